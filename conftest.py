@@ -1,0 +1,17 @@
+"""Each test and docstring example starts from default options and R's default generator."""
+
+import pytest
+
+import polyformula
+
+
+@pytest.fixture(autouse=True)
+def fresh_session():
+    polyformula.set_seed(1, sample_kind="Rejection")
+    with polyformula.options():
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def public_names(doctest_namespace):
+    doctest_namespace.update({name: getattr(polyformula, name) for name in polyformula.__all__})

@@ -1,0 +1,1 @@
+"""Vectors, factors, frames, data sets, files and R's random numbers."""

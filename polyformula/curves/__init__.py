@@ -1,0 +1,1 @@
+"""The polynomial workbench: equations, slopes, degrees and subsets."""

@@ -1,0 +1,1 @@
+"""From a formula and data to the rows of a design matrix."""

@@ -1,0 +1,1 @@
+"""What follows a fit: influence, analysis of variance, tests and model choice."""

@@ -1,0 +1,1 @@
+"""Bridges to neighbouring libraries and to reports."""

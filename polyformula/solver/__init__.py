@@ -1,0 +1,1 @@
+"""Least squares on blocks of rows. Knows no formula."""

@@ -1,0 +1,1 @@
+"""R expressions: the tree, its parser and its deparser."""
