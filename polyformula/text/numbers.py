@@ -1,0 +1,181 @@
+"""R's formats for numbers.
+
+R gives a vector one format. Each value needs the fewest significant digits that show it as well
+as `digits` would. The vector gets enough decimals for all of them, in fixed notation unless that
+is more than `scipen` characters wider than scientific notation.
+
+Printed vectors are short, so this module uses Python floats: they are quicker here than NumPy.
+"""
+
+import math
+import struct
+import sys
+from collections.abc import Iterable
+
+from polyformula.options import current
+
+# NaN is pandas' missing value and prints as NA. R's NaN is told from it by its payload bits,
+# which survive copying and pickling.
+_PAYLOAD = b"\x4e\x61\x4e\x00"
+NOT_A_NUMBER: float = struct.unpack("<d", _PAYLOAD + b"\x00\x00\xf8\x7f")[0]
+
+_DOUBLE_DIGITS = sys.float_info.dig
+
+
+def as_floats(values: Iterable[float]) -> list[float]:
+    """A list of Python floats from a sequence, an array or a Series."""
+    return list(map(float, values.tolist() if hasattr(values, "tolist") else values))
+
+
+def format_number(x: float, digits: int | None = None) -> str:
+    """R's format() of one number."""
+    return format_numbers((x,), digits)[0]
+
+
+def format_numbers(
+    values: Iterable[float],
+    digits: int | None = None,
+    nsmall: int = 0,
+    missing: str = "NA",
+    scipen: int | None = None,
+) -> list[str]:
+    """R's format() of a vector: one notation, one number of decimals and one width."""
+    settings = current()
+    numbers = as_floats(values)
+    width, decimals, notation = _common_format(
+        [x for x in numbers if x - x == 0],
+        settings.digits if digits is None else digits,
+        settings.scipen if scipen is None else scipen,
+    )
+    if notation == "f" and nsmall > decimals:
+        width, decimals = width + nsmall - decimals + (decimals == 0), nsmall
+    pattern = f"%{width}.{decimals}{notation}"
+    # Adding zero turns -0.0 into 0.0.
+    cells = [pattern % (x + 0.0) if x - x == 0 else _non_finite(x, missing) for x in numbers]
+    width = max(map(len, cells), default=0)
+    return [cell.rjust(width) for cell in cells]
+
+
+def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, int, str]:
+    """The width, the decimals and the notation ("f" or "e") that serve every value."""
+    if not finite:
+        return 0, 0, "f"
+    pattern = f"%#.{digits - 1}e"
+    left = most_significant = 1
+    decimals = negative = long_exponent = 0
+    for x in finite:
+        mantissa, power = (pattern % abs(x)).split("e")
+        exponent = int(power)
+        significant = len(mantissa.rstrip("0")) - 1
+        if significant > most_significant:
+            most_significant = significant
+        if significant - exponent - 1 > decimals:
+            decimals = significant - exponent - 1
+        whole = exponent + 1 if exponent > 0 else 1
+        # 9996 is 1e+04 to three digits, but fixed notation still shows it as 9996.
+        if significant == 1 and digits < exponent + 1 < 24 and abs(x) < 10**exponent - 0.5:
+            whole -= 1
+        if x < 0:
+            whole += 1
+            negative = 1
+        if whole > left:
+            left = whole
+        if not -99 < exponent < 100:
+            long_exponent = 1
+    fixed = left + decimals + (decimals > 0)
+    scientific = negative + most_significant + (most_significant > 1) + 4 + long_exponent
+    if fixed <= scientific + scipen:
+        return fixed, decimals, "f"
+    return scientific, most_significant - 1, "e"
+
+
+def _non_finite(x: float, missing: str = "NA") -> str:
+    if x == x:
+        return "Inf" if x > 0 else "-Inf"
+    return "NaN" if struct.pack("<d", x).startswith(_PAYLOAD) else missing
+
+
+def format_c(x: float, digits: int) -> str:
+    """R's formatC(x, digits=): C's %g, padded to one more character than `digits`."""
+    text = f"{x + 0.0:.{digits}g}" if math.isfinite(x) else _non_finite(x)
+    return text.rjust(digits + 1)
+
+
+def round_decimals(values: Iterable[float], decimals: int) -> list[float]:
+    """R's round(): the nearer of the two candidates as doubles, and the even one on a tie."""
+    numbers = as_floats(values)
+    if decimals > sys.float_info.max_10_exp:
+        return [round(x, decimals) if x - x == 0 else x for x in numbers]
+    scale = 10.0**decimals
+    rounded = []
+    for x in numbers:
+        if x - x == 0 and decimals + (math.frexp(x)[1] - 0.5) * math.log10(2) <= _DOUBLE_DIGITS:
+            size = abs(x)
+            whole = math.floor(size * scale)
+            below, above = whole / scale, math.ceil(size * scale) / scale
+            down, up = size - below, above - size
+            x = math.copysign(below if down < up or (down == up and whole % 2 == 0) else above, x)
+        rounded.append(x)
+    return rounded
+
+
+def zapsmall(values: Iterable[float], digits: int) -> list[float]:
+    """R's zapsmall(): round so that values tiny beside the largest become zero."""
+    numbers = as_floats(values)
+    largest = max((abs(x) for x in numbers if x == x), default=0.0)
+    decimals = max(0, digits - math.log10(largest)) if largest else digits
+    return round_decimals(numbers, math.floor(decimals + 0.5))
+
+
+def signif(values: Iterable[float], digits: int) -> list[float]:
+    """R's signif(): round to `digits` significant digits."""
+    return [_signif(x, max(digits, 1)) if x and x - x == 0 else x for x in as_floats(values)]
+
+
+def _signif(x: float, digits: int) -> float:
+    decimals = digits - 1 - math.floor(math.log10(abs(x)))
+    if abs(decimals) >= sys.float_info.max_10_exp:
+        return round(x, decimals)
+    # Scaling first, as R does, decides a decimal tie such as 0.15 by the even digit.
+    scale = 10.0 ** abs(decimals)
+    return round(x * scale) / scale if decimals > 0 else round(x / scale) * scale
+
+
+def format_pvalues(
+    values: Iterable[float], digits: int, eps: float = sys.float_info.epsilon
+) -> list[str]:
+    """R's format.pval(): ordinary and small values formatted apart, tiny ones as a bound."""
+    numbers = as_floats(values)
+    smallest_fixed = -4 if digits > 1 else -3
+    ordinary: list[int] = []
+    small: list[int] = []
+    tiny: list[int] = []
+    for place, p in enumerate(numbers):
+        if p < eps:
+            tiny.append(place)
+        elif p == p:
+            (ordinary if p > 0 and math.log10(p) >= smallest_fixed else small).append(place)
+    cells = ["NA"] * len(numbers)
+    widest = 0
+    for places in filter(None, (ordinary, small)):
+        for place, cell in zip(places, format_numbers([numbers[i] for i in places], digits)):
+            cells[place] = cell
+        widest = max(widest, len(cell))
+    if tiny:
+        bound = _bound(eps, max(1, digits - 2), widest)
+        for place in tiny:
+            cells[place] = bound
+    return cells
+
+
+def _bound(eps: float, digits: int, room: int) -> str:
+    """Text such as "< 2.2e-16", shortened when the other p-values are only `room` wide."""
+    if room and digits + 6 > room:
+        digits = max(1, room - 7)
+    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(eps, digits)
+
+
+def percent_labels(probabilities: Iterable[float]) -> list[str]:
+    """The headers of confint(), such as "2.5 %"."""
+    cells = format_numbers([100 * p for p in probabilities], 3, scipen=sys.maxsize)
+    return [f"{cell.strip()} %" for cell in cells]
