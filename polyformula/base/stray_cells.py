@@ -1,0 +1,104 @@
+"""Refuse a column of numbers that a few stray cells have turned into text.
+
+R would fit it as a factor with a level for each value. Each level is a plain number, a number in
+another spelling ("1,234", "$5"), a mark for a missing value ("n/a", "?") or a label. The column
+is refused when numbers are the bulk of it and the rest cannot be levels of a real factor, such as
+"4+" or "control". The thresholds lean towards silence: factor(x) in the formula always passes.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from polyformula.errors import PolyformulaError
+
+NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+MISSING_MARK = re.compile(
+    r"[-–—?.*_/]*|#.*[!?]|#?n[./]?[ad]\.?|<na>|nan|null|missing|not available", re.IGNORECASE
+)
+_STARTS_AS_NUMBER = re.compile(r"\n[-+−$€£¥. ]*\d")
+_SEPARATED = re.compile(r"[-+−]?(?:\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}|\d+)(?:[.,]\d+)?")
+_WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s?-?\d[\d.,]*\s?([^\W\d][\w/]{0,7}|°\w?|[%$€£¥])?")
+_OPEN_ENDED = re.compile(r"[<>≤≥]=?\s?[\d.]+|[\d.]+\s?(?:\+|or \w+)")
+
+# With fewer distinct numbers than this a column may be doses or scores; with more than
+# _MANY_VALUES it is a measurement however often they repeat.
+_FEW_VALUES = 5
+_MANY_VALUES = 25
+
+
+def check_not_stray(
+    name: str, levels: Sequence[str], codes: np.ndarray, row_labels: Callable[[], Sequence[Any]]
+) -> None:
+    """Raise if the text column `name` is evidently numbers. `codes` index `levels`; -1 is NA."""
+    if not _STARTS_AS_NUMBER.search("\n" + "\n".join(levels)):
+        return
+    if "".join(levels).isdigit() and all(levels):
+        return  # Whole numbers alone are identifiers or groups.
+    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    cells = {int(code): levels[code].strip() for code in np.flatnonzero(counts)}
+    found = _diagnosis(cells, counts)
+    if found is None:
+        return
+    culprits, advice = found
+    rows = np.flatnonzero(np.isin(codes, culprits))
+    others = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
+    raise PolyformulaError(
+        f"'{name}' looks like numbers, but the text {levels[codes[rows[0]]]!r} in row "
+        f"{row_labels()[rows[0]]}{others} would make it a factor of {len(cells)} levels. "
+        f"{advice} If it is meant to be a factor, write factor({name}) in the formula."
+    )
+
+
+def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], str] | None:
+    """The codes of the cells to blame and what to do about them, or None for a real factor."""
+    plain = [code for code, cell in cells.items() if NUMBER.fullmatch(cell)]
+    rest = sorted(cells.keys() - set(plain))
+    marks = [code for code in rest if MISSING_MARK.fullmatch(cells[code])]
+    separated = [code for code in rest if _SEPARATED.fullmatch(cells[code])]
+    labels = sorted(set(rest) - {*marks, *separated})
+    numbers = plain + separated
+
+    if labels:
+        if _is_measurement(labels, counts) and _share_a_unit([cells[code] for code in labels]):
+            return labels, "Remove the unit or currency sign and convert it with pd.to_numeric()."
+        rare = counts[labels].max() == 1 and not any(
+            _OPEN_ENDED.fullmatch(cells[code]) for code in labels
+        )
+        outnumbered = len(numbers) >= max(_FEW_VALUES, 2 * len(labels))
+        if not (outnumbered and (rare or _is_measurement(numbers, counts))):
+            return None
+        return labels, f"Correct the cell. {_as_missing(cells, labels + marks)}"
+    if len(numbers) < 2:
+        return None
+    if separated:
+        return separated, (
+            'Correct the cell, or read the file with read_csv(..., dec=",") if the comma is a '
+            'decimal mark, or with thousands="," if it groups digits.'
+        )
+    if marks:
+        return marks, _as_missing(cells, marks)
+    decimals = [code for code in plain if "." in cells[code]]
+    if decimals and _is_measurement(plain, counts):
+        return decimals, "Its numbers are stored as text: convert it with pd.to_numeric()."
+    return None
+
+
+def _is_measurement(codes: list[int], counts: np.ndarray) -> bool:
+    """Whether these levels are too many, or too seldom repeated, to be groups."""
+    distinct = len(codes)
+    return distinct > _MANY_VALUES or (distinct >= _FEW_VALUES and 2 * distinct > counts.sum())
+
+
+def _share_a_unit(cells: list[str]) -> bool:
+    units = {match and match.groups() for match in map(_WITH_UNIT.fullmatch, cells)}
+    return len(units) == 1 and units != {None}
+
+
+def _as_missing(cells: dict[int, str], codes: list[int]) -> str:
+    return (
+        f"If it stands for a missing value, use read_csv(..., na_strings="
+        f'{["NA", *(cells[code] for code in codes[:5])]}) or pd.to_numeric(..., errors="coerce").'
+    )
