@@ -51,7 +51,7 @@ def format_numbers(
         width, decimals = width + nsmall - decimals + (decimals == 0), nsmall
     pattern = f"%{width}.{decimals}{notation}"
     # Adding zero turns -0.0 into 0.0.
-    cells = [pattern % (x + 0.0) if x - x == 0 else _non_finite(x, missing) for x in numbers]
+    cells = [pattern % (x + 0.0) if x - x == 0 else non_finite(x, missing) for x in numbers]
     width = max(map(len, cells), default=0)
     return [cell.rjust(width) for cell in cells]
 
@@ -89,7 +89,8 @@ def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, 
     return scientific, most_significant - 1, "e"
 
 
-def _non_finite(x: float, missing: str = "NA") -> str:
+def non_finite(x: float, missing: str = "NA") -> str:
+    """R's word for an infinity, for NaN or for a missing value."""
     if x == x:
         return "Inf" if x > 0 else "-Inf"
     return "NaN" if struct.pack("<d", x).startswith(_PAYLOAD) else missing
@@ -97,7 +98,7 @@ def _non_finite(x: float, missing: str = "NA") -> str:
 
 def format_c(x: float, digits: int) -> str:
     """R's formatC(x, digits=): C's %g, padded to one more character than `digits`."""
-    text = f"{x + 0.0:.{digits}g}" if math.isfinite(x) else _non_finite(x)
+    text = f"{x + 0.0:.{digits}g}" if math.isfinite(x) else non_finite(x)
     return text.rjust(digits + 1)
 
 

@@ -1,0 +1,102 @@
+"""A vector or a column of any type as R's cells, before they are laid out."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.text.numbers import format_number, format_numbers
+
+_KINDS = {
+    "boolean": "logical",
+    "integer": "integer",
+    "floating": "numeric",
+    "mixed-integer-float": "numeric",
+    "decimal": "numeric",
+    "categorical": "factor",
+    "date": "date",
+    "datetime": "date",
+    "datetime64": "date",
+    "timedelta": "duration",
+    "timedelta64": "duration",
+    "empty": "logical",
+}
+_SECONDS = {"days": 86_400, "hours": 3_600, "mins": 60, "secs": 1}
+
+
+def kind_of(values: pd.Series) -> str:
+    """One of logical, integer, numeric, factor, date, duration and character."""
+    if values.dtype == object and len(values):
+        # pandas passes over None when it infers a type, but not over every other missing value.
+        present = values.dropna()
+        if present.empty and any(isinstance(value, float) for value in values):
+            return "numeric"
+        values = present
+    return _KINDS.get(pd.api.types.infer_dtype(values), "character")
+
+
+def float_values(values: pd.Series) -> np.ndarray:
+    """The numbers, with NaN for the missing ones. A NaN that is there keeps its payload."""
+    if values.dtype == object:
+        return np.array([np.nan if x is None or x is pd.NA else x for x in values], dtype=float)
+    if isinstance(values.dtype, np.dtype):
+        return values.to_numpy(dtype=float)
+    return values.to_numpy(dtype=float, na_value=np.nan)
+
+
+def cells_of(values: pd.Series, digits: int | None = None) -> list[str | None]:
+    """R's text for each value. A missing text, level or date is None: its look varies."""
+    kind = kind_of(values)
+    if kind == "numeric":
+        return [*format_numbers(float_values(values), digits)]
+    if kind == "duration":
+        amounts, unit = duration_values(values)
+        return [f"{cell} {unit}" for cell in format_numbers(amounts, digits)]
+    absent = "NA" if kind in ("logical", "integer") else None
+    texts = date_texts(values) if kind == "date" else map(label, values.astype(object).tolist())
+    return [absent if gone else text for text, gone in zip(texts, values.isna().tolist())]
+
+
+def label(value: Any) -> str:
+    """One value as a name or a level, as R's as.character() writes it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float | np.floating):
+        return format_number(float(value), 15)
+    return str(value)
+
+
+def labels_of(index: pd.Index) -> list[str]:
+    """The names in an index. The parts of a name with several levels are joined by a dot."""
+    if isinstance(index, pd.MultiIndex):
+        return [".".join(map(label, parts)) for parts in index]
+    if isinstance(index, pd.DatetimeIndex):
+        return date_texts(index.to_series())
+    return ["<NA>" if gone else label(name) for name, gone in zip(index.tolist(), index.isna())]
+
+
+def has_times(moments: pd.Series) -> bool:
+    """Whether any of the dates has a time of day."""
+    return bool((moments > moments.dt.normalize()).any())
+
+
+def date_values(values: pd.Series) -> pd.Series:
+    """Dates of any storage as pandas' own."""
+    return pd.Series(pd.DatetimeIndex(values))
+
+
+def date_texts(values: pd.Series) -> list[str]:
+    """Dates, all with the time of day if any has one."""
+    moments = date_values(values)
+    pattern = "%Y-%m-%d %H:%M:%S" if has_times(moments) else "%Y-%m-%d"
+    return moments.dt.strftime(pattern).fillna("<NA>").tolist()
+
+
+def duration_values(values: pd.Series) -> tuple[np.ndarray, str]:
+    """Durations in the unit that R picks: the largest that the shortest of them reaches."""
+    seconds = pd.TimedeltaIndex(values).total_seconds().to_numpy()
+    shortest = min(np.abs(seconds[~np.isnan(seconds)]), default=0)
+    unit = next((name for name, size in _SECONDS.items() if shortest >= size), "secs")
+    return seconds / _SECONDS[unit], unit
