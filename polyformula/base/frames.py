@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError
 
 __all__ = ["data_frame", "head", "tail"]
 
-Column = np.ndarray | ExtensionArray
+Column: TypeAlias = np.ndarray | ExtensionArray
 
 
 def data_frame(

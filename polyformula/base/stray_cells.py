@@ -38,7 +38,7 @@ def check_not_stray(
     if "".join(levels).isdigit() and all(levels):
         return  # Whole numbers alone are identifiers or groups.
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
-    cells = {int(code): levels[code].strip() for code in np.flatnonzero(counts)}
+    cells = {code: levels[code].strip() for code in np.flatnonzero(counts).tolist()}
     found = _diagnosis(cells, counts)
     if found is None:
         return

@@ -1,0 +1,1 @@
+"""R's random numbers: the same draws from the same seed."""

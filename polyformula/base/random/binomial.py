@@ -1,0 +1,114 @@
+"""Binomial draws: algorithms BINV and BTPE of Kachitvichyanukul and Schmeiser (1988).
+
+BTPE covers the distribution with a triangle, two parallelograms and two exponential tails,
+picks a point under that cover, and keeps it if it lies under the distribution too.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import log, sqrt
+
+import numpy as np
+
+from polyformula.base.random.counts import draw_counts
+from polyformula.base.random.stream import STREAM
+
+_LONGEST_SEARCH = 110
+
+
+def binomials(size: np.ndarray, prob: np.ndarray) -> np.ndarray:
+    """One draw for each positive `size` and each `prob` strictly between 0 and 1."""
+    p = np.minimum(prob, 1 - prob)
+    counts = draw_counts(size * p < 30, (size, p), _invert, _reject)
+    return np.where(prob > 0.5, size.astype(np.int64) - counts, counts)
+
+
+def _invert(u: np.ndarray, size: np.ndarray, p: np.ndarray) -> np.ndarray:
+    q = 1 - p
+    if (size == 1).all():
+        return u >= q
+    counts = np.zeros(len(u), np.int64)
+    mass, odds = q**size, p / q
+    scaled_odds = odds * (size + 1)
+    for k in range(1, _LONGEST_SEARCH + 2):
+        u = u - mass
+        beyond = u >= 0
+        if not beyond.any():
+            return counts
+        counts += beyond
+        # Past `size` the mass is zero but for rounding, which must not revive a finished search.
+        mass *= np.maximum(scaled_odds / k - odds, 0)
+    # Rounding left the masses short of these uniforms: the paper draws again.
+    counts[beyond] = _invert(STREAM.take(int(beyond.sum())), size[beyond], p[beyond])
+    return counts
+
+
+@lru_cache(maxsize=256)
+def _cover(n: float, p: float) -> tuple[float, ...]:
+    q = 1 - p
+    peak = n * p + p
+    centre = int(peak) + 0.5
+    triangle = int(2.195 * sqrt(n * p * q) - 4.6 * q) + 0.5
+    left, right = centre - triangle, centre + triangle
+    height = 0.134 + 20.5 / (15.3 + int(peak))
+    slope = (peak - left) / (peak - left * p)
+    left_rate = slope * (1 + 0.5 * slope)
+    slope = (right - peak) / (right * q)
+    right_rate = slope * (1 + 0.5 * slope)
+    # Running totals of the areas.
+    body = triangle * (1 + height + height)
+    with_left = body + height / left_rate
+    total = with_left + height / right_rate
+    return centre, height, left_rate, right_rate, triangle, body, with_left, total
+
+
+def _reject(uniform: Callable[[], float], n: float, p: float) -> int:
+    centre, height, left_rate, right_rate, triangle, body, with_left, total = _cover(n, p)
+    while True:
+        u, v = uniform() * total, uniform()
+        if u <= triangle:
+            return int(centre - triangle * v + u)
+        if u <= body:
+            x = centre - triangle + (u - triangle) / height
+            v = v * height + 1 - abs(centre - x) / triangle
+            if not 0 < v <= 1:
+                continue
+        elif u <= with_left:
+            x = centre - triangle + log(v) / left_rate
+            v = v * (u - body) * left_rate
+        else:
+            x = centre + triangle - log(v) / right_rate
+            v = v * (u - with_left) * right_rate
+        count = int(x)
+        if 0 <= count <= n and _is_under(v, count, int(centre), n, p):
+            return count
+
+
+def _is_under(v: float, count: int, mode: int, n: float, p: float) -> bool:
+    """Whether `v` is at most the probability of `count`, relative to that of the mode."""
+    q = 1 - p
+    variance, distance = n * p * q, abs(count - mode)
+    if distance <= 20 or distance >= variance / 2 - 1:
+        odds, ratio = p / q, 1.0
+        scaled_odds = odds * (n + 1)
+        for k in range(mode + 1, count + 1):
+            ratio *= scaled_odds / k - odds
+        for k in range(count + 1, mode + 1):
+            ratio /= scaled_odds / k - odds
+        return v <= ratio
+    margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
+    normal, log_v = -distance * distance / (2 * variance), log(v)
+    if abs(log_v - normal) > margin:
+        return log_v < normal
+    above_mode, above_count = n + 1 - mode, n + 1 - count
+    return log_v <= (
+        (mode + 0.5) * log((mode + 1) / (count + 1))
+        + (n - mode + 0.5) * log(above_mode / above_count)
+        + (count - mode) * log(above_count * p / ((count + 1) * q))
+        + sum(map(_stirling, (mode + 1, above_mode, count + 1, above_count)))
+    )
+
+
+def _stirling(x: float) -> float:
+    square = x * x
+    return (13860 - (462 - (132 - (99 - 140 / square) / square) / square) / square) / x / 166320

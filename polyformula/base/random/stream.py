@@ -1,0 +1,175 @@
+"""R's stream of uniform numbers: NumPy's MT19937 under R's seeding.
+
+Many of R's generators use a varying number of uniforms for each draw. To run them on arrays and
+still stop where R stops, the stream is buffered: a generator takes more than it needs and gives
+the rest back.
+"""
+
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from numbers import Real
+from operator import length_hint
+
+import numpy as np
+
+from polyformula.errors import PolyformulaError
+
+__all__ = ["RNGkind", "set_seed"]
+
+# Draws made at a time, so that the arrays in between stay in the processor's cache.
+BLOCK = 16384
+
+# The first of each is R's default.
+_KINDS = {
+    "kind": ("Mersenne-Twister",),
+    "normal_kind": ("Inversion",),
+    "sample_kind": ("Rejection", "Rounding"),
+}
+
+# R fills the twister's 624 words from the sequence s -> 69069 s + 1, skipping 51 terms.
+# Term k is 69069^k s + (1 + 69069 + ... + 69069^(k-1)), modulo 2^32.
+_POWERS = np.cumprod(np.r_[1, np.full(675, 69069)].astype(np.uint32), dtype=np.uint32)
+_MULTIPLIERS = _POWERS[52:]
+_INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
+
+# R never returns 0: it puts half of the smallest step in its place.
+_SMALLEST = 0.5 * 2.328306437080797e-10
+
+
+class Stream:
+    """Uniform numbers in R's order. Hold `lock` for the whole of one user's call."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.sampler = "Rejection"
+        self._twister = np.random.MT19937()
+        self.restart(None)
+
+    def restart(self, seed: int | None) -> None:
+        """Start again from `seed`, or unpredictably."""
+        self.seeded = seed is not None
+        word = np.uint32(secrets.randbits(32) if seed is None else seed % 2**32)
+        key = (_MULTIPLIERS * word + _INCREMENTS).tolist()
+        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+        self._buffer = np.empty(0)
+        self._position = 0
+
+    def take(self, count: int) -> np.ndarray:
+        """The next `count` uniforms. Not to be written to, since some may be given back."""
+        left = len(self._buffer) - self._position
+        if count > left:
+            buffer = np.empty(max(count, 1024))
+            buffer[:left] = self._buffer[self._position :]
+            fresh = buffer[left:]
+            np.multiply(self._twister.random_raw(len(fresh)).view(np.int64), 2.0**-32, out=fresh)
+            if fresh.min() == 0:
+                fresh[fresh == 0] = _SMALLEST
+            self._buffer, self._position = buffer, 0
+        self._position += count
+        return self._buffer[self._position - count : self._position]
+
+    def give_back(self, count: int) -> None:
+        """Return the last `count` uniforms of the latest `take`."""
+        self._position -= count
+
+    @contextmanager
+    def one_by_one(self) -> Iterator[Callable[[], float]]:
+        """A quick function for the next uniform, for algorithms that cannot work on arrays."""
+        batch: Iterator[float] = iter(())
+
+        def batches() -> Iterator[Iterator[float]]:
+            nonlocal batch
+            while True:
+                batch = iter(self.take(128).tolist())
+                yield batch
+
+        yield chain.from_iterable(batches()).__next__
+        self.give_back(length_hint(batch))
+
+
+STREAM = Stream()
+
+
+def _after_fork() -> None:
+    # Worker processes of an unseeded simulation must not all repeat the same draws.
+    STREAM.lock = threading.Lock()
+    if not STREAM.seeded:
+        STREAM.restart(None)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def set_seed(
+    seed: float | None,
+    kind: str | None = None,
+    normal_kind: str | None = None,
+    sample_kind: str | None = None,
+) -> None:
+    """Start the random numbers where R's set.seed starts them; None starts them unpredictably.
+
+    `sample_kind="Rounding"` gives the `sample` of R before 3.6, and holds until it is changed.
+    NumPy's own random numbers are not affected.
+
+    >>> set_seed(1)
+    >>> runif(3).round(7).tolist()
+    [0.2655087, 0.3721239, 0.5728534]
+    """
+    if seed is not None and not (isinstance(seed, Real) and abs(float(seed)) < 2**31):
+        raise PolyformulaError(
+            f"The seed must be a whole number between -2147483647 and 2147483647, not {seed!r}."
+        )
+    sampler = _checked_sampler(kind, normal_kind, sample_kind)
+    with STREAM.lock:
+        STREAM.sampler = sampler or STREAM.sampler
+        STREAM.restart(None if seed is None else int(seed))
+
+
+def RNGkind(
+    kind: str | None = None, normal_kind: str | None = None, sample_kind: str | None = None
+) -> list[str]:
+    """Choose the generators, and return the three that were in use before the call.
+
+    R's default generator and its default for normal draws are the only ones. `sample_kind` is
+    "Rejection" (the default) or "Rounding" (R before 3.6).
+
+    >>> RNGkind(sample_kind="Rounding")
+    ['Mersenne-Twister', 'Inversion', 'Rejection']
+    >>> RNGkind(sample_kind="default")
+    ['Mersenne-Twister', 'Inversion', 'Rounding']
+    """
+    sampler = _checked_sampler(kind, normal_kind, sample_kind)
+    with STREAM.lock:
+        before = [*_KINDS["kind"], *_KINDS["normal_kind"], STREAM.sampler]
+        STREAM.sampler = sampler or STREAM.sampler
+        if kind is not None:
+            # R seeds the chosen generator from the old one, even when they are the same.
+            seed = int(STREAM.take(1)[0] * (2**32 - 1))
+            STREAM.restart(seed if STREAM.seeded else None)
+    return before
+
+
+def _checked_sampler(
+    kind: str | None, normal_kind: str | None, sample_kind: str | None
+) -> str | None:
+    _full_name("kind", kind)
+    _full_name("normal_kind", normal_kind)
+    return _full_name("sample_kind", sample_kind)
+
+
+def _full_name(argument: str, given: str | None) -> str | None:
+    if given is None:
+        return None
+    choices = _KINDS[argument]
+    if given == "default":
+        return choices[0]
+    matches = [choice for choice in choices if choice.startswith(str(given))]
+    if len(matches) != 1:
+        allowed = " or ".join(f'"{choice}"' for choice in choices)
+        raise PolyformulaError(f"{argument}={given!r} is not supported. Use {allowed}.")
+    return matches[0]
