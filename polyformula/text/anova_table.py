@@ -58,4 +58,4 @@ class AnovaTable(Report):
 
 
 def _is_statistic(name: str) -> bool:
-    return name in ("F", "Cp", "Chisq") or name[1:7] in (" value", " test")
+    return name in ("F", "Cp", "Chisq") or name[1:7] == " value"

@@ -77,9 +77,9 @@ def labels_of(index: pd.Index) -> list[str]:
     return ["<NA>" if gone else label(name) for name, gone in zip(index.tolist(), index.isna())]
 
 
-def has_times(moments: pd.Series) -> bool:
-    """Whether any of the dates has a time of day."""
-    return bool((moments > moments.dt.normalize()).any())
+def time_pattern(moments: pd.Series) -> str:
+    """The strftime pattern for dates: all show the time of day if any has one."""
+    return "%Y-%m-%d %H:%M:%S" if (moments > moments.dt.normalize()).any() else "%Y-%m-%d"
 
 
 def date_values(values: pd.Series) -> pd.Series:
@@ -88,10 +88,9 @@ def date_values(values: pd.Series) -> pd.Series:
 
 
 def date_texts(values: pd.Series) -> list[str]:
-    """Dates, all with the time of day if any has one."""
+    """Dates as R writes them."""
     moments = date_values(values)
-    pattern = "%Y-%m-%d %H:%M:%S" if has_times(moments) else "%Y-%m-%d"
-    return moments.dt.strftime(pattern).fillna("<NA>").tolist()
+    return moments.dt.strftime(time_pattern(moments)).fillna("<NA>").tolist()
 
 
 def duration_values(values: pd.Series) -> tuple[np.ndarray, str]:

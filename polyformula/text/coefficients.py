@@ -2,14 +2,16 @@
 
 import math
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from polyformula.options import current
+from polyformula.options import Settings, current
 from polyformula.text.layout import grid
 from polyformula.text.numbers import (
+    format_number,
     format_numbers,
     format_pvalues,
     non_finite,
@@ -71,18 +73,24 @@ def stars(p: float) -> str:
 
 def stars_legend() -> str:
     """The lines under a table with stars."""
-    settings = current()
+    return _legend(current())
+
+
+@lru_cache(maxsize=8)
+def _legend(settings: Settings) -> str:
     opening, closing = "‘’" if settings.useFancyQuotes else "''"
-    codes = "0" + "".join([f" {opening}{code}{closing} {limit}" for limit, code in _STARS])
+    codes = format_number(0) + "".join(
+        f" {opening}{code}{closing} {format_number(limit)}" for limit, code in _STARS
+    )
     lines = [codes]
     if len(codes) > settings.width:
-        lines = ["  " + line for line in textwrap.wrap(codes, settings.width - 3)]
+        lines = ["  " + line for line in textwrap.wrap(codes, settings.width - 5)]
     # R fills these lines by bytes, and makes room for the extra bytes of the curly quotes.
     room = settings.width + 4 + max(len(line.encode()) - len(line) for line in lines)
     text, used = "", 0
     for piece in ("---\nSignif. codes:  ", *lines):
         size = len(piece.encode())
-        if used + size > room:
+        if used and used + size > room:
             text, used = text + "\n", 0
         text, used = text + piece, used + size
     return text + "\n"
@@ -108,16 +116,15 @@ def _formatted(
         cells[place] if place in cells else format_numbers(column, digits)
         for place, column in enumerate(columns)
     ]
-    _show_values_rounded_to_zero(columns, table, max(1, digits - 1))
+    others = [pair for place, pair in enumerate(zip(columns, table)) if place not in statistics]
+    _show_values_rounded_to_zero(others, max(1, digits - 1))
     return table
 
 
-def _show_values_rounded_to_zero(
-    columns: Sequence[list[float]], table: Sequence[list[str]], digits: int
-) -> None:
+def _show_values_rounded_to_zero(columns: list[tuple[list[float], list[str]]], digits: int) -> None:
     lost = [
         (texts, row, x)
-        for column, texts in zip(columns, table)
+        for column, texts in columns
         for row, x in enumerate(column)
         if 0 < abs(x) < 1 and float(texts[row]) == 0
     ]

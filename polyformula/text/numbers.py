@@ -80,7 +80,7 @@ def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, 
             negative = 1
         if whole > left:
             left = whole
-        if not -99 < exponent < 100:
+        if abs(exponent) >= 100:
             long_exponent = 1
     fixed = left + decimals + (decimals > 0)
     scientific = negative + most_significant + (most_significant > 1) + 4 + long_exponent

@@ -20,7 +20,7 @@ __all__ = ["rprint"]
 # R's default for its max.print option.
 MAX_PRINT = 99_999
 # What R keeps free in the line of levels, for their count, "Levels:" and the dots.
-_LEVELS_MARGIN = 16
+_LEVELS_MARGIN = 15
 
 _SCALARS = (str, int, float, np.generic, datetime.date, datetime.timedelta, type(pd.NA))
 _ARRAYS = (np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
