@@ -12,14 +12,13 @@ from itertools import accumulate
 
 import numpy as np
 
-from polyformula.base.random.stream import BLOCK, STREAM
+from polyformula.base.random.stream import BLOCK, STREAM, draw_starts
 
 _LOG_2 = math.log(2)
 # The paper's table: partial sums of log(2)^k / k!, which reach 1.
 _SUMS = [*accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 16)), 1.0]
 # Added up one at a time, so that they round as R's do.
 _MULTIPLES = np.array([*accumulate([_LOG_2] * 34, initial=0.0)])
-_STRIDE_DOUBLINGS = 4
 
 
 def next_exponential(uniform: Callable[[], float]) -> float:
@@ -56,7 +55,7 @@ def _block(span: int) -> np.ndarray:
     longer = np.flatnonzero(fractions > _SUMS[1])
     further[longer] = np.searchsorted(_SUMS, fractions[longer]) + 1
 
-    starts = _hops(np.arange(1, span + 1) + further)
+    starts = draw_starts(1 + further)
     further, rest = further[starts], fractions[starts]
     STREAM.give_back(len(uniforms) - int(starts[-1]) - 1 - int(further[-1]))
 
@@ -66,20 +65,3 @@ def _block(span: int) -> np.ndarray:
         rest[pending] = np.minimum(rest[pending], uniforms[starts[pending] + step] * _LOG_2)
         pending, step = pending[further[pending] > step], step + 1
     return _MULTIPLES.take(-exponents[starts]) + rest
-
-
-def _hops(following: np.ndarray) -> np.ndarray:
-    """0, following[0], following[following[0]] and so on, while they are within the array."""
-    end = len(following)
-    step = leap = np.append(np.minimum(following, end), end)
-    for _ in range(_STRIDE_DOUBLINGS):
-        leap = leap.take(leap)
-    landings, place, leaps = [], 0, leap.data
-    while place < end:
-        landings.append(place)
-        place = leaps[place]
-    rows = [np.array(landings)]
-    for _ in range(2**_STRIDE_DOUBLINGS - 1):
-        rows.append(step.take(rows[-1]))
-    places = np.array(rows).T.ravel()
-    return places[places < end]

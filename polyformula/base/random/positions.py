@@ -4,15 +4,13 @@ The "Rounding" sampler takes floor(n u). The "Rejection" sampler builds a number
 bits from the top 16 bits of successive uniforms, and tries again if it is n or more.
 
 Without replacement, R draws a place among the values that are left and moves the last of them
-into the gap. Each step depends on those before it, but only rarely on a recent one: in a block of
-a few times sqrt(n) steps, some dozens are affected. Those go one at a time and the rest as arrays.
+into the gap. Each step depends on those before it, but seldom on a recent one. So a block of steps
+is first done as if they were independent, and the few that were not are then corrected.
 """
-
-from math import isqrt
 
 import numpy as np
 
-from polyformula.base.random.stream import BLOCK, STREAM
+from polyformula.base.random.stream import BLOCK, STREAM, as_uniforms, draw_starts
 
 # Up to this many steps, a plain loop is quicker than array operations.
 _FEW = 256
@@ -28,7 +26,7 @@ def with_replacement(n: int, size: int) -> np.ndarray:
         if STREAM.sampler == "Rounding":
             block = _rounded(n, tries)
         else:
-            block = _candidates(n, tries)
+            block = _candidates(n, STREAM.words(tries * _width(n)), _width(n))
             block = block.compress(block < n)
         positions[done : done + len(block)] = block
         done += len(block)
@@ -43,14 +41,40 @@ def without_replacement(n: int, size: int) -> np.ndarray:
     positions = np.empty(size, np.int64)
     done = 0
     while size - done > _FEW:
-        left = n - done
-        places = _shrinking_places(left, min(size - done, 6 * isqrt(left)))
-        positions[done : done + len(places)] = _remove(pool[:left], places)
+        places = _shrinking_places(n - done, size - done)
+        positions[done : done + len(places)] = _remove(pool[: n - done], places)
         done += len(places)
-    left = n - done
-    lasts = range(left - 1, n - size - 1, -1)
-    positions[done:] = _remove_in_turn(pool, _places_in_turn(lasts), lasts)
+    lasts = range(n - done - 1, n - size - 1, -1)
+    cells, taken = pool.data, []
+    for place, last in zip(_places_in_turn(lasts), lasts):
+        taken.append(cells[place])
+        cells[place] = cells[last]
+    positions[done:] = taken
     return positions
+
+
+def positions_and_uniforms(n: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """`size` independent positions, and a further uniform for each."""
+    if STREAM.sampler == "Rounding":
+        points = STREAM.take(size) * n
+        return points.astype(np.int64), points % 1
+    positions, uniforms = np.empty(size, np.int64), np.empty(size)
+    done, width = 0, _width(n)
+    while done < size:
+        span = min(BLOCK, 4 * (size - done))
+        words = STREAM.words(span + width)
+        candidates = _candidates(n, words[:-1], 1)
+        starts = draw_starts(width + (candidates < n))
+        accepted = starts[candidates[starts] < n][: size - done]
+        last = accepted[-1] if done + len(accepted) == size else starts[-1]
+        STREAM.give_back(int(span - last - (candidates[last] < n)))
+        block = slice(done, done + len(accepted))
+        positions[block], uniforms[block] = (
+            candidates[accepted],
+            as_uniforms(words[accepted + width]),
+        )
+        done += len(accepted)
+    return positions, uniforms
 
 
 def _rounded(n: int, count: int) -> np.ndarray:
@@ -61,15 +85,20 @@ def _rounded(n: int, count: int) -> np.ndarray:
     return ((np.floor(pairs[::2] * 2**25) + pairs[1::2]) / 2**25 * n).astype(np.int64)
 
 
-def _candidates(n: int, count: int) -> np.ndarray:
-    """`count` numbers below the first power of two that is at least `n`."""
-    bits = (n - 1).bit_length()
-    width = bits // 16 + 1
-    pieces = (STREAM.take(count * width) * 65536).astype(np.int64)
-    numbers = pieces[::width]
-    for piece in range(1, width):
-        numbers = (numbers << 16) | pieces[piece::width]
-    return numbers & ((1 << bits) - 1)
+def _width(n: int) -> int:
+    """How many uniforms make one candidate for a position below `n`."""
+    return (n - 1).bit_length() // 16 + 1
+
+
+def _candidates(n: int, words: np.ndarray, stride: int) -> np.ndarray:
+    """The candidate that begins at every `stride`-th word. Some are `n` or more."""
+    end = len(words) - _width(n) + 1
+    numbers = words[:end:stride] >> 16
+    for piece in range(1, _width(n)):
+        numbers <<= 16
+        numbers |= words[piece : end + piece : stride] >> 16
+    numbers &= (1 << (n - 1).bit_length()) - 1
+    return numbers
 
 
 def _skipping_repeats(n: int, size: int) -> np.ndarray:
@@ -104,46 +133,58 @@ def _places_in_turn(lasts: range) -> list[int]:
     return places
 
 
-def _shrinking_places(left: int, tries: int) -> np.ndarray:
-    """At most `tries` places: the first below `left`, the next below `left` - 1, and so on."""
+def _shrinking_places(left: int, wanted: int) -> np.ndarray:
+    """Up to `wanted` places: the first below `left`, the next below `left` - 1, and so on."""
+    wanted = min(wanted, 2 * BLOCK, max(left // 8, 1024))
     if STREAM.sampler == "Rounding":
-        return (STREAM.take(tries) * np.arange(left, left - tries, -1)).astype(np.int64)
-    # Stop before the bound falls to a power of two, where a candidate has one bit fewer.
-    tries = min(tries, left - (1 << (left - 1).bit_length() - 1))
-    candidates = _candidates(left, tries)
-    accepted = candidates < left
-    # Only a candidate this near the bound depends on how many were accepted before it.
-    doubtful = (accepted & (candidates > left - tries)).nonzero()[0]
-    rooms = left - candidates[doubtful] - accepted.nonzero()[0].searchsorted(doubtful)
-    rejected: list[int] = []
-    for index, room in zip(doubtful.tolist(), rooms.tolist()):
-        if room + len(rejected) <= 0:
-            rejected.append(index)
-    accepted[rejected] = False
-    return candidates.compress(accepted)
+        return (STREAM.take(wanted) * np.arange(left, left - wanted, -1)).astype(np.int64)
+    # Stop when the bound falls to a power of two, where a candidate has one bit fewer.
+    span = 1 << (left - 1).bit_length()
+    to_next_power = left - span // 2
+    tries = wanted if wanted < to_next_power else 2 * to_next_power + 32
+    wanted, width = min(wanted, to_next_power), _width(left)
+    candidates = _candidates(left, STREAM.words(tries * width), width)
+    hopeful = (candidates < left).nonzero()[0]
+    places = candidates.take(hopeful)
+
+    # A place holds if it is below `left` less the number accepted before it. Each pass counts the
+    # rejections that the last one found, and is right for longer, until nothing changes.
+    doubtful = (places + np.arange(len(places)) >= left).nonzero()[0]
+    excess = places[doubtful] + doubtful - left
+    rejected = np.ones(len(doubtful), bool)
+    while ((revised := excess >= rejected.cumsum() - rejected) != rejected).any():
+        rejected = revised
+    accepted = np.ones(len(places), bool)
+    accepted[doubtful[rejected]] = False
+    places = places[accepted]
+    if len(places) >= wanted:
+        STREAM.give_back((tries - 1 - int(hopeful[accepted][wanted - 1])) * width)
+    return places[:wanted]
 
 
 def _remove(pool: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Take the value at each place in turn, and fill the gap from the end of `pool`."""
+    """Take the value at each place in turn, and fill the gap with the last value left in `pool`."""
     count = len(places)
-    # Find the steps whose place comes up again, by seeing whose mark is overwritten.
     steps = np.arange(count, dtype=pool.dtype)
+    # Where an index repeats, NumPy assigns the last value: that of the latest step.
+    fillings = pool[len(pool) - count :][::-1].copy()
+    into_end = (places >= len(pool) - count).nonzero()[0]
+    # A step that reaches into the end changes what a later step fills its gap with.
+    changed = len(pool) - 1 - places[into_end]
+    source = steps.copy()
+    source[changed] = into_end
+    while (source[earlier := source[changed]] != earlier).any():
+        source[changed] = source[earlier]
+    fillings[changed] = fillings[earlier]
+
     values = pool.take(places)
     pool[places] = steps
-    early = ((pool.take(places) != steps) | (places >= len(pool) - count)).nonzero()[0]
-    pool[places] = values
-    # Those, and the steps that reach into the end, are all that later steps can depend on.
-    taken = _remove_in_turn(pool, places[early].tolist(), (len(pool) - 1 - early).tolist())
-    values = pool.take(places)
-    values[early] = taken
-    # A repeated place ends with its last step's filling, and the end is never read again.
-    pool[places] = pool[len(pool) - count :][::-1].copy()
+    latest = pool.take(places)
+    pool[places] = fillings
+    # Where a place comes up again, the next step there takes this step's filling.
+    repeated = (latest != steps).nonzero()[0]
+    pairs = np.sort(latest[repeated].astype(np.int64) << 32 | repeated)
+    following, repeated = pairs >> 32, pairs & 0xFFFFFFFF
+    following[:-1] = np.where(following[1:] == following[:-1], repeated[1:], following[:-1])
+    values[following] = fillings[repeated]
     return values
-
-
-def _remove_in_turn(pool: np.ndarray, places: list[int], lasts: range | list[int]) -> list[int]:
-    cells, taken = pool.data, []
-    for place, last in zip(places, lasts):
-        taken.append(cells[place])
-        cells[place] = cells[last]
-    return taken

@@ -55,25 +55,25 @@ class Stream:
         word = np.uint32(secrets.randbits(32) if seed is None else seed % 2**32)
         key = (_MULTIPLIERS * word + _INCREMENTS).tolist()
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
-        self._buffer = np.empty(0)
+        self._buffer = np.empty(0, np.int64)
         self._position = 0
 
-    def take(self, count: int) -> np.ndarray:
-        """The next `count` uniforms. Not to be written to, since some may be given back."""
-        left = len(self._buffer) - self._position
-        if count > left:
-            buffer = np.empty(max(count, 1024))
-            buffer[:left] = self._buffer[self._position :]
-            fresh = buffer[left:]
-            np.multiply(self._twister.random_raw(len(fresh)).view(np.int64), 2.0**-32, out=fresh)
-            if fresh.min() == 0:
-                fresh[fresh == 0] = _SMALLEST
-            self._buffer, self._position = buffer, 0
+    def words(self, count: int) -> np.ndarray:
+        """The next `count` uniforms as 32-bit numbers. Read only: some may be given back."""
+        left = self._buffer[self._position :]
+        if count > len(left):
+            fresh = self._twister.random_raw(max(count - len(left), 512)).view(np.int64)
+            self._buffer = left = np.concatenate([left, fresh]) if len(left) else fresh
+            self._position = 0
         self._position += count
-        return self._buffer[self._position - count : self._position]
+        return left[:count]
+
+    def take(self, count: int) -> np.ndarray:
+        """The next `count` uniforms."""
+        return as_uniforms(self.words(count))
 
     def give_back(self, count: int) -> None:
-        """Return the last `count` uniforms of the latest `take`."""
+        """Return the last `count` of those that the latest call took."""
         self._position -= count
 
     @contextmanager
@@ -92,6 +92,30 @@ class Stream:
 
 
 STREAM = Stream()
+
+
+def as_uniforms(words: np.ndarray) -> np.ndarray:
+    """The uniform that each 32-bit number stands for."""
+    uniforms = words * 2.0**-32
+    return np.maximum(uniforms, _SMALLEST, out=uniforms)
+
+
+def draw_starts(lengths: np.ndarray) -> np.ndarray:
+    """Where successive draws begin, if one that begins at place i uses `lengths[i]` uniforms."""
+    end = len(lengths)
+    step = leap = np.append(np.minimum(np.arange(end) + lengths, end), end)
+    # A loop follows the chain 16 draws at a leap, and arrays fill in the draws between.
+    for _ in range(4):
+        leap = leap.take(leap)
+    landings, place, leaps = [], 0, leap.data
+    while place < end:
+        landings.append(place)
+        place = leaps[place]
+    rows = [np.array(landings)]
+    for _ in range(15):
+        rows.append(step.take(rows[-1]))
+    places = np.array(rows).T.ravel()
+    return places[places < end]
 
 
 def _after_fork() -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from polyformula.base.random.positions import positions_and_uniforms
 from polyformula.base.random.stream import STREAM
 
 
@@ -9,30 +10,27 @@ def weighted_positions(weights: np.ndarray, size: int, replace: bool) -> np.ndar
     """`size` positions, each with a chance in proportion to its weight."""
     # Summed from left to right, so that it rounds as R's does; np.sum adds in pairs.
     p = weights / np.cumsum(weights)[-1]
-    uniforms = STREAM.take(size)
     if replace and np.count_nonzero(len(p) * p > 0.1) > 200:
-        return _by_alias(p, uniforms)
-    order = _descending(p)
+        return _by_alias(p, size)
+    order, uniforms = _descending(p), STREAM.take(size)
     if replace:
         return order[np.cumsum(p[order])[:-1].searchsorted(uniforms)]
     return _one_at_a_time(p[order], order.tolist(), uniforms)
 
 
 def _one_at_a_time(p: np.ndarray, order: list[int], uniforms: np.ndarray) -> np.ndarray:
-    totals = np.cumsum(p)
     remaining, positions = 1.0, []
     for u in uniforms.tolist():
         last = len(order) - 1
-        place = totals[:last].searchsorted(remaining * u)
+        # Summed afresh each time: subtracting from the old sums would round otherwise than R.
+        place = p[:last].cumsum().searchsorted(remaining * u)
         positions.append(order.pop(place))
-        removed = p[place]
-        remaining -= removed
+        remaining -= p[place]
         p[place:last] = p[place + 1 : last + 1]
-        totals[place:last] = totals[place + 1 : last + 1] - removed
     return np.array(positions, dtype=np.int64)
 
 
-def _by_alias(p: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+def _by_alias(p: np.ndarray, size: int) -> np.ndarray:
     """Walker's method (Ripley 1987): n equal cells, each shared by a value and its alias."""
     n = len(p)
     scaled = p * n
@@ -46,9 +44,8 @@ def _by_alias(p: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
         aliases[value] = donor = queue[first_rich]
         shares[donor] += shares[value] - 1
         first_rich += shares[donor] < 1
-    points = uniforms * n
-    cells = points.astype(np.int64)
-    return np.where(points < np.array(shares)[cells] + cells, cells, np.array(aliases)[cells])
+    cells, uniforms = positions_and_uniforms(n, size)
+    return np.where(uniforms < np.array(shares)[cells], cells, np.array(aliases)[cells])
 
 
 def _descending(p: np.ndarray) -> np.ndarray:
