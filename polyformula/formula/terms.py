@@ -1,0 +1,184 @@
+"""What a formula says, before any data are read: R's `terms()`.
+
+R's coding rule: a factor in a term gets contrasts if what is left of the term without it, its
+margin, is empty or lies within an earlier term. Otherwise it gets all its dummies. Without an
+intercept, the first factor of the model gets all its dummies too.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from polyformula.errors import PolyformulaError
+from polyformula.formula.algebra import DOT, Caution, Expansion, set_bits
+from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
+from polyformula.syntax.underline import error_at
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A formula multiplied out. Terms and offsets hold indexes into `variables`."""
+
+    formula: Call  # with the dot written out
+    response: Node | None
+    variables: tuple[Node, ...]  # the response first; offsets and removed variables too
+    variable_labels: tuple[str, ...]
+    offsets: tuple[int, ...]
+    intercept: bool
+    terms: tuple[tuple[int, ...], ...]
+    labels: tuple[str, ...]
+    cautions: tuple[Caution, ...]
+    uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
+    # (term, variable, the rest of each earlier term that has the margin), if none is the margin
+    borrowed: tuple[tuple[int, int, int], ...]
+
+    def full_coding(self, is_factor: Sequence[bool]) -> tuple[tuple[bool, ...], ...]:
+        """For each variable of each term, whether it is a factor that gets all its dummies."""
+        needs_baseline = not self.intercept
+        coding = []
+        for term, uncovered in zip(self.terms, self.uncovered):
+            row = []
+            for variable, full in zip(term, uncovered):
+                factor = bool(is_factor[variable])
+                row.append(factor and (full or needs_baseline))
+                needs_baseline = needs_baseline and not factor
+            coding.append(tuple(row))
+        return tuple(coding)
+
+    def warnings(self, is_factor: Sequence[bool]) -> list[str]:
+        """Where R's reading of the formula is unlikely to be the one that was meant."""
+        messages = [
+            caution.message
+            for caution in self.cautions
+            if caution.numeric is None or not is_factor[caution.numeric]
+        ]
+        for position, variable, covers in self.borrowed:
+            term = self.terms[position]
+            if not is_factor[variable]:
+                continue
+            # An earlier term spans the margin only if all that it adds to it are factors.
+            margin = [index for index in term if index != variable]
+            earlier = (set(self.terms[cover]).difference(margin) for cover in set_bits(covers))
+            if any(all(is_factor[index] for index in extra) for extra in earlier):
+                continue
+            if not self.full_coding(is_factor)[position][term.index(variable)]:
+                margin_label = ":".join(self.variable_labels[index] for index in margin)
+                messages.append(
+                    f"The fit depends on the order of the terms: R leaves a level of "
+                    f"{self.variable_labels[variable]} out of {self.labels[position]} as if "
+                    f"{margin_label} were in the model, and it is not. Add + {margin_label}."
+                )
+                break
+        return messages
+
+    def contains(self, outer: int, inner: int) -> bool:
+        """Whether term `inner` is marginal to term `outer`, as `a` is to `a:b`, but not to `a`."""
+        return set(self.terms[inner]) < set(self.terms[outer])
+
+
+def sides(formula: Node) -> tuple[Node | None, Node]:
+    """The response, if there is one, and the right side."""
+    match formula:
+        case Call("~", (Call("~") as response, _)):
+            raise error_at(response, "A formula can have only one '~'.")
+        case Call("~", (response, right)):
+            return response, right
+        case Call("~", (right,)):
+            return None, right
+    raise error_at(formula, 'A formula needs a ~, as in "y ~ x".')
+
+
+def has_dot(formula: Call) -> bool:
+    """Whether the terms depend on the columns of the data."""
+    return "." in variable_names(formula.arguments[-1])
+
+
+def expand(formula: Call, columns: tuple[str, ...] | None) -> Terms:
+    """Multiply a formula out. `columns` are the names in the data; None if there are no data."""
+    response, right = sides(formula)
+    dot = None
+    if columns is not None and has_dot(formula):
+        dot = _dot_columns(response, columns)
+    expansion = Expansion(response, right, dot)
+    if dot:
+        right = replace_dot(right, chain("+", dot))
+        formula = Call("~", (*formula.arguments[:-1], right), span=formula.span)
+
+    terms, cautions = expansion.terms, expansion.cautions
+    covers = list(_covers(terms))
+    if response is not None and (0,) in terms:
+        # R drops the term only after it has settled the coding of the others.
+        position = terms.index((0,))
+        del terms[position], covers[position]
+        below = (1 << position) - 1
+        covers = [[c if c is None else c & below | c >> 1 & ~below for c in row] for row in covers]
+        cautions.append(Caution(
+            f"The response {expansion.labels[0]} appeared on the right-hand side and was dropped."
+        ))  # fmt: skip
+    return Terms(
+        formula=formula,
+        response=response,
+        variables=tuple(expansion.variables),
+        variable_labels=tuple(expansion.labels),
+        offsets=tuple(expansion.offsets),
+        intercept=expansion.intercept,
+        terms=tuple(terms),
+        labels=tuple(map(expansion.label, terms)),
+        cautions=tuple(dict.fromkeys(cautions)),
+        uncovered=tuple(tuple(cover == 0 for cover in row) for row in covers),
+        borrowed=tuple(
+            (position, variable, cover)
+            for position, (term, row) in enumerate(zip(terms, covers))
+            for variable, cover in zip(term, row)
+            if cover
+        ),
+    )
+
+
+def replace_dot(node: Node, value: Node) -> Node:
+    """`node` with `value` for each dot."""
+
+    def replacement(name: Name, parent: Call | None) -> Node:
+        if name != DOT:
+            return name
+        # R shows `. - a` as `(a + b) - a`. Deparsing adds the parentheses that are needed.
+        is_sum = isinstance(value, Call) and value.function in ("+", "-")
+        if is_sum and parent is not None and parent.function == "-":
+            return Call("(", (value,))
+        return value
+
+    return replace_names(node, replacement)
+
+
+def _dot_columns(response: Node | None, columns: tuple[str, ...]) -> tuple[Name, ...]:
+    used = set() if response is None else set(variable_names(response))
+    for name, count in Counter(columns).items():
+        if count > 1:
+            raise PolyformulaError(
+                f"'.' is ambiguous: the data have {count} columns named '{name}'. Rename them."
+            )
+    return tuple(Name(column) for column in columns if column not in used)
+
+
+def _covers(terms: Sequence[tuple[int, ...]]) -> Iterator[list[int | None]]:
+    """For each variable of each term, a bit for each earlier term that holds its margin.
+
+    None stands for a margin that is empty or is a term itself.
+    """
+    present = {(), *terms}
+    holders: defaultdict[int, int] = defaultdict(int)
+    for position, term in enumerate(terms):
+        row: list[int | None] = []
+        for place in range(len(term)):
+            margin = term[:place] + term[place + 1 :]
+            if margin in present:
+                row.append(None)
+                continue
+            cover = -1
+            for variable in margin:
+                if not (cover := cover & holders[variable]):
+                    break
+            row.append(cover)
+        yield row
+        for variable in term:
+            holders[variable] |= 1 << position
