@@ -67,11 +67,11 @@ def options(
     how many characters longer fixed notation may be before scientific notation is used.
     `contrasts` names the coding of unordered factors, then of ordered ones.
 
-    >>> with options(digits=3, scipen=999):
-    ...     rprint([1 / 3, 1e-8])
-    [1] 0.33333333 0.00000001
-    >>> rprint([1 / 3, 1e-8])
-    [1] 3.333333e-01 1.000000e-08
+    >>> with options(scipen=999):
+    ...     rprint([1 / 3, 1e-10])
+    [1] 0.3333333333 0.0000000001
+    >>> rprint([1 / 3, 1e-10], digits=3)
+    [1] 3.33e-01 1.00e-10
     """
     global _settings
     given = {

@@ -1,6 +1,7 @@
 """R's summary() of a vector and of a data frame."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,7 +35,7 @@ class VectorSummary(Report):
     """Quartiles and mean, or counts. `s["Median"]` gives one of them."""
 
     kind: str
-    names: list[str]
+    names: Sequence[str]
     values: list[Any]
     missing: int
     # The unit of durations, or the strftime pattern of dates.
@@ -45,7 +46,7 @@ class VectorSummary(Report):
 
     def labels(self) -> list[str]:
         """The names as printed, with the count of missing values last if there are any."""
-        return [*self.names, _MISSING] if self.missing else self.names
+        return [*self.names, _MISSING] if self.missing else list(self.names)
 
     def entries(self) -> list[tuple[str, Any]]:
         """Each label with its figure."""
@@ -130,6 +131,10 @@ def _summary(x: Any, most_levels: int) -> VectorSummary:
     kind = kind_of(values)
     if kind == "character":
         return VectorSummary(kind, ["Length", "Class", "Mode"], [len(values), kind, kind], 0)
+    if kind in ("numeric", "integer"):
+        numbers = float_values(values)
+        known = numbers[~np.isnan(numbers)]
+        return VectorSummary("numeric", _STATISTICS, _figures(known), len(numbers) - len(known))
     present = values.dropna()
     missing = len(values) - len(present)
     if kind == "factor":
@@ -138,19 +143,18 @@ def _summary(x: Any, most_levels: int) -> VectorSummary:
         true = int(present.sum())
         counts = {name: n for name, n in (("FALSE", len(present) - true), ("TRUE", true)) if n}
         return VectorSummary(kind, ["Mode", *counts], [kind, *counts.values()], missing)
-    names = list(_STATISTICS)
     if kind == "date":
         moments = date_values(present)
         figures = list(moments.quantile([0, 0.25, 0.5, 0.75, 1]))
         figures.insert(3, moments.mean())
-        return VectorSummary(kind, names, figures, missing, time_pattern(moments))
-    if kind == "duration":
-        amounts, unit = duration_values(present)
-        return VectorSummary(kind, names, _figures(amounts), missing, unit)
-    return VectorSummary("numeric", names, _figures(float_values(present)), missing)
+        return VectorSummary(kind, _STATISTICS, figures, missing, time_pattern(moments))
+    amounts, unit = duration_values(present)
+    return VectorSummary(kind, _STATISTICS, _figures(amounts), missing, unit)
 
 
 def _as_series(x: Any) -> pd.Series:
+    if isinstance(x, pd.Series):
+        return x
     if isinstance(x, list | tuple):
         values = pd.Series(x, dtype=object)
         if all(map(pd.api.types.is_scalar, x)):
@@ -166,15 +170,16 @@ def _as_series(x: Any) -> pd.Series:
 def _figures(numbers: np.ndarray) -> list[float]:
     if not len(numbers):
         return [np.nan, np.nan, np.nan, NOT_A_NUMBER, np.nan, np.nan]
-    places = np.linspace(0, len(numbers) - 1, 5)
-    below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
     ordered = np.sort(numbers)
-    low, high, share = ordered[below], ordered[above], places - below
+    figures = []
     # np.quantile gives NaN beside an infinity, where R gives the infinity.
+    for quarters in range(5):
+        place = quarters * (len(ordered) - 1) / 4
+        low, high = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
+        figures.append(low if low == high else (1 - place % 1) * low + place % 1 * high)
     with np.errstate(invalid="ignore"):
-        quartiles = np.where(low == high, low, (1 - share) * low + share * high)
-        figures = np.insert(quartiles, 3, numbers.mean())
-    return [x if x == x else NOT_A_NUMBER for x in figures.tolist()]
+        figures.insert(3, float(numbers.mean()))
+    return [x if x == x else NOT_A_NUMBER for x in figures]
 
 
 def _counts(present: pd.Series, most: int) -> tuple[list[str], list[int]]:
@@ -189,11 +194,11 @@ def _counts(present: pd.Series, most: int) -> tuple[list[str], list[int]]:
 
 def _zapped(figures: list[float], missing: int, digits: int) -> list[float]:
     """The figures, with rounding noise such as the mean of residuals shown as zero."""
-    finite = [x for x in figures if np.isfinite(x)]
+    finite = [x for x in figures if math.isfinite(x)]
     # R measures them against the count of missing values too, even if that leaves only zeros.
     zapped = zapsmall([*finite, missing], digits + 4)[:-1]
     shown = iter(zapped if any(zapped) else zapsmall(finite, digits + 4))
-    return [next(shown) if np.isfinite(x) else x for x in figures]
+    return [next(shown) if math.isfinite(x) else x for x in figures]
 
 
 def _look_up(entries: dict[str, Any], name: str) -> Any:

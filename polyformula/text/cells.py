@@ -26,13 +26,14 @@ _SECONDS = {"days": 86_400, "hours": 3_600, "mins": 60, "secs": 1}
 
 def kind_of(values: pd.Series) -> str:
     """One of logical, integer, numeric, factor, date, duration and character."""
-    if values.dtype == object and len(values):
-        # pandas passes over None when it infers a type, but not over every other missing value.
-        present = values.dropna()
-        if present.empty and any(isinstance(value, float) for value in values):
-            return "numeric"
-        values = present
-    return _KINDS.get(pd.api.types.infer_dtype(values), "character")
+    if values.dtype != object:
+        return _KINDS.get(pd.api.types.infer_dtype(values), "character")
+    # pandas passes over None when it infers a type, but not over every other missing value.
+    present = values.dropna()
+    kind = _KINDS.get(pd.api.types.infer_dtype(present), "character")
+    if (kind == "integer" or present.empty) and any(isinstance(x, float) for x in values):
+        return "numeric"
+    return kind
 
 
 def float_values(values: pd.Series) -> np.ndarray:
@@ -53,8 +54,8 @@ def cells_of(values: pd.Series, digits: int | None = None) -> list[str | None]:
         amounts, unit = duration_values(values)
         return [f"{cell} {unit}" for cell in format_numbers(amounts, digits)]
     absent = "NA" if kind in ("logical", "integer") else None
-    texts = date_texts(values) if kind == "date" else map(label, values.astype(object).tolist())
-    return [absent if gone else text for text, gone in zip(texts, values.isna().tolist())]
+    texts = date_texts(values) if kind == "date" else map(label, values.array.astype(object))
+    return [absent if gone else text for text, gone in zip(texts, pd.isna(values.array))]
 
 
 def label(value: Any) -> str:

@@ -80,7 +80,7 @@ def stars_legend() -> str:
 def _legend(settings: Settings) -> str:
     opening, closing = "‘’" if settings.useFancyQuotes else "''"
     codes = format_number(0) + "".join(
-        f" {opening}{code}{closing} {format_number(limit)}" for limit, code in _STARS
+        f" {opening}{code}{closing} {format_number(limit, 15)}" for limit, code in _STARS
     )
     lines = [codes]
     if len(codes) > settings.width:

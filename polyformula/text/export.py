@@ -13,10 +13,12 @@ import pandas as pd
 from polyformula.options import current
 from polyformula.text.cells import cells_of, float_values, kind_of, labels_of
 from polyformula.text.numbers import format_pvalues
+from polyformula.text.strings import escaped
 
 _P_VALUE_NAME = re.compile(r"Pr?\(.*\)|(.* )?p|(.*[ ._])?p[ ._-]?(value|adj)", re.IGNORECASE)
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~^$#@]")
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f]")
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
@@ -74,11 +76,15 @@ def _table(frame: pd.DataFrame, style: str, as_text: Callable[[str], str]) -> st
         names.insert(0, "" if frame.index.name is None else str(frame.index.name))
         columns.insert(0, labels_of(frame.index))
         sides.insert(0, "left")
-    rows = [[as_text(cell) for cell in row] for row in zip(*columns)]
-    headers = [as_text(name) for name in names]
-    return str(
-        tabulate(rows, headers, style, disable_numparse=True, colalign=sides if rows else None)
-    )
+    # Without a row, tabulate writes a LaTeX table that declares no columns.
+    body = list(zip(*columns)) or [("",) * len(names)]
+    headers, *rows = [[as_text(_visible(cell)) for cell in row] for row in (names, *body)]
+    return str(tabulate(rows, headers, style, disable_numparse=True, colalign=sides))
+
+
+def _visible(text: str) -> str:
+    """Control characters as R's escapes: tabulate and TeX would take them for instructions."""
+    return _CONTROL.sub(lambda match: escaped(match[0]), text)
 
 
 def _cells(name: str, column: pd.Series) -> list[str]:

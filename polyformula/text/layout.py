@@ -6,7 +6,7 @@ Cells arrive formatted; names are escaped here. Every result ends in a newline.
 from collections.abc import Iterable, Sequence
 
 from polyformula.options import current
-from polyformula.text.strings import display_width, escaped, padded
+from polyformula.text.strings import all_escaped, display_width, padded
 
 
 def named_vector(names: Iterable[object], cells: Sequence[str], gap: int = 1) -> str:
@@ -60,4 +60,4 @@ def grid(
 
 
 def _labels(names: Iterable[object]) -> list[str]:
-    return [escaped(str(name)) for name in names]
+    return all_escaped(list(map(str, names)))

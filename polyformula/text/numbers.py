@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterable
 
 from polyformula.options import current
+from polyformula.text.strings import padded
 
 # NaN is pandas' missing value and prints as NA. R's NaN is told from it by its payload bits,
 # which survive copying and pickling.
@@ -42,8 +43,10 @@ def format_numbers(
     """R's format() of a vector: one notation, one number of decimals and one width."""
     settings = current()
     numbers = as_floats(values)
+    # x - x is 0 only for a finite x, and is quicker than math.isfinite.
+    finite = [x for x in numbers if x - x == 0]
     width, decimals, notation = _common_format(
-        [x for x in numbers if x - x == 0],
+        finite,
         settings.digits if digits is None else digits,
         settings.scipen if scipen is None else scipen,
     )
@@ -52,8 +55,7 @@ def format_numbers(
     pattern = f"%{width}.{decimals}{notation}"
     # Adding zero turns -0.0 into 0.0.
     cells = [pattern % (x + 0.0) if x - x == 0 else non_finite(x, missing) for x in numbers]
-    width = max(map(len, cells), default=0)
-    return [cell.rjust(width) for cell in cells]
+    return cells if len(finite) == len(numbers) else padded(cells)
 
 
 def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, int, str]:
@@ -64,7 +66,7 @@ def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, 
     left = most_significant = 1
     decimals = negative = long_exponent = 0
     for x in finite:
-        mantissa, power = (pattern % abs(x)).split("e")
+        mantissa, _, power = (pattern % abs(x)).partition("e")
         exponent = int(power)
         significant = len(mantissa.rstrip("0")) - 1
         if significant > most_significant:
@@ -73,7 +75,7 @@ def _common_format(finite: list[float], digits: int, scipen: int) -> tuple[int, 
             decimals = significant - exponent - 1
         whole = exponent + 1 if exponent > 0 else 1
         # 9996 is 1e+04 to three digits, but fixed notation still shows it as 9996.
-        if significant == 1 and digits < exponent + 1 < 24 and abs(x) < 10**exponent - 0.5:
+        if significant == 1 and digits <= exponent <= 27 and abs(x) < 10**exponent - 0.5:
             whole -= 1
         if x < 0:
             whole += 1

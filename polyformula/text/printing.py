@@ -13,7 +13,7 @@ from polyformula.options import checked, current
 from polyformula.text.cells import cells_of, duration_values, kind_of, label, labels_of
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.report import Report
-from polyformula.text.strings import display_width, escaped, quoted
+from polyformula.text.strings import all_escaped, display_width, escaped, quoted
 
 __all__ = ["rprint"]
 
@@ -59,11 +59,13 @@ def printed(
         return _vector(x, digits, x.index)
     if isinstance(x, _ARRAYS):
         return _array(x, digits)
+    if isinstance(x, range):
+        return _array(np.arange(x.start, x.stop, x.step), digits)
     if isinstance(x, Mapping):
         return _list(map(_tag, x), x.values(), digits, signif_stars, path)
     if isinstance(x, _SCALARS):
         x = [x]
-    if not isinstance(x, list | tuple | range):
+    if not isinstance(x, list | tuple):
         return f"{x}\n"
     if _is_vector(x):
         return _vector(pd.Series(x, dtype=object), digits)
@@ -71,7 +73,7 @@ def printed(
     return _list(tags, x, digits, signif_stars, path)
 
 
-def _is_vector(items: list | tuple | range) -> bool:
+def _is_vector(items: list | tuple) -> bool:
     """Whether the items are single values of one kind. R would hold any others in a list."""
     if not items or not all(item is None or isinstance(item, _SCALARS) for item in items):
         return False
@@ -101,7 +103,7 @@ def _array(array: Any, digits: int | None) -> str:
             "Print one slice at a time, such as x[0]."
         )
     if array.ndim == 2:
-        return _matrix(np.asarray(array), digits)
+        return _matrix(pd.DataFrame(array), digits)
     return _vector(pd.Series(array if array.ndim else array.reshape(1)), digits)
 
 
@@ -114,6 +116,8 @@ def _vector(values: pd.Series, digits: int | None, names: pd.Index | None = None
     heading = ""
     if kind == "duration":
         amounts, unit = duration_values(values)
+        if len(amounts) == 1:
+            return f"Time difference of {cells_of(values, digits)[0]}\n"
         values, heading = pd.Series(amounts), f"Time differences in {unit}\n"
     shown, note = _cut_off(values)
     is_text = kind in ("character", "date")
@@ -126,7 +130,7 @@ def _vector(values: pd.Series, digits: int | None, names: pd.Index | None = None
 def _factor(values: pd.Series) -> str:
     shown, note = _cut_off(values)
     body = plain_vector(_bare_cells(shown), right=False) if len(values) else "factor()\n"
-    levels = [escaped(name) for name in labels_of(values.cat.categories)]
+    levels = all_escaped(labels_of(values.cat.categories))
     separator = " < " if values.cat.ordered else " "
     room = current().width - _LEVELS_MARGIN
     ends = np.cumsum([display_width(level) + len(separator) for level in levels])
@@ -137,19 +141,21 @@ def _factor(values: pd.Series) -> str:
     return f"{body}{note}{len(levels)} Levels: {separator.join(kept)}\n"
 
 
-def _matrix(matrix: np.ndarray, digits: int | None) -> str:
+def _matrix(matrix: pd.DataFrame, digits: int | None) -> str:
     if matrix.shape == (0, 0):
         return "<0 x 0 matrix>\n"
     rows, note = _rows_shown(*matrix.shape)
     # R sizes the labels for one row more than there are.
     label_width = len(f"[{len(matrix) + 1},]")
     row_names = [f"[{row + 1},]".rjust(label_width) for row in range(rows)]
-    is_text = kind_of(pd.Series(matrix.ravel())) in ("character", "date")
+    is_text = kind_of(pd.Series(matrix.iloc[:rows].to_numpy().ravel())) in ("character", "date")
     columns = [
         _quoted_cells(column) if is_text else _bare_cells(column, digits)
-        for column in map(pd.Series, matrix[:rows].T)
+        for _, column in matrix.iloc[:rows].items()
     ]
     names = [f"[,{place + 1}]" for place in range(len(columns))]
+    if not rows:
+        return " " * label_width + grid([], names, columns)
     return grid(row_names, names, columns, right=not is_text) + note
 
 
@@ -158,7 +164,7 @@ def _frame(frame: pd.DataFrame, digits: int | None) -> str:
         return f"data frame with 0 columns and {len(frame)} row{'s' * (len(frame) != 1)}\n"
     names = labels_of(frame.columns)
     if not len(frame):
-        listed = plain_vector([escaped(name) for name in names], right=False)
+        listed = plain_vector(all_escaped(names), right=False)
         return listed + "<0 rows> (or 0-length row.names)\n"
     rows, note = _rows_shown(*frame.shape)
     shown = frame.iloc[:rows]
@@ -167,7 +173,7 @@ def _frame(frame: pd.DataFrame, digits: int | None) -> str:
 
 
 def _bare_cells(values: pd.Series, digits: int | None = None) -> list[str]:
-    return ["<NA>" if cell is None else escaped(cell) for cell in cells_of(values, digits)]
+    return all_escaped(["<NA>" if cell is None else cell for cell in cells_of(values, digits)])
 
 
 def _quoted_cells(values: pd.Series) -> list[str]:

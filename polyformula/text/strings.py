@@ -32,14 +32,21 @@ def padded(texts: Sequence[str], right: bool = True) -> list[str]:
 
 def escaped(text: str) -> str:
     """`text` with backslashes and unprintable characters written as R's escapes."""
-    if text.isprintable() and "\\" not in text:
-        return text
-    return "".join(map(_escaped_character, text))
+    return text if _is_plain(text) else "".join(map(_escaped_character, text))
+
+
+def all_escaped(texts: list[str]) -> list[str]:
+    """Each text escaped. One look at all of them together shows that most lists need nothing."""
+    return texts if _is_plain("".join(texts)) else [escaped(text) for text in texts]
 
 
 def quoted(text: str) -> str:
     """`text` as R prints a string."""
     return '"' + escaped(text).replace('"', '\\"') + '"'
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and "\\" not in text
 
 
 def _escaped_character(character: str) -> str:
