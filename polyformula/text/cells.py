@@ -19,21 +19,24 @@ _KINDS = {
     "datetime64": "date",
     "timedelta": "duration",
     "timedelta64": "duration",
-    "empty": "logical",
 }
 _SECONDS = {"days": 86_400, "hours": 3_600, "mins": 60, "secs": 1}
 
 
 def kind_of(values: pd.Series) -> str:
     """One of logical, integer, numeric, factor, date, duration and character."""
-    if values.dtype != object:
-        return _KINDS.get(pd.api.types.infer_dtype(values), "character")
+    if values.dtype != object or values.empty:
+        return _inferred(values)
     # pandas passes over None when it infers a type, but not over every other missing value.
     present = values.dropna()
-    kind = _KINDS.get(pd.api.types.infer_dtype(present), "character")
+    kind = "logical" if present.empty else _inferred(present)
     if (kind == "integer" or present.empty) and any(isinstance(x, float) for x in values):
         return "numeric"
     return kind
+
+
+def _inferred(values: pd.Series) -> str:
+    return _KINDS.get(pd.api.types.infer_dtype(values), "character")
 
 
 def float_values(values: pd.Series) -> np.ndarray:

@@ -80,11 +80,12 @@ def stars_legend() -> str:
 def _legend(settings: Settings) -> str:
     opening, closing = "‘’" if settings.useFancyQuotes else "''"
     codes = format_number(0) + "".join(
-        f" {opening}{code}{closing} {format_number(limit, 15)}" for limit, code in _STARS
+        f" {opening}{code}{closing} {format_number(limit)}" for limit, code in _STARS
     )
     lines = [codes]
     if len(codes) > settings.width:
-        lines = ["  " + line for line in textwrap.wrap(codes, settings.width - 5)]
+        wrapped = textwrap.wrap(codes, settings.width - 5, break_long_words=False)
+        lines = ["  " + line for line in wrapped]
     # R fills these lines by bytes, and makes room for the extra bytes of the curly quotes.
     room = settings.width + 4 + max(len(line.encode()) - len(line) for line in lines)
     text, used = "", 0
