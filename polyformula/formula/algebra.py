@@ -6,7 +6,7 @@ and its `in` is `/` reversed, which is not R's `%in%`.
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias, cast
 
@@ -32,6 +32,11 @@ _BINARY = frozenset(["+", "-", "^", "%in%", *_PRODUCTS])
 _TRUTH = {"TRUE": 1, "True": 1, "FALSE": 0, "False": 0}
 _STEPS_PER_TERM = 4  # making a Term costs about as much as handling four of its variables
 _MASKS_PER_STEP = 8
+_OFFSET_REMOVED = (
+    "An offset cannot be removed with '-'. Write the formula without it, or write offset(-z) to "
+    "change its sign."
+)
+_OFFSET_INTERACTS = "An offset cannot be part of an interaction. Add it on its own: + offset(z)."
 _TOO_MANY = (
     f"The formula expands to too many terms: the limit is {MAX_TERMS:,}. "
     "Use fewer variables or a lower order of interaction."
@@ -49,8 +54,8 @@ class Caution:
 class Expansion:
     """The variables, terms and intercept of a formula.
 
-    `dot` holds what `.` stands for. Offsets in `inherited` came through the `.` of an update,
-    and pass unchanged through whatever is done to that dot.
+    `dot` holds what `.` stands for. R ignores an offset's removal and drops its interactions;
+    here these are errors, unless `lax_offsets` is set.
     """
 
     def __init__(
@@ -58,7 +63,7 @@ class Expansion:
         response: Node | None,
         right: Node,
         dot: tuple[Name, ...] | None,
-        inherited: Collection[Node] = (),
+        lax_offsets: bool = False,
     ) -> None:
         self.variables: list[Node] = []
         self.labels: list[str] = []
@@ -66,7 +71,9 @@ class Expansion:
         self.intercept = True
         self.cautions: list[Caution] = []
         self._dot = dot
-        self._inherited = inherited
+        self._lax_offsets = lax_offsets
+        self._offset_nodes: dict[Term, Node] = {}
+        self._cautioned: set[tuple[int | None, str]] = set()
         self._by_label: dict[str, Term] = {}
         self._steps = 0
         self._response = None if response is None else self._variable(response)
@@ -78,11 +85,13 @@ class Expansion:
         return ":".join(self.labels[index] for index in term)
 
     def _variable(self, node: Node) -> Term:
+        self._spend(node, 0, 2 * _STEPS_PER_TERM)
         label = deparse_label(node)
         if label not in self._by_label:
+            term = self._by_label[label] = Term([Factor(str(len(self.variables)))])
             if isinstance(node, Call) and node.function == "offset":
                 self.offsets.append(len(self.variables))
-            self._by_label[label] = Term([Factor(str(len(self.variables)))])
+                self._offset_nodes[term] = node
             self.variables.append(node)
             self.labels.append(label)
         return self._by_label[label]
@@ -123,7 +132,7 @@ class Expansion:
             case Name("."):
                 if self._dot is None:
                     raise error_at(node, "'.' stands for the other columns of data. Pass data=.")
-                self._spend(node, len(self._dot), _STEPS_PER_TERM * len(self._dot))
+                self._spend(node, len(self._dot), 0)
                 return dict.fromkeys(map(self._variable, self._dot))
             case Name("NULL"):
                 return {}
@@ -139,8 +148,7 @@ class Expansion:
     def _remove(self, terms: _Sum, node: Node, adding: bool) -> None:
         removed = self._expand(node, not adding)
         self._spend(node, 0, len(removed))
-        self._refuse_offsets(removed, "An offset cannot be removed with '-'. Leave it out, or "
-                             "write offset(-z) to subtract z.")  # fmt: skip
+        self._refuse_offsets(removed, _OFFSET_REMOVED)
         absent = [term for term in removed if term not in terms and term != self._response]
         if len(absent) < len(removed):
             # `- a*b` may well name interactions that were never there.
@@ -158,11 +166,11 @@ class Expansion:
         operator = link.function
         if not left or not right:
             kept = left if operator != ":" else {}
-            if any(not side and _is_number(x) for side, x in zip((left, right), link.arguments)):
-                self._caution_arithmetic(link, "is not arithmetic, and multiplies out to "
-                                         + ("its left side" if kept else "no term"))  # fmt: skip
+            empty = [side for side, terms in zip(link.arguments, (left, right)) if not terms]
+            if any(isinstance(side, Number) for side in empty):
+                self._caution_arithmetic(link, "is just its left side" if kept else "is no term")
             return kept
-        self._refuse_interacting_offsets(left | right)
+        self._refuse_offsets(left | right, _OFFSET_INTERACTS)
         if len(left) == 1 and left == right and DOT not in link.arguments:
             self._caution_square(next(iter(left)), link)
         if operator == "%in%":
@@ -187,7 +195,7 @@ class Expansion:
                 f"2 up. For arithmetic, write I({_brief(link)}).",
             )
         if len(base) > 1:
-            self._refuse_interacting_offsets(base)
+            self._refuse_offsets(base, _OFFSET_INTERACTS)
         elif base and link.arguments[0] != DOT:
             self._caution_square(next(iter(base)), link)
         factors = list(dict.fromkeys(factor for term in base for factor in term.factors))
@@ -202,19 +210,16 @@ class Expansion:
         for _ in range(power - 1):
             self._spend(link, 0, len(masks) * len(products) // _MASKS_PER_STEP)
             products = list(dict.fromkeys([one | other for one in masks for other in products]))
-        self._spend(link, 0, sum(_STEPS_PER_TERM + mask.bit_count() for mask in products))
-        return dict.fromkeys(Term(factors[bit] for bit in set_bits(mask)) for mask in products)
-
-    def _refuse_interacting_offsets(self, terms: _Sum) -> None:
-        self._refuse_offsets(
-            terms, "An offset cannot be part of an interaction. Add it on its own: + offset(z)."
+        self._spend(
+            link, len(products), sum(_STEPS_PER_TERM + mask.bit_count() for mask in products)
         )
+        return dict.fromkeys(Term(factors[bit] for bit in _set_bits(mask)) for mask in products)
 
     def _refuse_offsets(self, terms: _Sum, message: str) -> None:
-        for index in self.offsets:
-            offset = self.variables[index]
-            if self._by_label[self.labels[index]] in terms and offset not in self._inherited:
-                raise error_at(offset, message)
+        if self._offset_nodes and not self._lax_offsets:
+            for term in terms:
+                if term in self._offset_nodes:
+                    raise error_at(self._offset_nodes[term], message)
 
     def _caution_square(self, term: Term, link: Call) -> None:
         if len(term.factors) == 1:
@@ -229,8 +234,8 @@ class Expansion:
         self, link: Call, effect: str, meant: Call | None = None, numeric: int | None = None
     ) -> None:
         # One is enough for `x*x*x`, and spelling out each link of a long chain is quadratic.
-        if not any(caution.numeric == numeric and effect in caution.message
-                   for caution in self.cautions[-1:]):  # fmt: skip
+        if (numeric, effect) not in self._cautioned:
+            self._cautioned.add((numeric, effect))
             self.cautions.append(Caution(
                 f"In a formula, {_brief(link)} {effect}. For arithmetic, write "
                 f"I({_brief(meant or link)}).", numeric
@@ -265,10 +270,6 @@ def _check_variable(node: Node) -> None:
     raise error_at(node, problem)
 
 
-def _is_number(node: Node) -> bool:
-    return isinstance(node, Number)
-
-
 def _brief(node: Node) -> str:
     text = deparse(node)
     return text if len(text) <= 80 else f"{text[:38]} ... {text[-38:]}"
@@ -286,7 +287,7 @@ def _size(terms: _Sum) -> int:
     return len({factor for term in terms for factor in term.factors})
 
 
-def set_bits(mask: int) -> Iterable[int]:
+def _set_bits(mask: int) -> Iterable[int]:
     while mask:
         yield (bit := mask.bit_length() - 1)
         mask ^= 1 << bit

@@ -7,7 +7,7 @@ from polyformula.formula.algebra import Expansion
 from polyformula.formula.terms import replace_dot, sides
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Node, Number, chain
+from polyformula.syntax.tree import Call, Name, Node, Number, chain
 
 
 def update_formula(old: Call, new: Call) -> Call:
@@ -21,12 +21,14 @@ def update_formula(old: Call, new: Call) -> Call:
         response = old_response
     elif old_response is not None:
         response = replace_dot(response, old_response)
+    # What is done to the dot leaves its offsets alone, so offsets are checked in `new` by itself.
+    Expansion(None, replace_dot(right, Name("old")), None)
     before = Expansion(old_response, old_right, None)
-    inherited = [before.variables[index] for index in before.offsets]
-    after = Expansion(response, replace_dot(right, old_right), None, inherited)
+    after = Expansion(response, replace_dot(right, old_right), None, lax_offsets=True)
     # Simplifying removes the evidence, so the fit that follows could not give these warnings.
+    known = set(before.cautions)
     for caution in dict.fromkeys(after.cautions):
-        if caution not in before.cautions:
+        if caution not in known:
             warn(caution.message)
     variables = [_as_labelled(variable) for variable in after.variables]
     return formula_from(

@@ -8,9 +8,11 @@ intercept, the first factor of the model gets all its dummies too.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice
+from operator import and_
 
 from polyformula.errors import PolyformulaError
-from polyformula.formula.algebra import DOT, Caution, Expansion, set_bits
+from polyformula.formula.algebra import DOT, Caution, Expansion
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
 from polyformula.syntax.underline import error_at
 
@@ -29,8 +31,6 @@ class Terms:
     labels: tuple[str, ...]
     cautions: tuple[Caution, ...]
     uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
-    # (term, variable, the rest of each earlier term that has the margin), if none is the margin
-    borrowed: tuple[tuple[int, int, int], ...]
 
     def full_coding(self, is_factor: Sequence[bool]) -> tuple[tuple[bool, ...], ...]:
         """For each variable of each term, whether it is a factor that gets all its dummies."""
@@ -52,24 +52,28 @@ class Terms:
             for caution in self.cautions
             if caution.numeric is None or not is_factor[caution.numeric]
         ]
-        for position, variable, covers in self.borrowed:
-            term = self.terms[position]
-            if not is_factor[variable]:
-                continue
-            # An earlier term spans the margin only if all that it adds to it are factors.
-            margin = [index for index in term if index != variable]
-            earlier = (set(self.terms[cover]).difference(margin) for cover in set_bits(covers))
-            if any(all(is_factor[index] for index in extra) for extra in earlier):
-                continue
-            if not self.full_coding(is_factor)[position][term.index(variable)]:
-                margin_label = ":".join(self.variable_labels[index] for index in margin)
-                messages.append(
-                    f"The fit depends on the order of the terms: R leaves a level of "
-                    f"{self.variable_labels[variable]} out of {self.labels[position]} as if "
-                    f"{margin_label} were in the model, and it is not. Add + {margin_label}."
-                )
-                break
+        if any(is_factor) and self.terms and len(self.terms[-1]) > 1:
+            messages.extend(islice(self._order_warnings(is_factor), 1))
         return messages
+
+    def _order_warnings(self, is_factor: Sequence[bool]) -> Iterator[str]:
+        """R takes `wt:hp` to hold the margin `wt`, but only terms that add factors to it do."""
+        by_numbers = defaultdict(list)
+        for position, term in enumerate(self.terms):
+            if self.response is None or 0 not in term:
+                by_numbers[tuple(index for index in term if not is_factor[index])].append(position)
+        coding = self.full_coding(is_factor)
+        for positions in by_numbers.values():
+            terms = [self.terms[position] for position in positions]
+            for position, term, uncovered in zip(positions, terms, _uncovered(terms)):
+                for variable, needed, full in zip(term, uncovered, coding[position]):
+                    if is_factor[variable] and needed and not full:
+                        margin = ":".join(self.variable_labels[i] for i in term if i != variable)
+                        yield (
+                            "The fit depends on the order of the terms: R leaves a level of "
+                            f"{self.variable_labels[variable]} out of {self.labels[position]} as "
+                            f"if {margin} were in the model, and it is not. Add + {margin}."
+                        )
 
     def contains(self, outer: int, inner: int) -> bool:
         """Whether term `inner` is marginal to term `outer`, as `a` is to `a:b`, but not to `a`."""
@@ -105,13 +109,11 @@ def expand(formula: Call, columns: tuple[str, ...] | None) -> Terms:
         formula = Call("~", (*formula.arguments[:-1], right), span=formula.span)
 
     terms, cautions = expansion.terms, expansion.cautions
-    covers = list(_covers(terms))
+    uncovered = list(_uncovered(terms))
     if response is not None and (0,) in terms:
         # R drops the term only after it has settled the coding of the others.
         position = terms.index((0,))
-        del terms[position], covers[position]
-        below = (1 << position) - 1
-        covers = [[c if c is None else c & below | c >> 1 & ~below for c in row] for row in covers]
+        del terms[position], uncovered[position]
         cautions.append(Caution(
             f"The response {expansion.labels[0]} appeared on the right-hand side and was dropped."
         ))  # fmt: skip
@@ -125,13 +127,7 @@ def expand(formula: Call, columns: tuple[str, ...] | None) -> Terms:
         terms=tuple(terms),
         labels=tuple(map(expansion.label, terms)),
         cautions=tuple(dict.fromkeys(cautions)),
-        uncovered=tuple(tuple(cover == 0 for cover in row) for row in covers),
-        borrowed=tuple(
-            (position, variable, cover)
-            for position, (term, row) in enumerate(zip(terms, covers))
-            for variable, cover in zip(term, row)
-            if cover
-        ),
+        uncovered=tuple(uncovered),
     )
 
 
@@ -160,25 +156,13 @@ def _dot_columns(response: Node | None, columns: tuple[str, ...]) -> tuple[Name,
     return tuple(Name(column) for column in columns if column not in used)
 
 
-def _covers(terms: Sequence[tuple[int, ...]]) -> Iterator[list[int | None]]:
-    """For each variable of each term, a bit for each earlier term that holds its margin.
-
-    None stands for a margin that is empty or is a term itself.
-    """
-    present = {(), *terms}
-    holders: defaultdict[int, int] = defaultdict(int)
+def _uncovered(terms: Sequence[tuple[int, ...]]) -> Iterator[tuple[bool, ...]]:
+    """For each variable of each term, whether its margin lies within no earlier term."""
+    holders: defaultdict[int, int] = defaultdict(int)  # by variable, a bit for each term with it
     for position, term in enumerate(terms):
-        row: list[int | None] = []
-        for place in range(len(term)):
-            margin = term[:place] + term[place + 1 :]
-            if margin in present:
-                row.append(None)
-                continue
-            cover = -1
-            for variable in margin:
-                if not (cover := cover & holders[variable]):
-                    break
-            row.append(cover)
-        yield row
+        masks = [holders[variable] for variable in term]
+        before = accumulate(masks[:-1], and_, initial=-1)
+        after = list(accumulate(masks[:0:-1], and_, initial=-1))
+        yield tuple(not left & right for left, right in zip(before, reversed(after)))
         for variable in term:
             holders[variable] |= 1 << position

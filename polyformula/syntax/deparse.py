@@ -4,13 +4,10 @@ R may break a line before an argument and after most spaced operators, and does 
 holds more than `cutoff` bytes. The first break within a call indents the rest of that call.
 """
 
-import math
 import sys
-import unicodedata
 
 from polyformula.syntax.grammar import (
     COMPARISON,
-    ESCAPES,
     POSTFIX,
     TYPED_MISSING,
     UNARY,
@@ -20,10 +17,9 @@ from polyformula.syntax.grammar import (
 )
 from polyformula.syntax.tree import Call, Name, Node, Number, String, Verbatim, is_binary, unchain
 from polyformula.text.numbers import format_number
+from polyformula.text.strings import escaped, quoted
 
 _UNSPACED = frozenset(["/", "^", ":", "%%", "%/%"])
-_ESCAPED = {"\\": "\\\\"} | {character: f"\\{letter}" for letter, character in ESCAPES.items()}
-_UNPRINTABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # Unicode categories
 _LABEL_CUTOFF = 500
 
 
@@ -42,21 +38,8 @@ def deparse_lines(node: Node, cutoff: int = 60) -> list[str]:
     return _Writer(cutoff, typed=True).lines_of(node)
 
 
-def _quoted(text: str, quote: str) -> str:
-    return quote + "".join(f"\\{c}" if c == quote else _escaped(c) for c in text) + quote
-
-
-def _escaped(character: str) -> str:
-    if character in _ESCAPED or unicodedata.category(character) not in _UNPRINTABLE:
-        return _ESCAPED.get(character, character)
-    code = ord(character)
-    if code < 0x80:
-        return f"\\{code:03o}"
-    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{{{code:06x}}}"
-
-
 def _name(name: str) -> str:
-    return name if is_plain_name(name) else _quoted(name, "`")
+    return name if is_plain_name(name) else "`" + escaped(name).replace("`", "\\`") + "`"
 
 
 def _precedence(link: Call) -> int:
@@ -110,7 +93,7 @@ class _Writer:
         elif isinstance(node, Number):
             self.write(self.number(node))
         elif isinstance(node, String):
-            self.write(_quoted(node.value, '"'))
+            self.write(quoted(node.value))
         elif isinstance(node, Call):
             if is_binary(node):
                 self.binary(node, loosest, following)
@@ -120,7 +103,7 @@ class _Writer:
     def number(self, node: Number) -> str:
         if node.integer:
             return f"{int(node.value)}L" if self.typed else str(int(node.value))
-        return "Inf" if node.value == math.inf else format_number(node.value, 15)
+        return format_number(node.value, 15)
 
     def binary(self, call: Call, loosest: int, following: int) -> None:
         first, links = unchain(call)

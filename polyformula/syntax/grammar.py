@@ -20,9 +20,6 @@ UNARY = {"~": TILDE, "!": NOT, "+": SIGN, "-": SIGN}
 TYPED_MISSING = frozenset(["NA_integer_", "NA_real_", "NA_character_"])
 CONSTANTS = TYPED_MISSING | {"TRUE", "FALSE", "True", "False", "NULL", "NA", "NaN", "Inf"}
 KEYWORDS = frozenset(["if", "else", "for", "in", "while", "repeat", "break", "next", "function"])
-
-# The letters that follow a backslash in a string.
-ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 # fmt: on
 
 # Beyond ASCII this takes in too much, because `\w` leaves out the vowel signs of Hindi and Thai.

@@ -5,7 +5,8 @@ import sys
 from typing import NamedTuple
 
 from polyformula.errors import PolyformulaError
-from polyformula.syntax.grammar import ESCAPES, NAME_PATTERN, SPECIAL_PATTERN, is_name_character
+from polyformula.syntax.grammar import NAME_PATTERN, SPECIAL_PATTERN, is_name_character
+from polyformula.syntax.limits import MAX_TOKENS
 from polyformula.syntax.tree import Span
 from polyformula.syntax.underline import error_at
 
@@ -37,6 +38,7 @@ _ESCAPE = re.compile(
             | u(?P<u>[0-9a-fA-F]{1,4}) | U(?P<U>[0-9a-fA-F]{1,8}) | . )""",
     re.VERBOSE | re.DOTALL,
 )
+_LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v"))
 _BACKTICKS = "If it is part of a column's name, put the name in backticks: `like this`."
 _ADVICE = {
     **dict.fromkeys("\"'`", "This quote is never closed."),
@@ -58,12 +60,18 @@ _ADVICE = {
 
 def tokenize(source: str) -> list[Token]:
     """The tokens of `source`, and one more that marks its end. A line break is a space."""
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match.group()
         if kind == "space":
             continue
         span = Span(source, *match.span())
+        if len(tokens) == MAX_TOKENS:
+            raise error_at(
+                span,
+                f"The formula is too long: the limit is {MAX_TOKENS:,} names, numbers and "
+                "operators. Write . to stand for all other columns.",
+            )
         if kind == "operator":
             kind = "^" if text == "**" else text
         elif kind in ("string", "backticked"):
@@ -90,8 +98,8 @@ def _unescape(text: str, span: Span) -> str:
             code = int(match[match.lastgroup], 8 if match.lastgroup == "octal" else 16)
             if 0 < code <= sys.maxunicode and not 0xD800 <= code <= 0xDFFF:
                 return chr(code)
-        elif (letter := match.group()[1]) in ESCAPES or letter in "\\\"'` \n":
-            return ESCAPES.get(letter, letter)
+        elif (letter := match.group()[1]) in _LETTERS or letter in "\\\"'` \n":
+            return _LETTERS.get(letter, letter)
         place = Span(span.source, span.start + 1 + match.start(), span.start + 1 + match.end())
         raise error_at(place, r"Syntax error: R has no such escape. Write a backslash as \\.")
 

@@ -159,7 +159,7 @@ def variable_names(node: Node) -> list[str]:
 
     As in R, `d$x` gives both `d` and `x`, and `T` and `F` count as variables.
     """
-    names = {}
+    names: dict[str, None] = {}
     pending = [node]
     while pending:
         node = pending.pop()

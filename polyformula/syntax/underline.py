@@ -1,9 +1,8 @@
 """Messages that show the place in a formula."""
 
-import unicodedata
-
 from polyformula.errors import PolyformulaError
 from polyformula.syntax.tree import Node, Span
+from polyformula.text.strings import display_width
 
 _CONTEXT = 30  # characters kept on each side of the place, in a long line
 _LONGEST_LINE = 90
@@ -25,17 +24,9 @@ def error_at(place: Node | Span | None, message: str) -> PolyformulaError:
         if len(after) > _CONTEXT:
             after = after[:_CONTEXT] + "..."
     before, culprit, after = map(_printable, (before, culprit, after))
-    marks = " " * _columns(before) + "^" * max(_columns(culprit), 1)
+    marks = " " * display_width(before) + "^" * max(display_width(culprit), 1)
     return PolyformulaError(f"{message}\n    {before}{culprit}{after}\n    {marks}")
 
 
 def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _columns(text: str) -> int:
-    return sum(
-        2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-        if not unicodedata.combining(character)
-    )

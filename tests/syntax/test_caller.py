@@ -106,9 +106,9 @@ def test_without_source_an_expression_gets_the_default():
 
 def test_indirect_calls_name_the_variable_that_holds_the_value():
     cars, other = object(), object()
-    arguments = ("y ~ x", cars)
+    arguments, keywords = ("y ~ x", cars), {"data": cars}
     assert fit(*arguments) == "cars"
-    assert fit("y ~ x", **{"data": cars}) == "cars"
+    assert fit("y ~ x", **keywords) == "cars"
     assert functools.partial(fit, "y ~ x")(cars) == "cars"
     assert next(map(fit, ["y ~ x"], [cars]), other) == "cars"
     assert refit(cars, other) == "cars"
