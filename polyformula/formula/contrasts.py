@@ -41,6 +41,8 @@ def _choice(factor: Factor, chosen: object | None) -> str | Matrix:
         chosen = chosen(levels)
     if chosen is not None:
         given = value_of(chosen, "contrasts")
+        if isinstance(given, Matrix) and given.names == unnamed_columns(given.values.shape[1]):
+            given = Matrix(given.values)
         # R keeps a matrix as narrow as it is given here, but completes a vector.
         return completed(
             given, levels, given.values.shape[1] if isinstance(given, Matrix) else None
@@ -117,6 +119,11 @@ def levels_for(n: Value) -> tuple[str, ...]:
     size = count(n, "n")
     check_size(size * (size - 1), "This contrast matrix")
     return tuple(map(str, range(1, size + 1)))
+
+
+def unnamed_columns(columns: int) -> tuple[str, ...]:
+    """The labels under which R prints the columns of a matrix without names."""
+    return tuple(f"[,{place + 1}]" for place in range(columns))
 
 
 def _suffixes(names: tuple[str, ...] | None, columns: int) -> tuple[str, ...]:

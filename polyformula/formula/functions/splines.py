@@ -46,7 +46,7 @@ class Spline:
 
 def bs(
     x: Value,
-    df: Value | None = None,
+    df: object = None,
     knots: Value | None = None,
     degree: object = 3,
     intercept: object = False,
@@ -66,7 +66,7 @@ def bs(
 
 def ns(
     x: Value,
-    df: Value | None = None,
+    df: object = None,
     knots: Value | None = None,
     intercept: object = False,
     Boundary_knots: Value | None = None,
@@ -103,7 +103,7 @@ def _curves(interior: Floats, boundary: Floats, degree: int, weights: Floats) ->
 def _knots(
     function: str,
     values: Floats,
-    df: Value | None,
+    df: object,
     knots: Value | None,
     boundary_knots: Value | None,
     fewest_columns: int,

@@ -13,10 +13,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.formula.functions.recycling import filled
 
 
-def c(*values: Value | None, **named: Value | None) -> Value | None:
-    if values and named:
-        raise PolyformulaError("In c(), give a name to every value or to none.")
-    parts = [part for part in (*values, *named.values()) if part is not None]
+def c(*values: Value | None, labels_: tuple[str, ...] = ()) -> Value | None:
+    # Asking for the labels lets values have names, which a formula has no use for.
+    parts = [part for part in values if part is not None]
     check_size(sum(map(len, parts)), "c()")
     return combined(parts) if parts else None
 
@@ -86,10 +85,8 @@ def lag(*values: Value, **named: Value) -> Value:
     )
 
 
-def cbind(*values: Value | None, labels_: tuple[str, ...] = (), **named: Value | None) -> Matrix:
-    given = [*values, *named.values()]
-    labels = [*labels_, *[""] * len(given)][: len(values)] + list(named)
-    parts = [(value, label) for value, label in zip(given, labels) if value is not None]
+def cbind(*values: Value | None, labels_: tuple[str, ...]) -> Matrix:
+    parts = [(value, label) for value, label in zip(values, labels_) if value is not None]
     if not parts:
         raise PolyformulaError("cbind() needs at least one column.")
     rows = max(len(value) for value, _ in parts)
