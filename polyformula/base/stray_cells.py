@@ -7,6 +7,7 @@ is refused when numbers are the bulk of it and the rest cannot be levels of a re
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from polyformula.errors import PolyformulaError
 
-NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 MISSING_MARK = re.compile(
     r"[-–—?.*_/]*|#.*[!?]|#?n[./]?[ad]\.?|<na>|nan|null|missing|not available", re.IGNORECASE
 )
@@ -35,8 +36,8 @@ def check_not_stray(
     """Raise if the text column `name` is evidently numbers. `codes` index `levels`; -1 is NA."""
     if not _STARTS_AS_NUMBER.search("\n" + "\n".join(levels)):
         return
-    if "".join(levels).isdigit() and all(levels):
-        return  # Whole numbers alone are identifiers or groups.
+    if 3 * len(levels) <= 2 * len(codes) and "".join(levels).isdigit() and all(levels):
+        return  # Whole numbers that repeat are identifiers or groups.
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
     cells = {code: levels[code].strip() for code in np.flatnonzero(counts).tolist()}
     found = _diagnosis(cells, counts)
@@ -54,7 +55,7 @@ def check_not_stray(
 
 def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], str] | None:
     """The codes of the cells to blame and what to do about them, or None for a real factor."""
-    plain = [code for code, cell in cells.items() if NUMBER.fullmatch(cell)]
+    plain = [code for code, cell in cells.items() if _PLAIN.fullmatch(cell)]
     rest = sorted(cells.keys() - set(plain))
     marks = [code for code in rest if MISSING_MARK.fullmatch(cells[code])]
     separated = [code for code in rest if _SEPARATED.fullmatch(cells[code])]
@@ -81,9 +82,16 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
     if marks:
         return marks, _as_missing(cells, marks)
     decimals = [code for code in plain if "." in cells[code]]
-    if decimals and _is_measurement(plain, counts):
-        return decimals, "Its numbers are stored as text: convert it with pd.to_numeric()."
+    if _is_measurement(plain, counts) and (decimals or _is_scattered(cells, counts)):
+        return decimals or plain, "Its numbers are stored as text: convert it with pd.to_numeric()."
     return None
+
+
+def _is_scattered(cells: dict[int, str], counts: np.ndarray) -> bool:
+    """Whether whole numbers are mostly met once, and are not a numbering such as 1 to 50."""
+    values = [float(cell) for cell in cells.values()]
+    gaps = max(values) - min(values) >= len(values)
+    return gaps and len(values) >= 10 and 3 * len(values) > 2 * counts.sum()
 
 
 def _is_measurement(codes: list[int], counts: np.ndarray) -> bool:
@@ -93,8 +101,9 @@ def _is_measurement(codes: list[int], counts: np.ndarray) -> bool:
 
 
 def _share_a_unit(cells: list[str]) -> bool:
-    units = {match and match.groups() for match in map(_WITH_UNIT.fullmatch, cells)}
-    return len(units) == 1 and units != {None}
+    units = Counter(match.groups() for match in map(_WITH_UNIT.fullmatch, cells) if match)
+    del units["", "th"]  # ranks
+    return 4 * max(units.values(), default=0) > 3 * len(cells)
 
 
 def _as_missing(cells: dict[int, str], codes: list[int]) -> str:

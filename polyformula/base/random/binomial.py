@@ -6,19 +6,26 @@ picks a point under that cover, and keeps it if it lies under the distribution t
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import log, sqrt
+from math import exp, log, sqrt
 
 import numpy as np
+import pandas as pd
 
-from polyformula.base.random.counts import draw_counts
-from polyformula.base.random.stream import STREAM
+from polyformula.base.random.counts import draw_counts, is_constant
+from polyformula.base.random.stream import BLOCK, STREAM
 
 _LONGEST_SEARCH = 110
 
 
 def binomials(size: np.ndarray, prob: np.ndarray) -> np.ndarray:
     """One draw for each positive `size` and each `prob` strictly between 0 and 1."""
-    p = np.minimum(prob, 1 - prob)
+    if is_constant(size) and is_constant(prob) and len(size) > 100:
+        p = np.broadcast_to(min(prob[0], 1 - prob[0]), len(prob))
+        if size[0] * p[0] >= 30:
+            counts = _reject_many(len(size), float(size[0]), float(p[0]))
+            return int(size[0]) - counts if prob[0] > 0.5 else counts
+    else:
+        p = np.minimum(prob, 1 - prob)
     counts = draw_counts(size * p < 30, (size, p), _invert, _reject)
     return np.where(prob > 0.5, size.astype(np.int64) - counts, counts)
 
@@ -39,6 +46,7 @@ def _invert(u: np.ndarray, size: np.ndarray, p: np.ndarray) -> np.ndarray:
         # Past `size` the mass is zero but for rounding, which must not revive a finished search.
         mass *= np.maximum(scaled_odds / k - odds, 0)
     # Rounding left the masses short of these uniforms: the paper draws again.
+    size, p, _ = np.broadcast_arrays(size, p, u)
     counts[beyond] = _invert(STREAM.take(int(beyond.sum())), size[beyond], p[beyond])
     return counts
 
@@ -80,12 +88,45 @@ def _reject(uniform: Callable[[], float], n: float, p: float) -> int:
             x = centre + triangle - log(v) / right_rate
             v = v * (u - with_left) * right_rate
         count = int(x)
-        if 0 <= count <= n and _is_under(v, count, int(centre), n, p):
+        if 0 <= count <= n and v <= _relative_mass(count, int(centre), n, p):
             return count
 
 
-def _is_under(v: float, count: int, mode: int, n: float, p: float) -> bool:
-    """Whether `v` is at most the probability of `count`, relative to that of the mode."""
+def _reject_many(wanted: int, n: float, p: float) -> np.ndarray:
+    """`_reject` on arrays. With one `n` and `p`, each pair of uniforms is a try of its own."""
+    centre, height, left_rate, right_rate, triangle, body, with_left, total = _cover(n, p)
+    blocks = []
+    while wanted:
+        uniforms = STREAM.take(2 * min(wanted, BLOCK))
+        u, v = uniforms[::2] * total, uniforms[1::2]
+        x = centre - triangle * v + u
+        outer = np.flatnonzero(u > triangle)
+        u, v = u[outer], v[outer]
+        regions = [u <= body, u <= with_left, u > with_left]
+        beside = centre - triangle + (u - triangle) / height
+        tails = (
+            centre - triangle + np.log(v) / left_rate,
+            centre + triangle - np.log(v) / right_rate,
+        )
+        x[outer] = np.select(regions, [beside, *tails])
+        lifted = v * height + 1 - np.abs(centre - beside) / triangle
+        v = np.select(
+            regions, [lifted, v * (u - body) * left_rate, v * (u - with_left) * right_rate]
+        )
+
+        counts = x.astype(np.int64)
+        codes, distinct = pd.factorize(counts[outer])
+        masses = [
+            _relative_mass(k, int(centre), n, p) if 0 <= k <= n else 0 for k in distinct.tolist()
+        ]
+        blocks.append(np.delete(counts, outer[(v <= 0) | (v > np.array(masses)[codes])]))
+        wanted -= len(blocks[-1])
+    return np.concatenate(blocks)
+
+
+@lru_cache(maxsize=4096)
+def _relative_mass(count: int, mode: int, n: float, p: float) -> float:
+    """The probability of `count` over that of the mode, as the paper approximates it."""
     q = 1 - p
     variance, distance = n * p * q, abs(count - mode)
     if distance <= 20 or distance >= variance / 2 - 1:
@@ -95,18 +136,17 @@ def _is_under(v: float, count: int, mode: int, n: float, p: float) -> bool:
             ratio *= scaled_odds / k - odds
         for k in range(count + 1, mode + 1):
             ratio /= scaled_odds / k - odds
-        return v <= ratio
+        return ratio
     margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
-    normal, log_v = -distance * distance / (2 * variance), log(v)
-    if abs(log_v - normal) > margin:
-        return log_v < normal
+    normal = -distance * distance / (2 * variance)
     above_mode, above_count = n + 1 - mode, n + 1 - count
-    return log_v <= (
+    by_stirling = (
         (mode + 0.5) * log((mode + 1) / (count + 1))
         + (n - mode + 0.5) * log(above_mode / above_count)
         + (count - mode) * log(above_count * p / ((count + 1) * q))
         + sum(map(_stirling, (mode + 1, above_mode, count + 1, above_count)))
     )
+    return exp(min(max(by_stirling, normal - margin), normal + margin))
 
 
 def _stirling(x: float) -> float:

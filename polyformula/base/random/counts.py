@@ -35,11 +35,18 @@ def draw_counts(
     return counts
 
 
+def is_constant(parameter: np.ndarray) -> bool:
+    """Whether the parameter is one number, broadcast to every draw."""
+    return parameter.strides == (0,)
+
+
 def _inverted(
     uniforms: np.ndarray, parameters: tuple[np.ndarray, ...], invert: Callable[..., np.ndarray]
 ) -> np.ndarray:
     counts = np.empty(len(uniforms), np.int64)
     for start in range(0, len(uniforms), BLOCK):
         block = slice(start, start + BLOCK)
-        counts[block] = invert(uniforms[block], *(array[block] for array in parameters))
+        # A constant is passed as one element, so that its probabilities are worked out once.
+        values = (array[:1] if is_constant(array) else array[block] for array in parameters)
+        counts[block] = invert(uniforms[block], *values)
     return counts

@@ -28,7 +28,7 @@ def sample(
 
     >>> set_seed(1)
     >>> sample(10).tolist()
-    [9, 4, 7, 1, 2, 5, 6, 3, 10, 8]
+    [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
     >>> set_seed(1)
     >>> sample(["heads", "tails"], 3, replace=True, prob=[0.7, 0.3]).tolist()
     ['heads', 'heads', 'heads']
