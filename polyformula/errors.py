@@ -1,9 +1,10 @@
 """The one error and the one warning that polyformula raises."""
 
 import difflib
+import inspect
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from types import FrameType
 
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
@@ -48,3 +49,24 @@ def suggestion(name: str, candidates: Iterable[str]) -> str:
     spellings = {candidate.lower(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(name.lower(), spellings, n=1)
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+
+
+def match_choice(given: object, choices: Sequence[str], argument: str) -> str:
+    """R's `match.arg`: the choice that `given` is, or is the only one to begin with."""
+    if isinstance(given, str):
+        matches = [given] if given in choices else [c for c in choices if c.startswith(given)]
+        if len(matches) == 1:
+            return matches[0]
+    listed = ", ".join(f'"{choice}"' for choice in choices)
+    raise PolyformulaError(f"`{argument}` must be one of {listed}, not {given!r}.")
+
+
+def refuse_unknown(
+    unknown: Iterable[str], function: Callable[..., object], called: str = ""
+) -> None:
+    """R ignores arguments that it does not know. Name the one that was meant instead."""
+    for name in unknown:
+        parameters = inspect.signature(function).parameters.values()
+        known = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+        hint = suggestion(name, known) or f" It takes: {', '.join(known)}."
+        raise PolyformulaError(f"{called or function.__name__}() has no argument `{name}`.{hint}")

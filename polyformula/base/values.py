@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError
-
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.integer[Any]]
+from polyformula.solver.rows import Floats as Floats
+from polyformula.solver.rows import Integers as Integers
 
 SECONDS_A_DAY = 86400
 

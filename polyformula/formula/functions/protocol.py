@@ -34,3 +34,5 @@ class Function:
     package: str = "base"
     takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
     quoted: tuple[str, ...] = ()  # parameters where a bare function name stands for its text
+    takes_model: bool = False  # its argument is a fitted model
+    recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one

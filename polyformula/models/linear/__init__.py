@@ -1,0 +1,1 @@
+"""Least squares: `lm`, its summary and its sequential analysis of variance."""

@@ -1,0 +1,107 @@
+"""The summary of a linear model."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.vectors import quantile
+from polyformula.errors import warn
+from polyformula.models.distributions import f_p
+from polyformula.models.model import DesignModel
+from polyformula.models.printing import (
+    call_heading,
+    model_digits,
+    omitted_note,
+    significant,
+    singularities_heading,
+)
+from polyformula.models.summary_table import ModelSummary
+from polyformula.text.layout import named_vector
+from polyformula.text.numbers import (
+    NOT_A_NUMBER,
+    format_c,
+    format_number,
+    format_numbers,
+    format_pvalues,
+    zapsmall,
+)
+
+_QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+class LinearSummary(ModelSummary):
+    _COMPONENTS = (
+        *ModelSummary._COMPONENTS,
+        *("residuals", "sigma", "r_squared", "adj_r_squared", "fstatistic"),
+    )
+
+    def __init__(self, fit: DesignModel):
+        super().__init__(fit, fit.dispersion, fit.df_residual)
+        effects, intercept = fit.solution.factors.effects, int(fit.terms.intercept)
+        explained = float(effects[intercept:].dot(effects[intercept:]))
+        self.sigma = math.sqrt(self.dispersion) if fit.df_residual else NOT_A_NUMBER
+        self.r_squared = self.adj_r_squared = 0.0
+        self._df_model = fit.rank - intercept
+
+        # Variation this small beside the response itself is the rounding of the data.
+        noise = 1e-30 * (float(effects.dot(effects)) + fit.deviance)
+        is_constant = explained + fit.deviance <= noise
+        if is_constant and fit.observations > 1:
+            warn("The response is constant, so R-squared and the tests are undefined.")
+        elif fit.df_residual and self.dispersion * fit.observations < noise:
+            warn("This is an essentially perfect fit: the summary may be unreliable.")
+        if is_constant and self._df_model:
+            self.r_squared = self.adj_r_squared = self._f = NOT_A_NUMBER
+        elif self._df_model:
+            self.r_squared = explained / (explained + fit.deviance)
+            self.adj_r_squared = self._f = NOT_A_NUMBER
+            if fit.df_residual:
+                total_variance = (explained + fit.deviance) / (fit.observations - intercept)
+                self.adj_r_squared = 1 - self.dispersion / total_variance
+                self._f = explained / self._df_model / self.dispersion if fit.deviance else math.inf
+
+    @property
+    def residuals(self) -> pd.Series:
+        """Times the square roots of any weights."""
+        return self.fit.frame.by_row(self.fit.residual_array("pearson"), pad=False)
+
+    @property
+    def fstatistic(self) -> pd.Series | None:
+        if not self._df_model:
+            return None
+        values = [self._f, self._df_model, self.fit.df_residual]
+        return pd.Series(values, ["value", "numdf", "dendf"], dtype=float)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, digits = self.fit, model_digits(digits)
+        text = call_heading(fit) + self._residual_lines(digits)
+        if fit.names:
+            text += singularities_heading(fit.is_aliased) + self.table_text(digits, signif_stars)
+        else:
+            text += "\nNo Coefficients\n"
+        text += (
+            f"\nResidual standard error: {significant(self.sigma, digits)} on "
+            f"{fit.df_residual} degrees of freedom\n{omitted_note(fit)}"
+        )
+        if self._df_model:
+            p_value = float(f_p(self._f, self._df_model, fit.df_residual))
+            shown = "NA" if math.isnan(p_value) else format_pvalues([p_value], digits)[0]
+            text += (
+                f"Multiple R-squared:  {format_c(self.r_squared, digits)},\t"
+                f"Adjusted R-squared:  {format_c(self.adj_r_squared, digits)} \n"
+                f"F-statistic: {format_c(self._f, digits)} on {format_number(self._df_model)} and "
+                f"{format_number(fit.df_residual)} DF,  p-value: {shown}\n"
+            )
+        return text + "\n"
+
+    def _residual_lines(self, digits: int) -> str:
+        fit, weights = self.fit, self.fit.frame.weights
+        heading = "Weighted " * bool(weights is not None and np.ptp(weights)) + "Residuals:\n"
+        if not fit.df_residual:
+            return f"{heading}ALL {fit.rank} residuals are 0: no residual degrees of freedom!\n"
+        residuals = fit.residual_array("pearson")
+        if fit.df_residual <= 5:
+            return heading + named_vector(fit.frame.labels, format_numbers(residuals, digits))
+        quartiles = zapsmall(quantile(residuals, names=False), digits + 1)
+        return heading + named_vector(_QUARTILES, format_numbers(quartiles, digits))

@@ -1,0 +1,252 @@
+"""What every kind of fitted model has, and the methods that the verbs call."""
+
+import math
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, match_choice, suggestion
+from polyformula.formula.blueprint import Blueprint
+from polyformula.formula.codings import FactorCoding
+from polyformula.formula.design import Design
+from polyformula.formula.frame import ModelFrame
+from polyformula.formula.rewrite import update_formula
+from polyformula.formula.terms import Terms
+from polyformula.models.components import Components
+from polyformula.models.distributions import critical_value, undefined_as_nan
+from polyformula.models.specification import Source, Specification
+from polyformula.solver.least_squares import Solution
+from polyformula.syntax.tree import Call
+from polyformula.text.anova_table import AnovaTable
+from polyformula.text.numbers import percent_labels
+from polyformula.text.report import Report
+
+
+class Model(Components):
+    """A fit. Its arrays are private to it: each pandas component is a fresh copy."""
+
+    _COMPONENTS: tuple[str, ...] = (
+        *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights"),
+        *("offset", "call", "model", "na_action"),
+    )
+
+    ARGUMENTS: tuple[str, ...]  # those that `update` may change
+
+    specification: Specification
+    frame: ModelFrame
+    solution: Solution
+    response: Floats
+    deviance: float
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, specification: Specification) -> Self: ...
+
+    @abstractmethod
+    def summary(self) -> Report: ...
+
+    @abstractmethod
+    def anova(self, *others: "Model") -> AnovaTable: ...
+
+    @abstractmethod
+    def predict(self, newdata: Any = None) -> Any: ...
+
+    @abstractmethod
+    def log_likelihood(self) -> tuple[float, int]:
+        """Its value, and the number of parameters that it counts."""
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """Of the coefficients."""
+
+    @property
+    def formula(self) -> Source:
+        return Source.of(self.terms.formula)
+
+    def updated_formula(self, change: Call) -> Call:
+        return update_formula(self.terms.formula, change)
+
+    @property
+    def terms(self) -> Terms:
+        return self.frame.terms
+
+    @property
+    def call(self) -> Source:
+        return Source.of(self.specification.call)
+
+    @property
+    def rank(self) -> int:
+        return self.solution.factors.rank
+
+    @cached_property
+    def observations(self) -> int:
+        """The rows that count: those with weight."""
+        weights = self.frame.weights
+        return self.frame.count if weights is None else int(np.count_nonzero(weights))
+
+    @property
+    def df_residual(self) -> int:
+        return self.observations - self.rank
+
+    @property
+    def df_tests(self) -> float:
+        """The degrees of freedom of t; infinite where the dispersion is known."""
+        return self.df_residual
+
+    @property
+    def dispersion(self) -> float:
+        return self.deviance / self.df_residual if self.df_residual else math.nan
+
+    @property
+    def is_aliased(self) -> Any:
+        mask = np.ones(len(self.solution.coefficients), bool)
+        mask[self.solution.factors.kept] = False
+        return mask
+
+    @property
+    def estimates(self) -> Floats:
+        """The coefficients as an array, with NaN where aliased."""
+        return np.where(self.is_aliased, np.nan, self.solution.coefficients)
+
+    @property
+    def fitted_array(self) -> Floats:
+        return self.response - self.solution.residuals
+
+    def residual_array(self, type: str | None = None) -> Floats:
+        kinds = ("working", "response", "deviance", "pearson")
+        weights, residuals = self.frame.weights, self.solution.residuals
+        if match_choice(type or "working", kinds, "type") in kinds[:2] or weights is None:
+            return residuals
+        return residuals * np.sqrt(weights)
+
+    def name_index(self) -> pd.Index:
+        return self._name_index.view()
+
+    @cached_property
+    def _name_index(self) -> pd.Index:
+        return pd.Index(self.names, dtype=object)  # pandas' string type takes as long as a fit
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return pd.Series(self.estimates, self.name_index(), copy=False)
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.frame.by_row(self.residual_array("working"), pad=False)
+
+    @property
+    def fitted_values(self) -> pd.Series:
+        return self.frame.by_row(self.fitted_array, pad=False)
+
+    @property
+    def weights(self) -> Floats | None:
+        return None if self.frame.weights is None else self.frame.weights.copy()
+
+    @property
+    def offset(self) -> Floats | None:
+        return None if self.frame.offset is None else self.frame.offset.copy()
+
+    @property
+    def model(self) -> pd.DataFrame:
+        """The model frame."""
+        return self.frame.to_frame()
+
+    @property
+    def na_action(self) -> pd.Index:
+        """The labels of the rows that were dropped for missing values."""
+        labels, complete = self.frame.labels_at(self.frame.chosen), self.frame.complete
+        return labels[:0] if complete is None else labels[~complete]
+
+    def covariance(self, dispersion: float | None = None) -> Floats:
+        """Of the coefficients, with NaN in the rows and columns of aliased ones."""
+        root, aliased = self.solution.factors.root, self.is_aliased
+        matrix = undefined_as_nan(root @ root.T * (dispersion or self.dispersion))
+        matrix[aliased] = matrix[:, aliased] = np.nan
+        return matrix
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+        return self.wald_intervals(parm, level, self.df_tests)
+
+    def wald_intervals(self, parm: Any, level: float, df: float) -> pd.DataFrame:
+        half = critical_value(level, df) * math.sqrt(self.dispersion) * self.solution.spreads
+        bounds = undefined_as_nan(self.solution.coefficients[:, None] + half[:, None] * (-1, 1))
+        bounds[self.is_aliased] = np.nan
+        return self.interval_table(bounds[self.places_of(parm)], parm, level)
+
+    def interval_table(self, bounds: Floats, parm: Any, level: float) -> pd.DataFrame:
+        names = self.name_index() if parm is None else self._name_index.take(self.places_of(parm))
+        headers = pd.Index(percent_labels([(1 - level) / 2, (1 + level) / 2]), dtype=object)
+        return pd.DataFrame(bounds, names, headers, copy=False)
+
+    def places_of(self, parm: Any) -> list[int]:
+        """Where the coefficients stand that `parm` gives by name, or by number from 1."""
+        return places_among(self.names, parm, "coefficient")
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.coefficients.to_frame("Estimate")
+
+
+class DesignModel(Model):
+    """A model that is linear in the columns of a design matrix: lm, aov and glm."""
+
+    _COMPONENTS = (*Model._COMPONENTS, "assign", "xlevels")
+
+    blueprint: Blueprint
+    design: Design
+
+    @property
+    def names(self) -> list[str]:
+        return self.blueprint.names
+
+    @property
+    def assign(self) -> Any:
+        """Each coefficient's term, from 1; 0 for the intercept."""
+        return self.blueprint.layout.assign.copy()
+
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        return {
+            self.terms.variable_labels[variable]: list(coding.levels)
+            for variable, coding in self.blueprint.codings.items()
+            if isinstance(coding, FactorCoding) and coding.kind != "logical"
+        }
+
+    @property
+    def solving_weights(self) -> Floats | None:
+        """The weights of the least-squares problem that `solution` solves."""
+        return self.frame.weights
+
+    def written_design(self) -> Design:
+        """R's own design matrix, where `design` has the solver's working columns."""
+        return self.blueprint.as_written().design(self.design.inputs)
+
+    @abstractmethod
+    def step_criterion(self, scale: float = 0, k: float = 2) -> float:
+        """The AIC that `extractAIC` and `step` use."""
+
+
+def places_among(names: Any, wanted: Any, what: str) -> list[int]:
+    """The places of some names, given as themselves or by number from 1; all for None."""
+    if wanted is None:
+        return list(range(len(names)))
+    places = []
+    for each in [wanted] if np.ndim(wanted) == 0 else wanted:
+        if isinstance(each, str) and each in names:
+            places.append(names.index(each))
+        elif not isinstance(each, str) and each in range(1, len(names) + 1):
+            places.append(int(each) - 1)
+        else:
+            hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."
+            raise PolyformulaError(f"The model has no {what} {each!r}.{hint}")
+    return places
+
+
+def required_model(fit: object, function: str) -> Model:
+    if not isinstance(fit, Model):
+        raise PolyformulaError(f"{function}() needs a fitted model, not {type(fit).__name__}.")
+    return fit

@@ -1,0 +1,38 @@
+"""`update`: fit again with a changed formula or changed arguments."""
+
+from typing import Any, TypeVar
+
+from polyformula.errors import PolyformulaError, suggestion
+from polyformula.formula.rewrite import update_formula
+from polyformula.models.model import Model, required_model
+from polyformula.models.specification import Source, parse_formula
+from polyformula.syntax.caller import Caller
+
+__all__ = ["update"]
+
+Updated = TypeVar("Updated", bound=Model | str)
+
+
+def update(
+    object: Updated, formula: str | None = None, *, env: Any = None, **changes: Any
+) -> Updated:
+    """Refit with changes. A dot in `formula` is the old side; an argument set to None is removed.
+
+    The data and variables are those that the fit was made with, unless `data` is given. Given a
+    formula in place of a fit, it returns the changed formula.
+
+    >>> fit = lm("mpg ~ wt + hp", data=dataset("mtcars"))
+    >>> formula(update(fit, ". ~ . - hp + I(wt^2)"))
+    mpg ~ wt + I(wt^2)
+    """
+    if isinstance(object, str) and not changes:
+        return Source.of(update_formula(parse_formula(object), parse_formula(formula)))  # type: ignore[return-value]
+    fit = required_model(object, "update")
+    for name in changes.keys() - set(fit.ARGUMENTS):
+        raise PolyformulaError(
+            f"{fit.specification.function}() has no argument `{name}`."
+            + suggestion(name, fit.ARGUMENTS)
+        )
+    changed = None if formula is None else fit.updated_formula(parse_formula(formula))
+    arguments = {name: (value, None) for name, value in changes.items()}
+    return fit.fit(fit.specification.amended(Caller(), changed, arguments, env))  # type: ignore[return-value]

@@ -1,0 +1,124 @@
+"""One factorisation of a design, which answers for the model and for every part of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lu
+
+from polyformula.solver.compress import Compressed, compress
+from polyformula.solver.rank import Selection, select_columns
+from polyformula.solver.rows import BasisChange, Floats, Integers, Rows
+
+TOLERANCE = 1e-7
+
+
+@dataclass(eq=False)
+class Factorisation:
+    """With Q an orthonormal basis of the weighted model, built from X's columns left to right."""
+
+    kept: Integers  # the columns of X that are not aliased; one a column of Q
+    effects: Floats  # Q'y: the squares are the sequential sums of squares
+    columns: Floats  # Q'W
+    whitener: Floats  # Q = W @ whitener
+    root: Floats  # Q = X @ root, with zeros for aliased columns; root @ root.T inverts X'X
+    null: Floats  # W @ null = 0, one column an aliased column
+    norms: Floats  # of W's columns
+    change: BasisChange | None
+    tolerance: float
+    by_gram: bool
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @cached_property
+    def inverse_change(self) -> Floats:
+        """X = W @ inverse_change."""
+        return np.eye(len(self.norms)) if self.change is None else self.change.inverse()
+
+    def inflation(self) -> float:
+        """The largest variance inflation among W's columns: a squared condition number."""
+        scaled = self.whitener * self.norms[:, None]
+        return float(np.einsum("ij,ij->i", scaled, scaled).max(initial=1.0))
+
+    def submodel(self, columns: Sequence[int] | Integers) -> Selection:
+        """The fit on these columns of X alone, in this order, without a pass over the rows.
+
+        Its residual sum of squares is the whole model's plus `unexplained`; `kept` counts within
+        `columns`.
+        """
+        if self.change is None or not len(columns):
+            part, floors = self.columns[:, columns], self.tolerance * self.norms[columns]
+            return select_columns(part, self.effects, floors, None, False)
+        mixing = _mixing(self.inverse_change[:, columns], self.norms)
+        floors = self.tolerance * self.norms @ np.abs(mixing)
+        noise = self.change.noise(self.norms) @ np.abs(mixing)
+        return select_columns(self.columns @ mixing, self.effects, floors, noise, False)
+
+
+def factorise(
+    rows: Rows, response: Floats, weights: Floats | None, tolerance: float = TOLERANCE
+) -> Factorisation:
+    """Factorise in one pass over the rows. The working coefficients are whitener @ effects."""
+    small = compress(rows, response, weights, tolerance)
+    return factorise_compressed(small, rows.change, tolerance)
+
+
+def factorise_compressed(
+    small: Compressed, change: BasisChange | None, tolerance: float = TOLERANCE
+) -> Factorisation:
+    norms = np.hypot.reduce(small.columns, axis=0, initial=0)
+    columns, floors = small.columns, tolerance * norms
+    noise = None if change is None else change.noise(norms)
+    mixing = None
+    if change is not None and not change.is_triangular:
+        mixing = _mixing(change.inverse(), norms)
+        columns, floors = columns @ mixing, floors @ np.abs(mixing)
+        noise = change.noise(norms) @ np.abs(mixing)
+    found = select_columns(
+        columns, small.response, floors, noise, small.is_triangular and mixing is None
+    )
+
+    width, rank = len(norms), len(found.kept)
+    whitener, null, working_columns = found.inverse, np.zeros((width, width - rank)), found.columns
+    if rank < width:
+        aliased = np.setdiff1d(np.arange(width), found.kept)
+        whitener = np.zeros((width, rank))
+        whitener[found.kept] = found.inverse
+        null[found.kept] = -found.inverse @ found.columns[:, aliased]
+        null[aliased] = np.eye(width - rank)
+    if mixing is not None:
+        whitener, null = mixing @ whitener, mixing @ null
+        working_columns = np.linalg.solve(mixing.T, found.columns.T).T
+
+    root = whitener if change is None else change.matrix.dot(whitener)
+    if change is not None and rank < width:
+        # A kept column of W may draw on an aliased one of X: trade that for kept ones.
+        written_null = change.matrix @ null
+        trade = np.linalg.solve(written_null[aliased], root[aliased])
+        whitener, root = whitener - null @ trade, root - written_null @ trade
+        root[aliased] = 0.0
+    return Factorisation(
+        found.kept,
+        found.effects,
+        working_columns,
+        whitener,
+        root,
+        null,
+        norms,
+        change,
+        tolerance,
+        small.by_gram,
+    )
+
+
+def _mixing(written: Floats, norms: Floats) -> Floats:
+    """Tame combinations of W's columns whose first k span what the first k of W @ written do.
+
+    They matter when a power stands before a lower one, as in `I(x^2) + x`. Elimination, unlike
+    reflection, keeps the tiny entries of `written` apart from its huge ones.
+    """
+    scales = np.where(norms > 0, norms, 1.0)[:, None]
+    return lu(written * scales, permute_l=True, check_finite=False)[0] / scales

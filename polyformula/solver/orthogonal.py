@@ -1,0 +1,122 @@
+"""Polynomials that are orthogonal over a set of points, by their three-term recurrence.
+
+    p[0] = 1,   p[k + 1] = ((x - centre - shifts[k]) p[k] - scales[k - 1] p[k - 1]) / scales[k]
+
+formulaic's `poly` finds the same basis, but holds it whole and takes five times as long.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from polyformula.solver.rows import Floats
+
+SAMPLE_SIZE = 2048
+_BLOCK_ROWS = 16384
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recurrence:
+    """Each polynomial has mean square 1 over the points, up to the degree that they support."""
+
+    centre: float
+    shifts: tuple[float, ...]
+    scales: tuple[float, ...]
+    supported: int  # beyond this degree the points hold no new information
+
+    def values(self, x: Floats, first: float = 1.0) -> Floats:
+        """`first` times p[1], p[2] and so on at x, one a row."""
+        out = np.empty((len(self.scales), len(x)))
+        centred, before, current = x - self.centre, None, None
+        for k, (row, shift, scale) in enumerate(zip(out, self.shifts, self.scales)):
+            np.subtract(centred, shift, out=row)
+            if current is not None:
+                row *= current
+                row -= self.scales[k - 1] * (first if before is None else before)
+            row *= 1 / scale if k else first / scale
+            before, current = current, row
+        return out
+
+    def in_powers(self) -> list[list[float]]:
+        """The coefficients of p[0], p[1] and so on, each from the constant up."""
+        table = [[], [1.0]]
+        for shift, scale, last_scale in zip(self.shifts, self.scales, (0.0, *self.scales)):
+            root = self.centre + shift
+            raised, same, before = [0.0, *table[-1]], [*table[-1], 0.0], [*table[-2], 0.0, 0.0]
+            table.append(
+                [(a - root * b - last_scale * c) / scale for a, b, c in zip(raised, same, before)]
+            )
+        return table[1:]
+
+
+def approximate_recurrence(x: Floats, degree: int) -> Recurrence:
+    """Polynomials that are orthogonal over a sample of x that includes its extremes."""
+    if len(x) > SAMPLE_SIZE:
+        # Irregular strides, so that a design that repeats is not sampled at one phase.
+        places = (np.arange(SAMPLE_SIZE) * 0.6180339887498949 % 1 * len(x)).astype(np.intp)
+        x = x[np.append(places, (x.argmin(), x.argmax()))]
+    return _stieltjes(x, degree)
+
+
+def exact_recurrence(x: Floats, degree: int) -> Recurrence:
+    """Polynomials that are orthogonal over all of x."""
+    rough = approximate_recurrence(x, degree)
+    if len(x) <= SAMPLE_SIZE:
+        return rough
+    corrected = _corrected(rough, x) if rough.supported == degree else None
+    return corrected or _stieltjes(x, degree)
+
+
+def _stieltjes(x: Floats, degree: int) -> Recurrence:
+    count = len(x)
+    centre = float(np.add.reduce(x)) / count
+    centred = x - centre
+    shifts: list[float] = []
+    scales: list[float] = []
+    before: Floats | float = 0.0
+    current: Floats | float = 1.0
+    negligible = 1e-13 * abs(centre)
+    for k in range(degree):
+        if k:
+            following = centred * current
+            shift = float(following.dot(current)) / count
+            following -= shift * current + scales[-1] * before
+        else:
+            shift = float(np.add.reduce(centred)) / count
+            following = centred - shift
+        scale = math.sqrt(following.dot(following) / count)
+        if not negligible < scale < math.inf:
+            break
+        negligible = max(negligible, 1e-7 * scale) if k == 0 else negligible
+        shifts.append(shift)
+        scales.append(scale)
+        before, current = current, following / scale
+    # Normalising what is only rounding would make a column of noise. Any other polynomials of the
+    # right degrees serve instead: they are aliased, and at an ordinary size.
+    missing = degree - len(scales)
+    filler = scales[0] if scales else abs(centre) or 1.0
+    return Recurrence(
+        centre, (*shifts, *[filler / 3] * missing), (*scales, *[filler] * missing), len(scales)
+    )
+
+
+def _corrected(rough: Recurrence, x: Floats) -> Recurrence | None:
+    """One pass gives the Gram matrix of the rough basis, and its factor the true recurrence."""
+    degree = len(rough.scales)
+    gram = np.zeros((degree + 1, degree + 1))
+    for start in range(0, len(x), _BLOCK_ROWS):
+        values = rough.values(x[start : start + _BLOCK_ROWS])
+        gram[0, 1:] += values.sum(axis=1)
+        for k in range(degree):
+            gram[k + 1, k + 1 :] += values[k:].dot(values[k])
+    gram[0, 0] = len(x)
+    factor, failed = lapack.dpotrf(gram)
+    pivots = factor.diagonal()
+    if failed or not (pivots**2 > gram.diagonal() / 100).all():
+        return None
+    moves = np.array(rough.scales) * factor.diagonal(1) / pivots[:-1]
+    shifts = rough.shifts + np.diff(moves, prepend=0.0)
+    scales = rough.scales * pivots[1:] / pivots[:-1]
+    return Recurrence(rough.centre, tuple(shifts.tolist()), tuple(scales.tolist()), degree)

@@ -1,0 +1,140 @@
+"""What the solver asks of a design, and the passes that it makes over the rows.
+
+A design has two sets of columns with the same span. X is the one that the user wrote, and whose
+coefficients are reported. W = X T is a well-conditioned *working* set (centred, with raw powers
+replaced by orthogonal ones), in which everything is computed. Neither is ever held whole.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from polyformula.solver.double_double import DoubleDouble
+
+# For the reader: NumPy's stubs lose track of dtypes too often for mypy to check them.
+Floats: TypeAlias = NDArray[Any]
+Integers: TypeAlias = NDArray[Any]
+
+
+class Block(NamedTuple):
+    """Some rows of W. Dummies of a large factor come as sparse indicators of their cells."""
+
+    rows: slice
+    dense: Floats  # columns by rows, so that each column is contiguous
+    cells: Any  # a sparse array of rows by cells, or None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class BasisChange:
+    """How W was made from X."""
+
+    matrix: Floats  # T
+    degrees: Integers  # a column of W uses its own of X and columns of lower degree
+    is_triangular: bool  # whether those all stand to its left
+    # Entries (source, target, factor): the rounding in the data moves a column of W by up to the
+    # sum of factor * norm(source) over its entries.
+    rounding: tuple[Integers, Integers, Floats]
+
+    def inverse(self) -> Floats:
+        # In order of degree T is triangular, so no row exchange mixes its very unequal entries.
+        order = np.argsort(self.degrees, kind="stable")
+        inverse = np.empty_like(self.matrix)
+        inverse[np.ix_(order, order)] = np.linalg.inv(self.matrix[np.ix_(order, order)])
+        return inverse
+
+    def noise(self, norms: Floats) -> Floats:
+        sources, targets, factors = self.rounding
+        return np.bincount(targets, factors * norms[sources], len(norms))
+
+
+class Rows(Protocol):
+    count: int
+    width: int
+    change: BasisChange | None  # None if W is X
+
+    @property
+    def spread(self) -> Any:
+        """A sparse array with W = [dense.T, cells] @ spread, or None if there are no cells."""
+
+    def blocks(self, dense: bool = False) -> Iterable[Block]:
+        """W, without cells if `dense`. A block is read-only, and valid until the next is made."""
+
+    def exact_blocks(self) -> Iterable[tuple[slice, DoubleDouble]]:
+        """X, columns by rows, with its powers and products in twice the precision."""
+
+
+def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """W'W and W'y, weighted."""
+    gram: Any = 0.0
+    mixed: Any = 0.0
+    among_cells: Any = 0
+    moments: Any = 0.0
+    for block in rows.blocks():
+        dense, cells, y = block.dense, block.cells, response[block.rows]
+        if weights is not None:
+            roots = np.sqrt(weights[block.rows])
+            dense, y = dense * roots, y * roots
+            cells = None if cells is None else sparse.diags_array(roots) @ cells
+        gram += dense @ dense.T
+        moments += _transposed_product(dense, cells, y)
+        if cells is not None:
+            mixed += cells.T @ dense.T
+            among_cells += cells.T @ cells
+    if rows.spread is None:
+        return gram, moments
+    whole = sparse.block_array([[gram, mixed.T], [mixed, among_cells]], format="csr")
+    return (rows.spread.T @ whole @ rows.spread).toarray(), rows.spread.T @ moments
+
+
+def multiply(rows: Rows, working: Floats) -> Floats:
+    """W times a vector."""
+    vector = working if rows.spread is None else rows.spread @ working
+    product = np.empty(rows.count)
+    for block in rows.blocks():
+        _product(block, vector, product[block.rows])
+    return product
+
+
+def residuals_and_gradient(
+    rows: Rows, working: Floats, response: Floats, weights: Floats | None
+) -> tuple[Floats, Floats]:
+    """The residuals r = y - W b and the weighted W'r, in one pass."""
+    vector = working if rows.spread is None else rows.spread @ working
+    residuals = np.empty(rows.count)
+    gradient: Any = 0.0
+    for block in rows.blocks():
+        part = _product(block, vector, residuals[block.rows])
+        np.subtract(response[block.rows], part, out=part)
+        weighted = part if weights is None else part * weights[block.rows]
+        gradient += _transposed_product(block.dense, block.cells, weighted)
+    return residuals, gradient if rows.spread is None else rows.spread.T @ gradient
+
+
+def squared_lengths(rows: Rows, matrix: Floats) -> Floats:
+    """The sum of squares of each row of W @ matrix: leverages, or variances of predictions."""
+    lengths = np.empty(rows.count)
+    for block in rows.blocks(dense=True):
+        product = matrix.T @ block.dense
+        np.einsum("ij,ij->j", product, product, out=lengths[block.rows])
+    return lengths
+
+
+def weighted_squares(values: Floats, weights: Floats | None) -> float:
+    return float(values.dot(values if weights is None else values * weights))
+
+
+def _product(block: Block, vector: Floats, out: Floats) -> Floats:
+    split = len(block.dense)
+    vector[:split].dot(block.dense, out=out)
+    if block.cells is not None:
+        out += block.cells @ vector[split:]
+    return out
+
+
+def _transposed_product(dense: Floats, cells: Any, vector: Floats) -> Floats:
+    product = dense.dot(vector)
+    return product if cells is None else np.concatenate([product, vector @ cells])

@@ -1,0 +1,21 @@
+import pytest
+
+from polyformula.formula import design
+from polyformula.solver import compress
+
+PATHS = {
+    "reflections": {"gram_from": 10**9},
+    "reflections in blocks": {"gram_from": 10**9, "block_rows": 7},
+    "gram": {"gram_from": 0},
+    "gram in blocks": {"gram_from": 0, "block_rows": 11},
+    "sparse dummies": {"gram_from": 0, "block_rows": 13, "sparse_from": 2},
+}
+
+
+@pytest.fixture(params=PATHS.values(), ids=PATHS)
+def solver_path(request, monkeypatch):
+    """Sends small data down each path that large data may take."""
+    monkeypatch.setattr(compress, "GRAM_FROM_ROWS", request.param["gram_from"])
+    monkeypatch.setattr(design, "GRAM_FROM_ROWS", request.param["gram_from"])
+    monkeypatch.setattr(design, "BLOCK_ROWS", request.param.get("block_rows", 4096))
+    monkeypatch.setattr(design, "_SPARSE_FROM_COLUMNS", request.param.get("sparse_from", 10**9))

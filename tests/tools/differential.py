@@ -1,0 +1,77 @@
+"""Compare summary, anova and predictions with R's on random formulas and data. Needs R ($RSCRIPT).
+
+usage: python -m tests.tools.differential [--cases N] [--seed N] [--show N]
+"""
+
+import argparse
+import contextlib
+import difflib
+import io
+import random
+import sys
+import warnings
+from collections import Counter
+
+from polyformula import PolyformulaError
+from tests.conformance.casefile import same_print
+from tests.tools.random_models import random_case
+from tests.tools.record import run_r
+
+SEPARATOR = "#####\n"
+FAILED = "R FAILED"
+
+
+def run_python(source):
+    """What the source prints, the warnings that it gives, and its variables."""
+    output, variables = io.StringIO(), {"__name__": "__main__"}
+    with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(output):
+        warnings.simplefilter("always")
+        try:
+            exec("from polyformula import *\n" + source, variables)
+        except PolyformulaError as error:
+            print(FAILED, error)
+    return output.getvalue(), [str(warning.message) for warning in caught], variables
+
+
+def verdict(ours, theirs, said, variables):
+    if ours == theirs:
+        return "identical"
+    parts = list(zip(ours.split(SEPARATOR), theirs.split(SEPARATOR)))
+    if FAILED in ours and FAILED in theirs and ours.count(SEPARATOR) == theirs.count(SEPARATOR):
+        if all(same_print(*pair) for pair in parts[:-1]):
+            return "both refuse"
+    elif FAILED in ours or FAILED in theirs:
+        return "DIFFERENT"
+    if all(same_print(*pair) for pair in parts):
+        return "rounding tie"
+    fit = variables.get("fit")
+    if fit is None:
+        return "DIFFERENT"
+    if fit.rank > int(parts[0][1].split()[1]):
+        return "departure: we fit a column that R drops"
+    if any("perfect fit" in message or "constant" in message for message in said):
+        return "departure: perfect fit or constant response, where R prints rounding noise"
+    return "DIFFERENT"
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--cases", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--show", type=int, default=5)
+    options = parser.parse_args()
+    cases = [random_case(random.Random(f"{options.seed} {k}")) for k in range(options.cases)]
+    counts = Counter()
+    for number, (case, theirs) in enumerate(zip(cases, run_r([case.r for case in cases]))):
+        ours, said, variables = run_python(case.python)
+        found = verdict(ours, theirs, said, variables)
+        counts[found] += 1
+        if found == "DIFFERENT" and counts[found] <= options.show:
+            lines = difflib.unified_diff(theirs.split("\n"), ours.split("\n"), lineterm="", n=0)
+            print(f"case {number}: {case.title}", *list(lines)[2:24], sep="\n", end="\n\n")
+    print(f"seed {options.seed}:", *(f"{n:6} {name}" for name, n in counts.most_common()), sep="\n")
+    return bool(counts["DIFFERENT"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
