@@ -1,0 +1,101 @@
+"""The columns of the data that a fit's predictions read, and a typical value of each."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.convert import to_python
+from polyformula.base.values import Factor, Integers, Logical, Matrix, Times, Value, computed, take
+from polyformula.formula.codings import as_factor
+from polyformula.formula.frame import ModelFrame, missing_rows
+from polyformula.formula.recipe import Read
+from polyformula.models.model import Model
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    name: str
+    value: Value  # on the rows of `fit.frame`, those of zero weight included
+    is_factor: bool  # also for the numbers of `factor(cyl)`, but not those of `cut(x, 3)`
+    is_offset: bool  # read by offsets alone
+
+    def groups(self) -> tuple[Integers, Value]:
+        """Each row's group (-1 if missing), and the value of each group, in order."""
+        value = self.value
+        if isinstance(value, Factor):
+            keys = np.where(value.codes < 0, np.nan, value.codes)
+        else:
+            keys = value if isinstance(value, np.ndarray) else value.values  # type: ignore[union-attr]
+        codes, distinct = pd.factorize(keys, sort=True)
+        rows = np.empty(len(distinct) + 1, np.intp)
+        rows[codes] = np.arange(len(codes))
+        return codes, take(value, rows[:-1])
+
+    def typical(self, counted: Any = None) -> Value:
+        """One row: the mean, or the commonest level, over the rows that the mask picks."""
+        value, present = self.value, ~missing_rows(self.value)
+        if counted is not None:
+            present &= counted
+        if self.is_factor:
+            codes, distinct = self.groups()
+            return take(distinct, [np.bincount(codes[present], minlength=1).argmax()])
+        if isinstance(value, Times | Matrix):
+            return replace(value, values=value.values[present].mean(axis=0, keepdims=True))
+        return np.asarray(value)[present].mean(keepdims=True)
+
+
+def predictor_columns(fit: Model) -> dict[str, Column]:
+    """What `newdata` must hold, by name, in the order of the formula."""
+    frame, terms = fit.frame, fit.frame.terms
+    offsets = [*terms.offsets, *range(len(terms.variables), len(frame.slots))]
+    columns: dict[str, Column] = {}
+    for variable in [*sorted({variable for term in terms.terms for variable in term}), *offsets]:
+        made = None if variable in offsets else frame.values[variable]
+        for name, value in columns_read(frame, variable).items():
+            column = Column(name, value, _acts_as_factor(value, made), made is None)
+            if name not in columns or (column.is_factor and not column.is_offset):
+                columns[name] = column
+    return columns
+
+
+def typical_values(fit: Model) -> dict[str, Any]:
+    """One row of `newdata`: each number at its mean, and each factor at its commonest level.
+
+    Each entry is a vector of length one. Rows of zero weight do not count.
+    """
+    counted = counted_rows(fit)
+    return {
+        name: to_python(column.typical(counted)) for name, column in predictor_columns(fit).items()
+    }
+
+
+def counted_rows(fit: Model) -> Any:
+    """A mask of the rows with weight, or None if all have."""
+    weights = fit.frame.weights
+    return None if weights is None or weights.all() else weights > 0
+
+
+def columns_read(frame: ModelFrame, variable: int) -> dict[str, Value]:
+    """The columns from which one of the frame's variables was computed, on the frame's rows."""
+    slot, rows = frame.slots[variable], frame.positions
+    steps = [frame.recipe.steps[k] for k in frame.recipe.needed([] if slot is None else [slot])]
+    return {
+        step.name: computed(step.fitted_on if rows is None else take(step.fitted_on, rows))
+        for step in steps
+        if isinstance(step, Read) and len(step.fitted_on) == frame.source_count
+    }
+
+
+def _acts_as_factor(column: Value, made: Value | None) -> bool:
+    """Numbers do if a factor was made from them that has one of them to a level."""
+    if isinstance(column, Factor | Logical):
+        return True
+    if not isinstance(made, Factor | Logical) or isinstance(column, Matrix):
+        return False
+    factor = as_factor(made)
+    values = column.values if isinstance(column, Times) else np.asarray(column)
+    by_level = np.zeros(len(factor.levels), values.dtype)
+    by_level[factor.codes] = values
+    return bool((by_level[factor.codes] == values).all())
