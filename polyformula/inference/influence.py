@@ -1,0 +1,168 @@
+"""Leverages, and the residuals and distances that follow from them, with no refitting.
+
+As in R, rows of zero weight are left out of each result. Rows that `na_exclude` dropped come back
+as NA, or as 0 where the result is a leverage or a change in the coefficients.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, match_choice
+from polyformula.models.distributions import undefined_as_nan
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import DesignModel
+from polyformula.solver.rows import squared_lengths
+
+__all__ = ["cooks_distance", "hatvalues", "rstandard", "rstudent"]
+
+_ROUNDING = 100 * np.finfo(float).eps
+
+
+@dataclass(eq=False)
+class Influence:
+    """Arrays over a fit's rows, each made on first use. Rows of zero weight are NaN."""
+
+    fit: DesignModel
+
+    @cached_property
+    def hat(self) -> Floats:
+        factors, weights = self.fit.solution.factors, self.fit.solving_weights
+        hat = squared_lengths(self.fit.design, factors.whitener)
+        if weights is not None:
+            hat *= weights
+        # A row that the model fits by itself must not divide rounding noise by rounding noise.
+        inflation = factors.inflation()
+        hat[hat > 1 - _ROUNDING * (inflation if factors.by_gram else math.sqrt(inflation))] = 1
+        if self.fit.frame.weights is not None:
+            hat[self.fit.frame.weights == 0] = np.nan
+        return hat
+
+    @cached_property
+    def slack(self) -> Floats:
+        """1 - hat, and NaN where that is 0."""
+        return np.where(self.hat == 1, np.nan, 1 - self.hat)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Weighted residuals, or a glm's deviance residuals."""
+        return self.fit.residual_array("deviance")
+
+    @cached_property
+    def sigma(self) -> Floats:
+        """The residual standard error without each row."""
+        if self.fit.df_residual < 2:
+            return np.full(len(self.hat), np.nan)
+        lost = np.where(self.hat == 1, 0.0, self.residuals**2 / self.slack)
+        with np.errstate(invalid="ignore"):
+            return np.sqrt((self.fit.deviance - lost) / (self.fit.df_residual - 1))
+
+    @cached_property
+    def standardized(self) -> Floats:
+        return ratio(self.residuals, np.sqrt(self.fit.dispersion * self.slack))
+
+    @cached_property
+    def standardized_pearson(self) -> Floats:
+        return ratio(self.fit.residual_array("pearson"), np.sqrt(self.fit.dispersion * self.slack))
+
+    @cached_property
+    def studentized(self) -> Floats:
+        if isinstance(self.fit, LinearModel):
+            return ratio(self.residuals, self.sigma * np.sqrt(self.slack))
+        # Williams' (1987) one-step approximation to the change in deviance.
+        extra = self.hat * self.fit.residual_array("pearson") ** 2 / self.slack
+        signed = np.sign(self.residuals) * np.sqrt(self.residuals**2 + extra)
+        return ratio(signed, 1.0 if self.fit.df_tests == np.inf else self.sigma)
+
+    @cached_property
+    def cooks(self) -> Floats:
+        return ratio(self.standardized_pearson**2 * self.hat, self.slack * self.fit.rank)
+
+
+def influence_of(fit: Any, function: str = "influence") -> Influence:
+    return Influence(required_design_model(fit, function))
+
+
+def required_design_model(fit: object, function: str) -> DesignModel:
+    if not isinstance(fit, DesignModel):
+        raise PolyformulaError(
+            f"{function}() needs a fit from lm, aov or glm, not {type(fit).__name__}."
+        )
+    return fit
+
+
+def ratio(top: Any, bottom: Any) -> Floats:
+    """The quotient, and R's NaN where it is not finite."""
+    with np.errstate(all="ignore"):
+        quotient = top / bottom
+    finite = np.isfinite(quotient)
+    return quotient if finite.all() else undefined_as_nan(np.where(finite, quotient, np.nan))
+
+
+def by_weighted_row(
+    fit: DesignModel, values: Floats, columns: Any = None, excluded: float = math.nan
+) -> Any:
+    """Labelled values, less the rows of zero weight, with `excluded` where na_exclude pads."""
+    frame = fit.frame
+    labelled = frame.by_row(values, columns)
+    shown = None if fit.observations == frame.count else frame.weights != 0
+    if len(labelled) > frame.count:
+        labelled.loc[~frame.complete] = excluded
+        if shown is not None:
+            padded = ~frame.complete
+            padded[frame.complete] = shown
+            shown = padded
+    return labelled if shown is None else labelled.loc[shown]
+
+
+def hatvalues(model: DesignModel) -> pd.Series:
+    """The leverage of each row: the diagonal of the hat matrix, which is never formed.
+
+    Here and in the other influence measures, rows of zero weight are left out. A row of leverage 1
+    is fitted exactly whatever its response, so its standardized residuals and distances are NaN.
+
+    >>> hatvalues(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
+    [0.115, 0.115, 0.072]
+    """
+    return by_weighted_row(model, influence_of(model, "hatvalues").hat, excluded=0.0)
+
+
+def rstandard(model: DesignModel, *, type: str | None = None) -> pd.Series:
+    """Residuals divided by their standard errors.
+
+    For `lm`, `type="predictive"` gives leave-one-out prediction errors instead. For `glm`, `type`
+    is "deviance" (the default) or "pearson".
+
+    >>> rstandard(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
+    [0.266, 0.819, -0.401]
+    """
+    influence = influence_of(model, "rstandard")
+    kinds = ("sd.1", "predictive") if isinstance(model, LinearModel) else ("deviance", "pearson")
+    kind = match_choice(type or kinds[0], kinds, "type")
+    if kind == "predictive":
+        return by_weighted_row(model, ratio(influence.residuals, influence.slack))
+    values = influence.standardized_pearson if kind == "pearson" else influence.standardized
+    return by_weighted_row(model, values)
+
+
+def rstudent(model: DesignModel) -> pd.Series:
+    """Residuals standardized by the residual standard error of the fit without their own row.
+
+    >>> rstudent(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
+    [0.263, 0.816, -0.398]
+    """
+    return by_weighted_row(model, influence_of(model, "rstudent").studentized)
+
+
+def cooks_distance(model: DesignModel) -> pd.Series:
+    """Cook's distance: how far all the fitted values move when a row is left out.
+
+    >>> int(cooks_distance(lm("dist ~ speed", data=dataset("cars"))).idxmax())
+    49
+    """
+    return by_weighted_row(model, influence_of(model, "cooks_distance").cooks)
