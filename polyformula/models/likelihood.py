@@ -68,7 +68,7 @@ def extractAIC(fit: Model, scale: float = 0, k: float = 2) -> Floats:
     """
     if not isinstance(fit, DesignModel):
         raise PolyformulaError("extractAIC() needs a model from lm(), aov() or glm(). Use AIC().")
-    return np.array([fit.rank, fit.step_criterion(scale, k)])
+    return np.array([fit.frame.count - fit.df_residual, fit.step_criterion(scale, k)])
 
 
 def _criterion(

@@ -22,6 +22,7 @@ from polyformula.solver.rows import multiply, squared_lengths
 from polyformula.syntax.caller import Caller
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call
+from polyformula.text.numbers import NOT_A_NUMBER
 from polyformula.text.printing import printed
 
 _BOUNDS = pd.Index(["fit", "lwr", "upr"], dtype=object)
@@ -198,6 +199,8 @@ def with_uncertainty(
         bounds[0] = values
         np.subtract(values, half, out=bounds[1])
         np.add(values, half, out=bounds[2])
+        if not fit.df_residual:
+            bounds[1:] = NOT_A_NUMBER
         result = target.labelled(bounds.T, _BOUNDS.view())
     if not se_fit:
         return result

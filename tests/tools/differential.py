@@ -8,6 +8,7 @@ import contextlib
 import difflib
 import io
 import random
+import re
 import sys
 import warnings
 from collections import Counter
@@ -37,21 +38,29 @@ def verdict(ours, theirs, said, variables):
     if ours == theirs:
         return "identical"
     parts = list(zip(ours.split(SEPARATOR), theirs.split(SEPARATOR)))
-    if FAILED in ours and FAILED in theirs and ours.count(SEPARATOR) == theirs.count(SEPARATOR):
-        if all(same_print(*pair) for pair in parts[:-1]):
-            return "both refuse"
-    elif FAILED in ours or FAILED in theirs:
-        return "DIFFERENT"
+    if FAILED in ours or FAILED in parts[0][1]:
+        return "both refuse" if all(FAILED in text for text in parts[0]) else "DIFFERENT"
     if all(same_print(*pair) for pair in parts):
         return "rounding tie"
-    fit = variables.get("fit")
-    if fit is None:
-        return "DIFFERENT"
+    fit = variables["fit"]
     if fit.rank > int(parts[0][1].split()[1]):
         return "departure: we fit a column that R drops"
-    if any("perfect fit" in message or "constant" in message for message in said):
+    if fit.df_residual and any(re.search("perfect fit|is constant", text) for text in said):
         return "departure: perfect fit or constant response, where R prints rounding noise"
+    if FAILED in parts[-1][1] and all(same_print(*pair) for pair in parts[:-1]):
+        return "departure: we predict where R fails"
+    if lists_a_zero_residual(fit) and all(same_print(*map(without_residuals, p)) for p in parts):
+        return "rounding noise in a listed residual that is exactly zero"
     return "DIFFERENT"
+
+
+def lists_a_zero_residual(fit):
+    sizes = fit.residuals.abs()
+    return fit.df_residual <= 5 and sizes.min() < 1e-9 * sizes.max()
+
+
+def without_residuals(text):
+    return re.sub(r"Residuals:\n.*?\n\n", "", text, flags=re.S)
 
 
 def main():

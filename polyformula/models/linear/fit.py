@@ -116,7 +116,8 @@ class LinearModel(DesignModel):
         return normal_log_likelihood(self), self.rank + 1
 
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
-        return least_squares_criterion(self.deviance, self.frame.count, self.rank, scale, k)
+        count = self.frame.count  # as in R, a row of zero weight counts as a parameter
+        return least_squares_criterion(self.deviance, count, count - self.df_residual, scale, k)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         if not self.names:
