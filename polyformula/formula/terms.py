@@ -7,7 +7,7 @@ intercept, the first factor of the model gets all its dummies too.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from operator import and_
 
@@ -74,6 +74,12 @@ class Terms:
                             f"{self.variable_labels[variable]} out of {self.labels[position]} as "
                             f"if {margin} were in the model, and it is not. Add + {margin}."
                         )
+
+    def restricted(self, positions: Sequence[int]) -> "Terms":
+        """These terms alone, coded as a model of their own. The formula and variables stay."""
+        terms = tuple(self.terms[position] for position in positions)
+        labels = tuple(self.labels[position] for position in positions)
+        return replace(self, terms=terms, labels=labels, uncovered=tuple(_uncovered(terms)))
 
     def contains(self, outer: int, inner: int) -> bool:
         """Whether term `inner` is marginal to term `outer`, as `a` is to `a:b`, but not to `a`."""
