@@ -1,7 +1,6 @@
 """Turning one of R's kinds of vector into another. Text is handled a distinct string at a time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_number
 
 Vector = NDArray[Any] | Logical | Times | Factor
+
+# Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
+FEW_VALUES = 200
 
 
 def as_vector(value: Value | None) -> Vector:
@@ -55,7 +57,8 @@ def missing(value: Value) -> NDArray[np.bool_]:
 def recoded(codes: Integers, new_codes: Iterable[int]) -> Integers:
     """Each code replaced by its entry of `new_codes`. NA stays NA."""
     table = [*new_codes, -1]
-    return np.array(table, dtype=np.int8 if max(table) < 127 else np.int32).take(codes)
+    smallest: Any = np.int8 if max(table) < 127 else np.int32
+    return np.array(table, dtype=smallest).take(codes)
 
 
 def by_level(factor: Factor, results: Iterable[float]) -> Floats:
@@ -67,7 +70,7 @@ def used_levels(factor: Factor) -> list[int]:
     """The codes that occur."""
     seen = np.zeros(len(factor.levels) + 1, dtype=bool)
     seen[factor.codes] = True
-    return np.flatnonzero(seen[:-1]).tolist()
+    return seen[:-1].nonzero()[0].tolist()
 
 
 def labelled(codes: Integers, labels: Sequence[str], ordered: bool = False) -> Factor:
@@ -80,23 +83,30 @@ def labelled(codes: Integers, labels: Sequence[str], ordered: bool = False) -> F
 
 def text_vector(codes: Integers, strings: Sequence[str]) -> Factor:
     """The character vector whose elements are `strings[code]`."""
-    distinct = list(dict.fromkeys(strings))
-    levels = tuple(distinct[place] for place in desktop_order(distinct))
-    places = {level: place for place, level in enumerate(levels)}
-    return Factor(recoded(codes, map(places.__getitem__, strings)), levels, is_text=True)
+    text = text_of(strings)
+    return Factor(recoded(codes, text.codes.tolist()), text.levels, is_text=True)
 
 
 def text_of(strings: Sequence[str]) -> Factor:
     """A character vector of a few strings."""
-    return text_vector(np.arange(len(strings)), strings)
+    distinct = list(dict.fromkeys(strings))
+    places = {distinct[found]: place for place, found in enumerate(desktop_order(distinct))}
+    codes = np.array(list(map(places.__getitem__, strings)), dtype=np.int32)
+    return Factor(codes, tuple(places), is_text=True)
 
 
 def as_factor(value: Value | None) -> Factor:
     """R's as.factor(): the levels are the distinct values in sorted order, as text."""
     vector = as_vector(value)
     if isinstance(vector, Factor):
-        return without_unused(replace(vector, is_text=False)) if vector.is_text else vector
-    codes, distinct = pd.factorize(vector if isinstance(vector, np.ndarray) else vector.values)
+        return without_unused(Factor(vector.codes, vector.levels)) if vector.is_text else vector
+    values = vector if isinstance(vector, np.ndarray) else vector.values
+    if len(values) <= FEW_VALUES:
+        distinct = np.array(sorted({x for x in values.tolist() if x == x}), dtype=values.dtype)
+        codes = distinct.searchsorted(values)
+        codes[codes == len(distinct)] = -1
+        return labelled(codes, _labels(vector, distinct))
+    codes, distinct = pd.factorize(values)
     order = distinct.argsort()
     return labelled(recoded(codes, order.argsort().tolist()), _labels(vector, distinct[order]))
 

@@ -7,7 +7,6 @@ Outside the characters listed here, those of one class follow their code points.
 
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 
 # Control characters have no weight, so some serve as slots for the characters that are not listed.
 _OTHER_PUNCTUATION, _OTHER_SYMBOL, _OTHER_CURRENCY, _OTHER_ALPHABET, _OTHER_SCRIPT = "\1\2\3\4\5"
@@ -38,16 +37,32 @@ _VARIANTS = {
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 
 
+class _Level(dict[int, str]):
+    """A table for `str.translate` that gives each character's weight at one level."""
+
+    def __init__(self, level: int):
+        self.level = level
+
+    def __missing__(self, code: int) -> str:
+        weight = self[code] = _weights(chr(code))[self.level]
+        return weight
+
+
+_BY_BASE, _BY_ACCENT, _BY_CASE = map(_Level, range(3))
+
+
 def desktop_order(strings: Sequence[str]) -> list[int]:
     """The positions of the strings, in sorted order."""
     composed = [unicodedata.normalize("NFC", string) for string in strings]
-    weights = {ord(character): _weights(character) for character in set("".join(composed))}
-    bases, accents, cases = ({c: w[level] for c, w in weights.items()} for level in range(3))
-    keys = [f"{s.translate(bases)}\0{s.translate(accents)}\0{s.translate(cases)}" for s in composed]
+    keys = [string.translate(_BY_BASE) for string in composed]
+    if len(set(keys)) < len(keys):
+        keys = [
+            f"{key}\0{string.translate(_BY_ACCENT)}\0{string.translate(_BY_CASE)}"
+            for key, string in zip(keys, composed)
+        ]
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-@cache
 def _weights(character: str) -> tuple[str, str, str]:
     """What a character adds to the sort key at each of the three levels."""
     small = character.lower()
@@ -55,7 +70,7 @@ def _weights(character: str) -> tuple[str, str, str]:
     plain = unicodedata.normalize("NFKD", small).translate(_KATAKANA_TO_HIRAGANA)
     if small in _BASES:
         canonical = plain = small
-    case = chr(1 + (plain != canonical) + 2 * (small != character))
+    case = chr(1 + (plain != canonical) + 2 * (small != character) + 3 * (small == "ς"))
     bases = accents = cases = ""
     for part in "".join(_VARIANTS.get(part, part) for part in plain.lower()):
         category = unicodedata.category(part)

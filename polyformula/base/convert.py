@@ -12,11 +12,18 @@ from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
 from polyformula.base.coercion import (
+    FEW_VALUES,
     as_datetimes,
     labelled,
     strings_of,
     text_of,
-    text_vector,
+)
+from polyformula.base.grouping import (
+    from_fixed_width,
+    from_strings,
+    polars_codes,
+    polars_text,
+    repeated_objects,
 )
 from polyformula.base.intervals import break_labels
 from polyformula.base.values import (
@@ -40,7 +47,6 @@ _NUMBERS = (Real, Decimal, np.bool_)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
 _SCALARS = (*_NUMBERS, *_DATES, *_DURATIONS, str, type(pd.NA))
-_SAMPLE = 2000
 
 
 def from_python(obj: Any, name: str) -> Value | None:
@@ -132,7 +138,9 @@ def _from_array(array: NDArray[Any], name: str) -> Value:
         return Times(seconds, is_date=not (seconds > midnights).any())
     if kind == "m":
         return array / np.timedelta64(1, "D")
-    if kind in "OUT":
+    if kind == "U":
+        return from_fixed_width(array)
+    if kind in "OT":
         return _from_objects(array.astype(object, copy=False), name)
     raise _unusable(name, f"holds values of type {array.dtype}")
 
@@ -151,32 +159,29 @@ def _matrix(columns: list[Any], names: tuple[str, ...] | None, name: str) -> Mat
 
 
 def _from_list(items: list[Any] | tuple[Any, ...], name: str) -> Value:
-    types = set(map(type, items))
+    types = {str} if items and type(items[0]) is str else set(map(type, items))
     if types <= {int, float} or types == {bool}:
         return _from_array(np.array(items), name)
-    if types <= {list, tuple, np.ndarray} and len(set(map(np.size, items))) == 1:
+    if types <= {list, tuple, np.ndarray} and len(set(map(len, items))) == 1:
         return _from_array(np.array(items, dtype=object), name)
     return _from_objects(np.fromiter(items, dtype=object, count=len(items)), name)
 
 
 def _from_objects(cells: NDArray[Any], name: str) -> Value:
-    if len(cells) > _SAMPLE:
-        # A long column is usually a few objects many times over, and their addresses are much
-        # quicker to compare than their contents.
-        addresses = np.frombuffer(cells.tobytes(), dtype=np.intp)
-        if len(np.unique(addresses[:_SAMPLE])) < 0.9 * _SAMPLE:
-            codes, distinct = pd.factorize(addresses, size_hint=_SAMPLE)
-            rows = np.empty(len(distinct), dtype=np.intp)
-            rows[codes] = np.arange(len(codes))
-            return take(_from_cells(cells[rows], name), codes)
+    if len(cells) <= FEW_VALUES and set(map(type, items := cells.tolist())) == {str}:
+        return text_of(items)
+    if repeats := repeated_objects(cells):
+        codes, distinct = repeats
+        return take(_from_cells(distinct, name), codes)
     return _from_cells(cells, name)
 
 
 def _from_cells(cells: NDArray[Any], name: str) -> Value:
     """The kind that R's c() would give the cells."""
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
-        return _from_strings(cells)
+        return from_strings(cells)
     absent = pd.isna(cells)
+    nothing: Any = None
     types = set(map(type, cells[~absent]))
     for kind in types:
         if not issubclass(kind, _SCALARS):
@@ -188,7 +193,7 @@ def _from_cells(cells: NDArray[Any], name: str) -> Value:
     if all_are((bool, np.bool_)):
         return Logical(np.where(absent, np.nan, cells).astype(np.float64))
     if all_are(_DURATIONS):
-        return value_of(pd.to_timedelta(np.where(absent, None, cells)), name)
+        return value_of(pd.to_timedelta(np.where(absent, nothing, cells)), name)
     if all_are(_NUMBERS):
         try:
             values = np.where(absent, np.nan, cells).astype(np.float64)
@@ -198,23 +203,18 @@ def _from_cells(cells: NDArray[Any], name: str) -> Value:
         return cells.astype(np.int64) if is_whole else values
     if all_are(_DATES):
         zoned = any(getattr(cell, "tzinfo", None) for cell in cells)
-        moments = pd.to_datetime(np.where(absent, None, cells), utc=True)
+        moments = pd.to_datetime(np.where(absent, nothing, cells), utc=True)
         return value_of(moments if zoned else moments.tz_convert(None), name)
     texts = [None if gap else label(cell) for cell, gap in zip(cells, absent)]
-    return _from_strings(np.array(texts, dtype=object))
-
-
-def _from_strings(strings: Any) -> Factor:
-    codes, distinct = pd.factorize(strings)
-    return text_vector(codes, list(map(str, distinct.tolist())))
+    return from_strings(np.array(texts, dtype=object))
 
 
 def _from_extension(array: Any, name: str) -> Value:
     dtype = array.dtype
     if isinstance(dtype, pd.StringDtype):
-        if dtype.storage == "python":
+        if dtype.storage == "python" or len(array) <= FEW_VALUES:
             return _from_objects(np.asarray(array), name)
-        return _from_strings(array)
+        return from_strings(array)
     if isinstance(dtype, pd.ArrowDtype):
         return value_of(array.__arrow_array__().to_pandas(date_as_object=False), name)
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -261,14 +261,10 @@ def _from_other_library(obj: Any, name: str) -> Value:
     if not data.implementation.is_polars():
         return value_of(data.to_native(), name)
     dtype: Any = data.dtype
-    if dtype in (nw.String, nw.Categorical, nw.Enum):
-        is_enum = dtype == nw.Enum
-        levels = list(dtype.categories) if is_enum else data.unique().drop_nulls().to_list()
-        coded = data if is_enum else data.cast(nw.String).cast(nw.Enum(levels))
-        codes = coded.to_native().to_physical().cast(int).fill_null(-1).to_numpy()
-        if is_enum:
-            return Factor(codes.astype(np.int32), tuple(levels))
-        return replace(text_vector(codes, levels), is_text=dtype == nw.String)
+    if dtype == nw.Enum:
+        return Factor(polars_codes(data), tuple(dtype.categories))
+    if dtype in (nw.String, nw.Categorical):
+        return replace(polars_text(data.cast(nw.String)), is_text=dtype == nw.String)
     if dtype == nw.Boolean:
         return Logical(data.cast(nw.Float64).to_numpy().copy())
     if dtype in (nw.Decimal, nw.Int128, nw.UInt128) or (dtype.is_numeric() and data.null_count()):

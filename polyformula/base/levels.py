@@ -47,7 +47,7 @@ def relabelling(
 ) -> tuple[list[str], list[str]]:
     """The values that factor() keeps, and the label of each."""
     given = [source.levels[code] for code in used_levels(source)] if levels is None else None
-    excluded = {None, *strings_of(exclude)}
+    excluded = {None, *(() if exclude is None else strings_of(exclude))}
     kept = [str(x) for x in (strings_of(levels) if given is None else given) if x not in excluded]
     if len(set(kept)) < len(kept):
         repeated = next(level for level in kept if kept.count(level) > 1)

@@ -31,8 +31,8 @@ def quantiles(values: Floats, probabilities: Floats, kind: int = 7) -> Floats:
     if kind <= 3:
         places = size * probabilities - (0.5 if kind == 3 else 0)
         below = np.floor(places * (1 + fuzz))
-        beyond = places > below
-        share = np.where(beyond, 1.0, {1: 0.0, 2: 0.5, 3: below % 2}[kind])
+        beyond = places != below if kind == 3 else places > below
+        share = np.where(beyond, 1.0, below % 2 if kind == 3 else (kind - 1) / 2)
     else:
         a, b = _PLOTTING_POSITIONS[kind]
         places = a + probabilities * (size + 1 - a - b)

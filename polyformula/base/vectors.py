@@ -38,13 +38,18 @@ def seq(
 def rep(x: Any, times: Any = 1, length_out: int | None = None, each: int = 1) -> Any:
     """`x` repeated: `each` element in turn, then the whole `times` over or up to `length_out`.
 
-    `times` may also give a count for each element.
+    `times` may also give a count for each element. One number, or None, gives floats: R scripts
+    fill `rep(0, 10)` with results, which an array of integers would cut short.
 
     >>> rprint(rep(["a", "b"], each=2))
     [1] "a" "a" "b" "b"
     >>> rep([1, 2], times=[3, 1])
     array([1, 1, 1, 2])
+    >>> rep(0, 3)
+    array([0., 0., 0.])
     """
+    if x is None or type(x) is int:
+        x = float("nan" if x is None else x)
     return to_python(repeated(value_of(x, "x"), value_of(times, "times"), length_out, each))
 
 

@@ -41,7 +41,7 @@ def poly(x: Any, *more: Any, degree: int | None = None, raw: bool = False) -> pd
 
     >>> basis = poly([1, 2, 3, 4], 2)
     >>> predict(basis, [2.5, 5]).round(4)
-            1      2
+           1      2
     1  0.000 -0.625
     2  1.118  2.500
     """
@@ -92,7 +92,7 @@ def ns(
     >>> ns(dataset("women")["height"], df=2).head(2).round(4)
             1       2
     1  0.0000  0.0000
-    2  0.1096 -0.0725
+    2  0.1085 -0.0718
     """
     inner, outer = from_python(knots, "knots"), from_python(Boundary_knots, "Boundary_knots")
     return _frame(splines.ns, x, df, inner, intercept, outer)

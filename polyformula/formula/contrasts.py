@@ -38,7 +38,7 @@ def _choice(factor: Factor, chosen: object | None) -> str | Matrix:
     if isinstance(chosen, str):
         return contrast_name(chosen)
     if callable(chosen):
-        chosen = chosen(levels)
+        chosen = chosen(list(factor.levels))
     if chosen is not None:
         given = value_of(chosen, "contrasts")
         if isinstance(given, Matrix) and given.names == unnamed_columns(given.values.shape[1]):

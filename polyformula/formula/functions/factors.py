@@ -64,6 +64,8 @@ def factor(
             raise PolyformulaError("With levels or labels, write addNA(factor(...)) to keep NA.")
         return add_na(x, ifany=True)
     source = as_factor(x)
+    if source is not x and levels is labels is ordered is None and exclude is _NOT_GIVEN:
+        return _learned(x, source)
     is_ordered = source.ordered if ordered is None else flag(ordered, "ordered")
     excluded = None if exclude is _NOT_GIVEN else exclude
     kept, names = relabelling(source, levels, labels, excluded)

@@ -151,7 +151,7 @@ def ifelse(test: Value, yes: Value, no: Value) -> Value:
     # R's ifelse() drops the class of a date.
     branches = [as_floats(v) if isinstance(v, Times) else as_vector(v) for v in (yes, no)]
     pool, split = combined(branches), len(branches[0])
-    cells = pool.codes if isinstance(pool, Factor) else getattr(pool, "values", pool)
+    cells: Any = pool.codes if isinstance(pool, Factor) else getattr(pool, "values", pool)
     first, second = (
         part if len(part) == 1 or part.shape == truths.shape else _fitted(part, truths.shape)
         for part in (cells[:split], cells[split:])

@@ -43,7 +43,7 @@ def log(x: Value, base: Value | None = None) -> Value:
 
 def _log_in_base(x: Floats, base: Floats) -> Floats:
     # The usual bases have routines that are exact at their powers.
-    exact = {2: np.log2, 10: np.log10}.get(base.item()) if base.size == 1 else None
+    exact = {2.0: np.log2, 10.0: np.log10}.get(base.item()) if base.size == 1 else None
     return exact(x) if exact else np.log(x) / np.log(base)
 
 

@@ -73,6 +73,11 @@ def ns(
 ) -> Learned:
     values, skipped = as_floats(x), not flag(intercept, "intercept")
     interior, boundary = _knots("ns", values, df, knots, Boundary_knots, 2 - skipped)
+    if boundary[1] in interior or (knots is None and boundary[0] in interior):
+        raise PolyformulaError(
+            f"A knot of ns() is on a boundary knot ({boundary[0]:g} or {boundary[1]:g}). "
+            "Give knots between the two, or a smaller df."
+        )
     kept = np.eye(len(interior) + 4)[:, int(skipped) :]
     # The natural splines are the combinations with no curvature at either boundary. Householder's
     # QR picks the same basis of them as R has.
@@ -96,8 +101,13 @@ def _basis(rule: Spline, warns: bool, x: Value) -> Basis:
 def _curves(interior: Floats, boundary: Floats, degree: int, weights: Floats) -> Any:
     from scipy.interpolate import BSpline
 
-    knots = np.sort(np.concatenate([interior, boundary.repeat(degree + 1)]))
-    return BSpline.construct_fast(knots, weights, degree)
+    # A knot on or beyond a boundary adds a B-spline that is zero between them. SciPy would take
+    # its empty interval for the last piece.
+    low, high = boundary
+    inside = interior[(low < interior) & (interior < high)]
+    knots = np.concatenate([[low] * (degree + 1), inside, [high] * (degree + 1)])
+    first = np.count_nonzero(interior <= low)
+    return BSpline.construct_fast(knots, weights[first : first + len(inside) + degree + 1], degree)
 
 
 def _knots(
@@ -146,11 +156,11 @@ def _off_the_boundary(knots: Floats, boundary: Floats) -> Floats:
     for edge in boundary:
         on_edge = knots == edge
         if on_edge.all():
-            raise PolyformulaError(
-                f"All the interior knots fall on the boundary knot {edge:g}, because so many "
-                "values are tied. Give knots, or a smaller df."
+            warn(
+                f"All interior knots match the boundary knot {edge:g}, because so many values are "
+                "tied. Give knots, or a smaller df."
             )
-        if on_edge.any():
+        elif on_edge.any():
             gaps = knots[~on_edge] - edge
             knots = np.where(on_edge, edge + gaps[np.abs(gaps).argmin()] / 8, knots)
             warn(f"Moved interior knots that match the boundary knot {edge:g} to the inside.")

@@ -52,7 +52,7 @@ FUNCTIONS: dict[str, Function] = {
     "/": _row(arithmetic.arithmetic, np.divide),
     "%%": _row(arithmetic.arithmetic, np.mod),
     "%/%": _row(arithmetic.arithmetic, np.floor_divide),
-    "%*%": _row(arithmetic.matrix_product),
+    "%*%": Function(arithmetic.matrix_product, recycles=False),
     ":": _row(arithmetic.span),
     # Comparison and logic
     "==": _row(logic.compare, np.equal),
