@@ -1,6 +1,8 @@
 """The user's data as named columns, each converted and copied the first time that it is read."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +12,9 @@ import pandas as pd
 from polyformula.base.convert import from_python
 from polyformula.base.values import Value
 from polyformula.errors import PolyformulaError
+
+# Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
+_STORED_INDEX = re.compile(r"__index_level_\d+__")
 
 
 class Table:
@@ -27,6 +32,9 @@ class Table:
 
     def _keys(self) -> Any:
         return self._source if self.rows is None else self._source.columns
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Hear which names are about to be looked up, so that a lazy frame can run just once."""
 
     def column(self, name: str) -> Value | None:
         """The column of that name, or None if there is none."""
@@ -50,8 +58,63 @@ class Table:
             raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
         return column
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_source": self._read, "_read": self._read, "labels": self.labels, "rows": None}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._read, self.labels), {"_read": self._read}
+
+
+class ForeignTable(Table):
+    """A frame of another library, through narwhals. Its rows are labelled from 1."""
+
+    def _keys(self) -> Any:
+        return self.names
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        with _other_library():
+            names = self._source.collect_schema().names()
+        return tuple(name for name in names if not _STORED_INDEX.fullmatch(name))
+
+    def _fetch(self, key: Any) -> Any:
+        return self._source.get_column(key)
+
+
+class LazyTable(ForeignTable):
+    """A query, which is run for the columns that are needed.
+
+    Two runs may give their rows in different orders, so columns of different runs are never paired.
+    """
+
+    def __init__(self, source: Any):
+        self._source, self._read, self.labels = source, {}, None
+        self._collected: Any = None
+
+    @cached_property
+    def rows(self) -> int:  # type: ignore[override]
+        if self._collected is None:
+            self.expect(self.names[:1])
+        return 0 if self._collected is None else len(self._collected)
+
+    def expect(self, names: Iterable[str]) -> None:
+        earlier = [] if self._collected is None else self._collected.columns
+        wanted = set(names).difference(earlier)
+        further = [name for name in self.names if name in wanted]
+        if not further:
+            return
+        import narwhals as nw
+
+        with _other_library():
+            collected = self._source.select(nw.nth([*map(self.names.index, earlier + further)]))
+            collected = collected.collect()
+        if earlier and not collected[:, earlier].to_native().equals(self._collected.to_native()):
+            raise PolyformulaError(
+                "The lazy frame gave other rows, or another order, when it was run again for "
+                f"'{further[0]}'. Give its .collect() as the data."
+            )
+        self._collected = collected
+
+    def _fetch(self, key: Any) -> Any:
+        self.expect([key])
+        return self._collected.get_column(key)
 
 
 def as_table(data: Any, keep: bool = True) -> Table | None:
@@ -67,7 +130,31 @@ def as_table(data: Any, keep: bool = True) -> Table | None:
         return Table({str(name): column for name, column in data.items()})
     if isinstance(data, np.ndarray) and data.dtype.names:
         return Table({name: data[name] for name in data.dtype.names})
-    return None
+    return _foreign_table(data) if hasattr(type(data), "columns") else None
+
+
+def _foreign_table(data: Any) -> Table | None:
+    import narwhals as nw
+
+    with _other_library():
+        frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        return LazyTable(frame)
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    if frame.implementation.is_pandas_like():
+        return as_table(frame.to_pandas())
+    # An Arrow table cannot change, and a Polars clone shares its columns until one is edited.
+    own = frame.clone() if frame.implementation.is_polars() else frame
+    return ForeignTable(own, None, len(own))
+
+
+@contextmanager
+def _other_library() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each library has errors of its own.
+        raise PolyformulaError(f"The data cannot be read: {error}") from error
 
 
 def required_table(data: Any, argument: str, keep: bool = True) -> Table:
