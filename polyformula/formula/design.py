@@ -18,9 +18,8 @@ from polyformula.formula.working_basis import WorkingBasis
 from polyformula.solver.compress import GRAM_FROM_ROWS
 from polyformula.solver.double_double import DoubleDouble
 from polyformula.solver.orthogonal import Recurrence
-from polyformula.solver.rows import Block
+from polyformula.solver.rows import BLOCK_ROWS, Block
 
-BLOCK_ROWS = 16384  # long enough to hide Python's overhead, short enough to stay in cache
 _MAX_BLOCK_CELLS = 2**21
 _SPARSE_FROM_COLUMNS = 20  # fewer dummies than this are quicker dense
 

@@ -1,6 +1,7 @@
 """Evaluate R expressions on whole columns, without `eval`, and note the recipe on the way."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from polyformula.formula.functions.table import FUNCTIONS
 from polyformula.formula.indexing import positions, subscript
 from polyformula.formula.matching import LABELS, match_arguments
 from polyformula.formula.offered import Offered
-from polyformula.formula.recipe import Apply, Converter, Read, Recipe, Refuse, Slot, call_at
+from polyformula.formula.recipe import Apply, Converter, Read, Recipe, Refuse, Slot, call_at, compute_at
 from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, unchain
@@ -49,7 +50,7 @@ class Evaluator:
 
     def evaluate(self, node: Node) -> Result:
         if isinstance(node, Number):
-            return Result(np.array([node.value], np.int64 if node.integer else np.float64))
+            return _number(node.value, node.integer)
         if isinstance(node, String):
             return Result(Factor(np.zeros(1, np.intp), (node.value,), is_text=True))
         if isinstance(node, Empty):
@@ -143,7 +144,7 @@ class Evaluator:
         named: dict[str, Result],
     ) -> Result:
         values = {name: result.value for name, result in named.items()}
-        value = call_at(node, function.compute, [result.value for result in arguments], values)
+        value = compute_at(node, function.compute, [result.value for result in arguments], values)
         given = [*arguments, *named.values()]
         if isinstance(value, Learned):
             given = [next(r for r in given if r.value is used) for used in value.inputs]
@@ -241,6 +242,11 @@ class Evaluator:
         if isinstance(result.value, Table):
             return self._columns(node, result.value, list(result.value.names))
         return result
+
+
+@lru_cache(maxsize=1024)
+def _number(value: float, is_integer: bool) -> Result:
+    return Result(np.array([value], np.int64 if is_integer else np.float64))
 
 
 def _look_up(node: Call) -> Function:

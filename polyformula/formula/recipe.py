@@ -96,6 +96,7 @@ class Recipe:
         for step in needed.values():
             if isinstance(step, Refuse):
                 raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
+        table.expect(step.name for step in needed.values() if isinstance(step, Read))
         results = {k: _read(step, table) for k, step in needed.items() if isinstance(step, Read)}
         rows = _common_length(results.values(), table)
         for slot, value in results.items():
@@ -111,7 +112,7 @@ class Recipe:
         for slot, step in needed.items():
             if isinstance(step, Apply):
                 known = step.function
-                results[slot] = call_at(
+                results[slot] = compute_at(
                     step.node,
                     FUNCTIONS[known].compute if isinstance(known, str) else known,
                     [fetch(argument, step) for argument in step.arguments],
@@ -121,11 +122,16 @@ class Recipe:
         return [take(value, slice(1)) for value in values] if rows == 1 else values, rows
 
 
+def compute_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
+    """Call an R function. It gives R's own warnings, so NumPy's are silenced."""
+    with np.errstate(all="ignore"):
+        return call_at(node, function, arguments, named)
+
+
 def call_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
     """Call a function, and underline the node if it objects."""
     try:
-        with np.errstate(all="ignore"):
-            return function(*arguments, **named)
+        return function(*arguments, **named)
     except PolyformulaError as error:
         raise error_at(node, str(error)) from error.__cause__
 

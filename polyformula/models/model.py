@@ -2,13 +2,13 @@
 
 import math
 from abc import abstractmethod
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
+from polyformula.base.values import Factor, Floats
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 from polyformula.formula.blueprint import Blueprint
 from polyformula.formula.codings import FactorCoding
@@ -129,7 +129,9 @@ class Model(Components):
 
     @cached_property
     def _name_index(self) -> pd.Index:
-        return pd.Index(self.names, dtype=object)  # pandas' string type takes as long as a fit
+        # Names with levels in them are the user's data, which no cache may keep.
+        has_levels = any(isinstance(value, Factor) for value in self.frame.values)
+        return (_index_of if has_levels else _shared_index_of)(tuple(self.names))
 
     @property
     def coefficients(self) -> pd.Series:
@@ -228,6 +230,14 @@ class DesignModel(Model):
     @abstractmethod
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
         """The AIC that `extractAIC` and `step` use."""
+
+
+def _index_of(names: tuple[str, ...]) -> pd.Index:
+    # pandas' string type would take a quarter of the time of a small fit.
+    return pd.Index(np.array(names, dtype=object), dtype=object, copy=False)
+
+
+_shared_index_of = lru_cache(maxsize=256)(_index_of)
 
 
 def places_among(names: Any, wanted: Any, what: str) -> list[int]:

@@ -1,6 +1,7 @@
 """What the summaries of all models share: estimates, their standard errors and their tests."""
 
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ class ModelSummary(Components):
         solution = self.fit.solution
         estimates = solution.coefficients[solution.factors.kept]
         errors = solution.spreads[solution.factors.kept] * math.sqrt(self.dispersion)
-        with np.errstate(all="ignore"):
+        with nullcontext() if self.dispersion > 0 else np.errstate(all="ignore"):
             statistics = estimates / errors
         table = np.array([estimates, errors, statistics, two_sided_p(statistics, self._df_tests)])
         return table if self.dispersion > 0 else undefined_as_nan(table)

@@ -39,9 +39,9 @@ class Factorisation:
         return np.eye(len(self.norms)) if self.change is None else self.change.inverse()
 
     def inflation(self) -> float:
-        """The largest variance inflation among W's columns: a squared condition number."""
-        scaled = self.whitener * self.norms[:, None]
-        return float(np.einsum("ij,ij->i", scaled, scaled).max(initial=1.0))
+        """The sum of the variance inflation factors of W: about its squared condition number."""
+        scaled = (self.whitener.T * self.norms).ravel("K")
+        return float(scaled.dot(scaled))
 
     def submodel(self, columns: Sequence[int] | Integers) -> Selection:
         """The fit on these columns of X alone, in this order, without a pass over the rows.
@@ -69,7 +69,7 @@ def factorise(
 def factorise_compressed(
     small: Compressed, change: BasisChange | None, tolerance: float = TOLERANCE
 ) -> Factorisation:
-    norms = np.hypot.reduce(small.columns, axis=0, initial=0)
+    norms = np.hypot.reduce(small.columns, 0, initial=0)
     columns, floors = small.columns, tolerance * norms
     noise = None if change is None else change.noise(norms)
     mixing = None

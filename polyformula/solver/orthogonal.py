@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from polyformula.solver.rows import Floats
+from polyformula.solver.rows import BLOCK_ROWS, Floats, gram_of
 
 SAMPLE_SIZE = 2048
-_BLOCK_ROWS = 16384
+# Irregular steps, so that a design that repeats is not sampled at one phase.
+_SAMPLE_PLACES = np.arange(SAMPLE_SIZE) * 0.6180339887498949 % 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,8 +55,7 @@ class Recurrence:
 def approximate_recurrence(x: Floats, degree: int) -> Recurrence:
     """Polynomials that are orthogonal over a sample of x that includes its extremes."""
     if len(x) > SAMPLE_SIZE:
-        # Irregular strides, so that a design that repeats is not sampled at one phase.
-        places = (np.arange(SAMPLE_SIZE) * 0.6180339887498949 % 1 * len(x)).astype(np.intp)
+        places = (_SAMPLE_PLACES * len(x)).astype(np.intp)
         x = x[np.append(places, (x.argmin(), x.argmax()))]
     return _stieltjes(x, degree)
 
@@ -106,11 +106,10 @@ def _corrected(rough: Recurrence, x: Floats) -> Recurrence | None:
     """One pass gives the Gram matrix of the rough basis, and its factor the true recurrence."""
     degree = len(rough.scales)
     gram = np.zeros((degree + 1, degree + 1))
-    for start in range(0, len(x), _BLOCK_ROWS):
-        values = rough.values(x[start : start + _BLOCK_ROWS])
+    for start in range(0, len(x), BLOCK_ROWS):
+        values = rough.values(x[start : start + BLOCK_ROWS])
         gram[0, 1:] += values.sum(axis=1)
-        for k in range(degree):
-            gram[k + 1, k + 1 :] += values[k:].dot(values[k])
+        gram[1:, 1:] += gram_of(values)
     gram[0, 0] = len(x)
     factor, failed = lapack.dpotrf(gram)
     pivots = factor.diagonal()

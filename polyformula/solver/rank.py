@@ -30,7 +30,7 @@ def select_columns(
     """
     height, width = columns.shape
     while True:
-        if is_triangular and height == width and (np.abs(columns.diagonal()) > floors).all():
+        if is_triangular and np.count_nonzero(abs(columns.diagonal()) > floors[:height]) == width:
             found = Selection(np.arange(width), columns, response, _inverse(columns), 0.0)
         else:
             found = _sweep(columns, response, floors)

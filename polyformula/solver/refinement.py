@@ -45,7 +45,8 @@ def loses_digits(
     sizes = np.abs(written)
     if is_large:  # among many coefficients, some are far below their standard errors by chance
         sizes = np.clip(sigma * spreads, sizes, 1e4 * sizes)
-    return bool(((errors > allowed * sizes) & (spreads > 0)).any())
+    doubtful = errors > allowed * sizes
+    return bool(np.count_nonzero(doubtful)) and bool(spreads[doubtful].any())  # 0 where aliased
 
 
 def refine(

@@ -19,6 +19,10 @@ from polyformula.solver.double_double import DoubleDouble
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 
+# Long enough to hide Python's overhead; short enough to stay in cache, and for BLAS to use one
+# thread, since waking others for so little work can take ten times as long on a busy machine.
+BLOCK_ROWS = 8192
+
 
 class Block(NamedTuple):
     """Some rows of W. Dummies of a large factor come as sparse indicators of their cells."""
@@ -79,7 +83,7 @@ def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tupl
             roots = np.sqrt(weights[block.rows])
             dense, y = dense * roots, y * roots
             cells = None if cells is None else sparse.diags_array(roots) @ cells
-        gram += dense @ dense.T
+        gram += gram_of(dense)
         moments += _transposed_product(dense, cells, y)
         if cells is not None:
             mixed += cells.T @ dense.T
@@ -88,6 +92,17 @@ def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tupl
         return gram, moments
     whole = sparse.block_array([[gram, mixed.T], [mixed, among_cells]], format="csr")
     return (rows.spread.T @ whole @ rows.spread).toarray(), rows.spread.T @ moments
+
+
+def gram_of(columns: Floats) -> Floats:
+    """The products of each pair of columns, which are given as rows."""
+    width = len(columns)
+    if width > 7:
+        return columns @ columns.T
+    gram = np.empty((width, width))  # BLAS's matrix product is slow on so few
+    for k in range(width):
+        gram[k, k:] = gram[k:, k] = columns[k:].dot(columns[k])
+    return gram
 
 
 def multiply(rows: Rows, working: Floats) -> Floats:
