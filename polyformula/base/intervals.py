@@ -86,8 +86,9 @@ def intervals_for(
 
 def break_labels(breaks: list[float], digits: int = 3) -> list[str]:
     """Sorted breaks as text, with more digits if that tells them apart."""
+    infinity = " Inf" if -np.inf in breaks else "Inf"  # R pads it to the width of -Inf
     for shown in range(min(digits, 22), max(digits, _MOST_DIGITS) + 1):
-        labels = [format_c(x, shown).strip() if x < np.inf else " Inf" for x in breaks]
+        labels = [format_c(x, shown).strip() if x < np.inf else infinity for x in breaks]
         if len(set(labels)) == len(labels):
             break
     return labels

@@ -112,9 +112,9 @@ def named_contrasts(
     return Matrix(_matrix(name, size), _named_suffixes(name, levels) if has_names else None)
 
 
-def levels_for(n: Value) -> tuple[str, ...]:
+def levels_for(n: Value | None) -> tuple[str, ...]:
     """The first argument of a contr.* function: the levels, or how many there are."""
-    if len(n) != 1 or isinstance(n, Factor):
+    if n is None or len(n) != 1 or isinstance(n, Factor):
         return tuple(map(str, strings_of(n)))
     size = count(n, "n")
     check_size(size * (size - 1), "This contrast matrix")

@@ -103,7 +103,7 @@ def connective(decisive: int, e1: Value, e2: Value) -> Value:
 
 
 def single_connective(decisive: int, x: Value, y: Value) -> Value:
-    if len(x) != 1 or len(y) != 1:
+    if len(as_vector(x)) != 1 or len(as_vector(y)) != 1:
         raise PolyformulaError("&& and || take single values. For columns, write & or |.")
     return connective(decisive, x, y)
 
