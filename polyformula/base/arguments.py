@@ -12,7 +12,7 @@ import numpy as np
 
 from polyformula.base.coercion import missing
 from polyformula.base.values import Factor, Logical, Matrix, Powers, Times, kind_of, numbers
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, match_choice
 
 MAX_LENGTH = 100_000_000
 MAX_LEVELS = 1_000_000
@@ -53,11 +53,7 @@ def text(value: object, name: str) -> str:
 
 def choice(value: object, name: str, choices: Sequence[str]) -> str:
     """One of the choices, which R lets the user shorten."""
-    given = text(value, name)
-    matches = [given] if given in choices else [c for c in choices if c.startswith(given)]
-    if len(matches) != 1:
-        raise PolyformulaError(f"'{name}' must be one of {', '.join(choices)}, not '{given}'.")
-    return matches[0]
+    return match_choice(text(value, name), choices, name)
 
 
 def _single(value: Any, name: str, wanted: str) -> float:

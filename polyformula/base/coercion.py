@@ -1,6 +1,7 @@
 """Turning one of R's kinds of vector into another. Text is handled a distinct string at a time."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,9 @@ def by_level(factor: Factor, results: Iterable[float]) -> Floats:
 def used_levels(factor: Factor) -> list[int]:
     """The codes that occur."""
     seen = np.zeros(len(factor.levels) + 1, dtype=bool)
-    seen[factor.codes] = True
+    seen[factor.codes[: 64 * len(seen)]] = True  # nearly always, the first rows show them all
+    if np.count_nonzero(seen[:-1]) < len(factor.levels):
+        seen[factor.codes] = True
     return seen[:-1].nonzero()[0].tolist()
 
 
@@ -116,7 +119,8 @@ def without_unused(factor: Factor) -> Factor:
     used = used_levels(factor)
     if len(used) == len(factor.levels):
         return factor
-    return with_levels(factor, [factor.levels[code] for code in used])
+    trimmed = with_levels(factor, [factor.levels[code] for code in used])
+    return replace(trimmed, contrasts=factor.contrasts)
 
 
 def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.base.order_statistics import quantiles
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.options import current
 from polyformula.text.cells import (
@@ -170,14 +171,8 @@ def _as_series(x: Any) -> pd.Series:
 def _figures(numbers: np.ndarray) -> list[float]:
     if not len(numbers):
         return [np.nan, np.nan, np.nan, NOT_A_NUMBER, np.nan, np.nan]
-    ordered = np.sort(numbers)
-    figures = []
-    # np.quantile gives NaN beside an infinity, where R gives the infinity.
-    for quarters in range(5):
-        place = quarters * (len(ordered) - 1) / 4
-        low, high = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
-        figures.append(low if low == high else (1 - place % 1) * low + place % 1 * high)
     with np.errstate(invalid="ignore"):
+        figures = quantiles(numbers, np.linspace(0, 1, 5)).tolist()
         figures.insert(3, float(numbers.mean()))
     return [x if x == x else NOT_A_NUMBER for x in figures]
 

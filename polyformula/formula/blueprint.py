@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from polyformula.base.coercion import without_unused
 from polyformula.base.tables import Table
 from polyformula.base.values import Basis, Factor, Floats, Logical, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError, suggestion, warn
@@ -17,7 +18,6 @@ from polyformula.formula.codings import (
     atom_arrays,
     learn_factor,
     learn_numeric,
-    used_levels,
 )
 from polyformula.formula.design import Design, Inputs
 from polyformula.formula.frame import ModelFrame, is_clean, missing_rows
@@ -139,7 +139,7 @@ def learn(
         if isinstance(value, Factor | Logical):
             # R keeps both levels of a logical, so a constant one is aliased and no error.
             if isinstance(value, Factor) and (drop_unused or value.is_text):
-                value = used_levels(value)
+                value = without_unused(value)
             details = value, label, chosen.pop(label, chosen.pop(label.strip("`"), None))
             codings[variable], parts[variable] = call_at(
                 terms.variables[variable], learn_factor, details, {}

@@ -1,7 +1,7 @@
 """How each kind of variable becomes columns, as learned at the fit and checked on new data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,7 +36,7 @@ class FactorCoding:
 
     def codes(self, value: Factor | Logical, label: str) -> Integers:
         """New values as codes of the fit's levels; missing ones get the first."""
-        factor = as_factor(value)
+        factor = two_levels_if_logical(value)
         if factor.levels == self.levels:
             return np.maximum(factor.codes, 0)
         places = {level: k for k, level in enumerate(self.levels)}
@@ -64,7 +64,7 @@ class NumericCoding:
 Coding: TypeAlias = FactorCoding | NumericCoding
 
 
-def as_factor(value: Factor | Logical) -> Factor:
+def two_levels_if_logical(value: Factor | Logical) -> Factor:
     if isinstance(value, Factor):
         return value
     return Factor(
@@ -72,19 +72,8 @@ def as_factor(value: Factor | Logical) -> Factor:
     )
 
 
-def used_levels(factor: Factor) -> Factor:
-    """The factor, which has no missing values, without the levels that no row has."""
-    # Nearly always the first rows show every level already.
-    for codes in (factor.codes[: 64 * len(factor.levels)], factor.codes):
-        is_used = np.bincount(codes, minlength=len(factor.levels)) > 0
-        if is_used.all():
-            return factor
-    levels = tuple(level for level, used in zip(factor.levels, is_used) if used)
-    return replace(factor, codes=(np.cumsum(is_used) - 1)[factor.codes], levels=levels)
-
-
 def learn_factor(value: Factor | Logical, label: str, chosen: Any) -> tuple[FactorCoding, Integers]:
-    factor = as_factor(value)
+    factor = two_levels_if_logical(value)
     count = len(factor.levels)
     if count < 2:
         raise PolyformulaError(

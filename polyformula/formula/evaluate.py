@@ -15,7 +15,16 @@ from polyformula.formula.functions.table import FUNCTIONS
 from polyformula.formula.indexing import positions, subscript
 from polyformula.formula.matching import LABELS, match_arguments
 from polyformula.formula.offered import Offered
-from polyformula.formula.recipe import Apply, Converter, Read, Recipe, Refuse, Slot, call_at, compute_at
+from polyformula.formula.recipe import (
+    Apply,
+    Converter,
+    Read,
+    Recipe,
+    Refuse,
+    Slot,
+    call_at,
+    compute_at,
+)
 from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, unchain

@@ -34,7 +34,7 @@ from polyformula.formula.indexing import positions
 from polyformula.formula.recipe import Read, Recipe, call_at
 from polyformula.formula.scope import Scope
 from polyformula.formula.terms import Terms
-from polyformula.syntax.tree import Node
+from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
 
 
@@ -116,8 +116,11 @@ def build_frame(
     na_action: str = "na.omit",
 ) -> ModelFrame:
     """Evaluate the variables. `subset`, `weights` and `offset` are expressions or values."""
-    if scope.table is not None and scope.table.rows == 0:
-        raise PolyformulaError("The data is empty: it has no rows.")
+    if scope.table is not None:
+        nodes = (x for x in (*terms.variables, subset, weights, offset) if isinstance(x, Node))
+        scope.table.expect(name for node in nodes for name in variable_names(node))
+        if scope.table.rows == 0:
+            raise PolyformulaError("The data is empty: it has no rows.")
     evaluator = Evaluator(scope)
     results = [evaluator.vector(node) for node in terms.variables]
     places: list[Node | str] = list(terms.variables)

@@ -22,6 +22,7 @@ from polyformula.base.values import (
     take,
 )
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.formula.functions.protocol import Learned
 from polyformula.formula.functions.table import FUNCTIONS
 from polyformula.syntax.tree import Node
 from polyformula.syntax.underline import error_at
@@ -118,6 +119,8 @@ class Recipe:
                     [fetch(argument, step) for argument in step.arguments],
                     {name: fetch(argument, step) for name, argument in step.named.items()},
                 )
+                if isinstance(results[slot], Learned):  # it had nothing to learn from the fit's
+                    raise error_at(step.node, "The new data has a factor where the fit had none.")
         values = [converter.pending(results[slot]) for slot in slots]
         return [take(value, slice(1)) for value in values] if rows == 1 else values, rows
 

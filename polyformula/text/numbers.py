@@ -12,15 +12,16 @@ import struct
 import sys
 from collections.abc import Iterable
 
+import numpy as np
+
 from polyformula.options import current
+from polyformula.text.rounding import to_decimals, to_significant
 from polyformula.text.strings import padded
 
 # NaN is pandas' missing value and prints as NA. R's NaN is told from it by its payload bits,
 # which survive copying and pickling.
 _PAYLOAD = b"\x4e\x61\x4e\x00"
 NOT_A_NUMBER: float = struct.unpack("<d", _PAYLOAD + b"\x00\x00\xf8\x7f")[0]
-
-_DOUBLE_DIGITS = sys.float_info.dig
 
 
 def as_floats(values: Iterable[float]) -> list[float]:
@@ -105,21 +106,7 @@ def format_c(x: float, digits: int) -> str:
 
 
 def round_decimals(values: Iterable[float], decimals: int) -> list[float]:
-    """R's round(): the nearer of the two candidates as doubles, and the even one on a tie."""
-    numbers = as_floats(values)
-    if decimals > sys.float_info.max_10_exp:
-        return [round(x, decimals) if x - x == 0 else x for x in numbers]
-    scale = 10.0**decimals
-    rounded = []
-    for x in numbers:
-        if x - x == 0 and decimals + (math.frexp(x)[1] - 0.5) * math.log10(2) <= _DOUBLE_DIGITS:
-            size = abs(x)
-            whole = math.floor(size * scale)
-            below, above = whole / scale, math.ceil(size * scale) / scale
-            down, up = size - below, above - size
-            x = math.copysign(below if down < up or (down == up and whole % 2 == 0) else above, x)
-        rounded.append(x)
-    return rounded
+    return to_decimals(np.array(as_floats(values)), decimals).tolist()
 
 
 def zapsmall(values: Iterable[float], digits: int) -> list[float]:
@@ -132,16 +119,7 @@ def zapsmall(values: Iterable[float], digits: int) -> list[float]:
 
 def signif(values: Iterable[float], digits: int) -> list[float]:
     """R's signif(): round to `digits` significant digits."""
-    return [_signif(x, max(digits, 1)) if x and x - x == 0 else x for x in as_floats(values)]
-
-
-def _signif(x: float, digits: int) -> float:
-    decimals = digits - 1 - math.floor(math.log10(abs(x)))
-    if abs(decimals) >= sys.float_info.max_10_exp:
-        return round(x, decimals)
-    # Scaling first, as R does, decides a decimal tie such as 0.15 by the even digit.
-    scale = 10.0 ** abs(decimals)
-    return round(x * scale) / scale if decimals > 0 else round(x / scale) * scale
+    return to_significant(np.array(as_floats(values)), digits).tolist()
 
 
 def format_pvalues(

@@ -1,7 +1,6 @@
 """R's functions of one number: logarithms, trigonometry, rounding and distributions."""
 
 import math
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,8 +12,7 @@ from polyformula.base.values import Floats, Value
 from polyformula.errors import warn
 from polyformula.formula.functions.arithmetic import operand
 from polyformula.formula.functions.recycling import recycled, shaped
-
-_LARGEST_EXPONENT = sys.float_info.max_10_exp
+from polyformula.text.rounding import to_decimals, to_significant
 
 
 def elementwise(operation: Callable[..., Any], x: Value) -> Value:
@@ -72,28 +70,12 @@ def cospi(x: Floats) -> Floats:
 
 
 def round_(x: Value, digits: object = 0) -> Value:
-    """R's rule: the nearer of the two candidates as doubles, and the even one on a tie."""
-    values = operand(x)
-    decimals = math.floor(min(max(number(digits, "digits"), -308), _LARGEST_EXPONENT) + 0.5)
-    if decimals == 0:
-        return shaped(np.rint(values), x)
-    size, scale = np.abs(values), 10.0**decimals
-    whole = np.floor(size * scale)
-    below, above = whole / scale, np.ceil(size * scale) / scale
-    down, up = size - below, above - size
-    rounded = np.where((down < up) | ((down == up) & (whole % 2 == 0)), below, above)
-    has_room = decimals + (np.frexp(values)[1] - 0.5) * math.log10(2) <= sys.float_info.dig
-    return shaped(np.where(has_room, np.copysign(rounded, values), values), x)
+    decimals = math.floor(min(max(number(digits, "digits"), -400), 400) + 0.5)
+    return shaped(to_decimals(operand(x), decimals), x)
 
 
 def signif(x: Value, digits: object = 6) -> Value:
-    values, kept = operand(x), max(1.0, np.floor(number(digits, "digits") + 0.5))
-    decimals = kept - 1 - np.floor(np.log10(np.abs(values)))
-    scale = 10.0 ** np.abs(decimals)
-    rounded = np.where(
-        decimals > 0, np.rint(values * scale) / scale, np.rint(values / scale) * scale
-    )
-    return shaped(np.where(np.isfinite(rounded) & (kept <= 22), rounded, values), x)
+    return shaped(to_significant(operand(x), np.floor(number(digits, "digits") + 0.5)), x)
 
 
 def pnorm(

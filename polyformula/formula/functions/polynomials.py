@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from polyformula.base.arguments import flag, number
 from polyformula.base.values import Basis, Floats, Powers, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError
-from polyformula.formula.functions.arguments import flag, number
 from polyformula.formula.functions.protocol import Learned
 from polyformula.formula.limits import check_columns
 from polyformula.solver.orthogonal import Recurrence, exact_recurrence
@@ -63,6 +63,8 @@ def polynomial(
     elif abbreviated:
         wrong = ", ".join(abbreviated)
         raise PolyformulaError(f"poly() takes `degree` and `raw`, spelt in full, but not: {wrong}.")
+    if any(value is None for value in (x, *more)):
+        raise PolyformulaError("poly() needs numbers, but this is NULL.")
     if len(more) == 1 and len(more[0]) == 1 and degree is None:
         degree, more = more[0], ()
     if any(len(other) != len(x) for other in more):

@@ -12,6 +12,7 @@ from polyformula.formula.functions import (
     arithmetic,
     conversions,
     factors,
+    fitted_models,
     logic,
     mathematics,
     scaling,
@@ -34,6 +35,10 @@ def _summary(compute: Any, *bound: object, package: str = "base") -> Function:
 
 def _position(compute: Any, *bound: object) -> Function:
     return Function(partial(compute, *bound) if bound else compute, Reach.POSITION)
+
+
+def _of_model(what: str) -> Function:
+    return Function(partial(fitted_models.by_row, what), package="stats", takes_model=True)
 
 
 def _math(operation: Any) -> Function:
@@ -189,9 +194,13 @@ FUNCTIONS: dict[str, Function] = {
     "as.Date": _row(conversions.as_date),
     "unclass": _row(conversions.unclass),
     # Bases
-    "poly": _row(polynomial, package="stats"),
-    "polym": _row(polynomial, package="stats"),
+    "poly": Function(polynomial, package="stats", takes_pending=True),
+    "polym": Function(polynomial, package="stats", takes_pending=True),
     "scale": _row(scaling.scale),
     "bs": _row(splines.bs, package="splines"),
     "ns": _row(splines.ns, package="splines"),
+    # Earlier fits
+    "fitted": _of_model("fitted"),
+    "residuals": _of_model("residuals"),
+    "resid": _of_model("residuals"),
 }
