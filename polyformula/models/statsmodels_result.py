@@ -1,0 +1,122 @@
+"""The same fit, made again by statsmodels and checked against ours."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.errors import PolyformulaError
+
+_ROUNDING = 1e-6
+# R's standard errors use the weights of the step before the last, and statsmodels steps on.
+_STOPPING = 1e-2
+_LINKS = {"cloglog": "CLogLog", "cauchit": "Cauchy", "inverse": "InversePower"}
+_ILL_CONDITIONED = (
+    "statsmodels cannot reproduce this fit: the columns are too ill-conditioned for its "
+    "arithmetic. Centre and scale the predictors, or use poly(x, degree) in place of raw powers."
+)
+
+
+def statsmodels_result(fit: Any) -> Any:
+    """The same fit as a statsmodels result: OLS, WLS or GLM, with R's column names and row labels.
+
+    Aliased columns and rows of zero weight are left out. OLS and WLS have no offset, so theirs is
+    subtracted from the response. The result has no formula: its `predict` takes rows of
+    `model_matrix(fit, newdata)`. Its AIC is statsmodels' own, which does not count the variance.
+
+    statsmodels does its own arithmetic on R's columns. Where that does not give this fit to six
+    digits, as with raw powers of calendar years, this raises an error. A `glm` is iterated past
+    R's stopping point, which usually moves the fourth or fifth digit; 1% is an error.
+
+    >>> result = lm("dist ~ speed", data=dataset("cars")).to_statsmodels()
+    >>> result.params.round(3).to_dict()
+    {'(Intercept)': -17.579, 'speed': 3.932}
+    """
+    if not fit.rank or not fit.df_residual:
+        raise PolyformulaError(
+            "to_statsmodels() needs a fit with coefficients and with residual degrees of freedom."
+        )
+    is_glm = hasattr(fit, "family")
+    kept, weights = fit.solution.factors.kept, (fit.outcomes if is_glm else fit.frame).weights
+    rows = slice(None) if weights is None else weights > 0
+    design = pd.DataFrame(
+        fit.written_design().matrix()[rows][:, kept],
+        fit.frame.labels[rows].copy(),
+        [fit.names[column] for column in kept],
+    )
+    # statsmodels warns of what the checks here turn into errors.
+    with warnings.catch_warnings(action="ignore"):
+        return (_generalized if is_glm else _least_squares)(fit, design, rows)
+
+
+def _least_squares(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
+    values, name = fit.response, fit.terms.variable_labels[0]
+    if fit.frame.offset is not None:
+        values, name = values - fit.frame.offset, f"{name} - offset"
+    result = _solved(fit, pd.Series(values[rows], design.index, name=name, copy=True), design, rows)
+    if not _agrees(fit, result, _ROUNDING):
+        raise PolyformulaError(_ILL_CONDITIONED)
+    return result
+
+
+def _solved(fit: Any, response: Any, design: pd.DataFrame, rows: Any) -> Any:
+    from statsmodels.regression.linear_model import OLS, WLS
+
+    # Left to itself, statsmodels finds an intercept in 0 + factor, and gives another R-squared.
+    settings = {"hasconst": bool(fit.terms.intercept)}
+    if fit.solving_weights is None:
+        return OLS(response, design, **settings).fit()
+    return WLS(response, design, fit.solving_weights[rows], **settings).fit()
+
+
+def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
+    from statsmodels.genmod.families import links
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    name, link = fit.terms.variable_labels[0], fit.family.link
+    response: Any = pd.Series(fit.response[rows], design.index, name=name, copy=True)
+    if not _inverts_alike(fit, _solved(fit, response, design, rows), _ROUNDING):
+        raise PolyformulaError(_ILL_CONDITIONED)
+    weights = None if fit.outcomes.weights is None else fit.outcomes.weights[rows]
+    if fit.family.distribution == "binomial" and weights is not None:
+        # Only from counts does statsmodels get the likelihood of several trials right.
+        shares = pd.DataFrame({"successes": response, "failures": 1 - response.to_numpy()})
+        response, weights = shares * weights[:, None], None
+    family = type(fit.family.statsmodels)(
+        getattr(links, _LINKS.get(link, link.capitalize()))(), check_link=False
+    )
+    offset = None if fit.frame.offset is None else fit.frame.offset[rows].copy()
+    model = GLM(response, design, family, offset, var_weights=weights)
+    start = fit.solution.coefficients[fit.solution.factors.kept]
+    try:
+        result = model.fit(start, scale=None if fit.family.has_known_dispersion else "X2")
+    except ValueError:
+        result = None
+    if result is None or not _agrees(fit, result, _STOPPING):
+        raise PolyformulaError(
+            "statsmodels cannot reproduce this fit: its iterations lead elsewhere. Look for "
+            "separation, or fit again with a smaller `epsilon`."
+        )
+    return result
+
+
+def _inverts_alike(fit: Any, result: Any, tolerance: float) -> bool:
+    spreads = fit.solution.spreads[fit.solution.factors.kept]
+    theirs = np.sqrt(np.diag(result.normalized_cov_params))
+    return result.df_resid == fit.df_residual and np.allclose(theirs, spreads, tolerance, 0)
+
+
+def _agrees(fit: Any, result: Any, tolerance: float) -> bool:
+    solution, sigma = fit.solution, math.sqrt(fit.dispersion)
+    kept = solution.factors.kept
+    estimates, spreads = solution.coefficients[kept], solution.spreads[kept]
+    # A perfect fit has no standard errors to judge by, only the rounding of its response.
+    noise = 1e-12 * float(np.linalg.norm(solution.factors.effects))
+    allowed = tolerance * (np.abs(estimates) + spreads * sigma) + noise * spreads
+    return (
+        _inverts_alike(fit, result, tolerance)
+        and bool((np.abs(np.asarray(result.params) - estimates) <= allowed).all())
+        and math.isclose(math.sqrt(result.scale), sigma, rel_tol=tolerance, abs_tol=noise)
+    )
