@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.base.coercion import as_factor
 from polyformula.base.convert import to_python
 from polyformula.base.values import Factor, Integers, Logical, Matrix, Times, Value, computed, take
-from polyformula.formula.codings import as_factor
 from polyformula.formula.frame import ModelFrame, missing_rows
 from polyformula.formula.recipe import Read
 from polyformula.models.model import Model
@@ -73,8 +73,9 @@ def typical_values(fit: Model) -> dict[str, Any]:
 
 def counted_rows(fit: Model) -> Any:
     """A mask of the rows with weight, or None if all have."""
-    weights = fit.frame.weights
-    return None if weights is None or weights.all() else weights > 0
+    if fit.observations == fit.frame.count:
+        return None
+    return np.asarray(getattr(fit, "prior_weights", fit.frame.weights)) > 0
 
 
 def columns_read(frame: ModelFrame, variable: int) -> dict[str, Value]:

@@ -7,7 +7,7 @@ from polyformula.models.typical import predictor_columns, typical_values
 
 def test_columns_are_those_that_predictions_read():
     fit = lm(
-        "log(mpg) ~ poly(wt, 2) + factor(cyl) + cut(hp, 3) + offset(qsec / 9) - drat",
+        "log(mpg) ~ poly(wt, 2) + factor(cyl) + cut(hp, 3) + drat + offset(qsec / 9) - drat",
         dataset("mtcars"),
         weights="gear",
     )
