@@ -14,6 +14,7 @@ from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
 from polyformula.models.summary_table import ModelSummary
 from polyformula.text.anova_table import AnovaTable
+from polyformula.text.report import Report
 
 __all__ = [
     "anova",
@@ -42,7 +43,7 @@ def summary(object: Any, **options: Any) -> Any:
     >>> round(s.r_squared, 4), round(s.sigma, 2)
     (0.6511, 15.38)
     """
-    if isinstance(object, Model):
+    if isinstance(object, Report) and hasattr(object, "summary"):
         return _checked(object.summary, options)(**options)
     refuse_unknown(options, describe, "summary")
     return describe(object)
@@ -99,6 +100,8 @@ def confint(object: Model, parm: Any = None, level: float = 0.95) -> pd.DataFram
              2.5 %   97.5 %
     speed 3.096964 4.767853
     """
+    if isinstance(object, Report) and hasattr(object, "confint"):
+        return object.confint(parm, level)
     return required_model(object, "confint").confint(parm, level)
 
 
