@@ -105,7 +105,7 @@ def ratio(top: Any, bottom: Any) -> Floats:
 
 
 def by_weighted_row(
-    fit: DesignModel, values: Floats, columns: Any = None, excluded: float = math.nan
+    fit: DesignModel, values: Floats, columns: Any = None, excluded: Any = math.nan
 ) -> Any:
     """Labelled values, less the rows of zero weight, with `excluded` where na_exclude pads."""
     frame = fit.frame

@@ -1,0 +1,122 @@
+"""Near and exact dependence among the predictors: `vif` and `alias`."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, refuse_unknown, warn
+from polyformula.inference.influence import required_design_model
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import DesignModel
+from polyformula.models.specification import Source, specify
+from polyformula.solver.compress import triangle_of
+from polyformula.syntax.caller import Caller
+from polyformula.text.layout import grid
+from polyformula.text.report import Report
+from polyformula.text.strings import padded
+
+__all__ = ["alias", "vif"]
+
+_FRACTION_TERMS = 10
+_SMALLEST_REMAINDER = 1 / 2000
+_NOISE = 1e-9
+
+
+def vif(mod: DesignModel, **unknown: Any) -> pd.Series | pd.DataFrame:
+    """car's variance inflation factors, one a term, for an `lm` or `glm` fit.
+
+    If a term has several columns, the result is a table of Fox and Monette's generalized factors.
+    Aliased coefficients are an error, as in R: `alias` shows their cause.
+
+    >>> vif(lm("mpg ~ wt + hp", data=dataset("mtcars"))).round(3).tolist()
+    [1.767, 1.767]
+    """
+    refuse_unknown(unknown, vif)
+    fit = required_design_model(mod, "vif")
+    if fit.is_aliased.any():
+        raise PolyformulaError(
+            "There are aliased coefficients in the model. See them with alias(), and drop them."
+        )
+    labels, factors = list(fit.terms.labels), fit.solution.factors
+    if len(labels) < 2:
+        raise PolyformulaError("The model has fewer than 2 terms, so nothing inflates a variance.")
+    if not fit.terms.intercept:
+        warn("No intercept: vifs may not be sensible.")
+    # The first direction of Q is the intercept's: without it, the columns are centred.
+    centred = (factors.columns @ factors.inverse_change)[int(fit.terms.intercept) :]
+    owned = [fit.blueprint.layout.assign == term + 1 for term in range(len(labels))]
+    logs = [_log_volume(centred[:, own]) + _log_volume(factors.root[own].T) for own in owned]
+    inflations, df = np.exp(2 * np.array(logs)), np.sum(owned, axis=1)
+    index = pd.Index(labels, dtype=object)
+    if df.max() == 1:
+        return pd.Series(inflations, index)
+    columns = {"GVIF": inflations, "Df": df, "GVIF^(1/(2*Df))": inflations ** (1 / (2 * df))}
+    return pd.DataFrame(columns, index)
+
+
+def _log_volume(columns: Floats) -> float:
+    if columns.shape[1] == 1:
+        return math.log(math.hypot(*columns[:, 0]))
+    return float(np.log(abs(triangle_of(columns).diagonal())).sum())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Aliases(Report):
+    Model: Source
+    Complete: pd.DataFrame | None
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame() if self.Complete is None else self.Complete.copy()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        text, table = f"Model :\n{self.Model.render()}\n", self.Complete
+        if table is None:
+            return text
+        cells = padded([_fraction(x) for x in table.to_numpy().T.ravel()])
+        columns = [cells[start : start + len(table)] for start in range(0, len(cells), len(table))]
+        return f"{text}Complete :\n{grid(table.index, table.columns, columns, right=False)}\n"
+
+
+def alias(object: DesignModel | str, data: Any = None, *, env: Any = None) -> Aliases:
+    """How each aliased column of a fit, or of a formula with `data`, is made from the others.
+
+    `.Complete` has a row for each aliased column, or is None. It prints as fractions, except that
+    a multiplier below 1/2000, which R shows as 0, prints as a number.
+
+    >>> fit = lm("mpg ~ wt + I(2 * wt + 1)", data=dataset("mtcars"))
+    >>> alias(fit).Complete.round(6).to_numpy().tolist()
+    [[1.0, 2.0]]
+    """
+    if isinstance(object, str):
+        object = LinearModel.fit(specify("lm", Caller(), object, {"data": (data, 1)}, env))
+    elif data is not None:
+        raise PolyformulaError("A fit keeps its own data. Give its formula to use other data.")
+    fit = required_design_model(object, "alias")
+    factors, aliased = fit.solution.factors, fit.is_aliased
+    if not aliased.any():
+        return Aliases(fit.formula, None)
+    written = factors.columns @ factors.inverse_change
+    multipliers = (factors.root[factors.kept] @ written[:, aliased]).T
+    sizes = np.linalg.norm(written, axis=0)
+    multipliers[abs(multipliers) * sizes[~aliased] <= _NOISE * sizes[aliased, None]] = 0.0
+    names = fit.name_index()
+    return Aliases(fit.formula, pd.DataFrame(multipliers, names[aliased], names[~aliased]))
+
+
+def _fraction(x: float) -> str:
+    """A continued fraction, cut off where MASS's fractions() cuts it."""
+    if 0 < abs(x) <= _SMALLEST_REMAINDER:
+        return f"{x:.7g}"
+    terms, remainder = [math.floor(x)], x % 1
+    while remainder > _SMALLEST_REMAINDER and len(terms) <= _FRACTION_TERMS:
+        whole, remainder = divmod(1 / remainder, 1)
+        terms.append(int(whole))
+    value = Fraction(terms.pop())
+    for term in reversed(terms):
+        value = term + 1 / value
+    return str(value)

@@ -1,0 +1,131 @@
+"""What tests take beside a fit: a formula in its place, and more variables for its rows."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.base.coercion import missing
+from polyformula.base.convert import value_of
+from polyformula.base.tables import checked_labels
+from polyformula.base.values import Factor, Floats, Integers, Value, computed, numbers, take
+from polyformula.errors import PolyformulaError, warn
+from polyformula.formula.frame import ModelFrame
+from polyformula.inference.influence import required_design_model
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import DesignModel
+from polyformula.models.specification import parse_formula, specify
+from polyformula.solver.least_squares import solve
+from polyformula.syntax.caller import Caller
+from polyformula.syntax.deparse import deparse
+
+_ROUNDING = 1e-13
+
+
+def tested_fit(
+    function: str, caller: Caller, given: Any, data: Any, env: Any, weights: Any = None
+) -> tuple[DesignModel, str]:
+    """The fit that was given or that a formula describes, and its name for the report."""
+    fit: DesignModel
+    if isinstance(given, str):
+        arguments = {"data": (data, None), "weights": (weights, None)}
+        fit = LinearModel.fit(specify("lm", caller, given, arguments, env))
+        name = fit.specification.spelling["formula"]
+    elif weights is not None:
+        raise PolyformulaError("A fit keeps its own weights. Give its formula to use others.")
+    else:
+        fit, name = required_design_model(given, function), caller.spell(given, 0, "formula", "fit")
+    require_residuals(fit, function)
+    return fit, deparse(name)
+
+
+def require_residuals(fit: DesignModel, function: str) -> None:
+    residuals = fit.response - fit.fitted_array
+    if not fit.df_residual or abs(residuals).max() <= _ROUNDING * np.ptp(fit.response):
+        raise PolyformulaError(f"The fit is perfect, so {function}() has no residuals to test.")
+
+
+def ordinary_residuals(fit: DesignModel, function: str) -> Floats:
+    """Of unweighted least squares with no offset, which is what lmtest tests whatever the fit."""
+    if not isinstance(fit, LinearModel):
+        ignored = "family"
+    elif fit.frame.weights is not None:
+        ignored = "weights"
+    elif fit.frame.offset is not None:
+        ignored = "offset"
+    else:
+        return fit.solution.residuals
+    warn(
+        f"As in R, {function}() ignores the fit's {ignored}: it tests the ordinary least-squares "
+        "fit of the same response and predictors."
+    )
+    return solve(fit.design, fit.response).residuals
+
+
+def frame_beside(
+    fit: DesignModel, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
+) -> ModelFrame:
+    """The variables of another formula, from the fit's data or from `data`, on the fit's rows."""
+    arguments = {} if data is None else {"data": (data, None)}
+    specification = fit.specification.amended(caller, parse_formula(formula), arguments, env)
+    positions = fit.frame.positions
+    specification.settings = {} if positions is None else {"subset": positions + 1}
+    frame = specification.frame()
+    if not frame.values:
+        raise PolyformulaError(f'`{argument}` names no variable. Write it as "~ z".')
+    if frame.source_count != fit.frame.source_count:
+        raise _other_length(fit, argument, frame.source_count)
+    if frame.omitted:
+        raise _has_missing(argument)
+    return frame
+
+
+def variables_beside(
+    fit: DesignModel, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
+) -> list[Value]:
+    """On the fit's rows: the variables of a formula, or one vector."""
+    if isinstance(given, str):
+        return frame_beside(fit, given, caller, argument, data, env).values
+    frame, value = fit.frame, value_of(given, argument)
+    if len(value) == frame.source_count:
+        checked_labels(given, argument, frame.source_labels)
+        value = value if frame.positions is None else take(value, frame.positions)
+    elif len(value) == frame.count:
+        checked_labels(given, argument, frame.labels)
+    elif frame.complete is not None and len(value) == len(frame.complete):
+        value = take(value, frame.complete)
+    else:
+        raise _other_length(fit, argument, len(value))
+    if missing(value).any():
+        raise _has_missing(argument)
+    return [value]
+
+
+def row_order(
+    fit: DesignModel, order_by: Any, caller: Caller, data: Any, env: Any
+) -> Integers | slice:
+    """An index that puts the fit's rows in the order of `order_by`."""
+    if order_by is None:
+        return slice(None)
+    keys = [
+        sort_key(each) for each in variables_beside(fit, order_by, caller, "order_by", data, env)
+    ]
+    if len(keys) != 1 or keys[0].size != fit.frame.count:
+        raise PolyformulaError('`order_by` must be one variable, as in "~ time".')
+    return np.argsort(keys[0].ravel(), kind="stable")
+
+
+def sort_key(value: Value) -> Floats:
+    value = computed(value)
+    return value.codes if isinstance(value, Factor) else numbers(value)
+
+
+def _other_length(fit: DesignModel, argument: str, length: int) -> PolyformulaError:
+    return PolyformulaError(
+        f"`{argument}` has {length} values, but the fit's data has {fit.frame.source_count} rows."
+    )
+
+
+def _has_missing(argument: str) -> PolyformulaError:
+    return PolyformulaError(
+        f"`{argument}` has missing values in rows that the fit uses. Refit without those rows."
+    )

@@ -1,0 +1,223 @@
+"""Tests of constant variance: Breusch and Pagan's, in lmtest's form and in car's, and Levene's."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.arguments import flag
+from polyformula.base.coercion import as_factor, without_unused
+from polyformula.base.convert import value_of
+from polyformula.base.levels import combinations
+from polyformula.base.values import Factor, Floats, Logical
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.formula.blueprint import learn
+from polyformula.formula.frame import ModelFrame
+from polyformula.inference.fit_arguments import (
+    frame_beside,
+    ordinary_residuals,
+    require_residuals,
+    tested_fit,
+)
+from polyformula.inference.htest import HypothesisTest, numeric_sample, sample_values
+from polyformula.inference.influence import ratio
+from polyformula.inference.projection import Projection
+from polyformula.models.components import Components
+from polyformula.models.distributions import chisq_p, f_p
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import Model
+from polyformula.models.specification import specify
+from polyformula.options import current
+from polyformula.syntax.caller import Caller
+from polyformula.syntax.deparse import deparse
+from polyformula.text.anova_table import AnovaTable
+from polyformula.text.numbers import format_number, format_pvalues
+
+__all__ = ["bptest", "leveneTest", "ncvTest"]
+
+
+def bptest(
+    formula: Any,
+    varformula: str | None = None,
+    studentize: bool = True,
+    data: Any = None,
+    weights: Any = None,
+    *,
+    env: Any = None,
+) -> HypothesisTest:
+    """The Breusch-Pagan test of a fit, or of a formula with `data`.
+
+    It asks whether the variance depends on the predictors, or on those of `varformula` ("~ z").
+
+    Two results differ from lmtest's. On a weighted fit, this tests the weighted residuals, as
+    `ncvTest` does; lmtest's statistic changes when all the weights are multiplied by 10. And the
+    regression for the variance always has an intercept, even if the model has none.
+
+    >>> round(bptest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
+    0.07297
+    """
+    caller = Caller()
+    fit, name = tested_fit("bptest", caller, formula, data, env, weights)
+    if isinstance(fit, LinearModel) and fit.frame.offset is None:
+        residuals, counted = fit.residual_array("pearson"), _counted(fit)
+    else:
+        residuals, counted = ordinary_residuals(fit, "bptest"), None
+    if varformula is None:
+        projection = Projection.of(fit, counted)
+    else:
+        frame = frame_beside(fit, varformula, caller, "varformula", data, env)
+        projection = Projection.onto(learn(frame)[1], counted)
+    count = fit.frame.count if counted is None else fit.observations
+    explained, total, df = _variance_regression(projection, _excess(residuals, count))
+    studentize = flag(studentize, "studentize")
+    statistic = count * explained / total if studentize else explained / 2
+    method = "studentized " * studentize + "Breusch-Pagan test"
+    p = float(chisq_p(statistic, df))
+    return HypothesisTest(method, name, {"BP": statistic}, p, {"df": df})
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ScoreTest(Components):
+    _COMPONENTS = ("formula", "ChiSquare", "Df", "p")
+
+    formula: str
+    ChiSquare: float
+    Df: int
+    p: float
+
+    def to_frame(self) -> pd.DataFrame:
+        row = {"statistic": self.ChiSquare, "p.value": self.p, "parameter": self.Df}
+        return pd.DataFrame(row, index=pd.RangeIndex(1, 2))
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        (p,) = format_pvalues([self.p], max(1, current().digits - 2))
+        return (
+            f"Non-constant Variance Score Test \nVariance formula: {self.formula} \n"
+            f"Chisquare = {format_number(self.ChiSquare)}, Df = {self.Df}, p = {p}\n"
+        )
+
+
+def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = None) -> ScoreTest:
+    """car's score test of whether the variance changes with the fitted values, or `var_formula`.
+
+    The result has `ChiSquare`, `Df` and `p`. Rows of zero weight are left out; car counts them.
+
+    >>> round(ncvTest(lm("dist ~ speed", data=dataset("cars"))).p, 5)
+    0.03105
+    """
+    if not isinstance(model, LinearModel):
+        raise PolyformulaError(f"ncvTest() needs a fit from lm, not {type(model).__name__}.")
+    require_residuals(model, "ncvTest")
+    excess, counted = _excess(model.residual_array("pearson"), model.observations), _counted(model)
+    if var_formula is None:
+        rows = slice(None) if counted is None else counted > 0
+        fitted = model.fitted_array[rows]
+        centred = fitted - fitted.mean()
+        if abs(centred).max() <= 1e-12 * abs(model.response).max():
+            raise _nothing_varies()
+        explained, df = float((centred @ excess[rows]) ** 2 / (centred @ centred)), 1
+        shown = "fitted.values"
+    else:
+        frame = frame_beside(model, var_formula, Caller(), "var_formula", env=env)
+        explained, _, df = _variance_regression(Projection.onto(learn(frame)[1], counted), excess)
+        shown = deparse(frame.terms.formula.arguments[-1])
+    return ScoreTest(f"~ {shown}", explained / 2, df, float(chisq_p(explained / 2, df)))
+
+
+def _counted(fit: Model) -> Floats | None:
+    """Weights of 1 and 0 that leave out the rows of zero weight, if there are any."""
+    weights = fit.frame.weights
+    return None if weights is None or weights.all() else np.sign(weights)
+
+
+def _excess(residuals: Floats, count: int) -> Floats:
+    """The squared residuals, relative to their mean, less 1."""
+    squares = residuals**2
+    return squares / (squares.sum() / count) - 1
+
+
+def _variance_regression(projection: Projection, excess: Floats) -> tuple[float, float, int]:
+    """The explained and the total sum of squares, and the number of slopes."""
+    _, rss, intercept = projection.extended(excess, np.ones((1, len(excess))))
+    total = float(excess @ (excess if projection.weights is None else excess * projection.weights))
+    df = projection.rank + intercept - 1
+    if not df or not total:
+        raise _nothing_varies()
+    return max(total - rss, 0.0), total, df
+
+
+def _nothing_varies() -> PolyformulaError:
+    return PolyformulaError(
+        "The test needs residuals that vary in size, and a predictor of their variance that is "
+        'not constant. Name one in a formula, such as "~ z".'
+    )
+
+
+def leveneTest(
+    y: Any,
+    group: Any = None,
+    center: Any = None,
+    *,
+    data: Any = None,
+    env: Any = None,
+    **unknown: Any,
+) -> AnovaTable:
+    """Levene's test that groups have equal variances, from a formula, a fit, or `y` and `group`.
+
+    The predictors must be factors, all crossed, as in "y ~ a * b". `center` is "median" (the
+    default), "mean", or a function of a group's values. As in car, a fit's weights play no part.
+
+    >>> table = leveneTest("weight ~ group", data=dataset("PlantGrowth"))
+    >>> round(float(table["Pr(>F)"]["group"]), 4)
+    0.3412
+    """
+    refuse_unknown(unknown, leveneTest)
+    caller = Caller()
+    if isinstance(y, str):  # R's formula method takes the data second
+        arguments = {"data": (group if data is None else data, None)}
+        values, groups = _crossed_groups(specify("leveneTest", caller, y, arguments, env).frame())
+    elif isinstance(y, Model) and group is None and data is None:
+        values, groups = _crossed_groups(y.frame)
+    elif isinstance(y, Model) or group is None or data is not None:
+        raise PolyformulaError("Give leveneTest() a formula with `data`, a fit, or y and `group`.")
+    else:
+        values, groups = sample_values(y, "y"), as_factor(value_of(group, "group"))
+        if len(values) != len(groups):
+            raise PolyformulaError(f"y has {len(values)} values, but `group` has {len(groups)}.")
+        known = ~np.isnan(values) & (groups.codes >= 0)
+        values, groups = values[known], without_unused(Factor(groups.codes[known], groups.levels))
+
+    sizes = np.bincount(groups.codes)
+    df = len(sizes) - 1, len(values) - len(sizes)
+    if min(df) < 1:
+        raise PolyformulaError("Levene's test needs two or more groups, and more rows than groups.")
+    if callable(center):
+        shown = deparse(caller.spell(center, 2, "center", "center"))
+    else:
+        name = match_choice(center or "median", ("median", "mean"), "center")
+        shown, center = f'"{name}"' if center else name, getattr(np, name)
+    parts = np.split(values[np.argsort(groups.codes, kind="stable")], np.cumsum(sizes)[:-1])
+    distances = abs(values - np.array([center(part) for part in parts], float)[groups.codes])
+    means = np.bincount(groups.codes, distances) / sizes
+    between = sizes @ (means - distances.mean()) ** 2
+    within = ((distances - means[groups.codes]) ** 2).sum()
+    statistic = float(ratio(between / df[0], within / df[1]))
+    return AnovaTable(
+        f"Levene's Test for Homogeneity of Variance (center = {shown})\n",
+        ["group", " "],
+        {"Df": df, "F value": [statistic, np.nan], "Pr(>F)": [f_p(statistic, *df), np.nan]},
+    )
+
+
+def _crossed_groups(frame: ModelFrame) -> tuple[Floats, Factor]:
+    terms, predictors = frame.terms, frame.values[1:]
+    if terms.response is None or not all(isinstance(x, Factor | Logical) for x in predictors):
+        raise PolyformulaError(
+            'Levene\'s test needs a response and factors, as in "y ~ factor(dose)".'
+        )
+    if not any(len(term) == len(predictors) for term in terms.terms):
+        raise PolyformulaError('Levene\'s test needs factors that are all crossed: "y ~ a * b".')
+    codes, labels = combinations([as_factor(each) for each in predictors], ":")
+    response = numeric_sample(frame.values[0], terms.variable_labels[0])
+    return response, without_unused(Factor(codes, tuple(labels)))

@@ -1,0 +1,174 @@
+"""R's "htest": the report that every classical test returns."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from polyformula.base.arguments import number
+from polyformula.base.convert import value_of
+from polyformula.base.values import Factor, Floats, Value, kind_of, numbers
+from polyformula.errors import PolyformulaError, match_choice
+from polyformula.formula.frame import ModelFrame
+from polyformula.models.components import Components
+from polyformula.models.distributions import critical_value
+from polyformula.models.specification import specify
+from polyformula.options import current
+from polyformula.syntax.caller import Caller
+from polyformula.text.layout import named_vector
+from polyformula.text.numbers import format_number, format_numbers, format_pvalues
+
+_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class HypothesisTest(Components):
+    """`statistic`, `parameter`, `estimate` and `null_value` are named vectors, as in R."""
+
+    _COMPONENTS = (
+        *("statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"),
+        *("alternative", "method", "data_name"),
+    )
+
+    method: str
+    data_name: str
+    statistics: dict[str, float]
+    p_value: float
+    parameters: dict[str, float] = field(default_factory=dict)
+    estimates: dict[str, float] = field(default_factory=dict)
+    null_values: dict[str, float] = field(default_factory=dict)
+    alternative: str | None = None
+    conf_int: Floats | None = None
+    conf_level: float | None = None
+    stderr: float | None = None
+
+    @property
+    def statistic(self) -> Any:
+        return _named(self.statistics)
+
+    @property
+    def parameter(self) -> Any:
+        return _named(self.parameters)
+
+    @property
+    def estimate(self) -> Any:
+        return _named(self.estimates)
+
+    @property
+    def null_value(self) -> Any:
+        return _named(self.null_values)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row, with the columns of broom's `tidy`."""
+        several = len(self.parameters) > 1
+        row: dict[str, Any] = dict(self.parameters) if several else {}
+        match list(self.estimates.values()):
+            case [estimate]:
+                row["estimate"] = estimate
+            case [first, second]:
+                row |= {"estimate": first - second, "estimate1": first, "estimate2": second}
+        (row["statistic"],), row["p.value"] = self.statistics.values(), self.p_value
+        if len(self.parameters) == 1:
+            (row["parameter"],) = self.parameters.values()
+        if self.conf_int is not None:
+            row["conf.low"], row["conf.high"] = self.conf_int
+        row["method"] = self.method
+        if self.alternative:
+            row["alternative"] = self.alternative
+        return pd.DataFrame(row, index=pd.RangeIndex(1, 2))
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        digits = current().digits if digits is None else digits
+        results = [
+            f"{name} = {cell.strip()}"
+            for named in (self.statistics, self.parameters)
+            for name, cell in zip(named, format_numbers(named.values(), max(1, digits - 2)))
+        ]
+        (p,) = format_pvalues([self.p_value], max(1, digits - 3))
+        results.append(f"p-value {p}" if p.startswith("<") else f"p-value = {p}")
+        lines = ["", *("\t" + line for line in _wrapped(self.method)), ""]
+        lines += [f"data:  {self.data_name}", *_wrapped(", ".join(results))]
+        if self.alternative:
+            claim = self.alternative
+            for name, value in self.null_values.items():
+                claim = f"true {name} is {_RELATIONS[claim]} {format_number(value)}"
+            lines.append(f"alternative hypothesis: {claim}")
+        if self.conf_int is not None and self.conf_level:
+            lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
+            lines.append(" " + " ".join(format_numbers(self.conf_int, digits)))
+        text = "\n".join(lines) + "\n"
+        if self.estimates:
+            cells = format_numbers(self.estimates.values(), digits)
+            text += "sample estimates:\n" + named_vector(self.estimates, cells)
+        return text + "\n"
+
+
+def chosen_alternative(given: object) -> str:
+    return match_choice(given, tuple(_RELATIONS), "alternative")
+
+
+def tail_p(lower: float, upper: float, alternative: str) -> float:
+    """The p-value, from the chances of a statistic at most and at least the one observed."""
+    if alternative == "two.sided":
+        return float(min(2 * min(lower, upper), 1.0))
+    return float(lower if alternative == "less" else upper)
+
+
+def confidence_bounds(level: float, df: float, alternative: str) -> Floats:
+    """The ends of an interval, in standard errors from the estimate."""
+    level = number(level, "conf_level")
+    if not 0 < level < 1:
+        raise PolyformulaError(f"`conf_level` must be between 0 and 1, such as 0.95, not {level}.")
+    if alternative == "two.sided":
+        return critical_value(level, df) * np.array([-1.0, 1.0])
+    end = special.ndtri(level) if df == np.inf else special.stdtrit(df, level)
+    return np.array([-np.inf, end] if alternative == "less" else [-end, np.inf])
+
+
+def formula_frame(
+    caller: Caller, x: Any, y: Any, data: Any, subset: Any, na_action: Any, env: Any
+) -> ModelFrame | None:
+    """The variables of `x` if it is a formula, whose data may stand second. None for vectors."""
+    if not isinstance(x, str):
+        if any(each is not None for each in (data, subset, na_action, env)):
+            raise PolyformulaError("`data`, `subset`, `na_action` and `env` need a formula.")
+        return None
+    if y is not None and data is not None:
+        raise PolyformulaError("With a formula, give `data` and no second sample.")
+    given = {"data": y if data is None else data, "subset": subset, "na_action": na_action}
+    arguments = {name: (value, None) for name, value in given.items()}
+    return specify("model.frame", caller, x, arguments, env).frame()
+
+
+def sample_values(given: Any, name: str) -> Floats:
+    """A Python vector as floats, with NaN where missing."""
+    return numeric_sample(value_of(given, name), name)
+
+
+def numeric_sample(value: Value, name: str) -> Floats:
+    values = None if isinstance(value, Factor) else numbers(value)
+    if values is None or values.size != len(values):
+        raise PolyformulaError(f"{name} must be a vector of numbers, but it is {kind_of(value)}.")
+    if np.isinf(values).any():
+        raise PolyformulaError(f"{name} has infinite values. Drop them first.")
+    return values.ravel()
+
+
+def complete_pairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    if len(x) != len(y):
+        raise PolyformulaError(f"x and y must have the same length, not {len(x)} and {len(y)}.")
+    both = ~(np.isnan(x) | np.isnan(y))
+    return (x, y) if both.all() else (x[both], y[both])
+
+
+def _named(values: dict[str, float]) -> pd.Series | None:
+    return pd.Series(values, dtype=float) if values else None
+
+
+def _wrapped(text: str) -> list[str]:
+    """R's strwrap()."""
+    width = -(-9 * current().width // 10) - 1
+    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)

@@ -1,0 +1,133 @@
+"""Student's and Welch's t tests."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.base.arguments import flag, number
+from polyformula.base.coercion import as_factor, without_unused
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.formula.frame import ModelFrame
+from polyformula.inference.htest import (
+    HypothesisTest,
+    chosen_alternative,
+    complete_pairs,
+    confidence_bounds,
+    formula_frame,
+    numeric_sample,
+    sample_values,
+    tail_p,
+)
+from polyformula.syntax.caller import Caller
+from polyformula.syntax.deparse import deparse
+
+__all__ = ["t_test"]
+
+
+def t_test(
+    x: Any,
+    y: Any = None,
+    alternative: str = "two.sided",
+    mu: float = 0,
+    paired: bool = False,
+    var_equal: bool = False,
+    conf_level: float = 0.95,
+    *,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    env: Any = None,
+    **unknown: Any,
+) -> HypothesisTest:
+    """The t test of one sample, two samples or pairs; or of "y ~ group" or "y ~ 1" with `data`.
+
+    Two samples get Welch's test unless `var_equal`. `alternative` is "two.sided", "less" or
+    "greater". Missing values are dropped, and pairs are matched by position. The result has
+    `statistic`, `parameter`, `p_value`, `conf_int`, `estimate` and `stderr`.
+
+    >>> round(t_test("len ~ supp", data=dataset("ToothGrowth")).p_value, 5)
+    0.06063
+    """
+    refuse_unknown(unknown, t_test)
+    caller, alternative, mu = Caller(), chosen_alternative(alternative), number(mu, "mu")
+    paired, var_equal = flag(paired, "paired"), flag(var_equal, "var_equal")
+    frame = formula_frame(caller, x, y, data, subset, na_action, env)
+    if paired and (frame or y is None):
+        raise PolyformulaError("A paired test takes two vectors: t_test(x, y, paired=True).")
+    groups: list[str] = []
+    if frame:
+        samples, groups = _split(frame)
+        name = " by ".join(frame.terms.variable_labels)
+    else:
+        given = {"x": x} if y is None else {"x": x, "y": y}
+        samples = [sample_values(value, key) for key, value in given.items()]
+        spelt = (caller.spell(given[key], place, key, key) for place, key in enumerate(given))
+        name = " and ".join(map(deparse, spelt))
+    if paired:
+        samples = [np.subtract(*complete_pairs(*samples))]
+    samples = [each[~np.isnan(each)] for each in samples]
+    means, error, df = _moments(samples, var_equal)
+
+    if len(samples) == 2:
+        method = "Two Sample t-test" if var_equal else "Welch Two Sample t-test"
+        labels = [f"mean in {group}" for group in groups] or ["mean of x", "mean of y"]
+        tested = "difference in means" + (" between " + " and ".join(groups) if groups else "")
+    elif paired:
+        method, labels, tested = "Paired t-test", ["mean difference"], "mean difference"
+    else:
+        method, labels, tested = "One Sample t-test", ["mean of x"], "mean"
+    estimate = means[0] - sum(means[1:])
+    t = (estimate - mu) / error
+    return HypothesisTest(
+        method,
+        name,
+        {"t": t},
+        tail_p(special.stdtr(df, t), special.stdtr(df, -t), alternative),
+        {"df": df},
+        dict(zip(labels, means)),
+        {tested: mu},
+        alternative,
+        estimate + error * confidence_bounds(conf_level, df, alternative),
+        conf_level,
+        error,
+    )
+
+
+def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:
+    """The response by group, and the groups' names."""
+    if frame.terms.response is None or len(frame.values) > 2:
+        raise PolyformulaError('The formula must be "y ~ group", or "y ~ 1" for one sample.')
+    response = numeric_sample(frame.values[0], frame.terms.variable_labels[0])
+    if len(frame.values) == 1:
+        return [response], []
+    group = without_unused(as_factor(frame.values[1]))
+    if len(group.levels) != 2:
+        raise PolyformulaError(
+            f"The grouping factor must have exactly 2 levels, but {frame.terms.variable_labels[1]} "
+            f"has {len(group.levels)}. Pick two with `subset`, or use aov()."
+        )
+    return [response[group.codes == k] for k in (0, 1)], [f"group {k}" for k in group.levels]
+
+
+def _moments(samples: list[Floats], pooled: bool) -> tuple[list[float], float, float]:
+    """The means, the standard error of the mean or the difference, and its degrees of freedom."""
+    sizes = [len(each) for each in samples]
+    df: float = sum(sizes) - len(sizes)
+    if min(sizes) < (1 if pooled else 2) or df < 1:
+        raise PolyformulaError("There are not enough observations: a sample needs at least 2.")
+    means = [float(each.sum()) / len(each) for each in samples]
+    deviations = [each - mean for each, mean in zip(samples, means)]
+    squares = [float(each @ each) for each in deviations]
+    variances = [
+        (sum(squares) / df if pooled else square / (size - 1)) / size
+        for square, size in zip(squares, sizes)
+    ]
+    variance = sum(variances)
+    if math.sqrt(variance) <= 10 * math.ulp(1) * max(map(abs, means)):
+        raise PolyformulaError("The data are essentially constant, so there is nothing to test.")
+    if len(samples) == 2 and not pooled:
+        df = 1 / sum((part / variance) ** 2 / (size - 1) for part, size in zip(variances, sizes))
+    return means, math.sqrt(variance), df

@@ -1,0 +1,248 @@
+"""Covariances of the coefficients that allow for unequal variances, clusters and autocorrelation.
+
+Each is root @ meat @ root.T, with the meat summed by statsmodels from scores in the fit's
+orthonormal basis. There the bread is the identity, and raw powers lose no digits.
+"""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.arguments import count, flag
+from polyformula.base.values import Floats, Integers
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.inference.fit_arguments import row_order, sort_key, variables_beside
+from polyformula.inference.influence import influence_of, required_design_model
+from polyformula.inference.projection import Projection
+from polyformula.models.distributions import undefined_as_nan
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import DesignModel
+from polyformula.syntax.caller import Caller
+
+__all__ = ["NeweyWest", "vcovCL", "vcovHC"]
+
+_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+_SINGULAR = 1e-10
+
+
+def vcovHC(x: DesignModel, type: str = "HC3", **unknown: Any) -> pd.DataFrame:
+    """The heteroscedasticity-consistent covariance of an `lm` or `glm` fit's coefficients.
+
+    `type` is "HC0" to "HC5", "HC4m", or "const" for the usual `vcov` (which sandwich's "const" is
+    only for an unweighted `lm`). Aliased coefficients and rows of zero weight are left out.
+
+    >>> vcovHC(lm("dist ~ speed", data=dataset("cars")), type="HC1").round(3).to_numpy().tolist()
+    [[31.992, -2.16], [-2.16, 0.166]]
+    """
+    from statsmodels.stats.sandwich_covariance import S_white_simple
+
+    refuse_unknown(unknown, vcovHC)
+    fit, type = _with_residuals(x, "vcovHC"), match_choice(type, _TYPES, "type")
+    if type == "const":
+        return _covariance(fit, np.eye(fit.rank) * fit.dispersion)
+    residuals = _residuals(fit) * np.sqrt(_inflation(fit, type))
+    blocks = Projection.of(fit, fit.solving_weights).blocks()
+    return _covariance(fit, sum(S_white_simple((part * residuals[r]).T) for r, part in blocks))
+
+
+def _inflation(fit: DesignModel, type: str) -> Any:
+    """What each squared residual is multiplied by."""
+    if type in ("HC", "HC0", "HC1"):
+        return fit.observations / fit.df_residual if type == "HC1" else 1.0
+    hat = np.nan_to_num(influence_of(fit).hat)
+    if hat.max() == 1:
+        warn(
+            f"{type} covariances are undefined, since row {fit.frame.labels[hat.argmax()]} has a "
+            'hat value of 1. Use type="HC1".'
+        )
+        return np.nan
+    relative = hat * fit.observations / max(fit.rank, 1)
+    match type:
+        case "HC4":
+            power = np.minimum(relative, 4)
+        case "HC4m":
+            power = np.minimum(relative, 1) + np.minimum(relative, 1.5)
+        case "HC5":
+            power = np.minimum(relative, max(4, 0.7 * relative.max())) / 2
+        case _:
+            power = 1 if type == "HC2" else 2
+    return (1 - hat) ** -power
+
+
+def vcovCL(
+    x: DesignModel,
+    cluster: Any = None,
+    type: str | None = None,
+    *,
+    fix: bool = False,
+    cadjust: bool = True,
+    env: Any = None,
+    **unknown: Any,
+) -> pd.DataFrame:
+    """The clustered covariance of an `lm` or `glm` fit's coefficients.
+
+    `cluster` is a vector, a formula such as "~ firm + year", or a frame or dict of vectors. Rows
+    that the fit dropped are dropped from it too. `type` is "HC0" to "HC3"; by default "HC1" for
+    `lm` and "HC0" for `glm`. `fix=True` sets negative eigenvalues to zero.
+
+    Unlike sandwich, this does not count rows of zero weight, nor levels that no row has. With
+    weights, "HC2" and "HC3" use the weighted hat matrix, so that "HC3" is still the jackknife.
+
+    >>> fit = lm("weight ~ Time", data=dataset("ChickWeight"))
+    >>> vcovCL(fit, cluster="~ Chick").round(3).to_numpy().tolist()
+    [[4.297, -0.973], [-0.973, 0.281]]
+    """
+    from statsmodels.stats.sandwich_covariance import S_crosssection
+
+    refuse_unknown(unknown, vcovCL)
+    fit = _with_residuals(x, "vcovCL")
+    default = "HC1" if isinstance(fit, LinearModel) else "HC0"
+    type = match_choice(type or default, ("HC", "HC0", "HC1", "HC2", "HC3"), "type")
+    rows = _counted_rows(fit)
+    keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), env)]
+    basis = Projection.of(fit, fit.solving_weights).basis()[:, rows]
+    residuals, meat = _residuals(fit)[rows], np.zeros((fit.rank, fit.rank))
+    # Several ways of clustering combine by inclusion and exclusion.
+    for size in range(1, len(keys) + 1):
+        for chosen in combinations(keys, size):
+            codes = _intersection(chosen)
+            groups = codes.max() + 1
+            if groups < 2:
+                raise PolyformulaError("`cluster` must have at least 2 clusters.")
+            factor = groups / (groups - 1) if flag(cadjust, "cadjust") else 1.0
+            adjusted = residuals
+            if type in ("HC2", "HC3"):
+                adjusted = _adjusted(basis, residuals, codes, 0.5 if type == "HC2" else 1.0)
+                factor *= (groups - 1) / groups
+            meat -= (-1) ** size * factor * S_crosssection((basis * adjusted).T, codes)
+    if type == "HC1":
+        meat *= (fit.observations - 1) / fit.df_residual
+    covariance = _covariance(fit, meat)
+    if flag(fix, "fix") and np.isfinite(meat).all() and np.linalg.eigvalsh(meat)[0] < 0:
+        values, vectors = np.linalg.eigh(covariance)
+        covariance[:] = (vectors * values.clip(0)) @ vectors.T
+    return covariance
+
+
+def _cluster_keys(fit: DesignModel, cluster: Any, caller: Caller, env: Any) -> list[Floats]:
+    if cluster is None:
+        return [np.arange(fit.frame.count)]
+    if isinstance(cluster, pd.DataFrame | Mapping):
+        ways = [column for _, column in cluster.items()]
+    else:
+        is_nested = isinstance(cluster, list | tuple) and cluster and np.ndim(cluster[0])
+        ways = cluster if is_nested else [cluster]
+    values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", env=env)]
+    keys = [key for value in values for key in np.atleast_2d(sort_key(value).T)]
+    if not 1 <= len(keys) <= 8:
+        raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
+    return keys
+
+
+def _intersection(keys: tuple[Floats, ...]) -> Integers:
+    codes = pd.factorize(keys[0])[0]
+    for key in keys[1:]:
+        codes = pd.factorize(codes * len(codes) + pd.factorize(key)[0])[0]
+    return codes
+
+
+def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -> Floats:
+    """Each cluster's residuals times (I - H)^-power, with H its block of the hat matrix.
+
+    The thin SVD of the cluster's rows of the basis gives that without forming H.
+    """
+    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    starts, adjusted = np.cumsum(sizes) - sizes, residuals.copy()
+    for size in np.unique(sizes):
+        rows = order[starts[sizes == size, None] + np.arange(size)]
+        vectors, roots, _ = np.linalg.svd(basis.T[rows], full_matrices=False)
+        slack = 1 - roots**2
+        if slack.min() < _SINGULAR:
+            warn(
+                "HC2 and HC3 covariances are undefined, since one cluster alone decides a "
+                'coefficient. Use type="HC1".'
+            )
+            return residuals * np.nan
+        along = np.einsum("gik,gi->gk", vectors, residuals[rows]) * (slack**-power - 1)
+        adjusted[rows] += np.einsum("gik,gk->gi", vectors, along)
+    return adjusted
+
+
+def NeweyWest(
+    x: DesignModel,
+    lag: int | None = None,
+    order_by: Any = None,
+    prewhite: bool = True,
+    adjust: bool = False,
+    *,
+    data: Any = None,
+    env: Any = None,
+    **unknown: Any,
+) -> pd.DataFrame:
+    """Newey and West's covariance of the coefficients, for autocorrelated errors.
+
+    By default the scores are prewhitened by a first-order autoregression, and `lag` is chosen by
+    their 1994 rule. `adjust=True` multiplies by n / (n - k). Rows of zero weight are left out.
+
+    >>> fit = lm("Employed ~ GNP", data=dataset("longley"))
+    >>> round(float(NeweyWest(fit, lag=2, prewhite=False).iloc[0, 0]), 4)
+    0.3025
+    """
+    from statsmodels.stats.sandwich_covariance import S_hac_simple
+
+    refuse_unknown(unknown, NeweyWest)
+    fit = _with_residuals(x, "NeweyWest")
+    if prewhite not in (0, 1):
+        raise PolyformulaError("`prewhite` must be True or False: higher orders are not supported.")
+    order = row_order(fit, order_by, Caller(), data, env)
+    scores = (Projection.of(fit, fit.solving_weights).basis() * _residuals(fit)).T[order]
+    if fit.frame.weights is not None:
+        scores = scores[fit.frame.weights[order] > 0]
+    colouring = np.eye(fit.rank)
+    if prewhite:
+        earlier, later = scores[:-1], scores[1:]
+        carried = np.linalg.lstsq(earlier.T @ earlier, earlier.T @ later, rcond=None)[0]
+        scores, colouring = later - earlier @ carried, np.linalg.inv(colouring - carried)
+    lag = _chosen_lag(fit, scores, prewhite) if lag is None else count(lag, "lag")
+    reach = min(lag, len(scores) - 1)
+    meat = S_hac_simple(scores, reach, lambda last: 1 - np.arange(last + 1) / (lag + 1))
+    factor = fit.observations / fit.df_residual if flag(adjust, "adjust") else 1.0
+    return _covariance(fit, factor * colouring.T @ meat @ colouring)
+
+
+def _chosen_lag(fit: DesignModel, scores: Floats, prewhite: bool) -> int:
+    """Newey and West (1994), on the sum of the slopes' scores."""
+    factors, rows = fit.solution.factors, fit.observations
+    slopes = factors.kept[1:] if fit.terms.intercept and fit.rank > 1 else factors.kept
+    series = scores @ (factors.columns @ factors.inverse_change[:, slopes].sum(axis=1))
+    lags = np.arange(1, int((3 if prewhite else 4) * (rows / 100) ** (2 / 9)) + 1)
+    products = np.array([series[k:] @ series[:-k] for k in lags])
+    slope = 2 * (lags @ products) / (series @ series + 2 * products.sum())
+    return math.floor(1.1447 * (slope**2 * rows) ** (1 / 3))
+
+
+def _with_residuals(given: object, function: str) -> DesignModel:
+    fit = required_design_model(given, function)
+    if not (fit.df_residual and fit.rank):
+        raise PolyformulaError(f"{function}() needs coefficients, and more rows than those.")
+    return fit
+
+
+def _counted_rows(fit: DesignModel) -> Any:
+    return slice(None) if fit.observations == fit.frame.count else fit.frame.weights != 0
+
+
+def _residuals(fit: DesignModel) -> Floats:
+    """Those that turn rows of the weighted basis into scores."""
+    residuals, weights = fit.residual_array("working"), fit.solving_weights
+    return residuals if weights is None else residuals * np.sqrt(weights)
+
+
+def _covariance(fit: DesignModel, meat: Any) -> pd.DataFrame:
+    kept = fit.solution.factors.kept
+    root, names = fit.solution.factors.root[kept], fit.name_index().take(kept)
+    return pd.DataFrame(undefined_as_nan(root @ meat @ root.T), names, names.view(), copy=False)

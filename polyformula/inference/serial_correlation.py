@@ -1,0 +1,167 @@
+"""Tests for autocorrelated residuals: Durbin and Watson's, and Breusch and Godfrey's."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.base.arguments import count, flag, number
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.inference.fit_arguments import ordinary_residuals, row_order, tested_fit
+from polyformula.inference.htest import HypothesisTest, chosen_alternative, tail_p
+from polyformula.inference.projection import Projection
+from polyformula.models.distributions import chisq_p, f_p
+from polyformula.syntax.caller import Caller
+
+__all__ = ["bgtest", "dwtest"]
+
+MAX_EXACT_ROWS = 2000
+_APPROXIMATE_FROM_ROWS = 100
+_CLAIMS = {"greater": "greater than", "two.sided": "not", "less": "less than"}
+_STEP = 1 / 16
+_NODES = np.arange(0, 40, _STEP)
+
+
+def dwtest(
+    formula: Any,
+    order_by: Any = None,
+    alternative: str = "greater",
+    *,
+    exact: bool | None = None,
+    data: Any = None,
+    env: Any = None,
+    **unknown: Any,
+) -> HypothesisTest:
+    """The Durbin-Watson test of a fit, or of a formula with `data`.
+
+    `order_by` is a vector, or a formula such as "~ time". The p-value is exact below 100 rows, and
+    a normal approximation from there on, unless `exact` says otherwise (up to 2,000 rows). As in R,
+    weights are refused, and an offset is ignored, with a warning.
+
+    The exact p-value stays right where lmtest's does not: with aliased coefficients, and from about
+    70 rows, where rounding can reach the second or third digit of lmtest's.
+
+    >>> round(dwtest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
+    0.09522
+    """
+    refuse_unknown(unknown, dwtest)
+    caller, alternative = Caller(), chosen_alternative(alternative)
+    fit, name = tested_fit("dwtest", caller, formula, data, env)
+    if fit.frame.weights is not None and (fit.frame.weights != 1).any():
+        raise PolyformulaError("dwtest() does not support weighted regressions. Refit without.")
+    rows = fit.frame.count
+    exact = rows < _APPROXIMATE_FROM_ROWS if exact is None else flag(exact, "exact")
+    if exact and rows > MAX_EXACT_ROWS:
+        raise PolyformulaError(
+            f"The exact p-value has a limit of {MAX_EXACT_ROWS:,} rows. Use exact=False."
+        )
+    if fit.df_residual < 2:
+        raise PolyformulaError("dwtest() needs at least 2 residual degrees of freedom.")
+    order = row_order(fit, order_by, caller, data, env)
+    residuals = ordinary_residuals(fit, "dwtest")[order]
+    statistic = float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))
+    basis = Projection.of(fit, None).basis()[:, order]
+    below, above = (_exact_tails if exact else _normal_tails)(basis, statistic)
+    return HypothesisTest(
+        "Durbin-Watson test",
+        name,
+        {"DW": statistic},
+        tail_p(above, below, alternative),  # positive autocorrelation makes the statistic small
+        alternative=f"true autocorrelation is {_CLAIMS[alternative]} 0",
+    )
+
+
+def _normal_tails(basis: Floats, statistic: float) -> tuple[float, float]:
+    """From the statistic's exact mean and variance (Durbin and Watson, 1971)."""
+    rank, rows = basis.shape
+    steps = np.diff(basis)
+    bends, gram = np.diff(steps), steps @ steps.T
+    curvature = np.vdot(bends, bends) + np.square(steps[:, [0, -1]]).sum()
+    first = 2 * (rows - 1) - np.trace(gram)
+    second = 2 * (3 * rows - 4) - 2 * curvature + np.vdot(gram, gram)
+    df = rows - rank
+    z = (statistic - first / df) / math.sqrt(2 * (second - first**2 / df) / (df * (df + 2)))
+    return special.ndtr(z), special.ndtr(-z)
+
+
+def _exact_tails(basis: Floats, statistic: float) -> tuple[float, float]:
+    """The statistic is at most d when a sum of chi-squares with weights eigenvalue - d is <= 0."""
+    rank, rows = basis.shape
+    complement = np.linalg.qr(basis.T, mode="complete")[0][:, rank:]
+    steps = np.diff(complement, axis=0)
+    weights = np.linalg.eigvalsh(steps.T @ steps) - statistic
+    if weights.sum() > 0:
+        below = _chance_negative(weights)
+        return below, 1 - below
+    above = _chance_negative(-weights)
+    return 1 - above, above
+
+
+def _chance_negative(weights: Floats) -> float:
+    """That a weighted sum of chi-squares is negative, by inverting its Laplace transform.
+
+    On a line through the saddle point nothing cancels, so tiny chances keep their digits.
+    """
+    if weights.min() >= 0:
+        return 0.0
+    weights = weights / -weights.min()
+    trials = special.expit(np.linspace(-12, 12, 97))
+    heights = -np.log1p(np.outer(trials, weights)).sum(axis=1) / 2 - np.log(trials)
+    saddle = trials[heights.argmin()]
+    tilted = weights / (1 + saddle * weights)
+    width = 1 / math.sqrt(tilted @ tilted / 2 + 1 / saddle**2)
+    t = width * np.sinh(_NODES)
+    turns = np.outer(t, tilted)
+    logs = -np.log1p(turns**2).sum(axis=1) / 4 - 0.5j * np.arctan(turns).sum(axis=1)
+    terms = (np.exp(logs) / (1 + 1j * t / saddle)).real * np.cosh(_NODES)
+    return math.exp(heights.min()) * width * _STEP * (terms.sum() - terms[0] / 2) / math.pi
+
+
+def bgtest(
+    formula: Any,
+    order: int = 1,
+    order_by: Any = None,
+    type: str = "Chisq",
+    data: Any = None,
+    fill: float | None = 0,
+    *,
+    env: Any = None,
+) -> HypothesisTest:
+    """The Breusch-Godfrey test for autocorrelation up to lag `order`, of a fit or a formula.
+
+    `type` is "Chisq" or "F". `fill` stands for residuals before the first row; None drops the rows
+    that would need one. As in R, weights and offsets are ignored; a warning says so.
+
+    >>> round(bgtest(lm("dist ~ speed", data=dataset("cars")), order=2).p_value, 4)
+    0.5239
+    """
+    caller, order = Caller(), count(order, "order", 1)
+    type = match_choice(type, ("Chisq", "F"), "type")
+    fit, name = tested_fit("bgtest", caller, formula, data, env)
+    dropped = order if fill is None or fill != fill else 0
+    if order + dropped >= fit.frame.count - fit.rank:
+        raise PolyformulaError(f"There are too few rows for order={order}. Use a lower order.")
+    residuals = ordinary_residuals(fit, "bgtest")
+    places = np.arange(len(residuals))[row_order(fit, order_by, caller, data, env)]
+    lags = np.full((order, len(places)), 0.0 if dropped else number(fill, "fill"))
+    for lag in range(1, order + 1):
+        lags[lag - 1, places[lag:]] = residuals[places[:-lag]]
+    counted = None
+    if dropped:
+        counted = np.ones(len(places))
+        counted[places[:dropped]] = 0
+    projection, used = Projection.of(fit, counted), residuals[places[dropped:]]
+    _, rss, _ = projection.extended(residuals, lags)
+    total = float(used @ used)
+    explained = max(total - rss, 0.0)
+    if type == "Chisq":
+        statistic, df = len(used) * explained / total, {"df": order}
+        p = chisq_p(statistic, order)
+    else:
+        df = {"df1": order, "df2": len(used) - projection.rank - order}
+        statistic = explained / order / (rss / df["df2"])
+        p = f_p(statistic, order, df["df2"])
+    method = f"Breusch-Godfrey test for serial correlation of order up to {order}"
+    return HypothesisTest(method, name, {"LM test": statistic}, float(p), {**df})
