@@ -80,7 +80,7 @@ def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
     if not _inverts_alike(fit, _solved(fit, response, design, rows), _ROUNDING):
         raise PolyformulaError(_ILL_CONDITIONED)
     weights = None if fit.outcomes.weights is None else fit.outcomes.weights[rows]
-    if fit.family.distribution == "binomial" and weights is not None:
+    if fit.family.family == "binomial" and weights is not None:
         # Only from counts does statsmodels get the likelihood of several trials right.
         shares = pd.DataFrame({"successes": response, "failures": 1 - response.to_numpy()})
         response, weights = shares * weights[:, None], None
