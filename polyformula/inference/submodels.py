@@ -48,15 +48,23 @@ class Submodels:
         self._coding = fit.terms.full_coding(self._is_factor)
 
     def score(self, terms: Iterable[int]) -> Score:
-        """Of the model whose formula has these terms."""
-        chosen = sorted(terms)
+        """Of the model whose formula has these terms, in the order that the fit has them."""
+        return self.score_in_order(sorted(terms))
+
+    def score_in_order(self, terms: Iterable[int]) -> Score:
+        """Of the model whose formula has these terms in this order, which can affect the coding."""
+        chosen = sorted(terms, key=lambda term: len(self.keys[term]))
         if self._codes_alike(chosen):
             return self.score_columns(self.columns(chosen))
-        own = self.fit.terms.restricted(chosen)
-        specification = _with_contrasts_for(own, self.fit.specification.amended())
-        with quietly():
-            fit = type(self.fit)(specification, replace(self.fit.frame, terms=own))  # type: ignore[call-arg]
+        fit = self.refitted(chosen)
         return Score(fit.deviance, fit.rank)
+
+    def refitted(self, terms: Sequence[int]) -> DesignModel:
+        """That model, for its numbers alone: it shows the whole fit's call and formula."""
+        own = self.fit.terms.restricted(terms)
+        specification = _fitting(own, self.fit.specification.amended())
+        with quietly():
+            return type(self.fit)(specification, replace(self.fit.frame, terms=own))  # type: ignore[call-arg]
 
     def score_columns(self, columns: Integers) -> Score:
         """Of the model with these columns of the design."""
@@ -89,17 +97,6 @@ class Submodels:
         chosen = sorted(terms)
         return [self.positions[key] for key in outermost([self.keys[k] for k in chosen])]
 
-    def holds(self, terms: Terms) -> bool:
-        """Whether the design of another formula consists of columns of this one."""
-        keys = term_keys(terms)
-        if not self.positions.keys() >= set(keys):
-            return False
-        whole = self.fit.terms
-        factors = {name for name, factor in zip(whole.variable_labels, self._is_factor) if factor}
-        coding = terms.full_coding([name in factors for name in terms.variable_labels])
-        own = _fully_coded(whole, self._coding)
-        return all(own[self.positions[k]] == f for k, f in zip(keys, _fully_coded(terms, coding)))
-
     def _codes_alike(self, chosen: list[int]) -> bool:
         if not any(self._is_factor):
             return True
@@ -125,7 +122,12 @@ def innermost(keys: Sequence[TermKey]) -> list[TermKey]:
 def refit(fit: Fit, formula: Call, caller: Caller | None = None, env: Any = None) -> Fit:
     """The fit with another formula, on the rows that are complete for that formula."""
     specification = fit.specification.amended(caller, formula, None, env)
-    return fit.fit(_with_contrasts_for(specification.terms(), specification))
+    return fit.fit(_fitting(specification.terms(), specification))
+
+
+def same_rows(first: DesignModel, second: DesignModel) -> bool:
+    """Whether missing values leave two fits of one data set the same rows."""
+    return np.array_equal(first.frame.complete, second.frame.complete)
 
 
 def required_design(fit: object, function: str) -> DesignModel:
@@ -144,15 +146,10 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def _fully_coded(terms: Terms, coding: Sequence[Sequence[bool]]) -> list[set[str]]:
-    return [
-        {terms.variable_labels[k] for k, full in zip(term, row) if full}
-        for term, row in zip(terms.terms, coding)
-    ]
-
-
-def _with_contrasts_for(terms: Terms, specification: Specification) -> Specification:
-    """Forget the contrasts of factors that have left the model, which would be an error."""
+def _fitting(terms: Terms, specification: Specification) -> Specification:
+    """Forget the settings that suit only the model that they were given for."""
+    for name in ("start", "singular_ok"):
+        specification.settings.pop(name, None)
     if contrasts := specification.settings.get("contrasts"):
         present = {name.strip("`") for key in term_keys(terms) for name in key}
         specification.settings["contrasts"] = {

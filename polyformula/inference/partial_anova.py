@@ -1,0 +1,144 @@
+"""`Anova`: type II and III tests, which unlike `anova` do not depend on the order of the terms."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.inference.hypotheses import check_testable, own_root, supplied_root, wald
+from polyformula.inference.submodels import Submodels, required_design, term_keys
+from polyformula.models.distributions import chisq_p, f_p
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.model import DesignModel
+from polyformula.solver.rows import weighted_squares
+from polyformula.text.anova_table import AnovaTable
+
+__all__ = ["Anova"]
+
+_TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
+
+
+def Anova(
+    mod: DesignModel,
+    *,
+    type: int | str = "II",
+    test_statistic: str | None = None,
+    white_adjust: bool | str = False,
+    vcov_: Any = None,
+    singular_ok: bool | None = None,
+    test: str | None = None,
+    **unknown: Any,
+) -> AnovaTable:
+    """car's tests of each term: after all that do not contain it (type 2), or after all (type 3).
+
+    With interactions, type 3 tests depend on the contrasts, and most people mean "contr.sum". For
+    a `glm`, `test_statistic` (or `test`) is "LR", "Wald" or "F". `vcov_` and `white_adjust` are as
+    in `linearHypothesis`, and give Wald tests. With aliased coefficients, type 2 compares models,
+    and type 3 does so if `singular_ok=True`.
+
+    >>> fit = lm("mpg ~ factor(cyl) + wt", data=dataset("mtcars"))
+    >>> Anova(fit)["Sum Sq"].round(1).to_dict()
+    {'factor(cyl)': 95.3, 'wt': 118.2, 'Residuals': 183.1}
+    """
+    refuse_unknown(unknown, Anova)
+    fit, kind = required_design(mod, "Anova"), _TYPES.get(str(type))
+    if kind is None:
+        raise PolyformulaError(f'`type` must be 2, 3, "II" or "III", not {type!r}.')
+    is_linear = isinstance(fit, LinearModel)
+    choices = ("F",) if is_linear else ("LR", "Wald", "F")
+    test = match_choice(test_statistic or test or choices[0], choices, "test_statistic")
+    check_testable(fit, kind == "II" if singular_ok is None else singular_ok, test == "F")
+    if not fit.terms.labels:
+        if not (fit.terms.intercept and (is_linear or test == "Wald")):
+            raise PolyformulaError("The model has no terms to test.")
+        if kind == "II":
+            warn("The model has only an intercept, so it gets a type III test.")
+        kind = "III"
+    root = supplied_root(fit, vcov_, white_adjust)
+    if root is not None and not is_linear and test != "Wald":
+        raise PolyformulaError('For a glm, `vcov_` needs test_statistic="Wald".')
+
+    is_wald = root is not None or test == "Wald"
+    is_plain = is_linear and not is_wald
+    is_full_rank = fit.rank == len(fit.names)
+    tests = _tests(fit, kind, with_intercept=is_wald or is_linear and is_full_rank)
+    note = ""
+    if is_wald:
+        columns = _wald_columns(fit, tests, own_root(fit) if root is None else root, test)
+    elif test == "LR":
+        df, falls = _falls(fit, tests, kind)
+        ratios = np.where(df > 0, falls / fit.dispersion, np.nan)
+        columns = {"LR Chisq": ratios, "Df": df, "Pr(>Chisq)": chisq_p(ratios, df)}
+    else:
+        name = "F values" if kind == "III" and not (is_linear and is_full_rank) else "F value"
+        columns = _f_columns(fit, *_falls(fit, tests, kind), name)
+        note = "" if is_linear else "Error estimate based on Pearson residuals \n\n"
+    title = "Anova Table" if is_plain else "Analysis of Deviance Table"
+    heading = f"{title} (Type {kind} tests)\n\nResponse: {fit.terms.variable_labels[0]}\n{note}"
+    labels = [each.label for each in tests] + ["Residuals"] * (test == "F")
+    blanked: Any = {name: np.where(np.isnan(x), np.nan, x) for name, x in columns.items()}
+    return AnovaTable(heading, labels, blanked)
+
+
+class _Test(NamedTuple):
+    """Masks over the columns."""
+
+    label: str
+    own: Any
+    ignored: Any  # of the terms that are left out on both sides of the comparison
+
+
+def _tests(fit: DesignModel, kind: str, with_intercept: bool) -> list[_Test]:
+    assign, keys = fit.blueprint.layout.assign, term_keys(fit.terms)
+    tests = []
+    if kind == "III" and with_intercept and fit.terms.intercept:
+        tests.append(_Test("(Intercept)", assign == 0, assign < 0))
+    for number, (label, key) in enumerate(zip(fit.terms.labels, keys), 1):
+        containing = np.array([False, *(kind == "II" and key < other for other in keys)])
+        tests.append(_Test(label, assign == number, containing[assign]))
+    return tests
+
+
+def _falls(fit: DesignModel, tests: list[_Test], kind: str) -> tuple[Floats, Floats]:
+    """The degrees of freedom of each term, and the deviance that it explains."""
+    score = Submodels(fit).score_columns
+    smaller = np.array([score(np.flatnonzero(~(test.own | test.ignored))) for test in tests])
+    larger = np.array([score(np.flatnonzero(~test.ignored)) for test in tests])
+    falls, df = (smaller - larger).T * [[1], [-1]] + 0.0
+    return df, np.where(df > 0, np.maximum(falls, 0), np.nan if kind == "II" else 0.0)
+
+
+def _f_columns(fit: DesignModel, df: Floats, sums: Floats, name: str) -> dict[str, Floats]:
+    residual = weighted_squares(fit.residual_array("pearson"), None)
+    statistics = sums / _tested(df) / (residual / fit.df_residual)
+    return {
+        "Sum Sq": np.append(sums, residual),
+        "Df": np.append(df, fit.df_residual),
+        name: np.append(statistics, np.nan),
+        "Pr(>F)": np.append(f_p(statistics, df, fit.df_residual), np.nan),
+    }
+
+
+def _wald_columns(fit: DesignModel, tests: list[_Test], root: Floats, test: str) -> dict[str, Any]:
+    kept = fit.solution.factors.kept
+    estimates = fit.estimates[kept]
+
+    def joint(columns: Any) -> float:
+        return wald(root[columns[kept]], estimates[columns[kept]])
+
+    df = np.array([each.own[kept].sum() for each in tests])
+    statistics = np.array([joint(each.own | each.ignored) - joint(each.ignored) for each in tests])
+    statistics = np.where(df > 0, np.maximum(statistics, 0), np.nan)
+    if test == "Wald":
+        return {"Df": df, "Chisq": statistics, "Pr(>Chisq)": chisq_p(statistics, df)}
+    statistics /= _tested(df)
+    return {
+        "Df": np.append(df, fit.df_residual),
+        "F": np.append(statistics, np.nan),
+        "Pr(>F)": np.append(f_p(statistics, df, fit.df_residual), np.nan),
+    }
+
+
+def _tested(df: Floats) -> Floats:
+    return np.where(df > 0, df, np.nan)

@@ -1,0 +1,246 @@
+"""`drop1` and `add1`: what each term, taken alone, does to a model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, suggestion, warn
+from polyformula.formula.rewrite import formula_from
+from polyformula.formula.terms import Terms, expand
+from polyformula.inference.submodels import (
+    Score,
+    Submodels,
+    TermKey,
+    innermost,
+    outermost,
+    quietly,
+    refit,
+    required_design,
+    same_rows,
+    term_keys,
+)
+from polyformula.models.distributions import chisq_p, undefined_as_nan
+from polyformula.models.linear.fit import LinearModel, least_squares_criterion
+from polyformula.models.model import DesignModel, Model
+from polyformula.models.specification import parse_formula, wrapped
+from polyformula.syntax.caller import Caller
+from polyformula.syntax.tree import Call, Node
+from polyformula.text.anova_table import AnovaTable
+from polyformula.text.numbers import format_number
+
+__all__ = ["add1", "drop1"]
+
+
+def drop1(
+    object: DesignModel,
+    scope: Any = None,
+    scale: float = 0,
+    *,
+    test: str = "none",
+    k: float = 2,
+    **unknown: Any,
+) -> AnovaTable:
+    """The model without each term in turn, on the same rows.
+
+    `scope` is a formula or a list of terms; by default, the terms that are part of no interaction.
+    `test` is "F", or "Chisq" or "LRT" for the likelihood ratio; "Rao" is not supported. `k` is the
+    penalty a parameter, and a known error variance in `scale` gives Mallows' Cp in place of AIC.
+
+    >>> fit = lm("mpg ~ wt * hp + qsec", data=dataset("mtcars"))
+    >>> drop1(fit, test="F")["Pr(>F)"].round(4).to_dict()
+    {'<none>': nan, 'qsec': 0.1745, 'wt:hp': 0.0007}
+    """
+    refuse_unknown(unknown, drop1)
+    fit, rule = required_design(object, "drop1"), Rule.checked(scale, k, test)
+    own = terms_by_key(fit.terms)
+    wanted = outermost(list(own)) if scope is None else scope_terms(fit, scope)
+    for key in wanted:
+        if key not in own:
+            label = ":".join(sorted(key))
+            hint = suggestion(label, fit.terms.labels)
+            raise PolyformulaError(f"{label} is no term of the model, so cannot be dropped.{hint}")
+    columns = rule.columns(fit, deletions(fit, list(wanted)), dropping=True)
+    return _table("deletions", fit, [own[key].label for key in wanted], columns, rule)
+
+
+def add1(
+    object: DesignModel,
+    scope: Any,
+    scale: float = 0,
+    test: str = "none",
+    *,
+    k: float = 2,
+    env: Mapping[str, Any] | None = None,
+    **unknown: Any,
+) -> AnovaTable:
+    """The model with each term of `scope` in turn. The other arguments are those of `drop1`.
+
+    `scope` is a list of terms, or a formula or fit, whose interactions are tried only if their
+    margins are in the model. If new terms have missing values, every line uses the rows that are
+    complete for all, with a warning. The F tests then count those rows, where R counts the fit's.
+    Each line is the model that `update` would fit. R's is not always, in a model that lacks its
+    intercept or the margin of an interaction.
+
+    >>> fit = lm("dist ~ speed", data=dataset("cars"))
+    >>> add1(fit, "~ . + I(speed^2)", test="F")["Pr(>F)"].round(4).tolist()
+    [nan, 0.1364]
+    """
+    refuse_unknown(unknown, add1)
+    fit, rule = required_design(object, "add1"), Rule.checked(scale, k, test)
+    offered = scope_terms(fit, scope)
+    terms = joinable(fit, offered) if _is_formula(scope) else offered
+    if not terms:
+        raise PolyformulaError("`scope` has no term to add: the model has them all.")
+    with quietly():
+        combined = refit(fit, formula_with(fit.terms, terms), Caller(), env)
+    base, parts = fit, Submodels(combined)
+    if not same_rows(combined, fit):
+        warn(
+            f"Because of missing values, all lines use the {combined.frame.count} rows that are "
+            f"complete for all the terms, and not the fit's {fit.frame.count}."
+        )
+        base = parts.refitted([parts.positions[key] for key in term_keys(fit.terms)])
+    columns = rule.columns(base, additions(fit, parts, list(terms)), dropping=False)
+    return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
+
+
+@dataclass(frozen=True)
+class Term:
+    label: str
+    variables: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How models are compared."""
+
+    scale: float
+    k: float
+    test: str
+
+    @staticmethod
+    def checked(scale: Any, k: Any, test: Any) -> "Rule":
+        for name, value in (("scale", scale), ("k", k)):
+            if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+                raise PolyformulaError(f"`{name}` must be a number from 0 up, not {value!r}.")
+        return Rule(scale, k, match_choice(test, ("none", "Chisq", "LRT", "F"), "test"))
+
+    def criterion_name(self, fit: DesignModel) -> str:
+        return "Cp" if self.scale and isinstance(fit, LinearModel) else "AIC"
+
+    def columns(self, fit: Any, scores: Sequence[Score], dropping: bool) -> dict[str, Floats]:
+        """The table that sets the fit, in its first line, beside its neighbours."""
+        deviance, rank = np.array([(fit.deviance, fit.rank), *scores], float).T
+        if dropping:
+            deviance[rank == rank[0]] = deviance[0]
+        sign = np.array([np.nan, *[1 if dropping else -1] * len(scores)])
+        df, change = sign * (rank[0] - rank) + 0.0, sign * (deviance - deviance[0])
+        is_linear = isinstance(fit, LinearModel)
+        with np.errstate(all="ignore"):
+            misfit = self._misfit(fit, deviance)
+            criterion = misfit + self.k * rank
+            if is_linear:
+                columns = {"Df": df, "Sum of Sq": change, "RSS": deviance}
+            else:
+                columns = {"Df": df, "Deviance": deviance}
+                own = fit.step_criterion(0, self.k)
+                criterion += own - criterion[0]
+            if is_linear or not math.isnan(own):
+                columns[self.criterion_name(fit)] = criterion
+            if self.test == "F":
+                if not is_linear and fit.df_tests == math.inf:
+                    warn('An F test assumes a quasi family. Use test="LRT".')
+                df_larger = fit.df_residual - (0 if dropping else df)
+                variance = (deviance[0] if dropping else deviance) / df_larger
+                statistic = np.maximum(change, 0) / df / variance
+                p = special.fdtrc(df, df_larger, statistic)
+                columns |= {"F value": _where_tested(statistic, df), "Pr(>F)": _where_tested(p, df)}
+            elif self.test != "none":
+                ratio = np.maximum(sign * (misfit - misfit[0]), 0)
+                if not is_linear:
+                    columns["LRT" if (self.scale or fit.dispersion) == 1 else "scaled dev."] = ratio
+                columns["Pr(>Chi)"] = _where_tested(chisq_p(ratio, df), df)
+        return columns
+
+    def _misfit(self, fit: Any, deviance: Floats) -> Floats:
+        """Twice the negative log-likelihood, up to a constant."""
+        if isinstance(fit, LinearModel) or fit.family.family == "gaussian":
+            count = fit.frame.count
+            return np.array([least_squares_criterion(d, count, 0, self.scale, 0) for d in deviance])
+        return deviance / (self.scale or fit.dispersion)
+
+
+def deletions(fit: DesignModel, keys: Sequence[TermKey]) -> list[Score]:
+    parts = Submodels(fit)
+    assign = fit.blueprint.layout.assign
+    return [parts.score_columns(np.flatnonzero(assign != parts.positions[k] + 1)) for k in keys]
+
+
+def additions(fit: DesignModel, combined: Submodels, keys: Sequence[TermKey]) -> list[Score]:
+    """`combined` holds the fit's terms and the new ones."""
+    own = [combined.positions[key] for key in term_keys(fit.terms)]
+    return [combined.score_in_order(dict.fromkeys([*own, combined.positions[key]])) for key in keys]
+
+
+def terms_by_key(terms: Terms) -> dict[TermKey, Term]:
+    return {
+        key: Term(label, tuple(terms.variables[k] for k in term))
+        for key, label, term in zip(term_keys(terms), terms.labels, terms.terms)
+    }
+
+
+def scope_terms(fit: DesignModel, scope: Any) -> dict[TermKey, Term]:
+    """The terms of a formula, in which a dot is the fit's own terms, of a fit, or of a list."""
+    if _is_formula(scope):
+        formula = scope.terms.formula if isinstance(scope, Model) else parse_formula(scope)
+        return terms_by_key(expand(fit.updated_formula(formula), None))
+    labels = [scope] if np.ndim(scope) == 0 else list(scope)
+    if not all(isinstance(label, str) for label in labels):
+        raise PolyformulaError(
+            '`scope` must be a formula such as "~ . + x", a fit, or a list of terms, not '
+            f"{type(scope).__name__}."
+        )
+    found: dict[TermKey, Term] = {}
+    for label in labels:
+        found |= terms_by_key(expand(parse_formula(f"~{label}"), None))
+    return found
+
+
+def joinable(fit: DesignModel, offered: Mapping[TermKey, Term]) -> dict[TermKey, Term]:
+    own = set(term_keys(fit.terms))
+    return {key: offered[key] for key in innermost([key for key in offered if key not in own])}
+
+
+def formula_with(terms: Terms, added: Mapping[TermKey, Term]) -> Call:
+    together = {**added, **terms_by_key(terms)}
+    order = dict.fromkeys([*term_keys(terms), *added])
+    offsets = [terms.variables[k] for k in terms.offsets]
+    variables = [together[key].variables for key in order]
+    return formula_from(terms.response, variables, terms.intercept, offsets)
+
+
+def _is_formula(scope: Any) -> bool:
+    return isinstance(scope, Model) or isinstance(scope, str) and "~" in scope
+
+
+def _where_tested(values: Floats, df: Floats) -> Floats:
+    return np.where(df > 0, undefined_as_nan(values), np.nan)
+
+
+def _table(
+    kind: str, fit: DesignModel, labels: list[str], columns: dict[str, Any], rule: Rule
+) -> AnovaTable:
+    if isinstance(fit, LinearModel):
+        effects = fit.solution.factors.effects[int(fit.terms.intercept) :]
+        if fit.deviance < 1e-10 * effects.dot(effects):
+            warn("The fit is essentially perfect, so comparing its terms is unreliable.")
+    heading = f"Single term {kind}\n\nModel:\n{wrapped(fit.terms.formula)}\n"
+    if rule.scale:
+        heading += f"\nscale:  {format_number(rule.scale)} \n\n"
+    return AnovaTable(heading, ["<none>", *labels], columns)
