@@ -9,6 +9,7 @@ from scipy import special
 
 from polyformula.base.arguments import flag
 from polyformula.base.correlation import cor
+from polyformula.base.order_statistics import ranks
 from polyformula.base.values import Integers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.htest import (
@@ -75,11 +76,12 @@ def cor_test(
     count = len(x)
     if count < 3:
         raise PolyformulaError(f"There are not enough complete pairs: {count}, where 3 are needed.")
-    if x.min() == x.max() or y.min() == y.max():
+    if (x == x[0]).all() or (y == y[0]).all():
         raise PolyformulaError("A variable is constant, so it has no correlation to test.")
 
-    r, interval = cor(x, y, method=method), None
+    interval = None
     if method == "pearson":
+        r = _pearson(x, y)
         t = _t_value(r, count)
         tails = {"t": t}, special.stdtr(count - 2, t), special.stdtr(count - 2, -t)
         bounds = confidence_bounds(conf_level, np.inf, alternative)
@@ -87,14 +89,19 @@ def cor_test(
             centre = math.atanh(r) if abs(r) < 1 else math.copysign(1e300, r)
             interval = np.tanh(centre + bounds / math.sqrt(count - 3))
     else:
-        ties = [np.unique(each, return_counts=True)[1] for each in (x, y)]
+        (x, x_ties), (y, y_ties) = _ranks_and_ties(x), _ranks_and_ties(y)
+        ties = [x_ties, y_ties]
         wanted = (method == "spearman" or count < 50) if exact is None else flag(exact, "exact")
         is_tied = min(map(len, ties)) < count
         if exact and is_tied:
             warn("Cannot compute an exact p-value with ties. The p-value is approximate.")
         options = wanted and not is_tied, flag(continuity, "continuity")
-        is_kendall = method == "kendall"
-        tails = _kendall(r, count, ties, *options) if is_kendall else _spearman(r, count, *options)
+        if method == "kendall":
+            r = cor(x, y, method=method)
+            tails = _kendall(r, count, ties, *options)
+        else:
+            r = _pearson(x, y)
+            tails = _spearman(r, count, *options)
     title, estimate, tested = _TITLES[method]
     return HypothesisTest(
         title,
@@ -108,6 +115,19 @@ def cor_test(
         interval,
         conf_level,
     )
+
+
+def _pearson(x: Floats, y: Floats) -> float:
+    """For clean vectors. `cor` is made for tables, and alone takes as long as R's whole test."""
+    x, y = x - x.sum() / len(x), y - y.sum() / len(y)
+    return max(-1.0, min(float(x @ y) / math.sqrt(x @ x) / math.sqrt(y @ y), 1.0))
+
+
+def _ranks_and_ties(values: Floats) -> tuple[Floats, Integers]:
+    """The mean ranks, and the size of each group of equal values."""
+    ranked = ranks(values)
+    sizes = np.bincount(ranked.astype(np.intp))
+    return ranked, sizes[sizes > 0]
 
 
 def _t_value(r: float, count: int) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from polyformula.models.model import DesignModel
 from polyformula.models.specification import Source
 from polyformula.options import current
 from polyformula.syntax.deparse import deparse_lines
+from polyformula.syntax.tree import Call
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.cells import labels_of
 from polyformula.text.layout import grid
@@ -104,18 +106,31 @@ class InfluenceMeasures(Components):
     _COMPONENTS = ("infmat", "is_inf", "call")
 
     infmat: pd.DataFrame
-    is_inf: pd.DataFrame
-    call: Source
+    count: int  # of the rows with any leverage
+    call_node: Call
+
+    @property
+    def call(self) -> Source:
+        return Source.of(self.call_node)
+
+    @cached_property
+    def is_inf(self) -> pd.DataFrame:
+        rank = self.infmat.shape[1] - 4
+        df = self.count - rank
+        distances = abs(self.infmat.to_numpy() - [*[0] * rank, 0, 1, 0, 0])
+        limits = [*[1] * rank, 3 * math.sqrt(rank / df), 3 * rank / df]
+        limits += [special.fdtri(rank, df, 0.5), 3 * rank / self.count]
+        return pd.DataFrame(distances > limits, self.infmat.index, self.infmat.columns)
 
     def summary(self) -> "InfluentialRows":
         marked = self.is_inf.any(axis=1).to_numpy()
-        return InfluentialRows(self.infmat.loc[marked], self.is_inf.loc[marked], self.call)
+        return InfluentialRows(self.infmat.loc[marked], self.count, self.call_node)
 
     def to_frame(self) -> pd.DataFrame:
         return self.infmat.copy()
 
     def heading(self, title: str) -> str:
-        return f"{title} of\n\t {' '.join(deparse_lines(self.call.node))} :\n"
+        return f"{title} of\n\t {' '.join(deparse_lines(self.call_node))} :\n"
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table = self.infmat.set_axis(make_names(self.infmat.columns.tolist()), axis=1)
@@ -148,33 +163,43 @@ def influence_measures(model: DesignModel) -> InfluenceMeasures:
     """
     influence, rank = influence_of(model, "influence_measures"), model.rank
     count = int(np.count_nonzero(influence.hat > 0))
-    df = count - rank
-    if df < 1 or not rank:
+    if not 0 < rank < count:
         raise PolyformulaError("Influence needs coefficients, and more rows than those.")
-    names = abbreviated(["1_" if name == "(Intercept)" else name for name in _kept_names(model)])
-    headers = [*("dfb." + name for name in names), "dffit", "cov.r", "cook.d", "hat"]
+    headers = _headers(tuple(model.names[k] for k in model.solution.factors.kept)).view()
     others = _fit_changes(influence), _covariance_ratios(influence), influence.cooks, influence.hat
     values = np.vstack([_scaled_changes(influence).T, *others]).T
     table = by_weighted_row(model, values, headers, [*[0.0] * rank, np.nan, 1.0, np.nan, 0.0])
-    distances = abs(table.to_numpy() - [*[0] * rank, 0, 1, 0, 0])
-    cooks_limit = special.fdtri(rank, df, 0.5)
-    limits = [*[1] * rank, 3 * math.sqrt(rank / df), 3 * rank / df, cooks_limit, 3 * rank / count]
-    marks = pd.DataFrame(distances > limits, table.index, table.columns)
-    return InfluenceMeasures(table, marks, model.call)
+    return InfluenceMeasures(table, count, model.specification.call)
+
+
+@lru_cache(maxsize=32)
+def _headers(names: tuple[str, ...]) -> pd.Index:
+    short = abbreviated(["1_" if name == "(Intercept)" else name for name in names])
+    return pd.Index([*("dfb." + x for x in short), "dffit", "cov.r", "cook.d", "hat"], dtype=object)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class OutlierTest(Report):
-    rstudent: pd.Series
-    p: pd.Series
-    bonf_p: pd.Series
+    labels: pd.Index
+    columns: Floats
     signif: bool
     cutoff: float
 
+    @property
+    def rstudent(self) -> pd.Series:
+        return pd.Series(self.columns[0], self.labels, copy=True)
+
+    @property
+    def p(self) -> pd.Series:
+        return pd.Series(self.columns[1], self.labels, copy=True)
+
+    @property
+    def bonf_p(self) -> pd.Series:
+        return pd.Series(self.columns[2], self.labels, copy=True)
+
     def to_frame(self) -> pd.DataFrame:
-        columns = [self.rstudent, self.p, self.bonf_p]
         headers = ["rstudent", "unadjusted p-value", "Bonferroni p"]
-        return pd.DataFrame(np.transpose(columns), self.rstudent.index, headers)
+        return pd.DataFrame(self.columns.T, self.labels, headers, copy=True)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table, digits = self.to_frame(), digits or 5
@@ -217,5 +242,4 @@ def outlierTest(
         rows = known[[sizes[known].argmax()]]
     p, labels = two_sided_p(sizes[rows], df), model.frame.labels.take(rows)
     adjusted = np.where(p * len(known) > 1, np.nan, p * len(known))
-    residuals, p, adjusted = (pd.Series(x, labels) for x in (studentized[rows], p, adjusted))
-    return OutlierTest(residuals, p, adjusted, is_significant, cutoff)
+    return OutlierTest(labels, np.array([studentized[rows], p, adjusted]), is_significant, cutoff)

@@ -21,7 +21,7 @@ from polyformula.syntax.deparse import deparse
 _ROUNDING = 1e-13
 
 
-def tested_fit(
+def fit_and_name(
     function: str, caller: Caller, given: Any, data: Any, env: Any, weights: Any = None
 ) -> tuple[DesignModel, str]:
     """The fit that was given or that a formula describes, and its name for the report."""

@@ -9,7 +9,7 @@ import pandas as pd
 from polyformula.base.arguments import flag
 from polyformula.base.values import Factor, Floats, numbers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.inference.fit_arguments import ordinary_residuals, tested_fit
+from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals
 from polyformula.inference.htest import HypothesisTest, sample_values
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import f_p
@@ -48,7 +48,7 @@ def resettest(
     powers = np.unique(sample_values(power, "power"))
     if not (len(powers) and powers[0] >= 1 and (powers % 1 == 0).all()):
         raise PolyformulaError("`power` must be positive whole numbers, such as [2, 3].")
-    fit, name = tested_fit("resettest", Caller(), formula, data, env)
+    fit, name = fit_and_name("resettest", Caller(), formula, data, env)
     residuals = ordinary_residuals(fit, "resettest")
     bases, in_model = (fit.response - residuals)[None], True
     if type != "fitted":
@@ -123,7 +123,7 @@ def boxcox(
     powers = np.arange(41) * 0.1 - 2 if lambda_ is None else sample_values(lambda_, "lambda_")
     if not len(powers) or np.isnan(powers).any():
         raise PolyformulaError("`lambda_` must be numbers, with none missing.")
-    fit, _ = tested_fit("boxcox", Caller(), object, data, env)
+    fit, _ = fit_and_name("boxcox", Caller(), object, data, env)
     if not isinstance(fit, LinearModel) or fit.frame.offset is not None:
         raise PolyformulaError("boxcox() needs a fit from lm or aov with no offset.")
     if fit.response.min() <= 0:

@@ -15,10 +15,10 @@ from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
 from polyformula.formula.blueprint import learn
 from polyformula.formula.frame import ModelFrame
 from polyformula.inference.fit_arguments import (
+    fit_and_name,
     frame_beside,
     ordinary_residuals,
     require_residuals,
-    tested_fit,
 )
 from polyformula.inference.htest import HypothesisTest, numeric_sample, sample_values
 from polyformula.inference.influence import ratio
@@ -58,7 +58,7 @@ def bptest(
     0.07297
     """
     caller = Caller()
-    fit, name = tested_fit("bptest", caller, formula, data, env, weights)
+    fit, name = fit_and_name("bptest", caller, formula, data, env, weights)
     if isinstance(fit, LinearModel) and fit.frame.offset is None:
         residuals, counted = fit.residual_array("pearson"), _counted(fit)
     else:

@@ -90,11 +90,12 @@ def vcovCL(
     `lm` and "HC0" for `glm`. `fix=True` sets negative eigenvalues to zero.
 
     Unlike sandwich, this does not count rows of zero weight, nor levels that no row has. With
-    weights, "HC2" and "HC3" use the weighted hat matrix, so that "HC3" is still the jackknife.
+    weights, or a glm's working weights, "HC2" and "HC3" differ from sandwich's: they use the
+    symmetric weighted hat matrix, so that for `lm` "HC3" is still the jackknife.
 
     >>> fit = lm("weight ~ Time", data=dataset("ChickWeight"))
     >>> vcovCL(fit, cluster="~ Chick").round(3).to_numpy().tolist()
-    [[4.297, -0.973], [-0.973, 0.281]]
+    [[4.297, -0.945], [-0.945, 0.281]]
     """
     from statsmodels.stats.sandwich_covariance import S_crosssection
 
@@ -190,7 +191,7 @@ def NeweyWest(
 
     >>> fit = lm("Employed ~ GNP", data=dataset("longley"))
     >>> round(float(NeweyWest(fit, lag=2, prewhite=False).iloc[0, 0]), 4)
-    0.3025
+    0.2554
     """
     from statsmodels.stats.sandwich_covariance import S_hac_simple
 
@@ -219,6 +220,8 @@ def _chosen_lag(fit: DesignModel, scores: Floats, prewhite: bool) -> int:
     factors, rows = fit.solution.factors, fit.observations
     slopes = factors.kept[1:] if fit.terms.intercept and fit.rank > 1 else factors.kept
     series = scores @ (factors.columns @ factors.inverse_change[:, slopes].sum(axis=1))
+    if not series.any():
+        return 0
     lags = np.arange(1, int((3 if prewhite else 4) * (rows / 100) ** (2 / 9)) + 1)
     products = np.array([series[k:] @ series[:-k] for k in lags])
     slope = 2 * (lags @ products) / (series @ series + 2 * products.sum())

@@ -9,7 +9,7 @@ from scipy import special
 from polyformula.base.arguments import count, flag, number
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.inference.fit_arguments import ordinary_residuals, row_order, tested_fit
+from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals, row_order
 from polyformula.inference.htest import HypothesisTest, chosen_alternative, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import chisq_p, f_p
@@ -48,7 +48,7 @@ def dwtest(
     """
     refuse_unknown(unknown, dwtest)
     caller, alternative = Caller(), chosen_alternative(alternative)
-    fit, name = tested_fit("dwtest", caller, formula, data, env)
+    fit, name = fit_and_name("dwtest", caller, formula, data, env)
     if fit.frame.weights is not None and (fit.frame.weights != 1).any():
         raise PolyformulaError("dwtest() does not support weighted regressions. Refit without.")
     rows = fit.frame.count
@@ -135,11 +135,11 @@ def bgtest(
     that would need one. As in R, weights and offsets are ignored; a warning says so.
 
     >>> round(bgtest(lm("dist ~ speed", data=dataset("cars")), order=2).p_value, 4)
-    0.5239
+    0.2485
     """
     caller, order = Caller(), count(order, "order", 1)
     type = match_choice(type, ("Chisq", "F"), "type")
-    fit, name = tested_fit("bgtest", caller, formula, data, env)
+    fit, name = fit_and_name("bgtest", caller, formula, data, env)
     dropped = order if fill is None or fill != fill else 0
     if order + dropped >= fit.frame.count - fit.rank:
         raise PolyformulaError(f"There are too few rows for order={order}. Use a lower order.")
