@@ -10,7 +10,7 @@ from scipy import special
 from polyformula.base.arguments import flag
 from polyformula.base.correlation import cor
 from polyformula.base.order_statistics import ranks
-from polyformula.base.values import Integers
+from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.htest import (
     HypothesisTest,
