@@ -1,0 +1,275 @@
+"""The six diagnostic panels of `plot(fit)`."""
+
+import textwrap
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.base.arguments import count
+from polyformula.base.coordinates import one_column
+from polyformula.base.smoothing import lowess
+from polyformula.base.values import Factor, Floats, Logical, numbers
+from polyformula.errors import PolyformulaError, warn
+from polyformula.inference.influence import Influence, influence_of, ratio
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.model import DesignModel, Model
+from polyformula.models.typical import Column, counted_rows
+from polyformula.plots.canvas import (
+    PLAIN,
+    add_legend,
+    drawn,
+    finish,
+    name_ticks,
+    panels,
+    value_names,
+)
+from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
+from polyformula.plots.quantiles import quantile_line, scores
+from polyformula.plots.style import FRAME, GREY, LINE, POINT, RED, Style, read_style
+from polyformula.text.cells import labels_of
+
+_GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1, "zorder": 0.5}
+_CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}
+_KEY: dict[str, Any] = {
+    "loc": "lower left",
+    "fontsize": "small",
+    "labelcolor": GREY,
+    "framealpha": 0,
+}
+
+
+def plot_diagnostics(
+    fit: Model,
+    which: Any = None,
+    ax: Any = None,
+    id_n: int | None = 3,
+    labels_id: Any = None,
+    cook_levels: Any = (0.5, 1),
+    add_smooth: bool = True,
+    sub_caption: str | None = None,
+    **given: Any,
+) -> Any:
+    style, chosen = read_style(given, "plot", FRAME, POINT, LINE), _chosen_panels(fit, which)
+    levels = numbers(one_column(cook_levels, "cook_levels"))
+    view = _Diagnostics(fit, style, count(id_n or 0, "id_n"), labels_id, levels, add_smooth)
+    if chosen != [1]:
+        view.check_leverages()
+    has_figure = ax is None
+    with panels(len(chosen), ax, style) as axes:
+        for each, number in zip(axes, chosen):
+            each.margins(y=0.08)
+            finish(each, style)  # labels and contours are placed by the limits
+            caption, xlab, ylab = _PANELS[number](view, each)
+            is_headed = style.main is not None and not has_figure
+            title = f"{style.main}\n{caption}" if is_headed else caption
+            finish(each, replace(style, main=title).defaults(xlab=xlab, ylab=ylab))
+    if has_figure:
+        call = f"{fit.specification.function}({fit.formula[:]})"
+        below = (
+            textwrap.shorten(call, 75, placeholder=" ...") if sub_caption is None else sub_caption
+        )
+        axes[0].figure.supxlabel(below, fontsize="medium", color="0.35", **PLAIN)
+        if style.main is not None:
+            axes[0].figure.suptitle(str(style.main), fontsize="x-large", **PLAIN)
+    return drawn(axes)
+
+
+def _chosen_panels(fit: Model, which: Any) -> list[int]:
+    has_leverages = isinstance(fit, DesignModel)
+    if which is None:
+        return [1, 2, 3, 5] if has_leverages else [1, 2, 3]
+    chosen = set(np.ravel(which).tolist())
+    if not chosen or not chosen <= _PANELS.keys():
+        raise PolyformulaError(f"`which` must be numbers from 1 to 6, not {which!r}.")
+    if max(chosen) > 3 and not has_leverages:
+        raise PolyformulaError("A nonlinear fit has no leverages, so `which` must be from 1 to 3.")
+    return sorted(map(int, chosen))
+
+
+@dataclass(eq=False)
+class _Diagnostics:
+    """Arrays are on the rows that have weight. Each panel returns its caption and axis labels."""
+
+    fit: Model
+    style: Style
+    labelled: int
+    labels: Any
+    cook_levels: Floats
+    add_smooth: bool
+
+    def __post_init__(self) -> None:
+        frame, counted = self.fit.frame, counted_rows(self.fit)
+        self.rows: Any = slice(None) if counted is None else counted
+        self.is_glm = isinstance(self.fit, GeneralizedModel)
+        self.x_name = "Predicted values" if self.is_glm else "Fitted values"
+        self.y_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"
+        self.fitted = getattr(self.fit, "eta" if self.is_glm else "fitted_array")[self.rows]
+        # A vector may have a value for each row of the data, or for each row of the fit.
+        in_data = np.arange(frame.source_count) if frame.positions is None else frame.positions
+        self.places = {frame.source_count: in_data, frame.count: np.arange(frame.count)}
+        if self.labels is not None and np.size(self.labels) not in self.places:
+            raise PolyformulaError(f"`labels_id` needs a label for each of the {frame.count} rows.")
+        size = frame.count if np.size(self.style.col) == frame.count else frame.source_count
+        self.points = self.style.on_rows(size, self.places[size][self.rows])
+
+    @cached_property
+    def influence(self) -> Influence:
+        return influence_of(self.fit)
+
+    @cached_property
+    def standardized(self) -> Floats:
+        if isinstance(self.fit, DesignModel):
+            return self.influence.standardized_pearson[self.rows]
+        return ratio(self.fit.residual_array("pearson"), np.sqrt(self.fit.dispersion))[self.rows]
+
+    def check_leverages(self) -> None:
+        if not np.isfinite(self.standardized).any():
+            raise PolyformulaError("The fit is exact, so it has no standardized residuals to plot.")
+        if isinstance(self.fit, DesignModel):
+            rows = np.flatnonzero(self.influence.hat[self.rows] == 1)
+            if len(rows):
+                listed = ", ".join(self.names(rows[:10])) + ", ..." * (len(rows) > 10)
+                warn(f"Rows with leverage one are not plotted: {listed}.")
+
+    def names(self, rows: Any) -> list[str]:
+        if self.labels is None:
+            return labels_of(self.fit.frame.labels[self.rows][rows])
+        places = self.places[np.size(self.labels)][self.rows][rows]
+        return list(map(str, np.asarray(self.labels).ravel()[places]))
+
+    def scatter(self, ax: Any, x: Floats, y: Floats) -> None:
+        draw_points(ax, x, y, self.points)
+        shown = np.isfinite(x) & np.isfinite(y)
+        if self.add_smooth and shown.any():
+            smooth = lowess(x[shown], y[shown], iter=0 if self.is_glm else 3)
+            look = replace(self.style, col=RED).defaults(lwd=1.3).line()
+            ax.plot(smooth.x, smooth.y, gid="smooth", **look)
+
+    def identify(self, ax: Any, x: Floats, y: Floats, sizes: Floats) -> None:
+        """Label the rows of the greatest sizes."""
+        sizes = np.where(np.isfinite(x + y + sizes), np.abs(sizes), -1)
+        wanted = min(self.labelled, int(np.count_nonzero(sizes >= 0)))
+        if wanted:
+            rows = np.flatnonzero(sizes >= np.partition(sizes, -wanted)[-wanted])
+            rows = rows[np.argsort(-sizes[rows], kind="stable")[:wanted]]
+            label_points(ax, x[rows], y[rows], self.names(rows))
+
+    def residuals_by_fitted(self, ax: Any) -> tuple[str, str, str]:
+        residuals = self.fit.residual_array("pearson" if self.is_glm else "response")[self.rows]
+        self.scatter(ax, self.fitted, residuals)
+        ax.axhline(0, **_GUIDE)
+        self.identify(ax, self.fitted, residuals, residuals)
+        return "Residuals vs Fitted", self.x_name, "Pearson " * self.is_glm + "Residuals"
+
+    def quantile_plot(self, ax: Any) -> tuple[str, str, str]:
+        y, name = self.standardized, self.y_name
+        if self.is_glm:
+            y, name = np.abs(self.influence.standardized[self.rows]), "|Std. Deviance resid.|"
+        quantile = _half_normal if self.is_glm else special.ndtri
+        x = scores(y, quantile)
+        draw_points(ax, x, y, self.points)
+        look = replace(self.style, col=RED).defaults(lty=2).line()
+        draw_straight(ax, *quantile_line(y, quantile, np.array([0.25, 0.75])), **look)
+        self.identify(ax, x, y, y)
+        return "Q-Q Residuals", "Theoretical Quantiles", name
+
+    def scale_location(self, ax: Any) -> tuple[str, str, str]:
+        y = np.sqrt(np.abs(self.standardized))
+        self.scatter(ax, self.fitted, y)
+        ax.set_ylim(bottom=0)
+        self.identify(ax, self.fitted, y, y)
+        return "Scale-Location", self.x_name, f"√|{self.y_name}|"
+
+    def cooks_distances(self, ax: Any) -> tuple[str, str, str]:
+        y = self.influence.cooks[self.rows]
+        frame, x = self.fit.frame, np.arange(1.0, len(y) + 1)
+        if frame.pads:  # the rows that na_exclude dropped keep their numbers
+            x += np.cumsum(~frame.complete)[frame.complete][self.rows]
+        draw_series(ax, x, y, replace(self.points, type="h"))
+        ax.set_ylim(bottom=0)
+        self.identify(ax, x, y, y)
+        return "Cook's distance", "Obs. number", "Cook's distance"
+
+    def residuals_by_leverage(self, ax: Any) -> tuple[str, str, str]:
+        hat, y = self.influence.hat[self.rows], self.standardized
+        factors = [
+            Column(label, value, True, False)
+            for label, value in zip(self.fit.terms.variable_labels[1:], self.fit.frame.values[1:])
+            if isinstance(value, Factor | Logical)
+        ]
+        ax.axhline(0, **_GUIDE)
+        if factors and np.ptp(hat) < 1e-10 * hat.mean():
+            return self._residuals_by_level(ax, factors)
+        self.scatter(ax, hat, y)
+        ax.axvline(0, **_GUIDE)
+        ax.update_datalim([(0, 0)])
+        self.identify(ax, hat, y, self.influence.cooks[self.rows])
+        right, (bottom, top) = min(ax.set_xlim(ax.get_xlim())[1], 0.999), ax.set_ylim(ax.get_ylim())
+        grid = np.linspace(0, right, 201)[1:]
+        for level in self.cook_levels:
+            for sign in (1, -1):
+                curve = sign * np.sqrt(level * self.fit.rank * (1 - grid) / grid)
+                (line,) = ax.plot(grid, curve, gid=f"cook {level:g}", **_CONTOUR)
+                if bottom < curve[-1] < top:
+                    _label_contour(ax, right, curve[-1], level)
+                    add_legend(ax, [(line, "Cook's distance")], **_KEY)
+        return "Residuals vs Leverage", "Leverage", self.y_name
+
+    def _residuals_by_level(self, ax: Any, factors: list[Column]) -> tuple[str, str, str]:
+        """The first factor's levels stand at 1, 2, ..., and the later ones divide the space."""
+        x, width = np.full(len(self.standardized), 0.5), 1.0
+        for place, factor in enumerate(factors):
+            codes, levels = factor.groups()
+            width /= len(levels) if place else 1
+            x += codes[self.rows] * width
+        x += width / 2
+        self.scatter(ax, x, self.standardized)
+        name_ticks(ax, value_names(factors[0].groups()[1]))
+        self.identify(ax, x, self.standardized, self.standardized)
+        names = ", then ".join(factor.name for factor in factors)
+        return "Constant Leverage:\nResiduals vs Factor Levels", names, self.y_name
+
+    def cooks_by_leverage(self, ax: Any) -> tuple[str, str, str]:
+        from matplotlib.ticker import MaxNLocator
+
+        x = (self.influence.hat / self.influence.slack)[self.rows]
+        y = self.influence.cooks[self.rows]
+        self.scatter(ax, x, y)
+        right, top = ax.set_xlim(0, 1.05 * np.nanmax(x) or 1)[1], ax.get_ylim()[1]
+        self.identify(ax, x, y, y)
+        steps = MaxNLocator(6, steps=[1, 2, 5, 10])
+        for size in steps.tick_values(0, np.nanmax(np.abs(self.standardized)))[1:]:
+            slope = size**2 / max(self.fit.rank, 1)
+            end = min(right, 0.98 * top / slope)
+            if end < 0.06 * right:  # too steep to tell from the axis
+                break
+            ax.plot([0, end], [0, slope * end], gid=f"residual {size:g}", **_CONTOUR)
+            _label_contour(ax, end, slope * end, size)
+        hats = steps.tick_values(0, right / (1 + right))
+        hats = hats[hats <= right / (1 + right)]
+        # Leverages near 1 stretch the axis, and would crowd the other ticks at its start.
+        hats = hats[np.unique(np.floor(12 * hats / (1 - hats) / right), return_index=True)[1]]
+        ax.set_xticks(hats / (1 - hats), [f"{hat:g}" for hat in hats])
+        return "Cook's dist vs Leverage h / (1 − h)", "Leverage h", "Cook's distance"
+
+
+_PANELS = {
+    1: _Diagnostics.residuals_by_fitted,
+    2: _Diagnostics.quantile_plot,
+    3: _Diagnostics.scale_location,
+    4: _Diagnostics.cooks_distances,
+    5: _Diagnostics.residuals_by_leverage,
+    6: _Diagnostics.cooks_by_leverage,
+}
+
+
+def _half_normal(shares: Floats) -> Floats:
+    return special.ndtri((1 + shares) / 2)
+
+
+def _label_contour(ax: Any, x: float, y: float, level: float) -> None:
+    look = {"color": GREY, "fontsize": "small", "va": "center", "annotation_clip": False}
+    ax.annotate(f"{level:g}", (x, y), (2, 0), textcoords="offset points", gid="contour", **look)

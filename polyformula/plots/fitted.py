@@ -1,0 +1,246 @@
+"""`plot_fit`: data with fitted curves and their bands."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from polyformula.base.values import Floats, Value, take
+from polyformula.errors import PolyformulaError, match_choice
+from polyformula.models.model import Model, required_model
+from polyformula.plots.canvas import (
+    add_legend,
+    add_note,
+    finish,
+    name_ticks,
+    panels,
+    positions,
+    value_names,
+)
+from polyformula.plots.marks import CROWD, draw_points
+from polyformula.plots.scene import Scene, set_scene, values_at
+from polyformula.plots.style import (
+    FRAME,
+    INK,
+    LINE,
+    POINT,
+    SERIES,
+    ByRow,
+    Style,
+    nth,
+    read_style,
+    symbol,
+)
+from polyformula.plots.surface import draw_surface
+
+__all__ = ["plot_fit"]
+
+_STEPS = 301
+_LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the data
+_SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
+
+
+def plot_fit(
+    *fits: Model,
+    x: str | Sequence[str] | None = None,
+    by: str | bool | None = None,
+    at: Mapping[str, Any] | None = None,
+    interval: str = "confidence",
+    level: float = 0.95,
+    labels: Sequence[str] | None = None,
+    back_transform: bool = True,
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Plot the data with the curve of each fit (`lm`, `glm` or `nls`), and return the Axes.
+
+    `x` is the column to put across: by default the first numeric predictor, or else the first
+    factor. Two names give a contour map, which has no band; it is the default for one fit of two
+    numeric predictors. `by` gives a curve for each of up to 8 groups: by default the first factor
+    that has so few, and none if False. Other predictors are held at their mean or commonest level,
+    or as `at` says, and a note names them. The points are the observed values, not adjusted for
+    those others. `labels` names the fits in the legend.
+
+    `interval` is "confidence", "prediction" (for a row of weight 1; not for a glm) or "none". A glm
+    is drawn on the scale of the response, with a Wald band from the scale of the link. A fit to a
+    log, root, power or reciprocal of y is transformed back, unless `back_transform=False`: it then
+    shows the median of y, not its mean, and can be drawn with fits to y.
+
+    Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are
+    those of the fit with most rows. Titles, limits, `log` and `cex` are as in `plot`. `lty` and
+    `lwd` take a value a fit, `pch` a value a group, and `col` a value a group, or else a fit.
+
+    >>> cars = dataset("cars")
+    >>> curve, growth = lm("dist ~ poly(speed, 2)", cars), lm("log(dist) ~ speed", cars)
+    >>> plot_fit(curve, growth, xlim=(0, 30)).get_ylabel()
+    'dist'
+    """
+    look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
+    interval = match_choice(interval, ("confidence", "prediction", "none"), "interval")
+    if not 0 < len(fits) <= len(SERIES):
+        raise PolyformulaError(f"plot_fit() takes 1 to {len(SERIES)} fits.")
+    if labels is not None and np.size(labels) != len(fits):
+        raise PolyformulaError(f"`labels` needs a label for each of the {len(fits)} fits.")
+    scene = set_scene([required_model(fit, "plot_fit") for fit in fits], x, by, at, back_transform)
+    with panels(1, ax, look) as (ax,):
+        if len(scene.axes) == 2:
+            read_style(style, "plot_fit", FRAME)
+            draw_surface(ax, scene, look)
+        else:
+            curves = _Curves(ax, scene, look, interval, level)
+            curves.draw()
+            curves.explain(_fit_names(fits) if labels is None else list(map(str, np.ravel(labels))))
+    return ax
+
+
+def _fit_names(fits: Sequence[Model]) -> list[str]:
+    names = [fit.formula[:] for fit in fits] if len(fits) > 1 else []
+    if len(set(names)) < len(names):
+        names = [fit.call[:] for fit in fits]
+    return [textwrap.fill(name, 45, max_lines=3) for name in names]
+
+
+class _Curves:
+    """A curve, or a row of estimates if x is a factor, for each fit in each group."""
+
+    def __init__(self, ax: Any, scene: Scene, style: Style, interval: str, level: float):
+        self.ax, self.scene, self.interval, self.level = ax, scene, interval, level
+        (self.column,) = scene.axes
+        self.y = scene.scales[scene.shown].observed[scene.rows]
+        self.codes = np.zeros(len(self.y), np.intp)
+        self.groups: list[dict[str, Value]] = [{}]
+        if scene.by:
+            codes, values = scene.by.groups()
+            if len(values) > len(SERIES):
+                raise PolyformulaError(
+                    f"`by` makes {len(values)} groups, and the limit is {len(SERIES)}."
+                )
+            self.codes = codes[scene.rows]
+            self.groups = [{scene.by.name: take(values, [k])} for k in range(len(values))]
+        lty = _LINE_TYPES if scene.by else 1
+        self.style = style.defaults(col=SERIES, lwd=1.4, lty=lty, pch=_SYMBOLS)
+        self.within: list[Floats] = []  # values and bounds, as drawn
+        self.beyond: list[Floats] = []
+        self.bands: list[tuple[Floats, Floats, Any]] = []
+
+    def _look(self, place: int, group: int | None) -> dict[str, Any]:
+        """Colour tells groups apart if there are any, and otherwise fits."""
+        look = self.style.line(place)
+        if self.scene.by:
+            look["color"] = INK if group is None else self.style.line(group)["color"]
+        return look
+
+    def _each(self) -> Iterator[tuple[int, int | None, dict[str, Value]]]:
+        """Each curve's fit and group. A fit that ignores the groups has one curve."""
+        for place in range(len(self.scene.fits)):
+            if self.scene.is_grouped(place):
+                yield from ((place, k, group) for k, group in enumerate(self.groups))
+            else:
+                yield place, None, {}
+
+    def draw(self) -> None:
+        scene, groups = self.scene, range(len(self.groups))
+        x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
+        colours = [self._look(0, k)["color"] if scene.by else INK for k in groups]
+        points = replace(self.style, col=ByRow(self.codes, colours))
+        symbols = [nth(self.style.pch, k, None) for k in groups]
+        # Each symbol is a layer, and in a crowd the last would hide the others.
+        points = replace(points, pch=ByRow(self.codes, symbols) if len(x) <= CROWD else symbols[0])
+        draw_points(self.ax, x, self.y, points, zorder=0.9)
+        self._set_heights()
+        finish(self.ax, self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name))
+        notes = ["Dotted: beyond the data."] * bool(self.beyond) + scene.notes()
+        if self.interval != "none":
+            shape = "Bars" if self.column.is_factor else "Band"
+            notes.insert(0, f"{shape}: {100 * self.level:g}% {self.interval}.")
+        add_note(self.ax, notes)
+
+    def _predicted(self, place: int, group: dict[str, Value], x: Value) -> Floats:
+        return self.scene.predicted(
+            place, {self.column.name: x, **group}, self.interval, self.level
+        )
+
+    def _draw_curves(self) -> Floats:
+        from matplotlib.patheffects import withStroke
+
+        halo = [withStroke(linewidth=4.5, foreground="white")] if len(self.y) > 1000 else []
+        x = positions(self.column.value, self.ax.xaxis)[self.scene.rows]
+        low, high = ends = np.nanmin(x), np.nanmax(x)
+        if self.style.xlim is not None:
+            ends = tuple(sorted(self.ax.xaxis.convert_units(list(self.style.xlim))))
+        for left, right in ((ends[0], low), (high, ends[1])):
+            if left < right:
+                self.ax.axvspan(left, right, color="0.94", linewidth=0, zorder=0)
+        spaced: Any = np.geomspace if self.ax.get_xscale() == "log" and ends[0] > 0 else np.linspace
+        for place, k, group in self._each():
+            first, last = self.scene.data_range(place, group)
+            own_ends = np.clip([first, last], *ends)
+            span: Any = own_ends if group and self.style.xlim is None else ends
+            grid = np.union1d(spaced(*span, _STEPS), own_ends)
+            values = self._predicted(place, group, values_at(grid, self.column.value))
+            look, is_within = self._look(place, k), (grid >= first) & (grid <= last)
+            self.ax.plot(
+                grid[is_within], values[0, is_within], gid="fit", path_effects=halo, **look
+            )
+            self.within.append(values[:, is_within])
+            if not is_within.all():
+                is_beyond = np.convolve(~is_within, [1, 1, 1], "same") > 0  # so the parts meet
+                outside = np.where(is_beyond, values[0], np.nan)
+                self.ax.plot(grid, outside, gid="beyond", **look | {"linestyle": ":"})
+                self.beyond.append(values)
+            if len(values) > 1:
+                self.bands.append((grid, values[1:], look["color"]))
+        return x
+
+    def _draw_estimates(self) -> Floats:
+        codes, levels = self.column.groups()
+        width = 0.7 / len(self.groups)
+        middles = (np.arange(len(self.groups)) + 0.5) * width - 0.35
+        for place, k, group in self._each():
+            values, look = self._predicted(place, group, levels), self._look(place, k)
+            shift = width * 0.45 * place / len(self.scene.fits) + (0 if k is None else middles[k])
+            x = np.arange(1, len(levels) + 1) + shift
+            dots = look | {"linestyle": "None", "marker": "D", "markeredgecolor": "white"}
+            self.ax.plot(x, values[0], gid="fit", markersize=8, zorder=3, **dots)
+            if len(values) > 1:
+                self.ax.vlines(x, *values[1:], gid="band", **look)
+            self.within.append(values)
+        name_ticks(self.ax, value_names(levels))
+        # The points stand to the left, spread evenly without drawing on a random stream.
+        spread = np.arange(len(self.y)) * 0.618034 % 1
+        return codes[self.scene.rows] + 1 + middles[self.codes] - width * (0.12 + 0.2 * spread)
+
+    def _set_heights(self) -> None:
+        """Keep a band or a curve that runs away from squashing the data. Then draw the bands."""
+        scale = self.ax.yaxis.get_transform()
+
+        def extent(arrays: list[Floats]) -> Floats:
+            values = np.concatenate([each.ravel() for each in arrays])
+            values = values[np.isfinite(values) & (self.ax.get_yscale() != "log" or values > 0)]
+            return scale.transform(np.array([values.min(), values.max()]))
+
+        data = extent([self.y])
+        reach = np.array([-1, 1]) * (np.ptp(data) or 1)
+        bands = np.clip(extent([self.y, *self.within, *self.beyond]), *(data + 0.6 * reach))
+        curves = np.clip(extent([self.y, *(each[0] for each in self.within)]), *(data + 3 * reach))
+        limits = np.array([min(bands[0], curves[0]), max(bands[1], curves[1])])
+        self.ax.set_ylim(scale.inverted().transform(limits + 0.05 * reach))
+        for grid, bounds, colour in self.bands:
+            bounds = np.nan_to_num(bounds, nan=np.nan, posinf=1e30, neginf=-1e30)
+            self.ax.fill_between(grid, *bounds, color=colour, alpha=0.18, linewidth=0, gid="band")
+
+    def explain(self, names: Sequence[str]) -> None:
+        """A legend of the groups, and of the fits if they have names."""
+        from matplotlib.lines import Line2D
+
+        by, entries = self.scene.by, []
+        if by:
+            for k, group in enumerate(self.groups):
+                marker = symbol(nth(self.style.pch, k, None))[0]
+                key = Line2D([], [], marker=marker, markersize=5, **self._look(0, k))
+                entries.append((key, value_names(group[by.name])[0]))
+        entries += [(Line2D([], [], **self._look(k, None)), name) for k, name in enumerate(names)]
+        if entries:
+            add_legend(self.ax, entries, by.name if by else "")

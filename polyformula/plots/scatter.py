@@ -1,0 +1,112 @@
+"""Plots of data: a scatter, or boxes for a factor."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.base.coordinates import one_column
+from polyformula.base.values import Factor, Floats, Value
+from polyformula.errors import PolyformulaError
+from polyformula.formula.frame import used_variables
+from polyformula.models.specification import Specification
+from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels, positions
+from polyformula.plots.marks import draw_points, draw_series
+from polyformula.plots.style import INK, Style, colour, factor_levels, nth, symbol
+from polyformula.syntax.tree import Name
+
+_MOST_PANELS = 16
+_MOST_BOXES = 500
+_BOX_COLOUR = "#BBDDF2"
+
+
+def plot_formula(specification: Specification, style: Style, ax: Any) -> Any:
+    """A panel for each variable on the right of the formula."""
+    frame = specification.frame()
+    labels = [
+        node.name if isinstance(node, Name) else label
+        for node, label in zip(frame.terms.variables, frame.terms.variable_labels)
+    ]
+    variables = sorted(used_variables(frame.terms) - {0})
+    if frame.terms.response is None or not 0 < len(variables) <= _MOST_PANELS:
+        raise PolyformulaError(
+            f'plot() needs a response and 1 to {_MOST_PANELS} predictors, as in "y ~ x".'
+        )
+    rows = slice(None) if frame.positions is None else frame.positions
+    with panels(len(variables), ax, style) as axes:
+        for each, variable in zip(axes, variables):
+            x, y = (one_column(frame.values[k], labels[k]) for k in (variable, 0))
+            named = style.defaults(xlab=labels[variable], ylab=labels[0])
+            draw_data(each, x, y, named, frame.source_count, rows)
+    return drawn(axes)
+
+
+def draw_data(ax: Any, x: Value, y: Value, style: Style, count: int, rows: Any) -> None:
+    """`x` and `y` are those `rows` of `count`, to which a colour or symbol a point refers."""
+    if isinstance(y, Factor):
+        raise PolyformulaError(
+            f"{style.ylab} is not numeric, so it cannot go on the y axis. Put it on the x axis."
+        )
+    heights = positions(y, ax.yaxis)
+    if isinstance(x, Factor):
+        _draw_boxes(ax, x, heights, style)
+    else:
+        by_point = style.on_rows(count, rows).defaults(type="p")
+        draw_series(ax, positions(x, ax.xaxis), heights, by_point)
+        _explain_colours(ax, style)
+    finish(ax, style)
+
+
+def _explain_colours(ax: Any, style: Style) -> None:
+    from matplotlib.lines import Line2D
+
+    levels = factor_levels(style.col)
+    if 0 < len(levels) <= 8:
+        keys, shares_levels = [], factor_levels(style.pch) == levels
+        for number in range(1, len(levels) + 1):
+            marker, is_filled = symbol(number if shares_levels else 16)
+            look = {"marker": marker, "fillstyle": "full" if is_filled else "none"}
+            keys.append(Line2D([], [], linestyle="None", color=colour(number), **look))  # type: ignore[arg-type]
+        add_legend(ax, list(zip(keys, levels)), str(getattr(style.col, "name", None) or ""))
+
+
+def _draw_boxes(ax: Any, groups: Factor, y: Floats, style: Style) -> None:
+    if len(groups.levels) > _MOST_BOXES:
+        raise PolyformulaError(
+            f"{style.xlab} has {len(groups.levels):,} levels, and the limit is {_MOST_BOXES} boxes."
+        )
+    codes = np.where(np.isfinite(y), groups.codes, -1).astype(np.int16)
+    ends = np.bincount(codes + 1, minlength=len(groups.levels) + 1).cumsum()
+    samples = np.split(y[codes.argsort(kind="stable")], ends[:-1])[1:]
+    boxes = {k + 1: _box(sample) for k, sample in enumerate(samples) if len(sample)}
+    if not boxes:
+        raise PolyformulaError("There is nothing to plot: each row has a missing value.")
+    outline = Style(lty=style.lty, lwd=style.lwd).defaults(lwd=0.7).line()
+    parts = ax.bxp(
+        list(boxes.values()),
+        list(boxes),
+        widths=0.6,
+        patch_artist=True,
+        showfliers=False,
+        manage_ticks=False,
+        boxprops={"edgecolor": INK, "linewidth": outline["linewidth"]},
+        whiskerprops=outline,
+        medianprops={"color": INK, "linewidth": 2.5, "solid_capstyle": "butt"},
+    )
+    for place, box in zip(boxes, parts["boxes"]):
+        box.set_facecolor(colour(nth(style.col, place - 1, _BOX_COLOUR)))
+    outliers = [box["fliers"] for box in boxes.values()]
+    places = np.repeat(np.array(list(boxes), float), list(map(len, outliers)))
+    look = Style(pch=nth(style.pch, 0, None), cex=style.cex, ylim=style.ylim)
+    draw_points(ax, places, np.concatenate(outliers), look)
+    name_ticks(ax, groups.levels)
+
+
+def _box(values: Floats) -> dict[str, Any]:
+    """Tukey's hinges, which are the medians of the two halves, and whiskers 1.5 boxes long."""
+    values = np.sort(values)
+    half = (len(values) + 1) // 2
+    low, high = np.median(values[:half]), np.median(values[-half:])
+    is_near = (values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))
+    shortest, longest = values[is_near][[0, -1]]
+    box = {"whislo": shortest, "q1": low, "med": np.median(values), "q3": high, "whishi": longest}
+    return box | {"fliers": values[~is_near]}

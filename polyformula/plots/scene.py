@@ -1,0 +1,197 @@
+"""What `plot_fit` shows: which columns vary, where the rest are held, and the predictions."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from polyformula.base.coercion import strings_of
+from polyformula.base.convert import value_of
+from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, take
+from polyformula.errors import PolyformulaError, PolyformulaWarning, suggestion
+from polyformula.models.distributions import critical_value
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.model import Model
+from polyformula.models.typical import Column, counted_rows, predictor_columns
+from polyformula.plots.canvas import positions, value_names
+from polyformula.plots.response_scale import ResponseScale, response_scale
+from polyformula.plots.style import SERIES
+
+_MOST_NAMED = 6  # held columns in the note
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    fits: Sequence[Model]
+    scales: list[ResponseScale]  # one a fit
+    columns: list[dict[str, Column]]  # one a fit
+    shown: int  # the fit whose data are drawn
+    axes: list[Column]  # one, or two for a contour
+    by: Column | None
+    held: dict[str, Value]
+
+    @property
+    def rows(self) -> Any:
+        """Those of the shown fit that have weight."""
+        counted = counted_rows(self.fits[self.shown])
+        return slice(None) if counted is None else counted
+
+    def is_grouped(self, place: int) -> bool:
+        return self.by is not None and self.by.name in self.columns[place]
+
+    def data_range(self, place: int, group: dict[str, Value]) -> tuple[float, float]:
+        """The least and the greatest x that a fit saw in a group; infinite if it saw none."""
+        if any(self._is_beyond(place, name) for name in self.held):
+            return np.inf, -np.inf
+        return self._range(place, self.axes[0].name, group)
+
+    def _range(self, place: int, name: str, group: dict[str, Value]) -> tuple[float, float]:
+        columns, counted = self.columns[place], counted_rows(self.fits[place])
+        if name not in columns or isinstance(columns[name].value, Matrix):
+            return -np.inf, np.inf
+        x = positions(columns[name].value)
+        is_seen = ~np.isnan(x) if counted is None else ~np.isnan(x) & counted
+        for by, value in group.items():
+            codes, values = columns[by].groups()
+            is_own = np.array(strings_of(values)) == strings_of(value)[0]
+            is_seen &= np.append(is_own, False)[codes]
+        return x[is_seen].min(initial=np.inf), x[is_seen].max(initial=-np.inf)
+
+    def _is_beyond(self, place: int, name: str) -> bool:
+        if not isinstance(self.held[name], np.ndarray | Times):
+            return False
+        (low, high), value = self._range(place, name, {}), positions(self.held[name])[0]
+        slack = 1e-12 * abs(value)  # the mean of a constant may be rounded past it
+        return not low - slack <= value <= high + slack
+
+    def predicted(
+        self, place: int, varying: dict[str, Value], interval: str, level: float
+    ) -> Floats:
+        """One fit's values, and the lower and upper bounds if there is an interval, as rows."""
+        fit, count = self.fits[place], max(map(len, varying.values()))
+        columns = self.held | varying
+        newdata = {name: take(v, np.arange(count) % len(v)) for name, v in columns.items()}
+        with extrapolating():
+            values = self.scales[place].of(_predictions(fit, newdata, interval, level))
+        values[1:].sort(axis=0)  # a link or a transformation may be decreasing
+        return values
+
+    def notes(self) -> list[str]:
+        held = [
+            f"{name}={', '.join(value_names(value)[:4])}"
+            + " (beyond the data)" * self._is_beyond(self.shown, name)
+            for name, value in self.held.items()
+        ]
+        more = f" and {len(held) - _MOST_NAMED} more" * (len(held) > _MOST_NAMED)
+        undone = {
+            fit.terms.variable_labels[0]: None
+            for fit, scale in zip(self.fits, self.scales)
+            if scale.undoings
+        }
+        notes = [f"Held at {', '.join(held[:_MOST_NAMED])}{more}."] if held else []
+        return notes + [f"Transformed back from {', '.join(undone)}."] * bool(undone)
+
+
+def set_scene(
+    fits: Sequence[Model], x: Any, by: Any, at: Mapping[str, Any] | None, undo: bool
+) -> Scene:
+    scales = [response_scale(fit, undo) for fit in fits]
+    names = list(dict.fromkeys(scale.name for scale in scales))
+    if len(names) > 1:
+        raise PolyformulaError(
+            f"The fits have different responses, {names[0]} and {names[1]}. Plot them separately."
+        )
+    if not isinstance(at, Mapping | None):
+        raise PolyformulaError('`at` must be a dict, such as {"hp": 100}.')
+    read = [predictor_columns(fit) for fit in fits]
+    owners = {name: k for k in reversed(range(len(fits))) for name in read[k]}
+    columns = {name: read[owners[name]][name] for each in read for name in each}
+    fixed = {name: _one_value(value, name) for name, value in (at or {}).items()}
+    given = [] if x is None else list(np.ravel(x))
+    for name in (*fixed, *given, *([] if by is None or by is False else [by])):
+        if name not in columns:
+            hint = suggestion(str(name), columns) or f" It has: {', '.join(columns)}."
+            raise PolyformulaError(f"The model has no predictor '{name}'.{hint}")
+        if name in fixed and name in (*given, by):
+            raise PolyformulaError(f"'{name}' cannot both vary and be held by `at`.")
+    free = [c for c in columns.values() if c.name not in (*fixed, by) and not c.is_offset]
+    free = [c for c in free if not isinstance(c.value, Matrix)]
+    across = given or _default_axes(free, may_be_contour=len(fits) == 1 and not by)
+    if by is None and len(across) == 1:
+        factors = (c for c in free if c.is_factor and c.name not in across)
+        by = next((c.name for c in factors if len(c.groups()[1]) <= len(SERIES)), None)
+    varying = [*across, *([by] if by else [])]
+    shown = max(_fits_with(varying, read), key=lambda place: fits[place].observations)
+    held = {
+        name: fixed[name] if name in fixed else column.typical(counted_rows(fits[owners[name]]))
+        for name, column in columns.items()
+        if name not in varying
+    }
+    axes = [read[shown][name] for name in across]
+    if len(axes) > 1 and (len(varying) > 2 or len(fits) > 1 or any(c.is_factor for c in axes)):
+        raise PolyformulaError("A contour needs one fit, two numeric predictors and no `by`.")
+    return Scene(fits, scales, read, shown, axes, read[shown][by] if by else None, held)
+
+
+@contextmanager
+def extrapolating() -> Iterator[None]:
+    """Predict with no warning about going beyond the data, which the picture itself shows."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is far outside the data", PolyformulaWarning)
+        yield
+
+
+def values_at(places: Floats, like: Value) -> Value:
+    """The values of a column at these places on its axis."""
+    return replace(like, values=places * SECONDS_A_DAY) if isinstance(like, Times) else places
+
+
+def _default_axes(free: list[Column], may_be_contour: bool) -> list[str]:
+    numeric = [column for column in free if not column.is_factor]
+    if not free:
+        raise PolyformulaError("plot_fit() needs a predictor that is a vector, for the x axis.")
+    # A column of 0s and 1s has no surface between its values.
+    if may_be_contour and len(numeric) == 2 and all(len(c.groups()[1]) > 2 for c in numeric):
+        return [column.name for column in numeric]
+    return [(numeric or free)[0].name]
+
+
+def _fits_with(names: list[str], read: list[dict[str, Column]]) -> list[int]:
+    if not names or len(set(names)) < len(names):
+        raise PolyformulaError("`x` and `by` must name different predictors.")
+    places = [
+        place
+        for place, columns in enumerate(read)
+        if all(name in columns and not isinstance(columns[name].value, Matrix) for name in names)
+    ]
+    if not places:
+        raise PolyformulaError(f"No fit has {' and '.join(names)} as vectors. Choose `x` and `by`.")
+    return places
+
+
+def _one_value(given: Any, name: str) -> Value:
+    value = value_of(given, name)
+    if len(value) != 1:
+        raise PolyformulaError(f"`at` must give one value for '{name}', not {len(value)}.")
+    return value
+
+
+def _predictions(fit: Any, newdata: dict[str, Value], interval: str, level: float) -> Floats:
+    if not isinstance(fit, GeneralizedModel):
+        weight = {"weights": 1} if interval == "prediction" else {}
+        found = fit.predict(newdata, interval=interval, level=level, **weight)
+        return np.array(found, ndmin=2) if interval == "none" else np.array(found).T
+    if interval == "prediction":
+        raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')
+    link = fit.predict(newdata, se_fit=True)
+    signs = [0] if interval == "none" else [0, -1, 1]
+    half = np.asarray(link.se_fit) * critical_value(level, fit.df_tests)
+    etas = np.asarray(link.fit) + np.outer(signs, half)
+    with np.errstate(all="ignore"):
+        means = fit.family.linkinv(etas.ravel()).reshape(etas.shape)
+    if fit.family.link in ("inverse", "sqrt", "1/mu^2"):  # these turn back or jump at zero
+        means[etas * etas[0] < 0] = 0 if fit.family.link == "sqrt" else np.inf
+    return means

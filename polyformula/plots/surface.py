@@ -1,0 +1,79 @@
+"""A fit in two numeric predictors, as a contour map."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError
+from polyformula.plots.canvas import PLAIN, add_note, finish, positions
+from polyformula.plots.marks import CROWD, visible_rows
+from polyformula.plots.scene import Scene, values_at
+from polyformula.plots.style import Style
+
+_STEPS = 101
+
+
+def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
+    scale, (first, second) = scene.scales[0], scene.axes
+    x = positions(first.value, ax.xaxis)[scene.rows]
+    y = positions(second.value, ax.yaxis)[scene.rows]
+    across, up = np.meshgrid(_grid(x, ax.xaxis, style.xlim), _grid(y, ax.yaxis, style.ylim))
+    varying = {c.name: values_at(v.ravel(), c.value) for c, v in ((first, across), (second, up))}
+    heights = scene.predicted(0, varying, "none", 0.95).reshape(across.shape)
+    finite = heights[np.isfinite(heights)]
+    if not len(finite) or np.ptp(finite) == 0:
+        raise PolyformulaError("The fitted surface has no contours here. Give one name as `x`.")
+    filled = ax.contourf(across, up, heights, 12, cmap="viridis")
+    lines = ax.contour(
+        across,
+        up,
+        heights,
+        filled.levels,
+        colors="white",
+        linewidths=0.5,
+        zorder=4 if len(x) > CROWD else 2,
+    )
+    lines.set_linestyle("-")
+    ax.figure.colorbar(filled, ax=ax).set_label(scale.name, fontsize="large", **PLAIN)
+    rows = visible_rows(ax, x, y, style)[0]
+    ax.scatter(
+        x[rows],
+        y[rows],
+        np.interp(len(rows), (100, 3000), (40, 5)),
+        scale.observed[scene.rows][rows],
+        cmap=filled.cmap,
+        norm=filled.norm,
+        edgecolors="white",
+        linewidths=np.interp(len(rows), (100, 3000), (1, 0)),
+        zorder=3,
+    )
+    _veil_outside(ax, x[rows], y[rows], across[0, [0, -1]], up[[0, -1], 0])
+    ax.set(xlim=across[0, [0, -1]], ylim=up[[0, -1], 0])
+    finish(ax, style.defaults(xlab=first.name, ylab=second.name))
+    notes = ["Points have the colour of the observed value.", "Pale: beyond the data."]
+    add_note(ax, notes + scene.notes())
+
+
+def _grid(values: Floats, axis: Any, limits: Any) -> Floats:
+    if limits is not None:
+        low, high = sorted(axis.convert_units(list(limits)))
+        return np.linspace(low, high, _STEPS)
+    low, high = np.nanmin(values), np.nanmax(values)
+    return np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), _STEPS)
+
+
+def _veil_outside(ax: Any, x: Floats, y: Floats, sides: Floats, ends: Floats) -> None:
+    """Whiten all that is outside the convex hull of the points."""
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+    from scipy.spatial import ConvexHull
+
+    points = np.column_stack([x, y])
+    rings = [np.column_stack([sides[[0, 0, 1, 1]], ends[[0, 1, 1, 0]]])]  # clockwise
+    if len(points) > 2:
+        # "QJ" lets points on one line have a hull.
+        scaled = (points - points[0]) / [np.ptp(sides), np.ptp(ends)]
+        rings.append(points[ConvexHull(scaled, qhull_options="QJ").vertices])  # anticlockwise
+    path = Path.make_compound_path(*(Path([*ring, ring[0]], closed=True) for ring in rings))
+    ax.add_artist(PathPatch(path, color="white", alpha=0.55, lw=0, zorder=2.5, gid="beyond"))
