@@ -14,7 +14,7 @@ from scipy import special
 from polyformula.base.values import Floats
 
 _NEGLIGIBLE_LOG = 30.0  # a density this far below its peak adds nothing
-_NORMAL_REACH = 7.5
+_LARGEST_FROM, _LARGEST_TO = -5.2, 10.0  # where the largest of the normals can lie
 _BATCH = 4096
 _NUDGE = 1e-6
 
@@ -58,7 +58,7 @@ def _mean_over_spread(log_q: Floats, means: int, df: float) -> Floats:
 def _normal_range_tail(widths: Floats, means: int) -> Floats:
     """Given that the largest value is z, some other lies below z - width."""
     spacing = 0.5 / math.sqrt(2 * math.log(means) + 2)
-    z = np.arange(-_NORMAL_REACH, 2 * _NORMAL_REACH, spacing)
+    z = np.arange(_LARGEST_FROM, _LARGEST_TO, spacing)
     below = special.ndtr(z)
     largest = means * spacing / math.sqrt(2 * math.pi) * np.exp(-z * z / 2) * below ** (means - 1)
     share = np.minimum(special.ndtr(z - widths[:, None]) / below, 1.0)

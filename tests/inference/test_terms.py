@@ -60,7 +60,7 @@ def test_step_leaves_its_argument_alone_and_its_result_is_a_whole_fit():
 
 def test_step_finds_the_callers_variables_and_outlives_settings():
     mtcars = dataset("mtcars")
-    weight = mtcars["wt"]  # noqa: F841
+    weight = mtcars["wt"]
     settings = {"start": [0, 0], "contrasts": {"factor(am)": "contr.sum"}}
     fit = glm("mpg ~ factor(am)", data=mtcars, **settings)
     assert step(fit, "~ . + weight", trace=0).formula == "mpg ~ weight"
