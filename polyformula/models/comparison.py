@@ -86,7 +86,7 @@ def check_comparable(fits: Sequence[Any]) -> None:
                 f"Models 1 and {number} have different responses, or were fitted to different rows."
             )
         if not _same_numbers(
-            *[np.ones(1) if f.weights is None else f.weights for f in (fit, first)]
+            *[np.ones(1) if f.frame.weights is None else f.frame.weights for f in (fit, first)]
         ):
             raise PolyformulaError(f"Models 1 and {number} have different weights.")
 

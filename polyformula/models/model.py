@@ -19,6 +19,7 @@ from polyformula.formula.terms import Terms
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value, undefined_as_nan
 from polyformula.models.specification import Source, Specification
+from polyformula.models.statsmodels_result import statsmodels_result
 from polyformula.solver.least_squares import Solution
 from polyformula.syntax.tree import Call
 from polyformula.text.anova_table import AnovaTable
@@ -223,9 +224,20 @@ class DesignModel(Model):
         """The weights of the least-squares problem that `solution` solves."""
         return self.frame.weights
 
+    def check_solution(self) -> None:
+        if not math.isfinite(self.deviance):
+            raise PolyformulaError(
+                "The model's values are too large to compute with. Rescale them."
+            )
+        if not self.specification.settings.get("singular_ok", True) and self.is_aliased.any():
+            name = self.names[self.is_aliased.argmax()]
+            raise PolyformulaError(f"The fit is singular: {name} depends on the columns before it.")
+
     def written_design(self) -> Design:
         """R's own design matrix, where `design` has the solver's working columns."""
         return self.blueprint.as_written().design(self.design.inputs)
+
+    to_statsmodels = statsmodels_result
 
     @abstractmethod
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:

@@ -43,6 +43,10 @@ class Factorisation:
         scaled = (self.whitener.T * self.norms).ravel("K")
         return float(scaled.dot(scaled))
 
+    def basis_of(self, columns: Sequence[int] | Integers) -> Floats:
+        """A matrix B such that W @ B is well conditioned, and spans these columns of X."""
+        return _mixing(self.inverse_change[:, columns], self.norms)
+
     def submodel(self, columns: Sequence[int] | Integers) -> Selection:
         """The fit on these columns of X alone, in this order, without a pass over the rows.
 
@@ -52,7 +56,7 @@ class Factorisation:
         if self.change is None or not len(columns):
             part, floors = self.columns[:, columns], self.tolerance * self.norms[columns]
             return select_columns(part, self.effects, floors, None, False)
-        mixing = _mixing(self.inverse_change[:, columns], self.norms)
+        mixing = self.basis_of(columns)
         floors = self.tolerance * self.norms @ np.abs(mixing)
         noise = self.change.noise(self.norms) @ np.abs(mixing)
         return select_columns(self.columns @ mixing, self.effects, floors, noise, False)

@@ -86,17 +86,11 @@ class LinearModel(DesignModel):
         self.specification, self.frame = specification, frame
         self.response = numeric_response(frame)
         settings = specification.settings
-        self.blueprint, self.design, self.solution = _solve_best(
+        self.blueprint, self.design, self.solution = solve_best(
             *learn(frame, settings.get("contrasts")), frame, self.response, _tolerance(settings)
         )
         self.deviance = self.solution.rss
-        if not math.isfinite(self.deviance):
-            raise PolyformulaError(
-                "The model's values are too large to compute with. Rescale them."
-            )
-        if not settings.get("singular_ok", True) and self.is_aliased.any():
-            name = self.names[self.is_aliased.argmax()]
-            raise PolyformulaError(f"The fit is singular: {name} depends on the columns before it.")
+        self.check_solution()
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
@@ -165,7 +159,7 @@ def _tolerance(settings: dict[str, Any]) -> float:
     return tolerance
 
 
-def _solve_best(
+def solve_best(
     blueprint: Blueprint, design: Design, frame: ModelFrame, response: Floats, tolerance: float
 ) -> tuple[Blueprint, Design, Solution]:
     """Solve in the working basis, unless the columns as written serve better."""

@@ -1,0 +1,1 @@
+"""Generalized linear models: `glm`, its families, its summary and its analysis of deviance."""

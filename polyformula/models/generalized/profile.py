@@ -1,0 +1,95 @@
+"""Confidence intervals from the profile likelihood (Venables and Ripley 2002, section 7.3).
+
+One coefficient is held at each point of a grid while the others are fitted again. The bounds are
+where the signed root of the rise in deviance meets the normal quantiles. R reads them off a spline
+through the grid, which moves their fourth digit, so the grid and the spline here are the same.
+"""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError, warn
+from polyformula.models.distributions import critical_value
+from polyformula.models.generalized.scoring import score
+from polyformula.solver.rows import multiply
+from polyformula.text.progress import progress
+
+if TYPE_CHECKING:
+    from polyformula.models.generalized.fit import GeneralizedModel
+
+_STEPS_TO_REACH = 5  # if the deviance were quadratic
+_MAX_STEPS = 9
+
+
+def profile_bounds(fit: "GeneralizedModel", places: list[int], level: float) -> Floats:
+    cutoff = critical_value(level, math.inf)
+    bounds = np.full((len(places), 2), np.nan)
+    if not fit.dispersion > 0:
+        raise PolyformulaError("The fit leaves no residual variation, so it has no intervals.")
+    df = math.inf if fit.df_tests == math.inf else max(1, fit.frame.count - len(fit.names))
+    reach = critical_value(1 - (1 - level) / 4, df)
+    for row, place in enumerate(progress(places, "confint")):
+        if fit.is_aliased[place]:
+            continue
+        shifts, roots = _profile(fit, place, reach)
+        grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
+        curve = _spline(shifts, roots, grid)
+        order = np.argsort(curve)
+        found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
+        error = fit.solution.spreads[place] * math.sqrt(fit.dispersion)
+        bounds[row] = fit.solution.coefficients[place] + error * found
+        if np.isnan(found).any():
+            warn(f"The likelihood is too flat in {fit.names[place]} to give both of its bounds.")
+    return bounds
+
+
+def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:
+    """The coefficient's shifts in standard errors, in order, and the signed root at each."""
+    factors = fit.solution.factors
+    # In the orthonormal basis, one direction moves this coefficient and the others leave it be.
+    along = factors.root[place] / fit.solution.spreads[place]
+    across = np.linalg.qr(along[:, None], mode="complete")[0][:, 1:]
+    move = multiply(fit.design, factors.whitener @ along) * math.sqrt(fit.dispersion)
+    others = replace(fit.problem, basis=factors.whitener @ across)
+    points = [(0.0, 0.0)]
+    for sign in (-1, 1):
+        eta = fit.eta
+        for step in range(1, _MAX_STEPS + 1):
+            shift = sign * step * reach / _STEPS_TO_REACH
+            try:
+                point = score(replace(others, offset=fit.eta + shift * move), eta=eta).point
+            except PolyformulaError:  # the coefficient has left the range that the link allows
+                break
+            eta, rise = point.eta, (point.deviance - fit.deviance) / fit.dispersion
+            if rise < -1e-3:
+                raise PolyformulaError(
+                    "Profiling found a better fit, so the model had not converged. Raise `maxit`."
+                )
+            points.append((shift, sign * math.sqrt(max(rise, 0))))
+            if rise >= reach**2:
+                break
+    return np.array(sorted(points)).T
+
+
+def _spline(x: Floats, y: Floats, at: Floats) -> Floats:
+    """Forsythe, Malcolm and Moler's cubic spline through equally spaced points.
+
+    At each end its third derivative is that of the cubic through the last four points. SciPy has
+    no such end condition.
+    """
+    count = len(x)
+    if count < 3:
+        return np.interp(at, x, y)
+    system = 4 * np.eye(count) + np.eye(count, k=1) + np.eye(count, k=-1)
+    system[0, :2] = system[-1, -2:] = -1, 1
+    third = np.diff(y, 3) if count > 3 else [0.0]
+    bends = np.linalg.solve(system, [third[0], *6 * np.diff(y, 2), third[-1]])
+    position = (at - x[0]) / (x[1] - x[0])
+    left = np.minimum(position.astype(int), count - 2)
+    t = position - left
+    sag = (2 - t) * bends[left] + (1 + t) * bends[left + 1]
+    return (1 - t) * y[left] + t * y[left + 1] - t * (1 - t) * sag / 6
