@@ -51,6 +51,11 @@ def html(frame: pd.DataFrame) -> str:
     return _table(frame, "unsafehtml", _html_text)
 
 
+def as_latex_text(text: str) -> str:
+    """Any text, escaped so that LaTeX shows it as it is."""
+    return _latex_text(_visible(text))
+
+
 def _markdown_text(text: str) -> str:
     return _LINE_BREAK.sub("<br>", _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text))
 
