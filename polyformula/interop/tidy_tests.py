@@ -18,6 +18,7 @@ _BROOM_NAMES = {
     "Df": "df",
     "Mean Sq": "meansq",
     "RSS": "rss",
+    "Res.Sum Sq": "Res.Sum.Sq",
     "Deviance": "deviance",
     "Resid. Dev": "residual.deviance",
 }

@@ -18,6 +18,7 @@ DATA.index = [f"{NAME}{row}" for row in range(32)]
 FIT = lm(f"y ~ {X} + z + g", DATA)
 COUNTS = glm(f"z ~ {X} + g", quasipoisson, DATA)
 GROUPS = aov("y ~ g", DATA)
+CURVE = nls(f"y ~ a + b / {X}", DATA, start={"a": 1, "b": 1})
 
 NAMED = {
     "lm": lambda: FIT,
@@ -43,6 +44,8 @@ NAMED = {
 }
 UNNAMED = {
     "comparison": lambda: anova(update(FIT, ". ~ . - z"), FIT),
+    "nls": lambda: CURVE,
+    "nls summary": lambda: summary(CURVE),
     "logLik": lambda: logLik(FIT),
     "family": binomial,
     "t_test": lambda: t_test("y ~ g", DATA),
