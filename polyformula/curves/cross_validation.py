@@ -55,7 +55,7 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
         given = given if frame.positions is None else given[frame.positions]
     if given.shape != (count,):
         raise PolyformulaError(
-            f"`folds` needs a value for each of the {frame.source_count} rows, but has {given.size}."
+            f"`folds` needs a value for each of the {frame.source_count} rows, not {given.size}."
         )
     codes, labels = pd.factorize(given)
     if codes.min() < 0:

@@ -108,8 +108,8 @@ def select_degree(
     >>> choice = select_degree("mpg ~ hp", data=dataset("mtcars"), max_degree=4, folds="loo")
     >>> choice.degree
     2
-    >>> choice.fit.call
-    lm(formula = mpg ~ poly(hp, 2, raw = TRUE), data = dataset("mtcars"))
+    >>> choice.fit.formula
+    mpg ~ poly(hp, 2, raw = TRUE)
     """
     refuse_unknown(unknown, select_degree)
     by, alpha = match_choice(by, list(_RULES), "by"), required_alpha(alpha)

@@ -1,0 +1,58 @@
+"""`normal_equations`: least squares as a textbook sets it out."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from polyformula.curves.scores import required_linear
+from polyformula.errors import PolyformulaError
+from polyformula.models.linear.fit import LinearModel
+from polyformula.solver.rows import cross_products
+from polyformula.text.printing import printed
+from polyformula.text.report import Report
+
+__all__ = ["normal_equations"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NormalEquations(Report):
+    """What `normal_equations` returns."""
+
+    xtx: pd.DataFrame
+    xty: pd.Series
+    is_weighted: bool
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.concat([self.xtx, self.xty], axis=1)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        left, right = "X'" + "W" * self.is_weighted + "X", self.xty.name
+        return (
+            f"\nNormal equations: {left} b = {right}\n\n{left}:\n{printed(self.xtx, digits)}\n"
+            f"{right}:\n{printed(self.xty, digits)}\n"
+        )
+
+
+def normal_equations(fit: LinearModel) -> NormalEquations:
+    """The equations X'X b = X'y that the coefficients solve, as `.xtx` and `.xty`.
+
+    With weights they are X'WX and X'Wy, and y is less any offset. They are for teaching: solving
+    them loses twice the digits that `lm` does.
+
+    >>> found = normal_equations(lm("dist ~ speed", data=dataset("cars")))
+    >>> rprint(found.to_frame())
+                (Intercept) speed   X'y
+    (Intercept)          50   770  2149
+    speed               770 13228 38482
+    """
+    fit = required_linear(fit, "normal_equations")
+    if not fit.names:
+        raise PolyformulaError("The model has no coefficients, so it has no normal equations.")
+    weights, offset = fit.frame.weights, fit.frame.offset
+    target = fit.response if offset is None else fit.response - offset
+    gram, moments = cross_products(fit.written_design(), target, weights)
+    return NormalEquations(
+        pd.DataFrame(gram, fit.name_index(), fit.name_index()),
+        pd.Series(moments, fit.name_index(), name="X'y" if weights is None else "X'Wy"),
+        weights is not None,
+    )

@@ -1,0 +1,61 @@
+"""`slopes`: how fast a fitted curve rises."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.tables import Table, as_table
+from polyformula.base.values import numbers
+from polyformula.curves.surface import Surface, crossed, tabulated
+from polyformula.errors import warn
+from polyformula.formula.extrapolation import warn_if_far
+from polyformula.models.model import DesignModel, Model, required_model
+
+__all__ = ["slopes"]
+
+
+def slopes(
+    fit: Model, at: Any = None, variable: str | None = None, level: float = 0.95, type: str = "link"
+) -> pd.DataFrame:
+    """The slope of the fitted curve, with its standard error and confidence interval.
+
+    The slope is in the numeric column `variable`, by default the first in which the model curves:
+    for `log(x)` it is by unit of x, and for a date by day. `at` has values of that column, by
+    default its extremes and quartiles. It may also be a dict of predictors, whose values are taken
+    in every combination, or a frame with a row a point.
+
+    Each group of a factor that interacts with the variable gets its own rows. Other predictors are
+    held at their mean or commonest level, and are shown last if they matter. Any smooth term
+    serves, splines and `nls` curves included. At a corner the slope is the mean of the two sides,
+    and at a jump it is NaN. For a `glm`, `type` is "link" or "response".
+
+    >>> fit = lm("mpg ~ poly(hp, 2)", data=dataset("mtcars"))
+    >>> rprint(slopes(fit, at=[100, 300]), digits=3)
+       hp estimate std_error conf_low conf_high
+    1 100  -0.1291    0.0164  -0.1626   -0.0957
+    2 300   0.0392    0.0264  -0.0148    0.0932
+    """
+    surface = Surface(required_model(fit, "slopes"), type)
+    is_table = isinstance(at, Mapping) or (at is not None and as_table(at, keep=False) is not None)
+    given = surface.given(at) if is_table else {}
+    name = surface.variable(variable, given)
+    if at is not None and not is_table:
+        given = surface.given({name: at})
+    if name not in given:
+        quartiles = np.unique(np.quantile(surface.data(name), np.linspace(0, 1, 5)))
+        given = crossed(given, {name: surface.value(name, quartiles)})
+    groups = surface.groups([name], given)[0]
+    points = surface.completed(crossed(groups, given))
+    found = surface.derivative(points, name)
+    if isinstance(fit, DesignModel):
+        warn_if_far(fit.frame, fit.blueprint, Table(points))
+    if (np.isnan(found.values) & ~np.isnan(numbers(points[name]))).any():
+        warn(
+            "Some slopes are NaN: there the curve jumps or is not defined, or a rank-deficient fit "
+            "does not determine it."
+        )
+    errors = np.linalg.norm(found.gradients, axis=1)
+    results = {"estimate": found.values, **surface.interval(found.values, errors, level)}
+    return tabulated(points, [*groups, *given], results, surface.partners([name]))

@@ -1,0 +1,178 @@
+"""`all_subsets` and `eliminate`: the smaller models inside a linear one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations
+
+import numpy as np
+import pandas as pd
+
+from polyformula.curves.expansion import Expansion, Monomial
+from polyformula.curves.scores import required_alpha, required_linear, scores
+from polyformula.errors import PolyformulaError
+from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.frame import missing_rows
+from polyformula.inference.submodels import Score, Submodels, quietly, refit
+from polyformula.models.distributions import f_p
+from polyformula.models.linear.fit import LinearModel
+from polyformula.models.specification import wrapped
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call
+from polyformula.syntax.tree import chain as joined
+from polyformula.text.anova_table import AnovaTable
+from polyformula.text.numbers import format_number
+from polyformula.text.progress import progress
+from polyformula.text.report import Report
+
+__all__ = ["all_subsets", "eliminate"]
+
+MAX_TERMS = 16
+_TRACE = ("Df", "Sum of Sq", "Res.Df", "RSS", "F value", "Pr(>F)")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Elimination(Report):
+    """What `eliminate` returns: the final `fit`, and a `trace` with a row for each term dropped."""
+
+    fit: LinearModel
+    steps: AnovaTable
+
+    @property
+    def trace(self) -> pd.DataFrame:
+        return self.steps.to_frame()
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.trace
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return self.steps.render(digits, False) + self.fit.render(digits)
+
+
+def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
+    """Every model made of one or more of a fit's terms, by number of terms and then by `rss`.
+
+    The columns are `formula`, `terms`, `rank`, `rss`, `r_squared`, `adj_r_squared`, Mallows' `cp`,
+    `aic` and `bic`. All the models use the fit's rows, and keep its intercept and offsets. A factor
+    or a `poly()` is one term, and a fit may have up to 16 terms.
+
+    With `hierarchical=True`, a term comes only with those below it: `x:z` with `x` and `z`, and
+    `I(x^2)` with `x`.
+
+    >>> fit = lm("Volume ~ Girth * Height + I(Girth^2) + I(Height^2)", data=dataset("trees"))
+    >>> table = all_subsets(fit, hierarchical=True)
+    >>> table["formula"][table["bic"].idxmin()]
+    'Volume ~ Girth + Height + I(Girth^2)'
+    """
+    fit = required_linear(fit, "all_subsets")
+    labels, count = fit.terms.labels, len(fit.terms.labels)
+    if not 1 <= count <= MAX_TERMS:
+        raise PolyformulaError(
+            f"all_subsets() takes a model of 1 to {MAX_TERMS} terms, and this has {count}. For "
+            "more, use step() or eliminate()."
+        )
+    sets = list(chain.from_iterable(combinations(range(count), k + 1) for k in range(count)))
+    if hierarchical:
+        below = _terms_below(fit)
+        sets = [terms for terms in sets if all(below[k].issubset(terms) for k in terms)]
+    submodels = Submodels(fit)
+    rss, ranks = map(np.array, zip(*map(submodels.score, progress(sets, "Subsets"))))
+    # Deparsing each formula would take longer than scoring it.
+    ending = "".join(f" + {fit.terms.variable_labels[k]}" for k in fit.terms.offsets)
+    ending += " - 1" * (not fit.terms.intercept)
+    response = deparse(fit.terms.formula.arguments[0])
+    measures = scores(fit, rss, ranks)
+    columns = {
+        "formula": [f"{response} ~ {' + '.join(labels[k] for k in x)}{ending}" for x in sets],
+        "terms": list(map(len, sets)),
+        "rank": ranks,
+        "rss": rss,
+        **{name: measures.pop(name) for name in ("r_squared", "adj_r_squared")},
+        "cp": rss / (fit.dispersion or np.nan) - fit.observations + 2 * ranks,
+        **measures,
+    }
+    table = pd.DataFrame(columns).sort_values(["terms", "rss"])
+    return table.set_axis(pd.RangeIndex(1, len(sets) + 1))
+
+
+def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
+    """Drop terms one at a time, the least significant first, until the rest are significant.
+
+    Each test is the partial F test that `drop1` makes. A term stays while one above it does: `x`
+    stays with `x:z`, and also with `I(x^2)`. A factor or a `poly()` is one term; for the degree of
+    a `poly()`, use `select_degree`. The p-values of the final fit do not allow for the search.
+
+    The result has the final `.fit` and a `.trace`. The fit keeps the original rows: if a dropped
+    variable z had missing values, its formula ends in `- z`, which leaves those rows out.
+
+    >>> fit = lm("Volume ~ Girth * Height + I(Girth^2) + I(Height^2)", data=dataset("trees"))
+    >>> eliminate(fit).fit.formula
+    Volume ~ Girth + Height + I(Girth^2)
+    """
+    fit, alpha = required_linear(fit, "eliminate"), required_alpha(alpha)
+    if not fit.df_residual:
+        raise PolyformulaError("The model has no residual degrees of freedom, so no F tests.")
+    submodels, below, labels = Submodels(fit), _terms_below(fit), fit.terms.labels
+    kept, current = list(range(len(labels))), Score(fit.deviance, fit.rank)
+    steps = {"<start>": (np.nan, np.nan, fit.df_residual, fit.deviance, np.nan, np.nan)}
+    for _ in progress(labels, "Steps"):
+        needed = set().union(*(below[k] for k in kept))
+        # From the last, which is the one to go among terms that are aliased with each other.
+        free = [k for k in reversed(kept) if k not in needed]
+        smaller = {k: submodels.score([x for x in kept if x != k]) for k in free}
+        tests = {k: _partial_test(fit, current, score) for k, score in smaller.items()}
+        weakest = max(free, key=lambda k: tests[k][-1] if tests[k][0] else 2.0)
+        if tests[weakest][-1] <= alpha:
+            break
+        kept.remove(weakest)
+        current, steps[f"- {labels[weakest]}"] = smaller[weakest], tests[weakest]
+    heading = (
+        f"Backward elimination by F tests at level {format_number(alpha)}\n\n"
+        f"Model:\n{wrapped(fit.terms.formula)}\n"
+    )
+    table = AnovaTable(heading, list(steps), dict(zip(_TRACE, zip(*steps.values()))))
+    with quietly():
+        final = refit(fit, _on_same_rows(submodels, kept)) if len(steps) > 1 else fit
+    return Elimination(final, table)
+
+
+def _partial_test(fit: LinearModel, larger: Score, smaller: Score) -> tuple[float, ...]:
+    """A row of the trace."""
+    df, df_residual = larger.rank - smaller.rank, fit.observations - larger.rank
+    gain = np.float64(max(smaller.deviance - larger.deviance, 0.0) if df else 0.0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        f = gain / df / (larger.deviance / df_residual)
+    return df, gain, df_residual + df, smaller.deviance, f, f_p(f, df, df_residual)
+
+
+def _on_same_rows(submodels: Submodels, kept: Sequence[int]) -> Call:
+    fit, formula = submodels.fit, submodels.formula(kept)
+    if not fit.frame.omitted:
+        return formula
+    terms, evaluator = fit.terms, Evaluator(fit.specification.amended().scope)
+    used = {0, *terms.offsets, *(variable for k in kept for variable in terms.terms[k])}
+    gone = [node for place, node in enumerate(terms.variables) if place not in used]
+    incomplete = [node for node in gone if missing_rows(evaluator.vector(node).value).any()]
+    return Call("~", (formula.arguments[0], joined("-", [formula.arguments[1], *incomplete])))
+
+
+def _terms_below(fit: LinearModel) -> list[set[int]]:
+    """For each term, those that must be in a model with it."""
+    expansion, places = Expansion(fit), range(len(fit.terms.terms))
+    monomials = [expansion.term(term) for term in fit.terms.terms]
+    divides = [
+        {k for k in places if any(_divides(a, b) for a in monomials[k] for b in upper)}
+        for upper in monomials
+    ]
+    return [
+        {
+            k
+            for k in places
+            if fit.terms.contains(upper, k) or (k in divides[upper] and upper not in divides[k])
+        }
+        for upper in places
+    ]
+
+
+def _divides(lower: Monomial, upper: Monomial) -> bool:
+    powers = dict(upper)
+    return lower != upper and all(powers.get(symbol, 0) >= power for symbol, power in lower)

@@ -1,0 +1,263 @@
+"""A fit as a function of its predictors, with the derivatives and standard errors of that.
+
+Everything is computed from rows of the working design, so raw powers of calendar years lose no
+digits. Derivatives are five-point differences at a ladder of steps, each point taking the step at
+which they have settled. That serves polynomials, splines and any other smooth term alike.
+"""
+
+import math
+import sys
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.convert import to_python
+from polyformula.base.tables import Table, required_table
+from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, numbers, take
+from polyformula.curves.expansion import Expansion, Monomial
+from polyformula.errors import PolyformulaError, match_choice, suggestion
+from polyformula.inference.submodels import quietly
+from polyformula.models.distributions import critical_value
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.model import DesignModel, Model
+from polyformula.models.nonlinear.fit import NonlinearModel
+from polyformula.models.typical import columns_read, counted_rows, predictor_columns
+from polyformula.syntax.tree import variable_names
+
+Points: TypeAlias = dict[str, Value]  # a column a predictor
+
+_STEPS = 2.0 ** -np.arange(6, 39, 4)  # of the range
+_OFFSETS = np.arange(-2.0, 3.0)
+_STENCILS = {1: np.array([1, -8, 0, 8, -1]) / 12, 2: np.array([-1, 16, -30, 16, -1]) / 12}
+_MAX_CELLS = 2**21
+
+
+class Derivative(NamedTuple):
+    values: Floats
+    gradients: Floats  # a row a point, whose length is the standard error
+    noise: Floats  # how far off the values may be
+
+
+class Surface:
+    def __init__(self, fit: Model, type: str):
+        self.fit, self.columns, self.counted = fit, predictor_columns(fit), counted_rows(fit)
+        on_response = match_choice(type, ("link", "response"), "type") == "response"
+        self._family = fit.family if on_response and isinstance(fit, GeneralizedModel) else None
+        self.is_linear = isinstance(fit, DesignModel) and self._family is None
+        self.numeric = [
+            name
+            for name, column in self.columns.items()
+            if not (column.is_factor or column.is_offset or isinstance(column.value, Matrix))
+        ]
+
+    @cached_property
+    def polynomial(self) -> tuple[Expansion, list[Monomial]] | None:
+        """The highest monomials of the design's columns, if the fit is linear in a design."""
+        if not isinstance(self.fit, DesignModel):
+            return None
+        expansion, terms = Expansion(self.fit), self.fit.terms
+        parts = [*terms.terms, *((k,) for k in terms.offsets)]
+        return expansion, [monomial for term in parts for monomial in expansion.term(term)]
+
+    def symbols_of(self, name: str) -> list[int]:
+        nodes = self.polynomial[0].nodes if self.polynomial else []
+        return [k for k, node in enumerate(nodes) if name in variable_names(node)]
+
+    def degree_in(self, symbol: int) -> int:
+        monomials = self.polynomial[1] if self.polynomial else []
+        return max((dict(monomial).get(symbol, 0) for monomial in monomials), default=0)
+
+    def variable(self, wanted: str | None, given: Mapping[str, Any]) -> str:
+        """The one named, or else the first of those in `given`, the curved and all numeric ones."""
+        if not self.numeric:
+            raise PolyformulaError("The model has no numeric predictor, so it has no slope.")
+        if wanted is not None and wanted not in self.numeric:
+            listed = ", ".join(self.numeric)
+            raise PolyformulaError(
+                f"`variable` must be a numeric predictor ({listed}), not {wanted!r}."
+            )
+        names = [name for name in self.numeric if name in given] or self.numeric
+        return wanted or max(names, key=self._is_curved)
+
+    def partners(self, names: list[str]) -> list[str]:
+        """The other predictors on which the slopes in these depend."""
+        frame, found = self.fit.frame, set(self.columns)
+        if self.is_linear:
+            reads = [set(columns_read(frame, k)) for k in range(len(frame.terms.variables))]
+            terms = [set().union(*(reads[k] for k in term)) for term in frame.terms.terms]
+            found = set().union(*(term for term in terms if not term.isdisjoint(names)))
+        return [name for name in self.columns if name in found and name not in names]
+
+    def given(self, at: Any) -> Points:
+        """A frame's rows, or every combination of a dict's values."""
+        points: Points = {}
+        table = required_table(at, "at", keep=False)
+        for name in table.names:
+            if name in self.columns:
+                column: Any = {name: table.column(name)}
+                points = crossed(points, column) if table.rows is None else points | column
+            elif table.rows is None:
+                hint = suggestion(name, self.columns)
+                raise PolyformulaError(f"`at` has '{name}', which is no predictor.{hint}")
+        if not points or not count_of(points):
+            raise PolyformulaError(f"`at` has no values of {', '.join(self.columns)}.")
+        return points
+
+    def groups(self, names: list[str], given: Points) -> tuple[Points, Floats]:
+        """The combinations in the data of the factors that interact, and each row's combination."""
+        factors = [x for x in self.partners(names) if self.columns[x].is_factor and x not in given]
+        cells = np.zeros(self.fit.frame.count, np.intp)
+        if not factors:
+            return {}, cells if self.counted is None else self.counted - 1.0
+        for name in factors:
+            codes, levels = self.columns[name].groups()
+            cells = pd.factorize(cells * (len(levels) + 1) + codes + 1, sort=True)[0]
+        rows = np.arange(len(cells)) if self.counted is None else np.flatnonzero(self.counted)
+        _, first, inverse = np.unique(cells[rows], return_index=True, return_inverse=True)
+        cells[:], cells[rows] = -1, inverse
+        return {name: take(self.columns[name].value, rows[first]) for name in factors}, cells
+
+    def completed(self, points: Points) -> Points:
+        """With the other predictors at typical values."""
+        others = {k: c.typical(self.counted) for k, c in self.columns.items() if k not in points}
+        return crossed(points, others)
+
+    def data(self, name: str, rows: Any = None) -> Floats:
+        rows = self.counted if rows is None else rows
+        values = numbers(self.columns[name].value)[slice(None) if rows is None else rows]
+        return values[np.isfinite(values)]
+
+    def value(self, name: str, x: Floats) -> Value:
+        """Numbers as values of a predictor, which may be dates."""
+        like = self.columns[name].value
+        if isinstance(like, Times):
+            return Times(x * (SECONDS_A_DAY if like.is_date else 1), like.is_date)
+        return x
+
+    def evaluate(self, points: Points) -> Floats:
+        """A row a point: the fitted value, its gradient, then parts that the fit leaves open."""
+        fit: Any = self.fit
+        with quietly(), np.errstate(all="ignore"):
+            if not isinstance(fit, DesignModel):
+                return _nonlinear_rows(fit, points)
+            design, offset, missing = fit.blueprint.new_rows(Table(points))
+            rows = design.matrix() @ self._mapping
+            if offset is not None:
+                rows[:, 0] += offset
+            if self._family:
+                rows[:, 1 : fit.rank + 1] *= self._family.mu_eta(rows[:, 0])[:, None]
+                rows[:, 0] = self._family.linkinv(rows[:, 0])
+        if missing is not None:
+            rows[missing] = np.nan
+        return rows
+
+    def derivative(self, points: Points, name: str, order: int = 1) -> Derivative:
+        """NaN where the curve jumps, or where a rank-deficient fit does not determine it."""
+        data, count = self.data(name), count_of(points)
+        span = np.ptp(data) or abs(data[0]) or 1.0
+        size = max(1, _MAX_CELLS // (len(_STEPS) * len(_OFFSETS) * (len(self.fit.names) + 1)))
+        parts = [
+            self._differences(
+                rows_of(points, slice(start, start + size)), name, order, data[0], span
+            )
+            for start in range(0, count, size)
+        ]
+        rows, noise = map(np.concatenate, zip(*parts))
+        split = self.fit.rank + 1
+        is_open = (np.abs(rows[:, split:]) * span**order > 1e-6).any(axis=1)
+        is_rough = ~(noise <= 1e-3 * (np.abs(rows[:, 0]) + self._height / span**order))
+        rows[is_open | is_rough] = np.nan
+        return Derivative(rows[:, 0], rows[:, 1:split], noise)
+
+    @cached_property
+    def on_link(self) -> "Surface":
+        """On the scale of the link, which has the same turning points."""
+        return self if self._family is None else Surface(self.fit, "link")
+
+    def direction(self, points: Points) -> Any:
+        """1 where the response rises with the link, and -1 where it falls."""
+        if self._family is None:
+            return 1.0
+        return np.sign(self._family.mu_eta(self.on_link.evaluate(points)[:, 0]))
+
+    def interval(self, estimates: Floats, errors: Floats, level: float) -> dict[str, Floats]:
+        half = critical_value(level, self.fit.df_tests) * errors
+        return {"std_error": errors, "conf_low": estimates - half, "conf_high": estimates + half}
+
+    def _is_curved(self, name: str) -> bool:
+        symbols = self.symbols_of(name)
+        splines = self.polynomial[0].splines if self.polynomial else ()
+        return len(symbols) > 1 or any(self.degree_in(k) > 1 or k in splines for k in symbols)
+
+    @cached_property
+    def _height(self) -> float:
+        fit: Any = self.fit
+        is_link = isinstance(fit, GeneralizedModel) and self._family is None
+        fitted = fit.eta if is_link else fit.fitted_array
+        return float(np.ptp(fitted) + 1e-9 * np.abs(fitted).max())
+
+    @cached_property
+    def _mapping(self) -> Floats:
+        solution = self.fit.solution
+        factors = solution.factors
+        typical = np.abs(factors.null.T) @ factors.norms / math.sqrt(self.fit.frame.count)
+        null = factors.null / np.where(typical > 0, typical, 1.0)
+        spread = factors.whitener * math.sqrt(self.fit.dispersion)
+        return np.column_stack([solution.working, spread, null])
+
+    def _differences(
+        self, points: Points, name: str, order: int, inside: float, span: float
+    ) -> tuple[Floats, Floats]:
+        x = numbers(points[name])
+        each = np.arange(len(x))
+        with np.errstate(all="ignore"):
+            # Powers of two, so that x + step is seldom rounded.
+            steps = 2 ** np.floor(np.log2(np.fmax(span, np.abs(x - inside))))[:, None] * _STEPS
+            moved = x[:, None, None] + steps[:, :, None] * _OFFSETS
+            around = rows_of(points, each.repeat(moved[0].size))
+            rows = self.evaluate(around | {name: self.value(name, moved.ravel())})
+            rows = rows.reshape(*moved.shape, -1)
+            sizes = np.abs(rows[..., 0]).max(axis=2) + self._height
+            found = _STENCILS[order] @ (rows - rows[:, :, 2:3]) / steps[:, :, None] ** order
+            rounding = 4 * sys.float_info.epsilon * sizes / steps**order
+            noise = np.abs(np.diff(found[..., 0])) + rounding[:, 1:]
+        noise[np.isnan(noise) | (steps[:, 1:] < np.spacing(np.abs(x))[:, None])] = np.inf
+        best = noise.argmin(axis=1)
+        return found[each, best + 1], noise[each, best]
+
+
+def _nonlinear_rows(fit: NonlinearModel, points: Points) -> Floats:
+    curve, root = fit.problem.curve, fit.solution.factors.root * math.sqrt(fit.dispersion)
+    inputs, count = curve.inputs_for(Table(points))
+    values = curve.values(fit.estimates, inputs) + np.zeros(count)
+    return np.column_stack([values, curve.gradient(fit.estimates, inputs, count).T @ root])
+
+
+def count_of(points: Points) -> int:
+    return max(map(len, points.values()), default=1)
+
+
+def rows_of(points: Points, rows: Any) -> Points:
+    return {name: take(value, rows) for name, value in points.items()}
+
+
+def crossed(slow: Points, fast: Points) -> Points:
+    """Each point of one with each of the other."""
+    outer, inner = np.indices((count_of(slow), count_of(fast))).reshape(2, -1)
+    return rows_of(slow, outer) | rows_of(fast, inner)
+
+
+def tabulated(
+    points: Points, first: list[str], results: dict[str, Any], last: list[str]
+) -> pd.DataFrame:
+    """Results between predictors. A predictor that has a result's name gets an underscore."""
+
+    def shown(names: list[str]) -> dict[str, Any]:
+        vectors = [name for name in names if not isinstance(points[name], Matrix)]
+        return {name + "_" * (name in results): to_python(points[name]) for name in vectors}
+
+    columns = shown(first) | results | shown([name for name in last if name not in first])
+    return pd.DataFrame(columns, pd.RangeIndex(1, count_of(points) + 1))
