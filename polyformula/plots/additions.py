@@ -11,9 +11,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import columns_read
-from polyformula.plots.canvas import current_axes, positions
+from polyformula.plots.canvas import current_axes
 from polyformula.plots.marks import draw_series, draw_straight
-from polyformula.plots.style import BLUE, LINE, POINT, read_style
+from polyformula.plots.style import BLUE, LINE, POINT, positions, read_style
 
 __all__ = ["abline", "lines", "points"]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.base.coercion import strings_of
-from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Matrix, Times, Value, numbers
+from polyformula.base.values import Matrix, Value, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.plots.style import Style
 from polyformula.text.numbers import format_number
@@ -90,20 +90,6 @@ def finish(ax: Any, style: Style) -> None:
     for limit, limits in ((ax.set_xlim, style.xlim), (ax.set_ylim, style.ylim)):
         if limits is not None:
             limit(*limits)
-
-
-def positions(value: Value, axis: Any = None) -> Floats:
-    """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
-    if isinstance(value, Factor):
-        return np.where(value.codes < 0, np.nan, value.codes + 1)
-    if not isinstance(value, Times):
-        return numbers(value)
-    if axis is not None:
-        from matplotlib.dates import ConciseDateFormatter
-
-        axis.axis_date()
-        axis.set_major_formatter(ConciseDateFormatter(axis.get_major_locator()))
-    return value.values / SECONDS_A_DAY
 
 
 def value_names(value: Value) -> list[str]:

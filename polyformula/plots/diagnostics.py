@@ -13,7 +13,7 @@ from polyformula.base.coordinates import one_column
 from polyformula.base.smoothing import lowess
 from polyformula.base.values import Factor, Floats, Logical, numbers
 from polyformula.errors import PolyformulaError, warn
-from polyformula.inference.influence import Influence, influence_of, ratio
+from polyformula.inference.influence import Influence, influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import Column, counted_rows
@@ -123,7 +123,7 @@ class _Diagnostics:
     def standardized(self) -> Floats:
         if isinstance(self.fit, DesignModel):
             return self.influence.standardized_pearson[self.rows]
-        return ratio(self.fit.residual_array("pearson"), np.sqrt(self.fit.dispersion))[self.rows]
+        return self.fit.residual_array("pearson")[self.rows]  # of nls, already divided by sigma
 
     def check_leverages(self) -> None:
         if not np.isfinite(self.standardized).any():

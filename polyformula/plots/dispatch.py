@@ -7,10 +7,11 @@ import pandas as pd
 from polyformula.base.coordinates import Coordinates, paired
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
+from polyformula.inference.functional_form import BoxCox
 from polyformula.models.model import Model
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import panels
-from polyformula.plots.criteria import draw_degree_choice
+from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.scatter import draw_data, plot_formula
 from polyformula.plots.style import FRAME, LINE, POINT, read_style
@@ -19,6 +20,7 @@ from polyformula.syntax.deparse import deparse
 
 __all__ = ["plot"]
 
+_CRITERIA: dict[type, Any] = {DegreeChoice: draw_degree_choice, BoxCox: draw_box_cox}
 _DATA_STYLE = (FRAME, POINT, LINE, ("type", "log"))
 
 
@@ -55,11 +57,13 @@ def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
         }
         specification = specify("plot", caller, x, rows, arguments.pop("env", None))
         return plot_formula(specification, read_style(arguments, "plot", *_DATA_STYLE), ax)
-    if isinstance(x, DegreeChoice) and y is None:
+    if type(x) in _CRITERIA and y is None:
         style = read_style(arguments, "plot", FRAME, LINE, ("log",))
         with panels(1, ax, style) as (ax,):
-            draw_degree_choice(ax, x, style)
+            _CRITERIA[type(x)](ax, x, style)
         return ax
+    if isinstance(x, pd.DataFrame) and x.shape[1] > 2:
+        raise PolyformulaError('plot() draws no scatterplot matrix. Try plot("y ~ .", data=...).')
     style, (across, up) = read_style(arguments, "plot", *_DATA_STYLE), paired(x, y)
     xlab, ylab = _axis_names(caller, x, y)
     with panels(1, ax, style) as (ax,):

@@ -16,7 +16,6 @@ from polyformula.plots.canvas import (
     finish,
     name_ticks,
     panels,
-    positions,
     value_names,
 )
 from polyformula.plots.marks import CROWD, draw_points
@@ -30,7 +29,9 @@ from polyformula.plots.style import (
     ByRow,
     Style,
     nth,
+    positions,
     read_style,
+    recycled,
     symbol,
 )
 from polyformula.plots.surface import draw_surface
@@ -47,7 +48,7 @@ def plot_fit(
     x: str | Sequence[str] | None = None,
     by: str | bool | None = None,
     at: Mapping[str, Any] | None = None,
-    interval: str = "confidence",
+    interval: str | None = None,
     level: float = 0.95,
     labels: Sequence[str] | None = None,
     back_transform: bool = True,
@@ -58,15 +59,15 @@ def plot_fit(
 
     `x` is the column to put across: by default the first numeric predictor, or else the first
     factor. Two names give a contour map, which has no band; it is the default for one fit of two
-    numeric predictors. `by` gives a curve for each of up to 8 groups: by default the first factor
-    that has so few, and none if False. Other predictors are held at their mean or commonest level,
-    or as `at` says, and a note names them. The points are the observed values, not adjusted for
-    those others. `labels` names the fits in the legend.
+    numeric predictors, unless an argument asks for a curve. `by` gives a curve for each of up to 8
+    groups: by default the first factor that has so few, and none if False. Other predictors are
+    held at their mean or commonest level, or as `at` says, and a note names them. The points are
+    the observed values, not adjusted for those others. `labels` names the fits in the legend.
 
-    `interval` is "confidence", "prediction" (for a row of weight 1; not for a glm) or "none". A glm
-    is drawn on the scale of the response, with a Wald band from the scale of the link. A fit to a
-    log, root, power or reciprocal of y is transformed back, unless `back_transform=False`: it then
-    shows the median of y, not its mean, and can be drawn with fits to y.
+    `interval` is "confidence" (the default), "prediction" (for a row of weight 1; not for a glm) or
+    "none". A glm is drawn on the scale of the response, with a Wald band from the scale of the
+    link. A fit to a log, root, power or reciprocal of y is transformed back, so it shows the median
+    of y, not its mean, and can be drawn with fits to y. `back_transform=False` keeps its scale.
 
     Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are
     those of the fit with most rows. Titles, limits, `log` and `cex` are as in `plot`. `lty` and
@@ -78,15 +79,19 @@ def plot_fit(
     'dist'
     """
     look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
-    interval = match_choice(interval, ("confidence", "prediction", "none"), "interval")
+    wants_curve = len(fits) > 1 or any((by, interval, labels is not None, style.keys() - FRAME))
+    interval = match_choice(
+        interval or "confidence", ("confidence", "prediction", "none"), "interval"
+    )
     if not 0 < len(fits) <= len(SERIES):
         raise PolyformulaError(f"plot_fit() takes 1 to {len(SERIES)} fits.")
     if labels is not None and np.size(labels) != len(fits):
         raise PolyformulaError(f"`labels` needs a label for each of the {len(fits)} fits.")
-    scene = set_scene([required_model(fit, "plot_fit") for fit in fits], x, by, at, back_transform)
+    scene = set_scene(
+        [required_model(fit, "plot_fit") for fit in fits], x, by, at, back_transform, wants_curve
+    )
     with panels(1, ax, look) as (ax,):
         if len(scene.axes) == 2:
-            read_style(style, "plot_fit", FRAME)
             draw_surface(ax, scene, look)
         else:
             curves = _Curves(ax, scene, look, interval, level)
@@ -120,7 +125,9 @@ class _Curves:
             self.codes = codes[scene.rows]
             self.groups = [{scene.by.name: take(values, [k])} for k in range(len(values))]
         lty = _LINE_TYPES if scene.by else 1
-        self.style = style.defaults(col=SERIES, lwd=1.4, lty=lty, pch=_SYMBOLS)
+        # Each symbol is a layer, and in a crowd the last would hide the others.
+        pch = _SYMBOLS if len(self.y) <= CROWD else _SYMBOLS[0]
+        self.style = style.defaults(col=SERIES, lwd=1.4, lty=lty, pch=pch)
         self.within: list[Floats] = []  # values and bounds, as drawn
         self.beyond: list[Floats] = []
         self.bands: list[tuple[Floats, Floats, Any]] = []
@@ -144,10 +151,9 @@ class _Curves:
         scene, groups = self.scene, range(len(self.groups))
         x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
         colours = [self._look(0, k)["color"] if scene.by else INK for k in groups]
-        points = replace(self.style, col=ByRow(self.codes, colours))
-        symbols = [nth(self.style.pch, k, None) for k in groups]
-        # Each symbol is a layer, and in a crowd the last would hide the others.
-        points = replace(points, pch=ByRow(self.codes, symbols) if len(x) <= CROWD else symbols[0])
+        kinds, symbols = recycled(self.style.pch, len(groups))
+        pch = ByRow(kinds[self.codes], symbols[: kinds.max() + 1])
+        points = replace(self.style, col=ByRow(self.codes, colours), pch=pch)
         draw_points(self.ax, x, self.y, points, zorder=0.9)
         self._set_heights()
         finish(self.ax, self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name))
@@ -169,7 +175,7 @@ class _Curves:
         x = positions(self.column.value, self.ax.xaxis)[self.scene.rows]
         low, high = ends = np.nanmin(x), np.nanmax(x)
         if self.style.xlim is not None:
-            ends = tuple(sorted(self.ax.xaxis.convert_units(list(self.style.xlim))))
+            ends = tuple(sorted(self.style.xlim))
         for left, right in ((ends[0], low), (high, ends[1])):
             if left < right:
                 self.ax.axvspan(left, right, color="0.94", linewidth=0, zorder=0)

@@ -65,9 +65,7 @@ def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
     """From 1 within the limits; the first and last cells hold all that is out of sight."""
     low, high = values.min(), values.max()
     if limits is not None:
-        low, high = axis.get_transform().transform(
-            np.array(axis.convert_units(list(limits)), float)
-        )
+        low, high = axis.get_transform().transform(np.array(limits))
     return np.clip((values - low) * (_CELLS / (high - low or 1)) + 1, 0, _CELLS + 2).astype(np.intp)
 
 

@@ -9,9 +9,9 @@ from polyformula.base.values import Factor, Floats, Value
 from polyformula.errors import PolyformulaError
 from polyformula.formula.frame import used_variables
 from polyformula.models.specification import Specification
-from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels, positions
+from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels
 from polyformula.plots.marks import draw_points, draw_series
-from polyformula.plots.style import INK, Style, colour, factor_levels, nth, symbol
+from polyformula.plots.style import INK, Style, colour, factor_levels, nth, positions, symbol
 from polyformula.syntax.tree import Name
 
 _MOST_PANELS = 16

@@ -16,9 +16,9 @@ from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import Model
 from polyformula.models.typical import Column, counted_rows, predictor_columns
-from polyformula.plots.canvas import positions, value_names
+from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
-from polyformula.plots.style import SERIES
+from polyformula.plots.style import SERIES, positions
 
 _MOST_NAMED = 6  # held columns in the note
 
@@ -92,11 +92,18 @@ class Scene:
             if scale.undoings
         }
         notes = [f"Held at {', '.join(held[:_MOST_NAMED])}{more}."] if held else []
+        if any(fit.is_aliased.any() for fit in self.fits):
+            notes.append("Singular fit: only what the data determine is drawn.")
         return notes + [f"Transformed back from {', '.join(undone)}."] * bool(undone)
 
 
 def set_scene(
-    fits: Sequence[Model], x: Any, by: Any, at: Mapping[str, Any] | None, undo: bool
+    fits: Sequence[Model],
+    x: Any,
+    by: Any,
+    at: Mapping[str, Any] | None,
+    undo: bool,
+    wants_curve: bool,
 ) -> Scene:
     scales = [response_scale(fit, undo) for fit in fits]
     names = list(dict.fromkeys(scale.name for scale in scales))
@@ -119,7 +126,7 @@ def set_scene(
             raise PolyformulaError(f"'{name}' cannot both vary and be held by `at`.")
     free = [c for c in columns.values() if c.name not in (*fixed, by) and not c.is_offset]
     free = [c for c in free if not isinstance(c.value, Matrix)]
-    across = given or _default_axes(free, may_be_contour=len(fits) == 1 and not by)
+    across = given or _default_axes(free, may_be_contour=not wants_curve)
     if by is None and len(across) == 1:
         factors = (c for c in free if c.is_factor and c.name not in across)
         by = next((c.name for c in factors if len(c.groups()[1]) <= len(SERIES)), None)
@@ -131,16 +138,20 @@ def set_scene(
         if name not in varying
     }
     axes = [read[shown][name] for name in across]
-    if len(axes) > 1 and (len(varying) > 2 or len(fits) > 1 or any(c.is_factor for c in axes)):
-        raise PolyformulaError("A contour needs one fit, two numeric predictors and no `by`.")
+    if len(axes) > 1 and (wants_curve or len(axes) > 2 or any(c.is_factor for c in axes)):
+        raise PolyformulaError(
+            "A contour needs one fit and two numeric predictors. It has no `by`, `interval` or "
+            "`labels`, and of the graphical arguments only titles and limits."
+        )
     return Scene(fits, scales, read, shown, axes, read[shown][by] if by else None, held)
 
 
 @contextmanager
 def extrapolating() -> Iterator[None]:
     """Predict with no warning about going beyond the data, which the picture itself shows."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".* is far outside the data", PolyformulaWarning)
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        pattern = ".* (is far outside the data|beyond boundary knots)"
+        warnings.filterwarnings("ignore", pattern, PolyformulaWarning)
         yield
 
 
@@ -180,18 +191,19 @@ def _one_value(given: Any, name: str) -> Value:
 
 
 def _predictions(fit: Any, newdata: dict[str, Value], interval: str, level: float) -> Floats:
+    settings: dict[str, Any] = {"rankdeficient": "NA"} if fit.is_aliased.any() else {}
     if not isinstance(fit, GeneralizedModel):
-        weight = {"weights": 1} if interval == "prediction" else {}
-        found = fit.predict(newdata, interval=interval, level=level, **weight)
+        if interval == "prediction":
+            settings["weights"] = 1
+        found = fit.predict(newdata, interval=interval, level=level, **settings)
         return np.array(found, ndmin=2) if interval == "none" else np.array(found).T
     if interval == "prediction":
         raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')
-    link = fit.predict(newdata, se_fit=True)
+    link = fit.predict(newdata, se_fit=True, **settings)
     signs = [0] if interval == "none" else [0, -1, 1]
     half = np.asarray(link.se_fit) * critical_value(level, fit.df_tests)
     etas = np.asarray(link.fit) + np.outer(signs, half)
-    with np.errstate(all="ignore"):
-        means = fit.family.linkinv(etas.ravel()).reshape(etas.shape)
+    means = fit.family.linkinv(etas.ravel()).reshape(etas.shape)
     if fit.family.link in ("inverse", "sqrt", "1/mu^2"):  # these turn back or jump at zero
         means[etas * etas[0] < 0] = 0 if fit.family.link == "sqrt" else np.inf
     return means

@@ -1,4 +1,4 @@
-"""R's graphical arguments, in matplotlib's terms."""
+"""R's graphical arguments and kinds of value, in matplotlib's terms."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ import pandas as pd
 
 from polyformula.base.arguments import number
 from polyformula.base.convert import value_of
-from polyformula.base.values import Factor, Integers
+from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -86,15 +86,40 @@ def read_style(given: Mapping[str, Any], function: str, *groups: tuple[str, ...]
     for name in given.keys() - known:
         hint = suggestion(name, known) or f" Its graphical arguments are: {', '.join(known)}."
         raise PolyformulaError(f"{function}() has no argument `{name}` here.{hint}")
-    style = Style(**given)
-    for name, limits in (("xlim", style.xlim), ("ylim", style.ylim)):
-        if limits is not None and (np.shape(limits) != (2,) or pd.isna(list(limits)).any()):
-            raise PolyformulaError(f"`{name}` must be two values, such as (0, 10).")
+    limits = {name: _limits(given[name], name) for name in given.keys() & {"xlim", "ylim"}}
+    style = Style(**{**given, **limits})
+    if np.ndim(style.cex):
+        raise PolyformulaError("`cex` must be one number.")
     if style.log not in (None, "", "x", "y", "xy", "yx"):
         raise PolyformulaError(f'`log` must be "x", "y" or "xy", not {style.log!r}.')
     if style.type is not None:
         match_choice(style.type, ("p", "l", "b", "o", "h", "s", "n"), "type")
     return style
+
+
+def _limits(given: Any, name: str) -> tuple[float, ...] | None:
+    """Dates become days, as on an axis."""
+    if given is None:
+        return None
+    value = value_of(given, name)
+    ends = () if isinstance(value, Factor) else positions(value)
+    if np.shape(ends) != (2,) or not np.isfinite(ends).all():
+        raise PolyformulaError(f"`{name}` must be two numbers, such as (0, 10), or two dates.")
+    return tuple(ends)
+
+
+def positions(value: Value, axis: Any = None) -> Floats:
+    """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
+    if isinstance(value, Factor):
+        return np.where(value.codes < 0, np.nan, value.codes + 1)
+    if not isinstance(value, Times):
+        return numbers(value)
+    if axis is not None:
+        from matplotlib.dates import ConciseDateFormatter
+
+        axis.axis_date()
+        axis.set_major_formatter(ConciseDateFormatter(axis.get_major_locator()))
+    return value.values / SECONDS_A_DAY
 
 
 def recycled(given: Any, count: int) -> tuple[Integers, list[Any]]:
@@ -103,7 +128,7 @@ def recycled(given: Any, count: int) -> tuple[Integers, list[Any]]:
         return given.codes, given.values
     if np.ndim(given) == 0:
         return np.zeros(count, np.intp), [given]
-    if np.ndim(given) > 1 or not len(given):
+    if np.ndim(given) > 1 or np.all(pd.isna(given)):
         raise PolyformulaError("A graphical argument must be one value, or a vector of values.")
     if levels := factor_levels(given):
         codes, values = value_of(given, "col").codes, list(range(1, len(levels) + 1))  # type: ignore[union-attr]
@@ -129,7 +154,7 @@ def colour(given: Any) -> Any:
     """A number in the palette, one of R's names, or anything that matplotlib reads."""
     from matplotlib.colors import CSS4_COLORS, is_color_like, to_rgb
 
-    if isinstance(given, Real) and 0 <= float(given) < np.inf:
+    if isinstance(given, Real) and (given == 0 or 1 <= float(given) < np.inf):
         return _NUMBERED[(int(float(given)) - 1) % len(_NUMBERED)] if float(given) >= 1 else "none"
     name = str(given).replace(" ", "").lower()
     stem, digits = re.fullmatch(r"(.*?)(\d*)", name).groups()  # type: ignore[union-attr]
@@ -141,7 +166,7 @@ def colour(given: Any) -> Any:
         parts = np.array(to_rgb(stem))
         return tuple(parts / (parts.max() or 1) * _SHADES[digits])
     for spelling in (given, {"transparent": "none", "navyblue": "navy"}.get(name, name)):
-        if is_color_like(spelling):
+        if not isinstance(given, Real) and is_color_like(spelling):
             return spelling
     hint = suggestion(name, CSS4_COLORS) or " To colour by group, give factor(group)."
     raise PolyformulaError(f"`col` has {given!r}, which is not a colour.{hint}")

@@ -6,10 +6,10 @@ import numpy as np
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError
-from polyformula.plots.canvas import PLAIN, add_note, finish, positions
+from polyformula.plots.canvas import PLAIN, add_note, finish
 from polyformula.plots.marks import CROWD, visible_rows
 from polyformula.plots.scene import Scene, values_at
-from polyformula.plots.style import Style
+from polyformula.plots.style import Style, positions
 
 _STEPS = 101
 
@@ -18,7 +18,7 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
     scale, (first, second) = scene.scales[0], scene.axes
     x = positions(first.value, ax.xaxis)[scene.rows]
     y = positions(second.value, ax.yaxis)[scene.rows]
-    across, up = np.meshgrid(_grid(x, ax.xaxis, style.xlim), _grid(y, ax.yaxis, style.ylim))
+    across, up = np.meshgrid(_grid(x, style.xlim), _grid(y, style.ylim))
     varying = {c.name: values_at(v.ravel(), c.value) for c, v in ((first, across), (second, up))}
     heights = scene.predicted(0, varying, "none", 0.95).reshape(across.shape)
     finite = heights[np.isfinite(heights)]
@@ -55,9 +55,9 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
     add_note(ax, notes + scene.notes())
 
 
-def _grid(values: Floats, axis: Any, limits: Any) -> Floats:
+def _grid(values: Floats, limits: Any) -> Floats:
     if limits is not None:
-        low, high = sorted(axis.convert_units(list(limits)))
+        low, high = sorted(limits)
         return np.linspace(low, high, _STEPS)
     low, high = np.nanmin(values), np.nanmax(values)
     return np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), _STEPS)

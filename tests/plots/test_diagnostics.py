@@ -99,3 +99,12 @@ def test_bad_arguments_are_named_and_leave_no_figure(arguments, message):
     with pytest.raises(PolyformulaError, match=message):
         plot(FITS["plain"](), **arguments)
     assert not pyplot.get_fignums()
+
+
+def test_a_nonlinear_fit_has_the_three_panels_that_need_no_leverages():
+    fit = nls("mpg ~ a + b / wt", mtcars, start={"a": 1, "b": 10})
+    first, second, _ = (ax.collections[0].get_offsets().T for ax in plot(fit).axes)
+    assert_allclose(first, [fitted(fit), residuals(fit)])
+    assert_allclose(second[1], residuals(fit) / sigma(fit))
+    with pytest.raises(PolyformulaError, match="no leverages"):
+        plot(fit, 4)

@@ -95,7 +95,12 @@ def test_two_numeric_predictors_give_contours_veiled_outside_the_data():
     assert_allclose(predict(fit, {"wt": wt, "hp": hp}), level)
     _, hull = ax.patches[0].get_path().to_polygons()
     assert {(1.513, 113), (3.57, 335)} <= set(map(tuple, hull)) <= set(zip(mtcars.wt, mtcars.hp))
-    assert len(curves(plot_fit(fit, x="hp"))) == 1
+    assert len(curves(plot_fit(fit, interval="prediction"))) == 1
+
+
+def test_a_cell_that_the_data_do_not_determine_is_left_out():
+    estimates = np.array(curves(plot_fit(lm("mpg ~ factor(cyl) * factor(gear)", mtcars))))[:, 1]
+    assert_allclose(estimates, mtcars.pivot_table("mpg", "gear", "cyl"))
 
 
 @pytest.mark.parametrize(
@@ -113,3 +118,9 @@ def test_two_numeric_predictors_give_contours_veiled_outside_the_data():
 def test_refusals(formulas, arguments, message):
     with pytest.raises(PolyformulaError, match=message):
         plot_fit(*(lm(formula, mtcars) for formula in formulas), **arguments)
+
+
+def test_a_nonlinear_fit_has_a_curve_and_a_band():
+    fit = nls("dist ~ a * speed^b", cars, start={"a": 1, "b": 1})
+    expected = predict(fit, {"speed": [4, 25]}, interval="prediction")
+    assert_allclose(curve_and_band(plot_fit(fit, interval="prediction"), [4, 25]), expected)

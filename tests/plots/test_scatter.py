@@ -149,3 +149,12 @@ def test_the_choice_of_degree_shows_both_errors():
     assert_array_equal(held_out.get_ydata(), table["cv_mse"])
     assert_allclose(np.diff(bars.get_ydata())[::3], 2 * table["cv_se"])
     assert chosen.get_xdata()[0] == choice.degree
+
+
+def test_the_box_cox_interval_ends_where_the_likelihood_has_fallen_enough():
+    fit = lm("dist ~ speed", cars)
+    profile = boxcox(fit)
+    curve, _, *marks = plot(profile).lines
+    assert_array_equal(curve.get_xydata().T, [profile.x, profile.y])
+    heights = boxcox(fit, [mark.get_xdata()[0] for mark in marks], interp=False).y
+    assert_allclose(2 * (heights[2] - heights[:2]), 3.841, atol=0.03)
