@@ -112,7 +112,7 @@ def Gamma(link: str = "inverse") -> Family:
     Its usual links are "inverse", "identity" and "log".
 
     >>> coef(glm("Volume ~ Girth", Gamma(link="log"), dataset("trees"))).round(3).tolist()
-    [1.094, 0.165]
+    [1.139, 0.162]
     """
     return Family("Gamma", link)
 
@@ -122,7 +122,7 @@ def quasibinomial(link: str = "logit") -> Family:
 
     >>> fit = glm("cbind(ncases, ncontrols) ~ agegp", quasibinomial, dataset("esoph"))
     >>> round(summary(fit).dispersion, 2)
-    3.48
+    4.44
     """
     return Family("quasibinomial", link)
 

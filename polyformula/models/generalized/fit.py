@@ -15,6 +15,7 @@ from polyformula.base.values import Floats, Integers, numbers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.formula.blueprint import learn
 from polyformula.formula.frame import ModelFrame
+from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.generalized.anova import compare_deviances, sequential_deviance
 from polyformula.models.generalized.families import Family, as_family
 from polyformula.models.generalized.outcomes import read_outcomes
@@ -94,6 +95,8 @@ def glm(
         "maxit": (maxit, None),
         "epsilon": (epsilon, None),
     }
+    if family is not None:
+        as_family(family)  # before the formula, since the data may have been given in its place
     caller = Caller()
     specification = specify("glm", caller, formula, arguments, env)
     spelling = specification.spelling
@@ -150,6 +153,7 @@ class GeneralizedModel(DesignModel):
             self._adopt_least_squares()
         else:
             self._score(start)
+        self.iter *= bool(self.names)
         self.check_solution()
 
     @classmethod
@@ -187,17 +191,19 @@ class GeneralizedModel(DesignModel):
                 "errors and tests are unreliable. Try the family's default link."
             )
         diverging = [self.names[k] for k in diverging_columns(self.problem, scored, residuals)]
+        listed = ", ".join(diverging[:8]) + " and others" * (len(diverging) > 8)
         if not self.converged:
-            advice = "" if diverging else " Raise `maxit`, or give `start`."
-            warn(f"The fit did not converge in {self.iter} iterations.{advice}")
-        if diverging:
-            ends = "probabilities go to 0 or 1"
+            cause = f" If that does not help, separation leaves no finite estimate of {listed}."
             warn(
-                f"There {'is' if self.converged else 'may be'} separation: some fitted "
-                f"{ends if self.family.distribution == 'binomial' else 'rates go to 0'}, so the "
-                f"estimates and z tests of {', '.join(diverging[:8])}"
-                f"{' and others' * (len(diverging) > 8)} mean nothing. Merge sparse levels or drop "
-                "a predictor; tests by anova() still serve."
+                f"The fit did not converge in {self.iter} iterations. Raise `maxit`, or give "
+                f"`start`.{cause * bool(diverging)}"
+            )
+        elif diverging:
+            is_rate = self.family.distribution == "poisson"
+            warn(
+                f"There is separation: some fitted {'rates' if is_rate else 'probabilities'} go to "
+                f"0{'' if is_rate else ' or 1'}, so the estimates and tests of {listed} mean "
+                "nothing. Merge sparse levels or drop a predictor; tests by anova() still serve."
             )
 
     def deviance_of(self, columns: Sequence[int] | Integers) -> tuple[float, int]:
@@ -212,7 +218,10 @@ class GeneralizedModel(DesignModel):
         if not rank:
             with np.errstate(all="ignore"):
                 means = self.family.linkinv(self.problem.at(np.zeros(self.design.width)).eta)
-                return self.outcomes.deviance(means), 0
+                deviance = self.outcomes.deviance(means)
+            # With no columns the means may be 0, and a count is then impossible.
+            is_impossible = self.family.distribution == "poisson" and not means.any()
+            return math.inf if is_impossible else float(undefined_as_nan(deviance)), 0
         scored = score(replace(self.problem, basis=factors.basis_of(columns[part.kept])))
         if not scored.converged:
             warn("The fit with fewer terms did not converge. Raise `maxit`.")

@@ -58,7 +58,8 @@ class GeneralizedSummary(ModelSummary):
             f"{text}\n(Dispersion parameter for {self.family.family} family taken to be "
             f"{dispersion})\n\n"
             f"    Null deviance: {deviances[0]}  on {self.df_null:{width}}  degrees of freedom\n"
-            f"Residual deviance: {deviances[1]}  on {self.df_residual:{width}}  degrees of freedom\n"
+            f"Residual deviance: {deviances[1]}  on {self.df_residual:{width}}  degrees of "
+            "freedom\n"
             f"{omitted_note(fit)}AIC: {format_number(self.aic, max(4, digits + 1))}\n\n"
             f"Number of Fisher Scoring iterations: {self.iter}\n\n"
         )

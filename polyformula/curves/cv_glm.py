@@ -1,0 +1,166 @@
+"""`cv_glm`: the prediction error of a model by cross-validation, as in R's boot package.
+
+The second estimate is Davison and Hinkley's (1997, algorithm 6.5), which corrects for training on
+fewer rows than the whole.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.base.random.sampling import sample
+from polyformula.base.tables import Table, required_table
+from polyformula.base.values import Floats, Integers, take
+from polyformula.errors import PolyformulaError, warn
+from polyformula.models.components import Components
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.solver.rows import multiply, squared_lengths
+from polyformula.syntax.tree import Call, Node, variable_names
+from polyformula.text.printing import printed
+from polyformula.text.progress import progress
+
+__all__ = ["cv_glm"]
+
+Cost = Callable[[Floats, Floats], Any]
+
+# These learn nothing from the rows that could change which curves a model can fit.
+_ROW_BY_ROW = frozenset(
+    [*"+-*/^(<>", "<=", ">=", "==", "I", "log", "log2", "log10", "exp", "sqrt", "factor", "offset"]
+)
+
+
+@dataclass(repr=False, eq=False)
+class CrossValidation(Components):
+    """What `cv_glm` returns."""
+
+    _COMPONENTS = ("K", "delta")
+
+    K: int
+    delta: Floats
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed({"K": self.K, "delta": self.delta}, digits)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"K": self.K, "delta": self.delta}, ["raw", "adjusted"])
+
+
+def cv_glm(
+    data: Any, glmfit: GeneralizedModel, cost: Cost | None = None, K: int | None = None
+) -> CrossValidation:
+    """Cross-validate a `glm` on the data that it was fitted to. `.delta` is the prediction error.
+
+    Its first value is the plain estimate, and its second is adjusted for bias. `K` folds are drawn
+    from R's random stream; by default each row is left out in turn. `cost(observed, predicted)`
+    takes two arrays and gives a number, by default their mean squared difference. The fit must
+    use every row of `data`, so drop rows with missing values first.
+
+    >>> mtcars = dataset("mtcars")
+    >>> cv_glm(mtcars, glm("mpg ~ poly(hp, 2)", data=mtcars)).delta.round(3).tolist()
+    [10.561, 10.524]
+    """
+    if not isinstance(glmfit, GeneralizedModel):
+        raise PolyformulaError("cv_glm() takes the data, and then a model from glm().")
+    if not (cost is None or callable(cost)):
+        raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")
+    columns = _columns_read(glmfit, required_table(data, "data", keep=False))
+    count, whole = glmfit.frame.count, _refitted(glmfit, columns, slice(None))
+    if not np.array_equal(whole.response, glmfit.response):
+        raise PolyformulaError("`data` is not the data of the fit, or its rows have another order.")
+    folds = _fold_count(count if K is None else K, count)
+    labels = np.tile(np.arange(folds), math.ceil(count / folds))
+    fold_of = labels[np.asarray(sample(len(labels), count)) - 1]
+    delta = None
+    if cost is None and folds == count and _has_fixed_columns(glmfit):
+        delta = _from_leverages(whole)
+    if delta is None:
+        delta = _by_refitting(glmfit, columns, fold_of, cost or _mean_square)
+    return CrossValidation(folds, delta)
+
+
+def _columns_read(fit: GeneralizedModel, table: Table) -> dict[str, Any]:
+    written = [fit.terms.formula, *fit.specification.settings.values()]
+    names = [name for node in written if isinstance(node, Node) for name in variable_names(node)]
+    columns = {name: table.column(name) for name in names if name in table.names}
+    if fit.frame.positions is not None or {*map(len, columns.values())} != {fit.frame.count}:  # type: ignore[arg-type]
+        raise PolyformulaError(
+            "The model must be fitted to all the rows of `data`, and to its columns. Drop the rows "
+            "that have missing values or are outside `subset`, and fit again."
+        )
+    return columns
+
+
+def _fold_count(wanted: Any, count: int) -> int:
+    """As in boot, a number of folds that gives them nearly equal sizes."""
+    if not (isinstance(wanted, Real) and 1 < float(wanted) <= count):
+        raise PolyformulaError(f"`K` must be a number from 2 to the {count} rows, not {wanted!r}.")
+    choices = np.rint(count / np.arange(1, count // 2 + 1))
+    folds = int(choices[np.abs(choices - round(wanted)).argmin()])
+    if folds != wanted:
+        warn(f"`K` has been set to {folds}, to make folds of nearly equal size.")
+    return folds
+
+
+def _refitted(fit: GeneralizedModel, columns: dict[str, Any], rows: Any) -> GeneralizedModel:
+    specification = fit.specification.amended(formula=fit.terms.formula)
+    specification.scope.table = Table({k: take(x, rows) for k, x in columns.items()})
+    if isinstance(specification.settings.get("weights"), np.ndarray):
+        specification.settings["weights"] = specification.settings["weights"][rows]
+    return fit.fit(specification)
+
+
+def _by_refitting(
+    fit: GeneralizedModel, columns: dict[str, Any], fold_of: Integers, cost: Cost
+) -> Floats:
+    observed, table = fit.response.copy(), Table(columns)
+    error, bias = 0.0, float(cost(observed, fit.fitted_array.copy()))
+    for fold in progress(np.unique(fold_of), "cv_glm"):
+        is_out = fold_of == fold
+        try:
+            trained = _refitted(fit, columns, ~is_out)
+            design, offset, _ = trained.blueprint.new_rows(table)
+        except PolyformulaError as problem:
+            raise PolyformulaError(f"Without fold {fold + 1}: {problem}") from None
+        eta = multiply(design, trained.solution.working) + (0 if offset is None else offset)
+        with np.errstate(all="ignore"):
+            predicted = fit.family.linkinv(eta)
+        error += is_out.mean() * float(cost(observed[is_out], predicted[is_out]))
+        bias -= is_out.mean() * float(cost(observed, predicted))
+    return np.array([error, error + bias])
+
+
+def _from_leverages(fit: GeneralizedModel) -> Floats | None:
+    """Leave-one-out errors of least squares; None if some row alone determines a coefficient."""
+    leverages = squared_lengths(fit.design, fit.solution.factors.whitener)
+    if leverages.max() > 1 - 1e-6:
+        return None
+    squares = (fit.solution.residuals / (1 - leverages)) ** 2
+    return squares.mean() - np.array([0, (squares * leverages).mean() / len(squares)])
+
+
+def _has_fixed_columns(fit: GeneralizedModel) -> bool:
+    """Whether this is plain least squares in columns whose span does not depend on the rows."""
+    if not fit.family.is_least_squares or fit.frame.weights is not None:
+        return False
+    crossed = {variable for term in fit.terms.terms if len(term) > 1 for variable in term}
+    pending: list[Any] = [fit.specification.settings.get("offset")]
+    for variable, node in enumerate(fit.terms.variables):
+        # Beside an intercept, orthogonal polynomials span the plain powers, whatever the rows.
+        is_powers = getattr(node, "function", "") == "poly" and variable not in crossed
+        pending += node.arguments if is_powers and fit.terms.intercept else [node]  # type: ignore[union-attr]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Call):
+            if node.function not in _ROW_BY_ROW:
+                return False
+            pending += node.arguments
+    return True
+
+
+def _mean_square(observed: Floats, predicted: Floats) -> float:
+    return float(np.mean((observed - predicted) ** 2))

@@ -1,0 +1,57 @@
+"""Confidence intervals from the profile t statistic (Bates and Watts 1988, section 6.1).
+
+A bound is where the sum of squares, with that parameter held and the others fitted again, has risen
+by t squared times the residual variance. R interpolates between a few such fits; here it is solved.
+"""
+
+import math
+
+import numpy as np
+
+from polyformula.base.values import Floats
+from polyformula.errors import PolyformulaError
+from polyformula.models.nonlinear.search import Problem, search
+
+_MAX_STEPS = 12
+
+
+class _Lost(Exception):
+    """The other parameters could not be fitted."""
+
+
+def profile_bound(
+    problem: Problem, estimates: Floats, place: int, reach: float, rss: float, rise: float
+) -> float:
+    """Where the sum of squares is `rss + rise`, which is near `reach` from the estimate; or NaN."""
+    from scipy.optimize import brentq
+
+    free = np.delete(np.arange(len(estimates)), place)
+    lower, upper = problem.parameters.lower[place], problem.parameters.upper[place]
+    known = {estimates[place]: (estimates, -1.0)}
+
+    def excess(value: float) -> float:
+        if value not in known:
+            start = known[min(known, key=lambda other: abs(other - value))][0].copy()
+            start[place] = value
+            point = search(problem, start, free)
+            if not problem.has_converged(point):
+                raise _Lost
+            if point.rss < rss - 1e-3 * rise:
+                raise PolyformulaError(
+                    "Profiling found a better fit, so the model is at a local minimum. Refit with "
+                    f"`start` near {point.values.tolist()}."
+                )
+            known[value] = point.values, math.sqrt(max(point.rss - rss, 0) / rise) - 1
+        return known[value][1]
+
+    inner, step = estimates[place], 0.55 * reach
+    for _ in range(_MAX_STEPS):
+        outer = min(max(inner + step, lower), upper)
+        try:
+            if excess(outer) > 0:
+                return brentq(excess, inner, outer, xtol=1e-8 * abs(reach))
+        except _Lost:
+            step /= 3
+        else:
+            inner, step = outer, 1.5 * step
+    return math.nan

@@ -1,0 +1,180 @@
+"""Find the least-squares parameters, and prove that they were found.
+
+SciPy's searches stop for many reasons, so each answer is judged afresh by Bates and Watts's
+relative offset, as in R: the part of the residuals that a further step could remove, over the part
+that it could not. If one search fails that test, another with differently shaped steps is tried.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyformula.base.values import Floats, Integers
+from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.models.nonlinear.curve import Curve
+from polyformula.models.nonlinear.parameters import Parameters
+from polyformula.solver.compress import Compressed, triangle_of
+from polyformula.solver.factorisation import Factorisation, factorise_compressed
+
+__all__ = ["nls_control"]
+
+_RANK_TOLERANCE = 1e-8  # well above the error of central differences
+_FAR = 1e100  # the residual where the curve is undefined, from which a search backs away
+_POLISHED = 1e-10
+_MAX_POLISHING_STEPS = 30
+
+
+def nls_control(maxiter: int = 1000, tol: float = 1e-5, **unknown: Any) -> dict[str, Any]:
+    """How long each of `nls`'s searches may run, and the relative offset that counts as converged.
+
+    The search goes on past `tol` for as long as it gains digits.
+
+    >>> nls_control(maxiter=5000)
+    {'maxiter': 5000, 'tol': 1e-05}
+    """
+    refuse_unknown(unknown, nls_control)
+    if not (isinstance(maxiter, Real) and 1 <= maxiter <= 1e9):
+        raise PolyformulaError(f"`maxiter` must be a number from 1 to 1e9, not {maxiter!r}.")
+    if not (isinstance(tol, Real) and tol > 0):
+        raise PolyformulaError(f"`tol` must be a number above 0, not {tol!r}.")
+    return {"maxiter": int(maxiter), "tol": tol}
+
+
+class Point(NamedTuple):
+    values: Floats  # of all the parameters
+    rss: float
+    factors: Factorisation  # of the gradient by the `moving` parameters
+    moving: Integers  # the free parameters that no bound holds back
+    offset: float
+    iterations: int = 0
+
+    @property
+    def is_singular(self) -> bool:
+        return self.factors.rank < len(self.moving)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    curve: Curve
+    parameters: Parameters
+    response: Floats
+    roots: Floats | None  # of the weights
+    control: Mapping[str, Any]
+
+    def fitted(self, values: Floats) -> Floats:
+        return self.curve.values(values, [each.value for each in self.curve.inputs])
+
+    def misfits(self, values: Floats) -> Floats:
+        """Weighted, and with the sign whose derivative is `gradient`."""
+        misfits = self.fitted(values) - self.response
+        if self.roots is not None:
+            misfits *= self.roots
+        return misfits if misfits.dot(misfits) < _FAR**2 else np.full(len(misfits), _FAR)
+
+    def gradient(self, values: Floats) -> Floats:
+        inputs = [each.value for each in self.curve.inputs]
+        gradient = self.curve.gradient(values, inputs, len(self.response))
+        if self.roots is not None:
+            gradient *= self.roots
+        if not math.isfinite(gradient.sum()):
+            gradient[~np.isfinite(gradient)] = 0.0
+        return gradient
+
+    def judge(self, values: Floats, free: Integers) -> Point:
+        misfits, gradient = self.misfits(values), self.gradient(values)
+        rss, uphill = float(misfits.dot(misfits)), gradient.dot(misfits)
+        edge = np.where(uphill > 0, self.parameters.lower, self.parameters.upper)
+        moving = free[values[free] != edge[free]]
+        factors = factorised(gradient[moving], -misfits)
+        removable = float(factors.effects.dot(factors.effects))
+        # With data that lie on the curve the residuals are rounding, and so is any step.
+        size = self.response if self.roots is None else self.response * self.roots
+        floor = 1e-16 * float(size.dot(size)) + 1e-300
+        offset = math.sqrt(removable / max(rss - removable, floor))
+        return Point(values, rss, factors, moving, offset if rss < _FAR**2 else math.inf)
+
+    def has_converged(self, point: Point) -> bool:
+        return not point.is_singular and point.offset <= self.control["tol"]
+
+
+def factorised(gradient: Floats, residuals: Floats) -> Factorisation:
+    width = len(gradient)
+    triangle = triangle_of(np.vstack([gradient, residuals]).T)[:width]
+    small = Compressed(triangle[:, :width], triangle[:, width], True, False)
+    return factorise_compressed(small, None, _RANK_TOLERANCE)
+
+
+def search(problem: Problem, start: Floats, free: Integers) -> Point:
+    """The first point that has converged or, if none does, the one that fits best."""
+    failed = []
+    with np.errstate(all="ignore"):
+        for values, iterations in _attempts(problem, start, free):
+            point = _polished(problem, problem.judge(values, free), free, iterations)
+            if problem.has_converged(point):
+                return point
+            failed.append(point)
+    return min(failed, key=lambda point: point.rss)
+
+
+def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
+    from scipy.optimize import least_squares, leastsq
+
+    def whole(part: Floats) -> Floats:
+        values = start.copy()
+        values[free] = part
+        return values
+
+    def misfits(part: Floats) -> Floats:
+        return problem.misfits(whole(part))
+
+    def gradient(part: Floats) -> Floats:
+        return problem.gradient(whole(part))[free]
+
+    if not len(free):
+        yield start, 0
+        return
+    first, limit = start[free], problem.control["maxiter"]
+    lower, upper = problem.parameters.lower[free], problem.parameters.upper[free]
+    # MINPACK's Levenberg-Marquardt is the quickest, and serves if it ends within the bounds.
+    part, _, report, *_ = leastsq(
+        misfits, first, Dfun=gradient, full_output=True, col_deriv=True, maxfev=limit, factor=1
+    )
+    if ((lower <= part) & (part <= upper)).all():
+        yield whole(part), report["njev"]
+    sizes = np.where(first == 0, 1.0, np.abs(first))
+    for scales in (sizes, 1.0, "jac"):
+        found = least_squares(
+            misfits,
+            first,
+            lambda part: gradient(part).T,
+            (lower, upper),
+            x_scale=scales,
+            ftol=1e-14,
+            xtol=1e-14,
+            gtol=None,
+            max_nfev=limit,
+        )
+        part = found.x
+        for bound in (lower, upper):  # which this search nears but never meets
+            part = np.where(np.abs(part - bound) < 1e-8 * np.maximum(sizes, abs(part)), bound, part)
+        yield whole(part), found.njev
+
+
+def _polished(problem: Problem, point: Point, free: Integers, iterations: int) -> Point:
+    """Gauss-Newton steps, which gain digits after the sum of squares has stopped falling."""
+    bounds, share = (problem.parameters.lower, problem.parameters.upper), 1.0
+    for _ in range(min(_MAX_POLISHING_STEPS, problem.control["maxiter"])):
+        if point.offset < min(_POLISHED, problem.control["tol"]) or share < 0.1:
+            break
+        values = point.values.copy()
+        values[point.moving] += share * point.factors.whitener.dot(point.factors.effects)
+        trial = problem.judge(np.clip(values, *bounds), free)
+        if trial.offset < point.offset and trial.rss <= point.rss * (1 + 1e-8):
+            point, iterations = trial, iterations + 1
+        else:
+            share /= 2
+    return point._replace(iterations=iterations)

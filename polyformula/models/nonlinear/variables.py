@@ -1,0 +1,110 @@
+"""The variables of a nonlinear formula, where `*` and `^` are arithmetic and some names unknown."""
+
+from polyformula.base.values import Value, computed
+from polyformula.errors import PolyformulaError
+from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.frame import ModelFrame
+from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.formula.terms import expand
+from polyformula.models.nonlinear.curve import Curve, compile_curve
+from polyformula.models.nonlinear.parameters import Parameters, read_parameters
+from polyformula.models.specification import Specification
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, variable_names
+from polyformula.syntax.underline import error_at
+
+_SELF_STARTING = {
+    "SSasymp": "Asym + (R0 - Asym) * exp(-exp(lrc) * x)",
+    "SSasympOff": "Asym * (1 - exp(-exp(lrc) * (x - c0)))",
+    "SSasympOrig": "Asym * (1 - exp(-exp(lrc) * x))",
+    "SSbiexp": "A1 * exp(-exp(lrc1) * x) + A2 * exp(-exp(lrc2) * x)",
+    "SSfpl": "A + (B - A) / (1 + exp((xmid - x) / scal))",
+    "SSgompertz": "Asym * exp(-b2 * b3^x)",
+    "SSlogis": "Asym / (1 + exp((xmid - x) / scal))",
+    "SSmicmen": "Vm * x / (K + x)",
+    "SSweibull": "Asym - Drop * exp(-exp(lrc) * x^pwr)",
+}
+
+
+def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Curve]:
+    """As in R, rows are chosen first, and the right side is then computed on those alone."""
+    formula, scope = specification.formula, specification.scope
+    if len(formula.arguments) < 2:
+        raise error_at(formula, 'The formula needs a response, as in "y ~ a * exp(b * x)".')
+    left, right = formula.arguments
+    found: dict[Node, Name] = {}
+    right = _with_plain_names(right, scope, found)
+    parameters = read_parameters(specification.settings)
+    for name in parameters.places:
+        if name in variable_names(left):
+            raise error_at(left, f"The response cannot depend on the parameter {name}.")
+        if Name(name) not in found:
+            raise PolyformulaError(f"`start` names '{name}', which is not in the formula.")
+        if scope.table is not None and name in scope.table.names:
+            raise error_at(found[Name(name)], f"{name} is a parameter and a column. Rename one.")
+
+    evaluator = Evaluator(scope)
+    count = len(evaluator.vector(left).value)
+    values = {
+        node: _value_of(node, evaluator)
+        for node in found
+        if getattr(node, "name", None) not in parameters.places
+    }
+    by_row = [node for node, x in values.items() if isinstance(node, Call) or _has(x, count)]
+    listed = chain("+", [node for node in by_row if node != left] or [Number(1)])
+    frame = specification.frame(expand(Call("~", (left, listed)), None))
+
+    values |= {node: x for node, x in zip(frame.terms.variables, frame.values) if node in values}
+    chosen = Scope(None, None, scope)
+    chosen.captured |= {found[node].name: value for node, value in values.items()}
+    evaluator = Evaluator(chosen)
+    for node in by_row:  # read first, so that no constant vector is taken for a column
+        evaluator.evaluate(found[node])
+    return parameters, frame, compile_curve(right, parameters.places, parameters.start, evaluator)
+
+
+def _has(value: Value | None, count: int) -> bool:
+    return hasattr(value, "__len__") and len(computed(value)) == count  # type: ignore[arg-type]
+
+
+def _value_of(node: Node, evaluator: Evaluator) -> Value | None:
+    scope = evaluator.scope
+    if (
+        isinstance(node, Name)
+        and scope.column(node.name) is None
+        and scope.variable(node.name) is NOT_FOUND
+    ):
+        raise error_at(node, f"{scope.unknown(node.name)} If it is a parameter, put it in `start`.")
+    return evaluator.evaluate(node).value
+
+
+def _with_plain_names(node: Node, scope: Scope, found: dict[Node, Name]) -> Node:
+    """The expression with `d$x` as `x`. Notes each variable, and captures offered functions."""
+    if isinstance(node, Name):
+        return node if node.name in RESERVED else _noted(node, node, found)
+    if not isinstance(node, Call):
+        return node
+    if node.function == "$":
+        member = deparse(node.arguments[1]).strip('`"')
+        return _noted(node, Name(member, span=node.span), found)
+    first, links = unchain(node)
+    if links:
+        result = _with_plain_names(first, scope, found)
+        for link in links:
+            operand = _with_plain_names(link.arguments[1], scope, found)
+            result = Call(link.function, (result, operand), span=link.span)
+        return result
+    if scope.function(node.function) is None and node.function in _SELF_STARTING:
+        raise error_at(
+            node,
+            f"Self-starting models are not supported. Write {_SELF_STARTING[node.function]}, and "
+            "give `start`.",
+        )
+    arguments = tuple(_with_plain_names(each, scope, found) for each in node.arguments)
+    return Call(node.function, arguments, node.keywords, node.package, span=node.span)
+
+
+def _noted(node: Node, name: Name, found: dict[Node, Name]) -> Name:
+    if node not in found and name in found.values():
+        raise error_at(node, f"The formula has two variables named '{name.name}'. Rename one.")
+    return found.setdefault(node, name)
