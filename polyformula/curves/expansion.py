@@ -75,10 +75,12 @@ class Expansion:
         frame = self.fit.frame
         slot = frame.slots[variable]
         if slot is None:
-            nodes = (*frame.terms.variables, self.fit.specification.settings.get("offset"))
-            if isinstance(nodes[variable], Node):
-                return self._symbols(nodes[variable])
-            return [self._symbol("offset", Name("offset"), nodes[variable])]
+            given = (*frame.terms.variables, self.fit.specification.settings.get("offset"))[
+                variable
+            ]
+            if isinstance(given, Node):
+                return self._symbols(given)
+            return [self._symbol("offset", Name("offset"), given)]
         for each in frame.recipe.needed([slot]):
             if each not in self._by_slot:
                 self._by_slot[each] = self._multiplied_out(frame.recipe.steps[each])
@@ -150,7 +152,8 @@ class Expansion:
         operands = [self._operand(argument) for argument in arguments]
         if function in (*_UNCHANGED, "cbind"):
             return [column for operand in operands for column in operand]
-        left, right = operands if len(operands) == 2 else ([{}], operands[0])
+        zero: list[Polynomial] = [{}]
+        left, right = [zero, *operands][-2:]  # -x is 0 - x
         return [
             _arithmetic(function, left[k % len(left)], right[k % len(right)])
             for k in range(max(len(left), len(right)))
@@ -192,7 +195,8 @@ def _arithmetic(operator: Any, left: Polynomial, right: Polynomial) -> Polynomia
 
 
 def _poly_columns(rule: PolyRule, inputs: list[Polynomial]) -> list[Polynomial]:
-    degree, one = max(map(max, rule.exponents)), {(): 1.0}
+    degree = max(map(max, rule.exponents))
+    one: Polynomial = {(): 1.0}
     tables = []
     for place, x in enumerate(inputs):
         table: list[Polynomial] = [one]

@@ -29,7 +29,8 @@ def slopes(
     Each group of a factor that interacts with the variable gets its own rows. Other predictors are
     held at their mean or commonest level, and are shown last if they matter. Any smooth term
     serves, splines and `nls` curves included. At a corner the slope is the mean of the two sides,
-    and at a jump it is NaN. For a `glm`, `type` is "link" or "response".
+    and at a jump it is NaN. For a `glm`, `type` is "link" or "response". An offset must be an
+    expression, as for `predict`.
 
     >>> fit = lm("mpg ~ poly(hp, 2)", data=dataset("mtcars"))
     >>> rprint(slopes(fit, at=[100, 300]), digits=3)

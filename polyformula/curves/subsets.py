@@ -113,7 +113,8 @@ def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
         raise PolyformulaError("The model has no residual degrees of freedom, so no F tests.")
     submodels, below, labels = Submodels(fit), _terms_below(fit), fit.terms.labels
     kept, current = list(range(len(labels))), Score(fit.deviance, fit.rank)
-    steps = {"<start>": (np.nan, np.nan, fit.df_residual, fit.deviance, np.nan, np.nan)}
+    start: tuple[float, ...] = (np.nan, np.nan, fit.df_residual, fit.deviance, np.nan, np.nan)
+    steps = {"<start>": start}
     for _ in progress(labels, "Steps"):
         needed = set().union(*(below[k] for k in kept))
         # From the last, which is the one to go among terms that are aliased with each other.

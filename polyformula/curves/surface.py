@@ -197,7 +197,7 @@ class Surface:
         fit: Any = self.fit
         is_link = isinstance(fit, GeneralizedModel) and self._family is None
         fitted = fit.eta if is_link else fit.fitted_array
-        return float(np.ptp(fitted) + 1e-9 * np.abs(fitted).max())
+        return float(np.ptp(fitted) + 1e-6 * np.abs(fitted).max())
 
     @cached_property
     def _mapping(self) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Chebyshev, chebyshev
 
+from polyformula.base.convert import to_python
 from polyformula.base.values import Floats, numbers
 from polyformula.curves.expansion import degree_of
 from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_of, tabulated
@@ -63,7 +64,8 @@ def turning_points(
     results = {"fitted": surface.evaluate(points)[:, 0] if owners else np.empty(0), "kind": kinds}
     for name, place, error in zip(names, places.T, errors.T):
         prefix = f"{name}_" * (len(names) > 1)
-        results |= {prefix + key: x for key, x in surface.interval(place, error, level).items()}
+        for key, x in surface.interval(place, error, level).items():
+            results[prefix + key] = x if key == "std_error" else to_python(surface.value(name, x))
     results["within_data"] = is_within
     return tabulated(points, [*groups, *given, *names], results, list(surface.columns))
 
