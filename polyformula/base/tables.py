@@ -16,6 +16,9 @@ from polyformula.errors import PolyformulaError
 # Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
 _STORED_INDEX = re.compile(r"__index_level_\d+__")
 
+# The public way makes a Series, and two of those take a third of the time of a small fit.
+_column_at = getattr(pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place])
+
 
 class Table:
     """A data frame or a dict of columns. A pickle of it holds only the columns that were read."""
@@ -51,12 +54,13 @@ class Table:
         return value
 
     def _fetch(self, key: Any) -> Any:
-        column = self._source[key]
         if self.rows is None:
-            self.labels = checked_labels(column, key, self.labels)
-        elif isinstance(column, pd.DataFrame):
+            self.labels = checked_labels(self._source[key], key, self.labels)
+            return self._source[key]
+        place = self._source.columns.get_loc(key)
+        if not isinstance(place, int):
             raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
-        return column
+        return _column_at(self._source, place)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self._read, self.labels), {"_read": self._read}

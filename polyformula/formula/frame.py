@@ -153,8 +153,7 @@ def build_frame(
     if is_suspect or frame.chosen is not None:
         values = _drop_missing(frame, values, names, na_action)
     if not frame.count:
-        cause = "each has a missing value" if frame.omitted else "the data or `subset` is empty"
-        raise PolyformulaError(f"There are no rows to fit: {cause}.")
+        raise PolyformulaError("There are no rows to fit: the data or `subset` is empty.")
     if is_suspect:
         _check_finite(frame, values, names, places)
 
@@ -262,6 +261,8 @@ def _drop_missing(
     missing = np.zeros(frame.source_count, bool) if frame.chosen is None else frame.chosen < 0
     for name, value in zip(names, values):
         missing |= missing_rows(value)
+        if len(missing) and missing.all():
+            raise PolyformulaError(f"There are no rows to fit: {name} is missing in all that remain.")
         if na_action == "na.fail" and missing.any():
             label = frame.labels_at(frame.chosen)[missing.argmax()]
             raise PolyformulaError(
