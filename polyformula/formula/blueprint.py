@@ -159,7 +159,6 @@ def learn(
     for message in layout.warnings:
         warn(message)
     blueprint = Blueprint(terms, frame.recipe, frame.slots, codings, atom_places, layout)
-    weights = frame.weights
-    counted = weights > 0 if weights is not None and not weights[weights.argmin()] else None
+    counted = frame.weights > 0 if frame.weights is not None and frame.weightless else None
     blueprint.working = learn_working_basis(layout, atoms, counted, blueprint.matrix_of)
     return blueprint, blueprint.design(Inputs(frame.count, atoms, parts))

@@ -58,10 +58,12 @@ class Design:
             if dense:
                 return self._blocks(self._terms, ())
             return self._blocks(self._dense_terms, self._sparse_terms)
-        if self.count > _rows_for(self.width):
-            return self._blocks(self._terms, ())
         if self._only_block is None:
-            self._only_block = list(self._blocks(self._terms, ()))
+            if self.count > _rows_for(self.width):
+                return self._blocks(self._terms, ())
+            rows, whole = slice(0, self.count), np.empty((self.width, self.count))
+            _fill(whole, self._terms, _Pieces(self, rows))
+            self._only_block = [Block(rows, whole, None)]
         return self._only_block
 
     def matrix(self) -> Floats:
@@ -90,14 +92,8 @@ class Design:
         for rows in _slices(self.count, step):
             if rows.stop - rows.start < dense.shape[1]:
                 dense = np.empty((width, rows.stop - rows.start))
-            pieces, done = _Pieces(self, rows), 0
-            for start, stop, parts, _ in dense_terms:
-                out = dense[done : done + stop - start]
-                done += stop - start
-                if len(parts) > 1:
-                    _cross(reduce(_cross, map(pieces.of, parts[:-1])), pieces.of(parts[-1]), out)
-                else:
-                    out[:] = pieces.of(parts[0]) if parts else 1.0
+            pieces = _Pieces(self, rows)
+            _fill(dense, dense_terms, pieces)
             yield Block(rows, dense, self._cells(pieces, rows) if sparse_terms else None)
 
     def _factors(self, term: TermColumns) -> list[Part]:
@@ -197,6 +193,16 @@ class _Pieces:
         while len(powers) < power:
             powers.append(powers[-1] * powers[0])
         return powers[power - 1]
+
+
+def _fill(dense: Floats, terms: tuple[TermColumns, ...], pieces: _Pieces) -> None:
+    done = 0
+    for start, stop, parts, _ in terms:
+        place = slice(done, done := done + stop - start)
+        if len(parts) > 1:
+            _cross(reduce(_cross, map(pieces.of, parts[:-1])), pieces.of(parts[-1]), dense[place])
+        else:
+            dense[place] = pieces.of(parts[0]) if parts else 1.0
 
 
 def _cross(fast: Any, slow: Any, out: Floats | None = None) -> Any:

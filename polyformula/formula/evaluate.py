@@ -8,7 +8,7 @@ import numpy as np
 
 from polyformula.base.convert import from_python
 from polyformula.base.tables import Table
-from polyformula.base.values import Factor, Value, kind_of
+from polyformula.base.values import Basis, Factor, Logical, Matrix, Powers, Times, Value, kind_of
 from polyformula.errors import suggestion
 from polyformula.formula.functions.protocol import Function, Learned, Reach
 from polyformula.formula.functions.table import FUNCTIONS
@@ -27,10 +27,11 @@ from polyformula.formula.recipe import (
 )
 from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, unchain
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
 from polyformula.syntax.underline import error_at
 from polyformula.text.report import Report
 
+_VECTORS = (np.ndarray, Factor, Basis, Powers, Logical, Matrix, Times)
 _ACCESSORS = ("$", "[", "[[")
 _NEEDS_ALL_ROWS = "a row's value depends on the order of the rows or on the others"
 
@@ -52,8 +53,11 @@ class Evaluator:
 
     def vector(self, node: Node) -> Result:
         """Evaluate what must be a vector or a matrix."""
-        result = self._as_operand(self.evaluate(node), node)
-        if result.value is None or isinstance(result.value, Report):
+        result = self.evaluate(node)
+        if isinstance(result.value, _VECTORS):
+            return result
+        result = self._as_operand(result, node)
+        if not isinstance(result.value, _VECTORS):
             raise error_at(node, f"{deparse(node)} is {kind_of(result.value)}.")
         return result
 
@@ -72,9 +76,9 @@ class Evaluator:
 
     def _chain(self, node: Call) -> Result:
         # A loop, since `a + b + ...` may be deeper than Python can recurse.
-        first, links = unchain(node)
-        if not links:
+        if node.function.isidentifier() or not is_binary(node):
             return self._call(node, None)
+        first, links = unchain(node)
         result = self.evaluate(first)
         for link in links:
             result = self._call(link, result)
@@ -83,9 +87,10 @@ class Evaluator:
     def _name(self, node: Name) -> Result:
         if node.name in RESERVED:
             return Result(RESERVED[node.name])
-        value = call_at(node, self.scope.column, (node.name,), {})
+        table = self.scope.table
+        value = table and call_at(node, table.column, (node.name,), {})
         if value is not None:
-            return self._variable(node.name, node, value, self.scope.table)
+            return self._variable(node.name, node, value, table)
         value = call_at(node, self.scope.variable, (node.name,), {})
         if value is NOT_FOUND:
             raise error_at(node, self.scope.unknown(node.name))
@@ -121,16 +126,14 @@ class Evaluator:
             return self._call_offered(node, Offered(offered, node.function), keywords)
         function = _look_up(node)
         matching = call_at(node, match_arguments, (function.compute, node.function, keywords), {})
-        given = [first] if first else []
-        for argument, parameter in zip(
-            node.arguments[len(given) :], matching.parameters[len(given) :]
-        ):
+        given: list[Result] = []
+        for argument, parameter in zip(node.arguments, matching.parameters):
             if parameter in function.quoted and self._is_function_name(argument):
                 argument = String(argument.name)  # type: ignore[union-attr]
-            given.append(self.evaluate(argument))
-        given = [self._ready(result, node, function) for result in given]
+            result = first if first and not given else self.evaluate(argument)
+            given.append(self._ready(result, node, function))
         arguments = [given[i] for i in matching.positional]
-        named = {name: given[i] for name, i in matching.named}
+        named = {name: given[i] for name, i in matching.named} if matching.named else {}
         if matching.wants_labels:
             dots = [i for i in matching.positional if matching.parameters[i] is None]
             labels = [keywords[i] or getattr(node.arguments[i], "name", "") for i in dots]
@@ -138,6 +141,8 @@ class Evaluator:
         return self._apply(node, function, node.function, arguments, named)
 
     def _ready(self, result: Result, node: Call, function: Function) -> Result:
+        if getattr(result.value, "dtype", None) == np.float64 and not function.takes_model:
+            return result
         value, slot = self._as_operand(result, node)
         if isinstance(value, Report) != function.takes_model:
             wanted = "a fitted model" if function.takes_model else "vectors, not a model"
@@ -156,7 +161,8 @@ class Evaluator:
         value = compute_at(node, function.compute, [result.value for result in arguments], values)
         given = [*arguments, *named.values()]
         if isinstance(value, Learned):
-            given = [next(r for r in given if r.value is used) for used in value.inputs]
+            by_identity = {id(result.value): result for result in given}
+            given = [by_identity[id(used)] for used in value.inputs]
             arguments, named, replay, value = given, {}, value.replay, value.value
         varying = [result for result in given if result.slot is not None]
         if not varying or function.reach is Reach.SUMMARY or value is None:

@@ -50,14 +50,9 @@ class ModelFrame:
     source_count: int
     chosen: Integers | None = None  # the rows that `subset` picked
     complete: Any = None  # a mask over those, if some had missing values
+    positions: Integers | None = None  # the rows that remain; None for all the data's, in order
     pads: bool = False  # na_exclude
-
-    @cached_property
-    def positions(self) -> Integers | None:
-        """Where the rows stand in the data; None if they are all its rows, in order."""
-        if self.complete is None:
-            return self.chosen
-        return np.flatnonzero(self.complete) if self.chosen is None else self.chosen[self.complete]
+    weightless: int = 0  # rows of zero weight
 
     @property
     def count(self) -> int:
@@ -129,9 +124,9 @@ def build_frame(
             results.append(evaluator.vector(given) if isinstance(given, Node) else Result(given))
             places.append(argument)
     values = [evaluator.converter.pending(result.value) for result in results]
-    slots: list[int | None] = [
-        result.slot for result in results[: len(results) - (weights is not None)]
-    ]
+    slots: list[int | None] = [result.slot for result in results]
+    if weights is not None:
+        slots.pop()
 
     names = (*terms.variable_labels, *places[len(terms.variables) :])
     count = len(values[0]) if values else getattr(scope.table, "rows", None) or 0
@@ -145,7 +140,7 @@ def build_frame(
     frame = ModelFrame(terms, values, None, None, evaluator.recipe, slots, scope.labels, count)
     if subset is not None:
         picker = evaluator.vector(subset).value if isinstance(subset, Node) else subset
-        frame.chosen = _subset_rows(picker, row_labels(scope.labels, count))
+        frame.chosen = frame.positions = _subset_rows(picker, row_labels(scope.labels, count))
         values = _take_all(values, frame.chosen)
     _check_stray_cells(frame, values)
 
@@ -159,6 +154,7 @@ def build_frame(
 
     if weights is not None:
         frame.weights = _checked_weights(_plain_numbers(values.pop(), "weights", "weights"))
+        frame.weightless = frame.count - int(np.count_nonzero(frame.weights > 0))
     offsets = [*terms.offsets, *range(len(terms.variables), len(values))]
     if offsets:
         frame.offset = sum(_plain_numbers(values[k], names[k], places[k]) for k in offsets)  # type: ignore[assignment]
@@ -262,7 +258,9 @@ def _drop_missing(
     for name, value in zip(names, values):
         missing |= missing_rows(value)
         if len(missing) and missing.all():
-            raise PolyformulaError(f"There are no rows to fit: {name} is missing in all that remain.")
+            raise PolyformulaError(
+                f"There are no rows to fit: {name} is missing in all that remain."
+            )
         if na_action == "na.fail" and missing.any():
             label = frame.labels_at(frame.chosen)[missing.argmax()]
             raise PolyformulaError(
@@ -271,7 +269,9 @@ def _drop_missing(
     if not missing.any():
         return values
     frame.complete, frame.pads = ~missing, na_action == "na.exclude"
-    return _take_all(values, frame.positions if frame.chosen is None else frame.complete)
+    remaining = np.flatnonzero(frame.complete)
+    frame.positions = remaining if frame.chosen is None else frame.chosen[remaining]
+    return _take_all(values, remaining)
 
 
 def _check_finite(frame: ModelFrame, values: list[Value], names: Any, places: Any) -> None:

@@ -82,13 +82,12 @@ class Model(Components):
 
     @property
     def rank(self) -> int:
-        return self.solution.factors.rank
+        return len(self.solution.factors.kept)
 
-    @cached_property
+    @property
     def observations(self) -> int:
         """The rows that count: those with weight."""
-        weights = self.frame.weights
-        return self.frame.count if weights is None else int(np.count_nonzero(weights))
+        return self.frame.count - self.frame.weightless
 
     @property
     def df_residual(self) -> int:
@@ -101,7 +100,8 @@ class Model(Components):
 
     @property
     def dispersion(self) -> float:
-        return self.deviance / self.df_residual if self.df_residual else math.nan
+        df = self.df_residual
+        return self.deviance / df if df else math.nan
 
     @property
     def is_aliased(self) -> Any:
@@ -131,7 +131,7 @@ class Model(Components):
     @cached_property
     def _name_index(self) -> pd.Index:
         # Names with levels in them are the user's data, which no cache may keep.
-        has_levels = any(isinstance(value, Factor) for value in self.frame.values)
+        has_levels = Factor in map(type, self.frame.values)
         return (_index_of if has_levels else _shared_index_of)(tuple(self.names))
 
     @property

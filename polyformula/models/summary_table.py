@@ -1,7 +1,6 @@
 """What the summaries of all models share: estimates, their standard errors and their tests."""
 
 import math
-from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -76,13 +75,17 @@ class ModelSummary(Components):
 
     def _tests(self) -> Floats:
         """The table's columns, one a row."""
+        if self.dispersion > 0:
+            return self._ratios()
+        with np.errstate(all="ignore"):
+            return undefined_as_nan(self._ratios())
+
+    def _ratios(self) -> Floats:
         solution = self.fit.solution
         estimates = solution.coefficients[solution.factors.kept]
         errors = solution.spreads[solution.factors.kept] * math.sqrt(self.dispersion)
-        with nullcontext() if self.dispersion > 0 else np.errstate(all="ignore"):
-            statistics = estimates / errors
-        table = np.array([estimates, errors, statistics, two_sided_p(statistics, self._df_tests)])
-        return table if self.dispersion > 0 else undefined_as_nan(table)
+        statistics = estimates / errors
+        return np.array([estimates, errors, statistics, two_sided_p(statistics, self._df_tests)])
 
     def _all_rows(self) -> Floats:
         rows = np.full((len(self.fit.names), 4), np.nan)

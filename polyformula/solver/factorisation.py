@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lu
 
-from polyformula.solver.compress import Compressed, compress
+from polyformula.solver.compress import Compressed, compress, triangle_of
 from polyformula.solver.rank import Selection, select_columns
 from polyformula.solver.rows import BasisChange, Floats, Integers, Rows
 
@@ -68,6 +68,14 @@ def factorise(
     """Factorise in one pass over the rows. The working coefficients are whitener @ effects."""
     small = compress(rows, response, weights, tolerance)
     return factorise_compressed(small, rows.change, tolerance)
+
+
+def factorise_columns(columns: Floats, response: Floats, tolerance: float) -> Factorisation:
+    """Factorise a matrix that is held whole, columns by rows, with any weights already in it."""
+    width = len(columns)
+    triangle = triangle_of(np.concatenate([columns, response[None]]).T)[:width]
+    small = Compressed(triangle[:, :width], triangle[:, width], True, False)
+    return factorise_compressed(small, None, tolerance)
 
 
 def factorise_compressed(

@@ -7,7 +7,7 @@ import numpy as np
 
 from polyformula.solver.factorisation import TOLERANCE, Factorisation, factorise
 from polyformula.solver.refinement import loses_digits, refine
-from polyformula.solver.rows import Floats, Rows, residuals_and_gradient, weighted_squares
+from polyformula.solver.rows import Floats, Rows, multiply, residuals_and_gradient, weighted_squares
 
 
 @dataclass(eq=False, slots=True)
@@ -62,11 +62,12 @@ def _fit_working(
     rows: Rows, factors: Factorisation, response: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats, float]:
     working = factors.whitener.dot(factors.effects)
+    if not factors.by_gram:
+        residuals = response - multiply(rows, working)
+        return working, residuals, weighted_squares(residuals, weights)
     for _ in range(2):
         residuals, gradient = residuals_and_gradient(rows, working, response, weights)
         rss = weighted_squares(residuals, weights)
-        if not factors.by_gram:
-            break
         # One correction wins back what the Gram matrix cost the coefficients. It is seldom large
         # enough to show in the residuals.
         step = gradient @ factors.whitener

@@ -15,7 +15,7 @@ from polyformula.solver.rows import Floats, Rows, weighted_squares
 
 # A result is refined if its relative error may exceed this many roundings: 13 digits, and 12 in a
 # large fit, where refining costs ten times the fit.
-_SMALL_FIT_LOSS = 800.0
+_SMALL_FIT_LOSS = 500.0
 _LARGE_FIT_LOSS = 5000.0
 _LARGE_FIT_CELLS = 20_000
 _MAX_STEPS = 8

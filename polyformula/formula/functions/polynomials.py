@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from polyformula.base.arguments import flag, number
-from polyformula.base.values import Basis, Floats, Powers, Value, kind_of, numbers
+from polyformula.base.values import Basis, Factor, Floats, Powers, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.formula.functions.protocol import Learned
 from polyformula.formula.limits import check_columns
@@ -31,7 +31,9 @@ class Polynomial:
         return max(self.exponents[-1]) > 1
 
     def __call__(self, *values: Value) -> Basis | Powers:
-        inputs = _inputs(values)
+        return self.at(_inputs(values))
+
+    def at(self, inputs: tuple[Floats, ...]) -> Basis | Powers:
         if len(inputs) != len(self.exponents[0]):
             raise PolyformulaError(f"This polynomial is in {len(self.exponents[0])} variable(s).")
         if self.recurrences:
@@ -39,9 +41,9 @@ class Polynomial:
         return Powers(inputs, self.exponents, self.names)
 
     def columns(self, *inputs: Floats) -> Floats:
+        if len(inputs) == 1:
+            return self.recurrences[0].values(inputs[0], self.unit)
         tables = [rule.values(x, self.unit) for rule, x in zip(self.recurrences, inputs)]
-        if len(tables) == 1:
-            return tables[0]
         return np.array(
             [
                 math.prod(table[power - 1] for table, power in zip(tables, powers) if power)
@@ -63,11 +65,11 @@ def polynomial(
     elif abbreviated:
         wrong = ", ".join(abbreviated)
         raise PolyformulaError(f"poly() takes `degree` and `raw`, spelt in full, but not: {wrong}.")
-    if any(value is None for value in (x, *more)):
+    if type(None) in map(type, (x, *more)):
         raise PolyformulaError("poly() needs numbers, but this is NULL.")
     if len(more) == 1 and len(more[0]) == 1 and degree is None:
         degree, more = more[0], ()
-    if any(len(other) != len(x) for other in more):
+    if more and set(map(len, more)) != {len(x)}:
         raise PolyformulaError(
             "The variables of poly() must have the same length. Name the other arguments, as in "
             "poly(x, 2, raw = TRUE) or poly(x, z, degree = 2)."
@@ -82,13 +84,13 @@ def polynomial(
     exponents, names = _exponents(len(inputs), int(highest))
     learned = () if flag(raw, "raw") else tuple([_learn(each, int(highest)) for each in inputs])
     rule = Polynomial(exponents, names, learned, 1 / math.sqrt(len(x) or 1))
-    return Learned(rule(*inputs), values, rule)
+    return Learned(rule.at(inputs), values, rule)
 
 
 def _inputs(values: tuple[Value, ...]) -> tuple[Floats, ...]:
     inputs: list[Floats] = []
     for value in values:
-        if kind_of(value) in ("text", "a factor"):
+        if isinstance(value, Factor):
             raise PolyformulaError(
                 f"poly() needs numbers, but this is {kind_of(value)}. For trends over the levels "
                 "of a factor, use ordered(), or as.numeric() for its codes."

@@ -37,29 +37,31 @@ class LinearSummary(ModelSummary):
     )
 
     def __init__(self, fit: DesignModel):
-        super().__init__(fit, fit.dispersion, fit.df_residual)
+        rss, df, variance = fit.deviance, fit.df_residual, fit.dispersion
+        super().__init__(fit, variance, df)
         effects, intercept = fit.solution.factors.effects, int(fit.terms.intercept)
+        count = df + len(effects)
         explained = float(effects[intercept:].dot(effects[intercept:]))
-        self.sigma = math.sqrt(self.dispersion) if fit.df_residual else NOT_A_NUMBER
+        self.sigma = math.sqrt(variance) if df else NOT_A_NUMBER
         self.r_squared = self.adj_r_squared = 0.0
-        self._df_model = fit.rank - intercept
+        self._df_model = len(effects) - intercept
 
         # Variation this small beside the response itself is the rounding of the data.
-        noise = 1e-30 * (float(effects.dot(effects)) + fit.deviance)
-        is_constant = explained + fit.deviance <= noise
-        if is_constant and fit.observations > 1:
+        noise = 1e-30 * (float(effects.dot(effects)) + rss)
+        is_constant = explained + rss <= noise
+        if is_constant and count > 1:
             warn("The response is constant, so R-squared and the tests are undefined.")
-        elif fit.df_residual and self.dispersion * fit.observations < noise:
+        elif df and variance * count < noise:
             warn("This is an essentially perfect fit: the summary may be unreliable.")
         if is_constant and self._df_model:
             self.r_squared = self.adj_r_squared = self._f = NOT_A_NUMBER
         elif self._df_model:
-            self.r_squared = explained / (explained + fit.deviance)
+            self.r_squared = explained / (explained + rss)
             self.adj_r_squared = self._f = NOT_A_NUMBER
-            if fit.df_residual:
-                total_variance = (explained + fit.deviance) / (fit.observations - intercept)
-                self.adj_r_squared = 1 - self.dispersion / total_variance
-                self._f = explained / self._df_model / self.dispersion if fit.deviance else math.inf
+            if df:
+                total_variance = (explained + rss) / (count - intercept)
+                self.adj_r_squared = 1 - variance / total_variance
+                self._f = explained / self._df_model / variance if rss else math.inf
 
     @property
     def residuals(self) -> pd.Series:
