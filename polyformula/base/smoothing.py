@@ -9,6 +9,7 @@ a sum of a polynomial of degree 11 in x. So a long run of rows there can be repl
 nodes that carry the same moments.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
@@ -61,17 +62,16 @@ def lowess(
         cutoff = 6 * np.median(misses)
         if cutoff <= max(1e-7 * misses.mean(), rounding):
             break
-        trust = _tapered(misses / cutoff, 2)
+        trust = _taper(misses / cutoff, 2)
     return Coordinates(x, smooth)
 
 
 def _anchors(x: Floats, delta: float) -> Integers:
     """From each anchor, the next is the last row within `delta`, or else the next larger x."""
-    anchors, here = [0], x[0]
-    while here < x[-1]:
-        row = x.searchsorted(here + delta, "right") - 1
-        anchors.append(row + (x[row] == here))
-        here = x[anchors[-1]]
+    values, anchors = memoryview(x), [0]  # type: ignore[arg-type]
+    while (here := values[anchors[-1]]) < values[-1]:
+        row = bisect_right(values, here + delta) - 1
+        anchors.append(row + (values[row] == here))
     return np.array(anchors)
 
 
@@ -91,19 +91,23 @@ def _radii(x: Floats, places: Floats, neighbours: int) -> Floats:
     return np.maximum(places - x[first], x[first + neighbours - 1] - places)
 
 
-def _tapered(distances: Floats, power: int) -> Floats:
-    """Tukey's biweight for the power 2, and the tricube for 3."""
-    rest = 1 - (distances * distances if power == 2 else distances * distances * distances)
-    rest[distances <= _NEAR] = 1
-    rest[distances > _FAR] = 0
-    return rest * rest if power == 2 else rest * rest * rest
+def _taper(distances: Floats, power: int) -> Floats:
+    """Turn distances, in place, into Tukey's biweight for the power 2 or the tricube for 3."""
+    is_near, is_within = distances <= _NEAR, distances <= _FAR
+    np.minimum(distances, 1, out=distances)
+    distances *= distances if power == 2 else distances * distances
+    np.subtract(1, distances, out=distances)
+    distances *= distances if power == 2 else distances * distances
+    distances[is_near] = 1
+    distances *= is_within
+    return distances
 
 
 class _LocalFits:
     def __init__(self, x: Floats, places: Floats, radii: Floats):
         self.places, self.extent = places, x[-1] - x[0] or 1.0
         self.radii = np.maximum(radii, 1e-100 * self.extent)  # a radius of 0 holds only ties
-        self.runs = _Runs(x, places, radii) if len(x) > 100 * len(places) else None
+        self.runs = _Runs(x, places, radii) if len(x) > 50 * len(places) else None
         self.nodes = x if self.runs is None else self.runs.nodes
         self.batch = max(1, _MOST_CELLS // len(self.nodes))
         self.kept = list(self._kernels()) if len(places) <= 4 * self.batch else None
@@ -112,12 +116,15 @@ class _LocalFits:
         """For some anchors: their weights, times the distance to the powers 0, 1 and 2."""
         for start in range(0, len(self.places), self.batch):
             some = slice(start, start + self.batch)
-            offsets = self.nodes - self.places[some, None]
-            kernel = np.empty((3, *offsets.shape))
-            kernel[0] = _tapered(np.minimum(np.abs(offsets) / self.radii[some, None], 1), 3)
-            offsets /= self.extent
-            np.multiply(kernel[0], offsets, out=kernel[1])
-            np.multiply(kernel[1], offsets, out=kernel[2])
+            kernel = np.empty((3, len(self.places[some]), len(self.nodes)))
+            weights, first, offsets = kernel
+            np.subtract(self.nodes, self.places[some, None], out=offsets)
+            np.abs(offsets, out=weights)
+            weights /= self.radii[some, None]
+            _taper(weights, 3)
+            offsets *= 1 / self.extent
+            np.multiply(weights, offsets, out=first)
+            offsets *= first
             yield kernel
 
     def values(self, y: Floats, trust: Floats, untrusted: Floats) -> Floats:

@@ -205,7 +205,7 @@ class _Diagnostics:
             return self._residuals_by_level(ax, factors)
         self.scatter(ax, hat, y)
         ax.axvline(0, **_GUIDE)
-        ax.update_datalim([(0, 0)])
+        ax.update_datalim([(0, np.nanmin(y) - 0.08 * (np.nanmax(y) - np.nanmin(y)))])  # for the key
         self.identify(ax, hat, y, self.influence.cooks[self.rows])
         right, (bottom, top) = min(ax.set_xlim(ax.get_xlim())[1], 0.999), ax.set_ylim(ax.get_ylim())
         grid = np.linspace(0, right, 201)[1:]
