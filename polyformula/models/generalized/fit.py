@@ -176,7 +176,8 @@ class GeneralizedModel(DesignModel):
         self.converged, self.boundary = True, False
 
     def _score(self, start: Floats | None) -> None:
-        scored = score(self.problem, start)
+        with np.errstate(all="ignore"):
+            scored = score(self.problem, None if start is None else self.problem.at(start))
         working: Any
         working, self.eta, self._means, self.deviance = scored.point
         self._working_weights, self.iter = scored.weights, scored.iterations
@@ -200,10 +201,11 @@ class GeneralizedModel(DesignModel):
             )
         elif diverging:
             is_rate = self.family.distribution == "poisson"
+            limit = "rates go to 0" if is_rate else "probabilities go to 0 or 1"
             warn(
-                f"There is separation: some fitted {'rates' if is_rate else 'probabilities'} go to "
-                f"0{'' if is_rate else ' or 1'}, so the estimates and tests of {listed} mean "
-                "nothing. Merge sparse levels or drop a predictor; tests by anova() still serve."
+                f"There is separation, or very nearly: some fitted {limit}, so the estimates and "
+                f"tests of {listed} mean nothing. Merge sparse levels or drop a predictor; tests "
+                "by anova() still serve."
             )
 
     def deviance_of(self, columns: Sequence[int] | Integers) -> tuple[float, int]:

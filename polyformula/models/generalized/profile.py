@@ -14,7 +14,7 @@ import numpy as np
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.distributions import critical_value
-from polyformula.models.generalized.scoring import score
+from polyformula.models.generalized.scoring import Point, score
 from polyformula.solver.rows import multiply
 from polyformula.text.progress import progress
 
@@ -57,14 +57,15 @@ def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:
     others = replace(fit.problem, basis=factors.whitener @ across)
     points = [(0.0, 0.0)]
     for sign in (-1, 1):
-        eta = fit.eta
+        point = Point(None, fit.eta, fit.fitted_array, fit.deviance)
         for step in range(1, _MAX_STEPS + 1):
             shift = sign * step * reach / _STEPS_TO_REACH
+            held = replace(others, offset=fit.eta + shift * move)
             try:
-                point = score(replace(others, offset=fit.eta + shift * move), eta=eta).point
+                point = score(held, point._replace(working=None)).point
             except PolyformulaError:  # the coefficient has left the range that the link allows
                 break
-            eta, rise = point.eta, (point.deviance - fit.deviance) / fit.dispersion
+            rise = (point.deviance - fit.deviance) / fit.dispersion
             if rise < -1e-3:
                 raise PolyformulaError(
                     "Profiling found a better fit, so the model had not converged. Raise `maxit`."

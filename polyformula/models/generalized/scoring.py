@@ -15,8 +15,8 @@ import numpy as np
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.models.generalized.outcomes import Outcomes
-from polyformula.solver.compress import Compressed, compress
-from polyformula.solver.factorisation import Factorisation, factorise, factorise_compressed
+from polyformula.solver.compress import compress
+from polyformula.solver.factorisation import Factorisation, factorise, factorise_columns
 from polyformula.solver.rows import Rows, multiply
 
 __all__ = ["glm_control"]
@@ -90,8 +90,7 @@ class Problem:
             factors = factorise(self.rows, target, weights, RANK_TOLERANCE)
             return factors, factors.whitener.dot(factors.effects)
         whole = compress(self.rows, target, weights, RANK_TOLERANCE)
-        part = Compressed(whole.columns @ self.basis, whole.response, False, whole.by_gram)
-        factors = factorise_compressed(part, None, RANK_TOLERANCE)
+        factors = factorise_columns((whole.columns @ self.basis).T, whole.response, RANK_TOLERANCE)
         return factors, self.basis @ factors.whitener.dot(factors.effects)
 
     def has_converged(self, before: float, after: float) -> bool:
@@ -100,11 +99,13 @@ class Problem:
         return abs(after - before) < self.control["epsilon"] * (abs(after) + floor)
 
 
-def score(problem: Problem, working: Floats | None = None, eta: Floats | None = None) -> Scored:
-    """Fit from these coefficients, from this linear predictor, or else from R's own start."""
+def score(problem: Problem, start: Point | None = None) -> Scored:
+    """Fit from this point, or else from R's own start."""
     outcomes, family = problem.outcomes, problem.outcomes.family
     with np.errstate(all="ignore"):
-        point = _start(problem, working, eta)
+        point = start or _usual_start(problem)
+        if not math.isfinite(point.deviance):
+            raise _no_fit("`start` gives means that the family does not allow")
         for iterations in range(1, problem.control["maxit"] + 1):  # noqa: B007
             slopes = family.mu_eta(point.eta)
             weights = outcomes.weighted(slopes * slopes / family.variance(point.means))
@@ -122,14 +123,8 @@ def score(problem: Problem, working: Floats | None = None, eta: Floats | None = 
     return Scored(point, factors, weights, iterations, converged, was_halved)
 
 
-def _start(problem: Problem, working: Floats | None, eta: Floats | None) -> Point:
-    if working is not None:
-        point = problem.at(working)
-        if not math.isfinite(point.deviance):
-            raise _no_fit("`start` gives means that the family does not allow")
-        return point
-    if eta is None:
-        eta = problem.outcomes.family.linkfun(problem.outcomes.starting_means())
+def _usual_start(problem: Problem) -> Point:
+    eta = problem.outcomes.family.linkfun(problem.outcomes.starting_means())
     point = problem.at(None, eta)
     return point if math.isfinite(point.deviance + eta.sum()) else _level(problem)
 

@@ -5,8 +5,10 @@ of steps through which derivatives are carried forwards: by rule for arithmetic 
 functions, and by central differences across that one step for any other function.
 """
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +22,13 @@ from polyformula.syntax.tree import Call, Name, Node, unchain
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
 
-# A function, and its derivative by each argument, given its value v and the arguments.
-_RULES: dict[tuple[str, int], tuple[Callable[..., Any], ...]] = {
-    ("(", 1): (np.positive, lambda v, a: 1.0),
-    ("I", 1): (np.positive, lambda v, a: 1.0),
+# A function, and its derivative by each argument, given its value v and the arguments; None for 1.
+_RULES: dict[tuple[str, int], tuple[Any, ...]] = {
+    ("(", 1): (np.positive, None),
+    ("I", 1): (np.positive, None),
     ("-", 1): (np.negative, lambda v, a: -1.0),
-    ("+", 2): (np.add, lambda v, a, b: 1.0, lambda v, a, b: 1.0),
-    ("-", 2): (np.subtract, lambda v, a, b: 1.0, lambda v, a, b: -1.0),
+    ("+", 2): (np.add, None, None),
+    ("-", 2): (np.subtract, None, lambda v, a, b: -1.0),
     ("*", 2): (np.multiply, lambda v, a, b: b, lambda v, a, b: a),
     ("/", 2): (np.divide, lambda v, a, b: 1 / b, lambda v, a, b: -v / b),
     ("^", 2): (np.power, lambda v, a, b: b * a ** (b - 1), lambda v, a, b: v * np.log(a)),
@@ -66,9 +68,8 @@ class Curve:
     def gradient(self, parameters: Floats, inputs: list[Any], count: int) -> Floats:
         """The derivatives, parameters by rows."""
         values = self._trace(parameters, inputs)
-        sizes = _DIFFERENCE * np.where(parameters == 0, 1.0, np.abs(parameters))
-        slopes: list[dict[int, Any]] = [dict(zip(own, np.eye(len(own)))) for own in self.places]
-        slopes += [{}] * len(inputs)
+        sizes = _DIFFERENCE * magnitudes(parameters)
+        slopes = list(self._first_slopes)
         for step, value in zip(self.steps, values[len(slopes) :]):
             arguments, theirs = zip(*[(values[k], slopes[k]) for k in step.arguments])
             if step.has_rule:
@@ -80,14 +81,19 @@ class Curve:
         gradient = np.zeros((len(parameters), count))
         for place, slope in slopes[-1].items():
             gradient[place] = slope
-            # The rules meet 0 * Inf where the curve is smooth, as in x^b at x = 0.
-            if not np.isfinite(slope.sum()):
-                shift = sizes * (np.arange(len(sizes)) == place)
+        if math.isfinite(gradient.sum()):
+            return gradient
+        # The rules meet 0 * Inf where the curve is smooth, as in x^b at x = 0.
+        for slope, shift in zip(gradient, np.diag(sizes)):
+            if not np.isfinite(slope).all():
                 up, down = (self.values(parameters + move, inputs) for move in (shift, -shift))
-                gradient[place] = np.where(
-                    np.isfinite(slope), slope, (up - down) / (2 * shift[place])
-                )
+                slope[:] = np.where(np.isfinite(slope), slope, (up - down) / (2 * shift.sum()))
         return gradient
+
+    @cached_property
+    def _first_slopes(self) -> list[dict[int, Any]]:
+        """Of the parameters and the inputs, by each parameter that moves them."""
+        return [dict(zip(own, np.eye(len(own)))) for own in self.places] + [{}] * len(self.inputs)
 
     def _trace(self, parameters: Floats, inputs: list[Any]) -> list[Any]:
         values = [parameters[own.start : own.stop] for own in self.places] + inputs
@@ -162,13 +168,18 @@ def compile_curve(
     return curve
 
 
+def magnitudes(parameters: Floats) -> Floats:
+    """The scale of each parameter: its size or, at zero, 1."""
+    return np.abs(parameters) + (parameters == 0)
+
+
 def _by_rule(node: Call, value: Floats, arguments: Any, slopes: Any) -> dict[int, Floats]:
     result: dict[int, Floats] = {}
     for rule, theirs in zip(_RULES[node.function, len(arguments)][1:], slopes):
         if theirs:
-            partial = rule(value, *map(_floats, arguments))
+            partial = rule and rule(value, *map(_floats, arguments))
             for place, slope in theirs.items():
-                part = partial * slope
+                part = partial * slope if rule else slope
                 result[place] = result[place] + part if place in result else part
     return result
 

@@ -13,12 +13,13 @@ from polyformula.models.linear.fit import normal_log_likelihood, numeric_respons
 from polyformula.models.model import Model
 from polyformula.models.nonlinear.anova import compare_nonlinear
 from polyformula.models.nonlinear.profile import profile_bound
-from polyformula.models.nonlinear.search import Point, Problem, factorised, nls_control, search
+from polyformula.models.nonlinear.search import RANK_TOLERANCE, Point, Problem, nls_control, search
 from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.prediction import Target, with_uncertainty
 from polyformula.models.printing import model_digits
 from polyformula.models.specification import Source, Specification, specify
+from polyformula.solver.factorisation import factorise_columns
 from polyformula.solver.least_squares import solution_from
 from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
@@ -123,7 +124,7 @@ class NonlinearModel(Model):
         residuals = self.response - problem.fitted(values)
         held = np.setdiff1d(np.arange(len(values)), point.moving, assume_unique=True)
         if len(held):
-            factors = factorised(problem.gradient(values), residuals)
+            factors = factorise_columns(problem.gradient(values), residuals, RANK_TOLERANCE)
         if factors.rank < len(values):
             name = self.names[np.setdiff1d(np.arange(len(values)), factors.kept)[0]]
             raise PolyformulaError(

@@ -5,6 +5,7 @@ by t squared times the residual variance. R interpolates between a few such fits
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,13 +26,17 @@ def profile_bound(
     """Where the sum of squares is `rss + rise`, which is near `reach` from the estimate; or NaN."""
     from scipy.optimize import brentq
 
+    problem = replace(problem, goal=1e-5)  # the sum of squares is then right to ten digits
     free = np.delete(np.arange(len(estimates)), place)
     lower, upper = problem.parameters.lower[place], problem.parameters.upper[place]
     known = {estimates[place]: (estimates, -1.0)}
 
     def excess(value: float) -> float:
         if value not in known:
-            start = known[min(known, key=lambda other: abs(other - value))][0].copy()
+            near, *others = sorted(known, key=lambda other: abs(other - value))
+            start = known[near][0].copy()
+            if others and (value - near) * (value - others[0]) < 0:
+                start += (known[others[0]][0] - start) * (value - near) / (others[0] - near)
             start[place] = value
             point = search(problem, start, free)
             if not problem.has_converged(point):
@@ -49,7 +54,7 @@ def profile_bound(
         outer = min(max(inner + step, lower), upper)
         try:
             if excess(outer) > 0:
-                return brentq(excess, inner, outer, xtol=1e-8 * abs(reach))
+                return brentq(excess, inner, outer, xtol=1e-7 * abs(reach))
         except _Lost:
             step /= 3
         else:

@@ -15,16 +15,14 @@ import numpy as np
 
 from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.models.nonlinear.curve import Curve
+from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
-from polyformula.solver.compress import Compressed, triangle_of
-from polyformula.solver.factorisation import Factorisation, factorise_compressed
+from polyformula.solver.factorisation import Factorisation, factorise_columns
 
 __all__ = ["nls_control"]
 
-_RANK_TOLERANCE = 1e-8  # well above the error of central differences
+RANK_TOLERANCE = 1e-8  # well above the error of central differences
 _FAR = 1e100  # the residual where the curve is undefined, from which a search backs away
-_POLISHED = 1e-10
 _MAX_POLISHING_STEPS = 30
 
 
@@ -53,6 +51,11 @@ class Point(NamedTuple):
     iterations: int = 0
 
     @property
+    def step(self) -> Floats:
+        """Gauss and Newton's, in the `moving` parameters."""
+        return self.factors.whitener.dot(self.factors.effects)
+
+    @property
     def is_singular(self) -> bool:
         return self.factors.rank < len(self.moving)
 
@@ -64,6 +67,7 @@ class Problem:
     response: Floats
     roots: Floats | None  # of the weights
     control: Mapping[str, Any]
+    goal: float = 1e-8  # the relative offset at which to stop gaining digits
 
     def fitted(self, values: Floats) -> Floats:
         return self.curve.values(values, [each.value for each in self.curve.inputs])
@@ -89,7 +93,7 @@ class Problem:
         rss, uphill = float(misfits.dot(misfits)), gradient.dot(misfits)
         edge = np.where(uphill > 0, self.parameters.lower, self.parameters.upper)
         moving = free[values[free] != edge[free]]
-        factors = factorised(gradient[moving], -misfits)
+        factors = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
         removable = float(factors.effects.dot(factors.effects))
         # With data that lie on the curve the residuals are rounding, and so is any step.
         size = self.response if self.roots is None else self.response * self.roots
@@ -98,14 +102,11 @@ class Problem:
         return Point(values, rss, factors, moving, offset if rss < _FAR**2 else math.inf)
 
     def has_converged(self, point: Point) -> bool:
-        return not point.is_singular and point.offset <= self.control["tol"]
-
-
-def factorised(gradient: Floats, residuals: Floats) -> Factorisation:
-    width = len(gradient)
-    triangle = triangle_of(np.vstack([gradient, residuals]).T)[:width]
-    small = Compressed(triangle[:, :width], triangle[:, width], True, False)
-    return factorise_compressed(small, None, _RANK_TOLERANCE)
+        if point.is_singular or not point.offset <= self.control["tol"]:
+            return False
+        # Where the curve has gone flat in a parameter, the offset is small but the step is vast.
+        sizes = np.maximum(np.abs(point.values), magnitudes(self.parameters.start))[point.moving]
+        return bool((np.abs(point.step) <= sizes).all())
 
 
 def search(problem: Problem, start: Floats, free: Integers) -> Point:
@@ -139,13 +140,21 @@ def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple
         return
     first, limit = start[free], problem.control["maxiter"]
     lower, upper = problem.parameters.lower[free], problem.parameters.upper[free]
-    # MINPACK's Levenberg-Marquardt is the quickest, and serves if it ends within the bounds.
-    part, _, report, *_ = leastsq(
-        misfits, first, Dfun=gradient, full_output=True, col_deriv=True, maxfev=limit, factor=1
-    )
-    if ((lower <= part) & (part <= upper)).all():
-        yield whole(part), report["njev"]
-    sizes = np.where(first == 0, 1.0, np.abs(first))
+    # MINPACK's Levenberg-Marquardt is the quickest, and serves if it ends within the bounds. It is
+    # tried with bold first steps, then with cautious ones.
+    for factor in (100, 1):
+        options = {
+            "ftol": max(problem.goal**2, 1e-14),
+            "xtol": 1e-12,
+            "maxfev": limit,
+            "factor": factor,
+        }
+        part, _, report, *_ = leastsq(
+            misfits, first, Dfun=gradient, full_output=True, col_deriv=True, **options
+        )
+        if ((lower <= part) & (part <= upper)).all():
+            yield whole(part), report["njev"]
+    sizes = magnitudes(first)
     for scales in (sizes, 1.0, "jac"):
         found = least_squares(
             misfits,
@@ -168,10 +177,10 @@ def _polished(problem: Problem, point: Point, free: Integers, iterations: int) -
     """Gauss-Newton steps, which gain digits after the sum of squares has stopped falling."""
     bounds, share = (problem.parameters.lower, problem.parameters.upper), 1.0
     for _ in range(min(_MAX_POLISHING_STEPS, problem.control["maxiter"])):
-        if point.offset < min(_POLISHED, problem.control["tol"]) or share < 0.1:
+        if point.offset < min(problem.goal, problem.control["tol"]) or share < 0.1:
             break
         values = point.values.copy()
-        values[point.moving] += share * point.factors.whitener.dot(point.factors.effects)
+        values[point.moving] += share * point.step
         trial = problem.judge(np.clip(values, *bounds), free)
         if trial.offset < point.offset and trial.rss <= point.rss * (1 + 1e-8):
             point, iterations = trial, iterations + 1
