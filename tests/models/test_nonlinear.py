@@ -86,3 +86,10 @@ def test_update_puts_the_old_side_for_the_dot():
 def test_a_fit_that_does_not_converge_is_an_error(right, options):
     with pytest.raises(PolyformulaError, match=r"(did not converge|singular).*`start`"):
         nls(f"y ~ {right}", {"x": X, "y": 3 * X}, {"a": 1, "b": 3}, **options)
+
+
+def test_a_curve_that_depends_on_other_rows_refuses_new_data():
+    cars = dataset("cars")
+    fit = nls("dist ~ a * (speed^b - mean(speed^b)) + c", cars, {"a": 1, "b": 1, "c": 1})
+    with pytest.raises(PolyformulaError, match="depends on the other rows"):
+        predict(fit, cars.head(2))

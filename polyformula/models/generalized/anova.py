@@ -32,7 +32,7 @@ def sequential_deviance(fit: "GeneralizedModel", dispersion: float | None, test:
     deviances, ranks = np.array(fits).T
     columns: dict[str, Any] = {
         "Df": np.diff(ranks, prepend=np.nan),
-        "Deviance": np.maximum(0, -np.diff(deviances, prepend=np.nan)),
+        "Deviance": np.append(np.nan, np.maximum(0, -np.diff(deviances))),
         "Resid. Df": fit.observations - ranks,
         "Resid. Dev": deviances,
     }

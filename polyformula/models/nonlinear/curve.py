@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyformula.base.tables import Table
-from polyformula.base.values import Floats, computed, numbers
+from polyformula.base.values import Floats, computed, numbers, take
 from polyformula.formula.evaluate import Evaluator, Result
 from polyformula.formula.recipe import Recipe, call_at
 from polyformula.formula.scope import Scope
@@ -60,6 +60,16 @@ class Curve:
         values, count = self.recipe.replay(slots, table)
         new = dict(zip(slots, map(computed, values)))
         return [each.value if each.slot is None else new[each.slot] for each in self.inputs], count
+
+    def works_by_row(self, parameters: Floats, fitted: Floats) -> bool:
+        """Whether two rows alone get their `fitted` values, which `mean(x^b)` would prevent."""
+        if all(step.has_rule for step in self.steps):
+            return True
+        rows = np.array([len(fitted) // 3, 0])
+        inputs = [x if slot is None else take(x, rows) for x, slot in self.inputs]
+        return np.allclose(
+            self.values(parameters, inputs), fitted[rows], 1e-9, 1e-12 * fitted.std()
+        )
 
     def values(self, parameters: Floats, inputs: list[Any]) -> Floats:
         """One value a row, or one for all rows."""

@@ -200,9 +200,14 @@ class NonlinearModel(Model):
         interval = match_choice(interval, ("none", "confidence", "prediction"), "interval")
         target, curve, estimates = Target(self, newdata), self.problem.curve, self.estimates
         inputs, count = [each.value for each in curve.inputs], self.frame.count
-        if target.table is not None:
-            inputs, count = curve.inputs_for(target.table)
         with np.errstate(all="ignore"):
+            if target.table is not None:
+                if not curve.works_by_row(estimates, self.fitted_array):
+                    raise PolyformulaError(
+                        "This curve cannot be computed for new data: a part of it that holds a "
+                        "parameter depends on the other rows."
+                    )
+                inputs, count = curve.inputs_for(target.table)
             values = curve.values(estimates, inputs) + np.zeros(count)
             if interval == "none" and not se_fit:
                 return target.labelled(values)
