@@ -15,6 +15,8 @@ __all__ = ["data_frame", "head", "tail"]
 
 Column: TypeAlias = np.ndarray | ExtensionArray
 
+_HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
+
 
 def data_frame(
     *tables: Mapping[str, Any] | pd.DataFrame,
@@ -55,14 +57,27 @@ def data_frame(
     dtypes = {array.dtype for array in arrays.values()}
     if rows <= 10_000 and dtypes in ({np.dtype(float)}, {np.dtype(int)}):
         # Simulations make small frames by the thousand, and from a matrix is five times quicker.
-        matrix = np.array([*arrays.values()]).T
-        return pd.DataFrame(matrix, index, _column_labels(*arrays).view(), copy=False)
+        return matrix_frame(np.array([*arrays.values()]), index, _column_labels(*arrays).view())
     return pd.DataFrame(arrays, index=index, copy=False)
 
 
 @lru_cache(maxsize=64, typed=True)
 def _column_labels(*names: str) -> pd.Index:
     return pd.Index(names)
+
+
+def matrix_frame(columns: np.ndarray, index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """A frame around an array of columns by rows, which it takes over unchecked."""
+    if not _HAS_BLOCK_API:
+        return pd.DataFrame(columns.T, index, names, copy=False)
+    # The constructor's checks take a tenth of the time of a small fit.
+    blocks = [(columns, np.arange(len(columns)))]
+    return pd.api.internals.create_dataframe_from_blocks(blocks, index, names)
+
+
+def object_index(names: Iterable[str]) -> pd.Index:
+    """Labels as Python strings: pandas' own string type takes four times as long to make."""
+    return pd.Index(np.array(list(names), dtype=object), dtype=object, copy=False)
 
 
 def rows_from_one(count: int) -> pd.RangeIndex:

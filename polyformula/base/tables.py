@@ -1,6 +1,7 @@
 """The user's data as named columns, each converted and copied the first time that it is read."""
 
 import re
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.convert import from_python
+from polyformula.base.convert import from_python, value_of
 from polyformula.base.values import Value
 from polyformula.errors import PolyformulaError
 
@@ -21,7 +22,7 @@ _column_at = getattr(pd.DataFrame, "_get_column_array", lambda frame, place: fra
 
 
 class Table:
-    """A data frame or a dict of columns. A pickle of it holds only the columns that were read."""
+    """A dict of columns. A pickle of it holds only the columns that were read."""
 
     def __init__(self, source: Any, labels: pd.Index | None = None, rows: int | None = None):
         self._source = source
@@ -34,7 +35,10 @@ class Table:
         return tuple(map(str, self._keys()))
 
     def _keys(self) -> Any:
-        return self._source if self.rows is None else self._source.columns
+        return self._source
+
+    def detach(self) -> None:
+        """Before a table is kept: see that later edits of the user's data cannot reach it."""
 
     def expect(self, names: Iterable[str]) -> None:
         """Hear which names are about to be looked up, so that a lazy frame can run just once."""
@@ -54,16 +58,40 @@ class Table:
         return value
 
     def _fetch(self, key: Any) -> Any:
-        if self.rows is None:
-            self.labels = checked_labels(self._source[key], key, self.labels)
-            return self._source[key]
+        self.labels = checked_labels(self._source[key], key, self.labels)
+        return self._source[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._read, self.labels), {"_read": self._read}
+
+
+class PandasTable(Table):
+    def __init__(self, frame: pd.DataFrame):
+        labels = frame.index
+        super().__init__(frame, labels, len(labels))
+        self._original: weakref.ref[pd.DataFrame] | None = None
+
+    def _keys(self) -> Any:
+        return self._source.columns
+
+    def detach(self) -> None:
+        if self._original is None:
+            self._original, self._source = weakref.ref(self._source), self._source.copy(deep=False)
+
+    def column(self, name: str) -> Value | None:
+        value = super().column(name)
+        if value is None and self._original is not None:
+            # `update` may name a column that the user has added since, to the very same rows.
+            frame = self._original()
+            if frame is not None and frame.index is self.labels and name in frame.columns:
+                value = self._read[name] = value_of(frame[name], name)
+        return value
+
+    def _fetch(self, key: Any) -> Any:
         place = self._source.columns.get_loc(key)
         if not isinstance(place, int):
             raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
         return _column_at(self._source, place)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self._read, self.labels), {"_read": self._read}
 
 
 class ForeignTable(Table):
@@ -121,13 +149,10 @@ class LazyTable(ForeignTable):
         return self._collected.get_column(key)
 
 
-def as_table(data: Any, keep: bool = True) -> Table | None:
-    """`data` as a Table, or None if it is no kind of table.
-
-    If the table is to be kept, later edits of `data` must not reach it.
-    """
+def as_table(data: Any) -> Table | None:
+    """`data` as a Table, or None if it is no kind of table."""
     if isinstance(data, pd.DataFrame):
-        return Table(data.copy(deep=False) if keep else data, data.index, len(data.index))
+        return PandasTable(data)
     if isinstance(data, Table):
         return data
     if isinstance(data, Mapping):
@@ -161,8 +186,8 @@ def _other_library() -> Iterator[None]:
         raise PolyformulaError(f"The data cannot be read: {error}") from error
 
 
-def required_table(data: Any, argument: str, keep: bool = True) -> Table:
-    table = as_table(data, keep)
+def required_table(data: Any, argument: str) -> Table:
+    table = as_table(data)
     if table is None:
         raise PolyformulaError(
             f"`{argument}` must be a data frame or a dict of columns, not {type(data).__name__}."

@@ -68,7 +68,7 @@ def cv_glm(
         raise PolyformulaError("cv_glm() takes the data, and then a model from glm().")
     if not (cost is None or callable(cost)):
         raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")
-    columns = _columns_read(glmfit, required_table(data, "data", keep=False))
+    columns = _columns_read(glmfit, required_table(data, "data"))
     count, whole = glmfit.frame.count, _refitted(glmfit, columns, slice(None))
     if not np.array_equal(whole.response, glmfit.response):
         raise PolyformulaError("`data` is not the data of the fit, or its rows have another order.")

@@ -39,7 +39,7 @@ def slopes(
     2 300   0.0392    0.0264  -0.0148    0.0932
     """
     surface = Surface(required_model(fit, "slopes"), type)
-    is_table = isinstance(at, Mapping) or (at is not None and as_table(at, keep=False) is not None)
+    is_table = isinstance(at, Mapping) or (at is not None and as_table(at) is not None)
     given = surface.given(at) if is_table else {}
     name = surface.variable(variable, given)
     if at is not None and not is_table:

@@ -94,7 +94,7 @@ class Surface:
     def given(self, at: Any) -> Points:
         """A frame's rows, or every combination of a dict's values."""
         points: Points = {}
-        table = required_table(at, "at", keep=False)
+        table = required_table(at, "at")
         for name in table.names:
             if name in self.columns:
                 column: Any = {name: table.column(name)}

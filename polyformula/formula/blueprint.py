@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from polyformula.base.coercion import without_unused
+from polyformula.base.frames import object_index
 from polyformula.base.tables import Table
 from polyformula.base.values import Basis, Factor, Floats, Logical, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError, suggestion, warn
@@ -46,18 +48,21 @@ class Blueprint:
     layout: Layout
     working: WorkingBasis | None = None
     curved_ranges: list[tuple[Read, float, float]] | None = None  # found at the first prediction
+    _names: pd.Index | None = None
 
     @cached_property
     def names(self) -> list[str]:
         """The names of the columns."""
-        names = []
-        for term in self.layout.terms:
-            choices = [
-                [self.terms.variable_labels[v] + end for end in self.codings[v].suffixes(full)]
-                for v, full, _ in reversed(term.parts)
-            ]
-            names += [":".join(each[::-1]) or "(Intercept)" for each in itertools.product(*choices)]
-        return names
+        return self.name_index().tolist()
+
+    def name_index(self) -> pd.Index:
+        if self._names is None:
+            codings = tuple(self.codings.items())
+            # Names with levels in them are the user's data, which no cache may keep.
+            has_levels = FactorCoding in map(type, self.codings.values())
+            make = _column_names if has_levels else _shared_column_names
+            self._names = make(self.terms, self.layout, codings)
+        return self._names
 
     def design(self, inputs: Inputs) -> Design:
         return Design(self.layout, self.matrix_of, self.working, inputs)
@@ -111,6 +116,20 @@ class Blueprint:
         if learn_numeric(value, id).shape.width != coding.shape.width:
             raise error_at(node, f"{label} had {coding.shape.width} columns in the fit.")
         return atom_arrays(value)
+
+
+def _column_names(terms: Terms, layout: Layout, pairs: tuple[tuple[int, Coding], ...]) -> pd.Index:
+    names, codings = [], dict(pairs)
+    for term in layout.terms:
+        choices = [
+            [terms.variable_labels[v] + end for end in codings[v].suffixes(full)]
+            for v, full, _ in reversed(term.parts)
+        ]
+        names += [":".join(each[::-1]) or "(Intercept)" for each in itertools.product(*choices)]
+    return object_index(names)
+
+
+_shared_column_names = lru_cache(maxsize=256)(_column_names)
 
 
 def learn(

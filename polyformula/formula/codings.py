@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -49,8 +49,7 @@ class FactorCoding:
         return codes
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class NumericCoding:
+class NumericCoding(NamedTuple):
     kind: str
     shape: Shape
     names: tuple[str, ...] | None

@@ -49,8 +49,11 @@ class Scope:
         self._labels: pd.Index | None = earlier._labels if earlier else None
 
     def close(self) -> None:
-        """Let go of the caller."""
+        """Let go of the caller, and of the caller's frames."""
         self._outside = None
+        for kept in (self.table, *self.captured.values()):
+            if isinstance(kept, Table):
+                kept.detach()
 
     @property
     def labels(self) -> pd.Index | None:

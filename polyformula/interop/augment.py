@@ -70,7 +70,7 @@ def augment(
     rows = as_pandas(newdata, "newdata")
     added = _predicted(fit, rows, settings)
     if isinstance(fit, LinearModel):
-        response = new_response(fit, required_table(rows, "newdata", keep=False))
+        response = new_response(fit, required_table(rows, "newdata"))
         if response is not None:
             added[".resid"] = response - added[".fitted"]
     return _joined(rows, added)
@@ -87,7 +87,7 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
 def as_pandas(data: Any, argument: str) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
-    table = required_table(data, argument, keep=False)
+    table = required_table(data, argument)
     table.expect(table.names)
     columns = {name: to_python(table.column(name)) for name in table.names}
     count = max(map(len, columns.values()), default=0)

@@ -42,7 +42,7 @@ def model_matrix(
     elif data is None:
         blueprint, design, labels = object.blueprint, object.design, object.frame.labels
     else:
-        blueprint, table = object.blueprint, required_table(data, "data", keep=False)
+        blueprint, table = object.blueprint, required_table(data, "data")
         design, _, missing = blueprint.new_rows(table)
         labels = row_labels(table.labels, design.count)
     values = blueprint.as_written().design(design.inputs).matrix()

@@ -2,13 +2,13 @@
 
 import math
 from abc import abstractmethod
-from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Factor, Floats
+from polyformula.base.frames import matrix_frame, object_index
+from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 from polyformula.formula.blueprint import Blueprint
 from polyformula.formula.codings import FactorCoding
@@ -126,13 +126,7 @@ class Model(Components):
         return residuals * np.sqrt(weights)
 
     def name_index(self) -> pd.Index:
-        return self._name_index.view()
-
-    @cached_property
-    def _name_index(self) -> pd.Index:
-        # Names with levels in them are the user's data, which no cache may keep.
-        has_levels = Factor in map(type, self.frame.values)
-        return (_index_of if has_levels else _shared_index_of)(tuple(self.names))
+        return object_index(self.names)
 
     @property
     def coefficients(self) -> pd.Series:
@@ -182,9 +176,9 @@ class Model(Components):
         return self.interval_table(bounds[self.places_of(parm)], parm, level)
 
     def interval_table(self, bounds: Floats, parm: Any, level: float) -> pd.DataFrame:
-        names = self.name_index() if parm is None else self._name_index.take(self.places_of(parm))
-        headers = pd.Index(percent_labels([(1 - level) / 2, (1 + level) / 2]), dtype=object)
-        return pd.DataFrame(bounds, names, headers, copy=False)
+        names = self.name_index() if parm is None else self.name_index().take(self.places_of(parm))
+        headers = object_index(percent_labels([(1 - level) / 2, (1 + level) / 2]))
+        return matrix_frame(bounds.T, names, headers)
 
     def places_of(self, parm: Any) -> list[int]:
         """Where the coefficients stand that `parm` gives by name, or by number from 1."""
@@ -205,6 +199,9 @@ class DesignModel(Model):
     @property
     def names(self) -> list[str]:
         return self.blueprint.names
+
+    def name_index(self) -> pd.Index:
+        return self.blueprint.name_index().view()
 
     @property
     def assign(self) -> Any:
@@ -242,14 +239,6 @@ class DesignModel(Model):
     @abstractmethod
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
         """The AIC that `extractAIC` and `step` use."""
-
-
-def _index_of(names: tuple[str, ...]) -> pd.Index:
-    # pandas' string type would take a quarter of the time of a small fit.
-    return pd.Index(np.array(names, dtype=object), dtype=object, copy=False)
-
-
-_shared_index_of = lru_cache(maxsize=256)(_index_of)
 
 
 def places_among(names: Any, wanted: Any, what: str) -> list[int]:

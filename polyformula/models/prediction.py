@@ -56,7 +56,7 @@ class Target:
 
     def __init__(self, fit: Model, newdata: Any):
         self.fit = fit
-        self.table = None if newdata is None else required_table(newdata, "newdata", keep=False)
+        self.table = None if newdata is None else required_table(newdata, "newdata")
 
     def labelled(self, values: Floats, columns: Any = None) -> Any:
         if self.table is None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from polyformula.base.frames import matrix_frame
 from polyformula.base.values import Floats
 from polyformula.models.components import Components
 from polyformula.models.distributions import two_sided_p, undefined_as_nan
@@ -54,7 +55,7 @@ class ModelSummary(Components):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The table, without the rows of aliased coefficients."""
-        return pd.DataFrame(self._tests().T, self._kept_names(), self._headers.view(), copy=False)
+        return matrix_frame(self._tests(), self._kept_names(), self._headers.view())
 
     @property
     def cov_unscaled(self) -> pd.DataFrame:

@@ -5,7 +5,7 @@ number. It is kept only when its own factor shows that little was lost.
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -56,17 +56,13 @@ def _upper_mask(height: int, width: int) -> Floats:
 
 def _by_reflections(rows: Rows, response: Floats, weights: Floats | None) -> Compressed:
     width = rows.width
-    triangle = np.empty((0, width + 1))
+    triangle: Any = None
     for block in rows.blocks(dense=True):
-        done = len(triangle)
-        stacked = np.empty((width + 1, done + block.dense.shape[1]))
-        if done:
-            stacked[:, :done] = triangle.T
-        stacked[:width, done:] = block.dense
-        stacked[width, done:] = response[block.rows]
+        stacked = np.concatenate((block.dense, response[None, block.rows]))
         if weights is not None:
-            stacked[:, done:] *= np.sqrt(weights[block.rows])
-        triangle = triangle_of(stacked.T)
+            stacked *= np.sqrt(weights[block.rows])
+        own = triangle_of(stacked.T)
+        triangle = own if triangle is None else triangle_of(np.concatenate((triangle, own)))
     return Compressed(triangle[:width, :width], triangle[:width, width], True, False)
 
 

@@ -81,7 +81,7 @@ def factorise_columns(columns: Floats, response: Floats, tolerance: float) -> Fa
 def factorise_compressed(
     small: Compressed, change: BasisChange | None, tolerance: float = TOLERANCE
 ) -> Factorisation:
-    norms = np.hypot.reduce(small.columns, 0, initial=0)
+    norms = np.hypot.reduce(small.columns)
     columns, floors = small.columns, tolerance * norms
     noise = None if change is None else change.noise(norms)
     mixing = None

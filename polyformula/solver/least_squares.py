@@ -54,7 +54,7 @@ def solve(
 def solution_from(
     factors: Factorisation, working: Floats, residuals: Floats, rss: float
 ) -> Solution:
-    spreads = np.hypot.reduce(factors.root, axis=1, initial=0)
+    spreads = np.hypot.reduce(factors.root, 1)
     return Solution(factors, working, factors.root.dot(factors.effects), spreads, residuals, rss)
 
 

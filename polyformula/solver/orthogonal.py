@@ -30,13 +30,15 @@ class Recurrence:
     def values(self, x: Floats, first: float = 1.0) -> Floats:
         """`first` times p[1], p[2] and so on at x, one a row."""
         out = np.empty((len(self.scales), len(x)))
-        centred, before, current = x - self.centre, None, None
-        for k, (row, shift, scale) in enumerate(zip(out, self.shifts, self.scales)):
-            np.subtract(centred, shift, out=row)
-            if current is not None:
-                row *= current
-                row -= self.scales[k - 1] * (first if before is None else before)
-            row *= 1 / scale if k else first / scale
+        centred, shift = x - self.centre, self.shifts[0]
+        current = np.multiply(centred - shift if shift else centred, first / self.scales[0], out[0])
+        before: Floats | float = first
+        for k in range(1, len(out)):
+            row, shift, scale = out[k], self.shifts[k], self.scales[k]
+            np.subtract(centred, shift, row)
+            row *= current
+            row -= self.scales[k - 1] * before
+            row *= 1 / scale
             before, current = current, row
         return out
 
@@ -84,15 +86,19 @@ def _stieltjes(x: Floats, degree: int) -> Recurrence:
             shift = float(following.dot(current)) / count
             following -= shift * current + scales[-1] * before
         else:
-            shift = float(np.add.reduce(centred)) / count
-            following = centred - shift
-        scale = math.sqrt(following.dot(following) / count)
+            # Far from zero, the mean is rounded too coarsely to centre by.
+            shift = (
+                float(np.add.reduce(centred)) / count if abs(centre) > 50 * abs(centred[0]) else 0.0
+            )
+            following = centred - shift if shift else centred
+        scale = math.sqrt(float(following.dot(following)) / count)
         if not negligible < scale < math.inf:
             break
         negligible = max(negligible, 1e-7 * scale) if k == 0 else negligible
         shifts.append(shift)
         scales.append(scale)
-        before, current = current, following / scale
+        if k + 1 < degree:
+            before, current = current, following / scale
     # Normalising what is only rounding would make a column of noise. Any other polynomials of the
     # right degrees serve instead: they are aliased, and at an ordinary size.
     missing = degree - len(scales)

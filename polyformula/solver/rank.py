@@ -50,7 +50,7 @@ def _sweep(columns: Floats, response: Floats, floors: Floats) -> Selection:
     kept: list[int] = []
     while len(kept) < len(work):
         rest = work[len(kept) :]
-        pending = pending[np.hypot.reduce(rest[:, pending], axis=0, initial=0) > floors[pending]]
+        pending = pending[np.hypot.reduce(rest[:, pending]) > floors[pending]]
         if not len(pending):
             break
         panel = pending[: min(_PANEL, len(rest))]

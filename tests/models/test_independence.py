@@ -63,6 +63,16 @@ def test_a_fit_lets_go_of_its_caller():
     assert marker() is None and data() is None and nobs(fit) == 50
 
 
+def test_update_finds_a_column_added_to_the_same_rows():
+    cars = dataset("cars")
+    fit, other = lm("dist ~ speed", data=cars), lm("dist ~ speed", data=cars)
+    cars["square"] = cars["speed"] ** 2
+    assert deviance(update(fit, ". ~ . + square")) == deviance(lm("dist ~ speed + square", cars))
+    cars.index = cars.index[::-1]
+    with pytest.raises(PolyformulaError, match="square"):
+        update(other, ". ~ . + square")
+
+
 def test_a_pickle_holds_no_unused_column():
     data = dataset("cars").assign(note="confidential")
     stored = pickle.dumps(lm("dist ~ speed", data=data))

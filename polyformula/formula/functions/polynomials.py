@@ -120,17 +120,16 @@ def _exponents(count: int, degree: int) -> tuple[tuple[tuple[int, ...], ...], tu
 
 
 def _learn(x: Floats, degree: int) -> Recurrence:
-    low, high = (x[x.argmin()], x[x.argmax()]) if len(x) else (0.0, 0.0)
-    if math.isnan(low):
+    recurrence = exact_recurrence(x, degree) if degree < len(x) else None
+    if recurrence and recurrence.supported == degree and _is_stable(recurrence, x):
+        return recurrence
+    if np.isnan(x).any():
         raise PolyformulaError(
             "An orthogonal poly() cannot be built on missing values. Drop those rows from the "
             "data first, or use raw = TRUE."
         )
-    if not math.isfinite(high - low):
+    if np.isinf(x).any():
         raise PolyformulaError("poly() cannot be built on infinite values.")
-    recurrence = exact_recurrence(x, degree) if degree < len(x) else None
-    if recurrence and recurrence.supported == degree and _is_stable(recurrence, x):
-        return recurrence
     distinct = len(np.unique(x))
     if degree >= distinct:
         raise PolyformulaError(

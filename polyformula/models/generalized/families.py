@@ -8,7 +8,7 @@ import pandas as pd
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.models.generalized.links import LINKS, link_named
+from polyformula.models.generalized.links import LINKS, PROBABILITY_LINKS, link_named
 from polyformula.text.report import Report
 
 __all__ = ["Gamma", "binomial", "gaussian", "poisson", "quasibinomial", "quasipoisson"]
@@ -57,13 +57,13 @@ class Family(Report):
         return link_named(self.link).slope(eta)
 
     def variance(self, mu: Any) -> Any:
-        return self.statsmodels.variance(mu)
+        return mu * (1 - mu) if self.distribution == "binomial" else self.statsmodels.variance(mu)
 
     def allows(self, eta: Floats, mu: Floats) -> bool:
         """Whether these are possible values of the linear predictor and of the mean."""
         if self.link == "sqrt" and not eta.min() > 0:
             return False
-        if self.distribution == "gaussian":
+        if self.distribution == "gaussian" or self.link in PROBABILITY_LINKS:
             return True
         return bool(mu.min() > 0 and (self.distribution != "binomial" or mu.max() < 1))
 

@@ -13,7 +13,8 @@ from scipy import special
 from polyformula.base.values import Floats
 
 EPSILON = sys.float_info.epsilon
-LINKS = ("logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse")
+PROBABILITY_LINKS = ("logit", "probit", "cloglog", "cauchit")  # their means lie between 0 and 1
+LINKS = (*PROBABILITY_LINKS, "identity", "log", "sqrt", "inverse")
 
 # statsmodels' defaults go through scipy.stats, where one call takes as long as a small fit.
 _NORMAL = SimpleNamespace(
@@ -73,4 +74,6 @@ def _inside(probabilities: Floats) -> Floats:
 def _saturated(eta: Floats) -> Floats:
     """Beyond log odds of 30, R takes the probability to be one rounding away from 0 or 1."""
     far = np.abs(eta) > 30
-    return np.where(far, np.copysign(math.log(EPSILON), eta), eta) if far.any() else eta
+    if not np.count_nonzero(far):
+        return eta
+    return np.where(far, np.copysign(math.log(EPSILON), eta), eta)

@@ -41,10 +41,20 @@ class Outcomes:
         return max(deviance, 0.0) if math.isfinite(deviance) else 0.0
 
     def deviance(self, means: Any) -> float:
+        if self.family.distribution == "binomial":
+            return 2 * float(self._binomial_divergences(means).sum())
         return float(self.family.statsmodels.deviance(self.values, means, self._weights_or_one))
 
     def deviance_residuals(self, means: Floats) -> Floats:
+        if self.family.distribution == "binomial":
+            squares = 2 * np.maximum(self._binomial_divergences(means), 0)
+            return np.copysign(np.sqrt(squares), self.values - means)
         return self.family.statsmodels.resid_dev(self.values, means, self._weights_or_one)
+
+    def _binomial_divergences(self, means: Any) -> Floats:
+        # statsmodels clips its binomial deviance and variance, which is slow on small fits.
+        y = self.values
+        return self.weighted(special.rel_entr(y, means) + special.rel_entr(1 - y, 1 - means))
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights

@@ -9,10 +9,9 @@ where the step is nil. Under separation it must use up the whole working residua
 import numpy as np
 
 from polyformula.base.values import Floats
+from polyformula.models.generalized.links import PROBABILITY_LINKS
 from polyformula.models.generalized.scoring import Problem, Scored
 from polyformula.solver.rows import multiply, residuals_and_gradient
-
-_UNBOUNDED_ABOVE = ("logit", "probit", "cloglog", "cauchit")
 
 
 def diverging_columns(problem: Problem, scored: Scored, residuals: Floats) -> list[int]:
@@ -20,7 +19,7 @@ def diverging_columns(problem: Problem, scored: Scored, residuals: Floats) -> li
     rows, y, family = problem.rows, problem.outcomes.values, problem.outcomes.family
     if family.distribution not in ("binomial", "poisson"):
         return []
-    if family.link not in ("log", *_UNBOUNDED_ABOVE):
+    if family.link not in ("log", *PROBABILITY_LINKS):
         return []
     at_end = y == 0 if family.link == "log" else (y == 0) | (y == 1)
     at_end &= scored.weights > 0

@@ -78,14 +78,16 @@ class Curve:
     def gradient(self, parameters: Floats, inputs: list[Any], count: int) -> Floats:
         """The derivatives, parameters by rows."""
         values = self._trace(parameters, inputs)
-        sizes = _DIFFERENCE * magnitudes(parameters)
         slopes = list(self._first_slopes)
         for step, value in zip(self.steps, values[len(slopes) :]):
-            arguments, theirs = zip(*[(values[k], slopes[k]) for k in step.arguments])
+            arguments = [values[k] for k in step.arguments]
+            theirs = [slopes[k] for k in step.arguments]
             if step.has_rule:
                 slopes.append(_by_rule(step.node, value, arguments, theirs))
             elif isinstance(value, np.ndarray):
-                slopes.append(self._by_differences(step.node, arguments, theirs, sizes))
+                slopes.append(
+                    self._by_differences(step.node, arguments, theirs, _shifts(parameters))
+                )
             else:  # a comparison, which is flat wherever it has a slope
                 slopes.append({})
         gradient = np.zeros((len(parameters), count))
@@ -94,7 +96,7 @@ class Curve:
         if math.isfinite(gradient.sum()):
             return gradient
         # The rules meet 0 * Inf where the curve is smooth, as in x^b at x = 0.
-        for slope, shift in zip(gradient, np.diag(sizes)):
+        for slope, shift in zip(gradient, np.diag(_shifts(parameters))):
             if not np.isfinite(slope).all():
                 up, down = (self.values(parameters + move, inputs) for move in (shift, -shift))
                 slope[:] = np.where(np.isfinite(slope), slope, (up - down) / (2 * shift.sum()))
@@ -181,6 +183,10 @@ def compile_curve(
 def magnitudes(parameters: Floats) -> Floats:
     """The scale of each parameter: its size or, at zero, 1."""
     return np.abs(parameters) + (parameters == 0)
+
+
+def _shifts(parameters: Floats) -> Floats:
+    return _DIFFERENCE * magnitudes(parameters)
 
 
 def _by_rule(node: Call, value: Floats, arguments: Any, slopes: Any) -> dict[int, Floats]:

@@ -122,8 +122,8 @@ class NonlinearModel(Model):
     def _adopt(self, point: Point) -> None:
         problem, values, factors = self.problem, point.values, point.factors
         residuals = self.response - problem.fitted(values)
-        held = np.setdiff1d(np.arange(len(values)), point.moving, assume_unique=True)
-        if len(held):
+        held = sorted({*range(len(values))} - {*point.moving.tolist()})
+        if held:
             factors = factorise_columns(problem.gradient(values), residuals, RANK_TOLERANCE)
         if factors.rank < len(values):
             name = self.names[np.setdiff1d(np.arange(len(values)), factors.kept)[0]]
@@ -139,7 +139,7 @@ class NonlinearModel(Model):
         self.solution = solution_from(factors, values, residuals, point.rss)
         self.solution.coefficients = values
         self.deviance, self.iterations, self.tolerance = point.rss, point.iterations, point.offset
-        if len(held):
+        if held:
             warn(
                 f"The estimate of {', '.join(self.names[k] for k in held)} is at a bound, for "
                 "which the standard errors and tests do not allow."

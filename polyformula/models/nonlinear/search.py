@@ -133,7 +133,7 @@ def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple
         return problem.misfits(whole(part))
 
     def gradient(part: Floats) -> Floats:
-        return problem.gradient(whole(part))[free]
+        return problem.gradient(whole(part)).take(free, axis=0)
 
     if not len(free):
         yield start, 0
