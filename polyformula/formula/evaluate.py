@@ -88,7 +88,7 @@ class Evaluator:
         if node.name in RESERVED:
             return Result(RESERVED[node.name])
         table = self.scope.table
-        value = table and call_at(node, table.column, (node.name,), {})
+        value = None if table is None else call_at(node, table.column, (node.name,), {})
         if value is not None:
             return self._variable(node.name, node, value, table)
         value = call_at(node, self.scope.variable, (node.name,), {})

@@ -68,7 +68,7 @@ def learn_working_basis(
     matrix = np.bincount(sources * layout.width + targets, values, layout.width**2)
     noise = np.array(sensitivities)[lowering.slopes[links]] * (_DATA_PRECISION * abs(weights))
     change = BasisChange(
-        matrix.reshape(layout.width, layout.width),  # type: ignore[arg-type]
+        matrix.reshape(layout.width, layout.width),
         lowering.column_degrees,
         lowering.is_triangular,
         (sources, targets, noise),

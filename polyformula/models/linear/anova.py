@@ -17,7 +17,7 @@ def sequential_sums(fit: DesignModel) -> tuple[list[str], Floats, Floats]:
     df = np.bincount(owners, minlength=count)[1:]
     sums = np.bincount(owners, factors.effects**2, count)[1:]
     present = np.flatnonzero(df)
-    return [fit.terms.labels[k] for k in present], df[present], sums[present]  # type: ignore[return-value]
+    return [fit.terms.labels[k] for k in present], df[present], sums[present]
 
 
 def sequential_anova(fit: DesignModel) -> AnovaTable:
