@@ -1,0 +1,230 @@
+# The public names. Each loads on first use.
+from .base.correlation import cor
+from .base.datasets.catalog import dataset
+from .base.factors import cut, factor, gl, interaction, levels, ordered, relevel
+from .base.files.r_data import load, readRDS
+from .base.files.reading import read_csv
+from .base.frames import data_frame, head, tail
+from .base.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
+from .base.random.sampling import sample
+from .base.random.stream import RNGkind, set_seed
+from .base.smoothing import lowess
+from .base.vectors import quantile, rep, seq
+from .curves.cv_glm import cv_glm
+from .curves.degree import select_degree
+from .curves.equation import equation
+from .curves.linest import linest
+from .curves.normal_equations import normal_equations
+from .curves.slopes import slopes
+from .curves.subsets import all_subsets, eliminate
+from .curves.turning import turning_points
+from .errors import PolyformulaError, PolyformulaWarning
+from .formula.bases import bs, ns, poly, polym, scale
+from .formula.contrast_tables import (
+    contr_helmert,
+    contr_poly,
+    contr_SAS,
+    contr_sum,
+    contr_treatment,
+    contrasts,
+)
+from .formula.missing import na_exclude, na_fail, na_omit
+from .inference.aov import aov
+from .inference.association import cor_test
+from .inference.coefficient_tests import coeftest
+from .inference.collinearity import alias, vif
+from .inference.deletion import covratio, dfbeta, dfbetas, dffits, influence_measures, outlierTest
+from .inference.functional_form import boxcox, resettest
+from .inference.heteroscedasticity import bptest, leveneTest, ncvTest
+from .inference.hypotheses import linearHypothesis
+from .inference.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .inference.means import t_test
+from .inference.normality import shapiro_test
+from .inference.partial_anova import Anova
+from .inference.sandwiches import NeweyWest, vcovCL, vcovHC
+from .inference.serial_correlation import bgtest, dwtest
+from .inference.single_terms import add1, drop1
+from .inference.stepwise import step
+from .inference.tukey import TukeyHSD
+from .interop.augment import augment
+from .interop.model_table import model_table
+from .interop.plotnine import lm_smoother
+from .interop.tidy import glance, tidy
+from .models.generalized.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from .models.generalized.glm import confint_default, glm
+from .models.generalized.scoring import glm_control
+from .models.likelihood import AIC, BIC, extractAIC, logLik
+from .models.linear.fit import lm
+from .models.matrices import model_frame, model_matrix
+from .models.nonlinear.fit import nls
+from .models.nonlinear.search import nls_control
+from .models.update import update
+from .models.verbs import (
+    anova,
+    coef,
+    coefficients,
+    confint,
+    deviance,
+    df_residual,
+    fitted,
+    fitted_values,
+    formula,
+    nobs,
+    predict,
+    resid,
+    residuals,
+    sigma,
+    summary,
+    vcov,
+)
+from .options import options
+from .plots.additions import abline, lines, points
+from .plots.dispatch import plot
+from .plots.fitted import plot_fit
+from .plots.quantiles import qqline, qqnorm
+from .text.printing import rprint
+
+__all__ = [
+    "AIC",
+    "Anova",
+    "BIC",
+    "Gamma",
+    "NeweyWest",
+    "PolyformulaError",
+    "PolyformulaWarning",
+    "RNGkind",
+    "TukeyHSD",
+    "abline",
+    "add1",
+    "alias",
+    "all_subsets",
+    "anova",
+    "aov",
+    "augment",
+    "bgtest",
+    "binomial",
+    "boxcox",
+    "bptest",
+    "bs",
+    "coef",
+    "coefficients",
+    "coeftest",
+    "confint",
+    "confint_default",
+    "contr_SAS",
+    "contr_helmert",
+    "contr_poly",
+    "contr_sum",
+    "contr_treatment",
+    "contrasts",
+    "cooks_distance",
+    "cor",
+    "cor_test",
+    "covratio",
+    "cut",
+    "cv_glm",
+    "data_frame",
+    "dataset",
+    "deviance",
+    "df_residual",
+    "dfbeta",
+    "dfbetas",
+    "dffits",
+    "drop1",
+    "dwtest",
+    "eliminate",
+    "equation",
+    "extractAIC",
+    "factor",
+    "fitted",
+    "fitted_values",
+    "formula",
+    "gaussian",
+    "gl",
+    "glance",
+    "glm",
+    "glm_control",
+    "hatvalues",
+    "head",
+    "influence_measures",
+    "interaction",
+    "levels",
+    "leveneTest",
+    "linearHypothesis",
+    "lines",
+    "linest",
+    "lm",
+    "lm_smoother",
+    "load",
+    "logLik",
+    "lowess",
+    "model_frame",
+    "model_matrix",
+    "model_table",
+    "na_exclude",
+    "na_fail",
+    "na_omit",
+    "ncvTest",
+    "nls",
+    "nls_control",
+    "nobs",
+    "normal_equations",
+    "ns",
+    "options",
+    "ordered",
+    "outlierTest",
+    "plot",
+    "plot_fit",
+    "points",
+    "poisson",
+    "poly",
+    "polym",
+    "predict",
+    "qqline",
+    "qqnorm",
+    "quantile",
+    "quasibinomial",
+    "quasipoisson",
+    "rbinom",
+    "readRDS",
+    "read_csv",
+    "relevel",
+    "rep",
+    "resettest",
+    "resid",
+    "residuals",
+    "rexp",
+    "rlnorm",
+    "rnorm",
+    "rpois",
+    "rprint",
+    "rstandard",
+    "rstudent",
+    "runif",
+    "sample",
+    "scale",
+    "select_degree",
+    "seq",
+    "set_seed",
+    "shapiro_test",
+    "sigma",
+    "slopes",
+    "step",
+    "summary",
+    "t_test",
+    "tail",
+    "tidy",
+    "turning_points",
+    "update",
+    "vcov",
+    "vcovCL",
+    "vcovHC",
+    "vif",
+]
