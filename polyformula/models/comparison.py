@@ -11,7 +11,7 @@ from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.models.distributions import chisq_p, f_p, undefined_as_nan
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.specification import wrapped
-from polyformula.solver.rows import multiply, residuals_and_gradient, weighted_squares
+from polyformula.solver.rows import inner, multiply, residuals_and_gradient, weighted_squares
 from polyformula.text.anova_table import AnovaTable
 
 _QUICK_PROOF_FROM_ROWS = 5000
@@ -139,6 +139,6 @@ def _residuals_show_nesting(small: DesignModel, large: DesignModel) -> bool:
     if large.solving_weights is not large.frame.weights or not small.deviance > large.deviance > 0:
         return False
     residuals, weights = large.solution.residuals, large.frame.weights
-    shared = small.solution.residuals @ (residuals if weights is None else residuals * weights)
+    shared = inner(small.solution.residuals, residuals if weights is None else residuals * weights)
     size = math.sqrt(large.deviance * (small.deviance - large.deviance))
     return bool(abs(shared - large.deviance) < 1e-9 * size)

@@ -9,7 +9,7 @@ from scipy.linalg import lu
 
 from polyformula.solver.compress import Compressed, compress, triangle_of
 from polyformula.solver.rank import Selection, select_columns
-from polyformula.solver.rows import BasisChange, Floats, Integers, Rows
+from polyformula.solver.rows import BasisChange, Floats, Integers, Rows, inner
 
 TOLERANCE = 1e-7
 
@@ -41,7 +41,7 @@ class Factorisation:
     def inflation(self) -> float:
         """The sum of the variance inflation factors of W: about its squared condition number."""
         scaled = (self.whitener.T * self.norms).ravel("K")
-        return float(scaled.dot(scaled))
+        return inner(scaled, scaled)
 
     def basis_of(self, columns: Sequence[int] | Integers) -> Floats:
         """A matrix B such that W @ B is well conditioned, and spans these columns of X."""

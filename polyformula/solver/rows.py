@@ -19,9 +19,11 @@ from polyformula.solver.double_double import DoubleDouble
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 
-# Long enough to hide Python's overhead; short enough to stay in cache, and for BLAS to use one
-# thread, since waking others for so little work can take ten times as long on a busy machine.
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 16384  # long enough to hide Python's overhead, short enough to stay in cache
+
+# OpenBLAS shares a longer dot product among threads. They gain nothing on so little work, take ten
+# times as long on a busy machine, and spin on afterwards in the way of SciPy's own OpenBLAS.
+_LONGEST_BLAS_DOT = 10_000
 
 
 class Block(NamedTuple):
@@ -101,7 +103,7 @@ def gram_of(columns: Floats) -> Floats:
         return columns @ columns.T
     gram = np.empty((width, width))  # BLAS's matrix product is slow on so few
     for k in range(width):
-        gram[k, k:] = gram[k:, k] = columns[k:].dot(columns[k])
+        gram[k, k:] = gram[k:, k] = _transposed_product(columns[k:], None, columns[k])
     return gram
 
 
@@ -139,7 +141,13 @@ def squared_lengths(rows: Rows, matrix: Floats) -> Floats:
 
 
 def weighted_squares(values: Floats, weights: Floats | None) -> float:
-    return float(values.dot(values if weights is None else values * weights))
+    return inner(values, values if weights is None else values * weights)
+
+
+def inner(first: Floats, second: Floats) -> float:
+    if len(first) <= _LONGEST_BLAS_DOT:
+        return float(first.dot(second))
+    return float(np.einsum("i,i", first, second))
 
 
 def _product(block: Block, vector: Floats, out: Floats) -> Floats:
@@ -151,5 +159,5 @@ def _product(block: Block, vector: Floats, out: Floats) -> Floats:
 
 
 def _transposed_product(dense: Floats, cells: Any, vector: Floats) -> Floats:
-    product = dense.dot(vector)
+    product = np.array([inner(dense[0], vector)]) if len(dense) == 1 else dense.dot(vector)
     return product if cells is None else np.concatenate([product, vector @ cells])
