@@ -1,6 +1,7 @@
 """Formulas made from other formulas, spelt as R spells them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from polyformula.errors import warn
 from polyformula.formula.algebra import Expansion
@@ -15,6 +16,14 @@ def update_formula(old: Call, new: Call) -> Call:
 
     Any dot in `old` must be written out already, as in `Terms.formula`.
     """
+    updated, messages = _updated(old, new, old.span, new.span)
+    for message in messages:
+        warn(message)
+    return updated
+
+
+@lru_cache(maxsize=256)
+def _updated(old: Call, new: Call, *typed_as: object) -> tuple[Call, list[str]]:
     old_response, old_right = sides(old)
     response, right = sides(new)
     if response is None:
@@ -27,16 +36,11 @@ def update_formula(old: Call, new: Call) -> Call:
     after = Expansion(response, replace_dot(right, old_right), None, lax_offsets=True)
     # Simplifying removes the evidence, so the fit that follows could not give these warnings.
     known = set(before.cautions)
-    for caution in dict.fromkeys(after.cautions):
-        if caution not in known:
-            warn(caution.message)
+    messages = [c.message for c in dict.fromkeys(after.cautions) if c not in known]
     variables = [_as_labelled(variable) for variable in after.variables]
-    return formula_from(
-        response,
-        [[variables[index] for index in term] for term in after.terms],
-        after.intercept,
-        [variables[index] for index in after.offsets],
-    )
+    terms = [[variables[index] for index in term] for term in after.terms]
+    offsets = [variables[index] for index in after.offsets]
+    return formula_from(response, terms, after.intercept, offsets), messages
 
 
 def formula_from(

@@ -78,9 +78,13 @@ def _by_gram(
     scales = np.where(norms > 0, norms, 1.0)
     scaled = gram / scales / scales[:, None]
 
-    factor, failed = lapack.dpotrf(scaled)
     rank, order = rows.width, np.arange(rows.width)
-    is_triangular = not failed and factor.diagonal().min() ** 2 > _NEGLIGIBLE_PIVOT
+    try:
+        # NumPy's, like the products: SciPy's threads would wait for NumPy's to stop spinning.
+        factor = np.linalg.cholesky(scaled).T
+        is_triangular = factor.diagonal().min() ** 2 > _NEGLIGIBLE_PIVOT
+    except np.linalg.LinAlgError:
+        is_triangular = False
     if not is_triangular:
         factor, pivots, rank, _ = lapack.dpstrf(scaled, tol=_NEGLIGIBLE_PIVOT)
         factor, order = np.triu(factor[:rank]), pivots - 1
