@@ -9,7 +9,7 @@ import pandas as pd
 from polyformula.base.tables import Table, as_table
 from polyformula.base.values import numbers
 from polyformula.curves.surface import Surface, crossed, tabulated
-from polyformula.errors import warn
+from polyformula.errors import refuse_unknown, warn
 from polyformula.formula.extrapolation import warn_if_far
 from polyformula.models.model import DesignModel, Model, required_model
 
@@ -17,7 +17,12 @@ __all__ = ["slopes"]
 
 
 def slopes(
-    fit: Model, at: Any = None, variable: str | None = None, level: float = 0.95, type: str = "link"
+    fit: Model,
+    at: Any = None,
+    variable: str | None = None,
+    level: float = 0.95,
+    type: str = "link",
+    **unknown: Any,
 ) -> pd.DataFrame:
     """The slope of the fitted curve, with its standard error and confidence interval.
 
@@ -38,6 +43,7 @@ def slopes(
     1 100  -0.1291    0.0164  -0.1626   -0.0957
     2 300   0.0392    0.0264  -0.0148    0.0932
     """
+    refuse_unknown(unknown, slopes)
     surface = Surface(required_model(fit, "slopes"), type)
     is_table = isinstance(at, Mapping) or (at is not None and as_table(at) is not None)
     given = surface.given(at) if is_table else {}

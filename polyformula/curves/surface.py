@@ -232,8 +232,8 @@ class Surface:
 def _nonlinear_rows(fit: NonlinearModel, points: Points) -> Floats:
     curve, root = fit.problem.curve, fit.solution.factors.root * math.sqrt(fit.dispersion)
     inputs, count = curve.inputs_for(Table(points))
-    values = curve.values(fit.estimates, inputs) + np.zeros(count)
-    return np.column_stack([values, curve.gradient(fit.estimates, inputs, count).T @ root])
+    trace = curve.trace(fit.estimates, inputs)
+    return np.column_stack([trace[-1] + np.zeros(count), curve.gradient(trace, count).T @ root])
 
 
 def count_of(points: Points) -> int:

@@ -10,7 +10,7 @@ from polyformula.base.convert import to_python
 from polyformula.base.values import Floats, numbers
 from polyformula.curves.expansion import degree_of
 from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_of, tabulated
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, refuse_unknown, warn
 from polyformula.models.model import Model, required_model
 from polyformula.syntax.tree import Call, Name, Node
 
@@ -21,7 +21,12 @@ _MONOTONE = ("log", "log2", "log10", "log1p", "sqrt")
 
 
 def turning_points(
-    fit: Model, variable: str | None = None, at: Any = None, level: float = 0.95, type: str = "link"
+    fit: Model,
+    variable: str | None = None,
+    at: Any = None,
+    level: float = 0.95,
+    type: str = "link",
+    **unknown: Any,
 ) -> pd.DataFrame:
     """The minima and maxima of a fitted curve, a row each.
 
@@ -42,6 +47,7 @@ def turning_points(
          hp fitted    kind std_error conf_low conf_high within_data
     1 253.4  13.38 minimum     21.25      210     296.9        TRUE
     """
+    refuse_unknown(unknown, turning_points)
     surface = Surface(required_model(fit, "turning_points"), type)
     given = {} if at is None else surface.given(at)
     free = {name: None for name in surface.numeric if name not in given}

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +26,7 @@ __all__ = ["aov"]
 
 
 def aov(
-    formula: str,
+    formula: str | LinearModel,
     data: Any = None,
     *,
     contrasts: Mapping[str, Any] | None = None,
@@ -36,7 +36,8 @@ def aov(
     """Fit an analysis of variance. The result works wherever an `lm` fit does.
 
     It takes `lm`'s arguments, such as `subset` and `weights`. Its summary has sequential sums of
-    squares; see `Anova` for types II and III. `Error()` strata are not supported.
+    squares; see `Anova` for types II and III. `Error()` strata are not supported. An `lm` fit may
+    stand for the formula, and brings its own data and arguments.
 
     >>> fit = aov("weight ~ group", data=dataset("PlantGrowth"))
     >>> summary(fit)["F value"].round(3).to_dict()
@@ -48,7 +49,13 @@ def aov(
         "contrasts": (contrasts, None),
         **{name: (value, None) for name, value in for_lm.items()},  # R shows these as they came
     }
-    return VarianceModel.fit(specify("aov", Caller(), formula, arguments, env))
+    caller = Caller()
+    if not isinstance(formula, LinearModel):
+        return VarianceModel.fit(specify("aov", caller, formula, arguments, env))
+    spelling = {"formula": caller.spell(formula, 0, "formula", "fit")}
+    inherited = replace(formula.specification, function="aov", spelling=spelling)
+    given = {name: pair for name, pair in arguments.items() if pair[0] is not None}
+    return VarianceModel.fit(inherited.amended(caller, None, given, env))
 
 
 class VarianceModel(LinearModel):

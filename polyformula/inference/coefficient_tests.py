@@ -72,9 +72,7 @@ def coeftest(
     [5.6561, 0.4069]
     """
     fit = required_model(x, "coeftest")
-    if vcov is not None and vcov_ is not None:
-        raise PolyformulaError("coeftest() got two covariance matrices. Give `vcov` once.")
-    given = vcov_ if vcov is None else vcov
+    given = one_covariance(vcov_, vcov)
     if callable(given):
         given = given(fit, **options)
     else:
@@ -93,6 +91,13 @@ def coeftest(
     )
     values[:, np.isnan(estimates)] = np.nan
     return CoefficientTests([fit.names[place] for place in places], values.T, df)
+
+
+def one_covariance(vcov_: Any, vcov: Any) -> Any:
+    """R's argument is `vcov.`, and most people leave out its dot."""
+    if vcov is not None and vcov_ is not None:
+        raise PolyformulaError("There are two covariance matrices. Give `vcov` once.")
+    return vcov_ if vcov is None else vcov
 
 
 def _variances(fit: Model, covariance: Any) -> tuple[list[int], Floats]:

@@ -12,7 +12,7 @@ from scipy import special
 from polyformula.base.arguments import flag, number
 from polyformula.base.files.names import make_names
 from polyformula.base.values import Floats
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.inference.influence import Influence, by_weighted_row, influence_of, ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.components import Components
@@ -215,7 +215,7 @@ class OutlierTest(Report):
 
 
 def outlierTest(
-    model: DesignModel, cutoff: float = 0.05, n_max: float = 10, order: bool = True
+    model: DesignModel, cutoff: float = 0.05, n_max: float = 10, order: bool = True, **unknown: Any
 ) -> OutlierTest:
     """car's Bonferroni test of the studentized residuals.
 
@@ -225,6 +225,7 @@ def outlierTest(
     >>> outlierTest(lm("Ozone ~ Wind + Temp", data=dataset("airquality"))).rstudent.index.tolist()
     [117]
     """
+    refuse_unknown(unknown, outlierTest)
     studentized = influence_of(model, "outlierTest").studentized
     cutoff, n_max = number(cutoff, "cutoff"), number(n_max, "n_max")
     sizes, known = abs(studentized), np.flatnonzero(~np.isnan(studentized))

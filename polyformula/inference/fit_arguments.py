@@ -44,21 +44,23 @@ def require_residuals(fit: DesignModel, function: str) -> None:
         raise PolyformulaError(f"The fit is perfect, so {function}() has no residuals to test.")
 
 
-def ordinary_residuals(fit: DesignModel, function: str) -> Floats:
-    """Of unweighted least squares with no offset, which is what lmtest tests whatever the fit."""
+def ordinary_residuals(fit: DesignModel, function: str, weighted: bool = False) -> Floats:
+    """Of least squares with no offset, which is what lmtest tests whatever the fit."""
+    weights = fit.frame.weights if weighted else None
+    scales = 1.0 if weights is None else np.sqrt(weights)
     if not isinstance(fit, LinearModel):
         ignored = "family"
-    elif fit.frame.weights is not None:
+    elif fit.frame.weights is not weights:
         ignored = "weights"
     elif fit.frame.offset is not None:
         ignored = "offset"
     else:
-        return fit.solution.residuals
+        return scales * fit.solution.residuals
     warn(
-        f"As in R, {function}() ignores the fit's {ignored}: it tests the ordinary least-squares "
-        "fit of the same response and predictors."
+        f"As in R, {function}() ignores the fit's {ignored}: it tests the least-squares fit of "
+        "the same response and predictors."
     )
-    return solve(fit.design, fit.response).residuals
+    return scales * solve(fit.design, fit.response, weights).residuals
 
 
 def frame_beside(

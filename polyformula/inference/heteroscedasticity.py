@@ -45,6 +45,7 @@ def bptest(
     weights: Any = None,
     *,
     env: Any = None,
+    **unknown: Any,
 ) -> HypothesisTest:
     """The Breusch-Pagan test of a fit, or of a formula with `data`.
 
@@ -57,18 +58,16 @@ def bptest(
     >>> round(bptest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
     0.07297
     """
+    refuse_unknown(unknown, bptest)
     caller = Caller()
     fit, name = fit_and_name("bptest", caller, formula, data, env, weights)
-    if isinstance(fit, LinearModel) and fit.frame.offset is None:
-        residuals, counted = fit.residual_array("pearson"), _counted(fit)
-    else:
-        residuals, counted = ordinary_residuals(fit, "bptest"), None
+    residuals, counted = ordinary_residuals(fit, "bptest", weighted=True), _counted(fit)
     if varformula is None:
         projection = Projection.of(fit, counted)
     else:
         frame = frame_beside(fit, varformula, caller, "varformula", data, env)
         projection = Projection.onto(learn(frame)[1], counted)
-    count = fit.frame.count if counted is None else fit.observations
+    count = fit.observations
     explained, total, df = _variance_regression(projection, _excess(residuals, count))
     studentize = flag(studentize, "studentize")
     statistic = count * explained / total if studentize else explained / 2
@@ -98,7 +97,9 @@ class ScoreTest(Components):
         )
 
 
-def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = None) -> ScoreTest:
+def ncvTest(
+    model: LinearModel, var_formula: str | None = None, *, env: Any = None, **unknown: Any
+) -> ScoreTest:
     """car's score test of whether the variance changes with the fitted values, or `var_formula`.
 
     The result has `ChiSquare`, `Df` and `p`. Rows of zero weight are left out; car counts them.
@@ -106,6 +107,7 @@ def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = No
     >>> round(ncvTest(lm("dist ~ speed", data=dataset("cars"))).p, 5)
     0.03105
     """
+    refuse_unknown(unknown, ncvTest)
     if not isinstance(model, LinearModel):
         raise PolyformulaError(f"ncvTest() needs a fit from lm, not {type(model).__name__}.")
     require_residuals(model, "ncvTest")

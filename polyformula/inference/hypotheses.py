@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from polyformula.base.values import Floats
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.inference.coefficient_tests import one_covariance
 from polyformula.inference.equations import read_equations, written_equation
-from polyformula.inference.sandwiches import vcovHC
+from polyformula.inference.sandwiches import white_meat
 from polyformula.inference.submodels import required_design
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
@@ -18,6 +19,8 @@ from polyformula.models.specification import wrapped
 from polyformula.text.anova_table import AnovaTable
 
 __all__ = ["linearHypothesis"]
+
+_MOST_INFLATION = 1e10  # beyond it, a covariance matrix holds under 6 digits of a joint test
 
 
 def linearHypothesis(
@@ -29,14 +32,15 @@ def linearHypothesis(
     *,
     white_adjust: bool | str = False,
     singular_ok: bool = False,
+    vcov: Any = None,
     **unknown: Any,
 ) -> AnovaTable:
     """Test equations in the coefficients together, as car does.
 
     Give strings such as "wt + 2 * qsec = -3", with the names that `coef` shows (a name alone means
     "= 0"), or a matrix with a row an equation and its `rhs`. `test` is "F", the default for `lm`,
-    or "Chisq", the default for `glm`. `vcov_` is a covariance matrix, or a function such as
-    `vcovHC` that makes one; `white_adjust` is True for "hc3", or "hc0" to "hc4". A fit with
+    or "Chisq", the default for `glm`. `vcov_` (or `vcov`) is a covariance matrix, or a function
+    such as `vcovHC` that makes one; `white_adjust` is True for "hc3", or "hc0" to "hc4". A fit with
     aliased coefficients needs `singular_ok=True`, and they then have no column in the matrix.
 
     >>> fit = lm("dist ~ speed + I(speed^2)", data=dataset("cars"))
@@ -50,7 +54,7 @@ def linearHypothesis(
     check_testable(fit, singular_ok, needs_df=test == "F")
     names = [fit.names[k] for k in fit.solution.factors.kept]
     matrix, sides = _equations(hypothesis_matrix, rhs, names)
-    supplied = supplied_root(fit, vcov_, white_adjust)
+    supplied = supplied_root(fit, one_covariance(vcov_, vcov), white_adjust)
     root = own_root(fit) if supplied is None else supplied
     statistic = wald(matrix @ root, matrix @ fit.estimates[~fit.is_aliased] - sides)
 
@@ -112,15 +116,19 @@ def own_root(fit: DesignModel) -> Floats:
 
 def supplied_root(fit: DesignModel, vcov: Any, white_adjust: bool | str) -> Floats | None:
     """The same, of the covariance that the user chose; None if they chose none."""
+    factors, kept = fit.solution.factors, fit.solution.factors.kept
     if white_adjust:
         if vcov is not None or not isinstance(fit, LinearModel):
             raise PolyformulaError("`white_adjust` is for an lm fit, and in place of `vcov_`.")
         kinds = ("hc0", "hc1", "hc2", "hc3", "hc4")
         kind = "hc3" if white_adjust is True else match_choice(white_adjust, kinds, "white_adjust")
-        vcov = vcovHC(fit, type=kind.upper())
+        meat = white_meat(fit, kind.upper())
+        if not np.isfinite(meat).all():
+            raise PolyformulaError(f'"{kind}" is undefined for this fit. Use white_adjust="hc1".')
+        return factors.root[kept] @ _square_root(meat)
     if vcov is None:
         return None
-    given, kept = vcov(fit) if callable(vcov) else vcov, fit.solution.factors.kept
+    given = vcov(fit) if callable(vcov) else vcov
     labels = list(given.columns) if isinstance(given, pd.DataFrame) else []
     if set(labels) & set(fit.names) and labels not in (fit.names, [fit.names[k] for k in kept]):
         raise PolyformulaError("`vcov_` must name the model's coefficients, in their order.")
@@ -129,7 +137,17 @@ def supplied_root(fit: DesignModel, vcov: Any, white_adjust: bool | str) -> Floa
         matrix = matrix[np.ix_(kept, kept)]
     if matrix.shape != (fit.rank,) * 2 or not np.isfinite(matrix).all():
         raise PolyformulaError(f"`vcov_` must be a {fit.rank} by {fit.rank} matrix of numbers.")
-    # Clustered covariances are often singular, which rules out a Cholesky factor.
+    lengths = np.linalg.norm(factors.columns @ factors.inverse_change[:, kept], axis=0)
+    if (lengths * np.linalg.norm(factors.root[kept], axis=1) > _MOST_INFLATION**0.5).any():
+        warn(
+            "The columns are so collinear that rounding in the covariance matrix can spoil a test "
+            "of several coefficients. Centre the predictors, use poly(), or use `white_adjust`."
+        )
+    return _square_root(matrix)
+
+
+def _square_root(matrix: Floats) -> Floats:
+    """Clustered covariances are often singular, which rules out a Cholesky factor."""
     scales = np.sqrt(np.abs(matrix.diagonal()))
     scales[scales == 0] = 1.0
     scaled = matrix / scales / scales[:, None]

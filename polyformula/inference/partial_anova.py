@@ -6,6 +6,7 @@ import numpy as np
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.inference.coefficient_tests import one_covariance
 from polyformula.inference.hypotheses import check_testable, own_root, supplied_root, wald
 from polyformula.inference.submodels import Submodels, required_design, term_keys
 from polyformula.models.distributions import chisq_p, f_p
@@ -28,6 +29,7 @@ def Anova(
     vcov_: Any = None,
     singular_ok: bool | None = None,
     test: str | None = None,
+    vcov: Any = None,
     **unknown: Any,
 ) -> AnovaTable:
     """car's tests of each term: after all that do not contain it (type 2), or after all (type 3).
@@ -55,7 +57,7 @@ def Anova(
         if kind == "II":
             warn("The model has only an intercept, so it gets a type III test.")
         kind = "III"
-    root = supplied_root(fit, vcov_, white_adjust)
+    root = supplied_root(fit, one_covariance(vcov_, vcov), white_adjust)
     if root is not None and not is_linear and test != "Wald":
         raise PolyformulaError('For a glm, `vcov_` needs test_statistic="Wald".')
 

@@ -19,7 +19,6 @@ from polyformula.inference.fit_arguments import row_order, sort_key, variables_b
 from polyformula.inference.influence import influence_of, required_design_model
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import undefined_as_nan
-from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
 from polyformula.syntax.caller import Caller
 
@@ -38,15 +37,19 @@ def vcovHC(x: DesignModel, type: str = "HC3", **unknown: Any) -> pd.DataFrame:
     >>> vcovHC(lm("dist ~ speed", data=dataset("cars")), type="HC1").round(3).to_numpy().tolist()
     [[31.992, -2.16], [-2.16, 0.166]]
     """
-    from statsmodels.stats.sandwich_covariance import S_white_simple
-
     refuse_unknown(unknown, vcovHC)
     fit, type = _with_residuals(x, "vcovHC"), match_choice(type, _TYPES, "type")
     if type == "const":
         return _covariance(fit, np.eye(fit.rank) * fit.dispersion)
+    return _covariance(fit, white_meat(fit, type))
+
+
+def white_meat(fit: DesignModel, type: str) -> Any:
+    from statsmodels.stats.sandwich_covariance import S_white_simple
+
     residuals = _residuals(fit) * np.sqrt(_inflation(fit, type))
     blocks = Projection.of(fit, fit.solving_weights).blocks()
-    return _covariance(fit, sum(S_white_simple((part * residuals[r]).T) for r, part in blocks))
+    return sum(S_white_simple((part * residuals[rows]).T) for rows, part in blocks)
 
 
 def _inflation(fit: DesignModel, type: str) -> Any:
@@ -87,11 +90,11 @@ def vcovCL(
 
     `cluster` is a vector, a formula such as "~ firm + year", or a frame or dict of vectors. Rows
     that the fit dropped are dropped from it too. `type` is "HC0" to "HC3"; by default "HC1" for
-    `lm` and "HC0" for `glm`. `fix=True` sets negative eigenvalues to zero.
+    `lm` and "HC0" for `aov` and `glm`. `fix=True` sets negative eigenvalues to zero.
 
     Unlike sandwich, this does not count rows of zero weight, nor levels that no row has. With
-    weights, or a glm's working weights, "HC2" and "HC3" differ from sandwich's: they use the
-    symmetric weighted hat matrix, so that for `lm` "HC3" is still the jackknife.
+    weights, or a glm's working weights, "HC2" and "HC3" differ from sandwich's: here a weighted
+    `lm` gets the covariance of the same fit written with scaled rows, and "HC3" is the jackknife.
 
     >>> fit = lm("weight ~ Time", data=dataset("ChickWeight"))
     >>> vcovCL(fit, cluster="~ Chick").round(3).to_numpy().tolist()
@@ -101,7 +104,7 @@ def vcovCL(
 
     refuse_unknown(unknown, vcovCL)
     fit = _with_residuals(x, "vcovCL")
-    default = "HC1" if isinstance(fit, LinearModel) else "HC0"
+    default = "HC1" if fit.specification.function == "lm" else "HC0"
     type = match_choice(type or default, ("HC", "HC0", "HC1", "HC2", "HC3"), "type")
     rows = _counted_rows(fit)
     keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), env)]

@@ -128,6 +128,7 @@ def bgtest(
     fill: float | None = 0,
     *,
     env: Any = None,
+    **unknown: Any,
 ) -> HypothesisTest:
     """The Breusch-Godfrey test for autocorrelation up to lag `order`, of a fit or a formula.
 
@@ -137,6 +138,7 @@ def bgtest(
     >>> round(bgtest(lm("dist ~ speed", data=dataset("cars")), order=2).p_value, 4)
     0.2485
     """
+    refuse_unknown(unknown, bgtest)
     caller, order = Caller(), count(order, "order", 1)
     type = match_choice(type, ("Chisq", "F"), "type")
     fit, name = fit_and_name("bgtest", caller, formula, data, env)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.inference.aov import VarianceModel
+from polyformula.inference.heteroscedasticity import ScoreTest
 from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.tukey import TukeyComparisons
 from polyformula.text.anova_table import AnovaTable
@@ -33,13 +34,13 @@ def tidy_test(x: Any) -> dict[str, Any] | None:
         return _anova_columns(x.summary())
     if isinstance(x, TukeyComparisons):
         return _tukey_columns(x.to_frame())
-    if isinstance(x, HypothesisTest):
+    if isinstance(x, HypothesisTest | ScoreTest):
         return {name: [value] for name, value in glance_test(x).items()}
     return None
 
 
 def glance_test(x: Any) -> dict[str, Any]:
-    if isinstance(x, HypothesisTest):
+    if isinstance(x, HypothesisTest | ScoreTest):
         return {str(name): column.item() for name, column in x.to_frame().items()}
     if isinstance(x, AnovaTable):
         columns = _anova_columns(x)

@@ -168,3 +168,31 @@ def test_coeftest_matches_a_labelled_matrix_by_name(cars):
 def test_a_perfect_fit_is_refused(cars, test):
     with pytest.raises(pf.PolyformulaError, match="perfect"):
         test(pf.lm("I(2 * wt + 1) ~ wt", data=cars))
+
+
+def test_robust_joint_tests_of_calendar_years_are_exact_or_warn(cars):
+    cars["year"] = 2000 + cars["wt"]
+    raw = pf.lm("mpg ~ poly(year, 3, raw = TRUE) + hp", data=cars)
+    orthogonal = pf.lm("mpg ~ poly(year, 3) + hp", data=cars)
+    expected = pf.Anova(orthogonal, vcov=pf.vcovHC)["F"]
+    assert_allclose(pf.Anova(raw, white_adjust=True)["F"], expected, rtol=1e-4)
+    with pytest.warns(pf.PolyformulaWarning, match="so collinear"):
+        pf.linearHypothesis(raw, "hp", vcov=pf.vcovHC)
+
+
+def test_bptest_keeps_the_weights_when_it_ignores_an_offset(cars):
+    plain = pf.lm(FORMULA, data=cars, weights="carb - 1")
+    with pytest.warns(pf.PolyformulaWarning, match="offset"):
+        found = pf.bptest(pf.update(plain, ". ~ . + offset(qsec)"))
+    assert_allclose(found.p_value, pf.bptest(plain).p_value)
+
+
+@pytest.mark.parametrize("name", ["bptest", "bgtest", "ncvTest", "outlierTest"])
+def test_an_unknown_argument_is_named(cars, name):
+    with pytest.raises(pf.PolyformulaError, match="no argument `labels`"):
+        getattr(pf, name)(pf.lm(FORMULA, data=cars), labels=1)
+
+
+def test_tidy_takes_a_score_test(cars):
+    test = pf.ncvTest(pf.lm(FORMULA, data=cars))
+    assert pf.tidy(test)["p.value"].tolist() == [test.p]
