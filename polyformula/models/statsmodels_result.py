@@ -91,7 +91,8 @@ def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
     model = GLM(response, design, family, offset, var_weights=weights)
     start = fit.solution.coefficients[fit.solution.factors.kept]
     try:
-        result = model.fit(start, scale=None if fit.family.has_known_dispersion else "X2")
+        is_known = fit.family.has_known_dispersion
+        result = model.fit(start, scale=None if is_known else "X2", use_t=not is_known)
     except ValueError:
         result = None
     if result is None or not _agrees(fit, result, _STOPPING):

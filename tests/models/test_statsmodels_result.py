@@ -56,6 +56,8 @@ def test_generalized(formula, family, data, settings):
     result = fit.to_statsmodels()
     assert_same(fit, result, 1e-4)
     assert result.deviance == pytest.approx(fit.deviance)
+    p_values = summary(fit).to_frame().iloc[:, 3].dropna()
+    np.testing.assert_allclose(result.pvalues, p_values, 1e-2)
     np.testing.assert_allclose(result.fittedvalues, fitted(fit)[result.fittedvalues.index], 1e-4)
     if fit.family.has_known_dispersion:
         assert result.llf == pytest.approx(float(logLik(fit)))
