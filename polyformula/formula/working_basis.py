@@ -24,6 +24,13 @@ class WorkingBasis:
     forms: dict[int, float | Recurrence]  # by atom: a centre, or polynomials
     change: BasisChange
 
+    def may_not_suit(self, weights: Floats | None) -> bool:
+        """Polynomials made for all rows alike may fail where x is on a far smaller scale: in one
+        group, or on the rows with most of the weight, as under weights of 1/x^2."""
+        return self.lowering.crosses_curves or (
+            weights is not None and max(self.lowering.degrees.values()) > 1
+        )
+
 
 def harmless_centre(x: Floats) -> float:
     """A value near the middle of x whose subtraction makes no element larger, so loses nothing."""

@@ -115,3 +115,11 @@ def test_rounding_is_not_taken_for_variation():
     assert coef(lm("y ~ g * x")).isna().tolist() == [False] * 4 + [True, False]
     stamps = 1.7e9 + np.arange(ROWS) / 100
     assert coef(lm("y ~ stamps + I(1:42)")).isna().tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(("decades", "degree", "power"), [(4, 2, 2), (9, 2, 2), (5, 3, 4)])
+def test_a_calibration_curve_weighted_towards_its_low_end(decades, degree, power):
+    x = np.logspace(0, decades, ROWS)
+    y, weights = 1 + x * (1 + NOISE / 10), x**-power
+    fit = lm("y ~ poly(x, degree, raw = TRUE)", weights=weights)
+    assert_exact(fit, powers(x, range(degree + 1)), y, weights)

@@ -86,9 +86,10 @@ class LinearModel(DesignModel):
         self.specification, self.frame = specification, frame
         self.response = numeric_response(frame)
         settings = specification.settings
-        self.blueprint, self.design, self.solution = solve_best(
-            *learn(frame, settings.get("contrasts")), frame, self.response, _tolerance(settings)
-        )
+        with np.errstate(all="ignore"):  # `check_solution` reports an overflow
+            self.blueprint, self.design, self.solution = solve_best(
+                *learn(frame, settings.get("contrasts")), frame, self.response, _tolerance(settings)
+            )
         self.deviance = self.solution.rss
         self.check_solution()
 
@@ -169,12 +170,11 @@ def solve_best(
     # A looser tolerance asks for columns to be dropped, so it is applied to R's own columns.
     if tolerance <= TOLERANCE:
         found = blueprint, design, solve(design, target, frame.weights, tolerance, centre)
-        if not (working and working.lowering.crosses_curves):
+        if not (working and working.may_not_suit(frame.weights)):
             return found
         rank, inflation = found[2].factors.rank, found[2].factors.inflation()
         if rank == design.width and inflation < _DOUBTFUL_INFLATION:
             return found
-    # Polynomials that suit all rows may not suit a group whose x is on a far smaller scale.
     written = blueprint.as_written()
     plain = written.design(design.inputs)
     solution = solve(plain, target, frame.weights, tolerance, centre)
