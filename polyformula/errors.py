@@ -68,5 +68,5 @@ def refuse_unknown(
     for name in unknown:
         parameters = inspect.signature(function).parameters.values()
         known = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        hint = suggestion(name, known) or f" It takes: {', '.join(known)}."
+        hint = suggestion(name, known) or f" It takes: {', '.join(known) or 'no options'}."
         raise PolyformulaError(f"{called or function.__name__}() has no argument `{name}`.{hint}")

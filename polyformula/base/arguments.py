@@ -15,7 +15,6 @@ from polyformula.base.values import Factor, Logical, Matrix, Powers, Times, kind
 from polyformula.errors import PolyformulaError, match_choice
 
 MAX_LENGTH = 100_000_000
-MAX_LEVELS = 1_000_000
 
 
 def check_size(size: float, what: str, limit: int = MAX_LENGTH, unit: str = "values") -> None:

@@ -28,6 +28,7 @@ Vector = NDArray[Any] | Logical | Times | Factor
 
 # Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
 FEW_VALUES = 200
+MAX_LEVELS = 1_000_000
 
 
 def as_vector(value: Value | None) -> Vector:
@@ -110,6 +111,10 @@ def as_factor(value: Value | None) -> Factor:
         codes[codes == len(distinct)] = -1
         return labelled(codes, _labels(vector, distinct))
     codes, distinct = pd.factorize(values)
+    if len(distinct) > MAX_LEVELS:
+        raise PolyformulaError(
+            f"This would make {len(distinct):,} levels or strings. The limit is {MAX_LEVELS:,}."
+        )
     order = distinct.argsort()
     return labelled(recoded(codes, order.argsort().tolist()), _labels(vector, distinct[order]))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.arguments import MAX_LEVELS, check_size, count, flag
-from polyformula.base.coercion import as_floats, labelled, strings_of, whole_if_complete
+from polyformula.base.arguments import check_size, count, flag
+from polyformula.base.coercion import MAX_LEVELS, as_floats, labelled, strings_of, whole_if_complete
 from polyformula.base.values import Floats, Logical, Times, Value, kind_of
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_c

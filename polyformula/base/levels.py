@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import MAX_LEVELS, check_size, count, flag, number, text
+from polyformula.base.arguments import check_size, count, flag, number, text
 from polyformula.base.coercion import (
+    MAX_LEVELS,
     as_factor,
     labelled,
     missing,

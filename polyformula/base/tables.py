@@ -40,6 +40,10 @@ class Table:
     def detach(self) -> None:
         """Before a table is kept: see that later edits of the user's data cannot reach it."""
 
+    def latest(self, name: str) -> Value | None:
+        """The column as the user's frame has it now, if that still has the very same rows."""
+        return None
+
     def expect(self, names: Iterable[str]) -> None:
         """Hear which names are about to be looked up, so that a lazy frame can run just once."""
 
@@ -80,12 +84,16 @@ class PandasTable(Table):
 
     def column(self, name: str) -> Value | None:
         value = super().column(name)
-        if value is None and self._original is not None:
-            # `update` may name a column that the user has added since, to the very same rows.
-            frame = self._original()
-            if frame is not None and frame.index is self.labels and name in frame.columns:
-                value = self._read[name] = value_of(frame[name], name)
+        # `update` may name a column that the user has added since.
+        if value is None and (value := self.latest(name)) is not None:
+            self._read[name] = value
         return value
+
+    def latest(self, name: str) -> Value | None:
+        frame = None if self._original is None else self._original()
+        if frame is None or frame.index is not self.labels or name not in frame.columns:
+            return None
+        return value_of(frame[name], name)
 
     def _fetch(self, key: Any) -> Any:
         place = self._source.columns.get_loc(key)

@@ -152,3 +152,11 @@ def take(value: Value, rows: Any) -> Value:
     if isinstance(value, Powers | Basis):
         return replace(value, inputs=tuple(x[rows] for x in value.inputs))
     return replace(value, values=value.values[rows])
+
+
+def same_values(first: Value, second: Value) -> bool:
+    if isinstance(first, Factor) and isinstance(second, Factor):
+        return first.levels == second.levels and np.array_equal(first.codes, second.codes)
+    return kind_of(first) == kind_of(second) and np.array_equal(
+        numbers(first), numbers(second), equal_nan=True
+    )

@@ -170,7 +170,7 @@ def learn(
         factors = [terms.variable_labels[k] for k, c in codings.items() if c.shape.levels]
         raise PolyformulaError(
             f"`contrasts` names '{name}', which is no factor of the model."
-            + suggestion(name, factors)
+            + suggestion(str(name), factors)
         )
 
     shapes = [codings[k].shape if k in codings else None for k in range(len(terms.variables))]

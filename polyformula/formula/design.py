@@ -210,7 +210,7 @@ def _cross(fast: Any, slow: Any, out: Floats | None = None) -> Any:
     if out is not None:
         return np.multiply(slow[:, None], fast, out=out.reshape(len(slow), *fast.shape))
     product = slow[:, None] * fast
-    return product.reshape(-1, product.shape[2])
+    return product.reshape(product.shape[0] * product.shape[1], product.shape[2])
 
 
 def _rows_for(width: int) -> int:

@@ -8,7 +8,17 @@ import numpy as np
 
 from polyformula.base.convert import from_python
 from polyformula.base.tables import Table
-from polyformula.base.values import Basis, Factor, Logical, Matrix, Powers, Times, Value, kind_of
+from polyformula.base.values import (
+    Basis,
+    Factor,
+    Logical,
+    Matrix,
+    Powers,
+    Times,
+    Value,
+    kind_of,
+    same_values,
+)
 from polyformula.errors import suggestion
 from polyformula.formula.functions.protocol import Function, Learned, Reach
 from polyformula.formula.functions.table import FUNCTIONS
@@ -108,7 +118,7 @@ class Evaluator:
         earlier = self._reads.get(name)
         if earlier is None:
             self._reads[name] = Result(value, self._record(Read(name, node, value)))
-        elif earlier.value is not value and not _same(earlier.value, value):
+        elif earlier.value is not value and not same_values(earlier.value, value):
             reason = f"the formula reads two different variables named '{name}'"
             return Result(value, self._record(Refuse(reason, node)))
         return self._reads[name]
@@ -285,11 +295,3 @@ def _is_recycled(result: Result) -> bool:
 
 def _as_argument(result: Result) -> Any:
     return result.value if result.slot is None else result.slot
-
-
-def _same(first: Value, second: Value) -> bool:
-    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
-        return np.array_equal(first, second, equal_nan=True)
-    if isinstance(first, Factor) and isinstance(second, Factor):
-        return first.levels == second.levels and np.array_equal(first.codes, second.codes)
-    return False

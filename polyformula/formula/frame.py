@@ -138,15 +138,18 @@ def build_frame(
                 f"{names[0]} has {count}.",
             )
     frame = ModelFrame(terms, values, None, None, evaluator.recipe, slots, scope.labels, count)
+    undecided = None
     if subset is not None:
         picker = evaluator.vector(subset).value if isinstance(subset, Node) else subset
         frame.chosen = frame.positions = _subset_rows(picker, row_labels(scope.labels, count))
         values = _take_all(values, frame.chosen)
+        if isinstance(picker, Logical):  # an NA picks its row, which then counts as missing
+            undecided = np.isnan(np.broadcast_to(picker.values, count)[frame.chosen])
     _check_stray_cells(frame, values)
 
     is_suspect = not all(map(is_clean, values))
     if is_suspect or frame.chosen is not None:
-        values = _drop_missing(frame, values, names, na_action)
+        values = _drop_missing(frame, values, names, na_action, undecided)
     if not frame.count:
         raise PolyformulaError("There are no rows to fit: the data or `subset` is empty.")
     if is_suspect:
@@ -222,8 +225,12 @@ def _subset_rows(picker: Any, labels: pd.Index) -> Integers:
         return labels.get_indexer_for(picker)
     if isinstance(picker, Factor) and not picker.is_text:
         raise PolyformulaError("`subset` is a factor. Compare it, as in subset=\"g == 'a'\".")
-    if isinstance(picker, Logical) and len(picker) not in (1, count):
-        raise PolyformulaError(f"`subset` has {len(picker)} values for {count} rows.")
+    if isinstance(picker, Logical):
+        if len(picker) not in (1, count):
+            raise PolyformulaError(f"`subset` has {len(picker)} values for {count} rows.")
+        return np.flatnonzero(np.broadcast_to(picker.values, count))
+    if missing_rows(picker).any():
+        raise PolyformulaError("`subset` has a missing value among its row numbers or labels.")
     if isinstance(picker, np.ndarray) and (picker == 0).any():
         raise PolyformulaError(
             "`subset` has a 0 among its row numbers, which count from 1. For a 0/1 column, "
@@ -251,10 +258,9 @@ def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
 
 
 def _drop_missing(
-    frame: ModelFrame, values: list[Value], names: Any, na_action: str
+    frame: ModelFrame, values: list[Value], names: Any, na_action: str, undecided: Any
 ) -> list[Value]:
-    # An NA in `subset` picks a row of NAs.
-    missing = np.zeros(frame.source_count, bool) if frame.chosen is None else frame.chosen < 0
+    missing = np.zeros(frame.count, bool) if undecided is None else undecided
     for name, value in zip(names, values):
         missing |= missing_rows(value)
         if len(missing) and missing.all():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.base.arguments import check_size
 from polyformula.base.values import Factor, Integers, Logical, Matrix, Value, numbers, take
 from polyformula.errors import PolyformulaError, suggestion
 
@@ -45,6 +46,7 @@ def subscript(value: Value, *indexes: Value | None) -> Value:
     columns = positions(indexes[1], value.values.shape[1], lambda: names or ())
     if (columns < 0).any():
         raise PolyformulaError("A column cannot be picked by NA.")
+    check_size(len(value) * len(columns), "This index")
     picked: Value = (
         value.values[:, columns[0]].copy()
         if len(columns) == 1
@@ -54,6 +56,8 @@ def subscript(value: Value, *indexes: Value | None) -> Value:
 
 
 def _pick(value: Value, places: Integers) -> Value:
+    if isinstance(value, Matrix):
+        check_size(len(places) * value.values.shape[1], "This index")
     picked: Any = take(value, places)
     missing = places < 0
     if not missing.any():

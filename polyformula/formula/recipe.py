@@ -19,9 +19,11 @@ from polyformula.base.values import (
     Times,
     Value,
     computed,
+    kind_of,
     take,
 )
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.formula.functions.factors import Recoding
 from polyformula.formula.functions.protocol import Learned
 from polyformula.formula.functions.table import FUNCTIONS
 from polyformula.syntax.tree import Node
@@ -91,7 +93,8 @@ class Recipe:
     def replay(self, slots: Sequence[int], table: Table) -> tuple[list[Value], int]:
         """The values of these steps on the table's rows, and the number of rows.
 
-        A lone row is computed twice over, so that no function takes its values for settings.
+        A lone row is computed twice over, so that no function takes its values for settings. For
+        no rows, one of the fit's stands in.
         """
         needed = {slot: self.steps[slot] for slot in self.needed(slots)}
         for step in needed.values():
@@ -101,14 +104,17 @@ class Recipe:
         results = {k: _read(step, table) for k, step in needed.items() if isinstance(step, Read)}
         rows = _common_length(results.values(), table)
         for slot, value in results.items():
-            if len(value) == 1:
-                results[slot] = take(value, np.zeros(max(rows, 2), np.intp))
+            if len(value) <= 1:
+                row = value if len(value) else needed[slot].fitted_on  # type: ignore[union-attr]
+                results[slot] = take(row, np.zeros(max(rows, 2), np.intp))
 
         converter = Converter()
 
         def fetch(argument: Any, step: Apply) -> Any:
-            is_slot = isinstance(argument, Slot)
-            return converter.ready(results[argument], step.takes_pending) if is_slot else argument
+            if not isinstance(argument, Slot):
+                return argument
+            _check_kind(needed[argument], results[argument], step)
+            return converter.ready(results[argument], step.takes_pending)
 
         for slot, step in needed.items():
             if isinstance(step, Apply):
@@ -122,7 +128,7 @@ class Recipe:
                 if isinstance(results[slot], Learned):  # it had nothing to learn from the fit's
                     raise error_at(step.node, "The new data has a factor where the fit had none.")
         values = [converter.pending(results[slot]) for slot in slots]
-        return [take(value, slice(1)) for value in values] if rows == 1 else values, rows
+        return [take(value, slice(rows)) for value in values] if rows <= 1 else values, rows
 
 
 def compute_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
@@ -155,6 +161,20 @@ def _read(step: Read, table: Table) -> Value:
         blank = np.full(len(value), np.nan)
         return replace(old, values=blank) if isinstance(old, Logical | Times) else blank
     return value
+
+
+def _check_kind(source: Read | Apply | Refuse, value: Value, user: Apply) -> None:
+    """Text for numbers, or numbers for dates, would be compared or coded as something else."""
+    if not isinstance(source, Read) or type(value) is type(source.fitted_on):
+        return
+    either = (value, source.fitted_on)
+    converts = isinstance(user.function, Recoding) or user.function in ("as.character", "as.Date")
+    if not converts and any(isinstance(each, Factor | Times) for each in either):
+        raise error_at(
+            source.node,
+            f"{source.name} was {kind_of(source.fitted_on)} in the fit, but is {kind_of(value)} "
+            "here.",
+        )
 
 
 def _on_levels_of(old: Factor, new: Factor, step: Read) -> Factor:

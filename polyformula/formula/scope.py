@@ -9,8 +9,8 @@ import pandas as pd
 
 from polyformula.base.convert import from_python
 from polyformula.base.tables import Table, as_table, checked_labels
-from polyformula.base.values import Factor, Logical
-from polyformula.errors import PolyformulaError, suggestion
+from polyformula.base.values import Factor, Logical, same_values
+from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.syntax.caller import Caller
 from polyformula.text.report import Report
 
@@ -44,7 +44,11 @@ class Scope:
         earlier: "Scope | None" = None,
     ):
         self.table = table
-        self.captured: dict[str, Any] = dict(earlier.captured) if earlier else {}
+        self.captured: dict[str, Any] = {}
+        if earlier:
+            offered = outside if isinstance(outside, Mapping) else ()
+            kept = earlier.captured.items()
+            self.captured = {k: value for k, value in kept if k.removesuffix("()") not in offered}
         self._outside = outside
         self._labels: pd.Index | None = earlier._labels if earlier else None
 
@@ -75,6 +79,25 @@ class Scope:
                 return _UNLESS_VARIABLES.get(name, NOT_FOUND)
             self.captured[name] = self.adopt(found, name)
         return self.captured[name]
+
+    def warn_if_stale(self, name: str) -> None:
+        """Say so if the user now has another value under this name than the one that was kept."""
+        kept, remedy = self.column(name), "`data=`"
+        if self.table is not None and kept is not None:
+            latest = self.table.latest(name)
+        else:
+            kept, remedy = self.captured.get(name), f'env={{"{name}": {name}}}'
+            if kept is None or isinstance(kept, Table | Report):
+                return
+            try:
+                latest = from_python(self._variables().get(name), name)
+            except PolyformulaError:  # the name has since been given to something else
+                return
+        if latest is not None and not same_values(kept, latest):
+            warn(
+                f"'{name}' has changed since the fit, and its earlier value is used. For the new "
+                f"one, give {remedy}."
+            )
 
     def adopt(self, given: Any, name: str) -> Any:
         """A Python object as a formula sees it."""

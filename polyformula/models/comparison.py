@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.base import arguments
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.models.distributions import chisq_p, f_p, undefined_as_nan
@@ -29,9 +30,8 @@ def compare_least_squares(fits: Sequence[Model], scale: float, test: str | None)
     largest = min(fits, key=lambda fit: fit.df_residual)
     if test is not None:
         test = match_choice(test, ("F", "Chisq", "LRT"), "test")
-        columns |= test_columns(
-            test, df, sums, scale or largest.dispersion, largest.df_residual, testable(fits)
-        )
+        variance = arguments.number(scale, "scale") or largest.dispersion
+        columns |= test_columns(test, df, sums, variance, largest.df_residual, testable(fits))
     heading = "Analysis of Variance Table\n\n" + model_lines(fits)
     return AnovaTable(heading, [str(k + 1) for k in range(len(fits))], columns)
 

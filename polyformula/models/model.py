@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from polyformula.base.arguments import flag
 from polyformula.base.frames import matrix_frame, object_index
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, suggestion
@@ -226,7 +227,10 @@ class DesignModel(Model):
             raise PolyformulaError(
                 "The model's values are too large to compute with. Rescale them."
             )
-        if not self.specification.settings.get("singular_ok", True) and self.is_aliased.any():
+        if self.deviance < 1e-300 and 0 < np.abs(self.response).max() < 1e-140:
+            raise PolyformulaError("The response is too small to compute with. Rescale it.")
+        singular_ok = flag(self.specification.settings.get("singular_ok", True), "singular_ok")
+        if not singular_ok and self.is_aliased.any():
             name = self.names[self.is_aliased.argmax()]
             raise PolyformulaError(f"The fit is singular: {name} depends on the columns before it.")
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.base.arguments import flag
 from polyformula.base.convert import from_python
-from polyformula.base.tables import required_table
+from polyformula.base.tables import checked_labels, required_table
 from polyformula.base.values import Floats, numbers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.formula.evaluate import Evaluator
@@ -157,22 +158,24 @@ def predict_least_squares(
 ) -> Any:
     """Predict from a linear model; see `predict`."""
     refuse_unknown(unknown, predict_least_squares, "predict")
+    se_fit = flag(se_fit, "se_fit")
     interval = match_choice(interval, ("none", "confidence", "prediction"), "interval")
-    target = LinearTarget(fit, newdata, rankdeficient)
-    if match_choice(type, ("response", "terms"), "type") == "terms":
-        if interval != "none":
-            raise PolyformulaError('type="terms" has no intervals. Ask for se_fit=True.')
-        scale = math.sqrt(fit.dispersion)
-        shares, errors = target.by_term(terms, scale if se_fit else None)
-        return Prediction(shares, errors, fit.df_residual, scale) if se_fit else shares
-    if terms is not None:
-        raise PolyformulaError('`terms` needs type="terms".')
-    values = fit.fitted_array if newdata is None else target.values()
-    if interval == "none" and not se_fit:
-        return target.labelled(values)
-    return with_uncertainty(
-        target, values, target.variances(), se_fit, interval, level, pred_var, weights
-    )
+    with np.errstate(all="ignore"):  # infinite new values give Inf or NaN, as in R
+        target = LinearTarget(fit, newdata, rankdeficient)
+        if match_choice(type, ("response", "terms"), "type") == "terms":
+            if interval != "none":
+                raise PolyformulaError('type="terms" has no intervals. Ask for se_fit=True.')
+            scale = math.sqrt(fit.dispersion)
+            shares, errors = target.by_term(terms, scale if se_fit else None)
+            return Prediction(shares, errors, fit.df_residual, scale) if se_fit else shares
+        if terms is not None:
+            raise PolyformulaError('`terms` needs type="terms".')
+        values = fit.fitted_array if newdata is None else target.values()
+        if interval == "none" and not se_fit:
+            return target.labelled(values)
+        return with_uncertainty(
+            target, values, target.variances(), se_fit, interval, level, pred_var, weights
+        )
 
 
 def with_uncertainty(
@@ -233,6 +236,7 @@ def _by_row(given: Any, name: str, target: Target, count: int) -> Floats:
             node = node.arguments[-1]
         table = target.table or target.fit.specification.scope.table
         given = Evaluator(Scope(table, Caller())).vector(node).value
+    checked_labels(given, name, (target.table or target.fit.frame).labels)
     values = numbers(from_python(given, name)).ravel()  # type: ignore[arg-type]
     if len(values) not in (1, count) or (values < 0).any():
         raise PolyformulaError(f"`{name}` needs one number or {count}, and none below zero.")

@@ -7,6 +7,7 @@ from polyformula.formula.rewrite import update_formula
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
 from polyformula.syntax.caller import Caller
+from polyformula.syntax.tree import Node, variable_names
 
 __all__ = ["update"]
 
@@ -18,8 +19,9 @@ def update(
 ) -> Updated:
     """Refit with changes. A dot in `formula` is the old side; an argument set to None is removed.
 
-    The data and variables are those that the fit was made with, unless `data` is given. Given a
-    formula in place of a fit, it returns the changed formula.
+    The data and variables are those that the fit was made with, unless `data` or `env` gives
+    others; naming one that has changed since gets a warning. Given a formula in place of a fit, it
+    returns the changed formula.
 
     >>> fit = lm("mpg ~ wt + hp", data=dataset("mtcars"))
     >>> formula(update(fit, ". ~ . - hp + I(wt^2)"))
@@ -33,6 +35,11 @@ def update(
             f"{fit.specification.function}() has no argument `{name}`."
             + suggestion(name, fit.ARGUMENTS)
         )
-    changed = None if formula is None else fit.updated_formula(parse_formula(formula))
+    change = None if formula is None else parse_formula(formula)
+    changed = None if change is None else fit.updated_formula(change)
     arguments = {name: (value, None) for name, value in changes.items()}
-    return fit.fit(fit.specification.amended(Caller(), changed, arguments, env))  # type: ignore[return-value]
+    specification = fit.specification.amended(Caller(), changed, arguments, env)
+    for node in (change, *map(specification.settings.get, changes)):
+        for name in variable_names(node) if isinstance(node, Node) else ():
+            specification.scope.warn_if_stale(name)
+    return fit.fit(specification)  # type: ignore[return-value]

@@ -61,6 +61,8 @@ def refine(
         coefficients = coefficients + DoubleDouble.of(root @ step)
         size, misfit = math.sqrt(step @ step), math.sqrt(weighted_squares(residuals, weights))
         resolution = 1e-30 * magnitude
+        if not 0 < resolution < math.inf:  # the squares are out of range
+            return None
         if misfit <= resolution:  # a perfect fit: report zeros, not the noise of double-double
             is_zero = np.abs(coefficients.high) <= resolution * np.linalg.norm(root, axis=1)
             exact = np.zeros(rows.count) if weights is None else residuals * (weights == 0)

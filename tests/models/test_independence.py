@@ -170,3 +170,36 @@ def test_components_may_be_abbreviated():
     fit = lm("dist ~ speed", dataset("cars"))
     assert fit.coef.equals(fit.coefficients) and fit.fitted.equals(fit.fitted_values)
     assert summary(fit).adj_r_sq == summary(fit).adj_r_squared
+
+
+def test_update_says_when_it_uses_an_earlier_value():
+    cars, k = dataset("cars").assign(w=1.0), 1
+    fit = lm("dist ~ poly(speed, k)", data=cars, weights="w")
+    assert update(fit, ". ~ poly(speed, k)", weights="w").rank == 2
+    cars["w"], k = cars["speed"], 3
+    with pytest.warns(PolyformulaWarning, match="'k' has changed"):
+        assert update(fit, ". ~ poly(speed, k)").rank == 2
+    with pytest.warns(PolyformulaWarning, match="'w' has changed"):
+        assert deviance(update(fit, weights="w")) == deviance(fit)
+    renewed = update(fit, ". ~ poly(speed, k)", data=cars, weights="w", env={"k": k})
+    assert deviance(renewed) == deviance(lm("dist ~ poly(speed, 3)", cars, weights="speed"))
+
+
+def test_an_undecided_row_of_a_subset_keeps_its_own_label():
+    air = dataset("airquality")
+    fit = lm("Temp ~ Wind", data=air, subset="Ozone > 60", na_action=na_exclude)
+    assert fit.na_action.equals(air.index[air["Ozone"].isna()])
+    assert residuals(fit).index.equals(air.index[~(air["Ozone"] <= 60)])
+
+
+@pytest.mark.parametrize("right", ["I(wt * hp)", "wt:hp:qsec", "paste(am, vs)", "cbind(wt, 1)"])
+def test_predicting_no_rows(right):
+    mtcars = dataset("mtcars")
+    fit = lm(f"mpg ~ {right}", data=mtcars)
+    assert predict(fit, mtcars.head(0), interval="confidence").shape == (0, 3)
+
+
+def test_an_infinite_new_value_spoils_only_its_own_row():
+    fit = lm("dist ~ speed", data=dataset("cars"))
+    found = predict(fit, {"speed": [np.inf, 10]}, interval="confidence")
+    assert np.isfinite(found).all(axis=1).tolist() == [False, True]

@@ -133,3 +133,40 @@ def test_a_constant_response():
     assert np.isnan(result.r_squared)
     assert "Multiple R-squared:    NaN" in str(result)
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("right", "new"),
+    [
+        ("I(speed > 9)", {"speed": ["10"]}),
+        ("as.numeric(speed)", {"speed": pd.Categorical([10, 20])}),
+        ("poly(speed, 2)", {"speed": pd.to_datetime(["2020-01-01"])}),
+        ("I(pace == 'fast')", {"pace": [1]}),
+        ("poly(day, 2)", {"day": [2020]}),
+    ],
+)
+def test_a_changed_type_inside_a_call(right, new):
+    day, pace = pd.date_range("2020", periods=50), np.where(cars["speed"] > 15, "fast", "slow")
+    fit = lm(f"dist ~ {right}", data=cars.assign(day=day, pace=pace))
+    with pytest.raises(PolyformulaError, match="in the fit, but is"):
+        predict(fit, new)
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        (lambda: predict(line, cars, "confidence"), "se_fit"),
+        (lambda: predict(line, cars, interval="pred", weights=cars.speed[::-1]), "another order"),
+        (lambda: anova(line, update(line, ". ~ 1"), scale="a"), "scale"),
+        (lambda: lm("dist ~ speed", cars, singular_ok="no"), "singular_ok"),
+        (lambda: lm("dist ~ speed", cars, subset=[1, 2, None, 4]), "missing value"),
+        (lambda: lm("dist ~ ns(speed, df = 2.5)", cars), "must be whole"),
+        (lambda: lm("I(dist * 1e200) ~ speed", cars), "too large"),
+        (lambda: lm("I(dist * 1e-200) ~ speed", cars), "too small"),
+        (lambda: lm("dist ~ matrix(1, 1e5, 2)[, rep(1, 1e5)]", cars), "limit"),
+        (lambda: lm("dist ~ paste(1:1000001)", cars), "limit"),
+    ],
+)
+def test_what_would_give_a_wrong_answer_or_a_long_wait(action, message):
+    with pytest.raises(PolyformulaError, match=message):
+        action()

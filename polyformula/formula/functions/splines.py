@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.arguments import check_size, count, flag
+from polyformula.base.arguments import check_size, count, flag, number
 from polyformula.base.coercion import as_floats
 from polyformula.base.order_statistics import quantiles
 from polyformula.base.values import Basis, Floats, Value
@@ -139,6 +139,8 @@ def _knots(
             raise PolyformulaError(f"The knots of {function}() must be finite numbers.")
         return interior, boundary
     columns = fewest_columns if df is None else count(df, "df")
+    if df is not None and number(df, "df") != columns:
+        raise PolyformulaError(f"'df' counts the columns of {function}(), so it must be whole.")
     check_size(columns, f"{function}()", MAX_COLUMNS, "columns")
     if columns < fewest_columns:
         warn(f"'df' was too small for {function}(); have used {fewest_columns}.")
