@@ -6,6 +6,7 @@ As in R, variables are evaluated on all rows, and only then does `subset` pick a
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -261,8 +262,8 @@ def _drop_missing(
     frame: ModelFrame, values: list[Value], names: Any, na_action: str, undecided: Any
 ) -> list[Value]:
     missing = np.zeros(frame.count, bool) if undecided is None else undecided
-    for name, value in zip(names, values):
-        missing |= missing_rows(value)
+    for name, mask in zip(("`subset`", *names), chain([False], map(missing_rows, values))):
+        missing |= mask
         if len(missing) and missing.all():
             raise PolyformulaError(
                 f"There are no rows to fit: {name} is missing in all that remain."

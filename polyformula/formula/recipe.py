@@ -148,7 +148,7 @@ def call_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any
 def _read(step: Read, table: Table) -> Value:
     value, old = table.column(step.name), step.fitted_on
     if value is None:
-        hint = suggestion(step.name, table.names)
+        hint = suggestion(step.name, [name for name in table.names if name != step.name])
         hint = hint.replace("Did you mean", "It has").replace("?", ".")
         raise error_at(step.node, f"The new data has no column '{step.name}'.{hint}")
     if isinstance(old, Times) and isinstance(value, Times):

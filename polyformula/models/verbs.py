@@ -84,7 +84,7 @@ def predict(object: Any, newdata: Any = None, *arguments: Any, **options: Any) -
 def coef(object: Model | ModelSummary) -> Any:
     """A model's coefficients, with NaN where aliased, or a summary's table of them.
 
-    >>> rprint(coef(lm("dist ~ speed", data=dataset("cars"))))
+    >>> rprint(coef(lm("dist ~ speed", data=dataset("cars"))))  # doctest: +NORMALIZE_WHITESPACE
     (Intercept)       speed
      -17.579095    3.932409
     """

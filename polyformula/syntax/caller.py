@@ -11,6 +11,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from inspect import CO_NESTED
 from itertools import chain, islice
 from types import CodeType, FrameType, FunctionType
 from typing import NamedTuple
@@ -21,7 +22,6 @@ from polyformula.syntax.tree import Name, Node
 
 _LONGEST_ARGUMENT = 200  # characters
 _MOST_SITES = 1024
-_ANONYMOUS = frozenset(["<lambda>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"])
 _VARIABLE_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "STORE_FAST_LOAD_FAST")
 
 
@@ -122,13 +122,13 @@ _sites: dict[tuple[int, int, int], _Site] = {}
 
 
 def _enclosing_frames(frame: FrameType) -> Iterator[FrameType]:
-    """A frame and, for a lambda or a comprehension, the running frames that it was written in.
+    """A frame and, for code within a function, the running frames that it was written in.
 
     A name that appears only in a formula's text is not captured in a closure.
     """
     yield frame
     code, outer = frame.f_code, frame.f_back
-    while outer and code.co_name in _ANONYMOUS:
+    while outer and code.co_flags & CO_NESTED:
         if outer.f_globals is frame.f_globals and any(c is code for c in outer.f_code.co_consts):
             yield outer
             code = outer.f_code

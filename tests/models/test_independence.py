@@ -203,3 +203,12 @@ def test_an_infinite_new_value_spoils_only_its_own_row():
     fit = lm("dist ~ speed", data=dataset("cars"))
     found = predict(fit, {"speed": [np.inf, 10]}, interval="confidence")
     assert np.isfinite(found).all(axis=1).tolist() == [False, True]
+
+
+def test_an_inner_function_sees_the_variables_around_it():
+    cars, degree = dataset("cars"), 3
+
+    def inner():
+        return lm("dist ~ poly(speed, degree)", data=cars)
+
+    assert inner().rank == degree + 1

@@ -160,6 +160,7 @@ def test_a_changed_type_inside_a_call(right, new):
         (lambda: anova(line, update(line, ". ~ 1"), scale="a"), "scale"),
         (lambda: lm("dist ~ speed", cars, singular_ok="no"), "singular_ok"),
         (lambda: lm("dist ~ speed", cars, subset=[1, 2, None, 4]), "missing value"),
+        (lambda: lm("dist ~ speed", cars, subset="NA"), "`subset` is missing"),
         (lambda: lm("dist ~ ns(speed, df = 2.5)", cars), "must be whole"),
         (lambda: lm("I(dist * 1e200) ~ speed", cars), "too large"),
         (lambda: lm("I(dist * 1e-200) ~ speed", cars), "too small"),
