@@ -102,24 +102,22 @@ def _reject_many(wanted: int, n: float, p: float) -> np.ndarray:
         x = centre - triangle * v + u
         outer = np.flatnonzero(u > triangle)
         u, v = u[outer], v[outer]
-        regions = [u <= body, u <= with_left, u > with_left]
         beside = centre - triangle + (u - triangle) / height
-        tails = (
-            centre - triangle + np.log(v) / left_rate,
-            centre + triangle - np.log(v) / right_rate,
-        )
-        x[outer] = np.select(regions, [beside, *tails])
-        lifted = v * height + 1 - np.abs(centre - beside) / triangle
-        v = np.select(
-            regions, [lifted, v * (u - body) * left_rate, v * (u - with_left) * right_rate]
-        )
+        heights = v * height + 1 - np.abs(centre - beside) / triangle
+        left, right = ((u > body) & (u <= with_left)).nonzero()[0], (u > with_left).nonzero()[0]
+        beside[left] = centre - triangle + np.log(v[left]) / left_rate
+        beside[right] = centre + triangle - np.log(v[right]) / right_rate
+        heights[left] = v[left] * (u[left] - body) * left_rate
+        heights[right] = v[right] * (u[right] - with_left) * right_rate
+        x[outer] = beside
 
-        counts = x.astype(np.int64)
-        codes, distinct = pd.factorize(counts[outer])
+        codes, distinct = pd.factorize(beside.astype(np.int64))
         masses = [
             _relative_mass(k, int(centre), n, p) if 0 <= k <= n else 0 for k in distinct.tolist()
         ]
-        blocks.append(np.delete(counts, outer[(v <= 0) | (v > np.array(masses)[codes])]))
+        is_kept = np.ones(len(x), bool)
+        is_kept[outer] = (heights > 0) & (heights <= np.array(masses).take(codes))
+        blocks.append(x.compress(is_kept).astype(np.int64))
         wanted -= len(blocks[-1])
     return np.concatenate(blocks)
 

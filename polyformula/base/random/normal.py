@@ -45,13 +45,16 @@ def normals(count: int) -> np.ndarray:
     draws = np.empty(count)
     for start in range(0, count, BLOCK):
         uniforms = STREAM.take(2 * min(BLOCK, count - start))
-        p = np.floor(uniforms[::2] * _TOP)
-        p += uniforms[1::2]
-        p *= 1 / _TOP
-        draws[start : start + BLOCK] = (
-            _quantiles(p) if len(p) > 400 else list(map(_quantile, p.tolist()))
-        )
+        draws[start : start + BLOCK] = normals_from(uniforms[::2], uniforms[1::2])
     return draws
+
+
+def normals_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The draw that each pair of uniforms gives."""
+    p = np.floor(first * _TOP)
+    p += second
+    p *= 1 / _TOP
+    return _quantiles(p) if len(p) > 400 else np.fromiter(map(_quantile, p.tolist()), float, len(p))
 
 
 def _quantiles(p: np.ndarray) -> np.ndarray:

@@ -39,6 +39,8 @@ _INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
 # R never returns 0: it puts half of the smallest step in its place.
 _SMALLEST = 0.5 * 2.328306437080797e-10
 
+_CELL_BITS = 13
+
 
 class Stream:
     """Uniform numbers in R's order. Hold `lock` for the whole of one user's call."""
@@ -97,25 +99,40 @@ STREAM = Stream()
 def as_uniforms(words: np.ndarray) -> np.ndarray:
     """The uniform that each 32-bit number stands for."""
     uniforms = words * 2.0**-32
-    return np.maximum(uniforms, _SMALLEST, out=uniforms)
+    if np.count_nonzero(words) < len(words):
+        uniforms[words == 0] = _SMALLEST
+    return uniforms
+
+
+def tabulated(steps: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A step function of a uniform, in each of many equal cells; -1 where it may change in one."""
+    edges = steps(np.arange(2, 2**_CELL_BITS) / 2**_CELL_BITS)
+    return np.r_[-1, -1, np.where(edges[1:] == edges[:-1], edges[1:], -1), -1]
+
+
+def looked_up(table: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values of a `tabulated` function, and the places at which they must be worked out."""
+    values = table.take(words >> 32 - _CELL_BITS)
+    return values, (values < 0).nonzero()[0]
 
 
 def draw_starts(lengths: np.ndarray) -> np.ndarray:
     """Where successive draws begin, if one that begins at place i uses `lengths[i]` uniforms."""
     end = len(lengths)
-    step = leap = np.append(np.minimum(np.arange(end) + lengths, end), end)
+    step = leap = np.arange(end + 1)
+    step[:end] += lengths
     # A loop follows the chain 16 draws at a leap, and arrays fill in the draws between.
     for _ in range(4):
-        leap = leap.take(leap)
+        leap = leap.take(leap, mode="clip")
     landings, place, leaps = [], 0, leap.data
     while place < end:
         landings.append(place)
         place = leaps[place]
     rows = [np.array(landings)]
     for _ in range(15):
-        rows.append(step.take(rows[-1]))
+        rows.append(step.take(rows[-1], mode="clip"))
     places = np.array(rows).T.ravel()
-    return places[places < end]
+    return places[: places.searchsorted(end)]
 
 
 def _after_fork() -> None:

@@ -92,3 +92,11 @@ def test_a_missing_parameter_gives_nan_and_uses_no_draw():
 def test_errors_name_the_cause(call, message):
     with pytest.raises(PolyformulaError, match=message):
         call()
+
+
+@pytest.mark.parametrize("mean", [10, 10.7, 250])
+def test_many_poisson_draws_from_one_mean_equal_those_from_a_vector_of_it(mean):
+    set_seed(8)
+    at_once = np.append(rpois(70_000, mean), runif(1))
+    set_seed(8)
+    assert np.array_equal(np.append(rpois(70_000, [mean, mean]), runif(1)), at_once)
