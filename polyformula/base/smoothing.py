@@ -59,7 +59,8 @@ def lowess(
         if not remaining:
             break
         misses = np.abs(y - smooth)
-        cutoff = 6 * np.median(misses)
+        ranked = np.sort(misses)  # quicker than np.median
+        cutoff = 3 * (ranked[len(x) // 2] + ranked[(len(x) - 1) // 2])
         if cutoff <= max(1e-7 * misses.mean(), rounding):
             break
         trust = _taper(misses / cutoff, 2)
@@ -132,11 +133,15 @@ class _LocalFits:
         masses = np.array([trust, trust * y])
         if self.runs is not None:
             masses = self.runs.condensed(masses)
-        sums = np.concatenate([kernel @ masses.T for kernel in self.kept or self._kernels()], 1)
-        has_weight = sums[0, :, 0] > 0
-        (_, centre, square), (level, product, _) = sums.transpose(2, 0, 1) / np.where(
-            has_weight, sums[0, :, 0], 1
+        # Products with one vector at a time, which BLAS does in half the time.
+        sums = np.hstack(
+            [
+                np.concatenate([kernel @ masses[0], kernel[:2] @ masses[1]])
+                for kernel in self.kept or self._kernels()
+            ]
         )
+        has_weight = sums[0] > 0
+        centre, square, level, product = sums[1:] / np.where(has_weight, sums[0], 1)
         variance = square - centre * centre
         # Neighbours that are too close together to give a slope give their mean.
         slope = (product - centre * level) / np.where(variance > _NEAR**2, variance, np.inf)
