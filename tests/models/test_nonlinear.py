@@ -5,6 +5,7 @@ import pytest
 
 from polyformula import (
     PolyformulaError,
+    PolyformulaWarning,
     coef,
     confint,
     data_frame,
@@ -93,3 +94,11 @@ def test_a_curve_that_depends_on_other_rows_refuses_new_data():
     fit = nls("dist ~ a * (speed^b - mean(speed^b)) + c", cars, {"a": 1, "b": 1, "c": 1})
     with pytest.raises(PolyformulaError, match="depends on the other rows"):
         predict(fit, cars.head(2))
+
+
+def test_a_parameter_hides_a_column_of_its_name():
+    cars, start = dataset("mtcars"), {"a": 40, "b": -0.3}
+    with pytest.warns(PolyformulaWarning, match="column b is not used"):
+        fit = nls("mpg ~ a * exp(b * wt)", cars.assign(b=np.nan), start)
+    plain = nls("mpg ~ a * exp(b * wt)", cars, start)
+    assert predict(fit, cars.assign(b=7)).tolist() == predict(plain, cars).tolist()

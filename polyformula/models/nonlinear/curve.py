@@ -21,6 +21,7 @@ from polyformula.formula.scope import Scope
 from polyformula.syntax.tree import Call, Name, Node, unchain
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
+_ONE = np.ones(())  # a lone parameter's slope by itself, by which nothing need be multiplied
 
 # A function, and its derivative by each argument, given its value v and the arguments; None for 1.
 _RULES: dict[tuple[str, int], tuple[Any, ...]] = {
@@ -43,7 +44,8 @@ _RULES: dict[tuple[str, int], tuple[Any, ...]] = {
 class _Step(NamedTuple):
     node: Call  # with each argument named by its number
     arguments: list[int]  # places among the parameters, the inputs and the earlier steps
-    has_rule: bool
+    rule: tuple[str, int] | None  # its key in the table, if it has one
+    gives_numbers: bool  # unlike a comparison, which is flat wherever it has a slope
 
 
 @dataclass(eq=False)
@@ -59,11 +61,14 @@ class Curve:
         slots = [each.slot for each in self.inputs if each.slot is not None]
         values, count = self.recipe.replay(slots, table)
         new = dict(zip(slots, map(computed, values)))
-        return [each.value if each.slot is None else new[each.slot] for each in self.inputs], count
+        return [
+            old if slot is None else numbers(new[slot]) if _is_numbers(old) else new[slot]
+            for old, slot in self.inputs
+        ], count
 
     def works_by_row(self, parameters: Floats, fitted: Floats) -> bool:
         """Whether two rows alone get their `fitted` values, which `mean(x^b)` would prevent."""
-        if all(step.has_rule for step in self.steps):
+        if all(step.rule for step in self.steps):
             return True
         rows = np.array([len(fitted) // 3, 0])
         inputs = [x if slot is None else take(x, rows) for x, slot in self.inputs]
@@ -73,61 +78,71 @@ class Curve:
 
     def values(self, parameters: Floats, inputs: list[Any]) -> Floats:
         """One value a row, or one for all rows."""
-        return _floats(self._trace(parameters, inputs)[-1]).ravel()
+        return self.trace(parameters, inputs)[-1]
 
-    def gradient(self, parameters: Floats, inputs: list[Any], count: int) -> Floats:
-        """The derivatives, parameters by rows."""
-        values = self._trace(parameters, inputs)
+    def gradient(self, trace: list[Any], count: int, undefined: float = math.nan) -> Floats:
+        """The derivatives at the point of a `trace`, parameters by rows, or else `undefined`."""
         slopes = list(self._first_slopes)
-        for step, value in zip(self.steps, values[len(slopes) :]):
-            arguments = [values[k] for k in step.arguments]
-            theirs = [slopes[k] for k in step.arguments]
-            if step.has_rule:
-                slopes.append(_by_rule(step.node, value, arguments, theirs))
-            elif isinstance(value, np.ndarray):
-                slopes.append(
-                    self._by_differences(step.node, arguments, theirs, _shifts(parameters))
-                )
-            else:  # a comparison, which is flat wherever it has a slope
+        for step in self.steps:
+            if step.rule:
+                slopes.append(_by_rule(_RULES[step.rule], step.arguments, trace, slopes))
+            elif step.gives_numbers:
+                slopes.append(self._by_differences(step, trace, slopes))
+            else:
                 slopes.append({})
-        gradient = np.zeros((len(parameters), count))
+        gradient = np.zeros((self.places[-1].stop, count))
         for place, slope in slopes[-1].items():
             gradient[place] = slope
         if math.isfinite(gradient.sum()):
             return gradient
         # The rules meet 0 * Inf where the curve is smooth, as in x^b at x = 0.
+        parameters, inputs = self._parameters(trace), trace[len(self.places) :][: len(self.inputs)]
         for slope, shift in zip(gradient, np.diag(_shifts(parameters))):
             if not np.isfinite(slope).all():
                 up, down = (self.values(parameters + move, inputs) for move in (shift, -shift))
                 slope[:] = np.where(np.isfinite(slope), slope, (up - down) / (2 * shift.sum()))
+        gradient[~np.isfinite(gradient)] = undefined
         return gradient
 
     @cached_property
     def _first_slopes(self) -> list[dict[int, Any]]:
         """Of the parameters and the inputs, by each parameter that moves them."""
-        return [dict(zip(own, np.eye(len(own)))) for own in self.places] + [{}] * len(self.inputs)
+        slopes = [dict(zip(own, np.eye(len(own)) if own[1:] else [_ONE])) for own in self.places]
+        return slopes + [{}] * len(self.inputs)
 
-    def _trace(self, parameters: Floats, inputs: list[Any]) -> list[Any]:
-        values = [parameters[own.start : own.stop] for own in self.places] + inputs
-        for node, places, has_rule in self.steps:
-            arguments = [values[k] for k in places]
-            if has_rule:
-                values.append(_RULES[node.function, len(places)][0](*map(_floats, arguments)))
+    def trace(self, parameters: Floats, inputs: list[Any]) -> list[Any]:
+        """The parameters, the inputs, the value of each step, and last the curve's `values`."""
+        # NumPy broadcasts a scalar in half the time that it takes for a vector of one.
+        trace = [parameters[own] for own in self._indices] + inputs
+        for node, places, rule, gives_numbers in self.steps:
+            arguments = map(trace.__getitem__, places)
+            if rule:
+                trace.append(_RULES[rule][0](*arguments))
             else:
-                values.append(self.evaluate(node, arguments))
-        return values
+                value = self.evaluate(node, arguments)
+                trace.append(numbers(value) if gives_numbers else value)
+        trace.append(numbers(_as_vector(trace[-1])).ravel())
+        return trace
+
+    @cached_property
+    def _indices(self) -> list[Any]:
+        return [slice(own.start, own.stop) if own[1:] else (own.start, ...) for own in self.places]
+
+    def _parameters(self, trace: list[Any]) -> Floats:
+        return np.hstack(trace[: len(self.places)])
 
     def evaluate(self, node: Call, arguments: Iterable[Any]) -> Any:
         scope = Scope(None, None, self.scope)
-        scope.captured |= {str(k): value for k, value in enumerate(arguments)}
+        scope.captured |= {str(k): _as_vector(value) for k, value in enumerate(arguments)}
         return computed(Evaluator(scope).vector(node).value)
 
-    def _by_differences(
-        self, node: Call, arguments: Any, slopes: Any, sizes: Floats
-    ) -> dict[int, Floats]:
+    def _by_differences(self, step: _Step, trace: list[Any], known: Any) -> dict[int, Floats]:
+        arguments, slopes = ([each[k] for k in step.arguments] for each in (trace, known))
+        sizes = _shifts(self._parameters(trace))
+
         def moved(place: int, shift: float) -> Floats:
             shifted = [x + shift * d[place] if place in d else x for x, d in zip(arguments, slopes)]
-            return _floats(self.evaluate(node, shifted))
+            return numbers(self.evaluate(step.node, shifted))
 
         return {
             place: (moved(place, sizes[place]) - moved(place, -sizes[place])) / (2 * sizes[place])
@@ -167,16 +182,18 @@ def compile_curve(
         names = tuple(Name(str(k), span=each.span) for k, each in enumerate(call.arguments))
         node = Call(call.function, names, call.keywords, call.package, span=call.span)
         arguments = [order[each] for each in call.arguments]
-        given = [values[k] for k in arguments]
+        given, key = [values[k] for k in arguments], (call.function, len(names))
         has_rule = (
-            (call.function, len(names)) in _RULES
+            key in _RULES
             and not (call.keywords or evaluator.scope.function(call.function))
-            and all(isinstance(x, np.ndarray) for x in given)
+            and all(map(_is_numbers, given))
             and len({len(x) for x in given} - {1}) <= 1
         )
-        curve.steps.append(_Step(node, arguments, has_rule))
-        rule = _RULES[call.function, len(names)][0] if has_rule else None
+        rule = _RULES[key][0] if has_rule else None
         values.append(call_at(node, rule, given, {}) if rule else curve.evaluate(node, given))
+        curve.steps.append(
+            _Step(node, arguments, key if has_rule else None, _is_numbers(values[-1]))
+        )
     return curve
 
 
@@ -189,16 +206,22 @@ def _shifts(parameters: Floats) -> Floats:
     return _DIFFERENCE * magnitudes(parameters)
 
 
-def _by_rule(node: Call, value: Floats, arguments: Any, slopes: Any) -> dict[int, Floats]:
+def _by_rule(rules: Any, places: list[int], trace: list[Any], slopes: Any) -> dict[int, Floats]:
     result: dict[int, Floats] = {}
-    for rule, theirs in zip(_RULES[node.function, len(arguments)][1:], slopes):
-        if theirs:
-            partial = rule and rule(value, *map(_floats, arguments))
+    value, operands = trace[len(slopes)], [*map(trace.__getitem__, places)]
+    for rule, argument in zip(rules[1:], places):
+        if theirs := slopes[argument]:
+            partial = rule and rule(value, *operands)
             for place, slope in theirs.items():
-                part = partial * slope if rule else slope
-                result[place] = result[place] + part if place in result else part
+                if rule:
+                    slope = partial if slope is _ONE else partial * slope
+                result[place] = result[place] + slope if place in result else slope
     return result
 
 
-def _floats(value: Any) -> Floats:
-    return value if type(value) is np.ndarray else numbers(value)
+def _is_numbers(value: Any) -> bool:
+    return isinstance(value, np.ndarray)
+
+
+def _as_vector(value: Any) -> Any:
+    return value.reshape(1) if getattr(value, "shape", None) == () else value

@@ -52,7 +52,8 @@ def nls(
     `start` is a dict with a first guess at each parameter; a list there makes a vector, as for
     `a[group]`. `lower` and `upper` are dicts, or numbers in the order of `start`. `control` is as
     in `nls_control`. `algorithm` may be "default" or "port", and both use the same search. There
-    are no self-starting models. A fit that has not converged is an error.
+    are no self-starting models. A fit that has not converged is an error. A parameter hides a
+    column of the same name, with a warning.
 
     The search goes further than R's, so estimates may differ from R's in the fifth or sixth digit.
     `predict` has `se_fit` and `interval`, by the delta method. `confint` solves for the ends of the
@@ -124,7 +125,8 @@ class NonlinearModel(Model):
         residuals = self.response - problem.fitted(values)
         held = sorted({*range(len(values))} - {*point.moving.tolist()})
         if held:
-            factors = factorise_columns(problem.gradient(values), residuals, RANK_TOLERANCE)
+            gradient = problem.gradient(problem.trace(values))
+            factors = factorise_columns(gradient, residuals, RANK_TOLERANCE)
         if factors.rank < len(values):
             name = self.names[np.setdiff1d(np.arange(len(values)), factors.kept)[0]]
             raise PolyformulaError(
@@ -208,10 +210,11 @@ class NonlinearModel(Model):
                         "parameter depends on the other rows."
                     )
                 inputs, count = curve.inputs_for(target.table)
-            values = curve.values(estimates, inputs) + np.zeros(count)
+            trace = curve.trace(estimates, inputs)
+            values = trace[-1] + np.zeros(count)
             if interval == "none" and not se_fit:
                 return target.labelled(values)
-            spread = self.solution.factors.root.T @ curve.gradient(estimates, inputs, count)
+            spread = self.solution.factors.root.T @ curve.gradient(trace, count)
         variances = np.where(np.isnan(values), np.nan, np.einsum("ij,ij->j", spread, spread))
         return with_uncertainty(
             target, values, variances, se_fit, interval, level, pred_var, weights

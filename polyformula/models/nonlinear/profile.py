@@ -26,7 +26,8 @@ def profile_bound(
     """Where the sum of squares is `rss + rise`, which is near `reach` from the estimate; or NaN."""
     from scipy.optimize import brentq
 
-    problem = replace(problem, goal=1e-5)  # the sum of squares is then right to ten digits
+    # At this goal the sum of squares is right to ten digits.
+    problem = replace(problem, goal=1e-5, starts_near=True)
     free = np.delete(np.arange(len(estimates)), place)
     lower, upper = problem.parameters.lower[place], problem.parameters.upper[place]
     known = {estimates[place]: (estimates, -1.0)}
@@ -46,14 +47,15 @@ def profile_bound(
                     "Profiling found a better fit, so the model is at a local minimum. Refit with "
                     f"`start` near {point.values.tolist()}."
                 )
-            known[value] = point.values, math.sqrt(max(point.rss - rss, 0) / rise) - 1
+            miss = math.sqrt(max(point.rss - rss, 0) / rise) - 1
+            known[value] = point.values, miss if abs(miss) > 1e-8 else 0.0  # brentq stops at 0
         return known[value][1]
 
     inner, step = estimates[place], 0.55 * reach
     for _ in range(_MAX_STEPS):
         outer = min(max(inner + step, lower), upper)
         try:
-            if excess(outer) > 0:
+            if excess(outer) >= 0:
                 return brentq(excess, inner, outer, xtol=1e-7 * abs(reach))
         except _Lost:
             step /= 3

@@ -8,6 +8,7 @@ that it could not. If one search fails that test, another with differently shape
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
+from polyformula.solver.rows import inner
 
 __all__ = ["nls_control"]
 
@@ -68,37 +70,43 @@ class Problem:
     roots: Floats | None  # of the weights
     control: Mapping[str, Any]
     goal: float = 1e-8  # the relative offset at which to stop gaining digits
+    starts_near: bool = False  # so near that Gauss-Newton steps alone are worth a try
+
+    @cached_property
+    def _floor(self) -> float:
+        """With data that lie on the curve the residuals are rounding, and so is any step."""
+        size = self.response if self.roots is None else self.response * self.roots
+        return 1e-16 * inner(size, size) + 1e-300
+
+    def trace(self, values: Floats) -> list[Any]:
+        return self.curve.trace(values, [each.value for each in self.curve.inputs])
 
     def fitted(self, values: Floats) -> Floats:
-        return self.curve.values(values, [each.value for each in self.curve.inputs])
+        return self.trace(values)[-1]
 
-    def misfits(self, values: Floats) -> Floats:
+    def misfits(self, trace: list[Any]) -> Floats:
         """Weighted, and with the sign whose derivative is `gradient`."""
-        misfits = self.fitted(values) - self.response
+        misfits = trace[-1] - self.response
         if self.roots is not None:
             misfits *= self.roots
-        return misfits if misfits.dot(misfits) < _FAR**2 else np.full(len(misfits), _FAR)
+        return misfits if inner(misfits, misfits) < _FAR**2 else np.full(len(misfits), _FAR)
 
-    def gradient(self, values: Floats) -> Floats:
-        inputs = [each.value for each in self.curve.inputs]
-        gradient = self.curve.gradient(values, inputs, len(self.response))
+    def gradient(self, trace: list[Any]) -> Floats:
+        gradient = self.curve.gradient(trace, len(self.response), undefined=0.0)
         if self.roots is not None:
             gradient *= self.roots
-        if not math.isfinite(gradient.sum()):
-            gradient[~np.isfinite(gradient)] = 0.0
         return gradient
 
     def judge(self, values: Floats, free: Integers) -> Point:
-        misfits, gradient = self.misfits(values), self.gradient(values)
-        rss, uphill = float(misfits.dot(misfits)), gradient.dot(misfits)
-        edge = np.where(uphill > 0, self.parameters.lower, self.parameters.upper)
-        moving = free[values[free] != edge[free]]
-        factors = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
+        trace = self.trace(values)
+        misfits, gradient = self.misfits(trace), self.gradient(trace)
+        rss, moving = inner(misfits, misfits), free
+        if self.parameters.is_bounded:
+            edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
+            moving = free[values[free] != edge[free]]
+        factors = factorise_columns(_rows(gradient, moving), -misfits, RANK_TOLERANCE)
         removable = float(factors.effects.dot(factors.effects))
-        # With data that lie on the curve the residuals are rounding, and so is any step.
-        size = self.response if self.roots is None else self.response * self.roots
-        floor = 1e-16 * float(size.dot(size)) + 1e-300
-        offset = math.sqrt(removable / max(rss - removable, floor))
+        offset = math.sqrt(removable / max(rss - removable, self._floor))
         return Point(values, rss, factors, moving, offset if rss < _FAR**2 else math.inf)
 
     def has_converged(self, point: Point) -> bool:
@@ -124,19 +132,25 @@ def search(problem: Problem, start: Floats, free: Integers) -> Point:
 def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
     from scipy.optimize import least_squares, leastsq
 
+    # A search asks for the gradient where it last asked for the misfits.
+    @lru_cache(maxsize=1)
+    def traced(part: bytes) -> list[Any]:
+        return problem.trace(whole(np.frombuffer(part)))
+
     def whole(part: Floats) -> Floats:
         values = start.copy()
         values[free] = part
         return values
 
     def misfits(part: Floats) -> Floats:
-        return problem.misfits(whole(part))
+        return problem.misfits(traced(part.tobytes()))
 
     def gradient(part: Floats) -> Floats:
-        return problem.gradient(whole(part)).take(free, axis=0)
+        return _rows(problem.gradient(traced(part.tobytes())), free)
 
-    if not len(free):
+    if problem.starts_near or not len(free):
         yield start, 0
+    if not len(free):
         return
     first, limit = start[free], problem.control["maxiter"]
     lower, upper = problem.parameters.lower[free], problem.parameters.upper[free]
@@ -173,6 +187,10 @@ def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple
         yield whole(part), found.njev
 
 
+def _rows(gradient: Floats, places: Integers) -> Floats:
+    return gradient if len(places) == len(gradient) else gradient.take(places, axis=0)
+
+
 def _polished(problem: Problem, point: Point, free: Integers, iterations: int) -> Point:
     """Gauss-Newton steps, which gain digits after the sum of squares has stopped falling."""
     bounds, share = (problem.parameters.lower, problem.parameters.upper), 1.0
@@ -181,7 +199,7 @@ def _polished(problem: Problem, point: Point, free: Integers, iterations: int) -
             break
         values = point.values.copy()
         values[point.moving] += share * point.step
-        trial = problem.judge(np.clip(values, *bounds), free)
+        trial = problem.judge(values.clip(*bounds), free)
         if trial.offset < point.offset and trial.rss <= point.rss * (1 + 1e-8):
             point, iterations = trial, iterations + 1
         else:

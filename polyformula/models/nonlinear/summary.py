@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.models.printing import model_digits, omitted_note, significant
-from polyformula.models.specification import wrapped
+from polyformula.models.specification import Source, wrapped
 from polyformula.models.summary_table import ModelSummary
 
 if TYPE_CHECKING:
@@ -21,7 +21,11 @@ class NonlinearSummary(ModelSummary):
 
     def __init__(self, fit: "NonlinearModel"):
         super().__init__(fit, fit.dispersion, fit.df_residual)
-        self.formula, self.sigma = fit.formula, math.sqrt(fit.dispersion)
+        self.sigma = math.sqrt(fit.dispersion)
+
+    @property
+    def formula(self) -> Source:
+        return self.fit.formula
 
     @property
     def df(self) -> np.ndarray:

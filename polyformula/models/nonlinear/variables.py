@@ -1,7 +1,7 @@
 """The variables of a nonlinear formula, where `*` and `^` are arithmetic and some names unknown."""
 
 from polyformula.base.values import Value, computed
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, warn
 from polyformula.formula.evaluate import Evaluator
 from polyformula.formula.frame import ModelFrame
 from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
@@ -41,7 +41,7 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
         if Name(name) not in found:
             raise PolyformulaError(f"`start` names '{name}', which is not in the formula.")
         if scope.table is not None and name in scope.table.names:
-            raise error_at(found[Name(name)], f"{name} is a parameter and a column. Rename one.")
+            warn(f"{name} is in `start`, so it is a parameter, and the column {name} is not used.")
 
     evaluator = Evaluator(scope)
     count = len(evaluator.vector(left).value)
