@@ -7,6 +7,7 @@ from scipy.optimize import linprog
 
 from polyformula import (
     Gamma,
+    PolyformulaError,
     PolyformulaWarning,
     anova,
     binomial,
@@ -112,3 +113,14 @@ def test_a_fit_pickles():
     copy = pickle.loads(pickle.dumps(fit))
     assert str(summary(copy)) == str(summary(fit))
     assert predict(copy, mtcars).equals(predict(fit, mtcars))
+
+
+def test_a_fit_that_sticks_far_from_the_maximum_has_not_converged():
+    with pytest.warns(PolyformulaWarning, match="diverged"):
+        fit = glm("am ~ wt", binomial, dataset("mtcars"), start=[100, 100])
+    assert not fit.converged
+
+
+def test_a_link_for_probabilities_refuses_a_response_beyond_them():
+    with pytest.raises(PolyformulaError, match="between 0 and 1"):
+        glm("carb ~ wt", poisson("logit"), dataset("mtcars"))

@@ -64,7 +64,7 @@ class GeneralizedModel(DesignModel):
         self.response = self.outcomes.values
         self.blueprint, self.design = learn(frame, settings.get("contrasts"))
         working = self.blueprint.working
-        if self.family.is_least_squares or (working and working.lowering.crosses_curves):
+        if self.family.is_least_squares or (working and working.may_not_suit(frame.weights)):
             self.blueprint, self.design, self.solution = solve_best(
                 self.blueprint, self.design, frame, self.response, RANK_TOLERANCE
             )
@@ -114,7 +114,13 @@ class GeneralizedModel(DesignModel):
             )
         diverging = [self.names[k] for k in diverging_columns(self.problem, scored, residuals)]
         listed = ", ".join(diverging[:8]) + " and others" * (len(diverging) > 8)
-        if not self.converged:
+        if self.converged and self._is_worse_than_the_mean():
+            self.converged = False
+            warn(
+                "The fit diverged: it is worse than one with no predictors, so its estimates mean "
+                "nothing. Try other values in `start`, or another link."
+            )
+        elif not self.converged:
             cause = f" If that does not help, separation leaves no finite estimate of {listed}."
             warn(
                 f"The fit did not converge in {self.iter} iterations. Raise `maxit`, or give "
@@ -128,6 +134,11 @@ class GeneralizedModel(DesignModel):
                 f"tests of {listed} mean nothing. Merge sparse levels or drop a predictor; tests "
                 "by anova() still serve."
             )
+
+    def _is_worse_than_the_mean(self) -> bool:
+        """Steps that overshoot can stick where the link is flat, which R takes for convergence."""
+        has_mean = self.terms.intercept and self.frame.offset is None
+        return bool(has_mean and self.deviance > 1.01 * self.null_deviance + 1e-6)
 
     def deviance_of(self, columns: Sequence[int] | Integers) -> tuple[float, int]:
         """The deviance and the rank of the fit on these columns of X alone."""

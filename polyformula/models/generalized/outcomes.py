@@ -13,6 +13,7 @@ from polyformula.base.values import Factor, Floats, Matrix, computed
 from polyformula.errors import PolyformulaError, warn
 from polyformula.formula.frame import ModelFrame
 from polyformula.models.generalized.families import Family
+from polyformula.models.generalized.links import PROBABILITY_LINKS
 from polyformula.models.linear.fit import numeric_response
 from polyformula.syntax.underline import error_at
 
@@ -54,7 +55,15 @@ class Outcomes:
     def _binomial_divergences(self, means: Any) -> Floats:
         # statsmodels clips its binomial deviance and variance, which is slow on small fits.
         y = self.values
+        if self._failures is not None:
+            return self.weighted(-np.log(np.abs(self._failures - means)))
         return self.weighted(special.rel_entr(y, means) + special.rel_entr(1 - y, 1 - means))
+
+    @cached_property
+    def _failures(self) -> Floats | None:
+        """1 - y, if every response is 0 or 1, when one logarithm a row will do."""
+        failures = 1 - self.values
+        return None if np.count_nonzero(failures * self.values) else failures
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights
@@ -68,6 +77,8 @@ class Outcomes:
 
     def log_likelihood(self, means: Floats, deviance: float) -> float:
         """For the binomial, Poisson and Gamma families, whose weights count as repeats."""
+        if self.family.family == "binomial" and self.weights is None and self._failures is not None:
+            return -deviance / 2
         y, weights = self.values, np.broadcast_to(self._weights_or_one, self.values.shape)
         if self.family.family == "binomial":
             return self._binomial_log_likelihood(means, weights)
@@ -105,7 +116,10 @@ def read_outcomes(frame: ModelFrame, family: Family) -> Outcomes:
         )
     if family.family == "Gamma":
         _require(frame, values > 0, "The Gamma family needs a response above 0")
-    return Outcomes(family, values, frame.weights)
+    outcomes = Outcomes(family, values, frame.weights)
+    if family.link in PROBABILITY_LINKS and not 0 < outcomes.mean < 1:
+        raise _refusal(frame, f"The {family.link} link needs a response between 0 and 1.")
+    return outcomes
 
 
 def _binomial_outcomes(frame: ModelFrame, family: Family) -> Outcomes:
