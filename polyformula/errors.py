@@ -4,10 +4,15 @@ import difflib
 import inspect
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
+
+# Filters in `warnings` are global, so they would silence other threads too.
+_SILENCED: ContextVar[tuple[str, ...]] = ContextVar("silenced", default=())
 
 
 class PolyformulaError(ValueError):
@@ -41,7 +46,18 @@ def user_frame() -> tuple[FrameType, int]:
 
 def warn(message: str) -> None:
     """Warn at the user's line, however deep in the package the cause lies."""
-    warnings.warn(message, PolyformulaWarning, stacklevel=user_frame()[1])
+    if not any(phrase in message for phrase in _SILENCED.get()):
+        warnings.warn(message, PolyformulaWarning, stacklevel=user_frame()[1])
+
+
+@contextmanager
+def quietly(*phrases: str) -> Iterator[None]:
+    """Drop the warnings with these phrases, or all: about a model of our own, they would puzzle."""
+    token = _SILENCED.set((*_SILENCED.get(), *(phrases or [""])))
+    try:
+        yield
+    finally:
+        _SILENCED.reset(token)
 
 
 def suggestion(name: str, candidates: Iterable[str]) -> str:

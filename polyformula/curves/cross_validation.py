@@ -116,8 +116,7 @@ class NestedModels:
             leverages[leverages > _FULL_LEVERAGE] = np.nan
             residuals = block[-1] - _running_sums(orthonormal * whole.effects[:, None], self.ranks)
             errors[rows] = np.square(residuals / (1 - leverages)).T
-        counted = slice(None) if frame.weights is None else frame.weights > 0
-        return errors[counted], frame.labels[counted]
+        return errors[self.fit.counted], frame.labels[self.fit.counted]
 
     def _select(self, columns: Floats, response: Floats) -> tuple[Selection, Integers]:
         found = select_columns(columns, response, self._floors, self._noise, False)

@@ -13,9 +13,8 @@ from polyformula.base.values import Floats, Integers
 from polyformula.curves.expansion import Expansion, Monomial, Polynomial, degree_of, product
 from polyformula.errors import PolyformulaError, warn
 from polyformula.formula.codings import FactorCoding
-from polyformula.inference.submodels import required_design
 from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.models.printing import model_digits
 from polyformula.syntax.underline import error_at
 from polyformula.text.export import as_latex_text

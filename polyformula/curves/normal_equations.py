@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from polyformula.curves.scores import required_linear
 from polyformula.errors import PolyformulaError
-from polyformula.models.linear.fit import LinearModel
+from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.solver.rows import cross_products
 from polyformula.text.printing import printed
 from polyformula.text.report import Report

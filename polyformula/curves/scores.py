@@ -6,7 +6,6 @@ import numpy as np
 
 from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError
-from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
 
 
@@ -31,9 +30,3 @@ def required_alpha(alpha: object) -> float:
     if not (isinstance(alpha, float) and 0 < alpha < 1):
         raise PolyformulaError(f"`alpha` must be between 0 and 1, such as 0.05, not {alpha!r}.")
     return alpha
-
-
-def required_linear(fit: object, function: str) -> LinearModel:
-    if not isinstance(fit, LinearModel):
-        raise PolyformulaError(f"{function}() needs a model from lm(), not {type(fit).__name__}.")
-    return fit

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from polyformula.curves.expansion import Expansion, Monomial
-from polyformula.curves.scores import required_alpha, required_linear, scores
-from polyformula.errors import PolyformulaError
+from polyformula.curves.scores import required_alpha, scores
+from polyformula.errors import PolyformulaError, quietly
 from polyformula.formula.evaluate import Evaluator
 from polyformula.formula.frame import missing_rows
-from polyformula.inference.submodels import Score, Submodels, quietly, refit
+from polyformula.inference.submodels import Score, Submodels, refit
 from polyformula.models.distributions import f_p
-from polyformula.models.linear.fit import LinearModel
+from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.models.specification import wrapped
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call

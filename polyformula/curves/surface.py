@@ -18,13 +18,12 @@ from polyformula.base.convert import to_python
 from polyformula.base.tables import Table, required_table
 from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, numbers, take
 from polyformula.curves.expansion import Expansion, Monomial
-from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.inference.submodels import quietly
+from polyformula.errors import PolyformulaError, match_choice, quietly, suggestion
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.nonlinear.fit import NonlinearModel
-from polyformula.models.typical import columns_read, counted_rows, predictor_columns
+from polyformula.models.typical import columns_read, predictor_columns
 from polyformula.syntax.tree import variable_names
 
 Points: TypeAlias = dict[str, Value]  # a column a predictor
@@ -43,7 +42,7 @@ class Derivative(NamedTuple):
 
 class Surface:
     def __init__(self, fit: Model, type: str):
-        self.fit, self.columns, self.counted = fit, predictor_columns(fit), counted_rows(fit)
+        self.fit, self.columns, self.counted = fit, predictor_columns(fit), fit.has_weight
         on_response = match_choice(type, ("link", "response"), "type") == "response"
         self._family = fit.family if on_response and isinstance(fit, GeneralizedModel) else None
         self.is_linear = isinstance(fit, DesignModel) and self._family is None
@@ -111,11 +110,11 @@ class Surface:
         factors = [x for x in self.partners(names) if self.columns[x].is_factor and x not in given]
         cells = np.zeros(self.fit.frame.count, np.intp)
         if not factors:
-            return {}, cells if self.counted is None else self.counted - 1.0
+            return {}, self.counted - 1.0
         for name in factors:
             codes, levels = self.columns[name].groups()
             cells = pd.factorize(cells * (len(levels) + 1) + codes + 1, sort=True)[0]
-        rows = np.arange(len(cells)) if self.counted is None else np.flatnonzero(self.counted)
+        rows = np.flatnonzero(self.counted)
         _, first, inverse = np.unique(cells[rows], return_index=True, return_inverse=True)
         cells[:], cells[rows] = -1, inverse
         return {name: take(self.columns[name].value, rows[first]) for name in factors}, cells
@@ -126,8 +125,7 @@ class Surface:
         return crossed(points, others)
 
     def data(self, name: str, rows: Any = None) -> Floats:
-        rows = self.counted if rows is None else rows
-        values = numbers(self.columns[name].value)[slice(None) if rows is None else rows]
+        values = numbers(self.columns[name].value)[self.counted if rows is None else rows]
         return values[np.isfinite(values)]
 
     def value(self, name: str, x: Floats) -> Value:

@@ -10,9 +10,8 @@ import pandas as pd
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown, warn
-from polyformula.inference.influence import required_design_model
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import Source, specify
 from polyformula.solver.compress import triangle_of
 from polyformula.syntax.caller import Caller
@@ -37,7 +36,7 @@ def vif(mod: DesignModel, **unknown: Any) -> pd.Series | pd.DataFrame:
     [1.767, 1.767]
     """
     refuse_unknown(unknown, vif)
-    fit = required_design_model(mod, "vif")
+    fit = required_design(mod, "vif")
     if fit.is_aliased.any():
         raise PolyformulaError(
             "There are aliased coefficients in the model. See them with alias(), and drop them."
@@ -96,7 +95,7 @@ def alias(object: DesignModel | str, data: Any = None, *, env: Any = None) -> Al
         object = LinearModel.fit(specify("lm", Caller(), object, {"data": (data, 1)}, env))
     elif data is not None:
         raise PolyformulaError("A fit keeps its own data. Give its formula to use other data.")
-    fit = required_design_model(object, "alias")
+    fit = required_design(object, "alias")
     factors, aliased = fit.solution.factors, fit.is_aliased
     if not aliased.any():
         return Aliases(fit.formula, None)

@@ -10,9 +10,8 @@ from polyformula.base.tables import checked_labels
 from polyformula.base.values import Factor, Floats, Integers, Value, computed, numbers, take
 from polyformula.errors import PolyformulaError, warn
 from polyformula.formula.frame import ModelFrame
-from polyformula.inference.influence import required_design_model
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import parse_formula, specify
 from polyformula.solver.least_squares import solve
 from polyformula.syntax.caller import Caller
@@ -33,7 +32,7 @@ def fit_and_name(
     elif weights is not None:
         raise PolyformulaError("A fit keeps its own weights. Give its formula to use others.")
     else:
-        fit, name = required_design_model(given, function), caller.spell(given, 0, "formula", "fit")
+        fit, name = required_design(given, function), caller.spell(given, 0, "formula", "fit")
     require_residuals(fit, function)
     return fit, deparse(name)
 

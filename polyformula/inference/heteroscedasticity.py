@@ -25,7 +25,7 @@ from polyformula.inference.influence import ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.components import Components
 from polyformula.models.distributions import chisq_p, f_p
-from polyformula.models.linear.fit import LinearModel
+from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.models.model import Model
 from polyformula.models.specification import specify
 from polyformula.options import current
@@ -108,17 +108,14 @@ def ncvTest(
     0.03105
     """
     refuse_unknown(unknown, ncvTest)
-    if not isinstance(model, LinearModel):
-        raise PolyformulaError(f"ncvTest() needs a fit from lm, not {type(model).__name__}.")
-    require_residuals(model, "ncvTest")
+    require_residuals(required_linear(model, "ncvTest"), "ncvTest")
     excess, counted = _excess(model.residual_array("pearson"), model.observations), _counted(model)
     if var_formula is None:
-        rows = slice(None) if counted is None else counted > 0
-        fitted = model.fitted_array[rows]
+        fitted = model.fitted_array[model.counted]
         centred = fitted - fitted.mean()
         if abs(centred).max() <= 1e-12 * abs(model.response).max():
             raise _nothing_varies()
-        explained, df = float((centred @ excess[rows]) ** 2 / (centred @ centred)), 1
+        explained, df = float((centred @ excess[model.counted]) ** 2 / (centred @ centred)), 1
         shown = "fitted.values"
     else:
         frame = frame_beside(model, var_formula, Caller(), "var_formula", env=env)
@@ -129,8 +126,7 @@ def ncvTest(
 
 def _counted(fit: Model) -> Floats | None:
     """Weights of 1 and 0 that leave out the rows of zero weight, if there are any."""
-    weights = fit.frame.weights
-    return None if weights is None or weights.all() else np.sign(weights)
+    return None if fit.observations == fit.frame.count else fit.has_weight * 1.0
 
 
 def _excess(residuals: Floats, count: int) -> Floats:

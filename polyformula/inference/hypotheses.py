@@ -11,10 +11,9 @@ from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, w
 from polyformula.inference.coefficient_tests import one_covariance
 from polyformula.inference.equations import read_equations, written_equation
 from polyformula.inference.sandwiches import white_meat
-from polyformula.inference.submodels import required_design
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import wrapped
 from polyformula.text.anova_table import AnovaTable
 

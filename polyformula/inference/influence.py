@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from polyformula.base.values import Floats
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import match_choice
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.solver.rows import squared_lengths
 
 __all__ = ["cooks_distance", "hatvalues", "rstandard", "rstudent"]
@@ -85,15 +85,7 @@ class Influence:
 
 
 def influence_of(fit: Any, function: str = "influence") -> Influence:
-    return Influence(required_design_model(fit, function))
-
-
-def required_design_model(fit: object, function: str) -> DesignModel:
-    if not isinstance(fit, DesignModel):
-        raise PolyformulaError(
-            f"{function}() needs a fit from lm, aov or glm, not {type(fit).__name__}."
-        )
-    return fit
+    return Influence(required_design(fit, function))
 
 
 def ratio(top: Any, bottom: Any) -> Floats:

@@ -16,10 +16,10 @@ from polyformula.base.arguments import count, flag
 from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.fit_arguments import row_order, sort_key, variables_beside
-from polyformula.inference.influence import influence_of, required_design_model
+from polyformula.inference.influence import influence_of
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import undefined_as_nan
-from polyformula.models.model import DesignModel
+from polyformula.models.model import DesignModel, required_design
 from polyformula.syntax.caller import Caller
 
 __all__ = ["NeweyWest", "vcovCL", "vcovHC"]
@@ -106,7 +106,7 @@ def vcovCL(
     fit = _with_residuals(x, "vcovCL")
     default = "HC1" if fit.specification.function == "lm" else "HC0"
     type = match_choice(type or default, ("HC", "HC0", "HC1", "HC2", "HC3"), "type")
-    rows = _counted_rows(fit)
+    rows = fit.counted
     keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), env)]
     basis = Projection.of(fit, fit.solving_weights).basis()[:, rows]
     residuals, meat = _residuals(fit)[rows], np.zeros((fit.rank, fit.rank))
@@ -232,14 +232,10 @@ def _chosen_lag(fit: DesignModel, scores: Floats, prewhite: bool) -> int:
 
 
 def _with_residuals(given: object, function: str) -> DesignModel:
-    fit = required_design_model(given, function)
+    fit = required_design(given, function)
     if not (fit.df_residual and fit.rank):
         raise PolyformulaError(f"{function}() needs coefficients, and more rows than those.")
     return fit
-
-
-def _counted_rows(fit: DesignModel) -> Any:
-    return slice(None) if fit.observations == fit.frame.count else fit.frame.weights != 0
 
 
 def _residuals(fit: DesignModel) -> Floats:

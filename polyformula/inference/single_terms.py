@@ -10,7 +10,14 @@ import numpy as np
 from scipy import special
 
 from polyformula.base.values import Floats
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, suggestion, warn
+from polyformula.errors import (
+    PolyformulaError,
+    match_choice,
+    quietly,
+    refuse_unknown,
+    suggestion,
+    warn,
+)
 from polyformula.formula.rewrite import formula_from
 from polyformula.formula.terms import Terms, expand
 from polyformula.inference.submodels import (
@@ -19,15 +26,13 @@ from polyformula.inference.submodels import (
     TermKey,
     innermost,
     outermost,
-    quietly,
     refit,
-    required_design,
     same_rows,
     term_keys,
 )
 from polyformula.models.distributions import chisq_p, undefined_as_nan
 from polyformula.models.linear.fit import LinearModel, least_squares_criterion
-from polyformula.models.model import DesignModel, Model
+from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
 from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Call, Node

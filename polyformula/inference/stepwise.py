@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.base.frames import rows_from_one
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.errors import PolyformulaError, match_choice, quietly, refuse_unknown
 from polyformula.inference.single_terms import (
     Rule,
     Term,
@@ -32,13 +32,11 @@ from polyformula.inference.submodels import (
     Submodels,
     TermKey,
     outermost,
-    quietly,
     refit,
-    required_design,
     same_rows,
     term_keys,
 )
-from polyformula.models.model import DesignModel, Model
+from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
 from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Call

@@ -6,16 +6,14 @@ formula, where R may code a factor anew: `0 + g + h` without `g` has a column fo
 `h`, and so has `x + x:h` without `x`.
 """
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from polyformula.base.values import Integers
-from polyformula.errors import PolyformulaError, PolyformulaWarning
+from polyformula.errors import quietly
 from polyformula.formula.rewrite import formula_from
 from polyformula.formula.terms import Terms
 from polyformula.models.linear.fit import LinearModel
@@ -92,11 +90,6 @@ class Submodels:
             [whole.variables[k] for k in whole.offsets],
         )
 
-    def droppable(self, terms: Iterable[int]) -> list[int]:
-        """Those of these terms that lie within no other of them."""
-        chosen = sorted(terms)
-        return [self.positions[key] for key in outermost([self.keys[k] for k in chosen])]
-
     def _codes_alike(self, chosen: list[int]) -> bool:
         if not any(self._is_factor):
             return True
@@ -128,22 +121,6 @@ def refit(fit: Fit, formula: Call, caller: Caller | None = None, env: Any = None
 def same_rows(first: DesignModel, second: DesignModel) -> bool:
     """Whether missing values leave two fits of one data set the same rows."""
     return np.array_equal(first.frame.complete, second.frame.complete)
-
-
-def required_design(fit: object, function: str) -> DesignModel:
-    if not isinstance(fit, DesignModel):
-        raise PolyformulaError(
-            f"{function}() needs a model from lm(), aov() or glm(), not {type(fit).__name__}."
-        )
-    return fit
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """For work on a model that the user never wrote, whose warnings would only puzzle."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PolyformulaWarning)
-        yield
 
 
 def _fitting(terms: Terms, specification: Specification) -> Specification:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from polyformula.base.convert import value_of
-from polyformula.base.tables import Table, as_table
+from polyformula.base.tables import PandasTable, Table, as_table
 from polyformula.base.values import Floats, Logical, Value, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.formula.scope import Scope
@@ -170,7 +170,7 @@ def _numbered_table(X: Any) -> Table:
     if not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False))
     frame = X.set_axis([f"x{place}" for place in range(X.shape[1])], axis=1)
-    return Table(frame, frame.index, len(frame))
+    return PandasTable(frame)
 
 
 def _is_copy(column: Value, y: Value) -> bool:

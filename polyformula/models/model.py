@@ -91,6 +91,18 @@ class Model(Components):
         return self.frame.count - self.frame.weightless
 
     @property
+    def has_weight(self) -> Any:
+        """A mask of the rows that count."""
+        if self.observations == self.frame.count:
+            return np.ones(self.frame.count, bool)
+        return np.asarray(getattr(self, "prior_weights", self.frame.weights)) > 0
+
+    @property
+    def counted(self) -> Any:
+        """An index of the rows that count, which copies nothing if all do."""
+        return slice(None) if self.observations == self.frame.count else self.has_weight
+
+    @property
     def df_residual(self) -> int:
         return self.observations - self.rank
 
@@ -264,4 +276,12 @@ def places_among(names: Any, wanted: Any, what: str) -> list[int]:
 def required_model(fit: object, function: str) -> Model:
     if not isinstance(fit, Model):
         raise PolyformulaError(f"{function}() needs a fitted model, not {type(fit).__name__}.")
+    return fit
+
+
+def required_design(fit: object, function: str) -> DesignModel:
+    if not isinstance(fit, DesignModel):
+        raise PolyformulaError(
+            f"{function}() needs a model from lm(), aov() or glm(), not {type(fit).__name__}."
+        )
     return fit

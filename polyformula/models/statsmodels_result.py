@@ -39,8 +39,7 @@ def statsmodels_result(fit: Any) -> Any:
             "to_statsmodels() needs a fit with coefficients and with residual degrees of freedom."
         )
     is_glm = hasattr(fit, "family")
-    kept, weights = fit.solution.factors.kept, (fit.outcomes if is_glm else fit.frame).weights
-    rows = slice(None) if weights is None else weights > 0
+    kept, rows = fit.solution.factors.kept, fit.counted
     design = pd.DataFrame(
         fit.written_design().matrix()[rows][:, kept],
         fit.frame.labels[rows].copy(),

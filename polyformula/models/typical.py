@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from polyformula.base.coercion import as_factor
-from polyformula.base.convert import to_python
 from polyformula.base.values import Factor, Integers, Logical, Matrix, Times, Value, computed, take
 from polyformula.formula.frame import ModelFrame, missing_rows
 from polyformula.formula.recipe import Read
@@ -33,11 +32,9 @@ class Column:
         rows[codes] = np.arange(len(codes))
         return codes, take(value, rows[:-1])
 
-    def typical(self, counted: Any = None) -> Value:
+    def typical(self, counted: Any) -> Value:
         """One row: the mean, or the commonest level, over the rows that the mask picks."""
-        value, present = self.value, ~missing_rows(self.value)
-        if counted is not None:
-            present &= counted
+        value, present = self.value, counted & ~missing_rows(self.value)
         if self.is_factor:
             codes, distinct = self.groups()
             return take(distinct, [np.bincount(codes[present], minlength=1).argmax()])
@@ -58,24 +55,6 @@ def predictor_columns(fit: Model) -> dict[str, Column]:
             if name not in columns or (column.is_factor and not column.is_offset):
                 columns[name] = column
     return columns
-
-
-def typical_values(fit: Model) -> dict[str, Any]:
-    """One row of `newdata`: each number at its mean, and each factor at its commonest level.
-
-    Each entry is a vector of length one. Rows of zero weight do not count.
-    """
-    counted = counted_rows(fit)
-    return {
-        name: to_python(column.typical(counted)) for name, column in predictor_columns(fit).items()
-    }
-
-
-def counted_rows(fit: Model) -> Any:
-    """A mask of the rows with weight, or None if all have."""
-    if fit.observations == fit.frame.count:
-        return None
-    return np.asarray(getattr(fit, "prior_weights", fit.frame.weights)) > 0
 
 
 def columns_read(frame: ModelFrame, variable: int) -> dict[str, Value]:

@@ -16,7 +16,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.influence import Influence, influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
-from polyformula.models.typical import Column, counted_rows
+from polyformula.models.typical import Column
 from polyformula.plots.canvas import (
     PLAIN,
     add_legend,
@@ -101,8 +101,7 @@ class _Diagnostics:
     add_smooth: bool
 
     def __post_init__(self) -> None:
-        frame, counted = self.fit.frame, counted_rows(self.fit)
-        self.rows: Any = slice(None) if counted is None else counted
+        frame, self.rows = self.fit.frame, self.fit.counted
         self.is_glm = isinstance(self.fit, GeneralizedModel)
         self.x_name = "Predicted values" if self.is_glm else "Fitted values"
         self.y_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"

@@ -1,6 +1,5 @@
 """What `plot_fit` shows: which columns vary, where the rest are held, and the predictions."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,11 +10,11 @@ import numpy as np
 from polyformula.base.coercion import strings_of
 from polyformula.base.convert import value_of
 from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, take
-from polyformula.errors import PolyformulaError, PolyformulaWarning, suggestion
+from polyformula.errors import PolyformulaError, quietly, suggestion
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import Model
-from polyformula.models.typical import Column, counted_rows, predictor_columns
+from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, positions
@@ -36,8 +35,7 @@ class Scene:
     @property
     def rows(self) -> Any:
         """Those of the shown fit that have weight."""
-        counted = counted_rows(self.fits[self.shown])
-        return slice(None) if counted is None else counted
+        return self.fits[self.shown].counted
 
     def is_grouped(self, place: int) -> bool:
         return self.by is not None and self.by.name in self.columns[place]
@@ -49,11 +47,11 @@ class Scene:
         return self._range(place, self.axes[0].name, group)
 
     def _range(self, place: int, name: str, group: dict[str, Value]) -> tuple[float, float]:
-        columns, counted = self.columns[place], counted_rows(self.fits[place])
+        columns = self.columns[place]
         if name not in columns or isinstance(columns[name].value, Matrix):
             return -np.inf, np.inf
         x = positions(columns[name].value)
-        is_seen = ~np.isnan(x) if counted is None else ~np.isnan(x) & counted
+        is_seen = ~np.isnan(x) & self.fits[place].has_weight
         for by, value in group.items():
             codes, values = columns[by].groups()
             is_own = np.array(strings_of(values)) == strings_of(value)[0]
@@ -133,7 +131,7 @@ def set_scene(
     varying = [*across, *([by] if by else [])]
     shown = max(_fits_with(varying, read), key=lambda place: fits[place].observations)
     held = {
-        name: fixed[name] if name in fixed else column.typical(counted_rows(fits[owners[name]]))
+        name: fixed[name] if name in fixed else column.typical(fits[owners[name]].has_weight)
         for name, column in columns.items()
         if name not in varying
     }
@@ -149,9 +147,7 @@ def set_scene(
 @contextmanager
 def extrapolating() -> Iterator[None]:
     """Predict with no warning about going beyond the data, which the picture itself shows."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        pattern = ".* (is far outside the data|beyond boundary knots)"
-        warnings.filterwarnings("ignore", pattern, PolyformulaWarning)
+    with quietly("is far outside the data", "beyond boundary knots"), np.errstate(all="ignore"):
         yield
 
 

@@ -29,7 +29,6 @@ def coefficient_table(
     values: Any,
     digits: int,
     signif_stars: bool | None = None,
-    signif_legend: bool = True,
     estimate_columns: Collection[int] = (0, 1),
     statistic_columns: Collection[int] = (2,),
     zap_columns: Collection[int] = (),
@@ -60,7 +59,7 @@ def coefficient_table(
     if not (signif_stars and any(p < 0.1 for p in p_values)):
         return grid(row_names, names, cells)
     cells.append(padded([stars(p) for p in p_values], right=False))
-    return grid(row_names, [*names, ""], cells) + (stars_legend() if signif_legend else "")
+    return grid(row_names, [*names, ""], cells) + stars_legend()
 
 
 def stars(p: float) -> str:

@@ -37,7 +37,6 @@ def format_number(x: float, digits: int | None = None) -> str:
 def format_numbers(
     values: Iterable[float],
     digits: int | None = None,
-    nsmall: int = 0,
     missing: str = "NA",
     scipen: int | None = None,
 ) -> list[str]:
@@ -51,8 +50,6 @@ def format_numbers(
         settings.digits if digits is None else digits,
         settings.scipen if scipen is None else scipen,
     )
-    if notation == "f" and nsmall > decimals:
-        width, decimals = width + nsmall - decimals + (decimals == 0), nsmall
     pattern = f"%{width}.{decimals}{notation}"
     # Adding zero turns -0.0 into 0.0.
     cells = [pattern % (x + 0.0) if x - x == 0 else non_finite(x, missing) for x in numbers]
@@ -122,9 +119,7 @@ def signif(values: Iterable[float], digits: int) -> list[float]:
     return to_significant(np.array(as_floats(values)), digits).tolist()
 
 
-def format_pvalues(
-    values: Iterable[float], digits: int, eps: float = sys.float_info.epsilon
-) -> list[str]:
+def format_pvalues(values: Iterable[float], digits: int) -> list[str]:
     """R's format.pval(): ordinary and small values formatted apart, tiny ones as a bound."""
     numbers = as_floats(values)
     smallest_fixed = -4 if digits > 1 else -3
@@ -132,7 +127,7 @@ def format_pvalues(
     small: list[int] = []
     tiny: list[int] = []
     for place, p in enumerate(numbers):
-        if p < eps:
+        if p < sys.float_info.epsilon:
             tiny.append(place)
         elif p == p:
             (ordinary if p > 0 and math.log10(p) >= smallest_fixed else small).append(place)
@@ -143,17 +138,19 @@ def format_pvalues(
             cells[place] = cell
         widest = max(widest, len(cell))
     if tiny:
-        bound = _bound(eps, max(1, digits - 2), widest)
+        bound = _bound(max(1, digits - 2), widest)
         for place in tiny:
             cells[place] = bound
     return cells
 
 
-def _bound(eps: float, digits: int, room: int) -> str:
+def _bound(digits: int, room: int) -> str:
     """Text such as "< 2.2e-16", shortened when the other p-values are only `room` wide."""
     if room and digits + 6 > room:
         digits = max(1, room - 7)
-    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(eps, digits)
+    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(
+        sys.float_info.epsilon, digits
+    )
 
 
 def percent_labels(probabilities: Iterable[float]) -> list[str]:

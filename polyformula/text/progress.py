@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 PATIENCE_SECONDS = 2.0
 
 
-def progress(iterable: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+def progress(iterable: Iterable[Item], label: str) -> Iterator[Item]:
     """Yield the items. After two seconds, show a bar if there is a terminal or a notebook."""
     items = iter(iterable)
     deadline = monotonic() + PATIENCE_SECONDS
@@ -20,8 +20,7 @@ def progress(iterable: Iterable[Item], label: str, total: int | None = None) -> 
             # tqdm has a delay of its own, but importing it takes longer than most of our loops.
             from tqdm import tqdm
 
-            if total is None and isinstance(iterable, Sized):
-                total = len(iterable)
+            total = len(iterable) if isinstance(iterable, Sized) else None
             with tqdm(items, desc=label, total=total, initial=done, leave=False) as bar:
                 yield from bar
 

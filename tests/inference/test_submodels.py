@@ -28,9 +28,3 @@ def test_a_subset_keeps_the_rows_of_the_whole_fit():
     fit = lm("Ozone ~ 0 + factor(Month) + I(Day > 9) + Solar.R", data=air)
     own = lm("Ozone ~ 0 + I(Day > 9)", data=air.dropna())
     assert Submodels(fit).score([1]) == pytest.approx((own.deviance, own.rank))
-
-
-def test_a_margin_is_not_droppable():
-    parts = Submodels(lm("mpg ~ wt * hp + qsec", data=dataset("mtcars")))
-    assert parts.droppable(range(4)) == [2, 3]
-    assert parts.droppable([0, 1]) == [0, 1]

@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from polyformula import dataset, lm, predict
-from polyformula.models.typical import predictor_columns, typical_values
+from polyformula.base.convert import to_python
+from polyformula.models.typical import predictor_columns
+
+
+def typical_values(fit):
+    columns = predictor_columns(fit)
+    return {name: to_python(column.typical(fit.has_weight)) for name, column in columns.items()}
 
 
 def test_columns_are_those_that_predictions_read():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from polyformula.base.interpolation import spline
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.distributions import critical_value
@@ -37,7 +38,7 @@ def profile_bounds(fit: "GeneralizedModel", places: list[int], level: float) -> 
             continue
         shifts, roots = _profile(fit, place, reach)
         grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
-        curve = _spline(shifts, roots, grid)
+        curve = spline(shifts, roots, grid)
         order = np.argsort(curve)
         found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
         error = fit.solution.spreads[place] * math.sqrt(fit.dispersion)
@@ -74,23 +75,3 @@ def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:
             if rise >= reach**2:
                 break
     return np.array(sorted(points)).T
-
-
-def _spline(x: Floats, y: Floats, at: Floats) -> Floats:
-    """Forsythe, Malcolm and Moler's cubic spline through equally spaced points.
-
-    At each end its third derivative is that of the cubic through the last four points. SciPy has
-    no such end condition.
-    """
-    count = len(x)
-    if count < 3:
-        return np.interp(at, x, y)
-    system = 4 * np.eye(count) + np.eye(count, k=1) + np.eye(count, k=-1)
-    system[0, :2] = system[-1, -2:] = -1, 1
-    third = np.diff(y, 3) if count > 3 else [0.0]
-    bends = np.linalg.solve(system, [third[0], *6 * np.diff(y, 2), third[-1]])
-    position = (at - x[0]) / (x[1] - x[0])
-    left = np.minimum(position.astype(int), count - 2)
-    t = position - left
-    sag = (2 - t) * bends[left] + (1 + t) * bends[left + 1]
-    return (1 - t) * y[left] + t * y[left + 1] - t * (1 - t) * sag / 6

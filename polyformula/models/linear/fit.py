@@ -181,3 +181,9 @@ def solve_best(
     if found and (rank, -inflation) >= (solution.factors.rank, -100 * solution.factors.inflation()):
         return found
     return written, plain, solution
+
+
+def required_linear(fit: object, function: str) -> LinearModel:
+    if not isinstance(fit, LinearModel):
+        raise PolyformulaError(f"{function}() needs a model from lm(), not {type(fit).__name__}.")
+    return fit
