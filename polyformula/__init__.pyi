@@ -20,7 +20,7 @@ from .curves.subsets import all_subsets, eliminate
 from .curves.turning import turning_points
 from .errors import PolyformulaError, PolyformulaWarning
 from .formula.bases import bs, ns, poly, polym, scale
-from .formula.contrast_tables import (
+from .formula.design.contrast_tables import (
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -29,23 +29,30 @@ from .formula.contrast_tables import (
     contrasts,
 )
 from .formula.missing import na_exclude, na_fail, na_omit
-from .inference.aov import aov
-from .inference.association import cor_test
-from .inference.coefficient_tests import coeftest
-from .inference.collinearity import alias, vif
-from .inference.deletion import covratio, dfbeta, dfbetas, dffits, influence_measures, outlierTest
-from .inference.functional_form import boxcox, resettest
-from .inference.heteroscedasticity import bptest, leveneTest, ncvTest
-from .inference.hypotheses import linearHypothesis
-from .inference.influence import cooks_distance, hatvalues, rstandard, rstudent
-from .inference.means import t_test
-from .inference.normality import shapiro_test
-from .inference.partial_anova import Anova
-from .inference.sandwiches import NeweyWest, vcovCL, vcovHC
-from .inference.serial_correlation import bgtest, dwtest
-from .inference.single_terms import add1, drop1
-from .inference.stepwise import step
-from .inference.tukey import TukeyHSD
+from .inference.assumptions.functional_form import boxcox, resettest
+from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
+from .inference.assumptions.normality import shapiro_test
+from .inference.assumptions.serial_correlation import bgtest, dwtest
+from .inference.coefficients.coeftest import coeftest
+from .inference.coefficients.hypotheses import linearHypothesis
+from .inference.coefficients.sandwiches import NeweyWest, vcovCL, vcovHC
+from .inference.diagnostics.collinearity import alias, vif
+from .inference.diagnostics.deletion import (
+    covratio,
+    dfbeta,
+    dfbetas,
+    dffits,
+    influence_measures,
+    outlierTest,
+)
+from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .inference.samples.association import cor_test
+from .inference.samples.means import t_test
+from .inference.selection.single_terms import add1, drop1
+from .inference.selection.stepwise import step
+from .inference.variance.aov import aov
+from .inference.variance.partial_anova import Anova
+from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
 from .interop.model_table import model_table
 from .interop.plotnine import lm_smoother

@@ -17,7 +17,7 @@ from polyformula.base.files.names import make_names
 from polyformula.base.files.reading import read_csv, read_data_file
 from polyformula.base.tables import required_table
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.formula.scope import Scope
+from polyformula.formula.evaluation.scope import Scope
 from polyformula.interop.tidy import glance
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula

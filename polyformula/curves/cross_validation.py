@@ -18,8 +18,8 @@ from polyformula.base.random.sampling import sample
 from polyformula.base.tables import checked_labels
 from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError
+from polyformula.formula.design.working_basis import harmless_centre
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.working_basis import harmless_centre
 from polyformula.models.model import DesignModel
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns

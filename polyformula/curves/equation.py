@@ -12,7 +12,7 @@ import pandas as pd
 from polyformula.base.values import Floats, Integers
 from polyformula.curves.expansion import Expansion, Monomial, Polynomial, degree_of, product
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.codings import FactorCoding
+from polyformula.formula.design.codings import FactorCoding
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.printing import model_digits

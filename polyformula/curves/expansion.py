@@ -13,11 +13,11 @@ import numpy as np
 
 from polyformula.base.values import Basis, Factor, Floats, Logical, Matrix, Times, numbers, take
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.evaluation.evaluate import Evaluator
+from polyformula.formula.evaluation.indexing import subscript
+from polyformula.formula.evaluation.recipe import Apply, Read, Slot
 from polyformula.formula.functions.polynomials import Polynomial as PolyRule
 from polyformula.formula.functions.scaling import Scaling
-from polyformula.formula.indexing import subscript
-from polyformula.formula.recipe import Apply, Read, Slot
 from polyformula.models.model import DesignModel
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, is_binary

@@ -5,7 +5,7 @@ import numpy as np
 from polyformula.base.values import Basis, Factor, Integers, Logical, Powers, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.terms import Terms
+from polyformula.formula.written.terms import Terms
 from polyformula.models.model import DesignModel
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse

@@ -10,9 +10,9 @@ import pandas as pd
 from polyformula.curves.expansion import Expansion, Monomial
 from polyformula.curves.scores import required_alpha, scores
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.evaluation.evaluate import Evaluator
 from polyformula.formula.frame import missing_rows
-from polyformula.inference.submodels import Score, Submodels, refit
+from polyformula.inference.selection.submodels import Score, Submodels, refit
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.models.specification import wrapped

@@ -5,9 +5,9 @@ import numpy as np
 from polyformula.base.tables import Table
 from polyformula.base.values import Basis, Powers, Times, Value, numbers, take
 from polyformula.errors import warn
-from polyformula.formula.blueprint import Blueprint
+from polyformula.formula.design.blueprint import Blueprint
+from polyformula.formula.evaluation.recipe import Apply, Read
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.recipe import Apply, Read
 from polyformula.text.numbers import format_number
 
 _MARGIN = 0.1  # of the range

@@ -30,11 +30,11 @@ from polyformula.base.values import (
     take,
 )
 from polyformula.errors import PolyformulaError
-from polyformula.formula.evaluate import Evaluator, Result
-from polyformula.formula.indexing import positions
-from polyformula.formula.recipe import Read, Recipe, call_at
-from polyformula.formula.scope import Scope
-from polyformula.formula.terms import Terms
+from polyformula.formula.evaluation.evaluate import Evaluator, Result
+from polyformula.formula.evaluation.indexing import positions
+from polyformula.formula.evaluation.recipe import Read, Recipe, call_at
+from polyformula.formula.evaluation.scope import Scope
+from polyformula.formula.written.terms import Terms
 from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
 

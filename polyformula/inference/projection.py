@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from polyformula.base.values import Floats
-from polyformula.formula.design import Design
+from polyformula.formula.design.rows import Design
 from polyformula.models.model import DesignModel
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise

@@ -10,9 +10,9 @@ from polyformula.base.convert import to_python
 from polyformula.base.tables import Table, checked_labels, required_table
 from polyformula.base.values import Floats, numbers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.formula.evaluation.recipe import Read
 from polyformula.formula.frame import ModelFrame, row_labels
-from polyformula.formula.recipe import Read
-from polyformula.inference.influence import influence_of
+from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, Model, required_model

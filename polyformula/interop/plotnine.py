@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError
-from polyformula.formula.terms import sides
+from polyformula.formula.written.terms import sides
 from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
 from polyformula.plots.scene import extrapolating

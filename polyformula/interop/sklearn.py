@@ -11,8 +11,8 @@ from polyformula.base.convert import value_of
 from polyformula.base.tables import PandasTable, Table, as_table
 from polyformula.base.values import Floats, Logical, Value, numbers
 from polyformula.errors import PolyformulaError
-from polyformula.formula.scope import Scope
-from polyformula.formula.terms import has_dot, sides
+from polyformula.formula.evaluation.scope import Scope
+from polyformula.formula.written.terms import has_dot, sides
 from polyformula.interop.augment import new_response
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula

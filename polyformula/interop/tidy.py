@@ -8,8 +8,8 @@ import pandas as pd
 
 from polyformula.base.frames import rows_from_one
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.inference.aov import VarianceModel
-from polyformula.inference.coefficient_tests import CoefficientTests
+from polyformula.inference.coefficients.coeftest import CoefficientTests
+from polyformula.inference.variance.aov import VarianceModel
 from polyformula.interop.tidy_tests import glance_test, tidy_test
 from polyformula.models.distributions import f_p
 from polyformula.models.generalized.fit import GeneralizedModel

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from polyformula.errors import PolyformulaError
-from polyformula.inference.aov import VarianceModel
-from polyformula.inference.heteroscedasticity import ScoreTest
+from polyformula.inference.assumptions.heteroscedasticity import ScoreTest
 from polyformula.inference.htest import HypothesisTest
-from polyformula.inference.tukey import TukeyComparisons
+from polyformula.inference.variance.aov import VarianceModel
+from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.text.anova_table import AnovaTable
 
 _BROOM_NAMES = {

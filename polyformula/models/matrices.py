@@ -7,7 +7,7 @@ import pandas as pd
 
 from polyformula.base.tables import required_table
 from polyformula.errors import PolyformulaError
-from polyformula.formula.blueprint import learn
+from polyformula.formula.design.blueprint import learn
 from polyformula.formula.frame import row_labels
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.specification import specify

@@ -11,12 +11,12 @@ from polyformula.base.arguments import flag
 from polyformula.base.frames import matrix_frame, object_index
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.formula.blueprint import Blueprint
-from polyformula.formula.codings import FactorCoding
-from polyformula.formula.design import Design
+from polyformula.formula.design.blueprint import Blueprint
+from polyformula.formula.design.codings import FactorCoding
+from polyformula.formula.design.rows import Design
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.rewrite import update_formula
-from polyformula.formula.terms import Terms
+from polyformula.formula.written.rewrite import update_formula
+from polyformula.formula.written.terms import Terms
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value, undefined_as_nan
 from polyformula.models.specification import Source, Specification

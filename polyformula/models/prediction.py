@@ -12,10 +12,10 @@ from polyformula.base.convert import from_python
 from polyformula.base.tables import checked_labels, required_table
 from polyformula.base.values import Floats, numbers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.evaluation.evaluate import Evaluator
+from polyformula.formula.evaluation.scope import Scope
 from polyformula.formula.extrapolation import warn_if_far
 from polyformula.formula.frame import row_labels
-from polyformula.formula.scope import Scope
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value
 from polyformula.models.model import DesignModel, Model, places_among

@@ -10,10 +10,10 @@ import pandas as pd
 from polyformula.base.convert import from_python
 from polyformula.base.tables import checked_labels, required_table
 from polyformula.errors import PolyformulaError
+from polyformula.formula.evaluation.scope import Scope, outside_variables
 from polyformula.formula.frame import ModelFrame, build_frame
 from polyformula.formula.missing import action_name
-from polyformula.formula.scope import Scope, outside_variables
-from polyformula.formula.terms import Terms, expand, has_dot, sides
+from polyformula.formula.written.terms import Terms, expand, has_dot, sides
 from polyformula.options import current
 from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse, deparse_lines

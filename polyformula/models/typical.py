@@ -8,8 +8,8 @@ import pandas as pd
 
 from polyformula.base.coercion import as_factor
 from polyformula.base.values import Factor, Integers, Logical, Matrix, Times, Value, computed, take
+from polyformula.formula.evaluation.recipe import Read
 from polyformula.formula.frame import ModelFrame, missing_rows
-from polyformula.formula.recipe import Read
 from polyformula.models.model import Model
 
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.formula.rewrite import update_formula
+from polyformula.formula.written.rewrite import update_formula
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
 from polyformula.syntax.caller import Caller

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from polyformula.curves.degree import DegreeChoice
-from polyformula.inference.functional_form import BoxCox
+from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.plots.canvas import add_legend, finish
 from polyformula.plots.style import BLUE, GREY, RED, Style
 

@@ -13,7 +13,7 @@ from polyformula.base.coordinates import one_column
 from polyformula.base.smoothing import lowess
 from polyformula.base.values import Factor, Floats, Logical, numbers
 from polyformula.errors import PolyformulaError, warn
-from polyformula.inference.influence import Influence, influence_of
+from polyformula.inference.diagnostics.influence import Influence, influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import Column

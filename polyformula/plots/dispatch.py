@@ -7,7 +7,7 @@ import pandas as pd
 from polyformula.base.coordinates import Coordinates, paired
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
-from polyformula.inference.functional_form import BoxCox
+from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.models.model import Model
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import panels

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.base.values import Floats, numbers
-from polyformula.formula.recipe import Apply, Slot
+from polyformula.formula.evaluation.recipe import Apply, Slot
 from polyformula.models.model import Model
 from polyformula.models.typical import columns_read
 

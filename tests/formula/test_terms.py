@@ -9,8 +9,8 @@ from formulaic.parser import DefaultOperatorResolver
 from formulaic.parser.types import Factor, OrderedSet, Term
 
 from polyformula.errors import PolyformulaError, PolyformulaWarning
-from polyformula.formula.rewrite import update_formula
-from polyformula.formula.terms import expand, has_dot
+from polyformula.formula.written.rewrite import update_formula
+from polyformula.formula.written.terms import expand, has_dot
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize
 
 import polyformula as pf
-from polyformula.inference.influence import influence_of
+from polyformula.inference.diagnostics.influence import influence_of
 
 FORMULA = "mpg ~ wt + hp"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from polyformula.inference.studentized_range import range_quantile, range_tail
+from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 
 
 @pytest.mark.parametrize(("means", "df"), [(2, 1), (3, 2), (10, 48), (300, 5), (5, 20000)])

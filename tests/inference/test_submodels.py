@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from polyformula import dataset, lm
-from polyformula.inference.submodels import Submodels, refit
+from polyformula.inference.selection.submodels import Submodels, refit
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,12 @@ from polyformula.base.intervals import intervals_for
 from polyformula.base.levels import crossed, level_codes, relabelled, relabelling, with_first_level
 from polyformula.base.values import Factor, Matrix, Value, kind_of
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.formula.contrasts import completed, contrast_name, levels_for, named_contrasts
+from polyformula.formula.design.contrasts import (
+    completed,
+    contrast_name,
+    levels_for,
+    named_contrasts,
+)
 from polyformula.formula.functions.protocol import Learned
 from polyformula.options import current
 

@@ -13,7 +13,7 @@ import pandas as pd
 from polyformula.base.convert import from_python
 from polyformula.base.values import Floats, Integers, numbers
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.formula.blueprint import learn
+from polyformula.formula.design.blueprint import learn
 from polyformula.formula.frame import ModelFrame
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.generalized.anova import compare_deviances, sequential_deviance

@@ -8,10 +8,10 @@ import numpy as np
 
 from polyformula.base.values import Factor, Floats, kind_of, numbers
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.formula.blueprint import Blueprint, learn
-from polyformula.formula.design import Design
+from polyformula.formula.design.blueprint import Blueprint, learn
+from polyformula.formula.design.rows import Design
+from polyformula.formula.design.working_basis import harmless_centre
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.working_basis import harmless_centre
 from polyformula.models.comparison import compare_least_squares
 from polyformula.models.linear.anova import sequential_anova
 from polyformula.models.linear.summary import LinearSummary

@@ -15,9 +15,9 @@ import numpy as np
 
 from polyformula.base.tables import Table
 from polyformula.base.values import Floats, computed, numbers, take
-from polyformula.formula.evaluate import Evaluator, Result
-from polyformula.formula.recipe import Recipe, call_at
-from polyformula.formula.scope import Scope
+from polyformula.formula.evaluation.evaluate import Evaluator, Result
+from polyformula.formula.evaluation.recipe import Recipe, call_at
+from polyformula.formula.evaluation.scope import Scope
 from polyformula.syntax.tree import Call, Name, Node, unchain
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors

@@ -2,10 +2,10 @@
 
 from polyformula.base.values import Value, computed
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.evaluate import Evaluator
+from polyformula.formula.evaluation.evaluate import Evaluator
+from polyformula.formula.evaluation.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.formula.frame import ModelFrame
-from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
-from polyformula.formula.terms import expand
+from polyformula.formula.written.terms import expand
 from polyformula.models.nonlinear.curve import Curve, compile_curve
 from polyformula.models.nonlinear.parameters import Parameters, read_parameters
 from polyformula.models.specification import Specification

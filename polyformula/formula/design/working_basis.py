@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from polyformula.base.values import Floats
-from polyformula.formula.layout import Layout
+from polyformula.formula.design.layout import Layout
+from polyformula.formula.design.lowering import Coding, Link, Lowering, plan_lowering
 from polyformula.formula.limits import MAX_COLUMNS
-from polyformula.formula.lowering import Coding, Link, Lowering, plan_lowering
 from polyformula.solver.orthogonal import Recurrence, approximate_recurrence
 from polyformula.solver.rows import BasisChange
 

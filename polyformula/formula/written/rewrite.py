@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from polyformula.errors import warn
-from polyformula.formula.algebra import Expansion
-from polyformula.formula.terms import replace_dot, sides
+from polyformula.formula.written.algebra import Expansion
+from polyformula.formula.written.terms import replace_dot, sides
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain

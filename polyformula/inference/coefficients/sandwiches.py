@@ -15,8 +15,8 @@ import pandas as pd
 from polyformula.base.arguments import count, flag
 from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.inference.fit_arguments import row_order, sort_key, variables_beside
-from polyformula.inference.influence import influence_of
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.model import DesignModel, required_design

@@ -14,19 +14,19 @@ from polyformula.base.frames import object_index
 from polyformula.base.tables import Table
 from polyformula.base.values import Basis, Factor, Floats, Logical, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.formula.codings import (
+from polyformula.formula.design.codings import (
     Coding,
     FactorCoding,
     atom_arrays,
     learn_factor,
     learn_numeric,
 )
-from polyformula.formula.design import Design, Inputs
+from polyformula.formula.design.layout import Layout, lay_out
+from polyformula.formula.design.rows import Design, Inputs
+from polyformula.formula.design.working_basis import WorkingBasis, learn_working_basis
+from polyformula.formula.evaluation.recipe import Read, Recipe, call_at
 from polyformula.formula.frame import ModelFrame, is_clean, missing_rows
-from polyformula.formula.layout import Layout, lay_out
-from polyformula.formula.recipe import Read, Recipe, call_at
-from polyformula.formula.terms import Terms
-from polyformula.formula.working_basis import WorkingBasis, learn_working_basis
+from polyformula.formula.written.terms import Terms
 from polyformula.syntax.underline import error_at
 
 _SAME_KIND = {"text": "a factor"}

@@ -11,8 +11,8 @@ import pandas as pd
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown, suggestion, warn
-from polyformula.inference.studentized_range import range_quantile, range_tail
-from polyformula.inference.submodels import term_keys
+from polyformula.inference.selection.submodels import term_keys
+from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import places_among

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyformula.base.values import Integers
 from polyformula.formula.limits import check_columns
-from polyformula.formula.terms import Terms
+from polyformula.formula.written.terms import Terms
 
 # An *atom* is a numeric vector that the design raises to powers: the x of both `x` and `I(x^2)`.
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (atom, power) pairs

@@ -8,9 +8,9 @@ import pandas as pd
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.inference.coefficient_tests import one_covariance
-from polyformula.inference.equations import read_equations, written_equation
-from polyformula.inference.sandwiches import white_meat
+from polyformula.inference.coefficients.coeftest import one_covariance
+from polyformula.inference.coefficients.equations import read_equations, written_equation
+from polyformula.inference.coefficients.sandwiches import white_meat
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design

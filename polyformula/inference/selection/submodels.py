@@ -14,8 +14,8 @@ import numpy as np
 
 from polyformula.base.values import Integers
 from polyformula.errors import quietly
-from polyformula.formula.rewrite import formula_from
-from polyformula.formula.terms import Terms
+from polyformula.formula.written.rewrite import formula_from
+from polyformula.formula.written.terms import Terms
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
 from polyformula.models.specification import Specification

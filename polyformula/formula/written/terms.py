@@ -12,7 +12,7 @@ from itertools import accumulate, islice
 from operator import and_
 
 from polyformula.errors import PolyformulaError
-from polyformula.formula.algebra import DOT, Caution, Expansion
+from polyformula.formula.written.algebra import DOT, Caution, Expansion
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
 from polyformula.syntax.underline import error_at
 

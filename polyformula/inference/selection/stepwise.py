@@ -17,7 +17,7 @@ import pandas as pd
 
 from polyformula.base.frames import rows_from_one
 from polyformula.errors import PolyformulaError, match_choice, quietly, refuse_unknown
-from polyformula.inference.single_terms import (
+from polyformula.inference.selection.single_terms import (
     Rule,
     Term,
     additions,
@@ -27,7 +27,7 @@ from polyformula.inference.single_terms import (
     scope_terms,
     terms_by_key,
 )
-from polyformula.inference.submodels import (
+from polyformula.inference.selection.submodels import (
     Fit,
     Submodels,
     TermKey,

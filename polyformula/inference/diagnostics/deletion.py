@@ -13,7 +13,12 @@ from polyformula.base.arguments import flag, number
 from polyformula.base.files.names import make_names
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.inference.influence import Influence, by_weighted_row, influence_of, ratio
+from polyformula.inference.diagnostics.influence import (
+    Influence,
+    by_weighted_row,
+    influence_of,
+    ratio,
+)
 from polyformula.inference.projection import Projection
 from polyformula.models.components import Components
 from polyformula.models.distributions import two_sided_p

@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from polyformula.base.values import Floats
-from polyformula.formula.layout import Layout, Part, TermColumns
-from polyformula.formula.working_basis import WorkingBasis
+from polyformula.formula.design.layout import Layout, Part, TermColumns
+from polyformula.formula.design.working_basis import WorkingBasis
 from polyformula.solver.compress import GRAM_FROM_ROWS
 from polyformula.solver.double_double import DoubleDouble
 from polyformula.solver.orthogonal import Recurrence

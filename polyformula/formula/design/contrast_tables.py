@@ -12,7 +12,7 @@ from polyformula.base.coercion import as_factor
 from polyformula.base.convert import from_python, value_of
 from polyformula.base.values import Factor, Logical, Matrix, kind_of
 from polyformula.errors import PolyformulaError
-from polyformula.formula.contrasts import levels_for, named_contrasts, unnamed_columns
+from polyformula.formula.design.contrasts import levels_for, named_contrasts, unnamed_columns
 from polyformula.options import current
 
 __all__ = ["contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts"]

@@ -18,9 +18,9 @@ from polyformula.errors import (
     suggestion,
     warn,
 )
-from polyformula.formula.rewrite import formula_from
-from polyformula.formula.terms import Terms, expand
-from polyformula.inference.submodels import (
+from polyformula.formula.written.rewrite import formula_from
+from polyformula.formula.written.terms import Terms, expand
+from polyformula.inference.selection.submodels import (
     Score,
     Submodels,
     TermKey,

@@ -18,8 +18,8 @@ from polyformula.base.values import (
     numbers,
 )
 from polyformula.errors import PolyformulaError
-from polyformula.formula.contrasts import coding as contrast_coding
-from polyformula.formula.layout import Shape
+from polyformula.formula.design.contrasts import coding as contrast_coding
+from polyformula.formula.design.layout import Shape
 from polyformula.formula.limits import check_columns
 
 

@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from polyformula.base.values import Integers
-from polyformula.formula.layout import Layout, Monomial, TermColumns
+from polyformula.formula.design.layout import Layout, Monomial, TermColumns
 
 Coding: TypeAlias = tuple[tuple[int, bool], ...]  # (variable, full) for factors and bases
 

@@ -12,8 +12,9 @@ from polyformula.base.convert import value_of
 from polyformula.base.levels import combinations
 from polyformula.base.values import Factor, Floats, Logical
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.formula.blueprint import learn
+from polyformula.formula.design.blueprint import learn
 from polyformula.formula.frame import ModelFrame
+from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
     fit_and_name,
     frame_beside,
@@ -21,7 +22,6 @@ from polyformula.inference.fit_arguments import (
     require_residuals,
 )
 from polyformula.inference.htest import HypothesisTest, numeric_sample, sample_values
-from polyformula.inference.influence import ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.components import Components
 from polyformula.models.distributions import chisq_p, f_p

@@ -6,9 +6,14 @@ import numpy as np
 
 from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.inference.coefficient_tests import one_covariance
-from polyformula.inference.hypotheses import check_testable, own_root, supplied_root, wald
-from polyformula.inference.submodels import Submodels, term_keys
+from polyformula.inference.coefficients.coeftest import one_covariance
+from polyformula.inference.coefficients.hypotheses import (
+    check_testable,
+    own_root,
+    supplied_root,
+    wald,
+)
+from polyformula.inference.selection.submodels import Submodels, term_keys
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design

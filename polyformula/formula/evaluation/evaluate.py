@@ -20,12 +20,10 @@ from polyformula.base.values import (
     same_values,
 )
 from polyformula.errors import suggestion
-from polyformula.formula.functions.protocol import Function, Learned, Reach
-from polyformula.formula.functions.table import FUNCTIONS
-from polyformula.formula.indexing import positions, subscript
-from polyformula.formula.matching import LABELS, match_arguments
-from polyformula.formula.offered import Offered
-from polyformula.formula.recipe import (
+from polyformula.formula.evaluation.indexing import positions, subscript
+from polyformula.formula.evaluation.matching import LABELS, match_arguments
+from polyformula.formula.evaluation.offered import Offered
+from polyformula.formula.evaluation.recipe import (
     Apply,
     Converter,
     Read,
@@ -35,7 +33,9 @@ from polyformula.formula.recipe import (
     call_at,
     compute_at,
 )
-from polyformula.formula.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.formula.evaluation.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.formula.functions.protocol import Function, Learned, Reach
+from polyformula.formula.functions.table import FUNCTIONS
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
 from polyformula.syntax.underline import error_at

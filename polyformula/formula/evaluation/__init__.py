@@ -1,0 +1,1 @@
+"""Evaluating R expressions on whole columns, and recording the steps for `predict`."""

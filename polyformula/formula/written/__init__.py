@@ -1,0 +1,1 @@
+"""A formula as it is written: its terms, before any data."""

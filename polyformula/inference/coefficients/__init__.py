@@ -1,0 +1,1 @@
+"""Robust covariances, and tests of coefficients."""

@@ -1,0 +1,1 @@
+"""Tests of samples, which need no model."""
