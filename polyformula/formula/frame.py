@@ -96,11 +96,12 @@ class ModelFrame:
                 columns.append((label, to_python(value)))
         if self.weights is not None:
             columns.append(("(weights)", self.weights))
-        return pd.DataFrame(dict(columns)).set_axis(self.labels)
+        return pd.DataFrame(dict(columns)).set_axis(self.labels.view())
 
 
 def row_labels(labels: pd.Index | None, count: int) -> pd.Index:
-    return labels if labels is not None and len(labels) == count else rows_from_one(count)
+    """A view, since naming an index would otherwise name the user's own."""
+    return labels.view() if labels is not None and len(labels) == count else rows_from_one(count)
 
 
 def build_frame(

@@ -62,7 +62,7 @@ class Target:
     def labelled(self, values: Floats, columns: Any = None) -> Any:
         if self.table is None:
             return self.fit.frame.by_row(values, columns)
-        labels = row_labels(self.table.labels, len(values)).view()
+        labels = row_labels(self.table.labels, len(values))
         if values.ndim == 1:
             return pd.Series(values, labels, copy=False)
         return pd.DataFrame(values, labels, columns, copy=False)

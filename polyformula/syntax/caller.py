@@ -76,7 +76,7 @@ class Caller:
         for name, literal in chain(site.loads, unused):
             if literal is value:
                 break  # Python shares equal literals, so a variable may hold this one by chance.
-            if name is not None and variables.get(name) is value:
+            if isinstance(name, str) and name.isidentifier() and variables.get(name) is value:
                 return _Argument(respell(ast.Name(name), name), name)
         return _Argument()
 

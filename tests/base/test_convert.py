@@ -1,5 +1,6 @@
 import datetime as dt
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,7 @@ def test_dates_count_days(given):
     [
         dt.datetime(1970, 1, 1, 1),
         dt.datetime(1970, 1, 1, 1, tzinfo=dt.UTC),
-        pd.Timestamp("1970-01-01 02:00", tz="Europe/Paris").to_pydatetime(),
+        dt.datetime(1970, 1, 1, 2, tzinfo=ZoneInfo("Europe/Paris")),
     ],
 )
 def test_date_times_count_seconds(moment):

@@ -86,7 +86,8 @@ def test_results_and_data_are_apart():
     fit = lm("y ~ x", data=data)
     before = str(summary(fit)), str(update(fit))
     x[:] = y[:] = 0
-    for result in (coef(fit), residuals(fit), fitted(fit), predict(fit), model_frame(fit)):
+    frames = model_frame(fit), model_matrix(fit, data), predict(fit, data), augment(fit, data)
+    for result in (coef(fit), residuals(fit), fitted(fit), predict(fit), *frames):
         result.iloc[:] = 0
         result.index.name = "changed"
     assert (str(summary(fit)), str(update(fit))) == before

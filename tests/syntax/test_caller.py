@@ -118,8 +118,8 @@ def test_indirect_calls_name_the_variable_that_holds_the_value():
 
 def test_an_alias_or_a_module_prefix_is_a_direct_call():
     rows, alias, module = [1, 2], fit, SimpleNamespace(fit=fit)
-    assert alias("y ~ x", rows[:1]) == "rows[:1]"
-    assert module.fit("y ~ x", rows[1:]) == "rows[1:]"
+    spellings = alias("y ~ x", rows[:1]), module.fit("y ~ x", rows[1:])
+    assert spellings == ("rows[:1]", "rows[1:]")
 
 
 def test_a_file_edited_since_it_was_loaded_is_not_believed(tmp_path):
