@@ -4,7 +4,7 @@ from .base.datasets.catalog import dataset
 from .base.factors import cut, factor, gl, interaction, levels, ordered, relevel
 from .base.files.r_data import load, readRDS
 from .base.files.reading import read_csv
-from .base.frames import data_frame, head, tail
+from .base.frames import data_frame, expand_grid, head, tail
 from .base.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
 from .base.random.sampling import sample
 from .base.random.stream import RNGkind, set_seed
@@ -138,6 +138,7 @@ __all__ = [
     "cut",
     "cv_glm",
     "data_frame",
+    "expand_grid",
     "dataset",
     "deviance",
     "df_residual",

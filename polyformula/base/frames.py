@@ -1,5 +1,6 @@
-"""R's data.frame, head and tail."""
+"""R's data.frame, expand.grid, head and tail."""
 
+import math
 from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 from numbers import Real
@@ -10,25 +11,27 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from polyformula.errors import PolyformulaError
+from polyformula.syntax.caller import Caller
 
-__all__ = ["data_frame", "head", "tail"]
+__all__ = ["data_frame", "expand_grid", "head", "tail"]
 
 Column: TypeAlias = np.ndarray | ExtensionArray
 
+_MOST_COMBINATIONS = 100_000_000
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
 
 
 def data_frame(
-    *tables: Mapping[str, Any] | pd.DataFrame,
+    *tables: Any,
     row_names: Iterable[Any] | None = None,
     **named: Any,
 ) -> pd.DataFrame:
     """A DataFrame made as R's data.frame makes one, with rows labelled from 1.
 
-    Columns are given by name, or first in dicts or frames. Shorter ones are recycled if they
-    fit a whole number of times, and None is a missing value. A Series is taken by position, never
-    aligned; the first one with labels of its own lends them to the rows, as a named vector does.
-    Column names are kept as given.
+    Columns are given by name, or first as variables, dicts or frames. Shorter ones are recycled if
+    they fit a whole number of times, and None is a missing value. A Series is taken by position,
+    never aligned; the first one with labels of its own lends them to the rows, as a named vector
+    does. Column names are kept as given.
 
     >>> data_frame(x=[1, 2, None, 4], group=["a", "b"], dose=5)
          x group  dose
@@ -37,7 +40,7 @@ def data_frame(
     3  NaN     a     5
     4  4.0     b     5
     """
-    given = _joined([*tables, named]) if tables else named
+    given = _joined([*tables, named], Caller()) if tables else named
     arrays = {name: _column(name, value) for name, value in given.items()}
     rows = max(map(len, arrays.values()), default=0)
     for name, array in arrays.items():
@@ -59,6 +62,30 @@ def data_frame(
         # Simulations make small frames by the thousand, and from a matrix is five times quicker.
         return matrix_frame(np.array([*arrays.values()]), index, _column_labels(*arrays).view())
     return pd.DataFrame(arrays, index=index, copy=False)
+
+
+def expand_grid(**columns: Any) -> pd.DataFrame:
+    """Every combination of the values, with the first column changing fastest.
+
+    Text becomes a factor whose levels are in the order given, as in R.
+
+    >>> expand_grid(dose=[1, 2], diet=["low", "high"])
+       dose  diet
+    1     1   low
+    2     2   low
+    3     1  high
+    4     2  high
+    """
+    arrays = {name: _column(name, value) for name, value in columns.items()}
+    count, repeats = math.prod(map(len, arrays.values())), 1
+    if count > _MOST_COMBINATIONS:
+        raise PolyformulaError(f"{count:,} combinations pass the limit of {_MOST_COMBINATIONS:,}.")
+    for name, array in arrays.items():
+        if not isinstance(array, pd.Categorical) and pd.api.types.infer_dtype(array) == "string":
+            array = pd.Categorical.from_codes(*pd.factorize(array))
+        arrays[name] = array.take(np.arange(count) // repeats % len(array))
+        repeats *= len(array)
+    return data_frame(arrays)
 
 
 @lru_cache(maxsize=64, typed=True)
@@ -98,11 +125,14 @@ def row_labels_from(row_names: Iterable[Any], count: int) -> pd.Index:
     return labels
 
 
-def _joined(tables: list[Any]) -> dict[str, Any]:
+def _joined(tables: list[Any], caller: Caller) -> dict[str, Any]:
     columns = {}
-    for table in tables:
+    for position, table in enumerate(tables):
         if not isinstance(table, Mapping | pd.DataFrame):
-            raise PolyformulaError("data_frame() needs a name for each column: data_frame(x=x).")
+            variable = caller.variable_name(table, position, None)
+            if variable is None:
+                raise PolyformulaError("data_frame() needs a name for each column: x=[1, 2].")
+            table = {variable: table}
         for name, value in table.items():
             if name in columns:
                 raise PolyformulaError(f"The column '{name}' is given twice.")

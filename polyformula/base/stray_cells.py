@@ -74,13 +74,13 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
         return labels, f"Correct the cell. {_as_missing(cells, labels + marks)}"
     if len(numbers) < 2:
         return None
+    if marks:  # first, since a mark alone keeps a column with decimal commas from being read
+        return marks, _as_missing(cells, marks)
     if separated:
         return separated, (
             'Correct the cell, or read the file with read_csv(..., dec=",") if the comma is a '
             'decimal mark, or with thousands="," if it groups digits.'
         )
-    if marks:
-        return marks, _as_missing(cells, marks)
     decimals = [code for code in plain if "." in cells[code]]
     if _is_measurement(plain, counts) and (decimals or _is_scattered(cells, counts)):
         return decimals or plain, "Its numbers are stored as text: convert it with pd.to_numeric()."

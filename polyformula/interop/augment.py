@@ -81,7 +81,9 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
     if replaced := [name for name in added if name in rows.columns]:
         rows = rows.drop(columns=replaced)
     new = pd.DataFrame(np.array(list(added.values())).T, rows.index, list(added), copy=False)
-    return pd.concat([rows, new], axis=1)
+    joined = pd.concat([rows, new], axis=1)
+    joined.index = joined.index.view()  # or naming it would name the data's own
+    return joined
 
 
 def as_pandas(data: Any, argument: str) -> pd.DataFrame:

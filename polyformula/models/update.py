@@ -1,5 +1,6 @@
 """`update`: fit again with a changed formula or changed arguments."""
 
+from collections.abc import Sized
 from typing import Any, TypeVar
 
 from polyformula.errors import PolyformulaError, suggestion
@@ -20,8 +21,8 @@ def update(
     """Refit with changes. A dot in `formula` is the old side; an argument set to None is removed.
 
     The data and variables are those that the fit was made with, unless `data` or `env` gives
-    others; naming one that has changed since gets a warning. Given a formula in place of a fit, it
-    returns the changed formula.
+    others. A setting that the update names, such as a degree or weights, has its present value.
+    Given a formula in place of a fit, it returns the changed formula.
 
     >>> fit = lm("mpg ~ wt + hp", data=dataset("mtcars"))
     >>> formula(update(fit, ". ~ . - hp + I(wt^2)"))
@@ -39,7 +40,17 @@ def update(
     changed = None if change is None else fit.updated_formula(change)
     arguments = {name: (value, None) for name, value in changes.items()}
     specification = fit.specification.amended(Caller(), changed, arguments, env)
+    scope = specification.scope
     for node in (change, *map(specification.settings.get, changes)):
         for name in variable_names(node) if isinstance(node, Node) else ():
-            specification.scope.warn_if_stale(name)
+            if not _holds_rows(fit, name):
+                scope.renew(name)
+            scope.warn_if_stale(name)
     return fit.fit(specification)  # type: ignore[return-value]
+
+
+def _holds_rows(fit: Model, name: str) -> bool:
+    """Whether a variable is part of the fit's data, whose old and new rows must never be paired."""
+    kept = fit.specification.scope.captured.get(name)
+    is_setting = isinstance(kept, Sized) and len(kept) != fit.frame.source_count
+    return not is_setting and name in variable_names(fit.specification.formula)

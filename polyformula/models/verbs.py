@@ -68,7 +68,7 @@ def predict(object: Any, newdata: Any = None, *arguments: Any, **options: Any) -
     `interval` is "confidence" or "prediction", at `level`. With `se_fit=True` the result has `.fit`
     and `.se_fit`. `type="terms"` splits the prediction by term. On a weighted fit, `weights` or
     `pred_var` gives the variance of new responses. `rankdeficient="NA"` blanks the rows that a fit
-    with aliased columns cannot estimate.
+    with aliased columns cannot estimate. As in R, a name may be shortened: `se=True`.
 
     >>> fit = lm("dist ~ poly(speed, 2)", data=dataset("cars"))
     >>> rprint(predict(fit, data_frame(speed=21), interval="confidence"))
@@ -78,13 +78,29 @@ def predict(object: Any, newdata: Any = None, *arguments: Any, **options: Any) -
     if isinstance(object, pd.DataFrame):
         refuse_unknown(options, replay_basis, "predict")
         return replay_basis(object, newdata, *arguments)
-    return required_model(object, "predict").predict(newdata, *arguments, **options)
+    method = required_model(object, "predict").predict
+    if options:
+        options = _unabbreviated(options, method)
+        if newdata is None:
+            newdata = options.pop("newdata", None)
+    return method(newdata, *arguments, **options)
+
+
+def _unabbreviated(options: dict[str, Any], method: Any) -> dict[str, Any]:
+    """Tutorials write `se=` and `int=`, since R completes the start of an argument's name."""
+    code = method.__code__
+    known = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+    completed = {}
+    for name, value in options.items():
+        matches = [each for each in known if each.startswith(name) and each not in options]
+        completed[matches[0] if len(matches) == 1 and name not in known else name] = value
+    return completed
 
 
 def coef(object: Model | ModelSummary) -> Any:
     """A model's coefficients, with NaN where aliased, or a summary's table of them.
 
-    >>> rprint(coef(lm("dist ~ speed", data=dataset("cars"))))  # doctest: +NORMALIZE_WHITESPACE
+    >>> rprint(coef(lm("dist ~ speed", data=dataset("cars"))))
     (Intercept)       speed
      -17.579095    3.932409
     """

@@ -29,6 +29,7 @@ def test_one_stray_cell_is_named_with_its_row(column, cell):
 @pytest.mark.parametrize(
     ("cells", "advice"),
     [
+        ([*(weight.replace(".", ",") for weight in WEIGHTS), "n/a"], "'n/a' in row.*na_strings"),
         ([weight.replace(".", ",") for weight in WEIGHTS], "dec="),
         ([f"{weight} kg" for weight in WEIGHTS], "Remove the unit"),
         ([f"${distance}" for distance in DISTANCES], "Remove the unit"),

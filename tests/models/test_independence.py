@@ -178,12 +178,19 @@ def test_update_says_when_it_uses_an_earlier_value():
     fit = lm("dist ~ poly(speed, k)", data=cars, weights="w")
     assert update(fit, ". ~ poly(speed, k)", weights="w").rank == 2
     cars["w"], k = cars["speed"], 3
-    with pytest.warns(PolyformulaWarning, match="'k' has changed"):
-        assert update(fit, ". ~ poly(speed, k)").rank == 2
     with pytest.warns(PolyformulaWarning, match="'w' has changed"):
         assert deviance(update(fit, weights="w")) == deviance(fit)
     renewed = update(fit, ". ~ poly(speed, k)", data=cars, weights="w", env={"k": k})
     assert deviance(renewed) == deviance(lm("dist ~ poly(speed, 3)", cars, weights="speed"))
+
+
+def test_update_reads_the_settings_that_it_names_again():
+    cars, k, w = dataset("cars"), 1, np.ones(50)
+    fit = lm("dist ~ poly(speed, k)", data=cars, weights="w")
+    k, w = 3, np.arange(1.0, 51)
+    assert deviance(update(fit)) == deviance(fit)
+    renewed = update(fit, ". ~ poly(speed, k)", weights="w")
+    assert deviance(renewed) == deviance(lm("dist ~ poly(speed, 3)", cars, weights=w))
 
 
 def test_an_undecided_row_of_a_subset_keeps_its_own_label():

@@ -13,7 +13,7 @@ from polyformula.base.files.r_data import load, readRDS
 from polyformula.base.files.sources import Source, contents
 from polyformula.base.files.spreadsheet import sheet_grid
 from polyformula.base.files.table import Layout, frame_from
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, refuse_unknown
 
 __all__ = ["read_csv"]
 
@@ -39,6 +39,7 @@ def read_csv(
     thousands: str | None = None,
     date_format: str | None = None,
     skip_lines: Sequence[int] = (),
+    **unknown: Any,
 ) -> pd.DataFrame:
     """Read a table from a path, a URL or an open file, as R's read.csv does.
 
@@ -57,6 +58,7 @@ def read_csv(
     1           5.1  None
     2           4.9   low
     """
+    refuse_unknown(unknown, read_csv)
     if header not in (True, False):
         raise PolyformulaError("header is True or False. For lines above the header, use skip=.")
     for name, mark in {"sep": sep, "quote": quote, "comment_char": comment_char}.items():

@@ -24,7 +24,7 @@ from polyformula.formula.design.codings import (
 from polyformula.formula.design.layout import Layout, lay_out
 from polyformula.formula.design.rows import Design, Inputs
 from polyformula.formula.design.working_basis import WorkingBasis, learn_working_basis
-from polyformula.formula.evaluation.recipe import Read, Recipe, call_at
+from polyformula.formula.evaluation.recipe import Read, Recipe, call_at, changed_kind
 from polyformula.formula.frame import ModelFrame, is_clean, missing_rows
 from polyformula.formula.written.terms import Terms
 from polyformula.syntax.underline import error_at
@@ -108,7 +108,7 @@ class Blueprint:
         coding, kind = self.codings[variable], kind_of(value)
         node, label = self.terms.variables[variable], self.terms.variable_labels[variable]
         if _SAME_KIND.get(kind, kind) != _SAME_KIND.get(coding.kind, coding.kind):
-            raise error_at(node, f"{label} was {coding.kind} in the fit, but is {kind} here.")
+            raise changed_kind(node, label, coding.kind, kind)
         if isinstance(coding, FactorCoding):
             return call_at(node, coding.codes, (value, label), {})
         if isinstance(value, Basis):

@@ -170,11 +170,12 @@ def _check_kind(source: Read | Apply | Refuse, value: Value, user: Apply) -> Non
     either = (value, source.fitted_on)
     converts = isinstance(user.function, Recoding) or user.function in ("as.character", "as.Date")
     if not converts and any(isinstance(each, Factor | Times) for each in either):
-        raise error_at(
-            source.node,
-            f"{source.name} was {kind_of(source.fitted_on)} in the fit, but is {kind_of(value)} "
-            "here.",
-        )
+        raise changed_kind(source.node, source.name, kind_of(source.fitted_on), kind_of(value))
+
+
+def changed_kind(node: Node, name: str, before: str, now: str) -> PolyformulaError:
+    advice = " Convert it with pd.to_datetime()." if "date" in before and "date" not in now else ""
+    return error_at(node, f"{name} was {before} in the fit, but is {now} here.{advice}")
 
 
 def _on_levels_of(old: Factor, new: Factor, step: Read) -> Factor:

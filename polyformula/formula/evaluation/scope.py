@@ -80,6 +80,11 @@ class Scope:
             self.captured[name] = self.adopt(found, name)
         return self.captured[name]
 
+    def renew(self, name: str) -> None:
+        """Read a variable again, if the caller still has one of that name."""
+        if isinstance(self._outside, Caller) and name in self._variables():
+            self.captured.pop(name, None)
+
     def warn_if_stale(self, name: str) -> None:
         """Say so if the user now has another value under this name than the one that was kept."""
         kept, remedy = self.column(name), "`data=`"

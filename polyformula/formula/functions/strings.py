@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from polyformula.base.arguments import number, text
-from polyformula.base.coercion import as_factor, by_level, text_vector
+from polyformula.base.coercion import as_datetimes, as_factor, by_level, text_vector
 from polyformula.base.levels import combinations
-from polyformula.base.values import Factor, Floats, Value
+from polyformula.base.values import Factor, Floats, Times, Value
 from polyformula.errors import PolyformulaError
 from polyformula.formula.functions.recycling import recycled
 
@@ -49,3 +50,12 @@ def substr(x: Value, start: object, stop: object) -> Factor:
 def nchar(x: Value) -> Floats:
     factor = as_factor(x)
     return by_level(factor, map(len, factor.levels))
+
+
+def format_dates(x: Value, format: object = "%Y-%m-%d") -> Factor:
+    # A time of day is refused, since its zone is not kept.
+    if not (isinstance(x, Times) and x.is_date):
+        raise PolyformulaError("format() takes only dates here, as in format(day, '%Y').")
+    codes, days = pd.factorize(x.values)
+    pattern = text(format, "format")
+    return text_vector(codes, [day.strftime(pattern) for day in as_datetimes(days).tolist()])

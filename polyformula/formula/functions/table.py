@@ -163,6 +163,7 @@ FUNCTIONS: dict[str, Function] = {
     "paste": _row(strings.paste),
     "paste0": _row(strings.paste0),
     "substr": _row(strings.substr),
+    "format": _row(strings.format_dates),
     "nchar": _row(strings.nchar),
     "tolower": _row(strings.rewritten, str.lower),
     "toupper": _row(strings.rewritten, strings.upper),

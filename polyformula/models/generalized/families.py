@@ -151,7 +151,7 @@ def as_family(given: Any) -> Family:
         if given is maker or (isinstance(given, str) and given == name):
             return maker()
     if isinstance(given, str):
-        problem = f"There is no family '{given}'.{suggestion(given, _MAKERS)}"
+        problem = f"There is no family '{given}'."
     else:
         problem = f"`family` cannot be a {type(given).__name__}. Give the data by name: data=..."
     raise PolyformulaError(f"{problem} The families are: {', '.join(_MAKERS)}.")
