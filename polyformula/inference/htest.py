@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from polyformula.base.arguments import number
+from polyformula.base.coercion import without_unused
 from polyformula.base.convert import value_of
 from polyformula.base.values import Factor, Floats, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError, match_choice
@@ -162,6 +163,14 @@ def complete_pairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
         raise PolyformulaError(f"x and y must have the same length, not {len(x)} and {len(y)}.")
     both = ~(np.isnan(x) | np.isnan(y))
     return (x, y) if both.all() else (x[both], y[both])
+
+
+def complete_groups(values: Floats, groups: Factor, name: str, by: str) -> tuple[Floats, Factor]:
+    """The observations whose value and group are known, without groups that this leaves empty."""
+    if len(values) != len(groups):
+        raise PolyformulaError(f"{name} has {len(values)} values, but `{by}` has {len(groups)}.")
+    known = ~np.isnan(values) & (groups.codes >= 0)
+    return values[known], without_unused(Factor(groups.codes[known], groups.levels))
 
 
 def _named(values: dict[str, float]) -> pd.Series | None:

@@ -1,6 +1,8 @@
 """Several models side by side."""
 
 import itertools
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.inference.coefficients.coeftest import coeftest
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
 from polyformula.models.model import Model, required_model
 from polyformula.models.printing import model_digits
@@ -36,7 +39,12 @@ _STATISTICS = {
 
 
 def model_table(
-    *fits: Model, names: Sequence[str] | None = None, digits: int | None = None, **unknown: Any
+    *fits: Model,
+    names: Sequence[str] | None = None,
+    digits: int | None = None,
+    vcov: Any = None,
+    omit: str | Sequence[str] | None = None,
+    **unknown: Any,
 ) -> "ModelTable":
     """Models side by side: estimates with R's stars, standard errors below, then fit statistics.
 
@@ -44,6 +52,10 @@ def model_table(
     show `digits` significant digits. An aliased coefficient is NA; one that a model lacks is blank.
     `.to_markdown()`, `.to_latex()` and `.to_html()` give the same cells, and `.to_frame()` the
     unrounded numbers. A row of responses is added if they differ.
+
+    `vcov` gives the standard errors and stars of `coeftest`. It is one function, such as `vcovHC`,
+    or a list with a matrix, a function or None for each model. `omit` is a regular expression, or
+    a list of them: a coefficient is left out if one matches any part of its name.
 
     >>> cars = dataset("cars")
     >>> line, origin = lm("dist ~ speed", data=cars), lm("dist ~ 0 + speed", data=cars)
@@ -63,8 +75,27 @@ def model_table(
             names.append(caller.variable_name(fit, place, None) or f"Model {place + 1}")
     elif not pd.api.types.is_list_like(names) or len(names) != len(fits):
         raise PolyformulaError(f"`names` must be a list of {len(fits)} names, one a model.")
-    columns = [_column(str(name), fit) for name, fit in zip(names, models)]
+    if not isinstance(vcov, list | tuple):
+        vcov = [vcov] * len(fits) if vcov is None or callable(vcov) else [vcov]
+    if len(vcov) != len(fits):
+        raise PolyformulaError(
+            f"`vcov` must be a function such as vcovHC, or a list of {len(fits)}: a matrix, a "
+            "function or None for each model."
+        )
+    patterns = _patterns(omit)
+    columns = [_column(str(name), *pair, patterns) for name, pair in zip(names, zip(models, vcov))]
     return ModelTable(columns, digits and int(digits))
+
+
+def _patterns(omit: Any) -> list[re.Pattern[str]]:
+    given = [] if omit is None else omit if pd.api.types.is_list_like(omit) else [omit]
+    try:
+        return [re.compile(each) for each in given]
+    except (re.error, TypeError) as error:
+        raise PolyformulaError(
+            f"`omit` must be a regular expression or a list of them: {error}. To match a name as "
+            "it stands, use re.escape(name)."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -74,16 +105,25 @@ class _Column:
     # Two coefficients of a model may share a name, so each is keyed with its count so far.
     coefficients: dict[tuple[str, int], Sequence[float]]
     statistics: dict[str, float]
+    has_supplied_errors: bool
 
 
-def _column(name: str, fit: Model) -> _Column:
-    table = coefficient_columns(fit)
-    counts: dict[str, Iterator[int]] = defaultdict(itertools.count)
-    keys = [(term, next(counts[term])) for term in table["term"]]
-    values = zip(*(table[key].tolist() for key in _ESTIMATES))
+def _column(name: str, fit: Model, vcov: Any, omit: list[re.Pattern[str]]) -> _Column:
+    rows = _keyed_rows(coefficient_columns(fit))
+    if vcov is not None:
+        # The matrix may lack some coefficients, such as the aliased ones.
+        rows = {key: (row[0], math.nan, math.nan) for key, row in rows.items()}
+        rows |= _keyed_rows(coefficient_columns(coeftest(fit, vcov)))
+    rows = {key: row for key, row in rows.items() if not any(x.search(key[0]) for x in omit)}
     response = deparse(fit.formula.node.arguments[0])  # type: ignore[union-attr]
     statistics = {key: x for key, x in fit_statistics(fit).items() if x == x}
-    return _Column(name, response, dict(zip(keys, values)), statistics)
+    return _Column(name, response, rows, statistics, vcov is not None)
+
+
+def _keyed_rows(table: dict[str, Any]) -> dict[tuple[str, int], Sequence[float]]:
+    counts: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    keys = [(term, next(counts[term])) for term in table["term"]]
+    return dict(zip(keys, zip(*(table[key].tolist() for key in _ESTIMATES))))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -123,7 +163,9 @@ class ModelTable(Report):
         header, *rows = [list(map(escaped, row)) for row in (header, *above, *below)]
         lines = tabulate(rows, header, "simple", disable_numparse=True).splitlines()
         lines.insert(2 + len(above), lines[1])
-        return "\n".join(lines) + "\n" + (stars_legend() if starred else "")
+        supplied = [escaped(column.name) for column in self.columns if column.has_supplied_errors]
+        note = f"Note: Standard errors supplied for {', '.join(supplied)}.\n" if supplied else ""
+        return "\n".join(lines) + "\n" + (stars_legend() if starred else "") + note
 
     def _terms(self) -> list[tuple[str, int]]:
         return list(dict.fromkeys(key for column in self.columns for key in column.coefficients))
@@ -134,6 +176,9 @@ class ModelTable(Report):
     def _cells(self) -> pd.DataFrame:
         rows = self._coefficient_rows(None, current().show_signif_stars)
         rows += self._statistic_rows(None)
+        marks = ["supplied" * column.has_supplied_errors for column in self.columns]
+        if any(marks):  # an exported table has no notes
+            rows.append(["Standard errors", *marks])
         return pd.DataFrame(rows, columns=["", *(column.name for column in self.columns)])
 
     def _number(self, value: float, digits: int | None) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from polyformula.errors import PolyformulaError
 from polyformula.inference.assumptions.heteroscedasticity import ScoreTest
 from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.samples.groups import PairwiseTests
 from polyformula.inference.variance.aov import VarianceModel
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.text.anova_table import AnovaTable
@@ -17,6 +18,7 @@ _BROOM_NAMES = {
     **dict.fromkeys(["Sum Sq", "Sum of Sq"], "sumsq"),
     **dict.fromkeys(["Res.Df", "Resid. Df"], "df.residual"),
     "Df": "df",
+    "#Df": "X.Df",
     "Mean Sq": "meansq",
     "RSS": "rss",
     "Res.Sum Sq": "Res.Sum.Sq",
@@ -34,6 +36,10 @@ def tidy_test(x: Any) -> dict[str, Any] | None:
         return _anova_columns(x.summary())
     if isinstance(x, TukeyComparisons):
         return _tukey_columns(x.to_frame())
+    if isinstance(x, PairwiseTests):
+        rows = x.to_frame().iterrows()
+        pairs = [(one, other, p) for one, row in rows for other, p in row.dropna().items()]
+        return dict(zip(("group1", "group2", "p.value"), zip(*pairs)))
     if isinstance(x, HypothesisTest | ScoreTest):
         return {name: [value] for name, value in glance_test(x).items()}
     return None

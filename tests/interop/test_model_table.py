@@ -50,6 +50,18 @@ def test_coefficients_that_share_a_name_are_both_shown():
     assert list(estimates.items()) == list(coef(fit).items())
 
 
+def test_supplied_errors_are_noted_and_keep_aliased_rows():
+    fit = lm("mpg ~ wt + I(2 * wt) + factor(cyl)", CARS)
+    table = model_table(fit, fit, names=["own", "robust"], vcov=[None, vcovHC], omit="cyl|Int")
+    errors = table.to_frame().xs("std.error", level="statistic")
+    assert errors.index.tolist() == ["wt", "I(2 * wt)"]
+    expected = [coeftest(fit, given)["Std. Error"]["wt"] for given in (None, vcovHC)]
+    np.testing.assert_allclose(errors.loc["wt"], expected)
+    assert str(table).endswith("\nNote: Standard errors supplied for robust.")
+    rows = cells(table.to_markdown())
+    assert rows[3][1:] == ["NA", "NA"] and rows[-1] == ["Standard errors", "", "supplied"]
+
+
 def test_mistakes_are_named():
     fit = lm("mpg ~ wt", CARS)
     for fits, settings, message in [
@@ -57,6 +69,10 @@ def test_mistakes_are_named():
         ((fit, CARS), {}, "not DataFrame"),
         ((fit, fit), {"names": "ab"}, "list of 2"),
         ((fit,), {"digits": 0}, "digits"),
+        ((fit, fit), {"vcov": vcovHC(fit)}, "list of 2"),
+        ((fit,), {"vcov": "HC1"}, "square matrix"),
+        ((fit,), {"omit": "factor("}, "regular expression"),
+        ((fit,), {"omit": 1}, "regular expression"),
     ]:
         with pytest.raises(PolyformulaError, match=message):
             model_table(*fits, **settings)

@@ -21,7 +21,12 @@ from polyformula.inference.fit_arguments import (
     ordinary_residuals,
     require_residuals,
 )
-from polyformula.inference.htest import HypothesisTest, numeric_sample, sample_values
+from polyformula.inference.htest import (
+    HypothesisTest,
+    complete_groups,
+    numeric_sample,
+    sample_values,
+)
 from polyformula.inference.projection import Projection
 from polyformula.models.components import Components
 from polyformula.models.distributions import chisq_p, f_p
@@ -181,10 +186,7 @@ def leveneTest(
         raise PolyformulaError("Give leveneTest() a formula with `data`, a fit, or y and `group`.")
     else:
         values, groups = sample_values(y, "y"), as_factor(value_of(group, "group"))
-        if len(values) != len(groups):
-            raise PolyformulaError(f"y has {len(values)} values, but `group` has {len(groups)}.")
-        known = ~np.isnan(values) & (groups.codes >= 0)
-        values, groups = values[known], without_unused(Factor(groups.codes[known], groups.levels))
+        values, groups = complete_groups(values, groups, "y", "group")
 
     sizes = np.bincount(groups.codes)
     df = len(sizes) - 1, len(values) - len(sizes)

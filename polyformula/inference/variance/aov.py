@@ -10,7 +10,8 @@ import numpy as np
 from polyformula.errors import refuse_unknown
 from polyformula.models.distributions import f_p, undefined_as_nan
 from polyformula.models.linear.anova import sequential_sums
-from polyformula.models.linear.fit import LinearModel, lm
+from polyformula.models.linear.fit import LinearModel, lm, required_linear
+from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.printing import model_digits, omitted_note
 from polyformula.models.specification import Specification, specify, wrapped
 from polyformula.options import current
@@ -22,7 +23,7 @@ from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, zapsmall
 from polyformula.text.strings import padded
 
-__all__ = ["aov"]
+__all__ = ["aov", "summary_lm"]
 
 
 def aov(
@@ -56,6 +57,17 @@ def aov(
     inherited = replace(formula.specification, function="aov", spelling=spelling)
     given = {name: pair for name, pair in arguments.items() if pair[0] is not None}
     return VarianceModel.fit(inherited.amended(caller, None, given, env))
+
+
+def summary_lm(object: LinearModel, **unknown: Any) -> LinearSummary:
+    """The summary that `lm` would give, with its table of coefficients, for an `aov` fit.
+
+    >>> fit = aov("weight ~ group", data=dataset("PlantGrowth"))
+    >>> coef(summary_lm(fit))["Estimate"].round(3).to_dict()
+    {'(Intercept)': 5.032, 'grouptrt1': -0.371, 'grouptrt2': 0.494}
+    """
+    refuse_unknown(unknown, summary_lm)
+    return LinearSummary(required_linear(object, "summary_lm"))
 
 
 class VarianceModel(LinearModel):

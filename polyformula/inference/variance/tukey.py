@@ -38,9 +38,10 @@ def TukeyHSD(
     """Tukey's honest significant differences for the factors of an `aov` or `lm` fit.
 
     `which` names the terms; by default, all that consist of factors. With `ordered`, levels are
-    sorted by their means, so that differences are positive. `result["term"]` is a DataFrame.
-    A term may have up to 2,000 levels or cells. The bounds can differ from R's in their seventh
-    digit, or the fifth with under 5 residual degrees of freedom: R's quantile is the less exact.
+    sorted by their means, so that differences are positive. `result["term"]`, or `result.term`, is
+    a DataFrame. A term may have up to 2,000 levels or cells. The bounds can differ from R's in
+    their seventh digit, or the fifth with under 5 residual degrees of freedom: R's quantile is the
+    less exact.
 
     As in R, the means come from the sequential fit: in an unbalanced design, or after a covariate,
     they depend on the order of the terms and are not adjusted means. A weighted fit uses its
@@ -100,6 +101,12 @@ class TukeyComparisons(Report, Mapping[str, pd.DataFrame]):
         if term not in self._tables:
             raise KeyError(f"There is no term {term!r}.{suggestion(str(term), self._tables)}")
         return self._tables[term].copy()
+
+    def __getattr__(self, term: str) -> pd.DataFrame:
+        terms = vars(self).get("_tables", {})  # there are none yet while it is unpickled
+        if term not in terms:
+            raise AttributeError(f"There is no term {term!r}.{suggestion(term, terms)}")
+        return self[term]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)
