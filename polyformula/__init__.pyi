@@ -35,6 +35,7 @@ from .inference.assumptions.normality import shapiro_test
 from .inference.assumptions.serial_correlation import bgtest, dwtest
 from .inference.coefficients.coeftest import coeftest
 from .inference.coefficients.hypotheses import linearHypothesis
+from .inference.coefficients.nested import lrtest, waldtest
 from .inference.coefficients.sandwiches import NeweyWest, vcovCL, vcovHC
 from .inference.diagnostics.collinearity import alias, vif
 from .inference.diagnostics.deletion import (
@@ -47,10 +48,11 @@ from .inference.diagnostics.deletion import (
 )
 from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.samples.association import cor_test
+from .inference.samples.groups import bartlett_test, kruskal_test, pairwise_t_test
 from .inference.samples.means import t_test
 from .inference.selection.single_terms import add1, drop1
 from .inference.selection.stepwise import step
-from .inference.variance.aov import aov
+from .inference.variance.aov import aov, summary_lm
 from .inference.variance.partial_anova import Anova
 from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
@@ -115,6 +117,7 @@ __all__ = [
     "anova",
     "aov",
     "augment",
+    "bartlett_test",
     "bgtest",
     "binomial",
     "boxcox",
@@ -163,6 +166,7 @@ __all__ = [
     "head",
     "influence_measures",
     "interaction",
+    "kruskal_test",
     "levels",
     "leveneTest",
     "linearHypothesis",
@@ -173,6 +177,7 @@ __all__ = [
     "load",
     "logLik",
     "lowess",
+    "lrtest",
     "model_frame",
     "model_matrix",
     "model_table",
@@ -188,6 +193,7 @@ __all__ = [
     "options",
     "ordered",
     "outlierTest",
+    "pairwise_t_test",
     "plot",
     "plot_fit",
     "points",
@@ -226,6 +232,7 @@ __all__ = [
     "slopes",
     "step",
     "summary",
+    "summary_lm",
     "t_test",
     "tail",
     "tidy",
@@ -235,4 +242,5 @@ __all__ = [
     "vcovCL",
     "vcovHC",
     "vif",
+    "waldtest",
 ]
