@@ -20,6 +20,7 @@ from tests.tools.record import run_r
 
 SEPARATOR = "#####\n"
 FAILED = "R FAILED"
+NOT_ESTIMABLE = 'attr(,"non-estim")'
 
 
 def run_python(source):
@@ -47,11 +48,16 @@ def verdict(ours, theirs, said, variables):
         return "departure: we fit a column that R drops"
     if fit.df_residual and any(re.search("perfect fit|is constant", text) for text in said):
         return "departure: perfect fit or constant response, where R prints rounding noise"
-    if FAILED in parts[-1][1] and all(same_print(*pair) for pair in parts[:-1]):
-        return "departure: we predict where R fails"
-    if lists_a_zero_residual(fit) and all(same_print(*map(without_residuals, p)) for p in parts):
-        return "rounding noise in a listed residual that is exactly zero"
-    return "DIFFERENT"
+    found = "rounding noise in a listed residual that is exactly zero"
+    if lists_a_zero_residual(fit):
+        parts = [tuple(map(without_residuals, pair)) for pair in parts]
+    our_rows, their_rows = parts[-1]
+    if FAILED in their_rows:
+        found, parts = "departure: we predict where R fails", parts[:-1]
+    elif NOT_ESTIMABLE in their_rows:
+        found = "departure: R calls a row of the fit itself not estimable"
+        parts[-1] = our_rows, their_rows.partition(NOT_ESTIMABLE)[0]
+    return found if all(same_print(*pair) for pair in parts) else "DIFFERENT"
 
 
 def lists_a_zero_residual(fit):
