@@ -94,9 +94,10 @@ from .models.verbs import (
     vcov,
 )
 from .options import options
-from .plots.additions import abline, lines, points
+from .plots.additions import abline, legend, lines, matlines, points
 from .plots.dispatch import plot
 from .plots.fitted import plot_fit
+from .plots.groups import boxplot, interaction_plot
 from .plots.quantiles import qqline, qqnorm
 from .text.printing import rprint
 
@@ -121,6 +122,7 @@ __all__ = [
     "bgtest",
     "binomial",
     "boxcox",
+    "boxplot",
     "bptest",
     "bs",
     "coef",
@@ -166,7 +168,9 @@ __all__ = [
     "head",
     "influence_measures",
     "interaction",
+    "interaction_plot",
     "kruskal_test",
+    "legend",
     "levels",
     "leveneTest",
     "linearHypothesis",
@@ -178,6 +182,7 @@ __all__ = [
     "logLik",
     "lowess",
     "lrtest",
+    "matlines",
     "model_frame",
     "model_matrix",
     "model_table",

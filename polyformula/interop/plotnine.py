@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.formula.written.terms import sides
 from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
@@ -17,7 +17,7 @@ from polyformula.syntax.tree import Name, variable_names
 __all__ = ["lm_smoother"]
 
 
-def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
+def lm_smoother(formula: str = "y ~ x", **unknown: Any) -> Callable[..., pd.DataFrame]:
     """A `method` for plotnine's `stat_smooth` and `geom_smooth` that fits an R formula by `lm`.
 
     R's `stat_smooth(method="lm", formula=y ~ poly(x, 2))` becomes
@@ -31,6 +31,7 @@ def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     >>> figure.axes[0].lines[0].get_ydata()[0].round(3).item()
     7.723
     """
+    refuse_unknown(unknown, lm_smoother)
     node = parse_formula(formula)
     if sides(node)[0] != Name("y"):
         raise PolyformulaError(

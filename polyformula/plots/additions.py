@@ -1,21 +1,45 @@
-"""`abline`, `lines` and `points`, which add to the current plot."""
+"""`abline`, `lines`, `matlines`, `points` and `legend`, which add to the current plot."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from polyformula.base.arguments import number
+from polyformula.base.arguments import count, flag, number
+from polyformula.base.coercion import strings_of
 from polyformula.base.coordinates import one_column, paired
 from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Logical, Times, Value, numbers
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import columns_read
-from polyformula.plots.canvas import current_axes
-from polyformula.plots.marks import draw_series, draw_straight
-from polyformula.plots.style import BLUE, LINE, POINT, positions, read_style
+from polyformula.plots.canvas import add_legend, current_axes
+from polyformula.plots.marks import draw_series, draw_straight, series_key
+from polyformula.plots.style import (
+    BLUE,
+    INK,
+    LINE,
+    POINT,
+    Style,
+    colour,
+    positions,
+    read_style,
+    recycled,
+)
 
-__all__ = ["abline", "lines", "points"]
+__all__ = ["abline", "legend", "lines", "matlines", "points"]
+
+_PLACES = {
+    "topleft": "upper left",
+    "top": "upper center",
+    "topright": "upper right",
+    "left": "center left",
+    "center": "center",
+    "right": "center right",
+    "bottomleft": "lower left",
+    "bottom": "lower center",
+    "bottomright": "lower right",
+}
 
 
 def abline(
@@ -81,6 +105,114 @@ def points(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
     [[15.4, 42.98]]
     """
     return _add("points", x, y, ax, style, type="p")
+
+
+def matlines(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> list[Any]:
+    """Add a line for each column of `y` to the current plot, or to `ax`, and return them.
+
+    `x` is a vector, or has columns too. The columns take the values of `col` (by default 1 to 6),
+    `lty` (1 to 5), `lwd` and `pch` in turn. See `lines`.
+
+    >>> ax = plot([1, 2], [3, 4])
+    >>> [line.get_ydata().tolist() for line in matlines([1, 2], [[2, 4], [3, 5]], lty=3)]
+    [[2.0, 3.0], [4.0, 5.0]]
+    """
+    look = read_style(style, "matlines", LINE, POINT, ("type",))
+    look = look.defaults(type="l", col=range(1, 7), lty=range(1, 6), pch=list("1234567890"))
+    if y is None:
+        x, y = np.arange(1, len(np.atleast_1d(x)) + 1), x
+    xs, ys, ax = _columns(x), _columns(y), current_axes(ax, "matlines")
+    if len(xs) != len(ys) and min(len(xs), len(ys)) != 1:
+        raise PolyformulaError(f"`x` has {len(xs)} columns, but `y` has {len(ys)}.")
+    pairs = [paired(xs[k % len(xs)], ys[k % len(ys)]) for k in range(max(len(xs), len(ys)))]
+    return [
+        draw_series(ax, positions(across), positions(up), look.series(k))
+        for k, (across, up) in enumerate(pairs)
+    ]
+
+
+def legend(
+    x: Any = None,
+    y: Any = None,
+    legend: Any = None,
+    fill: Any = None,
+    col: Any = None,
+    lty: Any = None,
+    lwd: Any = None,
+    pch: Any = None,
+    *,
+    bty: str = "o",
+    title: Any = None,
+    cex: float = 1,
+    horiz: bool = False,
+    ncol: int = 1,
+    ax: Any = None,
+    **unknown: Any,
+) -> Any:
+    """Add a legend to the current plot, or to `ax`, and return it.
+
+    `x` is a place such as "topright", or `x` and `y` are the top left corner. Each label takes the
+    next value of `col`, `lty`, `lwd`, `pch` and `fill`; a None among them leaves that part out.
+    `bty="n"` leaves out the box. It replaces a legend that the plot drew by itself.
+
+    >>> ax = plot(dataset("cars"))
+    >>> key = legend("topleft", legend=["Data", "Fit"], pch=[16, None], lty=[None, 1], col=[1, 2])
+    >>> [text.get_text() for text in key.get_texts()]
+    ['Data', 'Fit']
+    """
+    from matplotlib.patches import Patch
+
+    refuse_unknown(unknown, _legend)
+    if legend is None:
+        y, legend = None, y
+    if legend is None or x is None or not np.size(legend):
+        raise PolyformulaError('legend() needs a place and labels: legend("topright", ["a", "b"]).')
+    ax = current_axes(ax, "legend")
+    if y is None:
+        place: dict[str, Any] = {"loc": _PLACES[match_choice(x, tuple(_PLACES), "x")]}
+    else:
+        corner = [number(positions(one_column(v, k)), k) for k, v in (("x", x), ("y", y))]
+        place = {"loc": "upper left", "bbox_to_anchor": corner, "bbox_transform": ax.transData}
+    labels = ["NA" if text is None else text for text in strings_of(one_column(legend, "legend"))]
+    lty = 1 if lty is None and lwd is not None else lty
+    keys = []
+    for k in range(len(labels)):
+        paint, *look = (_entry(each, k) for each in (fill, col, lty, lwd, pch))
+        key = series_key(Style(**dict(zip((*LINE, "pch"), look))))
+        keys.append(key if paint is None else (Patch(fc=colour(paint), ec=INK), key))
+    size = number(cex, "cex") * 10
+    earlier = ax.get_legend()
+    add_legend(
+        ax,
+        list(zip(keys, labels)),
+        "" if title is None else str(title),
+        frameon=match_choice(bty, ("o", "n"), "bty") == "o",
+        edgecolor=INK,
+        fancybox=False,
+        fontsize=size,
+        title_fontsize=size,
+        ncols=len(labels) if flag(horiz, "horiz") else count(ncol, "ncol", 1),
+        **place,
+    )
+    if earlier is not None and earlier.get_gid() == "added":
+        ax.add_artist(earlier)
+    ax.get_legend().set_gid("added")
+    return ax.get_legend()
+
+
+_legend = legend  # inside the function, its argument hides this name
+
+
+def _entry(given: Any, place: int) -> Any:
+    """The value for one label of a legend, or None if it is missing."""
+    if np.all(pd.isna(given)):
+        return None
+    codes, values = recycled(given, place + 1)
+    return [*values, None][codes[place]]
+
+
+def _columns(given: Any) -> list[Any]:
+    return [given] if np.ndim(given) != 2 else [each for _, each in pd.DataFrame(given).items()]
 
 
 def _add(function: str, x: Any, y: Any, ax: Any, style: dict[str, Any], **defaults: Any) -> Any:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from polyformula.base.coercion import strings_of
-from polyformula.base.values import Matrix, Value, numbers
+from polyformula.base.values import Floats, Matrix, Value, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.plots.style import Style
 from polyformula.text.numbers import format_number
 
 # Names come from the user's data, where a pair of dollar signs is not mathematics.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
-_MOST_TICKS = 40
+MOST_TICKS = 40
 
 
 @contextmanager
@@ -81,15 +81,50 @@ def _given_axes(ax: Any, count: int) -> list[Any]:
 
 
 def finish(ax: Any, style: Style) -> None:
-    """Set the title, the labels and the limits."""
+    """Set the title, the labels, the limits and the look of the axes."""
     if style.main is not None:
         ax.set_title(str(style.main), **PLAIN)
-    for write, text in ((ax.set_xlabel, style.xlab), (ax.set_ylabel, style.ylab)):
+    below = style.xlab if style.sub is None else f"{style.xlab or ''}\n{style.sub}"
+    for write, text in ((ax.set_xlabel, below), (ax.set_ylabel, style.ylab)):
         if text is not None:
             write(str(text), fontsize="large", **PLAIN)
-    for limit, limits in ((ax.set_xlim, style.xlim), (ax.set_ylim, style.ylim)):
+    for axis, limit, limits in (
+        (ax.xaxis, ax.set_xlim, style.xlim),
+        (ax.yaxis, ax.set_ylim, style.ylim),
+    ):
         if limits is not None:
-            limit(*limits)
+            limit(*padded(axis, limits))
+        _label_logarithms(axis)
+    if style.bty is not None:  # the left and bottom sides are the axes, which always stay
+        ax.spines["top"].set_visible(str(style.bty).lower() in "o7c[]")
+        ax.spines["right"].set_visible(str(style.bty).lower() in "o7u]")
+    if style.las is not None:
+        for label in ax.get_xticklabels():
+            label.set(rotation=90 * (style.las in (2, 3)), ha="center")
+        for label in ax.get_yticklabels():
+            label.set(rotation=90 * (style.las in (0, 3)), va="center")
+
+
+def padded(axis: Any, limits: Sequence[float]) -> Floats:
+    """The limits with R's 4% more at each end, so that a point on a limit is drawn whole."""
+    if axis.get_scale() == "log" and min(limits) <= 0:
+        return np.array(limits)
+    scale = axis.get_transform()
+    low, high = scale.transform(np.array(limits))
+    return scale.inverted().transform([low, high] + np.array([-0.04, 0.04]) * (high - low))
+
+
+def _label_logarithms(axis: Any) -> None:
+    """Plain numbers, at 1, 2 and 5 times the powers of ten where there is room."""
+    from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+    if isinstance(axis.get_major_locator(), LogLocator):
+        decades = np.ptp(np.log10(axis.get_view_interval()))
+        steps = (1, 2, 5) if decades < 3.5 else (1, 5) if decades < 4.5 else (1,)
+        even = MaxNLocator(7, steps=[1, 2, 5, 10])
+        axis.set_major_locator(LogLocator(subs=steps, numticks=8) if decades > 0.8 else even)
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(NullLocator())
 
 
 def value_names(value: Value) -> list[str]:
@@ -101,7 +136,7 @@ def value_names(value: Value) -> list[str]:
 
 def name_ticks(ax: Any, names: Sequence[str]) -> None:
     """Write the names at 1, 2, ... along the x axis."""
-    step = math.ceil(len(names) / _MOST_TICKS)
+    step = math.ceil(len(names) / MOST_TICKS)
     shown = names[::step]
     slant = {"rotation": 45, "ha": "right"} if len(shown) * max(map(len, shown)) > 60 else {}
     ax.set_xticks(range(1, len(names) + 1, step), shown, **slant, **PLAIN)
@@ -118,6 +153,16 @@ def add_legend(
         text.set(text=label, **PLAIN)
     legend.set_title(title)
     legend.get_title().set(**PLAIN)
+
+
+def make_room_for_legend(ax: Any, x: Floats, y: Floats) -> None:
+    """If even the best place for the legend hides some of these points, add space above them."""
+    bottom, top = ax.yaxis.get_transform().transform(np.array(ax.get_ylim()))
+    box = ax.get_legend().get_window_extent().padded(4)
+    if box.count_contains(ax.transData.transform(np.column_stack([x, y]))):
+        share = min(box.height / ax.bbox.height + 0.03, 0.5)
+        higher = np.array([bottom, bottom + (top - bottom) / (1 - share)])
+        ax.set_ylim(ax.yaxis.get_transform().inverted().transform(higher))
 
 
 def add_note(ax: Any, sentences: Sequence[str]) -> None:

@@ -8,15 +8,16 @@ from polyformula.base.coordinates import Coordinates, paired
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
 from polyformula.inference.assumptions.functional_form import BoxCox
+from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.model import Model
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import panels
 from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
-from polyformula.plots.scatter import draw_data, plot_formula
+from polyformula.plots.groups import plot_differences
+from polyformula.plots.scatter import argument_name, draw_data, plot_formula
 from polyformula.plots.style import FRAME, LINE, POINT, read_style
 from polyformula.syntax.caller import Caller
-from polyformula.syntax.deparse import deparse
 
 __all__ = ["plot"]
 
@@ -33,9 +34,12 @@ def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
     - `plot("y ~ x", data=, subset=)`: a scatter, or boxes if x is a factor; a panel a predictor.
     - `plot(x, y)`, `plot(y)` or `plot(frame)` for a frame of two columns: the same from vectors.
     - `plot(select_degree(...))`: training and held-out error. `plot(boxcox(fit))`: its profile.
+    - `plot(TukeyHSD(fit))`: the interval of each difference; a panel a term.
 
-    R's `main`, `xlab`, `ylab`, `xlim`, `ylim`, `col`, `pch`, `cex`, `lty` and `lwd` work, and for
-    data `type` and `log`. Numbered colours are a colour-blind-safe match to R's. Of more than
+    R's `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim`, `las`, `bty`, `frame_plot` (or `frame`),
+    `col`, `pch`, `cex`, `lty` and `lwd` work, and for data `type` and `log`.
+
+    Numbered colours are a colour-blind-safe match to R's. Of more than
     10,000 points, those that would hide each other are drawn as one darker point, and none that
     stands alone is lost; to look closer, plot again with `xlim` and `ylim`.
 
@@ -57,6 +61,8 @@ def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
         }
         specification = specify("plot", caller, x, rows, arguments.pop("env", None))
         return plot_formula(specification, read_style(arguments, "plot", *_DATA_STYLE), ax)
+    if isinstance(x, TukeyComparisons) and y is None:
+        return plot_differences(x, read_style(arguments, "plot", FRAME, LINE), ax)
     if type(x) in _CRITERIA and y is None:
         style = read_style(arguments, "plot", FRAME, LINE, ("log",))
         with panels(1, ax, style) as (ax,):
@@ -79,14 +85,9 @@ def _once(second: Any, arguments: dict[str, Any], name: str) -> Any:
 
 
 def _axis_names(caller: Caller, x: Any, y: Any) -> tuple[Any, Any]:
-    def name(value: Any, position: int, keyword: str) -> str:
-        own = value.name if isinstance(value, pd.Series) else None
-        variable = caller.variable_name(value, position, keyword)
-        return variable or own or deparse(caller.spell(value, position, keyword, keyword))
-
     if y is not None:
-        return name(x, 0, "x"), name(y, 1, "y")
+        return argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")
     if isinstance(x, pd.DataFrame) and x.shape[1] == 2:
         return x.columns[0], x.columns[1]
     is_pair = isinstance(x, Coordinates | dict) or getattr(x, "shape", ())[1:] == (2,)
-    return ("x", "y") if is_pair else ("Index", name(x, 0, "x"))
+    return ("x", "y") if is_pair else ("Index", argument_name(caller, x, 0, "x"))

@@ -14,7 +14,9 @@ from polyformula.plots.canvas import (
     add_legend,
     add_note,
     finish,
+    make_room_for_legend,
     name_ticks,
+    padded,
     panels,
     value_names,
 )
@@ -149,12 +151,12 @@ class _Curves:
 
     def draw(self) -> None:
         scene, groups = self.scene, range(len(self.groups))
-        x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
+        self.x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
         colours = [self._look(0, k)["color"] if scene.by else INK for k in groups]
         kinds, symbols = recycled(self.style.pch, len(groups))
         pch = ByRow(kinds[self.codes], symbols[: kinds.max() + 1])
         points = replace(self.style, col=ByRow(self.codes, colours), pch=pch)
-        draw_points(self.ax, x, self.y, points, zorder=0.9)
+        draw_points(self.ax, self.x, self.y, points, zorder=0.9)
         self._set_heights()
         finish(self.ax, self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name))
         notes = ["Dotted: beyond the data."] * bool(self.beyond) + scene.notes()
@@ -176,9 +178,10 @@ class _Curves:
         low, high = ends = np.nanmin(x), np.nanmax(x)
         if self.style.xlim is not None:
             ends = tuple(sorted(self.style.xlim))
-        for left, right in ((ends[0], low), (high, ends[1])):
-            if left < right:
-                self.ax.axvspan(left, right, color="0.94", linewidth=0, zorder=0)
+        left, right = padded(self.ax.xaxis, ends)
+        for is_shaded, sides in ((ends[0] < low, (left, low)), (high < ends[1], (high, right))):
+            if is_shaded:
+                self.ax.axvspan(*sides, color="0.94", linewidth=0, zorder=0)
         spaced: Any = np.geomspace if self.ax.get_xscale() == "log" and ends[0] > 0 else np.linspace
         for place, k, group in self._each():
             first, last = self.scene.data_range(place, group)
@@ -250,3 +253,5 @@ class _Curves:
         entries += [(Line2D([], [], **self._look(k, None)), name) for k, name in enumerate(names)]
         if entries:
             add_legend(self.ax, entries, by.name if by else "")
+            if self.style.ylim is None:
+                make_room_for_legend(self.ax, self.x, self.y)

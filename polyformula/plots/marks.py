@@ -7,8 +7,8 @@ import numpy as np
 
 from polyformula.base.arguments import number
 from polyformula.base.values import Floats, Integers
-from polyformula.plots.canvas import PLAIN
-from polyformula.plots.style import INK, Style, colour, recycled, symbol
+from polyformula.plots.canvas import PLAIN, padded
+from polyformula.plots.style import INK, STROKES, Style, colour, recycled, symbol
 
 CROWD = 10_000  # points; more than this are thinned
 _CELLS = 250  # along each axis: a cell is smaller than a point is drawn
@@ -34,10 +34,12 @@ def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> 
     for code, (marker, is_filled) in enumerate(map(symbol, symbols)):
         own = symbol_codes[rows] == code
         paint = paints[own] if is_crowd or len(colours) > 1 else paints[:1]
-        look = {"c": paint, "linewidths": 1.2 * (marker in "+x")}
-        if not is_filled and marker not in "+x":
+        is_letter = not isinstance(marker, str)  # thin, so drawn larger and with an outline
+        size = area * (2 if is_letter else 1)
+        look = {"c": paint, "linewidths": 0.4 if is_letter else 1.2 * (marker in STROKES)}
+        if not is_filled and marker not in STROKES:
             look = {"facecolors": "none", "edgecolors": paint}
-        points = ax.scatter(x[rows[own]], y[rows[own]], area, marker=marker, **look, **options)
+        points = ax.scatter(x[rows[own]], y[rows[own]], size, marker=marker, **look, **options)
         points.set_rasterized(is_crowd)
     return points
 
@@ -65,7 +67,7 @@ def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
     """From 1 within the limits; the first and last cells hold all that is out of sight."""
     low, high = values.min(), values.max()
     if limits is not None:
-        low, high = axis.get_transform().transform(np.array(limits))
+        low, high = axis.get_transform().transform(padded(axis, limits))
     return np.clip((values - low) * (_CELLS / (high - low or 1)) + 1, 0, _CELLS + 2).astype(np.intp)
 
 
@@ -81,6 +83,17 @@ def draw_series(ax: Any, x: Floats, y: Floats, style: Style) -> Any:
         return points
     steps = "steps-post" if style.type == "s" else "default"
     return ax.plot(x, y, drawstyle=steps, **style.line())[0]
+
+
+def series_key(style: Style) -> Any:
+    """What a legend shows for one series: its line if it has `lty`, its symbol if it has `pch`."""
+    from matplotlib.lines import Line2D
+
+    key = Line2D([], [], **style.defaults(lty=0).line())
+    if style.pch is not None:
+        marker, is_filled = symbol(style.pch)
+        key.set(marker=marker, markerfacecolor=key.get_color() if is_filled else "none")
+    return key
 
 
 def draw_straight(ax: Any, intercept: float, slope: float, **look: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.values import Floats, numbers
+from polyformula.base.values import Floats, Matrix, numbers
 from polyformula.formula.evaluation.recipe import Apply, Slot
 from polyformula.models.model import Model
 from polyformula.models.typical import columns_read
@@ -51,6 +51,10 @@ class ResponseScale:
 def response_scale(fit: Model, undo: bool) -> ResponseScale:
     """The scale of the data's own column if it can be reached, or else the model's."""
     own = ResponseScale(fit.terms.variable_labels[0], fit.response)
+    counts = fit.frame.values[0]
+    if isinstance(counts, Matrix) and counts.values.shape[1] == 2:  # successes and failures
+        successes = (counts.names and counts.names[0]) or f"of {own.name}[, 1]"
+        return ResponseScale(f"Proportion {successes}", fit.response)
     columns, slot, undoings = columns_read(fit.frame, 0), fit.frame.slots[0], []
     if len(columns) != 1 or slot is None:
         return own

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.base.coordinates import one_column
 from polyformula.base.values import Factor, Floats, Value
@@ -10,8 +11,10 @@ from polyformula.errors import PolyformulaError
 from polyformula.formula.frame import used_variables
 from polyformula.models.specification import Specification
 from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels
-from polyformula.plots.marks import draw_points, draw_series
-from polyformula.plots.style import INK, Style, colour, factor_levels, nth, positions, symbol
+from polyformula.plots.marks import draw_points, draw_series, series_key
+from polyformula.plots.style import INK, Style, colour, factor_levels, nth, positions
+from polyformula.syntax.caller import Caller
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Name
 
 _MOST_PANELS = 16
@@ -19,8 +22,8 @@ _MOST_BOXES = 500
 _BOX_COLOUR = "#BBDDF2"
 
 
-def plot_formula(specification: Specification, style: Style, ax: Any) -> Any:
-    """A panel for each variable on the right of the formula."""
+def formula_columns(specification: Specification) -> tuple[list[tuple[str, Value]], int, Any]:
+    """The response and the predictors by name; the count of the data's rows, and those kept."""
     frame = specification.frame()
     labels = [
         node.name if isinstance(node, Name) else label
@@ -29,14 +32,20 @@ def plot_formula(specification: Specification, style: Style, ax: Any) -> Any:
     variables = sorted(used_variables(frame.terms) - {0})
     if frame.terms.response is None or not 0 < len(variables) <= _MOST_PANELS:
         raise PolyformulaError(
-            f'plot() needs a response and 1 to {_MOST_PANELS} predictors, as in "y ~ x".'
+            f"{specification.function}() needs a response and 1 to {_MOST_PANELS} predictors, "
+            'as in "y ~ x".'
         )
     rows = slice(None) if frame.positions is None else frame.positions
-    with panels(len(variables), ax, style) as axes:
-        for each, variable in zip(axes, variables):
-            x, y = (one_column(frame.values[k], labels[k]) for k in (variable, 0))
-            named = style.defaults(xlab=labels[variable], ylab=labels[0])
-            draw_data(each, x, y, named, frame.source_count, rows)
+    columns = [(labels[k], one_column(frame.values[k], labels[k])) for k in (0, *variables)]
+    return columns, frame.source_count, rows
+
+
+def plot_formula(specification: Specification, style: Style, ax: Any) -> Any:
+    """A panel for each variable on the right of the formula."""
+    ((ylab, y), *predictors), count, rows = formula_columns(specification)
+    with panels(len(predictors), ax, style) as axes:
+        for each, (xlab, x) in zip(axes, predictors):
+            draw_data(each, x, y, style.defaults(xlab=xlab, ylab=ylab), count, rows)
     return drawn(axes)
 
 
@@ -56,16 +65,18 @@ def draw_data(ax: Any, x: Value, y: Value, style: Style, count: int, rows: Any) 
     finish(ax, style)
 
 
-def _explain_colours(ax: Any, style: Style) -> None:
-    from matplotlib.lines import Line2D
+def argument_name(caller: Caller, value: Any, position: int, keyword: str) -> str:
+    """What to call a vector on an axis."""
+    own = value.name if isinstance(value, pd.Series) else None
+    variable = caller.variable_name(value, position, keyword)
+    return variable or own or deparse(caller.spell(value, position, keyword, keyword))
 
+
+def _explain_colours(ax: Any, style: Style) -> None:
     levels = factor_levels(style.col)
     if 0 < len(levels) <= 8:
-        keys, shares_levels = [], factor_levels(style.pch) == levels
-        for number in range(1, len(levels) + 1):
-            marker, is_filled = symbol(number if shares_levels else 16)
-            look = {"marker": marker, "fillstyle": "full" if is_filled else "none"}
-            keys.append(Line2D([], [], linestyle="None", color=colour(number), **look))  # type: ignore[arg-type]
+        shares_levels, numbers = factor_levels(style.pch) == levels, range(1, len(levels) + 1)
+        keys = [series_key(Style(col=k, pch=k if shares_levels else 16)) for k in numbers]
         add_legend(ax, list(zip(keys, levels)), str(getattr(style.col, "name", None) or ""))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import number
+from polyformula.base.arguments import flag, number
 from polyformula.base.convert import value_of
 from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
 from polyformula.errors import PolyformulaError, match_choice, suggestion
@@ -32,7 +32,9 @@ _LINE_TYPES = {
 }
 _SYMBOLS = "so^+xDvX*dPhpHsso^Do.osD^v"  # by `pch`; from 15 on they are filled
 
-FRAME = ("main", "xlab", "ylab", "xlim", "ylim")
+STROKES = ("+", "x", "|", "_")  # markers with no inside
+
+FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "las", "bty", "frame", "frame_plot")
 POINT = ("col", "pch", "cex")
 LINE = ("col", "lty", "lwd")
 
@@ -42,10 +44,15 @@ class Style:
     """None stands for the plot's own default. `col` and `pch` may have a value a point."""
 
     main: Any = None
+    sub: Any = None
     xlab: Any = None
     ylab: Any = None
     xlim: Any = None
     ylim: Any = None
+    las: Any = None
+    bty: Any = None
+    frame: Any = None
+    frame_plot: Any = None
     log: Any = None
     type: Any = None
     col: Any = None
@@ -64,6 +71,10 @@ class Style:
             "linestyle": _line_type(nth(self.lty, place, 1)),
             "linewidth": 1.5 * number(nth(self.lwd, place, 1), "lwd"),
         }
+
+    def series(self, place: int) -> "Style":
+        """The style of one series among several, which take the values given in turn."""
+        return replace(self, **{k: nth(getattr(self, k), place, None) for k in (*LINE, "pch")})
 
     def on_rows(self, count: int, rows: Any) -> "Style":
         """With each point's `col` and `pch`, for some of `count` points."""
@@ -94,6 +105,13 @@ def read_style(given: Mapping[str, Any], function: str, *groups: tuple[str, ...]
         raise PolyformulaError(f'`log` must be "x", "y" or "xy", not {style.log!r}.')
     if style.type is not None:
         match_choice(style.type, ("p", "l", "b", "o", "h", "s", "n"), "type")
+    if np.ndim(style.las) or style.las not in (None, 0, 1, 2, 3):
+        raise PolyformulaError(f"`las` must be 0, 1, 2 or 3, not {style.las!r}.")
+    if style.bty is not None:
+        match_choice(str(style.bty).lower(), tuple("ol7cu[]n"), "bty")
+    for name in ("frame", "frame_plot"):
+        if given.get(name) is not None:
+            style = style.defaults(bty="o") if flag(given[name], name) else replace(style, bty="n")
     return style
 
 
@@ -172,17 +190,20 @@ def colour(given: Any) -> Any:
     raise PolyformulaError(f"`col` has {given!r}, which is not a colour.{hint}")
 
 
-def symbol(given: Any) -> tuple[str, bool]:
+def symbol(given: Any) -> tuple[Any, bool]:
     """The marker for a `pch`, and whether it is filled."""
     if isinstance(given, Real) and given in range(len(_SYMBOLS)):
         return _SYMBOLS[int(float(given))], float(given) >= 15
-    if given in (".", "+", "*", "x", "o"):
-        return given, given != "o"
-    if isinstance(given, str) and re.fullmatch("[A-Za-z0-9]", given):
-        return rf"$\mathrm{{{given}}}$", True
-    raise PolyformulaError(
-        f"`pch` must be 0 to 25, a letter, a digit or one of .+*, not {given!r}."
-    )
+    if given in (".", "*", "o", "-", *STROKES):
+        return given.replace("-", "_"), given != "o"
+    if isinstance(given, str) and re.fullmatch(r"\S", given) and given.isprintable():
+        from matplotlib.textpath import TextPath
+        from matplotlib.transforms import Affine2D
+
+        glyph = TextPath((0, 0), given)
+        middle = glyph.get_extents().get_points().mean(axis=0)
+        return glyph.transformed(Affine2D().translate(*-middle)), True
+    raise PolyformulaError(f"`pch` must be 0 to 25 or one visible character, not {given!r}.")
 
 
 def _line_type(given: Any) -> Any:

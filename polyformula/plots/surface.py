@@ -1,5 +1,6 @@
 """A fit in two numeric predictors, as a contour map."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,8 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
         zorder=3,
     )
     _veil_outside(ax, x[rows], y[rows], across[0, [0, -1]], up[[0, -1], 0])
-    ax.set(xlim=across[0, [0, -1]], ylim=up[[0, -1], 0])
-    finish(ax, style.defaults(xlab=first.name, ylab=second.name))
+    ax.set(xlim=style.xlim or across[0, [0, -1]], ylim=style.ylim or up[[0, -1], 0])
+    finish(ax, replace(style, xlim=None, ylim=None).defaults(xlab=first.name, ylab=second.name))
     notes = ["Points have the colour of the observed value.", "Pale: beyond the data."]
     add_note(ax, notes + scene.notes())
 

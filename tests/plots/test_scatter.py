@@ -36,7 +36,7 @@ def test_one_vector_is_drawn_by_index_under_its_name():
     assert line.get_xydata().tolist() == [[1, 5], [2, 7]]
     assert (line.get_linestyle(), line.get_linewidth()) == ("--", 3)
     assert to_hex(line.get_color()) == "#666666"
-    assert (ax.get_ylabel(), ax.get_xlim()) == ("heights", (0, 3))
+    assert (ax.get_ylabel(), ax.get_xlim()) == ("heights", (-0.12, 3.12))
 
 
 def test_colours_stay_with_their_rows_when_some_are_dropped():
