@@ -1,7 +1,6 @@
 """Turning one of R's kinds of vector into another. Text is handled a distinct string at a time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -120,12 +119,11 @@ def as_factor(value: Value | None) -> Factor:
 
 
 def without_unused(factor: Factor) -> Factor:
-    """The factor with only the levels that occur."""
+    """The factor with only the levels that occur. As in R, losing one loses its contrasts."""
     used = used_levels(factor)
     if len(used) == len(factor.levels):
         return factor
-    trimmed = with_levels(factor, [factor.levels[code] for code in used])
-    return replace(trimmed, contrasts=factor.contrasts)
+    return with_levels(factor, [factor.levels[code] for code in used])
 
 
 def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:

@@ -41,11 +41,13 @@ def verdict(ours, theirs, said, variables):
     parts = list(zip(ours.split(SEPARATOR), theirs.split(SEPARATOR)))
     if FAILED in ours or FAILED in parts[0][1]:
         return "both refuse" if all(FAILED in text for text in parts[0]) else "DIFFERENT"
-    if all(same_print(*pair) for pair in parts):
+    if all(same_print(*map(with_long_decimals, pair)) for pair in parts):
         return "rounding tie"
     fit = variables["fit"]
     if fit.rank > int(parts[0][1].split()[1]):
         return "departure: we fit a column that R drops"
+    if not fit.rank and same_print(*parts[-2]):
+        return "departure: no coefficients, where R miscounts rows and ignores new data"
     if fit.df_residual and any(re.search("perfect fit|is constant", text) for text in said):
         return "departure: perfect fit or constant response, where R prints rounding noise"
     found = "rounding noise in a listed residual that is exactly zero"
@@ -63,6 +65,11 @@ def verdict(ours, theirs, said, variables):
 def lists_a_zero_residual(fit):
     sizes = fit.residuals.abs()
     return fit.df_residual <= 5 and sizes.min() < 1e-9 * sizes.max()
+
+
+def with_long_decimals(text):
+    """The last of ten or more digits may tie in a whole number too."""
+    return re.sub(r"(?<![\d.])(\d{9})(\d+)(?![\d.])", r"\1.\2", text)
 
 
 def without_residuals(text):

@@ -158,7 +158,12 @@ def learn(
         if isinstance(value, Factor | Logical):
             # R keeps both levels of a logical, so a constant one is aliased and no error.
             if isinstance(value, Factor) and (drop_unused or value.is_text):
-                value = without_unused(value)
+                whole, value = value, without_unused(value)
+                if whole.contrasts is not None and value is not whole:
+                    warn(
+                        f"As in R, the contrasts of {label} were dropped, since some of its levels "
+                        "are unused. Give them in `contrasts=` to keep them."
+                    )
             details = value, label, chosen.pop(label, chosen.pop(label.strip("`"), None))
             codings[variable], parts[variable] = call_at(
                 terms.variables[variable], learn_factor, details, {}

@@ -11,7 +11,7 @@ from polyformula.base.arguments import check_size, count
 from polyformula.base.coercion import as_floats, strings_of
 from polyformula.base.convert import value_of
 from polyformula.base.values import Factor, Floats, Matrix, Value, kind_of, numbers
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, suggestion
 from polyformula.options import current
 
 NAMES = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
@@ -47,9 +47,7 @@ def _choice(factor: Factor, chosen: object | None) -> str | Matrix:
         return completed(
             given, levels, given.values.shape[1] if isinstance(given, Matrix) else None
         )
-    if isinstance(factor.contrasts, Matrix) and len(factor.contrasts) != levels:
-        warn("The contrasts set by C() were dropped, because some levels do not occur.")
-    elif factor.contrasts is not None:
+    if factor.contrasts is not None:
         return factor.contrasts
     return current().contrasts[factor.ordered]
 

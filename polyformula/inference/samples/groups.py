@@ -33,7 +33,7 @@ MAX_HOMMEL_GROUPS = 200  # its time grows with the square of the number of pairs
 
 # R's names, and statsmodels'.
 _ADJUSTMENTS = {
-    "holm": "holm",
+    "holm": None,
     "hochberg": "simes-hochberg",
     "hommel": "hommel",
     "bonferroni": "bonferroni",
@@ -136,7 +136,10 @@ def pairwise_t_test(
     later, earlier = np.tril_indices(count, -1)
     errors = np.sqrt(_pooled_variance(values, squares) * (1 / sizes[later] + 1 / sizes[earlier]))
     p = two_sided_p((means[later] - means[earlier]) / errors, len(values) - count)
-    if method := _ADJUSTMENTS[adjustment]:
+    if adjustment == "holm":  # statsmodels runs the garbage collector for it, which takes 30 ms
+        order = np.argsort(p)
+        p[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    elif method := _ADJUSTMENTS[adjustment]:
         from statsmodels.stats.multitest import multipletests
 
         p = multipletests(p, method=method)[1]

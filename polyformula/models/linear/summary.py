@@ -84,7 +84,7 @@ class LinearSummary(ModelSummary):
             text += "\nNo Coefficients\n"
         text += (
             f"\nResidual standard error: {significant(self.sigma, digits)} on "
-            f"{fit.df_residual} degrees of freedom\n{omitted_note(fit)}"
+            f"{fit.df_residual} degrees of freedom\n{omitted_note(fit) if fit.names else ''}"
         )
         if self._df_model:
             p_value = float(f_p(self._f, self._df_model, fit.df_residual))
