@@ -43,7 +43,7 @@ def update(
     scope = specification.scope
     for node in (change, *map(specification.settings.get, changes)):
         for name in variable_names(node) if isinstance(node, Node) else ():
-            if not _holds_rows(fit, name):
+            if name in scope.captured and not _holds_rows(fit, name):
                 scope.renew(name)
             scope.warn_if_stale(name)
     return fit.fit(specification)  # type: ignore[return-value]
@@ -51,6 +51,6 @@ def update(
 
 def _holds_rows(fit: Model, name: str) -> bool:
     """Whether a variable is part of the fit's data, whose old and new rows must never be paired."""
-    kept = fit.specification.scope.captured.get(name)
+    kept = fit.specification.scope.captured[name]
     is_setting = isinstance(kept, Sized) and len(kept) != fit.frame.source_count
     return not is_setting and name in variable_names(fit.specification.formula)

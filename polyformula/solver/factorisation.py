@@ -109,7 +109,11 @@ def factorise_compressed(
     if change is not None and rank < width:
         # A kept column of W may draw on an aliased one of X: trade that for kept ones.
         written_null = change.matrix @ null
-        trade = np.linalg.solve(written_null[aliased], root[aliased])
+        # The rows are in the units of X's columns, which would mislead the pivoting.
+        sizes = np.hypot.reduce(change.matrix[aliased] / np.where(norms > 0, norms, 1.0), 1)[
+            :, None
+        ]
+        trade = np.linalg.solve(written_null[aliased] / sizes, root[aliased] / sizes)
         whitener, root = whitener - null @ trade, root - written_null @ trade
         root[aliased] = 0.0
     return Factorisation(

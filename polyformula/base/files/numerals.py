@@ -15,7 +15,7 @@ from polyformula.errors import warn
 
 _OTHER_MARK = {".": ",", ",": "."}
 _SPECIAL = r"[-+]?(?:inf|infinity|nan)"
-_NOT_PLAIN = re.compile(r"[^-+0-9.eEinfatyINFATY]")
+_PLAIN_BYTES = b"-+0123456789.eEinfatyINFATY"
 _NOT_WHOLE = re.compile(r"[^-+0-9]")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _ACCOUNTANTS_MINUS = re.compile(r"\((.*[.,].*)\)|(.*[.,].*)-")
@@ -94,7 +94,7 @@ def _respelt(cell: str) -> str:
 
 def _plain_values(cells: list[str]) -> np.ndarray | None:
     # Python's float() takes more than R does, such as "1_2".
-    if _NOT_PLAIN.search("".join(cells)):
+    if "".join(cells).encode("ascii", "replace").translate(None, _PLAIN_BYTES):
         return None
     try:
         return _values(cells)

@@ -170,9 +170,9 @@ def _tabulate(layout: Layout, terms: tuple[TermColumns, ...], links: list[Link])
         column_degrees,
         bool(is_triangular),
         any(
-            degrees[atom] > 1 and (link.target.coding or len(link.target.powers) > 1)
+            degrees.get(atom, 0) > 1 and (link.target.coding or len(link.target.powers) > 1)
             for link in links
-            for atom, _, _ in link.steps
+            for atom, _ in link.target.powers
         ),
         steps,
         slopes,
