@@ -42,6 +42,9 @@ def solve(
         if refined:
             solution.coefficients, solution.residuals = refined
             solution.rss = weighted_squares(solution.residuals, weights)
+            # Predictions use the working coefficients, so those must give the refined fit too.
+            _, gradient = residuals_and_gradient(rows, working, centred - refined[1], weights)
+            working += factors.whitener @ (gradient @ factors.whitener)
     if centre:
         working[0] += centre
         factors.effects[0] += centre * factors.columns[0, 0]

@@ -123,3 +123,10 @@ def test_a_calibration_curve_weighted_towards_its_low_end(decades, degree, power
     y, weights = 1 + x * (1 + NOISE / 10), x**-power
     fit = lm("y ~ poly(x, degree, raw = TRUE)", weights=weights)
     assert_exact(fit, powers(x, range(degree + 1)), y, weights)
+
+
+def test_predictions_share_the_refinement_of_an_ill_conditioned_fit():
+    rng = np.random.default_rng(1)
+    data = {"u": rng.uniform(20, 30, 40), "y": rng.normal(size=40)}
+    fit = lm("y ~ bs(u, df = 4) * log(u)", data)
+    assert np.abs(predict(fit, data) - fit.fitted_values).max() < 5e-9
