@@ -138,8 +138,9 @@ def _check_spellings(name: str, texts: np.ndarray, codes: np.ndarray) -> None:
     for code in np.argsort(-counts, kind="stable").tolist():
         key = unicodedata.normalize("NFKC", texts[code]).casefold().rstrip(".")
         usual = commonest.setdefault(key, code)
-        # Short codes, such as the genotypes Aa and aa, differ by case on purpose.
-        if usual != code and len(key) > 2 and counts[code] <= max(1, counts[usual] // 4):
+        # Short codes, such as the genotypes Aa and aa, may differ by case on purpose.
+        rare = max(1, counts[usual] // 4) if len(key) > 2 else int(counts[usual] >= 4)
+        if usual != code and counts[code] <= rare:
             warn(
                 f"Column '{name}' has both {texts[usual]!r} and {texts[code]!r} (row "
                 f"{(codes == code).argmax() + 1}), which count as different groups. Correct the "

@@ -230,3 +230,8 @@ def test_a_missing_extra_names_the_install_command(monkeypatch, name, module, ex
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(PolyformulaError, match=rf'pip install "\.\[{extra}\]"'):
         read_data_file(name)
+
+
+def test_one_short_code_in_another_case_is_pointed_out():
+    with pytest.warns(PolyformulaWarning, match="both 'VC' and 'vc' .row 5"):
+        read_csv(io.StringIO("supp\n" + "VC\n" * 4 + "vc\n"))
