@@ -40,7 +40,8 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
     >>> from sklearn.model_selection import GridSearchCV
     >>> cars = dataset("cars")
     >>> model = FormulaRegressor("dist ~ poly(speed, degree)")
-    >>> search = GridSearchCV(model, {"degree": [1, 2, 3]}, cv=[(range(0, 50, 2), range(1, 50, 2))])
+    >>> rows = list(range(50))
+    >>> search = GridSearchCV(model, {"degree": [1, 2, 3]}, cv=[(rows[::2], rows[1::2])])
     >>> search.fit(cars[["speed"]], cars["dist"]).best_params_
     {'degree': 2}
     """

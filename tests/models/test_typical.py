@@ -41,7 +41,7 @@ def test_dates_logicals_and_matrices_give_a_row_that_predicts_the_mean():
     rng = np.random.default_rng(1)
     data = {
         "y": rng.normal(size=20),
-        "day": np.datetime64("2020-01-01") + np.arange(20),
+        "day": np.arange("2020-01-01", "2020-01-21", dtype="datetime64[D]"),
         "m": rng.normal(size=(20, 2)),
         "flag": np.arange(20) % 3 > 0,
     }
