@@ -11,7 +11,7 @@ from polyformula.errors import PolyformulaError, suggestion
 __all__ = ["options"]
 
 _RANGES = {"digits": (1, 22), "width": (10, 10_000), "scipen": (-9, 9999)}
-_CONTRASTS = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
+CONTRAST_NAMES = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,11 @@ def checked(name: str, value: Any) -> Any:
         wanted = f"a whole number from {low} to {high}"
     elif name == "contrasts":
         pair = tuple(value) if isinstance(value, list | tuple | np.ndarray) else ()
-        if len(pair) == 2 and all(isinstance(item, str) and item in _CONTRASTS for item in pair):
+        if len(pair) == 2 and all(
+            isinstance(item, str) and item in CONTRAST_NAMES for item in pair
+        ):
             return str(pair[0]), str(pair[1])
-        wanted = f"two of {', '.join(_CONTRASTS)} (for unordered factors, then ordered ones)"
+        wanted = f"two of {', '.join(CONTRAST_NAMES)} (for unordered factors, then ordered ones)"
     else:
         if isinstance(value, bool | np.bool_):
             return bool(value)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from polyformula.base.arguments import MAX_LENGTH
 from polyformula.errors import PolyformulaError
 from polyformula.syntax.caller import Caller
 
@@ -17,7 +18,6 @@ __all__ = ["data_frame", "expand_grid", "head", "tail"]
 
 Column: TypeAlias = np.ndarray | ExtensionArray
 
-_MOST_COMBINATIONS = 100_000_000
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
 
 
@@ -78,8 +78,8 @@ def expand_grid(**columns: Any) -> pd.DataFrame:
     """
     arrays = {name: _column(name, value) for name, value in columns.items()}
     count, repeats = math.prod(map(len, arrays.values())), 1
-    if count > _MOST_COMBINATIONS:
-        raise PolyformulaError(f"{count:,} combinations pass the limit of {_MOST_COMBINATIONS:,}.")
+    if count > MAX_LENGTH:
+        raise PolyformulaError(f"{count:,} combinations pass the limit of {MAX_LENGTH:,}.")
     for name, array in arrays.items():
         if not isinstance(array, pd.Categorical) and pd.api.types.infer_dtype(array) == "string":
             array = pd.Categorical.from_codes(*pd.factorize(array))

@@ -130,7 +130,7 @@ def equation(fit: DesignModel) -> Equation:
     expansion = Expansion(fit)
     groups, codes = _groups(fit)
     columns, multipliers = _columns(fit, expansion, codes, len(groups))
-    offsets = [*fit.terms.offsets, *range(len(fit.terms.variables), len(fit.frame.slots))]
+    offsets = fit.terms.all_offsets(len(fit.frame.slots))
     columns += [expansion.columns(variable)[0] for variable in offsets]
     for symbol in sorted(expansion.splines):
         raise error_at(

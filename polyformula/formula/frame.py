@@ -160,7 +160,7 @@ def build_frame(
     if weights is not None:
         frame.weights = _checked_weights(_plain_numbers(values.pop(), "weights", "weights"))
         frame.weightless = frame.count - int(np.count_nonzero(frame.weights > 0))
-    offsets = [*terms.offsets, *range(len(terms.variables), len(values))]
+    offsets = terms.all_offsets(len(values))
     if offsets:
         frame.offset = sum(_plain_numbers(values[k], names[k], places[k]) for k in offsets)  # type: ignore[assignment]
     frame.values = values[: len(terms.variables)]

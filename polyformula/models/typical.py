@@ -46,7 +46,7 @@ class Column:
 def predictor_columns(fit: Model) -> dict[str, Column]:
     """What `newdata` must hold, by name, in the order of the formula."""
     frame, terms = fit.frame, fit.frame.terms
-    offsets = [*terms.offsets, *range(len(terms.variables), len(frame.slots))]
+    offsets = terms.all_offsets(len(frame.slots))
     columns: dict[str, Column] = {}
     for variable in [*sorted({variable for term in terms.terms for variable in term}), *offsets]:
         made = None if variable in offsets else frame.values[variable]

@@ -79,7 +79,7 @@ class Blueprint:
         return np.eye(coding.shape.levels or coding.shape.width)
 
     def new_rows(self, table: Table) -> NewRows:
-        offsets = [*self.terms.offsets, *range(len(self.terms.variables), len(self.slots))]
+        offsets = self.terms.all_offsets(len(self.slots))
         wanted = [*self.codings, *offsets]
         replayed, count = self.recipe.replay([self._slot(k) for k in wanted], table)
         values = dict(zip(wanted, replayed))

@@ -12,9 +12,8 @@ from polyformula.base.coercion import as_floats, strings_of
 from polyformula.base.convert import value_of
 from polyformula.base.values import Factor, Floats, Matrix, Value, kind_of, numbers
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.options import current
+from polyformula.options import CONTRAST_NAMES, current
 
-NAMES = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
 _MOST_POLYNOMIAL_LEVELS = 95
 _MOST_CACHED_LEVELS = 500
 _RANK_TOLERANCE = 1e-7
@@ -55,10 +54,10 @@ def _choice(factor: Factor, chosen: object | None) -> str | Matrix:
 def contrast_name(given: str) -> str:
     """R's name for a kind of contrast, which may be spelt with `_`."""
     name = given.replace("_", ".")
-    if name not in NAMES:
+    if name not in CONTRAST_NAMES:
         raise PolyformulaError(
-            f"There are no contrasts called '{given}'.{suggestion(name, NAMES)} "
-            f"Choose from {', '.join(NAMES)}, or give a matrix."
+            f"There are no contrasts called '{given}'.{suggestion(name, CONTRAST_NAMES)} "
+            f"Choose from {', '.join(CONTRAST_NAMES)}, or give a matrix."
         )
     return name
 

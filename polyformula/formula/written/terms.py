@@ -32,6 +32,10 @@ class Terms:
     cautions: tuple[Caution, ...]
     uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
 
+    def all_offsets(self, count: int) -> list[int]:
+        """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""
+        return [*self.offsets, *range(len(self.variables), count)]
+
     def full_coding(self, is_factor: Sequence[bool]) -> tuple[tuple[bool, ...], ...]:
         """For each variable of each term, whether it is a factor that gets all its dummies."""
         needs_baseline = not self.intercept
