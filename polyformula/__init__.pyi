@@ -1,15 +1,4 @@
 # The public names. Each loads on first use.
-from .base.correlation import cor
-from .base.datasets.catalog import dataset
-from .base.factors import cut, factor, gl, interaction, levels, ordered, relevel
-from .base.files.r_data import load, readRDS
-from .base.files.reading import read_csv
-from .base.frames import data_frame, expand_grid, head, tail
-from .base.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
-from .base.random.sampling import sample
-from .base.random.stream import RNGkind, set_seed
-from .base.smoothing import lowess
-from .base.vectors import quantile, rep, seq
 from .curves.cv_glm import cv_glm
 from .curves.degree import select_degree
 from .curves.equation import equation
@@ -18,9 +7,11 @@ from .curves.normal_equations import normal_equations
 from .curves.slopes import slopes
 from .curves.subsets import all_subsets, eliminate
 from .curves.turning import turning_points
+from .data.datasets.catalog import dataset
+from .data.files.r_data import load, readRDS
+from .data.files.reading import read_csv
 from .errors import PolyformulaError, PolyformulaWarning
-from .formula.bases import bs, ns, poly, polym, scale
-from .formula.design.contrast_tables import (
+from .functions.contrast_tables import (
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -28,7 +19,16 @@ from .formula.design.contrast_tables import (
     contr_treatment,
     contrasts,
 )
-from .formula.missing import na_exclude, na_fail, na_omit
+from .functions.correlation import cor
+from .functions.frames import data_frame, expand_grid, head, tail
+from .functions.missing import na_exclude, na_fail, na_omit
+from .functions.old_bases import bs, ns, poly, polym, scale
+from .functions.old_factors import cut, factor, gl, interaction, levels, ordered, relevel
+from .functions.old_vectors import quantile, rep, seq
+from .functions.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
+from .functions.random.sampling import sample
+from .functions.random.stream import RNGkind, set_seed
+from .functions.smoothing import lowess
 from .inference.assumptions.functional_form import boxcox, resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.normality import shapiro_test
@@ -99,7 +99,7 @@ from .plots.dispatch import plot
 from .plots.fitted import plot_fit
 from .plots.groups import boxplot, interaction_plot
 from .plots.quantiles import qqline, qqnorm
-from .text.printing import rprint
+from .values.printing import rprint
 
 __all__ = [
     "AIC",

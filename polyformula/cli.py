@@ -12,20 +12,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from polyformula.base.datasets.catalog import dataset, dataset_names
-from polyformula.base.files.names import make_names
-from polyformula.base.files.reading import read_csv, read_data_file
-from polyformula.base.tables import required_table
+from polyformula.data.datasets.catalog import dataset, dataset_names
+from polyformula.data.files.names import make_names
+from polyformula.data.files.reading import read_csv, read_data_file
+from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.formula.evaluation.scope import Scope
 from polyformula.interop.tidy import glance
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.options import options
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.fitted import plot_fit
+from polyformula.reports import export
 from polyformula.syntax.tree import Name
-from polyformula.text import export
+from polyformula.values.columns import required_columns
 
 _EXPORTS = {"markdown": export.markdown, "latex": export.latex, "html": export.html}
 _PICTURES = (".png", ".pdf", ".svg", ".jpg")
@@ -144,7 +144,7 @@ def _run(given: argparse.Namespace) -> None:
     formulas = list(map(parse_formula, given.formulas))
     if given.plot is not None:
         _check_plot_file(given.plot, given.data)
-    table = required_table(_read(given), "DATA")
+    table = required_columns(_read(given), "DATA")
     stem = Path(given.data).name.partition(".")[0]
     name = Name("data" if stem in ("", "-") else make_names([stem])[0])
     # A scope with nothing outside it: the formula sees the data's columns alone.

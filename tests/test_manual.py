@@ -5,7 +5,7 @@ import re
 import pytest
 
 import polyformula
-from polyformula.formula.functions.table import FUNCTIONS
+from polyformula.functions.table import FUNCTIONS
 from tests.conformance.casefile import same_print
 from tests.tools.manual import ROOT, pages, rendered
 

@@ -13,17 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from polyformula.base.factors import cut
-from polyformula.base.random.sampling import sample
-from polyformula.base.tables import checked_labels
-from polyformula.base.values import Floats, Integers
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.working_basis import harmless_centre
 from polyformula.errors import PolyformulaError
-from polyformula.formula.design.working_basis import harmless_centre
-from polyformula.formula.frame import ModelFrame
+from polyformula.functions.old_factors import cut
+from polyformula.functions.random.sampling import sample
 from polyformula.models.model import DesignModel
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns
 from polyformula.text.progress import progress
+from polyformula.values.columns import checked_labels
+from polyformula.values.kinds import Floats, Integers
 
 _DEFAULT_FOLDS = 10
 _FULL_LEVERAGE = 1 - 1e-10

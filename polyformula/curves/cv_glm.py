@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.random.sampling import sample
-from polyformula.base.tables import Table, required_table
-from polyformula.base.values import Floats, Integers, take
 from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.random.sampling import sample
 from polyformula.models.components import Components
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.solver.rows import multiply, squared_lengths
 from polyformula.syntax.tree import Call, Node, variable_names
-from polyformula.text.printing import printed
 from polyformula.text.progress import progress
+from polyformula.values.columns import Columns, required_columns
+from polyformula.values.kinds import Floats, Integers, take
+from polyformula.values.printing import printed
 
 __all__ = ["cv_glm"]
 
@@ -68,7 +68,7 @@ def cv_glm(
         raise PolyformulaError("cv_glm() takes the data, and then a model from glm().")
     if not (cost is None or callable(cost)):
         raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")
-    columns = _columns_read(glmfit, required_table(data, "data"))
+    columns = _columns_read(glmfit, required_columns(data, "data"))
     count, whole = glmfit.frame.count, _refitted(glmfit, columns, slice(None))
     if not np.array_equal(whole.response, glmfit.response):
         raise PolyformulaError("`data` is not the data of the fit, or its rows have another order.")
@@ -83,7 +83,7 @@ def cv_glm(
     return CrossValidation(folds, delta)
 
 
-def _columns_read(fit: GeneralizedModel, table: Table) -> dict[str, Any]:
+def _columns_read(fit: GeneralizedModel, table: Columns) -> dict[str, Any]:
     written = [fit.terms.formula, *fit.specification.settings.values()]
     names = [name for node in written if isinstance(node, Node) for name in variable_names(node)]
     columns = {name: table.column(name) for name in names if name in table.names}
@@ -108,7 +108,7 @@ def _fold_count(wanted: Any, count: int) -> int:
 
 def _refitted(fit: GeneralizedModel, columns: dict[str, Any], rows: Any) -> GeneralizedModel:
     specification = fit.specification.amended(formula=fit.terms.formula)
-    specification.scope.table = Table({k: take(x, rows) for k, x in columns.items()})
+    specification.scope.data = Columns({k: take(x, rows) for k, x in columns.items()})
     if isinstance(specification.settings.get("weights"), np.ndarray):
         specification.settings["weights"] = specification.settings["weights"][rows]
     return fit.fit(specification)
@@ -117,7 +117,7 @@ def _refitted(fit: GeneralizedModel, columns: dict[str, Any], rows: Any) -> Gene
 def _by_refitting(
     fit: GeneralizedModel, columns: dict[str, Any], fold_of: Integers, cost: Cost
 ) -> Floats:
-    observed, table = fit.response.copy(), Table(columns)
+    observed, table = fit.response.copy(), Columns(columns)
     error, bias = 0.0, float(cost(observed, fit.fitted_array.copy()))
     for fold in progress(np.unique(fold_of), "cv_glm"):
         is_out = fold_of == fold

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
 from polyformula.curves.cross_validation import Folds, NestedModels, assign_folds
 from polyformula.curves.raising import column_powers, raised_formula, variable_to_raise
 from polyformula.curves.scores import required_alpha, scores
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.formula.functions.polynomials import MAX_DEGREE
+from polyformula.functions.polynomials import MAX_DEGREE
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.printing import model_digits, omitted_note
 from polyformula.models.specification import specify, wrapped
-from polyformula.syntax.caller import Caller
+from polyformula.reports.report import Report
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
-from polyformula.text.report import Report
+from polyformula.values.kinds import Floats
 
 __all__ = ["select_degree"]
 

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats, Integers
 from polyformula.curves.expansion import Expansion, Monomial, Polynomial, degree_of, product
+from polyformula.design.matrix.codings import FactorCoding
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.design.codings import FactorCoding
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.printing import model_digits
+from polyformula.reports.export import as_latex_text
+from polyformula.reports.report import Report
 from polyformula.syntax.underline import error_at
-from polyformula.text.export import as_latex_text
 from polyformula.text.numbers import format_numbers
-from polyformula.text.report import Report
 from polyformula.text.strings import all_escaped, padded
+from polyformula.values.kinds import Floats, Integers
 
 __all__ = ["equation"]
 

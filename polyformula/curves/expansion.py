@@ -11,16 +11,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from polyformula.base.values import Basis, Factor, Floats, Logical, Matrix, Times, numbers, take
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.recipe import Apply, Read, Slot
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.formula.evaluation.evaluate import Evaluator
-from polyformula.formula.evaluation.indexing import subscript
-from polyformula.formula.evaluation.recipe import Apply, Read, Slot
-from polyformula.formula.functions.polynomials import Polynomial as PolyRule
-from polyformula.formula.functions.scaling import Scaling
+from polyformula.functions.polynomials import Polynomial as PolyRule
+from polyformula.functions.scaling import Scaling
 from polyformula.models.model import DesignModel
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, is_binary
+from polyformula.values.indexing import subscript
+from polyformula.values.kinds import Basis, Factor, Floats, Logical, Matrix, Times, numbers, take
 
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (symbol, power) pairs, in order of symbol
 Polynomial: TypeAlias = dict[Monomial, float]

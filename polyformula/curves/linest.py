@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import lm
+from polyformula.values.kinds import Floats
 
 __all__ = ["linest"]
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import LinearModel, required_linear
+from polyformula.reports.report import Report
 from polyformula.solver.rows import cross_products
-from polyformula.text.printing import printed
-from polyformula.text.report import Report
+from polyformula.values.printing import printed
 
 __all__ = ["normal_equations"]
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from polyformula.base.values import Basis, Factor, Integers, Logical, Powers, numbers
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
-from polyformula.formula.frame import ModelFrame
-from polyformula.formula.written.terms import Terms
 from polyformula.models.model import DesignModel
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, Number, variable_names
 from polyformula.syntax.underline import error_at
+from polyformula.values.kinds import Basis, Factor, Integers, Logical, Powers, numbers
 
 _OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%", "(")
 

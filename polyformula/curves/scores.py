@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError
 from polyformula.models.model import DesignModel
+from polyformula.values.kinds import Floats, Integers
 
 
 def scores(fit: DesignModel, rss: Floats, ranks: Integers) -> dict[str, Floats]:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.tables import Table, as_table
-from polyformula.base.values import numbers
 from polyformula.curves.surface import Surface, crossed, tabulated
+from polyformula.design.extrapolation import warn_if_far
 from polyformula.errors import refuse_unknown, warn
-from polyformula.formula.extrapolation import warn_if_far
 from polyformula.models.model import DesignModel, Model, required_model
+from polyformula.values.columns import Columns, as_columns
+from polyformula.values.kinds import numbers
 
 __all__ = ["slopes"]
 
@@ -45,7 +45,7 @@ def slopes(
     """
     refuse_unknown(unknown, slopes)
     surface = Surface(required_model(fit, "slopes"), type)
-    is_table = isinstance(at, Mapping) or (at is not None and as_table(at) is not None)
+    is_table = isinstance(at, Mapping) or (at is not None and as_columns(at) is not None)
     given = surface.given(at) if is_table else {}
     name = surface.variable(variable, given)
     if at is not None and not is_table:
@@ -57,7 +57,7 @@ def slopes(
     points = surface.completed(crossed(groups, given))
     found = surface.derivative(points, name)
     if isinstance(fit, DesignModel):
-        warn_if_far(fit.frame, fit.blueprint, Table(points))
+        warn_if_far(fit.frame, fit.blueprint, Columns(points))
     if (np.isnan(found.values) & ~np.isnan(numbers(points[name]))).any():
         warn(
             "Some slopes are NaN: there the curve jumps or is not defined, or a rank-deficient fit "

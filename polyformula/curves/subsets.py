@@ -9,20 +9,20 @@ import pandas as pd
 
 from polyformula.curves.expansion import Expansion, Monomial
 from polyformula.curves.scores import required_alpha, scores
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.frame import missing_rows
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.formula.evaluation.evaluate import Evaluator
-from polyformula.formula.frame import missing_rows
 from polyformula.inference.selection.submodels import Score, Submodels, refit
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.models.specification import wrapped
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call
 from polyformula.syntax.tree import chain as joined
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import format_number
 from polyformula.text.progress import progress
-from polyformula.text.report import Report
 
 __all__ = ["all_subsets", "eliminate"]
 

@@ -14,9 +14,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from polyformula.base.convert import to_python
-from polyformula.base.tables import Table, required_table
-from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, numbers, take
 from polyformula.curves.expansion import Expansion, Monomial
 from polyformula.errors import PolyformulaError, match_choice, quietly, suggestion
 from polyformula.models.distributions import critical_value
@@ -25,6 +22,9 @@ from polyformula.models.model import DesignModel, Model
 from polyformula.models.nonlinear.fit import NonlinearModel
 from polyformula.models.typical import columns_read, predictor_columns
 from polyformula.syntax.tree import variable_names
+from polyformula.values.columns import Columns, required_columns
+from polyformula.values.convert import to_python
+from polyformula.values.kinds import SECONDS_A_DAY, Floats, Matrix, Times, Value, numbers, take
 
 Points: TypeAlias = dict[str, Value]  # a column a predictor
 
@@ -93,7 +93,7 @@ class Surface:
     def given(self, at: Any) -> Points:
         """A frame's rows, or every combination of a dict's values."""
         points: Points = {}
-        table = required_table(at, "at")
+        table = required_columns(at, "at")
         for name in table.names:
             if name in self.columns:
                 column: Any = {name: table.column(name)}
@@ -141,7 +141,7 @@ class Surface:
         with quietly(), np.errstate(all="ignore"):
             if not isinstance(fit, DesignModel):
                 return _nonlinear_rows(fit, points)
-            design, offset, missing = fit.blueprint.new_rows(Table(points))
+            design, offset, missing = fit.blueprint.new_rows(Columns(points))
             rows = design.matrix() @ self._mapping
             if offset is not None:
                 rows[:, 0] += offset
@@ -229,7 +229,7 @@ class Surface:
 
 def _nonlinear_rows(fit: NonlinearModel, points: Points) -> Floats:
     curve, root = fit.problem.curve, fit.solution.factors.root * math.sqrt(fit.dispersion)
-    inputs, count = curve.inputs_for(Table(points))
+    inputs, count = curve.inputs_for(Columns(points))
     trace = curve.trace(fit.estimates, inputs)
     return np.column_stack([trace[-1] + np.zeros(count), curve.gradient(trace, count).T @ root])
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Chebyshev, chebyshev
 
-from polyformula.base.convert import to_python
-from polyformula.base.values import Floats, numbers
 from polyformula.curves.expansion import degree_of
 from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_of, tabulated
 from polyformula.errors import PolyformulaError, refuse_unknown, warn
 from polyformula.models.model import Model, required_model
 from polyformula.syntax.tree import Call, Name, Node
+from polyformula.values.convert import to_python
+from polyformula.values.kinds import Floats, numbers
 
 __all__ = ["turning_points"]
 

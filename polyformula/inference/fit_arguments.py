@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.coercion import missing
-from polyformula.base.convert import value_of
-from polyformula.base.tables import checked_labels
-from polyformula.base.values import Factor, Floats, Integers, Value, computed, numbers, take
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.frame import ModelFrame
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import parse_formula, specify
 from polyformula.solver.least_squares import solve
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
+from polyformula.values.coercion import missing
+from polyformula.values.columns import checked_labels
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import Factor, Floats, Integers, Value, computed, numbers, take
 
 _ROUNDING = 1e-13
 

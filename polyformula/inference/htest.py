@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from polyformula.base.arguments import number
-from polyformula.base.coercion import without_unused
-from polyformula.base.convert import value_of
-from polyformula.base.values import Factor, Floats, Value, kind_of, numbers
+from polyformula.calls.arguments import number
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, match_choice
-from polyformula.formula.frame import ModelFrame
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value
 from polyformula.models.specification import specify
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
+from polyformula.values.coercion import without_unused
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 

@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from polyformula.base.values import Floats
-from polyformula.formula.design.rows import Design
+from polyformula.design.matrix.rows import Design
 from polyformula.models.model import DesignModel
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise
 from polyformula.solver.rank import select_columns
+from polyformula.values.kinds import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.convert import to_python
-from polyformula.base.tables import Table, checked_labels, required_table
-from polyformula.base.values import Floats, numbers
+from polyformula.design.evaluation.recipe import Read
+from polyformula.design.frame import ModelFrame, row_labels
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.formula.evaluation.recipe import Read
-from polyformula.formula.frame import ModelFrame, row_labels
 from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, Model, required_model
+from polyformula.values.columns import Columns, checked_labels, required_columns
+from polyformula.values.convert import to_python
+from polyformula.values.kinds import Floats, numbers
 
 __all__ = ["augment"]
 
@@ -70,7 +70,7 @@ def augment(
     rows = as_pandas(newdata, "newdata")
     added = _predicted(fit, rows, settings)
     if isinstance(fit, LinearModel):
-        response = new_response(fit, required_table(rows, "newdata"))
+        response = new_response(fit, required_columns(rows, "newdata"))
         if response is not None:
             added[".resid"] = response - added[".fitted"]
     return _joined(rows, added)
@@ -89,7 +89,7 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
 def as_pandas(data: Any, argument: str) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
-    table = required_table(data, argument)
+    table = required_columns(data, argument)
     table.expect(table.names)
     columns = {name: to_python(table.column(name)) for name in table.names}
     count = max(map(len, columns.values()), default=0)
@@ -100,7 +100,7 @@ def as_pandas(data: Any, argument: str) -> pd.DataFrame:
     return pd.DataFrame(columns).set_axis(row_labels(table.labels, count))
 
 
-def new_response(fit: LinearModel, table: Table) -> Floats | None:
+def new_response(fit: LinearModel, table: Columns) -> Floats | None:
     """The formula's left side on other rows; None if they lack what it is made of."""
     recipe, slot = fit.frame.recipe, fit.frame.slots[0]
     if slot is None:

@@ -10,18 +10,18 @@ from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.inference.coefficients.coeftest import coeftest
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
 from polyformula.models.model import Model, required_model
 from polyformula.models.printing import model_digits
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
+from polyformula.reports import export
+from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
-from polyformula.text import export
 from polyformula.text.coefficients import stars, stars_legend
 from polyformula.text.numbers import format_number
-from polyformula.text.report import Report
 from polyformula.text.strings import escaped
 
 __all__ = ["model_table"]

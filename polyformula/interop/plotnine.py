@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.caller import Caller
+from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.formula.written.terms import sides
 from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
 from polyformula.plots.scene import extrapolating
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Name, variable_names
 
 __all__ = ["lm_smoother"]

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from polyformula.base.convert import value_of
-from polyformula.base.tables import PandasTable, Table, as_table
-from polyformula.base.values import Floats, Logical, Value, numbers
+from polyformula.design.evaluation.scope import Scope
+from polyformula.design.terms.terms import has_dot, sides
 from polyformula.errors import PolyformulaError
-from polyformula.formula.evaluation.scope import Scope
-from polyformula.formula.written.terms import has_dot, sides
 from polyformula.interop.augment import new_response
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import Call, Name, Node, variable_names
+from polyformula.values.columns import Columns, PandasColumns, as_columns
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import Floats, Logical, Value, numbers
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
@@ -106,7 +106,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
                 raise PolyformulaError("score() needs `y`, or the response among the columns of X.")
         return float(super().score(X, y, sample_weight))
 
-    def _variables(self, formula: Call, table: Table) -> dict[str, Any]:
+    def _variables(self, formula: Call, table: Columns) -> dict[str, Any]:
         variables = dict(self.env or {})
         if self.degree is None:
             return variables
@@ -117,7 +117,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
             )
         return variables | {"degree": self.degree}
 
-    def _with_response(self, formula: Call, table: Table, y: Value) -> tuple[Call, Table]:
+    def _with_response(self, formula: Call, table: Columns, y: Value) -> tuple[Call, Columns]:
         """The formula and the columns that it reads, with `y` as its left side."""
         left, right = sides(formula)
         named = variable_names(right)
@@ -136,9 +136,9 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
         while left is None and response in (*columns, *named):
             response += "."
         columns[response] = y
-        return Call("~", (left or Name(response), right)), Table(columns, table.labels)
+        return Call("~", (left or Name(response), right)), Columns(columns, table.labels)
 
-    def _new_rows(self, X: Any) -> Table:
+    def _new_rows(self, X: Any) -> Columns:
         check_is_fitted(self, "model_")
         names = getattr(self, "feature_names_in_", None)
         table = None if names is None else _named_table(X)
@@ -150,7 +150,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
                     f"{self.n_features_in_} features as input."
                 )
             if names is not None:
-                return Table({new: table.column(old) for new, old in zip(names, table.names)})
+                return Columns({new: table.column(old) for new, old in zip(names, table.names)})
         return table
 
 
@@ -161,17 +161,17 @@ _TRANSFORMED = (
 )
 
 
-def _named_table(X: Any) -> Table | None:
+def _named_table(X: Any) -> Columns | None:
     if isinstance(X, pd.DataFrame) and not any(isinstance(name, str) for name in X.columns):
         return None
-    return None if issparse(X) else as_table(X)  # one sparse format is a dict
+    return None if issparse(X) else as_columns(X)  # one sparse format is a dict
 
 
-def _numbered_table(X: Any) -> Table:
+def _numbered_table(X: Any) -> Columns:
     if not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False))
     frame = X.set_axis([f"x{place}" for place in range(X.shape[1])], axis=1)
-    return PandasTable(frame)
+    return PandasColumns(frame)
 
 
 def _is_copy(column: Value, y: Value) -> bool:
@@ -180,7 +180,7 @@ def _is_copy(column: Value, y: Value) -> bool:
     return np.array_equal(numbers(column), numbers(y), equal_nan=True)
 
 
-def _check_scale(model: LinearModel, table: Table, y: Floats) -> None:
+def _check_scale(model: LinearModel, table: Columns, y: Floats) -> None:
     own = new_response(model, table)
     if own is None or own.shape != y.shape or not np.allclose(own, y, 1e-9, 0, equal_nan=True):
         raise PolyformulaError(_TRANSFORMED)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.frames import rows_from_one
 from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.functions.frames import rows_from_one
 from polyformula.inference.coefficients.coeftest import CoefficientTests
 from polyformula.inference.variance.aov import VarianceModel
 from polyformula.interop.tidy_tests import glance_test, tidy_test

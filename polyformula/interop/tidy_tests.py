@@ -11,7 +11,7 @@ from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.samples.groups import PairwiseTests
 from polyformula.inference.variance.aov import VarianceModel
 from polyformula.inference.variance.tukey import TukeyComparisons
-from polyformula.text.anova_table import AnovaTable
+from polyformula.reports.anova_table import AnovaTable
 
 _BROOM_NAMES = {
     **dict.fromkeys(["F", "F value", "Chisq", "LR Chisq"], "statistic"),

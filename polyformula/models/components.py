@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from polyformula.errors import suggestion
-from polyformula.text.report import Report
+from polyformula.reports.report import Report
 
 
 class Components(Report):

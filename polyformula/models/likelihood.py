@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.model import DesignModel, Model, required_model
-from polyformula.syntax.caller import Caller
+from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number
-from polyformula.text.report import Report
+from polyformula.values.kinds import Floats
 
 __all__ = ["AIC", "BIC", "extractAIC", "logLik"]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.base.tables import required_table
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import row_labels
+from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError
-from polyformula.formula.design.blueprint import learn
-from polyformula.formula.frame import row_labels
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.specification import specify
-from polyformula.syntax.caller import Caller
+from polyformula.values.columns import required_columns
 
 __all__ = ["model_frame", "model_matrix"]
 
@@ -42,7 +42,7 @@ def model_matrix(
     elif data is None:
         blueprint, design, labels = object.blueprint, object.design, object.frame.labels
     else:
-        blueprint, table = object.blueprint, required_table(data, "data")
+        blueprint, table = object.blueprint, required_columns(data, "data")
         design, _, missing = blueprint.new_rows(table)
         labels = row_labels(table.labels, design.count)
     values = blueprint.as_written().design(design.inputs).matrix()

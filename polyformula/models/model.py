@@ -7,25 +7,25 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag
-from polyformula.base.frames import matrix_frame, object_index
-from polyformula.base.values import Floats
+from polyformula.calls.arguments import flag
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.blueprint import Blueprint
+from polyformula.design.matrix.codings import FactorCoding
+from polyformula.design.matrix.rows import Design
+from polyformula.design.terms.rewrite import update_formula
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.formula.design.blueprint import Blueprint
-from polyformula.formula.design.codings import FactorCoding
-from polyformula.formula.design.rows import Design
-from polyformula.formula.frame import ModelFrame
-from polyformula.formula.written.rewrite import update_formula
-from polyformula.formula.written.terms import Terms
+from polyformula.functions.frames import matrix_frame, object_index
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value, undefined_as_nan
 from polyformula.models.specification import Source, Specification
 from polyformula.models.statsmodels_result import statsmodels_result
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 from polyformula.solver.least_squares import Solution
 from polyformula.syntax.tree import Call
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import percent_labels
-from polyformula.text.report import Report
+from polyformula.values.kinds import Floats
 
 
 class Model(Components):

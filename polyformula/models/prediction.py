@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag
-from polyformula.base.convert import from_python
-from polyformula.base.tables import checked_labels, required_table
-from polyformula.base.values import Floats, numbers
+from polyformula.calls.arguments import flag
+from polyformula.calls.caller import Caller
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
+from polyformula.design.extrapolation import warn_if_far
+from polyformula.design.frame import row_labels
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.formula.evaluation.evaluate import Evaluator
-from polyformula.formula.evaluation.scope import Scope
-from polyformula.formula.extrapolation import warn_if_far
-from polyformula.formula.frame import row_labels
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value
 from polyformula.models.model import DesignModel, Model, places_among
 from polyformula.solver.rows import multiply, squared_lengths
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import NOT_A_NUMBER
-from polyformula.text.printing import printed
+from polyformula.values.columns import checked_labels, required_columns
+from polyformula.values.convert import from_python
+from polyformula.values.kinds import Floats, numbers
+from polyformula.values.printing import printed
 
 _BOUNDS = pd.Index(["fit", "lwr", "upr"], dtype=object)
 
@@ -57,12 +57,12 @@ class Target:
 
     def __init__(self, fit: Model, newdata: Any):
         self.fit = fit
-        self.table = None if newdata is None else required_table(newdata, "newdata")
+        self.data = None if newdata is None else required_columns(newdata, "newdata")
 
     def labelled(self, values: Floats, columns: Any = None) -> Any:
-        if self.table is None:
+        if self.data is None:
             return self.fit.frame.by_row(values, columns)
-        labels = row_labels(self.table.labels, len(values))
+        labels = row_labels(self.data.labels, len(values))
         if values.ndim == 1:
             return pd.Series(values, labels, copy=False)
         return pd.DataFrame(values, labels, columns, copy=False)
@@ -79,10 +79,10 @@ class LinearTarget(Target):
         rankdeficient = match_choice(
             rankdeficient, ("warnif", "simple", "NA", "NAwarn"), "rankdeficient"
         )
-        if self.table is None:
+        if self.data is None:
             return
-        self.design, self.offset, self.missing = fit.blueprint.new_rows(self.table)
-        warn_if_far(fit.frame, fit.blueprint, self.table)
+        self.design, self.offset, self.missing = fit.blueprint.new_rows(self.data)
+        warn_if_far(fit.frame, fit.blueprint, self.data)
         doubtful = self._not_estimable() if fit.rank < self.design.width else None
         if doubtful is not None and doubtful.any():
             if rankdeficient != "NA":
@@ -214,13 +214,13 @@ def with_uncertainty(
 def _new_variance(target: Target, count: int, pred_var: Any, weights: Any) -> Any:
     """The variance of a future response about its mean."""
     fit = target.fit
-    if target.table is None:
+    if target.data is None:
         warn("Prediction intervals on the fitted rows are for future responses at those rows.")
     if pred_var is not None:
         return _by_row(pred_var, "pred_var", target, count)
     if weights is not None:
         weights = _by_row(weights, "weights", target, count)
-    elif fit.frame.weights is not None and target.table is None:
+    elif fit.frame.weights is not None and target.data is None:
         weights = fit.frame.weights
         warn("These intervals take the variance to be inversely proportional to the weights.")
     elif fit.frame.weights is not None:
@@ -234,9 +234,9 @@ def _by_row(given: Any, name: str, target: Target, count: int) -> Floats:
         node = parse(given)
         if isinstance(node, Call) and node.function == "~":
             node = node.arguments[-1]
-        table = target.table or target.fit.specification.scope.table
+        table = target.data or target.fit.specification.scope.data
         given = Evaluator(Scope(table, Caller())).vector(node).value
-    checked_labels(given, name, (target.table or target.fit.frame).labels)
+    checked_labels(given, name, (target.data or target.fit.frame).labels)
     values = numbers(from_python(given, name)).ravel()  # type: ignore[arg-type]
     if len(values) not in (1, count) or (values < 0).any():
         raise PolyformulaError(f"`{name}` needs one number or {count}, and none below zero.")

@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.base.convert import from_python
-from polyformula.base.tables import checked_labels, required_table
+from polyformula.calls.caller import Caller
+from polyformula.design.evaluation.scope import Scope, outside_variables
+from polyformula.design.frame import ModelFrame, build_frame
+from polyformula.design.terms.terms import Terms, expand, has_dot, sides
 from polyformula.errors import PolyformulaError
-from polyformula.formula.evaluation.scope import Scope, outside_variables
-from polyformula.formula.frame import ModelFrame, build_frame
-from polyformula.formula.missing import action_name
-from polyformula.formula.written.terms import Terms, expand, has_dot, sides
+from polyformula.functions.missing import action_name
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
+from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node
-from polyformula.text.report import Report
+from polyformula.values.columns import checked_labels, required_columns
+from polyformula.values.convert import from_python
 
 _BY_ROW = ("subset", "weights", "offset")
 
@@ -56,7 +56,7 @@ class Specification:
         return Call(self.function, tuple(self.spelling.values()), names)
 
     def terms(self) -> Terms:
-        table = self.scope.table
+        table = self.scope.data
         return _terms(self.formula, table.names if table and _has_dot(self.formula) else None)
 
     def frame(self, terms: Terms | None = None) -> ModelFrame:
@@ -86,7 +86,7 @@ class Specification:
         copy = replace(
             self,
             formula=formula or self.formula,
-            scope=Scope(self.scope.table, outside, self.scope),
+            scope=Scope(self.scope.data, outside, self.scope),
             settings=dict(self.settings),
             spelling={**self.spelling, "formula": formula} if formula else dict(self.spelling),
         )
@@ -101,7 +101,7 @@ class Specification:
     def _take(self, caller: Caller, name: str, value: Any, position: int | None) -> None:
         spelling: Node | None = None
         if name == "data":
-            self.scope.table = required_table(value, name)
+            self.scope.data = required_columns(value, name)
         elif name == "na_action":
             self.settings[name] = action_name(value)
             spelling = Name(self.settings[name])

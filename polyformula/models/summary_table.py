@@ -5,13 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from polyformula.base.frames import matrix_frame
-from polyformula.base.values import Floats
+from polyformula.functions.frames import matrix_frame
 from polyformula.models.components import Components
 from polyformula.models.distributions import two_sided_p, undefined_as_nan
 from polyformula.models.model import Model
 from polyformula.models.specification import Source
 from polyformula.text.coefficients import coefficient_table
+from polyformula.values.kinds import Floats
 
 _HEADERS = {
     letter: pd.Index(

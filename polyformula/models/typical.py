@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.coercion import as_factor
-from polyformula.base.values import Factor, Integers, Logical, Matrix, Times, Value, computed, take
-from polyformula.formula.evaluation.recipe import Read
-from polyformula.formula.frame import ModelFrame, missing_rows
+from polyformula.design.evaluation.recipe import Read
+from polyformula.design.frame import ModelFrame, missing_rows
 from polyformula.models.model import Model
+from polyformula.values.coercion import as_factor
+from polyformula.values.kinds import Factor, Integers, Logical, Matrix, Times, Value, computed, take
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,11 +3,11 @@
 from collections.abc import Sized
 from typing import Any, TypeVar
 
+from polyformula.calls.caller import Caller
+from polyformula.design.terms.rewrite import update_formula
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.formula.written.rewrite import update_formula
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Node, variable_names
 
 __all__ = ["update"]

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.base.describe import describe
 from polyformula.errors import refuse_unknown
-from polyformula.formula.bases import replay_basis
+from polyformula.functions.describe import describe
+from polyformula.functions.old_bases import replay_basis
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
 from polyformula.models.summary_table import ModelSummary
-from polyformula.text.anova_table import AnovaTable
-from polyformula.text.report import Report
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 
 __all__ = [
     "anova",

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import count, flag, number
-from polyformula.base.coercion import strings_of
-from polyformula.base.coordinates import one_column, paired
-from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Logical, Times, Value, numbers
+from polyformula.calls.arguments import count, flag, number
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.functions.coordinates import one_column, paired
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import columns_read
@@ -26,6 +24,8 @@ from polyformula.plots.style import (
     read_style,
     recycled,
 )
+from polyformula.values.coercion import strings_of
+from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times, Value, numbers
 
 __all__ = ["abline", "legend", "lines", "matlines", "points"]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.coercion import strings_of
-from polyformula.base.values import Floats, Matrix, Value, numbers
 from polyformula.errors import PolyformulaError
 from polyformula.plots.style import Style
 from polyformula.text.numbers import format_number
+from polyformula.values.coercion import strings_of
+from polyformula.values.kinds import Floats, Matrix, Value, numbers
 
 # Names come from the user's data, where a pair of dollar signs is not mathematics.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.arguments import count
-from polyformula.base.coordinates import one_column
-from polyformula.base.smoothing import lowess
-from polyformula.base.values import Factor, Floats, Logical, numbers
+from polyformula.calls.arguments import count
 from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.coordinates import one_column
+from polyformula.functions.smoothing import lowess
 from polyformula.inference.diagnostics.influence import Influence, influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
@@ -29,7 +28,8 @@ from polyformula.plots.canvas import (
 from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
 from polyformula.plots.quantiles import quantile_line, scores
 from polyformula.plots.style import FRAME, GREY, LINE, POINT, RED, Style, read_style
-from polyformula.text.cells import labels_of
+from polyformula.values.cells import labels_of
+from polyformula.values.kinds import Factor, Floats, Logical, numbers
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1, "zorder": 0.5}
 _CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.base.coordinates import Coordinates, paired
+from polyformula.calls.caller import Caller
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
+from polyformula.functions.coordinates import Coordinates, paired
 from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.model import Model
@@ -17,7 +18,6 @@ from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.groups import plot_differences
 from polyformula.plots.scatter import argument_name, draw_data, plot_formula
 from polyformula.plots.style import FRAME, LINE, POINT, read_style
-from polyformula.syntax.caller import Caller
 
 __all__ = ["plot"]
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.values import Floats, Value, take
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.models.model import Model, required_model
 from polyformula.plots.canvas import (
@@ -37,6 +36,7 @@ from polyformula.plots.style import (
     symbol,
 )
 from polyformula.plots.surface import draw_surface
+from polyformula.values.kinds import Floats, Value, take
 
 __all__ = ["plot_fit"]
 

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag
-from polyformula.base.coercion import as_factor
-from polyformula.base.coordinates import one_column
-from polyformula.base.levels import crossed
-from polyformula.base.values import Factor, numbers
+from polyformula.calls.arguments import flag
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError
+from polyformula.functions.coordinates import one_column
+from polyformula.functions.levels import crossed
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import (
@@ -29,7 +28,8 @@ from polyformula.plots.canvas import (
 from polyformula.plots.marks import draw_series, series_key
 from polyformula.plots.scatter import argument_name, draw_data, formula_columns
 from polyformula.plots.style import FRAME, GREY, LINE, POINT, Style, read_style
-from polyformula.syntax.caller import Caller
+from polyformula.values.coercion import as_factor
+from polyformula.values.kinds import Factor, numbers
 
 __all__ = ["boxplot", "interaction_plot"]
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.arguments import number
-from polyformula.base.values import Floats, Integers
+from polyformula.calls.arguments import number
 from polyformula.plots.canvas import PLAIN, padded
 from polyformula.plots.style import INK, STROKES, Style, colour, recycled, symbol
+from polyformula.values.kinds import Floats, Integers
 
 CROWD = 10_000  # points; more than this are thinned
 _CELLS = 250  # along each axis: a cell is smaller than a point is drawn

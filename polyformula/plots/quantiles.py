@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.coordinates import Coordinates, one_column
-from polyformula.base.order_statistics import quantiles
-from polyformula.base.values import Floats, numbers
 from polyformula.errors import PolyformulaError
+from polyformula.functions.coordinates import Coordinates, one_column
+from polyformula.functions.order_statistics import quantiles
 from polyformula.plots.canvas import current_axes, finish, panels
 from polyformula.plots.marks import CROWD, draw_points, draw_straight
 from polyformula.plots.style import FRAME, LINE, POINT, RED, read_style
+from polyformula.values.kinds import Floats, numbers
 
 __all__ = ["qqline", "qqnorm"]
 

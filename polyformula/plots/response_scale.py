@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.values import Floats, Matrix, numbers
-from polyformula.formula.evaluation.recipe import Apply, Slot
+from polyformula.design.evaluation.recipe import Apply, Slot
 from polyformula.models.model import Model
 from polyformula.models.typical import columns_read
+from polyformula.values.kinds import Floats, Matrix, numbers
 
 # By function and the place of the argument that varies; `c` is the other argument. Results that a
 # root or a reciprocal cannot have, as at the edge of a wide band, are taken as zero.

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.coordinates import one_column
-from polyformula.base.values import Factor, Floats, Value
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import used_variables
 from polyformula.errors import PolyformulaError
-from polyformula.formula.frame import used_variables
+from polyformula.functions.coordinates import one_column
 from polyformula.models.specification import Specification
 from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels
 from polyformula.plots.marks import draw_points, draw_series, series_key
 from polyformula.plots.style import INK, Style, colour, factor_levels, nth, positions
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Name
+from polyformula.values.kinds import Factor, Floats, Value
 
 _MOST_PANELS = 16
 _MOST_BOXES = 500

@@ -7,9 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.coercion import strings_of
-from polyformula.base.convert import value_of
-from polyformula.base.values import SECONDS_A_DAY, Floats, Matrix, Times, Value, take
 from polyformula.errors import PolyformulaError, quietly, suggestion
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.fit import GeneralizedModel
@@ -18,6 +15,9 @@ from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, positions
+from polyformula.values.coercion import strings_of
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import SECONDS_A_DAY, Floats, Matrix, Times, Value, take
 
 _MOST_NAMED = 6  # held columns in the note
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag, number
-from polyformula.base.convert import value_of
-from polyformula.base.values import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
+from polyformula.calls.arguments import flag, number
 from polyformula.errors import PolyformulaError, match_choice, suggestion
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import PLAIN, add_note, finish
 from polyformula.plots.marks import CROWD, visible_rows
 from polyformula.plots.scene import Scene, values_at
 from polyformula.plots.style import Style, positions
+from polyformula.values.kinds import Floats
 
 _STEPS = 101
 

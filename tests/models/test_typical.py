@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from polyformula import dataset, lm, predict
-from polyformula.base.convert import to_python
 from polyformula.models.typical import predictor_columns
+from polyformula.values.convert import to_python
 
 
 def typical_values(fit):

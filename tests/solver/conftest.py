@@ -1,6 +1,6 @@
 import pytest
 
-from polyformula.formula.design import rows as design
+from polyformula.design.matrix import rows as design
 from polyformula.solver import compress
 
 PATHS = {

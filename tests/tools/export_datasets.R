@@ -39,6 +39,6 @@ for (name in shipped) {
   columns <- paste(mapply(column, names(frame), frame), collapse = ",\n")
   writeLines(
     sprintf('{"rows": %s, "columns": {\n%s\n}}', rows, columns),
-    file.path("polyformula/base/datasets/data", paste0(name, ".json"))
+    file.path("polyformula/data/datasets/data", paste0(name, ".json"))
   )
 }

@@ -3,7 +3,7 @@
 usage: python -m tests.tools.record_formulas [COUNT [SEED]]
 
 Needs R ($RSCRIPT). For a wider search, record thousands, run pytest on tests/syntax and
-tests/formula, and record the default sample again.
+tests/design, and record the default sample again.
 """
 
 import json

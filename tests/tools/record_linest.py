@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from polyformula.base.datasets.catalog import dataset
+from polyformula.data.datasets.catalog import dataset
 
 RECORDING = Path(__file__).parents[1] / "curves" / "recorded_linest.json"
 

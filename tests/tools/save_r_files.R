@@ -1,7 +1,7 @@
 # Write the files that the tests of readRDS and load read.
 # usage, from the project's root: Rscript tests/tools/save_r_files.R
 
-setwd("tests/base/files/saved")
+setwd("tests/data/files/saved")
 doses <- c("low", "medium", "high")
 plants <- data.frame(
   weight = c(4.17, NA, 5.18, 0.1 + 0.2),

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag
-from polyformula.base.interpolation import spline
-from polyformula.base.values import Factor, Floats, numbers
+from polyformula.calls.arguments import flag
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.functions.interpolation import spline
 from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals
 from polyformula.inference.htest import HypothesisTest, sample_values
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
-from polyformula.syntax.caller import Caller
-from polyformula.text.printing import printed
-from polyformula.text.report import Report
+from polyformula.reports.report import Report
+from polyformula.values.kinds import Factor, Floats, numbers
+from polyformula.values.printing import printed
 
 __all__ = ["boxcox", "resettest"]
 

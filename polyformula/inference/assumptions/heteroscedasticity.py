@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import flag
-from polyformula.base.coercion import as_factor, without_unused
-from polyformula.base.convert import value_of
-from polyformula.base.levels import combinations
-from polyformula.base.values import Factor, Floats, Logical
+from polyformula.calls.arguments import flag
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.formula.design.blueprint import learn
-from polyformula.formula.frame import ModelFrame
+from polyformula.functions.levels import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
     fit_and_name,
@@ -34,10 +32,12 @@ from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.models.model import Model
 from polyformula.models.specification import specify
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.deparse import deparse
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import format_number, format_pvalues
+from polyformula.values.coercion import as_factor, without_unused
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import Factor, Floats, Logical
 
 __all__ = ["bptest", "leveneTest", "ncvTest"]
 

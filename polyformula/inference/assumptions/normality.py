@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import HypothesisTest, sample_values
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
+from polyformula.values.kinds import Floats
 
 __all__ = ["shapiro_test"]
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.arguments import count, flag, number
-from polyformula.base.values import Floats
+from polyformula.calls.arguments import count, flag, number
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
 from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals, row_order
 from polyformula.inference.htest import HypothesisTest, chosen_alternative, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import chisq_p, f_p
-from polyformula.syntax.caller import Caller
+from polyformula.values.kinds import Floats
 
 __all__ = ["bgtest", "dwtest"]
 

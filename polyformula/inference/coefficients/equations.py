@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.text.numbers import format_number
+from polyformula.values.kinds import Floats
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _END = r"(?=[-+=]|$)"

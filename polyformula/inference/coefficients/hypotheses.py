@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.coefficients.coeftest import one_covariance
 from polyformula.inference.coefficients.equations import read_equations, written_equation
@@ -15,7 +14,8 @@ from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import wrapped
-from polyformula.text.anova_table import AnovaTable
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.values.kinds import Floats
 
 __all__ = ["linearHypothesis"]
 

@@ -17,7 +17,7 @@ from polyformula.models.comparison import check_comparable, model_lines, testabl
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, required_design
-from polyformula.text.anova_table import AnovaTable
+from polyformula.reports.anova_table import AnovaTable
 
 __all__ = ["lrtest", "waldtest"]
 

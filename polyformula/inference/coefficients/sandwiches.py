@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.arguments import count, flag
-from polyformula.base.values import Floats, Integers
+from polyformula.calls.arguments import count, flag
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.inference.fit_arguments import row_order, sort_key, variables_beside
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.model import DesignModel, required_design
-from polyformula.syntax.caller import Caller
+from polyformula.values.kinds import Floats, Integers
 
 __all__ = ["NeweyWest", "vcovCL", "vcovHC"]
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, refuse_unknown, warn
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import Source, specify
+from polyformula.reports.report import Report
 from polyformula.solver.compress import triangle_of
-from polyformula.syntax.caller import Caller
 from polyformula.text.layout import grid
-from polyformula.text.report import Report
 from polyformula.text.strings import padded
+from polyformula.values.kinds import Floats
 
 __all__ = ["alias", "vif"]
 

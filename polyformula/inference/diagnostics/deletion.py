@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from polyformula.base.arguments import flag, number
-from polyformula.base.files.names import make_names
-from polyformula.base.values import Floats
+from polyformula.calls.arguments import flag, number
+from polyformula.data.files.names import make_names
 from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.inference.diagnostics.influence import (
     Influence,
@@ -26,14 +25,15 @@ from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
 from polyformula.models.specification import Source
 from polyformula.options import current
+from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call
 from polyformula.text.abbreviation import abbreviated
-from polyformula.text.cells import labels_of
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, round_decimals, signif
-from polyformula.text.printing import printed
-from polyformula.text.report import Report
+from polyformula.values.cells import labels_of
+from polyformula.values.kinds import Floats
+from polyformula.values.printing import printed
 
 __all__ = ["covratio", "dfbeta", "dfbetas", "dffits", "influence_measures", "outlierTest"]
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
 from polyformula.errors import match_choice
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.solver.rows import squared_lengths
+from polyformula.values.kinds import Floats
 
 __all__ = ["cooks_distance", "hatvalues", "rstandard", "rstudent"]
 

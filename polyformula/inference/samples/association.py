@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.arguments import flag
-from polyformula.base.correlation import cor
-from polyformula.base.order_statistics import ranks
-from polyformula.base.values import Floats, Integers
+from polyformula.calls.arguments import flag
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.functions.correlation import cor
+from polyformula.functions.order_statistics import ranks
 from polyformula.inference.htest import (
     HypothesisTest,
     chosen_alternative,
@@ -22,8 +22,8 @@ from polyformula.inference.htest import (
     sample_values,
     tail_p,
 )
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
+from polyformula.values.kinds import Floats, Integers
 
 __all__ = ["cor_test"]
 

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.coercion import as_factor
-from polyformula.base.convert import value_of
-from polyformula.base.values import Factor, Floats
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.formula.frame import ModelFrame
 from polyformula.inference.htest import (
     HypothesisTest,
     complete_groups,
@@ -21,10 +19,12 @@ from polyformula.inference.htest import (
 from polyformula.models.components import Components
 from polyformula.models.distributions import chisq_p, two_sided_p
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
+from polyformula.values.coercion import as_factor
+from polyformula.values.convert import value_of
+from polyformula.values.kinds import Factor, Floats
 
 __all__ = ["bartlett_test", "kruskal_test", "pairwise_t_test"]
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.arguments import flag, number
-from polyformula.base.coercion import as_factor, without_unused
-from polyformula.base.values import Floats
+from polyformula.calls.arguments import flag, number
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.formula.frame import ModelFrame
 from polyformula.inference.htest import (
     HypothesisTest,
     chosen_alternative,
@@ -21,8 +20,9 @@ from polyformula.inference.htest import (
     sample_values,
     tail_p,
 )
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
+from polyformula.values.coercion import as_factor, without_unused
+from polyformula.values.kinds import Floats
 
 __all__ = ["t_test"]
 

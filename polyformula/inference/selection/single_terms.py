@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
+from polyformula.design.terms.rewrite import formula_from
+from polyformula.design.terms.terms import Terms, expand
 from polyformula.errors import (
     PolyformulaError,
     match_choice,
@@ -18,8 +20,6 @@ from polyformula.errors import (
     suggestion,
     warn,
 )
-from polyformula.formula.written.rewrite import formula_from
-from polyformula.formula.written.terms import Terms, expand
 from polyformula.inference.selection.submodels import (
     Score,
     Submodels,
@@ -34,10 +34,10 @@ from polyformula.models.distributions import chisq_p, undefined_as_nan
 from polyformula.models.linear.fit import LinearModel, least_squares_criterion
 from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
-from polyformula.syntax.caller import Caller
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.tree import Call, Node
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import format_number
+from polyformula.values.kinds import Floats
 
 __all__ = ["add1", "drop1"]
 

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from polyformula.base.frames import rows_from_one
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, quietly, refuse_unknown
+from polyformula.functions.frames import rows_from_one
 from polyformula.inference.selection.single_terms import (
     Rule,
     Term,
@@ -38,13 +39,12 @@ from polyformula.inference.selection.submodels import (
 )
 from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
-from polyformula.syntax.caller import Caller
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 from polyformula.syntax.tree import Call
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import format_number, round_decimals
-from polyformula.text.printing import printed
 from polyformula.text.progress import progress
-from polyformula.text.report import Report
+from polyformula.values.printing import printed
 
 __all__ = ["step"]
 

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from polyformula.base.values import Integers
+from polyformula.calls.caller import Caller
+from polyformula.design.terms.rewrite import formula_from
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import quietly
-from polyformula.formula.written.rewrite import formula_from
-from polyformula.formula.written.terms import Terms
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
 from polyformula.models.specification import Specification
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Call
+from polyformula.values.kinds import Integers
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]

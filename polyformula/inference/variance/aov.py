@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from polyformula.calls.caller import Caller
 from polyformula.errors import refuse_unknown
 from polyformula.models.distributions import f_p, undefined_as_nan
 from polyformula.models.linear.anova import sequential_sums
@@ -15,10 +16,9 @@ from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.printing import model_digits, omitted_note
 from polyformula.models.specification import Specification, specify, wrapped
 from polyformula.options import current
-from polyformula.syntax.caller import Caller
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.tree import Call
 from polyformula.syntax.underline import error_at
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, zapsmall
 from polyformula.text.strings import padded

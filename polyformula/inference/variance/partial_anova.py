@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.coefficients.coeftest import one_covariance
 from polyformula.inference.coefficients.hypotheses import (
@@ -17,8 +16,9 @@ from polyformula.inference.selection.submodels import Submodels, term_keys
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import weighted_squares
-from polyformula.text.anova_table import AnovaTable
+from polyformula.values.kinds import Floats
 
 __all__ = ["Anova"]
 

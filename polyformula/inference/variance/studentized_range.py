@@ -11,7 +11,7 @@ import math
 import numpy as np
 from scipy import special
 
-from polyformula.base.values import Floats
+from polyformula.values.kinds import Floats
 
 _NEGLIGIBLE_LOG = 30.0  # a density this far below its peak adds nothing
 _LARGEST_FROM, _LARGEST_TO = -5.2, 10.0  # where the largest of the normals can lie

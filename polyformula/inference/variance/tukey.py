@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown, suggestion, warn
 from polyformula.inference.selection.submodels import term_keys
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
@@ -17,11 +16,12 @@ from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import places_among
 from polyformula.options import current
+from polyformula.reports.report import Report
 from polyformula.solver.rows import multiply
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_number, round_decimals
-from polyformula.text.printing import printed
-from polyformula.text.report import Report
+from polyformula.values.kinds import Floats
+from polyformula.values.printing import printed
 
 __all__ = ["TukeyHSD"]
 

@@ -14,8 +14,8 @@ from polyformula.models.comparison import (
     test_columns,
     testable,
 )
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.deparse import deparse
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.progress import progress
 
 if TYPE_CHECKING:

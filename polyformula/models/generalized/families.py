@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.models.generalized.links import LINKS, PROBABILITY_LINKS, link_named
-from polyformula.text.report import Report
+from polyformula.reports.report import Report
+from polyformula.values.kinds import Floats
 
 __all__ = ["Gamma", "binomial", "gaussian", "poisson", "quasibinomial", "quasipoisson"]
 

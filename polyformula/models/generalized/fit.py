@@ -10,11 +10,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from polyformula.base.convert import from_python
-from polyformula.base.values import Floats, Integers, numbers
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.formula.design.blueprint import learn
-from polyformula.formula.frame import ModelFrame
 from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.generalized.anova import compare_deviances, sequential_deviance
 from polyformula.models.generalized.families import as_family
@@ -33,10 +31,12 @@ from polyformula.models.printing import (
     significant,
 )
 from polyformula.models.specification import Specification, wrapped
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.least_squares import solution_from
 from polyformula.solver.rows import weighted_squares
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.numbers import NOT_A_NUMBER
+from polyformula.values.convert import from_python
+from polyformula.values.kinds import Floats, Integers, numbers
 
 
 class GeneralizedModel(DesignModel):

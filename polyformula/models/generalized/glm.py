@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.caller import Caller
 from polyformula.errors import refuse_unknown
 from polyformula.models.generalized.families import Family, as_family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import specify
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.tree import Call, Name, Node, String
 
 __all__ = ["confint_default", "glm"]

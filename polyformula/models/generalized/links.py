@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from polyformula.base.values import Floats
+from polyformula.values.kinds import Floats
 
 EPSILON = sys.float_info.epsilon
 PROBABILITY_LINKS = ("logit", "probit", "cloglog", "cauchit")  # their means lie between 0 and 1

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.base.coercion import without_unused
-from polyformula.base.values import Factor, Floats, Matrix, computed
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.frame import ModelFrame
 from polyformula.models.generalized.families import Family
 from polyformula.models.generalized.links import PROBABILITY_LINKS
 from polyformula.models.linear.fit import numeric_response
 from polyformula.syntax.underline import error_at
+from polyformula.values.coercion import without_unused
+from polyformula.values.kinds import Factor, Floats, Matrix, computed
 
 _WHOLE = 1e-3  # how near a count must be to a whole number
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyformula.base.interpolation import spline
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.interpolation import spline
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.scoring import Point, score
 from polyformula.solver.rows import multiply
 from polyformula.text.progress import progress
+from polyformula.values.kinds import Floats
 
 if TYPE_CHECKING:
     from polyformula.models.generalized.fit import GeneralizedModel

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.models.generalized.outcomes import Outcomes
 from polyformula.solver.compress import compress
 from polyformula.solver.factorisation import Factorisation, factorise, factorise_columns
 from polyformula.solver.rows import Rows, multiply
+from polyformula.values.kinds import Floats
 
 __all__ = ["glm_control"]
 

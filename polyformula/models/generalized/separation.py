@@ -8,10 +8,10 @@ where the step is nil. Under separation it must use up the whole working residua
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.models.generalized.links import PROBABILITY_LINKS
 from polyformula.models.generalized.scoring import Problem, Scored
 from polyformula.solver.rows import multiply, residuals_and_gradient
+from polyformula.values.kinds import Floats
 
 
 def diverging_columns(problem: Problem, scored: Scored, residuals: Floats) -> list[int]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import warn
 from polyformula.models.distributions import f_p, undefined_as_nan
 from polyformula.models.model import DesignModel
 from polyformula.models.specification import wrapped
-from polyformula.text.anova_table import AnovaTable
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.values.kinds import Floats
 
 
 def sequential_sums(fit: DesignModel) -> tuple[list[str], Floats, Floats]:

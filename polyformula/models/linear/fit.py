@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from polyformula.base.values import Factor, Floats, kind_of, numbers
+from polyformula.calls.caller import Caller
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.blueprint import Blueprint, learn
+from polyformula.design.matrix.rows import Design
+from polyformula.design.matrix.working_basis import harmless_centre
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.formula.design.blueprint import Blueprint, learn
-from polyformula.formula.design.rows import Design
-from polyformula.formula.design.working_basis import harmless_centre
-from polyformula.formula.frame import ModelFrame
 from polyformula.models.comparison import compare_least_squares
 from polyformula.models.linear.anova import sequential_anova
 from polyformula.models.linear.summary import LinearSummary
@@ -19,11 +19,11 @@ from polyformula.models.model import DesignModel, Model
 from polyformula.models.prediction import predict_least_squares
 from polyformula.models.printing import call_heading, coefficient_listing, model_digits
 from polyformula.models.specification import Specification, specify
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.factorisation import TOLERANCE
 from polyformula.solver.least_squares import Solution, solve
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.underline import error_at
-from polyformula.text.anova_table import AnovaTable
+from polyformula.values.kinds import Factor, Floats, kind_of, numbers
 
 __all__ = ["lm"]
 

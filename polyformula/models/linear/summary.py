@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from polyformula.base.vectors import quantile
 from polyformula.errors import warn
+from polyformula.functions.old_vectors import quantile
 from polyformula.models.distributions import f_p
 from polyformula.models.model import DesignModel
 from polyformula.models.printing import (

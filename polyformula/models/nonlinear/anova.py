@@ -7,8 +7,8 @@ import numpy as np
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.comparison import check_comparable, differences, test_columns
 from polyformula.models.model import Model
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.deparse import deparse
-from polyformula.text.anova_table import AnovaTable
 
 
 def compare_nonlinear(fits: Sequence[Model]) -> AnovaTable:

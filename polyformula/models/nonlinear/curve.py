@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.base.tables import Table
-from polyformula.base.values import Floats, computed, numbers, take
-from polyformula.formula.evaluation.evaluate import Evaluator, Result
-from polyformula.formula.evaluation.recipe import Recipe, call_at
-from polyformula.formula.evaluation.scope import Scope
+from polyformula.design.evaluation.evaluate import Evaluator, Result
+from polyformula.design.evaluation.recipe import Recipe, call_at
+from polyformula.design.evaluation.scope import Scope
 from polyformula.syntax.tree import Call, Name, Node, unchain
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import Floats, computed, numbers, take
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
 _ONE = np.ones(())  # a lone parameter's slope by itself, by which nothing need be multiplied
@@ -56,7 +56,7 @@ class Curve:
     recipe: Recipe
     scope: Scope  # for the functions that `env` offered
 
-    def inputs_for(self, table: Table) -> tuple[list[Any], int]:
+    def inputs_for(self, table: Columns) -> tuple[list[Any], int]:
         """The inputs on new rows, and the number of those."""
         slots = [each.slot for each in self.inputs if each.slot is not None]
         values, count = self.recipe.replay(slots, table)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from polyformula.base.values import Floats
+from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.models.distributions import critical_value
 from polyformula.models.linear.fit import normal_log_likelihood, numeric_response
@@ -19,15 +19,15 @@ from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.prediction import Target, with_uncertainty
 from polyformula.models.printing import model_digits
 from polyformula.models.specification import Source, Specification, specify
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.factorisation import factorise_columns
 from polyformula.solver.least_squares import solution_from
-from polyformula.syntax.caller import Caller
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, replace_names
-from polyformula.text.anova_table import AnovaTable
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers
 from polyformula.text.progress import progress
+from polyformula.values.kinds import Floats
 
 __all__ = ["nls"]
 
@@ -203,13 +203,13 @@ class NonlinearModel(Model):
         target, curve, estimates = Target(self, newdata), self.problem.curve, self.estimates
         inputs, count = [each.value for each in curve.inputs], self.frame.count
         with np.errstate(all="ignore"):
-            if target.table is not None:
+            if target.data is not None:
                 if not curve.works_by_row(estimates, self.fitted_array):
                     raise PolyformulaError(
                         "This curve cannot be computed for new data: a part of it that holds a "
                         "parameter depends on the other rows."
                     )
-                inputs, count = curve.inputs_for(target.table)
+                inputs, count = curve.inputs_for(target.data)
             trace = curve.trace(estimates, inputs)
             values = trace[-1] + np.zeros(count)
             if interval == "none" and not se_fit:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.base.convert import from_python
-from polyformula.base.values import Floats, numbers
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.values.convert import from_python
+from polyformula.values.kinds import Floats, numbers
 
 
 @dataclass(frozen=True, eq=False)

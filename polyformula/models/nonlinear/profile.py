@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from polyformula.base.values import Floats
 from polyformula.errors import PolyformulaError
 from polyformula.models.nonlinear.search import Problem, search
+from polyformula.values.kinds import Floats
 
 _MAX_STEPS = 12
 

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.base.values import Floats, Integers
 from polyformula.errors import PolyformulaError, refuse_unknown
 from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
 from polyformula.solver.rows import inner
+from polyformula.values.kinds import Floats, Integers
 
 __all__ = ["nls_control"]
 

@@ -1,17 +1,17 @@
 """The variables of a nonlinear formula, where `*` and `^` are arithmetic and some names unknown."""
 
-from polyformula.base.values import Value, computed
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import expand
 from polyformula.errors import PolyformulaError, warn
-from polyformula.formula.evaluation.evaluate import Evaluator
-from polyformula.formula.evaluation.scope import NOT_FOUND, RESERVED, Scope
-from polyformula.formula.frame import ModelFrame
-from polyformula.formula.written.terms import expand
 from polyformula.models.nonlinear.curve import Curve, compile_curve
 from polyformula.models.nonlinear.parameters import Parameters, read_parameters
 from polyformula.models.specification import Specification
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, variable_names
 from polyformula.syntax.underline import error_at
+from polyformula.values.kinds import Value, computed
 
 _SELF_STARTING = {
     "SSasymp": "Asym + (R0 - Asym) * exp(-exp(lrc) * x)",
@@ -40,7 +40,7 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
             raise error_at(left, f"The response cannot depend on the parameter {name}.")
         if Name(name) not in found:
             raise PolyformulaError(f"`start` names '{name}', which is not in the formula.")
-        if scope.table is not None and name in scope.table.names:
+        if scope.data is not None and name in scope.data.names:
             warn(f"{name} is in `start`, so it is a parameter, and the column {name} is not used.")
 
     evaluator = Evaluator(scope)

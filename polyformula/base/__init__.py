@@ -1,1 +1,0 @@
-"""Vectors, factors, frames, data sets, files and R's random numbers."""

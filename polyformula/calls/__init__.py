@@ -1,0 +1,1 @@
+"""The one door to every R function: matching, converting and checking its arguments."""

@@ -1,0 +1,297 @@
+"""Evaluate R expressions on whole columns, without `eval`, and note the recipe on the way."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyformula.calls.function import Function, Learned, Reach
+from polyformula.calls.matching import LABELS, match_arguments
+from polyformula.design.evaluation.offered import Offered
+from polyformula.design.evaluation.recipe import (
+    Apply,
+    Converter,
+    Read,
+    Recipe,
+    Refuse,
+    Slot,
+    call_at,
+    compute_at,
+)
+from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.errors import suggestion
+from polyformula.functions.table import FUNCTIONS
+from polyformula.reports.report import Report
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
+from polyformula.syntax.underline import error_at
+from polyformula.values.columns import Columns
+from polyformula.values.convert import from_python
+from polyformula.values.indexing import positions, subscript
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Logical,
+    Matrix,
+    Powers,
+    Times,
+    Value,
+    kind_of,
+    same_values,
+)
+
+_VECTORS = (np.ndarray, Factor, Basis, Powers, Logical, Matrix, Times)
+_ACCESSORS = ("$", "[", "[[")
+_NEEDS_ALL_ROWS = "a row's value depends on the order of the rows or on the others"
+
+
+class Result(NamedTuple):
+    value: Any  # a Value, None, a Columns or a Report
+    slot: Slot | None = None  # its step in the recipe; None if new data would not change it
+
+
+class Evaluator:
+    def __init__(self, scope: Scope):
+        self.scope = scope
+        self.converter = Converter()
+        self._steps: list[Read | Apply | Refuse] = []
+        self.recipe = Recipe(self._steps)
+        self._known: dict[Node, Result] = {}
+        self._reads: dict[str, Result] = {}
+        self._rows: int | None = None  # the length of the first variable
+
+    def vector(self, node: Node) -> Result:
+        """Evaluate what must be a vector or a matrix."""
+        result = self.evaluate(node)
+        if isinstance(result.value, _VECTORS):
+            return result
+        result = self._as_operand(result, node)
+        if not isinstance(result.value, _VECTORS):
+            raise error_at(node, f"{deparse(node)} is {kind_of(result.value)}.")
+        return result
+
+    def evaluate(self, node: Node) -> Result:
+        if isinstance(node, Number):
+            return _number(node.value, node.integer)
+        if isinstance(node, String):
+            return Result(Factor(np.zeros(1, np.intp), (node.value,), is_text=True))
+        if isinstance(node, Empty):
+            return Result(None)
+        result = self._known.get(node)
+        if result is None:
+            result = self._name(node) if isinstance(node, Name) else self._chain(node)
+            self._known[node] = result
+        return result
+
+    def _chain(self, node: Call) -> Result:
+        # A loop, since `a + b + ...` may be deeper than Python can recurse.
+        if node.function.isidentifier() or not is_binary(node):
+            return self._call(node, None)
+        first, links = unchain(node)
+        result = self.evaluate(first)
+        for link in links:
+            result = self._call(link, result)
+        return result
+
+    def _name(self, node: Name) -> Result:
+        if node.name in RESERVED:
+            return Result(RESERVED[node.name])
+        table = self.scope.data
+        value = None if table is None else call_at(node, table.column, (node.name,), {})
+        if value is not None:
+            return self._variable(node.name, node, value, table)
+        value = call_at(node, self.scope.variable, (node.name,), {})
+        if value is NOT_FOUND:
+            raise error_at(node, self.scope.unknown(node.name))
+        if value is None or isinstance(value, Columns | Report):
+            return Result(value)
+        return self._variable(node.name, node, value, None)
+
+    def _variable(self, name: str, node: Node, value: Value, table: Columns | None) -> Result:
+        """A vector with a value a row is to come from new data; any other is a constant."""
+        is_column = table is not None and table.rows is not None
+        if self._rows is None and (is_column or len(value) > 1):
+            self._rows = len(value)
+        if len(value) != self._rows and not (is_column and table is self.scope.data):
+            return Result(value)
+        earlier = self._reads.get(name)
+        if earlier is None:
+            self._reads[name] = Result(value, self._record(Read(name, node, value)))
+        elif earlier.value is not value and not same_values(earlier.value, value):
+            reason = f"the formula reads two different variables named '{name}'"
+            return Result(value, self._record(Refuse(reason, node)))
+        return self._reads[name]
+
+    def _record(self, step: Read | Apply | Refuse) -> Slot:
+        self._steps.append(step)
+        return Slot(len(self._steps) - 1)
+
+    def _call(self, node: Call, first: Result | None) -> Result:
+        if node.function in _ACCESSORS:
+            return self._access(node, first or self.evaluate(node.arguments[0]))
+        keywords = node.keywords or (None,) * len(node.arguments)
+        offered = None if node.package else self.scope.function(node.function)
+        if offered:
+            return self._call_offered(node, Offered(offered, node.function), keywords)
+        function = _look_up(node)
+        matching = call_at(node, match_arguments, (function.compute, node.function, keywords), {})
+        given: list[Result] = []
+        for argument, parameter in zip(node.arguments, matching.parameters):
+            if parameter in function.quoted and self._is_function_name(argument):
+                argument = String(argument.name)  # type: ignore[union-attr]
+            result = first if first and not given else self.evaluate(argument)
+            given.append(self._ready(result, node, function))
+        arguments = [given[i] for i in matching.positional]
+        named = {name: given[i] for name, i in matching.named} if matching.named else {}
+        if matching.wants_labels:
+            dots = [i for i in matching.positional if matching.parameters[i] is None]
+            labels = [keywords[i] or getattr(node.arguments[i], "name", "") for i in dots]
+            named[LABELS] = Result(tuple(labels))
+        return self._apply(node, function, node.function, arguments, named)
+
+    def _ready(self, result: Result, node: Call, function: Function) -> Result:
+        if getattr(result.value, "dtype", None) == np.float64 and not function.takes_model:
+            return result
+        value, slot = self._as_operand(result, node)
+        if isinstance(value, Report) != function.takes_model:
+            wanted = "a fitted model" if function.takes_model else "vectors, not a model"
+            raise error_at(node, f"{node.function}() takes {wanted}.")
+        return Result(self.converter.ready(value, function.takes_pending), slot)
+
+    def _apply(
+        self,
+        node: Node,
+        function: Function,
+        replay: str | Callable[..., Any],
+        arguments: list[Result],
+        named: dict[str, Result],
+    ) -> Result:
+        values = {name: result.value for name, result in named.items()}
+        value = compute_at(node, function.compute, [result.value for result in arguments], values)
+        given = [*arguments, *named.values()]
+        if isinstance(value, Learned):
+            by_identity = {id(result.value): result for result in given}
+            given = [by_identity[id(used)] for used in value.inputs]
+            arguments, named, replay, value = given, {}, value.replay, value.value
+        varying = [result for result in given if result.slot is not None]
+        if not varying or function.reach is Reach.SUMMARY or value is None:
+            return Result(value)
+        rows = len(varying[0].value)
+        if len(value) == 1 < rows:
+            return Result(value)
+        step: Apply | Refuse
+        if function.reach is Reach.POSITION or len(value) != rows:
+            step = Refuse(_NEEDS_ALL_ROWS, node)
+        elif function.recycles and any(map(_is_recycled, given)):
+            step = Refuse("it uses a vector that is not a column of the data", node)
+        else:
+            step = Apply(
+                replay,
+                tuple(map(_as_argument, arguments)),
+                {name: _as_argument(result) for name, result in named.items()},
+                node,
+                function.takes_pending,
+            )
+        return Result(value, self._record(step))
+
+    def _call_offered(self, node: Call, offered: Offered, keywords: Any) -> Result:
+        function = Function(offered, recycles=False)
+        given = [self._ready(self.evaluate(each), node, function) for each in node.arguments]
+        arguments = [result for result, key in zip(given, keywords) if not key]
+        named = {key: result for result, key in zip(given, keywords) if key}
+        value, slot = self._apply(node, function, offered, arguments, named)
+        if slot is None or offered.works_by_row(
+            value, [r.value for r in arguments], {key: r.value for key, r in named.items()}
+        ):
+            return Result(value, slot)
+        return Result(value, self._record(Refuse(_NEEDS_ALL_ROWS, node)))
+
+    def _is_function_name(self, node: Node) -> bool:
+        return (
+            isinstance(node, Name)
+            and self.scope.column(node.name) is None
+            and node.name not in RESERVED
+            and self.scope.variable(node.name) is NOT_FOUND
+        )
+
+    def _access(self, node: Call, whole: Result) -> Result:
+        if any(node.keywords):
+            raise error_at(node, "Indexes take no named arguments here.")
+        if node.function == "$":
+            member: Any = node.arguments[1]
+            return self._member(node, whole.value, getattr(member, "name", None) or member.value)
+        indexes = [self.evaluate(each) for each in node.arguments[1:]]
+        if isinstance(whole.value, Columns) and indexes:
+            table = whole.value
+            places = call_at(
+                node, positions, (indexes[-1].value, len(table.names), lambda: table.names), {}
+            )
+            whole = self._columns(node, table, [table.names[k] for k in places])
+            if len(indexes) == 1 or indexes[0].value is None:
+                return whole
+            indexes = [indexes[0]] if len(places) == 1 else [indexes[0], Result(None)]
+        if whole.value is None or not indexes:
+            raise error_at(node, "There is nothing to index here.")
+        # `m[, 1]` and `lookup[g]` go row by row; `x[order]` does not.
+        row_index = indexes[0].value
+        by_row = row_index is None if whole.slot is not None else kind_of(row_index) != "logical"
+        function = Function(subscript, Reach.ROW if by_row else Reach.POSITION, recycles=False)
+        given = [self._ready(result, node, function) for result in (whole, *indexes)]
+        return self._apply(node, function, subscript, given, {})
+
+    def _member(self, node: Node, whole: Any, name: str) -> Result:
+        if isinstance(whole, Columns):
+            value = call_at(node, whole.column, (name,), {})
+            if value is None:
+                raise error_at(node, f"There is no column '{name}'.{suggestion(name, whole.names)}")
+            return self._variable(name, node, value, whole)
+        attribute = name.replace(".", "_")
+        if isinstance(whole, Report) and attribute[:1] != "_" and hasattr(whole, attribute):
+            return Result(call_at(node, from_python, (getattr(whole, attribute), name), {}))
+        raise error_at(node, f"`$` takes a column of a data frame, and '{name}' is not one.")
+
+    def _columns(self, node: Node, table: Columns, names: list[str]) -> Result:
+        columns = [self._member(node, table, name) for name in names]
+        if len(columns) == 1:
+            return columns[0]
+        for name, column in zip(names, columns):
+            if isinstance(column.value, Factor):
+                raise error_at(node, f"Column '{name}' is not numeric, so this is no matrix.")
+        return self._apply(
+            node, FUNCTIONS["cbind"], "cbind", columns, {LABELS: Result(tuple(names))}
+        )
+
+    def _as_operand(self, result: Result, node: Node) -> Result:
+        """A whole frame computes as the matrix of its columns."""
+        if isinstance(result.value, Columns):
+            return self._columns(node, result.value, list(result.value.names))
+        return result
+
+
+@lru_cache(maxsize=1024)
+def _number(value: float, is_integer: bool) -> Result:
+    return Result(np.array([value], np.int64 if is_integer else np.float64))
+
+
+def _look_up(node: Call) -> Function:
+    name, function = node.function, FUNCTIONS.get(node.function)
+    if function is None:
+        hint = suggestion(name.removeprefix("np.").removeprefix("math."), FUNCTIONS)
+        raise error_at(
+            node,
+            f"A formula cannot call '{name}'.{hint} Compute the column beforehand, or offer a "
+            f'Python function with env={{"{name}": ...}}.',
+        )
+    if node.package not in (None, function.package):
+        raise error_at(node, f"{name}() is in the package {function.package}, not {node.package}.")
+    return function
+
+
+def _is_recycled(result: Result) -> bool:
+    value = result.value
+    return result.slot is None and not isinstance(value, tuple | None) and len(value) > 1
+
+
+def _as_argument(result: Result) -> Any:
+    return result.value if result.slot is None else result.slot

@@ -1,0 +1,209 @@
+"""How a fit's variables were computed, as steps that can be replayed on new rows.
+
+Whatever did not vary by row at the fit, such as `mean(x)` or a degree `k`, is a constant here.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyformula.calls.function import Learned
+from polyformula.errors import PolyformulaError, suggestion
+from polyformula.functions.factors import Recoding
+from polyformula.functions.table import FUNCTIONS
+from polyformula.syntax.tree import Node
+from polyformula.syntax.underline import error_at
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Floats,
+    Logical,
+    Powers,
+    Times,
+    Value,
+    computed,
+    kind_of,
+    take,
+)
+
+
+class Slot(int):
+    """The result of an earlier step."""
+
+    __slots__ = ()
+
+
+class Read(NamedTuple):
+    name: str
+    node: Node
+    fitted_on: Value
+
+
+class Apply(NamedTuple):
+    function: str | Callable[..., Any]  # a name in the function table, or what one learned
+    arguments: tuple[Any, ...]  # Slots and constants
+    named: dict[str, Any]
+    node: Node
+    takes_pending: bool
+
+
+class Refuse(NamedTuple):
+    reason: str
+    node: Node
+
+
+class Converter:
+    """Readies arguments. One whole-number column always gives the same floats, so that the design
+    knows `x` and the base of `x^2` for one variable."""
+
+    def __init__(self) -> None:
+        self._floats: dict[int, tuple[Any, Floats]] = {}
+
+    def pending(self, value: Any) -> Any:
+        if not isinstance(value, np.ndarray) or value.dtype == np.float64:
+            return value
+        if id(value) not in self._floats:
+            self._floats[id(value)] = value, value.astype(np.float64)
+        return self._floats[id(value)][1]
+
+    def ready(self, value: Any, takes_pending: bool) -> Any:
+        if takes_pending:
+            return self.pending(value)
+        return computed(value) if isinstance(value, Powers | Basis) else value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recipe:
+    steps: Sequence[Read | Apply | Refuse]
+
+    def needed(self, slots: Iterable[int]) -> list[int]:
+        """The steps that lead to these, in order."""
+        found, queue = set(), list(slots)
+        while queue:
+            slot = queue.pop()
+            step = self.steps[slot]
+            if slot not in found and isinstance(step, Apply):
+                queue += [a for a in (*step.arguments, *step.named.values()) if isinstance(a, Slot)]
+            found.add(slot)
+        return sorted(found)
+
+    def replay(self, slots: Sequence[int], table: Columns) -> tuple[list[Value], int]:
+        """The values of these steps on the table's rows, and the number of rows.
+
+        A lone row is computed twice over, so that no function takes its values for settings. For
+        no rows, one of the fit's stands in.
+        """
+        needed = {slot: self.steps[slot] for slot in self.needed(slots)}
+        for step in needed.values():
+            if isinstance(step, Refuse):
+                raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
+        table.expect(step.name for step in needed.values() if isinstance(step, Read))
+        results = {k: _read(step, table) for k, step in needed.items() if isinstance(step, Read)}
+        rows = _common_length(results.values(), table)
+        for slot, value in results.items():
+            if len(value) <= 1:
+                row = value if len(value) else needed[slot].fitted_on  # type: ignore[union-attr]
+                results[slot] = take(row, np.zeros(max(rows, 2), np.intp))
+
+        converter = Converter()
+
+        def fetch(argument: Any, step: Apply) -> Any:
+            if not isinstance(argument, Slot):
+                return argument
+            _check_kind(needed[argument], results[argument], step)
+            return converter.ready(results[argument], step.takes_pending)
+
+        for slot, step in needed.items():
+            if isinstance(step, Apply):
+                known = step.function
+                results[slot] = compute_at(
+                    step.node,
+                    FUNCTIONS[known].compute if isinstance(known, str) else known,
+                    [fetch(argument, step) for argument in step.arguments],
+                    {name: fetch(argument, step) for name, argument in step.named.items()},
+                )
+                if isinstance(results[slot], Learned):  # it had nothing to learn from the fit's
+                    raise error_at(step.node, "The new data has a factor where the fit had none.")
+        values = [converter.pending(results[slot]) for slot in slots]
+        return [take(value, slice(rows)) for value in values] if rows <= 1 else values, rows
+
+
+def compute_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
+    """Call an R function. It gives R's own warnings, so NumPy's are silenced."""
+    with np.errstate(all="ignore"):
+        return call_at(node, function, arguments, named)
+
+
+def call_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
+    """Call a function, and underline the node if it objects."""
+    try:
+        return function(*arguments, **named)
+    except PolyformulaError as error:
+        raise error_at(node, str(error)) from error.__cause__
+
+
+def _read(step: Read, table: Columns) -> Value:
+    value, old = table.column(step.name), step.fitted_on
+    if value is None:
+        hint = suggestion(step.name, [name for name in table.names if name != step.name])
+        hint = hint.replace("Did you mean", "It has").replace("?", ".")
+        raise error_at(step.node, f"The new data has no column '{step.name}'.{hint}")
+    if isinstance(old, Times) and isinstance(value, Times):
+        return replace(value, is_date=old.is_date)  # keep the unit of the coefficient
+    if isinstance(old, Factor) and isinstance(value, Factor) and not old.is_text:
+        return _on_levels_of(old, value, step)
+    if type(value) is not type(old) and _is_all_missing(value):
+        if isinstance(old, Factor):
+            return replace(old, codes=np.full(len(value), -1))
+        blank = np.full(len(value), np.nan)
+        return replace(old, values=blank) if isinstance(old, Logical | Times) else blank
+    return value
+
+
+def _check_kind(source: Read | Apply | Refuse, value: Value, user: Apply) -> None:
+    """Text for numbers, or numbers for dates, would be compared or coded as something else."""
+    if not isinstance(source, Read) or type(value) is type(source.fitted_on):
+        return
+    either = (value, source.fitted_on)
+    converts = isinstance(user.function, Recoding) or user.function in ("as.character", "as.Date")
+    if not converts and any(isinstance(each, Factor | Times) for each in either):
+        raise changed_kind(source.node, source.name, kind_of(source.fitted_on), kind_of(value))
+
+
+def changed_kind(node: Node, name: str, before: str, now: str) -> PolyformulaError:
+    advice = " Convert it with pd.to_datetime()." if "date" in before and "date" not in now else ""
+    return error_at(node, f"{name} was {before} in the fit, but is {now} here.{advice}")
+
+
+def _on_levels_of(old: Factor, new: Factor, step: Read) -> Factor:
+    """New values of a factor, with the fit's level order; any unseen levels come last."""
+    if new.levels == old.levels:
+        return replace(old, codes=new.codes)
+    places = {level: k for k, level in enumerate(old.levels)}
+    for level in new.levels:
+        places.setdefault(level, len(places))
+    codes = np.array([*(places[level] for level in new.levels), -1])[new.codes]
+    levels = tuple(places)[: max(len(old.levels), codes.max(initial=0) + 1)]
+    if old.ordered and len(levels) > len(old.levels):
+        raise error_at(step.node, f"'{step.name}' has the new level '{levels[-1]}'.")
+    return replace(old, codes=codes, levels=levels)
+
+
+def _is_all_missing(value: Value) -> bool:
+    if isinstance(value, Factor):
+        return bool((value.codes < 0).all())
+    values = value.values if isinstance(value, Logical) else value
+    return isinstance(values, np.ndarray) and bool(np.isnan(values).all())
+
+
+def _common_length(columns: Iterable[Value], table: Columns) -> int:
+    if table.rows is not None:
+        return table.rows
+    lengths = {len(column) for column in columns}
+    lengths = lengths or {len(table.column(name)) for name in table.names[:1]}  # type: ignore[arg-type]
+    if len(lengths - {1}) > 1:
+        raise PolyformulaError(f"The columns of the new data differ in length: {sorted(lengths)}.")
+    return max(lengths - {1}, default=1)

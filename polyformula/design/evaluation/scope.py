@@ -1,0 +1,152 @@
+"""Where the names in a formula come from: the data, then the caller's variables."""
+
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.caller import Caller
+from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.reports.report import Report
+from polyformula.values.columns import Columns, as_columns, checked_labels
+from polyformula.values.convert import from_python
+from polyformula.values.kinds import Factor, Logical, same_values
+
+_TRUE, _FALSE = Logical(np.ones(1)), Logical(np.zeros(1))
+_MISSING = np.array([np.nan])
+RESERVED: dict[str, Any] = {
+    "TRUE": _TRUE,
+    "True": _TRUE,
+    "FALSE": _FALSE,
+    "False": _FALSE,
+    "NULL": None,
+    "NA": Logical(_MISSING),
+    "NA_real_": _MISSING,
+    "NA_integer_": _MISSING,
+    "NA_character_": Factor(np.array([-1]), (), is_text=True),
+    "NaN": _MISSING,
+    "Inf": np.array([np.inf]),
+}
+_UNLESS_COLUMNS = {"T": _TRUE, "F": _FALSE, "None": None}
+_UNLESS_VARIABLES = {"pi": np.array([np.pi])}
+NOT_FOUND = object()
+
+
+class Scope:
+    """Copies each variable that it finds, so that a fit never depends on the caller again."""
+
+    def __init__(
+        self,
+        table: Columns | None,
+        outside: Caller | Mapping[str, Any] | None = None,
+        earlier: "Scope | None" = None,
+    ):
+        self.data = table
+        self.captured: dict[str, Any] = {}
+        if earlier:
+            offered = outside if isinstance(outside, Mapping) else ()
+            kept = earlier.captured.items()
+            self.captured = {k: value for k, value in kept if k.removesuffix("()") not in offered}
+        self._outside = outside
+        self._labels: pd.Index | None = earlier._labels if earlier else None
+
+    def close(self) -> None:
+        """Let go of the caller, and of the caller's frames."""
+        self._outside = None
+        for kept in (self.data, *self.captured.values()):
+            if isinstance(kept, Columns):
+                kept.detach()
+
+    @property
+    def labels(self) -> pd.Index | None:
+        """The row labels of the data or, without data, of the first labelled variable."""
+        if self.data is not None and (self.data.rows is not None or self._labels is None):
+            return self.data.labels
+        return self._labels
+
+    def column(self, name: str) -> Any:
+        return None if self.data is None else self.data.column(name)
+
+    def variable(self, name: str) -> Any:
+        """A name that is not a column: a Value, a Columns, a Report, None or NOT_FOUND."""
+        if name in _UNLESS_COLUMNS:
+            return _UNLESS_COLUMNS[name]
+        if name not in self.captured:
+            found = self._variables().get(name, NOT_FOUND)
+            if found is NOT_FOUND or not _is_data(found):
+                return _UNLESS_VARIABLES.get(name, NOT_FOUND)
+            self.captured[name] = self.adopt(found, name)
+        return self.captured[name]
+
+    def renew(self, name: str) -> None:
+        """Read a variable again, if the caller still has one of that name."""
+        if isinstance(self._outside, Caller) and name in self._variables():
+            self.captured.pop(name, None)
+
+    def warn_if_stale(self, name: str) -> None:
+        """Say so if the user now has another value under this name than the one that was kept."""
+        kept, remedy = self.column(name), "`data=`"
+        if self.data is not None and kept is not None:
+            latest = self.data.latest(name)
+        else:
+            kept, remedy = self.captured.get(name), f'env={{"{name}": {name}}}'
+            if kept is None or isinstance(kept, Columns | Report):
+                return
+            try:
+                latest = from_python(self._variables().get(name), name)
+            except PolyformulaError:  # the name has since been given to something else
+                return
+        if latest is not None and not same_values(kept, latest):
+            warn(
+                f"'{name}' has changed since the fit, and its earlier value is used. For the new "
+                f"one, give {remedy}."
+            )
+
+    def adopt(self, given: Any, name: str) -> Any:
+        """A Python object as a formula sees it."""
+        if isinstance(given, Report):
+            return given
+        if not isinstance(given, Mapping):
+            self._labels = checked_labels(given, name, self.labels)
+        return as_columns(given) or from_python(given, name)
+
+    def function(self, name: str) -> Callable[..., Any] | None:
+        """A Python function offered through `env=`. The caller's own are out of reach."""
+        key = f"{name}()"
+        if key not in self.captured and isinstance(self._outside, Mapping):
+            offered = self._outside.get(name)
+            # With env=globals(), our own `poly` must not displace the formula's.
+            if callable(offered) and not _is_ours(offered):
+                self.captured[key] = offered
+        return self.captured.get(key)
+
+    def unknown(self, name: str) -> str:
+        columns = () if self.data is None else self.data.names
+        others = [key for key, value in self._variables().items() if _is_data(value)]
+        hint = suggestion(name, columns) or suggestion(name, others)
+        if self.data is None:
+            return f"There is no variable '{name}'.{hint or ' Did you forget `data=`?'}"
+        if not hint:
+            shown = ", ".join(columns[:12]) + (", ..." if len(columns) > 12 else "")
+            hint = f" The columns are: {shown}." if columns else " The data has no columns."
+        return f"'{name}' is neither a column of the data nor a variable.{hint}"
+
+    def _variables(self) -> Mapping[str, Any]:
+        return self._outside.variables if isinstance(self._outside, Caller) else self._outside or {}
+
+
+def outside_variables(env: Any, caller: Caller) -> Caller | Mapping[str, Any]:
+    """The `env=` argument, which stands in for the caller's variables."""
+    if env is not None and not isinstance(env, Mapping):
+        raise PolyformulaError(f"`env` must be a dict of variables, not {type(env).__name__}.")
+    return caller if env is None else env
+
+
+def _is_data(value: object) -> bool:
+    return not callable(value) and not isinstance(value, ModuleType)
+
+
+def _is_ours(function: object) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("polyformula.")

@@ -1,0 +1,77 @@
+"""Warn when a polynomial or a spline is asked about values far from its data."""
+
+import numpy as np
+
+from polyformula.design.evaluation.recipe import Apply, Read
+from polyformula.design.frame import ModelFrame
+from polyformula.design.matrix.blueprint import Blueprint
+from polyformula.errors import warn
+from polyformula.text.numbers import format_number
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import Basis, Powers, Times, Value, numbers, take
+
+_MARGIN = 0.1  # of the range
+
+
+def warn_if_far(frame: ModelFrame, blueprint: Blueprint, table: Columns) -> None:
+    if blueprint.curved_ranges is None:
+        blueprint.curved_ranges = _curved_ranges(frame, blueprint)
+    for read, low, high in blueprint.curved_ranges:
+        new = _measured(table.column(read.name))
+        if new is None or not len(new):
+            continue
+        margin = _MARGIN * (high - low)
+        smallest, largest = np.fmin.reduce(new), np.fmax.reduce(new)
+        if smallest < low - margin or largest > high + margin:
+            far = smallest if low - smallest > largest - high else largest
+            shown = [_shown(x, read.fitted_on) for x in (far, low, high)]
+            warn(
+                f"{read.name} = {shown[0]} is far outside the data, which run from {shown[1]} to "
+                f"{shown[2]}. A fitted curve is unreliable there."
+            )
+
+
+def _curved_ranges(frame: ModelFrame, blueprint: Blueprint) -> list[tuple[Read, float, float]]:
+    recipe, slots = blueprint.recipe, []
+    for variable in blueprint.codings:
+        slot = blueprint.slots[variable]
+        if slot is not None and not blueprint.codings[variable].shape.levels:
+            steps = [recipe.steps[k] for k in recipe.needed([slot])]
+            if _is_curved(frame.values[variable]) or any(map(_makes_curve, steps)):
+                slots.append(slot)
+    ranges = []
+    for read in (recipe.steps[k] for k in recipe.needed(slots)):
+        if isinstance(read, Read) and len(read.fitted_on) == frame.source_count:
+            rows = slice(None) if frame.positions is None else frame.positions
+            values = _measured(take(read.fitted_on, rows))
+            if values is not None:
+                ranges.append((read, np.fmin.reduce(values), np.fmax.reduce(values)))
+    return ranges
+
+
+def _is_curved(value: Value) -> bool:
+    if isinstance(value, Basis):
+        return value.rule.is_curved
+    return isinstance(value, Powers) and max(map(max, value.exponents)) > 1
+
+
+def _makes_curve(step: object) -> bool:
+    """For curves inside other calls, as in `I(scale(x)^2)` and `poly(x, 3)[, 2]`."""
+    if not isinstance(step, Apply):
+        return False
+    if step.function != "^":
+        return getattr(step.function, "is_curved", False)
+    power = step.arguments[-1]
+    return isinstance(power, np.ndarray) and power[0] >= 2
+
+
+def _measured(value: Value | None) -> np.ndarray | None:
+    if isinstance(value, Times):
+        return value.values
+    return numbers(value) if isinstance(value, np.ndarray) else None
+
+
+def _shown(x: float, like: Value) -> str:
+    if isinstance(like, Times):
+        return np.datetime_as_string(np.datetime64(int(x), "s"), "D" if like.is_date else "s")
+    return format_number(x)

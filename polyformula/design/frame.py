@@ -1,0 +1,312 @@
+"""The model frame: a formula's variables, on the rows that the fit uses.
+
+As in R, variables are evaluated on all rows, and only then does `subset` pick and NA drop.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.design.evaluation.evaluate import Evaluator, Result
+from polyformula.design.evaluation.recipe import Read, Recipe, call_at
+from polyformula.design.evaluation.scope import Scope
+from polyformula.design.stray_cells import check_not_stray
+from polyformula.design.terms.terms import Terms
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames import rows_from_one
+from polyformula.syntax.tree import Node, variable_names
+from polyformula.syntax.underline import error_at
+from polyformula.values.convert import to_python
+from polyformula.values.indexing import positions
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Floats,
+    Integers,
+    Logical,
+    Matrix,
+    Powers,
+    Value,
+    computed,
+    kind_of,
+    numbers,
+    take,
+)
+
+
+@dataclass(eq=False)
+class ModelFrame:
+    terms: Terms
+    values: list[Value]  # one a variable of the terms
+    weights: Floats | None
+    offset: Floats | None  # the sum of all offsets
+    recipe: Recipe
+    slots: list[int | None]  # each variable's step, then the offset argument's if there is one
+    source_labels: pd.Index | None
+    source_count: int
+    chosen: Integers | None = None  # the rows that `subset` picked
+    complete: Any = None  # a mask over those, if some had missing values
+    positions: Integers | None = None  # the rows that remain; None for all the data's, in order
+    pads: bool = False  # na_exclude
+    weightless: int = 0  # rows of zero weight
+
+    @property
+    def count(self) -> int:
+        return self.source_count if self.positions is None else len(self.positions)
+
+    @property
+    def omitted(self) -> int:
+        return 0 if self.complete is None else len(self.complete) - self.count
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return self.labels_at(self.positions)
+
+    def labels_at(self, places: Integers | None) -> pd.Index:
+        labels = row_labels(self.source_labels, self.source_count)
+        return labels if places is None else labels.take(places)
+
+    def by_row(self, values: Floats, columns: Any = None, pad: bool = True) -> Any:
+        """A copy of the values as a labelled Series or DataFrame, with NaN for excluded rows."""
+        if pad and self.pads and self.complete is not None:
+            labels = self.labels_at(self.chosen)
+            result = np.full((len(labels), *values.shape[1:]), np.nan)
+            result[self.complete] = values
+        else:
+            labels, result = self.labels.view(), values.copy()
+        if result.ndim == 1:
+            return pd.Series(result, labels, copy=False)
+        return pd.DataFrame(result, labels, columns, copy=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The variables by their labels; a matrix gets a column for each of its own."""
+        columns: list[tuple[str, Any]] = []
+        for label, value in zip(self.terms.variable_labels, map(computed, self.values)):
+            label = label.strip("`") if label.count("`") == 2 else label
+            if isinstance(value, Matrix):
+                names = value.names or range(1, value.values.shape[1] + 1)
+                ends = [f".{name}" for name in names] if len(names) > 1 else [""]
+                columns += [(label + end, x) for end, x in zip(ends, value.values.T)]
+            else:
+                columns.append((label, to_python(value)))
+        if self.weights is not None:
+            columns.append(("(weights)", self.weights))
+        return pd.DataFrame(dict(columns)).set_axis(self.labels.view())
+
+
+def row_labels(labels: pd.Index | None, count: int) -> pd.Index:
+    """A view, since naming an index would otherwise name the user's own."""
+    return labels.view() if labels is not None and len(labels) == count else rows_from_one(count)
+
+
+def build_frame(
+    terms: Terms,
+    scope: Scope,
+    subset: Any = None,
+    weights: Node | Value | None = None,
+    offset: Node | Value | None = None,
+    na_action: str = "na.omit",
+) -> ModelFrame:
+    """Evaluate the variables. `subset`, `weights` and `offset` are expressions or values."""
+    if scope.data is not None:
+        nodes = (x for x in (*terms.variables, subset, weights, offset) if isinstance(x, Node))
+        scope.data.expect(name for node in nodes for name in variable_names(node))
+        if scope.data.rows == 0:
+            raise PolyformulaError("The data is empty: it has no rows.")
+    evaluator = Evaluator(scope)
+    results = [evaluator.vector(node) for node in terms.variables]
+    places: list[Node | str] = list(terms.variables)
+    for argument, given in (("offset", offset), ("weights", weights)):
+        if given is not None:
+            results.append(evaluator.vector(given) if isinstance(given, Node) else Result(given))
+            places.append(argument)
+    values = [evaluator.converter.pending(result.value) for result in results]
+    slots: list[int | None] = [result.slot for result in results]
+    if weights is not None:
+        slots.pop()
+
+    names = (*terms.variable_labels, *places[len(terms.variables) :])
+    count = len(values[0]) if values else getattr(scope.data, "rows", None) or 0
+    for name, place, value in zip(names, places, values):
+        if len(value) != count:
+            raise _error(
+                place,
+                f"The variables differ in length: {name} has {len(value)} value(s), but "
+                f"{names[0]} has {count}.",
+            )
+    frame = ModelFrame(terms, values, None, None, evaluator.recipe, slots, scope.labels, count)
+    undecided = None
+    if subset is not None:
+        picker = evaluator.vector(subset).value if isinstance(subset, Node) else subset
+        frame.chosen = frame.positions = _subset_rows(picker, row_labels(scope.labels, count))
+        values = _take_all(values, frame.chosen)
+        if isinstance(picker, Logical):  # an NA picks its row, which then counts as missing
+            undecided = np.isnan(np.broadcast_to(picker.values, count)[frame.chosen])
+    _check_stray_cells(frame, values)
+
+    is_suspect = not all(map(is_clean, values))
+    if is_suspect or frame.chosen is not None:
+        values = _drop_missing(frame, values, names, na_action, undecided)
+    if not frame.count:
+        raise PolyformulaError("There are no rows to fit: the data or `subset` is empty.")
+    if is_suspect:
+        _check_finite(frame, values, names, places)
+
+    if weights is not None:
+        frame.weights = _checked_weights(_plain_numbers(values.pop(), "weights", "weights"))
+        frame.weightless = frame.count - int(np.count_nonzero(frame.weights > 0))
+    offsets = terms.all_offsets(len(values))
+    if offsets:
+        frame.offset = sum(_plain_numbers(values[k], names[k], places[k]) for k in offsets)  # type: ignore[assignment]
+    frame.values = values[: len(terms.variables)]
+    return frame
+
+
+def used_variables(terms: Terms) -> set[int]:
+    """The variables that reach the fit. Subtracted ones only decide which rows are complete."""
+    response = () if terms.response is None else (0,)
+    return {*response, *terms.offsets, *(variable for term in terms.terms for variable in term)}
+
+
+def float_arrays(value: Value) -> tuple[Floats, ...]:
+    if isinstance(value, np.ndarray):
+        return (value,)
+    if isinstance(value, Powers | Basis):
+        return value.inputs
+    return () if isinstance(value, Factor) else (value.values,)
+
+
+def missing_rows(value: Value) -> Any:
+    if isinstance(value, Factor):
+        return value.codes < 0
+    masks = [np.isnan(x) if x.ndim == 1 else np.isnan(x).any(axis=1) for x in float_arrays(value)]
+    return masks[0] if len(masks) == 1 else np.any(masks, axis=0)
+
+
+def _error(place: Node | str, message: str) -> PolyformulaError:
+    return PolyformulaError(message) if isinstance(place, str) else error_at(place, message)
+
+
+def is_clean(value: Value) -> bool:
+    """A quick proof that nothing is missing or infinite: either would be an extreme."""
+    if isinstance(value, Factor):
+        return not len(value) or value.codes[value.codes.argmin()] >= 0
+    for x in float_arrays(value):
+        if x.size and not math.isfinite(x.item(x.argmax()) - x.item(x.argmin())):
+            return False
+    return True
+
+
+def _take_all(values: list[Value], rows: Any) -> list[Value]:
+    """Take rows, so that variables that shared a vector, like x and x^2, still do."""
+    taken: dict[int, Any] = {}
+
+    def once(x: Any) -> Any:
+        if id(x) not in taken:
+            taken[id(x)] = take(x, rows)
+        return taken[id(x)]
+
+    return [
+        replace(value, inputs=tuple(map(once, value.inputs)))
+        if isinstance(value, Powers | Basis)
+        else once(value)
+        for value in values
+    ]
+
+
+def _subset_rows(picker: Any, labels: pd.Index) -> Integers:
+    count = len(labels)
+    if isinstance(picker, pd.Index):
+        if not picker.isin(labels).all():
+            raise PolyformulaError("`subset` is an index with labels that the data does not have.")
+        return labels.get_indexer_for(picker)
+    if isinstance(picker, Factor) and not picker.is_text:
+        raise PolyformulaError("`subset` is a factor. Compare it, as in subset=\"g == 'a'\".")
+    if isinstance(picker, Logical):
+        if len(picker) not in (1, count):
+            raise PolyformulaError(f"`subset` has {len(picker)} values for {count} rows.")
+        return np.flatnonzero(np.broadcast_to(picker.values, count))
+    if missing_rows(picker).any():
+        raise PolyformulaError("`subset` has a missing value among its row numbers or labels.")
+    if isinstance(picker, np.ndarray) and (picker == 0).any():
+        raise PolyformulaError(
+            "`subset` has a 0 among its row numbers, which count from 1. For a 0/1 column, "
+            "compare it, as in x == 1; for positions from 0, add 1."
+        )
+    try:
+        return positions(picker, count, lambda: list(map(str, labels)))
+    except PolyformulaError as error:
+        raise PolyformulaError(f"`subset` does not pick rows. {error}") from None
+
+
+def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
+    """Only a column used as it is can have become a factor by accident."""
+    for variable, (value, slot) in enumerate(zip(values, frame.slots)):
+        if isinstance(value, Factor) and slot is not None:
+            step = frame.recipe.steps[slot]
+            if isinstance(step, Read) and variable in used_variables(frame.terms):
+                details = (
+                    step.name,
+                    value.levels,
+                    value.codes,
+                    lambda: frame.labels_at(frame.chosen),
+                )
+                call_at(step.node, check_not_stray, details, {})
+
+
+def _drop_missing(
+    frame: ModelFrame, values: list[Value], names: Any, na_action: str, undecided: Any
+) -> list[Value]:
+    missing = np.zeros(frame.count, bool) if undecided is None else undecided
+    for name, mask in zip(("`subset`", *names), chain([False], map(missing_rows, values))):
+        missing |= mask
+        if len(missing) and missing.all():
+            raise PolyformulaError(
+                f"There are no rows to fit: {name} is missing in all that remain."
+            )
+        if na_action == "na.fail" and missing.any():
+            label = frame.labels_at(frame.chosen)[missing.argmax()]
+            raise PolyformulaError(
+                f"{name} is missing in row {label}, and `na_action` allows no missing values."
+            )
+    if not missing.any():
+        return values
+    frame.complete, frame.pads = ~missing, na_action == "na.exclude"
+    remaining = np.flatnonzero(frame.complete)
+    frame.positions = remaining if frame.chosen is None else frame.chosen[remaining]
+    return _take_all(values, remaining)
+
+
+def _check_finite(frame: ModelFrame, values: list[Value], names: Any, places: Any) -> None:
+    for k in sorted(
+        {*used_variables(frame.terms), *range(len(frame.terms.variables), len(values))}
+    ):
+        for x in float_arrays(values[k]):
+            infinite = np.isinf(x)
+            if infinite.any():
+                label = frame.labels[np.argwhere(infinite)[0, 0]]
+                raise _error(
+                    places[k],
+                    f"{names[k]} is infinite in row {label}. Drop such rows with `subset`, or use "
+                    "another transformation.",
+                )
+
+
+def _plain_numbers(value: Value, name: Any, place: Node | str) -> Floats:
+    array = None if isinstance(value, Factor) else numbers(value)
+    if array is None or array.size != len(array):
+        raise _error(place, f"{name} must be one number a row, but it is {kind_of(value)}.")
+    return array.ravel()
+
+
+def _checked_weights(weights: Floats) -> Floats:
+    if weights[weights.argmin()] < 0:
+        raise PolyformulaError("Negative weights are not allowed.")
+    if weights[weights.argmax()] == 0:
+        raise PolyformulaError("There are no rows to fit: all the weights are zero.")
+    return weights

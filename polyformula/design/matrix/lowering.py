@@ -1,0 +1,181 @@
+"""Find where a design's powers may be replaced by better-conditioned polynomials.
+
+Replacing x^k by a polynomial of degree k adds multiples of the lower powers. The model stays the
+same if it already holds those, with the same factors: `g:I(x^2)` needs `g:x` and `g`. They may be
+coded differently, since all the dummies of g span what the constant and g's contrasts do.
+
+A *piece* is the columns of a term that share one monomial. A *link* says that the working form of
+one piece draws on others. Links depend on the layout alone; `working_basis.py` gives them numbers.
+"""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from polyformula.design.matrix.layout import Layout, Monomial, TermColumns
+from polyformula.values.kinds import Integers
+
+Coding: TypeAlias = tuple[tuple[int, bool], ...]  # (variable, full) for factors and bases
+
+
+class Piece(NamedTuple):
+    powers: Monomial  # not merged: x:I(x^2) has two entries
+    coding: Coding
+    columns: Integers
+
+
+class Link(NamedTuple):
+    target: Piece
+    sources: tuple[Piece, ...]
+    steps: tuple[tuple[int, int, int], ...]  # (atom, power, lowered power)
+
+    @property
+    def is_direct(self) -> bool:
+        return self.sources[0].coding == self.target.coding
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lowering:
+    terms: tuple[TermColumns, ...]  # the layout's, with their re-expressed atoms marked
+    degrees: dict[int, int]  # the highest power of each re-expressed atom
+    column_degrees: Integers
+    is_triangular: bool
+    crosses_curves: bool  # whether an atom with powers is in an interaction
+    # A link's weight is the product of its column of `steps`, which index a table of 1 and then
+    # each atom's polynomial coefficients, by power and lowered power.
+    steps: Integers
+    # For a link that lowers one power by one, its place in a table of 0 and each atom's powers.
+    slopes: Integers
+    direct: Integers  # rows: source column, target column, link
+    recoded: tuple[tuple[int, Link], ...]
+
+
+@lru_cache(maxsize=512)
+def plan_lowering(layout: Layout) -> Lowering | None:
+    pieces = [list(_pieces(layout, term)) for term in layout.terms]
+    finder = _Finder([piece for term in pieces for piece in term])
+    terms, links = [], []
+    for term, own in zip(layout.terms, pieces):
+        atoms = frozenset(atom for piece in own for atom, _ in piece.powers)
+        found = finder.links(own, atoms)
+        if found is None:
+            candidates, atoms = sorted(atoms), frozenset()
+            for atom in candidates:
+                atoms |= {atom} if finder.links(own, atoms | {atom}) else set()
+            found = finder.links(own, atoms) or []
+        links += found
+        parts = [
+            part._replace(reexpressed=atoms & _atoms_of(layout, part.variable))
+            for part in term.parts
+        ]
+        terms.append(term._replace(parts=tuple(parts)))
+    return _tabulate(layout, tuple(terms), links) if any(link.steps for link in links) else None
+
+
+def _atoms_of(layout: Layout, variable: int) -> set[int]:
+    return {atom for monomial in layout.shapes[variable].monomials for atom, _ in monomial}  # type: ignore[union-attr]
+
+
+def _pieces(layout: Layout, term: TermColumns) -> Iterator[Piece]:
+    monomials = [layout.shapes[part.variable].monomials for part in term.parts]  # type: ignore[union-attr]
+    coding = tuple(part[:2] for part, own in zip(term.parts, monomials) if not own)
+    choices = itertools.product(*[own for own in reversed(monomials) if own])
+    for chosen, columns in zip(choices, term.positions([bool(own) for own in monomials])):
+        yield Piece(sum(chosen, ()), coding, columns)
+
+
+def _merged(powers: Monomial) -> Monomial:
+    totals: Counter[int] = Counter()
+    for atom, power in powers:
+        totals[atom] += power
+    return tuple(sorted((+totals).items()))
+
+
+def _effects(coding: Coding) -> set[frozenset[int]]:
+    """The pure main effects and interactions that columns of this coding span."""
+    choices = [((), (variable,)) if full else ((variable,),) for variable, full in coding]
+    return {frozenset(sum(chosen, ())) for chosen in itertools.product(*choices)}
+
+
+class _Finder:
+    def __init__(self, pieces: list[Piece]):
+        self._most = 4 * len(pieces)
+        self._by_monomial: defaultdict[Monomial, dict[Coding, Piece]] = defaultdict(dict)
+        for piece in pieces:
+            self._by_monomial[_merged(piece.powers)].setdefault(piece.coding, piece)
+
+    def links(self, pieces: list[Piece], atoms: frozenset[int]) -> list[Link] | None:
+        """All that these pieces draw on if `atoms` are re-expressed; None if some is absent."""
+        links = []
+        for piece in pieces:
+            fixed = tuple(pair for pair in piece.powers if pair[0] not in atoms)
+            moving = [pair for pair in piece.powers if pair[0] in atoms]
+            if math.prod(power + 1 for _, power in moving) > self._most:
+                return None
+            options = [[(atom, k, lower) for lower in range(k, -1, -1)] for atom, k in moving]
+            for order, steps in enumerate(itertools.product(*options)):
+                monomial = _merged(fixed + tuple((atom, lower) for atom, _, lower in steps))
+                sources = self._sources(monomial, piece.coding) if order else (piece,)
+                if not sources:
+                    return None
+                links.append(Link(piece, sources, steps))
+        return links
+
+    def _sources(self, monomial: Monomial, coding: Coding) -> tuple[Piece, ...]:
+        candidates = self._by_monomial.get(monomial, {})
+        if coding in candidates:
+            return (candidates[coding],)
+        wanted, sources = _effects(coding), []
+        for piece in candidates.values():
+            if offered := wanted & _effects(piece.coding):
+                wanted -= offered
+                sources.append(piece)
+        return () if wanted else tuple(sources)
+
+
+def _tabulate(layout: Layout, terms: tuple[TermColumns, ...], links: list[Link]) -> Lowering:
+    degrees: dict[int, int] = {}
+    for atom, power, _ in (step for link in links for step in link.steps):
+        degrees[atom] = max(degrees.get(atom, 0), power)
+    sizes = [(degree + 1) * (degree + 2) // 2 for degree in degrees.values()]
+    step_starts = dict(zip(degrees, itertools.accumulate(sizes, initial=1)))
+    slope_starts = dict(zip(degrees, itertools.accumulate(degrees.values(), initial=0)))
+
+    steps = np.zeros((max(len(link.steps) for link in links), len(links)), np.intp)
+    slopes = np.zeros(len(links), np.intp)
+    column_degrees = np.zeros(layout.width, np.intp)
+    direct, is_triangular = [], True
+    for number, link in enumerate(links):
+        target, sources = link.target.columns, link.sources
+        column_degrees[target] = sum(power for _, power in link.target.powers)
+        for place, (atom, power, lower) in enumerate(link.steps):
+            steps[place, number] = step_starts[atom] + power * (power + 1) // 2 + lower
+        lowered = [(atom, power) for atom, power, lower in link.steps for _ in range(power - lower)]
+        if len(lowered) == 1:
+            slopes[number] = slope_starts[lowered[0][0]] + lowered[0][1]
+        if link.is_direct:
+            direct.append([sources[0].columns, target, np.full(len(target), number)])
+            is_triangular &= bool((sources[0].columns <= target).all())
+        else:
+            is_triangular &= max(source.columns.max() for source in sources) < target.min()
+    return Lowering(
+        terms,
+        degrees,
+        column_degrees,
+        bool(is_triangular),
+        any(
+            degrees.get(atom, 0) > 1 and (link.target.coding or len(link.target.powers) > 1)
+            for link in links
+            for atom, _ in link.target.powers
+        ),
+        steps,
+        slopes,
+        np.hstack(direct),
+        tuple((number, link) for number, link in enumerate(links) if not link.is_direct),
+    )

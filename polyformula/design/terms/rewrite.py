@@ -1,0 +1,62 @@
+"""Formulas made from other formulas, spelt as R spells them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from polyformula.design.terms.algebra import Expansion
+from polyformula.design.terms.terms import replace_dot, sides
+from polyformula.errors import warn
+from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, Node, Number, chain
+
+
+def update_formula(old: Call, new: Call) -> Call:
+    """R's `update.formula`: each dot in `new` is that side of `old`, and the result is simplified.
+
+    Any dot in `old` must be written out already, as in `Terms.formula`.
+    """
+    updated, messages = _updated(old, new, old.span, new.span)
+    for message in messages:
+        warn(message)
+    return updated
+
+
+@lru_cache(maxsize=256)
+def _updated(old: Call, new: Call, *typed_as: object) -> tuple[Call, list[str]]:
+    old_response, old_right = sides(old)
+    response, right = sides(new)
+    if response is None:
+        response = old_response
+    elif old_response is not None:
+        response = replace_dot(response, old_response)
+    # What is done to the dot leaves its offsets alone, so offsets are checked in `new` by itself.
+    Expansion(None, replace_dot(right, Name("old")), None)
+    before = Expansion(old_response, old_right, None)
+    after = Expansion(response, replace_dot(right, old_right), None, lax_offsets=True)
+    # Simplifying removes the evidence, so the fit that follows could not give these warnings.
+    known = set(before.cautions)
+    messages = [c.message for c in dict.fromkeys(after.cautions) if c not in known]
+    variables = [_as_labelled(variable) for variable in after.variables]
+    terms = [[variables[index] for index in term] for term in after.terms]
+    offsets = [variables[index] for index in after.offsets]
+    return formula_from(response, terms, after.intercept, offsets), messages
+
+
+def formula_from(
+    response: Node | None,
+    terms: Sequence[Sequence[Node]],
+    intercept: bool,
+    offsets: Sequence[Node] = (),
+) -> Call:
+    """The formula that has these terms, each given as its variables."""
+    right = chain("+", [*(chain(":", term) for term in terms), *offsets] or [Number(1.0)])
+    if not intercept:
+        right = Call("-", (right, Number(1.0)))
+    return Call("~", (right,) if response is None else (response, right))
+
+
+def _as_labelled(variable: Node) -> Node:
+    """R rebuilds the formula from its labels, so `poly(x, 2L)` loses the L."""
+    label = deparse(variable)
+    return variable if deparse_lines(variable, 2 * len(label.encode())) == [label] else parse(label)

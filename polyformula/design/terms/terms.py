@@ -1,0 +1,178 @@
+"""What a formula says, before any data are read: R's `terms()`.
+
+R's coding rule: a factor in a term gets contrasts if what is left of the term without it, its
+margin, is empty or lies within an earlier term. Otherwise it gets all its dummies. Without an
+intercept, the first factor of the model gets all its dummies too.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice
+from operator import and_
+
+from polyformula.design.terms.algebra import DOT, Caution, Expansion
+from polyformula.errors import PolyformulaError
+from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
+from polyformula.syntax.underline import error_at
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A formula multiplied out. Terms and offsets hold indexes into `variables`."""
+
+    formula: Call  # with the dot written out
+    response: Node | None
+    variables: tuple[Node, ...]  # the response first; offsets and removed variables too
+    variable_labels: tuple[str, ...]
+    offsets: tuple[int, ...]
+    intercept: bool
+    terms: tuple[tuple[int, ...], ...]
+    labels: tuple[str, ...]
+    cautions: tuple[Caution, ...]
+    uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
+
+    def all_offsets(self, count: int) -> list[int]:
+        """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""
+        return [*self.offsets, *range(len(self.variables), count)]
+
+    def full_coding(self, is_factor: Sequence[bool]) -> tuple[tuple[bool, ...], ...]:
+        """For each variable of each term, whether it is a factor that gets all its dummies."""
+        needs_baseline = not self.intercept
+        coding = []
+        for term, uncovered in zip(self.terms, self.uncovered):
+            row = []
+            for variable, full in zip(term, uncovered):
+                factor = bool(is_factor[variable])
+                row.append(factor and (full or needs_baseline))
+                needs_baseline = needs_baseline and not factor
+            coding.append(tuple(row))
+        return tuple(coding)
+
+    def warnings(self, is_factor: Sequence[bool]) -> list[str]:
+        """Where R's reading of the formula is unlikely to be the one that was meant."""
+        messages = [
+            caution.message
+            for caution in self.cautions
+            if caution.numeric is None or not is_factor[caution.numeric]
+        ]
+        if any(is_factor) and self.terms and len(self.terms[-1]) > 1:
+            messages.extend(islice(self._order_warnings(is_factor), 1))
+        return messages
+
+    def _order_warnings(self, is_factor: Sequence[bool]) -> Iterator[str]:
+        """R takes `wt:hp` to hold the margin `wt`, but only terms that add factors to it do."""
+        by_numbers = defaultdict(list)
+        for position, term in enumerate(self.terms):
+            if self.response is None or 0 not in term:
+                by_numbers[tuple(index for index in term if not is_factor[index])].append(position)
+        coding = self.full_coding(is_factor)
+        for positions in by_numbers.values():
+            terms = [self.terms[position] for position in positions]
+            for position, term, uncovered in zip(positions, terms, _uncovered(terms)):
+                for variable, needed, full in zip(term, uncovered, coding[position]):
+                    if is_factor[variable] and needed and not full:
+                        margin = ":".join(self.variable_labels[i] for i in term if i != variable)
+                        yield (
+                            "The fit depends on the order of the terms: R leaves a level of "
+                            f"{self.variable_labels[variable]} out of {self.labels[position]} as "
+                            f"if {margin} were in the model, and it is not. Add + {margin}."
+                        )
+
+    def restricted(self, positions: Sequence[int]) -> "Terms":
+        """These terms alone, coded as a model of their own. The formula and variables stay."""
+        terms = tuple(self.terms[position] for position in positions)
+        labels = tuple(self.labels[position] for position in positions)
+        return replace(self, terms=terms, labels=labels, uncovered=tuple(_uncovered(terms)))
+
+    def contains(self, outer: int, inner: int) -> bool:
+        """Whether term `inner` is marginal to term `outer`, as `a` is to `a:b`, but not to `a`."""
+        return set(self.terms[inner]) < set(self.terms[outer])
+
+
+def sides(formula: Node) -> tuple[Node | None, Node]:
+    """The response, if there is one, and the right side."""
+    match formula:
+        case Call("~", (Call("~") as response, _)):
+            raise error_at(response, "A formula can have only one '~'.")
+        case Call("~", (response, right)):
+            return response, right
+        case Call("~", (right,)):
+            return None, right
+    raise error_at(formula, 'A formula needs a ~, as in "y ~ x".')
+
+
+def has_dot(formula: Call) -> bool:
+    """Whether the terms depend on the columns of the data."""
+    return "." in variable_names(formula.arguments[-1])
+
+
+def expand(formula: Call, columns: tuple[str, ...] | None) -> Terms:
+    """Multiply a formula out. `columns` are the names in the data; None if there are no data."""
+    response, right = sides(formula)
+    dot = None
+    if columns is not None and has_dot(formula):
+        dot = _dot_columns(response, columns)
+    expansion = Expansion(response, right, dot)
+    if dot:
+        right = replace_dot(right, chain("+", dot))
+        formula = Call("~", (*formula.arguments[:-1], right), span=formula.span)
+
+    terms, cautions = expansion.terms, expansion.cautions
+    uncovered = list(_uncovered(terms))
+    if response is not None and (0,) in terms:
+        # R drops the term only after it has settled the coding of the others.
+        position = terms.index((0,))
+        del terms[position], uncovered[position]
+        cautions.append(Caution(
+            f"The response {expansion.labels[0]} appeared on the right-hand side and was dropped."
+        ))  # fmt: skip
+    return Terms(
+        formula=formula,
+        response=response,
+        variables=tuple(expansion.variables),
+        variable_labels=tuple(expansion.labels),
+        offsets=tuple(expansion.offsets),
+        intercept=expansion.intercept,
+        terms=tuple(terms),
+        labels=tuple(map(expansion.label, terms)),
+        cautions=tuple(dict.fromkeys(cautions)),
+        uncovered=tuple(uncovered),
+    )
+
+
+def replace_dot(node: Node, value: Node) -> Node:
+    """`node` with `value` for each dot."""
+
+    def replacement(name: Name, parent: Call | None) -> Node:
+        if name != DOT:
+            return name
+        # R shows `. - a` as `(a + b) - a`. Deparsing adds the parentheses that are needed.
+        is_sum = isinstance(value, Call) and value.function in ("+", "-")
+        if is_sum and parent is not None and parent.function == "-":
+            return Call("(", (value,))
+        return value
+
+    return replace_names(node, replacement)
+
+
+def _dot_columns(response: Node | None, columns: tuple[str, ...]) -> tuple[Name, ...]:
+    used = set() if response is None else set(variable_names(response))
+    for name, count in Counter(columns).items():
+        if count > 1:
+            raise PolyformulaError(
+                f"'.' is ambiguous: the data have {count} columns named '{name}'. Rename them."
+            )
+    return tuple(Name(column) for column in columns if column not in used)
+
+
+def _uncovered(terms: Sequence[tuple[int, ...]]) -> Iterator[tuple[bool, ...]]:
+    """For each variable of each term, whether its margin lies within no earlier term."""
+    holders: defaultdict[int, int] = defaultdict(int)  # by variable, a bit for each term with it
+    for position, term in enumerate(terms):
+        masks = [holders[variable] for variable in term]
+        before = accumulate(masks[:-1], and_, initial=-1)
+        after = list(accumulate(masks[:0:-1], and_, initial=-1))
+        yield tuple(not left & right for left, right in zip(before, reversed(after)))
+        for variable in term:
+            holders[variable] |= 1 << position

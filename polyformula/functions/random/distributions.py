@@ -1,0 +1,181 @@
+"""R's runif, rnorm, rlnorm, rexp, rbinom and rpois: their arguments, and how those recycle."""
+
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.random.binomial import binomials
+from polyformula.functions.random.exponential import exponentials
+from polyformula.functions.random.normal import normals
+from polyformula.functions.random.poisson import poissons
+from polyformula.functions.random.stream import BLOCK, STREAM
+
+__all__ = ["rbinom", "rexp", "rlnorm", "rnorm", "rpois", "runif"]
+
+_MOST_DRAWS = 2**31 - 1
+
+# One finite number, or an array with a number or NaN for each draw.
+Parameter = Any
+
+
+def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
+    """`n` uniform draws between `min` and `max`: the ones R gives after the same seed.
+
+    >>> set_seed(1)
+    >>> runif(3, 5, 15).round(6).tolist()
+    [7.655087, 8.721239, 10.728534]
+    """
+    count, low, high = _arguments("runif", n, min=min, max=max)
+    _refuse(high < low, "runif() needs min to be at most max.")
+    return _scaled(_uniforms, count, low, high - low)
+
+
+def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
+    """`n` normal draws: the ones R gives after the same seed. `mean` and `sd` recycle.
+
+    >>> set_seed(1)
+    >>> rnorm(3, mean=[0, 10, 20]).round(4).tolist()
+    [-0.6265, 10.1836, 19.1644]
+    """
+    count, centre, spread = _arguments("rnorm", n, mean=mean, sd=sd)
+    _refuse(spread < 0, "rnorm() needs an sd of 0 or more.")
+    return _scaled(normals, count, centre, spread)
+
+
+def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.ndarray:
+    """`n` draws whose logarithms are normal: the ones R gives after the same seed.
+
+    >>> set_seed(1)
+    >>> rlnorm(2).round(4).tolist()
+    [0.5345, 1.2016]
+    """
+    count, centre, spread = _arguments("rlnorm", n, meanlog=meanlog, sdlog=sdlog)
+    _refuse(spread < 0, "rlnorm() needs an sdlog of 0 or more.")
+    return np.exp(_scaled(normals, count, centre, spread))
+
+
+def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
+    """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
+
+    >>> set_seed(1)
+    >>> rexp(3).round(4).tolist()
+    [0.7552, 1.1816, 0.1457]
+    """
+    count, rates = _arguments("rexp", n, rate=rate)
+    _refuse(rates <= 0, "rexp() needs a rate above 0.")
+    return _scaled(exponentials, count, 0.0, 1 / rates)
+
+
+def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
+    """`n` counts of successes in `size` trials: the ones R gives after the same seed.
+
+    >>> set_seed(1)
+    >>> rbinom(6, 1, 0.5).tolist()
+    [0, 0, 1, 1, 0, 1]
+    """
+    count, trials, p = _arguments("rbinom", n, size=size, prob=prob)
+    _refuse((p < 0) | (p > 1), "rbinom() needs a prob between 0 and 1.")
+    _refuse(
+        (trials < 0) | (np.floor(trials) < trials) | (trials >= 2**31 - 1),
+        "rbinom() needs a size that is a whole number from 0 to 2147483646.",
+    )
+    return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
+
+
+def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
+    """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
+
+    >>> set_seed(1)
+    >>> rpois(5, 3).tolist()
+    [2, 2, 3, 5, 2]
+    """
+    count, mean = _arguments("rpois", n, lambda_=lambda_)
+    _refuse((mean < 0) | (mean > 1e18), "rpois() needs a lambda_ between 0 and 1e18.")
+    return _counts(poissons, count, mean > 0, mean, mean)
+
+
+def draw_count(function: str, name: str, value: Any) -> int:
+    """`value` as a number of draws. As in R, 1e6 will do and 0.7 * 45 is rounded down."""
+    if not (isinstance(value, int | float | Real) and 0 <= float(value) <= _MOST_DRAWS):
+        raise PolyformulaError(
+            f"{function}() needs {name} to be one number from 0 to {_MOST_DRAWS}, not {value!r}."
+        )
+    return int(float(value))
+
+
+def _arguments(function: str, n: Any, **parameters: Any) -> list[Parameter]:
+    """The number of draws, then each parameter, recycled to that length unless it is one number."""
+    if not isinstance(n, int | float):
+        # As in R, a vector asks for as many draws as it has elements.
+        n = np.asarray(n).item() if np.size(n) == 1 else np.size(n)
+    count = draw_count(function, "n", n)
+    return [count, *(_recycled(function, name, value, count) for name, value in parameters.items())]
+
+
+def _recycled(function: str, name: str, value: Any, count: int) -> Parameter:
+    if isinstance(value, int | float) and math.isfinite(value):
+        return float(value)
+    try:
+        array = np.asarray(value, dtype=float).ravel(order="F")
+    except (TypeError, ValueError):
+        raise PolyformulaError(f"{function}() needs numbers as {name}.") from None
+    if count and not len(array):
+        raise PolyformulaError(f"{function}() was given an empty {name}.")
+    if len(array) != count:
+        array = np.tile(array, -(-count // max(len(array), 1)))[:count]
+    if not np.isfinite(array).all():
+        _refuse(np.isinf(array), f"{function}() needs finite numbers as {name}.")
+        warn(f"{function}() was given missing values in {name}, so those draws are NaN.")
+    return array
+
+
+def _refuse(wrong: Parameter, message: str) -> None:
+    if wrong if isinstance(wrong, bool) else wrong.any():
+        raise PolyformulaError(message)
+
+
+def _uniforms(count: int) -> np.ndarray:
+    draws = np.empty(count)
+    for start in range(0, count, BLOCK):
+        draws[start : start + BLOCK] = STREAM.take(min(BLOCK, count - start))
+    return draws
+
+
+def _scaled(
+    standard: Callable[[int], np.ndarray], count: int, shift: Parameter, scale: Parameter
+) -> np.ndarray:
+    # R takes nothing from the stream for a draw that is certain or missing.
+    random = (scale > 0) & (shift == shift)
+    with STREAM.lock:
+        if random is True or np.all(random):
+            draws = standard(count)
+        else:
+            draws = np.zeros(count)
+            places = np.flatnonzero(random)
+            draws[places] = standard(len(places))
+    draws *= scale
+    draws += shift
+    return draws
+
+
+def _counts(
+    generator: Callable[..., np.ndarray],
+    count: int,
+    random: Parameter,
+    mean: Parameter,
+    *parameters: Parameter,
+) -> np.ndarray:
+    """Draw where `random`; elsewhere the count is certain or missing, and equals its `mean`."""
+    arrays = [np.broadcast_to(parameter, count) for parameter in parameters]
+    with STREAM.lock:
+        if np.all(random):
+            return generator(*arrays)
+        counts = np.full(count, mean)
+        places = np.flatnonzero(random)
+        counts[places] = generator(*(array[places] for array in arrays))
+    return counts if np.isnan(counts).any() else counts.astype(np.int64)

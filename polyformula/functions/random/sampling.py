@@ -1,0 +1,81 @@
+"""R's sample: its arguments, and the values that the drawn positions stand for."""
+
+from collections.abc import Mapping, Set
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from polyformula.errors import PolyformulaError
+from polyformula.functions.random.distributions import draw_count
+from polyformula.functions.random.positions import with_replacement, without_replacement
+from polyformula.functions.random.stream import STREAM
+from polyformula.functions.random.weighted import weighted_positions
+
+__all__ = ["sample"]
+
+
+def sample(
+    x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> Any:
+    """`size` values drawn from `x`: the ones R gives after the same seed. By default, a shuffle.
+
+    A number `x` stands for 1 to `x`, so the result suits `.loc` on rows labelled from 1. A list
+    of one number is that number alone. A Series or a Categorical keeps its type; anything else
+    gives an array. `prob` holds a weight for each value.
+
+    >>> set_seed(1)
+    >>> sample(10).tolist()
+    [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
+    >>> set_seed(1)
+    >>> sample(["heads", "tails"], 3, replace=True, prob=[0.7, 0.3]).tolist()
+    ['heads', 'heads', 'heads']
+    """
+    values = None if isinstance(x, int | float | Real) else _population(x)
+    if values is None and not 0 <= x <= 4.5e15:
+        raise PolyformulaError(f"sample() needs a number from 0 to 4.5e15, or values, not {x!r}.")
+    n = int(x) if values is None else len(values)
+    count = draw_count("sample", "size", n if size is None else size)
+    if replace not in (True, False) if np.isscalar(replace) else True:
+        raise PolyformulaError("sample() needs True or False as replace. Give weights as prob=.")
+    if values is None and x != n and (replace or count == 1 or n > 1e7):
+        # R would then round x up for some draws and down for others.
+        raise PolyformulaError(f"sample() needs a whole number of values to draw from, not {x}.")
+    if count > n and not (replace and n):
+        advice = " Ask for fewer, or use replace=True." if n else ""
+        raise PolyformulaError(f"sample() cannot draw {count} values from {n}.{advice}")
+    weights = None if prob is None else _weights(prob, n, 1 if replace else max(count, 1))
+    with STREAM.lock:
+        if weights is not None:
+            positions = weighted_positions(weights, count, replace)
+        else:
+            positions = (with_replacement if replace else without_replacement)(n, count)
+    return positions + 1 if values is None else values.take(positions)
+
+
+def _population(x: Any) -> Any:
+    if isinstance(x, pd.DataFrame):
+        raise PolyformulaError(
+            "sample() takes a vector. For rows of a frame, use d.iloc[sample(len(d), size) - 1]."
+        )
+    if isinstance(x, pd.Series | pd.api.extensions.ExtensionArray):
+        return x
+    if isinstance(x, Set | Mapping) or not (isinstance(x, str) or hasattr(x, "__len__")):
+        raise PolyformulaError(f"sample() takes a number or a list, not {type(x).__name__}.")
+    return np.asarray(x).ravel(order="F")
+
+
+def _weights(prob: ArrayLike, n: int, needed: int) -> np.ndarray:
+    try:
+        weights = np.asarray(prob, dtype=float).ravel(order="F")
+    except (TypeError, ValueError):
+        raise PolyformulaError("sample() needs numbers as prob.") from None
+    if len(weights) != n:
+        raise PolyformulaError(f"sample() has {len(weights)} weights in prob for {n} values.")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise PolyformulaError("sample() needs weights in prob that are finite and 0 or more.")
+    if np.count_nonzero(weights) < needed:
+        raise PolyformulaError(f"sample() needs at least {needed} of the weights in prob above 0.")
+    return weights

@@ -1,0 +1,1 @@
+"""Results that print in R's layout and export their tables."""

@@ -1,0 +1,222 @@
+"""The user's data as named columns, each converted and copied the first time that it is read."""
+
+import re
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.errors import PolyformulaError
+from polyformula.values.convert import from_python, value_of
+from polyformula.values.kinds import Value
+
+# Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
+_STORED_INDEX = re.compile(r"__index_level_\d+__")
+
+# The public way makes a Series, and two of those take a third of the time of a small fit.
+_column_at = getattr(pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place])
+
+
+class Columns:
+    """A dict of columns. A pickle of it holds only the columns that were read."""
+
+    def __init__(self, source: Any, labels: pd.Index | None = None, rows: int | None = None):
+        self._source = source
+        self._read: dict[str, Value] = {}
+        self.labels = labels  # None for rows labelled from 1
+        self.rows = rows  # None for a dict, whose entries may differ in length
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self._keys()))
+
+    def _keys(self) -> Any:
+        return self._source
+
+    def detach(self) -> None:
+        """Before a table is kept: see that later edits of the user's data cannot reach it."""
+
+    def latest(self, name: str) -> Value | None:
+        """The column as the user's frame has it now, if that still has the very same rows."""
+        return None
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Hear which names are about to be looked up, so that a lazy frame can run just once."""
+
+    def column(self, name: str) -> Value | None:
+        """The column of that name, or None if there is none."""
+        if name in self._read:
+            return self._read[name]
+        key: Any = name
+        if name not in self._keys():
+            if name not in self.names:
+                return None
+            key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
+        value = from_python(self._fetch(key), name)
+        if value is not None:
+            self._read[name] = value
+        return value
+
+    def _fetch(self, key: Any) -> Any:
+        self.labels = checked_labels(self._source[key], key, self.labels)
+        return self._source[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Columns, (self._read, self.labels), {"_read": self._read}
+
+
+class PandasColumns(Columns):
+    def __init__(self, frame: pd.DataFrame):
+        labels = frame.index
+        super().__init__(frame, labels, len(labels))
+        self._original: weakref.ref[pd.DataFrame] | None = None
+
+    def _keys(self) -> Any:
+        return self._source.columns
+
+    def detach(self) -> None:
+        if self._original is None:
+            self._original, self._source = weakref.ref(self._source), self._source.copy(deep=False)
+
+    def column(self, name: str) -> Value | None:
+        value = super().column(name)
+        # `update` may name a column that the user has added since.
+        if value is None and (value := self.latest(name)) is not None:
+            self._read[name] = value
+        return value
+
+    def latest(self, name: str) -> Value | None:
+        frame = None if self._original is None else self._original()
+        if frame is None or frame.index is not self.labels or name not in frame.columns:
+            return None
+        return value_of(frame[name], name)
+
+    def _fetch(self, key: Any) -> Any:
+        place = self._source.columns.get_loc(key)
+        if not isinstance(place, int):
+            raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
+        return _column_at(self._source, place)
+
+
+class ForeignColumns(Columns):
+    """A frame of another library, through narwhals. Its rows are labelled from 1."""
+
+    def _keys(self) -> Any:
+        return self.names
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        with _other_library():
+            names = self._source.collect_schema().names()
+        return tuple(name for name in names if not _STORED_INDEX.fullmatch(name))
+
+    def _fetch(self, key: Any) -> Any:
+        return self._source.get_column(key)
+
+
+class LazyColumns(ForeignColumns):
+    """A query, which is run for the columns that are needed.
+
+    Two runs may give their rows in different orders, so columns of different runs are never paired.
+    """
+
+    def __init__(self, source: Any):
+        self._source, self._read, self.labels = source, {}, None
+        self._collected: Any = None
+
+    @cached_property
+    def rows(self) -> int:  # type: ignore[override]
+        if self._collected is None:
+            self.expect(self.names[:1])
+        return 0 if self._collected is None else len(self._collected)
+
+    def expect(self, names: Iterable[str]) -> None:
+        earlier = [] if self._collected is None else self._collected.columns
+        wanted = set(names).difference(earlier)
+        further = [name for name in self.names if name in wanted]
+        if not further:
+            return
+        import narwhals as nw
+
+        with _other_library():
+            collected = self._source.select(nw.nth([*map(self.names.index, earlier + further)]))
+            collected = collected.collect()
+        if earlier and not collected[:, earlier].to_native().equals(self._collected.to_native()):
+            raise PolyformulaError(
+                "The lazy frame gave other rows, or another order, when it was run again for "
+                f"'{further[0]}'. Give its .collect() as the data."
+            )
+        self._collected = collected
+
+    def _fetch(self, key: Any) -> Any:
+        self.expect([key])
+        return self._collected.get_column(key)
+
+
+def as_columns(data: Any) -> Columns | None:
+    """`data` as a Columns, or None if it is no kind of table."""
+    if isinstance(data, pd.DataFrame):
+        return PandasColumns(data)
+    if isinstance(data, Columns):
+        return data
+    if isinstance(data, Mapping):
+        return Columns({str(name): column for name, column in data.items()})
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return Columns({name: data[name] for name in data.dtype.names})
+    return _foreign_table(data) if hasattr(type(data), "columns") else None
+
+
+def _foreign_table(data: Any) -> Columns | None:
+    import narwhals as nw
+
+    with _other_library():
+        frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        return LazyColumns(frame)
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    if frame.implementation.is_pandas_like():
+        return as_columns(frame.to_pandas())
+    # An Arrow table cannot change, and a Polars clone shares its columns until one is edited.
+    own = frame.clone() if frame.implementation.is_polars() else frame
+    return ForeignColumns(own, None, len(own))
+
+
+@contextmanager
+def _other_library() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each library has errors of its own.
+        raise PolyformulaError(f"The data cannot be read: {error}") from error
+
+
+def required_columns(data: Any, argument: str) -> Columns:
+    table = as_columns(data)
+    if table is None:
+        raise PolyformulaError(
+            f"`{argument}` must be a data frame or a dict of columns, not {type(data).__name__}."
+        )
+    return table
+
+
+def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index | None:
+    """The row labels so far, or else the vector's own.
+
+    Vectors pair up by position, as in R, while pandas pairs them by label. Where the two differ,
+    either could be meant.
+    """
+    if not isinstance(vector, pd.Series | pd.DataFrame):
+        return labels
+    own = vector.index
+    if labels is None:
+        return own
+    if len(own) == len(labels) and not own.equals(labels) and own.isin(labels).all():
+        raise PolyformulaError(
+            f"'{name}' has the same row labels as the other variables, in another order. Put it in "
+            "their order with .loc[], or pass its .to_numpy() to pair the rows by position."
+        )
+    return labels
