@@ -5,8 +5,7 @@
 
 import lazy_loader
 
-# These two share their names with modules, which would hide them if they loaded on first use.
-from polyformula.models.verbs import formula as formula
+# It shares its name with its module, which would hide it if it loaded on first use.
 from polyformula.options import options as options
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,7 +11,10 @@ from .data.datasets.catalog import dataset
 from .data.files.r_data import load, readRDS
 from .data.files.reading import read_csv
 from .errors import PolyformulaError, PolyformulaWarning
-from .functions.contrast_tables import (
+from .functions.bases.polynomials import poly, polym
+from .functions.bases.scaling import scale
+from .functions.bases.splines import bs, ns
+from .functions.factors.contrasts import (
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -19,16 +22,19 @@ from .functions.contrast_tables import (
     contr_treatment,
     contrasts,
 )
-from .functions.correlation import cor
-from .functions.frames import data_frame, expand_grid, head, tail
-from .functions.missing import na_exclude, na_fail, na_omit
-from .functions.old_bases import bs, ns, poly, polym, scale
-from .functions.old_factors import cut, factor, gl, interaction, levels, ordered, relevel
-from .functions.old_vectors import quantile, rep, seq
+from .functions.factors.crossing import interaction
+from .functions.factors.intervals import cut
+from .functions.factors.levels import factor, gl, levels, ordered, relevel
+from .functions.frames.making import data_frame, expand_grid, head, tail
+from .functions.frames.missing import na_exclude, na_fail, na_omit
 from .functions.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
 from .functions.random.sampling import sample
 from .functions.random.stream import RNGkind, set_seed
-from .functions.smoothing import lowess
+from .functions.statistics.correlation import cor
+from .functions.statistics.quantiles import quantile
+from .functions.statistics.smoothing import lowess
+from .functions.text.output import rprint
+from .functions.vectors.sequences import rep, seq
 from .inference.assumptions.functional_form import boxcox, resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.normality import shapiro_test
@@ -99,7 +105,6 @@ from .plots.dispatch import plot
 from .plots.fitted import plot_fit
 from .plots.groups import boxplot, interaction_plot
 from .plots.quantiles import qqline, qqnorm
-from .values.printing import rprint
 
 __all__ = [
     "AIC",

@@ -1,4 +1,4 @@
-"""The one error and the one warning that polyformula raises."""
+"""The error and the warnings that polyformula raises."""
 
 import difflib
 import inspect
@@ -12,7 +12,8 @@ from types import FrameType
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
 
 # Filters in `warnings` are global, so they would silence other threads too.
-_SILENCED: ContextVar[tuple[str, ...]] = ContextVar("silenced", default=())
+_SILENCED: ContextVar[tuple[type, ...]] = ContextVar("silenced", default=())
+IN_FORMULA = ContextVar("in_formula", default=False)
 
 
 class PolyformulaError(ValueError):
@@ -36,24 +37,44 @@ class PolyformulaWarning(UserWarning):
     """
 
 
+class ExtrapolationWarning(PolyformulaWarning):
+    """A curve was asked about values beyond its data."""
+
+
+def is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("polyformula.")
+
+
 def user_frame() -> tuple[FrameType, int]:
     """The nearest calling frame outside this package, and its `stacklevel` for our caller."""
     frame, level = sys._getframe(1), 1
-    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("polyformula."):
+    while frame.f_back and is_ours(frame):
         frame, level = frame.f_back, level + 1
     return frame, level
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[PolyformulaWarning] = PolyformulaWarning) -> None:
     """Warn at the user's line, however deep in the package the cause lies."""
-    if not any(phrase in message for phrase in _SILENCED.get()):
-        warnings.warn(message, PolyformulaWarning, stacklevel=user_frame()[1])
+    if not issubclass(category, _SILENCED.get()):
+        warnings.warn(message, category, stacklevel=user_frame()[1])
+
+
+def refuse_in_formula(message: str) -> None:
+    """For what R allows but is seldom meant. A script shows the result; a formula would hide it."""
+    if IN_FORMULA.get():
+        raise PolyformulaError(message)
+
+
+def doubt(message: str) -> None:
+    """R's warning of a result that is seldom meant. In a formula it is an error."""
+    refuse_in_formula(message)
+    warn(message)
 
 
 @contextmanager
-def quietly(*phrases: str) -> Iterator[None]:
-    """Drop the warnings with these phrases, or all: about a model of our own, they would puzzle."""
-    token = _SILENCED.set((*_SILENCED.get(), *(phrases or [""])))
+def quietly(category: type[PolyformulaWarning] = PolyformulaWarning) -> Iterator[None]:
+    """Drop the warnings of a category: about a model of our own making, they would puzzle."""
+    token = _SILENCED.set((*_SILENCED.get(), category))
     try:
         yield
     finally:
@@ -62,9 +83,19 @@ def quietly(*phrases: str) -> Iterator[None]:
 
 def suggestion(name: str, candidates: Iterable[str]) -> str:
     """A sentence that offers the nearest candidate, with a leading space; empty if none is near."""
-    spellings = {candidate.lower(): candidate for candidate in candidates}
-    nearest = difflib.get_close_matches(name.lower(), spellings, n=1)
+    typed, spellings = name.lower(), {candidate.lower(): candidate for candidate in candidates}
+    nearest = difflib.get_close_matches(typed, spellings, n=1, cutoff=0.75) or [
+        each
+        for each in spellings
+        if _is_shortened(typed, each) or (sorted(each) == sorted(typed) and len(each) <= 4)
+    ]
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+
+
+def _is_shortened(typed: str, name: str) -> bool:
+    """Whether letters were left out of the name, as in `wts` for `weights`."""
+    letters = iter(name)
+    return max(3, 0.4 * len(name)) <= len(typed) and all(letter in letters for letter in typed)
 
 
 def match_choice(given: object, choices: Sequence[str], argument: str) -> str:

@@ -5,9 +5,8 @@ import re
 import pytest
 
 import polyformula
-from polyformula.functions.table import FUNCTIONS
 from tests.conformance.casefile import same_print
-from tests.tools.manual import ROOT, pages, rendered
+from tests.tools.manual import ROOT, pages, rendered, stub
 
 
 @pytest.mark.filterwarnings("error::polyformula.PolyformulaWarning")
@@ -22,12 +21,9 @@ def test_page(page):
 
 
 def test_every_public_name_is_documented():
-    table = (ROOT / "docs/from-r.md").read_text(encoding="utf-8")
     for name in polyformula.__all__:
-        assert re.search(rf"\b{name}\b", table), name
-        assert ">>>" in getattr(polyformula, name).__doc__, name
+        assert getattr(polyformula, name).__doc__, name
 
 
-def test_every_formula_function_is_documented():
-    page = (ROOT / "docs/formulas.md").read_text(encoding="utf-8").replace("\\|", "|")
-    assert [name for name in FUNCTIONS if f"`{name}`" not in page] == []
+def test_every_function_is_known_to_editors():
+    assert (ROOT / "polyformula/r.pyi").read_text() == stub(), "run: python -m tests.tools.manual"

@@ -1,26 +1,114 @@
-"""Reading the single values that R's functions take as options, and the limits on what they make.
+"""What a parameter's annotation asks of its argument, whether Python or a formula gives it.
 
-Each reader takes one of R's vectors of length one, or a plain Python value.
+`bool`, `int`, `float`, `str` and `Literal[...]` take one value, which is checked. The aliases here
+take R's values. With any other annotation, the body gets Python's own object.
 """
 
 import math
-from collections.abc import Sequence
-from numbers import Real
-from typing import Any
+from collections.abc import Callable, Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_origin
 
 import numpy as np
+import pandas as pd
 
 from polyformula.errors import PolyformulaError, match_choice
-from polyformula.values.coercion import missing
-from polyformula.values.kinds import Factor, Logical, Matrix, Powers, Times, kind_of, numbers
+from polyformula.solver.rows import Floats
+from polyformula.syntax.tree import Name, Node
+from polyformula.values.coercion import as_floats, as_vector, missing, strings_of, text_of
+from polyformula.values.from_python import SCALARS, frame_as_matrix, from_python
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Factor,
+    List,
+    Vector,
+    kind_of,
+    numbers,
+    with_names,
+    without_names,
+)
 
-MAX_LENGTH = 100_000_000
+Converter: TypeAlias = Callable[[Any, str], Any]
 
 
-def check_size(size: float, what: str, limit: int = MAX_LENGTH, unit: str = "values") -> None:
-    """Refuse a result that is past a limit. Call this before taking the memory."""
-    if not size <= limit:
-        raise PolyformulaError(f"{what} would make {size:,.0f} {unit}. The limit is {limit:,}.")
+class Labelled(NamedTuple):
+    """One of the `...` arguments of a function such as `cbind`."""
+
+    value: Any
+    name: str  # its keyword, or blank
+    written: Node | None = None
+
+    @property
+    def symbol(self) -> str:
+        """Its keyword, or else the variable that it was written as."""
+        return self.name or (self.written.name if type(self.written) is Name else "")
+
+
+def as_object(given: Any, name: str) -> Any:
+    """Any of R's objects. A report that stands for a value, as an anova table does, is that."""
+    if hasattr(type(given), "as_value"):
+        given = given.as_value()
+    return from_python(given, name)
+
+
+def as_value(given: Any, name: str) -> Any:
+    """A vector or an array, with its names. A data frame is its matrix."""
+    value = given if isinstance(given, VALUE_TYPES[1:]) else as_object(given, name)
+    if value is None or isinstance(value, VALUE_TYPES):
+        return value
+    if isinstance(value, pd.DataFrame):
+        return frame_as_matrix(value)
+    if isinstance(value, str):
+        return text_of([str.__str__(value)])
+    if isinstance(value, List) and all(isinstance(item, SCALARS) for item in value):
+        return with_names(from_python(list(value), name), value.names)
+    kind = kind_of(value).replace("not a vector", f"of type {type(given).__name__}")
+    raise PolyformulaError(f"'{name}' must be a vector, but it is {kind}.")
+
+
+def _as_plain_vector(given: Any, name: str) -> Vector:
+    return as_vector(as_value(given, name))
+
+
+def _as_numbers(given: Any, name: str) -> Floats:
+    vector = _as_plain_vector(given, name)
+    if isinstance(vector, Factor):
+        raise PolyformulaError(f"'{name}' must be numeric, but it is {kind_of(vector)}.")
+    return numbers(vector)
+
+
+def _as_strings(given: Any, name: str) -> list[Any]:
+    return strings_of(as_value(given, name))
+
+
+def _as_frame(given: Any, name: str) -> pd.DataFrame:
+    value = given if isinstance(given, pd.DataFrame) else as_object(given, name)
+    if not isinstance(value, pd.DataFrame):
+        raise PolyformulaError(f"'{name}' must be a data frame, but it is {kind_of(value)}.")
+    return value
+
+
+ObjectLike: TypeAlias = Annotated[Any, as_object]  # a Value, a List, a DataFrame or anything else
+ArrayLike: TypeAlias = Annotated[Any, as_value]  # a Value with any names, or None
+VectorLike: TypeAlias = Annotated[Any, _as_plain_vector]
+Numbers: TypeAlias = Annotated[Any, _as_numbers]  # floats in one dimension
+Strings: TypeAlias = Annotated[Any, _as_strings]  # a list, with None for NA
+FrameLike: TypeAlias = Annotated[Any, _as_frame]
+KEEPING_ARRAYS = (as_object, as_value, _as_plain_vector)
+
+
+def converter_for(annotation: Any) -> Converter | None:
+    """How to ready an argument; None to leave it as Python has it."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return parts[1]
+    if origin is Literal and all(isinstance(part, str) for part in parts):
+        return lambda given, name: choice(given, name, parts)
+    if origin in (Union, UnionType) and len(parts) == 2 and NoneType in parts:
+        convert = converter_for(parts[parts[0] is NoneType])
+        return convert and (lambda given, name: None if given is None else convert(given, name))
+    singles: dict[Any, Converter] = {bool: flag, int: whole, float: number, str: text}
+    return singles.get(annotation) if isinstance(annotation, type) else None
 
 
 def flag(value: object, name: str) -> bool:
@@ -33,8 +121,16 @@ def number(value: object, name: str) -> float:
     return _single(value, name, "one number")
 
 
+def whole(value: object, name: str) -> int:
+    """A finite number, less any fraction."""
+    amount = number(value, name)
+    if not math.isfinite(amount):
+        raise PolyformulaError(f"'{name}' must be a finite number.")
+    return int(amount)
+
+
 def count(value: object, name: str, least: int = 0) -> int:
-    """A finite number of at least `least`, less any fraction."""
+    """A whole number of at least `least`."""
     amount = number(value, name)
     if not least <= amount < math.inf:
         raise PolyformulaError(f"'{name}' must be finite and at least {least}, not {amount:g}.")
@@ -45,35 +141,32 @@ def text(value: object, name: str) -> str:
     """One string that is not NA."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Factor) and len(value) == 1 and value.codes[0] >= 0:
-        return value.levels[value.codes[0]]
-    raise PolyformulaError(f"'{name}' must be one string in quotes, but it is {_found(value)}.")
+    found = without_names(from_python(value, name))
+    if isinstance(found, Factor) and len(found) == 1 and found.codes[0] >= 0:
+        return found.levels[found.codes[0]]
+    raise PolyformulaError(f"'{name}' must be one string in quotes, but it is {_described(found)}.")
 
 
 def choice(value: object, name: str, choices: Sequence[str]) -> str:
     """One of the choices, which R lets the user shorten."""
-    return match_choice(text(value, name), choices, name)
+    is_text = isinstance(value, Factor | np.ndarray) and len(value) == 1
+    return match_choice(text(value, name) if is_text else value, choices, name)
 
 
 def _single(value: Any, name: str, wanted: str) -> float:
-    amount = math.nan
-    if isinstance(value, np.ndarray | Logical | Matrix | Powers | Times):
-        values = numbers(value)
-        if values.size == 1:
-            amount = values.item()
-    elif isinstance(value, Real | np.bool_):
-        amount = float(value)
-    if amount != amount:
-        raise PolyformulaError(f"'{name}' must be {wanted}, but it is {_found(value)}.")
-    return amount
+    if isinstance(value, int | float) and value == value:
+        return float(value)
+    found = as_object(value, name)
+    if isinstance(found, VALUE_TYPES) and not isinstance(as_vector(found), Factor):
+        values = as_floats(found)
+        if len(values) == 1 and values[0] == values[0]:
+            return values.item()
+    raise PolyformulaError(f"'{name}' must be {wanted}, but it is {_described(found)}.")
 
 
-def _found(value: Any) -> str:
-    kind = kind_of(value)
-    if value is None:
-        return kind
-    if kind == "not a vector":
-        return repr(value)
-    if len(value) != 1:
-        return f"a vector of {len(value)} values"
-    return "NA" if missing(value).all() else kind
+def _described(value: Any) -> str:
+    if not isinstance(value, VALUE_TYPES):
+        return kind_of(value).replace("not a vector", f"of type {type(value).__name__}")
+    if len(as_vector(value)) != 1:
+        return f"a vector of {len(as_vector(value))} values"
+    return "NA" if missing(value).all() else kind_of(value)

@@ -9,12 +9,13 @@ import dis
 import linecache
 import sys
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
-from functools import cached_property
-from inspect import CO_NESTED
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, reduce
+from inspect import CO_NESTED, unwrap
 from itertools import chain, islice
-from types import CodeType, FrameType, FunctionType
-from typing import NamedTuple
+from traceback import walk_stack
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 from polyformula.calls.python_source import respell
 from polyformula.errors import user_frame
@@ -23,6 +24,16 @@ from polyformula.syntax.tree import Name, Node
 _LONGEST_ARGUMENT = 200  # characters
 _MOST_SITES = 1024
 _VARIABLE_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "STORE_FAST_LOAD_FAST")
+
+
+OUT_OF_REACH = object()  # a variable of a function that has returned
+
+
+class Place(NamedTuple):
+    """Where a call was made. It keeps none of the user's objects alive."""
+
+    module: int
+    code: CodeType
 
 
 class _Argument(NamedTuple):
@@ -37,20 +48,42 @@ class Caller:
     arguments between the user's parentheses from 0.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, body: Callable[..., Any] | None = None) -> None:
         self._frame, level = user_frame()
+        maker = sys._getframe(1)
         # At a greater depth, the user's arguments were written for some other function of ours.
-        self._function = sys._getframe(1).f_code if level == 3 else None
+        is_direct = level == 3 or (level == 4 and sys._getframe(2).f_code.co_name == "door")
+        self._function = (body.__code__ if body else maker.f_code) if is_direct else None
 
     @cached_property
     def variables(self) -> Mapping[str, object]:
         """The caller's local variables, then its global ones."""
-        scopes = [frame.f_locals for frame in _enclosing_frames(self._frame)]
-        return ChainMap(*scopes, self._frame.f_globals)
+        frames = list(_enclosing_frames(self._frame))
+        gone = dict.fromkeys(_lost_variables(frames[-1]), OUT_OF_REACH)
+        return ChainMap(*[frame.f_locals for frame in frames], gone, self._frame.f_globals)
+
+    @property
+    def place(self) -> "Place":
+        return Place(id(self._frame.f_globals), self._frame.f_code)
+
+    def variables_at(self, place: "Place") -> Mapping[str, object]:
+        """What the names of an earlier place mean now, as far as they still exist."""
+        frames = [x for x, _ in walk_stack(self._frame) if id(x.f_globals) == place.module]
+        for frame in (frame for frame in frames if frame.f_code is place.code):
+            return ChainMap(*[x.f_locals for x in _enclosing_frames(frame)], frame.f_globals)
+        if not frames:
+            return {}
+        own, near = (*place.code.co_varnames, *place.code.co_cellvars), frames[0].f_locals
+        enclosed = {name: near.get(name, OUT_OF_REACH) for name in place.code.co_freevars}
+        return ChainMap(dict.fromkeys(own, OUT_OF_REACH), enclosed, frames[0].f_globals)
 
     def spell(self, value: object, position: int | None, keyword: str | None, default: str) -> Node:
         """How the user wrote an argument, as an R tree; the name `default` if that is unknown."""
         return self._argument(value, position, keyword).spelling or Name(default)
+
+    def written(self, value: object, position: int) -> Node | None:
+        """How the user wrote an unnamed argument, if the source says."""
+        return self._argument(value, position, None).spelling
 
     def variable_name(self, value: object, position: int | None, keyword: str | None) -> str | None:
         """The name of the variable, if the argument was written as a bare variable."""
@@ -135,6 +168,27 @@ def _enclosing_frames(frame: FrameType) -> Iterator[FrameType]:
         outer = outer.f_back
 
 
+def _lost_variables(frame: FrameType) -> Iterable[str]:
+    """The variables of the functions that a closure was written in, which hide any global."""
+    if not frame.f_code.co_flags & CO_NESTED:
+        return ()
+    first, *path = frame.f_code.co_qualname.partition(".<locals>")[0].split(".")
+    outer = reduce(lambda x, name: getattr(x, name, None), path, frame.f_globals.get(first))
+    code = getattr(unwrap(outer) if callable(outer) else None, "__code__", None)
+    found = code and _variables_around(frame.f_code, code)
+    # If that function can no longer be found, only the globals that the closure names are sure.
+    return frame.f_globals.keys() - set(frame.f_code.co_names) if found is None else found
+
+
+def _variables_around(inner: CodeType, code: CodeType) -> set[str] | None:
+    if code is inner:
+        return set()
+    for nested in (each for each in code.co_consts if isinstance(each, CodeType)):
+        if (found := _variables_around(inner, nested)) is not None:
+            return found.union(code.co_varnames, code.co_cellvars)
+    return None
+
+
 def _source_in_progress(frame: FrameType) -> str:
     """The text of the expression that a frame is running, in parentheses; empty if unknown."""
     code = frame.f_code
@@ -165,10 +219,14 @@ def _parse_call(source: str, code: CodeType) -> ast.Call | None:
 
 def _calls(callee: ast.expr, function: CodeType, variables: Mapping[str, object]) -> bool:
     """Whether the source calls `function` itself, and not `map` or a `partial` that calls it."""
-    if isinstance(callee, ast.Name):
-        target = variables.get(callee.id)
-        return type(target) is FunctionType and target.__code__ is function
-    return isinstance(callee, ast.Attribute) and callee.attr == function.co_name
+    match callee:
+        case ast.Name(name):
+            target = variables.get(name)
+        case ast.Attribute(ast.Name(owner), name) if isinstance(variables.get(owner), ModuleType):
+            target = getattr(variables[owner], name, None)
+        case _:
+            return isinstance(callee, ast.Attribute) and callee.attr == function.co_name
+    return type(target) is FunctionType and unwrap(target).__code__ is function
 
 
 def _written(argument: ast.expr, source: str) -> _Argument:

@@ -1,11 +1,31 @@
-"""What an entry of the function table says, so that `predict` can replay it on new rows."""
+"""`@r_function`: one definition of an R function, for Python, for formulas and for the porter."""
 
+import inspect
+import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any
+from functools import cached_property, wraps
+from inspect import Parameter
+from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeVar, overload
 
-from polyformula.values.kinds import Value
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
+from polyformula.calls.caller import Caller
+from polyformula.calls.matching import match_arguments
+from polyformula.errors import PolyformulaError, is_ours
+from polyformula.syntax.tree import Call
+from polyformula.values.from_python import SCALARS, from_python
+from polyformula.values.kinds import List, Value
+from polyformula.values.labels import checked_labels
+from polyformula.values.to_python import as_scalar, to_python
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FUNCTIONS: dict[str, "RFunction"] = {}
 
 
 class Reach(Enum):
@@ -20,19 +40,188 @@ class Reach(Enum):
 class Learned:
     """Returned in place of a value by a function that learns from the data, like `scale`."""
 
-    value: Value
-    inputs: tuple[Value, ...]  # the very argument objects that have a value a row
-    replay: Callable[..., Value]  # gives the value for new inputs; it must pickle
+    value: Any
+    inputs: tuple[Any, ...]  # the very argument objects that have a value a row
+    replay: Callable[..., Any]  # gives the value for new inputs; it must pickle
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Function:
-    """An R function. The signature of `compute` is R's, with `_` for `.` and `*args` for `...`."""
+class Binding(NamedTuple):
+    """Where the arguments of one shape of call go. The numbers index them as they were given."""
 
-    compute: Callable[..., Any]
-    reach: Reach = Reach.ROW
-    package: str = "base"
-    takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
-    quoted: tuple[str, ...] = ()  # parameters where a bare function name stands for its text
-    takes_model: bool = False  # its argument is a fitted model
+    parameters: list[Parameter]
+    converters: list[tuple[int, Converter, str]]
+    unconverted: list[int]  # the body wants these as Python has them
+    positional: list[int | Parameter]  # a Parameter stands for its default
+    named: list[tuple[str, int]]
+    dots: list[int]
+
+
+@dataclass(eq=False)
+class RFunction:
+    """The body's signature is R's, with `_` for `.` and `*args` for `...`."""
+
+    name: str
+    body: Callable[..., Any]
+    reach: Reach | None = None  # None if a formula may not call it
+    package: str = "base"  # as a formula may write it, in `package::name`
+    labelled: bool = False  # its `*args` are Labelled, and take keywords too
+    pairs: bool = True  # it pairs its vectors by position, so their labels must agree
     recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one
+    takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
+    quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
+    present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
+    _bindings: dict[Any, Binding] = field(default_factory=dict)
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.body)
+
+    def bind(self, keywords: tuple[str | None, ...]) -> Binding:
+        binding = self._bindings.get(keywords)
+        if binding is None:
+            if len(self._bindings) > 100:  # the keywords may be the names in the user's data
+                self._bindings.clear()
+            binding = self._bindings[keywords] = self._binding(keywords)
+        return binding
+
+    def _binding(self, keywords: tuple[str | None, ...]) -> Binding:
+        everything = list(self.signature.parameters.values())
+        owners = match_arguments(everything, self.name, keywords, self.labelled)
+        dots = [i for i, p in enumerate(owners) if p.kind == p.VAR_POSITIONAL]
+        places = {p.name: i for i, p in enumerate(owners)}
+        last = Parameter.POSITIONAL_OR_KEYWORD if dots else Parameter.POSITIONAL_ONLY
+        leading = [places.get(p.name, p) for p in everything if p.kind <= last]
+        labels = [
+            str(key) if p.kind == p.VAR_KEYWORD else p.name for key, p in zip(keywords, owners)
+        ]
+        return Binding(
+            owners,
+            [
+                (i, convert, keywords[i] or labels[i].removesuffix("_"))
+                for i, p in enumerate(owners)
+                if (convert := converter_for(p.annotation))
+            ],
+            [i for i, p in enumerate(owners) if not converter_for(p.annotation)],
+            leading + dots,
+            [(labels[i], i) for i in range(len(owners)) if i not in leading and i not in dots],
+            dots,
+        )
+
+    def in_formula(self, values: list[Any], node: Call) -> Any:
+        """The result for R's own values, which are converted in place."""
+        keywords = node.keywords or (None,) * len(values)
+        for place in self.bind(keywords).unconverted:
+            values[place] = as_scalar(values[place])
+        leading, named = self._arrange(values, keywords, node.arguments.__getitem__, ready=True)
+        result = self.body(*leading, **named)
+        is_numbers = type(result) is np.ndarray and result.ndim == 1 and result.dtype.kind in "fi"
+        return result if is_numbers else from_python(result)
+
+    def _arrange(
+        self,
+        values: list[Any],
+        keywords: tuple[str | None, ...],
+        written: Callable[[int], Any],
+        ready: bool = False,
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """Convert the values in place, and give them as the body takes them."""
+        binding = self.bind(keywords)
+        for place, convert, name in binding.converters:
+            value = values[place]
+            if ready and type(value) is np.ndarray and convert in KEEPING_ARRAYS:
+                continue  # a design knows a column by its identity
+            if isinstance(value, Labelled):
+                values[place] = value._replace(value=convert(value.value, name))
+            else:
+                values[place] = convert(value, name)
+        given = list(values) if self.labelled else values
+        for place in binding.dots if self.labelled else ():
+            if not isinstance(value := values[place], Labelled):
+                keyword = keywords[place] or ""
+                given[place] = Labelled(value, keyword, None if keyword else written(place))
+        return (
+            [given[k] if type(k) is int else k.default for k in binding.positional],  # type: ignore[union-attr]
+            {name: given[place] for name, place in binding.named},
+        )
+
+    @cached_property
+    def door(self) -> Callable[..., Any]:
+        """The function that Python calls."""
+
+        @wraps(self.body)
+        def door(*arguments: Any, **named: Any) -> Any:
+            __tracebackhide__ = True  # for IPython and pytest
+            values, keywords = [*arguments, *named.values()], (*(None,) * len(arguments), *named)
+            try:
+                if self.pairs and len(values) > 1:
+                    self._check_pairing(values, keywords)
+                caller: Any = Caller(self.body) if self.labelled and arguments else None
+                leading, others = self._arrange(
+                    values, keywords, lambda k: caller.written(arguments[k], k)
+                )
+                with np.errstate(all="ignore"):  # our functions give R's own warnings
+                    result = self.body(*leading, **others)
+                    return self._for_python(result, arguments, named)
+            except PolyformulaError as error:
+                frames = traceback.walk_tb(error.__traceback__)
+                if all(is_ours(frame) for frame, _ in frames):  # they would only hide the cause
+                    raise error.with_traceback(None) from error.__cause__
+                raise
+
+        return door
+
+    def _check_pairing(self, values: list[Any], keywords: tuple[str | None, ...]) -> None:
+        labels = None
+        for place, value in enumerate(values):
+            if isinstance(value, pd.Series | pd.DataFrame):
+                name = keywords[place] or getattr(value, "_name", None)
+                labels = checked_labels(
+                    value, name or self.bind(keywords).parameters[place].name, labels
+                )
+
+    def _for_python(self, result: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if self.present:
+            return self.present(result, [*arguments, *named.values()][0])
+        if isinstance(result, Learned):
+            result = result.value
+        if self.reach is Reach.ROW and all(
+            isinstance(x, SCALARS) for x in (*arguments, *named.values())
+        ):
+            return as_scalar(result)
+        return to_python(result)
+
+
+class _Decorator(Protocol):
+    """Python gets pandas' and NumPy's objects where the body returns R's values."""
+
+    @overload
+    def __call__(self, body: Callable[P, Value | Learned | List | None]) -> Callable[P, Any]: ...
+    @overload
+    def __call__(self, body: Callable[P, T]) -> Callable[P, T]: ...
+
+
+@overload
+def r_function(
+    *names: str, labelled: Literal[True], **traits: Any
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]: ...
+@overload
+def r_function(*names: str, **traits: Any) -> _Decorator: ...
+def r_function(*names: str, **traits: Any) -> Any:
+    """Define an R function under its names. The traits are the fields of `RFunction`."""
+
+    def define(body: Callable[..., Any]) -> Callable[..., Any]:
+        function = RFunction(names[0], body, **traits)
+        FUNCTIONS.update(dict.fromkeys(names, function))
+        return function.door
+
+    return define
+
+
+def r_method(body: Callable[P, T]) -> Callable[P, T]:
+    """Give a method R's matching and checking of arguments."""
+    return RFunction(body.__name__, body).door
+
+
+def body_of(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An R function without its door: for another body, which holds R's values already."""
+    return inspect.unwrap(function)

@@ -16,14 +16,14 @@ import pandas as pd
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.working_basis import harmless_centre
 from polyformula.errors import PolyformulaError
-from polyformula.functions.old_factors import cut
+from polyformula.functions.factors.intervals import cut
 from polyformula.functions.random.sampling import sample
 from polyformula.models.model import DesignModel
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns
 from polyformula.text.progress import progress
-from polyformula.values.columns import checked_labels
 from polyformula.values.kinds import Floats, Integers
+from polyformula.values.labels import checked_labels
 
 _DEFAULT_FOLDS = 10
 _FULL_LEVERAGE = 1 - 1e-10

@@ -13,7 +13,7 @@ from polyformula.curves.cross_validation import Folds, NestedModels, assign_fold
 from polyformula.curves.raising import column_powers, raised_formula, variable_to_raise
 from polyformula.curves.scores import required_alpha, scores
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.functions.polynomials import MAX_DEGREE
+from polyformula.functions.bases.polynomials import MAX_DEGREE
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.printing import model_digits, omitted_note

@@ -14,13 +14,22 @@ import numpy as np
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.recipe import Apply, Read, Slot
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.functions.polynomials import Polynomial as PolyRule
-from polyformula.functions.scaling import Scaling
+from polyformula.functions.bases.polynomials import Polynomial as PolyRule
+from polyformula.functions.bases.scaling import Scaling
 from polyformula.models.model import DesignModel
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, is_binary
 from polyformula.values.indexing import subscript
-from polyformula.values.kinds import Basis, Factor, Floats, Logical, Matrix, Times, numbers, take
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Floats,
+    Logical,
+    Times,
+    matrix_of,
+    numbers,
+    take,
+)
 
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (symbol, power) pairs, in order of symbol
 Polynomial: TypeAlias = dict[Monomial, float]
@@ -166,11 +175,11 @@ class Expansion:
 
     def _picked(self, whole: Any, *indexes: Any) -> list[Polynomial] | None:
         """For `poly(x, 3)[, 2]`."""
-        if not isinstance(whole, Slot) or len(indexes) != 2 or indexes[0] is not None:
+        if not isinstance(whole, Slot) or len(indexes) != 2 or indexes[0] is not ...:
             return None
         columns, value = self._operand(whole), self._value(self.fit.frame.recipe.steps[whole].node)
         names = getattr(getattr(value, "rule", value), "names", None)
-        places = subscript(Matrix(np.arange(float(len(columns)))[None], names), *indexes)
+        places = subscript(matrix_of(np.arange(float(len(columns)))[None], names), *indexes)
         return [columns[int(place)] for place in numbers(places).ravel()]
 
 

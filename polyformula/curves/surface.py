@@ -23,8 +23,8 @@ from polyformula.models.nonlinear.fit import NonlinearModel
 from polyformula.models.typical import columns_read, predictor_columns
 from polyformula.syntax.tree import variable_names
 from polyformula.values.columns import Columns, required_columns
-from polyformula.values.convert import to_python
-from polyformula.values.kinds import SECONDS_A_DAY, Floats, Matrix, Times, Value, numbers, take
+from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, numbers, take
+from polyformula.values.to_python import to_python
 
 Points: TypeAlias = dict[str, Value]  # a column a predictor
 
@@ -49,7 +49,7 @@ class Surface:
         self.numeric = [
             name
             for name, column in self.columns.items()
-            if not (column.is_factor or column.is_offset or isinstance(column.value, Matrix))
+            if not (column.is_factor or column.is_offset or isinstance(column.value, Array))
         ]
 
     @cached_property
@@ -132,7 +132,7 @@ class Surface:
         """Numbers as values of a predictor, which may be dates."""
         like = self.columns[name].value
         if isinstance(like, Times):
-            return Times(x * (SECONDS_A_DAY if like.is_date else 1), like.is_date)
+            return Times(x * (SECONDS_A_DAY if like.is_date else 1), like.zone)
         return x
 
     def evaluate(self, points: Points) -> Floats:
@@ -254,7 +254,7 @@ def tabulated(
     """Results between predictors. A predictor that has a result's name gets an underscore."""
 
     def shown(names: list[str]) -> dict[str, Any]:
-        vectors = [name for name in names if not isinstance(points[name], Matrix)]
+        vectors = [name for name in names if not isinstance(points[name], Array)]
         return {name + "_" * (name in results): to_python(points[name]) for name in vectors}
 
     columns = shown(first) | results | shown([name for name in last if name not in first])

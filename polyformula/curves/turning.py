@@ -11,8 +11,8 @@ from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_
 from polyformula.errors import PolyformulaError, refuse_unknown, warn
 from polyformula.models.model import Model, required_model
 from polyformula.syntax.tree import Call, Name, Node
-from polyformula.values.convert import to_python
 from polyformula.values.kinds import Floats, numbers
+from polyformula.values.to_python import to_python
 
 __all__ = ["turning_points"]
 

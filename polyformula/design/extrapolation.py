@@ -5,10 +5,11 @@ import numpy as np
 from polyformula.design.evaluation.recipe import Apply, Read
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import Blueprint
-from polyformula.errors import warn
+from polyformula.errors import ExtrapolationWarning, warn
 from polyformula.text.numbers import format_number
+from polyformula.values.cells import time_texts
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Basis, Powers, Times, Value, numbers, take
+from polyformula.values.kinds import Basis, Powers, Times, Value, numbers, take, with_cells
 
 _MARGIN = 0.1  # of the range
 
@@ -27,7 +28,8 @@ def warn_if_far(frame: ModelFrame, blueprint: Blueprint, table: Columns) -> None
             shown = [_shown(x, read.fitted_on) for x in (far, low, high)]
             warn(
                 f"{read.name} = {shown[0]} is far outside the data, which run from {shown[1]} to "
-                f"{shown[2]}. A fitted curve is unreliable there."
+                f"{shown[2]}. A fitted curve is unreliable there.",
+                ExtrapolationWarning,
             )
 
 
@@ -73,5 +75,5 @@ def _measured(value: Value | None) -> np.ndarray | None:
 
 def _shown(x: float, like: Value) -> str:
     if isinstance(like, Times):
-        return np.datetime_as_string(np.datetime64(int(x), "s"), "D" if like.is_date else "s")
+        return str(time_texts(with_cells(like, np.array([x])))[0])
     return format_number(x)

@@ -12,31 +12,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.data.stray_cells import check_not_stray
 from polyformula.design.evaluation.evaluate import Evaluator, Result
 from polyformula.design.evaluation.recipe import Read, Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
-from polyformula.design.stray_cells import check_not_stray
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames import rows_from_one
 from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
-from polyformula.values.convert import to_python
-from polyformula.values.indexing import positions
+from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import (
+    Array,
     Basis,
     Factor,
     Floats,
     Integers,
     Logical,
-    Matrix,
     Powers,
     Value,
     computed,
     kind_of,
+    names_of,
     numbers,
     take,
+    without_names,
 )
+from polyformula.values.labels import rows_from_one
+from polyformula.values.to_python import to_python
 
 
 @dataclass(eq=False)
@@ -88,10 +90,10 @@ class ModelFrame:
         columns: list[tuple[str, Any]] = []
         for label, value in zip(self.terms.variable_labels, map(computed, self.values)):
             label = label.strip("`") if label.count("`") == 2 else label
-            if isinstance(value, Matrix):
-                names = value.names or range(1, value.values.shape[1] + 1)
+            if isinstance(value, Array):
+                names = value.names or range(1, value.shape[1] + 1)
                 ends = [f".{name}" for name in names] if len(names) > 1 else [""]
-                columns += [(label + end, x) for end, x in zip(ends, value.values.T)]
+                columns += [(label + end, x) for end, x in zip(ends, numbers(value).T)]
             else:
                 columns.append((label, to_python(value)))
         if self.weights is not None:
@@ -118,6 +120,8 @@ def build_frame(
         scope.data.expect(name for node in nodes for name in variable_names(node))
         if scope.data.rows == 0:
             raise PolyformulaError("The data is empty: it has no rows.")
+    for argument, given in (("subset", subset), ("weights", weights), ("offset", offset)):
+        scope.check_labels(names_of(given), argument)
     evaluator = Evaluator(scope)
     results = [evaluator.vector(node) for node in terms.variables]
     places: list[Node | str] = list(terms.variables)
@@ -125,7 +129,7 @@ def build_frame(
         if given is not None:
             results.append(evaluator.vector(given) if isinstance(given, Node) else Result(given))
             places.append(argument)
-    values = [evaluator.converter.pending(result.value) for result in results]
+    values = [evaluator.converter.variable(result.value) for result in results]
     slots: list[int | None] = [result.slot for result in results]
     if weights is not None:
         slots.pop()
@@ -142,7 +146,9 @@ def build_frame(
     frame = ModelFrame(terms, values, None, None, evaluator.recipe, slots, scope.labels, count)
     undecided = None
     if subset is not None:
-        picker = evaluator.vector(subset).value if isinstance(subset, Node) else subset
+        picker = (
+            evaluator.vector(subset).value if isinstance(subset, Node) else without_names(subset)
+        )
         frame.chosen = frame.positions = _subset_rows(picker, row_labels(scope.labels, count))
         values = _take_all(values, frame.chosen)
         if isinstance(picker, Logical):  # an NA picks its row, which then counts as missing
@@ -178,7 +184,7 @@ def float_arrays(value: Value) -> tuple[Floats, ...]:
         return (value,)
     if isinstance(value, Powers | Basis):
         return value.inputs
-    return () if isinstance(value, Factor) else (value.values,)
+    return () if isinstance(value, Factor) else (numbers(value),)
 
 
 def missing_rows(value: Value) -> Any:
@@ -236,10 +242,12 @@ def _subset_rows(picker: Any, labels: pd.Index) -> Integers:
     if isinstance(picker, np.ndarray) and (picker == 0).any():
         raise PolyformulaError(
             "`subset` has a 0 among its row numbers, which count from 1. For a 0/1 column, "
-            "compare it, as in x == 1; for positions from 0, add 1."
+            "compare it, as in x == 1."
         )
     try:
-        return positions(picker, count, lambda: list(map(str, labels)))
+        if isinstance(picker, np.ndarray) and picker.min(initial=0) < -count:
+            picker = np.abs(picker)  # R would ignore it
+        return positions_within(picker, count, labels, "row")
     except PolyformulaError as error:
         raise PolyformulaError(f"`subset` does not pick rows. {error}") from None
 
@@ -256,7 +264,7 @@ def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
                     value.codes,
                     lambda: frame.labels_at(frame.chosen),
                 )
-                call_at(step.node, check_not_stray, details, {})
+                call_at(step.node, check_not_stray, *details)
 
 
 def _drop_missing(

@@ -1,1 +1,1 @@
-"""The R functions that a formula can call. `table.py` lists them all."""
+"""R's functions by subject. Each is defined once, with `@r_function`."""

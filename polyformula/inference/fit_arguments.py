@@ -12,10 +12,10 @@ from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import parse_formula, specify
 from polyformula.solver.least_squares import solve
 from polyformula.syntax.deparse import deparse
-from polyformula.values.coercion import missing
-from polyformula.values.columns import checked_labels
-from polyformula.values.convert import value_of
-from polyformula.values.kinds import Factor, Floats, Integers, Value, computed, numbers, take
+from polyformula.values.coercion import missing, sort_keys
+from polyformula.values.from_python import value_of
+from polyformula.values.kinds import Floats, Integers, Value, take
+from polyformula.values.labels import checked_labels
 
 _ROUNDING = 1e-13
 
@@ -67,7 +67,10 @@ def frame_beside(
 ) -> ModelFrame:
     """The variables of another formula, from the fit's data or from `data`, on the fit's rows."""
     arguments = {} if data is None else {"data": (data, None)}
-    specification = fit.specification.amended(caller, parse_formula(formula), arguments, env)
+    node = parse_formula(formula)
+    specification = fit.specification.amended(caller, node, arguments, env, node)
+    if data is not None:
+        checked_labels(data, "data", fit.frame.source_labels)
     positions = fit.frame.positions
     specification.settings = {} if positions is None else {"subset": positions + 1}
     frame = specification.frame()
@@ -108,16 +111,11 @@ def row_order(
     if order_by is None:
         return slice(None)
     keys = [
-        sort_key(each) for each in variables_beside(fit, order_by, caller, "order_by", data, env)
+        sort_keys(each) for each in variables_beside(fit, order_by, caller, "order_by", data, env)
     ]
     if len(keys) != 1 or keys[0].size != fit.frame.count:
         raise PolyformulaError('`order_by` must be one variable, as in "~ time".')
     return np.argsort(keys[0].ravel(), kind="stable")
-
-
-def sort_key(value: Value) -> Floats:
-    value = computed(value)
-    return value.codes if isinstance(value, Factor) else numbers(value)
 
 
 def _other_length(fit: DesignModel, argument: str, length: int) -> PolyformulaError:

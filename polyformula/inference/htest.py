@@ -19,7 +19,7 @@ from polyformula.options import current
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.coercion import without_unused
-from polyformula.values.convert import value_of
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from polyformula.design.evaluation.recipe import Read
-from polyformula.design.frame import ModelFrame, row_labels
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
 from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, Model, required_model
-from polyformula.values.columns import Columns, checked_labels, required_columns
-from polyformula.values.convert import to_python
+from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, numbers
+from polyformula.values.labels import checked_labels
 
 __all__ = ["augment"]
 
@@ -89,15 +89,7 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
 def as_pandas(data: Any, argument: str) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
-    table = required_columns(data, argument)
-    table.expect(table.names)
-    columns = {name: to_python(table.column(name)) for name in table.names}
-    count = max(map(len, columns.values()), default=0)
-    for name, column in columns.items():
-        if np.ndim(column) != 1 or len(column) not in (1, count):
-            raise PolyformulaError(f"'{name}' in `{argument}` is not a column of {count} values.")
-        columns[name] = column if len(column) == count else column.repeat(count)
-    return pd.DataFrame(columns).set_axis(row_labels(table.labels, count))
+    return required_columns(data, argument).frame()
 
 
 def new_response(fit: LinearModel, table: Columns) -> Floats | None:

@@ -15,7 +15,7 @@ from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import Call, Name, Node, variable_names
 from polyformula.values.columns import Columns, PandasColumns, as_columns
-from polyformula.values.convert import value_of
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, Logical, Value, numbers
 
 try:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, refuse_unknown
-from polyformula.functions.frames import rows_from_one
 from polyformula.inference.coefficients.coeftest import CoefficientTests
 from polyformula.inference.variance.aov import VarianceModel
 from polyformula.interop.tidy_tests import glance_test, tidy_test
@@ -18,6 +17,7 @@ from polyformula.models.linear.fit import LinearModel
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.model import Model
 from polyformula.models.summary_table import ModelSummary
+from polyformula.values.labels import rows_from_one
 
 __all__ = ["glance", "tidy"]
 

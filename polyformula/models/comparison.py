@@ -8,11 +8,12 @@ import numpy as np
 
 from polyformula.calls import arguments
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.models.distributions import chisq_p, f_p, undefined_as_nan
+from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import inner, multiply, residuals_and_gradient, weighted_squares
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 _QUICK_PROOF_FROM_ROWS = 5000

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from polyformula.errors import PolyformulaError
-from polyformula.text.numbers import NOT_A_NUMBER
 
 
 def two_sided_p(statistic: Any, df: float) -> Any:
@@ -31,8 +30,3 @@ def critical_value(level: float, df: float) -> float:
         raise PolyformulaError(f"`level` must be between 0 and 1, such as 0.95, not {level!r}.")
     tail = (1 - level) / 2
     return -float(special.ndtri(tail) if df == np.inf else special.stdtrit(df, tail))
-
-
-def undefined_as_nan(values: Any) -> Any:
-    """The values, with each NaN marked to print as R's NaN (undefined), not its NA (missing)."""
-    return np.where(np.isnan(values), NOT_A_NUMBER, values)

@@ -15,9 +15,8 @@ from polyformula.design.matrix.rows import Design
 from polyformula.design.terms.rewrite import update_formula
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.functions.frames import matrix_frame, object_index
 from polyformula.models.components import Components
-from polyformula.models.distributions import critical_value, undefined_as_nan
+from polyformula.models.distributions import critical_value
 from polyformula.models.specification import Source, Specification
 from polyformula.models.statsmodels_result import statsmodels_result
 from polyformula.reports.anova_table import AnovaTable
@@ -25,7 +24,9 @@ from polyformula.reports.report import Report
 from polyformula.solver.least_squares import Solution
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import percent_labels
-from polyformula.values.kinds import Floats
+from polyformula.text.undefined import undefined_as_nan
+from polyformula.values.kinds import Floats, object_index
+from polyformula.values.to_python import matrix_frame
 
 
 class Model(Components):
@@ -33,7 +34,7 @@ class Model(Components):
 
     _COMPONENTS: tuple[str, ...] = (
         *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights"),
-        *("offset", "call", "model", "na_action"),
+        *("offset", "call", "model", "na_action", "data"),
     )
 
     ARGUMENTS: tuple[str, ...]  # those that `update` may change
@@ -165,6 +166,12 @@ class Model(Components):
     def model(self) -> pd.DataFrame:
         """The model frame."""
         return self.frame.to_frame()
+
+    @property
+    def data(self) -> pd.DataFrame | None:
+        """The data as it was at the fit."""
+        data = self.specification.scope.data
+        return None if data is None else data.frame()
 
     @property
     def na_action(self) -> pd.Index:

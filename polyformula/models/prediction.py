@@ -20,10 +20,11 @@ from polyformula.models.model import DesignModel, Model, places_among
 from polyformula.solver.rows import multiply, squared_lengths
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call
-from polyformula.text.numbers import NOT_A_NUMBER
-from polyformula.values.columns import checked_labels, required_columns
-from polyformula.values.convert import from_python
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.columns import required_columns
+from polyformula.values.from_python import optional_value
 from polyformula.values.kinds import Floats, numbers
+from polyformula.values.labels import checked_labels
 from polyformula.values.printing import printed
 
 _BOUNDS = pd.Index(["fit", "lwr", "upr"], dtype=object)
@@ -237,7 +238,7 @@ def _by_row(given: Any, name: str, target: Target, count: int) -> Floats:
         table = target.data or target.fit.specification.scope.data
         given = Evaluator(Scope(table, Caller())).vector(node).value
     checked_labels(given, name, (target.data or target.fit.frame).labels)
-    values = numbers(from_python(given, name)).ravel()  # type: ignore[arg-type]
+    values = numbers(optional_value(given, name)).ravel()  # type: ignore[arg-type]
     if len(values) not in (1, count) or (values < 0).any():
         raise PolyformulaError(f"`{name}` needs one number or {count}, and none below zero.")
     return values

@@ -1,6 +1,6 @@
 """What the user asked to fit: enough to print the call, and to fit again with changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -8,18 +8,21 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.design.evaluation.changes import reread_data, reread_variables
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.design.frame import ModelFrame, build_frame
 from polyformula.design.terms.terms import Terms, expand, has_dot, sides
 from polyformula.errors import PolyformulaError
-from polyformula.functions.missing import action_name
+from polyformula.functions.frames.missing import action_name
 from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Name, Node
-from polyformula.values.columns import checked_labels, required_columns
-from polyformula.values.convert import from_python
+from polyformula.syntax.tree import Call, Name, Node, variable_names
+from polyformula.values.columns import Columns, required_columns
+from polyformula.values.from_python import value_of
+from polyformula.values.kinds import VALUE_TYPES, kind_of, with_names
+from polyformula.values.labels import checked_labels
 
 _BY_ROW = ("subset", "weights", "offset")
 
@@ -49,6 +52,7 @@ class Specification:
     scope: Scope
     settings: dict[str, Any]  # the other arguments that were given, by their Python names
     spelling: dict[str, Node]  # how each argument was written, in the order of the call
+    data_variable: str | None = None  # the user's variable that held the data
 
     @property
     def call(self) -> Call:
@@ -80,8 +84,13 @@ class Specification:
         formula: Call | None = None,
         arguments: Mapping[str, tuple[Any, int | None]] | None = None,
         env: Any = None,
+        change: Node | None = None,
     ) -> "Specification":
-        """A copy with a new formula, or new arguments as `specify` takes them; None removes one."""
+        """A copy with a new formula, or new arguments as `specify` takes them; None removes one.
+
+        With a `caller`, it goes back to the user's data, and `change` is the formula that they
+        wrote for this call. Without one, it keeps the fit's own.
+        """
         outside = None if caller is None else outside_variables(env, caller)
         copy = replace(
             self,
@@ -96,12 +105,48 @@ class Specification:
             else:
                 copy.settings.pop(name, None)
                 copy.spelling.pop(name, None)
+        if caller is not None:
+            copy._reread(self, [change, *map(copy.settings.get, arguments or ())], arguments or {})
         return copy
+
+    def _reread(
+        self, earlier: "Specification", written: list[Any], given: Mapping[str, Any]
+    ) -> None:
+        scope, kept = self.scope, earlier.scope
+        named, used = _names_in(written), earlier._names()
+        if len(self.formula.arguments) == 2:  # else it is a formula beside the fit's own
+            used &= self._names()
+        rows = getattr(kept.data, "rows", None) or max(
+            map(_length, kept.captured.values()), default=0
+        )
+        picking = _names_in([self.settings.get("subset")])
+
+        def goes_by_row(name: str) -> bool:
+            return name in picking or _length(scope.captured[name]) in (rows, -1)
+
+        if "data" not in given:
+            reread_data(scope, self.data_variable, used, named)
+        reread_variables(scope, used, named, goes_by_row)
+        if "data" in given and scope.data is not None:
+            # The vectors that the fit saved are in the order of its own rows.
+            saved = [x for x in _BY_ROW if x not in given and _length(self.settings.get(x)) == rows]
+            saved += [
+                x
+                for x in used
+                if x in scope.captured and x not in scope.data.names and goes_by_row(x)
+            ]
+            for name in saved:
+                checked_labels(kept.labels, name, scope.data.labels)
+
+    def _names(self) -> set[str]:
+        names = _names_in([self.formula, *self.settings.values()])
+        return names.union(self.scope.data.names) if "." in names and self.scope.data else names
 
     def _take(self, caller: Caller, name: str, value: Any, position: int | None) -> None:
         spelling: Node | None = None
         if name == "data":
             self.scope.data = required_columns(value, name)
+            self.data_variable = caller.variable_name(value, position, name)
         elif name == "na_action":
             self.settings[name] = action_name(value)
             spelling = Name(self.settings[name])
@@ -112,8 +157,14 @@ class Specification:
         elif name == "subset" and isinstance(value, pd.Index):
             self.settings[name] = value
         else:
-            checked_labels(value, name, self.scope.labels)
-            self.settings[name] = from_python(value, name)
+            labels = value.index if isinstance(value, pd.Series) else None
+            self.settings[name] = with_names(value_of(value, name), labels)  # type: ignore[arg-type]
+            if name == "subset" and kind_of(self.settings[name]) == "numeric":
+                raise PolyformulaError(
+                    "`subset` is a vector of numbers, which R counts from 1 and Python from 0. For "
+                    'R\'s row numbers, put the variable in quotes: subset="train". For positions '
+                    "from 0, give data=d.iloc[rows]. For a 0/1 column, compare it: x == 1."
+                )
         self.spelling[name] = spelling or caller.spell(value, position, name, name)
 
 
@@ -148,6 +199,21 @@ def parse_formula(text: Any) -> Call:
     node = parse(text)
     sides(node)
     return node  # type: ignore[return-value]
+
+
+def _names_in(values: Iterable[Any]) -> set[str]:
+    return {name for value in values if isinstance(value, Node) for name in variable_names(value)}
+
+
+def _length(value: Any) -> int:
+    """Of a vector; -1 for a frame or a fit, which always go by row."""
+    return (
+        len(value)
+        if isinstance(value, VALUE_TYPES)
+        else -1
+        if isinstance(value, Columns | Report)
+        else 0
+    )
 
 
 def wrapped(node: Node) -> str:

@@ -5,13 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 
-from polyformula.functions.frames import matrix_frame
 from polyformula.models.components import Components
-from polyformula.models.distributions import two_sided_p, undefined_as_nan
+from polyformula.models.distributions import two_sided_p
 from polyformula.models.model import Model
 from polyformula.models.specification import Source
 from polyformula.text.coefficients import coefficient_table
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
+from polyformula.values.to_python import matrix_frame
 
 _HEADERS = {
     letter: pd.Index(

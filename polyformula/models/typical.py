@@ -9,8 +9,19 @@ import pandas as pd
 from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame, missing_rows
 from polyformula.models.model import Model
-from polyformula.values.coercion import as_factor
-from polyformula.values.kinds import Factor, Integers, Logical, Matrix, Times, Value, computed, take
+from polyformula.values.coercion import as_factor, sort_keys
+from polyformula.values.kinds import (
+    Array,
+    Factor,
+    Integers,
+    Logical,
+    Times,
+    Value,
+    computed,
+    matrix_of,
+    numbers,
+    take,
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,11 +34,7 @@ class Column:
     def groups(self) -> tuple[Integers, Value]:
         """Each row's group (-1 if missing), and the value of each group, in order."""
         value = self.value
-        if isinstance(value, Factor):
-            keys = np.where(value.codes < 0, np.nan, value.codes)
-        else:
-            keys = value if isinstance(value, np.ndarray) else value.values  # type: ignore[union-attr]
-        codes, distinct = pd.factorize(keys, sort=True)
+        codes, distinct = pd.factorize(sort_keys(value), sort=True)
         rows = np.empty(len(distinct) + 1, np.intp)
         rows[codes] = np.arange(len(codes))
         return codes, take(value, rows[:-1])
@@ -38,7 +45,9 @@ class Column:
         if self.is_factor:
             codes, distinct = self.groups()
             return take(distinct, [np.bincount(codes[present], minlength=1).argmax()])
-        if isinstance(value, Times | Matrix):
+        if isinstance(value, Array):
+            return matrix_of(numbers(value)[present].mean(axis=0, keepdims=True), value.labels[1])
+        if isinstance(value, Times):
             return replace(value, values=value.values[present].mean(axis=0, keepdims=True))
         return np.asarray(value)[present].mean(keepdims=True)
 
@@ -72,7 +81,7 @@ def _acts_as_factor(column: Value, made: Value | None) -> bool:
     """Numbers do if a factor was made from them that has one of them to a level."""
     if isinstance(column, Factor | Logical):
         return True
-    if not isinstance(made, Factor | Logical) or isinstance(column, Matrix):
+    if not isinstance(made, Factor | Logical) or isinstance(column, Array):
         return False
     factor = as_factor(made)
     values = column.values if isinstance(column, Times) else np.asarray(column)

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.function import Reach, r_function
 from polyformula.errors import refuse_unknown
-from polyformula.functions.describe import describe
-from polyformula.functions.old_bases import replay_basis
+from polyformula.functions.bases.replaying import replay_basis
+from polyformula.functions.statistics.describe import describe
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import Source, parse_formula
 from polyformula.models.summary_table import ModelSummary
@@ -97,6 +98,7 @@ def _unabbreviated(options: dict[str, Any], method: Any) -> dict[str, Any]:
     return completed
 
 
+@r_function("coef", "coefficients", reach=Reach.SUMMARY, package="stats")
 def coef(object: Model | ModelSummary) -> Any:
     """A model's coefficients, with NaN where aliased, or a summary's table of them.
 
@@ -132,6 +134,7 @@ def vcov(object: Model, complete: bool = True) -> pd.DataFrame:
     return matrix if complete else matrix.loc[~fit.is_aliased, ~fit.is_aliased]
 
 
+@r_function("fitted", "fitted.values", reach=Reach.SUMMARY, package="stats")
 def fitted(object: Model) -> pd.Series:
     """The fitted values, labelled as the data's rows.
 
@@ -141,6 +144,7 @@ def fitted(object: Model) -> pd.Series:
     return required_model(object, "fitted").frame.by_row(object.fitted_array)
 
 
+@r_function("residuals", "resid", reach=Reach.SUMMARY, package="stats")
 def residuals(object: Model, type: str | None = None) -> pd.Series:
     """The residuals. `type` is "working", "response", "deviance" or "pearson".
 

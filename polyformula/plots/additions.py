@@ -7,7 +7,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import count, flag, number
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.functions.coordinates import one_column, paired
+from polyformula.functions.statistics.coordinates import one_column, paired
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
 from polyformula.models.typical import columns_read

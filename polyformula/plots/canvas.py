@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.plots.style import Style
 from polyformula.text.numbers import format_number
 from polyformula.values.coercion import strings_of
-from polyformula.values.kinds import Floats, Matrix, Value, numbers
+from polyformula.values.kinds import Array, Floats, Value, numbers
 
 # Names come from the user's data, where a pair of dollar signs is not mathematics.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -129,7 +129,7 @@ def _label_logarithms(axis: Any) -> None:
 
 def value_names(value: Value) -> list[str]:
     """Each value as a legend or a note gives it."""
-    if isinstance(value, np.ndarray | Matrix):
+    if isinstance(value, np.ndarray | Array):
         return [format_number(x, 4) for x in numbers(value).ravel()]
     return list(map(str, strings_of(value)))
 

@@ -10,8 +10,8 @@ from scipy import special
 
 from polyformula.calls.arguments import count
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.coordinates import one_column
-from polyformula.functions.smoothing import lowess
+from polyformula.functions.statistics.coordinates import one_column
+from polyformula.functions.statistics.smoothing import lowess
 from polyformula.inference.diagnostics.influence import Influence, influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, Model
@@ -28,8 +28,8 @@ from polyformula.plots.canvas import (
 from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
 from polyformula.plots.quantiles import quantile_line, scores
 from polyformula.plots.style import FRAME, GREY, LINE, POINT, RED, Style, read_style
-from polyformula.values.cells import labels_of
 from polyformula.values.kinds import Factor, Floats, Logical, numbers
+from polyformula.values.labels import labels_of
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1, "zorder": 0.5}
 _CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}

@@ -7,7 +7,7 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
-from polyformula.functions.coordinates import Coordinates, paired
+from polyformula.functions.statistics.coordinates import Coordinates, paired
 from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.model import Model

@@ -11,8 +11,8 @@ import pandas as pd
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError
-from polyformula.functions.coordinates import one_column
-from polyformula.functions.levels import crossed
+from polyformula.functions.factors.crossing import crossed
+from polyformula.functions.statistics.coordinates import one_column
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import (
@@ -58,7 +58,7 @@ def boxplot(
     given = {"data": (data, 1), "subset": (subset, None)}
     specification = specify("boxplot", Caller(), formula, given, env)
     ((ylab, y), *predictors), count, rows = formula_columns(specification)
-    cells = crossed([as_factor(value) for _, value in predictors], False, ".", False)
+    cells = crossed([as_factor(value) for _, value in predictors])
     look = look.defaults(xlab=" : ".join(name for name, _ in predictors), ylab=ylab)
     with panels(1, ax, look) as (ax,):
         draw_data(ax, cells, y, look, count, rows)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from polyformula.errors import PolyformulaError
-from polyformula.functions.coordinates import Coordinates, one_column
-from polyformula.functions.order_statistics import quantiles
+from polyformula.functions.statistics.coordinates import Coordinates, one_column
+from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.plots.canvas import current_axes, finish, panels
 from polyformula.plots.marks import CROWD, draw_points, draw_straight
 from polyformula.plots.style import FRAME, LINE, POINT, RED, read_style

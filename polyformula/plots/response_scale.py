@@ -9,7 +9,7 @@ import numpy as np
 from polyformula.design.evaluation.recipe import Apply, Slot
 from polyformula.models.model import Model
 from polyformula.models.typical import columns_read
-from polyformula.values.kinds import Floats, Matrix, numbers
+from polyformula.values.kinds import Array, Floats, numbers
 
 # By function and the place of the argument that varies; `c` is the other argument. Results that a
 # root or a reciprocal cannot have, as at the edge of a wide band, are taken as zero.
@@ -52,7 +52,7 @@ def response_scale(fit: Model, undo: bool) -> ResponseScale:
     """The scale of the data's own column if it can be reached, or else the model's."""
     own = ResponseScale(fit.terms.variable_labels[0], fit.response)
     counts = fit.frame.values[0]
-    if isinstance(counts, Matrix) and counts.values.shape[1] == 2:  # successes and failures
+    if isinstance(counts, Array) and counts.shape[1] == 2:  # successes and failures
         successes = (counts.names and counts.names[0]) or f"of {own.name}[, 1]"
         return ResponseScale(f"Proportion {successes}", fit.response)
     columns, slot, undoings = columns_read(fit.frame, 0), fit.frame.slots[0], []
@@ -60,7 +60,7 @@ def response_scale(fit: Model, undo: bool) -> ResponseScale:
         return own
     while isinstance(step := fit.frame.recipe.steps[slot], Apply):
         varying = [k for k, argument in enumerate(step.arguments) if isinstance(argument, Slot)]
-        if not undo or step.named or len(varying) != 1:
+        if not undo or step.node.keywords or len(varying) != 1:
             return own
         inverse = _INVERSES.get((step.function, varying[0]))
         if inverse is None:

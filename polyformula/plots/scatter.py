@@ -8,7 +8,7 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import used_variables
 from polyformula.errors import PolyformulaError
-from polyformula.functions.coordinates import one_column
+from polyformula.functions.statistics.coordinates import one_column
 from polyformula.models.specification import Specification
 from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels
 from polyformula.plots.marks import draw_points, draw_series, series_key

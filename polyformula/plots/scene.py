@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, quietly, suggestion
+from polyformula.errors import ExtrapolationWarning, PolyformulaError, quietly, suggestion
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import Model
@@ -16,8 +16,8 @@ from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, positions
 from polyformula.values.coercion import strings_of
-from polyformula.values.convert import value_of
-from polyformula.values.kinds import SECONDS_A_DAY, Floats, Matrix, Times, Value, take
+from polyformula.values.from_python import value_of
+from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, take
 
 _MOST_NAMED = 6  # held columns in the note
 
@@ -48,7 +48,7 @@ class Scene:
 
     def _range(self, place: int, name: str, group: dict[str, Value]) -> tuple[float, float]:
         columns = self.columns[place]
-        if name not in columns or isinstance(columns[name].value, Matrix):
+        if name not in columns or isinstance(columns[name].value, Array):
             return -np.inf, np.inf
         x = positions(columns[name].value)
         is_seen = ~np.isnan(x) & self.fits[place].has_weight
@@ -123,7 +123,7 @@ def set_scene(
         if name in fixed and name in (*given, by):
             raise PolyformulaError(f"'{name}' cannot both vary and be held by `at`.")
     free = [c for c in columns.values() if c.name not in (*fixed, by) and not c.is_offset]
-    free = [c for c in free if not isinstance(c.value, Matrix)]
+    free = [c for c in free if not isinstance(c.value, Array)]
     across = given or _default_axes(free, may_be_contour=not wants_curve)
     if by is None and len(across) == 1:
         factors = (c for c in free if c.is_factor and c.name not in across)
@@ -147,7 +147,7 @@ def set_scene(
 @contextmanager
 def extrapolating() -> Iterator[None]:
     """Predict with no warning about going beyond the data, which the picture itself shows."""
-    with quietly("is far outside the data", "beyond boundary knots"), np.errstate(all="ignore"):
+    with quietly(ExtrapolationWarning), np.errstate(all="ignore"):
         yield
 
 
@@ -172,7 +172,7 @@ def _fits_with(names: list[str], read: list[dict[str, Column]]) -> list[int]:
     places = [
         place
         for place, columns in enumerate(read)
-        if all(name in columns and not isinstance(columns[name].value, Matrix) for name in names)
+        if all(name in columns and not isinstance(columns[name].value, Array) for name in names)
     ]
     if not places:
         raise PolyformulaError(f"No fit has {' and '.join(names)} as vectors. Choose `x` and `by`.")

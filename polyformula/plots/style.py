@@ -11,7 +11,8 @@ import pandas as pd
 
 from polyformula.calls.arguments import flag, number
 from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.values.convert import value_of
+from polyformula.values.coercion import sort_keys
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -129,7 +130,7 @@ def _limits(given: Any, name: str) -> tuple[float, ...] | None:
 def positions(value: Value, axis: Any = None) -> Floats:
     """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
     if isinstance(value, Factor):
-        return np.where(value.codes < 0, np.nan, value.codes + 1)
+        return sort_keys(value) + 1.0
     if not isinstance(value, Times):
         return numbers(value)
     if axis is not None:

@@ -1,7 +1,8 @@
 """R's "anova" table: what anova, Anova, drop1, add1 and step print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,15 @@ class AnovaTable(Report):
                 f"Its columns are {', '.join(map(repr, self.columns))}."
             )
         return pd.Series(np.array(self.columns[name]), index=list(self.row_names), name=name)
+
+    def components(self) -> Iterable[str]:
+        return self.columns
+
+    def component(self, name: str) -> Any:
+        return np.array(self.columns[name])
+
+    def as_value(self) -> pd.DataFrame:
+        return self.to_frame()
 
     def to_frame(self) -> pd.DataFrame:
         """The table's numbers, with NaN where the print is blank."""

@@ -8,12 +8,17 @@ import re
 from collections.abc import Callable
 from html import escape
 
+import numpy as np
 import pandas as pd
 
 from polyformula.options import current
 from polyformula.text.numbers import format_pvalues
 from polyformula.text.strings import escaped
-from polyformula.values.cells import cells_of, float_values, kind_of, labels_of
+from polyformula.values.cells import cells_of, class_of
+from polyformula.values.coercion import missing
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import Vector, numbers
+from polyformula.values.labels import labels_of
 
 _P_VALUE_NAME = re.compile(r"Pr?\(.*\)|(.* )?p|(.*[ ._])?p[ ._-]?(value|adj)", re.IGNORECASE)
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~^$#@]")
@@ -73,9 +78,9 @@ def _table(frame: pd.DataFrame, style: str, as_text: Callable[[str], str]) -> st
     from tabulate import tabulate
 
     names = labels_of(frame.columns)
-    series = [column for _, column in frame.items()]
+    series = columns_of(frame)
     columns = [_cells(name, column) for name, column in zip(names, series)]
-    sides = ["right" if kind_of(column) in ("numeric", "integer") else "left" for column in series]
+    sides = ["right" if isinstance(column, np.ndarray) else "left" for column in series]
     # pandas' default labels, 0 upwards, say nothing about the rows.
     if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
         names.insert(0, "" if frame.index.name is None else str(frame.index.name))
@@ -92,11 +97,11 @@ def _visible(text: str) -> str:
     return _CONTROL.sub(lambda match: escaped(match[0]), text)
 
 
-def _cells(name: str, column: pd.Series) -> list[str]:
+def _cells(name: str, column: Vector) -> list[str]:
     digits = max(3, current().digits - 3)
     cells = cells_of(column, digits)
-    if kind_of(column) == "numeric" and _P_VALUE_NAME.fullmatch(name):
-        values = float_values(column)
+    if class_of(column) == "numeric" and _P_VALUE_NAME.fullmatch(name):
+        values = numbers(column)
         if not ((values < 0) | (values > 1)).any():
             cells = [format_pvalues([p], digits - 1)[0] for p in values]
-    return ["" if gone else str(cell).strip() for cell, gone in zip(cells, column.isna())]
+    return ["" if gone else str(cell).strip() for cell, gone in zip(cells, missing(column))]

@@ -1,7 +1,10 @@
 """The base of every result that prints in R's layout."""
 
 import html
+import keyword
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -10,6 +13,16 @@ from polyformula.reports import export
 
 class Report(ABC):
     """A result that shows R's layout under print, repr and rprint, and exports its table."""
+
+    _COMPONENTS: tuple[str, ...] = ()
+
+    def components(self) -> Iterable[str]:
+        """R's names() of the result: what `$` can ask for."""
+        return [name.rstrip("_").replace("_", ".") for name in self._COMPONENTS]
+
+    def component(self, name: str) -> Any:
+        """One of the `components`."""
+        return getattr(self, name.replace(".", "_") + "_" * keyword.iskeyword(name))
 
     @abstractmethod
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

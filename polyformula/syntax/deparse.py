@@ -38,7 +38,7 @@ def deparse_lines(node: Node, cutoff: int = 60) -> list[str]:
     return _Writer(cutoff, typed=True).lines_of(node)
 
 
-def _name(name: str) -> str:
+def backticked(name: str) -> str:
     return name if is_plain_name(name) else "`" + escaped(name).replace("`", "\\`") + "`"
 
 
@@ -89,7 +89,9 @@ class _Writer:
             bare = loosest == 0
             self.write(node.name if bare else f"({node.name})")
         elif isinstance(node, Name):
-            self.write("NA" if node.name in TYPED_MISSING and not self.typed else _name(node.name))
+            self.write(
+                "NA" if node.name in TYPED_MISSING and not self.typed else backticked(node.name)
+            )
         elif isinstance(node, Number):
             self.write(self.number(node))
         elif isinstance(node, String):
@@ -126,7 +128,7 @@ class _Writer:
         function, arguments = call.function, call.arguments
         keywords = call.keywords or (None,) * len(arguments)
         if call.package is not None:
-            self.write(f"{_name(call.package)}::")
+            self.write(f"{backticked(call.package)}::")
         elif len(arguments) == 1 and not call.keywords and function in UNARY:
             encloses = UNARY[function] < following
             self.write("(" * encloses + function)
@@ -138,13 +140,13 @@ class _Writer:
             return
         elif len(arguments) == 2 and function in ("$", "::") and type(arguments[1]) is Name:
             self.node(arguments[0], POSTFIX, POSTFIX)
-            self.write(function + _name(arguments[1].name))
+            self.write(function + backticked(arguments[1].name))
             return
         elif len(arguments) > 1 and function in ("[", "[[") and keywords[0] is None:
             self.node(arguments[0], POSTFIX, POSTFIX)
             self.arguments(function, arguments[1:], keywords[1:], "]" * len(function))
             return
-        self.arguments(f"{_name(function)}(", arguments, keywords, ")")
+        self.arguments(f"{backticked(function)}(", arguments, keywords, ")")
 
     def arguments(
         self,
@@ -160,7 +162,7 @@ class _Writer:
                 self.write(", ")
                 indented = self.break_if_full(indented)
             if keyword is not None:
-                self.write(f"{_name(keyword)} = ")
+                self.write(f"{backticked(keyword)} = ")
             self.node(argument)
         self.indent -= indented
         self.write(closing)

@@ -42,9 +42,14 @@ def grid(
     columns: Iterable[Sequence[str]],
     right: bool = True,
     gap: int = 1,
+    corner: str = "",
+    title: str | None = None,
 ) -> str:
-    """R's print of a matrix: columns that do not fit go to further blocks below."""
-    stub = padded(["", *_labels(row_names)], right=False)
+    """R's print of a matrix: columns that do not fit go to further blocks below.
+
+    `corner` stands above the row names, and `title` above the column names.
+    """
+    stub = padded([corner, *_labels(row_names)], right=False)
     room = current().width - display_width(stub[0])
     blocks, used = [[stub]], 0
     for name, cells in zip(_labels(column_names), columns):
@@ -56,7 +61,8 @@ def grid(
         blocks[-1].append(column)
         used += width
     space = " " * gap
-    return "".join([space.join(row) + "\n" for block in blocks for row in zip(*block)])
+    top = "" if title is None else f"{' ' * display_width(stub[0])}{title}\n"
+    return "".join(top + "".join([space.join(row) + "\n" for row in zip(*b)]) for b in blocks)
 
 
 def _labels(names: Iterable[object]) -> list[str]:

@@ -8,7 +8,6 @@ Printed vectors are short, so this module uses Python floats: they are quicker h
 """
 
 import math
-import struct
 import sys
 from collections.abc import Iterable
 
@@ -17,14 +16,10 @@ import numpy as np
 from polyformula.options import current
 from polyformula.text.rounding import to_decimals, to_significant
 from polyformula.text.strings import padded
-
-# NaN is pandas' missing value and prints as NA. R's NaN is told from it by its payload bits,
-# which survive copying and pickling.
-_PAYLOAD = b"\x4e\x61\x4e\x00"
-NOT_A_NUMBER: float = struct.unpack("<d", _PAYLOAD + b"\x00\x00\xf8\x7f")[0]
+from polyformula.text.undefined import is_undefined
 
 
-def as_floats(values: Iterable[float]) -> list[float]:
+def _as_list(values: Iterable[float]) -> list[float]:
     """A list of Python floats from a sequence, an array or a Series."""
     return list(map(float, values.tolist() if hasattr(values, "tolist") else values))
 
@@ -42,7 +37,7 @@ def format_numbers(
 ) -> list[str]:
     """R's format() of a vector: one notation, one number of decimals and one width."""
     settings = current()
-    numbers = as_floats(values)
+    numbers = _as_list(values)
     # x - x is 0 only for a finite x, and is quicker than math.isfinite.
     finite = [x for x in numbers if x - x == 0]
     width, decimals, notation = _common_format(
@@ -93,7 +88,7 @@ def non_finite(x: float, missing: str = "NA") -> str:
     """R's word for an infinity, for NaN or for a missing value."""
     if x == x:
         return "Inf" if x > 0 else "-Inf"
-    return "NaN" if struct.pack("<d", x).startswith(_PAYLOAD) else missing
+    return "NaN" if is_undefined(np.float64(x)) else missing
 
 
 def format_c(x: float, digits: int) -> str:
@@ -103,12 +98,12 @@ def format_c(x: float, digits: int) -> str:
 
 
 def round_decimals(values: Iterable[float], decimals: int) -> list[float]:
-    return to_decimals(np.array(as_floats(values)), decimals).tolist()
+    return to_decimals(np.array(_as_list(values)), decimals).tolist()
 
 
 def zapsmall(values: Iterable[float], digits: int) -> list[float]:
     """R's zapsmall(): round so that values tiny beside the largest become zero."""
-    numbers = as_floats(values)
+    numbers = _as_list(values)
     largest = max((abs(x) for x in numbers if x == x), default=0.0)
     decimals = max(0, digits - math.log10(largest)) if largest else digits
     return round_decimals(numbers, math.floor(decimals + 0.5))
@@ -116,12 +111,12 @@ def zapsmall(values: Iterable[float], digits: int) -> list[float]:
 
 def signif(values: Iterable[float], digits: int) -> list[float]:
     """R's signif(): round to `digits` significant digits."""
-    return to_significant(np.array(as_floats(values)), digits).tolist()
+    return to_significant(np.array(_as_list(values)), digits).tolist()
 
 
 def format_pvalues(values: Iterable[float], digits: int) -> list[str]:
     """R's format.pval(): ordinary and small values formatted apart, tiny ones as a bound."""
-    numbers = as_floats(values)
+    numbers = _as_list(values)
     smallest_fixed = -4 if digits > 1 else -3
     ordinary: list[int] = []
     small: list[int] = []
@@ -157,3 +152,18 @@ def percent_labels(probabilities: Iterable[float]) -> list[str]:
     """The headers of confint(), such as "2.5 %"."""
     cells = format_numbers([100 * p for p in probabilities], 3, scipen=sys.maxsize)
     return [f"{cell.strip()} %" for cell in cells]
+
+
+def number_text(x: float) -> str:
+    """R's as.character() of one number."""
+    return str(int(x)) if abs(x) < 1e5 and x == int(x) else format_number(x, 15)
+
+
+def break_labels(breaks: list[float], digits: int = 3) -> list[str]:
+    """Sorted breaks as text, with more digits if that tells them apart."""
+    infinity = " Inf" if -math.inf in breaks else "Inf"  # R pads it to the width of -Inf
+    for shown in range(min(digits, 22), max(digits, 12) + 1):
+        labels = [format_c(x, shown).strip() if x < math.inf else infinity for x in breaks]
+        if len(set(labels)) == len(labels):
+            break
+    return labels

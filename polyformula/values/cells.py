@@ -1,105 +1,71 @@
-"""A vector or a column of any type as R's cells, before they are laid out."""
-
-from typing import Any
+"""A vector of any kind as R's cells of text, before they are laid out."""
 
 import numpy as np
 import pandas as pd
 
-from polyformula.text.numbers import format_number, format_numbers
+from polyformula.solver.rows import Floats
+from polyformula.text.numbers import format_numbers
+from polyformula.text.undefined import is_undefined
+from polyformula.values.coercion import is_integer, strings_of
+from polyformula.values.kinds import SECONDS_A_DAY, Durations, Factor, Logical, Times, Vector, cells
+from polyformula.values.times import clock_times
 
-_KINDS = {
-    "boolean": "logical",
-    "integer": "integer",
-    "floating": "numeric",
-    "mixed-integer-float": "numeric",
-    "decimal": "numeric",
-    "categorical": "factor",
-    "date": "date",
-    "datetime": "date",
-    "datetime64": "date",
-    "timedelta": "duration",
-    "timedelta64": "duration",
-}
 _SECONDS = {"days": 86_400, "hours": 3_600, "mins": 60, "secs": 1}
 
 
-def kind_of(values: pd.Series) -> str:
-    """One of logical, integer, numeric, factor, date, duration and character."""
-    if values.dtype != object or values.empty:
-        return _inferred(values)
-    # pandas passes over None when it infers a type, but not over every other missing value.
-    present = values.dropna()
-    kind = "logical" if present.empty else _inferred(present)
-    if (kind == "integer" or present.empty) and any(isinstance(x, float) for x in values):
-        return "numeric"
-    return kind
+def class_of(vector: Vector) -> str:
+    """R's class() of a vector."""
+    if isinstance(vector, Factor):
+        return "character" if vector.is_text else "factor"
+    if isinstance(vector, Times):
+        return "Date" if vector.is_date else "POSIXct"
+    if isinstance(vector, np.ndarray):
+        return "integer" if is_integer(vector) else "numeric"
+    return "logical" if isinstance(vector, Logical) else "difftime"
 
 
-def _inferred(values: pd.Series) -> str:
-    return _KINDS.get(pd.api.types.infer_dtype(values), "character")
+def column_class(column: Vector) -> str:
+    """As `class_of`, for a frame: pandas holds an integer column with missing values as floats."""
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+        absent = np.isnan(column)
+        if absent.any() and not absent.all() and not is_undefined(column).any():
+            present = column[~absent]
+            if (np.abs(present) < 2**31).all() and (present == np.trunc(present)).all():
+                return "integer"
+    return class_of(column)
 
 
-def float_values(values: pd.Series) -> np.ndarray:
-    """The numbers, with NaN for the missing ones. A NaN that is there keeps its payload."""
-    if values.dtype == object:
-        return np.array([np.nan if x is None or x is pd.NA else x for x in values], dtype=float)
-    if isinstance(values.dtype, np.dtype):
-        return values.to_numpy(dtype=float)
-    return values.to_numpy(dtype=float, na_value=np.nan)
-
-
-def cells_of(values: pd.Series, digits: int | None = None) -> list[str | None]:
+def cells_of(vector: Vector, digits: int | None = None) -> list[str | None]:
     """R's text for each value. A missing text, level or date is None: its look varies."""
-    kind = kind_of(values)
-    if kind == "numeric":
-        return [*format_numbers(float_values(values), digits)]
-    if kind == "duration":
-        amounts, unit = duration_values(values)
+    if isinstance(vector, Durations):
+        amounts, unit = in_unit(vector.values * SECONDS_A_DAY)
         return [f"{cell} {unit}" for cell in format_numbers(amounts, digits)]
-    absent = "NA" if kind in ("logical", "integer") else None
-    texts = date_texts(values) if kind == "date" else map(label, values.array.astype(object))
-    return [absent if gone else text for text, gone in zip(texts, pd.isna(values.array))]
+    if isinstance(vector, Times):
+        return time_texts(vector)
+    if isinstance(vector, Factor):
+        return strings_of(vector)
+    if is_integer(vector):
+        return ["NA" if cell is None else cell for cell in strings_of(vector)]
+    return [*format_numbers(cells(vector), digits)]
 
 
-def label(value: Any) -> str:
-    """One value as a name or a level, as R's as.character() writes it."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool | np.bool_):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, float | np.floating):
-        return format_number(float(value), 15)
-    return str(value)
+def time_texts(times: Times, pattern: str | None = None) -> list[str | None]:
+    """Dates as R writes them: all show the time of day if any has one."""
+    moments = pd.DatetimeIndex(clock_times(times))
+    if pattern is None:
+        pattern = "%Y-%m-%d %H:%M:%S" if (moments > moments.normalize()).any() else "%Y-%m-%d"
+    return [text if isinstance(text, str) else None for text in moments.strftime(pattern)]
 
 
-def labels_of(index: pd.Index) -> list[str]:
-    """The names in an index. The parts of a name with several levels are joined by a dot."""
-    if isinstance(index, pd.MultiIndex):
-        return [".".join(map(label, parts)) for parts in index]
-    if isinstance(index, pd.DatetimeIndex):
-        return date_texts(index.to_series())
-    return ["<NA>" if gone else label(name) for name, gone in zip(index.tolist(), index.isna())]
+def unit_for(seconds: Floats) -> tuple[str, int]:
+    """The unit that R picks for time differences, and its length: the largest that all reach."""
+    shortest = np.fmin.reduce(np.abs(seconds), initial=np.inf)
+    return next((unit for unit in _SECONDS.items() if shortest >= unit[1]), ("secs", 1))
 
 
-def time_pattern(moments: pd.Series) -> str:
-    """The strftime pattern for dates: all show the time of day if any has one."""
-    return "%Y-%m-%d %H:%M:%S" if (moments > moments.dt.normalize()).any() else "%Y-%m-%d"
-
-
-def date_values(values: pd.Series) -> pd.Series:
-    """Dates of any storage as pandas' own."""
-    return pd.Series(pd.DatetimeIndex(values))
-
-
-def date_texts(values: pd.Series) -> list[str]:
-    """Dates as R writes them."""
-    moments = date_values(values)
-    return moments.dt.strftime(time_pattern(moments)).fillna("<NA>").tolist()
-
-
-def duration_values(values: pd.Series) -> tuple[np.ndarray, str]:
-    """Durations in the unit that R picks: the largest that the shortest of them reaches."""
-    seconds = pd.TimedeltaIndex(values).total_seconds().to_numpy()
-    shortest = min(np.abs(seconds[~np.isnan(seconds)]), default=0)
-    unit = next((name for name, size in _SECONDS.items() if shortest >= size), "secs")
-    return seconds / _SECONDS[unit], unit
+def in_unit(seconds: Floats) -> tuple[Floats, str]:
+    """Durations in days if they are whole days, and else in the unit that R picks."""
+    name, size = unit_for(
+        seconds[seconds != 0] if not (seconds % SECONDS_A_DAY > 0).any() else seconds
+    )
+    return seconds / size, name

@@ -1,41 +1,46 @@
 """Turning one of R's kinds of vector into another. Text is handled a distinct string at a time."""
 
+import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polyformula.errors import PolyformulaError
-from polyformula.text.numbers import format_number
+from polyformula.errors import PolyformulaError, refuse_in_formula
+from polyformula.solver.rows import Floats, Integers
+from polyformula.text.numbers import number_text
+from polyformula.text.undefined import is_undefined
 from polyformula.values.collation import desktop_order
 from polyformula.values.kinds import (
-    SECONDS_A_DAY,
+    Array,
     Factor,
-    Floats,
-    Integers,
     Logical,
-    Matrix,
     Times,
     Value,
+    Vector,
+    cells,
     computed,
+    kind_of,
     numbers,
+    take,
+    with_cells,
 )
-
-Vector = NDArray[Any] | Logical | Times | Factor
+from polyformula.values.limits import MAX_LEVELS, check_size
+from polyformula.values.times import clock_times, in_zone, parsed_times
 
 # Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
 FEW_VALUES = 200
-MAX_LEVELS = 1_000_000
 
 
 def as_vector(value: Value | None) -> Vector:
-    """A matrix as its columns end to end, and NULL as an empty vector."""
+    """A value without names or dimensions; NULL as an empty vector."""
     if value is None:
-        return Logical(np.empty(0))
+        return Logical(np.empty(0, bool))
     value = computed(value)
-    return value.values.ravel(order="F") if isinstance(value, Matrix) else value
+    return value.data if isinstance(value, Array) else value
 
 
 def as_floats(value: Value | None) -> Floats:
@@ -48,11 +53,21 @@ def whole_if_complete(values: Floats) -> NDArray[Any]:
     return values.astype(np.int64) if (np.abs(values) < 2**63).all() else values
 
 
+def is_integer(vector: object) -> bool:
+    """Whether R would hold these as integers. Logicals count, as they do in arithmetic."""
+    is_whole = isinstance(vector, np.ndarray) and vector.dtype.kind == "i"
+    return is_whole or isinstance(vector, Logical)
+
+
 def missing(value: Value) -> NDArray[np.bool_]:
-    """Where a value is NA."""
-    if isinstance(value, Factor):
-        return value.codes < 0
-    return np.isnan(numbers(value))
+    """Where a value is NA, in one dimension."""
+    vector = as_vector(value)
+    return vector.codes < 0 if isinstance(vector, Factor) else np.isnan(cells(vector))
+
+
+def has_missing(array: NDArray[Any]) -> bool:
+    """Whether numbers hold a NaN, which would be their least."""
+    return array.dtype.kind == "f" and math.isnan(array.min(initial=0))
 
 
 def recoded(codes: Integers, new_codes: Iterable[int]) -> Integers:
@@ -78,44 +93,54 @@ def used_levels(factor: Factor) -> list[int]:
 
 def labelled(codes: Integers, labels: Sequence[str], ordered: bool = False) -> Factor:
     """A factor whose levels are the labels. Equal labels become one level."""
-    places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
-    if len(places) < len(labels):
+    levels = tuple(dict.fromkeys(labels))
+    if len(levels) < len(labels):
+        places = {label: place for place, label in enumerate(levels)}
         codes = recoded(codes, map(places.__getitem__, labels))
-    return Factor(codes, tuple(places), ordered)
+    return Factor(codes, levels, ordered)
 
 
-def text_vector(codes: Integers, strings: Sequence[str]) -> Factor:
-    """The character vector whose elements are `strings[code]`."""
-    text = text_of(strings)
-    return Factor(recoded(codes, text.codes.tolist()), text.levels, is_text=True)
+def text_vector(codes: Integers, strings: Sequence[str | None]) -> Factor:
+    """The character vector whose elements are `strings[code]`, with None for NA."""
+    levels: Any = dict.fromkeys(strings)
+    if len(levels) < len(strings) or None in levels:
+        levels.pop(None, None)
+        places = {string: place for place, string in enumerate(levels)}
+        codes = recoded(codes, [places.get(string, -1) for string in strings])
+    return Factor(codes, tuple(levels), is_text=True)
 
 
-def text_of(strings: Sequence[str]) -> Factor:
-    """A character vector of a few strings."""
-    distinct = list(dict.fromkeys(strings))
-    places = {distinct[found]: place for place, found in enumerate(desktop_order(distinct))}
-    codes = np.array(list(map(places.__getitem__, strings)), dtype=np.int32)
-    return Factor(codes, tuple(places), is_text=True)
+def text_of(strings: Sequence[str | None]) -> Factor:
+    """The character vector of these strings."""
+    return text_vector(np.arange(len(strings)), strings)
 
 
 def as_factor(value: Value | None) -> Factor:
     """R's as.factor(): the levels are the distinct values in sorted order, as text."""
     vector = as_vector(value)
     if isinstance(vector, Factor):
-        return without_unused(Factor(vector.codes, vector.levels)) if vector.is_text else vector
-    values = vector if isinstance(vector, np.ndarray) else vector.values
+        if not vector.is_text:
+            return vector
+        used = [vector.levels[code] for code in used_levels(vector)]
+        return replace(with_levels(vector, [used[k] for k in desktop_order(used)]), is_text=False)
+    values = cells(vector)
     if len(values) <= FEW_VALUES:
         distinct = np.array(sorted({x for x in values.tolist() if x == x}), dtype=values.dtype)
         codes = distinct.searchsorted(values)
         codes[codes == len(distinct)] = -1
-        return labelled(codes, _labels(vector, distinct))
-    codes, distinct = pd.factorize(values)
-    if len(distinct) > MAX_LEVELS:
-        raise PolyformulaError(
-            f"This would make {len(distinct):,} levels or strings. The limit is {MAX_LEVELS:,}."
-        )
-    order = distinct.argsort()
-    return labelled(recoded(codes, order.argsort().tolist()), _labels(vector, distinct[order]))
+    else:
+        codes, distinct = pd.factorize(values, sort=True)
+        check_size(len(distinct), "This", MAX_LEVELS, "levels or strings")
+    return labelled(codes, _labels(with_cells(vector, distinct)))
+
+
+def sort_keys(value: Value) -> NDArray[Any]:
+    """Numbers in the order of the values, with NaN for NA."""
+    vector = as_vector(value)
+    if not isinstance(vector, Factor):
+        return numbers(vector) if isinstance(vector, Logical) else cells(vector)
+    codes = as_factor(vector).codes
+    return np.where(codes < 0, np.nan, codes) if codes.min(initial=0) < 0 else codes
 
 
 def without_unused(factor: Factor) -> Factor:
@@ -128,84 +153,133 @@ def without_unused(factor: Factor) -> Factor:
 
 def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:
     """The same values under other levels. A value that is not among them becomes NA."""
-    places = {level: place for place, level in enumerate(levels)}
-    codes = recoded(factor.codes, (places.get(level, -1) for level in factor.levels))
+    codes = recoded(factor.codes, level_codes(factor.levels, levels))
     return Factor(codes, tuple(levels), factor.ordered, factor.is_text)
+
+
+def level_codes(levels: Sequence[str], known: Sequence[str]) -> list[int]:
+    """The place of each level among the known ones, or -1.
+
+    An integer is written 100000 and a float 1e+05, and Python's users mix the two freely.
+    """
+    places = {level: place for place, level in enumerate(known)}
+    return [places[x] if x in places else places.get(_respelt(x), -1) for x in levels]
+
+
+def _respelt(level: str) -> str:
+    try:
+        value = float(level)
+    except ValueError:
+        return level
+    if not value.is_integer() or abs(value) < 1e5:
+        return level
+    scientific = np.format_float_scientific(value, trim="-")
+    return {scientific: f"{value:.0f}", f"{value:.0f}": scientific}.get(level, level)
 
 
 def as_text(value: Value | None) -> Factor:
     """R's as.character()."""
-    if isinstance(value, Factor) and value.is_text:
-        return value
-    factor = as_factor(value)
-    return text_vector(factor.codes, factor.levels)
+    vector = as_vector(value)
+    factor = vector if isinstance(vector, Factor) else as_factor(vector)
+    text = Factor(factor.codes, factor.levels, is_text=True)
+    if isinstance(vector, np.ndarray) and text.codes.min(initial=0) < 0:
+        codes = np.where(is_undefined(vector), len(text.levels), text.codes.astype(np.intp))
+        return Factor(codes, (*text.levels, "NaN"), is_text=True)
+    return text
 
 
-def strings_of(value: Value | None) -> list[str | None]:
-    """Each element of a short vector as text, with None for NA."""
-    factor = as_factor(value)
-    return [factor.levels[code] if code >= 0 else None for code in factor.codes.tolist()]
+def strings_of(value: Value | None) -> list[Any]:
+    """Each element as text, with None for NA."""
+    text = as_text(value)
+    return list(map([*text.levels, None].__getitem__, text.codes.tolist()))
 
 
-def _labels(vector: Vector, distinct: NDArray[Any]) -> list[str]:
+def _labels(vector: Any) -> list[str]:
     if isinstance(vector, Logical):
-        return ["TRUE" if x else "FALSE" for x in distinct.tolist()]
+        return ["TRUE" if x else "FALSE" for x in vector.values.tolist()]
     if isinstance(vector, Times):
-        moments = np.datetime_as_string(as_datetimes(distinct)).tolist()
+        moments = np.datetime_as_string(clock_times(vector)).tolist()
         trimmed = (moment.rstrip("0").rstrip(".").removesuffix("T00:00:00") for moment in moments)
         return [moment.replace("T", " ") for moment in trimmed]
-    if distinct.dtype.kind == "i":
-        return list(map(str, distinct.tolist()))
-    return [format_number(x, 15) for x in distinct.tolist()]
+    if is_integer(vector):
+        return list(map(str, vector.tolist()))
+    return [number_text(x) for x in numbers(vector).tolist()]
 
 
-def as_datetimes(seconds: Floats) -> NDArray[np.datetime64]:
-    """Seconds since 1970 as NumPy's date-times."""
-    return np.rint(seconds * 1e6).astype("datetime64[us]")
+def comparable(first: Vector, second: Vector) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Numbers that compare as the elements of the two vectors do, with NaN for NA."""
+    if isinstance(first, Times) or isinstance(second, Times):
+        zone = getattr(first, "zone", None) or getattr(second, "zone", None)
+        pair = [parsed_times(x, zone=zone) if isinstance(x, Factor) else x for x in (first, second)]
+        if isinstance(pair[0], Times) and isinstance(pair[1], Times):
+            return in_zone(pair[0], zone).values, in_zone(pair[1], zone).values
+        return numbers(pair[0]), numbers(pair[1])
+    if not isinstance(first, Factor) and not isinstance(second, Factor):
+        return cells(first), cells(second)
+    left, right = as_text(first), as_text(second)
+    # One spelling for a number that both sides hold.
+    shared = level_codes(right.levels, left.levels)
+    spelt = [left.levels[code] if code >= 0 else x for x, code in zip(right.levels, shared)]
+    places, split = as_factor(text_of([*left.levels, *spelt])).codes.tolist(), len(left.levels)
+    return by_level(left, places[:split]), by_level(right, places[split:])
 
 
-def parsed_times(text: Factor, pattern: str | None = None) -> Times:
-    """Text as dates or date-times. With a `pattern`, text that does not follow it is NA."""
-    strings = [level if pattern else level.replace("/", "-") for level in text.levels]
-    moments = pd.to_datetime(strings, format=pattern or "ISO8601", errors="coerce", utc=True)
-    seconds = (moments - pd.Timestamp(0, tz="UTC")).total_seconds().to_numpy()
-    for code in () if pattern else used_levels(text):
-        if np.isnan(seconds[code]) and strings[code]:
-            raise PolyformulaError(
-                f"'{text.levels[code]}' is not a date such as 2024-12-31. For another layout, "
-                'write as.Date(x, format = "%d/%m/%Y").'
-            )
-    return Times(by_level(text, seconds), is_date=not (seconds % SECONDS_A_DAY > 0).any())
+def same_values(first: Value, second: Value) -> bool:
+    """Whether two values are of one kind, with equal elements and levels."""
+    if kind_of(first) != kind_of(second) or len(first) != len(second):
+        return False
+    left, right = as_vector(first), as_vector(second)
+    if kind_of(left) == "a factor" and left.levels != right.levels:  # type: ignore[union-attr]
+        return False
+    return np.array_equal(*comparable(left, right), equal_nan=True)
+
+
+def as_codes(vector: Vector, user: str) -> Vector:
+    """A factor as the numbers of its levels, which R gives in silence. Other vectors stay."""
+    if not isinstance(vector, Factor) or vector.is_text:
+        return vector
+    refuse_in_formula(
+        f"{user} would use a factor's codes, not its levels. Write as.character() or as.numeric() "
+        "around the factor."
+    )
+    return whole_if_complete(by_level(vector, range(1, len(vector.levels) + 1)))
 
 
 def combined(values: Sequence[Value | None]) -> Vector:
-    """R's c(): the values end to end, in the one kind that can hold them all."""
+    """The values end to end, in the one kind that can hold them all."""
     vectors = [as_vector(value) for value in values if value is not None]
     if len(vectors) <= 1:
         return vectors[0] if vectors else as_vector(None)
+    check_size(sum(map(len, vectors)), "c()")
     kinds = set(map(type, vectors))
     if Factor in kinds:
         return _combined_text(vectors)
     if Times in kinds:
-        times = [vector for vector in vectors if isinstance(vector, Times)]
         if any(not isinstance(v, Times) and not missing(v).all() for v in vectors):
             raise PolyformulaError("Dates cannot be mixed with numbers. Use as.numeric() on them.")
-        seconds = [v.values if isinstance(v, Times) else numbers(v) for v in vectors]
-        return Times(np.concatenate(seconds), all(vector.is_date for vector in times))
-    joined = np.concatenate([v if isinstance(v, np.ndarray) else numbers(v) for v in vectors])
-    return Logical(joined) if kinds == {Logical} else joined
+        zone = next((v.zone for v in vectors if isinstance(v, Times) and v.zone), None)
+        return Times(np.concatenate(list(map(cells, vectors))), zone)
+    joined = np.concatenate(list(map(cells, vectors)))
+    return with_cells(vectors[0], joined) if len(kinds) == 1 else joined
 
 
-def _combined_text(vectors: Sequence[Vector]) -> Factor:
-    is_factor = [isinstance(vector, Factor) and not vector.is_text for vector in vectors]
-    if any(is_factor) and not all(is_factor):
-        raise PolyformulaError(
-            "A factor cannot be mixed with other values: R would use its codes. "
-            "Write as.character() or as.numeric() around it."
-        )
+def in_one_kind(first: Vector, second: Vector) -> tuple[Vector, Vector]:
+    """Two vectors in the one kind that can hold both."""
+    if type(first) is type(second) and not isinstance(first, Factor):
+        return first, second
+    pool = combined([first, second])
+    return take(pool, slice(len(first))), take(pool, slice(len(first), None))
+
+
+def _combined_text(vectors: list[Vector]) -> Vector:
+    are_factors = all(kind_of(vector) == "a factor" for vector in vectors)
+    if not are_factors:
+        vectors = [as_codes(vector, "Mixed with other values, R") for vector in vectors]
+        if Factor not in map(type, vectors):
+            return combined(vectors)
     codes: list[Integers] = []
     labels: list[str] = []
-    for factor in map(as_factor, vectors):
-        codes.append(recoded(factor.codes, range(len(labels), len(labels) + len(factor.levels))))
-        labels += factor.levels
-    return (labelled if all(is_factor) else text_vector)(np.concatenate(codes), labels)
+    for text in map(as_text, vectors):
+        codes.append(recoded(text.codes, range(len(labels), len(labels) + len(text.levels))))
+        labels += text.levels
+    return (labelled if are_factors else text_vector)(np.concatenate(codes), labels)

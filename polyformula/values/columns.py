@@ -11,14 +11,15 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError
-from polyformula.values.convert import from_python, value_of
+from polyformula.values.coercion import as_vector, same_values
+from polyformula.values.from_python import optional_value, value_of
 from polyformula.values.kinds import Value
+from polyformula.values.labels import checked_labels, column_array
+from polyformula.values.recycling import stretched
+from polyformula.values.to_python import new_frame, to_python
 
 # Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
 _STORED_INDEX = re.compile(r"__index_level_\d+__")
-
-# The public way makes a Series, and two of those take a third of the time of a small fit.
-_column_at = getattr(pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place])
 
 
 class Columns:
@@ -38,11 +39,25 @@ class Columns:
         return self._source
 
     def detach(self) -> None:
-        """Before a table is kept: see that later edits of the user's data cannot reach it."""
+        """Before these are kept: see that later edits of the user's data cannot reach it."""
 
-    def latest(self, name: str) -> Value | None:
-        """The column as the user's frame has it now, if that still has the very same rows."""
+    def original(self) -> Any:
+        """The user's own frame, edits and all, if it still exists."""
         return None
+
+    def is_still(self, now: "Columns") -> bool:
+        """Whether `now` is known to be this very data, without a look at its values."""
+        return now is self
+
+    def frame(self) -> pd.DataFrame:
+        """All the columns as pandas has them."""
+        self.expect(self.names)
+        columns = [as_vector(self.column(name)) for name in self.names]
+        count = max(map(len, columns), default=0)
+        for name, column in zip(self.names, columns):
+            if len(column) not in (1, count):
+                raise PolyformulaError(f"'{name}' in the data is not a column of {count} values.")
+        return new_frame(self.names, [stretched(x, count) for x in columns], self.labels)
 
     def expect(self, names: Iterable[str]) -> None:
         """Hear which names are about to be looked up, so that a lazy frame can run just once."""
@@ -56,7 +71,7 @@ class Columns:
             if name not in self.names:
                 return None
             key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
-        value = from_python(self._fetch(key), name)
+        value = optional_value(self._fetch(key), name)
         if value is not None:
             self._read[name] = value
         return value
@@ -82,24 +97,21 @@ class PandasColumns(Columns):
         if self._original is None:
             self._original, self._source = weakref.ref(self._source), self._source.copy(deep=False)
 
-    def column(self, name: str) -> Value | None:
-        value = super().column(name)
-        # `update` may name a column that the user has added since.
-        if value is None and (value := self.latest(name)) is not None:
-            self._read[name] = value
-        return value
+    def original(self) -> Any:
+        return self._original and self._original()
 
-    def latest(self, name: str) -> Value | None:
-        frame = None if self._original is None else self._original()
-        if frame is None or frame.index is not self.labels or name not in frame.columns:
-            return None
-        return value_of(frame[name], name)
+    def frame(self) -> pd.DataFrame:
+        frame = self._source.copy()
+        for name, value in self._read.items():  # before pandas 3, edits in place reach `_source`
+            if name in frame and not same_values(value, value_of(frame[name], name)):
+                frame[name] = to_python(value)
+        return frame
 
     def _fetch(self, key: Any) -> Any:
         place = self._source.columns.get_loc(key)
         if not isinstance(place, int):
             raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
-        return _column_at(self._source, place)
+        return column_array(self._source, place)
 
 
 class ForeignColumns(Columns):
@@ -133,6 +145,9 @@ class LazyColumns(ForeignColumns):
         if self._collected is None:
             self.expect(self.names[:1])
         return 0 if self._collected is None else len(self._collected)
+
+    def is_still(self, now: Columns) -> bool:
+        return isinstance(now, LazyColumns) and now._source.to_native() is self._source.to_native()
 
     def expect(self, names: Iterable[str]) -> None:
         earlier = [] if self._collected is None else self._collected.columns
@@ -201,22 +216,3 @@ def required_columns(data: Any, argument: str) -> Columns:
             f"`{argument}` must be a data frame or a dict of columns, not {type(data).__name__}."
         )
     return table
-
-
-def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index | None:
-    """The row labels so far, or else the vector's own.
-
-    Vectors pair up by position, as in R, while pandas pairs them by label. Where the two differ,
-    either could be meant.
-    """
-    if not isinstance(vector, pd.Series | pd.DataFrame):
-        return labels
-    own = vector.index
-    if labels is None:
-        return own
-    if len(own) == len(labels) and not own.equals(labels) and own.isin(labels).all():
-        raise PolyformulaError(
-            f"'{name}' has the same row labels as the other variables, in another order. Put it in "
-            "their order with .loc[], or pass its .to_numpy() to pair the rows by position."
-        )
-    return labels

@@ -1,77 +1,300 @@
-"""R's `[`: by number from 1, by exclusion, by a logical mask or by name."""
+"""R's `[`, `[[` and `$`: by number from 1, by exclusion, by a logical mask or by name.
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+An index that is left blank, as in `m[, 1]`, is Python's `...`.
+"""
+
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from polyformula.calls.arguments import check_size
-from polyformula.errors import PolyformulaError, suggestion
-from polyformula.values.kinds import Factor, Integers, Logical, Matrix, Value, numbers, take
+from polyformula.errors import PolyformulaError, refuse_in_formula, suggestion
+from polyformula.solver.rows import Integers
+from polyformula.values.coercion import as_vector, strings_of, used_levels, without_unused
+from polyformula.values.from_python import column_of, columns_of, frame_as_matrix
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Factor,
+    List,
+    Logical,
+    Vector,
+    cells,
+    is_matrix,
+    kind_of,
+    names_of,
+    numbers,
+    object_index,
+    take,
+    with_cells,
+    with_names,
+)
+from polyformula.values.labels import labels_of, unique_names
+from polyformula.values.limits import check_size
+from polyformula.values.to_python import as_scalar, new_frame, to_python
 
 
-def positions(
-    index: Value | None, length: int, names: Callable[[], Sequence[str]] = tuple
-) -> Integers:
-    """The places, from 0, that an index picks; -1 where the index is NA. None picks all."""
-    if index is None:
+def positions(index: Any, length: int, names: Any = None) -> Integers:
+    """The places, from 0, that an index picks: -1 for NA or an unknown name, or past the end."""
+    if index is ...:
         return np.arange(length)
+    if index is not None and not isinstance(index, VALUE_TYPES):
+        raise PolyformulaError(f"An index must be a vector, but this is {kind_of(index)}.")
+    index = as_vector(index)
     if isinstance(index, Logical):
-        if not len(index) or length % len(index):
-            raise PolyformulaError(f"A mask of {len(index)} values cannot pick among {length}.")
-        mask = np.resize(index.values, length) if len(index) < length else index.values
-        picked = np.flatnonzero(mask)
-        return np.where(np.isnan(mask[picked]), -1, picked)
+        return _by_mask(index.values, length)
     if isinstance(index, Factor):
-        places = _by_name(index.levels, names()) if index.is_text else range(len(index.levels))
-        return np.array([*places, -1])[index.codes]
-    wanted = np.trunc(numbers(index).ravel())
-    if (np.abs(wanted) > length).any():
-        raise PolyformulaError(f"Position {np.nanmax(np.abs(wanted)):g} is past the end, {length}.")
+        return _by_name(index, names) if index.is_text else index.codes.astype(np.intp)
+    wanted = cells(index)
+    low = wanted.min(initial=1)
+    if low >= 1:
+        return (
+            wanted.clip(None, 2**62).astype(np.intp) - 1 if wanted.dtype.kind == "f" else wanted - 1
+        )
+    wanted = np.trunc(wanted.clip(-(2**62), 2**62))
     if not (wanted < 0).any():
         return np.nan_to_num(wanted[wanted != 0]).astype(np.intp) - 1
     if not (wanted <= 0).all():
         raise PolyformulaError("Negative positions cannot be mixed with positive or missing ones.")
-    return np.delete(np.arange(length), -wanted[wanted != 0].astype(np.intp) - 1)
+    if low < -length:
+        refuse_in_formula(f"Position {-low:g} is past the end, {length}.")
+    kept = np.ones(length + 1, bool)
+    kept[-wanted[wanted >= -length].astype(np.intp)] = False
+    return kept[1:].nonzero()[0]
 
 
-def subscript(value: Value, *indexes: Value | None) -> Value:
-    if len(indexes) == 1:
-        vector = value.values.ravel("F") if isinstance(value, Matrix) else value
-        return _pick(vector, positions(indexes[0], len(vector)))
-    if len(indexes) != 2 or not isinstance(value, Matrix):
-        raise PolyformulaError("This has the wrong number of dimensions for these indexes.")
-    names = value.names
-    columns = positions(indexes[1], value.values.shape[1], lambda: names or ())
-    if (columns < 0).any():
-        raise PolyformulaError("A column cannot be picked by NA.")
-    check_size(len(value) * len(columns), "This index")
-    picked: Value = (
-        value.values[:, columns[0]].copy()
-        if len(columns) == 1
-        else Matrix(value.values[:, columns], names and tuple(names[k] for k in columns))
-    )
-    return picked if indexes[0] is None else _pick(picked, positions(indexes[0], len(picked)))
+def _by_mask(mask: NDArray[Any], length: int) -> Integers:
+    if len(mask) != length and (len(mask) > length or not len(mask) or length % len(mask)):
+        refuse_in_formula(f"A mask of {len(mask)} values cannot pick among {length}.")
+    if 0 < len(mask) < length:
+        mask = np.resize(mask, length)
+    picked = mask.nonzero()[0]
+    return picked if mask.dtype == bool else np.where(np.isnan(mask[picked]), -1, picked)
 
 
-def _pick(value: Value, places: Integers) -> Value:
-    if isinstance(value, Matrix):
-        check_size(len(places) * value.values.shape[1], "This index")
-    picked: Any = take(value, places)
-    missing = places < 0
-    if not missing.any():
-        return picked
-    if isinstance(picked, Factor):
-        return replace(picked, codes=np.where(missing, -1, picked.codes))
-    if isinstance(picked, np.ndarray):
-        return np.where(missing, np.nan, picked)
-    return replace(picked, values=np.where(missing, np.nan, picked.values.T).T)
-
-
-def _by_name(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    places = {name: k for k, name in reversed(list(enumerate(names)))}
-    for name in wanted:
+def _by_name(index: Factor, names: Any) -> Integers:
+    known = labels_of(names) if isinstance(names, pd.Index) else list(names or ())
+    places = {name: k for k, name in reversed(list(enumerate(known))) if name}
+    for name in (index.levels[code] for code in used_levels(index)):
         if name not in places:
-            raise PolyformulaError(f"Nothing here is named '{name}'.{suggestion(name, names)}")
-    return [places[name] for name in wanted]
+            refuse_in_formula(f"Nothing here is named '{name}'.{suggestion(name, known)}")
+    return np.array([*(places.get(name, -1) for name in index.levels), -1])[index.codes]
+
+
+def positions_within(index: Any, length: int, names: Any, what: str) -> Integers:
+    """As `positions`, where an unknown name or a place past the end is an error."""
+    places = positions(index, length, names)
+    if len(places) and places.max() >= length:
+        raise PolyformulaError(f"There is no {what} {places.max() + 1}: there are only {length}.")
+    if kind_of(index) == "text" and (places < 0).any():
+        name = str(strings_of(index)[places.argmin()])
+        hint = "" if names is None else suggestion(name, map(str, names))
+        raise PolyformulaError(f"There is no {what} named '{name}'.{hint}")
+    return places
+
+
+def picked(vector: Vector, places: Integers) -> Vector:
+    """The elements at these places, with NA for a place that does not exist."""
+    held = cells(vector)
+    if not len(places) or (places.min() >= 0 and places.max() < len(held)):
+        return with_cells(vector, held[places])
+    if places.max() >= len(held):
+        refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(held)}.")
+    padded = np.append(held, -1 if isinstance(vector, Factor) else np.nan)
+    return with_cells(vector, padded[places.clip(-1, len(held))])
+
+
+def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>") -> Any:
+    if labels is None:
+        return None
+    if not len(places) or (places.min() >= 0 and places.max() < len(labels)):
+        return labels.take(places)
+    names = np.array([*labels_of(labels), absent], object)
+    return object_index(names[places.clip(-1, len(labels))], labels.name)
+
+
+def cell_places(shape: Sequence[int], places: Sequence[Integers]) -> Integers:
+    """Where each combination of places along the dimensions lies in an array's data."""
+    check_size(math.prod(map(len, places)), "This index")
+    flat, stride = np.zeros(1, np.intp), 1
+    for size, along in zip(shape, places):
+        both = along[:, None] * stride + flat
+        flat, stride = np.where((along[:, None] < 0) | (flat < 0), -1, both).ravel(), stride * size
+    return flat
+
+
+def array_places(x: Array, indexes: Sequence[Any]) -> list[Integers]:
+    if len(indexes) != len(x.shape):
+        raise PolyformulaError("This has the wrong number of dimensions for these indexes.")
+    words = ("row", "column") if len(indexes) == 2 else ("position",) * len(indexes)
+    return list(map(positions_within, indexes, x.shape, x.labels, words))
+
+
+def vector_places(x: Any, index: Any) -> Integers:
+    """What one index picks. For an array, a matrix with a column a dimension picks single cells."""
+    dimensions = len(x.shape) if isinstance(x, Array) else 1
+    is_by_cell = is_matrix(index) and index.shape[1] == dimensions > 1
+    if is_by_cell and isinstance(index.data, np.ndarray):
+        along = [
+            positions_within(k, n, None, "position") for k, n in zip(numbers(index).T, x.shape)
+        ]
+        return np.ravel_multi_index(along, x.shape, order="F")
+    return positions(index, len(as_vector(x)), names_of(x))
+
+
+def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
+    """R's `x[...]`."""
+    if isinstance(x, pd.DataFrame):
+        return _of_frame(x, indexes, drop)
+    if x is None or indexes == () or (len(indexes) == 1 and indexes[0] is ...):
+        return x
+    if not isinstance(x, VALUE_TYPES):
+        items = as_list(x)
+        places = positions(indexes[0], len(items), items.names).tolist()
+        known = [0 <= place < len(items) for place in places]
+        names = items.names and [items.names[k] if ok else "<NA>" for k, ok in zip(places, known)]
+        return List([items[k] if ok else None for k, ok in zip(places, known)], names)
+    if len(indexes) == 1:
+        places = vector_places(x, indexes[0])
+        data, labels = picked(as_vector(x), places), picked_labels(names_of(x), places)
+        if drop and isinstance(data, Factor):
+            data = without_unused(data)
+        return _dropped(Array(data, (len(data),), (labels,), getattr(x, "is_table", False)))
+    if not isinstance(x, Array):
+        raise PolyformulaError("This is a vector, so it takes one index.")
+    along = array_places(x, indexes)
+    labels = tuple(map(picked_labels, x.labels, along))
+    part = Array(
+        picked(x.data, cell_places(x.shape, along)), tuple(map(len, along)), labels, x.is_table
+    )
+    if drop is False:
+        return part
+    part = dropped_dimensions(part)
+    return with_names(part.data, _plain(part.labels[0])) if len(part.shape) == 1 else part
+
+
+def _plain(labels: pd.Index | None) -> pd.Index | None:
+    return labels if labels is None or labels.name is None else labels.rename(None)
+
+
+def _dropped(vector: Array) -> Any:
+    """One element of a table is a plain named vector, and one without names is plain."""
+    if vector.labels[0] is None or len(vector) <= 1:
+        return with_names(vector.data, _plain(vector.labels[0]))
+    return vector
+
+
+def dropped_dimensions(x: Array) -> Array:
+    """R's drop(). A single cell keeps a name only if just one dimension has any."""
+    kept = [k for k, size in enumerate(x.shape) if size != 1]
+    if not kept:
+        named = [labels for labels in x.labels if labels is not None]
+        return Array(x.data, (1,), (named[0] if len(named) == 1 else None,))
+    return Array(
+        x.data, tuple(x.shape[k] for k in kept), tuple(x.labels[k] for k in kept), x.is_table
+    )
+
+
+def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) -> Any:
+    if len(indexes) == 1 and is_matrix(indexes[0]):
+        return subscript(frame_as_matrix(frame), indexes[0])
+    if len(indexes) not in (1, 2):
+        raise PolyformulaError("A data frame takes one index for columns, or two.")
+    rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])
+    places = None if rows is ... else positions(rows, len(frame), frame.index)
+    chosen = positions_within(columns, frame.shape[1], frame.columns, "column")
+    if (chosen < 0).any():
+        raise PolyformulaError("A column cannot be picked by NA.")
+    if len(chosen) == 1 and len(indexes) == 2 and drop is not False:
+        column = column_of(frame, chosen[0])
+        return column if places is None else picked(column, places)
+    if columns is not ...:
+        frame = frame.take(chosen, axis=1)
+        if not frame.columns.is_unique:
+            frame.columns = unique_names(labels_of(frame.columns))
+    return frame.copy(deep=columns is ...) if places is None else frame_rows(frame, places)
+
+
+def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
+    """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
+    if not len(places) or (places.min() >= 0 and places.max() < len(frame)):
+        part = frame.take(places)
+    else:
+        columns = [picked(column, places) for column in columns_of(frame)]
+        part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
+    if not part.index.is_unique:
+        part.index = object_index(unique_names(labels_of(part.index)))
+    return part
+
+
+def as_list(x: Any) -> List:
+    """R's as.list(): the columns of a frame, the components of a result, or a vector's elements."""
+    if isinstance(x, List):
+        return x
+    if isinstance(x, pd.DataFrame):
+        return List(map(to_python, columns_of(x)), labels_of(x.columns))
+    if x is None or isinstance(x, VALUE_TYPES):
+        vector, names = as_vector(x), names_of(x)
+        items: Any = (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
+        if isinstance(vector, np.ndarray):
+            items = vector.tolist()
+        return List(items, None if names is None else labels_of(names))
+    if hasattr(x, "components"):
+        names = list(x.components())
+        return List([member(x, name) for name in names], names)
+    raise PolyformulaError(f"This {type(x).__name__} has no elements to pick from.")
+
+
+def element(x: Any, *indexes: Any) -> Any:
+    """R's `x[[...]]`: one element, without its name."""
+    if len(indexes) > 1 or x is None:
+        return as_vector(subscript(x, *indexes)) if x is not None else None
+    (index,) = indexes
+    if not isinstance(index, VALUE_TYPES) or len(as_vector(index)) != 1:
+        raise PolyformulaError("[[ ]] picks one element, so it needs one number or one name.")
+    if isinstance(x, VALUE_TYPES):
+        vector = as_vector(x)
+        return picked(vector, positions_within(index, len(vector), names_of(x), "element"))
+    if kind_of(index) == "text":
+        return member(x, strings_of(index)[0], exact=True)
+    is_frame = isinstance(x, pd.DataFrame)
+    items = x.columns if is_frame else as_list(x)
+    places = positions_within(index, len(items), None, "element")
+    if len(places) != 1 or places[0] < 0:
+        raise PolyformulaError("[[ ]] picks one element, counted from 1.")
+    return column_of(x, places[0]) if is_frame else items[places[0]]
+
+
+def member(x: Any, name: str, exact: bool = False) -> Any:
+    """R's `x$name`: NULL if there is none. The start of a name will do unless `exact`."""
+    if isinstance(x, pd.DataFrame):
+        names = labels_of(x.columns)
+    elif isinstance(x, List | None):
+        names = getattr(x, "names", None) or []
+    elif hasattr(x, "components"):
+        names = list(x.components())
+    else:
+        raise PolyformulaError(f"`$` takes a column or a component, but this is {kind_of(x)}.")
+    longer = [] if exact else [each for each in names if each.startswith(name)]
+    if name not in names and len(longer) != 1:
+        if hasattr(x, "components"):  # R's own result may have it, so NULL could be wrong
+            raise PolyformulaError(
+                f"The result has no component '{name}'.{suggestion(name, names)}"
+            )
+        return None
+    place = names.index(name if name in names else longer[0])
+    if isinstance(x, pd.DataFrame | List):
+        return x[place] if isinstance(x, List) else column_of(x, place)
+    return x.component(names[place])
+
+
+def length_of(x: Any) -> int:
+    """R's length(): the elements of a vector or a list, or the columns of a frame."""
+    if x is None or isinstance(x, VALUE_TYPES):
+        return len(as_vector(x))
+    if isinstance(x, pd.DataFrame | List):
+        return len(x if isinstance(x, List) else x.columns)
+    return len(list(x.components())) if hasattr(x, "components") else 1

@@ -1,13 +1,17 @@
-"""R's kinds of vector, as formulas compute with them. None is ever changed in place.
+"""R's kinds of value, as its functions compute with them. None is ever changed in place.
 
 Numbers are plain one-dimensional arrays: float64 with NaN for NA, or int64. A scalar is a vector of
-length one, and NULL is None.
+length one, and NULL is None. A data frame stays a DataFrame.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeAlias
+from functools import reduce
+from operator import mul
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError
@@ -18,45 +22,67 @@ SECONDS_A_DAY = 86400
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Logical:
-    values: Floats  # 0, 1 or NaN
+class _Measured:
+    values: NDArray[Any]
 
     def __len__(self) -> int:
         return len(self.values)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Times:
-    """A Date, which counts as days, or a date-time, which counts as seconds."""
-
-    values: Floats  # seconds since 1970, for both
-    is_date: bool
-
-    def __len__(self) -> int:
-        return len(self.values)
+class Logical(_Measured):
+    """Booleans or, where some may be NA, the floats 0, 1 and NaN."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Matrix:
-    values: Floats  # rows by columns
-    names: tuple[str, ...] | None = None
+class Times(_Measured):
+    """Seconds since 1970. Without a zone they are R's Date, and count as days."""
 
-    def __len__(self) -> int:
-        return len(self.values)
+    zone: Any = None
+
+    @property
+    def is_date(self) -> bool:
+        return self.zone is None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Durations(_Measured):
+    """Days between two dates."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Factor:
-    """A factor or, with `is_text`, a character vector whose distinct strings are sorted."""
+    """A factor or, with `is_text`, a character vector: its distinct strings, in no order."""
 
     codes: Integers  # -1 for NA
     levels: tuple[str, ...]
     ordered: bool = False
     is_text: bool = False
-    contrasts: "str | Matrix | None" = None  # set by C(): a name such as "contr.sum", or a matrix
+    contrasts: "str | Array | None" = None  # a name such as "contr.sum", or a matrix
 
     def __len__(self) -> int:
         return len(self.codes)
+
+
+Vector: TypeAlias = NDArray[Any] | Logical | Times | Durations | Factor
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Array:
+    """A vector with names, a matrix or a table."""
+
+    data: Vector  # with the first index varying fastest
+    shape: tuple[int, ...]
+    labels: tuple[pd.Index | None, ...]  # along each dimension; an Index's name is the dimension's
+    is_table: bool = False
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """Of a matrix's columns."""
+        return None if self.labels[-1] is None else tuple(map(str, self.labels[-1]))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,34 +125,82 @@ class Basis:
         return len(self.inputs[0])
 
 
-Value: TypeAlias = NDArray[Any] | Logical | Times | Matrix | Factor | Powers | Basis
+Value: TypeAlias = Vector | Array | Powers | Basis
+VALUE_TYPES = (np.ndarray, Factor, Logical, Array, Powers, Basis, Times, Durations)
+
+
+class List(list[Any]):
+    """R's list of Python's values, where a dict will not do: names are absent, blank or repeated.
+
+    A plain Python list of numbers or strings stands for a vector.
+    """
+
+    def __init__(self, items: Iterable[Any] = (), names: Sequence[str] | None = None):
+        super().__init__(items)
+        self.names = list(names) if names is not None and any(names) else None
+
+
+def object_index(names: Iterable[Any], name: str | None = None) -> pd.Index:
+    """Labels as Python strings: pandas' own string type takes four times as long to make."""
+    return pd.Index(np.array(list(names), dtype=object), dtype=object, name=name, copy=False)
+
+
+def with_names(data: Vector, names: Iterable[Any] | None) -> Vector | Array:
+    """A named vector; the plain one if there are no names."""
+    if names is None:
+        return data
+    index = names if isinstance(names, pd.Index) else object_index(names)
+    return Array(data, (len(data),), (index,))
+
+
+def matrix_of(values: NDArray[Any], columns: Any = None, rows: Any = None) -> Array:
+    """A matrix of numbers, from an array of rows by columns, with any names for them."""
+    labels = (x if isinstance(x, pd.Index | None) else object_index(x) for x in (rows, columns))
+    return Array(values.ravel("F"), values.shape, tuple(labels))
+
+
+def is_matrix(value: object) -> TypeGuard[Array]:
+    return isinstance(value, Array) and len(value.shape) == 2
+
+
+def names_of(value: object) -> pd.Index | None:
+    """The names of a vector's elements."""
+    return value.labels[0] if isinstance(value, Array) and len(value.shape) == 1 else None
+
+
+def without_names(value: Any) -> Any:
+    """A named vector as a plain one. Any other value stays."""
+    return value.data if isinstance(value, Array) and len(value.shape) == 1 else value
 
 
 def kind_of(value: object) -> str:
     """The kind of a value, in the words that messages use."""
+    value = without_names(value)
     if isinstance(value, Factor):
         return "text" if value.is_text else "a factor"
     if isinstance(value, Logical):
         return "logical"
     if isinstance(value, Times):
         return "a date"
-    if isinstance(value, Matrix | Basis) or (isinstance(value, Powers) and value.names):
+    if isinstance(value, Array | Basis) or (isinstance(value, Powers) and value.names):
         return "a matrix"
-    if isinstance(value, np.ndarray | Powers):
+    if isinstance(value, np.ndarray | Powers | Durations):
         return "numeric"
-    return "NULL" if value is None else "not a vector"
+    if isinstance(value, pd.DataFrame | List):
+        return "a list" if isinstance(value, List) else "a data frame"
+    return "NULL" if value is None else "a function" if callable(value) else "not a vector"
 
 
-def computed(value: Value) -> NDArray[Any] | Logical | Times | Matrix | Factor:
+def computed(value: Any) -> Any:
     """The value with any pending powers or basis worked out."""
     if isinstance(value, Basis):
-        return Matrix(value.rule.columns(*value.inputs).T, value.rule.names)
+        return matrix_of(value.rule.columns(*value.inputs).T, value.rule.names)
     if isinstance(value, Powers):
         columns = [
-            np.prod([x**power for x, power in zip(value.inputs, powers)], axis=0)
+            reduce(mul, [x**power if power != 1 else x for x, power in zip(value.inputs, powers)])
             for powers in value.exponents
         ]
-        return Matrix(np.array(columns).T, value.names) if value.names else columns[0]
+        return matrix_of(np.array(columns).T, value.names) if value.names else columns[0]
     return value
 
 
@@ -134,29 +208,40 @@ def numbers(value: Value) -> Floats:
     """A value as floats for arithmetic: two-dimensional if it is a matrix."""
     if isinstance(value, np.ndarray):
         return value if value.dtype == np.float64 else value.astype(np.float64)
-    if isinstance(value, Logical | Matrix):
-        return value.values
+    if isinstance(value, Logical | Durations):
+        return numbers(value.values)
     if isinstance(value, Times):
         return value.values / SECONDS_A_DAY if value.is_date else value.values
+    if isinstance(value, Array):
+        return numbers(value.data).reshape(value.shape, order="F")
     if isinstance(value, Powers | Basis):
         return numbers(computed(value))
     raise PolyformulaError(f"Numbers are needed here, but this is {kind_of(value)}.")
 
 
-def take(value: Value, rows: Any) -> Value:
+def cells(vector: Any) -> NDArray[Any]:
+    """The array that holds a vector's elements."""
+    if isinstance(vector, np.ndarray):
+        return vector
+    return vector.codes if isinstance(vector, Factor) else vector.values
+
+
+def with_cells(vector: Any, new: NDArray[Any]) -> Any:
+    """A vector of the same kind, with other `cells`."""
+    if isinstance(vector, np.ndarray):
+        return new
+    return replace(vector, codes=new) if isinstance(vector, Factor) else replace(vector, values=new)
+
+
+def take(value: Value, rows: Any) -> Any:
     """The given rows of a value; `rows` is a NumPy index."""
     if isinstance(value, np.ndarray):
         return value[rows]
-    if isinstance(value, Factor):
-        return replace(value, codes=value.codes[rows])
     if isinstance(value, Powers | Basis):
         return replace(value, inputs=tuple(x[rows] for x in value.inputs))
-    return replace(value, values=value.values[rows])
-
-
-def same_values(first: Value, second: Value) -> bool:
-    if isinstance(first, Factor) and isinstance(second, Factor):
-        return first.levels == second.levels and np.array_equal(first.codes, second.codes)
-    return kind_of(first) == kind_of(second) and np.array_equal(
-        numbers(first), numbers(second), equal_nan=True
-    )
+    if not isinstance(value, Array):
+        return with_cells(value, cells(value)[rows])
+    part = cells(value.data).reshape(value.shape, order="F")[rows]
+    first, *others = value.labels
+    labels = (None if first is None else first[rows], *others)
+    return Array(with_cells(value.data, part.ravel("F")), part.shape, labels, value.is_table)

@@ -1,8 +1,15 @@
-"""The limit on the width of a design, whose factorisation holds several square matrices."""
+"""The stated limits on what a call may make. Each is checked before the memory is taken."""
 
 from polyformula.errors import PolyformulaError
 
-MAX_COLUMNS = 5000
+MAX_LENGTH = 100_000_000
+MAX_LEVELS = 1_000_000
+MAX_COLUMNS = 5000  # of a design, whose factorisation holds several square matrices
+
+
+def check_size(size: float, what: str, limit: int = MAX_LENGTH, unit: str = "values") -> None:
+    if not size <= limit:
+        raise PolyformulaError(f"{what} would make {size:,.0f} {unit}. The limit is {limit:,}.")
 
 
 def check_columns(count: int, cause: str = "") -> None:

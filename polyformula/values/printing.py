@@ -1,189 +1,214 @@
-"""rprint: Python's, NumPy's and pandas' values as R prints their counterparts."""
+"""Values as R prints them."""
 
-import datetime
-import re
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError
-from polyformula.options import checked, current
-from polyformula.reports.report import Report
+from polyformula.options import current
+from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
-from polyformula.text.strings import all_escaped, display_width, escaped, quoted
-from polyformula.values.cells import cells_of, duration_values, kind_of, label, labels_of
-
-__all__ = ["rprint"]
+from polyformula.text.strings import all_escaped, display_width, quoted
+from polyformula.values.cells import cells_of, class_of, column_class, in_unit
+from polyformula.values.coercion import missing
+from polyformula.values.from_python import columns_of, from_python
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    VALUE_TYPES,
+    Array,
+    Durations,
+    Factor,
+    List,
+    Times,
+    Vector,
+    cells,
+    computed,
+    kind_of,
+    take,
+)
+from polyformula.values.labels import labels_of
 
 # R's default for its max.print option.
 MAX_PRINT = 99_999
 # What R keeps free in the line of levels, for their count, "Levels:" and the dots.
 _LEVELS_MARGIN = 15
 
-_SCALARS = (str, int, float, np.generic, datetime.date, datetime.timedelta, type(pd.NA))
-_ARRAYS = (np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
-_SYNTACTIC_NAME = re.compile(r"([^\W\d_]|\.(?!\d))[\w.]*")
 
+@dataclass(frozen=True)
+class _Printer:
+    digits: int | None = None
+    signif_stars: bool | None = None
+    quote: bool = True
+    row_names: bool = True
 
-def rprint(x: object, digits: int | None = None, signif_stars: bool | None = None) -> None:
-    """Print a result, a number, a vector, a data frame or a dict as R does.
+    def any(self, x: Any, path: str = "") -> str:
+        """`path` is the place of `x` within a list, as in "$a$b"."""
+        if hasattr(type(x), "render"):
+            return x.render(self.digits, self.signif_stars)
+        is_mixed = (
+            isinstance(x, list | tuple)
+            and len({isinstance(k, str) for k in x if k is not None}) > 1
+        )
+        value = (
+            List(x, getattr(x, "names", None))
+            if is_mixed or (type(x) is list and not x)
+            else from_python(x)
+        )
+        if type(x) is int:
+            value = np.array([x], dtype=np.int64 if abs(x) < 2**63 else float)
+        if isinstance(value, pd.DataFrame):
+            return self.frame(value)
+        if isinstance(value, List):
+            return self.items(value, path)
+        if not isinstance(value, VALUE_TYPES):
+            return "NULL\n" if x is None else f"{x}\n"
+        value = computed(value)
+        if not isinstance(value, Array):
+            return self.vector(value)
+        if len(value.shape) == 1:
+            return self.table(value) if value.is_table else self.vector(value.data, value.labels[0])
+        return self.matrix(value) if len(value.shape) == 2 else self.slabs(value)
 
-    A Series prints as a named vector, categorical data as a factor, and a dict as a list.
-    None in a list, and NaN, print as NA. Like R, it stops after 99,999 entries.
+    def items(self, items: List, path: str) -> str:
+        parts = []
+        for place, (name, item) in enumerate(zip(items.names or [""] * len(items), items), 1):
+            tag = path + (f"${backticked(name)}" if name else f"[[{place}]]")
+            parts.append(f"{tag}\n{self.any(item, tag)}\n")
+        return "".join(parts) or "list()\n"
 
-    >>> rprint([1.5, None, 3])
-    [1] 1.5  NA 3.0
-    >>> rprint(2 / 3, digits=3)
-    [1] 0.667
-    """
-    if digits is not None:
-        digits = checked("digits", digits)
-    if signif_stars is not None:
-        signif_stars = checked("signif_stars", signif_stars)
-    print(printed(x, digits, signif_stars), end="")
+    def texts(self, vector: Vector, quote: bool = False) -> Sequence[str]:
+        texts = cells_of(vector, self.digits)
+        if quote:
+            return ["NA" if cell is None else quoted(cell) for cell in texts]
+        return all_escaped(["<NA>" if cell is None else cell for cell in texts])
+
+    def vector(self, vector: Vector, names: pd.Index | None = None) -> str:
+        if kind_of(vector) == "a factor":
+            return self.factor(vector)  # type: ignore[arg-type]
+        if not len(vector):
+            return "named " * (names is not None) + f"{class_of(vector)}(0)\n"
+        heading, is_text = "", isinstance(vector, Factor | Times)
+        if isinstance(vector, Durations):
+            if len(vector) == 1:
+                return f"Time difference of {self.texts(vector)[0]}\n"
+            vector, unit = in_unit(vector.values * SECONDS_A_DAY)
+            heading = f"Time differences in {unit}\n"
+        shown, note = _cut_off(vector)
+        texts = self.texts(shown, is_text and self.quote)
+        if names is None:
+            return heading + plain_vector(texts, right=not is_text) + note
+        return heading + named_vector(labels_of(names[: len(texts)]), texts) + note
+
+    def factor(self, factor: Factor) -> str:
+        shown, note = _cut_off(factor)
+        body = plain_vector(self.texts(shown), right=False) if len(factor) else "factor()\n"
+        levels, separator = all_escaped([*factor.levels]), " < " if factor.ordered else " "
+        room = current().width - _LEVELS_MARGIN
+        ends = np.cumsum([display_width(level) + len(separator) for level in levels])
+        if len(levels) <= 1 or ends[-1] <= room:
+            return f"{body}{note}Levels: {separator.join(levels)}\n"
+        fitting = int(np.searchsorted(ends, room, side="right"))
+        kept = [*levels[: max(1, fitting - 1)], "...", *(levels[-1:] if fitting > 1 else [])]
+        return f"{body}{note}{len(levels)} Levels: {separator.join(kept)}\n"
+
+    def table_cells(self, table: Array) -> Sequence[str]:
+        """A table has one format for all its cells, and leaves the missing ones blank."""
+        texts, absent = self.texts(table.data), missing(table)
+        return ["" if gone else text for text, gone in zip(texts, absent)]
+
+    def table(self, table: Array) -> str:
+        (labels,) = table.labels
+        if labels is None or not len(table):
+            return "< table of extent 0 >\n"
+        heading = "" if labels.name is None else f"{labels.name}\n"
+        return heading + named_vector(labels_of(labels), self.table_cells(table))
+
+    def matrix(self, matrix: Array, texts: Sequence[str] | None = None) -> str:
+        (height, width), (rows, columns) = matrix.shape, matrix.labels
+        if matrix.is_table and not len(matrix.data):
+            return f"< table of extent {height} x {width} >\n"
+        if matrix.shape == (0, 0):
+            return "<0 x 0 matrix>\n"
+        shown, note = _rows_shown(height, width)
+        is_text = isinstance(matrix.data, Factor)
+        if texts is None and matrix.is_table:
+            texts = self.table_cells(matrix)
+        parts = [slice(k * height, k * height + shown) for k in range(width)]
+        body = [
+            self.texts(take(matrix.data, part), is_text and self.quote)
+            if texts is None
+            else texts[part]
+            for part in parts
+        ]
+        label_width = len(f"[{height + 1},]")  # R sizes the labels for one row more than there are
+        stub = (
+            [f"[{k + 1},]".rjust(label_width) for k in range(shown)]
+            if rows is None
+            else labels_of(rows[:shown])
+        )
+        names = [f"[,{k + 1}]" for k in range(width)] if columns is None else labels_of(columns)
+        titles = [getattr(labels, "name", None) for labels in matrix.labels]
+        if titles == [None, None]:
+            corner = " " * label_width * (rows is None)
+            return grid(stub, names, body, right=not is_text, corner=corner) + note
+        down, across = ("" if title is None else str(title) for title in titles)
+        if rows is not None:
+            indent = max(2, display_width(down) - max(map(display_width, stub), default=0))
+            stub = [" " * indent + name for name in stub]
+        return grid(stub, names, body, right=not is_text, corner=down, title=across) + note
+
+    def slabs(self, array: Array) -> str:
+        """An array of more dimensions, as a matrix for each place along the further ones."""
+        size, text = array.shape[0] * array.shape[1], ""
+        texts = self.table_cells(array) if array.is_table else None
+        further = [
+            [str(k + 1) for k in range(n)] if x is None
+            else [name if x.name is None else f"{x.name} = {name}" for name in labels_of(x)]
+            for n, x in zip(array.shape[2:], array.labels[2:])
+        ]  # fmt: skip
+        for k, names in enumerate(itertools.product(*reversed(further))):
+            part = slice(k * size, (k + 1) * size)
+            slab = Array(take(array.data, part), array.shape[:2], array.labels[:2])
+            text += (
+                f", , {', '.join(reversed(names))}\n\n{self.matrix(slab, texts and texts[part])}\n"
+            )
+        return text
+
+    def frame(self, frame: pd.DataFrame) -> str:
+        height, width = frame.shape
+        if not width:
+            return f"data frame with 0 columns and {height} row{'s' * (height != 1)}\n"
+        names = labels_of(frame.columns)
+        if not height:
+            listed = plain_vector(all_escaped(names), right=False)
+            return listed + "<0 rows> (or 0-length row.names)\n"
+        rows, note = _rows_shown(height, width)
+        body = [self.column(take(column, slice(rows))) for column in columns_of(frame)]
+        return (
+            grid(labels_of(frame.index[:rows]) if self.row_names else [""] * rows, names, body)
+            + note
+        )
+
+    def column(self, column: Vector) -> Sequence[str]:
+        if column_class(column) != class_of(column):
+            return [f"{x + 0:.0f}" if x == x else "NA" for x in cells(column).tolist()]
+        return self.texts(column)
 
 
 def printed(
-    x: Any, digits: int | None = None, signif_stars: bool | None = None, path: str = ""
+    x: Any, digits: int | None = None, signif_stars: bool | None = None, **style: bool
 ) -> str:
-    """The text that `rprint` writes. `path` is the place of `x` within a list, as in "$a$b"."""
-    if isinstance(x, Report):
-        return x.render(digits, signif_stars)
-    if x is None:
-        return "NULL\n"
-    if isinstance(x, pd.DataFrame):
-        return _frame(x, digits)
-    if isinstance(x, pd.Series):
-        return _vector(x, digits, x.index)
-    if isinstance(x, _ARRAYS):
-        return _array(x, digits)
-    if isinstance(x, range):
-        return _array(np.arange(x.start, x.stop, x.step), digits)
-    if isinstance(x, Mapping):
-        return _list(map(_tag, x), x.values(), digits, signif_stars, path)
-    if isinstance(x, _SCALARS):
-        x = [x]
-    if not isinstance(x, list | tuple):
-        return f"{x}\n"
-    if _is_vector(x):
-        return _vector(pd.Series(x, dtype=object), digits)
-    tags = (f"[[{place + 1}]]" for place in range(len(x)))
-    return _list(tags, x, digits, signif_stars, path)
+    """What R prints for a value or a report."""
+    return _Printer(digits, signif_stars, **style).any(x)
 
 
-def _is_vector(items: list | tuple) -> bool:
-    """Whether the items are single values of one kind. R would hold any others in a list."""
-    if not items or not all(item is None or isinstance(item, _SCALARS) for item in items):
-        return False
-    values = pd.Series(items, dtype=object).dropna()
-    return kind_of(values) != "character" or all(isinstance(item, str) for item in values)
-
-
-def _tag(key: object) -> str:
-    name = escaped(label(key))
-    return f"${name}" if _SYNTACTIC_NAME.fullmatch(name) else f"$`{name}`"
-
-
-def _list(
-    tags: Iterable[str], items: Iterable, digits: int | None, signif_stars: bool | None, path: str
-) -> str:
-    parts = [
-        f"{path}{tag}\n{printed(item, digits, signif_stars, path + tag)}\n"
-        for tag, item in zip(tags, items)
-    ]
-    return "".join(parts) or "list()\n"
-
-
-def _array(array: Any, digits: int | None) -> str:
-    if array.ndim > 2:
-        raise PolyformulaError(
-            f"rprint shows vectors and matrices, not an array of {array.ndim} dimensions. "
-            "Print one slice at a time, such as x[0]."
-        )
-    if array.ndim == 2:
-        return _matrix(pd.DataFrame(array), digits)
-    return _vector(pd.Series(array if array.ndim else array.reshape(1)), digits)
-
-
-def _vector(values: pd.Series, digits: int | None, names: pd.Index | None = None) -> str:
-    kind = kind_of(values)
-    if kind == "factor":
-        return _factor(values)
-    if values.empty:
-        return f"{kind}(0)\n" if names is None else f"named {kind}(0)\n"
-    heading = ""
-    if kind == "duration":
-        amounts, unit = duration_values(values)
-        if len(amounts) == 1:
-            return f"Time difference of {cells_of(values, digits)[0]}\n"
-        values, heading = pd.Series(amounts), f"Time differences in {unit}\n"
-    shown, note = _cut_off(values)
-    is_text = kind in ("character", "date")
-    cells = _quoted_cells(shown) if is_text else _bare_cells(shown, digits)
-    if names is None:
-        return heading + plain_vector(cells, right=not is_text) + note
-    return heading + named_vector(labels_of(names[: len(cells)]), cells) + note
-
-
-def _factor(values: pd.Series) -> str:
-    shown, note = _cut_off(values)
-    body = plain_vector(_bare_cells(shown), right=False) if len(values) else "factor()\n"
-    levels = all_escaped(labels_of(values.cat.categories))
-    separator = " < " if values.cat.ordered else " "
-    room = current().width - _LEVELS_MARGIN
-    ends = np.cumsum([display_width(level) + len(separator) for level in levels])
-    if len(levels) <= 1 or ends[-1] <= room:
-        return f"{body}{note}Levels: {separator.join(levels)}\n"
-    fitting = int(np.searchsorted(ends, room, side="right"))
-    kept = [*levels[: max(1, fitting - 1)], "...", *(levels[-1:] if fitting > 1 else [])]
-    return f"{body}{note}{len(levels)} Levels: {separator.join(kept)}\n"
-
-
-def _matrix(matrix: pd.DataFrame, digits: int | None) -> str:
-    if matrix.shape == (0, 0):
-        return "<0 x 0 matrix>\n"
-    rows, note = _rows_shown(*matrix.shape)
-    # R sizes the labels for one row more than there are.
-    label_width = len(f"[{len(matrix) + 1},]")
-    row_names = [f"[{row + 1},]".rjust(label_width) for row in range(rows)]
-    is_text = kind_of(pd.Series(matrix.iloc[:rows].to_numpy().ravel())) in ("character", "date")
-    columns = [
-        _quoted_cells(column) if is_text else _bare_cells(column, digits)
-        for _, column in matrix.iloc[:rows].items()
-    ]
-    names = [f"[,{place + 1}]" for place in range(len(columns))]
-    if not rows:
-        return " " * label_width + grid([], names, columns)
-    return grid(row_names, names, columns, right=not is_text) + note
-
-
-def _frame(frame: pd.DataFrame, digits: int | None) -> str:
-    if not len(frame.columns):
-        return f"data frame with 0 columns and {len(frame)} row{'s' * (len(frame) != 1)}\n"
-    names = labels_of(frame.columns)
-    if not len(frame):
-        listed = plain_vector(all_escaped(names), right=False)
-        return listed + "<0 rows> (or 0-length row.names)\n"
-    rows, note = _rows_shown(*frame.shape)
-    shown = frame.iloc[:rows]
-    columns = [_bare_cells(column, digits) for _, column in shown.items()]
-    return grid(labels_of(shown.index), names, columns) + note
-
-
-def _bare_cells(values: pd.Series, digits: int | None = None) -> list[str]:
-    return all_escaped(["<NA>" if cell is None else cell for cell in cells_of(values, digits)])
-
-
-def _quoted_cells(values: pd.Series) -> list[str]:
-    return ["NA" if cell is None else quoted(cell) for cell in cells_of(values)]
-
-
-def _cut_off(values: pd.Series) -> tuple[pd.Series, str]:
-    if len(values) <= MAX_PRINT + 1:
-        return values, ""
-    return values.iloc[:MAX_PRINT], _omission(f"{len(values) - MAX_PRINT} entries")
+def _cut_off(vector: Vector) -> tuple[Vector, str]:
+    if len(vector) <= MAX_PRINT + 1:
+        return vector, ""
+    return take(vector, slice(MAX_PRINT)), _omission(f"{len(vector) - MAX_PRINT} entries")
 
 
 def _rows_shown(rows: int, columns: int) -> tuple[int, str]:

@@ -1,53 +1,103 @@
-"""R's rule for vectors of different lengths, and for vectors beside matrices."""
+"""R's rules for element-by-element work: short vectors repeat, and the result keeps names."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from polyformula.errors import PolyformulaError
-from polyformula.values.kinds import Floats, Logical, Matrix, Value
+from polyformula.errors import PolyformulaError, doubt
+from polyformula.values.coercion import as_vector, combined
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Logical,
+    Vector,
+    cells,
+    kind_of,
+    take,
+    with_cells,
+)
+from polyformula.values.labels import has_automatic_rows
+from polyformula.values.to_python import new_frame
 
 
 def recycled(*arrays: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-    """The arrays, repeated as far as NumPy needs to broadcast them as R would."""
-    shapes = {array.shape for array in arrays} - {(1,)}
-    if len(shapes) <= 1:
+    """One-dimensional arrays, repeated as far as NumPy needs to broadcast them as R would."""
+    sizes = set(map(len, arrays)) - {1}
+    if len(sizes) <= 1:
         return arrays
-    matrices = [shape for shape in shapes if len(shape) == 2]
-    if len(matrices) > 1:
-        sizes = " and ".join(f"{rows} by {columns}" for rows, columns in sorted(matrices))
-        raise PolyformulaError(f"The matrices have different shapes: {sizes}.")
-    if (0,) in shapes:
-        return tuple(array.ravel()[:0] for array in arrays)
-    if matrices == [(1, 1)]:
-        return recycled(*(array.ravel() for array in arrays))
-    shape = matrices[0] if matrices else max(shapes)
-    return tuple(a if a.shape in (shape, (1,)) else filled(a, shape) for a in arrays)
+    size = max(sizes) if 0 not in sizes else 0
+    return tuple(array if len(array) == 1 else filled(array, size) for array in arrays)
 
 
-def filled(vector: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    """The vector repeated to fill `shape`, column by column."""
-    size = int(np.prod(shape))
-    if not len(vector) or size % len(vector) or size < len(vector):
-        raise PolyformulaError(
-            f"The lengths differ: {len(vector)} values cannot be recycled to {size}."
-        )
-    return np.tile(vector, size // len(vector)).reshape(shape, order="F")
+def filled(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """The array repeated to this length."""
+    if len(array) == size or not size:
+        return array[:size]
+    if not len(array):
+        raise PolyformulaError(f"The lengths differ: there are no values to recycle to {size}.")
+    if size % len(array):
+        doubt(f"The lengths differ: {len(array)} values do not recycle evenly to {size}.")
+    return np.tile(array, -(-size // len(array)))[:size]
 
 
-def shaped(result: Floats, *arguments: Value | None) -> Value:
-    """Numbers as a vector, or as a matrix with the first column names among the arguments."""
-    if result.ndim == 1:
+def stretched(vector: Vector, size: int) -> Any:
+    """A vector of any kind repeated to this length."""
+    return vector if len(vector) == size else with_cells(vector, filled(cells(vector), size))
+
+
+def shaped(result: Vector, *arguments: object) -> Vector | Array:
+    """The result with the dimensions or names of the first argument that has them to give."""
+    arrays = [x for x in arguments if isinstance(x, Array)]
+    if not arrays:
         return result
-    return Matrix(
-        result, next((a.names for a in arguments if isinstance(a, Matrix) and a.names), None)
-    )
+    grids = _check_shapes(arrays)
+    fitting = [x for x in grids or arrays if len(x.data) == len(result)]
+    if not fitting:
+        return result
+    best = max(fitting, key=lambda x: (len(x.shape), any(k is not None for k in x.labels)))
+    is_table = any(x.is_table for x in fitting) and not isinstance(result, Logical)
+    return Array(result, best.shape, best.labels, is_table)
 
 
-def logical(truths: NDArray[Any], *arguments: Value | None) -> Value:
-    """Truth values as a vector. Those of a matrix of several columns stay a matrix, of 0 and 1."""
-    values = truths.astype(np.float64, copy=False)
-    if values.ndim == 1 or values.shape[1] == 1:
-        return Logical(values.ravel())
-    return shaped(values, *arguments)
+def _check_shapes(arguments: Iterable[object]) -> list[Array]:
+    grids = [x for x in arguments if isinstance(x, Array) and len(x.shape) > 1 and len(x.data) != 1]
+    if grids and len({x.shape for x in grids}) > 1:
+        sizes = " and ".join(" by ".join(map(str, x.shape)) for x in grids)
+        raise PolyformulaError(f"The matrices have different shapes: {sizes}.")
+    return grids
+
+
+def elementwise(operation: Callable[..., Any], *arguments: Any) -> Any:
+    """An operation on vectors, applied so that names, dimensions and data frames stay."""
+    frames = [x for x in arguments if isinstance(x, pd.DataFrame)]
+    if not frames:
+        _check_shapes(arguments)
+        return shaped(operation(*map(_atomic, arguments)), *arguments)
+    frame = frames[0]
+    if any(other.shape != frame.shape for other in frames):
+        raise PolyformulaError("The data frames have different shapes.")
+    results = [operation(*parts) for parts in zip(*(_by_column(x, frame) for x in arguments))]
+    if not all(isinstance(result, Logical) for result in results):
+        return new_frame(frame.columns, results, frame.index)
+    rows = None if has_automatic_rows(frame) else frame.index
+    return Array(combined(results), frame.shape, (rows, frame.columns))
+
+
+def _atomic(value: Any) -> Vector:
+    if not isinstance(value, VALUE_TYPES) and value is not None:
+        raise PolyformulaError(f"A vector is needed here, but this is {kind_of(value)}.")
+    return as_vector(value)
+
+
+def _by_column(value: Any, frame: pd.DataFrame) -> list[Vector]:
+    if isinstance(value, pd.DataFrame):
+        return columns_of(value)
+    vector, (rows, columns) = _atomic(value), frame.shape
+    if len(vector) in (1, rows):
+        return [vector] * columns
+    whole = stretched(vector, rows * columns)
+    return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]

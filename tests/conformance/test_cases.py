@@ -26,7 +26,8 @@ def run(case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_case(case, capsys, monkeypatch):
-    assert case.keys() & {"prints", "raises", "warns"}, "the case has not been recorded"
+    checks = case.keys() & {"prints", "raises", "warns"} or "assert " in case["Python"]
+    assert checks, "the case has not been recorded"
     monkeypatch.chdir(FOLDER)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from polyformula.data.datasets.catalog import dataset, dataset_names
-from polyformula.design.stray_cells import check_not_stray
+from polyformula.data.stray_cells import check_not_stray
 from polyformula.errors import PolyformulaError
 
 SPEEDS = [f"{speed:g}" for speed in dataset("cars")["speed"]]

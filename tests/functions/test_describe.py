@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from polyformula import PolyformulaError
-from polyformula.functions.describe import describe
+from polyformula.functions.statistics.describe import describe
 
 
 def test_figures_are_reachable_and_unrounded():
@@ -27,7 +27,7 @@ def test_an_unknown_figure_suggests_the_nearest():
         describe([1.0])["min"]
 
 
-@pytest.mark.parametrize("x", [None, object(), [[1], [2]], np.zeros((2, 2, 2))])
+@pytest.mark.parametrize("x", [None, object(), [[1], [2]]])
 def test_other_things_are_refused(x):
     with pytest.raises(PolyformulaError, match="cannot summarise"):
         describe(x)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames import data_frame, head, tail
+from polyformula.functions.frames.making import data_frame, head, tail
 
 
 def test_columns_of_every_kind():
@@ -21,11 +21,11 @@ def test_columns_of_every_kind():
     assert frame.isna().sum().tolist() == [0, 1, 0, 0, 0, 2]
 
 
-def test_series_are_taken_by_position_and_lend_their_labels():
-    frame = data_frame(
-        plain=pd.Series([5, 6]), x=pd.Series([1, 2], ["b", "a"]), y=pd.Series([3, 4], ["a", "b"])
-    )
-    assert frame.loc["b"].tolist() == [5, 1, 3]
+def test_series_lend_their_labels():
+    assert data_frame(x=pd.Series([1, 2], ["b", "a"]), y=[3, 4]).loc["b"].tolist() == [1, 3]
+    assert list(data_frame(x=pd.Series([5, 6])).index) == [0, 1]
+    with pytest.raises(PolyformulaError, match="another order"):
+        data_frame(x=pd.Series([1, 2], ["b", "a"]), y=pd.Series([3, 4], ["a", "b"]))
     assert list(data_frame(x=pd.Series([1, 2], ["a", "a"])).index) == [1, 2]
     assert list(data_frame(x=[1, 2], row_names=["p", "q"]).index) == ["p", "q"]
 
@@ -42,14 +42,12 @@ def test_results_share_no_memory_with_their_input():
     [
         (lambda: data_frame(x=[1, 2, 3], y=[1, 2]), "'x' has 3 values and 'y' has 2"),
         (lambda: data_frame(x=[], y=1), "different lengths"),
-        (lambda: data_frame(x=np.ones((2, 2))), "matrix"),
         (lambda: data_frame(x={1, 2}), "as a list"),
-        (lambda: data_frame([1, 2]), "a name for each column"),
-        (lambda: data_frame([1, 2], [3, 4]), "a name for each column"),
+        (lambda: data_frame(*[[1, 2]]), "a name for each column"),
         (lambda: data_frame({"x": 1}, x=2), "given twice"),
         (lambda: data_frame(x=[1, 2], row_names=["a"]), "1 labels for 2 rows"),
-        (lambda: head(5), "not int"),
-        (lambda: tail([1], "2"), "number of rows"),
+        (lambda: head(print), "a vector or a frame"),
+        (lambda: tail([1], "2"), "one number"),
     ],
 )
 def test_errors_name_the_cause(call, message):

@@ -71,7 +71,7 @@ def test_a_value_left_out_of_the_levels_stays_missing(mtcars, term):
 
 
 def test_a_difference_of_times_keeps_its_unit():
-    start = pd.Timestamp("2024-01-01 06:00")
+    start = pd.Timestamp("2024-01-01 06:00", tz="UTC")
     d = data_frame(start=start, end=start + pd.to_timedelta([2, 3, 7], unit="h"), y=[4, 6, 14])
     fit = lm("y ~ I(end - start)", d)
     assert_allclose(coef(fit), [0, 2], atol=1e-12)

@@ -9,7 +9,7 @@ AIR = dataset("airquality")
 
 
 @pytest.mark.parametrize("na_action", ["na.omit", "na.exclude"])
-@pytest.mark.parametrize("subset", [None, "Month > 5", np.arange(153, 0, -1)])
+@pytest.mark.parametrize("subset", [None, "Month > 5", "153:1"])
 @pytest.mark.parametrize("labels", [range(1, 154), ["a", "b", "c"] * 51])
 def test_rows_pair_with_their_results(na_action, subset, labels):
     data = AIR.set_axis(labels)

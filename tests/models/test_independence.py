@@ -69,7 +69,7 @@ def test_update_finds_a_column_added_to_the_same_rows():
     cars["square"] = cars["speed"] ** 2
     assert deviance(update(fit, ". ~ . + square")) == deviance(lm("dist ~ speed + square", cars))
     cars.index = cars.index[::-1]
-    with pytest.raises(PolyformulaError, match="square"):
+    with pytest.raises(PolyformulaError, match="data=cars"):
         update(other, ". ~ . + square")
 
 
@@ -84,13 +84,13 @@ def test_results_and_data_are_apart():
     x, y = np.arange(10.0), np.sin(np.arange(10))
     data = pd.DataFrame({"x": x, "y": y}, copy=False)
     fit = lm("y ~ x", data=data)
-    before = str(summary(fit)), str(update(fit))
+    before = str(summary(fit)), str(update(fit, data=fit.data))
     x[:] = y[:] = 0
     frames = model_frame(fit), model_matrix(fit, data), predict(fit, data), augment(fit, data)
     for result in (coef(fit), residuals(fit), fitted(fit), predict(fit), *frames):
         result.iloc[:] = 0
         result.index.name = "changed"
-    assert (str(summary(fit)), str(update(fit))) == before
+    assert (str(summary(fit)), str(update(fit, data=fit.data))) == before
     assert coef(fit).index.name is data.index.name is None
 
 
@@ -173,22 +173,23 @@ def test_components_may_be_abbreviated():
     assert summary(fit).adj_r_sq == summary(fit).adj_r_squared
 
 
-def test_update_says_when_it_uses_an_earlier_value():
-    cars, k = dataset("cars").assign(w=1.0), 1
-    fit = lm("dist ~ poly(speed, k)", data=cars, weights="w")
-    assert update(fit, ". ~ poly(speed, k)", weights="w").rank == 2
-    cars["w"], k = cars["speed"], 3
-    with pytest.warns(PolyformulaWarning, match="'w' has changed"):
-        assert deviance(update(fit, weights="w")) == deviance(fit)
-    renewed = update(fit, ". ~ poly(speed, k)", data=cars, weights="w", env={"k": k})
-    assert deviance(renewed) == deviance(lm("dist ~ poly(speed, 3)", cars, weights="speed"))
+def test_update_reads_a_column_that_it_names_as_it_is_now():
+    cars = dataset("cars").assign(w=1.0)
+    fit = lm("dist ~ speed", data=cars, weights="w")
+    cars["w"] = cars["speed"]
+    assert deviance(update(fit, weights="w")) == deviance(lm("dist ~ speed", cars, weights="speed"))
+    with pytest.raises(PolyformulaError, match="column 'w'.*data=cars.*data=fit.data"):
+        update(fit)
+    assert deviance(update(fit, data=fit.data)) == deviance(fit)
 
 
 def test_update_reads_the_settings_that_it_names_again():
     cars, k, w = dataset("cars"), 1, np.ones(50)
     fit = lm("dist ~ poly(speed, k)", data=cars, weights="w")
     k, w = 3, np.arange(1.0, 51)
-    assert deviance(update(fit)) == deviance(fit)
+    with pytest.raises(PolyformulaError, match="'w' has changed"):
+        update(fit)
+    assert deviance(update(fit, env={})) == deviance(fit)
     renewed = update(fit, ". ~ poly(speed, k)", weights="w")
     assert deviance(renewed) == deviance(lm("dist ~ poly(speed, 3)", cars, weights=w))
 

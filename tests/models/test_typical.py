@@ -3,7 +3,7 @@ import pytest
 
 from polyformula import dataset, lm, predict
 from polyformula.models.typical import predictor_columns
-from polyformula.values.convert import to_python
+from polyformula.values.to_python import to_python
 
 
 def typical_values(fit):

@@ -12,11 +12,14 @@ import io
 import itertools
 import linecache
 import re
+import sys
+import textwrap
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
 from polyformula import options, set_seed
+from polyformula.calls.registry import all_functions, python_name
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(
@@ -70,7 +73,24 @@ def _page_of(script):
     return "\n\n".join([*parts, f"Run it with `python vignettes/{script.name}`.\n"])
 
 
+def stub():
+    """r.pyi: where each of `r`'s functions is defined."""
+    imports = {}
+    for name, function in all_functions().items():
+        module = sys.modules[function.body.__module__]
+        own = [key for key, value in vars(module).items() if value is function.door]
+        if (public := python_name(name)).isidentifier():
+            imports[public] = f"from {module.__name__} import {own[0]} as {public}\n"
+    names = textwrap.fill(", ".join(f'"{name}"' for name in sorted(imports)), 96)
+    return (
+        "# Written by `python -m tests.tools.manual`.\n"
+        + "".join(sorted(imports.values()))
+        + f"\n__all__ = [\n{textwrap.indent(names, '    ')}\n]\n"
+    )
+
+
 if __name__ == "__main__":
+    (ROOT / "polyformula/r.pyi").write_text(stub())
     plt.switch_backend("Agg")
     for page in pages():
         page.write_text(rendered(page, save_pictures=True), encoding="utf-8")

@@ -12,7 +12,7 @@ FORMULA = "breaks ~ wool * poly(x, 2) + tension + flag"
 KINDS = {
     "polars": pl.from_pandas,
     "lazy": lambda frame: pl.from_pandas(frame).lazy(),
-    "arrow": lambda frame: pa.Columns.from_pandas(frame, preserve_index=True),
+    "arrow": lambda frame: pa.Table.from_pandas(frame, preserve_index=True),
     "dict": lambda frame: frame.to_dict("list"),
 }
 

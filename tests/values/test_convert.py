@@ -10,8 +10,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from polyformula import PolyformulaError
-from polyformula.values.convert import from_python, to_python
-from polyformula.values.kinds import Logical, Matrix, Times, numbers
+from polyformula.values.coercion import as_factor
+from polyformula.values.from_python import value_of
+from polyformula.values.kinds import Array, Logical, Times, numbers
+from polyformula.values.to_python import to_python
 
 WORDS = ["b", None, "A", "a"]
 DAYS = [dt.date(1970, 1, 3), None, dt.date(1969, 12, 31)]
@@ -43,20 +45,20 @@ def containers(items, *pandas_types):
     ],
 )
 def test_numbers_with_a_gap_are_floats(given):
-    value = from_python(given, "x")
+    value = value_of(given, "x")
     assert value.dtype == np.float64
     assert_array_equal(value, [1, np.nan, 3])
 
 
 @pytest.mark.parametrize("given", [*containers([1, 2], "Int8", "uint64"), range(1, 3)])
 def test_complete_integers_stay_integers(given):
-    value = from_python(given, "x")
+    value = value_of(given, "x")
     assert value.dtype == np.int64 and value.tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("given", [[10**30], np.array([2**63], dtype=np.uint64), [2**63, -1]])
 def test_huge_integers_become_floats(given):
-    assert from_python(given, "x")[0] == float(given[0])
+    assert value_of(given, "x")[0] == float(given[0])
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def test_huge_integers_become_floats(given):
     [*containers([True, None, False], "boolean"), np.ma.array([True, True, False], mask=[0, 1, 0])],
 )
 def test_truth_values(given):
-    value = from_python(given, "x")
+    value = value_of(given, "x")
     assert isinstance(value, Logical)
     assert_array_equal(value.values, [1, np.nan, 0])
 
@@ -73,19 +75,19 @@ def test_truth_values(given):
 def test_text_of_any_length_and_storage(repeats):
     words = [*WORDS * repeats, "last"]
     for given in containers(words, "string[python]", "string[pyarrow]", object):
-        value = from_python(given, "x")
-        assert value.is_text and value.levels == ("a", "A", "b", "last")
-        assert value.codes.tolist() == [2, -1, 1, 0] * repeats + [3]
+        value = value_of(given, "x")
+        assert value.is_text and as_factor(value).levels == ("a", "A", "b", "last")
+        assert as_factor(value).codes.tolist() == [2, -1, 1, 0] * repeats + [3]
 
 
 def test_long_fixed_width_text():
     words = np.random.default_rng(1).choice(["", "é", "ab", "ba", "a b"], 6000)[::2]
-    assert to_python(from_python(words, "x")).tolist() == words.tolist()
+    assert to_python(value_of(words, "x")).tolist() == words.tolist()
 
 
 @pytest.mark.parametrize("given", containers(DAYS, "datetime64[ns]", "datetime64[s]"))
 def test_dates_count_days(given):
-    value = from_python(given, "x")
+    value = value_of(given, "x")
     assert isinstance(value, Times) and value.is_date
     assert_array_equal(numbers(value), [2, np.nan, -1])
 
@@ -93,19 +95,18 @@ def test_dates_count_days(given):
 @pytest.mark.parametrize(
     "moment",
     [
-        dt.datetime(1970, 1, 1, 1),
         dt.datetime(1970, 1, 1, 1, tzinfo=dt.UTC),
         dt.datetime(1970, 1, 1, 2, tzinfo=ZoneInfo("Europe/Paris")),
     ],
 )
-def test_date_times_count_seconds(moment):
+def test_times_with_a_zone_count_seconds(moment):
     for given in containers([moment, None]):
-        assert_array_equal(numbers(from_python(given, "x")), [3600, np.nan])
+        assert_array_equal(numbers(value_of(given, "x")), [3600, np.nan])
 
 
 @pytest.mark.parametrize("given", containers([dt.timedelta(hours=36), None]))
 def test_durations_count_days(given):
-    assert_array_equal(from_python(given, "x"), [1.5, np.nan])
+    assert_array_equal(value_of(given, "x"), [1.5, np.nan])
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_durations_count_days(given):
     ],
 )
 def test_declared_levels_keep_their_order(given):
-    value = from_python(given, "x")
+    value = value_of(given, "x")
     assert (value.levels, value.codes.tolist(), value.is_text) == (tuple("zma"), [2, -1, 0], False)
 
 
@@ -135,7 +136,7 @@ def test_declared_levels_keep_their_order(given):
     ],
 )
 def test_levels_are_spelt_as_in_r(given, levels):
-    assert from_python(given, "x").levels == levels
+    assert value_of(given, "x").levels == levels
 
 
 @pytest.mark.parametrize(
@@ -149,15 +150,15 @@ def test_levels_are_spelt_as_in_r(given, levels):
     ],
 )
 def test_matrices(given):
-    value = from_python(given, "x")
-    assert isinstance(value, Matrix) and value.values.tolist() == [[1, 2], [3, 4]]
+    value = value_of(given, "x")
+    assert isinstance(value, Array) and numbers(value).tolist() == [[1, 2], [3, 4]]
 
 
 def test_values_are_private_copies():
     array, categories = np.array([1.0, 2.0]), pd.Categorical(["a", "b"])
     for given in (array, pd.Series(array, copy=False), pl.Series(array), pa.array(array)):
-        assert not np.shares_memory(from_python(given, "x"), array)
-    assert not np.shares_memory(from_python(categories, "x").codes, categories.codes)
+        assert not np.shares_memory(value_of(given, "x"), array)
+    assert not np.shares_memory(value_of(categories, "x").codes, categories.codes)
 
 
 @pytest.mark.parametrize(
@@ -178,4 +179,4 @@ def test_values_are_private_copies():
 )
 def test_other_values_are_refused_by_name(given):
     with pytest.raises(PolyformulaError, match="'dose'"):
-        from_python(given, "dose")
+        value_of(given, "dose")

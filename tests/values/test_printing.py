@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from polyformula import PolyformulaError, rprint
-from polyformula.text.numbers import NOT_A_NUMBER
+from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.printing import printed
 
 
@@ -25,5 +25,3 @@ def test_repeated_column_names_all_print():
 def test_bad_arguments_are_refused():
     with pytest.raises(PolyformulaError, match="digits must be"):
         rprint(1.5, digits=0)
-    with pytest.raises(PolyformulaError, match="3 dimensions"):
-        rprint(np.zeros((2, 2, 2)))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.functions.frames import rows_from_one
+from polyformula.values.labels import rows_from_one
 
 __all__ = ["dataset"]
 

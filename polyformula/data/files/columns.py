@@ -11,7 +11,7 @@ from polyformula.data.files.dates import check_not_serial, read_dates, serial_da
 from polyformula.data.files.grid import is_number
 from polyformula.data.files.numerals import read_numbers
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.functions.old_factors import factor
+from polyformula.functions.factors.levels import factor
 
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 _NUMBER_CLASSES = ("numeric", "integer")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from polyformula.design.stray_cells import MISSING_MARK
+from polyformula.data.stray_cells import MISSING_MARK
 from polyformula.errors import PolyformulaError, warn
 
 # How many rows are looked at to learn the layout.

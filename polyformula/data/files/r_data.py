@@ -10,7 +10,7 @@ import pandas as pd
 
 from polyformula.data.files.sources import Source, contents, import_extra, source_name
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames import rows_from_one
+from polyformula.values.labels import rows_from_one
 
 __all__ = ["load", "readRDS"]
 

@@ -19,7 +19,7 @@ from polyformula.data.files.grid import (
 )
 from polyformula.data.files.names import make_names
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.functions.frames import row_labels_from, rows_from_one
+from polyformula.values.labels import row_labels_from, rows_from_one
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.calls.function import Function, Learned, Reach
-from polyformula.calls.matching import LABELS, match_arguments
+from polyformula.calls.function import FUNCTIONS, Learned, Reach, RFunction
+from polyformula.calls.registry import find_function, required_function
 from polyformula.design.evaluation.offered import Offered
 from polyformula.design.evaluation.recipe import (
     Apply,
@@ -21,27 +21,23 @@ from polyformula.design.evaluation.recipe import (
 )
 from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.errors import suggestion
-from polyformula.functions.table import FUNCTIONS
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
 from polyformula.syntax.underline import error_at
+from polyformula.values.coercion import same_values
 from polyformula.values.columns import Columns
-from polyformula.values.convert import from_python
-from polyformula.values.indexing import positions, subscript
+from polyformula.values.from_python import from_python
+from polyformula.values.indexing import member, positions_within, subscript
 from polyformula.values.kinds import (
-    Basis,
+    VALUE_TYPES,
     Factor,
-    Logical,
-    Matrix,
-    Powers,
-    Times,
     Value,
     kind_of,
-    same_values,
+    names_of,
+    without_names,
 )
 
-_VECTORS = (np.ndarray, Factor, Basis, Powers, Logical, Matrix, Times)
 _ACCESSORS = ("$", "[", "[[")
 _NEEDS_ALL_ROWS = "a row's value depends on the order of the rows or on the others"
 
@@ -63,13 +59,10 @@ class Evaluator:
 
     def vector(self, node: Node) -> Result:
         """Evaluate what must be a vector or a matrix."""
-        result = self.evaluate(node)
-        if isinstance(result.value, _VECTORS):
-            return result
-        result = self._as_operand(result, node)
-        if not isinstance(result.value, _VECTORS):
+        result = self._as_operand(self.evaluate(node), node)
+        if not isinstance(result.value, VALUE_TYPES):
             raise error_at(node, f"{deparse(node)} is {kind_of(result.value)}.")
-        return result
+        return Result(without_names(result.value), result.slot)
 
     def evaluate(self, node: Node) -> Result:
         if isinstance(node, Number):
@@ -77,7 +70,7 @@ class Evaluator:
         if isinstance(node, String):
             return Result(Factor(np.zeros(1, np.intp), (node.value,), is_text=True))
         if isinstance(node, Empty):
-            return Result(None)
+            return Result(...)
         result = self._known.get(node)
         if result is None:
             result = self._name(node) if isinstance(node, Name) else self._chain(node)
@@ -98,10 +91,10 @@ class Evaluator:
         if node.name in RESERVED:
             return Result(RESERVED[node.name])
         table = self.scope.data
-        value = None if table is None else call_at(node, table.column, (node.name,), {})
+        value = None if table is None else call_at(node, table.column, node.name)
         if value is not None:
             return self._variable(node.name, node, value, table)
-        value = call_at(node, self.scope.variable, (node.name,), {})
+        value = call_at(node, self.scope.variable, node.name)
         if value is NOT_FOUND:
             raise error_at(node, self.scope.unknown(node.name))
         if value is None or isinstance(value, Columns | Report):
@@ -115,6 +108,7 @@ class Evaluator:
             self._rows = len(value)
         if len(value) != self._rows and not (is_column and table is self.scope.data):
             return Result(value)
+        value = without_names(value)
         earlier = self._reads.get(name)
         if earlier is None:
             self._reads[name] = Result(value, self._record(Read(name, node, value)))
@@ -133,49 +127,46 @@ class Evaluator:
         keywords = node.keywords or (None,) * len(node.arguments)
         offered = None if node.package else self.scope.function(node.function)
         if offered:
-            return self._call_offered(node, Offered(offered, node.function), keywords)
+            return self._call_offered(node, Offered(offered, node.function, keywords))
         function = _look_up(node)
-        matching = call_at(node, match_arguments, (function.compute, node.function, keywords), {})
+        parameters = compute_at(node, function.bind, keywords).parameters
         given: list[Result] = []
-        for argument, parameter in zip(node.arguments, matching.parameters):
-            if parameter in function.quoted and self._is_function_name(argument):
+        for argument, parameter in zip(node.arguments, parameters):
+            if parameter.name in function.quoted and self._is_function_name(argument):
                 argument = String(argument.name)  # type: ignore[union-attr]
             result = first if first and not given else self.evaluate(argument)
             given.append(self._ready(result, node, function))
-        arguments = [given[i] for i in matching.positional]
-        named = {name: given[i] for name, i in matching.named} if matching.named else {}
-        if matching.wants_labels:
-            dots = [i for i in matching.positional if matching.parameters[i] is None]
-            labels = [keywords[i] or getattr(node.arguments[i], "name", "") for i in dots]
-            named[LABELS] = Result(tuple(labels))
-        return self._apply(node, function, node.function, arguments, named)
+        values = [result.value for result in given]
+        value = compute_at(node, function.in_formula, values, node)
+        if isinstance(value, Learned):
+            by_identity = {id(used): result for used, result in zip(values, given)}
+            given = [by_identity[id(used)] for used in value.inputs]
+            return self._recorded(node, function, value.value, value.replay, given)
+        if any(isinstance(result.value, Report) for result in given):
+            call_at(node, self.scope.check_labels, names_of(value), deparse(node))
+        return self._recorded(node, function, value, node.function, given)
 
-    def _ready(self, result: Result, node: Call, function: Function) -> Result:
-        if getattr(result.value, "dtype", None) == np.float64 and not function.takes_model:
+    def _ready(self, result: Result, node: Call, function: RFunction) -> Result:
+        if getattr(result.value, "dtype", None) == np.float64:
             return result
+        if result.value is ...:
+            return Result(None)
+        if isinstance(result.value, Columns) and function.reach is Reach.SUMMARY:
+            return Result(result.value.frame())
         value, slot = self._as_operand(result, node)
-        if isinstance(value, Report) != function.takes_model:
-            wanted = "a fitted model" if function.takes_model else "vectors, not a model"
-            raise error_at(node, f"{node.function}() takes {wanted}.")
         return Result(self.converter.ready(value, function.takes_pending), slot)
 
-    def _apply(
+    def _recorded(
         self,
-        node: Node,
-        function: Function,
+        node: Call,
+        function: RFunction,
+        value: Any,
         replay: str | Callable[..., Any],
-        arguments: list[Result],
-        named: dict[str, Result],
+        given: list[Result],
     ) -> Result:
-        values = {name: result.value for name, result in named.items()}
-        value = compute_at(node, function.compute, [result.value for result in arguments], values)
-        given = [*arguments, *named.values()]
-        if isinstance(value, Learned):
-            by_identity = {id(result.value): result for result in given}
-            given = [by_identity[id(used)] for used in value.inputs]
-            arguments, named, replay, value = given, {}, value.replay, value.value
+        """A function's value, with its step in the recipe if new data would change it."""
         varying = [result for result in given if result.slot is not None]
-        if not varying or function.reach is Reach.SUMMARY or value is None:
+        if not varying or function.reach is Reach.SUMMARY or not isinstance(value, VALUE_TYPES):
             return Result(value)
         rows = len(varying[0].value)
         if len(value) == 1 < rows:
@@ -186,24 +177,17 @@ class Evaluator:
         elif function.recycles and any(map(_is_recycled, given)):
             step = Refuse("it uses a vector that is not a column of the data", node)
         else:
-            step = Apply(
-                replay,
-                tuple(map(_as_argument, arguments)),
-                {name: _as_argument(result) for name, result in named.items()},
-                node,
-                function.takes_pending,
-            )
-        return Result(value, self._record(step))
+            step = Apply(replay, tuple(map(_as_argument, given)), node, function.takes_pending)
+        return Result(without_names(value), self._record(step))
 
-    def _call_offered(self, node: Call, offered: Offered, keywords: Any) -> Result:
-        function = Function(offered, recycles=False)
+    def _call_offered(self, node: Call, offered: Offered) -> Result:
+        function = RFunction(node.function, offered, Reach.ROW, recycles=False)
         given = [self._ready(self.evaluate(each), node, function) for each in node.arguments]
-        arguments = [result for result, key in zip(given, keywords) if not key]
-        named = {key: result for result, key in zip(given, keywords) if key}
-        value, slot = self._apply(node, function, offered, arguments, named)
-        if slot is None or offered.works_by_row(
-            value, [r.value for r in arguments], {key: r.value for key, r in named.items()}
-        ):
+        values = [result.value for result in given]
+        value, slot = self._recorded(
+            node, function, call_at(node, offered, *values), offered, given
+        )
+        if slot is None or offered.works_by_row(value, values):
             return Result(value, slot)
         return Result(value, self._record(Refuse(_NEEDS_ALL_ROWS, node)))
 
@@ -219,37 +203,40 @@ class Evaluator:
         if any(node.keywords):
             raise error_at(node, "Indexes take no named arguments here.")
         if node.function == "$":
-            member: Any = node.arguments[1]
-            return self._member(node, whole.value, getattr(member, "name", None) or member.value)
+            part: Any = node.arguments[1]
+            return self._member(node, whole.value, getattr(part, "name", None) or part.value)
         indexes = [self.evaluate(each) for each in node.arguments[1:]]
         if isinstance(whole.value, Columns) and indexes:
             table = whole.value
-            places = call_at(
-                node, positions, (indexes[-1].value, len(table.names), lambda: table.names), {}
-            )
+            details = indexes[-1].value, len(table.names), table.names, "column"
+            places = compute_at(node, positions_within, *details)
             whole = self._columns(node, table, [table.names[k] for k in places])
-            if len(indexes) == 1 or indexes[0].value is None:
+            if len(indexes) == 1 or indexes[0].value is ...:
                 return whole
-            indexes = [indexes[0]] if len(places) == 1 else [indexes[0], Result(None)]
+            indexes = [indexes[0]] if len(places) == 1 else [indexes[0], Result(...)]
         if whole.value is None or not indexes:
             raise error_at(node, "There is nothing to index here.")
         # `m[, 1]` and `lookup[g]` go row by row; `x[order]` does not.
         row_index = indexes[0].value
-        by_row = row_index is None if whole.slot is not None else kind_of(row_index) != "logical"
-        function = Function(subscript, Reach.ROW if by_row else Reach.POSITION, recycles=False)
-        given = [self._ready(result, node, function) for result in (whole, *indexes)]
-        return self._apply(node, function, subscript, given, {})
+        by_row = row_index is ... if whole.slot is not None else kind_of(row_index) != "logical"
+        function = RFunction(
+            "[", subscript, Reach.ROW if by_row else Reach.POSITION, recycles=False
+        )
+        given = [x if x.value is ... else self._ready(x, node, function) for x in (whole, *indexes)]
+        value = compute_at(node, subscript, *[result.value for result in given])
+        return self._recorded(node, function, value, subscript, given)
 
     def _member(self, node: Node, whole: Any, name: str) -> Result:
         if isinstance(whole, Columns):
-            value = call_at(node, whole.column, (name,), {})
+            value = call_at(node, whole.column, name)
             if value is None:
                 raise error_at(node, f"There is no column '{name}'.{suggestion(name, whole.names)}")
             return self._variable(name, node, value, whole)
-        attribute = name.replace(".", "_")
-        if isinstance(whole, Report) and attribute[:1] != "_" and hasattr(whole, attribute):
-            return Result(call_at(node, from_python, (getattr(whole, attribute), name), {}))
-        raise error_at(node, f"`$` takes a column of a data frame, and '{name}' is not one.")
+        if not isinstance(whole, Report):
+            raise error_at(node, f"`$` takes a column of a data frame, and '{name}' is not one.")
+        value = from_python(call_at(node, member, whole, name), name)
+        call_at(node, self.scope.check_labels, names_of(value), name)
+        return Result(value)
 
     def _columns(self, node: Node, table: Columns, names: list[str]) -> Result:
         columns = [self._member(node, table, name) for name in names]
@@ -258,9 +245,12 @@ class Evaluator:
         for name, column in zip(names, columns):
             if isinstance(column.value, Factor):
                 raise error_at(node, f"Column '{name}' is not numeric, so this is no matrix.")
-        return self._apply(
-            node, FUNCTIONS["cbind"], "cbind", columns, {LABELS: Result(tuple(names))}
+        call, cbind = (
+            Call("cbind", tuple(map(Name, names)), span=node.span),
+            required_function("cbind"),
         )
+        value = compute_at(call, cbind.in_formula, [column.value for column in columns], call)
+        return self._recorded(call, cbind, value, "cbind", columns)
 
     def _as_operand(self, result: Result, node: Node) -> Result:
         """A whole frame computes as the matrix of its columns."""
@@ -274,10 +264,11 @@ def _number(value: float, is_integer: bool) -> Result:
     return Result(np.array([value], np.int64 if is_integer else np.float64))
 
 
-def _look_up(node: Call) -> Function:
-    name, function = node.function, FUNCTIONS.get(node.function)
-    if function is None:
-        hint = suggestion(name.removeprefix("np.").removeprefix("math."), FUNCTIONS)
+def _look_up(node: Call) -> RFunction:
+    name, function = node.function, find_function(node.function)
+    if function is None or function.reach is None or name not in FUNCTIONS:
+        allowed = [key for key, each in FUNCTIONS.items() if each.reach]
+        hint = suggestion(name.removeprefix("np.").removeprefix("math."), allowed)
         raise error_at(
             node,
             f"A formula cannot call '{name}'.{hint} Compute the column beforehand, or offer a "
@@ -290,7 +281,7 @@ def _look_up(node: Call) -> Function:
 
 def _is_recycled(result: Result) -> bool:
     value = result.value
-    return result.slot is None and not isinstance(value, tuple | None) and len(value) > 1
+    return result.slot is None and isinstance(value, VALUE_TYPES) and len(value) > 1
 
 
 def _as_argument(result: Result) -> Any:

@@ -7,25 +7,28 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.values.convert import from_python, to_python
-from polyformula.values.kinds import Factor, Value, numbers, take
+from polyformula.values.from_python import optional_value
+from polyformula.values.kinds import Factor, Value, numbers, take, without_names
+from polyformula.values.to_python import to_python
 
 
 @dataclass(frozen=True, slots=True)
 class Offered:
     function: Callable[..., Any]
     name: str
+    keywords: tuple[str | None, ...]
 
-    def __call__(self, *arguments: Value | None, **named: Value | None) -> Value | None:
+    def __call__(self, *arguments: Value | None) -> Value | None:
+        given = list(zip(self.keywords, map(_as_argument, arguments)))
         try:
             result = self.function(
-                *map(_as_argument, arguments), **{k: _as_argument(v) for k, v in named.items()}
+                *[x for key, x in given if not key], **{key: x for key, x in given if key}
             )
         except Exception as error:
             raise PolyformulaError(f"{self.name}() failed: {error!r}") from error
-        return from_python(result, f"{self.name}()")
+        return optional_value(result, f"{self.name}()")
 
-    def works_by_row(self, result: Value, arguments: list[Any], named: dict[str, Any]) -> bool:
+    def works_by_row(self, result: Value, arguments: list[Any]) -> bool:
         """Whether some rows alone give what they gave among all: `x - x.mean()` does not."""
         rows = len(result)
 
@@ -34,10 +37,7 @@ class Offered:
 
         for chosen in (slice(2), slice(rows // 2 - 1, None)):
             try:
-                again = self(
-                    *[part(value, chosen) for value in arguments],
-                    **{key: part(value, chosen) for key, value in named.items()},
-                )
+                again = self(*[part(value, chosen) for value in arguments])
             except PolyformulaError:
                 return False
             if again is None or not _agree(again, take(result, chosen)):
@@ -48,7 +48,7 @@ class Offered:
 def _as_argument(value: Value | None) -> Any:
     if value is None:
         return None
-    given = to_python(value).copy()  # the function may write to its arguments
+    given = to_python(without_names(value)).copy()  # the function may write to its arguments
     if len(value) != 1 or np.ndim(given) != 1:
         return given
     (scalar,) = given.tolist()

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyformula.calls.function import Learned
-from polyformula.errors import PolyformulaError, suggestion
-from polyformula.functions.factors import Recoding
-from polyformula.functions.table import FUNCTIONS
-from polyformula.syntax.tree import Node
+from polyformula.calls.registry import required_function
+from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion
+from polyformula.functions.factors.levels import Recoding
+from polyformula.syntax.tree import Call, Node
 from polyformula.syntax.underline import error_at
+from polyformula.values.coercion import as_factor, missing
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import (
+    Array,
     Basis,
+    Durations,
     Factor,
     Floats,
     Logical,
@@ -28,6 +31,7 @@ from polyformula.values.kinds import (
     kind_of,
     take,
 )
+from polyformula.values.times import clock_times, from_moments, in_zone
 
 
 class Slot(int):
@@ -43,10 +47,9 @@ class Read(NamedTuple):
 
 
 class Apply(NamedTuple):
-    function: str | Callable[..., Any]  # a name in the function table, or what one learned
-    arguments: tuple[Any, ...]  # Slots and constants
-    named: dict[str, Any]
-    node: Node
+    function: str | Callable[..., Any]  # an R function's name, or what one learned
+    arguments: tuple[Any, ...]  # Slots and constants, as they were written
+    node: Call
     takes_pending: bool
 
 
@@ -63,11 +66,24 @@ class Converter:
         self._floats: dict[int, tuple[Any, Floats]] = {}
 
     def pending(self, value: Any) -> Any:
+        if isinstance(value, Durations):
+            return value.values
         if not isinstance(value, np.ndarray) or value.dtype == np.float64:
             return value
         if id(value) not in self._floats:
             self._floats[id(value)] = value, value.astype(np.float64)
         return self._floats[id(value)][1]
+
+    def variable(self, value: Any) -> Any:
+        """A value as a model takes it: without names, and with any text in the order of levels."""
+        if isinstance(value, Array) and (
+            len(value.shape) == 1
+            or (value.shape[1] == 1 and isinstance(value.data, Logical | Factor))
+        ):
+            value = value.data
+        if isinstance(value, Factor) and value.is_text:
+            return replace(as_factor(value), is_text=True)
+        return self.pending(value)
 
     def ready(self, value: Any, takes_pending: bool) -> Any:
         if takes_pending:
@@ -86,7 +102,7 @@ class Recipe:
             slot = queue.pop()
             step = self.steps[slot]
             if slot not in found and isinstance(step, Apply):
-                queue += [a for a in (*step.arguments, *step.named.values()) if isinstance(a, Slot)]
+                queue += [a for a in step.arguments if isinstance(a, Slot)]
             found.add(slot)
         return sorted(found)
 
@@ -118,29 +134,32 @@ class Recipe:
 
         for slot, step in needed.items():
             if isinstance(step, Apply):
-                known = step.function
-                results[slot] = compute_at(
-                    step.node,
-                    FUNCTIONS[known].compute if isinstance(known, str) else known,
-                    [fetch(argument, step) for argument in step.arguments],
-                    {name: fetch(argument, step) for name, argument in step.named.items()},
-                )
+                given = [fetch(argument, step) for argument in step.arguments]
+                if isinstance(step.function, str):
+                    function = required_function(step.function)
+                    results[slot] = compute_at(step.node, function.in_formula, given, step.node)
+                else:
+                    results[slot] = compute_at(step.node, step.function, *given)
                 if isinstance(results[slot], Learned):  # it had nothing to learn from the fit's
                     raise error_at(step.node, "The new data has a factor where the fit had none.")
-        values = [converter.pending(results[slot]) for slot in slots]
+        values = [converter.variable(results[slot]) for slot in slots]
         return [take(value, slice(rows)) for value in values] if rows <= 1 else values, rows
 
 
-def compute_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
-    """Call an R function. It gives R's own warnings, so NumPy's are silenced."""
-    with np.errstate(all="ignore"):
-        return call_at(node, function, arguments, named)
+def compute_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call an R function by the rules of a formula. It gives R's warnings in place of NumPy's."""
+    token = IN_FORMULA.set(True)
+    try:
+        with np.errstate(all="ignore"):
+            return call_at(node, function, *arguments)
+    finally:
+        IN_FORMULA.reset(token)
 
 
-def call_at(node: Node, function: Callable[..., Any], arguments: Any, named: Any) -> Any:
+def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function, and underline the node if it objects."""
     try:
-        return function(*arguments, **named)
+        return function(*arguments)
     except PolyformulaError as error:
         raise error_at(node, str(error)) from error.__cause__
 
@@ -152,7 +171,9 @@ def _read(step: Read, table: Columns) -> Value:
         hint = hint.replace("Did you mean", "It has").replace("?", ".")
         raise error_at(step.node, f"The new data has no column '{step.name}'.{hint}")
     if isinstance(old, Times) and isinstance(value, Times):
-        return replace(value, is_date=old.is_date)  # keep the unit of the coefficient
+        # The coefficient keeps its unit, and a time without a zone is on the clock of the fit's.
+        own = from_moments(clock_times(value)) if old.is_date else in_zone(value, old.zone)
+        return replace(own, zone=old.zone)
     if isinstance(old, Factor) and isinstance(value, Factor) and not old.is_text:
         return _on_levels_of(old, value, step)
     if type(value) is not type(old) and _is_all_missing(value):
@@ -193,10 +214,7 @@ def _on_levels_of(old: Factor, new: Factor, step: Read) -> Factor:
 
 
 def _is_all_missing(value: Value) -> bool:
-    if isinstance(value, Factor):
-        return bool((value.codes < 0).all())
-    values = value.values if isinstance(value, Logical) else value
-    return isinstance(values, np.ndarray) and bool(np.isnan(values).all())
+    return isinstance(value, Factor | Logical | np.ndarray) and bool(missing(value).all())
 
 
 def _common_length(columns: Iterable[Value], table: Columns) -> int:

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.calls.caller import OUT_OF_REACH, Caller, Place
+from polyformula.calls.registry import variable_spellings
+from polyformula.errors import PolyformulaError, suggestion
 from polyformula.reports.report import Report
-from polyformula.values.columns import Columns, as_columns, checked_labels
-from polyformula.values.convert import from_python
-from polyformula.values.kinds import Factor, Logical, same_values
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.columns import Columns, as_columns
+from polyformula.values.from_python import from_python, owned, value_of
+from polyformula.values.kinds import Factor, Logical
+from polyformula.values.labels import checked_labels
 
-_TRUE, _FALSE = Logical(np.ones(1)), Logical(np.zeros(1))
+_TRUE, _FALSE = Logical(np.ones(1, bool)), Logical(np.zeros(1, bool))
 _MISSING = np.array([np.nan])
 RESERVED: dict[str, Any] = {
     "TRUE": _TRUE,
@@ -26,7 +29,7 @@ RESERVED: dict[str, Any] = {
     "NA_real_": _MISSING,
     "NA_integer_": _MISSING,
     "NA_character_": Factor(np.array([-1]), (), is_text=True),
-    "NaN": _MISSING,
+    "NaN": np.array([NOT_A_NUMBER]),
     "Inf": np.array([np.inf]),
 }
 _UNLESS_COLUMNS = {"T": _TRUE, "F": _FALSE, "None": None}
@@ -39,11 +42,11 @@ class Scope:
 
     def __init__(
         self,
-        table: Columns | None,
+        data: Columns | None,
         outside: Caller | Mapping[str, Any] | None = None,
         earlier: "Scope | None" = None,
     ):
-        self.data = table
+        self.data = data
         self.captured: dict[str, Any] = {}
         if earlier:
             offered = outside if isinstance(outside, Mapping) else ()
@@ -51,6 +54,13 @@ class Scope:
             self.captured = {k: value for k, value in kept if k.removesuffix("()") not in offered}
         self._outside = outside
         self._labels: pd.Index | None = earlier._labels if earlier else None
+        # Where the variables came from, so that a later call can see whether they have changed.
+        self._place: Place | None = earlier._place if earlier else None
+        if isinstance(outside, Caller) and self._place is None:
+            self._place = outside.place
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_place": None}
 
     def close(self) -> None:
         """Let go of the caller, and of the caller's frames."""
@@ -74,43 +84,41 @@ class Scope:
         if name in _UNLESS_COLUMNS:
             return _UNLESS_COLUMNS[name]
         if name not in self.captured:
-            found = self._variables().get(name, NOT_FOUND)
-            if found is NOT_FOUND or not _is_data(found):
+            found = _look_up(name, self._variables())
+            if found is OUT_OF_REACH:
+                raise PolyformulaError(
+                    f"'{name}' belongs to a function that has returned, and Python keeps no "
+                    f'variable that only a formula names. Give it as env={{"{name}": {name}}}.'
+                )
+            if found is NOT_FOUND:
                 return _UNLESS_VARIABLES.get(name, NOT_FOUND)
             self.captured[name] = self.adopt(found, name)
         return self.captured[name]
 
-    def renew(self, name: str) -> None:
-        """Read a variable again, if the caller still has one of that name."""
-        if isinstance(self._outside, Caller) and name in self._variables():
-            self.captured.pop(name, None)
+    def can_read(self, name: str) -> bool:
+        """Whether the present caller has such a variable."""
+        found = _look_up(name, self._variables())
+        return found is not NOT_FOUND and found is not OUT_OF_REACH
 
-    def warn_if_stale(self, name: str) -> None:
-        """Say so if the user now has another value under this name than the one that was kept."""
-        kept, remedy = self.column(name), "`data=`"
-        if self.data is not None and kept is not None:
-            latest = self.data.latest(name)
-        else:
-            kept, remedy = self.captured.get(name), f'env={{"{name}": {name}}}'
-            if kept is None or isinstance(kept, Columns | Report):
-                return
-            try:
-                latest = from_python(self._variables().get(name), name)
-            except PolyformulaError:  # the name has since been given to something else
-                return
-        if latest is not None and not same_values(kept, latest):
-            warn(
-                f"'{name}' has changed since the fit, and its earlier value is used. For the new "
-                f"one, give {remedy}."
-            )
+    def present_value(self, name: str) -> Any:
+        """What a variable of the first caller's holds now; NOT_FOUND if that cannot be known."""
+        if not (isinstance(self._outside, Caller) and self._place):
+            return NOT_FOUND
+        found = _look_up(name, self._outside.variables_at(self._place))
+        return NOT_FOUND if found is OUT_OF_REACH else found
+
+    def check_labels(self, given: Any, name: str) -> None:
+        self._labels = checked_labels(given, name, self.labels)
 
     def adopt(self, given: Any, name: str) -> Any:
         """A Python object as a formula sees it."""
-        if isinstance(given, Report):
+        if isinstance(given, Report | None):
             return given
-        if not isinstance(given, Mapping):
-            self._labels = checked_labels(given, name, self.labels)
-        return as_columns(given) or from_python(given, name)
+        if isinstance(given, pd.Series | pd.DataFrame):
+            self.check_labels(given, name)
+        if isinstance(given, pd.Series) or 1 in getattr(given, "attrs", {}).get("unnamed", ()):
+            return owned(from_python(given, name))
+        return as_columns(given) or value_of(given, name)
 
     def function(self, name: str) -> Callable[..., Any] | None:
         """A Python function offered through `env=`. The caller's own are out of reach."""
@@ -142,6 +150,15 @@ def outside_variables(env: Any, caller: Caller) -> Caller | Mapping[str, Any]:
     if env is not None and not isinstance(env, Mapping):
         raise PolyformulaError(f"`env` must be a dict of variables, not {type(env).__name__}.")
     return caller if env is None else env
+
+
+def _look_up(name: str, variables: Mapping[str, Any]) -> Any:
+    """A variable by its name in R, or by the name that Python has to give it."""
+    for spelling in (name, *variable_spellings(name)):
+        found = variables.get(spelling, NOT_FOUND)
+        if found is not NOT_FOUND and _is_data(found):
+            return found
+    return NOT_FOUND
 
 
 def _is_data(value: object) -> bool:

@@ -23,11 +23,19 @@ from polyformula.design.matrix.rows import Design, Inputs
 from polyformula.design.matrix.working_basis import WorkingBasis, learn_working_basis
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.functions.frames import object_index
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import without_unused
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Basis, Factor, Floats, Logical, Value, kind_of, numbers
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Floats,
+    Logical,
+    Value,
+    kind_of,
+    numbers,
+    object_index,
+)
 
 _SAME_KIND = {"text": "a factor"}
 
@@ -110,7 +118,7 @@ class Blueprint:
         if _SAME_KIND.get(kind, kind) != _SAME_KIND.get(coding.kind, coding.kind):
             raise changed_kind(node, label, coding.kind, kind)
         if isinstance(coding, FactorCoding):
-            return call_at(node, coding.codes, (value, label), {})
+            return call_at(node, coding.codes, value, label)
         if isinstance(value, Basis):
             return value
         if learn_numeric(value, id).shape.width != coding.shape.width:
@@ -166,7 +174,7 @@ def learn(
                     )
             details = value, label, chosen.pop(label, chosen.pop(label.strip("`"), None))
             codings[variable], parts[variable] = call_at(
-                terms.variables[variable], learn_factor, details, {}
+                terms.variables[variable], learn_factor, *details
             )
         else:
             places = itertools.count()

@@ -8,7 +8,7 @@ import numpy as np
 
 from polyformula.design.matrix.layout import Shape
 from polyformula.errors import PolyformulaError
-from polyformula.functions.contrasts import coding as contrast_coding
+from polyformula.functions.factors.coding import coding as contrast_coding
 from polyformula.values.kinds import (
     Basis,
     Factor,

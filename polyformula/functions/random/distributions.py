@@ -8,21 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
 from polyformula.functions.random.normal import normals
 from polyformula.functions.random.poisson import poissons
 from polyformula.functions.random.stream import BLOCK, STREAM
-
-__all__ = ["rbinom", "rexp", "rlnorm", "rnorm", "rpois", "runif"]
-
-_MOST_DRAWS = 2**31 - 1
+from polyformula.values.limits import MAX_LENGTH
 
 # One finite number, or an array with a number or NaN for each draw.
 Parameter = Any
 
 
+@r_function("runif")
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     """`n` uniform draws between `min` and `max`: the ones R gives after the same seed.
 
@@ -35,6 +34,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     return _scaled(_uniforms, count, low, high - low)
 
 
+@r_function("rnorm")
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     """`n` normal draws: the ones R gives after the same seed. `mean` and `sd` recycle.
 
@@ -47,6 +47,7 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     return _scaled(normals, count, centre, spread)
 
 
+@r_function("rlnorm")
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.ndarray:
     """`n` draws whose logarithms are normal: the ones R gives after the same seed.
 
@@ -59,6 +60,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.nda
     return np.exp(_scaled(normals, count, centre, spread))
 
 
+@r_function("rexp")
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
 
@@ -71,6 +73,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     return _scaled(exponentials, count, 0.0, 1 / rates)
 
 
+@r_function("rbinom")
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -87,6 +90,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
 
 
+@r_function("rpois")
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 
@@ -101,9 +105,9 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
 
 def draw_count(function: str, name: str, value: Any) -> int:
     """`value` as a number of draws. As in R, 1e6 will do and 0.7 * 45 is rounded down."""
-    if not (isinstance(value, int | float | Real) and 0 <= float(value) <= _MOST_DRAWS):
+    if not (isinstance(value, int | float | Real) and 0 <= float(value) <= MAX_LENGTH):
         raise PolyformulaError(
-            f"{function}() needs {name} to be one number from 0 to {_MOST_DRAWS}, not {value!r}."
+            f"{function}() needs {name} to be one number from 0 to {MAX_LENGTH:,}, not {value!r}."
         )
     return int(float(value))
 

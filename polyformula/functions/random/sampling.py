@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import draw_count
 from polyformula.functions.random.positions import with_replacement, without_replacement
 from polyformula.functions.random.stream import STREAM
 from polyformula.functions.random.weighted import weighted_positions
 
-__all__ = ["sample"]
 
-
+@r_function("sample", pairs=False)
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Any:

@@ -16,9 +16,8 @@ from operator import length_hint
 
 import numpy as np
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-
-__all__ = ["RNGkind", "set_seed"]
 
 # Draws made at a time, so that the arrays in between stay in the processor's cache.
 BLOCK = 16384
@@ -146,6 +145,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
+@r_function("set.seed")
 def set_seed(
     seed: float | None,
     kind: str | None = None,
@@ -171,6 +171,7 @@ def set_seed(
         STREAM.restart(None if seed is None else int(seed))
 
 
+@r_function("RNGkind")
 def RNGkind(
     kind: str | None = None, normal_kind: str | None = None, sample_kind: str | None = None
 ) -> list[str]:

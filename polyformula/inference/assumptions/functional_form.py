@@ -9,7 +9,7 @@ import pandas as pd
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.functions.interpolation import spline
+from polyformula.functions.statistics.interpolation import spline
 from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals
 from polyformula.inference.htest import HypothesisTest, sample_values
 from polyformula.inference.projection import Projection

@@ -11,7 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
-from polyformula.functions.levels import combinations
+from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
     fit_and_name,
@@ -36,7 +36,7 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number, format_pvalues
 from polyformula.values.coercion import as_factor, without_unused
-from polyformula.values.convert import value_of
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Logical
 
 __all__ = ["bptest", "leveneTest", "ncvTest"]

@@ -8,13 +8,14 @@ import pandas as pd
 
 from polyformula.calls.arguments import number
 from polyformula.errors import PolyformulaError, refuse_unknown, suggestion
-from polyformula.models.distributions import critical_value, two_sided_p, undefined_as_nan
+from polyformula.models.distributions import critical_value, two_sided_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, Model, places_among, required_model
 from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.numbers import percent_labels
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 __all__ = ["coeftest"]

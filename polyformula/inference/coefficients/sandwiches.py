@@ -16,10 +16,11 @@ from polyformula.calls.arguments import count, flag
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.inference.diagnostics.influence import influence_of
-from polyformula.inference.fit_arguments import row_order, sort_key, variables_beside
+from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
-from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.model import DesignModel, required_design
+from polyformula.text.undefined import undefined_as_nan
+from polyformula.values.coercion import sort_keys
 from polyformula.values.kinds import Floats, Integers
 
 __all__ = ["NeweyWest", "vcovCL", "vcovHC"]
@@ -141,7 +142,7 @@ def _cluster_keys(fit: DesignModel, cluster: Any, caller: Caller, env: Any) -> l
         is_nested = isinstance(cluster, list | tuple) and cluster and np.ndim(cluster[0])
         ways = cluster if is_nested else [cluster]
     values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", env=env)]
-    keys = [key for value in values for key in np.atleast_2d(sort_key(value).T)]
+    keys = [key for value in values for key in np.atleast_2d(sort_keys(value).T)]
     if not 1 <= len(keys) <= 8:
         raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
     return keys

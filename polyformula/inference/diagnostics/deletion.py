@@ -31,8 +31,8 @@ from polyformula.syntax.tree import Call
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, round_decimals, signif
-from polyformula.values.cells import labels_of
 from polyformula.values.kinds import Floats
+from polyformula.values.labels import labels_of
 from polyformula.values.printing import printed
 
 __all__ = ["covratio", "dfbeta", "dfbetas", "dffits", "influence_measures", "outlierTest"]

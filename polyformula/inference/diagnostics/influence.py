@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import Reach, r_function
 from polyformula.errors import match_choice
-from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.solver.rows import squared_lengths
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 __all__ = ["cooks_distance", "hatvalues", "rstandard", "rstudent"]
@@ -151,6 +152,7 @@ def rstudent(model: DesignModel) -> pd.Series:
     return by_weighted_row(model, influence_of(model, "rstudent").studentized)
 
 
+@r_function("cooks.distance", reach=Reach.SUMMARY, package="stats")
 def cooks_distance(model: DesignModel) -> pd.Series:
     """Cook's distance: how far all the fitted values move when a row is left out.
 

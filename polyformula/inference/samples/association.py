@@ -10,8 +10,7 @@ from scipy import special
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
-from polyformula.functions.correlation import cor
-from polyformula.functions.order_statistics import ranks
+from polyformula.functions.statistics.correlation import cor
 from polyformula.inference.htest import (
     HypothesisTest,
     chosen_alternative,
@@ -97,7 +96,7 @@ def cor_test(
             warn("Cannot compute an exact p-value with ties. The p-value is approximate.")
         options = wanted and not is_tied, flag(continuity, "continuity")
         if method == "kendall":
-            r = cor(x, y, method=method)
+            r = cor(x, y, method="kendall")
             tails = _kendall(r, count, ties, *options)
         else:
             r = _pearson(x, y)
@@ -125,7 +124,9 @@ def _pearson(x: Floats, y: Floats) -> float:
 
 def _ranks_and_ties(values: Floats) -> tuple[Floats, Integers]:
     """The mean ranks, and the size of each group of equal values."""
-    ranked = ranks(values)
+    from scipy.stats import rankdata
+
+    ranked = rankdata(values)
     sizes = np.bincount(ranked.astype(np.intp))
     return ranked, sizes[sizes > 0]
 

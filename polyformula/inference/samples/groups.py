@@ -23,7 +23,7 @@ from polyformula.syntax.deparse import deparse
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
 from polyformula.values.coercion import as_factor
-from polyformula.values.convert import value_of
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats
 
 __all__ = ["bartlett_test", "kruskal_test", "pairwise_t_test"]

@@ -30,13 +30,15 @@ from polyformula.inference.selection.submodels import (
     same_rows,
     term_keys,
 )
-from polyformula.models.distributions import chisq_p, undefined_as_nan
+from polyformula.models.distributions import chisq_p
 from polyformula.models.linear.fit import LinearModel, least_squares_criterion
 from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
+from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.tree import Call, Node
 from polyformula.text.numbers import format_number
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 __all__ = ["add1", "drop1"]
@@ -81,6 +83,7 @@ def add1(
     test: str = "none",
     *,
     k: float = 2,
+    data: Any = None,
     env: Mapping[str, Any] | None = None,
     **unknown: Any,
 ) -> AnovaTable:
@@ -98,6 +101,7 @@ def add1(
     """
     refuse_unknown(unknown, add1)
     fit, rule = required_design(object, "add1"), Rule.checked(scale, k, test)
+    fit = on_present_data(fit, Caller(), scope, data, env)
     offered = scope_terms(fit, scope)
     terms = joinable(fit, offered) if _is_formula(scope) else offered
     if not terms:

@@ -4,7 +4,6 @@ Each model on the path is fitted once. Its own factorisation scores all deletion
 scores all additions for as long as it holds the terms on offer.
 """
 
-import copy
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +16,6 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, match_choice, quietly, refuse_unknown
-from polyformula.functions.frames import rows_from_one
 from polyformula.inference.selection.single_terms import (
     Rule,
     Term,
@@ -39,11 +37,13 @@ from polyformula.inference.selection.submodels import (
 )
 from polyformula.models.model import DesignModel, Model, required_design
 from polyformula.models.specification import parse_formula, wrapped
+from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.progress import progress
+from polyformula.values.labels import rows_from_one
 from polyformula.values.printing import printed
 
 __all__ = ["step"]
@@ -61,6 +61,7 @@ def step(
     steps: int = 1000,
     k: float = 2,
     test: str = "none",
+    data: Any = None,
     env: Mapping[str, Any] | None = None,
     **unknown: Any,
 ) -> Fit:
@@ -81,7 +82,8 @@ def step(
     ['', '- disp']
     """
     refuse_unknown(unknown, step)
-    fit: Any = required_design(object, "step")
+    fit: Any = on_present_data(required_design(object, "step"), Caller(), scope, data, env)
+    start = fit
     if not (isinstance(steps, Real) and float(steps) >= 0):
         raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps!r}.")
     if direction is None:
@@ -107,8 +109,7 @@ def step(
         if not stage.criterion < path[-1].criterion + _LEAST_GAIN:
             break
         path.append(stage)
-    if fit is object:
-        fit = copy.copy(fit)
+    if fit is start:
         fit.specification = fit.specification.amended(None, fit.terms.formula)
     fit.anova = StepPath(fit, path, search.rule.criterion_name(fit))
     return fit

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.errors import refuse_unknown
-from polyformula.models.distributions import f_p, undefined_as_nan
+from polyformula.models.distributions import f_p
 from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.linear.fit import LinearModel, lm, required_linear
 from polyformula.models.linear.summary import LinearSummary
@@ -22,6 +22,7 @@ from polyformula.syntax.underline import error_at
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, zapsmall
 from polyformula.text.strings import padded
+from polyformula.text.undefined import undefined_as_nan
 
 __all__ = ["aov", "summary_lm"]
 

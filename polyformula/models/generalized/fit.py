@@ -13,7 +13,6 @@ import pandas as pd
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.models.distributions import undefined_as_nan
 from polyformula.models.generalized.anova import compare_deviances, sequential_deviance
 from polyformula.models.generalized.families import as_family
 from polyformula.models.generalized.outcomes import read_outcomes
@@ -34,8 +33,8 @@ from polyformula.models.specification import Specification, wrapped
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.least_squares import solution_from
 from polyformula.solver.rows import weighted_squares
-from polyformula.text.numbers import NOT_A_NUMBER
-from polyformula.values.convert import from_python
+from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
+from polyformula.values.from_python import optional_value
 from polyformula.values.kinds import Floats, Integers, numbers
 
 
@@ -84,7 +83,7 @@ class GeneralizedModel(DesignModel):
     def _working_start(self, given: Any) -> Floats | None:
         if given is None:
             return None
-        start = numbers(from_python(given, "start")).ravel()  # type: ignore[arg-type]
+        start = numbers(optional_value(given, "start")).ravel()  # type: ignore[arg-type]
         if len(start) != self.design.width or not np.isfinite(start).all():
             raise PolyformulaError(f"`start` needs a number for each of: {', '.join(self.names)}.")
         return start if self.design.change is None else self.design.change.inverse() @ start

@@ -15,7 +15,7 @@ from polyformula.models.generalized.links import PROBABILITY_LINKS
 from polyformula.models.linear.fit import numeric_response
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import without_unused
-from polyformula.values.kinds import Factor, Floats, Matrix, computed
+from polyformula.values.kinds import Array, Factor, Floats, computed, numbers
 
 _WHOLE = 1e-3  # how near a count must be to a whole number
 
@@ -126,10 +126,10 @@ def _binomial_outcomes(frame: ModelFrame, family: Family) -> Outcomes:
     value, weights, trials = computed(frame.values[0]), frame.weights, None
     if isinstance(value, Factor):
         values = _successes(frame, without_unused(value))
-    elif isinstance(value, Matrix) and value.values.shape[1] > 1:
-        if value.values.shape[1] > 2:
+    elif isinstance(value, Array) and value.shape[1] > 1:
+        if value.shape[1] > 2:
             raise _refusal(frame, "A binomial response has two columns: successes and failures.")
-        counts = value.values.astype(float)
+        counts = numbers(value).copy()
         _require(frame, (counts >= 0).all(axis=1), "Successes and failures must be 0 or more")
         trials = counts[:, 0] + counts[:, 1]
         values = counts[:, 0] / np.where(trials > 0, trials, 1)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.interpolation import spline
+from polyformula.functions.statistics.interpolation import spline
 from polyformula.models.distributions import critical_value
 from polyformula.models.generalized.scoring import Point, score
 from polyformula.solver.rows import multiply

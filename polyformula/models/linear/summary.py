@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import warn
-from polyformula.functions.old_vectors import quantile
+from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.distributions import f_p
 from polyformula.models.model import DesignModel
 from polyformula.models.printing import (
@@ -19,13 +19,13 @@ from polyformula.models.printing import (
 from polyformula.models.summary_table import ModelSummary
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import (
-    NOT_A_NUMBER,
     format_c,
     format_number,
     format_numbers,
     format_pvalues,
     zapsmall,
 )
+from polyformula.text.undefined import NOT_A_NUMBER
 
 _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
@@ -105,5 +105,5 @@ class LinearSummary(ModelSummary):
         residuals = fit.residual_array("pearson")
         if fit.df_residual <= 5:
             return heading + named_vector(fit.frame.labels, format_numbers(residuals, digits))
-        quartiles = zapsmall(quantile(residuals, names=False), digits + 1)
+        quartiles = zapsmall(quantiles(residuals, np.linspace(0, 1, 5)), digits + 1)
         return heading + named_vector(_QUARTILES, format_numbers(quartiles, digits))

@@ -190,7 +190,7 @@ def compile_curve(
             and len({len(x) for x in given} - {1}) <= 1
         )
         rule = _RULES[key][0] if has_rule else None
-        values.append(call_at(node, rule, given, {}) if rule else curve.evaluate(node, given))
+        values.append(call_at(node, rule, *given) if rule else curve.evaluate(node, given))
         curve.steps.append(
             _Step(node, arguments, key if has_rule else None, _is_numbers(values[-1]))
         )

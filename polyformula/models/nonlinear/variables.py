@@ -64,7 +64,7 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
 
 
 def _has(value: Value | None, count: int) -> bool:
-    return hasattr(value, "__len__") and len(computed(value)) == count  # type: ignore[arg-type]
+    return hasattr(value, "__len__") and len(computed(value)) == count
 
 
 def _value_of(node: Node, evaluator: Evaluator) -> Value | None:

@@ -68,7 +68,7 @@ def test_a_missing_parameter_gives_nan_and_uses_no_draw():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: set_seed("1"), "whole number"),
+        (lambda: set_seed("1"), "one number"),
         (lambda: set_seed(2**31), "whole number"),
         (lambda: RNGkind("L'Ecuyer-CMRG"), "Mersenne-Twister"),
         (lambda: set_seed(1, normal_kind="Box-Muller"), "Inversion"),
@@ -83,7 +83,7 @@ def test_a_missing_parameter_gives_nan_and_uses_no_draw():
         (lambda: rpois(2, np.inf), "finite"),
         (lambda: sample(3, 4), "replace=True"),
         (lambda: sample([], 1, replace=True), "1 values from 0"),
-        (lambda: sample(3, 2, [1, 1, 1]), "prob="),
+        (lambda: sample(3, 2, [1, 1, 1]), "'replace' must be TRUE or FALSE"),
         (lambda: sample(3, prob=[1, 1]), "2 weights"),
         (lambda: sample(3, prob=[1, 1, 0]), "at least 3"),
         (lambda: sample(pd.DataFrame({"x": [1]})), "rows of a frame"),

@@ -1,0 +1,82 @@
+"""Every R function by its name. A module is imported when one of its functions may be wanted."""
+
+import importlib
+import keyword
+import pkgutil
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Annotated, Any, TypeAlias
+
+import polyformula
+from polyformula.calls.arguments import text
+from polyformula.calls.function import FUNCTIONS, RFunction
+from polyformula.errors import PolyformulaError, suggestion
+
+# The functions of the other folders are all among the package's own public names.
+_FOLDERS = ("functions", "data", "design", "plots")
+
+
+def python_name(name: str) -> str:
+    """R's name in Python: `is_na` for `is.na`, `class_`, and `set_names` for `names<-`."""
+    name = f"set.{name[:-2]}" if name.endswith("<-") else name
+    return name.replace(".", "_") + "_" * keyword.iskeyword(name)
+
+
+def find_function(name: str) -> RFunction | None:
+    """The function with this name in R or in Python."""
+    if name in FUNCTIONS:
+        return FUNCTIONS[name]
+    wanted = python_name(name)
+    for _ in _loading(wanted):
+        for known, function in FUNCTIONS.items():
+            if python_name(known) == wanted:
+                return function
+    return None
+
+
+def required_function(name: str) -> RFunction:
+    function = find_function(name)
+    if function is None:
+        raise PolyformulaError(
+            f"There is no R function '{name}' here.{suggestion(name, FUNCTIONS)}"
+        )
+    return function
+
+
+def _as_function(given: Any, name: str) -> Callable[..., Any]:
+    return given if callable(given) else required_function(text(given, name)).door
+
+
+FunctionLike: TypeAlias = Annotated[Any, _as_function]  # a callable, or an R function's name
+
+
+def all_functions() -> dict[str, RFunction]:
+    for name in polyformula.__all__:
+        getattr(polyformula, name)
+    for folder in _FOLDERS:
+        _load(folder)
+    return FUNCTIONS
+
+
+def _loading(name: str) -> Iterator[None]:
+    """Pause after each step of loading that may have defined the name."""
+    if name in polyformula.__all__:
+        getattr(polyformula, name)
+    yield
+    for folder in _FOLDERS:
+        _load(folder)
+        yield
+
+
+@cache
+def _load(folder: str) -> None:
+    package = importlib.import_module(f"polyformula.{folder}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+
+
+def variable_spellings(name: str) -> list[str]:
+    """Python's names for an R variable, the rarest first: `a.b` is `a_b` unless that is taken."""
+    plain = re.sub(r"\W", "_", name)
+    return [name.replace(".", "_dot_"), plain + "_", plain][name == plain :]

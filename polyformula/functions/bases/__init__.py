@@ -1,0 +1,1 @@
+"""Columns that a model learns from its data: polynomials, splines and scaling."""

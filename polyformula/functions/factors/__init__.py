@@ -1,0 +1,1 @@
+"""Factors, their contrasts and their tables."""

@@ -1,0 +1,251 @@
+"""R's functions that make factors. Each learns its levels, so that new rows are coded alike.
+
+In Python a factor is a Categorical whose levels are strings. It has no index, so it can be assigned
+to a column of any frame of the same length.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import (
+    ArrayLike,
+    ObjectLike,
+    Strings,
+    VectorLike,
+    count,
+    number,
+    text,
+)
+from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion
+from polyformula.values.coercion import (
+    as_factor,
+    labelled,
+    level_codes,
+    missing,
+    strings_of,
+    text_of,
+    used_levels,
+    with_levels,
+    without_unused,
+)
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import Array, Factor, Value, kind_of, without_names
+from polyformula.values.limits import MAX_LEVELS, check_size
+from polyformula.values.to_python import new_frame
+
+_NOT_GIVEN: Any = np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Recoding:
+    """Which values a factor was made from, and the label that each got."""
+
+    kept: Sequence[str]
+    labels: Sequence[str]
+    ordered: bool
+    dropped: Sequence[str] | None = ()  # the values that become NA; None for all others
+    contrasts: str | Array | None = None
+
+    def __call__(self, x: Value) -> Factor:
+        source = as_factor(x)
+        if self.dropped is not None:
+            codes = level_codes(source.levels, [*self.kept, *self.dropped])
+            for level in (source.levels[used] for used in used_levels(source) if codes[used] < 0):
+                raise PolyformulaError(
+                    f"The new level '{level}' was not in the data that the model was fitted to."
+                    + suggestion(level, self.kept)
+                )
+        same = source.levels == tuple(self.kept)
+        result = labelled((source if same else with_levels(source, self.kept)).codes, self.labels)
+        return replace(result, ordered=self.ordered, contrasts=self.contrasts)
+
+
+def recoding_to(result: Factor) -> Recoding:
+    """The recoding that keeps each value as its own label."""
+    return Recoding(result.levels, result.levels, result.ordered, contrasts=result.contrasts)
+
+
+def learned_factor(x: Value, result: Factor) -> Learned:
+    return Learned(result, (x,), recoding_to(result))
+
+
+def required_factor(x: Any, function: str) -> Factor:
+    if not isinstance(x, Factor):
+        raise PolyformulaError(
+            f"{function}() needs a factor, not {kind_of(x)}. Use factor() first."
+        )
+    return as_factor(x)
+
+
+@r_function("factor", reach=Reach.ROW, pairs=False)
+def factor(
+    x: VectorLike,
+    levels: Strings | None = None,
+    labels: Strings | None = None,
+    exclude: ArrayLike = _NOT_GIVEN,
+    ordered: bool | None = None,
+) -> Learned:
+    """Values as a factor. The levels are the distinct values in sorted order, unless given.
+
+    A value that is not among the `levels`, or is in `exclude`, becomes missing. `labels` renames
+    the levels, and equal labels merge them.
+
+    >>> rprint(factor([1, 1, 0], labels=["automatic", "manual"]))
+    [1] manual    manual    automatic
+    Levels: automatic manual
+    """
+    if exclude is None:
+        if levels is not None or labels is not None or not IN_FORMULA.get():
+            raise PolyformulaError(
+                "To keep NA as a level, write addNA(factor(...)) in a formula, or give the missing "
+                'values a name first, as in x.fillna("unknown").'
+            )
+        return body_of(addNA)(x, ifany=True)
+    source = as_factor(x)
+    if source is not x and levels is labels is ordered is None and exclude is _NOT_GIVEN:
+        return learned_factor(x, source)
+    dropped = strings_of(exclude)
+    given = [source.levels[code] for code in used_levels(source)] if levels is None else levels
+    kept = [level for level in given if level is not None and level not in dropped]
+    for level in (level for level, uses in Counter(kept).items() if uses > 1):
+        raise PolyformulaError(f"The level '{level}' is given twice in 'levels'.")
+    names = kept if labels is None else ["NA" if label is None else label for label in labels]
+    if len(names) == 1 != len(kept):
+        names = [f"{names[0]}{place + 1}" for place in range(len(kept))]
+    if len(names) != len(kept):
+        raise PolyformulaError(
+            f"There are {len(names)} labels for {len(kept)} levels. Give one label for each level."
+        )
+    recoding = Recoding(kept, names, source.ordered if ordered is None else ordered, None)
+    replay = replace(recoding, dropped=list(filter(None, dropped))) if levels is None else recoding
+    return Learned(recoding(source), (x,), replay)
+
+
+@r_function("ordered", reach=Reach.ROW, pairs=False)
+def ordered(
+    x: VectorLike,
+    levels: Strings | None = None,
+    labels: Strings | None = None,
+    exclude: ArrayLike = _NOT_GIVEN,
+) -> Learned:
+    """A factor whose levels have an order. A model gives it polynomial contrasts.
+
+    >>> rprint(ordered(["low", "high"], levels=["low", "high"]))
+    [1] low  high
+    Levels: low < high
+    """
+    return body_of(factor)(x, levels, labels, exclude, ordered=True)
+
+
+@r_function("as.factor", reach=Reach.ROW)
+def as_factor_(x: VectorLike) -> Learned:
+    """As `factor`, but a factor stays as it is."""
+    return learned_factor(x, as_factor(x))
+
+
+@r_function("as.ordered", reach=Reach.ROW)
+def as_ordered(x: VectorLike) -> Learned:
+    """As `ordered`, but an ordered factor stays as it is."""
+    return learned_factor(x, x) if isinstance(x, Factor) and x.ordered else body_of(ordered)(x)
+
+
+@r_function("relevel", reach=Reach.ROW, package="stats", pairs=False)
+def relevel(x: VectorLike, ref: VectorLike) -> Learned:
+    """The factor with `ref` as its first level, the baseline. A number is a position from 1.
+
+    >>> rprint(levels(relevel(dataset("PlantGrowth")["group"], ref="trt2")))
+    [1] "trt2" "ctrl" "trt1"
+    """
+    source = required_factor(x, "relevel")
+    if source.ordered:
+        raise PolyformulaError(
+            "relevel() is only for unordered factors. Use factor(x, ordered = FALSE) first."
+        )
+    if isinstance(ref, Factor):
+        first = text(ref, "ref")
+        if first not in source.levels:
+            raise PolyformulaError(
+                f"'{first}' is not an existing level.{suggestion(first, source.levels)}"
+            )
+    elif 1 <= (place := number(ref, "ref")) < len(source.levels) + 1:
+        first = source.levels[int(place) - 1]
+    else:
+        raise PolyformulaError(
+            f"ref = {place:g} is a position, and there are {len(source.levels)} levels. "
+            f'For the level of that name, write ref = "{place:g}".'
+        )
+    return learned_factor(x, with_levels(source, list(dict.fromkeys([first, *source.levels]))))
+
+
+@r_function("droplevels", reach=Reach.ROW)
+def droplevels(x: ObjectLike) -> Learned | Any:
+    """A factor, or each factor of a data frame, without the levels that do not occur."""
+    if isinstance(x, pd.DataFrame):
+        columns = [without_unused(v) if isinstance(v, Factor) else v for v in columns_of(x)]
+        return new_frame(x.columns, columns, x.index)
+    return learned_factor(x, without_unused(required_factor(without_names(x), "droplevels")))
+
+
+@r_function("addNA", reach=Reach.ROW)
+def addNA(x: VectorLike, ifany: bool = False) -> Learned:
+    """A factor in which missing values are the level "NA"."""
+    source = as_factor(x)
+    if ifany and not missing(source).any():
+        return learned_factor(x, source)
+    with_gaps = partial(_with_missing_level, recoding_to(source))
+    return Learned(with_gaps(source), (x,), with_gaps)
+
+
+def _with_missing_level(recoding: Recoding, x: Value) -> Factor:
+    source = recoding(x)
+    codes = np.where(missing(source), len(source.levels), source.codes.astype(np.int32))
+    if "NA" in source.levels:
+        raise PolyformulaError("This factor already has a level called NA. Rename that level.")
+    return Factor(codes, (*source.levels, "NA"), source.ordered)
+
+
+@r_function("levels", reach=Reach.SUMMARY)
+def levels(x: ObjectLike) -> Value | None:
+    """The levels of a factor, or those that a model gives a column of text; else None.
+
+    >>> rprint(levels(dataset("warpbreaks")["tension"]))
+    [1] "L" "M" "H"
+    """
+    return text_of(as_factor(x).levels) if isinstance(without_names(x), Factor) else None
+
+
+@r_function("nlevels", reach=Reach.SUMMARY)
+def nlevels(x: ObjectLike) -> int:
+    """The number of a factor's levels; 0 for any other value."""
+    return len(without_names(x).levels) if kind_of(x) == "a factor" else 0
+
+
+@r_function("gl", reach=Reach.POSITION)
+def gl(
+    n: int, k: int, length: int | None = None, labels: Strings | None = None, ordered: bool = False
+) -> Value:
+    """A factor of `n` levels, each `k` times in turn, repeated to `length`.
+
+    >>> rprint(gl(2, 3, labels=["ctl", "trt"]))
+    [1] ctl ctl ctl trt trt trt
+    Levels: ctl trt
+    """
+    size = (
+        count(n, "n", least=1) * count(k, "k", least=1)
+        if length is None
+        else count(length, "length")
+    )
+    check_size(count(n, "n", least=1), "gl()", MAX_LEVELS, "levels")
+    check_size(size, "gl()")
+    names = range(1, n + 1) if labels is None else labels
+    if len(names) < n:
+        raise PolyformulaError(f"gl() has {len(names)} labels for {n} levels.")
+    codes = np.arange(size, dtype=np.int32) // min(count(k, "k", least=1), size or 1) % n
+    return labelled(codes, list(map(str, names)), ordered)

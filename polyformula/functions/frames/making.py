@@ -1,0 +1,229 @@
+"""R's data.frame and expand.grid, and the ends of any data: head and tail."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+
+from polyformula.calls.arguments import Labelled, as_object, as_value
+from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.syntax.deparse import deparse
+from polyformula.values.coercion import as_factor, as_vector, labelled, strings_of, with_levels
+from polyformula.values.from_python import columns_of, value_of
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Factor,
+    List,
+    cells,
+    is_matrix,
+    kind_of,
+    names_of,
+    object_index,
+    take,
+    with_cells,
+)
+from polyformula.values.labels import (
+    checked_labels,
+    labels_of,
+    row_labels_from,
+    rows_from_one,
+    syntactic_name,
+    unique_names,
+)
+from polyformula.values.limits import check_size
+from polyformula.values.recycling import stretched
+from polyformula.values.to_python import new_frame, to_python
+
+
+@r_function("data.frame", labelled=True)
+def data_frame(
+    *columns: Any, row_names: Any = None, check_names: bool = False, stringsAsFactors: bool = False
+) -> pd.DataFrame:
+    """A DataFrame made as R's data.frame makes one, with rows labelled from 1.
+
+    Columns are given by name, or as variables, matrices, dicts or frames. Shorter ones are recycled
+    if they fit a whole number of times, and None is a missing value. The first Series or frame
+    lends its labels to the rows, as a named vector does. Column names are kept as given, unless
+    `check_names`.
+
+    >>> data_frame(x=[1, 2, None, 4], group=["a", "b"], dose=5)
+         x group  dose
+    1  1.0     a     5
+    2  2.0     b     5
+    3  NaN     a     5
+    4  4.0     b     5
+    """
+    frame = frame_from([part._replace(value=_read(part)) for part in columns], stringsAsFactors)
+    names = labels_of(frame.columns)
+    if check_names:
+        frame.columns = names = unique_names(map(syntactic_name, names))
+    for name in (name for name, uses in Counter(names).items() if uses > 1):
+        raise PolyformulaError(f"The column '{name}' is given twice.")
+    if row_names is not None:
+        frame.index = row_labels_from(row_names, len(frame))
+    return frame
+
+
+def _read(part: Labelled) -> Any:
+    if isinstance(part.value, int | None):  # so an integer stays one
+        return value_of([np.nan if part.value is None else part.value], part.name)
+    return as_object(part.value, part.name or "a column")
+
+
+def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFrame:
+    """Vectors, matrices, lists and frames side by side."""
+    spread = [column for part in parts for column in _spread(part)]
+    count = max((len(vector) for _, vector, _ in spread), default=0)
+    rows: Any = None
+    for name, vector, labels in spread:
+        if len(vector) != count and (not len(vector) or count % len(vector)):
+            longest = next(key for key, other, _ in spread if len(other) == count)
+            raise PolyformulaError(
+                f"The columns have different lengths: '{longest}' has {count} values and '{name}' "
+                f"has {len(vector)}. Give each column the same number of rows."
+            )
+        is_free = rows is None or rows.equals(rows_from_one(count))
+        if is_free and labels is not None and len(labels) == count and labels.is_unique:
+            rows = labels.rename(None)
+    vectors = [as_factor(x) if as_factors and isinstance(x, Factor) else x for _, x, _ in spread]
+    return new_frame([name for name, *_ in spread], [stretched(x, count) for x in vectors], rows)
+
+
+def _spread(part: Labelled) -> list[Any]:
+    """The name, the values and the row labels of each column that an argument gives."""
+    value, written = part.value, part.written and deparse(part.written)
+    if isinstance(value, Array) and value.is_table:
+        value = table_rows(value)
+    if isinstance(value, pd.DataFrame):
+        own = [(name, x, value.index) for name, x in zip(value.columns, columns_of(value))]
+    elif isinstance(value, List):
+        items = [Labelled(x, name) for x, name in zip(value, value.names or itertools.repeat(""))]
+        reduce(lambda labels, x: checked_labels(x.value, x.name, labels), items, None)
+        own = [x for item in items for x in _spread(item._replace(value=_read(item)))]
+    elif is_matrix(value):
+        height, width = value.shape
+        names = value.names or (
+            [part.name or written]
+            if width == 1
+            else [f"{'X' * (not part.name)}{k + 1}" for k in range(width)]
+        )
+        own = [
+            (x, take(value.data, slice(k * height, (k + 1) * height)), value.labels[0])
+            for k, x in enumerate(names)
+        ]
+    elif not isinstance(value, VALUE_TYPES):
+        raise PolyformulaError(
+            f"Column '{part.name}' is a {type(value).__name__}. Give it as a list."
+        )
+    elif not (part.name or written):
+        raise PolyformulaError("data_frame() needs a name for each column: x=[1, 2].")
+    else:
+        return [(part.symbol or written, as_vector(value), names_of(value))]
+    return (
+        [(f"{part.name}.{name}", *rest) for name, *rest in own]
+        if part.name and len(own) > 1
+        else own
+    )
+
+
+def table_rows(table: Array, response: str = "Freq") -> pd.DataFrame:
+    """A table as a row for each cell."""
+    factors = [
+        Labelled(
+            labelled(
+                np.arange(n), [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[:n]] if x is None else labels_of(x)
+            ),
+            getattr(x, "name", None) or f"Var{k}",
+        )
+        for k, (n, x) in enumerate(zip(table.shape, table.labels), 1)
+    ]
+    return body_of(expand_grid)(*factors).assign(**{response: to_python(table.data)})
+
+
+@r_function("expand.grid", labelled=True, pairs=False)
+def expand_grid(*columns: Any, stringsAsFactors: bool = True) -> pd.DataFrame:
+    """Every combination of the values, with the first column changing fastest.
+
+    Text becomes a factor whose levels are in the order given, as in R.
+
+    >>> expand_grid(dose=[1, 2], diet=["low", "high"])
+       dose  diet
+    1     1   low
+    2     2   low
+    3     1  high
+    4     2  high
+    """
+    given = [part._replace(value=_read(part)) for part in columns]
+    if len(given) == 1 and isinstance(items := given[0].value, List):
+        given = list(map(Labelled, items, items.names or itertools.repeat("")))
+    vectors: list[Any] = [as_vector(as_value(part.value, part.name)) for part in given]
+    count, repeats = math.prod(map(len, vectors)), 1
+    check_size(count, "expand.grid()", unit="combinations")
+    for place, vector in enumerate(vectors):
+        if stringsAsFactors and kind_of(vector) == "text":
+            vector = replace(
+                with_levels(vector, [*filter(None, dict.fromkeys(strings_of(vector)))]),
+                is_text=False,
+            )
+        vectors[place] = stretched(with_cells(vector, cells(vector).repeat(repeats)), count)
+        repeats *= len(vector)
+    return new_frame([part.name or f"Var{k}" for k, part in enumerate(given, 1)], vectors)
+
+
+@r_function("head", reach=Reach.POSITION)
+def head(x: Any, n: float = 6) -> Any:
+    """The first `n` rows or elements; all but the last `-n` if `n` is negative.
+
+    >>> head(dataset("cars"), 2)
+       speed  dist
+    1    4.0   2.0
+    2    4.0  10.0
+    >>> head([1, 2, 3, 4], -1)
+    [1, 2, 3]
+    """
+    return _end(x, n, lambda kept, size: slice(kept))
+
+
+@r_function("tail", reach=Reach.POSITION)
+def tail(x: Any, n: float = 6) -> Any:
+    """The last `n` rows or elements; all but the first `-n` if `n` is negative.
+
+    >>> tail(dataset("cars"), 2)
+        speed   dist
+    49   24.0  120.0
+    50   25.0   85.0
+    """
+    return _end(x, n, lambda kept, size: slice(size - kept, size))
+
+
+def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
+    value = (
+        x
+        if isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
+        else as_object(x, "x")
+    )
+    if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
+        raise PolyformulaError(
+            f"head() and tail() take a vector or a frame, not {type(x).__name__}."
+        )
+    size = len(value)
+    rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
+    if isinstance(value, List):
+        return List(value[rows], value.names and value.names[rows])
+    if is_matrix(value) and value.labels[0] is None and rows.start:  # R shows which rows they were
+        counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
+        return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
+    if isinstance(value, pd.DataFrame | pd.Series):
+        part = value.iloc[rows].copy()  # so that writing to it never changes the user's data
+        part.attrs = {key: part.attrs[key] for key in ("class", "unnamed") if key in part.attrs}
+        return part
+    return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

@@ -1,0 +1,86 @@
+"""What a model does about rows with missing values."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ObjectLike, as_value
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.values.coercion import missing
+from polyformula.values.from_python import columns_of
+from polyformula.values.indexing import frame_rows
+from polyformula.values.kinds import Logical, Value, is_matrix, take
+
+
+@r_function("complete.cases", reach=Reach.ROW, package="stats")
+def complete_cases(*values: ObjectLike) -> Value:
+    """Whether each row of some vectors, matrices or frames is free of missing values."""
+    columns = [
+        c
+        for x in values
+        for c in (columns_of(x) if isinstance(x, pd.DataFrame) else [as_value(x, "x")])
+    ]
+    if len({len(column) for column in columns if column is not None}) != 1:
+        raise PolyformulaError("complete.cases() needs vectors or frames with the same rows.")
+    gaps = [
+        missing(x).reshape(x.shape, order="F").any(1) if is_matrix(x) else missing(x)
+        for x in columns
+    ]
+    return Logical(~np.logical_or.reduce(gaps))
+
+
+@r_function("na.omit", reach=Reach.POSITION, package="stats")
+def na_omit(data: ObjectLike) -> Value:
+    """The rows without missing values. As `na_action=`, the default: drop the others.
+
+    >>> len(na_omit(dataset("airquality")))
+    111
+    """
+    kept = np.flatnonzero(complete_cases(data))
+    return (
+        frame_rows(data, kept)
+        if isinstance(data, pd.DataFrame)
+        else take(as_value(data, "data"), kept)
+    )
+
+
+@r_function("na.exclude")
+def na_exclude(data: Any) -> Any:
+    """As `na_omit`; as `na_action=`, residuals and fitted values also get NaN for dropped rows.
+
+    >>> fit = lm("Ozone ~ Wind", data=dataset("airquality"), na_action=na_exclude)
+    >>> len(residuals(fit)), nobs(fit)
+    (153, 116)
+    """
+    return na_omit(data)
+
+
+@r_function("na.fail")
+def na_fail(data: Any) -> Any:
+    """The data, if nothing is missing. As `na_action=`, a missing value is an error.
+
+    >>> nobs(lm("dist ~ speed", data=dataset("cars"), na_action=na_fail))
+    50
+    """
+    if len(na_omit(data)) < len(data):
+        raise PolyformulaError("The data has missing values.")
+    return data
+
+
+_ACTIONS: dict[str, Callable[[Any], Any]] = {
+    "na.omit": na_omit,
+    "na.exclude": na_exclude,
+    "na.fail": na_fail,
+}
+
+
+def action_name(action: object) -> str:
+    """R's name for an `na_action=`, which may be the function or its name."""
+    for name, function in _ACTIONS.items():
+        if action is function or (isinstance(action, str) and action.replace("_", ".") == name):
+            return name
+    raise PolyformulaError(f"`na_action` must be na_omit, na_exclude or na_fail, not {action!r}.")

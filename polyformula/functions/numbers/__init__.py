@@ -1,0 +1,1 @@
+"""Operators, mathematics and distributions, element by element."""

@@ -1,0 +1,229 @@
+"""R's comparisons and logic, where NA means unknown, and the functions that choose by them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike
+from polyformula.calls.function import Learned, Reach, r_function
+from polyformula.errors import IN_FORMULA, PolyformulaError, doubt, refuse_in_formula, suggestion
+from polyformula.solver.rows import Floats
+from polyformula.values.coercion import (
+    as_codes,
+    as_factor,
+    as_vector,
+    by_level,
+    combined,
+    comparable,
+    has_missing,
+    in_one_kind,
+    is_integer,
+    level_codes,
+    missing,
+    used_levels,
+    whole_if_complete,
+)
+from polyformula.values.from_python import SCALARS
+from polyformula.values.kinds import (
+    Factor,
+    List,
+    Logical,
+    Times,
+    Value,
+    Vector,
+    cells,
+    kind_of,
+    numbers,
+    with_cells,
+    with_names,
+    without_names,
+)
+from polyformula.values.recycling import elementwise, filled, recycled, shaped
+
+_Operation: TypeAlias = Callable[..., Any]
+
+
+def _define_comparison(name: str, operation: _Operation) -> None:
+    @r_function(name, reach=Reach.ROW, pairs=False)
+    def compare(e1: ObjectLike, e2: ObjectLike) -> Value | Learned:
+        factors = [without_names(e) for e in (e1, e2) if kind_of(e) == "a factor"]
+        if not factors or name in ("==", "!="):
+            return elementwise(lambda a, b: _compared(operation, *comparable(a, b)), e1, e2)
+        if not all(factor.ordered and factor.levels == factors[0].levels for factor in factors):
+            doubt(
+                "Only an ordered factor has greater and smaller levels, and two must have the same "
+                "levels. Use ordered(), or compare with == or %in%."
+            )
+            return Logical(np.full(max(len(e1), len(e2)), np.nan))
+        # New data may give the levels as text, whose own order is another.
+        by_order = partial(_compare_levels, operation, factors[0].levels)
+        return Learned(by_order(e1, e2), (e1, e2), by_order)
+
+
+_define_comparison("==", np.equal)
+_define_comparison("!=", np.not_equal)
+_define_comparison("<", np.less)
+_define_comparison(">", np.greater)
+_define_comparison("<=", np.less_equal)
+_define_comparison(">=", np.greater_equal)
+
+
+def _compared(operation: _Operation, left: Floats, right: Floats) -> Logical:
+    left, right = recycled(left, right)
+    result = operation(left, right)
+    if has_missing(left) or has_missing(right):
+        result = np.where(np.isnan(left) | np.isnan(right), np.nan, result)
+    return Logical(result)
+
+
+def _compare_levels(operation: _Operation, levels: tuple[str, ...], *sides: Value) -> Logical:
+    places = []
+    for factor in map(as_factor, sides):
+        codes = level_codes(factor.levels, levels)
+        for level in (factor.levels[used] for used in used_levels(factor) if codes[used] < 0):
+            raise PolyformulaError(
+                f"'{level}' is not a level of the ordered factor.{suggestion(level, levels)}"
+            )
+        places.append(by_level(factor, codes))
+    return _compared(operation, *places)
+
+
+def truth(vector: Vector) -> NDArray[Any]:
+    """The values of a Logical."""
+    if isinstance(vector, Logical):
+        return vector.values
+    if isinstance(vector, Factor | Times):
+        raise PolyformulaError(
+            f"TRUE or FALSE is needed here, but this is {kind_of(vector)}. Compare it with a value."
+        )
+    return np.sign(np.abs(numbers(vector)))
+
+
+@r_function("!", reach=Reach.ROW)
+def negation(x: ObjectLike) -> Value:
+    return elementwise(lambda v: Logical(~t if (t := truth(v)).dtype == bool else 1 - t), x)
+
+
+def _connected(decisive: bool, first: Vector, second: Vector) -> Logical:
+    """`&` if FALSE on either side decides the result, `|` if TRUE does."""
+    left, right = recycled(truth(first), truth(second))
+    if left.dtype == right.dtype == bool:
+        return Logical(left | right if decisive else left & right)
+    return Logical(np.where((left == decisive) | (right == decisive), decisive, left * right))
+
+
+def _define_connective(name: str, decisive: bool) -> None:
+    @r_function(name, reach=Reach.ROW, pairs=False)
+    def connective(e1: ObjectLike, e2: ObjectLike) -> Value:
+        return elementwise(partial(_connected, decisive), e1, e2)
+
+    @r_function(name * 2, reach=Reach.ROW)
+    def of_single_values(x: VectorLike, y: VectorLike) -> Value:
+        if len(x) != 1 or len(y) != 1:
+            raise PolyformulaError("&& and || take single values. For columns, write & or |.")
+        return _connected(decisive, x, y)
+
+
+_define_connective("&", False)
+_define_connective("|", True)
+
+
+@r_function("xor", reach=Reach.ROW)
+def xor(x: ArrayLike, y: ArrayLike) -> Value:
+    """Where just one of the two is true."""
+    return elementwise(lambda a, b: _compared(np.not_equal, truth(a), truth(b)), x, y)
+
+
+@r_function("all", reach=Reach.SUMMARY, pairs=False)
+def all_(*values: VectorLike, na_rm: bool = False) -> bool:
+    """Whether every value is true; NA if that depends on missing ones."""
+    return _decided(False, values, na_rm)
+
+
+@r_function("any", reach=Reach.SUMMARY, pairs=False)
+def any_(*values: VectorLike, na_rm: bool = False) -> bool:
+    """Whether some value is true; NA if that depends on missing ones."""
+    return _decided(True, values, na_rm)
+
+
+def _decided(decisive: bool, values: Sequence[Vector], na_rm: bool) -> Any:
+    truths = truth(combined(values))
+    if (truths == decisive).any():
+        return decisive
+    return pd.NA if not na_rm and has_missing(truths) else not decisive
+
+
+@r_function("is.na", reach=Reach.ROW)
+def is_na(x: ObjectLike) -> Value:
+    """Where a value is missing or undefined."""
+    if isinstance(x, List):
+        absent = [isinstance(item, SCALARS) and pd.isna(item) for item in x]
+        return with_names(Logical(np.array(absent, bool)), x.names)
+    return elementwise(lambda vector: Logical(missing(vector)), x)
+
+
+@r_function("is.finite", reach=Reach.ROW)
+def is_finite(x: ArrayLike) -> Value:
+    """Where a value is a number, and not infinite."""
+    vector = as_vector(x)
+    finite = ~missing(vector) if isinstance(vector, Factor) else np.isfinite(cells(vector))
+    return shaped(Logical(finite & (kind_of(vector) != "text")), x)
+
+
+@r_function("%in%", "is.element", reach=Reach.ROW, pairs=False)
+def is_element(x: VectorLike, table: VectorLike) -> Learned:
+    """R's `x %in% table`: whether each value is among those of `table`."""
+    among = partial(_among, table)
+    return Learned(among(x), (x,), among)
+
+
+def _among(table: Vector, x: Value) -> Logical:
+    values, candidates = comparable(as_vector(x), table)
+    found = np.isin(values, candidates)
+    return Logical(found | np.isnan(values) if has_missing(candidates) else found)
+
+
+@r_function("ifelse", reach=Reach.ROW)
+def ifelse(test: ArrayLike, yes: VectorLike, no: VectorLike) -> Value:
+    """`yes` where `test` is true, `no` where it is false, and NA where it is missing."""
+    truths = truth(as_vector(test))
+    size, is_yes = len(truths), truths if truths.dtype == bool else truths == 1
+    # R's ifelse() drops the class of a date.
+    branches = [numbers(v) if isinstance(v, Times) else as_codes(v, "ifelse()") for v in (yes, no)]
+    for branch in (branch for branch in branches if len(branch) > size > 0):
+        refuse_in_formula(f"ifelse() has {len(branch)} values, but a test of length {size}.")
+    if not IN_FORMULA.get():  # in R a branch that is never taken has no say in the kind
+        unknown = Logical(np.array([np.nan]))
+        branches = [v if (truths == side).any() else unknown for v, side in zip(branches, (1, 0))]
+    kind, other = in_one_kind(*branches)
+    first, second = (x if len(x) == 1 else filled(x, size) for x in (cells(kind), cells(other)))
+    chosen = np.where(is_yes, first, second)
+    if has_missing(truths):
+        chosen = np.where(np.isnan(truths), -1 if isinstance(kind, Factor) else np.nan, chosen)
+    return shaped(with_cells(kind, chosen), test)
+
+
+@r_function("pmin", reach=Reach.ROW)
+def pmin(*values: ArrayLike, na_rm: bool = False) -> Value:
+    """The least of the vectors, element by element."""
+    return _parallel(np.fmin if na_rm else np.minimum, values)
+
+
+@r_function("pmax", reach=Reach.ROW)
+def pmax(*values: ArrayLike, na_rm: bool = False) -> Value:
+    """The greatest of the vectors, element by element."""
+    return _parallel(np.fmax if na_rm else np.maximum, values)
+
+
+def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
+    if not values:
+        raise PolyformulaError("pmin() and pmax() need at least one vector.")
+    vectors = list(map(as_vector, values))
+    if all(isinstance(vector, Times) for vector in vectors):
+        return with_cells(vectors[0], reduce(operation, recycled(*map(cells, vectors))))
+    result = reduce(operation, recycled(*map(numbers, vectors)))
+    return shaped(whole_if_complete(result) if all(map(is_integer, vectors)) else result, values[0])

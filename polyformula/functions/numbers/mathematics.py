@@ -1,0 +1,148 @@
+"""R's functions of one number: logarithms, trigonometry and rounding; and running totals."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.calls.arguments import ArrayLike, ObjectLike, count
+from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.numbers.arithmetic import applied, minus, operand
+from polyformula.solver.rows import Floats
+from polyformula.text.rounding import to_decimals, to_significant
+from polyformula.values.coercion import as_floats, as_vector, is_integer, whole_if_complete
+from polyformula.values.kinds import Value, Vector, names_of, take, with_names
+from polyformula.values.recycling import elementwise, shaped
+
+
+def _of_one_number(name: str, operation: Callable[..., Any]) -> Callable[[Any], Any]:
+    def function(x: ObjectLike) -> Value:
+        return applied(operation, x, warns=True)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"R's {name}() of each value."
+    return r_function(name, reach=Reach.ROW)(function)
+
+
+def _gamma(x: Floats) -> Floats:
+    return np.where((x <= 0) & (x == np.floor(x)), np.nan, special.gamma(x))
+
+
+log2 = _of_one_number("log2", np.log2)
+log10 = _of_one_number("log10", np.log10)
+log1p = _of_one_number("log1p", np.log1p)
+exp = _of_one_number("exp", np.exp)
+expm1 = _of_one_number("expm1", np.expm1)
+sqrt = _of_one_number("sqrt", np.sqrt)
+sign = _of_one_number("sign", np.sign)
+sin = _of_one_number("sin", np.sin)
+cos = _of_one_number("cos", np.cos)
+tan = _of_one_number("tan", np.tan)
+sinpi = _of_one_number("sinpi", lambda x: special.sindg(x % 2 * 180))
+cospi = _of_one_number("cospi", lambda x: special.cosdg(x % 2 * 180))
+asin = _of_one_number("asin", np.arcsin)
+acos = _of_one_number("acos", np.arccos)
+atan = _of_one_number("atan", np.arctan)
+sinh = _of_one_number("sinh", np.sinh)
+cosh = _of_one_number("cosh", np.cosh)
+tanh = _of_one_number("tanh", np.tanh)
+asinh = _of_one_number("asinh", np.arcsinh)
+acosh = _of_one_number("acosh", np.arccosh)
+atanh = _of_one_number("atanh", np.arctanh)
+floor = _of_one_number("floor", np.floor)
+ceiling = _of_one_number("ceiling", np.ceil)
+trunc = _of_one_number("trunc", np.trunc)
+gamma = _of_one_number("gamma", _gamma)
+lgamma = _of_one_number("lgamma", special.gammaln)
+digamma = _of_one_number("digamma", special.digamma)
+factorial = _of_one_number("factorial", lambda x: _gamma(x + 1))
+lfactorial = _of_one_number("lfactorial", lambda x: special.gammaln(x + 1))
+
+
+@r_function("abs", reach=Reach.ROW)
+def abs_(x: ObjectLike) -> Value:
+    """Each value without its sign."""
+    return _keeping_integers(np.abs, x)
+
+
+@r_function("log", reach=Reach.ROW)
+def log(x: ObjectLike, base: ArrayLike = None) -> Value:
+    """Natural logarithms, or those in another `base`."""
+    if base is None:
+        return applied(np.log, x, warns=True)
+    return applied(_log_in_base, x, base, warns=True)
+
+
+def _log_in_base(x: Floats, base: Floats) -> Floats:
+    # The usual bases have routines that are exact at their powers.
+    exact = {2.0: np.log2, 10.0: np.log10}.get(base.item()) if base.size == 1 else None
+    return exact(x) if exact else np.log(x) / np.log(base)
+
+
+@r_function("atan2", reach=Reach.ROW)
+def atan2(y: ArrayLike, x: ArrayLike) -> Value:
+    """The angle of each point (x, y)."""
+    return applied(np.arctan2, y, x)
+
+
+@r_function("round", reach=Reach.ROW)
+def round_(x: ObjectLike, digits: float = 0) -> Value:
+    """Each value to `digits` decimals. A tie goes to the even digit."""
+    decimals = math.floor(min(max(digits, -400), 400) + 0.5)
+    return _keeping_integers(lambda values: to_decimals(values, decimals), x)
+
+
+@r_function("signif", reach=Reach.ROW)
+def signif(x: ObjectLike, digits: float = 6) -> Value:
+    """Each value to `digits` significant digits."""
+    return _keeping_integers(lambda values: to_significant(values, np.floor(digits + 0.5)), x)
+
+
+def _keeping_integers(operation: Callable[[Floats], Floats], x: Any) -> Value:
+    def on_vector(vector: Vector) -> Vector:
+        result = operation(operand(vector))
+        return whole_if_complete(result) if is_integer(vector) else result
+
+    return elementwise(on_vector, x)
+
+
+def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
+    def function(x: ArrayLike) -> Value:
+        result = operation.accumulate(operand(as_vector(x)))
+        is_whole = is_integer(as_vector(x)) and operation is not np.multiply
+        return with_names(whole_if_complete(result) if is_whole else result, names_of(x))
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"The {what} of the values so far."
+    return r_function(name, reach=Reach.POSITION)(function)
+
+
+cumsum = _running("cumsum", np.add, "sum")
+cumprod = _running("cumprod", np.multiply, "product")
+cummin = _running("cummin", np.minimum, "least")
+cummax = _running("cummax", np.maximum, "greatest")
+
+
+@r_function("diff", reach=Reach.POSITION)
+def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
+    """Each value, or each row of a matrix, less the one `lag` places before it."""
+    step, repeats = count(lag, "lag", least=1), count(differences, "differences", least=1)
+    if x is None or repeats * step >= len(x):
+        return take(as_vector(x), slice(0))
+    was_integer = is_integer(as_vector(x))
+    for _ in range(repeats):
+        x = body_of(minus)(take(x, slice(step, None)), take(x, slice(-step)))
+        x = x.value if isinstance(x, Learned) else x
+    return shaped(whole_if_complete(as_floats(x)), x) if was_integer else x
+
+
+@r_function("lag", reach=Reach.ROW, package="stats")
+def lag(x: ArrayLike, k: float = 1) -> Value:
+    """Refused, since R's does not shift a plain vector."""
+    raise PolyformulaError(
+        "lag() does not shift a column in R's lm(): the model would use it unshifted. "
+        "Make the lagged column first, as in d['x_lag'] = d['x'].shift(1)."
+    )

@@ -1,0 +1,133 @@
+"""Sample quantiles, as R defines them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import Numbers, VectorLike, count
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.text.numbers import format_numbers
+from polyformula.values.coercion import has_missing, missing
+from polyformula.values.kinds import (
+    Durations,
+    Floats,
+    Times,
+    Value,
+    Vector,
+    numbers,
+    take,
+    with_cells,
+    with_names,
+)
+from polyformula.values.to_python import to_python
+
+_QUARTILES = np.linspace(0, 1, 5)
+# From this many probabilities on, R gives their names a common number of decimals.
+_MANY_NAMES = 100
+
+# Hyndman and Fan (1996): the continuous types put the kth value at (k - a) / (n + 1 - a - b).
+_PLOTTING_POSITIONS = {
+    4: (0, 1),
+    5: (1 / 2, 1 / 2),
+    6: (0, 0),
+    7: (1, 1),
+    8: (1 / 3, 1 / 3),
+    9: (3 / 8, 3 / 8),
+}
+_EPSILON = float(np.finfo(float).eps)
+
+
+def quantiles(values: Floats, probabilities: Floats, kind: int = 7) -> Floats:
+    """Quantiles of R's type `kind`, for values and probabilities without NA."""
+    size = len(values)
+    if not size:
+        return np.full(len(probabilities), np.nan)
+    fuzz = 0 if kind == 7 else 4 * _EPSILON
+    if kind <= 3:
+        places = size * probabilities - (0.5 if kind == 3 else 0)
+        below = np.floor(places * (1 + fuzz))
+        beyond = places != below if kind == 3 else places > below
+        share = np.where(beyond, 1.0, below % 2 if kind == 3 else (kind - 1) / 2)
+    else:
+        a, b = _PLOTTING_POSITIONS[kind]
+        places = a + probabilities * (size + 1 - a - b)
+        below = np.floor(places * (1 + fuzz))
+        share = np.where(places - below < fuzz, 0, places - below)
+    low, high = np.sort(values).take(below.astype(np.intp) + [[-1], [0]], mode="clip")
+    # Mixing would turn an infinite neighbour with no share into NaN.
+    with np.errstate(invalid="ignore"):
+        mixed = (1 - share) * low + share * high
+    return np.where((share == 0) | (low == high), low, np.where(share == 1, high, mixed))
+
+
+@r_function("quantile", reach=Reach.SUMMARY, package="stats", pairs=False)
+def quantile(
+    x: VectorLike,
+    probs: Numbers = _QUARTILES,
+    na_rm: bool = False,
+    names: bool = True,
+    type: int = 7,
+    digits: int = 7,
+) -> Value:
+    """Sample quantiles by any of R's nine definitions: a Series, or an array if not `names`.
+
+    >>> quantile(dataset("cars")["dist"], [0.25, 0.75]).to_dict()
+    {'25%': 26.0, '75%': 56.0}
+    """
+    values = x.values if isinstance(x, Times) else numbers(x)
+    if has_missing(values):
+        if not na_rm:
+            raise PolyformulaError("quantile() found missing values. Set na.rm to leave them out.")
+        values = values[~np.isnan(values)]
+    if not (np.abs(probs - 0.5) <= 0.5 + 100 * _EPSILON).all():
+        raise PolyformulaError("'probs' must lie between 0 and 1.")
+    if not 1 <= type <= 9:
+        raise PolyformulaError(f"'type' must be from 1 to 9, not {type}.")
+    result: Any = quantiles(values, probs.clip(0, 1), type)
+    result = with_cells(x, result) if isinstance(x, Times) else result
+    shown, percents = min(count(digits, "digits", least=1), 22), 100 * probs
+    if len(percents) >= _MANY_NAMES:
+        labels = [cell.strip() for cell in format_numbers(percents, shown)]
+    else:
+        labels = [format_numbers([percent], shown, scipen=999)[0] for percent in percents]
+    return with_names(result, [f"{label}%" for label in labels] if names else None)
+
+
+def middle(values: Floats) -> float:
+    return np.nan if has_missing(values) else quantiles(values, _QUARTILES[2:3]).item()
+
+
+@r_function("median", reach=Reach.SUMMARY, package="stats")
+def median(x: VectorLike, na_rm: bool = False) -> float:
+    """The middle value."""
+    return located(middle, present(x, na_rm))
+
+
+@r_function("IQR", reach=Reach.SUMMARY, package="stats")
+def IQR(x: Numbers, na_rm: bool = False, type: int = 7) -> float:
+    """The distance between the quartiles."""
+    low, high = quantile(x, [0.25, 0.75], na_rm, False, type).tolist()
+    return high - low
+
+
+@r_function("mad", reach=Reach.SUMMARY, package="stats")
+def mad(
+    x: Numbers, center: float | None = None, constant: float = 1.4826, na_rm: bool = False
+) -> float:
+    """The median distance from the median, scaled to estimate a normal standard deviation."""
+    values = present(x, na_rm)
+    return constant * middle(np.abs(values - (middle(values) if center is None else center)))
+
+
+def present(x: Vector, na_rm: bool) -> Any:
+    """The vector, without its missing values if `na_rm`."""
+    return take(x, ~absent) if na_rm and (absent := missing(x)).any() else x
+
+
+def located(statistic: Callable[[Floats], float], x: Vector) -> Any:
+    """A statistic that is in the units of `x`, so that dates give a date."""
+    if isinstance(x, Times | Durations):
+        return to_python(with_cells(x, np.array([statistic(x.values)])))
+    return statistic(numbers(x))

@@ -1,0 +1,122 @@
+"""R's functions that reduce a vector to a number or two."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError, doubt, warn
+from polyformula.functions.statistics.quantiles import located, middle, present
+from polyformula.solver.rows import Floats
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.coercion import (
+    as_vector,
+    combined,
+    has_missing,
+    is_integer,
+    sort_keys,
+    whole_if_complete,
+)
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Factor,
+    Logical,
+    Value,
+    Vector,
+    cells,
+    kind_of,
+    numbers,
+    take,
+)
+from polyformula.values.to_python import as_scalar
+
+# R adds in extended precision, and among a few values a last bit decides x > mean(x).
+_EXTENDED_UP_TO = 10_000
+
+
+def total(values: Floats) -> Any:
+    return values.sum(dtype=np.longdouble if len(values) <= _EXTENDED_UP_TO else None)
+
+
+def average(values: Floats) -> float:
+    return float(total(values) / len(values)) if len(values) else NOT_A_NUMBER
+
+
+@r_function("mean", reach=Reach.SUMMARY)
+def mean(x: ObjectLike, trim: float = 0, na_rm: bool = False) -> float:
+    """The mean, after dropping the share `trim` from each end; NA if a value is, unless `na_rm`."""
+    if not isinstance(x, VALUE_TYPES) or isinstance(as_vector(x), Factor):
+        doubt(f"mean() needs numbers, but this is {kind_of(x)}.")
+        return math.nan
+
+    def trimmed(values: Floats) -> float:
+        if trim <= 0 or has_missing(values):
+            return average(values)
+        if trim >= 0.5:
+            return middle(values)
+        dropped = int(len(values) * trim)
+        return average(np.sort(values)[dropped : len(values) - dropped])
+
+    return located(trimmed, present(as_vector(x), na_rm))
+
+
+@r_function("weighted.mean", reach=Reach.SUMMARY, package="stats")
+def weighted_mean(x: Numbers, w: Numbers = None, *, na_rm: bool = False) -> float:
+    """The mean with weights `w`."""
+    if w is None:
+        return mean(x, na_rm=na_rm)
+    if len(w) != len(x):
+        raise PolyformulaError(f"'x' has {len(x)} values, but 'w' has {len(w)}.")
+    if has_missing(x) or not w.all():
+        kept = (w != 0) & ~(np.isnan(x) & na_rm)
+        x, w = x[kept], w[kept]
+    return float(total(x * w) / total(w)) if len(w) else NOT_A_NUMBER
+
+
+@r_function("sum", reach=Reach.SUMMARY, pairs=False)
+def sum_(*values: VectorLike, na_rm: bool = False) -> float:
+    """The sum of all the values."""
+    terms = present(combined(values), na_rm)
+    if is_integer(terms) and not has_missing(cells(terms)):
+        return int(np.count_nonzero(terms.values) if isinstance(terms, Logical) else terms.sum())
+    return float(total(numbers(terms)))
+
+
+@r_function("prod", reach=Reach.SUMMARY, pairs=False)
+def prod(*values: VectorLike, na_rm: bool = False) -> float:
+    """The product of all the values."""
+    return float(numbers(present(combined(values), na_rm)).prod())
+
+
+@r_function("min", reach=Reach.SUMMARY, pairs=False)
+def min_(*values: VectorLike, na_rm: bool = False) -> float:
+    """The least of all the values."""
+    return as_scalar(_extreme(np.argmin, present(combined(values), na_rm)))
+
+
+@r_function("max", reach=Reach.SUMMARY, pairs=False)
+def max_(*values: VectorLike, na_rm: bool = False) -> float:
+    """The greatest of all the values."""
+    return as_scalar(_extreme(np.argmax, present(combined(values), na_rm)))
+
+
+@r_function("range", reach=Reach.SUMMARY, pairs=False)
+def range_(*values: VectorLike, na_rm: bool = False, finite: bool = False) -> Value:
+    """The least and the greatest of all the values."""
+    vector = present(combined(values), na_rm or finite)
+    if finite and isinstance(vector, np.ndarray):
+        vector = vector[np.isfinite(vector)]
+    return combined([_extreme(np.argmin, vector), _extreme(np.argmax, vector)])
+
+
+def _extreme(find: Callable[[Any], Any], vector: Vector) -> Vector:
+    if isinstance(vector, Factor) and not (len(vector) and (vector.ordered or vector.is_text)):
+        raise PolyformulaError("Only an ordered factor has a least and a greatest level.")
+    if not len(vector):
+        warn("There are no values, so the least is Inf and the greatest is -Inf.")
+        return np.array([np.inf if find is np.argmin else -np.inf])
+    found = take(vector, [find(sort_keys(vector))])  # NumPy finds a NaN first
+    return whole_if_complete(numbers(found)) if isinstance(found, Logical) else found

@@ -1,0 +1,1 @@
+"""Strings, formats and printing."""

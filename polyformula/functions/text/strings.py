@@ -1,0 +1,103 @@
+"""R's functions of text. Each works on the distinct strings, never on every row."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, as_value
+from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.functions.factors.crossing import combinations
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call
+from polyformula.values.coercion import (
+    as_text,
+    as_vector,
+    by_level,
+    strings_of,
+    text_of,
+    text_vector,
+    whole_if_complete,
+)
+from polyformula.values.kinds import Factor, Value
+from polyformula.values.recycling import shaped, stretched
+
+
+@r_function("paste", reach=Reach.ROW)
+def paste(*values: ObjectLike, sep: str = " ", collapse: str | None = None) -> Any:
+    """The values as text, joined element by element with `sep`, and then into one by `collapse`."""
+    texts = [text for text in map(as_strings, values) if len(text)]
+    if len(texts) < len(values) and texts:  # an empty vector counts as ""
+        texts = [text if len(text) else text_of([""]) for text in map(as_strings, values)]
+    # paste() writes a missing value as the letters NA.
+    parts = [Factor(text.codes.astype(np.int32) + 1, ("NA", *text.levels)) for text in texts]
+    size = max(map(len, parts), default=0)
+    result = (
+        text_vector(*combinations([stretched(x, size) for x in parts], sep))
+        if parts
+        else text_of([])
+    )
+    return result if collapse is None else collapse.join(strings_of(result))
+
+
+@r_function("paste0", reach=Reach.ROW)
+def paste0(*values: ObjectLike, collapse: str | None = None) -> Any:
+    """As `paste`, with nothing between the values."""
+    return body_of(paste)(*values, sep="", collapse=collapse)
+
+
+def as_strings(x: Any) -> Factor:
+    """R's as.character() of a vector, of a list of single values, or of a formula."""
+    node = getattr(x, "node", None)
+    if isinstance(node, Call):
+        return text_of([node.function, *map(deparse, node.arguments)])
+    return as_text(as_value(x, "x"))
+
+
+def rewritten(change: Callable[[str], str | None], x: Value) -> Value:
+    """Each string changed. Names and dimensions stay."""
+    text = as_text(x)
+    return shaped(text_vector(text.codes, list(map(change, text.levels))), x)
+
+
+@r_function("tolower", reach=Reach.ROW)
+def tolower(x: ArrayLike) -> Value:
+    """The text in small letters."""
+    return rewritten(str.lower, x)
+
+
+@r_function("toupper", reach=Reach.ROW)
+def toupper(x: ArrayLike) -> Value:
+    """The text in capitals."""
+    return rewritten(_upper, x)
+
+
+def _upper(string: str) -> str:
+    # R maps one character to one, so ß stays.
+    if len(capitals := string.upper()) == len(string):
+        return capitals
+    return "".join(c.upper() if len(c.upper()) == 1 else c for c in string)
+
+
+@r_function("substr", reach=Reach.ROW)
+def substr(x: ArrayLike, start: Numbers, stop: Numbers) -> Value:
+    """The characters from `start` to `stop`, counted from 1."""
+    firsts, lasts = (np.nan_to_num(end).clip(0, 2**31).astype(int) for end in (start - 1, stop))
+    if len(firsts) == len(lasts) == 1:
+        return rewritten(lambda string: string[firsts[0] : lasts[0]], x)
+    strings = strings_of(x)
+    ends = zip(strings, np.resize(firsts, len(strings)), np.resize(lasts, len(strings)))
+    return shaped(text_of([string and string[a:b] for string, a, b in ends]), x)
+
+
+@r_function("nchar", reach=Reach.ROW)
+def nchar(x: ArrayLike) -> Value:
+    """The number of characters in each string."""
+    text = as_text(x)
+    counts = by_level(text, map(len, text.levels))
+    return shaped(
+        whole_if_complete(
+            counts if isinstance(as_vector(x), Factor) else np.nan_to_num(counts, nan=2)
+        ),
+        x,
+    )

@@ -1,0 +1,1 @@
+"""Making, converting, ordering and indexing vectors."""

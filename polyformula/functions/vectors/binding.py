@@ -1,0 +1,111 @@
+"""R's c, cbind and rbind."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import Labelled, ObjectLike, as_value
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import frame_from
+from polyformula.values.coercion import as_codes, as_vector, combined
+from polyformula.values.indexing import as_list, length_of
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Durations,
+    List,
+    Times,
+    Value,
+    is_matrix,
+    names_of,
+    numbers,
+    object_index,
+    with_names,
+)
+from polyformula.values.labels import labels_of
+from polyformula.values.recycling import stretched
+
+
+@r_function("c", reach=Reach.POSITION, labelled=True, pairs=False)
+def c(*values: ObjectLike) -> Value | List | None:
+    """The values end to end, with their names, in the one kind that can hold them all.
+
+    >>> from polyformula import r
+    >>> rprint(r.c(1, 2, last=3))
+              last
+       1    2    3
+    """
+    parts = [part for part in values if part.value is not None]
+    if not parts:
+        return None
+    if all(isinstance(part.value, VALUE_TYPES) for part in parts):
+        own = [names_of(part.value) for part in parts]
+        data = combined([part.value for part in parts])
+        if not any(part.name or x is not None for part, x in zip(parts, own)):
+            return data
+        if not any(part.name or x is None for part, x in zip(parts, own)):
+            return with_names(data, own[0].append(own[1:]).rename(None))  # type: ignore[union-attr]
+        sizes = [length_of(part.value) for part in parts]
+        return with_names(
+            data, _joined_names(parts, [x if x is None else labels_of(x) for x in own], sizes)
+        )
+    is_spread = (*VALUE_TYPES, List, pd.DataFrame)
+    lists = [as_list(x) if isinstance(x, is_spread) else List([x]) for x, *_ in parts]
+    names = _joined_names(parts, [x.names for x in lists], list(map(len, lists)))
+    return List(itertools.chain(*lists), names)
+
+
+def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence[int]) -> list[str]:
+    """An argument's name goes before the names of its elements, or else numbers them."""
+    return [
+        f"{tag}.{name}" if tag and name else f"{tag}{place}" if tag and size > 1 else tag or name
+        for (_, tag, _), names, size in zip(parts, own, sizes)
+        for place, name in enumerate(names or [""] * size, 1)
+    ]
+
+
+@r_function("cbind", reach=Reach.ROW, labelled=True)
+def cbind(*values: ObjectLike) -> Value | None:
+    """Vectors and matrices side by side; a data frame if any argument is one."""
+    if any(isinstance(part.value, pd.DataFrame) for part in values):
+        return frame_from([part for part in values if part.value is not None])
+    return bound_columns(values, "cbind()")
+
+
+def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
+    parts = [
+        part._replace(value=as_value(part.value, "..."))
+        for part in values
+        if part.value is not None
+    ]
+    if not parts:
+        return None
+    heights = {len(part.value) for part in parts if is_matrix(part.value)}
+    if len(heights) > 1:
+        raise PolyformulaError(
+            f"{function} was given matrices of {min(heights)} and {max(heights)}."
+        )
+    height = heights.pop() if heights else max(length_of(part.value) for part in parts)
+    parts = [part for part in parts if is_matrix(part.value) or length_of(part.value) or not height]
+    names: list[str] = []
+    vectors, rows = [], None
+    for part in parts:
+        vector = as_codes(as_vector(part.value), function)
+        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
+        if is_matrix(part.value):
+            names += part.value.names or [""] * part.value.shape[1]
+        else:
+            names.append(part.symbol)
+            vector = stretched(vector, height)
+        vectors.append(vector)
+    for part in sorted(parts, key=lambda part: not is_matrix(part.value)):
+        if rows is None and isinstance(part.value, Array) and len(part.value) == height:
+            rows = part.value.labels[0]
+    labels = (
+        None if rows is None else rows.rename(None),
+        object_index(names) if any(names) else None,
+    )
+    return Array(combined(vectors), (height, len(names)), labels)

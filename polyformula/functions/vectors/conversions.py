@@ -1,0 +1,130 @@
+"""R's as.* family for vectors."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ObjectLike, VectorLike
+from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.errors import warn
+from polyformula.functions.factors.levels import Recoding, recoding_to
+from polyformula.functions.numbers.logic import truth
+from polyformula.solver.rows import Floats
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.coercion import as_text, as_vector, by_level, used_levels, whole_if_complete
+from polyformula.values.indexing import as_list
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    VALUE_TYPES,
+    Array,
+    Durations,
+    Factor,
+    List,
+    Logical,
+    Times,
+    Value,
+    kind_of,
+    numbers,
+)
+from polyformula.values.times import clock_times, from_moments, parsed_times
+
+_TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(
+    ("FALSE", "false", "False", "F"), 0.0
+)
+_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.I | re.A)
+_HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]{1,200}", re.I)
+
+
+@r_function("as.numeric", "as.double", reach=Reach.ROW)
+def as_numeric(x: VectorLike) -> Value | Learned:
+    """Plain numbers: of text as it is read, of dates in days, and of a factor its codes."""
+    if not isinstance(x, Factor):
+        return numbers(x)
+    if x.is_text:
+        return _parsed_numbers(x)
+    return Learned(_codes(x), (x,), partial(_learned_codes, recoding_to(x)))
+
+
+def _codes(factor: Factor) -> Floats:
+    return by_level(factor, range(1, len(factor.levels) + 1))
+
+
+def _learned_codes(recoding: Recoding, x: Value) -> Floats:
+    return _codes(recoding(x))
+
+
+def _parsed_numbers(strings: Factor) -> Floats:
+    values = [np.nan] * len(strings.levels)
+    unread = []
+    for code in used_levels(strings):
+        string = strings.levels[code].strip()
+        if _DECIMAL.fullmatch(string):
+            values[code] = float(string)
+        elif _HEXADECIMAL.fullmatch(string):
+            values[code] = float.fromhex(string)
+        elif string == "NaN":
+            values[code] = NOT_A_NUMBER
+        elif string not in ("", "NA"):
+            unread.append(string)
+    if unread:
+        warn(f"NAs introduced by coercion: '{unread[0]}' is not a number.")
+    return by_level(strings, values)
+
+
+@r_function("as.integer", reach=Reach.ROW)
+def as_integer(x: VectorLike) -> Value | Learned:
+    """As `as_numeric`, less any fraction."""
+    values = body_of(as_numeric)(x)
+    if isinstance(values, Learned):
+        return replace(values, value=whole_if_complete(values.value))
+    return whole_if_complete(np.where(np.isfinite(values), np.trunc(values), np.nan))
+
+
+@r_function("as.logical", reach=Reach.ROW)
+def as_logical(x: VectorLike) -> Value:
+    """True for a number that is not 0, and for the text "TRUE"."""
+    if isinstance(x, Factor):
+        return Logical(by_level(x, (_TRUTHS.get(level, np.nan) for level in x.levels)))
+    return Logical(truth(x))
+
+
+@r_function("as.character", reach=Reach.ROW)
+def as_character(x: VectorLike) -> Value:
+    """Each value as text, with up to 15 significant digits."""
+    return as_text(x)
+
+
+@r_function("as.vector", reach=Reach.ROW)
+def as_vector_(x: ObjectLike) -> Value | List:
+    """The values without names or dimensions; a factor as text."""
+    if not isinstance(x, VALUE_TYPES):
+        return as_list(x) if isinstance(x, pd.DataFrame) else x
+    vector = as_vector(x)
+    if isinstance(vector, Factor):
+        return as_text(vector)
+    return numbers(vector) if isinstance(vector, Times | Durations) else vector
+
+
+@r_function("unclass", reach=Reach.ROW)
+def unclass(x: ObjectLike) -> Value | Learned:
+    """A factor's codes, a date's days, or a table as a matrix."""
+    if kind_of(x) in ("a factor", "a date"):
+        return body_of(as_integer if kind_of(x) == "a factor" else as_numeric)(as_vector(x))
+    return replace(x, is_table=False) if isinstance(x, Array) else x
+
+
+@r_function("as.Date", reach=Reach.ROW)
+def as_Date(x: VectorLike, format: str | None = None, *, origin: VectorLike = None) -> Value:
+    """Dates from text, from times, or from days since `origin` (1970).
+
+    Without a `format` such as "%d/%m/%Y", any one spelling is understood if it has one reading.
+    """
+    if isinstance(x, Factor):
+        x = parsed_times(x, format)
+    if isinstance(x, Times):
+        return from_moments(clock_times(x).astype("datetime64[D]"))
+    start = 0 if origin is None else body_of(as_Date)(origin).values[0]
+    return Times(start + numbers(x) * SECONDS_A_DAY)

@@ -1,0 +1,342 @@
+"""Python's, NumPy's, pandas', Polars' and Arrow's values as R's."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
+
+from polyformula.errors import PolyformulaError
+from polyformula.solver.rows import Integers
+from polyformula.text.numbers import break_labels, format_numbers
+from polyformula.values.coercion import (
+    FEW_VALUES,
+    as_factor,
+    as_text,
+    combined,
+    labelled,
+    text_of,
+    text_vector,
+)
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Basis,
+    Durations,
+    Factor,
+    List,
+    Logical,
+    Powers,
+    Times,
+    Value,
+    Vector,
+    cells,
+    kind_of,
+    numbers,
+    with_cells,
+    without_names,
+)
+from polyformula.values.labels import (
+    column_array,
+    has_automatic_rows,
+    is_marked_matrix,
+    label,
+    labels_of,
+)
+from polyformula.values.times import from_moments
+from polyformula.values.to_python import new_frame
+
+_NUMBERS = (Real, Decimal, np.bool_)
+_DATES = (datetime.date, np.datetime64)
+_DURATIONS = (datetime.timedelta, np.timedelta64)
+SCALARS = (str, float, int, *_NUMBERS, *_DATES, *_DURATIONS, type(pd.NA))
+_ARRAYS = (np.ndarray, pd.Index, ExtensionArray, range)
+_OURS = VALUE_TYPES[1:]
+
+
+def from_python(obj: Any, name: str = "x") -> Any:
+    """Any object as R's functions see it: a Value with its names, a List, or else itself.
+
+    Nothing is copied. Arrays that belong to the user are read-only.
+    """
+    if isinstance(obj, _OURS):
+        return obj
+    if type(obj) is float or (type(obj) is int and abs(obj) < 100_000):
+        # R's literals are doubles. A larger integer may be a count, which R prints in full.
+        return np.array([obj], np.float64)
+    if isinstance(obj, pd.Series):
+        is_table = obj.attrs.get("class") == "table"
+        return Array(_vector(obj, name), (len(obj),), (obj.index,), is_table)
+    if isinstance(obj, pd.DataFrame):
+        return _matrix_from_frame(obj, name) if is_marked_matrix(obj) else obj
+    if isinstance(obj, Mapping):
+        return List(obj.values(), list(map(label, obj)))
+    if isinstance(obj, List | str) and type(obj) not in (str, np.str_):
+        return obj  # a formula is a string too
+    if isinstance(obj, list | tuple) and not _are_cells(obj):
+        return List(obj)
+    if isinstance(obj, (*_ARRAYS, *SCALARS, list, tuple)):
+        return _vector(obj, name)
+    if _is_foreign(obj):
+        return pandas_frame(obj) if hasattr(type(obj), "columns") else _vector(obj, name)
+    return obj
+
+
+def value_of(obj: Any, name: str) -> Value:
+    """A private copy of a vector, without names, or of a matrix. Errors call it `name`."""
+    value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
+    if isinstance(value, Array) and len(value.shape) > 2:
+        raise _unusable(name, f"has {len(value.shape)} dimensions")
+    return owned(numbers(value) if isinstance(value, Durations) else without_names(value))
+
+
+def optional_value(obj: Any, name: str) -> Value | None:
+    return None if obj is None else value_of(obj, name)
+
+
+def owned(value: Any) -> Any:
+    """The value, copied if it still lies in an array of the user's."""
+    if isinstance(value, Array):
+        return replace(value, data=owned(value.data))
+    if isinstance(value, Powers | Basis) or cells(value).flags.writeable:
+        return value
+    return with_cells(value, cells(value).copy())
+
+
+def column_of(frame: pd.DataFrame, place: int) -> Vector:
+    """A column, not copied, by its place from 0."""
+    return _vector(column_array(frame, place), str(frame.columns[place]))
+
+
+def columns_of(frame: pd.DataFrame) -> list[Vector]:
+    return [column_of(frame, place) for place in range(frame.shape[1])]
+
+
+def frame_as_matrix(frame: pd.DataFrame) -> Array:
+    """R's as.matrix(): text if any column is, and without row names that merely count."""
+    columns: list[Any] = columns_of(frame)
+    if any(isinstance(column, Factor | Times) for column in columns):
+        columns = [as_text(x) if isinstance(x, Factor | Times) else _padded(x) for x in columns]
+    rows = None if has_automatic_rows(frame) else frame.index
+    return Array(combined(columns), frame.shape, (rows, frame.columns))
+
+
+def pandas_frame(data: Any) -> pd.DataFrame:
+    """A frame of another library, with its rows labelled from 1."""
+    import narwhals as nw
+
+    frame = nw.from_native(data).lazy().collect()
+    return new_frame(frame.columns, [_vector(frame[name], name) for name in frame.columns])
+
+
+def _padded(column: Vector) -> Factor:
+    if isinstance(column, Logical):
+        return as_text(column)
+    return text_of([None if x.strip() == "NA" else x for x in format_numbers(numbers(column))])
+
+
+def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:
+    is_marked = is_marked_matrix(frame)
+    if is_marked:
+        data = _from_array(frame.to_numpy().ravel("F"), name)
+    else:
+        columns = columns_of(frame)
+        if not columns:
+            raise _unusable(name, "has no columns")
+        for key, column in zip(frame.columns, columns):
+            if isinstance(column, Factor):
+                raise PolyformulaError(
+                    f"'{name}' must hold only numbers, but its column '{key}' is {kind_of(column)}."
+                )
+        data = np.concatenate(list(map(numbers, columns)))
+    unnamed = frame.attrs.get("unnamed", ())
+    labels = tuple(
+        None if axis in unnamed and all(str(x).isdigit() for x in index[:1]) else index
+        for axis, index in enumerate(frame.axes)
+    )
+    return Array(data, frame.shape, labels, is_marked and frame.attrs["class"] == "table")
+
+
+def _vector(obj: Any, name: str) -> Any:
+    if isinstance(obj, pd.Series | pd.Index):
+        obj = obj.values if isinstance(obj.dtype, np.dtype) else obj.array
+    if isinstance(obj, np.ndarray):
+        return _from_array(obj, name)
+    if isinstance(obj, pd.Categorical):
+        factor = labelled(obj.codes, _category_labels(obj.categories, name), bool(obj.ordered))
+        contrasts = getattr(obj.dtype, "contrasts", None)
+        return factor if contrasts is None else replace(factor, contrasts=contrasts)
+    if isinstance(obj, str):
+        return Factor(np.zeros(1, np.intp), (str.__str__(obj),), is_text=True)
+    if isinstance(obj, SCALARS):
+        return _from_list([obj], name)
+    if isinstance(obj, list | tuple):
+        return _from_list(obj, name)
+    if isinstance(obj, range):
+        return np.arange(obj.start, obj.stop, obj.step, dtype=np.int64)
+    if isinstance(obj, ExtensionArray):
+        return _from_extension(obj, name)
+    if isinstance(obj, _OURS):
+        return obj
+    if _is_foreign(obj):
+        return _from_other_library(obj, name)
+    raise _unusable(name, f"is of type {type(obj).__name__}")
+
+
+def _is_foreign(obj: object) -> bool:
+    return type(obj).__module__.partition(".")[0] in ("polars", "pyarrow", "narwhals")
+
+
+def _are_cells(items: Sequence[Any]) -> bool:
+    return all(issubclass(kind, (*SCALARS, type(None))) for kind in set(map(type, items)))
+
+
+def _unusable(name: str, found: str) -> PolyformulaError:
+    return PolyformulaError(
+        f"'{name}' {found}, which cannot be used here. "
+        "Give numbers, text, True and False, categories or dates."
+    )
+
+
+def _from_array(array: NDArray[Any], name: str) -> Any:
+    if type(array) is not np.ndarray:
+        gaps, array = np.ma.getmaskarray(array), np.asarray(array)
+        if gaps.any() and array.dtype.kind in "Mm":
+            array = np.where(gaps, array.dtype.type("NaT"), array)
+        elif gaps.any():
+            array = np.where(
+                gaps, np.nan, array if array.dtype.kind in "iuf" else array.astype("O")
+            )
+    if array.ndim != 1:
+        data = _from_array(array.ravel("F"), name)
+        return Array(data, array.shape, (None,) * array.ndim) if array.ndim else data
+    kind = array.dtype.kind
+    if kind in "fiub":
+        is_float = kind == "f" or (array.dtype == np.uint64 and (array >= 2**63).any())
+        values = array.astype(
+            np.float64 if is_float else bool if kind == "b" else np.int64, copy=False
+        )
+        if values is array:
+            values = array.view()
+            values.flags.writeable = False
+        return Logical(values) if kind == "b" else values
+    if kind == "M":
+        return from_moments(array)
+    if kind == "m":
+        return Durations(array / np.timedelta64(1, "D"))
+    if kind in "UOT":
+        return _from_objects(array.astype(object, copy=False), name)
+    raise _unusable(name, f"holds values of type {array.dtype}")
+
+
+def _from_list(items: Sequence[Any], name: str) -> Any:
+    types = set(map(type, items))
+    if types <= {int, float} or types == {bool}:
+        return _from_array(np.array(items), name)
+    if types <= {list, tuple, np.ndarray} and len(set(map(len, items))) == 1:
+        return _from_array(np.array(items, dtype=object), name)
+    return _from_objects(np.fromiter(items, dtype=object, count=len(items)), name)
+
+
+def _from_objects(objects: NDArray[Any], name: str) -> Any:
+    """The kind that R's c() would give them."""
+    if len(objects) <= FEW_VALUES and set(map(type, items := objects.tolist())) <= {str}:
+        return text_of(items)
+    if pd.api.types.infer_dtype(objects, skipna=True) == "string":
+        return _from_strings(objects)
+    absent = pd.isna(objects)
+    nothing: Any = None
+    types = set(map(type, objects[~absent]))
+    for kind in types:
+        if not issubclass(kind, SCALARS):
+            raise _unusable(name, f"holds values of type {kind.__name__}")
+
+    def all_are(kinds: Any) -> bool:
+        return all(issubclass(kind, kinds) for kind in types)
+
+    if all_are((bool, np.bool_)) and (types or float not in map(type, objects)):
+        return Logical(np.where(absent, np.nan, objects).astype(np.float64))
+    if types and all_are(_DURATIONS):
+        return _vector(pd.to_timedelta(np.where(absent, nothing, objects)), name)
+    if all_are(_NUMBERS):
+        try:
+            values = np.array([np.nan if x is None or x is pd.NA else x for x in objects], float)
+        except OverflowError:
+            raise _unusable(name, "holds a number above 1e308") from None
+        is_whole = all_are(Integral) and (np.abs(values) < 2**63).all()
+        return objects.astype(np.int64) if is_whole else values
+    if all_are(_DATES):
+        zone = next(filter(None, (getattr(each, "tzinfo", None) for each in objects)), None)
+        moments = pd.to_datetime(np.where(absent, nothing, objects), utc=True)
+        return Times(from_moments(moments).values, zone)
+    return text_of([None if gap else label(each) for each, gap in zip(objects, absent)])
+
+
+def _from_strings(strings: Any) -> Factor:
+    codes, distinct = pd.factorize(strings)
+    return Factor(codes, tuple(map(str, distinct.tolist())), is_text=True)
+
+
+def _from_extension(array: Any, name: str) -> Any:
+    dtype = array.dtype
+    if isinstance(dtype, pd.StringDtype):
+        return _from_strings(array if len(array) > FEW_VALUES else np.asarray(array))
+    if isinstance(dtype, pd.ArrowDtype):
+        return _vector(array.__arrow_array__().to_pandas(date_as_object=False), name)
+    if dtype.kind == "M":
+        return from_moments(array)
+    if dtype.kind in "iufb" and not isinstance(dtype, pd.SparseDtype) and array.isna().any():
+        values = array.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+        return Logical(values) if dtype.kind == "b" else values
+    return _from_array(np.asarray(array, dtype=getattr(dtype, "numpy_dtype", None)), name)
+
+
+def _category_labels(categories: pd.Index, name: str) -> list[str]:
+    labels = np.asarray(categories).tolist()
+    if all(type(item) is str for item in labels):
+        return labels
+    if isinstance(categories, pd.IntervalIndex) and categories.left.dtype.kind in "iuf":
+        breaks = sorted({*categories.left, *categories.right})
+        ends = dict(zip(breaks, break_labels(breaks)))
+        before, after = "(["[categories.closed_left], ")]"[categories.closed_right]
+        return [f"{before}{ends[each.left]},{ends[each.right]}{after}" for each in categories]
+    return labels_of(categories)
+
+
+def _from_other_library(obj: Any, name: str) -> Any:
+    import narwhals as nw
+
+    if type(obj).__module__.startswith("pyarrow") and hasattr(obj, "type"):
+        is_array = hasattr(obj, "to_pandas")
+        return _vector(obj.to_pandas(date_as_object=False) if is_array else obj.as_py(), name)
+    data: Any = nw.from_native(obj, allow_series=True, pass_through=True)
+    if isinstance(data, nw.DataFrame):
+        return _matrix_from_frame(pandas_frame(data), name)
+    if not isinstance(data, nw.Series):
+        raise _unusable(name, f"is of type {type(obj).__name__}")
+    if not data.implementation.is_polars():
+        return _vector(data.to_native(), name)
+    dtype: Any = data.dtype
+    if dtype == nw.Enum:
+        return Factor(_polars_codes(data), tuple(dtype.categories))
+    if dtype in (nw.String, nw.Categorical):
+        strings = data.cast(nw.String)
+        levels = strings.unique().drop_nulls().to_list()
+        text = text_vector(_polars_codes(strings.cast(nw.Enum(levels))), levels)
+        return text if dtype == nw.String else as_factor(text)
+    if dtype == nw.Boolean:
+        return Logical(data.cast(nw.Float64).to_numpy())
+    if dtype in (nw.Decimal, nw.Int128, nw.UInt128) or (dtype.is_numeric() and data.null_count()):
+        data = data.cast(nw.Float64)
+    value, zone = _from_array(data.to_numpy(), name), getattr(dtype, "time_zone", None)
+    return replace(value, zone=zone) if zone else value
+
+
+def _polars_codes(enum: Any) -> Integers:
+    return enum.to_native().to_physical().cast(int).fill_null(-1).to_numpy().astype(np.int32)

@@ -1,0 +1,120 @@
+"""Names and row labels: as text, as R makes them unique, and whether two sets of them agree."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.errors import PolyformulaError
+from polyformula.syntax.grammar import CONSTANTS, KEYWORDS, is_name_character, is_plain_name
+from polyformula.text.numbers import number_text
+from polyformula.values.coercion import strings_of
+from polyformula.values.times import from_moments
+
+# The public way makes a Series, and two of those take a third of the time of a small fit.
+column_array = getattr(
+    pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place].array
+)
+
+
+def label(value: Any) -> str:
+    """One value as a name or a level, as R's as.character() writes it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    return number_text(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def labels_of(index: pd.Index) -> list[str]:
+    """The names in an index. The parts of a name with several levels are joined by a dot."""
+    if isinstance(index, pd.MultiIndex):
+        return [".".join(map(label, parts)) for parts in index]
+    names = strings_of(from_moments(index)) if index.dtype.kind == "M" else index.tolist()
+    return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]
+
+
+def rows_from_one(count: int) -> pd.RangeIndex:
+    """R's automatic row names."""
+    return pd.RangeIndex.from_range(range(1, count + 1))
+
+
+def has_automatic_rows(frame: pd.DataFrame) -> bool:
+    """Whether the labels merely count the rows, from 1 as in R or from 0 as in pandas."""
+    index = frame.index
+    return isinstance(index, pd.RangeIndex) and index.start in (0, 1) and index.step == 1
+
+
+def is_marked_matrix(frame: pd.DataFrame) -> bool:
+    """Whether a DataFrame stands for a matrix or a table. One with a column added may not."""
+    return "class" in frame.attrs and (
+        frame.to_numpy().dtype != object or frame.dtypes.nunique() < 2
+    )
+
+
+def unique_names(names: Iterable[str], separator: str = ".") -> list[str]:
+    """R's make.unique(): a repeated name gets the next number that is free."""
+    names = list(names)
+    taken, uses, result = set(names), dict[str, int](), []
+    for name in names:
+        new = name
+        if name in uses:
+            while new in taken:
+                uses[name] += 1
+                new = f"{name}{separator}{uses[name]}"
+            taken.add(new)
+        uses.setdefault(name, 0)
+        result.append(new)
+    return result
+
+
+def syntactic_name(name: str) -> str:
+    """R's make.names() of one name."""
+    name = "".join(character if is_name_character(character) else "." for character in name)
+    if name in KEYWORDS or name in CONSTANTS - {"True", "False"}:
+        return name + "."
+    return name if is_plain_name(name) else "X" + name
+
+
+def row_labels_from(row_names: Iterable[Any], count: int) -> pd.Index:
+    """The user's row names as an index: one for each row, none missing and none repeated."""
+    labels = pd.Index([row_names] if isinstance(row_names, str | int | float) else row_names)
+    if len(labels) != count:
+        raise PolyformulaError(f"row_names has {len(labels)} labels for {count} rows.")
+    if labels.hasnans:
+        raise PolyformulaError("row_names has a missing label. Every row needs one.")
+    if not labels.is_unique:
+        repeated = labels[labels.duplicated()][0]
+        raise PolyformulaError(f"row_names repeats '{repeated}'. Each row needs its own label.")
+    return labels.rename(None)
+
+
+def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index | None:
+    """The row labels so far, or else the vector's own.
+
+    Vectors pair up by position, as in R, while pandas pairs them by label. Where the two differ,
+    either could be meant.
+    """
+    own = vector.index if isinstance(vector, pd.Series | pd.DataFrame) else vector
+    if not isinstance(own, pd.Index):
+        return labels
+    if labels is None:
+        return own
+    if len(own) == len(labels) and not own.equals(labels) and _disagree(own, labels):
+        raise PolyformulaError(
+            f"'{name}' has row labels of the other variables, in another order. Put it in "
+            "their order with .loc[], or pass its .to_numpy() to pair the rows by position."
+        )
+    return labels
+
+
+def _disagree(own: pd.Index, labels: pd.Index) -> bool:
+    """Labels that are all moved by one distance are a lag, or a count from another start."""
+    if own.nlevels != labels.nlevels:
+        return False
+    if not labels.is_unique:
+        return bool(own.isin(labels).any())
+    places = labels.get_indexer(own)
+    distances = (places - np.arange(len(own)))[places >= 0]
+    return bool((distances != distances[:1]).any())

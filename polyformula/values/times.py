@@ -1,0 +1,88 @@
+"""Dates and times: reading them from text, and what a clock in their zone shows."""
+
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.tseries.api import guess_datetime_format
+
+from polyformula.errors import PolyformulaError
+from polyformula.values.kinds import Factor, Times
+
+_YEAR_FIRST = re.compile(r"\s*\d{4}[-/.]\d")
+
+
+def clock_times(times: Times) -> NDArray[np.datetime64]:
+    """NumPy's date-times, as a clock in the times' own zone shows them."""
+    moments = np.rint(times.values * 1e6).astype("datetime64[us]")
+    if times.is_date:
+        return moments
+    return pd.DatetimeIndex(moments, tz="UTC").tz_convert(times.zone).tz_localize(None).to_numpy()
+
+
+def from_moments(moments: Any) -> Times:
+    """NumPy's or pandas' date-times."""
+    zone = getattr(moments, "tz", None)
+    plain = np.asarray(moments if zone is None else moments.tz_convert(None))
+    if np.datetime_data(plain.dtype)[0] in "YM":
+        plain = plain.astype("datetime64[D]")
+    return Times((plain - np.datetime64(0, "s")) / np.timedelta64(1, "s"), zone)
+
+
+def in_zone(times: Times, zone: Any) -> Times:
+    """Times without a zone as those that a clock in this one shows. Others stay."""
+    if zone is None or not times.is_date:
+        return times
+    try:
+        local = pd.DatetimeIndex(clock_times(times))
+        return from_moments(local.tz_localize(zone, np.ones(len(local), bool), "shift_forward"))
+    except LookupError:
+        raise PolyformulaError(f"There is no time zone called {zone!r}.") from None
+
+
+def parsed_times(text: Factor, pattern: str | None = None, zone: Any = None) -> Times:
+    """Text as dates or, in a `zone`, as times. With a `pattern`, text that breaks it is NA."""
+    used = np.unique(text.codes[text.codes >= 0])
+    strings = [text.levels[code].strip() for code in used]
+    if pattern is None:
+        moments = _by_spelling(strings)
+    else:  # R ignores whatever follows the pattern
+        moments = pd.to_datetime(strings, format=pattern, exact=False, errors="coerce", utc=True)
+    seconds = np.full(len(text.levels) + 1, np.nan)
+    seconds[used] = from_moments(moments).values
+    has_offsets = any(re.search(r":\d\d(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$", x) for x in strings[:1])
+    times = Times(seconds[text.codes], zone if has_offsets else None)
+    return in_zone(times, zone)
+
+
+def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
+    """Dates in any one spelling. R would read 1/2/2024 as the year 1, so that is never copied."""
+    written = [string for string in strings if string]
+    if all(map(_YEAR_FIRST.match, written)):
+        dashed = [re.sub(r"^(\d+)\D(\d+)\D", r"\1-\2-", string) for string in strings]
+        readings = [pd.to_datetime(dashed, format="ISO8601", errors="coerce", utc=True)]
+    else:
+        with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order it was given
+            patterns = {guess_datetime_format(written[0], first) for first in (False, True)}
+        readings = [
+            pd.to_datetime(strings, format=pattern, errors="coerce", utc=True)
+            for pattern in patterns
+            if pattern and "%d" in pattern and "%Y" in pattern
+        ]
+    whole = [reading for reading in readings if reading.notna().sum() == len(written)]
+    if whole and all(reading.equals(whole[0]) for reading in whole):
+        return whole[0]
+    if whole:
+        raise PolyformulaError(
+            f"Dates such as '{written[0]}' may have the day or the month first. Say which, as in "
+            'as.Date(x, format = "%d/%m/%Y") or "%m/%d/%Y".'
+        )
+    best = max(readings, key=lambda reading: reading.notna().sum(), default=[pd.NaT] * len(strings))
+    culprit = next(string for string, date in zip(strings, best) if string and date is pd.NaT)
+    raise PolyformulaError(
+        f"'{culprit}' is not a date such as 2024-12-31. For another layout, "
+        'write as.Date(x, format = "%d/%m/%Y").'
+    )

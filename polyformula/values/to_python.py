@@ -1,0 +1,157 @@
+"""R's values as NumPy's and pandas'.
+
+A matrix with names is a DataFrame whose `attrs["class"]` says so, since R indexes a matrix and a
+data frame differently. `attrs["unnamed"]` lists the axes whose labels only count.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    Array,
+    Basis,
+    Durations,
+    Factor,
+    List,
+    Logical,
+    Powers,
+    Times,
+    cells,
+    computed,
+)
+from polyformula.values.labels import rows_from_one
+from polyformula.values.times import clock_times
+
+_HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
+
+
+class ContrastDtype(pd.CategoricalDtype):
+    """A Categorical has no attributes, so its dtype carries what `contrasts<-` gave it."""
+
+    contrasts: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "contrasts": self.contrasts}
+
+    def __setstate__(self, state: Any) -> None:
+        self.contrasts = state["contrasts"]
+        super().__setstate__(state)
+
+
+def to_python(value: Any) -> Any:
+    """An array; a Series or a DataFrame if there are names; a dict for a list with names.
+
+    The result shares no memory with the user's own data. Any other object is returned as it is.
+    """
+    if isinstance(value, np.ndarray):
+        return value if value.flags.writeable else value.copy()
+    if isinstance(value, Array):
+        return _from_array(value)
+    if isinstance(value, Factor):
+        if value.is_text:
+            return _from_text(value)
+        kind = pd.CategoricalDtype if value.contrasts is None else ContrastDtype
+        dtype: Any = kind(list(value.levels), value.ordered)
+        if value.contrasts is not None:
+            dtype.contrasts = value.contrasts
+        return pd.Categorical.from_codes(to_python(value.codes), dtype=dtype, validate=False)
+    if isinstance(value, Logical):
+        if value.values.dtype == bool:
+            return to_python(value.values)
+        truths, absent = value.values == 1, np.isnan(value.values)
+        return pd.arrays.BooleanArray(truths, absent) if absent.any() else truths
+    if isinstance(value, Powers | Basis):
+        return to_python(computed(value))
+    if isinstance(value, Times):
+        moments = clock_times(Times(value.values))
+        zoned = None if value.is_date else pd.DatetimeIndex(moments, tz="UTC")
+        return moments if zoned is None else zoned.tz_convert(value.zone).array
+    if isinstance(value, Durations):
+        return np.rint(value.values * (SECONDS_A_DAY * 1e6)).astype("timedelta64[us]")
+    if isinstance(value, List) and value.names:
+        entries = dict(zip(value.names, value))
+        return entries if len(entries) == len(value) and "" not in entries else value
+    return value
+
+
+def as_scalar(value: Any) -> Any:
+    """As `to_python`, but one number, string or truth value without a name is not an array."""
+    if not isinstance(value, np.ndarray | Logical | Factor) or len(value) != 1:
+        return to_python(value)
+    if isinstance(value, Factor):
+        return (
+            value.levels[value.codes[0]]
+            if value.is_text and value.codes[0] >= 0
+            else to_python(value)
+        )
+    item = cells(value).item()
+    return item if isinstance(value, np.ndarray) else bool(item) if item == item else pd.NA
+
+
+def _from_text(text: Factor) -> Any:
+    strings = np.array([*text.levels, None], dtype=object).take(text.codes)
+    # Only a typed array can say that it is text when every element is missing.
+    return pd.array(strings, "string") if text.codes.max(initial=-1) < 0 < len(text) else strings
+
+
+def _from_array(array: Array) -> Any:
+    data, named = to_python(array.data), [x is not None for x in array.labels]
+    if not any(named):
+        return data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
+    if len(named) == 1:
+        result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
+        if array.is_table:
+            result.attrs["class"] = "table"
+        return result
+    if len(named) > 2:
+        return array  # pandas has no counterpart
+    rows, columns = (
+        pd.RangeIndex(n) if x is None else x.view() for n, x in zip(array.shape, array.labels)
+    )
+    result = matrix_frame(np.asarray(data).reshape(array.shape[::-1]), rows, columns)
+    if array.is_table:
+        result.attrs["class"] = "table"
+    if not all(named):
+        result.attrs["unnamed"] = (named.index(False),)
+    return result
+
+
+def matrix_frame(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """R's matrix around an array of columns by rows, which it takes over unchecked."""
+    frame = _frame_around(columns, index, names)
+    frame.attrs["class"] = "matrix"
+    return frame
+
+
+def new_frame(
+    names: Iterable[Any], columns: Iterable[Any], rows: pd.Index | None = None
+) -> pd.DataFrame:
+    """A data frame of vectors of one length, with rows labelled from 1 unless `rows` are given."""
+    arrays = [to_python(column) for column in columns]
+    index = rows_from_one(len(arrays[0]) if arrays else 0) if rows is None else rows
+    labels = names if isinstance(names, pd.Index) else _column_labels(*names).view()
+    if len(index) <= 10_000 and {x.dtype for x in arrays} in ({np.dtype(float)}, {np.dtype(int)}):
+        # Simulations make small frames by the thousand, and from a matrix is five times quicker.
+        return _frame_around(np.array(arrays), index, labels)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
+    frame.columns = labels
+    return frame
+
+
+@lru_cache(maxsize=64, typed=True)
+def _column_labels(*names: str) -> pd.Index:
+    return pd.Index(names)
+
+
+def _frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    if not _HAS_BLOCK_API or columns.dtype.kind not in "fib" or not len(columns):
+        return pd.DataFrame(columns.T, index, names, columns.dtype, copy=False)
+    # The constructor's checks take a tenth of the time of a small fit.
+    blocks = [(columns, np.arange(len(columns)))]
+    return pd.api.internals.create_dataframe_from_blocks(blocks, index, names)
