@@ -1,7 +1,6 @@
 """What a model does about rows with missing values."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
