@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.sampling import sample
 from polyformula.models.components import Components
@@ -23,8 +24,6 @@ from polyformula.text.progress import progress
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, Integers, take
 from polyformula.values.printing import printed
-
-__all__ = ["cv_glm"]
 
 Cost = Callable[[Floats, Floats], Any]
 
@@ -50,6 +49,7 @@ class CrossValidation(Components):
         return pd.DataFrame({"K": self.K, "delta": self.delta}, ["raw", "adjusted"])
 
 
+@r_function("cv.glm")
 def cv_glm(
     data: Any, glmfit: GeneralizedModel, cost: Cost | None = None, K: int | None = None
 ) -> CrossValidation:

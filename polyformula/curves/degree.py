@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.curves.cross_validation import Folds, NestedModels, assign_folds
 from polyformula.curves.raising import column_powers, raised_formula, variable_to_raise
 from polyformula.curves.scores import required_alpha, scores
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.bases.polynomials import MAX_DEGREE
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel
@@ -22,8 +23,6 @@ from polyformula.reports.report import Report
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.kinds import Floats
-
-__all__ = ["select_degree"]
 
 _USUAL_MAX_DEGREE = 5
 _RULES = {
@@ -66,10 +65,11 @@ class DegreeChoice(Report):
         )
 
 
+@r_function("select_degree")
 def select_degree(
     formula: str,
     data: Any = None,
-    max_degree: int | None = None,
+    max_degree: float | None = None,
     folds: Any = None,
     by: str = "cv",
     variable: str | None = None,
@@ -81,7 +81,6 @@ def select_degree(
     contrasts: Mapping[str, Any] | None = None,
     offset: Any = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> DegreeChoice:
     """Fit polynomials of degree 1 to `max_degree`, and choose one.
 
@@ -111,7 +110,6 @@ def select_degree(
     >>> choice.fit.formula
     mpg ~ poly(hp, 2, raw = TRUE)
     """
-    refuse_unknown(unknown, select_degree)
     by, alpha = match_choice(by, list(_RULES), "by"), required_alpha(alpha)
     if max_degree is not None and (
         np.ndim(max_degree) or max_degree not in range(1, MAX_DEGREE + 1)
@@ -148,7 +146,7 @@ def select_degree(
     return DegreeChoice(table, degree, fit_of(degree), label, by, alpha, validation)
 
 
-def _degrees_supported(models: NestedModels, label: str, asked: int | None) -> int:
+def _degrees_supported(models: NestedModels, label: str, asked: float | None) -> int:
     """How many degrees each add something, and leave a residual degree of freedom."""
     rows = models.fit.observations
     is_new = np.diff(models.ranks, prepend=models.rank_without) > 0

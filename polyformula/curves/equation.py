@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.curves.expansion import Expansion, Monomial, Polynomial, degree_of, product
 from polyformula.design.matrix.codings import FactorCoding
 from polyformula.errors import PolyformulaError, warn
@@ -21,8 +22,6 @@ from polyformula.syntax.underline import error_at
 from polyformula.text.numbers import format_numbers
 from polyformula.text.strings import all_escaped, padded
 from polyformula.values.kinds import Floats, Integers
-
-__all__ = ["equation"]
 
 MAX_GROUPS = 2000
 _ALLOWED_ERROR = 5e-5  # of the range of the fitted values
@@ -108,6 +107,7 @@ class Equation(Report):
         ]
 
 
+@r_function("equation")
 def equation(fit: DesignModel) -> Equation:
     """The fitted polynomial in plain powers, however the formula wrote it.
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import lm
 from polyformula.values.kinds import Floats
 
-__all__ = ["linest"]
 
-
+@r_function("linest")
 def linest(y: Any, x: Any = None, const: bool = True, stats: bool = False) -> Floats:
     """Least squares as Excel's LINEST gives it: the last column's slope first, the intercept last.
 

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import LinearModel, required_linear
 from polyformula.reports.report import Report
 from polyformula.solver.rows import cross_products
 from polyformula.values.printing import printed
-
-__all__ = ["normal_equations"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,6 +31,7 @@ class NormalEquations(Report):
         )
 
 
+@r_function("normal_equations")
 def normal_equations(fit: LinearModel) -> NormalEquations:
     """The equations X'X b = X'y that the coefficients solve, as `.xtx` and `.xty`.
 

@@ -6,23 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.curves.surface import Surface, crossed, tabulated
 from polyformula.design.extrapolation import warn_if_far
-from polyformula.errors import refuse_unknown, warn
+from polyformula.errors import warn
 from polyformula.models.model import DesignModel, Model, required_model
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.kinds import numbers
 
-__all__ = ["slopes"]
 
-
+@r_function("slopes")
 def slopes(
     fit: Model,
     at: Any = None,
     variable: str | None = None,
     level: float = 0.95,
     type: str = "link",
-    **unknown: Any,
 ) -> pd.DataFrame:
     """The slope of the fitted curve, with its standard error and confidence interval.
 
@@ -43,7 +42,6 @@ def slopes(
     1 100  -0.1291    0.0164  -0.1626   -0.0957
     2 300   0.0392    0.0264  -0.0148    0.0932
     """
-    refuse_unknown(unknown, slopes)
     surface = Surface(required_model(fit, "slopes"), type)
     is_table = isinstance(at, Mapping) or (at is not None and as_columns(at) is not None)
     given = surface.given(at) if is_table else {}

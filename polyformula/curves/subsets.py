@@ -7,6 +7,7 @@ from itertools import chain, combinations
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.curves.expansion import Expansion, Monomial
 from polyformula.curves.scores import required_alpha, scores
 from polyformula.design.evaluation.evaluate import Evaluator
@@ -23,8 +24,6 @@ from polyformula.syntax.tree import Call
 from polyformula.syntax.tree import chain as joined
 from polyformula.text.numbers import format_number
 from polyformula.text.progress import progress
-
-__all__ = ["all_subsets", "eliminate"]
 
 MAX_TERMS = 16
 _TRACE = ("Df", "Sum of Sq", "Res.Df", "RSS", "F value", "Pr(>F)")
@@ -48,6 +47,7 @@ class Elimination(Report):
         return self.steps.render(digits, False) + self.fit.render(digits)
 
 
+@r_function("all_subsets")
 def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
     """Every model made of one or more of a fit's terms, by number of terms and then by `rss`.
 
@@ -94,6 +94,7 @@ def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
     return table.set_axis(pd.RangeIndex(1, len(sets) + 1))
 
 
+@r_function("eliminate")
 def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
     """Drop terms one at a time, the least significant first, until the rest are significant.
 

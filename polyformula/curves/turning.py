@@ -6,27 +6,26 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Chebyshev, chebyshev
 
+from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
 from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_of, tabulated
-from polyformula.errors import PolyformulaError, refuse_unknown, warn
+from polyformula.errors import PolyformulaError, warn
 from polyformula.models.model import Model, required_model
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.to_python import to_python
 
-__all__ = ["turning_points"]
-
 _GRID = 200
 _MONOTONE = ("log", "log2", "log10", "log1p", "sqrt")
 
 
+@r_function("turning_points")
 def turning_points(
     fit: Model,
     variable: str | None = None,
     at: Any = None,
     level: float = 0.95,
     type: str = "link",
-    **unknown: Any,
 ) -> pd.DataFrame:
     """The minima and maxima of a fitted curve, a row each.
 
@@ -47,7 +46,6 @@ def turning_points(
          hp fitted    kind std_error conf_low conf_high within_data
     1 253.4  13.38 minimum     21.25      210     296.9        TRUE
     """
-    refuse_unknown(unknown, turning_points)
     surface = Surface(required_model(fit, "turning_points"), type)
     given = {} if at is None else surface.given(at)
     free = {name: None for name in surface.numeric if name not in given}

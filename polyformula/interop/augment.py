@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
@@ -17,11 +18,10 @@ from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.labels import checked_labels
 
-__all__ = ["augment"]
-
 _BROOM_NAMES = {"fit": ".fitted", "lwr": ".lower", "upr": ".upper", "se.fit": ".se.fit"}
 
 
+@r_function("augment")
 def augment(
     x: Model,
     data: Any = None,
@@ -32,7 +32,6 @@ def augment(
     *,
     type_predict: str | None = None,
     type_residuals: str | None = None,
-    **unknown: Any,
 ) -> pd.DataFrame:
     """The model frame, `data` or `newdata` as a pandas frame, with broom's columns added.
 
@@ -48,7 +47,6 @@ def augment(
     1    2     4   -1.85   3.85 0.115   15.5 0.00459      0.266
     2   10     4   -1.85  11.85 0.115   15.4 0.04351      0.819
     """
-    refuse_unknown(unknown, augment)
     fit = required_model(x, "augment")
     is_glm = isinstance(fit, GeneralizedModel)
     interval = match_choice(interval, ("none", "confidence", "prediction"), "interval")

@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
 from polyformula.inference.coefficients.coeftest import coeftest
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
 from polyformula.models.model import Model, required_model
@@ -23,8 +24,6 @@ from polyformula.syntax.deparse import deparse
 from polyformula.text.coefficients import stars, stars_legend
 from polyformula.text.numbers import format_number
 from polyformula.text.strings import escaped
-
-__all__ = ["model_table"]
 
 _ESTIMATES = ("estimate", "std.error", "p.value")
 _STATISTICS = {
@@ -38,13 +37,13 @@ _STATISTICS = {
 }
 
 
+@r_function("model_table")
 def model_table(
     *fits: Model,
     names: Sequence[str] | None = None,
     digits: int | None = None,
     vcov: Any = None,
     omit: str | Sequence[str] | None = None,
-    **unknown: Any,
 ) -> "ModelTable":
     """Models side by side: estimates with R's stars, standard errors below, then fit statistics.
 
@@ -63,7 +62,6 @@ def model_table(
     >>> table.to_frame().loc["speed"].loc["estimate"].round(3).to_dict()
     {'free': 3.932, 'origin': 2.909}
     """
-    refuse_unknown(unknown, model_table)
     if not fits:
         raise PolyformulaError("model_table() needs at least one fitted model.")
     if digits is not None and digits not in range(1, 23):

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.terms.terms import sides
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
 from polyformula.plots.scene import extrapolating
 from polyformula.syntax.tree import Name, variable_names
 
-__all__ = ["lm_smoother"]
 
-
-def lm_smoother(formula: str = "y ~ x", **unknown: Any) -> Callable[..., pd.DataFrame]:
+@r_function("lm_smoother")
+def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     """A `method` for plotnine's `stat_smooth` and `geom_smooth` that fits an R formula by `lm`.
 
     R's `stat_smooth(method="lm", formula=y ~ poly(x, 2))` becomes
@@ -31,7 +31,6 @@ def lm_smoother(formula: str = "y ~ x", **unknown: Any) -> Callable[..., pd.Data
     >>> figure.axes[0].lines[0].get_ydata()[0].round(3).item()
     7.723
     """
-    refuse_unknown(unknown, lm_smoother)
     node = parse_formula(formula)
     if sides(node)[0] != Name("y"):
         raise PolyformulaError(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
 from polyformula.inference.coefficients.coeftest import CoefficientTests
 from polyformula.inference.variance.aov import VarianceModel
 from polyformula.interop.tidy_tests import glance_test, tidy_test
@@ -19,18 +20,16 @@ from polyformula.models.model import Model
 from polyformula.models.summary_table import ModelSummary
 from polyformula.values.labels import rows_from_one
 
-__all__ = ["glance", "tidy"]
-
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
 
 
+@r_function("tidy")
 def tidy(
     x: Any,
     conf_int: bool = False,
     conf_level: float = 0.95,
     exponentiate: bool = False,
-    **unknown: Any,
 ) -> pd.DataFrame:
     """A model's coefficients, or a table or a test, as a frame with broom's columns.
 
@@ -43,7 +42,6 @@ def tidy(
     1 (Intercept)   -17.58     6.758     -2.60 1.23e-02
     2       speed     3.93     0.416      9.46 1.49e-12
     """
-    refuse_unknown(unknown, tidy)
     columns = tidy_test(x)
     if columns is not None:
         if conf_int or exponentiate or conf_level != 0.95:
@@ -66,14 +64,14 @@ def tidy(
     return _frame(columns)
 
 
-def glance(x: Any, **unknown: Any) -> pd.DataFrame:
+@r_function("glance")
+def glance(x: Any) -> pd.DataFrame:
     """One row of statistics about a fit, a comparison of fits or a test, with broom's columns.
 
     >>> rprint(glance(lm("dist ~ speed", data=dataset("cars")))[["r.squared", "AIC", "nobs"]])
       r.squared      AIC nobs
     1 0.6510794 419.1569   50
     """
-    refuse_unknown(unknown, glance)
     if isinstance(x, LinearSummary):
         row = _least_squares(x) | {"df.residual": x.fit.df_residual, "nobs": x.fit.observations}
     elif isinstance(x, Model):

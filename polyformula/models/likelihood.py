@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.model import DesignModel, Model, required_model
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number
 from polyformula.values.kinds import Floats
-
-__all__ = ["AIC", "BIC", "extractAIC", "logLik"]
 
 
 class LogLikelihood(Report, float):
@@ -30,6 +29,7 @@ class LogLikelihood(Report, float):
         return pd.DataFrame({"logLik": [float(self)], "df": [self.df]})
 
 
+@r_function("logLik")
 def logLik(object: Model) -> LogLikelihood:
     """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`.
 
@@ -42,6 +42,7 @@ def logLik(object: Model) -> LogLikelihood:
     return result
 
 
+@r_function("AIC")
 def AIC(object: Model, *others: Model, k: float = 2) -> Any:
     """Akaike's information criterion, with penalty `k` a parameter; a table for several models.
 
@@ -51,6 +52,7 @@ def AIC(object: Model, *others: Model, k: float = 2) -> Any:
     return _criterion("AIC", (object, *others), lambda fit: k, Caller())
 
 
+@r_function("BIC")
 def BIC(object: Model, *others: Model) -> Any:
     """The Bayesian information criterion; a table for several models.
 
@@ -60,6 +62,7 @@ def BIC(object: Model, *others: Model) -> Any:
     return _criterion("BIC", (object, *others), lambda fit: math.log(fit.observations), Caller())
 
 
+@r_function("extractAIC")
 def extractAIC(fit: Model, scale: float = 0, k: float = 2) -> Floats:
     """The number of coefficients, and the AIC that `step` uses, which omits a constant for `lm`.
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import row_labels
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError
@@ -13,9 +14,8 @@ from polyformula.models.model import DesignModel, Model
 from polyformula.models.specification import specify
 from polyformula.values.columns import required_columns
 
-__all__ = ["model_frame", "model_matrix"]
 
-
+@r_function("model.matrix", reach=Reach.SUMMARY, package="stats")
 def model_matrix(
     object: DesignModel | str,
     data: Any = None,
@@ -53,6 +53,7 @@ def model_matrix(
     return matrix
 
 
+@r_function("model.frame")
 def model_frame(
     formula: Model | str,
     data: Any = None,

@@ -17,26 +17,8 @@ from polyformula.models.summary_table import ModelSummary
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 
-__all__ = [
-    "anova",
-    "coef",
-    "coefficients",
-    "confint",
-    "deviance",
-    "df_residual",
-    "fitted",
-    "fitted_values",
-    "formula",
-    "nobs",
-    "predict",
-    "resid",
-    "residuals",
-    "sigma",
-    "summary",
-    "vcov",
-]
 
-
+@r_function("summary")
 def summary(object: Any, **options: Any) -> Any:
     """R's summary of a model, a data frame or a vector.
 
@@ -50,6 +32,7 @@ def summary(object: Any, **options: Any) -> Any:
     return describe(object)
 
 
+@r_function("anova")
 def anova(object: Model, *others: Model, **options: Any) -> AnovaTable:
     """Sequential tests of one model's terms, or tests between nested models.
 
@@ -63,6 +46,7 @@ def anova(object: Model, *others: Model, **options: Any) -> AnovaTable:
     return _checked(required_model(object, "anova").anova, options)(*others, **options)
 
 
+@r_function("predict", reach=Reach.SUMMARY, package="stats")
 def predict(object: Any, newdata: Any = None, *arguments: Any, **options: Any) -> Any:
     """Predictions for `newdata` or the fitted rows; or a basis, such as `poly`'s, at new values.
 
@@ -111,6 +95,7 @@ def coef(object: Model | ModelSummary) -> Any:
     return required_model(object, "coef").coefficients
 
 
+@r_function("confint")
 def confint(object: Model, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Confidence intervals for all coefficients, or for those in `parm`, by name or from 1.
 
@@ -123,6 +108,7 @@ def confint(object: Model, parm: Any = None, level: float = 0.95) -> pd.DataFram
     return required_model(object, "confint").confint(parm, level)
 
 
+@r_function("vcov")
 def vcov(object: Model, complete: bool = True) -> pd.DataFrame:
     """The covariance matrix of the coefficients; without the aliased ones unless `complete`.
 
@@ -154,6 +140,7 @@ def residuals(object: Model, type: str | None = None) -> pd.Series:
     return required_model(object, "residuals").frame.by_row(object.residual_array(type))
 
 
+@r_function("deviance", reach=Reach.SUMMARY, package="stats")
 def deviance(object: Model) -> float:
     """The weighted residual sum of squares, or a `glm`'s deviance.
 
@@ -163,6 +150,7 @@ def deviance(object: Model) -> float:
     return required_model(object, "deviance").deviance
 
 
+@r_function("df.residual", reach=Reach.SUMMARY, package="stats")
 def df_residual(object: Model) -> int:
     """The residual degrees of freedom.
 
@@ -172,6 +160,7 @@ def df_residual(object: Model) -> int:
     return required_model(object, "df_residual").df_residual
 
 
+@r_function("nobs", reach=Reach.SUMMARY, package="stats")
 def nobs(object: Model) -> int:
     """The number of rows fitted, not counting those of zero weight.
 
@@ -181,6 +170,7 @@ def nobs(object: Model) -> int:
     return required_model(object, "nobs").observations
 
 
+@r_function("sigma", reach=Reach.SUMMARY, package="stats")
 def sigma(object: Model) -> float:
     """The residual standard error.
 
@@ -191,6 +181,7 @@ def sigma(object: Model) -> float:
     return math.sqrt(fit.deviance / fit.df_residual) if fit.df_residual else math.nan
 
 
+@r_function("formula")
 def formula(x: Model | str) -> Source:
     """A model's formula, with any dot written out: a string that prints as R prints it.
 

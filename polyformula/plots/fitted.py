@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.models.model import Model, required_model
 from polyformula.plots.canvas import (
@@ -38,13 +39,12 @@ from polyformula.plots.style import (
 from polyformula.plots.surface import draw_surface
 from polyformula.values.kinds import Floats, Value, take
 
-__all__ = ["plot_fit"]
-
 _STEPS = 301
 _LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the data
 _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
 
+@r_function("plot_fit")
 def plot_fit(
     *fits: Model,
     x: str | Sequence[str] | None = None,

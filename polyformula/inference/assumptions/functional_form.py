@@ -8,7 +8,8 @@ import pandas as pd
 
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.statistics.interpolation import spline
 from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals
 from polyformula.inference.htest import HypothesisTest, sample_values
@@ -20,12 +21,11 @@ from polyformula.reports.report import Report
 from polyformula.values.kinds import Factor, Floats, numbers
 from polyformula.values.printing import printed
 
-__all__ = ["boxcox", "resettest"]
-
 _CURVE_POINTS = 100
 _CELLS_AT_ONCE = 2**22
 
 
+@r_function("resettest")
 def resettest(
     formula: Any,
     power: Any = (2, 3),
@@ -33,7 +33,6 @@ def resettest(
     data: Any = None,
     *,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """Ramsey's RESET of a fit or a formula: an F test of adding powers to the model.
 
@@ -44,7 +43,6 @@ def resettest(
     >>> round(resettest(lm("dist ~ speed", data=dataset("cars"))).p_value, 3)
     0.222
     """
-    refuse_unknown(unknown, resettest)
     type = match_choice(type, ("fitted", "regressor", "princomp"), "type")
     powers = np.unique(sample_values(power, "power"))
     if not (len(powers) and powers[0] >= 1 and (powers % 1 == 0).all()):
@@ -97,6 +95,7 @@ class BoxCox(Report):
         return printed({"x": self.x, "y": self.y}, digits)
 
 
+@r_function("boxcox")
 def boxcox(
     object: Any,
     lambda_: Any = None,
@@ -105,7 +104,6 @@ def boxcox(
     *,
     data: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> BoxCox:
     """The Box-Cox profile log-likelihood for powers of the response, of a fit or a formula.
 
@@ -120,7 +118,6 @@ def boxcox(
     >>> round(float(result.x[result.y.argmax()]), 4)
     0.4242
     """
-    refuse_unknown(unknown, boxcox)
     powers = np.arange(41) * 0.1 - 2 if lambda_ is None else sample_values(lambda_, "lambda_")
     if not len(powers) or np.isnan(powers).any():
         raise PolyformulaError("`lambda_` must be numbers, with none missing.")

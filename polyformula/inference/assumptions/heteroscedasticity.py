@@ -8,9 +8,10 @@ import pandas as pd
 
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
@@ -39,9 +40,8 @@ from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Logical
 
-__all__ = ["bptest", "leveneTest", "ncvTest"]
 
-
+@r_function("bptest")
 def bptest(
     formula: Any,
     varformula: str | None = None,
@@ -50,7 +50,6 @@ def bptest(
     weights: Any = None,
     *,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """The Breusch-Pagan test of a fit, or of a formula with `data`.
 
@@ -63,7 +62,6 @@ def bptest(
     >>> round(bptest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
     0.07297
     """
-    refuse_unknown(unknown, bptest)
     caller = Caller()
     fit, name = fit_and_name("bptest", caller, formula, data, env, weights)
     residuals, counted = ordinary_residuals(fit, "bptest", weighted=True), _counted(fit)
@@ -102,9 +100,8 @@ class ScoreTest(Components):
         )
 
 
-def ncvTest(
-    model: LinearModel, var_formula: str | None = None, *, env: Any = None, **unknown: Any
-) -> ScoreTest:
+@r_function("ncvTest")
+def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = None) -> ScoreTest:
     """car's score test of whether the variance changes with the fitted values, or `var_formula`.
 
     The result has `ChiSquare`, `Df` and `p`. Rows of zero weight are left out; car counts them.
@@ -112,7 +109,6 @@ def ncvTest(
     >>> round(ncvTest(lm("dist ~ speed", data=dataset("cars"))).p, 5)
     0.03105
     """
-    refuse_unknown(unknown, ncvTest)
     require_residuals(required_linear(model, "ncvTest"), "ncvTest")
     excess, counted = _excess(model.residual_array("pearson"), model.observations), _counted(model)
     if var_formula is None:
@@ -157,6 +153,7 @@ def _nothing_varies() -> PolyformulaError:
     )
 
 
+@r_function("leveneTest")
 def leveneTest(
     y: Any,
     group: Any = None,
@@ -164,7 +161,6 @@ def leveneTest(
     *,
     data: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> AnovaTable:
     """Levene's test that groups have equal variances, from a formula, a fit, or `y` and `group`.
 
@@ -175,7 +171,6 @@ def leveneTest(
     >>> round(float(table["Pr(>F)"]["group"]), 4)
     0.3412
     """
-    refuse_unknown(unknown, leveneTest)
     caller = Caller()
     if isinstance(y, str):  # R's formula method takes the data second
         arguments = {"data": (group if data is None else data, None)}

@@ -11,12 +11,11 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import HypothesisTest, sample_values
 from polyformula.syntax.deparse import deparse
 from polyformula.values.kinds import Floats
-
-__all__ = ["shapiro_test"]
 
 # Polynomials, from the constant up.
 _END_CORRECTIONS = (
@@ -30,6 +29,7 @@ _LARGE_MEAN = (-1.5861, -0.31082, -0.083751, 0.0038915)
 _LARGE_LOG_SD = (-0.4803, -0.082676, 0.0030302)
 
 
+@r_function("shapiro.test")
 def shapiro_test(x: Any) -> HypothesisTest:
     """The Shapiro-Wilk test of normality, for 3 to 5,000 values. Missing ones are dropped.
 

@@ -8,14 +8,13 @@ from scipy import special
 
 from polyformula.calls.arguments import count, flag, number
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals, row_order
 from polyformula.inference.htest import HypothesisTest, chosen_alternative, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.values.kinds import Floats
-
-__all__ = ["bgtest", "dwtest"]
 
 MAX_EXACT_ROWS = 2000
 _APPROXIMATE_FROM_ROWS = 100
@@ -24,6 +23,7 @@ _STEP = 1 / 16
 _NODES = np.arange(0, 40, _STEP)
 
 
+@r_function("dwtest")
 def dwtest(
     formula: Any,
     order_by: Any = None,
@@ -32,7 +32,6 @@ def dwtest(
     exact: bool | None = None,
     data: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """The Durbin-Watson test of a fit, or of a formula with `data`.
 
@@ -46,7 +45,6 @@ def dwtest(
     >>> round(dwtest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
     0.09522
     """
-    refuse_unknown(unknown, dwtest)
     caller, alternative = Caller(), chosen_alternative(alternative)
     fit, name = fit_and_name("dwtest", caller, formula, data, env)
     if fit.frame.weights is not None and (fit.frame.weights != 1).any():
@@ -119,6 +117,7 @@ def _chance_negative(weights: Floats) -> float:
     return math.exp(heights.min()) * width * _STEP * (terms.sum() - terms[0] / 2) / math.pi
 
 
+@r_function("bgtest")
 def bgtest(
     formula: Any,
     order: int = 1,
@@ -128,7 +127,6 @@ def bgtest(
     fill: float | None = 0,
     *,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """The Breusch-Godfrey test for autocorrelation up to lag `order`, of a fit or a formula.
 
@@ -138,7 +136,6 @@ def bgtest(
     >>> round(bgtest(lm("dist ~ speed", data=dataset("cars")), order=2).p_value, 4)
     0.2485
     """
-    refuse_unknown(unknown, bgtest)
     caller, order = Caller(), count(order, "order", 1)
     type = match_choice(type, ("Chisq", "F"), "type")
     fit, name = fit_and_name("bgtest", caller, formula, data, env)

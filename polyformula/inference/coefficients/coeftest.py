@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import number
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, refuse_unknown, suggestion
 from polyformula.models.distributions import critical_value, two_sided_p
 from polyformula.models.linear.fit import LinearModel
@@ -17,8 +18,6 @@ from polyformula.text.coefficients import coefficient_table
 from polyformula.text.numbers import percent_labels
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
-
-__all__ = ["coeftest"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,6 +59,7 @@ class CoefficientTests(Report):
         return f"\n{self._letter} test of coefficients:\n\n{table}\n"
 
 
+@r_function("coeftest", pairs=False)
 def coeftest(
     x: Model, vcov_: Any = None, df: float | None = None, *, vcov: Any = None, **options: Any
 ) -> CoefficientTests:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.inference.coefficients.coeftest import one_covariance
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.inference.coefficients.sandwiches import white_meat
@@ -17,11 +18,10 @@ from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.values.kinds import Floats
 
-__all__ = ["linearHypothesis"]
-
 _MOST_INFLATION = 1e10  # beyond it, a covariance matrix holds under 6 digits of a joint test
 
 
+@r_function("linearHypothesis", pairs=False)
 def linearHypothesis(
     model: DesignModel,
     hypothesis_matrix: Any,
@@ -32,7 +32,6 @@ def linearHypothesis(
     white_adjust: bool | str = False,
     singular_ok: bool = False,
     vcov: Any = None,
-    **unknown: Any,
 ) -> AnovaTable:
     """Test equations in the coefficients together, as car does.
 
@@ -46,7 +45,6 @@ def linearHypothesis(
     >>> linearHypothesis(fit, ["(Intercept) = 0", "I(speed^2) = 0.1"])["F"].round(3).tolist()
     [nan, 0.069]
     """
-    refuse_unknown(unknown, linearHypothesis)
     fit = required_design(model, "linearHypothesis")
     is_linear = isinstance(fit, LinearModel)
     test = match_choice(test or ("F" if is_linear else "Chisq"), ("F", "Chisq"), "test")

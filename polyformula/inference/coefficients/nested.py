@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.inference.coefficients.hypotheses import (
     check_testable,
     own_root,
@@ -19,10 +20,9 @@ from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.reports.anova_table import AnovaTable
 
-__all__ = ["lrtest", "waldtest"]
 
-
-def lrtest(*fits: DesignModel, **unknown: Any) -> AnovaTable:
+@r_function("lrtest")
+def lrtest(*fits: DesignModel) -> AnovaTable:
     """Likelihood ratio tests of two or more `lm` or `glm` fits, each against the one before.
 
     As in `anova`, the fits must share their rows, response and weights, and a pair that is not
@@ -33,7 +33,6 @@ def lrtest(*fits: DesignModel, **unknown: Any) -> AnovaTable:
     >>> lrtest(line, curve)["Chisq"].round(3).tolist()
     [nan, 2.385]
     """
-    refuse_unknown(unknown, lrtest)
     _check_fits(fits, "lrtest")
     likelihoods, parameters = np.array([fit.log_likelihood() for fit in fits]).T
     if not np.isfinite(likelihoods).all():
@@ -50,7 +49,8 @@ def lrtest(*fits: DesignModel, **unknown: Any) -> AnovaTable:
     return _table("Likelihood ratio test", fits, columns | {"Pr(>Chisq)": p})
 
 
-def waldtest(*fits: DesignModel, vcov: Any = None, test: str = "F", **unknown: Any) -> AnovaTable:
+@r_function("waldtest")
+def waldtest(*fits: DesignModel, vcov: Any = None, test: str = "F") -> AnovaTable:
     """Wald tests of two or more nested `lm` or `glm` fits, each against the one before.
 
     Each tests that the coefficients which only the larger fit has are zero, so the smaller's
@@ -63,7 +63,6 @@ def waldtest(*fits: DesignModel, vcov: Any = None, test: str = "F", **unknown: A
     >>> waldtest(line, curve)["F"].round(3).tolist()
     [nan, 2.296]
     """
-    refuse_unknown(unknown, waldtest)
     _check_fits(fits, "waldtest")
     test = match_choice(test, ("F", "Chisq"), "test")
     if len(fits) > 2 and vcov is not None and not callable(vcov):

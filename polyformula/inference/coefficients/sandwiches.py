@@ -14,7 +14,8 @@ import pandas as pd
 
 from polyformula.calls.arguments import count, flag
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.inference.diagnostics.influence import influence_of
 from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
@@ -23,13 +24,12 @@ from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import sort_keys
 from polyformula.values.kinds import Floats, Integers
 
-__all__ = ["NeweyWest", "vcovCL", "vcovHC"]
-
 _TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 _SINGULAR = 1e-10
 
 
-def vcovHC(x: DesignModel, type: str = "HC3", **unknown: Any) -> pd.DataFrame:
+@r_function("vcovHC")
+def vcovHC(x: DesignModel, type: str = "HC3") -> pd.DataFrame:
     """The heteroscedasticity-consistent covariance of an `lm` or `glm` fit's coefficients.
 
     `type` is "HC0" to "HC5", "HC4m", or "const" for the usual `vcov` (which sandwich's "const" is
@@ -38,7 +38,6 @@ def vcovHC(x: DesignModel, type: str = "HC3", **unknown: Any) -> pd.DataFrame:
     >>> vcovHC(lm("dist ~ speed", data=dataset("cars")), type="HC1").round(3).to_numpy().tolist()
     [[31.992, -2.16], [-2.16, 0.166]]
     """
-    refuse_unknown(unknown, vcovHC)
     fit, type = _with_residuals(x, "vcovHC"), match_choice(type, _TYPES, "type")
     if type == "const":
         return _covariance(fit, np.eye(fit.rank) * fit.dispersion)
@@ -77,6 +76,7 @@ def _inflation(fit: DesignModel, type: str) -> Any:
     return (1 - hat) ** -power
 
 
+@r_function("vcovCL")
 def vcovCL(
     x: DesignModel,
     cluster: Any = None,
@@ -85,7 +85,6 @@ def vcovCL(
     fix: bool = False,
     cadjust: bool = True,
     env: Any = None,
-    **unknown: Any,
 ) -> pd.DataFrame:
     """The clustered covariance of an `lm` or `glm` fit's coefficients.
 
@@ -103,7 +102,6 @@ def vcovCL(
     """
     from statsmodels.stats.sandwich_covariance import S_crosssection
 
-    refuse_unknown(unknown, vcovCL)
     fit = _with_residuals(x, "vcovCL")
     default = "HC1" if fit.specification.function == "lm" else "HC0"
     type = match_choice(type or default, ("HC", "HC0", "HC1", "HC2", "HC3"), "type")
@@ -177,6 +175,7 @@ def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -
     return adjusted
 
 
+@r_function("NeweyWest")
 def NeweyWest(
     x: DesignModel,
     lag: int | None = None,
@@ -186,7 +185,6 @@ def NeweyWest(
     *,
     data: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> pd.DataFrame:
     """Newey and West's covariance of the coefficients, for autocorrelated errors.
 
@@ -199,7 +197,6 @@ def NeweyWest(
     """
     from statsmodels.stats.sandwich_covariance import S_hac_simple
 
-    refuse_unknown(unknown, NeweyWest)
     fit = _with_residuals(x, "NeweyWest")
     if prewhite not in (0, 1):
         raise PolyformulaError("`prewhite` must be True or False: higher orders are not supported.")

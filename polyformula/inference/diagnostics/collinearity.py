@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, refuse_unknown, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, warn
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
 from polyformula.models.specification import Source, specify
@@ -19,14 +20,13 @@ from polyformula.text.layout import grid
 from polyformula.text.strings import padded
 from polyformula.values.kinds import Floats
 
-__all__ = ["alias", "vif"]
-
 _FRACTION_TERMS = 10
 _SMALLEST_REMAINDER = 1 / 2000
 _NOISE = 1e-9
 
 
-def vif(mod: DesignModel, **unknown: Any) -> pd.Series | pd.DataFrame:
+@r_function("vif")
+def vif(mod: DesignModel) -> pd.Series | pd.DataFrame:
     """car's variance inflation factors, one a term, for an `lm` or `glm` fit.
 
     If a term has several columns, the result is a table of Fox and Monette's generalized factors.
@@ -35,7 +35,6 @@ def vif(mod: DesignModel, **unknown: Any) -> pd.Series | pd.DataFrame:
     >>> vif(lm("mpg ~ wt + hp", data=dataset("mtcars"))).round(3).tolist()
     [1.767, 1.767]
     """
-    refuse_unknown(unknown, vif)
     fit = required_design(mod, "vif")
     if fit.is_aliased.any():
         raise PolyformulaError(
@@ -81,6 +80,7 @@ class Aliases(Report):
         return f"{text}Complete :\n{grid(table.index, table.columns, columns, right=False)}\n"
 
 
+@r_function("alias")
 def alias(object: DesignModel | str, data: Any = None, *, env: Any = None) -> Aliases:
     """How each aliased column of a fit, or of a formula with `data`, is made from the others.
 

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import special
 
 from polyformula.calls.arguments import flag, number
+from polyformula.calls.function import Reach, r_function
 from polyformula.data.files.names import make_names
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.errors import PolyformulaError
 from polyformula.inference.diagnostics.influence import (
     Influence,
     by_weighted_row,
@@ -35,9 +36,8 @@ from polyformula.values.kinds import Floats
 from polyformula.values.labels import labels_of
 from polyformula.values.printing import printed
 
-__all__ = ["covratio", "dfbeta", "dfbetas", "dffits", "influence_measures", "outlierTest"]
 
-
+@r_function("dffits", reach=Reach.SUMMARY, package="stats")
 def dffits(model: DesignModel) -> pd.Series:
     """How far each row moves its own fitted value, in standard errors.
 
@@ -47,6 +47,7 @@ def dffits(model: DesignModel) -> pd.Series:
     return by_weighted_row(model, _fit_changes(influence_of(model, "dffits")))
 
 
+@r_function("dfbeta", reach=Reach.SUMMARY, package="stats")
 def dfbeta(model: DesignModel) -> pd.DataFrame:
     """How far each row moves each coefficient that is not aliased.
 
@@ -57,6 +58,7 @@ def dfbeta(model: DesignModel) -> pd.DataFrame:
     return by_weighted_row(model, changes, _kept_names(model), 0.0)
 
 
+@r_function("dfbetas", reach=Reach.SUMMARY, package="stats")
 def dfbetas(model: DesignModel) -> pd.DataFrame:
     """How far each row moves each coefficient that is not aliased, in standard errors.
 
@@ -67,6 +69,7 @@ def dfbetas(model: DesignModel) -> pd.DataFrame:
     return by_weighted_row(model, changes, _kept_names(model), 0.0)
 
 
+@r_function("covratio", reach=Reach.SUMMARY, package="stats")
 def covratio(model: DesignModel) -> pd.Series:
     """The determinant of the coefficients' covariance without each row, over that with it.
 
@@ -157,6 +160,7 @@ class InfluentialRows(InfluenceMeasures):
         return f"{heading}\n{grid(labels, self.infmat.columns, columns, right=False)}"
 
 
+@r_function("influence.measures")
 def influence_measures(model: DesignModel) -> InfluenceMeasures:
     """dfbetas, dffits, covratio, Cook's distance and leverage in one table, `.infmat`.
 
@@ -219,8 +223,9 @@ class OutlierTest(Report):
         return heading * (not self.signif) + grid(labels_of(table.index), table.columns, columns)
 
 
+@r_function("outlierTest")
 def outlierTest(
-    model: DesignModel, cutoff: float = 0.05, n_max: float = 10, order: bool = True, **unknown: Any
+    model: DesignModel, cutoff: float = 0.05, n_max: float = 10, order: bool = True
 ) -> OutlierTest:
     """car's Bonferroni test of the studentized residuals.
 
@@ -230,7 +235,6 @@ def outlierTest(
     >>> outlierTest(lm("Ozone ~ Wind + Temp", data=dataset("airquality"))).rstudent.index.tolist()
     [117]
     """
-    refuse_unknown(unknown, outlierTest)
     studentized = influence_of(model, "outlierTest").studentized
     cutoff, n_max = number(cutoff, "cutoff"), number(n_max, "n_max")
     sizes, known = abs(studentized), np.flatnonzero(~np.isnan(studentized))

@@ -20,8 +20,6 @@ from polyformula.solver.rows import squared_lengths
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
-__all__ = ["cooks_distance", "hatvalues", "rstandard", "rstudent"]
-
 _ROUNDING = 100 * np.finfo(float).eps
 
 
@@ -113,6 +111,7 @@ def by_weighted_row(
     return labelled if shown is None else labelled.loc[shown]
 
 
+@r_function("hatvalues", reach=Reach.SUMMARY, package="stats")
 def hatvalues(model: DesignModel) -> pd.Series:
     """The leverage of each row: the diagonal of the hat matrix, which is never formed.
 
@@ -125,6 +124,7 @@ def hatvalues(model: DesignModel) -> pd.Series:
     return by_weighted_row(model, influence_of(model, "hatvalues").hat, excluded=0.0)
 
 
+@r_function("rstandard", reach=Reach.SUMMARY, package="stats")
 def rstandard(model: DesignModel, *, type: str | None = None) -> pd.Series:
     """Residuals divided by their standard errors.
 
@@ -143,6 +143,7 @@ def rstandard(model: DesignModel, *, type: str | None = None) -> pd.Series:
     return by_weighted_row(model, values)
 
 
+@r_function("rstudent", reach=Reach.SUMMARY, package="stats")
 def rstudent(model: DesignModel) -> pd.Series:
     """Residuals standardized by the residual standard error of the fit without their own row.
 

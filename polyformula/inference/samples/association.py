@@ -9,7 +9,8 @@ from scipy import special
 
 from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.statistics.correlation import cor
 from polyformula.inference.htest import (
     HypothesisTest,
@@ -24,8 +25,6 @@ from polyformula.inference.htest import (
 from polyformula.syntax.deparse import deparse
 from polyformula.values.kinds import Floats, Integers
 
-__all__ = ["cor_test"]
-
 MAX_EXACT_KENDALL = 500
 _TITLES = {
     "pearson": ("Pearson's product-moment correlation", "cor", "correlation"),
@@ -36,6 +35,7 @@ _TITLES = {
 _Tails = tuple[dict[str, float], float, float]
 
 
+@r_function("cor.test")
 def cor_test(
     x: Any,
     y: Any = None,
@@ -49,7 +49,6 @@ def cor_test(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """Test the correlation of two vectors, paired by position, or of "~ u + v" with `data`.
 
@@ -60,7 +59,6 @@ def cor_test(
     >>> rprint(cor_test("~ speed + dist", data=dataset("cars")).conf_int)
     [1] 0.6816422 0.8862036
     """
-    refuse_unknown(unknown, cor_test)
     caller, alternative = Caller(), chosen_alternative(alternative)
     method = match_choice(method, tuple(_TITLES), "method")
     frame = formula_frame(caller, x, y, data, subset, na_action, env)

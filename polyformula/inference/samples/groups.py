@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.inference.htest import (
     HypothesisTest,
     complete_groups,
@@ -26,8 +27,6 @@ from polyformula.values.coercion import as_factor
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats
 
-__all__ = ["bartlett_test", "kruskal_test", "pairwise_t_test"]
-
 MAX_GROUPS = 2000
 MAX_HOMMEL_GROUPS = 200  # its time grows with the square of the number of pairs
 
@@ -44,6 +43,7 @@ _ADJUSTMENTS = {
 }
 
 
+@r_function("bartlett.test")
 def bartlett_test(
     x: Any,
     g: Any = None,
@@ -52,7 +52,6 @@ def bartlett_test(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """Bartlett's test that groups have equal variances, from "y ~ group" or from `x` and `g`.
 
@@ -62,7 +61,6 @@ def bartlett_test(
     >>> round(bartlett_test("weight ~ group", data=dataset("PlantGrowth")).p_value, 4)
     0.2371
     """
-    refuse_unknown(unknown, bartlett_test)
     caller = Caller()
     frame = formula_frame(caller, x, g, data, subset, na_action, env)
     values, groups, name = _grouped(caller, frame, x, g)
@@ -79,6 +77,7 @@ def bartlett_test(
     return HypothesisTest(method, name, {"Bartlett's K-squared": statistic}, p, {"df": df})
 
 
+@r_function("kruskal.test")
 def kruskal_test(
     x: Any,
     g: Any = None,
@@ -87,7 +86,6 @@ def kruskal_test(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """The Kruskal-Wallis rank sum test, from "y ~ group" or from `x` and `g`.
 
@@ -96,7 +94,6 @@ def kruskal_test(
     >>> round(kruskal_test("weight ~ group", data=dataset("PlantGrowth")).p_value, 5)
     0.01842
     """
-    refuse_unknown(unknown, kruskal_test)
     caller = Caller()
     frame = formula_frame(caller, x, g, data, subset, na_action, env)
     values, groups, name = _grouped(caller, frame, x, g)
@@ -111,9 +108,8 @@ def kruskal_test(
     return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, {"df": df})
 
 
-def pairwise_t_test(
-    x: Any, g: Any, p_adjust_method: str = "holm", **unknown: Any
-) -> "PairwiseTests":
+@r_function("pairwise.t.test")
+def pairwise_t_test(x: Any, g: Any, p_adjust_method: str = "holm") -> "PairwiseTests":
     """Two-sided t tests between all pairs of groups, with one pooled standard deviation.
 
     `p_adjust_method` is "holm", "hochberg", "hommel", "bonferroni", "BH" (or "fdr"), "BY" or
@@ -124,7 +120,6 @@ def pairwise_t_test(
     >>> pairwise_t_test(plants.weight, plants.group).p_value.loc["trt2"].round(3).to_dict()
     {'ctrl': 0.175, 'trt1': 0.013}
     """
-    refuse_unknown(unknown, pairwise_t_test)
     adjustment = match_choice(p_adjust_method, tuple(_ADJUSTMENTS), "p_adjust_method")
     values, groups, name = _grouped(Caller(), None, x, g)
     sizes, means, squares = _moments(values, groups)

@@ -8,8 +8,9 @@ from scipy import special
 
 from polyformula.calls.arguments import flag, number
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import (
     HypothesisTest,
     chosen_alternative,
@@ -24,9 +25,8 @@ from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.kinds import Floats
 
-__all__ = ["t_test"]
 
-
+@r_function("t.test")
 def t_test(
     x: Any,
     y: Any = None,
@@ -40,7 +40,6 @@ def t_test(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    **unknown: Any,
 ) -> HypothesisTest:
     """The t test of one sample, two samples or pairs; or of "y ~ group" or "y ~ 1" with `data`.
 
@@ -51,7 +50,6 @@ def t_test(
     >>> round(t_test("len ~ supp", data=dataset("ToothGrowth")).p_value, 5)
     0.06063
     """
-    refuse_unknown(unknown, t_test)
     caller, alternative, mu = Caller(), chosen_alternative(alternative), number(mu, "mu")
     paired, var_equal = flag(paired, "paired"), flag(var_equal, "var_equal")
     frame = formula_frame(caller, x, y, data, subset, na_action, env)

@@ -10,13 +10,13 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.terms.rewrite import formula_from
 from polyformula.design.terms.terms import Terms, expand
 from polyformula.errors import (
     PolyformulaError,
     match_choice,
     quietly,
-    refuse_unknown,
     suggestion,
     warn,
 )
@@ -41,9 +41,8 @@ from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
-__all__ = ["add1", "drop1"]
 
-
+@r_function("drop1")
 def drop1(
     object: DesignModel,
     scope: Any = None,
@@ -51,7 +50,6 @@ def drop1(
     *,
     test: str = "none",
     k: float = 2,
-    **unknown: Any,
 ) -> AnovaTable:
     """The model without each term in turn, on the same rows.
 
@@ -63,7 +61,6 @@ def drop1(
     >>> drop1(fit, test="F")["Pr(>F)"].round(4).to_dict()
     {'<none>': nan, 'qsec': 0.1745, 'wt:hp': 0.0007}
     """
-    refuse_unknown(unknown, drop1)
     fit, rule = required_design(object, "drop1"), Rule.checked(scale, k, test)
     own = terms_by_key(fit.terms)
     wanted = outermost(list(own)) if scope is None else scope_terms(fit, scope)
@@ -76,6 +73,7 @@ def drop1(
     return _table("deletions", fit, [own[key].label for key in wanted], columns, rule)
 
 
+@r_function("add1")
 def add1(
     object: DesignModel,
     scope: Any,
@@ -85,7 +83,6 @@ def add1(
     k: float = 2,
     data: Any = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> AnovaTable:
     """The model with each term of `scope` in turn. The other arguments are those of `drop1`.
 
@@ -99,7 +96,6 @@ def add1(
     >>> add1(fit, "~ . + I(speed^2)", test="F")["Pr(>F)"].round(4).tolist()
     [nan, 0.1364]
     """
-    refuse_unknown(unknown, add1)
     fit, rule = required_design(object, "add1"), Rule.checked(scale, k, test)
     fit = on_present_data(fit, Caller(), scope, data, env)
     offered = scope_terms(fit, scope)

@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, match_choice, quietly, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice, quietly
 from polyformula.inference.selection.single_terms import (
     Rule,
     Term,
@@ -46,11 +47,10 @@ from polyformula.text.progress import progress
 from polyformula.values.labels import rows_from_one
 from polyformula.values.printing import printed
 
-__all__ = ["step"]
-
 _LEAST_GAIN = 1e-7
 
 
+@r_function("step")
 def step(
     object: Fit,
     scope: Any = None,
@@ -63,7 +63,6 @@ def step(
     test: str = "none",
     data: Any = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> Fit:
     """Choose terms by AIC, or by BIC with `k=log(n)`, and return the last fit.
 
@@ -81,7 +80,6 @@ def step(
     >>> best.anova["Step"].tolist()
     ['', '- disp']
     """
-    refuse_unknown(unknown, step)
     fit: Any = on_present_data(required_design(object, "step"), Caller(), scope, data, env)
     start = fit
     if not (isinstance(steps, Real) and float(steps) >= 0):

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.errors import refuse_unknown
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.anova import sequential_sums
@@ -24,9 +25,8 @@ from polyformula.text.numbers import format_number, format_numbers, zapsmall
 from polyformula.text.strings import padded
 from polyformula.text.undefined import undefined_as_nan
 
-__all__ = ["aov", "summary_lm"]
 
-
+@r_function("aov", pairs=False)
 def aov(
     formula: str | LinearModel,
     data: Any = None,
@@ -60,14 +60,14 @@ def aov(
     return VarianceModel.fit(inherited.amended(caller, None, given, env))
 
 
-def summary_lm(object: LinearModel, **unknown: Any) -> LinearSummary:
+@r_function("summary.lm")
+def summary_lm(object: LinearModel) -> LinearSummary:
     """The summary that `lm` would give, with its table of coefficients, for an `aov` fit.
 
     >>> fit = aov("weight ~ group", data=dataset("PlantGrowth"))
     >>> coef(summary_lm(fit))["Estimate"].round(3).to_dict()
     {'(Intercept)': 5.032, 'grouptrt1': -0.371, 'grouptrt2': 0.494}
     """
-    refuse_unknown(unknown, summary_lm)
     return LinearSummary(required_linear(object, "summary_lm"))
 
 

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.inference.coefficients.coeftest import one_covariance
 from polyformula.inference.coefficients.hypotheses import (
     check_testable,
@@ -20,11 +21,10 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import weighted_squares
 from polyformula.values.kinds import Floats
 
-__all__ = ["Anova"]
-
 _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 
+@r_function("Anova", pairs=False)
 def Anova(
     mod: DesignModel,
     *,
@@ -35,7 +35,6 @@ def Anova(
     singular_ok: bool | None = None,
     test: str | None = None,
     vcov: Any = None,
-    **unknown: Any,
 ) -> AnovaTable:
     """car's tests of each term: after all that do not contain it (type 2), or after all (type 3).
 
@@ -48,7 +47,6 @@ def Anova(
     >>> Anova(fit)["Sum Sq"].round(1).to_dict()
     {'factor(cyl)': 95.3, 'wt': 118.2, 'Residuals': 183.1}
     """
-    refuse_unknown(unknown, Anova)
     fit, kind = required_design(mod, "Anova"), _TYPES.get(str(type))
     if kind is None:
         raise PolyformulaError(f'`type` must be 2, 3, "II" or "III", not {type!r}.')

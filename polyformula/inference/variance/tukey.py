@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, refuse_unknown, suggestion, warn
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.inference.selection.submodels import term_keys
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.linear.anova import sequential_sums
@@ -23,17 +24,15 @@ from polyformula.text.numbers import format_number, round_decimals
 from polyformula.values.kinds import Floats
 from polyformula.values.printing import printed
 
-__all__ = ["TukeyHSD"]
-
 MAX_MEANS = 2000
 
 
+@r_function("TukeyHSD")
 def TukeyHSD(
     x: LinearModel,
     which: Any = None,
     ordered: bool = False,
     conf_level: float = 0.95,
-    **unknown: Any,
 ) -> "TukeyComparisons":
     """Tukey's honest significant differences for the factors of an `aov` or `lm` fit.
 
@@ -51,7 +50,6 @@ def TukeyHSD(
     >>> TukeyHSD(fit)["group"]["p adj"].round(3).to_dict()
     {'trt1-ctrl': 0.391, 'trt2-ctrl': 0.198, 'trt2-trt1': 0.012}
     """
-    refuse_unknown(unknown, TukeyHSD)
     if not isinstance(x, LinearModel):
         raise PolyformulaError(f"TukeyHSD() needs a fit from aov(), not {type(x).__name__}.")
     if not (isinstance(conf_level, float | np.floating) and 0 < conf_level < 1):

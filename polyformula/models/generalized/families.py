@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.models.generalized.links import LINKS, PROBABILITY_LINKS, link_named
 from polyformula.reports.report import Report
 from polyformula.values.kinds import Floats
-
-__all__ = ["Gamma", "binomial", "gaussian", "poisson", "quasibinomial", "quasipoisson"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,6 +73,7 @@ class Family(Report):
         return pd.DataFrame({"family": [self.family], "link": [self.link]})
 
 
+@r_function("gaussian")
 def gaussian(link: str = "identity") -> Family:
     """The normal family for `glm`. Its usual links are "identity", "log" and "inverse".
 
@@ -84,6 +84,7 @@ def gaussian(link: str = "identity") -> Family:
     return Family("gaussian", link)
 
 
+@r_function("binomial")
 def binomial(link: str = "logit") -> Family:
     """The family for successes and failures: "logit", "probit", "cloglog", "cauchit" or "log".
 
@@ -97,6 +98,7 @@ def binomial(link: str = "logit") -> Family:
     return Family("binomial", link)
 
 
+@r_function("poisson")
 def poisson(link: str = "log") -> Family:
     """The family for counts. Its usual links are "log", "identity" and "sqrt".
 
@@ -106,6 +108,7 @@ def poisson(link: str = "log") -> Family:
     return Family("poisson", link)
 
 
+@r_function("Gamma")
 def Gamma(link: str = "inverse") -> Family:
     """The family for positive amounts whose spread grows with their mean.
 
@@ -117,6 +120,7 @@ def Gamma(link: str = "inverse") -> Family:
     return Family("Gamma", link)
 
 
+@r_function("quasibinomial")
 def quasibinomial(link: str = "logit") -> Family:
     """As `binomial`, with the dispersion estimated. It has no likelihood, and so no AIC.
 
@@ -127,6 +131,7 @@ def quasibinomial(link: str = "logit") -> Family:
     return Family("quasibinomial", link)
 
 
+@r_function("quasipoisson")
 def quasipoisson(link: str = "log") -> Family:
     """As `poisson`, with the dispersion estimated. It has no likelihood, and so no AIC.
 

@@ -7,16 +7,15 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import refuse_unknown
+from polyformula.calls.function import r_function
 from polyformula.models.generalized.families import Family, as_family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.model import Model, required_model
 from polyformula.models.specification import specify
 from polyformula.syntax.tree import Call, Name, Node, String
 
-__all__ = ["confint_default", "glm"]
 
-
+@r_function("glm", pairs=False)
 def glm(
     formula: str,
     family: Any = None,
@@ -33,7 +32,6 @@ def glm(
     maxit: int | None = None,
     epsilon: float | None = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> GeneralizedModel:
     """Fit a generalized linear model to an R formula.
 
@@ -54,7 +52,6 @@ def glm(
     >>> predict(fit, data_frame(wt=3), type="response").round(3).tolist()
     [0.492]
     """
-    refuse_unknown(unknown, glm)
     arguments = {
         "family": (family, 1),
         "data": (data, 2),
@@ -82,6 +79,7 @@ def glm(
     return GeneralizedModel.fit(specification)
 
 
+@r_function("confint.default")
 def confint_default(object: Model, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Wald intervals: each estimate, plus and minus a normal quantile times its standard error.
 

@@ -12,27 +12,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
 from polyformula.models.generalized.outcomes import Outcomes
 from polyformula.solver.compress import compress
 from polyformula.solver.factorisation import Factorisation, factorise, factorise_columns
 from polyformula.solver.rows import Rows, multiply
 from polyformula.values.kinds import Floats
 
-__all__ = ["glm_control"]
-
 # R's, for glm. lm's would drop the columns of rows whose weights are on their way to zero.
 RANK_TOLERANCE = 1e-11
 _MAX_HALVINGS = 60
 
 
-def glm_control(epsilon: float = 1e-8, maxit: int = 25, **unknown: Any) -> dict[str, Any]:
+@r_function("glm.control")
+def glm_control(epsilon: float = 1e-8, maxit: int = 25) -> dict[str, Any]:
     """When `glm` stops: once the deviance changes by a share of `epsilon`, or after `maxit` steps.
 
     >>> glm("am ~ wt", binomial, dataset("mtcars"), control=glm_control(epsilon=0.01)).iter
     4
     """
-    refuse_unknown(unknown, glm_control)
     if not (isinstance(epsilon, Real) and epsilon > 0):
         raise PolyformulaError(f"`epsilon` must be a number above 0, not {epsilon!r}.")
     if not (isinstance(maxit, Real) and 1 <= maxit < math.inf):

@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import Blueprint, learn
 from polyformula.design.matrix.rows import Design
 from polyformula.design.matrix.working_basis import harmless_centre
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.errors import PolyformulaError
 from polyformula.models.comparison import compare_least_squares
 from polyformula.models.linear.anova import sequential_anova
 from polyformula.models.linear.summary import LinearSummary
@@ -25,11 +26,10 @@ from polyformula.solver.least_squares import Solution, solve
 from polyformula.syntax.underline import error_at
 from polyformula.values.kinds import Factor, Floats, kind_of, numbers
 
-__all__ = ["lm"]
-
 _DOUBTFUL_INFLATION = 1e10
 
 
+@r_function("lm", pairs=False)
 def lm(
     formula: str,
     data: Any = None,
@@ -42,7 +42,6 @@ def lm(
     offset: Any = None,
     tol: float | None = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> "LinearModel":
     """Fit a linear model to an R formula.
 
@@ -56,7 +55,6 @@ def lm(
     >>> coef(fit).round(3).tolist()
     [2.47, 0.913, 0.1]
     """
-    refuse_unknown(unknown, lm)
     arguments = {
         "data": (data, 1),
         "subset": (subset, 2),

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, refuse_unknown, warn
 from polyformula.models.distributions import critical_value
 from polyformula.models.linear.fit import normal_log_likelihood, numeric_response
@@ -29,9 +30,8 @@ from polyformula.text.numbers import format_number, format_numbers
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 
-__all__ = ["nls"]
 
-
+@r_function("nls", pairs=False)
 def nls(
     formula: str,
     data: Any = None,
@@ -45,7 +45,6 @@ def nls(
     lower: Any = None,
     upper: Any = None,
     env: Mapping[str, Any] | None = None,
-    **unknown: Any,
 ) -> "NonlinearModel":
     """Fit a curve by nonlinear least squares. The right side of `formula` is plain arithmetic.
 
@@ -64,7 +63,6 @@ def nls(
     >>> coef(fit).round(3).tolist()
     [49.66, -0.294]
     """
-    refuse_unknown(unknown, nls)
     arguments = {
         "data": (data, 1),
         "start": (start, 2),

@@ -14,21 +14,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, refuse_unknown
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
 from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
 from polyformula.solver.rows import inner
 from polyformula.values.kinds import Floats, Integers
 
-__all__ = ["nls_control"]
-
 RANK_TOLERANCE = 1e-8  # well above the error of central differences
 _FAR = 1e100  # the residual where the curve is undefined, from which a search backs away
 _MAX_POLISHING_STEPS = 30
 
 
-def nls_control(maxiter: int = 1000, tol: float = 1e-5, **unknown: Any) -> dict[str, Any]:
+@r_function("nls.control")
+def nls_control(maxiter: int = 1000, tol: float = 1e-5) -> dict[str, Any]:
     """How long each of `nls`'s searches may run, and the relative offset that counts as converged.
 
     The search goes on past `tol` for as long as it gains digits.
@@ -36,7 +36,6 @@ def nls_control(maxiter: int = 1000, tol: float = 1e-5, **unknown: Any) -> dict[
     >>> nls_control(maxiter=5000)
     {'maxiter': 5000, 'tol': 1e-05}
     """
-    refuse_unknown(unknown, nls_control)
     if not (isinstance(maxiter, Real) and 1 <= maxiter <= 1e9):
         raise PolyformulaError(f"`maxiter` must be a number from 1 to 1e9, not {maxiter!r}.")
     if not (isinstance(tol, Real) and tol > 0):
