@@ -1,4 +1,13 @@
 # Written by `python -m tests.tools.manual`.
+from polyformula.curves.cv_glm import cv_glm as cv_glm
+from polyformula.curves.degree import select_degree as select_degree
+from polyformula.curves.equation import equation as equation
+from polyformula.curves.linest import linest as linest
+from polyformula.curves.normal_equations import normal_equations as normal_equations
+from polyformula.curves.slopes import slopes as slopes
+from polyformula.curves.subsets import all_subsets as all_subsets
+from polyformula.curves.subsets import eliminate as eliminate
+from polyformula.curves.turning import turning_points as turning_points
 from polyformula.functions.bases.polynomials import poly as poly
 from polyformula.functions.bases.polynomials import poly as polym
 from polyformula.functions.bases.scaling import scale as scale
@@ -156,33 +165,115 @@ from polyformula.functions.vectors.sequences import seq as seq
 from polyformula.functions.vectors.sequences import seq as seq_int
 from polyformula.functions.vectors.sequences import seq_along as seq_along
 from polyformula.functions.vectors.sequences import seq_len as seq_len
+from polyformula.inference.assumptions.functional_form import boxcox as boxcox
+from polyformula.inference.assumptions.functional_form import resettest as resettest
+from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
+from polyformula.inference.assumptions.heteroscedasticity import leveneTest as leveneTest
+from polyformula.inference.assumptions.heteroscedasticity import ncvTest as ncvTest
+from polyformula.inference.assumptions.normality import shapiro_test as shapiro_test
+from polyformula.inference.assumptions.serial_correlation import bgtest as bgtest
+from polyformula.inference.assumptions.serial_correlation import dwtest as dwtest
+from polyformula.inference.coefficients.coeftest import coeftest as coeftest
+from polyformula.inference.coefficients.hypotheses import linearHypothesis as linearHypothesis
+from polyformula.inference.coefficients.nested import lrtest as lrtest
+from polyformula.inference.coefficients.nested import waldtest as waldtest
+from polyformula.inference.coefficients.sandwiches import NeweyWest as NeweyWest
+from polyformula.inference.coefficients.sandwiches import vcovCL as vcovCL
+from polyformula.inference.coefficients.sandwiches import vcovHC as vcovHC
+from polyformula.inference.diagnostics.collinearity import alias as alias
+from polyformula.inference.diagnostics.collinearity import vif as vif
+from polyformula.inference.diagnostics.deletion import covratio as covratio
+from polyformula.inference.diagnostics.deletion import dfbeta as dfbeta
+from polyformula.inference.diagnostics.deletion import dfbetas as dfbetas
+from polyformula.inference.diagnostics.deletion import dffits as dffits
+from polyformula.inference.diagnostics.deletion import influence_measures as influence_measures
+from polyformula.inference.diagnostics.deletion import outlierTest as outlierTest
 from polyformula.inference.diagnostics.influence import cooks_distance as cooks_distance
+from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
+from polyformula.inference.diagnostics.influence import rstandard as rstandard
+from polyformula.inference.diagnostics.influence import rstudent as rstudent
+from polyformula.inference.samples.association import cor_test as cor_test
+from polyformula.inference.samples.groups import bartlett_test as bartlett_test
+from polyformula.inference.samples.groups import kruskal_test as kruskal_test
+from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
+from polyformula.inference.samples.means import t_test as t_test
+from polyformula.inference.selection.single_terms import add1 as add1
+from polyformula.inference.selection.single_terms import drop1 as drop1
+from polyformula.inference.selection.stepwise import step as step
+from polyformula.inference.variance.aov import aov as aov
+from polyformula.inference.variance.aov import summary_lm as summary_lm
+from polyformula.inference.variance.partial_anova import Anova as Anova
+from polyformula.inference.variance.tukey import TukeyHSD as TukeyHSD
+from polyformula.interop.augment import augment as augment
+from polyformula.interop.model_table import model_table as model_table
+from polyformula.interop.plotnine import lm_smoother as lm_smoother
+from polyformula.interop.tidy import glance as glance
+from polyformula.interop.tidy import tidy as tidy
+from polyformula.models.generalized.families import Gamma as Gamma
+from polyformula.models.generalized.families import binomial as binomial
+from polyformula.models.generalized.families import gaussian as gaussian
+from polyformula.models.generalized.families import poisson as poisson
+from polyformula.models.generalized.families import quasibinomial as quasibinomial
+from polyformula.models.generalized.families import quasipoisson as quasipoisson
+from polyformula.models.generalized.glm import confint_default as confint_default
+from polyformula.models.generalized.glm import glm as glm
+from polyformula.models.generalized.scoring import glm_control as glm_control
+from polyformula.models.likelihood import AIC as AIC
+from polyformula.models.likelihood import BIC as BIC
+from polyformula.models.likelihood import extractAIC as extractAIC
+from polyformula.models.likelihood import logLik as logLik
+from polyformula.models.linear.fit import lm as lm
+from polyformula.models.matrices import model_frame as model_frame
+from polyformula.models.matrices import model_matrix as model_matrix
+from polyformula.models.nonlinear.fit import nls as nls
+from polyformula.models.nonlinear.search import nls_control as nls_control
 from polyformula.models.update import update as update
+from polyformula.models.verbs import anova as anova
 from polyformula.models.verbs import coef as coef
 from polyformula.models.verbs import coef as coefficients
+from polyformula.models.verbs import confint as confint
+from polyformula.models.verbs import deviance as deviance
+from polyformula.models.verbs import df_residual as df_residual
 from polyformula.models.verbs import fitted as fitted
 from polyformula.models.verbs import fitted as fitted_values
+from polyformula.models.verbs import formula as formula
+from polyformula.models.verbs import nobs as nobs
+from polyformula.models.verbs import predict as predict
 from polyformula.models.verbs import residuals as resid
 from polyformula.models.verbs import residuals as residuals
+from polyformula.models.verbs import sigma as sigma
+from polyformula.models.verbs import summary as summary
+from polyformula.models.verbs import vcov as vcov
+from polyformula.plots.fitted import plot_fit as plot_fit
 
 __all__ = [
-    "C", "I", "IQR", "RNGkind", "abs", "acos", "acosh", "addNA", "all", "any", "as_Date",
-    "as_character", "as_double", "as_factor", "as_integer", "as_logical", "as_matrix", "as_numeric",
-    "as_ordered", "as_vector", "asin", "asinh", "atan", "atan2", "atanh", "bs", "c", "cbind",
-    "ceiling", "coef", "coefficients", "colMeans", "colSums", "complete_cases", "contr_SAS",
-    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
-    "cor", "cos", "cosh", "cospi", "cov", "cummax", "cummin", "cumprod", "cumsum", "cut",
-    "data_frame", "diff", "digamma", "dlogis", "dnorm", "droplevels", "duplicated", "exp",
-    "expand_grid", "expm1", "factor", "factorial", "findInterval", "fitted", "fitted_values",
-    "floor", "format", "gamma", "gl", "head", "ifelse", "interaction", "is_element", "is_finite",
-    "is_na", "lag", "length", "levels", "lfactorial", "lgamma", "log", "log10", "log1p", "log2",
-    "lowess", "mad", "matrix", "max", "mean", "median", "min", "na_exclude", "na_fail", "na_omit",
-    "nchar", "nlevels", "ns", "offset", "order", "ordered", "paste", "paste0", "plogis", "pmax",
-    "pmin", "pnorm", "poly", "polym", "print", "prod", "qlogis", "qnorm", "quantile", "range",
-    "rank", "rbinom", "relevel", "rep", "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm",
-    "round", "rowMeans", "rowSums", "rpois", "rprint", "runif", "sample", "scale", "sd", "seq",
-    "seq_along", "seq_int", "seq_len", "set_contrasts", "set_seed", "sign", "signif", "sin", "sinh",
-    "sinpi", "sort", "sprintf", "sqrt", "substr", "sum", "tail", "tan", "tanh", "tolower",
-    "toupper", "trunc", "unclass", "unique", "update", "var", "weighted_mean", "which", "which_max",
-    "which_min", "xor"
+    "AIC", "Anova", "BIC", "C", "Gamma", "I", "IQR", "NeweyWest", "RNGkind", "TukeyHSD", "abs",
+    "acos", "acosh", "add1", "addNA", "alias", "all", "all_subsets", "anova", "any", "aov",
+    "as_Date", "as_character", "as_double", "as_factor", "as_integer", "as_logical", "as_matrix",
+    "as_numeric", "as_ordered", "as_vector", "asin", "asinh", "atan", "atan2", "atanh", "augment",
+    "bartlett_test", "bgtest", "binomial", "boxcox", "bptest", "bs", "c", "cbind", "ceiling",
+    "coef", "coefficients", "coeftest", "colMeans", "colSums", "complete_cases", "confint",
+    "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment",
+    "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov", "covratio",
+    "cummax", "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame", "deviance",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma", "dlogis", "dnorm", "drop1",
+    "droplevels", "duplicated", "dwtest", "eliminate", "equation", "exp", "expand_grid", "expm1",
+    "extractAIC", "factor", "factorial", "findInterval", "fitted", "fitted_values", "floor",
+    "format", "formula", "gamma", "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues",
+    "head", "ifelse", "influence_measures", "interaction", "is_element", "is_finite", "is_na",
+    "kruskal_test", "lag", "length", "levels", "leveneTest", "lfactorial", "lgamma",
+    "linearHypothesis", "linest", "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik",
+    "lowess", "lrtest", "mad", "matrix", "max", "mean", "median", "min", "model_frame",
+    "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest",
+    "nlevels", "nls", "nls_control", "nobs", "normal_equations", "ns", "offset", "order", "ordered",
+    "outlierTest", "pairwise_t_test", "paste", "paste0", "plogis", "plot_fit", "pmax", "pmin",
+    "pnorm", "poisson", "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "quantile",
+    "quasibinomial", "quasipoisson", "range", "rank", "rbinom", "relevel", "rep", "resettest",
+    "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "rpois",
+    "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "sd", "select_degree", "seq",
+    "seq_along", "seq_int", "seq_len", "set_contrasts", "set_seed", "shapiro_test", "sigma", "sign",
+    "signif", "sin", "sinh", "sinpi", "slopes", "sort", "sprintf", "sqrt", "step", "substr", "sum",
+    "summary", "summary_lm", "t_test", "tail", "tan", "tanh", "tidy", "tolower", "toupper", "trunc",
+    "turning_points", "unclass", "unique", "update", "var", "vcov", "vcovCL", "vcovHC", "vif",
+    "waldtest", "weighted_mean", "which", "which_max", "which_min", "xor"
 ]
