@@ -1,17 +1,17 @@
 """`abline`, `lines`, `matlines`, `points` and `legend`, which add to the current plot."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import count, flag, number
-from polyformula.errors import PolyformulaError, match_choice, refuse_unknown
+from polyformula.calls.arguments import count, number
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.statistics.coordinates import one_column, paired
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel, Model
-from polyformula.models.typical import columns_read
-from polyformula.plots.canvas import add_legend, current_axes
+from polyformula.models.model import Model
+from polyformula.plots.agreement import line_of
+from polyformula.plots.canvas import SHOWN, add_legend, current_axes
 from polyformula.plots.marks import draw_series, draw_straight, series_key
 from polyformula.plots.style import (
     BLUE,
@@ -25,9 +25,7 @@ from polyformula.plots.style import (
     recycled,
 )
 from polyformula.values.coercion import strings_of
-from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times, Value, numbers
-
-__all__ = ["abline", "legend", "lines", "matlines", "points"]
+from polyformula.values.kinds import Factor, Value, numbers
 
 _PLACES = {
     "topleft": "upper left",
@@ -42,6 +40,7 @@ _PLACES = {
 }
 
 
+@r_function("abline")
 def abline(
     a: Any = None,
     b: Any = None,
@@ -83,6 +82,7 @@ def abline(
     return added
 
 
+@r_function("lines")
 def lines(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
     """Join points, in the order given, on the current plot or on `ax`, and return the line.
 
@@ -97,6 +97,7 @@ def lines(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
     return _add("lines", x, y, ax, style, type="l", col=BLUE)
 
 
+@r_function("points")
 def points(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
     """Add points to the current plot, or to `ax`, and return them. See `lines`.
 
@@ -107,6 +108,7 @@ def points(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
     return _add("points", x, y, ax, style, type="p")
 
 
+@r_function("matlines")
 def matlines(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> list[Any]:
     """Add a line for each column of `y` to the current plot, or to `ax`, and return them.
 
@@ -131,6 +133,7 @@ def matlines(x: Any, y: Any = None, *, ax: Any = None, **style: Any) -> list[Any
     ]
 
 
+@r_function("legend")
 def legend(
     x: Any = None,
     y: Any = None,
@@ -141,13 +144,12 @@ def legend(
     lwd: Any = None,
     pch: Any = None,
     *,
-    bty: str = "o",
+    bty: Literal["o", "n"] = "o",
     title: Any = None,
     cex: float = 1,
     horiz: bool = False,
     ncol: int = 1,
     ax: Any = None,
-    **unknown: Any,
 ) -> Any:
     """Add a legend to the current plot, or to `ax`, and return it.
 
@@ -162,7 +164,6 @@ def legend(
     """
     from matplotlib.patches import Patch
 
-    refuse_unknown(unknown, _legend)
     if legend is None:
         y, legend = None, y
     if legend is None or x is None or not np.size(legend):
@@ -180,27 +181,24 @@ def legend(
         paint, *look = (_entry(each, k) for each in (fill, col, lty, lwd, pch))
         key = series_key(Style(**dict(zip((*LINE, "pch"), look))))
         keys.append(key if paint is None else (Patch(fc=colour(paint), ec=INK), key))
-    size = number(cex, "cex") * 10
+    size = cex * 10
     earlier = ax.get_legend()
     add_legend(
         ax,
         list(zip(keys, labels)),
         "" if title is None else str(title),
-        frameon=match_choice(bty, ("o", "n"), "bty") == "o",
+        frameon=bty == "o",
         edgecolor=INK,
         fancybox=False,
         fontsize=size,
         title_fontsize=size,
-        ncols=len(labels) if flag(horiz, "horiz") else count(ncol, "ncol", 1),
+        ncols=len(labels) if horiz else count(ncol, "ncol", 1),
         **place,
     )
     if earlier is not None and earlier.get_gid() == "added":
         ax.add_artist(earlier)
     ax.get_legend().set_gid("added")
     return ax.get_legend()
-
-
-_legend = legend  # inside the function, its argument hides this name
 
 
 def _entry(given: Any, place: int) -> Any:
@@ -219,8 +217,9 @@ def _add(function: str, x: Any, y: Any, ax: Any, style: dict[str, Any], **defaul
     look = read_style(style, function, LINE, POINT, ("type",)).defaults(**defaults)
     if isinstance(x, str | Model):
         raise PolyformulaError(f"{function}() takes vectors x and y. For a fit, use plot_fit().")
-    across, up = paired(x, y)
-    return draw_series(current_axes(ax, function), positions(across), positions(up), look)
+    (across, up), ax = map(positions, paired(x, y)), current_axes(ax, function)
+    SHOWN.setdefault(ax, []).append((across, up, ("", "")))
+    return draw_series(ax, across, up, look)
 
 
 def _numeric(value: Value, name: str) -> Value:
@@ -233,44 +232,10 @@ def _intercept_and_slope(first: Any, slope: Any, ax: Any) -> tuple[float, float]
     if slope is not None:
         return number(first, "a"), number(slope, "b")
     if isinstance(first, Model):
-        return _line_of(first, ax)
+        return line_of(first, ax, False)
     pair = numbers(one_column(first, "coef"))
     if len(pair) != 2 or not np.isfinite(pair).all():
         raise PolyformulaError(
             "abline() needs two numbers, an intercept and a slope. For a curve, use plot_fit(fit)."
         )
     return pair[0], pair[1]
-
-
-def _line_of(fit: Model, ax: Any) -> tuple[float, float]:
-    terms, frame = fit.terms, fit.frame
-    variables = [variable for term in terms.terms for variable in term]
-    if (
-        not isinstance(fit, DesignModel)
-        or (isinstance(fit, GeneralizedModel) and fit.family.link != "identity")
-        or frame.offset is not None
-        or len(variables) > 1
-        or len(fit.names) != terms.intercept + len(variables)
-        or any(isinstance(frame.values[k], Factor) for k in variables)
-        or any(isinstance(frame.values[k], Logical) for k in variables if not terms.intercept)
-    ):
-        raise PolyformulaError(
-            f"This fit of {fit.formula[:]} is not one straight line. Draw it with plot_fit(fit)."
-        )
-    for variable, shown in zip([0, *variables], (ax.dataLim.intervaly, ax.dataLim.intervalx)):
-        for name, column in columns_read(frame, variable).items():
-            if _distance(column, shown) < 0.2 * _distance(frame.values[variable], shown):
-                raise PolyformulaError(
-                    f"The fit is a straight line in {terms.variable_labels[variable]}, but the "
-                    f"plot shows {name}. Draw it with plot_fit(fit)."
-                )
-    estimates = fit.solution.coefficients
-    intercept, slope = estimates[0] if terms.intercept else 0.0, estimates[-1] if variables else 0.0
-    x = frame.values[variables[0]] if variables else None
-    return intercept, slope * (SECONDS_A_DAY if isinstance(x, Times) and not x.is_date else 1)
-
-
-def _distance(value: Value, interval: Floats) -> float:
-    """How far the range of the values is from the range of what was plotted."""
-    places = positions(value)
-    return abs(np.nanmin(places) - interval[0]) + abs(np.nanmax(places) - interval[1])

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from polyformula.values.kinds import Array, Floats, Value, numbers
 # Names come from the user's data, where a pair of dollar signs is not mathematics.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 MOST_TICKS = 40
+# The series on each Axes, with the names of their variables, by which `abline` judges a fit.
+SHOWN: WeakKeyDictionary[Any, list[tuple[Floats, Floats, tuple[str, str]]]] = WeakKeyDictionary()
 
 
 @contextmanager

@@ -149,12 +149,9 @@ class _Diagnostics:
 
     def identify(self, ax: Any, x: Floats, y: Floats, sizes: Floats) -> None:
         """Label the rows of the greatest sizes."""
-        sizes = np.where(np.isfinite(x + y + sizes), np.abs(sizes), -1)
-        wanted = min(self.labelled, int(np.count_nonzero(sizes >= 0)))
-        if wanted:
-            rows = np.flatnonzero(sizes >= np.partition(sizes, -wanted)[-wanted])
-            rows = rows[np.argsort(-sizes[rows], kind="stable")[:wanted]]
-            label_points(ax, x[rows], y[rows], self.names(rows))
+        rows = np.flatnonzero(np.isfinite(x + y + sizes))
+        rows = rows[np.argsort(-np.abs(sizes[rows]), kind="stable")[: self.labelled]]
+        label_points(ax, x[rows], y[rows], self.names(rows))
 
     def residuals_by_fitted(self, ax: Any) -> tuple[str, str, str]:
         residuals = self.fit.residual_array("pearson" if self.is_glm else "response")[self.rows]

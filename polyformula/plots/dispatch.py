@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates, paired
@@ -19,12 +20,11 @@ from polyformula.plots.groups import plot_differences
 from polyformula.plots.scatter import argument_name, draw_data, plot_formula
 from polyformula.plots.style import FRAME, LINE, POINT, read_style
 
-__all__ = ["plot"]
-
 _CRITERIA: dict[type, Any] = {DegreeChoice: draw_degree_choice, BoxCox: draw_box_cox}
 _DATA_STYLE = (FRAME, POINT, LINE, ("type", "log"))
 
 
+@r_function("plot")
 def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
     """Draw a new matplotlib figure, or on `ax`. Return the Axes, or a Figure of several panels.
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import crossed
 from polyformula.functions.statistics.coordinates import one_column
@@ -31,11 +31,10 @@ from polyformula.plots.style import FRAME, GREY, LINE, POINT, Style, read_style
 from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Factor, numbers
 
-__all__ = ["boxplot", "interaction_plot"]
-
 _MOST_TRACES = 50
 
 
+@r_function("boxplot")
 def boxplot(
     formula: str,
     data: Any = None,
@@ -65,6 +64,7 @@ def boxplot(
     return ax
 
 
+@r_function("interaction.plot")
 def interaction_plot(
     x_factor: Any,
     trace_factor: Any,
@@ -116,7 +116,7 @@ def interaction_plot(
             entries.append((series_key(replace(own, lty=lty, pch=pch)), level))
         name_ticks(ax, across.levels)
         finish(ax, look.defaults(xlab=xlab, ylab=f"{measure} of {ylab}"))
-        if flag(legend, "legend"):
+        if legend:
             add_legend(ax, entries, str(title if trace_label is None else trace_label))
             if look.ylim is None:
                 make_room_for_legend(ax, np.tile(x, count), heights.ravel())

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates, one_column
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.plots.canvas import current_axes, finish, panels
-from polyformula.plots.marks import CROWD, draw_points, draw_straight
+from polyformula.plots.marks import draw_points, draw_straight
 from polyformula.plots.style import FRAME, LINE, POINT, RED, read_style
 from polyformula.values.kinds import Floats, numbers
-
-__all__ = ["qqline", "qqnorm"]
 
 Quantile = Callable[[Floats], Floats]
 
 
+@r_function("qqnorm")
 def qqnorm(
     y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None, **style: Any
 ) -> Any:
@@ -42,6 +42,7 @@ def qqnorm(
     return ax
 
 
+@r_function("qqline")
 def qqline(
     y: Any, datax: bool = False, *, probs: Any = (0.25, 0.75), ax: Any = None, **style: Any
 ) -> Any:
@@ -69,7 +70,7 @@ def scores(sample: Floats, quantile: Quantile = special.ndtri) -> Floats:
     """The quantile that goes with each value's rank, at R's `ppoints`; NaN for a missing one."""
     count = np.count_nonzero(~np.isnan(sample))
     shift = 3 / 8 if count <= 10 else 1 / 2
-    order = sample.argsort(kind="stable" if count <= CROWD else None)  # ties overlap in a crowd
+    order = sample.argsort(kind="stable")
     result = np.full(len(sample), np.nan)
     result[order[:count]] = quantile((np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift))
     return result

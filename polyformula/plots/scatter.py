@@ -10,7 +10,7 @@ from polyformula.design.frame import used_variables
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.models.specification import Specification
-from polyformula.plots.canvas import add_legend, drawn, finish, name_ticks, panels
+from polyformula.plots.canvas import SHOWN, add_legend, drawn, finish, name_ticks, panels
 from polyformula.plots.marks import draw_points, draw_series, series_key
 from polyformula.plots.style import INK, Style, colour, factor_levels, nth, positions
 from polyformula.syntax.deparse import deparse
@@ -61,15 +61,15 @@ def draw_data(ax: Any, x: Value, y: Value, style: Style, count: int, rows: Any) 
     else:
         by_point = style.on_rows(count, rows).defaults(type="p")
         draw_series(ax, positions(x, ax.xaxis), heights, by_point)
+        SHOWN[ax] = [(positions(x), heights, (str(style.xlab), str(style.ylab)))]
         _explain_colours(ax, style)
     finish(ax, style)
 
 
 def argument_name(caller: Caller, value: Any, position: int, keyword: str) -> str:
-    """What to call a vector on an axis."""
-    own = value.name if isinstance(value, pd.Series) else None
-    variable = caller.variable_name(value, position, keyword)
-    return variable or own or deparse(caller.spell(value, position, keyword, keyword))
+    """What to call a vector on an axis: how it was written, but a column by its own name."""
+    node = caller.spell(value, position, keyword, keyword)
+    return node.arguments[1].name if getattr(node, "function", "") == "$" else deparse(node)  # type: ignore[union-attr]
 
 
 def _explain_colours(ax: Any, style: Style) -> None:
@@ -85,10 +85,9 @@ def _draw_boxes(ax: Any, groups: Factor, y: Floats, style: Style) -> None:
         raise PolyformulaError(
             f"{style.xlab} has {len(groups.levels):,} levels, and the limit is {_MOST_BOXES} boxes."
         )
-    codes = np.where(np.isfinite(y), groups.codes, -1).astype(np.int16)
-    ends = np.bincount(codes + 1, minlength=len(groups.levels) + 1).cumsum()
-    samples = np.split(y[codes.argsort(kind="stable")], ends[:-1])[1:]
-    boxes = {k + 1: _box(sample) for k, sample in enumerate(samples) if len(sample)}
+    rows = np.isfinite(y) & (groups.codes >= 0)
+    samples = pd.Series(y[rows]).groupby(groups.codes[rows].astype(int) + 1)
+    boxes = {place: _box(sample.to_numpy()) for place, sample in samples}
     if not boxes:
         raise PolyformulaError("There is nothing to plot: each row has a missing value.")
     outline = Style(lty=style.lty, lwd=style.lwd).defaults(lwd=0.7).line()

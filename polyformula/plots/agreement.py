@@ -1,0 +1,102 @@
+"""Whether a fit is a straight line in what a plot shows. R draws its line regardless.
+
+The data decide: a fit to some of the points, or to new draws of them, belongs on the plot, whatever
+the axes are called. A fit is refused only on evidence that the plot shows something else.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from polyformula.errors import PolyformulaError
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.model import DesignModel, Model
+from polyformula.models.typical import columns_read
+from polyformula.plots.canvas import SHOWN
+from polyformula.plots.style import positions
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times
+
+
+def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
+    """The intercept and the slope. With `on_logs`, a log axis stands for its logarithms."""
+    terms, frame = fit.terms, fit.frame
+    variables = [variable for term in terms.terms for variable in term]
+    if (
+        not isinstance(fit, DesignModel)
+        or (isinstance(fit, GeneralizedModel) and fit.family.link != "identity")
+        or frame.offset is not None
+        or len(variables) > 1
+        or len(fit.names) != terms.intercept + len(variables)
+        or any(isinstance(frame.values[k], Factor) for k in variables)
+        or any(isinstance(frame.values[k], Logical) for k in variables if not terms.intercept)
+    ):
+        raise PolyformulaError(
+            f"This fit of {fit.formula[:]} is not one straight line. Draw it with plot_fit(fit)."
+        )
+    axes = ax.yaxis, ax.xaxis
+    scales = [axis.get_transform().transform if on_logs else np.asarray for axis in axes]
+    objections = [
+        next(_objections(fit, [0, *variables], ax, scales, (y, x), names[::-1]), None)
+        for x, y, names in SHOWN.get(ax, [])
+    ]
+    if objections and all(objections):
+        raise PolyformulaError(
+            f"The fit is a straight line of {fit.formula[:]}, but {objections[0]}. Draw it with "
+            "plot_fit(fit), or give abline() its two coefficients to draw the line regardless."
+        )
+    estimates = np.nan_to_num(fit.coefficients.to_numpy())
+    intercept, slope = estimates[0] if terms.intercept else 0.0, estimates[-1] if variables else 0.0
+    x = frame.values[variables[0]] if variables else None
+    return intercept, slope * (SECONDS_A_DAY if isinstance(x, Times) and not x.is_date else 1)
+
+
+def _objections(
+    fit: Model, variables: list[int], ax: Any, scales: list[Any], series: Any, names: Any
+) -> Iterator[str]:
+    """Each sign that one series of points is not the fit's. The response comes first."""
+    shown = [scale(values) for scale, values in zip(scales, series)]
+    complete = np.isfinite(shown[0] + shown[1])
+    labels = [fit.terms.variable_labels[k] for k in variables]
+    own = [positions(fit.frame.values[k]).ravel() for k in variables]
+    matches = [_same(a, b[complete]) or _within(a, b[complete]) for a, b in zip(own, shown)]
+    if all(matches) or not complete.any():
+        return
+    data = fit.data
+    others = {} if data is None else dict(zip(data.columns, columns_of(data)))
+    for k, variable in enumerate(variables):
+        if matches[k]:
+            continue
+        letter, plotted, read = "yx"[k], shown[k][complete], columns_read(fit.frame, variable)
+        rivals = [*zip(labels, own), *read.items(), *others.items()]
+        for name, values in ((name, positions(x)) for name, x in rivals if name != labels[k]):
+            if _same(values, plotted) or _same(values, shown[k]):
+                yield f"the plot's {letter} axis shows {name}"
+        is_same_rows = len(own[k]) == len(plotted) and any(matches)
+        if is_same_rows and (letter == "x" or np.array_equal(own[k].argsort(), plotted.argsort())):
+            yield f"the plot's {letter} axis shows other values than {labels[k]}"
+        view = scales[k](np.array((ax.get_ylim, ax.get_xlim)[k]()))
+        reach = np.concatenate([view, plotted])
+        column = re.escape(labels[k].rpartition("$")[2])
+        is_named = re.search(rf"(^|[$.'\"]){column}(?!\w)", names[k])
+        if not (is_named or reach.min() <= np.median(own[k]) <= reach.max()):
+            yield f"{labels[k]} lies beyond the plot's {letter} axis"
+
+
+def _same(first: Floats, second: Floats) -> bool:
+    """Whether they are one variable, though sorted, jittered, or changed in a few rows."""
+    if first.shape != second.shape:
+        return False
+    return (
+        np.allclose(np.sort(first), np.sort(second), 1e-12, 0, equal_nan=True)
+        or np.mean(first == second) >= 0.8
+        or np.mean((first - second) ** 2) < 0.09 * np.var(first)
+    )
+
+
+def _within(first: Floats, second: Floats) -> bool:
+    """Whether one is some of the rows of the other."""
+    fewer, more = sorted((first, second), key=len)
+    return len(fewer) < len(more) and bool(np.isin(fewer, more).all())
