@@ -244,30 +244,41 @@ from polyformula.models.verbs import residuals as residuals
 from polyformula.models.verbs import sigma as sigma
 from polyformula.models.verbs import summary as summary
 from polyformula.models.verbs import vcov as vcov
+from polyformula.plots.additions import abline as abline
+from polyformula.plots.additions import legend as legend
+from polyformula.plots.additions import lines as lines
+from polyformula.plots.additions import matlines as matlines
+from polyformula.plots.additions import points as points
+from polyformula.plots.dispatch import plot as plot
 from polyformula.plots.fitted import plot_fit as plot_fit
+from polyformula.plots.groups import boxplot as boxplot
+from polyformula.plots.groups import interaction_plot as interaction_plot
+from polyformula.plots.quantiles import qqline as qqline
+from polyformula.plots.quantiles import qqnorm as qqnorm
 
 __all__ = [
-    "AIC", "Anova", "BIC", "C", "Gamma", "I", "IQR", "NeweyWest", "RNGkind", "TukeyHSD", "abs",
-    "acos", "acosh", "add1", "addNA", "alias", "all", "all_subsets", "anova", "any", "aov",
+    "AIC", "Anova", "BIC", "C", "Gamma", "I", "IQR", "NeweyWest", "RNGkind", "TukeyHSD", "abline",
+    "abs", "acos", "acosh", "add1", "addNA", "alias", "all", "all_subsets", "anova", "any", "aov",
     "as_Date", "as_character", "as_double", "as_factor", "as_integer", "as_logical", "as_matrix",
     "as_numeric", "as_ordered", "as_vector", "asin", "asinh", "atan", "atan2", "atanh", "augment",
-    "bartlett_test", "bgtest", "binomial", "boxcox", "bptest", "bs", "c", "cbind", "ceiling",
-    "coef", "coefficients", "coeftest", "colMeans", "colSums", "complete_cases", "confint",
-    "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment",
-    "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov", "covratio",
-    "cummax", "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame", "deviance",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma", "dlogis", "dnorm", "drop1",
-    "droplevels", "duplicated", "dwtest", "eliminate", "equation", "exp", "expand_grid", "expm1",
-    "extractAIC", "factor", "factorial", "findInterval", "fitted", "fitted_values", "floor",
-    "format", "formula", "gamma", "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues",
-    "head", "ifelse", "influence_measures", "interaction", "is_element", "is_finite", "is_na",
-    "kruskal_test", "lag", "length", "levels", "leveneTest", "lfactorial", "lgamma",
-    "linearHypothesis", "linest", "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik",
-    "lowess", "lrtest", "mad", "matrix", "max", "mean", "median", "min", "model_frame",
-    "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest",
-    "nlevels", "nls", "nls_control", "nobs", "normal_equations", "ns", "offset", "order", "ordered",
-    "outlierTest", "pairwise_t_test", "paste", "paste0", "plogis", "plot_fit", "pmax", "pmin",
-    "pnorm", "poisson", "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "quantile",
+    "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "c", "cbind",
+    "ceiling", "coef", "coefficients", "coeftest", "colMeans", "colSums", "complete_cases",
+    "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum",
+    "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi",
+    "cov", "covratio", "cummax", "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame",
+    "deviance", "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma", "dlogis", "dnorm",
+    "drop1", "droplevels", "duplicated", "dwtest", "eliminate", "equation", "exp", "expand_grid",
+    "expm1", "extractAIC", "factor", "factorial", "findInterval", "fitted", "fitted_values",
+    "floor", "format", "formula", "gamma", "gaussian", "gl", "glance", "glm", "glm_control",
+    "hatvalues", "head", "ifelse", "influence_measures", "interaction", "interaction_plot",
+    "is_element", "is_finite", "is_na", "kruskal_test", "lag", "legend", "length", "levels",
+    "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines", "linest", "lm",
+    "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "lowess", "lrtest", "mad", "matlines",
+    "matrix", "max", "mean", "median", "min", "model_frame", "model_matrix", "model_table",
+    "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest", "nlevels", "nls", "nls_control", "nobs",
+    "normal_equations", "ns", "offset", "order", "ordered", "outlierTest", "pairwise_t_test",
+    "paste", "paste0", "plogis", "plot", "plot_fit", "pmax", "pmin", "pnorm", "points", "poisson",
+    "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "qqline", "qqnorm", "quantile",
     "quasibinomial", "quasipoisson", "range", "rank", "rbinom", "relevel", "rep", "resettest",
     "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "rpois",
     "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "sd", "select_degree", "seq",
