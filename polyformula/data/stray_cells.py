@@ -19,13 +19,17 @@ _PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 MISSING_MARK = re.compile(
     r"[-–—?.*_/]*|#.*[!?]|#?n[./]?[ad]\.?|<na>|nan|null|missing|not available", re.IGNORECASE
 )
-_STARTS_AS_NUMBER = re.compile(r"\n[-+−$€£¥. ]*\d")
+_STARTS_AS_NUMBER = re.compile(r"\n[-+−$€£¥.( ]*\d")
 _SEPARATED = re.compile(r"[-+−]?(?:\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}|\d+)(?:[.,]\d+)?")
+_ACCOUNTANTS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
+_NO_ANSWER = re.compile(r"unk(?:nown|\.)?|refused|don.?t know|not \w+|no (?:data|answer)", re.I)
+# As K is among grades and X among chromosomes. O, I and l may be mistyped digits.
+_CODE = re.compile(r"(?![oil]$)[a-z]{1,2}|pre-?k|kindergarten", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s?-?\d[\d.,]*\s?([^\W\d][\w/]{0,7}|°\w?|[%$€£¥])?")
 _OPEN_ENDED = re.compile(r"[<>≤≥]=?\s?[\d.]+|[\d.]+\s?(?:\+|or \w+)")
 
 # With fewer distinct numbers than this a column may be doses or scores; with more than
-# _MANY_VALUES it is a measurement however often they repeat.
+# _MANY_VALUES it is a measurement however often they repeat. Beside a word, half as many are.
 _FEW_VALUES = 5
 _MANY_VALUES = 25
 
@@ -63,15 +67,23 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
     numbers = plain + separated
 
     if labels:
-        if _is_measurement(labels, counts) and _share_a_unit([cells[code] for code in labels]):
+        words = [cells[code] for code in labels]
+        if _is_measurement(labels, counts) and _share_a_unit(words):
             return labels, "Remove the unit or currency sign and convert it with pd.to_numeric()."
-        rare = counts[labels].max() == 1 and not any(
-            _OPEN_ENDED.fullmatch(cells[code]) for code in labels
-        )
-        outnumbered = len(numbers) >= max(_FEW_VALUES, 2 * len(labels))
-        if not (outnumbered and (rare or _is_measurement(numbers, counts))):
+        if all(map(_ACCOUNTANTS_MINUS.fullmatch, words)) and len(cells) >= _FEW_VALUES:
+            return labels, "If it is a negative number, write it with a minus sign in front."
+        if len(numbers) < max(_FEW_VALUES, 2 * len(labels)):
             return None
-        return labels, f"Correct the cell. {_as_missing(cells, labels + marks)}"
+        if all(map(_CODE.fullmatch, words)) and _is_numbering([cells[code] for code in numbers]):
+            return None
+        is_slip = counts[labels].max() == 1 or 2 * len(numbers) > _MANY_VALUES
+        if (
+            _is_measurement(numbers, counts)
+            or any(map(_NO_ANSWER.fullmatch, words))
+            or (is_slip and not any(map(_OPEN_ENDED.fullmatch, words)))
+        ):
+            return labels, f"Correct the cell. {_as_missing(cells, labels + marks)}"
+        return None
     if len(numbers) < 2:
         return None
     if marks:  # first, since a mark alone keeps a column with decimal commas from being read
@@ -85,6 +97,12 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
     if _is_measurement(plain, counts) and (decimals or _is_scattered(cells, counts)):
         return decimals or plain, "Its numbers are stored as text: convert it with pd.to_numeric()."
     return None
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """Whether these count things off from 1, with some perhaps absent."""
+    values = [float(cell) for cell in cells if cell.isdecimal()]
+    return len(values) == len(cells) and min(values) in (1, 2) and max(values) <= 3 * len(values)
 
 
 def _is_scattered(cells: dict[int, str], counts: np.ndarray) -> bool:

@@ -37,6 +37,11 @@ def test_one_stray_cell_is_named_with_its_row(column, cell):
         (DISTANCES, "stored as text"),
         (["4", "6", "8", "?"] * 8, "na_strings="),
         ([*WEIGHTS, "<0.5", "<0.5"], "Correct the cell"),
+        ([*map(str, range(20, 40))] * 5 + ["unknown"] * 2, "'unknown' in row 101"),
+        ([*map(str, range(20, 40))] * 5 + ["withheld"] * 9, "'withheld' in row 101"),
+        ([*map(str, range(20, 40))] * 5 + ["x"] * 2, "'x' in row 101"),
+        ([*"012345", "refused"] * 9, "'refused' in row 7"),
+        (["1.5", "(2.5)", "(0.25)", "4", "3.5-", "(7)"], "minus sign"),
     ],
 )
 def test_a_column_that_is_numbers_throughout_is_refused(cells, advice):
@@ -66,9 +71,16 @@ def test_real_factors_pass(levels, repeats):
     assert check(levels * repeats) is None
 
 
+@pytest.mark.parametrize("repeats", [1, 2, 10])
+@pytest.mark.parametrize(("last", "codes"), [(5, ["K"]), (12, ["Pre-K", "K"]), (30, ["X"])])
+def test_a_numbering_may_have_letters_in_it(last, codes, repeats):
+    assert check([*map(str, range(1, last + 1))] * repeats + codes) is None
+
+
 def test_the_factors_of_every_data_set_pass():
-    for name in dataset_names():
-        for _, column in dataset(name).select_dtypes("category").items():
+    frames = [x for x in map(dataset, dataset_names()) if isinstance(x, pd.DataFrame)]
+    for frame in frames:
+        for _, column in frame.select_dtypes("category").items():
             assert check(column.tolist()) is None
 
 
