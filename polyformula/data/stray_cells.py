@@ -25,6 +25,7 @@ _ACCOUNTANTS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 _NO_ANSWER = re.compile(r"unk(?:nown|\.)?|refused|don.?t know|not \w+|no (?:data|answer)", re.I)
 # As K is among grades and X among chromosomes. O, I and l may be mistyped digits.
 _CODE = re.compile(r"(?![oil]$)[a-z]{1,2}|pre-?k|kindergarten", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[A-Za-z]+\d+")
 _WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s?-?\d[\d.,]*\s?([^\W\d][\w/]{0,7}|°\w?|[%$€£¥])?")
 _OPEN_ENDED = re.compile(r"[<>≤≥]=?\s?[\d.]+|[\d.]+\s?(?:\+|or \w+)")
 
@@ -75,6 +76,8 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
         if len(numbers) < max(_FEW_VALUES, 2 * len(labels)):
             return None
         if all(map(_CODE.fullmatch, words)) and _is_numbering([cells[code] for code in numbers]):
+            return None
+        if len(words) > 2 and all(map(_IDENTIFIER.fullmatch, words)):
             return None
         is_slip = counts[labels].max() == 1 or 2 * len(numbers) > _MANY_VALUES
         if (

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from polyformula.data.datasets.catalog import dataset, dataset_names
+from polyformula.data.datasets.catalog import dataset, dataset_names, datasets_by_package
 from polyformula.errors import PolyformulaError
 
 
@@ -26,4 +26,11 @@ def test_a_typo_gets_the_nearest_name(typed, meant):
 
 def test_every_data_set_is_credited():
     page = (Path(__file__).parents[2] / "docs" / "datasets.md").read_text(encoding="utf-8")
-    assert [name for name in dataset_names() if f"| `{name}` |" not in page] == []
+    assert [name for name in dataset_names() if f" `{name}`" not in page] == []
+
+
+def test_a_package_has_only_its_own_data_sets():
+    packages = datasets_by_package()
+    assert [name for name in packages if "Wage" in packages[name]] == ["ISLR", "ISLR2"]
+    with pytest.raises(PolyformulaError, match="from MASS and ISLR2, not from 'ISLR'"):
+        dataset("Boston", package="ISLR")

@@ -1,12 +1,21 @@
-# Export R's classic data sets, one JSON file each, with their types, levels and row names.
+# Export the data sets, one JSON file each, with their types, levels and row names.
 # usage, from the project's root: Rscript tests/tools/export_datasets.R
 
-shipped <- c(
-  "airquality", "anscombe", "attitude", "BOD", "cars", "ChickWeight", "chickwts", "CO2", "DNase",
-  "esoph", "faithful", "Formaldehyde", "Indometh", "infert", "InsectSprays", "iris",
-  "LifeCycleSavings", "Loblolly", "longley", "morley", "mtcars", "npk", "Orange", "OrchardSprays",
-  "penguins", "PlantGrowth", "pressure", "Puromycin", "quakes", "rock", "sleep", "stackloss",
-  "swiss", "Theoph", "ToothGrowth", "trees", "USArrests", "USJudgeRatings", "warpbreaks", "women"
+frames <- Filter(function(name) is.data.frame(get(name)), ls("package:datasets"))
+textbook <- c(
+  "Auto", "Carseats", "College", "Credit", "Default", "Hitters", "Portfolio", "Smarket", "Wage",
+  "Weekly"
+)
+changed <- Filter(
+  function(name) !identical(getExportedValue("ISLR", name), getExportedValue("ISLR2", name)),
+  textbook
+)
+shipped <- list(
+  datasets = c(frames, ls("package:datasets", pattern = "^state[.]")),
+  MASS = c("birthwt", "Boston", "Cars93", "cats", "forbes", "mcycle", "whiteside"),
+  carData = c("Davis", "Duncan", "Moore", "Prestige", "Salaries"),
+  ISLR = textbook,
+  ISLR2 = c("Boston", changed)
 )
 
 strings <- function(x) jsonlite::toJSON(as.character(x))
@@ -22,23 +31,28 @@ numbers <- function(x) {
 }
 
 column <- function(name, x) {
+  kind <- if (is.ts(x)) "numeric" else class(x)[1]
+  if (is.character(x)) x <- factor(x, unique(x))
   levels <- if (is.factor(x)) sprintf('"levels": %s, ', strings(levels(x))) else ""
-  sprintf('  "%s": {"class": "%s", %s"values": %s}', name, class(x)[1], levels, numbers(unclass(x)))
+  sprintf('  "%s": {"class": "%s", %s"values": %s}', name, kind, levels, numbers(unclass(x)))
 }
 
-for (name in shipped) {
-  frame <- get(name, "package:datasets")
-  labels <- attr(frame, "row.names")
-  rows <- if (identical(as.character(labels), as.character(seq_along(labels)))) {
-    "null"
-  } else if (is.integer(labels)) {
-    numbers(labels)
-  } else {
-    strings(labels)
-  }
+row_labels <- function(frame) {
+  labels <- rownames(frame)
+  if (identical(labels, as.character(seq_along(labels)))) return("null")
+  if (all(grepl("^[1-9][0-9]*$", labels))) numbers(labels) else strings(labels)
+}
+
+for (package in names(shipped)) for (name in shipped[[package]]) {
+  value <- getExportedValue(package, name)
+  kind <- if (is.matrix(value)) "matrix" else if (is.atomic(value)) "vector" else "list"
+  frame <- if (is.data.frame(value)) value else as.data.frame(value)
+  if (is.data.frame(value)) kind <- "data.frame"
   columns <- paste(mapply(column, names(frame), frame), collapse = ",\n")
+  folder <- file.path("polyformula/data/datasets/data", package)
+  dir.create(folder, showWarnings = FALSE, recursive = TRUE)
   writeLines(
-    sprintf('{"rows": %s, "columns": {\n%s\n}}', rows, columns),
-    file.path("polyformula/data/datasets/data", paste0(name, ".json"))
+    sprintf('{"class": "%s", "rows": %s, "columns": {\n%s\n}}', kind, row_labels(frame), columns),
+    file.path(folder, paste0(name, ".json"))
   )
 }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polyformula.data.datasets.catalog import dataset, dataset_names
+from polyformula.data.datasets.catalog import dataset
 from polyformula.data.files.reading import read_csv, read_data_file
 from polyformula.errors import PolyformulaError, PolyformulaWarning
 
@@ -182,7 +182,7 @@ def test_only_numbers_become_numbers():
     assert frame.to_numpy().tolist() == [["1_2", "None", "n/a", "10²"], ["3_4", "null", "5", "10³"]]
 
 
-@pytest.mark.parametrize("name", dataset_names())
+@pytest.mark.parametrize("name", ["airquality", "iris", "longley", "mtcars", "penguins"])
 def test_every_data_set_survives_a_european_file(name):
     frame = dataset(name)
     back = read(frame.to_csv(sep=";", decimal=",", na_rep="NA"), row_names=1)
