@@ -79,7 +79,11 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
             return None
         if len(words) > 2 and all(map(_IDENTIFIER.fullmatch, words)):
             return None
-        is_slip = counts[labels].max() == 1 or 2 * len(numbers) > _MANY_VALUES
+        # Beside a handful of numbers, one word may be a rare level, like a rotary engine.
+        is_rare_level = len(numbers) < 8 and all(x.isalpha() and len(x) > 3 for x in words)
+        is_slip = (counts[labels].max() == 1 and not is_rare_level) or 2 * len(
+            numbers
+        ) > _MANY_VALUES
         if (
             _is_measurement(numbers, counts)
             or any(map(_NO_ANSWER.fullmatch, words))
