@@ -8,6 +8,7 @@ from polyformula.curves.slopes import slopes as slopes
 from polyformula.curves.subsets import all_subsets as all_subsets
 from polyformula.curves.subsets import eliminate as eliminate
 from polyformula.curves.turning import turning_points as turning_points
+from polyformula.data.datasets.catalog import dataset as dataset
 from polyformula.functions.bases.polynomials import poly as poly
 from polyformula.functions.bases.polynomials import poly as polym
 from polyformula.functions.bases.scaling import scale as scale
@@ -266,25 +267,26 @@ __all__ = [
     "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum",
     "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi",
     "cov", "covratio", "cummax", "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame",
-    "deviance", "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma", "dlogis", "dnorm",
-    "drop1", "droplevels", "duplicated", "dwtest", "eliminate", "equation", "exp", "expand_grid",
-    "expm1", "extractAIC", "factor", "factorial", "findInterval", "fitted", "fitted_values",
-    "floor", "format", "formula", "gamma", "gaussian", "gl", "glance", "glm", "glm_control",
-    "hatvalues", "head", "ifelse", "influence_measures", "interaction", "interaction_plot",
-    "is_element", "is_finite", "is_na", "kruskal_test", "lag", "legend", "length", "levels",
-    "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines", "linest", "lm",
-    "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "lowess", "lrtest", "mad", "matlines",
-    "matrix", "max", "mean", "median", "min", "model_frame", "model_matrix", "model_table",
-    "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest", "nlevels", "nls", "nls_control", "nobs",
-    "normal_equations", "ns", "offset", "order", "ordered", "outlierTest", "pairwise_t_test",
-    "paste", "paste0", "plogis", "plot", "plot_fit", "pmax", "pmin", "pnorm", "points", "poisson",
-    "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "qqline", "qqnorm", "quantile",
-    "quasibinomial", "quasipoisson", "range", "rank", "rbinom", "relevel", "rep", "resettest",
-    "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "rpois",
-    "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "sd", "select_degree", "seq",
-    "seq_along", "seq_int", "seq_len", "set_contrasts", "set_seed", "shapiro_test", "sigma", "sign",
-    "signif", "sin", "sinh", "sinpi", "slopes", "sort", "sprintf", "sqrt", "step", "substr", "sum",
-    "summary", "summary_lm", "t_test", "tail", "tan", "tanh", "tidy", "tolower", "toupper", "trunc",
-    "turning_points", "unclass", "unique", "update", "var", "vcov", "vcovCL", "vcovHC", "vif",
-    "waldtest", "weighted_mean", "which", "which_max", "which_min", "xor"
+    "dataset", "deviance", "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma",
+    "dlogis", "dnorm", "drop1", "droplevels", "duplicated", "dwtest", "eliminate", "equation",
+    "exp", "expand_grid", "expm1", "extractAIC", "factor", "factorial", "findInterval", "fitted",
+    "fitted_values", "floor", "format", "formula", "gamma", "gaussian", "gl", "glance", "glm",
+    "glm_control", "hatvalues", "head", "ifelse", "influence_measures", "interaction",
+    "interaction_plot", "is_element", "is_finite", "is_na", "kruskal_test", "lag", "legend",
+    "length", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines", "linest",
+    "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "lowess", "lrtest", "mad",
+    "matlines", "matrix", "max", "mean", "median", "min", "model_frame", "model_matrix",
+    "model_table", "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest", "nlevels", "nls",
+    "nls_control", "nobs", "normal_equations", "ns", "offset", "order", "ordered", "outlierTest",
+    "pairwise_t_test", "paste", "paste0", "plogis", "plot", "plot_fit", "pmax", "pmin", "pnorm",
+    "points", "poisson", "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "qqline",
+    "qqnorm", "quantile", "quasibinomial", "quasipoisson", "range", "rank", "rbinom", "relevel",
+    "rep", "resettest", "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm", "round", "rowMeans",
+    "rowSums", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "sd",
+    "select_degree", "seq", "seq_along", "seq_int", "seq_len", "set_contrasts", "set_seed",
+    "shapiro_test", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "sort", "sprintf",
+    "sqrt", "step", "substr", "sum", "summary", "summary_lm", "t_test", "tail", "tan", "tanh",
+    "tidy", "tolower", "toupper", "trunc", "turning_points", "unclass", "unique", "update", "var",
+    "vcov", "vcovCL", "vcovHC", "vif", "waldtest", "weighted_mean", "which", "which_max",
+    "which_min", "xor"
 ]
