@@ -3,6 +3,7 @@
 import pytest
 
 import polyformula
+from polyformula.design.evaluation.scope import ATTACHED
 
 
 @pytest.fixture(autouse=True)
@@ -10,6 +11,7 @@ def fresh_session():
     polyformula.set_seed(1, sample_kind="Rejection")
     with polyformula.options():
         yield
+    ATTACHED.clear()
 
 
 @pytest.fixture(autouse=True, scope="session")

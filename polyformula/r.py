@@ -8,10 +8,25 @@
 `r.pyi`, which tells editors the names, is written by `python -m tests.tools.manual`.
 """
 
+import math as _math
+import string as _string
 from typing import Any as _Any
+
+import numpy as _np
+import pandas as _pd
 
 from polyformula.calls import registry as _registry
 from polyformula.errors import suggestion as _suggestion
+from polyformula.text.undefined import NOT_A_NUMBER as _NOT_A_NUMBER
+
+NA: _Any = _pd.NA
+NaN: float = _NOT_A_NUMBER
+Inf: float = _math.inf
+pi: float = _math.pi
+letters: _Any = _np.array(list(_string.ascii_lowercase), object)
+LETTERS: _Any = _np.array(list(_string.ascii_uppercase), object)
+month_name: _Any = _pd.date_range("2000", periods=12, freq="MS").month_name().to_numpy(object)
+month_abb: _Any = _np.array([name[:3] for name in month_name], object)
 
 
 def __getattr__(name: str) -> _Any:
@@ -25,4 +40,4 @@ def __getattr__(name: str) -> _Any:
 
 def __dir__() -> list[str]:
     names = map(_registry.python_name, _registry.all_functions())
-    return [name for name in names if name.isidentifier()]
+    return [name for name in names if name.isidentifier()] + list(__annotations__)

@@ -225,3 +225,10 @@ def r_method(body: Callable[P, T]) -> Callable[P, T]:
 def body_of(function: Callable[..., Any]) -> Callable[..., Any]:
     """An R function without its door: for another body, which holds R's values already."""
     return inspect.unwrap(function)
+
+
+def defined(body: Callable[..., Any], name: str, summary: str, **traits: Any) -> Callable[..., Any]:
+    """Define one of a family of R functions, whose bodies one function makes."""
+    body.__name__ = body.__qualname__ = name
+    body.__doc__ = summary
+    return r_function(name, **traits)(body)

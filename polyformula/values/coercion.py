@@ -283,3 +283,8 @@ def _combined_text(vectors: list[Vector]) -> Vector:
         codes.append(recoded(text.codes, range(len(labels), len(labels) + len(text.levels))))
         labels += text.levels
     return (labelled if are_factors else text_vector)(np.concatenate(codes), labels)
+
+
+def present(x: Vector, na_rm: bool) -> Any:
+    """The vector, without its missing values if `na_rm`."""
+    return take(x, ~absent) if na_rm and (absent := missing(x)).any() else x

@@ -69,13 +69,17 @@ class _Printer:
         if not isinstance(value, Array):
             return self.vector(value)
         if len(value.shape) == 1:
+            if getattr(x, "attrs", {}).get("class") == "array":
+                return f"{x.index.name}\n{self.vector(value.data, x.index)}"
             return self.table(value) if value.is_table else self.vector(value.data, value.labels[0])
         return self.matrix(value) if len(value.shape) == 2 else self.slabs(value)
 
     def items(self, items: List, path: str) -> str:
         parts = []
         for place, (name, item) in enumerate(zip(items.names or [""] * len(items), items), 1):
-            tag = path + (f"${backticked(name)}" if name else f"[[{place}]]")
+            tag = path + (
+                f"${name if name == '<NA>' else backticked(name)}" if name else f"[[{place}]]"
+            )
             parts.append(f"{tag}\n{self.any(item, tag)}\n")
         return "".join(parts) or "list()\n"
 
@@ -152,7 +156,7 @@ class _Printer:
         names = [f"[,{k + 1}]" for k in range(width)] if columns is None else labels_of(columns)
         titles = [getattr(labels, "name", None) for labels in matrix.labels]
         if titles == [None, None]:
-            corner = " " * label_width * (rows is None)
+            corner = " " * label_width * (rows is None or not height)
             return grid(stub, names, body, right=not is_text, corner=corner) + note
         down, across = ("" if title is None else str(title) for title in titles)
         if rows is not None:

@@ -60,6 +60,8 @@ def shaped(result: Vector, *arguments: object) -> Vector | Array:
         return result
     best = max(fitting, key=lambda x: (len(x.shape), any(k is not None for k in x.labels)))
     is_table = any(x.is_table for x in fitting) and not isinstance(result, Logical)
+    if is_table and best.shape == (0,):
+        return result
     return Array(result, best.shape, best.labels, is_table)
 
 

@@ -106,8 +106,8 @@ def _from_array(array: Array) -> Any:
         return data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
     if len(named) == 1:
         result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
-        if array.is_table:
-            result.attrs["class"] = "table"
+        if array.is_table or result.index.name is not None:  # R prints the dimension's name
+            result.attrs["class"] = "table" if array.is_table else "array"
         return result
     if len(named) > 2:
         return array  # pandas has no counterpart

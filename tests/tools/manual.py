@@ -18,7 +18,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from polyformula import options, set_seed
+from polyformula import options, r, set_seed
 from polyformula.calls.registry import all_functions, python_name
 
 ROOT = Path(__file__).parents[2]
@@ -81,9 +81,11 @@ def stub():
         own = [key for key, value in vars(module).items() if value is function.door]
         if (public := python_name(name)).isidentifier():
             imports[public] = f"from {module.__name__} import {own[0]} as {public}\n"
+    constants = {name: getattr(kind, "__name__", "Any") for name, kind in r.__annotations__.items()}
+    imports |= {name: f"{name}: {kind}\n" for name, kind in constants.items()}
     names = textwrap.fill(", ".join(f'"{name}"' for name in sorted(imports)), 96)
     return (
-        "# Written by `python -m tests.tools.manual`.\n"
+        "# Written by `python -m tests.tools.manual`.\nfrom typing import Any\n\n"
         + "".join(sorted(imports.values()))
         + f"\n__all__ = [\n{textwrap.indent(names, '    ')}\n]\n"
     )

@@ -14,7 +14,7 @@ from polyformula.reports.report import Report
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python, owned, value_of
-from polyformula.values.kinds import Factor, Logical
+from polyformula.values.kinds import Factor, Logical, Value
 from polyformula.values.labels import checked_labels
 
 _TRUE, _FALSE = Logical(np.ones(1, bool)), Logical(np.zeros(1, bool))
@@ -35,6 +35,12 @@ RESERVED: dict[str, Any] = {
 _UNLESS_COLUMNS = {"T": _TRUE, "F": _FALSE, "None": None}
 _UNLESS_VARIABLES = {"pi": np.array([np.pi])}
 NOT_FOUND = object()
+
+ATTACHED: list[Columns] = []  # R's search path: the frames given to `attach`, the latest first
+
+
+def attached_column(name: str) -> Value | None:
+    return next((each.column(name) for each in ATTACHED if name in each.names), None)
 
 
 class Scope:
@@ -90,6 +96,8 @@ class Scope:
                     f"'{name}' belongs to a function that has returned, and Python keeps no "
                     f'variable that only a formula names. Give it as env={{"{name}": {name}}}.'
                 )
+            if found is NOT_FOUND and isinstance(self._outside, Caller) and ATTACHED:
+                found = NOT_FOUND if (column := attached_column(name)) is None else column
             if found is NOT_FOUND:
                 return _UNLESS_VARIABLES.get(name, NOT_FOUND)
             self.captured[name] = self.adopt(found, name)

@@ -9,9 +9,8 @@ from polyformula.calls.arguments import ArrayLike, VectorLike, flag
 from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
-from polyformula.functions.statistics.quantiles import present
 from polyformula.functions.statistics.summaries import average
-from polyformula.values.coercion import as_floats, has_missing
+from polyformula.values.coercion import as_floats, has_missing, present
 from polyformula.values.kinds import (
     Array,
     Floats,

@@ -18,17 +18,19 @@ from polyformula.calls.arguments import (
     ObjectLike,
     Strings,
     VectorLike,
+    as_value,
     count,
     number,
     text,
 )
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion
+from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion, warn
 from polyformula.values.coercion import (
     as_factor,
     labelled,
     level_codes,
     missing,
+    recoded,
     strings_of,
     text_of,
     used_levels,
@@ -36,7 +38,7 @@ from polyformula.values.coercion import (
     without_unused,
 )
 from polyformula.values.from_python import columns_of
-from polyformula.values.kinds import Array, Factor, Value, kind_of, without_names
+from polyformula.values.kinds import Array, Factor, List, Value, kind_of, without_names
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.to_python import new_frame
 
@@ -249,3 +251,30 @@ def gl(
         raise PolyformulaError(f"gl() has {len(names)} labels for {n} levels.")
     codes = np.arange(size, dtype=np.int32) // min(count(k, "k", least=1), size or 1) % n
     return labelled(codes, list(map(str, names)), ordered)
+
+
+@r_function("levels<-", pairs=False)
+def set_levels(x: VectorLike, *, value: ObjectLike) -> Value:
+    """The factor with its levels renamed in order, or by a dict of old names. Equal ones merge."""
+    if kind_of(x) != "a factor":
+        warn(f"This is {kind_of(x)}, which has no levels to rename. Use factor() first.")
+        return x
+    if isinstance(value, List):
+        renamed = {
+            old: new
+            for new, olds in zip(value.names or (), value)
+            for old in strings_of(as_value(olds, "value"))
+        }
+        order, names = list(value.names or ()), [renamed.get(level) for level in x.levels]
+    else:
+        order = names = strings_of(as_value(value, "value"))
+    if len(names) < len(x.levels):
+        raise PolyformulaError(f"There are {len(names)} names for {len(x.levels)} levels.")
+    levels = [name for name in dict.fromkeys(order) if name is not None]
+    codes = recoded(x.codes, (-1 if name is None else levels.index(name) for name in names))
+    return Factor(
+        codes,
+        tuple(levels),
+        x.ordered,
+        contrasts=x.contrasts if len(levels) == len(x.levels) else None,
+    )

@@ -1,1 +1,1 @@
-"""Data frames."""
+"""Data frames, and joining values."""

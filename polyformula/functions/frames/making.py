@@ -206,11 +206,8 @@ def tail(x: Any, n: float = 6) -> Any:
 
 
 def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
-    value = (
-        x
-        if isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
-        else as_object(x, "x")
-    )
+    is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
+    value = x if is_own and not getattr(x, "attrs", None) else as_object(x, "x")
     if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
         raise PolyformulaError(
             f"head() and tail() take a vector or a frame, not {type(x).__name__}."
@@ -223,7 +220,5 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
         counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
         return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
     if isinstance(value, pd.DataFrame | pd.Series):
-        part = value.iloc[rows].copy()  # so that writing to it never changes the user's data
-        part.attrs = {key: part.attrs[key] for key in ("class", "unnamed") if key in part.attrs}
-        return part
+        return value.iloc[rows].copy()  # so that writing to it never changes the user's data
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

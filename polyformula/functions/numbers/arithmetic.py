@@ -164,3 +164,8 @@ def _define(name: str, operation: Callable[..., Any]) -> None:
 _define("/", np.divide)
 _define("%%", np.mod)
 _define("%/%", np.floor_divide)
+
+
+def precision_for(terms: Floats) -> Any:
+    """R adds in extended precision, and among a few values a last bit decides x > mean(x)."""
+    return np.longdouble if len(terms) <= 10_000 else np.float64

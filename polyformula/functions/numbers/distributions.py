@@ -1,104 +1,100 @@
-"""Densities, probabilities and quantiles: `dnorm`, `pnorm`, `qnorm` and their kin."""
+"""Densities, probabilities and quantiles, `dnorm`, `pnorm`, `qnorm` and their kin, by SciPy."""
 
-import math
+import inspect
 from collections.abc import Callable
 from inspect import Parameter, Signature
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import special
 
 from polyformula.calls.arguments import ArrayLike
-from polyformula.calls.function import Reach, r_function
+from polyformula.calls.function import Reach, defined
 from polyformula.functions.numbers.arithmetic import applied
 from polyformula.solver.rows import Floats
+from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import from_python
+from polyformula.values.indexing import length_of
 from polyformula.values.kinds import Value
 
-
-class _Distribution(NamedTuple):
-    """Each function takes a value and then the parameters. SciPy's are quick to call."""
-
-    suffix: str
-    title: str
-    parameters: dict[str, Any]  # with their defaults
-    is_valid: Callable[..., Any]
-    log_density: Callable[..., Any]
-    tails: tuple[Callable[..., Any], Callable[..., Any]]  # above a value, and up to it
-    inverses: tuple[Callable[..., Any], Callable[..., Any]]
+_REQUIRED = Parameter.empty
+_KINDS = {"d": ("x", "The density"), "p": ("q", "Probabilities"), "q": ("p", "Quantiles")}
 
 
-def _symmetric(
-    suffix: str, title: str, names: tuple[str, str], density: Any, lower: Any, inverse: Any
-) -> _Distribution:
-    return _Distribution(
-        suffix,
-        title,
-        dict(zip(names, (0, 1))),
-        lambda m, s: s >= 0,
-        lambda x, m, s: density((x - m) / s) - np.log(s),
-        (lambda x, m, s: lower((m - x) / s), lambda x, m, s: lower((x - m) / s)),
-        (lambda p, m, s: m - s * inverse(p), lambda p, m, s: m + s * inverse(p)),
-    )
-
-
-def _define(family: _Distribution, letter: str, first: str, what: str) -> Callable[..., Any]:
-    kind = Parameter.POSITIONAL_OR_KEYWORD
-    values = {first: Parameter.empty, **family.parameters}
+def _define(
+    letter: str, suffix: str, scipy_name: str, translate: Callable[..., Any]
+) -> Callable[..., Any]:
+    """`translate` has R's parameters, and gives SciPy's."""
+    first, what = _KINDS[letter]
+    values = {first: _REQUIRED} | {
+        p.name: p.default for p in inspect.signature(translate).parameters.values()
+    }
     flags = {"log": False} if letter == "d" else {"lower_tail": True, "log_p": False}
-    signature = Signature(
+
+    def function(**named: Any) -> Value:
+        from scipy import stats
+
+        family, settings = getattr(stats, scipy_name), flags | named
+        given = {
+            name: from_python(x)
+            for name, x in (values | named).items()
+            if name in values and x is not None
+        }
+        is_discrete = isinstance(family, stats.rv_discrete)
+
+        def compute(x: Floats, *parameters: Floats) -> Floats:
+            own = translate(**dict(zip(list(given)[1:], parameters)))
+            if letter == "d":
+                method = "log" * settings["log"] + ("pmf" if is_discrete else "pdf")
+            elif letter == "p":
+                method = "log" * settings["log_p"] + ("cdf" if settings["lower_tail"] else "sf")
+            else:
+                method, x = (
+                    "ppf" if settings["lower_tail"] else "isf",
+                    np.exp(x) if settings["log_p"] else x,
+                )
+            result = getattr(family, method)(x, *own)
+            return np.maximum(result, 0) if letter == "q" and is_discrete else result
+
+        x, *others = given.values()
+        return applied(
+            compute,
+            x,
+            *[as_vector(p) if length_of(p) <= length_of(x) else p for p in others],
+            warns=True,
+        )
+
+    kind = Parameter.POSITIONAL_OR_KEYWORD
+    function.__signature__ = Signature(  # type: ignore[attr-defined]
         [Parameter(name, kind, default=x, annotation=ArrayLike) for name, x in values.items()]
         + [Parameter(name, kind, default=x, annotation=bool) for name, x in flags.items()],
         return_annotation=Value,
     )
-
-    def function(**named: Any) -> Value:
-        given = {**values, **flags, **named}
-
-        def compute(x: Floats, *parameters: Floats) -> Floats:
-            if letter == "d":
-                result = family.log_density(x, *parameters)
-                result = result if given["log"] else np.exp(result)
-            elif letter == "q":
-                result = family.inverses[given["lower_tail"]](
-                    np.exp(x) if given["log_p"] else x, *parameters
-                )
-            else:
-                result = family.tails[given["lower_tail"]](x, *parameters)
-                result = np.log(result) if given["log_p"] else result
-            invalid = family.is_valid(*parameters) == False  # noqa: E712 - element by element
-            return np.where(invalid, np.nan, result) if invalid.any() else result
-
-        return applied(compute, *(from_python(given[name]) for name in values), warns=True)
-
-    function.__signature__ = signature  # type: ignore[attr-defined]
-    function.__name__ = function.__qualname__ = letter + family.suffix
-    function.__doc__ = f"{what} of the {family.title} distribution."
-    return r_function(function.__name__, reach=Reach.ROW, package="stats")(function)
+    summary = f"{what} of the distribution that SciPy calls `{scipy_name}`, with R's parameters."
+    return defined(function, letter + suffix, summary, reach=Reach.ROW, package="stats")
 
 
-def _functions(family: _Distribution) -> list[Callable[..., Any]]:
-    kinds = ("d", "x", "The density"), ("p", "q", "Probabilities"), ("q", "p", "Quantiles")
-    return [_define(family, *kind) for kind in kinds]
+def _family(
+    suffix: str, scipy_name: str, translate: Callable[..., Any], letters: str = "dpq"
+) -> list[Callable[..., Any]]:
+    return [_define(letter, suffix, scipy_name, translate) for letter in letters]
 
 
-dnorm, pnorm, qnorm = _functions(
-    _symmetric(
-        "norm",
-        "normal",
-        ("mean", "sd"),
-        lambda z: -(z * z + math.log(2 * math.pi)) / 2,
-        special.ndtr,
-        special.ndtri,
-    )
+dnorm, pnorm, qnorm = _family("norm", "norm", lambda mean=0, sd=1: (mean, sd))
+dlogis, plogis, qlogis = _family("logis", "logistic", lambda location=0, scale=1: (location, scale))
+dlnorm, plnorm, qlnorm = _family(
+    "lnorm", "lognorm", lambda meanlog=0, sdlog=1: (sdlog, 0, np.exp(meanlog))
 )
-dlogis, plogis, qlogis = _functions(
-    _symmetric(
-        "logis",
-        "logistic",
-        ("location", "scale"),
-        lambda z: special.log_expit(z) + special.log_expit(-z),
-        special.expit,
-        special.logit,
-    )
+dt, pt, qt = _family("t", "t", lambda df: (df,))
+df, pf, qf = _family("f", "f", lambda df1, df2: (df1, np.minimum(df2, 1e15)))
+dchisq, pchisq, qchisq = _family("chisq", "chi2", lambda df: (df,))
+dbinom, pbinom, qbinom = _family("binom", "binom", lambda size, prob: (size, prob))
+dpois, ppois, qpois = _family("pois", "poisson", lambda lambda_: (lambda_,))
+dunif, punif, qunif = _family("unif", "uniform", lambda min=0, max=1: (min, max - min))
+dexp, pexp, qexp = _family("exp", "expon", lambda rate=1: (0, 1 / rate))
+dbeta, pbeta, qbeta = _family("beta", "beta", lambda shape1, shape2: (shape1, shape2))
+dgamma, pgamma, qgamma = _family(
+    "gamma",
+    "gamma",
+    lambda shape, rate=1, scale=None: (shape, 0, 1 / rate if scale is None else scale),
 )
+ptukey, qtukey = _family("tukey", "studentized_range", lambda nmeans, df: (nmeans, df), "pq")

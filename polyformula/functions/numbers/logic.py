@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike
-from polyformula.calls.function import Learned, Reach, r_function
+from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import IN_FORMULA, PolyformulaError, doubt, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats
+from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import (
     as_codes,
     as_factor,
@@ -227,3 +228,36 @@ def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
         return with_cells(vectors[0], reduce(operation, recycled(*map(cells, vectors))))
     result = reduce(operation, recycled(*map(numbers, vectors)))
     return shaped(whole_if_complete(result) if all(map(is_integer, vectors)) else result, values[0])
+
+
+@r_function("is.nan", reach=Reach.ROW)
+def is_nan(x: ArrayLike) -> Value:
+    """Where a value is undefined, as 0/0 is, rather than missing."""
+    held = cells(as_vector(x))
+    return shaped(
+        Logical(is_undefined(held) if held.dtype.kind == "f" else np.zeros(len(held), bool)), x
+    )
+
+
+@r_function("is.infinite", reach=Reach.ROW)
+def is_infinite(x: ArrayLike) -> Value:
+    """Where a value is Inf or -Inf."""
+    return shaped(Logical(np.isinf(cells(as_vector(x)))), x)
+
+
+@r_function("anyNA", reach=Reach.SUMMARY)
+def anyNA(x: ObjectLike) -> bool:
+    """Whether any value is missing."""
+    return bool(cells(as_vector(body_of(is_na)(x))).any())
+
+
+@r_function("isTRUE")
+def isTRUE(x: ObjectLike) -> bool:
+    """Whether `x` is one TRUE."""
+    return kind_of(x) == "logical" and cells(as_vector(x)).tolist() == [1]
+
+
+@r_function("isFALSE")
+def isFALSE(x: ObjectLike) -> bool:
+    """Whether `x` is one FALSE."""
+    return kind_of(x) == "logical" and cells(as_vector(x)).tolist() == [0]

@@ -8,13 +8,16 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, count
-from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.numbers.arithmetic import applied, minus, operand
+from polyformula.functions.numbers.arithmetic import applied, minus, operand, precision_for
+from polyformula.options import current
 from polyformula.solver.rows import Floats
+from polyformula.text.numbers import zapsmall
 from polyformula.text.rounding import to_decimals, to_significant
 from polyformula.values.coercion import as_floats, as_vector, is_integer, whole_if_complete
-from polyformula.values.kinds import Value, Vector, names_of, take, with_names
+from polyformula.values.indexing import subscript
+from polyformula.values.kinds import Value, Vector, is_matrix, names_of, take, with_names
 from polyformula.values.recycling import elementwise, shaped
 
 
@@ -22,9 +25,7 @@ def _of_one_number(name: str, operation: Callable[..., Any]) -> Callable[[Any], 
     def function(x: ObjectLike) -> Value:
         return applied(operation, x, warns=True)
 
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"R's {name}() of each value."
-    return r_function(name, reach=Reach.ROW)(function)
+    return defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW)
 
 
 def _gamma(x: Floats) -> Floats:
@@ -111,13 +112,12 @@ def _keeping_integers(operation: Callable[[Floats], Floats], x: Any) -> Value:
 
 def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
     def function(x: ArrayLike) -> Value:
-        result = operation.accumulate(operand(as_vector(x)))
+        values = operand(as_vector(x))
+        result = operation.accumulate(values, dtype=precision_for(values)).astype(float, copy=False)
         is_whole = is_integer(as_vector(x)) and operation is not np.multiply
         return with_names(whole_if_complete(result) if is_whole else result, names_of(x))
 
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"The {what} of the values so far."
-    return r_function(name, reach=Reach.POSITION)(function)
+    return defined(function, name, f"The {what} of the values so far.", reach=Reach.POSITION)
 
 
 cumsum = _running("cumsum", np.add, "sum")
@@ -131,7 +131,7 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
     """Each value, or each row of a matrix, less the one `lag` places before it."""
     step, repeats = count(lag, "lag", least=1), count(differences, "differences", least=1)
     if x is None or repeats * step >= len(x):
-        return take(as_vector(x), slice(0))
+        return subscript(as_vector(x) if is_matrix(x) else x, None)
     was_integer = is_integer(as_vector(x))
     for _ in range(repeats):
         x = body_of(minus)(take(x, slice(step, None)), take(x, slice(-step)))
@@ -145,4 +145,24 @@ def lag(x: ArrayLike, k: float = 1) -> Value:
     raise PolyformulaError(
         "lag() does not shift a column in R's lm(): the model would use it unshifted. "
         "Make the lagged column first, as in d['x_lag'] = d['x'].shift(1)."
+    )
+
+
+@r_function("choose", reach=Reach.ROW)
+def choose(n: ArrayLike, k: ArrayLike) -> Value:
+    """The number of ways to pick `k` of `n`."""
+    return applied(
+        lambda n, k: np.where(
+            n % 1, special.binom(n, k.round()), special.comb(n, k.round()).round() + 0 * (n + k)
+        ),
+        n,
+        k,
+    )
+
+
+@r_function("zapsmall", reach=Reach.POSITION)
+def zapsmall_(x: ArrayLike, digits: int | None = None) -> Value:
+    """The values rounded so that those tiny beside the largest are zero."""
+    return shaped(
+        np.array(zapsmall(as_floats(x), current().digits if digits is None else digits)), x
     )

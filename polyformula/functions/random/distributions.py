@@ -1,4 +1,4 @@
-"""R's runif, rnorm, rlnorm, rexp, rbinom and rpois: their arguments, and how those recycle."""
+"""R's runif, rnorm and their kin: their arguments, and how those recycle."""
 
 import math
 from collections.abc import Callable
@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polyformula.calls.arguments import Numbers
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
-from polyformula.functions.random.normal import normals
+from polyformula.functions.random.gamma import next_gamma
+from polyformula.functions.random.normal import next_normal, normals
 from polyformula.functions.random.poisson import poissons
 from polyformula.functions.random.stream import BLOCK, STREAM
+from polyformula.text.rounding import to_decimals
 from polyformula.values.limits import MAX_LENGTH
 
 # One finite number, or an array with a number or NaN for each draw.
@@ -183,3 +186,67 @@ def _counts(
         places = np.flatnonzero(random)
         counts[places] = generator(*(array[places] for array in arrays))
     return counts if np.isnan(counts).any() else counts.astype(np.int64)
+
+
+def _one_at_a_time(
+    function: str, n: Any, draw: Callable[..., float], **parameters: Any
+) -> np.ndarray:
+    count, *given = _arguments(function, n, **parameters)
+    for name, values in zip(parameters, given):
+        _refuse(values < 0, f"{function}() needs {name} to be 0 or more.")
+    rows = zip(*(np.broadcast_to(values, count).tolist() for values in given))
+    with STREAM.lock, STREAM.one_by_one() as uniform:
+        return np.array([math.nan if math.isnan(sum(row)) else draw(uniform, *row) for row in rows])
+
+
+def _mean_square(uniform: Callable[[], float], df: float) -> float:
+    return np.float64(2 * next_gamma(uniform, df / 2)) / df
+
+
+@r_function("rgamma")
+def rgamma(
+    n: ArrayLike, shape: ArrayLike, rate: ArrayLike = 1, scale: ArrayLike | None = None
+) -> np.ndarray:
+    """`n` gamma draws: the ones R gives after the same seed."""
+    scale = 1 / np.asarray(rate, float) if scale is None else scale
+    return _one_at_a_time(
+        "rgamma", n, lambda u, a, s: s and s * next_gamma(u, a), shape=shape, scale=scale
+    )
+
+
+@r_function("rchisq")
+def rchisq(n: ArrayLike, df: ArrayLike) -> np.ndarray:
+    """`n` chi-squared draws: the ones R gives after the same seed."""
+    return _one_at_a_time("rchisq", n, lambda u, df: 2 * next_gamma(u, df / 2), df=df)
+
+
+@r_function("rt")
+def rt(n: ArrayLike, df: ArrayLike) -> np.ndarray:
+    """`n` draws from Student's t: the ones R gives after the same seed."""
+    return _one_at_a_time(
+        "rt", n, lambda u, df: next_normal(u) / np.sqrt(_mean_square(u, df)), df=df
+    )
+
+
+@r_function("rf")
+def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> np.ndarray:
+    """`n` draws from the F distribution: the ones R gives after the same seed."""
+    return _one_at_a_time(
+        "rf", n, lambda u, a, b: _mean_square(u, a) / _mean_square(u, b), df1=df1, df2=df2
+    )
+
+
+@r_function("jitter")
+def jitter(x: Numbers, factor: float = 1, amount: float | None = None) -> np.ndarray:
+    """The values plus uniform noise of up to `amount`; by default a fifth of their smallest gap."""
+    finite = x[np.isfinite(x)]
+    if not len(finite):
+        return x
+    extent = np.ptp(finite) or abs(finite[0]) or 1.0
+    if amount is None:
+        distinct = np.unique(to_decimals(finite, 3 - math.floor(math.log10(extent))))
+        gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or extent) / 10
+        amount = factor / 5 * abs(gap)
+    elif amount == 0:
+        amount = factor * extent / 50
+    return x + runif(len(x), -amount, amount)

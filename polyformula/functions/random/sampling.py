@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from polyformula.calls.arguments import ObjectLike
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.random.distributions import draw_count
+from polyformula.functions.random.distributions import draw_count, runif
 from polyformula.functions.random.positions import with_replacement, without_replacement
 from polyformula.functions.random.stream import STREAM
 from polyformula.functions.random.weighted import weighted_positions
+from polyformula.values.coercion import sort_keys
+from polyformula.values.indexing import length_of
+from polyformula.values.kinds import VALUE_TYPES
 
 
 @r_function("sample", pairs=False)
@@ -79,3 +83,29 @@ def _weights(prob: ArrayLike, n: int, needed: int) -> np.ndarray:
     if np.count_nonzero(weights) < needed:
         raise PolyformulaError(f"sample() needs at least {needed} of the weights in prob above 0.")
     return weights
+
+
+@r_function("sample.int")
+def sample_int(
+    n: float, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> np.ndarray:
+    """As `sample`, from the numbers 1 to `n`."""
+    return sample(n, size, replace, prob)
+
+
+@r_function("sample.split", package="caTools")
+def sample_split(Y: ObjectLike, SplitRatio: float = 2 / 3) -> np.ndarray:
+    """A random mask that is true for this share of the values, and of each repeated label."""
+    if not 0 < SplitRatio < 1:
+        raise PolyformulaError("`SplitRatio` must be a share between 0 and 1.")
+    size = length_of(Y)
+    codes = np.arange(size) if not isinstance(Y, VALUE_TYPES) else pd.factorize(sort_keys(Y))[0]
+    labels = codes.max(initial=0) + 1
+    is_whole = labels + (codes < 0).any() == 1 or 2 * (labels + (codes < 0).any()) > size
+    chosen = np.zeros(size, bool)
+    for rows in (
+        [np.arange(size)] if is_whole else [np.flatnonzero(codes == k) for k in range(labels)]
+    ):
+        wanted = int(SplitRatio * size) if is_whole else round(SplitRatio * len(rows))
+        chosen[rows[runif(len(rows)).argsort(kind="stable")[: max(wanted, 1)]]] = True
+    return chosen

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import scipy.linalg
 
-from polyformula.calls.arguments import Numbers, ObjectLike, as_value
+from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, as_value
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.statistics.quantiles import present
 from polyformula.solver.rows import Floats
-from polyformula.values.coercion import as_floats, as_vector, has_missing
+from polyformula.values.coercion import as_floats, as_vector, has_missing, present
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, is_matrix, kind_of, matrix_of, numbers
+from polyformula.values.kinds import Factor, Value, is_matrix, kind_of, matrix_of, numbers
+from polyformula.values.recycling import shaped
 
 Use = Literal["everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"]
 Method = Literal["pearson", "kendall", "spearman"]
@@ -151,3 +151,12 @@ def _unit_rows(rows: Floats, method: str) -> Floats:
         warn("The standard deviation is zero for a column, so its correlations are missing.")
     centred /= lengths
     return centred
+
+
+@r_function("cov2cor", package="stats")
+def cov2cor(V: ArrayLike) -> Value:
+    """The correlations of a covariance matrix."""
+    if not is_matrix(V) or len(set(V.shape)) > 1:
+        raise PolyformulaError("cov2cor() needs a square matrix.")
+    deviations = np.sqrt(numbers(V).diagonal())
+    return shaped((numbers(V) / np.outer(deviations, deviations)).ravel("F"), V)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.functions.statistics.quantiles import present, quantiles
+from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.text.layout import grid, named_vector
@@ -17,7 +17,7 @@ from polyformula.text.numbers import format_numbers, signif, zapsmall
 from polyformula.text.strings import display_width, escaped, padded, quoted
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import class_of, in_unit, time_texts
-from polyformula.values.coercion import as_vector
+from polyformula.values.coercion import as_vector, present
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, subscript
 from polyformula.values.kinds import (

@@ -9,7 +9,7 @@ from polyformula.calls.arguments import Numbers, VectorLike, count
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_numbers
-from polyformula.values.coercion import has_missing, missing
+from polyformula.values.coercion import has_missing, present
 from polyformula.values.kinds import (
     Durations,
     Floats,
@@ -17,7 +17,6 @@ from polyformula.values.kinds import (
     Value,
     Vector,
     numbers,
-    take,
     with_cells,
     with_names,
 )
@@ -121,13 +120,19 @@ def mad(
     return constant * middle(np.abs(values - (middle(values) if center is None else center)))
 
 
-def present(x: Vector, na_rm: bool) -> Any:
-    """The vector, without its missing values if `na_rm`."""
-    return take(x, ~absent) if na_rm and (absent := missing(x)).any() else x
-
-
 def located(statistic: Callable[[Floats], float], x: Vector) -> Any:
     """A statistic that is in the units of `x`, so that dates give a date."""
     if isinstance(x, Times | Durations):
         return to_python(with_cells(x, np.array([statistic(x.values)])))
     return statistic(numbers(x))
+
+
+@r_function("fivenum", reach=Reach.SUMMARY, package="stats")
+def fivenum(x: Numbers, na_rm: bool = True) -> Value:
+    """Tukey's five numbers: the extremes, the hinges and the median."""
+    values = np.sort(present(x, na_rm))
+    if not len(values) or has_missing(values):
+        return np.full(5, np.nan)
+    hinge = (len(values) + 3) // 2 / 2
+    places = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
+    return (values[np.floor(places).astype(int)] + values[np.ceil(places).astype(int)]) / 2

@@ -9,7 +9,8 @@ import numpy as np
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, doubt, warn
-from polyformula.functions.statistics.quantiles import located, middle, present
+from polyformula.functions.numbers.arithmetic import precision_for
+from polyformula.functions.statistics.quantiles import located, middle
 from polyformula.solver.rows import Floats
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.coercion import (
@@ -17,7 +18,9 @@ from polyformula.values.coercion import (
     combined,
     has_missing,
     is_integer,
+    present,
     sort_keys,
+    text_of,
     whole_if_complete,
 )
 from polyformula.values.kinds import (
@@ -33,12 +36,9 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.to_python import as_scalar
 
-# R adds in extended precision, and among a few values a last bit decides x > mean(x).
-_EXTENDED_UP_TO = 10_000
-
 
 def total(values: Floats) -> Any:
-    return values.sum(dtype=np.longdouble if len(values) <= _EXTENDED_UP_TO else None)
+    return values.sum(dtype=precision_for(values))
 
 
 def average(values: Floats) -> float:
@@ -113,6 +113,8 @@ def range_(*values: VectorLike, na_rm: bool = False, finite: bool = False) -> Va
 
 
 def _extreme(find: Callable[[Any], Any], vector: Vector) -> Vector:
+    if kind_of(vector) == "text" and not len(vector):
+        return text_of([None])
     if isinstance(vector, Factor) and not (len(vector) and (vector.ordered or vector.is_text)):
         raise PolyformulaError("Only an ordered factor has a least and a greatest level.")
     if not len(vector):

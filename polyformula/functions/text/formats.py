@@ -2,31 +2,177 @@
 
 import itertools
 import re
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import ArrayLike, Strings, VectorLike
-from polyformula.calls.function import Reach, r_function
-from polyformula.errors import PolyformulaError
-from polyformula.text.numbers import non_finite
-from polyformula.values.cells import time_texts
-from polyformula.values.coercion import as_codes, as_vector, strings_of, text_of, text_vector
-from polyformula.values.kinds import Times, Value, Vector, kind_of, numbers, take, with_cells
+from polyformula.calls.arguments import (
+    ArrayLike,
+    Numbers,
+    ObjectLike,
+    Strings,
+    VectorLike,
+    as_value,
+    flag,
+)
+from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.errors import PolyformulaError, refuse_in_formula
+from polyformula.functions.vectors.dates import formatted_times
+from polyformula.options import checked, current
+from polyformula.syntax.deparse import deparse_lines
+from polyformula.text.numbers import format_number, format_numbers, format_pvalues, non_finite
+from polyformula.text.strings import display_width, padded
+from polyformula.values.cells import cells_of, class_of
+from polyformula.values.coercion import (
+    as_codes,
+    as_vector,
+    is_integer,
+    strings_of,
+    text_of,
+)
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import (
+    Factor,
+    Logical,
+    Times,
+    Value,
+    Vector,
+    cells,
+    kind_of,
+    numbers,
+    take,
+)
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import shaped
+from polyformula.values.to_python import new_frame
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%]?)")
 
 
 @r_function("format", reach=Reach.ROW)
-def format_(x: ArrayLike, format: str | None = None) -> Value:
-    """Dates as text, in a `format` such as "%Y"."""
-    times = as_vector(x)
-    if not isinstance(times, Times):
-        raise PolyformulaError("format() takes only dates here, as in format(day, '%Y').")
-    codes, distinct = pd.factorize(times.values)
-    return shaped(text_vector(codes, time_texts(with_cells(times, distinct), format)), x)
+def format_(
+    x: ObjectLike,
+    trim: bool | str = False,
+    digits: int | None = None,
+    nsmall: int = 0,
+    justify: Literal["left", "right", "centre", "none"] = "left",
+    width: int = 0,
+    *,
+    scientific: bool | None = None,
+    big_mark: str = "",
+    format: str | None = None,
+) -> Value:
+    """Values as text of one width, as they would print; dates in a `format` such as "%Y"."""
+    if hasattr(x, "node"):
+        return text_of(deparse_lines(x.node))
+    if isinstance(x, pd.DataFrame):
+        columns = [
+            body_of(format_)(
+                column,
+                trim,
+                digits,
+                nsmall,
+                "left",
+                width,
+                scientific=scientific,
+                big_mark=big_mark,
+            )
+            for column in columns_of(x)
+        ]
+        return new_frame(x.columns, columns, x.index)
+    x = as_value(x, "x")
+    vector = as_vector(x)
+    if isinstance(vector, Times):
+        return shaped(formatted_times(vector, trim if isinstance(trim, str) else format), x)
+    refuse_in_formula("format() takes only dates here, as in format(day, '%Y').")
+    check_size(max(width, nsmall), "format()", 10_000, "characters")
+    if isinstance(vector, Factor):
+        texts = ["NA" if x is None else x for x in strings_of(vector)]
+        size = 0 if justify == "none" else max([width, *map(display_width, texts)])
+        align = {"right": ">", "centre": "^"}.get(justify, "<")
+        return shaped(
+            text_of([f"{x:{align}{max(0, size + len(x) - display_width(x))}}" for x in texts]), x
+        )
+    if class_of(vector) == "numeric" or (scientific and class_of(vector) == "integer"):
+        penalty = None if scientific is None else -100 if scientific else 100
+        shown = None if digits is None else checked("digits", max(digits, 1))
+        texts = format_numbers(numbers(vector), shown, scipen=penalty)
+        if nsmall and not any("e" in x or len(x.partition(".")[2]) >= nsmall for x in texts):
+            texts = [
+                f"{x + 0:.{nsmall}f}" if x - x == 0 else non_finite(x)
+                for x in cells(vector).tolist()
+            ]
+    else:
+        texts = list(map(str, cells_of(vector, digits)))
+    texts = [_grouped(x.strip(), big_mark) for x in texts]
+    return shaped(
+        text_of([x.rjust(width) for x in (texts if flag(trim, "trim") else padded(texts))]), x
+    )
+
+
+def _grouped(number: str, mark: str) -> str:
+    def marked(digits: re.Match[str]) -> str:
+        return re.sub(r"(?<=\d)(?=(\d{3})+$)", lambda _: mark, digits[0])
+
+    return re.sub(r"\d+", marked, number, count=1) if mark else number
+
+
+@r_function("prettyNum", reach=Reach.ROW)
+def prettyNum(x: ArrayLike, big_mark: str = "") -> Value:
+    """Each number as text, with `big_mark` between its thousands."""
+    texts = ["NA" if x is None else x for x in shown_alone(as_vector(x))]
+    return shaped(text_of([_grouped(text, big_mark) for text in texts]), x)
+
+
+def shown_alone(vector: Vector) -> list[Any]:
+    """Each value as text, and each number in a format of its own."""
+    if class_of(vector) != "numeric":
+        return strings_of(vector)
+    return [format_number(x) for x in cells(vector).tolist()]
+
+
+@r_function("formatC", reach=Reach.ROW)
+def formatC(
+    x: ArrayLike,
+    width: int = 0,
+    digits: int | None = None,
+    format: Literal["d", "f", "e", "E", "g", "G", "s", "fg"] | None = None,
+    flag: str = "",
+    *,
+    big_mark: str = "",
+) -> Value:
+    """Each value in one of C's formats, such as `format="f", digits=2`."""
+    vector = as_vector(x)
+    kind = (
+        "s"
+        if isinstance(vector, Factor | Logical)
+        else format or ("d" if is_integer(vector) else "g")
+    )
+    if kind == "fg":
+        raise PolyformulaError('formatC() has no format "fg". Use format(signif(x, digits)).')
+    if not width and digits is not None:
+        width = digits + 1
+    precision = "" if kind in "ds" else f".{4 if digits is None else digits}"
+    flags = flag + "-" * (width < 0)
+    field = _FIELD.fullmatch(
+        f"%{flags}{abs(width) if not big_mark and width else ''}{precision}{kind}"
+    )
+    if field is None:
+        raise PolyformulaError(f"formatC() has no flag {flag!r}.")
+    texts = _fields(field, np.trunc(numbers(vector)) if kind == "d" else vector)
+    side = str.ljust if "-" in flags else str.rjust
+    return shaped(text_of([side(_grouped(text, big_mark), abs(width)) for text in texts]), x)
+
+
+@r_function("format.pval")
+def format_pval(pv: Numbers, digits: int | None = None) -> Value:
+    """P-values as a summary shows them."""
+    return text_of(
+        format_pvalues(
+            pv, max(1, current().digits - 2) if digits is None else checked("digits", digits)
+        )
+    )
 
 
 @r_function("sprintf", reach=Reach.ROW)

@@ -1,7 +1,22 @@
 """Writing to the console."""
 
+import itertools
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_value
 from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.text.formats import shown_alone
+from polyformula.functions.text.strings import paste
 from polyformula.options import checked
+from polyformula.reports.report import Report
+from polyformula.values.coercion import as_codes, as_vector
+from polyformula.values.kinds import Durations, List, Logical, Times, numbers
 from polyformula.values.printing import printed
 
 
@@ -26,3 +41,80 @@ def rprint(
     """
     digits = None if digits is None else checked("digits", digits)
     print(printed(x, digits, signif_stars, quote=quote, row_names=row_names), end="")
+
+
+@r_function("cat", pairs=False)
+def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
+    """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
+    vectors = [
+        as_value(item, "x")
+        for x in values
+        if x is not None
+        for item in (x if isinstance(x, List) else [x])
+    ]
+    plain = [
+        numbers(v) if isinstance(v, Times | Durations) else as_codes(v, "cat()")
+        for v in map(as_vector, vectors)
+    ]
+    texts = [
+        "NA" if text is None else text for vector in plain for text in shown_alone(vector) or [""]
+    ]
+    gaps = itertools.cycle(sep or [""])
+    line = "".join(text + next(gaps) for text in texts[:-1]) + "".join(texts[-1:])
+    print(line, end="\n" * (fill or any("\n" in gap for gap in sep)))
+
+
+@r_function("writeLines")
+def writeLines(text: Strings, *, sep: str = "\n") -> None:
+    """Write each string on a line of its own."""
+    print("".join(f"{'NA' if line is None else line}{sep}" for line in text), end="")
+
+
+@r_function("noquote")
+def noquote(obj: Any) -> "Unquoted":
+    """Text that prints without quotes."""
+    return Unquoted(obj)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Unquoted(Report):
+    value: Any
+
+    def as_value(self) -> Any:
+        return self.value
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed(self.value, digits, quote=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.value)
+
+
+def _joined(values: Sequence[Any]) -> str:
+    return "".join(paste(value, collapse="") for value in values)
+
+
+@r_function("message", pairs=False)
+def message(*values: Any) -> None:
+    """Write the values, joined, to the standard error."""
+    print(_joined(values), file=sys.stderr)
+
+
+@r_function("warning", pairs=False)
+def warning(*values: Any, call_: bool = True) -> None:
+    """Warn with the values, joined."""
+    warn(_joined(values))
+
+
+@r_function("stop", pairs=False)
+def stop(*values: Any, call_: bool = True) -> None:
+    """Raise an error with the values, joined."""
+    raise PolyformulaError(_joined(values))
+
+
+@r_function("stopifnot", pairs=False)
+def stopifnot(*conditions: VectorLike) -> None:
+    """Raise an error unless every value is true."""
+    for number, condition in enumerate(conditions, 1):
+        if not (isinstance(condition, Logical) and (condition.values == 1).all()):
+            raise PolyformulaError(f"Condition {number} is not all TRUE.")

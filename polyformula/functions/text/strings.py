@@ -1,15 +1,21 @@
 """R's functions of text. Each works on the distinct strings, never on every row."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, as_value
+from polyformula.calls.arguments import (
+    ArrayLike,
+    Numbers,
+    ObjectLike,
+    Strings,
+    VectorLike,
+    count,
+)
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.factors.crossing import combinations
-from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call
+from polyformula.functions.vectors.conversions import as_strings
 from polyformula.values.coercion import (
     as_text,
     as_vector,
@@ -19,7 +25,10 @@ from polyformula.values.coercion import (
     text_vector,
     whole_if_complete,
 )
-from polyformula.values.kinds import Factor, Value
+from polyformula.values.indexing import length_of
+from polyformula.values.kinds import Factor, Logical, Value, with_cells
+from polyformula.values.labels import syntactic_name, unique_names
+from polyformula.values.limits import check_size
 from polyformula.values.recycling import shaped, stretched
 
 
@@ -44,14 +53,6 @@ def paste(*values: ObjectLike, sep: str = " ", collapse: str | None = None) -> A
 def paste0(*values: ObjectLike, collapse: str | None = None) -> Any:
     """As `paste`, with nothing between the values."""
     return body_of(paste)(*values, sep="", collapse=collapse)
-
-
-def as_strings(x: Any) -> Factor:
-    """R's as.character() of a vector, of a list of single values, or of a formula."""
-    node = getattr(x, "node", None)
-    if isinstance(node, Call):
-        return text_of([node.function, *map(deparse, node.arguments)])
-    return as_text(as_value(x, "x"))
 
 
 def rewritten(change: Callable[[str], str | None], x: Value) -> Value:
@@ -101,3 +102,56 @@ def nchar(x: ArrayLike) -> Value:
         ),
         x,
     )
+
+
+@r_function("substring", reach=Reach.ROW)
+def substring(text: ArrayLike, first: Numbers, last: Numbers = 1e6) -> Value:
+    """As `substr`, to the end by default, and with the text repeated for several pieces."""
+    size = max(len(first), np.size(last))
+    longer = (
+        text
+        if length_of(text) >= size
+        else with_cells(as_text(text), np.resize(as_text(text).codes, size))
+    )
+    return body_of(substr)(longer, first, np.atleast_1d(last))
+
+
+@r_function("trimws", reach=Reach.ROW)
+def trimws(x: ArrayLike, which: Literal["both", "left", "right"] = "both") -> Value:
+    """The strings without the white space at their ends."""
+    strip = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which]
+    return rewritten(lambda string: strip(string, " \t\r\n"), x)
+
+
+@r_function("startsWith", reach=Reach.ROW)
+def startsWith(x: VectorLike, prefix: str) -> Value:
+    """Whether each string starts with `prefix`."""
+    return Logical(
+        by_level(text := as_text(x), (level.startswith(prefix) for level in text.levels))
+    )
+
+
+@r_function("endsWith", reach=Reach.ROW)
+def endsWith(x: VectorLike, suffix: str) -> Value:
+    """Whether each string ends with `suffix`."""
+    return Logical(by_level(text := as_text(x), (level.endswith(suffix) for level in text.levels)))
+
+
+@r_function("strrep", reach=Reach.ROW)
+def strrep(x: ArrayLike, times: int) -> Value:
+    """Each string repeated."""
+    check_size(count(times, "times") * sum(map(len, as_text(x).levels)), "strrep()")
+    return rewritten(lambda string: string * times, x)
+
+
+@r_function("toString")
+def toString(x: ObjectLike, collapse: str = ", ") -> str:
+    """The values as one string, with commas between them."""
+    return body_of(paste)(x, collapse=collapse)
+
+
+@r_function("make.names")
+def make_names(names: Strings, unique: bool = False) -> Value:
+    """Names that a formula can hold without backticks."""
+    made = [syntactic_name("NA" if name is None else name) for name in names]
+    return text_of(unique_names(made) if unique else made)

@@ -3,21 +3,30 @@
 import re
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import ObjectLike, VectorLike
+from polyformula.calls.arguments import ObjectLike, VectorLike, as_value
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import warn
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.functions.numbers.logic import truth
 from polyformula.solver.rows import Floats
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call
 from polyformula.text.undefined import NOT_A_NUMBER
-from polyformula.values.coercion import as_text, as_vector, by_level, used_levels, whole_if_complete
+from polyformula.values.coercion import (
+    as_text,
+    as_vector,
+    by_level,
+    text_of,
+    used_levels,
+    whole_if_complete,
+)
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
-    SECONDS_A_DAY,
     VALUE_TYPES,
     Array,
     Durations,
@@ -29,7 +38,6 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
-from polyformula.values.times import clock_times, from_moments, parsed_times
 
 _TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(
     ("FALSE", "false", "False", "F"), 0.0
@@ -92,9 +100,9 @@ def as_logical(x: VectorLike) -> Value:
 
 
 @r_function("as.character", reach=Reach.ROW)
-def as_character(x: VectorLike) -> Value:
+def as_character(x: ObjectLike) -> Value:
     """Each value as text, with up to 15 significant digits."""
-    return as_text(x)
+    return as_strings(x)
 
 
 @r_function("as.vector", reach=Reach.ROW)
@@ -116,15 +124,9 @@ def unclass(x: ObjectLike) -> Value | Learned:
     return replace(x, is_table=False) if isinstance(x, Array) else x
 
 
-@r_function("as.Date", reach=Reach.ROW)
-def as_Date(x: VectorLike, format: str | None = None, *, origin: VectorLike = None) -> Value:
-    """Dates from text, from times, or from days since `origin` (1970).
-
-    Without a `format` such as "%d/%m/%Y", any one spelling is understood if it has one reading.
-    """
-    if isinstance(x, Factor):
-        x = parsed_times(x, format)
-    if isinstance(x, Times):
-        return from_moments(clock_times(x).astype("datetime64[D]"))
-    start = 0 if origin is None else body_of(as_Date)(origin).values[0]
-    return Times(start + numbers(x) * SECONDS_A_DAY)
+def as_strings(x: Any) -> Factor:
+    """R's as.character() of a vector, of a list of single values, or of a formula."""
+    node = getattr(x, "node", None)
+    if isinstance(node, Call):
+        return text_of([node.function, *map(deparse, node.arguments)])
+    return as_text(as_value(x, "x"))

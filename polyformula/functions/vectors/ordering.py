@@ -16,12 +16,12 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.statistics.quantiles import present
 from polyformula.solver.rows import Integers
 from polyformula.values.coercion import (
     as_floats,
     as_vector,
     has_missing,
+    present,
     sort_keys,
     whole_if_complete,
 )

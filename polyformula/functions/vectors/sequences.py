@@ -1,22 +1,26 @@
 """R's `:`, seq and rep."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, number
-from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import interaction
-from polyformula.values.coercion import as_vector, is_integer
+from polyformula.functions.vectors.dates import calendar_steps
+from polyformula.values.coercion import as_vector, is_integer, text_vector
 from polyformula.values.from_python import from_python, value_of
 from polyformula.values.indexing import length_of, subscript
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
     VALUE_TYPES,
     Array,
+    List,
+    Logical,
     Times,
     Value,
     cells,
@@ -84,6 +88,10 @@ def seq(
     given = [
         None if x is None else as_vector(value_of(x, "seq()'s argument")) for x in (from_, to, by)
     ]
+    if isinstance(given[0], Times) and isinstance(by, str):
+        return calendar_steps(
+            given[0], given[1], by, None if length_out is None else count(length_out, "length.out")
+        )
     start, end, step = map(_finite, given, ("from", "to", "by"))
     if along_with is not None or length_out is not None:
         size = (
@@ -168,3 +176,35 @@ def rep(
     if isinstance(x, VALUE_TYPES) and not isinstance(x, Array):
         return with_cells(x, repeated(cells(x)))
     return subscript(x, repeated(np.arange(1, length_of(x) + 1)))
+
+
+@r_function("rep_len", reach=Reach.POSITION)
+def rep_len(x: VectorLike, length_out: int) -> Value:
+    """`x` repeated up to this length."""
+    return body_of(rep)(x, length_out=length_out)
+
+
+@r_function("vector")
+def vector(
+    mode: Literal["logical", "numeric", "double", "integer", "character", "list"] = "logical",
+    length: int = 0,
+) -> Value | List:
+    """A vector of FALSE, of zeros or of blanks, or a list of None, to be filled."""
+    check_size(count(length, "length"), "This vector")
+    if mode in ("list", "character"):
+        return List([None] * length) if mode == "list" else text_vector(np.zeros(length, int), [""])
+    zeros = np.zeros(length, {"logical": bool, "integer": np.int64}.get(mode, float))
+    return Logical(zeros) if mode == "logical" else zeros
+
+
+def _empty(mode: Any) -> Callable[..., Any]:
+    def function(length: int = 0) -> Value:
+        return body_of(vector)(mode, length)
+
+    return defined(
+        function, mode, f"A `vector` of the mode {mode}, to be filled.", reach=Reach.POSITION
+    )
+
+
+numeric, double = _empty("numeric"), _empty("double")
+integer, logical, character = _empty("integer"), _empty("logical"), _empty("character")

@@ -1,17 +1,20 @@
-"""R's c, cbind and rbind."""
+"""Joining values: R's c, cbind, rbind and unlist."""
 
 import itertools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Labelled, ObjectLike, as_value
-from polyformula.calls.function import Reach, r_function
+from polyformula.calls.arguments import Labelled, ObjectLike, as_object, as_value, count
+from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from
+from polyformula.functions.frames.reshaping import stacked_frames
+from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_codes, as_vector, combined
-from polyformula.values.indexing import as_list, length_of
+from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -24,6 +27,7 @@ from polyformula.values.kinds import (
     numbers,
     object_index,
     with_names,
+    without_names,
 )
 from polyformula.values.labels import labels_of
 from polyformula.values.recycling import stretched
@@ -109,3 +113,42 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
         object_index(names) if any(names) else None,
     )
     return Array(combined(vectors), (height, len(names)), labels)
+
+
+@r_function("rbind", reach=Reach.POSITION, labelled=True, pairs=False)
+def rbind(*values: ObjectLike) -> Value | None:
+    """Vectors and matrices one below another; a data frame if any argument is one."""
+    values = tuple(
+        part for part in values if not isinstance(part.value, pd.DataFrame) or part.value.shape[1]
+    )
+    if any(isinstance(part.value, pd.DataFrame) for part in values):
+        return stacked_frames([part for part in values if length_of(part.value)])
+    turned = [
+        part._replace(value=transposed(x)) if is_matrix(x := part.value) else part
+        for part in values
+    ]
+    bound = bound_columns(turned, "rbind()")
+    return None if bound is None else transposed(bound)
+
+
+@r_function("append", reach=Reach.POSITION, pairs=False)
+def append(x: ObjectLike, values: ObjectLike, after: int | None = None) -> Value | List | None:
+    """`x` with `values` put in after that many of its elements, or at its end."""
+    places = np.arange(1, length_of(x) + 1)
+    split = len(places) if after is None else count(after, "after")
+    parts = subscript(x, places[:split]), values, subscript(x, places[split:])
+    return body_of(c)(*[Labelled(part, "") for part in parts])
+
+
+@r_function("unlist", reach=Reach.POSITION)
+def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
+    """The items of a list end to end, with names that join each item's to its elements'."""
+    if not isinstance(x, List | pd.DataFrame):
+        return x
+    items = as_list(x)
+    values = [as_object(item, "x") for item in items]
+    parts = [body_of(unlist)(value) if recursive else value for value in values]
+    result = body_of(c)(
+        *map(Labelled, parts, items.names if items.names and use_names else [""] * len(parts))
+    )
+    return result if use_names else without_names(result)

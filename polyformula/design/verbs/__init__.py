@@ -1,0 +1,1 @@
+"""R's functions that look names up within a data frame."""

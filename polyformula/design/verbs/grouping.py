@@ -1,0 +1,119 @@
+"""aggregate and xtabs, which take a formula."""
+
+import itertools
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import Labelled, as_object, as_value
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import body_of, r_function
+from polyformula.calls.registry import FunctionLike
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
+from polyformula.design.terms.terms import expand, sides
+from polyformula.design.verbs import within
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import frame_from
+from polyformula.functions.frames.missing import na_omit
+from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.functions.groups.splitting import aggregated
+from polyformula.functions.groups.tables import tabled
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, variable_names
+from polyformula.values.coercion import as_factor, as_vector, is_integer, whole_if_complete
+from polyformula.values.columns import required_columns
+from polyformula.values.from_python import column_of, columns_of
+from polyformula.values.indexing import as_list
+from polyformula.values.kinds import List, Value, cells, numbers
+from polyformula.values.labels import checked_labels
+
+
+def _frame_of(
+    formula: str, data: Any, caller: Caller, subset: Any, omit: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The columns of the left side, and those of the right."""
+    scope, node = (
+        Scope(None if data is None else required_columns(data, "data"), caller),
+        parse(formula),
+    )
+    response, right = sides(node)
+    columns = scope.data.names if scope.data else ()
+    if response == Name("."):
+        response = Call("cbind", tuple(Name(x) for x in columns if x not in variable_names(right)))
+    parts = (
+        response.arguments
+        if isinstance(response, Call) and response.function == "cbind"
+        else (response,) * (response is not None)
+    )
+    terms = expand(Call("~", (right,) if response is None else (response, right)), columns)
+    nodes: list[Any] = [*parts, *terms.variables[response is not None :]]
+    evaluator, keywords = Evaluator(scope), getattr(response, "keywords", ())
+    values = [as_vector(evaluator.vector(each).value) for each in nodes]  # type: ignore[arg-type]
+    names = [
+        (key or getattr(x, "name", None) or deparse(x))
+        for key, x in zip([*keywords, *[None] * len(nodes)], nodes)
+    ]
+    frame = frame_from(list(map(Labelled, values, names)))
+    if subset is not None:
+        frame = body_of(within.subset)(
+            frame, evaluator.vector(parse(subset)).value if isinstance(subset, str) else subset
+        )
+    frame = na_omit(frame) if omit else frame
+    return frame.iloc[:, : len(parts)], frame.iloc[:, len(parts) :]
+
+
+@r_function("aggregate")
+def aggregate(
+    x: Any,
+    by: Any = None,
+    FUN: FunctionLike = None,
+    *arguments: Any,
+    data: Any = None,
+    subset: Any = None,
+    **named: Any,
+) -> pd.DataFrame:
+    """`FUN` of each column in each group, as a data frame.
+
+    Give a formula and its data, as in `aggregate("y ~ g", data=d, FUN=r.mean)`, which first drops
+    the rows with missing values; or a vector or a frame, and a dict of groups as `by`.
+    """
+    if isinstance(by, str) and not isinstance(x, str):
+        x, by = by, x
+    if FUN is None and callable(by):  # the data came by name
+        by, FUN = None, by
+    if FUN is None:
+        raise PolyformulaError("aggregate() needs its argument `FUN`.")
+    if isinstance(x, str):
+        columns, groups = _frame_of(x, by if data is None else data, Caller(), subset, True)
+    else:
+        if not isinstance(keys := as_object(by, "by"), List | pd.DataFrame):
+            raise PolyformulaError('`by` must be a list of groups, such as {"g": d["g"]}.')
+        items = as_list(keys)
+        names = [name or f"Group.{k}" for k, name in enumerate(items.names or [""] * len(items), 1)]
+        reduce(lambda labels, item: checked_labels(item, "by", labels), [x, *items], None)
+        groups = frame_from(
+            [Labelled(as_vector(as_value(item, name)), name) for item, name in zip(items, names)]
+        )
+        columns = as_data_frame(x)
+    return aggregated(columns, groups, lambda values: FUN(values, *arguments, **named))
+
+
+@r_function("xtabs")
+def xtabs(formula: str = "~ .", data: Any = None, subset: Any = None) -> Value:
+    """A `table` of the factors on the right of a formula; with a left side, of its sums."""
+    counts, groups = _frame_of(
+        formula, as_data_frame(data) if data is not None else None, Caller(), subset, False
+    )
+    weights = column_of(counts, 0) if counts.shape[1] else None
+    table = tabled(
+        list(map(as_factor, columns_of(groups))),
+        list(groups.columns),
+        None if weights is None else numbers(weights),
+    )
+    return (
+        replace(table, data=whole_if_complete(cells(table.data))) if is_integer(weights) else table
+    )

@@ -1,0 +1,120 @@
+"""subset, transform, with, within and attach."""
+
+import copy
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import FrameLike, as_object, as_value
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import body_of, r_function
+from polyformula.calls.registry import FunctionLike, variable_spellings
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import ATTACHED, Scope, attached_column
+from polyformula.errors import PolyformulaError, suggestion
+from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.functions.vectors.attributes import colnames, names
+from polyformula.syntax.parser import parse
+from polyformula.values.arrays import shape_of
+from polyformula.values.coercion import as_vector, strings_of, text_of
+from polyformula.values.columns import as_columns, required_columns
+from polyformula.values.indexing import member, subscript
+from polyformula.values.kinds import Logical
+from polyformula.values.replacement import element_replaced
+from polyformula.values.to_python import to_python
+
+
+def _evaluated(source: str, data: Any, caller: Caller) -> Any:
+    return Evaluator(Scope(as_columns(data), caller)).vector(parse(source)).value
+
+
+@r_function("subset")
+def subset(x: Any, subset: Any = ..., select: Any = ..., drop: bool = False) -> pd.DataFrame:
+    """The rows where `subset` is true, leaving out those where it is missing.
+
+    `subset` is a mask, or R source such as `"x > 2"`. `select` has names, or is R source such as
+    `"-c(a, b)"`.
+    """
+    value = as_object(x, "x")
+    frame = value if isinstance(value, pd.DataFrame) else None
+    rows = (
+        _evaluated(subset, frame, Caller())
+        if isinstance(subset, str)
+        else as_object(subset, "subset")
+    )
+    if rows is not ...:
+        if not isinstance(mask := as_vector(as_value(rows, "subset")), Logical):
+            raise PolyformulaError("`subset` must be TRUE and FALSE, as a comparison gives.")
+        rows = Logical(mask.values == 1)
+    if not shape_of(value):
+        return subscript(value, rows)
+    names = strings_of(body_of(colnames)(value))
+    if isinstance(select, str) and select not in names:
+        select = _evaluated(
+            select, {name: [place] for place, name in enumerate(names, 1)}, Caller()
+        )
+    return subscript(value, rows, as_object(select, "select"), drop=drop)
+
+
+@r_function("transform")
+def transform(_data: Any, /, **columns: Any) -> pd.DataFrame:
+    """A copy of the frame with these columns changed or added. None removes one."""
+    frame = as_data_frame(_data)
+    for name, value in columns.items():
+        frame = element_replaced(frame, [text_of([name])], value)
+    return frame
+
+
+@r_function("with")
+def with_(data: Any, expr: FunctionLike) -> Any:
+    """Call a function with the columns, items or components that its parameters name.
+
+    >>> from polyformula import r
+    >>> r.with_(dataset("cars"), lambda speed, dist: r.max(dist / speed))
+    5.714285714285714
+    """
+    source = data if hasattr(data, "components") else as_object(data, "data")
+    known = _by_spelling(strings_of(body_of(names)(source)))
+    given = {}
+    for name, parameter in inspect.signature(expr).parameters.items():
+        if name in known:
+            given[name] = to_python(member(source, known[name]))
+        elif parameter.default is parameter.empty:
+            raise PolyformulaError(f"The data has no '{name}'.{suggestion(name, known)}")
+    return expr(**given)
+
+
+@r_function("within")
+def within(data: FrameLike, expr: FunctionLike) -> pd.DataFrame:
+    """As `with_`, for a function that returns a dict of columns. New ones come in reverse."""
+    columns = with_(data, expr)
+    return transform(data, **{name: columns[name] for name in reversed(columns)})
+
+
+def _by_spelling(names: Sequence[str]) -> dict[str, str]:
+    return {spelling: name for name in names for spelling in variable_spellings(name)} | {
+        x: x for x in names
+    }
+
+
+@r_function("attach")
+def attach(what: FrameLike, *names: str) -> Any:
+    """Let formulas find the frame's columns, and give those with these names, one or a tuple."""
+    ATTACHED.insert(0, required_columns(what.copy(), "what"))
+    return attached(*names)
+
+
+@r_function("detach")
+def detach(*names: str, pos: int = 2) -> Any:
+    """Undo an `attach`, the latest unless `pos` is 3 or more. Give these columns of the others."""
+    del ATTACHED[pos - 2 : pos - 1]
+    return attached(*names)
+
+
+@r_function("attached")
+def attached(*names: str) -> Any:
+    """These columns of the attached frames, from the latest that has each; None where none has."""
+    found = tuple(to_python(copy.deepcopy(attached_column(name))) for name in names)
+    return found[0] if len(found) == 1 else found or None

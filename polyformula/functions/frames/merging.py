@@ -1,0 +1,130 @@
+"""R's merge()."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ArrayLike, Labelled, Strings
+from polyformula.calls.function import body_of, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import frame_from
+from polyformula.functions.frames.reshaping import as_data_frame, stacked_column
+from polyformula.functions.text.strings import paste
+from polyformula.functions.vectors.ordering import order
+from polyformula.solver.rows import Integers
+from polyformula.values.coercion import strings_of, text_of
+from polyformula.values.from_python import column_of
+from polyformula.values.indexing import picked, positions_within
+from polyformula.values.kinds import Vector, cells, take
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+from polyformula.values.to_python import new_frame
+
+
+@r_function("merge", pairs=False)
+def merge(
+    x: Any,
+    y: Any,
+    by: ArrayLike = ...,
+    by_x: ArrayLike = ...,
+    by_y: ArrayLike = ...,
+    all: bool = False,
+    all_x: bool | None = None,
+    all_y: bool | None = None,
+    sort: bool = True,
+    suffixes: Strings = (".x", ".y"),
+) -> pd.DataFrame:
+    """The rows of two frames that agree in the columns `by`, by default all that they share.
+
+    `all_x` and `all_y` keep the rows without a match, which come last.
+    """
+    left, right = as_data_frame(x), as_data_frame(y)
+    if by is ...:
+        by = text_of([name for name in labels_of(left.columns) if name in right.columns])
+    (left, on_left), (right, on_right) = (
+        _keyed(left, by if by_x is ... else by_x),
+        _keyed(right, by if by_y is ... else by_y),
+    )
+    if len(on_left) != len(on_right):
+        raise PolyformulaError("`by_x` and `by_y` must name the same number of columns.")
+    keys = [
+        stacked_column([column_of(left, i), column_of(right, j)]) for i, j in zip(on_left, on_right)
+    ]
+    keep_left, keep_right = (all if kept is None else kept for kept in (all_x, all_y))
+    rows_left, rows_right, lone_left, lone_right = _matching_rows(keys, len(left), len(right))
+    lone_left, lone_right = (
+        lone_left[: len(left) * keep_left],
+        lone_right[: len(right) * keep_right],
+    )
+    sources = np.concatenate([rows_left, lone_left, lone_right + len(left)])
+    from_right = np.concatenate([rows_right, np.full(len(lone_left), -1), lone_right])
+    if sort and keys:
+        # R sorts matched rows by the text of their keys joined, in which 10 comes before 2.
+        as_one = len(keys) > 1 and not (keep_left or keep_right)
+        ranked = [body_of(paste)(*keys, sep="\r")] if as_one else keys
+        again = order(*[take(key, sources) for key in ranked]) - 1
+        sources, from_right = sources[again], from_right[again]
+    names, columns = [left.columns[k] for k in on_left], [take(key, sources) for key in keys]
+    others = [
+        np.setdiff1d(np.arange(f.shape[1]), on) for f, on in ((left, on_left), (right, on_right))
+    ]
+    for frame, own, rows, suffix, rival in zip(
+        (left, right),
+        others,
+        (sources, from_right),
+        suffixes,
+        (right.columns[others[1]], left.columns),
+    ):
+        names += [f"{name}{suffix}" if name in rival else name for name in frame.columns[own]]
+        columns += [picked(column_of(frame, k), rows) for k in own]
+    return new_frame(names, columns)
+
+
+def _keyed(frame: pd.DataFrame, by: Any) -> tuple[pd.DataFrame, Integers]:
+    if strings_of(by) in (["row.names"], ["0"]):
+        frame = frame_from(
+            [Labelled(text_of(labels_of(frame.index)), "Row.names"), Labelled(frame, "")]
+        )
+        return frame, np.zeros(1, int)
+    return frame, positions_within(by, frame.shape[1], frame.columns, "column")
+
+
+def _matching_rows(keys: list[Vector], left: int, right: int) -> tuple[Integers, ...]:
+    """The pairs of rows with equal keys, then each side's other rows. A key spans both sides."""
+    if not keys:
+        check_size(left * right, "merge()", unit="rows")
+        return (
+            np.tile(np.arange(left), right),
+            np.arange(right).repeat(left),
+            *[np.zeros(0, int)] * 2,
+        )
+    codes = np.zeros(left + right, int)
+    for key in keys:
+        own, distinct = pd.factorize(cells(key), use_na_sentinel=False)
+        codes = own if key is keys[0] else pd.factorize(codes * len(distinct) + own)[0]
+    parts = codes[:left], codes[left:]
+    sizes = [np.bincount(part, minlength=codes.max(initial=0) + 1) for part in parts]
+    check_size(float(sizes[0] @ sizes[1]), "merge()", unit="rows")
+    is_shared = (sizes[0] > 0) & (sizes[1] > 0)
+    orders = [_shell_order(np.where(is_shared[part], part, -1)) for part in parts]
+    (lone_left, in_left), (lone_right, in_right) = (
+        np.split(rows, [np.count_nonzero(~is_shared[part])]) for rows, part in zip(orders, parts)
+    )
+    matches = sizes[1] * is_shared
+    repeats, starts = matches[codes[in_left]], (matches.cumsum() - matches)[codes[in_left]]
+    within = np.arange(repeats.sum()) - (repeats.cumsum() - repeats).repeat(repeats)
+    return in_left.repeat(repeats), in_right[starts.repeat(repeats) + within], lone_left, lone_right
+
+
+def _shell_order(keys: Integers) -> Integers:
+    """Shell's sort with Knuth's gaps leaves ties in R's order. Past 10,000 they keep theirs."""
+    rows, gaps = np.arange(len(keys)), [1]
+    while gaps[-1] <= len(keys) // 9 and len(keys) <= 10_000:
+        gaps.append(3 * gaps[-1] + 1)
+    for gap in reversed(gaps[1:]):
+        chains = np.arange(len(keys)) % gap
+        rows[chains.argsort(kind="stable")] = rows[np.lexsort((keys[rows], chains))]
+    return rows[
+        keys[rows].astype(np.min_scalar_type(-keys.max(initial=0) - 1)).argsort(kind="stable")
+    ]

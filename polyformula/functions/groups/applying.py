@@ -1,0 +1,247 @@
+"""Lists, and applying a function to each item, row, column or pair."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from polyformula.calls.arguments import (
+    ArrayLike,
+    Labelled,
+    Numbers,
+    ObjectLike,
+    VectorLike,
+    as_object,
+    as_value,
+    count,
+)
+from polyformula.calls.function import FUNCTIONS, body_of, r_function
+from polyformula.calls.registry import FunctionLike
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.binding import c
+from polyformula.functions.numbers.arithmetic import minus, times
+from polyformula.functions.numbers.logic import isTRUE
+from polyformula.functions.vectors.attributes import unname
+from polyformula.values.arrays import margin_axes
+from polyformula.values.coercion import as_text, as_vector, combined, strings_of
+from polyformula.values.from_python import SCALARS, from_python
+from polyformula.values.indexing import as_list, length_of, subscript
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    List,
+    Logical,
+    Value,
+    cells,
+    is_matrix,
+    kind_of,
+    names_of,
+    object_index,
+    take,
+    with_cells,
+    with_names,
+)
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+from polyformula.values.recycling import stretched
+from polyformula.values.to_python import to_python
+
+_Function: TypeAlias = Callable[..., Any]
+
+
+@r_function("list", labelled=True, pairs=False)
+def list_(*items: Any) -> List:
+    """R's list: a dict if every item has a name of its own, and else a Python list."""
+    return List([item.value for item in items], [item.name for item in items])
+
+
+@r_function("as.list")
+def as_list_(x: ObjectLike) -> List:
+    """A list of the elements of a vector, the columns of a frame or the components of a result."""
+    return as_list(x)
+
+
+@r_function("lapply", pairs=False)
+def lapply(X: ObjectLike, FUN: FunctionLike, *arguments: Any, **named: Any) -> List:
+    """A list of the results of `FUN` for each item or column. Further arguments go to `FUN`."""
+    items = as_list(X)
+    return List([FUN(item, *arguments, **named) for item in items], items.names)
+
+
+@r_function("sapply", pairs=False)
+def sapply(
+    X: ObjectLike,
+    FUN: FunctionLike,
+    *arguments: Any,
+    simplify: bool = True,
+    USE_NAMES: bool = True,
+    **named: Any,
+) -> Value | List:
+    """As `lapply`, but results of one length become a vector, or the columns of a matrix."""
+    results = body_of(lapply)(X, FUN, *arguments, **named)
+    return _finished(results, X, simplify, USE_NAMES)
+
+
+@r_function("vapply", pairs=False)
+def vapply(
+    X: ObjectLike,
+    FUN: FunctionLike,
+    FUN_VALUE: ArrayLike,
+    *arguments: Any,
+    USE_NAMES: bool = True,
+    **named: Any,
+) -> Value | List:
+    """As `sapply`, where each result must be as long as `FUN_VALUE`."""
+    results = body_of(lapply)(X, FUN, *arguments, **named)
+    if any(length_of(from_python(result)) != length_of(FUN_VALUE) for result in results):
+        raise PolyformulaError(f"Each result must have {length_of(FUN_VALUE)} value(s).")
+    if length_of(FUN_VALUE) == 1:
+        results = List([unname(result) for result in results], results.names if USE_NAMES else None)
+    return _finished(results, X, True, USE_NAMES)
+
+
+@r_function("mapply", pairs=False)
+def mapply(
+    FUN: FunctionLike,
+    *vectors: ObjectLike,
+    MoreArgs: ObjectLike = None,
+    SIMPLIFY: bool = True,
+    USE_NAMES: bool = True,
+    **named: ObjectLike,
+) -> Value | List:
+    """`FUN` of the first elements of the vectors, then of the second, and so on."""
+    given = [*vectors, *named.values()]
+    lists, more = list(map(as_list, given)), as_list(MoreArgs)
+    keywords = [""] * len(vectors) + list(named) + (more.names or [""] * len(more))
+    size = max(map(len, lists), default=0) * all(lists)
+    results = [
+        _called(FUN, List([*(x[k % len(x)] for x in lists), *more], keywords)) for k in range(size)
+    ]
+    return _finished(
+        List(results, lists[0].names if size and USE_NAMES else None), given[0], SIMPLIFY, USE_NAMES
+    )
+
+
+@r_function("Map", pairs=False)
+def Map(f: FunctionLike, *vectors: ObjectLike, **named: ObjectLike) -> List:
+    """As `mapply`, but always a list."""
+    return body_of(mapply)(f, *vectors, SIMPLIFY=False, **named)
+
+
+@r_function("replicate")
+def replicate(n: int, expr: FunctionLike, simplify: bool = True) -> Value | List:
+    """The results of `n` calls of a function of no arguments, gathered as by `sapply`."""
+    results = List([expr() for _ in range(count(n, "n"))])
+    return simplified(results) if simplify else results
+
+
+def _finished(results: List, source: Any, simplify: bool, use_names: bool) -> Value | List:
+    if use_names and results.names is None and kind_of(source) == "text":
+        results = List(results, ["<NA>" if x is None else x for x in strings_of(source)])
+    return simplified(results) if simplify else results
+
+
+def simplified(results: List) -> Value | List:
+    """Results of one length as a vector, or as the columns of a matrix."""
+    if results and all(type(result) is float for result in results):
+        return with_names(np.array(results), results.names)
+    values = [as_object(result, "the result") for result in results]
+    sizes = {length_of(value) for value in values}
+    if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, VALUE_TYPES) for x in values):
+        return results
+    if sizes == {1}:
+        return body_of(c)(*map(Labelled, values, results.names or [""] * len(values)))
+    data = combined([as_text(x) if kind_of(x) == "a factor" else x for x in values])
+    columns = results.names and object_index(results.names)
+    rows = names_of(values[0])
+    return Array(
+        data, (sizes.pop(), len(values)), (None if rows is None else rows.rename(None), columns)
+    )
+
+
+@r_function("apply", pairs=False)
+def apply(
+    X: ArrayLike, MARGIN: Numbers, FUN: FunctionLike, *arguments: Any, **named: Any
+) -> Value | List:
+    """`FUN` of each row (`MARGIN` 1) or column (2). Longer results become columns."""
+    axes = margin_axes(X, MARGIN)
+    others = [axis for axis in range(len(X.shape)) if axis not in axes]
+    inner, outer = (tuple(X.shape[k] for k in part) for part in (others, axes))
+    held = cells(X.data).reshape(X.shape, order="F").transpose(others + axes)
+    labels = tuple(None if X.labels[k] is None else X.labels[k].rename(None) for k in others)
+    parts = held.reshape(math.prod(inner), math.prod(outer), order="F").T
+    results = List(
+        FUN(
+            to_python(Array(with_cells(X.data, part.copy()), inner or (1,), labels or (None,))),
+            *arguments,
+            **named,
+        )
+        for part in parts
+    )
+    margins, gathered = tuple(X.labels[k] for k in axes), simplified(results)
+    if isinstance(gathered, List):
+        return List(results, None if margins[0] is None or len(axes) > 1 else labels_of(margins[0]))
+    if is_matrix(gathered):
+        return Array(gathered.data, (len(gathered), *outer), (gathered.labels[0], *margins))
+    if len(axes) == 1:
+        return with_names(
+            as_vector(gathered), None if margins[0] is None else margins[0].rename(None)
+        )
+    return Array(as_vector(gathered), outer, margins)
+
+
+@r_function("sweep", pairs=False)
+def sweep(x: ObjectLike, MARGIN: Numbers, STATS: VectorLike, FUN: FunctionLike = None) -> Value:
+    """Each row (`MARGIN` 1) or column (2) less its own one of `STATS`, or with another operator."""
+    places = np.indices(x.shape if (axes := margin_axes(x, MARGIN)) else ())[axes]
+    spread = np.ravel_multi_index(tuple(places), [x.shape[k] for k in axes], order="F").ravel("F")
+    statistics = take(stretched(STATS, math.prod(x.shape[k] for k in axes)), spread)
+    return (FUN or minus)(to_python(x), to_python(statistics))
+
+
+@r_function("outer", "%o%", pairs=False)
+def outer(
+    X: ArrayLike, Y: ArrayLike, FUN: FunctionLike = None, *arguments: Any, **named: Any
+) -> Value:
+    """A matrix of the products of all pairs, or of `FUN` of them, which is called once."""
+    left, right = as_vector(X), as_vector(Y)
+    check_size(len(left) * len(right), "outer()")
+    pairs = (
+        stretched(left, len(left) * len(right)),
+        with_cells(right, cells(right).repeat(len(left))),
+    )
+    data = as_vector(as_value((FUN or times)(*map(to_python, pairs), *arguments, **named), "FUN"))
+    if len(data) != len(left) * len(right):
+        raise PolyformulaError("outer() needs a function that gives one value for each pair.")
+    return Array(data, (len(left), len(right)), (names_of(X), names_of(Y)))
+
+
+@r_function("do.call", pairs=False)
+def do_call(what: FunctionLike, args: ObjectLike) -> Any:
+    """A function called with the items of a list as its arguments."""
+    return _called(what, as_list(args))
+
+
+def _called(function: _Function, arguments: List) -> Any:
+    given = list(zip(arguments.names or itertools.repeat(""), arguments))
+    if any(function is each.door for each in FUNCTIONS.values() if each.labelled):
+        return function(*[Labelled(value, name) for name, value in given])
+    keywords = {name.replace(".", "_"): value for name, value in given if name}
+    return function(*[value for name, value in given if not name], **keywords)
+
+
+@r_function("Reduce", pairs=False)
+def Reduce(f: FunctionLike, x: ObjectLike, init: Any = None, *, accumulate: bool = False) -> Any:
+    """The items combined from the left by a function of two; each stage if `accumulate`."""
+    stages = List(itertools.accumulate(as_list(x), f, initial=init))
+    if not (accumulate and stages):
+        return stages[-1] if stages else None
+    return simplified(stages) if all(isinstance(stage, SCALARS) for stage in stages) else stages
+
+
+@r_function("Filter", pairs=False)
+def Filter(f: FunctionLike, x: ObjectLike) -> Value:
+    """The items for which a function is true."""
+    return subscript(x, Logical(np.array([isTRUE(f(item)) for item in as_list(x)], bool)))

@@ -1,0 +1,243 @@
+"""Splitting data into groups, and a function of each."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import (
+    ArrayLike,
+    Labelled,
+    ObjectLike,
+    VectorLike,
+    as_object,
+    as_value,
+)
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.calls.registry import FunctionLike
+from polyformula.errors import IN_FORMULA, PolyformulaError
+from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
+from polyformula.functions.factors.levels import Recoding, learned_factor
+from polyformula.functions.frames.making import frame_from
+from polyformula.functions.groups.applying import simplified
+from polyformula.functions.statistics.summaries import mean
+from polyformula.functions.vectors.attributes import NROW
+from polyformula.functions.vectors.ordering import order
+from polyformula.options import current
+from polyformula.reports.report import Report
+from polyformula.solver.rows import Integers
+from polyformula.syntax.deparse import deparse
+from polyformula.values.arrays import transposed
+from polyformula.values.coercion import (
+    as_codes,
+    as_factor,
+    as_vector,
+    combined,
+    labelled,
+    strings_of,
+    text_of,
+    with_levels,
+    without_unused,
+)
+from polyformula.values.from_python import columns_of
+from polyformula.values.indexing import as_list, length_of, picked, subscript
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Factor,
+    List,
+    Logical,
+    Value,
+    Vector,
+    is_matrix,
+    kind_of,
+    numbers,
+    object_index,
+    take,
+)
+from polyformula.values.printing import printed
+from polyformula.values.recycling import stretched
+from polyformula.values.replacement import replaced
+from polyformula.values.to_python import to_python
+
+
+def group_rows(factors: Sequence[Factor], count: int) -> list[Integers]:
+    """The rows of each combination of levels, with the first factor varying fastest."""
+    if not factors or any(len(factor) != count for factor in factors):
+        raise PolyformulaError(f"The groups need one value for each of the {count} rows.")
+    size, codes = math.prod(len(factor.levels) for factor in factors), cell_codes(factors) + 1
+    order = codes.astype(np.uint16 if size < 2**16 else np.intp).argsort(kind="stable")
+    return np.split(order, np.bincount(codes, minlength=size + 1).cumsum())[1:-1]
+
+
+def _rows_of(x: Any, rows: Integers) -> Any:
+    if isinstance(x, pd.DataFrame):
+        return x.take(rows)
+    return to_python(
+        subscript(x, rows + 1) if isinstance(x, List) or is_matrix(x) else take(x, rows)
+    )
+
+
+def _group_labels(groups: Any, factors: Sequence[Factor]) -> tuple[pd.Index, ...]:
+    names: Any = as_list(groups).names if isinstance(groups, List | pd.DataFrame) else None
+    return tuple(map(object_index, [x.levels for x in factors], names or [None] * len(factors)))
+
+
+@r_function("split")
+def split(x: ObjectLike, f: ObjectLike, drop: bool = False, sep: str = ".") -> List:
+    """The values or rows of each group, by the name of its level."""
+    groups = stretched(crossed(grouping_factors(f), sep), NROW(x))
+    groups = without_unused(groups) if drop else groups
+    return List([_rows_of(x, rows) for rows in group_rows([groups], len(groups))], groups.levels)
+
+
+@r_function("tapply")
+def tapply(
+    X: ArrayLike,
+    INDEX: ObjectLike,
+    FUN: FunctionLike,
+    *arguments: Any,
+    simplify: bool = True,
+    **named: Any,
+) -> Value | List:
+    """`FUN` of the values in each group: a Series for one factor, and a matrix for two."""
+    factors = grouping_factors(INDEX)
+    groups, labels = group_rows(factors, length_of(X)), _group_labels(INDEX, factors)
+    results = [
+        FUN(_rows_of(X, rows), *arguments, **named) if len(rows) else None for rows in groups
+    ]
+    return _arranged(results, labels) if simplify else List(results, crossed(factors).levels)
+
+
+def _arranged(results: list[Any], labels: tuple[pd.Index, ...]) -> Value | List:
+    """One result for each cell, or None for an empty one, as an array if all are single values."""
+    values = [as_object(result, "the result") for result in results]
+    if not all(x is None or (isinstance(x, VALUE_TYPES) and length_of(x) == 1) for x in values):
+        return List(results, [".".join(x[::-1]) for x in itertools.product(*labels[::-1])])
+    data = combined(
+        [
+            Logical(np.array([np.nan]))
+            if x is None
+            else as_codes(as_vector(x), "R")
+            if kind_of(x) != "a date"
+            else numbers(x)
+            for x in values
+        ]
+    )
+    return Array(data, tuple(map(len, labels)), labels) if results or len(labels) > 1 else data
+
+
+@r_function("ave", reach=Reach.ROW, package="stats")
+def ave(x: ArrayLike, *groups: VectorLike, FUN: FunctionLike = mean) -> Learned:
+    """For each value, the mean of its group, or another `FUN` of that group."""
+    factors = [as_factor(group) for group in groups] or [
+        labelled(np.zeros(length_of(x), int), [""])
+    ]
+    rows = [part for part in group_rows(factors, length_of(x)) if len(part)]
+    results = [as_vector(as_value(FUN(_rows_of(as_vector(x), part)), "FUN")) for part in rows]
+    spread = combined([stretched(result, len(part)) for result, part in zip(results, rows)])
+    value = replaced(x, (np.concatenate([np.zeros(0, int), *rows]) + 1,), spread)
+    by_group = combined(results) if all(len(result) == 1 for result in results) else None
+    names = (
+        [strings_of(crossed([take(f, part[:1]) for f in factors], "\0"))[0] for part in rows]
+        if IN_FORMULA.get()
+        else []
+    )
+    return Learned(
+        value, groups or (x,), partial(_of_group, text_of(names), by_group, bool(groups))
+    )
+
+
+def _of_group(names: Factor, values: Vector | None, is_grouped: bool, *groups: Value) -> Vector:
+    """New rows get what their group had in the fit."""
+    if values is None:
+        raise PolyformulaError(
+            "This cannot be computed for new data: it depends on the other rows."
+        )
+    if not is_grouped:
+        return stretched(values, len(groups[0]))
+    cell = crossed([as_factor(group) for group in groups], "\0")
+    return picked(values, Recoding(names.levels, names.levels, False)(cell).codes)
+
+
+@r_function("reorder", reach=Reach.ROW, package="stats")
+def reorder(
+    x: VectorLike,
+    X: VectorLike,
+    FUN: FunctionLike = mean,
+    *arguments: Any,
+    decreasing: bool = False,
+    **named: Any,
+) -> Learned:
+    """The factor with its levels in the order of the mean, or another `FUN`, of `X` in each."""
+    factor = as_factor(x)
+    scores = body_of(tapply)(X, factor, FUN, *arguments, **named)
+    places = order(as_vector(as_value(scores, "FUN")), decreasing=decreasing) - 1
+    return learned_factor(x, with_levels(factor, [factor.levels[k] for k in places]))
+
+
+@r_function("by")
+def by(
+    data: ObjectLike, INDICES: ObjectLike, FUN: FunctionLike, *arguments: Any, **named: Any
+) -> "ByGroup":
+    """`FUN` of the rows of each group, printed under the group's name."""
+    factors = grouping_factors(INDICES)
+    labels = _group_labels(INDICES, factors)
+    if not isinstance(INDICES, List | pd.DataFrame):
+        labels = (labels[0].rename(deparse(Caller().spell(INDICES, 1, "INDICES", "INDICES"))),)
+    groups = group_rows(factors, NROW(data))
+    return ByGroup(
+        [FUN(_rows_of(data, rows), *arguments, **named) if len(rows) else None for rows in groups],
+        labels,
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ByGroup(Report):
+    results: list[Any]
+    labels: tuple[pd.Index, ...]
+
+    def as_value(self) -> Any:
+        return to_python(_arranged(self.results, self.labels))
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.as_value())
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        is_simple = not isinstance(_arranged(self.results, self.labels), List)
+        parts = [
+            "".join(f"{axis.name or ''}: {level}\n" for axis, level in zip(self.labels, cell[::-1]))
+            + printed(pd.NA if is_simple and result is None else result, digits)
+            for cell, result in zip(itertools.product(*self.labels[::-1]), self.results)
+        ]
+        return ("-" * int(0.75 * current().width) + " \n").join(parts)
+
+
+def aggregated(
+    columns: pd.DataFrame, groups: pd.DataFrame, FUN: Callable[[Any], Any]
+) -> pd.DataFrame:
+    """A row for each combination that occurs. A result of several values gets several columns."""
+    keys = columns_of(groups)
+    rows = (
+        [part for part in group_rows(list(map(as_factor, keys)), len(columns)) if len(part)]
+        if keys
+        else [np.arange(len(columns))]
+    )
+    if not rows:
+        raise PolyformulaError("There are no rows to aggregate.")
+    firsts = [part[0] for part in rows]
+    parts = [Labelled(take(key, firsts), name) for key, name in zip(keys, groups.columns)]
+    for name, column in zip(columns.columns, columns_of(columns)):
+        results = simplified(List(FUN(_rows_of(column, part)) for part in rows))
+        if isinstance(results, List):
+            raise PolyformulaError("aggregate() needs results of the same length for each group.")
+        parts.append(
+            Labelled(transposed(results) if is_matrix(results) else as_vector(results), name)
+        )
+    return frame_from(parts)

@@ -1,0 +1,128 @@
+"""Tables of counts, and their margins."""
+
+import math
+import string
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import (
+    ArrayLike,
+    Labelled,
+    Numbers,
+    ObjectLike,
+    Strings,
+    VectorLike,
+)
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import cell_codes, grouping_factors
+from polyformula.functions.numbers.arithmetic import applied
+from polyformula.solver.rows import Floats
+from polyformula.values.arrays import margin_axes, shape_of
+from polyformula.values.coercion import (
+    as_codes,
+    as_vector,
+    is_integer,
+    missing,
+    present,
+    whole_if_complete,
+    with_levels,
+)
+from polyformula.values.indexing import as_list, length_of
+from polyformula.values.kinds import Array, Factor, List, Value, numbers, object_index
+from polyformula.values.limits import check_size
+
+
+@r_function("table", labelled=True)
+def table(
+    *factors: ObjectLike,
+    exclude: Strings | None = (),
+    useNA: Literal["no", "ifany", "always"] = "no",
+    dnn: Strings | None = None,
+) -> Value:
+    """The count of each combination of levels: a Series for one factor, and a DataFrame for two."""
+    if len(factors) == 1 and isinstance(factors[0].value, List | pd.DataFrame):
+        items = as_list(factors[0].value)
+        factors = tuple(map(Labelled, items, items.names or [""] * len(items)))
+    useNA = "ifany" if exclude is None and useNA == "no" else useNA
+    parts = []
+    for factor in grouping_factors(List(part.value for part in factors)):
+        absent = missing(factor) if useNA != "no" else np.zeros(0, bool)
+        if exclude:
+            factor = with_levels(factor, [x for x in factor.levels if x not in exclude])
+        if useNA == "always" or absent.any():
+            codes = np.where(absent, len(factor.levels), factor.codes.astype(np.intp))
+            factor = Factor(codes, (*factor.levels, None))  # type: ignore[arg-type]
+        parts.append(factor)
+    return tabled(parts, dnn or [part.symbol for part in factors])
+
+
+def tabled(factors: Sequence[Factor], names: Sequence[str], weights: Floats | None = None) -> Array:
+    """The count, or the sum of the weights, in each cell."""
+    if len({len(factor) for factor in factors}) != 1 or len(names) != len(factors):
+        raise PolyformulaError("A table needs one or more vectors of the same length.")
+    shape = tuple(len(factor.levels) for factor in factors)
+    counts = np.bincount(cell_codes(factors) + 1, weights, math.prod(shape) + 1)[1:]
+    return Array(counts, shape, tuple(map(object_index, [x.levels for x in factors], names)), True)
+
+
+@r_function("tabulate", reach=Reach.SUMMARY)
+def tabulate(bin: VectorLike, nbins: int | None = None) -> Value:
+    """How often each of 1, 2, ... occurs."""
+    values = present(numbers(as_codes(bin, "tabulate()")), True)
+    size = int(max(1, values.max(initial=1)) if nbins is None else nbins)
+    check_size(size, "tabulate()")
+    return np.bincount(values.clip(0, size + 1).astype(np.intp), minlength=size + 1)[1 : size + 1]
+
+
+@r_function("as.table")
+def as_table(x: ArrayLike) -> Value:
+    """A matrix or a named vector as a table."""
+    array = x if isinstance(x, Array) else Array(as_vector(x), (length_of(x),), (None,))
+    labels = (
+        object_index(string.ascii_uppercase[:n]) if k is None else k
+        for n, k in zip(array.shape, array.labels)
+    )
+    return replace(array, labels=tuple(labels), is_table=True)
+
+
+def _totals(x: Any, margin: Floats | None) -> tuple[Floats, list[int]]:
+    axes = [] if margin is None else margin_axes(x, margin)
+    values = numbers(x)
+    return values.sum(tuple(k for k in range(values.ndim) if k not in axes), keepdims=True), axes
+
+
+@r_function("proportions", "prop.table")
+def proportions(x: ArrayLike, margin: Numbers | None = None) -> Value:
+    """Each cell's share of the whole, or of its row (`margin` 1) or its column (2)."""
+    totals = np.broadcast_to(_totals(x, margin)[0], numbers(x).shape)
+    return applied(np.divide, x, totals.ravel("F"))
+
+
+@r_function("marginSums", "margin.table")
+def marginSums(x: ArrayLike, margin: Numbers | None = None) -> Value:
+    """The sum of each row (`margin` 1) or column (2), or of the whole."""
+    totals, axes = _totals(x, margin)
+    data = np.moveaxis(totals, axes, range(len(axes))).ravel("F")
+    data = whole_if_complete(data) if is_integer(as_vector(x)) else data
+    return (
+        Array(data, tuple(x.shape[k] for k in axes), tuple(x.labels[k] for k in axes), x.is_table)
+        if axes
+        else data
+    )
+
+
+@r_function("addmargins")
+def addmargins(A: ArrayLike, margin: Numbers | None = None) -> Value:
+    """The table with its sums along the edges."""
+    axes = margin_axes(A, np.arange(len(shape_of(A) or ())) + 1.0 if margin is None else margin)
+    values, labels = numbers(A), list(A.labels)
+    for axis in axes:
+        own = [""] * A.shape[axis] if labels[axis] is None else labels[axis]
+        values = np.concatenate([values, values.sum(axis, keepdims=True)], axis)
+        labels[axis] = object_index([*own, "Sum"], getattr(own, "name", None))
+    return Array(values.ravel("F"), values.shape, tuple(labels), A.is_table)

@@ -1,0 +1,1 @@
+"""Matrices: their shapes, and their algebra."""

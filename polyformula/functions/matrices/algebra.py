@@ -1,0 +1,160 @@
+"""Products, inverses and decompositions, by LAPACK."""
+
+import math
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.linalg
+from scipy.linalg import lapack
+
+from polyformula.calls.arguments import ArrayLike
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.numbers.arithmetic import operand
+from polyformula.reports.report import Report
+from polyformula.solver.rows import Floats
+from polyformula.values.coercion import as_vector
+from polyformula.values.indexing import as_list
+from polyformula.values.kinds import Array, Value, is_matrix, matrix_of, numbers, with_names
+from polyformula.values.limits import check_size
+from polyformula.values.printing import printed
+
+
+@r_function("%*%", reach=Reach.ROW, recycles=False, pairs=False)
+def matrix_product(x: ArrayLike, y: ArrayLike) -> Value:
+    left, right = (numbers(z) if is_matrix(z) else operand(as_vector(z)) for z in (x, y))
+    # A vector serves as a row or as a column, whichever fits.
+    if left.ndim == 1:
+        left = left[None, :] if len(left) == len(right) else left[:, None]
+    if right.ndim == 1:
+        right = right[:, None] if len(right) == left.shape[1] else right[None, :]
+    return _product(
+        left, right, *(z.labels[k] if is_matrix(z) else None for k, z in enumerate((x, y)))
+    )
+
+
+def _product(left: Floats, right: Floats, rows: Any, columns: Any) -> Array:
+    if left.shape[1] != len(right):
+        raise PolyformulaError(
+            f"%*% cannot multiply {left.shape[1]} columns by {len(right)} rows. They must match."
+        )
+    check_size(len(left) * right.shape[1], "%*%")
+    return matrix_of((right.T @ left.T).T, columns, rows)
+
+
+@r_function("crossprod", reach=Reach.SUMMARY, pairs=False)
+def crossprod(x: ArrayLike, y: ArrayLike = None) -> Value:
+    """`t(x) %*% y`, or `t(x) %*% x`."""
+    left, right = _as_numbers(x), _as_numbers(x if y is None else y)
+    return _product(left[0].T, right[0], left[1][1], right[1][1])
+
+
+@r_function("tcrossprod", pairs=False)
+def tcrossprod(x: ArrayLike, y: ArrayLike = None) -> Value:
+    """`x %*% t(y)`, or `x %*% t(x)`."""
+    left, right = _as_numbers(x), _as_numbers(x if y is None else y)
+    return _product(left[0], right[0].T, left[1][0], right[1][0])
+
+
+def _as_numbers(x: Any) -> tuple[Floats, Sequence[pd.Index | None]]:
+    """A matrix, or a vector as one column, and its labels."""
+    return (
+        (numbers(x), x.labels) if is_matrix(x) else (operand(as_vector(x))[:, None], (None, None))
+    )
+
+
+def _square(x: Any, function: str) -> tuple[Floats, Sequence[pd.Index | None]]:
+    values, labels = _as_numbers(x)
+    if len(values) != values.shape[1] or not values.size:
+        raise PolyformulaError(
+            f"{function}() needs a square matrix, not {len(values)} by {values.shape[1]}."
+        )
+    if not np.isfinite(values).all():
+        raise PolyformulaError(f"{function}() needs finite numbers, but the matrix has others.")
+    return values, labels
+
+
+@r_function("solve", reach=Reach.SUMMARY, pairs=False)
+def solve(a: ArrayLike, b: ArrayLike = None, tol: float = sys.float_info.epsilon) -> Value:
+    """The inverse of `a`, or the solution of `a %*% x = b`."""
+    values, (rows, columns) = _square(a, "solve")
+    targets, labels = (np.eye(len(values)), (None, rows)) if b is None else _as_numbers(b)
+    if len(targets) != len(values):
+        raise PolyformulaError(f"'b' has {len(targets)} rows, but 'a' has {len(values)}.")
+    factors, _, solution, failed = lapack.dgesv(values, targets)
+    if failed or lapack.dgecon(factors, np.linalg.norm(values, 1))[0] < tol:
+        raise PolyformulaError("The matrix is singular: a column depends on the others.")
+    is_vector = b is not None and not is_matrix(b)
+    return (
+        with_names(solution.ravel(), columns)
+        if is_vector
+        else matrix_of(solution, labels[1], columns)
+    )
+
+
+@r_function("ginv", package="MASS")
+def ginv(X: ArrayLike, tol: float = math.sqrt(sys.float_info.epsilon)) -> Value:
+    """The Moore-Penrose inverse."""
+    return matrix_of(np.linalg.pinv(np.asarray_chkfinite(_as_numbers(X)[0]), tol))
+
+
+@r_function("det", reach=Reach.SUMMARY)
+def det(x: ArrayLike) -> float:
+    """The determinant."""
+    return float(np.linalg.det(_square(x, "det")[0]))
+
+
+@r_function("chol")
+def chol(x: ArrayLike) -> Value:
+    """The upper triangle R for which `t(R) %*% R` is `x`."""
+    values, labels = _square(x, "chol")
+    factor, failed = lapack.dpotrf(values, clean=True)
+    if failed:
+        raise PolyformulaError("chol() needs a positive definite matrix.")
+    return matrix_of(factor, *labels[::-1])
+
+
+@r_function("chol2inv")
+def chol2inv(x: ArrayLike) -> Value:
+    """The inverse of a matrix, from its `chol`."""
+    root = solve(np.triu(_square(x, "chol2inv")[0]), tol=0)
+    return matrix_of(root @ root.T)
+
+
+@r_function("eigen")
+def eigen(
+    x: ArrayLike, symmetric: bool | None = None, only_values: bool = False
+) -> "Eigen | dict[str, Any]":
+    """The eigenvalues, from the largest, and the eigenvectors. Their signs are arbitrary."""
+    matrix = _square(x, "eigen")[0]
+    if np.allclose(matrix, matrix.T, 1e-13, 0) if symmetric is None else symmetric:
+        values, vectors = scipy.linalg.eigh(matrix, driver="evr")
+        order = np.arange(len(values))[::-1]
+    else:
+        values, vectors = np.linalg.eig(matrix)
+        if np.iscomplexobj(values):
+            raise PolyformulaError("The eigenvalues are complex numbers, which are not supported.")
+        order = np.argsort(-np.abs(values), kind="stable")
+    return (
+        {"values": values[order], "vectors": None}
+        if only_values
+        else Eigen(values[order], vectors[:, order])
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Eigen(Report):
+    _COMPONENTS = ("values", "vectors")
+
+    values: Floats
+    vectors: Floats
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return "eigen() decomposition\n" + printed(as_list(self), digits)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.vectors.T, self.values)

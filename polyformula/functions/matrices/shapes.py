@@ -1,0 +1,192 @@
+"""Making matrices and arrays, and taking their parts and margins."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import (
+    ArrayLike,
+    FrameLike,
+    Numbers,
+    ObjectLike,
+    VectorLike,
+    count,
+)
+from polyformula.calls.function import Reach, defined, r_function
+from polyformula.errors import IN_FORMULA, PolyformulaError, doubt
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.arrays import dimension_labels, transposed
+from polyformula.values.coercion import (
+    as_codes,
+    as_factor,
+    as_text,
+    as_vector,
+    has_missing,
+    is_integer,
+    whole_if_complete,
+)
+from polyformula.values.from_python import columns_of, frame_as_matrix, from_python
+from polyformula.values.indexing import dropped_dimensions, length_of, picked
+from polyformula.values.kinds import (
+    Array,
+    Factor,
+    Logical,
+    Value,
+    cells,
+    is_matrix,
+    kind_of,
+    matrix_of,
+    names_of,
+    numbers,
+    take,
+    with_cells,
+    with_names,
+)
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+from polyformula.values.recycling import filled, stretched
+from polyformula.values.replacement import replaced
+from polyformula.values.to_python import new_frame
+
+
+@r_function("matrix", reach=Reach.POSITION)
+def matrix(
+    data: VectorLike = None,
+    nrow: int | None = None,
+    ncol: int | None = None,
+    byrow: bool = False,
+    dimnames: ObjectLike = None,
+) -> Value:
+    """A matrix filled column by column, or row by row, with the data repeated as needed."""
+    data = Logical(np.array([np.nan])) if data is None else data
+    columns = None if ncol is None else count(ncol, "ncol")
+    rows = -(-len(data) // (columns or 1)) if nrow is None else count(nrow, "nrow")
+    columns = -(-len(data) // max(rows, 1)) if columns is None else columns
+    check_size(rows * columns, "matrix()")
+    if len(data) > rows * columns > 0:
+        doubt(f"The matrix has room for only {rows * columns} of the {len(data)} values.")
+    data = data if len(data) else picked(data, np.array([-1]))
+    held = filled(cells(data), rows * columns)
+    held = held.reshape(rows, columns).ravel("F") if byrow else held
+    data = with_cells(as_text(data) if isinstance(data, Factor) else data, held)
+    return Array(data, (rows, columns), dimension_labels(dimnames, (rows, columns)))
+
+
+@r_function("as.matrix", reach=Reach.ROW)
+def as_matrix(x: ArrayLike) -> Value:
+    """A frame as a matrix, which is text if any column is; a vector as one column."""
+    if is_matrix(x) or (isinstance(x, Logical) and IN_FORMULA.get()):
+        return x
+    vector = as_vector(x)
+    return Array(
+        as_text(vector) if isinstance(vector, Factor) else vector,
+        (len(vector), 1),
+        (names_of(x), None),
+    )
+
+
+def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
+    def function(x: ArrayLike, na_rm: bool = False) -> Value:
+        if not is_matrix(x):
+            raise PolyformulaError(
+                f"A matrix such as cbind(a, b) is needed, but this is {kind_of(x)}."
+            )
+        values, counts = numbers(x), x.shape[1 - axis]
+        if na_rm and has_missing(values):
+            values, counts = np.where(np.isnan(values), 0, values), (values == values).sum(1 - axis)
+        totals = values.sum(1 - axis)
+        means = np.where(counts, totals / counts, NOT_A_NUMBER) if is_mean else totals
+        labels = x.labels[axis]
+        return with_names(means, None if labels is None else labels.rename(None))
+
+    return defined(
+        function,
+        name,
+        f"The {'mean' if is_mean else 'sum'} of each {('row', 'column')[axis]}.",
+        reach=(Reach.ROW, Reach.SUMMARY)[axis],
+    )
+
+
+rowSums = _margin("rowSums", 0, False)
+rowMeans = _margin("rowMeans", 0, True)
+colSums = _margin("colSums", 1, False)
+colMeans = _margin("colMeans", 1, True)
+
+
+@r_function("array")
+def array(data: VectorLike = None, dim: Numbers = None, dimnames: ObjectLike = None) -> Value:
+    """An array with these dimensions, filled with the first index varying fastest."""
+    data = Logical(np.array([np.nan])) if data is None else data
+    shape = (len(data),) if dim is None else tuple(count(size, "dim") for size in dim)
+    check_size(math.prod(shape), "array()")
+    return Array(stretched(data, math.prod(shape)), shape, dimension_labels(dimnames, shape))
+
+
+@r_function("data.matrix")
+def data_matrix(frame: FrameLike) -> Value:
+    """A frame as a matrix of numbers, in which text and factors are their codes."""
+    columns = [
+        as_codes(as_factor(x), "")
+        if isinstance(x, Factor)
+        else whole_if_complete(numbers(x))
+        if is_integer(x)
+        else numbers(x)
+        for x in columns_of(frame)
+    ]
+    return frame_as_matrix(new_frame(frame.columns, columns, frame.index))
+
+
+@r_function("t", reach=Reach.POSITION)
+def t(x: ArrayLike) -> Value:
+    """The transpose. A vector becomes one row."""
+    return transposed(x)
+
+
+@r_function("drop", reach=Reach.ROW)
+def drop(x: ObjectLike) -> Value:
+    """The array without its dimensions of length 1."""
+    return dropped_dimensions(x) if isinstance(x, Array) else x
+
+
+@r_function("diag", reach=Reach.POSITION)
+def diag(x: ArrayLike = None, nrow: int | None = None, ncol: int | None = None) -> Value:
+    """The diagonal of a matrix; a matrix with this diagonal; or, for one number, the identity."""
+    if is_matrix(x):
+        size = min(x.shape)
+        down, across = (None if labels is None else labels_of(labels[:size]) for labels in x.labels)
+        return with_names(
+            take(x.data, np.arange(size) * (len(x) + 1)), down if down == across else None
+        )
+    values = np.ones(1) if x is None else cells(as_vector(x)) * 1
+    if len(values) == 1 and nrow is None:
+        values, nrow = np.ones(1), count(values, "x")
+    rows = len(values) if nrow is None else count(nrow, "nrow")
+    shape = rows, rows if ncol is None else count(ncol, "ncol")
+    check_size(math.prod(shape), "diag()")
+    result = np.zeros(shape, values.dtype, "F")
+    result[np.diag_indices(min(shape))] = np.resize(values, min(shape))
+    return matrix_of(result)
+
+
+@r_function("diag<-", pairs=False)
+def set_diag(x: ArrayLike, *, value: VectorLike) -> Value:
+    """A copy of the matrix with this diagonal."""
+    return replaced(x, (np.arange(min(_shape(x))) * (len(x) + 1) + 1,), value)
+
+
+@r_function("upper.tri")
+def upper_tri(x: ArrayLike, diag: bool = False) -> Value:
+    """A mask of the cells above the diagonal."""
+    return from_python(~np.tri(*_shape(x), k=-diag, dtype=bool))
+
+
+@r_function("lower.tri")
+def lower_tri(x: ArrayLike, diag: bool = False) -> Value:
+    """A mask of the cells below the diagonal."""
+    return from_python(np.tri(*_shape(x), k=diag - 1, dtype=bool))
+
+
+def _shape(x: Any) -> tuple[int, int]:
+    return (len(x), x.shape[1]) if is_matrix(x) else (length_of(x), 1)

@@ -1,0 +1,145 @@
+"""R's str(): the kind, the size and the first values of anything."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ObjectLike, as_object
+from polyformula.calls.function import body_of, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.vectors.attributes import dimnames, names
+from polyformula.options import current
+from polyformula.text.numbers import format_numbers
+from polyformula.text.rounding import to_significant
+from polyformula.text.strings import display_width, padded, quoted
+from polyformula.values.arrays import shape_of
+from polyformula.values.cells import class_of, column_class, time_texts
+from polyformula.values.coercion import strings_of
+from polyformula.values.from_python import columns_of, from_python
+from polyformula.values.indexing import as_list
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Factor,
+    List,
+    Times,
+    Vector,
+    cells,
+    numbers,
+    take,
+)
+from polyformula.values.labels import label
+
+_SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
+_LEVELS_WIDTH = 13
+_TABLE = "'table' "
+
+
+@r_function("str")
+def str_(object: ObjectLike) -> None:
+    """Print the kind, the size and the first values of a vector, or of each column or item."""
+    print(_described(object, " ", False), end="")
+
+
+def _described(x: Any, indent: str, is_column: bool) -> str:
+    if isinstance(x, pd.DataFrame | List):
+        items = as_list(x)
+        if isinstance(x, pd.DataFrame):
+            count = f"{len(items)} variable{'s' * (len(items) != 1)}{':' * bool(items)}"
+            heading = f"'data.frame':\t{len(x)} obs. of  {count}\n"
+        else:
+            heading = f"List of {len(items)}\n" if items else " list()\n"
+        tags = padded(items.names or [""] * len(items), right=False)
+        values = (
+            columns_of(x)
+            if isinstance(x, pd.DataFrame)
+            else [as_object(item, "") for item in items]
+        )
+        return heading + "".join(
+            f"{indent}$ {name}:{_described(value, indent + ' ..', isinstance(x, pd.DataFrame))}"
+            for name, value in zip(tags, values)
+        )
+    if x is None:
+        return " NULL\n"
+    if not isinstance(x, VALUE_TYPES):
+        raise PolyformulaError(
+            f"str() shows vectors, lists and frames, not this {type(x).__name__}."
+        )
+    if not isinstance(x, Array):
+        return f" {_line(as_vector(x), None if is_column else x, indent == ' ')}\n"
+    shape = shape_of(x)
+    line = f" {'Named ' * (not shape)}{_TABLE * x.is_table}{_line(x.data, x, indent == ' ')}\n"
+    if all(labels is None for labels in x.labels):
+        return line
+    name, value = ("dimnames", from_python(dimnames(x))) if shape else ("names", body_of(names)(x))
+    return f'{line}{indent}- attr(*, "{name}")={_described(value, indent + " ..", False)}'
+
+
+def _line(vector: Vector, whole: Any, is_top: bool) -> str:
+    """`whole` is None for a column, whose length is not shown."""
+    kind, size = column_class(vector) if whole is None else class_of(vector), len(vector)
+    if isinstance(vector, Factor) and kind == "factor":
+        codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
+        return f"{_levels(vector)}: {_listed(codes, size)}"
+    if isinstance(vector, Times):
+        shown = 5 if is_top else 2
+        dates = (
+            ["NA" if x is None else quoted(x) for x in time_texts(vector)[:shown]]
+            if size < 1000
+            else [quoted(x or "") for x in time_texts(take(vector, slice(shown)))]
+        )
+        extent = "" if whole is None else f"[1:{size}]"
+        return f"{kind}{extent}, format: {_listed(dates, size)}"
+    name, shape = _SHORT_NAMES.get(kind, "'difftime' num"), shape_of(whole)
+    if shape:
+        spans = ", ".join(f"1:{n}" if n > 1 else str(n) for n in shape)
+        extent = f"[{spans}{'(1d)' * (len(shape) == 1)}] "
+    else:
+        extent = (" " if whole is None else f"[1:{size}] ") * (size > 1)
+    if not size:
+        return f"{name}(0) "
+    first = take(vector, slice(10))
+    if kind == "character":
+        texts = ["NA" if x is None else quoted(x) for x in strings_of(take(vector, slice(30)))]
+        room = current().width - 7 - len(name + extent)
+        fitting = np.searchsorted(
+            np.cumsum([1 + display_width(x) + 2 * (x == "NA") for x in texts]), room
+        )
+        texts = texts[: max(1, int(fitting)) if is_top else 4]
+    elif kind in ("logical", "integer"):
+        texts = [
+            f"{x:.0f}" if kind == "integer" and x == x else label(bool(x)) if x == x else "NA"
+            for x in cells(first).tolist()
+        ][: 6 if kind == "logical" else 10]
+    else:
+        values = numbers(first)
+        sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+        is_short = ((sizes > 1e-10) & (sizes < 1e10)).all() and (
+            np.abs(sizes - to_significant(sizes, 3)) <= 9e-16 * sizes
+        ).all()
+        texts = [
+            re.sub(r"\.?0+$", "", x) if "." in x and "e" not in x else x
+            for x in map(str.strip, format_numbers(values[: 10 if is_short else 5], 3))
+        ]
+    return f"{name} {extent}{_listed(texts, size)}"
+
+
+def _listed(texts: Sequence[str], size: int) -> str:
+    return " ".join(texts) + " ..." * (size > len(texts))
+
+
+def _levels(factor: Factor) -> str:
+    levels, count = [quoted(level) for level in factor.levels], len(factor.levels)
+    ends = np.cumsum([1 + display_width(level) for level in levels])
+    shown = (
+        count
+        if count <= 1 or ends[-1] <= _LEVELS_WIDTH
+        else int((ends > _LEVELS_WIDTH).argmax()) + 1
+    )
+    separator = "<" if factor.ordered else ","
+    listed = separator.join(levels[:shown]) + f"{separator}.." * (shown < count)
+    kind, plural = "Ord.factor" if factor.ordered else "Factor", "s" * (count != 1)
+    return f"{kind} w/ {count} level{plural} {listed}".rstrip()

@@ -1,0 +1,168 @@
+"""R's indexing, replacement and operators, for Python. Positions count from 1.
+
+pandas pairs values by label, counts from 0 and skips what is missing. These follow R's rules.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import Labelled, ObjectLike, VectorLike, as_object, number
+from polyformula.calls.function import Reach, r_function
+from polyformula.calls.registry import required_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.vectors.sequences import colon
+from polyformula.values.coercion import as_text, as_vector, missing
+from polyformula.values.from_python import SCALARS, from_python
+from polyformula.values.indexing import as_list, element, member, subscript
+from polyformula.values.kinds import VALUE_TYPES, Factor, Value, kind_of, without_names
+from polyformula.values.labels import rows_from_one
+from polyformula.values.replacement import element_replaced, replaced
+from polyformula.values.to_python import as_scalar, to_python
+
+
+@r_function("[", pairs=False, present=lambda result, x: as_scalar(result))
+def bracket(x: ObjectLike, *indexes: ObjectLike, drop: bool | None = None) -> Value:
+    return subscript(x, *indexes, drop=drop)
+
+
+@dataclass(frozen=True, slots=True)
+class _Indexer:
+    x: Any
+    drop: bool | None
+
+    def __getitem__(self, key: Any) -> Any:
+        indexes = list(map(_index, key if type(key) is tuple else (key,)))
+        result = subscript(as_object(self.x, "x"), *indexes, drop=self.drop)
+        is_one = all(isinstance(k, SCALARS) for k in (key if type(key) is tuple else (key,)))
+        return as_scalar(result) if is_one else to_python(result)
+
+
+def _index(key: Any) -> Any:
+    if type(key) is not slice:
+        return as_object(key, "the index")
+    if key == slice(None):
+        return ...
+    if None in (key.start, key.stop) or key.step is not None:
+        raise PolyformulaError("In R's indexes, a:b includes both ends, so give both and no step.")
+    return colon(number(key.start, "the start"), number(key.stop, "the end"))
+
+
+@r_function("at")
+def at(x: Any, drop: bool | None = None) -> _Indexer:
+    """R's `x[...]`, written `at(x)[...]`.
+
+    Positions count from 1, a negative one leaves an element out, and `2:4` includes both ends.
+    `:` alone is R's blank index.
+
+    >>> from polyformula import r
+    >>> r.at([10, 20, 30])[-1].tolist()
+    [20, 30]
+    >>> r.at(dataset("cars"))[2:3, "dist"].tolist()
+    [10.0, 4.0]
+    """
+    return _Indexer(x, drop)
+
+
+@r_function("put", "[<-", pairs=False)
+def put(x: ObjectLike, *indexes: ObjectLike, value: ObjectLike) -> Value:
+    """R's `x[...] <- value`: a changed copy, which grows as needed. `...` is the blank index.
+
+    >>> from polyformula import r
+    >>> r.put([1, 2], 4, value=9).tolist()
+    [1.0, 2.0, nan, 9.0]
+    """
+    return replaced(x, indexes or (...,), value)
+
+
+@r_function("replace", reach=Reach.POSITION)
+def replace_(x: ObjectLike, list: ObjectLike, values: ObjectLike) -> Value:
+    """A copy of `x` with `values` at the places `list`."""
+    return replaced(x, (list,), values)
+
+
+@r_function("element", "[[", "getElement", pairs=False)
+def element_(x: Any, *indexes: ObjectLike) -> Any:
+    """R's `x[[...]]`: one element of a vector or a list, or a column, without names."""
+    by_name = hasattr(x, "components") and kind_of(indexes[0]) == "text"
+    whole = x if by_name else as_object(x, "x")
+    found = element(whole, *indexes)
+    return as_scalar(found) if isinstance(whole, VALUE_TYPES) or len(indexes) > 1 else found
+
+
+@r_function("member", "$")
+def member_(x: Any, name: str) -> Any:
+    """R's `x$name`: a column, an item of a list or a component of a result; None if absent."""
+    return member(x if hasattr(x, "components") else as_object(x, "x"), name)
+
+
+@r_function("put.element", "[[<-", "$<-", pairs=False)
+def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
+    """R's `x[[...]] <- value` and `x$name <- value`: a changed copy. None removes the element."""
+    return element_replaced(x, indexes, value)
+
+
+@r_function("item")
+def item(x: VectorLike) -> Any:
+    """The one value of a vector as Python's own number, string or truth value."""
+    if len(x) != 1 or missing(x)[0]:
+        raise PolyformulaError(
+            f"One value that is not missing is needed, but there are {len(x)}."
+            if len(x) != 1
+            else "One value is needed, but it is missing."
+        )
+    return as_scalar(as_text(x) if isinstance(x, Factor) else x)
+
+
+@r_function("items")
+def items(x: ObjectLike) -> list[Any]:
+    """What R's `for` goes through: the elements of a vector or a list, or a frame's columns."""
+    is_factor = isinstance(without_names(x), Factor)
+    return list(as_list(as_text(x) if is_factor else x))
+
+
+@r_function("by.position")
+def by_position(x: Any) -> Any:
+    """A Series, a frame or a matrix without its row labels, so that it pairs by position."""
+    if isinstance(x, pd.Series):
+        return to_python(as_vector(from_python(x)))
+    if isinstance(x, pd.DataFrame):
+        x = x.set_axis(rows_from_one(len(x)))
+        x.attrs["unnamed"] = (0, *x.attrs.get("unnamed", ()))
+    return x
+
+
+@r_function("named")
+def named(name: str, value: Any) -> Labelled:
+    """An argument with any name, which may come before unnamed ones: `c(named("a", 1), 2)`."""
+    return Labelled(value, name)
+
+
+def _operator(name: str) -> Callable[..., Any]:
+    return lambda self, *other: required_function(name).door(self.x, *other)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Operand:
+    x: Any
+
+    __add__, __sub__, __mul__, __truediv__ = map(_operator, "+-*/")
+    __pow__, __mod__, __floordiv__, __matmul__ = map(_operator, ["^", "%%", "%/%", "%*%"])
+    __lt__, __le__, __gt__, __ge__ = map(_operator, ["<", "<=", ">", ">="])
+    __eq__, __ne__ = map(_operator, ["==", "!="])
+    __and__, __or__, __invert__, __neg__ = map(_operator, "&|!-")
+
+
+@r_function("each")
+def each(x: Any) -> Any:
+    """R's rules for the next operator: `each(x) - y`, `each(x) > 2`, `each(X) @ b`, `~each(x)`.
+
+    Values pair by position and recycle, matrices fill by column, and a comparison with NA is NA.
+
+    >>> from polyformula import r
+    >>> rprint(r.each([1, None, 3]) > 2)
+    [1] FALSE    NA  TRUE
+    """
+    return _Operand(x)

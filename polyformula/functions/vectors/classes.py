@@ -1,0 +1,109 @@
+"""R's class(), and the is.* family."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import Strings
+from polyformula.calls.function import Reach, defined, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.reports.report import Report
+from polyformula.values.arrays import shape_of
+from polyformula.values.cells import class_of
+from polyformula.values.coercion import as_vector, text_of
+from polyformula.values.from_python import from_python
+from polyformula.values.kinds import VALUE_TYPES, Array, List, Value, is_matrix, without_names
+
+_TYPES = {
+    "numeric": "double",
+    "factor": "integer",
+    "Date": "double",
+    "POSIXct": "double",
+    "difftime": "double",
+}
+
+
+def classes_of(x: Any) -> list[str]:
+    if isinstance(x, Array) and (x.is_table or len(x.shape) > 1):
+        return ["table"] if x.is_table else ["matrix", "array"][len(x.shape) > 2 :]
+    if isinstance(x, VALUE_TYPES):
+        vector = as_vector(x)
+        own = class_of(vector)
+        return (
+            ["ordered"] * getattr(vector, "ordered", False)
+            + [own]
+            + ["POSIXt"] * (own == "POSIXct")
+        )
+    if isinstance(x, pd.DataFrame | List | None):
+        return ["NULL" if x is None else "list" if isinstance(x, List) else "data.frame"]
+    if callable(x):
+        return ["function"]
+    if not hasattr(x, "R_CLASS"):
+        raise PolyformulaError(f"The class that R gives this {type(x).__name__} is not known.")
+    return list(x.R_CLASS)
+
+
+@r_function("class")
+def class_(x: Any) -> Value:
+    """R's name for the kind of a value. An integer column with missing values is "numeric"."""
+    return text_of(classes_of(from_python(x)))
+
+
+@r_function("inherits")
+def inherits(x: Any, what: Strings) -> bool:
+    """Whether a value has any of these classes."""
+    return not set(what).isdisjoint(classes_of(from_python(x)))
+
+
+@r_function("typeof")
+def typeof(x: Any) -> str:
+    """How R stores a value: "double", "integer", "logical", "character", "list" and so on."""
+    value = from_python(x)
+    if isinstance(value, VALUE_TYPES):
+        return _TYPES.get(own := class_of(as_vector(value)), own)
+    return "NULL" if x is None else "closure" if callable(x) else "list"
+
+
+@r_function("mode")
+def mode(x: Any) -> str:
+    """As `typeof`, but all numbers are "numeric"."""
+    return {"double": "numeric", "integer": "numeric", "closure": "function"}.get(
+        own := typeof(x), own
+    )
+
+
+def _test(what: str, holds: Callable[[Any], Any]) -> Callable[[Any], bool]:
+    def function(x: Any) -> bool:
+        return bool(holds(from_python(x)))
+
+    return defined(
+        function, f"is.{what}", f"Whether R would call the value {what}.", reach=Reach.SUMMARY
+    )
+
+
+def _holding(*classes: str) -> Callable[[Any], bool]:
+    return lambda x: isinstance(x, VALUE_TYPES) and class_of(as_vector(x)) in classes
+
+
+is_numeric = _test("numeric", _holding("numeric", "integer"))
+is_double = _test("double", _holding("numeric"))
+is_integer_ = _test("integer", _holding("integer"))
+is_character = _test("character", _holding("character"))
+is_logical = _test("logical", _holding("logical"))
+is_factor = _test("factor", _holding("factor"))
+is_ordered = _test("ordered", lambda x: getattr(without_names(x), "ordered", False))
+is_null = _test("null", lambda x: x is None)
+is_function = _test("function", callable)
+is_matrix_ = _test("matrix", is_matrix)
+is_array = _test("array", lambda x: isinstance(x, Array) and shape_of(x))
+is_table = _test("table", lambda x: getattr(x, "is_table", False))
+is_data_frame = _test("data.frame", lambda x: isinstance(x, pd.DataFrame))
+is_list = _test("list", lambda x: isinstance(x, List | pd.DataFrame | Report))
+is_vector = _test(
+    "vector",
+    lambda x: (
+        isinstance(x, List)
+        or (not shape_of(x) and _holding("numeric", "integer", "character", "logical")(x))
+    ),
+)

@@ -1,0 +1,129 @@
+"""Dates and times."""
+
+import datetime
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import VectorLike, whole
+from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.errors import PolyformulaError, match_choice
+from polyformula.functions.numbers.arithmetic import elapsed
+from polyformula.functions.vectors.conversions import as_numeric
+from polyformula.values.cells import time_texts
+from polyformula.values.coercion import as_text, text_vector
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    Durations,
+    Factor,
+    Times,
+    Value,
+    Vector,
+    kind_of,
+    numbers,
+    take,
+    with_cells,
+)
+from polyformula.values.limits import check_size
+from polyformula.values.times import clock_times, from_moments, in_zone, parsed_times
+
+_UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": SECONDS_A_DAY, "weeks": 7 * SECONDS_A_DAY}
+
+
+@r_function("as.Date", reach=Reach.ROW)
+def as_Date(x: VectorLike, format: str | None = None, *, origin: VectorLike = None) -> Value:
+    """Dates from text, from times, or from days since `origin` (1970).
+
+    Without a `format` such as "%d/%m/%Y", any one spelling is understood if it has one reading.
+    """
+    if isinstance(x, Factor):
+        x = parsed_times(x, format)
+    if isinstance(x, Times):
+        return from_moments(clock_times(x).astype("datetime64[D]"))
+    start = 0 if origin is None else body_of(as_Date)(origin).values[0]
+    return Times(start + numbers(x) * SECONDS_A_DAY)
+
+
+@r_function("as.POSIXct", reach=Reach.ROW)
+def as_POSIXct(x: VectorLike, tz: str = "", format: str | None = None) -> Value:
+    """Times, which count in seconds, from text, dates or seconds since 1970; by default in UTC."""
+    if isinstance(x, Factor):
+        return parsed_times(x, format, tz or "UTC")
+    return in_zone(x, tz or "UTC") if isinstance(x, Times) else Times(numbers(x), tz or "UTC")
+
+
+@r_function("strptime", reach=Reach.ROW)
+def strptime(x: VectorLike, format: str, tz: str = "") -> Value:
+    """Times from text in a `format` such as "%d/%m/%Y %H:%M"."""
+    return parsed_times(as_text(x), format, tz or "UTC")
+
+
+@r_function("difftime", reach=Reach.ROW)
+def difftime(
+    time1: VectorLike,
+    time2: VectorLike,
+    units: Literal["days", "secs", "mins", "hours", "weeks"] = "days",
+) -> Value:
+    """`time1` less `time2`: a time difference in days, or plain numbers in the other `units`."""
+    later, earlier = (parsed_times(x) if isinstance(x, Factor) else x for x in (time1, time2))
+    amounts = elapsed(_UNITS[units], later, earlier)
+    return Durations(amounts) if units == "days" else amounts
+
+
+@r_function("weekdays", reach=Reach.ROW)
+def weekdays(x: VectorLike, abbreviate: bool = False) -> Value:
+    """The name of each date's day."""
+    return formatted_times(x, "%a" if abbreviate else "%A")
+
+
+@r_function("months", reach=Reach.ROW)
+def months(x: VectorLike, abbreviate: bool = False) -> Value:
+    """The name of each date's month."""
+    return formatted_times(x, "%b" if abbreviate else "%B")
+
+
+@r_function("strftime", reach=Reach.ROW)
+def strftime(x: VectorLike, format: str | None = None) -> Value:
+    """Dates as text, in a `format` such as "%Y"."""
+    return formatted_times(x, format)
+
+
+def formatted_times(times: Vector, pattern: str | None) -> Factor:
+    if not isinstance(times, Times):
+        raise PolyformulaError(
+            f"Dates are needed here, but this is {kind_of(times)}. Use as.Date()."
+        )
+    codes, distinct = pd.factorize(times.values)
+    return text_vector(codes, time_texts(with_cells(times, distinct), pattern))
+
+
+@r_function("Sys.Date")
+def Sys_Date() -> Value:
+    """Today's date."""
+    return from_moments(np.array([datetime.date.today()], "datetime64[D]"))
+
+
+def calendar_steps(start: Times, end: Any, by: str, size: int | None) -> Times:
+    """R's seq() of dates with a step such as "month" or "2 weeks"."""
+    amount, _, unit = by.rpartition(" ")
+    unit = match_choice(
+        unit.rstrip("s"), ("sec", "min", "hour", "day", "week", "month", "quarter", "year"), "by"
+    )
+    step = whole(as_numeric(amount or "1"), "by")
+    months = step * {"month": 1, "quarter": 3, "year": 12}.get(unit, 0)
+    seconds = months * 28 * SECONDS_A_DAY or step * _UNITS.get(unit + "s", 0)
+    if not seconds or (end is None and size is None):
+        raise PolyformulaError("A sequence of dates needs a step, and its end or its length.")
+    most = size if end is None else max(0, (end.values[0] - start.values[0]) // seconds + 1)
+    check_size(most or 0, "seq()")
+    steps = np.arange(most or 0)
+    if months:  # as in R, a day past the end of a month runs on into the next
+        moment = clock_times(start)
+        first = moment.astype("datetime64[M]")
+        times = in_zone(
+            from_moments((first + steps.astype(int) * months) + (moment - first)), start.zone
+        )
+    else:
+        times = with_cells(start, start.values[0] + steps * seconds)
+    return times if end is None else take(times, (times.values - end.values[0]) * step <= 0)

@@ -1,0 +1,225 @@
+"""R's `x[...] <- value` and `x[[...]] <- value`. Each gives a new object, and leaves `x` alone."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.errors import PolyformulaError, warn
+from polyformula.solver.rows import Integers
+from polyformula.values.coercion import (
+    as_codes,
+    as_text,
+    as_vector,
+    combined,
+    in_one_kind,
+    is_integer,
+    missing,
+    strings_of,
+    whole_if_complete,
+    with_levels,
+)
+from polyformula.values.from_python import column_of, columns_of, from_python
+from polyformula.values.indexing import (
+    array_places,
+    as_list,
+    cell_places,
+    length_of,
+    picked,
+    positions,
+    vector_places,
+)
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    Factor,
+    List,
+    Logical,
+    Times,
+    Vector,
+    cells,
+    is_matrix,
+    kind_of,
+    names_of,
+    numbers,
+    object_index,
+    take,
+    with_cells,
+    with_names,
+)
+from polyformula.values.labels import rows_from_one
+from polyformula.values.limits import check_size
+from polyformula.values.recycling import filled, stretched
+from polyformula.values.times import parsed_times
+from polyformula.values.to_python import new_frame, to_python
+
+_SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
+
+
+def replaced(x: Any, indexes: Sequence[Any], value: Any) -> Any:
+    """R's `x[...] <- value`."""
+    if isinstance(x, pd.DataFrame):
+        return _in_frame(x, indexes, value)
+    if isinstance(x, List) or isinstance(value, List | pd.DataFrame):
+        return _in_list(as_list(x), indexes[0], None if value is None else as_list(value))
+    if not isinstance(value, VALUE_TYPES) or not (x is None or isinstance(x, VALUE_TYPES)):
+        raise PolyformulaError(f"{kind_of(value).capitalize()} cannot be put into {kind_of(x)}.")
+    vector, new = as_vector(x), as_vector(value)
+    if len(indexes) > 1:
+        if not isinstance(x, Array):
+            raise PolyformulaError("This is a vector, so it takes one index.")
+        places = cell_places(x.shape, array_places(x, indexes))
+        if len(new) and len(places) % len(new):
+            raise PolyformulaError(f"{len(new)} values do not fill {len(places)} cells evenly.")
+        return replace(x, data=_in_vector(vector, places, new))
+    names = names_of(x)
+    if is_matrix(indexes[0]):
+        places = vector_places(x, indexes[0])
+    else:
+        places, names = _growing(indexes[0], len(vector), names)
+    data = _in_vector(vector, places, new)
+    return (
+        replace(x, data=data)
+        if isinstance(x, Array) and len(data) == len(vector)
+        else with_names(data, names)
+    )
+
+
+def _growing(
+    index: Any, length: int, names: Any, numbered: str | None = None
+) -> tuple[Integers, Any]:
+    """The places for an index that may reach past the end, and the names after that.
+
+    New places without a name get a blank one, or else their number after the prefix `numbered`.
+    """
+    places = positions(index, length, names)
+    if kind_of(index) == "text" and (places < 0).any():
+        wanted = strings_of(index)
+        added = list(dict.fromkeys(name for name, place in zip(wanted, places) if place < 0))
+        names = object_index([*([""] * length if names is None else names), *added])
+        return np.array(
+            [length + added.index(x) if k < 0 else k for x, k in zip(wanted, places)]
+        ), names
+    size = int(places.max(initial=-1)) + 1
+    check_size(size, "This assignment")
+    if size > length and names is not None:
+        more = ["" if numbered is None else f"{numbered}{k + 1}" for k in range(length, size)]
+        is_counting = numbered == "" and names.equals(rows_from_one(length))
+        names = rows_from_one(size) if is_counting else object_index([*names, *more])
+    return places, names
+
+
+def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -> Vector:
+    if len(places) and not len(new):
+        raise PolyformulaError("There is no value to assign.")
+    if places.min(initial=0) < 0:
+        if len(new) > 1:
+            raise PolyformulaError("An index with NA can be assigned one value, but not several.")
+        places = places[places >= 0]
+    if isinstance(vector, Factor) and not vector.is_text:
+        codes = with_levels(as_text(new), vector.levels).codes
+        if ((codes < 0) & ~missing(new)).any():
+            warn("A value is not a level of the factor, so it became NA.")
+        new = with_cells(vector, codes)
+    elif isinstance(vector, Times):
+        times = parsed_times(new, zone=vector.zone) if isinstance(new, Factor) else new
+        new = with_cells(vector, combined([take(vector, slice(0)), times]).values)  # type: ignore[union-attr]
+    else:
+        vector, new = in_one_kind(
+            vector, numbers(new) if isinstance(new, Times) else as_codes(new, "R")
+        )
+    held = cells(vector).astype(np.result_type(cells(vector), cells(new)))
+    if (size := max(length, places.max(initial=-1) + 1)) > len(held):
+        is_filled = len(np.unique(places[places >= len(held)])) == size - len(held)
+        blank = held.dtype.type(0) if is_filled else -1 if isinstance(vector, Factor) else np.nan
+        held = np.append(held, np.full(size - len(held), blank))
+    held[places] = cells(new) if len(new) == 1 else filled(cells(new), len(places))
+    return with_cells(vector, held)
+
+
+def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
+    """With None for the `new` items, the chosen ones are removed."""
+    places, names = _growing(index, len(items), items.names and object_index(items.names))
+    result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
+    if new is None:
+        kept = sorted({*range(len(items))} - {*places.tolist()})
+        return List([items[k] for k in kept], items.names and [items.names[k] for k in kept])
+    for place, item in zip(places, itertools.cycle(new)):
+        result[place] = item
+    return List(result, None if names is None else list(names))
+
+
+def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.DataFrame:
+    if len(indexes) == 1 and is_matrix(mask := indexes[0]):
+        masks = np.split(cells(mask.data) == 1, frame.shape[1])
+        if length_of(value) != 1:
+            raise PolyformulaError("The cells that a matrix picks from a frame take one value.")
+        changed = [
+            _in_vector(x, m.nonzero()[0], as_vector(value)) if m.any() else x
+            for x, m in zip(columns_of(frame), masks)
+        ]
+        return new_frame(frame.columns, changed, frame.index)
+    rows, chosen = indexes if len(indexes) == 2 else (..., indexes[0])
+    columns, names = _growing(chosen, frame.shape[1], frame.columns, "V")
+    if value is None:
+        return frame.take(np.setdiff1d(np.arange(frame.shape[1]), columns), axis=1)
+    places, index = _growing(rows, len(frame), frame.index, "")
+    parts = _column_parts(value, len(places), len(columns))
+    if len(index) > len(frame):
+        grown = [picked(x, np.arange(len(index))) for x in columns_of(frame)]
+        integers = [is_integer(x) and not isinstance(x, Logical) for x in columns_of(frame)]
+        frame = new_frame(frame.columns, grown, index)
+    else:
+        integers = []
+    result = frame.copy(deep=not _SHARES_SAFELY)
+    for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
+        is_new = place >= frame.shape[1]
+        if rows is ... and (is_new or len(indexes) == 1 or isinstance(value, List | pd.DataFrame)):
+            column = stretched(part, len(index))
+        else:
+            column = _in_vector(
+                take(part, slice(0)) if is_new else column_of(frame, place),
+                places,
+                part,
+                len(index),
+            )
+            if integers[place : place + 1] == [True] and is_integer(part):
+                column = whole_if_complete(numbers(column))
+        if is_new:
+            result.insert(result.shape[1], names[place], to_python(column), allow_duplicates=True)
+        else:
+            result.isetitem(place, to_python(column))
+    return result
+
+
+def _column_parts(value: Any, rows: int, columns: int) -> list[Vector]:
+    """What each column is given. A vector is shared out among them, down each in turn."""
+    if isinstance(value, List | pd.DataFrame):
+        parts = [as_vector(from_python(item)) for item in as_list(value)]
+        return list(itertools.islice(itertools.cycle(parts), columns))
+    vector = as_vector(value)
+    if len(vector) > 1 and (rows * columns) % len(vector) or len(vector) > rows * columns > 0:
+        raise PolyformulaError(
+            f"The replacement has {len(vector)} values, but the data has {rows} rows."
+        )
+    if len(vector) == 1 or columns == 1:
+        return [vector] * columns
+    whole = stretched(as_text(vector) if isinstance(vector, Factor) else vector, rows * columns)
+    return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]
+
+
+def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
+    """R's `x[[...]] <- value` and `x$name <- value`. `given` is Python's own object."""
+    value = from_python(given)
+    is_single = isinstance(value, VALUE_TYPES) and length_of(value) == 1
+    if len(indexes) > 1 or (isinstance(x, VALUE_TYPES) and is_single):
+        return replaced(x, indexes, value)
+    if isinstance(x, pd.DataFrame):
+        is_list = isinstance(value, pd.DataFrame | List)
+        if (length_of(value) if is_list else value.shape[1] if is_matrix(value) else 1) != 1:
+            raise PolyformulaError("A column holds one vector. Add several with cbind().")
+        return replaced(x, indexes, value)
+    return _in_list(as_list(x), indexes[0], None if given is None else [given])
