@@ -26,6 +26,8 @@ class PolyformulaError(ValueError):
     True
     """
 
+    line: int | None = None  # of the R source that it is about, if any
+
 
 class PolyformulaWarning(UserWarning):
     """A result that is correct for what was asked, but may not be what was meant.

@@ -15,6 +15,7 @@ import pandas as pd
 from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
 from polyformula.calls.caller import Caller
 from polyformula.calls.matching import match_arguments
+from polyformula.calls.python_source import R_NAMES
 from polyformula.errors import PolyformulaError, is_ours
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
@@ -212,6 +213,7 @@ def r_function(*names: str, **traits: Any) -> Any:
     def define(body: Callable[..., Any]) -> Callable[..., Any]:
         function = RFunction(names[0], body, **traits)
         FUNCTIONS.update(dict.fromkeys(names, function))
+        R_NAMES.update(names)
         return function.door
 
     return define

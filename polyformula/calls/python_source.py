@@ -1,14 +1,17 @@
 """Python source respelt as R, for showing how an argument was written. Nothing is evaluated."""
 
 import ast
+import keyword
 
+from polyformula.errors import PolyformulaError
 from polyformula.syntax.grammar import is_plain_name
-from polyformula.syntax.tree import Call, Name, Node, Number, String, Verbatim
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, Verbatim
 
 # fmt: off
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%",
-    ast.FloorDiv: "%/%", ast.BitAnd: "&", ast.BitOr: "|",
+    ast.FloorDiv: "%/%", ast.MatMult: "%*%", ast.BitAnd: "&", ast.BitOr: "|",
     ast.USub: "-", ast.UAdd: "+", ast.Invert: "!",
     ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=",
 }
@@ -19,6 +22,13 @@ _MODULES = frozenset(["np", "numpy", "pd", "pandas", "math"])
 _VIEWS = frozenset(["values", "T", "index", "columns"])
 
 
+# A variable of one of these names takes an underscore in Python.
+RENAMED = frozenset([*keyword.kwlist, "r", "globals"])
+
+
+R_NAMES: set[str] = set()  # of the functions defined so far
+
+
 class _NotPlain(Exception):
     """The expression has no R spelling that a reader would recognise."""
 
@@ -27,14 +37,29 @@ def respell(expression: ast.expr, text: str) -> Node:
     """The R tree for a Python expression where the translation is plain, else its `text`."""
     try:
         return _translate(expression)
-    except _NotPlain:
+    except (_NotPlain, PolyformulaError):
         return Verbatim(ast.unparse(expression) if "\n" in text else text)
 
 
 def _translate(expression: ast.expr | None) -> Node:
     match expression:
         case ast.Name(name) if is_plain_name(name):
+            return Name(name[:-1] if name[-1] == "_" and name[:-1] in RENAMED else name)
+        case ast.Attribute(ast.Name("r"), name) if name in ("NA", "NaN", "Inf", "pi"):
             return Name(name)
+        case ast.Attribute(
+            ast.Subscript() | ast.Call() | ast.BinOp() as inner, "values"
+        ) | ast.NamedExpr(_, inner):
+            return _translate(inner)
+        case ast.Call(ast.Attribute(ast.Name("r"), name), positional, named):
+            return _r_call(name, positional, named)
+        case ast.Subscript(ast.Call(ast.Attribute(ast.Name("r"), "at"), [owner], []), index):
+            indexes = index.elts if isinstance(index, ast.Tuple) else [index]
+            return Call("[", tuple(map(_translate, [owner, *indexes])))
+        case ast.Slice(None, None, None):
+            return Empty()
+        case ast.Slice(ast.expr() as start, ast.expr() as end, None):
+            return Call(":", (_translate(start), _translate(end)))
         case ast.Constant(bool() | None as constant):
             return Name(_CONSTANTS[constant])
         case ast.Constant(int() | float() as number):
@@ -58,16 +83,35 @@ def _translate(expression: ast.expr | None) -> Node:
         case ast.Dict(keys, values):
             return Call("list", tuple(map(_translate, values)), tuple(map(_key, keys)))
         case ast.Call(ast.Name(function), positional, named) if is_plain_name(function):
-            if not all(keyword.arg for keyword in named):
-                raise _NotPlain
-            arguments = [*positional, *(keyword.value for keyword in named)]
-            keywords = [None] * len(positional) + [keyword.arg for keyword in named]
-            return Call(
-                "list" if function == "dict" and not positional else function,
-                tuple(map(_translate, arguments)),
-                tuple(keywords) if named else (),
+            return _call(
+                "list" if function == "dict" and not positional else function, positional, named
             )
     raise _NotPlain
+
+
+def _r_call(name: str, positional: list[ast.expr], named: list[ast.keyword]) -> Node:
+    """A call of `polyformula.r`, where some names stand for R's own syntax."""
+    match name, positional:
+        case (("each" | "by_position" | "item"), [inner]):
+            return _translate(inner)
+        case "member", [owner, ast.Constant(str(column))]:
+            return Call("$", (_translate(owner), Name(column)))
+    call = _call({"element": "[[", "is_element": "%in%"}.get(name, name), positional, named)
+    if name != "subset":
+        return call
+    arguments = (parse(x.value) if isinstance(x, String) else x for x in call.arguments)
+    return Call(name, tuple(arguments), call.keywords)
+
+
+def _call(function: str, positional: list[ast.expr], named: list[ast.keyword]) -> Call:
+    if not all(each.arg for each in named):
+        raise _NotPlain
+    arguments = [*positional, *(each.value for each in named)]
+    keywords = [None] * len(positional) + [each.arg for each in named]
+    known = (name for name in (function.replace("_", "."), function.rstrip("_")) if name in R_NAMES)
+    return Call(
+        next(known, function), tuple(map(_translate, arguments)), tuple(keywords) if named else ()
+    )
 
 
 def _key(key: ast.expr | None) -> str:

@@ -18,8 +18,9 @@ from polyformula.functions.bases.polynomials import MAX_DEGREE
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.printing import model_digits, omitted_note
-from polyformula.models.specification import specify, wrapped
+from polyformula.models.specification import specify
 from polyformula.reports.report import Report
+from polyformula.reports.source import wrapped
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.kinds import Floats

@@ -16,9 +16,9 @@ from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.submodels import Score, Submodels, refit
 from polyformula.models.distributions import f_p
 from polyformula.models.linear.fit import LinearModel, required_linear
-from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
+from polyformula.reports.source import wrapped
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call
 from polyformula.syntax.tree import chain as joined

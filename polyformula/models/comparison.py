@@ -10,8 +10,8 @@ from polyformula.calls import arguments
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.model import DesignModel, Model
-from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.solver.rows import inner, multiply, residuals_and_gradient, weighted_squares
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats

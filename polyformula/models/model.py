@@ -17,10 +17,11 @@ from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 from polyformula.models.components import Components
 from polyformula.models.distributions import critical_value
-from polyformula.models.specification import Source, Specification
+from polyformula.models.specification import Specification
 from polyformula.models.statsmodels_result import statsmodels_result
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
+from polyformula.reports.source import Source
 from polyformula.solver.least_squares import Solution
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import percent_labels

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from polyformula.models.model import Model
-from polyformula.models.specification import wrapped
 from polyformula.options import current
+from polyformula.reports.source import wrapped
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, non_finite, signif
 

@@ -16,7 +16,6 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.missing import action_name
 from polyformula.options import current
 from polyformula.reports.report import Report
-from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, variable_names
 from polyformula.values.columns import Columns, required_columns
@@ -25,24 +24,6 @@ from polyformula.values.kinds import VALUE_TYPES, kind_of, with_names
 from polyformula.values.labels import checked_labels
 
 _BY_ROW = ("subset", "weights", "offset")
-
-
-class Source(Report, str):
-    """R source, such as a formula or a call: a string that prints as R prints the expression."""
-
-    @staticmethod
-    def of(node: Node) -> "Source":
-        source = Source(deparse(node))
-        source.node = node
-        return source
-
-    node: Node
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return wrapped(self.node) + "\n"
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"source": [self[:]]})
 
 
 @dataclass(slots=True, eq=False)
@@ -214,11 +195,6 @@ def _length(value: Any) -> int:
         if isinstance(value, Columns | Report)
         else 0
     )
-
-
-def wrapped(node: Node) -> str:
-    """An expression over as many lines as R gives it."""
-    return "\n".join(deparse_lines(node))
 
 
 _has_dot = lru_cache(maxsize=512)(has_dot)

@@ -8,7 +8,7 @@ import pandas as pd
 from polyformula.models.components import Components
 from polyformula.models.distributions import two_sided_p
 from polyformula.models.model import Model
-from polyformula.models.specification import Source
+from polyformula.reports.source import Source
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats

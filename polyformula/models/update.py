@@ -11,7 +11,8 @@ from polyformula.calls.matching import match_arguments
 from polyformula.design.terms.rewrite import update_formula
 from polyformula.errors import quietly
 from polyformula.models.model import Model, required_model
-from polyformula.models.specification import Source, parse_formula
+from polyformula.models.specification import parse_formula
+from polyformula.reports.source import Source
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, variable_names
 
@@ -33,7 +34,7 @@ def update(
     mpg ~ wt + I(wt^2)
     """
     if isinstance(object, str) and not changes:
-        return Source.of(update_formula(parse_formula(object), parse_formula(formula)))  # type: ignore[return-value]
+        return Source.of(update_formula(parse_formula(object), parse_formula(formula)))
     fit = required_model(object, "update")
     known = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in fit.ARGUMENTS]
     matched = match_arguments(known, fit.specification.function, list(changes))

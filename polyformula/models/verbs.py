@@ -12,10 +12,11 @@ from polyformula.errors import refuse_unknown
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
 from polyformula.models.model import Model, required_model
-from polyformula.models.specification import Source, parse_formula
+from polyformula.models.specification import parse_formula
 from polyformula.models.summary_table import ModelSummary
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
+from polyformula.reports.source import Source
 
 
 @r_function("summary")

@@ -12,6 +12,7 @@ _BINARY = {
     **dict.fromkeys(["<", ">", "<=", ">=", "==", "!="], COMPARISON),
     "+": SUM, "-": SUM,
     "*": PRODUCT, "/": PRODUCT,
+    "|>": SPECIAL,
     ":": RANGE,
     "^": POWER,
 }

@@ -19,7 +19,7 @@ from polyformula.syntax.underline import error_at
 _NAMES = ("name", "backticked", "string")
 _VALUES = (*_NAMES, "number")
 _LARGEST_INTEGER = 2**31 - 1
-_TOO_DEEP = f"The formula is nested too deeply: the limit is {MAX_NESTING} levels."
+_TOO_DEEP = f"This is nested too deeply: the limit is {MAX_NESTING} levels."
 _IFELSE = "Write a choice as ifelse(condition, yes, no)."
 _ADVICE = {
     "and": "R writes 'and' as &.",
@@ -45,17 +45,17 @@ def parse(text: str) -> Node:
             f"The formula is too long: it has {len(text):,} characters, and the limit is "
             f"{MAX_LENGTH:,}. Write . to stand for all other columns."
         )
-    parser = _Parser(text)
+    parser = Parser(tokenize(text))
     if parser.next.kind == "end":
         raise PolyformulaError('The formula is empty. Write one such as "y ~ x".')
     node = parser.expression(0)
     if parser.next.kind != "end":
         raise parser.unexpected()
-    _check_depth(node)
+    check_depth(node)
     return node
 
 
-def _check_depth(root: Node) -> None:
+def check_depth(root: Node) -> None:
     """`x[1][1]...` deepens the tree without deepening the parser, so measure the tree too."""
     pending = [(root, 1)]
     while pending:
@@ -69,9 +69,11 @@ def _check_depth(root: Node) -> None:
                     pending.append((argument, depth if chained else depth + 1))
 
 
-class _Parser:
-    def __init__(self, source: str) -> None:
-        self.tokens = tokenize(source)
+class Parser:
+    """Reads one expression, in which a line break is a space. `ScriptParser` adds the rest of R."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
         self.position = 0
         self.next = self.last = self.tokens[0]
         self.depth = 0
@@ -84,15 +86,30 @@ class _Parser:
     def since(self, first: Token) -> Span:
         return Span(first.span.source, first.span.start, self.last.span.end)
 
-    def expression(self, loosest: int) -> Node:
-        """Read on for as long as the operators bind at least as tightly as `loosest`."""
+    def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise error_at(self.next.span, _TOO_DEEP)
+
+    def continues(self) -> bool:
+        """Whether the next token may belong to the expression so far."""
+        return True
+
+    def enclosed(self) -> Node:
+        """An expression between brackets or commas."""
+        return self.expression(0)
+
+    def expression(self, loosest: int) -> Node:
+        """Read on for as long as the operators bind at least as tightly as `loosest`."""
+        self.descend()
         first = self.next
         node = self.operand()
         previous = None
-        while (precedence := binary_precedence(self.next.kind)) and precedence >= loosest:
+        while (
+            (precedence := binary_precedence(self.next.kind))
+            and precedence >= loosest
+            and self.continues()
+        ):
             operator = self.take()
             if precedence == previous == COMPARISON:
                 raise error_at(
@@ -111,8 +128,10 @@ class _Parser:
             self.take()
             argument = self.expression(UNARY[first.kind] + 1)
             return Call(first.kind, (argument,), span=self.since(first))
-        node = self.primary()
-        while self.next.kind in ("$", "[", "[["):
+        return self.suffixed(self.primary(), first)
+
+    def suffixed(self, node: Node, first: Token) -> Node:
+        while self.next.kind in ("$", "[", "[[") and self.continues():
             operator = self.take()
             if operator.kind == "$":
                 node = Call("$", (node, self.name()), span=self.since(first))
@@ -129,16 +148,18 @@ class _Parser:
             return _number(self.take())
         if first.kind == "(":
             self.take()
-            inner = self.expression(0)
+            inner = self.enclosed()
             self.close(first)
             return Call("(", (inner,), span=self.since(first))
-        if first.kind == "string" and self.tokens[self.position + 1].kind != "(":
+        if first.kind == "string" and (
+            (after := self.tokens[self.position + 1]).kind != "(" or after.starts_line
+        ):
             return String(self.take().text, span=first.span)
         name, package = self.name(), None
         if self.next.kind in ("::", ":::"):
             self.take()
             name, package = self.name(), name.name
-        if self.next.kind == "(":
+        if self.next.kind == "(" and self.continues():
             arguments, keywords = self.arguments(self.take())
             return Call(name.name, arguments, keywords, package, span=self.since(first))
         if package is not None:
@@ -164,7 +185,7 @@ class _Parser:
                 keyword = self.name().name
                 self.take()
             blank = self.next.kind in (",", ")", "]")
-            arguments.append(Empty(span=self.next.span) if blank else self.expression(0))
+            arguments.append(Empty(span=self.next.span) if blank else self.enclosed())
             keywords.append(keyword)
             if more := self.next.kind == ",":
                 self.take()
@@ -185,7 +206,7 @@ class _Parser:
     def unexpected(self) -> PolyformulaError:
         token, last = self.next, self.last
         if token.kind == "end":
-            message = f"Syntax error: the formula ends too soon. A value must follow '{last.text}'."
+            message = f"Syntax error: this ends too soon. A value must follow '{last.text}'."
             return error_at(token.span, message)
         typed = token.span.source[token.span.start : token.span.end]
         if last.kind == "name" and last.text in ("not", "lambda"):

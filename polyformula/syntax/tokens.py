@@ -15,6 +15,7 @@ class Token(NamedTuple):
     kind: str  # "name", "backticked", "number", "string", "end", or the operator itself
     text: str  # without quotes or escapes
     span: Span
+    starts_line: bool = False
 
 
 _TOKEN = re.compile(
@@ -22,10 +23,13 @@ _TOKEN = re.compile(
       (?P<space>   \s+ | \#[^\n]* )
     | (?P<number>  0[xX][0-9a-fA-F]+ (?:\.[0-9a-fA-F]*)? (?:[pP][+-]?[0-9]{{1,3}})? L?
                  | (?:[0-9]+\.?[0-9]* | \.[0-9]+) (?:[eE][+-]?[0-9]+)? L? )
+    | (?P<raw>     [rR](?P<quote>["'])(?P<dashes>-*)
+                   [(\[{{](?P<content>.*?)[)\]}}](?P=dashes)(?P=quote) )
     | (?P<name>    {NAME_PATTERN} )
     | (?P<string>  "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' )
     | (?P<backticked> `(?:[^`\\]|\\.)*+` )
-    | (?P<refused> <<?- | -> | // | \|> )
+    | (?P<script>  <<?- | ->>? | \|> | := | [{{}};\\@?_] )
+    | (?P<refused> // )
     | (?P<operator> \*\* | :::? | [<>=!]= | && | \|\| | \[\[ | {SPECIAL_PATTERN}
                  | [-+*/^~:<>=!&|$(),\[\]] )
     | (?P<other>   . )
@@ -58,31 +62,41 @@ _ADVICE = {
 }  # fmt: skip
 
 
-def tokenize(source: str) -> list[Token]:
-    """The tokens of `source`, and one more that marks its end. A line break is a space."""
+def tokenize(source: str, comments: list[Span] | None = None) -> list[Token]:
+    """The tokens of `source`, and one more that marks its end.
+
+    With a list to collect its `comments` in, the source is a script, and may assign and branch.
+    """
     tokens: list[Token] = []
+    starts_line = False
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match.group()
         if kind == "space":
+            starts_line = starts_line or "\n" in text
+            if comments is not None and text[0] == "#":
+                comments.append(Span(source, *match.span()))
             continue
         span = Span(source, *match.span())
         if len(tokens) == MAX_TOKENS:
             raise error_at(
                 span,
-                f"The formula is too long: the limit is {MAX_TOKENS:,} names, numbers and "
-                "operators. Write . to stand for all other columns.",
+                f"This is too long: the limit is {MAX_TOKENS:,} names, numbers and operators."
+                + " Write . to stand for all other columns." * (comments is None),
             )
-        if kind == "operator":
+        if kind == "operator" or (kind == "script" and comments is not None):
             kind = "^" if text == "**" else text
+        elif kind == "raw":
+            kind, text = "string", match["content"]
         elif kind in ("string", "backticked"):
             text = _unescape(text[1:-1], span)
-        elif kind in ("refused", "other"):
+        elif kind in ("script", "refused", "other"):
             raise _stray(span)
         elif not text.isascii():
             for position, character in enumerate(text, span.start):
                 if not is_name_character(character):
                     raise _stray(Span(source, position, position + 1))
-        tokens.append(Token(kind, text, span))
+        tokens.append(Token(kind, text, span, starts_line))
+        starts_line = False
     end = tokens[-1].span.end if tokens else 0
     return [*tokens, Token("end", "", Span(source, end, end))]
 

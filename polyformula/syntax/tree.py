@@ -7,7 +7,7 @@ A sum of 10,000 terms is a tree 10,000 deep, so code that walks a tree loops ove
 recurses only into the operands, whose depth the parser limits.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -21,6 +21,10 @@ class Span:
     source: str
     start: int
     end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.count("\n", 0, self.start) + 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,15 +163,8 @@ def variable_names(node: Node) -> list[str]:
 
     As in R, `d$x` gives both `d` and `x`, and `T` and `F` count as variables.
     """
-    names: dict[str, None] = {}
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Call):
-            pending.extend(reversed(node.arguments))
-        elif isinstance(node, Name) and node.name not in CONSTANTS:
-            names[node.name] = None
-    return list(names)
+    names = (each.name for each in walk(node) if isinstance(each, Name))
+    return [name for name in dict.fromkeys(names) if name not in CONSTANTS]
 
 
 def replace_names(node: Node, replacement: Callable[[Name, Call | None], Node]) -> Node:
@@ -188,3 +185,12 @@ def replace_names(node: Node, replacement: Callable[[Name, Call | None], Node]) 
         return Call(node.function, arguments, node.keywords, node.package, span=node.span)
 
     return visit(node, None)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node of a tree, in the order in which they were written."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Call):
+            pending.extend(reversed(node.arguments))

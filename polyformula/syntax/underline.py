@@ -25,7 +25,9 @@ def error_at(place: Node | Span | None, message: str) -> PolyformulaError:
             after = after[:_CONTEXT] + "..."
     before, culprit, after = map(_printable, (before, culprit, after))
     marks = " " * display_width(before) + "^" * max(display_width(culprit), 1)
-    return PolyformulaError(f"{message}\n    {before}{culprit}{after}\n    {marks}")
+    error = PolyformulaError(f"{message}\n    {before}{culprit}{after}\n    {marks}")
+    error.line = span.line
+    return error
 
 
 def _printable(text: str) -> str:

@@ -67,7 +67,7 @@ def from_python(obj: Any, name: str = "x") -> Any:
     """
     if isinstance(obj, _OURS):
         return obj
-    if type(obj) is float or (type(obj) is int and abs(obj) < 100_000):
+    if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
         # R's literals are doubles. A larger integer may be a count, which R prints in full.
         return np.array([obj], np.float64)
     if isinstance(obj, pd.Series):

@@ -97,7 +97,7 @@ def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index 
     either could be meant.
     """
     own = vector.index if isinstance(vector, pd.Series | pd.DataFrame) else vector
-    if not isinstance(own, pd.Index):
+    if not isinstance(own, pd.Index) or "by_position" in getattr(vector, "attrs", ()):
         return labels
     if labels is None:
         return own

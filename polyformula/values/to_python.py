@@ -90,7 +90,7 @@ def as_scalar(value: Any) -> Any:
             if value.is_text and value.codes[0] >= 0
             else to_python(value)
         )
-    item = cells(value).item()
+    item = cells(value)[0]  # NumPy's own numbers divide by zero as R's do
     return item if isinstance(value, np.ndarray) else bool(item) if item == item else pd.NA
 
 

@@ -1,6 +1,5 @@
 """aggregate and xtabs, which take a formula."""
 
-import itertools
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -52,7 +51,7 @@ def _frame_of(
     terms = expand(Call("~", (right,) if response is None else (response, right)), columns)
     nodes: list[Any] = [*parts, *terms.variables[response is not None :]]
     evaluator, keywords = Evaluator(scope), getattr(response, "keywords", ())
-    values = [as_vector(evaluator.vector(each).value) for each in nodes]  # type: ignore[arg-type]
+    values = [as_vector(evaluator.vector(each).value) for each in nodes]
     names = [
         (key or getattr(x, "name", None) or deparse(x))
         for key, x in zip([*keywords, *[None] * len(nodes)], nodes)

@@ -11,6 +11,7 @@ from polyformula.calls.arguments import FrameLike, as_object, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import body_of, r_function
 from polyformula.calls.registry import FunctionLike, variable_spellings
+from polyformula.data.datasets.catalog import dataset, dataset_names
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import ATTACHED, Scope, attached_column
 from polyformula.errors import PolyformulaError, suggestion
@@ -72,8 +73,8 @@ def with_(data: Any, expr: FunctionLike) -> Any:
     """Call a function with the columns, items or components that its parameters name.
 
     >>> from polyformula import r
-    >>> r.with_(dataset("cars"), lambda speed, dist: r.max(dist / speed))
-    5.714285714285714
+    >>> r.with_(dataset("cars"), lambda speed, dist: r.nrow(r.cbind(dist, speed)))
+    50
     """
     source = data if hasattr(data, "components") else as_object(data, "data")
     known = _by_spelling(strings_of(body_of(names)(source)))
@@ -100,21 +101,22 @@ def _by_spelling(names: Sequence[str]) -> dict[str, str]:
 
 
 @r_function("attach")
-def attach(what: FrameLike, *names: str) -> Any:
-    """Let formulas find the frame's columns, and give those with these names, one or a tuple."""
+def attach(what: FrameLike) -> None:
+    """Let formulas and `attached` find the columns of a copy of the frame."""
     ATTACHED.insert(0, required_columns(what.copy(), "what"))
-    return attached(*names)
 
 
 @r_function("detach")
-def detach(*names: str, pos: int = 2) -> Any:
-    """Undo an `attach`, the latest unless `pos` is 3 or more. Give these columns of the others."""
+def detach(*, pos: int = 2) -> None:
+    """Undo an `attach`: the latest, or an earlier one if `pos` is 3 or more."""
     del ATTACHED[pos - 2 : pos - 1]
-    return attached(*names)
 
 
 @r_function("attached")
-def attached(*names: str) -> Any:
-    """These columns of the attached frames, from the latest that has each; None where none has."""
-    found = tuple(to_python(copy.deepcopy(attached_column(name))) for name in names)
-    return found[0] if len(found) == 1 else found or None
+def attached(name: str) -> Any:
+    """A column of the latest attached frame that has it, or else the data set of that name."""
+    column = attached_column(name)
+    if column is None and name not in dataset_names():
+        known = [each for columns in ATTACHED for each in columns.names]
+        raise PolyformulaError(f"No attached frame has a column '{name}'.{suggestion(name, known)}")
+    return dataset(name) if column is None else copy.deepcopy(column)

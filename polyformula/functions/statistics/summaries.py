@@ -81,8 +81,9 @@ def sum_(*values: VectorLike, na_rm: bool = False) -> float:
     """The sum of all the values."""
     terms = present(combined(values), na_rm)
     if is_integer(terms) and not has_missing(cells(terms)):
-        return int(np.count_nonzero(terms.values) if isinstance(terms, Logical) else terms.sum())
-    return float(total(numbers(terms)))
+        is_mask = isinstance(terms, Logical)
+        return np.int64(np.count_nonzero(terms.values)) if is_mask else terms.sum()  # type: ignore[return-value]
+    return np.float64(total(numbers(terms)))
 
 
 @r_function("prod", reach=Reach.SUMMARY, pairs=False)

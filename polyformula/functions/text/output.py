@@ -118,3 +118,10 @@ def stopifnot(*conditions: VectorLike) -> None:
     for number, condition in enumerate(conditions, 1):
         if not (isinstance(condition, Logical) and (condition.values == 1).all()):
             raise PolyformulaError(f"Condition {number} is not all TRUE.")
+
+
+@r_function("autoprint")
+def autoprint(x: object) -> None:
+    """`rprint`, except of None: for a function that returns nothing on some of its paths."""
+    if x is not None:
+        rprint(x)

@@ -17,7 +17,7 @@ from polyformula.text.rounding import to_significant
 from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of, column_class, time_texts
-from polyformula.values.coercion import strings_of
+from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (

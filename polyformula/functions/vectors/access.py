@@ -14,11 +14,10 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.vectors.sequences import colon
-from polyformula.values.coercion import as_text, as_vector, missing
-from polyformula.values.from_python import SCALARS, from_python
+from polyformula.values.coercion import as_text, missing
+from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, subscript
-from polyformula.values.kinds import VALUE_TYPES, Factor, Value, kind_of, without_names
-from polyformula.values.labels import rows_from_one
+from polyformula.values.kinds import VALUE_TYPES, Factor, Logical, Value, kind_of, without_names
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.to_python import as_scalar, to_python
 
@@ -107,11 +106,9 @@ def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
 @r_function("item")
 def item(x: VectorLike) -> Any:
     """The one value of a vector as Python's own number, string or truth value."""
-    if len(x) != 1 or missing(x)[0]:
+    if len(x) != 1 or (isinstance(x, Logical) and missing(x)[0]):
         raise PolyformulaError(
-            f"One value that is not missing is needed, but there are {len(x)}."
-            if len(x) != 1
-            else "One value is needed, but it is missing."
+            f"One value is needed, but this is {'NA' if len(x) == 1 else len(x)}."
         )
     return as_scalar(as_text(x) if isinstance(x, Factor) else x)
 
@@ -125,12 +122,10 @@ def items(x: ObjectLike) -> list[Any]:
 
 @r_function("by.position")
 def by_position(x: Any) -> Any:
-    """A Series, a frame or a matrix without its row labels, so that it pairs by position."""
-    if isinstance(x, pd.Series):
-        return to_python(as_vector(from_python(x)))
-    if isinstance(x, pd.DataFrame):
-        x = x.set_axis(rows_from_one(len(x)))
-        x.attrs["unnamed"] = (0, *x.attrs.get("unnamed", ()))
+    """A Series, a frame or a matrix marked to pair by position, whatever its row labels say."""
+    if isinstance(x, pd.Series | pd.DataFrame):
+        x = x.copy(deep=False)
+        x.attrs["by_position"] = True
     return x
 
 

@@ -1,7 +1,7 @@
 """Dates and times."""
 
 import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd

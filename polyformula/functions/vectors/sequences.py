@@ -105,7 +105,7 @@ def seq(
         values = colon(start, end) if step is None else _stepped(start, end, step)
     for dates in (x for x in given if isinstance(x, Times)):
         return Times(values * (float(SECONDS_A_DAY) if dates.is_date else 1.0), dates.zone)
-    from_integers = all(x is None or is_integer(x) for x in given)
+    from_integers = values.dtype.kind == "i" or all(x is None or is_integer(x) for x in given)
     return values.astype(np.int64) if from_integers and not (values % 1).any() else values
 
 

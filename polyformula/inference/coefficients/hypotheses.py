@@ -14,8 +14,8 @@ from polyformula.inference.coefficients.sandwiches import white_meat
 from polyformula.models.distributions import chisq_p, f_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
-from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.values.kinds import Floats
 
 _MOST_INFLATION = 1e10  # beyond it, a covariance matrix holds under 6 digits of a joint test

@@ -13,8 +13,9 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel, required_design
-from polyformula.models.specification import Source, specify
+from polyformula.models.specification import specify
 from polyformula.reports.report import Report
+from polyformula.reports.source import Source
 from polyformula.solver.compress import triangle_of
 from polyformula.text.layout import grid
 from polyformula.text.strings import padded

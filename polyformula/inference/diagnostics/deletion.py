@@ -24,9 +24,9 @@ from polyformula.models.components import Components
 from polyformula.models.distributions import two_sided_p
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.model import DesignModel
-from polyformula.models.specification import Source
 from polyformula.options import current
 from polyformula.reports.report import Report
+from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call
 from polyformula.text.abbreviation import abbreviated

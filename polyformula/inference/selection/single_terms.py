@@ -33,9 +33,10 @@ from polyformula.inference.selection.submodels import (
 from polyformula.models.distributions import chisq_p
 from polyformula.models.linear.fit import LinearModel, least_squares_criterion
 from polyformula.models.model import DesignModel, Model, required_design
-from polyformula.models.specification import parse_formula, wrapped
+from polyformula.models.specification import parse_formula
 from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call, Node
 from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan

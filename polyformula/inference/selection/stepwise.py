@@ -37,10 +37,11 @@ from polyformula.inference.selection.submodels import (
     term_keys,
 )
 from polyformula.models.model import DesignModel, Model, required_design
-from polyformula.models.specification import parse_formula, wrapped
+from polyformula.models.specification import parse_formula
 from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
+from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.progress import progress

@@ -15,9 +15,10 @@ from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.linear.fit import LinearModel, lm, required_linear
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.printing import model_digits, omitted_note
-from polyformula.models.specification import Specification, specify, wrapped
+from polyformula.models.specification import Specification, specify
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
 from polyformula.syntax.underline import error_at
 from polyformula.text.layout import grid

@@ -29,8 +29,9 @@ from polyformula.models.printing import (
     omitted_note,
     significant,
 )
-from polyformula.models.specification import Specification, wrapped
+from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.solver.least_squares import solution_from
 from polyformula.solver.rows import weighted_squares
 from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan

@@ -5,8 +5,8 @@ import numpy as np
 from polyformula.errors import warn
 from polyformula.models.distributions import f_p
 from polyformula.models.model import DesignModel
-from polyformula.models.specification import wrapped
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 

@@ -19,8 +19,9 @@ from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.prediction import Target, with_uncertainty
 from polyformula.models.printing import model_digits
-from polyformula.models.specification import Source, Specification, specify
+from polyformula.models.specification import Specification, specify
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import Source
 from polyformula.solver.factorisation import factorise_columns
 from polyformula.solver.least_squares import solution_from
 from polyformula.syntax.deparse import deparse

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.models.printing import model_digits, omitted_note, significant
-from polyformula.models.specification import Source, wrapped
 from polyformula.models.summary_table import ModelSummary
+from polyformula.reports.source import Source, wrapped
 
 if TYPE_CHECKING:
     from polyformula.models.nonlinear.fit import NonlinearModel

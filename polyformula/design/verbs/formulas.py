@@ -1,0 +1,38 @@
+"""Formulas made from text."""
+
+from polyformula.calls.arguments import Strings
+from polyformula.calls.function import r_function
+from polyformula.design.terms.terms import sides
+from polyformula.reports.source import Source
+from polyformula.syntax.deparse import deparse_lines
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import variable_names
+from polyformula.text.strings import quoted
+from polyformula.values.coercion import text_of
+from polyformula.values.kinds import Value
+
+
+@r_function("as.formula")
+def as_formula(object: str) -> Source:
+    """Text as a formula: a string that prints as R prints it."""
+    sides(node := parse(object))
+    return Source.of(node)
+
+
+@r_function("reformulate")
+def reformulate(termlabels: Strings, response: str | None = None, intercept: bool = True) -> Source:
+    """The formula with these terms."""
+    terms = " + ".join(map(str, termlabels)) or "1"
+    return as_formula(f"{response or ''} ~ {terms}{'' if intercept else ' - 1'}")
+
+
+@r_function("all.vars")
+def all_vars(expr: str) -> Value:
+    """The names of the variables in a formula."""
+    return text_of(variable_names(parse(expr)))
+
+
+@r_function("deparse")
+def deparse_(expr: str) -> Value:
+    """A formula as lines of text."""
+    return text_of(deparse_lines(expr.node) if isinstance(expr, Source) else [quoted(expr)])

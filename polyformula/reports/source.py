@@ -1,0 +1,31 @@
+"""R source as a value: a formula or a call."""
+
+import pandas as pd
+
+from polyformula.reports.report import Report
+from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.syntax.tree import Node
+
+
+class Source(Report, str):
+    """R source, such as a formula or a call: a string that prints as R prints the expression."""
+
+    @staticmethod
+    def of(node: Node) -> "Source":
+        source = Source(deparse(node))
+        source.node = node
+        return source
+
+    node: Node
+    R_CLASS = ("formula",)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return wrapped(self.node) + "\n"
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"source": [self[:]]})
+
+
+def wrapped(node: Node) -> str:
+    """An expression over as many lines as R gives it."""
+    return "\n".join(deparse_lines(node))
