@@ -1,4 +1,10 @@
 # Written by `python -m tests.tools.manual`.
+from typing import Any
+
+Inf: float
+LETTERS: Any
+NA: Any
+NaN: float
 from polyformula.curves.cv_glm import cv_glm as cv_glm
 from polyformula.curves.degree import select_degree as select_degree
 from polyformula.curves.equation import equation as equation
@@ -9,6 +15,19 @@ from polyformula.curves.subsets import all_subsets as all_subsets
 from polyformula.curves.subsets import eliminate as eliminate
 from polyformula.curves.turning import turning_points as turning_points
 from polyformula.data.datasets.catalog import dataset as dataset
+from polyformula.design.verbs.formulas import all_vars as all_vars
+from polyformula.design.verbs.formulas import as_formula as as_formula
+from polyformula.design.verbs.formulas import deparse_ as deparse
+from polyformula.design.verbs.formulas import reformulate as reformulate
+from polyformula.design.verbs.grouping import aggregate as aggregate
+from polyformula.design.verbs.grouping import xtabs as xtabs
+from polyformula.design.verbs.within import attach as attach
+from polyformula.design.verbs.within import attached as attached
+from polyformula.design.verbs.within import detach as detach
+from polyformula.design.verbs.within import subset as subset
+from polyformula.design.verbs.within import transform as transform
+from polyformula.design.verbs.within import with_ as with_
+from polyformula.design.verbs.within import within as within
 from polyformula.functions.bases.polynomials import poly as poly
 from polyformula.functions.bases.polynomials import poly as polym
 from polyformula.functions.bases.scaling import scale as scale
@@ -35,34 +54,123 @@ from polyformula.functions.factors.levels import levels as levels
 from polyformula.functions.factors.levels import nlevels as nlevels
 from polyformula.functions.factors.levels import ordered as ordered
 from polyformula.functions.factors.levels import relevel as relevel
+from polyformula.functions.factors.levels import set_levels as set_levels
+from polyformula.functions.frames.binding import append as append
+from polyformula.functions.frames.binding import c as c
+from polyformula.functions.frames.binding import cbind as cbind
+from polyformula.functions.frames.binding import rbind as rbind
+from polyformula.functions.frames.binding import unlist as unlist
 from polyformula.functions.frames.making import data_frame as data_frame
 from polyformula.functions.frames.making import expand_grid as expand_grid
 from polyformula.functions.frames.making import head as head
 from polyformula.functions.frames.making import tail as tail
+from polyformula.functions.frames.merging import merge as merge
 from polyformula.functions.frames.missing import complete_cases as complete_cases
 from polyformula.functions.frames.missing import na_exclude as na_exclude
 from polyformula.functions.frames.missing import na_fail as na_fail
 from polyformula.functions.frames.missing import na_omit as na_omit
+from polyformula.functions.frames.reshaping import as_data_frame as as_data_frame
+from polyformula.functions.frames.reshaping import stack as stack
+from polyformula.functions.groups.applying import Filter as Filter
+from polyformula.functions.groups.applying import Map as Map
+from polyformula.functions.groups.applying import Reduce as Reduce
+from polyformula.functions.groups.applying import apply as apply
+from polyformula.functions.groups.applying import as_list_ as as_list
+from polyformula.functions.groups.applying import do_call as do_call
+from polyformula.functions.groups.applying import lapply as lapply
+from polyformula.functions.groups.applying import list_ as list
+from polyformula.functions.groups.applying import mapply as mapply
+from polyformula.functions.groups.applying import outer as outer
+from polyformula.functions.groups.applying import replicate as replicate
+from polyformula.functions.groups.applying import sapply as sapply
+from polyformula.functions.groups.applying import sweep as sweep
+from polyformula.functions.groups.applying import vapply as vapply
+from polyformula.functions.groups.splitting import ave as ave
+from polyformula.functions.groups.splitting import by as by
+from polyformula.functions.groups.splitting import reorder as reorder
+from polyformula.functions.groups.splitting import split as split
+from polyformula.functions.groups.splitting import tapply as tapply
+from polyformula.functions.groups.tables import addmargins as addmargins
+from polyformula.functions.groups.tables import as_table as as_table
+from polyformula.functions.groups.tables import marginSums as marginSums
+from polyformula.functions.groups.tables import marginSums as margin_table
+from polyformula.functions.groups.tables import proportions as prop_table
+from polyformula.functions.groups.tables import proportions as proportions
+from polyformula.functions.groups.tables import table as table
+from polyformula.functions.groups.tables import tabulate as tabulate
+from polyformula.functions.matrices.algebra import chol as chol
+from polyformula.functions.matrices.algebra import chol2inv as chol2inv
+from polyformula.functions.matrices.algebra import crossprod as crossprod
+from polyformula.functions.matrices.algebra import det as det
+from polyformula.functions.matrices.algebra import eigen as eigen
+from polyformula.functions.matrices.algebra import ginv as ginv
+from polyformula.functions.matrices.algebra import solve as solve
+from polyformula.functions.matrices.algebra import tcrossprod as tcrossprod
+from polyformula.functions.matrices.shapes import array as array
 from polyformula.functions.matrices.shapes import as_matrix as as_matrix
 from polyformula.functions.matrices.shapes import colMeans as colMeans
 from polyformula.functions.matrices.shapes import colSums as colSums
+from polyformula.functions.matrices.shapes import data_matrix as data_matrix
+from polyformula.functions.matrices.shapes import diag as diag
+from polyformula.functions.matrices.shapes import drop as drop
+from polyformula.functions.matrices.shapes import lower_tri as lower_tri
 from polyformula.functions.matrices.shapes import matrix as matrix
 from polyformula.functions.matrices.shapes import rowMeans as rowMeans
 from polyformula.functions.matrices.shapes import rowSums as rowSums
+from polyformula.functions.matrices.shapes import set_diag as set_diag
+from polyformula.functions.matrices.shapes import t as t
+from polyformula.functions.matrices.shapes import upper_tri as upper_tri
 from polyformula.functions.numbers.arithmetic import as_is as I
 from polyformula.functions.numbers.arithmetic import offset as offset
+from polyformula.functions.numbers.distributions import dbeta as dbeta
+from polyformula.functions.numbers.distributions import dbinom as dbinom
+from polyformula.functions.numbers.distributions import dchisq as dchisq
+from polyformula.functions.numbers.distributions import dexp as dexp
+from polyformula.functions.numbers.distributions import df as df
+from polyformula.functions.numbers.distributions import dgamma as dgamma
+from polyformula.functions.numbers.distributions import dlnorm as dlnorm
 from polyformula.functions.numbers.distributions import dlogis as dlogis
 from polyformula.functions.numbers.distributions import dnorm as dnorm
+from polyformula.functions.numbers.distributions import dpois as dpois
+from polyformula.functions.numbers.distributions import dt as dt
+from polyformula.functions.numbers.distributions import dunif as dunif
+from polyformula.functions.numbers.distributions import pbeta as pbeta
+from polyformula.functions.numbers.distributions import pbinom as pbinom
+from polyformula.functions.numbers.distributions import pchisq as pchisq
+from polyformula.functions.numbers.distributions import pexp as pexp
+from polyformula.functions.numbers.distributions import pf as pf
+from polyformula.functions.numbers.distributions import pgamma as pgamma
+from polyformula.functions.numbers.distributions import plnorm as plnorm
 from polyformula.functions.numbers.distributions import plogis as plogis
 from polyformula.functions.numbers.distributions import pnorm as pnorm
+from polyformula.functions.numbers.distributions import ppois as ppois
+from polyformula.functions.numbers.distributions import pt as pt
+from polyformula.functions.numbers.distributions import ptukey as ptukey
+from polyformula.functions.numbers.distributions import punif as punif
+from polyformula.functions.numbers.distributions import qbeta as qbeta
+from polyformula.functions.numbers.distributions import qbinom as qbinom
+from polyformula.functions.numbers.distributions import qchisq as qchisq
+from polyformula.functions.numbers.distributions import qexp as qexp
+from polyformula.functions.numbers.distributions import qf as qf
+from polyformula.functions.numbers.distributions import qgamma as qgamma
+from polyformula.functions.numbers.distributions import qlnorm as qlnorm
 from polyformula.functions.numbers.distributions import qlogis as qlogis
 from polyformula.functions.numbers.distributions import qnorm as qnorm
+from polyformula.functions.numbers.distributions import qpois as qpois
+from polyformula.functions.numbers.distributions import qt as qt
+from polyformula.functions.numbers.distributions import qtukey as qtukey
+from polyformula.functions.numbers.distributions import qunif as qunif
 from polyformula.functions.numbers.logic import all_ as all
+from polyformula.functions.numbers.logic import anyNA as anyNA
 from polyformula.functions.numbers.logic import any_ as any
 from polyformula.functions.numbers.logic import ifelse as ifelse
+from polyformula.functions.numbers.logic import isFALSE as isFALSE
+from polyformula.functions.numbers.logic import isTRUE as isTRUE
 from polyformula.functions.numbers.logic import is_element as is_element
 from polyformula.functions.numbers.logic import is_finite as is_finite
+from polyformula.functions.numbers.logic import is_infinite as is_infinite
 from polyformula.functions.numbers.logic import is_na as is_na
+from polyformula.functions.numbers.logic import is_nan as is_nan
 from polyformula.functions.numbers.logic import pmax as pmax
 from polyformula.functions.numbers.logic import pmin as pmin
 from polyformula.functions.numbers.logic import xor as xor
@@ -75,6 +183,7 @@ from polyformula.functions.numbers.mathematics import atan as atan
 from polyformula.functions.numbers.mathematics import atan2 as atan2
 from polyformula.functions.numbers.mathematics import atanh as atanh
 from polyformula.functions.numbers.mathematics import ceiling as ceiling
+from polyformula.functions.numbers.mathematics import choose as choose
 from polyformula.functions.numbers.mathematics import cos as cos
 from polyformula.functions.numbers.mathematics import cosh as cosh
 from polyformula.functions.numbers.mathematics import cospi as cospi
@@ -106,20 +215,30 @@ from polyformula.functions.numbers.mathematics import sqrt as sqrt
 from polyformula.functions.numbers.mathematics import tan as tan
 from polyformula.functions.numbers.mathematics import tanh as tanh
 from polyformula.functions.numbers.mathematics import trunc as trunc
+from polyformula.functions.numbers.mathematics import zapsmall_ as zapsmall
+from polyformula.functions.random.distributions import jitter as jitter
 from polyformula.functions.random.distributions import rbinom as rbinom
+from polyformula.functions.random.distributions import rchisq as rchisq
 from polyformula.functions.random.distributions import rexp as rexp
+from polyformula.functions.random.distributions import rf as rf
+from polyformula.functions.random.distributions import rgamma as rgamma
 from polyformula.functions.random.distributions import rlnorm as rlnorm
 from polyformula.functions.random.distributions import rnorm as rnorm
 from polyformula.functions.random.distributions import rpois as rpois
+from polyformula.functions.random.distributions import rt as rt
 from polyformula.functions.random.distributions import runif as runif
 from polyformula.functions.random.sampling import sample as sample
+from polyformula.functions.random.sampling import sample_int as sample_int
+from polyformula.functions.random.sampling import sample_split as sample_split
 from polyformula.functions.random.stream import RNGkind as RNGkind
 from polyformula.functions.random.stream import set_seed as set_seed
 from polyformula.functions.statistics.correlation import cor as cor
 from polyformula.functions.statistics.correlation import cov as cov
+from polyformula.functions.statistics.correlation import cov2cor as cov2cor
 from polyformula.functions.statistics.correlation import sd as sd
 from polyformula.functions.statistics.correlation import var as var
 from polyformula.functions.statistics.quantiles import IQR as IQR
+from polyformula.functions.statistics.quantiles import fivenum as fivenum
 from polyformula.functions.statistics.quantiles import mad as mad
 from polyformula.functions.statistics.quantiles import median as median
 from polyformula.functions.statistics.quantiles import quantile as quantile
@@ -131,20 +250,92 @@ from polyformula.functions.statistics.summaries import prod as prod
 from polyformula.functions.statistics.summaries import range_ as range
 from polyformula.functions.statistics.summaries import sum_ as sum
 from polyformula.functions.statistics.summaries import weighted_mean as weighted_mean
+from polyformula.functions.text.formats import formatC as formatC
 from polyformula.functions.text.formats import format_ as format
+from polyformula.functions.text.formats import format_pval as format_pval
+from polyformula.functions.text.formats import prettyNum as prettyNum
 from polyformula.functions.text.formats import sprintf as sprintf
+from polyformula.functions.text.output import autoprint as autoprint
+from polyformula.functions.text.output import cat as cat
+from polyformula.functions.text.output import message as message
+from polyformula.functions.text.output import noquote as noquote
 from polyformula.functions.text.output import rprint as print
 from polyformula.functions.text.output import rprint as rprint
+from polyformula.functions.text.output import stop as stop
+from polyformula.functions.text.output import stopifnot as stopifnot
+from polyformula.functions.text.output import warning as warning
+from polyformula.functions.text.output import writeLines as writeLines
+from polyformula.functions.text.patterns import grep as grep
+from polyformula.functions.text.patterns import grepl as grepl
+from polyformula.functions.text.patterns import gsub as gsub
+from polyformula.functions.text.patterns import strsplit as strsplit
+from polyformula.functions.text.patterns import sub as sub
+from polyformula.functions.text.strings import endsWith as endsWith
+from polyformula.functions.text.strings import make_names as make_names
 from polyformula.functions.text.strings import nchar as nchar
 from polyformula.functions.text.strings import paste as paste
 from polyformula.functions.text.strings import paste0 as paste0
+from polyformula.functions.text.strings import startsWith as startsWith
+from polyformula.functions.text.strings import strrep as strrep
 from polyformula.functions.text.strings import substr as substr
+from polyformula.functions.text.strings import substring as substring
+from polyformula.functions.text.strings import toString as toString
 from polyformula.functions.text.strings import tolower as tolower
 from polyformula.functions.text.strings import toupper as toupper
+from polyformula.functions.text.strings import trimws as trimws
+from polyformula.functions.text.structure import str_ as str
+from polyformula.functions.vectors.access import at as at
+from polyformula.functions.vectors.access import by_position as by_position
+from polyformula.functions.vectors.access import each as each
+from polyformula.functions.vectors.access import element_ as element
+from polyformula.functions.vectors.access import element_ as getElement
+from polyformula.functions.vectors.access import item as item
+from polyformula.functions.vectors.access import items as items
+from polyformula.functions.vectors.access import member_ as member
+from polyformula.functions.vectors.access import named as named
+from polyformula.functions.vectors.access import put as put
+from polyformula.functions.vectors.access import put_element as put_element
+from polyformula.functions.vectors.access import replace_ as replace
+from polyformula.functions.vectors.attributes import NCOL as NCOL
+from polyformula.functions.vectors.attributes import NROW as NROW
+from polyformula.functions.vectors.attributes import attr as attr
+from polyformula.functions.vectors.attributes import colnames as colnames
+from polyformula.functions.vectors.attributes import dim as dim
+from polyformula.functions.vectors.attributes import dimnames as dimnames
 from polyformula.functions.vectors.attributes import length as length
-from polyformula.functions.frames.binding import c as c
-from polyformula.functions.frames.binding import cbind as cbind
-from polyformula.functions.vectors.dates import as_Date as as_Date
+from polyformula.functions.vectors.attributes import lengths as lengths
+from polyformula.functions.vectors.attributes import names as names
+from polyformula.functions.vectors.attributes import ncol as ncol
+from polyformula.functions.vectors.attributes import nrow as nrow
+from polyformula.functions.vectors.attributes import rownames as row_names
+from polyformula.functions.vectors.attributes import rownames as rownames
+from polyformula.functions.vectors.attributes import setNames as setNames
+from polyformula.functions.vectors.attributes import set_colnames as set_colnames
+from polyformula.functions.vectors.attributes import set_dim as set_dim
+from polyformula.functions.vectors.attributes import set_dimnames as set_dimnames
+from polyformula.functions.vectors.attributes import set_names as set_names
+from polyformula.functions.vectors.attributes import set_rownames as set_row_names
+from polyformula.functions.vectors.attributes import set_rownames as set_rownames
+from polyformula.functions.vectors.attributes import unname as unname
+from polyformula.functions.vectors.classes import class_ as class_
+from polyformula.functions.vectors.classes import inherits as inherits
+from polyformula.functions.vectors.classes import is_array as is_array
+from polyformula.functions.vectors.classes import is_character as is_character
+from polyformula.functions.vectors.classes import is_data_frame as is_data_frame
+from polyformula.functions.vectors.classes import is_double as is_double
+from polyformula.functions.vectors.classes import is_factor as is_factor
+from polyformula.functions.vectors.classes import is_function as is_function
+from polyformula.functions.vectors.classes import is_integer_ as is_integer
+from polyformula.functions.vectors.classes import is_list as is_list
+from polyformula.functions.vectors.classes import is_logical as is_logical
+from polyformula.functions.vectors.classes import is_matrix_ as is_matrix
+from polyformula.functions.vectors.classes import is_null as is_null
+from polyformula.functions.vectors.classes import is_numeric as is_numeric
+from polyformula.functions.vectors.classes import is_ordered as is_ordered
+from polyformula.functions.vectors.classes import is_table as is_table
+from polyformula.functions.vectors.classes import is_vector as is_vector
+from polyformula.functions.vectors.classes import mode as mode
+from polyformula.functions.vectors.classes import typeof as typeof
 from polyformula.functions.vectors.conversions import as_character as as_character
 from polyformula.functions.vectors.conversions import as_integer as as_integer
 from polyformula.functions.vectors.conversions import as_logical as as_logical
@@ -152,6 +343,14 @@ from polyformula.functions.vectors.conversions import as_numeric as as_double
 from polyformula.functions.vectors.conversions import as_numeric as as_numeric
 from polyformula.functions.vectors.conversions import as_vector_ as as_vector
 from polyformula.functions.vectors.conversions import unclass as unclass
+from polyformula.functions.vectors.dates import Sys_Date as Sys_Date
+from polyformula.functions.vectors.dates import as_Date as as_Date
+from polyformula.functions.vectors.dates import as_POSIXct as as_POSIXct
+from polyformula.functions.vectors.dates import difftime as difftime
+from polyformula.functions.vectors.dates import months as months
+from polyformula.functions.vectors.dates import strftime as strftime
+from polyformula.functions.vectors.dates import strptime as strptime
+from polyformula.functions.vectors.dates import weekdays as weekdays
 from polyformula.functions.vectors.ordering import duplicated as duplicated
 from polyformula.functions.vectors.ordering import order as order
 from polyformula.functions.vectors.ordering import rank as rank
@@ -161,11 +360,25 @@ from polyformula.functions.vectors.ordering import unique as unique
 from polyformula.functions.vectors.ordering import which as which
 from polyformula.functions.vectors.ordering import which_max as which_max
 from polyformula.functions.vectors.ordering import which_min as which_min
+from polyformula.functions.vectors.sequences import character as character
+from polyformula.functions.vectors.sequences import double as double
+from polyformula.functions.vectors.sequences import integer as integer
+from polyformula.functions.vectors.sequences import logical as logical
+from polyformula.functions.vectors.sequences import numeric as numeric
 from polyformula.functions.vectors.sequences import rep as rep
+from polyformula.functions.vectors.sequences import rep_len as rep_len
 from polyformula.functions.vectors.sequences import seq as seq
 from polyformula.functions.vectors.sequences import seq as seq_int
 from polyformula.functions.vectors.sequences import seq_along as seq_along
 from polyformula.functions.vectors.sequences import seq_len as seq_len
+from polyformula.functions.vectors.sequences import vector as vector
+from polyformula.functions.vectors.sets import all_equal as all_equal
+from polyformula.functions.vectors.sets import identical as identical
+from polyformula.functions.vectors.sets import intersect as intersect
+from polyformula.functions.vectors.sets import match as match
+from polyformula.functions.vectors.sets import setdiff as setdiff
+from polyformula.functions.vectors.sets import setequal as setequal
+from polyformula.functions.vectors.sets import union as union
 from polyformula.inference.assumptions.functional_form import boxcox as boxcox
 from polyformula.inference.assumptions.functional_form import resettest as resettest
 from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
@@ -256,37 +469,66 @@ from polyformula.plots.groups import boxplot as boxplot
 from polyformula.plots.groups import interaction_plot as interaction_plot
 from polyformula.plots.quantiles import qqline as qqline
 from polyformula.plots.quantiles import qqnorm as qqnorm
+letters: Any
+month_abb: Any
+month_name: Any
+pi: float
 
 __all__ = [
-    "AIC", "Anova", "BIC", "C", "Gamma", "I", "IQR", "NeweyWest", "RNGkind", "TukeyHSD", "abline",
-    "abs", "acos", "acosh", "add1", "addNA", "alias", "all", "all_subsets", "anova", "any", "aov",
-    "as_Date", "as_character", "as_double", "as_factor", "as_integer", "as_logical", "as_matrix",
-    "as_numeric", "as_ordered", "as_vector", "asin", "asinh", "atan", "atan2", "atanh", "augment",
-    "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "c", "cbind",
-    "ceiling", "coef", "coefficients", "coeftest", "colMeans", "colSums", "complete_cases",
-    "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum",
-    "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi",
-    "cov", "covratio", "cummax", "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame",
-    "dataset", "deviance", "df_residual", "dfbeta", "dfbetas", "dffits", "diff", "digamma",
-    "dlogis", "dnorm", "drop1", "droplevels", "duplicated", "dwtest", "eliminate", "equation",
-    "exp", "expand_grid", "expm1", "extractAIC", "factor", "factorial", "findInterval", "fitted",
-    "fitted_values", "floor", "format", "formula", "gamma", "gaussian", "gl", "glance", "glm",
-    "glm_control", "hatvalues", "head", "ifelse", "influence_measures", "interaction",
-    "interaction_plot", "is_element", "is_finite", "is_na", "kruskal_test", "lag", "legend",
-    "length", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines", "linest",
-    "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "lowess", "lrtest", "mad",
-    "matlines", "matrix", "max", "mean", "median", "min", "model_frame", "model_matrix",
-    "model_table", "na_exclude", "na_fail", "na_omit", "nchar", "ncvTest", "nlevels", "nls",
-    "nls_control", "nobs", "normal_equations", "ns", "offset", "order", "ordered", "outlierTest",
-    "pairwise_t_test", "paste", "paste0", "plogis", "plot", "plot_fit", "pmax", "pmin", "pnorm",
-    "points", "poisson", "poly", "polym", "predict", "print", "prod", "qlogis", "qnorm", "qqline",
-    "qqnorm", "quantile", "quasibinomial", "quasipoisson", "range", "rank", "rbinom", "relevel",
-    "rep", "resettest", "resid", "residuals", "rev", "rexp", "rlnorm", "rnorm", "round", "rowMeans",
-    "rowSums", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "sd",
-    "select_degree", "seq", "seq_along", "seq_int", "seq_len", "set_contrasts", "set_seed",
-    "shapiro_test", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "sort", "sprintf",
-    "sqrt", "step", "substr", "sum", "summary", "summary_lm", "t_test", "tail", "tan", "tanh",
-    "tidy", "tolower", "toupper", "trunc", "turning_points", "unclass", "unique", "update", "var",
-    "vcov", "vcovCL", "vcovHC", "vif", "waldtest", "weighted_mean", "which", "which_max",
-    "which_min", "xor"
+    "AIC", "Anova", "BIC", "C", "Filter", "Gamma", "I", "IQR", "Inf", "LETTERS", "Map", "NA",
+    "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "Sys_Date", "TukeyHSD", "abline",
+    "abs", "acos", "acosh", "add1", "addNA", "addmargins", "aggregate", "alias", "all", "all_equal",
+    "all_subsets", "all_vars", "anova", "any", "anyNA", "aov", "append", "apply", "array",
+    "as_Date", "as_POSIXct", "as_character", "as_data_frame", "as_double", "as_factor",
+    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered",
+    "as_table", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached",
+    "attr", "augment", "autoprint", "ave", "bartlett_test", "bgtest", "binomial", "boxcox",
+    "boxplot", "bptest", "bs", "by", "by_position", "c", "cat", "cbind", "ceiling", "character",
+    "chol", "chol2inv", "choose", "class_", "coef", "coefficients", "coeftest", "colMeans",
+    "colSums", "colnames", "complete_cases", "confint", "confint_default", "contr_SAS",
+    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
+    "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax",
+    "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame", "data_matrix", "dataset", "dbeta",
+    "dbinom", "dchisq", "deparse", "det", "detach", "deviance", "dexp", "df", "df_residual",
+    "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma", "dim",
+    "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
+    "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate",
+    "endsWith", "equation", "exp", "expand_grid", "expm1", "extractAIC", "factor", "factorial",
+    "findInterval", "fitted", "fitted_values", "fivenum", "floor", "format", "formatC",
+    "format_pval", "formula", "gamma", "gaussian", "getElement", "ginv", "gl", "glance", "glm",
+    "glm_control", "grep", "grepl", "gsub", "hatvalues", "head", "identical", "ifelse",
+    "influence_measures", "inherits", "integer", "interaction", "interaction_plot", "intersect",
+    "isFALSE", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element",
+    "is_factor", "is_finite", "is_function", "is_infinite", "is_integer", "is_list", "is_logical",
+    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector",
+    "item", "items", "jitter", "kruskal_test", "lag", "lapply", "legend", "length", "lengths",
+    "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines",
+    "linest", "list", "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "logical",
+    "lower_tri", "lowess", "lrtest", "mad", "make_names", "mapply", "marginSums", "margin_table",
+    "match", "matlines", "matrix", "max", "mean", "median", "member", "merge", "message", "min",
+    "mode", "model_frame", "model_matrix", "model_table", "month_abb", "month_name", "months",
+    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
+    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric", "offset",
+    "order", "ordered", "outer", "outlierTest", "pairwise_t_test", "paste", "paste0", "pbeta",
+    "pbinom", "pchisq", "pexp", "pf", "pgamma", "pi", "plnorm", "plogis", "plot", "plot_fit",
+    "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "ppois", "predict", "prettyNum",
+    "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put", "put_element",
+    "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois",
+    "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson", "qunif",
+    "range", "rank", "rbind", "rbinom", "rchisq", "reformulate", "relevel", "reorder", "rep",
+    "rep_len", "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp", "rf",
+    "rgamma", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois",
+    "rprint", "rstandard", "rstudent", "rt", "runif", "sample", "sample_int", "sample_split",
+    "sapply", "scale", "sd", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
+    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
+    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
+    "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort", "split",
+    "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
+    "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summary",
+    "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply",
+    "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
+    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
+    "upper_tri", "vapply", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest",
+    "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "with_", "within",
+    "writeLines", "xor", "xtabs", "zapsmall"
 ]
