@@ -34,7 +34,7 @@ def update(
     mpg ~ wt + I(wt^2)
     """
     if isinstance(object, str) and not changes:
-        return Source.of(update_formula(parse_formula(object), parse_formula(formula)))
+        return Source.of(update_formula(parse_formula(object), parse_formula(formula)))  # type: ignore[return-value]
     fit = required_model(object, "update")
     known = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in fit.ARGUMENTS]
     matched = match_arguments(known, fit.specification.function, list(changes))
