@@ -105,6 +105,7 @@ from .plots.dispatch import plot
 from .plots.fitted import plot_fit
 from .plots.groups import boxplot, interaction_plot
 from .plots.quantiles import qqline, qqnorm
+from .porter.porting import port
 
 __all__ = [
     "AIC",
@@ -209,6 +210,7 @@ __all__ = [
     "points",
     "poisson",
     "poly",
+    "port",
     "polym",
     "predict",
     "qqline",

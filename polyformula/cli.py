@@ -92,6 +92,11 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments[:1] == ["port"]:
+        from polyformula.porter.command import main as port_main
+
+        return port_main(arguments[1:])
     parser = _parser()
     given = parser.parse_intermixed_args(arguments)
     for formula in given.formulas:

@@ -121,7 +121,8 @@ class _Printer:
     def table_cells(self, table: Array) -> Sequence[str]:
         """A table has one format for all its cells, and leaves the missing ones blank."""
         texts, absent = self.texts(table.data), missing(table)
-        return ["" if gone else text for text, gone in zip(texts, absent)]
+        width = max(map(display_width, texts), default=0)
+        return ["" if gone else text.rjust(width) for text, gone in zip(texts, absent)]
 
     def table(self, table: Array) -> str:
         (labels,) = table.labels

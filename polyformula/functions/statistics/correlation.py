@@ -18,13 +18,18 @@ from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Value, is_matrix, kind_of, matrix_of, numbers
 from polyformula.values.recycling import shaped
 
-Use = Literal["everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"]
+Completeness = Literal[
+    "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"
+]
 Method = Literal["pearson", "kendall", "spearman"]
 
 
 @r_function("cor", reach=Reach.SUMMARY, package="stats")
 def cor(
-    x: ObjectLike, y: ObjectLike = None, use: Use = "everything", method: Method = "pearson"
+    x: ObjectLike,
+    y: ObjectLike = None,
+    use: Completeness = "everything",
+    method: Method = "pearson",
 ) -> Any:
     """The correlation of two vectors, or a matrix of those between columns.
 
@@ -46,13 +51,15 @@ def cor(
 
 
 @r_function("cov", reach=Reach.SUMMARY, package="stats")
-def cov(x: ObjectLike, y: ObjectLike = None, use: Use = "everything") -> Any:
+def cov(x: ObjectLike, y: ObjectLike = None, use: Completeness = "everything") -> Any:
     """The covariance of two vectors, or a matrix of those between columns. See `cor`."""
     return _between("cov", _covariances, x, y, use)
 
 
 @r_function("var", reach=Reach.SUMMARY, package="stats")
-def var(x: ObjectLike, y: ObjectLike = None, na_rm: bool = False, use: Use | None = None) -> Any:
+def var(
+    x: ObjectLike, y: ObjectLike = None, na_rm: bool = False, use: Completeness | None = None
+) -> Any:
     """The variance of a vector, which divides by n - 1; otherwise as `cov`."""
     second = x if y is None and not (is_matrix(x) or isinstance(x, pd.DataFrame)) else y
     return _between(

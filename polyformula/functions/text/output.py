@@ -20,7 +20,7 @@ from polyformula.values.kinds import Durations, List, Logical, Times, numbers
 from polyformula.values.printing import printed
 
 
-@r_function("print", "rprint")
+@r_function("rprint")
 def rprint(
     x: object,
     digits: int | None = None,
@@ -118,6 +118,13 @@ def stopifnot(*conditions: VectorLike) -> None:
     for number, condition in enumerate(conditions, 1):
         if not (isinstance(condition, Logical) and (condition.values == 1).all()):
             raise PolyformulaError(f"Condition {number} is not all TRUE.")
+
+
+@r_function("print")
+def print_(x: Any, digits: int | None = None, **settings: bool) -> Any:
+    """As `rprint`, but it gives `x` back, as R's print does."""
+    rprint(x, digits, **settings)
+    return x
 
 
 @r_function("autoprint")

@@ -1,0 +1,1 @@
+"""An R script to Python source: read it, translate it by the rules, and lay it out."""

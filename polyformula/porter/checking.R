@@ -1,0 +1,26 @@
+# Run an R script or document a statement at a time. Each statement's print follows a line that
+# gives the number of its first line.
+local({
+  arguments <- commandArgs(TRUE)
+  lines <- readLines(arguments[1], warn = FALSE, encoding = "UTF-8")
+  mark <- arguments[2]
+  # These would stop a script that is run unattended, or reach outside its folder.
+  for (name in c("install.packages", "update.packages", "setwd", "View", "fix", "edit", "help")) {
+    assign(name, function(...) invisible(), envir = attach(NULL, name = name))
+  }
+  options(device = function() grDevices::pdf(NULL), width = 80)
+  set.seed(1)
+  statements <- parse(text = lines, keep.source = TRUE)
+  for (place in seq_along(statements)) {
+    cat(mark, attr(statements, "srcref")[[place]][1], "\n", sep = "")
+    tryCatch(
+      suppressWarnings(suppressMessages({
+        result <- withVisible(eval(statements[[place]], globalenv()))
+        if (result$visible) {
+          print(if (inherits(result$value, "tbl_df")) as.data.frame(result$value) else result$value)
+        }
+      })),
+      error = function(error) cat("Error in R:", conditionMessage(error), "\n")
+    )
+  }
+})

@@ -1,0 +1,53 @@
+"""`polyformula port SCRIPT`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from polyformula.errors import PolyformulaError
+from polyformula.porter.checking import check, find_r
+from polyformula.porter.porting import planned, port_file
+
+
+def main(arguments: Sequence[str]) -> int:
+    """The status is 0 if all is ported, 1 for gaps or prints that differ, and 2 for an error."""
+    parser = argparse.ArgumentParser(
+        prog="polyformula port",
+        description="Write an R script as Python that prints what R printed. None of it is run.",
+    )
+    parser.add_argument(
+        "script", metavar="SCRIPT", help="a .R, .Rmd or .qmd file, or a folder of them"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="a .py or .ipynb file; a folder for a folder"
+    )
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="then run the script in R and the port in Python, and list the prints that differ",
+    )
+    given = parser.parse_args(arguments)
+    try:
+        pairs = planned(given.script, given.output, given.force)
+        if given.check:
+            find_r()
+    except PolyformulaError as error:
+        return _complain(error)
+    return max(_port(script, output, given.check) for script, output in pairs)
+
+
+def _port(script: Path, output: Path, checks: bool) -> int:
+    try:
+        print(done := port_file(script, output))
+        if checks:
+            print(checked := check(script))
+    except PolyformulaError as error:
+        return _complain(error)
+    return int(bool(done.gaps or (checks and checked.differences)))
+
+
+def _complain(error: PolyformulaError) -> int:
+    print(f"polyformula: {str(error).replace('force=True', '--force')}", file=sys.stderr)
+    return 2

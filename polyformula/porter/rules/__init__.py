@@ -1,0 +1,1 @@
+"""How each part of R is written in Python, a file for each subject."""

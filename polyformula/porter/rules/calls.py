@@ -1,0 +1,280 @@
+"""A call of one of our functions, or of one that the script defines."""
+
+import ast
+import inspect
+from collections.abc import Mapping
+from dataclasses import replace
+
+from polyformula.calls.function import FUNCTIONS, RFunction
+from polyformula.calls.registry import python_name, required_function
+from polyformula.porter.rules.arguments import (
+    DOTS,
+    arguments_for,
+    by_parameter,
+    laid_out,
+    matched,
+    matched_to,
+    use_function,
+    use_stream,
+)
+from polyformula.porter.rules.models import add_scope, model_arguments
+from polyformula.porter.rules.operators import mask
+from polyformula.porter.rules.results import ignores_names, is_visible, result_kind
+from polyformula.porter.rules.variables import partial_value, shared
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar, vector
+from polyformula.porter.translation.known import known_function, starts_plot, words
+from polyformula.porter.translation.names import (
+    is_call,
+    keyed,
+    literal_name,
+    mentioned,
+    with_arguments,
+)
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.translator import (
+    OTHER,
+    Destination,
+    Translator,
+    Use,
+    rule,
+    statement_rule,
+)
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.grammar import is_plain_name
+from polyformula.syntax.tree import Call, Empty, Name
+
+_NAMED_BY_VARIABLE = ("cbind", "rbind", "data.frame", "table")
+_ADVICE = {
+    "system": "Use Python's subprocess module.",
+    "system2": "Use Python's subprocess module.",
+    "shell": "Use Python's subprocess module.",
+    "eval": "Code that is built as text is never ported. Write it out.",
+    "parse": "Code that is built as text is never ported. Write it out.",
+    "source": "Port that script too, and import it.",
+    "get": "Keep such values in a list.",
+    "download.file": "Download the file, and put it beside the script.",
+    **dict.fromkeys(words("lmer glmer lme"), "statsmodels has mixed models."),
+    **dict.fromkeys(words("rlm rq gls arima acf pacf multinom polr gam"), "statsmodels has it."),
+    **dict.fromkeys(
+        words("glmnet cv.glmnet rpart randomForest svm knn prcomp kmeans train roc auc"),
+        "scikit-learn has its like.",
+    ),
+    **dict.fromkeys(words("optim optimize integrate uniroot smooth.spline"), "SciPy has its like."),
+    "regsubsets": "Use all_subsets().",
+    "createDataPartition": "Use sample() or sample.split().",
+}
+
+
+@rule(OTHER)
+def any_call(t: Translator, node: Call) -> Py:
+    known = None if node.package else t.scope.find(node.function)
+    function = known_function(f"{node.package}::{node.function}") or known_function(node.function)
+    if known and (
+        known.kind.shape == "function"
+        or (
+            known.kind.shape is None
+            and (not function or known.lost_at and node.function in t.own_functions)
+        )
+    ):
+        return _own_call(t, node, t.value(Name(node.function)))
+    if function is None:
+        raise Gap(f"There is no {node.function}() here. {_ADVICE.get(node.function, '')}")
+    return our_call(t, function, node)
+
+
+@rule("()")
+def computed_call(t: Translator, node: Call) -> Py:
+    return _own_call(t, with_arguments(node, keyed(node)[1:]), t.value(node.arguments[0]))
+
+
+def _own_call(t: Translator, node: Call, callee: Py) -> Py:
+    own = callee.kind.function
+    anything = [
+        inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL),
+        inspect.Parameter("kwargs", inspect.Parameter.VAR_KEYWORD),
+    ]
+    parameters = own.parameters if own else anything
+    if own and own.is_random:
+        use_stream(t)
+    written = [
+        (key, x, owner, Py(py.constant(...)) if x == DOTS else shared(t, x))
+        for (key, x), owner in zip(keyed(node), matched_to(parameters, node))
+        if not isinstance(x, Empty)
+    ]
+    found = laid_out(t, parameters, written)
+    result = own.result if own and own.result else UNKNOWN
+    result = replace(result, rows=object()) if result.shape == "frame" else result
+    return Py(
+        ast.Call(callee.node, found.positional, found.named),
+        result,
+        own.is_visible if own else None,
+    )
+
+
+def our_call(
+    t: Translator,
+    function: RFunction,
+    node: Call,
+    ready: Mapping[str, Py] | None = None,
+    keeps_columns: bool = False,
+) -> Py:
+    use_function(t, function.name)
+    ready = {**model_arguments(t, function, node), **(ready or {})}
+    found = arguments_for(
+        t,
+        function,
+        node,
+        ready,
+        keeps_columns or ignores_names(function),
+        function.name in _NAMED_BY_VARIABLE,
+    )
+    if (starts := starts_plot(node)) is False and t.plot_lost_at:
+        raise Gap(f"It adds to the plot of line {t.plot_lost_at}, which is not ported.")
+    if starts:
+        t.draws, t.plot_lost_at = True, None
+    add_scope(t, function, node, found)
+    name = python_name(
+        node.function
+        if node.function in FUNCTIONS and FUNCTIONS[node.function] is function
+        else function.name
+    )
+    callee = t.imported(name) if name.isidentifier() else None
+    if callee is None:
+        given = ast.Call(ast.Attribute(py.name("r"), "list"), found.positional, found.named)
+        return Py(py.of_r("do_call", py.constant(function.name), given))
+    return Py(
+        ast.Call(callee, found.positional, found.named),
+        result_kind(t, function, node, found),
+        is_visible(function, found),
+    )
+
+
+@rule("nrow")
+def count_rows(t: Translator, node: Call) -> Py:
+    data = partial_value(t, by_parameter(node, "x").get("x", Empty()))
+    if data.kind.shape == "frame" and t.is_free("len"):
+        return Py(py.call(py.name("len"), data.node), scalar("integer", is_complete=True))
+    return Py(
+        py.of_r("nrow", t.exact(data).node),
+        scalar("integer", is_complete=True) if data.kind.shape != "vector" else NULL,
+    )
+
+
+@rule("which")
+def true_places(t: Translator, node: Call) -> Py:
+    function = required_function("which")
+    ready = {"x": mask(t, node.arguments[0])} if len(node.arguments) == 1 else {}
+    return our_call(t, function, node, ready)
+
+
+@rule("list")
+def make_list(t: Translator, node: Call) -> Py:
+    keys = [key for key, _ in keyed(node)]
+    if not keys or not all(keys) or len(set(keys)) < len(keys):
+        return our_call(t, required_function("list"), node)._replace(
+            kind=Kind("list", is_bare=True)
+        )
+    return Py(
+        py.dict_of({str(key): shared(t, x).node for key, x in keyed(node)}),
+        Kind("list", is_bare=True),
+    )
+
+
+@rule("data.frame")
+def make_frame(t: Translator, node: Call) -> Py:
+    """R mends the names of the columns, which `data_frame` does only if asked."""
+    given = keyed(node)
+    values = [t.scope.find(x.name) if isinstance(x, Name) else None for _, x in given]
+    are_plain = [
+        is_plain_name(key) and not is_call(x, "cbind", "poly", "scale")
+        if key
+        else bool(own and own.kind.is_flat)
+        for (key, x), own in zip(given, values)
+    ]
+    names = [key or literal_name(x) for key, x in given]
+    if not (all(are_plain) and len(set(names)) == len(names)) and "check.names" not in names:
+        given.append(("check.names", Name("TRUE")))
+    return our_call(t, required_function("data.frame"), with_arguments(node, given))
+
+
+@statement_rule("print")
+def print_statement(t: Translator, node: Call, use: Destination) -> None:
+    if len(node.arguments) == 1 and use in (Use.PRINT, Use.DISCARD):
+        t.emit(ast.Expr(t.printing(t.value(node.arguments[0])._replace(is_visible=True))))
+    elif use in (Use.PRINT, Use.DISCARD):
+        t.emit(
+            ast.Expr(
+                our_call(
+                    t, required_function("rprint"), with_arguments(node, keyed(node), "rprint")
+                ).node
+            )
+        )
+    else:
+        t.deliver(print_value(t, node), use)
+
+
+@rule("print")
+def print_value(t: Translator, node: Call) -> Py:
+    return our_call(t, required_function("print"), node)._replace(is_visible=False)
+
+
+@rule("invisible")
+def invisible(t: Translator, node: Call) -> Py:
+    return t.value(node.arguments[0] if node.arguments else Name("NULL"))._replace(is_visible=False)
+
+
+_WRAPPERS = (
+    "suppressWarnings",
+    "suppressMessages",
+    "suppressPackageStartupMessages",
+    "identity",
+    "force",
+)
+
+
+@statement_rule(*_WRAPPERS)
+def wrapped_statement(t: Translator, node: Call, use: Destination) -> None:
+    t.run(node.arguments[0] if node.arguments else Empty(), use)
+
+
+@rule(*_WRAPPERS)
+def wrapped_value(t: Translator, node: Call) -> Py:
+    return t.value(node.arguments[0] if node.arguments else Empty())
+
+
+@rule("levels")
+def levels_of(t: Translator, node: Call) -> Py:
+    """Our `levels` gives those of text too, where R's gives NULL."""
+    value = t.value(by_parameter(node, "x").get("x", Empty()))
+    if value.kind.element == "factor":
+        return Py(py.call(t.imported("levels"), value.node), vector("text", is_complete=True))
+    return Py(py.of_r("attr", value.node, py.constant("levels")), Kind(is_bare=True))
+
+
+@rule("curve")
+def draw_curve(t: Translator, node: Call) -> Py:
+    """Its first argument is a function, or an expression in x."""
+    function = required_function("curve")
+    first = next(iter(function.signature.parameters))
+    given = [
+        (
+            key,
+            Call("function", (Empty(), x), ("x", None))
+            if owner.name == first and "x" in mentioned(x) and not is_call(x, "function")
+            else x,
+        )
+        for (key, x), owner in zip(keyed(node), matched(function, node))
+    ]
+    return our_call(t, function, with_arguments(node, given))
+
+
+@rule("expression", "bquote", "quote")
+def plotmath(t: Translator, node: Call) -> Py:
+    """Mathematics in a label stays R source."""
+    name = "bquote" if node.function == "bquote" else "expression"
+    return Py(
+        py.call(t.imported(name), *(py.constant(deparse(x)) for x in node.arguments)),
+        Kind("report", is_bare=True),
+    )

@@ -1,0 +1,269 @@
+"""Functions that the script defines."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import reduce
+from inspect import Parameter
+
+from polyformula.calls.registry import required_function
+from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.variables import check_not_lost, load_dataset
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.kinds import NULL, UNKNOWN, Function, Kind, either, scalar
+from polyformula.porter.translation.names import (
+    assigned,
+    assigned_outside,
+    in_this_function,
+    is_call,
+    keyed,
+    literal_name,
+    mentioned,
+    target_of,
+    with_arguments,
+)
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.scopes import Environment, Gap, Variable
+from polyformula.porter.translation.translator import (
+    OTHER,
+    VALUE_RULES,
+    Destination,
+    Translator,
+    Use,
+    rule,
+    statement_rule,
+)
+from polyformula.syntax.grammar import CONSTANTS
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
+
+
+def define(t: Translator, variable: str, node: Call) -> None:
+    """`name <- function(...)` as a `def`."""
+    t.bind(
+        variable, Kind("function", function=Function(_parameters(t, node)))
+    )  # it may call itself
+    signature, body, function = translated(t, node)
+    t.emit(py.definition(t.names[variable], signature, body))
+    t.bind(variable, Kind("function", function=function))
+
+
+@rule("function")
+def anonymous(t: Translator, node: Call) -> Py:
+    return as_callable(t, *translated(t, node), "compute")
+
+
+def as_callable(
+    t: Translator, signature: ast.arguments, body: list[ast.stmt], function: Function, name: str
+) -> Py:
+    """A lambda or, if it needs statements, a `def` before the statement that uses it."""
+    kind = Kind("function", function=function)
+    match body:
+        case [ast.Return(ast.expr() as value) | ast.Expr(value)] if not py.is_comment(body[0]):
+            return Py(ast.Lambda(signature, value), kind)
+    t.emit(py.definition(identifier := t.names.fresh(name), signature, body))
+    return Py(py.name(identifier), kind)
+
+
+def _parameters(t: Translator, node: Call) -> list[Parameter]:
+    """As `match_arguments` takes them. R needs an argument only when it is used."""
+    names = [key for key in node.keywords if key]
+    split = names.index("...") if "..." in names else len(names)
+    found = [
+        Parameter(t.names[name], Parameter.POSITIONAL_OR_KEYWORD, default=None)
+        for name in names[:split]
+    ]
+    if split < len(names):
+        found.append(Parameter("args", Parameter.VAR_POSITIONAL))
+        found += [
+            Parameter(t.names[name], Parameter.KEYWORD_ONLY, default=None)
+            for name in names[split + 1 :]
+        ]
+        found.append(Parameter("kwargs", Parameter.VAR_KEYWORD))
+    return found
+
+
+def translated(
+    t: Translator, node: Call, known: Mapping[str, Kind] | None = None
+) -> tuple[ast.arguments, list[ast.stmt], Function]:
+    *defaults, body = node.arguments
+    given = {key: default for key, default in zip(node.keywords, defaults) if key and key != "..."}
+    outer, outside = (
+        t.scope,
+        assigned_outside(body)
+        & {target_of(x.arguments[0]) for x in in_this_function(body) if is_call(x, "<<-")},
+    )
+    scope = Environment(
+        outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords))
+    )
+    scope.variables = {name: Variable((known or {}).get(name, UNKNOWN)) for name in given}
+    if outside & scope.sets.keys():
+        raise Gap("A function sets one name with both <- and <<-. Rename one of the two.")
+    t.scope = scope
+    try:
+        with t.capturing() as statements:
+            _reach_outside(t, body, outside, given.keys())
+            late: dict[str, Node] = {
+                name: x
+                for name, x in given.items()
+                if not isinstance(x, Empty) and not _is_constant(x)
+            }
+            t.run(_with_late_defaults(body, late), Use.RETURN)
+        constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
+    finally:
+        t.scope = outer
+    visible = {result.is_visible for result in scope.results}
+    result = reduce(either, [t.exact(result).kind for result in scope.results] or [NULL])
+    fresh = replace(result, rows=None, is_unshared=False, function=None, data=None, versions={})
+    function = Function(
+        _parameters(t, node),
+        visible.pop() if len(visible) == 1 else None,
+        frozenset(scope.reads),
+        scope.is_random,
+        fresh,
+    )
+    return _signature(t, node, given, constants), statements, function
+
+
+def _is_constant(node: Node) -> bool:
+    if is_call(node, "-") and len(node.arguments) == 1:
+        node = node.arguments[0]
+    return isinstance(node, Number | String) or (
+        isinstance(node, Name) and node.name in CONSTANTS | {"T", "F"}
+    )
+
+
+def _signature(
+    t: Translator, node: Call, given: Mapping[str, Node], constants: Mapping[str, ast.expr]
+) -> ast.arguments:
+    """Python wants a default for each parameter after the first that has one."""
+    names = [key for key in node.keywords if key]
+    split = names.index("...") if "..." in names else len(names)
+    asked = {
+        literal_name(x.arguments[0]) for x in walk(node) if is_call(x, "missing") and x.arguments
+    }
+    used = mentioned(node)
+    optional = [
+        k
+        for k, name in enumerate(names[:split])
+        if not isinstance(given[name], Empty) or name in asked or name not in used
+    ]
+    defaults = [constants.get(name, py.constant(None)) for name in names]
+    signature = py.parameters(
+        [t.names[name] for name in names[:split]], defaults[min(optional, default=split) : split]
+    )
+    if split < len(names):
+        signature.vararg, signature.kwarg = ast.arg("args"), ast.arg("kwargs")
+        signature.kwonlyargs = [ast.arg(t.names[name]) for name in names[split + 1 :]]
+        signature.kw_defaults = list(defaults[split + 1 :])
+    return signature
+
+
+def _with_late_defaults(body: Node, late: dict[str, Node]) -> Node:
+    """R works a default out when it is first needed, and so does the port."""
+    statements: list[Node] = []
+
+    def supply(user: Node) -> None:
+        for name in [name for name in late if name in mentioned(user)]:
+            if name in late:
+                supply(default := late.pop(name))
+                statements.append(
+                    Call("if", (Call("is.null", (Name(name),)), Call("<-", (Name(name), default))))
+                )
+
+    if not late:
+        return body
+    for statement in body.arguments if is_call(body, "{") else (body,):
+        supply(statement)
+        statements.append(statement)
+    return Call("{", tuple(statements), span=body.span if is_call(body, "{") else None)
+
+
+def _reach_outside(t: Translator, body: Node, outside: set[str], parameters: Iterable[str]) -> None:
+    """Declare what `<<-` sets, and fetch what the function reads before it sets its own."""
+    enclosing = list(t.scope.outward())[1:]
+    for name in sorted(outside):
+        is_global = not any(scope.sets[name] for scope in enclosing[:-1])
+        t.emit((ast.Global if is_global else ast.Nonlocal)([t.names[name]]))
+    for name in read_before_set(body, set(parameters)):
+        if not t.scope.sets[name]:
+            continue
+        if any(scope.sets[name] for scope in enclosing[:-1]):
+            raise Gap(
+                f"A function within a function reads `{name}` before it sets its own. Rename one."
+            )
+        if t.scope.find(name) or load_dataset(t, name):
+            check_not_lost(t, name)
+            t.emit(
+                py.assignment(
+                    t.names[name],
+                    py.method(py.call(py.name("globals")), "get", py.constant(t.names[name])),
+                )
+            )
+            t.scope.variables[name] = Variable(t.scope.find(name).kind)  # type: ignore[union-attr]
+
+
+def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
+    """The variables that may be read before they are set. `known` gains those that are set."""
+    if isinstance(node, Name):
+        return {} if node.name in known else {node.name: None}
+    if not isinstance(node, Call) or node.function in ("function", "~"):
+        return {}
+    first, *rest = node.arguments or (Empty(),)
+    if node.function == "<-":
+        found = read_before_set(rest[0], known) | (
+            read_before_set(first, known) if isinstance(first, Call) else {}
+        )
+        known.add(target_of(first) or "")
+        return found
+    if node.function == "if":
+        found, paths = read_before_set(first, known), [set(known), set(known)]
+        for arm, path in zip(rest, paths):
+            found |= read_before_set(arm, path)
+        known |= paths[0] & paths[1]
+        return found
+    if node.function == "for":
+        found = read_before_set(rest[0], known)
+        known.add(target_of(first) or "")
+        return found | read_before_set(rest[1], known)
+    parts = [first] if node.function == "$" else node.arguments
+    return {name: None for part in parts for name in read_before_set(part, known)}
+
+
+@statement_rule("return")
+def give_back(t: Translator, node: Call, use: Destination) -> None:
+    if t.scope.parent is None:
+        raise Gap("return() stands outside a function.")
+    t.run(node.arguments[0] if node.arguments else Name("NULL"), Use.RETURN)
+    if use is not Use.RETURN and not (t.out and isinstance(t.out[-1], ast.Return)):
+        t.emit(ast.Return())
+
+
+@rule("missing")
+def is_missing(t: Translator, node: Call) -> Py:
+    return Py(
+        ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [py.constant(None)]),
+        scalar("logical", is_complete=True),
+    )
+
+
+@rule("is.null")
+def is_null(t: Translator, node: Call) -> Py:
+    return is_missing(t, node) if len(node.arguments) == 1 else VALUE_RULES[OTHER](t, node)
+
+
+@rule("replicate")
+def replicate(t: Translator, node: Call) -> Py:
+    """Its expression is computed anew each time, as the body of a function."""
+    owners = matched(required_function("replicate"), node)
+    given = [
+        (key, Call("function", (x,), (None,)) if owner.name == "expr" else x)
+        for (key, x), owner in zip(keyed(node), owners)
+    ]
+    return VALUE_RULES[OTHER](t, with_arguments(node, given))
+
+
+@rule("local")
+def run_locally(t: Translator, node: Call) -> Py:
+    function = anonymous(t, Call("function", node.arguments[:1], (None,)))
+    return Py(py.call(function.node), UNKNOWN, function.kind.function.is_visible)  # type: ignore[union-attr]

@@ -1,0 +1,1 @@
+"""The machinery of translation: kinds, names, scopes and gaps. It knows no R function."""

@@ -1,0 +1,128 @@
+"""Which names a script sets and reads, and what each is called in Python."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import TypeGuard
+
+from polyformula.calls.python_source import RENAMED
+from polyformula.calls.registry import variable_spellings
+from polyformula.porter.translation.python import is_identifier
+from polyformula.syntax.tree import Call, Name, Node, String, walk
+
+
+def is_call(node: object, *functions: str) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.function in functions
+
+
+def without_parentheses(node: Node) -> Node:
+    while is_call(node, "("):
+        node = node.arguments[0]
+    return node
+
+
+def literal_name(node: Node | None) -> str | None:
+    """The text of a name or of a string, which R takes alike in `library(x)` and `d$x`."""
+    return node.name if isinstance(node, Name) else node.value if isinstance(node, String) else None
+
+
+def target_of(node: Node) -> str | None:
+    """The variable that an assignment to `node` changes: the `d` of `names(d)[2]`."""
+    while isinstance(node, Call) and node.arguments:
+        node = node.arguments[0]
+    return literal_name(node)
+
+
+def in_this_function(node: Node) -> Iterator[Node]:
+    """As `walk`, but not into the functions that are defined, nor into the names after `$`."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Call) and node.function not in (
+            "function",
+            "replicate",
+            "within",
+            "local",
+        ):
+            pending.extend(
+                reversed(node.arguments[:1] if node.function in "$@" else node.arguments)
+            )
+
+
+def assigned(node: Node) -> list[str]:
+    """The variables that running this sets, once for each place that sets one."""
+    found = []
+    for each in in_this_function(node):
+        if is_call(each, "<-", "%<>%", "for") and each.arguments:
+            found += [target_of(each.arguments[0])] * (1 + (each.function == "for"))
+        elif is_call(each, "assign") and each.arguments and isinstance(each.arguments[0], String):
+            found.append(each.arguments[0].value)
+        elif is_call(each, "data"):
+            found += [literal_name(x) for key, x in keyed(each) if not key]
+    return [name for name in found if name]
+
+
+def assigned_outside(node: Node) -> set[str]:
+    """The variables that `<<-` sets anywhere within."""
+    return {target_of(x.arguments[0]) or "" for x in walk(node) if is_call(x, "<<-")} - {""}
+
+
+def mentioned(node: Node) -> set[str]:
+    """Every variable and function that is named within, but not the columns after `$`."""
+    columns = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
+    return {
+        x.name if isinstance(x, Name) else x.function
+        for x in walk(node)
+        if isinstance(x, Name | Call) and id(x) not in columns
+    }
+
+
+def keyed(call: Call) -> list[tuple[str | None, Node]]:
+    """Each argument with its keyword."""
+    return list(zip(call.keywords or [None] * len(call.arguments), call.arguments))
+
+
+def with_arguments(
+    call: Call, arguments: Iterable[tuple[str | None, Node]], function: str | None = None
+) -> Call:
+    """A copy with other arguments, each given with its keyword, or of another function."""
+    keys, nodes = [*zip(*arguments)] or ((), ())
+    return Call(
+        function or call.function,
+        nodes,
+        keys if any(keys) else (),
+        None if function else call.package,
+        span=call.span,
+    )
+
+
+class PythonNames:
+    """A Python name for each of R's, one to one. A formula finds each by `variable_spellings`."""
+
+    def __init__(self, names: Iterable[str]):
+        self._known: dict[str, str] = {}
+        self._taken = set(RENAMED)
+        for name in sorted(set(names), key=lambda name: (not is_identifier(name), name)):
+            self[name]
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._known:
+            spellings = [name, *reversed(variable_spellings(name))]
+            free = (x for x in spellings if is_identifier(x) and x not in self._taken)
+            self._known[name] = self.fresh(next(free, spellings[1]))
+        return self._known[name]
+
+    def fresh(self, wanted: str) -> str:
+        """A name like this that nothing else has."""
+        stem = "".join(
+            c if f"a{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", wanted)
+        )
+        stem = stem if is_identifier(stem) else f"x_{stem}"
+        numbered = (f"{stem}_{number}" for number in itertools.count(2))
+        found = next(x for x in itertools.chain([stem], numbered) if x not in self._taken)
+        self._taken.add(found)
+        return found
+
+
+def line_of(node: Node) -> int:
+    return node.span.line if node.span else 0

@@ -1,0 +1,71 @@
+"""The variables that exist at a point of the script."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from polyformula.errors import PolyformulaError
+from polyformula.porter.translation.kinds import UNKNOWN, Kind, either
+from polyformula.porter.translation.python import Py
+
+
+class Gap(PolyformulaError):
+    """A statement cannot be ported. The message says why and, if it can, what to use."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    kind: Kind = UNKNOWN
+    version: object = field(default_factory=object)  # another after each assignment
+    lost_at: int | None = None  # the line of the gap that would have set it
+    is_attached: bool = False  # it only stands for a column of an attached frame
+
+
+Variables: TypeAlias = dict[str, Variable]
+
+
+@dataclass
+class Environment:
+    """The script's own, or a function's."""
+
+    parent: "Environment | None"
+    sets: Counter[str]  # how many places in it set each variable
+    parameters: frozenset[str] = frozenset()
+    variables: Variables = field(default_factory=dict)
+    masks: list[Py] = field(default_factory=list)  # frames whose columns hide variables
+    reads: set[str] = field(default_factory=set)  # the variables around it that it uses
+    results: list[Py] = field(default_factory=list)
+    is_random: bool = False
+    loops: int = 0
+    exits: list[Variables] = field(default_factory=list)  # at each `break` and `next` of a loop
+
+    def outward(self) -> Iterator["Environment"]:
+        yield self
+        if self.parent:
+            yield from self.parent.outward()
+
+    def find(self, name: str) -> Variable | None:
+        """The variable that the name means here. A function may run after later assignments."""
+        if name in self.variables:
+            return self.variables[name]
+        if self.loops and self.sets[name]:
+            return Variable()
+        for scope in itertools.islice(self.outward(), 1, None):
+            known = scope.variables.get(name)
+            if known and not known.is_attached and (known.lost_at or scope.sets[name] <= 1):
+                return replace(known, kind=replace(known.kind, is_unshared=False))
+            if (known and not known.is_attached) or scope.sets[name]:
+                return Variable(Kind(lost=known.kind.lost) if known else UNKNOWN)
+        return None
+
+
+def joined(first: Variables, second: Variables) -> Variables:
+    """The variables after one of two paths."""
+    both = {
+        name: Variable(either(a.kind, b.kind), lost_at=a.lost_at or b.lost_at)
+        for name, a in first.items()
+        if (b := second.get(name, a)) is not a
+    }
+    return first | second | both

@@ -1,0 +1,143 @@
+"""Translated parts as a Python file or a Jupyter notebook. ruff lays out the code."""
+
+import ast
+import itertools
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from polyformula.errors import PolyformulaError
+from polyformula.porter.documents import Chunk
+from polyformula.porter.translation import python as py
+from polyformula.syntax.script import Script
+
+_CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
+
+
+class Code(NamedTuple):
+    statements: list[ast.stmt]
+    chunk: Chunk
+
+
+def _header(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
+    """The imports that the code uses."""
+    nodes = [
+        node
+        for part in parts
+        if isinstance(part, Code)
+        for x in part.statements
+        for node in ast.walk(x)
+    ]
+    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    wanted = sorted(
+        (module != "polyformula" and "0" or "1", module, name)
+        for name, module in {"r": "polyformula", **imports}.items()
+        if name in used
+    )
+    lines = ["# ruff: noqa: F841"] * any(
+        _has_unread_variable(x) for x in nodes if isinstance(x, ast.FunctionDef)
+    )
+    for (_, module), group in itertools.groupby(wanted, lambda row: row[:2]):
+        names = [name for *_, name in group]
+        lines += [f"import {module}"] * (module in names)
+        lines += [f"from {module} import {', '.join(x for x in names if x != module)}"] * (
+            names != [module]
+        )
+    return "\n".join(lines)
+
+
+def _has_unread_variable(function: ast.FunctionDef) -> bool:
+    """One that R never read either, or that only a formula does."""
+    targets = [
+        x for node in ast.walk(function) if isinstance(node, ast.Assign) for x in node.targets
+    ]
+    read = {
+        x.id
+        for x in ast.walk(function)
+        if isinstance(x, ast.Name) and not any(x is y for y in targets)
+    }
+    return any(isinstance(x, ast.Name) and x.id not in read for x in targets)
+
+
+def _laid_out(source: str) -> str:
+    from ruff.__main__ import find_ruff_bin
+
+    command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "--line-length", "100", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode:
+        raise PolyformulaError(f"The port could not be laid out: {done.stderr.strip()}")
+    return done.stdout
+
+
+def as_script(
+    parts: Sequence[str | Code], imports: Mapping[str, str], last: Sequence[ast.stmt]
+) -> str:
+    """Prose becomes comments."""
+    pieces = [
+        py.source_of(
+            part.statements
+            if isinstance(part, Code)
+            else [py.comment(f"# {line}") for line in part.split("\n")]
+        )
+        for part in parts
+    ]
+    ending = [Code(list(last), Chunk(Script([], []), 0, 0, {}))]
+    # Python would take a comment in the first two lines for the name of an encoding.
+    header = _header([*parts, *ending], imports) or "# Ported from R.\n#"
+    return _laid_out("\n\n".join([header, *pieces, py.source_of(last)]))
+
+
+def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
+    from nbformat import v4, writes
+
+    sources = [
+        _header(parts, imports),
+        *(py.source_of(x.statements) for x in parts if isinstance(x, Code)),
+    ]
+    header, *codes = (
+        x.strip("\n")
+        for x in re.split(f"^{_CELL}$", _laid_out(f"\n{_CELL}\n".join(sources) + "\n"), flags=re.M)
+    )
+    cells, remaining = [], iter(codes)
+    for part in parts:
+        if isinstance(part, str):
+            cells.append(v4.new_markdown_cell(part))
+            continue
+        cells += [v4.new_code_cell(header)] * bool(header)
+        code, header = next(remaining), ""
+        # A plain script is one chunk, so its paragraphs become the cells.
+        for paragraph in (
+            re.split(r"\n\n+(?=\S)(?!else|elif|except|finally)", code)
+            if len(parts) == 1
+            else [code]
+        ):
+            cells.append(v4.new_code_cell(paragraph, metadata=_metadata(part.chunk)))
+        if caption := part.chunk.options.get("fig.cap"):
+            cells.append(v4.new_markdown_cell(caption))
+    for number, cell in enumerate(cells):
+        cell["id"] = f"cell-{number}"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return (
+        writes(
+            v4.new_notebook(
+                cells=[cell for cell in cells if cell.source], metadata={"kernelspec": kernel}
+            )
+        )
+        + "\n"
+    )
+
+
+def _metadata(chunk: Chunk) -> dict[str, Any]:
+    """Chunk options, as the tags that Jupyter Book, Quarto and nbconvert read, and as they were."""
+    hides_code = chunk.says_no("echo") or chunk.says_no("include")
+    hides_output = chunk.says_no("include") or chunk.options.get("results") == "hide"
+    tags = ["remove-input"] * hides_code + ["remove-output"] * hides_output
+    tags += ["raises-exception"] * (chunk.options.get("error") in ("TRUE", "T", "true"))
+    hidden = {"source_hidden": hides_code, "outputs_hidden": hides_output}
+    metadata = {
+        "tags": tags,
+        "jupyter": {key: True for key, is_on in hidden.items() if is_on},
+        "knitr": chunk.options,
+    }
+    return {key: value for key, value in metadata.items() if value}
