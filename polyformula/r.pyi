@@ -259,7 +259,7 @@ from polyformula.functions.text.output import autoprint as autoprint
 from polyformula.functions.text.output import cat as cat
 from polyformula.functions.text.output import message as message
 from polyformula.functions.text.output import noquote as noquote
-from polyformula.functions.text.output import rprint as print
+from polyformula.functions.text.output import print_ as print
 from polyformula.functions.text.output import rprint as rprint
 from polyformula.functions.text.output import stop as stop
 from polyformula.functions.text.output import stopifnot as stopifnot
@@ -469,6 +469,7 @@ from polyformula.plots.groups import boxplot as boxplot
 from polyformula.plots.groups import interaction_plot as interaction_plot
 from polyformula.plots.quantiles import qqline as qqline
 from polyformula.plots.quantiles import qqnorm as qqnorm
+from polyformula.porter.porting import port as port
 letters: Any
 month_abb: Any
 month_name: Any
@@ -511,23 +512,23 @@ __all__ = [
     "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric", "offset",
     "order", "ordered", "outer", "outlierTest", "pairwise_t_test", "paste", "paste0", "pbeta",
     "pbinom", "pchisq", "pexp", "pf", "pgamma", "pi", "plnorm", "plogis", "plot", "plot_fit",
-    "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "ppois", "predict", "prettyNum",
-    "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put", "put_element",
-    "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois",
-    "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson", "qunif",
-    "range", "rank", "rbind", "rbinom", "rchisq", "reformulate", "relevel", "reorder", "rep",
-    "rep_len", "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp", "rf",
-    "rgamma", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois",
-    "rprint", "rstandard", "rstudent", "rt", "runif", "sample", "sample_int", "sample_split",
-    "sapply", "scale", "sd", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
-    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
-    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
-    "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort", "split",
-    "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
-    "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summary",
-    "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply",
-    "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
-    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
+    "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "port", "ppois", "predict",
+    "prettyNum", "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put",
+    "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm",
+    "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson",
+    "qunif", "range", "rank", "rbind", "rbinom", "rchisq", "reformulate", "relevel", "reorder",
+    "rep", "rep_len", "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp",
+    "rf", "rgamma", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames",
+    "rpois", "rprint", "rstandard", "rstudent", "rt", "runif", "sample", "sample_int",
+    "sample_split", "sapply", "scale", "sd", "select_degree", "seq", "seq_along", "seq_int",
+    "seq_len", "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames",
+    "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal",
+    "shapiro_test", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort",
+    "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
+    "strftime", "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum",
+    "summary", "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh",
+    "tapply", "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws",
+    "trunc", "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
     "upper_tri", "vapply", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest",
     "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "with_", "within",
     "writeLines", "xor", "xtabs", "zapsmall"
