@@ -10,9 +10,6 @@ import contextlib
 import io
 import linecache
 import random
-from polyformula.porter.translation.translator import Translator
-from polyformula.porter.translation.python import source_of
-from polyformula.syntax.script import parse_script
 import re
 import sys
 import warnings
@@ -20,6 +17,9 @@ from collections import Counter
 from pathlib import Path
 
 from polyformula import PolyformulaError, set_seed
+from polyformula.porter.translation.python import source_of
+from polyformula.porter.translation.translator import Translator
+from polyformula.syntax.script import parse_script
 from tests.conformance.casefile import same_print
 from tests.tools.record import run_r
 
@@ -142,7 +142,8 @@ def run_port(source):
     """Without the layout, which takes longer than the rest."""
     script = parse_script(source)
     t = Translator(script.statements, Path(), Path())
-    code = "from polyformula import *\nfrom polyformula import r\n" + source_of(t.part(script, 0, len(source)))
+    code = "from polyformula import *\nfrom polyformula import r\n"
+    code += source_of(t.part(script, 0, len(source)))
     if t.gaps:
         raise PolyformulaError(t.gaps[0].reason)
     linecache.cache["<port>"] = (len(code), None, code.splitlines(True), "<port>")
