@@ -65,15 +65,8 @@ from .interop.augment import augment
 from .interop.model_table import model_table
 from .interop.plotnine import lm_smoother
 from .interop.tidy import glance, tidy
-from .models.generalized.families import (
-    Gamma,
-    binomial,
-    gaussian,
-    poisson,
-    quasibinomial,
-    quasipoisson,
-)
-from .models.generalized.glm import confint_default, glm
+from .models.families.family import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
+from .models.generalized.glm import glm
 from .models.generalized.scoring import glm_control
 from .models.likelihood import AIC, BIC, extractAIC, logLik
 from .models.linear.fit import lm
@@ -86,6 +79,7 @@ from .models.verbs import (
     coef,
     coefficients,
     confint,
+    confint_default,
     deviance,
     df_residual,
     fitted,

@@ -216,7 +216,7 @@ def _save_plot(fits: list[LinearModel], path: str) -> None:
 
     pyplot.switch_backend("agg")  # a file needs no screen
     try:
-        figure = plot_fit(*fits).figure
+        figure: Any = plot_fit(*fits).figure
     except PolyformulaError as error:
         warn(f"The plot shows the diagnostics of {fits[-1].formula[:]}, and no curve. {error}")
         figure = plot_diagnostics(fits[-1])

@@ -107,7 +107,8 @@ def match_choice(given: object, choices: Sequence[str], argument: str) -> str:
         if len(matches) == 1:
             return matches[0]
     listed = ", ".join(f'"{choice}"' for choice in choices)
-    raise PolyformulaError(f"`{argument}` must be one of {listed}, not {given!r}.")
+    hint = suggestion(str(given), choices)
+    raise PolyformulaError(f"`{argument}` must be one of {listed}, not {given!r}.{hint}")
 
 
 def refuse_unknown(

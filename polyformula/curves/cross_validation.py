@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.design.frame import ModelFrame
-from polyformula.design.matrix.working_basis import harmless_centre
+from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.intervals import cut
 from polyformula.functions.random.sampling import sample
-from polyformula.models.model import DesignModel
+from polyformula.models.protocols.factorised import Factorised
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns
 from polyformula.text.progress import progress
@@ -40,7 +40,7 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
     folds = min(_DEFAULT_FOLDS, count) if folds is None else folds
     if isinstance(folds, str) and folds.lower() == "loo":
         return None
-    if np.ndim(folds) == 0:
+    if not pd.api.types.is_list_like(folds):
         if isinstance(folds, str) or folds not in range(2, count + 1):
             raise PolyformulaError(
                 f'`folds` must be "loo", a fold for each row, or a count from 2 to the {count} '
@@ -53,6 +53,8 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
     if given.shape == (frame.source_count,):
         checked_labels(folds, "folds", frame.source_labels)
         given = given if frame.positions is None else given[frame.positions]
+    elif given.shape == (count,):
+        checked_labels(folds, "folds", frame.labels)
     if given.shape != (count,):
         raise PolyformulaError(
             f"`folds` needs a value for each of the {frame.source_count} rows, not {given.size}."
@@ -64,20 +66,20 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
 
 
 class NestedModels:
-    """Model k has the working columns of a fit whose `entry` is at most k, for k from 1."""
+    """Model k has the stable columns of a fit whose `entry` is at most k, for k from 1."""
 
-    def __init__(self, fit: DesignModel, entry: Integers):
+    def __init__(self, fit: Factorised, entry: Integers):
         self.fit, self._order = fit, np.argsort(entry, kind="stable")
         self._ends = np.cumsum(np.bincount(entry))[1:]
-        factors = fit.solution.factors
-        self._floors = factors.tolerance * factors.norms[self._order]
-        change = factors.change
-        self._noise = None if change is None else change.noise(factors.norms)[self._order]
-        target = fit.response if fit.frame.offset is None else fit.response - fit.frame.offset
+        qr = fit.factorisation
+        self._floors = qr.tolerance * qr.norms[self._order]
+        change = qr.change
+        self._noise = None if change is None else change.noise(qr.norms)[self._order]
+        target = fit.target
         centre = harmless_centre(target) if fit.terms.intercept else 0.0
         self._target = target - centre
-        effects = factors.effects - centre * factors.columns[:, 0]
-        self._whole, self.ranks = self._select(factors.columns[:, self._order], effects)
+        effects = qr.effects - centre * qr.columns[:, 0]
+        self._whole, self.ranks = self._select(qr.columns[:, self._order], effects)
         self.rank_without = int((entry[self._order[self._whole.kept]] == 0).sum())  # of model 0
         tails = np.append(np.cumsum(self._whole.effects[::-1] ** 2)[::-1], 0.0)
         self.rss = fit.deviance + self._whole.unexplained + tails[self.ranks]

@@ -7,7 +7,6 @@ fewer rows than the whole.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,14 +15,14 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.sampling import sample
-from polyformula.models.components import Components
-from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.arguments import Data
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.reports.report import ListReport
 from polyformula.solver.rows import multiply, squared_lengths
 from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.text.progress import progress
 from polyformula.values.columns import Columns, required_columns
-from polyformula.values.kinds import Floats, Integers, take
-from polyformula.values.printing import printed
+from polyformula.values.kinds import Floats, Integers, take, without_names
 
 Cost = Callable[[Floats, Floats], Any]
 
@@ -34,7 +33,7 @@ _ROW_BY_ROW = frozenset(
 
 
 @dataclass(repr=False, eq=False)
-class CrossValidation(Components):
+class CrossValidation(ListReport):
     """What `cv_glm` returns."""
 
     _COMPONENTS = ("K", "delta")
@@ -42,36 +41,45 @@ class CrossValidation(Components):
     K: int
     delta: Floats
 
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return printed({"K": self.K, "delta": self.delta}, digits)
-
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"K": self.K, "delta": self.delta}, ["raw", "adjusted"])
 
 
 @r_function("cv.glm")
 def cv_glm(
-    data: Any, glmfit: GeneralizedModel, cost: Cost | None = None, K: int | None = None
+    data: Data, glmfit: FactorisedFit, cost: Cost | None = None, K: float | None = None
 ) -> CrossValidation:
-    """Cross-validate a `glm` on the data that it was fitted to. `.delta` is the prediction error.
+    """Cross-validate a `glm`. `.delta` is its prediction error: plain, and adjusted for bias.
 
-    Its first value is the plain estimate, and its second is adjusted for bias. `K` folds are drawn
-    from R's random stream; by default each row is left out in turn. `cost(observed, predicted)`
-    takes two arrays and gives a number, by default their mean squared difference. The fit must
-    use every row of `data`, so drop rows with missing values first.
+    Parameters
+    ----------
+    data
+        What was fitted. The fit must use every row, so drop those with missing values first.
+    cost
+        A function of the observed and the predicted values; by default their mean squared gap.
+    K
+        The number of folds, drawn from R's random stream. By default each row is left out in turn.
 
+    Examples
+    --------
     >>> mtcars = dataset("mtcars")
     >>> cv_glm(mtcars, glm("mpg ~ poly(hp, 2)", data=mtcars)).delta.round(3).tolist()
     [10.561, 10.524]
     """
-    if not isinstance(glmfit, GeneralizedModel):
+    if not glmfit.is_generalized:
         raise PolyformulaError("cv_glm() takes the data, and then a model from glm().")
     if not (cost is None or callable(cost)):
         raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")
     columns = _columns_read(glmfit, required_columns(data, "data"))
     count, whole = glmfit.frame.count, _refitted(glmfit, columns, slice(None))
-    if not np.array_equal(whole.response, glmfit.response):
-        raise PolyformulaError("`data` is not the data of the fit, or its rows have another order.")
+    if not (
+        np.array_equal(whole.response, glmfit.response)
+        and np.allclose(whole.eta, glmfit.eta, 1e-6, 0)
+    ):
+        raise PolyformulaError(
+            "`data` is not the data of the fit, or its rows have another order. Fit again, or give "
+            "fit.data."
+        )
     folds = _fold_count(count if K is None else K, count)
     labels = np.tile(np.arange(folds), math.ceil(count / folds))
     fold_of = labels[np.asarray(sample(len(labels), count)) - 1]
@@ -83,7 +91,7 @@ def cv_glm(
     return CrossValidation(folds, delta)
 
 
-def _columns_read(fit: GeneralizedModel, table: Columns) -> dict[str, Any]:
+def _columns_read(fit: Factorised, table: Columns) -> dict[str, Any]:
     written = [fit.terms.formula, *fit.specification.settings.values()]
     names = [name for node in written if isinstance(node, Node) for name in variable_names(node)]
     columns = {name: table.column(name) for name in names if name in table.names}
@@ -95,10 +103,10 @@ def _columns_read(fit: GeneralizedModel, table: Columns) -> dict[str, Any]:
     return columns
 
 
-def _fold_count(wanted: Any, count: int) -> int:
+def _fold_count(wanted: float, count: int) -> int:
     """As in boot, a number of folds that gives them nearly equal sizes."""
-    if not (isinstance(wanted, Real) and 1 < float(wanted) <= count):
-        raise PolyformulaError(f"`K` must be a number from 2 to the {count} rows, not {wanted!r}.")
+    if not 1 < wanted <= count:
+        raise PolyformulaError(f"`K` must be a number from 2 to the {count} rows, not {wanted:g}.")
     choices = np.rint(count / np.arange(1, count // 2 + 1))
     folds = int(choices[np.abs(choices - round(wanted)).argmin()])
     if folds != wanted:
@@ -106,44 +114,43 @@ def _fold_count(wanted: Any, count: int) -> int:
     return folds
 
 
-def _refitted(fit: GeneralizedModel, columns: dict[str, Any], rows: Any) -> GeneralizedModel:
+def _refitted(fit: Factorised, columns: dict[str, Any], rows: Any) -> Factorised:
     specification = fit.specification.amended(formula=fit.terms.formula)
     specification.scope.data = Columns({k: take(x, rows) for k, x in columns.items()})
-    if isinstance(specification.settings.get("weights"), np.ndarray):
-        specification.settings["weights"] = specification.settings["weights"][rows]
+    for name, value in specification.settings.items():
+        if name in ("weights", "offset") and not isinstance(value, Node):
+            specification.settings[name] = take(without_names(value), rows)
     return fit.fit(specification)
 
 
 def _by_refitting(
-    fit: GeneralizedModel, columns: dict[str, Any], fold_of: Integers, cost: Cost
+    fit: Factorised, columns: dict[str, Any], fold_of: Integers, cost: Cost
 ) -> Floats:
     observed, table = fit.response.copy(), Columns(columns)
     error, bias = 0.0, float(cost(observed, fit.fitted_array.copy()))
     for fold in progress(np.unique(fold_of), "cv_glm"):
         is_out = fold_of == fold
         try:
-            trained = _refitted(fit, columns, ~is_out)
-            design, offset, _ = trained.blueprint.new_rows(table)
+            rows = (trained := _refitted(fit, columns, ~is_out)).blueprint.new_rows(table)
         except PolyformulaError as problem:
             raise PolyformulaError(f"Without fold {fold + 1}: {problem}") from None
-        eta = multiply(design, trained.solution.working) + (0 if offset is None else offset)
-        with np.errstate(all="ignore"):
-            predicted = fit.family.linkinv(eta)
+        eta = rows.completed(multiply(rows.design, trained.stable_estimates))
+        predicted = fit.family.linkinv(eta)
         error += is_out.mean() * float(cost(observed[is_out], predicted[is_out]))
         bias -= is_out.mean() * float(cost(observed, predicted))
     return np.array([error, error + bias])
 
 
-def _from_leverages(fit: GeneralizedModel) -> Floats | None:
+def _from_leverages(fit: Factorised) -> Floats | None:
     """Leave-one-out errors of least squares; None if some row alone determines a coefficient."""
-    leverages = squared_lengths(fit.design, fit.solution.factors.whitener)
+    leverages = squared_lengths(fit.design, fit.stable_root)
     if leverages.max() > 1 - 1e-6:
         return None
-    squares = (fit.solution.residuals / (1 - leverages)) ** 2
+    squares = (fit.working_residuals / (1 - leverages)) ** 2
     return squares.mean() - np.array([0, (squares * leverages).mean() / len(squares)])
 
 
-def _has_fixed_columns(fit: GeneralizedModel) -> bool:
+def _has_fixed_columns(fit: Factorised) -> bool:
     """Whether this is plain least squares in columns whose span does not depend on the rows."""
     if not fit.family.is_least_squares or fit.frame.weights is not None:
         return False

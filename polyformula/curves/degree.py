@@ -1,24 +1,24 @@
 """`select_degree`: polynomials of rising degree, side by side."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.curves.criteria import criteria
 from polyformula.curves.cross_validation import Folds, NestedModels, assign_folds
 from polyformula.curves.raising import column_powers, raised_formula, variable_to_raise
-from polyformula.curves.scores import required_alpha, scores
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.bases.polynomials import MAX_DEGREE
-from polyformula.models.distributions import f_p
+from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.printing import model_digits, omitted_note
+from polyformula.models.protocols.summary import model_digits
 from polyformula.models.specification import specify
+from polyformula.models.tails import f_p
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped
 from polyformula.text.layout import grid
@@ -40,6 +40,8 @@ _RULES = {
 class DegreeChoice(Report):
     """What `select_degree` returns. `table` has a row a degree, and `fit` is of `degree`."""
 
+    _COMPONENTS = ("table", "degree", "fit")
+
     table: pd.DataFrame
     degree: int
     fit: LinearModel
@@ -60,72 +62,63 @@ class DegreeChoice(Report):
         rows = [f"{degree}{' *' * (degree == self.degree)}" for degree in table.index]
         return (
             f"\nPolynomials in {self.variable}, with {self.validation} cross-validation\n"
-            f"{omitted_note(self.fit)}\n{grid(rows, table.columns, columns)}\n"
+            f"{self.fit.omitted_note()}\n{grid(rows, table.columns, columns)}\n"
             f"* Degree {self.degree}, by {_RULES[self.by].format(format_number(self.alpha))}:\n"
             f"{wrapped(self.fit.specification.call)}\n\n"
         )
 
 
-@r_function("select_degree")
+@r_function("select_degree", pairs=False)
 def select_degree(
     formula: str,
-    data: Any = None,
+    data: Data = None,
     max_degree: float | None = None,
-    folds: Any = None,
-    by: str = "cv",
+    folds: int | str | Values | None = None,
+    by: Literal["cv", "1se", "aic", "bic", "forward", "backward"] = "cv",
     variable: str | None = None,
     *,
-    alpha: float = 0.05,
-    subset: Any = None,
-    weights: Any = None,
-    na_action: Any = None,
-    contrasts: Mapping[str, Any] | None = None,
-    offset: Any = None,
-    env: Mapping[str, Any] | None = None,
+    alpha: Level = 0.05,
+    subset: ByRow = None,
+    weights: ByRow = None,
+    na_action: NaAction = None,
+    contrasts: ByName = None,
+    offset: ByRow = None,
+    env: ByName = None,
 ) -> DegreeChoice:
     """Fit polynomials of degree 1 to `max_degree`, and choose one.
 
-    Write the straight-line model. Its first numeric predictor, or `variable` (such as "x" or
-    "log(x)"), becomes `poly(x, degree, raw = TRUE)` in every term, interactions included.
-    `max_degree` is 5 by default, or less if the data allow no more. The arguments from `subset`
-    on are those of `lm`.
-
-    `folds` is a count (10 by default), a fold for each row, or "loo" for leave-one-out. After the
-    same seed, a count k gives the folds of this R code, where n counts the rows used:
-
-        folds <- integer(n); folds[sample(n)] <- cut(1:n, k, labels = FALSE)
-
-    `by` is "cv" (the smallest held-out error), "1se" (the lowest degree within a standard error of
-    that), "aic", "bic", "forward" (go up while the next degree is significant at `alpha`) or
-    "backward" (come down until one is).
-
     The result has `.degree`, its `.fit`, and a `.table` by degree. There, `cv_mse` is the mean of
-    the folds' mean squared errors and `cv_se` its standard error; they are NaN, with a warning, for
-    a degree that cannot be fitted without some fold. With weights, squared errors are multiplied
-    by weight / mean weight. `f` and `p_value` test each degree against the one before, as `anova`
-    of all the fits does: with the variance of the highest.
+    the folds' mean squared errors, which count by weight / mean weight. `f` and `p_value` test each
+    degree against the one before, with the variance of the highest.
 
+    Parameters
+    ----------
+    formula, variable
+        The straight-line model. Its first numeric predictor, or `variable` (such as "x" or
+        "log(x)"), becomes `poly(x, degree, raw = TRUE)` in every term.
+    max_degree
+        By default 5, or less if the data allow no more.
+    folds
+        A count (10 by default), a fold for each row, or "loo" for leave-one-out.
+    by, alpha
+        The smallest held-out error, the lowest degree within a standard error of that, the smallest
+        AIC or BIC, or F tests at level `alpha` that go up or come down.
+
+    Examples
+    --------
     >>> choice = select_degree("mpg ~ hp", data=dataset("mtcars"), max_degree=4, folds="loo")
     >>> choice.degree
     2
     >>> choice.fit.formula
     mpg ~ poly(hp, 2, raw = TRUE)
     """
-    by, alpha = match_choice(by, list(_RULES), "by"), required_alpha(alpha)
-    if max_degree is not None and (
-        np.ndim(max_degree) or max_degree not in range(1, MAX_DEGREE + 1)
-    ):
+    if max_degree is not None and max_degree not in range(1, MAX_DEGREE + 1):
         raise PolyformulaError(
-            f"`max_degree` must be a whole number from 1 to {MAX_DEGREE}, not {max_degree!r}."
+            f"`max_degree` must be a whole number from 1 to {MAX_DEGREE}, not {max_degree:g}."
         )
-    arguments = {
-        "data": (data, 1),
-        "subset": (subset, None),
-        "weights": (weights, None),
-        "na_action": (na_action, None),
-        "contrasts": (contrasts, None),
-        "offset": (offset, None),
-    }
+    others: Any = {"subset": subset, "weights": weights, "na_action": na_action}
+    others |= {"contrasts": contrasts, "offset": offset}
+    arguments: Any = {"data": (data, 1)} | {name: (value, None) for name, value in others.items()}
     specification = specify("lm", Caller(), formula, arguments, env)
     frame = specification.frame()
     place = variable_to_raise(frame, variable)
@@ -182,10 +175,9 @@ def _columns(models: NestedModels, errors: Floats) -> dict[str, Floats]:
     rss, ranks, weights = models.rss[:count], models.ranks[:count], fit.frame.weights
     mean_weight = 1.0 if weights is None else weights.sum() / fit.observations
     df, df_residual = np.diff(ranks), fit.observations - ranks[-1]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        f = -np.diff(rss) / df / (rss[-1] / df_residual)
+    f = -np.diff(rss) / df / (rss[-1] / df_residual)
     return {
-        **scores(fit, rss, ranks),
+        **criteria(fit, rss, ranks),
         "train_mse": rss / fit.observations / mean_weight,
         "cv_mse": errors.mean(axis=0) / mean_weight,
         "cv_se": errors.std(axis=0, ddof=1) / math.sqrt(folds) / mean_weight,
@@ -209,5 +201,5 @@ def _choose(columns: dict[str, Floats], by: str, alpha: float) -> int:
 
 def _exact_degree(models: NestedModels) -> int:
     """The lowest degree that fits to within rounding. Beyond it, the table compares only noise."""
-    effects = models.fit.solution.factors.effects
+    effects = models.fit.factorisation.effects
     return 1 + int((models.rss > 1e-28 * (effects @ effects)).sum())

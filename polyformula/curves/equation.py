@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.curves.expansion import Expansion, Monomial, Polynomial, degree_of, product
+from polyformula.curves.expansion import Monomial, PlainPowers, PowerSum, degree_of, product
 from polyformula.design.matrix.codings import FactorCoding
 from polyformula.errors import PolyformulaError, warn
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel, required_design
-from polyformula.models.printing import model_digits
+from polyformula.models.families.links import IDENTITY
+from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
+from polyformula.models.protocols.summary import model_digits
 from polyformula.reports.export import as_latex_text
 from polyformula.reports.report import Report
 from polyformula.syntax.underline import error_at
@@ -32,6 +32,8 @@ _NEGLIGIBLE = 1e-13  # of their size: a term that adds less is rounding
 class Equation(Report):
     """What `equation` returns."""
 
+    _COMPONENTS = ("coefficients", "std_errors")
+
     response: str
     groups: list[str]  # one empty label if the model has no factor
     powers: list[list[tuple[str, int]]]  # of each term
@@ -43,12 +45,12 @@ class Equation(Report):
     aliased: int
 
     @property
-    def coefficients(self) -> Any:
+    def coefficients(self) -> pd.Series | pd.DataFrame:
         """From the lowest power up: a Series or, with factors, a frame with a row a group."""
         return self._labelled(self.estimates)
 
     @property
-    def std_errors(self) -> Any:
+    def std_errors(self) -> pd.Series | pd.DataFrame:
         """Laid out as `coefficients` is."""
         return self._labelled(self.errors)
 
@@ -108,7 +110,7 @@ class Equation(Report):
 
 
 @r_function("equation")
-def equation(fit: DesignModel) -> Equation:
+def equation(fit: FitWithDesign) -> Equation:
     """The fitted polynomial in plain powers, however the formula wrote it.
 
     Orthogonal, raw, centred and scaled powers, products and `poly` in several variables are all
@@ -120,14 +122,15 @@ def equation(fit: DesignModel) -> Equation:
     if no number of digits would. `.coefficients` and `.std_errors` run from the lowest power up,
     with a row a group if there are factors. `.to_latex()` typesets the equation.
 
+    Examples
+    --------
     >>> found = equation(lm("dist ~ poly(speed, 2)", data=dataset("cars")))
     >>> found
     dist = 2.47014 + 0.91329*speed + 0.09996*speed^2
     >>> found.std_errors.round(3).tolist()
     [14.817, 2.034, 0.066]
     """
-    fit = required_design(fit, "equation")
-    expansion = Expansion(fit)
+    expansion = PlainPowers(fit)
     groups, codes = _groups(fit)
     columns, multipliers = _columns(fit, expansion, codes, len(groups))
     offsets = fit.terms.all_offsets(len(fit.frame.slots))
@@ -141,8 +144,8 @@ def equation(fit: DesignModel) -> Equation:
     monomials = _monomials(columns)
     mapping = np.array([[each.get(monomial, 0.0) for each in columns] for monomial in monomials])
     own, fixed = np.hsplit(mapping, [len(fit.names)])
-    estimates = (multipliers * fit.solution.coefficients) @ own.T + fixed.sum(axis=1)
-    root = fit.solution.factors.root * math.sqrt(fit.dispersion)
+    estimates = (multipliers * fit.estimates) @ own.T + fixed.sum(axis=1)
+    root = fit.root * math.sqrt(fit.dispersion)
     errors = [
         np.hypot.reduce(own[:, row != 0] * row[row != 0] @ root[row != 0], axis=1, initial=0)
         for row in multipliers
@@ -150,11 +153,9 @@ def equation(fit: DesignModel) -> Equation:
 
     largest = [np.abs(values).max() for values in expansion.values]
     sizes = np.array([math.prod(largest[k] ** power for k, power in each) for each in monomials])
-    response, fitted = fit.terms.variable_labels[0], fit.fitted_array
-    if isinstance(fit, GeneralizedModel):
-        fitted = fit.eta
-        if fit.family.link != "identity":
-            response = f"{fit.family.link}(E[{response}])"
+    response, fitted = fit.terms.variable_labels[0], fit.eta
+    if fit.family.functions is not IDENTITY:
+        response = f"{fit.family.link}(E[{response}])"
     negligible = _NEGLIGIBLE * np.abs(fitted).max()
     allowed = _ALLOWED_ERROR * (np.ptp(fitted) if np.ptp(fitted) > negligible else abs(fitted[0]))
     if (np.abs(estimates) @ sizes).max() * sys.float_info.epsilon > max(allowed, negligible):
@@ -169,7 +170,7 @@ def equation(fit: DesignModel) -> Equation:
     )
 
 
-def _groups(fit: DesignModel) -> tuple[list[str], dict[int, Integers]]:
+def _groups(fit: LinearPredictor) -> tuple[list[str], dict[int, Integers]]:
     """The combinations of levels that occur: their labels, and each factor's codes in them."""
     factors = {k: c for k, c in fit.blueprint.codings.items() if isinstance(c, FactorCoding)}
     if not factors:
@@ -188,11 +189,11 @@ def _groups(fit: DesignModel) -> tuple[list[str], dict[int, Integers]]:
 
 
 def _columns(
-    fit: DesignModel, expansion: Expansion, codes: dict[int, Integers], groups: int
-) -> tuple[list[Polynomial], Floats]:
+    fit: LinearPredictor, expansion: PlainPowers, codes: dict[int, Integers], groups: int
+) -> tuple[list[PowerSum], Floats]:
     """Each column of the design as a polynomial, and what the factors multiply it by in a group."""
     numeric = {k: expansion.columns(k) for k in fit.blueprint.codings if k not in codes}
-    columns: list[Polynomial] = []
+    columns: list[PowerSum] = []
     multipliers = np.ones((groups, len(fit.names)))
     for term in fit.blueprint.layout.terms:
         for places in np.ndindex(*term.widths[::-1]):
@@ -207,7 +208,7 @@ def _columns(
     return columns, multipliers
 
 
-def _monomials(columns: list[Polynomial]) -> list[Monomial]:
+def _monomials(columns: list[PowerSum]) -> list[Monomial]:
     """In order of degree. One variable gets all its powers, so that place k holds power k."""
     found: set[Monomial] = {(), *(monomial for column in columns for monomial in column)}
     symbols = {symbol for monomial in found for symbol, _ in monomial}

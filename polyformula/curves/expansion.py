@@ -14,34 +14,25 @@ import numpy as np
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.recipe import Apply, Read, Slot
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.functions.bases.polynomials import Polynomial as PolyRule
+from polyformula.functions.bases.polynomials import Polynomial
 from polyformula.functions.bases.scaling import Scaling
-from polyformula.models.model import DesignModel
+from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, is_binary
 from polyformula.values.indexing import subscript
-from polyformula.values.kinds import (
-    Basis,
-    Factor,
-    Floats,
-    Logical,
-    Times,
-    matrix_of,
-    numbers,
-    take,
-)
+from polyformula.values.kinds import Basis, Factor, Floats, Logical, Times, matrix_of, numbers, take
 
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (symbol, power) pairs, in order of symbol
-Polynomial: TypeAlias = dict[Monomial, float]
+PowerSum: TypeAlias = dict[Monomial, float]
 
 MAX_PRODUCTS = 200_000
 _UNCHANGED = ("(", "I", "offset", "as.numeric", "as.double", "as.vector", "as.matrix")
 
 
-def product(first: Polynomial, second: Polynomial) -> Polynomial:
+def product(first: PowerSum, second: PowerSum) -> PowerSum:
     if len(first) * len(second) > MAX_PRODUCTS:
         raise PolyformulaError("The formula has too many terms to multiply out.")
-    result: Polynomial = defaultdict(float)
+    result: PowerSum = defaultdict(float)
     for left, a in first.items():
         for right, b in second.items():
             result[times(left, right)] += a * b
@@ -54,8 +45,8 @@ def times(left: Monomial, right: Monomial) -> Monomial:
     return tuple(sorted((Counter(dict(left)) + Counter(dict(right))).items()))
 
 
-def combination(parts: Iterable[tuple[float, Polynomial]]) -> Polynomial:
-    result: Polynomial = defaultdict(float)
+def combination(parts: Iterable[tuple[float, PowerSum]]) -> PowerSum:
+    result: PowerSum = defaultdict(float)
     for factor, polynomial in parts:
         for monomial, coefficient in polynomial.items():
             result[monomial] += factor * coefficient
@@ -66,26 +57,24 @@ def degree_of(monomial: Monomial) -> int:
     return sum(power for _, power in monomial)
 
 
-class Expansion:
+class PlainPowers:
     """Symbols are numbered as they are met."""
 
-    def __init__(self, fit: DesignModel):
+    def __init__(self, fit: LinearPredictor):
         self.fit = fit
         self.labels: list[str] = []
         self.nodes: list[Node] = []
         self.values: list[Floats] = []  # on the fit's rows
         self.splines: set[int] = set()
         self._evaluator = Evaluator(fit.specification.amended().scope)
-        self._by_slot: dict[int, list[Polynomial] | None] = {}
+        self._by_slot: dict[int, list[PowerSum] | None] = {}
 
-    def columns(self, variable: int) -> list[Polynomial]:
+    def columns(self, variable: int) -> list[PowerSum]:
         """Of a numeric variable of the frame, or of the offset argument that follows them."""
-        frame = self.fit.frame
+        frame, offset = self.fit.frame, self.fit.specification.settings.get("offset")
         slot = frame.slots[variable]
         if slot is None:
-            given = (*frame.terms.variables, self.fit.specification.settings.get("offset"))[
-                variable
-            ]
+            given = (*frame.terms.variables, offset)[variable]
             if isinstance(given, Node):
                 return self._symbols(given)
             return [self._symbol("offset", Name("offset"), given)]
@@ -104,7 +93,7 @@ class Expansion:
             found = [times(left, right) for left in found for right in own]
         return found
 
-    def _operand(self, argument: Any) -> list[Polynomial]:
+    def _operand(self, argument: Any) -> list[PowerSum]:
         if not isinstance(argument, Slot):
             return [{(): float(numbers(argument)[0])}]
         step = self.fit.frame.recipe.steps[argument]
@@ -115,7 +104,7 @@ class Expansion:
         with quietly():
             return self._evaluator.vector(node).value
 
-    def _symbols(self, node: Node, read: Read | None = None) -> list[Polynomial]:
+    def _symbols(self, node: Node, read: Read | None = None) -> list[PowerSum]:
         name, value = (read.name, read.fitted_on) if read else (None, self._value(node))
         label = deparse(Name(name) if name else node)
         if isinstance(node, Call) and is_binary(node) and not name:
@@ -128,7 +117,7 @@ class Expansion:
         ends = getattr(value, "names", None) or range(1, array.shape[1] + 1)
         return [self._symbol(f"{label}{end}", node, x) for end, x in zip(ends, array.T)]
 
-    def _symbol(self, label: str, node: Node, values: Any) -> Polynomial:
+    def _symbol(self, label: str, node: Node, values: Any) -> PowerSum:
         if label not in self.labels:
             rows = self.fit.frame.positions
             self.labels.append(label)
@@ -136,12 +125,12 @@ class Expansion:
             self.values.append(numbers(values if rows is None else take(values, rows)))
         return {((self.labels.index(label), 1),): 1.0}
 
-    def _multiplied_out(self, step: Any) -> list[Polynomial] | None:
+    def _multiplied_out(self, step: Any) -> list[PowerSum] | None:
         """None for a step that is a symbol."""
         if not isinstance(step, Apply):
             return None
         function, arguments = step.function, step.arguments
-        if isinstance(function, PolyRule):
+        if isinstance(function, Polynomial):
             return _poly_columns(function, [x for each in arguments for x in self._operand(each)])
         if isinstance(function, Scaling):
             return [
@@ -160,7 +149,7 @@ class Expansion:
         operands = [self._operand(argument) for argument in arguments]
         if function in (*_UNCHANGED, "cbind"):
             return [column for operand in operands for column in operand]
-        zero: list[Polynomial] = [{}]
+        zero: list[PowerSum] = [{}]
         left, right = [zero, *operands][-2:]  # -x is 0 - x
         return [
             _arithmetic(function, left[k % len(left)], right[k % len(right)])
@@ -173,7 +162,7 @@ class Expansion:
             argument = step.fitted_on if isinstance(step, Read) else self._value(step.node)
         return not isinstance(argument, Factor | Times)
 
-    def _picked(self, whole: Any, *indexes: Any) -> list[Polynomial] | None:
+    def _picked(self, whole: Any, *indexes: Any) -> list[PowerSum] | None:
         """For `poly(x, 3)[, 2]`."""
         if not isinstance(whole, Slot) or len(indexes) != 2 or indexes[0] is not ...:
             return None
@@ -183,7 +172,7 @@ class Expansion:
         return [columns[int(place)] for place in numbers(places).ravel()]
 
 
-def _highest(polynomial: Polynomial) -> list[Monomial]:
+def _highest(polynomial: PowerSum) -> list[Monomial]:
     degree = max(map(degree_of, polynomial))
     return [monomial for monomial in polynomial if degree_of(monomial) == degree]
 
@@ -192,7 +181,7 @@ def _is_count(argument: Any) -> bool:
     return isinstance(argument, np.ndarray) and len(argument) == 1 and argument[0] in range(101)
 
 
-def _arithmetic(operator: Any, left: Polynomial, right: Polynomial) -> Polynomial:
+def _arithmetic(operator: Any, left: PowerSum, right: PowerSum) -> PowerSum:
     if operator == "*":
         return product(left, right)
     if operator == "/":
@@ -202,12 +191,12 @@ def _arithmetic(operator: Any, left: Polynomial, right: Polynomial) -> Polynomia
     return combination([(1.0, left), (1.0 if operator == "+" else -1.0, right)])
 
 
-def _poly_columns(rule: PolyRule, inputs: list[Polynomial]) -> list[Polynomial]:
+def _poly_columns(rule: Polynomial, inputs: list[PowerSum]) -> list[PowerSum]:
     degree = max(map(max, rule.exponents))
-    one: Polynomial = {(): 1.0}
+    one: PowerSum = {(): 1.0}
     tables = []
     for place, x in enumerate(inputs):
-        table: list[Polynomial] = [one]
+        table: list[PowerSum] = [one]
         for _ in range(degree):
             table.append(product(table[-1], x))
         if rule.recurrences:

@@ -6,32 +6,37 @@ import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Values, number_array
 from polyformula.models.linear.fit import lm
 from polyformula.values.kinds import Floats
+from polyformula.values.labels import checked_labels
 
 
 @r_function("linest")
-def linest(y: Any, x: Any = None, const: bool = True, stats: bool = False) -> Floats:
+def linest(y: Values, x: Values | None = None, const: bool = True, stats: bool = False) -> Floats:
     """Least squares as Excel's LINEST gives it: the last column's slope first, the intercept last.
 
-    `x` is a vector, or has a column a predictor (or a row, if only that fits `y`). By default it
-    is 1, 2, 3 and so on. With `const=False` the intercept is 0, and sums of squares are about zero.
-    With `stats=True` the result is Excel's block of five rows, with NaN for #N/A:
+    Of collinear columns, the later gets 0 for its coefficient and its standard error.
 
-        coefficients
-        their standard errors
-        R-squared, and the residual standard error
-        F, and the residual degrees of freedom
-        the regression and the residual sums of squares
+    Parameters
+    ----------
+    y, x
+        `x` has a column a predictor, or a row if only that fits `y`. By default it is 1, 2, 3...
+    const
+        If false, the intercept is 0, and sums of squares are about zero.
+    stats
+        Gives Excel's five rows, with NaN for #N/A: coefficients; their standard errors; R-squared
+        and sigma; F and the residual degrees of freedom; the two sums of squares.
 
-    As in Excel, a collinear column gets 0 for its coefficient and its standard error, and gives
-    back a degree of freedom. It is always the later column here, where Excel may pick either. A
-    missing value is an error.
-
+    Examples
+    --------
     >>> cars = dataset("cars")
     >>> linest(cars["dist"], [cars["speed"], cars["speed"] ** 2]).round(4).tolist()
     [0.1, 0.9133, 2.4701]
     """
+    labels = checked_labels(y, "y", None)
+    for column in x if isinstance(x, list | tuple) else ():
+        labels = checked_labels(column, "x", labels)
     response = np.atleast_1d(_numbers(y, "y").squeeze())
     count = len(response)
     columns = np.arange(1.0, count + 1) if x is None else _numbers(x, "x")
@@ -44,28 +49,21 @@ def linest(y: Any, x: Any = None, const: bool = True, stats: bool = False) -> Fl
         )
     fit = lm("y ~ x" if const else "y ~ x - 1", env={"y": response, "x": columns})
     ending = [] if const else [0.0]
-    coefficients = np.append(fit.solution.coefficients[::-1], ending)
+    coefficients = np.append(fit.estimates[::-1], ending)
     if not stats:
         return coefficients
-    effects = fit.solution.factors.effects[bool(const) :]
-    explained, sigma = effects @ effects, np.sqrt(fit.dispersion)
+    explained, sigma = np.float64(fit.explained), np.sqrt(fit.dispersion)
     block = np.full((5, len(coefficients)), np.nan)
     block[0] = coefficients
-    block[1, : len(fit.names)] = fit.solution.spreads[::-1] * sigma
-    with np.errstate(divide="ignore", invalid="ignore"):
-        block[2:, :2] = [
-            [explained / (explained + fit.deviance), sigma],
-            [explained / len(effects) / fit.dispersion, fit.df_residual],
-            [explained, fit.deviance],
-        ]
+    block[1, : len(fit.names)] = fit.unscaled_errors[::-1] * sigma
+    block[2, :2] = explained / (explained + fit.deviance), sigma
+    block[3, :2] = explained / (fit.rank - const) / fit.dispersion, fit.df_residual
+    block[4, :2] = explained, fit.deviance
     return block
 
 
 def _numbers(given: Any, name: str) -> Floats:
-    try:
-        values = np.asarray(given, dtype=float)
-    except (TypeError, ValueError):
-        raise PolyformulaError(f"`{name}` must be numbers, in columns of one length.") from None
+    values = number_array(given, name)
     if not (values.size and np.isfinite(values).all()):
         raise PolyformulaError(
             f"`{name}` is empty, or has missing or infinite values. Drop those rows, or use lm()."

@@ -6,15 +6,18 @@ import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.models.linear.fit import LinearModel, required_linear
+from polyformula.models.protocols.factorised import LinearFit
 from polyformula.reports.report import Report
 from polyformula.solver.rows import cross_products
 from polyformula.values.printing import printed
+from polyformula.values.to_python import matrix_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class NormalEquations(Report):
     """What `normal_equations` returns."""
+
+    _COMPONENTS = ("xtx", "xty")
 
     xtx: pd.DataFrame
     xty: pd.Series
@@ -32,26 +35,26 @@ class NormalEquations(Report):
 
 
 @r_function("normal_equations")
-def normal_equations(fit: LinearModel) -> NormalEquations:
+def normal_equations(fit: LinearFit) -> NormalEquations:
     """The equations X'X b = X'y that the coefficients solve, as `.xtx` and `.xty`.
 
     With weights they are X'WX and X'Wy, and y is less any offset. They are for teaching: solving
     them loses twice the digits that `lm` does.
 
+    Examples
+    --------
     >>> found = normal_equations(lm("dist ~ speed", data=dataset("cars")))
     >>> rprint(found.to_frame())
                 (Intercept) speed   X'y
     (Intercept)          50   770  2149
     speed               770 13228 38482
     """
-    fit = required_linear(fit, "normal_equations")
     if not fit.names:
         raise PolyformulaError("The model has no coefficients, so it has no normal equations.")
-    weights, offset = fit.frame.weights, fit.frame.offset
-    target = fit.response if offset is None else fit.response - offset
-    gram, moments = cross_products(fit.written_design(), target, weights)
+    weights = fit.frame.weights
+    gram, moments = cross_products(fit.written_design(), fit.target, weights)
     return NormalEquations(
-        pd.DataFrame(gram, fit.name_index(), fit.name_index()),
+        matrix_frame(gram, fit.name_index(), fit.name_index()),
         pd.Series(moments, fit.name_index(), name="X'y" if weights is None else "X'Wy"),
         weights is not None,
     )

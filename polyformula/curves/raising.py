@@ -5,7 +5,7 @@ import numpy as np
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
-from polyformula.models.model import DesignModel
+from polyformula.models.protocols.factorised import Factorised
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, Number, variable_names
@@ -48,7 +48,7 @@ def raised_formula(terms: Terms, place: int, degree: int) -> Call:
     return Call("~", (*left, _replaced(right, variable, raised)))
 
 
-def column_powers(fit: DesignModel, place: int) -> Integers:
+def column_powers(fit: Factorised, place: int) -> Integers:
     """Each column's power of the raised variable."""
     layout = fit.blueprint.layout
     powers = np.zeros(layout.width, np.intp)

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.curves.expansion import Expansion, Monomial
-from polyformula.curves.scores import required_alpha, scores
+from polyformula.curves.criteria import criteria
+from polyformula.curves.expansion import Monomial, PlainPowers
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.frame import missing_rows
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.inference.selection.submodels import Score, Submodels, refit
-from polyformula.models.distributions import f_p
-from polyformula.models.linear.fit import LinearModel, required_linear
+from polyformula.inference.selection.submodels import Submodels, refit
+from polyformula.models.arguments import Level
+from polyformula.models.protocols.factorised import Factorised, LinearFit, Misfit
+from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped
@@ -33,7 +34,9 @@ _TRACE = ("Df", "Sum of Sq", "Res.Df", "RSS", "F value", "Pr(>F)")
 class Elimination(Report):
     """What `eliminate` returns: the final `fit`, and a `trace` with a row for each term dropped."""
 
-    fit: LinearModel
+    _COMPONENTS = ("fit", "trace")
+
+    fit: Factorised
     steps: AnovaTable
 
     @property
@@ -48,22 +51,24 @@ class Elimination(Report):
 
 
 @r_function("all_subsets")
-def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
+def all_subsets(fit: LinearFit, hierarchical: bool = False) -> pd.DataFrame:
     """Every model made of one or more of a fit's terms, by number of terms and then by `rss`.
 
-    The columns are `formula`, `terms`, `rank`, `rss`, `r_squared`, `adj_r_squared`, Mallows' `cp`,
-    `aic` and `bic`. All the models use the fit's rows, and keep its intercept and offsets. A factor
-    or a `poly()` is one term, and a fit may have up to 16 terms.
+    All the models use the fit's rows, and keep its intercept and offsets. A factor or a `poly()` is
+    one term, and a fit may have up to 16.
 
-    With `hierarchical=True`, a term comes only with those below it: `x:z` with `x` and `z`, and
-    `I(x^2)` with `x`.
+    Parameters
+    ----------
+    hierarchical
+        A term comes only with those below it: `x:z` with `x` and `z`, and `I(x^2)` with `x`.
 
+    Examples
+    --------
     >>> fit = lm("Volume ~ Girth * Height + I(Girth^2) + I(Height^2)", data=dataset("trees"))
     >>> table = all_subsets(fit, hierarchical=True)
     >>> table["formula"][table["bic"].idxmin()]
     'Volume ~ Girth + Height + I(Girth^2)'
     """
-    fit = required_linear(fit, "all_subsets")
     labels, count = fit.terms.labels, len(fit.terms.labels)
     if not 1 <= count <= MAX_TERMS:
         raise PolyformulaError(
@@ -75,12 +80,12 @@ def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
         below = _terms_below(fit)
         sets = [terms for terms in sets if all(below[k].issubset(terms) for k in terms)]
     submodels = Submodels(fit)
-    rss, ranks = map(np.array, zip(*map(submodels.score, progress(sets, "Subsets"))))
-    # Deparsing each formula would take longer than scoring it.
+    rss, ranks = map(np.array, zip(*map(submodels.misfit, progress(sets, "Subsets"))))
+    # Deparsing each formula would take longer than measuring it.
     ending = "".join(f" + {fit.terms.variable_labels[k]}" for k in fit.terms.offsets)
     ending += " - 1" * (not fit.terms.intercept)
     response = deparse(fit.terms.formula.arguments[0])
-    measures = scores(fit, rss, ranks)
+    measures = criteria(fit, rss, ranks)
     columns = {
         "formula": [f"{response} ~ {' + '.join(labels[k] for k in x)}{ending}" for x in sets],
         "terms": list(map(len, sets)),
@@ -95,7 +100,7 @@ def all_subsets(fit: LinearModel, hierarchical: bool = False) -> pd.DataFrame:
 
 
 @r_function("eliminate")
-def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
+def eliminate(fit: LinearFit, alpha: Level = 0.05) -> Elimination:
     """Drop terms one at a time, the least significant first, until the rest are significant.
 
     Each test is the partial F test that `drop1` makes. A term stays while one above it does: `x`
@@ -105,23 +110,24 @@ def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
     The result has the final `.fit` and a `.trace`. The fit keeps the original rows: if a dropped
     variable z had missing values, its formula ends in `- z`, which leaves those rows out.
 
+    Examples
+    --------
     >>> fit = lm("Volume ~ Girth * Height + I(Girth^2) + I(Height^2)", data=dataset("trees"))
     >>> eliminate(fit).fit.formula
     Volume ~ Girth + Height + I(Girth^2)
     """
-    fit, alpha = required_linear(fit, "eliminate"), required_alpha(alpha)
     if not fit.df_residual:
         raise PolyformulaError("The model has no residual degrees of freedom, so no F tests.")
     submodels, below, labels = Submodels(fit), _terms_below(fit), fit.terms.labels
-    kept, current = list(range(len(labels))), Score(fit.deviance, fit.rank)
+    kept, current = list(range(len(labels))), Misfit(fit.deviance, fit.rank)
     start: tuple[float, ...] = (np.nan, np.nan, fit.df_residual, fit.deviance, np.nan, np.nan)
     steps = {"<start>": start}
     for _ in progress(labels, "Steps"):
         needed = set().union(*(below[k] for k in kept))
         # From the last, which is the one to go among terms that are aliased with each other.
         free = [k for k in reversed(kept) if k not in needed]
-        smaller = {k: submodels.score([x for x in kept if x != k]) for k in free}
-        tests = {k: _partial_test(fit, current, score) for k, score in smaller.items()}
+        smaller = {k: submodels.misfit([x for x in kept if x != k]) for k in free}
+        tests = {k: _partial_test(fit, current, misfit) for k, misfit in smaller.items()}
         weakest = max(free, key=lambda k: tests[k][-1] if tests[k][0] else 2.0)
         if tests[weakest][-1] <= alpha:
             break
@@ -137,12 +143,11 @@ def eliminate(fit: LinearModel, alpha: float = 0.05) -> Elimination:
     return Elimination(final, table)
 
 
-def _partial_test(fit: LinearModel, larger: Score, smaller: Score) -> tuple[float, ...]:
+def _partial_test(fit: Factorised, larger: Misfit, smaller: Misfit) -> tuple[float, ...]:
     """A row of the trace."""
     df, df_residual = larger.rank - smaller.rank, fit.observations - larger.rank
     gain = np.float64(max(smaller.deviance - larger.deviance, 0.0) if df else 0.0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        f = gain / df / (larger.deviance / df_residual)
+    f = gain / df / (larger.deviance / df_residual)
     return df, gain, df_residual + df, smaller.deviance, f, f_p(f, df, df_residual)
 
 
@@ -157,9 +162,9 @@ def _on_same_rows(submodels: Submodels, kept: Sequence[int]) -> Call:
     return Call("~", (formula.arguments[0], joined("-", [formula.arguments[1], *incomplete])))
 
 
-def _terms_below(fit: LinearModel) -> list[set[int]]:
+def _terms_below(fit: Factorised) -> list[set[int]]:
     """For each term, those that must be in a model with it."""
-    expansion, places = Expansion(fit), range(len(fit.terms.terms))
+    expansion, places = PlainPowers(fit), range(len(fit.terms.terms))
     monomials = [expansion.term(term) for term in fit.terms.terms]
     divides = [
         {k for k in places if any(_divides(a, b) for a in monomials[k] for b in upper)}

@@ -1,51 +1,52 @@
 """A fit as a function of its predictors, with the derivatives and standard errors of that.
 
-Everything is computed from rows of the working design, so raw powers of calendar years lose no
+Everything is computed from rows of the stable design, so raw powers of calendar years lose no
 digits. Derivatives are five-point differences at a ladder of steps, each point taking the step at
 which they have settled. That serves polynomials, splines and any other smooth term alike.
 """
 
-import math
 import sys
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from polyformula.curves.expansion import Expansion, Monomial
-from polyformula.errors import PolyformulaError, match_choice, quietly, suggestion
-from polyformula.models.distributions import critical_value
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel, Model
-from polyformula.models.nonlinear.fit import NonlinearModel
+from polyformula.curves.expansion import Monomial, PlainPowers
+from polyformula.errors import PolyformulaError, quietly, suggestion
+from polyformula.models.families.links import IDENTITY
+from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.parametric import Parametric
+from polyformula.models.tails import critical_value
 from polyformula.models.typical import columns_read, predictor_columns
 from polyformula.syntax.tree import variable_names
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, numbers, take
+from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
 
 Points: TypeAlias = dict[str, Value]  # a column a predictor
+Scale: TypeAlias = Literal["link", "response"]
 
 _STEPS = 2.0 ** -np.arange(6, 39, 4)  # of the range
 _OFFSETS = np.arange(-2.0, 3.0)
 _STENCILS = {1: np.array([1, -8, 0, 8, -1]) / 12, 2: np.array([-1, 16, -30, 16, -1]) / 12}
 _MAX_CELLS = 2**21
+MAX_POINTS = 1_000_000
 
 
 class Derivative(NamedTuple):
     values: Floats
-    gradients: Floats  # a row a point, whose length is the standard error
+    gradients: Floats  # by the coefficients, a row a point
     noise: Floats  # how far off the values may be
 
 
 class Surface:
-    def __init__(self, fit: Model, type: str):
+    def __init__(self, fit: Parametric, type: str):
         self.fit, self.columns, self.counted = fit, predictor_columns(fit), fit.has_weight
-        on_response = match_choice(type, ("link", "response"), "type") == "response"
-        self._family = fit.family if on_response and isinstance(fit, GeneralizedModel) else None
-        self.is_linear = isinstance(fit, DesignModel) and self._family is None
+        self.link = fit.family.functions if type == "response" else IDENTITY
+        self.is_linear = isinstance(fit, LinearPredictor) and self.link is IDENTITY
         self.numeric = [
             name
             for name, column in self.columns.items()
@@ -53,11 +54,11 @@ class Surface:
         ]
 
     @cached_property
-    def polynomial(self) -> tuple[Expansion, list[Monomial]] | None:
+    def polynomial(self) -> tuple[PlainPowers, list[Monomial]] | None:
         """The highest monomials of the design's columns, if the fit is linear in a design."""
-        if not isinstance(self.fit, DesignModel):
+        if not isinstance(self.fit, LinearPredictor):
             return None
-        expansion, terms = Expansion(self.fit), self.fit.terms
+        expansion, terms = PlainPowers(self.fit), self.fit.terms
         parts = [*terms.terms, *((k,) for k in terms.offsets)]
         return expansion, [monomial for term in parts for monomial in expansion.term(term)]
 
@@ -136,20 +137,11 @@ class Surface:
         return x
 
     def evaluate(self, points: Points) -> Floats:
-        """A row a point: the fitted value, its gradient, then parts that the fit leaves open."""
-        fit: Any = self.fit
-        with quietly(), np.errstate(all="ignore"):
-            if not isinstance(fit, DesignModel):
-                return _nonlinear_rows(fit, points)
-            design, offset, missing = fit.blueprint.new_rows(Columns(points))
-            rows = design.matrix() @ self._mapping
-            if offset is not None:
-                rows[:, 0] += offset
-            if self._family:
-                rows[:, 1 : fit.rank + 1] *= self._family.mu_eta(rows[:, 0])[:, None]
-                rows[:, 0] = self._family.linkinv(rows[:, 0])
-        if missing is not None:
-            rows[missing] = np.nan
+        """A row a point: the fitted value, and then its gradient by the coefficients."""
+        with quietly():
+            eta, gradients = self.fit.linearised(Columns(points))
+        rows = np.column_stack([self.link.inverse(eta), gradients * self.link.slope(eta)[:, None]])
+        rows[np.isnan(eta)] = np.nan
         return rows
 
     def derivative(self, points: Points, name: str, order: int = 1) -> Derivative:
@@ -164,22 +156,19 @@ class Surface:
             for start in range(0, count, size)
         ]
         rows, noise = map(np.concatenate, zip(*parts))
-        split = self.fit.rank + 1
-        is_open = (np.abs(rows[:, split:]) * span**order > 1e-6).any(axis=1)
+        is_open = self.fit.undetermined(rows[:, 1:] * span**order)
         is_rough = ~(noise <= 1e-3 * (np.abs(rows[:, 0]) + self._height / span**order))
         rows[is_open | is_rough] = np.nan
-        return Derivative(rows[:, 0], rows[:, 1:split], noise)
+        return Derivative(rows[:, 0], rows[:, 1:], noise)
 
     @cached_property
     def on_link(self) -> "Surface":
         """On the scale of the link, which has the same turning points."""
-        return self if self._family is None else Surface(self.fit, "link")
+        return self if self.link is IDENTITY else Surface(self.fit, "link")
 
     def direction(self, points: Points) -> Any:
         """1 where the response rises with the link, and -1 where it falls."""
-        if self._family is None:
-            return 1.0
-        return np.sign(self._family.mu_eta(self.on_link.evaluate(points)[:, 0]))
+        return np.sign(self.link.slope(self.on_link.evaluate(points)[:, 0]))
 
     def interval(self, estimates: Floats, errors: Floats, level: float) -> dict[str, Floats]:
         half = critical_value(level, self.fit.df_tests) * errors
@@ -192,46 +181,27 @@ class Surface:
 
     @cached_property
     def _height(self) -> float:
-        fit: Any = self.fit
-        is_link = isinstance(fit, GeneralizedModel) and self._family is None
-        fitted = fit.eta if is_link else fit.fitted_array
+        fitted = self.link.inverse(self.fit.eta)
         return float(np.ptp(fitted) + 1e-6 * np.abs(fitted).max())
-
-    @cached_property
-    def _mapping(self) -> Floats:
-        solution = self.fit.solution
-        factors = solution.factors
-        typical = np.abs(factors.null.T) @ factors.norms / math.sqrt(self.fit.frame.count)
-        null = factors.null / np.where(typical > 0, typical, 1.0)
-        spread = factors.whitener * math.sqrt(self.fit.dispersion)
-        return np.column_stack([solution.working, spread, null])
 
     def _differences(
         self, points: Points, name: str, order: int, inside: float, span: float
     ) -> tuple[Floats, Floats]:
         x = numbers(points[name])
         each = np.arange(len(x))
-        with np.errstate(all="ignore"):
-            # Powers of two, so that x + step is seldom rounded.
-            steps = 2 ** np.floor(np.log2(np.fmax(span, np.abs(x - inside))))[:, None] * _STEPS
-            moved = x[:, None, None] + steps[:, :, None] * _OFFSETS
-            around = rows_of(points, each.repeat(moved[0].size))
-            rows = self.evaluate(around | {name: self.value(name, moved.ravel())})
-            rows = rows.reshape(*moved.shape, -1)
-            sizes = np.abs(rows[..., 0]).max(axis=2) + self._height
-            found = _STENCILS[order] @ (rows - rows[:, :, 2:3]) / steps[:, :, None] ** order
-            rounding = 4 * sys.float_info.epsilon * sizes / steps**order
-            noise = np.abs(np.diff(found[..., 0])) + rounding[:, 1:]
+        # Powers of two, so that x + step is seldom rounded.
+        steps = 2 ** np.floor(np.log2(np.fmax(span, np.abs(x - inside))))[:, None] * _STEPS
+        moved = x[:, None, None] + steps[:, :, None] * _OFFSETS
+        around = rows_of(points, each.repeat(moved[0].size))
+        rows = self.evaluate(around | {name: self.value(name, moved.ravel())})
+        rows = rows.reshape(*moved.shape, -1)
+        sizes = np.abs(rows[..., 0]).max(axis=2) + self._height
+        found = _STENCILS[order] @ (rows - rows[:, :, 2:3]) / steps[:, :, None] ** order
+        rounding = 4 * sys.float_info.epsilon * sizes / steps**order
+        noise = np.abs(np.diff(found[..., 0])) + rounding[:, 1:]
         noise[np.isnan(noise) | (steps[:, 1:] < np.spacing(np.abs(x))[:, None])] = np.inf
         best = noise.argmin(axis=1)
         return found[each, best + 1], noise[each, best]
-
-
-def _nonlinear_rows(fit: NonlinearModel, points: Points) -> Floats:
-    curve, root = fit.problem.curve, fit.solution.factors.root * math.sqrt(fit.dispersion)
-    inputs, count = curve.inputs_for(Columns(points))
-    trace = curve.trace(fit.estimates, inputs)
-    return np.column_stack([trace[-1] + np.zeros(count), curve.gradient(trace, count).T @ root])
 
 
 def count_of(points: Points) -> int:
@@ -244,6 +214,7 @@ def rows_of(points: Points, rows: Any) -> Points:
 
 def crossed(slow: Points, fast: Points) -> Points:
     """Each point of one with each of the other."""
+    check_size(count_of(slow) * count_of(fast), "The grid", MAX_POINTS, "points")
     outer, inner = np.indices((count_of(slow), count_of(fast))).reshape(2, -1)
     return rows_of(slow, outer) | rows_of(fast, inner)
 

@@ -8,9 +8,10 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
-from polyformula.curves.surface import Points, Surface, count_of, crossed, rows_of, tabulated
+from polyformula.curves.surface import Points, Scale, Surface, count_of, crossed, rows_of, tabulated
 from polyformula.errors import PolyformulaError, warn
-from polyformula.models.model import Model, required_model
+from polyformula.models.arguments import Data, Level
+from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.to_python import to_python
@@ -21,11 +22,11 @@ _MONOTONE = ("log", "log2", "log10", "log1p", "sqrt")
 
 @r_function("turning_points")
 def turning_points(
-    fit: Model,
+    fit: FitWithCoefficients,
     variable: str | None = None,
-    at: Any = None,
-    level: float = 0.95,
-    type: str = "link",
+    at: Data = None,
+    level: Level = 0.95,
+    type: Scale = "link",
 ) -> pd.DataFrame:
     """The minima and maxima of a fitted curve, a row each.
 
@@ -41,12 +42,14 @@ def turning_points(
     a `variable`. The kind may then be "saddle", each predictor has its own `x_std_error`,
     `x_conf_low` and `x_conf_high`, and `within_data` means within the range of each.
 
+    Examples
+    --------
     >>> fit = lm("mpg ~ poly(hp, 2)", data=dataset("mtcars"))
     >>> rprint(turning_points(fit), digits=4)
          hp fitted    kind std_error conf_low conf_high within_data
     1 253.4  13.38 minimum     21.25      210     296.9        TRUE
     """
-    surface = Surface(required_model(fit, "turning_points"), type)
+    surface = Surface(fit, type)
     given = {} if at is None else surface.given(at)
     free = {name: None for name in surface.numeric if name not in given}
     names = _quadratic_in(surface, list(free)) if variable is None else []
@@ -145,8 +148,7 @@ def _turns(
         places = _narrowed(lambda x: slope(x).values, grid[left], grid[right], signs[turns])
     else:
         places = roots[(left + right) // 2]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        errors = np.linalg.norm(slope(places).gradients, axis=1) / np.abs(slope(places, 2).values)
+    errors = surface.fit.standard_errors(slope(places).gradients) / np.abs(slope(places, 2).values)
     is_peak = signs[turns] * surface.direction(_moved(surface, setting, names, places[:, None])) > 0
     return places[:, None], errors[:, None], np.where(is_peak, "maximum", "minimum")
 
@@ -168,7 +170,7 @@ def _stationary_point(
 ) -> tuple[Floats, Floats, Any]:
     """Differences are exact for a quadratic. They are taken in units of half the data's range."""
     link = surface.on_link
-    count, split = len(names), surface.fit.rank + 1
+    count, fit = len(names), surface.fit
     centre = np.array([numbers(setting[name])[0] for name in names])
     units = np.array([np.ptp(x) / 2 or 1.0 for x in data])
 
@@ -181,7 +183,7 @@ def _stationary_point(
     changes = np.array([gradient(step) - at_centre for step in np.eye(count)])
     hessian = changes[:, :, 0]
     curvatures = np.linalg.eigvalsh(hessian)
-    is_open = np.abs(np.vstack([*changes, at_centre])[:, split:]).max(initial=0) > 1e-6
+    is_open = fit.undetermined(np.vstack([*changes, at_centre])[:, 1:]).any()
     if (
         is_open
         or not np.abs(curvatures).min() > 1e-10 * np.abs([*curvatures, *at_centre[:, 0]]).max()
@@ -189,7 +191,7 @@ def _stationary_point(
         warn("The surface has no single stationary point. Name a `variable` to follow one curve.")
         return np.empty((0, count)), np.empty((0, count)), np.empty(0, str)
     place = -np.linalg.solve(hessian, at_centre[:, 0])
-    errors = np.linalg.norm(np.linalg.solve(hessian, gradient(place)[:, 1:split]), axis=1)
+    errors = fit.standard_errors(np.linalg.solve(hessian, gradient(place)[:, 1:]))
     places = (centre + units * place)[None]
     curvatures *= surface.direction(_moved(surface, setting, names, places))
     kind = "minimum" if curvatures.min() > 0 else "maximum" if curvatures.max() < 0 else "saddle"

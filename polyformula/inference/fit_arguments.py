@@ -1,30 +1,32 @@
 """What tests take beside a fit: a formula in its place, and more variables for its rows."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, required_design
+from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.specification import parse_formula, specify
-from polyformula.solver.least_squares import solve
 from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import missing, sort_keys
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Floats, Integers, Value, take
+from polyformula.values.kinds import Integers, Value, take
 from polyformula.values.labels import checked_labels
 
 _ROUNDING = 1e-13
 
 
+FitOrFormula: TypeAlias = Factorised | str
+
+
 def fit_and_name(
     function: str, caller: Caller, given: Any, data: Any, env: Any, weights: Any = None
-) -> tuple[DesignModel, str]:
-    """The fit that was given or that a formula describes, and its name for the report."""
-    fit: DesignModel
+) -> tuple[Factorised, str]:
+    """The least-squares fit that was given or that a formula describes, and its name."""
+    fit: Factorised
     if isinstance(given, str):
         arguments = {"data": (data, None), "weights": (weights, None)}
         fit = LinearModel.fit(specify("lm", caller, given, arguments, env))
@@ -32,45 +34,28 @@ def fit_and_name(
     elif weights is not None:
         raise PolyformulaError("A fit keeps its own weights. Give its formula to use others.")
     else:
-        fit, name = required_design(given, function), caller.spell(given, 0, "formula", "fit")
+        fit, name = factorised(given, "formula"), caller.spell(given, 0, "formula", "fit")
+    if not fit.family.is_least_squares:
+        raise PolyformulaError(
+            f"{function}() is for least squares. R would ignore the family, and answer for the "
+            "lm() of the same formula: give that fit if you mean it."
+        )
     require_residuals(fit, function)
     return fit, deparse(name)
 
 
-def require_residuals(fit: DesignModel, function: str) -> None:
-    residuals = fit.response - fit.fitted_array
-    if not fit.df_residual or abs(residuals).max() <= _ROUNDING * np.ptp(fit.response):
+def require_residuals(fit: Factorised, function: str) -> None:
+    if not fit.df_residual or abs(fit.working_residuals).max() <= _ROUNDING * np.ptp(fit.response):
         raise PolyformulaError(f"The fit is perfect, so {function}() has no residuals to test.")
 
 
-def ordinary_residuals(fit: DesignModel, function: str, weighted: bool = False) -> Floats:
-    """Of least squares with no offset, which is what lmtest tests whatever the fit."""
-    weights = fit.frame.weights if weighted else None
-    scales = 1.0 if weights is None else np.sqrt(weights)
-    if not isinstance(fit, LinearModel):
-        ignored = "family"
-    elif fit.frame.weights is not weights:
-        ignored = "weights"
-    elif fit.frame.offset is not None:
-        ignored = "offset"
-    else:
-        return scales * fit.solution.residuals
-    warn(
-        f"As in R, {function}() ignores the fit's {ignored}: it tests the least-squares fit of "
-        "the same response and predictors."
-    )
-    return scales * solve(fit.design, fit.response, weights).residuals
-
-
 def frame_beside(
-    fit: DesignModel, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Factorised, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
 ) -> ModelFrame:
     """The variables of another formula, from the fit's data or from `data`, on the fit's rows."""
     arguments = {} if data is None else {"data": (data, None)}
     node = parse_formula(formula)
     specification = fit.specification.amended(caller, node, arguments, env, node)
-    if data is not None:
-        checked_labels(data, "data", fit.frame.source_labels)
     positions = fit.frame.positions
     specification.settings = {} if positions is None else {"subset": positions + 1}
     frame = specification.frame()
@@ -78,13 +63,15 @@ def frame_beside(
         raise PolyformulaError(f'`{argument}` names no variable. Write it as "~ z".')
     if frame.source_count != fit.frame.source_count:
         raise _other_length(fit, argument, frame.source_count)
+    if data is not None:
+        fit.specification.check_rows(data)
     if frame.omitted:
         raise _has_missing(argument)
     return frame
 
 
 def variables_beside(
-    fit: DesignModel, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Factorised, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
 ) -> list[Value]:
     """On the fit's rows: the variables of a formula, or one vector."""
     if isinstance(given, str):
@@ -96,6 +83,7 @@ def variables_beside(
     elif len(value) == frame.count:
         checked_labels(given, argument, frame.labels)
     elif frame.complete is not None and len(value) == len(frame.complete):
+        checked_labels(given, argument, frame.labels_at(frame.chosen))
         value = take(value, frame.complete)
     else:
         raise _other_length(fit, argument, len(value))
@@ -105,7 +93,7 @@ def variables_beside(
 
 
 def row_order(
-    fit: DesignModel, order_by: Any, caller: Caller, data: Any, env: Any
+    fit: Factorised, order_by: Any, caller: Caller, data: Any, env: Any
 ) -> Integers | slice:
     """An index that puts the fit's rows in the order of `order_by`."""
     if order_by is None:
@@ -118,7 +106,7 @@ def row_order(
     return np.argsort(keys[0].ravel(), kind="stable")
 
 
-def _other_length(fit: DesignModel, argument: str, length: int) -> PolyformulaError:
+def _other_length(fit: Factorised, argument: str, length: int) -> PolyformulaError:
     return PolyformulaError(
         f"`{argument}` has {length} values, but the fit's data has {fit.frame.source_count} rows."
     )

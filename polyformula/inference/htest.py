@@ -1,37 +1,52 @@
 """R's "htest": the report that every classical test returns."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from polyformula.calls.arguments import number
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice
-from polyformula.models.components import Components
-from polyformula.models.distributions import critical_value
+from polyformula.errors import PolyformulaError
 from polyformula.models.specification import specify
+from polyformula.models.tails import critical_value, t_quantile
 from polyformula.options import current
+from polyformula.reports.report import ListReport, words
+from polyformula.syntax.deparse import deparse
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.coercion import without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers
+from polyformula.values.printing import printed
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
+Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
+
+
+class _Bounds(np.ndarray):
+    """R prints an interval with its level, which indexing drops."""
+
+    attrs: dict[str, float] = {}
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        notes = [f'attr(,"{name}")\n{printed(x, digits)}' for name, x in self.attrs.items()]
+        return printed(np.asarray(self), digits) + "".join(notes)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
-class HypothesisTest(Components):
+class HypothesisTest(ListReport):
     """`statistic`, `parameter`, `estimate` and `null_value` are named vectors, as in R."""
 
-    _COMPONENTS = (
-        *("statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"),
-        *("alternative", "method", "data_name"),
+    R_CLASS = ("htest",)
+    _COMPONENTS = words(
+        "statistic parameter? p_value conf_int? estimate? null_value? stderr? alternative? method "
+        "data_name"
     )
 
     method: str
@@ -45,21 +60,33 @@ class HypothesisTest(Components):
     conf_int: Floats | None = None
     conf_level: float | None = None
     stderr: float | None = None
+    p_name: str | None = None  # the name that R leaves on the p-value
+
+    def components(self) -> Iterable[str]:
+        # Only the t test has its interval in the middle.
+        return sorted(super().components(), key=lambda x: x == "conf.int" and not self.stderr)
+
+    def component(self, name: str) -> Any:
+        value = super().component(name)
+        if name == "conf.int" and value is not None:
+            value = value.copy().view(_Bounds)
+            value.attrs = {"conf.level": self.conf_level}
+        return _named({self.p_name: value}) if name == "p.value" and self.p_name else value
 
     @property
-    def statistic(self) -> Any:
+    def statistic(self) -> pd.Series:
         return _named(self.statistics)
 
     @property
-    def parameter(self) -> Any:
+    def parameter(self) -> pd.Series:
         return _named(self.parameters)
 
     @property
-    def estimate(self) -> Any:
+    def estimate(self) -> pd.Series:
         return _named(self.estimates)
 
     @property
-    def null_value(self) -> Any:
+    def null_value(self) -> pd.Series:
         return _named(self.null_values)
 
     def to_frame(self) -> pd.DataFrame:
@@ -107,8 +134,10 @@ class HypothesisTest(Components):
         return text + "\n"
 
 
-def chosen_alternative(given: object) -> str:
-    return match_choice(given, tuple(_RELATIONS), "alternative")
+def written_as(caller: Caller, **vectors: Any) -> str:
+    """R's name for the data: how the first arguments were written."""
+    nodes = (caller.spell(x, place, name, name) for place, (name, x) in enumerate(vectors.items()))
+    return " and ".join(map(deparse, nodes))
 
 
 def tail_p(lower: float, upper: float, alternative: str) -> float:
@@ -120,12 +149,9 @@ def tail_p(lower: float, upper: float, alternative: str) -> float:
 
 def confidence_bounds(level: float, df: float, alternative: str) -> Floats:
     """The ends of an interval, in standard errors from the estimate."""
-    level = number(level, "conf_level")
-    if not 0 < level < 1:
-        raise PolyformulaError(f"`conf_level` must be between 0 and 1, such as 0.95, not {level}.")
     if alternative == "two.sided":
         return critical_value(level, df) * np.array([-1.0, 1.0])
-    end = special.ndtri(level) if df == np.inf else special.stdtrit(df, level)
+    end = t_quantile(level, df)
     return np.array([-np.inf, end] if alternative == "less" else [-end, np.inf])
 
 
@@ -173,7 +199,12 @@ def complete_groups(values: Floats, groups: Factor, name: str, by: str) -> tuple
     return values[known], without_unused(Factor(groups.codes[known], groups.levels))
 
 
-def _named(values: dict[str, float]) -> pd.Series | None:
+def split_by(values: Floats, groups: Factor) -> list[Floats]:
+    ends = np.cumsum(np.bincount(groups.codes))[:-1]
+    return np.split(values[np.argsort(groups.codes, kind="stable")], ends)
+
+
+def _named(values: dict[str, float]) -> Any:
     return pd.Series(values, dtype=float) if values else None
 
 

@@ -1,7 +1,7 @@
 """Further regressions on a design that is already factorised: what the residual tests are made of.
 
-statsmodels' Breusch-Pagan, Breusch-Godfrey and RESET tests refit by SVD on a whole design matrix.
-Its Breusch-Pagan test took longer than R's at 50 rows and at 200,000, so these run on our solver.
+statsmodels' Breusch-Pagan, Breusch-Godfrey and RESET tests refit a whole design matrix, take no
+weights, and lose digits on raw powers. They check these in the tests.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from polyformula.design.matrix.rows import Design
-from polyformula.models.model import DesignModel
+from polyformula.models.protocols.factorised import Factorised
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise
 from polyformula.solver.rank import select_columns
@@ -31,9 +31,9 @@ class Projection:
         return cls(design, factorise(design, np.zeros(design.count), weights).whitener, weights)
 
     @classmethod
-    def of(cls, fit: DesignModel, weights: Floats | None) -> Self:
+    def of(cls, fit: Factorised, weights: Floats | None) -> Self:
         if weights is fit.solving_weights:
-            return cls(fit.design, fit.solution.factors.whitener, weights)
+            return cls(fit.design, fit.stable_root, weights)
         return cls.onto(fit.design, weights)
 
     @property
@@ -67,7 +67,7 @@ class Projection:
         """With `extra` columns beside the design: their sum of squares, the RSS, and their rank."""
         left = self.residuals(np.vstack([extra, response]))
         total = float(left[-1] @ left[-1])
-        floors = TOLERANCE * np.sqrt(np.einsum("ij,ij->i", extra, extra))
+        floors = TOLERANCE * np.linalg.norm(self._weighted(extra, slice(None)), axis=1)
         triangle = triangle_of(left.T)
         effects = select_columns(triangle[:, :-1], triangle[:, -1], floors, None, False).effects
         explained = float(effects @ effects)

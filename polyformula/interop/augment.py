@@ -1,7 +1,7 @@
 """broom's `augment`: the data, with what a fit says about each row."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,13 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice
-from polyformula.inference.diagnostics.influence import influence_of
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, Model, required_model
+from polyformula.errors import PolyformulaError
+from polyformula.inference.diagnostics.influence import Influence
+from polyformula.models.arguments import Data, Interval, Level
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.fitted import Fitted, FitWithValues
+from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.model import Model
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.labels import checked_labels
@@ -21,53 +23,49 @@ from polyformula.values.labels import checked_labels
 _BROOM_NAMES = {"fit": ".fitted", "lwr": ".lower", "upr": ".upper", "se.fit": ".se.fit"}
 
 
-@r_function("augment")
+@r_function("augment", pairs=False)
 def augment(
-    x: Model,
-    data: Any = None,
-    newdata: Any = None,
+    x: FitWithValues,
+    data: Data = None,
+    newdata: Data = None,
     se_fit: bool = False,
-    interval: str = "none",
-    conf_level: float = 0.95,
+    interval: Interval = "none",
+    conf_level: Level = 0.95,
     *,
-    type_predict: str | None = None,
-    type_residuals: str | None = None,
+    type_predict: Literal["link", "response"] | None = None,
+    type_residuals: Literal["deviance", "pearson"] | None = None,
 ) -> pd.DataFrame:
     """The model frame, `data` or `newdata` as a pandas frame, with broom's columns added.
 
     The fitted rows get `.fitted` and `.resid` and, from `lm`, `aov` and `glm`, `.hat`, `.sigma`,
-    `.cooksd` and `.std.resid`. `data` is what the model was fitted to: rows that the fit left out
-    are dropped, or padded under `na_exclude`. `newdata` gets `.fitted`, and from `lm` `.resid` if
-    it holds the response. `se_fit` adds `.se.fit`; `interval`, "confidence" or "prediction", adds
-    `.lower` and `.upper`. For `glm`, `type_predict` is "link" or "response", and `type_residuals`
-    "deviance" or "pearson". Row labels stay in the index, where broom makes a `.rownames` column.
+    `.cooksd` and `.std.resid`. Row labels stay in the index.
 
-    >>> rprint(head(augment(lm("dist ~ speed", data=dataset("cars"))), 2), digits=3)
-      dist speed .fitted .resid  .hat .sigma .cooksd .std.resid
-    1    2     4   -1.85   3.85 0.115   15.5 0.00459      0.266
-    2   10     4   -1.85  11.85 0.115   15.4 0.04351      0.819
+    Parameters
+    ----------
+    data
+        What was fitted. Rows that the fit left out are dropped, or padded under `na_exclude`.
+    newdata
+        Other rows. They get `.fitted`, and from `lm` `.resid` if they hold the response.
+    se_fit, interval
+        Add `.se.fit`, and `.lower` and `.upper`.
+    type_predict, type_residuals
+        For a `glm`.
     """
-    fit = required_model(x, "augment")
-    is_glm = isinstance(fit, GeneralizedModel)
-    interval = match_choice(interval, ("none", "confidence", "prediction"), "interval")
-    settings: dict[str, Any] = {"se_fit": True} if se_fit else {}
-    if interval != "none":
-        settings |= {"interval": interval, "level": conf_level}
-    if is_glm:
-        settings["type"] = match_choice(
-            type_predict or "link", ("link", "response"), "type_predict"
-        )
-        kinds = ("deviance", "pearson")
-        type_residuals = match_choice(type_residuals or kinds[0], kinds, "type_residuals")
+    fit = x
+    settings: dict[str, Any] = {"se_fit": se_fit, "interval": interval}
+    if fit.is_generalized:
+        settings["type"], type_residuals = type_predict or "link", type_residuals or "deviance"
     elif type_predict or type_residuals:
         raise PolyformulaError("`type_predict` and `type_residuals` are for a model from glm().")
+    else:
+        settings["level"] = conf_level
 
     if newdata is None:
         added = _predicted(fit, None, settings) | _diagnostics(fit, type_residuals)
         return _joined(_fitted_rows(fit, data), added)
     rows = as_pandas(newdata, "newdata")
     added = _predicted(fit, rows, settings)
-    if isinstance(fit, LinearModel):
+    if isinstance(fit, LinearPredictor) and not fit.is_generalized:
         response = new_response(fit, required_columns(rows, "newdata"))
         if response is not None:
             added[".resid"] = response - added[".fitted"]
@@ -75,11 +73,7 @@ def augment(
 
 
 def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
-    """As `assign`, which takes longer for each column than a small fit does."""
-    if replaced := [name for name in added if name in rows.columns]:
-        rows = rows.drop(columns=replaced)
-    new = pd.DataFrame(np.array(list(added.values())).T, rows.index, list(added), copy=False)
-    joined = pd.concat([rows, new], axis=1)
+    joined = rows.assign(**added)
     joined.index = joined.index.view()  # or naming it would name the data's own
     return joined
 
@@ -90,7 +84,7 @@ def as_pandas(data: Any, argument: str) -> pd.DataFrame:
     return required_columns(data, argument).frame()
 
 
-def new_response(fit: LinearModel, table: Columns) -> Floats | None:
+def new_response(fit: Model, table: Columns) -> Floats | None:
     """The formula's left side on other rows; None if they lack what it is made of."""
     recipe, slot = fit.frame.recipe, fit.frame.slots[0]
     if slot is None:
@@ -101,7 +95,7 @@ def new_response(fit: LinearModel, table: Columns) -> Floats | None:
     return numbers(recipe.replay([slot], table)[0][0]).ravel()
 
 
-def _predicted(fit: Model, newdata: Any, settings: dict[str, Any]) -> dict[str, Floats]:
+def _predicted(fit: Fitted, newdata: Any, settings: dict[str, Any]) -> dict[str, Floats]:
     result = fit.predict(newdata, **settings)
     if isinstance(result, pd.Series):
         return {".fitted": result.to_numpy()}
@@ -109,12 +103,12 @@ def _predicted(fit: Model, newdata: Any, settings: dict[str, Any]) -> dict[str, 
     return {_BROOM_NAMES[str(name)]: column.to_numpy() for name, column in table.items()}
 
 
-def _diagnostics(fit: Model, residual_type: str | None) -> dict[str, Floats]:
+def _diagnostics(fit: Fitted, residual_type: str | None) -> dict[str, Floats]:
     frame = fit.frame
     columns = {".resid": _padded(frame, fit.residual_array(residual_type or "response"))}
-    if not isinstance(fit, DesignModel):
+    if not isinstance(fit, Factorised):
         return columns
-    influence = influence_of(fit)
+    influence = Influence(fit)
     # Leaving out a row that has no weight, or that was excluded, changes nothing.
     idle = np.isnan(influence.hat)
     sigma = math.sqrt(fit.deviance / fit.df_residual) if fit.df_residual else math.nan
@@ -141,6 +135,8 @@ def _fitted_rows(fit: Model, data: Any) -> pd.DataFrame:
     frame = fit.frame
     places = frame.chosen if frame.pads else frame.positions
     rows = fit.model if data is None else as_pandas(data, "data")
+    if data is not None and len(rows) == frame.source_count:
+        fit.specification.check_rows(rows)
     if data is None or (len(rows) == frame.count and rows.index.equals(frame.labels)):
         if not frame.pads:
             return rows

@@ -13,10 +13,10 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.coefficients.coeftest import coeftest
+from polyformula.inference.coefficients.coeftest import Covariance, coeftest
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
-from polyformula.models.model import Model, required_model
-from polyformula.models.printing import model_digits
+from polyformula.models.protocols.parametric import FitWithCoefficients, Parametric
+from polyformula.models.protocols.summary import model_digits
 from polyformula.options import current
 from polyformula.reports import export
 from polyformula.reports.report import Report
@@ -39,39 +39,35 @@ _STATISTICS = {
 
 @r_function("model_table")
 def model_table(
-    *fits: Model,
+    *fits: FitWithCoefficients,
     names: Sequence[str] | None = None,
     digits: int | None = None,
-    vcov: Any = None,
+    vcov: Covariance = None,
     omit: str | Sequence[str] | None = None,
 ) -> "ModelTable":
     """Models side by side: estimates with R's stars, standard errors below, then fit statistics.
 
-    A column is headed by the variable that holds its model, or by its place in `names`. Numbers
-    show `digits` significant digits. An aliased coefficient is NA; one that a model lacks is blank.
-    `.to_markdown()`, `.to_latex()` and `.to_html()` give the same cells, and `.to_frame()` the
-    unrounded numbers. A row of responses is added if they differ.
+    An aliased coefficient is NA; one that a model lacks is blank. The exports give the same cells,
+    and `.to_frame()` the unrounded numbers.
 
-    `vcov` gives the standard errors and stars of `coeftest`. It is one function, such as `vcovHC`,
-    or a list with a matrix, a function or None for each model. `omit` is a regular expression, or
-    a list of them: a coefficient is left out if one matches any part of its name.
-
-    >>> cars = dataset("cars")
-    >>> line, origin = lm("dist ~ speed", data=cars), lm("dist ~ 0 + speed", data=cars)
-    >>> table = model_table(line, origin, names=["free", "origin"])
-    >>> table.to_frame().loc["speed"].loc["estimate"].round(3).to_dict()
-    {'free': 3.932, 'origin': 2.909}
+    Parameters
+    ----------
+    names
+        Of the columns; by default, the variables that hold the models.
+    vcov
+        As in `coeftest`: one function, or a list with a matrix, a function or None for each model.
+    omit
+        Regular expressions. A coefficient is left out if one matches any part of its name.
     """
     if not fits:
         raise PolyformulaError("model_table() needs at least one fitted model.")
     if digits is not None and digits not in range(1, 23):
         raise PolyformulaError(f"`digits` must be a whole number from 1 to 22, not {digits!r}.")
-    models = [required_model(fit, "model_table") for fit in fits]
     if names is None:
         caller, names = Caller(), []
         for place, fit in enumerate(fits):
             names.append(caller.variable_name(fit, place, None) or f"Model {place + 1}")
-    elif not pd.api.types.is_list_like(names) or len(names) != len(fits):
+    elif not pd.api.types.is_list_like(names) or len(names := list(names)) != len(fits):
         raise PolyformulaError(f"`names` must be a list of {len(fits)} names, one a model.")
     if not isinstance(vcov, list | tuple):
         vcov = [vcov] * len(fits) if vcov is None or callable(vcov) else [vcov]
@@ -81,8 +77,8 @@ def model_table(
             "function or None for each model."
         )
     patterns = _patterns(omit)
-    columns = [_column(str(name), *pair, patterns) for name, pair in zip(names, zip(models, vcov))]
-    return ModelTable(columns, digits and int(digits))
+    columns = [_column(str(name), *pair, patterns) for name, pair in zip(names, zip(fits, vcov))]
+    return ModelTable(columns, digits)
 
 
 def _patterns(omit: Any) -> list[re.Pattern[str]]:
@@ -106,7 +102,7 @@ class _Column:
     has_supplied_errors: bool
 
 
-def _column(name: str, fit: Model, vcov: Any, omit: list[re.Pattern[str]]) -> _Column:
+def _column(name: str, fit: Parametric, vcov: Any, omit: list[re.Pattern[str]]) -> _Column:
     rows = _keyed_rows(coefficient_columns(fit))
     if vcov is not None:
         # The matrix may lack some coefficients, such as the aliased ones.
@@ -189,9 +185,9 @@ class ModelTable(Report):
             for column in self.columns:
                 estimate = error = ""
                 if key in column.coefficients:
-                    value, spread, p = column.coefficients[key]
+                    value, deviation, p = column.coefficients[key]
                     estimate = f"{self._number(value, digits)} {stars(p) * starred}".strip()
-                    error = f"({self._number(spread, digits)})" if value == value else ""
+                    error = f"({self._number(deviation, digits)})" if value == value else ""
                 estimates.append(estimate)
                 errors.append(error)
             rows += [estimates, errors]

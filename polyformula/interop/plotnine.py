@@ -10,6 +10,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Interval
 from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
 from polyformula.plots.scene import extrapolating
@@ -25,6 +26,8 @@ def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     aesthetics `x` and `y`, not of the data's columns, and may use your variables, such as a degree.
     Groups, the `weight` aesthetic, `se`, `level`, `n` and `fullrange` work as usual.
 
+    Examples
+    --------
     >>> from plotnine import aes, ggplot, stat_smooth
     >>> smooth = stat_smooth(method=lm_smoother("y ~ poly(x, 2)"))
     >>> figure = (ggplot(dataset("cars"), aes("speed", "dist")) + smooth).draw()
@@ -48,7 +51,7 @@ def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
         if params["fullrange"]:  # for whole numbers, plotnine gives only the two ends
             x = np.linspace(x[0], x[-1], params["n"])
         fit = lm(formula, data, weights="weight" if "weight" in data else None, env=env)
-        interval = "confidence" if params["se"] else "none"
+        interval: Interval = "confidence" if params["se"] else "none"
         with extrapolating():
             found = fit.predict({"x": x}, se_fit=True, interval=interval, level=params["level"])
         if not params["se"]:

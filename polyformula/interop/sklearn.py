@@ -1,6 +1,5 @@
 """A scikit-learn regressor that takes an R formula. It needs the `sklearn` extra."""
 
-from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import has_dot, sides
 from polyformula.errors import PolyformulaError
 from polyformula.interop.augment import new_response
+from polyformula.models.arguments import ByName
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import Call, Name, Node, variable_names
@@ -31,12 +31,21 @@ except ImportError as error:
 class FormulaRegressor(RegressorMixin, BaseEstimator):
     """`lm` as a scikit-learn regressor.
 
-    The formula names the columns of a data frame; an array's columns are x0, x1 and so on. Give
-    the response as `y`, or leave `y` out and name a column on the formula's left side. The dot
-    never includes the response. `degree` is the value of that name in the formula, for a grid to
-    vary; any other variables come from `env`, never from the caller. As in `lm`, rows with missing
-    values are left out of the fit and predicted as NaN. After `fit`, `model_` is the `lm` fit.
+    Give the response as `y`, or leave `y` out and name a column on the formula's left side. As in
+    `lm`, rows with missing values are left out of the fit and predicted as NaN. After `fit`,
+    `model_` is the `lm` fit.
 
+    Parameters
+    ----------
+    formula
+        It names a frame's columns; an array's are x0, x1 and so on. The dot omits the response.
+    degree
+        The value of that name in the formula, for a grid to vary.
+    env
+        Any other variables. They never come from the caller.
+
+    Examples
+    --------
     >>> from sklearn.model_selection import GridSearchCV
     >>> cars = dataset("cars")
     >>> model = FormulaRegressor("dist ~ poly(speed, degree)")
@@ -51,7 +60,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
         formula: str = "~ .",
         *,
         degree: int | None = None,
-        env: Mapping[str, Any] | None = None,
+        env: ByName = None,
     ):
         self.formula = formula
         self.degree = degree
@@ -132,6 +141,9 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
                 for name, column in columns.items()
                 if name in named or not _is_copy(column, y)
             }
+            others = [name for name in wanted if name in columns and name not in named]
+            if left is None and len(table.names) > 1:
+                _refuse_disguised({name: columns[name] for name in others}, y)
         response = left.name if isinstance(left, Name) else "y"
         while left is None and response in (*columns, *named):
             response += "."
@@ -178,6 +190,21 @@ def _is_copy(column: Value, y: Value) -> bool:
     if not (isinstance(column, np.ndarray | Logical) and isinstance(y, np.ndarray | Logical)):
         return False
     return np.array_equal(numbers(column), numbers(y), equal_nan=True)
+
+
+def _refuse_disguised(columns: dict[str, Value], y: Value) -> None:
+    """TransformedTargetRegressor hands on a `y` that no longer equals its own column."""
+    for name, column in columns.items():
+        if isinstance(column, np.ndarray) and isinstance(y, np.ndarray) and len(column) == len(y):
+            known = ~np.isnan(column + y)
+            steps = np.sign(np.diff(y[known][np.argsort(column[known])]))
+            rises = np.count_nonzero(np.diff(np.sort(column[known])))
+            if 0.9 * rises < abs(steps.sum()) == np.count_nonzero(steps) <= rises:
+                raise PolyformulaError(
+                    f"`y` rises or falls exactly with the column '{name}', which may be the "
+                    f'response itself. If so, write "{name} ~ .". If it is a predictor, write '
+                    f'"~ . + {name}".'
+                )
 
 
 def _check_scale(model: LinearModel, table: Columns, y: Floats) -> None:

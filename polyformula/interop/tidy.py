@@ -1,6 +1,7 @@
 """broom's `tidy` and `glance`: results as plain frames, under broom's column names."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -8,103 +9,150 @@ import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.inference.assumptions.heteroscedasticity import ScoreTest
 from polyformula.inference.coefficients.coeftest import CoefficientTests
-from polyformula.inference.variance.aov import VarianceModel
-from polyformula.interop.tidy_tests import glance_test, tidy_test
-from polyformula.models.distributions import f_p
-from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.samples.groups import PairwiseTests
+from polyformula.inference.variance.tukey import TukeyComparisons
+from polyformula.models.arguments import Level
 from polyformula.models.likelihood import AIC, BIC
-from polyformula.models.linear.fit import LinearModel
 from polyformula.models.linear.summary import LinearSummary
-from polyformula.models.model import Model
-from polyformula.models.summary_table import ModelSummary
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.fitted import Fitted, Likelihood
+from polyformula.models.protocols.parametric import Parametric
+from polyformula.models.protocols.summary import ModelSummary
+from polyformula.models.tails import f_p
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 from polyformula.values.labels import rows_from_one
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
+_BROOM_NAMES = {
+    **dict.fromkeys(["F", "F value", "Chisq", "LR Chisq"], "statistic"),
+    **dict.fromkeys(["Sum Sq", "Sum of Sq"], "sumsq"),
+    **dict.fromkeys(["Res.Df", "Resid. Df"], "df.residual"),
+    "Df": "df",
+    "#Df": "X.Df",
+    "Mean Sq": "meansq",
+    "RSS": "rss",
+    "Res.Sum Sq": "Res.Sum.Sq",
+    "Deviance": "deviance",
+    "Resid. Dev": "residual.deviance",
+}
+_MODEL_LINE = re.compile(r"^Model +\d+: (.*(?:\n    .*)*)", re.MULTILINE)
 
 
 @r_function("tidy")
 def tidy(
-    x: Any,
-    conf_int: bool = False,
-    conf_level: float = 0.95,
-    exponentiate: bool = False,
+    x: Report, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
-    """A model's coefficients, or a table or a test, as a frame with broom's columns.
+    """A fit, a summary, a table or a test, as a frame with broom's columns.
 
-    It takes fits from `lm`, `glm`, `nls` and `aov`, their summaries, anova tables, `TukeyHSD`,
-    `coeftest` and tests such as `t_test`. For coefficients, `conf_int` adds `confint`'s interval,
-    and `exponentiate` applies to the estimate and the interval, not to the standard error.
-
-    >>> rprint(tidy(lm("dist ~ speed", data=dataset("cars"))), digits=3)
-             term estimate std.error statistic  p.value
-    1 (Intercept)   -17.58     6.758     -2.60 1.23e-02
-    2       speed     3.93     0.416      9.46 1.49e-12
+    Parameters
+    ----------
+    conf_int, conf_level
+        For coefficients, add `confint`'s interval.
+    exponentiate
+        Applies to the estimate and the interval, not to the standard error.
     """
-    columns = tidy_test(x)
-    if columns is not None:
+    if (columns := _test_columns(x)) is not None:
         if conf_int or exponentiate or conf_level != 0.95:
             raise PolyformulaError(
                 "`conf_int`, `conf_level` and `exponentiate` are for coefficients. A test takes "
                 "its level when it is made."
             )
         return _frame(columns)
-    if not isinstance(x, Model | ModelSummary | CoefficientTests):
-        raise PolyformulaError(f"tidy() needs a fit, a table or a test, not {type(x).__name__}.")
-    fit = x.fit if isinstance(x, ModelSummary) else x
+    if not isinstance(x, Parametric | ModelSummary | CoefficientTests):
+        raise PolyformulaError(
+            f"tidy() needs a fit with coefficients, a table or a test, not {type(x).__name__}."
+        )
     columns = coefficient_columns(x)
     if conf_int:
+        fit = x.fit if isinstance(x, ModelSummary) else x
         bounds = np.asarray(fit.confint(None, conf_level)).reshape(-1, 2)
         columns |= {"conf.low": bounds[:, 0], "conf.high": bounds[:, 1]}
     if exponentiate:
-        with np.errstate(over="ignore"):
-            for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
-                columns[name] = np.exp(columns[name])
+        for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
+            columns[name] = np.exp(columns[name])
     return _frame(columns)
 
 
 @r_function("glance")
-def glance(x: Any) -> pd.DataFrame:
-    """One row of statistics about a fit, a comparison of fits or a test, with broom's columns.
-
-    >>> rprint(glance(lm("dist ~ speed", data=dataset("cars")))[["r.squared", "AIC", "nobs"]])
-      r.squared      AIC nobs
-    1 0.6510794 419.1569   50
-    """
+def glance(x: Report) -> pd.DataFrame:
+    """One row of statistics about a fit, a comparison of fits or a test, with broom's columns."""
+    if isinstance(x, HypothesisTest | ScoreTest):
+        return x.to_frame()
     if isinstance(x, LinearSummary):
         row = _least_squares(x) | {"df.residual": x.fit.df_residual, "nobs": x.fit.observations}
-    elif isinstance(x, Model):
+    elif isinstance(x, Fitted):
         row = fit_statistics(x)
-        if isinstance(x, VarianceModel):
-            row = {key: row[key] for key in _AOV_STATISTICS}
+        row = {key: row[key] for key in _AOV_STATISTICS} if _is_aov(x) else row
+    elif isinstance(x, AnovaTable) and x.columns.keys() >= {"RSS", "Res.Df"}:
+        row = {"deviance": min(x.columns["RSS"]), "df.residual": min(x.columns["Res.Df"])}
     else:
-        row = glance_test(x)
+        raise PolyformulaError(
+            f"glance() needs a fit, a test or a comparison of lm fits, not {type(x).__name__}."
+        )
     return _frame({name: [value] for name, value in row.items()})
 
 
-def coefficient_columns(x: Model | ModelSummary | CoefficientTests) -> dict[str, Any]:
-    # The summary of an aov is its anova table.
-    summary: Any = LinearSummary(x) if isinstance(x, LinearModel) else x
-    table = (summary.summary() if isinstance(summary, Model) else summary).to_frame()
+def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict[str, Any]:
+    table = (
+        ModelSummary(x, x.dispersion, x.df_tests) if isinstance(x, Parametric) else x
+    ).to_frame()
     return {"term": table.index.tolist(), **dict(zip(_COEFFICIENT_COLUMNS, table.to_numpy().T))}
 
 
-def fit_statistics(fit: Model) -> dict[str, Any]:
-    if isinstance(fit, LinearModel):
-        own = _least_squares(LinearSummary(fit))
-    elif isinstance(fit, GeneralizedModel):
+def fit_statistics(fit: Any) -> dict[str, Any]:
+    if fit.is_generalized:
         own = {"null.deviance": fit.null_deviance, "df.null": fit.df_null}
+    elif isinstance(fit, Factorised):
+        own = _least_squares(LinearSummary(fit))
     else:
         own = {"sigma": math.sqrt(fit.dispersion)}
+    if isinstance(fit, Likelihood):
+        own |= {"logLik": fit.log_likelihood()[0], "AIC": AIC(fit), "BIC": BIC(fit)}
     return own | {
-        "logLik": fit.log_likelihood()[0],
-        "AIC": AIC(fit),
-        "BIC": BIC(fit),
         "deviance": fit.deviance,
         "df.residual": fit.df_residual,
         "nobs": fit.observations,
     }
+
+
+def _is_aov(x: Any) -> bool:
+    """broom goes by R's class, and shows such a fit as its analysis of variance."""
+    return "aov" in getattr(x, "R_CLASS", ())
+
+
+def _test_columns(x: Any) -> dict[str, Any] | None:
+    """None if `x` is no table of tests, and no test."""
+    if isinstance(x, AnovaTable) or _is_aov(x):
+        return _anova_columns(x.summary() if _is_aov(x) else x)
+    if isinstance(x, TukeyComparisons):
+        return _tukey_columns(x.to_frame())
+    if isinstance(x, PairwiseTests):
+        rows = x.to_frame().iterrows()
+        pairs = [(one, other, p) for one, row in rows for other, p in row.dropna().items()]
+        return dict(zip(("group1", "group2", "p.value"), zip(*pairs)))
+    return dict(x.to_frame().items()) if isinstance(x, HypothesisTest | ScoreTest) else None
+
+
+def _tukey_columns(table: pd.DataFrame) -> dict[str, Any]:
+    names = {"diff": "estimate", "lwr": "conf.low", "upr": "conf.high", "p adj": "adj.p.value"}
+    labels = {"term": table["term"].tolist(), "contrast": table.index.tolist(), "null.value": 0.0}
+    return labels | {new: table[old].to_numpy() for old, new in names.items()}
+
+
+def _anova_columns(table: AnovaTable) -> dict[str, Any]:
+    formulas = [re.sub(r" *\n +", " ", text) for text in _MODEL_LINE.findall(table.heading)]
+    columns: dict[str, Any] = {"term": formulas or list(table.row_names)}
+    for name, values in table.columns.items():
+        columns["p.value" if name.startswith("Pr(") else _BROOM_NAMES.get(name, name)] = values
+    if table.heading.startswith("Levene"):
+        test = {name: columns[name][:1] for name in ("statistic", "p.value", "df")}
+        return test | {"df.residual": columns["df"][1:]}
+    return columns
 
 
 def _least_squares(summary: LinearSummary) -> dict[str, Any]:
@@ -122,5 +170,4 @@ def _least_squares(summary: LinearSummary) -> dict[str, Any]:
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:
     frame = pd.DataFrame(columns)
-    frame.index = rows_from_one(len(frame))
-    return frame
+    return frame.set_axis(rows_from_one(len(frame)))

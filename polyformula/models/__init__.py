@@ -1,1 +1,1 @@
-"""lm, glm and nls on the one solver, and the verbs that they share."""
+"""What a model can do, the models that do it, and the verbs that they share."""

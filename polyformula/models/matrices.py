@@ -1,8 +1,6 @@
 """A model's design matrix and model frame, for those who want to see them."""
 
-from collections.abc import Mapping
-from typing import Any
-
+import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
@@ -10,30 +8,28 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import row_labels
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError
-from polyformula.models.model import DesignModel, Model
+from polyformula.models.arguments import ByName, ByRow, Data, NaAction
+from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
 from polyformula.values.columns import required_columns
+from polyformula.values.to_python import matrix_frame
 
 
 @r_function("model.matrix", reach=Reach.SUMMARY, package="stats")
 def model_matrix(
-    object: DesignModel | str,
-    data: Any = None,
-    contrasts_arg: Mapping[str, Any] | None = None,
+    object: LinearPredictor | str,
+    data: Data = None,
+    contrasts_arg: ByName = None,
     *,
-    env: Mapping[str, Any] | None = None,
+    env: ByName = None,
 ) -> pd.DataFrame:
     """The design matrix of a formula or of a fit; of a fit on new `data`, as `predict` builds it.
 
-    Its `attrs["assign"]` gives each column's term.
-
-    >>> rprint(head(model_matrix("~ wool", data=dataset("warpbreaks")), 2))
-      (Intercept) woolB
-    1           1     0
-    2           1     0
+    Its `attrs["assign"]` gives each column's term, and `attrs["contrasts"]` each factor's coding.
     """
     missing = None
-    if not isinstance(object, DesignModel):
+    if not isinstance(object, LinearPredictor):
         frame = specify("model.matrix", Caller(), object, {"data": (data, 1)}, env).frame()
         blueprint, design = learn(frame, contrasts_arg, drop_unused=False)
         labels = frame.labels
@@ -48,27 +44,23 @@ def model_matrix(
     values = blueprint.as_written().design(design.inputs).matrix()
     if missing is not None:
         values[missing] = float("nan")
-    matrix = pd.DataFrame(values, labels.view(), blueprint.names, copy=False)
+    matrix = matrix_frame(values.T, labels.view(), blueprint.name_index().view())
     matrix.attrs["assign"] = blueprint.layout.assign.tolist()
+    if contrasts := blueprint.contrasts():  # pandas compares attrs, which arrays would not allow
+        matrix.attrs["contrasts"] = {name: np.asarray(x).tolist() for name, x in contrasts.items()}
     return matrix
 
 
 @r_function("model.frame")
 def model_frame(
     formula: Model | str,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
+    data: Data = None,
+    subset: ByRow = None,
+    na_action: NaAction = None,
     *,
-    env: Mapping[str, Any] | None = None,
+    env: ByName = None,
 ) -> pd.DataFrame:
-    """The variables of a formula or of a fit, as evaluated, on the rows that are used.
-
-    >>> rprint(head(model_frame("log(dist) ~ speed", data=dataset("cars")), 2))
-      log(dist) speed
-    1 0.6931472     4
-    2 2.3025851     4
-    """
+    """The variables of a formula or of a fit, as evaluated, on the rows that are used."""
     arguments = {"data": (data, 1), "subset": (subset, 2), "na_action": (na_action, 3)}
     if not isinstance(formula, Model):
         return specify("model.frame", Caller(), formula, arguments, env).frame().to_frame()

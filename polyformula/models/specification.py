@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.caller import Caller
-from polyformula.design.evaluation.changes import reread_data, reread_variables
+from polyformula.calls.registry import required_function
+from polyformula.design.evaluation.changes import check_same_rows, reread_data, reread_variables
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.design.frame import ModelFrame, build_frame
 from polyformula.design.terms.terms import Terms, expand, has_dot, sides
@@ -24,6 +25,7 @@ from polyformula.values.kinds import VALUE_TYPES, kind_of, with_names
 from polyformula.values.labels import checked_labels
 
 _BY_ROW = ("subset", "weights", "offset")
+_NO_NAME = Name("")
 
 
 @dataclass(slots=True, eq=False)
@@ -89,6 +91,10 @@ class Specification:
         if caller is not None:
             copy._reread(self, [change, *map(copy.settings.get, arguments or ())], arguments or {})
         return copy
+
+    def check_rows(self, data: Any) -> None:
+        """Refuse data that is to stand beside the fit's rows, and is seen to hold others."""
+        check_same_rows(self.scope.data, required_columns(data, "data"), self._names())
 
     def _reread(
         self, earlier: "Specification", written: list[Any], given: Mapping[str, Any]
@@ -172,6 +178,32 @@ def specify(
     return specification
 
 
+def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
+    """As `specify`, from the `locals()` of a function whose first parameter is the formula."""
+    (_, formula), *others = parameters.items()
+    arguments, position = {}, 1
+    for name, value in others:
+        # One that was written by name takes no position.
+        is_named = value is not None and caller.spell(None, None, name, "") != _NO_NAME
+        arguments[name], position = (value, position), position + (not is_named)
+    return specify(function, caller, formula, arguments, arguments.pop("env")[0])
+
+
+def arguments_of(function: str, given: Mapping[str, Any]) -> dict[str, tuple[Any, None]]:
+    """Named arguments for a fitting function, completed and checked as its own call would do."""
+    binding, values = required_function(function).bind((None, *given)), [None, *given.values()]
+    for place, convert, name in binding.converters:
+        values[place] = place and convert(values[place], name)  # the first is the formula's
+    return {p.name: (value, None) for p, value in zip(binding.parameters[1:], values[1:])}
+
+
+def control_of(settings: Mapping[str, Any]) -> dict[str, Any]:
+    control = settings.get("control", {})
+    if not isinstance(control, Mapping):
+        raise PolyformulaError("`control` must be a dict, as glm_control() and nls_control() make.")
+    return {str(name): value for name, value in control.items()}
+
+
 def parse_formula(text: Any) -> Call:
     if not isinstance(text, str):
         raise PolyformulaError(
@@ -188,13 +220,9 @@ def _names_in(values: Iterable[Any]) -> set[str]:
 
 def _length(value: Any) -> int:
     """Of a vector; -1 for a frame or a fit, which always go by row."""
-    return (
-        len(value)
-        if isinstance(value, VALUE_TYPES)
-        else -1
-        if isinstance(value, Columns | Report)
-        else 0
-    )
+    if isinstance(value, Columns | Report):
+        return -1
+    return len(value) if isinstance(value, VALUE_TYPES) else 0
 
 
 _has_dot = lru_cache(maxsize=512)(has_dot)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame, missing_rows
-from polyformula.models.model import Model
+from polyformula.models.protocols.model import Model
 from polyformula.values.coercion import as_factor, sort_keys
 from polyformula.values.kinds import (
     Array,

@@ -9,7 +9,7 @@ from polyformula.calls.arguments import count, number
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.statistics.coordinates import one_column, paired
-from polyformula.models.model import Model
+from polyformula.models.protocols.model import Model
 from polyformula.plots.agreement import line_of
 from polyformula.plots.canvas import SHOWN, add_legend, current_axes
 from polyformula.plots.marks import draw_series, draw_straight, series_key

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel, Model
+from polyformula.models.families.links import IDENTITY
+from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.model import Model
 from polyformula.models.typical import columns_read
 from polyformula.plots.canvas import SHOWN
 from polyformula.plots.style import positions
@@ -25,8 +26,8 @@ def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     terms, frame = fit.terms, fit.frame
     variables = [variable for term in terms.terms for variable in term]
     if (
-        not isinstance(fit, DesignModel)
-        or (isinstance(fit, GeneralizedModel) and fit.family.link != "identity")
+        not isinstance(fit, LinearPredictor)
+        or fit.family.functions is not IDENTITY
         or frame.offset is not None
         or len(variables) > 1
         or len(fit.names) != terms.intercept + len(variables)

@@ -12,9 +12,9 @@ from polyformula.calls.arguments import count
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.functions.statistics.smoothing import lowess
-from polyformula.inference.diagnostics.influence import Influence, influence_of
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import DesignModel, Model
+from polyformula.inference.diagnostics.influence import Influence
+from polyformula.models.protocols.factorised import Factorised, factorised
+from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.typical import Column
 from polyformula.plots.canvas import (
     PLAIN,
@@ -42,7 +42,7 @@ _KEY: dict[str, Any] = {
 
 
 def plot_diagnostics(
-    fit: Model,
+    fit: Fitted,
     which: Any = None,
     ax: Any = None,
     id_n: int | None = 3,
@@ -77,8 +77,8 @@ def plot_diagnostics(
     return drawn(axes)
 
 
-def _chosen_panels(fit: Model, which: Any) -> list[int]:
-    has_leverages = isinstance(fit, DesignModel)
+def _chosen_panels(fit: Fitted, which: Any) -> list[int]:
+    has_leverages = isinstance(fit, Factorised)
     if which is None:
         return [1, 2, 3, 5] if has_leverages else [1, 2, 3]
     chosen = set(np.ravel(which).tolist())
@@ -93,7 +93,7 @@ def _chosen_panels(fit: Model, which: Any) -> list[int]:
 class _Diagnostics:
     """Arrays are on the rows that have weight. Each panel returns its caption and axis labels."""
 
-    fit: Model
+    fit: Fitted
     style: Style
     labelled: int
     labels: Any
@@ -102,10 +102,10 @@ class _Diagnostics:
 
     def __post_init__(self) -> None:
         frame, self.rows = self.fit.frame, self.fit.counted
-        self.is_glm = isinstance(self.fit, GeneralizedModel)
+        self.is_glm = self.fit.is_generalized
         self.x_name = "Predicted values" if self.is_glm else "Fitted values"
         self.y_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"
-        self.fitted = getattr(self.fit, "eta" if self.is_glm else "fitted_array")[self.rows]
+        self.fitted = self.fit.eta[self.rows]
         # A vector may have a value for each row of the data, or for each row of the fit.
         in_data = np.arange(frame.source_count) if frame.positions is None else frame.positions
         self.places = {frame.source_count: in_data, frame.count: np.arange(frame.count)}
@@ -116,18 +116,18 @@ class _Diagnostics:
 
     @cached_property
     def influence(self) -> Influence:
-        return influence_of(self.fit)
+        return Influence(factorised(self.fit, "x"))
 
     @cached_property
     def standardized(self) -> Floats:
-        if isinstance(self.fit, DesignModel):
+        if isinstance(self.fit, Factorised):
             return self.influence.standardized_pearson[self.rows]
         return self.fit.residual_array("pearson")[self.rows]  # of nls, already divided by sigma
 
     def check_leverages(self) -> None:
         if not np.isfinite(self.standardized).any():
             raise PolyformulaError("The fit is exact, so it has no standardized residuals to plot.")
-        if isinstance(self.fit, DesignModel):
+        if isinstance(self.fit, Factorised):
             rows = np.flatnonzero(self.influence.hat[self.rows] == 1)
             if len(rows):
                 listed = ", ".join(self.names(rows[:10])) + ", ..." * (len(rows) > 10)
@@ -207,7 +207,7 @@ class _Diagnostics:
         grid = np.linspace(0, right, 201)[1:]
         for level in self.cook_levels:
             for sign in (1, -1):
-                curve = sign * np.sqrt(level * self.fit.rank * (1 - grid) / grid)
+                curve = sign * np.sqrt(level * self.influence.fit.rank * (1 - grid) / grid)
                 (line,) = ax.plot(grid, curve, gid=f"cook {level:g}", **_CONTOUR)
                 if bottom < curve[-1] < top:
                     _label_contour(ax, right, curve[-1], level)
@@ -238,7 +238,7 @@ class _Diagnostics:
         self.identify(ax, x, y, y)
         steps = MaxNLocator(6, steps=[1, 2, 5, 10])
         for size in steps.tick_values(0, np.nanmax(np.abs(self.standardized)))[1:]:
-            slope = size**2 / max(self.fit.rank, 1)
+            slope = size**2 / max(self.influence.fit.rank, 1)
             end = min(right, 0.98 * top / slope)
             if end < 0.06 * right:  # too steep to tell from the axis
                 break

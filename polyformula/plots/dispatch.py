@@ -11,7 +11,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates, paired
 from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.inference.variance.tukey import TukeyComparisons
-from polyformula.models.model import Model
+from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.specification import specify
 from polyformula.plots.canvas import panels
 from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
@@ -51,7 +51,7 @@ def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
     >>> [ax.get_title() for ax in plot(lm("dist ~ speed", data=cars), which=[1, 2]).axes]
     ['Residuals vs Fitted', 'Q-Q Residuals']
     """
-    if isinstance(x, Model):
+    if isinstance(x, Fitted):
         return plot_diagnostics(x, _once(y, arguments, "which"), ax, **arguments)
     caller = Caller()
     if isinstance(x, str):

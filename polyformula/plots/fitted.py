@@ -1,15 +1,16 @@
 """`plot_fit`: data with fitted curves and their bands."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice
-from polyformula.models.model import Model, required_model
+from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import ByName, Interval, Level
+from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.plots.canvas import (
     add_legend,
     add_note,
@@ -39,6 +40,9 @@ from polyformula.plots.style import (
 from polyformula.plots.surface import draw_surface
 from polyformula.values.kinds import Floats, Value, take
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _STEPS = 301
 _LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the data
 _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
@@ -46,35 +50,42 @@ _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
 @r_function("plot_fit")
 def plot_fit(
-    *fits: Model,
+    *fits: FitWithValues,
     x: str | Sequence[str] | None = None,
     by: str | bool | None = None,
-    at: Mapping[str, Any] | None = None,
-    interval: str | None = None,
-    level: float = 0.95,
+    at: ByName = None,
+    interval: Interval | None = None,
+    level: Level = 0.95,
     labels: Sequence[str] | None = None,
     back_transform: bool = True,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **style: Any,
-) -> Any:
-    """Plot the data with the curve of each fit (`lm`, `glm` or `nls`), and return the Axes.
+) -> "Axes":
+    """Plot the data with the curve of each fit, and return the Axes.
 
-    `x` is the column to put across: by default the first numeric predictor, or else the first
-    factor. Two names give a contour map, which has no band; it is the default for one fit of two
-    numeric predictors, unless an argument asks for a curve. `by` gives a curve for each of up to 8
-    groups: by default the first factor that has so few, and none if False. Other predictors are
-    held at their mean or commonest level, or as `at` says, and a note names them. The points are
-    the observed values, not adjusted for those others. `labels` names the fits in the legend.
+    Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are the
+    observed values of the fit with most rows. A glm is drawn on the scale of the response.
 
-    `interval` is "confidence" (the default), "prediction" (for a row of weight 1; not for a glm) or
-    "none". A glm is drawn on the scale of the response, with a Wald band from the scale of the
-    link. A fit to a log, root, power or reciprocal of y is transformed back, so it shows the median
-    of y, not its mean, and can be drawn with fits to y. `back_transform=False` keeps its scale.
+    Parameters
+    ----------
+    x
+        The column to put across: by default the first numeric predictor, or else the first factor.
+        Two names give a contour map, the default for one fit of two numeric predictors.
+    by
+        A curve for each of up to 8 groups: by default of the first such factor, and none if False.
+    at
+        Where other predictors are held; by default at their mean or commonest level.
+    interval, level
+        "confidence" (the default), "prediction" (for a row of weight 1; not for a glm) or "none".
+    labels
+        Of the fits, for the legend.
+    back_transform
+        Undoes a log, root, power or reciprocal of y. The curve is then y's median, not its mean.
+    **style
+        As in `plot`. `lty` and `lwd` go by fit, `pch` by group, and `col` by group or else by fit.
 
-    Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are
-    those of the fit with most rows. Titles, limits, `log` and `cex` are as in `plot`. `lty` and
-    `lwd` take a value a fit, `pch` a value a group, and `col` a value a group, or else a fit.
-
+    Examples
+    --------
     >>> cars = dataset("cars")
     >>> curve, growth = lm("dist ~ poly(speed, 2)", cars), lm("log(dist) ~ speed", cars)
     >>> plot_fit(curve, growth, xlim=(0, 30)).get_ylabel()
@@ -82,27 +93,22 @@ def plot_fit(
     """
     look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
     wants_curve = len(fits) > 1 or any((by, interval, labels is not None, style.keys() - FRAME))
-    interval = match_choice(
-        interval or "confidence", ("confidence", "prediction", "none"), "interval"
-    )
     if not 0 < len(fits) <= len(SERIES):
         raise PolyformulaError(f"plot_fit() takes 1 to {len(SERIES)} fits.")
     if labels is not None and np.size(labels) != len(fits):
         raise PolyformulaError(f"`labels` needs a label for each of the {len(fits)} fits.")
-    scene = set_scene(
-        [required_model(fit, "plot_fit") for fit in fits], x, by, at, back_transform, wants_curve
-    )
-    with panels(1, ax, look) as (ax,):
+    scene = set_scene(fits, x, by, at, back_transform, wants_curve)
+    with panels(1, ax, look) as (axes,):
         if len(scene.axes) == 2:
-            draw_surface(ax, scene, look)
+            draw_surface(axes, scene, look)
         else:
-            curves = _Curves(ax, scene, look, interval, level)
+            curves = _Curves(axes, scene, look, interval or "confidence", level)
             curves.draw()
             curves.explain(_fit_names(fits) if labels is None else list(map(str, np.ravel(labels))))
-    return ax
+    return axes
 
 
-def _fit_names(fits: Sequence[Model]) -> list[str]:
+def _fit_names(fits: Sequence[Fitted]) -> list[str]:
     names = [fit.formula[:] for fit in fits] if len(fits) > 1 else []
     if len(set(names)) < len(names):
         names = [fit.call[:] for fit in fits]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.design.evaluation.recipe import Apply, Slot
-from polyformula.models.model import Model
+from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.typical import columns_read
 from polyformula.values.kinds import Array, Floats, numbers
 
@@ -48,7 +48,7 @@ class ResponseScale:
         return values
 
 
-def response_scale(fit: Model, undo: bool) -> ResponseScale:
+def response_scale(fit: Fitted, undo: bool) -> ResponseScale:
     """The scale of the data's own column if it can be reached, or else the model's."""
     own = ResponseScale(fit.terms.variable_labels[0], fit.response)
     counts = fit.frame.values[0]

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import ExtrapolationWarning, PolyformulaError, quietly, suggestion
-from polyformula.models.distributions import critical_value
-from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.model import Model
+from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.protocols.parametric import Parametric
+from polyformula.models.protocols.prediction import NewData
+from polyformula.models.tails import critical_value
 from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
@@ -24,7 +25,7 @@ _MOST_NAMED = 6  # held columns in the note
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    fits: Sequence[Model]
+    fits: Sequence[Fitted]
     scales: list[ResponseScale]  # one a fit
     columns: list[dict[str, Column]]  # one a fit
     shown: int  # the fit whose data are drawn
@@ -90,13 +91,13 @@ class Scene:
             if scale.undoings
         }
         notes = [f"Held at {', '.join(held[:_MOST_NAMED])}{more}."] if held else []
-        if any(fit.is_aliased.any() for fit in self.fits):
+        if any(isinstance(fit, Parametric) and fit.is_aliased.any() for fit in self.fits):
             notes.append("Singular fit: only what the data determine is drawn.")
         return notes + [f"Transformed back from {', '.join(undone)}."] * bool(undone)
 
 
 def set_scene(
-    fits: Sequence[Model],
+    fits: Sequence[Fitted],
     x: Any,
     by: Any,
     at: Mapping[str, Any] | None,
@@ -186,20 +187,14 @@ def _one_value(given: Any, name: str) -> Value:
     return value
 
 
-def _predictions(fit: Any, newdata: dict[str, Value], interval: str, level: float) -> Floats:
-    settings: dict[str, Any] = {"rankdeficient": "NA"} if fit.is_aliased.any() else {}
-    if not isinstance(fit, GeneralizedModel):
-        if interval == "prediction":
-            settings["weights"] = 1
-        found = fit.predict(newdata, interval=interval, level=level, **settings)
-        return np.array(found, ndmin=2) if interval == "none" else np.array(found).T
-    if interval == "prediction":
+def _predictions(fit: Fitted, newdata: dict[str, Value], interval: str, level: float) -> Floats:
+    if interval == "prediction" and fit.is_generalized:
         raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')
-    link = fit.predict(newdata, se_fit=True, **settings)
-    signs = [0] if interval == "none" else [0, -1, 1]
-    half = np.asarray(link.se_fit) * critical_value(level, fit.df_tests)
-    etas = np.asarray(link.fit) + np.outer(signs, half)
-    means = fit.family.linkinv(etas.ravel()).reshape(etas.shape)
-    if fit.family.link in ("inverse", "sqrt", "1/mu^2"):  # these turn back or jump at zero
-        means[etas * etas[0] < 0] = 0 if fit.family.link == "sqrt" else np.inf
-    return means
+    eta, variances, _ = NewData(fit, newdata, "NA").estimates(interval != "none")
+    etas, link = eta[None], fit.family.functions
+    if variances is not None:
+        errors = np.sqrt((variances + (interval == "prediction")) * fit.dispersion)
+        etas = eta + np.outer([0, -1, 1], errors * critical_value(level, fit.df_tests))
+        etas[0] = eta  # which stands even if its error does not
+    means = link.inverse(etas.ravel()).reshape(etas.shape)
+    return means if link.at_zero is None else np.where(etas * eta < 0, link.at_zero, means)

@@ -1,42 +1,26 @@
 """R's "anova" table: what anova, Anova, drop1, add1 and step print."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, suggestion
 from polyformula.options import current
-from polyformula.reports.report import Report
+from polyformula.reports.report import TableReport
 from polyformula.text.coefficients import coefficient_table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class AnovaTable(Report):
-    """A table of tests under a heading. `table["Pr(>F)"]` gives a column as a Series."""
+class AnovaTable(TableReport):
+    """A table of tests under a heading."""
+
+    R_CLASS = ("anova", "data.frame")
 
     heading: str
     row_names: Sequence[str]
-    columns: dict[str, Sequence[float]]
-
-    def __getitem__(self, name: str) -> pd.Series:
-        if name not in self.columns:
-            raise PolyformulaError(
-                f"The table has no column {name!r}.{suggestion(str(name), self.columns)} "
-                f"Its columns are {', '.join(map(repr, self.columns))}."
-            )
-        return pd.Series(np.array(self.columns[name]), index=list(self.row_names), name=name)
-
-    def components(self) -> Iterable[str]:
-        return self.columns
-
-    def component(self, name: str) -> Any:
-        return np.array(self.columns[name])
-
-    def as_value(self) -> pd.DataFrame:
-        return self.to_frame()
+    columns: dict[str, Any]
 
     def to_frame(self) -> pd.DataFrame:
         """The table's numbers, with NaN where the print is blank."""

@@ -4,24 +4,38 @@ import html
 import keyword
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from polyformula.errors import PolyformulaError, suggestion
 from polyformula.reports import export
+from polyformula.values.printing import printed
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
 
 
 class Report(ABC):
-    """A result that shows R's layout under print, repr and rprint, and exports its table."""
+    """A result that shows R's layout under print, repr and rprint, and exports its table.
 
-    _COMPONENTS: tuple[str, ...] = ()
+    Its components are attributes, which may be abbreviated as R's `$` allows.
+    """
+
+    R_CLASS: tuple[str, ...]
+    _COMPONENTS: tuple[str, ...] = ()  # in R's order; one marked "?" is listed unless it is None
+    _EXTRAS: tuple[str, ...] = ()  # what else users may use
 
     def components(self) -> Iterable[str]:
         """R's names() of the result: what `$` can ask for."""
-        return [name.rstrip("_").replace("_", ".") for name in self._COMPONENTS]
+        names = (name.rstrip("_?").replace("_", ".") for name in self._COMPONENTS)
+        pairs = zip(names, self._COMPONENTS)
+        return [name for name, own in pairs if own[-1] != "?" or self.component(name) is not None]
 
     def component(self, name: str) -> Any:
-        """One of the `components`."""
+        """One of the `components`, of the type that it has in R."""
         return getattr(self, name.replace(".", "_") + "_" * keyword.iskeyword(name))
 
     @abstractmethod
@@ -44,6 +58,20 @@ class Report(ABC):
         """The main table as an HTML table."""
         return export.html(self.to_frame())
 
+    def __dir__(self) -> list[str]:
+        own = [name.rstrip("?") for name in self._COMPONENTS]
+        return [*own, *self._EXTRAS, "to_frame", "to_markdown", "to_latex", "to_html"]
+
+    if not TYPE_CHECKING:  # or mypy would accept any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            own = [each.rstrip("?") for each in self._COMPONENTS]
+            longer = [each for each in own if each.startswith(name)]
+            if len(longer) == 1 and longer[0] != name:
+                return getattr(self, longer[0])
+            hint = "" if name.startswith("_") else suggestion(name, dir(self))
+            raise AttributeError(f"{type(self).__name__} has no component '{name}'.{hint}")
+
     def __repr__(self) -> str:
         # print() adds the final newline.
         return self.render().removesuffix("\n")
@@ -54,3 +82,42 @@ class Report(ABC):
     def _repr_html_(self) -> str:
         style = "font-family: monospace; white-space: pre; overflow-x: auto"
         return f'<pre style="{style}">{html.escape(str(self))}</pre>'
+
+
+class ListReport(Report):
+    """One that is a list of its components in R, and prints as that unless it says otherwise."""
+
+    R_CLASS: tuple[str, ...] = ("list",)
+
+    def as_value(self) -> dict[str, Any]:
+        return {name: self.component(name) for name in self.components()}
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed(self.as_value(), digits)
+
+
+class TableReport(Report):
+    """One that is a data frame or a matrix in R. `table["name"]` gives a column as a Series."""
+
+    R_CLASS: tuple[str, ...] = ("data.frame",)
+
+    def __getitem__(self, name: str) -> pd.Series:
+        table = self.to_frame()
+        if not (isinstance(name, str) and name in table):
+            raise PolyformulaError(
+                f"The table has no column {name!r}.{suggestion(str(name), table)} "
+                f"Its columns are {', '.join(map(repr, table))}."
+            )
+        return table[name]
+
+    def components(self) -> Iterable[str]:
+        return list(self.to_frame())
+
+    def component(self, name: str) -> Any:
+        return np.array(self[name])
+
+    def as_value(self) -> Any:
+        return self.to_frame()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed(self.to_frame(), digits)

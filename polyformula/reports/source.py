@@ -17,7 +17,10 @@ class Source(Report, str):
         return source
 
     node: Node
-    R_CLASS = ("formula",)
+
+    @property
+    def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("formula" if getattr(self.node, "function", "") == "~" else "call",)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return wrapped(self.node) + "\n"

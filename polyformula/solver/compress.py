@@ -89,7 +89,7 @@ def _by_gram(
         factor, pivots, rank, _ = lapack.dpstrf(scaled, tol=_NEGLIGIBLE_PIVOT)
         factor, order = np.triu(factor[:rank]), pivots - 1
     inverse = lapack.dtrtri(factor[:, :rank])[0]
-    limit = _MAX_INFLATION if rows.spread is None else _MAX_INFLATION_WITH_CELLS
+    limit = _MAX_INFLATION if rows.cell_map is None else _MAX_INFLATION_WITH_CELLS
     if not np.einsum("ij,ij->i", inverse, inverse).max() <= limit:
         return None
 

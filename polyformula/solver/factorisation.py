@@ -38,6 +38,11 @@ class Factorisation:
         """X = W @ inverse_change."""
         return np.eye(len(self.norms)) if self.change is None else self.change.inverse()
 
+    @property
+    def written(self) -> Floats:
+        """Q'X."""
+        return self.columns @ self.inverse_change
+
     def inflation(self) -> float:
         """The sum of the variance inflation factors of W: about its squared condition number."""
         scaled = (self.whitener.T * self.norms).ravel("K")
@@ -65,7 +70,7 @@ class Factorisation:
 def factorise(
     rows: Rows, response: Floats, weights: Floats | None, tolerance: float = TOLERANCE
 ) -> Factorisation:
-    """Factorise in one pass over the rows. The working coefficients are whitener @ effects."""
+    """Factorise in one pass over the rows. The stable coefficients are whitener @ effects."""
     small = compress(rows, response, weights, tolerance)
     return factorise_compressed(small, rows.change, tolerance)
 
@@ -94,7 +99,7 @@ def factorise_compressed(
     )
 
     width, rank = len(norms), len(found.kept)
-    whitener, null, working_columns = found.inverse, np.zeros((width, width - rank)), found.columns
+    whitener, null, stable_columns = found.inverse, np.zeros((width, width - rank)), found.columns
     if rank < width:
         aliased = np.setdiff1d(np.arange(width), found.kept)
         whitener = np.zeros((width, rank))
@@ -103,7 +108,7 @@ def factorise_compressed(
         null[aliased] = np.eye(width - rank)
     if mixing is not None:
         whitener, null = mixing @ whitener, mixing @ null
-        working_columns = np.linalg.solve(mixing.T, found.columns.T).T
+        stable_columns = np.linalg.solve(mixing.T, found.columns.T).T
 
     root = whitener if change is None else change.matrix.dot(whitener)
     if change is not None and rank < width:
@@ -119,7 +124,7 @@ def factorise_compressed(
     return Factorisation(
         found.kept,
         found.effects,
-        working_columns,
+        stable_columns,
         whitener,
         root,
         null,

@@ -12,10 +12,10 @@ from polyformula.solver.rows import Floats, Rows, multiply, residuals_and_gradie
 
 @dataclass(eq=False, slots=True)
 class Solution:
-    factors: Factorisation
-    working: Floats  # coefficients of W, with which to predict
+    qr: Factorisation
+    stable: Floats  # coefficients of W, with which to predict
     coefficients: Floats  # of X; zero where aliased
-    spreads: Floats  # standard errors if the residual variance were 1; zero where aliased
+    unscaled_errors: Floats  # standard errors if the residual variance were 1; zero where aliased
     residuals: Floats  # not weighted
     rss: float
 
@@ -29,53 +29,51 @@ def solve(
 ) -> Solution:
     """If the first column is all ones, a `centre` near the response saves digits."""
     centred = response - centre if centre else response
-    factors = factorise(rows, centred, weights, tolerance)
-    working, residuals, rss = _fit_working(rows, factors, centred, weights)
+    qr = factorise(rows, centred, weights, tolerance)
+    stable, residuals, rss = _fit_stable(rows, qr, centred, weights)
 
-    solution = solution_from(factors, working, residuals, rss)
+    solution = solution_from(qr, stable, residuals, rss)
     if centre:
         solution.coefficients[0] += centre
     count = rows.count if weights is None else int(np.count_nonzero(weights))
-    if loses_digits(count, factors, working, solution.coefficients, solution.spreads, rss):
+    if loses_digits(count, qr, stable, solution.coefficients, solution.unscaled_errors, rss):
         with np.errstate(all="ignore"):
-            refined = refine(rows, response, weights, factors.root, solution.coefficients)
+            refined = refine(rows, response, weights, qr.root, solution.coefficients)
         if refined:
             solution.coefficients, solution.residuals = refined
             solution.rss = weighted_squares(solution.residuals, weights)
-            # Predictions use the working coefficients, so those must give the refined fit too.
-            _, gradient = residuals_and_gradient(rows, working, centred - refined[1], weights)
-            working += factors.whitener @ (gradient @ factors.whitener)
+            # Predictions use the stable coefficients, so those must give the refined fit too.
+            _, gradient = residuals_and_gradient(rows, stable, centred - refined[1], weights)
+            stable += qr.whitener @ (gradient @ qr.whitener)
     if centre:
-        working[0] += centre
-        factors.effects[0] += centre * factors.columns[0, 0]
-    if count == factors.rank:
+        stable[0] += centre
+        qr.effects[0] += centre * qr.columns[0, 0]
+    if count == qr.rank:
         solution.residuals[slice(None) if weights is None else weights > 0] = 0.0
         solution.rss = 0.0
     return solution
 
 
-def solution_from(
-    factors: Factorisation, working: Floats, residuals: Floats, rss: float
-) -> Solution:
-    spreads = np.hypot.reduce(factors.root, 1)
-    return Solution(factors, working, factors.root.dot(factors.effects), spreads, residuals, rss)
+def solution_from(qr: Factorisation, stable: Floats, residuals: Floats, rss: float) -> Solution:
+    unscaled_errors = np.hypot.reduce(qr.root, 1)
+    return Solution(qr, stable, qr.root.dot(qr.effects), unscaled_errors, residuals, rss)
 
 
-def _fit_working(
-    rows: Rows, factors: Factorisation, response: Floats, weights: Floats | None
+def _fit_stable(
+    rows: Rows, qr: Factorisation, response: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats, float]:
-    working = factors.whitener.dot(factors.effects)
-    if not factors.by_gram:
-        residuals = response - multiply(rows, working)
-        return working, residuals, weighted_squares(residuals, weights)
+    stable = qr.whitener.dot(qr.effects)
+    if not qr.by_gram:
+        residuals = response - multiply(rows, stable)
+        return stable, residuals, weighted_squares(residuals, weights)
     for _ in range(2):
-        residuals, gradient = residuals_and_gradient(rows, working, response, weights)
+        residuals, gradient = residuals_and_gradient(rows, stable, response, weights)
         rss = weighted_squares(residuals, weights)
         # One correction wins back what the Gram matrix cost the coefficients. It is seldom large
         # enough to show in the residuals.
-        step = gradient @ factors.whitener
-        factors.effects += step
-        working += factors.whitener @ step
+        step = gradient @ qr.whitener
+        qr.effects += step
+        stable += qr.whitener @ step
         if math.sqrt(step @ step) <= 1e-12 * math.sqrt(rss):
             break
-    return working, residuals, rss
+    return stable, residuals, rss

@@ -1,6 +1,6 @@
 """Recover the digits that cancellation takes, by iterative refinement in double-double.
 
-Going back from working to written coefficients can cancel, and so can a nearly perfect fit. When an
+Going back from stable to written coefficients can cancel, and so can a nearly perfect fit. When an
 error estimate says so, the residuals and X'r are computed again from the exact powers of the data,
 and the factorisation corrects the coefficients (Bjorck 1967, on the seminormal equations).
 """
@@ -23,30 +23,32 @@ _MAX_STEPS = 8
 
 def loses_digits(
     count: int,
-    factors: Factorisation,
-    working: Floats,
+    qr: Factorisation,
+    stable: Floats,
     written: Floats,
-    spreads: Floats,
+    unscaled_errors: Floats,
     rss: float,
 ) -> bool:
     """Whether the coefficients or the residuals are much less precise than the data.
 
-    `spreads` holds the lengths of the rows of `factors.root`.
+    `unscaled_errors` holds the lengths of the rows of `qr.root`.
     """
-    is_large = count * len(working) > _LARGE_FIT_CELLS
+    is_large = count * len(stable) > _LARGE_FIT_CELLS
     allowed = _LARGE_FIT_LOSS if is_large else _SMALL_FIT_LOSS
-    parts = working * factors.norms
+    parts = stable * qr.norms
     row_size, sigma = math.sqrt(parts.dot(parts) / count), math.sqrt(rss / count)
-    if count > factors.rank and row_size > allowed * sigma * math.sqrt(count):
+    if count > qr.rank and row_size > allowed * sigma * math.sqrt(count):
         return True
-    errors = spreads * (row_size + sigma * math.sqrt(factors.inflation()))
-    if factors.change is not None:
-        errors += np.abs(factors.change.matrix).dot(np.abs(working))
+    errors = unscaled_errors * (row_size + sigma * math.sqrt(qr.inflation()))
+    if qr.change is not None:
+        errors += np.abs(qr.change.matrix).dot(np.abs(stable))
     sizes = np.abs(written)
     if is_large:  # among many coefficients, some are far below their standard errors by chance
-        sizes = np.clip(sigma * spreads, sizes, 1e4 * sizes)
+        sizes = np.clip(sigma * unscaled_errors, sizes, 1e4 * sizes)
     doubtful = errors > allowed * sizes
-    return bool(np.count_nonzero(doubtful)) and bool(spreads[doubtful].any())  # 0 where aliased
+    return bool(np.count_nonzero(doubtful)) and bool(
+        unscaled_errors[doubtful].any()
+    )  # 0 where aliased
 
 
 def refine(

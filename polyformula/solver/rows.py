@@ -1,7 +1,7 @@
 """What the solver asks of a design, and the passes that it makes over the rows.
 
 A design has two sets of columns with the same span. X is the one that the user wrote, and whose
-coefficients are reported. W = X T is a well-conditioned *working* set (centred, with raw powers
+coefficients are reported. W = X T is a *stable*, well-conditioned set (centred, with raw powers
 replaced by orthogonal ones), in which everything is computed. Neither is ever held whole.
 """
 
@@ -41,8 +41,8 @@ class BasisChange:
     matrix: Floats  # T
     degrees: Integers  # a column of W uses its own of X and columns of lower degree
     is_triangular: bool  # whether those all stand to its left
-    # Entries (source, target, factor): the rounding in the data moves a column of W by up to the
-    # sum of factor * norm(source) over its entries.
+    # Entries (source, target, multiplier): rounding in the data moves a column of W by up to the
+    # sum of multiplier * norm(source) over its entries.
     rounding: tuple[Integers, Integers, Floats]
 
     def inverse(self) -> Floats:
@@ -53,8 +53,8 @@ class BasisChange:
         return inverse
 
     def noise(self, norms: Floats) -> Floats:
-        sources, targets, factors = self.rounding
-        return np.bincount(targets, factors * norms[sources], len(norms))
+        sources, targets, multipliers = self.rounding
+        return np.bincount(targets, multipliers * norms[sources], len(norms))
 
 
 class Rows(Protocol):
@@ -63,8 +63,8 @@ class Rows(Protocol):
     change: BasisChange | None  # None if W is X
 
     @property
-    def spread(self) -> Any:
-        """A sparse array with W = [dense.T, cells] @ spread, or None if there are no cells."""
+    def cell_map(self) -> Any:
+        """A sparse array with W = [dense.T, cells] @ cell_map, or None if there are no cells."""
 
     def blocks(self, dense: bool = False) -> Iterable[Block]:
         """W, without cells if `dense`. A block is read-only, and valid until the next is made."""
@@ -90,10 +90,10 @@ def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tupl
         if cells is not None:
             mixed += cells.T @ dense.T
             among_cells += cells.T @ cells
-    if rows.spread is None:
+    if rows.cell_map is None:
         return gram, moments
     whole = sparse.block_array([[gram, mixed.T], [mixed, among_cells]], format="csr")
-    return (rows.spread.T @ whole @ rows.spread).toarray(), rows.spread.T @ moments
+    return (rows.cell_map.T @ whole @ rows.cell_map).toarray(), rows.cell_map.T @ moments
 
 
 def gram_of(columns: Floats) -> Floats:
@@ -107,9 +107,9 @@ def gram_of(columns: Floats) -> Floats:
     return gram
 
 
-def multiply(rows: Rows, working: Floats) -> Floats:
+def multiply(rows: Rows, stable: Floats) -> Floats:
     """W times a vector."""
-    vector = working if rows.spread is None else rows.spread @ working
+    vector = stable if rows.cell_map is None else rows.cell_map @ stable
     product = np.empty(rows.count)
     for block in rows.blocks():
         _product(block, vector, product[block.rows])
@@ -117,10 +117,10 @@ def multiply(rows: Rows, working: Floats) -> Floats:
 
 
 def residuals_and_gradient(
-    rows: Rows, working: Floats, response: Floats, weights: Floats | None
+    rows: Rows, stable: Floats, response: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats]:
     """The residuals r = y - W b and the weighted W'r, in one pass."""
-    vector = working if rows.spread is None else rows.spread @ working
+    vector = stable if rows.cell_map is None else rows.cell_map @ stable
     residuals = np.empty(rows.count)
     gradient: Any = 0.0
     for block in rows.blocks():
@@ -128,7 +128,7 @@ def residuals_and_gradient(
         np.subtract(response[block.rows], part, out=part)
         weighted = part if weights is None else part * weights[block.rows]
         gradient += _transposed_product(block.dense, block.cells, weighted)
-    return residuals, gradient if rows.spread is None else rows.spread.T @ gradient
+    return residuals, gradient if rows.cell_map is None else rows.cell_map.T @ gradient
 
 
 def squared_lengths(rows: Rows, matrix: Floats) -> Floats:

@@ -16,6 +16,19 @@ CASES = [
     for path in sorted(FOLDER.glob("*.txt"))
     for case in read_cases(path)
 ]
+# Only these may be off in a last digit. Most print a rounding tie, which the BLAS decides.
+LAST_DIGIT = {
+    "t.test of vectors",
+    "summary_lm and a term of TukeyHSD, warpbreaks",
+    "logical_character: mpg ~ I(hp > 100 & wt < 3.5)",
+    "marginality: len ~ supp + supp:dose",
+    "nesting: len ~ supp/dose - 1",
+    "power: yield ~ block + (N + P + K)^2 - P:K",
+    "aov with an aliased term",
+    "steps of aov and glm",
+    "aov with excluded rows, to the digits that R's quantile has",
+    "exponential curve",  # R's search stops sooner
+}
 
 
 def run(case):
@@ -29,16 +42,21 @@ def test_case(case, capsys, monkeypatch):
     checks = case.keys() & {"prints", "raises", "warns"} or "assert " in case["Python"]
     assert checks, "the case has not been recorded"
     monkeypatch.chdir(FOLDER)
+    expected = case.get("warns", "").strip()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         if "raises" in case:
             with pytest.raises(PolyformulaError, match="(?i)" + case["raises"].strip()):
                 run(case)
-            return
-        run(case)
-    if "warns" in case:
-        said = [str(w.message) for w in caught if issubclass(w.category, PolyformulaWarning)]
-        assert re.search(case["warns"].strip(), "\n".join(said), re.I)
+        else:
+            run(case)
+    assert caught or not expected, f"there was no warning of: {expected}"
+    for warning in caught:
+        is_ours = issubclass(warning.category, PolyformulaWarning)
+        is_expected = is_ours and expected and re.search(expected, str(warning.message), re.I)
+        assert is_expected, f"unexpected {warning.category.__name__}: {warning.message}"
     printed = capsys.readouterr().out
-    if "prints" in case and not same_print(printed, case["prints"]):
+    if "prints" in case and not (
+        case["name"] in LAST_DIGIT and same_print(printed, case["prints"])
+    ):
         assert printed == case["prints"]

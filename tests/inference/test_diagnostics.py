@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize
 
 import polyformula as pf
-from polyformula.inference.diagnostics.influence import influence_of
+from polyformula.inference.diagnostics.influence import Influence
 
 FORMULA = "mpg ~ wt + hp"
 
@@ -19,7 +19,7 @@ def cars():
 
 def test_deletion_measures_equal_refits(cars):
     fit = pf.lm(FORMULA, data=cars, weights="carb")
-    changes, sigma = pf.dfbeta(fit), influence_of(fit).sigma
+    changes, sigma = pf.dfbeta(fit), Influence(fit).sigma
     for place, row in enumerate(cars.index[:5]):
         without = pf.lm(FORMULA, data=cars.drop(row), weights="carb")
         assert_allclose(changes.loc[row], pf.coef(fit) - pf.coef(without))
@@ -41,7 +41,7 @@ def test_leverage_of_one_is_found_in_a_large_fit():
     random = np.random.default_rng(1)
     data = {"x": random.normal(size=40_000), "y": random.normal(size=40_000)}
     data["g"] = np.r_[99, random.integers(0, 25, 39_999)]
-    influence = influence_of(pf.lm("y ~ x + factor(g)", data=data))
+    influence = Influence(pf.lm("y ~ x + factor(g)", data=data))
     assert influence.hat[0] == 1
     assert np.flatnonzero(np.isnan(influence.cooks)).tolist() == [0]
     assert_allclose(influence.hat.sum(), 27)
@@ -180,11 +180,10 @@ def test_robust_joint_tests_of_calendar_years_are_exact_or_warn(cars):
         pf.linearHypothesis(raw, "hp", vcov=pf.vcovHC)
 
 
-def test_bptest_keeps_the_weights_when_it_ignores_an_offset(cars):
-    plain = pf.lm(FORMULA, data=cars, weights="carb - 1")
-    with pytest.warns(pf.PolyformulaWarning, match="offset"):
-        found = pf.bptest(pf.update(plain, ". ~ . + offset(qsec)"))
-    assert_allclose(found.p_value, pf.bptest(plain).p_value)
+@pytest.mark.parametrize("test", [pf.bptest, pf.bgtest, pf.resettest])
+def test_an_offset_is_taken_from_the_response(cars, test):
+    fit = pf.lm("mpg ~ wt + hp + offset(qsec)", data=cars, weights="carb - 1")
+    assert_allclose(test(fit).p_value, test(pf.update(fit, "mpg - qsec ~ wt + hp")).p_value)
 
 
 @pytest.mark.parametrize("name", ["bptest", "bgtest", "ncvTest", "outlierTest"])

@@ -14,17 +14,17 @@ from polyformula.inference.selection.submodels import Submodels, refit
         "mpg ~ factor(cyl) * factor(am) + wt * factor(am)",
     ],
 )
-def test_every_subset_scores_as_its_own_fit(formula):
+def test_every_subset_fits_as_its_own_fit(formula):
     fit = lm(formula, data=dataset("mtcars"), weights="carb - 1")
     parts, terms = Submodels(fit), range(len(fit.terms.labels))
     for size in range(len(terms) + 1):
         for chosen in combinations(terms, size):
             own = refit(fit, parts.formula(chosen))
-            assert parts.score(chosen) == pytest.approx((own.deviance, own.rank))
+            assert parts.misfit(chosen) == pytest.approx((own.deviance, own.rank))
 
 
 def test_a_subset_keeps_the_rows_of_the_whole_fit():
     air = dataset("airquality")
     fit = lm("Ozone ~ 0 + factor(Month) + I(Day > 9) + Solar.R", data=air)
     own = lm("Ozone ~ 0 + I(Day > 9)", data=air.dropna())
-    assert Submodels(fit).score([1]) == pytest.approx((own.deviance, own.rank))
+    assert Submodels(fit).misfit([1]) == pytest.approx((own.deviance, own.rank))

@@ -66,7 +66,7 @@ def test_mistakes_are_named():
     fit = lm("mpg ~ wt", CARS)
     for fits, settings, message in [
         ((), {}, "at least one"),
-        ((fit, CARS), {}, "not DataFrame"),
+        ((fit, CARS), {}, "type DataFrame"),
         ((fit, fit), {"names": "ab"}, "list of 2"),
         ((fit,), {"digits": 0}, "digits"),
         ((fit, fit), {"vcov": vcovHC(fit)}, "list of 2"),

@@ -35,7 +35,7 @@ def test_raw_powers_of_years_fit_as_orthogonal_ones():
     bounds = [confint(fit, 5) / coef(fit).iloc[-1] for fit in (raw, orthogonal)]
     np.testing.assert_allclose(*bounds, rtol=1e-8)
     cubic = glm("n ~ poly(year, 3)", poisson, data)
-    assert raw.deviance_of([0, 1, 2, 3]) == (pytest.approx(cubic.deviance, rel=1e-10), 4)
+    assert raw.misfit_of([0, 1, 2, 3]) == (pytest.approx(cubic.deviance, rel=1e-10), 4)
 
 
 def test_deviance_of_columns_is_that_of_a_refit_on_many_rows_and_levels():
@@ -44,11 +44,11 @@ def test_deviance_of_columns_is_that_of_a_refit_on_many_rows_and_levels():
     data["y"] = random.poisson(np.exp(1 + data["x"] / 3))
     fit = glm("y ~ x + factor(g) + I(2 * x)", poisson, data)
     without_x = glm("y ~ factor(g)", poisson, data)
-    assert fit.deviance_of(np.flatnonzero(fit.assign % 2 == 0)) == (
+    assert fit.misfit_of(np.flatnonzero(fit.assign % 2 == 0)) == (
         pytest.approx(without_x.deviance, rel=1e-10),
         30,
     )
-    assert fit.deviance_of(np.flatnonzero(fit.assign != 1)) == (fit.deviance, 31)
+    assert fit.misfit_of(np.flatnonzero(fit.assign != 1)) == (fit.deviance, 31)
 
 
 @pytest.mark.parametrize("family", [gaussian, Gamma])

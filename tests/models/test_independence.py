@@ -85,8 +85,8 @@ def test_results_and_data_are_apart():
     data = pd.DataFrame({"x": x, "y": y}, copy=False)
     fit = lm("y ~ x", data=data)
     before = str(summary(fit)), str(update(fit, data=fit.data))
-    x[:] = y[:] = 0
     frames = model_frame(fit), model_matrix(fit, data), predict(fit, data), augment(fit, data)
+    x[:] = y[:] = 0
     for result in (coef(fit), residuals(fit), fitted(fit), predict(fit), *frames):
         result.iloc[:] = 0
         result.index.name = "changed"

@@ -31,7 +31,7 @@ def test_a_submodel_needs_no_refit(solver_path):
         ([5], "0 + GNP"),
         ([], "0"),
     ]:
-        rss = deviance(fit) + fit.solution.factors.submodel(columns).unexplained
+        rss = deviance(fit) + fit.factorisation.submodel(columns).unexplained
         assert rss == pytest.approx(deviance(lm(f"Employed ~ {right}", data=longley)), rel=1e-10)
 
 

@@ -7,12 +7,15 @@ the call has two readings, and the user must choose.
 from collections.abc import Callable, Set
 from typing import Any
 
+import numpy as np
+
 from polyformula.design.evaluation.scope import NOT_FOUND, Scope
 from polyformula.errors import PolyformulaError
-from polyformula.values.coercion import same_values
+from polyformula.values.coercion import same_values, sort_keys
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import VALUE_TYPES
+from polyformula.values.kinds import VALUE_TYPES, Factor, Value
+from polyformula.values.labels import checked_labels
 
 
 def reread_data(scope: Scope, variable: str | None, used: Set[str], named: Set[str]) -> None:
@@ -59,6 +62,29 @@ def reread_variables(
             )
         if name in named and scope.can_read(name):
             del scope.captured[name]
+
+
+def check_same_rows(kept: Columns | None, given: Columns, names: Set[str]) -> None:
+    """`given` stands for the fit's rows. A column may have been recomputed, but not reordered."""
+    if kept is None:
+        return
+    checked_labels(given.labels, "data", kept.labels)
+    pairs: Any = [(kept.column(x), given.column(x)) for x in names & {*kept.names} & {*given.names}]
+    changed = [pair for pair in pairs if not same_values(*pair)]
+    if 1 < len(pairs) == len(changed) or any(_is_shuffled(*pair) for pair in changed):
+        raise PolyformulaError(
+            "`data` has other rows than the fit had, or has them in another order. Give the frame "
+            "that was fitted, or data=fit.data."
+        )
+
+
+def _is_shuffled(kept: Value, now: Value) -> bool:
+    before, after = (np.sort(sort_keys(x), axis=0) for x in (kept, now))
+    return (
+        type(kept) is type(now)
+        and np.array_equal(before, after, equal_nan=True)
+        and not isinstance(now, Factor)
+    )
 
 
 def _change_in(kept: Columns, now: Columns, names: Set[str]) -> str | None:

@@ -20,7 +20,7 @@ from polyformula.design.matrix.codings import (
 )
 from polyformula.design.matrix.layout import Layout, lay_out
 from polyformula.design.matrix.rows import Design, Inputs
-from polyformula.design.matrix.working_basis import WorkingBasis, learn_working_basis
+from polyformula.design.matrix.stable_basis import StableBasis, learn_stable_basis
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.syntax.underline import error_at
@@ -45,6 +45,14 @@ class NewRows(NamedTuple):
     offset: Floats | None
     missing: Any  # a mask of the rows that have no prediction, or None
 
+    def completed(self, products: Floats) -> Floats:
+        """The linear predictor, made in place from the design times the coefficients."""
+        if self.offset is not None:
+            products += self.offset
+        if self.missing is not None:
+            products[self.missing] = np.nan
+        return products
+
 
 @dataclass(eq=False)
 class Blueprint:
@@ -54,7 +62,7 @@ class Blueprint:
     codings: dict[int, Coding]  # by variable, for those in a term
     atom_places: list[tuple[int, int]]  # each atom's first variable, and its place there
     layout: Layout
-    working: WorkingBasis | None = None
+    stable: StableBasis | None = None
     curved_ranges: list[tuple[Read, float, float]] | None = None  # found at the first prediction
     _names: pd.Index | None = None
 
@@ -72,12 +80,19 @@ class Blueprint:
             self._names = make(self.terms, self.layout, codings)
         return self._names
 
+    def factor_codings(self) -> dict[str, FactorCoding]:
+        labels = self.terms.variable_labels
+        return {labels[k]: x for k, x in self.codings.items() if isinstance(x, FactorCoding)}
+
+    def contrasts(self) -> dict[str, Any]:
+        return {label: x.name or x.matrix.copy() for label, x in self.factor_codings().items()}
+
     def design(self, inputs: Inputs) -> Design:
-        return Design(self.layout, self.matrix_of, self.working, inputs)
+        return Design(self.layout, self.matrix_of, self.stable, inputs)
 
     def as_written(self) -> "Blueprint":
-        """The blueprint of R's own design matrix, with no working basis."""
-        return replace(self, working=None)
+        """The blueprint of R's own design matrix, with no stable basis."""
+        return replace(self, stable=None)
 
     def matrix_of(self, variable: int, full: bool) -> Floats:
         """A factor's columns by level. A basis counts as a factor with a level a column."""
@@ -170,7 +185,7 @@ def learn(
                 if whole.contrasts is not None and value is not whole:
                     warn(
                         f"As in R, the contrasts of {label} were dropped, since some of its levels "
-                        "are unused. Give them in `contrasts=` to keep them."
+                        f'are unused. For those that remain, give contrasts={{"{label}": ...}}.'
                     )
             details = value, label, chosen.pop(label, chosen.pop(label.strip("`"), None))
             codings[variable], parts[variable] = call_at(
@@ -192,5 +207,5 @@ def learn(
         warn(message)
     blueprint = Blueprint(terms, frame.recipe, frame.slots, codings, atom_places, layout)
     counted = frame.weights > 0 if frame.weights is not None and frame.weightless else None
-    blueprint.working = learn_working_basis(layout, atoms, counted, blueprint.matrix_of)
+    blueprint.stable = learn_stable_basis(layout, atoms, counted, blueprint.matrix_of)
     return blueprint, blueprint.design(Inputs(frame.count, atoms, parts))

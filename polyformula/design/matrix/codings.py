@@ -9,6 +9,8 @@ import numpy as np
 from polyformula.design.matrix.layout import Shape
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.coding import coding as contrast_coding
+from polyformula.functions.factors.coding import contrast_name
+from polyformula.options import current
 from polyformula.values.kinds import (
     Basis,
     Factor,
@@ -30,6 +32,7 @@ class FactorCoding:
     levels: tuple[str, ...]
     matrix: Floats  # levels by contrasts
     contrast_names: Callable[[], tuple[str, ...]]
+    name: str | None  # such as "contr.sum"; None if the user gave a matrix
 
     def suffixes(self, full: bool) -> tuple[str, ...]:
         return self.levels if full else self.contrast_names()
@@ -82,7 +85,9 @@ def learn_factor(value: Factor | Logical, label: str, chosen: Any) -> tuple[Fact
     check_columns(count, f" {label} has {count:,} levels: is it an identifier?")
     matrix, names = contrast_coding(factor, chosen)
     shape = Shape(matrix.shape[1], count)
-    return FactorCoding(kind_of(value), shape, factor.levels, matrix, names), factor.codes
+    name = (factor.contrasts or current().contrasts[factor.ordered]) if chosen is None else chosen
+    name = contrast_name(name) if isinstance(name, str) else None
+    return FactorCoding(kind_of(value), shape, factor.levels, matrix, names, name), factor.codes
 
 
 def learn_numeric(value: Value, atom_of: Callable[[Floats], int]) -> NumericCoding:

@@ -28,7 +28,7 @@ class Part(NamedTuple):
 
     variable: int
     full: bool  # a factor with all its dummies
-    reexpressed: frozenset[int] = frozenset()  # atoms in their working form
+    reexpressed: frozenset[int] = frozenset()  # atoms in their stable form
 
 
 class TermColumns(NamedTuple):

@@ -4,8 +4,8 @@ Replacing x^k by a polynomial of degree k adds multiples of the lower powers. Th
 same if it already holds those, with the same factors: `g:I(x^2)` needs `g:x` and `g`. They may be
 coded differently, since all the dummies of g span what the constant and g's contrasts do.
 
-A *piece* is the columns of a term that share one monomial. A *link* says that the working form of
-one piece draws on others. Links depend on the layout alone; `working_basis.py` gives them numbers.
+A *piece* is the columns of a term that share one monomial. A *dependence* says that the stable form
+of one piece draws on others. These follow from the layout; `stable_basis.py` gives them numbers.
 """
 
 import itertools
@@ -21,16 +21,16 @@ import numpy as np
 from polyformula.design.matrix.layout import Layout, Monomial, TermColumns
 from polyformula.values.kinds import Integers
 
-Coding: TypeAlias = tuple[tuple[int, bool], ...]  # (variable, full) for factors and bases
+Categories: TypeAlias = tuple[tuple[int, bool], ...]  # (variable, full) for factors and bases
 
 
 class Piece(NamedTuple):
     powers: Monomial  # not merged: x:I(x^2) has two entries
-    coding: Coding
+    coding: Categories
     columns: Integers
 
 
-class Link(NamedTuple):
+class Dependence(NamedTuple):
     target: Piece
     sources: tuple[Piece, ...]
     steps: tuple[tuple[int, int, int], ...]  # (atom, power, lowered power)
@@ -47,35 +47,39 @@ class Lowering:
     column_degrees: Integers
     is_triangular: bool
     crosses_curves: bool  # whether an atom with powers is in an interaction
-    # A link's weight is the product of its column of `steps`, which index a table of 1 and then
-    # each atom's polynomial coefficients, by power and lowered power.
+    # A dependence's weight is the product of its column of `steps`, which index a table of 1 and
+    # then each atom's polynomial coefficients, by power and lowered power.
     steps: Integers
-    # For a link that lowers one power by one, its place in a table of 0 and each atom's powers.
+    # For one that lowers a single power by one, its place in a table of 0 and each atom's powers.
     slopes: Integers
-    direct: Integers  # rows: source column, target column, link
-    recoded: tuple[tuple[int, Link], ...]
+    direct: Integers  # rows: source column, target column, dependence
+    recoded: tuple[tuple[int, Dependence], ...]
 
 
 @lru_cache(maxsize=512)
 def plan_lowering(layout: Layout) -> Lowering | None:
     pieces = [list(_pieces(layout, term)) for term in layout.terms]
     finder = _Finder([piece for term in pieces for piece in term])
-    terms, links = [], []
+    terms, dependences = [], []
     for term, own in zip(layout.terms, pieces):
         atoms = frozenset(atom for piece in own for atom, _ in piece.powers)
-        found = finder.links(own, atoms)
+        found = finder.dependences(own, atoms)
         if found is None:
             candidates, atoms = sorted(atoms), frozenset()
             for atom in candidates:
-                atoms |= {atom} if finder.links(own, atoms | {atom}) else set()
-            found = finder.links(own, atoms) or []
-        links += found
+                atoms |= {atom} if finder.dependences(own, atoms | {atom}) else set()
+            found = finder.dependences(own, atoms) or []
+        dependences += found
         parts = [
             part._replace(reexpressed=atoms & _atoms_of(layout, part.variable))
             for part in term.parts
         ]
         terms.append(term._replace(parts=tuple(parts)))
-    return _tabulate(layout, tuple(terms), links) if any(link.steps for link in links) else None
+    return (
+        _tabulate(layout, tuple(terms), dependences)
+        if any(dependence.steps for dependence in dependences)
+        else None
+    )
 
 
 def _atoms_of(layout: Layout, variable: int) -> set[int]:
@@ -97,7 +101,7 @@ def _merged(powers: Monomial) -> Monomial:
     return tuple(sorted((+totals).items()))
 
 
-def _effects(coding: Coding) -> set[frozenset[int]]:
+def _effects(coding: Categories) -> set[frozenset[int]]:
     """The pure main effects and interactions that columns of this coding span."""
     choices = [((), (variable,)) if full else ((variable,),) for variable, full in coding]
     return {frozenset(sum(chosen, ())) for chosen in itertools.product(*choices)}
@@ -106,13 +110,13 @@ def _effects(coding: Coding) -> set[frozenset[int]]:
 class _Finder:
     def __init__(self, pieces: list[Piece]):
         self._most = 4 * len(pieces)
-        self._by_monomial: defaultdict[Monomial, dict[Coding, Piece]] = defaultdict(dict)
+        self._by_monomial: defaultdict[Monomial, dict[Categories, Piece]] = defaultdict(dict)
         for piece in pieces:
             self._by_monomial[_merged(piece.powers)].setdefault(piece.coding, piece)
 
-    def links(self, pieces: list[Piece], atoms: frozenset[int]) -> list[Link] | None:
+    def dependences(self, pieces: list[Piece], atoms: frozenset[int]) -> list[Dependence] | None:
         """All that these pieces draw on if `atoms` are re-expressed; None if some is absent."""
-        links = []
+        dependences = []
         for piece in pieces:
             fixed = tuple(pair for pair in piece.powers if pair[0] not in atoms)
             moving = [pair for pair in piece.powers if pair[0] in atoms]
@@ -124,10 +128,10 @@ class _Finder:
                 sources = self._sources(monomial, piece.coding) if order else (piece,)
                 if not sources:
                     return None
-                links.append(Link(piece, sources, steps))
-        return links
+                dependences.append(Dependence(piece, sources, steps))
+        return dependences
 
-    def _sources(self, monomial: Monomial, coding: Coding) -> tuple[Piece, ...]:
+    def _sources(self, monomial: Monomial, coding: Categories) -> tuple[Piece, ...]:
         candidates = self._by_monomial.get(monomial, {})
         if coding in candidates:
             return (candidates[coding],)
@@ -139,27 +143,33 @@ class _Finder:
         return () if wanted else tuple(sources)
 
 
-def _tabulate(layout: Layout, terms: tuple[TermColumns, ...], links: list[Link]) -> Lowering:
+def _tabulate(
+    layout: Layout, terms: tuple[TermColumns, ...], dependences: list[Dependence]
+) -> Lowering:
     degrees: dict[int, int] = {}
-    for atom, power, _ in (step for link in links for step in link.steps):
+    for atom, power, _ in (step for dependence in dependences for step in dependence.steps):
         degrees[atom] = max(degrees.get(atom, 0), power)
     sizes = [(degree + 1) * (degree + 2) // 2 for degree in degrees.values()]
     step_starts = dict(zip(degrees, itertools.accumulate(sizes, initial=1)))
     slope_starts = dict(zip(degrees, itertools.accumulate(degrees.values(), initial=0)))
 
-    steps = np.zeros((max(len(link.steps) for link in links), len(links)), np.intp)
-    slopes = np.zeros(len(links), np.intp)
+    steps = np.zeros(
+        (max(len(dependence.steps) for dependence in dependences), len(dependences)), np.intp
+    )
+    slopes = np.zeros(len(dependences), np.intp)
     column_degrees = np.zeros(layout.width, np.intp)
     direct, is_triangular = [], True
-    for number, link in enumerate(links):
-        target, sources = link.target.columns, link.sources
-        column_degrees[target] = sum(power for _, power in link.target.powers)
-        for place, (atom, power, lower) in enumerate(link.steps):
+    for number, dependence in enumerate(dependences):
+        target, sources = dependence.target.columns, dependence.sources
+        column_degrees[target] = sum(power for _, power in dependence.target.powers)
+        for place, (atom, power, lower) in enumerate(dependence.steps):
             steps[place, number] = step_starts[atom] + power * (power + 1) // 2 + lower
-        lowered = [(atom, power) for atom, power, lower in link.steps for _ in range(power - lower)]
+        lowered = [
+            (atom, power) for atom, power, lower in dependence.steps for _ in range(power - lower)
+        ]
         if len(lowered) == 1:
             slopes[number] = slope_starts[lowered[0][0]] + lowered[0][1]
-        if link.is_direct:
+        if dependence.is_direct:
             direct.append([sources[0].columns, target, np.full(len(target), number)])
             is_triangular &= bool((sources[0].columns <= target).all())
         else:
@@ -170,12 +180,17 @@ def _tabulate(layout: Layout, terms: tuple[TermColumns, ...], links: list[Link])
         column_degrees,
         bool(is_triangular),
         any(
-            degrees.get(atom, 0) > 1 and (link.target.coding or len(link.target.powers) > 1)
-            for link in links
-            for atom, _ in link.target.powers
+            degrees.get(atom, 0) > 1
+            and (dependence.target.coding or len(dependence.target.powers) > 1)
+            for dependence in dependences
+            for atom, _ in dependence.target.powers
         ),
         steps,
         slopes,
         np.hstack(direct),
-        tuple((number, link) for number, link in enumerate(links) if not link.is_direct),
+        tuple(
+            (number, dependence)
+            for number, dependence in enumerate(dependences)
+            if not dependence.is_direct
+        ),
     )

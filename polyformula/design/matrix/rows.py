@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from polyformula.design.matrix.layout import Layout, Part, TermColumns
-from polyformula.design.matrix.working_basis import WorkingBasis
+from polyformula.design.matrix.stable_basis import StableBasis
 from polyformula.solver.compress import GRAM_FROM_ROWS
 from polyformula.solver.double_double import DoubleDouble
 from polyformula.solver.orthogonal import Recurrence
@@ -37,15 +37,15 @@ class Design:
         self,
         layout: Layout,
         matrix_of: Callable[[int, bool], Floats],
-        working: WorkingBasis | None,
+        stable: StableBasis | None,
         inputs: Inputs,
     ):
         self.count, self.width, self.inputs = inputs.rows, layout.width, inputs
-        self.change = working.change if working else None
+        self.change = stable.change if stable else None
         self._shapes: Any = layout.shapes
         self._matrix_of = matrix_of
-        self._terms = working.lowering.terms if working else layout.terms
-        self._forms = working.forms if working else {}
+        self._terms = stable.lowering.terms if stable else layout.terms
+        self._forms = stable.forms if stable else {}
         self._only_block: list[Block] | None = None
         self._dense_terms = self._terms
         self._sparse_terms: tuple[TermColumns, ...] = ()
@@ -80,8 +80,8 @@ class Design:
             yield rows, DoubleDouble.stack(products)
 
     @property
-    def spread(self) -> Any:
-        return self._spread if self._sparse_terms else None
+    def cell_map(self) -> Any:
+        return self._cell_map if self._sparse_terms else None
 
     def _blocks(
         self, dense_terms: tuple[TermColumns, ...], sparse_terms: tuple[TermColumns, ...]
@@ -122,7 +122,7 @@ class Design:
         return sparse.csr_array(entries, shape=(len(cell), taken))
 
     @cached_property
-    def _spread(self) -> Any:
+    def _cell_map(self) -> Any:
         places = [np.arange(term.start, term.stop) for term in self._dense_terms]
         matrices = [sparse.eye_array(sum(map(len, places)))] if places else []
         for term in self._sparse_terms:

@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from operator import and_
+from typing import Any
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
 from polyformula.errors import PolyformulaError
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
 from polyformula.syntax.underline import error_at
 
@@ -31,6 +33,17 @@ class Terms:
     labels: tuple[str, ...]
     cautions: tuple[Caution, ...]
     uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
+
+    R_CLASS = ("terms", "formula")
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """Those of R's attributes that are plain vectors."""
+        flags = {"intercept": int(self.intercept), "response": int(self.response is not None)}
+        return {"term.labels": list(self.labels), "order": list(map(len, self.terms)), **flags}
+
+    def __str__(self) -> str:
+        return "\n".join(deparse_lines(self.formula))
 
     def all_offsets(self, count: int) -> list[int]:
         """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""

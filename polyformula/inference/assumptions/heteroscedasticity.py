@@ -1,12 +1,11 @@
 """Tests of constant variance: Breusch and Pagan's, in lmtest's form and in car's, and Levene's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
@@ -15,9 +14,9 @@ from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
+    FitOrFormula,
     fit_and_name,
     frame_beside,
-    ordinary_residuals,
     require_residuals,
 )
 from polyformula.inference.htest import (
@@ -25,15 +24,18 @@ from polyformula.inference.htest import (
     complete_groups,
     numeric_sample,
     sample_values,
+    split_by,
 )
 from polyformula.inference.projection import Projection
-from polyformula.models.components import Components
-from polyformula.models.distributions import chisq_p, f_p
-from polyformula.models.linear.fit import LinearModel, required_linear
-from polyformula.models.model import Model
+from polyformula.models.arguments import ByName, ByRow, Data, Values
+from polyformula.models.protocols.factorised import LinearFit
+from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import ListReport, words
 from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number, format_pvalues
 from polyformula.values.coercion import as_factor, without_unused
@@ -43,28 +45,27 @@ from polyformula.values.kinds import Factor, Floats, Logical
 
 @r_function("bptest")
 def bptest(
-    formula: Any,
+    formula: FitOrFormula,
     varformula: str | None = None,
     studentize: bool = True,
-    data: Any = None,
-    weights: Any = None,
+    data: Data = None,
+    weights: ByRow = None,
     *,
-    env: Any = None,
+    env: ByName = None,
 ) -> HypothesisTest:
     """The Breusch-Pagan test of a fit, or of a formula with `data`.
 
-    It asks whether the variance depends on the predictors, or on those of `varformula` ("~ z").
+    Unlike lmtest, it tests the weighted residuals of a weighted fit, honours an offset, and always
+    gives the regression for the variance an intercept.
 
-    Two results differ from lmtest's. On a weighted fit, this tests the weighted residuals, as
-    `ncvTest` does; lmtest's statistic changes when all the weights are multiplied by 10. And the
-    regression for the variance always has an intercept, even if the model has none.
-
-    >>> round(bptest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
-    0.07297
+    Parameters
+    ----------
+    varformula
+        What the variance may depend on, as in "~ z"; by default, the predictors.
     """
     caller = Caller()
     fit, name = fit_and_name("bptest", caller, formula, data, env, weights)
-    residuals, counted = ordinary_residuals(fit, "bptest", weighted=True), _counted(fit)
+    residuals, counted = fit.weighted_residuals, _counted(fit)
     if varformula is None:
         projection = Projection.of(fit, counted)
     else:
@@ -72,17 +73,18 @@ def bptest(
         projection = Projection.onto(learn(frame)[1], counted)
     count = fit.observations
     explained, total, df = _variance_regression(projection, _excess(residuals, count))
-    studentize = flag(studentize, "studentize")
     statistic = count * explained / total if studentize else explained / 2
     method = "studentized " * studentize + "Breusch-Pagan test"
     p = float(chisq_p(statistic, df))
-    return HypothesisTest(method, name, {"BP": statistic}, p, {"df": df})
+    return HypothesisTest(method, name, {"BP": statistic}, p, {"df": df}, p_name="BP")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ScoreTest(Components):
-    _COMPONENTS = ("formula", "ChiSquare", "Df", "p")
+class ScoreTest(ListReport):
+    R_CLASS = ("chisqTest",)
+    _COMPONENTS = words("formula formula_name ChiSquare Df p test")
 
+    formula_name, test = "Variance", "Non-constant Variance Score Test"
     formula: str
     ChiSquare: float
     Df: int
@@ -95,22 +97,21 @@ class ScoreTest(Components):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         (p,) = format_pvalues([self.p], max(1, current().digits - 2))
         return (
-            f"Non-constant Variance Score Test \nVariance formula: {self.formula} \n"
+            f"{self.test} \n{self.formula_name} formula: {self.formula} \n"
             f"Chisquare = {format_number(self.ChiSquare)}, Df = {self.Df}, p = {p}\n"
         )
 
 
 @r_function("ncvTest")
-def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = None) -> ScoreTest:
+def ncvTest(
+    model: LinearFit, var_formula: str | None = None, *, data: Data = None, env: ByName = None
+) -> ScoreTest:
     """car's score test of whether the variance changes with the fitted values, or `var_formula`.
 
     The result has `ChiSquare`, `Df` and `p`. Rows of zero weight are left out; car counts them.
-
-    >>> round(ncvTest(lm("dist ~ speed", data=dataset("cars"))).p, 5)
-    0.03105
     """
-    require_residuals(required_linear(model, "ncvTest"), "ncvTest")
-    excess, counted = _excess(model.residual_array("pearson"), model.observations), _counted(model)
+    require_residuals(model, "ncvTest")
+    excess, counted = _excess(model.weighted_residuals, model.observations), _counted(model)
     if var_formula is None:
         fitted = model.fitted_array[model.counted]
         centred = fitted - fitted.mean()
@@ -119,13 +120,13 @@ def ncvTest(model: LinearModel, var_formula: str | None = None, *, env: Any = No
         explained, df = float((centred @ excess[model.counted]) ** 2 / (centred @ centred)), 1
         shown = "fitted.values"
     else:
-        frame = frame_beside(model, var_formula, Caller(), "var_formula", env=env)
+        frame = frame_beside(model, var_formula, Caller(), "var_formula", data, env)
         explained, _, df = _variance_regression(Projection.onto(learn(frame)[1], counted), excess)
         shown = deparse(frame.terms.formula.arguments[-1])
     return ScoreTest(f"~ {shown}", explained / 2, df, float(chisq_p(explained / 2, df)))
 
 
-def _counted(fit: Model) -> Floats | None:
+def _counted(fit: Fitted) -> Floats | None:
     """Weights of 1 and 0 that leave out the rows of zero weight, if there are any."""
     return None if fit.observations == fit.frame.count else fit.has_weight * 1.0
 
@@ -155,21 +156,21 @@ def _nothing_varies() -> PolyformulaError:
 
 @r_function("leveneTest")
 def leveneTest(
-    y: Any,
-    group: Any = None,
-    center: Any = None,
+    y: Model | str | Values,
+    group: Values | Data = None,
+    center: str | Callable[[Floats], float] | None = None,
     *,
-    data: Any = None,
-    env: Any = None,
+    data: Data = None,
+    env: ByName = None,
 ) -> AnovaTable:
-    """Levene's test that groups have equal variances, from a formula, a fit, or `y` and `group`.
+    """Levene's test that groups have equal variances. As in car, a fit's weights play no part.
 
-    The predictors must be factors, all crossed, as in "y ~ a * b". `center` is "median" (the
-    default), "mean", or a function of a group's values. As in car, a fit's weights play no part.
-
-    >>> table = leveneTest("weight ~ group", data=dataset("PlantGrowth"))
-    >>> round(float(table["Pr(>F)"]["group"]), 4)
-    0.3412
+    Parameters
+    ----------
+    y, group
+        Values and their groups; or a fit or a formula of factors that are all crossed: "y ~ a * b".
+    center
+        "median" (the default), "mean", or a function of a group's values.
     """
     caller = Caller()
     if isinstance(y, str):  # R's formula method takes the data second
@@ -188,12 +189,12 @@ def leveneTest(
     if min(df) < 1:
         raise PolyformulaError("Levene's test needs two or more groups, and more rows than groups.")
     if callable(center):
-        shown = deparse(caller.spell(center, 2, "center", "center"))
+        shown, middle = deparse(caller.spell(center, 2, "center", "center")), center
     else:
         name = match_choice(center or "median", ("median", "mean"), "center")
-        shown, center = f'"{name}"' if center else name, getattr(np, name)
-    parts = np.split(values[np.argsort(groups.codes, kind="stable")], np.cumsum(sizes)[:-1])
-    distances = abs(values - np.array([center(part) for part in parts], float)[groups.codes])
+        shown, middle = f'"{name}"' if center else name, getattr(np, name)
+    centres = np.array([middle(part) for part in split_by(values, groups)], float).ravel()
+    distances = abs(values - centres[groups.codes])
     means = np.bincount(groups.codes, distances) / sizes
     between = sizes @ (means - distances.mean()) ** 2
     within = ((distances - means[groups.codes]) ** 2).sum()

@@ -1,19 +1,22 @@
 """Tests for autocorrelated residuals: Durbin and Watson's, and Breusch and Godfrey's."""
 
 import math
-from typing import Any
+from typing import Literal
 
 import numpy as np
+import pandas as pd
+from pandas.api.typing import NAType
 from scipy import special
 
-from polyformula.calls.arguments import count, flag, number
+from polyformula.calls.arguments import count, number
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice
-from polyformula.inference.fit_arguments import fit_and_name, ordinary_residuals, row_order
-from polyformula.inference.htest import HypothesisTest, chosen_alternative, tail_p
+from polyformula.errors import PolyformulaError
+from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, row_order
+from polyformula.inference.htest import Alternative, HypothesisTest, tail_p
 from polyformula.inference.projection import Projection
-from polyformula.models.distributions import chisq_p, f_p
+from polyformula.models.arguments import ByName, ByRow, Data
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.values.kinds import Floats
 
 MAX_EXACT_ROWS = 2000
@@ -25,32 +28,29 @@ _NODES = np.arange(0, 40, _STEP)
 
 @r_function("dwtest")
 def dwtest(
-    formula: Any,
-    order_by: Any = None,
-    alternative: str = "greater",
+    formula: FitOrFormula,
+    order_by: ByRow = None,
+    alternative: Alternative = "greater",
     *,
     exact: bool | None = None,
-    data: Any = None,
-    env: Any = None,
+    data: Data = None,
+    env: ByName = None,
 ) -> HypothesisTest:
-    """The Durbin-Watson test of a fit, or of a formula with `data`.
+    """The Durbin-Watson test of a fit, or of a formula with `data`. Weights are refused, as in R.
 
-    `order_by` is a vector, or a formula such as "~ time". The p-value is exact below 100 rows, and
-    a normal approximation from there on, unless `exact` says otherwise (up to 2,000 rows). As in R,
-    weights are refused, and an offset is ignored, with a warning.
-
-    The exact p-value stays right where lmtest's does not: with aliased coefficients, and from about
-    70 rows, where rounding can reach the second or third digit of lmtest's.
-
-    >>> round(dwtest(lm("dist ~ speed", data=dataset("cars"))).p_value, 5)
-    0.09522
+    Parameters
+    ----------
+    order_by
+        A vector, or a formula such as "~ time".
+    exact
+        By default the p-value is exact below 100 rows. The limit is 2,000.
     """
-    caller, alternative = Caller(), chosen_alternative(alternative)
+    caller = Caller()
     fit, name = fit_and_name("dwtest", caller, formula, data, env)
     if fit.frame.weights is not None and (fit.frame.weights != 1).any():
         raise PolyformulaError("dwtest() does not support weighted regressions. Refit without.")
     rows = fit.frame.count
-    exact = rows < _APPROXIMATE_FROM_ROWS if exact is None else flag(exact, "exact")
+    exact = rows < _APPROXIMATE_FROM_ROWS if exact is None else exact
     if exact and rows > MAX_EXACT_ROWS:
         raise PolyformulaError(
             f"The exact p-value has a limit of {MAX_EXACT_ROWS:,} rows. Use exact=False."
@@ -58,7 +58,7 @@ def dwtest(
     if fit.df_residual < 2:
         raise PolyformulaError("dwtest() needs at least 2 residual degrees of freedom.")
     order = row_order(fit, order_by, caller, data, env)
-    residuals = ordinary_residuals(fit, "dwtest")[order]
+    residuals = fit.working_residuals[order]
     statistic = float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))
     basis = Projection.of(fit, None).basis()[:, order]
     below, above = (_exact_tails if exact else _normal_tails)(basis, statistic)
@@ -119,40 +119,41 @@ def _chance_negative(weights: Floats) -> float:
 
 @r_function("bgtest")
 def bgtest(
-    formula: Any,
+    formula: FitOrFormula,
     order: int = 1,
-    order_by: Any = None,
-    type: str = "Chisq",
-    data: Any = None,
-    fill: float | None = 0,
+    order_by: ByRow = None,
+    type: Literal["Chisq", "F"] = "Chisq",
+    data: Data = None,
+    fill: float | NAType | None = 0,
     *,
-    env: Any = None,
+    env: ByName = None,
 ) -> HypothesisTest:
-    """The Breusch-Godfrey test for autocorrelation up to lag `order`, of a fit or a formula.
+    """The Breusch-Godfrey test of a fit or formula. Unlike lmtest, it honours weights and offsets.
 
-    `type` is "Chisq" or "F". `fill` stands for residuals before the first row; None drops the rows
-    that would need one. As in R, weights and offsets are ignored; a warning says so.
-
-    >>> round(bgtest(lm("dist ~ speed", data=dataset("cars")), order=2).p_value, 4)
-    0.2485
+    Parameters
+    ----------
+    order, order_by
+        The longest lag, and the order of the rows as in `dwtest`.
+    fill
+        What stands for residuals before the first row. None drops the rows that would need one.
     """
     caller, order = Caller(), count(order, "order", 1)
-    type = match_choice(type, ("Chisq", "F"), "type")
     fit, name = fit_and_name("bgtest", caller, formula, data, env)
-    dropped = order if fill is None or fill != fill else 0
-    if order + dropped >= fit.frame.count - fit.rank:
+    dropped = order if pd.isna(fill) is True else 0
+    if order + dropped >= fit.df_residual:
         raise PolyformulaError(f"There are too few rows for order={order}. Use a lower order.")
-    residuals = ordinary_residuals(fit, "bgtest")
-    places = np.arange(len(residuals))[row_order(fit, order_by, caller, data, env)]
-    lags = np.full((order, len(places)), 0.0 if dropped else number(fill, "fill"))
+    places = np.arange(fit.frame.count)[row_order(fit, order_by, caller, data, env)]
+    places, residuals = places[fit.has_weight[places]], fit.weighted_residuals
+    lags = np.full((order, len(residuals)), 0.0 if dropped else number(fill, "fill"))
     for lag in range(1, order + 1):
         lags[lag - 1, places[lag:]] = residuals[places[:-lag]]
-    counted = None
+    if (weights := fit.weights) is not None:  # the projection weights what it is given
+        lags[:, places] /= np.sqrt(weights[places])
     if dropped:
-        counted = np.ones(len(places))
-        counted[places[:dropped]] = 0
-    projection, used = Projection.of(fit, counted), residuals[places[dropped:]]
-    _, rss, _ = projection.extended(residuals, lags)
+        weights = np.ones(len(residuals)) if weights is None else weights
+        weights[places[:dropped]] = 0
+    projection, used = Projection.of(fit, weights), residuals[places[dropped:]]
+    _, rss, _ = projection.extended(fit.working_residuals, lags)
     total = float(used @ used)
     explained = max(total - rss, 0.0)
     if type == "Chisq":

@@ -1,19 +1,25 @@
 """`linearHypothesis`: Wald tests of linear equations in the coefficients."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.inference.coefficients.coeftest import one_covariance
+from polyformula.inference.coefficients.coeftest import (
+    Covariance,
+    coefficient_labels,
+    covariance_among,
+)
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.inference.coefficients.sandwiches import white_meat
-from polyformula.models.distributions import chisq_p, f_p
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, required_design
+from polyformula.models.arguments import Values, number_array
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.parametric import places_among
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
 from polyformula.values.kinds import Floats
@@ -23,54 +29,44 @@ _MOST_INFLATION = 1e10  # beyond it, a covariance matrix holds under 6 digits of
 
 @r_function("linearHypothesis", pairs=False)
 def linearHypothesis(
-    model: DesignModel,
-    hypothesis_matrix: Any,
-    rhs: Any = None,
-    test: str | None = None,
-    vcov_: Any = None,
+    model: FactorisedFit,
+    hypothesis_matrix: str | Values,
+    rhs: Values | None = None,
+    test: Literal["F", "Chisq"] | None = None,
+    vcov_: Covariance = None,
     *,
     white_adjust: bool | str = False,
     singular_ok: bool = False,
-    vcov: Any = None,
 ) -> AnovaTable:
     """Test equations in the coefficients together, as car does.
 
-    Give strings such as "wt + 2 * qsec = -3", with the names that `coef` shows (a name alone means
-    "= 0"), or a matrix with a row an equation and its `rhs`. `test` is "F", the default for `lm`,
-    or "Chisq", the default for `glm`. `vcov_` (or `vcov`) is a covariance matrix, or a function
-    such as `vcovHC` that makes one; `white_adjust` is True for "hc3", or "hc0" to "hc4". A fit with
-    aliased coefficients needs `singular_ok=True`, and they then have no column in the matrix.
-
-    >>> fit = lm("dist ~ speed + I(speed^2)", data=dataset("cars"))
-    >>> linearHypothesis(fit, ["(Intercept) = 0", "I(speed^2) = 0.1"])["F"].round(3).tolist()
-    [nan, 0.069]
+    Parameters
+    ----------
+    hypothesis_matrix, rhs
+        Strings such as "wt + 2 * qsec = -3", with the names that `coef` shows; a name alone means
+        "= 0". Or a matrix with a row an equation, whose columns go by name if they have names.
+    test
+        By default "F" for `lm`, and "Chisq" for `glm`.
+    vcov_, white_adjust
+        As in `coeftest`; or True for "hc3", or "hc0" to "hc4".
+    singular_ok
+        Allows aliased coefficients, which then have no column in the matrix.
     """
-    fit = required_design(model, "linearHypothesis")
-    is_linear = isinstance(fit, LinearModel)
-    test = match_choice(test or ("F" if is_linear else "Chisq"), ("F", "Chisq"), "test")
+    fit, test = model, test or ("Chisq" if model.is_generalized else "F")
     check_testable(fit, singular_ok, needs_df=test == "F")
-    names = [fit.names[k] for k in fit.solution.factors.kept]
+    names = [fit.names[k] for k in fit.kept]
     matrix, sides = _equations(hypothesis_matrix, rhs, names)
-    supplied = supplied_root(fit, one_covariance(vcov_, vcov), white_adjust)
+    supplied = supplied_root(fit, vcov_, white_adjust)
     root = own_root(fit) if supplied is None else supplied
-    statistic = wald(matrix @ root, matrix @ fit.estimates[~fit.is_aliased] - sides)
+    statistic = wald(matrix @ root, matrix @ fit.estimates[fit.kept] - sides)
 
     count, df = len(matrix), fit.df_residual
     columns: dict[str, Any] = {"Res.Df": [df + count, df], "Df": [np.nan, count]}
-    if is_linear and supplied is None:
-        extra = statistic * fit.dispersion
-        columns = {
-            "Res.Df": columns["Res.Df"],
-            "RSS": [fit.deviance + extra, fit.deviance],
-            "Df": columns["Df"],
-            "Sum of Sq": [np.nan, extra],
-        }
-    if test == "F":
-        columns["F"] = [np.nan, statistic / count]
-        columns["Pr(>F)"] = [np.nan, f_p(statistic / count, count, df)]
-    else:
-        columns["Chisq"] = [np.nan, statistic]
-        columns["Pr(>Chisq)"] = [np.nan, chisq_p(statistic, count)]
+    if not fit.is_generalized and supplied is None:
+        extra, df_column = statistic * fit.dispersion, columns.pop("Df")
+        columns["RSS"] = [fit.deviance + extra, fit.deviance]
+        columns |= {"Df": df_column, "Sum of Sq": [np.nan, extra]}
+    columns |= wald_columns(test, np.array([np.nan, statistic]), count, df)
     heading = (
         "\nLinear hypothesis test:\n"
         + "".join(written_equation(row, side, names) + "\n" for row, side in zip(matrix, sides))
@@ -80,7 +76,7 @@ def linearHypothesis(
     return AnovaTable(heading, ["1", "2"], columns)
 
 
-def check_testable(fit: DesignModel, singular_ok: bool, needs_df: bool) -> None:
+def check_testable(fit: Factorised, singular_ok: bool, needs_df: bool) -> None:
     if not singular_ok and fit.is_aliased.any():
         raise PolyformulaError(
             f"The model has aliased coefficients, such as {fit.names[fit.is_aliased.argmax()]}. "
@@ -94,48 +90,50 @@ def check_testable(fit: DesignModel, singular_ok: bool, needs_df: bool) -> None:
         raise PolyformulaError("The model fits perfectly, so has no error variance to test by.")
 
 
-def wald(spread: Floats, departures: Floats) -> float:
-    """Chi-squared for departures whose covariance is spread @ spread.T, which is never formed."""
+def wald(root: Floats, departures: Floats) -> float:
+    """Chi-squared for departures whose covariance is root @ root.T, which is never formed."""
     if not len(departures):
         return 0.0
-    triangle: Any = np.linalg.qr(spread.T, mode="r")
+    triangle: Any = np.linalg.qr(root.T, mode="r")
     if len(triangle) < len(departures) or not triangle.diagonal().all():
         raise PolyformulaError("The covariance matrix is singular for this hypothesis.")
     standardised = np.linalg.solve(triangle.T, departures)
     return float(standardised @ standardised)
 
 
-def own_root(fit: DesignModel) -> Floats:
+def wald_columns(test: str, statistics: Floats, df: Any, df_residual: Any) -> dict[str, Floats]:
+    """Chi-squared statistics as "Chisq" or as "F", with their p-values; blank where NaN."""
+    statistics = statistics / df if test == "F" else statistics
+    p = f_p(statistics, df, df_residual) if test == "F" else chisq_p(statistics, df)
+    return {test: statistics, f"Pr(>{test})": p}
+
+
+def own_root(fit: Factorised) -> Floats:
     """A square root of the covariance of the coefficients that are not aliased."""
-    factors = fit.solution.factors
-    return factors.root[factors.kept] * math.sqrt(fit.dispersion)
+    return fit.root[fit.kept] * math.sqrt(fit.dispersion)
 
 
-def supplied_root(fit: DesignModel, vcov: Any, white_adjust: bool | str) -> Floats | None:
+def supplied_root(fit: Factorised, vcov: Any, white_adjust: bool | str) -> Floats | None:
     """The same, of the covariance that the user chose; None if they chose none."""
-    factors, kept = fit.solution.factors, fit.solution.factors.kept
+    kept = fit.kept
     if white_adjust:
-        if vcov is not None or not isinstance(fit, LinearModel):
+        if vcov is not None or fit.is_generalized:
             raise PolyformulaError("`white_adjust` is for an lm fit, and in place of `vcov_`.")
         kinds = ("hc0", "hc1", "hc2", "hc3", "hc4")
         kind = "hc3" if white_adjust is True else match_choice(white_adjust, kinds, "white_adjust")
         meat = white_meat(fit, kind.upper())
         if not np.isfinite(meat).all():
             raise PolyformulaError(f'"{kind}" is undefined for this fit. Use white_adjust="hc1".')
-        return factors.root[kept] @ _square_root(meat)
+        return fit.root[kept] @ _square_root(meat)
     if vcov is None:
         return None
-    given = vcov(fit) if callable(vcov) else vcov
-    labels = list(given.columns) if isinstance(given, pd.DataFrame) else []
-    if set(labels) & set(fit.names) and labels not in (fit.names, [fit.names[k] for k in kept]):
-        raise PolyformulaError("`vcov_` must name the model's coefficients, in their order.")
-    matrix = _numbers(given, "vcov_")
-    if matrix.shape == (len(fit.names),) * 2:
-        matrix = matrix[np.ix_(kept, kept)]
-    if matrix.shape != (fit.rank,) * 2 or not np.isfinite(matrix).all():
-        raise PolyformulaError(f"`vcov_` must be a {fit.rank} by {fit.rank} matrix of numbers.")
-    lengths = np.linalg.norm(factors.columns @ factors.inverse_change[:, kept], axis=0)
-    if (lengths * np.linalg.norm(factors.root[kept], axis=1) > _MOST_INFLATION**0.5).any():
+    places, matrix = covariance_among(fit, vcov(fit) if callable(vcov) else vcov)
+    used = np.isin(places, kept)
+    matrix = matrix[np.ix_(used, used)]
+    if len(matrix) != fit.rank or not np.isfinite(matrix).all():
+        raise PolyformulaError(f"`vcov` must be a {fit.rank} by {fit.rank} matrix of numbers.")
+    lengths = np.linalg.norm(fit.factorisation.written[:, kept], axis=0)
+    if (lengths * np.linalg.norm(fit.root[kept], axis=1) > _MOST_INFLATION**0.5).any():
         warn(
             "The columns are so collinear that rounding in the covariance matrix can spoil a test "
             "of several coefficients. Centre the predictors, use poly(), or use `white_adjust`."
@@ -156,23 +154,29 @@ def _square_root(matrix: Floats) -> Floats:
 
 
 def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Floats]:
-    texts = np.ravel(np.asarray(hypothesis, dtype=object)).tolist()
-    if texts and all(isinstance(text, str) for text in texts):
+    texts = list(hypothesis) if pd.api.types.is_list_like(hypothesis) else [hypothesis]
+    if (
+        texts
+        and all(isinstance(x, str) for x in texts)
+        and not isinstance(hypothesis, pd.DataFrame | Mapping)
+    ):
         matrix, sides = read_equations(texts, names)
         if rhs is not None and any(sides):
             raise PolyformulaError(
                 "Give the right-hand sides in the equations or in `rhs`, not both."
             )
     else:
-        matrix = np.atleast_2d(_numbers(hypothesis, "hypothesis_matrix"))
-        sides = np.zeros(len(matrix))
+        matrix = np.atleast_2d(number_array(hypothesis, "hypothesis_matrix"))
+        sides, labels = np.zeros(len(matrix)), coefficient_labels(hypothesis)
+        if labels and labels != names and not set(labels).isdisjoint(names):
+            matrix = matrix @ np.eye(len(names))[places_among(names, labels, "coefficient")]
     if matrix.shape[1:] != (len(names),) or not matrix.size:
         raise PolyformulaError(
             f"The hypothesis needs equations, or a matrix with {len(names)} columns: one for each "
             "coefficient that is not aliased."
         )
     if rhs is not None:
-        sides = _numbers(rhs, "rhs").ravel()
+        sides = number_array(rhs, "rhs").ravel()
         if len(sides) not in (1, len(matrix)):
             raise PolyformulaError(f"`rhs` has {len(sides)} values for {len(matrix)} equation(s).")
         sides = np.broadcast_to(sides, len(matrix))
@@ -184,10 +188,3 @@ def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Flo
             "An equation is empty, or repeats or contradicts the others. Remove it."
         )
     return matrix, sides
-
-
-def _numbers(given: Any, argument: str) -> Floats:
-    try:
-        return np.asarray(given, dtype=float)
-    except (TypeError, ValueError):
-        raise PolyformulaError(f"`{argument}` must be a vector or matrix of numbers.") from None

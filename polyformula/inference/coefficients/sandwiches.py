@@ -7,44 +7,41 @@ orthonormal basis. There the bread is the identity, and raw powers lose no digit
 import math
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import count, flag
+from polyformula.calls.arguments import count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.inference.diagnostics.influence import influence_of
+from polyformula.errors import PolyformulaError, warn
+from polyformula.inference.diagnostics.influence import Influence
 from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
-from polyformula.models.model import DesignModel, required_design
+from polyformula.models.arguments import ByName, ByRow, Data
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import sort_keys
 from polyformula.values.kinds import Floats, Integers
 
-_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+_Type: TypeAlias = Literal["HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"]
 _SINGULAR = 1e-10
 
 
 @r_function("vcovHC")
-def vcovHC(x: DesignModel, type: str = "HC3") -> pd.DataFrame:
+def vcovHC(x: FactorisedFit, type: _Type = "HC3") -> pd.DataFrame:
     """The heteroscedasticity-consistent covariance of an `lm` or `glm` fit's coefficients.
 
-    `type` is "HC0" to "HC5", "HC4m", or "const" for the usual `vcov` (which sandwich's "const" is
-    only for an unweighted `lm`). Aliased coefficients and rows of zero weight are left out.
-
-    >>> vcovHC(lm("dist ~ speed", data=dataset("cars")), type="HC1").round(3).to_numpy().tolist()
-    [[31.992, -2.16], [-2.16, 0.166]]
+    Aliased coefficients and rows of zero weight are left out. "const" is always the usual `vcov`.
     """
-    fit, type = _with_residuals(x, "vcovHC"), match_choice(type, _TYPES, "type")
+    fit = _with_residuals(x, "vcovHC")
     if type == "const":
         return _covariance(fit, np.eye(fit.rank) * fit.dispersion)
     return _covariance(fit, white_meat(fit, type))
 
 
-def white_meat(fit: DesignModel, type: str) -> Any:
+def white_meat(fit: Factorised, type: str) -> Any:
     from statsmodels.stats.sandwich_covariance import S_white_simple
 
     residuals = _residuals(fit) * np.sqrt(_inflation(fit, type))
@@ -52,11 +49,11 @@ def white_meat(fit: DesignModel, type: str) -> Any:
     return sum(S_white_simple((part * residuals[rows]).T) for rows, part in blocks)
 
 
-def _inflation(fit: DesignModel, type: str) -> Any:
+def _inflation(fit: Factorised, type: str) -> Any:
     """What each squared residual is multiplied by."""
     if type in ("HC", "HC0", "HC1"):
         return fit.observations / fit.df_residual if type == "HC1" else 1.0
-    hat = np.nan_to_num(influence_of(fit).hat)
+    hat = np.nan_to_num(Influence(fit).hat)
     if hat.max() == 1:
         warn(
             f"{type} covariances are undefined, since row {fit.frame.labels[hat.argmax()]} has a "
@@ -78,35 +75,34 @@ def _inflation(fit: DesignModel, type: str) -> Any:
 
 @r_function("vcovCL")
 def vcovCL(
-    x: DesignModel,
-    cluster: Any = None,
-    type: str | None = None,
+    x: FactorisedFit,
+    cluster: ByRow | Data = None,
+    type: Literal["HC", "HC0", "HC1", "HC2", "HC3"] | None = None,
     *,
     fix: bool = False,
     cadjust: bool = True,
-    env: Any = None,
+    data: Data = None,
+    env: ByName = None,
 ) -> pd.DataFrame:
     """The clustered covariance of an `lm` or `glm` fit's coefficients.
 
-    `cluster` is a vector, a formula such as "~ firm + year", or a frame or dict of vectors. Rows
-    that the fit dropped are dropped from it too. `type` is "HC0" to "HC3"; by default "HC1" for
-    `lm` and "HC0" for `aov` and `glm`. `fix=True` sets negative eigenvalues to zero.
-
-    Unlike sandwich, this does not count rows of zero weight, nor levels that no row has. With
-    weights, or a glm's working weights, "HC2" and "HC3" differ from sandwich's: here a weighted
-    `lm` gets the covariance of the same fit written with scaled rows, and "HC3" is the jackknife.
-
-    >>> fit = lm("weight ~ Time", data=dataset("ChickWeight"))
-    >>> vcovCL(fit, cluster="~ Chick").round(3).to_numpy().tolist()
-    [[4.297, -0.945], [-0.945, 0.281]]
+    Parameters
+    ----------
+    cluster
+        A vector, a formula such as "~ firm + year", or a frame or dict of up to 8 vectors. Rows
+        that the fit dropped are dropped from it too.
+    type
+        By default "HC1" for `lm`, and "HC0" for `aov` and `glm`. With `cadjust=False`, "HC3" is the
+        jackknife of the clusters, which sandwich's is not under weights or for a `glm`.
+    fix
+        Sets negative eigenvalues to zero.
     """
     from statsmodels.stats.sandwich_covariance import S_crosssection
 
     fit = _with_residuals(x, "vcovCL")
-    default = "HC1" if fit.specification.function == "lm" else "HC0"
-    type = match_choice(type or default, ("HC", "HC0", "HC1", "HC2", "HC3"), "type")
+    type = type or ("HC1" if fit.R_CLASS[0] == "lm" else "HC0")
     rows = fit.counted
-    keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), env)]
+    keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), data, env)]
     basis = Projection.of(fit, fit.solving_weights).basis()[:, rows]
     residuals, meat = _residuals(fit)[rows], np.zeros((fit.rank, fit.rank))
     # Several ways of clustering combine by inclusion and exclusion.
@@ -116,7 +112,7 @@ def vcovCL(
             groups = codes.max() + 1
             if groups < 2:
                 raise PolyformulaError("`cluster` must have at least 2 clusters.")
-            factor = groups / (groups - 1) if flag(cadjust, "cadjust") else 1.0
+            factor = groups / (groups - 1) if cadjust else 1.0
             adjusted = residuals
             if type in ("HC2", "HC3"):
                 adjusted = _adjusted(basis, residuals, codes, 0.5 if type == "HC2" else 1.0)
@@ -125,13 +121,15 @@ def vcovCL(
     if type == "HC1":
         meat *= (fit.observations - 1) / fit.df_residual
     covariance = _covariance(fit, meat)
-    if flag(fix, "fix") and np.isfinite(meat).all() and np.linalg.eigvalsh(meat)[0] < 0:
+    if fix and np.isfinite(meat).all() and np.linalg.eigvalsh(meat)[0] < 0:
         values, vectors = np.linalg.eigh(covariance)
         covariance[:] = (vectors * values.clip(0)) @ vectors.T
     return covariance
 
 
-def _cluster_keys(fit: DesignModel, cluster: Any, caller: Caller, env: Any) -> list[Floats]:
+def _cluster_keys(
+    fit: Factorised, cluster: Any, caller: Caller, data: Any, env: Any
+) -> list[Floats]:
     if cluster is None:
         return [np.arange(fit.frame.count)]
     if isinstance(cluster, pd.DataFrame | Mapping):
@@ -139,7 +137,7 @@ def _cluster_keys(fit: DesignModel, cluster: Any, caller: Caller, env: Any) -> l
     else:
         is_nested = isinstance(cluster, list | tuple) and cluster and np.ndim(cluster[0])
         ways = cluster if is_nested else [cluster]
-    values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", env=env)]
+    values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", data, env)]
     keys = [key for value in values for key in np.atleast_2d(sort_keys(value).T)]
     if not 1 <= len(keys) <= 8:
         raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
@@ -177,23 +175,25 @@ def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -
 
 @r_function("NeweyWest")
 def NeweyWest(
-    x: DesignModel,
+    x: FactorisedFit,
     lag: int | None = None,
-    order_by: Any = None,
-    prewhite: bool = True,
+    order_by: ByRow = None,
+    prewhite: float = True,
     adjust: bool = False,
     *,
-    data: Any = None,
-    env: Any = None,
+    data: Data = None,
+    env: ByName = None,
 ) -> pd.DataFrame:
     """Newey and West's covariance of the coefficients, for autocorrelated errors.
 
-    By default the scores are prewhitened by a first-order autoregression, and `lag` is chosen by
-    their 1994 rule. `adjust=True` multiplies by n / (n - k). Rows of zero weight are left out.
-
-    >>> fit = lm("Employed ~ GNP", data=dataset("longley"))
-    >>> round(float(NeweyWest(fit, lag=2, prewhite=False).iloc[0, 0]), 4)
-    0.2554
+    Parameters
+    ----------
+    lag
+        By default, chosen by their 1994 rule.
+    prewhite
+        Whether the scores are first filtered by a first-order autoregression.
+    adjust
+        Multiplies by n / (n - k).
     """
     from statsmodels.stats.sandwich_covariance import S_hac_simple
 
@@ -202,25 +202,25 @@ def NeweyWest(
         raise PolyformulaError("`prewhite` must be True or False: higher orders are not supported.")
     order = row_order(fit, order_by, Caller(), data, env)
     scores = (Projection.of(fit, fit.solving_weights).basis() * _residuals(fit)).T[order]
-    if fit.frame.weights is not None:
-        scores = scores[fit.frame.weights[order] > 0]
+    if fit.observations < fit.frame.count:
+        scores = scores[fit.has_weight[order]]
     colouring = np.eye(fit.rank)
     if prewhite:
         earlier, later = scores[:-1], scores[1:]
         carried = np.linalg.lstsq(earlier.T @ earlier, earlier.T @ later, rcond=None)[0]
         scores, colouring = later - earlier @ carried, np.linalg.inv(colouring - carried)
-    lag = _chosen_lag(fit, scores, prewhite) if lag is None else count(lag, "lag")
+    lag = _chosen_lag(fit, scores, bool(prewhite)) if lag is None else count(lag, "lag")
     reach = min(lag, len(scores) - 1)
     meat = S_hac_simple(scores, reach, lambda last: 1 - np.arange(last + 1) / (lag + 1))
-    factor = fit.observations / fit.df_residual if flag(adjust, "adjust") else 1.0
+    factor = fit.observations / fit.df_residual if adjust else 1.0
     return _covariance(fit, factor * colouring.T @ meat @ colouring)
 
 
-def _chosen_lag(fit: DesignModel, scores: Floats, prewhite: bool) -> int:
+def _chosen_lag(fit: Factorised, scores: Floats, prewhite: bool) -> int:
     """Newey and West (1994), on the sum of the slopes' scores."""
-    factors, rows = fit.solution.factors, fit.observations
-    slopes = factors.kept[1:] if fit.terms.intercept and fit.rank > 1 else factors.kept
-    series = scores @ (factors.columns @ factors.inverse_change[:, slopes].sum(axis=1))
+    kept, rows = fit.kept, fit.observations
+    slopes = kept[1:] if fit.terms.intercept and fit.rank > 1 else kept
+    series = scores @ fit.factorisation.written[:, slopes].sum(axis=1)
     if not series.any():
         return 0
     lags = np.arange(1, int((3 if prewhite else 4) * (rows / 100) ** (2 / 9)) + 1)
@@ -229,20 +229,18 @@ def _chosen_lag(fit: DesignModel, scores: Floats, prewhite: bool) -> int:
     return math.floor(1.1447 * (slope**2 * rows) ** (1 / 3))
 
 
-def _with_residuals(given: object, function: str) -> DesignModel:
-    fit = required_design(given, function)
+def _with_residuals(fit: Factorised, function: str) -> Factorised:
     if not (fit.df_residual and fit.rank):
         raise PolyformulaError(f"{function}() needs coefficients, and more rows than those.")
     return fit
 
 
-def _residuals(fit: DesignModel) -> Floats:
+def _residuals(fit: Factorised) -> Floats:
     """Those that turn rows of the weighted basis into scores."""
-    residuals, weights = fit.residual_array("working"), fit.solving_weights
+    residuals, weights = fit.working_residuals, fit.solving_weights
     return residuals if weights is None else residuals * np.sqrt(weights)
 
 
-def _covariance(fit: DesignModel, meat: Any) -> pd.DataFrame:
-    kept = fit.solution.factors.kept
-    root, names = fit.solution.factors.root[kept], fit.name_index().take(kept)
-    return pd.DataFrame(undefined_as_nan(root @ meat @ root.T), names, names.view(), copy=False)
+def _covariance(fit: Factorised, meat: Any) -> pd.DataFrame:
+    root = fit.root[fit.kept]
+    return fit.kept_matrix(undefined_as_nan(root @ meat @ root.T))

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +10,18 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
+from polyformula.inference.fit_arguments import FitOrFormula
+from polyformula.models.arguments import ByName, Data
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, required_design
+from polyformula.models.protocols.factorised import FactorisedFit, factorised
 from polyformula.models.specification import specify
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport
 from polyformula.reports.source import Source
 from polyformula.solver.compress import triangle_of
 from polyformula.text.layout import grid
 from polyformula.text.strings import padded
-from polyformula.values.kinds import Floats
+from polyformula.values.kinds import Floats, object_index
+from polyformula.values.to_python import matrix_frame
 
 _FRACTION_TERMS = 10
 _SMALLEST_REMAINDER = 1 / 2000
@@ -27,35 +29,31 @@ _NOISE = 1e-9
 
 
 @r_function("vif")
-def vif(mod: DesignModel) -> pd.Series | pd.DataFrame:
+def vif(mod: FactorisedFit) -> pd.Series | pd.DataFrame:
     """car's variance inflation factors, one a term, for an `lm` or `glm` fit.
 
     If a term has several columns, the result is a table of Fox and Monette's generalized factors.
     Aliased coefficients are an error, as in R: `alias` shows their cause.
-
-    >>> vif(lm("mpg ~ wt + hp", data=dataset("mtcars"))).round(3).tolist()
-    [1.767, 1.767]
     """
-    fit = required_design(mod, "vif")
+    fit = mod
     if fit.is_aliased.any():
         raise PolyformulaError(
             "There are aliased coefficients in the model. See them with alias(), and drop them."
         )
-    labels, factors = list(fit.terms.labels), fit.solution.factors
+    labels = object_index(fit.terms.labels)
     if len(labels) < 2:
         raise PolyformulaError("The model has fewer than 2 terms, so nothing inflates a variance.")
     if not fit.terms.intercept:
         warn("No intercept: vifs may not be sensible.")
     # The first direction of Q is the intercept's: without it, the columns are centred.
-    centred = (factors.columns @ factors.inverse_change)[int(fit.terms.intercept) :]
+    centred = fit.factorisation.written[int(fit.terms.intercept) :]
     owned = [fit.blueprint.layout.assign == term + 1 for term in range(len(labels))]
-    logs = [_log_volume(centred[:, own]) + _log_volume(factors.root[own].T) for own in owned]
+    logs = [_log_volume(centred[:, own]) + _log_volume(fit.root[own].T) for own in owned]
     inflations, df = np.exp(2 * np.array(logs)), np.sum(owned, axis=1)
-    index = pd.Index(labels, dtype=object)
     if df.max() == 1:
-        return pd.Series(inflations, index)
-    columns = {"GVIF": inflations, "Df": df, "GVIF^(1/(2*Df))": inflations ** (1 / (2 * df))}
-    return pd.DataFrame(columns, index)
+        return pd.Series(inflations, labels)
+    columns = np.array([inflations, df, inflations ** (1 / (2 * df))])
+    return matrix_frame(columns, labels, object_index(["GVIF", "Df", "GVIF^(1/(2*Df))"]))
 
 
 def _log_volume(columns: Floats) -> float:
@@ -65,7 +63,10 @@ def _log_volume(columns: Floats) -> float:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Aliases(Report):
+class Aliases(ListReport):
+    R_CLASS = ("listof",)
+    _COMPONENTS = ("Model", "Complete?")
+
     Model: Source
     Complete: pd.DataFrame | None
 
@@ -82,30 +83,23 @@ class Aliases(Report):
 
 
 @r_function("alias")
-def alias(object: DesignModel | str, data: Any = None, *, env: Any = None) -> Aliases:
+def alias(object: FitOrFormula, data: Data = None, *, env: ByName = None) -> Aliases:
     """How each aliased column of a fit, or of a formula with `data`, is made from the others.
 
     `.Complete` has a row for each aliased column, or is None. It prints as fractions, except that
     a multiplier below 1/2000, which R shows as 0, prints as a number.
-
-    >>> fit = lm("mpg ~ wt + I(2 * wt + 1)", data=dataset("mtcars"))
-    >>> alias(fit).Complete.round(6).to_numpy().tolist()
-    [[1.0, 2.0]]
     """
     if isinstance(object, str):
         object = LinearModel.fit(specify("lm", Caller(), object, {"data": (data, 1)}, env))
     elif data is not None:
         raise PolyformulaError("A fit keeps its own data. Give its formula to use other data.")
-    fit = required_design(object, "alias")
-    factors, aliased = fit.solution.factors, fit.is_aliased
+    fit = factorised(object, "object")
+    aliased, written, names = fit.is_aliased, fit.factorisation.written, fit.name_index()
     if not aliased.any():
         return Aliases(fit.formula, None)
-    written = factors.columns @ factors.inverse_change
-    multipliers = (factors.root[factors.kept] @ written[:, aliased]).T
-    sizes = np.linalg.norm(written, axis=0)
-    multipliers[abs(multipliers) * sizes[~aliased] <= _NOISE * sizes[aliased, None]] = 0.0
-    names = fit.name_index()
-    return Aliases(fit.formula, pd.DataFrame(multipliers, names[aliased], names[~aliased]))
+    multipliers, sizes = fit.root[fit.kept] @ written[:, aliased], np.linalg.norm(written, axis=0)
+    multipliers[abs(multipliers) * sizes[~aliased, None] <= _NOISE * sizes[aliased]] = 0.0
+    return Aliases(fit.formula, matrix_frame(multipliers, names[aliased], names[~aliased]))
 
 
 def _fraction(x: float) -> str:

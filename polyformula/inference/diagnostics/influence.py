@@ -14,8 +14,8 @@ import pandas as pd
 
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import match_choice
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, required_design
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.prediction import by_row
 from polyformula.solver.rows import squared_lengths
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
@@ -27,19 +27,18 @@ _ROUNDING = 100 * np.finfo(float).eps
 class Influence:
     """Arrays over a fit's rows, each made on first use. Rows of zero weight are NaN."""
 
-    fit: DesignModel
+    fit: Factorised
 
     @cached_property
     def hat(self) -> Floats:
-        factors, weights = self.fit.solution.factors, self.fit.solving_weights
-        hat = squared_lengths(self.fit.design, factors.whitener)
+        qr, weights = self.fit.factorisation, self.fit.solving_weights
+        hat = squared_lengths(self.fit.design, qr.whitener)
         if weights is not None:
             hat *= weights
         # A row that the model fits by itself must not divide rounding noise by rounding noise.
-        inflation = factors.inflation()
-        hat[hat > 1 - _ROUNDING * (inflation if factors.by_gram else math.sqrt(inflation))] = 1
-        if self.fit.frame.weights is not None:
-            hat[self.fit.frame.weights == 0] = np.nan
+        inflation = qr.inflation()
+        hat[hat > 1 - _ROUNDING * (inflation if qr.by_gram else math.sqrt(inflation))] = 1
+        hat[~self.fit.has_weight] = np.nan
         return hat
 
     @cached_property
@@ -71,7 +70,7 @@ class Influence:
 
     @cached_property
     def studentized(self) -> Floats:
-        if isinstance(self.fit, LinearModel):
+        if not self.fit.is_generalized:
             return ratio(self.residuals, self.sigma * np.sqrt(self.slack))
         # Williams' (1987) one-step approximation to the change in deviance.
         extra = self.hat * self.fit.residual_array("pearson") ** 2 / self.slack
@@ -83,10 +82,6 @@ class Influence:
         return ratio(self.standardized_pearson**2 * self.hat, self.slack * self.fit.rank)
 
 
-def influence_of(fit: Any, function: str = "influence") -> Influence:
-    return Influence(required_design(fit, function))
-
-
 def ratio(top: Any, bottom: Any) -> Floats:
     """The quotient, and R's NaN where it is not finite."""
     with np.errstate(all="ignore"):
@@ -96,12 +91,12 @@ def ratio(top: Any, bottom: Any) -> Floats:
 
 
 def by_weighted_row(
-    fit: DesignModel, values: Floats, columns: Any = None, excluded: Any = math.nan
+    fit: Factorised, values: Floats, columns: Any = None, excluded: Any = math.nan
 ) -> Any:
     """Labelled values, less the rows of zero weight, with `excluded` where na_exclude pads."""
     frame = fit.frame
-    labelled = frame.by_row(values, columns)
-    shown = None if fit.observations == frame.count else frame.weights != 0
+    labelled = by_row(frame, values, columns)
+    shown = None if fit.observations == frame.count else fit.has_weight
     if len(labelled) > frame.count:
         labelled.loc[~frame.complete] = excluded
         if shown is not None:
@@ -112,30 +107,24 @@ def by_weighted_row(
 
 
 @r_function("hatvalues", reach=Reach.SUMMARY, package="stats")
-def hatvalues(model: DesignModel) -> pd.Series:
+def hatvalues(model: FactorisedFit) -> pd.Series:
     """The leverage of each row: the diagonal of the hat matrix, which is never formed.
 
     Here and in the other influence measures, rows of zero weight are left out. A row of leverage 1
     is fitted exactly whatever its response, so its standardized residuals and distances are NaN.
-
-    >>> hatvalues(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
-    [0.115, 0.115, 0.072]
     """
-    return by_weighted_row(model, influence_of(model, "hatvalues").hat, excluded=0.0)
+    return by_weighted_row(model, Influence(model).hat, excluded=0.0)
 
 
 @r_function("rstandard", reach=Reach.SUMMARY, package="stats")
-def rstandard(model: DesignModel, *, type: str | None = None) -> pd.Series:
+def rstandard(model: FactorisedFit, *, type: str | None = None) -> pd.Series:
     """Residuals divided by their standard errors.
 
     For `lm`, `type="predictive"` gives leave-one-out prediction errors instead. For `glm`, `type`
     is "deviance" (the default) or "pearson".
-
-    >>> rstandard(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
-    [0.266, 0.819, -0.401]
     """
-    influence = influence_of(model, "rstandard")
-    kinds = ("sd.1", "predictive") if isinstance(model, LinearModel) else ("deviance", "pearson")
+    influence = Influence(model)
+    kinds = ("deviance", "pearson") if model.is_generalized else ("sd.1", "predictive")
     kind = match_choice(type or kinds[0], kinds, "type")
     if kind == "predictive":
         return by_weighted_row(model, ratio(influence.residuals, influence.slack))
@@ -144,20 +133,12 @@ def rstandard(model: DesignModel, *, type: str | None = None) -> pd.Series:
 
 
 @r_function("rstudent", reach=Reach.SUMMARY, package="stats")
-def rstudent(model: DesignModel) -> pd.Series:
-    """Residuals standardized by the residual standard error of the fit without their own row.
-
-    >>> rstudent(lm("dist ~ speed", data=dataset("cars"))).head(3).round(3).tolist()
-    [0.263, 0.816, -0.398]
-    """
-    return by_weighted_row(model, influence_of(model, "rstudent").studentized)
+def rstudent(model: FactorisedFit) -> pd.Series:
+    """Residuals standardized by the residual standard error of the fit without their own row."""
+    return by_weighted_row(model, Influence(model).studentized)
 
 
 @r_function("cooks.distance", reach=Reach.SUMMARY, package="stats")
-def cooks_distance(model: DesignModel) -> pd.Series:
-    """Cook's distance: how far all the fitted values move when a row is left out.
-
-    >>> int(cooks_distance(lm("dist ~ speed", data=dataset("cars"))).idxmax())
-    49
-    """
-    return by_weighted_row(model, influence_of(model, "cooks_distance").cooks)
+def cooks_distance(model: FactorisedFit) -> pd.Series:
+    """Cook's distance: how far all the fitted values move when a row is left out."""
+    return by_weighted_row(model, Influence(model).cooks)

@@ -2,28 +2,27 @@
 
 import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy import special
 
-from polyformula.calls.arguments import flag
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.functions.statistics.correlation import cor
+from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.statistics.correlation import Method, cor
 from polyformula.inference.htest import (
+    Alternative,
     HypothesisTest,
-    chosen_alternative,
     complete_pairs,
     confidence_bounds,
     formula_frame,
     numeric_sample,
     sample_values,
     tail_p,
+    written_as,
 )
-from polyformula.syntax.deparse import deparse
-from polyformula.values.kinds import Floats, Integers
+from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
+from polyformula.values.kinds import Integers
 
 MAX_EXACT_KENDALL = 500
 _TITLES = {
@@ -37,48 +36,45 @@ _Tails = tuple[dict[str, float], float, float]
 
 @r_function("cor.test")
 def cor_test(
-    x: Any,
-    y: Any = None,
-    alternative: str = "two.sided",
-    method: str = "pearson",
+    x: str | Values,
+    y: Values | Data = None,
+    alternative: Alternative = "two.sided",
+    method: Method = "pearson",
     exact: bool | None = None,
-    conf_level: float = 0.95,
+    conf_level: Level = 0.95,
     continuity: bool = False,
     *,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    env: Any = None,
+    data: Data = None,
+    subset: ByRow = None,
+    na_action: NaAction = None,
+    env: ByName = None,
 ) -> HypothesisTest:
-    """Test the correlation of two vectors, paired by position, or of "~ u + v" with `data`.
+    """Test the correlation of two vectors, or of "~ u + v" with `data`.
 
-    `method` is "pearson", "spearman" or "kendall". Without ties, the rank tests have R's exact
-    p-values: Spearman's up to 1,290 pairs (a series from 10 on), and Kendall's below 50, or up to
-    500 with `exact=True`. Ties bring the usual approximation, with a warning only if `exact=True`.
-
-    >>> rprint(cor_test("~ speed + dist", data=dataset("cars")).conf_int)
-    [1] 0.6816422 0.8862036
+    Parameters
+    ----------
+    exact
+        Without ties, the rank tests have R's exact p-values: Spearman's up to 1,290 pairs (a series
+        from 10 on), and Kendall's below 50, or up to 500 if this is true.
     """
-    caller, alternative = Caller(), chosen_alternative(alternative)
-    method = match_choice(method, tuple(_TITLES), "method")
+    caller = Caller()
     frame = formula_frame(caller, x, y, data, subset, na_action, env)
     if frame and frame.terms.response is None and len(frame.values) == 2:
-        names = list(frame.terms.variable_labels)
-        x, y = map(numeric_sample, frame.values, names)
+        name = " and ".join(frame.terms.variable_labels)
+        u, v = map(numeric_sample, frame.values, frame.terms.variable_labels)
     elif frame or y is None:
         raise PolyformulaError('cor_test() takes two vectors, or a formula such as "~ u + v".')
     else:
-        names = [deparse(caller.spell(x, 0, "x", "x")), deparse(caller.spell(y, 1, "y", "y"))]
-        x, y = complete_pairs(sample_values(x, "x"), sample_values(y, "y"))
-    count = len(x)
+        name = written_as(caller, x=x, y=y)
+        u, v = complete_pairs(sample_values(x, "x"), sample_values(y, "y"))
+    count = len(u)
     if count < 3:
         raise PolyformulaError(f"There are not enough complete pairs: {count}, where 3 are needed.")
-    if (x == x[0]).all() or (y == y[0]).all():
+    if not (np.ptp(u) and np.ptp(v)):
         raise PolyformulaError("A variable is constant, so it has no correlation to test.")
 
-    interval = None
+    r, interval = cor(u, v, method=method), None
     if method == "pearson":
-        r = _pearson(x, y)
         t = _t_value(r, count)
         tails = {"t": t}, special.stdtr(count - 2, t), special.stdtr(count - 2, -t)
         bounds = confidence_bounds(conf_level, np.inf, alternative)
@@ -86,23 +82,20 @@ def cor_test(
             centre = math.atanh(r) if abs(r) < 1 else math.copysign(1e300, r)
             interval = np.tanh(centre + bounds / math.sqrt(count - 3))
     else:
-        (x, x_ties), (y, y_ties) = _ranks_and_ties(x), _ranks_and_ties(y)
-        ties = [x_ties, y_ties]
-        wanted = (method == "spearman" or count < 50) if exact is None else flag(exact, "exact")
+        ties = [np.unique(each, return_counts=True)[1] for each in (u, v)]
+        wanted = (method == "spearman" or count < 50) if exact is None else exact
         is_tied = min(map(len, ties)) < count
         if exact and is_tied:
             warn("Cannot compute an exact p-value with ties. The p-value is approximate.")
-        options = wanted and not is_tied, flag(continuity, "continuity")
+        options = wanted and not is_tied, continuity
         if method == "kendall":
-            r = cor(x, y, method="kendall")
             tails = _kendall(r, count, ties, *options)
         else:
-            r = _pearson(x, y)
             tails = _spearman(r, count, *options)
     title, estimate, tested = _TITLES[method]
     return HypothesisTest(
         title,
-        " and ".join(names),
+        name,
         tails[0],
         tail_p(tails[1], tails[2], alternative),
         {"df": count - 2} if method == "pearson" else {},
@@ -112,21 +105,6 @@ def cor_test(
         interval,
         conf_level,
     )
-
-
-def _pearson(x: Floats, y: Floats) -> float:
-    """For clean vectors. `cor` is made for tables, and alone takes as long as R's whole test."""
-    x, y = x - x.sum() / len(x), y - y.sum() / len(y)
-    return max(-1.0, min(float(x @ y) / math.sqrt(x @ x) / math.sqrt(y @ y), 1.0))
-
-
-def _ranks_and_ties(values: Floats) -> tuple[Floats, Integers]:
-    """The mean ranks, and the size of each group of equal values."""
-    from scipy.stats import rankdata
-
-    ranked = rankdata(values)
-    sizes = np.bincount(ranked.astype(np.intp))
-    return ranked, sizes[sizes > 0]
 
 
 def _t_value(r: float, count: int) -> float:
@@ -191,6 +169,6 @@ def _kendall(tau: float, count: int, ties: list[Integers], exact: bool, continui
         + math.prod(twos) / (4 * pairs)
         + math.prod(threes) / (18 * pairs * (count - 2))
     )
-    score = round(tau * math.sqrt(math.prod(pairs - each / 2 for each in twos)))
-    z = float(score - continuity * np.sign(score)) / math.sqrt(variance)
+    excess = round(tau * math.sqrt(math.prod(pairs - each / 2 for each in twos)))
+    z = float(excess - continuity * np.sign(excess)) / math.sqrt(variance)
     return {"z": z}, special.ndtr(z), special.ndtr(-z)

@@ -6,52 +6,57 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.calls.arguments import flag, number
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import (
+    Alternative,
     HypothesisTest,
-    chosen_alternative,
     complete_pairs,
     confidence_bounds,
     formula_frame,
     numeric_sample,
     sample_values,
     tail_p,
+    written_as,
 )
-from polyformula.syntax.deparse import deparse
+from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.kinds import Floats
+from polyformula.values.labels import checked_labels
 
 
-@r_function("t.test")
+@r_function("t.test", pairs=False)
 def t_test(
-    x: Any,
-    y: Any = None,
-    alternative: str = "two.sided",
+    x: str | Values,
+    y: Values | Data = None,
+    alternative: Alternative = "two.sided",
     mu: float = 0,
     paired: bool = False,
     var_equal: bool = False,
-    conf_level: float = 0.95,
+    conf_level: Level = 0.95,
     *,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    env: Any = None,
+    data: Data = None,
+    subset: ByRow = None,
+    na_action: NaAction = None,
+    env: ByName = None,
 ) -> HypothesisTest:
-    """The t test of one sample, two samples or pairs; or of "y ~ group" or "y ~ 1" with `data`.
+    """The t test of one sample, two samples or pairs. Missing values are dropped.
 
-    Two samples get Welch's test unless `var_equal`. `alternative` is "two.sided", "less" or
-    "greater". Missing values are dropped, and pairs are matched by position. The result has
-    `statistic`, `parameter`, `p_value`, `conf_int`, `estimate` and `stderr`.
+    Parameters
+    ----------
+    x, y
+        Vectors; or "y ~ group" or "y ~ 1", with `data`.
+    var_equal
+        Pools the variance of two samples, which otherwise get Welch's test.
 
+    Examples
+    --------
     >>> round(t_test("len ~ supp", data=dataset("ToothGrowth")).p_value, 5)
     0.06063
     """
-    caller, alternative, mu = Caller(), chosen_alternative(alternative), number(mu, "mu")
-    paired, var_equal = flag(paired, "paired"), flag(var_equal, "var_equal")
+    caller = Caller()
     frame = formula_frame(caller, x, y, data, subset, na_action, env)
     if paired and (frame or y is None):
         raise PolyformulaError("A paired test takes two vectors: t_test(x, y, paired=True).")
@@ -60,11 +65,11 @@ def t_test(
         samples, groups = _split(frame)
         name = " by ".join(frame.terms.variable_labels)
     else:
-        given = {"x": x} if y is None else {"x": x, "y": y}
+        given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
         samples = [sample_values(value, key) for key, value in given.items()]
-        spelt = (caller.spell(given[key], place, key, key) for place, key in enumerate(given))
-        name = " and ".join(map(deparse, spelt))
+        name = written_as(caller, **given)
     if paired:
+        checked_labels(y, "y", checked_labels(x, "x", None))
         samples = [np.subtract(*complete_pairs(*samples))]
     samples = [each[~np.isnan(each)] for each in samples]
     means, error, df = _moments(samples, var_equal)

@@ -1,27 +1,20 @@
 """`drop1` and `add1`: what each term, taken alone, does to a model."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.terms.rewrite import formula_from
 from polyformula.design.terms.terms import Terms, expand
-from polyformula.errors import (
-    PolyformulaError,
-    match_choice,
-    quietly,
-    suggestion,
-    warn,
-)
+from polyformula.errors import PolyformulaError, quietly, suggestion, warn
 from polyformula.inference.selection.submodels import (
-    Score,
     Submodels,
     TermKey,
     innermost,
@@ -30,10 +23,13 @@ from polyformula.inference.selection.submodels import (
     same_rows,
     term_keys,
 )
-from polyformula.models.distributions import chisq_p
-from polyformula.models.linear.fit import LinearModel, least_squares_criterion
-from polyformula.models.model import DesignModel, Model, required_design
+from polyformula.models.arguments import ByName, Data, FromZero
+from polyformula.models.families.distributions import NORMAL
+from polyformula.models.linear.fit import least_squares_misfit
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit, Misfit
+from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
+from polyformula.models.tails import chisq_p
 from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
@@ -42,27 +38,31 @@ from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
+TermScope: TypeAlias = str | Model | Iterable[str]
+TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "F"]
+
 
 @r_function("drop1")
 def drop1(
-    object: DesignModel,
-    scope: Any = None,
-    scale: float = 0,
+    object: FactorisedFit,
+    scope: TermScope | None = None,
+    scale: FromZero = 0,
     *,
-    test: str = "none",
-    k: float = 2,
+    test: TermTest = "none",
+    k: FromZero = 2,
 ) -> AnovaTable:
     """The model without each term in turn, on the same rows.
 
-    `scope` is a formula or a list of terms; by default, the terms that are part of no interaction.
-    `test` is "F", or "Chisq" or "LRT" for the likelihood ratio; "Rao" is not supported. `k` is the
-    penalty a parameter, and a known error variance in `scale` gives Mallows' Cp in place of AIC.
-
-    >>> fit = lm("mpg ~ wt * hp + qsec", data=dataset("mtcars"))
-    >>> drop1(fit, test="F")["Pr(>F)"].round(4).to_dict()
-    {'<none>': nan, 'qsec': 0.1745, 'wt:hp': 0.0007}
+    Parameters
+    ----------
+    scope
+        A formula or a list of terms; by default, the terms that are part of no interaction.
+    scale
+        A known error variance, which gives Mallows' Cp in place of AIC.
+    k
+        The penalty a parameter.
     """
-    fit, rule = required_design(object, "drop1"), Rule.checked(scale, k, test)
+    fit, rule = object, Comparison(scale, k, test)
     own = terms_by_key(fit.terms)
     wanted = outermost(list(own)) if scope is None else scope_terms(fit, scope)
     for key in wanted:
@@ -76,28 +76,28 @@ def drop1(
 
 @r_function("add1")
 def add1(
-    object: DesignModel,
-    scope: Any,
-    scale: float = 0,
-    test: str = "none",
+    object: FactorisedFit,
+    scope: TermScope,
+    scale: FromZero = 0,
+    test: TermTest = "none",
     *,
-    k: float = 2,
-    data: Any = None,
-    env: Mapping[str, Any] | None = None,
+    k: FromZero = 2,
+    data: Data = None,
+    env: ByName = None,
 ) -> AnovaTable:
     """The model with each term of `scope` in turn. The other arguments are those of `drop1`.
 
-    `scope` is a list of terms, or a formula or fit, whose interactions are tried only if their
-    margins are in the model. If new terms have missing values, every line uses the rows that are
-    complete for all, with a warning. The F tests then count those rows, where R counts the fit's.
-    Each line is the model that `update` would fit. R's is not always, in a model that lacks its
-    intercept or the margin of an interaction.
+    Each line is the model that `update` would fit. If new terms have missing values, every line
+    uses the rows that are complete for all, with a warning.
 
-    >>> fit = lm("dist ~ speed", data=dataset("cars"))
-    >>> add1(fit, "~ . + I(speed^2)", test="F")["Pr(>F)"].round(4).tolist()
-    [nan, 0.1364]
+    Parameters
+    ----------
+    scope
+        A list of terms; or a formula or fit, whose interactions need their margins in the model.
+    data, env
+        As in `update`.
     """
-    fit, rule = required_design(object, "add1"), Rule.checked(scale, k, test)
+    fit, rule = object, Comparison(scale, k, test)
     fit = on_present_data(fit, Caller(), scope, data, env)
     offered = scope_terms(fit, scope)
     terms = joinable(fit, offered) if _is_formula(scope) else offered
@@ -117,113 +117,107 @@ def add1(
 
 
 @dataclass(frozen=True)
-class Term:
+class ScopeTerm:
     label: str
     variables: tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class Rule:
+class Comparison:
     """How models are compared."""
 
     scale: float
     k: float
     test: str
 
-    @staticmethod
-    def checked(scale: Any, k: Any, test: Any) -> "Rule":
-        for name, value in (("scale", scale), ("k", k)):
-            if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
-                raise PolyformulaError(f"`{name}` must be a number from 0 up, not {value!r}.")
-        return Rule(scale, k, match_choice(test, ("none", "Chisq", "LRT", "F"), "test"))
+    def criterion_name(self, fit: Factorised) -> str:
+        return "Cp" if self.scale and not fit.is_generalized else "AIC"
 
-    def criterion_name(self, fit: DesignModel) -> str:
-        return "Cp" if self.scale and isinstance(fit, LinearModel) else "AIC"
-
-    def columns(self, fit: Any, scores: Sequence[Score], dropping: bool) -> dict[str, Floats]:
+    def columns(
+        self, fit: Factorised, misfits: Sequence[Misfit], dropping: bool
+    ) -> dict[str, Floats]:
         """The table that sets the fit, in its first line, beside its neighbours."""
-        deviance, rank = np.array([(fit.deviance, fit.rank), *scores], float).T
+        deviance, rank = np.array([(fit.deviance, fit.rank), *misfits], float).T
         if dropping:
             deviance[rank == rank[0]] = deviance[0]
-        sign = np.array([np.nan, *[1 if dropping else -1] * len(scores)])
+        sign = np.array([np.nan, *[1 if dropping else -1] * len(misfits)])
         df, change = sign * (rank[0] - rank) + 0.0, sign * (deviance - deviance[0])
-        is_linear = isinstance(fit, LinearModel)
-        with np.errstate(all="ignore"):
-            misfit = self._misfit(fit, deviance)
-            criterion = misfit + self.k * rank
-            if is_linear:
-                columns = {"Df": df, "Sum of Sq": change, "RSS": deviance}
-            else:
-                columns = {"Df": df, "Deviance": deviance}
-                own = fit.step_criterion(0, self.k)
-                criterion += own - criterion[0]
-            if is_linear or not math.isnan(own):
-                columns[self.criterion_name(fit)] = criterion
-            if self.test == "F":
-                if not is_linear and fit.df_tests == math.inf:
-                    warn('An F test assumes a quasi family. Use test="LRT".')
-                df_larger = fit.df_residual - (0 if dropping else df)
-                variance = (deviance[0] if dropping else deviance) / df_larger
-                statistic = np.maximum(change, 0) / df / variance
-                p = special.fdtrc(df, df_larger, statistic)
-                columns |= {"F value": _where_tested(statistic, df), "Pr(>F)": _where_tested(p, df)}
-            elif self.test != "none":
-                ratio = np.maximum(sign * (misfit - misfit[0]), 0)
-                if not is_linear:
-                    columns["LRT" if (self.scale or fit.dispersion) == 1 else "scaled dev."] = ratio
-                columns["Pr(>Chi)"] = _where_tested(chisq_p(ratio, df), df)
+        is_linear = not fit.is_generalized
+        misfit = self._misfit(fit, deviance)
+        criterion = misfit + self.k * rank
+        if is_linear:
+            columns = {"Df": df, "Sum of Sq": change, "RSS": deviance}
+        else:
+            columns = {"Df": df, "Deviance": deviance}
+            own = fit.step_criterion(0, self.k)
+            criterion += own - criterion[0]
+        if is_linear or not math.isnan(own):
+            columns[self.criterion_name(fit)] = criterion
+        if self.test == "F":
+            if not is_linear and fit.df_tests == math.inf:
+                warn('An F test assumes a quasi family. Use test="LRT".')
+            df_larger = fit.df_residual - (0 if dropping else df)
+            variance = (deviance[0] if dropping else deviance) / df_larger
+            statistic = np.maximum(change, 0) / df / variance
+            p = special.fdtrc(df, df_larger, statistic)
+            columns |= {"F value": _where_tested(statistic, df), "Pr(>F)": _where_tested(p, df)}
+        elif self.test != "none":
+            ratio = np.maximum(sign * (misfit - misfit[0]), 0)
+            if not is_linear:
+                columns["LRT" if (self.scale or fit.dispersion) == 1 else "scaled dev."] = ratio
+            columns["Pr(>Chi)"] = _where_tested(chisq_p(ratio, df), df)
         return columns
 
-    def _misfit(self, fit: Any, deviance: Floats) -> Floats:
+    def _misfit(self, fit: Factorised, deviance: Floats) -> Floats:
         """Twice the negative log-likelihood, up to a constant."""
-        if isinstance(fit, LinearModel) or fit.family.family == "gaussian":
-            count = fit.frame.count
-            return np.array([least_squares_criterion(d, count, 0, self.scale, 0) for d in deviance])
+        if fit.family.distribution is NORMAL:
+            return least_squares_misfit(deviance, fit.frame.count, self.scale)
         return deviance / (self.scale or fit.dispersion)
 
 
-def deletions(fit: DesignModel, keys: Sequence[TermKey]) -> list[Score]:
-    parts = Submodels(fit)
-    assign = fit.blueprint.layout.assign
-    return [parts.score_columns(np.flatnonzero(assign != parts.positions[k] + 1)) for k in keys]
+def deletions(fit: Factorised, keys: Sequence[TermKey]) -> list[Misfit]:
+    own, assign = term_keys(fit.terms), fit.assign
+    return [fit.misfit_of(np.flatnonzero(assign != own.index(key) + 1)) for key in keys]
 
 
-def additions(fit: DesignModel, combined: Submodels, keys: Sequence[TermKey]) -> list[Score]:
+def additions(fit: Factorised, combined: Submodels, keys: Sequence[TermKey]) -> list[Misfit]:
     """`combined` holds the fit's terms and the new ones."""
     own = [combined.positions[key] for key in term_keys(fit.terms)]
-    return [combined.score_in_order(dict.fromkeys([*own, combined.positions[key]])) for key in keys]
+    return [
+        combined.misfit_in_order(dict.fromkeys([*own, combined.positions[key]])) for key in keys
+    ]
 
 
-def terms_by_key(terms: Terms) -> dict[TermKey, Term]:
+def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:
     return {
-        key: Term(label, tuple(terms.variables[k] for k in term))
+        key: ScopeTerm(label, tuple(terms.variables[k] for k in term))
         for key, label, term in zip(term_keys(terms), terms.labels, terms.terms)
     }
 
 
-def scope_terms(fit: DesignModel, scope: Any) -> dict[TermKey, Term]:
+def scope_terms(fit: Factorised, scope: Any) -> dict[TermKey, ScopeTerm]:
     """The terms of a formula, in which a dot is the fit's own terms, of a fit, or of a list."""
     if _is_formula(scope):
         formula = scope.terms.formula if isinstance(scope, Model) else parse_formula(scope)
         return terms_by_key(expand(fit.updated_formula(formula), None))
-    labels = [scope] if np.ndim(scope) == 0 else list(scope)
+    labels = list(scope) if pd.api.types.is_list_like(scope) else [scope]
     if not all(isinstance(label, str) for label in labels):
         raise PolyformulaError(
             '`scope` must be a formula such as "~ . + x", a fit, or a list of terms, not '
             f"{type(scope).__name__}."
         )
-    found: dict[TermKey, Term] = {}
+    found: dict[TermKey, ScopeTerm] = {}
     for label in labels:
         found |= terms_by_key(expand(parse_formula(f"~{label}"), None))
     return found
 
 
-def joinable(fit: DesignModel, offered: Mapping[TermKey, Term]) -> dict[TermKey, Term]:
+def joinable(fit: Factorised, offered: Mapping[TermKey, ScopeTerm]) -> dict[TermKey, ScopeTerm]:
     own = set(term_keys(fit.terms))
     return {key: offered[key] for key in innermost([key for key in offered if key not in own])}
 
 
-def formula_with(terms: Terms, added: Mapping[TermKey, Term]) -> Call:
+def formula_with(terms: Terms, added: Mapping[TermKey, ScopeTerm]) -> Call:
     together = {**added, **terms_by_key(terms)}
     order = dict.fromkeys([*term_keys(terms), *added])
     offsets = [terms.variables[k] for k in terms.offsets]
@@ -240,12 +234,10 @@ def _where_tested(values: Floats, df: Floats) -> Floats:
 
 
 def _table(
-    kind: str, fit: DesignModel, labels: list[str], columns: dict[str, Any], rule: Rule
+    kind: str, fit: Factorised, labels: list[str], columns: dict[str, Any], rule: Comparison
 ) -> AnovaTable:
-    if isinstance(fit, LinearModel):
-        effects = fit.solution.factors.effects[int(fit.terms.intercept) :]
-        if fit.deviance < 1e-10 * effects.dot(effects):
-            warn("The fit is essentially perfect, so comparing its terms is unreliable.")
+    if not fit.is_generalized and fit.deviance < 1e-10 * fit.explained:
+        warn("The fit is essentially perfect, so comparing its terms is unreliable.")
     heading = f"Single term {kind}\n\nModel:\n{wrapped(fit.terms.formula)}\n"
     if rule.scale:
         heading += f"\nscale:  {format_number(rule.scale)} \n\n"

@@ -1,25 +1,26 @@
 """`step`: add or drop one term at a time, while that lowers AIC.
 
-Each model on the path is fitted once. Its own factorisation scores all deletions, and one wider fit
-scores all additions for as long as it holds the terms on offer.
+Each model on the path is fitted once. Its own factorisation gives all deletions, and one wider fit
+gives all additions for as long as it holds the terms on offer.
 """
 
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice, quietly
+from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.single_terms import (
-    Rule,
-    Term,
+    Comparison,
+    ScopeTerm,
+    TermScope,
+    TermTest,
     additions,
     deletions,
     formula_with,
@@ -28,7 +29,7 @@ from polyformula.inference.selection.single_terms import (
     terms_by_key,
 )
 from polyformula.inference.selection.submodels import (
-    Fit,
+    Selected,
     Submodels,
     TermKey,
     outermost,
@@ -36,65 +37,61 @@ from polyformula.inference.selection.submodels import (
     same_rows,
     term_keys,
 )
-from polyformula.models.model import DesignModel, Model, required_design
+from polyformula.models.arguments import ByName, Data, FromZero
+from polyformula.models.protocols.factorised import Factorised, factorised
+from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
 from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report
+from polyformula.reports.report import TableReport
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.progress import progress
 from polyformula.values.labels import rows_from_one
-from polyformula.values.printing import printed
 
 _LEAST_GAIN = 1e-7
 
 
 @r_function("step")
 def step(
-    object: Fit,
-    scope: Any = None,
-    scale: float = 0,
-    direction: str | None = None,
+    object: Selected,
+    scope: TermScope | Mapping[str, TermScope] | None = None,
+    scale: FromZero = 0,
+    direction: Literal["both", "backward", "forward"] | None = None,
     trace: int = 1,
     *,
-    steps: int = 1000,
-    k: float = 2,
-    test: str = "none",
-    data: Any = None,
-    env: Mapping[str, Any] | None = None,
-) -> Fit:
-    """Choose terms by AIC, or by BIC with `k=log(n)`, and return the last fit.
-
-    `scope` is the largest model, as a formula or a fit, or a dict of "lower" and "upper" models.
-    `direction` is "both", "backward" or "forward": by default "backward" without a scope, and
-    "both" with one. `trace=0` prints nothing; `scale` and `test` are those of `drop1`. The result's
-    `.anova` is the table of the path, and `.anova()` still works as on any fit.
+    steps: float = 1000,
+    k: FromZero = 2,
+    test: TermTest = "none",
+    data: Data = None,
+    env: ByName = None,
+) -> Selected:
+    """Choose terms by AIC, or by BIC with `k=log(n)`. The last fit has its path in `.anova`.
 
     It is an error if missing values would give the models different rows. The p-values of the
     final model take no account of the search, and so are too small.
 
+    Parameters
+    ----------
+    scope
+        The largest model, as a formula or a fit, or a dict of "lower" and "upper" models.
+    direction
+        By default "backward" without a scope, and "both" with one.
+    trace
+        0 prints nothing.
+
+    Examples
+    --------
     >>> best = step(lm("mpg ~ wt + drat + disp + qsec", data=dataset("mtcars")), trace=0)
-    >>> formula(best)
-    mpg ~ wt + drat + qsec
     >>> best.anova["Step"].tolist()
     ['', '- disp']
     """
-    fit: Any = on_present_data(required_design(object, "step"), Caller(), scope, data, env)
-    start = fit
-    if not (isinstance(steps, Real) and float(steps) >= 0):
-        raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps!r}.")
-    if direction is None:
-        direction = "backward" if scope is None else "both"
-    search = _Search(
-        *_bounds(fit, scope),
-        match_choice(direction, ("both", "backward", "forward"), "direction"),
-        Rule.checked(scale, k, test),
-        bool(trace),
-        Caller(),
-        env,
-    )
+    fit = start = on_present_data(factorised(object, "object"), Caller(), scope, data, env)
+    if steps < 0:
+        raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps:g}.")
+    way, rule = direction or ("backward" if scope is None else "both"), Comparison(scale, k, test)
+    search = _Search(*_bounds(fit, scope), way, rule, bool(trace), Caller(), env)
     path = [search.visit(fit, "")]
     if not math.isfinite(path[0].criterion):
         raise PolyformulaError(
@@ -122,7 +119,7 @@ class _Stage(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class StepPath(Report):
+class StepPath(TableReport):
     """The models that `step` passed through. Called, it is the fit's own `anova` method."""
 
     fit: Model
@@ -130,15 +127,7 @@ class StepPath(Report):
     criterion_name: str
 
     def __call__(self, *others: Model, **options: Any) -> AnovaTable:
-        return self.__wrapped__(*others, **options)
-
-    @property
-    def __wrapped__(self) -> Any:
-        """The method that this hides, under the name by which `inspect` finds its arguments."""
-        return type(self.fit).anova.__get__(self.fit)
-
-    def __getitem__(self, name: str) -> pd.Series:
-        return self.to_frame()[name]
+        return type(self.fit).anova(self.fit, *others, **options)
 
     def to_frame(self) -> pd.DataFrame:
         changes, df, deviance, criterion = zip(*self.stages)
@@ -153,22 +142,19 @@ class StepPath(Report):
         }
         return pd.DataFrame(columns, rows_from_one(len(changes)))
 
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return printed(self.to_frame(), digits)
-
 
 @dataclass(eq=False)
 class _Search:
-    lower: Mapping[TermKey, Term]
-    upper: Mapping[TermKey, Term]
+    lower: Mapping[TermKey, ScopeTerm]
+    upper: Mapping[TermKey, ScopeTerm]
     direction: str
-    rule: Rule
+    rule: Comparison
     trace: bool
     caller: Caller
     env: Any
     _wider: Submodels | None = field(default=None, init=False)
 
-    def visit(self, fit: DesignModel, change: str) -> _Stage:
+    def visit(self, fit: Factorised, change: str) -> _Stage:
         criterion = fit.step_criterion(self.rule.scale, self.rule.k)
         if self.trace and (change or math.isfinite(criterion)):
             shown = format_number(round_decimals([criterion], 2)[0])
@@ -176,12 +162,12 @@ class _Search:
             print(f"{opening}:  AIC={shown}\n{wrapped(fit.terms.formula)}\n")
         return _Stage(change, fit.df_residual, fit.deviance, criterion)
 
-    def moves(self, fit: DesignModel) -> Iterator[tuple[DesignModel, str]]:
+    def moves(self, fit: Factorised) -> Iterator[tuple[Factorised, str]]:
         while change := self._best_change(fit):
             fit = self._refit(fit, fit.updated_formula(parse_formula(f"~ . {change}")))
             yield fit, change
 
-    def _best_change(self, fit: DesignModel) -> str | None:
+    def _best_change(self, fit: Factorised) -> str | None:
         changes, tables = ["<none>"], []
         own = terms_by_key(fit.terms)
         if self.direction != "forward" and (
@@ -194,8 +180,8 @@ class _Search:
                 return changes[aliased[-1]]
         if self.direction != "backward" and (joining := joinable(fit, self.upper)):
             changes += [f"+ {term.label}" for term in joining.values()]
-            scores = additions(fit, self._holding(fit, joining), list(joining))
-            tables.append(self.rule.columns(fit, scores, dropping=False))
+            misfits = additions(fit, self._holding(fit, joining), list(joining))
+            tables.append(self.rule.columns(fit, misfits, dropping=False))
         if not tables:
             return None
         columns = {
@@ -209,14 +195,14 @@ class _Search:
             print(AnovaTable("", [changes[row] for row in order], ordered))
         return changes[order[0]] if order[0] else None
 
-    def _holding(self, fit: DesignModel, joining: Mapping[TermKey, Term]) -> Submodels:
+    def _holding(self, fit: Factorised, joining: Mapping[TermKey, ScopeTerm]) -> Submodels:
         needed = {*term_keys(fit.terms), *joining}
         if self._wider is None or not self._wider.positions.keys() >= needed:
             with quietly():
                 self._wider = Submodels(self._refit(fit, formula_with(fit.terms, joining)))
         return self._wider
 
-    def _refit(self, fit: DesignModel, formula: Call) -> DesignModel:
+    def _refit(self, fit: Factorised, formula: Call) -> Factorised:
         changed = refit(fit, formula, self.caller, self.env)
         if not same_rows(changed, fit):
             raise PolyformulaError(
@@ -227,7 +213,9 @@ class _Search:
         return changed
 
 
-def _bounds(fit: DesignModel, scope: Any) -> tuple[dict[TermKey, Term], dict[TermKey, Term]]:
+def _bounds(
+    fit: Factorised, scope: Any
+) -> tuple[dict[TermKey, ScopeTerm], dict[TermKey, ScopeTerm]]:
     """The terms that must stay, and those that may join."""
     own = terms_by_key(fit.terms)
     if not isinstance(scope, Mapping):

@@ -1,14 +1,14 @@
 """The models within a fit: their deviance and rank, and which terms may leave or join one.
 
-There are two ways to leave terms out. `score_columns` takes their columns from the design as it
-is coded, which tests that their coefficients are zero. `score` gives the model of the shorter
+There are two ways to leave terms out. A fit's `misfit_of` takes their columns from the design as it
+is coded, which tests that their coefficients are zero. `Submodels` gives the model of the shorter
 formula, where R may code a factor anew: `0 + g + h` without `g` has a column for every level of
 `h`, and so has `x + x:h` without `x`.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,63 +16,48 @@ from polyformula.calls.caller import Caller
 from polyformula.design.terms.rewrite import formula_from
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import quietly
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel
+from polyformula.models.arguments import ByName
+from polyformula.models.protocols.factorised import Factorised, Misfit
 from polyformula.models.specification import Specification
 from polyformula.syntax.tree import Call
 from polyformula.values.kinds import Integers
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]
-Fit = TypeVar("Fit", bound=DesignModel)
-
-
-class Score(NamedTuple):
-    deviance: float  # for least squares, the weighted residual sum of squares
-    rank: int
+Selected = TypeVar("Selected", bound=Factorised)
 
 
 class Submodels:
-    """Scores parts of a fit, on the fit's own rows. Terms are places in `fit.terms.labels`.
+    """Parts of a fit, on the fit's own rows. Terms are places in `fit.terms.labels`.
 
-    Least squares needs no pass over the rows. The intercept and any offset always stay.
+    The intercept and any offset always stay.
     """
 
-    def __init__(self, fit: DesignModel):
+    def __init__(self, fit: Factorised):
         self.fit, self.keys = fit, term_keys(fit.terms)
         self.positions = {key: position for position, key in enumerate(self.keys)}
         self._layout = fit.blueprint.layout
         self._is_factor = [bool(shape and shape.levels) for shape in self._layout.shapes]
         self._coding = fit.terms.full_coding(self._is_factor)
 
-    def score(self, terms: Iterable[int]) -> Score:
+    def misfit(self, terms: Iterable[int]) -> Misfit:
         """Of the model whose formula has these terms, in the order that the fit has them."""
-        return self.score_in_order(sorted(terms))
+        return self.misfit_in_order(sorted(terms))
 
-    def score_in_order(self, terms: Iterable[int]) -> Score:
+    def misfit_in_order(self, terms: Iterable[int]) -> Misfit:
         """Of the model whose formula has these terms in this order, which can affect the coding."""
         chosen = sorted(terms, key=lambda term: len(self.keys[term]))
         if self._codes_alike(chosen):
-            return self.score_columns(self.columns(chosen))
+            return self.fit.misfit_of(self.columns(chosen))
         fit = self.refitted(chosen)
-        return Score(fit.deviance, fit.rank)
+        return Misfit(fit.deviance, fit.rank)
 
-    def refitted(self, terms: Sequence[int]) -> DesignModel:
+    def refitted(self, terms: Sequence[int]) -> Factorised:
         """That model, for its numbers alone: it shows the whole fit's call and formula."""
         own = self.fit.terms.restricted(terms)
         specification = _fitting(own, self.fit.specification.amended())
         with quietly():
-            return type(self.fit)(specification, replace(self.fit.frame, terms=own))  # type: ignore[call-arg]
-
-    def score_columns(self, columns: Integers) -> Score:
-        """Of the model with these columns of the design."""
-        fit: Any = self.fit
-        if len(columns) == self._layout.width:
-            return Score(fit.deviance, fit.rank)
-        if not isinstance(fit, LinearModel):
-            return Score(*fit.deviance_of(columns))
-        found = fit.solution.factors.submodel(columns)
-        return Score(fit.deviance + found.unexplained, len(found.kept))
+            return type(self.fit)(specification, replace(self.fit.frame, terms=own))
 
     def columns(self, terms: Iterable[int]) -> Integers:
         """The columns of the intercept and of these terms."""
@@ -112,13 +97,15 @@ def innermost(keys: Sequence[TermKey]) -> list[TermKey]:
     return [key for key in keys if len(key) == 1 or not any(other < key for other in keys)]
 
 
-def refit(fit: Fit, formula: Call, caller: Caller | None = None, env: Any = None) -> Fit:
+def refit(
+    fit: Selected, formula: Call, caller: Caller | None = None, env: ByName = None
+) -> Selected:
     """The fit with another formula, on the rows that are complete for that formula."""
     specification = fit.specification.amended(caller, formula, None, env)
     return fit.fit(_fitting(specification.terms(), specification))
 
 
-def same_rows(first: DesignModel, second: DesignModel) -> bool:
+def same_rows(first: Factorised, second: Factorised) -> bool:
     """Whether missing values leave two fits of one data set the same rows."""
     return np.array_equal(first.frame.complete, second.frame.complete)
 

@@ -6,17 +6,17 @@ import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.inference.coefficients.coeftest import one_covariance
+from polyformula.inference.coefficients.coeftest import Covariance
 from polyformula.inference.coefficients.hypotheses import (
     check_testable,
     own_root,
     supplied_root,
     wald,
+    wald_columns,
 )
-from polyformula.inference.selection.submodels import Submodels, term_keys
-from polyformula.models.distributions import chisq_p, f_p
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import DesignModel, required_design
+from polyformula.inference.selection.submodels import term_keys
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import weighted_squares
 from polyformula.values.kinds import Floats
@@ -26,33 +26,33 @@ _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 @r_function("Anova", pairs=False)
 def Anova(
-    mod: DesignModel,
+    mod: FactorisedFit,
     *,
     type: int | str = "II",
     test_statistic: str | None = None,
     white_adjust: bool | str = False,
-    vcov_: Any = None,
+    vcov_: Covariance = None,
     singular_ok: bool | None = None,
-    test: str | None = None,
-    vcov: Any = None,
 ) -> AnovaTable:
     """car's tests of each term: after all that do not contain it (type 2), or after all (type 3).
 
-    With interactions, type 3 tests depend on the contrasts, and most people mean "contr.sum". For
-    a `glm`, `test_statistic` (or `test`) is "LR", "Wald" or "F". `vcov_` and `white_adjust` are as
-    in `linearHypothesis`, and give Wald tests. With aliased coefficients, type 2 compares models,
-    and type 3 does so if `singular_ok=True`.
-
-    >>> fit = lm("mpg ~ factor(cyl) + wt", data=dataset("mtcars"))
-    >>> Anova(fit)["Sum Sq"].round(1).to_dict()
-    {'factor(cyl)': 95.3, 'wt': 118.2, 'Residuals': 183.1}
+    Parameters
+    ----------
+    type
+        With interactions, type 3 tests depend on the contrasts, and most people mean "contr.sum".
+    test_statistic
+        For a `glm`, "LR", "Wald" or "F".
+    white_adjust, vcov_
+        As in `linearHypothesis`. They give Wald tests.
+    singular_ok
+        With aliased coefficients, type 2 compares models, and type 3 does so if this is true.
     """
-    fit, kind = required_design(mod, "Anova"), _TYPES.get(str(type))
+    fit, kind = mod, _TYPES.get(str(type).removesuffix(".0"))
     if kind is None:
         raise PolyformulaError(f'`type` must be 2, 3, "II" or "III", not {type!r}.')
-    is_linear = isinstance(fit, LinearModel)
+    is_linear = not fit.is_generalized
     choices = ("F",) if is_linear else ("LR", "Wald", "F")
-    test = match_choice(test_statistic or test or choices[0], choices, "test_statistic")
+    test = match_choice(test_statistic or choices[0], choices, "test_statistic")
     check_testable(fit, kind == "II" if singular_ok is None else singular_ok, test == "F")
     if not fit.terms.labels:
         if not (fit.terms.intercept and (is_linear or test == "Wald")):
@@ -60,11 +60,16 @@ def Anova(
         if kind == "II":
             warn("The model has only an intercept, so it gets a type III test.")
         kind = "III"
-    root = supplied_root(fit, one_covariance(vcov_, vcov), white_adjust)
+    root = supplied_root(fit, vcov_, white_adjust)
     if root is not None and not is_linear and test != "Wald":
         raise PolyformulaError('For a glm, `vcov_` needs test_statistic="Wald".')
 
     is_wald = root is not None or test == "Wald"
+    if is_wald and kind == "III" and fit.is_aliased.any():
+        raise PolyformulaError(
+            "With aliased coefficients, type 3 Wald tests depend on which columns were dropped. "
+            "Remove the aliased terms, or use type=2."
+        )
     is_plain = is_linear and not is_wald
     is_full_rank = fit.rank == len(fit.names)
     tests = _tests(fit, kind, with_intercept=is_wald or is_linear and is_full_rank)
@@ -94,7 +99,7 @@ class _Test(NamedTuple):
     ignored: Any  # of the terms that are left out on both sides of the comparison
 
 
-def _tests(fit: DesignModel, kind: str, with_intercept: bool) -> list[_Test]:
+def _tests(fit: Factorised, kind: str, with_intercept: bool) -> list[_Test]:
     assign, keys = fit.blueprint.layout.assign, term_keys(fit.terms)
     tests = []
     if kind == "III" and with_intercept and fit.terms.intercept:
@@ -105,18 +110,19 @@ def _tests(fit: DesignModel, kind: str, with_intercept: bool) -> list[_Test]:
     return tests
 
 
-def _falls(fit: DesignModel, tests: list[_Test], kind: str) -> tuple[Floats, Floats]:
+def _falls(fit: Factorised, tests: list[_Test], kind: str) -> tuple[Floats, Floats]:
     """The degrees of freedom of each term, and the deviance that it explains."""
-    score = Submodels(fit).score_columns
-    smaller = np.array([score(np.flatnonzero(~(test.own | test.ignored))) for test in tests])
-    larger = np.array([score(np.flatnonzero(~test.ignored)) for test in tests])
+    smaller = np.array(
+        [fit.misfit_of(np.flatnonzero(~(test.own | test.ignored))) for test in tests]
+    )
+    larger = np.array([fit.misfit_of(np.flatnonzero(~test.ignored)) for test in tests])
     falls, df = (smaller - larger).T * [[1], [-1]] + 0.0
     return df, np.where(df > 0, np.maximum(falls, 0), np.nan if kind == "II" else 0.0)
 
 
-def _f_columns(fit: DesignModel, df: Floats, sums: Floats, name: str) -> dict[str, Floats]:
+def _f_columns(fit: Factorised, df: Floats, sums: Floats, name: str) -> dict[str, Floats]:
     residual = weighted_squares(fit.residual_array("pearson"), None)
-    statistics = sums / _tested(df) / (residual / fit.df_residual)
+    statistics = np.where(df > 0, sums, np.nan) / df / (residual / fit.df_residual)
     return {
         "Sum Sq": np.append(sums, residual),
         "Df": np.append(df, fit.df_residual),
@@ -125,8 +131,8 @@ def _f_columns(fit: DesignModel, df: Floats, sums: Floats, name: str) -> dict[st
     }
 
 
-def _wald_columns(fit: DesignModel, tests: list[_Test], root: Floats, test: str) -> dict[str, Any]:
-    kept = fit.solution.factors.kept
+def _wald_columns(fit: Factorised, tests: list[_Test], root: Floats, test: str) -> dict[str, Any]:
+    kept = fit.kept
     estimates = fit.estimates[kept]
 
     def joint(columns: Any) -> float:
@@ -135,15 +141,8 @@ def _wald_columns(fit: DesignModel, tests: list[_Test], root: Floats, test: str)
     df = np.array([each.own[kept].sum() for each in tests])
     statistics = np.array([joint(each.own | each.ignored) - joint(each.ignored) for each in tests])
     statistics = np.where(df > 0, np.maximum(statistics, 0), np.nan)
-    if test == "Wald":
-        return {"Df": df, "Chisq": statistics, "Pr(>Chisq)": chisq_p(statistics, df)}
-    statistics /= _tested(df)
-    return {
-        "Df": np.append(df, fit.df_residual),
-        "F": np.append(statistics, np.nan),
-        "Pr(>F)": np.append(f_p(statistics, df, fit.df_residual), np.nan),
-    }
-
-
-def _tested(df: Floats) -> Floats:
-    return np.where(df > 0, df, np.nan)
+    if test == "F":
+        df, statistics = np.append(df, fit.df_residual), np.append(statistics, np.nan)
+    return {"Df": df} | wald_columns(
+        "F" if test == "F" else "Chisq", statistics, df, fit.df_residual
+    )

@@ -1,4 +1,4 @@
-"""The studentized range: that of `means` standard normals, over an estimate s of their spread.
+"""The studentized range: that of `means` standard normals, over an estimate s of their scale.
 
 P(range / s > q) is the mean of P(range > q s) over s. Both integrals use the trapezoid rule, which
 converges geometrically on smooth functions that vanish at both ends. The nodes in log(q s) lie on
@@ -26,7 +26,7 @@ def range_tail(q: Floats, means: int, df: float) -> Floats:
     places = places[np.argsort(q[places])]  # neighbours share the most nodes
     for start in range(0, len(places), _BATCH):
         batch = places[start : start + _BATCH]
-        tails[batch] = _mean_over_spread(np.log(np.clip(q[batch], 1e-20, 1e20)), means, df)
+        tails[batch] = _mean_over_s(np.log(np.clip(q[batch], 1e-20, 1e20)), means, df)
     return tails
 
 
@@ -34,7 +34,7 @@ def range_quantile(level: float, means: int, df: float) -> float:
     """Newton's method, down from Bonferroni's bound: the log tail is concave in log(q)."""
     log_q = math.log(-math.sqrt(2) * special.stdtrit(df, (1 - level) / (means * (means - 1))))
     for _ in range(100):
-        here, beside = np.log(_mean_over_spread(np.array([log_q, log_q + _NUDGE]), means, df))
+        here, beside = np.log(_mean_over_s(np.array([log_q, log_q + _NUDGE]), means, df))
         change = (math.log1p(-level) - here) / (beside - here) * _NUDGE
         log_q += change
         if abs(change) < _NUDGE:
@@ -42,7 +42,7 @@ def range_quantile(level: float, means: int, df: float) -> float:
     return math.exp(log_q)
 
 
-def _mean_over_spread(log_q: Floats, means: int, df: float) -> Floats:
+def _mean_over_s(log_q: Floats, means: int, df: float) -> Floats:
     spacing = 0.6 / math.sqrt(2 * df + 16 * math.log(means) ** 2 + 12)
     above = math.sqrt(_NEGLIGIBLE_LOG / df)
     below = above + _NEGLIGIBLE_LOG / df

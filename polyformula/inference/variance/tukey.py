@@ -13,49 +13,42 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.inference.selection.submodels import term_keys
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
+from polyformula.models.arguments import Level, Picked
 from polyformula.models.linear.anova import sequential_sums
-from polyformula.models.linear.fit import LinearModel
-from polyformula.models.model import places_among
+from polyformula.models.protocols.factorised import Factorised, LinearFit
+from polyformula.models.protocols.parametric import places_among
 from polyformula.options import current
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport
 from polyformula.solver.rows import multiply
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_number, round_decimals
-from polyformula.values.kinds import Floats
+from polyformula.values.kinds import Floats, object_index
 from polyformula.values.printing import printed
+from polyformula.values.to_python import matrix_frame
 
 MAX_MEANS = 2000
 
 
 @r_function("TukeyHSD")
 def TukeyHSD(
-    x: LinearModel,
-    which: Any = None,
+    x: LinearFit,
+    which: Picked = None,
     ordered: bool = False,
-    conf_level: float = 0.95,
+    conf_level: Level = 0.95,
 ) -> "TukeyComparisons":
     """Tukey's honest significant differences for the factors of an `aov` or `lm` fit.
 
-    `which` names the terms; by default, all that consist of factors. With `ordered`, levels are
-    sorted by their means, so that differences are positive. `result["term"]`, or `result.term`, is
-    a DataFrame. A term may have up to 2,000 levels or cells. The bounds can differ from R's in
-    their seventh digit, or the fifth with under 5 residual degrees of freedom: R's quantile is the
-    less exact.
+    `result["term"]`, or `result.term`, is a DataFrame. As in R, the means come from the sequential
+    fit: in an unbalanced design, or after a covariate, they depend on the order of the terms and
+    are not adjusted means. Weights enter the standard errors, where R leaves them out.
 
-    As in R, the means come from the sequential fit: in an unbalanced design, or after a covariate,
-    they depend on the order of the terms and are not adjusted means. A weighted fit uses its
-    weights in the means and the standard errors, where R leaves them out of the standard errors.
-
-    >>> fit = aov("weight ~ group", data=dataset("PlantGrowth"))
-    >>> TukeyHSD(fit)["group"]["p adj"].round(3).to_dict()
-    {'trt1-ctrl': 0.391, 'trt2-ctrl': 0.198, 'trt2-trt1': 0.012}
+    Parameters
+    ----------
+    which
+        The terms, each of up to 2,000 levels or cells; by default, all that consist of factors.
+    ordered
+        Sorts the levels by their means, so that differences are positive.
     """
-    if not isinstance(x, LinearModel):
-        raise PolyformulaError(f"TukeyHSD() needs a fit from aov(), not {type(x).__name__}.")
-    if not (isinstance(conf_level, float | np.floating) and 0 < conf_level < 1):
-        raise PolyformulaError(
-            f"`conf_level` must be between 0 and 1, such as 0.95, not {conf_level!r}."
-        )
     if not x.df_residual:
         raise PolyformulaError(
             "The fit has no residual degrees of freedom to judge differences by."
@@ -71,7 +64,7 @@ def TukeyHSD(
             "TukeyHSD() ignores terms that are not factors: as in R, its differences are not those "
             "of means adjusted for a covariate."
         )
-    wanted = [] if which is None else [which] if np.ndim(which) == 0 else list(which)
+    wanted: list[Any] = [] if which is None else list(np.ravel(np.array(which, object)))
     for name in wanted:
         if name in x.terms.labels and name not in available:
             raise PolyformulaError(
@@ -83,12 +76,18 @@ def TukeyHSD(
         for k in places
     }
     call = "\n".join(deparse_lines(x.specification.call, 500))
-    return TukeyComparisons(tables, call, bool(ordered), conf_level)
+    return TukeyComparisons(tables, call, ordered, conf_level)
+
+
+class _NoTerm(PolyformulaError, KeyError):
+    """A Mapping must raise a KeyError."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TukeyComparisons(Report, Mapping[str, pd.DataFrame]):
+class TukeyComparisons(ListReport, Mapping[str, pd.DataFrame]):
     """A table of differences for each term."""
+
+    R_CLASS = ("TukeyHSD", "multicomp")
 
     _tables: dict[str, pd.DataFrame]
     _call: str
@@ -97,8 +96,17 @@ class TukeyComparisons(Report, Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, term: str) -> pd.DataFrame:
         if term not in self._tables:
-            raise KeyError(f"There is no term {term!r}.{suggestion(str(term), self._tables)}")
+            raise _NoTerm(f"There is no term {term!r}.{suggestion(str(term), self._tables)}")
         return self._tables[term].copy()
+
+    def component(self, name: str) -> pd.DataFrame:
+        return self[name]
+
+    def components(self) -> list[str]:
+        return list(self._tables)
+
+    def __dir__(self) -> list[str]:
+        return [*self._tables, *super().__dir__()]
 
     def __getattr__(self, term: str) -> pd.DataFrame:
         terms = vars(self).get("_tables", {})  # there are none yet while it is unpickled
@@ -115,6 +123,7 @@ class TukeyComparisons(Report, Mapping[str, pd.DataFrame]):
     def to_frame(self) -> pd.DataFrame:
         """All differences, with their term in the first column."""
         frame = pd.concat(self._tables, names=["term", None])
+        frame.attrs = {}  # it is no longer a matrix
         return frame.reset_index("term")
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
@@ -131,7 +140,7 @@ class TukeyComparisons(Report, Mapping[str, pd.DataFrame]):
         )
 
 
-def _factor_terms(fit: LinearModel) -> list[str]:
+def _factor_terms(fit: Factorised) -> list[str]:
     factors, present = fit.xlevels.keys(), sequential_sums(fit)[0]
     return [
         label
@@ -140,26 +149,24 @@ def _factor_terms(fit: LinearModel) -> list[str]:
     ]
 
 
-def _differences(fit: LinearModel, term: int, ordered: bool, level: float) -> pd.DataFrame:
+def _differences(fit: Factorised, term: int, ordered: bool, level: float) -> pd.DataFrame:
     names, means, sizes = _cell_means(fit, term)
     order = np.argsort(means, kind="stable") if ordered else np.arange(len(names))
     first, second = (order[places] for places in np.triu_indices(len(names), 1))
     difference = means[second] - means[first]
     difference[np.abs(difference) < 1e-13 * np.nanmax(np.abs(means))] = 0.0  # equal means
-    with np.errstate(all="ignore"):
-        error = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
-        p_values = range_tail(np.abs(difference) / error, len(names), fit.df_residual)
+    error = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
+    p_values = range_tail(np.abs(difference) / error, len(names), fit.df_residual)
     half = range_quantile(level, len(names), fit.df_residual) * error
-    values = np.column_stack([difference, difference - half, difference + half, p_values])
-    values[np.isnan(difference)] = np.nan
+    values = np.array([difference, difference - half, difference + half, p_values])
+    values[:, np.isnan(difference)] = np.nan
     labels = [f"{names[b]}-{names[a]}" for a, b in zip(first.tolist(), second.tolist())]
-    columns = pd.Index(["diff", "lwr", "upr", "p adj"], dtype=object)
-    return pd.DataFrame(values, pd.Index(labels, dtype=object), columns, copy=False)
+    return matrix_frame(values, object_index(labels), object_index(["diff", "lwr", "upr", "p adj"]))
 
 
-def _cell_means(fit: LinearModel, term: int) -> tuple[list[str], Floats, Floats]:
+def _cell_means(fit: Factorised, term: int) -> tuple[list[str], Floats, Floats]:
     """Each cell's name, its mean of what the term and its margins explain, and its weight."""
-    terms, factors = fit.terms, fit.solution.factors
+    terms, qr = fit.terms, fit.factorisation
     variables = terms.terms[term][::-1]  # the first varies fastest
     levels = [fit.xlevels[terms.variable_labels[k]] for k in variables]
     count = math.prod(map(len, levels))
@@ -171,8 +178,8 @@ def _cell_means(fit: LinearModel, term: int) -> tuple[list[str], Floats, Floats]
     codes = [fit.design.inputs.parts[k] for k in variables]
     cells = np.ravel_multi_index(codes, [len(each) for each in levels])
     within = [k + 1 for k in range(len(terms.terms)) if k == term or terms.contains(term, k)]
-    used = np.isin(fit.blueprint.layout.assign[factors.kept], within)
-    explained = multiply(fit.design, factors.whitener @ (factors.effects * used))
+    used = np.isin(fit.blueprint.layout.assign[qr.kept], within)
+    explained = multiply(fit.design, qr.whitener @ (qr.effects * used))
     weights = fit.frame.weights
     sizes = np.bincount(cells, weights, count)
     totals = np.bincount(cells, explained if weights is None else explained * weights, count)

@@ -13,8 +13,8 @@ import numpy as np
 
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.interpolation import spline
-from polyformula.models.distributions import critical_value
-from polyformula.models.generalized.scoring import Point, score
+from polyformula.models.generalized.scoring import Iterate, fisher_scoring
+from polyformula.models.tails import critical_value
 from polyformula.solver.rows import multiply
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
@@ -41,8 +41,8 @@ def profile_bounds(fit: "GeneralizedModel", places: list[int], level: float) -> 
         curve = spline(shifts, roots, grid)
         order = np.argsort(curve)
         found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
-        error = fit.solution.spreads[place] * math.sqrt(fit.dispersion)
-        bounds[row] = fit.solution.coefficients[place] + error * found
+        error = fit.unscaled_errors[place] * math.sqrt(fit.dispersion)
+        bounds[row] = fit.estimates[place] + error * found
         if np.isnan(found).any():
             warn(f"The likelihood is too flat in {fit.names[place]} to give both of its bounds.")
     return bounds
@@ -50,20 +50,20 @@ def profile_bounds(fit: "GeneralizedModel", places: list[int], level: float) -> 
 
 def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:
     """The coefficient's shifts in standard errors, in order, and the signed root at each."""
-    factors = fit.solution.factors
+    qr = fit.factorisation
     # In the orthonormal basis, one direction moves this coefficient and the others leave it be.
-    along = factors.root[place] / fit.solution.spreads[place]
+    along = qr.root[place] / fit.unscaled_errors[place]
     across = np.linalg.qr(along[:, None], mode="complete")[0][:, 1:]
-    move = multiply(fit.design, factors.whitener @ along) * math.sqrt(fit.dispersion)
-    others = replace(fit.problem, basis=factors.whitener @ across)
+    move = multiply(fit.design, qr.whitener @ along) * math.sqrt(fit.dispersion)
+    others = replace(fit.problem, basis=qr.whitener @ across)
     points = [(0.0, 0.0)]
     for sign in (-1, 1):
-        point = Point(None, fit.eta, fit.fitted_array, fit.deviance)
+        point = Iterate(None, fit.eta, fit.fitted_array, fit.deviance)
         for step in range(1, _MAX_STEPS + 1):
             shift = sign * step * reach / _STEPS_TO_REACH
             held = replace(others, offset=fit.eta + shift * move)
             try:
-                point = score(held, point._replace(working=None)).point
+                point = fisher_scoring(held, point._replace(stable=None)).point
             except PolyformulaError:  # the coefficient has left the range that the link allows
                 break
             rise = (point.deviance - fit.deviance) / fit.dispersion

@@ -8,30 +8,23 @@ where the step is nil. Under separation it must use up the whole working residua
 
 import numpy as np
 
-from polyformula.models.generalized.links import PROBABILITY_LINKS
-from polyformula.models.generalized.scoring import Problem, Scored
+from polyformula.models.generalized.scoring import LastStep, ScoringProblem
 from polyformula.solver.rows import multiply, residuals_and_gradient
 from polyformula.values.kinds import Floats
 
 
-def diverging_columns(problem: Problem, scored: Scored, residuals: Floats) -> list[int]:
+def diverging_columns(problem: ScoringProblem, last: LastStep, residuals: Floats) -> list[int]:
     """The columns of X whose coefficients have no finite estimate, given working residuals."""
-    rows, y, family = problem.rows, problem.outcomes.values, problem.outcomes.family
-    if family.distribution not in ("binomial", "poisson"):
-        return []
-    if family.link not in ("log", *PROBABILITY_LINKS):
-        return []
-    at_end = y == 0 if family.link == "log" else (y == 0) | (y == 1)
-    at_end &= scored.weights > 0
+    rows, y, family = problem.rows, problem.outcomes.values, problem.family
+    low, high = family.functions.limits
+    at_end = ((y == low) | (y == high)) & (last.weights > 0) & family.distribution.is_discrete
     if not at_end.any():
         return []
-    factors = scored.factors
-    gradient = residuals_and_gradient(rows, np.zeros(rows.width), residuals, scored.weights)[1]
-    step = gradient @ factors.whitener
-    moves = multiply(rows, factors.whitener @ step)
+    qr = last.qr
+    gradient = residuals_and_gradient(rows, np.zeros(rows.width), residuals, last.weights)[1]
+    step = gradient @ qr.whitener
+    moves = multiply(rows, qr.whitener @ step)
     if not (at_end & (moves * residuals > 0.9 * residuals * residuals)).any():
         return []
-    sizes = np.abs(factors.root @ step)[factors.kept] / np.linalg.norm(
-        factors.root[factors.kept], axis=1
-    )
-    return factors.kept[sizes >= 0.05 * sizes.max()].tolist()
+    sizes = np.abs(qr.root @ step)[qr.kept] / np.linalg.norm(qr.root[qr.kept], axis=1)
+    return qr.kept[sizes >= 0.05 * sizes.max()].tolist()

@@ -5,14 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from polyformula.models.generalized.families import Family
-from polyformula.models.printing import (
-    call_heading,
-    model_digits,
-    omitted_note,
-    singularities_heading,
-)
-from polyformula.models.summary_table import ModelSummary
+from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.reports.report import words
 from polyformula.text.numbers import format_number, format_numbers
 
 if TYPE_CHECKING:
@@ -20,14 +14,14 @@ if TYPE_CHECKING:
 
 
 class GeneralizedSummary(ModelSummary):
-    _COMPONENTS = (
-        *ModelSummary._COMPONENTS,
-        *("family", "deviance", "aic", "df_residual", "null_deviance", "df_null", "iter"),
-        *("deviance_resid", "dispersion", "cov_scaled"),
+    R_CLASS = ("summary.glm",)
+    _COMPONENTS = words(
+        "call terms family deviance aic contrasts df_residual null_deviance df_null iter "
+        "na_action? deviance_resid coefficients aliased dispersion df cov_unscaled cov_scaled"
     )
 
     fit: "GeneralizedModel"
-    family: Family
+    contrasts = property(lambda self: self.fit.contrasts)
 
     def __init__(self, fit: "GeneralizedModel", dispersion: float | None):
         super().__init__(fit, *fit.scale(dispersion))
@@ -45,21 +39,18 @@ class GeneralizedSummary(ModelSummary):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)
-        text = call_heading(fit)
+        text = "No Coefficients\n"
         if fit.names:
-            text += singularities_heading(fit.is_aliased).lstrip()
-            text += self.table_text(digits, signif_stars)
-        else:
-            text += "No Coefficients\n"
+            text = self.table_text("Coefficients", digits, signif_stars)
         dispersion = "NaN" if math.isnan(self.dispersion) else format_number(self.dispersion)
         deviances = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1))
         width = len(str(max(self.df_null, self.df_residual)))
         return (
-            f"{text}\n(Dispersion parameter for {self.family.family} family taken to be "
-            f"{dispersion})\n\n"
+            f"{fit.call_heading()}{text}\n(Dispersion parameter for {self.family.family} family "
+            f"taken to be {dispersion})\n\n"
             f"    Null deviance: {deviances[0]}  on {self.df_null:{width}}  degrees of freedom\n"
             f"Residual deviance: {deviances[1]}  on {self.df_residual:{width}}  degrees of "
             "freedom\n"
-            f"{omitted_note(fit)}AIC: {format_number(self.aic, max(4, digits + 1))}\n\n"
+            f"{fit.omitted_note()}AIC: {format_number(self.aic, max(4, digits + 1))}\n\n"
             f"Number of Fisher Scoring iterations: {self.iter}\n\n"
         )

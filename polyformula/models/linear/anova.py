@@ -1,41 +1,46 @@
 """Sequential sums of squares: each term after those before it."""
 
+from typing import Any
+
 import numpy as np
 
 from polyformula.errors import warn
-from polyformula.models.distributions import f_p
-from polyformula.models.model import DesignModel
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 
-def sequential_sums(fit: DesignModel) -> tuple[list[str], Floats, Floats]:
+def sequential_sums(fit: Factorised) -> tuple[list[str], Floats, Floats]:
     """The label, degrees of freedom and sum of squares of each term that is not wholly aliased."""
-    factors, count = fit.solution.factors, len(fit.terms.labels) + 1
-    owners = fit.blueprint.layout.assign[factors.kept]
+    effects, count = fit.factorisation.effects, len(fit.terms.labels) + 1
+    owners = fit.blueprint.layout.assign[fit.kept]
     df = np.bincount(owners, minlength=count)[1:]
-    sums = np.bincount(owners, factors.effects**2, count)[1:]
+    sums = np.bincount(owners, effects**2, count)[1:]
     present = np.flatnonzero(df)
     return [fit.terms.labels[k] for k in present], df[present], sums[present]
 
 
-def sequential_anova(fit: DesignModel) -> AnovaTable:
+def sequential_columns(fit: Factorised) -> tuple[list[str], dict[str, Any]]:
+    """The labels and the columns of the table, whose last line is the residuals'."""
     labels, df, sums = sequential_sums(fit)
-    if fit.deviance <= 1e-10 * sums.sum():
-        warn("F tests on an essentially perfect fit are unreliable.")
-    with np.errstate(all="ignore"):
-        statistics = sums / df / fit.dispersion
-        tests = undefined_as_nan([statistics, f_p(statistics, df, fit.df_residual)]).tolist()
-    columns = {
-        "Df": [*df.tolist(), fit.df_residual],
-        "Sum Sq": [*sums.tolist(), fit.deviance],
-        "Mean Sq": [*(sums / df).tolist(), float(undefined_as_nan(fit.dispersion))],
-        "F value": [*tests[0], np.nan],
-        "Pr(>F)": [*tests[1], np.nan],
+    statistics = sums / df / fit.dispersion
+    tests = undefined_as_nan([statistics, f_p(statistics, df, fit.df_residual)])
+    return [*labels, "Residuals"], {
+        "Df": np.append(df, fit.df_residual),
+        "Sum Sq": np.append(sums, fit.deviance),
+        "Mean Sq": np.append(sums / df, undefined_as_nan(fit.dispersion)),
+        "F value": np.append(tests[0], np.nan),
+        "Pr(>F)": np.append(tests[1], np.nan),
     }
+
+
+def sequential_anova(fit: Factorised) -> AnovaTable:
+    if fit.deviance <= 1e-10 * fit.explained:
+        warn("F tests on an essentially perfect fit are unreliable.")
     # R gives each line of a long response a heading of its own.
     lines = wrapped(fit.terms.variables[0]).split("\n")
     heading = "Analysis of Variance Table\n\n" + "".join(f"Response: {line}\n" for line in lines)
-    return AnovaTable(heading, [*labels, "Residuals"], columns)  # type: ignore[arg-type]
+    return AnovaTable(heading, *sequential_columns(fit))

@@ -7,16 +7,10 @@ import pandas as pd
 
 from polyformula.errors import warn
 from polyformula.functions.statistics.quantiles import quantiles
-from polyformula.models.distributions import f_p
-from polyformula.models.model import DesignModel
-from polyformula.models.printing import (
-    call_heading,
-    model_digits,
-    omitted_note,
-    significant,
-    singularities_heading,
-)
-from polyformula.models.summary_table import ModelSummary
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.tails import f_p
+from polyformula.reports.report import words
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import (
     format_c,
@@ -31,19 +25,21 @@ _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
 class LinearSummary(ModelSummary):
-    _COMPONENTS = (
-        *ModelSummary._COMPONENTS,
-        *("residuals", "sigma", "r_squared", "adj_r_squared", "fstatistic"),
+    R_CLASS = ("summary.lm",)
+    _COMPONENTS = words(
+        "call terms weights? residuals coefficients aliased sigma df r_squared adj_r_squared "
+        "fstatistic? cov_unscaled na_action?"
     )
 
-    def __init__(self, fit: DesignModel):
+    weights = property(lambda self: self.fit.weights)
+
+    def __init__(self, fit: Factorised):
         rss, df, variance = fit.deviance, fit.df_residual, fit.dispersion
         super().__init__(fit, variance, df)
-        effects, intercept = fit.solution.factors.effects, int(fit.terms.intercept)
-        count = df + len(effects)
-        explained = float(effects[intercept:].dot(effects[intercept:]))
-        self.sigma = math.sqrt(variance) if df else NOT_A_NUMBER
-        self.r_squared = self.adj_r_squared = 0.0
+        effects, explained = fit.factorisation.effects, fit.explained
+        count, intercept = df + len(effects), int(fit.terms.intercept)
+        self.r_squared: float = 0.0
+        self.adj_r_squared: float = 0.0
         self._df_model = len(effects) - intercept
 
         # Variation this small beside the response itself is the rounding of the data.
@@ -64,11 +60,6 @@ class LinearSummary(ModelSummary):
                 self._f = explained / self._df_model / variance if rss else math.inf
 
     @property
-    def residuals(self) -> pd.Series:
-        """Times the square roots of any weights."""
-        return self.fit.frame.by_row(self.fit.residual_array("pearson"), pad=False)
-
-    @property
     def fstatistic(self) -> pd.Series | None:
         if not self._df_model:
             return None
@@ -77,15 +68,12 @@ class LinearSummary(ModelSummary):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)
-        text = call_heading(fit) + self._residual_lines(digits)
+        text = f"{fit.call_heading()}{self._residual_lines(digits)}\n"
         if fit.names:
-            text += singularities_heading(fit.is_aliased) + self.table_text(digits, signif_stars)
+            text += self.table_text("Coefficients", digits, signif_stars)
+            text += self.sigma_line(digits) + fit.omitted_note()
         else:
-            text += "\nNo Coefficients\n"
-        text += (
-            f"\nResidual standard error: {significant(self.sigma, digits)} on "
-            f"{fit.df_residual} degrees of freedom\n{omitted_note(fit) if fit.names else ''}"
-        )
+            text += "No Coefficients\n" + self.sigma_line(digits)
         if self._df_model:
             p_value = float(f_p(self._f, self._df_model, fit.df_residual))
             shown = "NA" if math.isnan(p_value) else format_pvalues([p_value], digits)[0]
@@ -102,7 +90,7 @@ class LinearSummary(ModelSummary):
         heading = "Weighted " * bool(weights is not None and np.ptp(weights)) + "Residuals:\n"
         if not fit.df_residual:
             return f"{heading}ALL {fit.rank} residuals are 0: no residual degrees of freedom!\n"
-        residuals = fit.residual_array("pearson")
+        residuals = fit.weighted_residuals
         if fit.df_residual <= 5:
             return heading + named_vector(fit.frame.labels, format_numbers(residuals, digits))
         quartiles = zapsmall(quantiles(residuals, np.linspace(0, 1, 5)), digits + 1)

@@ -21,7 +21,6 @@ from polyformula.values.columns import Columns
 from polyformula.values.kinds import Floats, computed, numbers, take
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
-_ONE = np.ones(())  # a lone parameter's slope by itself, by which nothing need be multiplied
 
 # A function, and its derivative by each argument, given its value v and the arguments; None for 1.
 _RULES: dict[tuple[str, int], tuple[Any, ...]] = {
@@ -107,13 +106,12 @@ class Curve:
     @cached_property
     def _first_slopes(self) -> list[dict[int, Any]]:
         """Of the parameters and the inputs, by each parameter that moves them."""
-        slopes = [dict(zip(own, np.eye(len(own)) if own[1:] else [_ONE])) for own in self.places]
+        slopes = [dict(zip(own, np.eye(len(own)))) for own in self.places]
         return slopes + [{}] * len(self.inputs)
 
     def trace(self, parameters: Floats, inputs: list[Any]) -> list[Any]:
         """The parameters, the inputs, the value of each step, and last the curve's `values`."""
-        # NumPy broadcasts a scalar in half the time that it takes for a vector of one.
-        trace = [parameters[own] for own in self._indices] + inputs
+        trace = [parameters[own.start : own.stop] for own in self.places] + inputs
         for node, places, rule, gives_numbers in self.steps:
             arguments = map(trace.__getitem__, places)
             if rule:
@@ -121,19 +119,15 @@ class Curve:
             else:
                 value = self.evaluate(node, arguments)
                 trace.append(numbers(value) if gives_numbers else value)
-        trace.append(numbers(_as_vector(trace[-1])).ravel())
+        trace.append(numbers(trace[-1]).ravel())
         return trace
-
-    @cached_property
-    def _indices(self) -> list[Any]:
-        return [slice(own.start, own.stop) if own[1:] else (own.start, ...) for own in self.places]
 
     def _parameters(self, trace: list[Any]) -> Floats:
         return np.hstack(trace[: len(self.places)])
 
     def evaluate(self, node: Call, arguments: Iterable[Any]) -> Any:
         scope = Scope(None, None, self.scope)
-        scope.captured |= {str(k): _as_vector(value) for k, value in enumerate(arguments)}
+        scope.captured |= {str(k): value for k, value in enumerate(arguments)}
         return computed(Evaluator(scope).vector(node).value)
 
     def _by_differences(self, step: _Step, trace: list[Any], known: Any) -> dict[int, Floats]:
@@ -213,15 +207,10 @@ def _by_rule(rules: Any, places: list[int], trace: list[Any], slopes: Any) -> di
         if theirs := slopes[argument]:
             partial = rule and rule(value, *operands)
             for place, slope in theirs.items():
-                if rule:
-                    slope = partial if slope is _ONE else partial * slope
+                slope = partial * slope if rule else slope
                 result[place] = result[place] + slope if place in result else slope
     return result
 
 
 def _is_numbers(value: Any) -> bool:
     return isinstance(value, np.ndarray)
-
-
-def _as_vector(value: Any) -> Any:
-    return value.reshape(1) if getattr(value, "shape", None) == () else value

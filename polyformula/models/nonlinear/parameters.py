@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, suggestion
-from polyformula.values.from_python import optional_value
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, numbers
 
 
@@ -83,6 +83,6 @@ def _by_name(given: Any) -> dict[str, Any]:
 
 def _numbers(given: Any, argument: str) -> Floats:
     try:
-        return numbers(optional_value(given, argument)).ravel()  # type: ignore[arg-type]
+        return numbers(value_of(given, argument)).ravel()
     except PolyformulaError:
         raise PolyformulaError(f"`{argument}` takes numbers, not {given!r}.") from None

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.models.nonlinear.search import Problem, search
+from polyformula.models.nonlinear.search import CurveProblem, search
 from polyformula.values.kinds import Floats
 
 _MAX_STEPS = 12
@@ -21,7 +21,7 @@ class _Lost(Exception):
 
 
 def profile_bound(
-    problem: Problem, estimates: Floats, place: int, reach: float, rss: float, rise: float
+    problem: CurveProblem, estimates: Floats, place: int, reach: float, rss: float, rise: float
 ) -> float:
     """Where the sum of squares is `rss + rise`, which is near `reach` from the estimate; or NaN."""
     from scipy.optimize import brentq

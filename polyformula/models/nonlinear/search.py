@@ -9,13 +9,12 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Positive, Steps
 from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
@@ -28,25 +27,18 @@ _MAX_POLISHING_STEPS = 30
 
 
 @r_function("nls.control")
-def nls_control(maxiter: int = 1000, tol: float = 1e-5) -> dict[str, Any]:
+def nls_control(maxiter: Steps = 1000, tol: Positive = 1e-5) -> dict[str, Any]:
     """How long each of `nls`'s searches may run, and the relative offset that counts as converged.
 
     The search goes on past `tol` for as long as it gains digits.
-
-    >>> nls_control(maxiter=5000)
-    {'maxiter': 5000, 'tol': 1e-05}
     """
-    if not (isinstance(maxiter, Real) and 1 <= maxiter <= 1e9):
-        raise PolyformulaError(f"`maxiter` must be a number from 1 to 1e9, not {maxiter!r}.")
-    if not (isinstance(tol, Real) and tol > 0):
-        raise PolyformulaError(f"`tol` must be a number above 0, not {tol!r}.")
     return {"maxiter": int(maxiter), "tol": tol}
 
 
-class Point(NamedTuple):
+class Candidate(NamedTuple):
     values: Floats  # of all the parameters
     rss: float
-    factors: Factorisation  # of the gradient by the `moving` parameters
+    qr: Factorisation  # of the gradient by the `moving` parameters
     moving: Integers  # the free parameters that no bound holds back
     offset: float
     iterations: int = 0
@@ -54,15 +46,15 @@ class Point(NamedTuple):
     @property
     def step(self) -> Floats:
         """Gauss and Newton's, in the `moving` parameters."""
-        return self.factors.whitener.dot(self.factors.effects)
+        return self.qr.whitener.dot(self.qr.effects)
 
     @property
     def is_singular(self) -> bool:
-        return self.factors.rank < len(self.moving)
+        return self.qr.rank < len(self.moving)
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class CurveProblem:
     curve: Curve
     parameters: Parameters
     response: Floats
@@ -96,19 +88,19 @@ class Problem:
             gradient *= self.roots
         return gradient
 
-    def judge(self, values: Floats, free: Integers) -> Point:
+    def judge(self, values: Floats, free: Integers) -> Candidate:
         trace = self.trace(values)
         misfits, gradient = self.misfits(trace), self.gradient(trace)
         rss, moving = inner(misfits, misfits), free
         if self.parameters.is_bounded:
             edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
             moving = free[values[free] != edge[free]]
-        factors = factorise_columns(_rows(gradient, moving), -misfits, RANK_TOLERANCE)
-        removable = float(factors.effects.dot(factors.effects))
+        qr = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
+        removable = float(qr.effects.dot(qr.effects))
         offset = math.sqrt(removable / max(rss - removable, self._floor))
-        return Point(values, rss, factors, moving, offset if rss < _FAR**2 else math.inf)
+        return Candidate(values, rss, qr, moving, offset if rss < _FAR**2 else math.inf)
 
-    def has_converged(self, point: Point) -> bool:
+    def has_converged(self, point: Candidate) -> bool:
         if point.is_singular or not point.offset <= self.control["tol"]:
             return False
         # Where the curve has gone flat in a parameter, the offset is small but the step is vast.
@@ -116,19 +108,18 @@ class Problem:
         return bool((np.abs(point.step) <= sizes).all())
 
 
-def search(problem: Problem, start: Floats, free: Integers) -> Point:
+def search(problem: CurveProblem, start: Floats, free: Integers) -> Candidate:
     """The first point that has converged or, if none does, the one that fits best."""
     failed = []
-    with np.errstate(all="ignore"):
-        for values, iterations in _attempts(problem, start, free):
-            point = _polished(problem, problem.judge(values, free), free, iterations)
-            if problem.has_converged(point):
-                return point
-            failed.append(point)
+    for values, iterations in _attempts(problem, start, free):
+        point = _polished(problem, problem.judge(values, free), free, iterations)
+        if problem.has_converged(point):
+            return point
+        failed.append(point)
     return min(failed, key=lambda point: point.rss)
 
 
-def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
+def _attempts(problem: CurveProblem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
     from scipy.optimize import least_squares, leastsq
 
     # A search asks for the gradient where it last asked for the misfits.
@@ -145,7 +136,7 @@ def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple
         return problem.misfits(traced(part.tobytes()))
 
     def gradient(part: Floats) -> Floats:
-        return _rows(problem.gradient(traced(part.tobytes())), free)
+        return problem.gradient(traced(part.tobytes()))[free]
 
     if problem.starts_near or not len(free):
         yield start, 0
@@ -156,41 +147,31 @@ def _attempts(problem: Problem, start: Floats, free: Integers) -> Iterator[tuple
     # MINPACK's Levenberg-Marquardt is the quickest, and serves if it ends within the bounds. It is
     # tried with bold first steps, then with cautious ones.
     for factor in (100, 1):
-        options = {
-            "ftol": max(problem.goal**2, 1e-14),
-            "xtol": 1e-12,
-            "maxfev": limit,
-            "factor": factor,
-        }
+        options: Any = {"ftol": max(problem.goal**2, 1e-14), "xtol": 1e-12, "maxfev": limit}
         part, _, report, *_ = leastsq(
-            misfits, first, Dfun=gradient, full_output=True, col_deriv=True, **options
+            misfits,
+            first,
+            Dfun=gradient,
+            full_output=True,
+            col_deriv=True,
+            factor=factor,
+            **options,
         )
         if ((lower <= part) & (part <= upper)).all():
             yield whole(part), report["njev"]
     sizes = magnitudes(first)
     for scales in (sizes, 1.0, "jac"):
-        found = least_squares(
-            misfits,
-            first,
-            lambda part: gradient(part).T,
-            (lower, upper),
-            x_scale=scales,
-            ftol=1e-14,
-            xtol=1e-14,
-            gtol=None,
-            max_nfev=limit,
-        )
+        options = {"x_scale": scales, "ftol": 1e-14, "xtol": 1e-14, "gtol": None, "max_nfev": limit}
+        found = least_squares(misfits, first, lambda x: gradient(x).T, (lower, upper), **options)
         part = found.x
         for bound in (lower, upper):  # which this search nears but never meets
             part = np.where(np.abs(part - bound) < 1e-8 * np.maximum(sizes, abs(part)), bound, part)
         yield whole(part), found.njev
 
 
-def _rows(gradient: Floats, places: Integers) -> Floats:
-    return gradient if len(places) == len(gradient) else gradient.take(places, axis=0)
-
-
-def _polished(problem: Problem, point: Point, free: Integers, iterations: int) -> Point:
+def _polished(
+    problem: CurveProblem, point: Candidate, free: Integers, iterations: int
+) -> Candidate:
     """Gauss-Newton steps, which gain digits after the sum of squares has stopped falling."""
     bounds, share = (problem.parameters.lower, problem.parameters.upper), 1.0
     for _ in range(min(_MAX_POLISHING_STEPS, problem.control["maxiter"])):

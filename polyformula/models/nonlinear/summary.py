@@ -1,13 +1,12 @@
 """The summary of a nonlinear model."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from polyformula.models.printing import model_digits, omitted_note, significant
-from polyformula.models.summary_table import ModelSummary
+from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.reports.report import words
 from polyformula.reports.source import Source, wrapped
 
 if TYPE_CHECKING:
@@ -15,13 +14,12 @@ if TYPE_CHECKING:
 
 
 class NonlinearSummary(ModelSummary):
-    _COMPONENTS = (*ModelSummary._COMPONENTS, "formula", "residuals", "sigma", "parameters")
+    R_CLASS = ("summary.nls",)
+    _COMPONENTS = words(
+        "formula residuals sigma df cov_unscaled call na_action? coefficients parameters"
+    )
 
     fit: "NonlinearModel"
-
-    def __init__(self, fit: "NonlinearModel"):
-        super().__init__(fit, fit.dispersion, fit.df_residual)
-        self.sigma = math.sqrt(fit.dispersion)
 
     @property
     def formula(self) -> Source:
@@ -36,16 +34,10 @@ class NonlinearSummary(ModelSummary):
     def parameters(self) -> pd.DataFrame:
         return self.coefficients
 
-    @property
-    def residuals(self) -> pd.Series:
-        """Times the square roots of any weights."""
-        return self.fit.frame.by_row(self.fit.weighted_residuals, pad=False)
-
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)
         return (
             f"\nFormula: {wrapped(fit.specification.formula)}\n\n"
-            f"Parameters:\n{self.table_text(digits, signif_stars)}\n"
-            f"Residual standard error: {significant(self.sigma, digits)} on {fit.df_residual} "
-            f"degrees of freedom\n{fit.closing_lines(digits)}{omitted_note(fit)}\n"
+            f"{self.table_text('Parameters', digits, signif_stars)}{self.sigma_line(digits)}"
+            f"{fit.closing_lines(digits)}{fit.omitted_note()}\n"
         )

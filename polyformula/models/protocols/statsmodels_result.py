@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError
+from polyformula.models.families.distributions import BINOMIAL
+from polyformula.models.families.links import statsmodels_link
 
 _ROUNDING = 1e-6
 # R's standard errors use the weights of the step before the last, and statsmodels steps on.
 _STOPPING = 1e-2
-_LINKS = {"cloglog": "CLogLog", "cauchit": "Cauchy", "inverse": "InversePower"}
 _ILL_CONDITIONED = (
     "statsmodels cannot reproduce this fit: the columns are too ill-conditioned for its "
     "arithmetic. Centre and scale the predictors, or use poly(x, degree) in place of raw powers."
@@ -23,13 +24,11 @@ def statsmodels_result(fit: Any) -> Any:
     """The same fit as a statsmodels result: OLS, WLS or GLM, with R's column names and row labels.
 
     Aliased columns and rows of zero weight are left out. OLS and WLS have no offset, so theirs is
-    subtracted from the response. The result has no formula: its `predict` takes rows of
-    `model_matrix(fit, newdata)`. Its AIC is statsmodels' own, which does not count the variance.
+    subtracted from the response. It is an error if statsmodels' own arithmetic misses this fit in
+    the sixth digit or, for a `glm`, which it iterates further, by 1%.
 
-    statsmodels does its own arithmetic on R's columns. Where that does not give this fit to six
-    digits, as with raw powers of calendar years, this raises an error. A `glm` is iterated past
-    R's stopping point, which usually moves the fourth or fifth digit; 1% is an error.
-
+    Examples
+    --------
     >>> result = lm("dist ~ speed", data=dataset("cars")).to_statsmodels()
     >>> result.params.round(3).to_dict()
     {'(Intercept)': -17.579, 'speed': 3.932}
@@ -38,8 +37,7 @@ def statsmodels_result(fit: Any) -> Any:
         raise PolyformulaError(
             "to_statsmodels() needs a fit with coefficients and with residual degrees of freedom."
         )
-    is_glm = hasattr(fit, "family")
-    kept, rows = fit.solution.factors.kept, fit.counted
+    kept, rows = fit.kept, fit.counted
     design = pd.DataFrame(
         fit.written_design().matrix()[rows][:, kept],
         fit.frame.labels[rows].copy(),
@@ -47,14 +45,13 @@ def statsmodels_result(fit: Any) -> Any:
     )
     # statsmodels warns of what the checks here turn into errors.
     with warnings.catch_warnings(action="ignore"):
-        return (_generalized if is_glm else _least_squares)(fit, design, rows)
+        return (_generalized if fit.is_generalized else _least_squares)(fit, design, rows)
 
 
 def _least_squares(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
-    values, name = fit.response, fit.terms.variable_labels[0]
-    if fit.frame.offset is not None:
-        values, name = values - fit.frame.offset, f"{name} - offset"
-    result = _solved(fit, pd.Series(values[rows], design.index, name=name, copy=True), design, rows)
+    name = fit.terms.variable_labels[0] + " - offset" * (fit.frame.offset is not None)
+    response = pd.Series(fit.target[rows], design.index, name=name, copy=True)
+    result = _solved(fit, response, design, rows)
     if not _agrees(fit, result, _ROUNDING):
         raise PolyformulaError(_ILL_CONDITIONED)
     return result
@@ -71,26 +68,22 @@ def _solved(fit: Any, response: Any, design: pd.DataFrame, rows: Any) -> Any:
 
 
 def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
-    from statsmodels.genmod.families import links
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    name, link = fit.terms.variable_labels[0], fit.family.link
+    name, own = fit.terms.variable_labels[0], fit.family
     response: Any = pd.Series(fit.response[rows], design.index, name=name, copy=True)
     if not _inverts_alike(fit, _solved(fit, response, design, rows), _ROUNDING):
         raise PolyformulaError(_ILL_CONDITIONED)
-    weights = None if fit.outcomes.weights is None else fit.outcomes.weights[rows]
-    if fit.family.family == "binomial" and weights is not None:
+    weights = None if fit.case_weights is None else fit.case_weights[rows]
+    if own.distribution is BINOMIAL and not own.is_quasi and weights is not None:
         # Only from counts does statsmodels get the likelihood of several trials right.
         shares = pd.DataFrame({"successes": response, "failures": 1 - response.to_numpy()})
         response, weights = shares * weights[:, None], None
-    family = type(fit.family.statsmodels)(
-        getattr(links, _LINKS.get(link, link.capitalize()))(), check_link=False
-    )
+    family = type(own.distribution.statsmodels)(statsmodels_link(own.link), check_link=False)
     offset = None if fit.frame.offset is None else fit.frame.offset[rows].copy()
     model = GLM(response, design, family, offset, var_weights=weights)
-    start = fit.solution.coefficients[fit.solution.factors.kept]
+    start, is_known = fit.estimates[fit.kept], own.has_known_dispersion
     try:
-        is_known = fit.family.has_known_dispersion
         result = model.fit(start, scale=None if is_known else "X2", use_t=not is_known)
     except ValueError:
         result = None
@@ -103,18 +96,17 @@ def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
 
 
 def _inverts_alike(fit: Any, result: Any, tolerance: float) -> bool:
-    spreads = fit.solution.spreads[fit.solution.factors.kept]
+    errors = fit.unscaled_errors[fit.kept]
     theirs = np.sqrt(np.diag(result.normalized_cov_params))
-    return result.df_resid == fit.df_residual and np.allclose(theirs, spreads, tolerance, 0)
+    return result.df_resid == fit.df_residual and np.allclose(theirs, errors, tolerance, 0)
 
 
 def _agrees(fit: Any, result: Any, tolerance: float) -> bool:
-    solution, sigma = fit.solution, math.sqrt(fit.dispersion)
-    kept = solution.factors.kept
-    estimates, spreads = solution.coefficients[kept], solution.spreads[kept]
+    sigma = math.sqrt(fit.dispersion)
+    estimates, errors = fit.estimates[fit.kept], fit.unscaled_errors[fit.kept]
     # A perfect fit has no standard errors to judge by, only the rounding of its response.
-    noise = 1e-12 * float(np.linalg.norm(solution.factors.effects))
-    allowed = tolerance * (np.abs(estimates) + spreads * sigma) + noise * spreads
+    noise = 1e-12 * float(np.linalg.norm(fit.factorisation.effects))
+    allowed = tolerance * (np.abs(estimates) + errors * sigma) + noise * errors
     return (
         _inverts_alike(fit, result, tolerance)
         and bool((np.abs(np.asarray(result.params) - estimates) <= allowed).all())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.design.matrix.layout import Layout
-from polyformula.design.matrix.lowering import Coding, Link, Lowering, plan_lowering
+from polyformula.design.matrix.lowering import Categories, Dependence, Lowering, plan_lowering
 from polyformula.solver.orthogonal import Recurrence, approximate_recurrence
 from polyformula.solver.rows import BasisChange
 from polyformula.values.kinds import Floats
@@ -19,7 +19,7 @@ _DATA_PRECISION = 1e-13
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class WorkingBasis:
+class StableBasis:
     lowering: Lowering
     forms: dict[int, float | Recurrence]  # by atom: a centre, or polynomials
     change: BasisChange
@@ -39,9 +39,9 @@ def harmless_centre(x: Floats) -> float:
     return min(middle, 2 * low) if low > 0 else max(middle, 2 * high) if high < 0 else 0.0
 
 
-def learn_working_basis(
+def learn_stable_basis(
     layout: Layout, atoms: list[Floats], counted: Any, matrix_of: Callable[[int, bool], Floats]
-) -> WorkingBasis | None:
+) -> StableBasis | None:
     """The basis for these atoms, or None if the design is best left as written.
 
     `counted` masks the rows with weight, and `matrix_of(variable, full)` is a factor's coding.
@@ -64,55 +64,57 @@ def learn_working_basis(
     if not any(forms.values()) or not math.isfinite(sum(coefficients)):
         return None
 
-    sources, targets, links = lowering.direct
+    sources, targets, dependences = lowering.direct
     weights: Any = 1.0
     if lowering.recoded:
         entries = _recoded_entries(lowering, matrix_of)
         if entries is None:
             return None
-        (sources, targets, links), weights = entries
-    values = np.multiply.reduce(np.array(coefficients)[lowering.steps])[links] * weights
+        (sources, targets, dependences), weights = entries
+    values = np.multiply.reduce(np.array(coefficients)[lowering.steps])[dependences] * weights
     matrix = np.bincount(sources * layout.width + targets, values, layout.width**2)
-    noise = np.array(sensitivities)[lowering.slopes[links]] * (_DATA_PRECISION * abs(weights))
+    noise = np.array(sensitivities)[lowering.slopes[dependences]] * (_DATA_PRECISION * abs(weights))
     change = BasisChange(
         matrix.reshape(layout.width, layout.width),
         lowering.column_degrees,
         lowering.is_triangular,
         (sources, targets, noise),
     )
-    return WorkingBasis(lowering, forms, change)
+    return StableBasis(lowering, forms, change)
 
 
 def _recoded_entries(
     lowering: Lowering, matrix_of: Callable[[int, bool], Floats]
 ) -> tuple[Any, Floats] | None:
-    """All links' entries and weights, once those between different codings are solved for."""
+    """All dependences' entries and weights, once those between different codings are solved for."""
     places, weights = [lowering.direct], [np.ones(lowering.direct.shape[1])]
-    known: dict[tuple[Coding, ...], Floats | None] = {}
-    for number, link in lowering.recoded:
-        key = tuple(piece.coding for piece in (link.target, *link.sources))
+    known: dict[tuple[Categories, ...], Floats | None] = {}
+    for number, dependence in lowering.recoded:
+        key = tuple(piece.coding for piece in (dependence.target, *dependence.sources))
         if key not in known:
-            known[key] = _recoding(link, matrix_of)
+            known[key] = _recoding(dependence, matrix_of)
         recoding = known[key]
         if recoding is None:
             return None
         rows, columns = np.nonzero(np.abs(recoding) > 1e-13)
-        sources = np.concatenate([piece.columns for piece in link.sources])
-        places.append(np.array([sources[rows], link.target.columns[columns], 0 * rows + number]))
+        sources = np.concatenate([piece.columns for piece in dependence.sources])
+        places.append(
+            np.array([sources[rows], dependence.target.columns[columns], 0 * rows + number])
+        )
         weights.append(recoding[rows, columns])
     return np.hstack(places), np.concatenate(weights)
 
 
-def _recoding(link: Link, matrix_of: Callable[[int, bool], Floats]) -> Floats | None:
+def _recoding(dependence: Dependence, matrix_of: Callable[[int, bool], Floats]) -> Floats | None:
     """The target's coding as a combination of the sources', over every cell of their factors."""
-    codings = [piece.coding for piece in (link.target, *link.sources)]
+    codings = [piece.coding for piece in (dependence.target, *dependence.sources)]
     sizes = {
         variable: len(matrix_of(variable, False)) for coding in codings for variable, _ in coding
     }
     if math.prod(sizes.values()) > 2 * MAX_COLUMNS:
         return None
 
-    def over_cells(coding: Coding) -> Floats:
+    def over_cells(coding: Categories) -> Floats:
         product, fullness = np.ones((1, 1)), dict(coding)
         for variable, size in sorted(sizes.items()):
             present = variable in fullness

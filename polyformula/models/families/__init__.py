@@ -1,0 +1,1 @@
+"""R's families: a distribution for the response, and a link from its mean to the predictors."""

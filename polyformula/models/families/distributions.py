@@ -1,0 +1,110 @@
+"""The distributions of a response, each a record of its functions. statsmodels supplies most."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.design.frame import ModelFrame
+from polyformula.models.families.outcomes import (
+    Outcomes,
+    are_whole,
+    read_amounts,
+    read_counts,
+    read_measurements,
+    read_proportions,
+)
+from polyformula.solver.rows import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    statsmodels_name: str
+    read: Callable[[ModelFrame, bool], Outcomes]
+    log_likelihood: Callable[[Outcomes, Floats, float], float]  # given the means and the deviance
+    limits: tuple[float, float] = (0, math.inf)  # of the mean
+    is_discrete: bool = False  # and so has a known dispersion
+
+    @cached_property
+    def statsmodels(self) -> Any:
+        from statsmodels.genmod import families
+
+        return getattr(families, self.statsmodels_name)(families.links.Log(), check_link=False)
+
+    def variance(self, means: Floats) -> Floats:
+        return self.statsmodels.variance(means)
+
+    def deviance(self, outcomes: Outcomes, means: Any) -> float:
+        return float(self.statsmodels.deviance(outcomes.values, means, outcomes.all_weights))
+
+    def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
+        return self.statsmodels.resid_dev(outcomes.values, means, outcomes.all_weights)
+
+
+class _Binomial(Distribution):
+    """statsmodels clips these where R does not, and takes two logarithms a row for 0/1 data."""
+
+    def variance(self, means: Floats) -> Floats:
+        return means * (1 - means)
+
+    def deviance(self, outcomes: Outcomes, means: Any) -> float:
+        return 2 * float(self._divergences(outcomes, means).sum())
+
+    def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
+        squares = 2 * np.maximum(self._divergences(outcomes, means), 0)
+        return np.copysign(np.sqrt(squares), outcomes.values - means)
+
+    def _divergences(self, outcomes: Outcomes, means: Any) -> Floats:
+        y = outcomes.values
+        if outcomes.failures is not None:
+            return outcomes.weighted(-np.log(np.abs(outcomes.failures - means)))
+        return outcomes.weighted(special.rel_entr(y, means) + special.rel_entr(1 - y, 1 - means))
+
+
+def normal_log_likelihood(rss: Any, count: int, weights: Floats | None) -> Any:
+    """At its maximum, given one residual sum of squares or an array of them."""
+    from_weights = 0.0
+    if weights is not None:
+        count, from_weights = int(np.count_nonzero(weights)), np.log(weights[weights > 0]).sum()
+    with np.errstate(divide="ignore"):
+        return (from_weights - count * (np.log(2 * math.pi * rss / count) + 1)) / 2
+
+
+def _normal(outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    return float(normal_log_likelihood(deviance, len(means), outcomes.weights))
+
+
+def _binomial(outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    """statsmodels keeps the trials in the family, and does not round counts as R does."""
+    if outcomes.weights is None and outcomes.failures is not None:
+        return -deviance / 2
+    weights, trials = outcomes.all_weights, outcomes.trials
+    trials = trials if trials is not None and trials.max() > 1 else weights
+    counts, successes = np.rint(trials), np.rint(trials * outcomes.values)
+    failures = counts - successes
+    logs = successes * np.log(means) + failures * np.log1p(-means)
+    if counts.max() > 1:
+        logs -= np.log1p(counts) + special.betaln(successes + 1, failures + 1)
+    return float(logs @ (weights / np.where(trials > 0, trials, 1)))
+
+
+def _poisson(outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    y, weights = outcomes.values, outcomes.all_weights
+    if not are_whole(y[weights > 0]):
+        return -math.inf
+    return float(POISSON.statsmodels.loglike_obs(y, means) @ weights)
+
+
+def _gamma(outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    y, weights = outcomes.values, outcomes.all_weights
+    return float(GAMMA.statsmodels.loglike_obs(y, means, scale=deviance / weights.sum()) @ weights)
+
+
+NORMAL = Distribution("Gaussian", read_measurements, _normal, (-math.inf, math.inf))
+BINOMIAL = _Binomial("Binomial", read_proportions, _binomial, (0, 1), is_discrete=True)
+POISSON = Distribution("Poisson", read_counts, _poisson, is_discrete=True)
+GAMMA = Distribution("Gamma", read_amounts, _gamma)

@@ -1,0 +1,135 @@
+"""A family, and the functions that make one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import pandas as pd
+
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.models.families.distributions import BINOMIAL, GAMMA, NORMAL, POISSON, Distribution
+from polyformula.models.families.links import IDENTITY, Link, link_named
+from polyformula.reports.report import Report, words
+from polyformula.solver.rows import Floats
+
+LinkName: TypeAlias = Literal[
+    "logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse"
+]
+
+
+@dataclass(frozen=True, repr=False)
+class Family(Report):
+    """`family` and `link` are the names that R prints. The other fields do the work."""
+
+    R_CLASS = ("family",)
+    _COMPONENTS = words("family link linkfun linkinv variance mu_eta")
+
+    family: str
+    link: str
+    distribution: Distribution
+    is_quasi: bool = False
+
+    @property
+    def functions(self) -> Link:
+        """The link's. They are made on first use, since that loads statsmodels."""
+        return link_named(self.link)
+
+    @property
+    def has_known_dispersion(self) -> bool:
+        return self.distribution.is_discrete and not self.is_quasi
+
+    @property
+    def is_least_squares(self) -> bool:
+        return self.distribution is NORMAL and self.functions is IDENTITY
+
+    def linkfun(self, mu: Any) -> Any:
+        return self.functions.function(mu)
+
+    def linkinv(self, eta: Any) -> Any:
+        return self.functions.inverse(eta)
+
+    def mu_eta(self, eta: Any) -> Any:
+        """The derivative of `linkinv`."""
+        return self.functions.slope(eta)
+
+    def variance(self, mu: Any) -> Any:
+        return self.distribution.variance(mu)
+
+    def allows(self, eta: Floats, mu: Floats) -> bool:
+        """Whether these are possible values of the linear predictor and of the mean."""
+        (low, high), link = self.distribution.limits, self.functions
+        if link.at_zero == 0 and not eta.min() > 0:
+            return False
+        is_sure = low <= link.limits[0] and link.limits[1] <= high
+        return is_sure or bool(low < mu.min() and mu.max() < high)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return f"\nFamily: {self.family} \nLink function: {self.link} \n\n"
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"family": [self.family], "link": [self.link]})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _MAKERS[self.family], (self.link,)
+
+
+@r_function("gaussian")
+def gaussian(link: LinkName = "identity") -> Family:
+    """The normal family for `glm`. Its usual links are "identity", "log" and "inverse"."""
+    return Family("gaussian", link, NORMAL)
+
+
+@r_function("binomial")
+def binomial(link: LinkName = "logit") -> Family:
+    """The family for successes and failures: "logit", "probit", "cloglog", "cauchit" or "log".
+
+    The response is 0 or 1, a logical, a factor (whose first level is failure), a proportion with
+    the numbers of trials as `weights`, or `cbind(successes, failures)`.
+    """
+    return Family("binomial", link, BINOMIAL)
+
+
+@r_function("poisson")
+def poisson(link: LinkName = "log") -> Family:
+    """The family for counts. Its usual links are "log", "identity" and "sqrt"."""
+    return Family("poisson", link, POISSON)
+
+
+@r_function("Gamma")
+def Gamma(link: LinkName = "inverse") -> Family:
+    """The family for amounts whose spread grows with their mean: "inverse", "identity", "log"."""
+    return Family("Gamma", link, GAMMA)
+
+
+@r_function("quasibinomial")
+def quasibinomial(link: LinkName = "logit") -> Family:
+    """As `binomial`, with the dispersion estimated. It has no likelihood, and so no AIC."""
+    return Family("quasibinomial", link, BINOMIAL, is_quasi=True)
+
+
+@r_function("quasipoisson")
+def quasipoisson(link: LinkName = "log") -> Family:
+    """As `poisson`, with the dispersion estimated. It has no likelihood, and so no AIC."""
+    return Family("quasipoisson", link, POISSON, is_quasi=True)
+
+
+_MAKERS = {
+    maker.__name__: maker
+    for maker in (gaussian, binomial, poisson, Gamma, quasibinomial, quasipoisson)
+}
+FamilyLike: TypeAlias = Family | Callable[[], Family] | str | None
+
+
+def as_family(given: Any) -> Family:
+    """A family from itself, from its function or from its name."""
+    if isinstance(given, Family):
+        return given
+    for name, maker in _MAKERS.items():
+        if given is maker or (isinstance(given, str) and given == name):
+            return maker()
+    if isinstance(given, str):
+        problem = f"There is no family '{given}'."
+    else:
+        problem = f"`family` cannot be a {type(given).__name__}. Give the data by name: data=..."
+    raise PolyformulaError(f"{problem} The families are: {', '.join(_MAKERS)}.")

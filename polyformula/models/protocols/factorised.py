@@ -1,0 +1,132 @@
+"""`Factorised`: a linear predictor whose estimates solve a least-squares problem."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.design.matrix.stable_basis import harmless_centre
+from polyformula.errors import PolyformulaError
+from polyformula.models.protocols.fitted import Likelihood
+from polyformula.models.protocols.householder import householder
+from polyformula.models.protocols.linear_predictor import FROM_DESIGN, LinearPredictor
+from polyformula.models.protocols.model import needs
+from polyformula.models.protocols.statsmodels_result import statsmodels_result
+from polyformula.solver.factorisation import TOLERANCE, Factorisation
+from polyformula.solver.least_squares import Solution, solve
+from polyformula.solver.rows import Floats, Integers
+
+_DOUBTFUL_INFLATION = 1e10
+
+
+class Misfit(NamedTuple):
+    deviance: float  # for least squares, the weighted residual sum of squares
+    rank: int
+
+
+class Factorised(LinearPredictor, Likelihood):
+    """The factorisation also gives leverages, sums of squares and the fits of sub-models."""
+
+    _EXTRAS = (*LinearPredictor._EXTRAS, "to_statsmodels")
+
+    factorisation: Factorisation
+    solving_weights: Floats | None  # those of the least-squares problem
+
+    def adopt(self, solution: Solution) -> None:
+        super().adopt(solution)
+        self.factorisation, self.stable_estimates = solution.qr, solution.stable
+        self._residuals = solution.residuals
+
+    def solve_best(self, tolerance: float) -> None:
+        """Least squares in the stable basis, unless the columns as written serve better."""
+        self.solving_weights = weights = self.frame.weights
+        target, stable, found = self.target, self.blueprint.stable, None
+        centre = harmless_centre(target) if self.terms.intercept else 0.0
+        # A looser tolerance asks for columns to be dropped, so it is applied to R's own columns.
+        if tolerance <= TOLERANCE:
+            found = solve(self.design, target, weights, tolerance, centre)
+        if found is None or (stable and stable.may_not_suit(weights) and _is_doubtful(found.qr)):
+            design = self.written_design()
+            plain = solve(design, target, weights, tolerance, centre)
+            if found is None or not _quality(found.qr, 1) >= _quality(plain.qr, 100):
+                self.blueprint, self.design, found = self.blueprint.as_written(), design, plain
+        self.adopt(found)
+        self.deviance = found.rss
+
+    def check_solution(self) -> None:
+        if not math.isfinite(self.deviance):
+            raise PolyformulaError(
+                "The model's values are too large to compute with. Rescale them."
+            )
+        if self.deviance < 1e-300 and 0 < np.abs(self.response).max() < 1e-140:
+            raise PolyformulaError("The response is too small to compute with. Rescale it.")
+        if not self.specification.settings.get("singular_ok", True) and self.is_aliased.any():
+            name = self.names[self.is_aliased.argmax()]
+            raise PolyformulaError(f"The fit is singular: {name} depends on the columns before it.")
+
+    @property
+    def target(self) -> Floats:
+        """The response, less any offset."""
+        return self.response if self.frame.offset is None else self.response - self.frame.offset
+
+    @property
+    def working_residuals(self) -> Floats:
+        return self._residuals
+
+    @property
+    def explained(self) -> float:
+        """The sum of squares of the model, beyond its intercept."""
+        effects = self.factorisation.effects[self.terms.intercept :]
+        return float(effects.dot(effects))
+
+    def undetermined(self, functions: Floats) -> Any:
+        """Those that break a dependency which all the fit's rows obey."""
+        qr = self.factorisation
+        sizes = np.abs(functions) + qr.norms / math.sqrt(self.frame.count)
+        return (np.abs(functions @ qr.null) > 1e-6 * sizes @ np.abs(qr.null)).any(axis=1)
+
+    def misfit_of(self, columns: Sequence[int] | Integers) -> Misfit:
+        """Of the fit on these columns alone. Least squares needs no pass over the rows."""
+        if len(columns) == self.design.width:
+            return Misfit(self.deviance, self.rank)
+        found = self.factorisation.submodel(columns)
+        return Misfit(self.deviance + found.unexplained, len(found.kept))
+
+    @abstractmethod
+    def step_criterion(self, scale: float = 0, k: float = 2) -> float:
+        """The AIC that `extractAIC` and `step` use."""
+
+    @property
+    def qr(self) -> dict[str, Any]:
+        """R's own factorisation of the weighted design, made when it is asked for."""
+        return householder(self, self.target)[0]
+
+    @property
+    def effects(self) -> pd.Series:
+        """The weighted response in the basis of `qr`."""
+        return householder(self, self.target)[1]
+
+    to_statsmodels = statsmodels_result
+
+
+def _is_doubtful(qr: Factorisation) -> bool:
+    return qr.rank < len(qr.norms) or not qr.inflation() < _DOUBTFUL_INFLATION
+
+
+def _quality(qr: Factorisation, handicap: float) -> tuple[int, float]:
+    return qr.rank, -handicap * qr.inflation()
+
+
+def least_squares(given: Any, name: str) -> Factorised:
+    is_refused = getattr(given, "is_generalized", False) is True
+    return needs(type(None) if is_refused else Factorised, "a model from lm() or aov()")(
+        given, name
+    )
+
+
+factorised = needs(Factorised, FROM_DESIGN)
+FactorisedFit: TypeAlias = Annotated[Factorised, factorised]
+LinearFit: TypeAlias = Annotated[Factorised, least_squares]

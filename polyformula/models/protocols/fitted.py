@@ -1,0 +1,149 @@
+"""`Fitted`: a model with a value for any row. `Likelihood`: one with a log-likelihood too."""
+
+import math
+from abc import abstractmethod
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.function import r_method
+from polyformula.errors import match_choice
+from polyformula.models.arguments import ByRow, Data, Interval, Level
+from polyformula.models.families.distributions import normal_log_likelihood
+from polyformula.models.families.family import gaussian
+from polyformula.models.protocols.model import Model, needs
+from polyformula.models.protocols.prediction import NewData
+from polyformula.reports.report import words
+from polyformula.solver.rows import Floats
+from polyformula.values.columns import Columns
+
+
+class Estimates(NamedTuple):
+    """Of some rows, on the scale of the link. The arrays are the receiver's to change."""
+
+    values: Floats
+    variances: Floats | None = None  # if the dispersion were 1
+    undetermined: Any = None  # a mask of the rows that depend on which aliased columns were dropped
+
+
+class Fitted(Model):
+    """A model sets `response`, `fitted_array`, `deviance` and `df_residual`."""
+
+    _COMPONENTS = words("residuals fitted_values weights? df_residual") + Model._COMPONENTS
+    _EXTRAS = (*Model._EXTRAS, "predict", "offset")
+
+    family = gaussian()
+    is_generalized = False  # judged by its deviance, and not by sums of squares
+
+    response: Floats
+    deviance: float
+
+    @abstractmethod
+    def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
+        """For new rows, or for the fit's own."""
+
+    @property
+    @abstractmethod
+    def fitted_array(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def df_residual(self) -> Any: ...
+
+    @property
+    def eta(self) -> Floats:
+        """The fitted values on the scale of the link."""
+        return self.fitted_array
+
+    @property
+    def case_weights(self) -> Floats | None:
+        return self.frame.weights
+
+    @property
+    def observations(self) -> int:
+        """The rows that count: those with weight."""
+        weights = self.case_weights
+        return self.frame.count if weights is None else int(np.count_nonzero(weights))
+
+    @property
+    def has_weight(self) -> Any:
+        """A mask of the rows that count."""
+        weights = self.case_weights
+        return np.ones(self.frame.count, bool) if weights is None else weights > 0
+
+    @property
+    def counted(self) -> Any:
+        """An index of the rows that count, which copies nothing if all do."""
+        return slice(None) if self.observations == self.frame.count else self.has_weight
+
+    @property
+    def df_tests(self) -> float:
+        """The degrees of freedom of t; infinite where the dispersion is known."""
+        return math.inf if self.family.has_known_dispersion else self.df_residual
+
+    @property
+    def dispersion(self) -> float:
+        df = self.df_residual
+        return self.deviance / df if df else math.nan
+
+    @property
+    def working_residuals(self) -> Floats:
+        return self.response - self.fitted_array
+
+    @property
+    def weighted_residuals(self) -> Floats:
+        """Pearson's: times the roots of the weights."""
+        weights, residuals = self.frame.weights, self.working_residuals
+        return residuals if weights is None else residuals * np.sqrt(weights)
+
+    def residual_array(self, type: str | None = None) -> Floats:
+        kinds = ("working", "response", "deviance", "pearson")
+        is_plain = match_choice(type or "working", kinds, "type") in kinds[:2]
+        return self.working_residuals if is_plain else self.weighted_residuals
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.frame.by_row(self.working_residuals, pad=False)
+
+    @property
+    def fitted_values(self) -> pd.Series:
+        return self.frame.by_row(self.fitted_array, pad=False)
+
+    @property
+    def weights(self) -> Floats | None:
+        return None if self.frame.weights is None else self.frame.weights.copy()
+
+    @property
+    def offset(self) -> Floats | None:
+        return None if self.frame.offset is None else self.frame.offset.copy()
+
+    # Each `predict` calls the fit `object`, as R does: `se=True` would also abbreviate `self`.
+    @r_method
+    def predict(
+        object,
+        newdata: Data = None,
+        se_fit: bool = False,
+        *,
+        interval: Interval = "none",
+        level: Level = 0.95,
+        pred_var: ByRow = None,
+        weights: ByRow = None,
+    ) -> Any:
+        """Predict for new rows or the fit's own; see `polyformula.predict`."""
+        return NewData(object, newdata).predicted(se_fit, interval, level, pred_var, weights)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.fitted_values.to_frame("fit")
+
+
+class Likelihood(Fitted):
+    def log_likelihood(self) -> tuple[float, int]:
+        """Its value and its number of parameters; by default, those of normal errors."""
+        value = normal_log_likelihood(self.deviance, self.frame.count, self.frame.weights)
+        return float(value), self.observations - self.df_residual + 1
+
+
+with_values = needs(Fitted, "a fitted model")
+FitWithValues: TypeAlias = Annotated[Fitted, with_values]
+FitWithLikelihood: TypeAlias = Annotated[Likelihood, needs(Likelihood, "a model with a likelihood")]

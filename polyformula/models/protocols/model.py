@@ -1,0 +1,110 @@
+"""`Model`: whatever was fitted to a formula."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.rewrite import update_formula
+from polyformula.design.terms.terms import Terms
+from polyformula.errors import PolyformulaError
+from polyformula.models.specification import Specification
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report, words
+from polyformula.reports.source import Source, wrapped
+from polyformula.syntax.tree import Call
+
+
+class Model(Report):
+    """A fit. Its arrays are private to it: each pandas component is a fresh copy."""
+
+    FITTER = ""  # the function whose arguments `update` may change, if not the one in the call
+    _COMPONENTS = words("na_action? call terms model")
+    _EXTRAS = words("data formula summary anova")
+
+    def __init__(self, specification: Specification, frame: ModelFrame):
+        self.specification, self.frame = specification, frame
+
+    @classmethod
+    def fit(cls, specification: Specification) -> Self:
+        return cls(specification, specification.frame())
+
+    @abstractmethod
+    def summary(self) -> Report: ...
+
+    def anova(self, *others: Any, **options: Any) -> AnovaTable:
+        raise PolyformulaError(f"A fit from {self.specification.function}() has no anova.")
+
+    @property
+    def terms(self) -> Terms:
+        return self.frame.terms
+
+    @property
+    def formula(self) -> Source:
+        return Source.of(self.terms.formula)
+
+    def updated_formula(self, change: Call) -> Call:
+        return update_formula(self.terms.formula, change)
+
+    @property
+    def call(self) -> Source:
+        return Source.of(self.specification.call)
+
+    @property
+    def model(self) -> pd.DataFrame:
+        """The model frame."""
+        return self.frame.to_frame()
+
+    @property
+    def data(self) -> pd.DataFrame | None:
+        """The data as it was at the fit."""
+        data = self.specification.scope.data
+        return None if data is None else data.frame()
+
+    @property
+    def na_action(self) -> pd.Index:
+        """The labels of the rows that were dropped for missing values."""
+        labels, complete = self.frame.labels_at(self.frame.chosen), self.frame.complete
+        return labels[:0] if complete is None else labels[~complete]
+
+    def components(self) -> Iterable[str]:
+        return [*super().components(), *{"anova"} & vars(self).keys()]  # `step` leaves its path
+
+    def component(self, name: str) -> Any:
+        if name != "na.action":
+            return super().component(name)
+        complete = self.frame.complete
+        return (
+            None if complete is None else pd.Series(np.flatnonzero(~complete) + 1, self.na_action)
+        )
+
+    def call_heading(self) -> str:
+        return f"\nCall:\n{wrapped(self.specification.call)}\n\n"
+
+    def omitted_note(self) -> str:
+        """The line about dropped rows; empty if there were none."""
+        count = self.frame.omitted
+        note = f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)\n"
+        return note if count else ""
+
+
+def needs(protocol: type, wanted: str) -> Callable[[Any, str], Any]:
+    """The check of an argument that must meet a protocol."""
+
+    def check(given: Any, name: str) -> Any:
+        if isinstance(given, protocol):
+            return given
+        found = f"of type {type(given).__name__}"
+        if isinstance(given, Model):
+            found = f"from {given.specification.function}()"
+        raise PolyformulaError(f"`{name}` must be {wanted}, but it is {found}.")
+
+    return check
+
+
+any_fit = needs(Model, "a fitted model")
+AnyFit: TypeAlias = Annotated[Model, any_fit]
+OtherFit: TypeAlias = Annotated[Model, needs(Model, 'fits (options go by name, as in test="F")')]

@@ -1,0 +1,175 @@
+"""`Parametric`: a model with coefficients, their covariance, and a gradient by them.
+
+A model may compute in *stable* coordinates, a well-conditioned linear map of its coefficients.
+Gradients, and the linear functions whose variance or estimability is asked, are in those.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.function import r_method
+from polyformula.errors import PolyformulaError, suggestion
+from polyformula.models.arguments import Level, Picked
+from polyformula.models.protocols.fitted import Estimates, Fitted
+from polyformula.models.protocols.model import needs
+from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.tails import critical_value
+from polyformula.solver.least_squares import Solution
+from polyformula.solver.rows import Floats, Integers
+from polyformula.text.layout import named_vector
+from polyformula.text.numbers import format_numbers, percent_labels
+from polyformula.text.undefined import undefined_as_nan
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import object_index
+from polyformula.values.to_python import matrix_frame
+
+
+class Parametric(Fitted):
+    """A model sets `estimates` and `root`. The defaults suit one with no aliased coefficient."""
+
+    _COMPONENTS = ("coefficients", "rank", *Fitted._COMPONENTS)
+    _EXTRAS = (*Fitted._EXTRAS, "confint")
+
+    estimates: Floats  # zero where aliased
+    root: Floats  # root @ root.T is their covariance, if the dispersion were 1
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """Of the coefficients."""
+
+    @abstractmethod
+    def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
+        """The values of new rows or of the fit's own, and their gradients: a row for each."""
+
+    @cached_property
+    def kept(self) -> Integers:
+        """The coefficients that are not aliased."""
+        return np.arange(len(self.estimates))
+
+    @cached_property
+    def stable_root(self) -> Floats:
+        return self.root
+
+    @cached_property
+    def unscaled_errors(self) -> Floats:
+        return np.hypot.reduce(self.root, 1)
+
+    def adopt(self, solution: Solution) -> None:
+        """Take all of the above from a least-squares solution."""
+        self.estimates, self.unscaled_errors = solution.coefficients, solution.unscaled_errors
+        self.root, self.stable_root = solution.qr.root, solution.qr.whitener
+        self.kept = solution.qr.kept
+
+    def undetermined(self, functions: Floats) -> Any:
+        """A mask of the linear functions, one a row, that the fit cannot estimate."""
+        return np.zeros(len(functions), bool)
+
+    def standard_errors(self, functions: Floats) -> Floats:
+        return np.linalg.norm(functions @ self.stable_root, axis=1) * math.sqrt(self.dispersion)
+
+    def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
+        values, gradients = self.linearised(table)
+        variances = np.square(gradients @ self.stable_root).sum(axis=1) if with_variances else None
+        return Estimates(values, variances, self.undetermined(gradients))
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def df_residual(self) -> int:
+        return self.observations - len(self.kept)
+
+    @property
+    def is_aliased(self) -> Any:
+        return np.bincount(self.kept, minlength=len(self.estimates)) == 0
+
+    def name_index(self) -> pd.Index:
+        return object_index(self.names)
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """With NaN where aliased."""
+        return pd.Series(self._blanked(self.estimates), self.name_index(), copy=False)
+
+    def _blanked(self, values: Floats) -> Floats:
+        return np.where(self.is_aliased, np.nan, values)
+
+    def covariance(self) -> pd.DataFrame:
+        """With NaN in the rows and columns of aliased coefficients."""
+        matrix = undefined_as_nan(self.root @ self.root.T * self.dispersion)
+        return matrix_frame(
+            self._blanked(self._blanked(matrix).T), self.name_index(), self.name_index()
+        )
+
+    def kept_matrix(self, matrix: Floats) -> pd.DataFrame:
+        """R's matrix, with a row and a column for each coefficient that is not aliased."""
+        names = self.name_index().take(self.kept)
+        return matrix_frame(matrix.T, names, names.view())
+
+    @r_method
+    def summary(self) -> ModelSummary:
+        """The table of coefficients, and what else R reports."""
+        return ModelSummary(self, self.dispersion, self.df_tests)
+
+    @r_method
+    def confint(self, parm: Picked = None, level: Level = 0.95) -> pd.DataFrame:
+        """Confidence intervals; see `polyformula.confint`."""
+        return self.intervals(places_among(self.names, parm, "coefficient"), level)
+
+    def intervals(self, places: list[int], level: float) -> pd.DataFrame:
+        return self.wald_intervals(places, level, self.df_tests)
+
+    def wald_intervals(self, places: list[int], level: float, df: float) -> pd.DataFrame:
+        half = critical_value(level, df) * math.sqrt(self.dispersion) * self.unscaled_errors
+        bounds = self._blanked(undefined_as_nan(self.estimates + np.outer((-1, 1), half)))
+        return interval_table(bounds.T[places], self.name_index().take(places), level)
+
+    def coefficient_listing(self, digits: int | None) -> str:
+        cells = format_numbers(self._blanked(self.estimates), model_digits(digits))
+        return named_vector(self.names, cells, gap=2)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        if not self.names:
+            return self.call_heading() + "No coefficients\n\n"
+        return f"{self.call_heading()}Coefficients:\n{self.coefficient_listing(digits)}\n"
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.coefficients.to_frame("Estimate")
+
+
+def interval_table(bounds: Floats, names: pd.Index, level: float) -> pd.DataFrame:
+    headers = percent_labels([(1 - level) / 2, (1 + level) / 2])
+    return matrix_frame(bounds.T, names, object_index(headers))
+
+
+def dropped(table: pd.DataFrame) -> Any:
+    """R's drop(): a matrix of one row is a named vector."""
+    return pd.Series(table.to_numpy()[0], table.columns) if len(table) == 1 else table
+
+
+def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
+    """The places of some names, given as themselves or by number from 1; all for None."""
+    if wanted is None:
+        return list(range(len(names)))
+    places = []
+    for each in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
+        if isinstance(each, str) and each in names:
+            places.append(names.index(each))
+        elif pd.api.types.is_number(each) and each in range(1, len(names) + 1):
+            places.append(int(each) - 1)
+        else:
+            hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."
+            raise PolyformulaError(f"The model has no {what} {each!r}.{hint}")
+    return places
+
+
+with_coefficients = needs(Parametric, "a fitted model with coefficients")
+FitWithCoefficients: TypeAlias = Annotated[Parametric, with_coefficients]

@@ -1,0 +1,143 @@
+"""Predictions of any model, their standard errors and their intervals."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.caller import Caller
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
+from polyformula.design.frame import ModelFrame, row_labels
+from polyformula.errors import PolyformulaError, warn
+from polyformula.models.tails import critical_value
+from polyformula.reports.report import ListReport, words
+from polyformula.solver.rows import Floats
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call
+from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.columns import required_columns
+from polyformula.values.from_python import value_of
+from polyformula.values.kinds import numbers, object_index
+from polyformula.values.labels import checked_labels
+from polyformula.values.to_python import matrix_frame
+
+if TYPE_CHECKING:
+    from polyformula.models.protocols.fitted import Estimates, Fitted
+
+
+@dataclass(repr=False, eq=False)
+class Prediction(ListReport):
+    """What `predict` returns with `se_fit=True`."""
+
+    _COMPONENTS = words("fit se_fit df? residual_scale")
+
+    fit: pd.Series | pd.DataFrame
+    se_fit: pd.Series | pd.DataFrame
+    df: float | None
+    residual_scale: float
+
+    def __getitem__(self, name: str) -> Any:
+        return self.component(name)
+
+    def to_frame(self) -> pd.DataFrame:
+        fit = self.fit if isinstance(self.fit, pd.DataFrame) else self.fit.to_frame("fit")
+        return pd.concat([fit, pd.DataFrame(self.se_fit)], axis=1).set_axis(
+            [*fit, *(f"se.{name}" for name in getattr(self.se_fit, "columns", ["fit"]))], axis=1
+        )
+
+
+class NewData:
+    """The rows to predict: new ones, or else the fit's own."""
+
+    def __init__(self, fit: "Fitted", newdata: Any, rankdeficient: str = "warnif"):
+        self.fit, self.rankdeficient = fit, rankdeficient
+        self.table = None if newdata is None else required_columns(newdata, "newdata")
+
+    def estimates(self, with_variances: bool) -> "Estimates":
+        """The model's, with a word about any that it does not determine."""
+        values, variances, undetermined = found = self.fit.estimate(self.table, with_variances)
+        if undetermined is not None and undetermined.any():
+            if self.rankdeficient != "NA":
+                warn(
+                    f"The fit is rank-deficient, and {undetermined.sum()} predictions depend on "
+                    'which aliased columns it dropped. rankdeficient="NA" blanks them.'
+                )
+            if self.rankdeficient.startswith("NA"):
+                values[undetermined] = np.nan
+        if variances is not None:
+            variances[np.isnan(values)] = np.nan
+        return found
+
+    def labelled(self, values: Floats, columns: Any = None) -> Any:
+        """A Series, or R's matrix. For new rows, it takes the array over."""
+        if self.table is None:
+            return by_row(self.fit.frame, values, columns)
+        labels = row_labels(self.table.labels, len(values))
+        if columns is None:
+            return pd.Series(values, labels, copy=False)
+        return matrix_frame(values.T, labels, object_index(columns))
+
+    def predicted(
+        self, se_fit: bool, interval: str, level: float, pred_var: Any, weights: Any
+    ) -> Any:
+        """The values, with t intervals or standard errors if those are wanted."""
+        fit = self.fit
+        values, variances, _ = self.estimates(se_fit or interval != "none")
+        if variances is None:
+            return self.labelled(values)
+        variances *= fit.dispersion
+        if interval == "none":
+            result = self.labelled(values)
+        else:
+            total = variances
+            if interval == "prediction":
+                total = total + self._future_variance(len(values), pred_var, weights)
+            half = np.sqrt(total) * critical_value(level, fit.df_residual)
+            bounds = np.array([values, values - half, values + half])
+            if not fit.df_residual:
+                bounds[1:] = NOT_A_NUMBER
+            result = self.labelled(bounds.T, ("fit", "lwr", "upr"))
+        if not se_fit:
+            return result
+        errors = self.labelled(np.sqrt(variances))
+        return Prediction(result, errors, fit.df_residual, math.sqrt(fit.dispersion))
+
+    def _future_variance(self, count: int, pred_var: Any, weights: Any) -> Any:
+        """Of a future response about its mean."""
+        own = self.fit.frame.weights
+        if self.table is None:
+            warn("Prediction intervals on the fitted rows are for future responses at those rows.")
+        if pred_var is not None:
+            return self._numbers(pred_var, "pred_var", count)
+        if weights is not None:
+            weights = self._numbers(weights, "weights", count)
+        elif own is not None and self.table is None:
+            weights = own
+            warn("These intervals take the variance to be inversely proportional to the weights.")
+        elif own is not None:
+            warn("The fit is weighted, and these intervals are for weight 1. Give `weights=`.")
+        return self.fit.dispersion / (1.0 if weights is None else weights)
+
+    def _numbers(self, given: Any, name: str, count: int) -> Floats:
+        if isinstance(given, str):
+            node = parse(given)
+            if isinstance(node, Call) and node.function == "~":
+                node = node.arguments[-1]
+            table = self.table or self.fit.specification.scope.data
+            given = Evaluator(Scope(table, Caller())).vector(node).value
+        checked_labels(given, name, (self.table or self.fit.frame).labels)
+        values = numbers(value_of(given, name)).ravel()
+        if len(values) not in (1, count) or (values < 0).any():
+            raise PolyformulaError(f"`{name}` needs one number or {count}, and none below zero.")
+        return values
+
+
+def by_row(frame: ModelFrame, values: Floats, columns: Any = None) -> Any:
+    """As `frame.by_row`, with several columns marked as R's matrix."""
+    if columns is None:
+        return frame.by_row(values)
+    table = frame.by_row(values)
+    return matrix_frame(table.to_numpy(copy=True).T, table.index, object_index(columns))

@@ -1,0 +1,110 @@
+"""What the summaries of all models share: estimates, their standard errors and their tests."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.models.tails import two_sided_p
+from polyformula.options import current
+from polyformula.reports.report import Report, words
+from polyformula.solver.rows import Floats, Integers
+from polyformula.text.coefficients import coefficient_table
+from polyformula.text.numbers import format_number, non_finite, signif
+from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
+from polyformula.values.kinds import object_index
+from polyformula.values.to_python import matrix_frame
+
+if TYPE_CHECKING:
+    from polyformula.models.protocols.parametric import Parametric
+
+# Made once: an Index takes a tenth of the time of a small fit.
+_HEADERS = {x: object_index(["Estimate", "Std. Error", f"{x} value", f"Pr(>|{x}|)"]) for x in "tz"}
+
+
+class ModelSummary(Report):
+    _COMPONENTS = words("call residuals coefficients aliased sigma df cov_unscaled na_action?")
+
+    def __init__(self, fit: "Parametric", dispersion: float, df_tests: float):
+        self.fit, self.dispersion, self._df_tests = fit, dispersion, df_tests
+        self.sigma: float = math.sqrt(dispersion) if dispersion == dispersion else NOT_A_NUMBER
+
+    call = property(lambda self: self.fit.call)
+    terms = property(lambda self: self.fit.terms)
+    na_action = property(lambda self: self.fit.na_action)
+
+    def component(self, name: str) -> Any:
+        return self.fit.component(name) if name == "na.action" else super().component(name)
+
+    @property
+    def residuals(self) -> pd.Series:
+        """Times the square roots of any weights."""
+        return self.fit.frame.by_row(self.fit.weighted_residuals, pad=False)
+
+    @property
+    def aliased(self) -> pd.Series:
+        return pd.Series(self.fit.is_aliased, self.fit.name_index())
+
+    @property
+    def df(self) -> Integers:
+        """The rank, the residual degrees of freedom and the number of coefficients."""
+        return np.array([self.fit.rank, self.fit.df_residual, len(self.fit.names)])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """The table, without the rows of aliased coefficients."""
+        fit, names = self.fit, self.fit.name_index()
+        estimates, errors = fit.estimates, fit.unscaled_errors * self.sigma
+        if fit.rank < len(names):
+            names, estimates, errors = (x.take(fit.kept) for x in (names, estimates, errors))
+        return coefficient_tests(names, estimates, errors, self._df_tests)
+
+    @property
+    def cov_unscaled(self) -> pd.DataFrame:
+        root = self.fit.root[self.fit.kept]
+        return self.fit.kept_matrix(root @ root.T)
+
+    def to_frame(self) -> pd.DataFrame:
+        table = self.coefficients.set_axis(self.fit.kept).reindex(range(len(self.fit.names)))
+        return table.set_axis(self.fit.name_index())
+
+    def table_text(self, title: str, digits: int, signif_stars: bool | None) -> str:
+        table, count = self.to_frame(), self.fit.is_aliased.sum()
+        note = f" ({count} not defined because of singularities)" if count else ""
+        rows = coefficient_table(
+            self.fit.names, list(table), table.to_numpy(), digits, signif_stars
+        )
+        return f"{title}:{note}\n{rows}"
+
+    def sigma_line(self, digits: int) -> str:
+        sigma, df = significant(self.sigma, digits), self.fit.df_residual
+        return f"\nResidual standard error: {sigma} on {df} degrees of freedom\n"
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, digits = self.fit, model_digits(digits)
+        table = self.table_text("Coefficients", digits, signif_stars)
+        return f"{fit.call_heading()}{table}{self.sigma_line(digits)}{fit.omitted_note()}\n"
+
+
+def coefficient_tests(
+    names: pd.Index, estimates: Floats, errors: Floats, df: float
+) -> pd.DataFrame:
+    """R's matrix of estimates, standard errors, t or z values, and p-values."""
+    with np.errstate(all="ignore"):
+        statistics = estimates / errors
+    columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
+    headers = _HEADERS["z" if df == math.inf else "t"].view()
+    return matrix_frame(undefined_as_nan(columns), names, headers)
+
+
+def model_digits(digits: int | None) -> int:
+    """R prints models to three digits fewer than other numbers."""
+    return max(3, current().digits - 3) if digits is None else digits
+
+
+def significant(value: float, digits: int) -> str:
+    """R's format(signif(value, digits)), where a NaN is undefined rather than missing."""
+    if not math.isfinite(value):
+        return non_finite(value, "NaN")
+    return format_number(signif([value], digits)[0])
