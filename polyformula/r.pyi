@@ -423,13 +423,12 @@ from polyformula.interop.model_table import model_table as model_table
 from polyformula.interop.plotnine import lm_smoother as lm_smoother
 from polyformula.interop.tidy import glance as glance
 from polyformula.interop.tidy import tidy as tidy
-from polyformula.models.generalized.families import Gamma as Gamma
-from polyformula.models.generalized.families import binomial as binomial
-from polyformula.models.generalized.families import gaussian as gaussian
-from polyformula.models.generalized.families import poisson as poisson
-from polyformula.models.generalized.families import quasibinomial as quasibinomial
-from polyformula.models.generalized.families import quasipoisson as quasipoisson
-from polyformula.models.generalized.glm import confint_default as confint_default
+from polyformula.models.families.family import Gamma as Gamma
+from polyformula.models.families.family import binomial as binomial
+from polyformula.models.families.family import gaussian as gaussian
+from polyformula.models.families.family import poisson as poisson
+from polyformula.models.families.family import quasibinomial as quasibinomial
+from polyformula.models.families.family import quasipoisson as quasipoisson
 from polyformula.models.generalized.glm import glm as glm
 from polyformula.models.generalized.scoring import glm_control as glm_control
 from polyformula.models.likelihood import AIC as AIC
@@ -446,6 +445,7 @@ from polyformula.models.verbs import anova as anova
 from polyformula.models.verbs import coef as coef
 from polyformula.models.verbs import coef as coefficients
 from polyformula.models.verbs import confint as confint
+from polyformula.models.verbs import confint_default as confint_default
 from polyformula.models.verbs import deviance as deviance
 from polyformula.models.verbs import df_residual as df_residual
 from polyformula.models.verbs import fitted as fitted
