@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, Chunk, parts_of
@@ -21,7 +21,7 @@ from polyformula.text.strings import quoted
 
 TIME_LIMIT = 600  # seconds, for each of the two
 MAX_FOLDER_BYTES = 1_000_000_000
-_MARK = "\1line "
+MARK = "\1line "
 _RUN = """import polyformula, runpy, sys
 polyformula.set_seed(1)
 runpy.run_path(sys.argv[1], run_name="__main__")"""
@@ -60,27 +60,24 @@ def find_r() -> str:
 
 
 def check(script: Path) -> Check:
+    return compared(script, printed_by("R", script), printed_by("Python", script))
+
+
+def printed_by(language: Literal["R", "Python"], script: Path) -> str:
     """Both start from seed 1, and read each file where the port does."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         as_file(files(__package__) / "checking.R") as driver,
     ):
-        text, outputs = script_text(script), []
-        for language in ("R", "Python"):
-            folder = Path(scratch, language)
-            _copy(script.parent, folder)
-            source, t = ported(text, folder / script.name, target := folder / "_checked.py")
-            if language == "R":
-                target = target.with_suffix(".R")
-                source = _code_alone(text, script, t.notes.get("paths", {}))
-            target.write_text(source, encoding="utf-8")
-            command = (
-                [find_r(), "--vanilla", driver, target.name, _MARK]
-                if language == "R"
-                else [sys.executable, "-c", _RUN, target.name]
-            )
-            outputs.append(_run(command, folder))
-    return compared(script, *outputs)
+        text, folder = script_text(script), Path(scratch, language)
+        _copy(script.parent, folder)
+        source, t = ported(text, folder / script.name, folder / "_checked.py")
+        if language == "Python":
+            (folder / "_checked.py").write_text(source, encoding="utf-8")
+            return _run([sys.executable, "-c", _RUN, "_checked.py"], folder)
+        source = _code_alone(text, script, t.notes.get("paths", {}))
+        (folder / "_checked.R").write_text(source, encoding="utf-8")
+        return _run([find_r(), "--vanilla", driver, "_checked.R", MARK], folder)
 
 
 def _copy(folder: Path, scratch: Path) -> None:
@@ -125,7 +122,7 @@ def _run(command: list[Any], folder: Path) -> str:
 
 def compared(script: Path, in_r: str, in_python: str) -> Check:
     """`_` counts as `.`, since a `Call:` shows Python's name for a variable."""
-    before, *pieces = re.split(f"{_MARK}(\\d+)\n", in_r)
+    before, *pieces = re.split(f"{MARK}(\\d+)\n", in_r)
     starts = [(1, before), *zip(map(int, pieces[::2]), pieces[1::2])]
     theirs = "".join(text for _, text in starts).splitlines()
     owners = [line for line, text in starts for _ in range(text.count("\n"))] + [starts[-1][0]] * 2
