@@ -7,9 +7,10 @@ import sys
 
 import matplotlib
 import pytest
+from matplotlib import pyplot
 
-import polyformula
-from polyformula import port, r, set_seed
+from polyformula import options, port, set_seed
+from polyformula.design.evaluation.scope import ATTACHED
 from tests.conformance.casefile import same_print
 from tests.tools.record_ports import FOLDER, every_script
 
@@ -32,10 +33,11 @@ def test_a_port_prints_what_r_printed(script, ports, capsys, monkeypatch):
     monkeypatch.chdir(done.output.parent)
     set_seed(1)
     try:
-        with polyformula.options(digits=7):
+        with options(digits=7):
             runpy.run_path(str(done.output), run_name="__main__")
     finally:
-        r.graphics_off()
+        pyplot.close("all")
+        ATTACHED.clear()
     # A `Call:` shows Python's name for a variable.
     printed, expected = capsys.readouterr().out, script.with_suffix(".out").read_text("utf-8")
     printed, expected = printed.replace("_", "."), expected.replace("_", ".")
