@@ -12,9 +12,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+import pandas as pd
+
 from polyformula.data.datasets.catalog import dataset, dataset_names
-from polyformula.data.files.names import make_names
-from polyformula.data.files.reading import read_csv, read_data_file
+from polyformula.data.files.r_data import load, readRDS
+from polyformula.data.files.reading import read_csv
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.interop.tidy import glance
@@ -26,6 +28,7 @@ from polyformula.plots.fitted import plot_fit
 from polyformula.reports import export
 from polyformula.syntax.tree import Name
 from polyformula.values.columns import required_columns
+from polyformula.values.labels import syntactic_name
 
 _EXPORTS = {"markdown": export.markdown, "latex": export.latex, "html": export.html}
 _PICTURES = (".png", ".pdf", ".svg", ".jpg")
@@ -71,7 +74,18 @@ _READING: dict[str, tuple[str, str, str, dict[str, Any]]] = {
     "skip": ("--skip", "N", "lines before the header", {"type": int}),
     "skip_lines": ("--skip-lines", "N", "a line to leave out (repeatable)", {**_MANY, "type": int}),
     "nrows": ("--nrows", "N", "how many rows to read", {"type": int}),
-    "fileEncoding": ("--encoding", "NAME", "the file's encoding, if it is not UTF-8", {}),
+    "fileEncoding": (
+        "--encoding",
+        "NAME",
+        "the file's encoding, unless UTF-8, UTF-16 or cp1252",
+        {},
+    ),
+    "sheet": (
+        "--sheet",
+        "SHEET",
+        "a workbook's sheet, by name or from 1",
+        {"type": _name_or_number},
+    ),
 }
 _QUOTED = r""""[^"]*"|'(?:[^'\\]|\\.)*'"""
 _ARGUMENT = re.compile(
@@ -151,7 +165,7 @@ def _run(given: argparse.Namespace) -> None:
         _check_plot_file(given.plot, given.data)
     table = required_columns(_read(given), "DATA")
     stem = Path(given.data).name.partition(".")[0]
-    name = Name("data" if stem in ("", "-") else make_names([stem])[0])
+    name = Name("data" if stem in ("", "-") else syntactic_name(stem))
     # A scope with nothing outside it: the formula sees the data's columns alone.
     fits = [
         LinearModel.fit(
@@ -184,9 +198,24 @@ def _read(given: argparse.Namespace) -> Any:
         names = dataset_names()
         hint = suggestion(source, names) or f" The data sets are: {', '.join(names)}."
         raise PolyformulaError(f"'{source}' is neither a file nor a data set.{hint}")
-    if source == "-":
-        return read_csv(sys.stdin.buffer, **settings)
-    return read_data_file(source, **settings)
+    if saved := re.search(r"\.(rds|rda|rdata)(?:$|[?#])", source, re.IGNORECASE):
+        for name in settings:
+            raise PolyformulaError(f"{_READING[name][0]} does not apply to a file saved by R.")
+        return _only_frame({"": readRDS(source)} if saved[1].lower() == "rds" else load(source))
+    frame = read_csv(sys.stdin.buffer if source == "-" else source, **settings, strip_white=True)
+    # What a separator at the end of each line leaves would spoil `y ~ .`.
+    unnamed = frame.filter(regex=r"^X(\.\d+)?$")
+    return frame.drop(columns=[name for name in unnamed if unnamed[name].isna().all()])
+
+
+def _only_frame(objects: dict[str, Any]) -> pd.DataFrame:
+    frames = [k for k, x in objects.items() if isinstance(x, pd.DataFrame) and not x.attrs]
+    if len(frames) != 1:
+        raise PolyformulaError(
+            f"The file holds {len(frames)} data frames ({', '.join(frames) or 'none'}). Save the "
+            "one you want with saveRDS() in R, or choose it in Python from what load() gives."
+        )
+    return objects[frames[0]]
 
 
 def _passages(fits: list[LinearModel], style: str) -> Iterator[str]:

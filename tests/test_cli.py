@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from inspect import signature
+from pathlib import Path
 
 import pytest
 
@@ -97,7 +98,6 @@ def test_a_mistake_gets_a_short_message(run, line, message):
         (ROWS + "7,--\n", "--na-strings=--"),
         (ROWS.replace("x,y\n", "x,y\ncm,kg\n"), "--skip-lines 2"),
         (ROWS + "Total,43.75\n", "--nrows 6"),
-        (("Größe\n\n" + ROWS).encode("cp1252"), "--encoding cp1252"),
     ],
 )
 def test_a_message_names_the_flag_that_settles_it(run, text, flags):
@@ -106,6 +106,18 @@ def test_a_message_names_the_flag_that_settles_it(run, text, flags):
     status, out, err = run(f"d.csv y~x {flags}")
     assert (status, err) == (0, "")
     assert out.partition("Analysis")[2] == run("d.csv y~x", ROWS)[1].partition("Analysis")[2]
+
+
+def test_a_file_saved_by_r_must_hold_one_frame(run):
+    saved = shlex.quote(str(Path(__file__).parent / "data/files/saved"))
+    assert "height" in run(f"{saved}/session.RData weight~height")[1]
+    assert "2 data frames (plants, kept)" in run(f"{saved}/workspace.RData y~x")[2]
+
+
+def test_padding_and_a_last_separator_do_not_reach_the_model(run):
+    text = "g,y\na,1\nb,2\na,4\nb,8\n"
+    untidy = text.replace("\n", ",\n").replace("b,8", " b , 8")
+    assert run("d.csv y~.", untidy) == run("d.csv y~.", text)
 
 
 def test_flags_reach_the_reader(run):

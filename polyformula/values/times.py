@@ -65,8 +65,9 @@ def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
         dashed = [re.sub(r"^(\d+)\D(\d+)\D", r"\1-\2-", string) for string in strings]
         readings = [pd.to_datetime(dashed, format="ISO8601", errors="coerce", utc=True)]
     else:
+        example = min(written, key=lambda x: "may" in x.lower())  # May is both short and in full
         with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order it was given
-            patterns = {guess_datetime_format(written[0], first) for first in (False, True)}
+            patterns = {guess_datetime_format(example, first) for first in (False, True)}
         readings = [
             pd.to_datetime(strings, format=pattern, errors="coerce", utc=True)
             for pattern in patterns

@@ -23,3 +23,20 @@ saveRDS(tibble, "tibble.rds", compress = "xz")
 kept <- cars[c(7, 3), ]
 heights <- c(ann = 1.7, bo = 1.8)
 save(plants, kept, heights, file = "workspace.RData")
+
+coded <- data.frame(
+  y = c(1, 3, 2, 7, 5, 6), by_matrix = gl(3, 2), by_name = gl(2, 1, 6),
+  answer = addNA(factor(c("no", NA, "yes", NA, "no", "yes")))
+)
+contrasts(coded$by_matrix) <- contr.helmert(3)
+contrasts(coded$by_name) <- "contr.sum"
+coded$read <- strptime(c(paste0("2024-0", 3:7, "-31 08:30"), NA), "%Y-%m-%d %H:%M", "Asia/Tokyo")
+saveRDS(coded, "coded.rds")
+
+twice <- compiler::cmpfun(function(x) vapply(x, function(v) 2 * v, 0))
+outer <- compiler::cmpfun(eval(bquote(function(x) .(twice)(x) + 1)))
+oddments <- list(as.raw(1:3), rlang::new_weakref(globalenv()), .BaseNamespaceEnv)
+counts <- table(wool = warpbreaks$wool, tension = warpbreaks$tension)
+fit <- lm(weight ~ height, women)
+save(outer, oddments, counts, fit, women, file = "session.RData")
+saveRDS(1:2e9, "endless.rds")

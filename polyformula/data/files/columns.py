@@ -1,149 +1,140 @@
-"""Give each column of text cells its type: logical, integer, numeric, text, factor or date."""
+"""Give a column of text cells its type, and warn of cells that may not be what they seem."""
 
+import re
 import unicodedata
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.data.files.dates import check_not_serial, read_dates, serial_dates
-from polyformula.data.files.grid import is_number
-from polyformula.data.files.numerals import read_numbers
-from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.functions.factors.levels import factor
+from polyformula.data.files.layout import Layout
+from polyformula.data.files.numerals import (
+    chosen_mark,
+    decimal_marks,
+    is_number,
+    plain_numbers,
+    respelt,
+)
+from polyformula.data.files.workbook import Moment, Written
+from polyformula.errors import PolyformulaError, warn
+from polyformula.values.coercion import as_factor, recoded, text_of, text_vector
+from polyformula.values.indexing import picked
+from polyformula.values.kinds import SECONDS_A_DAY, Logical, Times, Vector
+from polyformula.values.times import parsed_times
 
-_LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
-_NUMBER_CLASSES = ("numeric", "integer")
-_CLASSES = ("character", "factor", "logical", "Date", *_NUMBER_CLASSES)
-
-
-@dataclass(frozen=True)
-class Conversion:
-    """The arguments of `read_csv` that say how cells become values."""
-
-    dec: str | None = None
-    thousands: str | None = None
-    na_strings: tuple[str, ...] = ("NA",)
-    colClasses: Any = field(default_factory=dict)
-    date_format: str | None = None
-    stringsAsFactors: bool = False
+CLASSES = ("character", "factor", "logical", "numeric", "double", "integer", "Date", "POSIXct")
+_TRUTHS = {"TRUE": 1.0, "T": 1.0, "FALSE": 0.0, "F": 0.0}
+_DATE_NAME = re.compile(r"(?<![a-z])date$|^date(?![a-z])|^day$", re.IGNORECASE)
+# Spreadsheets count days from the end of 1899, with a 29 February 1900 among their first 60.
+_SERIAL_OF_1970 = 25569
 
 
 def converted(
-    names: list[str], cells: np.ndarray, sep: str | None, options: Conversion
-) -> list[Any]:
-    """One array for each column of `cells`. `sep` is None for a spreadsheet."""
-    classes = _classes(names, options.colClasses)
-    # Keyed for messages, and distinct even where check_names=False leaves a name repeated.
-    keys = [
-        name if names.index(name) == place else f"{name} (column {place + 1})"
-        for place, name in enumerate(names)
-    ]
-    missing = [
-        pd.Series(column, dtype=object).isin(options.na_strings).to_numpy() for column in cells.T
-    ]
-    present = [column.astype(bool) & ~absent for column, absent in zip(cells.T, missing)]
-    candidates = {
-        key: column[there]
-        for key, column, there, wanted in zip(keys, cells.T, present, classes)
-        if there.any() and wanted in (None, "Date", *_NUMBER_CLASSES)
-    }
-    numbers = read_numbers(candidates, sep, options.dec, options.thousands)
+    name: str, column: pd.Series, wanted: str | None, layout: Layout, is_factor: bool = False
+) -> Vector | pd.Series:
+    """The column as the class that is wanted, or else as the first that fits it."""
+    settings, values = layout.settings, column
+    if column.dtype.kind not in "if":
+        kinds = set(map(type, column[~column.isin(settings.absent)])) if layout.is_sheet else ()
+        codes, distinct = pd.factorize(column)
+        texts = distinct.to_numpy(object)
+        kept = np.array([text.strip() not in settings.absent for text in texts], bool)
+        present = [text.strip() for text in texts[kept]]
+        if wanted is None and kinds == {Moment}:
+            wanted = "Date" if all(text.endswith("00:00:00") for text in present) else "POSIXct"
+        typed = _typed(name, present, wanted, layout, kinds)
+        if typed is None:
+            if settings.searches and wanted is None and len(texts) <= 100:  # more are not groups
+                _check_spellings(name, texts, codes, settings.strip_white is None)
+            absent = settings.absent if layout.is_sheet else settings.na_strings
+            is_factor = wanted == "factor" or (is_factor and not wanted)
+            if not is_factor and column.dtype != object and not distinct.isin(absent).any():
+                return column
+            text = text_vector(codes, [None if x in absent else str(x) for x in texts])
+            return as_factor(text) if is_factor else text
+        values = picked(typed, recoded(codes, np.where(kept, kept.cumsum() - 1, -1)))
+    is_dated = settings.searches and wanted is None and _DATE_NAME.search(name)
+    # These numbers stand for the years from 1954 to 2064.
+    if (
+        is_dated
+        and isinstance(values, np.ndarray | pd.Series)
+        and np.fmax.reduce(abs(values - 4e4), initial=np.nan) < 2e4
+    ):
+        warn(
+            f"Column '{name}' holds numbers that may be a spreadsheet's dates. Use "
+            f'colClasses={{"{name}": "Date"}} if so, or "numeric" if not.'
+        )
+    return values
 
-    arrays = []
-    for key, column, absent, there, wanted in zip(keys, cells.T, missing, present, classes):
-        if key in numbers and wanted == "Date" and options.date_format is None:
-            arrays.append(serial_dates(key, _with_gaps(numbers[key], there, wanted)))
-        elif key in numbers and wanted != "Date":
-            if wanted is None:
-                check_not_serial(key, numbers[key])
-            arrays.append(_with_gaps(numbers[key], there, wanted))
-        elif not there.any() and wanted not in ("character", "factor"):
-            arrays.append(np.full(len(column), np.nan))
-        elif wanted in _NUMBER_CLASSES:
-            cell = next((cell for cell in column[there] if not is_number(cell)), column[there][0])
-            raise PolyformulaError(
-                f"Column '{key}' is to be {wanted}, but holds {cell!r}. Correct the cell, or name "
-                "it in na_strings=."
+
+def _typed(name: str, texts: list[str], wanted: str | None, layout: Layout, kinds: Any) -> Any:
+    """None if they are to stay text."""
+    if wanted in ("Date", "POSIXct"):
+        return _times(name, texts, "UTC" if wanted == "POSIXct" else None, layout)
+    if wanted in ("character", "factor"):
+        return None
+    if Written in kinds and not (wanted or layout.settings.stated_mark):
+        if decimal_marks(texts) and not any(re.match(r"0\d", text) for text in texts):
+            warn(
+                f"Column '{name}' has numbers such as {texts[0]!r} stored as text. Use "
+                f'colClasses={{"{name}": "numeric"}} to convert them, or "character" to keep them.'
             )
-        else:
-            arrays.append(_from_text(key, _blanked(column, absent), wanted, sep, options))
-    return arrays
+        return None
+    truths = [text.upper() for text in texts] if wanted else texts
+    if (wanted == "logical" or (texts and not wanted)) and _TRUTHS.keys() >= set(truths):
+        return Logical(np.array([_TRUTHS[text] for text in truths]))
+    # A cell stored as a number has a decimal point, whatever those stored as text have.
+    values: Any = plain_numbers(texts) if str in kinds else _numbers(name, texts, layout)
+    if wanted and (
+        values is None or wanted == "logical" or (wanted == "integer" and any(values % 1 > 0))
+    ):
+        fits = {"logical": _TRUTHS.__contains__, "integer": str.isdigit}.get(wanted, is_number)
+        raise PolyformulaError(
+            f"Column '{name}' is to be {wanted}, but holds {min(texts, key=fits)!r}. Correct the "
+            "cell, or name it in na_strings=."
+        )
+    return values.astype(float) if wanted in ("numeric", "double") else values
 
 
-def _classes(names: list[str], given: Any) -> list[str | None]:
-    if isinstance(given, dict):
-        for name in given.keys() - set(names):
-            raise PolyformulaError(
-                f"colClasses names '{name}', which is not a column.{suggestion(str(name), names)}"
-            )
-        classes = [given.get(name) for name in names]
-    else:
-        classes = [given] * len(names) if isinstance(given, str) else list(given)
-    if len(classes) != len(names):
-        raise PolyformulaError(f"colClasses has {len(classes)} entries for {len(names)} columns.")
-    for wanted in classes:
-        if wanted not in (None, *_CLASSES):
-            raise PolyformulaError(f"colClasses takes {', '.join(_CLASSES)}; not {wanted!r}.")
-    return classes
-
-
-def _with_gaps(values: np.ndarray, present: np.ndarray, wanted: str | None) -> np.ndarray:
-    if present.all() and wanted != "numeric":
+def _numbers(name: str, texts: list[str], layout: Layout) -> Any:
+    stated = layout.settings.stated_mark
+    values = plain_numbers(texts, stated or ("." if layout.is_sheet else layout.mark))
+    if values is not None or not layout.settings.searches:
         return values
-    column = np.full(len(present), np.nan)
-    column[present] = values
-    return column
+    mark = stated or chosen_mark(name, texts, layout.shown_marks, layout.settings.sep)
+    return plain_numbers(respelt(texts, mark)) if mark and mark in decimal_marks(texts) else None
 
 
-def _blanked(cells: np.ndarray, missing: np.ndarray) -> np.ndarray:
-    blanked = cells.copy()
-    blanked[missing] = None
-    return blanked
-
-
-def _from_text(
-    name: str, cells: np.ndarray, wanted: str | None, sep: str | None, options: Conversion
-) -> Any:
-    if wanted == "character":
-        return cells
-    if wanted == "factor":
-        return factor(cells)
-    codes, texts = pd.factorize(_blanked(cells, cells == ""))
-    if wanted != "Date" and all(text in _LOGICALS for text in texts):
-        truths = pd.array([_LOGICALS[text] for text in texts], dtype="boolean")
-        truths = truths.take(codes, allow_fill=True)
-        return truths if (codes < 0).any() else truths.to_numpy(bool)
-    if wanted == "logical":
-        raise PolyformulaError(f"Column '{name}' is to be logical, but is not all TRUE and FALSE.")
-
-    dates = read_dates(name, texts, options.date_format, required=wanted == "Date")
-    if dates is None:
-        _check_spellings(name, texts, codes)
-    elif wanted == "Date" or sep is None:
-        return dates.array.take(codes, allow_fill=True)
+def _times(name: str, texts: list[str], zone: str | None, layout: Layout) -> Times:
+    serials, pattern = plain_numbers(texts), layout.settings.date_format
+    if not pattern and serials is not None and ((serials > 60) & (serials < 100_000)).all():
+        seconds = np.rint((serials - _SERIAL_OF_1970) * float(SECONDS_A_DAY))
     else:
-        # R leaves dates in a text file as text, so we do, but in the one spelling that sorts.
-        cells = np.where(codes < 0, cells, dates.astype(str).to_numpy(object)[codes])
-    return factor(cells) if options.stringsAsFactors else cells
+        try:
+            seconds = parsed_times(text_of(texts), pattern, zone).values
+        except ValueError as error:
+            advice = re.sub(r'as\.Date\(x, format = (".*?")\)', r"date_format=\1", str(error))
+            raise PolyformulaError(f"Column '{name}': {advice}") from None
+    for place in np.flatnonzero(np.isnan(seconds))[:1]:
+        raise PolyformulaError(f"{texts[place]!r} in column '{name}' does not fit date_format=.")
+    return Times(seconds if zone else seconds // SECONDS_A_DAY * SECONDS_A_DAY, zone)
 
 
-def _check_spellings(name: str, texts: np.ndarray, codes: np.ndarray) -> None:
+def _check_spellings(name: str, texts: Any, codes: Any, padding: bool) -> None:
     """Warn of a rare "Control" among many "control", which would be fitted as its own group."""
-    if len(texts) > 100:
-        return  # Free text or identifiers, not groups.
-    counts = np.bincount(codes[codes >= 0])
-    commonest: dict[str, int] = {}
+    counts, commonest = np.bincount(codes), dict[str, int]()
     for code in np.argsort(-counts, kind="stable").tolist():
-        key = unicodedata.normalize("NFKC", texts[code]).casefold().rstrip(".")
-        usual = commonest.setdefault(key, code)
-        # Short codes, such as the genotypes Aa and aa, may differ by case on purpose.
-        rare = max(1, counts[usual] // 4) if len(key) > 2 else int(counts[usual] >= 4)
-        if usual != code and counts[code] <= rare:
+        word = unicodedata.normalize("NFKC", texts[code].strip() if padding else texts[code])
+        # Capitals within a word, as in mPa and MPa, are meant. So may those of Aa and aa be.
+        is_plain = word in (word.lower(), word.upper(), word.title(), word.capitalize())
+        usual = commonest.setdefault((word.lower() if is_plain else word).rstrip("."), code)
+        rare = max(1, counts[usual] // 4) if len(word) > 2 else int(counts[usual] >= 4)
+        is_padded = texts[usual].strip() == texts[code].strip()
+        if usual != code and word.strip(".") and (counts[code] <= rare or is_padded):
+            remedy = "Use strip_white=True" if is_padded else "Correct the cell"
             warn(
                 f"Column '{name}' has both {texts[usual]!r} and {texts[code]!r} (row "
-                f"{(codes == code).argmax() + 1}), which count as different groups. Correct the "
-                f'cell or, if they do differ, use colClasses={{"{name}": "character"}}.'
+                f"{(codes == code).argmax() + 1}), which count as different groups. {remedy} "
+                f'or, if they do differ, use colClasses={{"{name}": "character"}}.'
             )
             return

@@ -1,126 +1,188 @@
-"""R's readRDS and load, on the rdata package."""
+"""R's readRDS and load. The rdata package parses the file, and the objects are rebuilt here."""
 
 import warnings
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.data.files.sources import Source, contents, import_extra, source_name
+from polyformula.calls.function import r_function
+from polyformula.data.files.sources import Source, contents, decoded, import_extra, source_name
+from polyformula.data.files.table import row_index
 from polyformula.errors import PolyformulaError
+from polyformula.values.coercion import as_vector, strings_of, text_of
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    Array,
+    Factor,
+    List,
+    Logical,
+    Times,
+    numbers,
+    object_index,
+    with_names,
+)
 from polyformula.values.labels import rows_from_one
+from polyformula.values.times import in_zone
+from polyformula.values.to_python import new_frame, to_python
 
-__all__ = ["load", "readRDS"]
+
+class _NotData(PolyformulaError):
+    """A function, a fit or the like."""
 
 
+@r_function("readRDS")
 def readRDS(file: Source) -> Any:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 
-    A data frame keeps its row names, factor levels and dates. Needs the `rdata` extra.
+    It keeps its names, levels, contrasts, dates and time zones. Needs the `rdata` extra.
 
+    Examples
+    --------
     >>> plants = readRDS("tests/data/files/saved/plants.rds")
     >>> list(plants["dose"].cat.categories)
     ['low', 'medium', 'high']
     """
-    return _read(file, ".rds")
+    return _read(file, is_workspace=False)
 
 
+@r_function("load")
 def load(file: Source) -> dict[str, Any]:
-    """The objects that R's save wrote to an .RData file, by name. Needs the `rdata` extra.
+    """The objects that R's save wrote, by name, less any functions and fits.
 
-    Unlike R's, it makes no variables: take what you need from the result.
+    Unlike R's, it makes no variables. Needs the `rdata` extra.
 
-    >>> saved = load("tests/data/files/saved/workspace.RData")
-    >>> saved["plants"].shape
+    Examples
+    --------
+    >>> load("tests/data/files/saved/workspace.RData")["plants"].shape
     (4, 7)
     """
-    return _read(file, ".rda")
+    return _read(file, is_workspace=True)
 
 
-def _read(file: Source, extension: str) -> Any:
-    rdata = import_extra("rdata", "rdata")
+def _read(file: Source, is_workspace: bool) -> Any:
+    import_extra("rdata", "rdata")
+    from polyformula.data.files.r_parser import parsed
+
     data = contents(file)
-    constructors = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "data.frame": _frame,
-        "factor": partial(_factor, ordered=False),
-        "ordered": partial(_factor, ordered=True),
-        "Date": partial(_times, unit="D"),
-        "POSIXct": partial(_times, unit="s"),
-        "integer64": _large_integers,
-        "ts": lambda values, attributes: values,
-    }
+    if (data[:2] == b"RD") != is_workspace and data[:2] in (b"RD", b"X\n", b"A\n"):
+        right = "saveRDS(): use readRDS()" if is_workspace else "save(): use load()"
+        raise PolyformulaError(f"{source_name(file)} was written by {right}.")
     try:
-        with warnings.catch_warnings(record=True) as remarks:
-            # Most are of classes that add nothing to the data, such as a tibble's.
-            warnings.simplefilter("always")
-            parsed = rdata.parser.parse_data(data, extension=extension)
-            value = _plain(rdata.conversion.convert(parsed, constructors, default_encoding="utf-8"))
+        with warnings.catch_warnings(action="ignore"):  # about the insides of functions
+            tree = parsed(data)
+        if not is_workspace:
+            return _value(tree)
+        objects = {}
+        for name, node in _pairs(tree):
+            with suppress(_NotData):
+                objects[name] = to_python(_value(node))
+        return objects
+    except PolyformulaError:
+        raise
     except Exception as error:  # rdata has no error type of its own.
         raise PolyformulaError(
             f"Cannot read {source_name(file)}: it is empty, damaged, not saved by R, or holds "
-            f"something other than data ({error!r}). In R, save the data alone with saveRDS()."
+            f"something other than data ({error!r:.80}). In R, save the data alone with saveRDS()."
         ) from error
-    if any("Wrong extension" in str(remark.message) for remark in remarks):
-        right = "save(): use load()" if extension == ".rds" else "saveRDS(): use readRDS()"
-        raise PolyformulaError(f"{source_name(file)} was written by {right}.")
-    return value
 
 
-def _plain(value: Any) -> Any:
-    """rdata's masked arrays, xarrays and NumPy strings as the types that the package uses."""
-    if isinstance(value, dict):
-        return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if hasattr(value, "to_pandas") and value.ndim <= 2:
-        labelled = value.to_pandas().rename_axis(None)
-        return labelled if value.ndim == 1 else labelled.rename_axis(None, axis=1)
-    if not isinstance(value, np.ndarray):
-        return value
-    if np.ma.is_masked(value):
-        masked = np.ma.asarray(value)
-        if value.dtype.kind == "b" and value.ndim == 1:
-            return pd.arrays.BooleanArray(masked.data, masked.mask)
-        return np.where(masked.mask, np.nan, masked.data)
-    if value.dtype.kind == "f":
-        # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
-        return np.where(np.isnan(value), np.nan, value)
-    return np.asarray(value, {"i": np.int64, "U": object}.get(value.dtype.kind))
+def _pairs(node: Any) -> Iterator[tuple[str, Any]]:
+    while node is not None and node.info.type.name == "LIST":
+        yield _string((node.tag.referenced_object or node.tag).value) or "", node.value[0]
+        node = node.value[1]
 
 
-def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
-    labels = attributes["row.names"]
+def _string(node: Any) -> str | None:
+    is_latin = node.info.gp & 4
+    return None if node.value is None else decoded(node.value, "latin-1" if is_latin else "")
+
+
+def _value(node: Any) -> Any:
+    kind, nodes = node.info.type.name, dict(_pairs(node.attributes))
+
+    def attribute(name: str) -> Any:
+        return _value(nodes[name]) if name in nodes else None
+
+    classes, names = strings_of(attribute("class")), strings_of(attribute("names")) or None
+    if kind == "NILVALUE":
+        return None
+    if kind == "VEC" and (not classes or {"data.frame", "POSIXlt", "AsIs", "list"} & set(classes)):
+        items = list(map(_value, node.value))
+        if "data.frame" in classes:
+            return _frame(names or [], items, attribute("row.names"))
+        if "POSIXlt" in classes:
+            return _clock_times(dict(zip(names or [], items)), _zone(attribute("tzone")))
+        return List(map(to_python, items), names)
+    vector = _vector(node, classes, attribute)
+    if "dim" not in nodes:
+        return with_names(vector, names)
+    shape, labels = tuple(map(int, numbers(as_vector(attribute("dim"))))), attribute("dimnames")
+    titles = labels and labels.names or [None] * len(shape)
+    indexes = (
+        None if each is None else object_index(each, title)
+        for each, title in zip(labels or [None] * len(shape), titles)
+    )
+    return Array(vector, shape, tuple(indexes), "table" in classes)
+
+
+def _vector(node: Any, classes: list[str], attribute: Any) -> Any:
+    kind, values = node.info.type.name, node.value
+    if kind == "STR":
+        return text_of(list(map(_string, values)))
+    if kind not in ("LGL", "INT", "REAL"):
+        raise _NotData("The file holds a function, a fit or the like. In R, save the data alone.")
+    if "integer64" in classes:  # data.table keeps these in the bits of doubles
+        values = np.ma.masked_equal(np.asarray(values, float).view(np.int64), -(2**63))
+    # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
+    absent, values = np.ma.getmaskarray(values), np.ma.getdata(values)
+    absent = absent | np.isnan(values)
+    is_whole = values.dtype.kind == "i" and not absent.any()
+    values = values.astype(np.int64) if is_whole else np.where(absent, np.nan, values)
+    if "factor" in classes:
+        levels = tuple("NA" if x is None else x for x in strings_of(attribute("levels")))
+        codes, contrasts = np.nan_to_num(values).astype(np.int64) - 1, attribute("contrasts")
+        contrasts = contrasts.levels[0] if isinstance(contrasts, Factor) else contrasts
+        return Factor(codes, levels, "ordered" in classes, contrasts=contrasts)
+    if "Date" in classes:
+        return Times(values * float(SECONDS_A_DAY))
+    if "POSIXct" in classes:
+        return Times(values.astype(float), _zone(attribute("tzone")))
+    return Logical(values) if kind == "LGL" else values
+
+
+def _zone(names: Factor | None) -> str:
+    """A time without a zone is local in R, but the file does not say where it was saved."""
+    return next(iter(strings_of(names)), None) or "UTC"
+
+
+def _clock_times(parts: dict[str, Any], zone: str) -> Times:
+    """What strptime() gives: the year from 1900, the month from 0, and so on."""
+    year, month, day, hour, minute, second = (
+        numbers(as_vector(parts[name])) for name in ("year", "mon", "mday", "hour", "min", "sec")
+    )
+    months = np.nan_to_num((year - 70) * 12 + month).astype(np.int64).astype("datetime64[M]")
+    days = months.astype("datetime64[D]").astype(float) + day - 1
+    return in_zone(Times(((days * 24 + hour) * 60 + minute) * 60 + second), zone)
+
+
+def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
+    titles, vectors = [], []
+    for name, column in zip(names, columns):
+        if isinstance(column, Array) and len(column.shape) > 1:  # as scale() and poly() leave
+            column = new_frame(column.names or range(1, column.shape[1] + 1), numbers(column).T)
+        if isinstance(column, pd.DataFrame):
+            titles += [f"{name}.{part}" for part in column] if column.shape[1] > 1 else [name]
+            vectors += columns_of(column)
+        else:
+            titles.append(name)
+            vectors.append(
+                np.fromiter(column, object) if type(column) is List else as_vector(column)
+            )
     # R stores automatic row names as NA and the number of rows.
-    automatic = np.ma.is_masked(labels)
-    index = rows_from_one(abs(int(labels[1]))) if automatic else pd.Index(_plain(labels))
-    names = [str(name) for name in attributes["names"]]
-    if len(names) != len(columns):
-        raise ValueError("a data frame repeats a column name")
-    arrays = {}
-    for name, column in zip(names, _plain(list(columns.values()))):
-        if isinstance(column, pd.Series | pd.DataFrame):
-            column = column.to_numpy()
-        # scale() leaves a matrix of one column.
-        arrays[name] = column[:, 0] if getattr(column, "shape", ())[1:] == (1,) else column
-    return pd.DataFrame(arrays, index=index)
-
-
-def _factor(codes: Any, attributes: Mapping[str, Any], ordered: bool) -> pd.Categorical:
-    levels = [str(level) for level in attributes["levels"]]
-    numbers = np.nan_to_num(np.asarray(_plain(codes))).astype(np.int64)
-    return pd.Categorical.from_codes(numbers - 1, levels, ordered)
-
-
-def _times(values: Any, attributes: Mapping[str, Any], unit: str) -> Any:
-    times = pd.to_datetime(np.asarray(_plain(values)), unit=unit)
-    zone = str(attributes.get("tzone", [""])[0])
-    return (times.tz_localize("UTC").tz_convert(zone) if zone else times).array
-
-
-def _large_integers(values: np.ndarray, attributes: Mapping[str, Any]) -> np.ndarray:
-    """data.table's 64-bit integers, which R keeps in the bits of doubles."""
-    integers = np.asarray(values, np.float64).view(np.int64)
-    return _plain(np.ma.masked_equal(integers, np.iinfo(np.int64).min))
+    rows = strings_of(labels)
+    index = rows_from_one(abs(int(labels[1]))) if rows[:1] == [None] else row_index(rows, len(rows))
+    return new_frame(titles, vectors, index)

@@ -1,15 +1,24 @@
-"""Fetch a file's contents, and import the extra that a format needs."""
+"""A file's bytes and text, and the extra that a format needs."""
 
+import bz2
+import gzip
 import importlib
+import io
+import lzma
 import os
+import re
+import zipfile
 from types import ModuleType
 from typing import IO, Any, TypeAlias
-
-from pandas.io.common import get_handle
 
 from polyformula.errors import PolyformulaError
 
 Source: TypeAlias = str | os.PathLike[str] | IO[Any]
+
+MAX_BYTES = 500_000_000
+TIMEOUT_SECONDS = 60
+ZIP = b"PK\x03\x04"
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh.1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
 def source_name(file: Source) -> str:
@@ -18,24 +27,79 @@ def source_name(file: Source) -> str:
     return f"'{name}'" if name is not None else "the file"
 
 
-def contents(file: Source, encoding: str | None = None) -> Any:
-    """The text of a path, URL or open file; its bytes if there is no `encoding`."""
-    is_text = encoding is not None
+def contents(file: Source) -> Any:
+    """The unpacked bytes of a path, a URL or an open file; text if it was opened as text."""
+    if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
+        raise PolyformulaError(f"`file` must be a path, a URL or an open file, not {file!r:.40}.")
     try:
-        # pandas' own opener, so that URLs, "~" and compressed files work as they do there.
-        with get_handle(
-            file, "r" if is_text else "rb", encoding=encoding, compression="infer", is_text=is_text
-        ) as opened:
-            return opened.handle.read()
-    except UnicodeError:
-        raise PolyformulaError(
-            f"Cannot read {source_name(file)} as {str(encoding).removesuffix('-sig')} text. Give "
-            'its encoding: fileEncoding="cp1252" for most files from Windows, or "utf-16" for '
-            'Excel\'s "Unicode Text". Or save it again as "CSV UTF-8".'
-        ) from None
+        if not isinstance(file, str | os.PathLike):
+            return _unpacked(_within_limit(file))
+        if not re.match(r"(https?|ftp|file)://", str(file), re.IGNORECASE):
+            with open(os.path.expanduser(file), "rb") as stream:
+                return _unpacked(
+                    stream.read() if os.path.isfile(stream.name) else _within_limit(stream)
+                )
+        from urllib.request import urlopen
+
+        with urlopen(str(file).replace(" ", "%20"), timeout=TIMEOUT_SECONDS) as stream:
+            data = _within_limit(stream)
+            if getattr(stream, "length", None):
+                raise OSError("the download was cut short")
+        return _unpacked(data)
     except Exception as error:  # Each of the compressions and protocols has errors of its own.
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
         raise PolyformulaError(f"Cannot read {source_name(file)}: {cause}.") from error
+
+
+def _within_limit(stream: Any) -> Any:
+    blocks, size = [stream.read(0)], 0
+    while block := stream.read(1 << 22):
+        _check_bytes(size := size + len(block))
+        blocks.append(block)
+    return blocks[0].join(blocks)
+
+
+def _check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise OSError(f"it holds more than the limit of {MAX_BYTES // 10**6} MB")
+
+
+def _unpacked(data: Any, depth: int = 0) -> Any:
+    """As in R, the first bytes tell the compression, whatever the file is called."""
+    if isinstance(data, str):
+        return data
+    if depth > 2:
+        raise OSError("it is compressed over and over")
+    for start, opener in _OPENERS.items():
+        if re.match(start, data):
+            return _unpacked(_within_limit(opener(io.BytesIO(data))), depth + 1)
+    if not data.startswith(ZIP):
+        return data
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    _check_bytes(sum(member.file_size for member in archive.infolist()))
+    names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX", name)]
+    return _unpacked(_within_limit(archive.open(names[0])), depth + 1) if len(names) == 1 else data
+
+
+def decoded(data: Any, encoding: str = "") -> str:
+    """Text in the given encoding, or else in UTF-8, UTF-16 or Windows-1252."""
+    if isinstance(data, str):
+        return data
+    try:
+        return data.decode(encoding.upper().removesuffix("-BOM") or "utf-8")
+    except LookupError:
+        raise PolyformulaError(f"There is no encoding called {encoding!r}.") from None
+    except UnicodeError:
+        # It is not asked about valid UTF-8, which in a short file it may take for Windows-1252.
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=0.5).best()
+    if encoding or match is None:
+        raise PolyformulaError(
+            f"The file is not {encoding or 'recognisably UTF-8, UTF-16 or Windows-1252'} text. "
+            'Give its encoding, as in fileEncoding="cp1252", or save it again as "CSV UTF-8".'
+        )
+    return str(match)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

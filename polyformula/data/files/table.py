@@ -1,143 +1,208 @@
-"""From a grid of cells to a frame: its names, its rows and their labels."""
+"""From a file to a frame: its cells, their names and types, and the rows' labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.data.files.columns import Conversion, converted
-from polyformula.data.files.grid import (
-    Grid,
-    from_header,
-    is_number,
-    is_short,
-    tidied,
-    warn_of_footer,
-    without_footer,
+from polyformula.calls.arguments import as_value
+from polyformula.data.files.columns import CLASSES, converted
+from polyformula.data.files.delimited import (
+    large_file_start,
+    plain_text,
+    text_rows,
+    well_formed,
+    with_separator,
 )
-from polyformula.data.files.names import make_names
+from polyformula.data.files.footers import may_be_footer, without_footer
+from polyformula.data.files.layout import Layout, Row, check_header, find_layout
+from polyformula.data.files.numerals import decimal_marks, is_number, two_ways
+from polyformula.data.files.settings import Settings
+from polyformula.data.files.sources import ZIP, Source, contents, decoded, source_name
+from polyformula.data.files.workbook import sheet_rows
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.values.labels import row_labels_from, rows_from_one
+from polyformula.text.progress import progress
+from polyformula.values.coercion import as_vector, strings_of
+from polyformula.values.from_python import column_of
+from polyformula.values.indexing import positions_within
+from polyformula.values.kinds import Factor, names_of, numbers
+from polyformula.values.labels import (
+    labels_of,
+    row_labels_from,
+    rows_from_one,
+    syntactic_name,
+    unique_names,
+)
+from polyformula.values.limits import check_size
+from polyformula.values.to_python import new_frame
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The arguments of `read_csv` that say where the table is and what its parts are called."""
+class Table:
+    """A file's layout, and then its cells."""
 
-    header: bool = True
-    row_names: Any = None
-    col_names: Sequence[str] | None = None
-    nrows: int | None = None
-    skip: int | None = None
-    skip_lines: Sequence[int] = ()
-    check_names: bool = True
+    def __init__(self, file: Source, settings: Settings):
+        start = large_file_start(file, settings)
+        data: Any = start or contents(file)
+        self.path, self.text, self.sheet = file if start else None, "", []
+        if data[:4] == ZIP:
+            rows = sheet_rows(data, settings.sheet, bool(settings.strip_white))
+            settings, first = replace(settings, sep=None), settings.skip or 0
+            self.sheet = [x for x in rows if x.line > first and x.line not in settings.skip_lines]
+        elif settings.sheet is not None or data[:4] == b"\xd0\xcf\x11\xe0":
+            raise PolyformulaError(f"{source_name(file)} is not an .xlsx workbook. Save it as one.")
+        else:
+            self.text = plain_text(decoded(data, settings.charset), settings.skip)
+        check_size(lines := self.text.count("\n"), "The file", unit="lines")
+        if settings.sep is None and data[:4] != ZIP:
+            settings = with_separator(self.text, settings)
+        self.layout = find_layout(self.sheet or text_rows(self.text, settings), settings)
+        check_size(lines * self.layout.width, "The file", unit="cells")
 
+    def cells(self, as_text: set[int]) -> pd.DataFrame:
+        """Columns of numbers or of text."""
+        layout, settings = self.layout, self.layout.settings
+        frame = None if self.sheet else well_formed(self.text, self.path, layout, as_text)
+        if frame is not None and len(frame) and not (settings.drops_rows and _is_untidy(frame)):
+            return frame
+        text = plain_text(decoded(contents(self.path)), settings.skip) if self.path else self.text
+        rows = self.sheet or text_rows(text, settings, bool(settings.strip_white))
+        body = list(islice(self._body(rows), settings.row_limit))
+        frame = pd.DataFrame(body, columns=range(layout.width), dtype=object)
+        has_footer = settings.searches and settings.nrows is None
+        return without_footer(frame, layout.mark) if has_footer else frame
 
-def frame_from(grid: Grid, layout: Layout, conversion: Conversion) -> pd.DataFrame:
-    """The table that `grid` holds."""
-    grid = tidied(grid, layout.skip_lines)
-    if not len(grid.cells):
-        after = f" after line {layout.skip}" if layout.skip else ""
-        raise PolyformulaError(f"The file is empty{after}.")
-    if layout.header and layout.skip is None:
-        grid = from_header(grid)
-    body = grid.rows(slice(int(layout.header), None))
-    body = without_footer(body) if layout.nrows is None else body.rows(slice(layout.nrows))
-
-    names, labelled = _header(grid, body) if layout.header else ([], False)
-    used = np.count_nonzero(body.cells, axis=0) > 0
-    if layout.header:
-        used |= np.array([bool(name) for name in names])
-        names = [name for name, kept in zip(names, used) if kept]
-    else:
-        names = [f"V{place + 1}" for place in np.flatnonzero(used)]
-    body = replace(body, cells=body.cells[:, used])
-    names = _final_names(names, labelled, layout)
-
-    arrays = converted(names, body.cells, grid.sep, conversion)
-    if layout.nrows is None and _ends_with_sums(arrays):
-        end = len(body.cells) - 1
-        warn_of_footer(body, end, "the sums of its columns")
-        arrays = converted(names, body.cells[:end], grid.sep, conversion)
-    frame = pd.DataFrame(dict(enumerate(arrays))).set_axis(names, axis=1)
-    if labelled and layout.row_names is None:
-        _check_labels(grid, body)
-        return _with_labels(frame, 1)
-    return _with_labels(frame, layout.row_names)
-
-
-def _header(grid: Grid, body: Grid) -> tuple[list[str], bool]:
-    """A name for each column, and whether the header leaves the first for the row labels."""
-    names, line = grid.cells[0].tolist(), grid.lines[0]
-    width = grid.widths.get(line, len(names))
-    beyond = body.cells[:, width:].astype(bool).any(axis=1)
-    if not beyond.any():
-        return names, False
-    if is_short(grid, 0):
-        return ["", *names[:-1]], True
-    raise PolyformulaError(
-        f"Line {body.lines[beyond.argmax()]} has more cells than the {width} in the header on line "
-        f"{line}. Put a cell that holds {grid.sep or ' '!r} in quotes, or give the right sep=, or "
-        "skip= for the lines above the header."
-    )
+    def _body(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+        header, width, settings = self.layout.header, self.layout.width, self.layout.settings
+        above = header.line if header else 0
+        for line, cells in progress(rows, "Reading"):
+            if line <= above or (settings.drops_rows and not "".join(cells).strip()):
+                continue
+            is_short = len(cells) < width and not settings.fill
+            if is_short or "".join(cells[width:]).strip():
+                advice = "use fill=True" if is_short else "skip= for lines above the header"
+                raise PolyformulaError(
+                    f"Line {line} has {len(cells)} cells, but the table has {width} columns. Put "
+                    f"a cell that holds the separator in quotes, give the right sep=, or {advice}."
+                )
+            yield cells[:width] + [""] * (width - len(cells))
 
 
-def _final_names(names: list[str], labelled: bool, layout: Layout) -> list[str]:
-    if layout.col_names is not None:
-        given = [""] * labelled + [str(name) for name in layout.col_names]
-        if len(given) != len(names):
-            raise PolyformulaError(f"col_names has {len(given)} names for {len(names)} columns.")
-        names = given
-    if not layout.check_names:
-        return names
-    return names[:labelled] + make_names(names[labelled:])
+def _is_untidy(frame: pd.DataFrame) -> bool:
+    """Whether it may have empty rows or a footer."""
+    empty = np.arange(len(frame))
+    for _, column in sorted(frame.items(), key=lambda item: item[1].dtype.kind not in "if"):
+        left = column.iloc[empty] if len(empty) < len(frame) else column
+        is_blank = left.isna() if left.dtype.kind in "if" else left.str.strip() == ""
+        empty = empty[is_blank.to_numpy(bool)]
+    return len(empty) > 0 or may_be_footer(frame.iloc[-1].tolist())
 
 
-def _ends_with_sums(arrays: list[Any]) -> bool:
-    """Whether the last row is a row of totals, though it has no label that we know."""
-    sums = 0
-    for array in arrays:
-        if len(array) < 4:
-            return False
-        if array.dtype.kind in "if" and np.isfinite(array[-1]):
-            above = array[:-1][np.isfinite(array[:-1])]
-            if not np.isclose(above.sum(), array[-1], rtol=1e-6, atol=0):
-                return False
-            sums += int(np.count_nonzero(above) >= 3)
-    blank_label = any(array.dtype == object and not array[-1] for array in arrays)
-    return sums + blank_label >= 2
+def read_frame(file: Source, settings: Settings) -> pd.DataFrame:
+    table = Table(file, settings)
+    layout, names = table.layout, _names(table.layout)
+    classes = _classes(names, settings.colClasses)
+    if settings.date_format and not {"Date", "POSIXct"} & set(classes):
+        raise PolyformulaError('date_format is for columns such as colClasses={"day": "Date"}.')
+    if layout.has_labels:
+        classes[0] = "character"
+    cells = table.cells({place for place, wanted in enumerate(classes) if wanted})
+    cells.index = rows_from_one(len(cells))
+    if settings.searches:
+        _check_doubts(names, classes, layout, settings)
+    if layout.header and (layout.has_title or table.sheet):  # the margins of a page are no columns
+        blank = [k for k, name in enumerate(layout.header.cells) if not name]
+        margins = [k for k in blank if (cells[k].isna() | (cells[k] == "")).all()]
+        classes = ["NULL" if k in margins else wanted for k, wanted in enumerate(classes)]
+    factors = _factor_places(names, settings)
+    columns = {
+        place: converted(names[place], cells[place], wanted, layout, place in factors)
+        for place, wanted in enumerate(classes)
+        if wanted != "NULL"
+    }
+    frame = new_frame([names[k] for k in columns], columns.values(), cells.index)
+    if settings.row_names is ...:
+        return _with_labels(frame, 1) if layout.has_labels else frame
+    return frame if settings.row_names is None else _with_labels(frame, settings.row_names)
 
 
-def _check_labels(grid: Grid, body: Grid) -> None:
-    """R takes the first column as row labels; an unquoted decimal comma looks just the same."""
-    labels = body.cells[:, 0].tolist()
-    message = (
-        f"The header on line {grid.lines[0]} has one cell fewer than the rows, so the first column "
-        "is taken as row labels"
-    )
-    advice = "If a name is missing, or a cell holds the separator without quotes, correct the file."
-    if len(set(labels)) < len(labels):
-        raise PolyformulaError(f"{message}, but it repeats some. {advice}")
-    counted = labels == [str(row + 1) for row in range(len(labels))]
-    if all(map(is_number, labels)) and not (counted and grid.sep != ","):
-        warn(f"{message}. Use row_names=1 to confirm this. {advice}")
+def _check_doubts(names: list[str], classes: list[Any], layout: Layout, given: Settings) -> None:
+    sep, labels = layout.settings.sep, layout.samples[0]
+    if layout.header and given.skip is None:
+        check_header(layout, layout.header)
+    if sep == ";" != given.sep and not (given.stated_mark or layout.shown_marks):
+        for name, wanted, sample in zip(names, classes, layout.samples):
+            if not wanted and "." in "".join(sample) and decimal_marks(sample) == ".,":
+                warn(two_ways(name, max(sample, key=lambda x: "." in x), "has decimal points"))
+    if layout.has_labels and given.row_names is ... and sep == "," and all(map(is_number, labels)):
+        warn(
+            "The header has one cell fewer than the rows, so the first column is taken as row "
+            'labels. Use row_names=1 to confirm this, or sep=";" if the commas are decimal marks.'
+        )
+
+
+def _names(layout: Layout) -> list[str]:
+    settings, count = layout.settings, layout.width - layout.has_labels
+    names = layout.header.cells if layout.header else [f"V{k + 1}" for k in range(count)]
+    names = list(names if settings.col_names is None else settings.col_names)
+    if len(names) != count or None in names:
+        raise PolyformulaError(f"col_names has {len(names)} names for {count} columns.")
+    names = ["row.names"] * layout.has_labels + [x.strip() if layout.is_sheet else x for x in names]
+    if settings.check_names:
+        made = [syntactic_name(x if x[:1].isalpha() or x[:1] == "." else "X" + x) for x in names]
+        # Names that were valid as they stood have the first claim.
+        order = sorted(range(len(names)), key=lambda place: made[place] != names[place])
+        for place, name in zip(order, unique_names([made[k] for k in order])):
+            names[place] = name
+    return names
+
+
+def _classes(names: list[str], given: Any) -> list[str | None]:
+    value = as_value(given, "colClasses")
+    classes, keys = strings_of(value), names_of(value)
+    for wanted in set(classes) - {None, "NULL", *CLASSES}:
+        raise PolyformulaError(f"colClasses takes {', '.join(CLASSES)}; not {wanted!r}.")
+    if keys is not None:
+        by_place = dict(zip((_place(x, names, "colClasses") for x in labels_of(keys)), classes))
+        return list(map(by_place.get, range(len(names))))
+    if len(classes) > len(names):
+        raise PolyformulaError(f"colClasses has {len(classes)} entries for {len(names)} columns.")
+    return list(islice(cycle(classes or [None]), len(names)))
+
+
+def _place(name: str, names: list[str], argument: str) -> int:
+    if name not in names:
+        raise PolyformulaError(
+            f"{argument} names '{name}', which is not a column.{suggestion(name, names)}"
+        )
+    return names.index(name)
+
+
+def _factor_places(names: list[str], settings: Settings) -> set[int]:
+    kept = not settings.stringsAsFactors if settings.as_is is None else settings.as_is
+    places = positions_within(as_value(kept, "as_is"), len(names), pd.Index(names), "column")
+    return set(range(len(names))) - set(np.arange(len(names))[places].tolist())
 
 
 def _with_labels(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
-    names = list(frame.columns)
-    if isinstance(row_names, str):
-        if row_names not in names:
-            raise PolyformulaError(
-                f"row_names='{row_names}' is not a column.{suggestion(row_names, names)}"
-            )
-        row_names = names.index(row_names) + 1
-    if isinstance(row_names, int | np.integer):
-        if not 1 <= row_names <= len(names):
+    value, names = as_vector(as_value(row_names, "row_names")), list(frame.columns)
+    labels = strings_of(value)
+    if len(labels) == 1:
+        is_name = isinstance(value, Factor)
+        place = _place(labels[0], names, "row_names") if is_name else numbers(value)[0] - 1
+        if place not in range(len(names)):
             raise PolyformulaError(f"row_names counts the columns from 1 to {len(names)}.")
-        others = np.arange(len(names)) != row_names - 1
-        frame, row_names = frame.loc[:, others].copy(), frame.iloc[:, row_names - 1].tolist()
-    if row_names is None:
-        return frame.set_axis(rows_from_one(len(frame)))
-    return frame.set_axis(row_labels_from(row_names, len(frame)))
+        labels = strings_of(column_of(frame, int(place)))
+        frame = frame.loc[:, np.arange(len(names)) != place].copy()
+    return frame.set_axis(row_index(labels, len(frame)))
+
+
+def row_index(labels: list[Any], count: int) -> pd.Index:
+    """Row names as an index, of integers if that is what they spell."""
+    if all(re.fullmatch("0|[1-9][0-9]{0,17}", label or "") for label in labels):
+        labels = list(map(int, labels))
+    is_count = labels == list(range(1, count + 1))
+    return rows_from_one(count) if is_count else row_labels_from(labels, count)

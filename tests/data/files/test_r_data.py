@@ -9,7 +9,6 @@ import pytest
 
 from polyformula.data.datasets.catalog import dataset
 from polyformula.data.files.r_data import load, readRDS
-from polyformula.data.files.reading import read_data_file
 from polyformula.errors import PolyformulaError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -17,7 +16,7 @@ SAVED = Path(__file__).with_name("saved")
 
 
 def test_a_frame_keeps_its_types_labels_and_missing_values():
-    plants = read_data_file(SAVED / "plants.rds")
+    plants = readRDS(SAVED / "plants.rds")
     expected = pd.DataFrame(
         {
             "weight": [4.17, np.nan, 5.18, 0.1 + 0.2],
@@ -47,13 +46,27 @@ def test_load_gives_every_object_by_name():
     pd.testing.assert_frame_equal(saved["kept"], dataset("cars").loc[[7, 3]])
 
 
+def test_times_from_strptime_and_a_level_of_na():
+    coded = readRDS(SAVED / "coded.rds")
+    assert coded.loc[1, "read"].isoformat() == "2024-03-31T08:30:00+09:00"
+    assert coded["read"].isna().tolist() == [False, True, False, True, False, True]
+    assert coded["answer"].cat.codes.tolist() == [0, 2, 1, 2, 0, 1]
+
+
+def test_functions_and_fits_do_not_hide_the_data_of_a_workspace():
+    saved = load(SAVED / "session.RData")
+    assert list(saved) == ["counts", "women"]
+    assert saved["counts"].loc["A", "M"] == 9
+    pd.testing.assert_frame_equal(saved["women"], dataset("women"))
+
+
 @pytest.mark.parametrize(
     ("reader", "file", "message"),
     [
         (readRDS, SAVED / "workspace.RData", r"use load\(\)"),
         (load, SAVED / "plants.rds", r"use readRDS\(\)"),
         (readRDS, io.BytesIO(b"x,y\n1,2\n"), "not saved by R"),
-        (read_data_file, SAVED / "workspace.RData", "several data frames: plants, kept"),
+        (readRDS, SAVED / "endless.rds", "The limit is"),
     ],
 )
 def test_errors_name_the_cause(reader, file, message):

@@ -1,13 +1,12 @@
-import gzip
 import io
-import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from polyformula.data.datasets.catalog import dataset
-from polyformula.data.files.reading import read_csv, read_data_file
+from polyformula.data.files.reading import read_csv
 from polyformula.errors import PolyformulaError, PolyformulaWarning
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -40,10 +39,6 @@ def replaced(text, old, new):
     return text
 
 
-def dated(*days):
-    return replaced(CLEAN, EXPECTED["day"], days)
-
-
 def grouped(*incomes):
     return replaced(EUROPEAN, ["12500", "1340,5", "45000"], incomes)
 
@@ -60,25 +55,18 @@ SAME = {
     "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
     "decimal commas and a title": "Trial 3, final\n" + EUROPEAN,
     "separator line": "sep=;\n" + EUROPEAN,
-    "padded cells": CLEAN.replace(",", " ,\xa0 "),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,,\n  \n"),
-    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "margins": "Trial 3\n\n" + "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "separator after each row": HEADER + ROWS.replace("\n", ",\n"),
     "title": "Trial 3\n\n" + CLEAN,
     "title with separators": "Trial 3,,,\n,,,\n" + CLEAN,
     "export details": "Exported:,2024-08-13\nRows:,4\n" + CLEAN,
     "title one cell short": "Trial 3, spring, final\n" + CLEAN,
     "group names": "Details,,Values,\n" + CLEAN,
-    "separate accent": CLEAN.replace("é", "e\u0301", 1),
     "thousands commas": replaced(CLEAN, ["12500", "1340.5"], ['"12,500"', '"1,340.5"']),
     "thousands points": grouped("12.500", "1.340,5", "45.000"),
     "thousands spaces": grouped("12\u202f500", "1 340,5", "45\xa0000"),
     "minus sign": CLEAN.replace("-0.25", "−0.25"),
-    "brackets": CLEAN.replace("-0.25", "(0.25)"),
-    "wide digits": CLEAN.replace("4.17", "４．１７"),
-    "day first": dated("15/01/2024", "03/02/2024", "04/03/2024", "30/11/2024"),
-    "month first": dated("1/15/2024", "2/3/2024", "3/4/2024", "11/30/2024"),
-    "month names": dated("15 Jan 2024", "3 Feb 2024", "4 Mar 2024", "30 Nov 2024"),
 }
 
 
@@ -88,11 +76,10 @@ def test_a_file_as_people_save_it_gives_the_clean_frame(text):
 
 
 @pytest.mark.parametrize(
-    "footer",
-    ["Total,,59820.5,15.611", "Yhteensä,,59820.5,15.611", ",,59820.5,", "Source: trial 3", "```"],
+    "footer", ["Total,,59820.5,15.611", ",Mean,14955,3.90", "Source: trial 3", "```"]
 )
 def test_a_footer_is_left_out_with_a_warning_that_nrows_settles(footer):
-    with pytest.warns(PolyformulaWarning, match="line 6.*nrows=4.*nrows=5"):
+    with pytest.warns(PolyformulaWarning, match="nrows=4.*nrows=5"):
         pd.testing.assert_frame_equal(read(CLEAN + footer), EXPECTED)
     pd.testing.assert_frame_equal(read(CLEAN + footer, nrows=4), EXPECTED)
     assert len(read(CLEAN + footer, nrows=5)) == 5
@@ -105,6 +92,13 @@ def test_a_footer_is_left_out_with_a_warning_that_nrows_settles(footer):
         "g,y\na,1\nb,2\nc,n/a\n",
         "g,y\nTotal,1\nb,2\nTotal,3\n",
         "x,y\n1,1\n2,2\n3,3\n",
+        "g,y\na,1\nb,2\nTotal,4\n",
+        "g,y\nAnn,1\nBo,2\nMax,2\n",
+        "g,x,y\na,1,2\nb,2,3\n,3,5\n",
+        "born on day\n15 Jan 2024\n3 Feb 2024\n4 Mar 2024\n",
+        "a;b\nc\nd\ne\n",
+        "id,10,20\na,1,2\nb,3,4\nc,5,7\n",
+        "sales_per_day,unit\n45306,mPa\n45307,MPa\n45309,MPa\n",
         "x,y\nNA,NA\n2,2\n3,3\n",
         "g,,y\na,b,NA\nc,d,2\ne,f,3\n",
         "g,,h\na,b,c\nc,d,e\ne,f,g\n",
@@ -126,7 +120,11 @@ def test_rows_of_data_are_not_taken_for_titles_or_footers(text):
         ("x;y\n1.234;1\n980;2\n", "'1.234'.*dec=", {"dec": "."}, [1.234, 980]),
         ("x;y\n1.234;1\n980;2\n", "'1.234'.*thousands=", {"thousands": "."}, [1234, 980]),
         ('x,y\n1.5,1\n"1,234",2\n', "left as text", {"thousands": ","}, [1.5, 1234]),
-        ("x\n01/02/2024\n", "date_format=", {"date_format": "%d/%m/%Y"}, ["2024-02-01"]),
+        ("x,y\ncm,kg\n1,2\n3,4\n", r"skip_lines=\[2\]", {"skip_lines": [2]}, [1, 3]),
+        ("Exported,today\nx,y\n1,2\n3,4\n", "skip=1", {"skip": 1}, [1, 3]),
+        ("g,y\na,1\na ,2\n", "strip_white=True", {"strip_white": True}, ["a", "a"]),
+        ("x\ty\n1,2\t1.5\n3,5\t2\n", "left as text", {"dec": ","}, [1.2, 3.5]),
+        ("x,y\n1,1\n2,1\n3,1\n4,2\n10,Total\n", "nrows=4", {"nrows": 4}, [1, 2, 3, 4]),
         ("date\n45306\n", "Date", {"colClasses": "Date"}, [pd.Timestamp("2024-01-15")]),
         ("1,2\n3,4\n", "header=False", {"header": False}, [1, 3]),
         ("x,y\n1,2,5\n2,3,5\n", "row_names=1", {"row_names": 1}, [2, 3]),
@@ -144,12 +142,15 @@ def test_an_ambiguous_file_warns_and_names_what_settles_it(text, message, option
     [
         ("", {}, "empty"),
         (CLEAN, {"skip": 9}, "empty after line 9"),
-        (HEADER + ",,EUR,kg\n" + ROWS, {}, r"'EUR'.*skip_lines=\[2\]"),
-        ("Exported,today\nx,y\n1,2\n3,4\n", {}, "skip=1"),
-        (CLEAN.replace("12500", "12,500"), {}, "Line 2 has more cells"),
+        ("x;y\n1.234;1,5\n2.345;4\n", {}, "'1.234' can be read in more than one way"),
+        (CLEAN, {"date_format": "%d"}, "colClasses="),
+        (CLEAN, {"colClasses": {"day": "Date"}, "date_format": "%d.%m"}, "'2024-01-15' in column"),
+        ("x\n01/02/2024\n", {"colClasses": "Date"}, "day or the month first.*date_format="),
+        (CLEAN, {"colClasses": {"weight": "integer"}}, "holds '4.17'"),
+        (CLEAN, {"sheet": 1}, "not an .xlsx workbook"),
+        (CLEAN.replace("12500", "12,500"), {}, "Line 2 has 5 cells"),
         ("x,y\n" + "1,2\n" * 600 + "1,2,3\n", {}, "Line 602 has 3 cells"),
         ('x,y\n1,2\n3,"4\n', {}, "line 3 is never closed"),
-        ("x\n1,5\n2,5\n", {}, 'sep=";"'),
         (CLEAN, {"row_names": "group"}, "repeats 'trt'"),
         (CLEAN, {"row_names": "grup"}, "Did you mean 'group'"),
         (CLEAN, {"row_names": 0}, "from 1 to 4"),
@@ -158,7 +159,7 @@ def test_an_ambiguous_file_warns_and_names_what_settles_it(text, message, option
         (CLEAN, {"colClasses": "float"}, "not 'float'"),
         (CLEAN, {"col_names": ["a"]}, "1 names for 4 columns"),
         (CLEAN, {"sep": ", "}, "one ASCII character"),
-        (CLEAN, {"header": None}, "True or False"),
+        (CLEAN, {"header": None}, "TRUE or FALSE"),
         (CLEAN, {"skip": -1}, "whole number"),
     ],
 )
@@ -167,8 +168,68 @@ def test_errors_name_the_cause(text, options, message):
         read(text, **options)
 
 
-def test_skip_lines_leaves_out_a_row_of_units():
-    pd.testing.assert_frame_equal(read(HEADER + ",,EUR,kg\n" + ROWS, skip_lines=[2]), EXPECTED)
+@pytest.mark.parametrize(
+    "days",
+    [
+        ["15/01/2024", "03/02/2024", "04/05/2024"],
+        ["1/15/2024", "2/3/2024", "5/4/2024"],
+        ["15.01.2024", "3.2.2024", "4.5.2024"],
+        ["2024/01/15", "2024/2/3", "2024/05/04"],
+        ["15 Jan 2024", "3 Feb 2024", "4 May 2024"],
+        ["15-Jan-2024", "03-Feb-2024", "04-May-2024"],
+        ["January 15, 2024", "February 3, 2024", "May 4, 2024"],
+        ["20240115", "20240203", "20240504"],
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_dates_stay_as_written_unless_asked_for(days, step):
+    text = "when;y\n" + "".join(f"{day};1\n" for day in days[::step])
+    assert list(map(str, read(text)["when"])) == days[::step]
+    dates = read(text, colClasses={"when": "Date"})["when"].astype(str)
+    assert dates.tolist()[::step] == ["2024-01-15", "2024-02-03", "2024-05-04"]
+
+
+def test_all_rows_can_be_asked_for():
+    assert len(read(CLEAN + ",,,\nTotal,,59820.5,15.611", nrows=-1)) == 6
+
+
+AWKWARD = [
+    *["Total", "Mean", "Max", "None", "n/a", "null", "true", "", " a", "b ", "café", "é", "東京"],
+    *["a,b", "a;b", "a|b", "a\tb", "a\nb", 'a "b"', "it's", "# 1", "(0.25)", "1/2/2024", "<0.5"],
+    *["Dose:", "Source: x", "Plot 1", "mPa", "1-2", "10%", "$5", "a\\b"],
+]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_a_random_well_formed_frame_comes_back(seed):
+    random = np.random.default_rng(seed)
+    count = random.integers(1, 12)
+    makers = [
+        lambda: random.integers(-50, 5000, count),
+        lambda: random.normal(size=count).round(random.integers(1, 17)) + 0.5,
+        lambda: np.where(random.random(count) < 0.3, np.nan, random.random(count)),
+        lambda: random.choice(AWKWARD, count).tolist(),
+    ]
+    columns = [make() for make in [makers[0], *random.choice(makers, random.integers(1, 5))]]
+    columns = [columns[k] for k in random.permutation(len(columns))]
+    frame = pd.DataFrame(dict(enumerate(columns)), range(1, count + 1))
+    frame = frame.loc[:, (frame != "").any()]
+    frame.columns = random.choice([x for x in AWKWARD if x == x.strip()], frame.shape[1]).tolist()
+    text = frame.to_csv(index=False, quoting=seed % 3, lineterminator="\r\n")
+    with warnings.catch_warnings(action="ignore", category=PolyformulaWarning):
+        back = read_csv(io.BytesIO(text.encode()), check_names=False)
+    pd.testing.assert_frame_equal(back, frame, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("end", "last"),
+    [("", ["a", 2]), ("é,n/a\n", ["é", "n/a"]), (",\nb,3\n,\n", ["b", 3]), ("007,1\n", ["007", 1])],
+)
+def test_the_end_of_a_large_file_counts_as_much_as_its_start(tmp_path, end, last):
+    path = tmp_path / "large.csv"
+    path.write_text("g,y\n" + f"{'x' * 200},1\n" * 22_000 + "a,2\n" + end, "utf-8")
+    frame = read_csv(path)
+    assert len(frame) == 22_001 + bool(end) and frame.iloc[-1].tolist() == last
 
 
 def test_numbers_come_back_exactly():
@@ -192,44 +253,6 @@ def test_every_data_set_survives_a_european_file(name):
         frame.select_dtypes("number").reset_index(drop=True),
         check_exact=True,
     )
-
-
-def test_paths_urls_compression_and_encodings(tmp_path):
-    path = tmp_path / "trial.csv"
-    path.write_bytes(CLEAN.encode("utf-8-sig"))
-    (tmp_path / "trial.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
-    for source in (path, path.as_uri(), f"{path}.gz", io.BytesIO(CLEAN.encode())):
-        pd.testing.assert_frame_equal(read_csv(source), EXPECTED)
-    path.write_bytes(CLEAN.encode("cp1252"))
-    with pytest.raises(PolyformulaError, match="fileEncoding="):
-        read_csv(path)
-    pd.testing.assert_frame_equal(read_data_file(path, fileEncoding="cp1252"), EXPECTED)
-    with pytest.raises(PolyformulaError, match="absent.csv"):
-        read_csv(tmp_path / "absent.csv")
-
-
-def test_a_workbook_is_read_as_a_text_file_is(tmp_path):
-    path = tmp_path / "trial.XLSX"
-    table = EXPECTED.assign(day=pd.to_datetime(EXPECTED["day"]))
-    with pd.ExcelWriter(path, engine="openpyxl") as book:
-        pd.DataFrame({"Notes": ["None yet"]}).to_excel(book, sheet_name="notes", index=False)
-        named = table.rename(columns={"weight": "net weight"})
-        named.to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
-        book.sheets["data"]["A1"] = "Trial 3"
-    expected = table.rename(columns={"weight": "net.weight"})
-    pd.testing.assert_frame_equal(read_data_file(path), expected, check_exact=True)
-    path.write_text(CLEAN, encoding="utf-8")
-    with pytest.raises(PolyformulaError, match="not an .xlsx workbook"):
-        read_data_file(path)
-
-
-@pytest.mark.parametrize(
-    ("name", "module", "extra"), [("a.xlsx", "openpyxl", "excel"), ("a.rds", "rdata", "rdata")]
-)
-def test_a_missing_extra_names_the_install_command(monkeypatch, name, module, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(PolyformulaError, match=rf'pip install "\.\[{extra}\]"'):
-        read_data_file(name)
 
 
 def test_one_short_code_in_another_case_is_pointed_out():
