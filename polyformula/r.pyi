@@ -15,6 +15,12 @@ from polyformula.curves.subsets import all_subsets as all_subsets
 from polyformula.curves.subsets import eliminate as eliminate
 from polyformula.curves.turning import turning_points as turning_points
 from polyformula.data.datasets.catalog import dataset as dataset
+from polyformula.data.files.r_data import load as load
+from polyformula.data.files.r_data import readRDS as readRDS
+from polyformula.data.files.reading import read_csv as read_csv
+from polyformula.data.files.reading import read_csv2 as read_csv2
+from polyformula.data.files.reading import read_delim as read_delim
+from polyformula.data.files.reading import read_table as read_table
 from polyformula.design.verbs.formulas import all_vars as all_vars
 from polyformula.design.verbs.formulas import as_formula as as_formula
 from polyformula.design.verbs.formulas import deparse_ as deparse
@@ -504,31 +510,32 @@ __all__ = [
     "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector",
     "item", "items", "jitter", "kruskal_test", "lag", "lapply", "legend", "length", "lengths",
     "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines",
-    "linest", "list", "lm", "lm_smoother", "log", "log10", "log1p", "log2", "logLik", "logical",
-    "lower_tri", "lowess", "lrtest", "mad", "make_names", "mapply", "marginSums", "margin_table",
-    "match", "matlines", "matrix", "max", "mean", "median", "member", "merge", "message", "min",
-    "mode", "model_frame", "model_matrix", "model_table", "month_abb", "month_name", "months",
-    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
-    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric", "offset",
-    "order", "ordered", "outer", "outlierTest", "pairwise_t_test", "paste", "paste0", "pbeta",
-    "pbinom", "pchisq", "pexp", "pf", "pgamma", "pi", "plnorm", "plogis", "plot", "plot_fit",
-    "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "port", "ppois", "predict",
-    "prettyNum", "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put",
-    "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm",
-    "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson",
-    "qunif", "range", "rank", "rbind", "rbinom", "rchisq", "reformulate", "relevel", "reorder",
-    "rep", "rep_len", "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp",
-    "rf", "rgamma", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames",
-    "rpois", "rprint", "rstandard", "rstudent", "rt", "runif", "sample", "sample_int",
-    "sample_split", "sapply", "scale", "sd", "select_degree", "seq", "seq_along", "seq_int",
-    "seq_len", "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames",
-    "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal",
-    "shapiro_test", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort",
-    "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
-    "strftime", "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum",
-    "summary", "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh",
-    "tapply", "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws",
-    "trunc", "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
+    "linest", "list", "lm", "lm_smoother", "load", "log", "log10", "log1p", "log2", "logLik",
+    "logical", "lower_tri", "lowess", "lrtest", "mad", "make_names", "mapply", "marginSums",
+    "margin_table", "match", "matlines", "matrix", "max", "mean", "median", "member", "merge",
+    "message", "min", "mode", "model_frame", "model_matrix", "model_table", "month_abb",
+    "month_name", "months", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol",
+    "ncvTest", "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns",
+    "numeric", "offset", "order", "ordered", "outer", "outlierTest", "pairwise_t_test", "paste",
+    "paste0", "pbeta", "pbinom", "pchisq", "pexp", "pf", "pgamma", "pi", "plnorm", "plogis", "plot",
+    "plot_fit", "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "port", "ppois",
+    "predict", "prettyNum", "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif",
+    "put", "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis",
+    "qnorm", "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial",
+    "quasipoisson", "qunif", "range", "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv",
+    "read_csv2", "read_delim", "read_table", "reformulate", "relevel", "reorder", "rep", "rep_len",
+    "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp", "rf", "rgamma",
+    "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint",
+    "rstandard", "rstudent", "rt", "runif", "sample", "sample_int", "sample_split", "sapply",
+    "scale", "sd", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
+    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
+    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
+    "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort", "split",
+    "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
+    "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summary",
+    "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply",
+    "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
+    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
     "upper_tri", "vapply", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest",
     "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "with_", "within",
     "writeLines", "xor", "xtabs", "zapsmall"
