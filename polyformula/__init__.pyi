@@ -94,11 +94,13 @@ from .models.verbs import (
     vcov,
 )
 from .options import options
-from .plots.additions import abline, legend, lines, matlines, points
+from .plots.additions.legend import legend
+from .plots.additions.series import abline, lines, matlines, points
 from .plots.dispatch import plot
 from .plots.fitted import plot_fit
-from .plots.groups import boxplot, interaction_plot
-from .plots.quantiles import qqline, qqnorm
+from .plots.charts.boxes import boxplot
+from .plots.charts.groups import interaction_plot
+from .plots.charts.quantiles import qqline, qqnorm
 from .porter.porting import port
 
 __all__ = [

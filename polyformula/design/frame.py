@@ -149,7 +149,7 @@ def build_frame(
         picker = (
             evaluator.vector(subset).value if isinstance(subset, Node) else without_names(subset)
         )
-        frame.chosen = frame.positions = _subset_rows(picker, row_labels(scope.labels, count))
+        frame.chosen = frame.positions = subset_rows(picker, row_labels(scope.labels, count))
         values = _take_all(values, frame.chosen)
         if isinstance(picker, Logical):  # an NA picks its row, which then counts as missing
             undecided = np.isnan(np.broadcast_to(picker.values, count)[frame.chosen])
@@ -225,7 +225,7 @@ def _take_all(values: list[Value], rows: Any) -> list[Value]:
     ]
 
 
-def _subset_rows(picker: Any, labels: pd.Index) -> Integers:
+def subset_rows(picker: Any, labels: pd.Index) -> Integers:
     count = len(labels)
     if isinstance(picker, pd.Index):
         if not picker.isin(labels).all():

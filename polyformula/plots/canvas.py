@@ -1,4 +1,4 @@
-"""Figures, axes and the text on them. matplotlib's global settings are never changed."""
+"""A plot's panel, with its axes and titles. matplotlib's global settings are never changed."""
 
 import math
 import textwrap
@@ -10,102 +10,151 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.plots.style import Style
+from polyformula.plots.colours import colour
+from polyformula.plots.devices import Layout, current_device
+from polyformula.plots.plotmath import Math, reading, stacked
+from polyformula.plots.style import INK, Style, nth
 from polyformula.text.numbers import format_number
 from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import Array, Floats, Value, numbers
 
-# Names come from the user's data, where a pair of dollar signs is not mathematics.
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+PLAIN = reading("")
 MOST_TICKS = 40
-# The series on each Axes, with the names of their variables, by which `abline` judges a fit.
+# Our Axes, each with its series and their variables' names, by which `abline` judges a fit.
 SHOWN: WeakKeyDictionary[Any, list[tuple[Floats, Floats, tuple[str, str]]]] = WeakKeyDictionary()
 
 
 @contextmanager
-def panels(count: int, ax: Any, style: Style) -> Iterator[list[Any]]:
-    """The axes given, or those of a new figure, which is closed again if drawing fails."""
-    from matplotlib import pyplot
-
-    axes = _new_axes(count) if ax is None else _given_axes(ax, count)
+def panels(count: int, ax: Any, style: Style, layout: Layout | None = None) -> Iterator[list[Any]]:
+    """The axes given, or the device's next ones, which are taken back if drawing fails."""
+    device = current_device()
+    axes = device.new_axes(count, layout) if ax is None else _given_axes(ax, count)
+    ours = [each for each in axes if ax is None and each.get_gid() == "panel"]
+    for each in ours:
+        each.spines[["top", "right"]].set_visible(False)
+        each.locator_params(nbins=7, steps=[1, 2, 5, 10])
     for each in axes:
+        SHOWN.setdefault(each, [])
+        each.margins(0.04 * (style.xaxs != "i"), 0.04 * (style.yaxs != "i"))
         for letter in style.log or "":
             each.set(**{f"{letter}scale": "log"})
     try:
         yield axes
     except Exception:
-        if ax is None:
-            pyplot.close(axes[0].figure)
+        device.discard(ours)
         raise
-    if axes[-1].figure.canvas.manager is not None:
-        pyplot.sca(axes[-1])
+    device.select(axes[-1])
+    device.write()
+
+
+@contextmanager
+def panel(ax: Any, style: Style, add: bool = False) -> Iterator[Any]:
+    """One new panel, which is then finished; or with `add` the current one, as it is."""
+    if add:
+        yield current_axes(ax, "add=True")
+        return
+    with panels(1, ax, style) as (ax,):
+        yield ax
+        finish(ax, style)
 
 
 def drawn(axes: list[Any]) -> Any:
     """What a plot returns: its Axes, or the Figure if there are several."""
-    return axes[0] if len(axes) == 1 else axes[0].figure
+    return axes[0] if len(axes) == 1 else axes[-1].figure
 
 
 def current_axes(ax: Any, function: str) -> Any:
-    from matplotlib import pyplot
-
-    if ax is not None:
-        return _given_axes(ax, 1)[0]
-    if not (pyplot.get_fignums() and pyplot.gcf().axes):
+    """The axes to add to. As in R, what is added leaves a plot's limits as they are."""
+    ax = current_device().current_axes() if ax is None else _given_axes(ax, 1)[0]
+    if ax is None:
         raise PolyformulaError(
-            f"{function}() adds to a plot, and none is open. Call plot() first (in a notebook, in "
+            f"{function} adds to a plot, and none is open. Call plot() first (in a notebook, in "
             "the same cell), or give `ax=`."
         )
-    return pyplot.gca()
-
-
-def _new_axes(count: int) -> list[Any]:
-    from matplotlib import pyplot
-
-    columns = count if count <= 3 else math.ceil(math.sqrt(count))
-    rows = math.ceil(count / columns)
-    size = None if count == 1 else (4.6 * columns, 3.8 * rows)
-    figure = pyplot.figure(figsize=size)
-    figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
-    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-    for each in axes:
-        each.spines[["top", "right"]].set_visible(False)
-        each.locator_params(nbins=7, steps=[1, 2, 5, 10])
-    return axes
+    if ax in SHOWN:
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    return ax
 
 
 def _given_axes(ax: Any, count: int) -> list[Any]:
     from matplotlib.axes import Axes
 
-    axes = list(np.ravel(ax))
+    axes = list(np.ravel(np.array(getattr(ax, "axes", ax), object)))
     if len(axes) != count or not all(isinstance(each, Axes) for each in axes):
         raise PolyformulaError(f"`ax` must be {count} matplotlib Axes: one for each panel.")
     return axes
 
 
-def finish(ax: Any, style: Style) -> None:
-    """Set the title, the labels, the limits and the look of the axes."""
+def text_scale(ax: Any) -> float:
+    """As in R, text and symbols are smaller in a small panel."""
+    width, height = ax.bbox.size / ax.figure.dpi
+    return float(np.clip(min(width / 2.4, height / 1.9), 0.66, 1))
+
+
+def lettering(ax: Any, text: str, cex: Any, col: Any, font: Any, place: int = 0) -> dict[str, Any]:
+    """The properties of one text among several, which take the values given in turn."""
+    import matplotlib
+
+    face, size = nth(font, place, 1), text_scale(ax) * nth(cex, place, 1)
+    return reading(text) | {
+        "fontsize": 1.1 * matplotlib.rcParams["font.size"] * np.clip(size, 0.25, 20),
+        "color": colour(nth(col, place, INK)) if size > 0 else "none",
+        "fontweight": "bold" if face in (2, 4) else "normal",
+        "fontstyle": "italic" if face in (3, 4) else "normal",
+    }
+
+
+def write_titles(ax: Any, style: Style) -> None:
+    style = style.defaults(cex_main=1.2, font_main=2)
     if style.main is not None:
-        ax.set_title(str(style.main), **PLAIN)
-    below = style.xlab if style.sub is None else f"{style.xlab or ''}\n{style.sub}"
+        look = lettering(ax, style.main, style.cex_main, style.col_main, style.font_main)
+        ax.set_title(style.main, pad=18 * text_scale(ax), **look)  # mtext() writes in the gap
+    below = style.xlab
+    if style.sub is not None:
+        kind = Math if ax.xaxis.label.get_parse_math() and ax.get_xlabel() else str
+        below = stacked([kind(ax.get_xlabel()) if below is None else below, style.sub])
     for write, text in ((ax.set_xlabel, below), (ax.set_ylabel, style.ylab)):
         if text is not None:
-            write(str(text), fontsize="large", **PLAIN)
-    for axis, limit, limits in (
-        (ax.xaxis, ax.set_xlim, style.xlim),
-        (ax.yaxis, ax.set_ylim, style.ylim),
+            write(text, **lettering(ax, text, style.cex_lab, style.col_lab, style.font_lab))
+
+
+def finish(ax: Any, style: Style) -> None:
+    """Set the title, the labels, the limits and the look of the axes."""
+    if style.ann is not False:
+        write_titles(ax, style)
+    for axis, limit, limits, ends, kind in (
+        (ax.xaxis, ax.set_xlim, style.xlim, style.xaxs, style.xaxt),
+        (ax.yaxis, ax.set_ylim, style.ylim, style.yaxs, style.yaxt),
     ):
         if limits is not None:
-            limit(*padded(axis, limits))
+            low, high = limits if ends == "i" else padded(axis, limits)
+            limit(*(None if axis.get_scale() == "log" and x <= 0 else x for x in (low, high)))
         _label_logarithms(axis)
-    if style.bty is not None:  # the left and bottom sides are the axes, which always stay
-        ax.spines["top"].set_visible(str(style.bty).lower() in "o7c[]")
-        ax.spines["right"].set_visible(str(style.bty).lower() in "o7u]")
+        style_ticks(axis, style)
+        if kind == "n" or style.axes is False:
+            axis.set_tick_params(which="both", tick1On=False, label1On=False)
+            axis.offsetText.set_visible(False)
+    is_framed = style.axes if style.frame_plot is None else style.frame_plot
+    if style.axes is False:
+        ax.spines[:].set_visible(bool(is_framed))
+    if style.bty is not None or style.frame_plot is not None:
+        shape = "n" if is_framed is False else (style.bty or "o").lower()
+        ax.spines["top"].set_visible(shape in "o7c[]")  # the left and bottom sides are the axes
+        ax.spines["right"].set_visible(shape in "o7u]")
+    if nth(style.asp, 0, 0) > 0:
+        ax.set_aspect(nth(style.asp, 0, 0))
+    elif style.pty == "s":
+        ax.set_box_aspect(1)
+
+
+def style_ticks(axis: Any, style: Style) -> None:
+    look = lettering(axis.axes, "", style.cex_axis, style.col_axis, None)
+    axis.set_tick_params(labelsize=look["fontsize"] / 1.1, labelcolor=look["color"])
     if style.las is not None:
-        for label in ax.get_xticklabels():
-            label.set(rotation=90 * (style.las in (2, 3)), ha="center")
-        for label in ax.get_yticklabels():
-            label.set(rotation=90 * (style.las in (0, 3)), va="center")
+        is_across = axis.axis_name == "x"
+        axis.set_tick_params(labelrotation=90 * (style.las in ((2, 3) if is_across else (0, 3))))
+        for tick in axis.majorTicks:
+            tick.label1.set(**{"ha" if is_across else "va": "center"})
 
 
 def padded(axis: Any, limits: Sequence[float]) -> Floats:
@@ -114,7 +163,7 @@ def padded(axis: Any, limits: Sequence[float]) -> Floats:
         return np.array(limits)
     scale = axis.get_transform()
     low, high = scale.transform(np.array(limits))
-    return scale.inverted().transform([low, high] + np.array([-0.04, 0.04]) * (high - low))
+    return scale.inverted().transform([low, high] + np.array([-0.04, 0.04]) * (high - low or 25))
 
 
 def _label_logarithms(axis: Any) -> None:
@@ -137,13 +186,20 @@ def value_names(value: Value) -> list[str]:
     return list(map(str, strings_of(value)))
 
 
-def name_ticks(ax: Any, names: Sequence[str]) -> None:
-    """Write the names at 1, 2, ... along the x axis."""
-    step = math.ceil(len(names) / MOST_TICKS)
-    shown = names[::step]
-    slant = {"rotation": 45, "ha": "right"} if len(shown) * max(map(len, shown)) > 60 else {}
-    ax.set_xticks(range(1, len(names) + 1, step), shown, **slant, **PLAIN)
-    ax.set_xlim(0.4, len(names) + 0.6)
+def name_ticks(ax: Any, names: Sequence[str], at: Any = None, letter: str = "x") -> None:
+    """Write names along an axis: at these places, or else at 1, 2, ... and with room for them."""
+    if at is None:
+        at = np.arange(1, len(names) + 1)
+        ax.set(**{f"{letter}lim": (0.4, len(names) + 0.6)})
+    step = math.ceil(len(names) / MOST_TICKS) or 1
+    shown, axis = names[::step], getattr(ax, f"{letter}axis")
+    longest = max((len(name) for name in shown if not isinstance(name, Math)), default=0)
+    is_crowded = len(shown) * longest * text_scale(ax) > 13 * ax.bbox.width / ax.figure.dpi
+    slant = {"rotation": 45, "ha": "right"} if is_crowded and letter == "x" else {}
+    axis.set_ticks(at[::step], shown, **slant)
+    for tick, name in zip(axis.get_major_ticks(), shown):
+        for label in tick.label1, tick.label2:
+            label.set(**reading(name))
 
 
 def add_legend(
@@ -153,9 +209,9 @@ def add_legend(
     options = {"loc": "best", "framealpha": 0.85, "edgecolor": "none", **options}
     legend = ax.legend([handle for handle, _ in entries], ["-"] * len(entries), **options)
     for text, (_, label) in zip(legend.get_texts(), entries):
-        text.set(text=label, **PLAIN)
+        text.set(text=label, **reading(label))
     legend.set_title(title)
-    legend.get_title().set(**PLAIN)
+    legend.get_title().set(**reading(title))
 
 
 def make_room_for_legend(ax: Any, x: Floats, y: Floats) -> None:
@@ -183,3 +239,9 @@ def add_note(ax: Any, sentences: Sequence[str]) -> None:
             color="0.35",
             **PLAIN,
         )
+
+
+def side_name(side: float) -> str:
+    if side not in (1, 2, 3, 4):
+        raise PolyformulaError("`side` must be 1 (below), 2 (left), 3 (above) or 4 (right).")
+    return ("bottom", "left", "top", "right")[int(side) - 1]

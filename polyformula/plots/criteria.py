@@ -17,7 +17,7 @@ _WIDE_RANGE = 20  # errors that differ by more than this factor get a log axis
 def draw_degree_choice(ax: Any, choice: DegreeChoice, style: Style) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    table, style = choice.table, style.defaults(col=(BLUE, RED), lty=(2, 1), lwd=1.3)
+    table, style = choice.table, style.defaults(col=(BLUE, RED), lty=(2, 1), lwd=2.5)
     degrees, errors = table.index.to_numpy(), table[["train_mse", "cv_mse"]].to_numpy()
     (training,) = ax.plot(degrees, errors[:, 0], marker="s", **style.line(0))
     (held_out,) = ax.plot(degrees, errors[:, 1], marker="o", **style.line(1))
@@ -25,7 +25,7 @@ def draw_degree_choice(ax: Any, choice: DegreeChoice, style: Style) -> None:
         ax.set_yscale("log")
     # One broken line, since a legend keeps clear of lines but not of collections.
     ends = errors[:, 1:] + np.outer(table["cv_se"], [-1, 1, np.nan])
-    ax.plot(degrees.repeat(3), ends.ravel(), **replace(style, lty=1, lwd=0.8).line(1))
+    ax.plot(degrees.repeat(3), ends.ravel(), **replace(style, lty=1, lwd=1.5).line(1))
     chosen = ax.axvline(choice.degree, color=GREY, linestyle=":", zorder=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     entries = [
@@ -41,7 +41,7 @@ def draw_box_cox(ax: Any, profile: BoxCox, style: Style) -> None:
     """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
     order = profile.x.argsort()
     x, y = profile.x[order], profile.y[order]
-    ax.plot(x, y, **style.defaults(col=BLUE, lwd=1.3).line())
+    ax.plot(x, y, **style.defaults(col=BLUE, lwd=2.5).line())
     cutoff = y.max() - special.chdtri(1, 0.05) / 2
     before = np.flatnonzero(np.diff(y > cutoff))
     crossings = x[before] + (cutoff - y[before]) * np.diff(x)[before] / np.diff(y)[before]

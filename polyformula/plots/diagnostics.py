@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.calls.arguments import count
+from polyformula.calls.arguments import Numbers, count
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.statistics.coordinates import one_column
 from polyformula.functions.statistics.smoothing import lowess
 from polyformula.inference.diagnostics.influence import Influence
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.typical import Column
 from polyformula.plots.canvas import (
-    PLAIN,
     add_legend,
     drawn,
     finish,
@@ -25,13 +23,15 @@ from polyformula.plots.canvas import (
     panels,
     value_names,
 )
+from polyformula.plots.charts.quantiles import quantile_line, scores
+from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
-from polyformula.plots.quantiles import quantile_line, scores
-from polyformula.plots.style import FRAME, GREY, LINE, POINT, RED, Style, read_style
-from polyformula.values.kinds import Factor, Floats, Logical, numbers
+from polyformula.plots.plotmath import reading, stacked, texts_of
+from polyformula.plots.style import GREY, Label, Style, places, read_style
+from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import labels_of
 
-_GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1, "zorder": 0.5}
+_GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.75, "zorder": 0.5}
 _CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}
 _KEY: dict[str, Any] = {
     "loc": "lower left",
@@ -44,36 +44,47 @@ _KEY: dict[str, Any] = {
 def plot_diagnostics(
     fit: Fitted,
     which: Any = None,
-    ax: Any = None,
+    caption: Any = None,
+    panel: Any = None,
+    sub_caption: Label | None = None,
+    *,
     id_n: int | None = 3,
     labels_id: Any = None,
-    cook_levels: Any = (0.5, 1),
+    qqline: bool = True,
+    iter_smooth: int | None = None,
+    cook_levels: Numbers = (0.5, 1),
     add_smooth: bool = True,
-    sub_caption: str | None = None,
-    **given: Any,
+    ax: Any = None,
+    **graphical: Any,
 ) -> Any:
-    style, chosen = read_style(given, "plot", FRAME, POINT, LINE), _chosen_panels(fit, which)
-    levels = numbers(one_column(cook_levels, "cook_levels"))
-    view = _Diagnostics(fit, style, count(id_n or 0, "id_n"), labels_id, levels, add_smooth)
+    style, chosen = read_style(graphical, "plot"), _chosen_panels(fit, which)
+    labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
+    passes = (0 if fit.is_generalized else 3) if iter_smooth is None else iter_smooth
+    smoothing = passes if add_smooth else None
+    view = _Diagnostics(fit, style, labelled, labels_id, cook_levels, smoothing, qqline, panel)
     if chosen != [1]:
         view.check_leverages()
-    has_figure = ax is None
     with panels(len(chosen), ax, style) as axes:
+        has_page = ax is None and current_device().layout.cells.size == 1
+        has_page = has_page and axes[0].figure.axes == axes
         for each, number in zip(axes, chosen):
             each.margins(y=0.08)
             finish(each, style)  # labels and contours are placed by the limits
-            caption, xlab, ylab = _PANELS[number](view, each)
-            is_headed = style.main is not None and not has_figure
-            title = f"{style.main}\n{caption}" if is_headed else caption
-            finish(each, replace(style, main=title).defaults(xlab=xlab, ylab=ylab))
-    if has_figure:
+            title, xlab, ylab = _PANELS[number](view, each)
+            title = title if caption is None else captions[number - 1]
+            title = stacked([style.main, title]) if style.main and not has_page else title
+            look = replace(style, main=title, cex_main=1.1, font_main=1)
+            finish(each, look.defaults(xlab=xlab, ylab=ylab))
+    if has_page:
         call = f"{fit.specification.function}({fit.formula[:]})"
         below = (
             textwrap.shorten(call, 75, placeholder=" ...") if sub_caption is None else sub_caption
         )
-        axes[0].figure.supxlabel(below, fontsize="medium", color="0.35", **PLAIN)
-        if style.main is not None:
-            axes[0].figure.suptitle(str(style.main), fontsize="x-large", **PLAIN)
+        axes[0].figure.supxlabel(below, fontsize="medium", color="0.35", **reading(below))
+        if style.main:
+            axes[0].figure.suptitle(
+                style.main, size="x-large", weight="bold", **reading(style.main)
+            )
     return drawn(axes)
 
 
@@ -81,7 +92,7 @@ def _chosen_panels(fit: Fitted, which: Any) -> list[int]:
     has_leverages = isinstance(fit, Factorised)
     if which is None:
         return [1, 2, 3, 5] if has_leverages else [1, 2, 3]
-    chosen = set(np.ravel(which).tolist())
+    chosen = set(places(which, "which").tolist())
     if not chosen or not chosen <= _PANELS.keys():
         raise PolyformulaError(f"`which` must be numbers from 1 to 6, not {which!r}.")
     if max(chosen) > 3 and not has_leverages:
@@ -98,7 +109,9 @@ class _Diagnostics:
     labelled: int
     labels: Any
     cook_levels: Floats
-    add_smooth: bool
+    smoothing: int | None  # the passes of lowess, if there is a smooth
+    has_qqline: bool
+    panel: Any  # the user's function of x and y
 
     def __post_init__(self) -> None:
         frame, self.rows = self.fit.frame, self.fit.counted
@@ -140,11 +153,16 @@ class _Diagnostics:
         return list(map(str, np.asarray(self.labels).ravel()[places]))
 
     def scatter(self, ax: Any, x: Floats, y: Floats) -> None:
+        if callable(self.panel):
+            draw_series(ax, x, y, Style(type="n"))
+            current_device().select(ax)
+            self.panel(x, y)
+            return
         draw_points(ax, x, y, self.points)
         shown = np.isfinite(x) & np.isfinite(y)
-        if self.add_smooth and shown.any():
-            smooth = lowess(x[shown], y[shown], iter=0 if self.is_glm else 3)
-            look = replace(self.style, col=RED).defaults(lwd=1.3).line()
+        if self.smoothing is not None and shown.any():
+            smooth = lowess(x[shown], y[shown], iter=self.smoothing)
+            look = replace(self.style, col=2).line()
             ax.plot(smooth.x, smooth.y, gid="smooth", **look)
 
     def identify(self, ax: Any, x: Floats, y: Floats, sizes: Floats) -> None:
@@ -167,8 +185,8 @@ class _Diagnostics:
         quantile = _half_normal if self.is_glm else special.ndtri
         x = scores(y, quantile)
         draw_points(ax, x, y, self.points)
-        look = replace(self.style, col=RED).defaults(lty=2).line()
-        draw_straight(ax, *quantile_line(y, quantile, np.array([0.25, 0.75])), **look)
+        if self.has_qqline:
+            draw_straight(ax, *quantile_line(y, quantile), **Style(col="gray50", lty=3).line())
         self.identify(ax, x, y, y)
         return "Q-Q Residuals", "Theoretical Quantiles", name
 

@@ -1,49 +1,61 @@
-"""`plot`, which draws whatever it is given."""
+"""`plot`, which draws whatever it is given. Each kind of thing has a method with R's arguments."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.arguments import as_object
 from polyformula.calls.caller import Caller
-from polyformula.calls.function import r_function
+from polyformula.calls.function import RFunction, r_function
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
-from polyformula.functions.statistics.coordinates import Coordinates, paired
+from polyformula.functions.statistics.coordinates import held_pair, paired
+from polyformula.functions.statistics.density import Density
 from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.models.specification import specify
 from polyformula.plots.canvas import panels
+from polyformula.plots.charts.bars import barplot, plot_table
+from polyformula.plots.charts.shares import counts_of
+from polyformula.plots.charts.curves import function_name, plot_density, plot_function
+from polyformula.plots.charts.groups import plot_differences
+from polyformula.plots.charts.histogram import Histogram, plot_histogram
+from polyformula.plots.charts.pairs import plot_pairs
+from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
-from polyformula.plots.groups import plot_differences
-from polyformula.plots.scatter import argument_name, draw_data, plot_formula
-from polyformula.plots.style import FRAME, LINE, POINT, read_style
+from polyformula.plots.results import invisible
+from polyformula.plots.style import read_style
+from polyformula.plots.variables import Variable, argument_name, formula_variables, variables_of
+from polyformula.reports.report import Report
+from polyformula.values.kinds import Array, Factor, List
 
 _CRITERIA: dict[type, Any] = {DegreeChoice: draw_degree_choice, BoxCox: draw_box_cox}
-_DATA_STYLE = (FRAME, POINT, LINE, ("type", "log"))
+_METHODS: dict[type, Callable[..., Any]] = {
+    Fitted: plot_diagnostics,
+    TukeyComparisons: plot_differences,
+    Density: plot_density,
+    Histogram: plot_histogram,
+}
 
 
-@r_function("plot")
-def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
-    """Draw a new matplotlib figure, or on `ax`. Return the Axes, or a Figure of several panels.
+@r_function("plot", "plot.default", package="graphics")
+def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
+    """Draw in the next panel, or on `ax`. Return the Axes, or the Figure of several panels.
 
-    - `plot(fit, which=(1, 2, 3, 5))`: R's diagnostic panels, 1 to 6 (1 to 3 for `nls`), in one
-      figure. It takes `id_n`, `labels_id`, `cook_levels`, `add_smooth` and `sub_caption`, and `ax`
-      has an Axes for each panel.
-    - `plot("y ~ x", data=, subset=)`: a scatter, or boxes if x is a factor; a panel a predictor.
-    - `plot(x, y)`, `plot(y)` or `plot(frame)` for a frame of two columns: the same from vectors.
-    - `plot(select_degree(...))`: training and held-out error. `plot(boxcox(fit))`: its profile.
-    - `plot(TukeyHSD(fit))`: the interval of each difference; a panel a term.
+    - `plot(x, y)`, `plot(y)` or `plot("y ~ x", data=, subset=)`: a scatter; boxes if x is a factor,
+      and a spine plot if y is. A formula gets a panel for each predictor.
+    - `plot(frame)`: its two columns, or all `pairs`. `plot(factor)`, `plot(table)`: the counts.
+    - `plot(fit, which=(1, 2, 3, 5))`: R's diagnostic panels, 1 to 6 (1 to 3 for `nls`). They share
+      a page unless `par` has divided it. It takes `id_n`, `labels_id`, `cook_levels`, `add_smooth`,
+      `caption` and `sub_caption`, and `ax` has an Axes for each panel.
+    - `plot(function, from, to)`, or the result of `density`, `hist`, `TukeyHSD`, `boxcox` or
+      `select_degree`, or any report with a `plot` method.
 
-    R's `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim`, `las`, `bty`, `frame_plot` (or `frame`),
-    `col`, `pch`, `cex`, `lty` and `lwd` work, and for data `type` and `log`.
-
-    Numbered colours are a colour-blind-safe match to R's. Of more than
-    10,000 points, those that would hide each other are drawn as one darker point, and none that
-    stands alone is lost; to look closer, plot again with `xlim` and `ylim`.
-
-    Show the result with `matplotlib.pyplot.show()`, or save it with `.figure.savefig("a.png")`.
+    R's graphical parameters work, with `_` for `.`. Of more than 10,000 points, those that would
+    hide each other are drawn as one darker point, and none that stands alone is lost.
 
     >>> cars = dataset("cars")
     >>> plot("dist ~ speed", data=cars, main="Stopping").get_xlabel()
@@ -51,43 +63,62 @@ def plot(x: Any, y: Any = None, *, ax: Any = None, **arguments: Any) -> Any:
     >>> [ax.get_title() for ax in plot(lm("dist ~ speed", data=cars), which=[1, 2]).axes]
     ['Residuals vs Fitted', 'Q-Q Residuals']
     """
-    if isinstance(x, Fitted):
-        return plot_diagnostics(x, _once(y, arguments, "which"), ax, **arguments)
-    caller = Caller()
+    x, caller = arguments.pop("formula", None) if x is None else x, Caller()
+    rest = others if y is None and not others else (y, *others)
+    if isinstance(x, Report) and hasattr(type(x), "plot"):
+        return invisible(x.plot(*rest, **arguments))  # type: ignore[attr-defined]
     if isinstance(x, str):
-        rows = {
-            "data": (_once(y, arguments, "data"), 1),
-            "subset": (arguments.pop("subset", None), None),
-        }
-        specification = specify("plot", caller, x, rows, arguments.pop("env", None))
-        return plot_formula(specification, read_style(arguments, "plot", *_DATA_STYLE), ax)
-    if isinstance(x, TukeyComparisons) and y is None:
-        return plot_differences(x, read_style(arguments, "plot", FRAME, LINE), ax)
-    if type(x) in _CRITERIA and y is None:
-        style = read_style(arguments, "plot", FRAME, LINE, ("log",))
-        with panels(1, ax, style) as (ax,):
-            _CRITERIA[type(x)](ax, x, style)
-        return ax
-    if isinstance(x, pd.DataFrame) and x.shape[1] > 2:
-        raise PolyformulaError('plot() draws no scatterplot matrix. Try plot("y ~ .", data=...).')
-    style, (across, up) = read_style(arguments, "plot", *_DATA_STYLE), paired(x, y)
-    xlab, ylab = _axis_names(caller, x, y)
+        return invisible(_plot_formula(caller, x, rest, arguments))
+    method = next((method for kind, method in _METHODS.items() if isinstance(x, kind)), None)
+    if type(x) in _CRITERIA:
+        method = _plot_criterion
+    elif callable(x):
+        method, arguments = plot_function, {"ylab": function_name(caller, x, "x")} | arguments
+    if method:
+        return invisible(_door(method)(x, *rest, **arguments))
+
+    name, value = argument_name(caller, x, 0, "x"), as_object(x, "x")
+    names = name, argument_name(caller, y, 1, "y")
+    if y is None:
+        if isinstance(value, pd.DataFrame) and value.shape[1] > 2:
+            return invisible(plot_pairs(variables_of(value), **arguments))
+        if isinstance(value, Array) and value.is_table:
+            return invisible(_door(plot_table)(value, name, *others, **arguments))
+        if isinstance(factor := getattr(value, "data", value), Factor) and not held_pair(x):
+            return invisible(barplot(counts_of([Variable("", factor)]), **arguments))
+        names = ("Index", name) if held_pair(x) is None else _pair_names(x, name)
+    across, up = map(Variable, names, paired(x, y))
+    return invisible(_door(plot_variables)([across], up, *others, **arguments))
+
+
+@cache
+def _door(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The method with R's matching of arguments, under the name that the user called."""
+    return RFunction("plot", method).door
+
+
+def _pair_names(x: Any, name: str) -> tuple[str, str]:
+    if isinstance(x, Report) or isinstance(as_object(x, "x"), List):
+        return "x", "y"
+    first, second, *_ = variables_of(x)
+    return first.name or f"{name}[,1]", second.name or f"{name}[,2]"
+
+
+def _plot_formula(caller: Caller, formula: str, rest: Any, arguments: dict[str, Any]) -> Any:
+    if rest and rest[0] is not None:
+        if "data" in arguments:
+            raise PolyformulaError("plot() was given `data` twice: by position and by name.")
+        arguments["data"] = rest[0]
+    response, predictors = formula_variables("plot", caller, formula, arguments)
+    if response is None and len(predictors) > 2:
+        return plot_pairs(predictors, **arguments)
+    response = response or predictors.pop()
+    predictors = predictors or [Variable("Index", paired(response.value)[0])]
+    return _door(plot_variables)(predictors, response, *rest[1:], **arguments)
+
+
+def _plot_criterion(x: Any, *, ax: Any = None, **graphical: Any) -> Any:
+    style = read_style(graphical, "plot")
     with panels(1, ax, style) as (ax,):
-        draw_data(ax, across, up, style.defaults(xlab=xlab, ylab=ylab), len(up), slice(None))
+        _CRITERIA[type(x)](ax, x, style)
     return ax
-
-
-def _once(second: Any, arguments: dict[str, Any], name: str) -> Any:
-    """The second argument, which may have come by its name."""
-    if second is not None and name in arguments:
-        raise PolyformulaError(f"plot() was given `{name}` twice: by position and by name.")
-    return arguments.pop(name, second)
-
-
-def _axis_names(caller: Caller, x: Any, y: Any) -> tuple[Any, Any]:
-    if y is not None:
-        return argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")
-    if isinstance(x, pd.DataFrame) and x.shape[1] == 2:
-        return x.columns[0], x.columns[1]
-    is_pair = isinstance(x, Coordinates | dict) or getattr(x, "shape", ())[1:] == (2,)
-    return ("x", "y") if is_pair else ("Index", argument_name(caller, x, 0, "x"))

@@ -135,7 +135,7 @@ class _Curves:
         lty = _LINE_TYPES if scene.by else 1
         # Each symbol is a layer, and in a crowd the last would hide the others.
         pch = _SYMBOLS if len(self.y) <= CROWD else _SYMBOLS[0]
-        self.style = style.defaults(col=SERIES, lwd=1.4, lty=lty, pch=pch)
+        self.style = style.defaults(col=SERIES, lwd=2.8, lty=lty, pch=pch)
         self.within: list[Floats] = []  # values and bounds, as drawn
         self.beyond: list[Floats] = []
         self.bands: list[tuple[Floats, Floats, Any]] = []
@@ -162,7 +162,9 @@ class _Curves:
         kinds, symbols = recycled(self.style.pch, len(groups))
         pch = ByRow(kinds[self.codes], symbols[: kinds.max() + 1])
         points = replace(self.style, col=ByRow(self.codes, colours), pch=pch)
-        draw_points(self.ax, self.x, self.y, points, zorder=0.9)
+        draw_points(
+            self.ax, self.x, self.y, points, zorder=0.9, alpha=None if len(self.y) > CROWD else 0.6
+        )
         self._set_heights()
         finish(self.ax, self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name))
         notes = ["Dotted: beyond the data."] * bool(self.beyond) + scene.notes()

@@ -1,17 +1,21 @@
-"""Points, lines and the labels of rows."""
+"""Points, lines, shapes and the labels of rows. As in R, each is drawn over those before it."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from polyformula.calls.arguments import number
-from polyformula.plots.canvas import PLAIN, padded
-from polyformula.plots.style import INK, STROKES, Style, colour, recycled, symbol
+from polyformula.errors import warn
+from polyformula.plots.canvas import PLAIN, SHOWN, padded, text_scale
+from polyformula.plots.colours import colour
+from polyformula.plots.style import LINE_WIDTH, Style, each_of, line_type, nth, recycled, symbol
 from polyformula.values.kinds import Floats, Integers
 
 CROWD = 10_000  # points; more than this are thinned
 _CELLS = 250  # along each axis: a cell is smaller than a point is drawn
+_LAYER = 2  # that of matplotlib's lines
+_STEPS = {"s": "steps-post", "S": "steps-pre"}
 
 
 def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> Any:
@@ -20,28 +24,39 @@ def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> 
 
     is_crowd = len(x) > CROWD
     rows, crowding = visible_rows(ax, x, y, style)
-    style = style.defaults(col=INK, pch=16, cex=1)
-    colour_codes, colours = recycled(style.col, len(x))
-    paints = to_rgba_array([*map(colour, colours), "none"])[colour_codes[rows]]
+    style = style.defaults(col=style.ink, bg=0, pch=16 if is_crowd else 1, cex=1, lwd=1)
+
+    def by_row(name: str, convert: Any) -> Any:
+        codes, values = recycled(getattr(style, name), len(x))
+        return convert(values)[codes[rows]]
+
+    paints = {k: by_row(k, lambda v: to_rgba_array([*map(colour, v)])) for k in ("col", "bg")}
+    sizes, widths = (by_row(k, lambda v: np.array(v, float)) for k in ("cex", "lwd"))
     if is_crowd:
-        # Tints show density, where overlapping transparent points would all look alike.
+        # Tints show density, where overlapping points would all look alike.
         strength = 0.45 + 0.55 * np.sqrt((crowding - 1) / crowding.max(initial=1))
-        paints[:, :3] = 1 - strength[:, None] * (1 - paints[:, :3])
-    else:
-        paints[:, 3] *= np.interp(len(x), (100, 3000), (0.75, 0.35))
-    area = np.interp(len(x), (100, 3000), (28, 9)) * number(style.cex, "cex") ** 2
-    symbol_codes, symbols = recycled(style.pch, len(x))
-    for code, (marker, is_filled) in enumerate(map(symbol, symbols)):
-        own = symbol_codes[rows] == code
-        paint = paints[own] if is_crowd or len(colours) > 1 else paints[:1]
-        is_letter = not isinstance(marker, str)  # thin, so drawn larger and with an outline
-        size = area * (2 if is_letter else 1)
-        look = {"c": paint, "linewidths": 0.4 if is_letter else 1.2 * (marker in STROKES)}
-        if not is_filled and marker not in STROKES:
-            look = {"facecolors": "none", "edgecolors": paint}
-        points = ax.scatter(x[rows[own]], y[rows[own]], size, marker=marker, **look, **options)
-        points.set_rasterized(is_crowd)
+        paints["col"][:, :3] = 1 - strength[:, None] * (1 - paints["col"][:, :3])
+    scale, points = text_scale(ax) * (0.6 if is_crowd else 1), None
+    codes, symbols = recycled(style.pch, len(x))
+    for code, (marker, width, inside, has_outline) in enumerate(map(symbol, symbols)):
+        own = codes[rows] == code
+        points = ax.scatter(
+            x[rows[own]],
+            y[rows[own]],
+            _shared((width * scale * sizes[own]) ** 2),
+            marker=marker,
+            snap=has_outline and None,  # snapped to pixels, a letter would look bold
+            facecolors=_shared(paints[inside][own]) if inside else "none",
+            edgecolors=_shared(paints["col"][own]),
+            linewidths=_shared(LINE_WIDTH * widths[own] * has_outline) if own.any() else 0,
+            **{"zorder": _LAYER, "clip_on": not style.xpd, "rasterized": is_crowd} | options,
+        )
     return points
+
+
+def _shared(values: Floats) -> Floats:
+    """One value if all are equal, since matplotlib then stamps the points instead of drawing."""
+    return values[:1] if (values == values[:1]).all() else values
 
 
 def visible_rows(ax: Any, x: Floats, y: Floats, style: Style) -> tuple[Integers, Integers]:
@@ -71,18 +86,104 @@ def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
     return np.clip((values - low) * (_CELLS / (high - low or 1)) + 1, 0, _CELLS + 2).astype(np.intp)
 
 
-def draw_series(ax: Any, x: Floats, y: Floats, style: Style) -> Any:
-    """Points, a line or both, by R's `type`."""
-    if style.type == "n":
+def draw_series(
+    ax: Any, x: Floats, y: Floats, style: Style, names: tuple[str, str] = ("", "")
+) -> Any:
+    """Points, a line or both, by R's `type`. `names` are those of the variables."""
+    x, y = _on_scale(x, ax.xaxis), _on_scale(y, ax.yaxis)
+    kind = nth(style.type, 0, "p")
+    if ax in SHOWN and kind != "n":
+        SHOWN[ax].append((x, y, names))
+    if kind == "n":
         return ax.plot(x, y, linestyle="None")[0]
-    if style.type == "h":
+    if kind == "h":
         rows = visible_rows(ax, x, y, style)[0]
-        return ax.vlines(x[rows], 0, y[rows], **style.line())
-    points = draw_points(ax, x, y, style) if style.type in "pbo" else None
-    if style.type == "p":
-        return points
-    steps = "steps-post" if style.type == "s" else "default"
-    return ax.plot(x, y, drawstyle=steps, **style.line())[0]
+        ax.update_datalim(np.column_stack([x, y])[rows])
+        floor = np.nanmin(y) / 10 if ax.get_yscale() == "log" else 0
+        return draw_segments(
+            ax, (x[rows], floor, x[rows], y[rows]), style.on_rows(len(x), rows), False
+        )
+    line = None if kind == "p" else ax.plot(x, y, drawstyle=_STEPS.get(kind), **style.line())[0]
+    points = draw_points(ax, x, y, style) if kind in "pbo" else None
+    return line or points
+
+
+def _on_scale(values: Floats, axis: Any) -> Floats:
+    if axis.get_scale() == "log" and (lost := np.count_nonzero(values <= 0)):
+        warn(f"The log axis leaves out {lost} {axis.axis_name} value(s) that are not above 0.")
+        return np.where(values > 0, values, np.nan)
+    return values.copy()  # the user's own may change before the figure is drawn
+
+
+def together(*vectors: Any) -> list[Floats]:
+    """The vectors recycled to the longest's length, or empty if any is."""
+    sizes = [np.size(each) for each in vectors]
+    return [np.resize(each, max(sizes) if min(sizes) else 0) for each in vectors]
+
+
+def _strokes(style: Style, col: Any, count: int) -> dict[str, Any]:
+    """The properties of a collection's lines."""
+    kinds = each_of(style.defaults(lty=1).lty, count or 1, line_type)
+    colours = each_of(style.ink if col is None else col, count or 1, colour)
+    return {
+        "edgecolors": ["none" if kind == "None" else x for kind, x in zip(kinds, colours)],
+        "linestyles": ["-" if kind == "None" else kind for kind in kinds],
+        "linewidths": LINE_WIDTH * np.resize(style.defaults(lwd=1).lwd, count or 1),
+        "zorder": _LAYER,
+        "clip_on": not style.xpd,
+    }
+
+
+def draw_segments(ax: Any, places: Sequence[Any], style: Style, rescales: bool = True) -> Any:
+    """`places` are x0, y0, x1 and y1, which are recycled."""
+    from matplotlib.collections import LineCollection
+
+    ends = np.column_stack(together(*places)).reshape(-1, 2, 2)
+    lines = LineCollection(list(ends), **_strokes(style, style.col, len(ends)))
+    ax.add_collection(lines, autolim=rescales)
+    ax.autoscale_view()
+    return lines
+
+
+def draw_shapes(ax: Any, outlines: Any, style: Style) -> list[Any]:
+    """Polygons, each as rows of x and y, that `col` fills or shades and `border` surrounds."""
+    from matplotlib.collections import PolyCollection
+
+    count, drawn = len(outlines), []
+    border = None if style.border is True else style.border
+    strokes, fills = _strokes(style, border, count), each_of(style.col, count, colour)
+    codes, kinds = pd.factorize(np.array(hatches(style, count)))
+    for code, hatch in enumerate(kinds):
+        own = np.flatnonzero(codes == code)
+        look: dict[str, Any] = {
+            k: [v[j] for j in own] if k.endswith("s") else v for k, v in strokes.items()
+        }
+        look["facecolors"] = [fills[k] for k in own]
+        if hatch:  # lines in the place of the fill
+            inks = [style.ink if x == "none" else x for x in look["facecolors"]]
+            look |= {"facecolors": "none", "edgecolors": inks, "hatch": hatch.strip()}
+        drawn.append(ax.add_collection(PolyCollection([outlines[k] for k in own], **look)))
+    ax.autoscale_view()
+    return drawn
+
+
+def hatches(style: Style, count: int) -> list[str]:
+    """From R's `density` of lines to the inch, and their `angle`."""
+    if style.density is None:
+        return [""] * count
+    densities, angles = (
+        np.resize(x, count) for x in (style.density, style.defaults(angle=45).angle)
+    )
+    return [
+        "-/|\\"[round(angle / 45) % 4] * min(round(density / 12 + 0.51), 8) + " " * (density >= 0)
+        for density, angle in zip(densities.tolist(), angles.tolist())
+    ]
+
+
+def rectangles(left: Any, bottom: Any, right: Any, top: Any) -> Floats:
+    """Their outlines, for `draw_shapes`."""
+    corners = together(left, bottom, right, bottom, right, top, left, top)
+    return np.column_stack(corners).reshape(-1, 4, 2)
 
 
 def series_key(style: Style) -> Any:
@@ -91,8 +192,10 @@ def series_key(style: Style) -> Any:
 
     key = Line2D([], [], **style.defaults(lty=0).line())
     if style.pch is not None:
-        marker, is_filled = symbol(style.pch)
-        key.set(marker=marker, markerfacecolor=key.get_color() if is_filled else "none")
+        marker, width, inside, has_outline = symbol(style.pch)
+        fill = {"col": key.get_color(), "bg": colour(style.bg), None: "none"}[inside]
+        size = width * nth(style.cex, 0, 1)
+        key.set(marker=marker, ms=size, mfc=fill, mew=LINE_WIDTH * has_outline)
     return key
 
 

@@ -1,66 +1,162 @@
-"""R's graphical arguments and kinds of value, in matplotlib's terms."""
+"""R's graphical parameters, which every plot takes, and their meaning in matplotlib's terms."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import flag, number
-from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.values.coercion import sort_keys
-from polyformula.values.from_python import value_of
-from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Integers, Times, Value, numbers
+from polyformula.calls.arguments import as_object, as_value, choice, converter_for
+from polyformula.calls.function import FUNCTIONS
+from polyformula.errors import PolyformulaError, match_choice, suggestion, warn
+from polyformula.plots.colours import colour
+from polyformula.plots.devices import current_device
+from polyformula.plots.plotmath import stacked, texts_of
+from polyformula.values.coercion import as_vector, sort_keys
+from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Integers, List, Times, Value, numbers
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
+# For plots that R lacks: Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
-PURPLE, SKY, INK, GREY = "#CC79A7", "#56B4E9", "#333333", "#808080"
+PURPLE, SKY, INK, GREY = "#CC79A7", "#56B4E9", "#000000", "#808080"
 SERIES = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK, GREY)
-_NUMBERED = (INK, RED, GREEN, BLUE, SKY, PURPLE, ORANGE, GREY)  # in the order of R's palette
-_SHADES = {"1": 1.0, "2": 0.93, "3": 0.8, "4": 0.55}  # the brightness of "red1" to "red4"
 
+LINE_WIDTH = 0.75  # in points, at lwd = 1
 _LINE_TYPES = {
     "blank": "None",
     "solid": "-",
-    "dashed": "--",
-    "dotted": ":",
-    "dotdash": "-.",
-    "longdash": (0, (7, 3)),
-    "twodash": (0, (2, 2, 6, 2)),
+    "dashed": "44",
+    "dotted": "13",
+    "dotdash": "1343",
+    "longdash": "73",
+    "twodash": "2262",
 }
-_SYMBOLS = "so^+xDvX*dPhpHsso^Do.osD^v"  # by `pch`; from 15 on they are filled
-
-STROKES = ("+", "x", "|", "_")  # markers with no inside
+# By `pch`: the shapes of each symbol, as matplotlib names them, and then their widths in circles.
+_SYMBOLS = "s o ^ + x D v sx +x D+ o+ ^v s+ ox s^ s o ^ D o o o s D ^ v"
+_WIDTHS = {"^": 1.35, "v": 1.35, "+": 1.4}
+_SHRUNK = {18: 0.75, 20: 2 / 3, 22: 0.89, 23: 0.89}
 
 FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "las", "bty", "frame", "frame_plot")
 POINT = ("col", "pch", "cex")
 LINE = ("col", "lty", "lwd")
+BY_ROW = ("col", "bg", "pch", "cex", "lty", "lwd")
+_IN_TURN = (*BY_ROW, "type", "border", "density", "angle")
+
+# R's arguments that change only the look, and that we accept but do not draw.
+_COSMETIC = """
+    ask crt err family fg fin lab lend lheight ljoin lmitre mai mar mex mgp mkh oma omd omi pin plt
+    ps smo tck tcl xaxp yaxp ylbias xgap_axis ygap_axis gap_axis cex_sub col_sub font_sub verbose
+    axis_lty inside warn_unused quiet vfont padj hadj lwd_ticks col_ticks equilogs edges pars
+    boxlty boxlwd medlty medlwd medpch medcex medbg whisklwd staplewex staplelty staplelwd staplecol
+    outwex outlty outlwd outbg show_names x_intersp y_intersp text_width text_font merge trace
+    seg_len pt_lwd box_lwd box_lty title_col title_adj title_cex title_font leg_bg leg_bty xtick
+    fixed cex_caption cex_oma_main cook_col cook_lty cook_legendChanges label_pos extend_ylim_f
+    font_labels line_main gap horOdd verOdd zero_line fillOddEven off tol_ylab cex_id
+"""
+
+
+def _label(given: Any, name: str) -> str:
+    if isinstance(items := as_object(given, name), List) and items.names:
+        given = items[0]  # the others are its size and colour
+    return stacked(texts_of(given, name))
+
+
+def _limits(given: Any, name: str) -> tuple[float, ...]:
+    """Dates become days, as on an axis."""
+    value = as_vector(as_value(given, name))
+    ends = () if isinstance(value, Factor) else positions(value)
+    if np.shape(ends) != (2,) or not np.isfinite(ends).all():
+        raise PolyformulaError(f"`{name}` must be two numbers, such as (0, 10), or two dates.")
+    return tuple(ends)
+
+
+def _several(given: Any, name: str) -> Any:
+    """One value or a vector, kept as it is: a factor's name and levels make a legend."""
+    return given if len(as_vector(as_value(given, name))) else None
+
+
+def _sizes(given: Any, name: str) -> Any:
+    value = as_vector(as_value(given, name))
+    if isinstance(value, Factor) and value.is_text:
+        raise PolyformulaError(f"`{name}` must be numbers, not text.")
+    sizes = positions(value)
+    return np.nan_to_num(sizes, posinf=0, neginf=0) if np.isfinite(sizes).any() else None
+
+
+def _letters(allowed: str) -> Any:
+    """R reads only the first letter of each, so "line" is "l"."""
+
+    def convert(given: Any, name: str) -> Any:
+        found = [choice(word[:1], name, tuple(allowed)) for word in texts_of(given, name)]
+        return found[0] if len(found) == 1 else found or None
+
+    return convert
+
+
+def _is_unclipped(given: Any, name: str) -> bool:
+    return bool(places(given, name).any())  # NA reaches furthest of all
+
+
+def _axis_letters(given: Any, name: str) -> str:
+    if not (isinstance(given, str) and set(given) <= {"x", "y"}):
+        raise PolyformulaError(f'`{name}` must be "x", "y" or "xy", not {given!r}.')
+    return given
+
+
+Label = Annotated[Any, _label]
+Several = Annotated[Any, _several]
+Sizes = Annotated[Any, _sizes]
 
 
 @dataclass(frozen=True)
 class Style:
-    """None stands for the plot's own default. `col` and `pch` may have a value a point."""
+    """The parameters that are drawn, each with its check. None stands for the plot's default."""
 
-    main: Any = None
-    sub: Any = None
-    xlab: Any = None
-    ylab: Any = None
-    xlim: Any = None
-    ylim: Any = None
-    las: Any = None
-    bty: Any = None
-    frame: Any = None
-    frame_plot: Any = None
-    log: Any = None
-    type: Any = None
-    col: Any = None
-    pch: Any = None
-    cex: Any = None
-    lty: Any = None
-    lwd: Any = None
+    main: Label = None
+    sub: Label = None
+    xlab: Label = None
+    ylab: Label = None
+    xlim: Annotated[Any, _limits] = None
+    ylim: Annotated[Any, _limits] = None
+    log: Annotated[Any, _axis_letters] = None
+    type: Annotated[Any, _letters("plbochsSn")] = None
+    asp: Sizes = None
+    ann: bool | None = None
+    axes: bool | None = None
+    frame_plot: bool | None = None
+    bty: Annotated[Any, _letters("ol7cu[]nOLCU")] = None
+    pty: Literal["m", "s"] | None = None
+    las: int | None = None
+    xaxt: Annotated[Any, _letters("sltn")] = None
+    yaxt: Annotated[Any, _letters("sltn")] = None
+    xaxs: Literal["r", "i"] | None = None
+    yaxs: Literal["r", "i"] | None = None
+    xpd: Annotated[Any, _is_unclipped] = None
+    col: Several = None
+    bg: Several = None
+    border: Several = None
+    density: Sizes = None
+    angle: Sizes = None
+    pch: Several = None
+    cex: Sizes = None
+    lty: Several = None
+    lwd: Sizes = None
+    font: Sizes = None
+    adj: Sizes = None
+    srt: float | None = None
+    cex_main: Sizes = None
+    cex_lab: Sizes = None
+    cex_axis: Sizes = None
+    col_main: Several = None
+    col_lab: Several = None
+    col_axis: Several = None
+    font_main: Sizes = None
+    font_lab: Sizes = None
+    font_axis: Sizes = None
+    ink: Any = field(default=INK, metadata={"is_ours": True})  # par()'s `col`, which fills nothing
 
     def defaults(self, **values: Any) -> "Style":
         return replace(self, **{k: v for k, v in values.items() if getattr(self, k) is None})
@@ -68,23 +164,28 @@ class Style:
     def line(self, place: int = 0) -> dict[str, Any]:
         """The properties of one line among several, which take the values given in turn."""
         return {
-            "color": colour(nth(self.col, place, INK)),
-            "linestyle": _line_type(nth(self.lty, place, 1)),
-            "linewidth": 1.5 * number(nth(self.lwd, place, 1), "lwd"),
+            "color": colour(nth(self.col, place, self.ink)),
+            "linestyle": line_type(nth(self.lty, place, 1)),
+            "linewidth": LINE_WIDTH * nth(self.lwd, place, 1),
+            "clip_on": not self.xpd,
         }
 
     def series(self, place: int) -> "Style":
         """The style of one series among several, which take the values given in turn."""
-        return replace(self, **{k: nth(getattr(self, k), place, None) for k in (*LINE, "pch")})
+        return replace(self, **{k: nth(getattr(self, k), place, None) for k in _IN_TURN})
 
     def on_rows(self, count: int, rows: Any) -> "Style":
-        """With each point's `col` and `pch`, for some of `count` points."""
-        changes = {}
-        for name in ("col", "pch"):
-            if np.ndim(getattr(self, name)) == 1:
+        """With each point's colour, symbol and size, for some of `count` points."""
+        changes: dict[str, Any] = {}
+        for name in ("col", "bg", "pch", "cex"):
+            if np.size(getattr(self, name)) > 1:
                 codes, values = recycled(getattr(self, name), count)
                 changes[name] = ByRow(codes[rows], values)
         return replace(self, **changes)
+
+
+_CHECKS = {each.name: converter_for(each.type) for each in fields(Style) if not each.metadata}
+PARAMETERS = (*_CHECKS, *_COSMETIC.split())
 
 
 @dataclass(frozen=True)
@@ -93,38 +194,40 @@ class ByRow:
     values: list[Any]
 
 
-def read_style(given: Mapping[str, Any], function: str, *groups: tuple[str, ...]) -> Style:
-    known = [f.name for f in fields(Style) if any(f.name in group for group in groups)]
-    for name in given.keys() - known:
-        hint = suggestion(name, known) or f" Its graphical arguments are: {', '.join(known)}."
-        raise PolyformulaError(f"{function}() has no argument `{name}` here.{hint}")
-    limits = {name: _limits(given[name], name) for name in given.keys() & {"xlim", "ylim"}}
-    style = Style(**{**given, **limits})
-    if np.ndim(style.cex):
-        raise PolyformulaError("`cex` must be one number.")
-    if style.log not in (None, "", "x", "y", "xy", "yx"):
-        raise PolyformulaError(f'`log` must be "x", "y" or "xy", not {style.log!r}.')
-    if style.type is not None:
-        match_choice(style.type, ("p", "l", "b", "o", "h", "s", "n"), "type")
-    if np.ndim(style.las) or style.las not in (None, 0, 1, 2, 3):
-        raise PolyformulaError(f"`las` must be 0, 1, 2 or 3, not {style.las!r}.")
-    if style.bty is not None:
-        match_choice(str(style.bty).lower(), tuple("ol7cu[]n"), "bty")
-    for name in ("frame", "frame_plot"):
-        if given.get(name) is not None:
-            style = style.defaults(bty="o") if flag(given[name], name) else replace(style, bty="n")
-    return style
+def read_style(given: Mapping[str, Any], function: str, *only: tuple[str, ...]) -> Style:
+    """A call's graphical arguments, over the settings of `par`. Groups of names may limit them."""
+    settings = current_device().settings
+    values = {k: v for k, v in settings.items() if k in _CHECKS and k not in ("col", "bg", "adj")}
+    for keyword, value in given.items():
+        name = parameter_name(keyword, function, [x for group in only for x in group])
+        if name in _CHECKS and value is not None:
+            values[name] = value
+    return Style(**checked(values), ink=nth(settings.get("col"), 0, INK))
 
 
-def _limits(given: Any, name: str) -> tuple[float, ...] | None:
-    """Dates become days, as on an axis."""
-    if given is None:
-        return None
-    value = value_of(given, name)
-    ends = () if isinstance(value, Factor) else positions(value)
-    if np.shape(ends) != (2,) or not np.isfinite(ends).all():
-        raise PolyformulaError(f"`{name}` must be two numbers, such as (0, 10), or two dates.")
-    return tuple(ends)
+def checked(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that are drawn, as `Style` holds them."""
+    found = {k: (_CHECKS[k] or (lambda x, _: x))(v, k) for k, v in values.items() if k in _CHECKS}
+    if found.get("las") not in (None, 0, 1, 2, 3):
+        raise PolyformulaError(f"`las` must be 0, 1, 2 or 3, not {found['las']}.")
+    return found
+
+
+def parameter_name(keyword: str, function: str, only: list[str]) -> str | None:
+    """The parameter that a keyword names or shortens. As in R, a stranger only gets a warning.
+
+    It is an error if it may be one of the function's own arguments, which decide what is plotted.
+    """
+    name = keyword.replace(".", "_")
+    longer = [name] if name in PARAMETERS else [x for x in _CHECKS if x.startswith(name)]
+    if len(longer) == 1 and (not only or longer[0] in only):
+        return longer[0]
+    own = list(FUNCTIONS[function].signature.parameters) if function in FUNCTIONS else []
+    hint = suggestion(name, only or [x for x in own if x not in (*PARAMETERS, "graphical")])
+    if hint or only:
+        raise PolyformulaError(f"{function}() has no argument `{keyword}`.{hint}")
+    warn(f"`{keyword}` is not a graphical parameter, and is ignored.{suggestion(name, _CHECKS)}")
+    return None
 
 
 def positions(value: Value, axis: Any = None) -> Floats:
@@ -141,25 +244,28 @@ def positions(value: Value, axis: Any = None) -> Floats:
     return value.values / SECONDS_A_DAY
 
 
+def places(given: Any, name: str) -> Floats:
+    """The positions of an argument's values, in one dimension."""
+    value = as_vector(as_value(given, name))
+    if isinstance(value, Factor) and value.is_text:
+        raise PolyformulaError(f"`{name}` must be numbers or dates, not text.")
+    return positions(value)
+
+
 def recycled(given: Any, count: int) -> tuple[Integers, list[Any]]:
     """A code for each of `count` rows, and the codes' values. A factor counts from 1, as in R."""
     if isinstance(given, ByRow):
         return given.codes, given.values
-    if np.ndim(given) == 0:
+    if np.ndim(given) == 0 and not isinstance(given, Factor):
         return np.zeros(count, np.intp), [given]
-    if np.ndim(given) > 1 or np.all(pd.isna(given)):
-        raise PolyformulaError("A graphical argument must be one value, or a vector of values.")
-    if levels := factor_levels(given):
-        codes, values = value_of(given, "col").codes, list(range(1, len(levels) + 1))  # type: ignore[union-attr]
-    else:
-        codes, distinct = pd.factorize(pd.Series(given))
-        values = list(distinct)
-    return np.resize(codes, count), values
+    items = places(given, "col") if factor_levels(given) else np.ravel(np.array(given, object), "F")
+    codes, distinct = pd.factorize(items, use_na_sentinel=False)
+    return np.resize(codes, count), list(distinct)
 
 
 def factor_levels(given: Any) -> tuple[str, ...]:
-    value = value_of(given, "col") if str(getattr(given, "dtype", "")) == "category" else None
-    return value.levels if isinstance(value, Factor) else ()
+    is_factor = str(getattr(given, "dtype", "")) == "category"
+    return as_vector(as_value(given, "col")).levels if is_factor else ()  # type: ignore[union-attr]
 
 
 def nth(given: Any, place: int, default: Any) -> Any:
@@ -169,48 +275,58 @@ def nth(given: Any, place: int, default: Any) -> Any:
     return values[codes[place]]
 
 
-def colour(given: Any) -> Any:
-    """A number in the palette, one of R's names, or anything that matplotlib reads."""
-    from matplotlib.colors import CSS4_COLORS, is_color_like, to_rgb
-
-    if isinstance(given, Real) and (given == 0 or 1 <= float(given) < np.inf):
-        return _NUMBERED[(int(float(given)) - 1) % len(_NUMBERED)] if float(given) >= 1 else "none"
-    name = str(given).replace(" ", "").lower()
-    stem, digits = re.fullmatch(r"(.*?)(\d*)", name).groups()  # type: ignore[union-attr]
-    if digits and not stem:
-        return colour(int(digits))
-    if stem in ("gray", "grey") and int(digits or 75) <= 100:
-        return (int(digits or 75) / 100,) * 3
-    if stem in CSS4_COLORS and digits in _SHADES:
-        parts = np.array(to_rgb(stem))
-        return tuple(parts / (parts.max() or 1) * _SHADES[digits])
-    for spelling in (given, {"transparent": "none", "navyblue": "navy"}.get(name, name)):
-        if not isinstance(given, Real) and is_color_like(spelling):
-            return spelling
-    hint = suggestion(name, CSS4_COLORS) or " To colour by group, give factor(group)."
-    raise PolyformulaError(f"`col` has {given!r}, which is not a colour.{hint}")
+def each_of(given: Any, count: int, convert: Callable[[Any], Any] = lambda x: x) -> list[Any]:
+    """A converted value for each of `count` rows."""
+    codes, values = recycled(given, count)
+    return list(map(list(map(convert, values)).__getitem__, codes.tolist()))
 
 
-def symbol(given: Any) -> tuple[Any, bool]:
-    """The marker for a `pch`, and whether it is filled."""
-    if isinstance(given, Real) and given in range(len(_SYMBOLS)):
-        return _SYMBOLS[int(float(given))], float(given) >= 15
-    if given in (".", "*", "o", "-", *STROKES):
-        return given.replace("-", "_"), given != "o"
-    if isinstance(given, str) and re.fullmatch(r"\S", given) and given.isprintable():
-        from matplotlib.textpath import TextPath
-        from matplotlib.transforms import Affine2D
-
-        glyph = TextPath((0, 0), given)
-        middle = glyph.get_extents().get_points().mean(axis=0)
-        return glyph.transformed(Affine2D().translate(*-middle)), True
-    raise PolyformulaError(f"`pch` must be 0 to 25 or one visible character, not {given!r}.")
+class Symbol(NamedTuple):
+    marker: Any  # a Path
+    width: float  # in points, at cex = 1
+    inside: str | None  # the parameter that fills it
+    has_outline: bool
 
 
-def _line_type(given: Any) -> Any:
-    if given in _LINE_TYPES.values():
-        return given
-    if isinstance(given, Real) and 0 <= float(given) < np.inf:
+@lru_cache(maxsize=256)
+def symbol(given: Any) -> Symbol:
+    """R's symbol for a `pch`: a number, or a character."""
+    from matplotlib.markers import MarkerStyle
+    from matplotlib.path import Path
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Affine2D
+
+    is_number = isinstance(given, Real | np.bool_) and 0 <= float(given) < 256
+    code = int(float(given)) if is_number else -1
+    letter = chr(code) if code > 25 else given[:1] if isinstance(given, str) else None
+    if pd.isna(given) or (letter is not None and not (letter.strip() and letter.isprintable())):
+        return Symbol(Path.unit_circle(), 0, None, False)
+    if letter == ".":
+        return Symbol(
+            Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5)), 1, "col", False
+        )
+    if letter:
+        glyph = TextPath((0, 0), letter, size=11)
+        path = glyph.transformed(Affine2D().translate(*-glyph.get_extents().get_points().mean(0)))
+        return Symbol(path, 2 * np.abs(path.vertices).max(), "col", False)
+    if not is_number:
+        raise PolyformulaError(f"`pch` must be 0 to 25 or a character, not {given!r}.")
+    shapes = [(MarkerStyle(x), 5.4 * _WIDTHS.get(x, 1)) for x in _SYMBOLS.split()[code]]
+    path = Path.make_compound_path(
+        *(x.get_path().transformed(x.get_transform() + Affine2D().scale(k)) for x, k in shapes)
+    )
+    inside = None if code < 15 else "col" if code <= 20 else "bg"
+    width = 2 * np.abs(path.vertices).max() * _SHRUNK.get(code, 1)
+    return Symbol(path, width, inside, not 15 <= code <= 18)
+
+
+def line_type(given: Any) -> Any:
+    """From a number, a name, or R's lengths of dashes and gaps in hexadecimal."""
+    if pd.isna(given) or given in ("-", "--", ":", "-."):
+        return "None" if pd.isna(given) else given
+    if isinstance(given, Real | np.bool_) and 0 <= float(given) < np.inf:
         place = int(float(given))
-        return list(_LINE_TYPES.values())[place and (place - 1) % 6 + 1]
-    return _LINE_TYPES[match_choice(given, tuple(_LINE_TYPES), "lty")]
+        given = list(_LINE_TYPES)[place and (place - 1) % 6 + 1]
+    if not (isinstance(given, str) and re.fullmatch(r"([1-9A-Fa-f]{2}){1,4}", given)):
+        given = _LINE_TYPES[match_choice(given, tuple(_LINE_TYPES), "lty")]
+    return given if given in ("-", "None") else (0, tuple(int(digit, 16) for digit in given))

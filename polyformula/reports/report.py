@@ -89,6 +89,11 @@ class ListReport(Report):
 
     R_CLASS: tuple[str, ...] = ("list",)
 
+    def __getitem__(self, name: str) -> Any:
+        if name not in (names := list(self.components())):
+            raise PolyformulaError(f"There is no component {name!r}, only {', '.join(names)}.")
+        return self.component(name)
+
     def as_value(self) -> dict[str, Any]:
         return {name: self.component(name) for name in self.components()}
 

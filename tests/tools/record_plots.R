@@ -65,3 +65,9 @@ jsonlite::write_json(
   "tests/plots/recorded.json",
   digits = I(9), dataframe = "columns", na = "null"
 )
+
+jsonlite::write_json(
+  as.list(setNames(rgb(t(col2rgb(colors())), maxColorValue = 255), colors())),
+  "polyformula/plots/colours.json",
+  auto_unbox = TRUE
+)

@@ -1,63 +1,62 @@
 """Points in the plane, from any of the ways in which R's functions take them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import as_object, as_value
 from polyformula.errors import PolyformulaError
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport, Report, words
 from polyformula.values.coercion import as_vector
-from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Array, Floats, Value, computed, numbers
+from polyformula.values.from_python import column_of
+from polyformula.values.kinds import Floats, List, Vector, computed, is_matrix, take
 from polyformula.values.labels import checked_labels
-from polyformula.values.printing import printed
 
 
 @dataclass(repr=False, eq=False)
-class Coordinates(Report):
+class Coordinates(ListReport):
     """R's `list(x, y)`."""
 
-    _COMPONENTS = ("x", "y")
+    _COMPONENTS = words("x y")
 
     x: Floats
     y: Floats
-
-    def __getitem__(self, name: str) -> Floats:
-        return {"x": self.x, "y": self.y}[name]
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return printed({"x": self.x, "y": self.y}, digits)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"x": self.x, "y": self.y})
 
 
-def paired(x: Any, y: Any = None) -> tuple[Value, Value]:
-    """Two vectors; or the two columns of `x`; or 1, 2, ... and the vector `x`."""
+def paired(x: Any, y: Any = None) -> tuple[Vector, Vector]:
+    """Two vectors; or those that `x` holds; or 1, 2, ... and the vector `x`."""
     if y is None:
-        if isinstance(x, Coordinates) or (isinstance(x, Mapping) and {"x", "y"} <= x.keys()):
-            x, y = x["x"], x["y"]
-        elif isinstance(x, pd.DataFrame) and x.shape[1] == 2:
-            x, y = x.iloc[:, 0], x.iloc[:, 1]
-        elif isinstance(x, np.ndarray) and x.shape[1:] == (2,):
-            x, y = x.T
-        else:
-            values = one_column(x, "x")
-            return np.arange(1.0, len(values) + 1), values
+        x, y = held_pair(x) or (None, x)
     checked_labels(y, "y", checked_labels(x, "x", None))
-    across, up = one_column(x, "x"), one_column(y, "y")
+    up = as_vector(as_value(y, "y"))
+    across = np.arange(1.0, len(up) + 1) if x is None else as_vector(as_value(x, "x"))
     if len(across) != len(up):
         raise PolyformulaError(f"`x` has {len(across)} values, but `y` has {len(up)}.")
     return across, up
 
 
-def one_column(given: Any, name: str) -> Value:
-    if np.ndim(given) == 2 and np.shape(given)[1] > 1:
-        raise PolyformulaError(f"`{name}` has {np.shape(given)[1]} columns. Pick one of them.")
-    value = computed(value_of(given, name))
-    if isinstance(value, Array) and value.shape[1] > 1:
-        return one_column(numbers(value), name)
+def held_pair(given: Any) -> tuple[Any, Any] | None:
+    """The `x` and `y` of a list or a result, or the first two columns of a frame or a matrix."""
+    if isinstance(given, Report) and {"x", "y"} <= set(given.components()):
+        return given.component("x"), given.component("y")
+    value = computed(as_object(given, "x"))
+    if isinstance(value, List) and value.names and {"x", "y"} <= set(value.names):
+        return value[value.names.index("x")], value[value.names.index("y")]
+    if isinstance(value, pd.DataFrame) and value.shape[1] > 1:
+        return column_of(value, 0), column_of(value, 1)
+    if is_matrix(value) and value.shape[1] > 1:
+        count = len(value)
+        return take(value.data, slice(count)), take(value.data, slice(count, 2 * count))
+    return None
+
+
+def one_column(given: Any, name: str) -> Vector:
+    value = computed(as_value(given, name))
+    if is_matrix(value) and value.shape[1] > 1:
+        raise PolyformulaError(f"`{name}` has {value.shape[1]} columns. Pick one of them.")
     return as_vector(value)

@@ -1,9 +1,8 @@
-"""Plots that compare groups: `boxplot`, `interaction_plot` and Tukey's intervals."""
+"""Plots that compare the means of groups: `interaction_plot` and Tukey's intervals."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,9 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.factors.crossing import crossed
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.inference.variance.tukey import TukeyComparisons
-from polyformula.models.specification import specify
 from polyformula.plots.canvas import (
-    MOST_TICKS,
-    PLAIN,
     add_legend,
     drawn,
     finish,
@@ -25,56 +20,28 @@ from polyformula.plots.canvas import (
     name_ticks,
     panels,
 )
-from polyformula.plots.marks import draw_series, series_key
-from polyformula.plots.scatter import argument_name, draw_data, formula_columns
-from polyformula.plots.style import FRAME, GREY, LINE, POINT, Style, read_style
+from polyformula.plots.marks import draw_segments, draw_series, series_key
+from polyformula.plots.results import invisible
+from polyformula.plots.style import GREY, Label, Style, places, read_style
+from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Factor, numbers
 
 _MOST_TRACES = 50
 
 
-@r_function("boxplot")
-def boxplot(
-    formula: str,
-    data: Any = None,
-    *,
-    subset: Any = None,
-    env: Any = None,
-    ax: Any = None,
-    **style: Any,
-) -> Any:
-    """Draw a box for each cell of the variables on the right of a formula, and return the Axes.
-
-    Numbers on the right count as factors. `col` fills the boxes in turn; the other graphical
-    arguments are as in `plot`. The limit is 500 boxes.
-
-    >>> ax = boxplot("len ~ supp * dose", data=dataset("ToothGrowth"), col=["gold", "white"])
-    >>> [label.get_text() for label in ax.get_xticklabels()]
-    ['OJ.0.5', 'VC.0.5', 'OJ.1', 'VC.1', 'OJ.2', 'VC.2']
-    """
-    look = read_style(style, "boxplot", FRAME, POINT, LINE, ("log",))
-    given = {"data": (data, 1), "subset": (subset, None)}
-    specification = specify("boxplot", Caller(), formula, given, env)
-    ((ylab, y), *predictors), count, rows = formula_columns(specification)
-    cells = crossed([as_factor(value) for _, value in predictors])
-    look = look.defaults(xlab=" : ".join(name for name, _ in predictors), ylab=ylab)
-    with panels(1, ax, look) as (ax,):
-        draw_data(ax, cells, y, look, count, rows)
-    return ax
-
-
-@r_function("interaction.plot")
+@r_function("interaction.plot", package="stats")
 def interaction_plot(
     x_factor: Any,
     trace_factor: Any,
     response: Any,
     fun: Callable[..., Any] = np.mean,
-    *,
+    type: Literal["l", "p", "b", "o", "c"] = "l",
     legend: bool = True,
-    trace_label: Any = None,
+    trace_label: Label | None = None,
+    *,
     ax: Any = None,
-    **style: Any,
+    **graphical: Any,
 ) -> Any:
     """Plot the mean response in each cell, a line for each level of `trace_factor`.
 
@@ -87,7 +54,7 @@ def interaction_plot(
     >>> ax.lines[0].get_ydata().round(2).tolist()
     [13.23, 22.7, 26.06]
     """
-    look = read_style(style, "interaction_plot", FRAME, POINT, LINE, ("type",))
+    look = read_style(graphical, "interaction.plot")
     caller = Caller()
     given = {"x_factor": x_factor, "trace_factor": trace_factor, "response": response}
     xlab, title, ylab = (argument_name(caller, v, k, n) for k, (n, v) in enumerate(given.items()))
@@ -104,9 +71,9 @@ def interaction_plot(
     heights, x = np.full((count, width), np.nan), np.arange(1.0, width + 1)
     for cell, values in pd.Series(numbers(y)).groupby([traces.codes, across.codes]):
         if min(cell) >= 0:
-            heights[cell] = fun(values.to_numpy())
+            heights[cell] = _summary(fun(values.to_numpy()))
     measure = getattr(fun, "__name__", "").strip("<>").replace("lambda", "") or "summary"
-    look = look.defaults(type="l", lty=range(count, 0, -1), pch=list("1234567890"))
+    look = look.defaults(type=type, lty=range(count, 0, -1), pch=list("1234567890"))
     with panels(1, ax, look) as (ax,):
         entries = []
         for k, level in enumerate(traces.levels):
@@ -117,24 +84,31 @@ def interaction_plot(
         name_ticks(ax, across.levels)
         finish(ax, look.defaults(xlab=xlab, ylab=f"{measure} of {ylab}"))
         if legend:
-            add_legend(ax, entries, str(title if trace_label is None else trace_label))
+            add_legend(ax, entries, title if trace_label is None else trace_label)
             if look.ylim is None:
                 make_room_for_legend(ax, np.tile(x, count), heights.ravel())
-    return ax
+    return invisible(ax)
 
 
-def plot_differences(comparisons: TukeyComparisons, style: Style, ax: Any) -> Any:
+def _summary(result: Any) -> float:
+    if len(values := places(result, "fun")) != 1:
+        raise PolyformulaError("`fun` must give one number for each cell.")
+    return values[0]
+
+
+def plot_differences(comparisons: TukeyComparisons, *, ax: Any = None, **graphical: Any) -> Any:
     """A panel for each term, with its first difference at the top."""
+    style = read_style(graphical, "plot")
     main = f"{100 * comparisons.conf_level:g}% family-wise confidence level"
     with panels(len(comparisons), ax, style) as axes:
         for each, (term, table) in zip(axes, comparisons.items()):
             y = np.arange(len(table), 0, -1)
-            # One broken line holds all the intervals.
-            x = table[["lwr", "diff", "upr"]].assign(gap=np.nan).to_numpy()
-            each.plot(x.ravel(), y.repeat(4), marker="|", **style.line())
-            each.axvline(0, color=GREY, linestyle="--", linewidth=1, zorder=0)
-            step = math.ceil(len(table) / MOST_TICKS)
-            each.set_yticks(y[::step], table.index[::step], **PLAIN)
+            low, middle, high = table[["lwr", "diff", "upr"]].to_numpy().T
+            draw_segments(each, (low, y, high, y), style)
+            for x in low, middle, high:
+                draw_segments(each, (x, y - 0.1, x, y + 0.1), style)
+            each.axvline(0, zorder=0, **Style(col=GREY, lty=2).line())
+            name_ticks(each, list(table.index), y, "y")
             each.set_ylim(0.5, len(table) + 0.5)
             finish(each, style.defaults(main=main, xlab=f"Differences in mean levels of {term}"))
     return drawn(axes)

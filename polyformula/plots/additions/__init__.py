@@ -1,0 +1,1 @@
+"""What adds to the current plot: R's low-level functions."""

@@ -1,0 +1,242 @@
+"""Text in a plot and around it, and its axes, box and grid."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import Numbers
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.coordinates import held_pair
+from polyformula.plots.additions.series import coordinates
+from polyformula.plots.canvas import (
+    current_axes,
+    lettering,
+    name_ticks,
+    side_name,
+    style_ticks,
+    text_scale,
+    write_titles,
+)
+from polyformula.plots.marks import together
+from polyformula.plots.plotmath import Math, stacked, texts_of
+from polyformula.plots.results import invisible
+from polyformula.plots.style import Style, nth, places, read_style
+from polyformula.text.numbers import format_numbers
+from polyformula.values.kinds import Floats
+from polyformula.values.limits import check_size
+
+# By `pos`: the way from a point to its text.
+_BESIDE = {1: (0, -1), 2: (-1, 0), 3: (0, 1), 4: (1, 0)}
+
+
+def _aligned(across: float, up: float) -> dict[str, str]:
+    """From R's `adj`, which is 0 for the left or the bottom of a text, and 1 for the far side."""
+    column, row = (round(2 * np.clip(share, 0, 1)) for share in (across, up))
+    return {"ha": ("left", "center", "right")[column], "va": ("bottom", "center", "top")[row]}
+
+
+@r_function("text", package="graphics")
+def text(
+    x: Any,
+    y: Any = None,
+    labels: Any = None,
+    adj: Any = None,
+    pos: Numbers = (),
+    offset: float = 0.5,
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> list[Any]:
+    """Write labels, by default 1, 2, ..., at points or with `pos` below (1), left, above or right.
+
+    `x` may be a formula with `data`, and then `labels="~ name"` comes from the data too.
+    """
+    if labels is None and not isinstance(x, str) and (held_pair(x) or _is_text(y)):
+        y, labels = None, y
+    if y is not None and not isinstance(x, str):
+        x, y = together(places(x, "x"), places(y, "y"))
+    graphical["labels"] = labels
+    across, up = coordinates("text", Caller(), x, y, graphical)
+    labels = graphical.pop("labels")
+    texts = texts_of(np.arange(len(up)) + 1 if labels is None else labels, "labels")
+    style, ax = read_style(graphical | {"adj": adj}, "text"), current_axes(ax, "text()")
+    if not set(pos) <= _BESIDE.keys():
+        raise PolyformulaError("`pos` must be 1, 2, 3 or 4.")
+    check_size(max(len(texts), len(up)), "text()", 50_000, "labels")
+    shares, written = np.append([] if style.adj is None else style.adj, [0.5, 0.5]), []
+    for k, (a, b, j) in enumerate(zip(*together(across, up, np.arange(len(texts))))):
+        way = np.array(_BESIDE[pos[k % len(pos)]] if len(pos) else (0, 0))
+        look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
+        look |= _aligned(*((1 - way) / 2 if len(pos) else shares[:2]))
+        if texts[j] and np.isfinite(a + b):
+            shift = way * offset * 12 * text_scale(ax)
+            look |= {
+                "rotation": style.srt,
+                "rotation_mode": "anchor",
+                "in_layout": bool(style.xpd),
+            }
+            look |= {"annotation_clip": False, "clip_on": not style.xpd}
+            written.append(ax.annotate(texts[j], (a, b), shift, textcoords="offset points", **look))
+    return invisible(written)
+
+
+def _is_text(given: Any) -> bool:
+    try:
+        places(given, "y")
+    except PolyformulaError:
+        return True
+    return False
+
+
+def _ink(style: Style) -> Any:
+    return style.ink if style.col is None else style.col
+
+
+@r_function("title", package="graphics")
+def title(
+    main: Any = None,
+    sub: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    line: Any = None,
+    outer: bool = False,
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> None:
+    """Give titles to the current plot or, if `outer`, to its page."""
+    given = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}
+    style, ax = read_style(graphical | given, "title"), current_axes(ax, "title()")
+    if not outer:
+        return write_titles(ax, style)
+    for words, side in ((style.main, 3), (style.xlab, 1), (style.sub, 1), (style.ylab, 2)):
+        if words:
+            look = (1.2, style.col_main, 2) if side == 3 else (style.cex_lab, style.col_lab, 1)
+            _write_on_page(ax.figure, words, side, lettering(ax, words, *look))
+    return None
+
+
+@r_function("mtext", package="graphics", pairs=False)
+def mtext(
+    text: Any,
+    side: Numbers = (3,),
+    line: Numbers = (0,),
+    outer: bool = False,
+    at: Any = None,
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> None:
+    """Write in a margin of the plot or, if `outer`, of its page. Sides count as in `rug`."""
+    style, ax = read_style(graphical, "mtext"), current_axes(ax, "mtext()")
+    texts, spots = texts_of(text, "text"), places(np.nan if at is None else at, "at")
+    for k, (j, edge, distance, spot) in enumerate(
+        zip(*together(np.arange(len(texts)), side, line, spots))
+    ):
+        look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
+        is_far, is_across = side_name(edge) in ("top", "right"), edge % 2 == 1
+        if outer:
+            _write_on_page(ax.figure, texts[j], edge, look)
+            continue
+        order, adj = slice(None, None, 1 if is_across else -1), nth(style.adj, k, 0.5)
+        along = ("axes fraction", adj) if np.isnan(spot) else ("data", spot)
+        systems, place = zip(*[along, ("axes fraction", float(is_far))][order])
+        shift = (0, (3 + 12 * distance * text_scale(ax)) * (1 if is_far else -1))[order]
+        is_turned = style.las in ((2, 3) if is_across else (None, 0, 3))
+        is_parallel = is_turned != is_across
+        shares = [adj if is_parallel else 0.5, not is_far][order]
+        look |= _aligned(*shares) | {"rotation": 90 * is_turned, "annotation_clip": False}
+        ax.annotate(texts[j], place, shift, systems, "offset points", **look)
+
+
+def _write_on_page(page: Any, words: str, side: int, look: dict[str, Any]) -> None:
+    """Under any text that the side has already."""
+    name, look = side_name(side), look | {"fontsize": max(look["fontsize"], 11), "gid": str(side)}
+    earlier = [x for x in page.texts if x.get_gid() == look["gid"]]
+    words = stacked(
+        [*((Math if x.get_parse_math() else str)(x.get_text()) for x in earlier), words]
+    )
+    look["parse_math"] = isinstance(words, Math)
+    write = {"top": page.suptitle, "bottom": page.supxlabel, "left": page.supylabel}.get(name)
+    if write:
+        write(words, **look)
+    else:
+        page.text(1, 0.5, words, rotation=90, ha="right", va="center", **look)
+
+
+@r_function("axis", package="graphics", pairs=False)
+def axis(
+    side: int,
+    at: Any = None,
+    labels: Any = True,
+    tick: bool = True,
+    line: Any = None,
+    pos: float | None = None,
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> Floats:
+    """Add an axis, and return the places of its ticks. Sides count as in `rug`."""
+    style, ax = read_style(graphical, "axis"), current_axes(ax, "axis()")
+    name, letter = side_name(side), "yx"[side % 2]
+    own, other = (ax.xaxis, ax.yaxis)[:: 1 if side % 2 else -1]
+    ticks = _visible_ticks(own) if at is None else places(at, "at")
+    is_flag = isinstance(labels, bool | np.bool_ | None)
+    texts = _tick_labels(own, ticks) if is_flag else texts_of(labels, "labels")
+    if len(texts) != len(ticks):
+        raise PolyformulaError(f"`at` has {len(ticks)} places, but `labels` has {len(texts)}.")
+    holder, limits = ax, own.get_view_interval().copy()
+    if side > 2 or pos is not None or own.get_ticklabels():  # the plot's own axis must stay
+        low, high = other.get_view_interval()
+        place = name if pos is None else (pos - low) / (high - low)
+        holder = getattr(ax, f"secondary_{letter}axis")(place)
+        getattr(holder, f"{letter}axis").set_ticks_position(name)
+    is_shown = (min(limits) <= ticks) & (ticks <= max(limits))
+    name_ticks(holder, [x for x, shown in zip(texts, is_shown) if shown], ticks[is_shown], letter)
+    style_ticks(getattr(holder, f"{letter}axis"), style)
+    look = Style(col=style.col, ink=style.ink).line()["color"]
+    shown = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
+    holder.tick_params(letter, color=look, length=3.5, **shown)
+    holder.spines[name].set(visible=tick or holder.spines[name].get_visible(), color=look)
+    return invisible(np.sort(ticks))
+
+
+def _visible_ticks(axis: Any) -> Floats:
+    ticks, (low, high) = np.asarray(axis.get_majorticklocs()), sorted(axis.get_view_interval())
+    return ticks[(low <= ticks) & (ticks <= high)]
+
+
+def _tick_labels(axis: Any, ticks: Floats) -> list[str]:
+    from matplotlib.dates import ConciseDateFormatter
+
+    if isinstance(formatter := axis.get_major_formatter(), ConciseDateFormatter):
+        return formatter.format_ticks(ticks)
+    return [cell.strip() for cell in format_numbers(np.round(ticks, 14))]
+
+
+@r_function("box", package="graphics")
+def box(which: str = "plot", *, ax: Any = None, **graphical: Any) -> None:
+    """Draw a box around the current plot."""
+    style, ax = read_style(graphical, "box"), current_axes(ax, "box()")
+    if which == "plot" and style.bty != "n":
+        ax.spines[:].set(visible=True, **style.line() | {"clip_on": False})
+
+
+@r_function("grid", package="graphics")
+def grid(
+    nx: Any = None, ny: Any = ..., col: Any = "lightgray", *, ax: Any = None, **graphical: Any
+) -> None:
+    """Add grid lines at the ticks, or that make `nx` by `ny` cells. NA gives none."""
+    look = read_style({"lty": 3, "col": col} | graphical, "grid").line() | {"zorder": 0.5}
+    ax = current_axes(ax, "grid()")
+    for axis, draw, cells in (
+        (ax.xaxis, ax.axvline, nx),
+        (ax.yaxis, ax.axhline, nx if ny is ... else ny),
+    ):
+        count = int(np.nan_to_num(places(cells, "nx")).clip(0, 1000).max(initial=0))
+        low, high = axis.get_view_interval()
+        evenly = np.linspace(low, high, count + 1)[1:-1]
+        for place in _visible_ticks(axis) if cells is None else evenly:
+            draw(place, **look)

@@ -1,0 +1,139 @@
+"""R's `legend`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Numbers, choice, count
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.coordinates import paired
+from polyformula.plots.canvas import add_legend, current_axes, lettering
+from polyformula.plots.colours import colour
+from polyformula.plots.marks import hatches, series_key
+from polyformula.plots.plotmath import texts_of
+from polyformula.plots.results import invisible
+from polyformula.plots.style import (
+    LINE_WIDTH,
+    Label,
+    Several,
+    Sizes,
+    each_of,
+    nth,
+    positions,
+    read_style,
+)
+
+_PLACES = {
+    "topleft": "upper left",
+    "top": "upper center",
+    "topright": "upper right",
+    "left": "center left",
+    "center": "center",
+    "right": "center right",
+    "bottomleft": "lower left",
+    "bottom": "lower center",
+    "bottomright": "lower right",
+}
+
+
+@r_function("legend", package="graphics", pairs=False)
+def legend(
+    x: Any = None,
+    y: Any = None,
+    legend: Any = None,
+    fill: Several = None,
+    col: Any = None,
+    border: Any = "black",
+    lty: Several = None,
+    lwd: Any = None,
+    pch: Several = None,
+    *,
+    pt_bg: Several = None,
+    pt_cex: Sizes = None,
+    xjust: float = 0,
+    yjust: float = 1,
+    text_col: Several = None,
+    box_col: Several = "black",
+    ncol: int = 1,
+    horiz: bool = False,
+    title: Label | None = None,
+    inset: Numbers = (0,),
+    ax: Any = None,
+    **graphical: Any,
+) -> Any:
+    """Add a legend to the current plot, or to `ax`, and return it.
+
+    `x` is a place such as "topright", or `x` and `y` are the top left corner. Each label takes the
+    next value of `col`, `lty`, `lwd`, `pch` and `fill`; a None among them leaves that part out.
+    `bty="n"` leaves out the box. It replaces a legend that the plot drew by itself.
+
+    >>> ax = plot(dataset("cars"))
+    >>> key = legend("topleft", legend=["Data", "Fit"], pch=[16, None], lty=[None, 1], col=[1, 2])
+    >>> [text.get_text() for text in key.get_texts()]
+    ['Data', 'Fit']
+    """
+    from matplotlib.patches import Patch
+
+    if legend is None:
+        y, legend = None, y
+    if x is None or not (labels := texts_of(legend, "legend")):
+        raise PolyformulaError('legend() needs a place and labels: legend("topright", ["a", "b"]).')
+    pch = list(pch) if isinstance(pch, str) and pch else pch  # as in R, each character is a symbol
+    style = read_style(graphical | {"col": col, "lwd": lwd, "border": border}, "legend")
+    marks = replace(
+        style,
+        lty=1 if lty is None and lwd is not None else lty,
+        pch=pch,
+        bg=pt_bg,
+        cex=style.cex if pt_cex is None else pt_cex,
+    )
+    keys: list[Any] = []
+    for k, (paint, hatch) in enumerate(
+        zip(each_of(fill, len(labels)), hatches(style, len(labels)))
+    ):
+        key, edge = series_key(marks.series(k)), colour(nth(style.border, k, None))
+        box = (
+            {"fc": "none", "ec": colour(paint or 1), "hatch": hatch.strip()}
+            if hatch
+            else {"fc": colour(paint), "ec": edge}
+        )
+        keys.append(key if pd.isna(paint) and not hatch else (Patch(lw=LINE_WIDTH, **box), key))
+
+    ax = current_axes(ax, "legend()")
+    size, earlier = lettering(ax, "", style.cex, None, None)["fontsize"] / 1.1, ax.get_legend()
+    add_legend(
+        ax,
+        list(zip(keys, labels)),
+        title or "",
+        frameon=style.bty != "n" or "bty" not in graphical,
+        edgecolor=colour(nth(box_col, 0, None)),
+        facecolor=colour(nth(style.bg, 0, "white")),
+        framealpha=0.85 if style.bg is None else None,
+        labelcolor=each_of(style.ink if text_col is None else text_col, len(labels), colour),
+        fancybox=False,
+        fontsize=size,
+        title_fontsize=size,
+        ncols=len(labels) if horiz else count(ncol, "ncol", 1),
+        **_placed(ax, x, y, np.resize(inset, 2), (xjust, yjust)),
+    )
+    if earlier is not None and earlier.get_gid() == "added":
+        ax.add_artist(earlier).set_clip_on(False)
+    ax.get_legend().set_gid("added")
+    ax.get_legend().get_frame().set_linewidth(LINE_WIDTH)
+    return invisible(ax.get_legend())
+
+
+def _placed(ax: Any, x: Any, y: Any, inset: Any, justified: tuple[float, float]) -> dict[str, Any]:
+    if isinstance(x, str):
+        within = *inset, *(1 - 2 * inset)
+        return {"loc": _PLACES[choice(x, "x", tuple(_PLACES))], "bbox_to_anchor": within}
+    across, up = map(positions, paired(x, y))
+    if not (len(across) and np.isfinite(across + up).all()):
+        raise PolyformulaError('legend() needs a place: "topright", or its x and y.')
+    column, row = (round(2 * np.clip(share, 0, 1)) for share in justified)
+    anchor = list(_PLACES.values())[3 * (2 - row) + column]
+    corner = across.min(), up.max()
+    return {"loc": anchor, "bbox_to_anchor": corner, "bbox_transform": ax.transData}

@@ -1,0 +1,1 @@
+"""The plots of data that start a panel: R's high-level functions."""

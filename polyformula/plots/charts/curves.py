@@ -1,0 +1,105 @@
+"""The graph of a function, or of a density estimate."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import as_value, count
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
+from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.density import Density
+from polyformula.plots.canvas import current_axes, panel
+from polyformula.plots.devices import current_device
+from polyformula.plots.marks import draw_series
+from polyformula.plots.results import PlottedPoints, invisible
+from polyformula.plots.style import read_style
+from polyformula.plots.variables import argument_name
+from polyformula.syntax.parser import parse
+from polyformula.values.coercion import as_floats
+from polyformula.values.columns import required_columns
+from polyformula.values.limits import check_size
+
+
+@r_function("curve", package="graphics")
+def curve(
+    expr: Any,
+    from_: float | None = None,
+    to: float | None = None,
+    n: int = 101,
+    add: bool = False,
+    type: Any = "l",
+    xname: str = "x",
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> PlottedPoints:
+    """Draw a function of an array, or R source in `x`, and return the points as `.x` and `.y`.
+
+    It runs between `from_` and `to`: by default 0 and 1, or with `add` across the current plot.
+
+    >>> r.curve(lambda x: x**2, 0, 2, n=3).y.tolist()
+    [0.0, 1.0, 4.0]
+    """
+    caller = Caller()
+    name = expr if isinstance(expr, str) else function_name(caller, expr, "expr")
+    name += f"({xname})" * (callable(expr) and getattr(expr, "__name__", "") != "<lambda>")
+
+    def evaluated(x: Any) -> Any:
+        scope = Scope(required_columns({xname: x}, xname), caller)
+        return Evaluator(scope).vector(parse(expr)).value
+
+    function = evaluated if isinstance(expr, str) else expr
+    arguments = {"xlab": xname, "ylab": name, "type": type} | graphical
+    return invisible(plot_function(function, from_, to, n=n, add=add, ax=ax, **arguments))
+
+
+def function_name(caller: Caller, function: Any, keyword: str) -> str:
+    """Its name, or a lambda's body."""
+    written = argument_name(caller, function, 0, keyword)
+    return written.partition(":")[2].strip() if written.startswith("lambda ") else written
+
+
+def plot_function(
+    x: Any,
+    from_: float | None = None,
+    to: float | None = None,
+    *,
+    n: int = 101,
+    add: bool = False,
+    ax: Any = None,
+    **graphical: Any,
+) -> PlottedPoints:
+    if not callable(x):
+        raise PolyformulaError("curve() needs a function, such as lambda x: x**2.")
+    check_size(count(n, "n", 1), "curve()", 10**7, "points")
+    style = read_style(graphical, "curve").defaults(type="l", xlab="x")
+    ends, is_log = style.xlim or (0, 1), "x" in (style.log or "")
+    if add := add and (ax or current_device().current_axes()) is not None:
+        axis = current_axes(ax, "curve()").xaxis
+        scale, is_log = axis.get_transform(), axis.get_scale() == "log"
+        low, high = scale.transform(axis.get_view_interval())
+        unpadded = [low, high] + np.array([1, -1]) * (high - low) / 27
+        ends = style.xlim or scale.inverted().transform(unpadded)
+    ends = ends[0] if from_ is None else from_, ends[1] if to is None else to
+    if not np.isfinite(ends).all() or (is_log and min(ends) <= 0):
+        raise PolyformulaError("`from` and `to` must be finite, and above 0 on a log axis.")
+    across = np.geomspace(*ends, n) if is_log else np.linspace(*ends, n)
+    up = as_floats(as_value(x(across.copy()), "The function's result")).copy()
+    if len(up) != n:
+        raise PolyformulaError(f"The function gave {len(up)} value(s) for {n} values of x.")
+    with panel(ax, style, add) as ax:
+        draw_series(ax, across, up, style)
+    return PlottedPoints(across, up, _ax=ax)
+
+
+def plot_density(x: Density, *, ax: Any = None, **graphical: Any) -> Any:
+    below = f"N = {x.n}   Bandwidth = {x.bw:.4g}"
+    main = x.call.replace("density.default", "density", 1)
+    style = read_style(graphical, "plot").defaults(type="l", main=main, xlab=below, ylab="Density")
+    with panel(ax, style) as ax:
+        draw_series(ax, x.x, x.y, style)
+        ax.axhline(0, color="0.75", linewidth=0.5, zorder=1)
+    return ax

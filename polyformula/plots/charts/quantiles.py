@@ -1,0 +1,104 @@
+"""Normal quantile plots."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from polyformula.calls.arguments import Numbers, as_value
+from polyformula.calls.function import r_function
+from polyformula.calls.registry import FunctionLike
+from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.quantiles import quantile
+from polyformula.plots.canvas import current_axes, panel
+from polyformula.plots.marks import draw_series, draw_straight
+from polyformula.plots.results import PlottedPoints, invisible
+from polyformula.plots.style import read_style
+from polyformula.values.coercion import as_floats
+from polyformula.values.kinds import Floats
+
+Quantile = Callable[[Floats], Floats]
+_QUARTILES = np.array([0.25, 0.75])
+
+
+@r_function("qqnorm", package="stats")
+def qqnorm(
+    y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None, **graphical: Any
+) -> PlottedPoints:
+    """Plot a sample against the quantiles of the normal distribution, and return `.x` and `.y`.
+
+    `datax=True` puts the sample on the x axis. The result has the attributes of the Axes too.
+
+    >>> qqnorm([3, 1, 2], plot_it=False).x.round(3).tolist()
+    [0.869, -0.869, 0.0]
+    """
+    style, sample = read_style(graphical, "qqnorm"), _sample(y)
+    order = slice(None, None, -1 if datax else 1)
+    across, up = (scores(sample), sample)[order]
+    if not plot_it:
+        return PlottedPoints(across, up)
+    style = style.defaults(
+        main="Normal Q-Q Plot", xlab="Theoretical Quantiles", ylab="Sample Quantiles"
+    )
+    if datax:  # as in R, the labels and limits follow the sample
+        style = replace(style, xlab=style.ylab, ylab=style.xlab, xlim=style.ylim, ylim=style.xlim)
+    with panel(ax, style) as ax:
+        draw_series(ax, across, up, style)
+    return invisible(PlottedPoints(across, up, _ax=ax))
+
+
+@r_function("qqline", package="stats")
+def qqline(
+    y: Any,
+    datax: bool = False,
+    distribution: FunctionLike = special.ndtri,
+    probs: Numbers = _QUARTILES,
+    qtype: int = 7,
+    *,
+    ax: Any = None,
+    **graphical: Any,
+) -> Any:
+    """Add to a `qqnorm` plot the line through the quartiles, or through `probs`, and return it.
+
+    >>> errors = residuals(lm("dist ~ speed", data=dataset("cars")))
+    >>> ax = qqnorm(errors)
+    >>> round(float(qqline(errors, lty=2).get_slope()), 2)
+    13.89
+    """
+    look = read_style(graphical, "qqline").line()
+    if len(probs) != 2 or not 0 < probs.min() < probs.max() < 1:
+        raise PolyformulaError("`probs` must be two different numbers between 0 and 1.")
+    intercept, slope = quantile_line(_sample(y), distribution, probs, qtype)
+    ax = current_axes(ax, "qqline()")
+    if datax and not slope:
+        return invisible(ax.axvline(intercept, **look))
+    intercept, slope = (-intercept / slope, 1 / slope) if datax else (intercept, slope)
+    return invisible(draw_straight(ax, intercept, slope, **look))
+
+
+def scores(sample: Floats, theory: Quantile = special.ndtri) -> Floats:
+    """The quantile that goes with each value's rank, at R's `ppoints`; NaN for a missing one."""
+    count = np.count_nonzero(~np.isnan(sample))
+    shift = 3 / 8 if count <= 10 else 1 / 2
+    order = sample.argsort(kind="stable")
+    result = np.full(len(sample), np.nan)
+    result[order[:count]] = theory((np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift))
+    return result
+
+
+def quantile_line(
+    sample: Floats, theory: Quantile, shares: Floats = _QUARTILES, kind: int = 7
+) -> tuple[float, float]:
+    """The intercept and the slope."""
+    x, y = np.asarray(theory(shares)), quantile(sample, shares, True, False, kind)
+    slope = (y[1] - y[0]) / (x[1] - x[0])
+    return y[0] - slope * x[0], slope
+
+
+def _sample(y: Any) -> Floats:
+    sample = as_floats(as_value(y, "y")).copy()
+    if np.isnan(sample).all():
+        raise PolyformulaError("`y` is empty, or all its values are missing.")
+    return sample

@@ -1,0 +1,151 @@
+"""Plots in which area shows a share of the whole: pies, mosaics and spine plots."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ArrayLike, as_value
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.plots.canvas import lettering, name_ticks, panel
+from polyformula.plots.charts.histogram import histogram_of
+from polyformula.plots.colours import gray_colors
+from polyformula.plots.marks import draw_shapes, rectangles
+from polyformula.plots.plotmath import texts_of
+from polyformula.plots.results import invisible
+from polyformula.plots.style import Style, each_of, positions, read_style
+from polyformula.plots.variables import Variable, argument_name, formula_variables
+from polyformula.functions.factors.crossing import cell_codes
+from polyformula.values.kinds import Array, object_index
+from polyformula.text.numbers import number_text
+from polyformula.values.coercion import as_factor, as_floats
+from polyformula.values.kinds import Factor, Floats, Vector, is_matrix, names_of, numbers
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+
+_SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
+
+
+@r_function("pie", package="graphics", pairs=False)
+def pie(
+    x: ArrayLike,
+    labels: Any = None,
+    *,
+    radius: float = 0.8,
+    clockwise: bool = False,
+    init_angle: float | None = None,
+    ax: Any = None,
+    **graphical: Any,
+) -> Any:
+    """Draw a pie chart, with each slice under its name."""
+    amounts, style = _checked(as_floats(x)), read_style(graphical, "pie")
+    labels = names_of(x) if labels is None else labels
+    texts = texts_of(np.arange(len(amounts)) + 1 if labels is None else labels, "labels")
+    start = np.radians(90 * clockwise if init_angle is None else init_angle)
+    turns = np.append(0, amounts.cumsum() / amounts.sum())
+    angles = start + 2 * np.pi * turns * (-1 if clockwise else 1)
+    arcs = radius * np.exp(1j * np.linspace(angles[:-1], angles[1:], 101, axis=1))
+    style = style.defaults(col=_SLICES, axes=False, asp=1, xlim=(-1, 1), ylim=(-1, 1))
+    with panel(ax, style) as ax:
+        slices = np.column_stack([arcs, np.zeros(len(arcs))])
+        draw_shapes(ax, np.dstack([slices.real, slices.imag]), style)
+        for place, text in zip(1.1 * arcs[:, 50], texts):
+            look = lettering(ax, text, style.cex, None, style.font)
+            side = "right" if place.real < 0 else "left"
+            ax.text(place.real, place.imag, text, ha=side, va="center", **look)
+    return invisible(ax)
+
+
+@r_function("mosaicplot", package="graphics")
+def mosaicplot(
+    x: Any, *, color: Any = None, shade: bool = False, ax: Any = None, **graphical: Any
+) -> Any:
+    """Draw a table of two factors, or "~ a + b": a column for each `a`, divided among the `b`."""
+    if shade:
+        raise PolyformulaError("mosaicplot() cannot `shade` by residuals.")
+    if isinstance(x, str):
+        response, others = formula_variables("mosaicplot", Caller(), x, graphical, by_row=False)
+        table = counts_of([response, *others] if response else others)
+    else:
+        table, name = as_value(x, "x"), argument_name(Caller(), x, 0, "x")
+        graphical.setdefault("main", name)
+    style = read_style(graphical, "mosaicplot")
+    if is_matrix(table) and isinstance(color, bool):
+        color = gray_colors(table.shape[1]) if color else None
+    return invisible(draw_mosaic(table, style.defaults(col=color), ax))
+
+
+def counts_of(variables: list[Variable]) -> Array:
+    """Their table."""
+    factors = [as_factor(each.value) for each in variables]
+    codes, shape = cell_codes(factors), tuple(len(each.levels) for each in factors)
+    labels = tuple(object_index(x.levels, name) for x, (name, _) in zip(factors, variables))
+    return Array(np.bincount(codes[codes >= 0], minlength=np.prod(shape)), shape, labels)
+
+
+def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
+    if not is_matrix(table):
+        raise PolyformulaError("A mosaic needs a table of two factors.")
+    across, down = (
+        pd.RangeIndex(1, n + 1) if x is None else x for x, n in zip(table.labels, table.shape)
+    )
+    style = style.defaults(col="grey", xlab=across.name, ylab=down.name)
+    with panel(ax, style) as ax:
+        left, right = _draw_tiles(ax, numbers(table), labels_of(down), style, 0.02, 0.02)
+        name_ticks(ax, labels_of(across), (left + right) / 2)
+        ax.xaxis.tick_top()
+        ax.tick_params(length=0)
+    return ax
+
+
+def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
+    """The shares of the levels of `y`, in each level of `x` or each cell of its histogram."""
+    y, gap = as_factor(y), 0.02 * isinstance(x, Factor)
+    if isinstance(x, Factor):
+        names = as_factor(x).levels
+    else:
+        values = np.where(y.codes < 0, np.nan, positions(x))
+        edges = histogram_of(values, name=style.xlab).breaks
+        names = tuple(map(number_text, edges.astype(float)))
+        x = Factor(np.where(np.isfinite(values), edges[1:-1].searchsorted(values), -1), names[1:])
+    counts = numbers(counts_of([Variable("", x), Variable("", y)]))
+    # R gives the first colour to the last level, at the bottom.
+    fills = each_of(style.defaults(col=gray_colors(len(y.levels))).col, len(y.levels))
+    left, right = _draw_tiles(ax, counts, list(y.levels), replace(style, col=fills[::-1]), gap, 0)
+    at = (left + right) / 2 if gap else np.append(left, right[-1])
+    shown = [0]
+    for k in range(1, len(at)):
+        if gap or at[k] - at[shown[-1]] > 0.08:  # the others would overlap
+            shown.append(k)
+    name_ticks(ax, [names[k] for k in shown], at[shown])
+    ax.tick_params("y", length=0)
+    ax.secondary_yaxis("right")
+
+
+def _draw_tiles(
+    ax: Any, counts: Floats, names: list[str], style: Style, across: float, down: float
+) -> tuple[Floats, Floats]:
+    """A column for each row of counts, with these gaps. Returns the columns' sides."""
+    check_size(counts.size, "This", 100_000, "tiles")
+    totals = _checked(counts).sum(axis=1)
+    widths, heights = totals / totals.sum(), np.nan_to_num(counts / totals[:, None])
+    right = np.cumsum(widths + across) - across
+    bottoms = 1 + down - np.cumsum(heights + down, axis=1)
+    for k, (bottom, height) in enumerate(zip(bottoms.T, heights.T)):
+        draw_shapes(ax, rectangles(right - widths, bottom, right, bottom + height), style.series(k))
+    first = np.argmax((counts > 0).sum(axis=1))  # the first column that has the most levels
+    name_ticks(ax, names, bottoms[first] + heights[first] / 2, "y")
+    ax.spines[:].set_visible(False)
+    ax.margins(0.005)
+    return right - widths, right
+
+
+def _checked(amounts: Floats) -> Floats:
+    if not (((amounts >= 0) & (amounts < np.inf)).all() and amounts.any()):
+        raise PolyformulaError(
+            "Shares need amounts of at least 0, with none missing and some above."
+        )
+    return amounts
