@@ -3,6 +3,7 @@
 import pytest
 
 import polyformula
+from polyformula import r
 from polyformula.design.evaluation.scope import ATTACHED
 
 
@@ -17,3 +18,4 @@ def fresh_session():
 @pytest.fixture(autouse=True, scope="session")
 def public_names(doctest_namespace):
     doctest_namespace.update({name: getattr(polyformula, name) for name in polyformula.__all__})
+    doctest_namespace["r"] = r

@@ -96,11 +96,11 @@ from .models.verbs import (
 from .options import options
 from .plots.additions.legend import legend
 from .plots.additions.series import abline, lines, matlines, points
-from .plots.dispatch import plot
-from .plots.fitted import plot_fit
 from .plots.charts.boxes import boxplot
 from .plots.charts.groups import interaction_plot
 from .plots.charts.quantiles import qqline, qqnorm
+from .plots.dispatch import plot
+from .plots.fitted import plot_fit
 from .porter.porting import port
 
 __all__ = [

@@ -57,7 +57,7 @@ def plot_diagnostics(
     ax: Any = None,
     **graphical: Any,
 ) -> Any:
-    style, chosen = read_style(graphical, "plot"), _chosen_panels(fit, which)
+    style, chosen = read_style(graphical, "plot", own=plot_diagnostics), _chosen_panels(fit, which)
     labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
     passes = (0 if fit.is_generalized else 3) if iter_smooth is None else iter_smooth
     smoothing = passes if add_smooth else None

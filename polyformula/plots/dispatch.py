@@ -18,12 +18,12 @@ from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.plots.canvas import panels
 from polyformula.plots.charts.bars import barplot, plot_table
-from polyformula.plots.charts.shares import counts_of
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function
 from polyformula.plots.charts.groups import plot_differences
 from polyformula.plots.charts.histogram import Histogram, plot_histogram
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
+from polyformula.plots.charts.shares import counts_of
 from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.results import invisible

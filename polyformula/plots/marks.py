@@ -191,7 +191,7 @@ def series_key(style: Style) -> Any:
     from matplotlib.lines import Line2D
 
     key = Line2D([], [], **style.defaults(lty=0).line())
-    if style.pch is not None:
+    if not pd.isna(style.pch):
         marker, width, inside, has_outline = symbol(style.pch)
         fill = {"col": key.get_color(), "bg": colour(style.bg), None: "none"}[inside]
         size = width * nth(style.cex, 0, 1)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
+from inspect import signature
 from numbers import Real
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -17,7 +18,16 @@ from polyformula.plots.colours import colour
 from polyformula.plots.devices import current_device
 from polyformula.plots.plotmath import stacked, texts_of
 from polyformula.values.coercion import as_vector, sort_keys
-from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Integers, List, Times, Value, numbers
+from polyformula.values.kinds import (
+    SECONDS_A_DAY,
+    Factor,
+    Floats,
+    Integers,
+    List,
+    Times,
+    Value,
+    numbers,
+)
 
 # For plots that R lacks: Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -194,12 +204,17 @@ class ByRow:
     values: list[Any]
 
 
-def read_style(given: Mapping[str, Any], function: str, *only: tuple[str, ...]) -> Style:
-    """A call's graphical arguments, over the settings of `par`. Groups of names may limit them."""
+def read_style(
+    given: Mapping[str, Any], function: str, *only: tuple[str, ...], own: Any = None
+) -> Style:
+    """A call's graphical arguments, over the settings of `par`. Groups of names may limit them.
+
+    `own` is the method that was called, if `function` has several.
+    """
     settings = current_device().settings
     values = {k: v for k, v in settings.items() if k in _CHECKS and k not in ("col", "bg", "adj")}
     for keyword, value in given.items():
-        name = parameter_name(keyword, function, [x for group in only for x in group])
+        name = parameter_name(keyword, function, [x for group in only for x in group], own)
         if name in _CHECKS and value is not None:
             values[name] = value
     return Style(**checked(values), ink=nth(settings.get("col"), 0, INK))
@@ -213,7 +228,7 @@ def checked(values: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def parameter_name(keyword: str, function: str, only: list[str]) -> str | None:
+def parameter_name(keyword: str, function: str, only: list[str], own: Any = None) -> str | None:
     """The parameter that a keyword names or shortens. As in R, a stranger only gets a warning.
 
     It is an error if it may be one of the function's own arguments, which decide what is plotted.
@@ -222,8 +237,8 @@ def parameter_name(keyword: str, function: str, only: list[str]) -> str | None:
     longer = [name] if name in PARAMETERS else [x for x in _CHECKS if x.startswith(name)]
     if len(longer) == 1 and (not only or longer[0] in only):
         return longer[0]
-    own = list(FUNCTIONS[function].signature.parameters) if function in FUNCTIONS else []
-    hint = suggestion(name, only or [x for x in own if x not in (*PARAMETERS, "graphical")])
+    names = () if only else signature(own or FUNCTIONS[function].body).parameters
+    hint = suggestion(name, only or [x for x in (*names, "subset") if x not in (*PARAMETERS, name)])
     if hint or only:
         raise PolyformulaError(f"{function}() has no argument `{keyword}`.{hint}")
     warn(f"`{keyword}` is not a graphical parameter, and is ignored.{suggestion(name, _CHECKS)}")

@@ -4,13 +4,18 @@ from pathlib import Path
 import pytest
 from matplotlib import pyplot
 
+from polyformula import r
+
 pyplot.switch_backend("agg")
 
 
 @pytest.fixture(autouse=True)
 def no_open_figures():
+    r.graphics_off()
     pyplot.close("all")
     yield
+    r.graphics_off()
+    r.palette("default")
     pyplot.close("all")
 
 

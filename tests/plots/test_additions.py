@@ -6,6 +6,7 @@ from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 
 from polyformula import *
+from polyformula import r
 
 cars = dataset("cars")
 
@@ -16,8 +17,11 @@ def test_a_legend_shows_what_it_is_told_and_keeps_text():
     key = legend("topright", [odd, "b"], title=odd, bty="n", cex=0.8, **look)
     ax.figure.savefig(io.BytesIO(), format="raw")
     assert [text.get_text() for text in (key.get_title(), *key.get_texts())] == [odd, odd, "b"]
-    shown = [(to_hex(k.get_color()), k.get_linestyle(), k.get_marker()) for k in key.get_lines()]
-    assert shown == [("#ff0000", "None", "o"), ("#0000ff", "--", "None")]
+    shown = [
+        (to_hex(k.get_color()), k.get_linestyle(), k.get_marker() != "None")
+        for k in key.get_lines()
+    ]
+    assert shown == [("#ff0000", "None", True), ("#0000ff", "--", False)]
     assert ax.transAxes.inverted().transform(key.get_window_extent().max).min() > 0.95
     assert not key.get_frame_on()
 
@@ -31,8 +35,8 @@ def test_a_second_legend_stands_at_its_corner_beside_the_first():
     assert {first, second} <= set(ax.get_children())
     with pytest.raises(PolyformulaError, match="a place and labels"):
         legend(["a", "b"])
-    with pytest.raises(PolyformulaError, match="no argument `labels`"):
-        legend("top", labels=["a"])
+    with pytest.raises(PolyformulaError, match="Did you mean 'legend'"):
+        legend("top", ["a"], legends=["a"])
 
 
 def test_matlines_recycles_styles_over_columns():
@@ -41,8 +45,8 @@ def test_matlines_recycles_styles_over_columns():
     assert [line.get_xydata().tolist() for line in added] == [
         [[5, k], [9, k + 3]] for k in (1, 2, 3)
     ]
-    assert [line.get_color() for line in added] == ["red", "blue", "red"]
-    assert [line.get_linestyle() for line in added] == ["-", "--", ":"]
+    assert [line.get_color() for line in added] == ["#FF0000", "#0000FF", "#FF0000"]
+    assert [line.is_dashed() for line in added] == [False, True, True]
     with pytest.raises(PolyformulaError, match="2 columns"):
         matlines(np.ones((2, 2)), np.ones((2, 3)))
 
@@ -92,3 +96,55 @@ def test_the_legend_of_several_fits_hides_no_point():
 def test_a_smoother_names_an_argument_that_it_lacks():
     with pytest.raises(PolyformulaError, match="no argument `family`"):
         lm_smoother("y ~ x", family=binomial)
+
+
+def test_additions_leave_the_limits_as_they_are():
+    ax = plot(cars)
+    limits = ax.axis()
+    lines([0, 99], [0, 999]), abline(h=500), r.rect(-9, -9, 0, 0), r.segments(0, 0, 50)
+    assert ax.axis() == limits
+    assert_allclose(r.par("usr"), [3.16, 25.84, -2.72, 124.72])
+
+
+def test_segments_and_text_recycle_and_polygons_break_at_a_gap():
+    plot(cars)
+    drawn = r.segments([5, 6], 0, y1=[7, 8], col=["red", np.nan])
+    assert np.array(drawn.get_segments()).tolist() == [[[5, 0], [5, 7]], [[6, 0], [6, 8]]]
+    assert drawn.get_edgecolors().tolist() == [[1, 0, 0, 1], [0, 0, 0, 0]]
+    written = r.text(10, [1, 2, 3], ["a", None, "$"], pos=2)
+    assert [(t.xy, t.get_text(), t.get_ha()) for t in written] == [
+        ((10, 1), "a", "right"),
+        ((10, 3), "$", "right"),
+    ]
+    (shapes,) = r.polygon([0, 1, 1, np.nan, 2, 3, 3], [0, 0, 1, np.nan, 0, 0, 1])
+    assert [path.vertices[0, 0] for path in shapes.get_paths()] == [0, 2]
+
+
+def test_a_formula_finds_points_and_labels_in_the_data():
+    plot(cars)
+    assert lines("dist ~ speed", cars, subset="speed < 5").get_xydata().tolist() == [
+        [4, 2],
+        [4, 10],
+    ]
+    written = r.text("dist ~ speed", data=cars, subset="dist > 90", labels="~ dist / 2")
+    assert [each.get_text() for each in written] == ["46", "46.5", "60"]
+
+
+def test_an_axis_takes_the_place_of_a_hidden_one_and_stands_beside_a_shown_one():
+    ax = plot(cars, xaxt="n")
+    assert not ax.get_xticklabels()
+    assert r.axis(1, [5, 20, 99], ["low", "high", "out"]).tolist() == [5, 20, 99]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["low", "high"]
+    assert r.axis(4).tolist() == list(range(0, 121, 20))
+    assert len(ax.child_axes) == 1
+
+
+def test_a_line_on_log_axes_is_in_the_logarithms():
+    plot(cars, log="xy")
+    fit = lm("log10(dist) ~ log10(speed)", cars)
+    x, y = abline(fit)[0].get_xydata().T
+    assert_allclose(np.log10(y), coef(fit).iloc[0] + coef(fit).iloc[1] * np.log10(x))
+    with pytest.raises(PolyformulaError, match="plot_fit"):
+        abline(lm("dist ~ speed", cars))
+    x, y = abline(1, 2, untf=True)[0].get_xydata().T
+    assert_allclose(y, 1 + 2 * x)

@@ -91,7 +91,7 @@ def test_a_row_of_leverage_one_is_named_and_left_out():
         ({"which": 7}, "1 to 6"),
         ({"labels_id": ["a"]}, "each of the 32 rows"),
         ({"ax": [1, 2]}, "4 matplotlib Axes"),
-        ({"mgp": 1}, "no argument `mgp`"),
+        ({"wich": 1}, "Did you mean 'which'"),
         ({"col": "bleu"}, "Did you mean 'blue'"),
     ],
 )

@@ -11,7 +11,7 @@ teeth = dataset("ToothGrowth")
 def test_a_box_for_each_cell_with_the_first_factor_fastest(factors):
     ax = boxplot(f"len ~ {' * '.join(factors)}", data=teeth)
     medians = teeth.groupby(factors[::-1], observed=True)["len"].median()
-    drawn = [line.get_xydata().mean(axis=0) for line in ax.lines if line.get_linewidth() == 2.5]
+    drawn = np.mean(ax.collections[5].get_segments(), axis=1)
     assert_allclose(drawn, list(enumerate(medians, 1)))
     assert (ax.get_xlabel(), ax.get_ylabel()) == (" : ".join(factors), "len")
 
@@ -32,8 +32,8 @@ def test_an_interaction_plot_leaves_a_gap_for_an_empty_cell():
 def test_tukey_intervals_run_from_the_top_down():
     result = TukeyHSD(aov("len ~ supp * factor(dose)", teeth), conf_level=0.9)
     for ax, table in zip(plot(result, las=1).axes, result.values(), strict=True):
-        x, y = ax.lines[0].get_xydata().T.reshape(2, -1, 4)
-        assert_array_equal(x[:, :3], table[["lwr", "diff", "upr"]])
-        assert y[:, 0].tolist() == ax.get_yticks().tolist() == list(range(len(table), 0, -1))
+        x, y = np.transpose(ax.collections[0].get_segments())
+        assert_array_equal(x.T, table[["lwr", "upr"]])
+        assert y[0].tolist() == ax.get_yticks().tolist() == list(range(len(table), 0, -1))
         assert [label.get_text() for label in ax.get_yticklabels()] == list(table.index)
         assert ax.get_title() == "90% family-wise confidence level"

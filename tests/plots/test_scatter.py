@@ -34,7 +34,7 @@ def test_one_vector_is_drawn_by_index_under_its_name():
     ax = plot(heights, type="l", lty="dashed", lwd=2, col="gray40", xlim=(0, 3))
     (line,) = ax.lines
     assert line.get_xydata().tolist() == [[1, 5], [2, 7]]
-    assert (line.get_linestyle(), line.get_linewidth()) == ("--", 3)
+    assert (line.get_linestyle(), line.get_linewidth()) == ("--", 1.5)
     assert to_hex(line.get_color()) == "#666666"
     assert (ax.get_ylabel(), ax.get_xlim()) == ("heights", (-0.12, 3.12))
 
@@ -42,15 +42,16 @@ def test_one_vector_is_drawn_by_index_under_its_name():
 def test_colours_stay_with_their_rows_when_some_are_dropped():
     data = {"x": [1, 2, 3, 4], "y": [1, None, 3, 4]}
     ax = plot("y ~ x", data, subset="x < 4", col=["red", "green", "blue", "black"])
-    assert list(map(to_hex, ax.collections[0].get_facecolors())) == ["#ff0000", "#0000ff"]
+    assert list(map(to_hex, ax.collections[0].get_edgecolors())) == ["#ff0000", "#0000ff"]
 
 
 def test_boxes_have_the_hinges_of_r(recorded):
     ax = plot("decrease ~ treatment", dataset("OrchardSprays").iloc[5:])
-    for place, expected in enumerate(np.transpose(recorded["boxes"]["stats"]), 1):
-        own = [line for line in ax.lines if abs(np.mean(line.get_xdata()) - place) < 0.1]
-        assert {y for line in own for y in line.get_ydata()} == set(expected)
-    assert sorted(ax.collections[0].get_offsets()[:, 1]) == sorted(recorded["boxes"]["out"])
+    stats, (_, lower, upper, *_, medians, outliers) = recorded["boxes"]["stats"], ax.collections
+    assert_array_equal(np.array(lower.get_segments())[:, ::-1, 1].T, stats[:2])
+    assert_array_equal(np.array(medians.get_segments())[:, 0, 1], stats[2])
+    assert_array_equal(np.array(upper.get_segments())[:, :, 1].T, stats[3:])
+    assert_array_equal(outliers.get_offsets()[:, 1], recorded["boxes"]["out"])
 
 
 def test_a_crowd_is_thinned_but_keeps_each_lone_point():

@@ -6,7 +6,6 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import scipy
 
 from polyformula.calls.arguments import Numbers, as_value, choice, count, number
@@ -17,7 +16,7 @@ from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.describe import describe
 from polyformula.functions.statistics.quantiles import IQR
 from polyformula.reports.report import words
-from polyformula.syntax.deparse import deparse
+from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.tree import Call, Node
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats
@@ -144,7 +143,7 @@ def density(
         np.interp(places, grid, smooth.clip(0)),
         width,
         int(is_present.sum()),
-        deparse(call),
+        "".join(deparse_lines(call)),
         deparse(written["x"]),
     )
 

@@ -65,7 +65,8 @@ def _objections(
     matches = [_same(a, b[complete]) or _within(a, b[complete]) for a, b in zip(own, shown)]
     if all(matches) or not complete.any():
         return
-    data = fit.data
+    ranks = [[x.argsort(kind="stable") for x in (a, b[complete])] for a, b in zip(own, shown)]
+    in_order, data = [np.array_equal(*pair) for pair in ranks], fit.data
     others = {} if data is None else dict(zip(data.columns, columns_of(data)))
     for k, variable in enumerate(variables):
         if matches[k]:
@@ -75,8 +76,8 @@ def _objections(
         for name, values in ((name, positions(x)) for name, x in rivals if name != labels[k]):
             if _same(values, plotted) or _same(values, shown[k]):
                 yield f"the plot's {letter} axis shows {name}"
-        is_same_rows = len(own[k]) == len(plotted) and any(matches)
-        if is_same_rows and (letter == "x" or np.array_equal(own[k].argsort(), plotted.argsort())):
+        # The same rows in the same order are a transformation. The same y has only one x.
+        if all(in_order) or (letter == "x" and matches[0] and len(own[k]) == len(plotted)):
             yield f"the plot's {letter} axis shows other values than {labels[k]}"
         view = scales[k](np.array((ax.get_ylim, ax.get_xlim)[k]()))
         reach = np.concatenate([view, plotted])

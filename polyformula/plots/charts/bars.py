@@ -22,7 +22,7 @@ from polyformula.plots.results import invisible
 from polyformula.plots.style import Sizes, each_of, nth, read_style
 from polyformula.plots.variables import formula_variables
 from polyformula.values.coercion import as_factor
-from polyformula.values.kinds import Array, Factor, Floats, numbers, object_index, with_names
+from polyformula.values.kinds import Array, Floats, numbers
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 

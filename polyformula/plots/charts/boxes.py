@@ -68,7 +68,9 @@ class BoxStatistics(ListReport):
 
     def to_frame(self) -> pd.DataFrame:
         columns = ["lower whisker", "lower hinge", "median", "upper hinge", "upper whisker"]
-        return pd.DataFrame(np.atleast_2d(self.stats.T), vars(self).get("names"), columns)
+        return pd.DataFrame(
+            np.atleast_2d(np.transpose(self.stats)), vars(self).get("names"), columns
+        )
 
 
 @dataclass(repr=False, eq=False)
@@ -98,7 +100,15 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
     out = with_names(sample[is_out], names[is_out] if names is not None and is_out.any() else None)
     notch = middle + np.array([-1.58, 1.58]) * (high - low) / np.sqrt(len(values))
     stats = np.array([np.nanmin(near), low, middle, high, np.nanmax(near)])
-    return BoxStatistics(stats, len(values), notch, to_python(out))
+    if names is not None:  # R names each figure after the value at or below it
+        ranks = (
+            np.array(
+                [0, half - 1, len(values) - 1, 2 * len(values) - half - 1, 2 * len(values) - 2]
+            )
+            // 2
+        )
+        names = names[sample.argsort(kind="stable")[ranks]]
+    return BoxStatistics(to_python(with_names(stats, names)), len(values), notch, to_python(out))
 
 
 @r_function("boxplot", package="graphics", pairs=False)

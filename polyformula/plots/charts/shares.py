@@ -10,6 +10,7 @@ from polyformula.calls.arguments import ArrayLike, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import cell_codes
 from polyformula.plots.canvas import lettering, name_ticks, panel
 from polyformula.plots.charts.histogram import histogram_of
 from polyformula.plots.colours import gray_colors
@@ -18,11 +19,18 @@ from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
 from polyformula.plots.style import Style, each_of, positions, read_style
 from polyformula.plots.variables import Variable, argument_name, formula_variables
-from polyformula.functions.factors.crossing import cell_codes
-from polyformula.values.kinds import Array, object_index
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_factor, as_floats
-from polyformula.values.kinds import Factor, Floats, Vector, is_matrix, names_of, numbers
+from polyformula.values.kinds import (
+    Array,
+    Factor,
+    Floats,
+    Vector,
+    is_matrix,
+    names_of,
+    numbers,
+    object_index,
+)
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 
