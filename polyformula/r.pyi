@@ -243,6 +243,11 @@ from polyformula.functions.statistics.correlation import cov as cov
 from polyformula.functions.statistics.correlation import cov2cor as cov2cor
 from polyformula.functions.statistics.correlation import sd as sd
 from polyformula.functions.statistics.correlation import var as var
+from polyformula.functions.statistics.density import bw_nrd as bw_nrd
+from polyformula.functions.statistics.density import bw_nrd0 as bw_nrd0
+from polyformula.functions.statistics.density import density as density
+from polyformula.functions.statistics.density import density as density_default
+from polyformula.functions.statistics.pretty import pretty as pretty
 from polyformula.functions.statistics.quantiles import IQR as IQR
 from polyformula.functions.statistics.quantiles import fivenum as fivenum
 from polyformula.functions.statistics.quantiles import mad as mad
@@ -464,17 +469,77 @@ from polyformula.models.verbs import residuals as residuals
 from polyformula.models.verbs import sigma as sigma
 from polyformula.models.verbs import summary as summary
 from polyformula.models.verbs import vcov as vcov
-from polyformula.plots.additions import abline as abline
-from polyformula.plots.additions import legend as legend
-from polyformula.plots.additions import lines as lines
-from polyformula.plots.additions import matlines as matlines
-from polyformula.plots.additions import points as points
+from polyformula.plots.additions.annotations import axis as axis
+from polyformula.plots.additions.annotations import box as box
+from polyformula.plots.additions.annotations import grid as grid
+from polyformula.plots.additions.annotations import mtext as mtext
+from polyformula.plots.additions.annotations import text as text
+from polyformula.plots.additions.annotations import title as title
+from polyformula.plots.additions.legend import legend as legend
+from polyformula.plots.additions.series import abline as abline
+from polyformula.plots.additions.series import lines as lines
+from polyformula.plots.additions.series import matlines as matlines
+from polyformula.plots.additions.series import matpoints as matpoints
+from polyformula.plots.additions.series import panel_smooth as panel_smooth
+from polyformula.plots.additions.series import points as points
+from polyformula.plots.additions.shapes import arrows as arrows
+from polyformula.plots.additions.shapes import polygon as polygon
+from polyformula.plots.additions.shapes import rect as rect
+from polyformula.plots.additions.shapes import rug as rug
+from polyformula.plots.additions.shapes import segments as segments
+from polyformula.plots.charts.bars import barplot as barplot
+from polyformula.plots.charts.boxes import boxplot as boxplot
+from polyformula.plots.charts.boxes import boxplot_stats as boxplot_stats
+from polyformula.plots.charts.boxes import stripchart as stripchart
+from polyformula.plots.charts.curves import curve as curve
+from polyformula.plots.charts.groups import interaction_plot as interaction_plot
+from polyformula.plots.charts.histogram import hist as hist
+from polyformula.plots.charts.pairs import pairs as pairs
+from polyformula.plots.charts.quantiles import qqline as qqline
+from polyformula.plots.charts.quantiles import qqnorm as qqnorm
+from polyformula.plots.charts.scatter import matplot as matplot
+from polyformula.plots.charts.shares import mosaicplot as mosaicplot
+from polyformula.plots.charts.shares import pie as pie
+from polyformula.plots.colours import adjustcolor as adjustcolor
+from polyformula.plots.colours import col2rgb as col2rgb
+from polyformula.plots.colours import colorRampPalette as colorRampPalette
+from polyformula.plots.colours import colors as colors
+from polyformula.plots.colours import colors as colours
+from polyformula.plots.colours import gray as gray
+from polyformula.plots.colours import gray as grey
+from polyformula.plots.colours import gray_colors as gray_colors
+from polyformula.plots.colours import gray_colors as grey_colors
+from polyformula.plots.colours import heat_colors as heat_colors
+from polyformula.plots.colours import palette as palette
+from polyformula.plots.colours import rainbow as rainbow
+from polyformula.plots.colours import rgb as rgb
+from polyformula.plots.colours import terrain_colors as terrain_colors
+from polyformula.plots.devices import dev_copy as dev_copy
+from polyformula.plots.devices import dev_cur as dev_cur
+from polyformula.plots.devices import dev_list as dev_list
+from polyformula.plots.devices import dev_new as X11
+from polyformula.plots.devices import dev_new as dev_new
+from polyformula.plots.devices import dev_new as quartz
+from polyformula.plots.devices import dev_new as windows
+from polyformula.plots.devices import dev_new as x11
+from polyformula.plots.devices import dev_off as dev_off
+from polyformula.plots.devices import graphics_off as graphics_off
+from polyformula.plots.devices import jpeg as jpeg
+from polyformula.plots.devices import pdf as pdf
+from polyformula.plots.devices import png as png
+from polyformula.plots.devices import show_plots as show_plots
+from polyformula.plots.devices import svg as svg
+from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.dispatch import plot as plot
+from polyformula.plots.dispatch import plot as plot_default
 from polyformula.plots.fitted import plot_fit as plot_fit
-from polyformula.plots.groups import boxplot as boxplot
-from polyformula.plots.groups import interaction_plot as interaction_plot
-from polyformula.plots.quantiles import qqline as qqline
-from polyformula.plots.quantiles import qqnorm as qqnorm
+from polyformula.plots.par import layout as layout
+from polyformula.plots.par import par as par
+from polyformula.plots.par import plot_new as frame
+from polyformula.plots.par import plot_new as plot_new
+from polyformula.plots.plotmath import as_expression as as_expression
+from polyformula.plots.plotmath import bquote as bquote
+from polyformula.plots.plotmath import expression as expression
 from polyformula.porter.porting import port as port
 letters: Any
 month_abb: Any
@@ -483,60 +548,68 @@ pi: float
 
 __all__ = [
     "AIC", "Anova", "BIC", "C", "Filter", "Gamma", "I", "IQR", "Inf", "LETTERS", "Map", "NA",
-    "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "Sys_Date", "TukeyHSD", "abline",
-    "abs", "acos", "acosh", "add1", "addNA", "addmargins", "aggregate", "alias", "all", "all_equal",
-    "all_subsets", "all_vars", "anova", "any", "anyNA", "aov", "append", "apply", "array",
-    "as_Date", "as_POSIXct", "as_character", "as_data_frame", "as_double", "as_factor",
-    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered",
-    "as_table", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached",
-    "attr", "augment", "autoprint", "ave", "bartlett_test", "bgtest", "binomial", "boxcox",
-    "boxplot", "bptest", "bs", "by", "by_position", "c", "cat", "cbind", "ceiling", "character",
-    "chol", "chol2inv", "choose", "class_", "coef", "coefficients", "coeftest", "colMeans",
-    "colSums", "colnames", "complete_cases", "confint", "confint_default", "contr_SAS",
-    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
-    "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax",
-    "cummin", "cumprod", "cumsum", "cut", "cv_glm", "data_frame", "data_matrix", "dataset", "dbeta",
-    "dbinom", "dchisq", "deparse", "det", "detach", "deviance", "dexp", "df", "df_residual",
-    "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma", "dim",
-    "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
-    "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate",
-    "endsWith", "equation", "exp", "expand_grid", "expm1", "extractAIC", "factor", "factorial",
+    "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "Sys_Date", "TukeyHSD", "X11",
+    "abline", "abs", "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate",
+    "alias", "all", "all_equal", "all_subsets", "all_vars", "anova", "any", "anyNA", "aov",
+    "append", "apply", "array", "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame",
+    "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list", "as_logical",
+    "as_matrix", "as_numeric", "as_ordered", "as_table", "as_vector", "asin", "asinh", "at", "atan",
+    "atan2", "atanh", "attach", "attached", "attr", "augment", "autoprint", "ave", "axis",
+    "barplot", "bartlett_test", "bgtest", "binomial", "box", "boxcox", "boxplot", "boxplot_stats",
+    "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "cat", "cbind",
+    "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coef", "coefficients",
+    "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors",
+    "colours", "complete_cases", "confint", "confint_default", "contr_SAS", "contr_helmert",
+    "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test",
+    "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax", "cummin",
+    "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame", "data_matrix", "dataset", "dbeta",
+    "dbinom", "dchisq", "density", "density_default", "deparse", "det", "detach", "dev_copy",
+    "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
+    "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma", "dim", "dimnames",
+    "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1", "droplevels", "dt",
+    "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate", "endsWith",
+    "equation", "exp", "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial",
     "findInterval", "fitted", "fitted_values", "fivenum", "floor", "format", "formatC",
-    "format_pval", "formula", "gamma", "gaussian", "getElement", "ginv", "gl", "glance", "glm",
-    "glm_control", "grep", "grepl", "gsub", "hatvalues", "head", "identical", "ifelse",
-    "influence_measures", "inherits", "integer", "interaction", "interaction_plot", "intersect",
-    "isFALSE", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element",
-    "is_factor", "is_finite", "is_function", "is_infinite", "is_integer", "is_list", "is_logical",
-    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector",
-    "item", "items", "jitter", "kruskal_test", "lag", "lapply", "legend", "length", "lengths",
-    "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis", "lines",
-    "linest", "list", "lm", "lm_smoother", "load", "log", "log10", "log1p", "log2", "logLik",
-    "logical", "lower_tri", "lowess", "lrtest", "mad", "make_names", "mapply", "marginSums",
-    "margin_table", "match", "matlines", "matrix", "max", "mean", "median", "member", "merge",
-    "message", "min", "mode", "model_frame", "model_matrix", "model_table", "month_abb",
-    "month_name", "months", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol",
-    "ncvTest", "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns",
-    "numeric", "offset", "order", "ordered", "outer", "outlierTest", "pairwise_t_test", "paste",
-    "paste0", "pbeta", "pbinom", "pchisq", "pexp", "pf", "pgamma", "pi", "plnorm", "plogis", "plot",
-    "plot_fit", "pmax", "pmin", "pnorm", "points", "poisson", "poly", "polym", "port", "ppois",
-    "predict", "prettyNum", "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif",
-    "put", "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis",
-    "qnorm", "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quasibinomial",
-    "quasipoisson", "qunif", "range", "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv",
-    "read_csv2", "read_delim", "read_table", "reformulate", "relevel", "reorder", "rep", "rep_len",
-    "replace", "replicate", "resettest", "resid", "residuals", "rev", "rexp", "rf", "rgamma",
-    "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint",
-    "rstandard", "rstudent", "rt", "runif", "sample", "sample_int", "sample_split", "sapply",
-    "scale", "sd", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
-    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
-    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
-    "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort", "split",
-    "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
-    "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summary",
-    "summary_lm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply",
-    "tcrossprod", "tidy", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
-    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
-    "upper_tri", "vapply", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest",
-    "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "with_", "within",
-    "writeLines", "xor", "xtabs", "zapsmall"
+    "format_pval", "formula", "frame", "gamma", "gaussian", "getElement", "ginv", "gl", "glance",
+    "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
+    "grey_colors", "grid", "gsub", "hatvalues", "head", "heat_colors", "hist", "identical",
+    "ifelse", "influence_measures", "inherits", "integer", "interaction", "interaction_plot",
+    "intersect", "isFALSE", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
+    "is_element", "is_factor", "is_finite", "is_function", "is_infinite", "is_integer", "is_list",
+    "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table",
+    "is_vector", "item", "items", "jitter", "jpeg", "kruskal_test", "lag", "lapply", "layout",
+    "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
+    "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "log", "log10",
+    "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "mad", "make_names",
+    "mapply", "marginSums", "margin_table", "match", "matlines", "matplot", "matpoints", "matrix",
+    "max", "mean", "median", "member", "merge", "message", "min", "mode", "model_frame",
+    "model_matrix", "model_table", "month_abb", "month_name", "months", "mosaicplot", "mtext",
+    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
+    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric", "offset",
+    "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
+    "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf",
+    "pgamma", "pi", "pie", "plnorm", "plogis", "plot", "plot_default", "plot_fit", "plot_new",
+    "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port",
+    "ppois", "predict", "pretty", "prettyNum", "print", "prod", "prop_table", "proportions", "pt",
+    "ptukey", "punif", "put", "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma",
+    "qlnorm", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz",
+    "quasibinomial", "quasipoisson", "qunif", "rainbow", "range", "rank", "rbind", "rbinom",
+    "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim", "read_table", "rect", "reformulate",
+    "relevel", "reorder", "rep", "rep_len", "replace", "replicate", "resettest", "resid",
+    "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rlnorm", "rnorm", "round", "rowMeans",
+    "rowSums", "row_names", "rownames", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug",
+    "runif", "sample", "sample_int", "sample_split", "sapply", "scale", "sd", "segments",
+    "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames", "set_colnames",
+    "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names",
+    "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
+    "show_plots", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort",
+    "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
+    "strftime", "stripchart", "strptime", "strrep", "strsplit", "sub", "subset", "substr",
+    "substring", "sum", "summary", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate",
+    "tail", "tan", "tanh", "tapply", "tcrossprod", "terrain_colors", "text", "tidy", "tiff",
+    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
+    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
+    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays",
+    "weighted_mean", "which", "which_max", "which_min", "windows", "with_", "within", "writeLines",
+    "x11", "xor", "xtabs", "zapsmall"
 ]

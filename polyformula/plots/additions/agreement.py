@@ -66,7 +66,7 @@ def _objections(
     if all(matches) or not complete.any():
         return
     ranks = [[x.argsort(kind="stable") for x in (a, b[complete])] for a, b in zip(own, shown)]
-    in_order, data = [np.array_equal(*pair) for pair in ranks], fit.data
+    in_order, data = [np.array_equal(a, b) for a, b in ranks], fit.data
     others = {} if data is None else dict(zip(data.columns, columns_of(data)))
     for k, variable in enumerate(variables):
         if matches[k]:
