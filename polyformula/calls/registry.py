@@ -20,7 +20,7 @@ _FOLDERS = ("functions", "data", "design", "plots")
 def python_name(name: str) -> str:
     """R's name in Python: `is_na` for `is.na`, `class_`, and `set_names` for `names<-`."""
     name = f"set.{name[:-2]}" if name.endswith("<-") else name
-    return name.replace(".", "_") + "_" * keyword.iskeyword(name)
+    return name.replace(".", "_").replace("::", "_") + "_" * keyword.iskeyword(name)
 
 
 def find_function(name: str) -> RFunction | None:

@@ -40,3 +40,12 @@ counts <- table(wool = warpbreaks$wool, tension = warpbreaks$tension)
 fit <- lm(weight ~ height, women)
 save(outer, oddments, counts, fit, women, file = "session.RData")
 saveRDS(1:2e9, "endless.rds")
+
+survey <- data.frame(
+  sex = haven::labelled_spss(c(1, 2, 9), c(male = 1, female = 2, refused = 9), na_values = 9),
+  mood = haven::labelled(1:3, c(middling = 2L)), age = c(31L, 45L, 27L),
+  asked = as.Date("2024-01-15") + 0:2
+)
+haven::write_sav(survey, "survey.sav")
+survey$sex <- haven::labelled(c(2L, 1L, NA), c(male = 1L, female = 2L, other = 3L))
+haven::write_dta(survey, "survey.dta", version = 12)

@@ -139,10 +139,11 @@ def well_formed(text: str, path: Any, layout: Layout, as_text: set[int]) -> pd.D
             )
     except ValueError:
         return None
+    if strays := {place for place in numeric if frame[place].dtype.kind not in "if"}:
+        return well_formed(text, path, layout, as_text | strays)
     last = frame[layout.width - 1]
     may_be_short = not settings.fill and (last.isna() | (last == "")).any()
     texts = (cell for k in samples.keys() - numeric for cell in frame[k].unique())
     is_padded = settings.strip_white and any(cell != cell.strip() for cell in texts)
-    is_numbers = all(frame[place].dtype.kind in "if" for place in numeric)
     is_text = _IS_OLD or all(frame[place].dtype != object for place in wordy)
-    return frame if is_numbers and is_text and not (may_be_short or is_padded) else None
+    return frame if is_text and not (may_be_short or is_padded) else None

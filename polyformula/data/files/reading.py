@@ -13,7 +13,7 @@ from polyformula.data.files.table import read_frame
 from polyformula.errors import PolyformulaError
 
 
-@r_function("read.csv", pairs=False)
+@r_function("read.csv", package="utils", pairs=False)
 def read_csv(
     file: Source | None = None,
     header: bool = True,
@@ -72,7 +72,7 @@ def read_csv(
     return _read(**locals(), searches=True)
 
 
-@r_function("read.table", pairs=False)
+@r_function("read.table", package="utils", pairs=False)
 def read_table(
     file: Source | None = None,
     header: bool | None = None,
@@ -100,7 +100,7 @@ def read_table(
     return _read(**locals())
 
 
-@r_function("read.delim", pairs=False)
+@r_function("read.delim", package="utils", pairs=False)
 def read_delim(
     file: Source | None = None,
     header: bool = True,
@@ -115,7 +115,7 @@ def read_delim(
     return read_table(file, header, sep, quote, dec, fill=fill, comment_char=comment_char, **others)
 
 
-@r_function("read.csv2", pairs=False)
+@r_function("read.csv2", package="utils", pairs=False)
 def read_csv2(
     file: Source | None = None,
     header: bool = True,
@@ -130,12 +130,14 @@ def read_csv2(
     return read_table(file, header, sep, quote, dec, fill=fill, comment_char=comment_char, **others)
 
 
+@r_function("read.delim2", package="utils", pairs=False)
+def read_delim2(file: Source | None = None, header: bool = True, **others: Any) -> pd.DataFrame:
+    """`read_delim` with decimal commas."""
+    return read_delim(file, header, **{"dec": ",", **others})
+
+
 def _read(file: Source | None, text: list[Any] | None, **settings: Any) -> pd.DataFrame:
     if (file is None) == (text is None):
         raise PolyformulaError("Give either a file to read or its text=.")
     source = io.StringIO("\n".join(x or "" for x in text or ())) if file is None else file
-    try:
-        return read_frame(source, Settings(**settings))
-    except MemoryError:
-        pass  # Out here, what filled the memory has been let go.
-    raise PolyformulaError("There is not enough memory to read the file.")
+    return read_frame(source, Settings(**settings))

@@ -37,6 +37,8 @@ class Settings:
     sheet: Any = None
 
     def __post_init__(self) -> None:
+        marks = ["NA" if mark is None else mark for mark in self.na_strings]
+        object.__setattr__(self, "na_strings", marks)
         for name, mark in {"sep": self.sep or "", "comment_char": self.comment_char}.items():
             if len(mark) > 1 or not mark.isascii() or mark in ("\n", "\r", *self.quote):
                 raise PolyformulaError(f'{name} must be one ASCII character or "", not {mark!r}.')

@@ -1,7 +1,9 @@
 """From a file to a frame: its cells, their names and types, and the rows' labels."""
 
 import re
+import traceback
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
 from typing import Any
@@ -65,15 +67,25 @@ class Table:
     def cells(self, as_text: set[int]) -> pd.DataFrame:
         """Columns of numbers or of text."""
         layout, settings = self.layout, self.layout.settings
-        frame = None if self.sheet else well_formed(self.text, self.path, layout, as_text)
-        if frame is not None and len(frame) and not (settings.drops_rows and _is_untidy(frame)):
+        if (frame := self._at_once(self.text, self.path, as_text)) is not None:
             return frame
         text = plain_text(decoded(contents(self.path)), settings.skip) if self.path else self.text
+        # Spreadsheets leave rows of bare separators at the end of a table that is otherwise tidy.
+        if settings.drops_rows and settings.fill and re.search(r"\n[,;\t|]+\n*\Z", text[-9999:]):
+            frame = self._at_once(text.rstrip(f"{settings.sep}\n"), None, as_text)
+            if frame is not None:
+                return frame
         rows = self.sheet or text_rows(text, settings, bool(settings.strip_white))
         body = list(islice(self._body(rows), settings.row_limit))
         frame = pd.DataFrame(body, columns=range(layout.width), dtype=object)
         has_footer = settings.searches and settings.nrows is None
         return without_footer(frame, layout.mark) if has_footer else frame
+
+    def _at_once(self, text: str, path: Any, as_text: set[int]) -> pd.DataFrame | None:
+        frame = well_formed(text, path, self.layout, as_text) if text else None
+        if frame is None or frame.empty or (self.layout.settings.drops_rows and _is_untidy(frame)):
+            return None
+        return frame
 
     def _body(self, rows: Iterable[Row]) -> Iterator[list[str]]:
         header, width, settings = self.layout.header, self.layout.width, self.layout.settings
@@ -101,6 +113,16 @@ def _is_untidy(frame: pd.DataFrame) -> bool:
     return len(empty) > 0 or may_be_footer(frame.iloc[-1].tolist())
 
 
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        traceback.clear_frames(error.__traceback__)  # to let go of what filled it
+        raise PolyformulaError("There is not enough memory to read the file.") from None
+
+
+@within_memory()
 def read_frame(file: Source, settings: Settings) -> pd.DataFrame:
     table = Table(file, settings)
     layout, names = table.layout, _names(table.layout)
@@ -166,14 +188,14 @@ def _classes(names: list[str], given: Any) -> list[str | None]:
     for wanted in set(classes) - {None, "NULL", *CLASSES}:
         raise PolyformulaError(f"colClasses takes {', '.join(CLASSES)}; not {wanted!r}.")
     if keys is not None:
-        by_place = dict(zip((_place(x, names, "colClasses") for x in labels_of(keys)), classes))
+        by_place = dict(zip((place_of(x, names, "colClasses") for x in labels_of(keys)), classes))
         return list(map(by_place.get, range(len(names))))
     if len(classes) > len(names):
         raise PolyformulaError(f"colClasses has {len(classes)} entries for {len(names)} columns.")
     return list(islice(cycle(classes or [None]), len(names)))
 
 
-def _place(name: str, names: list[str], argument: str) -> int:
+def place_of(name: str, names: list[str], argument: str) -> int:
     if name not in names:
         raise PolyformulaError(
             f"{argument} names '{name}', which is not a column.{suggestion(name, names)}"
@@ -192,7 +214,7 @@ def _with_labels(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
     labels = strings_of(value)
     if len(labels) == 1:
         is_name = isinstance(value, Factor)
-        place = _place(labels[0], names, "row_names") if is_name else numbers(value)[0] - 1
+        place = place_of(labels[0], names, "row_names") if is_name else numbers(value)[0] - 1
         if place not in range(len(names)):
             raise PolyformulaError(f"row_names counts the columns from 1 to {len(names)}.")
         labels = strings_of(column_of(frame, int(place)))

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from polyformula.data.datasets.catalog import dataset
-from polyformula.data.files.reading import read_csv
+from polyformula.data.files.reading import read_csv, read_table
 from polyformula.errors import PolyformulaError, PolyformulaWarning
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -187,6 +187,16 @@ def test_dates_stay_as_written_unless_asked_for(days, step):
     assert list(map(str, read(text)["when"])) == days[::step]
     dates = read(text, colClasses={"when": "Date"})["when"].astype(str)
     assert dates.tolist()[::step] == ["2024-01-15", "2024-02-03", "2024-05-04"]
+
+
+def test_read_table_refuses_a_short_row():
+    with pytest.raises(PolyformulaError, match="Line 302 has 1 cells.*fill=True"):
+        read_table(text="1 2\n" * 301 + "3\n")
+
+
+def test_a_short_row_far_down_is_filled_as_one_at_the_top_is():
+    frame = read("x,g,y\n" + "1,a,2\n" * 300 + "3\n,,\n", na_strings=["?", None])
+    assert frame.fillna(-1).iloc[-1].tolist() == [3, "", -1] and len(frame) == 301
 
 
 def test_all_rows_can_be_asked_for():

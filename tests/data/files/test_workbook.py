@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from polyformula import PolyformulaError, PolyformulaWarning, read_csv
+from polyformula import PolyformulaError, PolyformulaWarning, r, read_csv
 
 pytestmark = pytest.mark.filterwarnings("error")
 TABLE = [["x", "y"], [1, 2], [3, 4]]
@@ -55,6 +55,22 @@ def test_a_sheet_is_chosen_by_name_or_number():
     assert [len(read_csv(saved(**sheets), sheet=x)) for x in (1, 2, "second")] == [2, 3, 3]
     with pytest.raises(PolyformulaError, match="no sheet 0.*'first', 'second'"):
         read_csv(saved(**sheets), sheet=0)
+
+
+def test_readxl_keeps_names_and_empty_rows_and_takes_a_range():
+    rows = [[], [None, "net kg", "g", "g"], [None, 1, " a ", "#N/A"], [], [None, 3, "7", 2]]
+    frame = r.read_excel(saved(data=rows))
+    assert list(frame) == ["net kg", "g...2", "g...3"]
+    filled = frame.fillna({"g...2": ""}).fillna(0)
+    assert filled.values.tolist() == [
+        [1, "a", 0],
+        [0, "", 0],
+        [3, "7", 2],
+    ]
+    corner = r.read_xlsx(saved(data=rows), range="data!C5:D5", col_names=False, col_types="numeric")
+    assert corner.to_dict("list") == {"...1": [7], "...2": [2]}
+    with pytest.warns(PolyformulaWarning, match="'a'.*became NA"):
+        r.read_excel(saved(data=rows), col_types=["skip", "numeric", "text"])
 
 
 def test_a_cell_far_from_the_table_is_refused():

@@ -1,0 +1,136 @@
+"""R's write.table and write.csv."""
+
+import os
+import sys
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import as_object, as_value, flag
+from polyformula.calls.function import r_function
+from polyformula.data.files.sources import Source, source_name
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.text.numbers import number_text
+from polyformula.values.coercion import as_vector, missing, strings_of
+from polyformula.values.from_python import columns_of
+from polyformula.values.indexing import positions_within
+from polyformula.values.kinds import VALUE_TYPES, Factor, is_matrix, names_of
+from polyformula.values.labels import labels_of
+from polyformula.values.to_python import new_frame
+
+
+@r_function("write.table", package="utils", pairs=False)
+def write_table(
+    x: Any,
+    file: Source = "",
+    append: bool = False,
+    quote: Any = True,
+    sep: str = " ",
+    eol: str = "\n",
+    na: str = "NA",
+    dec: str = ".",
+    row_names: Any = True,
+    col_names: Any = True,
+    qmethod: Literal["escape", "double"] = "escape",
+    fileEncoding: str = "",
+) -> None:
+    """Write a table to a file, or print it. Numbers get 15 significant digits, as in R."""
+    frame, quoting = _as_table(x), as_value(quote, "quote")
+    places = np.arange(frame.shape[1])
+    places = places[positions_within(quoting, len(places), None, "column")]
+
+    inner = '\\"' if qmethod == "escape" else '""'
+
+    def quoted(texts: list[Any], is_quoted: bool = len(places) > 0) -> list[str]:
+        if is_quoted:
+            texts = [None if x is None else '"' + x.replace('"', inner) + '"' for x in texts]
+        return [na if x is None else x for x in texts]
+
+    columns = []
+    for place, column in enumerate(columns_of(frame)):
+        if isinstance(column, Factor):
+            columns.append(quoted(strings_of(column), place in places))
+        else:
+            columns.append([na if x is None else x.replace(".", dec) for x in _figures(column)])
+    rows = _labels(row_names, frame.index, "row_names")
+    has_corner = bool(missing(as_value(col_names, "col_names")).all())
+    names = _labels(has_corner or col_names, frame.columns, "col_names")
+    header = [] if names is None else [quoted([""] * (has_corner and rows is not None) + names)]
+    lines = [*header, *zip(*([] if rows is None else [quoted(rows)]), *columns)]
+    _write("".join(sep.join(cells) + eol for cells in lines), file, append, fileEncoding)
+
+
+@r_function("write.csv", package="utils", pairs=False)
+def write_csv(
+    x: Any,
+    file: Source = "",
+    *,
+    quote: Any = True,
+    eol: str = "\n",
+    na: str = "NA",
+    row_names: Any = True,
+    fileEncoding: str = "",
+) -> None:
+    """`write_table` with commas, and a blank name over the row names."""
+    write_table(x, file, False, quote, ",", eol, na, ".", row_names, pd.NA, "double", fileEncoding)
+
+
+@r_function("write.csv2", package="utils", pairs=False)
+def write_csv2(
+    x: Any,
+    file: Source = "",
+    *,
+    quote: Any = True,
+    eol: str = "\n",
+    na: str = "NA",
+    row_names: Any = True,
+    fileEncoding: str = "",
+) -> None:
+    """`write_csv` with semicolons and decimal commas."""
+    write_table(x, file, False, quote, ";", eol, na, ",", row_names, pd.NA, "double", fileEncoding)
+
+
+def _figures(column: Any) -> list[Any]:
+    if not isinstance(column, np.ndarray) or column.dtype.kind != "f":
+        return strings_of(column)
+    # Python's quicker spelling is R's, except where an exponent may be the shorter.
+    values = (column + 0.0).tolist()
+    return [
+        None if x != x else number_text(x) if "000" in text or "e" in text or "n" in text else text
+        for x, text in zip(values, map("%.15g".__mod__, values))
+    ]
+
+
+def _as_table(x: Any) -> pd.DataFrame:
+    value = as_object(x, "x")
+    if is_matrix(value):
+        frame = as_data_frame(replace(value, labels=(None, value.labels[1]), is_table=False))
+        return frame if value.labels[0] is None else frame.set_axis(value.labels[0])
+    if isinstance(value, VALUE_TYPES) and not getattr(value, "is_table", False):
+        return new_frame(["x"], [as_vector(value)], names_of(value))
+    return as_data_frame(value)
+
+
+def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
+    value = as_vector(as_value(given, name))
+    if not isinstance(value, Factor):
+        return labels_of(own) if flag(value, name) else None
+    if len(value) != len(own):
+        raise PolyformulaError(f"{name} has {len(value)} names, but {len(own)} are needed.")
+    return strings_of(value)
+
+
+def _write(text: str, file: Any, append: bool, encoding: str) -> None:
+    try:
+        if file == "" or hasattr(file, "write"):
+            (file or sys.stdout).write(text)
+        else:
+            data = text.encode(encoding or "utf-8")  # first, so that a failure leaves the file
+            with open(os.path.expanduser(file), "ab" if append else "wb") as stream:
+                stream.write(data)
+    except (OSError, LookupError, ValueError, TypeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise PolyformulaError(f"Cannot write {source_name(file)}: {cause}.") from error
