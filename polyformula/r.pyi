@@ -15,12 +15,27 @@ from polyformula.curves.subsets import all_subsets as all_subsets
 from polyformula.curves.subsets import eliminate as eliminate
 from polyformula.curves.turning import turning_points as turning_points
 from polyformula.data.datasets.catalog import dataset as dataset
+from polyformula.data.files.labelled import foreign_read_dta as foreign_read_dta
+from polyformula.data.files.labelled import read_dta as read_dta
+from polyformula.data.files.labelled import read_sav as read_sav
+from polyformula.data.files.labelled import read_spss as read_spss
 from polyformula.data.files.r_data import load as load
 from polyformula.data.files.r_data import readRDS as readRDS
 from polyformula.data.files.reading import read_csv as read_csv
 from polyformula.data.files.reading import read_csv2 as read_csv2
 from polyformula.data.files.reading import read_delim as read_delim
+from polyformula.data.files.reading import read_delim2 as read_delim2
 from polyformula.data.files.reading import read_table as read_table
+from polyformula.data.files.tidyverse import read_csv as readr_read_csv
+from polyformula.data.files.tidyverse import read_csv2 as readr_read_csv2
+from polyformula.data.files.tidyverse import read_delim as readr_read_delim
+from polyformula.data.files.tidyverse import read_excel as read_excel
+from polyformula.data.files.tidyverse import read_excel as read_xlsx
+from polyformula.data.files.tidyverse import read_table as readr_read_table
+from polyformula.data.files.tidyverse import read_tsv as readr_read_tsv
+from polyformula.data.files.writing import write_csv as write_csv
+from polyformula.data.files.writing import write_csv2 as write_csv2
+from polyformula.data.files.writing import write_table as write_table
 from polyformula.design.verbs.formulas import all_vars as all_vars
 from polyformula.design.verbs.formulas import as_formula as as_formula
 from polyformula.design.verbs.formulas import deparse_ as deparse
@@ -569,9 +584,9 @@ __all__ = [
     "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1", "droplevels", "dt",
     "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate", "endsWith",
     "equation", "exp", "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial",
-    "findInterval", "fitted", "fitted_values", "fivenum", "floor", "format", "formatC",
-    "format_pval", "formula", "frame", "gamma", "gaussian", "getElement", "ginv", "gl", "glance",
-    "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
+    "findInterval", "fitted", "fitted_values", "fivenum", "floor", "foreign_read_dta", "format",
+    "formatC", "format_pval", "formula", "frame", "gamma", "gaussian", "getElement", "ginv", "gl",
+    "glance", "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
     "grey_colors", "grid", "gsub", "hatvalues", "head", "heat_colors", "hist", "identical",
     "ifelse", "influence_measures", "inherits", "integer", "interaction", "interaction_plot",
     "intersect", "isFALSE", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
@@ -594,14 +609,16 @@ __all__ = [
     "ptukey", "punif", "put", "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma",
     "qlnorm", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz",
     "quasibinomial", "quasipoisson", "qunif", "rainbow", "range", "rank", "rbind", "rbinom",
-    "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim", "read_table", "rect", "reformulate",
-    "relevel", "reorder", "rep", "rep_len", "replace", "replicate", "resettest", "resid",
-    "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rlnorm", "rnorm", "round", "rowMeans",
-    "rowSums", "row_names", "rownames", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug",
-    "runif", "sample", "sample_int", "sample_split", "sapply", "scale", "sd", "segments",
-    "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames", "set_colnames",
-    "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names",
-    "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
+    "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_dta",
+    "read_excel", "read_sav", "read_spss", "read_table", "read_xlsx", "readr_read_csv",
+    "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv", "rect",
+    "reformulate", "relevel", "reorder", "rep", "rep_len", "replace", "replicate", "resettest",
+    "resid", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rlnorm", "rnorm", "round",
+    "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint", "rstandard", "rstudent",
+    "rt", "rug", "runif", "sample", "sample_int", "sample_split", "sapply", "scale", "sd",
+    "segments", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
+    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
+    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
     "show_plots", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort",
     "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
     "strftime", "stripchart", "strptime", "strrep", "strsplit", "sub", "subset", "substr",
@@ -611,5 +628,5 @@ __all__ = [
     "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
     "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays",
     "weighted_mean", "which", "which_max", "which_min", "windows", "with_", "within", "writeLines",
-    "x11", "xor", "xtabs", "zapsmall"
+    "write_csv", "write_csv2", "write_table", "x11", "xor", "xtabs", "zapsmall"
 ]
