@@ -253,7 +253,7 @@ def _pixel_device(kind: str) -> Callable[..., None]:
         res: float = 72,
         **options: Any,
     ) -> None:
-        unit = _INCHES.get(units) or (res and 1 / res)
+        unit = _INCHES.get(units) or (res and (1 + 1e-9) / res)  # matplotlib rounds pixels down
         _open(kind, filename, width * unit, height * unit, res, bg, options)
 
     summary = "Draw in an image file until `dev_off`. A `%d` in its name gives a file a page."
