@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from numpy.testing import assert_allclose
 
 from polyformula import *
@@ -64,3 +65,10 @@ def test_vectors_whose_labels_disagree_are_not_paired(draw):
     plot(wt, mpg)
     with pytest.raises(PolyformulaError, match="another order"):
         draw(wt, mpg.sort_values())
+
+
+def test_a_scatter_of_matplotlib_is_judged_too():
+    pyplot.scatter(wt, mpg)
+    assert_allclose(abline(lm("mpg ~ wt", mtcars))[0].get_slope(), -5.344, 1e-3)
+    with pytest.raises(PolyformulaError, match="y axis shows mpg"):
+        abline(lm("log(mpg) ~ wt", mtcars))

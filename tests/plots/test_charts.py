@@ -20,6 +20,7 @@ def test_a_histogram_shows_densities_if_its_cells_are_uneven():
     cells = r.hist([1, 2, 2, 9], breaks=[0, 2, 10])
     assert_allclose(boxes(cells.collections[0]), [[0, 0, 2, 3 / 8], [2, 0, 10, 1 / 32]])
     assert (cells.get_ylabel(), r.hist(cars["dist"]).get_ylabel()) == ("Density", "Frequency")
+    assert r.hist([1], main=None).get_title() == ""
     with pytest.raises(PolyformulaError, match="must span"):
         r.hist([1, 20], breaks=[0, 2, 10])
 

@@ -41,7 +41,7 @@ def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     scales = [axis.get_transform().transform if on_logs else np.asarray for axis in axes]
     objections = [
         next(_objections(fit, [0, *variables], ax, scales, (y, x), names[::-1]), None)
-        for x, y, names in SHOWN.get(ax, [])
+        for x, y, names in SHOWN.get(ax) or _scatters(ax)
     ]
     if objections and all(objections):
         raise PolyformulaError(
@@ -52,6 +52,14 @@ def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     intercept, slope = estimates[0] if terms.intercept else 0.0, estimates[-1] if variables else 0.0
     x = frame.values[variables[0]] if variables else None
     return intercept, slope * (SECONDS_A_DAY if isinstance(x, Times) and not x.is_date else 1)
+
+
+def _scatters(ax: Any) -> list[tuple[Floats, Floats, tuple[str, str]]]:
+    """The points that matplotlib holds, where we have no record of the data."""
+    from matplotlib.collections import PathCollection
+
+    offsets = (np.array(x.get_offsets()) for x in ax.collections if isinstance(x, PathCollection))
+    return [(xy[:, 0], xy[:, 1], (ax.get_xlabel(), ax.get_ylabel())) for xy in offsets]
 
 
 def _objections(

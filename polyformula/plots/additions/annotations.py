@@ -1,6 +1,6 @@
 """Text in a plot and around it, and its axes, box and grid."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +27,10 @@ from polyformula.text.numbers import format_numbers
 from polyformula.values.kinds import Floats
 from polyformula.values.limits import check_size
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.text import Text
+
 # By `pos`: the way from a point to its text.
 _BESIDE = {1: (0, -1), 2: (-1, 0), 3: (0, 1), 4: (1, 0)}
 
@@ -46,9 +50,9 @@ def text(
     pos: Numbers = (),
     offset: float = 0.5,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> list[Any]:
+) -> "list[Text]":
     """Write labels, by default 1, 2, ..., at points or with `pos` below (1), left, above or right.
 
     `x` may be a formula with `data`, and then `labels="~ name"` comes from the data too.
@@ -103,7 +107,7 @@ def title(
     line: Any = None,
     outer: bool = False,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> None:
     """Give titles to the current plot or, if `outer`, to its page."""
@@ -126,7 +130,7 @@ def mtext(
     outer: bool = False,
     at: Any = None,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> None:
     """Write in a margin of the plot or, if `outer`, of its page. Sides count as in `rug`."""
@@ -175,7 +179,7 @@ def axis(
     line: Any = None,
     pos: float | None = None,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Floats:
     """Add an axis, and return the places of its ticks. Sides count as in `rug`."""
@@ -217,7 +221,7 @@ def _tick_labels(axis: Any, ticks: Floats) -> list[str]:
 
 
 @r_function("box", package="graphics")
-def box(which: str = "plot", *, ax: Any = None, **graphical: Any) -> None:
+def box(which: str = "plot", *, ax: "Axes | None" = None, **graphical: Any) -> None:
     """Draw a box around the current plot."""
     style, ax = read_style(graphical, "box"), current_axes(ax, "box()")
     if which == "plot" and style.bty != "n":
@@ -226,7 +230,12 @@ def box(which: str = "plot", *, ax: Any = None, **graphical: Any) -> None:
 
 @r_function("grid", package="graphics")
 def grid(
-    nx: Any = None, ny: Any = ..., col: Any = "lightgray", *, ax: Any = None, **graphical: Any
+    nx: Any = None,
+    ny: Any = ...,
+    col: Any = "lightgray",
+    *,
+    ax: "Axes | None" = None,
+    **graphical: Any,
 ) -> None:
     """Add grid lines at the ticks, or that make `nx` by `ny` cells. NA gives none."""
     look = read_style({"lty": 3, "col": col} | graphical, "grid").line() | {"zorder": 0.5}

@@ -1,7 +1,7 @@
 """R's `legend`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,10 @@ from polyformula.plots.style import (
     positions,
     read_style,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.legend import Legend
 
 _PLACES = {
     "topleft": "upper left",
@@ -61,9 +65,9 @@ def legend(
     horiz: bool = False,
     title: Label | None = None,
     inset: Numbers = (0,),
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Legend":
     """Add a legend to the current plot, or to `ax`, and return it.
 
     `x` is a place such as "topright", or `x` and `y` are the top left corner. Each label takes the

@@ -1,7 +1,7 @@
 """Lines, points and other marks at places in the data."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,11 @@ from polyformula.plots.style import Style, places, positions, read_style
 from polyformula.plots.variables import formula_variables, variables_of
 from polyformula.values.kinds import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
 _CHARACTERS = list("1234567890abcdefghijklmnopqrstuvwxyz")
 
 
@@ -33,9 +38,9 @@ def abline(
     coef: Any = None,
     untf: bool = False,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> list[Any]:
+) -> "list[Line2D]":
     """Add straight lines to the current plot, or to `ax`, and return them.
 
     Give a fit, an intercept `a` and a slope `b`, the pair as `coef`, heights `h` or places `v`. On
@@ -85,7 +90,9 @@ def _draw_sloping(ax: Any, intercept: float, slope: float, untf: bool, look: dic
 
 
 @r_function("lines", package="graphics")
-def lines(x: Any, y: Any = None, type: Any = "l", *, ax: Any = None, **graphical: Any) -> Any:
+def lines(
+    x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
+) -> "Artist":
     """Join points, in the order given, on the current plot or on `ax`, and return the line.
 
     `x` may be a formula with `data`, or a result with `x` and `y`, as of `lowess` and `density`.
@@ -101,7 +108,9 @@ def lines(x: Any, y: Any = None, type: Any = "l", *, ax: Any = None, **graphical
 
 
 @r_function("points", package="graphics")
-def points(x: Any, y: Any = None, type: Any = "p", *, ax: Any = None, **graphical: Any) -> Any:
+def points(
+    x: Any, y: Any = None, type: Any = "p", *, ax: "Axes | None" = None, **graphical: Any
+) -> "Artist":
     """Add points to the current plot, or to `ax`, and return them. See `lines`.
 
     >>> ax = plot(dataset("cars"))
@@ -133,8 +142,8 @@ def coordinates(
 
 @r_function("matlines", package="graphics")
 def matlines(
-    x: Any, y: Any = None, type: Any = "l", *, ax: Any = None, **graphical: Any
-) -> list[Any]:
+    x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
+) -> "list[Artist]":
     """Add a line for each column of `y` to the current plot, or to `ax`, and return them.
 
     `x` is a vector, or has columns too. The columns take the values of `col` (by default 1 to 6),
@@ -149,7 +158,7 @@ def matlines(
 
 
 @r_function("matpoints", package="graphics")
-def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> list[Any]:
+def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list[Artist]":
     """As `matlines`, with points."""
     return invisible(matlines(x, y, type, **graphical))
 

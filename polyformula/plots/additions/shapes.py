@@ -1,7 +1,7 @@
 """Segments, arrows, polygons, rectangles and rugs."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from polyformula.plots.marks import draw_segments, draw_shapes, rectangles, toge
 from polyformula.plots.results import invisible
 from polyformula.plots.style import places, positions, read_style
 from polyformula.values.kinds import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
 
 
 def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
@@ -30,9 +34,9 @@ def segments(
     y1: Any = None,
     col: Any = None,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Artist":
     """Add a line from each (x0, y0) to its (x1, y1). The vectors are recycled."""
     style = read_style(graphical | {"col": col}, "segments")
     return invisible(draw_segments(current_axes(ax, "segments()"), _ends(x0, y0, x1, y1), style))
@@ -49,9 +53,9 @@ def arrows(
     code: int = 2,
     col: Any = None,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Artist":
     """As `segments`, with heads `length` inches long at the start (`code` 1), end (2) or both (3).
 
     `angle=90` makes error bars.
@@ -80,7 +84,7 @@ def arrows(
 
 
 @r_function("polygon", package="graphics")
-def polygon(x: Any, y: Any = None, *, ax: Any = None, **graphical: Any) -> Any:
+def polygon(x: Any, y: Any = None, *, ax: "Axes | None" = None, **graphical: Any) -> "list[Artist]":
     """Add a polygon that `col` fills and `border` outlines. A missing value starts another."""
     corners = np.column_stack(list(map(positions, paired(x, y))))
     parts = np.split(corners, np.flatnonzero(np.isnan(corners).any(axis=1)))
@@ -91,8 +95,8 @@ def polygon(x: Any, y: Any = None, *, ax: Any = None, **graphical: Any) -> Any:
 
 @r_function("rect", package="graphics")
 def rect(
-    xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: Any = None, **graphical: Any
-) -> Any:
+    xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: "Axes | None" = None, **graphical: Any
+) -> "list[Artist]":
     """Add rectangles that `col` fills and `border` outlines."""
     outlines, style = (
         rectangles(*_ends(xleft, ybottom, xright, ytop)),
@@ -102,7 +106,9 @@ def rect(
 
 
 @r_function("rug", package="graphics")
-def rug(x: Any, ticksize: float = 0.03, side: int = 1, *, ax: Any = None, **graphical: Any) -> Any:
+def rug(
+    x: Any, ticksize: float = 0.03, side: int = 1, *, ax: "Axes | None" = None, **graphical: Any
+) -> "Artist":
     """Mark each value on a side of the plot: 1 is below, 2 left, 3 above and 4 right."""
     style, ax = read_style(graphical, "rug").defaults(lwd=0.5), current_axes(ax, "rug()")
     values, is_far = places(x, "x"), side_name(side) in ("top", "right")

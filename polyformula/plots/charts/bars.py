@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ from polyformula.values.kinds import Array, Floats, numbers
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 @r_function("barplot", package="graphics", pairs=False)
 def barplot(
@@ -43,7 +46,7 @@ def barplot(
     offset: float = 0,
     add: bool = False,
     args_legend: Mapping[str, Any] | None = None,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Floats:
     """Draw bars, and return where their middles stand.

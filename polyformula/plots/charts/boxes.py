@@ -1,7 +1,7 @@
 """Samples side by side: box plots and strip charts."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from polyformula.values.coercion import as_factor, as_vector, without_unused
 from polyformula.values.kinds import Factor, Floats, Vector, names_of, take, with_names
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_SAMPLES = 5000
 
@@ -117,7 +120,7 @@ def boxplot(
     *others: Any,
     plot: bool = True,
     add: bool = False,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Boxes:
     """Draw a box for each sample, and return their `.stats`, `.n`, `.out` and `.names`.
@@ -267,9 +270,9 @@ def stripchart(
     group_names: Any = None,
     add: bool = False,
     at: Any = None,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """Plot each sample's values along a line. The samples are as in `boxplot`.
 
     As in R, "jitter" draws on the random stream.

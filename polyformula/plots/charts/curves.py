@@ -1,6 +1,6 @@
 """The graph of a function, or of a density estimate."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from polyformula.values.coercion import as_floats
 from polyformula.values.columns import required_columns
 from polyformula.values.limits import check_size
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 @r_function("curve", package="graphics")
 def curve(
@@ -33,7 +36,7 @@ def curve(
     type: Any = "l",
     xname: str = "x",
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> PlottedPoints:
     """Draw a function of an array, or R source in `x`, and return the points as `.x` and `.y`.

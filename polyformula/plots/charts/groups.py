@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,9 @@ from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Factor, numbers
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _MOST_TRACES = 50
 
 
@@ -40,9 +43,9 @@ def interaction_plot(
     legend: bool = True,
     trace_label: Label | None = None,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """Plot the mean response in each cell, a line for each level of `trace_factor`.
 
     `fun` takes the place of the mean. An empty cell, or a missing response, leaves a gap. The lines

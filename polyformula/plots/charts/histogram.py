@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from polyformula.syntax.deparse import deparse
 from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_vector
 from polyformula.values.kinds import Floats, Integers, Vector, kind_of, numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_CELLS = 100_000
 
@@ -61,7 +64,7 @@ def hist(
     labels: Any = False,
     nclass: int | None = None,
     add: bool = False,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Histogram:
     """Draw a histogram, unless `plot` is False, and return its `.breaks`, `.counts` and `.density`.
@@ -150,7 +153,8 @@ def plot_histogram(
     if freq and not x.equidist:
         warn("The cells differ in width, so their areas are wrong. Use freq=False.")
     heights, ylab = (x.counts, "Frequency") if freq else (x.density, "Density")
-    style = read_style(graphical, "hist")
+    blanks = {k: "" for k in ("main", "xlab", "ylab") if graphical.get(k, "") is None}  # as in R
+    style = read_style(graphical | blanks, "hist")
     fill = "lightgray" if style.density is None else None
     style = style.defaults(col=fill, main=f"Histogram of {x.xname}", xlab=x.xname, ylab=ylab)
     with panel(ax, style, add) as ax:

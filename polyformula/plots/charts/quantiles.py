@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
@@ -19,13 +19,17 @@ from polyformula.plots.style import read_style
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
 Quantile = Callable[[Floats], Floats]
 _QUARTILES = np.array([0.25, 0.75])
 
 
 @r_function("qqnorm", package="stats")
 def qqnorm(
-    y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None, **graphical: Any
+    y: Any, *, plot_it: bool = True, datax: bool = False, ax: "Axes | None" = None, **graphical: Any
 ) -> PlottedPoints:
     """Plot a sample against the quantiles of the normal distribution, and return `.x` and `.y`.
 
@@ -57,9 +61,9 @@ def qqline(
     probs: Numbers = _QUARTILES,
     qtype: int = 7,
     *,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Line2D":
     """Add to a `qqnorm` plot the line through the quartiles, or through `probs`, and return it.
 
     >>> errors = residuals(lm("dist ~ speed", data=dataset("cars")))

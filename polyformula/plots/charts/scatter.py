@@ -1,7 +1,7 @@
 """One variable against another: a scatter, or boxes or spines if either is a factor."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from polyformula.plots.style import Style, factor_levels, nth, positions, read_s
 from polyformula.plots.variables import Variable, argument_name
 from polyformula.values.kinds import Factor
 from polyformula.values.limits import check_size
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def plot_variables(
@@ -81,8 +84,14 @@ def _explain_colours(ax: Any, style: Style) -> None:
 
 @r_function("matplot", package="graphics")
 def matplot(
-    x: Any, y: Any = None, type: Any = "p", *, add: bool = False, ax: Any = None, **graphical: Any
-) -> Any:
+    x: Any,
+    y: Any = None,
+    type: Any = "p",
+    *,
+    add: bool = False,
+    ax: "Axes | None" = None,
+    **graphical: Any,
+) -> "Axes":
     """Plot each column of `y` against `x`, or against its column of `x`. See `matlines`."""
     caller, style = Caller(), read_style(graphical | {"type": type}, "matplot")
     names = argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")

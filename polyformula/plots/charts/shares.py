@@ -1,7 +1,7 @@
 """Plots in which area shows a share of the whole: pies, mosaics and spine plots."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,9 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
 
 
@@ -45,9 +48,9 @@ def pie(
     radius: float = 0.8,
     clockwise: bool = False,
     init_angle: float | None = None,
-    ax: Any = None,
+    ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """Draw a pie chart, with each slice under its name."""
     amounts, style = _checked(as_floats(x)), read_style(graphical, "pie")
     labels = names_of(x) if labels is None else labels
@@ -69,8 +72,8 @@ def pie(
 
 @r_function("mosaicplot", package="graphics")
 def mosaicplot(
-    x: Any, *, color: Any = None, shade: bool = False, ax: Any = None, **graphical: Any
-) -> Any:
+    x: Any, *, color: Any = None, shade: bool = False, ax: "Axes | None" = None, **graphical: Any
+) -> "Axes":
     """Draw a table of two factors, or "~ a + b": a column for each `a`, divided among the `b`."""
     if shade:
         raise PolyformulaError("mosaicplot() cannot `shade` by residuals.")
