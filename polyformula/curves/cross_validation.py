@@ -41,7 +41,7 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
     if isinstance(folds, str) and folds.lower() == "loo":
         return None
     if not pd.api.types.is_list_like(folds):
-        if isinstance(folds, str) or folds not in range(2, count + 1):
+        if not pd.api.types.is_number(folds) or folds not in range(2, count + 1):
             raise PolyformulaError(
                 f'`folds` must be "loo", a fold for each row, or a count from 2 to the {count} '
                 f"rows used, not {folds!r}."

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import number
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.sampling import sample
@@ -127,7 +128,7 @@ def _by_refitting(
     fit: Factorised, columns: dict[str, Any], fold_of: Integers, cost: Cost
 ) -> Floats:
     observed, table = fit.response.copy(), Columns(columns)
-    error, bias = 0.0, float(cost(observed, fit.fitted_array.copy()))
+    error, bias = 0.0, number(cost(observed, fit.fitted_array.copy()), "cost")
     for fold in progress(np.unique(fold_of), "cv_glm"):
         is_out = fold_of == fold
         try:
@@ -136,8 +137,8 @@ def _by_refitting(
             raise PolyformulaError(f"Without fold {fold + 1}: {problem}") from None
         eta = rows.completed(multiply(rows.design, trained.stable_estimates))
         predicted = fit.family.linkinv(eta)
-        error += is_out.mean() * float(cost(observed[is_out], predicted[is_out]))
-        bias -= is_out.mean() * float(cost(observed, predicted))
+        error += is_out.mean() * number(cost(observed[is_out], predicted[is_out]), "cost")
+        bias -= is_out.mean() * number(cost(observed, predicted), "cost")
     return np.array([error, error + bias])
 
 

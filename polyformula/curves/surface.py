@@ -98,6 +98,8 @@ class Surface:
         for name in table.names:
             if name in self.columns:
                 column: Any = {name: table.column(name)}
+                if name in self.numeric and isinstance(column[name], Array):
+                    raise PolyformulaError(f"`at` must give a vector for '{name}', not a matrix.")
                 points = crossed(points, column) if table.rows is None else points | column
             elif table.rows is None:
                 hint = suggestion(name, self.columns)

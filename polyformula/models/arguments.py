@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from polyformula.calls.arguments import number
+from polyformula.calls.arguments import flag, number
 from polyformula.errors import PolyformulaError
 
 
@@ -42,6 +42,9 @@ Level: TypeAlias = Annotated[
 Positive: TypeAlias = Annotated[float, _number_where(lambda x: 0 < x < math.inf, "above 0")]
 FromZero: TypeAlias = Annotated[float, _number_where(lambda x: 0 <= x < math.inf, "from 0 up")]
 Steps: TypeAlias = Annotated[float, _number_where(lambda x: 1 <= x <= 1e9, "from 1 to 1e9")]
+FlagOrText: TypeAlias = Annotated[
+    bool | str, lambda given, name: given if isinstance(given, str) else flag(given, name)
+]
 Interval: TypeAlias = Literal["none", "confidence", "prediction"]
 RankDeficient: TypeAlias = Literal["warnif", "simple", "NA", "NAwarn"]
 

@@ -67,4 +67,5 @@ def model_frame(
     given = {name: pair for name, pair in arguments.items() if pair[0] is not None}
     if not given:
         return formula.model
-    return formula.specification.amended(Caller(), None, given, env).frame(formula.terms).to_frame()
+    specification = formula.specification.amended(Caller(), formula.terms.formula, given, env)
+    return specification.frame(formula.terms).to_frame()

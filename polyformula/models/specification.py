@@ -1,7 +1,7 @@
 """What the user asked to fit: enough to print the call, and to fit again with changes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,13 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.registry import required_function
-from polyformula.design.evaluation.changes import check_same_rows, reread_data, reread_variables
+from polyformula.design.evaluation.changes import (
+    differs,
+    frame_behind,
+    has_other_rows,
+    reread_data,
+    reread_variables,
+)
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.design.frame import ModelFrame, build_frame
 from polyformula.design.terms.terms import Terms, expand, has_dot, sides
@@ -17,12 +23,12 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.missing import action_name
 from polyformula.options import current
 from polyformula.reports.report import Report
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, variable_names
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import VALUE_TYPES, kind_of, with_names
-from polyformula.values.labels import checked_labels
 
 _BY_ROW = ("subset", "weights", "offset")
 _NO_NAME = Name("")
@@ -35,7 +41,7 @@ class Specification:
     scope: Scope
     settings: dict[str, Any]  # the other arguments that were given, by their Python names
     spelling: dict[str, Node]  # how each argument was written, in the order of the call
-    data_variable: str | None = None  # the user's variable that held the data
+    sources: dict[str, str] = field(default_factory=dict)  # the Python behind the data and vectors
 
     @property
     def call(self) -> Call:
@@ -80,6 +86,7 @@ class Specification:
             formula=formula or self.formula,
             scope=Scope(self.scope.data, outside, self.scope),
             settings=dict(self.settings),
+            sources=dict(self.sources),
             spelling={**self.spelling, "formula": formula} if formula else dict(self.spelling),
         )
         for name, (value, position) in (arguments or {}).items():
@@ -94,36 +101,46 @@ class Specification:
 
     def check_rows(self, data: Any) -> None:
         """Refuse data that is to stand beside the fit's rows, and is seen to hold others."""
-        check_same_rows(self.scope.data, required_columns(data, "data"), self._names())
+        kept = self.scope.data
+        if kept and has_other_rows(kept, required_columns(data, "data"), self._names()):
+            raise PolyformulaError(
+                "`data` has other rows than the fit had, or has them in another order. Give the "
+                "frame that was fitted, or data=fit.data."
+            )
 
     def _reread(
         self, earlier: "Specification", written: list[Any], given: Mapping[str, Any]
     ) -> None:
         scope, kept = self.scope, earlier.scope
-        named, used = _names_in(written), earlier._names()
-        if len(self.formula.arguments) == 2:  # else it is a formula beside the fit's own
-            used &= self._names()
-        rows = getattr(kept.data, "rows", None) or max(
-            map(_length, kept.captured.values()), default=0
-        )
+        is_beside = len(self.formula.arguments) == 1  # a formula of more variables for the fit
+        named, used = _names_in(written) - {"."}, earlier._names()
+        used = used - {"."} if is_beside else used & self._names()
+        rows = getattr(kept.data, "rows", None) or max([0, *map(_length, kept.captured.values())])
         picking = _names_in([self.settings.get("subset")])
 
         def goes_by_row(name: str) -> bool:
             return name in picking or _length(scope.captured[name]) in (rows, -1)
 
         if "data" not in given:
-            reread_data(scope, self.data_variable, used, named)
+            reread_data(scope, self.sources.get("data", ""), used, named, is_beside)
         reread_variables(scope, used, named, goes_by_row)
-        if "data" in given and scope.data is not None:
-            # The vectors that the fit saved are in the order of its own rows.
-            saved = [x for x in _BY_ROW if x not in given and _length(self.settings.get(x)) == rows]
-            saved += [
-                x
-                for x in used
-                if x in scope.captured and x not in scope.data.names and goes_by_row(x)
-            ]
-            for name in saved:
-                checked_labels(kept.labels, name, scope.data.labels)
+        saved = [x for x in _BY_ROW if x not in given and _length(self.settings.get(x)) == rows > 0]
+        for name in () if is_beside else saved:
+            if differs(
+                self.settings[name], scope.present_value(variable := self.sources.get(name, ""))
+            ):
+                raise PolyformulaError(
+                    f"'{variable}' has changed since the fit. For its present value, give "
+                    f"{name}={variable} to update(). For the fit's own, give env={{}}."
+                )
+        if "data" in given and scope.data and not is_beside:
+            saved += filter(goes_by_row, used & scope.captured.keys() - set(scope.data.names))
+            own = kept.data or Columns({}, kept.labels)
+            if saved and scope.data.rows == rows and has_other_rows(own, scope.data, used):
+                raise PolyformulaError(
+                    f"The fit's '{saved[0]}' is in the order of its own rows, and `data` has "
+                    "others. Give it again for these rows, or make it a column."
+                )
 
     def _names(self) -> set[str]:
         names = _names_in([self.formula, *self.settings.values()])
@@ -133,7 +150,6 @@ class Specification:
         spelling: Node | None = None
         if name == "data":
             self.scope.data = required_columns(value, name)
-            self.data_variable = caller.variable_name(value, position, name)
         elif name == "na_action":
             self.settings[name] = action_name(value)
             spelling = Name(self.settings[name])
@@ -153,6 +169,10 @@ class Specification:
                     "from 0, give data=d.iloc[rows]. For a 0/1 column, compare it: x == 1."
                 )
         self.spelling[name] = spelling or caller.spell(value, position, name, name)
+        if spelling is None and name in ("data", *_BY_ROW):
+            variable = caller.variable_name(value, position, name)
+            self.sources[name] = source = variable or f"({deparse(self.spelling[name])})"
+            self.scope.watch(variable or frame_behind(source))
 
 
 def specify(

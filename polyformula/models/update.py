@@ -57,7 +57,7 @@ def on_present_data(model: Fit, caller: Caller, scope: Any, data: Any, env: Any)
     parts = parts if pd.api.types.is_list_like(parts) else [parts]
     written = Call("c", tuple(parse(part) for part in parts if isinstance(part, str)))
     given = {} if data is None else {"data": (data, None)}
-    specification = model.specification.amended(caller, None, given, env, written)
+    specification = model.specification.amended(caller, model.terms.formula, given, env, written)
     used = set(variable_names(model.formula.node))
     if given or used.intersection(variable_names(written)) - {"."}:
         with quietly():

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import ByName, Interval, Level
+from polyformula.models.arguments import ByName, FlagOrText, Interval, Level
 from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.plots.canvas import (
     add_legend,
@@ -52,7 +52,7 @@ _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 def plot_fit(
     *fits: FitWithValues,
     x: str | Sequence[str] | None = None,
-    by: str | bool | None = None,
+    by: FlagOrText | None = None,
     at: ByName = None,
     interval: Interval | None = None,
     level: Level = 0.95,

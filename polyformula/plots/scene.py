@@ -116,7 +116,7 @@ def set_scene(
     owners = {name: k for k in reversed(range(len(fits))) for name in read[k]}
     columns = {name: read[owners[name]][name] for each in read for name in each}
     fixed = {name: _one_value(value, name) for name, value in (at or {}).items()}
-    given = [] if x is None else list(np.ravel(x))
+    given = [] if x is None else list(map(str, np.ravel(x)))
     for name in (*fixed, *given, *([] if by is None or by is False else [by])):
         if name not in columns:
             hint = suggestion(str(name), columns) or f" It has: {', '.join(columns)}."

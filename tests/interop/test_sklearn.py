@@ -122,3 +122,22 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "polyformula.interop.sklearn")
     with pytest.raises(ImportError, match=r'pip install "\.\[sklearn\]"'):
         importlib.import_module("polyformula.interop.sklearn")
+
+
+def test_a_transformed_response_is_not_its_own_predictor():
+    from sklearn.compose import TransformedTargetRegressor
+
+    cars = dataset("mtcars")[["mpg", "wt", "hp"]]
+
+    def fitted_on_logs(formula, X):
+        model = TransformedTargetRegressor(
+            FormulaRegressor(formula), func=np.log, inverse_func=np.exp
+        )
+        return model.fit(X, cars["mpg"]).regressor_.model_.coefficients.index.tolist()[1:]
+
+    with pytest.raises(PolyformulaError, match='"mpg ~ ."'):
+        fitted_on_logs("~ .", cars)
+    assert (
+        fitted_on_logs("mpg ~ .", cars) == fitted_on_logs("~ .", cars[["wt", "hp"]]) == ["wt", "hp"]
+    )
+    assert fitted_on_logs("~ . + mpg", cars) == ["mpg", "wt", "hp"]

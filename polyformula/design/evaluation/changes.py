@@ -4,38 +4,61 @@ What the new call names is read as it is now. If anything else that the fit stan
 the call has two readings, and the user must choose.
 """
 
+import re
 from collections.abc import Callable, Set
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.design.evaluation.scope import NOT_FOUND, Scope
 from polyformula.errors import PolyformulaError
-from polyformula.values.coercion import same_values, sort_keys
+from polyformula.values.coercion import same_values
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import VALUE_TYPES, Factor, Value
+from polyformula.values.kinds import VALUE_TYPES, Value
 from polyformula.values.labels import checked_labels
 
+# Rows of a frame, as in `d[train, ]`, `d.iloc[rows]`, `d.dropna()` and `subset(d, x > 0)`.
+_ROWS_OF = re.compile(r"(\w+)(?:\.i?loc)?\[.*\]|(\w+)\.dropna\(\)|(?:subset|na.omit)\((\w+)\b.*\)")
 
-def reread_data(scope: Scope, variable: str | None, used: Set[str], named: Set[str]) -> None:
-    """Give the scope the data as it is now. `variable` is the name that the fit was given it by."""
+
+def frame_behind(written: str) -> str:
+    """The variable of which an expression in parentheses takes some rows; or blank."""
+    found = _ROWS_OF.fullmatch(written[1:-1])
+    return found[found.lastindex or 0] if found else ""
+
+
+def reread_data(
+    scope: Scope, written: str, used: Set[str], named: Set[str], keeps_rows: bool
+) -> None:
+    """Give the scope the data as it is now. `written` is how the fit was given it."""
     kept = scope.data
     if kept is None:
         return
-    now = as_columns(scope.present_value(variable)) if variable else None
-    now = now or as_columns(kept.original())
+    now = as_columns(scope.present_value(written)) or as_columns(kept.original())
+    now = now or _same_rows_now(kept, scope.present_value(frame_behind(written)), named)
     if now is None or kept.is_still(now):
         return
-    hidden = [name for name in used - named if name in scope.captured and name in now.names]
-    change = _change_in(kept, now, used - named) or (hidden and f"its column '{hidden[0]}' is new")
-    if change:
-        name = variable or "the frame"
+    # A new column may hide a variable, or join a dot.
+    new = set(now.names) - set(kept.names) - named
+    new = new if "." in used else new & used
+    if change := _change_in(kept, now, used - named) or (new and f"its column '{min(new)}' is new"):
+        is_usable = not (keeps_rows and has_other_rows(kept, now, used))
+        present = f"give data={written or 'the frame'}" if is_usable else "fit again"
         raise PolyformulaError(
-            f"The data has changed since the fit: {change}. For the data as it is now, give "
-            f"data={name}. For the fit's own, give data=fit.data."
+            f"The data has changed since the fit: {change}. For the data as it is now, {present}. "
+            "For the fit's own, give data=fit.data."
         )
     scope.data = now
+
+
+def _same_rows_now(kept: Columns, whole: Any, named: Set[str]) -> Columns | None:
+    if not (isinstance(whole, pd.DataFrame) and whole.index.is_unique) or kept.labels is None:
+        return None
+    rows = whole.index.get_indexer(kept.labels)
+    columns = whole.columns.astype(str).isin([*kept.names, *named])
+    return as_columns(whole.iloc[rows, columns]) if rows.min(initial=0) >= 0 else None
 
 
 def reread_variables(
@@ -45,46 +68,41 @@ def reread_variables(
 
     One that does not go `by_row` is a setting, such as a degree, and stays as the fit had it.
     """
-    for name in [name for name in scope.captured if name in used or name in named]:
+    columns, changed = scope.data.names if scope.data else (), []
+    for name in sorted((used | named) & scope.captured.keys() - set(columns)):
         kept, now = scope.captured[name], scope.present_value(name)
-        change: object
         if isinstance(kept, Columns):
-            columns = as_columns(now)
-            change = columns and _change_in(kept, columns, used - named)
+            table = as_columns(now)
+            changed += [name] * bool(table and _change_in(kept, table, used - named))
         else:
-            change = (
-                name not in named and now is not NOT_FOUND and by_row(name) and _differs(kept, now)
-            )
-        if change and not (scope.data and name in scope.data.names):
-            raise PolyformulaError(
-                f"'{name}' has changed since the fit. For its present value, give "
-                f'env={{"{name}": {name}}}. For the fit\'s own, give env={{}}.'
-            )
-        if name in named and scope.can_read(name):
-            del scope.captured[name]
+            changed += [name] * (name not in named and by_row(name) and differs(kept, now))
+    renewed = sorted(x for x in named if x not in (*columns, *changed) and scope.can_read(x))
+    if changed:
+        present, own = (", ".join(f'"{x}": {x}' for x in xs) for xs in (changed + renewed, renewed))
+        raise PolyformulaError(
+            f"'{changed[0]}' has changed since the fit. For its present value, give "
+            f"env={{{present}}}. For the fit's own, give env={{{own}}}."
+        )
+    for name in renewed:
+        scope.captured.pop(name, None)
 
 
-def check_same_rows(kept: Columns | None, given: Columns, names: Set[str]) -> None:
-    """`given` stands for the fit's rows. A column may have been recomputed, but not reordered."""
-    if kept is None:
-        return
-    checked_labels(given.labels, "data", kept.labels)
+def has_other_rows(kept: Columns, given: Columns, names: Set[str]) -> bool:
+    """A column that was recomputed is no sign of that, but one that was reordered is."""
+    try:
+        checked_labels(given.labels, "data", kept.labels)
+    except PolyformulaError:
+        return True
     pairs: Any = [(kept.column(x), given.column(x)) for x in names & {*kept.names} & {*given.names}]
     changed = [pair for pair in pairs if not same_values(*pair)]
-    if 1 < len(pairs) == len(changed) or any(_is_shuffled(*pair) for pair in changed):
-        raise PolyformulaError(
-            "`data` has other rows than the fit had, or has them in another order. Give the frame "
-            "that was fitted, or data=fit.data."
-        )
+    return 1 < len(pairs) == len(changed) or any(_is_shuffled(*pair) for pair in changed)
 
 
 def _is_shuffled(kept: Value, now: Value) -> bool:
-    before, after = (np.sort(sort_keys(x), axis=0) for x in (kept, now))
-    return (
-        type(kept) is type(now)
-        and np.array_equal(before, after, equal_nan=True)
-        and not isinstance(now, Factor)
-    )
+    """Or of another length. A factor's codes say nothing, since its levels may have moved."""
+    if not (isinstance(kept, np.ndarray) and isinstance(now, np.ndarray)):
+        return len(kept) != len(now)
+    return len(kept) != len(now) or np.array_equal(np.sort(kept), np.sort(now), equal_nan=True)
 
 
 def _change_in(kept: Columns, now: Columns, names: Set[str]) -> str | None:
@@ -100,10 +118,9 @@ def _change_in(kept: Columns, now: Columns, names: Set[str]) -> str | None:
     return None
 
 
-def _differs(kept: Any, now: Any) -> bool:
+def differs(kept: Any, now: Any) -> bool:
+    """False if the name can no longer be read, or has been given to another kind of thing."""
     if not isinstance(kept, VALUE_TYPES):
-        return kept is not now
+        return now is not NOT_FOUND and kept is not now
     value = from_python(now)
-    if not isinstance(value, VALUE_TYPES):  # the name has since been given to something else
-        return False
-    return not same_values(kept, value)
+    return isinstance(value, VALUE_TYPES) and not same_values(kept, value)

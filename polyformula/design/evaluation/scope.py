@@ -61,12 +61,15 @@ class Scope:
         self._outside = outside
         self._labels: pd.Index | None = earlier._labels if earlier else None
         # Where the variables came from, so that a later call can see whether they have changed.
-        self._place: Place | None = earlier._place if earlier else None
-        if isinstance(outside, Caller) and self._place is None:
-            self._place = outside.place
+        self._places: dict[str, Place] = dict(earlier._places) if earlier else {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_place": None}
+        return {**vars(self), "_places": {}}
+
+    def watch(self, name: str) -> None:
+        """Note that a variable of the present caller's has gone into the fit."""
+        if isinstance(self._outside, Caller):
+            self._places[name] = self._outside.place
 
     def close(self) -> None:
         """Let go of the caller, and of the caller's frames."""
@@ -101,6 +104,7 @@ class Scope:
             if found is NOT_FOUND:
                 return _UNLESS_VARIABLES.get(name, NOT_FOUND)
             self.captured[name] = self.adopt(found, name)
+            self.watch(name)
         return self.captured[name]
 
     def can_read(self, name: str) -> bool:
@@ -109,10 +113,10 @@ class Scope:
         return found is not NOT_FOUND and found is not OUT_OF_REACH
 
     def present_value(self, name: str) -> Any:
-        """What a variable of the first caller's holds now; NOT_FOUND if that cannot be known."""
-        if not (isinstance(self._outside, Caller) and self._place):
+        """What a variable that was watched holds now; NOT_FOUND if that cannot be known."""
+        if not (isinstance(self._outside, Caller) and name in self._places):
             return NOT_FOUND
-        found = _look_up(name, self._outside.variables_at(self._place))
+        found = _look_up(name, self._outside.variables_at(self._places[name]))
         return NOT_FOUND if found is OUT_OF_REACH else found
 
     def check_labels(self, given: Any, name: str) -> None:

@@ -16,6 +16,7 @@ from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.tails import f_p
+from polyformula.models.update import update
 from polyformula.reports.report import ListReport
 from polyformula.values.kinds import Factor, Floats, numbers
 
@@ -123,6 +124,8 @@ def boxcox(
     powers = np.arange(41) * 0.1 - 2 if lambda_ is None else sample_values(lambda_, "lambda_")
     if not len(powers) or np.isnan(powers).any():
         raise PolyformulaError("`lambda_` must be numbers, with none missing.")
+    if isinstance(object, Factorised) and data is not None:  # MASS fits again
+        object = update(object, data=data)
     fit, _ = fit_and_name("boxcox", Caller(), object, data, env)
     if fit.frame.offset is not None:
         raise PolyformulaError("boxcox() needs a fit with no offset.")

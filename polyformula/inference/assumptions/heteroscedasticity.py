@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import number
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
@@ -191,9 +192,9 @@ def leveneTest(
     if callable(center):
         shown, middle = deparse(caller.spell(center, 2, "center", "center")), center
     else:
-        name = match_choice(center or "median", ("median", "mean"), "center")
+        name = match_choice("median" if center is None else center, ("median", "mean"), "center")
         shown, middle = f'"{name}"' if center else name, getattr(np, name)
-    centres = np.array([middle(part) for part in split_by(values, groups)], float).ravel()
+    centres = np.array([number(middle(part), "center") for part in split_by(values, groups)])
     distances = abs(values - centres[groups.codes])
     means = np.bincount(groups.codes, distances) / sizes
     between = sizes @ (means - distances.mean()) ** 2

@@ -16,7 +16,7 @@ from polyformula.inference.coefficients.coeftest import (
 )
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.inference.coefficients.sandwiches import white_meat
-from polyformula.models.arguments import Values, number_array
+from polyformula.models.arguments import FlagOrText, Values, number_array
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.parametric import places_among
 from polyformula.models.tails import chisq_p, f_p
@@ -35,7 +35,7 @@ def linearHypothesis(
     test: Literal["F", "Chisq"] | None = None,
     vcov_: Covariance = None,
     *,
-    white_adjust: bool | str = False,
+    white_adjust: FlagOrText = False,
     singular_ok: bool = False,
 ) -> AnovaTable:
     """Test equations in the coefficients together, as car does.

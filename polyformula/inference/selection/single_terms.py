@@ -209,6 +209,7 @@ def scope_terms(fit: Factorised, scope: Any) -> dict[TermKey, ScopeTerm]:
     found: dict[TermKey, ScopeTerm] = {}
     for label in labels:
         found |= terms_by_key(expand(parse_formula(f"~{label}"), None))
+    found.pop(frozenset(fit.terms.variable_labels[:1]), None)  # R drops the response too
     return found
 
 

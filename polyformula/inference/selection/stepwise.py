@@ -87,7 +87,7 @@ def step(
     >>> best.anova["Step"].tolist()
     ['', '- disp']
     """
-    fit = start = on_present_data(factorised(object, "object"), Caller(), scope, data, env)
+    fit = on_present_data(factorised(object, "object"), Caller(), scope, data, env)
     if steps < 0:
         raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps:g}.")
     way, rule = direction or ("backward" if scope is None else "both"), Comparison(scale, k, test)
@@ -105,9 +105,7 @@ def step(
         if not stage.criterion < path[-1].criterion + _LEAST_GAIN:
             break
         path.append(stage)
-    if fit is start:
-        fit.specification = fit.specification.amended(None, fit.terms.formula)
-    fit.anova = StepPath(fit, path, search.rule.criterion_name(fit))
+    fit.anova = StepPath(fit, path, rule.criterion_name(fit))
     return fit
 
 

@@ -52,7 +52,9 @@ def aov(
     if not isinstance(formula, LinearModel):
         return AovModel.fit(specify("aov", caller, formula, arguments, env))
     spelling = {"formula": caller.spell(formula, 0, "formula", "fit")}
-    inherited = replace(formula.specification, function="aov", spelling=spelling)
+    inherited = replace(
+        formula.specification, function="aov", formula=formula.terms.formula, spelling=spelling
+    )
     given = {name: pair for name, pair in arguments.items() if pair[0] is not None}
     return AovModel.fit(inherited.amended(caller, None, given, env))
 

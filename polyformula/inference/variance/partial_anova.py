@@ -15,6 +15,7 @@ from polyformula.inference.coefficients.hypotheses import (
     wald_columns,
 )
 from polyformula.inference.selection.submodels import term_keys
+from polyformula.models.arguments import FlagOrText
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
@@ -30,7 +31,7 @@ def Anova(
     *,
     type: int | str = "II",
     test_statistic: str | None = None,
-    white_adjust: bool | str = False,
+    white_adjust: FlagOrText = False,
     vcov_: Covariance = None,
     singular_ok: bool | None = None,
 ) -> AnovaTable:

@@ -66,7 +66,7 @@ def TukeyHSD(
         )
     wanted: list[Any] = [] if which is None else list(np.ravel(np.array(which, object)))
     for name in wanted:
-        if name in x.terms.labels and name not in available:
+        if str(name) in x.terms.labels and name not in available:
             raise PolyformulaError(
                 f"{name} is aliased or is no factor, so has no levels to compare."
             )

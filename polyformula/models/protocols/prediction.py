@@ -38,9 +38,14 @@ class Prediction(ListReport):
     se_fit: pd.Series | pd.DataFrame
     df: float | None
     residual_scale: float
+    names_errors: bool = True  # R does not for an unweighted lm's own rows
 
     def __getitem__(self, name: str) -> Any:
-        return self.component(name)
+        return super().component(name)
+
+    def component(self, name: str) -> Any:
+        is_bare = name == "se.fit" and not (self.names_errors and self.se_fit.shape != (1,))
+        return self.se_fit.to_numpy() if is_bare else self[name]
 
     def to_frame(self) -> pd.DataFrame:
         fit = self.fit if isinstance(self.fit, pd.DataFrame) else self.fit.to_frame("fit")
@@ -103,7 +108,8 @@ class NewData:
         if not se_fit:
             return result
         errors = self.labelled(np.sqrt(variances))
-        return Prediction(result, errors, fit.df_residual, math.sqrt(fit.dispersion))
+        is_named = self.table is not None or fit.frame.weights is not None
+        return Prediction(result, errors, fit.df_residual, math.sqrt(fit.dispersion), is_named)
 
     def _future_variance(self, count: int, pred_var: Any, weights: Any) -> Any:
         """Of a future response about its mean."""

@@ -1,0 +1,82 @@
+"""Each argument of each function of models, given each plausible mistake, is used or refused."""
+
+import inspect
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import polyformula
+from polyformula import *
+
+D = dataset("mtcars").head(16)[["mpg", "wt", "hp", "am"]].assign(g=factor(list("abcd") * 4))
+LINE, FIT = lm("mpg ~ wt", D), lm("mpg ~ wt + g", D)
+GLM, NLS = glm("hp ~ wt", poisson, D), nls("mpg ~ a * wt^b", D, {"a": 40, "b": -1})
+WRONG = [
+    *(None, True, -1, 0, 2.5, np.nan, 1e300, "wt", "~ wt", "mpg ~ 1", [], ["wt", 2], [1, 2], {}),
+    *({"wt": "a"}, {1: [2]}, np.ones((2, 2)), D, D["wt"], D["g"], D.head(0), vcovHC),
+    *(FIT, GLM, NLS, summary(FIT), anova(FIT), pd.NA),
+]
+FORMULA, TWO = ("mpg ~ wt", D), (D["mpg"], D["g"])
+# The arguments of a call that works. Any other function takes just FIT.
+CALLS = {
+    **dict.fromkeys(["lm", "aov", "model_frame", "model_matrix", "alias"], FORMULA),
+    **dict.fromkeys(["bartlett_test", "kruskal_test", "leveneTest", "pairwise_t_test"], TWO),
+    **dict.fromkeys(["t_test", "cor_test", "linest"], (D["mpg"], D["wt"])),
+    **dict.fromkeys(["anova", "lrtest", "waldtest", "AIC"], (LINE, FIT)),
+    **dict.fromkeys(["gaussian", "binomial", "poisson", "Gamma", "glm_control", "nls_control"], ()),
+    **dict.fromkeys(["quasibinomial", "quasipoisson", "lm_smoother"], ()),
+    "glm": ("hp ~ wt", poisson, D),
+    "nls": ("mpg ~ a * wt", D, {"a": 1}),
+    "select_degree": (*FORMULA, 2, 4),
+    "shapiro_test": (D["mpg"],),
+    "add1": (LINE, "~ . + hp"),
+    "linearHypothesis": (FIT, "wt"),
+    "cv_glm": (D, GLM, None, 2),
+    "TukeyHSD": (aov("mpg ~ g", D),),
+}
+METHODS = [(fit, name) for fit in (FIT, GLM, NLS) for name in ("predict", "summary", "confint")]
+FUNCTIONS = [
+    pytest.param(function, CALLS.get(name, (FIT,)), id=name)
+    for name in polyformula.__all__
+    if (function := getattr(polyformula, name)).__module__.split(".")[1]
+    in ("models", "inference", "curves", "interop")
+]
+FUNCTIONS += [pytest.param(getattr(fit, name), (), id=name) for fit, name in METHODS]
+FUNCTIONS += [pytest.param(fit.anova, (fit,), id="anova") for fit in (FIT, GLM, NLS)]
+
+
+def wrong_calls(function, arguments, values):
+    parameters = inspect.signature(function).parameters.values()
+    named = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    has_dots = any(p.kind == p.VAR_POSITIONAL for p in parameters)
+    for value in values:
+        for place in range(len(arguments) + has_dots):
+            yield (*arguments[:place], value, *arguments[place + 1 :]), {}
+        for name in [*named[0 if has_dots else len(arguments) :], "misspelt"]:
+            yield arguments, {name: value}
+
+
+def leaks(function, arguments, values=WRONG):
+    for given, named in wrong_calls(function, arguments, values):
+        try:
+            str(function(*given, **named))
+        except PolyformulaError:
+            pass
+        except Exception as error:
+            yield f"{[type(x).__name__ for x in given]} {str(named)[:60]}: {error!r}"
+
+
+@pytest.mark.filterwarnings("ignore::polyformula.PolyformulaWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize(("function", "arguments"), FUNCTIONS)
+def test_no_raw_error_leaks(function, arguments):
+    function(*arguments)
+    assert not list(leaks(function, arguments))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_raw_error_leaks_from_plot_fit():
+    found = list(leaks(plot_fit, (LINE,), [2.5, "hp", ["wt", 2], {1: [2]}, D["wt"], GLM, pd.NA]))
+    plt.close("all")
+    assert not found
