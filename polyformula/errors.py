@@ -1,10 +1,9 @@
 """The error and the warnings that polyformula raises."""
 
 import difflib
-import inspect
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
@@ -109,14 +108,3 @@ def match_choice(given: object, choices: Sequence[str], argument: str) -> str:
     listed = ", ".join(f'"{choice}"' for choice in choices)
     hint = suggestion(str(given), choices)
     raise PolyformulaError(f"`{argument}` must be one of {listed}, not {given!r}.{hint}")
-
-
-def refuse_unknown(
-    unknown: Iterable[str], function: Callable[..., object], called: str = ""
-) -> None:
-    """R ignores arguments that it does not know. Name the one that was meant instead."""
-    for name in unknown:
-        parameters = inspect.signature(function).parameters.values()
-        known = [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        hint = suggestion(name, known) or f" It takes: {', '.join(known) or 'no options'}."
-        raise PolyformulaError(f"{called or function.__name__}() has no argument `{name}`.{hint}")

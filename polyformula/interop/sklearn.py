@@ -55,13 +55,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
     {'degree': 2}
     """
 
-    def __init__(
-        self,
-        formula: str = "~ .",
-        *,
-        degree: int | None = None,
-        env: ByName = None,
-    ):
+    def __init__(self, formula: str = "~ .", *, degree: int | None = None, env: ByName = None):
         self.formula = formula
         self.degree = degree
         self.env = env

@@ -26,7 +26,6 @@ from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 
 Summary = TypeVar("Summary", covariant=True)
-_IN_FORMULAS: dict[str, Any] = {"reach": Reach.SUMMARY, "package": "stats"}
 _describe = RFunction("summary", describe).door
 
 
@@ -84,7 +83,7 @@ def predict(
 def predict(object: Fitted, newdata: Data = ..., *arguments: Any, **options: Any) -> pd.Series: ...
 @overload
 def predict(object: pd.DataFrame, newdata: Data | Values = ..., *more: Values) -> pd.DataFrame: ...
-@r_function("predict", pairs=False, **_IN_FORMULAS)
+@r_function("predict", pairs=False, reach=Reach.SUMMARY, package="stats")
 def predict(
     object: Fitted | pd.DataFrame, newdata: Data | Values = None, *arguments: Any, **options: Any
 ) -> pd.Series | pd.DataFrame | Prediction:
@@ -117,7 +116,7 @@ def predict(
     return replay_basis(object, newdata, *arguments)
 
 
-@r_function("coef", "coefficients", **_IN_FORMULAS)
+@r_function("coef", "coefficients", reach=Reach.SUMMARY, package="stats")
 def coef(object: Parametric | ModelSummary) -> pd.Series | pd.DataFrame:
     """A model's coefficients, with NaN where aliased, or a summary's table of them."""
     if isinstance(object, Report) and hasattr(type(object), "coefficients"):
@@ -150,37 +149,37 @@ def vcov(object: FitWithCoefficients, complete: bool = True) -> pd.DataFrame:
     return matrix if complete else matrix.iloc[object.kept, object.kept]
 
 
-@r_function("fitted", "fitted.values", **_IN_FORMULAS)
+@r_function("fitted", "fitted.values", reach=Reach.SUMMARY, package="stats")
 def fitted(object: FitWithValues) -> pd.Series:
     """The fitted values, labelled as the data's rows."""
     return object.frame.by_row(object.fitted_array)
 
 
-@r_function("residuals", "resid", **_IN_FORMULAS)
+@r_function("residuals", "resid", reach=Reach.SUMMARY, package="stats")
 def residuals(object: FitWithValues, type: str | None = None) -> pd.Series:
     """The residuals. `type` is "working", "response", "deviance" or "pearson"."""
     return object.frame.by_row(object.residual_array(type))
 
 
-@r_function("deviance", **_IN_FORMULAS)
+@r_function("deviance", reach=Reach.SUMMARY, package="stats")
 def deviance(object: FitWithValues) -> float:
     """The weighted residual sum of squares, or a `glm`'s deviance."""
     return object.deviance
 
 
-@r_function("df.residual", **_IN_FORMULAS)
+@r_function("df.residual", reach=Reach.SUMMARY, package="stats")
 def df_residual(object: FitWithValues) -> int:
     """The residual degrees of freedom."""
     return object.df_residual
 
 
-@r_function("nobs", **_IN_FORMULAS)
+@r_function("nobs", reach=Reach.SUMMARY, package="stats")
 def nobs(object: FitWithValues) -> int:
     """The number of rows fitted, not counting those of zero weight."""
     return object.observations
 
 
-@r_function("sigma", **_IN_FORMULAS)
+@r_function("sigma", reach=Reach.SUMMARY, package="stats")
 def sigma(object: FitWithValues) -> float:
     """The residual standard error; of a `glm`, the root of its dispersion."""
     return math.sqrt(object.dispersion)

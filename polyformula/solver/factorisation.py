@@ -115,24 +115,13 @@ def factorise_compressed(
         # A kept column of W may draw on an aliased one of X: trade that for kept ones.
         written_null = change.matrix @ null
         # The rows are in the units of X's columns, which would mislead the pivoting.
-        sizes = np.hypot.reduce(change.matrix[aliased] / np.where(norms > 0, norms, 1.0), 1)[
-            :, None
-        ]
+        scaled = change.matrix[aliased] / np.where(norms > 0, norms, 1.0)
+        sizes = np.hypot.reduce(scaled, 1, keepdims=True)
         trade = np.linalg.solve(written_null[aliased] / sizes, root[aliased] / sizes)
         whitener, root = whitener - null @ trade, root - written_null @ trade
         root[aliased] = 0.0
-    return Factorisation(
-        found.kept,
-        found.effects,
-        stable_columns,
-        whitener,
-        root,
-        null,
-        norms,
-        change,
-        tolerance,
-        small.by_gram,
-    )
+    parts = found.kept, found.effects, stable_columns, whitener, root, null
+    return Factorisation(*parts, norms, change, tolerance, small.by_gram)
 
 
 def _mixing(written: Floats, norms: Floats) -> Floats:

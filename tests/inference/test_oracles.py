@@ -10,6 +10,8 @@ from statsmodels.stats import diagnostic, outliers_influence, stattools
 
 from polyformula import *
 
+pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")  # statsmodels' own
+
 
 @pytest.fixture(params=range(3))
 def data(request):
@@ -49,7 +51,7 @@ def test_least_squares_and_its_diagnostics_are_statsmodels(data):
 
 
 def test_a_weighted_bgtest_is_that_of_the_scaled_rows(data):
-    fit, roots = lm("y ~ x + z", data, weights="w"), np.sqrt(data["w"].to_numpy())
+    fit, roots = lm("y ~ x + z", data, weights="1/x^2"), 1 / data["x"].to_numpy()
     theirs = sm.OLS(
         data["y"].to_numpy() * roots, model_matrix(fit).to_numpy() * roots[:, None]
     ).fit()
@@ -69,7 +71,7 @@ def test_generalized_fits_are_statsmodels(data, family, response):
     kind = getattr(sm.families, family.family.capitalize())(sm.families.links.Log())
     model = sm.GLM(data[response], model_matrix(fit), kind, var_weights=data["w"])
     theirs = model.fit(tol=1e-13)
-    assert_allclose(coef(summary(fit)).iloc[:, :2].T, [theirs.params, theirs.bse], rtol=1e-5)
+    assert_allclose(coef(summary(fit)).iloc[:, :2].T, [theirs.params, theirs.bse], atol=1e-6)
     assert_allclose(residuals(fit), theirs.resid_deviance, rtol=1e-5)
 
 

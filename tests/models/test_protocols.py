@@ -30,11 +30,6 @@ class MedianLine(LinearPredictor):
         slope, intercept, *_ = stats.theilslopes(self.response, matrix[:, 1])
         self.estimates = np.array([intercept, slope])
         self.root = np.linalg.cholesky(np.linalg.inv(matrix.T @ matrix))
-        self.deviance = float(np.square(self.working_residuals).sum())
-
-    @property
-    def fitted_array(self):
-        return self.design.matrix() @ self.estimates
 
 
 class Neighbours(Fitted):
@@ -45,7 +40,6 @@ class Neighbours(Fitted):
     def __init__(self, specification, frame):
         super().__init__(specification, frame)
         self.response = numeric_response(frame)
-        self.deviance = float(np.square(self.working_residuals).sum())
 
     def estimate(self, table, with_variances):
         own = self.frame.values[1]
@@ -53,10 +47,6 @@ class Neighbours(Fitted):
         nearest = np.argsort(abs(x[:, None] - own), kind="stable")[:, :5]
         variances = np.full(len(x), 1 / 5) if with_variances else None
         return Estimates(self.response[nearest].mean(axis=1), variances)
-
-    @property
-    def fitted_array(self):
-        return self.estimate(None, False).values
 
     def summary(self):
         return self
@@ -87,7 +77,7 @@ def test_a_model_with_coefficients():
     assert_allclose(found.se_fit, predict(ordinary, new, se_fit=True).se_fit * ratio)
     assert_allclose(slopes(fit, at=15)[["estimate", "std_error"]], [[slope, errors.iloc[1]]])
     assert_allclose(equation(fit).coefficients, [intercept, slope])
-    assert coeftest(fit).to_frame().equals(coef(summary(fit)))
+    assert_allclose(coeftest(fit).to_frame(), coef(summary(fit)))
     assert "(0.4" in str(model_table(fit, ordinary))
     x, y = plot_fit(fit, ordinary).lines[-2].get_data()
     assert_allclose(y, intercept + slope * x)

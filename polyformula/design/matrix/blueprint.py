@@ -18,7 +18,7 @@ from polyformula.design.matrix.codings import (
     learn_factor,
     learn_numeric,
 )
-from polyformula.design.matrix.layout import Layout, lay_out
+from polyformula.design.matrix.layout import ColumnLayout, lay_out
 from polyformula.design.matrix.rows import Design, Inputs
 from polyformula.design.matrix.stable_basis import StableBasis, learn_stable_basis
 from polyformula.design.terms.terms import Terms
@@ -61,7 +61,7 @@ class Blueprint:
     slots: list[int | None]
     codings: dict[int, Coding]  # by variable, for those in a term
     atom_places: list[tuple[int, int]]  # each atom's first variable, and its place there
-    layout: Layout
+    layout: ColumnLayout
     stable: StableBasis | None = None
     curved_ranges: list[tuple[Read, float, float]] | None = None  # found at the first prediction
     _names: pd.Index | None = None
@@ -141,7 +141,9 @@ class Blueprint:
         return atom_arrays(value)
 
 
-def _column_names(terms: Terms, layout: Layout, pairs: tuple[tuple[int, Coding], ...]) -> pd.Index:
+def _column_names(
+    terms: Terms, layout: ColumnLayout, pairs: tuple[tuple[int, Coding], ...]
+) -> pd.Index:
     names, codings = [], dict(pairs)
     for term in layout.terms:
         choices = [

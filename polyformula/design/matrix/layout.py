@@ -48,7 +48,7 @@ class TermColumns(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Layout:
+class ColumnLayout:
     shapes: tuple[Shape | None, ...]  # None for a variable that is in no term
     terms: tuple[TermColumns, ...]  # the intercept, if there is one, is a first term of no parts
     width: int
@@ -57,7 +57,7 @@ class Layout:
 
 
 @lru_cache(maxsize=512)
-def lay_out(terms: Terms, shapes: tuple[Shape | None, ...]) -> Layout:
+def lay_out(terms: Terms, shapes: tuple[Shape | None, ...]) -> ColumnLayout:
     is_factor = [bool(shape and shape.levels) for shape in shapes]
     laid = [TermColumns(0, 1, (), ())] if terms.intercept else []
     width = len(laid)
@@ -70,4 +70,4 @@ def lay_out(terms: Terms, shapes: tuple[Shape | None, ...]) -> Layout:
     numbers = np.arange(len(laid)) + (not terms.intercept)
     assign = np.repeat(numbers, np.array([term.stop - term.start for term in laid], np.intp))
     assign.flags.writeable = False
-    return Layout(shapes, tuple(laid), width, assign, tuple(terms.warnings(is_factor)))
+    return ColumnLayout(shapes, tuple(laid), width, assign, tuple(terms.warnings(is_factor)))

@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from polyformula.design.matrix.layout import Layout, Monomial, TermColumns
+from polyformula.design.matrix.layout import ColumnLayout, Monomial, TermColumns
 from polyformula.values.kinds import Integers
 
 Categories: TypeAlias = tuple[tuple[int, bool], ...]  # (variable, full) for factors and bases
@@ -57,7 +57,7 @@ class Lowering:
 
 
 @lru_cache(maxsize=512)
-def plan_lowering(layout: Layout) -> Lowering | None:
+def plan_lowering(layout: ColumnLayout) -> Lowering | None:
     pieces = [list(_pieces(layout, term)) for term in layout.terms]
     finder = _Finder([piece for term in pieces for piece in term])
     terms, dependences = [], []
@@ -82,11 +82,11 @@ def plan_lowering(layout: Layout) -> Lowering | None:
     )
 
 
-def _atoms_of(layout: Layout, variable: int) -> set[int]:
+def _atoms_of(layout: ColumnLayout, variable: int) -> set[int]:
     return {atom for monomial in layout.shapes[variable].monomials for atom, _ in monomial}  # type: ignore[union-attr]
 
 
-def _pieces(layout: Layout, term: TermColumns) -> Iterator[Piece]:
+def _pieces(layout: ColumnLayout, term: TermColumns) -> Iterator[Piece]:
     monomials = [layout.shapes[part.variable].monomials for part in term.parts]  # type: ignore[union-attr]
     coding = tuple(part[:2] for part, own in zip(term.parts, monomials) if not own)
     choices = itertools.product(*[own for own in reversed(monomials) if own])
@@ -144,7 +144,7 @@ class _Finder:
 
 
 def _tabulate(
-    layout: Layout, terms: tuple[TermColumns, ...], dependences: list[Dependence]
+    layout: ColumnLayout, terms: tuple[TermColumns, ...], dependences: list[Dependence]
 ) -> Lowering:
     degrees: dict[int, int] = {}
     for atom, power, _ in (step for dependence in dependences for step in dependence.steps):
@@ -174,23 +174,11 @@ def _tabulate(
             is_triangular &= bool((sources[0].columns <= target).all())
         else:
             is_triangular &= max(source.columns.max() for source in sources) < target.min()
-    return Lowering(
-        terms,
-        degrees,
-        column_degrees,
-        bool(is_triangular),
-        any(
-            degrees.get(atom, 0) > 1
-            and (dependence.target.coding or len(dependence.target.powers) > 1)
-            for dependence in dependences
-            for atom, _ in dependence.target.powers
-        ),
-        steps,
-        slopes,
-        np.hstack(direct),
-        tuple(
-            (number, dependence)
-            for number, dependence in enumerate(dependences)
-            if not dependence.is_direct
-        ),
+    crosses_curves = any(
+        degrees.get(atom, 0) > 1 and (target.coding or len(target.powers) > 1)
+        for target, _, _ in dependences
+        for atom, _ in target.powers
     )
+    recoded = tuple(pair for pair in enumerate(dependences) if not pair[1].is_direct)
+    outline = terms, degrees, column_degrees, bool(is_triangular), crosses_curves
+    return Lowering(*outline, steps, slopes, np.hstack(direct), recoded)

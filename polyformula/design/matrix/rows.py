@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from polyformula.design.matrix.layout import Layout, Part, TermColumns
+from polyformula.design.matrix.layout import ColumnLayout, Part, TermColumns
 from polyformula.design.matrix.stable_basis import StableBasis
 from polyformula.solver.compress import GRAM_FROM_ROWS
 from polyformula.solver.double_double import DoubleDouble
@@ -35,7 +35,7 @@ class Design:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: ColumnLayout,
         matrix_of: Callable[[int, bool], Floats],
         stable: StableBasis | None,
         inputs: Inputs,

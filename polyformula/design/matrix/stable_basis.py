@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.design.matrix.layout import Layout
+from polyformula.design.matrix.layout import ColumnLayout
 from polyformula.design.matrix.lowering import Categories, Dependence, Lowering, plan_lowering
 from polyformula.solver.orthogonal import Recurrence, approximate_recurrence
 from polyformula.solver.rows import BasisChange
@@ -40,7 +40,10 @@ def harmless_centre(x: Floats) -> float:
 
 
 def learn_stable_basis(
-    layout: Layout, atoms: list[Floats], counted: Any, matrix_of: Callable[[int, bool], Floats]
+    layout: ColumnLayout,
+    atoms: list[Floats],
+    counted: Any,
+    matrix_of: Callable[[int, bool], Floats],
 ) -> StableBasis | None:
     """The basis for these atoms, or None if the design is best left as written.
 

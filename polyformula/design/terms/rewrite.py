@@ -1,7 +1,6 @@
 """Formulas made from other formulas, spelt as R spells them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from polyformula.design.terms.algebra import Expansion
 from polyformula.design.terms.terms import replace_dot, sides
@@ -16,14 +15,6 @@ def update_formula(old: Call, new: Call) -> Call:
 
     Any dot in `old` must be written out already, as in `Terms.formula`.
     """
-    updated, messages = _updated(old, new, old.span, new.span)
-    for message in messages:
-        warn(message)
-    return updated
-
-
-@lru_cache(maxsize=256)
-def _updated(old: Call, new: Call, *typed_as: object) -> tuple[Call, list[str]]:
     old_response, old_right = sides(old)
     response, right = sides(new)
     if response is None:
@@ -35,12 +26,12 @@ def _updated(old: Call, new: Call, *typed_as: object) -> tuple[Call, list[str]]:
     before = Expansion(old_response, old_right, None)
     after = Expansion(response, replace_dot(right, old_right), None, lax_offsets=True)
     # Simplifying removes the evidence, so the fit that follows could not give these warnings.
-    known = set(before.cautions)
-    messages = [c.message for c in dict.fromkeys(after.cautions) if c not in known]
+    for caution in dict.fromkeys(x for x in after.cautions if x not in before.cautions):
+        warn(caution.message)
     variables = [_as_labelled(variable) for variable in after.variables]
     terms = [[variables[index] for index in term] for term in after.terms]
     offsets = [variables[index] for index in after.offsets]
-    return formula_from(response, terms, after.intercept, offsets), messages
+    return formula_from(response, terms, after.intercept, offsets)
 
 
 def formula_from(

@@ -56,10 +56,7 @@ class CoefficientTests(TableReport):
 
 @r_function("coeftest", pairs=False)
 def coeftest(
-    x: FitWithCoefficients,
-    vcov_: Covariance = None,
-    df: float | None = None,
-    **options: Any,
+    x: FitWithCoefficients, vcov_: Covariance = None, df: float | None = None, **options: Any
 ) -> CoefficientTests:
     """Tests of the coefficients, with the standard errors of a covariance matrix of your choice.
 

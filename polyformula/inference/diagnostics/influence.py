@@ -17,7 +17,7 @@ from polyformula.errors import match_choice
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.prediction import by_row
 from polyformula.solver.rows import squared_lengths
-from polyformula.text.undefined import undefined_as_nan
+from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.kinds import Floats
 
 _ROUNDING = 100 * np.finfo(float).eps
@@ -86,8 +86,7 @@ def ratio(top: Any, bottom: Any) -> Floats:
     """The quotient, and R's NaN where it is not finite."""
     with np.errstate(all="ignore"):
         quotient = top / bottom
-    finite = np.isfinite(quotient)
-    return quotient if finite.all() else undefined_as_nan(np.where(finite, quotient, np.nan))
+    return np.where(np.isfinite(quotient), quotient, NOT_A_NUMBER)
 
 
 def by_weighted_row(

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 from scipy import special
@@ -93,18 +94,12 @@ def cor_test(
         else:
             tails = _spearman(r, count, *options)
     title, estimate, tested = _TITLES[method]
-    return HypothesisTest(
-        title,
-        name,
-        tails[0],
+    p, df = (
         tail_p(tails[1], tails[2], alternative),
-        {"df": count - 2} if method == "pearson" else {},
-        {estimate: r},
-        {tested: 0},
-        alternative,
-        interval,
-        conf_level,
+        {"df": count - 2.0} if method == "pearson" else {},
     )
+    claim = {estimate: r}, {tested: 0.0}, alternative
+    return HypothesisTest(title, name, tails[0], p, df, *claim, interval, conf_level)
 
 
 def _t_value(r: float, count: int) -> float:
@@ -138,15 +133,9 @@ def _at_least(s: int, count: int) -> float:
 
 @cache
 def _spearman_counts(count: int) -> Integers:
-    """How many orderings give each S, built up by the set of ranks that the first rows took."""
-    ways = np.zeros((2**count, (count**3 - count) // 3 + 1), np.int64)
-    ways[0, 0] = 1
-    for taken in range(2**count - 1):
-        for rank in range(count):
-            if not taken >> rank & 1:
-                square = (rank - taken.bit_count()) ** 2
-                ways[taken | 1 << rank, square:] += ways[taken, : ways.shape[1] - square]
-    return ways[-1].copy()
+    """How many orderings give each S."""
+    shifts = np.array(list(permutations(range(count))), np.int16) - np.arange(count, dtype=np.int16)
+    return np.bincount(np.square(shifts).sum(axis=1))
 
 
 def _kendall(tau: float, count: int, ties: list[Integers], exact: bool, continuity: bool) -> _Tails:

@@ -1,14 +1,14 @@
 """Comparisons of several groups: Bartlett's test, Kruskal and Wallis's, and pairwise t tests."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import (
     HypothesisTest,
     complete_groups,
@@ -32,17 +32,10 @@ from polyformula.values.to_python import matrix_frame
 MAX_GROUPS = 2000
 MAX_HOMMEL_GROUPS = 200  # its time grows with the square of the number of pairs
 
-# R's names, and statsmodels'.
-_ADJUSTMENTS = {
-    "holm": "holm",
-    "hochberg": "simes-hochberg",
-    "hommel": "hommel",
-    "bonferroni": "bonferroni",
-    "BH": "fdr_bh",
-    "BY": "fdr_by",
-    "fdr": "fdr_bh",
-    "none": None,
-}
+_Adjustment: TypeAlias = Literal[
+    "holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"
+]
+_IN_STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 
 
 @r_function("bartlett.test")
@@ -99,15 +92,12 @@ def kruskal_test(
 
 
 @r_function("pairwise.t.test")
-def pairwise_t_test(x: Values, g: Values, p_adjust_method: str = "holm") -> "PairwiseTests":
-    """Two-sided t tests between all pairs of up to 2,000 groups, with one pooled variance.
+def pairwise_t_test(x: Values, g: Values, p_adjust_method: _Adjustment = "holm") -> "PairwiseTests":
+    """Two-sided t tests between all pairs of groups, with one pooled variance.
 
-    Parameters
-    ----------
-    p_adjust_method
-        "holm", "hochberg", "hommel" (up to 200 groups), "bonferroni", "BH", "fdr", "BY" or "none".
+    There may be up to 2,000 groups, or 200 for "hommel".
     """
-    adjustment = match_choice(p_adjust_method, tuple(_ADJUSTMENTS), "p_adjust_method")
+    adjustment = p_adjust_method
     values, groups, name = _grouped(Caller(), x, g)
     sizes, means, squares = _moments(values, groups)
     count, limit = len(sizes), MAX_HOMMEL_GROUPS if adjustment == "hommel" else MAX_GROUPS
@@ -118,10 +108,10 @@ def pairwise_t_test(x: Values, g: Values, p_adjust_method: str = "holm") -> "Pai
     later, earlier = np.tril_indices(count, -1)
     errors = np.sqrt(_pooled_variance(values, squares) * (1 / sizes[later] + 1 / sizes[earlier]))
     p = two_sided_p((means[later] - means[earlier]) / errors, len(values) - count)
-    if method := _ADJUSTMENTS[adjustment]:
+    if adjustment != "none":
         from statsmodels.stats.multitest import multipletests
 
-        p = multipletests(p, method=method)[1]
+        p = multipletests(p, method=_IN_STATSMODELS.get(adjustment, adjustment))[1]
     triangle = np.full((count - 1, count - 1), np.nan)
     triangle[earlier, later - 1] = p
     levels = object_index(groups.levels)

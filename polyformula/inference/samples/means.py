@@ -18,6 +18,7 @@ from polyformula.inference.htest import (
     formula_frame,
     numeric_sample,
     sample_values,
+    split_by,
     tail_p,
     written_as,
 )
@@ -84,18 +85,11 @@ def t_test(
         method, labels, tested = "One Sample t-test", ["mean of x"], "mean"
     estimate = means[0] - sum(means[1:])
     t = (estimate - mu) / error
+    p = tail_p(special.stdtr(df, t), special.stdtr(df, -t), alternative)
+    interval = estimate + error * confidence_bounds(conf_level, df, alternative)
+    claim = dict(zip(labels, means)), {tested: mu}, alternative
     return HypothesisTest(
-        method,
-        name,
-        {"t": t},
-        tail_p(special.stdtr(df, t), special.stdtr(df, -t), alternative),
-        {"df": df},
-        dict(zip(labels, means)),
-        {tested: mu},
-        alternative,
-        estimate + error * confidence_bounds(conf_level, df, alternative),
-        conf_level,
-        error,
+        method, name, {"t": t}, p, {"df": df}, *claim, interval, conf_level, error
     )
 
 
@@ -112,7 +106,7 @@ def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:
             f"The grouping factor must have exactly 2 levels, but {frame.terms.variable_labels[1]} "
             f"has {len(group.levels)}. Pick two with `subset`, or use aov()."
         )
-    return [response[group.codes == k] for k in (0, 1)], [f"group {k}" for k in group.levels]
+    return split_by(response, group), [f"group {k}" for k in group.levels]
 
 
 def _moments(samples: list[Floats], pooled: bool) -> tuple[list[float], float, float]:

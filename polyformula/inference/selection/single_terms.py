@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -116,8 +116,7 @@ def add1(
     return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
 
 
-@dataclass(frozen=True)
-class ScopeTerm:
+class ScopeTerm(NamedTuple):
     label: str
     variables: tuple[Node, ...]
 
@@ -183,9 +182,7 @@ def deletions(fit: Factorised, keys: Sequence[TermKey]) -> list[Misfit]:
 def additions(fit: Factorised, combined: Submodels, keys: Sequence[TermKey]) -> list[Misfit]:
     """`combined` holds the fit's terms and the new ones."""
     own = [combined.positions[key] for key in term_keys(fit.terms)]
-    return [
-        combined.misfit_in_order(dict.fromkeys([*own, combined.positions[key]])) for key in keys
-    ]
+    return [combined.misfit(dict.fromkeys([*own, combined.positions[key]])) for key in keys]
 
 
 def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:

@@ -20,7 +20,6 @@ from polyformula.models.arguments import ByName
 from polyformula.models.protocols.factorised import Factorised, Misfit
 from polyformula.models.specification import Specification
 from polyformula.syntax.tree import Call
-from polyformula.values.kinds import Integers
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]
@@ -41,16 +40,14 @@ class Submodels:
         self._coding = fit.terms.full_coding(self._is_factor)
 
     def misfit(self, terms: Iterable[int]) -> Misfit:
-        """Of the model whose formula has these terms, in the order that the fit has them."""
-        return self.misfit_in_order(sorted(terms))
-
-    def misfit_in_order(self, terms: Iterable[int]) -> Misfit:
         """Of the model whose formula has these terms in this order, which can affect the coding."""
         chosen = sorted(terms, key=lambda term: len(self.keys[term]))
-        if self._codes_alike(chosen):
-            return self.fit.misfit_of(self.columns(chosen))
-        fit = self.refitted(chosen)
-        return Misfit(fit.deviance, fit.rank)
+        if not self._codes_alike(chosen):
+            fit = self.refitted(chosen)
+            return Misfit(fit.deviance, fit.rank)
+        wanted = np.zeros(len(self.keys) + 1, bool)
+        wanted[[0, *(term + 1 for term in chosen)]] = True
+        return self.fit.misfit_of(np.flatnonzero(wanted[self._layout.assign]))
 
     def refitted(self, terms: Sequence[int]) -> Factorised:
         """That model, for its numbers alone: it shows the whole fit's call and formula."""
@@ -58,12 +55,6 @@ class Submodels:
         specification = _fitting(own, self.fit.specification.amended())
         with quietly():
             return type(self.fit)(specification, replace(self.fit.frame, terms=own))
-
-    def columns(self, terms: Iterable[int]) -> Integers:
-        """The columns of the intercept and of these terms."""
-        wanted = np.zeros(len(self.keys) + 1, bool)
-        wanted[[0, *(term + 1 for term in terms)]] = True
-        return np.flatnonzero(wanted[self._layout.assign])
 
     def formula(self, terms: Iterable[int]) -> Call:
         """The formula that has these terms."""

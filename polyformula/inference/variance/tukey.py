@@ -31,10 +31,7 @@ MAX_MEANS = 2000
 
 @r_function("TukeyHSD")
 def TukeyHSD(
-    x: LinearFit,
-    which: Picked = None,
-    ordered: bool = False,
-    conf_level: Level = 0.95,
+    x: LinearFit, which: Picked = None, ordered: bool = False, conf_level: Level = 0.95
 ) -> "TukeyComparisons":
     """Tukey's honest significant differences for the factors of an `aov` or `lm` fit.
 

@@ -31,7 +31,6 @@ from polyformula.models.protocols.factorised import Factorised, Misfit
 from polyformula.models.protocols.householder import householder
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
-from polyformula.models.protocols.parametric import dropped, interval_table
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.models.protocols.summary import model_digits, significant
 from polyformula.models.specification import Specification
@@ -64,10 +63,8 @@ class GeneralizedModel(Factorised):
         settings = specification.settings
         self.family = family = as_family(settings.get("family", gaussian))
         self.outcomes = outcomes = family.distribution.read(frame, family.is_quasi)
-        if (
-            family.functions.limits == (0, 1) != family.distribution.limits
-            and not 0 < outcomes.mean < 1
-        ):
+        is_narrower = family.functions.limits == (0, 1) != family.distribution.limits
+        if is_narrower and not 0 < outcomes.mean < 1:
             raise refusal(frame, f"The {family.link} link needs a response between 0 and 1.")
         self.response, self.control = outcomes.values, read_control(settings)
         self.blueprint, self.design = learn(frame, settings.get("contrasts"))
@@ -82,7 +79,6 @@ class GeneralizedModel(Factorised):
         start = self._stable_start(settings.get("start"))
         if family.is_least_squares:
             # R takes one step to the answer, and a second to see that it stays.
-            self._eta = self._means = self.response - self.working_residuals
             self._working_response, self.converged, self.boundary = self.response, True, False
             self.iter = 1 if self.problem.has_converged(0.0, self.deviance) else 2
         else:
@@ -101,10 +97,10 @@ class GeneralizedModel(Factorised):
     def _iterate(self, start: Floats | None) -> None:
         last = fisher_scoring(self.problem, None if start is None else self.problem.at(start))
         stable: Any
-        stable, self._eta, self._means, self.deviance = last.point
+        stable, self.eta, self.fitted_array, self.deviance = last.point
         qr, self.solving_weights, self._working_response = last.qr, last.weights, last.target
         self.iter, self.converged, self.boundary = last.iterations, last.converged, last.was_halved
-        residuals = (self.response - self._means) / self.family.mu_eta(self._eta)
+        residuals = (self.response - self.fitted_array) / self.family.mu_eta(self.eta)
         self.adopt(solution_from(qr, stable, residuals, math.nan))
         if self.boundary:
             self.estimates = qr.root @ (qr.columns @ stable)
@@ -194,10 +190,9 @@ class GeneralizedModel(Factorised):
     def log_likelihood(self) -> tuple[float, int]:
         if self.family.is_quasi:
             return math.nan, self.rank
+        likelihood = self.family.distribution.log_likelihood
         with np.errstate(all="ignore"):
-            value = self.family.distribution.log_likelihood(
-                self.outcomes, self._means, self.deviance
-            )
+            value = likelihood(self.outcomes, self.fitted_array, self.deviance)
         return value, self.rank + (not self.family.has_known_dispersion)
 
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
@@ -206,9 +201,8 @@ class GeneralizedModel(Factorised):
     @property
     def weights(self) -> Floats:
         """The working weights, as in R. Those that were given are `prior_weights`."""
-        return np.ones(self.frame.count) * (
-            1 if self.solving_weights is None else self.solving_weights
-        )
+        weights = self.solving_weights
+        return np.ones(self.frame.count) if weights is None else weights.copy()
 
     @property
     def prior_weights(self) -> pd.Series:
@@ -237,27 +231,16 @@ class GeneralizedModel(Factorised):
     def linear_predictors(self) -> pd.Series:
         return self.frame.by_row(self.eta, pad=False)
 
-    @property
-    def eta(self) -> Floats:
-        return self._eta
-
-    @property
-    def fitted_array(self) -> Floats:
-        return self._means
-
     def residual_array(self, type: str | None = None) -> Floats:
         kinds = ("deviance", "pearson", "working", "response")
-        match match_choice(type or "deviance", kinds, "type"):
-            case "deviance" if self.df_residual:
-                return self.family.distribution.deviance_residuals(self.outcomes, self._means)
-            case "deviance":
-                return np.zeros(self.frame.count)
-            case "pearson":
-                precisions = self.outcomes.weighted(1 / self.family.variance(self._means))
-                return (self.response - self._means) * np.sqrt(precisions)
-            case "working":
-                return self.working_residuals
-        return self.response - self._means
+        kind, means = match_choice(type or "deviance", kinds, "type"), self.fitted_array
+        if kind == "deviance":
+            residuals = self.family.distribution.deviance_residuals(self.outcomes, means)
+            return residuals if self.df_residual else np.zeros(len(means))
+        if kind == "pearson":
+            precisions = self.outcomes.weighted(1 / self.family.variance(means))
+            return (self.response - means) * np.sqrt(precisions)
+        return self.working_residuals if kind == "working" else self.response - means
 
     @r_method
     def summary(self, dispersion: Positive | None = None) -> GeneralizedSummary:
@@ -303,9 +286,7 @@ class GeneralizedModel(Factorised):
         return Prediction(values, new.labelled(errors), None, math.sqrt(dispersion))
 
     def intervals(self, places: list[int], level: float) -> Any:
-        """Profile intervals. As in R, those of a lone coefficient are a Series."""
-        bounds = profile_bounds(self, places, level)
-        return dropped(interval_table(bounds, self.name_index().take(places), level))
+        return self.profiled(lambda place: profile_bounds(self, place, level), places, level)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits = model_digits(digits)

@@ -58,9 +58,6 @@ def glm(
     spelling = specification.spelling
     if spelling.get("family") == Name("family") and not caller.variable_name(family, 1, "family"):
         spelling["family"] = _spelt_from_value(family)
-    written = spelling.get("control")
-    if isinstance(written, Call) and written.function == "glm_control":
-        spelling["control"] = Call("glm.control", written.arguments, written.keywords)
     return GeneralizedModel.fit(specification)
 
 

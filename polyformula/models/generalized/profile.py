@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.interpolation import spline
 from polyformula.models.generalized.scoring import Iterate, fisher_scoring
 from polyformula.models.tails import critical_value
 from polyformula.solver.rows import multiply
-from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 
 if TYPE_CHECKING:
@@ -26,26 +25,14 @@ _STEPS_TO_REACH = 5  # if the deviance were quadratic
 _MAX_STEPS = 9
 
 
-def profile_bounds(fit: "GeneralizedModel", places: list[int], level: float) -> Floats:
-    cutoff = critical_value(level, math.inf)
-    bounds = np.full((len(places), 2), np.nan)
-    if not fit.dispersion > 0:
-        raise PolyformulaError("The fit leaves no residual variation, so it has no intervals.")
+def profile_bounds(fit: "GeneralizedModel", place: int, level: float) -> Floats:
     df = math.inf if fit.df_tests == math.inf else max(1, fit.frame.count - len(fit.names))
-    reach = critical_value(1 - (1 - level) / 4, df)
-    for row, place in enumerate(progress(places, "confint")):
-        if fit.is_aliased[place]:
-            continue
-        shifts, roots = _profile(fit, place, reach)
-        grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
-        curve = spline(shifts, roots, grid)
-        order = np.argsort(curve)
-        found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
-        error = fit.unscaled_errors[place] * math.sqrt(fit.dispersion)
-        bounds[row] = fit.estimates[place] + error * found
-        if np.isnan(found).any():
-            warn(f"The likelihood is too flat in {fit.names[place]} to give both of its bounds.")
-    return bounds
+    shifts, roots = _profile(fit, place, critical_value(1 - (1 - level) / 4, df))
+    grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
+    curve, cutoff = spline(shifts, roots, grid), critical_value(level, math.inf)
+    order = np.argsort(curve)
+    found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
+    return fit.estimates[place] + fit.unscaled_errors[place] * math.sqrt(fit.dispersion) * found
 
 
 def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:

@@ -33,7 +33,6 @@ from polyformula.models.specification import Specification, specify_call
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import words
 from polyformula.solver.factorisation import TOLERANCE
-from polyformula.solver.rows import Floats
 
 
 @r_function("lm", pairs=False)
@@ -98,10 +97,6 @@ class LinearModel(Factorised):
         if self.frame.weights is not None:  # R's weighted fit has an order of its own
             names[2:6] = "fitted.values", "effects", "weights", "rank"
         return names
-
-    @property
-    def fitted_array(self) -> Floats:
-        return self.response - self.working_residuals
 
     @r_method
     def summary(self) -> LinearSummary:

@@ -26,7 +26,7 @@ from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.model import OtherFit
-from polyformula.models.protocols.parametric import Parametric, dropped, interval_table
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.summary import model_digits
 from polyformula.models.specification import Specification, control_of, specify_call
 from polyformula.models.tails import critical_value
@@ -37,7 +37,6 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, replace_names
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers
-from polyformula.text.progress import progress
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Floats
 
@@ -116,7 +115,8 @@ class NonlinearModel(Parametric, Likelihood):
 
     def _accept(self, point: Candidate) -> None:
         problem, values, qr = self.problem, point.values, point.qr
-        self._values = problem.fitted(values) + np.zeros(self.frame.count)
+        self.estimates = values
+        self.fitted_array = problem.fitted(values) + np.zeros(self.frame.count)
         held = sorted({*range(len(values))} - {*point.moving.tolist()})
         if held:
             gradient = problem.gradient(problem.trace(values))
@@ -132,8 +132,7 @@ class NonlinearModel(Parametric, Likelihood):
                 f"nls() did not converge: it stopped at {self._spelt(values)}. Try `start` nearer "
                 'to the data (plot the curve), a simpler curve, or control={"maxiter": 10000}.'
             )
-        self.estimates, self.root = values, qr.root
-        self.deviance, self.iterations, self.tolerance = point.rss, point.iterations, point.offset
+        self.root, self.deviance, self._last = qr.root, point.rss, point
         if held:
             warn(
                 f"The estimate of {', '.join(self.names[k] for k in held)} is at a bound, for "
@@ -157,10 +156,6 @@ class NonlinearModel(Parametric, Likelihood):
         new = (Name("."), *change.arguments)[-2:]
         return Call("~", tuple(map(_with_dot_as, old, new)))
 
-    @property
-    def fitted_array(self) -> Floats:
-        return self._values
-
     def residual_array(self, type: str | None = None) -> Floats:
         """As in R, those of type "pearson" are divided by the residual standard error."""
         kind = match_choice(type or "response", ("response", "working", "pearson"), "type")
@@ -172,7 +167,7 @@ class NonlinearModel(Parametric, Likelihood):
         curve = self.problem.curve
         inputs, count = [each.value for each in curve.inputs], self.frame.count
         if table is not None:
-            if not curve.works_by_row(self.estimates, self._values):
+            if not curve.works_by_row(self.estimates, self.fitted_array):
                 raise PolyformulaError(
                     "This curve cannot be computed for new data: a part of it that holds a "
                     "parameter depends on the other rows."
@@ -194,9 +189,7 @@ class NonlinearModel(Parametric, Likelihood):
         fits: Any = (self, *others)
         df, sums = differences(fits)
         if (df * sums < 0).any():
-            warn(
-                "A model with more parameters fits worse: it is not nested, or missed its minimum."
-            )
+            warn("A larger model fits worse, so it is not nested, or missed its minimum.")
         larger = [min(pair, key=lambda fit: fit.df_residual) for pair in pairwise(fits)]
         tests = test_columns("F", df, sums, *dispersions([None, *larger]))
         columns = {
@@ -210,28 +203,23 @@ class NonlinearModel(Parametric, Likelihood):
         return comparison_table("Analysis of Variance Table", fits, columns, deparse)
 
     def intervals(self, places: list[int], level: float) -> Any:
-        """Profile t intervals. As in R, those of a lone parameter are a Series."""
-        cutoff = critical_value(level, self.df_residual)
-        rise = cutoff**2 * self.dispersion
-        if not rise > 0:
-            raise PolyformulaError("The fit leaves no residual variation, so it has no intervals.")
-        bounds = np.empty((len(places), 2))
-        for row, place in enumerate(progress(places, "confint")):
-            reach = math.sqrt(rise) * self.unscaled_errors[place]
-            bounds[row] = [
-                profile_bound(self.problem, self.estimates, place, side, self.deviance, rise)
-                for side in (-reach, reach)
-            ]
-            if np.isnan(bounds[row]).any():
-                warn(f"The profile of {self.names[place]} gives no bound on one side or on both.")
-        table = interval_table(bounds, self.name_index().take(places), level)
-        table.columns = table.columns.str.replace(" ", "")  # as R heads them for this model alone
-        return dropped(table)
+        rise = critical_value(level, self.df_residual) ** 2 * self.dispersion
+
+        def bounds_of(place: int) -> list[float]:
+            reach, at = (
+                math.sqrt(rise) * self.unscaled_errors[place],
+                (self.problem, self.estimates),
+            )
+            return [profile_bound(*at, place, x, self.deviance, rise) for x in (-reach, reach)]
+
+        found = self.profiled(bounds_of, places, level)
+        # R heads them without a space for this model alone.
+        return found.set_axis(found.axes[-1].str.replace(" ", ""), axis=found.ndim - 1)
 
     def closing_lines(self, digits: int) -> str:
         return (
-            f"\nNumber of iterations to convergence: {self.iterations} \n"
-            f"Achieved convergence tolerance: {format_number(self.tolerance, digits)}\n"
+            f"\nNumber of iterations to convergence: {self._last.iterations} \n"
+            f"Achieved convergence tolerance: {format_number(self._last.offset, digits)}\n"
         )
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,10 +18,6 @@ class Parameters:
     start: Floats
     lower: Floats
     upper: Floats
-
-    @cached_property
-    def is_bounded(self) -> bool:
-        return bool(np.isfinite([self.lower, self.upper]).any())
 
     @property
     def names(self) -> list[str]:

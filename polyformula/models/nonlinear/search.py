@@ -91,10 +91,8 @@ class CurveProblem:
     def judge(self, values: Floats, free: Integers) -> Candidate:
         trace = self.trace(values)
         misfits, gradient = self.misfits(trace), self.gradient(trace)
-        rss, moving = inner(misfits, misfits), free
-        if self.parameters.is_bounded:
-            edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
-            moving = free[values[free] != edge[free]]
+        edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
+        rss, moving = inner(misfits, misfits), free[values[free] != edge[free]]
         qr = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
         removable = float(qr.effects.dot(qr.effects))
         offset = math.sqrt(removable / max(rss - removable, self._floor))

@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from polyformula.models.protocols.summary import ModelSummary, model_digits
 from polyformula.reports.report import words
-from polyformula.reports.source import Source, wrapped
+from polyformula.reports.source import wrapped
 
 if TYPE_CHECKING:
     from polyformula.models.nonlinear.fit import NonlinearModel
@@ -20,19 +19,13 @@ class NonlinearSummary(ModelSummary):
     )
 
     fit: "NonlinearModel"
-
-    @property
-    def formula(self) -> Source:
-        return self.fit.formula
+    formula = property(lambda self: self.fit.formula)
+    parameters = ModelSummary.coefficients
 
     @property
     def df(self) -> np.ndarray:
         """The number of parameters, and the residual degrees of freedom."""
         return super().df[:2]
-
-    @property
-    def parameters(self) -> pd.DataFrame:
-        return self.coefficients
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)

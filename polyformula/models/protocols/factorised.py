@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,9 +37,10 @@ class Factorised(LinearPredictor, Likelihood):
     solving_weights: Floats | None  # those of the least-squares problem
 
     def adopt(self, solution: Solution) -> None:
-        super().adopt(solution)
-        self.factorisation, self.stable_estimates = solution.qr, solution.stable
-        self._residuals = solution.residuals
+        self.factorisation = qr = solution.qr
+        self.kept, self.root, self.stable_root = qr.kept, qr.root, qr.whitener
+        self.estimates, self.stable_estimates = solution.coefficients, solution.stable
+        self.unscaled_errors, self.working_residuals = solution.unscaled_errors, solution.residuals
 
     def solve_best(self, tolerance: float) -> None:
         """Least squares in the stable basis, unless the columns as written serve better."""
@@ -58,9 +60,7 @@ class Factorised(LinearPredictor, Likelihood):
 
     def check_solution(self) -> None:
         if not math.isfinite(self.deviance):
-            raise PolyformulaError(
-                "The model's values are too large to compute with. Rescale them."
-            )
+            raise PolyformulaError("The data are too large to compute with. Rescale them.")
         if self.deviance < 1e-300 and 0 < np.abs(self.response).max() < 1e-140:
             raise PolyformulaError("The response is too small to compute with. Rescale it.")
         if not self.specification.settings.get("singular_ok", True) and self.is_aliased.any():
@@ -72,9 +72,9 @@ class Factorised(LinearPredictor, Likelihood):
         """The response, less any offset."""
         return self.response if self.frame.offset is None else self.response - self.frame.offset
 
-    @property
-    def working_residuals(self) -> Floats:
-        return self._residuals
+    @cached_property
+    def fitted_array(self) -> Floats:
+        return self.response - self.working_residuals
 
     @property
     def explained(self) -> float:

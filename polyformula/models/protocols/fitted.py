@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from polyformula.models.families.family import gaussian
 from polyformula.models.protocols.model import Model, needs
 from polyformula.models.protocols.prediction import NewData
 from polyformula.reports.report import words
-from polyformula.solver.rows import Floats
+from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.values.columns import Columns
 
 
@@ -28,7 +29,7 @@ class Estimates(NamedTuple):
 
 
 class Fitted(Model):
-    """A model sets `response`, `fitted_array`, `deviance` and `df_residual`."""
+    """A model sets `response`. It may set any cached property that it has a quicker way to."""
 
     _COMPONENTS = words("residuals fitted_values weights? df_residual") + Model._COMPONENTS
     _EXTRAS = (*Model._EXTRAS, "predict", "offset")
@@ -37,24 +38,31 @@ class Fitted(Model):
     is_generalized = False  # judged by its deviance, and not by sums of squares
 
     response: Floats
-    deviance: float
 
     @abstractmethod
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         """For new rows, or for the fit's own."""
 
-    @property
-    @abstractmethod
-    def fitted_array(self) -> Floats: ...
+    @cached_property
+    def fitted_array(self) -> Floats:
+        return self.estimate(None, False).values
+
+    @cached_property
+    def eta(self) -> Floats:
+        """The fitted values on the scale of the link."""
+        return self.fitted_array
+
+    @cached_property
+    def working_residuals(self) -> Floats:
+        return self.response - self.fitted_array
+
+    @cached_property
+    def deviance(self) -> float:
+        return weighted_squares(self.working_residuals, self.frame.weights)
 
     @property
     @abstractmethod
     def df_residual(self) -> Any: ...
-
-    @property
-    def eta(self) -> Floats:
-        """The fitted values on the scale of the link."""
-        return self.fitted_array
 
     @property
     def case_weights(self) -> Floats | None:
@@ -86,10 +94,6 @@ class Fitted(Model):
     def dispersion(self) -> float:
         df = self.df_residual
         return self.deviance / df if df else math.nan
-
-    @property
-    def working_residuals(self) -> Floats:
-        return self.response - self.fitted_array
 
     @property
     def weighted_residuals(self) -> Floats:

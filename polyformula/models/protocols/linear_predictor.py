@@ -31,6 +31,10 @@ class LinearPredictor(Parametric):
     def stable_estimates(self) -> Floats:
         return self.estimates
 
+    @cached_property
+    def fitted_array(self) -> Floats:
+        return self.linearised(None)[0]
+
     @property
     def names(self) -> list[str]:
         return self.blueprint.names

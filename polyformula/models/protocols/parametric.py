@@ -6,7 +6,7 @@ Gradients, and the linear functions whose variance or estimability is asked, are
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, TypeAlias
 
@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_method
-from polyformula.errors import PolyformulaError, suggestion
+from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.models.arguments import Level, Picked
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.summary import ModelSummary, model_digits
 from polyformula.models.tails import critical_value
-from polyformula.solver.least_squares import Solution
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_numbers, percent_labels
+from polyformula.text.progress import progress
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import object_index
@@ -60,12 +60,6 @@ class Parametric(Fitted):
     @cached_property
     def unscaled_errors(self) -> Floats:
         return np.hypot.reduce(self.root, 1)
-
-    def adopt(self, solution: Solution) -> None:
-        """Take all of the above from a least-squares solution."""
-        self.estimates, self.unscaled_errors = solution.coefficients, solution.unscaled_errors
-        self.root, self.stable_root = solution.qr.root, solution.qr.whitener
-        self.kept = solution.qr.kept
 
     def undetermined(self, functions: Floats) -> Any:
         """A mask of the linear functions, one a row, that the fit cannot estimate."""
@@ -127,6 +121,19 @@ class Parametric(Fitted):
     def intervals(self, places: list[int], level: float) -> pd.DataFrame:
         return self.wald_intervals(places, level, self.df_tests)
 
+    def profiled(self, bounds_of: Callable[[int], Any], places: list[int], level: float) -> Any:
+        """Intervals made one at a time. As in R, those of a lone coefficient are a Series."""
+        if not self.dispersion > 0:
+            raise PolyformulaError("The fit leaves no residual variation, so it has no intervals.")
+        bounds = np.full((len(places), 2), np.nan)
+        for row, place in enumerate(progress(places, "confint")):
+            if not self.is_aliased[place]:
+                bounds[row] = bounds_of(place)
+                if np.isnan(bounds[row]).any():
+                    warn(f"The profile of {self.names[place]} is too flat to give both bounds.")
+        table = interval_table(bounds, self.name_index().take(places), level)
+        return pd.Series(bounds[0], table.columns) if len(table) == 1 else table
+
     def wald_intervals(self, places: list[int], level: float, df: float) -> pd.DataFrame:
         half = critical_value(level, df) * math.sqrt(self.dispersion) * self.unscaled_errors
         bounds = self._blanked(undefined_as_nan(self.estimates + np.outer((-1, 1), half)))
@@ -148,11 +155,6 @@ class Parametric(Fitted):
 def interval_table(bounds: Floats, names: pd.Index, level: float) -> pd.DataFrame:
     headers = percent_labels([(1 - level) / 2, (1 + level) / 2])
     return matrix_frame(bounds.T, names, object_index(headers))
-
-
-def dropped(table: pd.DataFrame) -> Any:
-    """R's drop(): a matrix of one row is a named vector."""
-    return pd.Series(table.to_numpy()[0], table.columns) if len(table) == 1 else table
 
 
 def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
