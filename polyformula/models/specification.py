@@ -199,14 +199,14 @@ def specify(
 
 
 def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
-    """As `specify`, from the `locals()` of a function whose first parameter is the formula."""
-    (_, formula), *others = parameters.items()
-    arguments, position = {}, 1
-    for name, value in others:
-        # One that was written by name takes no position.
-        is_named = value is not None and caller.spell(None, None, name, "") != _NO_NAME
-        arguments[name], position = (value, position), position + (not is_named)
-    return specify(function, caller, formula, arguments, arguments.pop("env")[0])
+    """As `specify`, from the `locals()` of a function that starts with the formula and ends in env."""
+    (_, formula), *others, (_, env) = parameters.items()
+    arguments: dict[str, tuple[Any, int]] = {}
+    for place, (name, value) in enumerate(others, 1):
+        if value is not None:  # an earlier one that was written by name took no position
+            skipped = sum(caller.spell(None, None, key, "") != _NO_NAME for key in arguments)
+            arguments[name] = value, place - skipped
+    return specify(function, caller, formula, arguments, env)
 
 
 def arguments_of(function: str, given: Mapping[str, Any]) -> dict[str, tuple[Any, None]]:
