@@ -149,6 +149,7 @@ class Surface:
     def derivative(self, points: Points, name: str, order: int = 1) -> Derivative:
         """NaN where the curve jumps, or where a rank-deficient fit does not determine it."""
         data, count = self.data(name), count_of(points)
+        check_size(count * len(self.fit.names), "The slopes of this grid")
         span = np.ptp(data) or abs(data[0]) or 1.0
         size = max(1, _MAX_CELLS // (len(_STEPS) * len(_OFFSETS) * (len(self.fit.names) + 1)))
         parts = [

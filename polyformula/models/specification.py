@@ -199,7 +199,7 @@ def specify(
 
 
 def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
-    """As `specify`, from the `locals()` of a function that starts with the formula and ends in env."""
+    """As `specify`, from a function's `locals()`, which run from `formula` to `env`."""
     (_, formula), *others, (_, env) = parameters.items()
     arguments: dict[str, tuple[Any, int]] = {}
     for place, (name, value) in enumerate(others, 1):

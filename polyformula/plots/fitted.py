@@ -170,7 +170,9 @@ class _Curves:
         notes = ["Dotted: beyond the data."] * bool(self.beyond) + scene.notes()
         if self.interval != "none":
             shape = "Bars" if self.column.is_factor else "Band"
-            notes.insert(0, f"{shape}: {100 * self.level:g}% {self.interval}.")
+            is_weighted = any(fit.frame.weights is not None for fit in scene.fits)
+            rows = ", for weight 1" * (is_weighted and self.interval == "prediction")
+            notes.insert(0, f"{shape}: {100 * self.level:g}% {self.interval}{rows}.")
         add_note(self.ax, notes)
 
     def _predicted(self, place: int, group: dict[str, Value], x: Value) -> Floats:

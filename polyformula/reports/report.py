@@ -60,7 +60,7 @@ class Report(ABC):
 
     def __dir__(self) -> list[str]:
         own = [name.rstrip("?") for name in self._COMPONENTS]
-        return [*own, *self._EXTRAS, "to_frame", "to_markdown", "to_latex", "to_html"]
+        return [*{*own, *self._EXTRAS, "to_frame", "to_markdown", "to_latex", "to_html"}]
 
     if not TYPE_CHECKING:  # or mypy would accept any attribute
 

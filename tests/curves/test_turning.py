@@ -58,3 +58,9 @@ def test_slope_is_blank_at_a_jump_and_in_a_group_of_one():
         groups = slopes(lm("mpg ~ wt * factor(carb)", mtcars), 3)
     assert jump["estimate"].isna().tolist() == [False, True]
     assert groups["carb"][groups["estimate"].isna()].tolist() == [6, 8]
+
+
+def test_a_vast_grid_is_refused_before_it_is_made():
+    fit, values = lm("mpg ~ wt * hp", dataset("mtcars")), np.arange(1e5)
+    with pytest.raises(PolyformulaError, match="10,000,000,000 points"):
+        slopes(fit, at={"wt": values, "hp": values})

@@ -172,3 +172,11 @@ def test_a_changed_type_inside_a_call(right, new):
 def test_what_would_give_a_wrong_answer_or_a_long_wait(action, message):
     with pytest.raises(PolyformulaError, match=message):
         action()
+
+
+def test_contrasts_for_the_remaining_levels_end_the_warning(recwarn):
+    d = dataset("warpbreaks")
+    fit = lm(
+        "breaks ~ C(tension, sum)", d, "tension != 'H'", contrasts={"C(tension, sum)": "contr.sum"}
+    )
+    assert coef(fit).index[1] == "C(tension, sum)1" and not recwarn

@@ -181,15 +181,16 @@ def learn(
     for variable in sorted({variable for term in terms.terms for variable in term}):
         value, label = frame.values[variable], terms.variable_labels[variable]
         if isinstance(value, Factor | Logical):
+            own = chosen.pop(label, chosen.pop(label.strip("`"), None))
             # R keeps both levels of a logical, so a constant one is aliased and no error.
             if isinstance(value, Factor) and (drop_unused or value.is_text):
                 whole, value = value, without_unused(value)
-                if whole.contrasts is not None and value is not whole:
+                if whole.contrasts is not None and value is not whole and own is None:
                     warn(
                         f"As in R, the contrasts of {label} were dropped, since some of its levels "
                         f'are unused. For those that remain, give contrasts={{"{label}": ...}}.'
                     )
-            details = value, label, chosen.pop(label, chosen.pop(label.strip("`"), None))
+            details = value, label, own
             codings[variable], parts[variable] = call_at(
                 terms.variables[variable], learn_factor, *details
             )

@@ -254,8 +254,8 @@ def _check_variable(node: Node) -> None:
             problem = f"A string cannot be a term. Write a column's name as {deparse(Name(value))}."
         case Call("|" | "||"):
             problem = (
-                "'|' marks random effects, and mixed models are not supported. Add the group as "
-                "a factor, or write I(a | b) for a logical 'or'."
+                "'|' marks random effects or absorbed fixed effects. For mixed models use "
+                "statsmodels, and for absorbing use pyfixest. For a logical 'or', write I(a | b)."
             )
         case Call("~"):
             problem = "A formula can have only one '~'."

@@ -14,12 +14,12 @@ from typing import Any
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
 from polyformula.errors import PolyformulaError
-from polyformula.syntax.deparse import deparse_lines
+from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
 from polyformula.syntax.underline import error_at
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Terms:
     """A formula multiplied out. Terms and offsets hold indexes into `variables`."""
 
@@ -42,8 +42,8 @@ class Terms:
         flags = {"intercept": int(self.intercept), "response": int(self.response is not None)}
         return {"term.labels": list(self.labels), "order": list(map(len, self.terms)), **flags}
 
-    def __str__(self) -> str:
-        return "\n".join(deparse_lines(self.formula))
+    def __repr__(self) -> str:
+        return wrapped(self.formula)
 
     def all_offsets(self, count: int) -> list[int]:
         """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""

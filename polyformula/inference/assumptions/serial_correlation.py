@@ -48,7 +48,7 @@ def dwtest(
     caller = Caller()
     fit, name = fit_and_name("dwtest", caller, formula, data, env)
     if fit.frame.weights is not None and (fit.frame.weights != 1).any():
-        raise PolyformulaError("dwtest() does not support weighted regressions. Refit without.")
+        raise PolyformulaError("dwtest() does not support weighted regressions. Use bgtest().")
     rows = fit.frame.count
     exact = rows < _APPROXIMATE_FROM_ROWS if exact is None else exact
     if exact and rows > MAX_EXACT_ROWS:

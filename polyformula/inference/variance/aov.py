@@ -74,8 +74,8 @@ class AovModel(LinearModel):
             if isinstance(variable, Call) and variable.function == "Error":
                 raise error_at(
                     variable,
-                    "Error() strata are not supported. Each stratum has its own error variance, "
-                    "so no single aov() without them gives the same tests.",
+                    "Error() strata are not supported. Leaving Error() out is no substitute: it "
+                    "tests every term by one variance, where each stratum has its own.",
                 )
         return super().fit(specification)
 
