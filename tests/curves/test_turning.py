@@ -2,7 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polyformula import PolyformulaWarning, dataset, glm, lm, slopes, turning_points
+from polyformula import (
+    PolyformulaError,
+    PolyformulaWarning,
+    dataset,
+    glm,
+    lm,
+    slopes,
+    turning_points,
+)
 
 mtcars = dataset("mtcars")
 x = np.arange(-10.0, 11)
