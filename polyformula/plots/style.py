@@ -85,6 +85,8 @@ def _limits(given: Any, name: str) -> tuple[float, ...]:
 
 def _several(given: Any, name: str) -> Any:
     """One value or a vector, kept as it is: a factor's name and levels make a legend."""
+    if isinstance(given, Mapping):
+        raise PolyformulaError(f"`{name}` must be one value or a vector, not a dict.")
     return given if len(as_vector(as_value(given, name))) else None
 
 

@@ -77,7 +77,7 @@ def text(
         if texts[j] and np.isfinite(a + b):
             shift = way * offset * 12 * text_scale(ax)
             look |= {
-                "rotation": style.srt,
+                "rotation": np.nan_to_num(style.srt or 0),
                 "rotation_mode": "anchor",
                 "in_layout": bool(style.xpd),
             }
