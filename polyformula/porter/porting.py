@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from polyformula.calls.function import r_function
+from polyformula.data.files.sources import decoded
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, SCRIPTS, Chunk, parts_of
 from polyformula.porter.rules import (  # noqa: F401
@@ -25,7 +26,7 @@ from polyformula.porter.rules import (  # noqa: F401
     variables,
 )
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.known import known_function, words
+from polyformula.porter.translation.known import words
 from polyformula.porter.translation.translator import Translator, Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
 
@@ -143,7 +144,11 @@ def port_file(script: Path, output: Path) -> Port:
 def script_text(script: Path) -> str:
     if script.stat().st_size > MAX_BYTES:
         raise PolyformulaError(f"It is larger than the limit of {MAX_BYTES:,} bytes.")
-    return re.sub(r"\r\n?", "\n", script.read_bytes().decode("utf-8-sig"))
+    try:
+        text = decoded(script.read_bytes())
+    except PolyformulaError:
+        raise PolyformulaError("Its encoding is not clear. Save it as UTF-8.") from None
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def ported(text: str, script: Path, output: Path) -> tuple[str, Translator]:
@@ -154,5 +159,5 @@ def ported(text: str, script: Path, output: Path) -> tuple[str, Translator]:
     done = [Code(t.part(*part[:3]), part) if isinstance(part, Chunk) else part for part in parts]
     if output.suffix == ".ipynb":
         return as_notebook(done, t.imports), t
-    last = [ast.Expr(py.of_r("show_plots"))] if t.draws and known_function("show.plots") else []
+    last = [ast.Expr(py.of_r("show_plots"))] * t.draws
     return as_script(done, t.imports, last), t

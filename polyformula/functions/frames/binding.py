@@ -105,7 +105,6 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
             names.append(part.symbol)
             vector = stretched(vector, height)
         vectors.append(vector)
-    for part in sorted(parts, key=lambda part: not is_matrix(part.value)):
         if rows is None and isinstance(part.value, Array) and len(part.value) == height:
             rows = part.value.labels[0]
     labels = (

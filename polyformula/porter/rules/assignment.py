@@ -150,6 +150,11 @@ def _replaced(t: Translator, target: Call, value: Py) -> Py:
     inner, name = target.arguments[0], _column_name(target)
     inner = Name(inner.value) if isinstance(inner, String) else inner
     whole = t.exact(t.value(inner) if name is None else partial_value(t, inner))
+    if is_call(inner, "$") and whole.kind.element is None and whole.kind.shape == "vector":
+        # The assignment may be what makes this column.
+        owner, column = partial_value(t, inner.arguments[0]), literal_name(inner.arguments[1])
+        if column not in owner.kind.columns:
+            whole = Py(py.of_r("member", owner.node, py.constant(column)), Kind(is_bare=True))
     old = whole.kind
     if target.function in ("$", "[["):
         indexes = (

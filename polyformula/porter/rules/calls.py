@@ -46,6 +46,21 @@ from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.tree import Call, Empty, Name
 
 _NAMED_BY_VARIABLE = ("cbind", "rbind", "data.frame", "table")
+_OWNERS = {  # the package whose function we have, and then others that use its name
+    "vif": ["car", "faraway", "DAAG", "HH", "usdm", "rms"],
+    "boxcox": ["MASS", "EnvStats"],
+    "qqPlot": ["car", "EnvStats", "qualityTools"],
+}
+_IGNORED_BY_R = {
+    "predict": words("data new.data new_data newData conf.level alpha"),
+    "lm": words("family type na.rm"),
+    "summary": words("data na.rm"),
+    "anova": words("data type"),
+    "confint": words("conf.level alpha"),
+    "linearHypothesis": words("type"),
+    "t.test": words("na.rm equal.var alpha"),
+    "cor.test": words("use na.rm"),
+}
 _ADVICE = {
     "system": "Use Python's subprocess module.",
     "system2": "Use Python's subprocess module.",
@@ -81,7 +96,26 @@ def any_call(t: Translator, node: Call) -> Py:
         return _own_call(t, node, t.value(Name(node.function)))
     if function is None:
         raise Gap(f"There is no {node.function}() here. {_ADVICE.get(node.function, '')}")
-    return our_call(t, function, node)
+    _check_package(t, function, node)
+    return our_call(t, function, _without_ignored(t, function, node))
+
+
+def _check_package(t: Translator, function: RFunction, node: Call) -> None:
+    """Another package's function of the same name may give other numbers."""
+    owners = _OWNERS.get(function.name, [])
+    loaded = [x for x in ([node.package] if node.package else t.packages) if x in owners]
+    if loaded and loaded[-1] != owners[0]:
+        raise Gap(
+            f"This {node.function}() is that of {loaded[-1]}, and ours is that of {owners[0]}."
+        )
+
+
+def _without_ignored(t: Translator, function: RFunction, node: Call) -> Call:
+    """R drops some mistaken arguments in silence, where our functions refuse them."""
+    ignored = _IGNORED_BY_R.get(function.name, frozenset())
+    for key in filter(ignored.__contains__, node.keywords):
+        t.emit(py.comment(f"# R ignored `{key} =` in this {node.function}(), so it is left out."))
+    return with_arguments(node, [(key, x) for key, x in keyed(node) if key not in ignored])
 
 
 @rule("()")

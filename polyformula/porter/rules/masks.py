@@ -186,8 +186,8 @@ def attach(t: Translator, node: Call, use: Destination) -> None:
     data = partial_value(t, source)
     if t.scope.parent or t.scope.loops:
         raise Gap("attach() is ported only outside functions and loops. Use with().")
-    forget_attached(t)
     t.emit(ast.Expr(py.of_r("attach", data.node)))
+    forget_attached(t)
     t.attached.append((deparse(source), data.kind))
 
 
