@@ -22,6 +22,7 @@ from polyformula.text.strings import quoted
 TIME_LIMIT = 600  # seconds, for each of the two
 MAX_FOLDER_BYTES = 1_000_000_000
 MARK = "\1line "
+_STOPPED = "\1stopped: "
 _RUN = """import polyformula, runpy, sys
 polyformula.set_seed(1)
 runpy.run_path(sys.argv[1], run_name="__main__")"""
@@ -38,14 +39,18 @@ class Check:
     script: Path
     prints: int
     differences: list[Difference]
+    failure: str  # the port's last words, if it stopped
 
     def __repr__(self) -> str:
         text = ""
         for line, in_r, in_python in self.differences:
+            if self.failure and not in_python:
+                continue
             shown = [f"  R      | {x}\n" for x in in_r[:8]] + [
                 f"  Python | {x}\n" for x in in_python[:8]
             ]
             text += f"{self.script}:{line}: The prints differ.\n{''.join(shown)}"
+        text += f"{self.script}: The port stopped: {self.failure}\n" * bool(self.failure)
         count = len({difference.line for difference in self.differences})
         return (
             f"{text}{self.script}: {max(0, self.prints - count)} of {self.prints} prints are R's."
@@ -117,11 +122,14 @@ def _run(command: list[Any], folder: Path) -> str:
     except subprocess.TimeoutExpired:
         raise PolyformulaError(f"{folder.name} ran for more than {TIME_LIMIT} seconds.") from None
     last_words = done.stderr.strip().rpartition("\n")[2]
-    return done.stdout + f"\n{folder.name} stopped: {last_words}\n" * bool(done.returncode)
+    return done.stdout + f"{_STOPPED}{last_words}" * bool(done.returncode)
 
 
 def compared(script: Path, in_r: str, in_python: str) -> Check:
     """`_` counts as `.`, since a `Call:` shows Python's name for a variable."""
+    if _STOPPED in in_r:
+        raise PolyformulaError(f"R stopped: {in_r.partition(_STOPPED)[2]}")
+    in_python, _, failure = in_python.partition(_STOPPED)
     before, *pieces = re.split(f"{MARK}(\\d+)\n", in_r)
     starts = [(1, before), *zip(map(int, pieces[::2]), pieces[1::2])]
     theirs = "".join(text for _, text in starts).splitlines()
@@ -136,4 +144,4 @@ def compared(script: Path, in_r: str, in_python: str) -> Check:
         for line, places in itertools.groupby(range(a, b) or [a], owners.__getitem__):
             differences.append(Difference(line, [theirs[k] for k in places if k < b], extra))
             extra = []
-    return Check(script, sum(bool(text) for _, text in starts), differences)
+    return Check(script, sum(bool(text) for _, text in starts), differences, failure)

@@ -45,7 +45,7 @@ def _port(script: Path, output: Path, checks: bool) -> int:
             print(checked := check(script))
     except PolyformulaError as error:
         return _complain(error)
-    return int(bool(done.gaps or (checks and checked.differences)))
+    return int(bool(done.gaps or (checks and (checked.differences or checked.failure))))
 
 
 def _complain(error: PolyformulaError) -> int:

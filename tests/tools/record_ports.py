@@ -20,6 +20,6 @@ def every_script():
 if __name__ == "__main__":
     for script in list(map(Path, sys.argv[1:])) or every_script():
         printed = re.sub(f"{MARK}\\d+\n", "", printed_by("R", script))
-        for failure in re.findall("Error in R:.*|R stopped:.*", printed):
+        for failure in re.findall("Error in R:.*|stopped:.*", printed):
             print(f"{script}: {failure}")
         script.with_suffix(".out").write_text(printed, encoding="utf-8")

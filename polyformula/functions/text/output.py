@@ -132,3 +132,15 @@ def autoprint(x: object) -> None:
     """`rprint`, except of None: for a function that returns nothing on some of its paths."""
     if x is not None:
         rprint(x)
+
+
+@r_function("match.arg", pairs=False)
+def match_arg(arg: Strings, choices: Strings) -> str:
+    """The choice that `arg` abbreviates, or the first if `arg` is all of them."""
+    given, known = list(arg), list(choices)
+    if given == known:
+        return known[0]
+    found = [x for x in known if [x] == given] or [x for x in known if x.startswith(given[0])]
+    if len(given) != 1 or len(found) != 1:
+        raise PolyformulaError(f"The argument must be one of {', '.join(known)}.")
+    return found[0]

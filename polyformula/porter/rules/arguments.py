@@ -236,16 +236,18 @@ def laid_out(
         and (node == DOTS or not (key or _renamed(t, labelled, node)))
     ]
     last = max(dots, default=-1)
-    leading = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    leading = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     order = sorted(
         range(len(written)),
         key=lambda k: (
-            leading.index(written[k][2]) if last >= 0 and written[k][2] in leading else len(leading)
+            leading.index(name)
+            if last >= 0 and (name := written[k][2].name) in leading
+            else len(leading)
         ),
     )
     for k in order:
         key, node, owner, value = written[k]
-        is_next = leading[len(found.positional) : len(found.positional) + 1] == [owner]
+        is_next = leading[len(found.positional) : len(found.positional) + 1] == [owner.name]
         if node == DOTS:
             if not any("..." in scope.parameters for scope in t.scope.outward()):
                 raise Gap("`...` stands outside a function that has it.")

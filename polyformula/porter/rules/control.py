@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import sys
 from collections.abc import Callable
 from functools import reduce
 
@@ -34,7 +35,7 @@ _DEEPEST_INFERENCE = 3  # loops within more loops are translated once, knowing l
 
 @statement_rule("{")
 def block(t: Translator, node: Call, use: Destination) -> None:
-    start, end = (node.span.start + 1, node.span.end - 1) if node.span else (0, 0)
+    start, end = (node.span.start + 1, node.span.end - 1) if node.span else (sys.maxsize, 0)
     t.block(node.arguments, use, start, end)
 
 
@@ -91,7 +92,7 @@ def switch(t: Translator, node: Call, use: Destination) -> None:
         if by_name and key is None:
             otherwise = (value,)
             continue
-        tests.append(Call("==", (subject, String(key) if key else Number(number))))
+        tests.append(Call("==", (subject, String(key) if key else Number(float(number)))))
         if not isinstance(value, Empty):
             arms.append((chain("||", tests), value))
             tests = []

@@ -94,7 +94,7 @@ def translated(
         & {target_of(x.arguments[0]) for x in in_this_function(body) if is_call(x, "<<-")},
     )
     scope = Environment(
-        outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords))
+        outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords)), given
     )
     scope.variables = {name: Variable((known or {}).get(name, UNKNOWN)) for name in given}
     if outside & scope.sets.keys():
@@ -250,6 +250,14 @@ def is_missing(t: Translator, node: Call) -> Py:
 @rule("is.null")
 def is_null(t: Translator, node: Call) -> Py:
     return is_missing(t, node) if len(node.arguments) == 1 else VALUE_RULES[OTHER](t, node)
+
+
+@rule("match.arg")
+def match_argument(t: Translator, node: Call) -> Py:
+    """The choices are the parameter's default, unless they are given."""
+    default = t.scope.defaults.get(literal_name(node.arguments[0]) or "")
+    choices = [(None, default)] if default and len(node.arguments) == 1 else []
+    return VALUE_RULES[OTHER](t, with_arguments(node, keyed(node) + choices))
 
 
 @rule("replicate")

@@ -151,10 +151,17 @@ def _sources(given: Arguments) -> list[Node]:
     inner = [
         x
         for key, node in given.nodes.items()
-        for x in walk(node)
-        if is_call(x, "~") or (x is node and key in _IN_DATA)
+        for x in ([node] if key in _IN_DATA else _formulas(node))
     ]
     return [*inner, *(parse(text) for text in known if text)]
+
+
+def _formulas(node: Node) -> list[Node]:
+    """Those within an argument, but not those of another model that is fitted there."""
+    function = known_function(node.function) if isinstance(node, Call) else None
+    if not isinstance(node, Call) or (function and "data" in function.signature.parameters):
+        return []
+    return [node] if node.function == "~" else [x for y in node.arguments for x in _formulas(y)]
 
 
 def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) -> None:

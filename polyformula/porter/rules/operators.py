@@ -88,6 +88,8 @@ def arithmetic(t: Translator, node: Call) -> Py:
         kind = elementwise_kind([left.kind, right.kind], "double" if is_double else "number")
         if operator in "+*" and left.kind.is_positive and right.kind.is_positive:
             kind = replace(kind, is_positive=True)
+        zeros = left.kind.may_be_zero, right.kind.may_be_zero
+        kind = replace(kind, may_be_zero=any(zeros) if operator in "*-" else all(zeros))
         return Py(ast.BinOp(left.node, _BINARY[operator], right.node), kind)
     return _by_r_rules(t, operator, left, right, "double" if is_date_free else None)
 
@@ -126,9 +128,16 @@ def _compute_as_in_r(operator: str, left: Py, right: Py) -> bool:
     kinds = left.kind, right.kind
     if any(kind.element in ("text", "factor") for kind in kinds):
         return False
+    may_be_pythons = left.kind.shape in ("scalar", None) and right.kind.shape in ("scalar", None)
     if operator == "^":
+        power = _literal_number(right.node)
+        may_be_complex = (
+            may_be_pythons and not left.kind.is_positive and (power is None or power % 1)
+        )
         has_double = any(kind.element == "double" for kind in kinds)
-        return has_double or _literal_number(right.node) is not None
+        return not may_be_complex and (has_double or power is not None)
+    if operator not in "+-*" and may_be_pythons and right.kind.may_be_zero:
+        return False
     may_be_logical = not any(kind.is_number for kind in kinds)
     return not may_be_logical or (
         operator != "+" and all(kind.element != "logical" for kind in kinds)

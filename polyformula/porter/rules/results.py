@@ -97,7 +97,9 @@ def result_kind(t: Translator, function: RFunction, node: Call, given: Arguments
         if is_located and may_have_dates(t):
             return Kind(is_bare=True)
         element = None if is_located and name[1] != "e" else _SCALARS[returns]
-        return scalar(element, is_complete=returns is not float and name not in ("any", "all"))
+        is_complete = returns is not float and name not in ("any", "all")
+        is_count = name == "sum" and first.element == "logical"
+        return scalar(element, is_complete=is_complete, may_be_zero=is_count)
     if inspect.isclass(returns) and issubclass(returns, Report):
         return Kind("report", is_bare=True)
     if _folder(function) == "data.files" and returns is pd.DataFrame:

@@ -44,6 +44,7 @@ class Kind:
     is_column: bool = False  # a Series whose labels are no names in R, as those of `d$x` are not
     is_complete: bool = False  # it has no NA
     is_positive: bool = False
+    may_be_zero: bool = False  # on ordinary data, as a count may be. Python refuses to divide by it
     text: str | None = None  # a string that is known
     # Of a frame:
     columns: Mapping[str, "Kind"] = field(default_factory=dict)  # some that it has
@@ -112,6 +113,7 @@ def either(first: Kind, second: Kind) -> Kind:
             and second.is_closed
             and len(names) == len(first.columns) == len(second.columns)
         )
+    shared["may_be_zero"] = first.may_be_zero or second.may_be_zero
     shared["lost"] = tuple(dict.fromkeys(first.lost + second.lost))
     # A fit of either kind has changed data if the two had different data.
     shared["versions"] = {

@@ -2,13 +2,14 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, either
 from polyformula.porter.translation.python import Py
+from polyformula.syntax.tree import Node
 
 
 class Gap(PolyformulaError):
@@ -33,6 +34,7 @@ class Environment:
     parent: "Environment | None"
     sets: Counter[str]  # how many places in it set each variable
     parameters: frozenset[str] = frozenset()
+    defaults: Mapping[str, Node] = field(default_factory=dict)
     variables: Variables = field(default_factory=dict)
     masks: list[Py] = field(default_factory=list)  # frames whose columns hide variables
     reads: set[str] = field(default_factory=set)  # the variables around it that it uses

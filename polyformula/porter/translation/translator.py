@@ -129,7 +129,7 @@ class Translator:
                 self._remarks(start, span.start, span.source)
                 for inner in self._comments_within(node):
                     self.emit(py.comment(inner))
-                start = span.end
+                start = max(span.end, start)
             own = use if is_outermost or node is statements[-1] else Use.DISCARD
             (self._outermost if is_outermost else self._inner)(node, own)
         if not statements and isinstance(use, str):
@@ -147,7 +147,7 @@ class Translator:
             with self.capturing() as out:
                 self.run(node, use)
             self.emit(*self.prelude, *out)
-        except (PolyformulaError, RecursionError) as gap:
+        except (PolyformulaError, RecursionError, LookupError, ValueError) as gap:
             self.scope, self.globals.variables, self.globals.masks, self.globals.loops = (
                 self.globals,
                 before,
@@ -155,9 +155,7 @@ class Translator:
                 0,
             )
             del self.gaps[gaps:]
-            self._leave(
-                node, str(gap) if isinstance(gap, PolyformulaError) else "It is nested too deeply."
-            )
+            self._leave(node, str(gap) if isinstance(gap, PolyformulaError) else _UNUSUAL)
             self._lose_effects(node)
         self._is_within_statement = False
 
@@ -388,6 +386,7 @@ class Translator:
         return ast.Attribute(py.name("r" if module == "polyformula" else module), identifier)
 
 
+_UNUSUAL = "It is nested too deeply, or has unusual arguments."
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 AFTER_GAP: dict[
     str, Callable[[Translator, Call], None]
@@ -402,5 +401,10 @@ def _number(node: Number) -> Py:
     as_int = x.is_integer() and (node.integer or x < 1e5)
     return Py(
         py.constant(int(x) if as_int else x),
-        scalar("number" if as_int else "double", is_complete=True, is_positive=x >= 1),
+        scalar(
+            "number" if as_int else "double",
+            is_complete=True,
+            is_positive=x >= 1,
+            may_be_zero=x == 0,
+        ),
     )
