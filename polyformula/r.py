@@ -40,4 +40,4 @@ def __getattr__(name: str) -> _Any:
 
 def __dir__() -> list[str]:
     names = map(_registry.python_name, _registry.all_functions())
-    return [name for name in names if name.isidentifier()] + list(__annotations__)
+    return [*(name for name in names if name.isidentifier()), *__annotations__]

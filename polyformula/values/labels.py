@@ -71,6 +71,7 @@ def unique_names(names: Iterable[str], separator: str = ".") -> list[str]:
 
 def syntactic_name(name: str) -> str:
     """R's make.names() of one name."""
+    name = name if name[:1].isalpha() or name[:1] == "." else "X" + name
     name = "".join(character if is_name_character(character) else "." for character in name)
     if name in KEYWORDS or name in CONSTANTS - {"True", "False"}:
         return name + "."

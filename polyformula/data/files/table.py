@@ -174,7 +174,7 @@ def _names(layout: Layout) -> list[str]:
         raise PolyformulaError(f"col_names has {len(names)} names for {count} columns.")
     names = ["row.names"] * layout.has_labels + [x.strip() if layout.is_sheet else x for x in names]
     if settings.check_names:
-        made = [syntactic_name(x if x[:1].isalpha() or x[:1] == "." else "X" + x) for x in names]
+        made = list(map(syntactic_name, names))
         # Names that were valid as they stood have the first claim.
         order = sorted(range(len(names)), key=lambda place: made[place] != names[place])
         for place, name in zip(order, unique_names([made[k] for k in order])):

@@ -39,9 +39,13 @@ _TABLE = "'table' "
 
 
 @r_function("str")
-def str_(object: ObjectLike) -> None:
+def str_(object: ObjectLike, *, tibble: bool = False) -> None:
     """Print the kind, the size and the first values of a vector, or of each column or item."""
-    print(_described(object, " ", False), end="")
+    if not (tibble and isinstance(object, pd.DataFrame)):
+        print(_described(object, " ", False), end="")
+        return
+    print("tibble [{:,} × {:,}] (S3: tbl_df/tbl/data.frame)".format(*object.shape))
+    print(_described(as_list(object), " ", False).partition("\n")[2], end="")
 
 
 def _described(x: Any, indent: str, is_column: bool) -> str:

@@ -287,6 +287,30 @@ def levels_of(t: Translator, node: Call) -> Py:
     return Py(py.of_r("attr", value.node, py.constant("levels")), Kind(is_bare=True))
 
 
+@rule("str")
+def structure_of(t: Translator, node: Call) -> Py:
+    value = t.exact(t.value(by_parameter(node, "object").get("object", Empty())))
+    if value.kind.shape in ("fit", "summary", "report", "plot"):
+        raise Gap("str() shows vectors, lists and frames. names() lists a result's components.")
+    named = {"tibble": py.constant(True)} if value.kind.is_tibble else {}
+    return Py(py.of_r("str", value.node, **named), NULL, False)
+
+
+@statement_rule("plot")
+def draw(t: Translator, node: Call, use: Destination) -> None:
+    """What an argument adds to the plot, as in `panel.first = grid()`, is added after it."""
+    additions = [x for x in node.arguments if isinstance(x, Call) and starts_plot(x) is False]
+    given = [(key, x) for key, x in keyed(node) if x not in additions]
+    t.deliver(t.value(with_arguments(node, given)), use)
+    for addition in additions:
+        t.run(addition, Use.DISCARD)
+
+
+@rule("plot")
+def draw_as_value(t: Translator, node: Call) -> Py:
+    return any_call(t, node)
+
+
 @rule("curve")
 def draw_curve(t: Translator, node: Call) -> Py:
     """Its first argument is a function, or an expression in x."""

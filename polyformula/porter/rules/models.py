@@ -103,6 +103,9 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
     ready: dict[Any, Py] = {}
     if "data" in given and not isinstance(given["data"], Empty):
         ready["data"] = _data(t, given["data"], bool(formulas))
+    elif t.workspaces and not t.attached and "data" in function.signature.parameters:
+        for name in (name for x in formulas.values() for name in _variables(x) if name != "."):
+            t.value(Name(name))
     data = ready["data"].kind if "data" in ready else UNKNOWN
     for key, x in formulas.items():
         ready[key] = Py(

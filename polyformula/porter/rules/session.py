@@ -18,7 +18,7 @@ from polyformula.porter.rules.variables import (
 )
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, scalar
-from polyformula.porter.translation.known import known_function
+from polyformula.porter.translation.known import known_function, words
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
@@ -27,7 +27,7 @@ from polyformula.porter.translation.names import (
     mentioned,
 )
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import (
     AFTER_GAP,
     Destination,
@@ -169,7 +169,11 @@ AFTER_GAP["set.seed"] = AFTER_GAP["RNGkind"] = AFTER_GAP["RNGversion"] = _seed_l
 
 @rule(*_READERS)
 def read_file(t: Translator, node: Call) -> Py:
-    function = known_function(f"readr::{node.function}") or known_function(node.function)
+    function = (
+        known_function(f"readr::{node.function}")
+        or known_function(f"foreign::{node.function}")
+        or known_function(node.function)
+    )
     if function is None:
         raise Gap(f"There is no {node.function}() here. Use read.csv().")
     first = next(iter(function.signature.parameters))
@@ -178,6 +182,34 @@ def read_file(t: Translator, node: Call) -> Py:
         None,
     )
     return our_call(t, function, node, {} if source is None else {first: _path(t, source)})
+
+
+@statement_rule("load")
+def load_workspace(t: Translator, node: Call, use: Destination) -> None:
+    """What the file holds is not known until it is read, so any name may be among it."""
+    if t.scope.parent or t.scope.loops or use not in (Use.PRINT, Use.DISCARD):
+        raise Gap("load() is ported only as a statement outside functions and loops.")
+    saved = py.name(t.names.fresh("workspace"))
+    t.emit(py.assignment(saved, read_file(t, node).node))
+    t.workspaces.append(saved)
+    for name, known in list(t.scope.variables.items()):
+        if not (known.lost_at or known.kind.shape in ("function", "fit")):
+            t.assign(name, Py(py.method(saved, "get", py.constant(name), py.name(t.names[name]))))
+
+
+def _any_variable_lost(t: Translator, node: Call) -> None:
+    """Code that is not ported may set any variable, or any that starts as a pasted name does."""
+    first = node.arguments[0] if node.arguments else None
+    if node.function == "assign" and isinstance(first, String):
+        return
+    is_pasted = node.function == "assign" and is_call(first, "paste", "paste0")
+    start = first.arguments[0] if is_pasted and isinstance(first, Call) else None
+    for name in t.globals.variables:
+        if name.startswith(start.value if isinstance(start, String) else ""):
+            t.globals.variables[name] = Variable(lost_at=line_of(node))
+
+
+AFTER_GAP.update(dict.fromkeys(words("assign eval source load list2env"), _any_variable_lost))
 
 
 def _path(t: Translator, node: Node) -> Py:

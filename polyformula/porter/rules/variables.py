@@ -4,6 +4,7 @@ import ast
 import itertools
 import os
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -168,11 +169,20 @@ def _from_outside(t: Translator, name: str) -> Py:
         return _attached(t, name, holders)
     if load_dataset(t, name):
         return read(t, name)
-    if function := function_value(t, Name(name)):
+    if not t.workspaces and (function := function_value(t, Name(name))):
         return function
+    if t.workspaces:
+        return _from_workspace(t, name)
     if t.scope.parent and "attach" in t.mentioned:
         return Py(py.of_r("attached", py.constant(name)))
     raise lacking_data(name, "")
+
+
+def _from_workspace(t: Translator, name: str) -> Py:
+    saved = reduce(lambda old, new: ast.BinOp(old, ast.BitOr(), new), t.workspaces)
+    t.prelude.append(py.assignment(t.names[name], ast.Subscript(saved, py.constant(name))))
+    t.globals.variables[name] = Variable()
+    return read(t, name)
 
 
 def lacking_data(name: str, loading: str) -> Gap:
@@ -237,6 +247,8 @@ def load_dataset(t: Translator, name: str) -> bool:
     """Load a data set before the statement that first uses it, as R does unasked."""
     value = dataset_value(t, name, dataset_package(t, name))
     if value:
+        for saved in t.workspaces:
+            value = Py(py.method(saved, "get", py.constant(name), value.node))
         t.prelude.append(py.assignment(t.names[name], value.node))
         t.globals.variables[name] = Variable(value.kind)
     return value is not None

@@ -101,6 +101,7 @@ class Translator:
         self.imports: dict[str, str] = {}  # each name's module, or the name itself for a module
         self.packages: list[str] = []  # that `library` has loaded, the latest last
         self.attached: list[tuple[str, Kind]] = []
+        self.workspaces: list[ast.expr] = []  # the variables that hold what `load` has read
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
         self.draws = False

@@ -1,0 +1,102 @@
+"""What cannot be ported is marked, with all that depends on it, and the rest runs."""
+
+import ast
+import shutil
+from pathlib import Path
+
+import pytest
+
+SAVED = Path(__file__).parents[1] / "data" / "files" / "saved"
+
+
+def test_a_gap_keeps_the_r_and_gives_advice(ported):
+    done = ported("1\nfit <- lmer(y ~ (1 | g),\n  d)\n2\n")
+    assert "statsmodels" in done.gaps[2]
+    assert "# NOT PORTED: There is no lmer()" in done.text
+    assert "#   fit <- lmer(y ~ (1 | g),\n#     d)" in done.text
+    assert done.run() == "[1] 1\n[1] 2\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x <- 1\nx <- unknown(x)\nx",
+        "x <- 1\nfor (i in 1:2) x <- unknown(x)\nx + 1",
+        "x <- 1; f <- function() x\nx <- unknown()\nf()",
+        "x <- 1; f <- function() x <<- unknown()\nf()\nx",
+        "d <- cars\nd$dist <- unknown(d)\nmean(d$dist)",
+        "d <- cars\nd$dist <- unknown(d)\nlm(dist ~ speed, d)",
+        "d <- cars\nd$dist <- unknown(d)\nsummary(d)",
+        "d <- cars\nd[1, 2] <- unknown(d)\nmean(d$dist)",
+        "k <- 1\nk <- unknown()\nlm(dist ~ poly(speed, k), cars)",
+        "attach(cars)\nattach(unknown())\nmean(speed)",
+        "set.seed(1)\nunknown()\nrnorm(1)",
+        "set.seed(1)\nx <- unknown(rnorm(3))\nsample(5)",
+        "f <- function() runif(1)\nunknown()\nf()",
+        "plot(cars)\nunknownPlot(cars)\nabline(h = 1)",
+        'x <- 1\neval(parse(text = "x <- 2"))\nx',
+        'x <- 1\nassign(paste0("x"), 2)\nx',
+        'x <- 1\nsource("other.R")\nx',
+    ],
+)
+def test_no_stale_value_is_used(ported, source):
+    done = ported(source)
+    assert 3 in done.gaps
+    assert done.run() == ""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x <- unknown()\nx <- 4\nx",
+        "d <- cars\nd$dist <- unknown(d)\nmin(d$speed)",
+        "unknown()\nset.seed(1)\nsample(4:4 + 0, 1) * 0 + 4",
+        "for (i in 4) {\n  unknownPlot(i)\n  print(i)\n}",
+    ],
+)
+def test_what_does_not_depend_on_a_gap_runs(ported, source):
+    done = ported(source)
+    assert len(done.gaps) == 1
+    assert done.run() == "[1] 4\n"
+
+
+def test_a_missing_data_set_is_read_once_it_is_saved(ported, tmp_path):
+    source = "library(faraway)\ndata(gala)\nis.data.frame(gala)"
+    assert 'saveRDS(gala, "gala.rds")' in ported(source).gaps[2]
+    saved = SAVED / "plants.rds"
+    shutil.copy(saved, tmp_path / "gala.rds")
+    assert ported(source).run() == "[1] TRUE\n"
+
+
+def test_a_workspace_may_hold_any_name(ported, tmp_path):
+    shutil.copy(SAVED / "workspace.RData", tmp_path)
+    load = 'load("C:/workspace.RData")\n'
+    assert ported(f"{load}dim(plants)").run() == "[1] 4 7\n"
+    assert ported(f"plants <- n <- 1\n{load}c(dim(plants), n)").run() == "[1] 4 7 1\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    ['system("touch made")', 'shell("x")', "eval(parse(text = '1'))", 'unlink("lesson.R")'],
+)
+def test_commands_are_gaps(ported, tmp_path, source):
+    done = ported(source)
+    assert list(done.gaps) == [1]
+    assert done.run() == ""
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lesson.R", "lesson.py"]
+
+
+def test_another_packages_function_is_not_taken_for_ours(ported):
+    assert "faraway" in ported("library(faraway)\nvif(lm(mpg ~ wt + hp, mtcars))").gaps[2]
+
+
+def test_names_strings_and_comments_stay_text(ported):
+    done = ported(
+        "# coding: rot13\n# a\x0craise SystemExit \u2028raise SystemExit\n"
+        '`x); raise SystemExit(` <- \'"""); raise SystemExit #\\n{x}\\\\\'\n'
+        "cat(`x); raise SystemExit(`)\n"
+        "`__import__` <- list(`a=1); raise SystemExit(` = 2)\n"
+        "unknown('\nraise SystemExit\n')\n"
+    )
+    assert not any(isinstance(node, ast.Raise) for node in ast.walk(ast.parse(done.text)))
+    assert done.run() == '"""); raise SystemExit #\n{x}\\'
