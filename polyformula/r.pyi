@@ -283,6 +283,7 @@ from polyformula.functions.text.formats import prettyNum as prettyNum
 from polyformula.functions.text.formats import sprintf as sprintf
 from polyformula.functions.text.output import autoprint as autoprint
 from polyformula.functions.text.output import cat as cat
+from polyformula.functions.text.output import match_arg as match_arg
 from polyformula.functions.text.output import message as message
 from polyformula.functions.text.output import noquote as noquote
 from polyformula.functions.text.output import print_ as print
@@ -596,12 +597,12 @@ __all__ = [
     "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
     "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "log", "log10",
     "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "mad", "make_names",
-    "mapply", "marginSums", "margin_table", "match", "matlines", "matplot", "matpoints", "matrix",
-    "max", "mean", "median", "member", "merge", "message", "min", "mode", "model_frame",
-    "model_matrix", "model_table", "month_abb", "month_name", "months", "mosaicplot", "mtext",
-    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
-    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric", "offset",
-    "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
+    "mapply", "marginSums", "margin_table", "match", "match_arg", "matlines", "matplot",
+    "matpoints", "matrix", "max", "mean", "median", "member", "merge", "message", "min", "mode",
+    "model_frame", "model_matrix", "model_table", "month_abb", "month_name", "months", "mosaicplot",
+    "mtext", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest",
+    "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric",
+    "offset", "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
     "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf",
     "pgamma", "pi", "pie", "plnorm", "plogis", "plot", "plot_default", "plot_fit", "plot_new",
     "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port",
