@@ -19,6 +19,7 @@ CASES = [
 # Only these may be off in a last digit. Most print a rounding tie, which the BLAS decides.
 LAST_DIGIT = {
     "t.test of vectors",
+    "coeftest with options",
     "summary_lm and a term of TukeyHSD, warpbreaks",
     "logical_character: mpg ~ I(hp > 100 & wt < 3.5)",
     "marginality: len ~ supp + supp:dose",

@@ -13,7 +13,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.inference.diagnostics.influence import Influence, by_weighted_row, ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
-from polyformula.models.tails import two_sided_p
+from polyformula.models.tails import critical_value, two_sided_p
 from polyformula.options import current
 from polyformula.reports.report import ListReport, words
 from polyformula.reports.source import Source
@@ -195,7 +195,7 @@ def outlierTest(
     if not len(known) or n_max < 1:
         raise PolyformulaError("outlierTest() needs 2 residual degrees of freedom and n_max >= 1.")
     df = np.inf if model.is_generalized else model.df_residual - 1
-    rows = known[two_sided_p(sizes[known], df) * len(known) <= cutoff]
+    rows = known[sizes[known] >= critical_value(1 - min(cutoff / len(known), 1), df)]
     if order:
         rows = rows[np.argsort(-sizes[rows], kind="stable")]
     rows = rows[: int(min(n_max, len(known)))]

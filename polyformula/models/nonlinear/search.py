@@ -93,7 +93,7 @@ class CurveProblem:
         misfits, gradient = self.misfits(trace), self.gradient(trace)
         edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
         rss, moving = inner(misfits, misfits), free[values[free] != edge[free]]
-        qr = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
+        qr = factorise_columns(_rows(gradient, moving), -misfits, RANK_TOLERANCE)
         removable = float(qr.effects.dot(qr.effects))
         offset = math.sqrt(removable / max(rss - removable, self._floor))
         return Candidate(values, rss, qr, moving, offset if rss < _FAR**2 else math.inf)
@@ -134,7 +134,7 @@ def _attempts(problem: CurveProblem, start: Floats, free: Integers) -> Iterator[
         return problem.misfits(traced(part.tobytes()))
 
     def gradient(part: Floats) -> Floats:
-        return problem.gradient(traced(part.tobytes()))[free]
+        return _rows(problem.gradient(traced(part.tobytes())), free)
 
     if problem.starts_near or not len(free):
         yield start, 0
@@ -165,6 +165,10 @@ def _attempts(problem: CurveProblem, start: Floats, free: Integers) -> Iterator[
         for bound in (lower, upper):  # which this search nears but never meets
             part = np.where(np.abs(part - bound) < 1e-8 * np.maximum(sizes, abs(part)), bound, part)
         yield whole(part), found.njev
+
+
+def _rows(gradient: Floats, places: Integers) -> Floats:
+    return gradient if len(places) == len(gradient) else gradient[places]
 
 
 def _polished(

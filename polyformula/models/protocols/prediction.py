@@ -101,7 +101,9 @@ class NewData:
             if interval == "prediction":
                 total = total + self._future_variance(len(values), pred_var, weights)
             half = np.sqrt(total) * critical_value(level, fit.df_residual)
-            bounds = np.array([values, values - half, values + half])
+            bounds = np.outer((0, -1, 1), half)
+            bounds[0] = 0
+            bounds += values
             if not fit.df_residual:
                 bounds[1:] = NOT_A_NUMBER
             result = self.labelled(bounds.T, ("fit", "lwr", "upr"))
@@ -143,7 +145,7 @@ class NewData:
 
 def by_row(frame: ModelFrame, values: Floats, columns: Any = None) -> Any:
     """As `frame.by_row`, with several columns marked as R's matrix."""
-    if columns is None:
-        return frame.by_row(values)
-    table = frame.by_row(values)
-    return matrix_frame(table.to_numpy(copy=True).T, table.index, object_index(columns))
+    table = frame.by_row(values, None if columns is None else object_index(columns))
+    if columns is not None:
+        table.attrs["class"] = "matrix"
+    return table
