@@ -219,7 +219,6 @@ from polyformula.functions.numbers.mathematics import expm1 as expm1
 from polyformula.functions.numbers.mathematics import factorial as factorial
 from polyformula.functions.numbers.mathematics import floor as floor
 from polyformula.functions.numbers.mathematics import gamma as gamma
-from polyformula.functions.numbers.mathematics import lag as lag
 from polyformula.functions.numbers.mathematics import lfactorial as lfactorial
 from polyformula.functions.numbers.mathematics import lgamma as lgamma
 from polyformula.functions.numbers.mathematics import log as log
@@ -311,6 +310,45 @@ from polyformula.functions.text.strings import tolower as tolower
 from polyformula.functions.text.strings import toupper as toupper
 from polyformula.functions.text.strings import trimws as trimws
 from polyformula.functions.text.structure import str_ as str
+from polyformula.functions.tidyverse.glimpse import glimpse as glimpse
+from polyformula.functions.tidyverse.groups import across as across
+from polyformula.functions.tidyverse.groups import mutate as mutate
+from polyformula.functions.tidyverse.groups import summarise as summarise
+from polyformula.functions.tidyverse.joins import anti_join as anti_join
+from polyformula.functions.tidyverse.joins import bind_cols as bind_cols
+from polyformula.functions.tidyverse.joins import bind_rows as bind_rows
+from polyformula.functions.tidyverse.joins import full_join as full_join
+from polyformula.functions.tidyverse.joins import inner_join as inner_join
+from polyformula.functions.tidyverse.joins import left_join as left_join
+from polyformula.functions.tidyverse.joins import right_join as right_join
+from polyformula.functions.tidyverse.joins import semi_join as semi_join
+from polyformula.functions.tidyverse.pivots import gather as gather
+from polyformula.functions.tidyverse.pivots import pivot_longer as pivot_longer
+from polyformula.functions.tidyverse.pivots import pivot_wider as pivot_wider
+from polyformula.functions.tidyverse.pivots import spread as spread
+from polyformula.functions.tidyverse.rows import as_tibble as as_tibble
+from polyformula.functions.tidyverse.rows import filter_ as filter
+from polyformula.functions.tidyverse.rows import renumber as renumber
+from polyformula.functions.tidyverse.rows import slice_ as slice
+from polyformula.functions.tidyverse.rows import slice_head as slice_head
+from polyformula.functions.tidyverse.rows import slice_max as slice_max
+from polyformula.functions.tidyverse.rows import slice_min as slice_min
+from polyformula.functions.tidyverse.rows import slice_sample as slice_sample
+from polyformula.functions.tidyverse.rows import slice_tail as slice_tail
+from polyformula.functions.tidyverse.selection import selection as selection
+from polyformula.functions.tidyverse.vectors import case_when as case_when
+from polyformula.functions.tidyverse.vectors import coalesce as coalesce
+from polyformula.functions.tidyverse.vectors import desc as desc
+from polyformula.functions.tidyverse.vectors import fct_recode as fct_collapse
+from polyformula.functions.tidyverse.vectors import fct_recode as fct_recode
+from polyformula.functions.tidyverse.vectors import fct_relevel as fct_relevel
+from polyformula.functions.tidyverse.vectors import if_else as if_else
+from polyformula.functions.tidyverse.vectors import lag as lag
+from polyformula.functions.tidyverse.vectors import lead as lead
+from polyformula.functions.tidyverse.vectors import min_rank as min_rank
+from polyformula.functions.tidyverse.vectors import ntile as ntile
+from polyformula.functions.tidyverse.vectors import recoded as recoded
+from polyformula.functions.tidyverse.vectors import replace_na as replace_na
 from polyformula.functions.vectors.access import at as at
 from polyformula.functions.vectors.access import by_position as by_position
 from polyformula.functions.vectors.access import each as each
@@ -549,6 +587,10 @@ from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.dispatch import plot as plot
 from polyformula.plots.dispatch import plot as plot_default
 from polyformula.plots.fitted import plot_fit as plot_fit
+from polyformula.plots.grammar.plot import ggplot as ggplot
+from polyformula.plots.grammar.plot import ggsave as ggsave
+from polyformula.plots.grammar.plot import plot_grid as plot_grid
+from polyformula.plots.grammar.settings import for_plotnine as for_plotnine
 from polyformula.plots.par import layout as layout
 from polyformula.plots.par import par as par
 from polyformula.plots.par import plot_new as frame
@@ -565,69 +607,75 @@ pi: float
 __all__ = [
     "AIC", "Anova", "BIC", "C", "Filter", "Gamma", "I", "IQR", "Inf", "LETTERS", "Map", "NA",
     "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "Sys_Date", "TukeyHSD", "X11",
-    "abline", "abs", "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate",
-    "alias", "all", "all_equal", "all_subsets", "all_vars", "anova", "any", "anyNA", "aov",
-    "append", "apply", "array", "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame",
-    "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list", "as_logical",
-    "as_matrix", "as_numeric", "as_ordered", "as_table", "as_vector", "asin", "asinh", "at", "atan",
-    "atan2", "atanh", "attach", "attached", "attr", "augment", "autoprint", "ave", "axis",
-    "barplot", "bartlett_test", "bgtest", "binomial", "box", "boxcox", "boxplot", "boxplot_stats",
-    "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "cat", "cbind",
-    "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coef", "coefficients",
-    "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors",
-    "colours", "complete_cases", "confint", "confint_default", "contr_SAS", "contr_helmert",
-    "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test",
-    "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax", "cummin",
-    "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame", "data_matrix", "dataset", "dbeta",
-    "dbinom", "dchisq", "density", "density_default", "deparse", "det", "detach", "dev_copy",
-    "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma", "dim", "dimnames",
-    "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1", "droplevels", "dt",
-    "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate", "endsWith",
-    "equation", "exp", "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial",
-    "findInterval", "fitted", "fitted_values", "fivenum", "floor", "foreign_read_dta", "format",
-    "formatC", "format_pval", "formula", "frame", "gamma", "gaussian", "getElement", "ginv", "gl",
-    "glance", "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
-    "grey_colors", "grid", "gsub", "hatvalues", "head", "heat_colors", "hist", "identical",
-    "ifelse", "influence_measures", "inherits", "integer", "interaction", "interaction_plot",
-    "intersect", "isFALSE", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
-    "is_element", "is_factor", "is_finite", "is_function", "is_infinite", "is_integer", "is_list",
-    "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table",
-    "is_vector", "item", "items", "jitter", "jpeg", "kruskal_test", "lag", "lapply", "layout",
+    "abline", "abs", "acos", "acosh", "across", "add1", "addNA", "addmargins", "adjustcolor",
+    "aggregate", "alias", "all", "all_equal", "all_subsets", "all_vars", "anova", "anti_join",
+    "any", "anyNA", "aov", "append", "apply", "array", "arrows", "as_Date", "as_POSIXct",
+    "as_character", "as_data_frame", "as_double", "as_expression", "as_factor", "as_formula",
+    "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_table",
+    "as_tibble", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached",
+    "attr", "augment", "autoprint", "ave", "axis", "barplot", "bartlett_test", "bgtest",
+    "bind_cols", "bind_rows", "binomial", "box", "boxcox", "boxplot", "boxplot_stats", "bptest",
+    "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "case_when", "cat", "cbind",
+    "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coalesce", "coef",
+    "coefficients", "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
+    "colors", "colours", "complete_cases", "confint", "confint_default", "contr_SAS",
+    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
+    "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax",
+    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame", "data_matrix", "dataset",
+    "dbeta", "dbinom", "dchisq", "density", "density_default", "deparse", "desc", "det", "detach",
+    "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
+    "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
+    "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate",
+    "endsWith", "equation", "exp", "expand_grid", "expm1", "expression", "extractAIC", "factor",
+    "factorial", "fct_collapse", "fct_recode", "fct_relevel", "filter", "findInterval", "fitted",
+    "fitted_values", "fivenum", "floor", "for_plotnine", "foreign_read_dta", "format", "formatC",
+    "format_pval", "formula", "frame", "full_join", "gamma", "gather", "gaussian", "getElement",
+    "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control", "graphics_off",
+    "gray", "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues",
+    "head", "heat_colors", "hist", "identical", "if_else", "ifelse", "influence_measures",
+    "inherits", "inner_join", "integer", "interaction", "interaction_plot", "intersect", "isFALSE",
+    "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element", "is_factor",
+    "is_finite", "is_function", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix",
+    "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item",
+    "items", "jitter", "jpeg", "kruskal_test", "lag", "lapply", "layout", "lead", "left_join",
     "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
     "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "log", "log10",
     "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "mad", "make_names",
     "mapply", "marginSums", "margin_table", "match", "match_arg", "matlines", "matplot",
-    "matpoints", "matrix", "max", "mean", "median", "member", "merge", "message", "min", "mode",
-    "model_frame", "model_matrix", "model_table", "month_abb", "month_name", "months", "mosaicplot",
-    "mtext", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest",
-    "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "numeric",
-    "offset", "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
-    "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf",
-    "pgamma", "pi", "pie", "plnorm", "plogis", "plot", "plot_default", "plot_fit", "plot_new",
-    "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port",
-    "ppois", "predict", "pretty", "prettyNum", "print", "prod", "prop_table", "proportions", "pt",
-    "ptukey", "punif", "put", "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma",
-    "qlnorm", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz",
-    "quasibinomial", "quasipoisson", "qunif", "rainbow", "range", "rank", "rbind", "rbinom",
-    "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_dta",
-    "read_excel", "read_sav", "read_spss", "read_table", "read_xlsx", "readr_read_csv",
-    "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv", "rect",
-    "reformulate", "relevel", "reorder", "rep", "rep_len", "replace", "replicate", "resettest",
-    "resid", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rlnorm", "rnorm", "round",
+    "matpoints", "matrix", "max", "mean", "median", "member", "merge", "message", "min", "min_rank",
+    "mode", "model_frame", "model_matrix", "model_table", "month_abb", "month_name", "months",
+    "mosaicplot", "mtext", "mutate", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar",
+    "ncol", "ncvTest", "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations",
+    "nrow", "ns", "ntile", "numeric", "offset", "order", "ordered", "outer", "outlierTest", "pairs",
+    "pairwise_t_test", "palette", "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom",
+    "pchisq", "pdf", "pexp", "pf", "pgamma", "pi", "pie", "pivot_longer", "pivot_wider", "plnorm",
+    "plogis", "plot", "plot_default", "plot_fit", "plot_grid", "plot_new", "pmax", "pmin", "png",
+    "pnorm", "points", "poisson", "poly", "polygon", "polym", "port", "ppois", "predict", "pretty",
+    "prettyNum", "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put",
+    "put_element", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm",
+    "qpois", "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz", "quasibinomial",
+    "quasipoisson", "qunif", "rainbow", "range", "rank", "rbind", "rbinom", "rchisq", "readRDS",
+    "read_csv", "read_csv2", "read_delim", "read_delim2", "read_dta", "read_excel", "read_sav",
+    "read_spss", "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_delim",
+    "readr_read_table", "readr_read_tsv", "recoded", "rect", "reformulate", "relevel", "renumber",
+    "reorder", "rep", "rep_len", "replace", "replace_na", "replicate", "resettest", "resid",
+    "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm", "rnorm", "round",
     "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint", "rstandard", "rstudent",
     "rt", "rug", "runif", "sample", "sample_int", "sample_split", "sapply", "scale", "sd",
-    "segments", "select_degree", "seq", "seq_along", "seq_int", "seq_len", "setNames",
-    "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels",
-    "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test",
-    "show_plots", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slopes", "solve", "sort",
-    "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
+    "segments", "select_degree", "selection", "semi_join", "seq", "seq_along", "seq_int", "seq_len",
+    "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames",
+    "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal",
+    "shapiro_test", "show_plots", "sigma", "sign", "signif", "sin", "sinh", "sinpi", "slice",
+    "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "slopes", "solve", "sort",
+    "split", "spread", "sprintf", "sqrt", "stack", "startsWith", "step", "stop", "stopifnot", "str",
     "strftime", "stripchart", "strptime", "strrep", "strsplit", "sub", "subset", "substr",
-    "substring", "sum", "summary", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate",
-    "tail", "tan", "tanh", "tapply", "tcrossprod", "terrain_colors", "text", "tidy", "tiff",
-    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
-    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
-    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays",
-    "weighted_mean", "which", "which_max", "which_min", "windows", "with_", "within", "writeLines",
-    "write_csv", "write_csv2", "write_table", "x11", "xor", "xtabs", "zapsmall"
+    "substring", "sum", "summarise", "summary", "summary_lm", "svg", "sweep", "t", "t_test",
+    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "terrain_colors", "text",
+    "tidy", "tiff", "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
+    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
+    "upper_tri", "vapply", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest",
+    "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "windows", "with_",
+    "within", "writeLines", "write_csv", "write_csv2", "write_table", "x11", "xor", "xtabs",
+    "zapsmall"
 ]

@@ -92,7 +92,7 @@ def _translate(expression: ast.expr | None) -> Node:
 def _r_call(name: str, positional: list[ast.expr], named: list[ast.keyword]) -> Node:
     """A call of `polyformula.r`, where some names stand for R's own syntax."""
     match name, positional:
-        case (("each" | "by_position" | "item"), [inner]):
+        case (("each" | "by_position" | "item" | "renumber"), [inner]):
             return _translate(inner)
         case "member", [owner, ast.Constant(str(column))]:
             return Call("$", (_translate(owner), Name(column)))

@@ -3,17 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import Interval
-from polyformula.models.linear.fit import lm
 from polyformula.models.specification import parse_formula
-from polyformula.plots.scene import extrapolating
+from polyformula.plots.grammar.smoothers import smoothed
 from polyformula.syntax.tree import Name, variable_names
 
 
@@ -47,18 +44,6 @@ def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     def smooth(data: pd.DataFrame, xseq: Any, params: Mapping[str, Any]) -> pd.DataFrame:
         if params["method_args"]:
             raise PolyformulaError("lm_smoother() takes no `method_args`.")
-        x = np.asarray(xseq, float)
-        if params["fullrange"]:  # for whole numbers, plotnine gives only the two ends
-            x = np.linspace(x[0], x[-1], params["n"])
-        fit = lm(formula, data, weights="weight" if "weight" in data else None, env=env)
-        interval: Interval = "confidence" if params["se"] else "none"
-        with extrapolating():
-            found = fit.predict({"x": x}, se_fit=True, interval=interval, level=params["level"])
-        if not params["se"]:
-            return pd.DataFrame({"x": x, "y": found.fit.to_numpy()})
-        y, ymin, ymax = found.fit.to_numpy().T
-        return pd.DataFrame(
-            {"x": x, "y": y, "se": found.se_fit.to_numpy(), "ymin": ymin, "ymax": ymax}
-        )
+        return smoothed("lm", formula, {"env": env}, data, xseq, params)
 
     return smooth

@@ -127,8 +127,27 @@ class Device:
         if pyplot.get_fignums() and not (pyplot.gcf().axes or pyplot.gcf().subfigs):
             return pyplot.gcf()
         size = np.minimum(np.multiply(_PANEL_INCHES, layout.cells.shape[::-1]), _LARGEST_PAGE)
+        return self._on_screen(self.inches or (size if layout.cells.size > 1 else None))
+
+    def add_page(self, figure: Any) -> None:
+        """Take a finished figure that pyplot does not hold. A notebook shows it at once."""
+        import matplotlib
+
+        self.page, self.vacant = None, []
+        if "inline" in matplotlib.get_backend():
+            from IPython.display import display
+
+            display(figure)
+        else:
+            self._on_screen(
+                figure.get_size_inches(), dpi=figure.dpi, FigureClass=lambda **_: figure
+            )
+
+    def _on_screen(self, inches: Any, **settings: Any) -> Any:
+        from matplotlib import pyplot
+
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of many figures
-            page = pyplot.figure(figsize=self.inches or (size if layout.cells.size > 1 else None))
+            page = pyplot.figure(figsize=inches, **settings)
         if not _has_screen():  # nobody will close them. One that the user holds can still be saved.
             _unseen.append(page)
             if len(_unseen) > _MOST_UNSEEN_PAGES:
@@ -177,6 +196,10 @@ class _File(Device):
 
         self.unwritten.append(Figure(self.inches, self.dpi, facecolor=self.background))
         return self.unwritten[-1]
+
+    def add_page(self, figure: Any) -> None:
+        self.page, self.vacant, self.selected = None, [], None
+        self.unwritten.append(figure)
 
     def write(self, is_last: bool = False) -> None:
         try:

@@ -25,6 +25,9 @@ from polyformula.porter.rules import (  # noqa: F401
     session,
     variables,
 )
+from polyformula.porter.rules.ggplot import aesthetics  # noqa: F401
+from polyformula.porter.rules.ggplot import calls as plots  # noqa: F401
+from polyformula.porter.rules.tidyverse import rows, shapes  # noqa: F401
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.translator import Translator, Unported

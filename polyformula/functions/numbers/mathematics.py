@@ -9,7 +9,6 @@ from scipy import special
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, count
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
-from polyformula.errors import PolyformulaError
 from polyformula.functions.numbers.arithmetic import applied, minus, operand, precision_for
 from polyformula.options import current
 from polyformula.solver.rows import Floats
@@ -137,15 +136,6 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
         x = body_of(minus)(take(x, slice(step, None)), take(x, slice(-step)))
         x = x.value if isinstance(x, Learned) else x
     return shaped(whole_if_complete(as_floats(x)), x) if was_integer else x
-
-
-@r_function("lag", reach=Reach.ROW, package="stats")
-def lag(x: ArrayLike, k: float = 1) -> Value:
-    """Refused, since R's does not shift a plain vector."""
-    raise PolyformulaError(
-        "lag() does not shift a column in R's lm(): the model would use it unshifted. "
-        "Make the lagged column first, as in d['x_lag'] = d['x'].shift(1)."
-    )
 
 
 @r_function("choose", reach=Reach.ROW)

@@ -178,11 +178,11 @@ def our_call(
     if callee is None:
         given = ast.Call(ast.Attribute(py.name("r"), "list"), found.positional, found.named)
         return Py(py.of_r("do_call", py.constant(function.name), given))
-    return Py(
-        ast.Call(callee, found.positional, found.named),
-        result_kind(t, function, node, found),
-        is_visible(function, found),
-    )
+    made = ast.Call(callee, found.positional, found.named)
+    kind = result_kind(t, function, node, found)
+    if kind.is_tibble and function.name in ("na.omit", "unique", "tail", "subset"):
+        made = py.of_r("renumber", made)  # a tibble has no row names
+    return Py(made, kind, is_visible(function, found))
 
 
 @rule("nrow")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Element, Kind, scalar, vector
+from polyformula.porter.translation.kinds import LAYER, PLOT, Element, Kind, scalar, vector
 from polyformula.porter.translation.names import (
     is_call,
     literal_name,
@@ -18,7 +18,6 @@ from polyformula.porter.translation.names import (
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
-    VALUE_RULES,
     Destination,
     Translator,
     rule,
@@ -68,13 +67,7 @@ def arithmetic(t: Translator, node: Call) -> Py:
         return _signed(t, node)
     operator, (left, right) = node.function, map(t.value, _operands(node))
     if "plot" in (left.kind.shape, right.kind.shape):
-        if (
-            operator != "+"
-            or left.kind.shape == right.kind.shape == "plot"
-            and not is_call(node.arguments[1], *VALUE_RULES)
-        ):
-            raise Gap("Plots are not arranged with operators. Show each by itself.")
-        return Py(ast.BinOp(left.node, ast.Add(), right.node), Kind("plot"))
+        return _with_plot(t, operator, left, right)
     is_double = operator == "/" or "double" in (left.kind.element, right.kind.element)
     is_known = all(x.kind.is_number or x.kind.element == "logical" for x in (left, right))
     is_date_free = is_known or operator not in "+-" or not may_have_dates(t)
@@ -88,10 +81,26 @@ def arithmetic(t: Translator, node: Call) -> Py:
         kind = elementwise_kind([left.kind, right.kind], "double" if is_double else "number")
         if operator in "+*" and left.kind.is_positive and right.kind.is_positive:
             kind = replace(kind, is_positive=True)
+        if operator not in "+-*" and kind.shape != "scalar":  # 0 / 0 is missing too
+            divisor = _literal_number(right.node)
+            kind = replace(
+                kind, is_complete=kind.is_complete and bool(divisor and divisor % 1 == 0)
+            )
         zeros = left.kind.may_be_zero, right.kind.may_be_zero
         kind = replace(kind, may_be_zero=any(zeros) if operator in "*-" else all(zeros))
         return Py(ast.BinOp(left.node, _BINARY[operator], right.node), kind)
     return _by_r_rules(t, operator, left, right, "double" if is_date_free else None)
+
+
+def _with_plot(t: Translator, operator: str, left: Py, right: Py) -> Py:
+    """ggplot2's `+`, and patchwork's `|` and `/`."""
+    if operator not in "+|/":
+        raise Gap(f"Plots are not combined with `{operator}` here. Use +, | or /.")
+    if left.kind is not LAYER:
+        t.notes["plot lost"] = None
+    return Py(
+        ast.BinOp(left.node, _BINARY[operator], right.node), LAYER if left.kind is LAYER else PLOT
+    )
 
 
 def _operands(node: Call) -> tuple[Node, Node]:
@@ -223,6 +232,8 @@ def logic(t: Translator, node: Call, na_is_false: bool = False) -> Py:
         )
     if operator in "&|":
         left, right = (mask(t, x) if na_is_false else t.value(x) for x in _operands(node))
+        if "plot" in (left.kind.shape, right.kind.shape):
+            return _with_plot(t, operator, left, right)
         are_masks = left.kind.element == right.kind.element == "logical"
         if (
             are_masks

@@ -213,7 +213,8 @@ def _of_frame(name: str, node: Call, kinds: list[Kind]) -> Kind | None:
     if name in _FRAMES or (
         name in ("cbind", "rbind") and any(kind.shape == "frame" for kind in kinds)
     ):
-        return frame(is_tibble=name in ("tidy", "glance", "augment"))
+        is_bound = name in ("cbind", "rbind") and bool(first.groups)  # it stays grouped
+        return frame(is_tibble=is_bound or name in ("tidy", "glance", "augment"))
     return None
 
 

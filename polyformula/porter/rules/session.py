@@ -258,8 +258,9 @@ def write_file(t: Translator, node: Call) -> Py:
     function = known_function(node.function)
     if function is None:
         raise Gap(f"There is no {node.function}() here. Use write.csv().")
+    key = "filename" if "filename" in function.signature.parameters else "file"
     target = next(
-        (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == "file"),
+        (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == key),
         None,
     )
     ready = {}
@@ -267,5 +268,5 @@ def write_file(t: Translator, node: Call) -> Py:
         path = Path(target.value.replace("\\", "/"))
         name = target.value if (t.destination / path).parent.is_dir() else path.name
         t.notes.setdefault("written", set()).add(name)
-        ready["file"] = Py(py.constant(name), scalar("text"))
+        ready[key] = Py(py.constant(name), scalar("text"))
     return our_call(t, function, node, ready)

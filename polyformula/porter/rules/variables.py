@@ -69,7 +69,7 @@ def read(t: Translator, name: str) -> Py:
     if name in CONSTANTS - {"True", "False"}:
         return _constant(name)
     for scope in t.scope.outward():
-        if scope.masks and name not in t.scope.parameters:
+        if scope.masks and (scope is t.scope or name not in t.scope.parameters):
             return _masked(t, name, scope.masks[-1])
         if name in scope.variables:
             break

@@ -50,6 +50,7 @@ class Kind:
     columns: Mapping[str, "Kind"] = field(default_factory=dict)  # some that it has
     is_closed: bool = False  # it has no others
     is_tibble: bool = False
+    groups: tuple[str, ...] | None = None  # the columns that dplyr has grouped a tibble by
     is_unshared: bool = False  # no other value holds it, so it can be changed in place
     lost: tuple[tuple[str, int], ...] = ()  # columns that a gap would have set, and its line
     # Of a fit:
@@ -78,6 +79,7 @@ class Kind:
 
 UNKNOWN = Kind()
 NULL = Kind("null", is_bare=True)
+PLOT, LAYER = Kind("plot"), Kind("plot", text="layer")  # a ggplot, and what is added to one
 
 
 def scalar(element: Element | None = None, **facts: Any) -> Kind:
@@ -91,7 +93,8 @@ def vector(element: Element | None = None, rows: object = None, **facts: Any) ->
 
 def frame(**facts: Any) -> Kind:
     """A data frame that has just been made."""
-    return Kind("frame", **{"rows": object(), "is_unshared": True, **facts})
+    groups = None if facts.get("is_tibble") else ()
+    return Kind("frame", **{"rows": object(), "is_unshared": True, "groups": groups, **facts})
 
 
 def either(first: Kind, second: Kind) -> Kind:

@@ -8,7 +8,7 @@ from polyformula.porter.translation.names import keyed
 from polyformula.syntax.tree import Call, Name
 
 _RANDOM = re.compile(
-    r"r(norm|unif|lnorm|exp|binom|pois|t|f|chisq|gamma)|sample.*|slice_sample|jitter|boot|cv\.glm|simulate|durbinWatsonTest|dwt"
+    r"r(norm|unif|lnorm|exp|binom|pois|t|f|chisq|gamma)|sample.*|slice_sample|(geom_|position_)?jitter.*|boot|cv\.glm|simulate|durbinWatsonTest|dwt"
 )
 # Functions that we lack, but that are known to take none.
 _STEADY = re.compile(
@@ -37,7 +37,8 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_NOT_FROM_R = words("at each put item items named member element slopes equation dataset")
+_NOT_FROM_R = words("""at each put item items named member element slopes equation dataset
+    selection renumber recoded for_plotnine""")
 
 
 def starts_plot(call: Call) -> bool | None:
@@ -46,6 +47,8 @@ def starts_plot(call: Call) -> bool | None:
     if function is None:
         return True if re.search("(?<!gg)[pP]lot", call.function) else None
     folder = function.body.__module__.split(".")[1:3]
+    if folder == ["plots", "grammar"]:
+        return None
     if folder == ["plots", "additions"] or call.function == "qqline":
         return False
     is_chart = folder == ["plots", "charts"] or re.search("[pP]lot|boxcox", call.function)

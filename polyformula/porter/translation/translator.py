@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import polyformula
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar
+from polyformula.porter.translation.kinds import LAYER, NULL, UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import draws, starts_plot, words
 from polyformula.porter.translation.names import (
     PythonNames,
@@ -79,7 +79,7 @@ class Translator:
     """Translates one script, a part at a time, and remembers what each statement has set."""
 
     def __init__(self, statements: Sequence[Node], folder: Path, destination: Path):
-        whole = Call("{", tuple(statements))
+        self.script = whole = Call("{", tuple(statements))
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.scope = self.globals = Environment(None, Counter(assigned(whole)))
         self.mentioned = mentioned(whole)
@@ -281,8 +281,11 @@ class Translator:
             self.emit(ast.Expr(value.node))
 
     def printing(self, value: Py) -> ast.expr:
+        if value.kind is LAYER:
+            raise Gap("This is added to no plot. End the line before it with +.")
         if value.kind.shape == "plot":
-            return py.of_r("show", value.node)
+            self.draws = True
+            return py.method(value.node, "show")
         if value.is_visible is None:
             return py.of_r("autoprint", self.exact(value).node)
         is_report = value.kind.shape in ("fit", "summary", "report") and self.is_free("print")

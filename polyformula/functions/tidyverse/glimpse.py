@@ -1,0 +1,56 @@
+"""dplyr's glimpse."""
+
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.function import r_function
+from polyformula.calls.registry import required_function
+from polyformula.functions.tidyverse.groups import Groups
+from polyformula.options import current
+from polyformula.syntax.deparse import backticked
+from polyformula.text.strings import display_width, padded, quoted
+from polyformula.values.cells import cells_of, column_class
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import Factor, Vector, take
+
+_TYPES = {"numeric": "dbl", "integer": "int", "logical": "lgl", "character": "chr"}
+_TYPES |= {"factor": "fct", "Date": "date", "POSIXct": "dttm", "difftime": "drtn"}
+
+
+@r_function("glimpse", package="dplyr")
+def glimpse(x: Any, width: int | None = None) -> Any:
+    """Print a line for each column of a frame, or of pandas' groups: its type and first values.
+
+    >>> from polyformula import r
+    >>> cars = r.glimpse(dataset("cars"), width=40)
+    Rows: 50
+    Columns: 2
+    $ speed <dbl> 4, 4, 7, 7, 8, 9, 10, 10…
+    $ dist  <dbl> 2, 10, 4, 22, 16, 10, 18…
+    """
+    if not isinstance(x, pd.DataFrame | pd.api.typing.DataFrameGroupBy):
+        required_function("str").door(x)
+        return x
+    groups, width = Groups(x), width or current().width
+    frame = groups.frame
+    print(f"Rows: {len(frame):,}\nColumns: {frame.shape[1]:,}")
+    if groups.keys:
+        print(f"Groups: {', '.join(groups.keys)} [{groups.count:,}]")
+    names = padded([backticked(str(name)) for name in frame], right=False)
+    for name, column in zip(names, columns_of(frame)):
+        kind = "ord" if getattr(column, "ordered", False) else _TYPES[column_class(column)]
+        line = f"$ {name} <{kind}> {', '.join(_cells(take(column, slice(width // 3))))}"
+        if display_width(line) >= width:
+            starts = (line[:k] for k in range(width, -1, -1))
+            line = next((x for x in starts if display_width(x) < width - 1), "") + "…"
+        print(line)
+    return frame
+
+
+def _cells(vector: Vector) -> list[str]:
+    texts = cells_of(vector)
+    if not isinstance(vector, Factor):
+        return [(text or "NA").strip() for text in texts]
+    has_quotes = vector.is_text or any("," in text for text in texts if text)
+    return ["NA" if x is None else quoted(x) if has_quotes else x for x in texts]

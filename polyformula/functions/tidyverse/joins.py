@@ -1,0 +1,132 @@
+"""dplyr's joins, and its frames one below or beside another."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, Strings, as_object
+from polyformula.calls.function import body_of, defined, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import frame_from
+from polyformula.functions.tidyverse.rows import renumber, told_apart
+from polyformula.functions.tidyverse.selection import chosen
+from polyformula.functions.tidyverse.vectors import NA, stacked, vector_of
+from polyformula.values.coercion import strings_of, text_of
+from polyformula.values.indexing import as_list, picked
+from polyformula.values.kinds import List, Vector, cells, kind_of, names_of, take
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+from polyformula.values.recycling import stretched
+from polyformula.values.to_python import new_frame
+
+
+def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
+    return {name: vector_of(frame[name].array, name) for name in frame}
+
+
+def row_codes(keys: list[Vector], size: int, sort: bool = False) -> Any:
+    """A number from 0 for each distinct combination, with missing values as one more value."""
+    held = [
+        np.where(cells(x) < 0, np.nan, cells(x)) if hasattr(x, "codes") else cells(x) for x in keys
+    ]
+    table = pd.DataFrame(dict(enumerate(held or [np.zeros(size)])))
+    return table.groupby(list(table), sort=sort, dropna=False).ngroup().to_numpy(int)
+
+
+def _define_join(how: str, summary: str) -> Callable[..., Any]:
+    def join(
+        x: FrameLike, y: FrameLike, by: ObjectLike = None, *, suffix: Strings = (".x", ".y")
+    ) -> pd.DataFrame:
+        theirs = [name for name in x if name in y] if by is None else strings_of(by)
+        ours = theirs if names_of(by) is None else [a or b for a, b in zip(names_of(by), theirs)]  # type: ignore[arg-type]
+        if not (chosen(ours, x) and chosen(theirs, y)):
+            raise PolyformulaError("The frames share no column. Say which to join with `by`.")
+        left, right = vectors_of(x), vectors_of(y)
+        keys = {a: stacked([left[a], right[b]], a) for a, b in zip(ours, theirs)}
+        in_x, in_y = np.split(codes := row_codes(list(keys.values()), 0), [len(x)])
+        sizes = np.bincount(in_y, minlength=len(codes))
+        if how in ("semi", "anti"):
+            return renumber(x[(sizes[in_x] > 0) == (how == "semi")])
+        repeats = sizes[in_x].clip(int(how in ("left", "full")))
+        check_size(repeats.sum(), "This join", unit="rows")
+        rows = np.arange(len(x)).repeat(repeats)
+        within = np.arange(len(rows)) - (repeats.cumsum() - repeats)[rows]
+        places = np.where(sizes[in_x[rows]], (sizes.cumsum() - sizes)[in_x[rows]] + within, -1)
+        lone = np.flatnonzero(~np.isin(in_y, in_x) & (how in ("right", "full")))
+        matches = np.append(np.append(in_y.argsort(kind="stable"), -1)[places], lone)
+        rows, others = np.append(rows, lone + len(x)), [name for name in y if name not in theirs]
+        names = [name + suffix[0] * (name in others and name not in keys) for name in x]
+        names += [name + suffix[1] * (name in x) for name in others]
+        if len(set(names)) < len(names):
+            raise PolyformulaError("Two columns would get one name. Choose another `suffix`.")
+        columns = [picked(keys.get(name, left[name]), rows) for name in x]
+        return new_frame(names, columns + [picked(right[name], matches) for name in others])
+
+    summary += ' `by` names the keys, or is like `r.c(x_name="y_name")`.'
+    return defined(join, f"{how}_join", summary, package="dplyr", pairs=False)
+
+
+inner_join = _define_join("inner", "Each row of `x` beside each of its matches in `y`.")
+left_join = _define_join("left", "As `inner_join`, but every row of `x` stays.")
+right_join = _define_join("right", "As `inner_join`, and then the other rows of `y`.")
+full_join = _define_join("full", "As `left_join`, and then the other rows of `y`.")
+semi_join = _define_join("semi", "The rows of `x` that have a match in `y`.")
+anti_join = _define_join("anti", "The rows of `x` that have no match in `y`.")
+
+
+def _frames(name: str, given: Any) -> list[tuple[str, pd.DataFrame]]:
+    """A list holds frames, unless it is itself a row, as a named vector is."""
+    value = as_object(given, "a frame")
+    if value is None or isinstance(value, pd.DataFrame):
+        return [] if value is None else [(name, value)]
+    items = as_list(value)
+    if not items.names and not isinstance(value, List):
+        raise PolyformulaError("bind_rows() takes frames, lists of them, and vectors with names.")
+    if items.names and not any(isinstance(x, pd.DataFrame | Mapping | pd.Series) for x in items):
+        return [(name, frame_from([Labelled(items, "")]))]
+    return [x for pair in zip(items.names or [""] * len(items), items) for x in _frames(*pair)]
+
+
+@r_function("bind_rows", package="dplyr", labelled=True, pairs=False)
+def bind_rows(*frames: Any, _id: str | None = None) -> pd.DataFrame:
+    """Frames one below another, with NA where one lacks a column. `_id` names each row's source."""
+    parts = [part for each in frames for part in _frames(each.name, each.value)]
+    tables, sizes = [vectors_of(x) for _, x in parts], [len(x) for _, x in parts]
+    columns = {
+        name: stacked([x.get(name, stretched(NA, n)) for x, n in zip(tables, sizes)], name)
+        for name in dict.fromkeys(name for table in tables for name in table)
+    }
+    if _id is not None:
+        is_named = all(name for name, _ in parts)
+        tags = text_of([name if is_named else str(k) for k, (name, _) in enumerate(parts, 1)])
+        columns = {_id: take(tags, np.arange(len(parts)).repeat(sizes)), **columns}
+    frame = new_frame(columns, columns.values())
+    if any(x.index.dtype.kind not in "iu" for _, x in parts):
+        own = [
+            [""] * len(x) if x.index.dtype.kind in "iu" else labels_of(x.index) for _, x in parts
+        ]
+        frame.index = told_apart([label for labels in own for label in labels])
+    return frame
+
+
+@r_function("bind_cols", package="dplyr", labelled=True, pairs=False)
+def bind_cols(*frames: ObjectLike) -> pd.DataFrame:
+    """Frames and vectors side by side. A blank or repeated name gains its place, as in `x...3`."""
+    parts = [
+        Labelled(body_of(renumber)(x), "")
+        if isinstance(x, pd.DataFrame)
+        else Labelled(x, name or "...0")
+        for x, name, _ in frames
+        if x is not None
+    ]
+    frame = frame_from(
+        [
+            part._replace(value=vector_of(part.value, "a column"))
+            if part.name and kind_of(part.value) != "a matrix"
+            else part._replace(name="")
+            for part in parts
+        ]
+    )
+    return frame.set_axis(told_apart(labels_of(frame.columns)), axis=1)

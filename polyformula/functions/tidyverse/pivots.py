@@ -1,0 +1,140 @@
+"""tidyr's long and wide layouts."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import FrameLike, VectorLike
+from polyformula.calls.function import body_of, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.tidyverse.joins import row_codes, vectors_of
+from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.vectors import NA, replace_na, stacked
+from polyformula.values.coercion import as_factor, as_text, labelled, missing, strings_of, text_of
+from polyformula.values.kinds import Factor, Vector, kind_of, take
+from polyformula.values.limits import check_size
+from polyformula.values.to_python import new_frame
+
+
+def _frame(*columns: tuple[str, Vector]) -> pd.DataFrame:
+    names = pd.Index([name for name, _ in columns])
+    for name in names[names.duplicated()]:
+        raise PolyformulaError(f"Two columns would be named '{name}'.")
+    return new_frame(names, [vector for _, vector in columns])
+
+
+def _long(
+    ids: dict[str, Vector], key: tuple[str, Vector], value: tuple[str, Vector], places: Any
+) -> pd.DataFrame:
+    """`places` are those among the columns' values, which lie end to end."""
+    columns, rows = np.divmod(places, max(len(value[1]) // len(key[1]), 1))
+    kept = [(name, take(x, rows)) for name, x in ids.items()]
+    return _frame(*kept, (key[0], take(key[1], columns)), (value[0], take(value[1], places)))
+
+
+@r_function("pivot_longer", package="tidyr", pairs=False)
+def pivot_longer(
+    data: FrameLike,
+    cols: Selection,
+    *,
+    names_to: str = "name",
+    names_prefix: str = "",
+    values_to: str = "value",
+    values_drop_na: bool = False,
+) -> pd.DataFrame:
+    """A row for each row's value in each of `cols`, beside the other columns."""
+    ids, names = vectors_of(data), chosen(cols, data)
+    if not names:
+        raise PolyformulaError("pivot_longer() needs at least one column in `cols`.")
+    values = stacked([ids.pop(name) for name in names], values_to)
+    places = np.arange(len(values)).reshape(len(names), len(data)).ravel("F")
+    places = places[~missing(values)[places]] if values_drop_na else places
+    keys = text_of([re.sub(f"^{names_prefix}", "", name) for name in names])
+    return _long(ids, (names_to, keys), (values_to, values), places)
+
+
+@r_function("gather", package="tidyr", pairs=False)
+def gather(
+    data: FrameLike,
+    key: str = "key",
+    value: str = "value",
+    cols: Selection | None = None,
+    *,
+    na_rm: bool = False,
+    factor_key: bool = False,
+) -> pd.DataFrame:
+    """As `pivot_longer`, but a column at a time, and values of mixed kinds become text."""
+    ids, names = vectors_of(data), list(data) if cols is None else chosen(cols, data)
+    if not names:
+        return data.copy()
+    parts = [ids.pop(name) for name in names]
+    kinds = {(x.levels, x.ordered) if kind_of(x) == "a factor" else kind_of(x) for x in parts}  # type: ignore[union-attr]
+    is_mixed = len(kinds) > 1 and any(isinstance(x, Factor) for x in parts)
+    values = stacked([as_text(x) for x in parts] if is_mixed else parts, value)
+    places = np.flatnonzero(~(missing(values) & na_rm))
+    keys = labelled(np.arange(len(names)), names) if factor_key else text_of(names)
+    long = _long(ids, (key, keys), (value, values), places)
+    return long.set_axis(places + 1) if len(places) < len(values) else long
+
+
+def _wide(
+    data: pd.DataFrame, ids: list[str], keys: list[str], order: tuple[Any, Any], fill: Vector
+) -> Any:
+    """The columns of `ids`, the keys of each new column, and a function that spreads values."""
+    every = vectors_of(data)
+    rows, columns = (
+        row_codes([(sortable or (lambda x: x))(every[x]) for x in names], len(data), bool(sortable))
+        for names, sortable in zip((ids, keys), order)
+    )
+    first_rows, first_columns = (np.unique(x, return_index=True)[1] for x in (rows, columns))
+    check_size(len(first_rows) * len(first_columns), "This wide layout")
+    places = np.full((len(first_columns), len(first_rows)), len(data))
+    places[columns, rows] = np.arange(len(data))
+    if (places < len(data)).sum() < len(data):
+        raise PolyformulaError("Several values would share a cell. Summarise them first.")
+
+    def spread_out(name: str) -> list[Vector]:
+        pool = every[name] if places.size == len(data) else stacked([every[name], fill], name)
+        return [take(pool, each) for each in places]
+
+    labels = zip(*(strings_of(take(every[key], first_columns)) for key in keys))
+    return [(x, take(every[x], first_rows)) for x in ids], list(labels), spread_out
+
+
+@r_function("pivot_wider", package="tidyr", pairs=False)
+def pivot_wider(
+    data: FrameLike,
+    *,
+    id_cols: Selection | None = None,
+    names_from: Selection = "name",
+    names_prefix: str = "",
+    names_sep: str = "_",
+    names_sort: bool = False,
+    values_from: Selection = "value",
+    values_fill: VectorLike = NA,
+) -> pd.DataFrame:
+    """A column for each value of `names_from`. Rows and columns come as they first appear."""
+    keys, values = chosen(names_from, data), chosen(values_from, data)
+    others = data.drop(columns=[*keys, *values])
+    ids = list(others) if id_cols is None else chosen(id_cols, others)
+    order = None, as_factor if names_sort else None
+    columns, labels, spread_out = _wide(data, ids, keys, order, values_fill)
+    names = [names_prefix + names_sep.join("NA" if x is None else x for x in key) for key in labels]
+    for value in values:
+        prefix = (value + names_sep) * (len(values) > 1)
+        columns += zip([prefix + name for name in names], spread_out(value))
+    return _frame(*columns)
+
+
+@r_function("spread", package="tidyr", pairs=False)
+def spread(
+    data: FrameLike, key: Selection, value: Selection, fill: VectorLike = NA
+) -> pd.DataFrame:
+    """As `pivot_wider`, but rows and columns are sorted, and `fill` is for every missing value."""
+    keys, values = chosen(key, data)[:1], chosen(value, data)[:1]
+    ids = [name for name in data if name not in keys + values]
+    columns, labels, spread_out = _wide(data, ids, keys, (as_factor, as_factor), NA)
+    filled = [body_of(replace_na)(x, fill) for x in spread_out(values[0])]
+    return _frame(*columns, *zip(["<NA>" if x is None else x for (x,) in labels], filled))

@@ -1,0 +1,200 @@
+"""dplyr's and forcats' functions of vectors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from polyformula.calls.arguments import Strings, VectorLike, as_value, count
+from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.errors import PolyformulaError, refuse_in_formula
+from polyformula.functions.numbers.logic import truth
+from polyformula.functions.vectors.ordering import rank
+from polyformula.values.cells import class_of
+from polyformula.values.coercion import (
+    as_factor,
+    as_text,
+    as_vector,
+    combined,
+    labelled,
+    missing,
+    sort_keys,
+    strings_of,
+    text_of,
+    with_levels,
+)
+from polyformula.values.indexing import picked
+from polyformula.values.kinds import Factor, Logical, Value, Vector, kind_of, take
+from polyformula.values.recycling import stretched
+
+NA = Logical(np.array([np.nan]))
+
+
+def vector_of(given: Any, name: str) -> Vector:
+    """A column's worth of values. A matrix of one column, as `scale` gives, counts."""
+    value = np.array([given]) if type(given) is int else as_value(given, name)
+    if len(getattr(value, "shape", ())) > 1 and value.shape[1] != 1:
+        raise PolyformulaError(f"'{name}' would be a matrix. Make a column at a time.")
+    return as_vector(value)
+
+
+def recycled_to(size: int, vector: Vector, name: str) -> Vector:
+    """Unlike base R, the tidyverse repeats only a single value."""
+    if len(vector) not in (1, size):
+        raise PolyformulaError(f"'{name}' has {len(vector)} values, but must have {size} or 1.")
+    return stretched(vector, size)
+
+
+def stacked(vectors: Sequence[Vector], name: str) -> Vector:
+    """End to end. A bare NA takes the others' kind, and a factor beside text is text."""
+    if {*map(type, vectors)} == {np.ndarray}:
+        return np.concatenate(vectors)  # type: ignore[arg-type]
+    is_blank = [isinstance(x, Logical) and missing(x).all() for x in vectors]
+    known = [x for x, blank in zip(vectors, is_blank) if not blank] or vectors
+    kinds = set(map(kind_of, known))
+    if len(kinds) > 1 and kinds not in ({"text", "a factor"}, {"logical", "numeric"}):
+        raise PolyformulaError(f"'{name}' would mix {' and '.join(sorted(kinds))}.")
+    parts = [picked(known[0], np.full(len(x), -1)) if b else x for x, b in zip(vectors, is_blank)]
+    result = combined([as_text(x) for x in parts] if "text" in kinds else parts)
+    is_ordered = all(getattr(x, "ordered", False) for x in known)
+    return replace(result, ordered=True) if is_ordered else result  # type: ignore[type-var]
+
+
+def _first_true(masks: Sequence[Any], values: Sequence[Vector], name: str) -> Vector:
+    """For each row, the value of the first mask that holds there, or else the last value."""
+    size = next((len(x) for x in (*masks, *values) if len(x) != 1), 1)
+    for each in (x for x in (*masks, *values) if len(x) != size):
+        recycled_to(size, each, name)
+    starts = np.cumsum([0, *map(len, values)])
+    places = [start + np.arange(len(x)) for start, x in zip(starts, values)]
+    return take(stacked(values, name), np.select(masks, places[:-1], places[-1]))
+
+
+@r_function("case_when", package="dplyr", pairs=False)
+def case_when(*cases: tuple[Any, Any], default: VectorLike = NA) -> Value:
+    """The value of the first `(condition, value)` whose condition is true, and not missing.
+
+    >>> from polyformula import r
+    >>> x = r.c(1, 5, r.NA)
+    >>> r.case_when((x < 2, "low"), (x < 9, "high"), default="unknown").tolist()
+    ['low', 'high', 'unknown']
+    """
+    if not cases or not all(isinstance(case, tuple) and len(case) == 2 for case in cases):
+        raise PolyformulaError("case_when() takes pairs of a condition and a value.")
+    masks = [truth(vector_of(test, "a condition")) == 1 for test, _ in cases]
+    values = [as_vector(as_value(value, "a value")) for _, value in cases]
+    return _first_true(masks, [*values, default], "case_when()")
+
+
+@r_function("if_else", package="dplyr", reach=Reach.ROW, pairs=False)
+def if_else(
+    condition: VectorLike, true: VectorLike, false: VectorLike, missing: VectorLike = NA
+) -> Value:
+    """As `ifelse`, but factors and dates keep their kind."""
+    masks = [truth(condition) == side for side in (1, 0)]
+    return _first_true(masks, [true, false, missing], "if_else()")
+
+
+@r_function("coalesce", package="dplyr", reach=Reach.ROW, pairs=False)
+def coalesce(x: VectorLike, *others: VectorLike) -> Value:
+    """For each row, the first of the values that is not missing."""
+    return _first_true([~missing(each) for each in (x, *others)], [x, *others, NA], "coalesce()")
+
+
+@r_function("replace_na", package="tidyr", reach=Reach.ROW, pairs=False)
+def replace_na(data: VectorLike, replace: VectorLike) -> Value:
+    """The vector with another value for the missing ones. A factor stays one."""
+    filled = body_of(coalesce)(data, replace) if missing(data).any() else data
+    if kind_of(data) != "a factor" or kind_of(filled) != "text":
+        return filled
+    if strings_of(replace)[0] not in data.levels:
+        raise PolyformulaError(f"'{strings_of(replace)[0]}' is not a level of the factor.")
+    return Factor(with_levels(filled, data.levels).codes, data.levels, data.ordered)
+
+
+@r_function("recoded", pairs=False)
+def recoded(
+    x: VectorLike, new: dict[str, Any], default: VectorLike = None, missing: VectorLike = NA
+) -> Value:
+    """dplyr's `recode`. Other values stay if they are of the new ones' kind, or else are NA."""
+    values = [vector_of(value, str(old)) for old, value in new.items()]
+    is_factor, kind = kind_of(x) == "a factor", kind_of(values[0] if values else x)
+    old = text_of(x.levels) if is_factor else x
+    if default is None:
+        default = old if {*map(class_of, values)} <= {class_of(old)} else NA
+    texts = as_text(old)
+    masks = [texts.codes == (texts.levels + (key,)).index(key) for key in map(str, new)]
+    found: Any = _first_true([*masks, texts.codes < 0], [*values, missing, default], "recode()")
+    if not is_factor or kind != "text":
+        return picked(found, x.codes) if is_factor else found
+    levels = [*dict.fromkeys(level for level in strings_of(found) if level is not None)]
+    return Factor(picked(with_levels(found, levels), x.codes).codes, tuple(levels), x.ordered)  # type: ignore[union-attr]
+
+
+def _shifted(x: Vector, steps: int, default: Vector | None) -> Vector:
+    refuse_in_formula(
+        "lag() does not shift a column in R's lm(): the model would use it unshifted. "
+        "Make the lagged column first, as in d['x_lag'] = d['x'].shift(1)."
+    )
+    places = np.arange(len(x)) - steps
+    pool = x if default is None else stacked([x, default], "default")
+    return picked(pool, np.where((places < 0) | (places >= len(x)), len(x), places))
+
+
+@r_function("lag", package="dplyr", reach=Reach.ROW, pairs=False)
+def lag(x: VectorLike, n: int = 1, default: VectorLike = None) -> Value:
+    """The value `n` rows before. A formula may not call it, since base R's does not shift."""
+    return _shifted(x, count(n, "n"), default)
+
+
+@r_function("lead", package="dplyr", pairs=False)
+def lead(x: VectorLike, n: int = 1, default: VectorLike = None) -> Value:
+    """The value `n` rows after."""
+    return _shifted(x, -count(n, "n"), default)
+
+
+@r_function("desc", package="dplyr", reach=Reach.POSITION)
+def desc(x: VectorLike) -> Value:
+    """Numbers that sort in the opposite order."""
+    return -sort_keys(x)
+
+
+def by_code_point(x: Any) -> Any:
+    """Text as a factor in dplyr's order, which has every capital before any small letter."""
+    is_text = kind_of(x) == "text"
+    return replace(with_levels(x, sorted(x.levels)), is_text=False) if is_text else x
+
+
+@r_function("min_rank", package="dplyr", reach=Reach.POSITION)
+def min_rank(x: VectorLike) -> Value:
+    """The rank of each value. Ties share the lowest, and a missing value has none."""
+    return body_of(rank)(by_code_point(x), "keep", "min")
+
+
+@r_function("ntile", package="dplyr", reach=Reach.POSITION)
+def ntile(x: VectorLike, n: int) -> Value:
+    """Which of `n` nearly equal groups each value falls in, by rank. Larger groups come first."""
+    size, extra = divmod(int((~missing(x)).sum()), count(n, "n", least=1))
+    numbers = np.arange(1, n + 1).repeat(size + (np.arange(n) < extra))
+    ranks = body_of(rank)(by_code_point(x), "keep", "first")
+    return picked(numbers, np.nan_to_num(ranks).astype(int) - 1)
+
+
+@r_function("fct_relevel", package="forcats", reach=Reach.POSITION, pairs=False)
+def fct_relevel(f: VectorLike, *levels: Strings, after: float = 0) -> Value:
+    """The factor with these levels first, or after that many of the others."""
+    factor = as_factor(f)
+    moved = [x for given in levels for x in dict.fromkeys(given) if x in factor.levels]
+    others = [x for x in factor.levels if x not in moved]
+    place = int(min(after, len(others)))
+    return with_levels(factor, [*others[:place], *moved, *others[place:]])
+
+
+@r_function("fct_recode", "fct_collapse", package="forcats", labelled=True, pairs=False)
+def fct_recode(_f: VectorLike, /, *levels: Strings) -> Value:
+    """The factor with new names for some levels, each given as `new="old"`."""
+    factor, new = as_factor(_f), {old: each.name for each in levels for old in each.value}
+    if not all(new.values()):
+        raise PolyformulaError('Give each level as new="old".')
+    return labelled(factor.codes, [new.get(x, x) for x in factor.levels], factor.ordered)

@@ -1,0 +1,211 @@
+"""ggplot, ggsave, and plots side by side."""
+
+import math
+import os
+import warnings
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Literal
+
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError, user_frame
+from polyformula.plots.colours import colour
+from polyformula.plots.devices import current_device
+from polyformula.plots.grammar.layers import plot_data, prepare
+from polyformula.plots.grammar.settings import MATHEMATICS
+from polyformula.values.limits import check_size
+
+_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
+_last: list[Any] = []  # the plot that was last made, added to or shown
+
+
+class _Picture:
+    """What a plot and an arrangement of plots have in common."""
+
+    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        """Draw it in the notebook, in the open file, or in a window that `show_plots` shows."""
+        device, _last[:] = current_device(), [self]
+        device.add_page(self.figure_of(device.inches, getattr(device, "dpi", None)))
+
+    def render(self, *_: Any) -> str:
+        """To print a plot is to show it, as in R."""
+        self.show()
+        return ""
+
+    def __or__(self, other: Any) -> "Arrangement":
+        return self._beside(other, "|", nrow=1)
+
+    def __truediv__(self, other: Any) -> "Arrangement":
+        return self._beside(other, "/", ncol=1)
+
+    def _beside(self, other: Any, operator: str, **shape: Any) -> "Arrangement":
+        earlier = self.plots if getattr(self, "operator", None) == operator else (self,)  # type: ignore[attr-defined]
+        _last[:] = [Arrangement((*earlier, other), operator=operator, **shape)]
+        return _last[0]
+
+
+class _Plot(_Picture):
+    """It goes before plotnine's `ggplot`, in a class that is made on first use."""
+
+    variables: Any
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, _Picture):
+            return self._beside(other, "+")
+        _last[:] = [super().__add__(other)]  # type: ignore[misc]
+        return _last[0]
+
+    def draw(self, *, show: bool = False) -> Any:
+        from matplotlib.text import Text
+        from plotnine.exceptions import PlotnineError, PlotnineWarning
+
+        with warnings.catch_warnings():
+            for category in (PlotnineWarning, FutureWarning, DeprecationWarning, RuntimeWarning):
+                warnings.simplefilter("ignore", category)  # of missing values, and of many figures
+            prepare(self, self.variables())
+            try:
+                figure = super().draw(show=show)  # type: ignore[misc]
+            except PlotnineError as error:
+                raise PolyformulaError(f"plotnine cannot draw this plot: {error.message}") from None
+        for text in figure.findobj(Text):
+            text.set_parse_math(text.get_text() in MATHEMATICS)
+        return figure
+
+    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+        return _sized(self, inches, dpi).draw()
+
+
+def _sized(plot: Any, inches: Any, dpi: float | None) -> Any:
+    from plotnine import theme
+
+    settings = {key: x for key, x in (("figure_size", inches), ("dpi", dpi)) if x}
+    plot = deepcopy(plot)
+    plot += theme(**settings)
+    return plot
+
+
+@cache
+def _plot_class() -> Any:
+    import plotnine
+
+    return type("ggplot", (_Plot, plotnine.ggplot), {})
+
+
+@r_function("ggplot", package="ggplot2", pairs=False)
+def ggplot(data: Any = None, mapping: Any = None) -> Any:
+    """plotnine's `ggplot`, with ggplot2's smoothers, defaults and order of levels.
+
+    `data` may be a fit. In `aes`, text is the name of a column or of a global variable, and is
+    never evaluated: compute with `r.named("label", lambda d: ...)`. `geom_smooth` takes R's
+    formulas. `show()` never waits for a window to close.
+
+    >>> from plotnine import aes, geom_smooth
+    >>> from polyformula import r
+    >>> curve = geom_smooth(method="lm", formula="y ~ poly(x, 2)")
+    >>> figure = (r.ggplot(dataset("cars"), aes("speed", "dist")) + curve).draw()
+    >>> figure.axes[0].lines[0].get_ydata()[0].round(3).item()
+    7.723
+    """
+    if isinstance(data, Mapping) and type(data).__name__ == "aes":
+        data, mapping = mapping, data
+    plot = _plot_class()(None if data is None else plot_data(data), mapping)
+    variables = user_frame()[0].f_globals
+    plot.variables, _last[:] = (lambda: variables), [plot]  # a function is never copied
+    return plot
+
+
+@dataclass(frozen=True, repr=False)
+class Arrangement(_Picture):
+    """Plots in a grid, row by row."""
+
+    plots: tuple[Any, ...]
+    nrow: int | None = None
+    ncol: int | None = None
+    title: str | None = None
+    operator: str | None = None  # the one that made it, and that would lengthen it
+
+    def __add__(self, other: Any) -> "Arrangement":
+        if isinstance(other, Arrangement) and not other.plots:
+            return replace(self, **{key: x for key, x in vars(other).items() if x})
+        if isinstance(other, _Picture):
+            return self._beside(other, "+")
+        return replace(self, plots=(*self.plots[:-1], self.plots[-1] + other))
+
+    def _ipython_display_(self) -> None:
+        self.show()
+
+    def _shape(self) -> tuple[int, int]:
+        count = len(self.plots)
+        usual = count if count <= 3 else math.ceil(math.sqrt(count))
+        columns = self.ncol or (math.ceil(count / self.nrow) if self.nrow else usual)
+        return math.ceil(count / columns), columns
+
+    def _composed(self, inches: Any, dpi: float | None) -> Any:
+        from plotnine.composition import Beside, Stack, plot_spacer
+
+        (rows, columns), parts = self._shape(), []
+        for plot in self.plots:
+            is_grid = isinstance(plot, Arrangement)
+            parts.append(plot._composed(inches, dpi) if is_grid else _sized(plot, inches, dpi))
+        parts += [_sized(plot_spacer(), inches, dpi)] * (rows * columns - len(parts))
+        return Stack([Beside(parts[k * columns : (k + 1) * columns]) for k in range(rows)])
+
+    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+        from plotnine import theme
+
+        rows, columns = self._shape()
+        whole = self._composed(inches or (max(3.6 * columns, 7), max(3 * rows, 4.4)), dpi)
+        if self.title:
+            whole[0] &= theme(plot_margin_top=0.06)
+        figure = whole.draw()
+        figure.suptitle(self.title or "", parse_math=self.title in MATHEMATICS)
+        return figure
+
+
+@r_function("plot_grid", package="cowplot", pairs=False)
+def plot_grid(
+    *plots: Any, nrow: int | None = None, ncol: int | None = None, title: str | None = None
+) -> Any:
+    """Plots from `ggplot`, or lists of them, in a grid. `a | b` and `a / b` make one too."""
+    lists = (
+        x.values() if isinstance(x, Mapping) else x if isinstance(x, list) else [x] for x in plots
+    )
+    found = tuple(plot for each in lists for plot in each if plot is not None)
+    if not all(isinstance(plot, _Picture) for plot in found) or min(nrow or 1, ncol or 1) < 1:
+        raise PolyformulaError("plot_grid() takes plots from r.ggplot(), in one row or more.")
+    return Arrangement(found, nrow, ncol, title)
+
+
+@r_function("ggsave", package="ggplot2", pairs=False)
+def ggsave(
+    filename: str | os.PathLike[str],
+    plot: Any = None,
+    device: str | None = None,
+    path: str = "",
+    scale: float = 1,
+    width: float | None = None,
+    height: float | None = None,
+    units: Literal["in", "cm", "mm", "px"] = "in",
+    dpi: float = 300,
+    *,
+    bg: str = "white",
+    limitsize: bool = True,
+) -> None:
+    """Save a plot, by default the one that was last made or shown, and 7 inches each way."""
+    plot = next(iter(_last), None) if plot is None else plot
+    if not isinstance(plot, _Picture):
+        raise PolyformulaError("ggsave() needs a plot from r.ggplot().")
+    inches = [scale * (x / _PER_INCH.get(units, dpi) if x else 7) for x in (width, height)]
+    if limitsize and max(inches) >= 50:
+        raise PolyformulaError("A side is 50 inches or more. Give `units`, or limitsize=False.")
+    check_size(inches[0] * inches[1] * dpi**2, "This picture", unit="pixels")
+    figure = plot.figure_of(tuple(inches), dpi)
+    try:
+        figure.savefig(os.path.join(path, filename), format=device, dpi=dpi, facecolor=colour(bg))
+    except (OSError, ValueError) as error:
+        raise PolyformulaError(f"Cannot write '{filename}': {error}") from None

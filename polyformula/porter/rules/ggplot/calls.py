@@ -1,0 +1,217 @@
+"""Plots, their layers and other parts, and what is done with them."""
+
+import ast
+import re
+from collections.abc import Collection
+from typing import Any
+
+from polyformula.calls.registry import required_function
+from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.ggplot import tables
+from polyformula.porter.rules.ggplot.settings import (
+    NOTHING,
+    by_name,
+    literal,
+    of_plotnine,
+    setting,
+    settings,
+)
+from polyformula.porter.rules.models import source_in_quotes
+from polyformula.porter.rules.session import write_file
+from polyformula.porter.rules.tidyverse.columns import call_of, column_name, function_of, strings
+from polyformula.porter.rules.variables import shared
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.kinds import NULL, PLOT, UNKNOWN, frame
+from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.translator import AFTER_GAP, Translator, rule
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, Node, String, chain
+
+_SPELLINGS = {  # R's name of each function that is no layer
+    re.sub("cmap(?!_d)", "cmap_c", name).replace("cmap", "viridis").replace("color", word): name
+    for name in tables.FUNCTIONS
+    for word in ("color", "colour")
+}
+
+
+def _data_and_mapping(t: Translator, given: dict[str, Node]) -> dict[str, ast.expr]:
+    data, mapping = given.pop("data", NOTHING), given.pop("mapping", NOTHING)
+    if is_call(data, "aes", "aes_string"):
+        data, mapping = mapping, data
+    found = {}
+    if data != NOTHING:
+        value = function_of(t, data) if is_call(data, "~") else shared(t, data)
+        found["data"], t.notes["plotted"] = value.node, (t.prelude, value.kind)
+    return found | ({} if mapping == NOTHING else {"mapping": t.plain(mapping)})
+
+
+@rule("ggplot")
+def new_plot(t: Translator, node: Call) -> Py:
+    """R ignores any other argument."""
+    t.notes["plotted"], t.notes["plot lost"] = (None, UNKNOWN), None
+    named = _data_and_mapping(t, by_name(node, ["data", "mapping"]))
+    return Py(py.of_r("ggplot", *named.values()), PLOT)
+
+
+def _word(node: Node | None, default: str, choices: Collection[str]) -> str:
+    word = default if node is None else literal(node)
+    if word not in choices:
+        raise Gap("This `geom` or `stat` is not ported.")
+    return word
+
+
+@rule("annotate", *tables.SAME_AS, *(f"geom_{x}" for x in tables.GEOMS))
+@rule(*(f"stat_{x}" for x in tables.STATS))
+def layer(t: Translator, node: Call) -> Py:
+    name = tables.SAME_AS.get(node.function, node.function)
+    role, _, own = name.partition("_")
+    given = by_name(node, ["mapping", "data"] if own else ["geom", "x", "y"])
+    if role == "geom":
+        geom, stat = own, _word(given.get("stat"), tables.GEOMS[own][0], tables.STATS)
+    else:
+        stat = own or "identity"
+        geom = _word(given.get("geom"), tables.STATS[stat][0], tables.GEOMS)
+    if stat == "function" and "fun_y" in given:
+        given["fun"] = given.pop("fun_y")
+    if (role, geom) == ("stat", "pointrange") and "fun_y" in given and "fun_ymin" not in given:
+        geom, given["geom"] = "point", String("point")
+    known = {*tables.GEOMS[geom][1:], *tables.STATS[stat][1:], *tables.OF_ANY_LAYER}
+    known |= (
+        {"x", "y"} if stat == "identity" and geom not in ("abline", "hline", "vline") else set()
+    )
+    plotted, named = t.notes.get("plotted", (None, UNKNOWN)), _data_and_mapping(t, given)
+    t.notes["plotted"] = plotted
+    if given.pop("parse", Name("F")) not in (Name("FALSE"), Name("F")):
+        if "label" not in given:
+            raise Gap("parse = TRUE is ported only for a label outside aes().")
+        named["label"] = setting(t, given.pop("label"), "parsed")
+    formula = given.pop("formula", NOTHING) if stat == "smooth" else NOTHING
+    named |= settings(t, name, given, known)
+    if formula != NOTHING:
+        _add_formula(t, formula, named)
+    first = named.pop("mapping" if own else "geom", None)
+    return of_plotnine(t, name, *([first] if first else []), **named)
+
+
+def _add_formula(t: Translator, node: Node, named: dict[str, Any]) -> None:
+    """Its variables are read when the plot is drawn, as in R."""
+    if not is_call(node, "~"):
+        if (text := t.value(node).kind.text) is None:
+            raise Gap("Write geom_smooth()'s formula out, as in formula = y ~ x.")
+        node = parse(text)
+    if getattr(named.get("method"), "value", None) == "gam":
+        if node != parse('y ~ s(x, bs = "cs")'):
+            raise Gap('method = "gam" is ported only with its default, y ~ s(x, bs = "cs").')
+        return
+    named["formula"] = source_in_quotes(t, node, frame(columns=dict.fromkeys("xy", UNKNOWN)))
+    if names := sorted(name for name in mentioned(node) - {"x", "y"} if t.scope.find(name)):
+        values = py.dict_of({name: t.plain(Name(name)) for name in names})
+        arguments = named.setdefault("method_args", py.dict_of({}))
+        arguments.keys.append(py.constant("env"))
+        arguments.values.append(ast.Lambda(py.parameters([]), values))
+
+
+@rule(*_SPELLINGS)
+def component(t: Translator, node: Call) -> Py:
+    known = tables.FUNCTIONS[name := _SPELLINGS[node.function]]
+    given = by_name(node, known)
+    if kind := tables.PALETTE_TYPES.get(literal(given.get("palette", NOTHING))):
+        given["type"] = String(kind)
+    if literal(given.get("angle", NOTHING)) in (90, -90, 270):
+        given.pop("ha", None)  # R aligns along the text, and matplotlib across the page
+    sides = [given.pop(key, NOTHING) for key in known if key in ("facets", "rows", "cols")]
+    if sides and "~" in str(literal(sides[0])):
+        sides[0] = parse(literal(sides[0]))
+    if len(sides) == 2 and is_call(sides[0], "~"):
+        sides = [NOTHING, *sides[0].arguments][-2:]
+    named = settings(t, name, given, known)
+    leading = [named.pop("label")] if "label" in named else [strings(_facets(x)) for x in sides]
+    return of_plotnine(t, name.replace("coord_equal", "coord_fixed"), *leading, **named)
+
+
+def _facets(node: Node) -> list[str]:
+    if is_call(node, "~", "+", "*", "vars", "c", "factor", "as.factor") and not node.keywords:
+        return [name for x in node.arguments for name in _facets(x)]
+    if (name := column_name(node)) is None:
+        raise Gap("Facets are ported only by columns. Make that column first.")
+    return [] if name in (".", "NULL") else [name]
+
+
+@rule("xlim", "ylim")
+def limits(t: Translator, node: Call) -> Py:
+    ends = node.arguments[0] if len(node.arguments) == 1 else Call("c", node.arguments)
+    found = setting(t, ends, several=True)
+    return of_plotnine(t, node.function, *(found.elts if isinstance(found, ast.List) else [found]))
+
+
+@rule("theme")
+def theme(t: Translator, node: Call) -> Py:
+    """The parts that plotnine lacks keep their usual look."""
+    given = {key: x for key, x in by_name(node, []).items() if tables.THEME_PARTS.fullmatch(key)}
+    named = settings(t, "theme", given, given)
+    if isinstance(place := named.get("legend_position"), ast.List):
+        named["legend_position"] = ast.Tuple(place.elts)
+    return of_plotnine(t, "theme", **named)
+
+
+@rule("theme_set")
+def set_theme(t: Translator, node: Call) -> Py:
+    return of_plotnine(t, "theme_set", *map(t.plain, node.arguments))._replace(is_visible=False)
+
+
+@rule("qplot")
+def quick_plot(t: Translator, node: Call) -> Py:
+    given = by_name(node, ["x", "y"])
+    if "x" not in given and "sample" not in given:
+        raise Gap("qplot() is ported only with an x.")
+    usual = "qq" if "sample" in given else "point" if "y" in given else "histogram"
+    chosen, data = given.pop("geom", String(usual)), given.pop("data", NOTHING)
+    extras = [
+        Call(name, (given.pop(key),)) for key, name in tables.OF_QPLOT.items() if key in given
+    ]
+    keys = [key for key in given if key in {"sample", "group"} | tables.COSMETIC - {"position"}]
+    mapping = call_of(
+        "aes", **{key: given.pop(key) for key in keys if not is_call(given[key], "I")}
+    )
+    fixed = {key: x.arguments[0] if is_call(x, "I") else x for key, x in given.items()}
+    geoms = [_word(x, "", tables.GEOMS) for x in getattr(chosen, "arguments", [chosen])]
+    own = {geom: {*tables.STATS[tables.GEOMS[geom][0]]} for geom in geoms}
+    shared = fixed.keys() - set().union(*own.values())
+    layers = [
+        call_of(f"geom_{geom}", **{key: x for key, x in fixed.items() if key in shared | own[geom]})
+        for geom in geoms
+    ]
+    return t.value(chain("+", [call_of("ggplot", data, mapping), *layers, *extras]))
+
+
+@rule("grid.arrange", "plot_grid", "ggarrange", "wrap_plots", "plot_layout", "plot_annotation")
+def arranged(t: Translator, node: Call) -> Py:
+    """Sizes, tags and shared legends are left out."""
+    given = dict(keyed(node))
+    plots = [t.plain(x) for key, x in keyed(node) if key in (None, "grobs", "plotlist")]
+    named = {str(key): setting(t, x) for key, x in given.items() if key in ("nrow", "ncol")}
+    if node.function == "grid.arrange" and not named and 1 < len(plots) < 4:
+        named["ncol"] = py.constant(1)
+    if title := given.get("top", given.get("title")):
+        named["title"] = setting(t, title, "label")
+    grid = Py(py.of_r("plot_grid", *plots, **named), PLOT)
+    return Py(t.printing(grid), NULL, False) if node.function == "grid.arrange" else grid
+
+
+@rule("ggsave")
+def save(t: Translator, node: Call) -> Py:
+    names = [owner.name for owner in matched(required_function("ggsave"), node)]
+    if "plot" not in names and (line := t.notes.get("plot lost")):
+        raise Gap(f"It saves the plot of line {line}, which is not ported.")
+    return write_file(t, node)
+
+
+def _plot_lost(t: Translator, node: Call) -> None:
+    added = getattr(node.arguments[-1], "function", "") if node.arguments else ""
+    if node.function != "+" or re.match("geom|stat|scale|theme|coord|facet|lab|gg|anno", added):
+        t.notes["plot lost"] = line_of(node)
+
+
+AFTER_GAP.update(dict.fromkeys(["ggplot", "qplot", "+"], _plot_lost))
