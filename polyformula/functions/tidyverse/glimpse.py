@@ -38,13 +38,16 @@ def glimpse(x: Any, width: int | None = None) -> Any:
     if groups.keys:
         print(f"Groups: {', '.join(groups.keys)} [{groups.count:,}]")
     names = padded([backticked(str(name)) for name in frame], right=False)
+    rooms = []
     for name, column in zip(names, columns_of(frame)):
         kind = "ord" if getattr(column, "ordered", False) else _TYPES[column_class(column)]
-        line = f"$ {name} <{kind}> {', '.join(_cells(take(column, slice(width // 3))))}"
-        if display_width(line) >= width:
-            starts = (line[:k] for k in range(width, -1, -1))
-            line = next((x for x in starts if display_width(x) < width - 1), "") + "…"
-        print(line)
+        start, text = f"$ {name} <{kind}> ", ", ".join(_cells(take(column, slice(width // 3))))
+        rooms.append(width - 1 - display_width(start))
+        if display_width(text) > rooms[-1]:
+            room = rooms.pop(0)  # R cuts its k-th long line to the room of its k-th line
+            cuts = (text[:k] for k in range(room, -1, -1))
+            text = next((x for x in cuts if display_width(x) < room), "") + "…"
+        print(start + text)
     return frame
 
 
