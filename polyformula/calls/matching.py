@@ -26,6 +26,7 @@ def match_arguments(
             continue
         # After `...`, R wants names in full.
         longer = [n for n, p in free.items() if n.startswith(key) and (p in leading or not dots)]
+        longer = [n for n in longer if n != "self"]
         if any(key == _plain(p.name) for p in known):
             raise PolyformulaError(f"{name}() is given the same argument twice: `{keywords[i]}`.")
         if len(longer) == 1:

@@ -73,7 +73,8 @@ def _loading(name: str) -> Iterator[None]:
 def _load(folder: str) -> None:
     package = importlib.import_module(f"polyformula.{folder}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
+        if "._" not in module.name:  # such a module needs an optional library
+            importlib.import_module(module.name)
 
 
 def variable_spellings(name: str) -> list[str]:

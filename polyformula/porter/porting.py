@@ -22,6 +22,7 @@ from polyformula.porter.rules import (  # noqa: F401
     masks,
     models,
     operators,
+    plots,
     session,
     variables,
 )

@@ -268,6 +268,10 @@ def element(x: Any, *indexes: Any) -> Any:
     return column_of(x, places[0]) if is_frame else items[places[0]]
 
 
+# R's own result of another class may have a component that ours lacks, so NULL could be wrong.
+_WITH_ALL_COMPONENTS = ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova", "htest")
+
+
 def member(x: Any, name: str, exact: bool = False) -> Any:
     """R's `x$name`: NULL if there is none. The start of a name will do unless `exact`."""
     if isinstance(x, pd.DataFrame):
@@ -280,7 +284,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
         raise PolyformulaError(f"`$` takes a column or a component, but this is {kind_of(x)}.")
     longer = [] if exact else [each for each in names if each.startswith(name)]
     if name not in names and len(longer) != 1:
-        if hasattr(x, "components"):  # R's own result may have it, so NULL could be wrong
+        if hasattr(x, "components") and x.R_CLASS[0] not in _WITH_ALL_COMPONENTS:
             raise PolyformulaError(
                 f"The result has no component '{name}'.{suggestion(name, names)}"
             )

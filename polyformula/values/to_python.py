@@ -36,6 +36,10 @@ class ContrastDtype(pd.CategoricalDtype):
 
     contrasts: Any = None
 
+    def update_dtype(self, dtype: Any) -> Any:
+        """pandas 2 would make a plain one."""
+        return dtype if isinstance(dtype, ContrastDtype) else super().update_dtype(dtype)
+
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "contrasts": self.contrasts}
 

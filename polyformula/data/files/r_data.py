@@ -65,7 +65,7 @@ def load(file: Source) -> dict[str, Any]:
 
 def _read(file: Source, is_workspace: bool) -> Any:
     import_extra("rdata", "rdata")
-    from polyformula.data.files.r_parser import parsed
+    from polyformula.data.files._r_parser import parsed
 
     data = contents(file)
     if (data[:2] == b"RD") != is_workspace and data[:2] in (b"RD", b"X\n", b"A\n"):

@@ -25,6 +25,9 @@ _TYPES = {
 
 
 def classes_of(x: Any) -> list[str]:
+    if hasattr(x, "R_CLASS"):
+        return list(x.R_CLASS)
+    x = from_python(x)
     if isinstance(x, Array) and (x.is_table or len(x.shape) > 1):
         return ["table"] if x.is_table else ["matrix", "array"][len(x.shape) > 2 :]
     if isinstance(x, VALUE_TYPES):
@@ -39,21 +42,19 @@ def classes_of(x: Any) -> list[str]:
         return ["NULL" if x is None else "list" if isinstance(x, List) else "data.frame"]
     if callable(x):
         return ["function"]
-    if not hasattr(x, "R_CLASS"):
-        raise PolyformulaError(f"The class that R gives this {type(x).__name__} is not known.")
-    return list(x.R_CLASS)
+    raise PolyformulaError(f"The class that R gives this {type(x).__name__} is not known.")
 
 
 @r_function("class")
 def class_(x: Any) -> Value:
     """R's name for the kind of a value. An integer column with missing values is "numeric"."""
-    return text_of(classes_of(from_python(x)))
+    return text_of(classes_of(x))
 
 
 @r_function("inherits")
 def inherits(x: Any, what: Strings) -> bool:
     """Whether a value has any of these classes."""
-    return not set(what).isdisjoint(classes_of(from_python(x)))
+    return not set(what).isdisjoint(classes_of(x))
 
 
 @r_function("typeof")

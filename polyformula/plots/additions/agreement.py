@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
@@ -19,6 +19,18 @@ from polyformula.plots.canvas import SHOWN
 from polyformula.plots.style import positions
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times
+
+
+def line_as_in_r(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
+    """As `line_of`, but an objection is a warning, and the line is R's."""
+    try:
+        return line_of(fit, ax, on_logs)
+    except PolyformulaError as objection:
+        if not isinstance(fit, LinearPredictor):
+            raise
+        warn(str(objection))
+    estimates = [0.0] * (not fit.terms.intercept) + [*np.nan_to_num(fit.coefficients), 0.0]
+    return estimates[0], estimates[1]
 
 
 def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
 from polyformula.functions.statistics.smoothing import lowess
 from polyformula.models.protocols.model import Model
-from polyformula.plots.additions.agreement import line_of
+from polyformula.plots.additions.agreement import line_as_in_r, line_of
 from polyformula.plots.canvas import current_axes
 from polyformula.plots.marks import draw_series, draw_straight
 from polyformula.plots.results import invisible
@@ -38,6 +38,7 @@ def abline(
     coef: Any = None,
     untf: bool = False,
     *,
+    strict: bool = True,
     ax: "Axes | None" = None,
     **graphical: Any,
 ) -> "list[Line2D]":
@@ -45,7 +46,8 @@ def abline(
 
     Give a fit, an intercept `a` and a slope `b`, the pair as `coef`, heights `h` or places `v`. On
     a log axis the line is in the logarithms to base 10, unless `untf`. Where R would draw the first
-    two coefficients of a larger model, or a fit of other axes, this is an error.
+    two coefficients of a larger model, or a fit of other axes, this is an error; with
+    `strict=False`, as a port may have, it is R's line and a warning.
 
     >>> cars = dataset("cars")
     >>> ax = plot("dist ~ speed", data=cars)
@@ -60,9 +62,8 @@ def abline(
             "abline() needs one of a fit, `a` and `b`, or `coef`; or `h` or `v`."
         )
     if given:
-        pair = (
-            line_of(given[0], ax, not untf) if isinstance(given[0], Model) else _pair(given[0], b)
-        )
+        line = line_of if strict else line_as_in_r
+        pair = line(given[0], ax, not untf) if isinstance(given[0], Model) else _pair(given[0], b)
         added.append(_draw_sloping(ax, *pair, untf, style.line()))
     for draw, name, values in ((ax.axhline, "h", h), (ax.axvline, "v", v)):
         added += [draw(place, **style.line(k)) for k, place in enumerate(places(values, name))]

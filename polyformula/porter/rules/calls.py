@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,7 +13,6 @@ from polyformula.porter.rules.arguments import (
     arguments_for,
     by_parameter,
     laid_out,
-    matched,
     matched_to,
     use_function,
     use_stream,
@@ -28,7 +28,6 @@ from polyformula.porter.translation.names import (
     is_call,
     keyed,
     literal_name,
-    mentioned,
     with_arguments,
 )
 from polyformula.porter.translation.python import Py
@@ -41,11 +40,11 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.tree import Call, Empty, Name
 
 _NAMED_BY_VARIABLE = ("cbind", "rbind", "data.frame", "table")
+_METHOD = re.compile(r"(predict|residuals|plot|anova|print)\.g?lm|(mean|print)\.default")
 _OWNERS = {  # the package whose function we have, and then others that use its name
     "vif": ["car", "faraway", "DAAG", "HH", "usdm", "rms"],
     "boxcox": ["MASS", "EnvStats"],
@@ -84,6 +83,8 @@ _ADVICE = {
 
 @rule(OTHER)
 def any_call(t: Translator, node: Call) -> Py:
+    if _METHOD.fullmatch(node.function) and not t.scope.find(node.function):
+        return t.value(with_arguments(node, keyed(node), node.function.rpartition(".")[0]))
     known = None if node.package else t.scope.find(node.function)
     function = known_function(f"{node.package}::{node.function}") or known_function(node.function)
     if known and (
@@ -294,45 +295,3 @@ def structure_of(t: Translator, node: Call) -> Py:
         raise Gap("str() shows vectors, lists and frames. names() lists a result's components.")
     named = {"tibble": py.constant(True)} if value.kind.is_tibble else {}
     return Py(py.of_r("str", value.node, **named), NULL, False)
-
-
-@statement_rule("plot")
-def draw(t: Translator, node: Call, use: Destination) -> None:
-    """What an argument adds to the plot, as in `panel.first = grid()`, is added after it."""
-    additions = [x for x in node.arguments if isinstance(x, Call) and starts_plot(x) is False]
-    given = [(key, x) for key, x in keyed(node) if x not in additions]
-    t.deliver(t.value(with_arguments(node, given)), use)
-    for addition in additions:
-        t.run(addition, Use.DISCARD)
-
-
-@rule("plot")
-def draw_as_value(t: Translator, node: Call) -> Py:
-    return any_call(t, node)
-
-
-@rule("curve")
-def draw_curve(t: Translator, node: Call) -> Py:
-    """Its first argument is a function, or an expression in x."""
-    function = required_function("curve")
-    first = next(iter(function.signature.parameters))
-    given = [
-        (
-            key,
-            Call("function", (Empty(), x), ("x", None))
-            if owner.name == first and "x" in mentioned(x) and not is_call(x, "function")
-            else x,
-        )
-        for (key, x), owner in zip(keyed(node), matched(function, node))
-    ]
-    return our_call(t, function, with_arguments(node, given))
-
-
-@rule("expression", "bquote", "quote")
-def plotmath(t: Translator, node: Call) -> Py:
-    """Mathematics in a label stays R source."""
-    name = "bquote" if node.function == "bquote" else "expression"
-    return Py(
-        py.call(t.imported(name), *(py.constant(deparse(x)) for x in node.arguments)),
-        Kind("report", is_bare=True),
-    )

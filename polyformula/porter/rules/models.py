@@ -21,6 +21,7 @@ from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Empty, Name, Node, walk
 
 _IN_DATA = ("subset", "weights", "offset")
+_BY_ROW_OF_PLOT = ("col", "pch", "cex", "bg", "labels")
 _GO_BACK = ("update", "step", "stepAIC", "add1")
 _FORMULA_ONLY = frozenset(["~", "$", "[", "[[", "Error", "offset", "%in%", "|"])
 
@@ -111,6 +112,10 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         ready[key] = Py(
             source_in_quotes(t, x, data), Kind("formula", is_bare=True, text=deparse(x))
         )
+    for key in (key for key in _BY_ROW_OF_PLOT if key in given and formulas and "data" in ready):
+        if any(name in data.columns or not t.scope.find(name) for name in _variables(given[key])):
+            with suppress(PolyformulaError):
+                ready[key] = Py(source_in_quotes(t, Call("~", (given[key],)), data), scalar("text"))
     is_model = function.name == "update" or "formula" in given or formulas
     for key in (
         key for key in _IN_DATA if key in given and is_model and given[key] != Name("NULL")
@@ -230,5 +235,6 @@ def fit_kind(t: Translator, node: Call, given: Arguments) -> Kind:
         and not (is_matrix and node.function == "lm")
         and not has_strata
     )
+    text = deparse(sources[0]) if node.function == "lm" and len(sources) == 1 else None
     element = earlier.element if earlier else "double" if is_plain else None
-    return Kind("fit", element, object(), is_bare=True, data=data, versions=versions)
+    return Kind("fit", element, object(), is_bare=True, data=data, versions=versions, text=text)

@@ -45,7 +45,7 @@ class Kind:
     is_complete: bool = False  # it has no NA
     is_positive: bool = False
     may_be_zero: bool = False  # on ordinary data, as a count may be. Python refuses to divide by it
-    text: str | None = None  # a string that is known
+    text: str | None = None  # a string that is known, or the formula of a plain lm
     # Of a frame:
     columns: Mapping[str, "Kind"] = field(default_factory=dict)  # some that it has
     is_closed: bool = False  # it has no others

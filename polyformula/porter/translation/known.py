@@ -8,7 +8,8 @@ from polyformula.porter.translation.names import keyed
 from polyformula.syntax.tree import Call, Name
 
 _RANDOM = re.compile(
-    r"r(norm|unif|lnorm|exp|binom|pois|t|f|chisq|gamma)|sample.*|slice_sample|(geom_|position_)?jitter.*|boot|cv\.glm|simulate|durbinWatsonTest|dwt"
+    r"r(norm|unif|lnorm|exp|binom|pois|t|f|chisq|gamma)|sample.*|slice_sample|stripchart"
+    r"|(geom_|position_)?jitter.*|boot|cv\.glm|simulate|durbinWatsonTest|dwt"
 )
 # Functions that we lack, but that are known to take none.
 _STEADY = re.compile(

@@ -1,0 +1,103 @@
+"""Base graphics, where R evaluates an argument late or not at all."""
+
+import ast
+import re
+from dataclasses import replace
+
+from polyformula.calls.registry import required_function
+from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.calls import any_call, our_call
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.kinds import Kind
+from polyformula.porter.translation.known import starts_plot
+from polyformula.porter.translation.names import (
+    is_call,
+    keyed,
+    literal_name,
+    mentioned,
+    with_arguments,
+)
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.translator import (
+    Destination,
+    Translator,
+    Use,
+    rule,
+    statement_rule,
+)
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, Empty, Name, Node
+
+
+@statement_rule("plot")
+def draw(t: Translator, node: Call, use: Destination) -> None:
+    """What an argument adds to the plot, as in `panel.first = grid()`, is added after it."""
+    additions = [x for x in node.arguments if isinstance(x, Call) and starts_plot(x) is False]
+    given = [(key, x) for key, x in keyed(node) if x not in additions]
+    t.deliver(t.value(with_arguments(node, given)), use)
+    for addition in additions:
+        t.run(addition, Use.DISCARD)
+
+
+@rule("plot")
+def draw_as_value(t: Translator, node: Call) -> Py:
+    axes = [deparse(x) for key, x in keyed(node) if key in (None, "x", "y", "formula")]
+    t.notes["axes"] = axes[0] if axes and "~" in axes[0] else " ~ ".join(axes[1::-1])
+    return any_call(t, node)
+
+
+@rule("abline")
+def draw_line(t: Translator, node: Call) -> Py:
+    """Ours refuses a fit that is not the line of these axes. R draws it, and so does the port."""
+    function = required_function("abline")
+    given = {owner.name: x for owner, x in zip(matched(function, node), node.arguments)}
+    fits = {key: t.value(given[key]) for key in ("a", "reg") if key in given and "b" not in given}
+    drawn = our_call(t, function, node, fits)
+    for kind in (fit.kind for fit in fits.values() if fit.kind.shape in ("fit", None)):
+        model, axes = (re.sub(r"[\w.]+\$", "", x or "") for x in (kind.text, t.notes.get("axes")))
+        is_agreed = model == axes and re.fullmatch(r"[\w.]+ ~ [\w.]+", model)
+        if not is_agreed and isinstance(drawn.node, ast.Call):
+            drawn.node.keywords.append(ast.keyword("strict", py.constant(False)))
+    return drawn
+
+
+@rule("curve")
+def draw_curve(t: Translator, node: Call) -> Py:
+    """Its first argument is a function, or an expression in x."""
+    function = required_function("curve")
+    first = next(iter(function.signature.parameters))
+    given = [
+        (
+            key,
+            Call("function", (Empty(), x), ("x", None))
+            if owner.name == first and "x" in mentioned(x) and not is_call(x, "function")
+            else x,
+        )
+        for (key, x), owner in zip(keyed(node), matched(function, node))
+    ]
+    return our_call(t, function, with_arguments(node, given))
+
+
+@rule("expression", "quote")
+def plotmath(t: Translator, node: Call) -> Py:
+    """Mathematics in a label stays R source."""
+    sources = (py.constant(deparse(x)) for x in node.arguments)
+    return Py(py.of_r("expression", *sources), Kind("report", is_bare=True))
+
+
+@rule("bquote")
+def plotmath_with_values(t: Translator, node: Call) -> Py:
+    """Python computes each `.(...)`."""
+    values: dict[str, ast.expr] = {}
+
+    def filled(part: Node) -> Node:
+        if not isinstance(part, Call):
+            return part
+        if part.function != ".":
+            return replace(part, arguments=tuple(map(filled, part.arguments)))
+        name = literal_name(part.arguments[0]) or f"value{len(values) + 1}"
+        values[name] = t.plain(part.arguments[0])
+        return Call(".", (Name(name),))
+
+    source = py.constant(deparse(filled(node.arguments[0])))
+    return Py(py.of_r("bquote", source, py.dict_of(values)), Kind("report", is_bare=True))

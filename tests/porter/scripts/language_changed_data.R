@@ -1,0 +1,34 @@
+# A fit goes back to its data as it is now
+d <- mtcars
+fit <- lm(mpg ~ wt, data = d)
+d <- d[-(1:5), ]
+update(fit)
+d$power <- d$hp / d$wt
+update(fit, . ~ . + power)
+full <- lm(mpg ~ wt + qsec + drat + power, data = d)
+d$unused <- 1
+step(full, trace = 0)
+
+x <- cars$speed; y <- cars$dist
+line <- lm(y ~ x)
+y <- sqrt(y)
+update(line, . ~ . + I(x^2))
+predict(line, data.frame(x = 10), interval = "confidence", se.fit = TRUE)
+
+by.degree <- function(degree, data) {
+  weights.used <- 1 / data$speed
+  lm(dist ~ poly(speed, degree), data = data, weights = weights.used)
+}
+by.degree(2, cars)
+centre <- function(v) v - mean(v)
+coef(lm(dist ~ centre(speed), cars))
+train <- 1:30
+lm(dist ~ speed, cars[train, ])
+lm(dist ~ speed, cars, subset = -train)
+lm(cars$dist ~ cars[, 1])
+lm(mpg ~ wt, subset(mtcars, cyl == 4))
+with(mtcars, lm(mpg ~ hp))
+with(mtcars, cor.test(mpg, hp))
+with(mtcars, tapply(mpg, list(cyl, am), mean))
+predict(line, data = data.frame(x = 3))[1:2]
+class(fit); names(summary(fit))
