@@ -36,10 +36,6 @@ class ContrastDtype(pd.CategoricalDtype):
 
     contrasts: Any = None
 
-    def update_dtype(self, dtype: Any) -> Any:
-        """pandas 2 would make a plain one."""
-        return dtype if isinstance(dtype, ContrastDtype) else super().update_dtype(dtype)
-
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "contrasts": self.contrasts}
 
@@ -60,11 +56,14 @@ def to_python(value: Any) -> Any:
     if isinstance(value, Factor):
         if value.is_text:
             return _from_text(value)
-        kind = pd.CategoricalDtype if value.contrasts is None else ContrastDtype
-        dtype: Any = kind(list(value.levels), value.ordered)
+        plain = pd.CategoricalDtype(list(value.levels), value.ordered)
+        factor = pd.Categorical.from_codes(to_python(value.codes), dtype=plain, validate=False)
         if value.contrasts is not None:
+            dtype = ContrastDtype(plain.categories, value.ordered)
             dtype.contrasts = value.contrasts
-        return pd.Categorical.from_codes(to_python(value.codes), dtype=dtype, validate=False)
+            # As unpickling does: pandas 2's constructors would make the dtype a plain one.
+            factor.__setstate__((dtype, factor.codes.copy(), {}))
+        return factor
     if isinstance(value, Logical):
         if value.values.dtype == bool:
             return to_python(value.values)

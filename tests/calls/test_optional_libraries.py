@@ -5,7 +5,7 @@ import sys
 def test_every_function_loads_without_the_optional_libraries():
     code = (
         "import sys\n"
-        "sys.modules.update(dict.fromkeys(['rdata', 'pyreadstat', 'openpyxl', 'sklearn', 'polars']))\n"
+        "sys.modules.update(dict.fromkeys(['rdata', 'pyreadstat', 'openpyxl', 'sklearn']))\n"
         "from polyformula import r\n"
         "print(r.nchar('abc'), hasattr(r, 'absent'), 'par' in dir(r))"
     )

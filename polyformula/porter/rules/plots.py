@@ -51,7 +51,9 @@ def draw_line(t: Translator, node: Call) -> Py:
     """Ours refuses a fit that is not the line of these axes. R draws it, and so does the port."""
     function = required_function("abline")
     given = {owner.name: x for owner, x in zip(matched(function, node), node.arguments)}
-    fits = {key: t.value(given[key]) for key in ("a", "reg") if key in given and "b" not in given}
+    fits: dict[str, Py] = {
+        key: t.value(given[key]) for key in ("a", "reg") if key in given and "b" not in given
+    }
     drawn = our_call(t, function, node, fits)
     for kind in (fit.kind for fit in fits.values() if fit.kind.shape in ("fit", None)):
         model, axes = (re.sub(r"[\w.]+\$", "", x or "") for x in (kind.text, t.notes.get("axes")))
