@@ -55,7 +55,7 @@ def all_functions() -> dict[str, RFunction]:
     for name in polyformula.__all__:
         getattr(polyformula, name)
     for folder in _FOLDERS:
-        _load(folder)
+        load_folder(folder)
     return FUNCTIONS
 
 
@@ -65,12 +65,13 @@ def _loading(name: str) -> Iterator[None]:
         getattr(polyformula, name)
     yield
     for folder in _FOLDERS:
-        _load(folder)
+        load_folder(folder)
         yield
 
 
 @cache
-def _load(folder: str) -> None:
+def load_folder(folder: str) -> None:
+    """Import every module in it."""
     package = importlib.import_module(f"polyformula.{folder}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if "._" not in module.name:  # such a module needs an optional library

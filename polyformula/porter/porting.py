@@ -10,31 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from polyformula.calls.function import r_function
+from polyformula.calls.registry import load_folder
 from polyformula.data.files.sources import decoded
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, SCRIPTS, Chunk, parts_of
-from polyformula.porter.rules import (  # noqa: F401
-    assignment,
-    calls,
-    control,
-    functions,
-    indexing,
-    masks,
-    models,
-    operators,
-    plots,
-    session,
-    variables,
-)
-from polyformula.porter.rules.ggplot import aesthetics  # noqa: F401
-from polyformula.porter.rules.ggplot import calls as plots  # noqa: F401
-from polyformula.porter.rules.tidyverse import rows, shapes  # noqa: F401
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.translator import Translator, Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
 
 MAX_BYTES = 2_000_000
+
+load_folder("porter.rules")  # each rule registers itself
 
 
 @dataclass(frozen=True, repr=False)
