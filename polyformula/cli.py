@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import io
 import os
 import re
 import shlex
@@ -22,11 +21,11 @@ from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.interop.tidy import glance
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
-from polyformula.options import options
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.fitted import plot_fit
 from polyformula.reports import export
 from polyformula.syntax.tree import Name
+from polyformula.text.console import for_console
 from polyformula.values.columns import required_columns
 from polyformula.values.labels import syntactic_name
 
@@ -116,11 +115,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for formula in given.formulas:
         if "~" not in formula:
             parser.error(f"{formula!r} has no ~. Put each formula in quotes, as in 'y ~ x'")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    has_quotes = bool("‘".encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore"))
     try:
-        with warnings.catch_warnings(), options(useFancyQuotes=has_quotes):
+        with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             _run(given)
     except PolyformulaError as error:
@@ -174,7 +170,7 @@ def _run(given: argparse.Namespace) -> None:
         for node in formulas
     ]
     for passage in _passages(fits, given.format):
-        print(passage, end="", flush=True)
+        print(for_console(passage), end="", flush=True)
     if given.plot is not None:
         _save_plot(fits, given.plot)
 

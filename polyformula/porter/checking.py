@@ -17,6 +17,7 @@ from typing import Any, Literal, NamedTuple
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, Chunk, parts_of
 from polyformula.porter.porting import ported, script_text
+from polyformula.text.console import for_console
 from polyformula.text.strings import quoted
 
 TIME_LIMIT = 600  # seconds, for each of the two
@@ -52,7 +53,7 @@ class Check:
             text += f"{self.script}:{line}: The prints differ.\n{''.join(shown)}"
         text += f"{self.script}: The port stopped: {self.failure}\n" * bool(self.failure)
         count = len({difference.line for difference in self.differences})
-        return (
+        return for_console(
             f"{text}{self.script}: {max(0, self.prints - count)} of {self.prints} prints are R's."
         )
 

@@ -18,6 +18,7 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.translator import Translator, Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
+from polyformula.text.console import for_console
 
 MAX_BYTES = 2_000_000
 
@@ -43,7 +44,7 @@ class Port:
     def __repr__(self) -> str:
         lines = [f"{self.script}:{line}: {reason}" for line, reason in self.gaps]
         count = f"{len(self.gaps) or 'no'} gap{'s' * (len(self.gaps) != 1)}"
-        return "\n".join([*lines, f"Wrote {self.output}, with {count}."])
+        return for_console("\n".join([*lines, f"Wrote {self.output}, with {count}."]))
 
 
 @r_function("port")

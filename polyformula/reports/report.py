@@ -11,6 +11,7 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.reports import export
+from polyformula.text.console import for_console
 from polyformula.values.printing import printed
 
 
@@ -74,14 +75,15 @@ class Report(ABC):
 
     def __repr__(self) -> str:
         # print() adds the final newline.
-        return self.render().removesuffix("\n")
+        return for_console(self.render().removesuffix("\n"))
 
     def __str__(self) -> str:
         return repr(self)
 
     def _repr_html_(self) -> str:
         style = "font-family: monospace; white-space: pre; overflow-x: auto"
-        return f'<pre style="{style}">{html.escape(str(self))}</pre>'
+        text = html.escape(self.render().removesuffix("\n"))
+        return f'<pre style="{style}">{text}</pre>'
 
 
 class ListReport(Report):

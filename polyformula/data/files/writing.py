@@ -1,7 +1,6 @@
 """R's write.table and write.csv."""
 
 import os
-import sys
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.data.files.sources import Source, source_name
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.text.console import write
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_vector, missing, strings_of
 from polyformula.values.from_python import columns_of
@@ -126,7 +126,7 @@ def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
 def _write(text: str, file: Any, append: bool, encoding: str) -> None:
     try:
         if file == "" or hasattr(file, "write"):
-            (file or sys.stdout).write(text)
+            (file.write if file else write)(text)
         else:
             data = text.encode(encoding or "utf-8")  # first, so that a failure leaves the file
             with open(os.path.expanduser(file), "ab" if append else "wb") as stream:

@@ -15,6 +15,7 @@ from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
 from polyformula.options import checked
 from polyformula.reports.report import Report
+from polyformula.text.console import write
 from polyformula.values.coercion import as_codes, as_vector
 from polyformula.values.kinds import Durations, List, Logical, Times, numbers
 from polyformula.values.printing import printed
@@ -40,7 +41,7 @@ def rprint(
     [1] 0.667
     """
     digits = None if digits is None else checked("digits", digits)
-    print(printed(x, digits, signif_stars, quote=quote, row_names=row_names), end="")
+    write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
 
 @r_function("cat", pairs=False)
@@ -61,13 +62,13 @@ def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
     ]
     gaps = itertools.cycle(sep or [""])
     line = "".join(text + next(gaps) for text in texts[:-1]) + "".join(texts[-1:])
-    print(line, end="\n" * (fill or any("\n" in gap for gap in sep)))
+    write(line + "\n" * (fill or any("\n" in gap for gap in sep)))
 
 
 @r_function("writeLines")
 def writeLines(text: Strings, *, sep: str = "\n") -> None:
     """Write each string on a line of its own."""
-    print("".join(f"{'NA' if line is None else line}{sep}" for line in text), end="")
+    write("".join(f"{'NA' if line is None else line}{sep}" for line in text))
 
 
 @r_function("noquote")

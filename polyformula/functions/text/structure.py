@@ -12,6 +12,7 @@ from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.vectors.attributes import dimnames, names
 from polyformula.options import current
+from polyformula.text.console import write
 from polyformula.text.numbers import format_numbers
 from polyformula.text.rounding import to_significant
 from polyformula.text.strings import display_width, padded, quoted
@@ -42,10 +43,10 @@ _TABLE = "'table' "
 def str_(object: ObjectLike, *, tibble: bool = False) -> None:
     """Print the kind, the size and the first values of a vector, or of each column or item."""
     if not (tibble and isinstance(object, pd.DataFrame)):
-        print(_described(object, " ", False), end="")
+        write(_described(object, " ", False))
         return
-    print("tibble [{:,} × {:,}] (S3: tbl_df/tbl/data.frame)".format(*object.shape))
-    print(_described(as_list(object), " ", False).partition("\n")[2], end="")
+    write("tibble [{:,} × {:,}] (S3: tbl_df/tbl/data.frame)\n".format(*object.shape))
+    write(_described(as_list(object), " ", False).partition("\n")[2])
 
 
 def _described(x: Any, indent: str, is_column: bool) -> str:

@@ -46,6 +46,7 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import TableReport
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
+from polyformula.text.console import write
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.progress import progress
 from polyformula.values.labels import rows_from_one
@@ -157,7 +158,7 @@ class _Search:
         if self.trace and (change or math.isfinite(criterion)):
             shown = format_number(round_decimals([criterion], 2)[0])
             opening = "\nStep" if change else "Start"
-            print(f"{opening}:  AIC={shown}\n{wrapped(fit.terms.formula)}\n")
+            write(f"{opening}:  AIC={shown}\n{wrapped(fit.terms.formula)}\n\n")
         return _Stage(change, fit.df_residual, fit.deviance, criterion)
 
     def moves(self, fit: Factorised) -> Iterator[tuple[Factorised, str]]:
