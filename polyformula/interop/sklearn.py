@@ -1,5 +1,6 @@
 """A scikit-learn regressor that takes an R formula. It needs the `sklearn` extra."""
 
+from itertools import filterfalse
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from polyformula.interop.augment import new_response
 from polyformula.models.arguments import ByName
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
+from polyformula.models.typical import predictor_columns
 from polyformula.syntax.tree import Call, Name, Node, variable_names
 from polyformula.values.columns import Columns, PandasColumns, as_columns
 from polyformula.values.from_python import value_of
@@ -20,7 +22,7 @@ from polyformula.values.kinds import Floats, Logical, Value, numbers
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise ImportError(
         "FormulaRegressor needs scikit-learn. In polyformula's folder, run: "
@@ -75,6 +77,9 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
             self.feature_names_in_ = np.array(table.names, dtype=object)
         table = table or _numbered_table(X)
         self.n_features_in_ = len(table.names)
+        weights = np.asarray(sample_weight)
+        if sample_weight is not None and not weights.ndim:
+            weights = weights.repeat(table.rows or len(table.frame()))
         variables = self._variables(formula, table)
         response = None if y is None else value_of(column_or_1d(y, warn=True), "y")
         is_transformed = isinstance(sides(formula)[0], Call)
@@ -86,7 +91,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
         spelling: dict[str, Node] = {"formula": formula, "data": Name("X")}
         settings = {}
         if sample_weight is not None:
-            settings["weights"] = value_of(np.asarray(sample_weight), "sample_weight")
+            settings["weights"] = value_of(weights, "sample_weight")
             spelling["weights"] = Name("sample_weight")
         scope = Scope(table, variables)
         model = LinearModel.fit(Specification("lm", formula, scope, settings, spelling))
@@ -102,12 +107,12 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The R-squared of the predictions; against the response in `X` if `y` is left out."""
+        table = self._new_rows(X)
         if y is None:
-            table = self._new_rows(X)
             y = new_response(self.model_, table)
             if y is None:
                 raise PolyformulaError("score() needs `y`, or the response among the columns of X.")
-        return float(super().score(X, y, sample_weight))
+        return float(super().score(X, y, None if np.isscalar(sample_weight) else sample_weight))
 
     def _variables(self, formula: Call, table: Columns) -> dict[str, Any]:
         variables = dict(self.env or {})
@@ -146,7 +151,7 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
 
     def _new_rows(self, X: Any) -> Columns:
         check_is_fitted(self, "model_")
-        names = getattr(self, "feature_names_in_", None)
+        names: Any = getattr(self, "feature_names_in_", None)
         table = None if names is None else _named_table(X)
         if table is None:
             table = _numbered_table(X)
@@ -157,7 +162,15 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
                 )
             if names is not None:
                 return Columns({new: table.column(old) for new, old in zip(names, table.names)})
+        elif has_dot(parse_formula(self.formula)):
+            read = predictor_columns(self.model_)
+            if [x for x in table.names if x in read] != [x for x in names if x in read]:
+                validate_data(self, X, reset=False, skip_check_array=True)  # scikit-learn's error
         return table
+
+
+class CellError(PolyformulaError, TypeError):
+    """scikit-learn expects a TypeError for a cell that is neither text nor a number."""
 
 
 _NO_RESPONSE = "There is no response. Give `y`, or name a column of X on the formula's left side."
@@ -175,7 +188,12 @@ def _named_table(X: Any) -> Columns | None:
 
 def _numbered_table(X: Any) -> Columns:
     if not isinstance(X, pd.DataFrame):
-        X = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False))
+        cells = check_array(X, dtype=None, ensure_all_finite=False)
+        for odd in filterfalse(pd.api.types.is_scalar, cells.flat if cells.dtype == object else ()):
+            raise CellError(
+                f"A cell of the X argument must be a string or a number, not {type(odd).__name__}."
+            )
+        X = pd.DataFrame(cells)
     frame = X.set_axis([f"x{place}" for place in range(X.shape[1])], axis=1)
     return PandasColumns(frame)
 

@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
 
 from polyformula import *
 from polyformula.interop.sklearn import FormulaRegressor
@@ -45,6 +46,24 @@ def test_scores_are_those_of_linear_regression(formula, features, y):
     np.testing.assert_allclose(scores, cross_val_score(LinearRegression(), X, Y, cv=FOLDS))
 
 
+@estimator_checks.parametrize_with_checks([FormulaRegressor()])
+def test_scikit_learn_accepts_it(estimator, check):
+    check(estimator)
+
+
+def test_the_dot_takes_columns_as_scikit_learn_does():
+    estimator_checks.check_dataframe_column_names_consistency("lm", FormulaRegressor())
+    model = FormulaRegressor("Volume ~ .").fit(TREES)
+    np.testing.assert_array_equal(model.predict(X.assign(other=1)), model.predict(TREES))
+
+
+@pytest.mark.parametrize("features", [X, X.to_numpy(), pl.from_pandas(X), X.to_dict("list")])
+def test_one_weight_stands_for_every_row(features):
+    model = FormulaRegressor().fit(features, Y, sample_weight=2.5)
+    assert model.model_.weights.tolist() == [2.5] * 31
+    assert model.score(features, Y, 2) == pytest.approx(LinearRegression().fit(X, Y).score(X, Y))
+
+
 def test_a_pipeline_passes_weights():
     weights = runif(31)
     pipeline = make_pipeline(StandardScaler(), FormulaRegressor("~ poly(x0, 2) + x1"))
@@ -76,7 +95,7 @@ def test_clone_and_pickle():
 
 
 def test_columns_go_by_name_and_arrays_by_position():
-    model = FormulaRegressor().fit(X, Y)
+    model = FormulaRegressor("~ Girth + Height").fit(X, Y)
     np.testing.assert_array_equal(model.predict(X.iloc[:, ::-1]), model.predict(X.to_numpy()))
     with pytest.raises(PolyformulaError, match="3 features"):
         model.predict(TREES.to_numpy())
