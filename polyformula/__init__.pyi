@@ -35,7 +35,7 @@ from .functions.statistics.quantiles import quantile
 from .functions.statistics.smoothing import lowess
 from .functions.text.output import rprint
 from .functions.vectors.sequences import rep, seq
-from .inference.assumptions.functional_form import boxcox, resettest
+from .inference.assumptions.functional_form import resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.normality import shapiro_test
 from .inference.assumptions.serial_correlation import bgtest, dwtest
@@ -96,6 +96,7 @@ from .models.verbs import (
 from .options import options
 from .plots.additions.legend import legend
 from .plots.additions.series import abline, lines, matlines, points
+from .plots.box_cox import boxcox
 from .plots.charts.boxes import boxplot
 from .plots.charts.groups import interaction_plot
 from .plots.charts.quantiles import qqline, qqnorm

@@ -2,11 +2,12 @@
 
 import difflib
 import sys
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from types import FrameType
+from types import FrameType, TracebackType
 
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
 
@@ -26,6 +27,16 @@ class PolyformulaError(ValueError):
     """
 
     line: int | None = None  # of the R source that it is about, if any
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython's traceback without this package's frames, which would only hide the cause."""
+        kept = None
+        for frame, line in reversed(list(traceback.walk_tb(self.__traceback__))):
+            if not is_ours(frame):
+                kept = TracebackType(kept, frame, frame.f_lasti, line)
+        shell = sys.modules["IPython"].get_ipython()
+        bare = PolyformulaError(*self.args)  # the errors that led to it have our frames too
+        return list(shell.InteractiveTB.structured_traceback(type(self), bare, kept))
 
 
 class PolyformulaWarning(UserWarning):

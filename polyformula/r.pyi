@@ -444,7 +444,6 @@ from polyformula.functions.vectors.sets import match as match
 from polyformula.functions.vectors.sets import setdiff as setdiff
 from polyformula.functions.vectors.sets import setequal as setequal
 from polyformula.functions.vectors.sets import union as union
-from polyformula.inference.assumptions.functional_form import boxcox as boxcox
 from polyformula.inference.assumptions.functional_form import resettest as resettest
 from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
 from polyformula.inference.assumptions.heteroscedasticity import leveneTest as leveneTest
@@ -541,6 +540,7 @@ from polyformula.plots.additions.shapes import polygon as polygon
 from polyformula.plots.additions.shapes import rect as rect
 from polyformula.plots.additions.shapes import rug as rug
 from polyformula.plots.additions.shapes import segments as segments
+from polyformula.plots.box_cox import boxcox as boxcox
 from polyformula.plots.charts.bars import barplot as barplot
 from polyformula.plots.charts.boxes import boxplot as boxplot
 from polyformula.plots.charts.boxes import boxplot_stats as boxplot_stats

@@ -13,9 +13,9 @@ from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair, paired
 from polyformula.functions.statistics.density import Density
-from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
+from polyformula.plots.box_cox import BoxCox, draw_box_cox
 from polyformula.plots.canvas import panels
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function
@@ -24,7 +24,7 @@ from polyformula.plots.charts.histogram import Histogram, plot_histogram
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
-from polyformula.plots.criteria import draw_box_cox, draw_degree_choice
+from polyformula.plots.degrees import draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.results import invisible
 from polyformula.plots.style import read_style

@@ -22,6 +22,7 @@ from polyformula.plots.canvas import (
     value_names,
 )
 from polyformula.plots.marks import CROWD, draw_points
+from polyformula.plots.results import invisible
 from polyformula.plots.scene import Scene, set_scene, values_at
 from polyformula.plots.style import (
     FRAME,
@@ -105,7 +106,7 @@ def plot_fit(
             curves = _Curves(axes, scene, look, interval or "confidence", level)
             curves.draw()
             curves.explain(_fit_names(fits) if labels is None else list(map(str, np.ravel(labels))))
-    return axes
+    return invisible(axes)
 
 
 def _fit_names(fits: Sequence[Fitted]) -> list[str]:

@@ -154,8 +154,10 @@ def test_the_choice_of_degree_shows_both_errors():
 
 def test_the_box_cox_interval_ends_where_the_likelihood_has_fallen_enough():
     fit = lm("dist ~ speed", cars)
-    profile = boxcox(fit)
-    curve, _, *marks = plot(profile).lines
+    profile = boxcox(fit, xlab="Power")
+    curve, _, *marks = pyplot.gca().lines
+    assert pyplot.gca().get_xlabel() == "Power" and len(plot(profile).lines) == 5
     assert_array_equal(curve.get_xydata().T, [profile.x, profile.y])
-    heights = boxcox(fit, [mark.get_xdata()[0] for mark in marks], interp=False).y
+    heights = boxcox(fit, [mark.get_xdata()[0] for mark in marks], plotit=False).y
+    assert len(pyplot.get_fignums()) == 2
     assert_allclose(2 * (heights[2] - heights[:2]), 3.841, atol=0.03)

@@ -1,27 +1,19 @@
-"""Whether a model has the right shape: Ramsey's RESET, and the Box-Cox profile of the response."""
+"""Whether a model has the right shape: Ramsey's RESET."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.statistics.interpolation import spline
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
 from polyformula.inference.htest import HypothesisTest, sample_values
 from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.tails import f_p
-from polyformula.models.update import update
-from polyformula.reports.report import ListReport
 from polyformula.values.kinds import Factor, Floats, numbers
-
-_CURVE_POINTS = 100
-_CELLS_AT_ONCE = 2**22
 
 
 @r_function("resettest")
@@ -79,77 +71,3 @@ def _regressors(fit: Factorised) -> tuple[Floats, bool]:
         raise PolyformulaError('The model has no numeric predictor. Use type="fitted".')
     columns = np.vstack([numbers(fit.frame.values[k]).T for k in numeric])
     return columns, all((k,) in fit.terms.terms for k in numeric)
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class BoxCox(ListReport):
-    """The profile log-likelihood `y` at each power `x`."""
-
-    _COMPONENTS = ("x", "y")
-
-    x: Floats
-    y: Floats
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"x": self.x, "y": self.y}, pd.RangeIndex(1, len(self.x) + 1))
-
-
-@r_function("boxcox")
-def boxcox(
-    object: FitOrFormula,
-    lambda_: Values | None = None,
-    plotit: bool = True,
-    interp: bool | None = None,
-    *,
-    data: Data = None,
-    env: ByName = None,
-) -> BoxCox:
-    """The Box-Cox profile log-likelihood `.y` for powers `.x` of a fit's or a formula's response.
-
-    Nothing is drawn until `plot(result)`. A weighted fit gets its weighted likelihood.
-
-    Parameters
-    ----------
-    lambda_
-        The powers; by default -2 to 2 by 0.1.
-    plotit, interp
-        As in MASS, fewer than 100 powers are interpolated to 100, unless either is False.
-
-    Examples
-    --------
-    >>> result = boxcox(lm("dist ~ speed", data=dataset("cars")))
-    >>> round(float(result.x[result.y.argmax()]), 4)
-    0.4242
-    """
-    powers = np.arange(41) * 0.1 - 2 if lambda_ is None else sample_values(lambda_, "lambda_")
-    if not len(powers) or np.isnan(powers).any():
-        raise PolyformulaError("`lambda_` must be numbers, with none missing.")
-    if isinstance(object, Factorised) and data is not None:  # MASS fits again
-        object = update(object, data=data)
-    fit, _ = fit_and_name("boxcox", Caller(), object, data, env)
-    if fit.frame.offset is not None:
-        raise PolyformulaError("boxcox() needs a fit with no offset.")
-    if fit.response.min() <= 0:
-        raise PolyformulaError("The response must be positive. Add a constant to it first.")
-    profile = _profile(fit, powers)
-    if interp is None:
-        interp = plotit and len(powers) < _CURVE_POINTS
-    knots, places = np.unique(powers, return_index=True)
-    if not interp or len(knots) < 2:
-        return BoxCox(powers, profile)
-    points = np.linspace(knots[0], knots[-1], _CURVE_POINTS)
-    return BoxCox(points, spline(knots, profile[places], points))
-
-
-def _profile(fit: Factorised, powers: Floats) -> Floats:
-    weights, logs = fit.frame.weights, np.log(fit.response)
-    logs -= np.average(logs, weights=fit.has_weight)
-    projection, step = Projection.of(fit, weights), max(1, _CELLS_AT_ONCE // len(logs))
-    sums = []
-    for start in range(0, len(powers), step):
-        some = powers[start : start + step, None]
-        transformed = np.expm1(some * logs) / np.where(some == 0, 1, some)
-        transformed[some[:, 0] == 0] = logs
-        left = projection.residuals(transformed)
-        sums.append(np.einsum("ij,ij->i", left, left))
-    return -fit.observations / 2 * np.log(np.concatenate(sums))

@@ -72,7 +72,7 @@ def ignores_names(function: RFunction) -> bool:
 def is_visible(function: RFunction, given: Arguments) -> bool:
     """Whether R prints the result at the prompt."""
     asked = given.nodes.get("plot", given.nodes.get("plotit"))
-    if _folder(function).startswith("plots.") or function.name == "boxcox":
+    if _folder(function).startswith("plots."):
         return function.name in _SHOWN_PLOTS or asked in (Name("FALSE"), Name("F"))
     return function.signature.return_annotation is not None and function.name != "options"
 

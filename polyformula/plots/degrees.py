@@ -1,13 +1,11 @@
-"""Plots of a criterion against the setting that it chooses."""
+"""The plot of `select_degree`: each degree's error on the training and the held-out rows."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from polyformula.curves.degree import DegreeChoice
-from polyformula.inference.assumptions.functional_form import BoxCox
 from polyformula.plots.canvas import add_legend, finish
 from polyformula.plots.style import BLUE, GREY, RED, Style
 
@@ -35,19 +33,3 @@ def draw_degree_choice(ax: Any, choice: DegreeChoice, style: Style) -> None:
     ]
     add_legend(ax, entries)
     finish(ax, style.defaults(xlab=f"Degree in {choice.variable}", ylab="Mean squared error"))
-
-
-def draw_box_cox(ax: Any, profile: BoxCox, style: Style) -> None:
-    """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
-    order = profile.x.argsort()
-    x, y = profile.x[order], profile.y[order]
-    ax.plot(x, y, **style.defaults(col=BLUE, lwd=2.5).line())
-    cutoff = y.max() - special.chdtri(1, 0.05) / 2
-    before = np.flatnonzero(np.diff(y > cutoff))
-    crossings = x[before] + (cutoff - y[before]) * np.diff(x)[before] / np.diff(y)[before]
-    limit = ax.axhline(cutoff, color=GREY, linestyle=":")
-    for place in crossings:
-        ax.axvline(place, color=GREY, linestyle=":")
-    peak = ax.axvline(x[y.argmax()], color=RED, linestyle="--")
-    add_legend(ax, [(peak, f"Highest at λ = {x[y.argmax()]:.2f}"), (limit, "95% interval")])
-    finish(ax, style.defaults(xlab="λ", ylab="log-Likelihood"))
