@@ -32,7 +32,7 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import labels_of, unique_names
+from polyformula.values.labels import has_automatic_rows, labels_of, unique_names
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import as_scalar, new_frame, to_python
 
@@ -225,7 +225,9 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     else:
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
-    if not part.index.is_unique:
+    if has_automatic_rows(part):  # rows that were picked have names, even if those are 1, 2, 3
+        part.index = pd.Index(part.index.to_numpy())
+    elif not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
     return part
 

@@ -89,7 +89,7 @@ def test_a_lost_path_uses_the_file_beside_the_script(ported, path):
 def test_a_file_that_is_not_there_becomes_a_marked_variable(ported, path):
     text = ported(f"d <- read.csv({path})").text
     assert "# SET THIS" in text
-    assert "read_csv(DATA_FILE)" in text
+    assert "read_csv(DATA_FILE" in text
 
 
 def test_a_document_becomes_a_notebook():
@@ -126,3 +126,11 @@ def test_check_without_r_says_so(monkeypatch, capsys):
     monkeypatch.setenv("RSCRIPT", "no-such-program")
     assert main(["port", "a.R", "--check"]) == 2
     assert "needs R" in capsys.readouterr().err
+
+
+def test_a_port_reads_the_rows_that_r_read(ported):
+    Path("marks.csv").write_text("name,mark\na,1\nb,2\n,\n")
+    done = ported('d <- read.csv("marks.csv")\nd[-nrow(d), ]$mark\nd$absent\nsum(d$mar[1:2])')
+    assert done.run() == "[1] 1 2\nNULL\n[1] 3\n"
+    Path("marks.csv").write_text("name,mark\na,1\n")
+    assert 'read_csv("marks.csv")' in ported('d <- read.csv("marks.csv")').text

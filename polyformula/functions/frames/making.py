@@ -91,7 +91,9 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
                 f"The columns have different lengths: '{longest}' has {count} values and '{name}' "
                 f"has {len(vector)}. Give each column the same number of rows."
             )
-        is_free = rows is None or rows.equals(rows_from_one(count))
+        is_free = rows is None or (
+            isinstance(rows, pd.RangeIndex) and rows.equals(rows_from_one(count))
+        )
         if is_free and labels is not None and len(labels) == count and labels.is_unique:
             rows = labels.rename(None)
     vectors = [as_factor(x) if as_factors and isinstance(x, Factor) else x for _, x, _ in spread]

@@ -335,19 +335,12 @@ def among(t: Translator, node: Call) -> Py:
 def listed(t: Translator, node: Node) -> Py:
     """For an argument that does not mind which: `c(1, 2)` as Python's own list."""
     value = t.value(node)
-    is_plain = (
-        is_call(node, "c")
-        and not node.keywords
-        and isinstance(value.node, ast.Call)
-        and value.kind.is_complete
-    )
-    if (
-        is_plain
-        and isinstance(value.node, ast.Call)
-        and all(_is_literal(x) for x in value.node.args)
-    ):
-        return value._replace(node=py.list_of(value.node.args))
-    return value
+    if not (is_call(node, "c") and not node.keywords and isinstance(value.node, ast.Call)):
+        return value
+    items = value.node.args
+    if not (value.kind.is_complete and all(map(_is_literal, items))):
+        return value
+    return t.value(node.arguments[0]) if len(items) == 1 else value._replace(node=py.list_of(items))
 
 
 def _is_literal(node: ast.expr) -> bool:

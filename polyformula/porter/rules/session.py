@@ -1,24 +1,19 @@
-"""Packages, data sets, files and the workspace."""
+"""Packages, data sets, options and the workspace."""
 
 import ast
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
 from polyformula.calls.registry import python_name, required_function
-from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.operators import listed
 from polyformula.porter.rules.variables import (
     dataset_package,
     dataset_value,
     lacking_data,
-    path_in_port,
 )
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, scalar
-from polyformula.porter.translation.known import known_function, words
+from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
@@ -37,16 +32,11 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Node, String
+from polyformula.syntax.tree import Call, String
 
 _NOT_NEEDED = (
     *("install.packages", "update.packages", "View", "view", "fix", "edit", "help", "?", "example"),
     *("gc", "closeAllConnections", "graphics.off", "sessionInfo", "Sys.setlocale", "options.knitr"),
-)
-_READERS = (
-    *("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readRDS", "read.spss"),
-    *("read.dta", "read_excel", "read_xlsx", "read_xls", "read_sav", "read_spss", "read_dta"),
-    *("read_csv", "read_csv2", "read_tsv", "read_delim", "read_table"),
 )
 _LOADED_WITH = {"AER": ["car", "lmtest", "sandwich"], "effects": ["carData"], "arm": ["MASS"]}
 _OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
@@ -167,36 +157,6 @@ def _seed_lost(t: Translator, node: Call) -> None:
 AFTER_GAP["set.seed"] = AFTER_GAP["RNGkind"] = AFTER_GAP["RNGversion"] = _seed_lost
 
 
-@rule(*_READERS)
-def read_file(t: Translator, node: Call) -> Py:
-    function = (
-        known_function(f"readr::{node.function}")
-        or known_function(f"foreign::{node.function}")
-        or known_function(node.function)
-    )
-    if function is None:
-        raise Gap(f"There is no {node.function}() here. Use read.csv().")
-    first = next(iter(function.signature.parameters))
-    source = next(
-        (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == first),
-        None,
-    )
-    return our_call(t, function, node, {} if source is None else {first: _path(t, source)})
-
-
-@statement_rule("load")
-def load_workspace(t: Translator, node: Call, use: Destination) -> None:
-    """What the file holds is not known until it is read, so any name may be among it."""
-    if t.scope.parent or t.scope.loops or use not in (Use.PRINT, Use.DISCARD):
-        raise Gap("load() is ported only as a statement outside functions and loops.")
-    saved = py.name(t.names.fresh("workspace"))
-    t.emit(py.assignment(saved, read_file(t, node).node))
-    t.workspaces.append(saved)
-    for name, known in list(t.scope.variables.items()):
-        if not (known.lost_at or known.kind.shape in ("function", "fit")):
-            t.assign(name, Py(py.method(saved, "get", py.constant(name), py.name(t.names[name]))))
-
-
 def _any_variable_lost(t: Translator, node: Call) -> None:
     """Code that is not ported may set any variable, or any that starts as a pasted name does."""
     first = node.arguments[0] if node.arguments else None
@@ -210,63 +170,3 @@ def _any_variable_lost(t: Translator, node: Call) -> None:
 
 
 AFTER_GAP.update(dict.fromkeys(words("assign eval source load list2env"), _any_variable_lost))
-
-
-def _path(t: Translator, node: Node) -> Py:
-    """The file where the script says, or the one of that name beside it, or a marked variable."""
-    if is_call(node, "url", "file") and node.arguments:
-        node = node.arguments[0]
-    is_chosen = is_call(node, "file.choose", "choose.files")
-    value = Py(py.constant(""), scalar("text", text="")) if is_chosen else t.value(node)
-    written = value.kind.text
-    if written is None or "\n" in written:
-        return value
-    is_url = bool(re.match(r"\w+://", written))
-    name = re.split(r"[/\\]", written.partition("?")[0] if is_url else written)[-1]
-    beside = [file for file in sorted(t.folder.iterdir()) if file.is_file()]
-    found = [t.notes.get("folder", t.folder) / written.replace("\\", "/")] * (
-        not is_url and not written.startswith(("\\\\", "//"))
-    )
-    found += [t.folder / name] + [file for file in beside if file.name.lower() == name.lower()]
-    with suppress(OSError, ValueError):
-        for file in filter(Path.is_file, found):
-            path = (
-                written
-                if Path(written).is_absolute() and file == Path(written)
-                else path_in_port(t, file)
-            )
-            if node.span:
-                t.notes.setdefault("paths", {})[
-                    node.span.source[node.span.start : node.span.end]
-                ] = path
-            return value if path == written else Py(py.constant(path), scalar("text"))
-    if is_url or written in t.notes.get("written", ()):
-        return value
-    variable = t.names.fresh("DATA_FILE")
-    t.prelude += [
-        py.comment(
-            "# SET THIS to the path of the data: the file was not found when the script was ported."
-        ),
-        py.assignment(variable, py.constant(written)),
-    ]
-    return Py(py.name(variable), scalar("text"))
-
-
-@rule("write.csv", "write.table", "write.csv2", "saveRDS")
-def write_file(t: Translator, node: Call) -> Py:
-    """A file for a folder that is not here goes beside the port, where a later read finds it."""
-    function = known_function(node.function)
-    if function is None:
-        raise Gap(f"There is no {node.function}() here. Use write.csv().")
-    key = "filename" if "filename" in function.signature.parameters else "file"
-    target = next(
-        (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == key),
-        None,
-    )
-    ready = {}
-    if isinstance(target, String) and target.value:
-        path = Path(target.value.replace("\\", "/"))
-        name = target.value if (t.destination / path).parent.is_dir() else path.name
-        t.notes.setdefault("written", set()).add(name)
-        ready[key] = Py(py.constant(name), scalar("text"))
-    return our_call(t, function, node, ready)

@@ -94,7 +94,7 @@ def column_of_frame(t: Translator, data: Py, name: str) -> Py:
     if data.kind.is_closed and name not in data.kind.columns:
         longer = [each for each in data.kind.columns if each.startswith(name)]
         if len(longer) != 1 or data.kind.is_tibble:
-            return Py(py.constant(None), NULL)
+            return Py(py.of_r("member", data.node, py.constant(name)))
         name = longer[0]
     kind = data.kind.column(name)
     if not t.mentioned.isdisjoint(["as.POSIXct", "strptime"]):  # `.values` would drop a time zone

@@ -286,6 +286,8 @@ class Translator:
         if value.kind.shape == "plot":
             self.draws = True
             return py.method(value.node, "show")
+        if value.kind.shape == "function":
+            raise Gap("A function's source is not printed. Use help().")
         if value.is_visible is None:
             return py.of_r("autoprint", self.exact(value).node)
         is_report = value.kind.shape in ("fit", "summary", "report") and self.is_free("print")

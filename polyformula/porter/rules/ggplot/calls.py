@@ -7,6 +7,7 @@ from typing import Any
 
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.files import write_file
 from polyformula.porter.rules.ggplot import tables
 from polyformula.porter.rules.ggplot.settings import (
     NOTHING,
@@ -17,7 +18,6 @@ from polyformula.porter.rules.ggplot.settings import (
     settings,
 )
 from polyformula.porter.rules.models import source_in_quotes
-from polyformula.porter.rules.session import write_file
 from polyformula.porter.rules.tidyverse.columns import call_of, column_name, function_of, strings
 from polyformula.porter.rules.variables import shared
 from polyformula.porter.translation import python as py

@@ -1,0 +1,12 @@
+# Rows that were picked have names, and the first such names are kept
+data.frame(head(cars,3), cars[4:6,])
+cbind(cars[1:3,], cars[4:6,])
+data.frame(cars[1:3,], c(a=1,b=2,d=3))
+cbind(data.frame(a=1:3), cars[4:6,])
+cbind(cars[c(1,2,3),], mtcars[4:6,1:2])
+d <- data.frame(x=c(1,2,3,4,5,6), g=c("a","a","a","b","b","b"))
+cbind(d[d$g=="a",], d[d$g=="b",])
+cbind(subset(d,g=="a"), subset(d,g=="b"))
+e <- data.frame(u=1:3); e$z <- 2; cbind(e[,1:2], d[4:6,])
+cbind(e[1:3,], d[4:6,])
+cbind(na.omit(e), d[4:6,])
