@@ -73,6 +73,7 @@ from .models.linear.fit import lm
 from .models.matrices import model_frame, model_matrix
 from .models.nonlinear.fit import nls
 from .models.nonlinear.search import nls_control
+from .models.smooth.loess import loess, loess_control
 from .models.update import update
 from .models.verbs import (
     anova,
@@ -115,13 +116,13 @@ __all__ = [
     "factor", "fitted", "fitted_values", "formula", "gaussian", "gl", "glance", "glm",
     "glm_control", "hatvalues", "head", "influence_measures", "interaction", "interaction_plot",
     "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
-    "lm_smoother", "load", "logLik", "lowess", "lrtest", "matlines", "model_frame", "model_matrix",
-    "model_table", "na_exclude", "na_fail", "na_omit", "ncvTest", "nls", "nls_control", "nobs",
-    "normal_equations", "ns", "options", "ordered", "outlierTest", "pairwise_t_test", "plot",
-    "plot_fit", "points", "poisson", "poly", "polym", "port", "predict", "qqline", "qqnorm",
-    "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS", "read_csv", "relevel", "rep",
-    "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
-    "rstudent", "runif", "sample", "scale", "select_degree", "seq", "set_seed", "shapiro_test",
-    "sigma", "slopes", "step", "summary", "summary_lm", "t_test", "tail", "tidy", "turning_points",
-    "update", "vcov", "vcovCL", "vcovHC", "vif", "waldtest",
+    "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest", "matlines",
+    "model_frame", "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit", "ncvTest",
+    "nls", "nls_control", "nobs", "normal_equations", "ns", "options", "ordered", "outlierTest",
+    "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym", "port", "predict",
+    "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS",
+    "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm",
+    "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
+    "set_seed", "shapiro_test", "sigma", "slopes", "step", "summary", "summary_lm", "t_test",
+    "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC", "vif", "waldtest",
 ]  # fmt: skip

@@ -29,7 +29,7 @@ from polyformula.values.labels import rows_from_one
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
 _BROOM_NAMES = {
-    **dict.fromkeys(["F", "F value", "Chisq", "LR Chisq"], "statistic"),
+    **dict.fromkeys(["F", "F value", "F-value", "Chisq", "LR Chisq"], "statistic"),
     **dict.fromkeys(["Sum Sq", "Sum of Sq"], "sumsq"),
     **dict.fromkeys(["Res.Df", "Resid. Df"], "df.residual"),
     "Df": "df",

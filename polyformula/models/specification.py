@@ -95,6 +95,11 @@ class Specification:
             else:
                 copy.settings.pop(name, None)
                 copy.spelling.pop(name, None)
+        if copy.spelling.keys() - self.spelling.keys():  # R shows them in the function's order
+            order = required_function(self.function).signature.parameters
+            copy.spelling = {
+                x: copy.spelling[x] for x in order if x in copy.spelling
+            } | copy.spelling
         if caller is not None:
             copy._reread(self, [change, *map(copy.settings.get, arguments or ())], arguments or {})
         return copy

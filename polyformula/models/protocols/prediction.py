@@ -45,7 +45,7 @@ class Prediction(ListReport):
 
     def component(self, name: str) -> Any:
         is_bare = name == "se.fit" and not (self.names_errors and self.se_fit.shape != (1,))
-        return self.se_fit.to_numpy() if is_bare else self[name]
+        return np.asarray(self.se_fit) if is_bare else self[name]
 
     def to_frame(self) -> pd.DataFrame:
         fit = self.fit if isinstance(self.fit, pd.DataFrame) else self.fit.to_frame("fit")
