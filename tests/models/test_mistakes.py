@@ -30,13 +30,17 @@ CALLS = {
     "glm": ("hp ~ wt", poisson, D),
     "nls": ("mpg ~ a * wt", D, {"a": 1}),
     "select_degree": (*FORMULA, 2, 4),
+    "loess": FORMULA,
+    "loess_control": (),
     "shapiro_test": (D["mpg"],),
     "add1": (LINE, "~ . + hp"),
     "linearHypothesis": (FIT, "wt"),
     "cv_glm": (D, GLM, None, 2),
     "TukeyHSD": (aov("mpg ~ g", D),),
 }
+SMOOTH = loess(*FORMULA)
 METHODS = [(fit, name) for fit in (FIT, GLM, NLS) for name in ("predict", "summary", "confint")]
+METHODS += [(SMOOTH, "predict")]
 FUNCTIONS = [
     pytest.param(function, CALLS.get(name, (FIT,)), id=name)
     for name in polyformula.__all__
@@ -44,7 +48,7 @@ FUNCTIONS = [
     in ("models", "inference", "curves", "interop")
 ]
 FUNCTIONS += [pytest.param(getattr(fit, name), (), id=name) for fit, name in METHODS]
-FUNCTIONS += [pytest.param(fit.anova, (fit,), id="anova") for fit in (FIT, GLM, NLS)]
+FUNCTIONS += [pytest.param(fit.anova, (fit,), id="anova") for fit in (FIT, GLM, NLS, SMOOTH)]
 
 
 def wrong_calls(function, arguments, values):

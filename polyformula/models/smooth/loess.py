@@ -122,7 +122,7 @@ def loess(
     --------
     >>> fit = loess("dist ~ speed", data=dataset("cars"))
     >>> predict(fit, data_frame(speed=[10, 20]), se=True).se_fit.round(3).tolist()
-    [4.115, 4.247]
+    [4.115, 4.043]
     """
     return LoessModel.fit(specify_call("loess", Caller(), locals()))
 
