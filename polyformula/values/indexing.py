@@ -225,10 +225,15 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     else:
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
-    if has_automatic_rows(part):  # rows that were picked have names, even if those are 1, 2, 3
-        part.index = pd.Index(part.index.to_numpy())
-    elif not part.index.is_unique:
+    if not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
+    return with_row_names(part)
+
+
+def with_row_names(part: Any) -> Any:
+    """Rows that were picked have names in R, even if those are 1, 2 and 3."""
+    if has_automatic_rows(part):
+        part.index = pd.Index(part.index.to_numpy())
     return part
 
 

@@ -18,7 +18,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, as_vector, labelled, strings_of, with_levels
 from polyformula.values.from_python import columns_of, value_of
-from polyformula.values.indexing import frame_rows
+from polyformula.values.indexing import with_row_names
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -223,5 +223,5 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
         counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
         return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
     if isinstance(value, pd.DataFrame | pd.Series):
-        return frame_rows(value, np.arange(len(value))[rows])
+        return with_row_names(value.iloc[rows].copy())  # writing to it leaves the data alone
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)
