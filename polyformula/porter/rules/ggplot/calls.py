@@ -27,7 +27,7 @@ from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import AFTER_GAP, Translator, rule
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Name, Node, String, chain
+from polyformula.syntax.tree import Call, Name, Node, String, chain, unchain
 
 _SPELLINGS = {  # R's name of each function that is no layer
     re.sub("cmap(?!_d)", "cmap_c", name).replace("cmap", "viridis").replace("color", word): name
@@ -41,6 +41,8 @@ def _data_and_mapping(t: Translator, given: dict[str, Node]) -> dict[str, ast.ex
     if is_call(data, "aes", "aes_string"):
         data, mapping = mapping, data
     found = {}
+    if is_call(data, "%>%") and unchain(data)[0] == Name("."):
+        data = Call("~", (data,))
     if data != NOTHING:
         value = function_of(t, data) if is_call(data, "~") else shared(t, data)
         found["data"], t.notes["plotted"] = value.node, (t.prelude, value.kind)
@@ -97,6 +99,7 @@ def layer(t: Translator, node: Call) -> Py:
 
 def _add_formula(t: Translator, node: Node, named: dict[str, Any]) -> None:
     """Its variables are read when the plot is drawn, as in R."""
+    node = node.arguments[0] if is_call(node, "as.formula") else node
     if not is_call(node, "~"):
         if (text := t.value(node).kind.text) is None:
             raise Gap("Write geom_smooth()'s formula out, as in formula = y ~ x.")
