@@ -56,6 +56,8 @@ def _translate(expression: ast.expr | None) -> Node:
         case ast.Subscript(ast.Call(ast.Attribute(ast.Name("r"), "at"), [owner], []), index):
             indexes = index.elts if isinstance(index, ast.Tuple) else [index]
             return Call("[", tuple(map(_translate, [owner, *indexes])))
+        case ast.Call(ast.Attribute(_, "pipe"), [ast.Attribute(ast.Name("r")), *_]):
+            return Name(".")  # as R shows what a pipeline gives to `data`
         case ast.Slice(None, None, None):
             return Empty()
         case ast.Slice(ast.expr() as start, ast.expr() as end, None):

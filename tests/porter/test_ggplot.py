@@ -38,7 +38,7 @@ def plot_of(ported):
 
 
 def texts(figure):
-    figure.canvas.draw()
+    figure.draw_without_rendering()
     return {text.get_text(): text.get_parse_math() for text in figure.findobj(Text)}
 
 
@@ -131,6 +131,22 @@ def test_a_curve_that_cannot_be_fitted_is_left_out_with_a_warning(plot_of):
     )
     with pytest.warns(PolyformulaWarning, match="draws no curve"):
         plot.draw()
+
+
+def test_a_script_goes_on_after_a_plot_that_plotnine_cannot_draw(ported):
+    done = ported("ggplot(iris, aes(Sepal.Width, Species)) + geom_segment()\n1")
+    with pytest.warns(PolyformulaWarning, match="cannot draw"):
+        assert done.run() == "[1] 1\n"
+
+
+def test_patchworks_operators_arrange_plots(plot_of):
+    whole = plot_of(
+        "a <- ggplot(cars, aes(speed, dist))\np <- (a | a) / a + plot_annotation('Three')"
+    )
+    figure = whole.figure_of()
+    assert "Three" in texts(figure)
+    left, right, below = (ax.get_position() for ax in figure.axes)
+    assert left.x1 < right.x0 < below.x1 and below.y1 < left.y0
 
 
 @pytest.mark.parametrize(

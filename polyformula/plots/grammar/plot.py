@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, Literal
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, user_frame
+from polyformula.errors import PolyformulaError, user_frame, warn
 from polyformula.plots.colours import colour
 from polyformula.plots.devices import current_device
 from polyformula.plots.grammar.layers import plot_data, prepare
@@ -19,6 +19,10 @@ from polyformula.values.limits import check_size
 
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 _last: list[Any] = []  # the plot that was last made, added to or shown
+
+
+class _NotDrawn(PolyformulaError):
+    """plotnine itself has failed."""
 
 
 class _Picture:
@@ -30,7 +34,10 @@ class _Picture:
     def show(self) -> None:
         """Draw it in the notebook, in the open file, or in a window that `show_plots` shows."""
         device, _last[:] = current_device(), [self]
-        device.add_page(self.figure_of(device.inches, getattr(device, "dpi", None)))
+        try:
+            device.add_page(self.figure_of(device.inches, getattr(device, "dpi", None)))
+        except _NotDrawn as error:  # the rest of a script does not depend on the picture
+            warn(str(error))
 
     def render(self, *_: Any) -> str:
         """To print a plot is to show it, as in R."""
@@ -70,8 +77,8 @@ class _Plot(_Picture):
             prepare(self, self.variables())
             try:
                 figure = super().draw(show=show)  # type: ignore[misc]
-            except PlotnineError as error:
-                raise PolyformulaError(f"plotnine cannot draw this plot: {error.message}") from None
+            except (PlotnineError, ValueError, TypeError, LookupError) as error:
+                raise _NotDrawn(f"plotnine cannot draw this plot: {error}") from error
         for text in figure.findobj(Text):
             text.set_parse_math(text.get_text() in MATHEMATICS)
         return figure

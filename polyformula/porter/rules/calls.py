@@ -20,7 +20,7 @@ from polyformula.porter.rules.arguments import (
 from polyformula.porter.rules.models import add_scope, model_arguments
 from polyformula.porter.rules.operators import mask
 from polyformula.porter.rules.results import ignores_names, is_visible, result_kind
-from polyformula.porter.rules.variables import partial_value, shared
+from polyformula.porter.rules.variables import check_not_lost, partial_value, shared
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar, vector
 from polyformula.porter.translation.known import known_function, starts_plot, words
@@ -94,7 +94,8 @@ def any_call(t: Translator, node: Call) -> Py:
             and (not function or known.lost_at and node.function in t.own_functions)
         )
     ):
-        return _own_call(t, node, t.value(Name(node.function)))
+        check_not_lost(t, node.function)  # not read as a name, which a column could hide
+        return _own_call(t, node, Py(py.name(t.names[node.function]), known.kind))
     if function is None:
         raise Gap(f"There is no {node.function}() here. {_ADVICE.get(node.function, '')}")
     _check_package(t, function, node)
@@ -236,6 +237,10 @@ def make_frame(t: Translator, node: Call) -> Py:
 
 @statement_rule("print")
 def print_statement(t: Translator, node: Call, use: Destination) -> None:
+    # A tibble prints as a data frame, with all of its rows and columns.
+    node = with_arguments(
+        node, [x for x in keyed(node) if x[0] != "n" and x != ("width", Name("Inf"))]
+    )
     if len(node.arguments) == 1 and use in (Use.PRINT, Use.DISCARD):
         t.emit(ast.Expr(t.printing(t.value(node.arguments[0])._replace(is_visible=True))))
     elif use in (Use.PRINT, Use.DISCARD):

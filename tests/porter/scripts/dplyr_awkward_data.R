@@ -1,6 +1,7 @@
 library(MASS)
 library(tidyverse)
 library(modelr)
+library(broom)
 
 d <- data.frame(
   x = c(1.5, NA, -1, 2, 1.5, 4, 0.5, 2), i = as.integer(c(3, 1, 2, 2, 9, 4, 1, 3)),
@@ -87,3 +88,12 @@ long %>% pivot_wider(names_from = what, values_fill = 0)
 few %>% gather(key, value, -s) %>% spread(key, value)
 fit <- lm(log(dist) ~ speed, cars)
 head(cars, 3) %>% add_predictions(fit) %>% add_residuals(fit, var = "miss")
+
+# With models, and the script's own functions
+square <- function(v) v^2
+cars %>% filter(speed > 9) %>% mutate(z = square(speed)) %>% slice(1:9) %>% lm(dist ~ z, data = .)
+mtcars %>% group_by(cyl) %>% summarise(tidy(lm(mpg ~ wt))[2, 1:3])
+mtcars %>% split(.$cyl) %>% map_dbl(~ coef(lm(mpg ~ wt, data = .x))[2])
+augment(lm(mpg ~ wt, mtcars)) %>% slice_max(.cooksd, n = 2) %>% select(.rownames, .cooksd)
+dplyr::setdiff(d, slice(d, 2:7)) %>% rename_with(toupper)
+expand_grid(a = 1:2, b = c("u", "v"))

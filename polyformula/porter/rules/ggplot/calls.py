@@ -192,8 +192,9 @@ def quick_plot(t: Translator, node: Call) -> Py:
 @rule("grid.arrange", "plot_grid", "ggarrange", "wrap_plots", "plot_layout", "plot_annotation")
 def arranged(t: Translator, node: Call) -> Py:
     """Sizes, tags and shared legends are left out."""
-    given = dict(keyed(node))
-    plots = [t.plain(x) for key, x in keyed(node) if key in (None, "grobs", "plotlist")]
+    first = {"plot_annotation": "title", "plot_layout": "ncol"}.get(node.function, "grobs")
+    given = {key or first: x for key, x in keyed(node)}
+    plots = [t.plain(x) for key, x in keyed(node) if (key or first) in ("grobs", "plotlist")]
     named = {str(key): setting(t, x) for key, x in given.items() if key in ("nrow", "ncol")}
     if node.function == "grid.arrange" and not named and 1 < len(plots) < 4:
         named["ncol"] = py.constant(1)

@@ -240,5 +240,5 @@ def out_of_place(t: Translator, node: Call) -> Py:
     if node.function in HELPERS:
         raise Gap(f"{node.function}() is ported only where columns are chosen.")
     raise Gap(
-        f"{node.function}() is not ported. Use summarise(), rowMeans(), or split() and lapply()."
+        f"{node.function}() is not ported. Use summarise(), rowMeans(), or split() and map()."
     )

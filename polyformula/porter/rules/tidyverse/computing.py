@@ -22,7 +22,6 @@ from polyformula.porter.translation.names import is_call, keyed, literal_name, w
 from polyformula.porter.translation.scopes import Gap
 from polyformula.syntax.tree import Call, Name, Node, String, variable_names
 
-_GIVE_FRAMES = ("across", "pick", "tidy", "glance")
 _NO_KEYWORDS = {"", "self", "func", "obj", "engine"}  # pandas has parameters of these names
 _AGGREGATES = {"sd": "std", **{x: x for x in ("mean", "median", "var", "sum", "min", "max")}}
 
@@ -31,7 +30,7 @@ def named_columns(given: Given) -> list[tuple[str, Node]]:
     """R names a column after its expression, unless that gives a whole frame."""
     for key in dict(given).keys() & {".drop", ".keep", ".preserve", ".locale"}:
         raise Gap(f"The argument `{key}` is not ported.")
-    own = ["" if is_call(x, *_GIVE_FRAMES) else column_name(x) or one_line(x) for _, x in given]
+    own = ["" if is_call(x, "across", "pick") else column_name(x) or one_line(x) for _, x in given]
     return [(key or name, x) for (key, x), name in zip(given, own)]
 
 
@@ -51,17 +50,25 @@ def learn(p: Pipeline, name: str, kind: Kind) -> None:
     p.update(columns=columns, is_closed=p.kind.is_closed and bool(name))
 
 
+def _computed(p: Pipeline, name: str, node: Node, rows: object) -> tuple[str, ast.expr, Kind]:
+    """A frame that is given no name brings its own columns."""
+    compute, kind = in_columns(p.t, node, replace(p.kind, rows=rows))
+    name = "" if kind.shape == "frame" and name == one_line(node) else name
+    learn(p, name, kind)
+    return name, compute.node, kind
+
+
 @verb("mutate", "transmute")
 def mutate(p: Pipeline, function: str, given: Given) -> None:
     place: Given = [(key, x) for key in (".before", ".after") if (x := taken(given, key))]
     named, columns, is_plain = named_columns(given), [], not p.groups
-    names, before = [name for name, _ in named], p.kind
+    before = p.kind
     p.split()
     for name, node in named:
-        compute, kind = in_columns(p.t, node, p.kind)
+        name, compute, kind = _computed(p, name, node, p.kind.rows)
         is_plain &= kind.shape == "scalar" or (kind.shape == "vector" and kind.rows == p.kind.rows)
-        columns.append((name, compute.node))
-        learn(p, name, kind)
+        columns.append((name, compute))
+    names = [name for name, _ in columns]
     if is_plain and len({*names} - _NO_KEYWORDS) == len(names):
         p.call("assign", **dict(columns))
     else:
@@ -78,7 +85,7 @@ def mutate(p: Pipeline, function: str, given: Given) -> None:
 
 
 @verb("summarise", "summarize")
-def summarise(p: Pipeline, _: str, given: Given) -> None:
+def summarise(p: Pipeline, function: str, given: Given) -> None:
     keys, kept = p.groups, text_of(taken(given, ".groups"), "drop_last")
     remaining = {"drop": (), "drop_last": keys[:-1], "keep": keys}.get(kept)
     if remaining is None:
@@ -98,14 +105,12 @@ def summarise(p: Pipeline, _: str, given: Given) -> None:
             # A summary has one value, so beside a column of the data R's recycling is needed.
             used = {*variable_names(node)}
             is_mixed = "" in made or bool(used & {*made} and used - {*made})
-            rows = None if is_mixed else object()
-            compute, kind = in_columns(p.t, node, replace(p.kind, rows=rows))
-            columns.append((name, compute.node))
-            learn(p, name, kind)
+            name, compute, _ = _computed(p, name, node, None if is_mixed else object())
+            columns.append((name, compute))
             made.append(name)
         _pipe_columns(p, "summarise", columns)
         p.ending = None
-    p.keep([*keys, *filter(None, dict(named))], "" not in made)
+    p.keep([*keys, *filter(None, made or plain)], "" not in made)
     p.update(rows=object(), groups=() if p.by else remaining)
 
 

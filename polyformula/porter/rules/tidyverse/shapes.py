@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import arguments_for, by_parameter
+from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.tidyverse.columns import call_of, one_line
 from polyformula.porter.rules.tidyverse.computing import group_by, learn, mutate
 from polyformula.porter.rules.tidyverse.pipeline import Given, Pipeline
@@ -146,3 +147,36 @@ def with_model(p: Pipeline, function: str, given: Given) -> None:
         value = call_of("pull", call_of("augment", model, newdata=rows), String(".resid"))
     p.by = ()
     mutate(p, "", [(name, value)])
+
+
+@rule("expand_grid")
+def expand_grid(t: Translator, node: Call) -> Py:
+    """Unlike `expand.grid`, it varies the last column fastest."""
+    given: Given = [(key or one_line(x), x) for key, x in keyed(node)]
+    grid = with_arguments(node, [*given[::-1], ("stringsAsFactors", FALSE[0])], "expand.grid")
+    return t.value(
+        call_of("as_tibble", Call("[", (grid, listing(*(String(str(k)) for k, _ in given)))))
+    )
+
+
+@rule("setdiff", "intersect", "union")
+def set_operation(t: Translator, node: Call) -> Py:
+    """Of frames, these are dplyr's, and work on whole rows."""
+    given = {key: t.exact(t.value(x)) for key, x in by_parameter(node, "x", "y").items()}
+    if not any(value.kind.shape == "frame" for value in given.values()):
+        return our_call(t, required_function(node.function), node, given)
+    verb = {"setdiff": "anti_join", "intersect": "semi_join", "union": "bind_rows"}[node.function]
+    rows = py.method(py.of_r(verb, given["x"].node, given["y"].node), "drop_duplicates")
+    kind = given["x"].kind.with_other_rows()
+    return Py(
+        py.of_r("renumber", rows), replace(kind, columns=dict.fromkeys(kind.columns, UNKNOWN))
+    )
+
+
+@rule("augment")
+def augment(t: Translator, node: Call) -> Py:
+    """Ours keeps the rows' names as labels, so they become a column if the script asks for it."""
+    value = any_call(t, node)
+    if not any(literal_name(x) == ".rownames" for x in walk(t.script)):
+        return value
+    return value._replace(node=py.of_r("as_tibble", value.node, rownames=py.constant(".rownames")))

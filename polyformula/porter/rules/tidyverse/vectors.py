@@ -6,7 +6,7 @@ from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import by_parameter, matched
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.operators import elementwise_kind, mask
-from polyformula.porter.rules.tidyverse.columns import frame_in_hand, typed
+from polyformula.porter.rules.tidyverse.columns import frame_in_hand, function_of, typed
 from polyformula.porter.rules.tidyverse.packages import require_dplyr
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import Element, Kind, scalar, vector
@@ -17,7 +17,7 @@ from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.parser import parse
 from polyformula.syntax.script import parse_script
-from polyformula.syntax.tree import Call, Name, Node
+from polyformula.syntax.tree import Call, Name, Node, Number, String, walk
 
 # Each call, with R's names and defaults for its arguments, and what it means.
 _MEANINGS = {
@@ -34,7 +34,13 @@ _MEANINGS = {
     "ranks(x)": "rank(min_rank(x), na.last = 'keep', ties.method = 'first')",
     "if_any(.cols, .fns)": "Reduce('|', across(.cols, .fns))",
     "if_all(.cols, .fns)": "Reduce('&', across(.cols, .fns))",
-    "keep(.x, .p)": "Filter(.p, .x)",
+    "keep(.x, .p)": "Filter(as_mapper(.p), .x)",
+    "map(.x, .f)": "lapply(.x, as_mapper(.f))",
+    "map_dbl(.x, .f)": "setNames(as.numeric(unlist(map(.x, .f))), names(.x))",
+    "map_df(.x, .f, .id = NULL)": "bind_rows(map(.x, .f), .id = .id)",
+    "map_dfr(.x, .f, .id = NULL)": "map_df(.x, .f, .id)",
+    "rename_with(.data, .fn)": "setNames(.data, .fn(names(.data)))",
+    "rename_all(.tbl, .funs)": "rename_with(.tbl, .funs)",
     "fct_drop(f)": "factor(f)",
     "fct_rev(f)": "fct_relevel(f, rev(levels(as.factor(f))))",
     "fct_inorder(f)": "fct_relevel(f, unique(f))",
@@ -51,11 +57,20 @@ def by_meaning(t: Translator, node: Call) -> Py:
     head = parse(_HEADS[node.function])
     defaults = {key or x.name: x if key else None for key, x in keyed(head)}  # type: ignore[arg-type, union-attr]
     given = defaults | by_parameter(node, *defaults)
-    if None in given.values() or any(draws(name, True) for name in mentioned(node)):
+    meaning = parse_script(_MEANINGS[_HEADS[node.function]]).statements[0]
+    repeated = [x for key, x in given.items() if x and [*walk(meaning)].count(Name(key)) > 1]
+    if None in given.values() or any(draws(name, True) for x in repeated for name in mentioned(x)):
         raise Gap(f"It is ported only as {_HEADS[node.function]}, of values that are not random.")
     if node.function in ("first", "last", "nth"):  # elsewhere it may be a frame's row
         frame_in_hand(t, node)
-    return t.value(_filled(parse_script(_MEANINGS[_HEADS[node.function]]).statements[0], given))  # type: ignore[arg-type]
+    return t.value(_filled(meaning, given))  # type: ignore[arg-type]
+
+
+@rule("as_mapper")
+def as_mapper(t: Translator, node: Call) -> Py:
+    if isinstance(node.arguments[0], Number | String):
+        raise Gap("Give a function, or a formula such as ~ .x[[1]].")
+    return function_of(t, node.arguments[0])
 
 
 def _filled(node: Node, given: dict[str, Node]) -> Node:
@@ -66,8 +81,9 @@ def _filled(node: Node, given: dict[str, Node]) -> Node:
     if node.function == "if" and arguments[0] in [*map(Name, ("TRUE", "T", "FALSE", "F"))]:
         return arguments[1 if arguments[0].name[0] == "T" else 2]  # type: ignore[union-attr]
     if callee := given.get(node.function):
-        is_name = isinstance(callee, Name)
-        return Call(callee.name, arguments) if is_name else Call("()", (callee, *arguments))  # type: ignore[union-attr]
+        if isinstance(callee, Name):
+            return Call(callee.name, arguments)
+        return Call("()", (Call("as_mapper", (callee,)), *arguments))
     return Call(
         node.function, arguments, node.keywords, "base" if node.function.isidentifier() else None
     )
