@@ -5,7 +5,7 @@ import keyword
 import pkgutil
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, TypeAlias
 
 import polyformula
@@ -17,6 +17,7 @@ from polyformula.errors import PolyformulaError, suggestion
 _FOLDERS = ("functions", "data", "design", "plots")
 
 
+@lru_cache(maxsize=4096)
 def python_name(name: str) -> str:
     """R's name in Python: `is_na` for `is.na`, `class_`, and `set_names` for `names<-`."""
     name = f"set.{name[:-2]}" if name.endswith("<-") else name

@@ -136,7 +136,9 @@ class Device:
         self.page, self.vacant = None, []
         if "inline" in matplotlib.get_backend():
             from IPython.display import display
+            from matplotlib import pyplot
 
+            pyplot.show()  # the cell's earlier plots come first
             display(figure)
         else:
             self._on_screen(

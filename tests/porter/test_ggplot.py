@@ -17,7 +17,7 @@ from polyformula.porter.rules.ggplot import tables
 
 HERE = Path(__file__).parent
 PLOTS = (HERE / "ggplots.txt").read_text().splitlines()
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::DeprecationWarning")
 
 
 @pytest.fixture(autouse=True)

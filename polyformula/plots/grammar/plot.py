@@ -99,7 +99,10 @@ def _sized(plot: Any, inches: Any, dpi: float | None) -> Any:
 @cache
 def _plot_class() -> Any:
     import plotnine
+    from matplotlib import pyplot
 
+    # If plotnine starts a notebook's backend, it undoes the setting by which other plots show.
+    pyplot.draw_if_interactive()
     return type("ggplot", (_Plot, plotnine.ggplot), {})
 
 

@@ -40,7 +40,7 @@ def smoothed(
             fit = required_function(method).door(formula, data=data, **{**settings, **arguments})
             if method == "nls" or not (params["se"] or method == "glm"):
                 return pd.DataFrame({"x": x, "y": np.asarray(fit.predict({"x": x}))})
-            found = fit.predict({"x": x}, **{"se" if method == "loess" else "se_fit": True})
+            found = fit.predict({"x": x}, se_fit=True)
         y, se = (np.asarray(member(found, name)) for name in ("fit", "se.fit"))
         if method == "glm":
             inverse = fit.family.linkinv
@@ -69,7 +69,9 @@ def _spline(x: Floats, y: Floats, weights: Floats, new: Floats) -> tuple[Floats,
     overlap = np.diag(np.append(gaps, 0) + np.append(0, gaps)) / 3
     overlap += (np.diag(gaps, 1) + np.diag(gaps, -1)) / 6
     sizes, axes = eigh(bends.T @ overlap @ bends)
-    sizes[:2] = sizes[2] * np.array([0.01, 0.1])
+    # In R, rounding decides which of these two lines gets which share. This is its usual choice.
+    axes[:, :2] = np.linalg.qr(np.column_stack([knots - knots[0], np.ones(_KNOTS)]))[0]
+    sizes[:2] = sizes[2] * np.array([0.1, 0.01])
     basis = curves(x)
     # Columns with a mean of zero and a penalty of one, made orthogonal by the weights.
     centred = null_space(basis.mean(axis=0)[None])

@@ -177,6 +177,6 @@ def set_operation(t: Translator, node: Call) -> Py:
 def augment(t: Translator, node: Call) -> Py:
     """Ours keeps the rows' names as labels, so they become a column if the script asks for it."""
     value = any_call(t, node)
-    if not any(literal_name(x) == ".rownames" for x in walk(t.script)):
+    if not (node.span and ".rownames" in node.span.source):
         return value
     return value._replace(node=py.of_r("as_tibble", value.node, rownames=py.constant(".rownames")))
