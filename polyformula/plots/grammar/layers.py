@@ -176,6 +176,8 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
         table["x"], plot.labels.x = Factor(np.zeros(size, int), ("",)), plot.labels.x or ""
     if "geom_smooth" in kinds and "color" not in table:
         layer.geom.aes_params.setdefault("color", "#3366FF")
+    if "stat_smooth" in kinds and isinstance(x := table.get("x"), np.ndarray):
+        table["x"] = x.astype(float)  # or plotnine would draw the curve only where there are data
     if "stat_bin" in kinds and all(params[x] is None for x in ("bins", "binwidth", "breaks")):
         params["bins"] = 30
     if "stat_bin" in kinds and params["bins"] and params["boundary"] is params["center"] is None:
