@@ -168,6 +168,8 @@ class _Printer:
     def slabs(self, array: Array) -> str:
         """An array of more dimensions, as a matrix for each place along the further ones."""
         size, text = array.shape[0] * array.shape[1], ""
+        if array.is_table and not len(array.data):
+            return f"< table of extent {' x '.join(map(str, array.shape))} >\n"
         texts = self.table_cells(array) if array.is_table else None
         further = [
             [str(k + 1) for k in range(n)] if x is None

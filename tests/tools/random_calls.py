@@ -1,6 +1,7 @@
 """Compare random calls of base R's functions with R itself ($RSCRIPT).
 
 usage: python -m tests.tools.random_calls [COUNT [SEED [PATTERN]]]
+       python -m tests.tools.random_calls record      the sample that the tests replay
 
 Each call is a template of calls.txt filled with random values, which may have NA, names, no
 elements or one. Our side is the Python that the porter makes of it.
@@ -8,6 +9,7 @@ elements or one. Our side is the Python that the porter makes of it.
 
 import contextlib
 import io
+import json
 import linecache
 import random
 import re
@@ -17,6 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 from polyformula import PolyformulaError, set_seed
+from polyformula.porter import porting  # noqa: F401 (it loads the rules)
 from polyformula.porter.translation.python import source_of
 from polyformula.porter.translation.translator import Translator
 from polyformula.syntax.script import parse_script
@@ -28,6 +31,7 @@ TEMPLATES = [
     for line in Path(__file__).with_name("calls.txt").read_text().splitlines()
     if line[:1].strip("#")
 ]
+RECORDING = Path(__file__).parents[1] / "functions" / "random_calls.json"
 WORDS = ["a", "b", "B", "ab", "low", "High", "x y", "a.1", "zed"]
 
 
@@ -169,18 +173,30 @@ def verdict(call, ours, theirs):
         return "a Categorical has no names"
     if theirs == "named list()\n" and ours == "list()\n":
         return "an empty list has no names"
+    if (
+        theirs.endswith("(0)\n")
+        and re.match("named |< table of extent 0", ours)
+        and "table(" in call
+    ):
+        return "an empty table stays a table"
     if "R FAILED" in theirs:
         return {"REFUSED": "both refuse", "CRASHED": "differs"}.get(ours[:7], "R alone refuses")
     return "same" if same_print(ours.rstrip("\n"), theirs.rstrip("\n")) else "differs"
 
 
-if __name__ == "__main__":
-    count, seed, pattern = [*sys.argv[1:], *["2000", "1", ""][len(sys.argv) - 1 :]]
-    rng = random.Random(int(seed))
+def prints_in_r(count, seed, pattern=""):
+    rng = random.Random(seed)
     templates = [template for template in TEMPLATES if re.search(pattern, template)]
-    calls = [random_call(rng, templates) for _ in range(int(count))]
+    calls = [random_call(rng, templates) for _ in range(count)]
+    return zip(calls, run_r([f"set.seed(1)\n{call}" for call in calls]))
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["record"]:
+    RECORDING.write_text(json.dumps(dict(prints_in_r(800, 1)), indent=0) + "\n")
+elif __name__ == "__main__":
+    count, seed, pattern = [*sys.argv[1:], *["2000", "1", ""][len(sys.argv) - 1 :]]
     tally = Counter()
-    for call, theirs in zip(calls, run_r([f"set.seed(1)\n{call}" for call in calls])):
+    for call, theirs in prints_in_r(int(count), int(seed), pattern):
         tally[found := verdict(call, ours := our_print(call), theirs)] += 1
         if found == "differs":
             print(f"=== {call}\n--- R\n{theirs}--- polyformula\n{ours}")

@@ -90,12 +90,9 @@ def _line(vector: Vector, whole: Any, is_top: bool) -> str:
         codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
         return f"{_levels(vector)}: {_listed(codes, size)}"
     if isinstance(vector, Times):
-        shown = 5 if is_top else 2
-        dates = (
-            ["NA" if x is None else quoted(x) for x in time_texts(vector)[:shown]]
-            if size < 1000
-            else [quoted(x or "") for x in time_texts(take(vector, slice(shown)))]
-        )
+        dates = ["NA" if x is None else quoted(x) for x in time_texts(take(vector, slice(30)))]
+        ends = np.cumsum([1 + len(x) + 2 * (x == "NA") for x in dates])
+        dates = dates[: max(1, int(np.searchsorted(ends, current().width - 8))) if is_top else 2]
         extent = "" if whole is None else f"[1:{size}]"
         return f"{kind}{extent}, format: {_listed(dates, size)}"
     name, shape = _SHORT_NAMES.get(kind, "'difftime' num"), shape_of(whole)

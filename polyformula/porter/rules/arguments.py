@@ -103,7 +103,7 @@ def arguments_for(
         node = with_arguments(node, given := given[:-1])
     written, labels = list[Written](), list[object]()
     for (key, argument), owner in zip(given, matched(function, node)):
-        if argument == DOTS:
+        if argument == DOTS or (isinstance(argument, Empty) and function.name in ("[", "put")):
             written.append((key, argument, owner, Py(py.constant(...))))
         elif not isinstance(argument, Empty):
             value = (ready or {}).get(

@@ -41,7 +41,7 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.grammar import is_plain_name
-from polyformula.syntax.tree import Call, Empty, Name
+from polyformula.syntax.tree import Call, Empty, Name, Number
 
 _NAMED_BY_VARIABLE = ("cbind", "rbind", "data.frame", "table")
 _METHOD = re.compile(r"(predict|residuals|plot|anova|print)\.g?lm|(mean|print)\.default")
@@ -203,6 +203,16 @@ def true_places(t: Translator, node: Call) -> Py:
     function = required_function("which")
     ready = {"x": mask(t, node.arguments[0])} if len(node.arguments) == 1 else {}
     return our_call(t, function, node, ready)
+
+
+@rule("c")
+def combine(t: Translator, node: Call) -> Py:
+    """Python's literals count as R's doubles, and a list of them as integers."""
+    whole = [int(x.value) for x in node.arguments if isinstance(x, Number) and x.integer]
+    if node.keywords or not 1 < len(whole) == len(node.arguments):
+        return any_call(t, node)
+    items = py.list_of(map(py.constant, whole))
+    return Py(py.of_r("as_integer", items), vector("integer", float(len(whole)), is_complete=True))
 
 
 @rule("list")

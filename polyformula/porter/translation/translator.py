@@ -404,7 +404,10 @@ def _number(node: Number) -> Py:
     x = node.value
     if math.isinf(x):
         return Py(ast.Attribute(py.name("r"), "Inf"), scalar("double"))
-    as_int = x.is_integer() and (node.integer or x < 1e5)
+    if node.integer and x.is_integer():
+        whole = py.of_r("as_integer", py.constant(int(x)))
+        return Py(whole, scalar("integer", is_complete=True, is_positive=x >= 1))
+    as_int = x.is_integer() and x < 1e5
     return Py(
         py.constant(int(x) if as_int else x),
         scalar(
