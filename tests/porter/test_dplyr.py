@@ -69,6 +69,7 @@ def test_a_result_shares_nothing_with_its_source(ported):
         (lambda d: r.filter(d, lambda d: d["speed"]), "TRUE or FALSE"),
         (lambda d: r.left_join(d, d.astype(str), "speed"), "would mix"),
         (lambda d: r.pivot_wider(d, id_cols=[], names_from="speed", values_from="dist"), "share"),
+        (lambda d: d[r.selection("speed:starts_with('z')")], "Each end"),
         (lambda d: d[r.selection("system('ls')")], "cannot be chosen"),
     ],
 )

@@ -77,7 +77,12 @@ class _Selector:
             case Call(":", (Call("-", (first,)), Call("-", (last,)))):
                 return self.names(Call("!", (Call(":", (first, last)),)))
             case Call(":", ends):
-                a, b = (self.every.index(self.names(end)[0]) for end in ends)
+                places = [
+                    self.every.index(x) for e in ends for x in self.names(e) if x in self.every
+                ]
+                if len(places) != 2:
+                    raise PolyformulaError(f"Each end of {deparse(node)} must be one column.")
+                a, b = places
                 return self.every[a : b + 1] if a <= b else self.every[b : a + 1][::-1]
             case Call("-" | "!", (inner,)):
                 left_out = self.names(inner)
