@@ -270,6 +270,8 @@ def laid_out(
                     py.of_r("named", py.constant(label), value.node) if label else value.node
                 )
         elif owner.kind == owner.VAR_KEYWORD:
+            if key in found.values:
+                raise Gap(f"`{key}` is given twice.")
             found.named.append(
                 py.keyword_argument(
                     str(key)

@@ -18,7 +18,7 @@ from polyformula.porter.translation.known import known_function
 from polyformula.porter.translation.names import is_call, literal_name
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
-from polyformula.porter.translation.translator import Translator, rule
+from polyformula.porter.translation.translator import NAME, Translator, rule
 from polyformula.syntax.deparse import backticked
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
 from polyformula.syntax.tree import Call, Name, Node
@@ -47,7 +47,7 @@ _ELEMENTS: dict[str, Element] = {
 }
 
 
-@rule("name")
+@rule(NAME)
 def whole_value(t: Translator, node: Name) -> Py:
     """A value that is used as a whole, so that a frame must have all of its columns."""
     value = read(t, node.name)

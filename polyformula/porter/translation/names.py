@@ -7,12 +7,28 @@ from typing import TypeGuard
 
 from polyformula.calls.python_source import RENAMED
 from polyformula.calls.registry import variable_spellings
+from polyformula.errors import PolyformulaError
 from polyformula.porter.translation.python import is_identifier
 from polyformula.syntax.tree import Call, Name, Node, String, walk
+
+_PARTS = {"for": 3, **dict.fromkeys(["<-", "<<-", "%<>%", "$", "@", "::"], 2)}
 
 
 def is_call(node: object, *functions: str) -> TypeGuard[Call]:
     return isinstance(node, Call) and node.function in functions
+
+
+def check_forms(whole: Node) -> None:
+    """In backticks, R's own syntax can be called with any arguments, and then makes no sense."""
+    for node in (x for x in walk(whole) if isinstance(x, Call)):
+        keys = [key for key in node.keywords if key]
+        is_wrong = len(node.arguments) != _PARTS.get(node.function, len(node.arguments))
+        if node.function == "function":
+            is_wrong = len(set(keys)) != len(node.arguments) - 1
+        if is_wrong or node.function == "`":
+            error = PolyformulaError(f"This `{node.function}` has parts missing or repeated.")
+            error.line = line_of(node)
+            raise error
 
 
 def without_parentheses(node: Node) -> Node:

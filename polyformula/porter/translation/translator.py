@@ -22,6 +22,7 @@ from polyformula.porter.translation.names import (
     PythonNames,
     assigned,
     assigned_outside,
+    check_forms,
     in_this_function,
     is_call,
     literal_name,
@@ -46,7 +47,7 @@ Destination: TypeAlias = Use | str
 ValueRule: TypeAlias = Callable[["Translator", Call], Py]
 StatementRule: TypeAlias = Callable[["Translator", Call, Destination], None]
 
-OTHER = ""  # the key of the rules for a call that has none of its own, and for a name
+OTHER, NAME = "", "`"  # the keys of the rules for a call that has none of its own, and for a name
 VALUE_RULES: dict[str, ValueRule] = {}
 STATEMENT_RULES: dict[str, StatementRule] = {}
 Rule = TypeVar("Rule")
@@ -80,6 +81,7 @@ class Translator:
 
     def __init__(self, statements: Sequence[Node], folder: Path, destination: Path):
         self.script = whole = Call("{", tuple(statements))
+        check_forms(whole)
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.scope = self.globals = Environment(None, Counter(assigned(whole)))
         self.mentioned = mentioned(whole)
@@ -169,7 +171,12 @@ class Translator:
             self.emit(*out)
         except PolyformulaError as gap:
             leaves = mentioned(node) & words("return break next stop <- <<- for %<>%")
-            if leaves or use not in (Use.PRINT, Use.DISCARD) or self.may_draw(node):
+            if (
+                leaves
+                or not node.span
+                or use not in (Use.PRINT, Use.DISCARD)
+                or self.may_draw(node)
+            ):
                 raise
             self.scope, scope.masks = scope, masks
             del self.gaps[gaps:]
@@ -327,7 +334,7 @@ class Translator:
         if isinstance(node, Empty):
             raise Gap("An argument is left blank.")
         if isinstance(node, Name):
-            return VALUE_RULES["name"](self, node)  # type: ignore[arg-type]
+            return VALUE_RULES[NAME](self, node)  # type: ignore[arg-type]
         if translate := self._rule(node, VALUE_RULES):
             return translate(self, node)
         if self._rule(node, STATEMENT_RULES):
