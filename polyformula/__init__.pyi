@@ -62,8 +62,10 @@ from .inference.variance.aov import aov, summary_lm
 from .inference.variance.partial_anova import Anova
 from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
-from .interop.model_table import model_table
 from .interop.plotnine import lm_smoother
+from .interop.tables.frames import kable, xtable
+from .interop.tables.model_table import model_table
+from .interop.tables.stargazer import stargazer
 from .interop.tidy import glance, tidy
 from .models.families.family import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
 from .models.generalized.glm import glm
@@ -115,14 +117,15 @@ __all__ = [
     "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "equation", "expand_grid", "extractAIC",
     "factor", "fitted", "fitted_values", "formula", "gaussian", "gl", "glance", "glm",
     "glm_control", "hatvalues", "head", "influence_measures", "interaction", "interaction_plot",
-    "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
-    "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest", "matlines",
-    "model_frame", "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit", "ncvTest",
-    "nls", "nls_control", "nobs", "normal_equations", "ns", "options", "ordered", "outlierTest",
-    "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym", "port", "predict",
-    "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS",
-    "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm",
-    "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
-    "set_seed", "shapiro_test", "sigma", "slopes", "step", "summary", "summary_lm", "t_test",
-    "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC", "vif", "waldtest",
+    "kable", "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines",
+    "linest", "lm", "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest",
+    "matlines", "model_frame", "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit",
+    "ncvTest", "nls", "nls_control", "nobs", "normal_equations", "ns", "options", "ordered",
+    "outlierTest", "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym",
+    "port", "predict", "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom",
+    "readRDS", "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm",
+    "rnorm", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale",
+    "select_degree", "seq", "set_seed", "shapiro_test", "sigma", "slopes", "stargazer", "step",
+    "summary", "summary_lm", "t_test", "tail", "tidy", "turning_points", "update", "vcov", "vcovCL",
+    "vcovHC", "vif", "waldtest", "xtable",
 ]  # fmt: skip

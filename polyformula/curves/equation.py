@@ -16,7 +16,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
 from polyformula.models.protocols.summary import model_digits
-from polyformula.reports.export import as_latex_text
+from polyformula.reports.export import latex_text
 from polyformula.reports.report import Report
 from polyformula.syntax.underline import error_at
 from polyformula.text.numbers import format_numbers
@@ -227,7 +227,7 @@ def _sum(numbers: list[str], ends: list[str]) -> str:
 
 
 def _text(name: str) -> str:
-    return rf"\textrm{{{as_latex_text(name)}}}"
+    return rf"\textrm{{{latex_text(name)}}}"
 
 
 def _typeset(number: str) -> str:

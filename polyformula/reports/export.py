@@ -5,7 +5,7 @@ draws: its own number parsing would rewrite text, and its escaping leaves out se
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -24,11 +24,18 @@ _P_VALUE_NAME = re.compile(r"Pr?\(.*\)|(.* )?p|(.*[ ._])?p[ ._-]?(value|adj)", r
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~^$#@]")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f]")
+# pdfLaTeX stops at these, unless they are set as mathematics.
+_SYMBOLS = """αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu
+    ξxi πpi ρrho σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi
+    ΣSigma ΦPhi ΨPsi ΩOmega ≤leq ≥geq ≠neq ≈approx ∞infty √surd ×times"""
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
         # After a row's closing \\, a bare [ or * would be read as part of that command.
         **{character: "{" + character + "}" for character in "[]*"},
+        **{word[0]: f"$\\{word[1:]}$" for word in _SYMBOLS.split()},
+        **{digit: f"$_{k}$" for k, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+        "−": "$-$",
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -43,40 +50,45 @@ _LATEX = str.maketrans(
 
 def markdown(frame: pd.DataFrame) -> str:
     """A pipe table."""
-    return _table(frame, "pipe", _markdown_text)
+    return _table(frame, "pipe")
 
 
 def latex(frame: pd.DataFrame) -> str:
     """A tabular environment that needs no package."""
-    return _table(frame, "latex_raw", _latex_text)
+    return _table(frame, "latex_raw")
 
 
 def html(frame: pd.DataFrame) -> str:
     """A table element."""
-    return _table(frame, "unsafehtml", _html_text)
+    return _table(frame, "unsafehtml")
 
 
-def as_latex_text(text: str) -> str:
-    """Any text, escaped so that LaTeX shows it as it is."""
-    return _latex_text(_visible(text))
+def markdown_text(text: str) -> str:
+    return _LINE_BREAK.sub("<br>", _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _visible(text)))
 
 
-def _markdown_text(text: str) -> str:
-    return _LINE_BREAK.sub("<br>", _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text))
-
-
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
     # TeX would join two hyphens into a dash.
-    return re.sub(r"-(?=-)", "-{}", _LINE_BREAK.sub(" ", text).translate(_LATEX))
+    return re.sub(r"-(?=-)", "-{}", _LINE_BREAK.sub(" ", _visible(text)).translate(_LATEX))
 
 
-def _html_text(text: str) -> str:
-    return _LINE_BREAK.sub("<br>", escape(text))
+def html_text(text: str) -> str:
+    return _LINE_BREAK.sub("<br>", escape(_visible(text)))
 
 
-def _table(frame: pd.DataFrame, style: str, as_text: Callable[[str], str]) -> str:
+def drawn(
+    names: Sequence[str], body: Sequence[Sequence[str]], sides: Sequence[str], style: str
+) -> str:
+    """Cells of text, in one of tabulate's styles."""
     from tabulate import tabulate
 
+    as_text = {"pipe": markdown_text, "latex_raw": latex_text, "unsafehtml": html_text}[style]
+    # Without a row, tabulate writes a LaTeX table that declares no columns.
+    headers, *rows = [list(map(as_text, row)) for row in (names, *(body or [("",) * len(names)]))]
+    return str(tabulate(rows, headers, style, disable_numparse=True, colalign=sides))
+
+
+def _table(frame: pd.DataFrame, style: str) -> str:
     names = labels_of(frame.columns)
     series = columns_of(frame)
     columns = [_cells(name, column) for name, column in zip(names, series)]
@@ -86,10 +98,7 @@ def _table(frame: pd.DataFrame, style: str, as_text: Callable[[str], str]) -> st
         names.insert(0, "" if frame.index.name is None else str(frame.index.name))
         columns.insert(0, labels_of(frame.index))
         sides.insert(0, "left")
-    # Without a row, tabulate writes a LaTeX table that declares no columns.
-    body = list(zip(*columns)) or [("",) * len(names)]
-    headers, *rows = [[as_text(_visible(cell)) for cell in row] for row in (names, *body)]
-    return str(tabulate(rows, headers, style, disable_numparse=True, colalign=sides))
+    return drawn(names, list(zip(*columns)), sides, style)
 
 
 def _visible(text: str) -> str:

@@ -20,7 +20,8 @@ from polyformula.text.numbers import (
 )
 from polyformula.text.strings import padded
 
-_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."), (1, " "))
+STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+_CODES = (*STARS, (1, " "))
 
 
 def coefficient_table(
@@ -64,7 +65,7 @@ def coefficient_table(
 
 def stars(p: float) -> str:
     """R's significance code for one p-value."""
-    for limit, code in _STARS:
+    for limit, code in _CODES:
         if p <= limit:
             return code
     return ""
@@ -79,7 +80,7 @@ def stars_legend() -> str:
 def _legend(settings: Settings) -> str:
     opening, closing = "‘’" if settings.useFancyQuotes else "''"
     codes = format_number(0) + "".join(
-        f" {opening}{code}{closing} {format_number(limit)}" for limit, code in _STARS
+        f" {opening}{code}{closing} {format_number(limit)}" for limit, code in _CODES
     )
     lines = [codes]
     if len(codes) > settings.width:

@@ -167,3 +167,8 @@ def break_labels(breaks: list[float], digits: int = 3) -> list[str]:
         if len(set(labels)) == len(labels):
             break
     return labels
+
+
+def fixed(value: float, decimals: int) -> str:
+    """With so many decimals, and no sign on a zero."""
+    return f"{value:z.{decimals}f}" if math.isfinite(value) else non_finite(value)

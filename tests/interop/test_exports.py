@@ -40,7 +40,6 @@ NAMED = {
     "outlierTest": lambda: outlierTest(FIT),
     "frame summary": lambda: summary(DATA),
     "factor summary": lambda: summary(DATA["g"]),
-    "model_table": lambda: model_table(FIT, COUNTS, names=[NAME, LEVEL]),
 }
 UNNAMED = {
     "comparison": lambda: anova(update(FIT, ". ~ . - z"), FIT),

@@ -14,6 +14,8 @@ CHUNKS = {
     "diagnostics": "plot(fit)",
     "boxcox": "MASS::boxcox(fit)",
     "numbers": "MASS::boxcox(fit, lambda = c(0, 1), plotit = FALSE)",
+    "kable": "knitr::kable(anova(fit))",
+    "stargazer": "stargazer::stargazer(fit, type = 'html')",
     "mistake": "lm(dist ~ sped, cars)",
 }
 TYPED = {
@@ -47,6 +49,8 @@ def test_what_each_cell_shows(outputs):
     assert outputs["numbers"][0].text.startswith("$x\n[1] 0 1")
     for name in "diagnostics", "boxcox", "curve":
         assert ["image/png" in each.get("data", ()) for each in outputs[name]] == [True], name
+    for name in "kable", "stargazer":
+        assert [each.data["text/html"][:6] for each in outputs[name]] == ["<table"]
     for name in "mistake", "method", "index", "callback":
         (error,) = outputs[name]
         text = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))

@@ -60,7 +60,7 @@ def write_table(
     names = _labels(has_corner or col_names, frame.columns, "col_names")
     header = [] if names is None else [quoted([""] * (has_corner and rows is not None) + names)]
     lines = [*header, *zip(*([] if rows is None else [quoted(rows)]), *columns)]
-    _write("".join(sep.join(cells) + eol for cells in lines), file, append, fileEncoding)
+    write_text("".join(sep.join(cells) + eol for cells in lines), file, append, fileEncoding)
 
 
 @r_function("write.csv", package="utils", pairs=False)
@@ -123,7 +123,7 @@ def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
     return strings_of(value)
 
 
-def _write(text: str, file: Any, append: bool, encoding: str) -> None:
+def write_text(text: str, file: Any, append: bool, encoding: str) -> None:
     try:
         if file == "" or hasattr(file, "write"):
             (file.write if file else write)(text)

@@ -15,12 +15,13 @@ import pandas as pd
 from polyformula.calls.arguments import count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, quietly, warn
 from polyformula.inference.diagnostics.influence import Influence
 from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import sort_keys
 from polyformula.values.kinds import Floats, Integers
@@ -37,8 +38,8 @@ def vcovHC(x: FactorisedFit, type: _Type = "HC3") -> pd.DataFrame:
     """
     fit = _with_residuals(x, "vcovHC")
     if type == "const":
-        return _covariance(fit, np.eye(fit.rank) * fit.dispersion)
-    return _covariance(fit, white_meat(fit, type))
+        return _covariance(fit, np.eye(fit.rank) * fit.dispersion, "Classical")
+    return _covariance(fit, white_meat(fit, type), "HC0" if type == "HC" else type)
 
 
 def white_meat(fit: Factorised, type: str) -> Any:
@@ -100,6 +101,8 @@ def vcovCL(
     from statsmodels.stats.sandwich_covariance import S_crosssection
 
     fit = _with_residuals(x, "vcovCL")
+    by = cluster.strip("~ ") if isinstance(cluster, str) else getattr(cluster, "name", None)
+    kind = "Clustered" + f" by {by}" * bool(by) + f" ({type})" * bool(type)
     type = type or ("HC1" if fit.R_CLASS[0] == "lm" else "HC0")
     rows = fit.counted
     keys = [key[rows] for key in _cluster_keys(fit, cluster, Caller(), data, env)]
@@ -120,10 +123,11 @@ def vcovCL(
             meat -= (-1) ** size * factor * S_crosssection((basis * adjusted).T, codes)
     if type == "HC1":
         meat *= (fit.observations - 1) / fit.df_residual
-    covariance = _covariance(fit, meat)
+    covariance = _covariance(fit, meat, kind)
     if fix and np.isfinite(meat).all() and np.linalg.eigvalsh(meat)[0] < 0:
         values, vectors = np.linalg.eigh(covariance)
         covariance[:] = (vectors * values.clip(0)) @ vectors.T
+        _name(covariance, kind)
     return covariance
 
 
@@ -213,7 +217,7 @@ def NeweyWest(
     reach = min(lag, len(scores) - 1)
     meat = S_hac_simple(scores, reach, lambda last: 1 - np.arange(last + 1) / (lag + 1))
     factor = fit.observations / fit.df_residual if adjust else 1.0
-    return _covariance(fit, factor * colouring.T @ meat @ colouring)
+    return _covariance(fit, factor * colouring.T @ meat @ colouring, f"Newey-West (lag {lag})")
 
 
 def _chosen_lag(fit: Factorised, scores: Floats, prewhite: bool) -> int:
@@ -241,6 +245,27 @@ def _residuals(fit: Factorised) -> Floats:
     return residuals if weights is None else residuals * np.sqrt(weights)
 
 
-def _covariance(fit: Factorised, meat: Any) -> pd.DataFrame:
+def _covariance(fit: Factorised, meat: Any, kind: str) -> pd.DataFrame:
     root = fit.root[fit.kept]
-    return fit.kept_matrix(undefined_as_nan(root @ meat @ root.T))
+    return _name(fit.kept_matrix(undefined_as_nan(root @ meat @ root.T)), kind)
+
+
+def _name(covariance: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """Arithmetic keeps `attrs`, so the trace is there to tell whether the name still holds."""
+    covariance.attrs["kind"] = kind, str(np.trace(covariance.to_numpy()))
+    return covariance
+
+
+def kind_of_errors(fit: Parametric, covariance: Any, errors: pd.Series) -> str:
+    """A name for the standard errors of a matrix: its maker's, or that of errors they equal."""
+    kind, trace = getattr(covariance, "attrs", {}).get("kind", ("", ""))
+    if trace == str(np.trace(np.asarray(covariance, float))):
+        return str(kind)
+    errors = errors.dropna()
+    if isinstance(fit, Factorised) and len(errors) == fit.rank and fit.rank and fit.df_residual:
+        for type in ("const", "HC1", "HC3", "HC0", "HC2"):
+            with quietly():
+                known = vcovHC(fit, type)
+            if np.allclose(np.diag(known), errors**2, 1e-9, 0):
+                return str(known.attrs["kind"][0])
+    return "Custom"

@@ -18,6 +18,7 @@ Shape = Literal[
     "summary",
     "report",
     "plot",
+    "paper",  # a table for a paper
 ]
 Element = Literal["double", "integer", "number", "logical", "text", "factor"]
 

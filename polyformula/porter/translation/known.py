@@ -16,8 +16,8 @@ _STEADY = re.compile(
     r"(geom|scale|theme|element|facet|coord|stat|ols|str|gg|vis|get|read|write|file|dev|Sys|is|as)[_.]?.*"
     r"|.*([pP]lots?|[._]test|Test)|.*\.(arrange|curve)|[dpq][a-z]{1,7}|describe.*|skim|glimpse|display|effect"
     r"|allEffects|lsfit|acf|pacf|prcomp|powerTransform|skewness|kurtosis|melt|rmse|mse|mae|roc|auc|ls"
-    r"|confusionMatrix|regsubsets|rlm|rq|ts|lmer|glmer|gam|smooth\.spline|structure|sessionInfo|kable.*"
-    r"|stargazer|xtable|save.*|getwd|list\.files|dir.*|system.*|source|load|identify|locator|@|::|%.*%"
+    r"|confusionMatrix|regsubsets|rlm|rq|ts|lmer|glmer|gam|smooth\.spline|structure|sessionInfo"
+    r"|save.*|getwd|list\.files|dir.*|system.*|source|load|identify|locator|@|::|%.*%"
 )
 
 

@@ -295,6 +295,8 @@ class Translator:
             return py.method(value.node, "show")
         if value.kind.shape == "function":
             raise Gap("A function's source is not printed. Use help().")
+        if value.kind.shape == "paper":
+            return py.method(value.node, "show")
         if value.is_visible is None:
             return py.of_r("autoprint", self.exact(value).node)
         is_report = value.kind.shape in ("fit", "summary", "report") and self.is_free("print")

@@ -1,0 +1,206 @@
+"""knitr's `kable` and xtable's `xtable`: a frame, a matrix or a report's numbers as a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeGuard
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Labelled, Numbers, Strings, as_object
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import frame_from
+from polyformula.interop.tables.paper_table import Format, PaperTable
+from polyformula.interop.tables.sheet import Cell, Numeral, Sheet, plain
+from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.summary import ModelSummary
+from polyformula.options import current
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
+from polyformula.text.numbers import fixed
+from polyformula.text.rounding import to_decimals
+from polyformula.text.strings import display_width
+from polyformula.values.cells import cells_of
+from polyformula.values.coercion import is_integer, missing
+from polyformula.values.from_python import columns_of
+from polyformula.values.kinds import Array, Floats, Vector, is_matrix
+from polyformula.values.labels import labels_of, rows_from_one
+from polyformula.values.to_python import to_python
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class FrameTable(PaperTable):
+    frame: pd.DataFrame
+    layout: Sheet
+    format: Format
+    sides: str = ""  # l, c or r for each column of a pipe table
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.frame.copy()
+
+    def sheet(self) -> Sheet:
+        return self.layout
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        """In the format that was asked for. Markdown is laid out as knitr does it."""
+        if self.format != "markdown":
+            return self.formatted(self.format)
+        columns = map(_pipe_column, zip(self.layout.header, *self.layout.sections[0]), self.sides)
+        caption = f"Table: {self.layout.caption}\n\n" * bool(self.layout.caption)
+        return f"\n\n{caption}" + "".join(f"|{'|'.join(row)}|\n" for row in zip(*columns))
+
+
+def _pipe_column(cells: Sequence[Cell], side: str) -> list[str]:
+    texts = [plain(cell).replace("|", "&#124;") for cell in cells]
+    width = max(3, max(map(display_width, texts)) + 1 + (side == "c"))
+    spare = [width - display_width(text) for text in texts]
+    before = [{"l": 0, "c": n // 2, "r": n}[side] for n in spare]
+    header, *rows = (" " * k + text + " " * (n - k) for text, k, n in zip(texts, before, spare))
+    return [header, "-:"[side != "r"] + "-" * (width - 2) + "-:"[side != "l"], *rows]
+
+
+@r_function("kable", "kbl", package="knitr", pairs=False)
+def kable(
+    x: object,
+    format: Literal["pipe", "markdown", "simple", "pandoc", "latex", "html"] = "pipe",
+    digits: Numbers | None = None,
+    row_names: bool | None = None,
+    col_names: Strings | None = None,
+    align: Strings | None = None,
+    caption: str | None = None,
+    label: str | None = None,
+) -> FrameTable:
+    """A frame, a matrix or an anova table, printed as knitr's pipe table or in our LaTeX or HTML.
+
+    It exports and saves as `model_table` does.
+
+    Parameters
+    ----------
+    digits
+        The decimals to round to: one number, or one for each column.
+    row_names
+        By default they are shown unless they only count the rows.
+    align
+        For a pipe table, "l", "c" or "r" for each column, such as "lrr".
+
+    Examples
+    --------
+    >>> kable(coef(summary(lm("dist ~ speed", dataset("cars")))).iloc[:, :2], digits=2)
+    <BLANKLINE>
+    <BLANKLINE>
+    |            | Estimate| Std. Error|
+    |:-----------|--------:|----------:|
+    |(Intercept) |   -17.58|       6.76|
+    |speed       |     3.93|       0.42|
+    """
+    frame = as_frame(x)
+    vectors = columns_of(frame)
+    decimals = _decimals(current().digits if digits is None else digits, frame)
+    columns = [
+        _cells(to_decimals(x, places) if _is_double(x) else x, "NA")
+        for x, places in zip(vectors, decimals)
+    ]
+    sides = "".join(map(str, align or ("lr"[isinstance(x, np.ndarray)] for x in vectors)))
+    if set(sides) - set("lcr"):
+        raise PolyformulaError('`align` must be made of "l", "c" and "r".')
+    layout = laid_out(frame, columns, caption, label, row_names)
+    extra = len(layout.header) - len(columns)
+    if col_names is not None:
+        if len(col_names) not in (len(columns), len(layout.header)):
+            raise PolyformulaError(f"`col_names` must name each of the {len(columns)} columns.")
+        layout = replace(layout, header=["", *map(str, col_names)][-len(layout.header) :])
+    chosen: Format = "latex" if format == "latex" else "html" if format == "html" else "markdown"
+    return FrameTable(frame, layout, chosen, "l" * extra + sides * len(columns))
+
+
+@r_function("xtable", package="xtable", pairs=False)
+def xtable(
+    x: object,
+    caption: str | None = None,
+    label: str | None = None,
+    align: Strings | None = None,
+    digits: Numbers | None = None,
+) -> FrameTable:
+    """A fit's coefficients, an anova table, a frame or a matrix, printed in our LaTeX.
+
+    It exports and saves as `model_table` does. Row names are left out if they only count the rows.
+
+    Parameters
+    ----------
+    align
+        Has no effect: numbers line up on the decimal point.
+    digits
+        The decimals, by default xtable's: one number, or one for the row names and each column.
+    """
+    x = x.summary() if isinstance(x, Model) else x
+    frame = as_frame(x)
+    if digits is not None:
+        digits = digits[len(digits) > 1 :]
+    elif isinstance(x, ModelSummary):
+        digits = [4, 4, 2, 4]
+    elif isinstance(x, AnovaTable):
+        digits = [
+            0 if name.endswith("Df") else 4 if name.startswith("Pr(") else 2 for name in frame
+        ]
+    columns = list(
+        map(fixed_cells, columns_of(frame), _decimals(2 if digits is None else digits, frame))
+    )
+    return FrameTable(frame, laid_out(frame, columns, caption, label), "latex")
+
+
+def as_frame(x: object) -> pd.DataFrame:
+    """A two-way table keeps its shape, and a vector is the column x."""
+    is_report = isinstance(x, Report) and (isinstance(x, AnovaTable) or not hasattr(x, "as_value"))
+    value = x.to_frame() if is_report else as_object(x, "x")  # type: ignore[attr-defined]
+    if is_matrix(value):
+        rows, names = value.labels
+        frame = pd.DataFrame(to_python(Array(value.data, value.shape, (None, None))))
+        frame = frame.set_axis([""] * value.shape[1] if names is None else names, axis=1)
+        value = frame.set_axis(rows_from_one(len(frame)) if rows is None else rows)
+    elif not isinstance(value, pd.DataFrame):
+        value = frame_from([Labelled(value, "x" * (not getattr(value, "is_table", False)))])
+    if not value.shape[1]:
+        raise PolyformulaError("The table has no columns.")
+    return value.copy()
+
+
+def laid_out(
+    frame: pd.DataFrame,
+    columns: list[list[Cell]],
+    caption: str | None,
+    label: str | None,
+    row_names: bool | None = None,
+) -> Sheet:
+    header, count = labels_of(frame.columns), len(frame)
+    only_count = frame.index.equals(rows_from_one(count)) or frame.index.equals(
+        pd.RangeIndex(count)
+    )
+    if not only_count if row_names is None else row_names:
+        header, columns = ["", *header], [[*labels_of(frame.index)], *columns]
+    return Sheet(header, [list(zip(*columns))], caption or "", label or "")
+
+
+def fixed_cells(vector: Vector, decimals: int) -> list[Cell]:
+    """Whole numbers get no decimals, and a missing value is blank."""
+    return _cells(vector, "", [fixed(x, decimals) for x in vector] if _is_double(vector) else ())
+
+
+def _is_double(vector: Vector) -> TypeGuard[Floats]:
+    return isinstance(vector, np.ndarray) and not is_integer(vector)
+
+
+def _cells(vector: Vector, absent: str, texts: Sequence[str | None] = ()) -> list[Cell]:
+    cells: list[Cell] = []
+    for text, is_missing in zip(texts or cells_of(vector), missing(vector)):
+        text = (text or "").strip() if not is_missing or text and "NaN" in text else absent
+        cells.append(
+            Numeral(text) if isinstance(vector, np.ndarray) and text[-1:].isdigit() else text
+        )
+    return cells
+
+
+def _decimals(digits: Numbers, frame: pd.DataFrame) -> list[int]:
+    if not (np.size(digits) and all(0 <= x <= 400 for x in np.ravel(digits))):
+        raise PolyformulaError("`digits` must be numbers of decimals, from 0 to 400.")
+    return [int(x) for x in np.resize(digits, frame.shape[1])]
