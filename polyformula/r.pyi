@@ -483,8 +483,12 @@ from polyformula.inference.variance.aov import summary_lm as summary_lm
 from polyformula.inference.variance.partial_anova import Anova as Anova
 from polyformula.inference.variance.tukey import TukeyHSD as TukeyHSD
 from polyformula.interop.augment import augment as augment
-from polyformula.interop.model_table import model_table as model_table
 from polyformula.interop.plotnine import lm_smoother as lm_smoother
+from polyformula.interop.tables.frames import kable as kable
+from polyformula.interop.tables.frames import kable as kbl
+from polyformula.interop.tables.frames import xtable as xtable
+from polyformula.interop.tables.model_table import model_table as model_table
+from polyformula.interop.tables.stargazer import stargazer as stargazer
 from polyformula.interop.tidy import glance as glance
 from polyformula.interop.tidy import tidy as tidy
 from polyformula.models.families.family import Gamma as Gamma
@@ -640,9 +644,9 @@ __all__ = [
     "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element", "is_factor",
     "is_finite", "is_function", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix",
     "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item",
-    "items", "jitter", "jpeg", "kruskal_test", "lag", "lapply", "layout", "lead", "left_join",
-    "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
-    "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "loess",
+    "items", "jitter", "jpeg", "kable", "kbl", "kruskal_test", "lag", "lapply", "layout", "lead",
+    "left_join", "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial",
+    "lgamma", "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "loess",
     "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
     "lrtest", "mad", "make_names", "mapply", "marginSums", "margin_table", "match", "match_arg",
     "matlines", "matplot", "matpoints", "matrix", "max", "mean", "median", "member", "merge",
@@ -671,13 +675,13 @@ __all__ = [
     "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test", "show_plots", "sigma",
     "sign", "signif", "sin", "sinh", "sinpi", "slice", "slice_head", "slice_max", "slice_min",
     "slice_sample", "slice_tail", "slopes", "solve", "sort", "split", "spread", "sprintf", "sqrt",
-    "stack", "startsWith", "step", "stop", "stopifnot", "str", "strftime", "stripchart", "strptime",
-    "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summarise", "summary",
-    "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh",
-    "tapply", "tcrossprod", "terrain_colors", "text", "tidy", "tiff", "title", "toString",
-    "tolower", "toupper", "transform", "trimws", "trunc", "turning_points", "typeof", "unclass",
-    "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply", "var", "vcov", "vcovCL",
-    "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays", "weighted_mean", "which",
-    "which_max", "which_min", "windows", "with_", "within", "writeLines", "write_csv", "write_csv2",
-    "write_table", "x11", "xor", "xtabs", "zapsmall"
+    "stack", "stargazer", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
+    "stripchart", "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum",
+    "summarise", "summary", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate",
+    "tail", "tan", "tanh", "tapply", "tcrossprod", "terrain_colors", "text", "tidy", "tiff",
+    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
+    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
+    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays",
+    "weighted_mean", "which", "which_max", "which_min", "windows", "with_", "within", "writeLines",
+    "write_csv", "write_csv2", "write_table", "x11", "xor", "xtable", "xtabs", "zapsmall"
 ]
