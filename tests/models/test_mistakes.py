@@ -74,7 +74,8 @@ def leaks(function, arguments, values=WRONG):
 
 @pytest.mark.filterwarnings("ignore::polyformula.PolyformulaWarning", "error::RuntimeWarning")
 @pytest.mark.parametrize(("function", "arguments"), FUNCTIONS)
-def test_no_raw_error_leaks(function, arguments):
+def test_no_raw_error_leaks(function, arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # some write files
     function(*arguments)
     assert not list(leaks(function, arguments))
 

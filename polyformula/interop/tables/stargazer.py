@@ -62,7 +62,7 @@ def stargazer(
     title: str = "",
     label: str = "",
     notes: Strings = (),
-    out: Strings = (),
+    out: str = "",
     digits: int = 3,
     column_labels: Strings = (),
     column_separate: Numbers = (),
@@ -108,8 +108,8 @@ def stargazer(
         level, count = ci_level if ci else None, len(given)
         if not count:
             raise PolyformulaError("stargazer() needs models, or a data frame.")
-        spans = [*map(int, column_separate), *[1] * count]
-        names = [name for name, span in zip(column_labels, spans) for _ in range(min(span, count))]
+        spans = [*(int(min(x, count)) for x in column_separate if x >= 0), *[1] * count]
+        names = [name for name, span in zip(column_labels, spans) for _ in range(span)]
         names = _labelled([f"({k + 1})" for k in range(count)], names)
         errors = [*_items(se), *[None] * count]
         columns = [_column(*each, level) for each in zip(names, given, errors)]
@@ -139,8 +139,8 @@ def stargazer(
             notes=[note for note in (dep_var_caption, *notes) if note],
         )
     table.show(type)
-    for file in out:
-        table.save(file, ENDINGS.get(Path(file).suffix.lower(), type))
+    if out:
+        table.save(out, ENDINGS.get(Path(out).suffix.lower(), type))
 
 
 def _is_list(x: object) -> bool:
@@ -224,6 +224,7 @@ def _chosen(names: list[str], keep: Any, omit: Any, order: Any) -> list[int]:
         return [
             k
             for each in np.ravel([] if wanted is None else wanted).tolist()
+            if isinstance(each, str | int | float)
             for number, k in enumerate(among, 1)
             if (grepl(each, names[k]) if isinstance(each, str) else each == number)
         ]
