@@ -3,27 +3,30 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import ByName, FlagOrText, Interval, Level
+from polyformula.models.arguments import ByName, FlagOrText, Level
 from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.plots.canvas import (
     add_legend,
     add_note,
+    drawn,
     finish,
+    lettering,
     make_room_for_legend,
     name_ticks,
     padded,
     panels,
     value_names,
 )
+from polyformula.plots.facets import facet_columns, facet_layout, join_facets
 from polyformula.plots.marks import CROWD, draw_points
 from polyformula.plots.results import invisible
-from polyformula.plots.scene import Scene, set_scene, values_at
+from polyformula.plots.scene import Group, Scene, set_scene, values_at, values_of
 from polyformula.plots.style import (
     FRAME,
     INK,
@@ -39,12 +42,18 @@ from polyformula.plots.style import (
     symbol,
 )
 from polyformula.plots.surface import draw_surface
-from polyformula.values.kinds import Floats, Value, take
+from polyformula.values.kinds import Floats, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _STEPS = 301
+_BANDS = {
+    "none": [],
+    "confidence": ["confidence"],
+    "prediction": ["prediction"],
+    "both": ["prediction", "confidence"],
+}
 _LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the data
 _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
@@ -54,15 +63,17 @@ def plot_fit(
     *fits: FitWithValues,
     x: str | Sequence[str] | None = None,
     by: FlagOrText | None = None,
+    facet: str | None = None,
     at: ByName = None,
-    interval: Interval | None = None,
+    interval: Literal["none", "confidence", "prediction", "both"] | None = None,
     level: Level = 0.95,
     labels: Sequence[str] | None = None,
     back_transform: bool = True,
-    ax: "Axes | None" = None,
+    partial_residuals: bool = False,
+    ax: "Axes | Sequence[Axes] | None" = None,
     **style: Any,
-) -> "Axes":
-    """Plot the data with the curve of each fit, and return the Axes.
+) -> Any:
+    """Plot the data with the curve of each fit, and return the Axes, or the Figure of facets.
 
     Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are the
     observed values of the fit with most rows. A glm is drawn on the scale of the response.
@@ -73,15 +84,24 @@ def plot_fit(
         The column to put across: by default the first numeric predictor, or else the first factor.
         Two names give a contour map, the default for one fit of two numeric predictors.
     by
-        A curve for each of up to 8 groups: by default of the first such factor, and none if False.
+        A curve for each group: by default of the first factor with up to 8, and none if False.
+        More groups get a panel each. A numeric moderator with more than 8 values gets curves at
+        its 10th, 50th and 90th percentiles, and each point has the colour of the nearest.
+    facet
+        As `by`, but a panel for each of up to 64 groups, on common scales.
     at
-        Where other predictors are held; by default at their mean or commonest level.
+        Where other predictors are held; by default at their mean or commonest level. Several
+        values, as in `{"hp": [100, 200]}`, are those of `by`, or else of `facet`.
     interval, level
-        "confidence" (the default), "prediction" (for a row of weight 1; not for a glm) or "none".
+        "confidence" (the default), "prediction" (for a row of weight 1; not for a glm), "both" or
+        "none".
     labels
         Of the fits, for the legend.
     back_transform
         Undoes a log, root, power or reciprocal of y. The curve is then y's median, not its mean.
+    partial_residuals
+        Draws each point as if its other predictors had the values of its curve: the curve plus
+        the row's residual, on the scale of the link.
     **style
         As in `plot`. `lty` and `lwd` go by fit, `pch` by group, and `col` by group or else by fit.
 
@@ -93,20 +113,38 @@ def plot_fit(
     'dist'
     """
     look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
-    wants_curve = len(fits) > 1 or any((by, interval, labels is not None, style.keys() - FRAME))
+    wants_curve = len(fits) > 1 or any(
+        (interval, partial_residuals, labels is not None, style.keys() - FRAME)
+    )
     if not 0 < len(fits) <= len(SERIES):
         raise PolyformulaError(f"plot_fit() takes 1 to {len(SERIES)} fits.")
     if labels is not None and np.size(labels) != len(fits):
         raise PolyformulaError(f"`labels` needs a label for each of the {len(fits)} fits.")
-    scene = set_scene(fits, x, by, at, back_transform, wants_curve)
-    with panels(1, ax, look) as (axes,):
+    scene = set_scene(fits, x, by, facet, at, back_transform, wants_curve)
+    count = len(scene.facet or [None])
+    with panels(count, ax, look, facet_layout(count)) as axes:
         if len(scene.axes) == 2:
-            draw_surface(axes, scene, look)
+            draw_surface(axes[0], scene, look)
+            return invisible(axes[0])
+        bands = _BANDS[interval or "confidence"]
+        y = scene.partial_residuals() if partial_residuals else scene.observed
+        parts = [
+            _Curves(each, scene, look, y, {scene.facet: k} if scene.facet else {}, bands, level)
+            for k, each in enumerate(axes)
+        ]
+        for part in parts:
+            part.draw()
+        notes = parts[0].notes(any(part.beyond for part in parts))
+        notes += ["Points: partial residuals."] * partial_residuals
+        names = _fit_names(fits) if labels is None else list(map(str, np.ravel(labels)))
+        if scene.facet:
+            join_facets(axes, look, notes, is_ours=ax is None)
+            corner = parts[facet_columns(count) - 1]
+            corner.explain(names, loc="upper left", bbox_to_anchor=(1, 1))
         else:
-            curves = _Curves(axes, scene, look, interval or "confidence", level)
-            curves.draw()
-            curves.explain(_fit_names(fits) if labels is None else list(map(str, np.ravel(labels))))
-    return invisible(axes)
+            add_note(axes[0], notes)
+            parts[0].explain(names)
+    return invisible(drawn(axes))
 
 
 def _fit_names(fits: Sequence[Fitted]) -> list[str]:
@@ -117,29 +155,29 @@ def _fit_names(fits: Sequence[Fitted]) -> list[str]:
 
 
 class _Curves:
-    """A curve, or a row of estimates if x is a factor, for each fit in each group."""
+    """One panel: a curve, or a row of estimates if x is a factor, for each fit in each group."""
 
-    def __init__(self, ax: Any, scene: Scene, style: Style, interval: str, level: float):
-        self.ax, self.scene, self.interval, self.level = ax, scene, interval, level
-        (self.column,) = scene.axes
-        self.y = scene.scales[scene.shown].observed[scene.rows]
-        self.codes = np.zeros(len(self.y), np.intp)
-        self.groups: list[dict[str, Value]] = [{}]
-        if scene.by:
-            codes, values = scene.by.groups()
-            if len(values) > len(SERIES):
-                raise PolyformulaError(
-                    f"`by` makes {len(values)} groups, and the limit is {len(SERIES)}."
-                )
-            self.codes = codes[scene.rows]
-            self.groups = [{scene.by.name: take(values, [k])} for k in range(len(values))]
+    def __init__(
+        self,
+        ax: Any,
+        scene: Scene,
+        style: Style,
+        y: Floats,
+        facet: Group,
+        intervals: Sequence[str],
+        level: float,
+    ):
+        self.ax, self.scene, self.y, self.facet = ax, scene, y, facet
+        self.intervals, self.level, (self.column,) = intervals, level, scene.axes
+        self.codes = scene.codes[scene.by][scene.rows] if scene.by else np.zeros(len(y), np.intp)
+        self.groups = range(len(scene.by or [None]))
         lty = _LINE_TYPES if scene.by else 1
         # Each symbol is a layer, and in a crowd the last would hide the others.
         pch = _SYMBOLS if len(self.y) <= CROWD else _SYMBOLS[0]
         self.style = style.defaults(col=SERIES, lwd=2.8, lty=lty, pch=pch)
         self.within: list[Floats] = []  # values and bounds, as drawn
         self.beyond: list[Floats] = []
-        self.bands: list[tuple[Floats, Floats, Any]] = []
+        self.bands: list[tuple[Floats, Floats, float, Any]] = []
 
     def _look(self, place: int, group: int | None) -> dict[str, Any]:
         """Colour tells groups apart if there are any, and otherwise fits."""
@@ -148,38 +186,55 @@ class _Curves:
             look["color"] = INK if group is None else self.style.line(group)["color"]
         return look
 
-    def _each(self) -> Iterator[tuple[int, int | None, dict[str, Value]]]:
+    def _each(self) -> Iterator[tuple[int, int | None, Group]]:
         """Each curve's fit and group. A fit that ignores the groups has one curve."""
         for place in range(len(self.scene.fits)):
-            if self.scene.is_grouped(place):
-                yield from ((place, k, group) for k, group in enumerate(self.groups))
+            if self.scene.by and self.scene.is_grouped(place):
+                yield from ((place, k, self.facet | {self.scene.by: k}) for k in self.groups)
             else:
-                yield place, None, {}
+                yield place, None, self.facet
 
     def draw(self) -> None:
-        scene, groups = self.scene, range(len(self.groups))
+        scene, ax, here = self.scene, self.ax, np.ones(len(self.y), bool)
+        labels = self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name)
+        for grouping, k in self.facet.items():
+            here = scene.codes[grouping][scene.rows] == k
+            title = f"{grouping.name} = {value_names(grouping.values)[k]}"
+            ax.set_title(title, **lettering(ax, title, 1, None, None))
+            labels = replace(labels, main=None)
         self.x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
-        colours = [self._look(0, k)["color"] if scene.by else INK for k in groups]
-        kinds, symbols = recycled(self.style.pch, len(groups))
-        pch = ByRow(kinds[self.codes], symbols[: kinds.max() + 1])
-        points = replace(self.style, col=ByRow(self.codes, colours), pch=pch)
-        draw_points(
-            self.ax, self.x, self.y, points, zorder=0.9, alpha=None if len(self.y) > CROWD else 0.6
-        )
+        colours = [self._look(0, k)["color"] if scene.by else INK for k in self.groups]
+        kinds, symbols = recycled(self.style.pch, len(self.groups))
+        pch = ByRow(kinds[self.codes[here]], symbols[: kinds.max() + 1])
+        points = replace(self.style, col=ByRow(self.codes[here], colours), pch=pch)
+        alpha = None if here.sum() > CROWD else 0.6
+        draw_points(ax, self.x[here], self.y[here], points, zorder=0.9, alpha=alpha)
         self._set_heights()
-        finish(self.ax, self.style.defaults(xlab=self.column.name, ylab=scene.scales[0].name))
-        notes = ["Dotted: beyond the data."] * bool(self.beyond) + scene.notes()
-        if self.interval != "none":
-            shape = "Bars" if self.column.is_factor else "Band"
-            is_weighted = any(fit.frame.weights is not None for fit in scene.fits)
-            rows = ", for weight 1" * (is_weighted and self.interval == "prediction")
-            notes.insert(0, f"{shape}: {100 * self.level:g}% {self.interval}{rows}.")
-        add_note(self.ax, notes)
+        finish(ax, labels)
 
-    def _predicted(self, place: int, group: dict[str, Value], x: Value) -> Floats:
-        return self.scene.predicted(
-            place, {self.column.name: x, **group}, self.interval, self.level
-        )
+    def notes(self, is_beyond: bool) -> list[str]:
+        is_weighted = any(fit.frame.weights is not None for fit in self.scene.fits)
+        shape = "Bars" if self.column.is_factor else "Band"
+        outer = "Thin bars" if self.column.is_factor else "Pale band"
+        notes = [
+            f"{name}: {100 * self.level:g}% {kind}"
+            + (", for weight 1." if is_weighted and kind == "prediction" else ".")
+            for name, kind in zip((shape, outer), reversed(self.intervals))
+        ]
+        return notes + ["Dotted: beyond the data."] * is_beyond + self.scene.notes()
+
+    def _predicted(self, place: int, group: Group, x: Value) -> Floats:
+        """The values as a row, then two rows of bounds for each interval."""
+        varying = {self.column.name: x, **values_of(group)}
+        found = [
+            self.scene.predicted(place, varying, kind, self.level)
+            for kind in self.intervals or ["none"]
+        ]
+        return np.vstack([found[0][:1], *(each[1:] for each in found)])
+
+    def _bounds(self, values: Floats) -> Iterator[tuple[Floats, float]]:
+        """Each interval's two rows, and how strongly to draw it: the outer of two is fainter."""
+        return zip(values[1:].reshape(-1, 2, values.shape[1]), (0.5, 1)[-len(self.intervals) :])
 
     def _draw_curves(self) -> Floats:
         from matplotlib.patheffects import withStroke
@@ -197,7 +252,10 @@ class _Curves:
         for place, k, group in self._each():
             first, last = self.scene.data_range(place, group)
             own_ends = np.clip([first, last], *ends)
-            span: Any = own_ends if group and self.style.xlim is None else ends
+            is_own = group and not any(x.is_moderator for x in group) and self.style.xlim is None
+            if is_own and first > last and len(group) > 1:
+                continue  # this panel has none of the group
+            span: Any = own_ends if is_own else ends
             grid = np.union1d(spaced(*span, _STEPS), own_ends)
             values = self._predicted(place, group, values_at(grid, self.column.value))
             look, is_within = self._look(place, k), (grid >= first) & (grid <= last)
@@ -210,8 +268,7 @@ class _Curves:
                 outside = np.where(is_beyond, values[0], np.nan)
                 self.ax.plot(grid, outside, gid="beyond", **look | {"linestyle": ":"})
                 self.beyond.append(values)
-            if len(values) > 1:
-                self.bands.append((grid, values[1:], look["color"]))
+            self.bands += [(grid, *band, look["color"]) for band in self._bounds(values)]
         return x
 
     def _draw_estimates(self) -> Floats:
@@ -224,8 +281,9 @@ class _Curves:
             x = np.arange(1, len(levels) + 1) + shift
             dots = look | {"linestyle": "None", "marker": "D", "markeredgecolor": "white"}
             self.ax.plot(x, values[0], gid="fit", markersize=8, zorder=3, **dots)
-            if len(values) > 1:
-                self.ax.vlines(x, *values[1:], gid="band", **look)
+            for bounds, strength in self._bounds(values):
+                thickness = {"linewidth": look["linewidth"] * strength**2}
+                self.ax.vlines(x, *bounds, gid="band", **look | thickness)
             self.within.append(values)
         name_ticks(self.ax, value_names(levels))
         # The points stand to the left, spread evenly without drawing on a random stream.
@@ -247,22 +305,24 @@ class _Curves:
         curves = np.clip(extent([self.y, *(each[0] for each in self.within)]), *(data + 3 * reach))
         limits = np.array([min(bands[0], curves[0]), max(bands[1], curves[1])])
         self.ax.set_ylim(scale.inverted().transform(limits + 0.05 * reach))
-        for grid, bounds, colour in self.bands:
+        for grid, bounds, strength, colour in self.bands:
             bounds = np.nan_to_num(bounds, nan=np.nan, posinf=1e30, neginf=-1e30)
-            self.ax.fill_between(grid, *bounds, color=colour, alpha=0.18, linewidth=0, gid="band")
+            self.ax.fill_between(
+                grid, *bounds, color=colour, alpha=0.18 * strength, linewidth=0, gid="band"
+            )
 
-    def explain(self, names: Sequence[str]) -> None:
+    def explain(self, names: Sequence[str], **place: Any) -> None:
         """A legend of the groups, and of the fits if they have names."""
         from matplotlib.lines import Line2D
 
         by, entries = self.scene.by, []
         if by:
-            for k, group in enumerate(self.groups):
+            for k, name in enumerate(value_names(by.values)):
                 marker = symbol(nth(self.style.pch, k, None))[0]
                 key = Line2D([], [], marker=marker, markersize=5, **self._look(0, k))
-                entries.append((key, value_names(group[by.name])[0]))
+                entries.append((key, name))
         entries += [(Line2D([], [], **self._look(k, None)), name) for k, name in enumerate(names)]
         if entries:
-            add_legend(self.ax, entries, by.name if by else "")
-            if self.style.ylim is None:
+            add_legend(self.ax, entries, by.name if by else "", **place)
+            if self.style.ylim is None and not place:
                 make_room_for_legend(self.ax, self.x, self.y)

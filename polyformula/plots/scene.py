@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,11 +17,37 @@ from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, positions
-from polyformula.values.coercion import strings_of
+from polyformula.values.coercion import missing, strings_of
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, take
+from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Integers, Times, Value, take
 
 _MOST_NAMED = 6  # held columns in the note
+_MOST_PANELS = 64
+_QUANTILES = (0.1, 0.5, 0.9)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The values of a column that each get a curve, or a panel."""
+
+    name: str
+    values: Value
+    is_moderator: bool  # numbers that were chosen; a row goes with the nearest
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def codes(self, column: Column) -> Integers:
+        """Each row's group, or -1."""
+        if self.is_moderator:
+            distances = abs(positions(column.value)[:, None] - positions(self.values))
+            return np.where(np.isnan(distances[:, 0]), -1, distances.argmin(axis=1))
+        codes, distinct = column.groups()
+        places = {text: k for k, text in enumerate(strings_of(self.values))}
+        return np.array([*(places.get(text, -1) for text in strings_of(distinct)), -1])[codes]
+
+
+Group: TypeAlias = dict[Grouping, int]  # a curve's place among the values of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,58 +57,80 @@ class Scene:
     columns: list[dict[str, Column]]  # one a fit
     shown: int  # the fit whose data are drawn
     axes: list[Column]  # one, or two for a contour
-    by: Column | None
+    by: Grouping | None
+    facet: Grouping | None
     held: dict[str, Value]
 
-    @property
+    @cached_property
+    def codes(self) -> dict[Grouping, Integers]:
+        """Of the shown fit's rows."""
+        columns = self.columns[self.shown]
+        return {x: x.codes(columns[x.name]) for x in (self.by, self.facet) if x}
+
+    @cached_property
     def rows(self) -> Any:
-        """Those of the shown fit that have weight."""
-        return self.fits[self.shown].counted
+        """Those of the shown fit that have weight, and belong to a group that is drawn."""
+        masks = [self.fits[self.shown].has_weight, *(x >= 0 for x in self.codes.values())]
+        return np.flatnonzero(np.all(masks, axis=0))
+
+    @property
+    def observed(self) -> Floats:
+        return self.scales[self.shown].observed[self.rows]
 
     def is_grouped(self, place: int) -> bool:
         return self.by is not None and self.by.name in self.columns[place]
 
-    def data_range(self, place: int, group: dict[str, Value]) -> tuple[float, float]:
+    def data_range(self, place: int, group: Group) -> tuple[float, float]:
         """The least and the greatest x that a fit saw in a group; infinite if it saw none."""
-        if any(self._is_beyond(place, name) for name in self.held):
+        fixed = self.held | values_of(group)
+        if any(self._is_beyond(place, *pair) for pair in fixed.items()):
             return np.inf, -np.inf
         return self._range(place, self.axes[0].name, group)
 
-    def _range(self, place: int, name: str, group: dict[str, Value]) -> tuple[float, float]:
+    def _range(self, place: int, name: str, group: Group) -> tuple[float, float]:
         columns = self.columns[place]
         if name not in columns or isinstance(columns[name].value, Array):
             return -np.inf, np.inf
         x = positions(columns[name].value)
         is_seen = ~np.isnan(x) & self.fits[place].has_weight
-        for by, value in group.items():
-            codes, values = columns[by].groups()
-            is_own = np.array(strings_of(values)) == strings_of(value)[0]
-            is_seen &= np.append(is_own, False)[codes]
+        for grouping, k in group.items():
+            if grouping.name in columns:
+                is_shown = place == self.shown
+                codes = self.codes[grouping] if is_shown else grouping.codes(columns[grouping.name])
+                is_seen &= codes == k
         return x[is_seen].min(initial=np.inf), x[is_seen].max(initial=-np.inf)
 
-    def _is_beyond(self, place: int, name: str) -> bool:
-        if not isinstance(self.held[name], np.ndarray | Times):
+    def _is_beyond(self, place: int, name: str, held: Value) -> bool:
+        if not isinstance(held, np.ndarray | Times):
             return False
-        (low, high), value = self._range(place, name, {}), positions(self.held[name])[0]
+        (low, high), value = self._range(place, name, {}), positions(held)[0]
         slack = 1e-12 * abs(value)  # the mean of a constant may be rounded past it
         return not low - slack <= value <= high + slack
 
     def predicted(
-        self, place: int, varying: dict[str, Value], interval: str, level: float
+        self, place: int, varying: dict[str, Value], interval: str, level: float, shift: Any = 0
     ) -> Floats:
         """One fit's values, and the lower and upper bounds if there is an interval, as rows."""
         fit, count = self.fits[place], max(map(len, varying.values()))
         columns = self.held | varying
         newdata = {name: take(v, np.arange(count) % len(v)) for name, v in columns.items()}
         with extrapolating():
-            values = self.scales[place].of(_predictions(fit, newdata, interval, level))
+            values = self.scales[place].of(_predictions(fit, newdata, interval, level, shift))
         values[1:].sort(axis=0)  # a link or a transformation may be decreasing
         return values
+
+    def partial_residuals(self) -> Floats:
+        """Each row's residual added, on the scale of the link, to its own curve at its x."""
+        rows, (column,) = self.rows, self.axes
+        varying = {x.name: take(x.values, codes[rows]) for x, codes in self.codes.items()}
+        varying[column.name] = take(column.value, rows)
+        shift = self.fits[self.shown].working_residuals[rows]
+        return self.predicted(self.shown, varying, "none", 0.95, shift)[0]
 
     def notes(self) -> list[str]:
         held = [
             f"{name}={', '.join(value_names(value)[:4])}"
-            + " (beyond the data)" * self._is_beyond(self.shown, name)
+            + " (beyond the data)" * self._is_beyond(self.shown, name, value)
             for name, value in self.held.items()
         ]
         more = f" and {len(held) - _MOST_NAMED} more" * (len(held) > _MOST_NAMED)
@@ -91,15 +140,21 @@ class Scene:
             if scale.undoings
         }
         notes = [f"Held at {', '.join(held[:_MOST_NAMED])}{more}."] if held else []
+        notes += [f"Points go with the nearest {x.name}." for x in self.codes if x.is_moderator]
         if any(isinstance(fit, Parametric) and fit.is_aliased.any() for fit in self.fits):
             notes.append("Singular fit: only what the data determine is drawn.")
         return notes + [f"Transformed back from {', '.join(undone)}."] * bool(undone)
+
+
+def values_of(group: Group) -> dict[str, Value]:
+    return {grouping.name: take(grouping.values, [k]) for grouping, k in group.items()}
 
 
 def set_scene(
     fits: Sequence[Fitted],
     x: Any,
     by: Any,
+    facet: str | None,
     at: Mapping[str, Any] | None,
     undo: bool,
     wants_curve: bool,
@@ -115,34 +170,65 @@ def set_scene(
     read = [predictor_columns(fit) for fit in fits]
     owners = {name: k for k in reversed(range(len(fits))) for name in read[k]}
     columns = {name: read[owners[name]][name] for each in read for name in each}
-    fixed = {name: _one_value(value, name) for name, value in (at or {}).items()}
+    chosen = {name: value_of(value, name) for name, value in (at or {}).items()}
     given = [] if x is None else list(map(str, np.ravel(x)))
-    for name in (*fixed, *given, *([] if by is None or by is False else [by])):
+    for name in (*chosen, *given, *(each for each in (by, facet) if each not in (None, False))):
         if name not in columns:
             hint = suggestion(str(name), columns) or f" It has: {', '.join(columns)}."
             raise PolyformulaError(f"The model has no predictor '{name}'.{hint}")
-        if name in fixed and name in (*given, by):
+        if name in chosen and name in given:
             raise PolyformulaError(f"'{name}' cannot both vary and be held by `at`.")
-    free = [c for c in columns.values() if c.name not in (*fixed, by) and not c.is_offset]
+    for name in (k for k, value in chosen.items() if len(value) != 1 and k not in (by, facet)):
+        if by is not None and facet:
+            raise PolyformulaError(f"`at` must give one value for '{name}', or name it as `by`.")
+        by, facet = (name, facet) if by is None else (by, name)
+    free = [c for c in columns.values() if c.name not in (*chosen, by, facet) and not c.is_offset]
     free = [c for c in free if not isinstance(c.value, Array)]
-    across = given or _default_axes(free, may_be_contour=not wants_curve)
+    across = given or _default_axes(free, may_be_contour=not (wants_curve or by or facet))
     if by is None and len(across) == 1:
         factors = (c for c in free if c.is_factor and c.name not in across)
         by = next((c.name for c in factors if len(c.groups()[1]) <= len(SERIES)), None)
-    varying = [*across, *([by] if by else [])]
+    varying = [*across, *filter(None, (by, facet))]
     shown = max(_fits_with(varying, read), key=lambda place: fits[place].observations)
     held = {
-        name: fixed[name] if name in fixed else column.typical(fits[owners[name]].has_weight)
+        name: chosen[name] if name in chosen else column.typical(fits[owners[name]].has_weight)
         for name, column in columns.items()
         if name not in varying
     }
     axes = [read[shown][name] for name in across]
-    if len(axes) > 1 and (wants_curve or len(axes) > 2 or any(c.is_factor for c in axes)):
+    if len(axes) > 1 and (wants_curve or len(varying) > 2 or any(c.is_factor for c in axes)):
         raise PolyformulaError(
-            "A contour needs one fit and two numeric predictors. It has no `by`, `interval` or "
-            "`labels`, and of the graphical arguments only titles and limits."
+            "A contour needs one fit and two numeric predictors. It has no groups, bands, "
+            "residuals or `labels`, and of the graphical arguments only titles and limits."
         )
-    return Scene(fits, scales, read, shown, axes, read[shown][by] if by else None, held)
+    curves, panels = (
+        _grouping(read[shown][name], chosen.get(name), fits[shown]) if name else None
+        for name in (by, facet)
+    )
+    if curves and len(curves) > len(SERIES) and not panels:  # too many to tell apart by colour
+        curves, panels = None, curves
+    for grouping, limit in (curves, len(SERIES)), (panels, _MOST_PANELS):
+        if grouping and len(grouping) > limit:
+            raise PolyformulaError(
+                f"'{grouping.name}' makes {len(grouping)} groups, and the limit is {limit}. Choose "
+                "some with `at`."
+            )
+    return Scene(fits, scales, read, shown, axes, curves, panels, held)
+
+
+def _grouping(column: Column, chosen: Value | None, fit: Fitted) -> Grouping:
+    distinct = column.groups()[1]
+    if chosen is not None:
+        is_known = set(strings_of(chosen)) <= set(strings_of(distinct))
+        fits_in = is_known if column.is_factor else type(chosen) is type(column.value)
+        if not (fits_in and len(chosen)) or missing(chosen).any():
+            some = ", ".join(value_names(distinct)[:3])
+            raise PolyformulaError(f"`at` must give values of '{column.name}', such as {some}.")
+        return Grouping(column.name, chosen, not column.is_factor)
+    if column.is_factor or len(distinct) <= len(SERIES):
+        return Grouping(column.name, distinct, False)
+    places = np.nanquantile(positions(column.value)[fit.counted], _QUANTILES, method="nearest")
+    return Grouping(column.name, values_at(np.unique(places), column.value), True)
 
 
 @contextmanager
@@ -180,17 +266,13 @@ def _fits_with(names: list[str], read: list[dict[str, Column]]) -> list[int]:
     return places
 
 
-def _one_value(given: Any, name: str) -> Value:
-    value = value_of(given, name)
-    if len(value) != 1:
-        raise PolyformulaError(f"`at` must give one value for '{name}', not {len(value)}.")
-    return value
-
-
-def _predictions(fit: Fitted, newdata: dict[str, Value], interval: str, level: float) -> Floats:
+def _predictions(
+    fit: Fitted, newdata: dict[str, Value], interval: str, level: float, shift: Any
+) -> Floats:
     if interval == "prediction" and fit.is_generalized:
         raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')
     eta, variances, _ = NewData(fit, newdata, "NA").estimates(interval != "none")
+    eta = eta + shift
     etas, link = eta[None], fit.family.functions
     if variances is not None:
         errors = np.sqrt((variances + (interval == "prediction")) * fit.dispersion)

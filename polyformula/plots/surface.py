@@ -42,7 +42,7 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
         x[rows],
         y[rows],
         np.interp(len(rows), (100, 3000), (40, 5)),
-        scale.observed[scene.rows][rows],
+        scene.observed[rows],
         cmap=filled.cmap,
         norm=filled.norm,
         edgecolors="white",

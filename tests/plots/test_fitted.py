@@ -80,6 +80,62 @@ def test_a_predictor_held_beyond_its_data_dots_the_whole_curve():
     assert "hp=900 (beyond the data)" in " ".join(ax.texts[-1].get_text().split())
 
 
+def points(ax):
+    return np.vstack([x.get_offsets() for x in ax.collections if x.get_gid() != "band"])
+
+
+def test_a_moderator_gets_curves_at_chosen_values():
+    fit = lm("mpg ~ wt * hp", mtcars)
+    assert legend(plot_fit(fit, by="hp")) == ["66", "123", "245"]
+    ax = plot_fit(fit, at={"hp": [100, 200, 400]})
+    assert (legend(ax), len(points(ax))) == (["100", "200", "400"], 32)
+    low, high, beyond = curves(ax)
+    for (x, y), hp in (low, 100), (high, 200):
+        assert_allclose(y, predict(fit, {"wt": x, "hp": hp}))
+    assert low[0].max() == mtcars.wt[mtcars.hp <= 150].max() and not beyond.size
+
+
+def test_chosen_levels_leave_out_the_rows_of_others():
+    ax = plot_fit(lm("mpg ~ wt + factor(cyl)", mtcars), at={"cyl": [8, 4]})
+    assert (legend(ax), len(points(ax))) == (["8", "4"], 25)
+
+
+def test_many_groups_get_a_panel_each_on_common_scales():
+    plants = dataset("CO2")
+    fit = lm("uptake ~ log(conc) * Plant", plants)
+    axes = plot_fit(fit, by="Plant").axes
+    assert len({(ax.get_xlim(), ax.get_ylim()) for ax in axes}) == 1
+    for ax, (plant, rows) in zip(axes, plants.groupby("Plant", observed=True), strict=True):
+        ((x, y),) = curves(ax)
+        assert ax.get_title() == f"Plant = {plant}"
+        assert_allclose(y, predict(fit, {"conc": x, "Plant": plant}))
+        assert_allclose(points(ax), rows[["conc", "uptake"]])
+
+
+def test_a_panel_has_no_curve_for_a_group_that_it_lacks():
+    fit = lm("mpg ~ wt + factor(am) + factor(gear)", mtcars)
+    assert [len(curves(ax)) for ax in plot_fit(fit, by="am", facet="gear").axes] == [1, 2, 1]
+
+
+def test_both_bands():
+    fit = lm("dist ~ speed", cars)
+    bands = [x for x in plot_fit(fit, interval="both").collections if x.get_gid() == "band"]
+    for band, interval in zip(bands, ["prediction", "confidence"], strict=True):
+        outline = band.get_paths()[0].vertices
+        expected = predict(fit, {"speed": [4]}, interval=interval).iloc[0, 1:]
+        assert_allclose(np.unique(outline[outline[:, 0] == 4, 1]), expected)
+
+
+def test_partial_residuals_are_those_of_the_term():
+    fit = lm("mpg ~ poly(wt, 2) + hp", mtcars)
+    expected = predict(fit, type="terms").iloc[:, 0] + residuals(fit) + mtcars.mpg.mean()
+    assert_allclose(points(plot_fit(fit, partial_residuals=True))[:, 1], expected)
+    counts = glm("carb ~ wt + hp", poisson, mtcars)
+    link = predict(counts, mtcars.assign(hp=100)) + residuals(counts, type="working")
+    ax = plot_fit(counts, at={"hp": 100}, partial_residuals=True)
+    assert_allclose(points(ax)[:, 1], np.exp(link))
+
+
 def test_a_factor_alone_shows_its_means():
     plants = dataset("PlantGrowth")
     ((x, y),) = curves(plot_fit(lm("weight ~ group", plants)))
@@ -110,8 +166,16 @@ def test_a_cell_that_the_data_do_not_determine_is_left_out():
         (["mpg ~ wt", "log(mpg) ~ wt"], {"back_transform": False}, "different responses"),
         (["mpg ~ 1"], {}, "needs a predictor"),
         (["mpg ~ wt"], {"x": "wtt"}, "Did you mean 'wt'"),
-        (["mpg ~ wt + hp"], {"by": "hp"}, "22 groups"),
-        (["mpg ~ wt + hp"], {"at": {"hp": [1, 2]}}, "one value"),
+        (["mpg ~ wt + hp"], {"at": {"hp": range(70)}}, "70 groups"),
+        (["mpg ~ wt + hp"], {"at": {"hp": ["a", "b"]}}, "values of 'hp'"),
+        (["mpg ~ wt + hp"], {"at": {"hp": []}}, "values of 'hp'"),
+        (["mpg ~ wt + hp"], {"by": "hp", "facet": "hp"}, "different predictors"),
+        (["mpg ~ wt + factor(cyl)"], {"at": {"cyl": [4, 5]}}, "such as 4, 6, 8"),
+        (
+            ["mpg ~ wt + hp + am + vs"],
+            {"by": "am", "facet": "vs", "at": {"hp": [1, 2]}},
+            "one value",
+        ),
         (["mpg ~ wt + factor(am)"], {"x": ["wt", "am"]}, "two numeric"),
     ],
 )
