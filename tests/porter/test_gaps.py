@@ -61,10 +61,10 @@ def test_what_does_not_depend_on_a_gap_runs(ported, source):
 
 
 def test_a_missing_data_set_is_read_once_it_is_saved(ported, tmp_path):
-    source = "library(faraway)\ndata(gala)\nis.data.frame(gala)"
-    assert 'saveRDS(gala, "gala.rds")' in ported(source).gaps[2]
+    source = "library(alr4)\ndata(Heights)\nis.data.frame(Heights)"
+    assert 'saveRDS(Heights, "Heights.rds")' in ported(source).gaps[2]
     saved = SAVED / "plants.rds"
-    shutil.copy(saved, tmp_path / "gala.rds")
+    shutil.copy(saved, tmp_path / "Heights.rds")
     assert ported(source).run() == "[1] TRUE\n"
 
 

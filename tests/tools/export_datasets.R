@@ -15,7 +15,16 @@ shipped <- list(
   MASS = c("birthwt", "Boston", "Cars93", "cats", "forbes", "mcycle", "whiteside"),
   carData = c("Davis", "Duncan", "Moore", "Prestige", "Salaries"),
   ISLR = textbook,
-  ISLR2 = c("Boston", changed)
+  ISLR2 = c("Boston", changed),
+  faraway = c(
+    "aatemp", "cheddar", "chredlin", "coagulation", "corrosion", "divusa", "fat", "fruitfly",
+    "gala", "odor", "ozone", "pipeline", "prostate", "rats", "sat", "savings", "seatpos",
+    "stat500", "teengamb", "uswages"
+  ),
+  AER = c(
+    "Affairs", "CASchools", "CigarettesSW", "CPS1985", "CPSSWEducation", "HMDA", "Journals",
+    "MASchools", "TeachingRatings"
+  )
 )
 
 strings <- function(x) jsonlite::toJSON(as.character(x))
@@ -44,7 +53,7 @@ row_labels <- function(frame) {
 }
 
 for (package in names(shipped)) for (name in shipped[[package]]) {
-  value <- getExportedValue(package, name)
+  value <- if (package == "AER") get(data(list = name, package = package)) else getExportedValue(package, name)
   kind <- if (is.matrix(value)) "matrix" else if (is.atomic(value)) "vector" else "list"
   frame <- if (is.data.frame(value)) value else as.data.frame(value)
   if (is.data.frame(value)) kind <- "data.frame"

@@ -24,6 +24,8 @@ _FOLDERS = {
     "car": ["carData"],
     "ISLR": ["ISLR"],
     "ISLR2": ["ISLR2", "ISLR"],
+    "faraway": ["faraway"],
+    "AER": ["AER"],
 }
 
 
@@ -35,7 +37,7 @@ def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
     ----------
     name : str
         As in R, such as "cars", "Wage" or "state.x77".
-    package : {"datasets", "MASS", "carData", "ISLR", "ISLR2"}, optional
+    package : {"datasets", "MASS", "carData", "ISLR", "ISLR2", "faraway", "AER"}, optional
         Whose version to give. By default, the first of these that has the name.
 
     Returns

@@ -33,7 +33,6 @@ _ATTRIBUTES = {
         "fstatistic": _NAMED,
     },
 }
-_NOT_KEPT = ("qr", "effects", "terms")
 
 
 @rule("$")
@@ -41,6 +40,8 @@ def dollar(t: Translator, node: Call) -> Py:
     owner, name = _owner(t, node.arguments[0]), str(literal_name(node.arguments[1]))
     if owner.kind.shape == "frame":
         return column_of_frame(t, owner, name)
+    if owner.kind.shape == "plot":
+        raise Gap("The parts of a ggplot are not ported. Add the layer itself.")
     return component(owner, name, exact=False) or Py(
         py.of_r("member", t.exact(owner).node, py.constant(name))
     )
@@ -57,8 +58,6 @@ def _owner(t: Translator, node: Node) -> Py:
 
 def component(owner: Py, name: str, exact: bool) -> Py | None:
     known = _ATTRIBUTES.get(owner.kind.shape or "", {})
-    if known and name in _NOT_KEPT:
-        raise Gap(f"A fit has no `{name}` here. model_matrix(fit) gives its design.")
     found = [
         each
         for each in known
@@ -87,6 +86,8 @@ def double_bracket(t: Translator, node: Call) -> Py:
 @rule("[")
 def bracket(t: Translator, node: Call) -> Py:
     given = [x for key, x in keyed(node)[1:] if key != "drop"]
+    if len(given) == 3 and isinstance(given[2], Empty) and not t.mentioned & {"array", "table", "xtabs", "tapply"}:
+        given.pop()  # R takes it for a blank `drop`
     drop = {key: t.plain(x) for key, x in keyed(node) if key == "drop"}
     keeps_columns = len(given) == 2 and isinstance(given[1], Empty)
     owner = t.exact(
