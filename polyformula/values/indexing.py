@@ -201,6 +201,8 @@ def dropped_dimensions(x: Array) -> Array:
 def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) -> Any:
     if len(indexes) == 1 and is_matrix(indexes[0]):
         return subscript(frame_as_matrix(frame), indexes[0])
+    if len(indexes) == 3 and indexes[2] is ...:  # R takes it for a blank `drop`
+        indexes = indexes[:2]
     if len(indexes) not in (1, 2):
         raise PolyformulaError("A data frame takes one index for columns, or two.")
     rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])

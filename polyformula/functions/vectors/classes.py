@@ -8,6 +8,7 @@ import pandas as pd
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.vectors.attributes import attr
 from polyformula.reports.report import Report
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of
@@ -49,6 +50,19 @@ def classes_of(x: Any) -> list[str]:
 def class_(x: Any) -> Value:
     """R's name for the kind of a value. An integer column with missing values is "numeric"."""
     return text_of(classes_of(x))
+
+
+@r_function("attributes")
+def attributes(x: Any) -> dict[str, Any] | None:
+    """The names, dimensions, levels and class of a value, where it has them."""
+    value, is_frame = from_python(x), isinstance(from_python(x), pd.DataFrame)
+    wanted = ["dim", "dimnames"] if shape_of(value) and not is_frame else ["names", "levels"]
+    found = {name: attr(x, name) for name in wanted}
+    if is_frame or isinstance(x, Report) or found.get("levels") is not None:
+        found["class"] = class_(x)
+    if is_frame:
+        found["row.names"] = value.index.to_numpy()
+    return {name: each for name, each in found.items() if each is not None} or None
 
 
 @r_function("inherits")

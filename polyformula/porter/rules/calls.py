@@ -76,6 +76,7 @@ _ADVICE = {
         "scikit-learn has its like.",
     ),
     **dict.fromkeys(words("optim optimize integrate uniroot smooth.spline"), "SciPy has its like."),
+    "display": "Use summary().",
     "regsubsets": "Use all_subsets().",
     "createDataPartition": "Use sample() or sample.split().",
 }

@@ -82,3 +82,6 @@ levels(iris$Species)[1] <- "first"
 table(iris$Species)
 cat('it\'s "quoted"\t\\ \u00e9\n')
 print(r"(C:\data)")
+attributes(lm(dist ~ speed, cars))
+attributes(data.frame(a = 1:2)); attributes(factor(1:2)); attributes(m); attributes(1)
+head(cars[, 1:2, ], 1)
