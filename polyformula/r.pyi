@@ -382,6 +382,7 @@ from polyformula.functions.vectors.attributes import set_names as set_names
 from polyformula.functions.vectors.attributes import set_rownames as set_row_names
 from polyformula.functions.vectors.attributes import set_rownames as set_rownames
 from polyformula.functions.vectors.attributes import unname as unname
+from polyformula.functions.vectors.classes import attributes as attributes
 from polyformula.functions.vectors.classes import class_ as class_
 from polyformula.functions.vectors.classes import inherits as inherits
 from polyformula.functions.vectors.classes import is_array as is_array
@@ -619,10 +620,10 @@ __all__ = [
     "as_character", "as_data_frame", "as_double", "as_expression", "as_factor", "as_formula",
     "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_table",
     "as_tibble", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached",
-    "attr", "augment", "autoprint", "ave", "axis", "barplot", "bartlett_test", "bgtest",
-    "bind_cols", "bind_rows", "binomial", "box", "boxcox", "boxplot", "boxplot_stats", "bptest",
-    "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "case_when", "cat", "cbind",
-    "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coalesce", "coef",
+    "attr", "attributes", "augment", "autoprint", "ave", "axis", "barplot", "bartlett_test",
+    "bgtest", "bind_cols", "bind_rows", "binomial", "box", "boxcox", "boxplot", "boxplot_stats",
+    "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "case_when", "cat",
+    "cbind", "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coalesce", "coef",
     "coefficients", "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
     "colors", "colours", "complete_cases", "confint", "confint_default", "contr_SAS",
     "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
