@@ -35,9 +35,10 @@ def _header(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
         for name, module in {"r": "polyformula", **imports}.items()
         if name in used
     )
-    lines = ["# ruff: noqa: F841"] * any(
-        _has_unread_variable(x) for x in nodes if isinstance(x, ast.FunctionDef)
-    )
+    functions = [x for x in nodes if isinstance(x, ast.FunctionDef)]
+    is_redefined = len({x.name for x in functions}) < len(functions)
+    codes = ["F811"] * is_redefined + ["F841"] * any(map(_has_unread_variable, functions))
+    lines = [f"# ruff: noqa: {', '.join(codes)}"] * bool(codes)  # for what the R did too
     for (_, module), group in itertools.groupby(wanted, lambda row: row[:2]):
         names = [name for *_, name in group]
         lines += [f"import {module}"] * (module in names)

@@ -86,12 +86,6 @@ def double_bracket(t: Translator, node: Call) -> Py:
 @rule("[")
 def bracket(t: Translator, node: Call) -> Py:
     given = [x for key, x in keyed(node)[1:] if key != "drop"]
-    if (
-        len(given) == 3
-        and isinstance(given[2], Empty)
-        and not t.mentioned & {"array", "table", "xtabs", "tapply"}
-    ):
-        given.pop()  # R takes it for a blank `drop`
     drop = {key: t.plain(x) for key, x in keyed(node) if key == "drop"}
     keeps_columns = len(given) == 2 and isinstance(given[1], Empty)
     owner = t.exact(

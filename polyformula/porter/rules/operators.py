@@ -300,19 +300,9 @@ def condition(t: Translator, node: Node) -> ast.expr:
     if not is_call(node, *_COMPARISONS):
         return single(t, t.value(node))
     left, right = map(t.value, _operands(node))
-    elements = {left.kind.element, right.kind.element}
-    is_mixed = "factor" in elements or (
-        None in elements and not (left.kind.is_number or right.kind.is_number)
-    )
-    is_word = any(
-        re.match(r"[^\W\d]", x.kind.text or "") for x in (left, right)
-    ) and node.function in ("==", "!=")
-    if (is_mixed and not is_word) or (
-        node.function in ("==", "!=")
-        and None in elements
-        and not is_word
-        and "vector" in (left.kind.shape, right.kind.shape)
-    ):
+    # One value needs no pairing, and an unknown one is compared as a scalar would be.
+    kinds = [replace(x.kind, shape="scalar") for x in (left, right)]
+    if not _compare_as_in_r(t, node.function, *kinds):
         return py.of_r("item", _by_r_rules(t, node.function, left, right, "logical").node)
     return ast.Compare(single(t, left), [_COMPARISONS[node.function]], [single(t, right)])
 
