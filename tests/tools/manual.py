@@ -4,7 +4,7 @@ usage: python -m tests.tools.manual
 
 A page's `python` blocks run in order. What one prints goes in a `text` block after it, and a
 picture that follows it is saved from the current figure. A vignette's page is made from its script,
-whose unindented comments are the prose.
+whose unindented comments are the prose. The reference's index is made from the functions.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ import matplotlib.pyplot as plt
 
 from polyformula import options, r, set_seed
 from polyformula.calls.registry import all_functions, python_name
+from tests.tools.reference import index
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(
@@ -40,6 +41,8 @@ def pages():
 
 def rendered(page, save_pictures=False):
     """The page's text, with what its examples print today."""
+    if page.name == "reference.md":
+        return index()
     script = page.with_suffix(".py")
     text = _page_of(script) if script.exists() else page.read_text(encoding="utf-8")
     variables = {"__name__": "__main__"}
