@@ -1,8 +1,8 @@
-# `mkdocs serve` shows the manual. tests/tools/site.py gathers its pages and writes the reference.
+# `mkdocs serve` shows the manual. tests/tools/site_hooks.py gathers its pages.
 site_name: polyformula
 site_dir: build/site
 strict: true
-hooks: [tests/tools/site.py]
+hooks: [tests/tools/site_hooks.py]
 watch: [README.md, vignettes]
 validation:
   omitted_files: warn
@@ -13,6 +13,7 @@ theme:
   name: readthedocs
   highlightjs: false  # it would load from another site
   navigation_depth: 2
+extra_css: [docs/site.css]
 plugins:
   - search:
       separator: '[\s\-.,:()\[\]"]+'

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import polyformula
+from polyformula.calls.registry import find_function
 from tests.conformance.casefile import same_print
 from tests.tools.manual import ROOT, pages, rendered, stub
 
@@ -23,6 +24,12 @@ def test_page(page):
 def test_every_public_name_is_documented():
     for name in polyformula.__all__:
         assert getattr(polyformula, name).__doc__, name
+
+
+def test_what_is_said_to_be_not_here_is_not():
+    section = (ROOT / "docs/from-r.md").read_text("utf-8").split("## Not here")[1].split("\n## ")[0]
+    names = re.findall(r"`([\w.]+)", "".join(re.findall(r"^\|(.*?)\|", section, re.M)))
+    assert names and not list(filter(find_function, names))
 
 
 def test_every_function_is_known_to_editors():

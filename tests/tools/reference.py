@@ -5,6 +5,7 @@ docs/reference.md is its index. The site adds an entry for each name.
 
 import inspect
 import re
+import textwrap
 from typing import Literal, get_args, get_origin
 
 import polyformula
@@ -46,8 +47,8 @@ _HEADING = """<!-- Written by `python -m tests.tools.manual`. -->
 # Reference
 
 `from polyformula import *` gives the plain names, and `from polyformula import r` gives every
-function as `r.name`. `help(lm)` shows a function's arguments, and so does this page on the site
-that `mkdocs serve` runs.
+function as `r.name`. `help(lm)` shows a function's arguments, as this page does on the searchable
+site. To serve that from a clone, run `pip install ".[docs]" && mkdocs serve`.
 
 | Subject | Names |
 |---|---|
@@ -96,7 +97,8 @@ def _usage(name, function):
                 choices.append(f"\n# {each.name}: {', '.join(map(repr, get_args(kind)))}")
     bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
     text = re.sub(r"<function (?:\S+\.)?(\w+) at \w+>", r"\1", str(inspect.Signature(bare)))
-    return f"```python\n{name}{text}{''.join(choices)}\n```"
+    call = textwrap.fill(name + text, 88, subsequent_indent="    ")
+    return f"```python\n{call}{''.join(choices)}\n```"
 
 
 def _markdown(function):

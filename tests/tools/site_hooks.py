@@ -4,8 +4,6 @@ import re
 import sys
 from pathlib import Path
 
-from mkdocs.structure.files import File, Files
-
 ROOT = Path(__file__).parents[2]
 
 
@@ -27,6 +25,8 @@ def on_config(config):
 
 
 def on_files(files, config):
+    from mkdocs.structure.files import File, Files  # pytest imports this file, and needs no MkDocs
+
     patterns = "*.md", "LICENSE", "docs/**/*.*", "vignettes/**/*.md", "vignettes/**/*.png"
     paths = (page for pattern in patterns for page in _pages(pattern))
     ours = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
