@@ -9,7 +9,7 @@ import dis
 import linecache
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from inspect import CO_NESTED, unwrap
 from itertools import chain, islice
@@ -58,6 +58,8 @@ class Caller:
     @cached_property
     def variables(self) -> Mapping[str, object]:
         """The caller's local variables, then its global ones."""
+        if self._frame.f_locals is self._frame.f_globals:
+            return self._frame.f_globals
         frames = list(_enclosing_frames(self._frame))
         gone = dict.fromkeys(_lost_variables(frames[-1]), OUT_OF_REACH)
         return ChainMap(*[frame.f_locals for frame in frames], gone, self._frame.f_globals)
@@ -81,9 +83,9 @@ class Caller:
         """How the user wrote an argument, as an R tree; the name `default` if that is unknown."""
         return self._argument(value, position, keyword).spelling or Name(default)
 
-    def written(self, value: object, position: int) -> Node | None:
-        """How the user wrote an unnamed argument, if the source says."""
-        return self._argument(value, position, None).spelling
+    def written(self, values: Sequence[object], position: int) -> Node | None:
+        """How the user wrote one of the unnamed arguments, if the source says."""
+        return self._argument(values[position], position, None).spelling
 
     def variable_name(self, value: object, position: int | None, keyword: str | None) -> str | None:
         """The name of the variable, if the argument was written as a bare variable."""

@@ -2,15 +2,14 @@
 
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from inspect import Parameter
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
 from polyformula.calls.caller import Caller
@@ -20,7 +19,7 @@ from polyformula.errors import PolyformulaError, is_ours
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.kinds import List, Value
-from polyformula.values.labels import checked_labels
+from polyformula.values.labels import LABELLED, checked_labels
 from polyformula.values.to_python import as_scalar, to_python
 
 P = ParamSpec("P")
@@ -52,7 +51,8 @@ class Binding(NamedTuple):
     parameters: list[Parameter]
     converters: list[tuple[int, Converter, str]]
     unconverted: list[int]  # the body wants these as Python has them
-    positional: list[int | Parameter]  # a Parameter stands for its default
+    positional: list[int]  # past the last argument, these index the defaults
+    defaults: list[Any]
     named: list[tuple[str, int]]
     dots: list[int]
 
@@ -90,8 +90,8 @@ class RFunction:
         owners = match_arguments(everything, self.name, keywords, self.labelled)
         dots = [i for i, p in enumerate(owners) if p.kind == p.VAR_POSITIONAL]
         places = {p.name: i for i, p in enumerate(owners)}
-        last = Parameter.POSITIONAL_OR_KEYWORD if dots else Parameter.POSITIONAL_ONLY
-        leading = [places.get(p.name, p) for p in everything if p.kind <= last]
+        ordered = [p for p in everything if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        leading = [places.get(p.name, len(owners) + k) for k, p in enumerate(ordered)]
         labels = [
             str(key) if p.kind == p.VAR_KEYWORD else p.name for key, p in zip(keywords, owners)
         ]
@@ -104,6 +104,7 @@ class RFunction:
             ],
             [i for i, p in enumerate(owners) if not converter_for(p.annotation)],
             leading + dots,
+            [p.default for p in ordered],
             [(labels[i], i) for i in range(len(owners)) if i not in leading and i not in dots],
             dots,
         )
@@ -122,28 +123,30 @@ class RFunction:
         self,
         values: list[Any],
         keywords: tuple[str | None, ...],
-        written: Callable[[int], Any],
+        written: Any,
         ready: bool = False,
-    ) -> tuple[list[Any], dict[str, Any]]:
-        """Convert the values in place, and give them as the body takes them."""
-        binding = self.bind(keywords)
+    ) -> tuple[Iterable[Any], dict[str, Any]]:
+        """Convert the values in place, and give them as the body takes them.
+
+        For a function that is `labelled`, `written(place)` is an argument's source.
+        """
+        binding = self._bindings.get(keywords) or self.bind(keywords)
         for place, convert, name in binding.converters:
             value = values[place]
             if ready and type(value) is np.ndarray and convert in KEEPING_ARRAYS:
                 continue  # a design knows a column by its identity
-            if isinstance(value, Labelled):
+            if type(value) is Labelled:
                 values[place] = value._replace(value=convert(value.value, name))
             else:
                 values[place] = convert(value, name)
-        given = list(values) if self.labelled else values
+        given, named = values + binding.defaults, {}
         for place in binding.dots if self.labelled else ():
             if not isinstance(value := values[place], Labelled):
                 keyword = keywords[place] or ""
                 given[place] = Labelled(value, keyword, None if keyword else written(place))
-        return (
-            [given[k] if type(k) is int else k.default for k in binding.positional],  # type: ignore[union-attr]
-            {name: given[place] for name, place in binding.named},
-        )
+        for name, place in binding.named:
+            named[name] = given[place]
+        return map(given.__getitem__, binding.positional), named
 
     @cached_property
     def door(self) -> Callable[..., Any]:
@@ -156,10 +159,8 @@ class RFunction:
             try:
                 if self.pairs and len(values) > 1:
                     self._check_pairing(values, keywords)
-                caller: Any = Caller(self.body) if self.labelled and arguments else None
-                leading, others = self._arrange(
-                    values, keywords, lambda k: caller.written(arguments[k], k)
-                )
+                written = self.labelled and partial(Caller(self.body).written, arguments)
+                leading, others = self._arrange(values, keywords, written)
                 with np.errstate(all="ignore"):  # our functions give R's own warnings
                     result = self.body(*leading, **others)
                     return self._for_python(result, arguments, named)
@@ -174,7 +175,7 @@ class RFunction:
     def _check_pairing(self, values: list[Any], keywords: tuple[str | None, ...]) -> None:
         labels = None
         for place, value in enumerate(values):
-            if isinstance(value, pd.Series | pd.DataFrame):
+            if isinstance(value, LABELLED):
                 name = keywords[place] or getattr(value, "_name", None)
                 labels = checked_labels(
                     value, name or self.bind(keywords).parameters[place].name, labels

@@ -5,7 +5,7 @@ import keyword
 import pkgutil
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, lru_cache
 from typing import Annotated, Any, TypeAlias
 
 import polyformula
@@ -79,7 +79,8 @@ def load_folder(folder: str) -> None:
             importlib.import_module(module.name)
 
 
-def variable_spellings(name: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def variable_spellings(name: str) -> tuple[str, ...]:
     """Python's names for an R variable, the rarest first: `a.b` is `a_b` unless that is taken."""
     plain = re.sub(r"\W", "_", name)
-    return [name.replace(".", "_dot_"), plain + "_", plain][name == plain :]
+    return (name.replace(".", "_dot_"), plain + "_", plain)[name == plain :]

@@ -176,8 +176,9 @@ class Specification:
         self.spelling[name] = spelling or caller.spell(value, position, name, name)
         if spelling is None and name in ("data", *_BY_ROW):
             variable = caller.variable_name(value, position, name)
-            self.sources[name] = source = variable or f"({deparse(self.spelling[name])})"
-            self.scope.watch(variable or frame_behind(source))
+            source, behind = (variable, variable) if variable else _source(self.spelling[name])
+            self.sources[name] = source
+            self.scope.watch(behind)
 
 
 def specify(
@@ -248,6 +249,12 @@ def _length(value: Any) -> int:
     if isinstance(value, Columns | Report):
         return -1
     return len(value) if isinstance(value, VALUE_TYPES) else 0
+
+
+@lru_cache(maxsize=512)
+def _source(written: Node) -> tuple[str, str]:
+    """An argument's text, and the variable of which it takes some rows."""
+    return (source := f"({deparse(written)})"), frame_behind(source)
 
 
 _has_dot = lru_cache(maxsize=512)(has_dot)

@@ -35,6 +35,10 @@ class Report(ABC):
         pairs = zip(names, self._COMPONENTS)
         return [name for name, own in pairs if own[-1] != "?" or self.component(name) is not None]
 
+    def always_has(self, name: str) -> bool:
+        """Whether this is among the `components`, as far as is known without making any."""
+        return "_" not in name and name.replace(".", "_") in self._COMPONENTS
+
     def component(self, name: str) -> Any:
         """One of the `components`, of the type that it has in R."""
         return getattr(self, name.replace(".", "_") + "_" * keyword.iskeyword(name))

@@ -37,6 +37,8 @@ FEW_VALUES = 200
 
 def as_vector(value: Value | None) -> Vector:
     """A value without names or dimensions; NULL as an empty vector."""
+    if isinstance(value, np.ndarray):
+        return value
     if value is None:
         return Logical(np.empty(0, bool))
     value = computed(value)
@@ -67,7 +69,7 @@ def missing(value: Value) -> NDArray[np.bool_]:
 
 def has_missing(array: NDArray[Any]) -> bool:
     """Whether numbers hold a NaN, which would be their least."""
-    return array.dtype.kind == "f" and math.isnan(array.min(initial=0))
+    return array.dtype.kind == "f" and array.size > 0 and math.isnan(array.item(array.argmin()))
 
 
 def recoded(codes: Integers, new_codes: Iterable[int]) -> Integers:

@@ -56,8 +56,9 @@ _NUMBERS = (Real, Decimal, np.bool_)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
 SCALARS = (str, float, int, *_NUMBERS, *_DATES, *_DURATIONS, type(pd.NA))
-_ARRAYS = (np.ndarray, pd.Index, ExtensionArray, range)
+_ARRAYS = (pd.Index, ExtensionArray, range)
 _OURS = VALUE_TYPES[1:]
+_FLOAT = np.dtype(float)
 
 
 def from_python(obj: Any, name: str = "x") -> Any:
@@ -65,6 +66,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
 
     Nothing is copied. Arrays that belong to the user are read-only.
     """
+    if isinstance(obj, np.ndarray):
+        return _from_array(obj, name)
     if isinstance(obj, _OURS):
         return obj
     if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
@@ -90,6 +93,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
 
 def value_of(obj: Any, name: str) -> Value:
     """A private copy of a vector, without names, or of a matrix. Errors call it `name`."""
+    if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
+        return obj.copy()
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
     if isinstance(value, Array) and len(value.shape) > 2:
         raise _unusable(name, f"has {len(value.shape)} dimensions")
@@ -115,7 +120,8 @@ def column_of(frame: pd.DataFrame, place: int) -> Vector:
 
 
 def columns_of(frame: pd.DataFrame) -> list[Vector]:
-    return [column_of(frame, place) for place in range(frame.shape[1])]
+    names = enumerate(np.asarray(frame.columns))
+    return [_vector(column_array(frame, place), name) for place, name in names]
 
 
 def frame_as_matrix(frame: pd.DataFrame) -> Array:
@@ -174,6 +180,8 @@ def _vector(obj: Any, name: str) -> Any:
         return factor if contrasts is None else replace(factor, contrasts=contrasts)
     if isinstance(obj, str):
         return Factor(np.zeros(1, np.intp), (str.__str__(obj),), is_text=True)
+    if isinstance(obj, int | np.integer | np.bool_):
+        return _from_array(np.array([obj]), name)
     if isinstance(obj, SCALARS):
         return _from_list([obj], name)
     if isinstance(obj, list | tuple):
@@ -224,7 +232,7 @@ def _from_array(array: NDArray[Any], name: str) -> Any:
         )
         if values is array:
             values = array.view()
-            values.flags.writeable = False
+            values.setflags(write=False)
         return Logical(values) if kind == "b" else values
     if kind == "M":
         return from_moments(array)

@@ -34,7 +34,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import has_automatic_rows, labels_of, unique_names
 from polyformula.values.limits import check_size
-from polyformula.values.to_python import as_scalar, new_frame, to_python
+from polyformula.values.to_python import SHARES_SAFELY, as_scalar, new_frame, to_python
 
 
 def positions(index: Any, length: int, names: Any = None) -> Integers:
@@ -49,7 +49,13 @@ def positions(index: Any, length: int, names: Any = None) -> Integers:
     if isinstance(index, Factor):
         return _by_name(index, names) if index.is_text else index.codes.astype(np.intp)
     wanted = cells(index)
-    low = wanted.min(initial=1)
+    low = wanted.item(wanted.argmin()) if len(wanted) else 1
+    if len(wanted) == 1 and 1 <= abs(low) <= length:  # as in a loop
+        if low > 0:
+            return np.array([int(low) - 1], np.intp)
+        others = np.arange(length - 1)
+        others[-int(low) - 1 :] += 1
+        return others
     if low >= 1:
         return (
             wanted.clip(None, 2**62).astype(np.intp) - 1 if wanted.dtype.kind == "f" else wanted - 1
@@ -87,7 +93,9 @@ def _by_name(index: Factor, names: Any) -> Integers:
 def positions_within(index: Any, length: int, names: Any, what: str) -> Integers:
     """As `positions`, where an unknown name or a place past the end is an error."""
     places = positions(index, length, names)
-    if len(places) and places.max() >= length:
+    if all_within(places, length):
+        return places
+    if places.max() >= length:
         raise PolyformulaError(f"There is no {what} {places.max() + 1}: there are only {length}.")
     if kind_of(index) == "text" and (places < 0).any():
         name = str(strings_of(index)[places.argmin()])
@@ -96,10 +104,17 @@ def positions_within(index: Any, length: int, names: Any, what: str) -> Integers
     return places
 
 
+def all_within(places: Integers, length: int) -> bool:
+    """Whether each place exists. On few, `argmin` is five times quicker than `min`."""
+    return not len(places) or (
+        places.item(places.argmin()) >= 0 and places.item(places.argmax()) < length
+    )
+
+
 def picked(vector: Vector, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
     held = cells(vector)
-    if not len(places) or (places.min() >= 0 and places.max() < len(held)):
+    if all_within(places, len(held)):
         return with_cells(vector, held[places])
     if places.max() >= len(held):
         refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(held)}.")
@@ -110,8 +125,8 @@ def picked(vector: Vector, places: Integers) -> Vector:
 def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>") -> Any:
     if labels is None:
         return None
-    if not len(places) or (places.min() >= 0 and places.max() < len(labels)):
-        return labels.take(places)
+    if all_within(places, len(labels)):
+        return labels[places]
     names = np.array([*labels_of(labels), absent], object)
     return object_index(names[places.clip(-1, len(labels))], labels.name)
 
@@ -207,8 +222,8 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
         raise PolyformulaError("A data frame takes one index for columns, or two.")
     rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])
     places = None if rows is ... else positions(rows, len(frame), frame.index)
-    chosen = positions_within(columns, frame.shape[1], frame.columns, "column")
-    if (chosen < 0).any():
+    chosen = positions_within(columns, len(frame.columns), frame.columns, "column")
+    if not all_within(chosen, len(frame.columns)):
         raise PolyformulaError("A column cannot be picked by NA.")
     if len(chosen) == 1 and len(indexes) == 2 and drop is not False:
         column = column_of(frame, chosen[0])
@@ -222,7 +237,9 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
 
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
-    if not len(places) or (places.min() >= 0 and places.max() < len(frame)):
+    if len(places) == 1 and SHARES_SAFELY and 0 <= (place := places.item()) < len(frame):
+        return with_row_names(frame.iloc[place : place + 1])
+    if all_within(places, len(frame)):
         part = frame.take(places)
     else:
         columns = [picked(column, places) for column in columns_of(frame)]
@@ -288,7 +305,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
     elif isinstance(x, List | None):
         names = getattr(x, "names", None) or []
     elif hasattr(x, "components"):
-        names = list(x.components())
+        names = [name] if x.always_has(name) else list(x.components())
     else:
         raise PolyformulaError(f"`$` takes a column or a component, but this is {kind_of(x)}.")
     longer = [] if exact else [each for each in names if each.startswith(name)]

@@ -142,7 +142,8 @@ class List(list[Any]):
 
 def object_index(names: Iterable[Any], name: str | None = None) -> pd.Index:
     """Labels as Python strings: pandas' own string type takes four times as long to make."""
-    return pd.Index(np.array(list(names), dtype=object), dtype=object, name=name, copy=False)
+    labels = np.array(list(names), dtype=object)
+    return pd.Index(labels, dtype=labels.dtype, name=name, copy=False)
 
 
 def with_names(data: Vector, names: Iterable[Any] | None) -> Vector | Array:
@@ -230,7 +231,9 @@ def with_cells(vector: Any, new: NDArray[Any]) -> Any:
     """A vector of the same kind, with other `cells`."""
     if isinstance(vector, np.ndarray):
         return new
-    return replace(vector, codes=new) if isinstance(vector, Factor) else replace(vector, values=new)
+    if isinstance(vector, Factor):
+        return Factor(new, vector.levels, vector.ordered, vector.is_text, vector.contrasts)
+    return replace(vector, values=new)
 
 
 def take(value: Value, rows: Any) -> Any:

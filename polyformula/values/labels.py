@@ -17,6 +17,8 @@ column_array = getattr(
     pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place].array
 )
 
+LABELLED = (pd.Series, pd.DataFrame)
+
 
 def label(value: Any) -> str:
     """One value as a name or a level, as R's as.character() writes it."""
@@ -32,6 +34,8 @@ def labels_of(index: pd.Index) -> list[str]:
     if isinstance(index, pd.MultiIndex):
         return [".".join(map(label, parts)) for parts in index]
     names = strings_of(from_moments(index)) if index.dtype.kind == "M" else index.tolist()
+    if set(map(type, names)) <= {str}:
+        return names
     return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]
 
 
@@ -55,17 +59,16 @@ def is_marked_matrix(frame: pd.DataFrame) -> bool:
 
 def unique_names(names: Iterable[str], separator: str = ".") -> list[str]:
     """R's make.unique(): a repeated name gets the next number that is free."""
-    names = list(names)
-    taken, uses, result = set(names), dict[str, int](), []
-    for name in names:
-        new = name
+    result = list(names)
+    taken, uses = set(result), dict[str, int]()
+    for place, name in enumerate(result):
         if name in uses:
-            while new in taken:
+            while result[place] in taken:
                 uses[name] += 1
-                new = f"{name}{separator}{uses[name]}"
-            taken.add(new)
-        uses.setdefault(name, 0)
-        result.append(new)
+                result[place] = f"{name}{separator}{uses[name]}"
+            taken.add(result[place])
+        else:
+            uses[name] = 0
     return result
 
 
@@ -97,7 +100,7 @@ def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index 
     Vectors pair up by position, as in R, while pandas pairs them by label. Where the two differ,
     either could be meant.
     """
-    own = vector.index if isinstance(vector, pd.Series | pd.DataFrame) else vector
+    own = vector.index if isinstance(vector, LABELLED) else vector
     if not isinstance(own, pd.Index) or "by_position" in getattr(vector, "attrs", ()):
         return labels
     if labels is None:

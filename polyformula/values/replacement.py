@@ -24,6 +24,7 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.from_python import column_of, columns_of, from_python
 from polyformula.values.indexing import (
+    all_within,
     array_places,
     as_list,
     cell_places,
@@ -54,9 +55,7 @@ from polyformula.values.labels import rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, stretched
 from polyformula.values.times import parsed_times
-from polyformula.values.to_python import new_frame, to_python
-
-_SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
+from polyformula.values.to_python import SHARES_SAFELY, new_frame, to_python
 
 
 def replaced(x: Any, indexes: Sequence[Any], value: Any) -> Any:
@@ -96,6 +95,8 @@ def _growing(
     New places without a name get a blank one, or else their number after the prefix `numbered`.
     """
     places = positions(index, length, names)
+    if all_within(places, length):
+        return places, names
     if kind_of(index) == "text" and (places < 0).any():
         wanted = strings_of(index)
         added = list(dict.fromkeys(name for name, place in zip(wanted, places) if place < 0))
@@ -174,7 +175,7 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         frame = new_frame(frame.columns, grown, index)
     else:
         integers = []
-    result = frame.copy(deep=not _SHARES_SAFELY)
+    result = frame.copy(deep=not SHARES_SAFELY)
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
         is_new = place >= frame.shape[1]
         if rows is ... and (is_new or len(indexes) == 1 or isinstance(value, List | pd.DataFrame)):

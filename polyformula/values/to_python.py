@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
+    VALUE_TYPES,
     Array,
     Basis,
     Durations,
@@ -29,6 +30,8 @@ from polyformula.values.labels import rows_from_one
 from polyformula.values.times import clock_times
 
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
+SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
+_OURS = (*VALUE_TYPES, List)
 
 
 class ContrastDtype(pd.CategoricalDtype):
@@ -51,6 +54,8 @@ def to_python(value: Any) -> Any:
     """
     if isinstance(value, np.ndarray):
         return value if value.flags.writeable else value.copy()
+    if not isinstance(value, _OURS):
+        return value
     if isinstance(value, Array):
         return _from_array(value)
     if isinstance(value, Factor):

@@ -35,8 +35,10 @@ class StableBasis:
 def harmless_centre(x: Floats) -> float:
     """A value near the middle of x whose subtraction makes no element larger, so loses nothing."""
     low, high = x.item(x.argmin()), x.item(x.argmax())
+    if 8 * low < high and 8 * high > low:  # it would gain less than half a bit
+        return 0.0
     middle = low / 2 + high / 2
-    return min(middle, 2 * low) if low > 0 else max(middle, 2 * high) if high < 0 else 0.0
+    return min(middle, 2 * low) if low > 0 else max(middle, 2 * high)
 
 
 def learn_stable_basis(

@@ -30,15 +30,11 @@ def _define(
     }
     flags = {"log": False} if letter == "d" else {"lower_tail": True, "log_p": False}
 
-    def function(**named: Any) -> Value:
+    def function(*arguments: Any) -> Value:
         from scipy import stats
 
-        family, settings = getattr(stats, scipy_name), flags | named
-        given = {
-            name: from_python(x)
-            for name, x in (values | named).items()
-            if name in values and x is not None
-        }
+        family, settings = getattr(stats, scipy_name), dict(zip(values | flags, arguments))
+        given = {name: from_python(x) for name, x in zip(values, arguments) if x is not None}
         is_discrete = isinstance(family, stats.rv_discrete)
 
         def compute(x: Floats, *parameters: Floats) -> Floats:

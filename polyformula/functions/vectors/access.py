@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Labelled, ObjectLike, VectorLike, as_object, number
@@ -21,28 +22,59 @@ from polyformula.values.kinds import VALUE_TYPES, Factor, Logical, Value, kind_o
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.to_python import as_scalar, to_python
 
+_ALL = slice(None)
+_WHOLE_NUMBERS = frozenset([int, np.int64])
+
 
 @r_function("[", pairs=False, present=lambda result, x: as_scalar(result))
 def bracket(x: ObjectLike, *indexes: ObjectLike, drop: bool | None = None) -> Value:
     return subscript(x, *indexes, drop=drop)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Indexer:
     x: Any
     drop: bool | None
 
     def __getitem__(self, key: Any) -> Any:
-        indexes = list(map(_index, key if type(key) is tuple else (key,)))
-        result = subscript(as_object(self.x, "x"), *indexes, drop=self.drop)
-        is_one = all(isinstance(k, SCALARS) for k in (key if type(key) is tuple else (key,)))
+        keys = key if type(key) is tuple else (key,)
+        numbers = self.x.to_numpy() if _is_named_matrix(self.x, keys) else self.x
+        if self.drop is None and (place := _numpy_index(numbers, keys)):
+            return numbers[place].copy() if _ALL in place else numbers[place]
+        result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
+        is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
+
+
+def _is_named_matrix(x: Any, keys: tuple[Any, ...]) -> bool:
+    """Whether this is one cell of a matrix with both sets of names, which R gives without any."""
+    is_named = isinstance(x, pd.DataFrame) and x.attrs == {"class": "matrix"}
+    return is_named and _WHOLE_NUMBERS.issuperset(map(type, keys))
+
+
+def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """NumPy's index for a cell, a row or a column of plain numbers: what loops use most."""
+    if type(x) is not np.ndarray or x.ndim != len(keys) or x.dtype != float:
+        return None
+    place: tuple[Any, ...] = ()
+    for key, size in zip(keys, x.shape):
+        if type(key) in _WHOLE_NUMBERS and 1 <= key <= size:
+            place += (key - 1,)
+        elif x.ndim == 2 and _ALL not in place and (key is ... or _is_blank(key)):
+            place += (_ALL,)
+        else:
+            return None
+    return place
+
+
+def _is_blank(key: Any) -> bool:
+    return type(key) is slice and key == _ALL
 
 
 def _index(key: Any) -> Any:
     if type(key) is not slice:
         return as_object(key, "the index")
-    if key == slice(None):
+    if key == _ALL:
         return ...
     if None in (key.start, key.stop) or key.step is not None:
         raise PolyformulaError("In R's indexes, a:b includes both ends, so give both and no step.")
@@ -66,14 +98,27 @@ def at(x: Any, drop: bool | None = None) -> _Indexer:
 
 
 @r_function("put", "[<-", pairs=False)
-def put(x: ObjectLike, *indexes: ObjectLike, value: ObjectLike) -> Value:
+def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     """R's `x[...] <- value`: a changed copy, which grows as needed. `...` is the blank index.
+
+    With `copy=False`, `x` itself may be changed and returned, which is quicker for a long vector.
 
     >>> from polyformula import r
     >>> r.put([1, 2], 4, value=9).tolist()
     [1.0, 2.0, nan, 9.0]
     """
-    return replaced(x, indexes or (...,), value)
+    if (place := _numpy_index(x, indexes)) and _fits(value, x[place]):
+        x = x.copy("K") if copy or not x.flags.writeable else x
+        x[place] = value
+        return x
+    places = [as_object(index, "indexes") for index in indexes]
+    return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
+
+
+def _fits(value: Any, part: Any) -> bool:
+    if isinstance(value, np.ndarray | pd.Series):
+        return value.dtype == float and value.shape == (part.size,) and part.ndim == 1
+    return isinstance(value, float | np.int64) or type(value) is int and abs(value) < 2**53
 
 
 @r_function("replace", reach=Reach.POSITION)

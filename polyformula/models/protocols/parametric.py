@@ -94,7 +94,8 @@ class Parametric(Fitted):
         return pd.Series(self._blanked(self.estimates), self.name_index(), copy=False)
 
     def _blanked(self, values: Floats) -> Floats:
-        return np.where(self.is_aliased, np.nan, values)
+        is_whole = len(self.kept) == len(self.estimates)
+        return values.copy() if is_whole else np.where(self.is_aliased, np.nan, values)
 
     def covariance(self) -> pd.DataFrame:
         """With NaN in the rows and columns of aliased coefficients."""
