@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, partial, wraps
@@ -55,6 +55,7 @@ class Binding(NamedTuple):
     defaults: list[Any]
     named: list[tuple[str, int]]
     dots: list[int]
+    is_direct: bool  # nothing is converted, and Python would match them as R does
 
 
 @dataclass(eq=False)
@@ -95,18 +96,24 @@ class RFunction:
         labels = [
             str(key) if p.kind == p.VAR_KEYWORD else p.name for key, p in zip(keywords, owners)
         ]
+        converters = [
+            (i, convert, keywords[i] or labels[i].removesuffix("_"))
+            for i, p in enumerate(owners)
+            if (convert := converter_for(p.annotation))
+        ]
+        is_as_written = all(
+            key == p.name if key else p.kind == p.VAR_POSITIONAL or ordered[i : i + 1] == [p]
+            for i, (key, p) in enumerate(zip(keywords, owners))
+        ) and not (dots and any(keywords[i] for i in leading if i < len(owners)))
         return Binding(
             owners,
-            [
-                (i, convert, keywords[i] or labels[i].removesuffix("_"))
-                for i, p in enumerate(owners)
-                if (convert := converter_for(p.annotation))
-            ],
+            converters,
             [i for i, p in enumerate(owners) if not converter_for(p.annotation)],
             leading + dots,
             [p.default for p in ordered],
             [(labels[i], i) for i in range(len(owners)) if i not in leading and i not in dots],
             dots,
+            is_as_written and not (converters or self.labelled),
         )
 
     def in_formula(self, values: list[Any], node: Call) -> Any:
@@ -117,7 +124,7 @@ class RFunction:
         leading, named = self._arrange(values, keywords, node.arguments.__getitem__, ready=True)
         result = self.body(*leading, **named)
         is_numbers = type(result) is np.ndarray and result.ndim == 1 and result.dtype.kind in "fi"
-        return result if is_numbers else from_python(result)
+        return result if is_numbers or type(result) is Learned else from_python(result)
 
     def _arrange(
         self,
@@ -125,12 +132,12 @@ class RFunction:
         keywords: tuple[str | None, ...],
         written: Any,
         ready: bool = False,
-    ) -> tuple[Iterable[Any], dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Convert the values in place, and give them as the body takes them.
 
         For a function that is `labelled`, `written(place)` is an argument's source.
         """
-        binding = self._bindings.get(keywords) or self.bind(keywords)
+        binding = self.bind(keywords)
         for place, convert, name in binding.converters:
             value = values[place]
             if ready and type(value) is np.ndarray and convert in KEEPING_ARRAYS:
@@ -159,8 +166,10 @@ class RFunction:
             try:
                 if self.pairs and len(values) > 1:
                     self._check_pairing(values, keywords)
-                written = self.labelled and partial(Caller(self.body).written, arguments)
-                leading, others = self._arrange(values, keywords, written)
+                leading, others = arguments, named
+                if not self.bind(keywords).is_direct:
+                    written = self.labelled and partial(Caller(self.body).written, arguments)
+                    leading, others = self._arrange(values, keywords, written)
                 with np.errstate(all="ignore"):  # our functions give R's own warnings
                     result = self.body(*leading, **others)
                     return self._for_python(result, arguments, named)

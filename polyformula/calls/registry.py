@@ -5,7 +5,7 @@ import keyword
 import pkgutil
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, TypeAlias
 
 import polyformula

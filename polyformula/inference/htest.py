@@ -20,8 +20,9 @@ from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.coercion import without_unused
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers
+from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers, with_names
 from polyformula.values.printing import printed
+from polyformula.values.to_python import to_python
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
@@ -205,7 +206,7 @@ def split_by(values: Floats, groups: Factor) -> list[Floats]:
 
 
 def _named(values: dict[str, float]) -> Any:
-    return pd.Series(values, dtype=float) if values else None
+    return to_python(with_names(np.array([*values.values()], float), values)) if values else None
 
 
 def _wrapped(text: str) -> list[str]:

@@ -68,7 +68,7 @@ class Columns:
             return self._read[name]
         key: Any = name
         if name not in self._keys():
-            if name not in self.names:
+            if name.isidentifier() or name not in self.names:
                 return None
             key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
         value = optional_value(self._fetch(key), name)

@@ -137,7 +137,9 @@ def cell_places(shape: Sequence[int], places: Sequence[Integers]) -> Integers:
     flat, stride = np.zeros(1, np.intp), 1
     for size, along in zip(shape, places):
         both = along[:, None] * stride + flat
-        flat, stride = np.where((along[:, None] < 0) | (flat < 0), -1, both).ravel(), stride * size
+        if not (all_within(along, size) and all_within(flat, stride)):
+            both[(along[:, None] < 0) | (flat < 0)] = -1
+        flat, stride = both.ravel(), stride * size
     return flat
 
 

@@ -136,7 +136,7 @@ class Blueprint:
             return call_at(node, coding.codes, value, label)
         if isinstance(value, Basis):
             return value
-        if learn_numeric(value, id).shape.width != coding.shape.width:
+        if learn_numeric(value, lambda _: 0).shape.width != coding.shape.width:
             raise error_at(node, f"{label} had {coding.shape.width} columns in the fit.")
         return atom_arrays(value)
 

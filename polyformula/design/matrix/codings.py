@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -92,6 +93,8 @@ def learn_factor(value: Factor | Logical, label: str, chosen: Any) -> tuple[Fact
 
 def learn_numeric(value: Value, atom_of: Callable[[Floats], int]) -> NumericCoding:
     """`atom_of` is called for each of the value's `atom_arrays`, in order."""
+    if isinstance(value, np.ndarray):
+        return _vector_coding(atom_of(numbers(value)))
     if isinstance(value, Basis):
         return NumericCoding("a matrix", Shape(len(value.rule.names)), value.rule.names)
     atoms = [atom_of(x) for x in atom_arrays(value)]
@@ -101,6 +104,11 @@ def learn_numeric(value: Value, atom_of: Callable[[Floats], int]) -> NumericCodi
         monomials = [((atom, 1),) for atom in atoms]
     shape = Shape(len(monomials), 0, tuple(monomials))
     return NumericCoding(kind_of(value), shape, getattr(value, "names", None))
+
+
+@cache
+def _vector_coding(atom: int) -> NumericCoding:
+    return NumericCoding("numeric", Shape(1, 0, (((atom, 1),),)), None)
 
 
 def atom_arrays(value: Value) -> tuple[Floats, ...]:

@@ -170,6 +170,9 @@ class _Pieces:
         return design._matrix_of(part.variable, False).T.take(source[rows], axis=1, mode="clip")
 
     def _products(self, monomials: Any, reexpressed: frozenset[int]) -> Any:
+        if len(monomials) == 1 == len(monomials[0]) and not self._exact:
+            ((atom, k),) = monomials[0]
+            return self._power(atom, k, atom in reexpressed)[None]
         columns = [
             reduce(mul, [self._power(atom, k, atom in reexpressed) for atom, k in monomial])
             for monomial in monomials

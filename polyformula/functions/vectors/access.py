@@ -38,22 +38,32 @@ class _Indexer:
 
     def __getitem__(self, key: Any) -> Any:
         keys = key if type(key) is tuple else (key,)
-        numbers = self.x.to_numpy() if _is_named_matrix(self.x, keys) else self.x
-        if self.drop is None and (place := _numpy_index(numbers, keys)):
-            return numbers[place].copy() if _ALL in place else numbers[place]
+        if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
+            return found
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
         is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
 
 
-def _is_named_matrix(x: Any, keys: tuple[Any, ...]) -> bool:
-    """Whether this is one cell of a matrix with both sets of names, which R gives without any."""
-    is_named = isinstance(x, pd.DataFrame) and x.attrs == {"class": "matrix"}
-    return is_named and _WHOLE_NUMBERS.issuperset(map(type, keys))
+def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
+    """A short way to what loops ask for most: a part that has no names in R. Or else None."""
+    if isinstance(x, pd.DataFrame) and len(keys) == 2 and type(keys[0]) in _WHOLE_NUMBERS:
+        row, column = keys
+        if type(column) is str and column in x.columns:
+            place = x.columns.get_loc(column)
+            column = place + 1 if type(place) is int and column else None
+        # One cell of a matrix with only one set of names would keep its name.
+        if type(column) in _WHOLE_NUMBERS and "unnamed" not in x.attrs:
+            is_within = 1 <= row <= len(x.index) and 1 <= column <= len(x.columns)
+            cell = x.iat[row - 1, column - 1] if is_within else None
+            return cell if type(cell) is np.float64 else None
+    elif place := _numpy_index(x, keys):
+        return x[place].copy() if _ALL in place else x[place]
+    return None
 
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """NumPy's index for a cell, a row or a column of plain numbers: what loops use most."""
+    """NumPy's index for a cell, a row or a column within an array of floats. Or else None."""
     if type(x) is not np.ndarray or x.ndim != len(keys) or x.dtype != float:
         return None
     place: tuple[Any, ...] = ()
@@ -107,17 +117,18 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     >>> r.put([1, 2], 4, value=9).tolist()
     [1.0, 2.0, nan, 9.0]
     """
-    if (place := _numpy_index(x, indexes)) and _fits(value, x[place]):
+    new = value.values if isinstance(value, pd.Series) else value
+    if (place := _numpy_index(x, indexes)) and _fits(new, x[place]):
         x = x.copy("K") if copy or not x.flags.writeable else x
-        x[place] = value
+        x[place] = new if _ALL in place or type(new) is not np.ndarray else new[0]
         return x
     places = [as_object(index, "indexes") for index in indexes]
     return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
 
 
 def _fits(value: Any, part: Any) -> bool:
-    if isinstance(value, np.ndarray | pd.Series):
-        return value.dtype == float and value.shape == (part.size,) and part.ndim == 1
+    if type(value) is np.ndarray:
+        return value.dtype == float and value.shape == (part.size,)
     return isinstance(value, float | np.int64) or type(value) is int and abs(value) < 2**53
 
 

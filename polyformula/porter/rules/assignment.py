@@ -7,7 +7,7 @@ from dataclasses import replace
 from polyformula.calls.registry import python_name
 from polyformula.porter.rules.arguments import arguments_for
 from polyformula.porter.rules.functions import define
-from polyformula.porter.rules.indexing import index
+from polyformula.porter.rules.indexing import index, unnamed
 from polyformula.porter.rules.variables import partial_value, shared
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, frame
@@ -29,7 +29,7 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Empty, Name, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
 
 @statement_rule("<-", "<<-")
@@ -39,9 +39,7 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
     if variable is None or t.scope.masks:
         raise Gap("This kind of assignment is not ported.")
     if isinstance(target, Call):
-        _replace(
-            t, variable, target, shared(t, source) if isinstance(source, Name) else t.value(source)
-        )
+        _replace(t, variable, target, _assigned_part(t, target, source))
     elif is_call(source, "function"):
         define(t, variable, source)
     elif isinstance(source, Name):
@@ -59,6 +57,12 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
         )
     if use not in (Use.PRINT, Use.DISCARD):
         t.deliver(shared(t, target)._replace(is_visible=False), use)
+
+
+def _assigned_part(t: Translator, target: Call, source: Node) -> Py:
+    if isinstance(source, Name):
+        return shared(t, source)
+    return unnamed(t, source) if target.function == "[" and t.scope.loops else t.value(source)
 
 
 def _copy(t: Translator, variable: str, source: Name) -> None:
@@ -172,8 +176,9 @@ def _replaced(t: Translator, target: Call, value: Py) -> Py:
         return Py(py.of_r("put_element", whole.node, *indexes, value=value.node), kind)
     if target.function == "[":
         places = [index(t, x, in_brackets=False) for x in target.arguments[1:]]
+        in_place = {"copy": py.constant(False)} if target.span in t.filled_in_place else {}
         return Py(
-            py.of_r("put", whole.node, *(x.node for x in places), value=value.node),
+            py.of_r("put", whole.node, *(x.node for x in places), value=value.node, **in_place),
             _after_put(old, target, places, value.kind),
         )
     function = known_function(f"{target.function}<-")

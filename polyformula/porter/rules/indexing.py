@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from polyformula.calls.registry import python_name
-from polyformula.porter.rules.operators import listed
+from polyformula.porter.rules.operators import ARITHMETIC, arithmetic, listed
 from polyformula.porter.rules.variables import column_of_frame, partial_value
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, frame, scalar, vector
-from polyformula.porter.translation.names import is_call, keyed, literal_name
+from polyformula.porter.translation.names import is_call, keyed, literal_name, without_parentheses
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, rule
@@ -112,6 +112,24 @@ def bracket(t: Translator, node: Call) -> Py:
             _part_of(kind, given, indexes, bool(drop)),
         )
     return Py(result, _part_of(kind, given, indexes, bool(drop)))
+
+
+def unnamed(t: Translator, node: Node, is_operand: bool = False) -> Py:
+    """A value whose names will be dropped, written so that pandas makes fewer Series."""
+    node = without_parentheses(node)
+    if not isinstance(node, Call) or t.scope.find(node.function):
+        return t.value(node)
+    if node.function in ARITHMETIC:
+        return arithmetic(t, node, lambda part: unnamed(t, part, True))
+    value = t.value(node)
+    if is_operand and node.function == "predict" and value.kind.shape == "vector":
+        return t.exact(value._replace(kind=replace(value.kind, is_column=True)))
+    match value.node:  # `d$x[i]` is `d[i, "x"]`
+        case ast.Subscript(
+            ast.Call(_, [ast.Attribute(ast.Subscript(data, ast.Constant() as name), "values")]), row
+        ) if node.function == "[" and value.kind.shape == "scalar":
+            return value._replace(node=ast.Subscript(py.of_r("at", data), ast.Tuple([row, name])))
+    return value
 
 
 def _literal_strings(node: Node) -> list[str] | None:

@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from polyformula.porter.translation.translator import (
 )
 from polyformula.syntax.tree import Call, Name, Node, Number, replace_names
 
+ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 _BINARY: dict[str, ast.operator] = {
     "+": ast.Add(),
     "-": ast.Sub(),
@@ -61,11 +62,11 @@ def parenthesised(t: Translator, node: Call) -> Py:
     return t.value(node.arguments[0])._replace(is_visible=True)
 
 
-@rule("+", "-", "*", "/", "^", "%%", "%/%")
-def arithmetic(t: Translator, node: Call) -> Py:
+@rule(*ARITHMETIC)
+def arithmetic(t: Translator, node: Call, operand: Callable[[Node], Py] | None = None) -> Py:
     if len(node.arguments) == 1:
         return _signed(t, node)
-    operator, (left, right) = node.function, map(t.value, _operands(node))
+    operator, (left, right) = node.function, map(operand or t.value, _operands(node))
     if "plot" in (left.kind.shape, right.kind.shape):
         return _with_plot(t, operator, left, right)
     is_double = operator == "/" or "double" in (left.kind.element, right.kind.element)

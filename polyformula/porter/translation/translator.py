@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import polyformula
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.filling import filled_in_place
 from polyformula.porter.translation.kinds import LAYER, NULL, UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import draws, starts_plot, words
 from polyformula.porter.translation.names import (
@@ -86,6 +87,7 @@ class Translator:
         self.scope = self.globals = Environment(None, Counter(assigned(whole)))
         self.mentioned = mentioned(whole)
         self.changed_in_functions = assigned_outside(whole)
+        self.filled_in_place = filled_in_place(whole)
         self.globals.sets.update(dict.fromkeys(self.changed_in_functions, 2))
         functions = [x for x in walk(whole) if is_call(x, "function")]
         self.variable_names = {
