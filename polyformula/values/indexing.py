@@ -12,8 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError, refuse_in_formula, suggestion
-from polyformula.solver.rows import Integers
-from polyformula.values.coercion import as_vector, strings_of, used_levels, without_unused
+from polyformula.solver.rows import Floats, Integers
+from polyformula.values.coercion import (
+    as_vector,
+    strings_of,
+    used_levels,
+    without_unused,
+)
 from polyformula.values.from_python import column_of, columns_of, frame_as_matrix
 from polyformula.values.kinds import (
     VALUE_TYPES,
@@ -32,9 +37,15 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import has_automatic_rows, labels_of, unique_names
+from polyformula.values.labels import column_array, has_automatic_rows, labels_of, unique_names
 from polyformula.values.limits import check_size
-from polyformula.values.to_python import SHARES_SAFELY, as_scalar, new_frame, to_python
+from polyformula.values.to_python import (
+    SHARES_SAFELY,
+    as_scalar,
+    frame_around,
+    new_frame,
+    to_python,
+)
 
 
 def positions(index: Any, length: int, names: Any = None) -> Integers:
@@ -241,14 +252,32 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
     if len(places) == 1 and SHARES_SAFELY and 0 <= (place := places.item()) < len(frame):
         return with_row_names(frame.iloc[place : place + 1])
-    if all_within(places, len(frame)):
-        part = frame.take(places)
-    else:
+    if not all_within(places, len(frame)):
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
+    elif (held := _few_floats(frame)) is not None:
+        labels = _few_labels(frame.index, places)
+        part = frame_around(held.take(places, 1), labels, frame.columns.view())
+    else:
+        part = frame.take(places)
     if not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
     return with_row_names(part)
+
+
+def _few_floats(frame: pd.DataFrame) -> Floats | None:
+    """The columns of a small frame of floats, from which NumPy picks twice as fast as pandas."""
+    rows, width = frame.shape
+    if not 0 < rows * width <= 10_000 or frame.attrs or type(frame) is not pd.DataFrame:
+        return None
+    columns = [column_array(frame, place) for place in range(width)]
+    return np.array(columns) if {x.dtype for x in columns} == {np.dtype(float)} else None
+
+
+def _few_labels(index: pd.Index, places: Integers) -> pd.Index:
+    if len(set(chosen := places.tolist())) < len(chosen):
+        return object_index(unique_names(map(labels_of(index).__getitem__, chosen)))
+    return index[places]
 
 
 def with_row_names(part: Any) -> Any:

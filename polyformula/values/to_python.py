@@ -131,8 +131,8 @@ def _from_array(array: Array) -> Any:
 
 
 def matrix_frame(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
-    """R's matrix around an array of columns by rows, which it takes over unchecked."""
-    frame = _frame_around(columns, index, names)
+    """As `frame_around`, marked as R's matrix."""
+    frame = frame_around(columns, index, names)
     frame.attrs["class"] = "matrix"
     return frame
 
@@ -146,7 +146,7 @@ def new_frame(
     labels = names if isinstance(names, pd.Index) else _column_labels(*names).view()
     if len(index) <= 10_000 and {x.dtype for x in arrays} in ({np.dtype(float)}, {np.dtype(int)}):
         # Simulations make small frames by the thousand, and from a matrix is five times quicker.
-        return _frame_around(np.array(arrays), index, labels)
+        return frame_around(np.array(arrays), index, labels)
     frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
     frame.columns = labels
     return frame
@@ -157,7 +157,8 @@ def _column_labels(*names: str) -> pd.Index:
     return pd.Index(names)
 
 
-def _frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """A frame around an array of columns by rows, which it takes over unchecked."""
     if not _HAS_BLOCK_API or columns.dtype.kind not in "fib" or not len(columns):
         return pd.DataFrame(columns.T, index, names, columns.dtype, copy=False)
     # The constructor's checks take a tenth of the time of a small fit.

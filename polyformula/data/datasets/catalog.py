@@ -58,9 +58,7 @@ def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
         return columns[0]
     if stored["class"] == "list":
         return List(columns, list(stored["columns"]))
-    rows = stored["rows"]  # as objects, names are quicker to pick from than as Arrow's strings
-    labels = rows and pd.Index(rows, object if isinstance(rows[0], str) else None)
-    frame = new_frame(stored["columns"], columns, labels)
+    frame = new_frame(stored["columns"], columns, stored["rows"] and pd.Index(stored["rows"]))
     return frame_as_matrix(frame) if stored["class"] == "matrix" else frame
 
 

@@ -1,0 +1,84 @@
+"""The short ways of `at` and `put` give what the general ones give."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from polyformula import PolyformulaError, dataset, r
+from polyformula.values.printing import printed
+
+VECTOR, MATRIX = np.array([1.5, np.nan, 3.5]), np.arange(6.0).reshape(2, 3)
+PLACES = [-4, -1, 0, 1, 2, np.int64(3), 4, ...]
+
+
+def outcome(compute, *arguments):
+    try:
+        return printed(compute(*arguments))
+    except PolyformulaError as error:
+        return str(error)
+
+
+def as_vectors(key):
+    return tuple(k if k is ... or isinstance(k, str) else [k] for k in key)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        VECTOR,
+        MATRIX,
+        r.matrix(MATRIX, 2, dimnames=[["a", "b"], ["p", "q", "s"]]),
+        r.matrix(MATRIX, 2, dimnames=[None, ["p", "q", "s"]]),
+        r.matrix(MATRIX, 2, dimnames=[["a", "b"], None]),
+        r.data_frame(p=[1.5, 2.5], q=[1, 2], s=["u", "v"]),
+    ],
+)
+def test_a_number_picks_what_a_vector_of_one_picks(x):
+    def pick(key):
+        return r.at(x)[key]
+
+    for key in itertools.product([*PLACES, "p", "s", "z"], repeat=x.ndim):
+        assert outcome(pick, key) == outcome(pick, as_vectors(key)), key
+
+
+@pytest.mark.parametrize("x", [VECTOR, MATRIX])
+@pytest.mark.parametrize(
+    "value", [7, 0.5, True, "a", r.NA, np.array([8.0]), np.ones(3), pd.Series([8.0, 9.0])]
+)
+def test_a_number_replaces_what_a_vector_of_one_replaces(x, value, recwarn):
+    def put(key, copy):
+        return r.put(x if copy else x.copy(), *key, value=value, copy=copy)
+
+    before = x.copy()
+    for key in itertools.product(PLACES, repeat=x.ndim):
+        expected = outcome(put, as_vectors(key), True)
+        assert outcome(put, key, True) == outcome(put, key, False) == expected, key
+    np.testing.assert_array_equal(x, before)
+
+
+def test_only_copy_false_changes_the_array_and_never_a_read_only_one():
+    x = np.zeros(3)
+    assert r.put(x, 2, value=1.0, copy=False) is x and x.tolist() == [0, 1, 0]
+    x.flags.writeable = False
+    assert r.put(x, 1, value=1.0, copy=False).tolist() == [1, 1, 0] and x[0] == 0
+
+
+def test_a_part_is_independent_of_the_whole():
+    matrix, cars = MATRIX.copy(), dataset("cars")
+    r.at(matrix)[1, :][0] = 9
+    for rows in (3, [3, 4], [3, 3]):
+        part = r.at(cars)[rows, :]
+        part.iloc[0, 0] = 99
+        part.columns.name = part.index.name = "changed"
+    np.testing.assert_array_equal(matrix, MATRIX)
+    pd.testing.assert_frame_equal(cars, dataset("cars"))
+
+
+@pytest.mark.parametrize("name", ["cars", "mtcars"])
+@pytest.mark.parametrize("rows", [1, -1, [2, 1], [1, 2, 3], [5, 5, 2, 5], []])
+def test_rows_of_floats_are_as_those_of_any_frame(name, rows):
+    frame = dataset(name)
+    general = r.at(frame.assign(note="a"))[rows, :].drop(columns="note")
+    pd.testing.assert_frame_equal(r.at(frame)[rows, :], general)
