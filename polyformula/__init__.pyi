@@ -53,12 +53,14 @@ from .inference.diagnostics.deletion import (
     outlierTest,
 )
 from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .inference.means.verbs import contrast, emmeans, emtrends, lsmeans
 from .inference.samples.association import cor_test
 from .inference.samples.groups import bartlett_test, kruskal_test, pairwise_t_test
 from .inference.samples.means import t_test
 from .inference.selection.single_terms import add1, drop1
 from .inference.selection.stepwise import step
-from .inference.variance.aov import aov, summary_lm
+from .inference.variance.aov import aov, manova, summary_aov, summary_lm
+from .inference.variance.model_tables import model_tables
 from .inference.variance.partial_anova import Anova
 from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
@@ -102,6 +104,8 @@ from .plots.additions.series import abline, lines, matlines, points
 from .plots.box_cox import boxcox
 from .plots.charts.boxes import boxplot
 from .plots.charts.groups import interaction_plot
+from .plots.charts.means import emmip
+from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.dispatch import plot
 from .plots.fitted import plot_fit
@@ -112,20 +116,21 @@ __all__ = [
     "RNGkind", "TukeyHSD", "abline", "add1", "alias", "all_subsets", "anova", "aov", "augment",
     "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "coef",
     "coefficients", "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert",
-    "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "cor", "cor_test",
-    "covratio", "cut", "cv_glm", "data_frame", "dataset", "deviance", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "equation", "expand_grid", "extractAIC",
-    "factor", "fitted", "fitted_values", "formula", "gaussian", "gl", "glance", "glm",
-    "glm_control", "hatvalues", "head", "influence_measures", "interaction", "interaction_plot",
-    "kable", "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines",
-    "linest", "lm", "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest",
-    "matlines", "model_frame", "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit",
-    "ncvTest", "nls", "nls_control", "nobs", "normal_equations", "ns", "options", "ordered",
-    "outlierTest", "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym",
-    "port", "predict", "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom",
-    "readRDS", "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm",
-    "rnorm", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale",
-    "select_degree", "seq", "set_seed", "shapiro_test", "sigma", "slopes", "stargazer", "step",
-    "summary", "summary_lm", "t_test", "tail", "tidy", "turning_points", "update", "vcov", "vcovCL",
-    "vcovHC", "vif", "waldtest", "xtable",
+    "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance", "cor",
+    "cor_test", "covratio", "cut", "cv_glm", "data_frame", "dataset", "deviance", "df_residual",
+    "dfbeta", "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "emmeans", "emmip", "emtrends",
+    "equation", "expand_grid", "extractAIC", "factor", "fitted", "fitted_values", "formula",
+    "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues", "head", "influence_measures",
+    "interaction", "interaction_plot", "kable", "kruskal_test", "legend", "levels", "leveneTest",
+    "linearHypothesis", "lines", "linest", "lm", "lm_smoother", "load", "loess", "loess_control",
+    "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame", "model_matrix",
+    "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest", "nls",
+    "nls_control", "nobs", "normal_equations", "ns", "options", "ordered", "outlierTest", "pairs",
+    "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym", "port", "predict",
+    "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS",
+    "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm",
+    "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
+    "set_seed", "shapiro_test", "sigma", "slopes", "stargazer", "step", "summary", "summary_aov",
+    "summary_lm", "t_test", "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC",
+    "vif", "waldtest", "xtable",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from polyformula.calls.function import FUNCTIONS, RFunction
 from polyformula.errors import PolyformulaError, suggestion
 
 # The functions of the other folders are all among the package's own public names.
-_FOLDERS = ("functions", "data", "design", "plots")
+_FOLDERS = ("functions", "data", "design", "inference.means", "plots")
 
 
 @lru_cache(maxsize=4096)

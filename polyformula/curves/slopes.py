@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.curves.surface import Scale, Surface, crossed, tabulated
+from polyformula.curves.surface import Scale, Surface, tabulated
 from polyformula.design.extrapolation import warn_if_far
 from polyformula.errors import warn
 from polyformula.models.arguments import Data, Level, Values
+from polyformula.models.grid import crossed
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.values.columns import Columns, as_columns

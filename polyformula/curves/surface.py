@@ -16,24 +16,23 @@ import pandas as pd
 from polyformula.curves.expansion import Monomial, PlainPowers
 from polyformula.errors import PolyformulaError, quietly, suggestion
 from polyformula.models.families.links import IDENTITY
+from polyformula.models.grid import Points, count_of, crossed, rows_of
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.tails import critical_value
-from polyformula.models.typical import columns_read, predictor_columns
+from polyformula.models.typical import predictor_columns, term_columns
 from polyformula.syntax.tree import variable_names
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, numbers, take
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
 
-Points: TypeAlias = dict[str, Value]  # a column a predictor
 Scale: TypeAlias = Literal["link", "response"]
 
 _STEPS = 2.0 ** -np.arange(6, 39, 4)  # of the range
 _OFFSETS = np.arange(-2.0, 3.0)
 _STENCILS = {1: np.array([1, -8, 0, 8, -1]) / 12, 2: np.array([-1, 16, -30, 16, -1]) / 12}
 _MAX_CELLS = 2**21
-MAX_POINTS = 1_000_000
 
 
 class Derivative(NamedTuple):
@@ -86,8 +85,7 @@ class Surface:
         """The other predictors on which the slopes in these depend."""
         frame, found = self.fit.frame, set(self.columns)
         if self.is_linear:
-            reads = [set(columns_read(frame, k)) for k in range(len(frame.terms.variables))]
-            terms = [set().union(*(reads[k] for k in term)) for term in frame.terms.terms]
+            terms = term_columns(frame)
             found = set().union(*(term for term in terms if not term.isdisjoint(names)))
         return [name for name in self.columns if name in found and name not in names]
 
@@ -205,21 +203,6 @@ class Surface:
         noise[np.isnan(noise) | (steps[:, 1:] < np.spacing(np.abs(x))[:, None])] = np.inf
         best = noise.argmin(axis=1)
         return found[each, best + 1], noise[each, best]
-
-
-def count_of(points: Points) -> int:
-    return max(map(len, points.values()), default=1)
-
-
-def rows_of(points: Points, rows: Any) -> Points:
-    return {name: take(value, rows) for name, value in points.items()}
-
-
-def crossed(slow: Points, fast: Points) -> Points:
-    """Each point of one with each of the other."""
-    check_size(count_of(slow) * count_of(fast), "The grid", MAX_POINTS, "points")
-    outer, inner = np.indices((count_of(slow), count_of(fast))).reshape(2, -1)
-    return rows_of(slow, outer) | rows_of(fast, inner)
 
 
 def tabulated(

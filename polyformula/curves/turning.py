@@ -8,9 +8,10 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
-from polyformula.curves.surface import Points, Scale, Surface, count_of, crossed, rows_of, tabulated
+from polyformula.curves.surface import Scale, Surface, tabulated
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.arguments import Data, Level
+from polyformula.models.grid import Points, count_of, crossed, rows_of
 from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.kinds import Floats, numbers

@@ -12,27 +12,37 @@ from polyformula.errors import PolyformulaError
 from polyformula.inference.assumptions.heteroscedasticity import ScoreTest
 from polyformula.inference.coefficients.coeftest import CoefficientTests
 from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.means.estimates import MarginalMeans
+from polyformula.inference.means.table import MeansTable
 from polyformula.inference.samples.groups import PairwiseTests
+from polyformula.inference.variance.model_tables import ModelTables
+from polyformula.inference.variance.strata import StratifiedModel, Stratum
+from polyformula.inference.variance.tables import ManovaSummary
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.arguments import Level
 from polyformula.models.likelihood import AIC, BIC
 from polyformula.models.linear.summary import LinearSummary
+from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted, Likelihood
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.list_of import ListOf, stacked
 from polyformula.reports.report import Report
 from polyformula.values.labels import rows_from_one
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
 _BROOM_NAMES = {
-    **dict.fromkeys(["F", "F value", "F-value", "Chisq", "LR Chisq"], "statistic"),
+    **dict.fromkeys(["F", "F value", "F-value", "Chisq", "LR Chisq", "approx F"], "statistic"),
     **dict.fromkeys(["Sum Sq", "Sum of Sq"], "sumsq"),
     **dict.fromkeys(["Res.Df", "Resid. Df"], "df.residual"),
-    "Df": "df",
+    **{name: name.lower() for name in ("Df", "Pillai", "Wilks", "Roy")},
+    "Hotelling-Lawley": "hl",
+    "num Df": "num.df",
+    "den Df": "den.df",
     "#Df": "X.Df",
     "Mean Sq": "meansq",
     "RSS": "rss",
@@ -56,6 +66,13 @@ def tidy(
     exponentiate
         Applies to the estimate and the interval, not to the standard error.
     """
+    if isinstance(x, SeveralResponses | StratifiedModel | Stratum):
+        x = x.summary()
+    if isinstance(x, ListOf):
+        parts = {name: tidy(y, conf_int, conf_level, exponentiate) for name, y in x.parts.items()}
+        return _frame(dict(stacked(parts, x.kind).reset_index(drop=True).items()))
+    if isinstance(x, MarginalMeans) and not exponentiate:
+        return tidy(x.summary(infer=(conf_int, True), level=conf_level))
     if (columns := _test_columns(x)) is not None:
         if conf_int or exponentiate or conf_level != 0.95:
             raise PolyformulaError(
@@ -129,6 +146,12 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
     """None if `x` is no table of tests, and no test."""
     if isinstance(x, AnovaTable) or _is_aov(x):
         return _anova_columns(x.summary() if _is_aov(x) else x)
+    if isinstance(x, ManovaSummary):
+        return _anova_columns(x.table)
+    if isinstance(x, MeansTable):
+        return x.broom_columns()
+    if isinstance(x, ModelTables):
+        return {name: column.to_numpy() for name, column in x.to_frame().items()}
     if isinstance(x, TukeyComparisons):
         return _tukey_columns(x.to_frame())
     if isinstance(x, PairwiseTests):

@@ -77,6 +77,12 @@ def columns_read(frame: ModelFrame, variable: int) -> dict[str, Value]:
     }
 
 
+def term_columns(frame: ModelFrame) -> list[set[str]]:
+    """The columns that each term reads."""
+    reads = [columns_read(frame, k) for k in range(len(frame.terms.variables))]
+    return [{name for k in term for name in reads[k]} for term in frame.terms.terms]
+
+
 def _acts_as_factor(column: Value, made: Value | None) -> bool:
     """Numbers do if a factor was made from them that has one of them to a level."""
     if isinstance(column, Factor | Logical):

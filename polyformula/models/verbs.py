@@ -10,7 +10,13 @@ from polyformula.calls.matching import unknown_argument
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
 from polyformula.models.arguments import Data, Level, Picked, Values
-from polyformula.models.protocols.fitted import Fitted, FitWithValues, with_values
+from polyformula.models.multivariate.fit import (
+    FitsWithCoefficients,
+    FitsWithValues,
+    by_response,
+    with_responses,
+)
+from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import AnyFit, Model, OtherFit
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
@@ -110,7 +116,7 @@ def predict(
     1 65.73123 59.3346 72.12786
     """
     if not isinstance(object, pd.DataFrame):
-        return with_values(object, "object").predict(newdata, *arguments, **options)
+        return with_responses(object, "object").predict(newdata, *arguments, **options)
     for name in options:
         raise unknown_argument("predict", name, ["newdata"])
     return replay_basis(object, newdata, *arguments)
@@ -125,13 +131,15 @@ def coef(object: Parametric | ModelSummary) -> pd.Series | pd.DataFrame:
 
 
 @r_function("confint")
-def confint(object: Report, parm: Picked = None, level: Level = 0.95) -> pd.DataFrame:
-    """Confidence intervals of a fit or a `coeftest`. Those of `glm` and `nls` are by profiling.
+def confint(
+    object: Report, parm: Picked = None, level: Level = 0.95, **options: Any
+) -> pd.DataFrame:
+    """Intervals of a fit, a `coeftest` or `emmeans`. Those of `glm` and `nls` are by profiling.
 
-    `parm` picks coefficients, by name or by number from 1.
+    `parm` picks coefficients, by name or by number from 1. Marginal means take `summary`'s options.
     """
     method = getattr(object, "confint", None) or with_coefficients(object, "object").confint
-    return method(parm, level)
+    return method(parm, level, **options)
 
 
 @r_function("confint.default")
@@ -143,44 +151,48 @@ def confint_default(
 
 
 @r_function("vcov")
-def vcov(object: FitWithCoefficients, complete: bool = True) -> pd.DataFrame:
+def vcov(object: FitsWithCoefficients, complete: bool = True) -> pd.DataFrame:
     """The covariance matrix of the coefficients; without the aliased ones unless `complete`."""
     matrix = object.covariance()
     return matrix if complete else matrix.iloc[object.kept, object.kept]
 
 
 @r_function("fitted", "fitted.values", reach=Reach.SUMMARY, package="stats")
-def fitted(object: FitWithValues) -> pd.Series:
+@by_response
+def fitted(object: FitsWithValues) -> pd.Series:
     """The fitted values, labelled as the data's rows."""
     return object.frame.by_row(object.fitted_array)
 
 
 @r_function("residuals", "resid", reach=Reach.SUMMARY, package="stats")
-def residuals(object: FitWithValues, type: str | None = None) -> pd.Series:
+@by_response
+def residuals(object: FitsWithValues, type: str | None = None) -> pd.Series:
     """The residuals. `type` is "working", "response", "deviance" or "pearson"."""
     return object.frame.by_row(object.residual_array(type))
 
 
 @r_function("deviance", reach=Reach.SUMMARY, package="stats")
-def deviance(object: FitWithValues) -> float:
+@by_response
+def deviance(object: FitsWithValues) -> float:
     """The weighted residual sum of squares, or a `glm`'s deviance."""
     return object.deviance
 
 
 @r_function("df.residual", reach=Reach.SUMMARY, package="stats")
-def df_residual(object: FitWithValues) -> int:
+def df_residual(object: FitsWithValues) -> int:
     """The residual degrees of freedom."""
     return object.df_residual
 
 
 @r_function("nobs", reach=Reach.SUMMARY, package="stats")
-def nobs(object: FitWithValues) -> int:
+def nobs(object: FitsWithValues) -> int:
     """The number of rows fitted, not counting those of zero weight."""
     return object.observations
 
 
 @r_function("sigma", reach=Reach.SUMMARY, package="stats")
-def sigma(object: FitWithValues) -> float:
+@by_response
+def sigma(object: FitsWithValues) -> float:
     """The residual standard error; of a `glm`, the root of its dispersion."""
     return math.sqrt(object.dispersion)
 

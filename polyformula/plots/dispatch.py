@@ -13,6 +13,8 @@ from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair, paired
 from polyformula.functions.statistics.density import Density
+from polyformula.inference.means.estimates import MarginalMeans
+from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.plots.box_cox import BoxCox, draw_box_cox
@@ -21,6 +23,7 @@ from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function
 from polyformula.plots.charts.groups import plot_differences
 from polyformula.plots.charts.histogram import Histogram, plot_histogram
+from polyformula.plots.charts.means import plot_means
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
@@ -36,6 +39,8 @@ _CRITERIA: dict[type, Any] = {DegreeChoice: draw_degree_choice, BoxCox: draw_box
 _METHODS: dict[type, Callable[..., Any]] = {
     Fitted: plot_diagnostics,
     TukeyComparisons: plot_differences,
+    MarginalMeans: plot_means,
+    MeansList: plot_means,
     Density: plot_density,
     Histogram: plot_histogram,
 }
@@ -51,8 +56,8 @@ def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
     - `plot(fit, which=(1, 2, 3, 5))`: R's diagnostic panels, 1 to 6 (1 to 3 for `nls`). They share
       a page unless `par` has divided it. It takes `id_n`, `labels_id`, `cook_levels`, `add_smooth`,
       `caption` and `sub_caption`, and `ax` has an Axes for each panel.
-    - `plot(function, from, to)`, or the result of `density`, `hist`, `TukeyHSD`, `boxcox` or
-      `select_degree`, or any report with a `plot` method.
+    - `plot(function, from, to)`, or the result of `density`, `hist`, `TukeyHSD`, `emmeans`,
+      `boxcox` or `select_degree`, or any report with a `plot` method.
 
     R's graphical parameters work, with `_` for `.`. Of more than 10,000 points, those that would
     hide each other are drawn as one darker point, and none that stands alone is lost.

@@ -1,7 +1,7 @@
 """Weighted least squares: factorise, take residuals, and refine where digits were lost."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,10 +26,18 @@ def solve(
     weights: Floats | None = None,
     tolerance: float = TOLERANCE,
     centre: float = 0.0,
+    known: Factorisation | None = None,
 ) -> Solution:
-    """If the first column is all ones, a `centre` near the response saves digits."""
+    """If the first column is all ones, a `centre` near the response saves digits.
+
+    `known` is the factorisation of the same rows and weights, made for another response.
+    """
     centred = response - centre if centre else response
-    qr = factorise(rows, centred, weights, tolerance)
+    if known is None:
+        qr = factorise(rows, centred, weights, tolerance)
+    else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike
+        moments = residuals_and_gradient(rows, np.zeros(rows.width), centred, weights)[1]
+        qr = replace(known, effects=moments @ known.whitener, by_gram=True)
     stable, residuals, rss = _fit_stable(rows, qr, centred, weights)
 
     solution = solution_from(qr, stable, residuals, rss)

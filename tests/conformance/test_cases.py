@@ -27,6 +27,7 @@ LAST_DIGIT = {
     "power: yield ~ block + (N + P + K)^2 - P:K",
     "aov with an aliased term",
     "steps of aov and glm",
+    "an aov table split into trends",
     "aov with excluded rows, to the digits that R's quantile has",
     "exponential curve",  # R's search stops sooner
 }

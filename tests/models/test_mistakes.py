@@ -13,10 +13,12 @@ from polyformula import *
 D = dataset("mtcars").head(16)[["mpg", "wt", "hp", "am"]].assign(g=factor(list("abcd") * 4))
 LINE, FIT = lm("mpg ~ wt", D), lm("mpg ~ wt + g", D)
 GLM, NLS = glm("hp ~ wt", poisson, D), nls("mpg ~ a * wt^b", D, {"a": 40, "b": -1})
+BOTH, STRATA = lm("cbind(mpg, hp) ~ wt", D), aov("mpg ~ wt + Error(g)", D)
+MEANS = emmeans(FIT, "g")
 WRONG = [
     *(None, True, -1, 0, 2.5, np.nan, 1e300, "wt", "~ wt", "mpg ~ 1", [], ["wt", 2], [1, 2], {}),
     *({"wt": "a"}, {1: [2]}, np.ones((2, 2)), D, D["wt"], D["g"], D.head(0), vcovHC),
-    *(FIT, GLM, NLS, summary(FIT), anova(FIT), pd.NA),
+    *(FIT, GLM, NLS, BOTH, STRATA, MEANS, summary(FIT), anova(FIT), pd.NA),
 ]
 FORMULA, TWO = ("mpg ~ wt", D), (D["mpg"], D["g"])
 # The arguments of a call that works. Any other function takes just FIT.
@@ -36,7 +38,11 @@ CALLS = {
     "add1": (LINE, "~ . + hp"),
     "linearHypothesis": (FIT, "wt"),
     "cv_glm": (D, GLM, None, 2),
-    "TukeyHSD": (aov("mpg ~ g", D),),
+    **dict.fromkeys(["TukeyHSD", "model_tables"], (aov("mpg ~ g", D),)),
+    **dict.fromkeys(["emmeans", "lsmeans"], (FIT, "g")),
+    "emtrends": (FIT, "g", "wt"),
+    "contrast": (MEANS, "pairwise"),
+    "manova": ("cbind(mpg, hp) ~ g", D),
 }
 SMOOTH = loess(*FORMULA)
 METHODS = [(fit, name) for fit in (FIT, GLM, NLS) for name in ("predict", "summary", "confint")]

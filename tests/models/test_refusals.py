@@ -40,7 +40,6 @@ short = [1.0, 2.0, 3.0]
         ("dist ~ cars$sped", "Did you mean 'speed'"),
         ("dist ~ speed[51]", "past the end"),
         ("dist ~ I((speed * 1e200)^2)", "too large|infinite"),
-        ("cbind(dist, speed) ~ 1", "matrix response"),
         ("dist ~ I(speed + NA)", "no rows"),
     ],
 )

@@ -254,8 +254,10 @@ def _check_variable(node: Node) -> None:
             problem = f"A string cannot be a term. Write a column's name as {deparse(Name(value))}."
         case Call("|" | "||"):
             problem = (
-                "'|' marks random effects or absorbed fixed effects. For mixed models use "
-                "statsmodels, and for absorbing use pyfixest. For a logical 'or', write I(a | b)."
+                "'|' has two meanings, and neither is supported. For random effects, as in "
+                "(1 | g), use statsmodels' MixedLM, or aov() with Error(g) for a designed "
+                "experiment. For absorbed fixed effects, as in y ~ x | g, use pyfixest, or add "
+                "factor(g). For a logical 'or', write I(a | b)."
             )
         case Call("~"):
             problem = "A formula can have only one '~'."

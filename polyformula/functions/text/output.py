@@ -130,8 +130,8 @@ def print_(x: Any, digits: int | None = None, **settings: bool) -> Any:
 
 @r_function("autoprint")
 def autoprint(x: object) -> None:
-    """`rprint`, except of None: for a function that returns nothing on some of its paths."""
-    if x is not None:
+    """`rprint`, except of None or a figure: for a function that prints on only some paths."""
+    if x is not None and not hasattr(x, "savefig"):
         rprint(x)
 
 

@@ -1,29 +1,29 @@
-"""`aov`: a linear model that prints as an analysis of variance."""
+"""`aov` and `manova`: linear models that print as an analysis of variance."""
 
-import sys
-from dataclasses import dataclass, replace
-from typing import Any, Self
-
-import numpy as np
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from polyformula.calls.caller import Caller
-from polyformula.calls.function import r_function, r_method
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.inference.variance.strata import StratifiedModel, without_error
+from polyformula.inference.variance.tables import (
+    AovSummary,
+    ManovaSummary,
+    aov_summary,
+    summarised,
+    sums_text,
+)
 from polyformula.models.arguments import ByName, Data
-from polyformula.models.linear.anova import sequential_columns
+from polyformula.models.decomposition import Decomposition
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.linear.summary import LinearSummary
-from polyformula.models.protocols.factorised import LinearFit
-from polyformula.models.protocols.summary import model_digits
+from polyformula.models.multivariate.fit import SeveralResponses, has_several_responses
+from polyformula.models.protocols.factorised import LinearFit, least_squares
+from polyformula.models.protocols.model import AnyFit, Model
 from polyformula.models.specification import Specification, arguments_of, specify
-from polyformula.options import current
-from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
-from polyformula.syntax.tree import Call
-from polyformula.syntax.underline import error_at
-from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, zapsmall
-from polyformula.text.strings import padded
-from polyformula.values.kinds import List
 
 
 @r_function("aov", pairs=False)
@@ -35,25 +35,57 @@ def aov(
     env: ByName = None,
     **for_lm: Any,
 ) -> "AovModel":
-    """Fit an analysis of variance. The result works wherever an `lm` fit does.
+    """Fit an analysis of variance. Without `Error()`, the result works wherever an `lm` fit does.
 
     Its summary has sequential sums of squares; see `Anova` for types II and III.
 
     Parameters
     ----------
     formula
-        Without `Error()` strata. An `lm` fit may stand for it, with its own data and arguments.
+        `Error(subject/time)` gives strata, and `cbind(y1, y2)` several responses. An `lm` fit may
+        stand for it, with its own data and arguments.
     **for_lm
         `lm`'s arguments, such as `subset` and `weights`.
+
+    Examples
+    --------
+    >>> fit = aov("yield ~ N + P + Error(block)", data=dataset("npk"))
+    >>> summary(fit)["Within"]["F value"].round(2).tolist()
+    [9.03, 0.4, nan]
     """
+    return _fitted("aov", Caller(), formula, data, contrasts, env, for_lm)
+
+
+@r_function("manova", pairs=False)
+def manova(
+    formula: str | LinearModel,
+    data: Data = None,
+    *,
+    contrasts: ByName = None,
+    env: ByName = None,
+    **for_lm: Any,
+) -> "ManovaModel":
+    """As `aov` of several responses, with a summary that tests them together.
+
+    Examples
+    --------
+    >>> fit = manova("cbind(mpg, hp) ~ factor(cyl)", data=dataset("mtcars"))
+    >>> summary(fit, test="Wilks").stats["Wilks"].round(4).tolist()
+    [0.1771, nan]
+    """
+    return _fitted("manova", Caller(), formula, data, contrasts, env, for_lm)
+
+
+def _fitted(
+    function: str, caller: Caller, formula: Any, data: Any, contrasts: Any, env: Any, for_lm: Any
+) -> Any:
     # R shows the arguments for lm in the order in which they came.
     arguments = {"data": (data, 1), "contrasts": (contrasts, None), **arguments_of("lm", for_lm)}
-    caller = Caller()
-    if not isinstance(formula, LinearModel):
-        return AovModel.fit(specify("aov", caller, formula, arguments, env))
+    if not isinstance(formula, LinearModel | SeveralResponses):
+        return AovModel.fit(specify(function, caller, formula, arguments, env))
     spelling = {"formula": caller.spell(formula, 0, "formula", "fit")}
     inherited = replace(
-        formula.specification, function="aov", formula=formula.terms.formula, spelling=spelling
+        formula.specification, function=function, formula=formula.terms.formula, spelling=spelling
     )
     given = {name: pair for name, pair in arguments.items() if pair[0] is not None}
     return AovModel.fit(inherited.amended(caller, None, given, env))
@@ -65,65 +97,77 @@ def summary_lm(object: LinearFit) -> LinearSummary:
     return LinearSummary(object)
 
 
-class AovModel(LinearModel):
+@r_function("summary.aov")
+def summary_aov(
+    object: AnyFit, intercept: bool = False, split: ByName = None, expand_split: bool = True
+) -> AovSummary:
+    """The sequential F tests of an `lm`, `aov` or `manova` fit, a table for each response.
+
+    Parameters
+    ----------
+    split
+        Lines for a term's contrasts, numbered from 1: `{"dose": {"linear": 1, "rest": [2, 3]}}`.
+    expand_split
+        Splits the interactions of those terms too.
+    """
+    if isinstance(object, SeveralResponses):
+        parts = object.decomposition
+    else:
+        parts = Decomposition.of([least_squares(object, "object")])
+    return replace(
+        aov_summary(parts, intercept, split, expand_split), footnote=_omitted_line(object)
+    )
+
+
+def _omitted_line(fit: Model) -> str:
+    return fit.omitted_note().lstrip(" (").replace(")", "")
+
+
+class _PrintedAsAov(Model):
+    decomposition: Decomposition
+
+    def summary(self, *arguments: Any, **options: Any) -> AovSummary:
+        """The table of sequential sums of squares; see `polyformula.summary_aov`."""
+        return summary_aov(self, *arguments, **options)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        call = self.specification.call
+        if call.function == "manova":  # R shows its formula without a name
+            call = replace(call, keywords=(None, *call.keywords[1:]))
+        sums = sums_text(self.decomposition, digits)
+        return f"Call:\n   {wrapped(call)}\n{sums}{_omitted_line(self)}"
+
+
+class AovModel(_PrintedAsAov, LinearModel):  # type: ignore[misc]
     R_CLASS = ("aov", "lm")
 
     @classmethod
-    def fit(cls, specification: Specification) -> Self:
-        for variable in specification.terms().variables:
-            if isinstance(variable, Call) and variable.function == "Error":
-                raise error_at(
-                    variable,
-                    "Error() strata are not supported. Leaving Error() out is no substitute: it "
-                    "tests every term by one variance, where each stratum has its own.",
-                )
-        return super().fit(specification)
+    def fit(cls, specification: Specification) -> Any:
+        terms, error = without_error(specification.terms())
+        frame, is_manova = specification.frame(terms), specification.function == "manova"
+        fit: Model
+        if has_several_responses(frame):
+            fit = (ManovaModel if is_manova else _SeveralAov)(specification, frame, cls)
+        elif is_manova:
+            raise PolyformulaError("manova() needs several responses, as in cbind(y1, y2) ~ x.")
+        else:
+            fit = cls(specification, frame)
+        if error is None:
+            return fit
+        return StratifiedModel(fit, error, is_manova)
 
-    @r_method
-    def summary(self) -> "AovSummary":  # type: ignore[override]
-        """The table of sequential sums of squares."""
-        labels, columns = sequential_columns(self)
-        if not self.df_residual:  # then there is no line for the residuals, and no test
-            labels, columns = labels[:-1], {name: columns[name][:-1] for name in list(columns)[:3]}
-        return AovSummary("", labels, columns, self.terms.intercept, self._omitted_line())
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        table = self.summary()
-        labels, df, sums = table.row_names, table.columns["Df"], table.columns["Sum Sq"]
-        cells = zip(
-            format_numbers(zapsmall(sums, digits or current().digits), digits), format_numbers(df)
-        )
-        text = f"Call:\n   {wrapped(self.specification.call)}\n\nTerms:\n"
-        text += grid(["Sum of Squares", "Deg. of Freedom"], labels, cells) + "\n"
-        if self.df_residual:
-            text += f"Residual standard error: {format_number(self.dispersion**0.5, digits)}\n"
-        if self.rank > self.terms.intercept:
-            if aliased := len(self.names) - self.rank:
-                text += f"{aliased} out of {len(self.names)} effects not estimable\n"
-            verdict = "are balanced" if self._is_orthogonal() else "may be unbalanced"
-            text += f"Estimated effects {verdict}\n"
-        return text + self._omitted_line()
-
-    def _is_orthogonal(self) -> bool:
-        triangle = np.abs(self.factorisation.written)
-        diagonal = triangle[:, self.kept].trace()
-        return bool(triangle.sum() - diagonal <= sys.float_info.epsilon**0.5 * diagonal)
-
-    def _omitted_line(self) -> str:
-        return self.omitted_note().lstrip(" (").replace(")", "")
+    @cached_property
+    def decomposition(self) -> Decomposition:  # type: ignore[override]
+        return Decomposition.of([self])
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class AovSummary(AnovaTable):
-    R_CLASS = ("summary.aov", "listof")
+class _SeveralAov(_PrintedAsAov, SeveralResponses):  # type: ignore[misc]
+    R_CLASS: tuple[str, ...] = ("maov", "aov", "mlm", "lm")
 
-    has_intercept: bool
-    footnote: str
 
-    def as_value(self) -> List:
-        """In R it is a list of one table, whose row names leave room for the intercept's."""
-        names = padded([*self.row_names, "(Intercept)" * self.has_intercept], right=False)[:-1]
-        return List([AnovaTable(self.heading, names, self.columns)])
+class ManovaModel(_SeveralAov):
+    R_CLASS = ("manova", *_SeveralAov.R_CLASS)
 
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return self.as_value()[0].render(model_digits(digits), signif_stars) + self.footnote
+    def summary(self, *arguments: Any, **options: Any) -> ManovaSummary:  # type: ignore[override]
+        """`test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy"; `intercept` tests that too."""
+        return summarised(True, self.decomposition, *arguments, **options)

@@ -1,6 +1,6 @@
 """`Anova`: type II and III tests, which unlike `anova` do not depend on the order of the terms."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,11 @@ from polyformula.inference.coefficients.hypotheses import (
 )
 from polyformula.inference.selection.submodels import term_keys
 from polyformula.models.arguments import FlagOrText
-from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.multivariate.fit import SeveralResponses
+from polyformula.models.multivariate.tests import Statistic, eigenvalues, statistic_columns
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.linear_predictor import FROM_DESIGN
+from polyformula.models.protocols.model import needs
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import weighted_squares
@@ -27,7 +31,7 @@ _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 @r_function("Anova", pairs=False)
 def Anova(
-    mod: FactorisedFit,
+    mod: Annotated[Factorised, needs((Factorised, SeveralResponses), FROM_DESIGN)],
     *,
     type: int | str = "II",
     test_statistic: str | None = None,
@@ -42,7 +46,7 @@ def Anova(
     type
         With interactions, type 3 tests depend on the contrasts, and most people mean "contr.sum".
     test_statistic
-        For a `glm`, "LR", "Wald" or "F".
+        For a `glm`, "LR", "Wald" or "F". For several responses, those of `manova`.
     white_adjust, vcov_
         As in `linearHypothesis`. They give Wald tests.
     singular_ok
@@ -51,6 +55,11 @@ def Anova(
     fit, kind = mod, _TYPES.get(str(type).removesuffix(".0"))
     if kind is None:
         raise PolyformulaError(f'`type` must be 2, 3, "II" or "III", not {type!r}.')
+    if isinstance(fit, SeveralResponses):
+        if white_adjust or vcov_ is not None:
+            raise PolyformulaError(f"Another covariance needs a fit of one response.{fit.INSTEAD}")
+        check_testable(fit.fits[0], kind == "II" if singular_ok is None else singular_ok, True)
+        return _joint_tests(fit, kind, test_statistic or "Pillai")
     is_linear = not fit.is_generalized
     choices = ("F",) if is_linear else ("LR", "Wald", "F")
     test = match_choice(test_statistic or choices[0], choices, "test_statistic")
@@ -109,6 +118,23 @@ def _tests(fit: Factorised, kind: str, with_intercept: bool) -> list[_Test]:
         containing = np.array([False, *(kind == "II" and key < other for other in keys)])
         tests.append(_Test(label, assign == number, containing[assign]))
     return tests
+
+
+def _joint_tests(model: SeveralResponses, kind: str, statistic: str) -> AnovaTable:
+    statistic = match_choice(statistic, get_args(Statistic), "test_statistic")
+    first, lines = model.fits[0], []
+    kind = kind if first.terms.labels else "III"
+    tests = _tests(first, kind, with_intercept=True)
+    for test in tests:
+        before = np.flatnonzero(~(test.own | test.ignored))
+        found = [x.factorisation.submodel([*before, *np.flatnonzero(test.own)]) for x in model.fits]
+        effects = np.column_stack([x.effects[x.kept >= len(before)] for x in found])
+        roots = eigenvalues(effects.T @ effects, model.decomposition.unexplained)
+        lines.append((roots, len(effects), first.df_residual) if len(effects) else None)
+    columns = {"Df": [line[1] if line else 0 for line in lines]}
+    columns |= statistic_columns(statistic, lines, "test stat")
+    heading = f"\nType {kind} MANOVA Tests: {statistic} test statistic\n"
+    return AnovaTable(heading, [test.label for test in tests], columns)
 
 
 def _falls(fit: Factorised, tests: list[_Test], kind: str) -> tuple[Floats, Floats]:

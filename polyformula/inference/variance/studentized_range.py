@@ -19,7 +19,7 @@ _BATCH = 4096
 _NUDGE = 1e-6
 
 
-def range_tail(q: Floats, means: int, df: float) -> Floats:
+def range_tail(q: Floats, means: float, df: float) -> Floats:
     """The chance of exceeding each q."""
     tails = np.full(len(q), np.nan)
     places = np.flatnonzero(~np.isnan(q))
@@ -30,7 +30,7 @@ def range_tail(q: Floats, means: int, df: float) -> Floats:
     return tails
 
 
-def range_quantile(level: float, means: int, df: float) -> float:
+def range_quantile(level: float, means: float, df: float) -> float:
     """Newton's method, down from Bonferroni's bound: the log tail is concave in log(q)."""
     log_q = math.log(-math.sqrt(2) * special.stdtrit(df, (1 - level) / (means * (means - 1))))
     for _ in range(100):
@@ -42,7 +42,7 @@ def range_quantile(level: float, means: int, df: float) -> float:
     return math.exp(log_q)
 
 
-def _mean_over_s(log_q: Floats, means: int, df: float) -> Floats:
+def _mean_over_s(log_q: Floats, means: float, df: float) -> Floats:
     spacing = 0.6 / math.sqrt(2 * df + 16 * math.log(means) ** 2 + 12)
     above = math.sqrt(_NEGLIGIBLE_LOG / df)
     below = above + _NEGLIGIBLE_LOG / df
@@ -55,7 +55,7 @@ def _mean_over_s(log_q: Floats, means: int, df: float) -> Floats:
     return np.minimum((density * tails).sum(axis=1) / density.sum(axis=1), 1.0)
 
 
-def _normal_range_tail(widths: Floats, means: int) -> Floats:
+def _normal_range_tail(widths: Floats, means: float) -> Floats:
     """Given that the largest value is z, some other lies below z - width."""
     spacing = 0.5 / math.sqrt(2 * math.log(means) + 2)
     z = np.arange(_LARGEST_FROM, _LARGEST_TO, spacing)

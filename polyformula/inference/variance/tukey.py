@@ -8,18 +8,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.inference.selection.submodels import term_keys
+from polyformula.inference.variance.cells import (
+    cell_means,
+    cells_in,
+    factor_terms,
+    has_covariate,
+    term_levels,
+)
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.arguments import Level, Picked
-from polyformula.models.linear.anova import sequential_sums
+from polyformula.models.grid import design_at, reference_grid
 from polyformula.models.protocols.factorised import Factorised, LinearFit
 from polyformula.models.protocols.parametric import places_among
+from polyformula.models.typical import term_columns
 from polyformula.options import current
+from polyformula.reports.list_of import stacked
 from polyformula.reports.report import ListReport
-from polyformula.solver.rows import multiply
+from polyformula.solver.rows import gram_of
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.values.kinds import Floats, object_index
@@ -35,9 +44,9 @@ def TukeyHSD(
 ) -> "TukeyComparisons":
     """Tukey's honest significant differences for the factors of an `aov` or `lm` fit.
 
-    `result["term"]`, or `result.term`, is a DataFrame. As in R, the means come from the sequential
-    fit: in an unbalanced design, or after a covariate, they depend on the order of the terms and
-    are not adjusted means. Weights enter the standard errors, where R leaves them out.
+    `result["term"]`, or `result.term`, is a DataFrame. With a covariate in the model, it compares
+    adjusted means, as `emmeans` does. Otherwise, as in R, the means come from the sequential fit,
+    and in an unbalanced design they depend on the order of the terms.
 
     Parameters
     ----------
@@ -50,16 +59,11 @@ def TukeyHSD(
         raise PolyformulaError(
             "The fit has no residual degrees of freedom to judge differences by."
         )
-    available = _factor_terms(x)
+    available = factor_terms(x)
     if not available:
         raise PolyformulaError(
             "The model has no factor to compare. If a number or a logical marks groups, write "
             "factor(x) in the formula."
-        )
-    if len(available) < len(sequential_sums(x)[0]):
-        warn(
-            "TukeyHSD() ignores terms that are not factors: as in R, its differences are not those "
-            "of means adjusted for a covariate."
         )
     wanted: list[Any] = [] if which is None else list(np.ravel(np.array(which, object)))
     for name in wanted:
@@ -119,9 +123,7 @@ class TukeyComparisons(ListReport, Mapping[str, pd.DataFrame]):
 
     def to_frame(self) -> pd.DataFrame:
         """All differences, with their term in the first column."""
-        frame = pd.concat(self._tables, names=["term", None])
-        frame.attrs = {}  # it is no longer a matrix
-        return frame.reset_index("term")
+        return stacked(self._tables, "term")
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         decimals = digits or current().digits
@@ -137,48 +139,44 @@ class TukeyComparisons(ListReport, Mapping[str, pd.DataFrame]):
         )
 
 
-def _factor_terms(fit: Factorised) -> list[str]:
-    factors, present = fit.xlevels.keys(), sequential_sums(fit)[0]
-    return [
-        label
-        for label, key in zip(fit.terms.labels, term_keys(fit.terms))
-        if key <= factors and label in present
-    ]
-
-
 def _differences(fit: Factorised, term: int, ordered: bool, level: float) -> pd.DataFrame:
-    names, means, sizes = _cell_means(fit, term)
-    order = np.argsort(means, kind="stable") if ordered else np.arange(len(names))
-    first, second = (order[places] for places in np.triu_indices(len(names), 1))
+    levels = term_levels(fit, term)
+    if (count := math.prod(map(len, levels))) > MAX_MEANS:
+        raise PolyformulaError(
+            f"{fit.terms.labels[term]} has {count:,} means to compare, and the limit is "
+            f"{MAX_MEANS:,}. Choose other terms with `which`."
+        )
+    names = [":".join(each[::-1]) for each in itertools.product(*levels[::-1])]
+    means, sizes = cell_means(fit, term, with_margins=True)
+    covariance = np.diag(1 / sizes)
+    if has_covariate(fit):
+        sequential, (means, covariance) = means, _adjusted_means(fit, term, count)
+        if np.nanmax(np.abs(np.diff(means - sequential)), initial=0) > 1e-6 * fit.dispersion**0.5:
+            warn(
+                f"These differences of {fit.terms.labels[term]} are adjusted for the covariates, "
+                "as those of emmeans() are. R's TukeyHSD gives others, which are not."
+            )
+    order = np.argsort(means, kind="stable") if ordered else np.arange(count)
+    first, second = (order[places] for places in np.triu_indices(count, 1))
     difference = means[second] - means[first]
-    difference[np.abs(difference) < 1e-13 * np.nanmax(np.abs(means))] = 0.0  # equal means
-    error = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
-    p_values = range_tail(np.abs(difference) / error, len(names), fit.df_residual)
-    half = range_quantile(level, len(names), fit.df_residual) * error
+    difference[np.abs(difference) < 1e-13 * np.fmax.reduce(np.abs(means))] = 0.0  # equal means
+    own = covariance.diagonal()
+    error = np.sqrt(fit.dispersion / 2 * (own[first] + own[second] - 2 * covariance[first, second]))
+    p_values = range_tail(np.abs(difference) / error, count, fit.df_residual)
+    half = range_quantile(level, count, fit.df_residual) * error
     values = np.array([difference, difference - half, difference + half, p_values])
     values[:, np.isnan(difference)] = np.nan
     labels = [f"{names[b]}-{names[a]}" for a, b in zip(first.tolist(), second.tolist())]
     return matrix_frame(values, object_index(labels), object_index(["diff", "lwr", "upr", "p adj"]))
 
 
-def _cell_means(fit: Factorised, term: int) -> tuple[list[str], Floats, Floats]:
-    """Each cell's name, its mean of what the term and its margins explain, and its weight."""
-    terms, qr = fit.terms, fit.factorisation
-    variables = terms.terms[term][::-1]  # the first varies fastest
-    levels = [fit.xlevels[terms.variable_labels[k]] for k in variables]
-    count = math.prod(map(len, levels))
-    if count > MAX_MEANS:
-        raise PolyformulaError(
-            f"{terms.labels[term]} has {count:,} means to compare, and the limit is {MAX_MEANS:,}. "
-            "Choose other terms with `which`."
-        )
-    codes = [fit.design.inputs.parts[k] for k in variables]
-    cells = np.ravel_multi_index(codes, [len(each) for each in levels])
-    within = [k + 1 for k in range(len(terms.terms)) if k == term or terms.contains(term, k)]
-    used = np.isin(fit.blueprint.layout.assign[qr.kept], within)
-    explained = multiply(fit.design, qr.whitener @ (qr.effects * used))
-    weights = fit.frame.weights
-    sizes = np.bincount(cells, weights, count)
-    totals = np.bincount(cells, explained if weights is None else explained * weights, count)
-    names = [":".join(each[::-1]) for each in itertools.product(*levels)]
-    return names, totals / np.where(sizes > 0, sizes, np.nan), sizes
+def _adjusted_means(fit: Factorised, term: int, count: int) -> tuple[Floats, Floats]:
+    """Each cell's marginal mean, or NaN, and their covariance if the dispersion were 1."""
+    grid = reference_grid(fit, {})
+    design, _ = design_at(fit, grid.points)
+    cells = cells_in(design.inputs, fit, term)
+    shares = grid.shares([x for x in grid.points if x not in term_columns(fit.frame)[term]])
+    matrix = sparse.csr_array((shares, (cells, np.arange(len(grid)))), (count, len(grid)))
+    functions = matrix @ design.matrix() / matrix.sum(axis=1)[:, None]
+    means = np.where(fit.undetermined(functions), np.nan, functions @ fit.stable_estimates)
+    return means, gram_of(functions @ fit.stable_root)

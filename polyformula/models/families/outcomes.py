@@ -53,7 +53,7 @@ def numeric_response(frame: ModelFrame) -> Floats:
         )
     response = numbers(value)
     if response.size != len(response):
-        raise refusal(frame, "A matrix response is not supported. Fit each column by itself.")
+        raise refusal(frame, "A matrix response is for lm(), aov() and manova(). Fit each column.")
     return response.ravel()
 
 

@@ -26,12 +26,17 @@ def sequential_sums(fit: Factorised) -> tuple[list[str], Floats, Floats]:
 def sequential_columns(fit: Factorised) -> tuple[list[str], dict[str, Any]]:
     """The labels and the columns of the table, whose last line is the residuals'."""
     labels, df, sums = sequential_sums(fit)
-    statistics = sums / df / fit.dispersion
-    tests = undefined_as_nan([statistics, f_p(statistics, df, fit.df_residual)])
-    return [*labels, "Residuals"], {
-        "Df": np.append(df, fit.df_residual),
-        "Sum Sq": np.append(sums, fit.deviance),
-        "Mean Sq": np.append(sums / df, undefined_as_nan(fit.dispersion)),
+    return [*labels, "Residuals"], f_columns(df, sums, fit.df_residual, fit.deviance)
+
+
+def f_columns(df: Floats, sums: Floats, df_residual: int, rss: float) -> dict[str, Any]:
+    variance = rss / df_residual if df_residual else np.nan
+    statistics = sums / df / variance
+    tests = undefined_as_nan([statistics, f_p(statistics, df, df_residual)])
+    return {
+        "Df": np.append(df, df_residual),
+        "Sum Sq": np.append(sums, rss),
+        "Mean Sq": np.append(sums / df, undefined_as_nan(variance)),
         "F value": np.append(tests[0], np.nan),
         "Pr(>F)": np.append(tests[1], np.nan),
     }

@@ -25,6 +25,7 @@ from polyformula.models.comparison import compare_least_squares
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.linear.anova import sequential_anova
 from polyformula.models.linear.summary import LinearSummary
+from polyformula.models.multivariate.fit import SeveralResponses, has_several_responses
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
@@ -54,7 +55,8 @@ def lm(
     Parameters
     ----------
     formula, data
-        Names are looked up in `data`, and then among your variables.
+        Names are looked up in `data`, and then among your variables. With a matrix on the left,
+        such as `cbind(y1, y2)`, results have a column for each response.
     subset, weights, offset
         A vector, or an R expression in a string. Row numbers go in quotes: `subset="train"`.
     na_action
@@ -91,6 +93,13 @@ class LinearModel(Factorised):
         self.blueprint, self.design = learn(frame, specification.settings.get("contrasts"))
         self.solve_best(tolerance)
         self.check_solution()
+
+    @classmethod
+    def fit(cls, specification: Specification) -> Any:
+        frame = specification.frame()
+        if has_several_responses(frame):
+            return SeveralResponses(specification, frame, cls)
+        return cls(specification, frame)
 
     def components(self) -> Iterable[str]:
         names = list(super().components())

@@ -58,6 +58,15 @@ class Factorised(LinearPredictor, Likelihood):
         self.adopt(found)
         self.deviance = found.rss
 
+    def solve_again(self, response: Floats) -> None:
+        """Take another response, for the same factorisation. Nothing may have been cached."""
+        self.response, qr = response, self.factorisation
+        centre = harmless_centre(self.target) if self.terms.intercept else 0.0
+        found = solve(self.design, self.target, self.frame.weights, qr.tolerance, centre, qr)
+        self.adopt(found)
+        self.deviance = found.rss
+        self.check_solution()
+
     def check_solution(self) -> None:
         if not math.isfinite(self.deviance):
             raise PolyformulaError("The data are too large to compute with. Rescale them.")

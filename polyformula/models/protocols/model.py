@@ -22,6 +22,7 @@ class Model(Report):
     """A fit. Its arrays are private to it: each pandas component is a fresh copy."""
 
     FITTER = ""  # the function whose arguments `update` may change, if not the one in the call
+    INSTEAD = ""  # advice for one who gives it to a verb whose protocol it lacks
     _COMPONENTS = words("na_action? call terms model")
     _EXTRAS = words("data formula summary anova")
 
@@ -36,7 +37,9 @@ class Model(Report):
     def summary(self) -> Report: ...
 
     def anova(self, *others: Any, **options: Any) -> AnovaTable:
-        raise PolyformulaError(f"A fit from {self.specification.function}() has no anova.")
+        raise PolyformulaError(
+            f"A fit from {self.specification.function}() has no anova.{self.INSTEAD}"
+        )
 
     @property
     def terms(self) -> Terms:
@@ -91,16 +94,16 @@ class Model(Report):
         return note if count else ""
 
 
-def needs(protocol: type, wanted: str) -> Callable[[Any, str], Any]:
+def needs(protocol: type | tuple[type, ...], wanted: str) -> Callable[[Any, str], Any]:
     """The check of an argument that must meet a protocol."""
 
     def check(given: Any, name: str) -> Any:
         if isinstance(given, protocol):
             return given
-        found = f"of type {type(given).__name__}"
+        found = f"of type {type(given).__name__}."
         if isinstance(given, Model):
-            found = f"from {given.specification.function}()"
-        raise PolyformulaError(f"`{name}` must be {wanted}, but it is {found}.")
+            found = f"from {given.specification.function}().{given.INSTEAD}"
+        raise PolyformulaError(f"`{name}` must be {wanted}, but it is {found}")
 
     return check
 

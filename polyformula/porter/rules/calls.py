@@ -185,7 +185,7 @@ def our_call(
     kind = result_kind(t, function, node, found)
     if kind.is_tibble and function.name in ("na.omit", "unique", "tail", "subset"):
         made = py.of_r("renumber", made)  # a tibble has no row names
-    return Py(made, kind, is_visible(function, found))
+    return Py(made, kind, is_visible(t, function, found))
 
 
 @rule("nrow")

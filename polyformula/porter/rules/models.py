@@ -23,6 +23,7 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, walk
 _IN_DATA = ("subset", "weights", "offset")
 _BY_ROW_OF_PLOT = ("col", "pch", "cex", "bg", "labels")
 _GO_BACK = ("update", "step", "stepAIC", "add1")
+_OF_MEANS = ("emmeans", "lsmeans", "emtrends", "emmip")  # their `weights` are not in the data
 _FORMULA_ONLY = frozenset(["~", "$", "[", "[[", "Error", "offset", "%in%", "|"])
 
 
@@ -116,7 +117,8 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         if any(name in data.columns or not t.scope.find(name) for name in _variables(given[key])):
             with suppress(PolyformulaError):
                 ready[key] = Py(source_in_quotes(t, Call("~", (given[key],)), data), scalar("text"))
-    is_model = function.name == "update" or "formula" in given or formulas
+    is_model = function.name == "update" or "formula" in given or bool(formulas)
+    is_model &= function.name not in _OF_MEANS
     for key in (
         key for key in _IN_DATA if key in given and is_model and given[key] != Name("NULL")
     ):

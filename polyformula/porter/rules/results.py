@@ -69,8 +69,12 @@ def ignores_names(function: RFunction) -> bool:
     )
 
 
-def is_visible(function: RFunction, given: Arguments) -> bool:
-    """Whether R prints the result at the prompt."""
+def is_visible(t: Translator, function: RFunction, given: Arguments) -> bool | None:
+    """Whether R prints the result at the prompt; None if that depends on the value."""
+    if function.name == "pairs" and given.kinds:  # of marginal means, it is their differences
+        shape = given.kinds[0].shape
+        may_be_means = shape is None and not {"emmeans", "lsmeans"}.isdisjoint(t.packages)
+        return None if may_be_means else shape == "report"
     asked = given.nodes.get("plot", given.nodes.get("plotit"))
     if _folder(function).startswith("plots."):
         return function.name in _SHOWN_PLOTS or asked in (Name("FALSE"), Name("F"))
@@ -86,6 +90,10 @@ def result_kind(t: Translator, function: RFunction, node: Call, given: Arguments
         return fit_kind(t, node, given) if first.shape != "formula" or name != "update" else first
     if name == "summary":
         return Kind("summary" if first.shape == "fit" and first.element else "report", is_bare=True)
+    if name == "pairs" and first.shape == "report":
+        return first
+    if name in ("sigma", "deviance") and not (first.shape == "fit" and first.element):
+        return UNKNOWN  # one for each response
     if name in ("as.formula", "reformulate", "formula"):
         return Kind("formula", is_bare=True)
     if name in ("cor", "cov", "var", "AIC", "BIC"):

@@ -1,0 +1,1 @@
+"""Estimated marginal means and their contrasts, as the emmeans package gives them."""

@@ -1,0 +1,132 @@
+"""P-values and critical values for a family of t statistics."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy import special
+
+from polyformula.errors import PolyformulaError
+from polyformula.inference.variance.studentized_range import range_quantile, range_tail
+from polyformula.models.tails import f_p, t_quantile, two_sided_p
+from polyformula.values.kinds import Floats
+
+Adjustment: TypeAlias = Literal[
+    "tukey", "sidak", "bonferroni", "scheffe", "dunnettx", "mvt", "none",
+    "holm", "hochberg", "hommel", "fdr", "BH", "BY",
+]  # fmt: skip
+_STEPWISE = ("holm", "hochberg", "hommel", "fdr", "BH", "BY")
+_MOST_MVT = 30
+_LARGE_DF = 1e9  # as good as infinite, for the integral over s
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """The estimable rows of one `by` group."""
+
+    method: str
+    loadings: Floats  # times their transpose, the covariance of the estimates
+    is_one_sided: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.loadings)
+
+    @property
+    def means(self) -> float:
+        """How many means have this many pairs."""
+        return (1 + math.sqrt(1 + 8 * self.size)) / 2
+
+    @property
+    def rank(self) -> int:
+        return int(np.linalg.matrix_rank(self._directions(), 1e-7))
+
+    def _directions(self) -> Floats:
+        lengths = np.linalg.norm(self.loadings, axis=1, keepdims=True)
+        return self.loadings / np.where(lengths > 0, lengths, 1)
+
+    def p_values(self, t: Floats, df: Floats) -> Floats:
+        """A one-sided test is of large statistics."""
+        found = np.full(len(t), np.nan)
+        for each in np.unique(df[df > 0]):
+            rows = (df == each) & ~np.isnan(t)
+            found[rows] = self._tail(t[rows] if self.is_one_sided else np.abs(t[rows]), each)
+        return adjusted(found, self.method) if self.method in _STEPWISE else found
+
+    def critical_values(self, level: float, df: Floats) -> Floats:
+        found = np.full(len(df), np.nan)
+        for each in np.unique(df[df > 0]):
+            found[df == each] = self._critical(level, each)
+        return found
+
+    def _tail(self, t: Floats, df: float) -> Floats:
+        p, method = two_sided_p(t, df), self.method if self.size > 1 else "none"
+        if self.is_one_sided:
+            p = np.where(t > 0, p / 2, 1 - p / 2)
+        if method == "bonferroni":
+            return np.minimum(p * self.size, 1)
+        if method == "scheffe":
+            return f_p(t**2 / self.rank, self.rank, df)
+        if method == "mvt":
+            return np.clip([self._largest_tail(x, df) for x in t], p, np.minimum(p * self.size, 1))
+        if method not in ("tukey", "sidak", "dunnettx"):
+            return p
+        sidak = -np.expm1(self.size * np.log1p(-p))
+        if method == "sidak":
+            return sidak
+        tukey = range_tail(math.sqrt(2) * t, self.means, min(df, _LARGE_DF))
+        # emmeans' stand-in for Dunnett's distribution is a blend of the two.
+        return tukey if method == "tukey" else tukey + (sidak - tukey) / self.size
+
+    def _largest_tail(self, t: float, df: float) -> float:
+        """Of the largest statistic, by quasi-Monte Carlo on fixed points: right to about 1e-4."""
+        from scipy.stats import multivariate_t
+
+        if self.size > _MOST_MVT:
+            raise PolyformulaError(f'"mvt" takes up to {_MOST_MVT} estimates. Use adjust="sidak".')
+        directions, upper = self._directions(), np.full(self.size, t)
+        joint = multivariate_t(None, directions @ directions.T, min(df, 1e6), allow_singular=True)
+        lower = None if self.is_one_sided else -upper
+        return 1 - float(joint.cdf(upper, lower_limit=lower, maxpts=20_000, random_state=1))
+
+    def _critical(self, level: float, df: float) -> float:
+        method, miss = self.method if self.size > 1 else "none", 1 - level
+        if method == "tukey":
+            return range_quantile(level, self.means, min(df, _LARGE_DF)) / math.sqrt(2)
+        if method == "scheffe":
+            if df == math.inf:
+                return math.sqrt(special.chdtri(self.rank, miss))
+            return math.sqrt(self.rank * special.fdtri(self.rank, df, level))
+        each = [miss, -math.expm1(math.log(level) / self.size), miss / self.size]
+        plain, sidak, bonferroni = (-t_quantile(x / (2 - self.is_one_sided), df) for x in each)
+        if method not in ("dunnettx", "mvt"):
+            return {"none": plain, "sidak": sidak}.get(method, bonferroni)
+        from scipy.optimize import brentq
+
+        ends = plain - 0.1, 1.2 * bonferroni + 0.1
+        return brentq(lambda t: self._tail(np.array([t]), df)[0] - miss, *ends, xtol=1e-9)
+
+
+def note(families: list[Family], unit: str) -> str:
+    """How the "tests" or the "estimates" were adjusted; blank if they were not."""
+    method, sizes = families[0].method, {max(x.size, 1) for x in families}
+    if method == "none":
+        return ""
+    method = "bonferroni" if method in _STEPWISE and unit == "estimates" else method
+    if method == "scheffe":
+        ranks = {x.rank if x.size else 1 for x in families}
+        rank = f"rank {min(ranks)}" if len(ranks) == 1 else "varying rank"
+        return f"scheffe method with {rank}" * (ranks != {1})
+    if method == "tukey":
+        means = f"comparing a family of {max(2, families[0].means):.3g} estimates"
+        return f"tukey method for {means if len(sizes) == 1 else 'varying family sizes'}"
+    return f"{method} method for {min(sizes) if len(sizes) == 1 else 'varying numbers of'} {unit}"
+
+
+def adjusted(p: Floats, method: str) -> Floats:
+    from statsmodels.stats.multitest import multipletests
+
+    from polyformula.inference.samples.groups import _IN_STATSMODELS
+
+    return multipletests(p, method=_IN_STATSMODELS.get(method, method))[1] if len(p) else p

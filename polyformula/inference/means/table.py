@@ -1,0 +1,100 @@
+"""A table of marginal means or of contrasts, as emmeans prints it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.models.grid import Grid
+from polyformula.reports.report import TableReport
+from polyformula.text.layout import grid
+from polyformula.text.numbers import format_numbers, round_decimals, signif, zapsmall
+from polyformula.text.strings import padded
+from polyformula.values.cells import cells_of
+from polyformula.values.kinds import Array, Factor, Floats
+from polyformula.values.to_python import new_frame
+
+_BROOM_NAMES = {
+    **dict.fromkeys(["emmean", "lsmean", "prediction"], "estimate"),
+    **dict.fromkeys(["lower.CL", "asymp.LCL"], "conf.low"),
+    **dict.fromkeys(["upper.CL", "asymp.UCL"], "conf.high"),
+    **dict.fromkeys(["t.ratio", "z.ratio"], "statistic"),
+    "SE": "std.error",
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MeansTable(TableReport):
+    """`table["emmean"]` is a column. What cannot be estimated is NaN, and prints as nonEst."""
+
+    R_CLASS = ("summary_emm", "data.frame")
+
+    grid: Grid
+    by: list[str]
+    columns: dict[str, Floats]  # the estimates come first
+    notes: list[str]
+    contrasted: str = ""  # the variables, if the rows are contrasts
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        return {name: x for name, x in self.grid.points.items() if not isinstance(x, Array)}
+
+    def to_frame(self) -> pd.DataFrame:
+        names = [name + "_" * (name in self.columns) for name in self.labels]
+        values = [*self.labels.values(), *map(np.copy, self.columns.values())]
+        return new_frame([*names, *self.columns], values)
+
+    def broom_columns(self) -> dict[str, Any]:
+        table, names = self.to_frame(), dict(_BROOM_NAMES)
+        if any(note.startswith("P value adj") for note in self.notes):
+            names["p.value"] = "adj.p.value"
+        columns = {names.get(name, name): table[name].to_numpy() for name in table}
+        if not self.contrasted:
+            return columns
+        first = {name: columns[name] for name in self.by} | {"term": self.contrasted}
+        return first | {name: columns[name] for name in self.labels} | {"null.value": 0.0} | columns
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        estimates, errors, *_ = self.columns.values()
+        errors = np.array(signif(errors, 3)) if digits is None else errors
+        digits = digits or _needed_digits(estimates, errors)
+        cells = {
+            name: _cells(name, x, digits) for name, x in (self.columns | {"SE": errors}).items()
+        }
+        first = next(iter(cells))
+        cells[first] = ["nonEst" if x != x else cell for x, cell in zip(estimates, cells[first])]
+        columns = [padded([name, *texts]) for name, texts in cells.items()]
+        labels = {name: list(map(str, cells_of(x, digits))) for name, x in self.labels.items()}
+        for name, value in reversed(self.labels.items()):
+            labels[name] = labels[name] if isinstance(value, Factor) else padded(labels[name])
+            if name not in self.by:
+                columns.insert(0, padded([name, *labels[name]], isinstance(value, np.ndarray)))
+        text, groups = "", self.grid.groups(self.by)
+        for group in range(groups.max() + 1):
+            rows = np.flatnonzero(groups == group)
+            if self.by:
+                heading = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in self.by)
+                text += "\n" * (group > 0) + f"{heading}:\n"
+            body = ([column[k + 1] for k in rows] for column in columns)
+            text += grid([""] * len(rows), [column[0] for column in columns], body)
+        return text + "\n" + "".join(f"{note} \n" for note in self.notes)
+
+
+def _needed_digits(estimates: Floats, errors: Floats) -> int:
+    """Enough to tell the ends of every interval apart, and at least three."""
+    with np.errstate(all="ignore"):
+        ratios = (np.abs(estimates) + 2 * errors) / (4 * errors)
+    return int(np.round(1.51 + np.log10(ratios[ratios < 2e8])).max(initial=3))
+
+
+def _cells(name: str, values: Floats, digits: int) -> list[str]:
+    if name == "p.value":
+        return ["NA" if p != p else "<0.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
+    if name in ("t.ratio", "z.ratio"):
+        rounded = round_decimals(values, 3)
+        return [f"{x + 0.0:.3f}" if x - x == 0 else format_numbers([x])[0] for x in rounded]
+    finite = np.isfinite(values)
+    values = np.array(round_decimals(values, 2) if name == "df" else values, float)
+    values[finite] = zapsmall(values[finite], 7)
+    return format_numbers(values, digits)

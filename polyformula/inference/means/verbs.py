@@ -1,0 +1,290 @@
+"""`emmeans`, `emtrends` and `contrast`, and the reference grid that they start from."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Strings
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.inference.coefficients.coeftest import Covariance
+from polyformula.inference.coefficients.hypotheses import supplied_root
+from polyformula.inference.means.estimates import MarginalMeans, Settings, Spread
+from polyformula.inference.means.scales import scale_of
+from polyformula.inference.means.table import MeansTable
+from polyformula.inference.variance.strata import StratifiedModel
+from polyformula.models.arguments import ByName, Positive, Values
+from polyformula.models.grid import design_at, reference_grid
+from polyformula.models.protocols.factorised import factorised
+from polyformula.models.protocols.model import Model, any_fit, needs
+from polyformula.models.specification import parse_formula
+from polyformula.models.typical import predictor_columns
+from polyformula.reports.list_of import ListOf
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, variable_names
+from polyformula.values.coercion import text_of
+
+Specs: TypeAlias = str | Sequence[str]
+Reducer: TypeAlias = bool | Callable[..., Any]
+_GRID_OPTIONS = ("at", "cov_reduce", "vcov_", "vcov", "offset", "regrid")
+_CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MeansList(ListOf):
+    """`.emmeans` and `.contrasts`. Verbs that need one grid take the means."""
+
+    kind: str = "table"
+    layout: str = "${name}\n{text}\n"
+    R_CLASS: tuple[str, ...] = ("emm_list", "list")
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("parts", ()):
+            return self.parts[name]
+        return super().__getattr__(name)  # type: ignore[misc]
+
+    def _each(self, verb: str, *arguments: Any, **options: Any) -> "MeansList":
+        parts = {
+            x: getattr(first_grid(y), verb)(*arguments, **options) for x, y in self.parts.items()
+        }
+        return replace(self, parts=parts)
+
+    def summary(self, *arguments: Any, **options: Any) -> "MeansList":
+        return self._each("summary", *arguments, **options)
+
+    def confint(self, *arguments: Any, **options: Any) -> "MeansList":
+        return self._each("confint", *arguments, **options)
+
+    def test(self, *arguments: Any, **options: Any) -> "MeansList":
+        return self._each("test", *arguments, **options)
+
+    def pairs(self, *arguments: Any, **options: Any) -> MarginalMeans:
+        return first_grid(self).pairs(*arguments, **options)
+
+
+def first_grid(given: Any) -> MarginalMeans:
+    given = next(iter(given.parts.values())) if isinstance(given, MeansList) else given
+    return needs(MarginalMeans, "a result of emmeans()")(given, "object")
+
+
+@r_function("ref_grid", pairs=False)
+def ref_grid(
+    object: Model,
+    at: ByName = None,
+    cov_reduce: Reducer = True,
+    *,
+    vcov_: Covariance = None,
+    offset: float | None = None,
+    regrid: str | None = None,
+    **options: Any,
+) -> MarginalMeans:
+    """The predictions that `emmeans` averages, with its arguments."""
+    fit = factorised(object.pooled if isinstance(object, StratifiedModel) else object, "object")
+    if not isinstance(at, Mapping | None) or not (
+        isinstance(cov_reduce, bool) or callable(cov_reduce)
+    ):
+        raise PolyformulaError("`at` must be a dict, and `cov_reduce` a function or False.")
+    grid = reference_grid(fit, at or {}, cov_reduce)
+    design, offsets = design_at(fit, grid.points)
+    functions, estimates, remarks = design.matrix(), fit.stable_estimates, []
+    # emmeans gives a quasi family z tests too.
+    df = fit.df_residual if fit.family.family in ("gaussian", "Gamma") else math.inf
+    spreads = [Spread(fit.stable_root, math.sqrt(fit.dispersion), df)]
+    if isinstance(object, StratifiedModel):
+        if vcov_ is not None:
+            raise PolyformulaError("A fit with Error() takes no `vcov_`: its strata give that.")
+        stable, (written, parts) = fit.factorisation.inverse_change, object.estimates_by_stratum()
+        estimates, spreads = stable @ written, [Spread(stable @ x, *rest) for x, *rest in parts]
+        remarks = ["Warning: EMMs are biased unless design is perfectly balanced"]
+    elif (root := supplied_root(fit, vcov_, False)) is not None:
+        spreads = [Spread(fit.factorisation.inverse_change[:, fit.kept] @ root, 1.0, df)]
+    values = functions @ estimates + (offsets if offset is None else offset)
+    found = MarginalMeans(
+        grid,
+        values,
+        functions,
+        spreads,
+        fit.undetermined,
+        "prediction",
+        scale_of(fit),
+        remarks=remarks,
+    ).with_settings("emmeans", options)
+    return found if regrid is None else regrid_(found, regrid)
+
+
+@r_function("regrid")
+def regrid_(object: MarginalMeans, transform: str = "response") -> MarginalMeans:
+    """Carry estimates back to the response, so that later contrasts are differences there."""
+    grid = first_grid(object)
+    if transform != "response":
+        raise PolyformulaError('regrid goes only to "response".')
+    if (scale := grid.scale) is None:
+        return grid
+    return replace(
+        grid,
+        grid=replace(grid.grid, points=grid.grid.points | grid.ratio_points),
+        values=scale.back(grid.values),
+        functions=grid.functions * scale.slope(grid.values)[:, None],
+        name=scale.label,
+        scale=None,
+    )
+
+
+@r_function("emmeans", pairs=False)
+def emmeans(
+    object: Model | MarginalMeans,
+    specs: Specs,
+    by: Strings = None,
+    *,
+    contr: str | ByName = None,
+    weights: str | Values = "equal",
+    **options: Any,
+) -> MarginalMeans:
+    """Estimated marginal means: a fit's predictions, averaged over its other factors.
+
+    Covariates are held at their means. A mean that the data do not determine prints as nonEst.
+
+    Parameters
+    ----------
+    specs, by
+        Names, or a formula: "~ a * b", or "~ a | b" for a table in each level of b. With a family
+        of contrasts, as in "pairwise ~ a" or `contr`, the result has `.emmeans` and `.contrasts`.
+    weights
+        "equal", "proportional", "outer", "cells", "flat", or a number for each level averaged over.
+    **options
+        For the grid: `at`, a dict of values; `cov_reduce`; `offset`; `vcov_`; `regrid="response"`.
+        For the table, here or in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`,
+        `side` and `df`.
+
+    Examples
+    --------
+    >>> fit = lm("mpg ~ factor(cyl) + wt", data=dataset("mtcars"))
+    >>> emmeans(fit, "cyl")["emmean"].round(1).tolist()
+    [23.7, 19.4, 17.6]
+    """
+    return _means(_start(object, options), specs, by, contr, weights, options)
+
+
+@r_function("lsmeans", pairs=False)
+def lsmeans(object: Model, specs: Specs, *arguments: Any, **options: Any) -> MarginalMeans:
+    """`emmeans`, under its older name of least-squares means."""
+    return emmeans(replace(_start(object, options), name="lsmean"), specs, *arguments, **options)
+
+
+@r_function("emtrends", pairs=False)
+def emtrends(
+    object: Model,
+    specs: Specs,
+    var: str,
+    delta_var: Positive | None = None,
+    *,
+    by: Strings = None,
+    weights: str | Values = "equal",
+    **options: Any,
+) -> MarginalMeans:
+    """As `emmeans`, for the slope of the linear predictor in the numeric column `var`.
+
+    As in R, it is the rise over `delta_var`, by default a thousandth of the range. `slopes` gives
+    the exact derivative.
+
+    Examples
+    --------
+    >>> fit = lm("mpg ~ factor(am) * wt", data=dataset("mtcars"))
+    >>> emtrends(fit, "am", var="wt")["wt.trend"].round(2).tolist()
+    [-3.79, -9.08]
+    """
+    given: Any = {x: options[x] for x in _GRID_OPTIONS if x in options}
+    start = _start(any_fit(object, "object"), options)
+    column = predictor_columns(object).get(var)
+    if column is None or column.is_factor or not isinstance(column.value, np.ndarray):
+        raise PolyformulaError(f"`var` must be a numeric column that the model uses, not '{var}'.")
+    step = delta_var or np.ptp(column.value) / 1000
+    ahead = {**(given.get("at") or {}), var: pd.unique(start.grid.points[var]) + step}
+    end = ref_grid(object, **given | {"at": ahead})
+    rises = end.functions - start.functions
+    rises[np.abs(rises) < 1e-14 * np.abs(start.functions)] = 0
+    values = (end.values - start.values) / step
+    slopes = replace(start, values=values, functions=rises / step, name=f"{var}.trend", scale=None)
+    return _means(slopes, specs, by, None, weights, options)
+
+
+def _start(object: Any, options: dict[str, Any]) -> MarginalMeans:
+    """The grid to average. Its options are taken out of the others."""
+    if isinstance(object, MarginalMeans | MeansList):
+        return first_grid(object)
+    return ref_grid(object, **{x: options.pop(x) for x in _GRID_OPTIONS if x in options})
+
+
+def _read_specs(specs: Any) -> tuple[str | None, list[str], list[str]]:
+    """A family of contrasts, the variables, and those that group them."""
+    names = list(np.ravel(np.array(specs, object)))
+    if not names or not all(isinstance(name, str) for name in names):
+        raise PolyformulaError('`specs` must be names, or a formula such as "~ a | b".')
+    if len(names) > 1 or "~" not in names[0]:
+        return None, [name for name in names if name != "1"], []
+    *left, right = parse_formula(names[0]).arguments
+    family = deparse(left[0]) if left else None
+    sides = right.arguments if isinstance(right, Call) and right.function == "|" else [right]
+    own, *by = (list(variable_names(side)) for side in sides)
+    return family, own, by[0] if by else []
+
+
+def _means(
+    start: MarginalMeans, specs: Any, by: Any, contr: Any, weights: Any, options: Any
+) -> Any:
+    family, own, grouping = _read_specs(specs)
+    by, contr, grid = grouping or by or [], family or contr, start.grid
+    names = grid.checked(dict.fromkeys([*own, *by]))
+    names = list(dict.fromkeys([*names, *(x for each in names for x in grid.nests.get(each, ()))]))
+    names.sort(key=by.__contains__)
+    means, matrix = grid.averaged(names, weights)
+    if set(names) <= set(by):
+        means = replace(means, points={"1": text_of(["overall"] * len(means))} | means.points)
+    found = start.combined(
+        matrix,
+        means,
+        name="emmean" if start.name == "prediction" else start.name,
+        settings=Settings(by=by, type=start.settings.type, df=start.settings.df),
+        averaged=[*start.averaged, *grid.varying(names)],
+        ratio_points={},
+    )
+    if contr is None:
+        return found.with_settings("emmeans", options)
+    shared = {x: options[x] for x in options if x not in _CONTRAST_OPTIONS}
+    found = found.with_settings("emmeans", shared)
+    title = "emtrends" if "." in found.name else "lsmeans" if found.name == "lsmean" else "emmeans"
+    return MeansList({title: found, "contrasts": found.contrast(contr, **options)})
+
+
+@r_function("contrast", pairs=False)
+def contrast(
+    object: MarginalMeans, method: str | ByName | Values = "eff", *arguments: Any, **options: Any
+) -> MarginalMeans:
+    """Contrasts of marginal means, within each `by` group. `pairs` gives all differences.
+
+    Parameters
+    ----------
+    method
+        A dict of coefficients, or a family: "pairwise", "revpairwise", "trt.vs.ctrl", "consec",
+        "poly", "eff", "del.eff", "mean_chg" or "helmert".
+    **options
+        `ref`, `reverse`, `include`, `exclude` and `max_degree` shape a family. `simple` names the
+        variables to contrast, and `interaction` gives a family for each. The rest are `summary`'s.
+
+    Examples
+    --------
+    >>> means = emmeans(aov("weight ~ group", data=dataset("PlantGrowth")), "group")
+    >>> contrast(means, {"treated": [-1, 0.5, 0.5]})["p.value"].round(3).tolist()
+    [0.801]
+    """
+    return first_grid(object).contrast(method, *arguments, **options)
+
+
+@r_function("test", pairs=False)
+def test_(object: MarginalMeans, null: Values = 0, **options: Any) -> MeansTable:
+    """Tests of marginal means or contrasts against `null`, on the scale of the link."""
+    return (object if isinstance(object, MeansList) else first_grid(object)).test(null, **options)

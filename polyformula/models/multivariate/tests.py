@@ -1,0 +1,61 @@
+"""Tests of several responses together: Pillai's, Wilks', Hotelling and Lawley's, and Roy's.
+
+Each is a function of the eigenvalues of E^-1 H, where E holds the residuals' sums of squares and
+products and H the hypothesis'.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import linalg
+
+from polyformula.errors import PolyformulaError
+from polyformula.models.tails import f_p
+from polyformula.solver.rows import Floats
+
+Statistic: TypeAlias = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]
+
+
+def eigenvalues(hypothesis: Floats, unexplained: Floats) -> Floats:
+    """From the largest down."""
+    sizes = np.sqrt(unexplained.diagonal())
+    scale = np.outer(sizes, sizes)
+    if not sizes.all() or np.linalg.eigvalsh(unexplained / scale)[0] < 1e-10:
+        raise PolyformulaError(
+            "The responses cannot be tested together: the residuals of one follow from those of "
+            "the others. Leave a response out, or use more rows."
+        )
+    return linalg.eigvalsh(hypothesis / scale, unexplained / scale)[::-1]
+
+
+def statistic_columns(
+    test: str, lines: Sequence[tuple[Floats, int, int] | None], name: str = ""
+) -> dict[str, Any]:
+    """A line has its eigenvalues and the degrees of freedom of H and E; None leaves it blank."""
+    values = [_approximate_f(test, *line) if line else (math.nan,) * 4 for line in lines]
+    statistic, f, above, below = np.reshape(values, (-1, 4)).T
+    columns = {name or test: statistic, "approx F": f, "num Df": above, "den Df": below}
+    return columns | {"Pr(>F)": f_p(f, above, below)}
+
+
+def _approximate_f(test: str, roots: Floats, q: int, df: int) -> tuple[float, ...]:
+    p = len(roots)
+    fewer, more = min(p, q), max(p, q)
+    above = p * q
+    below: float
+    if test == "Pillai":
+        statistic, below = (roots / (1 + roots)).sum(), fewer * (df - p + fewer)
+        odds = statistic / (1 / (1 + roots[:fewer])).sum()
+    elif test == "Wilks":
+        power = math.sqrt((above**2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1
+        growth, below = np.log1p(roots).sum(), (df - (p - q + 1) / 2) * power - above / 2 + 1
+        statistic, odds = math.exp(-growth), math.expm1(growth / power)
+    elif test == "Hotelling-Lawley":
+        statistic, below = roots.sum(), fewer * (df - p - 1) + 2
+        odds = statistic / fewer
+    else:
+        statistic = odds = roots[0]
+        above, below = more, df - more + q
+    return statistic, odds * below / above, above, below
