@@ -1,25 +1,36 @@
-"""Compare summary, anova and predictions with R's on random formulas and data. Needs R ($RSCRIPT).
+"""Compare what models print with what R prints, on random formulas and data. Needs R ($RSCRIPT).
 
-usage: python -m tests.tools.differential [--cases N] [--seed N] [--show N]
+usage: python -m tests.tools.differential [--cases N] [--seed N] [--show N] [--kind KIND]
 """
 
 import argparse
 import contextlib
 import difflib
 import io
+import itertools
 import random
 import re
 import sys
 import warnings
 from collections import Counter
 
+import numpy as np
+
 from polyformula import PolyformulaError
 from tests.conformance.casefile import same_print
+from tests.tools.random_designs import glm_case, means_case, responses_case, strata_case
 from tests.tools.random_models import random_case
 from tests.tools.record import run_r
 
 SEPARATOR = "#####\n"
 FAILED = "R FAILED"
+KINDS = {
+    "lm": random_case,
+    "strata": strata_case,
+    "means": means_case,
+    "glm": glm_case,
+    "responses": responses_case,
+}
 NOT_ESTIMABLE = 'attr(,"non-estim")'
 
 
@@ -35,7 +46,7 @@ def run_python(source):
     return output.getvalue(), [str(warning.message) for warning in caught], variables
 
 
-def verdict(ours, theirs, said, variables):
+def verdict(kind, ours, theirs, said, variables):
     if ours == theirs:
         return "identical"
     parts = list(zip(ours.split(SEPARATOR), theirs.split(SEPARATOR)))
@@ -43,7 +54,46 @@ def verdict(ours, theirs, said, variables):
         return "both refuse" if all(FAILED in text for text in parts[0]) else "DIFFERENT"
     if all(same_print(*map(with_long_decimals, pair)) for pair in parts):
         return "rounding tie"
-    fit = variables["fit"]
+    explain = lm_departure if kind == "lm" else design_departure
+    return explain(parts, said, variables["fit"])
+
+
+def design_departure(parts, said, fit):
+    if any(re.search("separation|diverged|did not converge", text) for text in said):
+        return "departure: no estimates exist, and we warn"
+    ours, theirs = zip(*[pair for pair in parts if not same_print(*pair)])
+    if all(re.search(r" 0(\.0+)? +0(\.0+)? .* NaN +NA\n", text) for text in ours):
+        return "departure: a contrast that the model makes zero, where R tests rounding noise"
+    if all(same_print(*map(without_noise, pair)) for pair in zip(ours, theirs)):
+        return "rounding noise in a value that is exactly zero"
+    ranks = [re.findall(r"scheffe method with (.*)", "".join(texts)) for texts in (ours, theirs)]
+    if ranks[0] != ranks[1] and "effect" in ours[-1]:
+        return "departure: R's rank of effects that sum to zero counts their rounding"
+    if re.search("tukey|dunnettx", ours[-1]) and all(map(agree_to_five_digits, ours, theirs)):
+        return "departure: a critical value that R finds to five digits"
+    steps = re.search(r"Scoring iterations: (\d+)", theirs[0])
+    if steps and fit.deviance < 0.1 and fit.iter > int(steps[1]):
+        return "departure: a response so small that R stops early"
+    return "DIFFERENT"
+
+
+def agree_to_five_digits(ours, theirs):
+    """Beside the largest number of the line."""
+    pattern = r"-?\d+\.?\d*(?:e[-+]\d+)?"
+    if re.sub(pattern, "", ours).split() != re.sub(pattern, "", theirs).split():
+        return False
+    for lines in zip(ours.split("\n"), theirs.split("\n")):
+        first, second = (np.array(re.findall(pattern, line), float) for line in lines)
+        if np.abs(first - second).max(initial=0) > 1e-5 * np.abs(second).max(initial=0):
+            return False
+    return True
+
+
+def without_noise(text):
+    return re.sub(r" +", " ", re.sub(r"[ -]\d\.\d+e-1[5-9]|0\.0+e\+00", " 0", text))
+
+
+def lm_departure(parts, said, fit):
     if fit.rank > int(parts[0][1].split()[1]):
         return "departure: we fit a column that R drops"
     if not fit.rank and same_print(*parts[-2]):
@@ -81,18 +131,22 @@ def main():
     parser.add_argument("--cases", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--show", type=int, default=5)
+    parser.add_argument("--kind", choices=KINDS)
     options = parser.parse_args()
-    cases = [random_case(random.Random(f"{options.seed} {k}")) for k in range(options.cases)]
+    makers = itertools.cycle([KINDS[options.kind]] if options.kind else KINDS.values())
+    cases = [next(makers)(random.Random(f"{options.seed} {k}")) for k in range(options.cases)]
     counts = Counter()
     for number, (case, theirs) in enumerate(zip(cases, run_r([case.r for case in cases]))):
         ours, said, variables = run_python(case.python)
-        found = verdict(ours, theirs, said, variables)
-        counts[found] += 1
-        if found == "DIFFERENT" and counts[found] <= options.show:
+        found = verdict(case.kind, ours, theirs, said, variables)
+        counts[case.kind, found] += 1
+        if found == "DIFFERENT" and counts[case.kind, found] <= options.show:
             lines = difflib.unified_diff(theirs.split("\n"), ours.split("\n"), lineterm="", n=0)
             print(f"case {number}: {case.title}", *list(lines)[2:24], sep="\n", end="\n\n")
-    print(f"seed {options.seed}:", *(f"{n:6} {name}" for name, n in counts.most_common()), sep="\n")
-    return bool(counts["DIFFERENT"])
+    print(f"seed {options.seed}:")
+    for (kind, found), count in sorted(counts.items()):
+        print(f"{count:6} {kind}: {found}")
+    return any(found == "DIFFERENT" for _, found in counts)
 
 
 if __name__ == "__main__":

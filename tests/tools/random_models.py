@@ -11,6 +11,7 @@ class RandomCase(NamedTuple):
     title: str
     r: str
     python: str
+    kind: str = "lm"
 
 
 def random_case(rng):
@@ -27,12 +28,12 @@ def random_case(rng):
         r_arguments += ", na.action = na.exclude"
         python_arguments += ", na_action=na_exclude"
     interval = rng.choice(["none", "confidence", "prediction"])
-    r = f"""d <- data.frame({", ".join(f"{k} = {_in_r(k, v)}" for k, v in columns.items())})
+    r = f"""d <- data.frame({", ".join(f"{k} = {in_r(k, v)}" for k, v in columns.items())})
 fit <- lm({formula}, data = d{r_arguments})
 fit$rank; cat("#####\\n"); summary(fit); cat("#####\\n"); anova(fit); cat("#####\\n")
 predict(fit, d[names(head(fit$residuals, 4)), ], interval = "{interval}")
 """
-    python = f"""d = data_frame({", ".join(f"{k}={_in_python(k, v)}" for k, v in columns.items())})
+    python = f"""d = data_frame({", ".join(f"{k}={in_python(k, v)}" for k, v in columns.items())})
 fit = lm({formula!r}, data=d{python_arguments})
 rprint(fit.rank); print("#####"); rprint(summary(fit)); print("#####")
 rprint(anova(fit)); print("#####")
@@ -123,7 +124,7 @@ def _right_side(rng):
     return " + ".join(terms) + rng.choice([""] * 9 + [" - 1", " + 0", " + offset(k)"])
 
 
-def _in_r(name, values):
+def in_r(name, values):
     def cell(value):
         if value is None or isinstance(value, bool):
             return {None: "NA", True: "TRUE", False: "FALSE"}[value]
@@ -133,5 +134,5 @@ def _in_r(name, values):
     return {"h": f"factor({vector})", "o": f"ordered({vector})"}.get(name, vector)
 
 
-def _in_python(name, values):
+def in_python(name, values):
     return {"h": f"factor({values})", "o": f"ordered({values})"}.get(name, repr(values))
