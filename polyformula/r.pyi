@@ -471,6 +471,13 @@ from polyformula.inference.diagnostics.influence import cooks_distance as cooks_
 from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
 from polyformula.inference.diagnostics.influence import rstandard as rstandard
 from polyformula.inference.diagnostics.influence import rstudent as rstudent
+from polyformula.inference.means.verbs import contrast as contrast
+from polyformula.inference.means.verbs import emmeans as emmeans
+from polyformula.inference.means.verbs import emtrends as emtrends
+from polyformula.inference.means.verbs import lsmeans as lsmeans
+from polyformula.inference.means.verbs import ref_grid as ref_grid
+from polyformula.inference.means.verbs import regrid_ as regrid
+from polyformula.inference.means.verbs import test_ as test
 from polyformula.inference.samples.association import cor_test as cor_test
 from polyformula.inference.samples.groups import bartlett_test as bartlett_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
@@ -480,7 +487,10 @@ from polyformula.inference.selection.single_terms import add1 as add1
 from polyformula.inference.selection.single_terms import drop1 as drop1
 from polyformula.inference.selection.stepwise import step as step
 from polyformula.inference.variance.aov import aov as aov
+from polyformula.inference.variance.aov import manova as manova
+from polyformula.inference.variance.aov import summary_aov as summary_aov
 from polyformula.inference.variance.aov import summary_lm as summary_lm
+from polyformula.inference.variance.model_tables import model_tables as model_tables
 from polyformula.inference.variance.partial_anova import Anova as Anova
 from polyformula.inference.variance.tukey import TukeyHSD as TukeyHSD
 from polyformula.interop.augment import augment as augment
@@ -555,6 +565,7 @@ from polyformula.plots.charts.boxes import stripchart as stripchart
 from polyformula.plots.charts.curves import curve as curve
 from polyformula.plots.charts.groups import interaction_plot as interaction_plot
 from polyformula.plots.charts.histogram import hist as hist
+from polyformula.plots.charts.means import emmip as emmip
 from polyformula.plots.charts.pairs import pairs as pairs
 from polyformula.plots.charts.quantiles import qqline as qqline
 from polyformula.plots.charts.quantiles import qqnorm as qqnorm
@@ -626,63 +637,65 @@ __all__ = [
     "cbind", "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coalesce", "coef",
     "coefficients", "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
     "colors", "colours", "complete_cases", "confint", "confint_default", "contr_SAS",
-    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
-    "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio", "crossprod", "cummax",
-    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame", "data_matrix", "dataset",
-    "dbeta", "dbinom", "dchisq", "density", "density_default", "deparse", "desc", "det", "detach",
-    "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
-    "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
-    "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen", "element", "eliminate",
-    "endsWith", "equation", "exp", "expand_grid", "expm1", "expression", "extractAIC", "factor",
-    "factorial", "fct_collapse", "fct_recode", "fct_relevel", "filter", "findInterval", "fitted",
-    "fitted_values", "fivenum", "floor", "for_plotnine", "foreign_read_dta", "format", "formatC",
-    "format_pval", "formula", "frame", "full_join", "gamma", "gather", "gaussian", "getElement",
-    "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control", "graphics_off",
-    "gray", "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues",
-    "head", "heat_colors", "hist", "identical", "if_else", "ifelse", "influence_measures",
-    "inherits", "inner_join", "integer", "interaction", "interaction_plot", "intersect", "isFALSE",
-    "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element", "is_factor",
-    "is_finite", "is_function", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix",
-    "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item",
-    "items", "jitter", "jpeg", "kable", "kbl", "kruskal_test", "lag", "lapply", "layout", "lead",
-    "left_join", "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial",
-    "lgamma", "linearHypothesis", "lines", "linest", "list", "lm", "lm_smoother", "load", "loess",
-    "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
-    "lrtest", "mad", "make_names", "mapply", "marginSums", "margin_table", "match", "match_arg",
+    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts",
+    "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio",
+    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame",
+    "data_matrix", "dataset", "dbeta", "dbinom", "dchisq", "density", "density_default", "deparse",
+    "desc", "det", "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance",
+    "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff",
+    "difftime", "digamma", "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double",
+    "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen",
+    "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "equation", "exp",
+    "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial", "fct_collapse",
+    "fct_recode", "fct_relevel", "filter", "findInterval", "fitted", "fitted_values", "fivenum",
+    "floor", "for_plotnine", "foreign_read_dta", "format", "formatC", "format_pval", "formula",
+    "frame", "full_join", "gamma", "gather", "gaussian", "getElement", "ggplot", "ggsave", "ginv",
+    "gl", "glance", "glimpse", "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep",
+    "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues", "head", "heat_colors", "hist",
+    "identical", "if_else", "ifelse", "influence_measures", "inherits", "inner_join", "integer",
+    "interaction", "interaction_plot", "intersect", "isFALSE", "isTRUE", "is_array", "is_character",
+    "is_data_frame", "is_double", "is_element", "is_factor", "is_finite", "is_function",
+    "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null",
+    "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "jitter", "jpeg", "kable",
+    "kbl", "kruskal_test", "lag", "lapply", "layout", "lead", "left_join", "legend", "length",
+    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis",
+    "lines", "linest", "list", "lm", "lm_smoother", "load", "loess", "loess_control", "log",
+    "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "lsmeans",
+    "mad", "make_names", "manova", "mapply", "marginSums", "margin_table", "match", "match_arg",
     "matlines", "matplot", "matpoints", "matrix", "max", "mean", "median", "member", "merge",
-    "message", "min", "min_rank", "mode", "model_frame", "model_matrix", "model_table", "month_abb",
-    "month_name", "months", "mosaicplot", "mtext", "mutate", "na_exclude", "na_fail", "na_omit",
-    "named", "names", "nchar", "ncol", "ncvTest", "nlevels", "nls", "nls_control", "nobs",
-    "noquote", "normal_equations", "nrow", "ns", "ntile", "numeric", "offset", "order", "ordered",
-    "outer", "outlierTest", "pairs", "pairwise_t_test", "palette", "panel_smooth", "par", "paste",
-    "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf", "pgamma", "pi", "pie",
-    "pivot_longer", "pivot_wider", "plnorm", "plogis", "plot", "plot_default", "plot_fit",
-    "plot_grid", "plot_new", "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon",
-    "polym", "port", "ppois", "predict", "pretty", "prettyNum", "print", "prod", "prop_table",
-    "proportions", "pt", "ptukey", "punif", "put", "put_element", "qbeta", "qbinom", "qchisq",
-    "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt",
-    "qtukey", "quantile", "quartz", "quasibinomial", "quasipoisson", "qunif", "rainbow", "range",
-    "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim",
-    "read_delim2", "read_dta", "read_excel", "read_sav", "read_spss", "read_table", "read_xlsx",
-    "readr_read_csv", "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv",
-    "recoded", "rect", "reformulate", "relevel", "renumber", "reorder", "rep", "rep_len", "replace",
-    "replace_na", "replicate", "resettest", "resid", "residuals", "rev", "rexp", "rf", "rgamma",
-    "rgb", "right_join", "rlnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames",
-    "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "sample", "sample_int",
-    "sample_split", "sapply", "scale", "sd", "segments", "select_degree", "selection", "semi_join",
-    "seq", "seq_along", "seq_int", "seq_len", "setNames", "set_colnames", "set_contrasts",
-    "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names", "set_row_names",
-    "set_rownames", "set_seed", "setdiff", "setequal", "shapiro_test", "show_plots", "sigma",
-    "sign", "signif", "sin", "sinh", "sinpi", "slice", "slice_head", "slice_max", "slice_min",
-    "slice_sample", "slice_tail", "slopes", "solve", "sort", "split", "spread", "sprintf", "sqrt",
-    "stack", "stargazer", "startsWith", "step", "stop", "stopifnot", "str", "strftime",
-    "stripchart", "strptime", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum",
-    "summarise", "summary", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate",
-    "tail", "tan", "tanh", "tapply", "tcrossprod", "terrain_colors", "text", "tidy", "tiff",
-    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
-    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
-    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays",
-    "weighted_mean", "which", "which_max", "which_min", "windows", "with_", "within", "writeLines",
-    "write_csv", "write_csv2", "write_table", "x11", "xor", "xtable", "xtabs", "zapsmall"
+    "message", "min", "min_rank", "mode", "model_frame", "model_matrix", "model_table",
+    "model_tables", "month_abb", "month_name", "months", "mosaicplot", "mtext", "mutate",
+    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
+    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "ntile", "numeric",
+    "offset", "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
+    "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf",
+    "pgamma", "pi", "pie", "pivot_longer", "pivot_wider", "plnorm", "plogis", "plot",
+    "plot_default", "plot_fit", "plot_grid", "plot_new", "pmax", "pmin", "png", "pnorm", "points",
+    "poisson", "poly", "polygon", "polym", "port", "ppois", "predict", "pretty", "prettyNum",
+    "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put", "put_element",
+    "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois",
+    "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz", "quasibinomial", "quasipoisson",
+    "qunif", "rainbow", "range", "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv",
+    "read_csv2", "read_delim", "read_delim2", "read_dta", "read_excel", "read_sav", "read_spss",
+    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_delim",
+    "readr_read_table", "readr_read_tsv", "recoded", "rect", "ref_grid", "reformulate", "regrid",
+    "relevel", "renumber", "reorder", "rep", "rep_len", "replace", "replace_na", "replicate",
+    "resettest", "resid", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm",
+    "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint",
+    "rstandard", "rstudent", "rt", "rug", "runif", "sample", "sample_int", "sample_split", "sapply",
+    "scale", "sd", "segments", "select_degree", "selection", "semi_join", "seq", "seq_along",
+    "seq_int", "seq_len", "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim",
+    "set_dimnames", "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed",
+    "setdiff", "setequal", "shapiro_test", "show_plots", "sigma", "sign", "signif", "sin", "sinh",
+    "sinpi", "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail",
+    "slopes", "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack", "stargazer",
+    "startsWith", "step", "stop", "stopifnot", "str", "strftime", "stripchart", "strptime",
+    "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summarise", "summary",
+    "summary_aov", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan",
+    "tanh", "tapply", "tcrossprod", "terrain_colors", "test", "text", "tidy", "tiff", "title",
+    "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points", "typeof",
+    "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply", "var",
+    "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays", "weighted_mean",
+    "which", "which_max", "which_min", "windows", "with_", "within", "writeLines", "write_csv",
+    "write_csv2", "write_table", "x11", "xor", "xtable", "xtabs", "zapsmall"
 ]
