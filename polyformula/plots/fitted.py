@@ -3,14 +3,17 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.inference.variance.strata import StratifiedModel
 from polyformula.models.arguments import ByName, FlagOrText, Level
-from polyformula.models.protocols.fitted import Fitted, FitWithValues
+from polyformula.models.multivariate.fit import SeveralResponses
+from polyformula.models.protocols.fitted import Fitted, with_values
+from polyformula.models.protocols.model import needs
 from polyformula.plots.canvas import (
     add_legend,
     add_note,
@@ -60,7 +63,7 @@ _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
 @r_function("plot_fit")
 def plot_fit(
-    *fits: FitWithValues,
+    *fits: Annotated[Fitted, needs((Fitted, SeveralResponses, StratifiedModel), "fitted models")],
     x: str | Sequence[str] | None = None,
     by: FlagOrText | None = None,
     facet: str | None = None,
@@ -76,7 +79,8 @@ def plot_fit(
     """Plot the data with the curve of each fit, and return the Axes, or the Figure of facets.
 
     Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are the
-    observed values of the fit with most rows. A glm is drawn on the scale of the response.
+    observed values of the fit with most rows. A glm is drawn on the scale of the response. Several
+    responses get a panel each. With `Error()`, the terms are fitted without it and have no bands.
 
     Parameters
     ----------
@@ -112,6 +116,10 @@ def plot_fit(
     >>> plot_fit(curve, growth, xlim=(0, 30)).get_ylabel()
     'dist'
     """
+    if len(fits) == 1 and not isinstance(fits[0], Fitted):
+        options = {name: value for name, value in locals().items() if name not in ("fits", "style")}
+        return invisible(_plot_parts(fits[0], options | style))
+    fits = tuple(with_values(fit, "fits") for fit in fits)
     look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
     wants_curve = len(fits) > 1 or any(
         (interval, partial_residuals, labels is not None, style.keys() - FRAME)
@@ -145,6 +153,17 @@ def plot_fit(
             add_note(axes[0], notes)
             parts[0].explain(names)
     return invisible(drawn(axes))
+
+
+def _plot_parts(fit: Any, options: Any) -> Any:
+    if isinstance(fit, SeveralResponses):
+        with panels(len(fit.fits), options["ax"], Style()) as axes:
+            for each, ax in zip(fit.fits, axes):
+                plot_fit(each, **options | {"ax": ax})
+        return drawn(axes)
+    if options["interval"] not in (None, "none"):
+        raise PolyformulaError("With Error() there are no bands. Use emmip(fit, ..., CIs=True).")
+    return plot_fit(fit.pooled, **options | {"interval": "none"})
 
 
 def _fit_names(fits: Sequence[Fitted]) -> list[str]:

@@ -45,7 +45,7 @@ def rendered(page, save_pictures=False):
         return index()
     script = page.with_suffix(".py")
     text = _page_of(script) if script.exists() else page.read_text(encoding="utf-8")
-    variables = {"__name__": "__main__"}
+    variables = {"__name__": "__main__", "__file__": str(script)}
     exec("from polyformula import *", variables)
 
     def run(example):

@@ -21,6 +21,7 @@ SUBJECTS = {
     "inference.assumptions": "Tests of assumptions",
     "inference.coefficients": "Robust errors and tests of coefficients",
     "inference.variance": "Analysis of variance",
+    "inference.means": "Marginal means",
     "inference.selection": "Choosing terms",
     "inference.samples": "Tests of samples",
     "curves": "Polynomials and cross-validation",

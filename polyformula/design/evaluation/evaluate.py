@@ -266,6 +266,8 @@ def _number(value: float, is_integer: bool) -> Result:
 
 def _look_up(node: Call) -> RFunction:
     name, function = node.function, find_function(node.function)
+    if name == "Error":
+        raise error_at(node, "Error() strata are for aov() and manova(), as a term of their own.")
     if function is None or function.reach is None or name not in FUNCTIONS:
         allowed = [key for key, each in FUNCTIONS.items() if each.reach]
         hint = suggestion(name.removeprefix("np.").removeprefix("math."), allowed)

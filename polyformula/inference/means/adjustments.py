@@ -2,22 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import special
 
-from polyformula.errors import PolyformulaError
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.tails import f_p, t_quantile, two_sided_p
 from polyformula.values.kinds import Floats
+from polyformula.values.limits import check_size
 
 Adjustment: TypeAlias = Literal[
     "tukey", "sidak", "bonferroni", "scheffe", "dunnettx", "mvt", "none",
     "holm", "hochberg", "hommel", "fdr", "BH", "BY",
 ]  # fmt: skip
 _STEPWISE = ("holm", "hochberg", "hommel", "fdr", "BH", "BY")
-_MOST_MVT = 30
+_MOST_MVT = 200
 _LARGE_DF = 1e9  # as good as infinite, for the integral over s
 
 
@@ -69,7 +70,10 @@ class Family:
         if method == "scheffe":
             return f_p(t**2 / self.rank, self.rank, df)
         if method == "mvt":
-            return np.clip([self._largest_tail(x, df) for x in t], p, np.minimum(p * self.size, 1))
+            largest, rank = self._largest
+            ratios = t[:, None] / largest
+            beyond = (f_p(ratios**2 / rank, rank, df) * (ratios >= 0)).mean(axis=1)
+            return np.clip(np.where(t >= 0, beyond, 1 - beyond), p, p * self.size)
         if method not in ("tukey", "sidak", "dunnettx"):
             return p
         sidak = -np.expm1(self.size * np.log1p(-p))
@@ -79,16 +83,22 @@ class Family:
         # emmeans' stand-in for Dunnett's distribution is a blend of the two.
         return tukey if method == "tukey" else tukey + (sidak - tukey) / self.size
 
-    def _largest_tail(self, t: float, df: float) -> float:
-        """Of the largest statistic, by quasi-Monte Carlo on fixed points: right to about 1e-4."""
-        from scipy.stats import multivariate_t
+    @cached_property
+    def _largest(self) -> tuple[Floats, int]:
+        """Quantiles of the largest statistic over evenly spread directions, and their dimension.
 
-        if self.size > _MOST_MVT:
-            raise PolyformulaError(f'"mvt" takes up to {_MOST_MVT} estimates. Use adjust="sidak".')
-        directions, upper = self._directions(), np.full(self.size, t)
-        joint = multivariate_t(None, directions @ directions.T, min(df, 1e6), allow_singular=True)
-        lower = None if self.is_one_sided else -upper
-        return 1 - float(joint.cdf(upper, lower_limit=lower, maxpts=20_000, random_state=1))
+        The statistics are a direction times a radius whose square has an F distribution. SciPy's
+        multivariate t is wrong where the estimates depend on each other, as all pairs do.
+        """
+        from scipy.stats import qmc
+
+        check_size(self.size, 'adjust="mvt"', _MOST_MVT, "joint tests")
+        left, sizes, _ = np.linalg.svd(self._directions(), full_matrices=False)
+        rank = self.rank
+        points = special.ndtri(qmc.Sobol(rank, seed=1).random_base2(16) + 2.0**-31)
+        t = points @ (left * sizes)[:, :rank].T / np.linalg.norm(points, axis=1, keepdims=True)
+        largest = np.sort((t if self.is_one_sided else np.abs(t)).max(axis=1))
+        return largest.reshape(1024, -1).mean(axis=1), rank
 
     def _critical(self, level: float, df: float) -> float:
         method, miss = self.method if self.size > 1 else "none", 1 - level

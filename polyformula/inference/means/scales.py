@@ -27,7 +27,7 @@ _INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "sqrt": lambda x: np.maximum(x, 0) ** 2,
     "asin(sqrt(mu))": lambda x: np.sin(np.clip(x, 0, np.pi / 2)) ** 2,
     "qlogis": special.expit,
-    "inverse": np.reciprocal,
+    "inverse": lambda x: 1 / np.maximum(x, 0),
 }
 _LABELS = {"binomial": "prob", "poisson": "rate"}
 
@@ -107,7 +107,7 @@ def _transformation(node: Node, fit: LinearPredictor) -> Scale:
         case Call("*", (Number(times), inner)) if (found := _transformation(inner, fit)).function:
             spelling = f"{format_number(times)}*{found.spelling}"
             return replace(found, spelling=spelling, divisor=found.divisor * times)
-        case Call("/", (Number(1), _)):
+        case Call("/", (Number(1), _)) if fit.response.min() > 0:
             return Scale(function="inverse")
         case Call("asin", (Call("sqrt"),)):
             return Scale("", "asin(sqrt(mu))", "asin(sqrt(mu))")

@@ -90,7 +90,7 @@ class StratifiedModel(Model):
     FITTER = "lm"
     INSTEAD = (
         " It has Error() strata, and so no one set of residuals. Use summary(), model_tables(), "
-        "emmeans(), or plot() of the emmeans."
+        "emmeans() or emmip()."
     )
     _COMPONENTS = ()
 
