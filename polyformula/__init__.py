@@ -9,3 +9,4 @@ import lazy_loader
 from polyformula.options import options as options
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [name for name in __all__ if name != "r"]  # `*` must not replace the user's own `r`

@@ -1,4 +1,5 @@
 # The public names. Each loads on first use.
+from . import r as r
 from .curves.cv_glm import cv_glm
 from .curves.degree import select_degree
 from .curves.equation import equation
@@ -102,35 +103,40 @@ from .options import options
 from .plots.additions.legend import legend
 from .plots.additions.series import abline, lines, matlines, points
 from .plots.box_cox import boxcox
+from .plots.charts.bars import barplot
 from .plots.charts.boxes import boxplot
+from .plots.charts.curves import curve
 from .plots.charts.groups import interaction_plot
+from .plots.charts.histogram import hist
 from .plots.charts.means import emmip
 from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.dispatch import plot
 from .plots.fitted import plot_fit
+from .plots.par import par
 from .porter.porting import port
 
 __all__ = [
     "AIC", "Anova", "BIC", "Gamma", "NeweyWest", "PolyformulaError", "PolyformulaWarning",
     "RNGkind", "TukeyHSD", "abline", "add1", "alias", "all_subsets", "anova", "aov", "augment",
-    "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "coef",
+    "barplot", "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "coef",
     "coefficients", "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert",
     "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance", "cor",
-    "cor_test", "covratio", "cut", "cv_glm", "data_frame", "dataset", "deviance", "df_residual",
-    "dfbeta", "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "emmeans", "emmip", "emtrends",
-    "equation", "expand_grid", "extractAIC", "factor", "fitted", "fitted_values", "formula",
-    "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues", "head", "influence_measures",
-    "interaction", "interaction_plot", "kable", "kruskal_test", "legend", "levels", "leveneTest",
-    "linearHypothesis", "lines", "linest", "lm", "lm_smoother", "load", "loess", "loess_control",
-    "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame", "model_matrix",
-    "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest", "nls",
-    "nls_control", "nobs", "normal_equations", "ns", "options", "ordered", "outlierTest", "pairs",
-    "pairwise_t_test", "plot", "plot_fit", "points", "poisson", "poly", "polym", "port", "predict",
-    "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS",
-    "read_csv", "relevel", "rep", "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm",
-    "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
-    "set_seed", "shapiro_test", "sigma", "slopes", "stargazer", "step", "summary", "summary_aov",
-    "summary_lm", "t_test", "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC",
-    "vif", "waldtest", "xtable",
+    "cor_test", "covratio", "curve", "cut", "cv_glm", "data_frame", "dataset", "deviance",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "emmeans",
+    "emmip", "emtrends", "equation", "expand_grid", "extractAIC", "factor", "fitted",
+    "fitted_values", "formula", "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues",
+    "head", "hist", "influence_measures", "interaction", "interaction_plot", "kable",
+    "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
+    "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest", "lsmeans",
+    "manova", "matlines", "model_frame", "model_matrix", "model_table", "model_tables",
+    "na_exclude", "na_fail", "na_omit", "ncvTest", "nls", "nls_control", "nobs", "normal_equations",
+    "ns", "options", "ordered", "outlierTest", "pairs", "pairwise_t_test", "par", "plot",
+    "plot_fit", "points", "poisson", "poly", "polym", "port", "predict", "qqline", "qqnorm",
+    "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS", "read_csv", "relevel", "rep",
+    "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
+    "rstudent", "runif", "sample", "scale", "select_degree", "seq", "set_seed", "shapiro_test",
+    "sigma", "slopes", "stargazer", "step", "summary", "summary_aov", "summary_lm", "t_test",
+    "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC", "vif", "waldtest",
+    "xtable",
 ]  # fmt: skip

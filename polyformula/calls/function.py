@@ -178,8 +178,23 @@ class RFunction:
                 if all(is_ours(frame) for frame, _ in frames):  # they would only hide the cause
                     raise error.with_traceback(None) from error.__cause__
                 raise
+            except (TypeError, ValueError, LookupError, AttributeError) as error:
+                given = [*arguments, *named.values()]
+                if self.is_basic and not any(map(_is_callback, given)):
+                    raise self._unsuitable(given, keywords) from error
+                raise
 
         return door
+
+    @property
+    def is_basic(self) -> bool:
+        """Base R's functions are thin, and leave the odder mistakes for NumPy to find."""
+        return self.body.__module__.startswith(("polyformula.functions", "polyformula.design"))
+
+    def _unsuitable(self, values: list[Any], keywords: tuple[str | None, ...]) -> PolyformulaError:
+        given = zip(self.bind(keywords).parameters, values)
+        kinds = ", ".join(f"`{p.name}` of type {type(value).__name__}" for p, value in given)
+        return PolyformulaError(f"{self.name}() cannot work with {kinds or 'no arguments'}.")
 
     def _check_pairing(self, values: list[Any], keywords: tuple[str | None, ...]) -> None:
         labels = None
@@ -200,6 +215,11 @@ class RFunction:
         ):
             return as_scalar(result)
         return to_python(result)
+
+
+def _is_callback(value: Any) -> bool:
+    """An error in the user's own function must reach them as it is."""
+    return callable(value) and not str(getattr(value, "__module__", "")).startswith("polyformula.")
 
 
 class _Decorator(Protocol):

@@ -113,3 +113,10 @@ def test_warnings(mtcars, term, message):
 def test_in_python(call, message):
     with pytest.raises(PolyformulaError, match=message):
         call()
+
+
+def test_an_odd_mistake_names_the_function_and_its_arguments():
+    with pytest.raises(PolyformulaError, match=r"recoded\(\) cannot work with `x` of type list"):
+        r.recoded([1, 2], ["a"])
+    with pytest.raises(KeyError):
+        r.sapply([1], lambda x: {}[x])

@@ -139,7 +139,7 @@ def autoprint(x: object) -> None:
 def match_arg(arg: Strings, choices: Strings) -> str:
     """The choice that `arg` abbreviates, or the first if `arg` is all of them."""
     given, known = list(arg), list(choices)
-    if given == known:
+    if given in (known, []):
         return known[0]
     found = [x for x in known if [x] == given] or [x for x in known if x.startswith(given[0])]
     if len(given) != 1 or len(found) != 1:
