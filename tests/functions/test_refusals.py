@@ -12,6 +12,7 @@ from polyformula import (
     lm,
     predict,
     quantile,
+    r,
     relevel,
     rep,
     seq,
