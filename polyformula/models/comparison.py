@@ -70,7 +70,7 @@ def test_columns(test: str, df: Floats, falls: Floats, scale: Any, df_scale: Any
     return {name: np.where(blank, np.nan, undefined_as_nan(x)) for name, x in columns.items()}
 
 
-def check_comparable(fits: Sequence[Any]) -> None:
+def check_comparable(fits: Sequence[Any], by_deviance: bool = True) -> None:
     first = fits[0]
     for number, fit in enumerate(fits[1:], 2):
         if not (isinstance(fit, type(first)) or isinstance(first, type(fit))):
@@ -78,7 +78,7 @@ def check_comparable(fits: Sequence[Any]) -> None:
                 f"Only models of one kind compare, and model {number} is not from "
                 f"{first.specification.function}()."
             )
-        if fit.family.distribution is not first.family.distribution:
+        if by_deviance and len({x.family.distribution.statsmodels_name for x in (fit, first)}) > 1:
             raise PolyformulaError(
                 f"Models 1 and {number} have different families, so their deviances do not compare."
             )

@@ -1,5 +1,7 @@
 """A model's design matrix and model frame, for those who want to see them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,11 +9,13 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import row_labels
 from polyformula.design.matrix.blueprint import learn
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
+from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.columns import required_columns
 from polyformula.values.to_python import matrix_frame
 
@@ -30,7 +34,9 @@ def model_matrix(
     """
     missing = None
     if not isinstance(object, LinearPredictor):
-        frame = specify("model.matrix", Caller(), object, {"data": (data, 1)}, env).frame()
+        specification = specify("model.matrix", Caller(), object, {"data": (data, 1)}, env)
+        terms = specification.terms()
+        frame = specification.frame(_already_evaluated(terms, data))
         blueprint, design = learn(frame, contrasts_arg, drop_unused=False)
         labels = frame.labels
     elif contrasts_arg is not None:
@@ -49,6 +55,20 @@ def model_matrix(
     if contrasts := blueprint.contrasts():  # pandas compares attrs, which arrays would not allow
         matrix.attrs["contrasts"] = {name: np.asarray(x).tolist() for name, x in contrasts.items()}
     return matrix
+
+
+def _already_evaluated(terms: Terms, data: Data) -> Terms:
+    """In a model frame, a variable such as `log(x)` is already a column, and a basis several."""
+    columns = data.columns if isinstance(data, pd.DataFrame) else ()
+
+    def column_for(node: Node, label: str) -> Node:
+        parts = [x for x in map(str, columns) if x.startswith(f"{label}.") and "(" in label]
+        ends = tuple(x[len(label) + 1 :] for x in parts)
+        matrix = Call("cbind", tuple(map(Name, parts)), ends)
+        return Name(label) if label in columns else matrix if parts else node
+
+    variables = tuple(map(column_for, terms.variables, terms.variable_labels))
+    return replace(terms, variables=variables) if variables != terms.variables else terms
 
 
 @r_function("model.frame")

@@ -45,7 +45,9 @@ def summary(object: Summarised[Summary], *arguments: Any, **options: Any) -> Sum
 def summary(object: Data | Values, *arguments: Any, **options: Any) -> Any: ...
 @r_function("summary", pairs=False)  # type: ignore[misc]
 def summary(object: Any, *arguments: Any, **options: Any) -> Report:
-    """R's summary of a model, a data frame or a vector. That of a `glm` takes `dispersion`.
+    """R's summary of a model, a data frame or a vector.
+
+    That of a model takes `correlation`, and that of a `glm` also `dispersion`.
 
     Examples
     --------
@@ -64,8 +66,8 @@ def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     Parameters
     ----------
     **options
-        `test` is "F", "Chisq" or "LRT" and, for a `glm`, "Cp" or False. A known variance is `scale`
-        for `lm`, and `dispersion` for `glm`.
+        `test` is "F", "Chisq" or "LRT" and, for a `glm`, "Rao", "Cp" or False. A known variance is
+        `scale` for `lm`, and `dispersion` for `glm`.
 
     Examples
     --------
@@ -161,13 +163,20 @@ def vcov(object: FitsWithCoefficients, complete: bool = True) -> pd.DataFrame:
 @by_response
 def fitted(object: FitsWithValues) -> pd.Series:
     """The fitted values, labelled as the data's rows."""
-    return object.frame.by_row(object.fitted_array)
+    return object.as_named_in_r(object.frame.by_row(object.fitted_array), True)
 
 
 @r_function("residuals", "resid", reach=Reach.SUMMARY, package="stats")
 @by_response
-def residuals(object: FitsWithValues, type: str | None = None) -> pd.Series:
-    """The residuals. `type` is "working", "response", "deviance" or "pearson"."""
+def residuals(object: FitsWithValues, type: str | None = None) -> pd.Series | pd.DataFrame:
+    """The residuals. `type` is "working", "response", "deviance", "pearson" or "partial"."""
+    if (
+        type
+        and len(type) > 1
+        and "partial".startswith(type)
+        and hasattr(object, "partial_residuals")
+    ):
+        return object.partial_residuals()
     return object.frame.by_row(object.residual_array(type))
 
 

@@ -52,4 +52,4 @@ class AnovaTable(TableReport):
 
 
 def _is_statistic(name: str) -> bool:
-    return name in ("F", "Cp", "Chisq") or name[1:7] == " value"
+    return name in ("F", "Cp", "Chisq", "Test stat") or name[1:7] == " value"

@@ -12,6 +12,7 @@ import pandas as pd
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.reports import export
 from polyformula.text.console import for_console
+from polyformula.text.numbers import format_numbers
 from polyformula.values.printing import printed
 
 
@@ -132,3 +133,11 @@ class TableReport(Report):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return printed(self.to_frame(), digits)
+
+
+def blanked(table: pd.DataFrame, digits: int | None) -> str:
+    """As R prints a data frame, but with nothing where a number is missing."""
+    shown = table.copy()
+    for name, column in table.select_dtypes("number").items():
+        shown[name] = np.where(column.isna(), "", format_numbers(column, digits))
+    return printed(shown)

@@ -74,6 +74,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
         # R's literals are doubles. A larger integer may be a count, which R prints in full.
         return np.array([obj], np.float64)
     if isinstance(obj, pd.Series):
+        if obj.attrs.get("unnamed"):  # its labels are for Python's sake
+            return _vector(obj, name)
         is_table = obj.attrs.get("class") == "table"
         return Array(_vector(obj, name), (len(obj),), (obj.index,), is_table)
     if isinstance(obj, pd.DataFrame):

@@ -4,18 +4,21 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from polyformula.calls.arguments import ArrayLike, number
+from polyformula.calls.arguments import ArrayLike, ObjectLike, number
 from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.solver.orthogonal import Recurrence, exact_recurrence
+from polyformula.values.from_python import value_of
 from polyformula.values.kinds import (
     Basis,
     Factor,
     Floats,
+    List,
     Powers,
     Value,
     kind_of,
@@ -39,6 +42,16 @@ class Polynomial:
     @property
     def is_curved(self) -> bool:
         return max(self.exponents[-1]) > 1
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """R's: the centres of the recurrence, and the squared norms of its monic polynomials."""
+        if len(self.recurrences) != 1:
+            return {}
+        (rule,) = self.recurrences
+        norms = np.cumprod([round(self.unit**-2, 6), *np.square(rule.scales)]).tolist()
+        coefs = {"alpha": [rule.centre + shift for shift in rule.shifts], "norm2": [1.0, *norms]}
+        return {"coefs": coefs, "degree": list(range(1, len(rule.scales) + 1))}
 
     def __call__(self, *values: Value) -> Basis | Powers:
         return self.at(_inputs(values))
@@ -69,13 +82,14 @@ def poly(
     x: ArrayLike,
     *more: ArrayLike,
     degree: float | None = None,
+    coefs: ObjectLike = None,
     raw: bool = False,
     **abbreviated: ArrayLike,
 ) -> Learned:
     """Orthogonal polynomials of `x` up to `degree`, or its plain powers if `raw`.
 
     With several variables, or a frame, there is a column for each product up to that degree, and
-    its name gives the power of each.
+    its name gives the power of each. `coefs`, from a basis's `attrs`, gives that basis again.
 
     >>> basis = poly([1, 2, 3, 4], 2)
     >>> predict(basis, [2.5, 5]).round(4)
@@ -106,6 +120,10 @@ def poly(
     inputs = _inputs(values)
     check_columns(math.comb(len(inputs) + int(highest), len(inputs)) - 1)
     exponents, names = _exponents(len(inputs), int(highest))
+    if coefs is not None and not raw:
+        stored, unit = _stored(coefs, int(highest), len(inputs))
+        rule = Polynomial(exponents, names, (stored,), unit)
+        return Learned(rule.at(inputs), values, rule)
     learned = () if raw else tuple([_learn(each, int(highest)) for each in inputs])
     rule = Polynomial(exponents, names, learned, 1 / math.sqrt(len(x) or 1))
     return Learned(rule.at(inputs), values, rule)
@@ -166,6 +184,17 @@ def _learn(x: Floats, degree: int) -> Recurrence:
         f"Degree {degree} is too high for these points: too few of them are distinct at the "
         "precision that it needs. Lower the degree, or transform the variable, as with log()."
     )
+
+
+def _stored(coefs: Any, degree: int, count: int) -> tuple[Recurrence, float]:
+    parts = dict(zip(getattr(coefs, "names", None) or (), coefs)) if isinstance(coefs, List) else {}
+    centres, norms = (numbers(value_of(parts.get(x, ()), "coefs")) for x in ("alpha", "norm2"))
+    if count > 1 or len(centres) < degree or len(norms) < degree + 2 or not (norms > 0).all():
+        raise PolyformulaError(
+            f"`coefs` must be those of a poly() of one variable, of degree {degree} or more."
+        )
+    scales = np.sqrt(norms[2:] / norms[1:-1])[:degree]
+    return Recurrence(0.0, tuple(centres[:degree]), tuple(scales), degree), norms[1] ** -0.5
 
 
 def _is_stable(recurrence: Recurrence, x: Floats) -> bool:

@@ -17,6 +17,7 @@ from polyformula.inference.coefficients.hypotheses import (
     wald_columns,
 )
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
+from polyformula.models.families.family import Family, poisson
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.model import needs
 from polyformula.models.tails import chisq_p
@@ -80,7 +81,8 @@ def waldtest(
 
 
 def _are_nested(fits: Sequence[Factorised]) -> list[bool]:
-    return [large is not None for large in nested_pairs(fits)]
+    thetas, ranks = np.diff([(hasattr(x, "theta"), x.rank) for x in (fits[0], *fits)], axis=0).T
+    return [x is not None and agree >= 0 for x, agree in zip(nested_pairs(fits), thetas * ranks)]
 
 
 def _check_fits(fits: Sequence[Any], function: str) -> None:
@@ -88,11 +90,16 @@ def _check_fits(fits: Sequence[Any], function: str) -> None:
         raise PolyformulaError(
             f'{function}() needs two or more fits. Make a smaller one, as in update(fit, ". ~ 1").'
         )
-    if len({(fit.is_generalized, fit.family) for fit in fits}) > 1:
+    if len({(fit.is_generalized, _within(fit)) for fit in fits}) > 1:
         raise PolyformulaError(
             f"{function}() compares fits from lm(), or fits from glm() of one family and link."
         )
-    check_comparable(fits)
+    check_comparable(fits, by_deviance=False)
+
+
+def _within(fit: Any) -> Family:
+    """The family that a fit's own holds: Poisson's is the negative binomial's as theta grows."""
+    return poisson(fit.family.link) if hasattr(fit, "theta") else fit.family
 
 
 def _extra_coefficients(small: Factorised, large: Factorised, number: int) -> Any:

@@ -58,7 +58,8 @@ class Influence:
             return np.full(len(self.hat), np.nan)
         lost = np.where(self.hat == 1, 0.0, self.residuals**2 / self.slack)
         with np.errstate(invalid="ignore"):
-            return np.sqrt((self.fit.deviance - lost) / (self.fit.df_residual - 1))
+            variances = (self.fit.deviance - lost) / (self.fit.df_residual - 1)
+            return np.where(variances < 0, NOT_A_NUMBER, np.sqrt(variances))
 
     @cached_property
     def standardized(self) -> Floats:
@@ -75,7 +76,7 @@ class Influence:
         # Williams' (1987) one-step approximation to the change in deviance.
         extra = self.hat * self.fit.residual_array("pearson") ** 2 / self.slack
         signed = np.sign(self.residuals) * np.sqrt(self.residuals**2 + extra)
-        return ratio(signed, 1.0 if self.fit.df_tests == np.inf else self.sigma)
+        return ratio(signed, 1.0 if self.fit.family.is_fixed_by_mean else self.sigma)
 
     @cached_property
     def cooks(self) -> Floats:

@@ -39,7 +39,7 @@ from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
 TermScope: TypeAlias = str | Model | Iterable[str]
-TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "F"]
+TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "Rao", "F"]
 
 
 @r_function("drop1")
@@ -70,7 +70,7 @@ def drop1(
             label = ":".join(sorted(key))
             hint = suggestion(label, fit.terms.labels)
             raise PolyformulaError(f"{label} is no term of the model, so cannot be dropped.{hint}")
-    columns = rule.columns(fit, deletions(fit, list(wanted)), dropping=True)
+    columns = rule.deletions(fit, list(wanted))
     return _table("deletions", fit, [own[key].label for key in wanted], columns, rule)
 
 
@@ -112,7 +112,7 @@ def add1(
             f"complete for all the terms, and not the fit's {fit.frame.count}."
         )
         base = parts.refitted([parts.positions[key] for key in term_keys(fit.terms)])
-    columns = rule.columns(base, additions(fit, parts, list(terms)), dropping=False)
+    columns = rule.additions(base, parts, list(terms))
     return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
 
 
@@ -132,8 +132,24 @@ class Comparison:
     def criterion_name(self, fit: Factorised) -> str:
         return "Cp" if self.scale and not fit.is_generalized else "AIC"
 
+    def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
+        own, assign = term_keys(fit.terms), fit.assign
+        parts = [np.flatnonzero(assign != own.index(key) + 1) for key in keys]
+        scores = (fit.score(columns, np.arange(len(assign))) for columns in parts)
+        return self.columns(fit, list(map(fit.misfit_of, parts)), scores, dropping=True)
+
+    def additions(
+        self, fit: Any, combined: Submodels, keys: Sequence[TermKey]
+    ) -> dict[str, Floats]:
+        """`combined` holds the fit's terms and the new ones."""
+        combined = combined.in_family(fit.family)
+        models = combined.beside(fit, keys)
+        located: Any = map(combined.located, models)
+        scores = (x.score_at(fit.working_residuals, fit.solving_weights, at) for x, at in located)
+        return self.columns(fit, list(map(combined.misfit, models)), scores, dropping=False)
+
     def columns(
-        self, fit: Factorised, misfits: Sequence[Misfit], dropping: bool
+        self, fit: Factorised, misfits: Sequence[Misfit], scores: Iterable[float], dropping: bool
     ) -> dict[str, Floats]:
         """The table that sets the fit, in its first line, beside its neighbours."""
         deviance, rank = np.array([(fit.deviance, fit.rank), *misfits], float).T
@@ -160,6 +176,13 @@ class Comparison:
             statistic = np.maximum(change, 0) / df / variance
             p = special.fdtrc(df, df_larger, statistic)
             columns |= {"F value": _where_tested(statistic, df), "Pr(>F)": _where_tested(p, df)}
+        elif self.test == "Rao":
+            if is_linear:
+                raise PolyformulaError('test="Rao" is for a model from glm(). Use test="F".')
+            scale = self.scale or fit.dispersion
+            scaled = np.array([np.nan, *scores]) / scale
+            columns["Rao score" if scale == 1 else "scaled Rao sc."] = scaled
+            columns["Pr(>Chi)"] = _where_tested(chisq_p(scaled, df), df)
         elif self.test != "none":
             ratio = np.maximum(sign * (misfit - misfit[0]), 0)
             if not is_linear:
@@ -172,17 +195,6 @@ class Comparison:
         if fit.family.distribution is NORMAL:
             return least_squares_misfit(deviance, fit.frame.count, self.scale)
         return deviance / (self.scale or fit.dispersion)
-
-
-def deletions(fit: Factorised, keys: Sequence[TermKey]) -> list[Misfit]:
-    own, assign = term_keys(fit.terms), fit.assign
-    return [fit.misfit_of(np.flatnonzero(assign != own.index(key) + 1)) for key in keys]
-
-
-def additions(fit: Factorised, combined: Submodels, keys: Sequence[TermKey]) -> list[Misfit]:
-    """`combined` holds the fit's terms and the new ones."""
-    own = [combined.positions[key] for key in term_keys(fit.terms)]
-    return [combined.misfit(dict.fromkeys([*own, combined.positions[key]])) for key in keys]
 
 
 def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:

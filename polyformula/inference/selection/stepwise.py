@@ -5,8 +5,8 @@ gives all additions for as long as it holds the terms on offer.
 """
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -21,8 +21,6 @@ from polyformula.inference.selection.single_terms import (
     ScopeTerm,
     TermScope,
     TermTest,
-    additions,
-    deletions,
     formula_with,
     joinable,
     scope_terms,
@@ -38,17 +36,20 @@ from polyformula.inference.selection.submodels import (
     term_keys,
 )
 from polyformula.models.arguments import ByName, Data, FromZero
+from polyformula.models.generalized.negative_binomial import NegativeBinomialModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
+from polyformula.models.tails import chisq_p
 from polyformula.models.update import on_present_data
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import TableReport
+from polyformula.reports.report import TableReport, blanked
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
 from polyformula.text.console import write
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.progress import progress
+from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
 
 _LEAST_GAIN = 1e-7
@@ -88,11 +89,79 @@ def step(
     >>> best.anova["Step"].tolist()
     ['', '- disp']
     """
-    fit = on_present_data(factorised(object, "object"), Caller(), scope, data, env)
+    caller, rule = Caller(), Comparison(scale, k, test)
+    return _stepwise(object, scope, direction, trace, steps, rule, caller, data, env)
+
+
+@r_function("stepAIC")
+def stepAIC(
+    object: Selected,
+    scope: TermScope | Mapping[str, TermScope] | None = None,
+    scale: FromZero = 0,
+    direction: Literal["both", "backward", "forward"] | None = None,
+    trace: int = 1,
+    *,
+    steps: float = 1000,
+    k: FromZero = 2,
+    test: Literal["none", "Chisq", "F"] = "none",
+    data: Data = None,
+    env: ByName = None,
+) -> Selected:
+    """As `step`, in MASS's layout. For a fit from `glm_nb`, each candidate has its own theta."""
+    caller, rule = Caller(), _MassComparison(scale, k, test)
+    fit = _stepwise(object, scope, direction, trace, steps, rule, caller, data, env)
+    first, last = (wrapped(each.terms.formula) for each in (object, fit))
+    heading = (
+        "Stepwise Model Path \nAnalysis of Deviance Table\n\n"
+        f"Initial Model:\n{first}\n\nFinal Model:\n{last}\n\n\n"
+    )
+    fit.anova = replace(fit.anova, criterion_name="AIC", heading=heading)
+    return fit
+
+
+class _MassComparison(Comparison):
+    def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
+        if not isinstance(fit, NegativeBinomialModel):
+            return super().deletions(fit, keys)
+        parts = Submodels(fit)
+        models = [[place for x, place in parts.positions.items() if x != key] for key in keys]
+        return self._refitted(fit, map(parts.refitted, models), -1)
+
+    def additions(
+        self, fit: Any, combined: Submodels, keys: Sequence[TermKey]
+    ) -> dict[str, Floats]:
+        if not isinstance(fit, NegativeBinomialModel):
+            return super().additions(fit, combined, keys)
+        return self._refitted(fit, map(combined.refitted, combined.beside(fit, keys)), 1)
+
+    def _refitted(self, fit: Any, others: Iterable[Any], sign: int) -> dict[str, Floats]:
+        ranks, twice = np.array([(each.rank, each.twologlik) for each in (fit, *others)]).T
+        df, ratio = (np.append(np.nan, sign * (x[1:] - x[0])) for x in (ranks, twice))
+        tests = {"LRT": ratio, "Pr(Chi)": chisq_p(ratio, df)} if self.test != "none" else {}
+        return {"Df": df, "AIC": self.k * ranks - twice} | tests
+
+    def columns(self, fit: Factorised, *arguments: Any, **named: Any) -> dict[str, Floats]:
+        names = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
+        names |= {} if fit.is_generalized else {"F value": "F Value"}
+        return {names.get(x, x): y for x, y in super().columns(fit, *arguments, **named).items()}
+
+
+def _stepwise(
+    model: Any,
+    scope: Any,
+    direction: str | None,
+    trace: int,
+    steps: float,
+    rule: Comparison,
+    caller: Caller,
+    data: Any,
+    env: Any,
+) -> Any:
+    fit = on_present_data(factorised(model, "object"), caller, scope, data, env)
     if steps < 0:
         raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps:g}.")
-    way, rule = direction or ("backward" if scope is None else "both"), Comparison(scale, k, test)
-    search = _Search(*_bounds(fit, scope), way, rule, bool(trace), Caller(), env)
+    way = direction or ("backward" if scope is None else "both")
+    search = _Search(*_bounds(fit, scope), way, rule, bool(trace), caller, env)
     path = [search.visit(fit, "")]
     if not math.isfinite(path[0].criterion):
         raise PolyformulaError(
@@ -124,6 +193,12 @@ class StepPath(TableReport):
     fit: Model
     stages: list[_Stage]
     criterion_name: str
+    heading: str = ""
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return self.heading + (
+            blanked(self.to_frame(), digits) if self.heading else super().render(digits)
+        )
 
     def __call__(self, *others: Model, **options: Any) -> AnovaTable:
         return type(self.fit).anova(self.fit, *others, **options)
@@ -133,7 +208,7 @@ class StepPath(TableReport):
         df_changes = np.diff(df, prepend=np.nan)
         columns = {
             "Step": changes,
-            "Df": df_changes,
+            "Df": np.abs(df_changes) if self.heading else df_changes,
             "Deviance": np.abs(np.diff(deviance, prepend=np.nan)) * (df_changes != 0),
             "Resid. Df": df,
             "Resid. Dev": deviance,
@@ -173,14 +248,13 @@ class _Search:
             leaving := outermost([key for key in own if key not in self.lower])
         ):
             changes += [f"- {own[key].label}" for key in leaving]
-            tables.append(self.rule.columns(fit, deletions(fit, leaving), dropping=True))
+            tables.append(self.rule.deletions(fit, leaving))
             # A wholly aliased term goes first, with no table.
             if len(aliased := np.flatnonzero(tables[0]["Df"] == 0)):
                 return changes[aliased[-1]]
         if self.direction != "backward" and (joining := joinable(fit, self.upper)):
             changes += [f"+ {term.label}" for term in joining.values()]
-            misfits = additions(fit, self._holding(fit, joining), list(joining))
-            tables.append(self.rule.columns(fit, misfits, dropping=False))
+            tables.append(self.rule.additions(fit, self._holding(fit, joining), list(joining)))
         if not tables:
             return None
         columns = {

@@ -17,9 +17,12 @@ from polyformula.design.terms.rewrite import formula_from
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import quietly
 from polyformula.models.arguments import ByName
+from polyformula.models.families.family import Family
+from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.factorised import Factorised, Misfit
 from polyformula.models.specification import Specification
 from polyformula.syntax.tree import Call
+from polyformula.values.kinds import Integers
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]
@@ -41,13 +44,18 @@ class Submodels:
 
     def misfit(self, terms: Iterable[int]) -> Misfit:
         """Of the model whose formula has these terms in this order, which can affect the coding."""
+        fit, columns = self.located(terms)
+        return fit.misfit_of(columns) if fit is self.fit else Misfit(fit.deviance, fit.rank)
+
+    def located(self, terms: Iterable[int]) -> tuple[Factorised, Integers]:
+        """A fit that has that model's columns, and their places in it."""
         chosen = sorted(terms, key=lambda term: len(self.keys[term]))
         if not self._codes_alike(chosen):
             fit = self.refitted(chosen)
-            return Misfit(fit.deviance, fit.rank)
+            return fit, np.arange(len(fit.names))
         wanted = np.zeros(len(self.keys) + 1, bool)
         wanted[[0, *(term + 1 for term in chosen)]] = True
-        return self.fit.misfit_of(np.flatnonzero(wanted[self._layout.assign]))
+        return self.fit, np.flatnonzero(wanted[self._layout.assign])
 
     def refitted(self, terms: Sequence[int]) -> Factorised:
         """That model, for its numbers alone: it shows the whole fit's call and formula."""
@@ -55,6 +63,20 @@ class Submodels:
         specification = _fitting(own, self.fit.specification.amended())
         with quietly():
             return type(self.fit)(specification, replace(self.fit.frame, terms=own))
+
+    def beside(self, fit: Factorised, keys: Iterable[TermKey]) -> list[list[int]]:
+        """The terms of a smaller fit, with each of some others in turn."""
+        own = [self.positions[key] for key in term_keys(fit.terms)]
+        return [list(dict.fromkeys([*own, self.positions[key]])) for key in keys]
+
+    def in_family(self, family: Family) -> "Submodels":
+        """The same terms under another fit's family, as when that has its own theta."""
+        if family == self.fit.family:
+            return self
+        specification = self.fit.specification.amended()
+        specification.settings["family"] = family
+        with quietly():
+            return Submodels(GeneralizedModel(specification, self.fit.frame))
 
     def formula(self, terms: Iterable[int]) -> Call:
         """The formula that has these terms."""

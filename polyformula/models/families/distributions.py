@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from polyformula.models.families.outcomes import (
     read_counts,
     read_measurements,
     read_proportions,
+    read_spread_counts,
 )
 from polyformula.solver.rows import Floats
 
@@ -28,12 +29,14 @@ class Distribution:
     log_likelihood: Callable[[Outcomes, Floats, float], float]  # given the means and the deviance
     limits: tuple[float, float] = (0, math.inf)  # of the mean
     is_discrete: bool = False  # and so has a known dispersion
+    options: tuple[tuple[str, float], ...] = ()  # for statsmodels
 
     @cached_property
     def statsmodels(self) -> Any:
         from statsmodels.genmod import families
 
-        return getattr(families, self.statsmodels_name)(families.links.Log(), check_link=False)
+        maker = getattr(families, self.statsmodels_name)
+        return maker(families.links.Log(), check_link=False, **dict(self.options))
 
     def variance(self, means: Floats) -> Floats:
         return self.statsmodels.variance(means)
@@ -104,7 +107,29 @@ def _gamma(outcomes: Outcomes, means: Floats, deviance: float) -> float:
     return float(GAMMA.statsmodels.loglike_obs(y, means, scale=deviance / weights.sum()) @ weights)
 
 
+def _inverse_gaussian(outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    y, weights = outcomes.values, outcomes.all_weights
+    scale = deviance / weights.sum()
+    return float(INVERSE_GAUSSIAN.statsmodels.loglike_obs(y, means, scale=scale) @ weights)
+
+
+def _negative_binomial(theta: float, outcomes: Outcomes, means: Floats, deviance: float) -> float:
+    """statsmodels takes three log-gammas a row, and loses digits as theta grows."""
+    y, (counts, shares) = outcomes.values, outcomes.tally
+    ways = -np.log(counts + theta) - special.betaln(theta, counts + 1)
+    logs = y * np.log(means / theta) - (theta + y) * np.log1p(means / theta)
+    return float(shares @ ways + outcomes.all_weights @ logs)
+
+
+def negative_binomial(theta: float) -> Distribution:
+    likelihood, options = partial(_negative_binomial, theta), (("alpha", 1 / theta),)
+    return Distribution(
+        "NegativeBinomial", read_spread_counts, likelihood, is_discrete=True, options=options
+    )
+
+
 NORMAL = Distribution("Gaussian", read_measurements, _normal, (-math.inf, math.inf))
 BINOMIAL = _Binomial("Binomial", read_proportions, _binomial, (0, 1), is_discrete=True)
 POISSON = Distribution("Poisson", read_counts, _poisson, is_discrete=True)
 GAMMA = Distribution("Gamma", read_amounts, _gamma)
+INVERSE_GAUSSIAN = Distribution("InverseGaussian", read_amounts, _inverse_gaussian)

@@ -8,13 +8,20 @@ import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.models.families.distributions import BINOMIAL, GAMMA, NORMAL, POISSON, Distribution
+from polyformula.models.families.distributions import (
+    BINOMIAL,
+    GAMMA,
+    INVERSE_GAUSSIAN,
+    NORMAL,
+    POISSON,
+    Distribution,
+)
 from polyformula.models.families.links import IDENTITY, Link, link_named
 from polyformula.reports.report import Report, words
 from polyformula.solver.rows import Floats
 
 LinkName: TypeAlias = Literal[
-    "logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse"
+    "logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse", "1/mu^2"
 ]
 
 
@@ -38,6 +45,11 @@ class Family(Report):
     @property
     def has_known_dispersion(self) -> bool:
         return self.distribution.is_discrete and not self.is_quasi
+
+    @property
+    def is_fixed_by_mean(self) -> bool:
+        """Binomial or Poisson: nothing else was estimated, not even a theta."""
+        return self.has_known_dispersion and not self.distribution.options
 
     @property
     def is_least_squares(self) -> bool:
@@ -71,6 +83,8 @@ class Family(Report):
         return pd.DataFrame({"family": [self.family], "link": [self.link]})
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.family not in _MAKERS:
+            return Family, (self.family, self.link, self.distribution)
         return _MAKERS[self.family], (self.link,)
 
 
@@ -102,6 +116,12 @@ def Gamma(link: LinkName = "inverse") -> Family:
     return Family("Gamma", link, GAMMA)
 
 
+@r_function("inverse.gaussian")
+def inverse_gaussian(link: LinkName = "1/mu^2") -> Family:
+    """The family for amounts whose variance is as their mean cubed: "1/mu^2", "inverse", "log"."""
+    return Family("inverse.gaussian", link, INVERSE_GAUSSIAN)
+
+
 @r_function("quasibinomial")
 def quasibinomial(link: LinkName = "logit") -> Family:
     """As `binomial`, with the dispersion estimated. It has no likelihood, and so no AIC."""
@@ -115,8 +135,8 @@ def quasipoisson(link: LinkName = "log") -> Family:
 
 
 _MAKERS = {
-    maker.__name__: maker
-    for maker in (gaussian, binomial, poisson, Gamma, quasibinomial, quasipoisson)
+    maker().family: maker
+    for maker in (gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
 }
 FamilyLike: TypeAlias = Family | Callable[[], Family] | str | None
 
@@ -126,7 +146,7 @@ def as_family(given: Any) -> Family:
     if isinstance(given, Family):
         return given
     for name, maker in _MAKERS.items():
-        if given is maker or (isinstance(given, str) and given == name):
+        if given is maker or (isinstance(given, str) and given.replace("_", ".") == name):
             return maker()
     if isinstance(given, str):
         problem = f"There is no family '{given}'."

@@ -17,7 +17,12 @@ _EPSILON = sys.float_info.epsilon
 _NORMAL = SimpleNamespace(
     cdf=special.ndtr, ppf=special.ndtri, pdf=lambda z: np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 )
-_STATSMODELS_NAMES = {"cloglog": "CLogLog", "cauchit": "Cauchy", "inverse": "InversePower"}
+_STATSMODELS_NAMES = {
+    "cloglog": "CLogLog",
+    "cauchit": "Cauchy",
+    "inverse": "InversePower",
+    "1/mu^2": "InverseSquared",
+}
 
 
 class Link(NamedTuple):
@@ -45,7 +50,7 @@ def link_named(name: str) -> Link:
 
     link = links.CDFLink(_NORMAL) if name == "probit" else statsmodels_link(name)
     match name:
-        case "sqrt" | "inverse":
+        case "sqrt" | "inverse" | "1/mu^2":
             return Link(
                 link, link.inverse, link.inverse_deriv, at_zero=0 if link.power > 0 else np.inf
             )

@@ -33,6 +33,12 @@ class Outcomes:
         failures = 1 - self.values
         return None if np.count_nonzero(failures * self.values) else failures
 
+    @cached_property
+    def tally(self) -> tuple[Floats, Floats]:
+        """The distinct values, and the total weight of each."""
+        distinct, places = np.unique(self.values, return_inverse=True)
+        return distinct, np.bincount(places, self.all_weights)
+
     @property
     def all_weights(self) -> Floats:
         return np.broadcast_to(1.0 if self.weights is None else self.weights, self.values.shape)
@@ -77,6 +83,13 @@ def read_counts(frame: ModelFrame, is_quasi: bool) -> Outcomes:
             "the count with offset(log(exposure)); otherwise use quasipoisson."
         )
     return Outcomes(values, frame.weights, values + 0.1)
+
+
+def read_spread_counts(frame: ModelFrame, is_quasi: bool) -> Outcomes:
+    values = read_counts(frame, is_quasi=True).values
+    if not are_whole(values):
+        warn("The response is not whole numbers. For a rate, use offset(log(exposure)).")
+    return Outcomes(values, frame.weights, values + (values == 0) / 6)
 
 
 def read_proportions(frame: ModelFrame, is_quasi: bool) -> Outcomes:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from polyformula.models.comparison import (
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.deparse import deparse
 from polyformula.text.progress import progress
+from polyformula.values.kinds import Floats
 
 if TYPE_CHECKING:
     from polyformula.models.generalized.fit import GeneralizedModel
@@ -65,7 +67,9 @@ def _tests(
     largest = min(fits, key=lambda fit: fit.df_residual)
     scale, df_scale = largest.scale(dispersion)
     default = "Chisq" if df_scale == math.inf else "F"
-    test = match_choice(default if test is None else test, ("Chisq", "LRT", "F", "Cp"), "test")
+    test = match_choice(
+        default if test is None else test, ("Chisq", "LRT", "Rao", "F", "Cp"), "test"
+    )
     if test == "Cp":
         parameters = largest.frame.count - np.array(columns["Resid. Df"])
         return {"Cp": columns["Resid. Dev"] + 2 * scale * parameters}
@@ -74,4 +78,18 @@ def _tests(
     scales, df_scales = dispersions(judges(fits) if fits[1:] else fits)
     if dispersion:
         scales, df_scales = dispersion, df_scales + math.inf
-    return test_columns(test, columns["Df"], columns["Deviance"], scales, df_scales)
+    scores = {"Rao": _scores(fits)} if test == "Rao" else {}
+    falls = scores.get("Rao", columns["Deviance"])
+    return scores | test_columns(test, columns["Df"], falls, scales, df_scales)
+
+
+def _scores(fits: Sequence["GeneralizedModel"]) -> Floats:
+    """Rao's statistic for each term or later fit, with the sign of its fall in deviance."""
+    first, scores = fits[0], [np.nan]
+    for term in range(len(first.terms.labels) * (len(fits) == 1)):
+        scores.append(first.score(*(np.flatnonzero(first.assign <= term + k) for k in (0, 1))))
+    for pair in pairwise(fits):
+        small, large = sorted(pair, key=lambda fit: fit.rank)
+        score = large.score_at(small.working_residuals, small.solving_weights)
+        scores.append(score if large is pair[1] else -score)
+    return np.array(scores)

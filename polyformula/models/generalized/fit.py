@@ -14,13 +14,14 @@ from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.models.arguments import Data, Interval, Picked, Positive, RankDeficient
-from polyformula.models.families.family import as_family, gaussian
+from polyformula.models.families.family import Family, as_family, gaussian
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.families.outcomes import refusal
 from polyformula.models.generalized.anova import compare_deviances, sequential_deviance
 from polyformula.models.generalized.profile import profile_bounds
 from polyformula.models.generalized.scoring import (
     RANK_TOLERANCE,
+    LastStep,
     ScoringProblem,
     fisher_scoring,
     read_control,
@@ -48,11 +49,11 @@ from polyformula.values.to_python import matrix_frame
 class GeneralizedModel(Factorised):
     """The factorisation is of the last scoring step; the residuals are at the estimates."""
 
-    R_CLASS = ("glm", "lm")
+    R_CLASS: tuple[str, ...] = ("glm", "lm")
     _COMPONENTS = words(
         "coefficients residuals fitted_values effects R rank qr family linear_predictors deviance "
         "aic null_deviance iter weights prior_weights df_residual df_null y converged boundary "
-        "model na_action? call formula terms data offset control method contrasts xlevels"
+        "model na_action? x? call formula terms data offset control method contrasts xlevels"
     )
 
     is_generalized = True
@@ -61,7 +62,7 @@ class GeneralizedModel(Factorised):
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
         settings = specification.settings
-        self.family = family = as_family(settings.get("family", gaussian))
+        self.family = family = self._first_family()
         self.outcomes = outcomes = family.distribution.read(frame, family.is_quasi)
         is_narrower = family.functions.limits == (0, 1) != family.distribution.limits
         if is_narrower and not 0 < outcomes.mean < 1:
@@ -71,11 +72,8 @@ class GeneralizedModel(Factorised):
         stable = self.blueprint.stable
         if family.is_least_squares or (stable and stable.may_not_suit(frame.weights)):
             self.solve_best(RANK_TOLERANCE)
-        total = family.distribution.deviance(outcomes, np.float64(outcomes.mean))
-        total = max(total, 0.0) if math.isfinite(total) else 0.0
-        self.problem = ScoringProblem(
-            self.design, family, outcomes, total, frame.offset, dict(self.control)
-        )
+        problem = ScoringProblem(self.design, family, outcomes, 0, frame.offset, dict(self.control))
+        self.problem = problem.of_family(family)
         start = self._stable_start(settings.get("start"))
         if family.is_least_squares:
             # R takes one step to the answer, and a second to see that it stays.
@@ -86,6 +84,12 @@ class GeneralizedModel(Factorised):
         self.iter *= bool(self.names)
         self.check_solution()
 
+    def _first_family(self) -> Family:
+        return as_family(self.specification.settings.get("family", gaussian))
+
+    def _last_step(self, start: Floats | None) -> LastStep:
+        return fisher_scoring(self.problem, None if start is None else self.problem.at(start))
+
     def _stable_start(self, given: Any) -> Floats | None:
         if given is None:
             return None
@@ -95,7 +99,7 @@ class GeneralizedModel(Factorised):
         return start if self.design.change is None else self.design.change.inverse() @ start
 
     def _iterate(self, start: Floats | None) -> None:
-        last = fisher_scoring(self.problem, None if start is None else self.problem.at(start))
+        last = self._last_step(start)
         stable: Any
         stable, self.eta, self.fitted_array, self.deviance = last.point
         qr, self.solving_weights, self._working_response = last.qr, last.weights, last.target
@@ -154,6 +158,26 @@ class GeneralizedModel(Factorised):
         if not last.converged:
             warn("The fit with fewer terms did not converge. Raise `maxit`.")
         return Misfit(last.point.deviance, len(kept))
+
+    def score(self, small: Integers, large: Integers) -> float:
+        """Rao's statistic for the `large` columns, at the fit on the `small` ones."""
+        eta = self.problem.at(np.zeros(self.design.width)).eta
+        weights, target = self.problem.linearised(eta, self.family.linkinv(eta))
+        if (within := self._within(small)).basis.size:  # type: ignore[union-attr]
+            last = fisher_scoring(within)
+            eta, weights = last.point.eta, last.weights
+            target = self.problem.linearised(eta, last.point.means)[1]
+        return self.score_at(target - eta, weights, large)
+
+    def score_at(self, residuals: Floats, weights: Floats | None, columns: Any = None) -> float:
+        """The same, at the working residuals and weights of a smaller fit."""
+        problem = self.problem if columns is None else self._within(columns)
+        effects = replace(problem, offset=None).regress(residuals, weights)[0].effects
+        return float(effects @ effects)
+
+    def _within(self, columns: Integers) -> ScoringProblem:
+        qr = self.factorisation
+        return replace(self.problem, basis=qr.basis_of(columns[qr.submodel(columns).kept]))
 
     @cached_property
     def null_deviance(self) -> float:
@@ -243,9 +267,11 @@ class GeneralizedModel(Factorised):
         return self.working_residuals if kind == "working" else self.response - means
 
     @r_method
-    def summary(self, dispersion: Positive | None = None) -> GeneralizedSummary:
+    def summary(
+        self, dispersion: Positive | None = None, correlation: bool = False
+    ) -> GeneralizedSummary:
         """The table of coefficients, and the deviances."""
-        return GeneralizedSummary(self, dispersion)
+        return GeneralizedSummary(self, dispersion).correlated(correlation)
 
     @r_method
     def anova(

@@ -23,6 +23,9 @@ def glm(
     *,
     offset: ByRow = None,
     control: ByName = None,
+    model: bool | None = None,
+    x: bool | None = None,
+    y: bool | None = None,
     singular_ok: bool | None = None,
     contrasts: ByName = None,
     maxit: Steps | None = None,
@@ -37,8 +40,8 @@ def glm(
     Parameters
     ----------
     family
-        `gaussian` (the default), `binomial`, `poisson`, `Gamma`, `quasibinomial` or
-        `quasipoisson`: the function, its name, or a call such as `binomial(link="probit")`.
+        `gaussian` (the default), `binomial`, `poisson`, `Gamma`, `inverse_gaussian`,
+        `quasibinomial` or `quasipoisson`: the function, its name, or a call of it with a `link`.
     start
         A value for each coefficient. Where R stops to ask for these, the fit starts from the mean.
     control, maxit, epsilon
@@ -56,7 +59,8 @@ def glm(
     caller = Caller()
     specification = specify_call("glm", caller, parameters)
     spelling = specification.spelling
-    if spelling.get("family") == Name("family") and not caller.variable_name(family, 1, "family"):
+    is_unknown = not caller.variable_name(family, 1, "family")
+    if spelling.get("family") in (Name("inverse_gaussian"), is_unknown and Name("family")):
         spelling["family"] = _spelt_from_value(family)
     return GeneralizedModel.fit(specification)
 

@@ -26,7 +26,7 @@ _MAX_STEPS = 9
 
 
 def profile_bounds(fit: "GeneralizedModel", place: int, level: float) -> Floats:
-    df = math.inf if fit.df_tests == math.inf else max(1, fit.frame.count - len(fit.names))
+    df = math.inf if fit.family.is_fixed_by_mean else max(1, fit.frame.count - len(fit.names))
     shifts, roots = _profile(fit, place, critical_value(1 - (1 - level) / 4, df))
     grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
     curve, cutoff = spline(shifts, roots, grid), critical_value(level, math.inf)

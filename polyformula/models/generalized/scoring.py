@@ -6,7 +6,7 @@ only the same sequence of steps gives the same print.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,6 +65,11 @@ class ScoringProblem:
     control: Mapping[str, Any]
     basis: Floats | None = None  # if given, the model has only the columns W @ basis
 
+    def of_family(self, family: Family) -> "ScoringProblem":
+        total = family.distribution.deviance(self.outcomes, np.float64(self.outcomes.mean))
+        total = max(total, 0.0) if math.isfinite(total) else 0.0
+        return replace(self, family=family, total_deviance=total)
+
     def at(self, stable: Floats | None, eta: Floats | None = None) -> Iterate:
         """The fit with these coefficients, or else with this linear predictor."""
         if eta is None:
@@ -77,6 +82,12 @@ class ScoringProblem:
         if family.allows(eta, means):
             deviance = family.distribution.deviance(self.outcomes, means)
         return Iterate(stable, eta, means, deviance)
+
+    def linearised(self, eta: Floats, means: Floats) -> tuple[Floats, Floats]:
+        """The working weights and the working response."""
+        slopes = self.family.mu_eta(eta)
+        weights = self.outcomes.weighted(slopes * slopes / self.family.variance(means))
+        return weights, eta + (self.outcomes.values - means) / slopes
 
     def regress(self, eta: Floats, weights: Floats | None) -> tuple[Factorisation, Floats]:
         """The coefficients whose linear predictor is nearest to `eta`."""
@@ -96,14 +107,11 @@ class ScoringProblem:
 
 def fisher_scoring(problem: ScoringProblem, start: Iterate | None = None) -> LastStep:
     """Fit from this point, or else from R's own start."""
-    outcomes, family = problem.outcomes, problem.family
     point = start or _usual_start(problem)
     if not math.isfinite(point.deviance):
         raise _no_fit("`start` gives means that the family does not allow")
     for iterations in range(1, problem.control["maxit"] + 1):  # noqa: B007
-        slopes = family.mu_eta(point.eta)
-        weights = outcomes.weighted(slopes * slopes / family.variance(point.means))
-        target = point.eta + (outcomes.values - point.means) / slopes
+        weights, target = problem.linearised(point.eta, point.means)
         if not math.isfinite(weights.dot(target)):
             raise _no_fit("The fit diverged")
         qr, stable = problem.regress(target, weights)

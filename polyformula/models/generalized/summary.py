@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class GeneralizedSummary(ModelSummary):
-    R_CLASS = ("summary.glm",)
+    R_CLASS: tuple[str, ...] = ("summary.glm",)
     _COMPONENTS = words(
         "call terms family deviance aic contrasts df_residual null_deviance df_null iter "
         "na_action? deviance_resid coefficients aliased dispersion df cov_unscaled cov_scaled"
@@ -52,5 +52,5 @@ class GeneralizedSummary(ModelSummary):
             f"Residual deviance: {deviances[1]}  on {self.df_residual:{width}}  degrees of "
             "freedom\n"
             f"{fit.omitted_note()}AIC: {format_number(self.aic, max(4, digits + 1))}\n\n"
-            f"Number of Fisher Scoring iterations: {self.iter}\n\n"
+            f"Number of Fisher Scoring iterations: {self.iter}\n{self.correlation_text(digits)}\n"
         )

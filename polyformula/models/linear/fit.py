@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
@@ -44,6 +45,10 @@ def lm(
     weights: ByRow = None,
     na_action: NaAction = None,
     *,
+    model: bool | None = None,
+    x: bool | None = None,
+    y: bool | None = None,
+    qr: bool | None = None,
     singular_ok: bool | None = None,
     contrasts: ByName = None,
     offset: ByRow = None,
@@ -61,6 +66,8 @@ def lm(
         A vector, or an R expression in a string. Row numbers go in quotes: `subset="train"`.
     na_action
         `na_omit` (the default), `na_exclude` or `na_fail`.
+    model, x, y, qr
+        `x` and `y` keep the design and the response, as `.x` and `.y`. The others are always kept.
     singular_ok, tol
         A column is aliased when less than `tol` (1e-7) of it is new. False makes that an error.
     contrasts
@@ -81,7 +88,7 @@ class LinearModel(Factorised):
     FITTER = "lm"
     _COMPONENTS = words(
         "coefficients residuals effects rank fitted_values weights? assign qr df_residual "
-        "na_action? offset? contrasts? xlevels call terms model"
+        "na_action? offset? contrasts? xlevels call terms model x? y?"
     )
 
     def __init__(self, specification: Specification, frame: ModelFrame):
@@ -108,9 +115,9 @@ class LinearModel(Factorised):
         return names
 
     @r_method
-    def summary(self) -> LinearSummary:
+    def summary(self, correlation: bool = False) -> LinearSummary:
         """The table of coefficients, R-squared and the F test."""
-        return LinearSummary(self)
+        return LinearSummary(self).correlated(correlation)
 
     @r_method
     def anova(
@@ -145,6 +152,11 @@ class LinearModel(Factorised):
         if interval != "none":
             raise PolyformulaError('type="terms" has no intervals. Ask for se_fit=True.')
         return object.by_term(new, terms, se_fit, object.dispersion)
+
+    @property
+    def y(self) -> pd.Series | None:
+        is_kept = self.specification.settings.get("y")
+        return self.frame.by_row(self.response, pad=False) if is_kept else None
 
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
         count = self.frame.count  # as in R, a row of zero weight counts as a parameter

@@ -83,7 +83,7 @@ class LinearSummary(ModelSummary):
                 f"F-statistic: {format_c(self._f, digits)} on {format_number(self._df_model)} and "
                 f"{format_number(fit.df_residual)} DF,  p-value: {shown}\n"
             )
-        return text + "\n"
+        return f"{text}{self.correlation_text(digits)}\n"
 
     def _residual_lines(self, digits: int) -> str:
         fit, weights = self.fit, self.fit.frame.weights

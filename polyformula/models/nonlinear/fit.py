@@ -48,6 +48,7 @@ def nls(
     start: Mapping[str, Any] | pd.Series | None = None,
     control: ByName = None,
     algorithm: Literal["default", "port"] | None = None,
+    trace: bool | None = None,
     *,
     subset: ByRow = None,
     weights: ByRow = None,
@@ -65,9 +66,12 @@ def nls(
     Parameters
     ----------
     start
-        A first guess at each parameter, by name. A list makes a vector, as for `a[group]`.
+        A first guess at each parameter, by name. A list makes a vector, as for `a[group]`. Without
+        it, a curve such as `SSlogis` finds its own, and in any other the unknown names start at 1.
     control, algorithm
         See `nls_control`. Both algorithms use the same search.
+    trace
+        Prints the sum of squares and the parameters, at the start and at the end.
     lower, upper
         Bounds by name, or in the order of `start`.
 
@@ -93,7 +97,13 @@ class NonlinearModel(Parametric, Likelihood):
         roots = None if frame.weights is None else np.sqrt(frame.weights)
         self.problem = CurveProblem(curve, parameters, self.response, roots, control)
         self._check_start()
-        self._accept(search(self.problem, parameters.start, np.arange(len(parameters.start))))
+        free = np.arange(len(parameters.start))
+        last = search(self.problem, parameters.start, free)
+        if specification.settings.get("trace"):
+            for point in (self.problem.judge(parameters.start, free), last):
+                shown = " ".join(map(format_number, point.values))
+                print(f"{point.rss:<#11.7g} ({point.offset:.2e}): par = ({shown})")
+        self._accept(last)
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
@@ -127,11 +137,15 @@ class NonlinearModel(Parametric, Likelihood):
                 f"The gradient is singular at {self._spelt(values)}: there {name} has no effect "
                 "of its own. Remove a redundant parameter, or try other values in `start`."
             )
-        if not problem.has_converged(point):
-            raise PolyformulaError(
+        self.converged = problem.has_converged(point)
+        if not self.converged:
+            message = (
                 f"nls() did not converge: it stopped at {self._spelt(values)}. Try `start` nearer "
                 'to the data (plot the curve), a simpler curve, or control={"maxiter": 10000}.'
             )
+            if not problem.control["warnOnly"]:
+                raise PolyformulaError(message)
+            warn(message)
         self.root, self.deviance, self._last = qr.root, point.rss, point
         if held:
             warn(
@@ -156,6 +170,10 @@ class NonlinearModel(Parametric, Likelihood):
         new = (Name("."), *change.arguments)[-2:]
         return Call("~", tuple(map(_with_dot_as, old, new)))
 
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        values.attrs["unnamed"] = (0,)
+        return values
+
     def residual_array(self, type: str | None = None) -> Floats:
         """As in R, those of type "pearson" are divided by the residual standard error."""
         kind = match_choice(type or "response", ("response", "working", "pearson"), "type")
@@ -177,9 +195,9 @@ class NonlinearModel(Parametric, Likelihood):
         return trace[-1] + np.zeros(count), curve.gradient(trace, count).T
 
     @r_method
-    def summary(self) -> NonlinearSummary:
+    def summary(self, correlation: bool = False) -> NonlinearSummary:
         """The table of parameters, and how the search ended."""
-        return NonlinearSummary(self, self.dispersion, self.df_residual)
+        return NonlinearSummary(self, self.dispersion, self.df_residual).correlated(correlation)
 
     @r_method
     def anova(self, *others: OtherFit) -> AnovaTable:
@@ -217,8 +235,9 @@ class NonlinearModel(Parametric, Likelihood):
         return found.set_axis(found.axes[-1].str.replace(" ", ""), axis=found.ndim - 1)
 
     def closing_lines(self, digits: int) -> str:
+        end = "to convergence" if self.converged else "till stop"
         return (
-            f"\nNumber of iterations to convergence: {self._last.iterations} \n"
+            f"\nNumber of iterations {end}: {self._last.iterations} \n"
             f"Achieved convergence tolerance: {format_number(self._last.offset, digits)}\n"
         )
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyformula.calls.function import r_function
-from polyformula.models.arguments import Positive, Steps
+from polyformula.models.arguments import FromZero, Positive, Steps
 from polyformula.models.nonlinear.curve import Curve, magnitudes
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
@@ -27,12 +27,21 @@ _MAX_POLISHING_STEPS = 30
 
 
 @r_function("nls.control")
-def nls_control(maxiter: Steps = 1000, tol: Positive = 1e-5) -> dict[str, Any]:
+def nls_control(
+    maxiter: Steps = 1000,
+    tol: Positive = 1e-5,
+    minFactor: FromZero = 1 / 1024,
+    printEval: bool = False,
+    warnOnly: bool = False,
+    scaleOffset: FromZero = 0,
+    nDcentral: bool = False,
+) -> dict[str, Any]:
     """How long each of `nls`'s searches may run, and the relative offset that counts as converged.
 
-    The search goes on past `tol` for as long as it gains digits.
+    The search goes on past `tol` for as long as it gains digits. With `warnOnly`, a fit that has
+    not converged is a warning. The rest tune R's own search, and this one has no need of them.
     """
-    return {"maxiter": int(maxiter), "tol": tol}
+    return locals() | {"maxiter": int(maxiter)}
 
 
 class Candidate(NamedTuple):

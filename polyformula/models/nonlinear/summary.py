@@ -32,5 +32,6 @@ class NonlinearSummary(ModelSummary):
         return (
             f"\nFormula: {wrapped(fit.specification.formula)}\n\n"
             f"{self.table_text('Parameters', digits, signif_stars)}{self.sigma_line(digits)}"
+            f"{self.correlation_text(digits, 'Parameter Estimates')}"
             f"{fit.closing_lines(digits)}{fit.omitted_note()}\n"
         )

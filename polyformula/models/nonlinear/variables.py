@@ -1,27 +1,28 @@
 """The variables of a nonlinear formula, where `*` and `^` are arithmetic and some names unknown."""
 
+from typing import TypeGuard
+
+from polyformula.calls.registry import required_function
 from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.recipe import call_at
 from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import expand
 from polyformula.errors import PolyformulaError, warn
+from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.nonlinear.curve import Curve, compile_curve
 from polyformula.models.nonlinear.parameters import Parameters, read_parameters
+from polyformula.models.nonlinear.self_starting import CURVES, first_guess
 from polyformula.models.specification import Specification
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, variable_names
 from polyformula.syntax.underline import error_at
-from polyformula.values.kinds import Value, computed
+from polyformula.values.kinds import Value, computed, numbers
 
-_SELF_STARTING = {
-    "SSasymp": "Asym + (R0 - Asym) * exp(-exp(lrc) * x)",
+_WRITTEN_OUT = {
     "SSasympOff": "Asym * (1 - exp(-exp(lrc) * (x - c0)))",
     "SSasympOrig": "Asym * (1 - exp(-exp(lrc) * x))",
     "SSbiexp": "A1 * exp(-exp(lrc1) * x) + A2 * exp(-exp(lrc2) * x)",
-    "SSfpl": "A + (B - A) / (1 + exp((xmid - x) / scal))",
-    "SSgompertz": "Asym * exp(-b2 * b3^x)",
-    "SSlogis": "Asym / (1 + exp((xmid - x) / scal))",
-    "SSmicmen": "Vm * x / (K + x)",
     "SSweibull": "Asym - Drop * exp(-exp(lrc) * x^pwr)",
 }
 
@@ -34,7 +35,11 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
     left, right = formula.arguments
     found: dict[Node, Name] = {}
     right = _with_plain_names(right, scope, found)
-    parameters = read_parameters(specification.settings)
+    settings = specification.settings
+    own = [] if "start" in settings else _self_starting(right, scope)
+    unknown = own[1:] or [x for x in found if _is_unknown(x, scope)]
+    guesses = {node.name: 1.0 for node in unknown if isinstance(node, Name)}
+    parameters = read_parameters({"start": guesses} | (settings if "start" in settings else {}))
     for name in parameters.places:
         if name in variable_names(left):
             raise error_at(left, f"The response cannot depend on the parameter {name}.")
@@ -60,6 +65,11 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
     evaluator = Evaluator(chosen)
     for node in by_row:  # read first, so that no constant vector is taken for a column
         evaluator.evaluate(found[node])
+    if own and isinstance(right, Call):
+        x = numbers(computed(evaluator.vector(own[0]).value)).ravel()
+        guess = call_at(right, first_guess, right.function, x, numeric_response(frame))
+        guesses = dict(zip(guesses, guess))
+    parameters = read_parameters({"start": guesses} | settings)
     return parameters, frame, compile_curve(right, parameters.places, parameters.start, evaluator)
 
 
@@ -67,14 +77,33 @@ def _has(value: Value | None, count: int) -> bool:
     return hasattr(value, "__len__") and len(computed(value)) == count
 
 
-def _value_of(node: Node, evaluator: Evaluator) -> Value | None:
-    scope = evaluator.scope
+def _self_starting(right: Node, scope: Scope) -> list[Node]:
+    """The input and the parameters of a self-starting curve, in its own order; or nothing."""
     if (
-        isinstance(node, Name)
-        and scope.column(node.name) is None
-        and scope.variable(node.name) is NOT_FOUND
+        not isinstance(right, Call)
+        or right.function not in CURVES
+        or scope.function(right.function)
     ):
-        raise error_at(node, f"{scope.unknown(node.name)} If it is a parameter, put it in `start`.")
+        return []
+    function = required_function(right.function)
+    binding = call_at(right, function.bind, right.keywords or (None,) * len(right.arguments))
+    given = {each.name: node for each, node in zip(binding.parameters, right.arguments)}
+    own = [given[name] for name in function.signature.parameters]
+    if len({node for node in own[1:] if isinstance(node, Name)}) < len(own) - 1:
+        raise error_at(right, "Without `start`, each parameter must be a name of its own.")
+    return own
+
+
+def _is_unknown(node: Node, scope: Scope) -> TypeGuard[Name]:
+    if not isinstance(node, Name) or scope.column(node.name) is not None:
+        return False
+    return scope.variable(node.name) is NOT_FOUND
+
+
+def _value_of(node: Node, evaluator: Evaluator) -> Value | None:
+    if _is_unknown(node, evaluator.scope):
+        problem = evaluator.scope.unknown(node.name)
+        raise error_at(node, f"{problem} If it is a parameter, put it in `start`.")
     return evaluator.evaluate(node).value
 
 
@@ -94,10 +123,10 @@ def _with_plain_names(node: Node, scope: Scope, found: dict[Node, Name]) -> Node
             operand = _with_plain_names(link.arguments[1], scope, found)
             result = Call(link.function, (result, operand), span=link.span)
         return result
-    if scope.function(node.function) is None and node.function in _SELF_STARTING:
+    if scope.function(node.function) is None and node.function in _WRITTEN_OUT:
         raise error_at(
             node,
-            f"Self-starting models are not supported. Write {_SELF_STARTING[node.function]}, and "
+            f"{node.function}() is not supported. Write {_WRITTEN_OUT[node.function]}, and "
             "give `start`.",
         )
     arguments = tuple(_with_plain_names(each, scope, found) for each in node.arguments)

@@ -101,6 +101,10 @@ class Fitted(Model):
         weights, residuals = self.frame.weights, self.working_residuals
         return residuals if weights is None else residuals * np.sqrt(weights)
 
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        """Values for the fit's own rows or for others, marked if R would give them no names."""
+        return values
+
     def residual_array(self, type: str | None = None) -> Floats:
         kinds = ("working", "response", "deviance", "pearson")
         is_plain = match_choice(type or "working", kinds, "type") in kinds[:2]

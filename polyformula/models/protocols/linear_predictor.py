@@ -17,6 +17,7 @@ from polyformula.models.protocols.parametric import Parametric, places_among
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.solver.rows import Floats, Integers, multiply, squared_lengths
 from polyformula.values.columns import Columns
+from polyformula.values.to_python import matrix_frame
 
 
 class LinearPredictor(Parametric):
@@ -56,6 +57,20 @@ class LinearPredictor(Parametric):
     def contrasts(self) -> dict[str, Any] | None:
         """The name or the matrix of each factor's coding."""
         return self.blueprint.contrasts() or None
+
+    @property
+    def x(self) -> pd.DataFrame | None:
+        """The design matrix, if the fit was asked to keep it."""
+        if not self.specification.settings.get("x"):
+            return None
+        columns = self.written_design().matrix().T
+        return matrix_frame(columns, self.frame.labels.view(), self.name_index())
+
+    def partial_residuals(self) -> pd.DataFrame:
+        """Each term's share of the fit, plus the working residuals."""
+        table = self.by_term(NewData(self, None), None, False, 1)
+        table += self.frame.by_row(self.working_residuals).to_numpy()[:, None]
+        return table
 
     def written_design(self) -> Design:
         """R's own design matrix, where `design` has the solver's stable columns."""

@@ -92,7 +92,7 @@ class NewData:
         fit = self.fit
         values, variances, _ = self.estimates(se_fit or interval != "none")
         if variances is None:
-            return self.labelled(values)
+            return fit.as_named_in_r(self.labelled(values), self.table is None)
         variances *= fit.dispersion
         if interval == "none":
             result = self.labelled(values)

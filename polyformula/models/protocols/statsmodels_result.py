@@ -1,5 +1,6 @@
 """The same fit, made again by statsmodels and checked against ours."""
 
+import copy
 import math
 import warnings
 from typing import Any
@@ -79,7 +80,8 @@ def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
         # Only from counts does statsmodels get the likelihood of several trials right.
         shares = pd.DataFrame({"successes": response, "failures": 1 - response.to_numpy()})
         response, weights = shares * weights[:, None], None
-    family = type(own.distribution.statsmodels)(statsmodels_link(own.link), check_link=False)
+    family = copy.copy(own.distribution.statsmodels)
+    family.link = statsmodels_link(own.link)
     offset = None if fit.frame.offset is None else fit.frame.offset[rows].copy()
     model = GLM(response, design, family, offset, var_weights=weights)
     start, is_known = fit.estimates[fit.kept], own.has_known_dispersion

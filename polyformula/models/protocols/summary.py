@@ -1,7 +1,8 @@
 """What the summaries of all models share: estimates, their standard errors and their tests."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from polyformula.options import current
 from polyformula.reports.report import Report, words
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.coefficients import coefficient_table
-from polyformula.text.numbers import format_number, non_finite, signif
+from polyformula.text.layout import grid
+from polyformula.text.numbers import format_number, non_finite, round_decimals, signif
+from polyformula.text.strings import padded
 from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
 from polyformula.values.kinds import object_index
 from polyformula.values.to_python import matrix_frame
@@ -33,6 +36,18 @@ class ModelSummary(Report):
     call = property(lambda self: self.fit.call)
     terms = property(lambda self: self.fit.terms)
     na_action = property(lambda self: self.fit.na_action)
+
+    correlation: pd.DataFrame | None = None
+
+    def correlated(self, is_wanted: bool) -> Self:
+        """With the `correlation` of the estimates, if that is wanted."""
+        if is_wanted:
+            root = (self.fit.root / self.fit.unscaled_errors[:, None])[self.fit.kept]
+            self.correlation = self.fit.kept_matrix(root @ root.T)
+        return self
+
+    def components(self) -> Iterable[str]:
+        return [*super().components(), *{"correlation"} & vars(self).keys()]
 
     def component(self, name: str) -> Any:
         return self.fit.component(name) if name == "na.action" else super().component(name)
@@ -76,6 +91,16 @@ class ModelSummary(Report):
             self.fit.names, list(table), table.to_numpy(), digits, signif_stars
         )
         return f"{title}:{note}\n{rows}"
+
+    def correlation_text(self, digits: int, title: str = "Coefficients") -> str:
+        if self.correlation is None or len(names := self.correlation.index) < 2:
+            return ""
+        cells = padded(
+            [f"{x + 0:.2f}" for x in round_decimals(self.correlation.to_numpy().flat, 2)]
+        )
+        lower = np.reshape(cells, (len(names), -1))[:, :-1]
+        columns = [[""] * k + column[k + 1 :] for k, column in enumerate(lower.T.tolist())]
+        return f"\nCorrelation of {title}:\n{grid(names[1:], names[:-1], columns, right=False)}"
 
     def sigma_line(self, digits: int) -> str:
         sigma, df = significant(self.sigma, digits), self.fit.df_residual

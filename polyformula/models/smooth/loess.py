@@ -130,6 +130,9 @@ def loess(
 class LoessPrediction(Prediction):
     _COMPONENTS = words("fit se_fit residual_scale df")
 
+    def component(self, name: str) -> Any:
+        return self[name]
+
 
 class LoessModel(Fitted):
     R_CLASS = ("loess",)
@@ -202,6 +205,11 @@ class LoessModel(Fitted):
     def weights(self) -> Floats:
         return np.ones(self.n) if self.frame.weights is None else self.frame.weights.copy()
 
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        if is_own or (len(values) == 2 and list(values.index) == [1, 2]):  # a quirk of R's
+            values.attrs["unnamed"] = (0,)
+        return values
+
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         if table is None:
             return self._estimate_at(self._x, with_variances)
@@ -237,6 +245,8 @@ class LoessModel(Fitted):
         """Predict for new rows or the fit's own. `newdata` may be the predictors' own numbers."""
         if newdata is None or hasattr(newdata, "columns") or isinstance(newdata, dict):
             found = NewData(object, newdata).predicted(se_fit, interval, level, None, None)
+            for part in (found.fit, found.se_fit) if se_fit and interval == "none" else ():
+                object.as_named_in_r(part, False)
             return LoessPrediction(**vars(found)) if se_fit else found
         x = numbers(value_of(newdata, "newdata"))
         if (*x.shape, 1)[1] != len(object.xnames) or interval != "none":
