@@ -45,7 +45,7 @@ def _translate(expression: ast.expr | None) -> Node:
     match expression:
         case ast.Name(name) if is_plain_name(name):
             return Name(name[:-1] if name[-1] == "_" and name[:-1] in RENAMED else name)
-        case ast.Attribute(ast.Name("r"), name) if name in ("NA", "NaN", "Inf", "pi"):
+        case ast.Attribute(ast.Name("r"), name) if name in ("NA", "NaN", "Inf", "pi", *R_NAMES):
             return Name(name)
         case ast.Attribute(
             ast.Subscript() | ast.Call() | ast.BinOp() as inner, "values"

@@ -25,6 +25,7 @@ from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+_BROOM = {"num df": "num.df", "denom df": "den.df"}
 
 
 Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
@@ -93,10 +94,10 @@ class HypothesisTest(ListReport):
     def to_frame(self) -> pd.DataFrame:
         """One row, with the columns of broom's `tidy`."""
         several = len(self.parameters) > 1
-        row: dict[str, Any] = dict(self.parameters) if several else {}
+        row: dict[str, Any] = {_BROOM.get(k, k): x for k, x in self.parameters.items() if several}
         match list(self.estimates.values()):
             case [estimate]:
-                row["estimate"] = estimate
+                row = {"estimate": estimate} | row
             case [first, second]:
                 row |= {"estimate": first - second, "estimate1": first, "estimate2": second}
         (row["statistic"],), row["p.value"] = self.statistics.values(), self.p_value

@@ -10,10 +10,13 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.assumptions.heteroscedasticity import ScoreTest
+from polyformula.inference.assumptions.serial_correlation import LagTests
 from polyformula.inference.coefficients.coeftest import CoefficientTests
 from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.table import MeansTable
+from polyformula.inference.resampling.bootstrap import Bootstrap
+from polyformula.inference.resampling.intervals import boot_ci
 from polyformula.inference.samples.groups import PairwiseTests
 from polyformula.inference.variance.model_tables import ModelTables
 from polyformula.inference.variance.strata import StratifiedModel, Stratum
@@ -73,6 +76,8 @@ def tidy(
         return _frame(dict(stacked(parts, x.kind).reset_index(drop=True).items()))
     if isinstance(x, MarginalMeans) and not exponentiate:
         return tidy(x.summary(infer=(conf_int, True), level=conf_level))
+    if isinstance(x, Bootstrap) and not exponentiate:
+        return _frame(_bootstrap_columns(x, conf_level if conf_int else None))
     if (columns := _test_columns(x)) is not None:
         if conf_int or exponentiate or conf_level != 0.95:
             raise PolyformulaError(
@@ -152,6 +157,9 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
         return x.broom_columns()
     if isinstance(x, ModelTables):
         return {name: column.to_numpy() for name, column in x.to_frame().items()}
+    if isinstance(x, LagTests):
+        tests = {"statistic": x.dw, "p.value": x.p, "autocorrelation": x.r}
+        return tests | {"method": "Durbin-Watson Test", "alternative": x.alternative}
     if isinstance(x, TukeyComparisons):
         return _tukey_columns(x.to_frame())
     if isinstance(x, PairwiseTests):
@@ -159,6 +167,15 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
         pairs = [(one, other, p) for one, row in rows for other, p in row.dropna().items()]
         return dict(zip(("group1", "group2", "p.value"), zip(*pairs)))
     return dict(x.to_frame().items()) if isinstance(x, HypothesisTest | ScoreTest) else None
+
+
+def _bootstrap_columns(x: Bootstrap, level: float | None) -> dict[str, Any]:
+    columns: dict[str, Any] = {} if x.labels is None else {"term": list(x.labels)}
+    columns |= dict(zip(("statistic", "bias", "std.error"), x.to_frame().to_numpy().T))
+    if level:
+        found = (boot_ci(x, level, "perc", k + 1) for k in range(len(x.originals)))
+        columns |= dict(zip(("conf.low", "conf.high"), zip(*(y.percent[0, -2:] for y in found))))
+    return columns
 
 
 def _tukey_columns(table: pd.DataFrame) -> dict[str, Any]:

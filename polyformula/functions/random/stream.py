@@ -215,3 +215,15 @@ def _full_name(argument: str, given: str | None) -> str | None:
         allowed = " or ".join(f'"{choice}"' for choice in choices)
         raise PolyformulaError(f"{argument}={given!r} is not supported. Use {allowed}.")
     return matches[0]
+
+
+@contextmanager
+def seeded_apart(seed: int) -> Iterator[None]:
+    """Draw from this seed, and then go on as if nothing had been drawn."""
+    saved, state = dict(vars(STREAM)), STREAM._twister.state
+    set_seed(seed)
+    try:
+        yield
+    finally:
+        vars(STREAM).update(saved)
+        STREAM._twister.state = state

@@ -1,6 +1,7 @@
 """Tests for autocorrelated residuals: Durbin and Watson's, and Breusch and Godfrey's."""
 
 import math
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -12,11 +13,19 @@ from polyformula.calls.arguments import count, number
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.random.distributions import rnorm
+from polyformula.functions.random.sampling import sample
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, row_order
-from polyformula.inference.htest import Alternative, HypothesisTest, tail_p
+from polyformula.inference.htest import Alternative, HypothesisTest, sample_values, tail_p
 from polyformula.inference.projection import Projection
-from polyformula.models.arguments import ByName, ByRow, Data
+from polyformula.models.arguments import ByName, ByRow, Data, Steps, Values
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.model import Model
 from polyformula.models.tails import chisq_p, f_p
+from polyformula.reports.report import ListReport, words
+from polyformula.text.layout import grid
+from polyformula.text.numbers import format_numbers
+from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 
 MAX_EXACT_ROWS = 2000
@@ -69,6 +78,80 @@ def dwtest(
         tail_p(above, below, alternative),  # positive autocorrelation makes the statistic small
         alternative=f"true autocorrelation is {_CLAIMS[alternative]} 0",
     )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LagTests(ListReport):
+    R_CLASS = ("durbinWatsonTest",)
+    _COMPONENTS = words("r dw p? alternative?")
+
+    r: Floats
+    dw: Floats
+    p: Floats | None = None
+    alternative: str | None = None
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = {"lag": range(1, len(self.r) + 1), "Autocorrelation": self.r}
+        columns |= {"D-W Statistic": self.dw} | ({} if self.p is None else {"p-value": self.p})
+        return pd.DataFrame(columns)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        table = self.to_frame()
+        cells = [format_numbers(column, digits) for _, column in table.items()]
+        relation = {"two.sided": " != ", "positive": " > ", "negative": " < ", None: ""}
+        claim = f"rho{'[lag]' * (len(table) > 1)}{relation[self.alternative]}0"
+        return f"{grid([''] * len(table), table, cells)} Alternative hypothesis: {claim}\n"
+
+
+@r_function("durbinWatsonTest", "dwt")
+def durbinWatsonTest(
+    model: Factorised | Values,
+    max_lag: int = 1,
+    simulate: bool = True,
+    reps: Steps = 1000,
+    method: Literal["resample", "normal"] = "resample",
+    alternative: Literal["two.sided", "positive", "negative"] = "two.sided",
+) -> LagTests | Floats:
+    """car's Durbin-Watson tests, with the bootstrap p-values that R gives after the same seed.
+
+    As in car, `alternative` is two-sided beyond one lag, and a vector of residuals gets just the
+    statistics. For a p-value that is computed and not simulated, use `dwtest`.
+    """
+    fit = None
+    if isinstance(model, Model):
+        fit = fit_and_name("durbinWatsonTest", Caller(), model, None, None)[0]
+        if fit.frame.weights is not None and np.ptp(fit.frame.weights):
+            raise PolyformulaError("durbinWatsonTest() is for unweighted fits. Use bgtest().")
+    residuals = fit.working_residuals if fit else sample_values(model, "model")
+    size = len(residuals)
+    if np.isnan(residuals).any() or not 0 < max_lag < size:
+        raise PolyformulaError(
+            "The test needs complete residuals, and more than `max_lag` of them."
+        )
+    lags = range(1, max_lag + 1)
+
+    def statistics(rows: Floats) -> Floats:
+        steps = (rows[:, lag:] - rows[:, :-lag] for lag in lags)
+        sums = [np.einsum("ij,ij->i", x, x) for x in (rows, *steps)]
+        return np.array(sums[1:]) / sums[0]
+
+    found = statistics(residuals[None])
+    if fit is None:
+        return found.ravel()
+    r = np.array([residuals[lag:] @ residuals[:-lag] for lag in lags]) / (residuals @ residuals)
+    if not simulate:
+        return LagTests(r, found.ravel())
+    basis, above, batch = Projection.of(fit, None).basis(), np.zeros(max_lag), 1 + 50_000 // size
+    for done in progress(range(0, int(reps), batch), "durbinWatsonTest"):
+        total = min(batch, int(reps) - done) * size
+        errors = rnorm(total) if method == "normal" else sample(residuals, total, True)
+        errors = errors.reshape(-1, size)
+        errors -= errors @ basis.T @ basis
+        above += (statistics(errors) > found).sum(axis=1)
+    alternative = alternative if max_lag == 1 else "two.sided"
+    counts = {"positive": reps - above, "negative": above}
+    p = counts.get(alternative, 2 * np.minimum(above, reps - above)) / reps
+    return LagTests(r, found.ravel(), p, alternative)
 
 
 def _normal_tails(basis: Floats, statistic: float) -> tuple[float, float]:

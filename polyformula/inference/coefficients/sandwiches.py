@@ -20,7 +20,7 @@ from polyformula.inference.diagnostics.influence import Influence
 from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, ByRow, Data
-from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit, LinearFit
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import sort_keys
@@ -40,6 +40,14 @@ def vcovHC(x: FactorisedFit, type: _Type = "HC3") -> pd.DataFrame:
     if type == "const":
         return _covariance(fit, np.eye(fit.rank) * fit.dispersion, "Classical")
     return _covariance(fit, white_meat(fit, type), "HC0" if type == "HC" else type)
+
+
+@r_function("hccm")
+def hccm(
+    model: LinearFit, type: Literal["hc3", "hc0", "hc1", "hc2", "hc4"] = "hc3"
+) -> pd.DataFrame:
+    """car's name for `vcovHC` of an `lm` fit."""
+    return vcovHC(model, type.upper())  # type: ignore[arg-type]
 
 
 def white_meat(fit: Factorised, type: str) -> Any:

@@ -53,6 +53,40 @@ def covratio(model: FactorisedFit) -> pd.Series:
     return by_weighted_row(model, _covariance_ratios(Influence(model)))
 
 
+class RowInfluence(ListReport):
+    _COMPONENTS = words("hat coefficients? sigma wt_res? dev_res? pear_res?")
+
+    coefficients = wt_res = dev_res = pear_res = None
+
+    def __init__(self, fit: Factorised, with_coefficients: bool, **residuals: Floats):
+        found, unchanged = Influence(fit), math.sqrt(ratio(fit.deviance, fit.df_residual))
+        self.hat = by_weighted_row(fit, found.hat, excluded=0.0)
+        self.sigma = by_weighted_row(fit, found.sigma, excluded=unchanged)
+        if with_coefficients:
+            self.coefficients = by_weighted_row(
+                fit, _coefficient_changes(found), _kept_names(fit), 0.0
+            )
+        vars(self).update({name: by_weighted_row(fit, x) for name, x in residuals.items()})
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({name: x for name, x in self.as_value().items() if x.ndim == 1})
+
+
+@r_function("lm.influence")
+def lm_influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
+    """Each row's `.hat` and, without that row, `.sigma` and the change in `.coefficients`."""
+    return RowInfluence(model, do_coef, wt_res=model.residual_array("deviance"))
+
+
+@r_function("influence")
+def influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
+    """As `lm_influence`, but for a `glm` the residuals are `.dev_res` and `.pear_res`."""
+    if not model.is_generalized:
+        return lm_influence(model, do_coef)
+    deviance, pearson = map(model.residual_array, ("deviance", "pearson"))
+    return RowInfluence(model, do_coef, dev_res=deviance, pear_res=pearson)
+
+
 def _kept_names(fit: Factorised) -> pd.Index:
     return fit.name_index().take(fit.kept)
 

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
+from polyformula.inference.samples.groups import p_adjust
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.tails import f_p, t_quantile, two_sided_p
 from polyformula.values.kinds import Floats
@@ -53,7 +54,9 @@ class Family:
         for each in np.unique(df[df > 0]):
             rows = (df == each) & ~np.isnan(t)
             found[rows] = self._tail(t[rows] if self.is_one_sided else np.abs(t[rows]), each)
-        return adjusted(found, self.method) if self.method in _STEPWISE else found
+        if self.method not in _STEPWISE:
+            return found
+        return p_adjust(found, self.method)  # type: ignore[arg-type]
 
     def critical_values(self, level: float, df: Floats) -> Floats:
         found = np.full(len(df), np.nan)
@@ -132,11 +135,3 @@ def note(families: list[Family], unit: str) -> str:
         means = f"comparing a family of {max(2, families[0].means):.3g} estimates"
         return f"tukey method for {means if len(sizes) == 1 else 'varying family sizes'}"
     return f"{method} method for {min(sizes) if len(sizes) == 1 else 'varying numbers of'} {unit}"
-
-
-def adjusted(p: Floats, method: str) -> Floats:
-    from statsmodels.stats.multitest import multipletests
-
-    from polyformula.inference.samples.groups import _IN_STATSMODELS
-
-    return multipletests(p, method=_IN_STATSMODELS.get(method, method))[1] if len(p) else p

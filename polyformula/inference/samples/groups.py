@@ -1,15 +1,18 @@
-"""Comparisons of several groups: Bartlett's test, Kruskal and Wallis's, and pairwise t tests."""
+"""Comparisons of several groups: of their means, variances and ranks, and pair by pair."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
+from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import (
+    Alternative,
     HypothesisTest,
     complete_groups,
     formula_frame,
@@ -19,14 +22,13 @@ from polyformula.inference.htest import (
     written_as,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
-from polyformula.models.tails import two_sided_p
 from polyformula.options import current
 from polyformula.reports.report import ListReport, words
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
-from polyformula.values.coercion import as_factor
+from polyformula.values.coercion import as_factor, as_vector, without_unused
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Floats, object_index
+from polyformula.values.kinds import Factor, Floats, Value, names_of, object_index, take, with_names
 from polyformula.values.to_python import matrix_frame
 
 MAX_GROUPS = 2000
@@ -91,11 +93,67 @@ def kruskal_test(
     return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, df)
 
 
-@r_function("pairwise.t.test")
-def pairwise_t_test(x: Values, g: Values, p_adjust_method: _Adjustment = "holm") -> "PairwiseTests":
-    """Two-sided t tests between all pairs of groups, with one pooled variance.
+@r_function("oneway.test")
+def oneway_test(
+    formula: str,
+    data: Data = None,
+    subset: ByRow = None,
+    na_action: NaAction = None,
+    var_equal: bool = False,
+    *,
+    env: ByName = None,
+) -> HypothesisTest:
+    """Test that groups have equal means, from "y ~ group": Welch's test, unless `var_equal`."""
+    from statsmodels.stats.oneway import anova_generic
 
-    There may be up to 2,000 groups, or 200 for "hommel".
+    values, groups, name = _grouped(Caller(), formula, None, data, subset, na_action, env, " and ")
+    sizes, means, squares = _moments(values, groups)
+    _pooled_variance(values, squares)
+    if not (sizes.min() > 1 and (var_equal or squares.all())):
+        raise PolyformulaError("Each group needs at least 2 observations, and some spread.")
+    found = anova_generic(means, squares / (sizes - 1), sizes, "equal" if var_equal else "unequal")
+    method = "One-way analysis of means" + " (not assuming equal variances)" * (not var_equal)
+    df = {"num df": float(found.df_num), "denom df": float(found.df_denom)}
+    return HypothesisTest(method, name, {"F": float(found.statistic)}, float(found.pvalue), df)
+
+
+@r_function("p.adjust")
+def p_adjust(p: ArrayLike, method: _Adjustment = "holm", n: int | None = None) -> Value:
+    """Adjust p-values for the number of tests, `n`: by default, of those that are not missing."""
+    values = sample_values(as_vector(p), "p").copy()
+    known = ~np.isnan(values)
+    untold = 0 if n is None else n - int(known.sum())
+    if not 0 <= untold <= 10**7 or ((values < 0) | (values > 1)).any():
+        raise PolyformulaError("`p` must be from 0 to 1, and `n` at least the number of them.")
+    every = np.append(values[known], np.ones(untold))
+    if method == "holm":  # statsmodels' collects garbage, which takes a tenth of a second
+        order = every.argsort()
+        every[order] = np.maximum.accumulate(every[order] * np.arange(len(every), 0, -1)).clip(0, 1)
+    elif method != "none" and len(every):
+        from statsmodels.stats.multitest import multipletests
+
+        every = multipletests(every, method=_IN_STATSMODELS.get(method, method))[1]
+    values[known] = every[: known.sum()]
+    return with_names(values, names_of(p))
+
+
+@r_function("pairwise.t.test")
+def pairwise_t_test(
+    x: Values,
+    g: Values,
+    p_adjust_method: _Adjustment = "holm",
+    pool_sd: bool | None = None,
+    paired: bool = False,
+    alternative: Alternative = "two.sided",
+) -> "PairwiseTests":
+    """t tests between all pairs of groups: up to 2,000 groups, or 200 for "hommel".
+
+    Parameters
+    ----------
+    pool_sd
+        By default all groups share one variance. False gives Welch's tests.
+    paired
+        Pairs the groups' values in the order in which they come.
     """
     adjustment = p_adjust_method
     values, groups, name = _grouped(Caller(), x, g)
@@ -105,18 +163,42 @@ def pairwise_t_test(x: Values, g: Values, p_adjust_method: _Adjustment = "holm")
         raise PolyformulaError(
             f'`g` has {count:,} groups, and the limit for "{adjustment}" is {limit:,}.'
         )
-    later, earlier = np.tril_indices(count, -1)
-    errors = np.sqrt(_pooled_variance(values, squares) * (1 / sizes[later] + 1 / sizes[earlier]))
-    p = two_sided_p((means[later] - means[earlier]) / errors, len(values) - count)
-    if adjustment != "none":
-        from statsmodels.stats.multitest import multipletests
-
-        p = multipletests(p, method=_IN_STATSMODELS.get(adjustment, adjustment))[1]
+    later, earlier = pairs = np.array(np.tril_indices(count, -1))
+    gaps = means[later] - means[earlier]
+    df: Any
+    if paired and pool_sd:
+        raise PolyformulaError("Paired tests cannot pool their variances.")
+    if paired:
+        method, (gaps, variances, df) = "paired t tests", _paired(x, g)
+    elif pool_sd is False:
+        parts = (squares / (sizes - 1) / sizes)[pairs]
+        method, variances = "t tests with non-pooled SD", parts.sum(axis=0)
+        df = variances**2 / (parts**2 / (sizes - 1)[pairs]).sum(axis=0)
+    else:
+        method, df = "t tests with pooled SD", len(values) - count
+        variances = _pooled_variance(values, squares) * (1 / sizes)[pairs].sum(axis=0)
+    if not (variances > 0).all():
+        raise PolyformulaError("Some groups have too few values, or none that vary, for a t test.")
+    t = gaps / np.sqrt(variances)
+    p = special.stdtr(df, {"less": t, "greater": -t}.get(alternative, -np.abs(t)))
+    p = p_adjust(p * (1 + (alternative == "two.sided")), adjustment)
     triangle = np.full((count - 1, count - 1), np.nan)
     triangle[earlier, later - 1] = p
     levels = object_index(groups.levels)
     table = matrix_frame(triangle, levels[1:], levels[:-1])
-    return PairwiseTests("t tests with pooled SD", name, table, adjustment)
+    return PairwiseTests(method, name, table, adjustment)
+
+
+def _paired(x: Values, g: Values) -> Floats:
+    """For each pair of groups: the mean difference, its variance and its degrees of freedom."""
+    groups = as_factor(value_of(g, "g"))
+    known = groups.codes >= 0
+    samples = split_by(sample_values(x, "x")[known], without_unused(take(groups, known)))
+    if len(set(map(len, samples))) > 1 or np.isnan(samples).all(axis=1).any():
+        raise PolyformulaError("Paired tests need groups of one size.")
+    table = pd.DataFrame(np.transpose(samples))
+    found = (table.iloc[:, :k].rsub(table[k], axis=0) for k in range(1, len(samples)))
+    return np.hstack([[x.mean(), x.var() / x.count(), x.count() - 1] for x in found])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -151,6 +233,7 @@ def _grouped(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
+    joiner: str = " by ",
 ) -> tuple[Floats, Factor, str]:
     """The complete observations, their groups, and R's name for the data."""
     if frame := formula_frame(caller, x, g, data, subset, na_action, env):
@@ -160,7 +243,7 @@ def _grouped(
             )
         labels = frame.terms.variable_labels
         values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
-        name = " by ".join(labels)
+        name = joiner.join(labels)
     elif g is None:
         raise PolyformulaError('Give "y ~ group" with `data`, or the values `x` and groups `g`.')
     else:

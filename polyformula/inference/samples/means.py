@@ -1,4 +1,4 @@
-"""Student's and Welch's t tests."""
+"""Tests of one or two normal samples: t tests of their means, and the F test of variances."""
 
 import math
 from typing import Any
@@ -22,7 +22,7 @@ from polyformula.inference.htest import (
     tail_p,
     written_as,
 )
-from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
+from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Positive, Values
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import checked_labels
@@ -57,22 +57,7 @@ def t_test(
     >>> round(t_test("len ~ supp", data=dataset("ToothGrowth")).p_value, 5)
     0.06063
     """
-    caller = Caller()
-    frame = formula_frame(caller, x, y, data, subset, na_action, env)
-    if paired and (frame or y is None):
-        raise PolyformulaError("A paired test takes two vectors: t_test(x, y, paired=True).")
-    groups: list[str] = []
-    if frame:
-        samples, groups = _split(frame)
-        name = " by ".join(frame.terms.variable_labels)
-    else:
-        given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
-        samples = [sample_values(value, key) for key, value in given.items()]
-        name = written_as(caller, **given)
-    if paired:
-        checked_labels(y, "y", checked_labels(x, "x", None))
-        samples = [np.subtract(*complete_pairs(*samples))]
-    samples = [each[~np.isnan(each)] for each in samples]
+    samples, groups, name = read_samples(Caller(), x, y, paired, data, subset, na_action, env)
     means, error, df = _moments(samples, var_equal)
 
     if len(samples) == 2:
@@ -91,6 +76,55 @@ def t_test(
     return HypothesisTest(
         method, name, {"t": t}, p, {"df": df}, *claim, interval, conf_level, error
     )
+
+
+@r_function("var.test", pairs=False)
+def var_test(
+    x: str | Values,
+    y: Values | Data = None,
+    ratio: Positive = 1,
+    alternative: Alternative = "two.sided",
+    conf_level: Level = 0.95,
+    *,
+    data: Data = None,
+    subset: ByRow = None,
+    na_action: NaAction = None,
+    env: ByName = None,
+) -> HypothesisTest:
+    """The F test of the ratio of two variances. The samples are given as for `t_test`."""
+    samples, _, name = read_samples(Caller(), x, y, False, data, subset, na_action, env)
+    if len(samples) != 2 or not all(map(np.ptp, samples)):
+        raise PolyformulaError("var_test() needs two samples, each with values that differ.")
+    top, bottom = (len(each) - 1.0 for each in samples)
+    estimate = float(samples[0].var(ddof=1) / samples[1].var(ddof=1))
+    f, alpha = estimate / ratio, 1 - conf_level
+    p = tail_p(special.fdtr(top, bottom, f), special.fdtrc(top, bottom, f), alternative)
+    tails = {"less": [1, alpha], "greater": [conf_level, 0]}.get(alternative)
+    interval = estimate / special.fdtri(top, bottom, tails or [1 - alpha / 2, alpha / 2])
+    df, tested = {"num df": top, "denom df": bottom}, "ratio of variances"
+    claim = {tested: estimate}, {tested: ratio}, alternative
+    method = "F test to compare two variances"
+    return HypothesisTest(method, name, {"F": f}, p, df, *claim, interval, conf_level)
+
+
+def read_samples(
+    caller: Caller, x: Any, y: Any, paired: bool, data: Any, subset: Any, na_action: Any, env: Any
+) -> tuple[list[Floats], list[str], str]:
+    """One or two samples, or the differences of pairs; any groups; and R's name for the data."""
+    frame = formula_frame(caller, x, y, data, subset, na_action, env)
+    if paired and (frame or y is None):
+        raise PolyformulaError("A paired test takes two vectors, as in t_test(x, y, paired=True).")
+    if frame:
+        return *_split(frame), " by ".join(frame.terms.variable_labels)
+    given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
+    samples = [sample_values(value, key) for key, value in given.items()]
+    if paired:
+        checked_labels(y, "y", checked_labels(x, "x", None))
+        samples = [np.subtract(*complete_pairs(*samples))]
+    samples = [each[~np.isnan(each)] for each in samples]
+    if not min(map(len, samples)):
+        raise PolyformulaError("There are not enough observations: a sample is empty.")
+    return samples, [], written_as(caller, **given)
 
 
 def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:

@@ -1,0 +1,53 @@
+"""The tests that go with `residualPlots`: whether a predictor's square improves the fit."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyformula.errors import quietly
+from polyformula.inference.fit_arguments import require_residuals
+from polyformula.inference.projection import Projection
+from polyformula.inference.selection.submodels import refit
+from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.tails import chisq_p, two_sided_p
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.syntax.tree import Call, Name, Number
+from polyformula.values.kinds import Floats, computed
+
+
+def curvature_tests(fit: Factorised, terms: Sequence[int], with_tukey: bool) -> AnovaTable:
+    """t tests, or for a glm those of deviance, of main effects. Only plain numbers have one."""
+    require_residuals(fit, "residualPlots")
+    rows = {}
+    for term in terms:
+        (variable,), label = fit.terms.terms[term], fit.terms.labels[term]
+        value = computed(fit.frame.values[variable])
+        if not isinstance(value, np.ndarray):
+            rows[label] = math.nan, math.nan
+        elif fit.is_generalized:
+            square = Call(
+                "I", (Call("^", (Call("(", (fit.terms.variables[variable],)), Number(2))),)
+            )
+            with quietly():
+                larger = refit(
+                    fit, fit.updated_formula(Call("~", (Call("+", (Name("."), square)),)))
+                )
+            fall = max(fit.deviance - larger.deviance, 0) if larger.rank > fit.rank else math.nan
+            rows[label] = fall, chisq_p(fall / fit.dispersion, 1)
+        else:
+            rows[label] = (t := _t_of_square(fit, value)), two_sided_p(t, fit.df_residual - 1)
+    if with_tukey and not fit.is_generalized:
+        rows["Tukey test"] = (t := _t_of_square(fit, fit.fitted_array)), two_sided_p(t, math.inf)
+    statistics, p = np.reshape([*rows.values()], (-1, 2)).T
+    return AnovaTable("", list(rows), {"Test stat": statistics, "Pr(>|Test stat|)": p})
+
+
+def _t_of_square(fit: Factorised, x: Floats) -> float:
+    may_centre = fit.terms.intercept and fit.frame.offset is None
+    square = (x - x.mean() * may_centre) ** 2
+    (new,) = Projection.of(fit, fit.solving_weights).residuals(square[None])
+    if (size := np.linalg.norm(new)) <= 1e-7 * np.linalg.norm(square) or fit.df_residual < 2:
+        return math.nan
+    effect = new @ fit.weighted_residuals / size
+    return effect / np.sqrt((fit.deviance - effect**2) / (fit.df_residual - 1))

@@ -1,0 +1,113 @@
+"""`deltaMethod`: the standard error of a function of the coefficients."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Strings
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope, outside_variables
+from polyformula.errors import PolyformulaError
+from polyformula.inference.coefficients.coeftest import Covariance, covariance_among
+from polyformula.models.arguments import ByName, Level, number_array
+from polyformula.models.nonlinear.curve import compile_curve
+from polyformula.models.protocols.parametric import Parametric, interval_table, with_coefficients
+from polyformula.models.tails import critical_value, two_sided_p
+from polyformula.options import current
+from polyformula.reports.report import TableReport
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import variable_names
+from polyformula.text.coefficients import coefficient_table
+
+
+@r_function("deltaMethod", pairs=False)
+def deltaMethod(
+    object: Parametric | pd.Series | Mapping[str, float],
+    g_: str,
+    vcov_: Covariance = None,
+    *,
+    func: str | None = None,
+    parameterNames: Strings | None = None,
+    constants: ByName = None,
+    level: Level = 0.95,
+    rhs: float | None = None,
+) -> "DeltaTable":
+    """Estimate a function of the coefficients, with a standard error and a normal interval.
+
+    Parameters
+    ----------
+    object, vcov_
+        A fit, and perhaps another covariance such as `hccm`; or named estimates, and theirs.
+    g_, func
+        An R expression in the coefficients, and its label.
+    parameterNames
+        Plainer names for the coefficients, in order. Otherwise write a name such as `I(x^2)`
+        between backticks.
+    rhs
+        A value to test against.
+
+    Examples
+    --------
+    >>> fit = lm("mpg ~ wt + hp", data=dataset("mtcars"))
+    >>> deltaMethod(fit, "wt / hp")["SE"].round(3).tolist()
+    [50.097]
+    """
+    if isinstance(object, pd.Series | Mapping):
+        names, values = list(map(str, object.keys())), [x for _, x in object.items()]
+        estimates = number_array(values, "object").ravel()
+        matrix = number_array(vcov_, "vcov_")
+    else:
+        fit = with_coefficients(object, "object")
+        names, estimates = fit.names, fit.coefficients.to_numpy()
+        matrix = fit.covariance().to_numpy(copy=True)
+        if vcov_ is not None:
+            places, given = covariance_among(fit, vcov_(fit) if callable(vcov_) else vcov_)
+            matrix.fill(np.nan)
+            matrix[np.ix_(places, places)] = given
+    names = [name.replace("(Intercept)", "Intercept") for name in map(str, parameterNames or names)]
+    if matrix.shape != (len(names),) * 2 or len(estimates) != len(names):
+        raise PolyformulaError(f"`vcov_` and the names must be of all {len(estimates)} estimates.")
+    node = parse(g_.replace("(Intercept)", "Intercept"))
+    used = [place for place, name in enumerate(names) if name in variable_names(node)]
+    if not used or np.isnan(estimates[used]).any():
+        raise PolyformulaError(
+            f"`g_` must be a function of coefficients that are not aliased: {', '.join(names)}."
+        )
+    ranges = {names[place]: range(k, k + 1) for k, place in enumerate(used)}
+    scope = Scope(None, outside_variables(constants, Caller()))
+    curve = compile_curve(node, ranges, estimates[used], Evaluator(scope))
+    trace = curve.trace(estimates[used], [each.value for each in curve.inputs])
+    if len(trace[-1]) != 1:
+        raise PolyformulaError(f"`g_` must give one number, not {len(trace[-1])}.")
+    (estimate,), gradient = trace[-1], curve.gradient(trace, 1).ravel()
+    error = np.sqrt(gradient @ matrix[np.ix_(used, used)] @ gradient)
+    bounds = estimate + error * critical_value(level, math.inf) * np.array([[-1, 1]])
+    ends = interval_table(bounds, pd.Index([func or deparse(node)]), level)
+    columns = {"Estimate": estimate, "SE": error, **ends}
+    if rhs is not None:
+        z = (estimate - rhs) / error
+        columns |= {"Hypothesis": rhs, "z value": z, "Pr(>|z|)": two_sided_p(z, math.inf)}
+    return DeltaTable(pd.DataFrame(columns))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DeltaTable(TableReport):
+    R_CLASS = ("deltaMethod", "data.frame")
+
+    table: pd.DataFrame
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        table, has_p = self.table, "z value" in self.table
+        last, digits = table.shape[1] - 1 - has_p, digits or max(3, current().digits - 2)
+        return coefficient_table(
+            table.index, table, table, digits, signif_stars, range(last), [last], has_p=has_p
+        )

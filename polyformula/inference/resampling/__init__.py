@@ -1,0 +1,1 @@
+"""Drawing again, on R's stream: the bootstrap, and new responses from a fit."""
