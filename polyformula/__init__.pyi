@@ -39,27 +39,41 @@ from .functions.vectors.sequences import rep, seq
 from .inference.assumptions.functional_form import resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.normality import shapiro_test
-from .inference.assumptions.serial_correlation import bgtest, dwtest
+from .inference.assumptions.serial_correlation import bgtest, durbinWatsonTest, dwtest
 from .inference.coefficients.coeftest import coeftest
+from .inference.coefficients.delta_method import deltaMethod
 from .inference.coefficients.hypotheses import linearHypothesis
 from .inference.coefficients.nested import lrtest, waldtest
-from .inference.coefficients.sandwiches import NeweyWest, vcovCL, vcovHC
+from .inference.coefficients.sandwiches import NeweyWest, hccm, vcovCL, vcovHC
 from .inference.diagnostics.collinearity import alias, vif
 from .inference.diagnostics.deletion import (
     covratio,
     dfbeta,
     dfbetas,
     dffits,
+    influence,
     influence_measures,
+    lm_influence,
     outlierTest,
 )
 from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.means.verbs import contrast, emmeans, emtrends, lsmeans
+from .inference.resampling.bootstrap import boot
+from .inference.resampling.intervals import boot_ci
+from .inference.resampling.simulation import simulate
 from .inference.samples.association import cor_test
-from .inference.samples.groups import bartlett_test, kruskal_test, pairwise_t_test
-from .inference.samples.means import t_test
+from .inference.samples.counts import chisq_test
+from .inference.samples.groups import (
+    bartlett_test,
+    kruskal_test,
+    oneway_test,
+    p_adjust,
+    pairwise_t_test,
+)
+from .inference.samples.means import t_test, var_test
+from .inference.samples.ranks import ks_test, wilcox_test
 from .inference.selection.single_terms import add1, drop1
-from .inference.selection.stepwise import step
+from .inference.selection.stepwise import step, stepAIC
 from .inference.variance.aov import aov, manova, summary_aov, summary_lm
 from .inference.variance.model_tables import model_tables
 from .inference.variance.partial_anova import Anova
@@ -70,14 +84,24 @@ from .interop.tables.frames import kable, xtable
 from .interop.tables.model_table import model_table
 from .interop.tables.stargazer import stargazer
 from .interop.tidy import glance, tidy
-from .models.families.family import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
+from .models.families.family import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
 from .models.generalized.glm import glm
+from .models.generalized.negative_binomial import glm_nb
 from .models.generalized.scoring import glm_control
 from .models.likelihood import AIC, BIC, extractAIC, logLik
 from .models.linear.fit import lm
 from .models.matrices import model_frame, model_matrix
 from .models.nonlinear.fit import nls
 from .models.nonlinear.search import nls_control
+from .models.nonlinear.self_starting import SSasymp, SSfpl, SSgompertz, SSlogis, SSmicmen
 from .models.smooth.loess import loess, loess_control
 from .models.update import update
 from .models.verbs import (
@@ -112,31 +136,36 @@ from .plots.charts.means import emmip
 from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.dispatch import plot
+from .plots.envelope import qqPlot
 from .plots.fitted import plot_fit
 from .plots.par import par
+from .plots.terms import avPlots, crPlots, residualPlots, termplot
 from .porter.porting import port
 
 __all__ = [
     "AIC", "Anova", "BIC", "Gamma", "NeweyWest", "PolyformulaError", "PolyformulaWarning",
-    "RNGkind", "TukeyHSD", "abline", "add1", "alias", "all_subsets", "anova", "aov", "augment",
-    "barplot", "bartlett_test", "bgtest", "binomial", "boxcox", "boxplot", "bptest", "bs", "coef",
-    "coefficients", "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert",
-    "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance", "cor",
-    "cor_test", "covratio", "curve", "cut", "cv_glm", "data_frame", "dataset", "deviance",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "drop1", "dwtest", "eliminate", "emmeans",
-    "emmip", "emtrends", "equation", "expand_grid", "extractAIC", "factor", "fitted",
-    "fitted_values", "formula", "gaussian", "gl", "glance", "glm", "glm_control", "hatvalues",
-    "head", "hist", "influence_measures", "interaction", "interaction_plot", "kable",
-    "kruskal_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
-    "lm_smoother", "load", "loess", "loess_control", "logLik", "lowess", "lrtest", "lsmeans",
-    "manova", "matlines", "model_frame", "model_matrix", "model_table", "model_tables",
-    "na_exclude", "na_fail", "na_omit", "ncvTest", "nls", "nls_control", "nobs", "normal_equations",
-    "ns", "options", "ordered", "outlierTest", "pairs", "pairwise_t_test", "par", "plot",
-    "plot_fit", "points", "poisson", "poly", "polym", "port", "predict", "qqline", "qqnorm",
-    "quantile", "quasibinomial", "quasipoisson", "rbinom", "readRDS", "read_csv", "relevel", "rep",
-    "resettest", "resid", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
-    "rstudent", "runif", "sample", "scale", "select_degree", "seq", "set_seed", "shapiro_test",
-    "sigma", "slopes", "stargazer", "step", "summary", "summary_aov", "summary_lm", "t_test",
-    "tail", "tidy", "turning_points", "update", "vcov", "vcovCL", "vcovHC", "vif", "waldtest",
-    "xtable",
+    "RNGkind", "SSasymp", "SSfpl", "SSgompertz", "SSlogis", "SSmicmen", "TukeyHSD", "abline",
+    "add1", "alias", "all_subsets", "anova", "aov", "augment", "avPlots", "barplot",
+    "bartlett_test", "bgtest", "binomial", "boot", "boot_ci", "boxcox", "boxplot", "bptest", "bs",
+    "chisq_test", "coef", "coefficients", "coeftest", "confint", "confint_default", "contr_SAS",
+    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts",
+    "cooks_distance", "cor", "cor_test", "covratio", "crPlots", "curve", "cut", "cv_glm",
+    "data_frame", "dataset", "deltaMethod", "deviance", "df_residual", "dfbeta", "dfbetas",
+    "dffits", "drop1", "durbinWatsonTest", "dwtest", "eliminate", "emmeans", "emmip", "emtrends",
+    "equation", "expand_grid", "extractAIC", "factor", "fitted", "fitted_values", "formula",
+    "gaussian", "gl", "glance", "glm", "glm_control", "glm_nb", "hatvalues", "hccm", "head", "hist",
+    "influence", "influence_measures", "interaction", "interaction_plot", "inverse_gaussian",
+    "kable", "kruskal_test", "ks_test", "legend", "levels", "leveneTest", "linearHypothesis",
+    "lines", "linest", "lm", "lm_influence", "lm_smoother", "load", "loess", "loess_control",
+    "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame", "model_matrix",
+    "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest", "nls",
+    "nls_control", "nobs", "normal_equations", "ns", "oneway_test", "options", "ordered",
+    "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "par", "plot", "plot_fit", "points",
+    "poisson", "poly", "polym", "port", "predict", "qqPlot", "qqline", "qqnorm", "quantile",
+    "quasibinomial", "quasipoisson", "r", "rbinom", "readRDS", "read_csv", "relevel", "rep",
+    "resettest", "resid", "residualPlots", "residuals", "rexp", "rlnorm", "rnorm", "rpois",
+    "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
+    "set_seed", "shapiro_test", "sigma", "simulate", "slopes", "stargazer", "step", "stepAIC",
+    "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy", "turning_points",
+    "update", "var_test", "vcov", "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
 ]  # fmt: skip

@@ -451,12 +451,16 @@ from polyformula.inference.assumptions.heteroscedasticity import leveneTest as l
 from polyformula.inference.assumptions.heteroscedasticity import ncvTest as ncvTest
 from polyformula.inference.assumptions.normality import shapiro_test as shapiro_test
 from polyformula.inference.assumptions.serial_correlation import bgtest as bgtest
+from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as durbinWatsonTest
+from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as dwt
 from polyformula.inference.assumptions.serial_correlation import dwtest as dwtest
 from polyformula.inference.coefficients.coeftest import coeftest as coeftest
+from polyformula.inference.coefficients.delta_method import deltaMethod as deltaMethod
 from polyformula.inference.coefficients.hypotheses import linearHypothesis as linearHypothesis
 from polyformula.inference.coefficients.nested import lrtest as lrtest
 from polyformula.inference.coefficients.nested import waldtest as waldtest
 from polyformula.inference.coefficients.sandwiches import NeweyWest as NeweyWest
+from polyformula.inference.coefficients.sandwiches import hccm as hccm
 from polyformula.inference.coefficients.sandwiches import vcovCL as vcovCL
 from polyformula.inference.coefficients.sandwiches import vcovHC as vcovHC
 from polyformula.inference.diagnostics.collinearity import alias as alias
@@ -465,7 +469,9 @@ from polyformula.inference.diagnostics.deletion import covratio as covratio
 from polyformula.inference.diagnostics.deletion import dfbeta as dfbeta
 from polyformula.inference.diagnostics.deletion import dfbetas as dfbetas
 from polyformula.inference.diagnostics.deletion import dffits as dffits
+from polyformula.inference.diagnostics.deletion import influence as influence
 from polyformula.inference.diagnostics.deletion import influence_measures as influence_measures
+from polyformula.inference.diagnostics.deletion import lm_influence as lm_influence
 from polyformula.inference.diagnostics.deletion import outlierTest as outlierTest
 from polyformula.inference.diagnostics.influence import cooks_distance as cooks_distance
 from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
@@ -478,14 +484,24 @@ from polyformula.inference.means.verbs import lsmeans as lsmeans
 from polyformula.inference.means.verbs import ref_grid as ref_grid
 from polyformula.inference.means.verbs import regrid_ as regrid
 from polyformula.inference.means.verbs import test_ as test
+from polyformula.inference.resampling.bootstrap import boot as boot
+from polyformula.inference.resampling.intervals import boot_ci as boot_ci
+from polyformula.inference.resampling.simulation import simulate as simulate
 from polyformula.inference.samples.association import cor_test as cor_test
+from polyformula.inference.samples.counts import chisq_test as chisq_test
 from polyformula.inference.samples.groups import bartlett_test as bartlett_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
+from polyformula.inference.samples.groups import oneway_test as oneway_test
+from polyformula.inference.samples.groups import p_adjust as p_adjust
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
 from polyformula.inference.samples.means import t_test as t_test
+from polyformula.inference.samples.means import var_test as var_test
+from polyformula.inference.samples.ranks import ks_test as ks_test
+from polyformula.inference.samples.ranks import wilcox_test as wilcox_test
 from polyformula.inference.selection.single_terms import add1 as add1
 from polyformula.inference.selection.single_terms import drop1 as drop1
 from polyformula.inference.selection.stepwise import step as step
+from polyformula.inference.selection.stepwise import stepAIC as stepAIC
 from polyformula.inference.variance.aov import aov as aov
 from polyformula.inference.variance.aov import manova as manova
 from polyformula.inference.variance.aov import summary_aov as summary_aov
@@ -505,10 +521,12 @@ from polyformula.interop.tidy import tidy as tidy
 from polyformula.models.families.family import Gamma as Gamma
 from polyformula.models.families.family import binomial as binomial
 from polyformula.models.families.family import gaussian as gaussian
+from polyformula.models.families.family import inverse_gaussian as inverse_gaussian
 from polyformula.models.families.family import poisson as poisson
 from polyformula.models.families.family import quasibinomial as quasibinomial
 from polyformula.models.families.family import quasipoisson as quasipoisson
 from polyformula.models.generalized.glm import glm as glm
+from polyformula.models.generalized.negative_binomial import glm_nb as glm_nb
 from polyformula.models.generalized.scoring import glm_control as glm_control
 from polyformula.models.likelihood import AIC as AIC
 from polyformula.models.likelihood import BIC as BIC
@@ -519,6 +537,11 @@ from polyformula.models.matrices import model_frame as model_frame
 from polyformula.models.matrices import model_matrix as model_matrix
 from polyformula.models.nonlinear.fit import nls as nls
 from polyformula.models.nonlinear.search import nls_control as nls_control
+from polyformula.models.nonlinear.self_starting import SSasymp as SSasymp
+from polyformula.models.nonlinear.self_starting import SSfpl as SSfpl
+from polyformula.models.nonlinear.self_starting import SSgompertz as SSgompertz
+from polyformula.models.nonlinear.self_starting import SSlogis as SSlogis
+from polyformula.models.nonlinear.self_starting import SSmicmen as SSmicmen
 from polyformula.models.smooth.loess import loess as loess
 from polyformula.models.smooth.loess import loess_control as loess_control
 from polyformula.models.update import update as update
@@ -604,6 +627,7 @@ from polyformula.plots.devices import svg as svg
 from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.dispatch import plot as plot
 from polyformula.plots.dispatch import plot as plot_default
+from polyformula.plots.envelope import qqPlot as qqPlot
 from polyformula.plots.fitted import plot_fit as plot_fit
 from polyformula.plots.grammar.plot import ggplot as ggplot
 from polyformula.plots.grammar.plot import ggsave as ggsave
@@ -616,6 +640,12 @@ from polyformula.plots.par import plot_new as plot_new
 from polyformula.plots.plotmath import as_expression as as_expression
 from polyformula.plots.plotmath import bquote as bquote
 from polyformula.plots.plotmath import expression as expression
+from polyformula.plots.terms import avPlots as avPlot
+from polyformula.plots.terms import avPlots as avPlots
+from polyformula.plots.terms import crPlots as crPlot
+from polyformula.plots.terms import crPlots as crPlots
+from polyformula.plots.terms import residualPlots as residualPlots
+from polyformula.plots.terms import termplot as termplot
 from polyformula.porter.porting import port as port
 letters: Any
 month_abb: Any
@@ -624,78 +654,83 @@ pi: float
 
 __all__ = [
     "AIC", "Anova", "BIC", "C", "Filter", "Gamma", "I", "IQR", "Inf", "LETTERS", "Map", "NA",
-    "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "Sys_Date", "TukeyHSD", "X11",
-    "abline", "abs", "acos", "acosh", "across", "add1", "addNA", "addmargins", "adjustcolor",
-    "aggregate", "alias", "all", "all_equal", "all_subsets", "all_vars", "anova", "anti_join",
-    "any", "anyNA", "aov", "append", "apply", "array", "arrows", "as_Date", "as_POSIXct",
-    "as_character", "as_data_frame", "as_double", "as_expression", "as_factor", "as_formula",
-    "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_table",
-    "as_tibble", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached",
-    "attr", "attributes", "augment", "autoprint", "ave", "axis", "barplot", "bartlett_test",
-    "bgtest", "bind_cols", "bind_rows", "binomial", "box", "boxcox", "boxplot", "boxplot_stats",
-    "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "case_when", "cat",
-    "cbind", "ceiling", "character", "chol", "chol2inv", "choose", "class_", "coalesce", "coef",
-    "coefficients", "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
-    "colors", "colours", "complete_cases", "confint", "confint_default", "contr_SAS",
-    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts",
-    "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov", "cov2cor", "covratio",
-    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "data_frame",
-    "data_matrix", "dataset", "dbeta", "dbinom", "dchisq", "density", "density_default", "deparse",
-    "desc", "det", "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance",
-    "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff",
-    "difftime", "digamma", "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double",
-    "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "dwtest", "each", "eigen",
+    "NCOL", "NROW", "NaN", "NeweyWest", "RNGkind", "Reduce", "SSasymp", "SSfpl", "SSgompertz",
+    "SSlogis", "SSmicmen", "Sys_Date", "TukeyHSD", "X11", "abline", "abs", "acos", "acosh",
+    "across", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all",
+    "all_equal", "all_subsets", "all_vars", "anova", "anti_join", "any", "anyNA", "aov", "append",
+    "apply", "array", "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame",
+    "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list", "as_logical",
+    "as_matrix", "as_numeric", "as_ordered", "as_table", "as_tibble", "as_vector", "asin", "asinh",
+    "at", "atan", "atan2", "atanh", "attach", "attached", "attr", "attributes", "augment",
+    "autoprint", "avPlot", "avPlots", "ave", "axis", "barplot", "bartlett_test", "bgtest",
+    "bind_cols", "bind_rows", "binomial", "boot", "boot_ci", "box", "boxcox", "boxplot",
+    "boxplot_stats", "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c",
+    "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
+    "class_", "coalesce", "coef", "coefficients", "coeftest", "col2rgb", "colMeans", "colSums",
+    "colnames", "colorRampPalette", "colors", "colours", "complete_cases", "confint",
+    "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment",
+    "contrast", "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov",
+    "cov2cor", "covratio", "crPlot", "crPlots", "crossprod", "cummax", "cummin", "cumprod",
+    "cumsum", "curve", "cut", "cv_glm", "data_frame", "data_matrix", "dataset", "dbeta", "dbinom",
+    "dchisq", "deltaMethod", "density", "density_default", "deparse", "desc", "det", "detach",
+    "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
+    "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
+    "droplevels", "dt", "dunif", "duplicated", "durbinWatsonTest", "dwt", "dwtest", "each", "eigen",
     "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "equation", "exp",
     "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial", "fct_collapse",
     "fct_recode", "fct_relevel", "filter", "findInterval", "fitted", "fitted_values", "fivenum",
     "floor", "for_plotnine", "foreign_read_dta", "format", "formatC", "format_pval", "formula",
     "frame", "full_join", "gamma", "gather", "gaussian", "getElement", "ggplot", "ggsave", "ginv",
-    "gl", "glance", "glimpse", "glm", "glm_control", "graphics_off", "gray", "gray_colors", "grep",
-    "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues", "head", "heat_colors", "hist",
-    "identical", "if_else", "ifelse", "influence_measures", "inherits", "inner_join", "integer",
-    "interaction", "interaction_plot", "intersect", "isFALSE", "isTRUE", "is_array", "is_character",
+    "gl", "glance", "glimpse", "glm", "glm_control", "glm_nb", "graphics_off", "gray",
+    "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues", "hccm",
+    "head", "heat_colors", "hist", "identical", "if_else", "ifelse", "influence",
+    "influence_measures", "inherits", "inner_join", "integer", "interaction", "interaction_plot",
+    "intersect", "inverse_gaussian", "isFALSE", "isTRUE", "is_array", "is_character",
     "is_data_frame", "is_double", "is_element", "is_factor", "is_finite", "is_function",
     "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null",
     "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "jitter", "jpeg", "kable",
-    "kbl", "kruskal_test", "lag", "lapply", "layout", "lead", "left_join", "legend", "length",
-    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis",
-    "lines", "linest", "list", "lm", "lm_smoother", "load", "loess", "loess_control", "log",
-    "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "lsmeans",
-    "mad", "make_names", "manova", "mapply", "marginSums", "margin_table", "match", "match_arg",
-    "matlines", "matplot", "matpoints", "matrix", "max", "mean", "median", "member", "merge",
-    "message", "min", "min_rank", "mode", "model_frame", "model_matrix", "model_table",
-    "model_tables", "month_abb", "month_name", "months", "mosaicplot", "mtext", "mutate",
-    "na_exclude", "na_fail", "na_omit", "named", "names", "nchar", "ncol", "ncvTest", "nlevels",
-    "nls", "nls_control", "nobs", "noquote", "normal_equations", "nrow", "ns", "ntile", "numeric",
-    "offset", "order", "ordered", "outer", "outlierTest", "pairs", "pairwise_t_test", "palette",
-    "panel_smooth", "par", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf",
-    "pgamma", "pi", "pie", "pivot_longer", "pivot_wider", "plnorm", "plogis", "plot",
-    "plot_default", "plot_fit", "plot_grid", "plot_new", "pmax", "pmin", "png", "pnorm", "points",
-    "poisson", "poly", "polygon", "polym", "port", "ppois", "predict", "pretty", "prettyNum",
-    "print", "prod", "prop_table", "proportions", "pt", "ptukey", "punif", "put", "put_element",
-    "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois",
-    "qqline", "qqnorm", "qt", "qtukey", "quantile", "quartz", "quasibinomial", "quasipoisson",
-    "qunif", "rainbow", "range", "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv",
-    "read_csv2", "read_delim", "read_delim2", "read_dta", "read_excel", "read_sav", "read_spss",
-    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_delim",
-    "readr_read_table", "readr_read_tsv", "recoded", "rect", "ref_grid", "reformulate", "regrid",
-    "relevel", "renumber", "reorder", "rep", "rep_len", "replace", "replace_na", "replicate",
-    "resettest", "resid", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm",
-    "rnorm", "round", "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint",
-    "rstandard", "rstudent", "rt", "rug", "runif", "sample", "sample_int", "sample_split", "sapply",
-    "scale", "sd", "segments", "select_degree", "selection", "semi_join", "seq", "seq_along",
-    "seq_int", "seq_len", "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim",
-    "set_dimnames", "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed",
-    "setdiff", "setequal", "shapiro_test", "show_plots", "sigma", "sign", "signif", "sin", "sinh",
-    "sinpi", "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail",
-    "slopes", "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack", "stargazer",
-    "startsWith", "step", "stop", "stopifnot", "str", "strftime", "stripchart", "strptime",
-    "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum", "summarise", "summary",
+    "kbl", "kruskal_test", "ks_test", "lag", "lapply", "layout", "lead", "left_join", "legend",
+    "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
+    "linearHypothesis", "lines", "linest", "list", "lm", "lm_influence", "lm_smoother", "load",
+    "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri",
+    "lowess", "lrtest", "lsmeans", "mad", "make_names", "manova", "mapply", "marginSums",
+    "margin_table", "match", "match_arg", "matlines", "matplot", "matpoints", "matrix", "max",
+    "mean", "median", "member", "merge", "message", "min", "min_rank", "mode", "model_frame",
+    "model_matrix", "model_table", "model_tables", "month_abb", "month_name", "months",
+    "mosaicplot", "mtext", "mutate", "na_exclude", "na_fail", "na_omit", "named", "names", "nchar",
+    "ncol", "ncvTest", "nlevels", "nls", "nls_control", "nobs", "noquote", "normal_equations",
+    "nrow", "ns", "ntile", "numeric", "offset", "oneway_test", "order", "ordered", "outer",
+    "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "palette", "panel_smooth", "par",
+    "paste", "paste0", "pbeta", "pbinom", "pchisq", "pdf", "pexp", "pf", "pgamma", "pi", "pie",
+    "pivot_longer", "pivot_wider", "plnorm", "plogis", "plot", "plot_default", "plot_fit",
+    "plot_grid", "plot_new", "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon",
+    "polym", "port", "ppois", "predict", "pretty", "prettyNum", "print", "prod", "prop_table",
+    "proportions", "pt", "ptukey", "punif", "put", "put_element", "qbeta", "qbinom", "qchisq",
+    "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm",
+    "qt", "qtukey", "quantile", "quartz", "quasibinomial", "quasipoisson", "qunif", "rainbow",
+    "range", "rank", "rbind", "rbinom", "rchisq", "readRDS", "read_csv", "read_csv2", "read_delim",
+    "read_delim2", "read_dta", "read_excel", "read_sav", "read_spss", "read_table", "read_xlsx",
+    "readr_read_csv", "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv",
+    "recoded", "rect", "ref_grid", "reformulate", "regrid", "relevel", "renumber", "reorder", "rep",
+    "rep_len", "replace", "replace_na", "replicate", "resettest", "resid", "residualPlots",
+    "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm", "rnorm", "round",
+    "rowMeans", "rowSums", "row_names", "rownames", "rpois", "rprint", "rstandard", "rstudent",
+    "rt", "rug", "runif", "sample", "sample_int", "sample_split", "sapply", "scale", "sd",
+    "segments", "select_degree", "selection", "semi_join", "seq", "seq_along", "seq_int", "seq_len",
+    "setNames", "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames",
+    "set_levels", "set_names", "set_row_names", "set_rownames", "set_seed", "setdiff", "setequal",
+    "shapiro_test", "show_plots", "sigma", "sign", "signif", "simulate", "sin", "sinh", "sinpi",
+    "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "slopes",
+    "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack", "stargazer", "startsWith",
+    "step", "stepAIC", "stop", "stopifnot", "str", "strftime", "stripchart", "strptime", "strrep",
+    "strsplit", "sub", "subset", "substr", "substring", "sum", "summarise", "summary",
     "summary_aov", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan",
-    "tanh", "tapply", "tcrossprod", "terrain_colors", "test", "text", "tidy", "tiff", "title",
-    "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points", "typeof",
-    "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply", "var",
-    "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning", "weekdays", "weighted_mean",
-    "which", "which_max", "which_min", "windows", "with_", "within", "writeLines", "write_csv",
-    "write_csv2", "write_table", "x11", "xor", "xtable", "xtabs", "zapsmall"
+    "tanh", "tapply", "tcrossprod", "termplot", "terrain_colors", "test", "text", "tidy", "tiff",
+    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
+    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
+    "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning",
+    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "windows",
+    "with_", "within", "writeLines", "write_csv", "write_csv2", "write_table", "x11", "xor",
+    "xtable", "xtabs", "zapsmall"
 ]

@@ -32,7 +32,7 @@ from polyformula.porter.translation.translator import Translator
 from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
 # Parameters that take a function without saying so, where a column of that name would not be meant.
-_FUNCTIONS = words("family na_action FUN statistic cost vcov vcov_ center fun contr panel")
+_FUNCTIONS = words("family na_action FUN statistic ran_gen cost vcov vcov_ center fun contr panel")
 _SETTINGS = words("object model mod fit main xlab ylab xlim ylim")
 _DROP_NAMES = [
     converter_for(alias) for alias in (VectorLike, Numbers, Strings, bool, int, float, str)
@@ -148,6 +148,8 @@ def _takes_rows(function: RFunction, owner: Parameter) -> bool:
 def _argument(t: Translator, function: RFunction, owner: Parameter, node: Node) -> Py:
     takes_function = _takes_function(owner)
     known = t.scope.find(node.name) if isinstance(node, Name) else None
+    if owner.name == "link" and isinstance(node, Name) and known is None:
+        node = String(node.name)
     is_own = known is not None and known.kind.shape in ("function", None) and not known.is_attached
     may_be_value = known is not None and owner.name in ("vcov", "vcov_", "center")
     is_function = takes_function and isinstance(node, Name) and not (is_own or may_be_value)

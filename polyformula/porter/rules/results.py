@@ -61,7 +61,7 @@ def ignores_names(function: RFunction) -> bool:
     is_report = _folder(function).startswith(
         ("plots.", "inference.samples", "inference.assumptions")
     )
-    is_by_label = function.name in ("barplot", "pie", "dotchart", "text")
+    is_by_label = function.name in ("barplot", "pie", "dotchart", "text", "qqPlot")
     return (
         (is_report and not is_by_label)
         or _is_mathematics(function)
@@ -77,7 +77,13 @@ def is_visible(t: Translator, function: RFunction, given: Arguments) -> bool | N
         return None if may_be_means else shape == "report"
     asked = given.nodes.get("plot", given.nodes.get("plotit"))
     if _folder(function).startswith("plots."):
-        return function.name in _SHOWN_PLOTS or asked in (Name("FALSE"), Name("F"))
+        if function.name == "residualPlots":  # it prints for itself
+            return False
+        is_silent = given.nodes.get("id") in (Name("FALSE"), Name("F"))
+        return (function.name in _SHOWN_PLOTS and not is_silent) or asked in (
+            Name("FALSE"),
+            Name("F"),
+        )
     return function.signature.return_annotation is not None and function.name != "options"
 
 

@@ -1,0 +1,108 @@
+"""car's `qqPlot`: a quantile plot within a pointwise envelope."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import as_value, count
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.calls.registry import required_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.random.distributions import rnorm
+from polyformula.inference.diagnostics.influence import Influence
+from polyformula.inference.projection import Projection
+from polyformula.models.arguments import ByName, Positive, Values
+from polyformula.models.protocols.factorised import Factorised, least_squares
+from polyformula.models.protocols.model import Model
+from polyformula.models.tails import critical_value
+from polyformula.plots.canvas import panel
+from polyformula.plots.charts.quantiles import quantile_line, scores
+from polyformula.plots.marks import draw_points, draw_straight, label_points
+from polyformula.plots.style import BLUE, read_style
+from polyformula.plots.terms import labelled
+from polyformula.plots.variables import argument_name
+from polyformula.values.coercion import as_floats
+from polyformula.values.kinds import Floats, names_of
+from polyformula.values.labels import labels_of
+from polyformula.values.limits import check_size
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@r_function("qqPlot", package="car")
+def qqPlot(
+    x: Factorised | Values,
+    distribution: Literal["norm", "t", "chisq"] | None = None,
+    *,
+    df: Positive | None = None,
+    envelope: float = 0.95,
+    simulate: bool = True,
+    reps: int = 100,
+    id: bool | ByName = True,
+    ax: "Axes | None" = None,
+    **graphical: Any,
+) -> pd.Series | np.ndarray | None:
+    """A quantile plot of a sample, or of an `lm` fit's studentized residuals, with an envelope.
+
+    It returns the numbers, from 1, of the rows that it labels. A fit's envelope is simulated, and
+    takes the random numbers that R's does.
+
+    Parameters
+    ----------
+    distribution, df
+        By default normal for a sample, and t for a fit.
+    envelope
+        Its level, or False for none.
+    id
+        False for no labels, or {"n": 3} for other than two.
+    """
+    style, name = read_style(graphical, "qqPlot"), argument_name(Caller(), x, 0, "x")
+    fit = least_squares(x, "x") if isinstance(x, Model) else None
+    if fit:
+        y, labels, rows = Influence(fit).studentized, fit.frame.labels, fit.frame.positions
+        name, df = f"Studentized Residuals({name})", df or fit.df_residual - 1
+    else:
+        value = as_value(x, "x")
+        y, labels, rows = as_floats(value), names_of(value), None
+    known, law = np.flatnonzero(np.isfinite(y)), distribution or ("t" if fit else "norm")
+    if len(known) < 2 or not 0 <= envelope <= 1 or (law != "norm" and not df):
+        raise PolyformulaError(
+            "qqPlot() needs two values, `envelope` up to 1, and `df` for t or chisq."
+        )
+    options = {} if law == "norm" else {"df": df}
+    theory, density = (partial(required_function(k + law).door, **options) for k in "qd")
+    y, level = y[known], 0.95 if envelope == 1 else envelope
+    across, (intercept, slope) = scores(y, theory), quantile_line(y, theory)
+    grid, chances = np.sort(across), np.sort(scores(y, np.asarray))
+    if fit and simulate and level:
+        band = _simulated(fit, known, count(reps, "reps", 2), level)
+    else:
+        errors = slope / density(grid) * np.sqrt(chances * (1 - chances) / len(y))
+        band = intercept + slope * grid + np.outer((-1, 1), errors) * critical_value(level, np.inf)
+    far = np.argsort(-np.abs(y - y.mean()), kind="stable")[: labelled(id)]
+    far = np.sort(far) if fit else far
+    numbers = (known if rows is None else rows[known])[far] + 1
+    names = labels_of(pd.Index(numbers) if labels is None else labels[known[far]])
+    with panel(ax, style.defaults(xlab=f"{law} quantiles", ylab=name)) as ax:
+        ax.fill_between(grid, *band, color=BLUE, alpha=0.15, linewidth=0, gid="band")
+        draw_points(ax, across, y, style.on_rows(len(y), np.arange(len(y))))
+        draw_straight(ax, intercept, slope, color=BLUE)
+        label_points(ax, across[far], y[far], names)
+    if not len(far):
+        return None
+    return numbers if names == list(map(str, numbers)) else pd.Series(numbers, names)
+
+
+def _simulated(fit: Factorised, known: Any, reps: int, level: float) -> Floats:
+    """The range of each ordered residual, over responses that are drawn from the fit."""
+    check_size(reps * fit.frame.count, "This envelope")
+    basis = Projection.of(fit, fit.solving_weights).basis()
+    errors = rnorm(reps * fit.frame.count).reshape(reps, -1) * fit.has_weight
+    errors -= errors @ basis.T @ basis
+    scaled = errors[:, known] / np.sqrt(Influence(fit).slack[known])
+    scaled /= np.sqrt(((errors**2).sum(axis=1)[:, None] - scaled**2) / (fit.df_residual - 1))
+    return np.quantile(np.sort(scaled), [(1 - level) / 2, (1 + level) / 2], axis=0)
