@@ -21,6 +21,12 @@ WRONG = [
     *(FIT, GLM, NLS, BOTH, STRATA, MEANS, summary(FIT), anova(FIT), pd.NA),
 ]
 FORMULA, TWO = ("mpg ~ wt", D), (D["mpg"], D["g"])
+
+
+def mean_rows(data, rows=0, **others):
+    return np.mean(rows)
+
+
 # The arguments of a call that works. Any other function takes just FIT.
 CALLS = {
     **dict.fromkeys(["lm", "aov", "model_frame", "model_matrix", "alias"], FORMULA),
@@ -34,6 +40,19 @@ CALLS = {
     "select_degree": (*FORMULA, 2, 4),
     "loess": FORMULA,
     "loess_control": (),
+    **dict.fromkeys(["var_test", "wilcox_test", "ks_test"], (D["mpg"], D["wt"])),
+    **dict.fromkeys(["SSlogis", "SSasymp", "SSgompertz"], ([1, 2, 3], 1, 2, 3)),
+    "SSfpl": ([1, 2, 3], 1, 2, 3, 4),
+    "SSmicmen": ([1, 2, 3], 1, 2),
+    "inverse_gaussian": (),
+    "glm_nb": ("hp ~ wt", D),
+    "oneway_test": ("mpg ~ g", D),
+    "chisq_test": (D["am"], D["g"]),
+    "p_adjust": ([0.01, 0.2],),
+    "deltaMethod": (FIT, "1 / wt"),
+    "durbinWatsonTest": (FIT, 1, True, 10),
+    "boot": (D, mean_rows, 20),
+    "boot_ci": (boot(D, mean_rows, 20),),
     "shapiro_test": (D["mpg"],),
     "add1": (LINE, "~ . + hp"),
     "linearHypothesis": (FIT, "wt"),
