@@ -49,8 +49,8 @@ def boot(
     Parameters
     ----------
     statistic
-        A function of the data and of row numbers, which count from 1 as in R. Use them in quotes,
-        as below, or as `data.iloc[rows - 1]`.
+        A function of the data and of row numbers, which count from 1 as in R. Subtract 1, as
+        below, or name them in quotes: `subset="rows"`.
     sim, ran_gen, mle
         With "parametric", the statistic takes just the data, which `ran_gen(data, mle)` draws.
     stype
@@ -61,7 +61,7 @@ def boot(
     Examples
     --------
     >>> def line(data, rows):
-    ...     return coef(lm("dist ~ speed", data=data, subset="rows"))
+    ...     return coef(lm("dist ~ speed", data=data.iloc[rows - 1]))
     >>> set_seed(2)
     >>> boot(dataset("cars"), line, R=200).t[0].round(2).tolist()
     [-16.5, 4.09]

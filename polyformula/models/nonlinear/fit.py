@@ -170,10 +170,6 @@ class NonlinearModel(Parametric, Likelihood):
         new = (Name("."), *change.arguments)[-2:]
         return Call("~", tuple(map(_with_dot_as, old, new)))
 
-    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
-        values.attrs["unnamed"] = (0,)
-        return values
-
     def residual_array(self, type: str | None = None) -> Floats:
         """As in R, those of type "pearson" are divided by the residual standard error."""
         kind = match_choice(type or "response", ("response", "working", "pearson"), "type")
