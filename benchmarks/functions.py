@@ -53,4 +53,7 @@ if __name__ == "__main__":
         if any(text in call for text in sys.argv[1:] or [""]):
             ours, theirs = seconds(call, known), seconds(plain, known)
             ratio = f"{ours / theirs:.1f}" + " (gap)" * (ours > max(2 * theirs, 0.01))
-            print(f"| `{call}` | {milliseconds(ours)} | {milliseconds(theirs)} | {ratio} |", flush=True)
+            print(
+                f"| `{call}` | {milliseconds(ours)} | {milliseconds(theirs)} | {ratio} |",
+                flush=True,
+            )

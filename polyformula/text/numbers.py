@@ -26,6 +26,10 @@ def _as_list(values: Iterable[float]) -> list[float]:
 
 def format_number(x: float, digits: int | None = None) -> str:
     """R's format() of one number."""
+    settings = current()
+    shown = settings.digits if digits is None else digits
+    if 1e-3 <= abs(x) < 10 ** min(shown, 5) - 1 and settings.scipen >= 0:  # fixed is narrower
+        return f"{float(x):.{shown}g}"
     return format_numbers((x,), digits)[0]
 
 

@@ -16,12 +16,21 @@ def to_decimals(values: NDArray[Any], decimals: int) -> NDArray[Any]:
         return np.rint(values)
     if decimals > _LARGEST_EXPONENT:
         return np.array([round(x, decimals) for x in values.ravel().tolist()]).reshape(values.shape)
-    size, scale = np.abs(values), 10.0 ** max(decimals, -_LARGEST_EXPONENT)
+    scale = 10.0 ** max(decimals, -_LARGEST_EXPONENT)
     with np.errstate(all="ignore"):
-        whole = np.floor(size * scale)
-        below, above = whole / scale, np.ceil(size * scale) / scale
-        down, up = size - below, above - size
-        rounded = np.where((down < up) | ((down == up) & (whole % 2 == 0)), below, above)
+        rounded = np.rint(scaled := values * scale)
+        doubtful = ~((np.abs(scaled - rounded) < 0.499) & (np.abs(scaled) < 1e9))
+        rounded /= scale
+        rounded[doubtful] = _nearer(values[doubtful], decimals, scale)
+    return rounded
+
+
+def _nearer(values: NDArray[Any], decimals: int, scale: float) -> NDArray[Any]:
+    size = np.abs(values)
+    whole = np.floor(size * scale)
+    below, above = whole / scale, np.ceil(size * scale) / scale
+    down, up = size - below, above - size
+    rounded = np.where((down < up) | ((down == up) & (whole % 2 == 0)), below, above)
     has_room = decimals + (np.frexp(values)[1] - 0.5) * math.log10(2) <= sys.float_info.dig
     return np.where(has_room & np.isfinite(values), np.copysign(rounded, values), values)
 

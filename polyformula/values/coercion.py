@@ -15,6 +15,7 @@ from polyformula.text.numbers import number_text
 from polyformula.text.undefined import is_undefined
 from polyformula.values.collation import desktop_order
 from polyformula.values.kinds import (
+    FEW_VALUES,
     Array,
     Factor,
     Logical,
@@ -25,14 +26,12 @@ from polyformula.values.kinds import (
     computed,
     kind_of,
     numbers,
+    stored_text,
     take,
     with_cells,
 )
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.times import clock_times, in_zone, parsed_times
-
-# Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
-FEW_VALUES = 200
 
 
 def as_vector(value: Value | None) -> Vector:
@@ -64,6 +63,8 @@ def is_integer(vector: object) -> bool:
 def missing(value: Value) -> NDArray[np.bool_]:
     """Where a value is NA, in one dimension."""
     vector = as_vector(value)
+    if (strings := stored_text(vector)) is not None:
+        return strings.isna()
     return vector.codes < 0 if isinstance(vector, Factor) else np.isnan(cells(vector))
 
 
@@ -183,6 +184,8 @@ def as_text(value: Value | None) -> Factor:
     """R's as.character()."""
     vector = as_vector(value)
     factor = vector if isinstance(vector, Factor) else as_factor(vector)
+    if factor.stored is not None:
+        return factor
     text = Factor(factor.codes, factor.levels, is_text=True)
     if isinstance(vector, np.ndarray) and text.codes.min(initial=0) < 0:
         codes = np.where(is_undefined(vector), len(text.levels), text.codes.astype(np.intp))
@@ -208,8 +211,13 @@ def _labels(vector: Any) -> list[str]:
     return [number_text(x) for x in numbers(vector).tolist()]
 
 
-def comparable(first: Vector, second: Vector) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Numbers that compare as the elements of the two vectors do, with NaN for NA."""
+def comparable(
+    first: Vector, second: Vector, in_order: bool = True
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Numbers that compare as the elements of the two vectors do, with NaN for NA.
+
+    Unless `in_order`, they tell only which are equal, so that no text need be sorted.
+    """
     if isinstance(first, Times) or isinstance(second, Times):
         zone = getattr(first, "zone", None) or getattr(second, "zone", None)
         pair = [parsed_times(x, zone=zone) if isinstance(x, Factor) else x for x in (first, second)]
@@ -219,8 +227,14 @@ def comparable(first: Vector, second: Vector) -> tuple[NDArray[Any], NDArray[Any
     if not isinstance(first, Factor) and not isinstance(second, Factor):
         return cells(first), cells(second)
     left, right = as_text(first), as_text(second)
+    is_one_word = len(right) == 1 and (word := strings_of(right)[0]) and _respelt(word) == word
+    if is_one_word and not in_order and (strings := left.stored) is not None:
+        return np.where(strings.isna(), np.nan, strings == word), np.ones(1)
     # One spelling for a number that both sides hold.
     shared = level_codes(right.levels, left.levels)
+    if not in_order:
+        own = [code if code >= 0 else -k for k, code in enumerate(shared, 1)]
+        return by_level(left, range(len(left.levels))), by_level(right, own)
     spelt = [left.levels[code] if code >= 0 else x for x, code in zip(right.levels, shared)]
     places, split = as_factor(text_of([*left.levels, *spelt])).codes.tolist(), len(left.levels)
     return by_level(left, places[:split]), by_level(right, places[split:])
@@ -233,7 +247,9 @@ def same_values(first: Value, second: Value) -> bool:
     left, right = as_vector(first), as_vector(second)
     if kind_of(left) == "a factor" and left.levels != right.levels:  # type: ignore[union-attr]
         return False
-    return np.array_equal(*comparable(left, right), equal_nan=True)
+    if stored_text(left) is not None and stored_text(left).equals(stored_text(right)):
+        return True
+    return np.array_equal(*comparable(left, right, False), equal_nan=True)
 
 
 def as_codes(vector: Vector, user: str) -> Vector:
@@ -274,6 +290,8 @@ def in_one_kind(first: Vector, second: Vector) -> tuple[Vector, Vector]:
 
 
 def _combined_text(vectors: list[Vector]) -> Vector:
+    if all(strings is not None for strings in map(stored_text, vectors)):
+        return Factor.storing(pd.concat([pd.Series(stored_text(x)) for x in vectors]).array)
     are_factors = all(kind_of(vector) == "a factor" for vector in vectors)
     if not are_factors:
         vectors = [as_codes(vector, "Mixed with other values, R") for vector in vectors]

@@ -16,7 +16,6 @@ from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Integers
 from polyformula.text.numbers import break_labels, format_numbers
 from polyformula.values.coercion import (
-    FEW_VALUES,
     as_factor,
     as_text,
     combined,
@@ -25,6 +24,7 @@ from polyformula.values.coercion import (
     text_vector,
 )
 from polyformula.values.kinds import (
+    FEW_VALUES,
     VALUE_TYPES,
     Array,
     Basis,
@@ -37,6 +37,7 @@ from polyformula.values.kinds import (
     Value,
     Vector,
     cells,
+    coded_strings,
     kind_of,
     numbers,
     with_cells,
@@ -259,7 +260,7 @@ def _from_objects(objects: NDArray[Any], name: str) -> Any:
     if len(objects) <= FEW_VALUES and set(map(type, items := objects.tolist())) <= {str}:
         return text_of(items)
     if pd.api.types.infer_dtype(objects, skipna=True) == "string":
-        return _from_strings(objects)
+        return Factor(*coded_strings(objects), is_text=True)
     absent = pd.isna(objects)
     nothing: Any = None
     types = set(map(type, objects[~absent]))
@@ -288,15 +289,12 @@ def _from_objects(objects: NDArray[Any], name: str) -> Any:
     return text_of([None if gap else label(each) for each, gap in zip(objects, absent)])
 
 
-def _from_strings(strings: Any) -> Factor:
-    codes, distinct = pd.factorize(strings)
-    return Factor(codes, tuple(map(str, distinct.tolist())), is_text=True)
-
-
 def _from_extension(array: Any, name: str) -> Any:
     dtype = array.dtype
     if isinstance(dtype, pd.StringDtype):
-        return _from_strings(array if len(array) > FEW_VALUES else np.asarray(array))
+        if dtype.na_value is pd.NA:
+            return Factor(*coded_strings(array), is_text=True)
+        return Factor.storing(array.copy())
     if isinstance(dtype, pd.ArrowDtype):
         return _vector(array.__arrow_array__().to_pandas(date_as_object=False), name)
     if dtype.kind == "M":

@@ -15,6 +15,7 @@ from polyformula.errors import PolyformulaError, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats, Integers
 from polyformula.values.coercion import (
     as_vector,
+    missing,
     strings_of,
     used_levels,
     without_unused,
@@ -33,6 +34,7 @@ from polyformula.values.kinds import (
     names_of,
     numbers,
     object_index,
+    stored_text,
     take,
     with_cells,
     with_names,
@@ -124,11 +126,15 @@ def all_within(places: Integers, length: int) -> bool:
 
 def picked(vector: Vector, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
+    if all_within(places, len(vector)):
+        return take(vector, places)
+    if places.max() >= len(vector):
+        refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(vector)}.")
+    if (strings := stored_text(vector)) is not None:
+        return Factor.storing(
+            strings.take(np.where(places < len(strings), places, -1), allow_fill=True)
+        )
     held = cells(vector)
-    if all_within(places, len(held)):
-        return with_cells(vector, held[places])
-    if places.max() >= len(held):
-        refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(held)}.")
     padded = np.append(held, -1 if isinstance(vector, Factor) else np.nan)
     return with_cells(vector, padded[places.clip(-1, len(held))])
 
@@ -296,8 +302,10 @@ def as_list(x: Any) -> List:
     if x is None or isinstance(x, VALUE_TYPES):
         vector, names = as_vector(x), names_of(x)
         items: Any = (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
-        if isinstance(vector, np.ndarray):
-            items = vector.tolist()
+        if isinstance(vector, np.ndarray) or cells(vector).dtype == bool:
+            items = cells(vector).tolist()
+        elif kind_of(vector) == "text" and not missing(vector).any():
+            items = strings_of(vector)
         return List(items, None if names is None else labels_of(names))
     if hasattr(x, "components"):
         names = list(x.components())

@@ -5,10 +5,10 @@ length one, and NULL is None. A data frame stays a DataFrame.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import mul
-from typing import Any, Protocol, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,8 @@ from polyformula.solver.rows import Floats as Floats
 from polyformula.solver.rows import Integers as Integers
 
 SECONDS_A_DAY = 86400
+# Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
+FEW_VALUES = 200
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,16 +54,47 @@ class Durations(_Measured):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Factor:
-    """A factor or, with `is_text`, a character vector: its distinct strings, in no order."""
+    """A factor or, with `is_text`, a character vector: its distinct strings, in no order.
+
+    Text from pandas stays `stored` as it was until its codes or levels are read: a column of names
+    is often only counted or moved, and coding a million of them takes a quarter of a second.
+    """
 
     codes: Integers  # -1 for NA
     levels: tuple[str, ...]
     ordered: bool = False
     is_text: bool = False
     contrasts: "str | Array | None" = None  # a name such as "contr.sum", or a matrix
+    stored: Any = field(default=None, init=False)
+
+    @classmethod
+    def storing(cls, strings: Any) -> "Factor":
+        """The text of an array of pandas' `str` dtype, which it takes over."""
+        text = cls(np.zeros(0, int), (), is_text=True)
+        object.__setattr__(text, "stored", strings)
+        for name in ("codes", "levels"):
+            object.__delattr__(text, name)
+        return text
+
+    if not TYPE_CHECKING:  # or mypy would accept any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name in ("codes", "levels") and (strings := self.stored) is not None:
+                self.__init__(*coded_strings(strings), is_text=True)
+            return object.__getattribute__(self, name)
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return len(self.codes if self.stored is None else self.stored)
+
+
+def coded_strings(strings: Any) -> tuple[Integers, tuple[str, ...]]:
+    codes, distinct = pd.factorize(strings if len(strings) > FEW_VALUES else np.asarray(strings))
+    return codes, tuple(map(str, np.asarray(distinct).tolist()))
+
+
+def stored_text(value: object) -> Any:
+    """The pandas array of text that has not been coded. None for any other value."""
+    return value.stored if isinstance(value, Factor) else None
 
 
 Vector: TypeAlias = NDArray[Any] | Logical | Times | Durations | Factor
@@ -242,6 +275,8 @@ def take(value: Value, rows: Any) -> Any:
         return value[rows]
     if isinstance(value, Powers | Basis):
         return replace(value, inputs=tuple(x[rows] for x in value.inputs))
+    if (strings := stored_text(value)) is not None:
+        return Factor.storing(strings[rows])
     if not isinstance(value, Array):
         return with_cells(value, cells(value)[rows])
     part = cells(value.data).reshape(value.shape, order="F")[rows]

@@ -25,6 +25,7 @@ from polyformula.values.kinds import (
     Times,
     cells,
     computed,
+    stored_text,
 )
 from polyformula.values.labels import rows_from_one
 from polyformula.values.times import clock_times
@@ -103,6 +104,8 @@ def as_scalar(value: Any) -> Any:
 
 
 def _from_text(text: Factor) -> Any:
+    if (stored := text.stored) is not None and not stored.isna().all():
+        return stored.to_numpy(object, copy=True, na_value=None)
     strings = np.array([*text.levels, None], dtype=object).take(text.codes)
     # Only a typed array can say that it is text when every element is missing.
     return pd.array(strings, "string") if text.codes.max(initial=-1) < 0 < len(text) else strings
@@ -141,7 +144,7 @@ def new_frame(
     names: Iterable[Any], columns: Iterable[Any], rows: pd.Index | None = None
 ) -> pd.DataFrame:
     """A data frame of vectors of one length, with rows labelled from 1 unless `rows` are given."""
-    arrays = [to_python(column) for column in columns]
+    arrays = [to_python(x) if stored_text(x) is None else x.stored.copy() for x in columns]
     index = rows_from_one(len(arrays[0]) if arrays else 0) if rows is None else rows
     labels = names if isinstance(names, pd.Index) else _column_labels(*names).view()
     if len(index) <= 10_000 and {x.dtype for x in arrays} in ({np.dtype(float)}, {np.dtype(int)}):

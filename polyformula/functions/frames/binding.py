@@ -146,7 +146,8 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
         return x
     items = as_list(x)
     values = [as_object(item, "x") for item in items]
-    parts = [body_of(unlist)(value) if recursive else value for value in values]
+    again = body_of(unlist)
+    parts = [again(value) if recursive else value for value in values]
     result = body_of(c)(
         *map(Labelled, parts, items.names if items.names and use_names else [""] * len(parts))
     )

@@ -45,7 +45,7 @@ from polyformula.values.labels import (
     unique_names,
 )
 from polyformula.values.times import parsed_times
-from polyformula.values.to_python import new_frame
+from polyformula.values.to_python import SHARES_SAFELY, new_frame
 
 
 @r_function("as.data.frame")
@@ -59,7 +59,7 @@ def as_data_frame(
     """A matrix, a list or a vector as a data frame; a table as a row for each cell."""
     value = as_object(x, "x")
     if isinstance(value, pd.DataFrame):
-        frame = value.copy()
+        frame = value.copy(deep=not SHARES_SAFELY)
     elif getattr(value, "is_table", False):
         frame = table_rows(value, responseName)
     elif is_matrix(value):

@@ -25,7 +25,7 @@ from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import isTRUE
 from polyformula.functions.vectors.attributes import unname
 from polyformula.values.arrays import margin_axes
-from polyformula.values.coercion import as_text, as_vector, combined, strings_of
+from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
@@ -39,7 +39,6 @@ from polyformula.values.kinds import (
     kind_of,
     names_of,
     object_index,
-    take,
     with_cells,
     with_names,
 )
@@ -49,6 +48,7 @@ from polyformula.values.recycling import stretched
 from polyformula.values.to_python import to_python
 
 _Function: TypeAlias = Callable[..., Any]
+_ALIKE = ({float, np.float64}, {bool, np.bool_}, {np.int64})
 
 
 @r_function("list", labelled=True, pairs=False)
@@ -116,9 +116,9 @@ def mapply(
     lists, more = list(map(as_list, given)), as_list(MoreArgs)
     keywords = [""] * len(vectors) + list(named) + (more.names or [""] * len(more))
     size = max(map(len, lists), default=0) * all(lists)
-    results = [
-        _called(FUN, List([*(x[k % len(x)] for x in lists), *more], keywords)) for k in range(size)
-    ]
+    rows = zip(range(size), *map(itertools.cycle, lists))
+    call = _by_keywords(FUN, keywords)
+    results = [call(*row[1:], *more) for row in rows]
     return _finished(
         List(results, lists[0].names if size and USE_NAMES else None), given[0], SIMPLIFY, USE_NAMES
     )
@@ -145,8 +145,11 @@ def _finished(results: List, source: Any, simplify: bool, use_names: bool) -> Va
 
 def simplified(results: List) -> Value | List:
     """Results of one length as a vector, or as the columns of a matrix."""
-    if results and all(type(result) is float for result in results):
-        return with_names(np.array(results), results.names)
+    types = set(map(type, results))
+    if types == {str}:
+        return with_names(text_of(results), results.names)
+    if types and any(types <= alike for alike in _ALIKE):
+        return with_names(from_python(np.array(results)), results.names)
     values = [as_object(result, "the result") for result in results]
     sizes = {length_of(value) for value in values}
     if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, VALUE_TYPES) for x in values):
@@ -161,6 +164,12 @@ def simplified(results: List) -> Value | List:
     )
 
 
+def ignores_names(function: _Function) -> bool:
+    """Whether it is one of ours that gives a bare number. For many groups, names cost most."""
+    is_ours = str(getattr(function, "__module__", "")).startswith("polyformula.")
+    return is_ours and getattr(function, "__annotations__", {}).get("return") in (float, int)
+
+
 @r_function("apply", pairs=False)
 def apply(
     X: ArrayLike, MARGIN: Numbers, FUN: FunctionLike, *arguments: Any, **named: Any
@@ -171,15 +180,12 @@ def apply(
     inner, outer = (tuple(X.shape[k] for k in part) for part in (others, axes))
     held = cells(X.data).reshape(X.shape, order="F").transpose(others + axes)
     labels = tuple(None if X.labels[k] is None else X.labels[k].rename(None) for k in others)
-    parts = held.reshape(math.prod(inner), math.prod(outer), order="F").T
-    results = List(
-        FUN(
-            to_python(Array(with_cells(X.data, part.copy()), inner or (1,), labels or (None,))),
-            *arguments,
-            **named,
-        )
-        for part in parts
-    )
+    parts = held.reshape(math.prod(inner), math.prod(outer), order="F").T.copy()
+    labels = (None,) * len(labels) if ignores_names(FUN) else labels
+    pieces = (Array(with_cells(X.data, x), inner or (1,), labels or (None,)) for x in parts)
+    is_plain = isinstance(X.data, np.ndarray) and len(inner) == 1 and labels[0] is None
+    given = parts if is_plain else map(to_python, pieces)
+    results = List(FUN(each, *arguments, **named) for each in given)
     margins, gathered = tuple(X.labels[k] for k in axes), simplified(results)
     if isinstance(gathered, List):
         return List(results, None if margins[0] is None or len(axes) > 1 else labels_of(margins[0]))
@@ -195,9 +201,12 @@ def apply(
 @r_function("sweep", pairs=False)
 def sweep(x: ObjectLike, MARGIN: Numbers, STATS: VectorLike, FUN: FunctionLike = None) -> Value:
     """Each row (`MARGIN` 1) or column (2) less its own one of `STATS`, or with another operator."""
-    places = np.indices(x.shape if (axes := margin_axes(x, MARGIN)) else ())[axes]
-    spread = np.ravel_multi_index(tuple(places), [x.shape[k] for k in axes], order="F").ravel("F")
-    statistics = take(stretched(STATS, math.prod(x.shape[k] for k in axes)), spread)
+    axes = margin_axes(x, MARGIN)
+    sizes = [x.shape[k] for k in axes]
+    held = cells(stretched(STATS, math.prod(sizes)))
+    grid = held.reshape(sizes + [1] * (len(x.shape) - len(axes)), order="F")
+    spread = np.broadcast_to(np.moveaxis(grid, range(len(axes)), axes), x.shape).ravel("F")
+    statistics = with_cells(STATS, spread)
     return (FUN or minus)(to_python(x), to_python(statistics))
 
 
@@ -221,15 +230,21 @@ def outer(
 @r_function("do.call", pairs=False)
 def do_call(what: FunctionLike, args: ObjectLike) -> Any:
     """A function called with the items of a list as its arguments."""
-    return _called(what, as_list(args))
+    items = as_list(args)
+    return _by_keywords(what, items.names or [""] * len(items))(*items)
 
 
-def _called(function: _Function, arguments: List) -> Any:
-    given = list(zip(arguments.names or itertools.repeat(""), arguments))
+def _by_keywords(function: _Function, keywords: list[str]) -> _Function:
+    """The function, taking by position the arguments that it is to be given under these names."""
     if any(function is each.door for each in FUNCTIONS.values() if each.labelled):
-        return function(*[Labelled(value, name) for name, value in given])
-    keywords = {name.replace(".", "_"): value for name, value in given if name}
-    return function(*[value for name, value in given if not name], **keywords)
+        return lambda *values: function(*map(Labelled, values, keywords))
+
+    def call(*values: Any) -> Any:
+        given = list(zip(keywords, values))
+        named = {name.replace(".", "_"): value for name, value in given if name}
+        return function(*[value for name, value in given if not name], **named)
+
+    return call if any(keywords) else function
 
 
 @r_function("Reduce", pairs=False)

@@ -25,7 +25,7 @@ from polyformula.errors import IN_FORMULA, PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
 from polyformula.functions.frames.making import frame_from
-from polyformula.functions.groups.applying import simplified
+from polyformula.functions.groups.applying import ignores_names, simplified
 from polyformula.functions.statistics.summaries import mean
 from polyformula.functions.vectors.attributes import NROW
 from polyformula.functions.vectors.ordering import order
@@ -60,6 +60,7 @@ from polyformula.values.kinds import (
     numbers,
     object_index,
     take,
+    without_names,
 )
 from polyformula.values.printing import printed
 from polyformula.values.recycling import stretched
@@ -109,8 +110,9 @@ def tapply(
     """`FUN` of the values in each group: a Series for one factor, and a matrix for two."""
     factors = grouping_factors(INDEX)
     groups, labels = group_rows(factors, length_of(X)), _group_labels(INDEX, factors)
+    whole = without_names(X) if ignores_names(FUN) else X
     results = [
-        FUN(_rows_of(X, rows), *arguments, **named) if len(rows) else None for rows in groups
+        FUN(_rows_of(whole, rows), *arguments, **named) if len(rows) else None for rows in groups
     ]
     return _arranged(results, labels) if simplify else List(results, crossed(factors).levels)
 

@@ -53,7 +53,8 @@ def _define_comparison(name: str, operation: _Operation) -> None:
     def compare(e1: ObjectLike, e2: ObjectLike) -> Value | Learned:
         factors = [without_names(e) for e in (e1, e2) if kind_of(e) == "a factor"]
         if not factors or name in ("==", "!="):
-            return elementwise(lambda a, b: _compared(operation, *comparable(a, b)), e1, e2)
+            keys = partial(comparable, in_order=name not in ("==", "!="))
+            return elementwise(lambda a, b: _compared(operation, *keys(a, b)), e1, e2)
         if not all(factor.ordered and factor.levels == factors[0].levels for factor in factors):
             doubt(
                 "Only an ordered factor has greater and smaller levels, and two must have the same "
@@ -183,7 +184,7 @@ def is_element(x: VectorLike, table: VectorLike) -> Learned:
 
 
 def _among(table: Vector, x: Value) -> Logical:
-    values, candidates = comparable(as_vector(x), table)
+    values, candidates = comparable(as_vector(x), table, False)
     found = np.isin(values, candidates)
     return Logical(found | np.isnan(values) if has_missing(candidates) else found)
 

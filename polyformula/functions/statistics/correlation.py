@@ -115,8 +115,8 @@ def _columns(value: Any) -> Floats:
 
 def _complete(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     complete = ~(np.isnan(left).any(axis=0) | np.isnan(right).any(axis=0))
-    kept = left[:, complete]
-    return kept, kept if right is left else right[:, complete]
+    kept = left.compress(complete, 1)
+    return kept, kept if right is left else right.compress(complete, 1)
 
 
 def _centred(rows: Floats) -> Floats:

@@ -127,6 +127,7 @@ def strsplit(x: ArrayLike, split: str, fixed: bool = False, perl: bool = False) 
             if not split
             else compiled.split(string)[:: compiled.groups + 1]
         )
-        return to_python(text_of(parts[:-1] if parts[-1:] == [""] else parts))
+        kept = parts[:-1] if parts[-1:] == [""] else parts
+        return to_python(text_of(kept)) if string is None else np.array(kept, object)
 
     return List(map(pieces, strings_of(x)), None if names is None else labels_of(names))

@@ -32,7 +32,7 @@ from polyformula.values.kinds import (
     numbers,
     take,
 )
-from polyformula.values.labels import label
+from polyformula.values.labels import label, labels_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
 _LEVELS_WIDTH = 13
@@ -51,18 +51,14 @@ def str_(object: ObjectLike, *, tibble: bool = False) -> None:
 
 def _described(x: Any, indent: str, is_column: bool) -> str:
     if isinstance(x, pd.DataFrame | List):
-        items = as_list(x)
+        items = x if isinstance(x, List) else List(columns_of(x), labels_of(x.columns))
         if isinstance(x, pd.DataFrame):
             count = f"{len(items)} variable{'s' * (len(items) != 1)}{':' * bool(items)}"
             heading = f"'data.frame':\t{len(x)} obs. of  {count}\n"
         else:
             heading = f"List of {len(items)}\n" if items else " list()\n"
         tags = padded(items.names or [""] * len(items), right=False)
-        values = (
-            columns_of(x)
-            if isinstance(x, pd.DataFrame)
-            else [as_object(item, "") for item in items]
-        )
+        values = [as_object(item, "") for item in items]
         return heading + "".join(
             f"{indent}$ {name}:{_described(value, indent + ' ..', isinstance(x, pd.DataFrame))}"
             for name, value in zip(tags, values)

@@ -25,7 +25,7 @@ from polyformula.values.coercion import (
     text_of,
     whole_if_complete,
 )
-from polyformula.values.from_python import from_python
+from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import VALUE_TYPES, Factor, List, Value, Vector, kind_of, take
 from polyformula.values.labels import labels_of
@@ -34,7 +34,9 @@ from polyformula.values.labels import labels_of
 @r_function("match", reach=Reach.ROW, pairs=False, recycles=False)
 def match(x: VectorLike, table: VectorLike, nomatch: float | None = None) -> Value:
     """The position, from 1, of each value's first match in `table`."""
-    values, candidates = (pd.Index(keys.astype(float), copy=False) for keys in comparable(x, table))
+    values, candidates = (
+        pd.Index(keys.astype(float), copy=False) for keys in comparable(x, table, False)
+    )
     firsts = np.flatnonzero(~candidates.duplicated())
     places = np.append(firsts + 1.0, np.nan if nomatch is None else nomatch)
     return whole_if_complete(places[candidates[firsts].get_indexer(values)])
@@ -76,19 +78,28 @@ def identical(x: ObjectLike, y: ObjectLike) -> bool:
     """Whether two objects are exactly the same, in kind, names and values."""
     if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
         return x is y
-    if _outline(x) != _outline(y):
+    if _outline(x) != _outline(y) or not all(map(_same_names, _axes(x), _axes(y))):
         return False
     if isinstance(x, VALUE_TYPES):
         return class_of(as_vector(x)) == class_of(as_vector(y)) and same_values(x, y)
-    return all(map(identical, as_list(x), as_list(y)))
+    parts = columns_of if isinstance(x, pd.DataFrame) else as_list
+    return all(map(identical, parts(x), parts(y)))
 
 
 def _outline(x: Any) -> object:
-    axes = (
-        x.axes if isinstance(x, pd.DataFrame) else getattr(x, "labels", [getattr(x, "names", None)])
-    )
-    names = [labels_of(axis) if isinstance(axis, pd.Index) else axis for axis in axes]
-    return kind_of(x), length_of(x), shape_of(x), names
+    return kind_of(x), length_of(x), shape_of(x)
+
+
+def _axes(x: Any) -> Any:
+    if isinstance(x, pd.DataFrame):
+        return x.axes
+    return getattr(x, "labels", [getattr(x, "names", None)])
+
+
+def _same_names(first: Any, second: Any) -> bool:
+    if isinstance(first, pd.Index) and isinstance(second, pd.Index):
+        return first.identical(second) or labels_of(first) == labels_of(second)
+    return type(first) is type(second) and first == second
 
 
 @r_function("all.equal", pairs=False)
