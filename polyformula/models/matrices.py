@@ -12,6 +12,7 @@ from polyformula.design.matrix.blueprint import learn
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction
+from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
@@ -33,6 +34,8 @@ def model_matrix(
     Its `attrs["assign"]` gives each column's term, and `attrs["contrasts"]` each factor's coding.
     """
     missing = None
+    if isinstance(object, SeveralResponses):
+        object = object.fits[0]
     if not isinstance(object, LinearPredictor):
         specification = specify("model.matrix", Caller(), object, {"data": (data, 1)}, env)
         terms = specification.terms()

@@ -66,9 +66,10 @@ def design_departure(parts, said, fit):
         return "departure: a contrast that the model makes zero, where R tests rounding noise"
     if all(same_print(*map(without_noise, pair)) for pair in zip(ours, theirs)):
         return "rounding noise in a value that is exactly zero"
-    ranks = [re.findall(r"scheffe method with (.*)", "".join(texts)) for texts in (ours, theirs)]
-    if ranks[0] != ranks[1] and "effect" in ours[-1]:
-        return "departure: R's rank of effects that sum to zero counts their rounding"
+    ranks = [re.findall(r"scheffe method with rank (\d+)", texts[-1]) for texts in (ours, theirs)]
+    is_higher = all(ranks) and int(ranks[1][0]) > int(ranks[0][0])
+    if is_higher or ("scheffe" in ours[-1] and "nonEst" in ours[-1]):
+        return "departure: R's rank for Scheffe counts rounding, or what cannot be estimated"
     if re.search("tukey|dunnettx", ours[-1]) and all(map(agree_to_five_digits, ours, theirs)):
         return "departure: a critical value that R finds to five digits"
     steps = re.search(r"Scoring iterations: (\d+)", theirs[0])
@@ -90,7 +91,7 @@ def agree_to_five_digits(ours, theirs):
 
 
 def without_noise(text):
-    return re.sub(r" +", " ", re.sub(r"[ -]\d\.\d+e-1[5-9]|0\.0+e\+00", " 0", text))
+    return re.sub(r" +", " ", re.sub(r"[ -]\d\.\d+e-(1[5-9]|[23]\d)|0\.0+e\+00", " 0", text))
 
 
 def lm_departure(parts, said, fit):

@@ -1,5 +1,6 @@
 """`aov` and `manova`: linear models that print as an analysis of variance."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,7 @@ from polyformula.models.protocols.factorised import LinearFit, least_squares
 from polyformula.models.protocols.model import AnyFit, Model
 from polyformula.models.specification import Specification, arguments_of, specify
 from polyformula.reports.source import wrapped
+from polyformula.syntax.tree import Name
 
 
 @r_function("aov", pairs=False)
@@ -73,7 +75,11 @@ def manova(
     >>> summary(fit, test="Wilks").stats["Wilks"].round(4).tolist()
     [0.1771, nan]
     """
-    return _fitted("manova", Caller(), formula, data, contrasts, env, for_lm)
+    fit = _fitted("manova", caller := Caller(), formula, data, contrasts, env, for_lm)
+    is_named = caller.spell(None, None, "formula", "") != Name("")
+    is_second = caller.spell(None, 1, None, "") != Name("")
+    fit.unnamed = ["formula"] * (not is_named) + ["data"] * is_second
+    return fit
 
 
 def _fitted(
@@ -125,6 +131,7 @@ def _omitted_line(fit: Model) -> str:
 
 class _PrintedAsAov(Model):
     decomposition: Decomposition
+    unnamed: Sequence[str] = ()  # R shows manova's arguments as they were written
 
     def summary(self, *arguments: Any, **options: Any) -> AovSummary:
         """The table of sequential sums of squares; see `polyformula.summary_aov`."""
@@ -132,8 +139,9 @@ class _PrintedAsAov(Model):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         call = self.specification.call
-        if call.function == "manova":  # R shows its formula without a name
-            call = replace(call, keywords=(None, *call.keywords[1:]))
+        call = replace(
+            call, keywords=tuple(None if x in self.unnamed else x for x in call.keywords)
+        )
         sums = sums_text(self.decomposition, digits)
         return f"Call:\n   {wrapped(call)}\n{sums}{_omitted_line(self)}"
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from polyformula.design.terms.rewrite import formula_from
 from polyformula.design.terms.terms import Terms, expand
@@ -186,7 +185,7 @@ class StratifiedModel(Model):
         maps: list[Floats] = []  # from each stratum's effects to the coefficients
         for part in reversed(parts):
             columns = _spread(part)
-            rows, sizes, directions = linalg.svd(columns @ free)
+            rows, sizes, directions = np.linalg.svd(columns @ free)
             rank = np.count_nonzero(sizes > TOLERANCE)
             own = free @ directions[:rank].T / sizes[:rank] @ rows[:, :rank].T
             maps = [own, *(x - own @ (columns @ x) for x in maps)]

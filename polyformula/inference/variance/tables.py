@@ -36,11 +36,10 @@ def sums_text(parts: Decomposition, digits: int | None) -> str:
     if df:
         labels, counts, sums = [*labels, "Residuals"], [*counts, df], [*sums, errors]
     rows = numbered(parts.responses, "resp ") or ["Sum of Squares"]
-    cells = format_numbers(zapsmall(np.ravel(sums), digits or current().digits), digits)
-    if not lines:
-        cells = [format_number(x, digits) for x in np.ravel(sums)]
-    columns = np.column_stack([np.reshape(cells, (-1, len(rows))), format_numbers(counts)])
-    text = "\nTerms:\n" + grid([*rows, "Deg. of Freedom"], labels, columns.tolist()) + "\n"
+    flat = zapsmall(np.ravel(sums), digits or current().digits) if lines else np.ravel(sums)
+    cells = [format_numbers(row, digits) for row in np.reshape(flat, (-1, len(rows))).T]
+    columns = zip(*cells, format_numbers(counts))
+    text = "\nTerms:\n" + grid([*rows, "Deg. of Freedom"], labels, columns) + "\n"
     if df:
         sigmas = (format_number(x, digits) for x in np.sqrt(errors / df))
         text += f"Residual standard error{'s' * (len(rows) > 1)}: {' '.join(sigmas)}\n"
