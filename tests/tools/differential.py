@@ -72,6 +72,9 @@ def design_departure(parts, said, fit):
         return "departure: R's rank for Scheffe counts rounding, or what cannot be estimated"
     if re.search("tukey|dunnettx", ours[-1]) and all(map(agree_to_five_digits, ours, theirs)):
         return "departure: a critical value that R finds to five digits"
+    strata = [stratum.parts for stratum in getattr(fit, "strata", {}).values()]
+    if any((parts.qr.norms**2 <= 1e-5).any() for parts in strata):
+        return "departure: R drops a column whose part in a stratum is small"
     steps = re.search(r"Scoring iterations: (\d+)", theirs[0])
     if steps and fit.deviance < 0.1 and fit.iter > int(steps[1]):
         return "departure: a response so small that R stops early"
