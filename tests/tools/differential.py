@@ -61,6 +61,9 @@ def verdict(kind, ours, theirs, said, variables):
 def design_departure(parts, said, fit):
     if any(re.search("separation|diverged|did not converge", text) for text in said):
         return "departure: no estimates exist, and we warn"
+    steps = re.search(r"(?:Scoring iterations:|^\[1\]) (\d+)", parts[0][1])
+    if steps and fit.deviance < 0.1 and fit.iter > int(steps[1]):
+        return "departure: a response so small that R stops early"
     ours, theirs = zip(*[pair for pair in parts if not same_print(*pair)])
     if all(re.search(r" 0(\.0+)? +0(\.0+)? .* NaN +NA\n", text) for text in ours):
         return "departure: a contrast that the model makes zero, where R tests rounding noise"
@@ -75,9 +78,6 @@ def design_departure(parts, said, fit):
     strata = [stratum.parts for stratum in getattr(fit, "strata", {}).values()]
     if any((parts.qr.norms**2 <= 1e-5).any() for parts in strata):
         return "departure: R drops a column whose part in a stratum is small"
-    steps = re.search(r"Scoring iterations: (\d+)", theirs[0])
-    if steps and fit.deviance < 0.1 and fit.iter > int(steps[1]):
-        return "departure: a response so small that R stops early"
     return "DIFFERENT"
 
 
@@ -94,7 +94,9 @@ def agree_to_five_digits(ours, theirs):
 
 
 def without_noise(text):
-    return re.sub(r" +", " ", re.sub(r"[ -]\d\.\d+e-(1[5-9]|[23]\d)|0\.0+e\+00", " 0", text))
+    return re.sub(
+        r"[ \n]+", " ", re.sub(r"[ -]\d\.\d+e-(1[5-9]|[23]\d)|0\.0+e\+00", " 0", text)
+    ).strip()
 
 
 def lm_departure(parts, said, fit):

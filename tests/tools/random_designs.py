@@ -129,7 +129,9 @@ def means_case(rng):
         means = call("emtrends", FIT, specs, var="x")
     settings = _some(rng, adjust=ADJUSTMENTS, infer=[True], side=[0, 0, "<", ">"])
     shown = means, call("summary", call("contrast", means, rng.choice(FAMILIES)), **settings)
-    return _case("means", _factorial(rng), _glm(rng, terms) if rng.random() < 0.4 else fit, *shown)
+    if rng.random() < 0.4:
+        fit, shown = _glm(rng, terms), (code("fit$iter", "fit.iter"), *shown)
+    return _case("means", _factorial(rng), fit, *shown)
 
 
 def strata_case(rng):

@@ -19,7 +19,7 @@ from polyformula.values.limits import check_size
 
 Member = tuple[str, dict[int, float]]
 _DEGREES = ("linear", "quadratic", "cubic", "quartic")
-_MOST_COEFFICIENTS = 2_000_000
+_MOST_MEANS, _MOST_PAIRED = 1000, 300
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def _difference(names: list[str], first: int, second: int, reverse: bool) -> Mem
 
 
 def _pairwise(names: list[str], options: Options) -> Iterator[Member]:
+    check_size(len(names), "This family", _MOST_PAIRED, "means to pair")
     pairs = combinations(range(len(names)), 2)
     for pair in sorted(pairs, key=max) if options.reverse else pairs:
         yield _difference(names, *pair, options.reverse)
@@ -129,7 +130,7 @@ def contrast_matrix(method: Any, levels: list[str], options: Options) -> tuple[l
         raise PolyformulaError(
             "There is nothing to contrast: it takes two means, any `ref` among them."
         )
-    check_size(len(used) ** 2, "These contrasts", _MOST_COEFFICIENTS, "coefficients")
+    check_size(len(used), "This family", _MOST_MEANS, "means to contrast")
     # An operator within a level would be read as the contrast's own.
     names = [f"({x})" if set(x) & set("+-*/") else x for x in (levels[k] for k in used)]
     members = list(make(names, replace(options, ref=list(map(used.index, controls)))))
