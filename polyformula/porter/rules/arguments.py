@@ -29,7 +29,7 @@ from polyformula.porter.translation.names import is_call, keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
-from polyformula.syntax.tree import Call, Empty, Name, Node, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 # Parameters that take a function without saying so, where a column of that name would not be meant.
 _FUNCTIONS = words("family na_action FUN statistic ran_gen cost vcov vcov_ center fun contr panel")
@@ -109,6 +109,8 @@ def arguments_for(
             value = (ready or {}).get(
                 str(key) if owner.kind == owner.VAR_KEYWORD else owner.name
             ) or _argument(t, function, owner, argument)
+            if value.kind.function and value.kind.function.is_random:
+                use_stream(t)
             convert = converter_for(owner.annotation)
             if not (keeps_columns or convert in _DROP_NAMES):
                 value = t.exact(value)
@@ -163,6 +165,9 @@ def _argument(t: Translator, function: RFunction, owner: Parameter, node: Node) 
         and own.kind.function
     ):
         node = Name(node.value)
+    is_count = owner.name in ("seed", "n", "size", "R", "length_out", "times", "nrow", "maxit")
+    if is_count and isinstance(node, Number) and node.value % 1 == 0 and node.value < 2**31:
+        return t.value(node)._replace(node=py.constant(int(node.value)))
     is_setting = function.body.__module__.split(".")[1] not in ("functions", "design")
     if not function.labelled and (
         is_setting
@@ -177,8 +182,6 @@ def _argument(t: Translator, function: RFunction, owner: Parameter, node: Node) 
             if isinstance(node, Name) and function.name in ("list", "c")
             else t.value(node)
         )
-    if value.kind.function and value.kind.function.is_random:
-        use_stream(t)
     return value
 
 

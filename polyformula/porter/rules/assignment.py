@@ -29,7 +29,7 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Empty, Name, Node, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 
 @statement_rule("<-", "<<-")
@@ -157,8 +157,9 @@ def _replaced(t: Translator, target: Call, value: Py) -> Py:
     if is_call(inner, "$") and whole.kind.element is None and whole.kind.shape == "vector":
         # The assignment may be what makes this column.
         owner, column = partial_value(t, inner.arguments[0]), literal_name(inner.arguments[1])
-        if column not in owner.kind.columns:
-            whole = Py(py.of_r("member", owner.node, py.constant(column)), Kind(is_bare=True))
+        is_read = any(x == inner for index in target.arguments[1:] for x in walk(index))
+        if column not in owner.kind.columns and not is_read:
+            whole = whole._replace(node=py.of_r("member", owner.node, py.constant(column)))
     old = whole.kind
     if target.function in ("$", "[["):
         indexes = (

@@ -9,6 +9,7 @@ from inspect import Parameter
 
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.variables import check_not_lost, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Function, Kind, either, scalar
@@ -258,6 +259,25 @@ def match_argument(t: Translator, node: Call) -> Py:
     default = t.scope.defaults.get(literal_name(node.arguments[0]) or "")
     choices = [(None, default)] if default and len(node.arguments) == 1 else []
     return VALUE_RULES[OTHER](t, with_arguments(node, keyed(node) + choices))
+
+
+@rule("sapply", "lapply")
+def apply_to_each(t: Translator, node: Call) -> Py:
+    """A function that is written in place is known to get one number, if those are numbers."""
+    if (
+        len(node.arguments) != 2
+        or node.keywords
+        or not is_call(written := node.arguments[1], "function")
+    ):
+        return any_call(t, node)
+    over = t.value(node.arguments[0])
+    own = over.kind
+    each = scalar(own.element, is_complete=own.is_complete, is_positive=own.is_positive)
+    known = (
+        {str(written.keywords[0]): each} if own.is_flat and own.is_number and own.is_bare else {}
+    )
+    function = as_callable(t, *translated(t, written, known), "compute")
+    return our_call(t, required_function(node.function), node, {"X": over, "FUN": function})
 
 
 @rule("replicate")

@@ -168,6 +168,8 @@ def _part_of(whole: Kind, given: Sequence[Node], indexes: Sequence[Py], keeps_sh
         return Kind("list") if whole.shape == "list" else UNKNOWN
     rows = whole if len(given) == 1 or isinstance(given[0], Empty) else whole.with_other_rows()
     columns = given[-1]
+    if is_call(columns, "c") and len(columns.arguments) == 1:
+        columns = columns.arguments[0]
     if len(given) == 2 and isinstance(columns, Empty):
         return (
             UNKNOWN

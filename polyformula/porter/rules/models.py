@@ -237,6 +237,6 @@ def fit_kind(t: Translator, node: Call, given: Arguments) -> Kind:
         and not (is_matrix and node.function == "lm")
         and not has_strata
     )
-    text = deparse(sources[0]) if node.function == "lm" and len(sources) == 1 else None
+    text = deparse(sources[0]) if node.function == "lm" and len(set(sources)) == 1 else None
     element = earlier.element if earlier else "double" if is_plain else None
     return Kind("fit", element, object(), is_bare=True, data=data, versions=versions, text=text)

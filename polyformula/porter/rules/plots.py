@@ -7,8 +7,9 @@ from dataclasses import replace
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import any_call, our_call
+from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Kind
+from polyformula.porter.translation.kinds import Kind, vector
 from polyformula.porter.translation.known import starts_plot
 from polyformula.porter.translation.names import (
     is_call,
@@ -68,16 +69,13 @@ def draw_curve(t: Translator, node: Call) -> Py:
     """Its first argument is a function, or an expression in x."""
     function = required_function("curve")
     first = next(iter(function.signature.parameters))
-    given = [
-        (
-            key,
-            Call("function", (Empty(), x), ("x", None))
-            if owner.name == first and "x" in mentioned(x) and not is_call(x, "function")
-            else x,
-        )
-        for (key, x), owner in zip(keyed(node), matched(function, node))
-    ]
-    return our_call(t, function, with_arguments(node, given))
+    body = next(
+        (x for x, p in zip(node.arguments, matched(function, node)) if p.name == first), None
+    )
+    if body is None or "x" not in mentioned(body) or is_call(body, "function"):
+        return our_call(t, function, node)
+    of_x = translated(t, Call("function", (Empty(), body), ("x", None)), {"x": vector("double")})
+    return our_call(t, function, node, {first: as_callable(t, *of_x, "compute")})
 
 
 @rule("expression", "quote")

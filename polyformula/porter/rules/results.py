@@ -235,6 +235,8 @@ def _of_frame(name: str, node: Call, kinds: list[Kind]) -> Kind | None:
 def _of_vector(t: Translator, function: RFunction, given: Arguments) -> Kind:
     name, kinds = function.name, given.kinds
     first = kinds[0] if kinds else UNKNOWN
+    if name == "dim" and first.shape in ("frame", "matrix"):
+        return vector("integer", is_complete=True)
     if name in _MATRICES or (
         name in ("cbind", "rbind")
         and all(kind.shape in ("scalar", "vector", "matrix") for kind in kinds)
