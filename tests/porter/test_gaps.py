@@ -100,3 +100,8 @@ def test_names_strings_and_comments_stay_text(ported):
     )
     assert not any(isinstance(node, ast.Raise) for node in ast.walk(ast.parse(done.text)))
     assert done.run() == '"""); raise SystemExit #\n{x}\\'
+
+
+def test_draws_after_an_adjustment_that_r_simulates_are_gaps(ported):
+    source = "emmeans(lm(breaks ~ tension, warpbreaks), consec ~ tension)\nrunif(1)"
+    assert list(ported(source).gaps) == [2]

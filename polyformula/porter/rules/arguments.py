@@ -214,8 +214,8 @@ def use_stream(t: Translator) -> None:
     t.scope.is_random = True
     if t.stream_lost_at and t.scope.parent is None:
         raise Gap(
-            f"Its random numbers would not be R's, since line {t.stream_lost_at} is not ported and "
-            "may take some. Call set.seed() after that line."
+            f"Its random numbers would not be R's, since in R line {t.stream_lost_at} may take "
+            "some that the port does not. Call set.seed() after that line."
         )
 
 

@@ -27,6 +27,7 @@ from polyformula.porter.translation.known import known_function, starts_plot, wo
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
+    line_of,
     literal_name,
     with_arguments,
 )
@@ -40,11 +41,13 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.tree import Call, Empty, Name, Number
 
 _NAMED_BY_VARIABLE = ("cbind", "rbind", "data.frame", "table")
 _METHOD = re.compile(r"(predict|residuals|plot|anova|print)\.g?lm|(mean|print)\.default")
+_SIMULATED_IN_R = re.compile(r"\b(mvt|consec|mean_chg)\b")  # ours take no random numbers
 _OWNERS = {  # the package whose function we have, and then others that use its name
     "vif": ["car", "faraway", "DAAG", "HH", "usdm", "rms"],
     "boxcox": ["MASS", "EnvStats"],
@@ -171,6 +174,8 @@ def our_call(
         raise Gap(f"It adds to the plot of line {t.plot_lost_at}, which is not ported.")
     if starts:
         t.draws, t.plot_lost_at = True, None
+    if ".means." in function.body.__module__ and _SIMULATED_IN_R.search(deparse(node)):
+        t.stream_lost_at = t.stream_lost_at or line_of(node)
     add_scope(t, function, node, found)
     name = python_name(
         node.function
