@@ -16,13 +16,14 @@ from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.resampling.bootstrap import Bootstrap
-from polyformula.inference.resampling.intervals import boot_ci
+from polyformula.inference.resampling.intervals import BootstrapIntervals, boot_ci
 from polyformula.inference.samples.groups import PairwiseTests
 from polyformula.inference.variance.model_tables import ModelTables
 from polyformula.inference.variance.strata import StratifiedModel, Stratum
 from polyformula.inference.variance.tables import ManovaSummary
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.arguments import Level
+from polyformula.models.generalized.negative_binomial import RatioTests
 from polyformula.models.likelihood import AIC, BIC
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.multivariate.fit import SeveralResponses
@@ -155,7 +156,7 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
         return _anova_columns(x.table)
     if isinstance(x, MeansTable):
         return x.broom_columns()
-    if isinstance(x, ModelTables):
+    if isinstance(x, ModelTables | RatioTests | BootstrapIntervals):
         return {name: column.to_numpy() for name, column in x.to_frame().items()}
     if isinstance(x, LagTests):
         tests = {"statistic": x.dw, "p.value": x.p, "autocorrelation": x.r}

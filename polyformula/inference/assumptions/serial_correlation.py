@@ -141,7 +141,7 @@ def durbinWatsonTest(
     r = np.array([residuals[lag:] @ residuals[:-lag] for lag in lags]) / (residuals @ residuals)
     if not simulate:
         return LagTests(r, found.ravel())
-    basis, above, batch = Projection.of(fit, None).basis(), np.zeros(max_lag), 1 + 50_000 // size
+    basis, above, batch = Projection.of(fit, None).basis(), np.zeros(max_lag), 1 + 1_000_000 // size
     for done in progress(range(0, int(reps), batch), "durbinWatsonTest"):
         total = min(batch, int(reps) - done) * size
         errors = rnorm(total) if method == "normal" else sample(residuals, total, True)

@@ -151,13 +151,13 @@ def ks_test(
     )
     if len(samples) + bool(law) != 2 or (not law and (parameters or named)):
         raise PolyformulaError('Give two samples; or one, and a distribution such as "pnorm".')
-    sizes, pooled = list(map(len, samples)), np.hstack(samples)
+    sizes, pooled = list(map(len, samples)), np.sort(np.hstack(samples))
     side, size = alternative.replace(".", "-"), math.prod(sizes) / (1 if law else sum(sizes))
     if law:
         chances = sample_values(law(pooled, *parameters, **named), "y")
         if len(chances) != size or not ((chances >= 0) & (chances <= 1)).all():
             raise PolyformulaError("`y` must give a probability for each value of `x`.")
-        if has_ties := len(np.unique(pooled)) < size:
+        if has_ties := not np.diff(pooled).all():
             warn("There are ties, and the test is for a continuous distribution.")
         is_exact = size < 100 and not has_ties if exact is None else exact
         found = stats.ks_1samp(chances, lambda u: u, alternative=side, method="asymp")
@@ -173,7 +173,7 @@ def ks_test(
     elif law:
         p = (stats.kstwo if is_two_sided else stats.ksone).sf(distance, len(pooled))
     else:
-        p = _smirnov(np.sort(pooled), sizes[0], distance, alternative)
+        p = _smirnov(pooled, sizes[0], distance, alternative)
     first, second = [group.removeprefix("group ") for group in groups] or "xy"
     symbol, place = {"less": ("D^-", "below"), "greater": ("D^+", "above")}.get(side, ("D", ""))
     claim = (

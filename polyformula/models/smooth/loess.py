@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -166,10 +167,8 @@ class LoessModel(Fitted):
         narrow = PolyformulaError("`span` leaves too few distinct points in a neighbourhood.")
         if smoother.neighbours < 2:
             raise narrow
-        first, is_singular = smoother.run(y)
+        first, is_singular = smoother.quickly(y)
         found, self.robust = first.outputs, np.ones(self.n)
-        statistics = found.enp, found.trace_hat, found.one_delta, found.two_delta
-        self.enp, self.trace_hat, self.one_delta, self.two_delta = np.array(statistics)
         misses = found.fitted_residuals
         for _ in range(self.pars["iterations"] - 1):
             self.robust = robustness(found.fitted_residuals)
@@ -180,8 +179,7 @@ class LoessModel(Fitted):
         if self.pars["iterations"] > 1:
             y = pseudovalues(self.fitted_array, self.working_residuals, self.weights, self.robust)
             misses = smoother.quickly(y)[0].outputs.fitted_residuals
-        variance = self.weights @ misses**2 / self.one_delta
-        self.s = math.sqrt(variance) if 0 <= variance < math.inf else NOT_A_NUMBER
+        self._squares = self.weights @ misses**2
         if is_singular and self.pars["degree"]:
             warn(
                 "Some neighbourhoods have too few distinct points for their polynomial, so the "
@@ -194,6 +192,21 @@ class LoessModel(Fitted):
                 raise error_at(node, f"loess() needs numbers here, not {kind_of(value)}.")
         return np.column_stack([numbers(value) for value in values])
 
+    @cached_property
+    def _statistics(self) -> Floats:
+        """Made when they are first needed, since their cost grows with the square of the rows."""
+        found = self._smoother.run(self.response)[0].outputs
+        return np.array([found.enp, found.trace_hat, found.one_delta, found.two_delta])
+
+    @property
+    def s(self) -> float:
+        variance = self._squares / (self.one_delta or math.nan)
+        return math.sqrt(variance) if variance >= 0 else NOT_A_NUMBER
+
+    enp = property(lambda self: self._statistics[0])
+    trace_hat = property(lambda self: self._statistics[1])
+    one_delta = property(lambda self: self._statistics[2])
+    two_delta = property(lambda self: self._statistics[3])
     df_residual = property(lambda self: self.one_delta**2 / (self.two_delta or NOT_A_NUMBER))
     dispersion = property(lambda self: self.s**2)
     fitted = property(lambda self: self.fitted_array.copy())
