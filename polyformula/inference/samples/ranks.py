@@ -1,6 +1,7 @@
 """Tests that assume no distribution: Wilcoxon's, and Kolmogorov and Smirnov's."""
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -69,8 +70,10 @@ def wilcox_test(
         method, side = method or ("exact" if is_exact else "asymptotic"), side.replace(".", "-")
         if others:
             return mannwhitneyu(first - shift, others[0], corrects, side, method=method)
-        method = method.replace("asymptotic", "approx")  # as older SciPy has it
-        return wilcoxon(first - shift, correction=corrects, alternative=side, method=method)
+        # Older SciPy calls it "approx", and warns of small samples.
+        method = method.replace("asymptotic", "approx")
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return wilcoxon(first - shift, correction=corrects, alternative=side, method=method)
 
     found = tested(mu, alternative)
     statistic = {"W": found.statistic} if others else {"V": tested(mu, "greater").statistic}

@@ -99,10 +99,11 @@ class NegativeBinomialModel(GeneralizedModel):
                 break
         else:
             self.trouble = "alternation limit reached"
-        if self.trouble.startswith("iteration") or change > 1e-6 * (1 + theta):
-            cause = "The counts vary no more than Poisson's: use glm(family=poisson)."
-            advice = cause if theta > 100 * self.outcomes.mean else "Raise `maxit`."
-            warn(f"theta has not settled, and stands at {theta:.4g}. {advice}")
+        y = self.response
+        if self.outcomes.all_weights @ ((y - last.point.means) ** 2 - y) <= 0:
+            warn("The counts vary no more than Poisson's, so theta is infinite. Use that family.")
+        elif self.trouble.startswith("iteration") or change > 1e-6 * (1 + theta):
+            warn(f"theta has not settled, and stands at {theta:.4g}. Raise `maxit`.")
         self.family, self.theta, self.twologlik = self.problem.family, theta, 2 * likelihood
         self.specification.settings["init_theta"] = shown = signif([theta], 10)[0]
         spelling |= {"init_theta": Number(shown), "link": Name(link)}
