@@ -30,10 +30,14 @@ def find_function(name: str) -> RFunction | None:
         return FUNCTIONS[name]
     wanted = python_name(name)
     for _ in _loading(wanted):
-        for known, function in FUNCTIONS.items():
-            if python_name(known) == wanted:
-                return function
+        if found := _by_python_name(len(FUNCTIONS)).get(wanted):
+            return found
     return None
+
+
+@lru_cache(maxsize=1)
+def _by_python_name(defined: int) -> dict[str, RFunction]:
+    return {python_name(name): function for name, function in reversed(FUNCTIONS.items())}
 
 
 def required_function(name: str) -> RFunction:

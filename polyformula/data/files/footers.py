@@ -25,10 +25,17 @@ def may_be_footer(row: list[Any]) -> bool:
     return bool(_NOTE.match(str(row[0])) or _label(row))
 
 
-def without_footer(cells: pd.DataFrame, mark: str) -> pd.DataFrame:
-    """The rows of data, from cells of text."""
-    rows, end = cells.to_numpy(), len(cells)
-    while end > 1 < rows.shape[1] and _NOTE.match(rows[end - 1, 0]) and not any(rows[end - 1, 1:]):
+def rows_of_data(cells: pd.DataFrame, mark: str, expected: int | None = None) -> int:
+    """How many rows lie above any footer. If that is not as `expected`, it gives no warning."""
+    end, doubts = _end_of_data(cells.to_numpy(), mark)
+    for doubt in doubts if expected in (None, end) else ():
+        warn(doubt)
+    return end
+
+
+def _end_of_data(rows: Any, mark: str) -> tuple[int, list[str]]:
+    end, doubts = len(rows), []
+    while end > 1 < rows.shape[1] and _is_note(rows[end - 1]):
         end -= 1
     for start in range(max(2, end - 10), end):
         labels = [_label(row) for row in rows[start:end]]
@@ -38,16 +45,20 @@ def without_footer(cells: pd.DataFrame, mark: str) -> pd.DataFrame:
                 end = start
                 break
             if any(agreed[0]) and start > 3:
-                warn(
+                doubts.append(
                     f"Row {start + 1} is labelled as a summary, but was kept, since not all its "
                     f"numbers agree. Use nrows={start} to leave it out, or nrows={end} to keep it."
                 )
     if end < len(rows):
-        warn(
+        doubts.append(
             f"The file ends with summary rows or notes ({next(filter(None, rows[end]))!r}), which "
             f"were left out. Use nrows={end} to confirm this, or nrows={len(rows)} to keep them."
         )
-    return cells.iloc[:end]
+    return end, doubts
+
+
+def _is_note(row: Any) -> bool:
+    return bool(_NOTE.match(str(row[0]))) and not any(row[1:])
 
 
 def _label(row: Any) -> str:
@@ -62,7 +73,9 @@ def _agreements(row: Any, above: Any, mark: str) -> list[bool]:
         if _label([cell]) and cell in column:
             return []  # one of the column's groups
         if mark in decimal_marks([cell.strip()]):
-            written, *others = respelt([cell, *column], mark)
+            (written,) = respelt([cell], mark)
+            others, is_text = column.copy(), np.array([isinstance(x, str) for x in column])
+            others[is_text] = respelt(column[is_text], mark)
             values = pd.to_numeric(pd.Series(others), errors="coerce").dropna().to_numpy()
             slack = 0.5001 * 10.0 ** -len(written.partition(".")[2]) + 1e-9 * abs(float(written))
             found = [statistic(values) for statistic in _ALL[_label(row)] if len(values) > 1]

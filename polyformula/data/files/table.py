@@ -20,7 +20,7 @@ from polyformula.data.files.delimited import (
     well_formed,
     with_separator,
 )
-from polyformula.data.files.footers import may_be_footer, without_footer
+from polyformula.data.files.footers import may_be_footer, rows_of_data
 from polyformula.data.files.layout import Layout, Row, check_header, find_layout
 from polyformula.data.files.numerals import decimal_marks, is_number, two_ways
 from polyformula.data.files.settings import Settings
@@ -41,6 +41,8 @@ from polyformula.values.labels import (
 )
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
+
+_MOST_FOOTER_LINES = 20
 
 
 class Table:
@@ -70,22 +72,41 @@ class Table:
         if (frame := self._at_once(self.text, self.path, as_text)) is not None:
             return frame
         text = plain_text(decoded(contents(self.path)), settings.skip) if self.path else self.text
-        # Spreadsheets leave rows of bare separators at the end of a table that is otherwise tidy.
-        if settings.drops_rows and settings.fill and re.search(r"\n[,;\t|]+\n*\Z", text[-9999:]):
-            frame = self._at_once(text.rstrip(f"{settings.sep}\n"), None, as_text)
-            if frame is not None:
-                return frame
+        is_trimmed = settings.drops_rows and settings.sep and text
+        if is_trimmed and (frame := self._trimmed(text, as_text)) is not None:
+            return frame
         rows = self.sheet or text_rows(text, settings, bool(settings.strip_white))
         body = list(islice(self._body(rows), settings.row_limit))
         frame = pd.DataFrame(body, columns=range(layout.width), dtype=object)
         has_footer = settings.searches and settings.nrows is None
-        return without_footer(frame, layout.mark) if has_footer else frame
+        return frame.iloc[: rows_of_data(frame, layout.mark)] if has_footer else frame
 
     def _at_once(self, text: str, path: Any, as_text: set[int]) -> pd.DataFrame | None:
         frame = well_formed(text, path, self.layout, as_text) if text else None
         if frame is None or frame.empty or (self.layout.settings.drops_rows and _is_untidy(frame)):
             return None
         return frame
+
+    def _trimmed(self, text: str, as_text: set[int]) -> pd.DataFrame | None:
+        """At once, for a table that is tidy but for rows of bare separators and a footer."""
+        layout, settings = self.layout, self.layout.settings
+        text, emptied = re.subn(rf"\n[{re.escape(settings.sep or '')} \t]+(?=\n|\Z)", "\n", text)
+        above, *lines = text.rstrip("\n").rsplit("\n", _MOST_FOOTER_LINES)
+        footer: list[list[str]] = []
+        while lines and settings.nrows is None and '"' not in re.sub('"[^"]*"', "", lines[-1]):
+            rows = [row.cells for row in text_rows(lines[-1], settings, bool(settings.strip_white))]
+            if not all(may_be_footer(row) and len(row) <= layout.width for row in rows):
+                break
+            footer[:0], _ = [row + [""] * (layout.width - len(row)) for row in rows], lines.pop()
+        if not (emptied or footer) or (footer and not settings.fill):
+            return None
+        frame = self._at_once("\n".join([above, *lines]), None, as_text)
+        if frame is None or (emptied and '"' in text and _has_line_breaks(frame)):
+            return None
+        if not footer:
+            return frame
+        cells = pd.concat([frame.astype(object), pd.DataFrame(footer, dtype=object)])
+        return frame if rows_of_data(cells, layout.mark, len(frame)) == len(frame) else None
 
     def _body(self, rows: Iterable[Row]) -> Iterator[list[str]]:
         header, width, settings = self.layout.header, self.layout.width, self.layout.settings
@@ -101,6 +122,10 @@ class Table:
                     f"a cell that holds the separator in quotes, give the right sep=, or {advice}."
                 )
             yield cells[:width] + [""] * (width - len(cells))
+
+
+def _has_line_breaks(frame: pd.DataFrame) -> bool:
+    return any(x.str.contains("\n").any() for _, x in frame.items() if x.dtype.kind not in "if")
 
 
 def _is_untidy(frame: pd.DataFrame) -> bool:
@@ -122,8 +147,12 @@ def within_memory() -> Iterator[None]:
         raise PolyformulaError("There is not enough memory to read the file.") from None
 
 
-@within_memory()
 def read_frame(file: Source, settings: Settings) -> pd.DataFrame:
+    with within_memory():  # as a decorator, it would be blamed for the warnings
+        return _read_frame(file, settings)
+
+
+def _read_frame(file: Source, settings: Settings) -> pd.DataFrame:
     table = Table(file, settings)
     layout, names = table.layout, _names(table.layout)
     classes = _classes(names, settings.colClasses)

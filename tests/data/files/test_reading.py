@@ -268,3 +268,18 @@ def test_every_data_set_survives_a_european_file(name):
 def test_one_short_code_in_another_case_is_pointed_out():
     with pytest.warns(PolyformulaWarning, match="both 'VC' and 'vc' .row 5"):
         read_csv(io.StringIO("supp\n" + "VC\n" * 4 + "vc\n"))
+
+
+@pytest.mark.parametrize("last", ["Total,2100,\n,,\nSource: us\n", "Total,2100,,\n"])
+def test_empty_rows_and_a_footer_below_many_rows(last):
+    rows = [f"{k},3,a\n" for k in range(700)]
+    rows.insert(650, ",,\n")
+    with pytest.warns(PolyformulaWarning, match="nrows=700") as caught:
+        frame = read_csv(io.StringIO("".join(["id,count,group\n", *rows, last])))
+    assert [each.filename for each in caught] == [__file__]
+    assert frame["id"].tolist() == list(range(700)) and frame["count"].dtype.kind == "i"
+
+
+def test_bare_separators_within_quotes_are_no_empty_row():
+    text = "id,note\n" + "1,a\n" * 700 + '2,"x\n,\ny"\n,\n3,b\n'
+    assert read_csv(io.StringIO(text))["note"].tolist()[-2:] == ["x\n,\ny", "b"]
