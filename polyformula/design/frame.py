@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.data.stray_cells import check_not_stray
-from polyformula.design.evaluation.evaluate import Evaluator, Result
+from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.recipe import Read, Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
@@ -123,14 +123,20 @@ def build_frame(
     for argument, given in (("subset", subset), ("weights", weights), ("offset", offset)):
         scope.check_labels(names_of(given), argument)
     evaluator = Evaluator(scope)
-    results = [evaluator.vector(node) for node in terms.variables]
-    places: list[Node | str] = list(terms.variables)
+    wanted: list[Any] = list(terms.variables)
+    places: list[Node | str] = list(wanted)
     for argument, given in (("offset", offset), ("weights", weights)):
         if given is not None:
-            results.append(evaluator.vector(given) if isinstance(given, Node) else Result(given))
+            wanted.append(given)
             places.append(argument)
-    values = [evaluator.converter.variable(result.value) for result in results]
-    slots: list[int | None] = [result.slot for result in results]
+    values: list[Value] = []
+    slots: list[int | None] = []
+    is_suspect = False
+    for given in wanted:
+        value, slot = evaluator.vector(given) if isinstance(given, Node) else (given, None)
+        values.append(evaluator.converter.variable(value))
+        slots.append(slot)
+        is_suspect = is_suspect or not is_clean(values[-1])  # while it is in the processor's cache
     if weights is not None:
         slots.pop()
 
@@ -155,7 +161,6 @@ def build_frame(
             undecided = np.isnan(np.broadcast_to(picker.values, count)[frame.chosen])
     _check_stray_cells(frame, values)
 
-    is_suspect = not all(map(is_clean, values))
     if is_suspect or frame.chosen is not None:
         values = _drop_missing(frame, values, names, na_action, undecided)
     if not frame.count:

@@ -99,7 +99,7 @@ def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tupl
 def gram_of(columns: Floats) -> Floats:
     """The products of each pair of columns, which are given as rows."""
     width = len(columns)
-    if width > 7:
+    if width > 12:
         return columns @ columns.T
     gram = np.empty((width, width))  # BLAS's matrix product is slow on so few
     for k in range(width):
@@ -133,11 +133,18 @@ def residuals_and_gradient(
 
 def squared_lengths(rows: Rows, matrix: Floats) -> Floats:
     """The sum of squares of each row of W @ matrix: leverages, or variances of predictions."""
-    lengths = np.empty(rows.count)
+    return product_and_lengths(rows, None, matrix)[1]
+
+
+def product_and_lengths(rows: Rows, stable: Floats | None, matrix: Floats) -> tuple[Floats, Floats]:
+    """`multiply`, if there is a vector, and `squared_lengths` in one pass."""
+    product, lengths = np.empty(0 if stable is None else rows.count), np.empty(rows.count)
     for block in rows.blocks(dense=True):
-        product = matrix.T @ block.dense
-        np.einsum("ij,ij->j", product, product, out=lengths[block.rows])
-    return lengths
+        if stable is not None:
+            _product(block, stable, product[block.rows])
+        turned = matrix.T @ block.dense
+        np.einsum("ij,ij->j", turned, turned, out=lengths[block.rows])
+    return product, lengths
 
 
 def weighted_squares(values: Floats, weights: Floats | None) -> float:

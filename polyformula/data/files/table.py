@@ -93,7 +93,10 @@ class Table:
         text, emptied = re.subn(rf"\n[{re.escape(settings.sep or '')} \t]+(?=\n|\Z)", "\n", text)
         above, *lines = text.rstrip("\n").rsplit("\n", _MOST_FOOTER_LINES)
         footer: list[list[str]] = []
-        while lines and settings.nrows is None and '"' not in re.sub('"[^"]*"', "", lines[-1]):
+        # The layout must not have taken a footer for data.
+        count = above.count("\n")
+        has_footer = settings.nrows is None and all(x.line <= count for x in layout.rows)
+        while lines and has_footer and '"' not in re.sub('"[^"]*"', "", lines[-1]):
             rows = [row.cells for row in text_rows(lines[-1], settings, bool(settings.strip_white))]
             if not all(may_be_footer(row) and len(row) <= layout.width for row in rows):
                 break

@@ -165,9 +165,13 @@ class _Pieces:
         source, levels = design.inputs.parts[part.variable], design._shapes[part.variable].levels
         if not levels:
             return source.rule.columns(*[x[rows] for x in source.inputs])
+        codes, marked = source[rows], np.arange(levels, dtype=np.min_scalar_type(-levels))[:, None]
         if part.full:
-            return (source[rows] == np.arange(levels)[:, None]).astype(np.float64)
-        return design._matrix_of(part.variable, False).T.take(source[rows], axis=1, mode="clip")
+            return (codes == marked).astype(np.float64)
+        matrix = design._matrix_of(part.variable, False)
+        if len(codes) > levels**2 + 1000 and np.array_equal(matrix, np.eye(levels)[:, 1:]):
+            return (codes == marked[1:]).astype(np.float64)  # twice as quick, for R's default
+        return matrix.T.take(codes, axis=1, mode="clip")
 
     def _products(self, monomials: Any, reexpressed: frozenset[int]) -> Any:
         if len(monomials) == 1 == len(monomials[0]) and not self._exact:

@@ -16,6 +16,7 @@ from polyformula.values.limits import MAX_COLUMNS
 
 # Data is trusted to 13 digits. A column that varies by less, like 0.3 and 0.1 + 0.2, is constant.
 _DATA_PRECISION = 1e-13
+_FIRST_ROWS = 10_000  # often enough to show that a column is near zero already
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,9 +35,10 @@ class StableBasis:
 
 def harmless_centre(x: Floats) -> float:
     """A value near the middle of x whose subtraction makes no element larger, so loses nothing."""
-    low, high = x.item(x.argmin()), x.item(x.argmax())
-    if 8 * low < high and 8 * high > low:  # it would gain less than half a bit
-        return 0.0
+    for part in (x[:_FIRST_ROWS], x)[len(x) <= _FIRST_ROWS :]:
+        low, high = part.item(part.argmin()), part.item(part.argmax())
+        if 8 * low < high and 8 * high > low:  # it would gain less than half a bit
+            return 0.0
     middle = low / 2 + high / 2
     return min(middle, 2 * low) if low > 0 else max(middle, 2 * high)
 

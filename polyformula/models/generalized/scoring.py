@@ -19,7 +19,7 @@ from polyformula.models.families.outcomes import Outcomes
 from polyformula.models.specification import control_of
 from polyformula.solver.compress import compress
 from polyformula.solver.factorisation import Factorisation, factorise, factorise_columns
-from polyformula.solver.rows import Rows, multiply
+from polyformula.solver.rows import Rows, inner, multiply
 from polyformula.values.kinds import Floats
 
 # R's, for glm. lm's would drop the columns of rows whose weights are on their way to zero.
@@ -112,7 +112,7 @@ def fisher_scoring(problem: ScoringProblem, start: Iterate | None = None) -> Las
         raise _no_fit("`start` gives means that the family does not allow")
     for iterations in range(1, problem.control["maxit"] + 1):  # noqa: B007
         weights, target = problem.linearised(point.eta, point.means)
-        if not math.isfinite(weights.dot(target)):
+        if not math.isfinite(inner(weights, target)):
             raise _no_fit("The fit diverged")
         qr, stable = problem.regress(target, weights)
         before, point = point, problem.at(stable)

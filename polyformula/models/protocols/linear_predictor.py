@@ -15,7 +15,7 @@ from polyformula.models.protocols.fitted import Estimates
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.parametric import Parametric, places_among
 from polyformula.models.protocols.prediction import NewData, Prediction
-from polyformula.solver.rows import Floats, Integers, multiply, squared_lengths
+from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths
 from polyformula.values.columns import Columns
 from polyformula.values.to_python import matrix_frame
 
@@ -91,10 +91,12 @@ class LinearPredictor(Parametric):
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         """A block at a time, so that the design is never held whole."""
         rows = self.rows_for(table)
-        variances = squared_lengths(rows.design, self.stable_root) if with_variances else None
+        stable, variances, undetermined = self.stable_estimates, None, None
+        if with_variances:
+            products, variances = product_and_lengths(rows.design, stable, self.stable_root)
         if table is None:
             return Estimates(self.eta.copy(), variances)
-        values, undetermined = rows.completed(multiply(rows.design, self.stable_estimates)), None
+        values = rows.completed(products if with_variances else multiply(rows.design, stable))
         if self.rank < self.design.width:
             blocks = rows.design.blocks(dense=True)
             undetermined = np.concatenate([self.undetermined(block.dense.T) for block in blocks])

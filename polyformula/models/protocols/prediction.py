@@ -100,10 +100,11 @@ class NewData:
             total = variances
             if interval == "prediction":
                 total = total + self._future_variance(len(values), pred_var, weights)
-            half = np.sqrt(total) * critical_value(level, fit.df_residual)
-            bounds = np.outer((0, -1, 1), half)
-            bounds[0] = 0
-            bounds += values
+            half = np.sqrt(total)
+            half *= critical_value(level, fit.df_residual)
+            bounds = np.tile(values, (3, 1))
+            bounds[1] -= half
+            bounds[2] += half
             if not fit.df_residual:
                 bounds[1:] = NOT_A_NUMBER
             result = self.labelled(bounds.T, ("fit", "lwr", "upr"))
