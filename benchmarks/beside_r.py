@@ -70,12 +70,24 @@ def python_seconds(snippet):
 
 
 def median_seconds(job):
-    count = int(ROUND_SECONDS / min(timeit.repeat(job, number=1, repeat=2))) + 1
+    if (first := timeit.timeit(job, number=1)) > LONG_SECONDS:
+        return first
+    count = int(ROUND_SECONDS / min(first, timeit.timeit(job, number=1))) + 1
     return statistics.median(timeit.repeat(job, number=count, repeat=ROUNDS)) / count
 
 
 def milliseconds(seconds):
     return f"{1000 * seconds:,.0f}" if seconds > 0.1 else f"{1000 * seconds:.3g}"
+
+
+def row(name, ours, theirs):
+    cells = (
+        name,
+        milliseconds(ours),
+        milliseconds(theirs),
+        f"{theirs / ours:.{1 + (theirs < ours)}f}x",
+    )
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
@@ -84,6 +96,5 @@ if __name__ == "__main__":
     for path in sorted(Path(__file__).with_name("width").glob("*.txt")):
         for case in read_cases(path):
             if "".join(sys.argv[1:]) in f"{path.stem}: {case['name']}":
-                theirs, ours = r_seconds(case["R"]), python_seconds(case["Python"])
-                cells = case["name"], milliseconds(ours), milliseconds(theirs)
-                print("|", " | ".join(cells), f"| {theirs / ours:.1f}x |", flush=True)
+                theirs = r_seconds(case["R"])
+                row(case["name"], python_seconds(case["Python"]), theirs)
