@@ -197,6 +197,7 @@ def _source_in_progress(frame: FrameType) -> str:
     first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
     if first is None or last is None or start is None or end is None:
         return ""
+    linecache.checkcache(code.co_filename)  # a script may have been edited and run again
     text = linecache.getlines(code.co_filename, frame.f_globals)[first - 1 : last]
     if not text:
         return ""

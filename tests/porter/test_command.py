@@ -134,3 +134,8 @@ def test_a_port_reads_the_rows_that_r_read(ported):
     assert done.run() == "[1] 1 2\nNULL\n[1] 3\n"
     Path("marks.csv").write_text("name,mark\na,1\n")
     assert 'read_csv("marks.csv")' in ported('d <- read.csv("marks.csv")').text
+
+
+def test_a_port_that_was_written_again_shows_its_own_calls(ported):
+    assert "data = cars" in ported("lm(dist ~ 1, cars)").run()
+    assert "data = BOD[-1, ]" in ported("lm(Time ~ 1, BOD[-1, ])").run()
