@@ -84,6 +84,8 @@ def _translate(expression: ast.expr | None) -> Node:
             return Call("c", tuple(map(_translate, items)))
         case ast.Dict(keys, values):
             return Call("list", tuple(map(_translate, values)), tuple(map(_key, keys)))
+        case ast.Call(ast.Name("seq"), [start, end], []):
+            return Call(":", (_translate(start), _translate(end)))
         case ast.Call(ast.Name(function), positional, named) if is_plain_name(function):
             return _call(
                 "list" if function == "dict" and not positional else function, positional, named

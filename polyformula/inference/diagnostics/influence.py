@@ -86,7 +86,7 @@ class Influence:
 def ratio(top: Any, bottom: Any) -> Floats:
     """The quotient, and R's NaN where it is not finite."""
     with np.errstate(all="ignore"):
-        quotient = top / bottom
+        quotient = np.divide(top, bottom)
     return np.where(np.isfinite(quotient), quotient, NOT_A_NUMBER)
 
 

@@ -32,3 +32,13 @@ with(mtcars, cor.test(mpg, hp))
 with(mtcars, tapply(mpg, list(cyl, am), mean))
 predict(line, data = data.frame(x = 3))[1:2]
 class(fit); names(summary(fit))
+
+
+lm(dist ~ speed, cars[-(1:5), ])
+lm(dist ~ speed, cars[c(1:10, 20), ])
+t.test(1:10, cars$speed[-c(1:2)])
+lm(dist ~ speed, data = cars[cars$speed > 10 & !is.na(cars$dist), ])
+lm(dist ~ speed, data = na.omit(cars[-which.max(cars$dist), c("speed", "dist")]))
+shapiro.test(fit$residuals)
+cor.test(cars[, 1], log(cars$dist))
+influence(lm(dist ~ speed, cars[2:3, ]))$hat
