@@ -60,6 +60,7 @@ _IGNORED_BY_R = {
     "anova": words("data type"),
     "confint": words("conf.level alpha"),
     "linearHypothesis": words("type"),
+    **dict.fromkeys(["emmeans", "lsmeans"], words("trend")),
     "t.test": words("na.rm equal.var alpha"),
     "cor.test": words("use na.rm"),
 }

@@ -42,3 +42,7 @@ lm(dist ~ speed, data = na.omit(cars[-which.max(cars$dist), c("speed", "dist")])
 shapiro.test(fit$residuals)
 cor.test(cars[, 1], log(cars$dist))
 influence(lm(dist ~ speed, cars[2:3, ]))$hat
+
+
+library(emmeans)
+lsmeans(lm(Sepal.Length ~ Species * Petal.Width, iris), ~Species, trend = "Petal.Width")
