@@ -19,7 +19,7 @@ from polyformula.solver.double_double import DoubleDouble
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 
-BLOCK_ROWS = 16384  # long enough to hide Python's overhead, short enough to stay in cache
+BLOCK_ROWS = 32768  # long enough to hide Python's overhead, short enough to stay in cache
 
 # OpenBLAS shares a longer dot product among threads. They gain nothing on so little work, take ten
 # times as long on a busy machine, and spin on afterwards in the way of SciPy's own OpenBLAS.
