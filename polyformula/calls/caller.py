@@ -50,16 +50,19 @@ class Caller:
 
     def __init__(self, body: Callable[..., Any] | None = None) -> None:
         self._frame, level = user_frame()
-        maker = sys._getframe(1)
         # At a greater depth, the user's arguments were written for some other function of ours.
         is_direct = level == 3 or (level == 4 and sys._getframe(2).f_code.co_name == "door")
-        self._function = (body.__code__ if body else maker.f_code) if is_direct else None
+        self._function = (body.__code__ if body else sys._getframe(1).f_code) if is_direct else None
 
-    @cached_property
+    @property
     def variables(self) -> Mapping[str, object]:
         """The caller's local variables, then its global ones."""
         if self._frame.f_locals is self._frame.f_globals:
             return self._frame.f_globals
+        return self._nested_variables
+
+    @cached_property
+    def _nested_variables(self) -> Mapping[str, object]:
         frames = list(_enclosing_frames(self._frame))
         gone = dict.fromkeys(_lost_variables(frames[-1]), OUT_OF_REACH)
         return ChainMap(*[frame.f_locals for frame in frames], gone, self._frame.f_globals)

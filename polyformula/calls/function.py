@@ -55,7 +55,7 @@ class Binding(NamedTuple):
     defaults: list[Any]
     named: list[tuple[str, int]]
     dots: list[int]
-    is_direct: bool  # nothing is converted, and Python would match them as R does
+    is_direct: bool  # nothing is converted or paired, and Python would match them as R does
 
 
 @dataclass(eq=False)
@@ -113,7 +113,7 @@ class RFunction:
             [p.default for p in ordered],
             [(labels[i], i) for i in range(len(owners)) if i not in leading and i not in dots],
             dots,
-            is_as_written and not (converters or self.labelled),
+            is_as_written and not (converters or self.labelled or (self.pairs and len(owners) > 1)),
         )
 
     def in_formula(self, values: list[Any], node: Call) -> Any:
@@ -162,12 +162,13 @@ class RFunction:
         @wraps(self.body)
         def door(*arguments: Any, **named: Any) -> Any:
             __tracebackhide__ = True  # for IPython and pytest
-            values, keywords = [*arguments, *named.values()], (*(None,) * len(arguments), *named)
+            keywords = (None,) * len(arguments) + tuple(named)
             try:
-                if self.pairs and len(values) > 1:
-                    self._check_pairing(values, keywords)
                 leading, others = arguments, named
-                if not self.bind(keywords).is_direct:
+                if not (self._bindings.get(keywords) or self.bind(keywords)).is_direct:
+                    values = [*arguments, *named.values()]
+                    if self.pairs and len(values) > 1:
+                        self._check_pairing(values, keywords)
                     written = self.labelled and partial(Caller(self.body).written, arguments)
                     leading, others = self._arrange(values, keywords, written)
                 with np.errstate(all="ignore"):  # our functions give R's own warnings

@@ -55,7 +55,7 @@ def to_python(value: Any) -> Any:
     """
     if isinstance(value, np.ndarray):
         return value if value.flags.writeable else value.copy()
-    if not isinstance(value, _OURS):
+    if not issubclass(type(value), _OURS):
         return value
     if isinstance(value, Array):
         return _from_array(value)

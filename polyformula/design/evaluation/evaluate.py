@@ -97,9 +97,9 @@ class Evaluator:
         value = call_at(node, self.scope.variable, node.name)
         if value is NOT_FOUND:
             raise error_at(node, self.scope.unknown(node.name))
-        if value is None or isinstance(value, Columns | Report):
-            return Result(value)
-        return self._variable(node.name, node, value, None)
+        if isinstance(value, VALUE_TYPES):
+            return self._variable(node.name, node, value, None)
+        return Result(value)
 
     def _variable(self, name: str, node: Node, value: Value, table: Columns | None) -> Result:
         """A vector with a value a row is to come from new data; any other is a constant."""

@@ -124,6 +124,8 @@ class Scope:
 
     def adopt(self, given: Any, name: str) -> Any:
         """A Python object as a formula sees it."""
+        if type(given) in (int, float) or (type(given) is np.ndarray and not given.dtype.names):
+            return value_of(given, name)
         if isinstance(given, Report | None):
             return given
         if isinstance(given, pd.Series | pd.DataFrame):

@@ -161,7 +161,7 @@ def learn(
     frame: ModelFrame, contrasts: Mapping[str, Any] | None = None, drop_unused: bool = True
 ) -> tuple[Blueprint, Design]:
     """The blueprint of a model frame, and the design of its own rows."""
-    if not isinstance(contrasts, Mapping | None):
+    if contrasts is not None and not isinstance(contrasts, Mapping):
         raise PolyformulaError('`contrasts` must be a dict, such as {"group": "contr.sum"}.')
     terms, chosen = frame.terms, dict(contrasts or {})
     codings: dict[int, Coding] = {}

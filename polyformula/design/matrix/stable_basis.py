@@ -35,7 +35,7 @@ class StableBasis:
 
 def harmless_centre(x: Floats) -> float:
     """A value near the middle of x whose subtraction makes no element larger, so loses nothing."""
-    for part in (x[:_FIRST_ROWS], x)[len(x) <= _FIRST_ROWS :]:
+    for part in (x,) if len(x) <= _FIRST_ROWS else (x[:_FIRST_ROWS], x):
         low, high = part.item(part.argmin()), part.item(part.argmax())
         if 8 * low < high and 8 * high > low:  # it would gain less than half a bit
             return 0.0

@@ -108,7 +108,7 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
 
 def draw_count(function: str, name: str, value: Any) -> int:
     """`value` as a number of draws. As in R, 1e6 will do and 0.7 * 45 is rounded down."""
-    if not (isinstance(value, int | float | Real) and 0 <= float(value) <= MAX_LENGTH):
+    if not (isinstance(value, (int, float, Real)) and 0 <= float(value) <= MAX_LENGTH):
         raise PolyformulaError(
             f"{function}() needs {name} to be one number from 0 to {MAX_LENGTH:,}, not {value!r}."
         )
@@ -121,7 +121,7 @@ def _arguments(function: str, n: Any, **parameters: Any) -> list[Parameter]:
         # As in R, a vector asks for as many draws as it has elements.
         n = np.asarray(n).item() if np.size(n) == 1 else np.size(n)
     count = draw_count(function, "n", n)
-    return [count, *(_recycled(function, name, value, count) for name, value in parameters.items())]
+    return [count, *[_recycled(function, name, value, count) for name, value in parameters.items()]]
 
 
 def _recycled(function: str, name: str, value: Any, count: int) -> Parameter:

@@ -42,10 +42,12 @@ def next_normal(uniform: Callable[[], float]) -> float:
 
 def normals(count: int) -> np.ndarray:
     """`count` draws."""
+    if count <= BLOCK:
+        uniforms = STREAM.take(2 * count)
+        return normals_from(uniforms[::2], uniforms[1::2])
     draws = np.empty(count)
     for start in range(0, count, BLOCK):
-        uniforms = STREAM.take(2 * min(BLOCK, count - start))
-        draws[start : start + BLOCK] = normals_from(uniforms[::2], uniforms[1::2])
+        draws[start : start + BLOCK] = normals(min(BLOCK, count - start))
     return draws
 
 

@@ -98,7 +98,7 @@ STREAM = Stream()
 def as_uniforms(words: np.ndarray) -> np.ndarray:
     """The uniform that each 32-bit number stands for."""
     uniforms = words * 2.0**-32
-    if np.count_nonzero(words) < len(words):
+    if len(words) and not words.item(words.argmin()):
         uniforms[words == 0] = _SMALLEST
     return uniforms
 
