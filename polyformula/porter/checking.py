@@ -8,11 +8,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+import nbformat
 
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, Chunk, parts_of
@@ -22,6 +25,7 @@ from polyformula.text.strings import quoted
 
 TIME_LIMIT = 600  # seconds, for each of the two
 MAX_FOLDER_BYTES = 1_000_000_000
+_MOST_LINES = 40  # of each side of a difference
 MARK = "\1line "
 _STOPPED = "\1stopped: "
 _RUN = """import polyformula, runpy, sys
@@ -47,15 +51,18 @@ class Check:
         for line, in_r, in_python in self.differences:
             if self.failure and not in_python:
                 continue
-            shown = [f"  R      | {x}\n" for x in in_r[:8]] + [
-                f"  Python | {x}\n" for x in in_python[:8]
-            ]
-            text += f"{self.script}:{line}: The prints differ.\n{''.join(shown)}"
+            shown = _quoted("R     ", in_r) + _quoted("Python", in_python)
+            text += f"{self.script}:{line}: The prints differ.\n{shown}"
         text += f"{self.script}: The port stopped: {self.failure}\n" * bool(self.failure)
         count = len({difference.line for difference in self.differences})
         return for_console(
             f"{text}{self.script}: {max(0, self.prints - count)} of {self.prints} prints are R's."
         )
+
+
+def _quoted(side: str, lines: list[str]) -> str:
+    more = [f"and {len(lines) - _MOST_LINES} more lines"] * (len(lines) > _MOST_LINES)
+    return "".join(f"  {side} | {line}\n" for line in lines[:_MOST_LINES] + more)
 
 
 def find_r() -> str:
@@ -65,25 +72,42 @@ def find_r() -> str:
     return rscript
 
 
-def check(script: Path) -> Check:
-    return compared(script, printed_by("R", script), printed_by("Python", script))
+def check(script: Path, port: Path) -> Check:
+    return compared(script, printed_by_r(script), printed_by_port(script, port))
 
 
-def printed_by(language: Literal["R", "Python"], script: Path) -> str:
-    """Both start from seed 1, and read each file where the port does."""
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        as_file(files(__package__) / "checking.R") as driver,
-    ):
-        text, folder = script_text(script), Path(scratch, language)
-        _copy(script.parent, folder)
-        source, t = ported(text, folder / script.name, folder / "_checked.py")
-        if language == "Python":
-            (folder / "_checked.py").write_text(source, encoding="utf-8")
-            return _run([sys.executable, "-c", _RUN, "_checked.py"], folder)
+def printed_by_r(script: Path) -> str:
+    """Both sides start from seed 1, and R reads each file where a port would."""
+    with _scratch_copy(script) as moved, as_file(files(__package__) / "checking.R") as driver:
+        text, copy = script_text(script), moved(script)
+        _, t = ported(text, copy, copy.with_suffix(".py"))
         source = _code_alone(text, script, t.notes.get("paths", {}))
-        (folder / "_checked.R").write_text(source, encoding="utf-8")
-        return _run([find_r(), "--vanilla", driver, "_checked.R", MARK], folder)
+        copy.with_name("_checked.R").write_text(source, encoding="utf-8")
+        return _run([find_r(), "--vanilla", driver, "_checked.R", MARK], copy.parent, "R")
+
+
+def printed_by_port(script: Path, port: Path) -> str:
+    """The port as it is now, with any edits. Of a notebook, the code."""
+    source = port.read_text(encoding="utf-8")
+    if port.suffix == ".ipynb":
+        cells = nbformat.reads(source, 4).cells
+        source = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    with _scratch_copy(script) as moved:
+        (folder := moved(port).parent).mkdir(parents=True, exist_ok=True)
+        (folder / "_checked.py").write_text(source, encoding="utf-8")
+        return _run([sys.executable, "-c", _RUN, "_checked.py"], folder, "The port")
+
+
+@contextmanager
+def _scratch_copy(script: Path) -> Iterator[Callable[[Path], Path]]:
+    """Copy the script's folder, and give each path's place there. Relative paths stay true."""
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def moved(path: Path) -> Path:
+            return Path(scratch, *Path(os.path.abspath(path)).parts[1:])
+
+        _copy(script.parent, moved(script).parent)
+        yield moved
 
 
 def _copy(folder: Path, scratch: Path) -> None:
@@ -113,7 +137,7 @@ def _code_alone(text: str, script: Path, paths: Mapping[str, str]) -> str:
     return code
 
 
-def _run(command: list[Any], folder: Path) -> str:
+def _run(command: list[Any], folder: Path, name: str) -> str:
     settings = {**os.environ, "MPLBACKEND": "Agg", "PYTHONUTF8": "1", "TZ": "UTC"}
     try:
         done = subprocess.run(
@@ -121,7 +145,7 @@ def _run(command: list[Any], folder: Path) -> str:
             encoding="utf-8", errors="replace", timeout=TIME_LIMIT, check=False,
         )  # fmt: skip
     except subprocess.TimeoutExpired:
-        raise PolyformulaError(f"{folder.name} ran for more than {TIME_LIMIT} seconds.") from None
+        raise PolyformulaError(f"{name} ran for more than {TIME_LIMIT} seconds.") from None
     last_words = done.stderr.strip().rpartition("\n")[2]
     return done.stdout + f"{_STOPPED}{last_words}" * bool(done.returncode)
 

@@ -26,26 +26,32 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--check",
         action="store_true",
-        help="then run the script in R and the port in Python, and list the prints that differ",
+        help="then run the script in R and the port in Python, and list the prints that differ. "
+        "Without --force, a port that exists is checked as it is",
     )
     given = parser.parse_args(arguments)
     try:
-        pairs = planned(given.script, given.output, given.force)
+        pairs = planned(given.script, given.output, given.force or given.check)
         if given.check:
             find_r()
     except PolyformulaError as error:
         return _complain(error)
-    return max(_port(script, output, given.check) for script, output in pairs)
+    return max(_port(script, output, given.check, given.force) for script, output in pairs)
 
 
-def _port(script: Path, output: Path, checks: bool) -> int:
+def _port(script: Path, output: Path, checks: bool, force: bool) -> int:
+    """A port that exists is checked as it is, unless it is to be replaced."""
+    faults: list[object] = []
     try:
-        print(done := port_file(script, output))
+        if force or not output.exists():
+            print(done := port_file(script, output))
+            faults += done.gaps
         if checks:
-            print(checked := check(script))
+            print(checked := check(script, output))
+            faults += [*checked.differences, *checked.failure]
     except PolyformulaError as error:
         return _complain(error)
-    return int(bool(done.gaps or (checks and (checked.differences or checked.failure))))
+    return int(bool(faults))
 
 
 def _complain(error: PolyformulaError) -> int:

@@ -13,6 +13,7 @@ from polyformula.porter.translation import python as py
 from polyformula.syntax.script import Script
 
 _CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
+_GIVES_NOTHING = re.compile(r"(r?print|set_seed|r\.(cat|str|autoprint))\(|.*\.show\(\)$")
 
 
 class Code(NamedTuple):
@@ -113,7 +114,7 @@ def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
             if len(parts) == 1
             else [code]
         ):
-            cells.append(v4.new_code_cell(paragraph, metadata=_metadata(part.chunk)))
+            cells.append(v4.new_code_cell(_without_echo(paragraph), metadata=_metadata(part.chunk)))
         if caption := part.chunk.options.get("fig.cap"):
             cells.append(v4.new_markdown_cell(caption))
     for number, cell in enumerate(cells):
@@ -127,6 +128,17 @@ def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
         )
         + "\n"
     )
+
+
+def _without_echo(cell: str) -> str:
+    """Jupyter would show the value of a last line that R leaves invisible, such as `glimpse`'s."""
+    last: Any = [None, *ast.parse(cell).body][-1]
+    if not isinstance(last, ast.Expr) or _GIVES_NOTHING.match(ast.unparse(last)):
+        return cell
+    lines = cell.encode().split(b"\n")
+    line, end = lines[(row := (last.end_lineno or 0) - 1)], last.end_col_offset
+    lines[row] = line[:end] + b";" + line[end:]
+    return b"\n".join(lines).decode()
 
 
 def _metadata(chunk: Chunk) -> dict[str, Any]:

@@ -40,6 +40,7 @@ from polyformula.values.kinds import (
     coded_strings,
     kind_of,
     numbers,
+    object_index,
     with_cells,
     without_names,
 )
@@ -50,6 +51,7 @@ from polyformula.values.labels import (
     label,
     labels_of,
 )
+from polyformula.values.named_number import NamedNumber
 from polyformula.values.times import from_moments
 from polyformula.values.to_python import new_frame
 
@@ -71,6 +73,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
         return _from_array(obj, name)
     if isinstance(obj, _OURS):
         return obj
+    if isinstance(obj, NamedNumber):
+        return Array(np.array([obj], np.float64), (1,), (object_index([obj.name]),))
     if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
         # R's literals are doubles. A larger integer may be a count, which R prints in full.
         return np.array([obj], np.float64)

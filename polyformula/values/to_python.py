@@ -28,6 +28,7 @@ from polyformula.values.kinds import (
     stored_text,
 )
 from polyformula.values.labels import rows_from_one
+from polyformula.values.named_number import NamedNumber
 from polyformula.values.times import clock_times
 
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
@@ -90,7 +91,9 @@ def to_python(value: Any) -> Any:
 
 
 def as_scalar(value: Any) -> Any:
-    """As `to_python`, but one number, string or truth value without a name is not an array."""
+    """As `to_python`, but one number, or one string or truth value without a name, is no array."""
+    if isinstance(value, Array) and value.shape == (1,) and _is_named_number(value):
+        return NamedNumber(cells(value.data)[0], value.labels[0][0])  # type: ignore[index]
     if not isinstance(value, np.ndarray | Logical | Factor) or len(value) != 1:
         return to_python(value)
     if isinstance(value, Factor):
@@ -101,6 +104,14 @@ def as_scalar(value: Any) -> Any:
         )
     item = cells(value)[0]  # NumPy's own numbers divide by zero as R's do
     return item if isinstance(value, np.ndarray) else bool(item) if item == item else pd.NA
+
+
+def _is_named_number(one: Array) -> bool:
+    """A large integer is none, since a float of its size may print as 1e+05."""
+    (labels,), data = one.labels, one.data
+    if labels is None or labels.name is not None or one.is_table or type(data) is not np.ndarray:
+        return False
+    return data.dtype == float or abs(data[0]) < 100_000
 
 
 def _from_text(text: Factor) -> Any:

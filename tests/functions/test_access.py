@@ -82,3 +82,11 @@ def test_rows_of_floats_are_as_those_of_any_frame(name, rows):
     frame = dataset(name)
     general = r.at(frame.assign(note="a"))[rows, :].drop(columns="note")
     pd.testing.assert_frame_equal(r.at(frame)[rows, :], general)
+
+
+def test_single_coefficients_add_up_whatever_their_names(capsys):
+    b = pd.Series([1.0, 2.0], ["a", "b"])
+    assert r.at(b)[1] + r.at(b)[2] * 10 == 21
+    assert (r.at(b)[1] + r.at(b)["b"] * np.array([1, 10])).tolist() == [3, 21]
+    r.rprint(np.array([3]) * -r.at(b)[2] + r.at(b)[1])
+    assert capsys.readouterr().out == " b \n-5 \n"

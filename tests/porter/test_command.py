@@ -7,7 +7,7 @@ import pytest
 
 from polyformula import PolyformulaError, port
 from polyformula.cli import main
-from polyformula.porter.checking import MARK, compared
+from polyformula.porter.checking import MARK, compared, printed_by_port
 
 
 @pytest.fixture(autouse=True)
@@ -139,3 +139,13 @@ def test_a_port_reads_the_rows_that_r_read(ported):
 def test_a_port_that_was_written_again_shows_its_own_calls(ported):
     assert "data = cars" in ported("lm(dist ~ 1, cars)").run()
     assert "data = BOD[-1, ]" in ported("lm(Time ~ 1, BOD[-1, ])").run()
+
+
+def test_check_runs_the_port_as_it_is_now():
+    Path("course").mkdir()
+    Path("course/d.csv").write_text("x\n4\n")
+    Path("course/a.Rmd").write_text('```{r}\nd <- read.csv("d.csv")\nglimpse(d)\n```\n')
+    notebook = port("course", "python")[0].output
+    assert "r.glimpse(d);" in notebook.read_text()
+    notebook.write_text(notebook.read_text().replace("r.glimpse(d);", "print(d.x.sum())"))
+    assert printed_by_port(Path("course/a.Rmd"), notebook) == "4\n"

@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from polyformula.porter.checking import MARK, printed_by
+from polyformula.porter.checking import MARK, printed_by_r
 from polyformula.porter.documents import SCRIPTS
 
 FOLDER = Path(__file__).parents[1] / "porter" / "scripts"
@@ -19,7 +19,7 @@ def every_script():
 
 if __name__ == "__main__":
     for script in list(map(Path, sys.argv[1:])) or every_script():
-        printed = re.sub(f"{MARK}\\d+\n", "", printed_by("R", script))
+        printed = re.sub(f"{MARK}\\d+\n", "", printed_by_r(script))
         for failure in re.findall("Error in R:.*|stopped:.*", printed):
             print(f"{script}: {failure}")
         script.with_suffix(".out").write_text(printed, encoding="utf-8")

@@ -48,7 +48,7 @@ def reread_data(
         present = f"give data={written or 'the frame'}" if is_usable else "fit again"
         raise PolyformulaError(
             f"The data has changed since the fit: {change}. For the data as it is now, {present}. "
-            "For the fit's own, give data=fit.data."
+            "For the fit's own, give its .data, as in data=fit.data."
         )
     scope.data = now
 

@@ -28,6 +28,7 @@ from polyformula.values.coercion import (
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import length_of, picked_labels, subscript
 from polyformula.values.kinds import (
+    Array,
     Logical,
     Value,
     cells,
@@ -156,7 +157,8 @@ def _place_of(find: Any, find_present: Any, x: Any) -> Any:
     places = [find(values)] if len(values) else []
     if places and np.isnan(values[places[0]]):
         places = [] if np.isnan(values).all() else [find_present(values)]
-    return as_scalar(_named_places(x, np.array(places, np.intp)))
+    found = _named_places(x, np.array(places, np.intp))
+    return found if isinstance(found, Array) else as_scalar(found)
 
 
 def _named_places(x: Any, places: Integers) -> Value:

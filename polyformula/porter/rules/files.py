@@ -1,6 +1,7 @@
 """Reading and writing files, whose paths were those of another machine."""
 
 import ast
+import os
 import re
 import warnings
 from contextlib import suppress
@@ -73,7 +74,9 @@ def _with_header(t: Translator, function: RFunction, value: Py) -> Py:
         warnings.simplefilter("ignore")
         path, *rest = map(ast.literal_eval, call.args)
         named = {x.arg: ast.literal_eval(x.value) for x in call.keywords}
-        if (file := t.destination / path).is_file() and file.stat().st_size < _LARGEST_LOOKED_AT:
+        if (
+            file := Path(os.path.normpath(t.destination / path))
+        ).is_file() and file.stat().st_size < _LARGEST_LOOKED_AT:
             data = function.door(file, *rest, **named)
             as_in_r = function.door(file, *rest, **named, **exact) if exact else data
             if as_in_r.shape == data.shape or as_in_r.shape[1] == 1:

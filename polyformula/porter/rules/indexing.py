@@ -159,8 +159,8 @@ def _part_of(whole: Kind, given: Sequence[Node], indexes: Sequence[Py], keeps_sh
         for each in indexes
     ]
     if whole.shape == "vector" and len(given) == 1:
-        if is_one[0] and whole.is_bare and whole.is_number:
-            return scalar(whole.element)
+        if is_one[0] and whole.is_number and (whole.is_bare or whole.element == "double"):
+            return Kind("scalar", whole.element, is_bare=whole.is_bare)
         return Kind("vector", whole.element, is_bare=whole.is_bare)
     if whole.shape == "matrix" and len(given) == 2 and any(is_one) and not keeps_shape:
         return Kind("vector", whole.element)

@@ -1,0 +1,48 @@
+"""One number with a name, such as R's `coef(fit)[2]`.
+
+As Series, two of them would be paired by label, and their sum would be two missing values.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+class NamedNumber(np.float64):
+    """A float that `rprint` shows with its `name`. Arithmetic passes the name on, as R's does."""
+
+    name: Any
+    __array_priority__ = 1.0  # so that an array on the left of an operator asks us
+
+    def __new__(cls, value: Any, name: Any = "") -> "NamedNumber":
+        number = super().__new__(cls, value)
+        number.name = name
+        return number
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NamedNumber, (float(self), self.name)
+
+    def __repr__(self) -> str:
+        return repr(float(self))
+
+    def __neg__(self) -> "NamedNumber":
+        return NamedNumber(-float(self), self.name)
+
+
+def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable[..., Any]:
+    def method(self: NamedNumber, other: Any) -> Any:
+        own = np.float64(float(self))
+        theirs = float(other) if isinstance(other, NamedNumber) else other
+        with np.errstate(all="ignore"):
+            result = compute(own, theirs) if is_left else compute(theirs, own)
+        is_one = np.shape(result) in ((), (1,)) and np.asarray(result).dtype == float
+        return NamedNumber(np.asarray(result).item(), self.name) if is_one else result
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "pow", "mod", "floordiv"):
+    setattr(NamedNumber, f"__{_name}__", _keeping_name(getattr(operator, _name), True))
+    setattr(NamedNumber, f"__r{_name}__", _keeping_name(getattr(operator, _name), False))
