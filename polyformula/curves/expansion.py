@@ -35,11 +35,11 @@ def product(first: PowerSum, second: PowerSum) -> PowerSum:
     result: PowerSum = defaultdict(float)
     for left, a in first.items():
         for right, b in second.items():
-            result[times(left, right)] += a * b
+            result[monomial_product(left, right)] += a * b
     return dict(result)
 
 
-def times(left: Monomial, right: Monomial) -> Monomial:
+def monomial_product(left: Monomial, right: Monomial) -> Monomial:
     if not (left and right):
         return left or right
     return tuple(sorted((Counter(dict(left)) + Counter(dict(right))).items()))
@@ -90,7 +90,7 @@ class PlainPowers:
             own: list[Monomial] = [((-variable - 1, 1),)]
             if not isinstance(self.fit.frame.values[variable], Factor | Logical):
                 own = [each for column in self.columns(variable) for each in _highest(column)]
-            found = [times(left, right) for left in found for right in own]
+            found = [monomial_product(left, right) for left in found for right in own]
         return found
 
     def _operand(self, argument: Any) -> list[PowerSum]:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.curves.surface import Scale, Surface, tabulated
+from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
 from polyformula.design.extrapolation import warn_if_far
 from polyformula.errors import warn
 from polyformula.models.arguments import Data, Level, Values
-from polyformula.models.grid import crossed
+from polyformula.models.grid import each_with_each
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.values.columns import Columns, as_columns
@@ -23,7 +23,7 @@ def slopes(
     at: Values | Data = None,
     variable: str | None = None,
     level: Level = 0.95,
-    type: Scale = "link",
+    type: LinkOrResponse = "link",
 ) -> pd.DataFrame:
     """The slope of the fitted curve, with its standard error and confidence interval.
 
@@ -58,9 +58,9 @@ def slopes(
         given = surface.given({name: at})
     if name not in given:
         quartiles = np.unique(np.quantile(surface.data(name), np.linspace(0, 1, 5)))
-        given = crossed(given, {name: surface.value(name, quartiles)})
+        given = each_with_each(given, {name: surface.value(name, quartiles)})
     groups = surface.groups([name], given)[0]
-    points = surface.completed(crossed(groups, given))
+    points = surface.completed(each_with_each(groups, given))
     found = surface.derivative(points, name)
     if isinstance(fit, LinearPredictor):
         warn_if_far(fit.frame, fit.blueprint, Columns(points))
@@ -71,4 +71,4 @@ def slopes(
         )
     errors = fit.standard_errors(found.gradients)
     results = {"estimate": found.values, **surface.interval(found.values, errors, level)}
-    return tabulated(points, [*groups, *given], results, surface.partners([name]))
+    return beside_predictors(points, [*groups, *given], results, surface.partners([name]))

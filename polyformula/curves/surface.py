@@ -16,7 +16,7 @@ import pandas as pd
 from polyformula.curves.expansion import Monomial, PlainPowers
 from polyformula.errors import PolyformulaError, quietly, suggestion
 from polyformula.models.families.links import IDENTITY
-from polyformula.models.grid import Points, count_of, crossed, rows_of
+from polyformula.models.grid import Points, count_of, each_with_each, rows_of
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.tails import critical_value
@@ -27,7 +27,7 @@ from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value,
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
 
-Scale: TypeAlias = Literal["link", "response"]
+LinkOrResponse: TypeAlias = Literal["link", "response"]
 
 _STEPS = 2.0 ** -np.arange(6, 39, 4)  # of the range
 _OFFSETS = np.arange(-2.0, 3.0)
@@ -98,7 +98,7 @@ class Surface:
                 column: Any = {name: table.column(name)}
                 if name in self.numeric and isinstance(column[name], Array):
                     raise PolyformulaError(f"`at` must give a vector for '{name}', not a matrix.")
-                points = crossed(points, column) if table.rows is None else points | column
+                points = each_with_each(points, column) if table.rows is None else points | column
             elif table.rows is None:
                 hint = suggestion(name, self.columns)
                 raise PolyformulaError(f"`at` has '{name}', which is no predictor.{hint}")
@@ -123,7 +123,7 @@ class Surface:
     def completed(self, points: Points) -> Points:
         """With the other predictors at typical values."""
         others = {k: c.typical(self.counted) for k, c in self.columns.items() if k not in points}
-        return crossed(points, others)
+        return each_with_each(points, others)
 
     def data(self, name: str, rows: Any = None) -> Floats:
         values = numbers(self.columns[name].value)[self.counted if rows is None else rows]
@@ -205,7 +205,7 @@ class Surface:
         return found[each, best + 1], noise[each, best]
 
 
-def tabulated(
+def beside_predictors(
     points: Points, first: list[str], results: dict[str, Any], last: list[str]
 ) -> pd.DataFrame:
     """Results between predictors. A predictor that has a result's name gets an underscore."""

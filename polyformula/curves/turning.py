@@ -8,10 +8,10 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
-from polyformula.curves.surface import Scale, Surface, tabulated
+from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.arguments import Data, Level
-from polyformula.models.grid import Points, count_of, crossed, rows_of
+from polyformula.models.grid import Points, count_of, each_with_each, rows_of
 from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.kinds import Floats, numbers
@@ -27,7 +27,7 @@ def turning_points(
     variable: str | None = None,
     at: Data = None,
     level: Level = 0.95,
-    type: Scale = "link",
+    type: LinkOrResponse = "link",
 ) -> pd.DataFrame:
     """The minima and maxima of a fitted curve, a row each.
 
@@ -58,7 +58,7 @@ def turning_points(
     if names[0] in given:
         raise PolyformulaError(f"`at` fixes {names[0]}, in which the turning points are sought.")
     groups, cells = surface.groups(names, given)
-    settings = surface.completed(crossed(groups, given))
+    settings = surface.completed(each_with_each(groups, given))
     search = _stationary_point if len(names) > 1 else _turns
     owners, parts = [], []
     for k in range(count_of(settings)):
@@ -75,7 +75,7 @@ def turning_points(
         for key, x in surface.interval(place, error, level).items():
             results[prefix + key] = x if key == "std_error" else to_python(surface.value(name, x))
     results["within_data"] = is_within
-    return tabulated(points, [*groups, *given, *names], results, list(surface.columns))
+    return beside_predictors(points, [*groups, *given, *names], results, list(surface.columns))
 
 
 def _moved(surface: Surface, points: Points, names: list[str], places: Floats) -> Points:

@@ -14,7 +14,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.models.specification import specify
 from polyformula.models.tails import critical_value, t_quantile
 from polyformula.options import current
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
@@ -46,7 +46,7 @@ class HypothesisTest(ListReport):
     """`statistic`, `parameter`, `estimate` and `null_value` are named vectors, as in R."""
 
     R_CLASS = ("htest",)
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "statistic parameter? p_value conf_int? estimate? null_value? stderr? alternative? method "
         "data_name"
     )

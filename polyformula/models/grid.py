@@ -41,7 +41,7 @@ def rows_of(points: Points, rows: Any) -> Points:
     return {name: take(value, rows) for name, value in points.items()}
 
 
-def crossed(slow: Points, fast: Points) -> Points:
+def each_with_each(slow: Points, fast: Points) -> Points:
     """Each point of one with each of the other."""
     check_size(count_of(slow) * count_of(fast), "The grid", MAX_POINTS, "points")
     outer, inner = np.indices((count_of(slow), count_of(fast))).reshape(2, -1)
@@ -149,9 +149,9 @@ def reference_grid(fit: LinearPredictor, at: Mapping[str, Any], reduce: Any = Tr
             picked = _places(levels, at[name], column) if name in at else np.arange(len(levels))
             if picked is not None:
                 codes[name], places[name] = own, picked
-                points = crossed({name: take(levels, picked)}, points)
+                points = each_with_each({name: take(levels, picked)}, points)
                 continue
-        points = crossed({name: _covariate_values(column, at, reduce)}, points)
+        points = each_with_each({name: _covariate_values(column, at, reduce)}, points)
     points = {name: points[name] for name in columns}
     grid = Grid(points, np.ones(count_of(points)), _nests(fit, columns, codes))
     of_points = {name: picked[grid.groups([name])] for name, picked in places.items()}

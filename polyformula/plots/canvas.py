@@ -11,8 +11,8 @@ import numpy as np
 
 from polyformula.errors import PolyformulaError
 from polyformula.plots.colours import colour
-from polyformula.plots.devices import Layout, current_device
-from polyformula.plots.plotmath import Math, reading, stacked
+from polyformula.plots.devices import PageLayout, current_device
+from polyformula.plots.plotmath import Math, as_lines, reading
 from polyformula.plots.style import INK, Style, nth
 from polyformula.text.numbers import format_number
 from polyformula.values.coercion import strings_of
@@ -25,7 +25,9 @@ SHOWN: WeakKeyDictionary[Any, list[tuple[Floats, Floats, tuple[str, str]]]] = We
 
 
 @contextmanager
-def panels(count: int, ax: Any, style: Style, layout: Layout | None = None) -> Iterator[list[Any]]:
+def panels(
+    count: int, ax: Any, style: Style, layout: PageLayout | None = None
+) -> Iterator[list[Any]]:
     """The axes given, or the device's next ones, which are taken back if drawing fails."""
     device = current_device()
     axes = device.new_axes(count, layout) if ax is None else _given_axes(ax, count)
@@ -112,7 +114,7 @@ def write_titles(ax: Any, style: Style) -> None:
     below = style.xlab
     if style.sub is not None:
         kind = Math if ax.xaxis.label.get_parse_math() and ax.get_xlabel() else str
-        below = stacked([kind(ax.get_xlabel()) if below is None else below, style.sub])
+        below = as_lines([kind(ax.get_xlabel()) if below is None else below, style.sub])
     for write, text in ((ax.set_xlabel, below), (ax.set_ylabel, style.ylab)):
         if text is not None:
             write(text, **lettering(ax, text, style.cex_lab, style.col_lab, style.font_lab))
@@ -127,7 +129,7 @@ def finish(ax: Any, style: Style) -> None:
         (ax.yaxis, ax.set_ylim, style.ylim, style.yaxs, style.yaxt),
     ):
         if limits is not None:
-            low, high = limits if ends == "i" else padded(axis, limits)
+            low, high = limits if ends == "i" else widened(axis, limits)
             limit(*(None if axis.get_scale() == "log" and x <= 0 else x for x in (low, high)))
         _label_logarithms(axis)
         style_ticks(axis, style)
@@ -157,7 +159,7 @@ def style_ticks(axis: Any, style: Style) -> None:
             tick.label1.set(**{"ha" if is_across else "va": "center"})
 
 
-def padded(axis: Any, limits: Sequence[float]) -> Floats:
+def widened(axis: Any, limits: Sequence[float]) -> Floats:
     """The limits with R's 4% more at each end, so that a point on a limit is drawn whole."""
     if axis.get_scale() == "log" and min(limits) <= 0:
         return np.array(limits)

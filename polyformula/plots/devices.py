@@ -30,7 +30,7 @@ WHOLE_PAGE = (0.0, 1.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PageLayout:
     """How a page is divided. Each cell has the number of its panel, from 1, or 0."""
 
     cells: Integers
@@ -38,9 +38,9 @@ class Layout:
     heights: Any = None
 
     @staticmethod
-    def grid(rows: int, columns: int, order: Literal["C", "F"] = "C") -> "Layout":
+    def grid(rows: int, columns: int, order: Literal["C", "F"] = "C") -> "PageLayout":
         check_size(rows * columns, "This layout", 2500, "panels")
-        return Layout(np.arange(1, rows * columns + 1).reshape((rows, columns), order=order))
+        return PageLayout(np.arange(1, rows * columns + 1).reshape((rows, columns), order=order))
 
 
 @dataclass(eq=False)
@@ -50,7 +50,7 @@ class Device:
     name: str = "matplotlib"
     inches: tuple[float, float] | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # those of par() that were changed
-    layout: Layout = field(default_factory=lambda: Layout.grid(1, 1))
+    layout: PageLayout = field(default_factory=lambda: PageLayout.grid(1, 1))
     page: Any = None
     vacant: list[Any] = field(default_factory=list)  # the page's places that are still to fill
 
@@ -73,7 +73,7 @@ class Device:
 
         return all(each.canvas.figure is not self.page for each in Gcf.get_all_fig_managers())
 
-    def new_axes(self, count: int, layout: Layout | None = None) -> list[Any]:
+    def new_axes(self, count: int, layout: PageLayout | None = None) -> list[Any]:
         """The next panels. With a `layout`, or if the page is not divided, they get a page.
 
         The panels of a `layout` are left for the caller to space: there may be hundreds.
@@ -92,7 +92,7 @@ class Device:
             return [overlay(under)]
         if layout is None and count > 1 and self.layout.cells.size == 1:
             columns = count if count <= 3 else min(math.ceil(math.sqrt(count)), 4)
-            layout = Layout.grid(min(math.ceil(count / columns), 4), columns)
+            layout = PageLayout.grid(min(math.ceil(count / columns), 4), columns)
         axes = []
         for place in range(count):
             if not self.vacant or (layout and not place):
@@ -110,7 +110,7 @@ class Device:
         empty = [each for each in axes if not (each.has_data() or each.texts)]
         return empty[:count] if len(empty) >= count and current in empty else []
 
-    def _turn_page(self, layout: Layout, is_spaced: bool) -> Any:
+    def _turn_page(self, layout: PageLayout, is_spaced: bool) -> Any:
         self.page = self._blank_page(layout)
         if is_spaced:
             self.page.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
@@ -121,7 +121,7 @@ class Device:
         self.vacant = [grid[y.min() : y.max() + 1, x.min() : x.max() + 1] for y, x in spans]
         return self.page
 
-    def _blank_page(self, layout: Layout) -> Any:
+    def _blank_page(self, layout: PageLayout) -> Any:
         from matplotlib import pyplot
 
         if pyplot.get_fignums() and not (pyplot.gcf().axes or pyplot.gcf().subfigs):
@@ -193,7 +193,7 @@ class _File(Device):
     def is_closed(self) -> bool:
         return False
 
-    def _blank_page(self, layout: Layout) -> Any:
+    def _blank_page(self, layout: PageLayout) -> Any:
         from matplotlib.figure import Figure
 
         self.unwritten.append(Figure(self.inches, self.dpi, facecolor=self.background))

@@ -26,7 +26,7 @@ from polyformula.plots.canvas import (
 from polyformula.plots.charts.quantiles import quantile_line, scores
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
-from polyformula.plots.plotmath import reading, stacked, texts_of
+from polyformula.plots.plotmath import as_lines, reading, texts_of
 from polyformula.plots.style import GREY, Label, Style, places, read_style
 from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import labels_of
@@ -72,7 +72,7 @@ def plot_diagnostics(
             finish(each, style)  # labels and contours are placed by the limits
             title, xlab, ylab = _PANELS[number](view, each)
             title = title if caption is None else captions[number - 1]
-            title = stacked([style.main, title]) if style.main and not has_page else title
+            title = as_lines([style.main, title]) if style.main and not has_page else title
             look = replace(style, main=title, cex_main=1.1, font_main=1)
             finish(each, look.defaults(xlab=xlab, ylab=ylab))
     if has_page:

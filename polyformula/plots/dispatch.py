@@ -31,7 +31,7 @@ from polyformula.plots.degrees import draw_degree_choice
 from polyformula.plots.diagnostics import plot_diagnostics
 from polyformula.plots.results import invisible
 from polyformula.plots.style import read_style
-from polyformula.plots.variables import Variable, argument_name, formula_variables, variables_of
+from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
 from polyformula.values.kinds import Array, Factor, List
 
@@ -90,9 +90,9 @@ def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
         if isinstance(value, Array) and value.is_table:
             return invisible(_door(plot_table)(value, name, *others, **arguments))
         if isinstance(factor := getattr(value, "data", value), Factor) and not held_pair(x):
-            return invisible(barplot(counts_of([Variable("", factor)]), **arguments))
+            return invisible(barplot(counts_of([NamedColumn("", factor)]), **arguments))
         names = ("Index", name) if held_pair(x) is None else _pair_names(x, name)
-    across, up = map(Variable, names, paired(x, y))
+    across, up = map(NamedColumn, names, paired(x, y))
     return invisible(_door(plot_variables)([across], up, *others, **arguments))
 
 
@@ -118,7 +118,7 @@ def _plot_formula(caller: Caller, formula: str, rest: Any, arguments: dict[str, 
     if response is None and len(predictors) > 2:
         return plot_pairs(predictors, **arguments)
     response = response or predictors.pop()
-    predictors = predictors or [Variable("Index", paired(response.value)[0])]
+    predictors = predictors or [NamedColumn("Index", paired(response.value)[0])]
     return _door(plot_variables)(predictors, response, *rest[1:], **arguments)
 
 

@@ -22,7 +22,7 @@ from polyformula.plots.canvas import panel
 from polyformula.plots.charts.quantiles import quantile_line, scores
 from polyformula.plots.marks import draw_points, draw_straight, label_points
 from polyformula.plots.style import BLUE, read_style
-from polyformula.plots.terms import labelled
+from polyformula.plots.terms import label_count
 from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats, names_of
@@ -83,7 +83,7 @@ def qqPlot(
     else:
         errors = slope / density(grid) * np.sqrt(chances * (1 - chances) / len(y))
         band = intercept + slope * grid + np.outer((-1, 1), errors) * critical_value(level, np.inf)
-    far = np.argsort(-np.abs(y - y.mean()), kind="stable")[: labelled(id)]
+    far = np.argsort(-np.abs(y - y.mean()), kind="stable")[: label_count(id)]
     far = np.sort(far) if fit else far
     numbers = (known if rows is None else rows[known])[far] + 1
     names = labels_of(pd.Index(numbers) if labels is None else labels[known[far]])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.plots.canvas import PLAIN, lettering
-from polyformula.plots.devices import Layout
+from polyformula.plots.devices import PageLayout
 from polyformula.plots.style import Style
 
 
@@ -16,9 +16,9 @@ def facet_columns(count: int) -> int:
     return count if count <= 3 else math.ceil(math.sqrt(count))
 
 
-def facet_layout(count: int) -> Layout | None:
+def facet_layout(count: int) -> PageLayout | None:
     across = facet_columns(count)
-    return Layout.grid(math.ceil(count / across), across) if count > 1 else None
+    return PageLayout.grid(math.ceil(count / across), across) if count > 1 else None
 
 
 def join_facets(axes: Sequence[Any], style: Style, notes: Sequence[str], is_ours: bool) -> None:

@@ -22,26 +22,26 @@ from polyformula.plots.canvas import (
     lettering,
     make_room_for_legend,
     name_ticks,
-    padded,
     panels,
     value_names,
+    widened,
 )
 from polyformula.plots.facets import facet_columns, facet_layout, join_facets
 from polyformula.plots.marks import CROWD, draw_points
 from polyformula.plots.results import invisible
-from polyformula.plots.scene import Group, Scene, set_scene, values_at, values_of
+from polyformula.plots.scene import CurveKey, Scene, set_scene, values_at, values_of
 from polyformula.plots.style import (
     FRAME,
     INK,
     LINE,
     POINT,
     SERIES,
-    ByRow,
+    PerPoint,
     Style,
+    coded,
     nth,
-    positions,
+    on_axis,
     read_style,
-    recycled,
     symbol,
 )
 from polyformula.plots.surface import draw_surface
@@ -182,7 +182,7 @@ class _Curves:
         scene: Scene,
         style: Style,
         y: Floats,
-        facet: Group,
+        facet: CurveKey,
         intervals: Sequence[str],
         level: float,
     ):
@@ -205,7 +205,7 @@ class _Curves:
             look["color"] = INK if group is None else self.style.line(group)["color"]
         return look
 
-    def _each(self) -> Iterator[tuple[int, int | None, Group]]:
+    def _each(self) -> Iterator[tuple[int, int | None, CurveKey]]:
         """Each curve's fit and group. A fit that ignores the groups has one curve."""
         for place in range(len(self.scene.fits)):
             if self.scene.by and self.scene.is_grouped(place):
@@ -223,9 +223,9 @@ class _Curves:
             labels = replace(labels, main=None)
         self.x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
         colours = [self._look(0, k)["color"] if scene.by else INK for k in self.groups]
-        kinds, symbols = recycled(self.style.pch, len(self.groups))
-        pch = ByRow(kinds[self.codes[here]], symbols[: kinds.max() + 1])
-        points = replace(self.style, col=ByRow(self.codes[here], colours), pch=pch)
+        kinds, symbols = coded(self.style.pch, len(self.groups))
+        pch = PerPoint(kinds[self.codes[here]], symbols[: kinds.max() + 1])
+        points = replace(self.style, col=PerPoint(self.codes[here], colours), pch=pch)
         alpha = None if here.sum() > CROWD else 0.6
         draw_points(ax, self.x[here], self.y[here], points, zorder=0.9, alpha=alpha)
         self._set_heights()
@@ -242,7 +242,7 @@ class _Curves:
         ]
         return notes + ["Dotted: beyond the data."] * is_beyond + self.scene.notes()
 
-    def _predicted(self, place: int, group: Group, x: Value) -> Floats:
+    def _predicted(self, place: int, group: CurveKey, x: Value) -> Floats:
         """The values as a row, then two rows of bounds for each interval."""
         varying = {self.column.name: x, **values_of(group)}
         found = [
@@ -259,11 +259,11 @@ class _Curves:
         from matplotlib.patheffects import withStroke
 
         halo = [withStroke(linewidth=4.5, foreground="white")] if len(self.y) > 1000 else []
-        x = positions(self.column.value, self.ax.xaxis)[self.scene.rows]
+        x = on_axis(self.column.value, self.ax.xaxis)[self.scene.rows]
         low, high = ends = np.nanmin(x), np.nanmax(x)
         if self.style.xlim is not None:
             ends = tuple(sorted(self.style.xlim))
-        left, right = padded(self.ax.xaxis, ends)
+        left, right = widened(self.ax.xaxis, ends)
         for is_shaded, sides in ((ends[0] < low, (left, low)), (high < ends[1], (high, right))):
             if is_shaded:
                 self.ax.axvspan(*sides, color="0.94", linewidth=0, zorder=0)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import warn
-from polyformula.plots.canvas import PLAIN, SHOWN, padded, text_scale
+from polyformula.plots.canvas import PLAIN, SHOWN, text_scale, widened
 from polyformula.plots.colours import colour
-from polyformula.plots.style import LINE_WIDTH, Style, each_of, line_type, nth, recycled, symbol
+from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, line_type, nth, symbol
 from polyformula.values.kinds import Floats, Integers
 
 CROWD = 10_000  # points; more than this are thinned
@@ -27,7 +27,7 @@ def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> 
     style = style.defaults(col=style.ink, bg=0, pch=16 if is_crowd else 1, cex=1, lwd=1)
 
     def by_row(name: str, convert: Any) -> Any:
-        codes, values = recycled(getattr(style, name), len(x))
+        codes, values = coded(getattr(style, name), len(x))
         return convert(values)[codes[rows]]
 
     paints = {k: by_row(k, lambda v: to_rgba_array([*map(colour, v)])) for k in ("col", "bg")}
@@ -37,7 +37,7 @@ def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> 
         strength = 0.45 + 0.55 * np.sqrt((crowding - 1) / crowding.max(initial=1))
         paints["col"][:, :3] = 1 - strength[:, None] * (1 - paints["col"][:, :3])
     scale, points = text_scale(ax) * (0.6 if is_crowd else 1), None
-    codes, symbols = recycled(style.pch, len(x))
+    codes, symbols = coded(style.pch, len(x))
     for code, (marker, width, inside, has_outline) in enumerate(map(symbol, symbols)):
         own = codes[rows] == code
         points = ax.scatter(
@@ -82,7 +82,7 @@ def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
     """From 1 within the limits; the first and last cells hold all that is out of sight."""
     low, high = values.min(), values.max()
     if limits is not None:
-        low, high = axis.get_transform().transform(padded(axis, limits))
+        low, high = axis.get_transform().transform(widened(axis, limits))
     return np.clip((values - low) * (_CELLS / (high - low or 1)) + 1, 0, _CELLS + 2).astype(np.intp)
 
 

@@ -10,10 +10,10 @@ from polyformula.calls.arguments import Numbers, as_object, flag
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import SHOWN, panels
-from polyformula.plots.devices import WHOLE_PAGE, Device, Layout, current_device, overlay
+from polyformula.plots.devices import WHOLE_PAGE, Device, PageLayout, current_device, overlay
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, checked, parameter_name, places
+from polyformula.plots.style import Style, checked_parameters, parameter_name, places
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import List, numbers
 
@@ -80,14 +80,17 @@ def _values(device: Device) -> dict[str, Any]:
 
 
 def _change(device: Device, settings: Mapping[str, Any]) -> None:
-    read = checked({name: value for name, value in settings.items() if value is not None})
+    read = checked_parameters(
+        {name: value for name, value in settings.items() if value is not None}
+    )
     for name, value in settings.items():
         if name in ("mfrow", "mfcol"):
             shape = _numbers(value, name, 2)
             if shape.min() < 1:
                 raise PolyformulaError(f"`{name}` needs at least one row and one column.")
             _divide(
-                device, Layout.grid(int(shape[0]), int(shape[1]), "C" if name == "mfrow" else "F")
+                device,
+                PageLayout.grid(int(shape[0]), int(shape[1]), "C" if name == "mfrow" else "F"),
             )
         elif name == "usr":
             if "mfrow" not in settings:  # else these are all the old settings, being put back
@@ -119,7 +122,7 @@ def _region(given: Any) -> tuple[float, ...]:
     return left, right, bottom, top
 
 
-def _divide(device: Device, layout: Layout) -> None:
+def _divide(device: Device, layout: PageLayout) -> None:
     device.layout, device.vacant = layout, []
     for name in ("fig", "cex"):
         device.settings.pop(name, None)
@@ -152,7 +155,7 @@ def layout(
     ]
     if not all(each is None or ((each > 0) & (each < np.inf)).all() for each in ratios):
         raise PolyformulaError("`widths` and `heights` must be above 0.")
-    _divide(current_device(), Layout(cells.astype(np.intp), *ratios))
+    _divide(current_device(), PageLayout(cells.astype(np.intp), *ratios))
     return invisible(len(used))
 
 

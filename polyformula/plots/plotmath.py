@@ -128,7 +128,7 @@ def texts_of(given: Any, name: str) -> list[str]:
     return [text or "" for text in strings_of(as_value(given, name))]
 
 
-def stacked(texts: Iterable[str]) -> str:
+def as_lines(texts: Iterable[str]) -> str:
     """The texts as the lines of one."""
     lines = list(texts)
     if not any(isinstance(line, Math) for line in lines):

@@ -16,7 +16,7 @@ from polyformula.models.tails import critical_value
 from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.response_scale import ResponseScale, response_scale
-from polyformula.plots.style import SERIES, positions
+from polyformula.plots.style import SERIES, on_axis
 from polyformula.values.coercion import missing, strings_of
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Integers, Times, Value, take
@@ -40,14 +40,14 @@ class Grouping:
     def codes(self, column: Column) -> Integers:
         """Each row's group, or -1."""
         if self.is_moderator:
-            distances = abs(positions(column.value)[:, None] - positions(self.values))
+            distances = abs(on_axis(column.value)[:, None] - on_axis(self.values))
             return np.where(np.isnan(distances[:, 0]), -1, distances.argmin(axis=1))
         codes, distinct = column.groups()
         places = {text: k for k, text in enumerate(strings_of(self.values))}
         return np.array([*(places.get(text, -1) for text in strings_of(distinct)), -1])[codes]
 
 
-Group: TypeAlias = dict[Grouping, int]  # a curve's place among the values of each
+CurveKey: TypeAlias = dict[Grouping, int]  # a curve's place among the values of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +80,18 @@ class Scene:
     def is_grouped(self, place: int) -> bool:
         return self.by is not None and self.by.name in self.columns[place]
 
-    def data_range(self, place: int, group: Group) -> tuple[float, float]:
+    def data_range(self, place: int, group: CurveKey) -> tuple[float, float]:
         """The least and the greatest x that a fit saw in a group; infinite if it saw none."""
         fixed = self.held | values_of(group)
         if any(self._is_beyond(place, *pair) for pair in fixed.items()):
             return np.inf, -np.inf
         return self._range(place, self.axes[0].name, group)
 
-    def _range(self, place: int, name: str, group: Group) -> tuple[float, float]:
+    def _range(self, place: int, name: str, group: CurveKey) -> tuple[float, float]:
         columns = self.columns[place]
         if name not in columns or isinstance(columns[name].value, Array):
             return -np.inf, np.inf
-        x = positions(columns[name].value)
+        x = on_axis(columns[name].value)
         is_seen = ~np.isnan(x) & self.fits[place].has_weight
         for grouping, k in group.items():
             if grouping.name in columns:
@@ -103,7 +103,7 @@ class Scene:
     def _is_beyond(self, place: int, name: str, held: Value) -> bool:
         if not isinstance(held, np.ndarray | Times):
             return False
-        (low, high), value = self._range(place, name, {}), positions(held)[0]
+        (low, high), value = self._range(place, name, {}), on_axis(held)[0]
         slack = 1e-12 * abs(value)  # the mean of a constant may be rounded past it
         return not low - slack <= value <= high + slack
 
@@ -146,7 +146,7 @@ class Scene:
         return notes + [f"Transformed back from {', '.join(undone)}."] * bool(undone)
 
 
-def values_of(group: Group) -> dict[str, Value]:
+def values_of(group: CurveKey) -> dict[str, Value]:
     return {grouping.name: take(grouping.values, [k]) for grouping, k in group.items()}
 
 
@@ -227,7 +227,7 @@ def _grouping(column: Column, chosen: Value | None, fit: Fitted) -> Grouping:
         return Grouping(column.name, chosen, not column.is_factor)
     if column.is_factor or len(distinct) <= len(SERIES):
         return Grouping(column.name, distinct, False)
-    places = np.nanquantile(positions(column.value)[fit.counted], _QUANTILES, method="nearest")
+    places = np.nanquantile(on_axis(column.value)[fit.counted], _QUANTILES, method="nearest")
     return Grouping(column.name, values_at(np.unique(places), column.value), True)
 
 

@@ -16,7 +16,7 @@ from polyformula.calls.function import FUNCTIONS
 from polyformula.errors import PolyformulaError, match_choice, suggestion, warn
 from polyformula.plots.colours import colour
 from polyformula.plots.devices import current_device
-from polyformula.plots.plotmath import stacked, texts_of
+from polyformula.plots.plotmath import as_lines, texts_of
 from polyformula.values.coercion import as_vector, sort_keys
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
@@ -72,13 +72,13 @@ _COSMETIC = """
 def _label(given: Any, name: str) -> str:
     if isinstance(items := as_object(given, name), List) and items.names:
         given = items[0]  # the others are its size and colour
-    return stacked(texts_of(given, name))
+    return as_lines(texts_of(given, name))
 
 
 def _limits(given: Any, name: str) -> tuple[float, ...]:
     """Dates become days, as on an axis."""
     value = as_vector(as_value(given, name))
-    ends = () if isinstance(value, Factor) else positions(value)
+    ends = () if isinstance(value, Factor) else on_axis(value)
     if np.shape(ends) != (2,) or not np.isfinite(ends).all():
         raise PolyformulaError(f"`{name}` must be two numbers, such as (0, 10), or two dates.")
     return tuple(ends)
@@ -95,7 +95,7 @@ def _sizes(given: Any, name: str) -> Any:
     value = as_vector(as_value(given, name))
     if isinstance(value, Factor) and value.is_text:
         raise PolyformulaError(f"`{name}` must be numbers, not text.")
-    sizes = positions(value)
+    sizes = on_axis(value)
     return np.nan_to_num(sizes, posinf=0, neginf=0) if np.isfinite(sizes).any() else None
 
 
@@ -192,8 +192,8 @@ class Style:
         changes: dict[str, Any] = {}
         for name in ("col", "bg", "pch", "cex"):
             if np.size(getattr(self, name)) > 1:
-                codes, values = recycled(getattr(self, name), count)
-                changes[name] = ByRow(codes[rows], values)
+                codes, values = coded(getattr(self, name), count)
+                changes[name] = PerPoint(codes[rows], values)
         return replace(self, **changes)
 
 
@@ -202,7 +202,7 @@ PARAMETERS = (*_CHECKS, *_COSMETIC.split())
 
 
 @dataclass(frozen=True)
-class ByRow:
+class PerPoint:
     codes: Integers
     values: list[Any]
 
@@ -220,10 +220,10 @@ def read_style(
         name = parameter_name(keyword, function, [x for group in only for x in group], own)
         if name in _CHECKS and value is not None:
             values[name] = value
-    return Style(**checked(values), ink=nth(settings.get("col"), 0, INK))
+    return Style(**checked_parameters(values), ink=nth(settings.get("col"), 0, INK))
 
 
-def checked(values: Mapping[str, Any]) -> dict[str, Any]:
+def checked_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that are drawn, as `Style` holds them."""
     found = {k: (_CHECKS[k] or (lambda x, _: x))(v, k) for k, v in values.items() if k in _CHECKS}
     if found.get("las") not in (None, 0, 1, 2, 3):
@@ -248,7 +248,7 @@ def parameter_name(keyword: str, function: str, only: list[str], own: Any = None
     return None
 
 
-def positions(value: Value, axis: Any = None) -> Floats:
+def on_axis(value: Value, axis: Any = None) -> Floats:
     """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
     if isinstance(value, Factor):
         return sort_keys(value) + 1.0
@@ -267,12 +267,12 @@ def places(given: Any, name: str) -> Floats:
     value = as_vector(as_value(given, name))
     if isinstance(value, Factor) and value.is_text:
         raise PolyformulaError(f"`{name}` must be numbers or dates, not text.")
-    return positions(value)
+    return on_axis(value)
 
 
-def recycled(given: Any, count: int) -> tuple[Integers, list[Any]]:
+def coded(given: Any, count: int) -> tuple[Integers, list[Any]]:
     """A code for each of `count` rows, and the codes' values. A factor counts from 1, as in R."""
-    if isinstance(given, ByRow):
+    if isinstance(given, PerPoint):
         return given.codes, given.values
     if np.ndim(given) == 0 and not isinstance(given, Factor):
         return np.zeros(count, np.intp), [given]
@@ -289,13 +289,13 @@ def factor_levels(given: Any) -> tuple[str, ...]:
 def nth(given: Any, place: int, default: Any) -> Any:
     if given is None:
         return default
-    codes, values = recycled(given, place + 1)
+    codes, values = coded(given, place + 1)
     return values[codes[place]]
 
 
 def each_of(given: Any, count: int, convert: Callable[[Any], Any] = lambda x: x) -> list[Any]:
     """A converted value for each of `count` rows."""
-    codes, values = recycled(given, count)
+    codes, values = coded(given, count)
     return list(map(list(map(convert, values)).__getitem__, codes.tolist()))
 
 

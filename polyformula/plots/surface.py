@@ -9,7 +9,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import PLAIN, add_note, finish
 from polyformula.plots.marks import CROWD, visible_rows
 from polyformula.plots.scene import Scene, values_at
-from polyformula.plots.style import Style, positions
+from polyformula.plots.style import Style, on_axis
 from polyformula.values.kinds import Floats
 
 _STEPS = 101
@@ -17,8 +17,8 @@ _STEPS = 101
 
 def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
     scale, (first, second) = scene.scales[0], scene.axes
-    x = positions(first.value, ax.xaxis)[scene.rows]
-    y = positions(second.value, ax.yaxis)[scene.rows]
+    x = on_axis(first.value, ax.xaxis)[scene.rows]
+    y = on_axis(second.value, ax.yaxis)[scene.rows]
     across, up = np.meshgrid(_grid(x, style.xlim), _grid(y, style.ylim))
     varying = {c.name: values_at(v.ravel(), c.value) for c, v in ((first, across), (second, up))}
     heights = scene.predicted(0, varying, "none", 0.95).reshape(across.shape)

@@ -20,7 +20,7 @@ from polyformula.models.typical import Column, columns_read
 from polyformula.plots.canvas import drawn, finish, name_ticks, panels, value_names
 from polyformula.plots.marks import CROWD, draw_points, draw_straight, label_points
 from polyformula.plots.results import invisible
-from polyformula.plots.style import BLUE, GREY, PURPLE, RED, Style, positions, read_style
+from polyformula.plots.style import BLUE, GREY, PURPLE, RED, Style, on_axis, read_style
 from polyformula.solver.rows import multiply
 from polyformula.text.console import write
 from polyformula.values.kinds import Array, Factor, Floats, Logical, computed
@@ -100,7 +100,7 @@ def crPlots(
     with panels(len(chosen), ax, style) as axes:
         for each, (term, name, x, levels) in zip(axes, chosen):
             y = partials[:, term]
-            _scatter(each, model, x, y, style, levels, labelled(id))
+            _scatter(each, model, x, y, style, levels, label_count(id))
             if line and not levels and np.ptp(x):
                 draw_straight(
                     each, *_polynomial(x, y, 1).convert().coef, color=BLUE, linestyle="--"
@@ -135,7 +135,7 @@ def avPlots(
         for each, k in zip(axes, columns):
             x = multiply(fit.design, fit.stable_root @ fit.root[k]) / fit.unscaled_errors[k] ** 2
             y = fit.working_residuals + fit.estimates[k] * x
-            _scatter(each, fit, x, y, style, labelled=labelled(id))
+            _scatter(each, fit, x, y, style, labelled=label_count(id))
             draw_straight(each, 0, fit.estimates[k], color=BLUE, gid="fit")
             xlab, ylab = (f"{x} | others" for x in (fit.names[k], fit.terms.variable_labels[0]))
             finish(each, style.defaults(xlab=xlab, ylab=ylab))
@@ -168,7 +168,7 @@ def residualPlots(
     if plot:
         with panels(len(shown), ax, style) as axes:
             for each, (_, name, x, levels) in zip(axes, shown):
-                _scatter(each, fit, x, y, style, levels, labelled(id))
+                _scatter(each, fit, x, y, style, levels, label_count(id))
                 each.axhline(0, color=GREY, linestyle="--", linewidth=0.75)
                 if not levels and len(np.unique(x)) > 2:
                     each.plot(*_polynomial(x, y, 2).linspace(), color=BLUE, gid="quadratic")
@@ -180,7 +180,7 @@ def residualPlots(
     return invisible(table.to_frame())
 
 
-def labelled(id: Any) -> int:
+def label_count(id: Any) -> int:
     """How many rows car's `id` asks to label."""
     if not isinstance(id, dict):
         return 2 * flag(id, "id")
@@ -212,7 +212,7 @@ def _predictors(
             continue
         if (is_raw or isinstance(value, Array)) and len(read) == 1:
             ((name, value),) = read.items()
-        x = _shares(fit)[0][:, term] if isinstance(value, Array) else positions(value)
+        x = _shares(fit)[0][:, term] if isinstance(value, Array) else on_axis(value)
         found.append(_Predictor(term, name, x, []))
     if not (found or may_be_none):
         raise PolyformulaError("There is no main effect to plot.")

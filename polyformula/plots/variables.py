@@ -32,14 +32,14 @@ from polyformula.values.labels import labels_of
 from polyformula.values.to_python import to_python
 
 
-class Variable(NamedTuple):
+class NamedColumn(NamedTuple):
     name: str
     value: Vector
 
 
 def formula_variables(
     function: str, caller: Caller, formula: str, arguments: dict[str, Any], by_row: bool = True
-) -> tuple[Variable | None, list[Variable]]:
+) -> tuple[NamedColumn | None, list[NamedColumn]]:
     """The response and the others. Unlike a fit, a plot keeps missing and infinite values.
 
     This takes `data`, `subset` and `env` out of the `arguments`. Of the others, a formula such as
@@ -74,23 +74,23 @@ def formula_variables(
         if by_row and len(np.shape(value)) == 1 and len(value) == count:
             value = pd.Series(value).iloc[rows]
         arguments[key] = value
-    variables = [Variable(name, take(value, rows)) for name, value in zip(names, values)]
+    variables = [NamedColumn(name, take(value, rows)) for name, value in zip(names, values)]
     return variables.pop(0) if has_response else None, variables
 
 
-def variables_of(given: Any, name: str = "x") -> list[Variable]:
+def variables_of(given: Any, name: str = "x") -> list[NamedColumn]:
     """The columns of a frame or a matrix, the entries of a list, or one vector with no name."""
     value = computed(as_object(given, name))
     if isinstance(value, pd.DataFrame):
-        return list(map(Variable, labels_of(value.columns), columns_of(value)))
+        return list(map(NamedColumn, labels_of(value.columns), columns_of(value)))
     if isinstance(value, List):
         vectors = [as_vector(as_value(each, name)) for each in value]
-        return list(map(Variable, value.names or [""] * len(value), vectors))
+        return list(map(NamedColumn, value.names or [""] * len(value), vectors))
     if is_matrix(value):
         count, names = len(value), value.names or [""] * value.shape[1]
         parts = (slice(k * count, (k + 1) * count) for k in range(len(names)))
-        return [Variable(name, take(value.data, part)) for name, part in zip(names, parts)]
-    return [Variable("", as_vector(as_value(value, name)))]
+        return [NamedColumn(name, take(value.data, part)) for name, part in zip(names, parts)]
+    return [NamedColumn("", as_vector(as_value(value, name)))]
 
 
 def argument_name(caller: Caller, value: Any, position: int, keyword: str) -> str:

@@ -76,7 +76,7 @@ def html_text(text: str) -> str:
     return _LINE_BREAK.sub("<br>", escape(_visible(text)))
 
 
-def drawn(
+def tabulated_as(
     names: Sequence[str], body: Sequence[Sequence[str]], sides: Sequence[str], style: str
 ) -> str:
     """Cells of text, in one of tabulate's styles."""
@@ -98,7 +98,7 @@ def _table(frame: pd.DataFrame, style: str) -> str:
         names.insert(0, "" if frame.index.name is None else str(frame.index.name))
         columns.insert(0, labels_of(frame.index))
         sides.insert(0, "left")
-    return drawn(names, list(zip(*columns)), sides, style)
+    return tabulated_as(names, list(zip(*columns)), sides, style)
 
 
 def _visible(text: str) -> str:

@@ -16,7 +16,7 @@ from polyformula.text.numbers import format_numbers
 from polyformula.values.printing import printed
 
 
-def words(text: str) -> tuple[str, ...]:
+def name_list(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 

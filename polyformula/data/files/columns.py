@@ -15,7 +15,7 @@ from polyformula.data.files.numerals import (
     plain_numbers,
     respelt,
 )
-from polyformula.data.files.workbook import Moment, Written
+from polyformula.data.files.workbook import DateCell, TextCell
 from polyformula.errors import PolyformulaError, warn
 from polyformula.values.coercion import as_factor, recoded, text_of, text_vector
 from polyformula.values.indexing import picked
@@ -40,7 +40,7 @@ def converted(
         texts = distinct.to_numpy(object)
         kept = np.array([text.strip() not in settings.absent for text in texts], bool)
         present = [text.strip() for text in texts[kept]]
-        if wanted is None and kinds == {Moment}:
+        if wanted is None and kinds == {DateCell}:
             wanted = "Date" if all(text.endswith("00:00:00") for text in present) else "POSIXct"
         typed = _typed(name, present, wanted, layout, kinds)
         if typed is None:
@@ -73,7 +73,7 @@ def _typed(name: str, texts: list[str], wanted: str | None, layout: Layout, kind
         return _times(name, texts, "UTC" if wanted == "POSIXct" else None, layout)
     if wanted in ("character", "factor"):
         return None
-    if Written in kinds and not (wanted or layout.settings.stated_mark):
+    if TextCell in kinds and not (wanted or layout.settings.stated_mark):
         if decimal_marks(texts) and not any(re.match(r"0\d", text) for text in texts):
             warn(
                 f"Column '{name}' has numbers such as {texts[0]!r} stored as text. Use "

@@ -14,7 +14,7 @@ import pandas as pd
 
 from polyformula.data.files.layout import Layout, Row, find_layout, numeric_columns
 from polyformula.data.files.numerals import is_number, plain_numbers
-from polyformula.data.files.settings import Settings
+from polyformula.data.files.settings import Reading
 from polyformula.errors import PolyformulaError
 
 MAX_WIDTH = 100_000
@@ -28,7 +28,7 @@ _IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT: dict[str, Any] = {"float_precision": "round_trip", "low_memory": False} if _IS_OLD else {}
 
 
-def large_file_start(file: Any, settings: Settings) -> str | None:
+def large_file_start(file: Any, settings: Reading) -> str | None:
     """The first lines of a large file that pandas may read itself, on every core."""
     if settings.charset or settings.comment_char or settings.quote != '"':
         return None
@@ -47,7 +47,7 @@ def plain_text(text: str, skip: int | None) -> str:
     return "\n" * len(skipped) + rest * (len(skipped) == (skip or 0))
 
 
-def text_rows(text: str, settings: Settings, strip: bool = True) -> Iterator[Row]:
+def text_rows(text: str, settings: Reading, strip: bool = True) -> Iterator[Row]:
     """The rows that are not empty. A quotation mark counts only at the start of a cell."""
     sep, comment = settings.sep or "", re.escape(settings.comment_char)
     ends = re.escape(sep or " \t") + "\n"
@@ -79,7 +79,7 @@ def text_rows(text: str, settings: Settings, strip: bool = True) -> Iterator[Row
             raise PolyformulaError(f"Line {line} has more cells than the limit of {MAX_WIDTH:,}.")
 
 
-def with_separator(text: str, settings: Settings) -> Settings:
+def with_separator(text: str, settings: Reading) -> Reading:
     """The one that splits the header and the rows alike, and then gives the most numbers."""
     if named := _SEPARATOR_LINE.match(text):
         return replace(settings, sep=named[1])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.data.files.sources import Source, contents, import_extra, source_name
+from polyformula.data.files.sources import FileLike, contents, import_extra, source_name
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import labelled
 from polyformula.values.from_python import columns_of
@@ -19,20 +19,20 @@ from polyformula.values.to_python import new_frame, to_python
 
 
 @r_function("read_sav", package="haven")
-def read_sav(file: Source, encoding: str | None = None) -> pd.DataFrame:
+def read_sav(file: FileLike, encoding: str | None = None) -> pd.DataFrame:
     """haven's reader of SPSS files. Labelled values stay as their codes."""
     return _plain(_read(file, "read_sav", encoding=encoding)[0], whole=False)
 
 
 @r_function("read_dta", package="haven")
-def read_dta(file: Source, encoding: str | None = None) -> pd.DataFrame:
+def read_dta(file: FileLike, encoding: str | None = None) -> pd.DataFrame:
     """haven's reader of Stata files. Labelled values stay as their codes."""
     return _plain(_read(file, "read_dta", encoding=encoding)[0], whole=False)
 
 
 @r_function("read.spss", package="foreign")
 def read_spss(
-    file: Source,
+    file: FileLike,
     use_value_labels: bool = True,
     to_data_frame: bool = False,
     max_value_labels: float = math.inf,
@@ -54,7 +54,7 @@ def read_spss(
 
 @r_function("foreign::read.dta", package="foreign")
 def foreign_read_dta(
-    file: Source, convert_dates: bool = True, convert_factors: bool = True
+    file: FileLike, convert_dates: bool = True, convert_factors: bool = True
 ) -> pd.DataFrame:
     """foreign's reader of Stata files. A column whose values all have labels is a factor."""
     frame, about = _read(file, "read_dta", disable_datetime_conversion=not convert_dates)
@@ -64,7 +64,7 @@ def foreign_read_dta(
     return _plain(frame, whole=True)
 
 
-def _read(file: Source, reader: str, **options: Any) -> tuple[pd.DataFrame, Any]:
+def _read(file: FileLike, reader: str, **options: Any) -> tuple[pd.DataFrame, Any]:
     pyreadstat, data = import_extra("pyreadstat", "spss-stata"), contents(file)
     try:
         return getattr(pyreadstat, reader)(io.BytesIO(data), **options)

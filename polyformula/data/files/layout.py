@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from polyformula.data.files.numerals import decimal_marks, is_number, respelt
-from polyformula.data.files.settings import Settings
+from polyformula.data.files.settings import Reading
 from polyformula.data.stray_cells import MISSING_MARK
 from polyformula.errors import PolyformulaError, warn
 
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 class Layout:
     header: Row | None
     rows: list[Row]  # the first rows of data
-    settings: Settings
+    settings: Reading
     has_title: bool = False
 
     @cached_property
@@ -69,7 +69,7 @@ class Layout:
         return self.settings.stated_mark or self.shown_marks[:1] or "."
 
 
-def find_layout(source: Iterable[Row], settings: Settings, count: int = 200) -> Layout:
+def find_layout(source: Iterable[Row], settings: Reading, count: int = 200) -> Layout:
     rows = list(islice((row for row in source if row.filled or not settings.drops_rows), count))
     if not rows:
         after = f" after line {settings.skip}" if settings.skip else ""

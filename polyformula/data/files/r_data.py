@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.data.files.sources import Source, contents, decoded, import_extra, source_name
+from polyformula.data.files.sources import FileLike, contents, decoded, import_extra, source_name
 from polyformula.data.files.table import row_index
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, strings_of, text_of
@@ -35,7 +35,7 @@ class _NotData(PolyformulaError):
 
 
 @r_function("readRDS")
-def readRDS(file: Source) -> Any:
+def readRDS(file: FileLike) -> Any:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 
     It keeps its names, levels, contrasts, dates and time zones. Needs the `rdata` extra.
@@ -50,7 +50,7 @@ def readRDS(file: Source) -> Any:
 
 
 @r_function("load")
-def load(file: Source) -> dict[str, Any]:
+def load(file: FileLike) -> dict[str, Any]:
     """The objects that R's save wrote, by name, less any functions and fits.
 
     Unlike R's, it makes no variables. Needs the `rdata` extra.
@@ -63,7 +63,7 @@ def load(file: Source) -> dict[str, Any]:
     return _read(file, is_workspace=True)
 
 
-def _read(file: Source, is_workspace: bool) -> Any:
+def _read(file: FileLike, is_workspace: bool) -> Any:
     import_extra("rdata", "rdata")
     from polyformula.data.files._r_parser import parsed
 

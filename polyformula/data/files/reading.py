@@ -7,15 +7,15 @@ import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings
 from polyformula.calls.function import r_function
-from polyformula.data.files.settings import Settings
-from polyformula.data.files.sources import Source
+from polyformula.data.files.settings import Reading
+from polyformula.data.files.sources import FileLike
 from polyformula.data.files.table import read_frame
 from polyformula.errors import PolyformulaError
 
 
 @r_function("read.csv", package="utils", pairs=False)
 def read_csv(
-    file: Source | None = None,
+    file: FileLike | None = None,
     header: bool = True,
     sep: str | None = None,
     quote: str = '"',
@@ -74,7 +74,7 @@ def read_csv(
 
 @r_function("read.table", package="utils", pairs=False)
 def read_table(
-    file: Source | None = None,
+    file: FileLike | None = None,
     header: bool | None = None,
     sep: str = "",
     quote: str = "\"'",
@@ -102,7 +102,7 @@ def read_table(
 
 @r_function("read.delim", package="utils", pairs=False)
 def read_delim(
-    file: Source | None = None,
+    file: FileLike | None = None,
     header: bool = True,
     sep: str = "\t",
     quote: str = '"',
@@ -117,7 +117,7 @@ def read_delim(
 
 @r_function("read.csv2", package="utils", pairs=False)
 def read_csv2(
-    file: Source | None = None,
+    file: FileLike | None = None,
     header: bool = True,
     sep: str = ";",
     quote: str = '"',
@@ -131,13 +131,13 @@ def read_csv2(
 
 
 @r_function("read.delim2", package="utils", pairs=False)
-def read_delim2(file: Source | None = None, header: bool = True, **others: Any) -> pd.DataFrame:
+def read_delim2(file: FileLike | None = None, header: bool = True, **others: Any) -> pd.DataFrame:
     """`read_delim` with decimal commas."""
     return read_delim(file, header, **{"dec": ",", **others})
 
 
-def _read(file: Source | None, text: list[Any] | None, **settings: Any) -> pd.DataFrame:
+def _read(file: FileLike | None, text: list[Any] | None, **settings: Any) -> pd.DataFrame:
     if (file is None) == (text is None):
         raise PolyformulaError("Give either a file to read or its text=.")
     source = io.StringIO("\n".join(x or "" for x in text or ())) if file is None else file
-    return read_frame(source, Settings(**settings))
+    return read_frame(source, Reading(**settings))

@@ -9,7 +9,7 @@ from polyformula.errors import PolyformulaError
 
 
 @dataclass(frozen=True)
-class Settings:
+class Reading:
     """The arguments of `read_csv`. What is None is found from the file."""
 
     searches: bool = False  # for titles, summary rows and other spellings of numbers, unlike R

@@ -13,7 +13,7 @@ from typing import IO, Any, TypeAlias
 
 from polyformula.errors import PolyformulaError
 
-Source: TypeAlias = str | os.PathLike[str] | IO[Any]
+FileLike: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 MAX_BYTES = 500_000_000
 TIMEOUT_SECONDS = 60
@@ -21,13 +21,13 @@ ZIP = b"PK\x03\x04"
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh.1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-def source_name(file: Source) -> str:
+def source_name(file: FileLike) -> str:
     """What to call the file in a message."""
     name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
     return f"'{name}'" if name is not None else "the file"
 
 
-def contents(file: Source) -> Any:
+def contents(file: FileLike) -> Any:
     """The unpacked bytes of a path, a URL or an open file; text if it was opened as text."""
     if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
         raise PolyformulaError(f"`file` must be a path, a URL or an open file, not {file!r:.40}.")

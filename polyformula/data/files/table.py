@@ -23,8 +23,8 @@ from polyformula.data.files.delimited import (
 from polyformula.data.files.footers import may_be_footer, rows_of_data
 from polyformula.data.files.layout import Layout, Row, check_header, find_layout
 from polyformula.data.files.numerals import decimal_marks, is_number, two_ways
-from polyformula.data.files.settings import Settings
-from polyformula.data.files.sources import ZIP, Source, contents, decoded, source_name
+from polyformula.data.files.settings import Reading
+from polyformula.data.files.sources import ZIP, FileLike, contents, decoded, source_name
 from polyformula.data.files.workbook import sheet_rows
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.text.progress import progress
@@ -48,7 +48,7 @@ _MOST_FOOTER_LINES = 20
 class Table:
     """A file's layout, and then its cells."""
 
-    def __init__(self, file: Source, settings: Settings):
+    def __init__(self, file: FileLike, settings: Reading):
         start = large_file_start(file, settings)
         data: Any = start or contents(file)
         self.path, self.text, self.sheet = file if start else None, "", []
@@ -150,12 +150,12 @@ def within_memory() -> Iterator[None]:
         raise PolyformulaError("There is not enough memory to read the file.") from None
 
 
-def read_frame(file: Source, settings: Settings) -> pd.DataFrame:
+def read_frame(file: FileLike, settings: Reading) -> pd.DataFrame:
     with within_memory():  # as a decorator, it would be blamed for the warnings
         return _read_frame(file, settings)
 
 
-def _read_frame(file: Source, settings: Settings) -> pd.DataFrame:
+def _read_frame(file: FileLike, settings: Reading) -> pd.DataFrame:
     table = Table(file, settings)
     layout, names = table.layout, _names(table.layout)
     classes = _classes(names, settings.colClasses)
@@ -183,7 +183,7 @@ def _read_frame(file: Source, settings: Settings) -> pd.DataFrame:
     return frame if settings.row_names is None else _with_labels(frame, settings.row_names)
 
 
-def _check_doubts(names: list[str], classes: list[Any], layout: Layout, given: Settings) -> None:
+def _check_doubts(names: list[str], classes: list[Any], layout: Layout, given: Reading) -> None:
     sep, labels = layout.settings.sep, layout.samples[0]
     if layout.header and given.skip is None:
         check_header(layout, layout.header)
@@ -235,7 +235,7 @@ def place_of(name: str, names: list[str], argument: str) -> int:
     return names.index(name)
 
 
-def _factor_places(names: list[str], settings: Settings) -> set[int]:
+def _factor_places(names: list[str], settings: Reading) -> set[int]:
     kept = not settings.stringsAsFactors if settings.as_is is None else settings.as_is
     places = positions_within(as_value(kept, "as_is"), len(names), pd.Index(names), "column")
     return set(range(len(names))) - set(np.arange(len(names))[places].tolist())

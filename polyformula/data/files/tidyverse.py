@@ -17,10 +17,10 @@ import pandas as pd
 from polyformula.calls.arguments import ArrayLike, Strings, flag
 from polyformula.calls.function import r_function
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
-from polyformula.data.files.settings import Settings
-from polyformula.data.files.sources import Source, contents
+from polyformula.data.files.settings import Reading
+from polyformula.data.files.sources import FileLike, contents
 from polyformula.data.files.table import Table, place_of, within_memory
-from polyformula.data.files.workbook import MAX_CELLS, Moment, Written, sheet_rows
+from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import from_python
@@ -42,7 +42,7 @@ _SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N
 
 @r_function("readr::read_delim", package="readr", pairs=False)
 def read_delim(
-    file: Source,
+    file: FileLike,
     delim: str | None = None,
     quote: str = '"',
     *,
@@ -64,7 +64,7 @@ def read_delim(
     A doubled quotation mark is always read as one, whatever `escape_double` says.
     """
     names = _given_names(col_names)
-    settings = Settings(header=names is None, sep=delim, quote=quote, dec=decimal_mark, skip=skip)
+    settings = Reading(header=names is None, sep=delim, quote=quote, dec=decimal_mark, skip=skip)
     settings = replace(settings, na_strings=na, comment_char=comment, strip_white=trim_ws)
     settings = replace(settings, nrows=int(n_max) if math.isfinite(n_max) else -1)
     with within_memory():
@@ -83,7 +83,7 @@ def read_delim(
 
 def _reader(name: str, delim: str, doc: str, **defaults: Any) -> Any:
     def read(
-        file: Source, col_names: Any = True, col_types: Any = None, **others: Any
+        file: FileLike, col_names: Any = True, col_types: Any = None, **others: Any
     ) -> pd.DataFrame:
         others = {"trim_ws": True, **defaults, **others}
         return read_delim(file, delim, col_names=col_names, col_types=col_types, **others)
@@ -100,7 +100,7 @@ read_table = _reader("read_table", "", "readr's reader of white space.", na="NA"
 
 @r_function("read_excel", "read_xlsx", package="readxl", pairs=False)
 def read_excel(
-    path: Source,
+    path: FileLike,
     sheet: int | str | None = None,
     range: str | None = None,
     col_names: ArrayLike = True,
@@ -124,7 +124,9 @@ def read_excel(
     for place, (_, column) in enumerate(cells.items()):
         kinds = set(map(type, column[~column.isin(absent)]))
         if types[place] == "?":
-            types[place] = "T" if kinds == {Moment} else "c" if kinds & {Written, Moment} else "?"
+            types[place] = (
+                "T" if kinds == {DateCell} else "c" if kinds & {TextCell, DateCell} else "?"
+            )
     return _frame(cells, names, types, absent, False, ".")
 
 

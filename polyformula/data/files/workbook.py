@@ -15,11 +15,11 @@ from polyformula.values.limits import check_size
 MAX_CELLS = 20_000_000
 
 
-class Written(str):
+class TextCell(str):
     """A cell stored as text, even if it looks like a number."""
 
 
-class Moment(str):
+class DateCell(str):
     """A cell stored as a date or a time."""
 
 
@@ -79,5 +79,5 @@ def _text(value: Any, strip: bool) -> str:
         return "" if value is None else str(value).upper()
     if isinstance(value, int | float):
         return repr(value).removesuffix(".0")
-    kind = Moment if isinstance(value, datetime.date) else Written
+    kind = DateCell if isinstance(value, datetime.date) else TextCell
     return kind(str(value).strip(" \t") if strip else value)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_object, as_value, flag
 from polyformula.calls.function import r_function
-from polyformula.data.files.sources import Source, source_name
+from polyformula.data.files.sources import FileLike, source_name
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.text.console import write
@@ -25,7 +25,7 @@ from polyformula.values.to_python import new_frame
 @r_function("write.table", package="utils", pairs=False)
 def write_table(
     x: Any,
-    file: Source = "",
+    file: FileLike = "",
     append: bool = False,
     quote: Any = True,
     sep: str = " ",
@@ -66,7 +66,7 @@ def write_table(
 @r_function("write.csv", package="utils", pairs=False)
 def write_csv(
     x: Any,
-    file: Source = "",
+    file: FileLike = "",
     *,
     quote: Any = True,
     eol: str = "\n",
@@ -81,7 +81,7 @@ def write_csv(
 @r_function("write.csv2", package="utils", pairs=False)
 def write_csv2(
     x: Any,
-    file: Source = "",
+    file: FileLike = "",
     *,
     quote: Any = True,
     eol: str = "\n",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_object, as_value
 from polyformula.errors import PolyformulaError
-from polyformula.reports.report import ListReport, Report, words
+from polyformula.reports.report import ListReport, Report, name_list
 from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import column_of
 from polyformula.values.kinds import Floats, List, Vector, computed, is_matrix, take
@@ -19,7 +19,7 @@ from polyformula.values.labels import checked_labels
 class Coordinates(ListReport):
     """R's `list(x, y)`."""
 
-    _COMPONENTS = words("x y")
+    _COMPONENTS = name_list("x y")
 
     x: Floats
     y: Floats

@@ -15,7 +15,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.describe import describe
 from polyformula.functions.statistics.quantiles import IQR
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.tree import Call, Node
 from polyformula.values.coercion import as_floats
@@ -39,7 +39,7 @@ class Density(Coordinates):
     """The estimate `y` at each `x`, from `n` values with the bandwidth `bw`."""
 
     R_CLASS = ("density",)
-    _COMPONENTS = words("x y bw n call data_name")
+    _COMPONENTS = name_list("x y bw n call data_name")
 
     bw: float
     n: int

@@ -36,7 +36,7 @@ from polyformula.models.specification import specify
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number, format_pvalues
 from polyformula.values.coercion import as_factor, without_unused
@@ -83,7 +83,7 @@ def bptest(
 @dataclass(frozen=True, repr=False, eq=False)
 class ScoreTest(ListReport):
     R_CLASS = ("chisqTest",)
-    _COMPONENTS = words("formula formula_name ChiSquare Df p test")
+    _COMPONENTS = name_list("formula formula_name ChiSquare Df p test")
 
     formula_name, test = "Variance", "Non-constant Variance Score Test"
     formula: str

@@ -22,7 +22,7 @@ from polyformula.models.arguments import ByName, ByRow, Data, Steps, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.model import Model
 from polyformula.models.tails import chisq_p, f_p
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_numbers
 from polyformula.text.progress import progress
@@ -83,7 +83,7 @@ def dwtest(
 @dataclass(frozen=True, repr=False, eq=False)
 class LagTests(ListReport):
     R_CLASS = ("durbinWatsonTest",)
-    _COMPONENTS = words("r dw p? alternative?")
+    _COMPONENTS = name_list("r dw p? alternative?")
 
     r: Floats
     dw: Floats

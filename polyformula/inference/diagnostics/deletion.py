@@ -15,7 +15,7 @@ from polyformula.inference.projection import Projection
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.tails import critical_value, two_sided_p
 from polyformula.options import current
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.abbreviation import abbreviated
@@ -54,7 +54,7 @@ def covratio(model: FactorisedFit) -> pd.Series:
 
 
 class RowInfluence(ListReport):
-    _COMPONENTS = words("hat coefficients? sigma wt_res? dev_res? pear_res?")
+    _COMPONENTS = name_list("hat coefficients? sigma wt_res? dev_res? pear_res?")
 
     coefficients = wt_res = dev_res = pear_res = None
 
@@ -188,7 +188,7 @@ def influence_measures(model: FactorisedFit) -> InfluenceMeasures:
 @dataclass(frozen=True, repr=False, eq=False)
 class OutlierTest(ListReport):
     R_CLASS = ("outlierTest",)
-    _COMPONENTS = words("rstudent p bonf_p signif cutoff")
+    _COMPONENTS = name_list("rstudent p bonf_p signif cutoff")
 
     rstudent: pd.Series
     p: pd.Series

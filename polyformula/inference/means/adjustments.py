@@ -24,7 +24,7 @@ _LARGE_DF = 1e9  # as good as infinite, for the integral over s
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class Simultaneous:
     """The estimable rows of one `by` group."""
 
     method: str
@@ -121,7 +121,7 @@ class Family:
         return brentq(lambda t: self._tail(np.array([t]), df)[0] - miss, *ends, xtol=1e-9)
 
 
-def note(families: list[Family], unit: str) -> str:
+def note(families: list[Simultaneous], unit: str) -> str:
     """How the "tests" or the "estimates" were adjusted; blank if they were not."""
     method, sizes = families[0].method, {max(x.size, 1) for x in families}
     if method == "none":

@@ -17,13 +17,13 @@ from scipy import sparse
 from polyformula.calls.arguments import Numbers, Strings, as_value
 from polyformula.calls.function import RFunction, r_method
 from polyformula.errors import PolyformulaError
-from polyformula.inference.means.adjustments import Adjustment, Family, note
-from polyformula.inference.means.families import Options, contrast_matrix
+from polyformula.inference.means.adjustments import Adjustment, Simultaneous, note
+from polyformula.inference.means.families import FamilyOptions, contrast_matrix
 from polyformula.inference.means.scales import Scale
 from polyformula.inference.means.table import MeansTable
 from polyformula.models.arguments import Level, Picked, Positive
 from polyformula.models.grid import Grid, Points, rows_of
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, labelled, strings_of
@@ -32,9 +32,9 @@ from polyformula.values.limits import check_size
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SIDES = {
-    **dict.fromkeys(words("-1 - < left"), -1),
-    **dict.fromkeys(words("1 + > right"), 1),
-    **dict.fromkeys(words("0 2 != = two-sided both"), 0),
+    **dict.fromkeys(name_list("-1 - < left"), -1),
+    **dict.fromkeys(name_list("1 + > right"), 1),
+    **dict.fromkeys(name_list("0 2 != = two-sided both"), 0),
 }
 
 
@@ -56,7 +56,7 @@ def _families(given: Any, name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class SummaryOptions:
     """The arguments of `summary`. A grid keeps any that it was made with."""
 
     infer: Annotated[Any, _pair] = (True, False)
@@ -68,8 +68,8 @@ class Settings:
     null: Numbers = (0.0,)
     side: Annotated[Any, _side] = 0
 
-    def changed(self, function: str, options: dict[str, Any], *leading: Any) -> "Settings":
-        binding = RFunction(function, Settings).bind((*[None] * len(leading), *options))
+    def changed(self, function: str, options: dict[str, Any], *leading: Any) -> "SummaryOptions":
+        binding = RFunction(function, SummaryOptions).bind((*[None] * len(leading), *options))
         values = [*leading, *options.values()]
         for place, convert, name in binding.converters:
             values[place] = convert(values[place], name)
@@ -89,7 +89,7 @@ class MarginalMeans(Report):
     """Means, trends or contrasts. It prints as its `summary`, and `means["SE"]` is a column."""
 
     R_CLASS = ("emmGrid",)
-    _EXTRAS = words("summary confint test contrast pairs")
+    _EXTRAS = name_list("summary confint test contrast pairs")
 
     grid: Grid
     values: Floats
@@ -98,7 +98,7 @@ class MarginalMeans(Report):
     undetermined: Callable[[Floats], Any]
     name: str
     scale: Scale | None
-    settings: Settings = Settings(infer=(False, False))
+    settings: SummaryOptions = SummaryOptions(infer=(False, False))
     averaged: Sequence[str] = ()
     remarks: Sequence[str] = ()
     contrasted: str = ""
@@ -154,7 +154,7 @@ class MarginalMeans(Report):
         **options: Any,
     ) -> "MarginalMeans":
         """Contrasts within each `by` group; see `polyformula.contrast`."""
-        grid, chosen = self.grid, Options(ref, reverse, exclude, include, max_degree)
+        grid, chosen = self.grid, FamilyOptions(ref, reverse, exclude, include, max_degree)
         if simple:
             options["by"] = [x for x in grid.points if x not in grid.checked(simple)]
         asked = self.with_settings("contrast", options).settings
@@ -180,7 +180,7 @@ class MarginalMeans(Report):
                 f"'{name}' is in `by` already. Give the contrasts another `name`."
             )
         held = rows_of({x: grid.points[x] for x in by}, firsts)
-        settings = Settings(
+        settings = SummaryOptions(
             infer=(False, True),
             adjust=adjust,
             by=by,
@@ -243,7 +243,7 @@ class MarginalMeans(Report):
         ):
             method = "sidak"
         members = [np.flatnonzero(known & (groups == k)) for k in range(groups.max() + 1)]
-        families = [Family(method, loadings[rows], side != 0) for rows in members]
+        families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
         scale = self.scale if settings.type == "response" else None
         back: Any = scale.back if scale else np.asarray
         values, errors = self.values, np.linalg.norm(loadings, axis=1)
@@ -271,7 +271,7 @@ class MarginalMeans(Report):
             null, p = np.resize(settings.null, len(values)), np.full(len(values), np.nan)
             t = (values - null) / errors
             members = [rows[~np.isnan(t[rows])] for rows in members]
-            families = [Family(method, loadings[rows], side != 0) for rows in members]
+            families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
             for rows, family in zip(members, families):
                 p[rows] = family.p_values(t[rows] * (side or 1), df[rows])
             columns |= {"null": back(null)} if back(null).any() else {}
@@ -321,7 +321,7 @@ def _level_names(points: Points) -> list[str]:
 
 
 def _contrasts(
-    grid: Grid, method: Any, methods: Any, name: str, options: Options
+    grid: Grid, method: Any, methods: Any, name: str, options: FamilyOptions
 ) -> tuple[dict[str, list[str]], Any, Any]:
     """Of one group: the columns of labels, the coefficients, and the default adjustment."""
     if not methods:

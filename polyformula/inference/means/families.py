@@ -23,7 +23,7 @@ _MOST_MEANS, _MOST_PAIRED = 1000, 300
 
 
 @dataclass(frozen=True)
-class Options:
+class FamilyOptions:
     ref: Any = None
     reverse: bool = False
     exclude: Any = None
@@ -40,14 +40,14 @@ def _difference(names: list[str], first: int, second: int, reverse: bool) -> Mem
     return f"{names[first]} - {names[second]}", {first: 1, second: -1}
 
 
-def _pairwise(names: list[str], options: Options) -> Iterator[Member]:
+def _pairwise(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     check_size(len(names), "This family", _MOST_PAIRED, "means to pair")
     pairs = combinations(range(len(names)), 2)
     for pair in sorted(pairs, key=max) if options.reverse else pairs:
         yield _difference(names, *pair, options.reverse)
 
 
-def _against_control(names: list[str], options: Options) -> Iterator[Member]:
+def _against_control(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     controls, sign = options.ref or [0], -1 if options.reverse else 1
     control = ",".join(names[k] for k in controls)
     control = f"avg({control})" if len(controls) > 1 else control
@@ -55,11 +55,11 @@ def _against_control(names: list[str], options: Options) -> Iterator[Member]:
         yield " - ".join([names[k], control][::sign]), {k: sign} | _mean(controls, -sign)
 
 
-def _consecutive(names: list[str], options: Options) -> Iterator[Member]:
+def _consecutive(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     return (_difference(names, k, k - 1, options.reverse) for k in range(1, len(names)))
 
 
-def _changes(names: list[str], options: Options) -> Iterator[Member]:
+def _changes(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     sign = -1 if options.reverse else 1
     for k in range(1, len(names)):
         yield (
@@ -68,11 +68,11 @@ def _changes(names: list[str], options: Options) -> Iterator[Member]:
         )
 
 
-def _helmert(names: list[str], options: Options) -> Iterator[Member]:
+def _helmert(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     return ((f"{names[k]} vs earlier", _mean(range(k), -k) | {k: k}) for k in range(1, len(names)))
 
 
-def _effects(names: list[str], options: Options, others: int = 0) -> Iterator[Member]:
+def _effects(names: list[str], options: FamilyOptions, others: int = 0) -> Iterator[Member]:
     share = 1 / (len(names) - others)
     for k, name in enumerate(names):
         yield (
@@ -81,7 +81,7 @@ def _effects(names: list[str], options: Options, others: int = 0) -> Iterator[Me
         )
 
 
-def _polynomials(names: list[str], options: Options) -> Iterator[Member]:
+def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     """For evenly spaced levels, in the smallest whole numbers, as books tabulate them."""
     n = len(names)
     x = np.array([Fraction(2 * k - n + 1, 2) for k in range(n)])
@@ -98,7 +98,7 @@ def _polynomials(names: list[str], options: Options) -> Iterator[Member]:
 
 
 # With the adjustment that each gets by default.
-_FAMILIES: dict[str, tuple[Callable[[list[str], Options], Iterator[Member]], str]] = {
+_FAMILIES: dict[str, tuple[Callable[[list[str], FamilyOptions], Iterator[Member]], str]] = {
     "pairwise": (_pairwise, "tukey"),
     "tukey": (_pairwise, "tukey"),
     "revpairwise": (lambda x, o: _pairwise(x, replace(o, reverse=True)), "tukey"),
@@ -118,7 +118,9 @@ _FAMILIES: dict[str, tuple[Callable[[list[str], Options], Iterator[Member]], str
 }
 
 
-def contrast_matrix(method: Any, levels: list[str], options: Options) -> tuple[list[str], Any, Any]:
+def contrast_matrix(
+    method: Any, levels: list[str], options: FamilyOptions
+) -> tuple[list[str], Any, Any]:
     """The labels, a sparse matrix with a row for each, and the default adjustment."""
     if not isinstance(method, str):
         return *_given(method, len(levels)), "none"

@@ -13,7 +13,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.coefficients.coeftest import Covariance
 from polyformula.inference.coefficients.hypotheses import supplied_root
-from polyformula.inference.means.estimates import MarginalMeans, Settings, Spread
+from polyformula.inference.means.estimates import MarginalMeans, Spread, SummaryOptions
 from polyformula.inference.means.scales import scale_of
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.variance.strata import StratifiedModel
@@ -248,7 +248,7 @@ def _means(
         matrix,
         means,
         name="emmean" if start.name == "prediction" else start.name,
-        settings=Settings(by=by, type=start.settings.type, df=start.settings.df),
+        settings=SummaryOptions(by=by, type=start.settings.type, df=start.settings.df),
         averaged=[*start.averaged, *grid.varying(names)],
         ratio_points={},
     )

@@ -17,7 +17,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.random.sampling import sample
 from polyformula.models.arguments import Data, Values
 from polyformula.models.specification import parse_formula
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call, String
 from polyformula.text.layout import grid
@@ -149,7 +149,7 @@ def _numbers(found: Any) -> Floats:
 @dataclass(repr=False, eq=False)
 class Bootstrap(ListReport):
     R_CLASS = ("boot",)
-    _COMPONENTS = words("t0 t R data statistic sim call stype")
+    _COMPONENTS = name_list("t0 t R data statistic sim call stype")
 
     data: Any
     statistic: Callable[..., Any]

@@ -15,7 +15,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.resampling.bootstrap import Bootstrap, written_call
 from polyformula.models.arguments import Picked
 from polyformula.models.protocols.parametric import places_among
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.strings import padded
@@ -113,7 +113,7 @@ def _adjusted(result: Bootstrap, place: int, t: Floats, tails: Floats) -> Floats
 @dataclass(frozen=True, repr=False, eq=False)
 class BootstrapIntervals(ListReport):
     R_CLASS = ("bootci",)
-    _COMPONENTS = words("R t0 call normal? basic? student? percent? bca?")
+    _COMPONENTS = name_list("R t0 call normal? basic? student? percent? bca?")
 
     R: int
     t0: Any

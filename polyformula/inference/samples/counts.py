@@ -14,7 +14,7 @@ from polyformula.functions.groups.tables import tabled
 from polyformula.inference.htest import HypothesisTest
 from polyformula.models.arguments import Data, Values
 from polyformula.models.tails import chisq_p
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, as_vector, missing, without_unused
 from polyformula.values.kinds import Array, Factor, Floats, names_of, numbers, take, with_names
@@ -24,7 +24,7 @@ from polyformula.values.to_python import to_python
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CountsTest(HypothesisTest):
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "statistic parameter p_value method data_name observed expected residuals stdres"
     )
 

@@ -23,7 +23,7 @@ from polyformula.inference.htest import (
 )
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.options import current
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
 from polyformula.values.coercion import as_factor, as_vector, without_unused
@@ -204,7 +204,7 @@ def _paired(x: Values, g: Values) -> Floats:
 @dataclass(frozen=True, repr=False, eq=False)
 class PairwiseTests(ListReport):
     R_CLASS = ("pairwise.htest",)
-    _COMPONENTS = words("method data_name p_value p_adjust_method")
+    _COMPONENTS = name_list("method data_name p_value p_adjust_method")
 
     method: str
     data_name: str

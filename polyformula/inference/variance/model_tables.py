@@ -21,7 +21,7 @@ from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.protocols.factorised import least_squares
 from polyformula.models.protocols.model import AnyFit
 from polyformula.models.protocols.parametric import places_among
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_numbers, zapsmall
 from polyformula.values.coercion import text_of
@@ -98,7 +98,7 @@ class ModelTables(ListReport):
     """`tables` has each term's values, `n` its replications, and `se` any standard errors."""
 
     R_CLASS = ("tables_aov", "list.of")
-    _COMPONENTS = words("tables n se?")
+    _COMPONENTS = name_list("tables n se?")
 
     _type: str
     _grand: Any

@@ -19,7 +19,7 @@ from polyformula.models.decomposition import Decomposition
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import Specification
 from polyformula.reports.list_of import ListOf
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
@@ -54,7 +54,7 @@ def without_error(terms: Terms) -> tuple[Terms, Terms | None]:
 @dataclass(frozen=True, repr=False, eq=False)
 class Stratum(Report):
     R_CLASS = ("aov", "lm")
-    _COMPONENTS = words("coefficients rank df_residual")
+    _COMPONENTS = name_list("coefficients rank df_residual")
 
     parts: Decomposition
     is_joint: bool  # its summary is manova's

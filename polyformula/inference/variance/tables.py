@@ -20,7 +20,7 @@ from polyformula.models.protocols.summary import model_digits
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.list_of import ListOf
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, zapsmall
 from polyformula.text.strings import padded
@@ -140,7 +140,7 @@ class ManovaSummary(ListReport):
     """`stats` has the table, and `SS` each term's sums of squares and products."""
 
     R_CLASS = ("summary.manova",)
-    _COMPONENTS = words("row_names SS Eigenvalues stats")
+    _COMPONENTS = name_list("row_names SS Eigenvalues stats")
 
     def __init__(self, parts: Decomposition, test: Statistic = "Pillai", intercept: bool = False):
         self.table = sequential_tests(parts, test, intercept)

@@ -104,7 +104,7 @@ def kable(
     sides = "".join(map(str, align or ("lr"[isinstance(x, np.ndarray)] for x in vectors)))
     if set(sides) - set("lcr"):
         raise PolyformulaError('`align` must be made of "l", "c" and "r".')
-    layout = laid_out(frame, columns, caption, label, row_names)
+    layout = sheet_of(frame, columns, caption, label, row_names)
     extra = len(layout.header) - len(columns)
     if col_names is not None:
         if len(col_names) not in (len(columns), len(layout.header)):
@@ -146,7 +146,7 @@ def xtable(
     columns = list(
         map(fixed_cells, columns_of(frame), _decimals(2 if digits is None else digits, frame))
     )
-    return FrameTable(frame, laid_out(frame, columns, caption, label), "latex")
+    return FrameTable(frame, sheet_of(frame, columns, caption, label), "latex")
 
 
 def as_frame(x: object) -> pd.DataFrame:
@@ -165,7 +165,7 @@ def as_frame(x: object) -> pd.DataFrame:
     return value.copy()
 
 
-def laid_out(
+def sheet_of(
     frame: pd.DataFrame,
     columns: list[list[Cell]],
     caption: str | None,

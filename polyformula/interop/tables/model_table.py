@@ -121,7 +121,9 @@ def model_table(
         vcov = [vcov] * len(fits) if vcov is None or callable(vcov) else [vcov]
     names, level = _one_each(names, fits, "`names`"), conf_level if conf_int else None
     matrices = _one_each(vcov, fits, "`vcov`, unless it is a function such as vcovHC,")
-    columns = [column_of(str(name), *pair, level) for name, pair in zip(names, zip(fits, matrices))]
+    columns = [
+        model_column(str(name), *pair, level) for name, pair in zip(names, zip(fits, matrices))
+    ]
     patterns = _patterns(omit)
     terms = dict.fromkeys(term for column in columns for term in column.coefficients)
     own_rows = _dict(rows, "rows", '{"Controls": ["No", "Yes"]}').items()
@@ -192,7 +194,7 @@ class ModelColumn:
     errors: str | None = None  # their kind, unless they are the model's own
 
 
-def column_of(
+def model_column(
     name: str, fit: Parametric, vcov: Any, level: float | None, df: float | None = None
 ) -> ModelColumn:
     vcov = vcov(fit) if callable(vcov) else vcov

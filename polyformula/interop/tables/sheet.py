@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from polyformula.errors import PolyformulaError
-from polyformula.reports.export import drawn, html_text, latex_text, markdown_text
+from polyformula.reports.export import html_text, latex_text, markdown_text, tabulated_as
 from polyformula.text.coefficients import STARS, stars_legend
 from polyformula.text.numbers import format_number
 from polyformula.text.strings import display_width, escaped, padded
@@ -81,7 +81,7 @@ class Sheet:
         notes = self._notes(markdown_text, self._legend(r"{} p \< {}", markdown_text))
         parts = [
             self.caption and f"Table: {markdown_text(self.caption)}",
-            drawn(self.header, rows, sides, "pipe"),
+            tabulated_as(self.header, rows, sides, "pipe"),
             notes and f"*Notes:* {notes}",
         ]
         return "\n\n".join(filter(None, parts))

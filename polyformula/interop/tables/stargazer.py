@@ -15,13 +15,13 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.text.patterns import grepl
 from polyformula.inference.coefficients.coeftest import CoefficientTests
-from polyformula.interop.tables.frames import FrameTable, as_frame, fixed_cells, laid_out
+from polyformula.interop.tables.frames import FrameTable, as_frame, fixed_cells, sheet_of
 from polyformula.interop.tables.model_table import (
     ModelColumn,
     ModelTable,
     Term,
-    column_of,
     keyed_rows,
+    model_column,
     star_marks,
 )
 from polyformula.interop.tables.paper_table import ENDINGS, PaperTable
@@ -103,7 +103,7 @@ def stargazer(
         else:
             frame = frame.set_axis(_labelled(frame.columns, covariate_labels), axis=1)
         cells = [fixed_cells(x, max(digits, 0) * _has_fractions(x)) for x in columns_of(frame)]
-        table = FrameTable(frame, replace(laid_out(frame, cells, title, label), notes=notes), type)
+        table = FrameTable(frame, replace(sheet_of(frame, cells, title, label), notes=notes), type)
     else:
         level, count = ci_level if ci else None, len(given)
         if not count:
@@ -181,7 +181,7 @@ def _column(name: str, given: object, errors: Any, level: float | None) -> Model
         column = ModelColumn(name, keyed_rows(given, None))
     else:
         fit = with_coefficients(given, "objects")
-        column = column_of(
+        column = model_column(
             name, fit, None if errors is None else _matrix(fit, errors), None, math.inf
         )
         others = ("sigma", "F") if fit.is_generalized else ("logLik", "AIC")

@@ -17,7 +17,7 @@ from polyformula.models.families.distributions import (
     Distribution,
 )
 from polyformula.models.families.links import IDENTITY, Link, link_named
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Floats
 
 LinkName: TypeAlias = Literal[
@@ -30,7 +30,7 @@ class Family(Report):
     """`family` and `link` are the names that R prints. The other fields do the work."""
 
     R_CLASS = ("family",)
-    _COMPONENTS = words("family link linkfun linkinv variance mu_eta")
+    _COMPONENTS = name_list("family link linkfun linkinv variance mu_eta")
 
     family: str
     link: str

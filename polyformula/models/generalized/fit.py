@@ -36,7 +36,7 @@ from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.models.protocols.summary import model_digits, significant
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.reports.source import wrapped
 from polyformula.solver.least_squares import solution_from
 from polyformula.solver.rows import weighted_squares
@@ -50,7 +50,7 @@ class GeneralizedModel(Factorised):
     """The factorisation is of the last scoring step; the residuals are at the estimates."""
 
     R_CLASS: tuple[str, ...] = ("glm", "lm")
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "coefficients residuals fitted_values effects R rank qr family linear_predictors deviance "
         "aic null_deviance iter weights prior_weights df_residual df_null y converged boundary "
         "model na_action? x? call formula terms data offset control method contrasts xlevels"

@@ -27,14 +27,14 @@ from polyformula.models.generalized.summary import GeneralizedSummary
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.specification import specify_call
 from polyformula.models.tails import chisq_p
-from polyformula.reports.report import TableReport, blanked, words
+from polyformula.reports.report import TableReport, blanked, name_list
 from polyformula.syntax.tree import Name, Number
 from polyformula.text.numbers import format_number, round_decimals, signif
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
 
 _THETA_TOLERANCE = np.finfo(float).eps ** 0.25
-_OWN = words("theta SE_theta twologlik")
+_OWN = name_list("theta SE_theta twologlik")
 
 
 @r_function("glm.nb", pairs=False)
@@ -71,9 +71,9 @@ class NegativeBinomialModel(GeneralizedModel):
     R_CLASS = ("negbin", "glm", "lm")
     _COMPONENTS = (
         *GeneralizedModel._COMPONENTS[:20],
-        *words("terms call model na_action?"),
+        *name_list("terms call model na_action?"),
         *_OWN,
-        *words("contrasts xlevels method control offset?"),
+        *name_list("contrasts xlevels method control offset?"),
     )
 
     def _first_family(self) -> Family:

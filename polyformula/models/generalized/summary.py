@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from polyformula.models.protocols.summary import ModelSummary, model_digits
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.text.numbers import format_number, format_numbers
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class GeneralizedSummary(ModelSummary):
     R_CLASS: tuple[str, ...] = ("summary.glm",)
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "call terms family deviance aic contrasts df_residual null_deviance df_null iter "
         "na_action? deviance_resid coefficients aliased dispersion df cov_unscaled cov_scaled"
     )

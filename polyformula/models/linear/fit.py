@@ -33,7 +33,7 @@ from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.specification import Specification, specify_call
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.solver.factorisation import TOLERANCE
 
 
@@ -86,7 +86,7 @@ def lm(
 class LinearModel(Factorised):
     R_CLASS: tuple[str, ...] = ("lm",)
     FITTER = "lm"
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "coefficients residuals effects rank fitted_values weights? assign qr df_residual "
         "na_action? offset? contrasts? xlevels call terms model x? y?"
     )

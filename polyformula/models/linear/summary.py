@@ -10,7 +10,7 @@ from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.summary import ModelSummary, model_digits
 from polyformula.models.tails import f_p
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import (
     format_c,
@@ -26,7 +26,7 @@ _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 class LinearSummary(ModelSummary):
     R_CLASS = ("summary.lm",)
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "call terms weights? residuals coefficients aliased sigma df r_squared adj_r_squared "
         "fstatistic? cov_unscaled na_action?"
     )

@@ -25,7 +25,7 @@ from polyformula.models.protocols.summary import model_digits
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.list_of import ListOf
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Number
 from polyformula.text.layout import grid
@@ -63,12 +63,12 @@ class SeveralResponses(Model):
     R_CLASS: tuple[str, ...] = ("mlm", "lm")
     FITTER = "lm"
     INSTEAD = ' It has several responses: take the fit of one, as in fit.responses["name"].'
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "coefficients residuals effects rank fitted_values weights? assign qr df_residual "
         "na_action? offset? contrasts? xlevels call terms model"
     )
     _EXTRAS = (*Model._EXTRAS, "responses", "predict", "confint")
-    _SHARED = words("rank weights assign qr df_residual offset contrasts xlevels observations")
+    _SHARED = name_list("rank weights assign qr df_residual offset contrasts xlevels observations")
 
     def __init__(self, specification: Specification, frame: ModelFrame, single: type[Factorised]):
         super().__init__(specification, frame)

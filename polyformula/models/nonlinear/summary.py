@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyformula.models.protocols.summary import ModelSummary, model_digits
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.reports.source import wrapped
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class NonlinearSummary(ModelSummary):
     R_CLASS = ("summary.nls",)
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "formula residuals sigma df cov_unscaled call na_action? coefficients parameters"
     )
 

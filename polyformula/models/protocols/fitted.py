@@ -15,7 +15,7 @@ from polyformula.models.families.distributions import normal_log_likelihood
 from polyformula.models.families.family import gaussian
 from polyformula.models.protocols.model import Model, needs
 from polyformula.models.protocols.prediction import NewData
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.values.columns import Columns
 
@@ -31,7 +31,7 @@ class Estimates(NamedTuple):
 class Fitted(Model):
     """A model sets `response`. It may set any cached property that it has a quicker way to."""
 
-    _COMPONENTS = words("residuals fitted_values weights? df_residual") + Model._COMPONENTS
+    _COMPONENTS = name_list("residuals fitted_values weights? df_residual") + Model._COMPONENTS
     _EXTRAS = (*Model._EXTRAS, "predict", "offset")
 
     family = gaussian()

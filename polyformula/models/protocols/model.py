@@ -13,7 +13,7 @@ from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call
 
@@ -23,8 +23,8 @@ class Model(Report):
 
     FITTER = ""  # the function whose arguments `update` may change, if not the one in the call
     INSTEAD = ""  # advice for one who gives it to a verb whose protocol it lacks
-    _COMPONENTS = words("na_action? call terms model")
-    _EXTRAS = words("data formula summary anova")
+    _COMPONENTS = name_list("na_action? call terms model")
+    _EXTRAS = name_list("data formula summary anova")
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         self.specification, self.frame = specification, frame

@@ -13,7 +13,7 @@ from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame, row_labels
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.tails import critical_value
-from polyformula.reports.report import ListReport, words
+from polyformula.reports.report import ListReport, name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class Prediction(ListReport):
     """What `predict` returns with `se_fit=True`."""
 
-    _COMPONENTS = words("fit se_fit df? residual_scale")
+    _COMPONENTS = name_list("fit se_fit df? residual_scale")
 
     fit: pd.Series | pd.DataFrame
     se_fit: pd.Series | pd.DataFrame

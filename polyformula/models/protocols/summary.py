@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.models.tails import two_sided_p
 from polyformula.options import current
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import grid
@@ -27,7 +27,7 @@ _HEADERS = {x: object_index(["Estimate", "Std. Error", f"{x} value", f"Pr(>|{x}|
 
 
 class ModelSummary(Report):
-    _COMPONENTS = words("call residuals coefficients aliased sigma df cov_unscaled na_action?")
+    _COMPONENTS = name_list("call residuals coefficients aliased sigma df cov_unscaled na_action?")
 
     def __init__(self, fit: "Parametric", dispersion: float, df_tests: float):
         self.fit, self.dispersion, self._df_tests = fit, dispersion, df_tests

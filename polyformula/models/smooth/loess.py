@@ -36,7 +36,7 @@ from polyformula.models.smooth.surface import Smoother, pseudovalues, robustness
 from polyformula.models.specification import Specification, control_of, specify_call
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report, words
+from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.underline import error_at
@@ -46,16 +46,16 @@ from polyformula.values.columns import Columns
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Value, computed, kind_of, numbers
 
-Surface = Literal["interpolate", "direct"]
-Statistics = Literal["approximate", "exact"]
-_CONTROLS = words("surface statistics trace_hat cell iterations")
+_Surface = Literal["interpolate", "direct"]
+_Statistics = Literal["approximate", "exact"]
+_CONTROLS = name_list("surface statistics trace_hat cell iterations")
 
 
 @r_function("loess.control")
 def loess_control(
-    surface: Surface = "interpolate",
-    statistics: Statistics = "approximate",
-    trace_hat: Statistics = "exact",
+    surface: _Surface = "interpolate",
+    statistics: _Statistics = "approximate",
+    trace_hat: _Statistics = "exact",
     cell: Positive = 0.2,
     iterations: Steps = 4,
 ) -> dict[str, Any]:
@@ -92,9 +92,9 @@ def loess(
     family: Literal["gaussian", "symmetric"] | None = None,
     *,
     control: ByName = None,
-    surface: Surface | None = None,
-    statistics: Statistics | None = None,
-    trace_hat: Statistics | None = None,
+    surface: _Surface | None = None,
+    statistics: _Statistics | None = None,
+    trace_hat: _Statistics | None = None,
     cell: Positive | None = None,
     iterations: Steps | None = None,
     env: ByName = None,
@@ -129,7 +129,7 @@ def loess(
 
 
 class LoessPrediction(Prediction):
-    _COMPONENTS = words("fit se_fit residual_scale df")
+    _COMPONENTS = name_list("fit se_fit residual_scale df")
 
     def component(self, name: str) -> Any:
         return self[name]
@@ -137,7 +137,7 @@ class LoessPrediction(Prediction):
 
 class LoessModel(Fitted):
     R_CLASS = ("loess",)
-    _COMPONENTS = words(
+    _COMPONENTS = name_list(
         "n fitted residuals enp s one_delta two_delta trace_hat divisor robust pars call terms "
         "xnames x y weights na_action?"
     )
@@ -317,7 +317,7 @@ class LoessSummary(Report):
         return self.fit.component(name)
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([{x: getattr(self, x) for x in words("n enp s trace_hat")}])
+        return pd.DataFrame([{x: getattr(self, x) for x in name_list("n enp s trace_hat")}])
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, pars = self.fit, self.fit.pars

@@ -16,15 +16,15 @@ from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.typical import columns_read
 from polyformula.plots.canvas import SHOWN
-from polyformula.plots.style import positions
+from polyformula.plots.style import on_axis
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times
 
 
 def line_as_in_r(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
-    """As `line_of`, but an objection is a warning, and the line is R's."""
+    """As `agreed_line`, but an objection is a warning, and the line is R's."""
     try:
-        return line_of(fit, ax, on_logs)
+        return agreed_line(fit, ax, on_logs)
     except PolyformulaError as objection:
         if not isinstance(fit, LinearPredictor):
             raise
@@ -33,7 +33,7 @@ def line_as_in_r(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     return estimates[0], estimates[1]
 
 
-def line_of(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
+def agreed_line(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     """The intercept and the slope. With `on_logs`, a log axis stands for its logarithms."""
     terms, frame = fit.terms, fit.frame
     variables = [variable for term in terms.terms for variable in term]
@@ -81,7 +81,7 @@ def _objections(
     shown = [scale(values) for scale, values in zip(scales, series)]
     complete = np.isfinite(shown[0] + shown[1])
     labels = [fit.terms.variable_labels[k] for k in variables]
-    own = [positions(fit.frame.values[k]).ravel() for k in variables]
+    own = [on_axis(fit.frame.values[k]).ravel() for k in variables]
     matches = [_same(a, b[complete]) or _within(a, b[complete]) for a, b in zip(own, shown)]
     if all(matches) or not complete.any():
         return
@@ -93,7 +93,7 @@ def _objections(
             continue
         letter, plotted, read = "yx"[k], shown[k][complete], columns_read(fit.frame, variable)
         rivals = [*zip(labels, own), *read.items(), *others.items()]
-        for name, values in ((name, positions(x)) for name, x in rivals if name != labels[k]):
+        for name, values in ((name, on_axis(x)) for name, x in rivals if name != labels[k]):
             if _same(values, plotted) or _same(values, shown[k]):
                 yield f"the plot's {letter} axis shows {name}"
         # The same rows in the same order are a transformation. The same y has only one x.

@@ -20,7 +20,7 @@ from polyformula.plots.canvas import (
     write_titles,
 )
 from polyformula.plots.marks import together
-from polyformula.plots.plotmath import Math, stacked, texts_of
+from polyformula.plots.plotmath import Math, as_lines, texts_of
 from polyformula.plots.results import invisible
 from polyformula.plots.style import Style, nth, places, read_style
 from polyformula.text.numbers import format_numbers
@@ -159,7 +159,7 @@ def _write_on_page(page: Any, words: str, side: int, look: dict[str, Any]) -> No
     """Under any text that the side has already."""
     name, look = side_name(side), look | {"fontsize": max(look["fontsize"], 11), "gid": str(side)}
     earlier = [x for x in page.texts if x.get_gid() == look["gid"]]
-    words = stacked(
+    words = as_lines(
         [*((Math if x.get_parse_math() else str)(x.get_text()) for x in earlier), words]
     )
     look["parse_math"] = isinstance(words, Math)

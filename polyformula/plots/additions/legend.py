@@ -22,7 +22,7 @@ from polyformula.plots.style import (
     Sizes,
     each_of,
     nth,
-    positions,
+    on_axis,
     read_style,
 )
 
@@ -134,7 +134,7 @@ def _placed(ax: Any, x: Any, y: Any, inset: Any, justified: tuple[float, float])
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)
         return {"loc": _PLACES[choice(x, "x", tuple(_PLACES))], "bbox_to_anchor": within}
-    across, up = map(positions, paired(x, y))
+    across, up = map(on_axis, paired(x, y))
     if not (len(across) and np.isfinite(across + up).all()):
         raise PolyformulaError('legend() needs a place: "topright", or its x and y.')
     column, row = (round(2 * np.clip(share, 0, 1)) for share in justified)

@@ -12,11 +12,11 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
 from polyformula.functions.statistics.smoothing import lowess
 from polyformula.models.protocols.model import Model
-from polyformula.plots.additions.agreement import line_as_in_r, line_of
+from polyformula.plots.additions.agreement import agreed_line, line_as_in_r
 from polyformula.plots.canvas import current_axes
 from polyformula.plots.marks import draw_series, draw_straight
 from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, places, positions, read_style
+from polyformula.plots.style import Style, on_axis, places, read_style
 from polyformula.plots.variables import formula_variables, variables_of
 from polyformula.values.kinds import Floats
 
@@ -62,7 +62,7 @@ def abline(
             "abline() needs one of a fit, `a` and `b`, or `coef`; or `h` or `v`."
         )
     if given:
-        line = line_of if strict else line_as_in_r
+        line = agreed_line if strict else line_as_in_r
         pair = line(given[0], ax, not untf) if isinstance(given[0], Model) else _pair(given[0], b)
         added.append(_draw_sloping(ax, *pair, untf, style.line()))
     for draw, name, values in ((ax.axhline, "h", h), (ax.axvline, "v", v)):
@@ -138,7 +138,7 @@ def coordinates(
             raise PolyformulaError(f'{function}() needs a formula such as "y ~ x".')
         x, y = (others[0].value, response.value) if others else (response.value, None)
     across, up = paired(x, y)
-    return positions(across), positions(up)
+    return on_axis(across), on_axis(up)
 
 
 @r_function("matlines", package="graphics")
@@ -171,7 +171,7 @@ def draw_columns(ax: Any, x: Any, y: Any, style: Style) -> list[Any]:
         raise PolyformulaError(f"`x` has {len(xs)} columns, but `y` has {len(ys)}.")
     pairs = [paired(xs[k % len(xs)], ys[k % len(ys)]) for k in range(max(len(xs), len(ys)))]
     return [
-        draw_series(ax, positions(across, ax.xaxis), positions(up, ax.yaxis), style.series(k))
+        draw_series(ax, on_axis(across, ax.xaxis), on_axis(up, ax.yaxis), style.series(k))
         for k, (across, up) in enumerate(pairs)
     ]
 
@@ -184,7 +184,7 @@ def _columns(given: Any) -> list[Any]:
 @r_function("panel.smooth", package="graphics")
 def panel_smooth(x: Any, y: Any, *, span: float = 2 / 3, iter: int = 3, **graphical: Any) -> None:
     """Add points and their `lowess` curve, in the colour `col_smooth`: a panel for `pairs`."""
-    (x, y), ink = map(positions, paired(x, y)), graphical.pop("col_smooth", 2)
+    (x, y), ink = map(on_axis, paired(x, y)), graphical.pop("col_smooth", 2)
     style, ax = read_style(graphical, "panel.smooth"), current_axes(None, "panel.smooth()")
     draw_series(ax, x, y, style)
     if (rows := np.isfinite(x + y)).any():

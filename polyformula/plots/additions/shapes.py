@@ -11,7 +11,7 @@ from polyformula.functions.statistics.coordinates import paired
 from polyformula.plots.canvas import current_axes, side_name
 from polyformula.plots.marks import draw_segments, draw_shapes, rectangles, together
 from polyformula.plots.results import invisible
-from polyformula.plots.style import places, positions, read_style
+from polyformula.plots.style import on_axis, places, read_style
 from polyformula.values.kinds import Floats
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def arrows(
 @r_function("polygon", package="graphics")
 def polygon(x: Any, y: Any = None, *, ax: "Axes | None" = None, **graphical: Any) -> "list[Artist]":
     """Add a polygon that `col` fills and `border` outlines. A missing value starts another."""
-    corners = np.column_stack(list(map(positions, paired(x, y))))
+    corners = np.column_stack(list(map(on_axis, paired(x, y))))
     parts = np.split(corners, np.flatnonzero(np.isnan(corners).any(axis=1)))
     outlines = [kept for part in parts if len(kept := part[np.isfinite(part).all(axis=1)])]
     style = read_style(graphical, "polygon")

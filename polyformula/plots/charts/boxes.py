@@ -16,9 +16,9 @@ from polyformula.plots.canvas import name_ticks, panel
 from polyformula.plots.marks import draw_points, draw_segments, draw_shapes
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import Plotted, invisible
-from polyformula.plots.style import Several, Sizes, Style, nth, places, positions, read_style
-from polyformula.plots.variables import Variable, formula_variables, variables_of
-from polyformula.reports.report import ListReport, words
+from polyformula.plots.style import Several, Sizes, Style, nth, on_axis, places, read_style
+from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
+from polyformula.reports.report import ListReport, name_list
 from polyformula.values.coercion import as_factor, as_vector, without_unused
 from polyformula.values.kinds import Factor, Floats, Vector, names_of, take, with_names
 from polyformula.values.limits import check_size
@@ -62,7 +62,7 @@ class BoxParts:
 class BoxStatistics(ListReport):
     """The whiskers, hinges and median; the count; the ends of the notch; and the outliers."""
 
-    _COMPONENTS = words("stats n conf out")
+    _COMPONENTS = name_list("stats n conf out")
 
     stats: Floats
     n: Any
@@ -80,7 +80,7 @@ class BoxStatistics(ListReport):
 class Boxes(Plotted, BoxStatistics):
     """`BoxStatistics` with a column for each box, each outlier's box from 1, and their names."""
 
-    _COMPONENTS = words("stats n conf out group names")
+    _COMPONENTS = name_list("stats n conf out group names")
 
     group: Floats
     names: list[str]
@@ -146,13 +146,13 @@ def boxplot(
 
 def _samples(
     function: str, caller: Caller, x: Any, others: tuple[Any, ...], arguments: dict[str, Any]
-) -> tuple[list[Variable], tuple[Any, Any]]:
+) -> tuple[list[NamedColumn], tuple[Any, Any]]:
     """The samples, and what to call their groups and their values."""
     x = arguments.pop("formula", None) if x is None else x
     if not isinstance(x, str):
         is_one_each = others or isinstance(x, pd.Series)  # these keep their names, for outliers
         samples = (
-            [Variable("", as_value(each, "x")) for each in (x, *others)]
+            [NamedColumn("", as_value(each, "x")) for each in (x, *others)]
             if is_one_each
             else variables_of(x)
         )
@@ -166,17 +166,19 @@ def _samples(
     order = flag(arguments.pop("lex_order", False), "lex_order")
     cells = crossed([as_factor(x) for _, x in groups], str(arguments.pop("sep", ".")), order)
     cells = without_unused(cells) if flag(arguments.pop("drop", False), "drop") else cells
-    return split(response.value, cells), (" : ".join(x.name for x in groups), response.name)
+    return samples_by(response.value, cells), (" : ".join(x.name for x in groups), response.name)
 
 
-def split(values: Vector, groups: Factor) -> list[Variable]:
+def samples_by(values: Vector, groups: Factor) -> list[NamedColumn]:
     groups = as_factor(groups)
     check_size(len(groups.levels), "These groups", _MOST_SAMPLES, "boxes")
     rows = pd.Series(groups.codes).groupby(groups.codes).indices
-    return [Variable(x, take(values, rows.get(k, slice(0)))) for k, x in enumerate(groups.levels)]
+    return [
+        NamedColumn(x, take(values, rows.get(k, slice(0)))) for k, x in enumerate(groups.levels)
+    ]
 
 
-def _names(samples: list[Variable], given: Any) -> list[str]:
+def _names(samples: list[NamedColumn], given: Any) -> list[str]:
     check_size(len(samples), "This", _MOST_SAMPLES, "boxes")
     own = [each.name or str(k) for k, each in enumerate(samples, 1)]
     names = own if given is None else texts_of(given, "names")
@@ -185,7 +187,7 @@ def _names(samples: list[Variable], given: Any) -> list[str]:
     return names
 
 
-def _boxes(samples: list[Variable], parts: BoxParts) -> Boxes:
+def _boxes(samples: list[NamedColumn], parts: BoxParts) -> Boxes:
     names, each = (
         _names(samples, parts.names),
         [boxplot_stats(x.value, parts.range) for x in samples],
@@ -215,13 +217,13 @@ def _name_samples(ax: Any, names: list[str], middles: Floats, letter: str, is_na
 
 
 def draw_boxes(
-    ax: Any, samples: list[Variable], style: Style, parts: BoxParts, add: bool = False
+    ax: Any, samples: list[NamedColumn], style: Style, parts: BoxParts, add: bool = False
 ) -> Boxes:
     boxes, at = _boxes(samples, parts), _middles(parts.at, len(samples))
     if not boxes.n.any():
         raise PolyformulaError("There is nothing to plot: each row has a missing value.")
     order = slice(None, None, -1 if parts.horizontal else 1)
-    positions(as_vector(samples[0].value), (ax.xaxis, ax.yaxis)[order][1])  # it may hold dates
+    on_axis(as_vector(samples[0].value), (ax.xaxis, ax.yaxis)[order][1])  # it may hold dates
     shares = np.sqrt(boxes.n) if parts.varwidth else np.ones(len(at))
     shares = shares if parts.width is None else np.resize(parts.width, len(at))
     half = shares / shares.max() * parts.boxwex / (2 if len(at) > 1 else 4)

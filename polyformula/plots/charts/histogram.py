@@ -18,7 +18,7 @@ from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import Plotted, invisible
 from polyformula.plots.style import read_style
-from polyformula.reports.report import words
+from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_vector
@@ -35,7 +35,7 @@ class Histogram(Plotted):
     """The cells of a histogram."""
 
     R_CLASS = ("histogram",)
-    _COMPONENTS = words("breaks counts density mids xname equidist")
+    _COMPONENTS = name_list("breaks counts density mids xname equidist")
 
     breaks: Floats
     counts: Integers

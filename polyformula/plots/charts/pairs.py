@@ -7,13 +7,13 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import RFunction, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.plots.canvas import lettering, padded, panels, style_ticks
-from polyformula.plots.devices import Layout, current_device
+from polyformula.plots.canvas import lettering, panels, style_ticks, widened
+from polyformula.plots.devices import PageLayout, current_device
 from polyformula.plots.marks import draw_series
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
-from polyformula.plots.style import BY_ROW, Sizes, positions, read_style
-from polyformula.plots.variables import Variable, formula_variables, variables_of
+from polyformula.plots.style import BY_ROW, Sizes, on_axis, read_style
+from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
 from polyformula.reports.report import Report
 
 _MOST_VARIABLES = 40
@@ -41,7 +41,7 @@ def pairs(x: Any = None, *others: Any, **arguments: Any) -> Any:
 
 
 def _draw_pairs(
-    variables: list[Variable],
+    variables: list[NamedColumn],
     labels: Any = None,
     panel: Any = ...,
     *,
@@ -58,14 +58,14 @@ def _draw_pairs(
         raise PolyformulaError(f"pairs() needs 2 to {_MOST_VARIABLES} variables of one length.")
     if len(names) < count:
         raise PolyformulaError(f"`labels` needs a label for each of the {count} variables.")
-    columns, device = [positions(each.value).copy() for each in variables], current_device()
+    columns, device = [on_axis(each.value).copy() for each in variables], current_device()
     lower, upper = (panel if each is ... else each for each in (lower_panel, upper_panel))
     if not all(
         each is None or each is ... or callable(each) for each in (lower, upper, diag_panel)
     ):
         raise PolyformulaError("A panel must be a function, or None.")
     passed = {name: value for name, value in graphical.items() if name in BY_ROW}
-    with panels(count**2, None, style, Layout.grid(count, count)) as axes:
+    with panels(count**2, None, style, PageLayout.grid(count, count)) as axes:
         page = axes[0].figure
         top = 0.94 if style.main is None else 0.89
         page.subplots_adjust(0.07, 0.06, 0.93, top, wspace=0.1, hspace=0.1)
@@ -127,7 +127,7 @@ def _frame(ax: Any, x: Any, y: Any, row: int, column: int, count: int, style: An
         ),
     ):
         finite = values[np.isfinite(values)]
-        limit(padded(axis, limits or ((finite.min(), finite.max()) if len(finite) else (0, 1))))
+        limit(widened(axis, limits or ((finite.min(), finite.max()) if len(finite) else (0, 1))))
         axis.set_visible(has_scale)
         if has_scale:
             axis.set_ticks_position(side)

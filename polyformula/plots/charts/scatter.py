@@ -10,13 +10,13 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.additions.series import draw_columns
 from polyformula.plots.canvas import add_legend, drawn, finish, panel, panels
-from polyformula.plots.charts.boxes import BoxParts, draw_boxes, split
+from polyformula.plots.charts.boxes import BoxParts, draw_boxes, samples_by
 from polyformula.plots.charts.shares import draw_spines
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_series, series_key
 from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, factor_levels, nth, positions, read_style
-from polyformula.plots.variables import Variable, argument_name
+from polyformula.plots.style import Style, factor_levels, nth, on_axis, read_style
+from polyformula.plots.variables import NamedColumn, argument_name
 from polyformula.values.kinds import Factor
 from polyformula.values.limits import check_size
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 
 def plot_variables(
-    predictors: list[Variable],
-    response: Variable,
+    predictors: list[NamedColumn],
+    response: NamedColumn,
     type: Any = None,
     xlim: Any = None,
     ylim: Any = None,
@@ -49,9 +49,9 @@ def plot_variables(
             elif isinstance(x, Factor):
                 if parts.horizontal:
                     look = style.defaults(xlab=ylab, ylab=xlab)
-                draw_boxes(each, split(y, x), look, parts)
+                draw_boxes(each, samples_by(y, x), look, parts)
             else:
-                across, up = positions(x, each.xaxis), positions(y, each.yaxis)
+                across, up = on_axis(x, each.xaxis), on_axis(y, each.yaxis)
                 if style.ylim is None and not np.isfinite(across + up).any():
                     raise PolyformulaError("There is nothing to plot: no point has an x and a y.")
                 if callable(panel_first):

@@ -17,8 +17,8 @@ from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, each_of, positions, read_style
-from polyformula.plots.variables import Variable, argument_name, formula_variables
+from polyformula.plots.style import Style, each_of, on_axis, read_style
+from polyformula.plots.variables import NamedColumn, argument_name, formula_variables
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_factor, as_floats
 from polyformula.values.kinds import (
@@ -89,7 +89,7 @@ def mosaicplot(
     return invisible(draw_mosaic(table, style.defaults(col=color), ax))
 
 
-def counts_of(variables: list[Variable]) -> Array:
+def counts_of(variables: list[NamedColumn]) -> Array:
     """Their table."""
     factors = [as_factor(each.value) for each in variables]
     codes, shape = cell_codes(factors), tuple(len(each.levels) for each in factors)
@@ -118,11 +118,11 @@ def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
     if isinstance(x, Factor):
         names = as_factor(x).levels
     else:
-        values = np.where(y.codes < 0, np.nan, positions(x))
+        values = np.where(y.codes < 0, np.nan, on_axis(x))
         edges = histogram_of(values, name=style.xlab).breaks
         names = tuple(map(number_text, edges.astype(float)))
         x = Factor(np.where(np.isfinite(values), edges[1:-1].searchsorted(values), -1), names[1:])
-    counts = numbers(counts_of([Variable("", x), Variable("", y)]))
+    counts = numbers(counts_of([NamedColumn("", x), NamedColumn("", y)]))
     # R gives the first colour to the last level, at the bottom.
     fills = each_of(style.defaults(col=gray_colors(len(y.levels))).col, len(y.levels))
     left, right = _draw_tiles(ax, counts, list(y.levels), replace(style, col=fills[::-1]), gap, 0)
