@@ -126,7 +126,6 @@ from .models.verbs import (
 from .options import options
 from .plots.additions.legend import legend
 from .plots.additions.series import abline, lines, matlines, points
-from .plots.box_cox import boxcox
 from .plots.charts.bars import barplot
 from .plots.charts.boxes import boxplot
 from .plots.charts.curves import curve
@@ -135,11 +134,12 @@ from .plots.charts.histogram import hist
 from .plots.charts.means import emmip
 from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
+from .plots.diagnostics.box_cox import boxcox
+from .plots.diagnostics.envelope import qqPlot
+from .plots.diagnostics.terms import avPlots, crPlots, residualPlots, termplot
 from .plots.dispatch import plot
-from .plots.envelope import qqPlot
-from .plots.fitted import plot_fit
+from .plots.fitted.curves import plot_fit
 from .plots.par import par
-from .plots.terms import avPlots, crPlots, residualPlots, termplot
 from .porter.porting import port
 
 __all__ = [

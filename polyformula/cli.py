@@ -21,8 +21,8 @@ from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.interop.tidy import glance
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.specification import Specification, parse_formula
-from polyformula.plots.diagnostics import plot_diagnostics
-from polyformula.plots.fitted import plot_fit
+from polyformula.plots.diagnostics.panels import plot_diagnostics
+from polyformula.plots.fitted.curves import plot_fit
 from polyformula.reports import export
 from polyformula.syntax.tree import Name
 from polyformula.text.console import for_console

@@ -580,7 +580,7 @@ from polyformula.plots.additions.shapes import polygon as polygon
 from polyformula.plots.additions.shapes import rect as rect
 from polyformula.plots.additions.shapes import rug as rug
 from polyformula.plots.additions.shapes import segments as segments
-from polyformula.plots.box_cox import boxcox as boxcox
+from polyformula.plots.diagnostics.box_cox import boxcox as boxcox
 from polyformula.plots.charts.bars import barplot as barplot
 from polyformula.plots.charts.boxes import boxplot as boxplot
 from polyformula.plots.charts.boxes import boxplot_stats as boxplot_stats
@@ -627,8 +627,8 @@ from polyformula.plots.devices import svg as svg
 from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.dispatch import plot as plot
 from polyformula.plots.dispatch import plot as plot_default
-from polyformula.plots.envelope import qqPlot as qqPlot
-from polyformula.plots.fitted import plot_fit as plot_fit
+from polyformula.plots.diagnostics.envelope import qqPlot as qqPlot
+from polyformula.plots.fitted.curves import plot_fit as plot_fit
 from polyformula.plots.grammar.plot import ggplot as ggplot
 from polyformula.plots.grammar.plot import ggsave as ggsave
 from polyformula.plots.grammar.plot import plot_grid as plot_grid
@@ -640,12 +640,12 @@ from polyformula.plots.par import plot_new as plot_new
 from polyformula.plots.plotmath import as_expression as as_expression
 from polyformula.plots.plotmath import bquote as bquote
 from polyformula.plots.plotmath import expression as expression
-from polyformula.plots.terms import avPlots as avPlot
-from polyformula.plots.terms import avPlots as avPlots
-from polyformula.plots.terms import crPlots as crPlot
-from polyformula.plots.terms import crPlots as crPlots
-from polyformula.plots.terms import residualPlots as residualPlots
-from polyformula.plots.terms import termplot as termplot
+from polyformula.plots.diagnostics.terms import avPlots as avPlot
+from polyformula.plots.diagnostics.terms import avPlots as avPlots
+from polyformula.plots.diagnostics.terms import crPlots as crPlot
+from polyformula.plots.diagnostics.terms import crPlots as crPlots
+from polyformula.plots.diagnostics.terms import residualPlots as residualPlots
+from polyformula.plots.diagnostics.terms import termplot as termplot
 from polyformula.porter.porting import port as port
 letters: Any
 month_abb: Any

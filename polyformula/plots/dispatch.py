@@ -17,7 +17,6 @@ from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.plots.box_cox import BoxCox, draw_box_cox
 from polyformula.plots.canvas import panels
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function
@@ -27,8 +26,9 @@ from polyformula.plots.charts.means import plot_means
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
-from polyformula.plots.degrees import draw_degree_choice
-from polyformula.plots.diagnostics import plot_diagnostics
+from polyformula.plots.diagnostics.box_cox import BoxCox, draw_box_cox
+from polyformula.plots.diagnostics.degrees import draw_degree_choice
+from polyformula.plots.diagnostics.panels import plot_diagnostics
 from polyformula.plots.results import invisible
 from polyformula.plots.style import read_style
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of

@@ -17,7 +17,7 @@ from polyformula.inference.coefficients.hypotheses import (
 from polyformula.inference.selection.submodels import term_keys
 from polyformula.models.arguments import FlagOrText
 from polyformula.models.multivariate.fit import SeveralResponses
-from polyformula.models.multivariate.tests import Statistic, eigenvalues, statistic_columns
+from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.linear_predictor import FROM_DESIGN
 from polyformula.models.protocols.model import needs

@@ -15,7 +15,7 @@ from polyformula.models.arguments import ByName, number_array
 from polyformula.models.decomposition import Decomposition, numbered
 from polyformula.models.linear.anova import f_columns
 from polyformula.models.multivariate.fit import sequential_tests
-from polyformula.models.multivariate.tests import Statistic, eigenvalues
+from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues
 from polyformula.models.protocols.summary import model_digits
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable

@@ -16,7 +16,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import Data, Level, Picked
 from polyformula.models.comparison import check_comparable, comparison_table, judges
 from polyformula.models.decomposition import Decomposition, numbered
-from polyformula.models.multivariate.tests import Statistic, eigenvalues, statistic_columns
+from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model, OtherFit, needs

@@ -20,9 +20,9 @@ from polyformula.models.protocols.model import Model
 from polyformula.models.tails import critical_value
 from polyformula.plots.canvas import panel
 from polyformula.plots.charts.quantiles import quantile_line, scores
+from polyformula.plots.diagnostics.terms import label_count
 from polyformula.plots.marks import draw_points, draw_straight, label_points
 from polyformula.plots.style import BLUE, read_style
-from polyformula.plots.terms import label_count
 from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats, names_of

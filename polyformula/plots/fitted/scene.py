@@ -15,7 +15,7 @@ from polyformula.models.protocols.prediction import NewData
 from polyformula.models.tails import critical_value
 from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
-from polyformula.plots.response_scale import ResponseScale, response_scale
+from polyformula.plots.fitted.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, on_axis
 from polyformula.values.coercion import missing, strings_of
 from polyformula.values.from_python import value_of

@@ -7,8 +7,8 @@ import numpy as np
 
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import PLAIN, add_note, finish
+from polyformula.plots.fitted.scene import Scene, values_at
 from polyformula.plots.marks import CROWD, visible_rows
-from polyformula.plots.scene import Scene, values_at
 from polyformula.plots.style import Style, on_axis
 from polyformula.values.kinds import Floats
 

@@ -26,10 +26,11 @@ from polyformula.plots.canvas import (
     value_names,
     widened,
 )
-from polyformula.plots.facets import facet_columns, facet_layout, join_facets
+from polyformula.plots.fitted.facets import facet_columns, facet_layout, join_facets
+from polyformula.plots.fitted.scene import CurveKey, Scene, set_scene, values_at, values_of
+from polyformula.plots.fitted.surface import draw_surface
 from polyformula.plots.marks import CROWD, draw_points
 from polyformula.plots.results import invisible
-from polyformula.plots.scene import CurveKey, Scene, set_scene, values_at, values_of
 from polyformula.plots.style import (
     FRAME,
     INK,
@@ -44,7 +45,6 @@ from polyformula.plots.style import (
     read_style,
     symbol,
 )
-from polyformula.plots.surface import draw_surface
 from polyformula.values.kinds import Floats, Value
 
 if TYPE_CHECKING:

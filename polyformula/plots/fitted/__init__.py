@@ -1,0 +1,1 @@
+"""`plot_fit`: the data with fitted curves or a fitted surface."""
