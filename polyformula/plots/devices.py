@@ -43,6 +43,10 @@ class PageLayout:
         return PageLayout(np.arange(1, rows * columns + 1).reshape((rows, columns), order=order))
 
 
+def panels_across(count: int) -> int:
+    return count if count <= 3 else math.ceil(math.sqrt(count))
+
+
 @dataclass(eq=False)
 class Device:
     """The screen, and what a file has in common with it."""
@@ -91,7 +95,7 @@ class Device:
         if under:
             return [overlay(under)]
         if layout is None and count > 1 and self.layout.cells.size == 1:
-            columns = count if count <= 3 else min(math.ceil(math.sqrt(count)), 4)
+            columns = min(panels_across(count), 4)
             layout = PageLayout.grid(min(math.ceil(count / columns), 4), columns)
         axes = []
         for place in range(count):
@@ -267,6 +271,10 @@ def _open(
     _devices.append(_File(kind, (width, height), path=path, dpi=dpi, background=colour(bg)))
 
 
+def inches_in(unit: str, dpi: float) -> float:
+    return _INCHES.get(unit) or (dpi and (1 + 1e-9) / dpi)  # matplotlib rounds pixels down
+
+
 def _pixel_device(kind: str) -> Callable[..., None]:
     def device(
         filename: str | os.PathLike[str] = f"Rplot%03d.{kind}",
@@ -278,7 +286,7 @@ def _pixel_device(kind: str) -> Callable[..., None]:
         res: float = 72,
         **options: Any,
     ) -> None:
-        unit = _INCHES.get(units) or (res and (1 + 1e-9) / res)  # matplotlib rounds pixels down
+        unit = inches_in(units, res)
         _open(kind, filename, width * unit, height * unit, res, bg, options)
 
     summary = "Draw in an image file until `dev_off`. A `%d` in its name gives a file a page."

@@ -17,7 +17,6 @@ from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.plots.canvas import panels
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function
 from polyformula.plots.charts.groups import plot_differences
@@ -26,16 +25,14 @@ from polyformula.plots.charts.means import plot_means
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
-from polyformula.plots.diagnostics.box_cox import BoxCox, draw_box_cox
-from polyformula.plots.diagnostics.degrees import draw_degree_choice
+from polyformula.plots.diagnostics.box_cox import BoxCox, plot_box_cox
+from polyformula.plots.diagnostics.degrees import plot_degrees
 from polyformula.plots.diagnostics.panels import plot_diagnostics
 from polyformula.plots.results import invisible
-from polyformula.plots.style import read_style
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
 from polyformula.values.kinds import Array, Factor, List
 
-_CRITERIA: dict[type, Any] = {DegreeChoice: draw_degree_choice, BoxCox: draw_box_cox}
 _METHODS: dict[type, Callable[..., Any]] = {
     Fitted: plot_diagnostics,
     TukeyComparisons: plot_differences,
@@ -43,6 +40,8 @@ _METHODS: dict[type, Callable[..., Any]] = {
     MeansList: plot_means,
     Density: plot_density,
     Histogram: plot_histogram,
+    DegreeChoice: plot_degrees,
+    BoxCox: plot_box_cox,
 }
 
 
@@ -75,9 +74,7 @@ def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
     if isinstance(x, str):
         return invisible(_plot_formula(caller, x, rest, arguments))
     method = next((method for kind, method in _METHODS.items() if isinstance(x, kind)), None)
-    if type(x) in _CRITERIA:
-        method = _plot_criterion
-    elif callable(x):
+    if callable(x):
         method, arguments = plot_function, {"ylab": function_name(caller, x, "x")} | arguments
     if method:
         return invisible(_door(method)(x, *rest, **arguments))
@@ -120,10 +117,3 @@ def _plot_formula(caller: Caller, formula: str, rest: Any, arguments: dict[str, 
     response = response or predictors.pop()
     predictors = predictors or [NamedColumn("Index", paired(response.value)[0])]
     return _door(plot_variables)(predictors, response, *rest[1:], **arguments)
-
-
-def _plot_criterion(x: Any, *, ax: Any = None, **graphical: Any) -> Any:
-    style = read_style(graphical, "plot")
-    with panels(1, ax, style) as (ax,):
-        _CRITERIA[type(x)](ax, x, style)
-    return ax

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import warn
+from polyformula.functions.statistics.smoothing import lowess
 from polyformula.plots.canvas import PLAIN, SHOWN, text_scale, widened
 from polyformula.plots.colours import colour
-from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, line_type, nth, symbol
+from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, nth
+from polyformula.plots.symbols import line_type, symbol
 from polyformula.values.kinds import Floats, Integers
 
 CROWD = 10_000  # points; more than this are thinned
@@ -234,3 +236,10 @@ def label_points(ax: Any, x: Floats, y: Floats, labels: Sequence[str]) -> None:
             in_layout=False,
             **PLAIN,
         )
+
+
+def draw_smooth(ax: Any, x: Floats, y: Floats, look: dict[str, Any], **settings: Any) -> None:
+    """The `lowess` curve of the points that can be drawn."""
+    if (rows := np.isfinite(x + y)).any():
+        smooth = lowess(x[rows], y[rows], **settings)
+        ax.plot(smooth.x, smooth.y, gid="smooth", **look)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib import pyplot
+from matplotlib.colors import to_rgba_array
 from numpy.testing import assert_allclose
 
 from polyformula import *
@@ -63,3 +64,13 @@ def test_the_envelope_is_that_of_refitted_simulations():
 def test_qqplot_counts_missing_rows_in_its_numbers():
     ozone = dataset("airquality")["Ozone"]
     assert qqPlot(ozone).tolist() == ozone.nlargest(2).index.tolist()
+
+
+@pytest.mark.parametrize("draw", [avPlots, crPlots, qqPlot])
+def test_colours_follow_their_rows_past_missing_values(draw):
+    air = dataset("airquality")
+    fit, used = lm("Ozone ~ Wind", air), air.dropna(subset="Ozone")
+    expected = to_rgba_array(np.where(used["Month"] > 6, "red", "blue"))
+    for rows in air, used:
+        draw(fit, col=np.where(rows["Month"] > 6, "red", "blue"))
+        assert_allclose(pyplot.gca().collections[-1].get_edgecolors(), expected)

@@ -10,11 +10,10 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
-from polyformula.functions.statistics.smoothing import lowess
 from polyformula.models.protocols.model import Model
 from polyformula.plots.additions.agreement import agreed_line, line_as_in_r
 from polyformula.plots.canvas import current_axes
-from polyformula.plots.marks import draw_series, draw_straight
+from polyformula.plots.marks import draw_series, draw_smooth, draw_straight
 from polyformula.plots.results import invisible
 from polyformula.plots.style import Style, on_axis, places, read_style
 from polyformula.plots.variables import formula_variables, variables_of
@@ -187,6 +186,4 @@ def panel_smooth(x: Any, y: Any, *, span: float = 2 / 3, iter: int = 3, **graphi
     (x, y), ink = map(on_axis, paired(x, y)), graphical.pop("col_smooth", 2)
     style, ax = read_style(graphical, "panel.smooth"), current_axes(None, "panel.smooth()")
     draw_series(ax, x, y, style)
-    if (rows := np.isfinite(x + y)).any():
-        smooth = lowess(x[rows], y[rows], span, iter)
-        ax.plot(smooth.x, smooth.y, **replace(style, col=ink).line())
+    draw_smooth(ax, x, y, replace(style, col=ink).line(), f=span, iter=iter)

@@ -72,13 +72,8 @@ def arrows(
         head = f"|-|,widthA={out * (code != 2):f},widthB={out * (code != 1):f}"
     for k, (a, b, c, d) in enumerate(ends if code and length > 0 else []):
         if np.isfinite(ends[k]).all() and (a, b) != (c, d):
-            look: Any = style.line(k) | {
-                "arrowstyle": head,
-                "shrinkA": 0,
-                "shrinkB": 0,
-                "zorder": 2,
-            }
-            ax.add_artist(FancyArrowPatch((a, b), (c, d), **look))
+            look: Any = style.line(k) | {"shrinkA": 0, "shrinkB": 0, "zorder": 2}
+            ax.add_artist(FancyArrowPatch((a, b), (c, d), arrowstyle=head, **look))
     shafts = replace(style, lty=0) if code and length > 0 else style
     return invisible(draw_segments(ax, list(ends.T), shafts))
 
@@ -98,10 +93,8 @@ def rect(
     xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: "Axes | None" = None, **graphical: Any
 ) -> "list[Artist]":
     """Add rectangles that `col` fills and `border` outlines."""
-    outlines, style = (
-        rectangles(*_ends(xleft, ybottom, xright, ytop)),
-        read_style(graphical, "rect"),
-    )
+    outlines = rectangles(*_ends(xleft, ybottom, xright, ytop))
+    style = read_style(graphical, "rect")
     return invisible(draw_shapes(current_axes(ax, "rect()"), outlines, style))
 
 

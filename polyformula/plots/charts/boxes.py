@@ -12,6 +12,7 @@ from polyformula.calls.function import r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import crossed
 from polyformula.functions.random.distributions import runif
+from polyformula.functions.statistics.quantiles import fivenum
 from polyformula.plots.canvas import name_ticks, panel
 from polyformula.plots.marks import draw_points, draw_segments, draw_shapes
 from polyformula.plots.plotmath import texts_of
@@ -95,8 +96,7 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
         raise PolyformulaError("The length of the whiskers must not be below 0.")
     if not len(values):
         return BoxStatistics(np.full(5, np.nan), 0, np.full(2, np.nan), values)
-    half = (len(values) + 1) // 2  # Tukey's hinges are the medians of the halves
-    low, middle, high = map(np.median, (values[:half], values, values[-half:]))
+    _, low, middle, high, _ = fivenum(values)
     reach = coef * (high - low) if coef else np.inf
     is_out = (sample < low - reach) | (sample > high + reach)
     near, names = sample[~is_out], names_of(x)
@@ -104,12 +104,7 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
     notch = middle + np.array([-1.58, 1.58]) * (high - low) / np.sqrt(len(values))
     stats = np.array([np.nanmin(near), low, middle, high, np.nanmax(near)])
     if names is not None:  # R names each figure after the value at or below it
-        ranks = (
-            np.array(
-                [0, half - 1, len(values) - 1, 2 * len(values) - half - 1, 2 * len(values) - 2]
-            )
-            // 2
-        )
+        ranks = fivenum(np.arange(len(values))).astype(np.intp)
         names = names[sample.argsort(kind="stable")[ranks]]
     return BoxStatistics(to_python(with_names(stats, names)), len(values), notch, to_python(out))
 
@@ -150,13 +145,9 @@ def _samples(
     """The samples, and what to call their groups and their values."""
     x = arguments.pop("formula", None) if x is None else x
     if not isinstance(x, str):
-        is_one_each = others or isinstance(x, pd.Series)  # these keep their names, for outliers
-        samples = (
-            [NamedColumn("", as_value(each, "x")) for each in (x, *others)]
-            if is_one_each
-            else variables_of(x)
-        )
-        return samples, (None, None)
+        if others or isinstance(x, pd.Series):  # these keep their names, for outliers
+            return [NamedColumn("", as_value(each, "x")) for each in (x, *others)], (None, None)
+        return variables_of(x), (None, None)
     arguments.update({"data": others[0]} if others else {})
     response, groups = formula_variables(function, caller, x, arguments, by_row=False)
     if response is None:
@@ -188,10 +179,8 @@ def _names(samples: list[NamedColumn], given: Any) -> list[str]:
 
 
 def _boxes(samples: list[NamedColumn], parts: BoxParts) -> Boxes:
-    names, each = (
-        _names(samples, parts.names),
-        [boxplot_stats(x.value, parts.range) for x in samples],
-    )
+    names = _names(samples, parts.names)
+    each = [boxplot_stats(x.value, parts.range) for x in samples]
     outliers = [box.out for box in each if len(box.out)]
     are_named = outliers and all(isinstance(out, pd.Series) for out in outliers)
     return Boxes(
@@ -236,20 +225,16 @@ def draw_boxes(
     fill = fill.defaults(col=style.col, border=style.border).defaults(col="lightgray")
     draw_shapes(ax, np.transpose(corners[order]), fill)
     whiskers = Style(col=parts.whiskcol, lty=parts.whisklty).defaults(lty=style.lty).defaults(lty=2)
+    median = Style(col=parts.medcol, lwd=3 * nth(style.lwd, 0, 1))
     for start, end, look in (
         ((at, low), (at, first), whiskers),
         ((at, high), (at, last), whiskers),
         ((at - half / 2, first), (at + half / 2, first), Style()),
         ((at - half / 2, last), (at + half / 2, last), Style()),
-        (
-            (at - waist, middle),
-            (at + waist, middle),
-            Style(col=parts.medcol, lwd=3 * nth(style.lwd, 0, 1)),
-        ),
+        ((at - waist, middle), (at + waist, middle), median),
     ):
-        draw_segments(
-            ax, (*start[order], *end[order]), look.defaults(col=style.border, lwd=style.lwd)
-        )
+        look = look.defaults(col=style.border, lwd=style.lwd)
+        draw_segments(ax, (*start[order], *end[order]), look)
     if parts.outline:
         own = boxes.group.astype(np.intp) - 1
         look = replace(style, col=parts.outcol, pch=parts.outpch, cex=parts.outcex)

@@ -102,10 +102,8 @@ def emmip(
         for each, (title, rows) in zip(axes, groups.items()):
             entries = []
             for line in np.unique(lines[rows]):
-                own, style = (
-                    rows[lines[rows] == line],
-                    Style(type="o", lty=1, pch=16, col=SERIES[line]),
-                )
+                own = rows[lines[rows] == line]
+                style = Style(type="o", lty=1, pch=16, col=SERIES[line])
                 draw_series(each, x[own], middle[own], style)
                 if CIs:
                     draw_segments(each, (x[own], low[own], x[own], high[own]), style)

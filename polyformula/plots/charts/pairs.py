@@ -12,9 +12,10 @@ from polyformula.plots.devices import PageLayout, current_device
 from polyformula.plots.marks import draw_series
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
-from polyformula.plots.style import BY_ROW, Sizes, on_axis, read_style
+from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
 from polyformula.reports.report import Report
+from polyformula.solver.rows import Floats
 
 _MOST_VARIABLES = 40
 
@@ -73,7 +74,13 @@ def _draw_pairs(
         for place, ax in enumerate(axes):
             row, column = divmod(place, count)
             x, y = columns[column], columns[row]
-            _frame(ax, x, y, row, column, count, style)
+            ax.spines[:].set_visible(True)
+            # As in R, each variable has its scale on one side of the page, and the sides alternate.
+            sides = {"top": row == 0, "bottom": row == count - 1}
+            sides |= {"left": column == 0, "right": column == count - 1}
+            across, up = "top" if column % 2 else "bottom", "left" if row % 2 else "right"
+            _set_axis(ax.xaxis, x, across if sides[across] else None, style)
+            _set_axis(ax.yaxis, y, up if sides[up] else None, style)
             draw = diag_panel if row == column else lower if row > column else upper
             if draw is ...:
                 draw_series(ax, x, y, style)
@@ -86,16 +93,8 @@ def _draw_pairs(
                 look = lettering(ax, names[row], cex_labels, None, None)
                 if cex_labels is None:
                     look["fontsize"] = 11 * np.clip(room, 0.4, 1.5)
-                height = 0.5 if diag_panel is None else 0.85
-                ax.text(
-                    0.5,
-                    height,
-                    names[row],
-                    transform=ax.transAxes,
-                    ha="center",
-                    va="center",
-                    **look,
-                )
+                look |= {"transform": ax.transAxes, "ha": "center", "va": "center"}
+                ax.text(0.5, 0.5 if diag_panel is None else 0.85, names[row], **look)
         if style.main is not None:
             look = lettering(axes[0], style.main, None, style.col_main, 2) | {"fontsize": "x-large"}
             page.suptitle(style.main, **look)
@@ -105,33 +104,14 @@ def _draw_pairs(
 plot_pairs = RFunction("pairs", _draw_pairs).door
 
 
-def _frame(ax: Any, x: Any, y: Any, row: int, column: int, count: int, style: Any) -> None:
-    """As in R, each variable has its scale on one side of the page, and the sides alternate."""
-    ax.spines[:].set_visible(True)
-    for axis, limit, values, limits, has_scale, side in (
-        (
-            ax.xaxis,
-            ax.set_xlim,
-            x,
-            style.xlim,
-            row == (0 if column % 2 else count - 1),
-            "top" if column % 2 else "bottom",
-        ),
-        (
-            ax.yaxis,
-            ax.set_ylim,
-            y,
-            style.ylim,
-            column == (0 if row % 2 else count - 1),
-            "left" if row % 2 else "right",
-        ),
-    ):
-        finite = values[np.isfinite(values)]
-        limit(widened(axis, limits or ((finite.min(), finite.max()) if len(finite) else (0, 1))))
-        axis.set_visible(has_scale)
-        if has_scale:
-            axis.set_ticks_position(side)
-            ax.locator_params(
-                axis.axis_name, **({"nbins": 4} if axis.get_scale() == "linear" else {})
-            )
-            style_ticks(axis, style)
+def _set_axis(axis: Any, values: Floats, side: str | None, style: Style) -> None:
+    """Its limits, and its scale if it has a side."""
+    name, finite = f"{axis.axis_name}lim", values[np.isfinite(values)]
+    limits = getattr(style, name) or ((finite.min(), finite.max()) if len(finite) else (0, 1))
+    axis.axes.set(**{name: widened(axis, limits)})
+    axis.set_visible(bool(side))
+    if side:
+        axis.set_ticks_position(side)
+        if axis.get_scale() == "linear":
+            axis.axes.locator_params(axis.axis_name, nbins=4)
+        style_ticks(axis, style)

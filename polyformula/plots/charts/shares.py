@@ -10,7 +10,7 @@ from polyformula.calls.arguments import ArrayLike, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.factors.crossing import cell_codes
+from polyformula.functions.groups.tables import tabled
 from polyformula.plots.canvas import lettering, name_ticks, panel
 from polyformula.plots.charts.histogram import histogram_of
 from polyformula.plots.colours import gray_colors
@@ -29,7 +29,6 @@ from polyformula.values.kinds import (
     is_matrix,
     names_of,
     numbers,
-    object_index,
 )
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
@@ -91,10 +90,7 @@ def mosaicplot(
 
 def counts_of(variables: list[NamedColumn]) -> Array:
     """Their table."""
-    factors = [as_factor(each.value) for each in variables]
-    codes, shape = cell_codes(factors), tuple(len(each.levels) for each in factors)
-    labels = tuple(object_index(x.levels, name) for x, (name, _) in zip(factors, variables))
-    return Array(np.bincount(codes[codes >= 0], minlength=np.prod(shape)), shape, labels)
+    return tabled([as_factor(x.value) for x in variables], [x.name for x in variables])
 
 
 def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:

@@ -1,15 +1,14 @@
 """MASS's `boxcox`: the likelihood of each power of the response, and its plot."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.interpolation import spline
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
 from polyformula.inference.htest import sample_values
@@ -17,27 +16,17 @@ from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.update import update
-from polyformula.plots.canvas import add_legend, finish, panels
+from polyformula.plots.canvas import add_legend, panel
 from polyformula.plots.results import invisible
 from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
-from polyformula.reports.report import ListReport
 from polyformula.values.kinds import Floats
 
 _CURVE_POINTS = 100
 _CELLS_AT_ONCE = 2**22
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class BoxCox(ListReport):
+class BoxCox(Coordinates):
     """The profile log-likelihood `y` at each power `x`."""
-
-    _COMPONENTS = ("x", "y")
-
-    x: Floats
-    y: Floats
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"x": self.x, "y": self.y}, pd.RangeIndex(1, len(self.x) + 1))
 
 
 @r_function("boxcox")
@@ -92,8 +81,7 @@ def boxcox(
     result = BoxCox(powers, profile)
     if not plotit:
         return result
-    with panels(1, ax, style) as (ax,):
-        draw_box_cox(ax, result, style)
+    _draw(result, ax, style)
     return invisible(result)
 
 
@@ -111,17 +99,22 @@ def _profile(fit: Factorised, powers: Floats) -> Floats:
     return -fit.observations / 2 * np.log(np.concatenate(sums))
 
 
-def draw_box_cox(ax: Any, profile: BoxCox, style: Style) -> None:
+def plot_box_cox(profile: BoxCox, *, ax: Any = None, **graphical: Any) -> Any:
+    return _draw(profile, ax, read_style(graphical, "plot"))
+
+
+def _draw(profile: BoxCox, ax: Any, style: Style) -> Any:
     """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
     order = profile.x.argsort()
     x, y = profile.x[order], profile.y[order]
-    ax.plot(x, y, **style.defaults(col=BLUE, lwd=2.5).line())
     cutoff = y.max() - special.chdtri(1, 0.05) / 2
     before = np.flatnonzero(np.diff(y > cutoff))
     crossings = x[before] + (cutoff - y[before]) * np.diff(x)[before] / np.diff(y)[before]
-    limit = ax.axhline(cutoff, color=GREY, linestyle=":")
-    for place in crossings:
-        ax.axvline(place, color=GREY, linestyle=":")
-    peak = ax.axvline(x[y.argmax()], color=RED, linestyle="--")
-    add_legend(ax, [(peak, f"Highest at λ = {x[y.argmax()]:.2f}"), (limit, "95% interval")])
-    finish(ax, style.defaults(xlab="λ", ylab="log-Likelihood"))
+    with panel(ax, style.defaults(xlab="λ", ylab="log-Likelihood")) as ax:
+        ax.plot(x, y, **style.defaults(col=BLUE, lwd=2.5).line())
+        limit = ax.axhline(cutoff, color=GREY, linestyle=":")
+        for place in crossings:
+            ax.axvline(place, color=GREY, linestyle=":")
+        peak = ax.axvline(x[y.argmax()], color=RED, linestyle="--")
+        add_legend(ax, [(peak, f"Highest at λ = {x[y.argmax()]:.2f}"), (limit, "95% interval")])
+    return ax

@@ -6,13 +6,22 @@ from typing import Any
 import numpy as np
 
 from polyformula.curves.degree import DegreeChoice
-from polyformula.plots.canvas import add_legend, finish
-from polyformula.plots.style import BLUE, GREY, RED, Style
+from polyformula.plots.canvas import add_legend, panel
+from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
 
 _WIDE_RANGE = 20  # errors that differ by more than this factor get a log axis
 
 
-def draw_degree_choice(ax: Any, choice: DegreeChoice, style: Style) -> None:
+def plot_degrees(choice: DegreeChoice, *, ax: Any = None, **graphical: Any) -> Any:
+    style = read_style(graphical, "plot")
+    with panel(
+        ax, style.defaults(xlab=f"Degree in {choice.variable}", ylab="Mean squared error")
+    ) as ax:
+        _draw(ax, choice, style)
+    return ax
+
+
+def _draw(ax: Any, choice: DegreeChoice, style: Style) -> None:
     from matplotlib.ticker import MaxNLocator
 
     table, style = choice.table, style.defaults(col=(BLUE, RED), lty=(2, 1), lwd=2.5)
@@ -32,4 +41,3 @@ def draw_degree_choice(ax: Any, choice: DegreeChoice, style: Style) -> None:
         (chosen, f"Chosen: degree {choice.degree}"),
     ]
     add_legend(ax, entries)
-    finish(ax, style.defaults(xlab=f"Degree in {choice.variable}", ylab="Mean squared error"))

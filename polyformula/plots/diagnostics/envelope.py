@@ -20,6 +20,7 @@ from polyformula.models.protocols.model import Model
 from polyformula.models.tails import critical_value
 from polyformula.plots.canvas import panel
 from polyformula.plots.charts.quantiles import quantile_line, scores
+from polyformula.plots.diagnostics.panels import style_on_rows
 from polyformula.plots.diagnostics.terms import label_count
 from polyformula.plots.marks import draw_points, draw_straight, label_points
 from polyformula.plots.style import BLUE, read_style
@@ -75,7 +76,7 @@ def qqPlot(
         )
     options = {} if law == "norm" else {"df": df}
     theory, density = (partial(required_function(k + law).door, **options) for k in "qd")
-    y, level = y[known], 0.95 if envelope == 1 else envelope
+    size, y, level = len(y), y[known], 0.95 if envelope == 1 else envelope
     across, (intercept, slope) = scores(y, theory), quantile_line(y, theory)
     grid, chances = np.sort(across), np.sort(scores(y, np.asarray))
     if fit and simulate and level:
@@ -89,7 +90,12 @@ def qqPlot(
     names = labels_of(pd.Index(numbers) if labels is None else labels[known[far]])
     with panel(ax, style.defaults(xlab=f"{law} quantiles", ylab=name)) as ax:
         ax.fill_between(grid, *band, color=BLUE, alpha=0.15, linewidth=0, gid="band")
-        draw_points(ax, across, y, style.on_rows(len(y), np.arange(len(y))))
+        draw_points(
+            ax,
+            across,
+            y,
+            style_on_rows(style, fit.frame, known) if fit else style.on_rows(size, known),
+        )
         draw_straight(ax, intercept, slope, color=BLUE)
         label_points(ax, across[far], y[far], names)
     if not len(far):

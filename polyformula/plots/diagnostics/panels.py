@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.arguments import Numbers, count
+from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.statistics.smoothing import lowess
 from polyformula.inference.diagnostics.influence import Influence
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.fitted import Fitted
@@ -25,20 +25,22 @@ from polyformula.plots.canvas import (
 )
 from polyformula.plots.charts.quantiles import quantile_line, scores
 from polyformula.plots.devices import current_device
-from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
+from polyformula.plots.marks import (
+    draw_points,
+    draw_series,
+    draw_smooth,
+    draw_straight,
+    label_points,
+)
 from polyformula.plots.plotmath import as_lines, reading, texts_of
 from polyformula.plots.style import GREY, Label, Style, places, read_style
+from polyformula.solver.rows import Integers
 from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import labels_of
 
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.75, "zorder": 0.5}
 _CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}
-_KEY: dict[str, Any] = {
-    "loc": "lower left",
-    "fontsize": "small",
-    "labelcolor": GREY,
-    "framealpha": 0,
-}
+_KEY: Any = {"loc": "lower left", "fontsize": "small", "labelcolor": GREY, "framealpha": 0}
 
 
 def plot_diagnostics(
@@ -88,6 +90,21 @@ def plot_diagnostics(
     return drawn(axes)
 
 
+def style_on_rows(style: Style, frame: ModelFrame, rows: Any = slice(None)) -> Style:
+    """For some of a fit's rows. Colours may be given for each row of the data, or of the fit."""
+    size = frame.count if np.size(style.col) == frame.count else frame.source_count
+    return style.on_rows(size, _places(frame, size)[rows])
+
+
+def _places(frame: ModelFrame, size: int) -> Integers:
+    """Of the fit's rows, in a vector of this size."""
+    return (
+        np.arange(frame.count)
+        if size == frame.count or frame.positions is None
+        else frame.positions
+    )
+
+
 def _chosen_panels(fit: Fitted, which: Any) -> list[int]:
     has_leverages = isinstance(fit, Factorised)
     if which is None:
@@ -119,13 +136,12 @@ class _Diagnostics:
         self.x_name = "Predicted values" if self.is_glm else "Fitted values"
         self.y_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"
         self.fitted = self.fit.eta[self.rows]
-        # A vector may have a value for each row of the data, or for each row of the fit.
-        in_data = np.arange(frame.source_count) if frame.positions is None else frame.positions
-        self.places = {frame.source_count: in_data, frame.count: np.arange(frame.count)}
-        if self.labels is not None and np.size(self.labels) not in self.places:
+        if self.labels is not None and np.size(self.labels) not in (
+            frame.count,
+            frame.source_count,
+        ):
             raise PolyformulaError(f"`labels_id` needs a label for each of the {frame.count} rows.")
-        size = frame.count if np.size(self.style.col) == frame.count else frame.source_count
-        self.points = self.style.on_rows(size, self.places[size][self.rows])
+        self.points = style_on_rows(self.style, frame, self.rows)
 
     @cached_property
     def influence(self) -> Influence:
@@ -149,7 +165,7 @@ class _Diagnostics:
     def names(self, rows: Any) -> list[str]:
         if self.labels is None:
             return labels_of(self.fit.frame.labels[self.rows][rows])
-        places = self.places[np.size(self.labels)][self.rows][rows]
+        places = _places(self.fit.frame, np.size(self.labels))[self.rows][rows]
         return list(map(str, np.asarray(self.labels).ravel()[places]))
 
     def scatter(self, ax: Any, x: Floats, y: Floats) -> None:
@@ -159,11 +175,8 @@ class _Diagnostics:
             self.panel(x, y)
             return
         draw_points(ax, x, y, self.points)
-        shown = np.isfinite(x) & np.isfinite(y)
-        if self.smoothing is not None and shown.any():
-            smooth = lowess(x[shown], y[shown], iter=self.smoothing)
-            look = replace(self.style, col=2).line()
-            ax.plot(smooth.x, smooth.y, gid="smooth", **look)
+        if self.smoothing is not None:
+            draw_smooth(ax, x, y, replace(self.style, col=2).line(), iter=self.smoothing)
 
     def identify(self, ax: Any, x: Floats, y: Floats, sizes: Floats) -> None:
         """Label the rows of the greatest sizes."""

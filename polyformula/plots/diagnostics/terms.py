@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial import Polynomial
 
 from polyformula.calls.arguments import count, flag
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.statistics.smoothing import lowess
 from polyformula.inference.assumptions.curvature import curvature_tests
 from polyformula.inference.selection.single_terms import scope_terms
 from polyformula.inference.selection.submodels import term_keys
@@ -18,9 +18,12 @@ from polyformula.models.protocols.parametric import places_among
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.typical import Column, columns_read
 from polyformula.plots.canvas import drawn, finish, name_ticks, panels, value_names
-from polyformula.plots.marks import CROWD, draw_points, draw_straight, label_points
+from polyformula.plots.charts.boxes import BoxParts, draw_boxes
+from polyformula.plots.diagnostics.panels import style_on_rows
+from polyformula.plots.marks import CROWD, draw_points, draw_smooth, draw_straight, label_points
 from polyformula.plots.results import invisible
 from polyformula.plots.style import BLUE, GREY, PURPLE, RED, Style, on_axis, read_style
+from polyformula.plots.variables import NamedColumn
 from polyformula.solver.rows import multiply
 from polyformula.text.console import write
 from polyformula.values.kinds import Array, Factor, Floats, Logical, computed
@@ -61,7 +64,7 @@ def termplot(
             if partial_resid:
                 _scatter(each, model, x, partial, style.defaults(col=GREY))
                 if smooth and not levels:
-                    _smooth(each, x, partial)
+                    draw_smooth(each, x, partial, {"color": PURPLE})
             across, rows = np.unique(x, return_index=True)
             if levels:
                 across, rows = np.add.outer(across, [-0.35, 0.35, np.nan]).ravel(), rows.repeat(3)
@@ -102,11 +105,10 @@ def crPlots(
             y = partials[:, term]
             _scatter(each, model, x, y, style, levels, label_count(id))
             if line and not levels and np.ptp(x):
-                draw_straight(
-                    each, *_polynomial(x, y, 1).convert().coef, color=BLUE, linestyle="--"
-                )
+                intercept, slope = Polynomial.fit(x, y, 1).convert().coef.tolist()
+                draw_straight(each, intercept, slope, color=BLUE, linestyle="--")
             if smooth and not levels:
-                _smooth(each, x, y)
+                draw_smooth(each, x, y, {"color": PURPLE})
             ylab = f"Component+Residual({model.terms.variable_labels[0]})"
             finish(each, style.defaults(xlab=name, ylab=ylab))
     return invisible(drawn(axes))
@@ -161,17 +163,15 @@ def residualPlots(
     """
     fit, style = model, read_style(graphical, "residualPlots")
     chosen = _predictors(fit, terms, may_be_none=fitted)
-    last = _Predictor(
-        -1, "Linear Predictor" if fit.is_generalized else "Fitted values", fit.eta, []
-    )
-    shown, y = chosen + [last] * fitted, fit.residual_array("pearson")
+    last = "Linear Predictor" if fit.is_generalized else "Fitted values"
+    shown, y = chosen + [_Predictor(-1, last, fit.eta, [])] * fitted, fit.residual_array("pearson")
     if plot:
         with panels(len(shown), ax, style) as axes:
             for each, (_, name, x, levels) in zip(axes, shown):
                 _scatter(each, fit, x, y, style, levels, label_count(id))
                 each.axhline(0, color=GREY, linestyle="--", linewidth=0.75)
                 if not levels and len(np.unique(x)) > 2:
-                    each.plot(*_polynomial(x, y, 2).linspace(), color=BLUE, gid="quadratic")
+                    each.plot(*Polynomial.fit(x, y, 2).linspace(), color=BLUE, gid="quadratic")
                 finish(each, style.defaults(xlab=name, ylab="Pearson residuals"))
     table = curvature_tests(fit, [each.term for each in chosen], fitted) if tests else None
     if table is None or table["Test stat"].isna().all():
@@ -237,22 +237,10 @@ def _scatter(
 ) -> None:
     """Points, or a box for each level. The rows furthest out, each way, get their labels."""
     if levels:
-        boxes = [y[x == k + 1] for k in range(len(levels))]
-        ax.boxplot(boxes, widths=0.6, medianprops={"color": "black"})
-        name_ticks(ax, levels)
+        samples = [NamedColumn(level, y[x == k]) for k, level in enumerate(levels, 1)]
+        draw_boxes(ax, samples, Style(), BoxParts())
         return
-    frame = fit.frame
-    rows = np.arange(frame.count) if frame.positions is None else frame.positions
-    draw_points(ax, x, y, style.on_rows(frame.source_count, rows))
+    draw_points(ax, x, y, style_on_rows(style, fit.frame))
     sizes = np.abs([x - x.mean(), fit.residual_array("pearson")])
-    far = np.unique(np.argsort(-sizes, kind="stable")[:, :labelled]) if labelled else rows[:0]
-    label_points(ax, x[far], y[far], labels_of(frame.labels[far]))
-
-
-def _polynomial(x: Floats, y: Floats, degree: int) -> Any:
-    return np.polynomial.Polynomial.fit(x, y, degree)
-
-
-def _smooth(ax: Any, x: Floats, y: Floats) -> None:
-    curve = lowess(x, y)
-    ax.plot(curve.x, curve.y, color=PURPLE, gid="smooth")
+    far = np.unique(np.argsort(-sizes, kind="stable")[:, :labelled])
+    label_points(ax, x[far], y[far], labels_of(fit.frame.labels[far]))

@@ -26,7 +26,8 @@ from polyformula.plots.canvas import (
     value_names,
     widened,
 )
-from polyformula.plots.fitted.facets import facet_columns, facet_layout, join_facets
+from polyformula.plots.devices import panels_across
+from polyformula.plots.fitted.facets import facet_layout, join_facets
 from polyformula.plots.fitted.scene import CurveKey, Scene, set_scene, values_at, values_of
 from polyformula.plots.fitted.surface import draw_surface
 from polyformula.plots.marks import CROWD, draw_points
@@ -43,8 +44,8 @@ from polyformula.plots.style import (
     nth,
     on_axis,
     read_style,
-    symbol,
 )
+from polyformula.plots.symbols import symbol
 from polyformula.values.kinds import Floats, Value
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ def plot_fit(
         names = _fit_names(fits) if labels is None else list(map(str, np.ravel(labels)))
         if scene.facet:
             join_facets(axes, look, notes, is_ours=ax is None)
-            corner = parts[facet_columns(count) - 1]
+            corner = parts[panels_across(count) - 1]
             corner.explain(names, loc="upper left", bbox_to_anchor=(1, 1))
         else:
             add_note(axes[0], notes)

@@ -8,22 +8,18 @@ from typing import Any
 import numpy as np
 
 from polyformula.plots.canvas import PLAIN, lettering
-from polyformula.plots.devices import PageLayout
+from polyformula.plots.devices import PageLayout, panels_across
 from polyformula.plots.style import Style
 
 
-def facet_columns(count: int) -> int:
-    return count if count <= 3 else math.ceil(math.sqrt(count))
-
-
 def facet_layout(count: int) -> PageLayout | None:
-    across = facet_columns(count)
+    across = panels_across(count)
     return PageLayout.grid(math.ceil(count / across), across) if count > 1 else None
 
 
 def join_facets(axes: Sequence[Any], style: Style, notes: Sequence[str], is_ours: bool) -> None:
     """Give the facets common scales, labels along their outer edges, and one title and note."""
-    page, across = axes[0].figure, facet_columns(len(axes))
+    page, across = axes[0].figure, panels_across(len(axes))
     for letter in "xy":
         limits = np.array([getattr(ax, f"get_{letter}lim")() for ax in axes])
         ends = sorted([limits.min(), limits.max()], reverse=bool(limits[0, 0] > limits[0, 1]))

@@ -26,16 +26,8 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
     if not len(finite) or np.ptp(finite) == 0:
         raise PolyformulaError("The fitted surface has no contours here. Give one name as `x`.")
     filled = ax.contourf(across, up, heights, 12, cmap="viridis")
-    lines = ax.contour(
-        across,
-        up,
-        heights,
-        filled.levels,
-        colors="white",
-        linewidths=0.5,
-        zorder=4 if len(x) > CROWD else 2,
-    )
-    lines.set_linestyle("-")
+    lines = ax.contour(across, up, heights, filled.levels, colors="white", linewidths=0.5)
+    lines.set(linestyle="-", zorder=4 if len(x) > CROWD else 2)
     ax.figure.colorbar(filled, ax=ax).set_label(scale.name, fontsize="large", **PLAIN)
     rows = visible_rows(ax, x, y, style)[0]
     ax.scatter(

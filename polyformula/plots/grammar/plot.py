@@ -12,12 +12,11 @@ from typing import Any, Literal
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, user_frame, warn
 from polyformula.plots.colours import colour
-from polyformula.plots.devices import current_device
+from polyformula.plots.devices import current_device, inches_in, panels_across
 from polyformula.plots.grammar.layers import plot_data, prepare
 from polyformula.plots.grammar.settings import MATHEMATICS
 from polyformula.values.limits import check_size
 
-_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 _last: list[Any] = []  # the plot that was last made, added to or shown
 
 
@@ -151,8 +150,7 @@ class Arrangement(_Picture):
 
     def _shape(self) -> tuple[int, int]:
         count = len(self.plots)
-        usual = count if count <= 3 else math.ceil(math.sqrt(count))
-        columns = self.ncol or (math.ceil(count / self.nrow) if self.nrow else usual)
+        columns = self.ncol or (math.ceil(count / self.nrow) if self.nrow else panels_across(count))
         return math.ceil(count / columns), columns
 
     def _composed(self, inches: Any, dpi: float | None) -> Any:
@@ -210,7 +208,8 @@ def ggsave(
     plot = next(iter(_last), None) if plot is None else plot
     if not isinstance(plot, _Picture):
         raise PolyformulaError("ggsave() needs a plot from r.ggplot().")
-    inches = [scale * (x / _PER_INCH.get(units, dpi) if x else 7) for x in (width, height)]
+    unit = inches_in(units, dpi)
+    inches = [scale * (x * unit if x else 7) for x in (width, height)]
     if limitsize and max(inches) >= 50:
         raise PolyformulaError("A side is 50 inches or more. Give `units`, or limitsize=False.")
     check_size(inches[0] * inches[1] * dpi**2, "This picture", unit="pixels")

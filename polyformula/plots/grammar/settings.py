@@ -11,7 +11,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.colours import colour
 from polyformula.plots.plotmath import Expression, Math, texts_of
-from polyformula.plots.style import line_type
+from polyformula.plots.symbols import line_type
 from polyformula.syntax.parser import parse
 from polyformula.values.coercion import as_vector
 from polyformula.values.kinds import names_of
