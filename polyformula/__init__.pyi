@@ -63,14 +63,9 @@ from .inference.resampling.intervals import boot_ci
 from .inference.resampling.simulation import simulate
 from .inference.samples.association import cor_test
 from .inference.samples.counts import chisq_test
-from .inference.samples.groups import (
-    bartlett_test,
-    kruskal_test,
-    oneway_test,
-    p_adjust,
-    pairwise_t_test,
-)
+from .inference.samples.groups import bartlett_test, kruskal_test, oneway_test, pairwise_t_test
 from .inference.samples.means import t_test, var_test
+from .inference.samples.p_adjust import p_adjust
 from .inference.samples.ranks import ks_test, wilcox_test
 from .inference.selection.single_terms import add1, drop1
 from .inference.selection.stepwise import step, stepAIC

@@ -492,7 +492,7 @@ from polyformula.inference.samples.counts import chisq_test as chisq_test
 from polyformula.inference.samples.groups import bartlett_test as bartlett_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
 from polyformula.inference.samples.groups import oneway_test as oneway_test
-from polyformula.inference.samples.groups import p_adjust as p_adjust
+from polyformula.inference.samples.p_adjust import p_adjust as p_adjust
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test

@@ -18,12 +18,12 @@ from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.intervals import cut
 from polyformula.functions.random.sampling import sample
+from polyformula.inference.fit_arguments import rows_used
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats, Integers
-from polyformula.values.labels import checked_labels
 
 _DEFAULT_FOLDS = 10
 _FULL_LEVERAGE = 1 - 1e-10
@@ -49,17 +49,8 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
         codes = np.empty(count, np.intp)
         codes[sample(count) - 1] = cut(np.arange(1, count + 1), int(folds), labels=False) - 1
         return Folds(codes, np.arange(1, int(folds) + 1))
-    given = np.asarray(folds)
-    if given.shape == (frame.source_count,):
-        checked_labels(folds, "folds", frame.source_labels)
-        given = given if frame.positions is None else given[frame.positions]
-    elif given.shape == (count,):
-        checked_labels(folds, "folds", frame.labels)
-    if given.shape != (count,):
-        raise PolyformulaError(
-            f"`folds` needs a value for each of the {frame.source_count} rows, not {given.size}."
-        )
-    codes, labels = pd.factorize(given)
+    given = np.ravel(folds)
+    codes, labels = pd.factorize(given[rows_used(frame, folds, len(given), "folds")])
     if codes.min() < 0:
         raise PolyformulaError(f"`folds` is missing in row {frame.labels[codes.argmin()]}.")
     return Folds(codes, labels)

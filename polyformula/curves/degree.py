@@ -16,13 +16,12 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.bases.polynomials import MAX_DEGREE
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.protocols.summary import model_digits
 from polyformula.models.specification import specify
 from polyformula.models.tails import f_p
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, format_pvalues
+from polyformula.text.numbers import format_number, format_numbers, format_pvalues, model_digits
 from polyformula.values.kinds import Floats
 
 _USUAL_MAX_DEGREE = 5

@@ -15,11 +15,10 @@ from polyformula.design.matrix.codings import FactorCoding
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
-from polyformula.models.protocols.summary import model_digits
 from polyformula.reports.export import latex_text
 from polyformula.reports.report import Report
 from polyformula.syntax.underline import error_at
-from polyformula.text.numbers import format_numbers
+from polyformula.text.numbers import format_numbers, model_digits
 from polyformula.text.strings import all_escaped, padded
 from polyformula.values.kinds import Floats, Integers
 

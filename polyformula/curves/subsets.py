@@ -12,6 +12,7 @@ from polyformula.curves.criteria import criteria
 from polyformula.curves.expansion import Monomial, PlainPowers
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.frame import missing_rows
+from polyformula.design.terms.rewrite import with_terms
 from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.submodels import Submodels, refit
 from polyformula.models.arguments import Level
@@ -25,6 +26,7 @@ from polyformula.syntax.tree import Call
 from polyformula.syntax.tree import chain as joined
 from polyformula.text.numbers import format_number
 from polyformula.text.progress import progress
+from polyformula.values.labels import rows_from_one
 
 MAX_TERMS = 16
 _TRACE = ("Df", "Sum of Sq", "Res.Df", "RSS", "F value", "Pr(>F)")
@@ -96,7 +98,7 @@ def all_subsets(fit: LinearFit, hierarchical: bool = False) -> pd.DataFrame:
         **measures,
     }
     table = pd.DataFrame(columns).sort_values(["terms", "rss"])
-    return table.set_axis(pd.RangeIndex(1, len(sets) + 1))
+    return table.set_axis(rows_from_one(len(sets)))
 
 
 @r_function("eliminate")
@@ -139,7 +141,7 @@ def eliminate(fit: LinearFit, alpha: Level = 0.05) -> Elimination:
     )
     table = AnovaTable(heading, list(steps), dict(zip(_TRACE, zip(*steps.values()))))
     with quietly():
-        final = refit(fit, _on_same_rows(submodels, kept)) if len(steps) > 1 else fit
+        final = refit(fit, _on_same_rows(fit, kept)) if len(steps) > 1 else fit
     return Elimination(final, table)
 
 
@@ -151,11 +153,12 @@ def _partial_test(fit: Factorised, larger: Misfit, smaller: Misfit) -> tuple[flo
     return df, gain, df_residual + df, smaller.deviance, f, f_p(f, df, df_residual)
 
 
-def _on_same_rows(submodels: Submodels, kept: Sequence[int]) -> Call:
-    fit, formula = submodels.fit, submodels.formula(kept)
+def _on_same_rows(fit: Factorised, kept: Sequence[int]) -> Call:
+    terms = fit.terms
+    formula = with_terms(terms, [[terms.variables[k] for k in terms.terms[x]] for x in kept])
     if not fit.frame.omitted:
         return formula
-    terms, evaluator = fit.terms, Evaluator(fit.specification.amended().scope)
+    evaluator = Evaluator(fit.specification.amended().scope)
     used = {0, *terms.offsets, *(variable for k in kept for variable in terms.terms[k])}
     gone = [node for place, node in enumerate(terms.variables) if place not in used]
     incomplete = [node for node in gone if missing_rows(evaluator.vector(node).value).any()]

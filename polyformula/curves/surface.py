@@ -24,6 +24,7 @@ from polyformula.models.typical import predictor_columns, term_columns
 from polyformula.syntax.tree import variable_names
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import SECONDS_A_DAY, Array, Floats, Times, Value, numbers, take
+from polyformula.values.labels import rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
 
@@ -215,4 +216,4 @@ def beside_predictors(
         return {name + "_" * (name in results): to_python(points[name]) for name in vectors}
 
     columns = shown(first) | results | shown([name for name in last if name not in first])
-    return pd.DataFrame(columns, pd.RangeIndex(1, count_of(points) + 1))
+    return pd.DataFrame(columns, rows_from_one(count_of(points)))

@@ -81,9 +81,8 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
             return None
         # Beside a handful of numbers, one word may be a rare level, like a rotary engine.
         is_rare_level = len(numbers) < 8 and all(x.isalpha() and len(x) > 3 for x in words)
-        is_slip = (counts[labels].max() == 1 and not is_rare_level) or 2 * len(
-            numbers
-        ) > _MANY_VALUES
+        is_once = counts[labels].max() == 1
+        is_slip = (is_once and not is_rare_level) or 2 * len(numbers) > _MANY_VALUES
         if (
             _is_measurement(numbers, counts)
             or any(map(_NO_ANSWER.fullmatch, words))

@@ -62,7 +62,7 @@ def frame_beside(
     if not frame.values:
         raise PolyformulaError(f'`{argument}` names no variable. Write it as "~ z".')
     if frame.source_count != fit.frame.source_count:
-        raise _other_length(fit, argument, frame.source_count)
+        raise _other_length(fit.frame, argument, frame.source_count)
     if data is not None:
         fit.specification.check_rows(data)
     if frame.omitted:
@@ -76,20 +76,25 @@ def variables_beside(
     """On the fit's rows: the variables of a formula, or one vector."""
     if isinstance(given, str):
         return frame_beside(fit, given, caller, argument, data, env).values
-    frame, value = fit.frame, value_of(given, argument)
-    if len(value) == frame.source_count:
-        checked_labels(given, argument, frame.source_labels)
-        value = value if frame.positions is None else take(value, frame.positions)
-    elif len(value) == frame.count:
-        checked_labels(given, argument, frame.labels)
-    elif frame.complete is not None and len(value) == len(frame.complete):
-        checked_labels(given, argument, frame.labels_at(frame.chosen))
-        value = take(value, frame.complete)
-    else:
-        raise _other_length(fit, argument, len(value))
+    value = value_of(given, argument)
+    value = take(value, rows_used(fit.frame, given, len(value), argument))
     if missing(value).any():
         raise _has_missing(argument)
     return [value]
+
+
+def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Any:
+    """An index of the fit's rows in a vector for the data's rows, for the fit's or the subset's."""
+    if length == frame.source_count:
+        labels, rows = frame.source_labels, frame.positions
+    elif length == frame.count:
+        labels, rows = frame.labels, None
+    elif frame.complete is not None and length == len(frame.complete):
+        labels, rows = frame.labels_at(frame.chosen), frame.complete
+    else:
+        raise _other_length(frame, argument, length)
+    checked_labels(given, argument, labels)
+    return slice(None) if rows is None else rows
 
 
 def row_order(
@@ -106,9 +111,9 @@ def row_order(
     return np.argsort(keys[0].ravel(), kind="stable")
 
 
-def _other_length(fit: Factorised, argument: str, length: int) -> PolyformulaError:
+def _other_length(frame: ModelFrame, argument: str, length: int) -> PolyformulaError:
     return PolyformulaError(
-        f"`{argument}` has {length} values, but the fit's data has {fit.frame.source_count} rows."
+        f"`{argument}` has {length} values, but the fit's data has {frame.source_count} rows."
     )
 
 

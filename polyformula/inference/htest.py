@@ -8,19 +8,13 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.caller import Caller
-from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError
-from polyformula.models.specification import specify
 from polyformula.models.tails import critical_value, t_quantile
 from polyformula.options import current
 from polyformula.reports.report import ListReport, name_list
-from polyformula.syntax.deparse import deparse
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
-from polyformula.values.coercion import without_unused
-from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Floats, Value, kind_of, numbers, with_names
+from polyformula.values.kinds import Floats, with_names
+from polyformula.values.labels import rows_from_one
 from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
@@ -108,7 +102,7 @@ class HypothesisTest(ListReport):
         row["method"] = self.method
         if self.alternative:
             row["alternative"] = self.alternative
-        return pd.DataFrame(row, index=pd.RangeIndex(1, 2))
+        return pd.DataFrame(row, rows_from_one(1))
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits = current().digits if digits is None else digits
@@ -136,12 +130,6 @@ class HypothesisTest(ListReport):
         return text + "\n"
 
 
-def written_as(caller: Caller, **vectors: Any) -> str:
-    """R's name for the data: how the first arguments were written."""
-    nodes = (caller.spell(x, place, name, name) for place, (name, x) in enumerate(vectors.items()))
-    return " and ".join(map(deparse, nodes))
-
-
 def tail_p(lower: float, upper: float, alternative: str) -> float:
     """The p-value, from the chances of a statistic at most and at least the one observed."""
     if alternative == "two.sided":
@@ -155,55 +143,6 @@ def confidence_bounds(level: float, df: float, alternative: str) -> Floats:
         return critical_value(level, df) * np.array([-1.0, 1.0])
     end = t_quantile(level, df)
     return np.array([-np.inf, end] if alternative == "less" else [-end, np.inf])
-
-
-def formula_frame(
-    caller: Caller, x: Any, y: Any, data: Any, subset: Any, na_action: Any, env: Any
-) -> ModelFrame | None:
-    """The variables of `x` if it is a formula, whose data may stand second. None for vectors."""
-    if not isinstance(x, str):
-        if any(each is not None for each in (data, subset, na_action, env)):
-            raise PolyformulaError("`data`, `subset`, `na_action` and `env` need a formula.")
-        return None
-    if y is not None and data is not None:
-        raise PolyformulaError("With a formula, give `data` and no second sample.")
-    given = {"data": y if data is None else data, "subset": subset, "na_action": na_action}
-    arguments = {name: (value, None) for name, value in given.items()}
-    return specify("model.frame", caller, x, arguments, env).frame()
-
-
-def sample_values(given: Any, name: str) -> Floats:
-    """A Python vector as floats, with NaN where missing."""
-    return numeric_sample(value_of(given, name), name)
-
-
-def numeric_sample(value: Value, name: str) -> Floats:
-    values = None if isinstance(value, Factor) else numbers(value)
-    if values is None or values.size != len(values):
-        raise PolyformulaError(f"{name} must be a vector of numbers, but it is {kind_of(value)}.")
-    if np.isinf(values).any():
-        raise PolyformulaError(f"{name} has infinite values. Drop them first.")
-    return values.ravel()
-
-
-def complete_pairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    if len(x) != len(y):
-        raise PolyformulaError(f"x and y must have the same length, not {len(x)} and {len(y)}.")
-    both = ~(np.isnan(x) | np.isnan(y))
-    return (x, y) if both.all() else (x[both], y[both])
-
-
-def complete_groups(values: Floats, groups: Factor, name: str, by: str) -> tuple[Floats, Factor]:
-    """The observations whose value and group are known, without groups that this leaves empty."""
-    if len(values) != len(groups):
-        raise PolyformulaError(f"{name} has {len(values)} values, but `{by}` has {len(groups)}.")
-    known = ~np.isnan(values) & (groups.codes >= 0)
-    return values[known], without_unused(Factor(groups.codes[known], groups.levels))
-
-
-def split_by(values: Floats, groups: Factor) -> list[Floats]:
-    ends = np.cumsum(np.bincount(groups.codes))[:-1]
-    return np.split(values[np.argsort(groups.codes, kind="stable")], ends)
 
 
 def _named(values: dict[str, float]) -> Any:

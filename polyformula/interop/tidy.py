@@ -39,7 +39,7 @@ from polyformula.values.labels import rows_from_one
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
-_BROOM_NAMES = {
+_ANOVA_NAMES = {
     **dict.fromkeys(["F", "F value", "F-value", "Chisq", "LR Chisq", "approx F"], "statistic"),
     **dict.fromkeys(["Sum Sq", "Sum of Sq"], "sumsq"),
     **dict.fromkeys(["Res.Df", "Resid. Df"], "df.residual"),
@@ -53,6 +53,13 @@ _BROOM_NAMES = {
     "Res.Sum Sq": "Res.Sum.Sq",
     "Deviance": "deviance",
     "Resid. Dev": "residual.deviance",
+}
+_MEANS_NAMES = {
+    **dict.fromkeys(["emmean", "lsmean", "prediction"], "estimate"),
+    **dict.fromkeys(["lower.CL", "asymp.LCL"], "conf.low"),
+    **dict.fromkeys(["upper.CL", "asymp.UCL"], "conf.high"),
+    **dict.fromkeys(["t.ratio", "z.ratio"], "statistic"),
+    "SE": "std.error",
 }
 _MODEL_LINE = re.compile(r"^Model +\d+: (.*(?:\n    .*)*)", re.MULTILINE)
 
@@ -121,9 +128,8 @@ def glance(x: Report) -> pd.DataFrame:
 
 
 def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict[str, Any]:
-    table = (
-        ModelSummary(x, x.dispersion, x.df_tests) if isinstance(x, Parametric) else x
-    ).to_frame()
+    tests = ModelSummary(x, x.dispersion, x.df_tests) if isinstance(x, Parametric) else x
+    table = tests.to_frame()
     return {"term": table.index.tolist(), **dict(zip(_COEFFICIENT_COLUMNS, table.to_numpy().T))}
 
 
@@ -136,11 +142,8 @@ def fit_statistics(fit: Any) -> dict[str, Any]:
         own = {"sigma": math.sqrt(fit.dispersion)}
     if isinstance(fit, Likelihood):
         own |= {"logLik": fit.log_likelihood()[0], "AIC": AIC(fit), "BIC": BIC(fit)}
-    return own | {
-        "deviance": fit.deviance,
-        "df.residual": fit.df_residual,
-        "nobs": fit.observations,
-    }
+    last = {"deviance": fit.deviance, "df.residual": fit.df_residual, "nobs": fit.observations}
+    return own | last
 
 
 def _is_aov(x: Any) -> bool:
@@ -155,7 +158,7 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
     if isinstance(x, ManovaSummary):
         return _anova_columns(x.table)
     if isinstance(x, MeansTable):
-        return x.broom_columns()
+        return _means_columns(x)
     if isinstance(x, ModelTables | RatioTests | BootstrapIntervals):
         return {name: column.to_numpy() for name, column in x.to_frame().items()}
     if isinstance(x, LagTests):
@@ -179,6 +182,17 @@ def _bootstrap_columns(x: Bootstrap, level: float | None) -> dict[str, Any]:
     return columns
 
 
+def _means_columns(x: MeansTable) -> dict[str, Any]:
+    table, names = x.to_frame(), dict(_MEANS_NAMES)
+    if any(note.startswith("P value adj") for note in x.notes):
+        names["p.value"] = "adj.p.value"
+    columns = {names.get(name, name): table[name].to_numpy() for name in table}
+    if not x.contrasted:
+        return columns
+    first = {name: columns[name] for name in x.by} | {"term": x.contrasted}
+    return first | {name: columns[name] for name in x.labels} | {"null.value": 0.0} | columns
+
+
 def _tukey_columns(table: pd.DataFrame) -> dict[str, Any]:
     names = {"diff": "estimate", "lwr": "conf.low", "upr": "conf.high", "p adj": "adj.p.value"}
     labels = {"term": table["term"].tolist(), "contrast": table.index.tolist(), "null.value": 0.0}
@@ -189,7 +203,7 @@ def _anova_columns(table: AnovaTable) -> dict[str, Any]:
     formulas = [re.sub(r" *\n +", " ", text) for text in _MODEL_LINE.findall(table.heading)]
     columns: dict[str, Any] = {"term": formulas or list(table.row_names)}
     for name, values in table.columns.items():
-        columns["p.value" if name.startswith("Pr(") else _BROOM_NAMES.get(name, name)] = values
+        columns["p.value" if name.startswith("Pr(") else _ANOVA_NAMES.get(name, name)] = values
     if table.heading.startswith("Levene"):
         test = {name: columns[name][:1] for name in ("statistic", "p.value", "df")}
         return test | {"df.residual": columns["df"][1:]}

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from polyformula.calls.arguments import flag, number
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, suggestion
 
 
 class OtherFrame(Protocol):
@@ -55,3 +55,19 @@ ByRow: TypeAlias = str | Values | None  # R source in a string, or a vector
 Picked: TypeAlias = str | int | Values | None  # by name, or by number from 1
 NaAction: TypeAlias = str | Callable[..., Any] | None
 ByName: TypeAlias = Mapping[str, Any] | None
+
+
+def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
+    """The places of some names, given as themselves or by number from 1; all for None."""
+    if wanted is None:
+        return list(range(len(names)))
+    places = []
+    for each in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
+        if isinstance(each, str) and each in names:
+            places.append(names.index(each))
+        elif pd.api.types.is_number(each) and each in range(1, len(names) + 1):
+            places.append(int(each) - 1)
+        else:
+            hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."
+            raise PolyformulaError(f"The model has no {what} {each!r}.{hint}")
+    return places

@@ -13,10 +13,8 @@ def two_sided_p(statistic: Any, df: float) -> Any:
 
 
 def f_p(statistic: Any, df: Any, df_residual: Any) -> Any:
-    chi_squared = chisq_p(statistic * df, df)
-    return np.where(df_residual == np.inf, chi_squared, special.fdtrc(df, df_residual, statistic))[
-        ()
-    ]
+    finite = special.fdtrc(df, df_residual, statistic)
+    return np.where(df_residual == np.inf, chisq_p(statistic * df, df), finite)[()]
 
 
 def chisq_p(statistic: Any, df: Any) -> Any:

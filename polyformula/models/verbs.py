@@ -9,7 +9,7 @@ from polyformula.calls.function import Reach, RFunction, r_function
 from polyformula.calls.matching import unknown_argument
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
-from polyformula.models.arguments import Data, Level, Picked, Values
+from polyformula.models.arguments import Data, Level, Picked, Values, places_among
 from polyformula.models.multivariate.fit import (
     FitsWithCoefficients,
     FitsWithValues,
@@ -21,7 +21,6 @@ from polyformula.models.protocols.model import AnyFit, Model, OtherFit
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
     Parametric,
-    places_among,
     with_coefficients,
 )
 from polyformula.models.protocols.prediction import Prediction

@@ -50,7 +50,7 @@ _COSMETIC = """
     seg_len pt_lwd box_lwd box_lty title_col title_adj title_cex title_font leg_bg leg_bty xtick
     fixed cex_caption cex_oma_main cook_col cook_lty cook_legendChanges label_pos extend_ylim_f
     font_labels line_main gap horOdd verOdd zero_line fillOddEven off tol_ylab cex_id
-    layout grid col_lines col_term lwd_term col_se lty_se lwd_se col_res col_smth lty_smth
+    font_axis layout grid col_lines col_term lwd_term col_se lty_se lwd_se col_res col_smth lty_smth
 """
 
 
@@ -153,7 +153,6 @@ class Style:
     col_axis: Several = None
     font_main: Sizes = None
     font_lab: Sizes = None
-    font_axis: Sizes = None
     ink: Any = field(default=INK, metadata={"is_ours": True})  # par()'s `col`, which fills nothing
 
     def defaults(self, **values: Any) -> "Style":

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.options import current
 from polyformula.reports.report import TableReport
 from polyformula.text.coefficients import coefficient_table
+from polyformula.text.numbers import model_digits
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +41,7 @@ class AnovaTable(TableReport):
             self.row_names,
             names,
             np.array(list(self.columns.values()), dtype=float).T,
-            max(3, current().digits - 2) if digits is None else digits,
+            model_digits(digits, 2),
             signif_stars,
             estimate_columns=(),
             statistic_columns=statistics,

@@ -11,8 +11,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from polyformula.options import current
-from polyformula.text.numbers import format_pvalues
+from polyformula.text.numbers import format_pvalues, model_digits
 from polyformula.text.strings import escaped
 from polyformula.values.cells import cells_of, class_of
 from polyformula.values.coercion import missing
@@ -107,7 +106,7 @@ def _visible(text: str) -> str:
 
 
 def _cells(name: str, column: Vector) -> list[str]:
-    digits = max(3, current().digits - 3)
+    digits = model_digits(None)
     cells = cells_of(column, digits)
     if class_of(column) == "numeric" and _P_VALUE_NAME.fullmatch(name):
         values = numbers(column)

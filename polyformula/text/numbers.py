@@ -176,3 +176,25 @@ def break_labels(breaks: list[float], digits: int = 3) -> list[str]:
 def fixed(value: float, decimals: int) -> str:
     """With so many decimals, and no sign on a zero."""
     return f"{value:z.{decimals}f}" if math.isfinite(value) else non_finite(value)
+
+
+def model_digits(digits: int | None, fewer: int = 3) -> int:
+    """Unless they are given: R prints models and tests to fewer digits than other numbers."""
+    return max(3, current().digits - fewer) if digits is None else digits
+
+
+def significant(value: float, digits: int) -> str:
+    """R's format(signif(value, digits)), where a NaN is undefined rather than missing."""
+    if not math.isfinite(value):
+        return non_finite(value, "NaN")
+    return format_number(signif([value], digits)[0])
+
+
+def format_rounded(value: float, decimals: int) -> str:
+    """R's format(round(value, decimals))."""
+    return format_number(round_decimals([value], decimals)[0])
+
+
+def fixed_rounded(values: Iterable[float], decimals: int) -> list[str]:
+    """As `fixed`, with ties rounded as R's round() does."""
+    return [fixed(x, decimals) for x in round_decimals(values, decimals)]

@@ -54,7 +54,7 @@ def test_degree_that_a_fold_cannot_fit_is_blank():
         ("mpg ~ factor(am)", {}, "no numeric predictor"),
         ("mpg ~ hp", {"variable": "wt"}, "numeric predictor"),
         ("mpg ~ hp", {"folds": 1}, "count from 2"),
-        ("mpg ~ hp", {"folds": [1, 2]}, "each of the 32 rows"),
+        ("mpg ~ hp", {"folds": [1, 2]}, "2 values, but the fit's data has 32 rows"),
         ("mpg ~ hp", {"folds": [1] * 32}, "two folds"),
         ("mpg ~ hp", {"max_degree": 2.5}, "whole number"),
     ],

@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 
 from polyformula import dataset, lm
+from polyformula.design.terms.rewrite import with_terms
 from polyformula.inference.selection.submodels import Submodels, refit
 
 
@@ -19,7 +20,8 @@ def test_every_subset_fits_as_its_own_fit(formula):
     parts, terms = Submodels(fit), range(len(fit.terms.labels))
     for size in range(len(terms) + 1):
         for chosen in combinations(terms, size):
-            own = refit(fit, parts.formula(chosen))
+            variables = [[fit.terms.variables[k] for k in fit.terms.terms[x]] for x in chosen]
+            own = refit(fit, with_terms(fit.terms, variables))
             assert parts.misfit(chosen) == pytest.approx((own.deviance, own.rank))
 
 

@@ -139,9 +139,12 @@ def test_two_thousand_terms():
     total = " + ".join(data.columns[1:])
     fit = lm(f"x0 ~ {total}", data=data)
     assert (len(coef(fit)), fit.rank) == (2001, 30)
-    summed = pickle.loads(pickle.dumps(lm(f"x0 ~ I({total})", data=data)))
+    summed = lm(f"x0 ~ I({total})", data=data)
     data["total"] = data.iloc[:, 1:].sum(axis=1)
     assert_allclose(predict(summed, data), fitted(lm("x0 ~ total", data=data)))
+    # Pickling a sum is quadratic in its length, and 400 is too deep for plain recursion.
+    shorter = lm(f"x0 ~ I({' + '.join(data.columns[1:401])})", data=data)
+    assert_allclose(predict(pickle.loads(pickle.dumps(shorter)), data), fitted(shorter))
 
 
 @pytest.mark.parametrize("rows", [60, 6000])

@@ -38,7 +38,7 @@ def write_table(
     fileEncoding: str = "",
 ) -> None:
     """Write a table to a file, or print it. Numbers get 15 significant digits, as in R."""
-    frame, quoting = _as_table(x), as_value(quote, "quote")
+    frame, quoting = as_written_table(x), as_value(quote, "quote")
     places = np.arange(frame.shape[1])
     places = places[positions_within(quoting, len(places), None, "column")]
 
@@ -104,7 +104,8 @@ def _figures(column: Any) -> list[Any]:
     ]
 
 
-def _as_table(x: Any) -> pd.DataFrame:
+def as_written_table(x: Any) -> pd.DataFrame:
+    """A matrix or a two-way table keeps its shape and its row names. A vector is the column x."""
     value = as_object(x, "x")
     if is_matrix(value):
         frame = as_data_frame(replace(value, labels=(None, value.labels[1]), is_table=False))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from polyformula.design.terms.algebra import Expansion
-from polyformula.design.terms.terms import replace_dot, sides
+from polyformula.design.terms.terms import Terms, replace_dot, sides
 from polyformula.errors import warn
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.parser import parse
@@ -51,3 +51,9 @@ def _as_labelled(variable: Node) -> Node:
     """R rebuilds the formula from its labels, so `poly(x, 2L)` loses the L."""
     label = deparse(variable)
     return variable if deparse_lines(variable, 2 * len(label.encode())) == [label] else parse(label)
+
+
+def with_terms(old: Terms, terms: Sequence[Sequence[Node]]) -> Call:
+    """The formula that has these terms, and the old response, intercept and offsets."""
+    offsets = [old.variables[k] for k in old.offsets]
+    return formula_from(old.response, terms, old.intercept, offsets)

@@ -10,13 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from operator import and_
-from typing import Any
+from typing import Any, TypeAlias
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
 from polyformula.errors import PolyformulaError
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
 from polyformula.syntax.underline import error_at
+
+# A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
+TermKey: TypeAlias = frozenset[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +47,10 @@ class Terms:
 
     def __repr__(self) -> str:
         return wrapped(self.formula)
+
+    @property
+    def term_keys(self) -> list[TermKey]:
+        return [frozenset([self.variable_labels[k] for k in term]) for term in self.terms]
 
     def all_offsets(self, count: int) -> list[int]:
         """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""

@@ -26,13 +26,10 @@ def curvature_tests(fit: Factorised, terms: Sequence[int], with_tukey: bool) -> 
         if not isinstance(value, np.ndarray):
             rows[label] = math.nan, math.nan
         elif fit.is_generalized:
-            square = Call(
-                "I", (Call("^", (Call("(", (fit.terms.variables[variable],)), Number(2))),)
-            )
+            square = Call("^", (Call("(", (fit.terms.variables[variable],)), Number(2)))
+            change = Call("~", (Call("+", (Name("."), Call("I", (square,)))),))
             with quietly():
-                larger = refit(
-                    fit, fit.updated_formula(Call("~", (Call("+", (Name("."), square)),)))
-                )
+                larger = refit(fit, fit.updated_formula(change))
             fall = max(fit.deviance - larger.deviance, 0) if larger.rank > fit.rank else math.nan
             rows[label] = fall, chisq_p(fall / fit.dispersion, 1)
         else:

@@ -8,8 +8,9 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
-from polyformula.inference.htest import HypothesisTest, sample_values
+from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.projection import Projection
+from polyformula.inference.samples.reading import sample_values
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.tails import f_p

@@ -20,14 +20,14 @@ from polyformula.inference.fit_arguments import (
     frame_beside,
     require_residuals,
 )
-from polyformula.inference.htest import (
-    HypothesisTest,
+from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.projection import Projection
+from polyformula.inference.samples.reading import (
     complete_groups,
     numeric_sample,
     sample_values,
     split_by,
 )
-from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, ByRow, Data, Values
 from polyformula.models.protocols.factorised import LinearFit
 from polyformula.models.protocols.fitted import Fitted
@@ -42,6 +42,7 @@ from polyformula.text.numbers import format_number, format_pvalues
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, Logical
+from polyformula.values.labels import rows_from_one
 
 
 @r_function("bptest")
@@ -93,7 +94,7 @@ class ScoreTest(ListReport):
 
     def to_frame(self) -> pd.DataFrame:
         row = {"statistic": self.ChiSquare, "p.value": self.p, "parameter": self.Df}
-        return pd.DataFrame(row, index=pd.RangeIndex(1, 2))
+        return pd.DataFrame(row, rows_from_one(1))
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         (p,) = format_pvalues([self.p], max(1, current().digits - 2))

@@ -5,7 +5,8 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.htest import HypothesisTest, sample_values, written_as
+from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.samples.reading import sample_values, written_as
 from polyformula.models.arguments import Values
 
 

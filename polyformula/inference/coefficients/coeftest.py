@@ -10,18 +10,13 @@ import pandas as pd
 from polyformula.calls.function import r_function, r_method
 from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import Level, Picked, Values, number_array
-from polyformula.models.protocols.parametric import (
-    FitWithCoefficients,
-    Parametric,
-    interval_table,
-    places_among,
-)
+from polyformula.models.arguments import Level, Picked, Values, number_array, places_among
+from polyformula.models.protocols.parametric import FitWithCoefficients, Parametric, interval_table
 from polyformula.models.protocols.summary import coefficient_tests
 from polyformula.models.tails import critical_value
-from polyformula.options import current
 from polyformula.reports.report import TableReport
 from polyformula.text.coefficients import coefficient_table
+from polyformula.text.numbers import model_digits
 from polyformula.values.kinds import Floats
 
 Covariance: TypeAlias = pd.DataFrame | Values | Callable[..., Any] | None
@@ -47,10 +42,8 @@ class CoefficientTests(TableReport):
         return self.table.copy()
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        table, digits = self.table, digits or max(3, current().digits - 2)
-        rows = coefficient_table(
-            list(table.index), list(table), table.to_numpy(), digits, signif_stars
-        )
+        table, digits = self.table, model_digits(digits, 2)
+        rows = coefficient_table(table.index, table, table, digits, signif_stars)
         return f"\n{'z' if self.df == np.inf else 't'} test of coefficients:\n\n{rows}\n"
 
 

@@ -18,12 +18,12 @@ from polyformula.models.arguments import ByName, Level, number_array
 from polyformula.models.nonlinear.curve import compile_curve
 from polyformula.models.protocols.parametric import Parametric, interval_table, with_coefficients
 from polyformula.models.tails import critical_value, two_sided_p
-from polyformula.options import current
 from polyformula.reports.report import TableReport
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import variable_names
 from polyformula.text.coefficients import coefficient_table
+from polyformula.text.numbers import model_digits
 
 
 @r_function("deltaMethod", pairs=False)
@@ -107,7 +107,7 @@ class DeltaTable(TableReport):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table, has_p = self.table, "z value" in self.table
-        last, digits = table.shape[1] - 1 - has_p, digits or max(3, current().digits - 2)
+        last, digits = table.shape[1] - 1 - has_p, model_digits(digits, 2)
         return coefficient_table(
             table.index, table, table, digits, signif_stars, range(last), [last], has_p=has_p
         )

@@ -16,9 +16,8 @@ from polyformula.inference.coefficients.coeftest import (
 )
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.inference.coefficients.sandwiches import white_meat
-from polyformula.models.arguments import FlagOrText, Values, number_array
+from polyformula.models.arguments import FlagOrText, Values, number_array, places_among
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
-from polyformula.models.protocols.parametric import places_among
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped

@@ -78,7 +78,7 @@ class Aliases(ListReport):
         if table is None:
             return text
         cells = padded([_fraction(x) for x in table.to_numpy().T.ravel()])
-        columns = [cells[start : start + len(table)] for start in range(0, len(cells), len(table))]
+        columns = np.reshape(cells, (-1, len(table))).tolist()
         return f"{text}Complete :\n{grid(table.index, table.columns, columns, right=False)}\n"
 
 

@@ -20,7 +20,13 @@ from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, round_decimals, signif
+from polyformula.text.numbers import (
+    format_number,
+    format_numbers,
+    model_digits,
+    round_decimals,
+    signif,
+)
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import labels_of, syntactic_name, unique_names
 from polyformula.values.printing import printed
@@ -150,8 +156,7 @@ class InfluenceMeasures(ListReport):
         names = unique_names(map(syntactic_name, self.infmat))
         table = pd.DataFrame(self.infmat.to_numpy(), self.infmat.index, names)
         table["inf"] = np.where(self.is_inf.any(axis=1), "*", " ")
-        digits = max(3, current().digits - 4) if digits is None else digits
-        return f"{self.heading('Influence measures')}\n{printed(table, digits)}"
+        return f"{self.heading('Influence measures')}\n{printed(table, model_digits(digits, 4))}"
 
 
 class InfluentialRows(InfluenceMeasures):
@@ -162,7 +167,7 @@ class InfluentialRows(InfluenceMeasures):
         decimals = max(2, current().digits - 5) if digits is None else digits
         numbers = format_numbers(round_decimals(self.infmat.to_numpy().T.ravel(), decimals))
         cells = [x + "_*" * bool(mark) for x, mark in zip(numbers, self.is_inf.to_numpy().T.flat)]
-        columns = [cells[start : start + rows] for start in range(0, len(cells), rows)]
+        columns = np.reshape(cells, (-1, rows)).tolist()
         labels = labels_of(self.infmat.index)
         return f"{heading}\n{grid(labels, self.infmat.columns, columns, right=False)}"
 
@@ -228,7 +233,7 @@ def outlierTest(
     sizes, known = abs(studentized), np.flatnonzero(~np.isnan(studentized))
     if not len(known) or n_max < 1:
         raise PolyformulaError("outlierTest() needs 2 residual degrees of freedom and n_max >= 1.")
-    df = np.inf if model.is_generalized else model.df_residual - 1
+    df = np.inf if model.R_CLASS[0] == "glm" else model.df_residual - 1  # glm_nb gets t, as in car
     rows = known[sizes[known] >= critical_value(1 - min(cutoff / len(known), 1), df)]
     if order:
         rows = rows[np.argsort(-sizes[rows], kind="stable")]

@@ -15,7 +15,7 @@ import pandas as pd
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import match_choice
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
-from polyformula.models.protocols.prediction import by_row
+from polyformula.models.protocols.prediction import NewData
 from polyformula.solver.rows import squared_lengths
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.kinds import Floats
@@ -95,7 +95,7 @@ def by_weighted_row(
 ) -> Any:
     """Labelled values, less the rows of zero weight, with `excluded` where na_exclude pads."""
     frame = fit.frame
-    labelled = by_row(frame, values, columns)
+    labelled = NewData(fit, None).labelled(values, columns)
     shown = None if fit.observations == frame.count else fit.has_weight
     if len(labelled) > frame.count:
         labelled.loc[~frame.complete] = excluded

@@ -8,16 +8,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
-from polyformula.inference.samples.groups import p_adjust
+from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.tails import f_p, t_quantile, two_sided_p
 from polyformula.values.kinds import Floats
 from polyformula.values.limits import check_size
 
-Adjustment: TypeAlias = Literal[
-    "tukey", "sidak", "bonferroni", "scheffe", "dunnettx", "mvt", "none",
-    "holm", "hochberg", "hommel", "fdr", "BH", "BY",
-]  # fmt: skip
+Adjustment: TypeAlias = Literal["tukey", "sidak", "scheffe", "dunnettx", "mvt", AdjustMethod]
 _STEPWISE = ("holm", "hochberg", "hommel", "fdr", "BH", "BY")
 _MOST_MVT = 200
 _LARGE_DF = 1e9  # as good as infinite, for the integral over s

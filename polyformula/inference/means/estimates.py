@@ -180,14 +180,7 @@ class MarginalMeans(Report):
                 f"'{name}' is in `by` already. Give the contrasts another `name`."
             )
         held = rows_of({x: grid.points[x] for x in by}, firsts)
-        settings = SummaryOptions(
-            infer=(False, True),
-            adjust=adjust,
-            by=by,
-            level=asked.level,
-            type=asked.type,
-            df=asked.df,
-        )
+        settings = SummaryOptions((False, True), asked.level, adjust, by, asked.type, asked.df)
         scale, remarks = None, []
         if self.scale and np.allclose(matrix.sum(axis=1), 0):
             scale = self.scale.of_differences()
@@ -223,11 +216,9 @@ class MarginalMeans(Report):
             variances = (lengths * sizes) ** 2
             terms = np.where(used, variances**2 / np.array(dfs)[:, None], 0)
             df[is_mixed] = (variances.sum(axis=0) ** 2 / terms.sum(axis=0))[is_mixed]
-        return (
-            known,
-            loadings,
-            df if self.settings.df is None else np.full(len(df), self.settings.df),
-        )
+        if self.settings.df is not None:
+            df[:] = self.settings.df
+        return known, loadings, df
 
     def _table(self) -> MeansTable:
         settings, (known, loadings, df) = self.settings, self._uncertainty()
@@ -235,12 +226,8 @@ class MarginalMeans(Report):
         groups = self.grid.groups(settings.by)
         method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
         is_pairs = self.pairs_within == frozenset(settings.by)
-        if (
-            method == "tukey"
-            and not is_pairs
-            or side
-            and method in ("tukey", "scheffe", "dunnettx")
-        ):
+        needs_two_sides = method in ("tukey", "scheffe", "dunnettx")
+        if (method == "tukey" and not is_pairs) or (side and needs_two_sides):
             method = "sidak"
         members = [np.flatnonzero(known & (groups == k)) for k in range(groups.max() + 1)]
         families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]

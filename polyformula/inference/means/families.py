@@ -12,8 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from polyformula.errors import PolyformulaError, match_choice
-from polyformula.models.arguments import number_array
-from polyformula.models.protocols.parametric import places_among
+from polyformula.models.arguments import number_array, places_among
 from polyformula.text.numbers import number_text
 from polyformula.values.limits import check_size
 
@@ -62,10 +61,8 @@ def _consecutive(names: list[str], options: FamilyOptions) -> Iterator[Member]:
 def _changes(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     sign = -1 if options.reverse else 1
     for k in range(1, len(names)):
-        yield (
-            f"{names[k - 1]}|{names[k]}",
-            _mean(range(k), -sign) | _mean(range(k, len(names)), sign),
-        )
+        weights = _mean(range(k), -sign) | _mean(range(k, len(names)), sign)
+        yield f"{names[k - 1]}|{names[k]}", weights
 
 
 def _helmert(names: list[str], options: FamilyOptions) -> Iterator[Member]:
@@ -75,10 +72,8 @@ def _helmert(names: list[str], options: FamilyOptions) -> Iterator[Member]:
 def _effects(names: list[str], options: FamilyOptions, others: int = 0) -> Iterator[Member]:
     share = 1 / (len(names) - others)
     for k, name in enumerate(names):
-        yield (
-            f"{name} effect",
-            dict.fromkeys(range(len(names)), -share) | {k: 1 - share * (not others)},
-        )
+        weights = dict.fromkeys(range(len(names)), -share) | {k: 1 - share * (not others)}
+        yield f"{name} effect", weights
 
 
 def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
@@ -87,10 +82,8 @@ def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     x = np.array([Fraction(2 * k - n + 1, 2) for k in range(n)])
     before, values = 0 * x, x**0
     for k in range(min(options.max_degree, n - 1)):
-        before, values = (
-            values,
-            x * values - Fraction(k * k * (n * n - k * k), 16 * k * k - 4) * before,
-        )
+        share = Fraction(k * k * (n * n - k * k), 16 * k * k - 4)
+        before, values = values, x * values - share * before
         whole = [int(each) for each in values * math.lcm(*(each.denominator for each in values))]
         divisor = math.gcd(*whole)
         label = _DEGREES[k] if k < len(_DEGREES) else f"degree {k + 1}"

@@ -9,19 +9,11 @@ import pandas as pd
 from polyformula.models.grid import Grid
 from polyformula.reports.report import TableReport
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_numbers, round_decimals, signif, zapsmall
+from polyformula.text.numbers import fixed_rounded, format_numbers, round_decimals, signif, zapsmall
 from polyformula.text.strings import padded
 from polyformula.values.cells import cells_of
 from polyformula.values.kinds import Array, Factor, Floats
 from polyformula.values.to_python import new_frame
-
-_BROOM_NAMES = {
-    **dict.fromkeys(["emmean", "lsmean", "prediction"], "estimate"),
-    **dict.fromkeys(["lower.CL", "asymp.LCL"], "conf.low"),
-    **dict.fromkeys(["upper.CL", "asymp.UCL"], "conf.high"),
-    **dict.fromkeys(["t.ratio", "z.ratio"], "statistic"),
-    "SE": "std.error",
-}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,16 +36,6 @@ class MeansTable(TableReport):
         names = [name + "_" * (name in self.columns) for name in self.labels]
         values = [*self.labels.values(), *map(np.copy, self.columns.values())]
         return new_frame([*names, *self.columns], values)
-
-    def broom_columns(self) -> dict[str, Any]:
-        table, names = self.to_frame(), dict(_BROOM_NAMES)
-        if any(note.startswith("P value adj") for note in self.notes):
-            names["p.value"] = "adj.p.value"
-        columns = {names.get(name, name): table[name].to_numpy() for name in table}
-        if not self.contrasted:
-            return columns
-        first = {name: columns[name] for name in self.by} | {"term": self.contrasted}
-        return first | {name: columns[name] for name in self.labels} | {"null.value": 0.0} | columns
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         estimates, errors, *_ = self.columns.values()
@@ -92,8 +74,7 @@ def _cells(name: str, values: Floats, digits: int) -> list[str]:
     if name == "p.value":
         return ["NA" if p != p else "<0.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
     if name in ("t.ratio", "z.ratio"):
-        rounded = round_decimals(values, 3)
-        return [f"{x + 0.0:.3f}" if x - x == 0 else format_numbers([x])[0] for x in rounded]
+        return fixed_rounded(values, 3)
     finite = np.isfinite(values)
     values = np.array(round_decimals(values, 2) if name == "df" else values, float)
     values[finite] = zapsmall(values[finite], 7)

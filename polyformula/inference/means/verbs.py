@@ -104,15 +104,9 @@ def ref_grid(
         spreads = [Spread(fit.factorisation.inverse_change[:, fit.kept] @ root, 1.0, df)]
     values = functions @ estimates + (offsets if offset is None else offset)
     found = MarginalMeans(
-        grid,
-        values,
-        functions,
-        spreads,
-        fit.undetermined,
-        "prediction",
-        scale_of(fit),
-        remarks=remarks,
-    ).with_settings("emmeans", options)
+        grid, values, functions, spreads, fit.undetermined, "prediction", scale_of(fit)
+    )
+    found = replace(found, remarks=remarks).with_settings("emmeans", options)
     return found if regrid is None else regrid_(found, regrid)
 
 

@@ -13,11 +13,10 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.resampling.bootstrap import Bootstrap, written_call
-from polyformula.models.arguments import Picked
-from polyformula.models.protocols.parametric import places_among
+from polyformula.models.arguments import Picked, places_among
 from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
-from polyformula.text.numbers import format_number, round_decimals
+from polyformula.text.numbers import fixed_rounded, format_number
 from polyformula.text.strings import padded
 from polyformula.values.kinds import Floats, matrix_of
 from polyformula.values.to_python import to_python
@@ -159,7 +158,7 @@ class BootstrapIntervals(ListReport):
         places = min(max(4 - math.ceil(math.log10(abs(self.t0.item()) or 1)), 0), 4)
         levels = 100 * self.kinds[kinds[0]][:, :1]
         table = np.hstack([levels, *(self.kinds[kind][:, -2:] for kind in kinds)])
-        cells = [f"{x + 0:.{places}f}" for x in round_decimals(table.flat, places)]
+        cells = fixed_rounded(table.flat, places)
         lines = [
             f"{format_number(level)}%  "
             + "".join(f" ({low}, {high} )  " for low, high in row[1:].reshape(-1, 2))

@@ -11,15 +11,12 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.correlation import Method, cor
-from polyformula.inference.htest import (
-    Alternative,
-    HypothesisTest,
+from polyformula.inference.htest import Alternative, HypothesisTest, confidence_bounds, tail_p
+from polyformula.inference.samples.reading import (
     complete_pairs,
-    confidence_bounds,
     formula_frame,
     numeric_sample,
     sample_values,
-    tail_p,
     written_as,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
@@ -94,10 +91,8 @@ def cor_test(
         else:
             tails = _spearman(r, count, *options)
     title, estimate, tested = _TITLES[method]
-    p, df = (
-        tail_p(tails[1], tails[2], alternative),
-        {"df": count - 2.0} if method == "pearson" else {},
-    )
+    p = tail_p(tails[1], tails[2], alternative)
+    df = {"df": count - 2.0} if method == "pearson" else {}
     claim = {estimate: r}, {tested: 0.0}, alternative
     return HypothesisTest(title, name, tails[0], p, df, *claim, interval, conf_level)
 

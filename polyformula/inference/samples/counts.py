@@ -57,11 +57,8 @@ def chisq_test(
     given = {"x": x} if y is None else {"x": x, "y": y}
     names = [deparse(caller.spell(v, k, name, name)) for k, (name, v) in enumerate(given.items())]
     table = as_value(x, "x") if y is None else _crossed(x, y, names)
-    if (
-        table is None
-        or isinstance(as_vector(table), Factor)
-        or len(getattr(table, "shape", ())) > 2
-    ):
+    ways = len(getattr(table, "shape", ()))
+    if table is None or isinstance(as_vector(table), Factor) or ways > 2:
         raise PolyformulaError(
             "`x` must be counts, in one or two ways. Tabulate it with r.table()."
         )
@@ -72,10 +69,8 @@ def chisq_test(
         raise PolyformulaError("The test needs two or more counts, each of 0 or more.")
     total = observed.sum()
     if observed.ndim == 1:
-        method, shares = (
-            "Chi-squared test for given probabilities",
-            [_chances(p, observed, rescale_p)],
-        )
+        method = "Chi-squared test for given probabilities"
+        shares = [_chances(p, observed, rescale_p)]
     elif p is not None:
         raise PolyformulaError("`p` is for a vector of counts, and this is a table.")
     else:

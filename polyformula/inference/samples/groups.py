@@ -1,43 +1,34 @@
 """Comparisons of several groups: of their means, variances and ranks, and pair by pair."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.htest import (
-    Alternative,
-    HypothesisTest,
-    complete_groups,
-    formula_frame,
-    numeric_sample,
+from polyformula.inference.htest import Alternative, HypothesisTest
+from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
+from polyformula.inference.samples.reading import (
+    read_groups,
     sample_values,
     split_by,
-    written_as,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.options import current
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
-from polyformula.values.coercion import as_factor, as_vector, without_unused
+from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Floats, Value, names_of, object_index, take, with_names
+from polyformula.values.kinds import Factor, Floats, object_index, take
 from polyformula.values.to_python import matrix_frame
 
 MAX_GROUPS = 2000
 MAX_HOMMEL_GROUPS = 200  # its time grows with the square of the number of pairs
-
-_Adjustment: TypeAlias = Literal[
-    "holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"
-]
-_IN_STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 
 
 @r_function("bartlett.test")
@@ -57,7 +48,7 @@ def bartlett_test(
     """
     from scipy.stats import bartlett
 
-    values, groups, name = _grouped(Caller(), x, g, data, subset, na_action, env)
+    values, groups, name = read_groups(Caller(), x, g, data, subset, na_action, env)
     sizes, _, squares = _moments(values, groups)
     if sizes.min() < 2:
         raise PolyformulaError(
@@ -85,7 +76,7 @@ def kruskal_test(
     """
     from scipy.stats import kruskal
 
-    values, groups, name = _grouped(Caller(), x, g, data, subset, na_action, env)
+    values, groups, name = read_groups(Caller(), x, g, data, subset, na_action, env)
     if not np.ptp(values):
         raise PolyformulaError("The data are constant, so there is nothing to test.")
     statistic, p = map(float, kruskal(*split_by(values, groups)))
@@ -106,7 +97,9 @@ def oneway_test(
     """Test that groups have equal means, from "y ~ group": Welch's test, unless `var_equal`."""
     from statsmodels.stats.oneway import anova_generic
 
-    values, groups, name = _grouped(Caller(), formula, None, data, subset, na_action, env, " and ")
+    values, groups, name = read_groups(
+        Caller(), formula, None, data, subset, na_action, env, " and "
+    )
     sizes, means, squares = _moments(values, groups)
     _pooled_variance(values, squares)
     if not (sizes.min() > 1 and (var_equal or squares.all())):
@@ -117,31 +110,11 @@ def oneway_test(
     return HypothesisTest(method, name, {"F": float(found.statistic)}, float(found.pvalue), df)
 
 
-@r_function("p.adjust")
-def p_adjust(p: ArrayLike, method: _Adjustment = "holm", n: int | None = None) -> Value:
-    """Adjust p-values for the number of tests, `n`: by default, of those that are not missing."""
-    values = sample_values(as_vector(p), "p").copy()
-    known = ~np.isnan(values)
-    untold = 0 if n is None else n - int(known.sum())
-    if not 0 <= untold <= 10**7 or ((values < 0) | (values > 1)).any():
-        raise PolyformulaError("`p` must be from 0 to 1, and `n` at least the number of them.")
-    every = np.append(values[known], np.ones(untold))
-    if method == "holm":  # statsmodels' collects garbage, which takes a tenth of a second
-        order = every.argsort()
-        every[order] = np.maximum.accumulate(every[order] * np.arange(len(every), 0, -1)).clip(0, 1)
-    elif method != "none" and len(every):
-        from statsmodels.stats.multitest import multipletests
-
-        every = multipletests(every, method=_IN_STATSMODELS.get(method, method))[1]
-    values[known] = every[: known.sum()]
-    return with_names(values, names_of(p))
-
-
 @r_function("pairwise.t.test")
 def pairwise_t_test(
     x: Values,
     g: Values,
-    p_adjust_method: _Adjustment = "holm",
+    p_adjust_method: AdjustMethod = "holm",
     pool_sd: bool | None = None,
     paired: bool = False,
     alternative: Alternative = "two.sided",
@@ -156,7 +129,7 @@ def pairwise_t_test(
         Pairs the groups' values in the order in which they come.
     """
     adjustment = p_adjust_method
-    values, groups, name = _grouped(Caller(), x, g)
+    values, groups, name = read_groups(Caller(), x, g)
     sizes, means, squares = _moments(values, groups)
     count, limit = len(sizes), MAX_HOMMEL_GROUPS if adjustment == "hommel" else MAX_GROUPS
     if count > limit:
@@ -223,35 +196,6 @@ class PairwiseTests(ListReport):
             f"\n\tPairwise comparisons using {self.method} \n\ndata:  {self.data_name} \n\n"
             f"{table}\nP value adjustment method: {self.p_adjust_method} \n"
         )
-
-
-def _grouped(
-    caller: Caller,
-    x: Any,
-    g: Any,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    env: Any = None,
-    joiner: str = " by ",
-) -> tuple[Floats, Factor, str]:
-    """The complete observations, their groups, and R's name for the data."""
-    if frame := formula_frame(caller, x, g, data, subset, na_action, env):
-        if frame.terms.response is None or len(frame.values) != 2:
-            raise PolyformulaError(
-                'The formula must be "y ~ group". For two factors, write "y ~ interaction(a, b)".'
-            )
-        labels = frame.terms.variable_labels
-        values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
-        name = joiner.join(labels)
-    elif g is None:
-        raise PolyformulaError('Give "y ~ group" with `data`, or the values `x` and groups `g`.')
-    else:
-        values, by, name = sample_values(x, "x"), value_of(g, "g"), written_as(caller, x=x, g=g)
-    values, groups = complete_groups(values, as_factor(by), "x", "g")
-    if len(groups.levels) < 2:
-        raise PolyformulaError("The test needs observations in two or more groups.")
-    return values, groups, name
 
 
 def _moments(values: Floats, groups: Factor) -> tuple[Any, Floats, Any]:

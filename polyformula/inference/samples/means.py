@@ -1,31 +1,19 @@
 """Tests of one or two normal samples: t tests of their means, and the F test of variances."""
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
-from polyformula.inference.htest import (
-    Alternative,
-    HypothesisTest,
-    complete_pairs,
-    confidence_bounds,
-    formula_frame,
-    numeric_sample,
-    sample_values,
-    split_by,
-    tail_p,
-    written_as,
+from polyformula.inference.htest import Alternative, HypothesisTest, confidence_bounds, tail_p
+from polyformula.inference.samples.reading import (
+    read_samples,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Positive, Values
-from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.kinds import Floats
-from polyformula.values.labels import checked_labels
 
 
 @r_function("t.test", pairs=False)
@@ -105,42 +93,6 @@ def var_test(
     claim = {tested: estimate}, {tested: ratio}, alternative
     method = "F test to compare two variances"
     return HypothesisTest(method, name, {"F": f}, p, df, *claim, interval, conf_level)
-
-
-def read_samples(
-    caller: Caller, x: Any, y: Any, paired: bool, data: Any, subset: Any, na_action: Any, env: Any
-) -> tuple[list[Floats], list[str], str]:
-    """One or two samples, or the differences of pairs; any groups; and R's name for the data."""
-    frame = formula_frame(caller, x, y, data, subset, na_action, env)
-    if paired and (frame or y is None):
-        raise PolyformulaError("A paired test takes two vectors, as in t_test(x, y, paired=True).")
-    if frame:
-        return *_split(frame), " by ".join(frame.terms.variable_labels)
-    given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
-    samples = [sample_values(value, key) for key, value in given.items()]
-    if paired:
-        checked_labels(y, "y", checked_labels(x, "x", None))
-        samples = [np.subtract(*complete_pairs(*samples))]
-    samples = [each[~np.isnan(each)] for each in samples]
-    if not min(map(len, samples)):
-        raise PolyformulaError("There are not enough observations: a sample is empty.")
-    return samples, [], written_as(caller, **given)
-
-
-def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:
-    """The response by group, and the groups' names."""
-    if frame.terms.response is None or len(frame.values) > 2:
-        raise PolyformulaError('The formula must be "y ~ group", or "y ~ 1" for one sample.')
-    response = numeric_sample(frame.values[0], frame.terms.variable_labels[0])
-    if len(frame.values) == 1:
-        return [response], []
-    group = without_unused(as_factor(frame.values[1]))
-    if len(group.levels) != 2:
-        raise PolyformulaError(
-            f"The grouping factor must have exactly 2 levels, but {frame.terms.variable_labels[1]} "
-            f"has {len(group.levels)}. Pick two with `subset`, or use aov()."
-        )
-    return split_by(response, group), [f"group {k}" for k in group.levels]
 
 
 def _moments(samples: list[Floats], pooled: bool) -> tuple[list[float], float, float]:

@@ -12,8 +12,8 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.inference.htest import Alternative, HypothesisTest, sample_values
-from polyformula.inference.samples.means import read_samples
+from polyformula.inference.htest import Alternative, HypothesisTest
+from polyformula.inference.samples.reading import read_samples, sample_values
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
 from polyformula.text.numbers import signif
 from polyformula.values.kinds import Floats

@@ -11,17 +11,15 @@ from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.design.terms.rewrite import formula_from
-from polyformula.design.terms.terms import Terms, expand
+from polyformula.design.terms.rewrite import with_terms
+from polyformula.design.terms.terms import TermKey, Terms, expand
 from polyformula.errors import PolyformulaError, quietly, suggestion, warn
 from polyformula.inference.selection.submodels import (
     Submodels,
-    TermKey,
     innermost,
     outermost,
     refit,
     same_rows,
-    term_keys,
 )
 from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.families.distributions import NORMAL
@@ -111,7 +109,7 @@ def add1(
             f"Because of missing values, all lines use the {combined.frame.count} rows that are "
             f"complete for all the terms, and not the fit's {fit.frame.count}."
         )
-        base = parts.refitted([parts.positions[key] for key in term_keys(fit.terms)])
+        base = parts.refitted([parts.positions[key] for key in fit.terms.term_keys])
     columns = rule.additions(base, parts, list(terms))
     return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
 
@@ -133,7 +131,7 @@ class Comparison:
         return "Cp" if self.scale and not fit.is_generalized else "AIC"
 
     def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
-        own, assign = term_keys(fit.terms), fit.assign
+        own, assign = fit.terms.term_keys, fit.assign
         parts = [np.flatnonzero(assign != own.index(key) + 1) for key in keys]
         scores = (fit.score(columns, np.arange(len(assign))) for columns in parts)
         return self.columns(fit, list(map(fit.misfit_of, parts)), scores, dropping=True)
@@ -200,7 +198,7 @@ class Comparison:
 def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:
     return {
         key: ScopeTerm(label, tuple(terms.variables[k] for k in term))
-        for key, label, term in zip(term_keys(terms), terms.labels, terms.terms)
+        for key, label, term in zip(terms.term_keys, terms.labels, terms.terms)
     }
 
 
@@ -223,16 +221,14 @@ def scope_terms(fit: Factorised, scope: Any) -> dict[TermKey, ScopeTerm]:
 
 
 def joinable(fit: Factorised, offered: Mapping[TermKey, ScopeTerm]) -> dict[TermKey, ScopeTerm]:
-    own = set(term_keys(fit.terms))
+    own = set(fit.terms.term_keys)
     return {key: offered[key] for key in innermost([key for key in offered if key not in own])}
 
 
 def formula_with(terms: Terms, added: Mapping[TermKey, ScopeTerm]) -> Call:
     together = {**added, **terms_by_key(terms)}
-    order = dict.fromkeys([*term_keys(terms), *added])
-    offsets = [terms.variables[k] for k in terms.offsets]
-    variables = [together[key].variables for key in order]
-    return formula_from(terms.response, variables, terms.intercept, offsets)
+    order = dict.fromkeys([*terms.term_keys, *added])
+    return with_terms(terms, [together[key].variables for key in order])
 
 
 def _is_formula(scope: Any) -> bool:

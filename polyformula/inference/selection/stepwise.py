@@ -15,6 +15,7 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.design.terms.terms import TermKey
 from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.single_terms import (
     Comparison,
@@ -29,11 +30,9 @@ from polyformula.inference.selection.single_terms import (
 from polyformula.inference.selection.submodels import (
     Selected,
     Submodels,
-    TermKey,
     outermost,
     refit,
     same_rows,
-    term_keys,
 )
 from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.generalized.negative_binomial import NegativeBinomialModel
@@ -47,7 +46,7 @@ from polyformula.reports.report import TableReport, blanked
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call
 from polyformula.text.console import write
-from polyformula.text.numbers import format_number, round_decimals
+from polyformula.text.numbers import format_rounded
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
@@ -231,7 +230,7 @@ class _Search:
     def visit(self, fit: Factorised, change: str) -> _Stage:
         criterion = fit.step_criterion(self.rule.scale, self.rule.k)
         if self.trace and (change or math.isfinite(criterion)):
-            shown = format_number(round_decimals([criterion], 2)[0])
+            shown = format_rounded(criterion, 2)
             opening = "\nStep" if change else "Start"
             write(f"{opening}:  AIC={shown}\n{wrapped(fit.terms.formula)}\n\n")
         return _Stage(change, fit.df_residual, fit.deviance, criterion)
@@ -269,7 +268,7 @@ class _Search:
         return changes[order[0]] if order[0] else None
 
     def _holding(self, fit: Factorised, joining: Mapping[TermKey, ScopeTerm]) -> Submodels:
-        needed = {*term_keys(fit.terms), *joining}
+        needed = {*fit.terms.term_keys, *joining}
         if self._wider is None or not self._wider.positions.keys() >= needed:
             with quietly():
                 self._wider = Submodels(self._refit(fit, formula_with(fit.terms, joining)))

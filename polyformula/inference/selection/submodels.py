@@ -8,13 +8,12 @@ formula, where R may code a factor anew: `0 + g + h` without `g` has a column fo
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
-from polyformula.design.terms.rewrite import formula_from
-from polyformula.design.terms.terms import Terms
+from polyformula.design.terms.terms import TermKey, Terms
 from polyformula.errors import quietly
 from polyformula.models.arguments import ByName
 from polyformula.models.families.family import Family
@@ -24,8 +23,6 @@ from polyformula.models.specification import Specification
 from polyformula.syntax.tree import Call
 from polyformula.values.kinds import Integers
 
-# A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
-TermKey: TypeAlias = frozenset[str]
 Selected = TypeVar("Selected", bound=Factorised)
 
 
@@ -36,7 +33,7 @@ class Submodels:
     """
 
     def __init__(self, fit: Factorised):
-        self.fit, self.keys = fit, term_keys(fit.terms)
+        self.fit, self.keys = fit, fit.terms.term_keys
         self.positions = {key: position for position, key in enumerate(self.keys)}
         self._layout = fit.blueprint.layout
         self._is_factor = [bool(shape and shape.levels) for shape in self._layout.shapes]
@@ -66,7 +63,7 @@ class Submodels:
 
     def beside(self, fit: Factorised, keys: Iterable[TermKey]) -> list[list[int]]:
         """The terms of a smaller fit, with each of some others in turn."""
-        own = [self.positions[key] for key in term_keys(fit.terms)]
+        own = [self.positions[key] for key in fit.terms.term_keys]
         return [list(dict.fromkeys([*own, self.positions[key]])) for key in keys]
 
     def in_family(self, family: Family) -> "Submodels":
@@ -78,25 +75,11 @@ class Submodels:
         with quietly():
             return Submodels(GeneralizedModel(specification, self.fit.frame))
 
-    def formula(self, terms: Iterable[int]) -> Call:
-        """The formula that has these terms."""
-        whole = self.fit.terms
-        return formula_from(
-            whole.response,
-            [[whole.variables[k] for k in whole.terms[term]] for term in sorted(terms)],
-            whole.intercept,
-            [whole.variables[k] for k in whole.offsets],
-        )
-
     def _codes_alike(self, chosen: list[int]) -> bool:
         if not any(self._is_factor):
             return True
         coding = self.fit.terms.restricted(chosen).full_coding(self._is_factor)
         return coding == tuple(self._coding[term] for term in chosen)
-
-
-def term_keys(terms: Terms) -> list[TermKey]:
-    return [frozenset([terms.variable_labels[k] for k in term]) for term in terms.terms]
 
 
 def outermost(keys: Sequence[TermKey]) -> list[TermKey]:
@@ -128,7 +111,7 @@ def _fitting(terms: Terms, specification: Specification) -> Specification:
     for name in ("start", "singular_ok"):
         specification.settings.pop(name, None)
     if contrasts := specification.settings.get("contrasts"):
-        present = {name.strip("`") for key in term_keys(terms) for name in key}
+        present = {name.strip("`") for key in terms.term_keys for name in key}
         specification.settings["contrasts"] = {
             name: coding for name, coding in contrasts.items() if name.strip("`") in present
         }

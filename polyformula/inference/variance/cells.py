@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from polyformula.design.matrix.rows import Inputs
-from polyformula.inference.selection.submodels import term_keys
 from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.solver.rows import multiply
@@ -16,7 +15,7 @@ from polyformula.values.limits import check_size
 def factor_terms(fit: Factorised) -> list[str]:
     """Those that consist of factors, and are not wholly aliased."""
     factors, present = fit.xlevels.keys(), sequential_sums(fit)[0]
-    pairs = zip(fit.terms.labels, term_keys(fit.terms))
+    pairs = zip(fit.terms.labels, fit.terms.term_keys)
     return [label for label, key in pairs if key <= factors and label in present]
 
 

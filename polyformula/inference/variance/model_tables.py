@@ -16,11 +16,10 @@ from polyformula.inference.variance.cells import (
     term_levels,
 )
 from polyformula.inference.variance.strata import StratifiedModel
-from polyformula.models.arguments import Picked
+from polyformula.models.arguments import Picked, places_among
 from polyformula.models.linear.anova import sequential_sums
 from polyformula.models.protocols.factorised import least_squares
 from polyformula.models.protocols.model import AnyFit
-from polyformula.models.protocols.parametric import places_among
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_numbers, zapsmall

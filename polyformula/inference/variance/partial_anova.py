@@ -14,7 +14,6 @@ from polyformula.inference.coefficients.hypotheses import (
     wald,
     wald_columns,
 )
-from polyformula.inference.selection.submodels import term_keys
 from polyformula.models.arguments import FlagOrText
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
@@ -110,7 +109,7 @@ class _Test(NamedTuple):
 
 
 def _tests(fit: Factorised, kind: str, with_intercept: bool) -> list[_Test]:
-    assign, keys = fit.blueprint.layout.assign, term_keys(fit.terms)
+    assign, keys = fit.blueprint.layout.assign, fit.terms.term_keys
     tests = []
     if kind == "III" and with_intercept and fit.terms.intercept:
         tests.append(_Test("(Intercept)", assign == 0, assign < 0))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.design.terms.rewrite import formula_from
+from polyformula.design.terms.rewrite import with_terms
 from polyformula.design.terms.terms import Terms, expand
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.variance.error_spaces import projected
@@ -43,8 +43,7 @@ def without_error(terms: Terms) -> tuple[Terms, Terms | None]:
         raise error_at(call, "Add one Error() by itself, as in y ~ a * b + Error(block/a).")
     error = expand(Call("~", call.arguments), None)
     others = [[terms.variables[k] for k in term] for term in terms.terms if term not in using]
-    offsets = [terms.variables[k] for k in terms.offsets]
-    fixed = expand(formula_from(terms.response, others, terms.intercept, offsets), None)
+    fixed = expand(with_terms(terms, others), None)
     nodes = dict(zip(fixed.variable_labels, fixed.variables))
     nodes |= zip(error.variable_labels, error.variables)
     changes: Any = {"variables": tuple(nodes.values()), "variable_labels": tuple(nodes)}

@@ -14,15 +14,13 @@ from polyformula.errors import PolyformulaError, suggestion
 from polyformula.models.arguments import ByName, number_array
 from polyformula.models.decomposition import Decomposition, numbered
 from polyformula.models.linear.anova import f_columns
-from polyformula.models.multivariate.fit import sequential_tests
-from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues
-from polyformula.models.protocols.summary import model_digits
+from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, sequential_tests
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.list_of import ListOf
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, zapsmall
+from polyformula.text.numbers import format_number, format_numbers, model_digits, zapsmall
 from polyformula.text.strings import padded
 from polyformula.values.kinds import Integers, List, matrix_of
 from polyformula.values.to_python import to_python

@@ -20,10 +20,9 @@ from polyformula.inference.variance.cells import (
     term_levels,
 )
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
-from polyformula.models.arguments import Level, Picked
+from polyformula.models.arguments import Level, Picked, places_among
 from polyformula.models.grid import design_at, reference_grid
 from polyformula.models.protocols.factorised import Factorised, LinearFit
-from polyformula.models.protocols.parametric import places_among
 from polyformula.models.typical import term_columns
 from polyformula.options import current
 from polyformula.reports.list_of import stacked

@@ -7,10 +7,10 @@ from typing import Literal, TypeGuard
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Labelled, Numbers, Strings, as_object
+from polyformula.calls.arguments import Numbers, Strings, as_object
 from polyformula.calls.function import r_function
+from polyformula.data.files.writing import as_written_table
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames.making import frame_from
 from polyformula.interop.tables.paper_table import Format, PaperTable
 from polyformula.interop.tables.sheet import Cell, Numeral, Sheet, plain
 from polyformula.models.protocols.model import Model
@@ -24,9 +24,8 @@ from polyformula.text.strings import display_width
 from polyformula.values.cells import cells_of
 from polyformula.values.coercion import is_integer, missing
 from polyformula.values.from_python import columns_of
-from polyformula.values.kinds import Array, Floats, Vector, is_matrix
+from polyformula.values.kinds import Floats, Vector, is_matrix
 from polyformula.values.labels import labels_of, rows_from_one
-from polyformula.values.to_python import to_python
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -94,7 +93,7 @@ def kable(
     |(Intercept) |   -17.58|       6.76|
     |speed       |     3.93|       0.42|
     """
-    frame = as_frame(x)
+    frame = shown_frame(x)
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
     columns = [
@@ -134,7 +133,7 @@ def xtable(
         The decimals, by default xtable's: one number, or one for the row names and each column.
     """
     x = x.summary() if isinstance(x, Model) else x
-    frame = as_frame(x)
+    frame = shown_frame(x)
     if digits is not None:
         digits = digits[len(digits) > 1 :]
     elif isinstance(x, ModelSummary):
@@ -149,17 +148,13 @@ def xtable(
     return FrameTable(frame, sheet_of(frame, columns, caption, label), "latex")
 
 
-def as_frame(x: object) -> pd.DataFrame:
-    """A two-way table keeps its shape, and a vector is the column x."""
+def shown_frame(x: object) -> pd.DataFrame:
+    """As `write_table` takes it, but a report is its table, and a matrix gains no names."""
     is_report = isinstance(x, Report) and (isinstance(x, AnovaTable) or not hasattr(x, "as_value"))
-    value = x.to_frame() if is_report else as_object(x, "x")  # type: ignore[attr-defined]
-    if is_matrix(value):
-        rows, names = value.labels
-        frame = pd.DataFrame(to_python(Array(value.data, value.shape, (None, None))))
-        frame = frame.set_axis([""] * value.shape[1] if names is None else names, axis=1)
-        value = frame.set_axis(rows_from_one(len(frame)) if rows is None else rows)
-    elif not isinstance(value, pd.DataFrame):
-        value = frame_from([Labelled(value, "x" * (not getattr(value, "is_table", False)))])
+    given = x.to_frame() if is_report else as_object(x, "x")  # type: ignore[attr-defined]
+    value = as_written_table(given)
+    if is_matrix(given):
+        value.columns = given.names or [""] * given.shape[1]
     if not value.shape[1]:
         raise PolyformulaError("The table has no columns.")
     return value.copy()
@@ -173,9 +168,7 @@ def sheet_of(
     row_names: bool | None = None,
 ) -> Sheet:
     header, count = labels_of(frame.columns), len(frame)
-    only_count = frame.index.equals(rows_from_one(count)) or frame.index.equals(
-        pd.RangeIndex(count)
-    )
+    only_count = any(map(frame.index.equals, (rows_from_one(count), pd.RangeIndex(count))))
     if not only_count if row_names is None else row_names:
         header, columns = ["", *header], [[*labels_of(frame.index)], *columns]
     return Sheet(header, [list(zip(*columns))], caption or "", label or "")

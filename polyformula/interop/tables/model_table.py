@@ -22,11 +22,10 @@ from polyformula.interop.tables.sheet import Cell, Numeral, Sheet, Stars
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
 from polyformula.models.arguments import ByName, Level
 from polyformula.models.protocols.parametric import FitWithCoefficients, Parametric
-from polyformula.models.protocols.summary import model_digits
 from polyformula.options import checked, current
 from polyformula.syntax.deparse import deparse
 from polyformula.text.coefficients import STARS
-from polyformula.text.numbers import fixed, format_number, format_numbers, non_finite
+from polyformula.text.numbers import fixed, format_number, format_numbers, model_digits, non_finite
 
 # Two coefficients of a model may share a name, so each is keyed with its count so far.
 Term: TypeAlias = tuple[str, int]

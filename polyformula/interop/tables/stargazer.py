@@ -15,7 +15,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.text.patterns import grepl
 from polyformula.inference.coefficients.coeftest import CoefficientTests
-from polyformula.interop.tables.frames import FrameTable, as_frame, fixed_cells, sheet_of
+from polyformula.interop.tables.frames import FrameTable, fixed_cells, sheet_of, shown_frame
 from polyformula.interop.tables.model_table import (
     ModelColumn,
     ModelTable,
@@ -94,7 +94,7 @@ def stargazer(
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
     table: PaperTable
     if len(given) == 1 and not isinstance(given[0], Parametric | CoefficientTests):
-        frame = as_frame(given[0])
+        frame = shown_frame(given[0])
         if _is_frame(given[0]) if summary is None else summary:
             unwanted = [*omit_summary_stat, *["median"] * (not median), *["p25", "p75"] * (not iqr)]
             frame = _summarised(frame, summary_stat or [x for x in _SUMMARIES if x not in unwanted])

@@ -33,13 +33,13 @@ from polyformula.models.protocols.householder import householder
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData, Prediction
-from polyformula.models.protocols.summary import model_digits, significant
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
 from polyformula.reports.source import wrapped
 from polyformula.solver.least_squares import solution_from
 from polyformula.solver.rows import weighted_squares
+from polyformula.text.numbers import model_digits, significant
 from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, Integers, numbers

@@ -29,7 +29,7 @@ from polyformula.models.specification import specify_call
 from polyformula.models.tails import chisq_p
 from polyformula.reports.report import TableReport, blanked, name_list
 from polyformula.syntax.tree import Name, Number
-from polyformula.text.numbers import format_number, round_decimals, signif
+from polyformula.text.numbers import format_number, format_rounded, round_decimals, signif
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
 
@@ -175,7 +175,7 @@ class NegativeBinomialModel(GeneralizedModel):
 
 
 def _family(theta: float, link: str) -> Family:
-    name = f"Negative Binomial({format_number(round_decimals([theta], 4)[0])})"
+    name = f"Negative Binomial({format_rounded(theta, 4)})"
     return Family(name, link, negative_binomial(theta))
 
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.reports.report import name_list
-from polyformula.text.numbers import format_number, format_numbers
+from polyformula.text.numbers import format_number, format_numbers, model_digits
 
 if TYPE_CHECKING:
     from polyformula.models.generalized.fit import GeneralizedModel

@@ -23,12 +23,6 @@ def sequential_sums(fit: Factorised) -> tuple[list[str], Floats, Floats]:
     return [fit.terms.labels[k] for k in present], df[present], sums[present]
 
 
-def sequential_columns(fit: Factorised) -> tuple[list[str], dict[str, Any]]:
-    """The labels and the columns of the table, whose last line is the residuals'."""
-    labels, df, sums = sequential_sums(fit)
-    return [*labels, "Residuals"], f_columns(df, sums, fit.df_residual, fit.deviance)
-
-
 def f_columns(df: Floats, sums: Floats, df_residual: int, rss: float) -> dict[str, Any]:
     variance = rss / df_residual if df_residual else np.nan
     statistics = sums / df / variance
@@ -48,4 +42,6 @@ def sequential_anova(fit: Factorised) -> AnovaTable:
     # R gives each line of a long response a heading of its own.
     lines = wrapped(fit.terms.variables[0]).split("\n")
     heading = "Analysis of Variance Table\n\n" + "".join(f"Response: {line}\n" for line in lines)
-    return AnovaTable(heading, *sequential_columns(fit))
+    labels, df, sums = sequential_sums(fit)
+    columns = f_columns(df, sums, fit.df_residual, fit.deviance)
+    return AnovaTable(heading, [*labels, "Residuals"], columns)

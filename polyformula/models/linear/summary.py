@@ -8,7 +8,7 @@ import pandas as pd
 from polyformula.errors import warn
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.protocols.factorised import Factorised
-from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
 from polyformula.text.layout import named_vector
@@ -17,6 +17,7 @@ from polyformula.text.numbers import (
     format_number,
     format_numbers,
     format_pvalues,
+    model_digits,
     zapsmall,
 )
 from polyformula.text.undefined import NOT_A_NUMBER

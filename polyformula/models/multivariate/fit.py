@@ -4,7 +4,6 @@ import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
-from itertools import pairwise
 from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,15 +12,17 @@ import pandas as pd
 from polyformula.calls.function import r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import Data, Level, Picked
-from polyformula.models.comparison import check_comparable, comparison_table, judges
+from polyformula.models.arguments import Data, Level, Picked, places_among
 from polyformula.models.decomposition import Decomposition, numbered
-from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
+from polyformula.models.multivariate.joint_tests import (
+    Statistic,
+    compare_jointly,
+    sequential_tests,
+)
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model, OtherFit, needs
-from polyformula.models.protocols.parametric import Parametric, places_among
-from polyformula.models.protocols.summary import model_digits
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.list_of import ListOf
@@ -29,7 +30,7 @@ from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Number
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_numbers
+from polyformula.text.numbers import format_numbers, model_digits
 from polyformula.values.kinds import Array, computed, matrix_of, numbers, object_index, with_names
 from polyformula.values.to_python import matrix_frame, to_python
 
@@ -175,7 +176,7 @@ class SeveralResponses(Model):
     def anova(self, *others: OtherFit, test: Statistic = "Pillai") -> AnovaTable:
         """Test the terms in sequence, or compare fits, on all responses together."""
         if others:
-            return _compared([self, *others], test)
+            return compare_jointly([self, *others], test)
         table = sequential_tests(self.decomposition, test, intercept=True)
         return AnovaTable("Analysis of Variance Table\n\n", table.row_names, table.columns)
 
@@ -199,37 +200,6 @@ class _Summaries(ListOf):
     def coefficients(self) -> ListOf:
         tables = {name: part.coefficients for name, part in self.parts.items()}
         return ListOf(tables, self.kind, self.prefix)
-
-
-def sequential_tests(parts: Decomposition, test: str, intercept: bool) -> AnovaTable:
-    lines, error, df = parts.lines(intercept), parts.unexplained, parts.df_residual
-    effects = [parts.effects[rows] for rows in lines.values()]
-    tests = [(eigenvalues(x.T @ x, error), len(x), df) for x in effects]
-    columns = {"Df": [*map(len, effects), df], **statistic_columns(test, [*tests, None])}
-    return AnovaTable("", [*lines, "Residuals"], columns)
-
-
-def _compared(models: list[Any], test: str) -> AnovaTable:
-    for number, model in enumerate(models, 1):
-        if len(getattr(model, "fits", ())) != len(models[0].fits):
-            raise PolyformulaError(f"Models 1 and {number} have different responses.")
-    for column in zip(*(model.fits for model in models)):
-        check_comparable(column)
-    firsts, parts = [model.fits[0] for model in models], [x.decomposition for x in models]
-    lines: list[Any] = [None]
-    for pair, judge in zip(pairwise(parts), judges(firsts)[1:]):
-        large, small = sorted(pair, key=lambda part: part.df_residual)
-        lines.append(None)
-        if judge and (fall := small.df_residual - large.df_residual):
-            error = parts[firsts.index(judge)].unexplained
-            roots = eigenvalues(small.unexplained - large.unexplained, error)
-            lines[-1] = roots, fall, judge.df_residual
-    df = np.array([part.df_residual for part in parts])
-    logs = np.array([np.linalg.slogdet(x.unexplained)[1] / len(x.responses) for x in parts])
-    columns = {"Res.Df": df, "Df": np.diff(df, prepend=np.nan), "Gen.var.": np.exp(logs) / df}
-    return comparison_table(
-        "Analysis of Variance Table", models, columns | statistic_columns(test, lines)
-    )
 
 
 with_responses = needs((Fitted, SeveralResponses), "a fitted model")

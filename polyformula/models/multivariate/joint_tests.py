@@ -6,16 +6,51 @@ products and H the hypothesis'.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from scipy import linalg
 
 from polyformula.errors import PolyformulaError
+from polyformula.models.comparison import check_comparable, comparison_table, judges
+from polyformula.models.decomposition import Decomposition
 from polyformula.models.tails import f_p
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import Floats
 
 Statistic: TypeAlias = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]
+
+
+def sequential_tests(parts: Decomposition, test: str, intercept: bool) -> AnovaTable:
+    lines, error, df = parts.lines(intercept), parts.unexplained, parts.df_residual
+    effects = [parts.effects[rows] for rows in lines.values()]
+    tests = [(eigenvalues(x.T @ x, error), len(x), df) for x in effects]
+    columns = {"Df": [*map(len, effects), df], **statistic_columns(test, [*tests, None])}
+    return AnovaTable("", [*lines, "Residuals"], columns)
+
+
+def compare_jointly(models: list[Any], test: str) -> AnovaTable:
+    for number, model in enumerate(models, 1):
+        if len(getattr(model, "fits", ())) != len(models[0].fits):
+            raise PolyformulaError(f"Models 1 and {number} have different responses.")
+    for column in zip(*(model.fits for model in models)):
+        check_comparable(column)
+    firsts, parts = [model.fits[0] for model in models], [x.decomposition for x in models]
+    lines: list[Any] = [None]
+    for pair, judge in zip(pairwise(parts), judges(firsts)[1:]):
+        large, small = sorted(pair, key=lambda part: part.df_residual)
+        lines.append(None)
+        if judge and (fall := small.df_residual - large.df_residual):
+            error = parts[firsts.index(judge)].unexplained
+            roots = eigenvalues(small.unexplained - large.unexplained, error)
+            lines[-1] = roots, fall, judge.df_residual
+    df = np.array([part.df_residual for part in parts])
+    logs = np.array([np.linalg.slogdet(x.unexplained)[1] / len(x.responses) for x in parts])
+    columns = {"Res.Df": df, "Df": np.diff(df, prepend=np.nan), "Gen.var.": np.exp(logs) / df}
+    return comparison_table(
+        "Analysis of Variance Table", models, columns | statistic_columns(test, lines)
+    )
 
 
 def eigenvalues(hypothesis: Floats, unexplained: Floats) -> Floats:

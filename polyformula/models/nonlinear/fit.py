@@ -27,7 +27,6 @@ from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.parametric import Parametric
-from polyformula.models.protocols.summary import model_digits
 from polyformula.models.specification import Specification, control_of, specify_call
 from polyformula.models.tails import critical_value
 from polyformula.reports.anova_table import AnovaTable
@@ -36,7 +35,7 @@ from polyformula.solver.factorisation import factorise_columns
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, replace_names
 from polyformula.text.layout import named_vector
-from polyformula.text.numbers import format_number, format_numbers
+from polyformula.text.numbers import format_number, format_numbers, model_digits
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Floats
 
@@ -220,10 +219,8 @@ class NonlinearModel(Parametric, Likelihood):
         rise = critical_value(level, self.df_residual) ** 2 * self.dispersion
 
         def bounds_of(place: int) -> list[float]:
-            reach, at = (
-                math.sqrt(rise) * self.unscaled_errors[place],
-                (self.problem, self.estimates),
-            )
+            reach = math.sqrt(rise) * self.unscaled_errors[place]
+            at = self.problem, self.estimates
             return [profile_bound(*at, place, x, self.deviance, rise) for x in (-reach, reach)]
 
         found = self.profiled(bounds_of, places, level)

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.reports.report import name_list
 from polyformula.reports.source import wrapped
+from polyformula.text.numbers import model_digits
 
 if TYPE_CHECKING:
     from polyformula.models.nonlinear.fit import NonlinearModel

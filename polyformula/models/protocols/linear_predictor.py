@@ -11,9 +11,10 @@ from polyformula.design.extrapolation import warn_if_far
 from polyformula.design.matrix.blueprint import Blueprint, NewRows
 from polyformula.design.matrix.rows import Design
 from polyformula.errors import PolyformulaError, quietly
+from polyformula.models.arguments import places_among
 from polyformula.models.protocols.fitted import Estimates
 from polyformula.models.protocols.model import needs
-from polyformula.models.protocols.parametric import Parametric, places_among
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths
 from polyformula.values.columns import Columns

@@ -6,7 +6,7 @@ Gradients, and the linear functions whose variance or estimability is asked, are
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, TypeAlias
 
@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_method
-from polyformula.errors import PolyformulaError, suggestion, warn
-from polyformula.models.arguments import Level, Picked
+from polyformula.errors import PolyformulaError, warn
+from polyformula.models.arguments import Level, Picked, places_among
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.protocols.model import needs
-from polyformula.models.protocols.summary import ModelSummary, model_digits
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.tails import critical_value
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.layout import named_vector
-from polyformula.text.numbers import format_numbers, percent_labels
+from polyformula.text.numbers import format_numbers, model_digits, percent_labels
 from polyformula.text.progress import progress
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
@@ -156,22 +156,6 @@ class Parametric(Fitted):
 def interval_table(bounds: Floats, names: pd.Index, level: float) -> pd.DataFrame:
     headers = percent_labels([(1 - level) / 2, (1 + level) / 2])
     return matrix_frame(bounds.T, names, object_index(headers))
-
-
-def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
-    """The places of some names, given as themselves or by number from 1; all for None."""
-    if wanted is None:
-        return list(range(len(names)))
-    places = []
-    for each in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
-        if isinstance(each, str) and each in names:
-            places.append(names.index(each))
-        elif pd.api.types.is_number(each) and each in range(1, len(names) + 1):
-            places.append(int(each) - 1)
-        else:
-            hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."
-            raise PolyformulaError(f"The model has no {what} {each!r}.{hint}")
-    return places
 
 
 with_coefficients = needs(Parametric, "a fitted model with coefficients")

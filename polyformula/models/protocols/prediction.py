@@ -10,7 +10,7 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
-from polyformula.design.frame import ModelFrame, row_labels
+from polyformula.design.frame import row_labels
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.tails import critical_value
 from polyformula.reports.report import ListReport, name_list
@@ -79,7 +79,10 @@ class NewData:
     def labelled(self, values: Floats, columns: Any = None) -> Any:
         """A Series, or R's matrix. For new rows, it takes the array over."""
         if self.table is None:
-            return by_row(self.fit.frame, values, columns)
+            own = self.fit.frame.by_row(values, None if columns is None else object_index(columns))
+            if columns is not None:
+                own.attrs["class"] = "matrix"
+            return own
         labels = row_labels(self.table.labels, len(values))
         if columns is None:
             return pd.Series(values, labels, copy=False)
@@ -142,11 +145,3 @@ class NewData:
         if len(values) not in (1, count) or (values < 0).any():
             raise PolyformulaError(f"`{name}` needs one number or {count}, and none below zero.")
         return values
-
-
-def by_row(frame: ModelFrame, values: Floats, columns: Any = None) -> Any:
-    """As `frame.by_row`, with several columns marked as R's matrix."""
-    table = frame.by_row(values, None if columns is None else object_index(columns))
-    if columns is not None:
-        table.attrs["class"] = "matrix"
-    return table

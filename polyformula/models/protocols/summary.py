@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from polyformula.models.tails import two_sided_p
-from polyformula.options import current
 from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, non_finite, round_decimals, signif
+from polyformula.text.numbers import (
+    fixed_rounded,
+    model_digits,
+    significant,
+)
 from polyformula.text.strings import padded
 from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
 from polyformula.values.kinds import object_index
@@ -95,9 +98,7 @@ class ModelSummary(Report):
     def correlation_text(self, digits: int, title: str = "Coefficients") -> str:
         if self.correlation is None or len(names := self.correlation.index) < 2:
             return ""
-        cells = padded(
-            [f"{x + 0:.2f}" for x in round_decimals(self.correlation.to_numpy().flat, 2)]
-        )
+        cells = padded(fixed_rounded(self.correlation.to_numpy().flat, 2))
         lower = np.reshape(cells, (len(names), -1))[:, :-1]
         columns = [[""] * k + column[k + 1 :] for k, column in enumerate(lower.T.tolist())]
         return f"\nCorrelation of {title}:\n{grid(names[1:], names[:-1], columns, right=False)}"
@@ -121,15 +122,3 @@ def coefficient_tests(
     columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
     headers = _HEADERS["z" if df == math.inf else "t"].view()
     return matrix_frame(undefined_as_nan(columns), names, headers)
-
-
-def model_digits(digits: int | None) -> int:
-    """R prints models to three digits fewer than other numbers."""
-    return max(3, current().digits - 3) if digits is None else digits
-
-
-def significant(value: float, digits: int) -> str:
-    """R's format(signif(value, digits)), where a NaN is undefined rather than missing."""
-    if not math.isfinite(value):
-        return non_finite(value, "NaN")
-    return format_number(signif([value], digits)[0])

@@ -24,14 +24,13 @@ from polyformula.models.arguments import (
     Positive,
     Steps,
     Values,
+    places_among,
 )
 from polyformula.models.comparison import check_comparable
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.protocols.model import OtherFit
-from polyformula.models.protocols.parametric import places_among
 from polyformula.models.protocols.prediction import NewData, Prediction
-from polyformula.models.protocols.summary import model_digits, significant
 from polyformula.models.smooth.surface import Smoother, pseudovalues, robustness
 from polyformula.models.specification import Specification, control_of, specify_call
 from polyformula.models.tails import f_p
@@ -40,7 +39,13 @@ from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.underline import error_at
-from polyformula.text.numbers import format_number, round_decimals
+from polyformula.text.numbers import (
+    format_number,
+    format_rounded,
+    model_digits,
+    round_decimals,
+    significant,
+)
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.columns import Columns
 from polyformula.values.from_python import value_of
@@ -292,7 +297,7 @@ class LoessModel(Fitted):
             "Pr(>F)": f_p(statistics, one**2 / two, largest.df_residual),
         }
         calls = (f"Model {k}: {deparse(x.specification.call)}\n" for k, x in enumerate(fits, 1))
-        title = f"Analysis of Variance:   denominator df {_rounded(largest.df_residual)}"
+        title = f"Analysis of Variance:   denominator df {format_rounded(largest.df_residual, 2)}"
         rows = [f"[{k + 1},]".rjust(len(str(len(fits))) + 3) for k in range(len(fits))]
         return AnovaTable(f"{''.join(calls)}\n{title}\n\n", rows, columns)
 
@@ -300,7 +305,7 @@ class LoessModel(Fitted):
         kind = "Standard Error" if self.pars["family"] == "gaussian" else "Scale Estimate"
         return (
             f"Call:\n{wrapped(self.specification.call)}\n\nNumber of Observations: {self.n} \n"
-            f"Equivalent Number of Parameters: {_rounded(self.enp)} \n"
+            f"Equivalent Number of Parameters: {format_rounded(self.enp, 2)} \n"
             f"Residual {kind}: {significant(self.s, model_digits(digits))} \n"
         )
 
@@ -323,19 +328,16 @@ class LoessSummary(Report):
         fit, pars = self.fit, self.fit.pars
         steps = f"\t    iterations = {pars['iterations']}" * (pars["family"] == "symmetric")
         cell = f"\t  cell = {format_number(pars['cell'])}" * (pars["surface"] == "interpolate")
-        flags = (
+        flags = "\n".join(
             f"{name:>11}:  {' '.join(map(str, np.ravel(pars[name]))).upper()}"
             for name in ("normalize", "parametric", "drop.square")
         )
         return (
-            (
-                f"{fit.render(digits)}Trace of smoother matrix: {_rounded(fit.trace_hat)}  "
-                f"({pars['trace.hat']})\n\nControl settings:\n"
-                f"  span     :  {format_number(pars['span'])} \n  degree   :  {pars['degree']} \n"
-                f"  family   :  {pars['family']}{steps}\n  surface  :  {pars['surface']}{cell}\n"
-            )
-            + "\n".join(flags)
-            + " \n"
+            f"{fit.render(digits)}Trace of smoother matrix: {format_rounded(fit.trace_hat, 2)}  "
+            f"({pars['trace.hat']})\n\nControl settings:\n"
+            f"  span     :  {format_number(pars['span'])} \n  degree   :  {pars['degree']} \n"
+            f"  family   :  {pars['family']}{steps}\n  surface  :  {pars['surface']}{cell}\n"
+            f"{flags} \n"
         )
 
 
@@ -382,7 +384,3 @@ def _flags(given: Any, names: list[str], argument: str) -> list[bool]:
     if len(value) not in (1, len(names)):
         raise PolyformulaError(f"`{argument}` needs a flag for each of {', '.join(names)}.")
     return (np.resize(numbers(value), len(names)) == 1).tolist()
-
-
-def _rounded(value: float) -> str:
-    return format_number(round_decimals([value], 2)[0])

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, as_value
 from polyformula.calls.caller import Caller
@@ -30,7 +29,7 @@ from polyformula.values.kinds import (
     names_of,
     numbers,
 )
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
 
 if TYPE_CHECKING:
@@ -96,9 +95,7 @@ def counts_of(variables: list[NamedColumn]) -> Array:
 def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
     if not is_matrix(table):
         raise PolyformulaError("A mosaic needs a table of two factors.")
-    across, down = (
-        pd.RangeIndex(1, n + 1) if x is None else x for x, n in zip(table.labels, table.shape)
-    )
+    across, down = (rows_from_one(n) if x is None else x for x, n in zip(table.labels, table.shape))
     style = style.defaults(col="grey", xlab=across.name, ylab=down.name)
     with panel(ax, style) as ax:
         left, right = _draw_tiles(ax, numbers(table), labels_of(down), style, 0.02, 0.02)

@@ -11,8 +11,8 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.interpolation import spline
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
-from polyformula.inference.htest import sample_values
 from polyformula.inference.projection import Projection
+from polyformula.inference.samples.reading import sample_values
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.update import update

@@ -11,10 +11,8 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.assumptions.curvature import curvature_tests
 from polyformula.inference.selection.single_terms import scope_terms
-from polyformula.inference.selection.submodels import term_keys
-from polyformula.models.arguments import ByName, Picked
+from polyformula.models.arguments import ByName, Picked, places_among
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
-from polyformula.models.protocols.parametric import places_among
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.typical import Column, columns_read
 from polyformula.plots.canvas import drawn, finish, name_ticks, panels, value_names
@@ -105,7 +103,7 @@ def crPlots(
             y = partials[:, term]
             _scatter(each, model, x, y, style, levels, label_count(id))
             if line and not levels and np.ptp(x):
-                intercept, slope = Polynomial.fit(x, y, 1).convert().coef.tolist()
+                intercept, slope = Polynomial.fit(x, y, 1).convert().coef.astype(float)
                 draw_straight(each, intercept, slope, color=BLUE, linestyle="--")
             if smooth and not levels:
                 draw_smooth(each, x, y, {"color": PURPLE})
@@ -191,7 +189,7 @@ def label_count(id: Any) -> int:
 
 def _terms(fit: Factorised, terms: Any) -> list[int]:
     if isinstance(terms, str) and "~" in terms:
-        own = dict(zip(term_keys(fit.terms), fit.terms.labels))
+        own = dict(zip(fit.terms.term_keys, fit.terms.labels))
         terms = [own.get(key, term.label) for key, term in scope_terms(fit, terms).items()]
     return places_among(fit.terms.labels, terms, "term")
 
