@@ -492,10 +492,10 @@ from polyformula.inference.samples.counts import chisq_test as chisq_test
 from polyformula.inference.samples.groups import bartlett_test as bartlett_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
 from polyformula.inference.samples.groups import oneway_test as oneway_test
-from polyformula.inference.samples.p_adjust import p_adjust as p_adjust
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test
+from polyformula.inference.samples.p_adjust import p_adjust as p_adjust
 from polyformula.inference.samples.ranks import ks_test as ks_test
 from polyformula.inference.samples.ranks import wilcox_test as wilcox_test
 from polyformula.inference.selection.single_terms import add1 as add1
@@ -580,7 +580,6 @@ from polyformula.plots.additions.shapes import polygon as polygon
 from polyformula.plots.additions.shapes import rect as rect
 from polyformula.plots.additions.shapes import rug as rug
 from polyformula.plots.additions.shapes import segments as segments
-from polyformula.plots.diagnostics.box_cox import boxcox as boxcox
 from polyformula.plots.charts.bars import barplot as barplot
 from polyformula.plots.charts.boxes import boxplot as boxplot
 from polyformula.plots.charts.boxes import boxplot_stats as boxplot_stats
@@ -625,9 +624,16 @@ from polyformula.plots.devices import png as png
 from polyformula.plots.devices import show_plots as show_plots
 from polyformula.plots.devices import svg as svg
 from polyformula.plots.devices import tiff as tiff
+from polyformula.plots.diagnostics.box_cox import boxcox as boxcox
+from polyformula.plots.diagnostics.envelope import qqPlot as qqPlot
+from polyformula.plots.diagnostics.terms import avPlots as avPlot
+from polyformula.plots.diagnostics.terms import avPlots as avPlots
+from polyformula.plots.diagnostics.terms import crPlots as crPlot
+from polyformula.plots.diagnostics.terms import crPlots as crPlots
+from polyformula.plots.diagnostics.terms import residualPlots as residualPlots
+from polyformula.plots.diagnostics.terms import termplot as termplot
 from polyformula.plots.dispatch import plot as plot
 from polyformula.plots.dispatch import plot as plot_default
-from polyformula.plots.diagnostics.envelope import qqPlot as qqPlot
 from polyformula.plots.fitted.curves import plot_fit as plot_fit
 from polyformula.plots.grammar.plot import ggplot as ggplot
 from polyformula.plots.grammar.plot import ggsave as ggsave
@@ -640,12 +646,6 @@ from polyformula.plots.par import plot_new as plot_new
 from polyformula.plots.plotmath import as_expression as as_expression
 from polyformula.plots.plotmath import bquote as bquote
 from polyformula.plots.plotmath import expression as expression
-from polyformula.plots.diagnostics.terms import avPlots as avPlot
-from polyformula.plots.diagnostics.terms import avPlots as avPlots
-from polyformula.plots.diagnostics.terms import crPlots as crPlot
-from polyformula.plots.diagnostics.terms import crPlots as crPlots
-from polyformula.plots.diagnostics.terms import residualPlots as residualPlots
-from polyformula.plots.diagnostics.terms import termplot as termplot
 from polyformula.porter.porting import port as port
 letters: Any
 month_abb: Any
