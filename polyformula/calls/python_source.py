@@ -23,7 +23,7 @@ _VIEWS = frozenset(["values", "T", "index", "columns"])
 
 
 # A variable of one of these names takes an underscore in Python.
-RENAMED = frozenset([*keyword.kwlist, "r", "globals"])
+RENAMED = frozenset([*keyword.kwlist, "r", "globals", "float"])
 
 
 R_NAMES: set[str] = set()  # of the functions defined so far
@@ -84,6 +84,8 @@ def _translate(expression: ast.expr | None) -> Node:
             return Call("c", tuple(map(_translate, items)))
         case ast.Dict(keys, values):
             return Call("list", tuple(map(_translate, values)), tuple(map(_key, keys)))
+        case ast.Call(ast.Name("float"), [inner], []):
+            return _translate(inner)
         case ast.Call(ast.Name("seq"), [start, end], []):
             return Call(":", (_translate(start), _translate(end)))
         case ast.Call(ast.Name(function), positional, named) if is_plain_name(function):

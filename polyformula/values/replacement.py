@@ -74,12 +74,15 @@ def replaced(x: Any, indexes: Sequence[Any], value: Any) -> Any:
         if len(new) and len(places) % len(new):
             raise PolyformulaError(f"{len(new)} values do not fill {len(places)} cells evenly.")
         return replace(x, data=_in_vector(vector, places, new))
-    names = names_of(x)
+    names, size = names_of(x), len(vector)
     if is_matrix(indexes[0]):
         places = vector_places(x, indexes[0])
     else:
-        places, names = _growing(indexes[0], len(vector), names)
-    data = _in_vector(vector, places, new)
+        if kind_of(indexes[0]) == "logical":  # a longer mask lengthens the vector
+            size = max(size, length_of(indexes[0]))
+            names = _growing(np.array([size]), len(vector), names)[1]
+        places, names = _growing(indexes[0], size, names)
+    data = _in_vector(vector, places, new, size)
     return (
         replace(x, data=data)
         if isinstance(x, Array) and len(data) == len(vector)

@@ -37,6 +37,14 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         'x <- 1\neval(parse(text = "x <- 2"))\nx',
         'x <- 1\nassign(paste0("x"), 2)\nx',
         'x <- 1\nsource("other.R")\nx',
+        "d <- cars\nd$dist <- unknown(d)\nmean(d$di)",
+        "d <- cars\nd$dist <- unknown(d)\nmean(d[d$speed > 10, ][, 2])",
+        "x <- 1\nunknown(sapply(1:2, function(i) x <<- x + 1))\nx",
+        "g <- function() f(); f <- function() runif(1)\nunknown()\ng()",
+        "f <- function(i) unknown()\nx <- sapply(1:2, f)\nrunif(1)",
+        "set.seed(1)\nunknown()\ndo.call('rnorm', list(1))",
+        "set.seed(1)\nsystem(sapply(1:2, rnorm))\nrunif(1)",
+        "\nf <- function(x = 3) missing(x)\nf(3)",
     ],
 )
 def test_no_stale_value_is_used(ported, source):
@@ -105,3 +113,8 @@ def test_names_strings_and_comments_stay_text(ported):
 def test_draws_after_an_adjustment_that_r_simulates_are_gaps(ported):
     source = "emmeans(lm(breaks ~ tension, warpbreaks), consec ~ tension)\nrunif(1)"
     assert list(ported(source).gaps) == [2]
+
+
+def test_a_value_from_an_earlier_turn_of_a_loop_may_be_missing(ported):
+    source = "for (i in 1:2) { if (i == 2) print(z > 0); z <- c(NA, 1) }"
+    assert ported(source).run() == "[1]   NA TRUE\n"

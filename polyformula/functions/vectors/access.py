@@ -15,6 +15,7 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.vectors.sequences import colon
+from polyformula.syntax.tree import Name
 from polyformula.values.coercion import as_text, missing
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, subscript
@@ -186,9 +187,12 @@ def by_position(x: Any) -> Any:
 
 
 @r_function("named")
-def named(name: str, value: Any) -> Labelled:
-    """An argument with any name, which may come before unnamed ones: `c(named("a", 1), 2)`."""
-    return Labelled(value, name)
+def named(name: str, value: Any, variable: bool = False) -> Labelled:
+    """An argument with any name, which may come before unnamed ones: `c(named("a", 1), 2)`.
+
+    With `variable`, it is as if R had a variable of that name, which names only a vector.
+    """
+    return Labelled(value, "", Name(name)) if variable else Labelled(value, name)
 
 
 def _operator(name: str) -> Callable[..., Any]:

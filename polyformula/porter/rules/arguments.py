@@ -21,11 +21,11 @@ from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import FunctionLike, python_name
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.operators import listed
-from polyformula.porter.rules.variables import function_value, shared
+from polyformula.porter.rules.variables import function_value, shared, use_function
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import Kind
-from polyformula.porter.translation.known import draws, known_function, words
-from polyformula.porter.translation.names import is_call, keyed, with_arguments
+from polyformula.porter.translation.known import known_function, words
+from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
@@ -110,7 +110,7 @@ def arguments_for(
                 str(key) if owner.kind == owner.VAR_KEYWORD else owner.name
             ) or _argument(t, function, owner, argument)
             if value.kind.function and value.kind.function.is_random:
-                use_stream(t)
+                t.use_stream()
             convert = converter_for(owner.annotation)
             if not (keeps_columns or convert in _DROP_NAMES):
                 value = t.exact(value)
@@ -131,6 +131,9 @@ def arguments_for(
                     )
                 elif _takes_rows(function, owner):
                     labels.append(value.kind.rows)
+            if by_variable and not key and _is_renamed(t, argument) and not value.kind.shape:
+                label = py.constant(literal_name(argument))
+                value = Py(py.of_r("named", label, value.node, variable=py.constant(True)))
             _check_choice(owner, argument)
             written.append((key, argument, owner, value))
     return laid_out(t, list(function.signature.parameters.values()), written, by_variable)
@@ -156,15 +159,13 @@ def _argument(t: Translator, function: RFunction, owner: Parameter, node: Node) 
     may_be_value = known is not None and owner.name in ("vcov", "vcov_", "center")
     is_function = takes_function and isinstance(node, Name) and not (is_own or may_be_value)
     if is_function and isinstance(node, Name) and (found := function_value(t, node)):
-        use_function(t, node.name)
         return found
-    if (
-        takes_function
-        and isinstance(node, String)
-        and (own := t.scope.find(node.value))
-        and own.kind.function
-    ):
-        node = Name(node.value)
+    if takes_function and isinstance(node, String):
+        own = t.scope.find(node.value)
+        if own and own.kind.function:
+            node = Name(node.value)
+        else:
+            use_function(t, node.value)
     is_count = owner.name in ("seed", "n", "size", "R", "length_out", "times", "nrow", "maxit")
     if is_count and isinstance(node, Number) and node.value % 1 == 0 and node.value < 2**31:
         return t.value(node)._replace(node=py.constant(int(node.value)))
@@ -204,21 +205,6 @@ def _takes_function(owner: Parameter) -> bool:
     )
 
 
-def use_function(t: Translator, name: str) -> None:
-    if draws(name, True):
-        use_stream(t)
-
-
-def use_stream(t: Translator) -> None:
-    """Note that random numbers are taken here."""
-    t.scope.is_random = True
-    if t.stream_lost_at and t.scope.parent is None:
-        raise Gap(
-            f"Its random numbers would not be R's, since in R line {t.stream_lost_at} may take "
-            "some that the port does not. Call set.seed() after that line."
-        )
-
-
 def _check_choice(owner: Parameter, node: Node) -> None:
     """An option that we lack is a gap now, and not an error when the port runs."""
     convert = converter_for(owner.annotation)
@@ -256,8 +242,8 @@ def laid_out(
         if node == DOTS:
             if not any("..." in scope.parameters for scope in t.scope.outward()):
                 raise Gap("`...` stands outside a function that has it.")
-            found.positional.append(ast.Starred(py.name("args")))
-            found.named.append(ast.keyword(None, py.name("kwargs")))
+            found.positional.append(ast.Starred(py.name(t.names["*args"])))
+            found.named.append(ast.keyword(None, py.name(t.names["**kwargs"])))
         elif owner.kind == owner.VAR_POSITIONAL:
             label = key or _renamed(t, labelled, node)
             is_keyword = (
@@ -295,15 +281,12 @@ def laid_out(
     return found
 
 
+def _is_renamed(t: Translator, node: Node) -> bool:
+    name = node.name if isinstance(node, Name) and node != DOTS else ""
+    return bool(t.scope.find(name)) and t.names[name] != name
+
+
 def _renamed(t: Translator, labelled: bool, node: Node) -> str | None:
-    """R's own name of a variable, where a column takes its name from it and Python's differs."""
-    if not (
-        labelled and isinstance(node, Name) and node != DOTS and (known := t.scope.find(node.name))
-    ):
-        return None
-    return (
-        node.name
-        if t.names[node.name] != node.name
-        and known.kind.shape not in ("frame", "matrix", "list", "null")
-        else None
-    )
+    """R's own name of a vector, where a column takes its name from it and Python's differs."""
+    known = t.scope.find(literal_name(node) or "") if labelled and _is_renamed(t, node) else None
+    return literal_name(node) if known and known.kind.is_flat else None

@@ -8,7 +8,7 @@ from polyformula.calls.registry import python_name
 from polyformula.porter.rules.arguments import arguments_for
 from polyformula.porter.rules.functions import define
 from polyformula.porter.rules.indexing import index, unnamed
-from polyformula.porter.rules.variables import partial_value, shared
+from polyformula.porter.rules.variables import shared
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, frame
 from polyformula.porter.translation.known import known_function
@@ -47,26 +47,18 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
     elif is_call(source, *STATEMENT_RULES):
         t.run(source, variable)
     else:
-        value = t.value(source)
-        is_fresh = isinstance(value.node, ast.Call | ast.Subscript)
-        t.assign(
-            variable,
-            value._replace(
-                kind=replace(value.kind, is_unshared=value.kind.is_unshared and is_fresh)
-            ),
-        )
+        t.assign(variable, t.partial_value(source))
     if use not in (Use.PRINT, Use.DISCARD):
         t.deliver(shared(t, target)._replace(is_visible=False), use)
 
 
 def _assigned_part(t: Translator, target: Call, source: Node) -> Py:
-    if isinstance(source, Name):
-        return shared(t, source)
-    return unnamed(t, source) if target.function == "[" and t.scope.loops else t.value(source)
+    value = unnamed(t, source) if target.function == "[" and t.scope.loops else t.value(source)
+    return value if value.kind.is_column else t.kept(value)
 
 
 def _copy(t: Translator, variable: str, source: Name) -> None:
-    value = partial_value(t, source)
+    value = t.partial_value(source)
     if value.kind.shape != "frame":
         t.assign(variable, value)
     else:
@@ -126,11 +118,12 @@ def _set_column(t: Translator, variable: str, target: Call, value: Py) -> bool:
     name, own = _column_name(target), value.kind
     if name is None or not isinstance(target.arguments[0], Name):
         return False
-    data = partial_value(t, target.arguments[0]).kind
+    data = t.partial_value(target.arguments[0]).kind
     fits = own.shape == "scalar" or (
         own.shape == "vector" and own.rows is not None and own.rows == data.rows
     )
-    if not (data.shape == "frame" and data.is_unshared and fits and variable in t.scope.variables):
+    is_own = variable in t.scope.variables and t.names[variable] not in t.kept_by_functions
+    if not (data.shape == "frame" and data.is_unshared and fits and is_own):
         return False
     is_whole = isinstance(value.node, ast.Constant) and type(value.node.value) is int
     node = py.constant(float(value.node.value)) if is_whole else value.node  # type: ignore[attr-defined]
@@ -153,10 +146,10 @@ def _replaced(t: Translator, target: Call, value: Py) -> Py:
     """The object that `target <- value` leaves in the place of `target`'s first argument."""
     inner, name = target.arguments[0], _column_name(target)
     inner = Name(inner.value) if isinstance(inner, String) else inner
-    whole = t.exact(t.value(inner) if name is None else partial_value(t, inner))
+    whole = t.exact(t.value(inner) if name is None else t.partial_value(inner))
     if is_call(inner, "$") and whole.kind.element is None and whole.kind.shape == "vector":
         # The assignment may be what makes this column.
-        owner, column = partial_value(t, inner.arguments[0]), literal_name(inner.arguments[1])
+        owner, column = t.partial_value(inner.arguments[0]), literal_name(inner.arguments[1])
         is_read = any(x == inner for index in target.arguments[1:] for x in walk(index))
         if column not in owner.kind.columns and not is_read:
             whole = whole._replace(node=py.of_r("member", owner.node, py.constant(column)))

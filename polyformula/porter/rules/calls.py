@@ -14,13 +14,11 @@ from polyformula.porter.rules.arguments import (
     by_parameter,
     laid_out,
     matched_to,
-    use_function,
-    use_stream,
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
 from polyformula.porter.rules.operators import mask
 from polyformula.porter.rules.results import ignores_names, is_visible, result_kind
-from polyformula.porter.rules.variables import check_not_lost, partial_value, shared
+from polyformula.porter.rules.variables import check_not_lost, shared, use_function
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar, vector
 from polyformula.porter.translation.known import known_function, starts_plot, words
@@ -138,7 +136,7 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     ]
     parameters = own.parameters if own else anything
     if own and own.is_random:
-        use_stream(t)
+        t.use_stream()
     written = [
         (key, x, owner, Py(py.constant(...)) if x == DOTS else shared(t, x))
         for (key, x), owner in zip(keyed(node), matched_to(parameters, node))
@@ -196,7 +194,7 @@ def our_call(
 
 @rule("nrow")
 def count_rows(t: Translator, node: Call) -> Py:
-    data = partial_value(t, by_parameter(node, "x").get("x", Empty()))
+    data = t.partial_value(by_parameter(node, "x").get("x", Empty()))
     if data.kind.shape == "frame" and t.is_free("len"):
         return Py(py.call(py.name("len"), data.node), scalar("integer", is_complete=True))
     return Py(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import reduce
 
 from polyformula.porter.rules.operators import condition, listed
+from polyformula.porter.rules.variables import fetch_early
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, either, scalar
 from polyformula.porter.translation.known import words
@@ -16,6 +17,7 @@ from polyformula.porter.translation.names import (
     keyed,
     literal_name,
     mentioned,
+    read_before_set,
     without_parentheses,
 )
 from polyformula.porter.translation.python import Py
@@ -61,7 +63,7 @@ def branch(t: Translator, node: Call, use: Destination) -> None:
     after, t.scope.variables = t.scope.variables, before
     with t.capturing() as otherwise:
         t.run(no[0], use) if no else t.deliver(_NOTHING, use)
-    t.scope.variables = joined(after, t.scope.variables)
+    t.scope.variables = t.scope.either_path(after, t.scope.variables)
     t.emit(ast.If(check, body, otherwise and py.suite(otherwise)))
 
 
@@ -161,6 +163,8 @@ def loop_while(t: Translator, node: Call, use: Destination) -> None:
 def _repeat(t: Translator, node: Call, once: Callable[[], ast.stmt]) -> None:
     """Translate a loop until what it assumes of its variables still holds when it comes round."""
     scope, changed, gaps = t.scope, set(assigned(node)), len(t.gaps)
+    for name in changed & read_before_set(node, set()).keys():
+        fetch_early(t, name)
     entry, outer = dict(scope.variables), scope.exits
     scope.loops += 1
     for attempt in itertools.count(2 * (scope.loops > _DEEPEST_INFERENCE)):
@@ -173,7 +177,7 @@ def _repeat(t: Translator, node: Call, once: Callable[[], ast.stmt]) -> None:
         scope.variables, scope.exits = dict(entry), []
         del t.gaps[gaps:]
         statement = once()
-        after = reduce(joined, scope.exits, joined(entry, scope.variables))
+        after = joined(entry, reduce(scope.either_path, scope.exits, scope.variables))
         is_settled = all(after[name].kind == entry[name].kind for name in changed & entry.keys())
         if attempt >= 2 or (is_settled and (attempt or not changed & entry.keys())):
             break

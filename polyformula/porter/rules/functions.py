@@ -10,7 +10,7 @@ from inspect import Parameter
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import any_call, our_call
-from polyformula.porter.rules.variables import check_not_lost, load_dataset
+from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Function, Kind, either, scalar
 from polyformula.porter.translation.names import (
@@ -21,6 +21,7 @@ from polyformula.porter.translation.names import (
     keyed,
     literal_name,
     mentioned,
+    read_before_set,
     target_of,
     with_arguments,
 )
@@ -75,12 +76,12 @@ def _parameters(t: Translator, node: Call) -> list[Parameter]:
         for name in names[:split]
     ]
     if split < len(names):
-        found.append(Parameter("args", Parameter.VAR_POSITIONAL))
+        found.append(Parameter(t.names["*args"], Parameter.VAR_POSITIONAL))
         found += [
             Parameter(t.names[name], Parameter.KEYWORD_ONLY, default=None)
             for name in names[split + 1 :]
         ]
-        found.append(Parameter("kwargs", Parameter.VAR_KEYWORD))
+        found.append(Parameter(t.names["**kwargs"], Parameter.VAR_KEYWORD))
     return found
 
 
@@ -97,7 +98,9 @@ def translated(
     scope = Environment(
         outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords)), given
     )
-    scope.variables = {name: Variable((known or {}).get(name, UNKNOWN)) for name in given}
+    values = {x.name for x in walk(node) if isinstance(x, Name)}
+    kinds = {name: Kind("function") for name in mentioned(body) - values} | dict(known or {})
+    scope.variables = {name: Variable(kinds.get(name, UNKNOWN)) for name in given}
     if outside & scope.sets.keys():
         raise Gap("A function sets one name with both <- and <<-. Rename one of the two.")
     t.scope = scope
@@ -154,7 +157,7 @@ def _signature(
         [t.names[name] for name in names[:split]], defaults[min(optional, default=split) : split]
     )
     if split < len(names):
-        signature.vararg, signature.kwarg = ast.arg("args"), ast.arg("kwargs")
+        signature.vararg, signature.kwarg = (ast.arg(t.names[x]) for x in ("*args", "**kwargs"))
         signature.kwonlyargs = [ast.arg(t.names[name]) for name in names[split + 1 :]]
         signature.kw_defaults = list(defaults[split + 1 :])
     return signature
@@ -195,40 +198,8 @@ def _reach_outside(t: Translator, body: Node, outside: set[str], parameters: Ite
             )
         if t.scope.find(name) or load_dataset(t, name):
             check_not_lost(t, name)
-            t.emit(
-                py.assignment(
-                    t.names[name],
-                    py.method(py.call(py.name("globals")), "get", py.constant(t.names[name])),
-                )
-            )
+            t.emit(py.assignment(t.names[name], global_if_set(t, name)))
             t.scope.variables[name] = Variable(t.scope.find(name).kind)  # type: ignore[union-attr]
-
-
-def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
-    """The variables that may be read before they are set. `known` gains those that are set."""
-    if isinstance(node, Name):
-        return {} if node.name in known else {node.name: None}
-    if not isinstance(node, Call) or node.function in ("function", "~"):
-        return {}
-    first, *rest = node.arguments or (Empty(),)
-    if node.function == "<-":
-        found = read_before_set(rest[0], known) | (
-            read_before_set(first, known) if isinstance(first, Call) else {}
-        )
-        known.add(target_of(first) or "")
-        return found
-    if node.function == "if":
-        found, paths = read_before_set(first, known), [set(known), set(known)]
-        for arm, path in zip(rest, paths):
-            found |= read_before_set(arm, path)
-        known |= paths[0] & paths[1]
-        return found
-    if node.function == "for":
-        found = read_before_set(rest[0], known)
-        known.add(target_of(first) or "")
-        return found | read_before_set(rest[1], known)
-    parts = [first] if node.function == "$" else node.arguments
-    return {name: None for part in parts for name in read_before_set(part, known)}
 
 
 @statement_rule("return")
@@ -242,6 +213,9 @@ def give_back(t: Translator, node: Call, use: Destination) -> None:
 
 @rule("missing")
 def is_missing(t: Translator, node: Call) -> Py:
+    default = t.scope.defaults.get(literal_name(node.arguments[0]) or "", Empty())
+    if node.function == "missing" and default not in (Empty(), Name("NULL")):
+        raise Gap("missing() is not ported for an argument with a default. Make the default NULL.")
     return Py(
         ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [py.constant(None)]),
         scalar("logical", is_complete=True),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from polyformula.calls.registry import python_name
 from polyformula.porter.rules.operators import ARITHMETIC, arithmetic, listed
-from polyformula.porter.rules.variables import column_of_frame, partial_value
+from polyformula.porter.rules.variables import column_of_frame
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, frame, scalar, vector
 from polyformula.porter.translation.names import is_call, keyed, literal_name, without_parentheses
@@ -51,7 +51,7 @@ def _owner(t: Translator, node: Node) -> Py:
     """Before `$` stands a frame or a list, and so not a column of the data around it."""
     masks, t.scope.masks = t.scope.masks, [] if isinstance(node, Name) else t.scope.masks
     try:
-        return partial_value(t, node)
+        return t.partial_value(node)
     finally:
         t.scope.masks = masks
 
@@ -71,7 +71,8 @@ def double_bracket(t: Translator, node: Call) -> Py:
     owner, *indexes = [t.value(x) for key, x in keyed(node) if key != "exact"]
     first = indexes[0].kind
     if len(indexes) == 1 and first.text is not None:
-        if owner.kind.shape == "frame":
+        is_absent = owner.kind.is_closed and first.text not in owner.kind.columns
+        if owner.kind.shape == "frame" and not is_absent:
             return column_of_frame(t, owner, first.text)
         if found := component(owner, first.text, exact=True):
             return found
@@ -89,7 +90,7 @@ def bracket(t: Translator, node: Call) -> Py:
     drop = {key: t.plain(x) for key, x in keyed(node) if key == "drop"}
     keeps_columns = len(given) == 2 and isinstance(given[1], Empty)
     owner = t.exact(
-        partial_value(t, node.arguments[0]) if keeps_columns else t.value(node.arguments[0])
+        t.partial_value(node.arguments[0]) if keeps_columns else t.value(node.arguments[0])
     )
     kind = owner.kind
     names = _literal_strings(given[-1]) if len(given) == 1 or isinstance(given[0], Empty) else None

@@ -6,13 +6,13 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from polyformula.calls.registry import required_function
-from polyformula.porter.rules.arguments import by_parameter, function_arguments, matched, use_stream
+from polyformula.porter.rules.arguments import by_parameter, function_arguments, matched
 from polyformula.porter.rules.calls import our_call
-from polyformula.porter.rules.functions import as_callable, read_before_set, translated
+from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.operators import mask
 from polyformula.porter.rules.session import keep_as_comment, remove_variables
-from polyformula.porter.rules.variables import partial_value
+from polyformula.porter.rules.variables import global_if_set, is_constant, is_set_later
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import Kind, frame, scalar, vector
 from polyformula.porter.translation.known import known_function
@@ -23,6 +23,7 @@ from polyformula.porter.translation.names import (
     line_of,
     literal_name,
     mentioned,
+    read_before_set,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
@@ -84,7 +85,7 @@ def _over_columns(t: Translator, data: Py, body: Node) -> Py:
             continue
         if name in data.kind.columns or not (
             data.kind.is_closed
-            or name in ("T", "F", "pi")
+            or is_constant(t, name)
             or (known and known.kind.shape in ("frame", "fit", "function"))
         ):
             parameters[name] = (
@@ -99,7 +100,7 @@ def _over_columns(t: Translator, data: Py, body: Node) -> Py:
         if data.kind.shape == "frame"
         else {}
     )
-    defaults = [t.plain(Name(name)) for name in optional]
+    defaults = [global_if_set(t, x) if is_set_later(t, x) else t.plain(Name(x)) for x in optional]
     names = [*required, *optional]
     signature, statements, function = translated(
         t, Call("function", (*[Empty()] * len(names), body), (*names, None)), kinds
@@ -118,7 +119,7 @@ def with_data(t: Translator, node: Call) -> Py:
     function = _over_columns(t, data, body)
     own: Any = function.kind.function
     if own.is_random:
-        use_stream(t)
+        t.use_stream()
     return Py(py.of_r("with_", data.node, function.node), own.result, own.is_visible)
 
 
@@ -183,7 +184,7 @@ def transform(t: Translator, node: Call) -> Py:
 @statement_rule("attach")
 def attach(t: Translator, node: Call, use: Destination) -> None:
     source = by_parameter(node, "what", "warn.conflicts").get("what", Empty())
-    data = partial_value(t, source)
+    data = t.partial_value(source)
     if t.scope.parent or t.scope.loops:
         raise Gap("attach() is ported only outside functions and loops. Use with().")
     t.emit(ast.Expr(py.of_r("attach", data.node)))

@@ -7,7 +7,7 @@ from typing import Any
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.arguments import Arguments, matched
-from polyformula.porter.rules.variables import check_not_lost, load_dataset, needs, partial_value
+from polyformula.porter.rules.variables import check_not_lost, load_dataset, needs
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import known_function
@@ -141,7 +141,7 @@ def _data(t: Translator, node: Node, is_partly_used: bool) -> Py:
             )
     masks, t.scope.masks = t.scope.masks, []
     try:
-        return partial_value(t, node) if is_partly_used else t.value(node)
+        return t.partial_value(node) if is_partly_used else t.value(node)
     finally:
         t.scope.masks = masks
 
@@ -210,7 +210,7 @@ def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) 
     needs_env = functions or changed or (is_hidden and not t.attached and not fit.versions)
     if needs_env and "env" in function.signature.parameters:
         offered = {
-            name: partial_value(t, Name(name)).node for name in [*variables, *changed, *functions]
+            name: t.partial_value(Name(name)).node for name in [*variables, *changed, *functions]
         }
         given.named.append(ast.keyword("env", py.dict_of(offered)))
 

@@ -1,9 +1,8 @@
 """Arithmetic, comparison and logic: Python's operators where they mean the same, else `r.each`."""
 
 import ast
-import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,19 +10,17 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import LAYER, PLOT, Element, Kind, scalar, vector
 from polyformula.porter.translation.names import (
     is_call,
-    literal_name,
+    keyed,
     with_arguments,
     without_parentheses,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
-    Destination,
     Translator,
     rule,
-    statement_rule,
 )
-from polyformula.syntax.tree import Call, Name, Node, Number, replace_names
+from polyformula.syntax.tree import Call, Name, Node, Number
 
 ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 _BINARY: dict[str, ast.operator] = {
@@ -46,6 +43,7 @@ _COMPARISONS: dict[str, ast.cmpop] = {
     ">": ast.Gt(),
     ">=": ast.GtE(),
 }
+_CONNECTIVES: dict[str, ast.boolop] = {"&": ast.And(), "|": ast.Or()}
 _MAKE_DATES = re.compile(
     r"as\.Date|as\.POSIX.*|strptime|Sys\.Date|read_.*|readRDS|load|penguins_raw"
 )
@@ -76,9 +74,12 @@ def arithmetic(t: Translator, node: Call, operand: Callable[[Node], Py] | None =
         is_date_free
         and _pair_as_in_r(left.kind, right.kind)
         and _compute_as_in_r(operator, left, right)
+        and (
+            operands := (left, right) if is_double else _without_overflow(t, operator, left, right)
+        )
     ):
-        if operator == "^" and not is_double and getattr(right.node, "value", None) != 2:
-            right, is_double = _as_float(right), True  # integers would overflow, or refuse
+        left, right = operands
+        is_double |= "double" in (left.kind.element, right.kind.element)
         kind = elementwise_kind([left.kind, right.kind], "double" if is_double else "number")
         if operator in "+*" and left.kind.is_positive and right.kind.is_positive:
             kind = replace(kind, is_positive=True)
@@ -117,13 +118,32 @@ def _literal_number(node: ast.expr) -> float | None:
     return value if isinstance(node, ast.Constant) and type(value) in (int, float) else None
 
 
+def _without_overflow(t: Translator, operator: str, left: Py, right: Py) -> tuple[Py, Py] | None:
+    """For operands that may be integers, which NumPy lets wrap round and divides by 0 to give 0."""
+    literals = _literal_number(left.node), _literal_number(right.node)
+    if operator in "+-" or ("%" in operator and literals[1]):
+        return left, right
+    if operator == "^":
+        return left, _as_float(right)
+    is_small = any(x is not None and abs(x) <= 100 for x in literals)
+    may_compound = t.scope.loops and "integer" not in (left.kind.element, right.kind.element)
+    if "%" in operator:
+        return None
+    if is_small and not may_compound:
+        return left, right
+    if literals[1] is not None or left.kind.shape != "scalar":
+        return (left, _as_float(right)) if right.kind.shape == "scalar" else None
+    return _as_float(left), right
+
+
 def _as_float(value: Py) -> Py:
     number = _literal_number(value.node)
-    return (
-        value
+    node = (
+        py.call(py.name("float"), value.node)
         if number is None
-        else value._replace(node=ast.parse(repr(float(number)), mode="eval").body)
+        else ast.parse(repr(float(number)), mode="eval").body
     )
+    return Py(node, replace(value.kind, element="double"))
 
 
 def _pair_as_in_r(left: Kind, right: Kind) -> bool:
@@ -283,7 +303,25 @@ def mask(t: Translator, node: Node) -> Py:
 
 @rule("&&", "||")
 def connective(t: Translator, node: Call) -> Py:
-    return Py(condition(t, node), scalar("logical", is_complete=True))
+    """As a value it may be NA. The left side may be what guards the right."""
+    first = without_parentheses(node.arguments[0])
+    with t.capturing():
+        may_be_na = is_call(first, *_COMPARISONS) and not t.value(first).kind.is_complete
+    if may_be_na:
+        return t.value(with_arguments(node, keyed(node), node.function[0]))
+    second = _second_operand(t, lambda: t.value(node.arguments[1]))
+    if second.kind.is_complete or second.kind.element != "logical":
+        return Py(condition(t, node), scalar("logical", is_complete=True))
+    both = ast.BoolOp(_CONNECTIVES[node.function[0]], [condition(t, first), second.node])
+    return Py(both, Kind(element="logical"))
+
+
+def _second_operand(t: Translator, translate: Callable[[], Py]) -> Py:
+    with t.capturing() as needed:
+        value = translate()
+    if needed:
+        raise Gap("The right side of && or || needs statements of its own. Give it an `if`.")
+    return value
 
 
 def condition(t: Translator, node: Node) -> ast.expr:
@@ -293,11 +331,8 @@ def condition(t: Translator, node: Node) -> ast.expr:
         return ast.UnaryOp(ast.Not(), condition(t, node.arguments[0]))
     if is_call(node, "&&", "||", "&", "|"):
         first = condition(t, node.arguments[0])
-        with t.capturing() as needed:
-            second = condition(t, node.arguments[1])
-        if needed:
-            raise Gap("The right side of && or || needs statements of its own. Give it an `if`.")
-        return ast.BoolOp(ast.And() if "&" in node.function else ast.Or(), [first, second])
+        second = _second_operand(t, lambda: Py(condition(t, node.arguments[1])))
+        return ast.BoolOp(_CONNECTIVES[node.function[0]], [first, second.node])
     if not is_call(node, *_COMPARISONS):
         return single(t, t.value(node))
     left, right = map(t.value, _operands(node))
@@ -369,53 +404,3 @@ def length_key(t: Translator, size: Node | None) -> object:
         return size.value
     known = t.scope.find(size.name) if isinstance(size, Name) else None
     return known.version if known and known.kind.shape == "scalar" and not t.scope.masks else None
-
-
-@rule("%>%", "|>", "%T>%")
-def pipe(t: Translator, node: Call) -> Py:
-    return t.value(unpiped(t, node))
-
-
-@statement_rule("%>%", "|>", "%T>%")
-def pipe_statement(t: Translator, node: Call, use: Destination) -> None:
-    t.run(unpiped(t, node), use)
-
-
-def unpiped(t: Translator, node: Call) -> Node:
-    """`x |> f(y)` as `f(x, y)`; with a placeholder among the arguments, `x` goes there."""
-    given, stage = _operands(node)
-    if is_call(stage, "::") or isinstance(stage, Name):
-        package, function = stage.arguments if isinstance(stage, Call) else (None, stage)
-        return Call(
-            str(literal_name(function)), (given,), (), literal_name(package), span=node.span
-        )
-    hole = Name("_" if node.function == "|>" else ".")
-    if (
-        node.function == "%T>%"
-        or not isinstance(stage, Call)
-        or stage.function in ("(", "function")
-    ):
-        raise Gap("This form of the pipe is not ported. Write it as a plain call.")
-    uses = [x for argument in stage.arguments for x in _outside_formulas(argument) if x == hole]
-    if len(uses) > (hole in stage.arguments) or stage.function == "{":
-        if not isinstance(given, Name):
-            t.run(given, variable := t.temporary("piped"))
-            given = Name(variable)
-        stage_arguments = [
-            x
-            if is_call(x, "~")
-            else replace_names(x, lambda name, _: given if name == hole else name)
-            for x in stage.arguments
-        ]
-    else:
-        stage_arguments = [given if x == hole else x for x in stage.arguments]
-    arguments = list(zip(stage.keywords or itertools.repeat(None), stage_arguments))
-    is_placed = hole in stage.arguments or stage.function == "{" or (node.function == "|>" and uses)
-    return with_arguments(stage, arguments if is_placed else [(None, given), *arguments])
-
-
-def _outside_formulas(node: Node) -> Iterator[Node]:
-    yield node
-    if isinstance(node, Call) and node.function != "~":
-        for argument in node.arguments:
-            yield from _outside_formulas(argument)

@@ -1,6 +1,5 @@
 """What each of our functions gives: by its annotation and its reach, or by its name."""
 
-import ast
 import inspect
 from dataclasses import replace
 from typing import Any
@@ -123,7 +122,7 @@ def result_kind(t: Translator, function: RFunction, node: Call, given: Arguments
     return (
         _of_model(name, first, given)
         or _of_frame(name, node, kinds)
-        or _of_vector(t, function, given)
+        or _of_vector(t, function, node, given)
     )
 
 
@@ -232,7 +231,7 @@ def _of_frame(name: str, node: Call, kinds: list[Kind]) -> Kind | None:
     return None
 
 
-def _of_vector(t: Translator, function: RFunction, given: Arguments) -> Kind:
+def _of_vector(t: Translator, function: RFunction, node: Call, given: Arguments) -> Kind:
     name, kinds = function.name, given.kinds
     first = kinds[0] if kinds else UNKNOWN
     if name == "dim" and first.shape in ("frame", "matrix"):
@@ -258,20 +257,14 @@ def _of_vector(t: Translator, function: RFunction, given: Arguments) -> Kind:
         elements = {"double" if kind.is_number else kind.element for kind in kinds}
         own = elements.pop() if len(elements) == 1 else None
         own = "number" if own == "double" and any(kind.shape != "scalar" for kind in kinds) else own
-        size = float(len(kinds)) if all(kind.shape == "scalar" for kind in kinds) else object()
+        is_bare = all(kind.is_bare for kind in kinds) and not any(node.keywords)
+        is_counted = is_bare and all(kind.shape == "scalar" for kind in kinds)
+        size = float(len(kinds)) if is_counted else object()
         facts = {
             "is_complete": all(x.is_complete for x in kinds),
             "is_positive": all(x.is_positive for x in kinds),
         }
-        return replace(
-            vector(own, size, **facts),
-            is_bare=all(kind.is_bare for kind in kinds)
-            and not given.named
-            and not any(
-                isinstance(x, ast.Call) and getattr(x.func, "attr", "") == "named"
-                for x in given.positional
-            ),
-        )
+        return replace(vector(own, size, **facts), is_bare=is_bare)
     if name in ("seq", "seq_len", "seq_along", "order", "numeric") and (
         name != "seq" or not may_have_dates(t) or first.is_number
     ):

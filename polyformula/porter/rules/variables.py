@@ -14,10 +14,10 @@ from polyformula.calls.registry import python_name
 from polyformula.data.datasets.catalog import dataset, datasets_by_package
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Element, Kind, frame, scalar
-from polyformula.porter.translation.known import known_function
+from polyformula.porter.translation.known import draws, known_function
 from polyformula.porter.translation.names import is_call, literal_name
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap, Variable
+from polyformula.porter.translation.scopes import Gap, Variable, needs
 from polyformula.porter.translation.translator import NAME, Translator, rule
 from polyformula.syntax.deparse import backticked
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
@@ -32,7 +32,7 @@ _TRUTHS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
 _CONSTANTS = {
     "NA": UNKNOWN,
     "NaN": scalar("double"),
-    "Inf": scalar("double", is_complete=True),
+    "Inf": scalar("double"),
     "pi": scalar("double", is_complete=True),
     **dict.fromkeys(
         ["letters", "LETTERS", "month.name", "month.abb"], Kind("vector", "text", is_bare=True)
@@ -48,21 +48,8 @@ _ELEMENTS: dict[str, Element] = {
 
 
 @rule(NAME)
-def whole_value(t: Translator, node: Name) -> Py:
-    """A value that is used as a whole, so that a frame must have all of its columns."""
-    value = read(t, node.name)
-    for column, line in value.kind.lost:
-        raise needs(f"{node.name}${column}", line)
-    return value
-
-
-def needs(what: str, line: int) -> Gap:
-    return Gap(f"It needs `{what}` from line {line}, which is not ported.")
-
-
-def partial_value(t: Translator, node: Node) -> Py:
-    """A value of which only some columns are used. The caller checks those."""
-    return read(t, node.name) if isinstance(node, Name) else t.value(node)
+def variable(t: Translator, node: Name) -> Py:
+    return read(t, node.name)
 
 
 def read(t: Translator, name: str) -> Py:
@@ -89,7 +76,7 @@ def _constant(name: str) -> Py:
 def column_of_frame(t: Translator, data: Py, name: str) -> Py:
     """R's `d$name`."""
     for column, line in data.kind.lost:
-        if column == name:
+        if column == name or (column.startswith(name) and name not in data.kind.columns):
             raise needs(column, line)
     if data.kind.is_closed and name not in data.kind.columns:
         longer = [each for each in data.kind.columns if each.startswith(name)]
@@ -105,6 +92,11 @@ def column_of_frame(t: Translator, data: Py, name: str) -> Py:
     return Py(ast.Subscript(data.node, py.constant(name)), kind)
 
 
+def is_constant(t: Translator, name: str) -> bool:
+    """Whether a name that may be a column is taken for R's own, as `T` is in `na.rm = T`."""
+    return name == "pi" or (name in ("T", "F") and name not in t.operands)
+
+
 def _masked(t: Translator, name: str, data: Py) -> Py:
     """A column of the data, unless the name can only be a variable."""
     if name in data.kind.columns or name in dict(data.kind.lost):
@@ -113,41 +105,65 @@ def _masked(t: Translator, name: str, data: Py) -> Py:
         return _unmasked(t, name) or _from_outside(t, name)
     known = t.scope.find(name)
     if known is None or known.is_attached or known.kind.shape in ("function", "fit", "plot"):
-        is_outside = name in ("T", "F", "pi") or (known and known.kind.shape in ("fit", "plot"))
+        is_outside = is_constant(t, name) or (known and known.kind.shape in ("fit", "plot"))
         return (
             (_unmasked(t, name) or _constant(name))
             if is_outside
             else column_of_frame(t, data, name)
         )
-    variable: Any = _unmasked(t, name)
-    if variable.kind.shape == "frame":
-        return variable
-    return Py(
-        py.of_r("unname", py.method(data.node, "get", py.constant(name), variable.node)),
-        Kind(is_bare=True),
-    )
+    outer: Any = _unmasked(t, name)
+    if outer.kind.shape == "frame":
+        return outer
+    otherwise = global_if_set(t, name) if is_set_later(t, name) else outer.node
+    return _column_or(data, name, otherwise)
+
+
+def _column_or(data: Py, name: str, otherwise: ast.expr) -> Py:
+    found = py.method(data.node, "get", py.constant(name), otherwise)
+    return Py(py.of_r("unname", found), Kind(is_bare=True))
+
+
+def is_set_later(t: Translator, name: str) -> bool:
+    """Whether the name can only be a variable of the script's own that does not exist yet."""
+    *functions, script = t.scope.outward()
+    is_local = any(scope.sets[name] or name in scope.variables for scope in functions)
+    return script.sets[name] > 0 and name not in script.variables and not is_local
+
+
+def global_if_set(t: Translator, name: str) -> ast.expr:
+    return py.method(py.call(py.name("globals")), "get", py.constant(t.names[name]))
+
+
+def fetch_early(t: Translator, name: str) -> None:
+    """Until the script sets a variable, its name may mean an attached column or a data set."""
+    if not is_set_later(t, name):
+        return
+    if any(name in kind.columns for _, kind in t.attached):
+        t.prelude.append(py.assignment(t.names[name], py.of_r("attached", py.constant(name))))
+        t.globals.variables[name] = Variable(is_attached=True)
+    else:
+        load_dataset(t, name)
 
 
 def _unmasked(t: Translator, name: str) -> Py | None:
     known = t.scope.find(name)
     if known is None:
         return None
+    if t.scope.parent:
+        fetch_early(t, name)
     check_not_lost(t, name)
     return Py(py.name(t.names[name]), known.kind)
 
 
 def check_not_lost(t: Translator, name: str) -> None:
     """Note that a variable is read, and refuse if it, or one that its function reads, is lost."""
-    pending, seen = [name], set()
-    while pending:
-        seen.add(each := pending.pop())
-        known = t.scope.find(each)
-        if known and known.lost_at:
+    for each, known in t.scope.reached(name).items():
+        if known.lost_at:
             raise needs(each, known.lost_at)
-        if known and each != name and known.kind.lost:
+        if each != name and known.kind.lost:
             raise needs(*known.kind.lost[0])
-        if known and known.kind.function:
-            pending += known.kind.function.reads - seen
+        if known.is_random:
+            t.use_stream()
     for scope in itertools.takewhile(lambda scope: name not in scope.variables, t.scope.outward()):
         scope.reads.add(name)
 
@@ -160,7 +176,7 @@ def _from_outside(t: Translator, name: str) -> Py:
         for kind in kinds
         if name in kind.columns or name in dict(kind.lost) or not kind.is_closed
     ]
-    is_sure = bool(holders) and name in holders[0].columns
+    is_sure = bool(holders) and (name in holders[0].columns or name in t.operands & {"T", "F"})
     if (name in _TRUTHS or name in _CONSTANTS) and not is_sure:
         return _constant(name)
     if name in ("...", "."):
@@ -251,6 +267,7 @@ def load_dataset(t: Translator, name: str) -> bool:
             value = Py(py.method(saved, "get", py.constant(name), value.node))
         t.prelude.append(py.assignment(t.names[name], value.node))
         t.globals.variables[name] = Variable(value.kind)
+        t.globals.sets[name] *= 2  # any place in the script is now a second
     return value is not None
 
 
@@ -264,11 +281,17 @@ def _kind_of_data(data: Any) -> Kind:
     return frame(columns=columns, is_closed=True)
 
 
+def use_function(t: Translator, name: str) -> None:
+    if draws(name, True):
+        t.use_stream()
+
+
 def function_value(t: Translator, node: Node) -> Py | None:
     """One of our functions as a value, as in `sapply(x, mean)`."""
     name = literal_name(node.arguments[1] if is_call(node, "::") else node)
     if name is None or not known_function(name):
         return None
+    use_function(t, name)
     if name == "print" or python_name(name).isidentifier():
         return Py(t.imported(python_name(name)), Kind("function"))
     return Py(py.constant(name), Kind("function"))
@@ -285,10 +308,4 @@ def from_package(t: Translator, node: Call) -> Py:
 
 def shared(t: Translator, node: Node) -> Py:
     """A value that something else may keep, so that a frame must no longer be changed in place."""
-    value = t.exact(t.value(node))
-    known = t.scope.variables.get(node.name) if isinstance(node, Name) else None
-    if known and isinstance(node, Name):
-        t.scope.variables[node.name] = replace(known, kind=replace(known.kind, is_unshared=False))
-    return value._replace(
-        kind=replace(value.kind, is_unshared=value.kind.is_unshared and known is None)
-    )
+    return t.kept(t.value(node))

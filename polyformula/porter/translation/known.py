@@ -28,6 +28,11 @@ def draws(function: str, has_rule: bool) -> bool:
     return not (has_rule or _STEADY.fullmatch(function) or known_function(function))
 
 
+def is_simulated(call: Call) -> bool:
+    """Whether a call draws, though its function need not."""
+    return call.function == "qqPlot" or any("simulate" in (key or "") for key in call.keywords)
+
+
 def known_function(name: str) -> RFunction | None:
     """Our function of this name in R. Some of our own share a name with another package's."""
     function = find_function(name)

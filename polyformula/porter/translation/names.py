@@ -9,9 +9,12 @@ from polyformula.calls.python_source import RENAMED
 from polyformula.calls.registry import variable_spellings
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation.python import is_identifier
-from polyformula.syntax.tree import Call, Name, Node, String, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
-_PARTS = {"for": 3, **dict.fromkeys(["<-", "<<-", "%<>%", "$", "@", "::"], 2)}
+_PARTS = {
+    "for": 3,
+    **dict.fromkeys(["<-", "<<-", "%<>%", "%>%", "|>", "%T>%", "&&", "||", "$", "@", "::"], 2),
+}
 
 
 def is_call(node: object, *functions: str) -> TypeGuard[Call]:
@@ -93,6 +96,16 @@ def mentioned(node: Node) -> set[str]:
     }
 
 
+def operands(node: Node) -> set[str]:
+    """The names that are computed with, or that stand in a formula."""
+    calls = (
+        x
+        for x in walk(node)
+        if is_call(x, *["~", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "$"])
+    )
+    return {x.name for call in calls for x in call.arguments if isinstance(x, Name)}
+
+
 def keyed(call: Call) -> list[tuple[str | None, Node]]:
     """Each argument with its keyword."""
     return list(zip(call.keywords or [None] * len(call.arguments), call.arguments))
@@ -120,6 +133,7 @@ class PythonNames:
         self._taken = set(RENAMED)
         for name in sorted(set(names), key=lambda name: (not is_identifier(name), name)):
             self[name]
+        self._known |= {"*args": self.fresh("args"), "**kwargs": self.fresh("kwargs")}
 
     def __getitem__(self, name: str) -> str:
         if name not in self._known:
@@ -143,3 +157,30 @@ class PythonNames:
 
 def line_of(node: Node) -> int:
     return node.span.line if node.span else 0
+
+
+def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
+    """The variables that may be read before they are set. `known` gains those that are set."""
+    if isinstance(node, Name):
+        return {} if node.name in known else {node.name: None}
+    if not isinstance(node, Call) or node.function in ("function", "~"):
+        return {}
+    first, *rest = node.arguments or (Empty(),)
+    if node.function == "<-":
+        found = read_before_set(rest[0], known) | (
+            read_before_set(first, known) if isinstance(first, Call) else {}
+        )
+        known.add(target_of(first) or "")
+        return found
+    if node.function == "if":
+        found, paths = read_before_set(first, known), [set(known), set(known)]
+        for arm, path in zip(rest, paths):
+            found |= read_before_set(arm, path)
+        known |= paths[0] & paths[1]
+        return found
+    if node.function == "for":
+        found = read_before_set(rest[0], known)
+        known.add(target_of(first) or "")
+        return found | read_before_set(rest[1], known)
+    parts = [first] if node.function == "$" else node.arguments
+    return {name: None for part in parts for name in read_before_set(part, known)}

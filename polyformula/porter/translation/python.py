@@ -108,3 +108,15 @@ def source_of(statements: Sequence[ast.stmt]) -> str:
             last = lines[-1] if lines else indent
             lines.insert(max(len(lines) - 1, 0), " " * (len(last) - len(last.lstrip())) + remark)
     return "\n".join(lines)
+
+
+def passed_through(node: ast.expr) -> set[str]:
+    """The variables whose very objects an expression may give."""
+    match node:
+        case ast.Name(identifier):
+            return {identifier}
+        case ast.IfExp(_, yes, no):
+            return passed_through(yes) | passed_through(no)
+        case ast.Call(ast.Attribute(_, "print" | "get"), [*_, last]):
+            return passed_through(last)
+    return set()

@@ -16,12 +16,23 @@ class Gap(PolyformulaError):
     """A statement cannot be ported. The message says why and, if it can, what to use."""
 
 
+def needs(what: str, line: int) -> Gap:
+    return Gap(f"It needs `{what}` from line {line}, which is not ported.")
+
+
 @dataclass(frozen=True)
 class Variable:
     kind: Kind = UNKNOWN
     version: object = field(default_factory=object)  # another after each assignment
     lost_at: int | None = None  # the line of the gap that would have set it
     is_attached: bool = False  # it only stands for a column of an attached frame
+
+    @property
+    def is_random(self) -> bool:
+        return bool(self.kind.function and self.kind.function.is_random)
+
+    def shared(self) -> "Variable":
+        return replace(self, kind=replace(self.kind, is_unshared=False))
 
 
 Variables: TypeAlias = dict[str, Variable]
@@ -57,10 +68,24 @@ class Environment:
         for scope in itertools.islice(self.outward(), 1, None):
             known = scope.variables.get(name)
             if known and not known.is_attached and (known.lost_at or scope.sets[name] <= 1):
-                return replace(known, kind=replace(known.kind, is_unshared=False))
+                return known.shared()
             if (known and not known.is_attached) or scope.sets[name]:
                 return Variable(Kind(lost=known.kind.lost) if known else UNKNOWN)
         return None
+
+    def reached(self, name: str) -> Variables:
+        """A variable and, if it is a function, all those that calling it may read."""
+        pending, found = [name], Variables()
+        while pending:
+            if (each := pending.pop()) not in found and (known := self.find(each)):
+                found[each] = known
+                pending += known.kind.function.reads if known.kind.function else ()
+        return found
+
+    def either_path(self, first: Variables, second: Variables) -> Variables:
+        """In a loop, what only one path sets may be left from an earlier turn."""
+        left = [name for name in first.keys() ^ second.keys() if self.loops and self.sets[name]]
+        return joined(first, second) | {name: Variable() for name in left}
 
 
 def joined(first: Variables, second: Variables) -> Variables:

@@ -17,8 +17,14 @@ import polyformula
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.filling import filled_in_place
-from polyformula.porter.translation.kinds import LAYER, NULL, UNKNOWN, Kind, scalar
-from polyformula.porter.translation.known import draws, starts_plot, words
+from polyformula.porter.translation.kinds import LAYER, NULL, UNKNOWN, Function, Kind, scalar
+from polyformula.porter.translation.known import (
+    draws,
+    is_simulated,
+    known_function,
+    starts_plot,
+    words,
+)
 from polyformula.porter.translation.names import (
     PythonNames,
     assigned,
@@ -28,10 +34,11 @@ from polyformula.porter.translation.names import (
     is_call,
     literal_name,
     mentioned,
+    operands,
     target_of,
 )
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Environment, Gap, Variable
+from polyformula.porter.translation.scopes import Environment, Gap, Variable, needs
 from polyformula.syntax.script import Script
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, Span, String, walk
 
@@ -86,6 +93,7 @@ class Translator:
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.scope = self.globals = Environment(None, Counter(assigned(whole)))
         self.mentioned = mentioned(whole)
+        self.operands = operands(whole)
         self.changed_in_functions = assigned_outside(whole)
         self.filled_in_place = filled_in_place(whole)
         self.globals.sets.update(dict.fromkeys(self.changed_in_functions, 2))
@@ -108,6 +116,7 @@ class Translator:
         self.workspaces: list[ast.expr] = []  # the variables that hold what `load` has read
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
+        self.kept_by_functions: set[str] = set()  # by their names in Python
         self.draws = False
         self.gaps: list[Unported] = []
         self.notes: dict[str, Any] = {}  # whatever a rule keeps from one statement to the next
@@ -195,49 +204,51 @@ class Translator:
     def _lose_effects(self, node: Any) -> None:
         """Mark what a gap would have changed, so that no stale value is used."""
         line, variables = node.span.line, self.globals.variables
-        target = node.arguments[0] if is_call(node, "<-") else None
-        names = [
-            *assigned(node),
-            *(self.changed_in_functions if self._calls_own_function(node) else ()),
-        ]
+        target, source = node.arguments if is_call(node, "<-") else (None, node)
+        if is_call(source, "function"):  # none of it would have run yet
+            for name in assigned(node):
+                kind = Kind("function", function=Function([], is_random=self.may_draw(source)))
+                variables[name] = Variable(kind if target == Name(name) else UNKNOWN, lost_at=line)
+            return
+        names = [*assigned(node), *assigned_outside(node)]
+        if any(name in self.own_functions for name in mentioned(node)):
+            names += self.changed_in_functions
+        if self.may_draw(node):
+            self.stream_lost_at = self.stream_lost_at or line
         for name in names:
             known = variables.get(name)
-            is_column = (
-                is_call(target, "$") and target.arguments[0] == Name(name) and names == [name]
-            )
-            if is_column and known and known.kind.shape == "frame" and not known.lost_at:
+            is_column = is_call(target, "$") and target.arguments[0] == Name(name)
+            if is_column and len(names) == 1 and known and known.kind.shape == "frame":
                 lost = (*known.kind.lost, (str(literal_name(target.arguments[1])), line))  # type: ignore[union-attr]
                 variables[name] = Variable(replace(known.kind, lost=lost))
             else:
                 variables[name] = Variable(lost_at=line)
         for called in (x for x in in_this_function(node) if is_call(x, *AFTER_GAP)):
             AFTER_GAP[called.function](self, called)
-        if self.may_draw(node) and not is_call(node.arguments[-1] if target else node, "function"):
-            self.stream_lost_at = self.stream_lost_at or line
-
-    def _calls_own_function(self, node: Node) -> bool:
-        known = (self.globals.variables.get(name) for name in mentioned(node))
-        return any(variable and (variable.kind.function or variable.lost_at) for variable in known)
 
     def may_draw(self, node: Node) -> bool:
         """Whether R may take random numbers here: an unknown function could."""
         for each in walk(node):
-            name = (
-                each.function
-                if isinstance(each, Call)
-                else each.name
-                if isinstance(each, Name)
-                else ""
-            )
+            name = each.function if isinstance(each, Call) else literal_name(each) or ""
             known = self.scope.find(name)
             if known and known.kind.function:
-                if known.kind.function.is_random:
-                    return True
-            elif isinstance(each, Call) and draws(
-                name, name in VALUE_RULES or name in STATEMENT_RULES
-            ):
+                found = any(x.is_random for x in self.scope.reached(name).values())
+            elif isinstance(each, Call):
+                found = is_simulated(each) or draws(name, name in VALUE_RULES | STATEMENT_RULES)
+            else:  # a function may be an argument
+                found = not known and bool(known_function(name)) and draws(name, True)
+            if found:
                 return True
         return False
+
+    def use_stream(self) -> None:
+        """Note that random numbers are taken here."""
+        self.scope.is_random = True
+        if self.stream_lost_at and self.scope.parent is None:
+            raise Gap(
+                f"Its random numbers would not be R's, since in R line {self.stream_lost_at} may "
+                "take some that the port does not. Call set.seed() after that line."
+            )
 
     def _remarks(self, start: int, end: int, source: str | None) -> None:
         """The comments between two places, and the blank lines unless the block ends there."""
@@ -281,7 +292,7 @@ class Translator:
         elif use is Use.RETURN:
             self.scope.results.append(value)
             if value.kind.shape != "null" or value.is_visible:
-                self.emit(ast.Return(self.exact(value).node))
+                self.emit(ast.Return(self.kept(value).node))
             elif has_effect:
                 self.emit(ast.Expr(value.node))
         elif use is Use.PRINT and value.is_visible is not False:
@@ -307,9 +318,21 @@ class Translator:
         )
 
     def assign(self, variable: str, value: Py) -> None:
-        value = self.exact(value)
+        value = self.kept(value)
         self.emit(py.assignment(self.names[variable], value.node))
         self.bind(variable, value.kind)
+
+    def kept(self, value: Py) -> Py:
+        """A value that goes where it may stay. A frame that it may be is then shared."""
+        same = py.passed_through(value.node)
+        for name, known in self.scope.variables.items() if same else ():
+            if known.kind.is_unshared and self.names[name] in same:
+                self.scope.variables[name] = known.shared()
+        if self.scope.parent:
+            self.kept_by_functions |= same - {self.names[name] for name in self.scope.sets}
+        if same and value.kind.is_unshared:
+            value = value._replace(kind=replace(value.kind, is_unshared=False))
+        return self.exact(value)
 
     def bind(self, variable: str, kind: Kind) -> None:
         is_steady = variable not in self.changed_in_functions
@@ -331,6 +354,13 @@ class Translator:
 
     def value(self, node: Node) -> Py:
         """An expression. Any statements that it needs are written first."""
+        value = self.partial_value(node)
+        for column, line in value.kind.lost:
+            raise needs(f"{node.name}${column}" if isinstance(node, Name) else column, line)
+        return value
+
+    def partial_value(self, node: Node) -> Py:
+        """As `value`, but a frame may lack columns that a gap would have set."""
         if isinstance(node, Number):
             return _number(node)
         if isinstance(node, String):
