@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,17 @@ class Solution:
     rss: float
 
 
+@dataclass(frozen=True, slots=True)
+class _Centred:
+    """A long vector less its centre, a block at a time: new memory takes longer than the sums."""
+
+    values: Floats
+    centre: float
+
+    def __getitem__(self, rows: Any) -> Floats:
+        return self.values[rows] - self.centre
+
+
 def solve(
     rows: Rows,
     response: Floats,
@@ -32,7 +44,7 @@ def solve(
 
     `known` is the factorisation of the same rows and weights, made for another response.
     """
-    centred = response - centre if centre else response
+    centred: Any = _Centred(response, centre) if centre else response
     if known is None:
         qr = factorise(rows, centred, weights, tolerance)
     else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike
@@ -51,7 +63,7 @@ def solve(
             solution.coefficients, solution.residuals = refined
             solution.rss = weighted_squares(solution.residuals, weights)
             # Predictions use the stable coefficients, so those must give the refined fit too.
-            _, gradient = residuals_and_gradient(rows, stable, centred - refined[1], weights)
+            _, gradient = residuals_and_gradient(rows, stable, centred[:] - refined[1], weights)
             stable += qr.whitener @ (gradient @ qr.whitener)
     if centre:
         stable[0] += centre
@@ -72,7 +84,7 @@ def _fit_stable(
 ) -> tuple[Floats, Floats, float]:
     stable = qr.whitener.dot(qr.effects)
     if not qr.by_gram:
-        residuals = response - multiply(rows, stable)
+        residuals = response[:] - multiply(rows, stable)
         return stable, residuals, weighted_squares(residuals, weights)
     for _ in range(2):
         residuals, gradient = residuals_and_gradient(rows, stable, response, weights)

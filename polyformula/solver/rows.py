@@ -5,25 +5,32 @@ coefficients are reported. W = X T is a *stable*, well-conditioned set (centred,
 replaced by orthogonal ones), in which everything is computed. Neither is ever held whole.
 """
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from functools import reduce
+from operator import iadd
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from polyformula.solver.double_double import DoubleDouble
+from polyformula.solver.threads import on_two_cores
 
 # For the reader: NumPy's stubs lose track of dtypes too often for mypy to check them.
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
+T = TypeVar("T")
 
 BLOCK_ROWS = 32768  # long enough to hide Python's overhead, short enough to stay in cache
 
 # OpenBLAS shares a longer dot product among threads. They gain nothing on so little work, take ten
 # times as long on a busy machine, and spin on afterwards in the way of SciPy's own OpenBLAS.
 _LONGEST_BLAS_DOT = 10_000
+_FEW_COLUMNS = 12  # with more, BLAS's matrix product is quick, and has threads of its own
+_SHARED_FROM_ROWS = 4 * BLOCK_ROWS
 
 
 class Block(NamedTuple):
@@ -66,32 +73,43 @@ class Rows(Protocol):
     def cell_map(self) -> Any:
         """A sparse array with W = [dense.T, cells] @ cell_map, or None if there are no cells."""
 
-    def blocks(self, dense: bool = False) -> Iterable[Block]:
-        """W, without cells if `dense`. A block is read-only, and valid until the next is made."""
+    def blocks(self, dense: bool = False, turns: Iterator[int] | None = None) -> Iterable[Block]:
+        """W, without cells if `dense`. A block is read-only, and valid until the next is made.
+
+        `turns` gives the number of each block to make, so that threads can share the work.
+        """
 
     def exact_blocks(self) -> Iterable[tuple[slice, DoubleDouble]]:
         """X, columns by rows, with its powers and products in twice the precision."""
 
 
+def each_block(work: Callable[[Block], T], rows: Rows, dense: bool = False) -> Iterable[T]:
+    """The results in the order of the rows, so that their sum never depends on the threads."""
+    if rows.count < _SHARED_FROM_ROWS or rows.width > _FEW_COLUMNS:
+        return map(work, rows.blocks(dense))
+    turns, found = itertools.count(), dict[int, T]()
+    on_two_cores(lambda: found.update((x.rows.start, work(x)) for x in rows.blocks(dense, turns)))
+    return [found[start] for start in sorted(found)]
+
+
 def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     """W'W and W'y, weighted."""
-    gram: Any = 0.0
-    mixed: Any = 0.0
-    among_cells: Any = 0
-    moments: Any = 0.0
-    for block in rows.blocks():
+
+    def products(block: Block) -> list[Any]:
         dense, cells, y = block.dense, block.cells, response[block.rows]
         if weights is not None:
             roots = np.sqrt(weights[block.rows])
             dense, y = dense * roots, y * roots
             cells = None if cells is None else sparse.diags_array(roots) @ cells
-        gram += gram_of(dense)
-        moments += _transposed_product(dense, cells, y)
-        if cells is not None:
-            mixed += cells.T @ dense.T
-            among_cells += cells.T @ cells
+        with_cells = [] if cells is None else [cells.T @ dense.T, cells.T @ cells]
+        return [gram_of(dense), _transposed_product(dense, cells, y), *with_cells]
+
+    gram, moments, *with_cells = reduce(
+        lambda sums, more: list(map(iadd, sums, more)), each_block(products, rows)
+    )
     if rows.cell_map is None:
         return gram, moments
+    mixed, among_cells = with_cells
     whole = sparse.block_array([[gram, mixed.T], [mixed, among_cells]], format="csr")
     return (rows.cell_map.T @ whole @ rows.cell_map).toarray(), rows.cell_map.T @ moments
 
@@ -99,7 +117,7 @@ def cross_products(rows: Rows, response: Floats, weights: Floats | None) -> tupl
 def gram_of(columns: Floats) -> Floats:
     """The products of each pair of columns, which are given as rows."""
     width = len(columns)
-    if width > 12:
+    if width > _FEW_COLUMNS:
         return columns @ columns.T
     gram = np.empty((width, width))  # BLAS's matrix product is slow on so few
     for k in range(width):
@@ -111,8 +129,7 @@ def multiply(rows: Rows, stable: Floats) -> Floats:
     """W times a vector."""
     vector = stable if rows.cell_map is None else rows.cell_map @ stable
     product = np.empty(rows.count)
-    for block in rows.blocks():
-        _product(block, vector, product[block.rows])
+    list(each_block(lambda block: _product(block, vector, product[block.rows]), rows))
     return product
 
 
@@ -122,12 +139,14 @@ def residuals_and_gradient(
     """The residuals r = y - W b and the weighted W'r, in one pass."""
     vector = stable if rows.cell_map is None else rows.cell_map @ stable
     residuals = np.empty(rows.count)
-    gradient: Any = 0.0
-    for block in rows.blocks():
+
+    def gradient_of(block: Block) -> Floats:
         part = _product(block, vector, residuals[block.rows])
         np.subtract(response[block.rows], part, out=part)
         weighted = part if weights is None else part * weights[block.rows]
-        gradient += _transposed_product(block.dense, block.cells, weighted)
+        return _transposed_product(block.dense, block.cells, weighted)
+
+    gradient: Any = sum(each_block(gradient_of, rows))
     return residuals, gradient if rows.cell_map is None else rows.cell_map.T @ gradient
 
 
@@ -139,11 +158,14 @@ def squared_lengths(rows: Rows, matrix: Floats) -> Floats:
 def product_and_lengths(rows: Rows, stable: Floats | None, matrix: Floats) -> tuple[Floats, Floats]:
     """`multiply`, if there is a vector, and `squared_lengths` in one pass."""
     product, lengths = np.empty(0 if stable is None else rows.count), np.empty(rows.count)
-    for block in rows.blocks(dense=True):
+
+    def fill(block: Block) -> None:
         if stable is not None:
             _product(block, stable, product[block.rows])
         turned = matrix.T @ block.dense
         np.einsum("ij,ij->j", turned, turned, out=lengths[block.rows])
+
+    list(each_block(fill, rows, dense=True))
     return product, lengths
 
 

@@ -3,6 +3,7 @@
 formulaic's materializer would hold the whole matrix, and costs a millisecond a call.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, reduce
@@ -53,14 +54,12 @@ class Design:
             self._sparse_terms = tuple(filter(self._is_mostly_zeros, self._terms))
             self._dense_terms = tuple(t for t in self._terms if t not in self._sparse_terms)
 
-    def blocks(self, dense: bool = False) -> Iterable[Block]:
-        if self._sparse_terms:
-            if dense:
-                return self._blocks(self._terms, ())
-            return self._blocks(self._dense_terms, self._sparse_terms)
+    def blocks(self, dense: bool = False, turns: Iterator[int] | None = None) -> Iterable[Block]:
+        if self._sparse_terms and not dense:
+            return self._blocks(self._dense_terms, self._sparse_terms, turns)
         if self._only_block is None:
-            if self.count > _rows_for(self.width):
-                return self._blocks(self._terms, ())
+            if self._sparse_terms or self.count > _rows_for(self.width):
+                return self._blocks(self._terms, (), turns)
             rows, whole = slice(0, self.count), np.empty((self.width, self.count))
             _fill(whole, self._terms, _Pieces(self, rows))
             self._only_block = [Block(rows, whole, None)]
@@ -84,12 +83,15 @@ class Design:
         return self._cell_map if self._sparse_terms else None
 
     def _blocks(
-        self, dense_terms: tuple[TermColumns, ...], sparse_terms: tuple[TermColumns, ...]
+        self,
+        dense_terms: tuple[TermColumns, ...],
+        sparse_terms: tuple[TermColumns, ...],
+        turns: Iterator[int] | None,
     ) -> Iterator[Block]:
         width = self.width - sum(term.stop - term.start for term in sparse_terms)
         step = _rows_for(width)
         dense = np.empty((width, min(step, self.count)))
-        for rows in _slices(self.count, step):
+        for rows in _slices(self.count, step, turns):
             if rows.stop - rows.start < dense.shape[1]:
                 dense = np.empty((width, rows.stop - rows.start))
             pieces = _Pieces(self, rows)
@@ -224,5 +226,8 @@ def _rows_for(width: int) -> int:
     return min(BLOCK_ROWS, max(width, _MAX_BLOCK_CELLS // (width + 1)))
 
 
-def _slices(count: int, step: int) -> Iterator[slice]:
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+def _slices(count: int, step: int, turns: Iterator[int] | None = None) -> Iterator[slice]:
+    for turn in turns or itertools.count():
+        if turn * step >= count:
+            return
+        yield slice(turn * step, min((turn + 1) * step, count))

@@ -1,0 +1,27 @@
+"""A second thread for long passes. Only NumPy's calls overlap, so more would gain little."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """It is kept, since a new thread shares its maker's core at first. A fork needs its own."""
+    return ThreadPoolExecutor(1, "polyformula")
+
+
+def on_two_cores(work: Callable[[], None]) -> None:
+    """Run work that takes its tasks from a common queue, here and in the second thread."""
+    try:
+        other = _pool(os.getpid()).submit(np.errstate(**np.geterr())(work))
+    except RuntimeError:  # Python is shutting down, or runs in a browser
+        return work()
+    try:
+        work()
+    finally:
+        if not other.cancel():
+            other.result()
