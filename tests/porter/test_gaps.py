@@ -45,6 +45,12 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "set.seed(1)\nunknown()\ndo.call('rnorm', list(1))",
         "set.seed(1)\nsystem(sapply(1:2, rnorm))\nrunif(1)",
         "\nf <- function(x = 3) missing(x)\nf(3)",
+        "d <- cars\nd$dist <- unknown(); fit <- lm(speed ~ 1, d)\nupdate(fit, . ~ dist)",
+        "k <- 1; f <- dist ~ I(speed * k)\nk <- unknown()\nlm(f, cars)",
+        "k <- 1\nk <- unknown()\nlm(as.formula('dist ~ I(speed * k)'), cars)",
+        "unknown()\nif (FALSE) set.seed(1)\nrunif(1)",
+        "\noptions(na.action = na.exclude)\nlm(Ozone ~ Wind, airquality)",
+        "\ntook <- system.time(x <- 1)\ntook",
     ],
 )
 def test_no_stale_value_is_used(ported, source):
@@ -59,6 +65,13 @@ def test_no_stale_value_is_used(ported, source):
         "x <- unknown()\nx <- 4\nx",
         "d <- cars\nd$dist <- unknown(d)\nmin(d$speed)",
         "unknown()\nset.seed(1)\nsample(4:4 + 0, 1) * 0 + 4",
+        "summary(cars$dist, digits = 2)\n4",
+        "fit <- lm(dist ~ speed, cars); predict(fit, scale = 2)\n4",
+        "anova(lm(dist ~ 1, cars), lm(dist ~ speed, cars), test = 'Cp')\n4",
+        "T <- 4; lm(dist ~ I(speed / T), cars)\nT",
+        "d <- cars; d[sample(50, 2), ]$dist <- 0\n4",
+        "d <- data.frame(rt = 1); d$rt[1] <- 4\nts(d$rt)\nd$rt + 0 * runif(1)",
+        "system.time(x <- 4)\nunknown()\nx",
         "for (i in 4) {\n  unknownPlot(i)\n  print(i)\n}",
     ],
 )

@@ -134,7 +134,7 @@ def arguments_for(
             if by_variable and not key and _is_renamed(t, argument) and not value.kind.shape:
                 label = py.constant(literal_name(argument))
                 value = Py(py.of_r("named", label, value.node, variable=py.constant(True)))
-            _check_choice(owner, argument)
+            check_choice(owner, argument)
             written.append((key, argument, owner, value))
     return laid_out(t, list(function.signature.parameters.values()), written, by_variable)
 
@@ -205,7 +205,7 @@ def _takes_function(owner: Parameter) -> bool:
     )
 
 
-def _check_choice(owner: Parameter, node: Node) -> None:
+def check_choice(owner: Parameter, node: Node) -> None:
     """An option that we lack is a gap now, and not an error when the port runs."""
     convert = converter_for(owner.annotation)
     if isinstance(node, String) and convert and "Literal" in str(owner.annotation):

@@ -39,6 +39,8 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
     if variable is None or t.scope.masks:
         raise Gap("This kind of assignment is not ported.")
     if isinstance(target, Call):
+        if t.calls_random(target.arguments[0]):
+            raise Gap("R draws this index twice, so it mixes up rows. Put it in a variable first.")
         _replace(t, variable, target, _assigned_part(t, target, source))
     elif is_call(source, "function"):
         define(t, variable, source)

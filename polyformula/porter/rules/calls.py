@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from polyformula.calls.function import FUNCTIONS, RFunction
@@ -17,7 +17,7 @@ from polyformula.porter.rules.arguments import (
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
 from polyformula.porter.rules.operators import mask
-from polyformula.porter.rules.results import ignores_names, is_visible, result_kind
+from polyformula.porter.rules.results import FITS, ignores_names, is_visible, result_kind
 from polyformula.porter.rules.variables import check_not_lost, shared, use_function
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar, vector
@@ -30,7 +30,7 @@ from polyformula.porter.translation.names import (
     with_arguments,
 )
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.scopes import Gap, needs
 from polyformula.porter.translation.translator import (
     OTHER,
     Destination,
@@ -102,7 +102,7 @@ def any_call(t: Translator, node: Call) -> Py:
     if function is None:
         raise Gap(f"There is no {node.function}() here. {_ADVICE.get(node.function, '')}")
     _check_package(t, function, node)
-    return our_call(t, function, _without_ignored(t, function, node))
+    return our_call(t, function, left_out(t, node, _IGNORED_BY_R.get(function.name, set())))
 
 
 def _check_package(t: Translator, function: RFunction, node: Call) -> None:
@@ -115,9 +115,8 @@ def _check_package(t: Translator, function: RFunction, node: Call) -> None:
         )
 
 
-def _without_ignored(t: Translator, function: RFunction, node: Call) -> Call:
+def left_out(t: Translator, node: Call, ignored: Set[str]) -> Call:
     """R drops some mistaken arguments in silence, where our functions refuse them."""
-    ignored = _IGNORED_BY_R.get(function.name, frozenset())
     for key in filter(ignored.__contains__, node.keywords):
         t.emit(py.comment(f"# R ignored `{key} =` in this {node.function}(), so it is left out."))
     return with_arguments(node, [(key, x) for key, x in keyed(node) if key not in ignored])
@@ -143,6 +142,8 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
         if not isinstance(x, Empty)
     ]
     found = laid_out(t, parameters, written)
+    absent = own.required if own and DOTS not in node.arguments else ()
+    found.named.extend(ast.keyword(x, py.constant(None)) for x in absent if x not in found.values)
     result = own.result if own and own.result else UNKNOWN
     result = replace(result, rows=object()) if result.shape == "frame" else result
     return Py(
@@ -160,6 +161,8 @@ def our_call(
     keeps_columns: bool = False,
 ) -> Py:
     use_function(t, function.name)
+    for option, line in t.options_lost.items() if function.name in FITS else ():
+        raise needs(f"options({option})", line)
     ready = {**model_arguments(t, function, node), **(ready or {})}
     found = arguments_for(
         t,
@@ -208,6 +211,23 @@ def true_places(t: Translator, node: Call) -> Py:
     function = required_function("which")
     ready = {"x": mask(t, node.arguments[0])} if len(node.arguments) == 1 else {}
     return our_call(t, function, node, ready)
+
+
+@rule("ifelse")
+def choose_each(t: Translator, node: Call) -> Py:
+    """R computes a branch only if it is chosen somewhere, which matters if it is random."""
+    given = by_parameter(node, "test", "yes", "no")
+    random = [key for key in ("yes", "no") if len(given) == 3 and t.calls_random(given[key])]
+    if not random or (t.scope.masks and t.calls_random(given["test"])):
+        return any_call(t, node)
+    if t.calls_random(given["test"]):
+        t.run(given["test"], variable := t.temporary("test"))
+        given["test"] = Name(variable)
+    for key in random:
+        chosen = given["test"] if key == "yes" else Call("!", (given["test"],))
+        is_needed = Call("any", (chosen, Name("TRUE")), (None, "na.rm"), "base")
+        given[key] = Call("if", (is_needed, given[key], Name("NA")))
+    return any_call(t, with_arguments(node, [(None, given[x]) for x in ("test", "yes", "no")]))
 
 
 @rule("c")

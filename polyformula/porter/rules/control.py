@@ -4,6 +4,7 @@ import ast
 import itertools
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 from polyformula.porter.rules.operators import condition, listed
@@ -59,11 +60,14 @@ def branch(t: Translator, node: Call, use: Destination) -> None:
         t.assign(use, value)
         return
     check, before = condition(t, test), dict(t.scope.variables)
+    lost_before = t.stream_lost_at
     body = _suite(t, yes, use)
     after, t.scope.variables = t.scope.variables, before
+    lost_after, t.stream_lost_at = t.stream_lost_at, lost_before
     with t.capturing() as otherwise:
         t.run(no[0], use) if no else t.deliver(_NOTHING, use)
     t.scope.variables = t.scope.either_path(after, t.scope.variables)
+    t.stream_lost_at = t.stream_lost_at or lost_after
     t.emit(ast.If(check, body, otherwise and py.suite(otherwise)))
 
 
@@ -211,18 +215,13 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         "error", Call("function", (Call("invisible", ()),)) if node.function == "try" else None
     )
     if handler is not None:
-        if (
-            not is_call(handler, "function")
-            or assigned(handler.arguments[-1])
-            or "return" in mentioned(handler)
-        ):
+        action = _as_value(handler.arguments[-1]) if is_call(handler, "function") else handler
+        if not is_call(handler, "function") or assigned(action) or "return" in mentioned(action):
             raise Gap("This error handler is not ported. Use Python's try and except.")
-        caught = next(
-            (key for key in handler.keywords if key in mentioned(handler.arguments[-1])), None
-        )
+        caught = next((key for key in handler.keywords if key in mentioned(action)), None)
         after = t.scope.variables
         t.scope.variables = joined(before, after) | ({caught: Variable()} if caught else {})
-        recovery = _suite(t, handler.arguments[-1], use)
+        recovery = _suite(t, action, use)
         t.scope.variables = {
             k: x for k, x in joined(after, t.scope.variables).items() if k != caught
         }
@@ -231,6 +230,13 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         )
     last = _suite(t, parts["finally"], Use.DISCARD) if "finally" in parts else []
     t.emit(*([ast.Try(body, handlers, [], last)] if handlers or last else body))
+
+
+def _as_value(body: Node) -> Node:
+    """A function's body without its closing `return`."""
+    if is_call(body, "{") and body.arguments:
+        return replace(body, arguments=(*body.arguments[:-1], _as_value(body.arguments[-1])))
+    return (*body.arguments, Name("NULL"))[0] if is_call(body, "return") else body
 
 
 @rule("conditionMessage")

@@ -112,21 +112,23 @@ def translated(
                 for name, x in given.items()
                 if not isinstance(x, Empty) and not _is_constant(x)
             }
-            t.run(_with_late_defaults(body, late), Use.RETURN)
+            t.run(_with_exit(_with_late_defaults(body, late)), Use.RETURN)
         constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
     finally:
         t.scope = outer
     visible = {result.is_visible for result in scope.results}
     result = reduce(either, [t.exact(result).kind for result in scope.results] or [NULL])
     fresh = replace(result, rows=None, is_unshared=False, function=None, data=None, versions={})
+    signature = _signature(t, node, given, constants)
     function = Function(
         _parameters(t, node),
         visible.pop() if len(visible) == 1 else None,
         frozenset(scope.reads),
         scope.is_random,
         fresh,
+        tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)]),
     )
-    return _signature(t, node, given, constants), statements, function
+    return signature, statements, function
 
 
 def _is_constant(node: Node) -> bool:
@@ -181,6 +183,17 @@ def _with_late_defaults(body: Node, late: dict[str, Node]) -> Node:
         supply(statement)
         statements.append(statement)
     return Call("{", tuple(statements), span=body.span if is_call(body, "{") else None)
+
+
+def _with_exit(body: Node) -> Node:
+    """What follows `on.exit(x)` is tried, with `x` as its `finally`."""
+    exits = [x for x in walk(body) if is_call(x, "on.exit") and x.arguments]
+    if not (is_call(body, "{") and body.span and len(exits) == 1 and exits[0] in body.arguments):
+        return body
+    place, span = body.arguments.index(exits[0]), exits[0].span or body.span
+    rest = Call("{", body.arguments[place + 1 :], span=replace(body.span, start=span.end - 1))
+    tried = Call("tryCatch", (rest, exits[0].arguments[0]), (None, "finally"))
+    return Call("{", (*body.arguments[:place], tried), span=replace(body.span, end=span.start))
 
 
 def _reach_outside(t: Translator, body: Node, outside: set[str], parameters: Iterable[str]) -> None:

@@ -63,7 +63,11 @@ def component(owner: Py, name: str, exact: bool) -> Py | None:
         for each in known
         if each == name or (not exact and len(name) > 2 and each.startswith(name))
     ]
-    return Py(ast.Attribute(owner.node, python_name(found[0])), known[found[0]]) if found else None
+    if not found:
+        return None
+    kind = known[found[0]]
+    is_vector = kind is UNKNOWN and owner.kind.element  # unless there are several responses
+    return Py(ast.Attribute(owner.node, python_name(found[0])), _NAMED if is_vector else kind)
 
 
 @rule("[[")

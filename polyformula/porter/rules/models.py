@@ -1,7 +1,9 @@
 """Formulas, and the arguments that R evaluates within a model's data. They stay R, in quotes."""
 
 import ast
+import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from polyformula.calls.function import RFunction
@@ -18,7 +20,7 @@ from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Empty, Name, Node, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 _IN_DATA = ("subset", "weights", "offset")
 _BY_ROW_OF_PLOT = ("col", "pch", "cex", "bg", "labels")
@@ -40,6 +42,9 @@ def source_in_quotes(t: Translator, node: Node, data: Kind = UNKNOWN) -> ast.exp
     """R source, once the variables that it may need are sure to exist."""
     lost = dict(data.lost)
     for name in _variables(node):
+        is_own = name in t.operands and name not in data.columns and t.scope.find(name)
+        if name in ("T", "F") and is_own and not is_own.is_attached:
+            raise Gap(f"In a formula here, {name} is a column or a truth value. Rename it.")
         if name in lost or (name == "." and lost):
             raise needs(*((name, lost[name]) if name in lost else data.lost[0]))
         if name not in data.columns:
@@ -103,7 +108,9 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
     }
     formulas = {key: x for key, x in given.items() if is_call(x, "~")}
     ready: dict[Any, Py] = {}
-    if "data" in given and not isinstance(given["data"], Empty):
+    if function.name == "plot" and "x" in formulas and "y" in given:  # the data, by position
+        ready["data"] = ready["y"] = _data(t, given["y"], True)
+    elif "data" in given and not isinstance(given["data"], Empty):
         ready["data"] = _data(t, given["data"], bool(formulas))
     elif t.workspaces and not t.attached and "data" in function.signature.parameters:
         for name in (name for x in formulas.values() for name in _variables(x) if name != "."):
@@ -200,9 +207,11 @@ def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) 
         for name, version in fit.versions.items()
         if (now := t.scope.find(name)) and now.version is not version
     ]
-    if fit.data in changed and "data" not in given.values:
-        given.named.append(ast.keyword("data", t.plain(Name(fit.data))))
-    changed = [name for name in changed if name != fit.data and name not in variables]
+    of_data = _variables(fit.data) if fit.data else []
+    if fit.data and "data" not in given.values and any(name in changed for name in of_data):
+        given.named.append(ast.keyword("data", t.plain(fit.data)))
+    _check_late(t, node, given, fit)
+    changed = [name for name in changed if name not in (*of_data, *variables)]
     if functions and "env" not in function.signature.parameters:
         raise Gap(
             f"This formula cannot call {next(iter(functions))}(). Compute that column beforehand."
@@ -215,15 +224,26 @@ def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) 
         given.named.append(ast.keyword("env", py.dict_of(offered)))
 
 
+def _check_late(t: Translator, node: Call, given: Arguments, fit: Kind) -> None:
+    """A formula that was kept, pasted or updated reads its variables only now."""
+    holder = given.values.get("data") or t.scope.find(literal_name(fit.data) or "")
+    data = holder.kind if holder else UNKNOWN
+    texts = [x.value for x in walk(node) if isinstance(x, String) and "~" in x.value]
+    names = [name for source in _sources(given) for name in _variables(source)]
+    for name in (*names, *re.findall(r"[\w.]+", " ".join(texts))):
+        if name in dict(data.lost):
+            raise needs(name, dict(data.lost)[name])
+        if name not in data.columns and (known := t.scope.find(name)) and known.lost_at:
+            raise needs(name, known.lost_at)
+
+
 def fit_kind(t: Translator, node: Call, given: Arguments) -> Kind:
     earlier = given.kinds[0] if given.kinds and given.kinds[0].shape == "fit" else None
-    data = literal_name(given.nodes.get("data")) or (
-        earlier.data if earlier and "data" not in given.nodes else None
-    )
+    data = given.nodes.get("data", earlier.data if earlier else None)
     sources = _sources(given)
     columns = given.values["data"].kind.columns if "data" in given.values else {}
     names = [name for source in sources for name in _variables(source) if name not in columns]
-    read = {*names, *(earlier.versions if earlier else ()), *([data] if data else ())}
+    read = {*names, *(earlier.versions if earlier else ()), *(_variables(data) if data else ())}
     versions = {name: known.version for name in read if (known := t.scope.find(name))}
     responses = [x.arguments[0] for x in sources if is_call(x, "~") and len(x.arguments) == 2]
     is_matrix = any(
@@ -239,4 +259,6 @@ def fit_kind(t: Translator, node: Call, given: Arguments) -> Kind:
     )
     text = deparse(sources[0]) if node.function == "lm" and len(set(sources)) == 1 else None
     element = earlier.element if earlier else "double" if is_plain else None
-    return Kind("fit", element, object(), is_bare=True, data=data, versions=versions, text=text)
+    fitter = earlier.fitter if earlier else node.function if is_plain else None
+    kind = Kind("fit", element, object(), is_bare=True, text=text)
+    return replace(kind, fitter=fitter, data=data, versions=versions)

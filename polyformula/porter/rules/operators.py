@@ -308,12 +308,19 @@ def connective(t: Translator, node: Call) -> Py:
     with t.capturing():
         may_be_na = is_call(first, *_COMPARISONS) and not t.value(first).kind.is_complete
     if may_be_na:
-        return t.value(with_arguments(node, keyed(node), node.function[0]))
+        value = t.exact(t.value(with_arguments(node, keyed(node), node.function[0])))
+        return _nameless(value)
     second = _second_operand(t, lambda: t.value(node.arguments[1]))
     if second.kind.is_complete or second.kind.element != "logical":
         return Py(condition(t, node), scalar("logical", is_complete=True))
-    both = ast.BoolOp(_CONNECTIVES[node.function[0]], [condition(t, first), second.node])
+    both = ast.BoolOp(_CONNECTIVES[node.function[0]], [condition(t, first), _nameless(second).node])
     return Py(both, Kind(element="logical"))
+
+
+def _nameless(value: Py) -> Py:
+    if value.kind.is_bare:
+        return value
+    return Py(py.of_r("unname", value.node), Kind(element="logical", is_bare=True))
 
 
 def _second_operand(t: Translator, translate: Callable[[], Py]) -> Py:

@@ -15,6 +15,11 @@ def pipe(t: Translator, node: Call) -> Py:
     return t.value(unpiped(t, node))
 
 
+@rule("%$%")
+def exposed(t: Translator, node: Call) -> Py:
+    return t.value(Call("with", node.arguments, span=node.span))
+
+
 @statement_rule("%>%", "|>", "%T>%")
 def pipe_statement(t: Translator, node: Call, use: Destination) -> None:
     t.run(unpiped(t, node), use)

@@ -35,7 +35,7 @@ _MATRICES = words(
 )
 _FRAMES = words("""data.frame as.data.frame expand.grid merge aggregate stack transform within
     model.frame tidy glance augment""")
-_FITS = words("lm glm aov nls update step stepAIC glm.nb loess manova")
+FITS = words("lm glm aov nls update step stepAIC glm.nb loess manova")
 _BY_ROW_OF_FIT = words("fitted residuals hatvalues rstandard rstudent cooks.distance dffits")
 _LENGTHS = {"numeric": "length", "seq": "length_out", "rep": "times", "seq_len": "length_out"}
 _IGNORE_NAMES = words("""mean var cor cov length table tapply paste paste0 cat unique summary
@@ -91,7 +91,7 @@ def result_kind(t: Translator, function: RFunction, node: Call, given: Arguments
     first = kinds[0] if kinds else UNKNOWN
     if returns is None:
         return NULL
-    if name in _FITS:
+    if name in FITS:
         return fit_kind(t, node, given) if first.shape != "formula" or name != "update" else first
     if name == "summary":
         return Kind("summary" if first.shape == "fit" and first.element else "report", is_bare=True)
@@ -110,6 +110,7 @@ def result_kind(t: Translator, function: RFunction, node: Call, given: Arguments
         if is_located and may_have_dates(t):
             return Kind(is_bare=True)
         element = None if is_located and name[1] != "e" else _SCALARS[returns]
+        element = "double" if name in ("mean", "sd", "sigma", "deviance") else element
         is_complete = returns is not float and name not in ("any", "all")
         is_count = name == "sum" and first.element == "logical"
         return scalar(element, is_complete=is_complete, may_be_zero=is_count)
@@ -144,6 +145,9 @@ def _by_row(function: RFunction, given: Arguments) -> Kind:
         )
         element = None if name == "cut" else element
     kind = elementwise_kind(by_row, element)
+    if name == "ifelse" and kind.shape != "scalar":  # it has the shape and the names of its test
+        test = given.values["test"].kind if "test" in given.values else UNKNOWN
+        kind = elementwise_kind([UNKNOWN if test.shape == "scalar" else test], element)
     if kind.shape not in ("scalar", "vector") and not _is_mathematics(function):
         return Kind(
             element=element if name not in ("unname", "I", "rev") else None,

@@ -12,7 +12,7 @@ from polyformula.porter.rules.variables import (
     lacking_data,
 )
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, scalar
+from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
     is_call,
@@ -32,15 +32,16 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, String
+from polyformula.syntax.tree import Call, Node, Number, String
 
 _NOT_NEEDED = (
     *("install.packages", "update.packages", "View", "view", "fix", "edit", "help", "?", "example"),
     *("gc", "closeAllConnections", "graphics.off", "sessionInfo", "Sys.setlocale", "options.knitr"),
+    *("txtProgressBar", "setTxtProgressBar", "flush.console", "Sys.sleep", "close"),
 )
 _LOADED_WITH = {"AER": ["car", "lmtest", "sandwich"], "effects": ["carData"], "arm": ["MASS"]}
 _OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
-_OPTIONS_THAT_MATTER = {"na.action", "OutDec", "max.print"}
+_OF_FITS = {"na.action", "contrasts"}
 
 
 @statement_rule(*_NOT_NEEDED)
@@ -127,19 +128,50 @@ def set_folder(t: Translator, node: Call, use: Destination) -> None:
 
 @statement_rule("options")
 def set_options(t: Translator, node: Call, use: Destination) -> None:
-    for key in _OPTIONS_THAT_MATTER.intersection(node.keywords):
-        raise Gap(f"There is no option {key} here.")
-    given = [(key, x) for key, x in keyed(node) if key in _OPTIONS]
-    if not all(key for key, _ in keyed(node)) or isinstance(use, str):
-        raise Gap("Options are not saved or restored by value. Use `with options(...):`.")
-    if not given:
+    named, given = dict[str, ast.expr](), dict(keyed(node))
+    if None in given:
+        saved = t.value(given.pop(None))
+        if saved.kind.shape != "options":
+            raise Gap("Options are set by name, or restored from what options() gave.")
+        before = ast.Attribute(saved.node, "before")
+        named = {name: ast.Attribute(before, name) for name in saved.kind.columns}
+    for key, x in given.items():
+        if key in _OPTIONS:
+            nameless = Call("c", x.arguments) if is_call(x, "c") else x
+            named[python_name(key)] = listed(t, nameless).node
+        elif not _changes_nothing(str(key), x):
+            raise Gap(f"There is no option {key} here.")
+    t.options_lost = {key: x for key, x in t.options_lost.items() if key not in {*named, *given}}
+    if not (named or isinstance(use, str)):
         keep_as_comment(t, node, use)
         return
-    named = {
-        python_name(str(key)): listed(t, Call("c", x.arguments) if is_call(x, "c") else x).node
-        for key, x in given
-    }
-    t.deliver(Py(py.call(t.imported("options"), **named), NULL, False), use)
+    changed = named if node.arguments else sorted(map(python_name, _OPTIONS))
+    kind = Kind("options", columns=dict.fromkeys(changed, UNKNOWN))
+    t.deliver(Py(py.call(t.imported("options"), **named), kind, False), use)
+
+
+def _changes_nothing(option: str, value: Node) -> bool:
+    if option == "max.print":
+        return isinstance(value, Number) and value.value >= 1000
+    if option == "na.action":  # with na.fail, a script that ran had nothing to omit
+        return literal_name(value) in ("na.omit", "na.fail")
+    return option != "OutDec"
+
+
+def _options_lost(t: Translator, node: Call) -> None:
+    t.options_lost |= dict.fromkeys(sorted(_OF_FITS.intersection(node.keywords)), line_of(node))
+
+
+AFTER_GAP["options"] = _options_lost
+
+
+@statement_rule("system.time")
+def timed(t: Translator, node: Call, use: Destination) -> None:
+    """The work is done, as the rest may need it."""
+    t.emit(py.comment("# R timed this with system.time()."))
+    t.run(node.arguments[0], Use.DISCARD)
+    if isinstance(use, str):
+        t.scope.variables[use] = Variable(lost_at=line_of(node))
 
 
 @rule("set.seed")

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
+from polyformula.syntax.tree import Node
+
 Shape = Literal[
     "scalar",
     "vector",
@@ -19,6 +21,7 @@ Shape = Literal[
     "report",
     "plot",
     "paper",  # a table for a paper
+    "options",  # as they were before a change; its `columns` are those that changed
 ]
 Element = Literal["double", "integer", "number", "logical", "text", "factor"]
 
@@ -32,6 +35,7 @@ class Function:
     reads: frozenset[str] = frozenset()  # the variables around it that it uses
     is_random: bool = False
     result: "Kind | None" = None
+    required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Kind:
     is_unshared: bool = False  # no other value holds it, so it can be changed in place
     lost: tuple[tuple[str, int], ...] = ()  # columns that a gap would have set, and its line
     # Of a fit:
-    data: str | None = None  # the variable that held its data
+    fitter: str | None = None  # "lm" or "glm"
+    data: Node | None = None  # as it was written
     versions: Mapping[str, object] = field(default_factory=dict)  # of the variables that it read
     function: Function | None = None
 

@@ -116,6 +116,7 @@ class Translator:
         self.workspaces: list[ast.expr] = []  # the variables that hold what `load` has read
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
+        self.options_lost: dict[str, int] = {}  # that would change a fit, each with its line
         self.kept_by_functions: set[str] = set()  # by their names in Python
         self.draws = False
         self.gaps: list[Unported] = []
@@ -228,7 +229,8 @@ class Translator:
 
     def may_draw(self, node: Node) -> bool:
         """Whether R may take random numbers here: an unknown function could."""
-        for each in walk(node):
+        columns = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
+        for each in (x for x in walk(node) if id(x) not in columns):
             name = each.function if isinstance(each, Call) else literal_name(each) or ""
             known = self.scope.find(name)
             if known and known.kind.function:
@@ -240,6 +242,13 @@ class Translator:
             if found:
                 return True
         return False
+
+    def calls_random(self, node: Node) -> bool:
+        """Whether it calls a function that is known to take random numbers."""
+        names = (x.function for x in walk(node) if isinstance(x, Call))
+        return any(
+            draws(name, True) or (self.scope.find(name) or Variable()).is_random for name in names
+        )
 
     def use_stream(self) -> None:
         """Note that random numbers are taken here."""

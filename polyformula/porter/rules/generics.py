@@ -1,0 +1,47 @@
+"""Generic functions, whose options are checked against the method's own where the fit is known."""
+
+from polyformula.calls.function import RFunction, body_of
+from polyformula.calls.registry import python_name
+from polyformula.models.generalized.fit import GeneralizedModel
+from polyformula.models.linear.fit import LinearModel
+from polyformula.porter.rules.arguments import check_choice, matched
+from polyformula.porter.rules.calls import any_call, left_out
+from polyformula.porter.translation.known import words
+from polyformula.porter.translation.names import keyed
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.translator import Translator, rule
+from polyformula.syntax.tree import Call, Name, Node
+
+_FITS = {"lm": LinearModel, "glm": GeneralizedModel}
+_ONLY_IN_R = words("scale df na_action tol symbolic_cor trace test")
+_OF_DATA = words("digits maxsum quantile.type")
+
+
+@rule("summary", "anova", "predict", "confint")
+def generic(t: Translator, node: Call) -> Py:
+    given = keyed(node)
+    fitter = _fitter(t, given[0][1]) if given and not given[0][0] else None
+    if fitter not in _FITS:
+        for key in sorted(_OF_DATA.intersection(node.keywords)):
+            raise Gap(f"{node.function}() has no argument `{key}` here.")
+        return any_call(t, node)
+    method = RFunction(node.function, body_of(getattr(_FITS[fitter], node.function)))
+    # R's methods pass over an argument that they do not know, and a glm has no intervals.
+    known = _ONLY_IN_R | method.signature.parameters.keys() - {fitter == "glm" and "interval"}
+    unknown = [
+        key
+        for key in node.keywords
+        if key and not any(name.startswith(python_name(key)) for name in known)
+    ]
+    node = left_out(t, node, {"data", "type"} if node.function == "anova" else set(unknown))
+    for owner, argument in zip(matched(method, node), node.arguments):
+        check_choice(owner, argument)
+    return any_call(t, node)
+
+
+def _fitter(t: Translator, node: Node) -> str | None:
+    if isinstance(node, Call):
+        return None if t.scope.find(node.function) else node.function
+    known = t.scope.find(node.name) if isinstance(node, Name) else None
+    return known.kind.fitter if known else None
