@@ -26,7 +26,8 @@ from .functions.factors.contrasts import (
 from .functions.factors.crossing import interaction
 from .functions.factors.intervals import cut
 from .functions.factors.levels import factor, gl, levels, ordered, relevel
-from .functions.frames.making import data_frame, expand_grid, head, tail
+from .functions.frames.ends import head, tail
+from .functions.frames.making import data_frame, expand_grid
 from .functions.frames.missing import na_exclude, na_fail, na_omit
 from .functions.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
 from .functions.random.sampling import sample

@@ -20,7 +20,7 @@ from polyformula.models.arguments import Data
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.reports.report import ListReport
 from polyformula.solver.rows import multiply, squared_lengths
-from polyformula.syntax.tree import Call, Node, variable_names
+from polyformula.syntax.tree import Call, Node, variable_names, walk
 from polyformula.text.progress import progress
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, Integers, take, without_names
@@ -156,18 +156,13 @@ def _has_fixed_columns(fit: Factorised) -> bool:
     if not fit.family.is_least_squares or fit.frame.weights is not None:
         return False
     crossed = {variable for term in fit.terms.terms if len(term) > 1 for variable in term}
-    pending: list[Any] = [fit.specification.settings.get("offset")]
+    roots: list[Any] = [fit.specification.settings.get("offset")]
     for variable, node in enumerate(fit.terms.variables):
         # Beside an intercept, orthogonal polynomials span the plain powers, whatever the rows.
         is_powers = getattr(node, "function", "") == "poly" and variable not in crossed
-        pending += node.arguments if is_powers and fit.terms.intercept else [node]  # type: ignore[union-attr]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Call):
-            if node.function not in _ROW_BY_ROW:
-                return False
-            pending += node.arguments
-    return True
+        roots += node.arguments if is_powers and fit.terms.intercept else [node]  # type: ignore[union-attr]
+    calls = (node for root in roots for node in walk(root) if isinstance(node, Call))
+    return all(call.function in _ROW_BY_ROW for call in calls)
 
 
 def _mean_square(observed: Floats, predicted: Floats) -> float:

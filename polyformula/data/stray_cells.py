@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import PolyformulaError
+from polyformula.syntax.grammar import DECIMAL_PATTERN
 
-_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_PLAIN = re.compile(f"[-+]?{DECIMAL_PATTERN}")
 MISSING_MARK = re.compile(
     r"[-–—?.*_/]*|#.*[!?]|#?n[./]?[ad]\.?|<na>|nan|null|missing|not available", re.IGNORECASE
 )

@@ -27,6 +27,7 @@ KEYWORDS = frozenset(["if", "else", "for", "in", "while", "repeat", "break", "ne
 _FOREIGN = r"[^\x00-\x7f\s]"
 NAME_PATTERN = rf"(?:[A-Za-z]|\.(?![0-9])|{_FOREIGN})(?:[A-Za-z0-9._]|{_FOREIGN})*+"
 SPECIAL_PATTERN = r"%[^%\s]*%"
+DECIMAL_PATTERN = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NAME = re.compile(NAME_PATTERN)
 _SPECIAL = re.compile(SPECIAL_PATTERN)
 

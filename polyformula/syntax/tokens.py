@@ -5,7 +5,12 @@ import sys
 from typing import NamedTuple
 
 from polyformula.errors import PolyformulaError
-from polyformula.syntax.grammar import NAME_PATTERN, SPECIAL_PATTERN, is_name_character
+from polyformula.syntax.grammar import (
+    DECIMAL_PATTERN,
+    NAME_PATTERN,
+    SPECIAL_PATTERN,
+    is_name_character,
+)
 from polyformula.syntax.limits import MAX_TOKENS
 from polyformula.syntax.tree import Span
 from polyformula.syntax.underline import error_at
@@ -22,7 +27,7 @@ _TOKEN = re.compile(
     rf"""
       (?P<space>   \s+ | \#[^\n]* )
     | (?P<number>  0[xX][0-9a-fA-F]+ (?:\.[0-9a-fA-F]*)? (?:[pP][+-]?[0-9]{{1,3}})? L?
-                 | (?:[0-9]+\.?[0-9]* | \.[0-9]+) (?:[eE][+-]?[0-9]+)? L? )
+                 | {DECIMAL_PATTERN} L? )
     | (?P<raw>     [rR](?P<quote>["'])(?P<dashes>-*)
                    [(\[{{](?P<content>.*?)[)\]}}](?P=dashes)(?P=quote) )
     | (?P<name>    {NAME_PATTERN} )

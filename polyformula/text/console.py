@@ -3,7 +3,7 @@
 import codecs
 import sys
 
-_PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "×": "x"}  # those that we write ourselves
+_PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "×": "x", "…": "~"}  # those that we write
 
 
 def _spell(error: UnicodeError) -> tuple[str, int]:

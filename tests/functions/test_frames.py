@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames.making import data_frame, head, tail
+from polyformula.functions.frames.ends import head, tail
+from polyformula.functions.frames.making import data_frame
 
 
 def test_columns_of_every_kind():

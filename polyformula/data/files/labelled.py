@@ -11,10 +11,11 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.data.files.sources import FileLike, contents, import_extra, source_name
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.strings import valid_names
 from polyformula.values.coercion import labelled
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import Times, numbers
-from polyformula.values.labels import label, rows_from_one, syntactic_name, unique_names
+from polyformula.values.labels import label, rows_from_one, unique_names
 from polyformula.values.to_python import new_frame, to_python
 
 
@@ -49,7 +50,7 @@ def read_spss(
                 column, {code: label(code) for code in column.dropna().unique()} | labels
             )
         frame[name] = column
-    return _plain(frame.set_axis(unique_names(map(syntactic_name, frame)), axis=1), whole=False)
+    return _plain(frame.set_axis(valid_names(list(frame)), axis=1), whole=False)
 
 
 @r_function("foreign::read.dta", package="foreign")

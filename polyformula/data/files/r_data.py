@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
+from polyformula.data.files.frame import row_index
 from polyformula.data.files.sources import FileLike, contents, decoded, import_extra, source_name
-from polyformula.data.files.table import row_index
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import columns_of

@@ -1,15 +1,16 @@
 """R's read.csv and read.table."""
 
 import io
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings
-from polyformula.calls.function import r_function
+from polyformula.calls.function import defined, r_function
+from polyformula.data.files.frame import read_frame
 from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import FileLike
-from polyformula.data.files.table import read_frame
 from polyformula.errors import PolyformulaError
 
 
@@ -100,40 +101,26 @@ def read_table(
     return _read(**locals())
 
 
-@r_function("read.delim", package="utils", pairs=False)
-def read_delim(
-    file: FileLike | None = None,
-    header: bool = True,
-    sep: str = "\t",
-    quote: str = '"',
-    dec: str = ".",
-    fill: bool = True,
-    comment_char: str = "",
-    **others: Any,
-) -> pd.DataFrame:
-    """`read_table` with a header and tabs."""
-    return read_table(file, header, sep, quote, dec, fill=fill, comment_char=comment_char, **others)
+def _reader(name: str, separator: str, mark: str, marks: str) -> Callable[..., pd.DataFrame]:
+    def read(
+        file: FileLike | None = None,
+        header: bool = True,
+        sep: str = separator,
+        quote: str = '"',
+        dec: str = mark,
+        fill: bool = True,
+        comment_char: str = "",
+        **others: Any,
+    ) -> pd.DataFrame:
+        others |= {"fill": fill, "comment_char": comment_char}
+        return read_table(file, header, sep, quote, dec, **others)
+
+    return defined(read, name, f"`read_table` with a header{marks}.", package="utils", pairs=False)
 
 
-@r_function("read.csv2", package="utils", pairs=False)
-def read_csv2(
-    file: FileLike | None = None,
-    header: bool = True,
-    sep: str = ";",
-    quote: str = '"',
-    dec: str = ",",
-    fill: bool = True,
-    comment_char: str = "",
-    **others: Any,
-) -> pd.DataFrame:
-    """`read_table` with a header, semicolons and decimal commas."""
-    return read_table(file, header, sep, quote, dec, fill=fill, comment_char=comment_char, **others)
-
-
-@r_function("read.delim2", package="utils", pairs=False)
-def read_delim2(file: FileLike | None = None, header: bool = True, **others: Any) -> pd.DataFrame:
-    """`read_delim` with decimal commas."""
-    return read_delim(file, header, **{"dec": ",", **others})
+read_delim = _reader("read.delim", "\t", ".", " and tabs")
+read_delim2 = _reader("read.delim2", "\t", ",", ", tabs and decimal commas")
+read_csv2 = _reader("read.csv2", ";", ",", ", semicolons and decimal commas")
 
 
 def _read(file: FileLike | None, text: list[Any] | None, **settings: Any) -> pd.DataFrame:

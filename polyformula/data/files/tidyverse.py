@@ -7,7 +7,6 @@ result is a plain data frame.
 import io
 import math
 import re
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +15,14 @@ import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Strings, flag
 from polyformula.calls.function import r_function
+from polyformula.data.files.frame import place_of
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
 from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import FileLike, contents
-from polyformula.data.files.table import Table, place_of, within_memory
+from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.tidyverse.rows import told_apart
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import Factor, Logical, names_of, take
@@ -162,10 +163,7 @@ def _names(header: list[str] | None, given: list[str] | None, count: int, stem: 
     names = list(map(str, header or given or []))
     if len(names) > count:
         raise PolyformulaError(f"col_names has {len(names)} names for {count} columns.")
-    names += [f"{stem}{place + 1}" for place in range(len(names), count)]
-    names = [re.sub(r"(\.\.\.\d+)+$", "", name) for name in names]
-    uses = Counter(names)
-    return [x if x and uses[x] == 1 else f"{x}...{k}" for k, x in enumerate(names, 1)]
+    return told_apart(names + [f"{stem}{place + 1}" for place in range(len(names), count)])
 
 
 def _types(col_types: Any, names: list[str]) -> list[str]:

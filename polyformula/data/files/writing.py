@@ -1,6 +1,7 @@
 """R's write.table and write.csv."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import as_object, as_value, flag
-from polyformula.calls.function import r_function
+from polyformula.calls.function import defined, r_function
 from polyformula.data.files.sources import FileLike, source_name
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
@@ -63,34 +64,27 @@ def write_table(
     write_text("".join(sep.join(cells) + eol for cells in lines), file, append, fileEncoding)
 
 
-@r_function("write.csv", package="utils", pairs=False)
-def write_csv(
-    x: Any,
-    file: FileLike = "",
-    *,
-    quote: Any = True,
-    eol: str = "\n",
-    na: str = "NA",
-    row_names: Any = True,
-    fileEncoding: str = "",
-) -> None:
-    """`write_table` with commas, and a blank name over the row names."""
-    write_table(x, file, False, quote, ",", eol, na, ".", row_names, pd.NA, "double", fileEncoding)
+def _writer(name: str, sep: str, dec: str, marks: str) -> Callable[..., None]:
+    def csv(
+        x: Any,
+        file: FileLike = "",
+        *,
+        quote: Any = True,
+        eol: str = "\n",
+        na: str = "NA",
+        row_names: Any = True,
+        fileEncoding: str = "",
+    ) -> None:
+        write_table(
+            x, file, False, quote, sep, eol, na, dec, row_names, pd.NA, "double", fileEncoding
+        )
+
+    summary = f"`write_table` with {marks}, and a blank name over the row names."
+    return defined(csv, name, summary, package="utils", pairs=False)
 
 
-@r_function("write.csv2", package="utils", pairs=False)
-def write_csv2(
-    x: Any,
-    file: FileLike = "",
-    *,
-    quote: Any = True,
-    eol: str = "\n",
-    na: str = "NA",
-    row_names: Any = True,
-    fileEncoding: str = "",
-) -> None:
-    """`write_csv` with semicolons and decimal commas."""
-    write_table(x, file, False, quote, ";", eol, na, ",", row_names, pd.NA, "double", fileEncoding)
+write_csv = _writer("write.csv", ",", ".", "commas")
+write_csv2 = _writer("write.csv2", ";", ",", "semicolons and decimal commas")
 
 
 def _figures(column: Any) -> list[Any]:

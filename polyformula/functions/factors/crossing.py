@@ -14,9 +14,9 @@ from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.solver.rows import Integers
-from polyformula.values.coercion import as_factor, labelled, missing, without_unused
+from polyformula.values.coercion import as_factor, labelled, missing, sort_keys, without_unused
 from polyformula.values.indexing import as_list
-from polyformula.values.kinds import Factor, List, Value
+from polyformula.values.kinds import Factor, List, Value, Vector, cells
 from polyformula.values.labels import checked_labels
 from polyformula.values.limits import MAX_LEVELS, check_size
 
@@ -70,6 +70,16 @@ def cell_codes(factors: Sequence[Factor]) -> Integers:
         codes = codes * len(factor.levels) + factor.codes
     for factor in (x for x in factors if x.codes.min(initial=0) < 0):
         codes = np.where(factor.codes < 0, -1, codes)
+    return codes
+
+
+def row_codes(keys: Sequence[Vector], size: int, sort: bool = False) -> Integers:
+    """A number from 0 for each distinct row of the keys, where NA is one more value, the last."""
+    codes = np.zeros(size, np.intp)
+    for place, key in enumerate(keys):
+        held = sort_keys(key) if sort else cells(key)
+        own, distinct = pd.factorize(held, sort=sort, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own, sort=sort)[0] if place else own
     return codes
 
 

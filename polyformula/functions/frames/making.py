@@ -1,24 +1,31 @@
-"""R's data.frame and expand.grid, and the ends of any data: head and tail."""
+"""R's data.frame and expand.grid."""
 
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
 
 from polyformula.calls.arguments import Labelled, as_object, as_value
-from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.strings import valid_names
 from polyformula.syntax.deparse import deparse
-from polyformula.values.coercion import as_factor, as_vector, labelled, strings_of, with_levels
+from polyformula.values.coercion import (
+    as_factor,
+    as_vector,
+    strings_of,
+    text_of,
+    with_levels,
+)
 from polyformula.values.from_python import columns_of, value_of
-from polyformula.values.indexing import with_row_names
+from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -37,7 +44,6 @@ from polyformula.values.labels import (
     labels_of,
     row_labels_from,
     rows_from_one,
-    syntactic_name,
     unique_names,
 )
 from polyformula.values.limits import check_size
@@ -47,14 +53,14 @@ from polyformula.values.to_python import new_frame, to_python
 
 @r_function("data.frame", labelled=True)
 def data_frame(
-    *columns: Any, row_names: Any = None, check_names: bool = False, stringsAsFactors: bool = False
+    *columns: Any, row_names: Any = ..., check_names: bool = False, stringsAsFactors: bool = False
 ) -> pd.DataFrame:
     """A DataFrame made as R's data.frame makes one, with rows labelled from 1.
 
     Columns are given by name, or as variables, matrices, dicts or frames. Shorter ones are recycled
     if they fit a whole number of times, and None is a missing value. The first Series or frame
     lends its labels to the rows, as a named vector does. Column names are kept as given, unless
-    `check_names`.
+    `check_names`. `row_names` gives other labels, or the column that holds them; None counts.
 
     >>> data_frame(x=[1, 2, None, 4], group=["a", "b"], dose=5)
          x group  dose
@@ -66,12 +72,16 @@ def data_frame(
     frame = frame_from([part._replace(value=_read(part)) for part in columns], stringsAsFactors)
     names = labels_of(frame.columns)
     if check_names:
-        frame.columns = names = unique_names(map(syntactic_name, names))
+        frame.columns = names = valid_names(names)
     for name in (name for name, uses in Counter(names).items() if uses > 1):
         raise PolyformulaError(f"The column '{name}' is given twice.")
-    if row_names is not None:
-        frame.index = row_labels_from(row_names, len(frame))
-    return frame
+    if row_names is ... or row_names is None:
+        return frame if row_names else frame.set_axis(rows_from_one(len(frame)))
+    if np.size(row_names) == 1 != len(frame):
+        value = as_value(row_names, "row_names")
+        (place,) = positions_within(value, len(names), frame.columns, "column")
+        row_names = frame.pop(frame.columns[place]).tolist()
+    return frame.set_axis(row_labels_from(row_names, len(frame)))
 
 
 def _read(part: Labelled) -> Any:
@@ -138,18 +148,21 @@ def _spread(part: Labelled) -> list[Any]:
     )
 
 
-def table_rows(table: Array, response: str = "Freq") -> pd.DataFrame:
+def lettered(array: Array) -> tuple[pd.Index, ...]:
+    """Its labels, with A, B, ... along a dimension that has none."""
+    return tuple(
+        object_index(unique_names(itertools.islice(itertools.cycle(ascii_uppercase), size), ""))
+        if labels is None
+        else labels
+        for size, labels in zip(array.shape, array.labels)
+    )
+
+
+def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) -> pd.DataFrame:
     """A table as a row for each cell."""
-    factors = [
-        Labelled(
-            labelled(
-                np.arange(n), [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ"[:n]] if x is None else labels_of(x)
-            ),
-            getattr(x, "name", None) or f"Var{k}",
-        )
-        for k, (n, x) in enumerate(zip(table.shape, table.labels), 1)
-    ]
-    return body_of(expand_grid)(*factors).assign(**{response: to_python(table.data)})
+    ways = [Labelled(text_of(labels_of(x)), str(x.name or "")) for x in lettered(table)]
+    grid = body_of(expand_grid)(*ways, stringsAsFactors=as_factors)
+    return grid.assign(**{response: to_python(table.data)})
 
 
 @r_function("expand.grid", labelled=True, pairs=False)
@@ -173,55 +186,8 @@ def expand_grid(*columns: Any, stringsAsFactors: bool = True) -> pd.DataFrame:
     check_size(count, "expand.grid()", unit="combinations")
     for place, vector in enumerate(vectors):
         if stringsAsFactors and kind_of(vector) == "text":
-            vector = replace(
-                with_levels(vector, [*filter(None, dict.fromkeys(strings_of(vector)))]),
-                is_text=False,
-            )
+            levels = [x for x in dict.fromkeys(strings_of(vector)) if x is not None]
+            vector = replace(with_levels(vector, levels), is_text=False)
         vectors[place] = stretched(with_cells(vector, cells(vector).repeat(repeats)), count)
         repeats *= len(vector)
     return new_frame([part.name or f"Var{k}" for k, part in enumerate(given, 1)], vectors)
-
-
-@r_function("head", reach=Reach.POSITION)
-def head(x: Any, n: float = 6) -> Any:
-    """The first `n` rows or elements; all but the last `-n` if `n` is negative.
-
-    >>> head(dataset("cars"), 2)
-       speed  dist
-    1    4.0   2.0
-    2    4.0  10.0
-    >>> head([1, 2, 3, 4], -1)
-    [1, 2, 3]
-    """
-    return _end(x, n, lambda kept, size: slice(kept))
-
-
-@r_function("tail", reach=Reach.POSITION)
-def tail(x: Any, n: float = 6) -> Any:
-    """The last `n` rows or elements; all but the first `-n` if `n` is negative.
-
-    >>> tail(dataset("cars"), 2)
-        speed   dist
-    49   24.0  120.0
-    50   25.0   85.0
-    """
-    return _end(x, n, lambda kept, size: slice(size - kept, size))
-
-
-def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
-    is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
-    value = x if is_own and not getattr(x, "attrs", None) else as_object(x, "x")
-    if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
-        raise PolyformulaError(
-            f"head() and tail() take a vector or a frame, not {type(x).__name__}."
-        )
-    size = len(value)
-    rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
-    if isinstance(value, List):
-        return List(value[rows], value.names and value.names[rows])
-    if is_matrix(value) and value.labels[0] is None and rows.start:  # R shows which rows they were
-        counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
-        return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return with_row_names(value.iloc[rows].copy())  # writing to it leaves the data alone
-    return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

@@ -8,6 +8,7 @@ import pandas as pd
 from polyformula.calls.arguments import ArrayLike, Labelled, Strings
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import as_data_frame, stacked_column
 from polyformula.functions.text.strings import paste
@@ -16,7 +17,7 @@ from polyformula.solver.rows import Integers
 from polyformula.values.coercion import strings_of, text_of
 from polyformula.values.from_python import column_of
 from polyformula.values.indexing import picked, positions_within
-from polyformula.values.kinds import Vector, cells, take
+from polyformula.values.kinds import Vector, take
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
@@ -99,10 +100,7 @@ def _matching_rows(keys: list[Vector], left: int, right: int) -> tuple[Integers,
             np.arange(right).repeat(left),
             *[np.zeros(0, int)] * 2,
         )
-    codes = np.zeros(left + right, int)
-    for key in keys:
-        own, distinct = pd.factorize(cells(key), use_na_sentinel=False)
-        codes = own if key is keys[0] else pd.factorize(codes * len(distinct) + own)[0]
+    codes = row_codes(keys, left + right)
     parts = codes[:left], codes[left:]
     sizes = [np.bincount(part, minlength=codes.max(initial=0) + 1) for part in parts]
     check_size(float(sizes[0] @ sizes[1]), "merge()", unit="rows")

@@ -17,6 +17,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from, table_rows
+from polyformula.functions.text.strings import valid_names
 from polyformula.values.coercion import (
     as_text,
     as_vector,
@@ -37,11 +38,9 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import (
     has_automatic_rows,
-    label,
     labels_of,
     row_labels_from,
     rows_from_one,
-    syntactic_name,
     unique_names,
 )
 from polyformula.values.times import parsed_times
@@ -61,15 +60,12 @@ def as_data_frame(
     if isinstance(value, pd.DataFrame):
         frame = value.copy(deep=not SHARES_SAFELY)
     elif getattr(value, "is_table", False):
-        frame = table_rows(value, responseName)
+        frame = table_rows(value, responseName, stringsAsFactors is not False)
     elif is_matrix(value):
         names = [name or f"V{k}" for k, name in enumerate(value.names or [""] * value.shape[1], 1)]
         rows = value.labels[0]
-        rows = (
-            rows
-            if rows is None or rows.is_unique
-            else object_index(unique_names(map(syntactic_name, labels_of(rows))))
-        )
+        if rows is not None and not rows.is_unique:
+            rows = object_index(valid_names(labels_of(rows)))
         frame = frame_from(
             [Labelled(replace(value, labels=(rows, object_index(names))), "")],
             bool(stringsAsFactors),
@@ -79,7 +75,7 @@ def as_data_frame(
             [Labelled(value, "", Caller().spell(x, 0, "x", "x"))], bool(stringsAsFactors)
         )
         if isinstance(value, List):
-            frame.columns = unique_names(map(syntactic_name, frame.columns))
+            frame.columns = valid_names(labels_of(frame.columns))
     return frame if row_names is None else frame.set_axis(row_labels_from(row_names, len(frame)))
 
 
@@ -132,32 +128,23 @@ def stacked_column(columns: list[Vector]) -> Vector:
 
 
 def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index | None:
-    if not any(
-        tag or not (own is None or own.equals(rows_from_one(size))) for tag, own, size in parts
-    ):
-        return None
-    labels: list[Any] = []
+    """Rows that were only counted are counted on, until a part has labels of its own."""
+    pieces, start, is_counting = list[pd.Index](), 1, True
     for tag, own, size in parts:
-        counted = range(len(labels) + 1, len(labels) + size + 1)
-        is_counting = (
-            own is not None
-            and own.equals(rows_from_one(size))
-            and labels == [*range(1, counted.start)]
-        )
+        counted: pd.Index = pd.RangeIndex(start, start := start + size)
         if tag:
-            labels += (
-                [tag]
-                if size == 1
-                else [f"{tag}.{x}" for x in (range(1, size + 1) if own is None else own)]
-            )
-        else:
-            labels += counted if own is None or is_counting else own.tolist()
-    index = pd.Index(labels)
-    return (
-        index
-        if index.is_unique and index.dtype != object
-        else object_index(unique_names(map(label, labels), ""))
-    )
+            ends = rows_from_one(size) if own is None else own
+            own = object_index([tag] if size == 1 else [f"{tag}.{end}" for end in ends])
+        elif own is None or (is_counting and own.equals(rows_from_one(size))):
+            own = counted
+        pieces.append(own)
+        is_counting = is_counting and own.equals(counted)
+    if is_counting:
+        return None
+    index = pieces[0].append(pieces[1:]).rename(None)
+    if index.is_unique and index.dtype != object:
+        return index
+    return object_index(unique_names(labels_of(index), ""))
 
 
 @r_function("stack")

@@ -26,6 +26,7 @@ from polyformula.functions.factors.crossing import cell_codes, crossed, grouping
 from polyformula.functions.factors.levels import Recoding, learned_factor
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.groups.applying import ignores_names, simplified
+from polyformula.functions.numbers.logic import NA
 from polyformula.functions.statistics.summaries import mean
 from polyformula.functions.vectors.attributes import NROW
 from polyformula.functions.vectors.ordering import order
@@ -52,7 +53,6 @@ from polyformula.values.kinds import (
     Array,
     Factor,
     List,
-    Logical,
     Value,
     Vector,
     is_matrix,
@@ -104,6 +104,7 @@ def tapply(
     INDEX: ObjectLike,
     FUN: FunctionLike,
     *arguments: Any,
+    default: VectorLike = NA,
     simplify: bool = True,
     **named: Any,
 ) -> Value | List:
@@ -114,24 +115,18 @@ def tapply(
     results = [
         FUN(_rows_of(whole, rows), *arguments, **named) if len(rows) else None for rows in groups
     ]
-    return _arranged(results, labels) if simplify else List(results, crossed(factors).levels)
+    return (
+        _arranged(results, labels, default) if simplify else List(results, crossed(factors).levels)
+    )
 
 
-def _arranged(results: list[Any], labels: tuple[pd.Index, ...]) -> Value | List:
+def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = NA) -> Value | List:
     """One result for each cell, or None for an empty one, as an array if all are single values."""
     values = [as_object(result, "the result") for result in results]
     if not all(x is None or (isinstance(x, VALUE_TYPES) and length_of(x) == 1) for x in values):
         return List(results, [".".join(x[::-1]) for x in itertools.product(*labels[::-1])])
-    data = combined(
-        [
-            Logical(np.array([np.nan]))
-            if x is None
-            else as_codes(as_vector(x), "R")
-            if kind_of(x) != "a date"
-            else numbers(x)
-            for x in values
-        ]
-    )
+    vectors = [as_codes(as_vector(empty if x is None else x), "R") for x in values]
+    data = combined([numbers(x) if kind_of(x) == "a date" else x for x in vectors])
     return Array(data, tuple(map(len, labels)), labels) if results or len(labels) > 1 else data
 
 

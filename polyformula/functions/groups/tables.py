@@ -1,7 +1,6 @@
 """Tables of counts, and their margins."""
 
 import math
-import string
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -20,6 +19,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes, grouping_factors
+from polyformula.functions.frames.making import lettered
 from polyformula.functions.numbers.arithmetic import applied
 from polyformula.solver.rows import Floats
 from polyformula.values.arrays import margin_axes, shape_of
@@ -41,14 +41,14 @@ from polyformula.values.limits import check_size
 def table(
     *factors: ObjectLike,
     exclude: Strings | None = (),
-    useNA: Literal["no", "ifany", "always"] = "no",
+    useNA: Literal["no", "ifany", "always"] | None = None,
     dnn: Strings | None = None,
 ) -> Value:
     """The count of each combination of levels: a Series for one factor, and a DataFrame for two."""
     if len(factors) == 1 and isinstance(factors[0].value, List | pd.DataFrame):
         items = as_list(factors[0].value)
         factors = tuple(map(Labelled, items, items.names or [""] * len(items)))
-    useNA = "ifany" if exclude is None and useNA == "no" else useNA
+    useNA = useNA or ("no" if exclude == () or None in (exclude or ()) else "ifany")
     parts = []
     for factor in grouping_factors(List(part.value for part in factors)):
         absent = missing(factor) if useNA != "no" else np.zeros(0, bool)
@@ -83,11 +83,7 @@ def tabulate(bin: VectorLike, nbins: int | None = None) -> Value:
 def as_table(x: ArrayLike) -> Value:
     """A matrix or a named vector as a table."""
     array = x if isinstance(x, Array) else Array(as_vector(x), (length_of(x),), (None,))
-    labels = (
-        object_index(string.ascii_uppercase[:n]) if k is None else k
-        for n, k in zip(array.shape, array.labels)
-    )
-    return replace(array, labels=tuple(labels), is_table=True)
+    return replace(array, labels=lettered(array), is_table=True)
 
 
 def _totals(x: Any, margin: Floats | None) -> tuple[Floats, list[int]]:

@@ -16,6 +16,7 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import IN_FORMULA, PolyformulaError, doubt
+from polyformula.functions.numbers.logic import NA
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.arrays import dimension_labels, transposed
 from polyformula.values.coercion import (
@@ -60,7 +61,7 @@ def matrix(
     dimnames: ObjectLike = None,
 ) -> Value:
     """A matrix filled column by column, or row by row, with the data repeated as needed."""
-    data = Logical(np.array([np.nan])) if data is None else data
+    data = NA if data is None else data
     columns = None if ncol is None else count(ncol, "ncol")
     rows = -(-len(data) // (columns or 1)) if nrow is None else count(nrow, "nrow")
     columns = -(-len(data) // max(rows, 1)) if columns is None else columns
@@ -118,7 +119,7 @@ colMeans = _margin("colMeans", 1, True)
 @r_function("array")
 def array(data: VectorLike = None, dim: Numbers = None, dimnames: ObjectLike = None) -> Value:
     """An array with these dimensions, filled with the first index varying fastest."""
-    data = Logical(np.array([np.nan])) if data is None else data
+    data = NA if data is None else data
     shape = (len(data),) if dim is None else tuple(count(size, "dim") for size in dim)
     check_size(math.prod(shape), "array()")
     return Array(stretched(data, math.prod(shape)), shape, dimension_labels(dimnames, shape))

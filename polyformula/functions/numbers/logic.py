@@ -46,6 +46,7 @@ from polyformula.values.kinds import (
 from polyformula.values.recycling import elementwise, filled, recycled, shaped
 
 _Operation: TypeAlias = Callable[..., Any]
+NA = Logical(np.array([np.nan]))
 
 
 def _define_comparison(name: str, operation: _Operation) -> None:
@@ -199,8 +200,7 @@ def ifelse(test: ArrayLike, yes: VectorLike, no: VectorLike) -> Value:
     for branch in (branch for branch in branches if len(branch) > size > 0):
         refuse_in_formula(f"ifelse() has {len(branch)} values, but a test of length {size}.")
     if not IN_FORMULA.get():  # in R a branch that is never taken has no say in the kind
-        unknown = Logical(np.array([np.nan]))
-        branches = [v if (truths == side).any() else unknown for v, side in zip(branches, (1, 0))]
+        branches = [v if (truths == side).any() else NA for v, side in zip(branches, (1, 0))]
     kind, other = in_one_kind(*branches)
     first, second = (x if len(x) == 1 else filled(x, size) for x in (cells(kind), cells(other)))
     chosen = np.where(is_yes, first, second)

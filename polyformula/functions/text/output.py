@@ -10,7 +10,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_value
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
 from polyformula.options import checked
@@ -138,10 +138,6 @@ def autoprint(x: object) -> None:
 @r_function("match.arg", pairs=False)
 def match_arg(arg: Strings, choices: Strings) -> str:
     """The choice that `arg` abbreviates, or the first if `arg` is all of them."""
-    given, known = list(arg), list(choices)
-    if given in (known, []):
-        return known[0]
-    found = [x for x in known if [x] == given] or [x for x in known if x.startswith(given[0])]
-    if len(given) != 1 or len(found) != 1:
-        raise PolyformulaError(f"The argument must be one of {', '.join(known)}.")
-    return found[0]
+    if arg in (choices, []):
+        return choices[0]
+    return match_choice(arg[0] if len(arg) == 1 else arg, choices, "arg")

@@ -1,6 +1,6 @@
 """R's functions of text. Each works on the distinct strings, never on every row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -153,5 +153,14 @@ def toString(x: ObjectLike, collapse: str = ", ") -> str:
 @r_function("make.names")
 def make_names(names: Strings, unique: bool = False) -> Value:
     """Names that a formula can hold without backticks."""
-    made = [syntactic_name("NA" if name is None else name) for name in names]
-    return text_of(unique_names(made) if unique else made)
+    given = ["NA" if name is None else name for name in names]
+    return text_of(valid_names(given) if unique else list(map(syntactic_name, given)))
+
+
+def valid_names(names: Sequence[str]) -> list[str]:
+    """Distinct ones. Names that were valid as they stood have the first claim."""
+    made = list(map(syntactic_name, names))
+    order = sorted(range(len(made)), key=lambda place: made[place] != names[place])
+    for place, name in zip(order, unique_names([made[k] for k in order])):
+        made[place] = name
+    return made

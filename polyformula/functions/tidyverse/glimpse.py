@@ -9,6 +9,7 @@ from polyformula.calls.registry import required_function
 from polyformula.functions.tidyverse.groups import Groups
 from polyformula.options import current
 from polyformula.syntax.deparse import backticked
+from polyformula.text.console import write
 from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.cells import cells_of, column_class
 from polyformula.values.from_python import columns_of
@@ -34,9 +35,9 @@ def glimpse(x: Any, width: int | None = None) -> Any:
         return x
     groups, width = Groups(x), width or current().width
     frame = groups.frame
-    print(f"Rows: {len(frame):,}\nColumns: {frame.shape[1]:,}")
+    write(f"Rows: {len(frame):,}\nColumns: {frame.shape[1]:,}\n")
     if groups.keys:
-        print(f"Groups: {', '.join(groups.keys)} [{groups.count:,}]")
+        write(f"Groups: {', '.join(groups.keys)} [{groups.count:,}]\n")
     names = padded([backticked(str(name)) for name in frame], right=False)
     rooms = []
     for name, column in zip(names, columns_of(frame)):
@@ -47,7 +48,7 @@ def glimpse(x: Any, width: int | None = None) -> Any:
             room = rooms.pop(0)  # R cuts its k-th long line to the room of its k-th line
             cuts = (text[:k] for k in range(room, -1, -1))
             text = next((x for x in cuts if display_width(x) < room), "") + "…"
-        print(start + text)
+        write(f"{start}{text}\n")
     return frame
 
 

@@ -9,13 +9,15 @@ import pandas as pd
 from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, Strings, as_object
 from polyformula.calls.function import body_of, defined, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.making import frame_from
+from polyformula.functions.numbers.logic import NA
 from polyformula.functions.tidyverse.rows import renumber, told_apart
 from polyformula.functions.tidyverse.selection import chosen
-from polyformula.functions.tidyverse.vectors import NA, stacked, vector_of
+from polyformula.functions.tidyverse.vectors import stacked, vector_of
 from polyformula.values.coercion import strings_of, text_of
 from polyformula.values.indexing import as_list, picked
-from polyformula.values.kinds import List, Vector, cells, kind_of, names_of, take
+from polyformula.values.kinds import List, Vector, kind_of, names_of, take
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
@@ -24,15 +26,6 @@ from polyformula.values.to_python import new_frame
 
 def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
     return {name: vector_of(frame[name].array, name) for name in frame}
-
-
-def row_codes(keys: list[Vector], size: int, sort: bool = False) -> Any:
-    """A number from 0 for each distinct combination, with missing values as one more value."""
-    held = [
-        np.where(cells(x) < 0, np.nan, cells(x)) if hasattr(x, "codes") else cells(x) for x in keys
-    ]
-    table = pd.DataFrame(dict(enumerate(held or [np.zeros(size)])))
-    return table.groupby(list(table), sort=sort, dropna=False).ngroup().to_numpy(int)
 
 
 def _define_join(how: str, summary: str) -> Callable[..., Any]:

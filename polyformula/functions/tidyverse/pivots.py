@@ -9,10 +9,12 @@ import pandas as pd
 from polyformula.calls.arguments import FrameLike, VectorLike
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.tidyverse.joins import row_codes, vectors_of
+from polyformula.functions.factors.crossing import row_codes
+from polyformula.functions.numbers.logic import NA
+from polyformula.functions.tidyverse.joins import vectors_of
 from polyformula.functions.tidyverse.selection import Selection, chosen
-from polyformula.functions.tidyverse.vectors import NA, replace_na, stacked
-from polyformula.values.coercion import as_factor, as_text, labelled, missing, strings_of, text_of
+from polyformula.functions.tidyverse.vectors import replace_na, stacked
+from polyformula.values.coercion import as_text, labelled, missing, strings_of, text_of
 from polyformula.values.kinds import Factor, Vector, kind_of, take
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
@@ -80,13 +82,13 @@ def gather(
 
 
 def _wide(
-    data: pd.DataFrame, ids: list[str], keys: list[str], order: tuple[Any, Any], fill: Vector
+    data: pd.DataFrame, ids: list[str], keys: list[str], sorts: tuple[bool, bool], fill: Vector
 ) -> Any:
     """The columns of `ids`, the keys of each new column, and a function that spreads values."""
     every = vectors_of(data)
     rows, columns = (
-        row_codes([(sortable or (lambda x: x))(every[x]) for x in names], len(data), bool(sortable))
-        for names, sortable in zip((ids, keys), order)
+        row_codes([every[x] for x in names], len(data), sort)
+        for names, sort in zip((ids, keys), sorts)
     )
     first_rows, first_columns = (np.unique(x, return_index=True)[1] for x in (rows, columns))
     check_size(len(first_rows) * len(first_columns), "This wide layout")
@@ -119,8 +121,7 @@ def pivot_wider(
     keys, values = chosen(names_from, data), chosen(values_from, data)
     others = data.drop(columns=[*keys, *values])
     ids = list(others) if id_cols is None else chosen(id_cols, others)
-    order = None, as_factor if names_sort else None
-    columns, labels, spread_out = _wide(data, ids, keys, order, values_fill)
+    columns, labels, spread_out = _wide(data, ids, keys, (False, names_sort), values_fill)
     names = [names_prefix + names_sep.join("NA" if x is None else x for x in key) for key in labels]
     for value in values:
         prefix = (value + names_sep) * (len(values) > 1)
@@ -135,6 +136,6 @@ def spread(
     """As `pivot_wider`, but rows and columns are sorted, and `fill` is for every missing value."""
     keys, values = chosen(key, data)[:1], chosen(value, data)[:1]
     ids = [name for name in data if name not in keys + values]
-    columns, labels, spread_out = _wide(data, ids, keys, (as_factor, as_factor), NA)
+    columns, labels, spread_out = _wide(data, ids, keys, (True, True), NA)
     filled = [body_of(replace_na)(x, fill) for x in spread_out(values[0])]
     return _frame(*columns, *zip(["<NA>" if x is None else x for (x,) in labels], filled))

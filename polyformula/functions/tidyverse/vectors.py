@@ -9,7 +9,7 @@ import numpy as np
 from polyformula.calls.arguments import Strings, VectorLike, as_value, count
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, refuse_in_formula
-from polyformula.functions.numbers.logic import truth
+from polyformula.functions.numbers.logic import NA, truth
 from polyformula.functions.vectors.ordering import rank
 from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
@@ -27,8 +27,6 @@ from polyformula.values.coercion import (
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import Factor, Logical, Value, Vector, kind_of, take
 from polyformula.values.recycling import stretched
-
-NA = Logical(np.array([np.nan]))
 
 
 def vector_of(given: Any, name: str) -> Vector:

@@ -1,4 +1,4 @@
-"""What a value is: its length, names, dimensions and class."""
+"""A value's length, names and dimensions."""
 
 import math
 from collections.abc import Sequence

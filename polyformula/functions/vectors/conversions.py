@@ -15,6 +15,7 @@ from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.functions.numbers.logic import truth
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
+from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.syntax.tree import Call
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.coercion import (
@@ -42,7 +43,7 @@ from polyformula.values.kinds import (
 _TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(
     ("FALSE", "false", "False", "F"), 0.0
 )
-_DECIMAL = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.I | re.A)
+_DECIMAL = re.compile(f"[+-]?({DECIMAL_PATTERN}|inf(inity)?)", re.I | re.A)
 _HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]{1,200}", re.I)
 
 
@@ -73,7 +74,7 @@ def _parsed_numbers(strings: Factor) -> Floats:
             values[code] = float(string)
         elif _HEXADECIMAL.fullmatch(string):
             values[code] = float.fromhex(string)
-        elif string == "NaN":
+        elif string.lower() == "nan":
             values[code] = NOT_A_NUMBER
         elif string not in ("", "NA"):
             unread.append(string)

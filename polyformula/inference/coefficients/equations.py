@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.text.numbers import format_number
 from polyformula.values.kinds import Floats
 
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _END = r"(?=[-+=]|$)"
 
 
@@ -18,7 +18,8 @@ def read_equations(equations: Sequence[str], names: Sequence[str]) -> tuple[Floa
     bare = [_without_spaces(name) for name in names]
     # Names may hold any sign, as `I(x - 1)` does, so they are matched whole and not parsed.
     choice = "|".join(map(re.escape, sorted(bare, key=len, reverse=True)))
-    summand = re.compile(rf"([-+]*)(?:(?:({_NUMBER})\*?)??({choice}){_END}|({_NUMBER}){_END})")
+    number = f"({DECIMAL_PATTERN})"
+    summand = re.compile(rf"([-+]*)(?:(?:{number}\*?)??({choice}){_END}|{number}{_END})")
     rows = np.zeros((len(equations), len(names) + 1))
     for row, equation in zip(rows, equations):
         text, place, side = _without_spaces(equation), 0, 1

@@ -16,6 +16,7 @@ from polyformula.calls.arguments import count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, quietly, warn
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.inference.diagnostics.influence import Influence
 from polyformula.inference.fit_arguments import row_order, variables_beside
 from polyformula.inference.projection import Projection
@@ -119,7 +120,7 @@ def vcovCL(
     # Several ways of clustering combine by inclusion and exclusion.
     for size in range(1, len(keys) + 1):
         for chosen in combinations(keys, size):
-            codes = _intersection(chosen)
+            codes = row_codes(chosen, len(residuals))
             groups = codes.max() + 1
             if groups < 2:
                 raise PolyformulaError("`cluster` must have at least 2 clusters.")
@@ -154,13 +155,6 @@ def _cluster_keys(
     if not 1 <= len(keys) <= 8:
         raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
     return keys
-
-
-def _intersection(keys: tuple[Floats, ...]) -> Integers:
-    codes = pd.factorize(keys[0])[0]
-    for key in keys[1:]:
-        codes = pd.factorize(codes * len(codes) + pd.factorize(key)[0])[0]
-    return codes
 
 
 def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -> Floats:

@@ -10,6 +10,7 @@ from scipy import special
 
 from polyformula.calls.function import Reach, r_function, r_method
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.strings import valid_names
 from polyformula.inference.diagnostics.influence import Influence, by_weighted_row, ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
@@ -28,7 +29,7 @@ from polyformula.text.numbers import (
     signif,
 )
 from polyformula.values.kinds import Floats
-from polyformula.values.labels import labels_of, syntactic_name, unique_names
+from polyformula.values.labels import labels_of
 from polyformula.values.printing import printed
 from polyformula.values.to_python import matrix_frame
 
@@ -153,7 +154,7 @@ class InfluenceMeasures(ListReport):
         return f"{title} of\n\t {' '.join(deparse_lines(self.call.node))} :\n"
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        names = unique_names(map(syntactic_name, self.infmat))
+        names = valid_names(list(self.infmat))
         table = pd.DataFrame(self.infmat.to_numpy(), self.infmat.index, names)
         table["inf"] = np.where(self.is_inf.any(axis=1), "*", " ")
         return f"{self.heading('Influence measures')}\n{printed(table, model_digits(digits, 4))}"

@@ -24,13 +24,14 @@ from polyformula.inference.means.table import MeansTable
 from polyformula.models.arguments import Level, Picked, Positive
 from polyformula.models.grid import Grid, Points, rows_of
 from polyformula.reports.report import Report, name_list
+from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, labelled, strings_of
 from polyformula.values.kinds import Floats
 from polyformula.values.limits import check_size
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(f"[-+]?{DECIMAL_PATTERN}")
 _SIDES = {
     **dict.fromkeys(name_list("-1 - < left"), -1),
     **dict.fromkeys(name_list("1 + > right"), 1),

@@ -7,6 +7,7 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
+from polyformula.functions.groups.splitting import group_rows
 from polyformula.models.specification import specify
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
@@ -132,5 +133,4 @@ def complete_groups(values: Floats, groups: Factor, name: str, by: str) -> tuple
 
 
 def split_by(values: Floats, groups: Factor) -> list[Floats]:
-    ends = np.cumsum(np.bincount(groups.codes))[:-1]
-    return np.split(values[np.argsort(groups.codes, kind="stable")], ends)
+    return [values[rows] for rows in group_rows([groups], len(values))]

@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import crossed
+from polyformula.functions.groups.splitting import group_rows
 from polyformula.functions.random.distributions import runif
 from polyformula.functions.statistics.quantiles import fivenum
 from polyformula.plots.canvas import name_ticks, panel
@@ -163,10 +164,8 @@ def _samples(
 def samples_by(values: Vector, groups: Factor) -> list[NamedColumn]:
     groups = as_factor(groups)
     check_size(len(groups.levels), "These groups", _MOST_SAMPLES, "boxes")
-    rows = pd.Series(groups.codes).groupby(groups.codes).indices
-    return [
-        NamedColumn(x, take(values, rows.get(k, slice(0)))) for k, x in enumerate(groups.levels)
-    ]
+    rows = group_rows([groups], len(values))
+    return [NamedColumn(level, take(values, own)) for level, own in zip(groups.levels, rows)]
 
 
 def _names(samples: list[NamedColumn], given: Any) -> list[str]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.groups.splitting import group_rows
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.plots.canvas import (
@@ -71,10 +71,9 @@ def interaction_plot(
     width, count = len(across.levels), len(traces.levels)
     if count > _MOST_TRACES:
         raise PolyformulaError(f"{title} has {count:,} levels, and the limit is {_MOST_TRACES}.")
-    heights, x = np.full((count, width), np.nan), np.arange(1.0, width + 1)
-    for cell, values in pd.Series(numbers(y)).groupby([traces.codes, across.codes]):
-        if min(cell) >= 0:
-            heights[cell] = _summary(fun(values.to_numpy()))
+    cells, x = group_rows([across, traces], len(y)), np.arange(1.0, width + 1)
+    means = [_summary(fun(numbers(y)[rows])) if len(rows) else np.nan for rows in cells]
+    heights = np.reshape(means, (count, width))
     measure = getattr(fun, "__name__", "").strip("<>").replace("lambda", "") or "summary"
     look = look.defaults(type=type, lty=range(count, 0, -1), pch=list("1234567890"))
     with panels(1, ax, look) as (ax,):

@@ -9,13 +9,13 @@ from typing import Any
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.arguments import Arguments, matched
-from polyformula.porter.rules.variables import check_not_lost, load_dataset, needs
+from polyformula.porter.rules.variables import check_not_lost, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import known_function
 from polyformula.porter.translation.names import in_this_function, is_call, keyed, literal_name
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.scopes import Gap, needs
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.deparse import deparse, deparse_lines
 from polyformula.syntax.grammar import CONSTANTS

@@ -1,0 +1,65 @@
+"""The ends of any data: head and tail."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+
+from polyformula.calls.arguments import as_object
+from polyformula.calls.function import Reach, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.values.indexing import with_row_names
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    List,
+    is_matrix,
+    object_index,
+    take,
+)
+
+
+@r_function("head", reach=Reach.POSITION)
+def head(x: Any, n: float = 6) -> Any:
+    """The first `n` rows or elements; all but the last `-n` if `n` is negative.
+
+    >>> head(dataset("cars"), 2)
+       speed  dist
+    1    4.0   2.0
+    2    4.0  10.0
+    >>> head([1, 2, 3, 4], -1)
+    [1, 2, 3]
+    """
+    return _end(x, n, lambda kept, size: slice(kept))
+
+
+@r_function("tail", reach=Reach.POSITION)
+def tail(x: Any, n: float = 6) -> Any:
+    """The last `n` rows or elements; all but the first `-n` if `n` is negative.
+
+    >>> tail(dataset("cars"), 2)
+        speed   dist
+    49   24.0  120.0
+    50   25.0   85.0
+    """
+    return _end(x, n, lambda kept, size: slice(size - kept, size))
+
+
+def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
+    is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
+    value = x if is_own and not getattr(x, "attrs", None) else as_object(x, "x")
+    if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
+        raise PolyformulaError(
+            f"head() and tail() take a vector or a frame, not {type(x).__name__}."
+        )
+    size = len(value)
+    rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
+    if isinstance(value, List):
+        return List(value[rows], value.names and value.names[rows])
+    if is_matrix(value) and value.labels[0] is None and rows.start:  # R shows which rows they were
+        counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
+        return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return with_row_names(value.iloc[rows].copy())  # writing to it leaves the data alone
+    return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

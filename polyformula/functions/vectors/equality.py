@@ -1,0 +1,119 @@
+"""Comparing whole objects: identical and all.equal."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import ObjectLike, as_object
+from polyformula.calls.function import r_function
+from polyformula.functions.vectors.attributes import names
+from polyformula.functions.vectors.classes import classes_of, mode
+from polyformula.text.numbers import format_number
+from polyformula.values.arrays import shape_of
+from polyformula.values.coercion import (
+    as_vector,
+    comparable,
+    same_values,
+    text_of,
+)
+from polyformula.values.from_python import columns_of, from_python
+from polyformula.values.indexing import as_list, length_of
+from polyformula.values.kinds import VALUE_TYPES, List, kind_of
+from polyformula.values.labels import labels_of
+
+
+@r_function("identical", pairs=False)
+def identical(x: ObjectLike, y: ObjectLike) -> bool:
+    """Whether two objects are exactly the same, in kind, names and values."""
+    if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
+        return x is y
+    if _outline(x) != _outline(y) or not all(map(_same_names, _axes(x), _axes(y))):
+        return False
+    if isinstance(x, VALUE_TYPES):
+        return classes_of(as_vector(x)) == classes_of(as_vector(y)) and same_values(x, y)
+    parts = columns_of if isinstance(x, pd.DataFrame) else as_list
+    return all(map(identical, parts(x), parts(y)))
+
+
+def _outline(x: Any) -> object:
+    return kind_of(x), length_of(x), shape_of(x)
+
+
+def _axes(x: Any) -> Any:
+    if isinstance(x, pd.DataFrame):
+        return x.axes
+    return getattr(x, "labels", [getattr(x, "names", None)])
+
+
+def _same_names(first: Any, second: Any) -> bool:
+    if isinstance(first, pd.Index) and isinstance(second, pd.Index):
+        return first.identical(second) or labels_of(first) == labels_of(second)
+    return type(first) is type(second) and first == second
+
+
+@r_function("all.equal", pairs=False)
+def all_equal(
+    target: ObjectLike,
+    current: ObjectLike,
+    tolerance: float = 1.5e-8,
+    *,
+    check_attributes: bool = True,
+    check_names: bool = True,
+) -> Any:
+    """True if two objects are equal but for rounding; otherwise text that says how they differ."""
+    found = _differences(target, current, tolerance, check_attributes, check_names)
+    return text_of(found) if found else True
+
+
+def _differences(
+    target: Any, current: Any, tolerance: float, attributes: bool, names: bool
+) -> list[str]:
+    kinds = mode(target), mode(current)
+    if kinds[0] != kinds[1]:
+        return [f"Modes: {kinds[0]}, {kinds[1]}", f"target is {kinds[0]}, current is {kinds[1]}"]
+    found = _name_differences(target, current) if attributes and names else []
+    if attributes and shape_of(target) != shape_of(current):
+        found.append("Attributes: < dimensions differ >")
+    sizes = length_of(target), length_of(current)
+    if sizes[0] != sizes[1]:
+        return [*found, f"{kinds[0].capitalize()}: lengths ({sizes[0]}, {sizes[1]}) differ"]
+    if kinds[0] == "list":
+        left, right = as_list(target), as_list(current)
+        tags = [f"“{name}”" for name in left.names] if left.names else range(1, len(left) + 1)
+        return found + [
+            f"Component {tag}: {text}"
+            for tag, a, b in zip(tags, left, right)
+            for text in _differences(
+                as_object(a, ""), as_object(b, ""), tolerance, attributes, names
+            )
+        ]
+    a, b = (x.astype(float) for x in comparable(as_vector(target), as_vector(current)))
+    if (np.isnan(a) != np.isnan(b)).any():
+        return [
+            *found,
+            f"'is.NA' value mismatch: {np.isnan(b).sum()} in current {np.isnan(a).sum()} in target",
+        ]
+    differ = (a != b) & (a == a)
+    if kinds[0] != "numeric" or kind_of(target) == "a factor":
+        count, what = differ.sum(), "element" if kinds[0] == "logical" else "string"
+        return found + [f"{count} {what} mismatch{'es' * int(count > 1)}"] * bool(count)
+    if not differ.any():
+        return found
+    gap, size = np.abs(a - b)[differ].mean(), np.abs(a[differ]).mean()
+    is_relative = tolerance < size < math.inf
+    gap = gap / size if is_relative else gap
+    wording = "relative" if is_relative else "absolute"
+    return found + [f"Mean {wording} difference: {format_number(gap)}"] * (not gap <= tolerance)
+
+
+def _name_differences(target: Any, current: Any) -> list[str]:
+    left, right = names(target), names(current)
+    if left is None or right is None:
+        has, lacks = ("target", "current") if right is None else ("current", "target")
+        return [] if left is right else [f"names for {has} but not for {lacks}"]
+    return [
+        f"Names: {text}"
+        for text in _differences(from_python(left), from_python(right), 0, False, False)
+    ]
