@@ -8,6 +8,7 @@ Each figure is the best of three. A gap is marked if we take over twice as long,
 import contextlib
 import io
 import sys
+import tempfile
 import timeit
 import warnings
 from pathlib import Path
@@ -21,7 +22,7 @@ from benchmarks.workloads import make_frame
 from polyformula import r
 
 
-def variables(count):
+def variables(count, folder):
     rng = np.random.default_rng(0)
     d = make_frame(count, 0).set_axis(pd.RangeIndex(1, count + 1))
     numbers, x = d.iloc[:, :5].copy(), d.x.to_numpy(copy=True)
@@ -34,7 +35,11 @@ def variables(count):
     twin, picked, pieces = d.copy(), d.iloc[rows - 1], np.split(x, count // 50)
     dates = pd.Timestamp("2000") + pd.to_timedelta(d.id % 5000, "D")
     days, numerals = dates.astype(str), d.x.round(3).astype(str)
-    return {"np": np, "pd": pd, "stats": stats, "r": r, **locals()}
+    square, narrow = np.cov(x.reshape(1000, -1)) + np.eye(1000), d[["x", "y", "k", "word"]]
+    files = {sep: folder / f"{ord(sep)}.txt" for sep in ",\t ;"}
+    for sep, file in files.items():
+        narrow.round(4).to_csv(file, sep=sep, decimal="," if sep == ";" else ".", index=False)
+    return {"io": io, "np": np, "pd": pd, "stats": stats, "r": r, **locals()}
 
 
 def seconds(source, known):
@@ -46,7 +51,8 @@ def seconds(source, known):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    known = variables(10**6)
+    folder = tempfile.TemporaryDirectory()
+    known = variables(10**6, Path(folder.name))
     print("| Call | polyformula (ms) | pandas or NumPy (ms) | Ratio |\n|---|--:|--:|--:|")
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
         call, plain = line.split(" :: ")

@@ -20,6 +20,7 @@ PRINTS = [
     lambda: r.writeLines(list(DATA)),
     lambda: r.str(DATA, tibble=True),
     lambda: r.write_csv(DATA),
+    lambda: r.glimpse(DATA),
 ]
 
 
@@ -32,7 +33,7 @@ def shown(show, encoding):
 
 @pytest.mark.parametrize("show", PRINTS)
 def test_a_console_gets_what_it_can_show(show):
-    plain = shown(show, "utf-8").translate(str.maketrans("‘’×", "''x")).replace("速", r"\u901f")
+    plain = shown(show, "utf-8").translate(str.maketrans("‘’×…", "''x~")).replace("速", r"\u901f")
     assert r"vélo\u901f" in plain
     assert shown(show, "cp437") == plain
     assert shown(show, "ascii") == plain.replace("é", r"\xe9")

@@ -77,7 +77,7 @@ def data_frame(
         raise PolyformulaError(f"The column '{name}' is given twice.")
     if row_names is ... or row_names is None:
         return frame if row_names else frame.set_axis(rows_from_one(len(frame)))
-    if np.size(row_names) == 1 != len(frame):
+    if np.isscalar(row_names) and len(frame) != 1:
         value = as_value(row_names, "row_names")
         (place,) = positions_within(value, len(names), frame.columns, "column")
         row_names = frame.pop(frame.columns[place]).tolist()

@@ -22,7 +22,7 @@ from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.binding import c
 from polyformula.functions.numbers.arithmetic import minus, times
-from polyformula.functions.numbers.logic import isTRUE
+from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
 from polyformula.values.arrays import margin_axes
 from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
@@ -32,7 +32,6 @@ from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     List,
-    Logical,
     Value,
     cells,
     is_matrix,
@@ -152,7 +151,8 @@ def simplified(results: List) -> Value | List:
         return with_names(from_python(np.array(results)), results.names)
     values = [as_object(result, "the result") for result in results]
     sizes = {length_of(value) for value in values}
-    if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, VALUE_TYPES) for x in values):
+    kinds = (*VALUE_TYPES, List) if sizes == {1} else VALUE_TYPES
+    if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, kinds) for x in values):
         return results
     if sizes == {1}:
         return body_of(c)(*map(Labelled, values, results.names or [""] * len(values)))
@@ -224,7 +224,10 @@ def outer(
     data = as_vector(as_value((FUN or times)(*map(to_python, pairs), *arguments, **named), "FUN"))
     if len(data) != len(left) * len(right):
         raise PolyformulaError("outer() needs a function that gives one value for each pair.")
-    return Array(data, (len(left), len(right)), (names_of(X), names_of(Y)))
+    rows, columns = (
+        z if isinstance(z, Array) else Array(z, (length_of(z),), (None,)) for z in (X, Y)
+    )
+    return Array(data, rows.shape + columns.shape, rows.labels + columns.labels)
 
 
 @r_function("do.call", pairs=False)
@@ -259,4 +262,5 @@ def Reduce(f: FunctionLike, x: ObjectLike, init: Any = None, *, accumulate: bool
 @r_function("Filter", pairs=False)
 def Filter(f: FunctionLike, x: ObjectLike) -> Value:
     """The items for which a function is true."""
-    return subscript(x, Logical(np.array([isTRUE(f(item)) for item in as_list(x)], bool)))
+    verdicts = combined([as_value(f(item), "the result") for item in as_list(x)])
+    return subscript(x, np.flatnonzero(truth(verdicts) == 1) + 1)

@@ -41,14 +41,15 @@ from polyformula.values.limits import check_size
 def table(
     *factors: ObjectLike,
     exclude: Strings | None = (),
-    useNA: Literal["no", "ifany", "always"] | None = None,
+    useNA: Literal["no", "ifany", "always"] = "no",
     dnn: Strings | None = None,
 ) -> Value:
     """The count of each combination of levels: a Series for one factor, and a DataFrame for two."""
     if len(factors) == 1 and isinstance(factors[0].value, List | pd.DataFrame):
         items = as_list(factors[0].value)
         factors = tuple(map(Labelled, items, items.names or [""] * len(items)))
-    useNA = useNA or ("no" if exclude == () or None in (exclude or ()) else "ifany")
+    if useNA == "no" and exclude != () and None not in (exclude or ()):
+        useNA = "ifany"  # what is excluded takes the place of NA
     parts = []
     for factor in grouping_factors(List(part.value for part in factors)):
         absent = missing(factor) if useNA != "no" else np.zeros(0, bool)

@@ -18,6 +18,8 @@ from polyformula.values.kinds import Value
 
 _REQUIRED = Parameter.empty
 _KINDS = {"d": ("x", "The density"), "p": ("q", "Probabilities"), "q": ("p", "Quantiles")}
+_NONCENTRAL = {"t": "nct", "f": "ncf", "chi2": "ncx2"}
+_MOST_DF = 1e15  # as good as infinite
 
 
 def _define(
@@ -30,43 +32,53 @@ def _define(
     }
     flags = {"log": False} if letter == "d" else {"lower_tail": True, "log_p": False}
 
-    def function(*arguments: Any) -> Value:
+    def function(*arguments: Any, **named: bool) -> Value:
         from scipy import stats
 
-        family, settings = getattr(stats, scipy_name), dict(zip(values | flags, arguments))
+        settings = flags | dict(zip(values | flags, arguments)) | named
         given = {name: from_python(x) for name, x in zip(values, arguments) if x is not None}
+        family = getattr(stats, _NONCENTRAL[scipy_name] if "ncp" in given else scipy_name)
         is_discrete = isinstance(family, stats.rv_discrete)
 
         def compute(x: Floats, *parameters: Floats) -> Floats:
             own = translate(**dict(zip(list(given)[1:], parameters)))
+            own = [each for each in own if each is not None]
+            if letter == "d" and family is stats.f:
+                return (np.log if settings["log"] else np.asarray)(_f_density(x, *own))
             if letter == "d":
                 method = "log" * settings["log"] + ("pmf" if is_discrete else "pdf")
             elif letter == "p":
                 method = "log" * settings["log_p"] + ("cdf" if settings["lower_tail"] else "sf")
             else:
-                method, x = (
-                    "ppf" if settings["lower_tail"] else "isf",
-                    np.exp(x) if settings["log_p"] else x,
-                )
+                method = "ppf" if settings["lower_tail"] else "isf"
+                x = np.exp(x) if settings["log_p"] else x
             result = getattr(family, method)(x, *own)
             return np.maximum(result, 0) if letter == "q" and is_discrete else result
 
         x, *others = given.values()
-        return applied(
-            compute,
-            x,
-            *[as_vector(p) if length_of(p) <= length_of(x) else p for p in others],
-            warns=True,
-        )
+        others = [as_vector(p) if length_of(p) <= length_of(x) else p for p in others]
+        return applied(compute, x, *others, warns=True)
 
     kind = Parameter.POSITIONAL_OR_KEYWORD
+    # For these two, R's next place is that of a parameter that SciPy lacks.
+    later = Parameter.KEYWORD_ONLY if suffix in ("beta", "tukey") else kind
     function.__signature__ = Signature(  # type: ignore[attr-defined]
         [Parameter(name, kind, default=x, annotation=ArrayLike) for name, x in values.items()]
-        + [Parameter(name, kind, default=x, annotation=bool) for name, x in flags.items()],
+        + [Parameter(name, later, default=x, annotation=bool) for name, x in flags.items()],
         return_annotation=Value,
     )
     summary = f"{what} of the distribution that SciPy calls `{scipy_name}`, with R's parameters."
     return defined(function, letter + suffix, summary, reach=Reach.ROW, package="stats")
+
+
+def _f_density(x: Floats, df1: Floats, df2: Floats) -> Floats:
+    """Through the beta distribution: SciPy's own loses all its digits as a df grows."""
+    from scipy.stats import beta
+
+    whole = df1 * np.abs(x) + df2
+    lower = beta.pdf(df1 * x / whole, df1 / 2, df2 / 2)
+    density = np.where(df1 * x > df2, beta.pdf(df2 / whole, df2 / 2, df1 / 2), lower)
+    return np.where(np.isinf(x), 0, density * df1 * df2 / whole**2)
 
 
 def _family(
@@ -80,9 +92,11 @@ dlogis, plogis, qlogis = _family("logis", "logistic", lambda location=0, scale=1
 dlnorm, plnorm, qlnorm = _family(
     "lnorm", "lognorm", lambda meanlog=0, sdlog=1: (sdlog, 0, np.exp(meanlog))
 )
-dt, pt, qt = _family("t", "t", lambda df: (df,))
-df, pf, qf = _family("f", "f", lambda df1, df2: (df1, np.minimum(df2, 1e15)))
-dchisq, pchisq, qchisq = _family("chisq", "chi2", lambda df: (df,))
+dt, pt, qt = _family("t", "t", lambda df, ncp=None: (df, ncp))
+df, pf, qf = _family(
+    "f", "f", lambda df1, df2, ncp=None: (np.minimum(df1, _MOST_DF), np.minimum(df2, _MOST_DF), ncp)
+)
+dchisq, pchisq, qchisq = _family("chisq", "chi2", lambda df, ncp=None: (df, ncp))
 dbinom, pbinom, qbinom = _family("binom", "binom", lambda size, prob: (size, prob))
 dpois, ppois, qpois = _family("pois", "poisson", lambda lambda_: (lambda_,))
 dunif, punif, qunif = _family("unif", "uniform", lambda min=0, max=1: (min, max - min))

@@ -141,13 +141,12 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
 @r_function("choose", reach=Reach.ROW)
 def choose(n: ArrayLike, k: ArrayLike) -> Value:
     """The number of ways to pick `k` of `n`."""
-    return applied(
-        lambda n, k: np.where(
-            n % 1, special.binom(n, k.round()), special.comb(n, k.round()).round() + 0 * (n + k)
-        ),
-        n,
-        k,
-    )
+    return applied(lambda n, k: _binomial(n, k.round()) + 0 * (n + k), n, k)
+
+
+def _binomial(n: Floats, k: Floats) -> Floats:
+    whole = np.where(n < 0, (-1) ** k * special.comb(k - n - 1, k), special.comb(n, k))
+    return np.where(n % 1, special.binom(n, k), whole.round())
 
 
 @r_function("zapsmall", reach=Reach.POSITION)

@@ -88,9 +88,7 @@ def _between(function: str, measure: Callable[..., Floats], x: Any, y: Any, use:
     elif use == "all.obs":
         raise PolyformulaError(f'{function}() found missing values. Choose use="complete.obs".')
     elif use == "pairwise.complete.obs":
-        result = np.array(
-            [[measure(*_complete(a[None], b[None])).item() for b in right] for a in left]
-        )
+        result = _pairwise(measure, left, right)
     else:
         left, right = _complete(left, right)
         if use == "complete.obs" and not left.size:
@@ -117,6 +115,17 @@ def _complete(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     complete = ~(np.isnan(left).any(axis=0) | np.isnan(right).any(axis=0))
     kept = left.compress(complete, 1)
     return kept, kept if right is left else right.compress(complete, 1)
+
+
+def _pairwise(measure: Callable[..., Floats], left: Floats, right: Floats) -> Floats:
+    result = np.empty((len(left), len(right)))
+    for i, j in np.ndindex(result.shape):
+        if right is left and j < i:
+            result[i, j] = result[j, i]
+        else:
+            known = (left[i] == left[i]) & (right[j] == right[j])
+            result[i, j] = measure(left[i][known][None], right[j][known][None]).item()
+    return result
 
 
 def _centred(rows: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from polyformula.calls.arguments import (
     VectorLike,
     as_value,
     flag,
+    whole,
 )
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, refuse_in_formula
@@ -59,7 +61,7 @@ def format_(
     justify: Literal["left", "right", "centre", "none"] = "left",
     width: int = 0,
     *,
-    scientific: bool | None = None,
+    scientific: VectorLike | None = None,
     big_mark: str = "",
     format: str | None = None,
 ) -> Value:
@@ -67,19 +69,8 @@ def format_(
     if hasattr(x, "node"):
         return text_of(deparse_lines(x.node))
     if isinstance(x, pd.DataFrame):
-        columns = [
-            body_of(format_)(
-                column,
-                trim,
-                digits,
-                nsmall,
-                "left",
-                width,
-                scientific=scientific,
-                big_mark=big_mark,
-            )
-            for column in columns_of(x)
-        ]
+        each = partial(body_of(format_), scientific=scientific, big_mark=big_mark)
+        columns = [each(column, trim, digits, nsmall, "none", width) for column in columns_of(x)]
         return new_frame(x.columns, columns, x.index)
     x = as_value(x, "x")
     vector = as_vector(x)
@@ -94,8 +85,10 @@ def format_(
         return shaped(
             text_of([f"{x:{align}{max(0, size + len(x) - display_width(x))}}" for x in texts]), x
         )
-    if class_of(vector) == "numeric" or (scientific and class_of(vector) == "integer"):
-        penalty = None if scientific is None else -100 if scientific else 100
+    penalty = None if scientific is None else whole(scientific, "scientific")
+    if isinstance(scientific, Logical):
+        penalty = -100 if penalty else 100
+    if class_of(vector) == "numeric" or (penalty == -100 and class_of(vector) == "integer"):
         shown = None if digits is None else checked("digits", max(digits, 1))
         texts = format_numbers(numbers(vector), shown, scipen=penalty)
         if nsmall and not any("e" in x or len(x.partition(".")[2]) >= nsmall for x in texts):

@@ -2,8 +2,10 @@
 
 import re
 import string
-from collections.abc import Callable
-from functools import partial
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from polyformula.calls.arguments import ArrayLike, Strings, VectorLike
 from polyformula.calls.function import Reach, body_of, defined, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.text.strings import rewritten
+from polyformula.functions.text.strings import measured, rewritten
 from polyformula.values.coercion import as_text, missing, strings_of, text_of
 from polyformula.values.indexing import subscript
 from polyformula.values.kinds import List, Logical, Value, cells, kind_of, names_of
@@ -19,28 +21,48 @@ from polyformula.values.labels import labels_of
 from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
 
-_CLASSES = {
-    "alpha": r"A-Za-z\u00aa-\U0010ffff",
-    "digit": "0-9",
-    "alnum": r"0-9A-Za-z\u00aa-\U0010ffff",
-    "upper": "A-ZÀ-ÖØ-Þ",
-    "lower": "a-zß-öø-ÿ",
-    "space": r"\s",
-    "blank": r" \t",
-    "punct": re.escape(string.punctuation),
-    "xdigit": "0-9A-Fa-f",
+_CLASSES: dict[str, Callable[[str], bool]] = {
+    "alpha": str.isalpha,
+    "digit": string.digits.__contains__,
+    "alnum": lambda character: character.isalpha() or character.isdecimal(),
+    "upper": str.isupper,
+    "lower": str.islower,
+    "space": str.isspace,
+    "blank": " \t".__contains__,
+    "punct": lambda character: unicodedata.category(character)[0] in "PS",
+    "xdigit": string.hexdigits.__contains__,
 }
+_CLASS = r"\[:(\w+):\]"
+# What POSIX writes otherwise than Python does, besides brackets, in which a backslash is itself.
+_POSIX = {"$": r"\Z", r"\<": r"\b(?=\w)", r"\>": r"\b(?<=\w)"}
+_PIECE = re.compile(rf"\[\^?+\]?+(?:{_CLASS}|[^]])*+\]|\\.|\$", re.DOTALL)
 
 
-def _compiled(pattern: str, ignore_case: bool = False, fixed: bool = False) -> re.Pattern[str]:
-    source = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), pattern)
-    source = source.replace(r"\<", r"\b(?=\w)").replace(r"\>", r"\b(?<=\w)")
+@lru_cache(maxsize=256)
+def _compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pattern[str]:
+    if fixed:
+        return re.compile(re.escape(pattern))
+
+    def respelt(piece: re.Match[str]) -> str:
+        if piece[0][0] != "[":
+            return _POSIX.get(piece[0], piece[0])
+        return "[" + re.sub(r"[\\&~|]|\[(?!:\w+:\])", r"\\\g<0>", piece[0][1:])
+
+    source = pattern if perl else _PIECE.sub(respelt, pattern)
+    source = re.sub(_CLASS, lambda found: _members(found[1], perl) or found[0], source)
     try:
-        return re.compile(
-            re.escape(pattern) if fixed else source, re.I if ignore_case and not fixed else 0
-        )
+        return re.compile(source, re.IGNORECASE * ignore_case | re.DOTALL * (not perl))
     except re.error as error:
         raise PolyformulaError(f"{pattern!r} is not a regular expression: {error}.") from None
+
+
+@cache
+def _members(name: str, only_ascii: bool) -> str:
+    """A class of characters, as ranges. Blank if there is none of that name."""
+    holds = _CLASSES.get(name, lambda character: False)
+    runs = groupby(map(chr, range(0x80 if only_ascii else 0x20000)), holds)
+    ranges = (list(run) for is_member, run in runs if is_member)
+    return "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in ranges)
 
 
 @r_function("grepl", reach=Reach.ROW)
@@ -48,10 +70,8 @@ def grepl(
     pattern: str, x: VectorLike, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Value:
     """Whether each string holds the pattern."""
-    text, search = as_text(x), _compiled(pattern, ignore_case, fixed).search
-    return Logical(
-        np.array([*(search(level) is not None for level in text.levels), False]).take(text.codes)
-    )
+    search = _compiled(pattern, ignore_case, perl, fixed).search
+    return Logical(measured(lambda string: search(string) is not None, x) == 1)
 
 
 @r_function("grep", reach=Reach.POSITION)
@@ -79,13 +99,15 @@ def _substitution(name: str, limit: int, what: str) -> Callable[..., Any]:
         perl: bool = False,
         fixed: bool = False,
     ) -> Value:
-        compiled, new = _compiled(pattern, ignore_case, fixed), [*replacement, None][0]
+        compiled, new = _compiled(pattern, ignore_case, perl, fixed), [*replacement, None][0]
         if new is None:
             return rewritten(lambda string: None if compiled.search(string) else string, x)
-        expand = (
-            new.replace("\\", "\\\\") if fixed or "\\" not in new else partial(_expanded, new, perl)
-        )
-        return rewritten(lambda string: compiled.sub(expand, string, limit), x)
+        is_literal = fixed or "\\" not in new
+        if compiled.search("") and not limit:
+            expand = (lambda found: new) if is_literal else partial(_expanded, new, perl)
+            return rewritten(partial(_replaced_once_each, compiled, expand), x)
+        template: Any = new.replace("\\", "\\\\") if is_literal else partial(_expanded, new, perl)
+        return rewritten(partial(compiled.sub, template, count=limit), x)
 
     return defined(
         function,
@@ -97,6 +119,12 @@ def _substitution(name: str, limit: int, what: str) -> Callable[..., Any]:
 
 sub = _substitution("sub", 1, "the first match of the pattern")
 gsub = _substitution("gsub", 0, "each match of the pattern")
+
+
+def _replaced_once_each(pattern: re.Pattern[str], expand: Callable[..., str], string: str) -> str:
+    """Unlike Python, R finds no empty match where another has just ended."""
+    ends = {found.end() for found in pattern.finditer(string) if found[0]}
+    return pattern.sub(lambda x: expand(x) if x[0] or x.end() not in ends else "", string)
 
 
 def _expanded(replacement: str, perl: bool, found: re.Match[str]) -> str:
@@ -117,17 +145,23 @@ def strsplit(x: ArrayLike, split: str, fixed: bool = False, perl: bool = False) 
     """A list of the pieces of each string between matches; its characters if `split` is blank."""
     if kind_of(x) != "text":
         raise PolyformulaError(f"strsplit() needs text, not {kind_of(x)}. Use as.character().")
-    compiled, names = _compiled(split, fixed=fixed), names_of(x)
+    compiled, names = _compiled(split, False, perl, fixed), names_of(x)
+    is_literal = fixed or set(split).isdisjoint(r"\^$.|?*+()[{")
 
     def pieces(string: str | None) -> Any:
-        parts: list[Any] = (
-            [None]
-            if string is None
-            else list(string)
-            if not split
-            else compiled.split(string)[:: compiled.groups + 1]
-        )
-        kept = parts[:-1] if parts[-1:] == [""] else parts
-        return to_python(text_of(kept)) if string is None else np.array(kept, object)
+        if string is None:
+            return to_python(text_of([None]))
+        if not (split and is_literal):
+            return np.array(list(_pieces(compiled, string)), object)
+        *parts, last = string.split(split)
+        return np.array([*parts, last] if last else parts, object)
 
     return List(map(pieces, strings_of(x)), None if names is None else labels_of(names))
+
+
+def _pieces(pattern: re.Pattern[str], rest: str) -> Iterator[str]:
+    """R searches afresh in what is left, and an empty match at its start takes one character."""
+    while rest:
+        start, end = found.span() if (found := pattern.search(rest)) else (len(rest), len(rest))
+        yield rest[: start if end else 1]
+        rest = rest[end or 1 :]

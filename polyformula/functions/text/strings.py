@@ -1,9 +1,12 @@
-"""R's functions of text. Each works on the distinct strings, never on every row."""
+"""R's functions of text."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import itemgetter, methodcaller
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import (
     ArrayLike,
@@ -15,10 +18,10 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.factors.crossing import combinations
-from polyformula.functions.vectors.conversions import as_strings
+from polyformula.functions.vectors.conversions import as_strings, uncoded
+from polyformula.solver.rows import Floats
 from polyformula.values.coercion import (
     as_text,
-    as_vector,
     by_level,
     strings_of,
     text_of,
@@ -35,18 +38,27 @@ from polyformula.values.recycling import shaped, stretched
 @r_function("paste", reach=Reach.ROW)
 def paste(*values: ObjectLike, sep: str = " ", collapse: str | None = None) -> Any:
     """The values as text, joined element by element with `sep`, and then into one by `collapse`."""
-    texts = [text for text in map(as_strings, values) if len(text)]
-    if len(texts) < len(values) and texts:  # an empty vector counts as ""
-        texts = [text if len(text) else text_of([""]) for text in map(as_strings, values)]
-    # paste() writes a missing value as the letters NA.
-    parts = [Factor(text.codes.astype(np.int32) + 1, ("NA", *text.levels)) for text in texts]
-    size = max(map(len, parts), default=0)
-    result = (
-        text_vector(*combinations([stretched(x, size) for x in parts], sep))
-        if parts
-        else text_of([])
-    )
+    texts = list(map(as_strings, values))
+    size = max(map(len, texts), default=0)
+    texts = [text if len(text) else text_of([""]) for text in texts]  # an empty one counts as ""
+    result = _side_by_side(texts, size, sep) if size else text_of([])
     return result if collapse is None else collapse.join(strings_of(result))
+
+
+def _side_by_side(texts: list[Factor], size: int, sep: str) -> Factor:
+    """A missing value is written as the letters NA."""
+
+    def coded(text: Factor) -> Factor:
+        return stretched(Factor(text.codes.astype(np.int32) + 1, ("NA", *text.levels)), size)
+
+    def spelt(text: Factor) -> Any:
+        if text.stored is not None and len(text) == size:
+            return text.stored.fillna("NA")
+        return pd.array((text := coded(text)).levels, "str").take(text.codes)
+
+    if any(uncoded(text) is not None for text in texts):
+        return Factor.storing(reduce(lambda a, b: a + sep + b, map(spelt, texts)))
+    return text_vector(*combinations(list(map(coded, texts)), sep))
 
 
 @r_function("paste0", reach=Reach.ROW)
@@ -55,22 +67,33 @@ def paste0(*values: ObjectLike, collapse: str | None = None) -> Any:
     return body_of(paste)(*values, sep="", collapse=collapse)
 
 
-def rewritten(change: Callable[[str], str | None], x: Value) -> Value:
-    """Each string changed. Names and dimensions stay."""
-    text = as_text(x)
-    return shaped(text_vector(text.codes, list(map(change, text.levels))), x)
+def rewritten(change: Callable[[Any], Any], x: Value, at_once: Any = None) -> Value:
+    """Each string changed, or all `at_once` through a Series' `.str`. Names and dimensions stay."""
+    if (strings := uncoded(x)) is None:
+        text = as_text(x)
+        return shaped(text_vector(text.codes, list(map(change, text.levels))), x)
+    changed = at_once(strings.str) if at_once else strings.map(change, "ignore")
+    return shaped(Factor.storing(changed.astype(strings.dtype).array), x)
+
+
+def measured(measure: Callable[[Any], Any], x: Value, at_once: Any = None) -> Floats:
+    """As `rewritten`, for a number from each string, and NaN from a missing one."""
+    if (strings := uncoded(x)) is None:
+        return by_level(text := as_text(x), map(measure, text.levels))
+    found = at_once(strings.str) if at_once else list(map(measure, strings.fillna("").to_numpy()))
+    return np.where(strings.isna(), np.nan, found)
 
 
 @r_function("tolower", reach=Reach.ROW)
 def tolower(x: ArrayLike) -> Value:
     """The text in small letters."""
-    return rewritten(str.lower, x)
+    return rewritten(str.lower, x, methodcaller("lower"))
 
 
 @r_function("toupper", reach=Reach.ROW)
 def toupper(x: ArrayLike) -> Value:
     """The text in capitals."""
-    return rewritten(_upper, x)
+    return rewritten(_upper, x, methodcaller("upper"))
 
 
 def _upper(string: str) -> str:
@@ -84,24 +107,18 @@ def _upper(string: str) -> str:
 def substr(x: ArrayLike, start: Numbers, stop: Numbers) -> Value:
     """The characters from `start` to `stop`, counted from 1."""
     firsts, lasts = (np.nan_to_num(end).clip(0, 2**31).astype(int) for end in (start - 1, stop))
-    if len(firsts) == len(lasts) == 1:
-        return rewritten(lambda string: string[firsts[0] : lasts[0]], x)
-    strings = strings_of(x)
-    ends = zip(strings, np.resize(firsts, len(strings)), np.resize(lasts, len(strings)))
-    return shaped(text_of([string and string[a:b] for string, a, b in ends]), x)
+    if len(firsts) == len(lasts) == 1 and not np.isnan(start + stop).any():
+        part = itemgetter(slice(firsts.item(), lasts.item()))
+        return rewritten(part, x, part)
+    ends = (np.resize(each, length_of(x)) for each in (firsts, lasts, start, stop))
+    rows = zip(strings_of(x), *ends)
+    return shaped(text_of([None if np.isnan(c + d) else s and s[a:b] for s, a, b, c, d in rows]), x)
 
 
 @r_function("nchar", reach=Reach.ROW)
 def nchar(x: ArrayLike) -> Value:
     """The number of characters in each string."""
-    text = as_text(x)
-    counts = by_level(text, map(len, text.levels))
-    return shaped(
-        whole_if_complete(
-            counts if isinstance(as_vector(x), Factor) else np.nan_to_num(counts, nan=2)
-        ),
-        x,
-    )
+    return shaped(whole_if_complete(measured(len, x, methodcaller("len"))), x)
 
 
 @r_function("substring", reach=Reach.ROW)
@@ -119,22 +136,22 @@ def substring(text: ArrayLike, first: Numbers, last: Numbers = 1e6) -> Value:
 @r_function("trimws", reach=Reach.ROW)
 def trimws(x: ArrayLike, which: Literal["both", "left", "right"] = "both") -> Value:
     """The strings without the white space at their ends."""
-    strip = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which]
-    return rewritten(lambda string: strip(string, " \t\r\n"), x)
+    strip = methodcaller({"both": "strip", "left": "lstrip", "right": "rstrip"}[which], " \t\r\n")
+    return rewritten(strip, x, strip)
 
 
 @r_function("startsWith", reach=Reach.ROW)
 def startsWith(x: VectorLike, prefix: str) -> Value:
     """Whether each string starts with `prefix`."""
-    return Logical(
-        by_level(text := as_text(x), (level.startswith(prefix) for level in text.levels))
-    )
+    holds = methodcaller("startswith", prefix)
+    return Logical(measured(holds, x, holds))
 
 
 @r_function("endsWith", reach=Reach.ROW)
 def endsWith(x: VectorLike, suffix: str) -> Value:
     """Whether each string ends with `suffix`."""
-    return Logical(by_level(text := as_text(x), (level.endswith(suffix) for level in text.levels)))
+    holds = methodcaller("endswith", suffix)
+    return Logical(measured(holds, x, holds))
 
 
 @r_function("strrep", reach=Reach.ROW)

@@ -102,7 +102,7 @@ def _holding(*classes: str) -> Callable[[Any], bool]:
 
 
 is_numeric = _test("numeric", _holding("numeric", "integer"))
-is_double = _test("double", _holding("numeric"))
+is_double = _test("double", lambda x: typeof(x) == "double")
 is_integer_ = _test("integer", _holding("integer"))
 is_character = _test("character", _holding("character"))
 is_logical = _test("logical", _holding("logical"))

@@ -18,6 +18,7 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.syntax.tree import Call
 from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
     as_text,
     as_vector,
@@ -38,7 +39,9 @@ from polyformula.values.kinds import (
     Value,
     kind_of,
     numbers,
+    stored_text,
 )
+from polyformula.values.to_python import SHARES_SAFELY
 
 _TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(
     ("FALSE", "false", "False", "F"), 0.0
@@ -130,4 +133,19 @@ def as_strings(x: Any) -> Factor:
     node = getattr(x, "node", None)
     if isinstance(node, Call):
         return text_of([node.function, *map(deparse, node.arguments)])
-    return as_text(as_value(x, "x"))
+    strings = uncoded(value := as_value(x, "x"))
+    return as_text(value) if strings is None else Factor.storing(strings.array)
+
+
+def uncoded(x: Value) -> Any:
+    """Long ASCII text or integers that seldom repeat, as a Series of pandas' `str`; or else None.
+
+    Other text is worked on a distinct string at a time. With a million names, finding the distinct
+    ones would take far longer than pandas takes for the work itself.
+    """
+    held: Any = as_vector(x)
+    held = held if SHARES_SAFELY and class_of(held) == "integer" else stored_text(held)
+    if held is None or len(held) < 2000 or len(pd.unique(held[:2000])) < 1000:
+        return None
+    strings = pd.Series(held, copy=False).astype(pd.StringDtype(na_value=np.nan))
+    return strings if (strings.str.isascii() | strings.isna()).all() else None

@@ -1,17 +1,19 @@
 """Dates and times."""
 
 import datetime
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import VectorLike, whole
-from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.numbers.arithmetic import elapsed
 from polyformula.functions.vectors.conversions import as_numeric
-from polyformula.values.cells import time_texts
+from polyformula.solver.rows import Floats
+from polyformula.values.cells import time_texts, unit_for
 from polyformula.values.coercion import as_text, text_vector
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
@@ -63,12 +65,30 @@ def strptime(x: VectorLike, format: str, tz: str = "") -> Value:
 def difftime(
     time1: VectorLike,
     time2: VectorLike,
-    units: Literal["days", "secs", "mins", "hours", "weeks"] = "days",
-) -> Value:
-    """`time1` less `time2`: a time difference in days, or plain numbers in the other `units`."""
-    later, earlier = (parsed_times(x) if isinstance(x, Factor) else x for x in (time1, time2))
-    amounts = elapsed(_UNITS[units], later, earlier)
-    return Durations(amounts) if units == "days" else amounts
+    units: Literal["auto", "secs", "mins", "hours", "days", "weeks"] = "auto",
+) -> Value | Learned:
+    """`time1` less `time2`: a time difference in days, or plain numbers in the other `units`.
+
+    As in R, times of day by default get the largest unit that every difference reaches.
+    """
+    later, earlier = map(_as_times, (time1, time2))
+    if units == "auto" and any(
+        not x.is_date or (x.values % SECONDS_A_DAY > 0).any() for x in (later, earlier)
+    ):
+        difference = partial(_difference, unit_for(elapsed(1, later, earlier))[1])
+        return Learned(difference(later, earlier), (time1, time2), difference)
+    amounts = elapsed(_UNITS.get(units, SECONDS_A_DAY), later, earlier)
+    return Durations(amounts) if units in ("auto", "days") else amounts
+
+
+def _as_times(x: Value) -> Times:
+    if not isinstance(x, Factor | Times):
+        raise PolyformulaError(f"difftime() needs dates or times, but this is {kind_of(x)}.")
+    return parsed_times(x) if isinstance(x, Factor) else x
+
+
+def _difference(unit: int, *times: Value) -> Floats:
+    return elapsed(unit, *map(_as_times, times))
 
 
 @r_function("weekdays", reach=Reach.ROW)

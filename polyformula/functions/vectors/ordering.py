@@ -29,6 +29,7 @@ from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import length_of, picked_labels, subscript
 from polyformula.values.kinds import (
     Array,
+    Factor,
     Logical,
     Value,
     cells,
@@ -36,6 +37,7 @@ from polyformula.values.kinds import (
     kind_of,
     matrix_of,
     names_of,
+    stored_text,
     with_cells,
     with_names,
 )
@@ -122,6 +124,8 @@ def unique(x: ObjectLike) -> Value | None:
     if isinstance(x, pd.DataFrame) or is_matrix(x):
         return subscript(x, Logical(~duplicated(x)), ..., drop=False)
     vector = as_vector(as_value(x, "x"))
+    if (strings := stored_text(vector)) is not None:
+        return Factor.storing(strings.unique())
     return x if x is None else with_cells(vector, pd.unique(cells(vector)))
 
 

@@ -104,9 +104,11 @@ def seq(
         start, end = 1 if start is None else start, 1 if end is None else end
         values = colon(start, end) if step is None else _stepped(start, end, step)
     for dates in (x for x in given if isinstance(x, Times)):
-        return Times(values * (float(SECONDS_A_DAY) if dates.is_date else 1.0), dates.zone)
-    from_integers = values.dtype.kind == "i" or all(x is None or is_integer(x) for x in given)
-    return values.astype(np.int64) if from_integers and not (values % 1).any() else values
+        return Times(
+            np.floor(values) * SECONDS_A_DAY if dates.is_date else values * 1.0, dates.zone
+        )
+    from_integers = all(x is None or is_integer(x) for x in given)
+    return values.astype(np.int64) if from_integers and not (values[:2] % 1).any() else values
 
 
 def _finite(value: Any, name: str) -> float | None:

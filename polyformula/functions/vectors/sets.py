@@ -14,15 +14,16 @@ from polyformula.values.coercion import (
     in_one_kind,
     whole_if_complete,
 )
-from polyformula.values.kinds import Factor, Value, Vector, kind_of, take
+from polyformula.values.kinds import Factor, Value, Vector, kind_of, stored_text, take
 
 
 @r_function("match", reach=Reach.ROW, pairs=False, recycles=False)
 def match(x: VectorLike, table: VectorLike, nomatch: float | None = None) -> Value:
     """The position, from 1, of each value's first match in `table`."""
-    values, candidates = (
-        pd.Index(keys.astype(float), copy=False) for keys in comparable(x, table, False)
-    )
+    keys = [stored_text(x), stored_text(table)]
+    if any(each is None for each in keys):
+        keys = [each.astype(float) for each in comparable(x, table, False)]
+    values, candidates = (pd.Index(each, copy=False) for each in keys)
     firsts = np.flatnonzero(~candidates.duplicated())
     places = np.append(firsts + 1.0, np.nan if nomatch is None else nomatch)
     return whole_if_complete(places[candidates[firsts].get_indexer(values)])
