@@ -81,10 +81,10 @@ from polyformula.functions.frames.binding import c as c
 from polyformula.functions.frames.binding import cbind as cbind
 from polyformula.functions.frames.binding import rbind as rbind
 from polyformula.functions.frames.binding import unlist as unlist
-from polyformula.functions.frames.making import data_frame as data_frame
-from polyformula.functions.frames.making import expand_grid as expand_grid
 from polyformula.functions.frames.ends import head as head
 from polyformula.functions.frames.ends import tail as tail
+from polyformula.functions.frames.making import data_frame as data_frame
+from polyformula.functions.frames.making import expand_grid as expand_grid
 from polyformula.functions.frames.merging import merge as merge
 from polyformula.functions.frames.missing import complete_cases as complete_cases
 from polyformula.functions.frames.missing import na_exclude as na_exclude
@@ -417,6 +417,8 @@ from polyformula.functions.vectors.dates import months as months
 from polyformula.functions.vectors.dates import strftime as strftime
 from polyformula.functions.vectors.dates import strptime as strptime
 from polyformula.functions.vectors.dates import weekdays as weekdays
+from polyformula.functions.vectors.equality import all_equal as all_equal
+from polyformula.functions.vectors.equality import identical as identical
 from polyformula.functions.vectors.ordering import duplicated as duplicated
 from polyformula.functions.vectors.ordering import order as order
 from polyformula.functions.vectors.ordering import rank as rank
@@ -438,8 +440,6 @@ from polyformula.functions.vectors.sequences import seq as seq_int
 from polyformula.functions.vectors.sequences import seq_along as seq_along
 from polyformula.functions.vectors.sequences import seq_len as seq_len
 from polyformula.functions.vectors.sequences import vector as vector
-from polyformula.functions.vectors.equality import all_equal as all_equal
-from polyformula.functions.vectors.equality import identical as identical
 from polyformula.functions.vectors.sets import intersect as intersect
 from polyformula.functions.vectors.sets import match as match
 from polyformula.functions.vectors.sets import setdiff as setdiff

@@ -41,6 +41,7 @@ from polyformula.values.kinds import (
     numbers,
     stored_text,
 )
+from polyformula.values.limits import MAX_LEVELS
 from polyformula.values.to_python import SHARES_SAFELY
 
 _TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0) | dict.fromkeys(
@@ -144,7 +145,8 @@ def uncoded(x: Value) -> Any:
     ones would take far longer than pandas takes for the work itself.
     """
     held: Any = as_vector(x)
-    held = held if SHARES_SAFELY and class_of(held) == "integer" else stored_text(held)
+    is_spelt = SHARES_SAFELY and class_of(held) == "integer" and len(held) <= MAX_LEVELS
+    held = held if is_spelt else stored_text(held)
     if held is None or len(held) < 2000 or len(pd.unique(held[:2000])) < 1000:
         return None
     strings = pd.Series(held, copy=False).astype(pd.StringDtype(na_value=np.nan))
