@@ -18,6 +18,7 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.vectors.conversions import as_strings
 from polyformula.values.arrays import dimension_labels, shape_of
 from polyformula.values.coercion import as_vector, is_integer, strings_of, text_of
 from polyformula.values.from_python import from_python
@@ -90,11 +91,10 @@ def set_dim(x: VectorLike, *, value: Numbers) -> Value:
 
 
 def _text(labels: Any) -> Value | None:
-    return (
-        None
-        if labels is None
-        else text_of(labels_of(labels) if isinstance(labels, pd.Index) else labels)
-    )
+    if isinstance(labels, pd.Index):
+        is_counted = labels.dtype == np.int64
+        return as_strings(labels.to_numpy()) if is_counted else text_of(labels_of(labels))
+    return None if labels is None else text_of(labels)
 
 
 @r_function("names", reach=Reach.SUMMARY)
