@@ -68,6 +68,7 @@ def test_no_stale_value_is_used(ported, source):
         "summary(cars$dist, digits = 2)\n4",
         "fit <- lm(dist ~ speed, cars); predict(fit, scale = 2)\n4",
         "anova(lm(dist ~ 1, cars), lm(dist ~ speed, cars), test = 'Cp')\n4",
+        "f <- y ~ x; f[[2]]\n4",
         "T <- 4; lm(dist ~ I(speed / T), cars)\nT",
         "d <- cars; d[sample(50, 2), ]$dist <- 0\n4",
         "d <- data.frame(rt = 1); d$rt[1] <- 4\nts(d$rt)\nd$rt + 0 * runif(1)",
@@ -131,3 +132,16 @@ def test_draws_after_an_adjustment_that_r_simulates_are_gaps(ported):
 def test_a_value_from_an_earlier_turn_of_a_loop_may_be_missing(ported):
     source = "for (i in 1:2) { if (i == 2) print(z > 0); z <- c(NA, 1) }"
     assert ported(source).run() == "[1]   NA TRUE\n"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "pacman::p_load(car, MASS)",
+        "for (p in c('MASS')) if (!require(p, character.only = TRUE)) install.packages(p)",
+        "if (!'MASS' %in% installed.packages()[, 1]) install.packages('MASS'); library(MASS)",
+    ],
+)
+def test_packages_may_be_loaded_in_any_usual_way(ported, setup):
+    done = ported(f"{setup}\nnrow(Boston)")
+    assert (done.gaps, done.run()) == ({}, "[1] 506\n")

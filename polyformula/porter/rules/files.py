@@ -17,7 +17,7 @@ from polyformula.porter.rules.variables import path_in_port
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, scalar
 from polyformula.porter.translation.known import known_function
-from polyformula.porter.translation.names import is_call
+from polyformula.porter.translation.names import is_call, keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
@@ -52,6 +52,11 @@ def read_file(t: Translator, node: Call) -> Py:
         (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == first),
         None,
     )
+    if is_call(source, "textConnection") and "text" in function.signature.parameters:
+        given = [
+            ("text", source.arguments[0]) if x == source else (key, x) for key, x in keyed(node)
+        ]
+        return our_call(t, function, with_arguments(node, given))
     value = our_call(t, function, node, {} if source is None else {first: _path(t, source)})
     is_table = value.kind.shape == "frame" and source is not None
     return _with_header(t, function, value) if is_table else value

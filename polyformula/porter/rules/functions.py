@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from inspect import Parameter
 
-from polyformula.calls.registry import required_function
+from polyformula.calls.registry import python_name, required_function
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
@@ -248,9 +248,34 @@ def match_argument(t: Translator, node: Call) -> Py:
     return VALUE_RULES[OTHER](t, with_arguments(node, keyed(node) + choices))
 
 
+@rule("apply", "tapply", "vapply")
+def apply_to_parts(t: Translator, node: Call) -> Py:
+    return any_call(t, _with_extras_bound(t, node))
+
+
+def _with_extras_bound(t: Translator, node: Call) -> Call:
+    """In `sapply(x, f, a = 1)`, R gives each element to the first parameter that is not `a`."""
+    given = list(zip(keyed(node), matched(required_function(node.function), node)))
+    name = next((literal_name(x) for (_, x), owner in given if owner.name == "FUN"), None)
+    own = (t.scope.find(name or "") or Variable()).kind.function
+    dots = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
+    extras = [pair for pair, owner in given if owner.kind in dots]
+    later = [parameter.name for parameter in own.parameters[1:]] if own else []
+    if not own or all(key is None or python_name(key) in later for key, _ in extras):
+        return node
+    if any(t.calls_random(x) for _, x in extras):
+        raise Gap("Draw the extra argument first, and keep it in a variable.")
+    each = t.temporary("each")
+    body = with_arguments(node, [(None, Name(each)), *extras], str(name))
+    bound = Call("function", (Empty(), replace(body, package=None)), (each, None))
+    rest = [(key, bound if p.name == "FUN" else x) for (key, x), p in given if p.kind not in dots]
+    return with_arguments(node, rest)
+
+
 @rule("sapply", "lapply")
 def apply_to_each(t: Translator, node: Call) -> Py:
     """A function that is written in place is known to get one number, if those are numbers."""
+    node = _with_extras_bound(t, node)
     if (
         len(node.arguments) != 2
         or node.keywords

@@ -73,6 +73,7 @@ def component(owner: Py, name: str, exact: bool) -> Py | None:
 @rule("[[")
 def double_bracket(t: Translator, node: Call) -> Py:
     owner, *indexes = [t.value(x) for key, x in keyed(node) if key != "exact"]
+    _refuse_formula(owner)
     first = indexes[0].kind
     if len(indexes) == 1 and first.text is not None:
         is_absent = owner.kind.is_closed and first.text not in owner.kind.columns
@@ -96,6 +97,7 @@ def bracket(t: Translator, node: Call) -> Py:
     owner = t.exact(
         t.partial_value(node.arguments[0]) if keeps_columns else t.value(node.arguments[0])
     )
+    _refuse_formula(owner)
     kind = owner.kind
     names = _literal_strings(given[-1]) if len(given) == 1 or isinstance(given[0], Empty) else None
     if kind.shape == "frame" and names and len(set(names)) == len(names) and not drop:
@@ -117,6 +119,11 @@ def bracket(t: Translator, node: Call) -> Py:
             _part_of(kind, given, indexes, bool(drop)),
         )
     return Py(result, _part_of(kind, given, indexes, bool(drop)))
+
+
+def _refuse_formula(owner: Py) -> None:
+    if owner.kind.shape == "formula":
+        raise Gap("A formula has no parts here. Use all.vars() or as.character().")
 
 
 def unnamed(t: Translator, node: Node, is_operand: bool = False) -> Py:

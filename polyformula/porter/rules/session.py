@@ -15,6 +15,7 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
+    assigned,
     is_call,
     keyed,
     line_of,
@@ -25,6 +26,7 @@ from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import (
     AFTER_GAP,
+    OUTERMOST,
     Destination,
     Translator,
     Use,
@@ -32,13 +34,17 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Node, Number, String
+from polyformula.syntax.tree import Call, Node, Number, String, walk
 
 _NOT_NEEDED = (
     *("install.packages", "update.packages", "View", "view", "fix", "edit", "help", "?", "example"),
     *("gc", "closeAllConnections", "graphics.off", "sessionInfo", "Sys.setlocale", "options.knitr"),
     *("txtProgressBar", "setTxtProgressBar", "flush.console", "Sys.sleep", "close"),
 )
+_LOADERS = words("library require p_load")
+_SETUP = _LOADERS | words("""{ ( [ ! %in% c if for function lapply sapply invisible rownames length
+    any all setdiff install.packages installed.packages requireNamespace suppressMessages
+    suppressWarnings suppressPackageStartupMessages""")
 _LOADED_WITH = {"AER": ["car", "lmtest", "sandwich"], "effects": ["carData"], "arm": ["MASS"]}
 _OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
 _OF_FITS = {"na.action", "contrasts"}
@@ -50,6 +56,23 @@ def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -
     source = node.span.source[node.span.start : node.span.end] if node.span else deparse(node)
     t.emit(*(py.comment(f"# {line}") for line in source.split("\n")))
     t.deliver(Py(py.constant(None), NULL, False), use)
+
+
+@statement_rule(OUTERMOST)
+def any_statement(t: Translator, node: Node, use: Destination) -> None:
+    """One that only installs and loads a list of packages is a comment, however it is written."""
+    names = mentioned(node)
+    called = {x.function for x in walk(node) if isinstance(x, Call)}
+    is_listed = any("character.only" in x.keywords for x in walk(node) if isinstance(x, Call))
+    is_setup = (is_listed or names & {"p_load", "installed.packages"}) and called <= _SETUP
+    if not (is_setup and isinstance(node, Call)):
+        t.run(node, use)
+        return
+    lists = [x for x in t.script.arguments if is_call(x, "<-") and names.intersection(assigned(x))]
+    parts = [part for x in (node, *lists) for part in walk(x)]
+    for package in filter(None, map(literal_name, parts)) if names & _LOADERS else ():
+        loaded(t, Call("library", (String(package),)))
+    keep_as_comment(t, node)
 
 
 @statement_rule("library", "require")

@@ -28,7 +28,7 @@ def check_forms(whole: Node) -> None:
         is_wrong = len(node.arguments) != _PARTS.get(node.function, len(node.arguments))
         if node.function == "function":
             is_wrong = len(set(keys)) != len(node.arguments) - 1
-        if is_wrong or node.function == "`":
+        if is_wrong or node.function.startswith("`"):
             error = PolyformulaError(f"This `{node.function}` has parts missing or repeated.")
             error.line = line_of(node)
             raise error
@@ -98,11 +98,7 @@ def mentioned(node: Node) -> set[str]:
 
 def operands(node: Node) -> set[str]:
     """The names that are computed with, or that stand in a formula."""
-    calls = (
-        x
-        for x in walk(node)
-        if is_call(x, *["~", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "$"])
-    )
+    calls = (x for x in walk(node) if is_call(x, *"~+-*/^<>$", "<=", ">="))
     return {x.name for call in calls for x in call.arguments if isinstance(x, Name)}
 
 

@@ -56,6 +56,7 @@ ValueRule: TypeAlias = Callable[["Translator", Call], Py]
 StatementRule: TypeAlias = Callable[["Translator", Call, Destination], None]
 
 OTHER, NAME = "", "`"  # the keys of the rules for a call that has none of its own, and for a name
+OUTERMOST = "``"  # and for each statement of the script itself
 VALUE_RULES: dict[str, ValueRule] = {}
 STATEMENT_RULES: dict[str, StatementRule] = {}
 Rule = TypeVar("Rule")
@@ -160,7 +161,7 @@ class Translator:
         )
         try:
             with self.capturing() as out:
-                self.run(node, use)
+                STATEMENT_RULES[OUTERMOST](self, node, use)  # type: ignore[arg-type]
             self.emit(*self.prelude, *out)
         except (PolyformulaError, RecursionError, LookupError, ValueError) as gap:
             self.scope, self.globals.variables, self.globals.masks, self.globals.loops = (
