@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.frame import row_labels, subset_rows
 from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import matrix_columns
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.models.specification import specify
 from polyformula.plots.style import BY_ROW
@@ -87,9 +88,7 @@ def variables_of(given: Any, name: str = "x") -> list[NamedColumn]:
         vectors = [as_vector(as_value(each, name)) for each in value]
         return list(map(NamedColumn, value.names or [""] * len(value), vectors))
     if is_matrix(value):
-        count, names = len(value), value.names or [""] * value.shape[1]
-        parts = (slice(k * count, (k + 1) * count) for k in range(len(names)))
-        return [NamedColumn(name, take(value.data, part)) for name, part in zip(names, parts)]
+        return list(map(NamedColumn, value.names or [""] * value.shape[1], matrix_columns(value)))
     return [NamedColumn("", as_vector(as_value(value, name)))]
 
 

@@ -239,17 +239,14 @@ def gl(
     [1] ctl ctl ctl trt trt trt
     Levels: ctl trt
     """
-    size = (
-        count(n, "n", least=1) * count(k, "k", least=1)
-        if length is None
-        else count(length, "length")
-    )
-    check_size(count(n, "n", least=1), "gl()", MAX_LEVELS, "levels")
+    every = count(n, "n", least=1) * count(k, "k", least=1)
+    size = every if length is None else count(length, "length")
+    check_size(n, "gl()", MAX_LEVELS, "levels")
     check_size(size, "gl()")
     names = range(1, n + 1) if labels is None else labels
     if len(names) < n:
         raise PolyformulaError(f"gl() has {len(names)} labels for {n} levels.")
-    codes = np.arange(size, dtype=np.int32) // min(count(k, "k", least=1), size or 1) % n
+    codes = np.arange(size, dtype=np.int32) // min(k, size or 1) % n
     return labelled(codes, list(map(str, names)), ordered)
 
 
@@ -272,9 +269,5 @@ def set_levels(x: VectorLike, *, value: ObjectLike) -> Value:
         raise PolyformulaError(f"There are {len(names)} names for {len(x.levels)} levels.")
     levels = [name for name in dict.fromkeys(order) if name is not None]
     codes = recoded(x.codes, (-1 if name is None else levels.index(name) for name in names))
-    return Factor(
-        codes,
-        tuple(levels),
-        x.ordered,
-        contrasts=x.contrasts if len(levels) == len(x.levels) else None,
-    )
+    contrasts = x.contrasts if len(levels) == len(x.levels) else None
+    return Factor(codes, tuple(levels), x.ordered, contrasts=contrasts)

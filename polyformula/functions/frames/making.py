@@ -31,6 +31,7 @@ from polyformula.values.kinds import (
     Array,
     Factor,
     List,
+    Vector,
     cells,
     is_matrix,
     kind_of,
@@ -123,16 +124,9 @@ def _spread(part: Labelled) -> list[Any]:
         reduce(lambda labels, x: checked_labels(x.value, x.name, labels), items, None)
         own = [x for item in items for x in _spread(item._replace(value=_read(item)))]
     elif is_matrix(value):
-        height, width = value.shape
-        names = value.names or (
-            [part.name or written]
-            if width == 1
-            else [f"{'X' * (not part.name)}{k + 1}" for k in range(width)]
-        )
-        own = [
-            (x, take(value.data, slice(k * height, (k + 1) * height)), value.labels[0])
-            for k, x in enumerate(names)
-        ]
+        counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]
+        names: Any = value.names or ([part.name or written] if len(counted) == 1 else counted)
+        own = [(name, x, value.labels[0]) for name, x in zip(names, matrix_columns(value))]
     elif not isinstance(value, VALUE_TYPES):
         raise PolyformulaError(
             f"Column '{part.name}' is a {type(value).__name__}. Give it as a list."
@@ -141,11 +135,12 @@ def _spread(part: Labelled) -> list[Any]:
         raise PolyformulaError("data_frame() needs a name for each column: x=[1, 2].")
     else:
         return [(part.symbol or written, as_vector(value), names_of(value))]
-    return (
-        [(f"{part.name}.{name}", *rest) for name, *rest in own]
-        if part.name and len(own) > 1
-        else own
-    )
+    is_prefixed = part.name and len(own) > 1
+    return [(f"{part.name}.{name}", *rest) for name, *rest in own] if is_prefixed else own
+
+
+def matrix_columns(x: Array) -> list[Vector]:
+    return [take(x.data, slice(k * len(x), (k + 1) * len(x))) for k in range(x.shape[1])]
 
 
 def lettered(array: Array) -> tuple[pd.Index, ...]:

@@ -43,10 +43,8 @@ def merge(
     left, right = as_data_frame(x), as_data_frame(y)
     if by is ...:
         by = text_of([name for name in labels_of(left.columns) if name in right.columns])
-    (left, on_left), (right, on_right) = (
-        _keyed(left, by if by_x is ... else by_x),
-        _keyed(right, by if by_y is ... else by_y),
-    )
+    left, on_left = _keyed(left, by if by_x is ... else by_x)
+    right, on_right = _keyed(right, by if by_y is ... else by_y)
     if len(on_left) != len(on_right):
         raise PolyformulaError("`by_x` and `by_y` must name the same number of columns.")
     keys = [
@@ -54,10 +52,8 @@ def merge(
     ]
     keep_left, keep_right = (all if kept is None else kept for kept in (all_x, all_y))
     rows_left, rows_right, lone_left, lone_right = _matching_rows(keys, len(left), len(right))
-    lone_left, lone_right = (
-        lone_left[: len(left) * keep_left],
-        lone_right[: len(right) * keep_right],
-    )
+    lone_left = lone_left[: len(left) * keep_left]
+    lone_right = lone_right[: len(right) * keep_right]
     sources = np.concatenate([rows_left, lone_left, lone_right + len(left)])
     from_right = np.concatenate([rows_right, np.full(len(lone_left), -1), lone_right])
     if sort and keys:
@@ -67,16 +63,11 @@ def merge(
         again = order(*[take(key, sources) for key in ranked]) - 1
         sources, from_right = sources[again], from_right[again]
     names, columns = [left.columns[k] for k in on_left], [take(key, sources) for key in keys]
-    others = [
-        np.setdiff1d(np.arange(f.shape[1]), on) for f, on in ((left, on_left), (right, on_right))
-    ]
-    for frame, own, rows, suffix, rival in zip(
-        (left, right),
-        others,
-        (sources, from_right),
-        suffixes,
-        (right.columns[others[1]], left.columns),
-    ):
+    rest_left = np.setdiff1d(np.arange(left.shape[1]), on_left)
+    rest_right = np.setdiff1d(np.arange(right.shape[1]), on_right)
+    sides = (left, rest_left, sources), (right, rest_right, from_right)
+    rivals = right.columns[rest_right], left.columns
+    for (frame, own, rows), suffix, rival in zip(sides, suffixes, rivals):
         names += [f"{name}{suffix}" if name in rival else name for name in frame.columns[own]]
         columns += [picked(column_of(frame, k), rows) for k in own]
     return new_frame(names, columns)
@@ -84,10 +75,8 @@ def merge(
 
 def _keyed(frame: pd.DataFrame, by: Any) -> tuple[pd.DataFrame, Integers]:
     if strings_of(by) in (["row.names"], ["0"]):
-        frame = frame_from(
-            [Labelled(text_of(labels_of(frame.index)), "Row.names"), Labelled(frame, "")]
-        )
-        return frame, np.zeros(1, int)
+        labels = Labelled(text_of(labels_of(frame.index)), "Row.names")
+        return frame_from([labels, Labelled(frame, "")]), np.zeros(1, int)
     return frame, positions_within(by, frame.shape[1], frame.columns, "column")
 
 
@@ -95,24 +84,29 @@ def _matching_rows(keys: list[Vector], left: int, right: int) -> tuple[Integers,
     """The pairs of rows with equal keys, then each side's other rows. A key spans both sides."""
     if not keys:
         check_size(left * right, "merge()", unit="rows")
-        return (
-            np.tile(np.arange(left), right),
-            np.arange(right).repeat(left),
-            *[np.zeros(0, int)] * 2,
-        )
+        return *np.indices((right, left)).reshape(2, -1)[::-1], *np.zeros((2, 0), int)
     codes = row_codes(keys, left + right)
     parts = codes[:left], codes[left:]
     sizes = [np.bincount(part, minlength=codes.max(initial=0) + 1) for part in parts]
-    check_size(float(sizes[0] @ sizes[1]), "merge()", unit="rows")
     is_shared = (sizes[0] > 0) & (sizes[1] > 0)
     orders = [_shell_order(np.where(is_shared[part], part, -1)) for part in parts]
     (lone_left, in_left), (lone_right, in_right) = (
         np.split(rows, [np.count_nonzero(~is_shared[part])]) for rows, part in zip(orders, parts)
     )
-    matches = sizes[1] * is_shared
-    repeats, starts = matches[codes[in_left]], (matches.cumsum() - matches)[codes[in_left]]
-    within = np.arange(repeats.sum()) - (repeats.cumsum() - repeats).repeat(repeats)
-    return in_left.repeat(repeats), in_right[starts.repeat(repeats) + within], lone_left, lone_right
+    rows, places = matches(codes[in_left], sizes[1] * is_shared)
+    return in_left[rows], in_right[places], lone_left, lone_right
+
+
+def matches(codes: Integers, sizes: Integers, keeps_all: bool = False) -> tuple[Integers, Integers]:
+    """Each row once for each partner, and the partner's place, or -1 for a row that has none.
+
+    The partners are in order of their codes, and `sizes` counts them by code.
+    """
+    repeats = sizes[codes].clip(int(keeps_all))
+    check_size(repeats.sum(), "This join", unit="rows")
+    rows = np.arange(len(codes)).repeat(repeats)
+    within = np.arange(len(rows)) - (repeats.cumsum() - repeats)[rows]
+    return rows, np.where(sizes[codes[rows]], (sizes.cumsum() - sizes)[codes[rows]] + within, -1)
 
 
 def _shell_order(keys: Integers) -> Integers:
@@ -123,6 +117,5 @@ def _shell_order(keys: Integers) -> Integers:
     for gap in reversed(gaps[1:]):
         chains = np.arange(len(keys)) % gap
         rows[chains.argsort(kind="stable")] = rows[np.lexsort((keys[rows], chains))]
-    return rows[
-        keys[rows].astype(np.min_scalar_type(-keys.max(initial=0) - 1)).argsort(kind="stable")
-    ]
+    smallest = np.min_scalar_type(-keys.max(initial=0) - 1)
+    return rows[keys[rows].astype(smallest).argsort(kind="stable")]

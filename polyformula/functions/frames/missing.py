@@ -18,11 +18,8 @@ from polyformula.values.kinds import Logical, Value, is_matrix, take
 @r_function("complete.cases", reach=Reach.ROW, package="stats")
 def complete_cases(*values: ObjectLike) -> Value:
     """Whether each row of some vectors, matrices or frames is free of missing values."""
-    columns = [
-        c
-        for x in values
-        for c in (columns_of(x) if isinstance(x, pd.DataFrame) else [as_value(x, "x")])
-    ]
+    parts = (columns_of(x) if isinstance(x, pd.DataFrame) else [as_value(x, "x")] for x in values)
+    columns = [column for part in parts for column in part]
     if len({len(column) for column in columns if column is not None}) != 1:
         raise PolyformulaError("complete.cases() needs vectors or frames with the same rows.")
     gaps = [
@@ -40,11 +37,8 @@ def na_omit(data: ObjectLike) -> Value:
     111
     """
     kept = np.flatnonzero(complete_cases(data))
-    return (
-        frame_rows(data, kept)
-        if isinstance(data, pd.DataFrame)
-        else take(as_value(data, "data"), kept)
-    )
+    is_frame = isinstance(data, pd.DataFrame)
+    return frame_rows(data, kept) if is_frame else take(as_value(data, "data"), kept)
 
 
 @r_function("na.exclude")

@@ -66,10 +66,8 @@ def as_data_frame(
         rows = value.labels[0]
         if rows is not None and not rows.is_unique:
             rows = object_index(valid_names(labels_of(rows)))
-        frame = frame_from(
-            [Labelled(replace(value, labels=(rows, object_index(names))), "")],
-            bool(stringsAsFactors),
-        )
+        named = replace(value, labels=(rows, object_index(names)))
+        frame = frame_from([Labelled(named, "")], bool(stringsAsFactors))
     else:
         frame = frame_from(
             [Labelled(value, "", Caller().spell(x, 0, "x", "x"))], bool(stringsAsFactors)
@@ -89,11 +87,10 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
         if isinstance(value, pd.DataFrame):
             if not len(value):
                 continue
-            if not names.equals(value.columns) and sorted(map(str, value.columns)) != sorted(
-                map(str, names)
-            ):
+            is_alike = names.equals(value.columns)
+            if not is_alike and sorted(labels_of(value.columns)) != sorted(labels_of(names)):
                 raise PolyformulaError("rbind() needs frames with the same columns.")
-            columns = columns_of(value if names.equals(value.columns) else value[names])
+            columns = columns_of(value if is_alike else value[names])
             own = rows_from_one(len(value)) if has_automatic_rows(value) else value.index
         else:
             items = as_list(value)
@@ -111,12 +108,7 @@ def stacked_column(columns: list[Vector]) -> Vector:
     """The first column decides: a factor gains the new levels, and dates read text."""
     first = columns[0]
     if isinstance(first, Factor) and not first.is_text:
-        texts = combined(
-            [
-                x if isinstance(x, Factor) and not x.is_text else replace(as_text(x), is_text=False)
-                for x in columns
-            ]
-        )
+        texts = combined([replace(as_text(x), is_text=False) for x in columns])
         added = [level for x in columns if isinstance(x, Factor) for level in x.levels]
         is_ordered = all(getattr(x, "ordered", True) for x in columns if kind_of(x) == "a factor")
         return replace(with_levels(texts, list(dict.fromkeys(added))), ordered=is_ordered)  # type: ignore[arg-type]
@@ -156,7 +148,5 @@ def stack(x: ObjectLike) -> pd.DataFrame:
     kept = [(name, as_value(item, name)) for name, item in zip(items.names, items)]
     kept = [(name, value) for name, value in kept if kind_of(value) != "a factor"]
     codes = np.arange(len(kept)).repeat([length_of(value) for _, value in kept])
-    return new_frame(
-        ["values", "ind"],
-        [combined([value for _, value in kept]), labelled(codes, [name for name, _ in kept])],
-    )
+    values, ind = combined([x for _, x in kept]), labelled(codes, [name for name, _ in kept])
+    return new_frame(["values", "ind"], [values, ind])

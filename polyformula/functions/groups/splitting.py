@@ -40,7 +40,6 @@ from polyformula.values.coercion import (
     as_factor,
     as_vector,
     combined,
-    labelled,
     strings_of,
     text_of,
     with_levels,
@@ -133,22 +132,15 @@ def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = 
 @r_function("ave", reach=Reach.ROW, package="stats")
 def ave(x: ArrayLike, *groups: VectorLike, FUN: FunctionLike = mean) -> Learned:
     """For each value, the mean of its group, or another `FUN` of that group."""
-    factors = [as_factor(group) for group in groups] or [
-        labelled(np.zeros(length_of(x), int), [""])
-    ]
+    factors = list(map(as_factor, groups or [np.zeros(length_of(x))]))
     rows = [part for part in group_rows(factors, length_of(x)) if len(part)]
     results = [as_vector(as_value(FUN(_rows_of(as_vector(x), part)), "FUN")) for part in rows]
     spread = combined([stretched(result, len(part)) for result, part in zip(results, rows)])
     value = replaced(x, (np.concatenate([np.zeros(0, int), *rows]) + 1,), spread)
     by_group = combined(results) if all(len(result) == 1 for result in results) else None
-    names = (
-        [strings_of(crossed([take(f, part[:1]) for f in factors], "\0"))[0] for part in rows]
-        if IN_FORMULA.get()
-        else []
-    )
-    return Learned(
-        value, groups or (x,), partial(_of_group, text_of(names), by_group, bool(groups))
-    )
+    firsts = [part[0] for part in rows] if IN_FORMULA.get() else []
+    names = text_of(list(map("\0".join, zip(*(strings_of(take(f, firsts)) for f in factors)))))
+    return Learned(value, groups or (x,), partial(_of_group, names, by_group, bool(groups)))
 
 
 def _of_group(names: Factor, values: Vector | None, is_grouped: bool, *groups: Value) -> Vector:
@@ -221,11 +213,8 @@ def aggregated(
 ) -> pd.DataFrame:
     """A row for each combination that occurs. A result of several values gets several columns."""
     keys = columns_of(groups)
-    rows = (
-        [part for part in group_rows(list(map(as_factor, keys)), len(columns)) if len(part)]
-        if keys
-        else [np.arange(len(columns))]
-    )
+    count, factors = len(columns), list(map(as_factor, keys))
+    rows = list(filter(len, group_rows(factors, count))) if keys else [np.arange(count)]
     if not rows:
         raise PolyformulaError("There are no rows to aggregate.")
     firsts = [part[0] for part in rows]

@@ -88,12 +88,9 @@ def solve(a: ArrayLike, b: ArrayLike = None, tol: float = sys.float_info.epsilon
     factors, _, solution, failed = lapack.dgesv(values, targets)
     if failed or lapack.dgecon(factors, np.linalg.norm(values, 1))[0] < tol:
         raise PolyformulaError("The matrix is singular: a column depends on the others.")
-    is_vector = b is not None and not is_matrix(b)
-    return (
-        with_names(solution.ravel(), columns)
-        if is_vector
-        else matrix_of(solution, labels[1], columns)
-    )
+    if b is not None and not is_matrix(b):
+        return with_names(solution.ravel(), columns)
+    return matrix_of(solution, labels[1], columns)
 
 
 @r_function("ginv", package="MASS")
@@ -139,11 +136,9 @@ def eigen(
         if np.iscomplexobj(values):
             raise PolyformulaError("The eigenvalues are complex numbers, which are not supported.")
         order = np.argsort(-np.abs(values), kind="stable")
-    return (
-        {"values": values[order], "vectors": None}
-        if only_values
-        else Eigen(values[order], vectors[:, order])
-    )
+    if only_values:
+        return {"values": values[order], "vectors": None}
+    return Eigen(values[order], vectors[:, order])
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -80,12 +80,8 @@ def as_matrix(x: ArrayLike) -> Value:
     """A frame as a matrix, which is text if any column is; a vector as one column."""
     if is_matrix(x) or (isinstance(x, Logical) and IN_FORMULA.get()):
         return x
-    vector = as_vector(x)
-    return Array(
-        as_text(vector) if isinstance(vector, Factor) else vector,
-        (len(vector), 1),
-        (names_of(x), None),
-    )
+    vector = as_text(x) if isinstance(as_vector(x), Factor) else as_vector(x)
+    return Array(vector, (len(vector), 1), (names_of(x), None))
 
 
 def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
@@ -102,12 +98,8 @@ def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
         labels = x.labels[axis]
         return with_names(means, None if labels is None else labels.rename(None))
 
-    return defined(
-        function,
-        name,
-        f"The {'mean' if is_mean else 'sum'} of each {('row', 'column')[axis]}.",
-        reach=(Reach.ROW, Reach.SUMMARY)[axis],
-    )
+    summary = f"The {'mean' if is_mean else 'sum'} of each {('row', 'column')[axis]}."
+    return defined(function, name, summary, reach=(Reach.ROW, Reach.SUMMARY)[axis])
 
 
 rowSums = _margin("rowSums", 0, False)
@@ -128,14 +120,8 @@ def array(data: VectorLike = None, dim: Numbers = None, dimnames: ObjectLike = N
 @r_function("data.matrix")
 def data_matrix(frame: FrameLike) -> Value:
     """A frame as a matrix of numbers, in which text and factors are their codes."""
-    columns = [
-        as_codes(as_factor(x), "")
-        if isinstance(x, Factor)
-        else whole_if_complete(numbers(x))
-        if is_integer(x)
-        else numbers(x)
-        for x in columns_of(frame)
-    ]
+    coded = (as_codes(as_factor(x), "") if isinstance(x, Factor) else x for x in columns_of(frame))
+    columns = [whole_if_complete(numbers(x)) if is_integer(x) else numbers(x) for x in coded]
     return frame_as_matrix(new_frame(frame.columns, columns, frame.index))
 
 

@@ -1,6 +1,7 @@
 """Points in the plane, from any of the ways in which R's functions take them."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_object, as_value
 from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.making import matrix_columns
 from polyformula.reports.report import ListReport, Report, name_list
 from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import column_of
-from polyformula.values.kinds import Floats, List, Vector, computed, is_matrix, take
+from polyformula.values.kinds import Floats, List, Vector, computed, is_matrix
 from polyformula.values.labels import checked_labels
 
 
@@ -50,8 +52,7 @@ def held_pair(given: Any) -> tuple[Any, Any] | None:
     if isinstance(value, pd.DataFrame) and value.shape[1] > 1:
         return column_of(value, 0), column_of(value, 1)
     if is_matrix(value) and value.shape[1] > 1:
-        count = len(value)
-        return take(value.data, slice(count)), take(value.data, slice(count, 2 * count))
+        return itemgetter(0, 1)(matrix_columns(value))
     return None
 
 

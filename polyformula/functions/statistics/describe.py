@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.functions.frames.making import matrix_columns
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.options import current
 from polyformula.reports.report import Report
@@ -19,7 +20,7 @@ from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import class_of, in_unit, time_texts
 from polyformula.values.coercion import as_vector, present
 from polyformula.values.from_python import from_python
-from polyformula.values.indexing import as_list, subscript
+from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
     VALUE_TYPES,
@@ -134,12 +135,9 @@ def describe(x: Any) -> Report:
     value = from_python(x)
     if is_matrix(value):
         names = value.names or [f"V{place + 1}" for place in range(value.shape[1])]
-        value = List([subscript(value, ..., np.array([k + 1])) for k in range(len(names))], names)
-    if (
-        isinstance(value, pd.DataFrame)
-        or isinstance(x, Mapping)
-        or (isinstance(value, List) and value.names)
-    ):
+        value = List(matrix_columns(value), names)
+    is_named = isinstance(x, Mapping) or (isinstance(value, List) and value.names)
+    if is_named or isinstance(value, pd.DataFrame):
         items = as_list(value)
         return FrameSummary(items.names or [], [_summary(item, _LEVELS_IN_FRAME) for item in items])
     return _summary(x, _LEVELS_ALONE)

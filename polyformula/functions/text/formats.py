@@ -137,11 +137,8 @@ def formatC(
 ) -> Value:
     """Each value in one of C's formats, such as `format="f", digits=2`."""
     vector = as_vector(x)
-    kind = (
-        "s"
-        if isinstance(vector, Factor | Logical)
-        else format or ("d" if is_integer(vector) else "g")
-    )
+    usual = format or ("d" if is_integer(vector) else "g")
+    kind = "s" if isinstance(vector, Factor | Logical) else usual
     if kind == "fg":
         raise PolyformulaError('formatC() has no format "fg". Use format(signif(x, digits)).')
     if not width and digits is not None:
@@ -161,11 +158,8 @@ def formatC(
 @r_function("format.pval")
 def format_pval(pv: Numbers, digits: int | None = None) -> Value:
     """P-values as a summary shows them."""
-    return text_of(
-        format_pvalues(
-            pv, max(1, current().digits - 2) if digits is None else checked("digits", digits)
-        )
-    )
+    shown = max(1, current().digits - 2) if digits is None else checked("digits", digits)
+    return text_of(format_pvalues(pv, shown))
 
 
 @r_function("sprintf", reach=Reach.ROW)
@@ -207,10 +201,8 @@ def _fields(field: re.Match[str], vector: Vector) -> list[str]:
     is_whole = kind in "diouxX"
     if is_whole and (values % 1 > 0).any():
         raise PolyformulaError(f"{field[0]!r} is for whole numbers. Use %f, %e, %g or %s.")
-    pattern, sign = (
-        f"%{flags}{width}{precision}{kind}",
-        "+" if "+" in flags else " " * (" " in flags),
-    )
+    pattern = f"%{flags}{width}{precision}{kind}"
+    sign = "+" if "+" in flags else " " * (" " in flags)
     return [
         pattern % (int(x) if is_whole else x)
         if x - x == 0

@@ -109,12 +109,8 @@ def _substitution(name: str, limit: int, what: str) -> Callable[..., Any]:
         template: Any = new.replace("\\", "\\\\") if is_literal else partial(_expanded, new, perl)
         return rewritten(partial(compiled.sub, template, count=limit), x)
 
-    return defined(
-        function,
-        name,
-        f"The strings with {what} replaced. `\\\\1` is its first group.",
-        reach=Reach.ROW,
-    )
+    summary = f"The strings with {what} replaced. `\\\\1` is its first group."
+    return defined(function, name, summary, reach=Reach.ROW)
 
 
 sub = _substitution("sub", 1, "the first match of the pattern")

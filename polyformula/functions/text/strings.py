@@ -19,6 +19,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.factors.crossing import combinations
 from polyformula.functions.vectors.conversions import as_strings, uncoded
+from polyformula.functions.vectors.sequences import rep_len
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import (
     as_text,
@@ -29,7 +30,7 @@ from polyformula.values.coercion import (
     whole_if_complete,
 )
 from polyformula.values.indexing import length_of
-from polyformula.values.kinds import Factor, Logical, Value, with_cells
+from polyformula.values.kinds import Factor, Logical, Value
 from polyformula.values.labels import syntactic_name, unique_names
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import shaped, stretched
@@ -125,11 +126,7 @@ def nchar(x: ArrayLike) -> Value:
 def substring(text: ArrayLike, first: Numbers, last: Numbers = 1e6) -> Value:
     """As `substr`, to the end by default, and with the text repeated for several pieces."""
     size = max(len(first), np.size(last))
-    longer = (
-        text
-        if length_of(text) >= size
-        else with_cells(as_text(text), np.resize(as_text(text).codes, size))
-    )
+    longer = text if length_of(text) >= size else body_of(rep_len)(as_text(text), size)
     return body_of(substr)(longer, first, np.atleast_1d(last))
 
 

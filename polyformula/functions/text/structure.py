@@ -132,11 +132,7 @@ def _listed(texts: Sequence[str], size: int) -> str:
 def _levels(factor: Factor) -> str:
     levels, count = [quoted(level) for level in factor.levels], len(factor.levels)
     ends = np.cumsum([1 + display_width(level) for level in levels])
-    shown = (
-        count
-        if count <= 1 or ends[-1] <= _LEVELS_WIDTH
-        else int((ends > _LEVELS_WIDTH).argmax()) + 1
-    )
+    shown = min(int(np.searchsorted(ends, _LEVELS_WIDTH, "right")) + 1, count)
     separator = "<" if factor.ordered else ","
     listed = separator.join(levels[:shown]) + f"{separator}.." * (shown < count)
     kind, plural = "Ord.factor" if factor.ordered else "Factor", "s" * (count != 1)

@@ -11,6 +11,7 @@ from polyformula.calls.function import body_of, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.making import frame_from
+from polyformula.functions.frames.merging import matches
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.tidyverse.rows import renumber, told_apart
 from polyformula.functions.tidyverse.selection import chosen
@@ -19,7 +20,6 @@ from polyformula.values.coercion import strings_of, text_of
 from polyformula.values.indexing import as_list, picked
 from polyformula.values.kinds import List, Vector, kind_of, names_of, take
 from polyformula.values.labels import labels_of
-from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import new_frame
 
@@ -42,20 +42,16 @@ def _define_join(how: str, summary: str) -> Callable[..., Any]:
         sizes = np.bincount(in_y, minlength=len(codes))
         if how in ("semi", "anti"):
             return renumber(x[(sizes[in_x] > 0) == (how == "semi")])
-        repeats = sizes[in_x].clip(int(how in ("left", "full")))
-        check_size(repeats.sum(), "This join", unit="rows")
-        rows = np.arange(len(x)).repeat(repeats)
-        within = np.arange(len(rows)) - (repeats.cumsum() - repeats)[rows]
-        places = np.where(sizes[in_x[rows]], (sizes.cumsum() - sizes)[in_x[rows]] + within, -1)
+        rows, places = matches(in_x, sizes, keeps_all=how in ("left", "full"))
         lone = np.flatnonzero(~np.isin(in_y, in_x) & (how in ("right", "full")))
-        matches = np.append(np.append(in_y.argsort(kind="stable"), -1)[places], lone)
+        partners = np.append(np.append(in_y.argsort(kind="stable"), -1)[places], lone)
         rows, others = np.append(rows, lone + len(x)), [name for name in y if name not in theirs]
         names = [name + suffix[0] * (name in others and name not in keys) for name in x]
         names += [name + suffix[1] * (name in x) for name in others]
         if len(set(names)) < len(names):
             raise PolyformulaError("Two columns would get one name. Choose another `suffix`.")
         columns = [picked(keys.get(name, left[name]), rows) for name in x]
-        return new_frame(names, columns + [picked(right[name], matches) for name in others])
+        return new_frame(names, columns + [picked(right[name], partners) for name in others])
 
     summary += ' `by` names the keys, or is like `r.c(x_name="y_name")`.'
     return defined(join, f"{how}_join", summary, package="dplyr", pairs=False)
@@ -104,22 +100,16 @@ def bind_rows(*frames: Any, _id: str | None = None) -> pd.DataFrame:
     return frame
 
 
+def _beside(part: Labelled) -> Labelled:
+    if isinstance(x := part.value, pd.DataFrame):
+        return Labelled(body_of(renumber)(x), "")
+    if kind_of(x) == "a matrix":
+        return Labelled(x, "")
+    return Labelled(vector_of(x, "a column"), part.name or "...0")
+
+
 @r_function("bind_cols", package="dplyr", labelled=True, pairs=False)
 def bind_cols(*frames: ObjectLike) -> pd.DataFrame:
     """Frames and vectors side by side. A blank or repeated name gains its place, as in `x...3`."""
-    parts = [
-        Labelled(body_of(renumber)(x), "")
-        if isinstance(x, pd.DataFrame)
-        else Labelled(x, name or "...0")
-        for x, name, _ in frames
-        if x is not None
-    ]
-    frame = frame_from(
-        [
-            part._replace(value=vector_of(part.value, "a column"))
-            if part.name and kind_of(part.value) != "a matrix"
-            else part._replace(name="")
-            for part in parts
-        ]
-    )
+    frame = frame_from([_beside(part) for part in frames if part.value is not None])
     return frame.set_axis(told_apart(labels_of(frame.columns)), axis=1)

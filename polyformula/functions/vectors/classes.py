@@ -16,13 +16,7 @@ from polyformula.values.coercion import as_vector, text_of
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import VALUE_TYPES, Array, List, Value, is_matrix, without_names
 
-_TYPES = {
-    "numeric": "double",
-    "factor": "integer",
-    "Date": "double",
-    "POSIXct": "double",
-    "difftime": "double",
-}
+_TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
 
 
 def classes_of(x: Any) -> list[str]:
@@ -32,13 +26,8 @@ def classes_of(x: Any) -> list[str]:
     if isinstance(x, Array) and (x.is_table or len(x.shape) > 1):
         return ["table"] if x.is_table else ["matrix", "array"][len(x.shape) > 2 :]
     if isinstance(x, VALUE_TYPES):
-        vector = as_vector(x)
-        own = class_of(vector)
-        return (
-            ["ordered"] * getattr(vector, "ordered", False)
-            + [own]
-            + ["POSIXt"] * (own == "POSIXct")
-        )
+        own, is_ordered = class_of(as_vector(x)), getattr(as_vector(x), "ordered", False)
+        return ["ordered"] * is_ordered + [own] + ["POSIXt"] * (own == "POSIXct")
     if isinstance(x, pd.DataFrame | List | None):
         return ["NULL" if x is None else "list" if isinstance(x, List) else "data.frame"]
     if callable(x):
@@ -115,10 +104,5 @@ is_array = _test("array", lambda x: isinstance(x, Array) and shape_of(x))
 is_table = _test("table", lambda x: getattr(x, "is_table", False))
 is_data_frame = _test("data.frame", lambda x: isinstance(x, pd.DataFrame))
 is_list = _test("list", lambda x: isinstance(x, List | pd.DataFrame | Report))
-is_vector = _test(
-    "vector",
-    lambda x: (
-        isinstance(x, List)
-        or (not shape_of(x) and _holding("numeric", "integer", "character", "logical")(x))
-    ),
-)
+_is_plain = _holding("numeric", "integer", "character", "logical")
+is_vector = _test("vector", lambda x: isinstance(x, List) or (not shape_of(x) and _is_plain(x)))

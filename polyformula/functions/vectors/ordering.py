@@ -110,11 +110,7 @@ def duplicated(x: ObjectLike, fromLast: bool = False) -> Value:
         rows = pd.DataFrame(dict(enumerate(map(cells, columns_of(x)))), copy=False)
     else:
         held = cells(as_vector(as_value(x, "x")))
-        rows = (
-            pd.DataFrame(held.reshape(x.shape, order="F"))
-            if is_matrix(x)
-            else pd.Series(held, copy=False)
-        )
+        rows = pd.DataFrame(held.reshape(x.shape if is_matrix(x) else -1, order="F"), copy=False)
     return Logical(rows.duplicated(keep="last" if fromLast else "first").to_numpy())
 
 
