@@ -48,6 +48,8 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "d <- cars\nd$dist <- unknown(); fit <- lm(speed ~ 1, d)\nupdate(fit, . ~ dist)",
         "k <- 1; f <- dist ~ I(speed * k)\nk <- unknown()\nlm(f, cars)",
         "k <- 1\nk <- unknown()\nlm(as.formula('dist ~ I(speed * k)'), cars)",
+        "f <- rnorm\nunknown()\nf(1)",
+        "l <- list(f = function() runif(1))\nunknown()\nl$f()",
         "unknown()\nif (FALSE) set.seed(1)\nrunif(1)",
         "\noptions(na.action = na.exclude)\nlm(Ozone ~ Wind, airquality)",
         "\ntook <- system.time(x <- 1)\ntook",

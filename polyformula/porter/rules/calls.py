@@ -21,7 +21,7 @@ from polyformula.porter.rules.results import FITS, ignores_names, is_visible, re
 from polyformula.porter.rules.variables import check_not_lost, shared, use_function
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar, vector
-from polyformula.porter.translation.known import known_function, starts_plot, words
+from polyformula.porter.translation.known import draws, known_function, starts_plot, words
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
@@ -134,7 +134,8 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
         inspect.Parameter("kwargs", inspect.Parameter.VAR_KEYWORD),
     ]
     parameters = own.parameters if own else anything
-    if own and own.is_random:
+    may_be_any = own is None and t.scope.parent is None
+    if (own and own.is_random) or (may_be_any and any(draws(x, True) for x in t.mentioned)):
         t.use_stream()
     written = [
         (key, x, owner, Py(py.constant(...)) if x == DOTS else shared(t, x))
