@@ -5,6 +5,7 @@ An index that is left blank, as in `m[, 1]`, is Python's `...`.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,13 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import column_array, has_automatic_rows, labels_of, unique_names
+from polyformula.values.labels import (
+    column_array,
+    has_automatic_rows,
+    labels_of,
+    matrix_columns,
+    unique_names,
+)
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import (
     SHARES_SAFELY,
@@ -341,6 +348,9 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
     """R's `x$name`: NULL if there is none. The start of a name will do unless `exact`."""
     if isinstance(x, pd.DataFrame):
         names = labels_of(x.columns)
+        if name not in names and (places := matrix_columns(x).get(name)):
+            parts = object_index(names[k].removeprefix(f"{name}.") for k in places)
+            return replace(frame_as_matrix(x.take(places, axis=1)), labels=(None, parts))
     elif isinstance(x, List | None):
         names = getattr(x, "names", None) or []
     elif hasattr(x, "components"):

@@ -57,6 +57,15 @@ def is_marked_matrix(frame: pd.DataFrame) -> bool:
     )
 
 
+def matrix_columns(frame: pd.DataFrame) -> dict[str, list[int]]:
+    """The places of the columns that are one matrix in R, as `y.mean` and `y.sd` are `y`."""
+    return {
+        name: list(map(frame.columns.get_loc, parts))
+        for name, parts in frame.attrs.get("matrices", {}).items()
+        if frame.columns.is_unique and all(part in frame for part in parts)
+    }
+
+
 def unique_names(names: Iterable[str], separator: str = ".") -> list[str]:
     """R's make.unique(): a repeated name gets the next number that is free."""
     result = list(names)

@@ -13,7 +13,7 @@ from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, quoted
 from polyformula.values.cells import cells_of, class_of, column_class, in_unit
-from polyformula.values.coercion import missing
+from polyformula.values.coercion import combined, missing
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
@@ -29,7 +29,7 @@ from polyformula.values.kinds import (
     kind_of,
     take,
 )
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import labels_of, matrix_columns
 
 # R's default for its max.print option.
 MAX_PRINT = 99_999
@@ -193,7 +193,12 @@ class _Printer:
             listed = plain_vector(all_escaped(names), right=False)
             return listed + "<0 rows> (or 0-length row.names)\n"
         rows, note = _rows_shown(height, width)
-        body = [self.column(take(column, slice(rows))) for column in columns_of(frame)]
+        columns = [take(column, slice(rows)) for column in columns_of(frame)]
+        body = list(map(self.column, columns))
+        for places in matrix_columns(frame).values():  # a matrix has one format
+            texts = self.column(combined([columns[place] for place in places]))
+            for k, place in enumerate(places):
+                body[place] = texts[k * rows : (k + 1) * rows]
         return (
             grid(labels_of(frame.index[:rows]) if self.row_names else [""] * rows, names, body)
             + note

@@ -1,7 +1,8 @@
 """R's values as NumPy's and pandas'.
 
 A matrix with names is a DataFrame whose `attrs["class"]` says so, since R indexes a matrix and a
-data frame differently. `attrs["unnamed"]` lists the axes whose labels only count.
+data frame differently. `attrs["unnamed"]` lists the axes whose labels only count. A data frame's
+`attrs["matrices"]` lists the columns that R holds as one matrix.
 """
 
 from collections.abc import Iterable

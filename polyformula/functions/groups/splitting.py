@@ -226,4 +226,7 @@ def aggregated(
         parts.append(
             Labelled(transposed(results) if is_matrix(results) else as_vector(results), name)
         )
-    return frame_from(parts)
+    frame = frame_from(parts)
+    if matrices := {x.name: [*frame_from([x]).columns] for x in parts if is_matrix(x.value)}:
+        frame.attrs["matrices"] = matrices
+    return frame
