@@ -39,5 +39,5 @@ def __getattr__(name: str) -> _Any:
 
 
 def __dir__() -> list[str]:
-    names = map(_registry.python_name, _registry.all_functions())
-    return [*(name for name in names if name.isidentifier()), *__annotations__]
+    names = {*map(_registry.python_name, _registry.all_functions()), *globals()}
+    return [name for name in names if name.isidentifier() and not name.startswith("_")]

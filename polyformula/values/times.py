@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import Factor, Times
 
 _YEAR_FIRST = re.compile(r"\s*\d{4}[-/.]\d")
+_SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 
 
 def clock_times(times: Times) -> NDArray[np.datetime64]:
@@ -49,13 +51,22 @@ def parsed_times(text: Factor, pattern: str | None = None, zone: Any = None) -> 
     strings = [text.levels[code].strip() for code in used]
     if pattern is None:
         moments = _by_spelling(strings)
-    else:  # R ignores whatever follows the pattern
-        moments = pd.to_datetime(strings, format=pattern, exact=False, errors="coerce", utc=True)
+    else:
+        moments = _by_pattern(strings, pattern)
     seconds = np.full(len(text.levels) + 1, np.nan)
     seconds[used] = from_moments(moments).values
     has_offsets = any(re.search(r":\d\d(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$", x) for x in strings[:1])
     times = Times(seconds[text.codes], zone if has_offsets else None)
     return in_zone(times, zone)
+
+
+def _by_pattern(strings: list[str], pattern: str) -> pd.DatetimeIndex:
+    """As in R, whatever follows the pattern is ignored, and a missing year or date is today's."""
+    pattern = re.sub("%.", lambda found: _SHORTHANDS.get(found[0], found[0]), pattern)
+    if not re.search("%[YyGcx]", pattern):
+        lacking = "%Y " if re.search("%[dmbBj]", pattern) else "%Y-%m-%d "
+        strings, pattern = [date.today().strftime(lacking) + x for x in strings], lacking + pattern
+    return pd.to_datetime(strings, format=pattern, exact=False, errors="coerce", utc=True)
 
 
 def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
@@ -82,7 +93,7 @@ def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
             'as.Date(x, format = "%d/%m/%Y") or "%m/%d/%Y".'
         )
     best = max(readings, key=lambda reading: reading.notna().sum(), default=[pd.NaT] * len(strings))
-    culprit = next(string for string, date in zip(strings, best) if string and date is pd.NaT)
+    culprit = next(string for string, day in zip(strings, best) if string and day is pd.NaT)
     raise PolyformulaError(
         f"'{culprit}' is not a date such as 2024-12-31. For another layout, "
         'write as.Date(x, format = "%d/%m/%Y").'

@@ -90,7 +90,8 @@ def test_results_and_data_are_apart():
     for result in (coef(fit), residuals(fit), fitted(fit), predict(fit), *frames):
         result.iloc[:] = 0
         result.index.name = "changed"
-    assert (str(summary(fit)), str(update(fit, data=fit.data))) == before
+    after = str(summary(fit)), str(update(fit, data=fit.data))
+    assert after == before
     assert coef(fit).index.name is data.index.name is None
 
 

@@ -67,7 +67,8 @@ def test_a_report_may_draw_itself():
 
 
 def test_a_curve_is_labelled_as_written_and_spans_the_plot_that_it_joins():
-    assert r.curve(lambda x: x + 1).get_ylabel() == "x + 1"
+    ax = r.curve(lambda x: x + 1)
+    assert ax.get_ylabel() == "x + 1"
     assert plot(r.dnorm, -1, 1).x[[0, -1]].tolist() == [-1, 1]
     plot(cars)
     slope = 2
