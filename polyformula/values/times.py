@@ -49,10 +49,7 @@ def parsed_times(text: Factor, pattern: str | None = None, zone: Any = None) -> 
     """Text as dates or, in a `zone`, as times. With a `pattern`, text that breaks it is NA."""
     used = np.unique(text.codes[text.codes >= 0])
     strings = [text.levels[code].strip() for code in used]
-    if pattern is None:
-        moments = _by_spelling(strings)
-    else:
-        moments = _by_pattern(strings, pattern)
+    moments = _by_spelling(strings) if pattern is None else _by_pattern(strings, pattern)
     seconds = np.full(len(text.levels) + 1, np.nan)
     seconds[used] = from_moments(moments).values
     has_offsets = any(re.search(r":\d\d(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$", x) for x in strings[:1])
