@@ -14,7 +14,7 @@ from polyformula.calls.function import FUNCTIONS, RFunction
 from polyformula.errors import PolyformulaError, suggestion
 
 # The functions of the other folders are all among the package's own public names.
-_FOLDERS = ("functions", "data", "design", "inference.means", "plots")
+_FOLDERS = ("functions", "data", "design", "inference.means", "plots", "interop.tables")
 
 
 @lru_cache(maxsize=4096)

@@ -100,13 +100,17 @@ def printed_by_port(script: Path, port: Path) -> str:
 
 @contextmanager
 def _scratch_copy(script: Path) -> Iterator[Callable[[Path], Path]]:
-    """Copy the script's folder, and give each path's place there. Relative paths stay true."""
+    """Copy the script's folder and the files that it names above that; give each path's copy."""
     with tempfile.TemporaryDirectory() as scratch:
 
         def moved(path: Path) -> Path:
             return Path(scratch, *Path(os.path.abspath(path)).parts[1:])
 
         _copy(script.parent, moved(script).parent)
+        for written in re.findall(r"""["'](\.\./[^"'\n]+)["']""", script_text(script)):
+            if os.path.isfile(file := script.parent / written):
+                moved(file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, moved(file))
         yield moved
 
 

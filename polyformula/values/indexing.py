@@ -247,7 +247,7 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
     if len(indexes) not in (1, 2):
         raise PolyformulaError("A data frame takes one index for columns, or two.")
     rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])
-    places = None if rows is ... else positions(rows, len(frame), frame.index)
+    places = None if rows is ... else _row_places(frame, rows)
     chosen = positions_within(columns, len(frame.columns), frame.columns, "column")
     if not all_within(chosen, len(frame.columns)):
         raise PolyformulaError("A column cannot be picked by NA.")
@@ -259,6 +259,17 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
         if not frame.columns.is_unique:
             frame.columns = unique_names(labels_of(frame.columns))
     return frame.copy(deep=columns is ...) if places is None else frame_rows(frame, places)
+
+
+def _row_places(frame: pd.DataFrame, rows: Any) -> Integers:
+    """The start of just one row's name will do. Scripts need that where R pads the names."""
+    places = positions(rows, len(frame), frame.index)
+    if isinstance(rows, Factor) and rows.is_text and (places < 0).any():
+        names, wanted = labels_of(frame.index), strings_of(rows)
+        for k in np.flatnonzero(places < 0):
+            longer = [i for i, name in enumerate(names) if wanted[k] and name.startswith(wanted[k])]
+            places[k] = longer[0] if len(longer) == 1 else -1
+    return places
 
 
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
@@ -350,7 +361,8 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
         names = labels_of(x.columns)
         if name not in names and (places := matrix_columns(x).get(name)):
             parts = object_index(names[k].removeprefix(f"{name}.") for k in places)
-            return replace(frame_as_matrix(x.take(places, axis=1)), labels=(None, parts))
+            labels = None, None if parts[0] == "1" else parts
+            return replace(frame_as_matrix(x.take(places, axis=1)), labels=labels)
     elif isinstance(x, List | None):
         names = getattr(x, "names", None) or []
     elif hasattr(x, "components"):

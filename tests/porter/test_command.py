@@ -149,3 +149,12 @@ def test_check_runs_the_port_as_it_is_now():
     assert "r.glimpse(d);" in notebook.read_text()
     notebook.write_text(notebook.read_text().replace("r.glimpse(d);", "print(d.x.sum())"))
     assert printed_by_port(Path("course/a.Rmd"), notebook) == "4\n"
+
+
+def test_check_finds_data_in_a_folder_beside_the_scripts():
+    for folder in "scripts", "data":
+        Path(folder).mkdir()
+    Path("data/m.csv").write_text("m\n1\n2\n")
+    Path("scripts/a.R").write_text('mean(read.csv("../data/m.csv")$m)')
+    (done,) = port("scripts/a.R")
+    assert printed_by_port(Path("scripts/a.R"), done.output) == "[1] 1.5\n"

@@ -90,9 +90,9 @@ class Scope:
 
     def variable(self, name: str) -> Any:
         """A name that is not a column: a Value, a Columns, a Report, None or NOT_FOUND."""
-        if name in _UNLESS_COLUMNS:
-            return _UNLESS_COLUMNS[name]
         if name not in self.captured:
+            if name in _UNLESS_COLUMNS and attached_column(name) is None:
+                return _UNLESS_COLUMNS[name]
             found = _look_up(name, self._variables())
             if found is OUT_OF_REACH:
                 raise PolyformulaError(

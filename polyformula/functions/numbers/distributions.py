@@ -53,6 +53,8 @@ def _define(
                 method = "ppf" if settings["lower_tail"] else "isf"
                 x = np.exp(x) if settings["log_p"] else x
             result = getattr(family, method)(x, *own)
+            if family is stats.f and (np.maximum(*own) == _MOST_DF).any():
+                result = _f_at_limits(result, method, x, *own)
             return np.maximum(result, 0) if letter == "q" and is_discrete else result
 
         x, *others = given.values()
@@ -79,6 +81,14 @@ def _f_density(x: Floats, df1: Floats, df2: Floats) -> Floats:
     lower = beta.pdf(df1 * x / whole, df1 / 2, df2 / 2)
     density = np.where(df1 * x > df2, beta.pdf(df2 / whole, df2 / 2, df1 / 2), lower)
     return np.where(np.isinf(x), 0, density * df1 * df2 / whole**2)
+
+
+def _f_at_limits(result: Floats, method: str, x: Floats, df1: Floats, df2: Floats) -> Floats:
+    """With an infinite df, F is a chi-squared or its inverse. Older SciPy cannot find that."""
+    from scipy.stats import chi2, invgamma
+
+    limits = getattr(chi2(df1, 0, 1 / df1), method), getattr(invgamma(df2 / 2, 0, df2 / 2), method)
+    return np.select([df2 == _MOST_DF, df1 == _MOST_DF], [each(x) for each in limits], result)
 
 
 def _family(

@@ -48,6 +48,7 @@ _METHOD = re.compile(r"(predict|residuals|plot|anova|print)\.g?lm|(mean|print)\.
 _SIMULATED_IN_R = re.compile(r"\b(mvt|consec|mean_chg)\b")  # ours take no random numbers
 _OWNERS = {  # the package whose function we have, and then others that use its name
     "vif": ["car", "faraway", "DAAG", "HH", "usdm", "rms"],
+    "display": ["arm", "IRdisplay", "insight", "parameters"],
     "boxcox": ["MASS", "EnvStats"],
     "qqPlot": ["car", "EnvStats", "qualityTools"],
 }
@@ -77,8 +78,14 @@ _ADVICE = {
         words("glmnet cv.glmnet rpart randomForest svm knn prcomp kmeans train roc auc"),
         "scikit-learn has its like.",
     ),
-    **dict.fromkeys(words("optim optimize integrate uniroot smooth.spline"), "SciPy has its like."),
-    "display": "Use summary().",
+    "optim": "Use scipy.optimize.minimize().",
+    "optimize": "Use scipy.optimize.minimize_scalar().",
+    "uniroot": "Use scipy.optimize.brentq().",
+    "integrate": "Use scipy.integrate.quad().",
+    "smooth.spline": "Use loess(), or scipy.interpolate.make_smoothing_spline().",
+    "fisher.test": "Use scipy.stats.fisher_exact().",
+    "dose.p": "Use deltaMethod().",
+    "lsfit": "Use lm().",
     "regsubsets": "Use all_subsets().",
     "createDataPartition": "Use sample() or sample.split().",
 }

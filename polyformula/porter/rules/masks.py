@@ -12,7 +12,12 @@ from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.operators import mask
 from polyformula.porter.rules.session import keep_as_comment, remove_variables
-from polyformula.porter.rules.variables import global_if_set, is_constant, is_set_later
+from polyformula.porter.rules.variables import (
+    WORD_CONSTANTS,
+    global_if_set,
+    is_constant,
+    is_set_later,
+)
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import Kind, frame, scalar, vector
 from polyformula.porter.translation.known import known_function
@@ -88,10 +93,9 @@ def _over_columns(t: Translator, data: Py, body: Node) -> Py:
             or is_constant(t, name)
             or (known and known.kind.shape in ("frame", "fit", "function"))
         ):
+            is_outside = not known.is_attached if known else name in WORD_CONSTANTS
             parameters[name] = (
-                Name(name)
-                if known and name not in data.kind.columns and not known.is_attached
-                else Empty()
+                Name(name) if is_outside and name not in data.kind.columns else Empty()
             )
     required = [name for name, default in parameters.items() if isinstance(default, Empty)]
     optional = [name for name in parameters if name not in required]

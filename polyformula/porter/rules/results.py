@@ -33,6 +33,7 @@ _KEEP_ROWS = words("ifelse cut as.Date format unname I cumsum rank jitter rev").
 _MATRICES = words(
     "matrix t as.matrix crossprod tcrossprod outer vcov model.matrix chol data.matrix"
 )
+_ONE_NUMBER = words("mean median sum sd var min max length IQR")
 _FRAMES = words("""data.frame as.data.frame expand.grid merge aggregate stack transform within
     model.frame tidy glance augment""")
 FITS = words("lm glm aov nls update step stepAIC glm.nb loess manova")
@@ -227,6 +228,8 @@ def _of_frame(name: str, node: Call, kinds: list[Kind]) -> Kind | None:
         )
     if name == "as.data.frame" and first.shape == "frame":
         return replace(first, is_tibble=False, is_unshared=True)
+    if name == "aggregate" and _ONE_NUMBER.isdisjoint(map(literal_name, node.arguments)):
+        return UNKNOWN  # a column may be a matrix, which only `member` finds
     if name in _FRAMES or (
         name in ("cbind", "rbind") and any(kind.shape == "frame" for kind in kinds)
     ):

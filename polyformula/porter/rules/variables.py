@@ -29,14 +29,13 @@ from polyformula.values.from_python import columns_of
 from polyformula.values.labels import is_marked_matrix
 
 _TRUTHS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
+WORD_CONSTANTS = ("letters", "LETTERS", "month.name", "month.abb")
 _CONSTANTS = {
     "NA": UNKNOWN,
     "NaN": scalar("double"),
     "Inf": scalar("double"),
     "pi": scalar("double", is_complete=True),
-    **dict.fromkeys(
-        ["letters", "LETTERS", "month.name", "month.abb"], Kind("vector", "text", is_bare=True)
-    ),
+    **dict.fromkeys(WORD_CONSTANTS, Kind("vector", "text", is_bare=True)),
 }
 _ELEMENTS: dict[str, Element] = {
     "numeric": "double",
@@ -104,6 +103,8 @@ def _masked(t: Translator, name: str, data: Py) -> Py:
     if data.kind.is_closed:
         return _unmasked(t, name) or _from_outside(t, name)
     known = t.scope.find(name)
+    if known is None and name in WORD_CONSTANTS:
+        return _column_or(data, name, _constant(name).node)
     if known is None or known.is_attached or known.kind.shape in ("function", "fit", "plot"):
         is_outside = is_constant(t, name) or (known and known.kind.shape in ("fit", "plot"))
         return (

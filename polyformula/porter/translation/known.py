@@ -14,8 +14,8 @@ _RANDOM = re.compile(
 # Functions that we lack, but that are known to take none.
 _STEADY = re.compile(
     r"(geom|scale|theme|element|facet|coord|stat|ols|str|gg|vis|get|read|write|file|dev|Sys|is|as)[_.]?.*"
-    r"|.*([pP]lots?|[._]test|Test)|.*\.(arrange|curve)|[dpq][a-z]{1,7}|describe.*|skim|glimpse|display|effect"
-    r"|allEffects|lsfit|acf|pacf|prcomp|powerTransform|skewness|kurtosis|melt|rmse|mse|mae|roc|auc|ls"
+    r"|.*([pP]lots?|[._]test|Test)|.*\.(arrange|curve)|[dpq][a-z]{1,7}|describe.*|skim|glimpse|effect"
+    r"|allEffects|lsfit|dose\.p|power\..*|acf|pacf|prcomp|powerTransform|skewness|kurtosis|melt|rmse|mse|mae|roc|auc|ls"
     r"|confusionMatrix|regsubsets|rlm|rq|ts|lmer|glmer|gam|smooth\.spline|structure|sessionInfo"
     r"|combn|ftable|ecdf|kappa|terms|exists|printCoefmat|qr.*|svd|optimi[sz]e|uniroot|integrate"
     r"|proc\.time|save.*|getwd|list\.files|dir.*|system.*|source|load|identify|locator|@|::|%.*%"
