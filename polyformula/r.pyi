@@ -511,6 +511,7 @@ from polyformula.inference.variance.partial_anova import Anova as Anova
 from polyformula.inference.variance.tukey import TukeyHSD as TukeyHSD
 from polyformula.interop.augment import augment as augment
 from polyformula.interop.plotnine import lm_smoother as lm_smoother
+from polyformula.interop.tables.brief import display as display
 from polyformula.interop.tables.frames import kable as kable
 from polyformula.interop.tables.frames import kable as kbl
 from polyformula.interop.tables.frames import xtable as xtable
@@ -675,9 +676,9 @@ __all__ = [
     "dchisq", "deltaMethod", "density", "density_default", "deparse", "desc", "det", "detach",
     "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
     "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
-    "dim", "dimnames", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop", "drop1",
-    "droplevels", "dt", "dunif", "duplicated", "durbinWatsonTest", "dwt", "dwtest", "each", "eigen",
-    "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "equation", "exp",
+    "dim", "dimnames", "display", "dlnorm", "dlogis", "dnorm", "do_call", "double", "dpois", "drop",
+    "drop1", "droplevels", "dt", "dunif", "duplicated", "durbinWatsonTest", "dwt", "dwtest", "each",
+    "eigen", "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "equation", "exp",
     "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial", "fct_collapse",
     "fct_recode", "fct_relevel", "filter", "findInterval", "fitted", "fitted_values", "fivenum",
     "floor", "for_plotnine", "foreign_read_dta", "format", "formatC", "format_pval", "formula",
