@@ -131,6 +131,7 @@ from .plots.charts.means import emmip
 from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.diagnostics.box_cox import boxcox
+from .plots.diagnostics.bubbles import influencePlot
 from .plots.diagnostics.envelope import qqPlot
 from .plots.diagnostics.terms import avPlots, crPlots, residualPlots, termplot
 from .plots.dispatch import plot
@@ -150,12 +151,12 @@ __all__ = [
     "dffits", "drop1", "durbinWatsonTest", "dwtest", "eliminate", "emmeans", "emmip", "emtrends",
     "equation", "expand_grid", "extractAIC", "factor", "fitted", "fitted_values", "formula",
     "gaussian", "gl", "glance", "glm", "glm_control", "glm_nb", "hatvalues", "hccm", "head", "hist",
-    "influence", "influence_measures", "interaction", "interaction_plot", "inverse_gaussian",
-    "kable", "kruskal_test", "ks_test", "legend", "levels", "leveneTest", "linearHypothesis",
-    "lines", "linest", "lm", "lm_influence", "lm_smoother", "load", "loess", "loess_control",
-    "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame", "model_matrix",
-    "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest", "nls",
-    "nls_control", "nobs", "normal_equations", "ns", "oneway_test", "options", "ordered",
+    "influence", "influencePlot", "influence_measures", "interaction", "interaction_plot",
+    "inverse_gaussian", "kable", "kruskal_test", "ks_test", "legend", "levels", "leveneTest",
+    "linearHypothesis", "lines", "linest", "lm", "lm_influence", "lm_smoother", "load", "loess",
+    "loess_control", "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame",
+    "model_matrix", "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest",
+    "nls", "nls_control", "nobs", "normal_equations", "ns", "oneway_test", "options", "ordered",
     "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "par", "plot", "plot_fit", "points",
     "poisson", "poly", "polym", "port", "predict", "qqPlot", "qqline", "qqnorm", "quantile",
     "quasibinomial", "quasipoisson", "r", "rbinom", "readRDS", "read_csv", "relevel", "rep",

@@ -88,8 +88,7 @@ class ModelFrame:
     def to_frame(self) -> pd.DataFrame:
         """The variables by their labels; a matrix gets a column for each of its own."""
         columns: list[tuple[str, Any]] = []
-        for label, value in zip(self.terms.variable_labels, map(computed, self.values)):
-            label = label.strip("`") if label.count("`") == 2 else label
+        for label, value in zip(self.terms.column_names, map(computed, self.values)):
             if isinstance(value, Array):
                 names = value.names or range(1, value.shape[1] + 1)
                 ends = [f".{name}" for name in names] if len(names) > 1 else [""]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
@@ -18,7 +17,6 @@ from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.columns import required_columns
-from polyformula.values.to_python import matrix_frame
 
 
 @r_function("model.matrix", reach=Reach.SUMMARY, package="stats")
@@ -53,11 +51,7 @@ def model_matrix(
     values = blueprint.as_written().design(design.inputs).matrix()
     if missing is not None:
         values[missing] = float("nan")
-    matrix = matrix_frame(values.T, labels.view(), blueprint.name_index().view())
-    matrix.attrs["assign"] = blueprint.layout.assign.tolist()
-    if contrasts := blueprint.contrasts():  # pandas compares attrs, which arrays would not allow
-        matrix.attrs["contrasts"] = {name: np.asarray(x).tolist() for name, x in contrasts.items()}
-    return matrix
+    return blueprint.labelled(values, labels)
 
 
 def _already_evaluated(terms: Terms, data: Data) -> Terms:

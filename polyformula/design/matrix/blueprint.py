@@ -36,6 +36,7 @@ from polyformula.values.kinds import (
     numbers,
     object_index,
 )
+from polyformula.values.to_python import matrix_frame
 
 _SAME_KIND = {"text": "a factor"}
 
@@ -81,11 +82,19 @@ class Blueprint:
         return self._names
 
     def factor_codings(self) -> dict[str, FactorCoding]:
-        labels = self.terms.variable_labels
+        labels = self.terms.column_names
         return {labels[k]: x for k, x in self.codings.items() if isinstance(x, FactorCoding)}
 
     def contrasts(self) -> dict[str, Any]:
         return {label: x.name or x.matrix.copy() for label, x in self.factor_codings().items()}
+
+    def labelled(self, values: Floats, rows: pd.Index) -> pd.DataFrame:
+        """A design matrix as R shows it."""
+        matrix = matrix_frame(values.T, rows.view(), self.name_index().view())
+        matrix.attrs["assign"] = self.layout.assign.tolist()
+        if contrasts := self.contrasts():  # pandas compares attrs, which arrays would not allow
+            matrix.attrs["contrasts"] = {k: np.asarray(x).tolist() for k, x in contrasts.items()}
+        return matrix
 
     def design(self, inputs: Inputs) -> Design:
         return Design(self.layout, self.matrix_of, self.stable, inputs)

@@ -5,6 +5,7 @@ margin, is empty or lies within an earlier term. Otherwise it gets all its dummi
 intercept, the first factor of the model gets all its dummies too.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -47,6 +48,11 @@ class Terms:
 
     def __repr__(self) -> str:
         return wrapped(self.formula)
+
+    @property
+    def column_names(self) -> list[str]:
+        """The variables as a model frame names them: a lone name has no backticks."""
+        return [re.sub("^`([^`]*)`$", r"\1", label) for label in self.variable_labels]
 
     @property
     def term_keys(self) -> list[TermKey]:

@@ -58,8 +58,8 @@ def cor_test(
     caller = Caller()
     frame = formula_frame(caller, x, y, data, subset, na_action, env)
     if frame and frame.terms.response is None and len(frame.values) == 2:
-        name = " and ".join(frame.terms.variable_labels)
-        u, v = map(numeric_sample, frame.values, frame.terms.variable_labels)
+        name = " and ".join(frame.terms.column_names)
+        u, v = map(numeric_sample, frame.values, frame.terms.column_names)
     elif frame or y is None:
         raise PolyformulaError('cor_test() takes two vectors, or a formula such as "~ u + v".')
     else:

@@ -25,7 +25,7 @@ def read_samples(
     if paired and (frame or y is None):
         raise PolyformulaError("A paired test takes two vectors, as in t_test(x, y, paired=True).")
     if frame:
-        return *_split(frame), " by ".join(frame.terms.variable_labels)
+        return *_split(frame), " by ".join(frame.terms.column_names)
     given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
     samples = [sample_values(value, key) for key, value in given.items()]
     if paired:
@@ -41,13 +41,13 @@ def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:
     """The response by group, and the groups' names."""
     if frame.terms.response is None or len(frame.values) > 2:
         raise PolyformulaError('The formula must be "y ~ group", or "y ~ 1" for one sample.')
-    response = numeric_sample(frame.values[0], frame.terms.variable_labels[0])
+    response = numeric_sample(frame.values[0], frame.terms.column_names[0])
     if len(frame.values) == 1:
         return [response], []
     group = without_unused(as_factor(frame.values[1]))
     if len(group.levels) != 2:
         raise PolyformulaError(
-            f"The grouping factor must have exactly 2 levels, but {frame.terms.variable_labels[1]} "
+            f"The grouping factor must have exactly 2 levels, but {frame.terms.column_names[1]} "
             f"has {len(group.levels)}. Pick two with `subset`, or use aov()."
         )
     return split_by(response, group), [f"group {k}" for k in group.levels]
@@ -69,7 +69,7 @@ def read_groups(
             raise PolyformulaError(
                 'The formula must be "y ~ group". For two factors, write "y ~ interaction(a, b)".'
             )
-        labels = frame.terms.variable_labels
+        labels = frame.terms.column_names
         values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
         name = joiner.join(labels)
     elif g is None:

@@ -14,9 +14,9 @@ from polyformula.values.limits import check_size
 
 def factor_terms(fit: Factorised) -> list[str]:
     """Those that consist of factors, and are not wholly aliased."""
-    factors, present = fit.xlevels.keys(), sequential_sums(fit)[0]
-    pairs = zip(fit.terms.labels, fit.terms.term_keys)
-    return [label for label, key in pairs if key <= factors and label in present]
+    factors, present = {*map(fit.terms.column_names.index, fit.xlevels)}, sequential_sums(fit)[0]
+    pairs = zip(fit.terms.labels, fit.terms.terms)
+    return [label for label, term in pairs if factors.issuperset(term) and label in present]
 
 
 def has_covariate(fit: Factorised) -> bool:
@@ -24,7 +24,7 @@ def has_covariate(fit: Factorised) -> bool:
 
 
 def term_levels(fit: Factorised, term: int) -> list[list[str]]:
-    return [fit.xlevels[fit.terms.variable_labels[k]] for k in fit.terms.terms[term]]
+    return [fit.xlevels[fit.terms.column_names[k]] for k in fit.terms.terms[term]]
 
 
 def cells_in(inputs: Inputs, fit: Factorised, term: int) -> Integers:

@@ -94,7 +94,7 @@ def Anova(
         columns = _f_columns(fit, *_falls(fit, tests, kind), name)
         note = "" if is_linear else "Error estimate based on Pearson residuals \n\n"
     title = "Anova Table" if is_plain else "Analysis of Deviance Table"
-    heading = f"{title} (Type {kind} tests)\n\nResponse: {fit.terms.variable_labels[0]}\n{note}"
+    heading = f"{title} (Type {kind} tests)\n\nResponse: {fit.terms.column_names[0]}\n{note}"
     labels = [each.label for each in tests] + ["Residuals"] * (test == "F")
     blanked: Any = {name: np.where(np.isnan(x), np.nan, x) for name, x in columns.items()}
     return AnovaTable(heading, labels, blanked)

@@ -16,7 +16,6 @@ from polyformula.models.comparison import (
     test_columns,
 )
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.syntax.deparse import deparse
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 
@@ -40,7 +39,7 @@ def sequential_deviance(fit: "GeneralizedModel", dispersion: float | None, test:
     }
     heading = (
         f"{_TITLE}\n\nModel: {fit.family.family}, link: {fit.family.link}\n\n"
-        f"Response: {deparse(fit.terms.variables[0])}\n\n"
+        f"Response: {fit.terms.column_names[0]}\n\n"
         "Terms added sequentially (first to last)\n\n\n"
     )
     return AnovaTable(

@@ -171,7 +171,7 @@ class NegativeBinomialModel(GeneralizedModel):
             "Pr(Chi)": np.where(is_tested, chisq_p(np.maximum(gains, 0), falls), np.nan),
         }
         table = pd.DataFrame(columns, rows_from_one(len(fits)))
-        return RatioTests(self.terms.variable_labels[0], table)
+        return RatioTests(self.terms.column_names[0], table)
 
 
 def _family(theta: float, link: str) -> Family:

@@ -9,6 +9,7 @@ from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
+from polyformula.syntax.tree import Name
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
@@ -40,7 +41,8 @@ def sequential_anova(fit: Factorised) -> AnovaTable:
     if fit.deviance <= 1e-10 * fit.explained:
         warn("F tests on an essentially perfect fit are unreliable.")
     # R gives each line of a long response a heading of its own.
-    lines = wrapped(fit.terms.variables[0]).split("\n")
+    response = fit.terms.variables[0]
+    lines = [response.name] if isinstance(response, Name) else wrapped(response).split("\n")
     heading = "Analysis of Variance Table\n\n" + "".join(f"Response: {line}\n" for line in lines)
     labels, df, sums = sequential_sums(fit)
     columns = f_columns(df, sums, fit.df_residual, fit.deviance)

@@ -126,7 +126,7 @@ class SeveralResponses(Model):
 
     @property
     def responses(self) -> dict[str, Factorised]:
-        return dict(zip(numbered([fit.terms.variable_labels[0] for fit in self.fits]), self.fits))
+        return dict(zip(numbered([fit.terms.column_names[0] for fit in self.fits]), self.fits))
 
     @cached_property
     def decomposition(self) -> Decomposition:

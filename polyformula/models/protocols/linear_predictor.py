@@ -18,7 +18,6 @@ from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths
 from polyformula.values.columns import Columns
-from polyformula.values.to_python import matrix_frame
 
 
 class LinearPredictor(Parametric):
@@ -64,8 +63,7 @@ class LinearPredictor(Parametric):
         """The design matrix, if the fit was asked to keep it."""
         if not self.specification.settings.get("x"):
             return None
-        columns = self.written_design().matrix().T
-        return matrix_frame(columns, self.frame.labels.view(), self.name_index())
+        return self.blueprint.labelled(self.written_design().matrix(), self.frame.labels)
 
     def partial_residuals(self) -> pd.DataFrame:
         """Each term's share of the fit, plus the working residuals."""

@@ -107,7 +107,7 @@ def crPlots(
                 draw_straight(each, intercept, slope, color=BLUE, linestyle="--")
             if smooth and not levels:
                 draw_smooth(each, x, y, {"color": PURPLE})
-            ylab = f"Component+Residual({model.terms.variable_labels[0]})"
+            ylab = f"Component+Residual({model.terms.column_names[0]})"
             finish(each, style.defaults(xlab=name, ylab=ylab))
     return invisible(drawn(axes))
 
@@ -137,7 +137,7 @@ def avPlots(
             y = fit.working_residuals + fit.estimates[k] * x
             _scatter(each, fit, x, y, style, labelled=label_count(id))
             draw_straight(each, 0, fit.estimates[k], color=BLUE, gid="fit")
-            xlab, ylab = (f"{x} | others" for x in (fit.names[k], fit.terms.variable_labels[0]))
+            xlab, ylab = (f"{x} | others" for x in (fit.names[k], fit.terms.column_names[0]))
             finish(each, style.defaults(xlab=xlab, ylab=ylab))
     return invisible(drawn(axes))
 

@@ -50,7 +50,7 @@ class ResponseScale:
 
 def response_scale(fit: Fitted, undo: bool) -> ResponseScale:
     """The scale of the data's own column if it can be reached, or else the model's."""
-    own = ResponseScale(fit.terms.variable_labels[0], fit.response)
+    own = ResponseScale(fit.terms.column_names[0], fit.response)
     counts = fit.frame.values[0]
     if isinstance(counts, Array) and counts.shape[1] == 2:  # successes and failures
         successes = (counts.names and counts.names[0]) or f"of {own.name}[, 1]"

@@ -135,7 +135,7 @@ class Scene:
         ]
         more = f" and {len(held) - _MOST_NAMED} more" * (len(held) > _MOST_NAMED)
         undone = {
-            fit.terms.variable_labels[0]: None
+            fit.terms.column_names[0]: None
             for fit, scale in zip(self.fits, self.scales)
             if scale.undoings
         }

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from inspect import Parameter
 from typing import NamedTuple
@@ -290,3 +290,10 @@ def _renamed(t: Translator, labelled: bool, node: Node) -> str | None:
     """R's own name of a vector, where a column takes its name from it and Python's differs."""
     known = t.scope.find(literal_name(node) or "") if labelled and _is_renamed(t, node) else None
     return literal_name(node) if known and known.kind.is_flat else None
+
+
+def left_out(t: Translator, node: Call, ignored: Set[str]) -> Call:
+    """R drops some mistaken arguments in silence, where our functions refuse them."""
+    for key in filter(ignored.__contains__, node.keywords):
+        t.emit(py.comment(f"# R ignored `{key} =` in this {node.function}(), so it is left out."))
+    return with_arguments(node, [(key, x) for key, x in keyed(node) if key not in ignored])

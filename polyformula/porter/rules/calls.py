@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import replace
 
 from polyformula.calls.function import FUNCTIONS, RFunction
@@ -13,6 +13,7 @@ from polyformula.porter.rules.arguments import (
     arguments_for,
     by_parameter,
     laid_out,
+    left_out,
     matched_to,
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
@@ -120,13 +121,6 @@ def _check_package(t: Translator, function: RFunction, node: Call) -> None:
         raise Gap(
             f"This {node.function}() is that of {loaded[-1]}, and ours is that of {owners[0]}."
         )
-
-
-def left_out(t: Translator, node: Call, ignored: Set[str]) -> Call:
-    """R drops some mistaken arguments in silence, where our functions refuse them."""
-    for key in filter(ignored.__contains__, node.keywords):
-        t.emit(py.comment(f"# R ignored `{key} =` in this {node.function}(), so it is left out."))
-    return with_arguments(node, [(key, x) for key, x in keyed(node) if key not in ignored])
 
 
 @rule("()")

@@ -8,7 +8,7 @@ from typing import Any
 
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
-from polyformula.porter.rules.arguments import Arguments, matched
+from polyformula.porter.rules.arguments import Arguments, left_out, matched
 from polyformula.porter.rules.variables import check_not_lost, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, scalar
@@ -18,7 +18,7 @@ from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, needs
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.deparse import deparse, deparse_lines
-from polyformula.syntax.grammar import CONSTANTS
+from polyformula.syntax.grammar import CONSTANTS, is_plain_name
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
@@ -124,6 +124,10 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         if any(name in data.columns or not t.scope.find(name) for name in _variables(given[key])):
             with suppress(PolyformulaError):
                 ready[key] = Py(source_in_quotes(t, Call("~", (given[key],)), data), scalar("text"))
+    if is_call(chosen := given.get("contrasts"), "list") and "formula" in formulas:
+        used = _variables(formulas["formula"])
+        absent = {x for x in chosen.keywords if x and is_plain_name(x) and not {x, "."} & {*used}}
+        ready["contrasts"] = t.value(left_out(t, chosen, absent))
     is_model = function.name == "update" or "formula" in given or bool(formulas)
     is_model &= function.name not in _OF_MEANS
     for key in (

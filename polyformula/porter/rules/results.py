@@ -42,7 +42,9 @@ _LENGTHS = {"numeric": "length", "seq": "length_out", "rep": "times", "seq_len":
 _IGNORE_NAMES = words("""mean var cor cov length table tapply paste paste0 cat unique summary
     as.character aggregate duplicated levels nlevels anyNA interaction class complete.cases lowess
     density""")
-_SHOWN_PLOTS = words("density rgb gray grey adjustcolor rainbow colors expression bquote qqPlot")
+_SHOWN_PLOTS = words(
+    "density rgb gray grey adjustcolor rainbow colors expression bquote qqPlot influencePlot"
+)
 _SCALARS: dict[Any, Element] = {float: "number", int: "integer", bool: "logical", str: "text"}
 
 
