@@ -626,6 +626,7 @@ from polyformula.plots.devices import show_plots as show_plots
 from polyformula.plots.devices import svg as svg
 from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.diagnostics.box_cox import boxcox as boxcox
+from polyformula.plots.diagnostics.bubbles import influencePlot as influencePlot
 from polyformula.plots.diagnostics.envelope import qqPlot as qqPlot
 from polyformula.plots.diagnostics.terms import avPlots as avPlot
 from polyformula.plots.diagnostics.terms import avPlots as avPlots
@@ -685,7 +686,7 @@ __all__ = [
     "frame", "full_join", "gamma", "gather", "gaussian", "getElement", "ggplot", "ggsave", "ginv",
     "gl", "glance", "glimpse", "glm", "glm_control", "glm_nb", "graphics_off", "gray",
     "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "gsub", "hatvalues", "hccm",
-    "head", "heat_colors", "hist", "identical", "if_else", "ifelse", "influence",
+    "head", "heat_colors", "hist", "identical", "if_else", "ifelse", "influence", "influencePlot",
     "influence_measures", "inherits", "inner_join", "integer", "interaction", "interaction_plot",
     "intersect", "inverse_gaussian", "isFALSE", "isTRUE", "is_array", "is_character",
     "is_data_frame", "is_double", "is_element", "is_factor", "is_finite", "is_function",
