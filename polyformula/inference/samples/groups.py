@@ -98,7 +98,14 @@ def oneway_test(
     from statsmodels.stats.oneway import anova_generic
 
     values, groups, name = read_groups(
-        Caller(), formula, None, data, subset, na_action, env, " and "
+        Caller(),
+        formula,
+        None,
+        data,
+        subset,
+        na_action,
+        env,
+        lambda x: " and ".join(x.variable_labels),
     )
     sizes, means, squares = _moments(values, groups)
     _pooled_variance(values, squares)

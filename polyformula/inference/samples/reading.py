@@ -1,11 +1,13 @@
 """The samples that a test is given, as vectors or by a formula, and R's name for them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.splitting import group_rows
 from polyformula.models.specification import specify
@@ -61,7 +63,7 @@ def read_groups(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    joiner: str = " by ",
+    name_of: Callable[[Terms], str] = lambda terms: " by ".join(terms.column_names),
 ) -> tuple[Floats, Factor, str]:
     """The complete observations, their groups, and R's name for the data."""
     if frame := formula_frame(caller, x, g, data, subset, na_action, env):
@@ -71,7 +73,7 @@ def read_groups(
             )
         labels = frame.terms.column_names
         values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
-        name = joiner.join(labels)
+        name = name_of(frame.terms)
     elif g is None:
         raise PolyformulaError('Give "y ~ group" with `data`, or the values `x` and groups `g`.')
     else:
