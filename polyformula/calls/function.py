@@ -72,6 +72,7 @@ class RFunction:
     takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
     quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
     present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
+    shortcut: Callable[..., Any] | None = None  # tried on the bare arguments; None declines
     _bindings: dict[Any, Binding] = field(default_factory=dict)
 
     @cached_property
@@ -162,6 +163,8 @@ class RFunction:
         @wraps(self.body)
         def door(*arguments: Any, **named: Any) -> Any:
             __tracebackhide__ = True  # for IPython and pytest
+            if self.shortcut and (result := self.shortcut(*arguments, **named)) is not None:
+                return result
             keywords = (None,) * len(arguments) + tuple(named)
             try:
                 leading, others = arguments, named

@@ -15,8 +15,6 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import nbformat
-
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import DOCUMENTS, Chunk, parts_of
 from polyformula.porter.porting import ported, script_text
@@ -90,6 +88,8 @@ def printed_by_port(script: Path, port: Path) -> str:
     """The port as it is now, with any edits. Of a notebook, the code."""
     source = port.read_text(encoding="utf-8")
     if port.suffix == ".ipynb":
+        import nbformat
+
         cells = nbformat.reads(source, 4).cells
         source = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     with _scratch_copy(script) as moved:

@@ -35,7 +35,7 @@ def bracket(x: ObjectLike, *indexes: ObjectLike, drop: bool | None = None) -> Va
 @dataclass(slots=True)
 class _Indexer:
     x: Any
-    drop: bool | None
+    drop: bool | None = None
 
     def __getitem__(self, key: Any) -> Any:
         keys = key if type(key) is tuple else (key,)
@@ -59,7 +59,8 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
             cell = x.iat[row - 1, column - 1] if is_within else None
             return cell if type(cell) is np.float64 else None
     elif place := _numpy_index(x, keys):
-        return x[place].copy() if _ALL in place else x[place]
+        part = x[place]
+        return part.copy() if type(part) is np.ndarray else part
     return None
 
 
@@ -70,7 +71,7 @@ def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     place: tuple[Any, ...] = ()
     for key, size in zip(keys, x.shape):
         if type(key) in _WHOLE_NUMBERS and 1 <= key <= size:
-            place += (key - 1,)
+            place += (int(key) - 1,)
         elif x.ndim == 2 and _ALL not in place and (key is ... or _is_blank(key)):
             place += (_ALL,)
         else:
@@ -92,7 +93,7 @@ def _index(key: Any) -> Any:
     return colon(number(key.start, "the start"), number(key.stop, "the end"))
 
 
-@r_function("at")
+@r_function("at", shortcut=lambda *x, **named: None if named or len(x) != 1 else _Indexer(*x))
 def at(x: Any, drop: bool | None = None) -> _Indexer:
     """R's `x[...]`, written `at(x)[...]`.
 
@@ -108,7 +109,20 @@ def at(x: Any, drop: bool | None = None) -> _Indexer:
     return _Indexer(x, drop)
 
 
-@r_function("put", "[<-", pairs=False)
+def _put_plain_numbers(
+    x: Any = None, *indexes: Any, value: Any = None, copy: Any = True, **others: Any
+) -> Any:
+    """A short way for loops that fill an array of floats. Or else None."""
+    place = None if others or type(copy) is not bool else _numpy_index(x, indexes)
+    new = value.values if isinstance(value, pd.Series) else value
+    if not (place and _fits(new, x[place])):
+        return None
+    x = x.copy("K") if copy or not x.flags.writeable else x
+    x[place] = new if type(new) is not np.ndarray or _ALL in place else new[0]
+    return x
+
+
+@r_function("put", "[<-", pairs=False, shortcut=_put_plain_numbers)
 def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     """R's `x[...] <- value`: a changed copy, which grows as needed. `...` is the blank index.
 
@@ -118,11 +132,6 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     >>> r.put([1, 2], 4, value=9).tolist()
     [1.0, 2.0, nan, 9.0]
     """
-    new = value.values if isinstance(value, pd.Series) else value
-    if (place := _numpy_index(x, indexes)) and _fits(new, x[place]):
-        x = x.copy("K") if copy or not x.flags.writeable else x
-        x[place] = new if _ALL in place or type(new) is not np.ndarray else new[0]
-        return x
     places = [as_object(index, "indexes") for index in indexes]
     return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
 
@@ -130,7 +139,7 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
 def _fits(value: Any, part: Any) -> bool:
     if type(value) is np.ndarray:
         return value.dtype == float and value.shape == (part.size,)
-    return isinstance(value, float | np.int64) or type(value) is int and abs(value) < 2**53
+    return isinstance(value, (float, np.int64)) or type(value) is int and abs(value) < 2**53
 
 
 @r_function("replace", reach=Reach.POSITION)
