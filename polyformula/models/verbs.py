@@ -46,7 +46,7 @@ def summary(object: Data | Values, *arguments: Any, **options: Any) -> Any: ...
 def summary(object: Any, *arguments: Any, **options: Any) -> Report:
     """R's summary of a model, a data frame or a vector.
 
-    That of a model takes `correlation`, and that of a `glm` also `dispersion`.
+    That of data takes `digits`, that of a model `correlation`, and that of a `glm` `dispersion`.
 
     Examples
     --------

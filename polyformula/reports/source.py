@@ -1,5 +1,7 @@
 """R source as a value: a formula or a call."""
 
+from typing import Any
+
 import pandas as pd
 
 from polyformula.reports.report import Report
@@ -21,6 +23,14 @@ class Source(Report, str):
     @property
     def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("formula" if getattr(self.node, "function", "") == "~" else "call",)
+
+    def components(self) -> list[str]:
+        """The named arguments of a call."""
+        return [key for key in getattr(self.node, "keywords", ()) if key]
+
+    def component(self, name: str) -> "Source":
+        call: Any = self.node
+        return Source.of(call.arguments[call.keywords.index(name)])
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return wrapped(self.node) + "\n"

@@ -200,7 +200,8 @@ def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
         return List([items[k] if ok else None for k, ok in zip(places, known)], names)
     if len(indexes) == 1:
         places = vector_places(x, indexes[0])
-        data, labels = picked(as_vector(x), places), picked_labels(names_of(x), places)
+        data = picked(vector := as_vector(x), places)
+        labels = picked_labels(names_of(x), places) if len(vector) or not len(places) else None
         if drop and isinstance(data, Factor):
             data = without_unused(data)
         return _dropped(Array(data, (len(data),), (labels,), getattr(x, "is_table", False)))
@@ -361,8 +362,8 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
         names = labels_of(x.columns)
         if name not in names and (places := matrix_columns(x).get(name)):
             parts = object_index(names[k].removeprefix(f"{name}.") for k in places)
-            labels = None, None if parts[0] == "1" else parts
-            return replace(frame_as_matrix(x.take(places, axis=1)), labels=labels)
+            matrix = frame_as_matrix(x.take(places, axis=1))
+            return replace(matrix, labels=(matrix.labels[0], None if parts[0] == "1" else parts))
     elif isinstance(x, List | None):
         names = getattr(x, "names", None) or []
     elif hasattr(x, "components"):

@@ -19,6 +19,7 @@ from polyformula.values.coercion import (
     is_integer,
     missing,
     strings_of,
+    text_of,
     whole_if_complete,
     with_levels,
 )
@@ -215,6 +216,16 @@ def _column_parts(value: Any, rows: int, columns: int) -> list[Vector]:
     return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]
 
 
+def _with_matrix(frame: pd.DataFrame, name: str, matrix: Array) -> pd.DataFrame:
+    """R's one column is several here."""
+    if name in frame or len(matrix) != len(frame):
+        raise PolyformulaError(f"A matrix must be a new column, with {len(frame)} rows.")
+    parts = [f"{name}.{end}" for end in matrix.names or range(1, matrix.shape[1] + 1)]
+    result = _in_frame(frame, [text_of(parts)], matrix)
+    result.attrs["matrices"] = frame.attrs.get("matrices", {}) | {name: parts}
+    return result
+
+
 def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
     """R's `x[[...]] <- value` and `x$name <- value`. `given` is Python's own object."""
     value = from_python(given)
@@ -222,6 +233,8 @@ def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
     if len(indexes) > 1 or (isinstance(x, VALUE_TYPES) and is_single):
         return replaced(x, indexes, value)
     if isinstance(x, pd.DataFrame):
+        if is_matrix(value) and value.shape[1] > 1 and kind_of(indexes[0]) == "text":
+            return _with_matrix(x, strings_of(indexes[0])[0], value)
         is_list = isinstance(value, pd.DataFrame | List)
         if (length_of(value) if is_list else value.shape[1] if is_matrix(value) else 1) != 1:
             raise PolyformulaError("A column holds one vector. Add several with cbind().")

@@ -1,12 +1,14 @@
 """Formulas made from text."""
 
+from typing import Any, cast
+
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
-from polyformula.design.terms.terms import sides
+from polyformula.design.terms.terms import Terms, expand, sides
 from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import variable_names
+from polyformula.syntax.tree import Call, variable_names
 from polyformula.text.strings import quoted
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
@@ -24,6 +26,12 @@ def reformulate(termlabels: Strings, response: str | None = None, intercept: boo
     """The formula with these terms."""
     terms = " + ".join(map(str, termlabels)) or "1"
     return as_formula(f"{response or ''} ~ {terms}{'' if intercept else ' - 1'}")
+
+
+@r_function("terms", package="stats")
+def terms(x: Any) -> Terms:
+    """The terms of a fit or a formula. `attr(terms(fit), "term.labels")` names them."""
+    return expand(cast(Call, parse(x)), None) if isinstance(x, str) else x.terms
 
 
 @r_function("all.vars")

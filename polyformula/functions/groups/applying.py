@@ -24,6 +24,7 @@ from polyformula.functions.frames.binding import c
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
+from polyformula.functions.vectors.sequences import colon
 from polyformula.values.arrays import margin_axes
 from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
 from polyformula.values.from_python import SCALARS, from_python
@@ -38,6 +39,7 @@ from polyformula.values.kinds import (
     kind_of,
     names_of,
     object_index,
+    take,
     with_cells,
     with_names,
 )
@@ -264,3 +266,21 @@ def Filter(f: FunctionLike, x: ObjectLike) -> Value:
     """The items for which a function is true."""
     verdicts = combined([as_value(f(item), "the result") for item in as_list(x)])
     return subscript(x, np.flatnonzero(truth(verdicts) == 1) + 1)
+
+
+@r_function("combn", package="utils")
+def combn(
+    x: VectorLike, m: int, FUN: FunctionLike | None = None, simplify: bool = True, **named: Any
+) -> Value | List:
+    """Each way to pick `m` of `x`, or of 1 to `x`, as a column; or `FUN` of each."""
+    if len(x) == 1 and isinstance(x, np.ndarray):
+        x = colon(1, count(x, "x", 1))
+    if not 1 <= m <= len(x):
+        raise PolyformulaError(f"`m` must be from 1 to {len(x)}.")
+    check_size(min(math.comb(len(x), m), 10**300), "combn()", 1_000_000, "combinations")
+    picks = np.array(list(itertools.combinations(range(len(x)), m)))
+    if FUN is None and simplify:
+        return Array(take(x, picks.ravel()), (m, len(picks)), (None, None))
+    results = List(to_python(take(x, places)) for places in picks)
+    results = results if FUN is None else List(FUN(each, **named) for each in results)
+    return simplified(results) if simplify else results

@@ -11,7 +11,7 @@ import pandas as pd
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.functions.frames.making import matrix_columns
 from polyformula.functions.statistics.quantiles import quantiles
-from polyformula.options import current
+from polyformula.options import checked, current
 from polyformula.reports.report import Report
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_numbers, signif, zapsmall
@@ -102,6 +102,7 @@ class FrameSummary(Report):
 
     names: list[str]
     columns: list[VectorSummary]
+    digits: int | None = None
 
     def __getitem__(self, name: str) -> VectorSummary:
         return _look_up(dict(zip(self.names, self.columns)), name)
@@ -119,7 +120,7 @@ class FrameSummary(Report):
             labels = padded([escaped(label) for label in column.labels()] or [""], right=False)
             if column.kind == "numeric":
                 column = replace(column, values=signif(column.values, _DIGITS_IN_FRAME))
-            cells = column.cells(digits)
+            cells = column.cells(digits or self.digits)
             if column.kind == "duration":
                 cells[:6] = [f"{cell} {column.unit}" for cell in cells[:6]]
             lines = [f"{label}:{cell}  " for label, cell in zip(labels, cells)]
@@ -130,17 +131,20 @@ class FrameSummary(Report):
         return grid([""] * height, headers, table, right=False)
 
 
-def describe(x: Any) -> Report:
+def describe(x: Any, *, digits: int | None = None) -> Report:
     """R's summary() of a data frame, a dict of columns, a matrix or a vector."""
-    value = from_python(x)
+    value, digits = from_python(x), None if digits is None else checked("digits", digits)
     if is_matrix(value):
         names = value.names or [f"V{place + 1}" for place in range(value.shape[1])]
         value = List(matrix_columns(value), names)
     is_named = isinstance(x, Mapping) or (isinstance(value, List) and value.names)
     if is_named or isinstance(value, pd.DataFrame):
         items = as_list(value)
-        return FrameSummary(items.names or [], [_summary(item, _LEVELS_IN_FRAME) for item in items])
-    return _summary(x, _LEVELS_ALONE)
+        columns = [_summary(item, _LEVELS_IN_FRAME) for item in items]
+        return FrameSummary(items.names or [], columns, digits)
+    found = _summary(x, _LEVELS_ALONE)
+    is_rounded = digits and found.kind == "numeric"
+    return replace(found, values=signif(found.values, digits or 0)) if is_rounded else found
 
 
 def _summary(x: Any, most_levels: int) -> VectorSummary:

@@ -134,6 +134,10 @@ def _set_column(t: Translator, variable: str, target: Call, value: Py) -> bool:
     return True
 
 
+def _is_band(node: ast.expr) -> bool:
+    return any((x.arg or "").startswith("int") for x in getattr(node, "keywords", ()))
+
+
 def _with_column(data: Kind, name: str, own: Kind) -> Kind:
     columns = {
         key: kind for key, kind in data.columns.items() if key != name or own.shape != "null"
@@ -165,7 +169,9 @@ def _replaced(t: Translator, target: Call, value: Py) -> Py:
             if old.shape in ("list", "null") and name is not None and target.function == "$"
             else UNKNOWN
         )
-        if old.shape == "frame":
+        if old.shape == "frame" and _is_band(value.node):
+            kind = Kind(lost=old.lost)  # the column is a matrix, which only `member` finds
+        elif old.shape == "frame":
             kind = _reshaped(old, old.rows) if name is None else _with_column(old, name, value.kind)
         elif old.shape in ("fit", "summary", "report"):
             raise Gap("A result's components cannot be changed. Keep the new value in a variable.")

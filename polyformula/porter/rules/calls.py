@@ -86,6 +86,7 @@ _ADVICE = {
     "smooth.spline": "Use loess(), or scipy.interpolate.make_smoothing_spline().",
     "fisher.test": "Use scipy.stats.fisher_exact().",
     "dose.p": "Use deltaMethod().",
+    "mvrnorm": "Its numbers depend on the platform. Use matrix(rnorm(n * p), n) %*% chol(Sigma).",
     "lsfit": "Use lm().",
     "regsubsets": "Use all_subsets().",
     "createDataPartition": "Use sample() or sample.split().",

@@ -203,11 +203,9 @@ def leave_loop(t: Translator, node: Call, use: Destination) -> None:
 @statement_rule("try", "tryCatch")
 def attempt(t: Translator, node: Call, use: Destination) -> None:
     parts = {key or "expr": x for key, x in keyed(node)}
-    if (
-        "expr" not in parts
-        or parts.keys() - {"expr", "error", "finally", "silent"}
-        or (node.function == "try" and isinstance(use, str))
-    ):
+    if node.function == "try" and isinstance(use, str):
+        raise Gap("The value of try() is not ported. Use tryCatch(..., error = function(e) NULL).")
+    if "expr" not in parts or parts.keys() - {"expr", "error", "finally", "silent"}:
         raise Gap("Only tryCatch(error =, finally =) is ported. Use Python's warnings module.")
     before = dict(t.scope.variables)
     body, handlers = _suite(t, parts["expr"], use), []

@@ -24,6 +24,10 @@ def generic(t: Translator, node: Call) -> Py:
     fitter = _fitter(t, given[0][1]) if given and not given[0][0] else None
     if fitter not in _FITS:
         for key in sorted(_OF_DATA.intersection(node.keywords)):
+            with t.capturing():
+                shape = t.value(given[0][1]).kind.shape
+            if key == "digits" and shape in ("vector", "frame", "matrix"):
+                continue
             raise Gap(f"{node.function}() has no argument `{key}` here.")
         return any_call(t, node)
     method = RFunction(node.function, body_of(getattr(_FITS[fitter], node.function)))

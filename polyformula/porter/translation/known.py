@@ -17,7 +17,7 @@ _STEADY = re.compile(
     r"|.*([pP]lots?|[._]test|Test)|.*\.(arrange|curve)|[dpq][a-z]{1,7}|describe.*|skim|glimpse|effect"
     r"|allEffects|lsfit|dose\.p|power\..*|acf|pacf|prcomp|powerTransform|skewness|kurtosis|melt|rmse|mse|mae|roc|auc|ls"
     r"|confusionMatrix|regsubsets|rlm|rq|ts|lmer|glmer|gam|smooth\.spline|structure|sessionInfo"
-    r"|combn|ftable|ecdf|kappa|terms|exists|printCoefmat|qr.*|svd|optimi[sz]e|uniroot|integrate"
+    r"|ftable|ecdf|kappa|exists|printCoefmat|qr.*|svd|optimi[sz]e|uniroot|integrate"
     r"|proc\.time|save.*|getwd|list\.files|dir.*|system.*|source|load|identify|locator|@|::|%.*%"
 )
 
