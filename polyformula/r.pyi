@@ -40,6 +40,7 @@ from polyformula.design.verbs.formulas import all_vars as all_vars
 from polyformula.design.verbs.formulas import as_formula as as_formula
 from polyformula.design.verbs.formulas import deparse_ as deparse
 from polyformula.design.verbs.formulas import reformulate as reformulate
+from polyformula.design.verbs.formulas import terms as terms
 from polyformula.design.verbs.grouping import aggregate as aggregate
 from polyformula.design.verbs.grouping import xtabs as xtabs
 from polyformula.design.verbs.within import attach as attach
@@ -97,6 +98,7 @@ from polyformula.functions.groups.applying import Map as Map
 from polyformula.functions.groups.applying import Reduce as Reduce
 from polyformula.functions.groups.applying import apply as apply
 from polyformula.functions.groups.applying import as_list_ as as_list
+from polyformula.functions.groups.applying import combn as combn
 from polyformula.functions.groups.applying import do_call as do_call
 from polyformula.functions.groups.applying import lapply as lapply
 from polyformula.functions.groups.applying import list_ as list
@@ -669,7 +671,7 @@ __all__ = [
     "boxplot_stats", "bptest", "bquote", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c",
     "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
     "class_", "coalesce", "coef", "coefficients", "coeftest", "col2rgb", "colMeans", "colSums",
-    "colnames", "colorRampPalette", "colors", "colours", "complete_cases", "confint",
+    "colnames", "colorRampPalette", "colors", "colours", "combn", "complete_cases", "confint",
     "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment",
     "contrast", "contrasts", "cooks_distance", "cor", "cor_test", "cos", "cosh", "cospi", "cov",
     "cov2cor", "covratio", "crPlot", "crPlots", "crossprod", "cummax", "cummin", "cumprod",
@@ -728,11 +730,11 @@ __all__ = [
     "step", "stepAIC", "stop", "stopifnot", "str", "strftime", "stripchart", "strptime", "strrep",
     "strsplit", "sub", "subset", "substr", "substring", "sum", "summarise", "summary",
     "summary_aov", "summary_lm", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan",
-    "tanh", "tapply", "tcrossprod", "termplot", "terrain_colors", "test", "text", "tidy", "tiff",
-    "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc", "turning_points",
-    "typeof", "unclass", "union", "unique", "unlist", "unname", "update", "upper_tri", "vapply",
-    "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "warning",
-    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "windows",
-    "with_", "within", "writeLines", "write_csv", "write_csv2", "write_table", "x11", "xor",
-    "xtable", "xtabs", "zapsmall"
+    "tanh", "tapply", "tcrossprod", "termplot", "terms", "terrain_colors", "test", "text", "tidy",
+    "tiff", "title", "toString", "tolower", "toupper", "transform", "trimws", "trunc",
+    "turning_points", "typeof", "unclass", "union", "unique", "unlist", "unname", "update",
+    "upper_tri", "vapply", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif",
+    "waldtest", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min",
+    "wilcox_test", "windows", "with_", "within", "writeLines", "write_csv", "write_csv2",
+    "write_table", "x11", "xor", "xtable", "xtabs", "zapsmall"
 ]
