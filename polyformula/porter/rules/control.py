@@ -170,6 +170,8 @@ def _repeat(t: Translator, node: Call, once: Callable[[], ast.stmt]) -> None:
     for name in changed & read_before_set(node, set()).keys():
         fetch_early(t, name)
     entry, outer = dict(scope.variables), scope.exits
+    if not scope.loops:
+        scope.looped = frozenset([*changed, *(() if scope.parent else t.changed_in_functions)])
     scope.loops += 1
     for attempt in itertools.count(2 * (scope.loops > _DEEPEST_INFERENCE)):
         if attempt >= 2:

@@ -52,6 +52,7 @@ class Environment:
     results: list[Py] = field(default_factory=list)
     is_random: bool = False
     loops: int = 0
+    looped: frozenset[str] = frozenset()  # what a turn of the present loops may set
     exits: list[Variables] = field(default_factory=list)  # at each `break` and `next` of a loop
 
     def outward(self) -> Iterator["Environment"]:
@@ -63,7 +64,7 @@ class Environment:
         """The variable that the name means here. A function may run after later assignments."""
         if name in self.variables:
             return self.variables[name]
-        if self.loops and self.sets[name]:
+        if self.loops and name in self.looped:
             return Variable()
         for scope in itertools.islice(self.outward(), 1, None):
             known = scope.variables.get(name)

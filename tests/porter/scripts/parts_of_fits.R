@@ -16,3 +16,9 @@ combn(4, 2)
 combn(c("wt", "hp", "qsec"), 2, paste, collapse = " + ")
 combn(c("wt", "hp", "qsec"), 2, simplify = FALSE)
 table(integer(0))[2]
+
+# A name that is first read in a loop, and set only after it.
+for (k in 1:2) print(coef(lm(weight ~ poly(height, k), women))[[2]] * pi)
+women$ratio <- women$weight / women$height
+pi <- 3
+max(women$ratio) * pi
