@@ -57,6 +57,10 @@ def is_ours(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith("polyformula.")
 
 
+def is_our_function(function: object) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("polyformula.")
+
+
 def user_frame() -> tuple[FrameType, int]:
     """The nearest calling frame outside this package, and its `stacklevel` for our caller."""
     frame, level = sys._getframe(1), 1

@@ -121,12 +121,17 @@ def number(value: object, name: str) -> float:
     return _single(value, name, "one number")
 
 
-def whole(value: object, name: str) -> int:
-    """A finite number, less any fraction."""
+def finite(value: object, name: str) -> float:
+    """One number that is neither NA nor infinite."""
     amount = number(value, name)
     if not math.isfinite(amount):
         raise PolyformulaError(f"'{name}' must be a finite number.")
-    return int(amount)
+    return amount
+
+
+def whole(value: object, name: str) -> int:
+    """A finite number, less any fraction."""
+    return int(finite(value, name))
 
 
 def count(value: object, name: str, least: int = 0) -> int:

@@ -15,7 +15,7 @@ from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, con
 from polyformula.calls.caller import Caller
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.python_source import R_NAMES
-from polyformula.errors import PolyformulaError, is_ours
+from polyformula.errors import PolyformulaError, is_our_function, is_ours
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.kinds import List, Value
@@ -223,7 +223,7 @@ class RFunction:
 
 def _is_callback(value: Any) -> bool:
     """An error in the user's own function must reach them as it is."""
-    return callable(value) and not str(getattr(value, "__module__", "")).startswith("polyformula.")
+    return callable(value) and not is_our_function(value)
 
 
 class _Decorator(Protocol):

@@ -43,8 +43,8 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import (
     column_array,
     has_automatic_rows,
+    held_matrices,
     labels_of,
-    matrix_columns,
     unique_names,
 )
 from polyformula.values.limits import check_size
@@ -360,7 +360,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
     """R's `x$name`: NULL if there is none. The start of a name will do unless `exact`."""
     if isinstance(x, pd.DataFrame):
         names = labels_of(x.columns)
-        if name not in names and (places := matrix_columns(x).get(name)):
+        if name not in names and (places := held_matrices(x).get(name)):
             parts = object_index(names[k].removeprefix(f"{name}.") for k in places)
             matrix = frame_as_matrix(x.take(places, axis=1))
             return replace(matrix, labels=(matrix.labels[0], None if parts[0] == "1" else parts))

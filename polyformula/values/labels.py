@@ -57,7 +57,7 @@ def is_marked_matrix(frame: pd.DataFrame) -> bool:
     )
 
 
-def matrix_columns(frame: pd.DataFrame) -> dict[str, list[int]]:
+def held_matrices(frame: pd.DataFrame) -> dict[str, list[int]]:
     """The places of the columns that are one matrix in R, as `y.mean` and `y.sd` are `y`."""
     return {
         name: list(map(frame.columns.get_loc, parts))

@@ -29,7 +29,7 @@ from polyformula.values.kinds import (
     kind_of,
     take,
 )
-from polyformula.values.labels import labels_of, matrix_columns
+from polyformula.values.labels import held_matrices, labels_of
 
 # R's default for its max.print option.
 MAX_PRINT = 99_999
@@ -195,7 +195,7 @@ class _Printer:
         rows, note = _rows_shown(height, width)
         columns = [take(column, slice(rows)) for column in columns_of(frame)]
         body = list(map(self.column, columns))
-        for places in matrix_columns(frame).values():  # a matrix has one format
+        for places in held_matrices(frame).values():  # a matrix has one format
             texts = self.column(combined([columns[place] for place in places]))
             for k, place in enumerate(places):
                 body[place] = texts[k * rows : (k + 1) * rows]

@@ -49,6 +49,12 @@ def stretched(vector: Vector, size: int) -> Any:
     return vector if len(vector) == size else with_cells(vector, filled(cells(vector), size))
 
 
+def in_columns(vector: Vector, rows: int, columns: int) -> list[Vector]:
+    """A vector repeated to fill these columns, down each in turn."""
+    whole = stretched(vector, rows * columns)
+    return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]
+
+
 def shaped(result: Vector, *arguments: object) -> Vector | Array:
     """The result with the dimensions or names of the first argument that has them to give."""
     arrays = [x for x in arguments if isinstance(x, Array)]
@@ -101,5 +107,4 @@ def _by_column(value: Any, frame: pd.DataFrame) -> list[Vector]:
     vector, (rows, columns) = _atomic(value), frame.shape
     if len(vector) in (1, rows):
         return [vector] * columns
-    whole = stretched(vector, rows * columns)
-    return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]
+    return in_columns(vector, rows, columns)

@@ -54,7 +54,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import rows_from_one
 from polyformula.values.limits import check_size
-from polyformula.values.recycling import filled, stretched
+from polyformula.values.recycling import filled, in_columns, stretched
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, new_frame, to_python
 
@@ -212,8 +212,7 @@ def _column_parts(value: Any, rows: int, columns: int) -> list[Vector]:
         )
     if len(vector) == 1 or columns == 1:
         return [vector] * columns
-    whole = stretched(as_text(vector) if isinstance(vector, Factor) else vector, rows * columns)
-    return [take(whole, slice(k * rows, (k + 1) * rows)) for k in range(columns)]
+    return in_columns(as_text(vector) if isinstance(vector, Factor) else vector, rows, columns)
 
 
 def _with_matrix(frame: pd.DataFrame, name: str, matrix: Array) -> pd.DataFrame:

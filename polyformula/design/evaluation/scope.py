@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.calls.caller import OUT_OF_REACH, Caller, Place
 from polyformula.calls.registry import variable_spellings
-from polyformula.errors import PolyformulaError, suggestion
+from polyformula.errors import PolyformulaError, is_our_function, suggestion
 from polyformula.reports.report import Report
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.columns import Columns, as_columns
@@ -140,7 +140,7 @@ class Scope:
         if key not in self.captured and isinstance(self._outside, Mapping):
             offered = self._outside.get(name)
             # With env=globals(), our own `poly` must not displace the formula's.
-            if callable(offered) and not _is_ours(offered):
+            if callable(offered) and not is_our_function(offered):
                 self.captured[key] = offered
         return self.captured.get(key)
 
@@ -177,7 +177,3 @@ def _look_up(name: str, variables: Mapping[str, Any]) -> Any:
 
 def _is_data(value: object) -> bool:
     return not callable(value) and not isinstance(value, ModuleType)
-
-
-def _is_ours(function: object) -> bool:
-    return str(getattr(function, "__module__", "")).startswith("polyformula.")

@@ -37,7 +37,6 @@ from polyformula.values.kinds import (
     kind_of,
     names_of,
     object_index,
-    take,
     with_cells,
 )
 from polyformula.values.labels import (
@@ -48,7 +47,7 @@ from polyformula.values.labels import (
     unique_names,
 )
 from polyformula.values.limits import check_size
-from polyformula.values.recycling import stretched
+from polyformula.values.recycling import in_columns, stretched
 from polyformula.values.to_python import new_frame, to_python
 
 
@@ -140,7 +139,7 @@ def _spread(part: Labelled) -> list[Any]:
 
 
 def matrix_columns(x: Array) -> list[Vector]:
-    return [take(x.data, slice(k * len(x), (k + 1) * len(x))) for k in range(x.shape[1])]
+    return in_columns(x.data, *x.shape)
 
 
 def lettered(array: Array) -> tuple[pd.Index, ...]:

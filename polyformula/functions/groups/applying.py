@@ -19,7 +19,7 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, is_our_function
 from polyformula.functions.frames.binding import c
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
@@ -168,8 +168,8 @@ def simplified(results: List) -> Value | List:
 
 def ignores_names(function: _Function) -> bool:
     """Whether it is one of ours that gives a bare number. For many groups, names cost most."""
-    is_ours = str(getattr(function, "__module__", "")).startswith("polyformula.")
-    return is_ours and getattr(function, "__annotations__", {}).get("return") in (float, int)
+    returns = getattr(function, "__annotations__", {}).get("return")
+    return is_our_function(function) and returns in (float, int)
 
 
 @r_function("apply", pairs=False)

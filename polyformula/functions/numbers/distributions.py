@@ -19,7 +19,7 @@ from polyformula.values.kinds import Value
 _REQUIRED = Parameter.empty
 _KINDS = {"d": ("x", "The density"), "p": ("q", "Probabilities"), "q": ("p", "Quantiles")}
 _NONCENTRAL = {"t": "nct", "f": "ncf", "chi2": "ncx2"}
-_MOST_DF = 1e9  # as good as infinite to seven digits; beyond it, older SciPy loses them
+_MOST_DF = 1e9  # from here F counts as its limit, since older SciPy loses digits
 
 
 def _define(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, number
+from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, finite, number
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import interaction
@@ -112,10 +112,7 @@ def seq(
 
 
 def _finite(value: Any, name: str) -> float | None:
-    amount = None if value is None else number(value, name)
-    if amount is not None and not math.isfinite(amount):
-        raise PolyformulaError(f"'{name}' must be a finite number.")
-    return amount
+    return None if value is None else finite(value, name)
 
 
 def _stepped(start: float, end: float, step: float) -> NDArray[Any]:

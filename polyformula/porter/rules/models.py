@@ -13,11 +13,17 @@ from polyformula.porter.rules.variables import check_not_lost, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import known_function
-from polyformula.porter.translation.names import in_this_function, is_call, keyed, literal_name
+from polyformula.porter.translation.names import (
+    in_this_function,
+    is_call,
+    keyed,
+    literal_name,
+    one_line,
+)
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, needs
 from polyformula.porter.translation.translator import Translator, rule
-from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
@@ -62,7 +68,7 @@ def source_in_quotes(t: Translator, node: Node, data: Kind = UNKNOWN) -> ast.exp
                 raise Gap(
                     f"A formula cannot call {each.function}(). Compute that column beforehand."
                 )
-    return py.constant(" ".join(line.strip() for line in deparse_lines(node, 10_000)))
+    return py.constant(one_line(node))
 
 
 def _variables(node: Node) -> list[str]:

@@ -15,7 +15,7 @@ from polyformula.data.datasets.catalog import dataset, datasets_by_package
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import NULL, UNKNOWN, Element, Kind, frame, scalar
 from polyformula.porter.translation.known import draws, known_function
-from polyformula.porter.translation.names import is_call, literal_name
+from polyformula.porter.translation.names import function_name, literal_name
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable, needs
 from polyformula.porter.translation.translator import NAME, Translator, rule
@@ -289,7 +289,7 @@ def use_function(t: Translator, name: str) -> None:
 
 def function_value(t: Translator, node: Node) -> Py | None:
     """One of our functions as a value, as in `sapply(x, mean)`."""
-    name = literal_name(node.arguments[1] if is_call(node, "::") else node)
+    name = function_name(node)
     if name is None or not known_function(name):
         return None
     use_function(t, name)

@@ -9,6 +9,7 @@ from polyformula.calls.python_source import RENAMED
 from polyformula.calls.registry import variable_spellings
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation.python import is_identifier
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 _PARTS = {
@@ -86,13 +87,23 @@ def assigned_outside(node: Node) -> set[str]:
     return {target_of(x.arguments[0]) or "" for x in walk(node) if is_call(x, "<<-")} - {""}
 
 
+def function_name(node: Node) -> str | None:
+    """The name in `f`, `"f"` or `package::f`."""
+    return literal_name(node.arguments[1] if is_call(node, "::") else node)
+
+
+def all_but_members(node: Node) -> Iterator[Node]:
+    """Every node within, but not the columns after `$`."""
+    members = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
+    return (x for x in walk(node) if id(x) not in members)
+
+
 def mentioned(node: Node) -> set[str]:
-    """Every variable and function that is named within, but not the columns after `$`."""
-    columns = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
+    """Every variable and function that is named within."""
     return {
         x.name if isinstance(x, Name) else x.function
-        for x in walk(node)
-        if isinstance(x, Name | Call) and id(x) not in columns
+        for x in all_but_members(node)
+        if isinstance(x, Name | Call)
     }
 
 
@@ -180,3 +191,7 @@ def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
         return found | read_before_set(rest[1], known)
     parts = [first] if node.function == "$" else node.arguments
     return {name: None for part in parts for name in read_before_set(part, known)}
+
+
+def one_line(node: Node) -> str:
+    return " ".join(line.strip() for line in deparse_lines(node, 10_000))

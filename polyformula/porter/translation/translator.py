@@ -27,6 +27,7 @@ from polyformula.porter.translation.known import (
 )
 from polyformula.porter.translation.names import (
     PythonNames,
+    all_but_members,
     assigned,
     assigned_outside,
     check_forms,
@@ -230,14 +231,14 @@ class Translator:
 
     def may_draw(self, node: Node) -> bool:
         """Whether R may take random numbers here: an unknown function could."""
-        columns = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
-        for each in (x for x in walk(node) if id(x) not in columns):
+        for each in all_but_members(node):
             name = each.function if isinstance(each, Call) else literal_name(each) or ""
             known = self.scope.find(name)
             if known and known.kind.function:
                 found = any(x.is_random for x in self.scope.reached(name).values())
             elif isinstance(each, Call):
-                found = is_simulated(each) or draws(name, name in VALUE_RULES | STATEMENT_RULES)
+                has_rule = name in VALUE_RULES or name in STATEMENT_RULES
+                found = is_simulated(each) or draws(name, has_rule)
             else:  # a function may be an argument
                 found = not known and bool(known_function(name)) and draws(name, True)
             if found:

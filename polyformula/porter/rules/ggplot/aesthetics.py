@@ -4,11 +4,11 @@ import ast
 import re
 
 from polyformula.porter.rules.ggplot.settings import NOTHING, by_name, literal, of_plotnine, setting
-from polyformula.porter.rules.tidyverse.columns import column_name, in_columns, one_line
+from polyformula.porter.rules.tidyverse.columns import column_name, in_columns
 from polyformula.porter.rules.variables import check_not_lost
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, frame
-from polyformula.porter.translation.names import is_call, mentioned
+from polyformula.porter.translation.names import is_call, mentioned, one_line
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, rule

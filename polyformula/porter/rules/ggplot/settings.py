@@ -11,7 +11,7 @@ from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import LAYER
 from polyformula.porter.translation.known import words
-from polyformula.porter.translation.names import is_call, keyed, literal_name
+from polyformula.porter.translation.names import function_name, is_call, keyed
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
@@ -102,7 +102,7 @@ def settings(
 
 def _special(t: Translator, key: str, node: Node) -> ast.expr | None:
     """An argument that names a choice or a function, or is a list."""
-    word = literal_name(node.arguments[1] if is_call(node, "::") else node) or ""
+    word = function_name(node) or ""
     if key == "guide":
         return py.constant(None if word in ("none", "FALSE", "F") else word or "legend")
     if key == "cmap_name":

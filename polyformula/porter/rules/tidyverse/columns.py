@@ -13,25 +13,23 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import Function, Kind, frame, vector
 from polyformula.porter.translation.known import known_function
 from polyformula.porter.translation.names import (
+    function_name,
     is_call,
     keyed,
     literal_name,
     mentioned,
+    one_line,
     with_arguments,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import VALUE_RULES, Translator, rule
-from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, replace_names
 
 _OPERATORS = ("c", "(", "-", "!", ":", "&", "|")
 _TAKE_FORMULAS = ("case_when", "case_match", "across", "if_any", "if_all", "list")
 _NAME_COLUMNS = ("data.frame", "cbind", "table")
-
-
-def one_line(node: Node) -> str:
-    return " ".join(line.strip() for line in deparse_lines(node, 10_000))
 
 
 def call_of(function: str, /, *arguments: Node, **named: Node) -> Call:
@@ -126,7 +124,7 @@ def selection(t: Translator, nodes: Sequence[Node], data: Kind) -> Py:
 
 def function_of(t: Translator, node: Node) -> Py:
     """A function by its name, or as purrr writes one: `~ mean(.x)`."""
-    name = literal_name(node.arguments[1] if is_call(node, "::") else node)
+    name = function_name(node)
     if name in VALUE_RULES and not t.scope.find(name):
         node = Call("~", (Call(name, (Name(".x"),)),))
     if is_call(node, "~"):

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import replace
 
-from polyformula.porter.rules.tidyverse.columns import call_of, column_name, in_columns, one_line
+from polyformula.porter.rules.tidyverse.columns import call_of, column_name, in_columns
 from polyformula.porter.rules.tidyverse.pipeline import Given, Pipeline
 from polyformula.porter.rules.tidyverse.selecting import relocate, select
 from polyformula.porter.rules.tidyverse.verbs import (
@@ -18,7 +18,13 @@ from polyformula.porter.rules.tidyverse.verbs import (
 )
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.kinds import UNKNOWN, Kind
-from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
+from polyformula.porter.translation.names import (
+    is_call,
+    keyed,
+    literal_name,
+    one_line,
+    with_arguments,
+)
 from polyformula.porter.translation.scopes import Gap
 from polyformula.syntax.tree import Call, Name, Node, String, variable_names
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import arguments_for, by_parameter
 from polyformula.porter.rules.calls import any_call, our_call
-from polyformula.porter.rules.tidyverse.columns import call_of, one_line
+from polyformula.porter.rules.tidyverse.columns import call_of
 from polyformula.porter.rules.tidyverse.computing import group_by, learn, mutate
 from polyformula.porter.rules.tidyverse.pipeline import Given, Pipeline
 from polyformula.porter.rules.tidyverse.selecting import relocate
@@ -18,6 +18,7 @@ from polyformula.porter.translation.names import (
     keyed,
     literal_name,
     mentioned,
+    one_line,
     with_arguments,
 )
 from polyformula.porter.translation.python import Py

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from polyformula.porter.rules.tidyverse.columns import one_line
 from polyformula.porter.rules.tidyverse.packages import require_dplyr
 from polyformula.porter.rules.tidyverse.pipeline import Given, Pipeline
-from polyformula.porter.translation.names import keyed
+from polyformula.porter.translation.names import keyed, one_line
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, rule
