@@ -217,11 +217,14 @@ def _column_parts(value: Any, rows: int, columns: int) -> list[Vector]:
 
 def _with_matrix(frame: pd.DataFrame, name: str, matrix: Array) -> pd.DataFrame:
     """R's one column is several here."""
+    parts = [f"{name}.{end}" for end in matrix.names or range(1, matrix.shape[1] + 1)]
+    earlier = frame.attrs.get("matrices", {})
     if name in frame or len(matrix) != len(frame):
         raise PolyformulaError(f"A matrix must be a new column, with {len(frame)} rows.")
-    parts = [f"{name}.{end}" for end in matrix.names or range(1, matrix.shape[1] + 1)]
+    for part in (x for x in parts if x in frame and x not in earlier.get(name, ())):
+        raise PolyformulaError(f"This matrix would replace the column '{part}'. Rename one.")
     result = _in_frame(frame, [text_of(parts)], matrix)
-    result.attrs["matrices"] = frame.attrs.get("matrices", {}) | {name: parts}
+    result.attrs["matrices"] = earlier | {name: parts}
     return result
 
 

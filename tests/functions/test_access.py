@@ -90,3 +90,10 @@ def test_single_coefficients_add_up_whatever_their_names(capsys):
     assert (r.at(b)[1] + r.at(b)["b"] * np.array([1, 10])).tolist() == [3, 21]
     r.rprint(np.array([3]) * -r.at(b)[2] + r.at(b)[1])
     assert capsys.readouterr().out == " b \n-5 \n"
+
+
+def test_a_matrix_column_replaces_itself_and_no_other():
+    once = r.put_element(r.data_frame(x=[1, 2]), "m", value=np.eye(2))
+    assert r.put_element(once, "m", value=2 * np.eye(2))["m.1"].tolist() == [2, 0]
+    with pytest.raises(PolyformulaError, match="would replace the column 'm.1'"):
+        r.put_element(r.data_frame(**{"m.1": [5, 6]}), "m", value=np.eye(2))

@@ -147,3 +147,12 @@ def test_a_value_from_an_earlier_turn_of_a_loop_may_be_missing(ported):
 def test_packages_may_be_loaded_in_any_usual_way(ported, setup):
     done = ported(f"{setup}\nnrow(Boston)")
     assert (done.gaps, done.run()) == ({}, "[1] 506\n")
+
+
+@pytest.mark.parametrize("use", ["mean(d$dist)", "d[1:2, ]$dist"])
+def test_a_lost_column_stays_lost_when_its_frame_gains_a_matrix(ported, use):
+    done = ported(
+        "d <- cars\nfit <- lm(dist ~ speed, d)\nd$dist <- ts(d$dist) * 2\n"
+        f'd$band <- predict(fit, interval = "confidence")\n{use}'
+    )
+    assert list(done.gaps) == [3, 5] and done.run() == ""

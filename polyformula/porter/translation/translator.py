@@ -365,13 +365,14 @@ class Translator:
 
     def value(self, node: Node) -> Py:
         """An expression. Any statements that it needs are written first."""
-        value = self.partial_value(node)
-        for column, line in value.kind.lost:
-            raise needs(f"{node.name}${column}" if isinstance(node, Name) else column, line)
-        return value
+        return _whole(node, self._value(node))
 
     def partial_value(self, node: Node) -> Py:
-        """As `value`, but a frame may lack columns that a gap would have set."""
+        """As `value`, but a known frame may lack columns that a gap would have set."""
+        value = self._value(node)
+        return value if value.kind.shape == "frame" else _whole(node, value)
+
+    def _value(self, node: Node) -> Py:
         if isinstance(node, Number):
             return _number(node)
         if isinstance(node, String):
@@ -469,3 +470,9 @@ def _number(node: Number) -> Py:
             may_be_zero=x == 0,
         ),
     )
+
+
+def _whole(node: Node, value: Py) -> Py:
+    for column, line in value.kind.lost:
+        raise needs(f"{node.name}${column}" if isinstance(node, Name) else column, line)
+    return value
