@@ -14,6 +14,7 @@ __all__ = ["PolyformulaError", "PolyformulaWarning"]
 # Filters in `warnings` are global, so they would silence other threads too.
 _SILENCED: ContextVar[tuple[type, ...]] = ContextVar("silenced", default=())
 IN_FORMULA = ContextVar("in_formula", default=False)
+DEPARTURES: ContextVar[list[str] | None] = ContextVar("departures", default=None)
 
 
 class PolyformulaError(ValueError):
@@ -37,6 +38,17 @@ class PolyformulaError(ValueError):
         shell = sys.modules["IPython"].get_ipython()
         bare = PolyformulaError(*self.args)  # the errors that led to it have our frames too
         return list(shell.InteractiveTB.structured_traceback(type(self), bare, kept))
+
+
+class RError(PolyformulaError):
+    """An error that R raises too, so a ported `tryCatch` may catch it. It never catches a refusal.
+
+    `in_r` is what R's `conditionMessage` gives, where that is known.
+    """
+
+    def __init__(self, message: str, in_r: str | None = None) -> None:
+        super().__init__(message)
+        self.in_r = in_r
 
 
 class PolyformulaWarning(UserWarning):
@@ -73,6 +85,12 @@ def warn(message: str, category: type[PolyformulaWarning] = PolyformulaWarning) 
     """Warn at the user's line, however deep in the package the cause lies."""
     if not issubclass(category, _SILENCED.get()):
         warnings.warn(message, category, stacklevel=user_frame()[1])
+
+
+def departs_from_r(sentence: str) -> None:
+    """Say how this result knowingly differs from R's. A port gets the sentence as a comment."""
+    if (heard := DEPARTURES.get()) is not None:
+        heard.append(sentence)
 
 
 def refuse_in_formula(message: str) -> None:

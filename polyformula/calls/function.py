@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, partial, wraps
@@ -13,6 +13,7 @@ import numpy as np
 
 from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.python_source import R_NAMES
 from polyformula.errors import PolyformulaError, is_our_function, is_ours
@@ -65,7 +66,10 @@ class RFunction:
     name: str
     body: Callable[..., Any]
     reach: Reach | None = None  # None if a formula may not call it
-    package: str = "base"  # as a formula may write it, in `package::name`
+    package: str = "base"  # as in `package::name`; "polyformula" if the function is not from R
+    effects: Effect = Effect.NONE
+    # The effects that hold instead when a parameter has a certain value.
+    effects_with: Mapping[tuple[str, object], Effect] = field(default_factory=dict)
     labelled: bool = False  # its `*args` are Labelled, and take keywords too
     pairs: bool = True  # it pairs its vectors by position, so their labels must agree
     recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one
