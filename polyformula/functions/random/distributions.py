@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyformula.calls.arguments import Numbers
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.binomial import binomials
@@ -24,7 +25,7 @@ from polyformula.values.limits import MAX_LENGTH
 Parameter = Any
 
 
-@r_function("runif")
+@r_function("runif", package="stats", effects=Effect.DRAWS)
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     """`n` uniform draws between `min` and `max`: the ones R gives after the same seed.
 
@@ -37,7 +38,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     return _scaled(_uniforms, count, low, high - low)
 
 
-@r_function("rnorm")
+@r_function("rnorm", package="stats", effects=Effect.DRAWS)
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     """`n` normal draws: the ones R gives after the same seed. `mean` and `sd` recycle.
 
@@ -50,7 +51,7 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     return _scaled(normals, count, centre, spread)
 
 
-@r_function("rlnorm")
+@r_function("rlnorm", package="stats", effects=Effect.DRAWS)
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.ndarray:
     """`n` draws whose logarithms are normal: the ones R gives after the same seed.
 
@@ -63,7 +64,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.nda
     return np.exp(_scaled(normals, count, centre, spread))
 
 
-@r_function("rexp")
+@r_function("rexp", package="stats", effects=Effect.DRAWS)
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
 
@@ -76,7 +77,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     return _scaled(exponentials, count, 0.0, 1 / rates)
 
 
-@r_function("rbinom")
+@r_function("rbinom", package="stats", effects=Effect.DRAWS)
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -93,7 +94,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
 
 
-@r_function("rpois")
+@r_function("rpois", package="stats", effects=Effect.DRAWS)
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 
@@ -203,7 +204,7 @@ def _mean_square(uniform: Callable[[], float], df: float) -> float:
     return np.float64(2 * next_gamma(uniform, df / 2)) / df
 
 
-@r_function("rgamma")
+@r_function("rgamma", package="stats", effects=Effect.DRAWS)
 def rgamma(
     n: ArrayLike, shape: ArrayLike, rate: ArrayLike = 1, scale: ArrayLike | None = None
 ) -> np.ndarray:
@@ -214,13 +215,13 @@ def rgamma(
     )
 
 
-@r_function("rchisq")
+@r_function("rchisq", package="stats", effects=Effect.DRAWS)
 def rchisq(n: ArrayLike, df: ArrayLike) -> np.ndarray:
     """`n` chi-squared draws: the ones R gives after the same seed."""
     return _one_at_a_time("rchisq", n, lambda u, df: 2 * next_gamma(u, df / 2), df=df)
 
 
-@r_function("rt")
+@r_function("rt", package="stats", effects=Effect.DRAWS)
 def rt(n: ArrayLike, df: ArrayLike) -> np.ndarray:
     """`n` draws from Student's t: the ones R gives after the same seed."""
     return _one_at_a_time(
@@ -228,7 +229,7 @@ def rt(n: ArrayLike, df: ArrayLike) -> np.ndarray:
     )
 
 
-@r_function("rf")
+@r_function("rf", package="stats", effects=Effect.DRAWS)
 def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> np.ndarray:
     """`n` draws from the F distribution: the ones R gives after the same seed."""
     return _one_at_a_time(
@@ -236,7 +237,7 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> np.ndarray:
     )
 
 
-@r_function("jitter")
+@r_function("jitter", effects=Effect.DRAWS)
 def jitter(x: Numbers, factor: float = 1, amount: float | None = None) -> np.ndarray:
     """The values plus uniform noise of up to `amount`; by default a fifth of their smallest gap."""
     finite = x[np.isfinite(x)]

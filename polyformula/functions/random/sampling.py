@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from polyformula.calls.arguments import ObjectLike
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import draw_count, runif
@@ -20,7 +21,7 @@ from polyformula.values.indexing import length_of
 from polyformula.values.kinds import VALUE_TYPES
 
 
-@r_function("sample", pairs=False)
+@r_function("sample", pairs=False, effects=Effect.DRAWS)
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Any:
@@ -85,7 +86,7 @@ def _weights(prob: ArrayLike, n: int, needed: int) -> np.ndarray:
     return weights
 
 
-@r_function("sample.int")
+@r_function("sample.int", effects=Effect.DRAWS)
 def sample_int(
     n: float, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> np.ndarray:
@@ -93,7 +94,7 @@ def sample_int(
     return sample(n, size, replace, prob)
 
 
-@r_function("sample.split", package="caTools")
+@r_function("sample.split", package="caTools", effects=Effect.DRAWS)
 def sample_split(Y: ObjectLike, SplitRatio: float = 2 / 3) -> np.ndarray:
     """A random mask that is true for this share of the values, and of each repeated label."""
     if not 0 < SplitRatio < 1:

@@ -16,6 +16,7 @@ from operator import length_hint
 
 import numpy as np
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 
@@ -145,7 +146,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-@r_function("set.seed")
+@r_function("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
 def set_seed(
     seed: float | None,
     kind: str | None = None,
@@ -171,7 +172,7 @@ def set_seed(
         STREAM.restart(None if seed is None else int(seed))
 
 
-@r_function("RNGkind")
+@r_function("RNGkind", effects=Effect.SETS | Effect.INVISIBLE)
 def RNGkind(
     kind: str | None = None, normal_kind: str | None = None, sample_kind: str | None = None
 ) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_value
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
@@ -21,7 +22,7 @@ from polyformula.values.kinds import Durations, List, Logical, Times, numbers
 from polyformula.values.printing import printed
 
 
-@r_function("rprint")
+@r_function("rprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE)
 def rprint(
     x: object,
     digits: int | None = None,
@@ -44,7 +45,7 @@ def rprint(
     write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
 
-@r_function("cat", pairs=False)
+@r_function("cat", pairs=False, effects=Effect.PRINTS | Effect.INVISIBLE)
 def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
     """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
     vectors = [
@@ -65,7 +66,7 @@ def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
     write(line + "\n" * (fill or any("\n" in gap for gap in sep)))
 
 
-@r_function("writeLines")
+@r_function("writeLines", effects=Effect.PRINTS | Effect.INVISIBLE)
 def writeLines(text: Strings, *, sep: str = "\n") -> None:
     """Write each string on a line of its own."""
     write("".join(f"{'NA' if line is None else line}{sep}" for line in text))
@@ -95,13 +96,13 @@ def _joined(values: Sequence[Any]) -> str:
     return "".join(paste(value, collapse="") for value in values)
 
 
-@r_function("message", pairs=False)
+@r_function("message", pairs=False, effects=Effect.PRINTS | Effect.INVISIBLE)
 def message(*values: Any) -> None:
     """Write the values, joined, to the standard error."""
     print(_joined(values), file=sys.stderr)
 
 
-@r_function("warning", pairs=False)
+@r_function("warning", pairs=False, effects=Effect.PRINTS | Effect.INVISIBLE)
 def warning(*values: Any, call_: bool = True) -> None:
     """Warn with the values, joined."""
     warn(_joined(values))
@@ -113,7 +114,7 @@ def stop(*values: Any, call_: bool = True) -> None:
     raise PolyformulaError(_joined(values))
 
 
-@r_function("stopifnot", pairs=False)
+@r_function("stopifnot", pairs=False, effects=Effect.INVISIBLE)
 def stopifnot(*conditions: VectorLike) -> None:
     """Raise an error unless every value is true."""
     for number, condition in enumerate(conditions, 1):
@@ -121,14 +122,14 @@ def stopifnot(*conditions: VectorLike) -> None:
             raise PolyformulaError(f"Condition {number} is not all TRUE.")
 
 
-@r_function("print")
+@r_function("print", effects=Effect.PRINTS | Effect.INVISIBLE)
 def print_(x: Any, digits: int | None = None, **settings: bool) -> Any:
     """As `rprint`, but it gives `x` back, as R's print does."""
     rprint(x, digits, **settings)
     return x
 
 
-@r_function("autoprint")
+@r_function("autoprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE)
 def autoprint(x: object) -> None:
     """`rprint`, except of None or a figure: for a function that prints on only some paths."""
     if x is not None and not hasattr(x, "savefig"):

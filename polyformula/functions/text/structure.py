@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, as_object
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.vectors.attributes import dimnames, names
@@ -39,7 +40,7 @@ _LEVELS_WIDTH = 13
 _TABLE = "'table' "
 
 
-@r_function("str")
+@r_function("str", package="utils", effects=Effect.PRINTS | Effect.INVISIBLE)
 def str_(object: ObjectLike, *, tibble: bool = False) -> None:
     """Print the kind, the size and the first values of a vector, or of each column or item."""
     if not (tibble and isinstance(object, pd.DataFrame)):

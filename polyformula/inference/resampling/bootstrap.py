@@ -12,6 +12,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.sampling import sample
@@ -29,7 +30,7 @@ from polyformula.values.kinds import Factor, Floats, Integers, names_of
 from polyformula.values.limits import MAX_LENGTH, check_size
 
 
-@r_function("boot", pairs=False)
+@r_function("boot", pairs=False, package="boot", effects=Effect.DRAWS)
 def boot(
     data: Data | Values,
     statistic: Callable[..., Any],

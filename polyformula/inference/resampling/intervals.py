@@ -31,7 +31,7 @@ _KINDS = {
 }
 
 
-@r_function("boot.ci", pairs=False)
+@r_function("boot.ci", pairs=False, package="boot")
 def boot_ci(
     boot_out: Bootstrap,
     conf: Numbers | None = None,

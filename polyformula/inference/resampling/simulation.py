@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from polyformula.calls.arguments import count
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import rbinom, rgamma, rnorm, rpois
@@ -20,7 +21,7 @@ from polyformula.values.kinds import Array, Factor, Floats
 from polyformula.values.limits import check_size
 
 
-@r_function("simulate")
+@r_function("simulate", package="stats", effects=Effect.DRAWS)
 def simulate(object: FitWithValues, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
     """Draw responses from a fit, as R does: a column for each of `nsim` simulations.
 

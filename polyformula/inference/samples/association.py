@@ -32,7 +32,7 @@ _TITLES = {
 _Tails = tuple[dict[str, float], float, float]
 
 
-@r_function("cor.test")
+@r_function("cor.test", package="stats")
 def cor_test(
     x: str | Values,
     y: Values | Data = None,

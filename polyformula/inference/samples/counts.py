@@ -34,7 +34,7 @@ class CountsTest(HypothesisTest):
     stdres: Any = None
 
 
-@r_function("chisq.test", pairs=False)
+@r_function("chisq.test", pairs=False, package="stats")
 def chisq_test(
     x: Values | Data,
     y: Values | None = None,

@@ -31,7 +31,7 @@ MAX_GROUPS = 2000
 MAX_HOMMEL_GROUPS = 200  # its time grows with the square of the number of pairs
 
 
-@r_function("bartlett.test")
+@r_function("bartlett.test", package="stats")
 def bartlett_test(
     x: str | Values,
     g: Values | Data = None,
@@ -60,7 +60,7 @@ def bartlett_test(
     return HypothesisTest(method, name, {"Bartlett's K-squared": statistic}, p, df)
 
 
-@r_function("kruskal.test")
+@r_function("kruskal.test", package="stats")
 def kruskal_test(
     x: str | Values,
     g: Values | Data = None,
@@ -84,7 +84,7 @@ def kruskal_test(
     return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, df)
 
 
-@r_function("oneway.test")
+@r_function("oneway.test", package="stats")
 def oneway_test(
     formula: str,
     data: Data = None,
@@ -117,7 +117,7 @@ def oneway_test(
     return HypothesisTest(method, name, {"F": float(found.statistic)}, float(found.pvalue), df)
 
 
-@r_function("pairwise.t.test")
+@r_function("pairwise.t.test", package="stats")
 def pairwise_t_test(
     x: Values,
     g: Values,

@@ -16,7 +16,7 @@ from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, P
 from polyformula.values.kinds import Floats
 
 
-@r_function("t.test", pairs=False)
+@r_function("t.test", pairs=False, package="stats")
 def t_test(
     x: str | Values,
     y: Values | Data = None,
@@ -66,7 +66,7 @@ def t_test(
     )
 
 
-@r_function("var.test", pairs=False)
+@r_function("var.test", pairs=False, package="stats")
 def var_test(
     x: str | Values,
     y: Values | Data = None,

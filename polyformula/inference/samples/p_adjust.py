@@ -17,7 +17,7 @@ AdjustMethod: TypeAlias = Literal[
 _IN_STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 
 
-@r_function("p.adjust")
+@r_function("p.adjust", package="stats")
 def p_adjust(p: ArrayLike, method: AdjustMethod = "holm", n: int | None = None) -> Value:
     """Adjust p-values for the number of tests, `n`: by default, of those that are not missing."""
     values = sample_values(as_vector(p), "p").copy()

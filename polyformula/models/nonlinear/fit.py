@@ -40,7 +40,7 @@ from polyformula.values.columns import Columns
 from polyformula.values.kinds import Floats
 
 
-@r_function("nls", pairs=False)
+@r_function("nls", pairs=False, package="stats")
 def nls(
     formula: str,
     data: Data = None,

@@ -26,7 +26,7 @@ _FAR = 1e100  # the residual where the curve is undefined, from which a search b
 _MAX_POLISHING_STEPS = 30
 
 
-@r_function("nls.control")
+@r_function("nls.control", package="stats")
 def nls_control(
     maxiter: Steps = 1000,
     tol: Positive = 1e-5,

@@ -56,7 +56,7 @@ _Statistics = Literal["approximate", "exact"]
 _CONTROLS = name_list("surface statistics trace_hat cell iterations")
 
 
-@r_function("loess.control")
+@r_function("loess.control", package="stats")
 def loess_control(
     surface: _Surface = "interpolate",
     statistics: _Statistics = "approximate",
@@ -80,7 +80,7 @@ def loess_control(
     return dict(zip(_CONTROLS, (surface, statistics, trace_hat, cell, int(iterations))))
 
 
-@r_function("loess", pairs=False)
+@r_function("loess", pairs=False, package="stats")
 def loess(
     formula: str,
     data: Data = None,
