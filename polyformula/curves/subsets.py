@@ -52,7 +52,7 @@ class Elimination(Report):
         return self.steps.render(digits, False) + self.fit.render(digits)
 
 
-@r_function("all_subsets")
+@r_function("all_subsets", package="polyformula")
 def all_subsets(fit: LinearFit, hierarchical: bool = False) -> pd.DataFrame:
     """Every model made of one or more of a fit's terms, by number of terms and then by `rss`.
 
@@ -101,7 +101,7 @@ def all_subsets(fit: LinearFit, hierarchical: bool = False) -> pd.DataFrame:
     return table.set_axis(rows_from_one(len(sets)))
 
 
-@r_function("eliminate")
+@r_function("eliminate", package="polyformula")
 def eliminate(fit: LinearFit, alpha: Level = 0.05) -> Elimination:
     """Drop terms one at a time, the least significant first, until the rest are significant.
 

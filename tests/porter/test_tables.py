@@ -15,7 +15,7 @@ def test_stargazer_of_models(ported):
             add.lines = list(c("Controls", "No", "Yes")), keep.stat = c("n", "rsq"), out = "t.tex")
     """)
     printed = rows(done.run())
-    assert not done.gaps and "header" not in done.text and printed[0] == ["Both", "Both"]
+    assert not done.gaps and printed[0] == ["Both", "Both"]
     assert printed[-6:-1] == [
         ["Response", "Mileage", "Mileage"],
         ["Standard", "errors", "HC1", "Classical"],

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.calls.arguments import count
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.models.protocols.factorised import FactorisedFit
 from polyformula.reports.source import wrapped
@@ -14,7 +15,7 @@ from polyformula.text.numbers import fixed_rounded
 from polyformula.text.strings import padded
 
 
-@r_function("display", package="arm")
+@r_function("display", package="arm", effects=Effect.PRINTS)
 def display(object: FactorisedFit, digits: int = 2, detail: bool = False) -> None:
     """Print estimates and standard errors to `digits` decimals and, with `detail`, their tests."""
     summary: Any = object.summary()

@@ -44,7 +44,7 @@ _STATISTICS = _USUAL | {"F": "F statistic", "deviance": "Deviance", "df.residual
 _INTERACTION = re.compile(r"(?<!:):(?!:)(?![^(]*\))")
 
 
-@r_function("model_table", pairs=False)
+@r_function("model_table", package="polyformula", pairs=False)
 def model_table(
     *fits: FitWithCoefficients,
     names: Sequence[str] | None = None,

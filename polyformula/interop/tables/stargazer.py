@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings, as_object, as_value
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.text.patterns import grepl
@@ -55,7 +56,13 @@ _SUMMARIES = {
 }
 
 
-@r_function("stargazer", package="stargazer", pairs=False)
+@r_function(
+    "stargazer",
+    package="stargazer",
+    pairs=False,
+    effects=Effect.PRINTS | Effect.WRITES,
+    effects_with={("out", ""): Effect.PRINTS},
+)
 def stargazer(
     *objects: object,
     type: Literal["latex", "text", "html"] = "latex",
@@ -63,7 +70,8 @@ def stargazer(
     label: str = "",
     notes: Strings = (),
     out: str = "",
-    digits: int = 3,
+    digits: Numbers = 3,
+    header: bool = True,
     column_labels: Strings = (),
     column_separate: Numbers = (),
     covariate_labels: Strings = (),
@@ -93,6 +101,7 @@ def stargazer(
     """
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
     table: PaperTable
+    digits = int(np.nan_to_num(np.ravel(digits)[0], nan=3))
     if len(given) == 1 and not isinstance(given[0], Parametric | CoefficientTests):
         frame = shown_frame(given[0])
         if _is_frame(given[0]) if summary is None else summary:

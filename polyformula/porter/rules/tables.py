@@ -1,4 +1,4 @@
-"""stargazer, xtable, kable and kableExtra, as our own tables.
+"""xtable, kable and kableExtra, as our own tables.
 
 What only styles a table is left out. Any other argument that we lack makes a gap.
 """
@@ -6,11 +6,10 @@ What only styles a table is left out. Any other argument that we lack makes a ga
 import ast
 from pathlib import PurePath
 
-from polyformula.calls.registry import python_name, required_function
+from polyformula.calls.registry import required_function
 from polyformula.interop.tables.paper_table import ENDINGS
 from polyformula.porter.rules.calls import our_call, print_statement
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, Kind
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
@@ -18,15 +17,9 @@ from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
 from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
-_TABLE = Kind("paper", is_bare=True)
 _KABLE_STYLE = words("""booktabs longtable escape linesep position centering valign vline toprule
     midrule bottomrule table.attr table.envir caption.short padding format.args""")
 _STYLE = {
-    "stargazer": words("""header out.header style align float float.env font.size no.space flip
-        single.row column.sep.width table.placement table.layout omit.table.layout model.names
-        model.numbers object.names multicolumn dep.var.labels.include notes.align notes.append
-        notes.label df digit.separate digit.separator digits.extra decimal.mark initial.zero
-        ci.separator star.char rownames colnames"""),
     "kable": _KABLE_STYLE,
     "kbl": _KABLE_STYLE,
     "xtable": words("auto type"),
@@ -47,19 +40,12 @@ def _unstyled(node: Call, function: str) -> list[tuple[str | None, Node]]:
     return [(key, x) for key, x in keyed(node) if key not in _STYLE[function]]
 
 
-@rule("stargazer", "kable", "kbl", "xtable")
+@rule("kable", "kbl", "xtable")
 def table(t: Translator, node: Call) -> Py:
     given = [  # NA stands for the default
-        (key, x)
-        for key, x in _unstyled(node, node.function)
-        if key in (None, "star.cutoffs") or x != Name("NA")
+        (key, x) for key, x in _unstyled(node, node.function) if key is None or x != Name("NA")
     ]
-    function = required_function(node.function)
-    for key, _ in given if node.function == "stargazer" else ():  # it takes names only in full
-        if key and python_name(key) not in function.signature.parameters:
-            raise _lacking(key)
-    value = our_call(t, function, with_arguments(node, given))
-    return value if node.function == "stargazer" else value._replace(kind=_TABLE)
+    return our_call(t, required_function(node.function), with_arguments(node, given))
 
 
 @rule(*_STYLING_VERBS)
@@ -72,7 +58,7 @@ def save(t: Translator, node: Call) -> Py:
     table, file, *_ = (*node.arguments, Empty(), Empty())
     if not (isinstance(file, String) and PurePath(file.value).suffix.lower() in ENDINGS):
         raise Gap(f"A table is saved as {', '.join(ENDINGS)}, by its .save().")
-    return Py(py.method(t.value(table).node, "save", t.plain(file)), NULL, False)
+    return Py(py.method(t.value(table).node, "save", t.plain(file)), is_visible=False)
 
 
 @statement_rule("print", "print.xtable")
@@ -88,4 +74,4 @@ def print_table(t: Translator, node: Call, use: Destination) -> None:
     value, format = t.value(table), settings.get("type", py.constant("latex"))
     arguments: list[ast.expr] = [settings["file"], format] if "file" in settings else [format]
     shown = py.method(value.node, "save" if "file" in settings else "show", *arguments)
-    t.deliver(Py(shown, NULL, False), use)
+    t.deliver(Py(shown, is_visible=False), use)
