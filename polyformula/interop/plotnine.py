@@ -14,7 +14,7 @@ from polyformula.plots.grammar.smoothers import smoothed
 from polyformula.syntax.tree import Name, variable_names
 
 
-@r_function("lm_smoother")
+@r_function("lm_smoother", package="polyformula")
 def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     """A `method` for plotnine's `stat_smooth` and `geom_smooth` that fits an R formula by `lm`.
 

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Numbers, Strings, as_value, count
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 from polyformula.plots.results import invisible
@@ -93,7 +94,12 @@ def colors() -> Value:
     return text_of(list(_named()))
 
 
-@r_function("palette", package="grDevices")
+@r_function(
+    "palette",
+    package="grDevices",
+    effects=Effect.SETS | Effect.INVISIBLE,
+    effects_with={("value", None): Effect.READS},
+)
 def palette(value: ArrayLike = None) -> Any:
     """The colours that numbers stand for. Set them to colours, "R3", "Okabe-Ito" or "default"."""
     before, given = text_of(_palette), strings_of(value)

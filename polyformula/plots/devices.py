@@ -15,6 +15,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.colours import colour
@@ -290,13 +291,13 @@ def _pixel_device(kind: str) -> Callable[..., None]:
         _open(kind, filename, width * unit, height * unit, res, bg, options)
 
     summary = "Draw in an image file until `dev_off`. A `%d` in its name gives a file a page."
-    return defined(device, kind, summary, package="grDevices")
+    return defined(device, kind, summary, package="grDevices", effects=Effect.WRITES | Effect.SETS)
 
 
 png, jpeg, tiff = map(_pixel_device, ("png", "jpeg", "tiff"))
 
 
-@r_function("pdf", package="grDevices")
+@r_function("pdf", package="grDevices", effects=Effect.WRITES | Effect.SETS)
 def pdf(
     file: str | os.PathLike[str] | None = "Rplots.pdf",
     width: float = 7,
@@ -309,7 +310,7 @@ def pdf(
     _open("pdf", file, width, height, 100, bg, options)
 
 
-@r_function("svg", package="grDevices")
+@r_function("svg", package="grDevices", effects=Effect.WRITES | Effect.SETS)
 def svg(
     filename: str | os.PathLike[str] = "Rplot%03d.svg",
     width: float = 7,
@@ -322,7 +323,7 @@ def svg(
     _open("svg", filename, width, height, 100, bg, options)
 
 
-@r_function("dev.new", "x11", "X11", "windows", "quartz", package="grDevices")
+@r_function("dev.new", "x11", "X11", "windows", "quartz", package="grDevices", effects=Effect.SETS)
 def dev_new(*, width: float | None = None, height: float | None = None, **options: Any) -> None:
     """Start afresh on the screen, with pages of this size in inches."""
     size = (width or 7, height or 7) if width or height else None
@@ -330,7 +331,7 @@ def dev_new(*, width: float | None = None, height: float | None = None, **option
     _devices.append(Device(inches=size if size and 0 < min(size) <= max(size) <= 50 else None))
 
 
-@r_function("dev.copy", package="grDevices")
+@r_function("dev.copy", package="grDevices", effects=Effect.WRITES | Effect.SETS)
 def dev_copy(device: Callable[..., None], *arguments: Any, **options: Any) -> None:
     """Open a device such as `png`, with the current page on it."""
     ax = current_device().current_axes()
@@ -340,21 +341,21 @@ def dev_copy(device: Callable[..., None], *arguments: Any, **options: Any) -> No
     vars(_devices[-1])["unwritten"].append(ax.figure)
 
 
-@r_function("dev.cur", package="grDevices")
+@r_function("dev.cur", package="grDevices", effects=Effect.READS)
 def dev_cur() -> Value:
     """The number of the current device, under its name."""
     name = _devices[-1].name if _devices else "null device"
     return with_names(np.array([len(_devices) + 1]), [name])
 
 
-@r_function("dev.list", package="grDevices")
+@r_function("dev.list", package="grDevices", effects=Effect.READS)
 def dev_list() -> Value | None:
     """The numbers of the open devices, under their names."""
     names = [device.name for device in _devices]
     return with_names(np.arange(len(names)) + 2, names) if names else None
 
 
-@r_function("dev.off", package="grDevices")
+@r_function("dev.off", package="grDevices", effects=Effect.WRITES | Effect.SETS)
 def dev_off(which: int | None = None) -> Value:
     """Finish a file, or forget the screen's settings. Its figures stay, for `show_plots`."""
     place = len(_devices) - 1 if which is None else which - 2
@@ -364,14 +365,14 @@ def dev_off(which: int | None = None) -> Value:
 
 
 @atexit.register
-@r_function("graphics.off", package="grDevices")
+@r_function("graphics.off", package="grDevices", effects=Effect.WRITES | Effect.SETS)
 def graphics_off() -> None:
     """Close every device."""
     while _devices:
         _devices.pop().write(is_last=True)
 
 
-@r_function("show.plots")
+@r_function("show.plots", package="polyformula", effects=Effect.WRITES | Effect.SETS)
 def show_plots() -> None:
     """End a script: finish its files, and show its figures if there is a screen."""
     from matplotlib import pyplot

@@ -8,6 +8,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_object
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART
 from polyformula.calls.function import RFunction, r_function
 from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
@@ -45,7 +46,13 @@ _METHODS: dict[type, Callable[..., Any]] = {
 }
 
 
-@r_function("plot", "plot.default", package="graphics")
+@r_function(
+    "plot",
+    "plot.default",
+    package="graphics",
+    effects=CHART,
+    effects_with={("add", True): ADDITION},
+)
 def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
     """Draw in the next panel, or on `ax`. Return the Axes, or the Figure of several panels.
 

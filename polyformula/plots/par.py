@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, as_object, flag
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import SHOWN, panels
@@ -31,7 +32,7 @@ _DEFAULTS: dict[str, Any] = {
 # fmt: on
 
 
-@r_function("par", package="graphics", pairs=False)
+@r_function("par", package="graphics", pairs=False, effects=Effect.SETS | Effect.INVISIBLE)
 def par(*given: Any, no_readonly: bool = False, **settings: Any) -> Any:
     """Set graphical parameters, and return their old values; or look up those that are named.
 
@@ -137,7 +138,7 @@ def _rescale(device: Device, limits: Any) -> None:
         SHOWN[ax] = []
 
 
-@r_function("layout", package="graphics")
+@r_function("layout", package="graphics", effects=Effect.SETS | Effect.INVISIBLE)
 def layout(
     mat: Any,
     widths: Numbers | None = None,
@@ -159,7 +160,7 @@ def layout(
     return invisible(len(used))
 
 
-@r_function("plot.new", "frame", package="graphics")
+@r_function("plot.new", "frame", package="graphics", effects=CHART)
 def plot_new() -> None:
     """Start an empty panel, with coordinates from 0 to 1."""
     with panels(1, None, Style()) as (ax,):

@@ -29,7 +29,7 @@ _FOLDERS = {
 }
 
 
-@r_function("dataset")
+@r_function("dataset", package="polyformula")
 def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
     """A fresh copy of a data set of R or of a textbook, with R's row names and factor levels.
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.data.files.sources import FileLike, contents, import_extra, source_name
 from polyformula.errors import PolyformulaError
@@ -19,19 +20,19 @@ from polyformula.values.labels import label, rows_from_one, unique_names
 from polyformula.values.to_python import new_frame, to_python
 
 
-@r_function("read_sav", package="haven")
+@r_function("read_sav", package="haven", effects=Effect.READS)
 def read_sav(file: FileLike, encoding: str | None = None) -> pd.DataFrame:
     """haven's reader of SPSS files. Labelled values stay as their codes."""
     return _plain(_read(file, "read_sav", encoding=encoding)[0], whole=False)
 
 
-@r_function("read_dta", package="haven")
+@r_function("read_dta", package="haven", effects=Effect.READS)
 def read_dta(file: FileLike, encoding: str | None = None) -> pd.DataFrame:
     """haven's reader of Stata files. Labelled values stay as their codes."""
     return _plain(_read(file, "read_dta", encoding=encoding)[0], whole=False)
 
 
-@r_function("read.spss", package="foreign")
+@r_function("read.spss", package="foreign", effects=Effect.READS)
 def read_spss(
     file: FileLike,
     use_value_labels: bool = True,
@@ -53,7 +54,7 @@ def read_spss(
     return _plain(frame.set_axis(valid_names(list(frame)), axis=1), whole=False)
 
 
-@r_function("foreign::read.dta", package="foreign")
+@r_function("foreign::read.dta", package="foreign", effects=Effect.READS)
 def foreign_read_dta(
     file: FileLike, convert_dates: bool = True, convert_factors: bool = True
 ) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.data.files.frame import row_index
 from polyformula.data.files.sources import FileLike, contents, decoded, import_extra, source_name
@@ -34,7 +35,7 @@ class _NotData(PolyformulaError):
     """A function, a fit or the like."""
 
 
-@r_function("readRDS")
+@r_function("readRDS", effects=Effect.READS)
 def readRDS(file: FileLike) -> Any:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 
@@ -49,7 +50,7 @@ def readRDS(file: FileLike) -> Any:
     return _read(file, is_workspace=False)
 
 
-@r_function("load")
+@r_function("load", effects=Effect.READS | Effect.INVISIBLE)
 def load(file: FileLike) -> dict[str, Any]:
     """The objects that R's save wrote, by name, less any functions and fits.
 

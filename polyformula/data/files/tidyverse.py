@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Strings, flag
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.data.files.frame import place_of
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
@@ -41,7 +42,7 @@ _CODE = re.compile(r"0\d")
 _SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 
-@r_function("readr::read_delim", package="readr", pairs=False)
+@r_function("readr::read_delim", package="readr", pairs=False, effects=Effect.READS)
 def read_delim(
     file: FileLike,
     delim: str | None = None,
@@ -90,7 +91,7 @@ def _reader(name: str, delim: str, doc: str, **defaults: Any) -> Any:
         return read_delim(file, delim, col_names=col_names, col_types=col_types, **others)
 
     read.__name__, read.__qualname__, read.__doc__ = name, name, doc
-    return r_function(f"readr::{name}", package="readr", pairs=False)(read)
+    return r_function(f"readr::{name}", package="readr", pairs=False, effects=Effect.READS)(read)
 
 
 read_csv = _reader("read_csv", ",", "readr's reader of commas.")
@@ -99,7 +100,7 @@ read_csv2 = _reader("read_csv2", ";", "readr's reader of semicolons.", decimal_m
 read_table = _reader("read_table", "", "readr's reader of white space.", na="NA")
 
 
-@r_function("read_excel", "read_xlsx", package="readxl", pairs=False)
+@r_function("read_excel", "read_xlsx", package="readxl", pairs=False, effects=Effect.READS)
 def read_excel(
     path: FileLike,
     sheet: int | str | None = None,

@@ -6,6 +6,7 @@ import numpy as np
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair
@@ -41,7 +42,7 @@ def _aligned(across: float, up: float) -> dict[str, str]:
     return {"ha": ("left", "center", "right")[column], "va": ("bottom", "center", "top")[row]}
 
 
-@r_function("text", package="graphics")
+@r_function("text", package="graphics", effects=ADDITION)
 def text(
     x: Any,
     y: Any = None,
@@ -98,7 +99,7 @@ def _ink(style: Style) -> Any:
     return style.ink if style.col is None else style.col
 
 
-@r_function("title", package="graphics")
+@r_function("title", package="graphics", effects=ADDITION)
 def title(
     main: Any = None,
     sub: Any = None,
@@ -122,7 +123,7 @@ def title(
     return None
 
 
-@r_function("mtext", package="graphics", pairs=False)
+@r_function("mtext", package="graphics", pairs=False, effects=ADDITION)
 def mtext(
     text: Any,
     side: Numbers = (3,),
@@ -170,7 +171,7 @@ def _write_on_page(page: Any, words: str, side: int, look: dict[str, Any]) -> No
         page.text(1, 0.5, words, rotation=90, ha="right", va="center", **look)
 
 
-@r_function("axis", package="graphics", pairs=False)
+@r_function("axis", package="graphics", pairs=False, effects=ADDITION)
 def axis(
     side: int,
     at: Any = None,
@@ -220,7 +221,7 @@ def _tick_labels(axis: Any, ticks: Floats) -> list[str]:
     return [cell.strip() for cell in format_numbers(np.round(ticks, 14))]
 
 
-@r_function("box", package="graphics")
+@r_function("box", package="graphics", effects=ADDITION)
 def box(which: str = "plot", *, ax: "Axes | None" = None, **graphical: Any) -> None:
     """Draw a box around the current plot."""
     style, ax = read_style(graphical, "box"), current_axes(ax, "box()")
@@ -228,7 +229,7 @@ def box(which: str = "plot", *, ax: "Axes | None" = None, **graphical: Any) -> N
         ax.spines[:].set(visible=True, **style.line() | {"clip_on": False})
 
 
-@r_function("grid", package="graphics")
+@r_function("grid", package="graphics", effects=ADDITION)
 def grid(
     nx: Any = None,
     ny: Any = ...,

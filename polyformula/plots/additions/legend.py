@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, choice, count
+from polyformula.calls.effects import ADDITION
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
@@ -43,7 +44,7 @@ _PLACES = {
 }
 
 
-@r_function("legend", package="graphics", pairs=False)
+@r_function("legend", package="graphics", pairs=False, effects=ADDITION)
 def legend(
     x: Any = None,
     y: Any = None,

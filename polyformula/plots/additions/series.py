@@ -7,6 +7,7 @@ import numpy as np
 
 from polyformula.calls.arguments import number
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _CHARACTERS = list("1234567890abcdefghijklmnopqrstuvwxyz")
 
 
-@r_function("abline", package="graphics", pairs=False)
+@r_function("abline", package="graphics", pairs=False, effects=ADDITION)
 def abline(
     a: Any = None,
     b: Any = None,
@@ -89,7 +90,7 @@ def _draw_sloping(ax: Any, intercept: float, slope: float, untf: bool, look: dic
     return ax.plot(x, y, scalex=False, scaley=False, **look)[0]
 
 
-@r_function("lines", package="graphics")
+@r_function("lines", package="graphics", effects=ADDITION)
 def lines(
     x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":
@@ -107,7 +108,7 @@ def lines(
     return invisible(draw_series(current_axes(ax, "lines()"), across, up, style))
 
 
-@r_function("points", package="graphics")
+@r_function("points", package="graphics", effects=ADDITION)
 def points(
     x: Any, y: Any = None, type: Any = "p", *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":
@@ -140,7 +141,7 @@ def coordinates(
     return on_axis(across), on_axis(up)
 
 
-@r_function("matlines", package="graphics")
+@r_function("matlines", package="graphics", effects=ADDITION)
 def matlines(
     x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
 ) -> "list[Artist]":
@@ -157,7 +158,7 @@ def matlines(
     return invisible(draw_columns(current_axes(ax, "matlines()"), x, y, style))
 
 
-@r_function("matpoints", package="graphics")
+@r_function("matpoints", package="graphics", effects=ADDITION)
 def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list[Artist]":
     """As `matlines`, with points."""
     return invisible(matlines(x, y, type, **graphical))
@@ -180,7 +181,7 @@ def _columns(given: Any) -> list[Any]:
     return [each.value for each in variables_of(np.array(given) if is_rows else given)]
 
 
-@r_function("panel.smooth", package="graphics")
+@r_function("panel.smooth", package="graphics", effects=ADDITION)
 def panel_smooth(x: Any, y: Any, *, span: float = 2 / 3, iter: int = 3, **graphical: Any) -> None:
     """Add points and their `lowess` curve, in the colour `col_smooth`: a panel for `pairs`."""
     (x, y), ink = map(on_axis, paired(x, y)), graphical.pop("col_smooth", 2)

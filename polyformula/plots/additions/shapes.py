@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyformula.calls.effects import ADDITION
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
@@ -26,7 +27,7 @@ def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
     return together(*(places(value, name) for name, value in given.items()))
 
 
-@r_function("segments", package="graphics")
+@r_function("segments", package="graphics", effects=ADDITION)
 def segments(
     x0: Any,
     y0: Any,
@@ -42,7 +43,7 @@ def segments(
     return invisible(draw_segments(current_axes(ax, "segments()"), _ends(x0, y0, x1, y1), style))
 
 
-@r_function("arrows", package="graphics")
+@r_function("arrows", package="graphics", effects=ADDITION)
 def arrows(
     x0: Any,
     y0: Any,
@@ -78,7 +79,7 @@ def arrows(
     return invisible(draw_segments(ax, list(ends.T), shafts))
 
 
-@r_function("polygon", package="graphics")
+@r_function("polygon", package="graphics", effects=ADDITION)
 def polygon(x: Any, y: Any = None, *, ax: "Axes | None" = None, **graphical: Any) -> "list[Artist]":
     """Add a polygon that `col` fills and `border` outlines. A missing value starts another."""
     corners = np.column_stack(list(map(on_axis, paired(x, y))))
@@ -88,7 +89,7 @@ def polygon(x: Any, y: Any = None, *, ax: "Axes | None" = None, **graphical: Any
     return invisible(draw_shapes(current_axes(ax, "polygon()"), outlines, style))
 
 
-@r_function("rect", package="graphics")
+@r_function("rect", package="graphics", effects=ADDITION)
 def rect(
     xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: "Axes | None" = None, **graphical: Any
 ) -> "list[Artist]":
@@ -98,7 +99,7 @@ def rect(
     return invisible(draw_shapes(current_axes(ax, "rect()"), outlines, style))
 
 
-@r_function("rug", package="graphics")
+@r_function("rug", package="graphics", effects=ADDITION)
 def rug(
     x: Any, ticksize: float = 0.03, side: int = 1, *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":

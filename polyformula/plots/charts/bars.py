@@ -9,6 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import Numbers, as_value
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes
@@ -30,7 +31,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@r_function("barplot", package="graphics", pairs=False)
+@r_function(
+    "barplot",
+    package="graphics",
+    pairs=False,
+    effects=CHART,
+    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
+)
 def barplot(
     height: Any,
     width: Any = 1,

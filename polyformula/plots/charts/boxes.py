@@ -8,6 +8,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, as_value, flag
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.function import r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import crossed
@@ -110,7 +111,13 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
     return BoxStatistics(to_python(with_names(stats, names)), len(values), notch, to_python(out))
 
 
-@r_function("boxplot", package="graphics", pairs=False)
+@r_function(
+    "boxplot",
+    package="graphics",
+    pairs=False,
+    effects=CHART,
+    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
+)
 def boxplot(
     x: Any = None,
     *others: Any,
@@ -245,7 +252,13 @@ def draw_boxes(
     return boxes
 
 
-@r_function("stripchart", package="graphics", pairs=False)
+@r_function(
+    "stripchart",
+    package="graphics",
+    pairs=False,
+    effects=CHART | Effect.DRAWS,
+    effects_with={("add", True): ADDITION | Effect.DRAWS},
+)
 def stripchart(
     x: Any,
     *others: Any,

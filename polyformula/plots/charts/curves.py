@@ -6,6 +6,7 @@ import numpy as np
 
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@r_function("curve", package="graphics")
+@r_function("curve", package="graphics", effects=CHART, effects_with={("add", True): ADDITION})
 def curve(
     expr: Any,
     from_: float | None = None,

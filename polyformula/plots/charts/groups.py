@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.splitting import group_rows
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _MOST_TRACES = 50
 
 
-@r_function("interaction.plot", package="stats")
+@r_function("interaction.plot", package="stats", effects=CHART)
 def interaction_plot(
     x_factor: Any,
     trace_factor: Any,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_value, choice
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.pretty import pretty
@@ -51,7 +52,13 @@ class Histogram(Plotted):
         return super().render(digits) + 'attr(,"class")\n[1] "histogram"\n'
 
 
-@r_function("hist", package="graphics", pairs=False)
+@r_function(
+    "hist",
+    package="graphics",
+    pairs=False,
+    effects=CHART,
+    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
+)
 def hist(
     x: Any,
     breaks: Any = "Sturges",

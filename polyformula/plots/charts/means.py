@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.means.estimates import MarginalMeans
@@ -67,7 +68,7 @@ def plot_means(
     return drawn(axes)
 
 
-@r_function("emmip", pairs=False)
+@r_function("emmip", pairs=False, package="emmeans", effects=Effect.STARTS_PLOT)
 def emmip(
     object: Model | MarginalMeans,
     formula: str,

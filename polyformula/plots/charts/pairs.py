@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import lettering, panels, style_ticks, widened
@@ -20,7 +21,7 @@ from polyformula.solver.rows import Floats
 _MOST_VARIABLES = 40
 
 
-@r_function("pairs", package="graphics")
+@r_function("pairs", package="graphics", effects=Effect.STARTS_PLOT)
 def pairs(x: Any = None, *others: Any, **arguments: Any) -> Any:
     """Plot each variable of a frame, a matrix or a formula against each other. Return the Figure.
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.arguments import Numbers, as_value
+from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError
@@ -27,7 +28,9 @@ Quantile = Callable[[Floats], Floats]
 _QUARTILES = np.array([0.25, 0.75])
 
 
-@r_function("qqnorm", package="stats")
+@r_function(
+    "qqnorm", package="stats", effects=CHART, effects_with={("plot_it", False): Effect.INVISIBLE}
+)
 def qqnorm(
     y: Any, *, plot_it: bool = True, datax: bool = False, ax: "Axes | None" = None, **graphical: Any
 ) -> PlottedPoints:
@@ -53,7 +56,7 @@ def qqnorm(
     return invisible(PlottedPoints(across, up, _ax=ax))
 
 
-@r_function("qqline", package="stats")
+@r_function("qqline", package="stats", effects=ADDITION)
 def qqline(
     y: Any,
     datax: bool = False,

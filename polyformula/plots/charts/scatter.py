@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import ADDITION, CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.additions.series import draw_columns
@@ -82,7 +83,7 @@ def _explain_colours(ax: Any, style: Style) -> None:
         add_legend(ax, list(zip(keys, levels)), title, edgecolor="0.6")
 
 
-@r_function("matplot", package="graphics")
+@r_function("matplot", package="graphics", effects=CHART, effects_with={("add", True): ADDITION})
 def matplot(
     x: Any,
     y: Any = None,

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyformula.calls.arguments import ArrayLike, as_value
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.tables import tabled
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 _SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
 
 
-@r_function("pie", package="graphics", pairs=False)
+@r_function("pie", package="graphics", pairs=False, effects=CHART)
 def pie(
     x: ArrayLike,
     labels: Any = None,
@@ -68,7 +69,7 @@ def pie(
     return invisible(ax)
 
 
-@r_function("mosaicplot", package="graphics")
+@r_function("mosaicplot", package="graphics", effects=CHART)
 def mosaicplot(
     x: Any, *, color: Any = None, shade: bool = False, ax: "Axes | None" = None, **graphical: Any
 ) -> "Axes":

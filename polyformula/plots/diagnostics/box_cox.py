@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
@@ -29,7 +30,7 @@ class BoxCox(Coordinates):
     """The profile log-likelihood `y` at each power `x`."""
 
 
-@r_function("boxcox")
+@r_function("boxcox", package="MASS", effects=CHART, effects_with={("plotit", False): Effect.NONE})
 def boxcox(
     object: FitOrFormula,
     lambda_: Values | None = None,

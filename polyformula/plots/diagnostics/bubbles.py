@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.inference.diagnostics.influence import cooks_distance, hatvalues, rstudent
 from polyformula.models.arguments import ByName, Positive
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@r_function("influencePlot", package="car")
+@r_function(
+    "influencePlot", package="car", effects=Effect.STARTS_PLOT, effects_with={("id", False): CHART}
+)
 def influencePlot(
     model: FactorisedFit,
     scale: Positive = 10,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
@@ -34,7 +35,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@r_function("qqPlot", package="car")
+@r_function(
+    "qqPlot",
+    package="car",
+    effects=Effect.STARTS_PLOT | Effect.DRAWS,
+    effects_with={("id", False): CHART | Effect.DRAWS},
+)
 def qqPlot(
     x: Factorised | Values,
     distribution: Literal["norm", "t", "chisq"] | None = None,

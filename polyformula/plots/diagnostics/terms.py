@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.polynomial import Polynomial
 
 from polyformula.calls.arguments import count, flag
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.assumptions.curvature import curvature_tests
@@ -38,7 +39,7 @@ class _Predictor(NamedTuple):
     levels: list[str]  # of a factor, which stand at 1, 2, ...
 
 
-@r_function("termplot", package="stats")
+@r_function("termplot", package="stats", effects=CHART)
 def termplot(
     model: FactorisedFit,
     *,
@@ -81,7 +82,7 @@ def termplot(
     return invisible(drawn(axes))
 
 
-@r_function("crPlots", "crPlot", package="car")
+@r_function("crPlots", "crPlot", package="car", effects=CHART)
 def crPlots(
     model: FactorisedFit,
     terms: Picked = None,
@@ -112,7 +113,7 @@ def crPlots(
     return invisible(drawn(axes))
 
 
-@r_function("avPlots", "avPlot", package="car")
+@r_function("avPlots", "avPlot", package="car", effects=CHART)
 def avPlots(
     model: FactorisedFit,
     terms: Picked = None,
@@ -142,7 +143,12 @@ def avPlots(
     return invisible(drawn(axes))
 
 
-@r_function("residualPlots", package="car")
+@r_function(
+    "residualPlots",
+    package="car",
+    effects=CHART | Effect.PRINTS,
+    effects_with={("plot", False): Effect.PRINTS | Effect.INVISIBLE},
+)
 def residualPlots(
     model: FactorisedFit,
     terms: Picked = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
+from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.variance.strata import StratifiedModel
@@ -62,7 +63,7 @@ _LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the da
 _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
 
-@r_function("plot_fit")
+@r_function("plot_fit", package="polyformula", effects=CHART)
 def plot_fit(
     *fits: Annotated[Fitted, needs((Fitted, SeveralResponses, StratifiedModel), "fitted models")],
     x: str | Sequence[str] | None = None,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, user_frame, warn
 from polyformula.plots.colours import colour
@@ -189,7 +190,7 @@ def plot_grid(
     return Arrangement(found, nrow, ncol, title)
 
 
-@r_function("ggsave", package="ggplot2", pairs=False)
+@r_function("ggsave", package="ggplot2", pairs=False, effects=Effect.WRITES | Effect.DRAWS)
 def ggsave(
     filename: str | os.PathLike[str],
     plot: Any = None,
