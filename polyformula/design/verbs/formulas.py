@@ -14,14 +14,14 @@ from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
 
 
-@r_function("as.formula")
+@r_function("as.formula", package="stats")
 def as_formula(object: str) -> Source:
     """Text as a formula: a string that prints as R prints it."""
     sides(node := parse(object))
     return Source.of(node)
 
 
-@r_function("reformulate")
+@r_function("reformulate", package="stats")
 def reformulate(termlabels: Strings, response: str | None = None, intercept: bool = True) -> Source:
     """The formula with these terms."""
     terms = " + ".join(map(str, termlabels)) or "1"

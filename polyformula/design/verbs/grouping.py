@@ -65,7 +65,7 @@ def _frame_of(
     return frame.iloc[:, : len(parts)], frame.iloc[:, len(parts) :]
 
 
-@r_function("aggregate")
+@r_function("aggregate", package="stats")
 def aggregate(
     x: Any,
     by: Any = None,
@@ -101,7 +101,7 @@ def aggregate(
     return aggregated(columns, groups, lambda values: FUN(values, *arguments, **named))
 
 
-@r_function("xtabs")
+@r_function("xtabs", package="stats")
 def xtabs(formula: str = "~ .", data: Any = None, subset: Any = None) -> Value:
     """A `table` of the factors on the right of a formula; with a left side, of its sums."""
     counts, groups = _frame_of(

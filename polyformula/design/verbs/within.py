@@ -9,6 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import FrameLike, as_object, as_value
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import body_of, r_function
 from polyformula.calls.registry import FunctionLike, variable_spellings
 from polyformula.data.datasets.catalog import dataset, dataset_names
@@ -100,19 +101,19 @@ def _by_spelling(names: Sequence[str]) -> dict[str, str]:
     }
 
 
-@r_function("attach")
+@r_function("attach", effects=Effect.SETS | Effect.INVISIBLE)
 def attach(what: FrameLike) -> None:
     """Let formulas and `attached` find the columns of a copy of the frame."""
     ATTACHED.insert(0, required_columns(what.copy(), "what"))
 
 
-@r_function("detach")
+@r_function("detach", effects=Effect.SETS | Effect.INVISIBLE)
 def detach(*, pos: int = 2) -> None:
     """Undo an `attach`: the latest, or an earlier one if `pos` is 3 or more."""
     del ATTACHED[pos - 2 : pos - 1]
 
 
-@r_function("attached")
+@r_function("attached", package="polyformula")
 def attached(name: str) -> Any:
     """A column of the latest attached frame that has it, or else the data set of that name."""
     column = attached_column(name)

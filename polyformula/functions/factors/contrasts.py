@@ -16,7 +16,7 @@ from polyformula.values.limits import check_size
 _CONTRAST = {"reach": Reach.SUMMARY, "package": "stats"}
 
 
-@r_function("contrasts")
+@r_function("contrasts", package="stats")
 def contrasts(x: VectorLike) -> Value:
     """The columns that a model gives each level of a factor.
 
@@ -61,7 +61,7 @@ def C(
     return learned_factor(object, replace(source, contrasts=matrix))
 
 
-@r_function("contrasts<-", pairs=False)
+@r_function("contrasts<-", package="stats", pairs=False)
 def set_contrasts(x: VectorLike, how_many: int | None = None, *, value: ObjectLike) -> Value:
     """R's `contrasts(x) <- value`: the factor with these contrasts, as `C` gives it."""
     if value is None:

@@ -20,7 +20,7 @@ from polyformula.values.kinds import (
 )
 
 
-@r_function("head", reach=Reach.POSITION)
+@r_function("head", reach=Reach.POSITION, package="utils")
 def head(x: Any, n: float = 6) -> Any:
     """The first `n` rows or elements; all but the last `-n` if `n` is negative.
 
@@ -34,7 +34,7 @@ def head(x: Any, n: float = 6) -> Any:
     return _end(x, n, lambda kept, size: slice(kept))
 
 
-@r_function("tail", reach=Reach.POSITION)
+@r_function("tail", reach=Reach.POSITION, package="utils")
 def tail(x: Any, n: float = 6) -> Any:
     """The last `n` rows or elements; all but the first `-n` if `n` is negative.
 

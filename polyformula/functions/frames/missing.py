@@ -41,7 +41,7 @@ def na_omit(data: ObjectLike) -> Value:
     return frame_rows(data, kept) if is_frame else take(as_value(data, "data"), kept)
 
 
-@r_function("na.exclude")
+@r_function("na.exclude", package="stats")
 def na_exclude(data: Any) -> Any:
     """As `na_omit`; as `na_action=`, residuals and fitted values also get NaN for dropped rows.
 
@@ -52,7 +52,7 @@ def na_exclude(data: Any) -> Any:
     return na_omit(data)
 
 
-@r_function("na.fail")
+@r_function("na.fail", package="stats")
 def na_fail(data: Any) -> Any:
     """The data, if nothing is missing. As `na_action=`, a missing value is an error.
 

@@ -139,7 +139,7 @@ def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index |
     return object_index(unique_names(labels_of(index), ""))
 
 
-@r_function("stack")
+@r_function("stack", package="utils")
 def stack(x: ObjectLike) -> pd.DataFrame:
     """The columns end to end as `values`, beside the name of each one's column as `ind`."""
     items = as_list(x)

@@ -113,7 +113,7 @@ def marginSums(x: ArrayLike, margin: Numbers | None = None) -> Value:
     )
 
 
-@r_function("addmargins")
+@r_function("addmargins", package="stats")
 def addmargins(A: ArrayLike, margin: Numbers | None = None) -> Value:
     """The table with its sums along the edges."""
     axes = margin_axes(A, np.arange(len(shape_of(A) or ())) + 1.0 if margin is None else margin)

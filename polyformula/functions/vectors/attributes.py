@@ -124,7 +124,7 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List:
     return with_names(as_vector(as_value(x, "x")), given)
 
 
-@r_function("setNames", pairs=False)
+@r_function("setNames", package="stats", pairs=False)
 def setNames(object: Any, nm: Any) -> Value:
     """A copy with the names `nm`."""
     return set_names(object, value=nm)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import VectorLike, whole
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.numbers.arithmetic import elapsed
@@ -118,7 +119,7 @@ def formatted_times(times: Vector, pattern: str | None) -> Factor:
     return text_vector(codes, time_texts(with_cells(times, distinct), pattern))
 
 
-@r_function("Sys.Date")
+@r_function("Sys.Date", effects=Effect.READS)
 def Sys_Date() -> Value:
     """Today's date."""
     return from_moments(np.array([datetime.date.today()], "datetime64[D]"))
