@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import number
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.sampling import sample
@@ -46,7 +47,7 @@ class CrossValidation(ListReport):
         return pd.DataFrame({"K": self.K, "delta": self.delta}, ["raw", "adjusted"])
 
 
-@r_function("cv.glm")
+@r_function("cv.glm", package="boot", effects=Effect.DRAWS)
 def cv_glm(
     data: Data, glmfit: FactorisedFit, cost: Cost | None = None, K: float | None = None
 ) -> CrossValidation:

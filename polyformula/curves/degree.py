@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.curves.criteria import criteria
 from polyformula.curves.cross_validation import Folds, NestedModels, assign_folds
@@ -67,7 +68,7 @@ class DegreeChoice(Report):
         )
 
 
-@r_function("select_degree", pairs=False)
+@r_function("select_degree", pairs=False, package="polyformula", effects=Effect.DRAWS)
 def select_degree(
     formula: str,
     data: Data = None,

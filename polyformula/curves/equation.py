@@ -108,7 +108,7 @@ class Equation(Report):
         ]
 
 
-@r_function("equation")
+@r_function("equation", package="polyformula")
 def equation(fit: FitWithDesign) -> Equation:
     """The fitted polynomial in plain powers, however the formula wrote it.
 

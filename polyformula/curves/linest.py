@@ -12,7 +12,7 @@ from polyformula.values.kinds import Floats
 from polyformula.values.labels import checked_labels
 
 
-@r_function("linest")
+@r_function("linest", package="polyformula")
 def linest(y: Values, x: Values | None = None, const: bool = True, stats: bool = False) -> Floats:
     """Least squares as Excel's LINEST gives it: the last column's slope first, the intercept last.
 

@@ -34,7 +34,7 @@ class NormalEquations(Report):
         )
 
 
-@r_function("normal_equations")
+@r_function("normal_equations", package="polyformula")
 def normal_equations(fit: LinearFit) -> NormalEquations:
     """The equations X'X b = X'y that the coefficients solve, as `.xtx` and `.xty`.
 

@@ -17,7 +17,7 @@ from polyformula.values.columns import Columns, as_columns
 from polyformula.values.kinds import numbers
 
 
-@r_function("slopes")
+@r_function("slopes", package="polyformula")
 def slopes(
     fit: FitWithCoefficients,
     at: Values | Data = None,

@@ -21,7 +21,7 @@ _GRID = 200
 _MONOTONE = ("log", "log2", "log10", "log1p", "sqrt")
 
 
-@r_function("turning_points")
+@r_function("turning_points", package="polyformula")
 def turning_points(
     fit: FitWithCoefficients,
     variable: str | None = None,

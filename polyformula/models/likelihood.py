@@ -42,7 +42,7 @@ class LogLikelihood(Report, float):
         return pd.DataFrame({"logLik": [float(self)], "df": [self.df]})
 
 
-@r_function("logLik")
+@r_function("logLik", package="stats")
 def logLik(object: FitWithLikelihood) -> LogLikelihood:
     """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`."""
     value, df = object.log_likelihood()
@@ -57,7 +57,7 @@ def AIC(object: Likelihood, *, k: float = 2) -> float: ...
 def AIC(
     object: Likelihood, other: Likelihood, /, *more: Likelihood, k: float = 2
 ) -> pd.DataFrame: ...
-@r_function("AIC")
+@r_function("AIC", package="stats")
 def AIC(
     object: FitWithLikelihood, *others: FitWithLikelihood, k: float = 2
 ) -> float | pd.DataFrame:
@@ -69,13 +69,13 @@ def AIC(
 def BIC(object: Likelihood) -> float: ...
 @overload
 def BIC(object: Likelihood, other: Likelihood, /, *more: Likelihood) -> pd.DataFrame: ...
-@r_function("BIC")
+@r_function("BIC", package="stats")
 def BIC(object: FitWithLikelihood, *others: FitWithLikelihood) -> float | pd.DataFrame:
     """The Bayesian information criterion; a table for several models."""
     return _criterion("BIC", (object, *others), lambda fit: math.log(fit.observations), Caller())
 
 
-@r_function("extractAIC")
+@r_function("extractAIC", package="stats")
 def extractAIC(fit: FactorisedFit, scale: FromZero = 0, k: float = 2) -> Floats:
     """The number of coefficients, and the AIC that `step` uses, which omits a constant for `lm`."""
     return np.array([fit.frame.count - fit.df_residual, fit.step_criterion(scale, k)])

@@ -68,7 +68,7 @@ def _already_evaluated(terms: Terms, data: Data) -> Terms:
     return replace(terms, variables=variables) if variables != terms.variables else terms
 
 
-@r_function("model.frame")
+@r_function("model.frame", package="stats")
 def model_frame(
     formula: Model | str,
     data: Data = None,

@@ -21,7 +21,7 @@ Updated = TypeVar("Updated", bound=Model | str)
 Fit = TypeVar("Fit", bound=Model)
 
 
-@r_function("update", pairs=False)
+@r_function("update", pairs=False, package="stats")
 def update(
     object: Updated, formula: str | None = None, *, env: ByName = None, **changes: Any
 ) -> Updated:

@@ -58,7 +58,7 @@ def summary(object: Any, *arguments: Any, **options: Any) -> Report:
     return _describe(object, *arguments, **options)
 
 
-@r_function("anova")
+@r_function("anova", package="stats")
 def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     """Sequential tests of one model's terms, or tests between nested models.
 
@@ -131,7 +131,7 @@ def coef(object: Parametric | ModelSummary) -> pd.Series | pd.DataFrame:
     return with_coefficients(object, "object").coefficients
 
 
-@r_function("confint")
+@r_function("confint", package="stats")
 def confint(
     object: Report, parm: Picked = None, level: Level = 0.95, **options: Any
 ) -> pd.DataFrame:
@@ -143,7 +143,7 @@ def confint(
     return method(parm, level, **options)
 
 
-@r_function("confint.default")
+@r_function("confint.default", package="stats")
 def confint_default(
     object: FitWithCoefficients, parm: Picked = None, level: Level = 0.95
 ) -> pd.DataFrame:
@@ -151,7 +151,7 @@ def confint_default(
     return object.wald_intervals(places_among(object.names, parm, "coefficient"), level, math.inf)
 
 
-@r_function("vcov")
+@r_function("vcov", package="stats")
 def vcov(object: FitsWithCoefficients, complete: bool = True) -> pd.DataFrame:
     """The covariance matrix of the coefficients; without the aliased ones unless `complete`."""
     matrix = object.covariance()
@@ -205,7 +205,7 @@ def sigma(object: FitsWithValues) -> float:
     return math.sqrt(object.dispersion)
 
 
-@r_function("formula")
+@r_function("formula", package="stats")
 def formula(x: Model | str) -> Source:
     """A model's formula, with any dot written out: a string that prints as R prints it."""
     return x.formula if isinstance(x, Model) else Source.of(parse_formula(x))

@@ -17,7 +17,7 @@ from polyformula.models.tails import f_p
 from polyformula.values.kinds import Factor, Floats, numbers
 
 
-@r_function("resettest")
+@r_function("resettest", package="lmtest")
 def resettest(
     formula: FitOrFormula,
     power: Values = (2, 3),

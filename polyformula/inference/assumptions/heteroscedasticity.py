@@ -45,7 +45,7 @@ from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import rows_from_one
 
 
-@r_function("bptest")
+@r_function("bptest", package="lmtest")
 def bptest(
     formula: FitOrFormula,
     varformula: str | None = None,
@@ -104,7 +104,7 @@ class ScoreTest(ListReport):
         )
 
 
-@r_function("ncvTest")
+@r_function("ncvTest", package="car")
 def ncvTest(
     model: LinearFit, var_formula: str | None = None, *, data: Data = None, env: ByName = None
 ) -> ScoreTest:
@@ -156,7 +156,7 @@ def _nothing_varies() -> PolyformulaError:
     )
 
 
-@r_function("leveneTest")
+@r_function("leveneTest", package="car")
 def leveneTest(
     y: Model | str | Values,
     group: Values | Data = None,

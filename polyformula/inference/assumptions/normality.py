@@ -10,7 +10,7 @@ from polyformula.inference.samples.reading import sample_values, written_as
 from polyformula.models.arguments import Values
 
 
-@r_function("shapiro.test")
+@r_function("shapiro.test", package="stats")
 def shapiro_test(x: Values) -> HypothesisTest:
     """The Shapiro-Wilk test of normality, for 3 to 5,000 values. Missing ones are dropped."""
     from scipy.stats import shapiro

@@ -11,6 +11,7 @@ from scipy import special
 
 from polyformula.calls.arguments import count, number
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import rnorm
@@ -36,7 +37,7 @@ _STEP = 1 / 16
 _NODES = np.arange(0, 40, _STEP)
 
 
-@r_function("dwtest")
+@r_function("dwtest", package="lmtest")
 def dwtest(
     formula: FitOrFormula,
     order_by: ByRow = None,
@@ -104,7 +105,13 @@ class LagTests(ListReport):
         return f"{grid([''] * len(table), table, cells)} Alternative hypothesis: {claim}\n"
 
 
-@r_function("durbinWatsonTest", "dwt")
+@r_function(
+    "durbinWatsonTest",
+    "dwt",
+    package="car",
+    effects=Effect.DRAWS,
+    effects_with={("simulate", False): Effect.NONE},
+)
 def durbinWatsonTest(
     model: Factorised | Values,
     max_lag: int = 1,
@@ -201,7 +208,7 @@ def _chance_negative(weights: Floats) -> float:
     return math.exp(heights.min()) * width * _STEP * (terms.sum() - terms[0] / 2) / math.pi
 
 
-@r_function("bgtest")
+@r_function("bgtest", package="lmtest")
 def bgtest(
     formula: FitOrFormula,
     order: int = 1,

@@ -47,7 +47,7 @@ class CoefficientTests(TableReport):
         return f"\n{'z' if self.df == np.inf else 't'} test of coefficients:\n\n{rows}\n"
 
 
-@r_function("coeftest", pairs=False)
+@r_function("coeftest", pairs=False, package="lmtest")
 def coeftest(
     x: FitWithCoefficients, vcov_: Covariance = None, df: float | None = None, **options: Any
 ) -> CoefficientTests:

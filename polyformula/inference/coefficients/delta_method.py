@@ -26,7 +26,7 @@ from polyformula.text.coefficients import coefficient_table
 from polyformula.text.numbers import model_digits
 
 
-@r_function("deltaMethod", pairs=False)
+@r_function("deltaMethod", pairs=False, package="car")
 def deltaMethod(
     object: Parametric | pd.Series | Mapping[str, float],
     g_: str,

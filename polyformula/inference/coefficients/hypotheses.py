@@ -26,7 +26,7 @@ from polyformula.values.kinds import Floats
 _MOST_INFLATION = 1e10  # beyond it, a covariance matrix holds under 6 digits of a joint test
 
 
-@r_function("linearHypothesis", pairs=False)
+@r_function("linearHypothesis", pairs=False, package="car")
 def linearHypothesis(
     model: FactorisedFit,
     hypothesis_matrix: str | Values,

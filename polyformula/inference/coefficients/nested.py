@@ -28,7 +28,7 @@ _Compared: TypeAlias = Annotated[
 ]
 
 
-@r_function("lrtest")
+@r_function("lrtest", package="lmtest")
 def lrtest(*fits: _Compared) -> AnovaTable:
     """Likelihood ratio tests of two or more `lm` or `glm` fits, each against the one before.
 
@@ -51,7 +51,7 @@ def lrtest(*fits: _Compared) -> AnovaTable:
     return comparison_table("Likelihood ratio test", fits, columns | {"Pr(>Chisq)": p})
 
 
-@r_function("waldtest")
+@r_function("waldtest", package="lmtest")
 def waldtest(
     *fits: _Compared, vcov: Covariance = None, test: Literal["F", "Chisq"] = "F"
 ) -> AnovaTable:

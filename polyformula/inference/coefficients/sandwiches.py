@@ -31,7 +31,7 @@ _Type: TypeAlias = Literal["HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC
 _SINGULAR = 1e-10
 
 
-@r_function("vcovHC")
+@r_function("vcovHC", package="sandwich")
 def vcovHC(x: FactorisedFit, type: _Type = "HC3") -> pd.DataFrame:
     """The heteroscedasticity-consistent covariance of an `lm` or `glm` fit's coefficients.
 
@@ -43,7 +43,7 @@ def vcovHC(x: FactorisedFit, type: _Type = "HC3") -> pd.DataFrame:
     return _covariance(fit, white_meat(fit, type), "HC0" if type == "HC" else type)
 
 
-@r_function("hccm")
+@r_function("hccm", package="car")
 def hccm(
     model: LinearFit, type: Literal["hc3", "hc0", "hc1", "hc2", "hc4"] = "hc3"
 ) -> pd.DataFrame:
@@ -83,7 +83,7 @@ def _inflation(fit: Factorised, type: str) -> Any:
     return (1 - hat) ** -power
 
 
-@r_function("vcovCL")
+@r_function("vcovCL", package="sandwich")
 def vcovCL(
     x: FactorisedFit,
     cluster: ByRow | Data = None,
@@ -179,7 +179,7 @@ def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -
     return adjusted
 
 
-@r_function("NeweyWest")
+@r_function("NeweyWest", package="sandwich")
 def NeweyWest(
     x: FactorisedFit,
     lag: int | None = None,

@@ -28,7 +28,7 @@ _SMALLEST_REMAINDER = 1 / 2000
 _NOISE = 1e-9
 
 
-@r_function("vif")
+@r_function("vif", package="car")
 def vif(mod: FactorisedFit) -> pd.Series | pd.DataFrame:
     """car's variance inflation factors, one a term, for an `lm` or `glm` fit.
 
@@ -82,7 +82,7 @@ class Aliases(ListReport):
         return f"{text}Complete :\n{grid(table.index, table.columns, columns, right=False)}\n"
 
 
-@r_function("alias")
+@r_function("alias", package="stats")
 def alias(object: FitOrFormula, data: Data = None, *, env: ByName = None) -> Aliases:
     """How each aliased column of a fit, or of a formula with `data`, is made from the others.
 

@@ -79,13 +79,13 @@ class RowInfluence(ListReport):
         return pd.DataFrame({name: x for name, x in self.as_value().items() if x.ndim == 1})
 
 
-@r_function("lm.influence")
+@r_function("lm.influence", package="stats")
 def lm_influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
     """Each row's `.hat` and, without that row, `.sigma` and the change in `.coefficients`."""
     return RowInfluence(model, do_coef, wt_res=model.residual_array("deviance"))
 
 
-@r_function("influence")
+@r_function("influence", package="stats")
 def influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
     """As `lm_influence`, but for a `glm` the residuals are `.dev_res` and `.pear_res`."""
     if not model.is_generalized:
@@ -173,7 +173,7 @@ class InfluentialRows(InfluenceMeasures):
         return f"{heading}\n{grid(labels, self.infmat.columns, columns, right=False)}"
 
 
-@r_function("influence.measures")
+@r_function("influence.measures", package="stats")
 def influence_measures(model: FactorisedFit) -> InfluenceMeasures:
     """dfbetas, dffits, covratio, Cook's distance and leverage in one table, `.infmat`.
 
@@ -221,7 +221,7 @@ class OutlierTest(ListReport):
         return heading * (not self.signif) + grid(labels_of(table.index), table.columns, columns)
 
 
-@r_function("outlierTest")
+@r_function("outlierTest", package="car")
 def outlierTest(
     model: FactorisedFit, cutoff: float = 0.05, n_max: float = 10, order: bool = True
 ) -> OutlierTest:

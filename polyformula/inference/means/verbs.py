@@ -71,7 +71,7 @@ def first_grid(given: Any) -> MarginalMeans:
     return needs(MarginalMeans, "a result of emmeans()")(given, "object")
 
 
-@r_function("ref_grid", pairs=False)
+@r_function("ref_grid", pairs=False, package="emmeans")
 def ref_grid(
     object: Model,
     at: ByName = None,
@@ -110,7 +110,7 @@ def ref_grid(
     return found if regrid is None else regrid_(found, regrid)
 
 
-@r_function("regrid")
+@r_function("regrid", package="emmeans")
 def regrid_(object: MarginalMeans, transform: str = "response") -> MarginalMeans:
     """Carry estimates back to the response, so that later contrasts are differences there."""
     grid = first_grid(object)
@@ -128,7 +128,7 @@ def regrid_(object: MarginalMeans, transform: str = "response") -> MarginalMeans
     )
 
 
-@r_function("emmeans", pairs=False)
+@r_function("emmeans", pairs=False, package="emmeans")
 def emmeans(
     object: Model | MarginalMeans,
     specs: Specs,
@@ -163,13 +163,13 @@ def emmeans(
     return _means(_start(object, options), specs, by, contr, weights, options)
 
 
-@r_function("lsmeans", pairs=False)
+@r_function("lsmeans", pairs=False, package="emmeans")
 def lsmeans(object: Model, specs: Specs, *arguments: Any, **options: Any) -> MarginalMeans:
     """`emmeans`, under its older name of least-squares means."""
     return emmeans(replace(_start(object, options), name="lsmean"), specs, *arguments, **options)
 
 
-@r_function("emtrends", pairs=False)
+@r_function("emtrends", pairs=False, package="emmeans")
 def emtrends(
     object: Model,
     specs: Specs,
@@ -254,7 +254,7 @@ def _means(
     return MeansList({title: found, "contrasts": found.contrast(contr, **options)})
 
 
-@r_function("contrast", pairs=False)
+@r_function("contrast", pairs=False, package="emmeans")
 def contrast(
     object: MarginalMeans, method: str | ByName | Values = "eff", *arguments: Any, **options: Any
 ) -> MarginalMeans:
@@ -278,7 +278,7 @@ def contrast(
     return first_grid(object).contrast(method, *arguments, **options)
 
 
-@r_function("test", pairs=False)
+@r_function("test", pairs=False, package="emmeans")
 def test_(object: MarginalMeans, null: Values = 0, **options: Any) -> MeansTable:
     """Tests of marginal means or contrasts against `null`, on the scale of the link."""
     return (object if isinstance(object, MeansList) else first_grid(object)).test(null, **options)

@@ -40,7 +40,7 @@ TermScope: TypeAlias = str | Model | Iterable[str]
 TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "Rao", "F"]
 
 
-@r_function("drop1")
+@r_function("drop1", package="stats")
 def drop1(
     object: FactorisedFit,
     scope: TermScope | None = None,
@@ -72,7 +72,7 @@ def drop1(
     return _table("deletions", fit, [own[key].label for key in wanted], columns, rule)
 
 
-@r_function("add1")
+@r_function("add1", package="stats")
 def add1(
     object: FactorisedFit,
     scope: TermScope,

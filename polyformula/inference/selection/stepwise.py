@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.design.terms.terms import TermKey
 from polyformula.errors import PolyformulaError, quietly
@@ -54,7 +55,9 @@ from polyformula.values.labels import rows_from_one
 _LEAST_GAIN = 1e-7
 
 
-@r_function("step")
+@r_function(
+    "step", package="stats", effects=Effect.PRINTS, effects_with={("trace", 0): Effect.NONE}
+)
 def step(
     object: Selected,
     scope: TermScope | Mapping[str, TermScope] | None = None,
@@ -92,7 +95,9 @@ def step(
     return _stepwise(object, scope, direction, trace, steps, rule, caller, data, env)
 
 
-@r_function("stepAIC")
+@r_function(
+    "stepAIC", package="MASS", effects=Effect.PRINTS, effects_with={("trace", 0): Effect.NONE}
+)
 def stepAIC(
     object: Selected,
     scope: TermScope | Mapping[str, TermScope] | None = None,

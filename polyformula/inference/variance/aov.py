@@ -28,7 +28,7 @@ from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Name
 
 
-@r_function("aov", pairs=False)
+@r_function("aov", pairs=False, package="stats")
 def aov(
     formula: str | LinearModel,
     data: Data = None,
@@ -58,7 +58,7 @@ def aov(
     return _fitted("aov", Caller(), formula, data, contrasts, env, for_lm)
 
 
-@r_function("manova", pairs=False)
+@r_function("manova", pairs=False, package="stats")
 def manova(
     formula: str | LinearModel,
     data: Data = None,
@@ -97,13 +97,13 @@ def _fitted(
     return AovModel.fit(inherited.amended(caller, None, given, env))
 
 
-@r_function("summary.lm")
+@r_function("summary.lm", package="stats")
 def summary_lm(object: LinearFit) -> LinearSummary:
     """The summary that `lm` would give, with its table of coefficients, for an `aov` fit."""
     return LinearSummary(object)
 
 
-@r_function("summary.aov")
+@r_function("summary.aov", package="stats")
 def summary_aov(
     object: AnyFit, intercept: bool = False, split: ByName = None, expand_split: bool = True
 ) -> AovSummary:

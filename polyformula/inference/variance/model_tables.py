@@ -29,7 +29,7 @@ from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
 
-@r_function("model.tables")
+@r_function("model.tables", package="stats")
 def model_tables(
     x: AnyFit,
     type: Literal["effects", "means"] = "effects",

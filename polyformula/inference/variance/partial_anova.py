@@ -28,7 +28,7 @@ from polyformula.values.kinds import Floats
 _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 
-@r_function("Anova", pairs=False)
+@r_function("Anova", pairs=False, package="car")
 def Anova(
     mod: Annotated[Factorised, needs((Factorised, SeveralResponses), FROM_DESIGN)],
     *,

@@ -37,7 +37,7 @@ from polyformula.values.to_python import matrix_frame
 MAX_MEANS = 2000
 
 
-@r_function("TukeyHSD")
+@r_function("TukeyHSD", package="stats")
 def TukeyHSD(
     x: LinearFit, which: Picked = None, ordered: bool = False, conf_level: Level = 0.95
 ) -> "TukeyComparisons":

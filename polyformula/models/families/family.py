@@ -88,13 +88,13 @@ class Family(Report):
         return _MAKERS[self.family], (self.link,)
 
 
-@r_function("gaussian")
+@r_function("gaussian", package="stats")
 def gaussian(link: LinkName = "identity") -> Family:
     """The normal family for `glm`. Its usual links are "identity", "log" and "inverse"."""
     return Family("gaussian", link, NORMAL)
 
 
-@r_function("binomial")
+@r_function("binomial", package="stats")
 def binomial(link: LinkName = "logit") -> Family:
     """The family for successes and failures: "logit", "probit", "cloglog", "cauchit" or "log".
 
@@ -104,31 +104,31 @@ def binomial(link: LinkName = "logit") -> Family:
     return Family("binomial", link, BINOMIAL)
 
 
-@r_function("poisson")
+@r_function("poisson", package="stats")
 def poisson(link: LinkName = "log") -> Family:
     """The family for counts. Its usual links are "log", "identity" and "sqrt"."""
     return Family("poisson", link, POISSON)
 
 
-@r_function("Gamma")
+@r_function("Gamma", package="stats")
 def Gamma(link: LinkName = "inverse") -> Family:
     """The family for amounts whose spread grows with their mean: "inverse", "identity", "log"."""
     return Family("Gamma", link, GAMMA)
 
 
-@r_function("inverse.gaussian")
+@r_function("inverse.gaussian", package="stats")
 def inverse_gaussian(link: LinkName = "1/mu^2") -> Family:
     """The family for amounts whose variance is as their mean cubed: "1/mu^2", "inverse", "log"."""
     return Family("inverse.gaussian", link, INVERSE_GAUSSIAN)
 
 
-@r_function("quasibinomial")
+@r_function("quasibinomial", package="stats")
 def quasibinomial(link: LinkName = "logit") -> Family:
     """As `binomial`, with the dispersion estimated. It has no likelihood, and so no AIC."""
     return Family("quasibinomial", link, BINOMIAL, is_quasi=True)
 
 
-@r_function("quasipoisson")
+@r_function("quasipoisson", package="stats")
 def quasipoisson(link: LinkName = "log") -> Family:
     """As `poisson`, with the dispersion estimated. It has no likelihood, and so no AIC."""
     return Family("quasipoisson", link, POISSON, is_quasi=True)

@@ -11,7 +11,7 @@ from polyformula.models.specification import specify_call
 from polyformula.syntax.tree import Call, Name, Node, String
 
 
-@r_function("glm", pairs=False)
+@r_function("glm", pairs=False, package="stats")
 def glm(
     formula: str,
     family: FamilyLike = None,

@@ -37,7 +37,7 @@ _THETA_TOLERANCE = np.finfo(float).eps ** 0.25
 _OWN = name_list("theta SE_theta twologlik")
 
 
-@r_function("glm.nb", pairs=False)
+@r_function("glm.nb", pairs=False, package="MASS")
 def glm_nb(
     formula: str,
     data: Data = None,

@@ -27,7 +27,7 @@ RANK_TOLERANCE = 1e-11
 _MAX_HALVINGS = 60
 
 
-@r_function("glm.control")
+@r_function("glm.control", package="stats")
 def glm_control(epsilon: Positive = 1e-8, maxit: Steps = 25) -> dict[str, Any]:
     """When `glm` stops: at a relative change in deviance of `epsilon`, or after `maxit` steps."""
     return {"epsilon": epsilon, "maxit": int(maxit)}

@@ -37,7 +37,7 @@ from polyformula.reports.report import name_list
 from polyformula.solver.factorisation import TOLERANCE
 
 
-@r_function("lm", pairs=False)
+@r_function("lm", pairs=False, package="stats")
 def lm(
     formula: str,
     data: Data = None,
