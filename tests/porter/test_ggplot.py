@@ -154,7 +154,6 @@ def test_patchworks_operators_arrange_plots(plot_of):
     [
         ("p + geom_smooth(method = 'rlm')", "`method`"),
         ("p + geom_smooth(method = 'gam', formula = y ~ s(x, k = 3))", "default"),
-        ("p + scale_y_continuous(sec.axis = dup_axis())", "sec_axis"),
         ("p + facet_wrap(~ speed > 9)", "Make that column"),
         ("p + geom_bar(aes(y = after_stat(exit())))", "after_stat"),
         ("p + geom_hex()\nggsave('a.png')", "plot of line 2"),

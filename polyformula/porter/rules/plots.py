@@ -1,16 +1,14 @@
 """Base graphics, where R evaluates an argument late or not at all."""
 
 import ast
-import re
 from dataclasses import replace
 
-from polyformula.calls.registry import required_function
+from polyformula.calls.effects import Effect
+from polyformula.calls.registry import find_function, required_function
 from polyformula.porter.rules.arguments import by_parameter, matched
-from polyformula.porter.rules.calls import any_call, our_call
+from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Kind, vector
-from polyformula.porter.translation.known import starts_plot
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
@@ -27,24 +25,31 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Empty, Name, Node
+from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
 
 @statement_rule("plot")
 def draw(t: Translator, node: Call, use: Destination) -> None:
     """What an argument adds to the plot, as in `panel.first = grid()`, is added after it."""
-    additions = [x for x in node.arguments if isinstance(x, Call) and starts_plot(x) is False]
+    additions = [x for x in node.arguments if _adds_to_plot(x)]
     given = [(key, x) for key, x in keyed(node) if x not in additions]
     t.deliver(t.value(with_arguments(node, given)), use)
     for addition in additions:
         t.run(addition, Use.DISCARD)
 
 
-@rule("plot")
-def draw_as_value(t: Translator, node: Call) -> Py:
-    axes = [deparse(x) for key, x in keyed(node) if key in (None, "x", "y", "formula")]
-    t.notes["axes"] = axes[0] if axes and "~" in axes[0] else " ~ ".join(axes[1::-1])
-    return any_call(t, node)
+def _adds_to_plot(node: Node) -> bool:
+    function = find_function(node.function) if isinstance(node, Call) else None
+    return function is not None and Effect.ADDS_TO_PLOT in function.effects
+
+
+@rule("par")
+def parameters(t: Translator, node: Call) -> Py:
+    """R prints what is looked up, and not what was set."""
+    asks = all(
+        key == "no.readonly" or (not key and isinstance(x, String)) for key, x in keyed(node)
+    )
+    return our_call(t, required_function("par"), node)._replace(is_visible=asks)
 
 
 @rule("abline")
@@ -59,15 +64,9 @@ def draw_line(t: Translator, node: Call) -> Py:
         return t.value(
             with_arguments(node, [(None, Call("lm", (formula,), span=line.span)), *others])
         )
-    fits: dict[str, Py] = {
-        key: t.value(given[key]) for key in ("a", "reg") if key in given and "b" not in given
-    }
-    drawn = our_call(t, function, node, fits)
-    for kind in (fit.kind for fit in fits.values() if fit.kind.shape in ("fit", None)):
-        model, axes = (re.sub(r"[\w.]+\$", "", x or "") for x in (kind.text, t.notes.get("axes")))
-        is_agreed = model == axes and re.fullmatch(r"[\w.]+ ~ [\w.]+", model)
-        if not is_agreed and isinstance(drawn.node, ast.Call):
-            drawn.node.keywords.append(ast.keyword("strict", py.constant(False)))
+    drawn = our_call(t, function, node)
+    if given.keys() & {"a", "reg"} and "b" not in given and isinstance(drawn.node, ast.Call):
+        drawn.node.keywords.append(ast.keyword("strict", py.constant(False)))
     return drawn
 
 
@@ -81,7 +80,7 @@ def draw_curve(t: Translator, node: Call) -> Py:
     )
     if body is None or "x" not in mentioned(body) or is_call(body, "function"):
         return our_call(t, function, node)
-    of_x = translated(t, Call("function", (Empty(), body), ("x", None)), {"x": vector("double")})
+    of_x = translated(t, Call("function", (Empty(), body), ("x", None)))
     return our_call(t, function, node, {first: as_callable(t, *of_x, "compute")})
 
 
@@ -89,7 +88,7 @@ def draw_curve(t: Translator, node: Call) -> Py:
 def plotmath(t: Translator, node: Call) -> Py:
     """Mathematics in a label stays R source."""
     sources = (py.constant(deparse(x)) for x in node.arguments)
-    return Py(py.of_r("expression", *sources), Kind("report", is_bare=True))
+    return Py(py.of_r("expression", *sources))
 
 
 @rule("bquote")
@@ -107,4 +106,4 @@ def plotmath_with_values(t: Translator, node: Call) -> Py:
         return Call(".", (Name(name),))
 
     source = py.constant(deparse(filled(node.arguments[0])))
-    return Py(py.of_r("bquote", source, py.dict_of(values)), Kind("report", is_bare=True))
+    return Py(py.of_r("bquote", source, py.dict_of(values)))

@@ -3,11 +3,11 @@
 import ast
 import re
 
+from polyformula.porter.rules.ggplot.marks import ANY_FRAME
 from polyformula.porter.rules.ggplot.settings import NOTHING, by_name, literal, of_plotnine, setting
 from polyformula.porter.rules.tidyverse.columns import column_name, in_columns
 from polyformula.porter.rules.variables import check_not_lost
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import UNKNOWN, frame
 from polyformula.porter.translation.names import is_call, mentioned, one_line
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
@@ -52,10 +52,7 @@ def _aesthetic(t: Translator, node: Node) -> ast.expr:
             return py.constant(f"factor({name})" if is_factor else name)
     if is_call(node, "get") or (is_call(node, "[[") and node.arguments[0] == _DATA):
         return py.of_r("item", t.plain(node.arguments[-1]))
-    # Only the names of the plot's columns are sure, since a layer may have other data.
-    statement, data = t.notes.get("plotted", (None, UNKNOWN))
-    columns = dict.fromkeys(data.columns if statement is t.prelude else (), UNKNOWN)
-    compute, _ = in_columns(t, node, frame(columns=columns))
+    compute, _ = in_columns(t, node, ANY_FRAME)
     return py.of_r("named", py.constant(one_line(node)), compute.node)
 
 

@@ -9,6 +9,7 @@ from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.files import write_file
 from polyformula.porter.rules.ggplot import tables
+from polyformula.porter.rules.ggplot.marks import PLOT, X_AND_Y
 from polyformula.porter.rules.ggplot.settings import (
     NOTHING,
     by_name,
@@ -21,7 +22,6 @@ from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.tidyverse.columns import call_of, column_name, function_of, strings
 from polyformula.porter.rules.variables import shared
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, PLOT, UNKNOWN, frame
 from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
@@ -45,14 +45,14 @@ def _data_and_mapping(t: Translator, given: dict[str, Node]) -> dict[str, ast.ex
         data = Call("~", (data,))
     if data != NOTHING:
         value = function_of(t, data) if is_call(data, "~") else shared(t, data)
-        found["data"], t.notes["plotted"] = value.node, (t.prelude, value.kind)
+        found["data"] = value.node
     return found | ({} if mapping == NOTHING else {"mapping": t.plain(mapping)})
 
 
 @rule("ggplot")
 def new_plot(t: Translator, node: Call) -> Py:
     """R ignores any other argument."""
-    t.notes["plotted"], t.notes["plot lost"] = (None, UNKNOWN), None
+    t.draws, t.plot_lost_at = True, None
     named = _data_and_mapping(t, by_name(node, ["data", "mapping"]))
     return Py(py.of_r("ggplot", *named.values()), PLOT)
 
@@ -83,8 +83,7 @@ def layer(t: Translator, node: Call) -> Py:
     known |= (
         {"x", "y"} if stat == "identity" and geom not in ("abline", "hline", "vline") else set()
     )
-    plotted, named = t.notes.get("plotted", (None, UNKNOWN)), _data_and_mapping(t, given)
-    t.notes["plotted"] = plotted
+    named = _data_and_mapping(t, given)
     if given.pop("parse", Name("F")) not in (Name("FALSE"), Name("F")):
         if "label" not in given:
             raise Gap("parse = TRUE is ported only for a label outside aes().")
@@ -101,14 +100,13 @@ def _add_formula(t: Translator, node: Node, named: dict[str, Any]) -> None:
     """Its variables are read when the plot is drawn, as in R."""
     node = node.arguments[0] if is_call(node, "as.formula") else node
     if not is_call(node, "~"):
-        if (text := t.value(node).kind.text) is None:
-            raise Gap("Write geom_smooth()'s formula out, as in formula = y ~ x.")
-        node = parse(text)
+        named["formula"] = t.plain(node)
+        return
     if getattr(named.get("method"), "value", None) == "gam":
         if node != parse('y ~ s(x, bs = "cs")'):
             raise Gap('method = "gam" is ported only with its default, y ~ s(x, bs = "cs").')
         return
-    named["formula"] = source_in_quotes(t, node, frame(columns=dict.fromkeys("xy", UNKNOWN)))
+    named["formula"] = source_in_quotes(t, node, X_AND_Y)
     if names := sorted(name for name in mentioned(node) - {"x", "y"} if t.scope.find(name)):
         values = py.dict_of({name: t.plain(Name(name)) for name in names})
         arguments = named.setdefault("method_args", py.dict_of({}))
@@ -152,16 +150,11 @@ def limits(t: Translator, node: Call) -> Py:
 @rule("theme")
 def theme(t: Translator, node: Call) -> Py:
     """The parts that plotnine lacks keep their usual look."""
-    given = {key: x for key, x in by_name(node, []).items() if tables.THEME_PARTS.fullmatch(key)}
-    named = settings(t, "theme", given, given)
+    given = by_name(node, [])
+    named = settings(t, "theme", given, list(filter(tables.THEME_PARTS.fullmatch, given)))
     if isinstance(place := named.get("legend_position"), ast.List):
         named["legend_position"] = ast.Tuple(place.elts)
     return of_plotnine(t, "theme", **named)
-
-
-@rule("theme_set")
-def set_theme(t: Translator, node: Call) -> Py:
-    return of_plotnine(t, "theme_set", *map(t.plain, node.arguments))._replace(is_visible=False)
 
 
 @rule("qplot")
@@ -201,13 +194,17 @@ def arranged(t: Translator, node: Call) -> Py:
     if title := given.get("top", given.get("title")):
         named["title"] = setting(t, title, "label")
     grid = Py(py.of_r("plot_grid", *plots, **named), PLOT)
-    return Py(t.printing(grid), NULL, False) if node.function == "grid.arrange" else grid
+    return (
+        Py(py.method(grid.node, "show"), is_visible=False)
+        if node.function == "grid.arrange"
+        else grid
+    )
 
 
 @rule("ggsave")
 def save(t: Translator, node: Call) -> Py:
     names = [owner.name for owner in matched(required_function("ggsave"), node)]
-    if "plot" not in names and (line := t.notes.get("plot lost")):
+    if "plot" not in names and (line := t.plot_lost_at):
         raise Gap(f"It saves the plot of line {line}, which is not ported.")
     return write_file(t, node)
 
@@ -215,7 +212,7 @@ def save(t: Translator, node: Call) -> Py:
 def _plot_lost(t: Translator, node: Call) -> None:
     added = getattr(node.arguments[-1], "function", "") if node.arguments else ""
     if node.function != "+" or re.match("geom|stat|scale|theme|coord|facet|lab|gg|anno", added):
-        t.notes["plot lost"] = line_of(node)
+        t.plot_lost_at = line_of(node)
 
 
 AFTER_GAP.update(dict.fromkeys(["ggplot", "qplot", "+"], _plot_lost))

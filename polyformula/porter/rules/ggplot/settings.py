@@ -4,18 +4,21 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
+from polyformula.calls.effects import Effect
+from polyformula.calls.registry import find_function
+from polyformula.errors import PolyformulaError
 from polyformula.plots.grammar.settings import CONVERSIONS, for_plotnine
 from polyformula.porter.rules.ggplot import tables
+from polyformula.porter.rules.ggplot.marks import LAYER
+from polyformula.porter.rules.ggplot.tables import words
 from polyformula.porter.rules.tidyverse.columns import function_of
 from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import LAYER
-from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import function_name, is_call, keyed
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
-from polyformula.syntax.tree import Call, Empty, Name, Node, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 NOTHING = Name("NULL")
 _TEXTS = words("label labels name title subtitle caption tag")
@@ -26,6 +29,15 @@ _UNITS = ("unit", "rel", "margin", "expansion", "waiver")
 
 def of_plotnine(t: Translator, name: str, /, *arguments: ast.expr, **named: ast.expr) -> Py:
     return Py(py.call(t.imported(name, "plotnine"), *arguments, **named), LAYER)
+
+
+def leave_out(t: Translator, what: str, node: Node) -> None:
+    """Name it in a comment, unless to skip it would change the random numbers."""
+    for called in (x.function for x in walk(node) if isinstance(x, Call)):
+        function = find_function(called)
+        if function and Effect.DRAWS in function.effects:
+            raise Gap(f"{what} is not ported, and takes random numbers.")
+    t.emit(py.comment(f"# Left out of the plot: {what}"))
 
 
 def by_name(node: Call, order: list[str]) -> dict[str, Node]:
@@ -59,12 +71,11 @@ def setting(t: Translator, node: Node, kind: str | None = None, several: bool = 
         items = [for_plotnine([x], kind) for x in values]
         whole = dict(zip(keys, items)) if keys else items if several or items[1:] else items[0]
         return ast.parse(repr(whole), mode="eval").body
-    value = t.exact(t.value(node))
-    is_ready = not (kind or several) or (kind == "label" and value.kind.element == "text")
-    if value.kind is LAYER or (value.kind.shape == "scalar" and is_ready):
-        return value.node
+    value = t.plain(node)
+    if getattr(node, "function", "") in tables.FUNCTIONS:
+        return value
     named = {"several": py.constant(True)} if several else {}
-    return py.of_r("for_plotnine", value.node, *[py.constant(kind)] * bool(kind), **named)
+    return py.of_r("for_plotnine", value, *[py.constant(kind)] * bool(kind), **named)
 
 
 def settings(
@@ -75,29 +86,41 @@ def settings(
         for key, word in (("weight", "bold"), ("style", "italic")):
             if not isinstance(face, String) or word in face.value:
                 given[key if key in known else f"font{key}"] = face
-    for key in sorted(given.keys() - {*known} - tables.COSMETIC):
-        raise Gap(f"The argument `{key}` of {function}() is not ported.")
+    is_layer = function.startswith(("geom_", "stat_", "annotate"))
     found: dict[str, ast.expr] = {}
     for key, node in given.items():
-        kind = (
-            function.split("_")[1] if key == "values" else key.split("_")[-1].removeprefix("font")
-        )
-        if key in _TEXTS or function == "labs":
-            kind = "label"
-        elif key in _COLOURS or kind in _COLOURS:
-            kind = "color"
-        elif key == "size" and "label" in known:
-            kind = "points"
-        if key not in known or is_call(node, *_UNITS):
+        if key in tables.COSMETIC and key not in known:
             continue
-        if node == NOTHING and key in ("breaks", "minor_breaks", "labels"):
-            found[key] = py.constant(False)
-        elif kind == "label" and node in (NOTHING, String(""), Call("element_blank", ())):
-            found[key] = py.constant(" " if key == "name" else "")  # a scale takes "" for no name
-        elif node != NOTHING:
-            own = kind if kind in (*CONVERSIONS, "label") else None
-            found[key] = _special(t, key, node) or setting(t, node, own, key in _SEQUENCES)
+        try:
+            if key not in known:
+                raise Gap(f"The argument `{key}` of {function}() is not ported.")
+            if (value := _setting_of(t, function, key, node, known)) is not None:
+                found[key] = value
+        except PolyformulaError:
+            if is_layer or key in ("limits", "trans", "values", "label"):
+                raise
+            leave_out(t, f"`{key}` of {function}()", node)
     return found
+
+
+def _setting_of(
+    t: Translator, function: str, key: str, node: Node, known: Collection[str]
+) -> ast.expr | None:
+    kind = function.split("_")[1] if key == "values" else key.split("_")[-1].removeprefix("font")
+    if key in _TEXTS or function == "labs":
+        kind = "label"
+    elif key in _COLOURS or kind in _COLOURS:
+        kind = "color"
+    elif key == "size" and "label" in known:
+        kind = "points"
+    if node == NOTHING and key in ("breaks", "minor_breaks", "labels"):
+        return py.constant(False)
+    if kind == "label" and node in (NOTHING, String(""), Call("element_blank", ())):
+        return py.constant(" " if key == "name" else "")  # a scale takes "" for no name
+    if node == NOTHING or is_call(node, *_UNITS):
+        return None
+    own = kind if kind in (*CONVERSIONS, "label") else None
+    return _special(t, key, node) or setting(t, node, own, key in _SEQUENCES)
 
 
 def _special(t: Translator, key: str, node: Node) -> ast.expr | None:
@@ -126,7 +149,7 @@ def _special(t: Translator, key: str, node: Node) -> ast.expr | None:
     if not is_call(node, "list") or not all(name for name, _ in keyed(node)):
         raise Gap(f"`{key}` is ported only as list(name = value).")
     values = {
-        str(name).replace(".", "_"): name == "family" and function_value(t, x) or t.value(x)
+        str(name).replace(".", "_"): name == "family" and function_value(t, x) or Py(t.plain(x))
         for name, x in keyed(node)
     }
-    return py.dict_of({name: t.exact(x).node for name, x in values.items()})
+    return py.dict_of({name: x.node for name, x in values.items()})

@@ -3,7 +3,10 @@
 import re
 
 from polyformula.plots.grammar.smoothers import METHODS
-from polyformula.porter.translation.known import words
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _lists(table: dict[str, str]) -> dict[str, list[str]]:
@@ -152,6 +155,16 @@ THEME_PARTS = re.compile(
     r"(axis_(title|text|line|ticks)|strip_(text|background)|panel_grid_(major|minor))(_[xy])?"
     r"|panel_(grid|background|border)|plot_(title|subtitle|caption|background)"
     r"|legend_(title|text|key|background|position|direction)|text|title|aspect_ratio"
+)
+PLOT_PART = re.compile(
+    r"ggplot|qplot|(geom|stat|scale|coord|facet|theme)_\w+|theme|labs|[xy]lab|ggtitle|guides"
+    r"|annotate|plot_(layout|annotation)"
+)
+# What a plot can do without, in ggplot2 and in the packages that add to it.
+DECORATION = re.compile(
+    r".*[tT]heme.*|(scale|coord|guide|easy|font|draw)_\w+|guides|labs|[xy]lab|ggtitle|annotat\w+"
+    r"|geom_(\w*text\w*|label\w*|curve|rug|signif|bracket|mark_\w+)|plot_(layout|annotation)"
+    r"|stat_(cor|regline_equation|poly_eq|compare_means|pvalue_manual)|background_grid|panel_border"
 )
 OF_QPLOT = {
     "main": "ggtitle",

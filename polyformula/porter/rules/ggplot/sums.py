@@ -1,0 +1,59 @@
+"""ggplot2's `+`. A part that only decorates the plot never costs it."""
+
+import ast
+from functools import reduce
+
+from polyformula.errors import PolyformulaError
+from polyformula.porter.rules.ggplot import tables
+from polyformula.porter.rules.ggplot.marks import LAYER, PLOT
+from polyformula.porter.rules.ggplot.settings import leave_out, of_plotnine
+from polyformula.porter.translation.names import function_name, is_call
+from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.translator import Translator, rule
+from polyformula.syntax.tree import Call, Node
+
+
+def plot_sum(t: Translator, node: Call) -> Py | None:
+    """`a + b + c` as Python's own `+`, if one of them is a call of ggplot2's."""
+    parts = _parts(node)
+    called = {_name(x) for x in parts if isinstance(x, Call)} - t.own_functions
+    if len(parts) < 2 or not any(map(tables.PLOT_PART.fullmatch, called)):
+        return None
+    kept = [found for x in parts if (found := _unless_decoration(t, x))]
+    if not kept:
+        return of_plotnine(t, "theme")
+    total = reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), kept)
+    is_plot = not tables.DECORATION.fullmatch(_name(parts[0])) and "geom_" not in _name(parts[0])
+    return Py(total, PLOT if is_plot else LAYER)
+
+
+@rule("theme_set")
+def set_theme(t: Translator, node: Call) -> Py:
+    themes = [_unless_decoration(t, x) or of_plotnine(t, "theme_gray").node for x in node.arguments]
+    return of_plotnine(t, "theme_set", *themes)._replace(is_visible=False)
+
+
+def _parts(node: Node) -> list[Node]:
+    later = []
+    while is_call(node, "+") and len(node.arguments) == 2:
+        node, last = node.arguments
+        later.append(last)
+    return [node, *reversed(later)]
+
+
+def _name(node: Node) -> str:
+    return getattr(node, "function", None) or function_name(node) or ""
+
+
+def _unless_decoration(t: Translator, part: Node) -> ast.expr | None:
+    try:
+        with t.capturing() as needed:
+            value = t.plain(part)
+    except PolyformulaError:
+        name = _name(part)
+        if not tables.DECORATION.fullmatch(name):
+            raise
+        leave_out(t, f"{name}()" if isinstance(part, Call) else name, part)
+        return None
+    t.emit(*needed)
+    return value
