@@ -1,0 +1,1 @@
+"""Mixed models: `lmer` and `glmer`, and the engine that `lme` and `gls` share with them."""
