@@ -23,7 +23,7 @@ from polyformula.values.labels import checked_labels
 _BROOM_NAMES = {"fit": ".fitted", "lwr": ".lower", "upr": ".upper", "se.fit": ".se.fit"}
 
 
-@r_function("augment", pairs=False)
+@r_function("augment", package="broom", pairs=False)
 def augment(
     x: FitWithValues,
     data: Data = None,

@@ -64,7 +64,7 @@ _MEANS_NAMES = {
 _MODEL_LINE = re.compile(r"^Model +\d+: (.*(?:\n    .*)*)", re.MULTILINE)
 
 
-@r_function("tidy")
+@r_function("tidy", package="broom")
 def tidy(
     x: Report, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
@@ -108,7 +108,7 @@ def tidy(
     return _frame(columns)
 
 
-@r_function("glance")
+@r_function("glance", package="broom")
 def glance(x: Report) -> pd.DataFrame:
     """One row of statistics about a fit, a comparison of fits or a test, with broom's columns."""
     if isinstance(x, HypothesisTest | ScoreTest):

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.functions.tidyverse.groups import Groups
@@ -19,7 +20,7 @@ _TYPES = {"numeric": "dbl", "integer": "int", "logical": "lgl", "character": "ch
 _TYPES |= {"factor": "fct", "Date": "date", "POSIXct": "dttm", "difftime": "drtn"}
 
 
-@r_function("glimpse", package="dplyr")
+@r_function("glimpse", package="dplyr", effects=Effect.PRINTS | Effect.INVISIBLE)
 def glimpse(x: Any, width: int | None = None) -> Any:
     """Print a line for each column of a frame, or of pandas' groups: its type and first values.
 

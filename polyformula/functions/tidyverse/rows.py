@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import FrameLike, ObjectLike, number
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
@@ -20,7 +21,7 @@ from polyformula.values.kinds import Logical, kind_of, numbers
 from polyformula.values.labels import labels_of, rows_from_one
 
 
-@r_function("renumber")
+@r_function("renumber", package="polyformula")
 def renumber(x: FrameLike) -> pd.DataFrame:
     """The frame with its rows counted from 1, as dplyr leaves them, unless they have names."""
     if x.index.dtype.kind in "iu":
@@ -133,7 +134,7 @@ slice_max = _define_extreme(
 )
 
 
-@r_function("slice_sample", package="dplyr")
+@r_function("slice_sample", package="dplyr", effects=Effect.DRAWS)
 def slice_sample(
     data: Grouped,
     *,

@@ -21,7 +21,7 @@ PATTERNS = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}", "matches
 HELPERS = (*PATTERNS, "all_of", "any_of", "one_of", "everything", "last_col", "where")
 
 
-@r_function("selection")
+@r_function("selection", package="polyformula")
 def selection(source: str, env: Mapping[str, Any] | None = None) -> Callable[[Any], list[str]]:
     """A function that lists a frame's columns as dplyr's `select` would. pandas takes it in `[]`.
 

@@ -111,7 +111,7 @@ def replace_na(data: VectorLike, replace: VectorLike) -> Value:
     return Factor(with_levels(filled, data.levels).codes, data.levels, data.ordered)
 
 
-@r_function("recoded", pairs=False)
+@r_function("recoded", package="polyformula", pairs=False)
 def recoded(
     x: VectorLike, new: dict[str, Any], default: VectorLike = None, missing: VectorLike = NA
 ) -> Value:
