@@ -6,7 +6,7 @@ from dataclasses import replace
 from polyformula.calls.effects import Effect
 from polyformula.calls.registry import find_function, required_function
 from polyformula.porter.rules.arguments import by_parameter, matched
-from polyformula.porter.rules.calls import our_call
+from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
@@ -36,6 +36,11 @@ def draw(t: Translator, node: Call, use: Destination) -> None:
     t.deliver(t.value(with_arguments(node, given)), use)
     for addition in additions:
         t.run(addition, Use.DISCARD)
+
+
+@rule("plot")
+def draw_as_value(t: Translator, node: Call) -> Py:
+    return any_call(t, node)
 
 
 def _adds_to_plot(node: Node) -> bool:
