@@ -12,7 +12,7 @@ changed <- Filter(
 )
 shipped <- list(
   datasets = c(frames, ls("package:datasets", pattern = "^state[.]")),
-  MASS = c("birthwt", "Boston", "Cars93", "cats", "forbes", "mcycle", "whiteside"),
+  MASS = c("birthwt", "Boston", "Cars93", "cats", "epil", "forbes", "mcycle", "oats", "whiteside"),
   carData = c("Davis", "Duncan", "Moore", "Prestige", "Salaries"),
   ISLR = textbook,
   ISLR2 = c("Boston", changed),
@@ -24,7 +24,10 @@ shipped <- list(
   AER = c(
     "Affairs", "CASchools", "CigarettesSW", "CPS1985", "CPSSWEducation", "HMDA", "Journals",
     "MASchools", "TeachingRatings"
-  )
+  ),
+  lme4 = c("cbpp", "Dyestuff2", "Pastes", "Penicillin", "sleepstudy"),
+  nlme = "Orthodont",
+  palmerpenguins = c("penguins", "penguins_raw")
 )
 
 strings <- function(x) jsonlite::toJSON(as.character(x))
@@ -56,7 +59,7 @@ for (package in names(shipped)) for (name in shipped[[package]]) {
   value <- if (package == "AER") get(data(list = name, package = package)) else getExportedValue(package, name)
   kind <- if (is.matrix(value)) "matrix" else if (is.atomic(value)) "vector" else "list"
   frame <- if (is.data.frame(value)) value else as.data.frame(value)
-  if (is.data.frame(value)) kind <- "data.frame"
+  if (is.data.frame(value)) kind <- if (inherits(value, "tbl_df")) "tibble" else "data.frame"
   columns <- paste(mapply(column, names(frame), frame), collapse = ",\n")
   folder <- file.path("polyformula/data/datasets/data", package)
   dir.create(folder, showWarnings = FALSE, recursive = TRUE)
@@ -64,4 +67,23 @@ for (package in names(shipped)) for (name in shipped[[package]]) {
     sprintf('{"class": "%s", "rows": %s, "columns": {\n%s\n}}', kind, row_labels(frame), columns),
     file.path(folder, paste0(name, ".json"))
   )
+}
+
+credit <- function(package) {
+  about <- packageDescription(package)
+  licence <- if (package == "datasets") "GPL-2 or GPL-3, as part of R" else about$License
+  sprintf("| %s | %s | %s | %s |", package, about$Version, gsub(" | ", " or ", licence, fixed = TRUE),
+          paste(shipped[[package]], collapse = ", "))
+}
+writeLines(c(
+  "# The licences of the data sets", "",
+  "polyformula's MIT licence covers its code, and not the files in these folders. Each folder holds data sets",
+  "of one R package, with the values unchanged and written as JSON, and keeps that package's licence.",
+  "The package's source is at https://cran.r-project.org/package=NAME, and that of `datasets` is part of R's.",
+  "The GPL is in GPL-2.txt and GPL-3.txt, beside this notice. The manual's page on data sets credits each source.", "",
+  "| Package | Version | Licence | Data sets |", "|---|---|---|---|", sapply(names(shipped), credit)
+), "polyformula/data/datasets/data/NOTICE.md")
+for (name in c("GPL-2", "GPL-3")) {
+  text <- readLines(file.path(R.home("share"), "licenses", name))
+  writeLines(text, sprintf("polyformula/data/datasets/data/%s.txt", name))
 }
