@@ -27,7 +27,7 @@ from polyformula.reports import export
 from polyformula.syntax.tree import Name
 from polyformula.text.console import for_console
 from polyformula.values.columns import required_columns
-from polyformula.values.labels import syntactic_name
+from polyformula.values.labels import is_marked_matrix, syntactic_name
 
 _EXPORTS = {"markdown": export.markdown, "latex": export.latex, "html": export.html}
 _PICTURES = (".png", ".pdf", ".svg", ".jpg")
@@ -110,6 +110,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from polyformula.porter.command import main as port_main
 
         return port_main(arguments[1:])
+    if arguments[:1] == ["data"] and not (os.path.isfile("data") and "~" in "".join(arguments)):
+        from polyformula.data.datasets.command import main as data_main
+
+        return data_main(arguments[1:])
     parser = _parser()
     given = parser.parse_intermixed_args(arguments)
     for formula in given.formulas:
@@ -141,7 +145,8 @@ def _parser() -> argparse.ArgumentParser:
         usage="%(prog)s DATA FORMULA [FORMULA ...] [options]",
         description="Fit R formulas by least squares. One formula prints its summary and anova; "
         "several print each summary and the comparison.",
-        epilog="Example: polyformula cars 'dist ~ speed' 'dist ~ poly(speed, 2)'",
+        epilog="Example: polyformula cars 'dist ~ speed' 'dist ~ poly(speed, 2)'. "
+        "See also `polyformula port --help` and `polyformula data --help`.",
     )
     add = parser.add_argument
     add("data", metavar="DATA", help="a data set's name; a .csv, .xlsx or .rds file; - for stdin")
@@ -191,8 +196,7 @@ def _read(given: argparse.Namespace) -> Any:
     if os.path.isdir(source):
         raise PolyformulaError(f"'{source}' is a folder. Give a file in it.")
     if source.isidentifier() and not os.path.exists(source):
-        names = dataset_names()
-        hint = suggestion(source, names) or f" The data sets are: {', '.join(names)}."
+        hint = suggestion(source, dataset_names())
         raise PolyformulaError(f"'{source}' is neither a file nor a data set.{hint}")
     if saved := re.search(r"\.(rds|rda|rdata)(?:$|[?#])", source, re.IGNORECASE):
         for name in settings:
@@ -205,7 +209,9 @@ def _read(given: argparse.Namespace) -> Any:
 
 
 def _only_frame(objects: dict[str, Any]) -> pd.DataFrame:
-    frames = [k for k, x in objects.items() if isinstance(x, pd.DataFrame) and not x.attrs]
+    frames = [
+        k for k, x in objects.items() if isinstance(x, pd.DataFrame) and not is_marked_matrix(x)
+    ]
     if len(frames) != 1:
         raise PolyformulaError(
             f"The file holds {len(frames)} data frames ({', '.join(frames) or 'none'}). Save the "

@@ -32,5 +32,7 @@ def test_every_data_set_is_credited():
 def test_a_package_has_only_its_own_data_sets():
     packages = datasets_by_package()
     assert [name for name in packages if "Wage" in packages[name]] == ["ISLR", "ISLR2"]
-    with pytest.raises(PolyformulaError, match="from MASS and ISLR2, not from 'ISLR'"):
+    with pytest.raises(
+        PolyformulaError, match="'Boston' of ISLR here. It comes from MASS and ISLR2"
+    ):
         dataset("Boston", package="ISLR")

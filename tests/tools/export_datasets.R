@@ -11,7 +11,7 @@ changed <- Filter(
   textbook
 )
 shipped <- list(
-  datasets = c(frames, ls("package:datasets", pattern = "^state[.]")),
+  datasets = c(frames, ls("package:datasets", pattern = "^(state|stack)[.]")),
   MASS = c("birthwt", "Boston", "Cars93", "cats", "epil", "forbes", "mcycle", "oats", "whiteside"),
   carData = c("Davis", "Duncan", "Moore", "Prestige", "Salaries"),
   ISLR = textbook,

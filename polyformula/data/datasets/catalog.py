@@ -1,21 +1,23 @@
-"""Load the data sets that tests/tools/export_datasets.R exports from R."""
+"""Data sets by name: those that are shipped, and those that `polyformula data` has stored."""
 
 import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
+from polyformula.data.datasets.fetched import fetched_packages, fetched_value, index_of
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.values.from_python import frame_as_matrix
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, List, Times, Vector
+from polyformula.values.tibbles import tibble_of
 from polyformula.values.to_python import new_frame
 
-_FOLDER = files("polyformula.data.datasets") / "data"
+_FOLDER = files("polyformula.data.datasets") / "data"  # see tests/tools/export_datasets.R
 # The folders that hold each package's data. Without a package, the first to have the name wins.
 _FOLDERS = {
     "datasets": ["datasets"],
@@ -26,7 +28,45 @@ _FOLDERS = {
     "ISLR2": ["ISLR2", "ISLR"],
     "faraway": ["faraway"],
     "AER": ["AER"],
+    "lme4": ["lme4"],
+    "nlme": ["nlme"],
+    "palmerpenguins": ["palmerpenguins"],
 }
+DATA_KEPT_IN = {"car": "carData"}
+_GROUPS = {  # of R's own
+    "state": [f"state.{x}" for x in ("abb", "area", "center", "division", "name", "region", "x77")],
+    "beavers": ["beaver1", "beaver2"],
+    "stackloss": ["stack.loss", "stack.x", "stackloss"],
+}
+
+
+class PackageData(NamedTuple):
+    """The data sets that an R package has on this machine."""
+
+    loads: Mapping[str, list[str]]  # the data sets that `data(name)` gives, for each name
+    unasked: frozenset[str]  # those that `library` is enough for
+    by_name_alone: frozenset[str]  # those that `dataset` gives anywhere, without `package`
+    left_out: Mapping[str, str]  # those that cannot be read, each with the reason
+    command: str | None  # what would bring the rest, if any may be missing
+
+
+def package_data(package: str) -> PackageData:
+    """It opens no data set, and no connection."""
+    home = DATA_KEPT_IN.get(package, package)
+    shipped, index = _shipped().get(home, {}), index_of(home)
+    names = {*shipped, *(index.members if index else ())}
+    groups = (_GROUPS if home == "datasets" else {}) | (index.groups if index else {})
+    loads = {name: [name] for name in names}
+    loads |= {
+        key: own for key, group in groups.items() if (own := [x for x in group if x in names])
+    }
+    return PackageData(
+        loads,
+        frozenset(names if index and index.is_lazy else shipped),
+        frozenset(name for name, file in shipped.items() if file == _first_shipped(name)),
+        index.left_out if index else {},
+        None if index or home == "datasets" else f"polyformula data {home}",
+    )
 
 
 @r_function("dataset", package="polyformula")
@@ -37,8 +77,9 @@ def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
     ----------
     name : str
         As in R, such as "cars", "Wage" or "state.x77".
-    package : {"datasets", "MASS", "carData", "ISLR", "ISLR2", "faraway", "AER"}, optional
-        Whose version to give. By default, the first of these that has the name.
+    package : str, optional
+        The R package, such as "ISLR2". Any on CRAN will do, once `polyformula data PACKAGE` has
+        stored its data. By default a shipped data set comes first.
 
     Returns
     -------
@@ -52,19 +93,42 @@ def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
     >>> dataset("Boston").shape, dataset("Boston", package="ISLR2").shape
     ((506, 14), (506, 13))
     """
-    stored = json.loads(_file(name, package).read_bytes())
+    if file := _shipped().get(package, {}).get(name) if package else _first_shipped(name):
+        return _from_json(json.loads(file.read_bytes()))
+    packages = [DATA_KEPT_IN.get(package, package)] if package else fetched_packages()
+    owners = {x: index for x in packages if (index := index_of(x)) and name in index.members}
+    if not owners:
+        raise _not_found(name, package)
+    if len(owners) > 1:
+        raise PolyformulaError(f"{' and '.join(owners)} each have a '{name}'. Give `package`.")
+    ((owner, index),) = owners.items()
+    return fetched_value(owner, index.members[name], name)
+
+
+def _from_json(stored: dict[str, Any]) -> Any:
     columns = list(map(_column, stored["columns"].values()))
     if stored["class"] == "vector":
         return columns[0]
     if stored["class"] == "list":
         return List(columns, list(stored["columns"]))
     frame = new_frame(stored["columns"], columns, stored["rows"] and pd.Index(stored["rows"]))
+    if stored["class"] == "tibble":
+        return tibble_of(frame)
     return frame_as_matrix(frame) if stored["class"] == "matrix" else frame
 
 
-@cache
 def datasets_by_package() -> Mapping[str, Mapping[str, Any]]:
-    """Each package's data sets by name, with the file of each. No file is opened."""
+    """Each package's data sets by name, with what tells two versions apart."""
+    found = {package: dict(names) for package, names in _shipped().items()}
+    for package in [*fetched_packages(), *DATA_KEPT_IN]:
+        if index := index_of(DATA_KEPT_IN.get(package, package)):
+            found[package] = dict.fromkeys(index.members, package) | found.get(package, {})
+    return found
+
+
+@cache
+def _shipped() -> Mapping[str, Mapping[str, Any]]:
+    """Each package's data sets by name, with the file of each."""
     return {
         package: {
             file.name.removesuffix(".json"): file
@@ -80,16 +144,23 @@ def dataset_names() -> list[str]:
     return sorted(set().union(*datasets_by_package().values()), key=str.lower)
 
 
-def _file(name: str, package: str | None) -> Any:
-    packages = datasets_by_package()
-    owners = [owner for owner, names in packages.items() if name in names]
-    if not owners:
-        names = dataset_names()
-        hint = suggestion(name, names) or f" The data sets are: {', '.join(names)}."
-        raise PolyformulaError(f"There is no data set named '{name}'.{hint}")
-    if package is not None and package not in owners:
-        raise PolyformulaError(f"'{name}' comes from {' and '.join(owners)}, not from '{package}'.")
-    return packages[package or owners[0]][name]
+def _first_shipped(name: str) -> Any:
+    return next((names[name] for names in _shipped().values() if name in names), None)
+
+
+def _not_found(name: str, package: str | None) -> PolyformulaError:
+    if package is None:
+        return PolyformulaError(
+            f"There is no data set named '{name}'.{suggestion(name, dataset_names())} "
+            "For one of another R package, run: polyformula data PACKAGE"
+        )
+    here = package_data(package)
+    if name in here.left_out:
+        return PolyformulaError(f"{package}'s '{name}' cannot be used: {here.left_out[name]}.")
+    owners = [owner for owner, names in datasets_by_package().items() if name in names]
+    hint = f" It comes from {' and '.join(owners)}." if owners else suggestion(name, here.loads)
+    advice = f" To store all of {package}'s data, run: {here.command}" if here.command else ""
+    return PolyformulaError(f"There is no '{name}' of {package} here.{hint}{advice}")
 
 
 def _column(stored: dict[str, Any]) -> Vector:

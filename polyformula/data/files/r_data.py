@@ -1,8 +1,9 @@
 """R's readRDS and load. The rdata package parses the file, and the objects are rebuilt here."""
 
+import io
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.data.files.frame import row_index
-from polyformula.data.files.sources import FileLike, contents, decoded, import_extra, source_name
+from polyformula.data.files.sources import FileLike, contents, decoded, source_name
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import columns_of
@@ -27,6 +28,7 @@ from polyformula.values.kinds import (
     with_names,
 )
 from polyformula.values.labels import rows_from_one
+from polyformula.values.tibbles import tibble_of
 from polyformula.values.times import in_zone
 from polyformula.values.to_python import new_frame, to_python
 
@@ -39,7 +41,7 @@ class _NotData(PolyformulaError):
 def readRDS(file: FileLike) -> Any:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 
-    It keeps its names, levels, contrasts, dates and time zones. Needs the `rdata` extra.
+    It keeps its names, levels, contrasts, dates and time zones.
 
     Examples
     --------
@@ -54,7 +56,7 @@ def readRDS(file: FileLike) -> Any:
 def load(file: FileLike) -> dict[str, Any]:
     """The objects that R's save wrote, by name, less any functions and fits.
 
-    Unlike R's, it makes no variables. Needs the `rdata` extra.
+    Unlike R's, it makes no variables.
 
     Examples
     --------
@@ -64,17 +66,21 @@ def load(file: FileLike) -> dict[str, Any]:
     return _read(file, is_workspace=True)
 
 
-def _read(file: FileLike, is_workspace: bool) -> Any:
-    import_extra("rdata", "rdata")
-    from polyformula.data.files._r_parser import parsed
+def saved_classes(data: bytes, name: str) -> dict[str, list[str] | None]:
+    """Each object's classes, or None if it is not data. `name` is for one that has none."""
+    found: dict[str, list[str] | None] = {}
+    with _parsing(io.BytesIO(data), None) as (tree, is_workspace):
+        for key, node in _pairs(tree) if is_workspace else [(name, tree)]:
+            found[key] = None
+            with suppress(_NotData):
+                _value(node)
+                classes = dict(_pairs(node.attributes)).get("class")
+                found[key] = strings_of(classes and _value(classes))
+    return found
 
-    data = contents(file)
-    if (data[:2] == b"RD") != is_workspace and data[:2] in (b"RD", b"X\n", b"A\n"):
-        right = "saveRDS(): use readRDS()" if is_workspace else "save(): use load()"
-        raise PolyformulaError(f"{source_name(file)} was written by {right}.")
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about the insides of functions
-            tree = parsed(data)
+
+def _read(file: FileLike, is_workspace: bool) -> Any:
+    with _parsing(file, is_workspace) as (tree, _):
         if not is_workspace:
             return _value(tree)
         objects = {}
@@ -82,6 +88,22 @@ def _read(file: FileLike, is_workspace: bool) -> Any:
             with suppress(_NotData):
                 objects[name] = to_python(_value(node))
         return objects
+
+
+@contextmanager
+def _parsing(file: FileLike, expects_workspace: bool | None) -> Iterator[tuple[Any, bool]]:
+    """The file's tree, and whether `save` wrote it."""
+    from polyformula.data.files._r_parser import parsed
+
+    data = contents(file)
+    is_workspace = data[:2] == b"RD"
+    if expects_workspace == (not is_workspace) and data[:2] in (b"RD", b"X\n", b"A\n"):
+        right = "save(): use load()" if is_workspace else "saveRDS(): use readRDS()"
+        raise PolyformulaError(f"{source_name(file)} was written by {right}.")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about the insides of functions
+            tree = parsed(data)
+        yield tree, is_workspace
     except PolyformulaError:
         raise
     except Exception as error:  # rdata has no error type of its own.
@@ -98,8 +120,9 @@ def _pairs(node: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _string(node: Any) -> str | None:
-    is_latin = node.info.gp & 4
-    return None if node.value is None else decoded(node.value, "latin-1" if is_latin else "")
+    if node.value is None or node.value.isascii():
+        return node.value if node.value is None else node.value.decode()
+    return decoded(node.value, "latin-1" if node.info.gp & 4 else "")
 
 
 def _value(node: Any) -> Any:
@@ -114,10 +137,15 @@ def _value(node: Any) -> Any:
     if kind == "VEC" and (not classes or {"data.frame", "POSIXlt", "AsIs", "list"} & set(classes)):
         items = list(map(_value, node.value))
         if "data.frame" in classes:
-            return _frame(names or [], items, attribute("row.names"))
+            frame = _frame(names or [], items, attribute("row.names"))
+            return tibble_of(frame) if "tbl_df" in classes else frame
         if "POSIXlt" in classes:
             return _clock_times(dict(zip(names or [], items)), _zone(attribute("tzone")))
         return List(map(to_python, items), names)
+    if kind == "CPLX":  # R's values here have no such kind, so it stays NumPy's
+        shape = np.ravel(attribute("dim")).astype(int) if "dim" in nodes else -1
+        values = np.ma.filled(node.value, np.nan).reshape(shape, order="F")
+        return pd.Series(values, names) if names else values
     vector = _vector(node, classes, attribute)
     if "dim" not in nodes:
         return with_names(vector, names)
@@ -178,6 +206,9 @@ def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
         if isinstance(column, pd.DataFrame):
             titles += [f"{name}.{part}" for part in column] if column.shape[1] > 1 else [name]
             vectors += columns_of(column)
+        elif isinstance(column, np.ndarray | pd.Series) and column.dtype.kind == "c":
+            titles.append(name)
+            vectors.append(np.asarray(column))
         else:
             titles.append(name)
             vectors.append(

@@ -18,7 +18,22 @@ FileLike: TypeAlias = str | os.PathLike[str] | IO[Any]
 MAX_BYTES = 500_000_000
 TIMEOUT_SECONDS = 60
 ZIP = b"PK\x03\x04"
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh.1AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_USUAL = ("utf-8", "utf-16le", "utf-16be", "cp1252")
+_NOT_WESTERN = re.compile("[À-ÿ]{4}")  # as a Greek or a Cyrillic word comes out
+
+
+def _open_zstd(stream: IO[bytes]) -> Any:
+    from zstandard import ZstdDecompressor
+
+    return ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+
+
+_OPENERS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh.1AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\\(\xb5/\xfd": _open_zstd,
+}
 
 
 def source_name(file: FileLike) -> str:
@@ -54,12 +69,12 @@ def contents(file: FileLike) -> Any:
 def _within_limit(stream: Any) -> Any:
     blocks, size = [stream.read(0)], 0
     while block := stream.read(1 << 22):
-        _check_bytes(size := size + len(block))
+        check_bytes(size := size + len(block))
         blocks.append(block)
     return blocks[0].join(blocks)
 
 
-def _check_bytes(size: int) -> None:
+def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise OSError(f"it holds more than the limit of {MAX_BYTES // 10**6} MB")
 
@@ -76,7 +91,7 @@ def _unpacked(data: Any, depth: int = 0) -> Any:
     if not data.startswith(ZIP):
         return data
     archive = zipfile.ZipFile(io.BytesIO(data))
-    _check_bytes(sum(member.file_size for member in archive.infolist()))
+    check_bytes(sum(member.file_size for member in archive.infolist()))
     names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX", name)]
     return _unpacked(_within_limit(archive.open(names[0])), depth + 1) if len(names) == 1 else data
 
@@ -85,21 +100,27 @@ def decoded(data: Any, encoding: str = "") -> str:
     """Text in the given encoding, or else in UTF-8, UTF-16 or Windows-1252."""
     if isinstance(data, str):
         return data
-    try:
-        return data.decode(encoding.upper().removesuffix("-BOM") or "utf-8")
-    except LookupError:
-        raise PolyformulaError(f"There is no encoding called {encoding!r}.") from None
-    except UnicodeError:
-        # It is not asked about valid UTF-8, which in a short file it may take for Windows-1252.
-        from charset_normalizer import from_bytes
+    if encoding:
+        try:
+            return data.decode(encoding.upper().removesuffix("-BOM"))
+        except LookupError:
+            raise PolyformulaError(f"There is no encoding called {encoding!r}.") from None
+        except UnicodeError:
+            raise _not_text(encoding) from None
+    from bs4 import UnicodeDammit
 
-        match = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=0.5).best()
-    if encoding or match is None:
-        raise PolyformulaError(
-            f"The file is not {encoding or 'recognisably UTF-8, UTF-16 or Windows-1252'} text. "
-            'Give its encoding, as in fileEncoding="cp1252", or save it again as "CSV UTF-8".'
-        )
-    return str(match)
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    if encoding not in _USUAL or (encoding == "cp1252" and _NOT_WESTERN.search(text)):
+        raise _not_text("recognisably UTF-8, UTF-16 or Windows-1252")
+    return text
+
+
+def _not_text(encoding: str) -> PolyformulaError:
+    return PolyformulaError(
+        f"The file is not {encoding} text. "
+        'Give its encoding, as in fileEncoding="cp1252", or save it again as "CSV UTF-8".'
+    )
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pandas as pd
 import pytest
 
-from polyformula import PolyformulaError, read_csv, readRDS
+from polyformula import PolyformulaError, read_csv
 from polyformula.data.files import sources
 
 TEXT = "Größe,town\n1.5,Zürich\n2.5,Bern\n"
@@ -93,9 +93,7 @@ def test_what_is_not_a_file_is_named(file, message):
         read_csv(file)
 
 
-@pytest.mark.parametrize(
-    ("reader", "module", "extra"), [(read_csv, "openpyxl", "excel"), (readRDS, "rdata", "rdata")]
-)
+@pytest.mark.parametrize(("reader", "module", "extra"), [(read_csv, "openpyxl", "excel")])
 def test_a_missing_extra_names_the_install_command(monkeypatch, reader, module, extra):
     file = io.BytesIO(workbook())
     monkeypatch.setitem(sys.modules, module, None)
