@@ -18,7 +18,7 @@ from polyformula.design.evaluation.changes import (
 )
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.design.frame import ModelFrame, build_frame
-from polyformula.design.terms.terms import Terms, expand, has_dot, sides
+from polyformula.design.terms.terms import Special, Terms, expand, has_dot, sides
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.missing import action_name
 from polyformula.options import current
@@ -48,9 +48,12 @@ class Specification:
         names = tuple(name.replace("_", ".") for name in self.spelling)
         return Call(self.function, tuple(self.spelling.values()), names)
 
-    def terms(self) -> Terms:
-        table = self.scope.data
-        return _terms(self.formula, table.names if table and _has_dot(self.formula) else None)
+    def terms(self, accepted: Special = Special.NONE) -> Terms:
+        table, formula = self.scope.data, self.formula
+        columns = table.names if table and _has_dot(formula) else None
+        # Equal trees may have been typed differently, and errors must underline the user's own
+        # text. Labels spell numbers by `scipen`.
+        return _expanded(formula, columns, accepted, formula.span, current().scipen)
 
     def frame(self, terms: Terms | None = None) -> ModelFrame:
         """Evaluate the variables, of `terms` if given. After that the caller is out of reach."""
@@ -204,15 +207,21 @@ def specify(
     return specification
 
 
-def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
-    """As `specify`, from a function's `locals()`, which run from `formula` to `env`."""
-    (_, formula), *others, (_, env) = parameters.items()
+def read_call(
+    function: str, caller: Caller, formula: Any, env: Any, /, **given: Any
+) -> Specification:
+    """As `specify`, with the arguments by name, in the order of the function's parameters."""
     arguments: dict[str, tuple[Any, int]] = {}
-    for place, (name, value) in enumerate(others, 1):
+    for place, (name, value) in enumerate(given.items(), 1):
         if value is not None:  # an earlier one that was written by name took no position
             skipped = sum(caller.spell(None, None, key, "") != _NO_NAME for key in arguments)
             arguments[name] = value, place - skipped
     return specify(function, caller, formula, arguments, env)
+
+
+def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
+    others = {name: x for name, x in parameters.items() if name not in ("formula", "env")}
+    return read_call(function, caller, parameters["formula"], parameters["env"], **others)
 
 
 def arguments_of(function: str, given: Mapping[str, Any]) -> dict[str, tuple[Any, None]]:
@@ -260,12 +269,8 @@ def _source(written: Node) -> tuple[str, str]:
 _has_dot = lru_cache(maxsize=512)(has_dot)
 
 
-def _terms(formula: Call, columns: tuple[str, ...] | None) -> Terms:
-    # Equal trees may have been typed differently, and errors must underline the user's own text.
-    # Labels spell numbers by `scipen`.
-    return _expanded(formula, columns, formula.span, current().scipen)
-
-
 @lru_cache(maxsize=512)
-def _expanded(formula: Call, columns: tuple[str, ...] | None, *key: object) -> Terms:
-    return expand(formula, columns)
+def _expanded(
+    formula: Call, columns: tuple[str, ...] | None, accepted: Special, *key: object
+) -> Terms:
+    return expand(formula, columns, accepted)

@@ -78,8 +78,8 @@ def test_a_numbered_subject_is_warned_of():
         (lambda: model_tables(aov("yield ~ N + as.numeric(block)", NPK)), "emmeans"),
         (lambda: summary(aov("yield ~ N", NPK), split={"N": {"second": 2}}), "1 to 1"),
         (lambda: summary(aov("yield ~ block", NPK), split={"blok": [1]}), "mean 'block'"),
-        (lambda: lm("yield ~ N + (1 | block)", NPK), "MixedLM.*pyfixest"),
-        (lambda: aov("yield ~ N | block", NPK), "MixedLM.*pyfixest"),
+        (lambda: lm("yield ~ N + (1 | block)", NPK), "lmer"),
+        (lambda: aov("yield ~ N | block", NPK), "feols.*ivreg"),
     ],
 )
 def test_refusals(mistake, message):

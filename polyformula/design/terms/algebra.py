@@ -37,6 +37,10 @@ _OFFSET_REMOVED = (
     "change its sign."
 )
 _OFFSET_INTERACTS = "An offset cannot be part of an interaction. Add it on its own: + offset(z)."
+_SPECIAL_INTERACTS = (
+    "Add (x | g) or Error() by itself, as in y ~ a * b + Error(block/a). For a logical 'or', write "
+    "I(a | b)."
+)
 _TOO_MANY = (
     f"The formula expands to too many terms: the limit is {MAX_TERMS:,}. "
     "Use fewer variables or a lower order of interaction."
@@ -54,8 +58,9 @@ class Caution:
 class Expansion:
     """The variables, terms and intercept of a formula.
 
-    `dot` holds what `.` stands for. R ignores an offset's removal and drops its interactions;
-    here these are errors, unless `lax_offsets` is set.
+    `dot` holds what `.` stands for. `(x | g)` and `Error()` are set aside as `specials`. R ignores
+    an offset's removal and drops its interactions; here these are errors. With `as_in_r`, they are
+    not, and the specials are variables like any other.
     """
 
     def __init__(
@@ -63,15 +68,16 @@ class Expansion:
         response: Node | None,
         right: Node,
         dot: tuple[Name, ...] | None,
-        lax_offsets: bool = False,
+        as_in_r: bool = False,
     ) -> None:
         self.variables: list[Node] = []
         self.labels: list[str] = []
         self.offsets: list[int] = []
         self.intercept = True
+        self.specials: dict[str, Call] = {}  # by label
         self.cautions: list[Caution] = []
         self._dot = dot
-        self._lax_offsets = lax_offsets
+        self._as_in_r = as_in_r
         self._offset_nodes: dict[Term, Node] = {}
         self._cautioned: set[tuple[int | None, str]] = set()
         self._by_label: dict[str, Term] = {}
@@ -105,6 +111,7 @@ class Expansion:
     def _expand(self, node: Node, adding: bool) -> _Sum:
         """The terms of a node. `adding` is false under an odd number of minus signs."""
         first, links = unchain(node)
+        specials = len(self.specials)
         # An operator such as `>` makes one variable of everything to its left.
         start = max((i + 1 for i, x in enumerate(links) if x.function not in _BINARY), default=0)
         terms = self._operand(links[start - 1] if start else first, adding)
@@ -120,6 +127,8 @@ class Expansion:
                 terms = self._power(terms, link)
             else:
                 terms = self._product(terms, self._expand(right, adding), link)
+            if len(self.specials) > specials and link.function not in ("+", "-"):
+                raise error_at(link, _SPECIAL_INTERACTS)
         return terms
 
     def _operand(self, node: Node, adding: bool) -> _Sum:
@@ -141,6 +150,12 @@ class Expansion:
                 return {}
             case Number(0 | 1 as value):
                 self.intercept = value == adding
+                return {}
+            case Call("|" | "||" | "Error") if not self._as_in_r:
+                if adding:
+                    self.specials[deparse_label(node)] = node
+                else:
+                    self.specials.pop(deparse_label(node), None)
                 return {}
         _check_variable(node)
         return {self._variable(node): None}
@@ -216,7 +231,7 @@ class Expansion:
         return dict.fromkeys(Term(factors[bit] for bit in _set_bits(mask)) for mask in products)
 
     def _refuse_offsets(self, terms: _Sum, message: str) -> None:
-        if self._offset_nodes and not self._lax_offsets:
+        if self._offset_nodes and not self._as_in_r:
             for term in terms:
                 if term in self._offset_nodes:
                     raise error_at(self._offset_nodes[term], message)
@@ -252,13 +267,6 @@ def _check_variable(node: Node) -> None:
             )
         case String(value):
             problem = f"A string cannot be a term. Write a column's name as {deparse(Name(value))}."
-        case Call("|" | "||"):
-            problem = (
-                "'|' has two meanings, and neither is supported. For random effects, as in "
-                "(1 | g), use statsmodels' MixedLM, or aov() with Error(g) for a designed "
-                "experiment. For absorbed fixed effects, as in y ~ x | g, use pyfixest, or add "
-                "factor(g). For a logical 'or', write I(a | b)."
-            )
         case Call("~"):
             problem = "A formula can have only one '~'."
         case Call("offset", package=str()):

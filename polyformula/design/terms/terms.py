@@ -7,25 +7,56 @@ intercept, the first factor of the model gets all its dummies too.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Flag, auto
 from itertools import accumulate, islice
 from operator import and_
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
 from polyformula.errors import PolyformulaError
 from polyformula.reports.source import wrapped
-from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, variable_names
+from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, unchain, variable_names
 from polyformula.syntax.underline import error_at
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]
 
 
+class Special(Flag):
+    """What only some models accept in a formula."""
+
+    NONE = 0
+    RANDOM = auto()  # (x | g) and (x || g)
+    PARTS = auto()  # y ~ x | z
+    STRATA = auto()  # Error(block/plot)
+    ALL = RANDOM | PARTS | STRATA
+
+
+_OR = "For a logical 'or', write I(a | b)."
+_REFUSALS = {
+    Special.RANDOM: "This model has no random effects. Use lmer() or glmer(), or aov() with "
+    f"Error(g) for a designed experiment. {_OR}",
+    Special.PARTS: "This model takes no '|'. For absorbed effects use feols(), for instruments "
+    f"ivreg(), and for random effects lmer() with (1 | g). {_OR}",
+    Special.STRATA: "Error() is for aov() and manova().",
+}
+
+
+class RandomTerm(NamedTuple):
+    call: Call  # `x | g` or `x || g`
+    effects: "Terms"
+    groups: "Terms"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Terms:
-    """A formula multiplied out. Terms and offsets hold indexes into `variables`."""
+    """A formula multiplied out. Terms and offsets hold indexes into `variables`.
+
+    The Terms within `random`, `parts` and `strata` have the same variables, so one model frame
+    serves them all.
+    """
 
     formula: Call  # with the dot written out
     response: Node | None
@@ -37,6 +68,9 @@ class Terms:
     labels: tuple[str, ...]
     cautions: tuple[Caution, ...]
     uncovered: tuple[tuple[bool, ...], ...]  # by term and variable: no earlier term has the margin
+    random: tuple[RandomTerm, ...] = ()
+    parts: tuple["Terms", ...] = ()  # one after each `|`
+    strata: "Terms | None" = None
 
     R_CLASS = ("terms", "formula")
 
@@ -57,6 +91,46 @@ class Terms:
     @property
     def term_keys(self) -> list[TermKey]:
         return [frozenset([self.variable_labels[k] for k in term]) for term in self.terms]
+
+    @property
+    def used(self) -> set[int]:
+        """The variables that reach the fit. Subtracted ones only decide which rows are complete."""
+        inner = [*self.parts, *(side for term in self.random for side in term[1:]), self.strata]
+        terms = [term for each in (self, *filter(None, inner)) for term in each.terms]
+        return {*range(self.response is not None), *self.offsets, *(k for x in terms for k in x)}
+
+    def with_parts(self, *right_sides: Node) -> "Terms":
+        """With more parts, whose variables join these. The formula stays."""
+        whole, parts = self._joined(right_sides)
+        return replace(whole, parts=(*whole.parts, *parts))
+
+    def _joined(self, right_sides: Sequence[Node]) -> tuple["Terms", list["Terms"]]:
+        """These terms and those of each right side, all on one list of variables."""
+        others = [expand(Call("~", (side,)), None) for side in right_sides]
+        nodes: dict[str, Node] = {}
+        for each in (self, *others):
+            nodes = nodes | dict(zip(each.variable_labels, each.variables)) | nodes
+        for each in filter(lambda each: each.offsets, others):
+            raise error_at(each.variables[each.offsets[0]], "An offset goes with the main terms.")
+        places = {label: k for k, label in enumerate(nodes)}
+
+        def moved(old: Terms) -> Terms:
+            new = [places[label] for label in old.variable_labels]
+            return replace(
+                old,
+                variables=tuple(nodes.values()),
+                variable_labels=tuple(nodes),
+                terms=tuple(tuple(new[k] for k in term) for term in old.terms),
+                cautions=tuple(
+                    x if x.numeric is None else replace(x, numeric=new[x.numeric])
+                    for x in old.cautions
+                ),
+                random=tuple(RandomTerm(x, moved(y), moved(z)) for x, y, z in old.random),
+                parts=tuple(map(moved, old.parts)),
+                strata=old.strata and moved(old.strata),
+            )
+
+        return moved(self), list(map(moved, others))
 
     def all_offsets(self, count: int) -> list[int]:
         """Among `count` evaluated values: the formula's offsets, and an `offset=` after them."""
@@ -133,17 +207,52 @@ def has_dot(formula: Call) -> bool:
     return "." in variable_names(formula.arguments[-1])
 
 
-def expand(formula: Call, columns: tuple[str, ...] | None) -> Terms:
+def split_parts(right: Node) -> list[Node]:
+    """The pieces of `x | z | w`."""
+    first, links = unchain(right)
+    start = max((k + 1 for k, link in enumerate(links) if link.function != "|"), default=0)
+    return [links[start - 1] if start else first, *(link.arguments[1] for link in links[start:])]
+
+
+def expand(
+    formula: Call, columns: tuple[str, ...] | None, accepted: Special = Special.NONE
+) -> Terms:
     """Multiply a formula out. `columns` are the names in the data; None if there are no data."""
-    response, right = sides(formula)
+    response, whole = sides(formula)
+    right, *parts = split_parts(whole)
+    if parts and Special.PARTS not in accepted:
+        raise error_at(whole, _REFUSALS[Special.PARTS])
     dot = None
-    if columns is not None and has_dot(formula):
+    if columns is not None and "." in variable_names(right):
         dot = _dot_columns(response, columns)
     expansion = Expansion(response, right, dot)
     if dot:
         right = replace_dot(right, chain("+", dot))
-        formula = Call("~", (*formula.arguments[:-1], right), span=formula.span)
+    parts = [replace_dot(part, right) for part in parts]
+    if dot or parts:
+        written = chain("|", [right, *parts])
+        formula = Call("~", (*formula.arguments[:-1], written), span=formula.span)
+    terms = _with_specials(_main_terms(formula, expansion), expansion.specials.values(), accepted)
+    return terms.with_parts(*parts) if parts else terms
 
+
+def _with_specials(terms: Terms, specials: Iterable[Call], accepted: Special) -> Terms:
+    for call in specials:
+        kind = Special.STRATA if call.function == "Error" else Special.RANDOM
+        if kind not in accepted:
+            raise error_at(call, _REFUSALS[kind])
+        if kind is Special.STRATA and (terms.strata or len(call.arguments) != 1):
+            raise error_at(call, "Add one Error() by itself, as in y ~ a * b + Error(block/a).")
+        terms, inner = terms._joined(call.arguments)
+        if kind is Special.STRATA:
+            terms = replace(terms, strata=inner[0])
+        else:
+            terms = replace(terms, random=(*terms.random, RandomTerm(call, *inner)))
+    return terms
+
+
+def _main_terms(formula: Call, expansion: Expansion) -> Terms:
+    response = sides(formula)[0]
     terms, cautions = expansion.terms, expansion.cautions
     uncovered = list(_uncovered(terms))
     if response is not None and (0,) in terms:

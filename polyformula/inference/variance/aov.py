@@ -7,8 +7,9 @@ from typing import Any
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.design.terms.terms import Special
 from polyformula.errors import PolyformulaError
-from polyformula.inference.variance.strata import StratifiedModel, without_error
+from polyformula.inference.variance.strata import StratifiedModel
 from polyformula.inference.variance.tables import (
     AovSummary,
     ManovaSummary,
@@ -151,7 +152,7 @@ class AovModel(_PrintedAsAov, LinearModel):  # type: ignore[misc]
 
     @classmethod
     def fit(cls, specification: Specification) -> Any:
-        terms, error = without_error(specification.terms())
+        terms = specification.terms(Special.STRATA)
         frame, is_manova = specification.frame(terms), specification.function == "manova"
         fit: Model
         if has_several_responses(frame):
@@ -160,9 +161,7 @@ class AovModel(_PrintedAsAov, LinearModel):  # type: ignore[misc]
             raise PolyformulaError("manova() needs several responses, as in cbind(y1, y2) ~ x.")
         else:
             fit = cls(specification, frame)
-        if error is None:
-            return fit
-        return StratifiedModel(fit, error, is_manova)
+        return StratifiedModel(fit, terms.strata, is_manova) if terms.strata else fit
 
     @cached_property
     def decomposition(self) -> Decomposition:  # type: ignore[override]

@@ -4,14 +4,13 @@ A term of `Error()` has the stratum that it adds to the terms before it. "Within
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.design.terms.rewrite import with_terms
-from polyformula.design.terms.terms import Terms, expand
+from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.variance.error_spaces import projected
 from polyformula.inference.variance.tables import summarised, sums_text
@@ -23,31 +22,11 @@ from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
-from polyformula.syntax.tree import Call
-from polyformula.syntax.underline import error_at
 from polyformula.text.numbers import format_number
 from polyformula.values.kinds import Floats, matrix_of, object_index
 from polyformula.values.limits import check_size
 from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
-
-
-def without_error(terms: Terms) -> tuple[Terms, Terms | None]:
-    """The fixed terms, with the variables of `Error()` among their own; and the terms of that."""
-    places = [k for k, x in enumerate(terms.variables) if getattr(x, "function", "") == "Error"]
-    using = [term for term in terms.terms if not set(term).isdisjoint(places)]
-    if not using:
-        return terms, None
-    call: Any = terms.variables[places[-1]]
-    if using != [(places[-1],)] or len(call.arguments) != 1:
-        raise error_at(call, "Add one Error() by itself, as in y ~ a * b + Error(block/a).")
-    error = expand(Call("~", call.arguments), None)
-    others = [[terms.variables[k] for k in term] for term in terms.terms if term not in using]
-    fixed = expand(with_terms(terms, others), None)
-    nodes = dict(zip(fixed.variable_labels, fixed.variables))
-    nodes |= zip(error.variable_labels, error.variables)
-    changes: Any = {"variables": tuple(nodes.values()), "variable_labels": tuple(nodes)}
-    return replace(fixed, formula=terms.formula, cautions=terms.cautions, **changes), error
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -123,9 +102,7 @@ class StratifiedModel(Model):
     def _pieces(self, left: Floats, error: Terms) -> Iterator[tuple[str, Floats, int]]:
         """Each stratum's name, the triangular factor of the columns' part in it, and its size."""
         count, used = len(left), int(self.terms.intercept)
-        values = [
-            self.frame.values[self.terms.variable_labels.index(x)] for x in error.variable_labels
-        ]
+        values = self.frame.values
         if used:
             left -= (means := left.mean(axis=0))
             left -= (rest := left.mean(axis=0))

@@ -7,7 +7,7 @@ from polyformula.calls.function import r_function
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Positive, Steps, Values
 from polyformula.models.families.family import Family, FamilyLike, as_family
 from polyformula.models.generalized.fit import GeneralizedModel
-from polyformula.models.specification import specify_call
+from polyformula.models.specification import read_call
 from polyformula.syntax.tree import Call, Name, Node, String
 
 
@@ -53,11 +53,14 @@ def glm(
     >>> predict(fit, data_frame(wt=3), type="response").round(3).tolist()
     [0.492]
     """
-    parameters = dict(locals())
     if family is not None:
         as_family(family)  # before the formula, since the data may have been given in its place
     caller = Caller()
-    specification = specify_call("glm", caller, parameters)
+    specification = read_call(
+        "glm", caller, formula, env, family=family, data=data, weights=weights, subset=subset,
+        na_action=na_action, start=start, offset=offset, control=control, model=model, x=x, y=y,
+        singular_ok=singular_ok, contrasts=contrasts, maxit=maxit, epsilon=epsilon,
+    )  # fmt: skip
     spelling = specification.spelling
     is_unknown = not caller.variable_name(family, 1, "family")
     if spelling.get("family") in (Name("inverse_gaussian"), is_unknown and Name("family")):

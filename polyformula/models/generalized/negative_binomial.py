@@ -25,7 +25,7 @@ from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.generalized.scoring import LastStep, fisher_scoring
 from polyformula.models.generalized.summary import GeneralizedSummary
 from polyformula.models.protocols.model import OtherFit
-from polyformula.models.specification import specify_call
+from polyformula.models.specification import read_call
 from polyformula.models.tails import chisq_p
 from polyformula.reports.report import TableReport, blanked, name_list
 from polyformula.syntax.tree import Name, Number
@@ -64,7 +64,12 @@ def glm_nb(
     >>> round(glm_nb("breaks ~ wool + tension", data=dataset("warpbreaks")).theta, 3)
     9.944
     """
-    return NegativeBinomialModel.fit(specify_call("glm.nb", Caller(), locals()))
+    specification = read_call(
+        "glm.nb", Caller(), formula, env, data=data, weights=weights, subset=subset,
+        na_action=na_action, start=start, control=control, contrasts=contrasts, maxit=maxit,
+        epsilon=epsilon, init_theta=init_theta, link=link,
+    )  # fmt: skip
+    return NegativeBinomialModel.fit(specification)
 
 
 class NegativeBinomialModel(GeneralizedModel):

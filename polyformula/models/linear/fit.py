@@ -31,7 +31,7 @@ from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData
-from polyformula.models.specification import Specification, specify_call
+from polyformula.models.specification import Specification, read_call
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
 from polyformula.solver.factorisation import TOLERANCE
@@ -80,7 +80,12 @@ def lm(
     >>> coef(lm("dist ~ speed + I(speed^2)", data=dataset("cars"))).round(3).tolist()
     [2.47, 0.913, 0.1]
     """
-    return LinearModel.fit(specify_call("lm", Caller(), locals()))
+    specification = read_call(
+        "lm", Caller(), formula, env, data=data, subset=subset, weights=weights,
+        na_action=na_action, model=model, x=x, y=y, qr=qr, singular_ok=singular_ok,
+        contrasts=contrasts, offset=offset, tol=tol,
+    )  # fmt: skip
+    return LinearModel.fit(specification)
 
 
 class LinearModel(Factorised):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.rewrite import update_formula
-from polyformula.design.terms.terms import Terms
+from polyformula.design.terms.terms import Special, Terms
 from polyformula.errors import PolyformulaError
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
@@ -23,6 +23,7 @@ class Model(Report):
 
     FITTER = ""  # the function whose arguments `update` may change, if not the one in the call
     INSTEAD = ""  # advice for one who gives it to a verb whose protocol it lacks
+    ACCEPTS = Special.NONE
     _COMPONENTS = name_list("na_action? call terms model")
     _EXTRAS = name_list("data formula summary anova")
 
@@ -31,7 +32,7 @@ class Model(Report):
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
-        return cls(specification, specification.frame())
+        return cls(specification, specification.frame(specification.terms(cls.ACCEPTS)))
 
     @abstractmethod
     def summary(self) -> Report: ...
