@@ -1,10 +1,17 @@
 """Each test and docstring example starts from default options and R's default generator."""
 
+import os
+import tempfile
+
 import pytest
 
 import polyformula
 from polyformula import r
 from polyformula.design.evaluation.scope import ATTACHED
+
+# No test sees the data that `polyformula data` has stored.
+_CACHE = tempfile.TemporaryDirectory()
+os.environ["POLYFORMULA_CACHE"] = _CACHE.name
 
 
 @pytest.fixture(autouse=True)

@@ -81,6 +81,14 @@ def user_frame() -> tuple[FrameType, int]:
     return frame, level
 
 
+def pairs_by_position() -> bool:
+    """Whether the calling module says `PAIR_BY_POSITION = True`, as a port does.
+
+    Row labels that disagree are then no error: R's rule is meant.
+    """
+    return bool(user_frame()[0].f_globals.get("PAIR_BY_POSITION"))
+
+
 def warn(message: str, category: type[PolyformulaWarning] = PolyformulaWarning) -> None:
     """Warn at the user's line, however deep in the package the cause lies."""
     if not issubclass(category, _SILENCED.get()):

@@ -23,6 +23,9 @@ NA: _Any = _pd.NA
 NaN: float = _NOT_A_NUMBER
 Inf: float = _math.inf
 pi: float = _math.pi
+p_adjust_methods: _Any = _np.array(
+    ["holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"], object
+)
 letters: _Any = _np.array(list(_string.ascii_lowercase), object)
 LETTERS: _Any = _np.array(list(_string.ascii_uppercase), object)
 month_name: _Any = _pd.date_range("2000", periods=12, freq="MS").month_name().to_numpy(object)

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_ar
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.caller import shown
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.solver.rows import Floats
 from polyformula.syntax.tree import Name, Node
@@ -36,12 +37,18 @@ class Labelled(NamedTuple):
 
     value: Any
     name: str  # its keyword, or blank
-    written: Node | None = None
+    source: Node | Callable[[], Node | None] | None = None  # read only if it is wanted
+
+    @property
+    def written(self) -> Node | None:
+        """How the user wrote it, if that is known."""
+        return shown(self.source() if callable(self.source) else self.source)
 
     @property
     def symbol(self) -> str:
         """Its keyword, or else the variable that it was written as."""
-        return self.name or (self.written.name if type(self.written) is Name else "")
+        written = self.source() if callable(self.source) and not self.name else self.source
+        return self.name or (written.name if type(written) is Name else "")
 
 
 def as_object(given: Any, name: str) -> Any:

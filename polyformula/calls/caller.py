@@ -10,6 +10,7 @@ import linecache
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from functools import cached_property, reduce
 from inspect import CO_NESTED, unwrap
 from itertools import chain, islice
@@ -27,6 +28,16 @@ _VARIABLE_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "STORE
 
 
 OUT_OF_REACH = object()  # a variable of a function that has returned
+
+# A port's trial listens here, since an argument that is shown must keep its spelling.
+SHOWN: ContextVar[set[Node] | None] = ContextVar("shown", default=None)
+
+
+def shown(spelling: Node | None) -> Node | None:
+    """Note that a result may show how an argument was written."""
+    if spelling is not None and (heard := SHOWN.get()) is not None:
+        heard.add(spelling)
+    return spelling
 
 
 class Place(NamedTuple):
@@ -84,11 +95,12 @@ class Caller:
 
     def spell(self, value: object, position: int | None, keyword: str | None, default: str) -> Node:
         """How the user wrote an argument, as an R tree; the name `default` if that is unknown."""
-        return self._argument(value, position, keyword).spelling or Name(default)
+        return shown(self._argument(value, position, keyword).spelling) or Name(default)
 
     def written(self, values: Sequence[object], position: int) -> Node | None:
         """How the user wrote one of the unnamed arguments, if the source says."""
-        return self._argument(values[position], position, None).spelling
+        is_named = position >= len(values)
+        return None if is_named else self._argument(values[position], position, None).spelling
 
     def variable_name(self, value: object, position: int | None, keyword: str | None) -> str | None:
         """The name of the variable, if the argument was written as a bare variable."""
@@ -131,13 +143,14 @@ class _Site:
         call = _parse_call(source, self.code)
         if call is None or function is None or not _calls(call.func, function, variables):
             return
+        lines = source.encode().splitlines(keepends=True)
         for position, argument in enumerate(call.args):
             if isinstance(argument, ast.Starred):
                 break
-            self.arguments[position] = _written(argument, source)
+            self.arguments[position] = _written(argument, lines)
         for keyword in call.keywords:
             if keyword.arg:
-                self.arguments[keyword.arg] = _written(keyword.value, source)
+                self.arguments[keyword.arg] = _written(keyword.value, lines)
 
     @cached_property
     def loads(self) -> list[tuple[str | None, object]]:
@@ -235,8 +248,11 @@ def _calls(callee: ast.expr, function: CodeType, variables: Mapping[str, object]
     return type(target) is FunctionType and unwrap(target).__code__ is function
 
 
-def _written(argument: ast.expr, source: str) -> _Argument:
-    text = ast.get_source_segment(source, argument) or ""
+def _written(argument: Any, lines: list[bytes]) -> _Argument:
+    """`ast.get_source_segment` would split the source again for each argument of a long call."""
+    own = lines[argument.lineno - 1 : argument.end_lineno]
+    end = sum(map(len, own[:-1])) + argument.end_col_offset
+    text = b"".join(own)[argument.col_offset : end].decode()
     if len(text) > _LONGEST_ARGUMENT:
         return _Argument()
     return _Argument(

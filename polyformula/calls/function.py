@@ -70,6 +70,11 @@ class RFunction:
     effects: Effect = Effect.NONE
     # The effects that hold instead when a parameter has a certain value.
     effects_with: Mapping[tuple[str, object], Effect] = field(default_factory=dict)
+    # The order in which R computes its arguments, where that is known. It decides the draws.
+    evaluates: tuple[str, ...] = ()
+    in_data: tuple[str, ...] = ()  # like a model's `weights`, these take R source about the data
+    ignores: tuple[str, ...] = ()  # arguments that R passes over in silence, and a port leaves out
+    shows_names: bool = False  # of a plot: it writes the names of a vector's elements
     labelled: bool = False  # its `*args` are Labelled, and take keywords too
     pairs: bool = True  # it pairs its vectors by position, so their labels must agree
     recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one
@@ -155,7 +160,7 @@ class RFunction:
         for place in binding.dots if self.labelled else ():
             if not isinstance(value := values[place], Labelled):
                 keyword = keywords[place] or ""
-                given[place] = Labelled(value, keyword, None if keyword else written(place))
+                given[place] = Labelled(value, keyword, partial(written, place))
         for name, place in binding.named:
             named[name] = given[place]
         return map(given.__getitem__, binding.positional), named

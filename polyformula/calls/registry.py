@@ -13,8 +13,11 @@ from polyformula.calls.arguments import text
 from polyformula.calls.function import FUNCTIONS, RFunction
 from polyformula.errors import PolyformulaError, suggestion
 
-# The functions of the other folders are all among the package's own public names.
-_FOLDERS = ("functions", "data", "design", "inference.means", "plots", "interop.tables")
+# The quickest to load come first. The rest of the functions are among the package's public names.
+_FOLDERS = (
+    *("functions", "data", "design", "models", "inference", "curves", "plots"),
+    *("interop.tables", "interop.tidy", "interop.augment"),
+)
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +81,7 @@ def _loading(name: str) -> Iterator[None]:
 def load_folder(folder: str) -> None:
     """Import every module in it."""
     package = importlib.import_module(f"polyformula.{folder}")
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+    for module in pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}."):
         if "._" not in module.name:  # such a module needs an optional library
             importlib.import_module(module.name)
 
