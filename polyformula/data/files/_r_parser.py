@@ -10,7 +10,8 @@ from polyformula.options import options
 from polyformula.values.coercion import as_text, strings_of
 from polyformula.values.limits import check_size
 
-_WEAK_REFERENCE, _RAW, _BASE_NAMESPACE, _PACKAGE, _UNBOUND = 23, 24, 250, 248, 252
+_WEAK_REFERENCE, _RAW, _BASE_NAMESPACE, _UNBOUND = 23, 24, 250, 252
+_NAMED = (247, 248)  # an environment that is kept elsewhere, and a package
 # Any other object may hold a compiled function of its own, which starts afresh.
 _WITHIN_BYTECODE = (2, 6, 21, 239, 240, 243, 244)
 
@@ -59,15 +60,15 @@ class _Parser(ParserXDR):
         except (NotImplementedError, ValueError):
             flags = int.from_bytes(self.file.getbuffer()[start : start + 4])
             kind = flags & 255
-            if kind not in (_WEAK_REFERENCE, _RAW, _BASE_NAMESPACE, _PACKAGE, _UNBOUND):
+            if kind not in (_WEAK_REFERENCE, _RAW, _BASE_NAMESPACE, *_NAMED, _UNBOUND):
                 raise
         node = RObject(RObjectInfo(RObjectType.ENV, False, False, False, 0, 0), None, None)
         if kind == _RAW:
             self.parse_string(self.parse_int())
-        if kind == _PACKAGE:
+        if kind in _NAMED:
             self.parse_int()
             self._parse_vector_value(references, None)
-        if kind in (_WEAK_REFERENCE, _PACKAGE):
+        if kind in (_WEAK_REFERENCE, *_NAMED):
             references.append(node)
         if flags & 512:  # it has attributes
             self.parse_R_object(references)
