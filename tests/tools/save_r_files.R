@@ -49,3 +49,42 @@ survey <- data.frame(
 haven::write_sav(survey, "survey.sav")
 survey$sex <- haven::labelled(c(2L, 1L, NA), c(male = 1L, female = 2L, other = 3L))
 haven::write_dta(survey, "survey.dta", version = 12)
+
+codes <- data.frame(
+  site = as.character(c(1, NA, NaN, 1e5, 0.1 + 0.2)), id = as.character(c(100000L, NA, 1:3))
+)
+saveRDS(codes, "codes.rds", compress = "zstd")
+roots <- c(1 + 2i, NA)
+waves <- data.frame(k = 1:2, z = c(1i, 2))
+save(roots, waves, file = "complex.RData")
+
+visits <- data.frame(day = c(21978, NA), at = c(1.9e12, 1.9e12 + 1000), month = c(720, 721))
+shown <- c("%tdDD/NN/CCYY", "%tcDDmonCCYY_HH:MM", "%tm")
+for (k in 1:3) attr(visits[[k]], "format.stata") <- shown[k]
+haven::write_dta(visits, "visits.dta")
+visits <- data.frame(took = hms::hms(c(3661, 90000)), day = as.Date("1950-03-04") + 0:1)
+haven::write_sav(visits, "visits.sav")
+
+# A package of our own, as source and as R installs it.
+source <- file.path(tempdir(), "orchard")
+dir.create(file.path(source, "data"), recursive = TRUE)
+writeLines(
+  c("Package: orchard", "Version: 1.2-3", "License: CC0", "LazyData: yes", "LazyDataCompression: xz"),
+  file.path(source, "DESCRIPTION")
+)
+writeLines("", file.path(source, "NAMESPACE"))
+apples <- data.frame(size = ordered(c("small", "big"), c("small", "big")), count = 1:2, row.names = c("a", "b"))
+pears <- tibble::tibble(weight = c(1.5, 2))
+rain <- ts(1:3, start = 1990)
+save(apples, pears, file = file.path(source, "data", "fruit.rda"), compress = "xz")
+save(rain, file = file.path(source, "data", "rain.RData"))
+writeLines(c("soil;depth", "sand;1", "clay;2"), file.path(source, "data", "plots.csv"))
+writeLines("made <- 1:3", file.path(source, "data", "made.R"))
+here <- getwd()
+dir.create(library <- tempfile())
+install.packages(source, lib = library, repos = NULL, quiet = TRUE)
+installed <- c("DESCRIPTION", paste0("data/Rdata.", c("rdb", "rdx", "rds")))
+setwd(library)
+tar(file.path(here, "orchard_installed.tgz"), file.path("orchard", installed), "gzip", tar = "tar")
+setwd(dirname(source))
+tar(file.path(here, "orchard_1.2-3.tar.gz"), "orchard", "gzip", tar = "tar")

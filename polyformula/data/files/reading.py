@@ -43,7 +43,10 @@ def read_csv(
     skip_lines: Numbers = (),
     sheet: int | str | None = None,
 ) -> pd.DataFrame:
-    """Read a table of text, or a sheet of a workbook. A well-formed file gives what R's gives.
+    """Read a table of text, or a sheet of a workbook.
+
+    Unlike R's, it looks for the separator, the decimal mark and the header, and leaves out empty
+    rows and totals. Give `skip=0` and `nrows=-1` to keep every row, as R does.
 
     Parameters
     ----------
@@ -52,7 +55,7 @@ def read_csv(
     sep, dec, skip : optional
         Found from the file unless given. `sep=""` splits at white space.
     nrows : int, optional
-        How many rows to read, or -1 for all. Without it, totals and notes at the end are left out.
+        How many rows to read, or -1 for all. Without it, totals, subtotals and notes are left out.
     colClasses : str, list or dict, optional
         "character", "factor", "numeric", "integer", "logical", "Date", "POSIXct" or "NULL".
     thousands, date_format, skip_lines, sheet : optional

@@ -18,7 +18,12 @@ from polyformula.data.files.delimited import (
     well_formed,
     with_separator,
 )
-from polyformula.data.files.footers import may_be_footer, rows_of_data
+from polyformula.data.files.footers import (
+    may_be_footer,
+    rows_of_data,
+    subtotal_rows,
+    without_subtotals,
+)
 from polyformula.data.files.layout import Row, find_layout
 from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import ZIP, FileLike, contents, decoded, source_name
@@ -62,15 +67,22 @@ class Table:
             return frame
         rows = self.sheet or text_rows(text, settings, bool(settings.strip_white))
         body = list(islice(self._body(rows), settings.row_limit))
-        frame = pd.DataFrame(body, columns=range(layout.width), dtype=object)
-        has_footer = settings.searches and settings.nrows is None
-        return frame.iloc[: rows_of_data(frame, layout.mark)] if has_footer else frame
+        frame = pd.DataFrame([x.cells for x in body], columns=range(layout.width), dtype=object)
+        if not self._drops_summaries:
+            return frame
+        frame = without_subtotals(frame, [row.line for row in body], layout.mark)
+        return frame.iloc[: rows_of_data(frame, layout.mark)]
+
+    @property
+    def _drops_summaries(self) -> bool:
+        return self.layout.settings.searches and self.layout.settings.nrows is None
 
     def _at_once(self, text: str, path: Any, as_text: set[int]) -> pd.DataFrame | None:
         frame = well_formed(text, path, self.layout, as_text) if text else None
         if frame is None or frame.empty or (self.layout.settings.drops_rows and _is_untidy(frame)):
             return None
-        return frame
+        has_subtotals = self._drops_summaries and subtotal_rows(frame, self.layout.mark)[0]
+        return None if has_subtotals else frame
 
     def _trimmed(self, text: str, as_text: set[int]) -> pd.DataFrame | None:
         """At once, for a table that is tidy but for rows of bare separators and a footer."""
@@ -96,7 +108,7 @@ class Table:
         cells = pd.concat([frame.astype(object), pd.DataFrame(footer, dtype=object)])
         return frame if rows_of_data(cells, layout.mark, len(frame)) == len(frame) else None
 
-    def _body(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+    def _body(self, rows: Iterable[Row]) -> Iterator[Row]:
         header, width, settings = self.layout.header, self.layout.width, self.layout.settings
         above = header.line if header else 0
         for line, cells in progress(rows, "Reading"):
@@ -109,7 +121,7 @@ class Table:
                     f"Line {line} has {len(cells)} cells, but the table has {width} columns. Put "
                     f"a cell that holds the separator in quotes, give the right sep=, or {advice}."
                 )
-            yield cells[:width] + [""] * (width - len(cells))
+            yield Row(line, cells[:width] + [""] * (width - len(cells)))
 
 
 def _has_line_breaks(frame: pd.DataFrame) -> bool:

@@ -1,7 +1,7 @@
 """The readers of readr and readxl, with their own rules for names and types.
 
 Names stay as written, cells are trimmed, every number is a double, and ISO dates are dates. The
-result is a plain data frame.
+result is a tibble.
 """
 
 import io
@@ -19,16 +19,17 @@ from polyformula.calls.function import r_function
 from polyformula.data.files.frame import place_of
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
 from polyformula.data.files.settings import Reading
-from polyformula.data.files.sources import FileLike, contents
+from polyformula.data.files.sources import FileLike, contents, decoded
 from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.tidyverse.rows import told_apart
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import Factor, Logical, names_of, take
+from polyformula.values.kinds import Factor, Logical, Times, names_of, take
 from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
+from polyformula.values.tibbles import tibble_of
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import new_frame
 
@@ -38,7 +39,10 @@ _LETTERS |= {"skip": "_", "-": "_"} | {letter: letter for letter in "cdnilfDT?_"
 _TRUTHS = dict.fromkeys(["TRUE", "True", "true", "T", "t"], 1.0)
 _TRUTHS |= dict.fromkeys(["FALSE", "False", "false", "F", "f"], 0.0)
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[-+]\d\d:?\d*)?)?")
-_CODE = re.compile(r"0\d")
+_CODE = re.compile(r"-?0\d")
+# Any such cell, in the whole text. It starts with the 0, since that is quickest to search for.
+_ANY_CODE = re.compile(r"0(?<![\w.:/]0)(?<!\d-0)\d+(?![\d:/-])")
+_NO_SUCH_TIME = re.compile(r"[T ](2[4-9]|[3-9]\d):|:[6-9]\d")
 _SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 
@@ -70,15 +74,19 @@ def read_delim(
     settings = replace(settings, na_strings=na, comment_char=comment, strip_white=trim_ws)
     settings = replace(settings, nrows=int(n_max) if math.isfinite(n_max) else -1)
     with within_memory():
-        table = Table(
-            io.StringIO(file) if isinstance(file, str) and "\n" in file else file, settings
-        )
+        is_literal = isinstance(file, str) and "\n" in file
+        table = Table(io.StringIO(str(file) if is_literal else decoded(contents(file))), settings)
         layout = table.layout
         if layout.has_labels:
             raise PolyformulaError("The header is one cell short. read_table() of base R reads it.")
         names = _names(layout.header and layout.header.cells, names, layout.width, "X")
         types = _types(col_types, names)
-        codes = {k for k, sample in enumerate(layout.samples) if any(map(_CODE.match, sample))}
+        codes = set()
+        if _ANY_CODE.search(table.text) and "?" in types:
+            texts = table.cells(set(range(layout.width)))
+            codes = {
+                k for k, x in enumerate(types) if x == "?" and texts[k].str.match(r"\s*-?0\d").any()
+            }
         cells = table.cells(codes | {k for k, letter in enumerate(types) if letter != "?"})
         return _frame(cells, names, types, settings.na_strings, trim_ws, decimal_mark)
 
@@ -194,14 +202,16 @@ def _frame(
 ) -> pd.DataFrame:
     columns = {}
     for name, letter, (_, column) in zip(names, types, cells.items()):
-        if column.dtype.kind in "if":
+        if column.dtype.kind in "if" and column.isna().all():
+            columns[name] = Logical(column.to_numpy(float))
+        elif column.dtype.kind in "if":
             columns[name] = column.to_numpy(float)
         elif letter != "_":
             codes, distinct = pd.factorize(column)
             texts = [text.strip() if trim else str(text) for text in distinct.tolist()]
             texts = [None if text in na else text for text in texts]
             columns[name] = take(_typed(name, texts, letter, mark), codes)
-    return new_frame(columns, columns.values(), rows_from_one(len(cells)))
+    return tibble_of(new_frame(columns, columns.values(), rows_from_one(len(cells))))
 
 
 def _guessed(texts: list[str], mark: str) -> str:
@@ -210,7 +220,9 @@ def _guessed(texts: list[str], mark: str) -> str:
     if plain_numbers(texts, mark) is not None or mark in decimal_marks(texts):
         return "c" if any(map(_CODE.match, texts)) else "n"
     if all(map(_DATE.fullmatch, texts)):
-        return "D" if max(map(len, texts)) == 10 else "T"
+        if max(map(len, texts)) == 10:
+            return "D"
+        return "c" if np.isnan(_times(texts, "T").values).any() else "T"
     return "c"
 
 
@@ -220,14 +232,30 @@ def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Any:
     letter = _guessed(list(filter(None, trimmed)), mark) if letter == "?" else letter
     if letter in "cf":  # the levels come in the order of their first rows
         return replace(text_of(texts), is_text=letter == "c")
-    if letter in "DT":
-        return parsed_times(text_of(trimmed), zone="UTC" if letter == "T" else None)
-    values = np.array([_number(text, letter, mark) for text in trimmed], float)
+    times = _times(trimmed, letter) if letter in "DT" else None
+    if times is None:
+        values = np.array([_number(text, letter, mark) for text in trimmed], float)
+    else:
+        values = times.values
     lost = [x for x, value in zip(trimmed, values) if x not in ("", "NaN") and value != value]
     if lost:
         warn(f"Column '{name}' holds {lost[0]!r}, which is not of its type and became NA.")
+    if times is not None:
+        return times
     is_whole = letter == "i" and np.isfinite(values).all()
     return Logical(values) if letter == "l" else values.astype(np.int64) if is_whole else values
+
+
+def _times(texts: list[str], letter: str) -> Times:
+    """One that is impossible, such as 30 February, is NA."""
+    is_iso = [bool(_DATE.fullmatch(text)) for text in texts]
+    days = [text[:10].replace("/", "-") for text in texts]
+    exists = ~np.isnan(parsed_times(text_of(days), "%Y-%m-%d").values)
+    possible = [
+        "" if iso and (not known or _NO_SUCH_TIME.search(text)) else text
+        for text, iso, known in zip(texts, is_iso, exists)
+    ]
+    return parsed_times(text_of(possible), zone="UTC" if letter == "T" else None)
 
 
 def _number(text: str, letter: str, mark: str) -> float:

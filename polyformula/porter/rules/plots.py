@@ -57,6 +57,16 @@ def parameters(t: Translator, node: Call) -> Py:
     return our_call(t, required_function("par"), node)._replace(is_visible=asks)
 
 
+@rule("legend")
+def draw_legend(t: Translator, node: Call) -> Py:
+    """In R, `border` comes before `lty`. So from there on, each argument gets its name."""
+    places = ("x", "y", "legend", "fill", "col", "border", "lty", "lwd", "pch")
+    free = (name for name in places if name not in node.keywords)
+    keys = [key or next(free, None) for key, _ in keyed(node)]
+    given = [(key if key in places[5:] else own, x) for key, (own, x) in zip(keys, keyed(node))]
+    return our_call(t, required_function("legend"), with_arguments(node, given))
+
+
 @rule("abline")
 def draw_line(t: Translator, node: Call) -> Py:
     """Ours refuses a fit that is not the line of these axes. R draws it, and so does the port."""
