@@ -50,6 +50,7 @@ _METHODS: dict[type, Callable[..., Any]] = {
     "plot",
     "plot.default",
     package="graphics",
+    evaluates=("x", "y"),
     effects=CHART,
     effects_with={("add", True): ADDITION},
 )

@@ -42,7 +42,7 @@ def _aligned(across: float, up: float) -> dict[str, str]:
     return {"ha": ("left", "center", "right")[column], "va": ("bottom", "center", "top")[row]}
 
 
-@r_function("text", package="graphics", effects=ADDITION)
+@r_function("text", package="graphics", shows_names=True, effects=ADDITION)
 def text(
     x: Any,
     y: Any = None,

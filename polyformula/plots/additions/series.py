@@ -90,7 +90,7 @@ def _draw_sloping(ax: Any, intercept: float, slope: float, untf: bool, look: dic
     return ax.plot(x, y, scalex=False, scaley=False, **look)[0]
 
 
-@r_function("lines", package="graphics", effects=ADDITION)
+@r_function("lines", package="graphics", evaluates=("x", "y"), effects=ADDITION)
 def lines(
     x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":
@@ -108,7 +108,7 @@ def lines(
     return invisible(draw_series(current_axes(ax, "lines()"), across, up, style))
 
 
-@r_function("points", package="graphics", effects=ADDITION)
+@r_function("points", package="graphics", evaluates=("x", "y"), effects=ADDITION)
 def points(
     x: Any, y: Any = None, type: Any = "p", *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 @r_function(
     "barplot",
     package="graphics",
+    shows_names=True,
     pairs=False,
     effects=CHART,
     effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
 
 
-@r_function("pie", package="graphics", pairs=False, effects=CHART)
+@r_function("pie", package="graphics", shows_names=True, pairs=False, effects=CHART)
 def pie(
     x: ArrayLike,
     labels: Any = None,

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 @r_function(
     "qqPlot",
     package="car",
+    shows_names=True,
     effects=Effect.STARTS_PLOT | Effect.DRAWS,
     effects_with={("id", False): CHART | Effect.DRAWS},
 )
