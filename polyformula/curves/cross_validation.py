@@ -18,7 +18,7 @@ from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.intervals import cut
 from polyformula.functions.random.sampling import sample
-from polyformula.inference.fit_arguments import rows_used
+from polyformula.models.beside import rows_used
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rank import Selection, select_columns

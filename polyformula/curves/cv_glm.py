@@ -19,6 +19,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.sampling import sample
 from polyformula.models.arguments import Data
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.scored import Scored
 from polyformula.reports.report import ListReport
 from polyformula.solver.rows import multiply, squared_lengths
 from polyformula.syntax.tree import Call, Node, variable_names, walk
@@ -68,7 +69,7 @@ def cv_glm(
     >>> cv_glm(mtcars, glm("mpg ~ poly(hp, 2)", data=mtcars)).delta.round(3).tolist()
     [10.561, 10.524]
     """
-    if not glmfit.is_generalized:
+    if not isinstance(glmfit, Scored):
         raise PolyformulaError("cv_glm() takes the data, and then a model from glm().")
     if not (cost is None or callable(cost)):
         raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")

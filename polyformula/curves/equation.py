@@ -13,6 +13,7 @@ from polyformula.calls.function import r_function
 from polyformula.curves.expansion import Monomial, PlainPowers, PowerSum, degree_of, product
 from polyformula.design.matrix.codings import FactorCoding
 from polyformula.errors import PolyformulaError, warn
+from polyformula.models.arguments import Covariance
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
 from polyformula.reports.export import latex_text
@@ -109,7 +110,7 @@ class Equation(Report):
 
 
 @r_function("equation", package="polyformula")
-def equation(fit: FitWithDesign) -> Equation:
+def equation(fit: FitWithDesign, *, vcov: Covariance = None) -> Equation:
     """The fitted polynomial in plain powers, however the formula wrote it.
 
     Orthogonal, raw, centred and scaled powers, products and `poly` in several variables are all
@@ -119,7 +120,8 @@ def equation(fit: FitWithDesign) -> Equation:
 
     It prints enough digits to give the fitted values to within 0.005% of their range, and warns
     if no number of digits would. `.coefficients` and `.std_errors` run from the lowest power up,
-    with a row a group if there are factors. `.to_latex()` typesets the equation.
+    with a row a group if there are factors. `.to_latex()` typesets the equation. `vcov` is as
+    in `summary`.
 
     Examples
     --------
@@ -144,9 +146,10 @@ def equation(fit: FitWithDesign) -> Equation:
     mapping = np.array([[each.get(monomial, 0.0) for each in columns] for monomial in monomials])
     own, fixed = np.hsplit(mapping, [len(fit.names)])
     estimates = (multipliers * fit.estimates) @ own.T + fixed.sum(axis=1)
-    root = fit.root * math.sqrt(fit.dispersion)
+    uncertainty = fit.with_errors(vcov).uncertainty
+    root = uncertainty.root * math.sqrt(uncertainty.scale)
     errors = [
-        np.hypot.reduce(own[:, row != 0] * row[row != 0] @ root[row != 0], axis=1, initial=0)
+        uncertainty.lengths(own[:, row != 0] * row[row != 0] @ root[row != 0])
         for row in multipliers
     ]
 

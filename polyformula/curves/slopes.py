@@ -9,7 +9,7 @@ from polyformula.calls.function import r_function
 from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
 from polyformula.design.extrapolation import warn_if_far
 from polyformula.errors import warn
-from polyformula.models.arguments import Data, Level, Values
+from polyformula.models.arguments import Covariance, Data, Level, Values
 from polyformula.models.grid import each_with_each
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import FitWithCoefficients
@@ -24,6 +24,8 @@ def slopes(
     variable: str | None = None,
     level: Level = 0.95,
     type: LinkOrResponse = "link",
+    *,
+    vcov: Covariance = None,
 ) -> pd.DataFrame:
     """The slope of the fitted curve, with its standard error and confidence interval.
 
@@ -41,6 +43,8 @@ def slopes(
         by unit of x, and for a date by day.
     type
         For a `glm`, the scale.
+    vcov
+        Robust errors, as in `summary`.
 
     Examples
     --------
@@ -50,7 +54,7 @@ def slopes(
     1 100  -0.1291    0.0164  -0.1626   -0.0957
     2 300   0.0392    0.0264  -0.0148    0.0932
     """
-    surface = Surface(fit, type)
+    surface = Surface(fit.with_errors(vcov), type)
     is_table = isinstance(at, Mapping) or (at is not None and as_columns(at) is not None)
     given = surface.given(at) if is_table else {}
     name = surface.variable(variable, given)
@@ -69,6 +73,5 @@ def slopes(
             "Some slopes are NaN: there the curve jumps or is not defined, or a rank-deficient fit "
             "does not determine it."
         )
-    errors = fit.standard_errors(found.gradients)
-    results = {"estimate": found.values, **surface.interval(found.values, errors, level)}
+    results = {"estimate": found.values, **surface.interval(found.values, found.gradients, level)}
     return beside_predictors(points, [*groups, *given], results, surface.partners([name]))

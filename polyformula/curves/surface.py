@@ -172,8 +172,9 @@ class Surface:
         """1 where the response rises with the link, and -1 where it falls."""
         return np.sign(self.link.slope(self.on_link.evaluate(points)[:, 0]))
 
-    def interval(self, estimates: Floats, errors: Floats, level: float) -> dict[str, Floats]:
-        half = critical_value(level, self.fit.df_tests) * errors
+    def interval(self, estimates: Floats, gradients: Floats, level: float) -> dict[str, Floats]:
+        errors = self.fit.standard_errors(gradients)
+        half = critical_value(level, self.fit.df_of(lambda: np.nan_to_num(gradients))) * errors
         return {"std_error": errors, "conf_low": estimates - half, "conf_high": estimates + half}
 
     def _is_curved(self, name: str) -> bool:

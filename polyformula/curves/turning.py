@@ -10,7 +10,7 @@ from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
 from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
 from polyformula.errors import PolyformulaError, warn
-from polyformula.models.arguments import Data, Level
+from polyformula.models.arguments import Covariance, Data, Level
 from polyformula.models.grid import Points, count_of, each_with_each, rows_of
 from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.syntax.tree import Call, Name, Node
@@ -28,13 +28,15 @@ def turning_points(
     at: Data = None,
     level: Level = 0.95,
     type: LinkOrResponse = "link",
+    *,
+    vcov: Covariance = None,
 ) -> pd.DataFrame:
     """The minima and maxima of a fitted curve, a row each.
 
     The column named for the variable has the place. `std_error`, `conf_low` and `conf_high` are of
     that place, by the delta method, which is rough where the curve is nearly straight. `fitted` is
     the height, `kind` is "minimum" or "maximum", and `within_data` says whether the place is in
-    the range of the data, or of its group. `variable`, `at`, `type` and groups are as in `slopes`.
+    the range of the data, or of its group. The other arguments, and groups, are as in `slopes`.
 
     A polynomial in x, log(x) or sqrt(x) has its turning points found beyond the data too. Other
     curves, such as splines, are searched within the data, on a grid of about 400 points.
@@ -50,7 +52,7 @@ def turning_points(
          hp fitted    kind std_error conf_low conf_high within_data
     1 253.4  13.38 minimum     21.25      210     296.9        TRUE
     """
-    surface = Surface(fit, type)
+    surface = Surface(fit.with_errors(vcov), type)
     given = {} if at is None else surface.given(at)
     free = {name: None for name in surface.numeric if name not in given}
     names = _quadratic_in(surface, list(free)) if variable is None else []
@@ -63,16 +65,16 @@ def turning_points(
     owners, parts = [], []
     for k in range(count_of(settings)):
         data = [surface.data(name, cells == k // count_of(given)) for name in names]
-        places, errors, kinds = search(surface, rows_of(settings, [k]), names, data)
+        places, gradients, kinds = search(surface, rows_of(settings, [k]), names, data)
         is_within = (places >= [x.min() for x in data]) & (places <= [x.max() for x in data])
         owners += [k] * len(places)
-        parts.append((places, errors, kinds, is_within.all(axis=1)))
-    places, errors, kinds, is_within = map(np.concatenate, zip(*parts))
+        parts.append((places, gradients, kinds, is_within.all(axis=1)))
+    places, gradients, kinds, is_within = map(np.concatenate, zip(*parts))
     points = _moved(surface, rows_of(settings, np.array(owners, np.intp)), names, places)
     results = {"fitted": surface.evaluate(points)[:, 0] if owners else np.empty(0), "kind": kinds}
-    for name, place, error in zip(names, places.T, errors.T):
+    for name, place, gradient in zip(names, places.T, gradients.swapaxes(0, 1)):
         prefix = f"{name}_" * (len(names) > 1)
-        for key, x in surface.interval(place, error, level).items():
+        for key, x in surface.interval(place, gradient, level).items():
             results[prefix + key] = x if key == "std_error" else to_python(surface.value(name, x))
     results["within_data"] = is_within
     return beside_predictors(points, [*groups, *given, *names], results, list(surface.columns))
@@ -111,7 +113,7 @@ def _quadratic_in(surface: Surface, names: list[str]) -> list[str]:
 def _turns(
     surface: Surface, setting: Points, names: list[str], data: list[Floats]
 ) -> tuple[Floats, Floats, Any]:
-    """Their places and standard errors, each as one column, and their kinds."""
+    """Their places as one column, the gradients of those by the coefficients, and their kinds."""
     link = surface.on_link
 
     def slope(x: Floats, order: int = 1) -> Any:
@@ -143,15 +145,15 @@ def _turns(
     signs = np.sign(found.values[clear])
     turns = np.flatnonzero(signs[1:] != signs[:-1])
     if not len(turns):
-        return np.empty((0, 1)), np.empty((0, 1)), np.empty(0, str)
+        return np.empty((0, 1)), np.empty((0, 1, len(link.fit.names))), np.empty(0, str)
     left, right = clear[turns], clear[turns + 1]
     if roots is None:
         places = _narrowed(lambda x: slope(x).values, grid[left], grid[right], signs[turns])
     else:
         places = roots[(left + right) // 2]
-    errors = surface.fit.standard_errors(slope(places).gradients) / np.abs(slope(places, 2).values)
+    gradients = -slope(places).gradients / slope(places, 2).values[:, None]
     is_peak = signs[turns] * surface.direction(_moved(surface, setting, names, places[:, None])) > 0
-    return places[:, None], errors[:, None], np.where(is_peak, "maximum", "minimum")
+    return places[:, None], gradients[:, None], np.where(is_peak, "maximum", "minimum")
 
 
 def _narrowed(slope: Any, left: Floats, right: Floats, signs: Floats) -> Floats:
@@ -190,10 +192,10 @@ def _stationary_point(
         or not np.abs(curvatures).min() > 1e-10 * np.abs([*curvatures, *at_centre[:, 0]]).max()
     ):
         warn("The surface has no single stationary point. Name a `variable` to follow one curve.")
-        return np.empty((0, count)), np.empty((0, count)), np.empty(0, str)
+        return np.empty((0, count)), np.empty((0, count, len(fit.names))), np.empty(0, str)
     place = -np.linalg.solve(hessian, at_centre[:, 0])
-    errors = fit.standard_errors(np.linalg.solve(hessian, gradient(place)[:, 1:]))
+    gradients = -np.linalg.solve(hessian, gradient(place)[:, 1:])
     places = (centre + units * place)[None]
     curvatures *= surface.direction(_moved(surface, setting, names, places))
     kind = "minimum" if curvatures.min() > 0 else "maximum" if curvatures.max() < 0 else "saddle"
-    return places, (units * errors)[None], np.array([kind])
+    return places, (units[:, None] * gradients)[None], np.array([kind])

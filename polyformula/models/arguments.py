@@ -46,7 +46,7 @@ FlagOrText: TypeAlias = Annotated[
     bool | str, lambda given, name: given if isinstance(given, str) else flag(given, name)
 ]
 Interval: TypeAlias = Literal["none", "confidence", "prediction"]
-RankDeficient: TypeAlias = Literal["warnif", "simple", "NA", "NAwarn"]
+RankDeficient: TypeAlias = Literal["warnif", "simple", "NA", "NAwarn"] | None
 
 # These reach the body as Python has them, so that it can tell how they were written.
 Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | OtherFrame | NDArray[Any] | None
@@ -55,6 +55,8 @@ ByRow: TypeAlias = str | Values | None  # R source in a string, or a vector
 Picked: TypeAlias = str | int | Values | None  # by name, or by number from 1
 NaAction: TypeAlias = str | Callable[..., Any] | None
 ByName: TypeAlias = Mapping[str, Any] | None
+# "HC3", a cluster formula such as "~ firm + year", a function of the fit, or a matrix.
+Covariance: TypeAlias = str | pd.DataFrame | Values | Callable[..., Any] | None
 
 
 def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from polyformula.models.arguments import FromZero
 from polyformula.models.comparison import same_numbers
 from polyformula.models.protocols.factorised import FactorisedFit
 from polyformula.models.protocols.fitted import FitWithLikelihood, Likelihood
+from polyformula.models.protocols.model import generic
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
@@ -43,7 +44,8 @@ class LogLikelihood(Report, float):
 
 
 @r_function("logLik", package="stats")
-def logLik(object: FitWithLikelihood) -> LogLikelihood:
+@generic
+def logLik(object: FitWithLikelihood, **options: Any) -> LogLikelihood:
     """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`."""
     value, df = object.log_likelihood()
     result = LogLikelihood(value)

@@ -107,6 +107,14 @@ class Specification:
             copy._reread(self, [change, *map(copy.settings.get, arguments or ())], arguments or {})
         return copy
 
+    def suiting(self, terms: Terms) -> "Specification":
+        """Without the settings that suit only the model that they were given for."""
+        settings = {x: y for x, y in self.settings.items() if x not in ("start", "singular_ok")}
+        if contrasts := settings.get("contrasts"):
+            present = {name.strip("`") for key in terms.term_keys for name in key}
+            settings["contrasts"] = {x: y for x, y in contrasts.items() if x.strip("`") in present}
+        return replace(self, settings=settings)
+
     def check_rows(self, data: Any) -> None:
         """Refuse data that is to stand beside the fit's rows, and is seen to hold others."""
         kept = self.scope.data

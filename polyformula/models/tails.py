@@ -6,10 +6,15 @@ import numpy as np
 from scipy import special
 
 
-def two_sided_p(statistic: Any, df: float) -> Any:
+def two_sided_p(statistic: Any, df: Any) -> Any:
     """Of Student's t or, with infinite degrees of freedom, of the normal."""
     lower = -np.abs(statistic)
-    return 2 * (special.ndtr(lower) if df == np.inf else special.stdtr(df, lower))
+    return 2 * (special.ndtr(lower) if is_normal(df) else special.stdtr(df, lower))
+
+
+def is_normal(df: Any) -> bool:
+    """Whether one number of degrees of freedom, or all of several, are infinite."""
+    return bool(np.isinf(df).all()) if isinstance(df, np.ndarray) else df == np.inf
 
 
 def f_p(statistic: Any, df: Any, df_residual: Any) -> Any:
@@ -21,10 +26,12 @@ def chisq_p(statistic: Any, df: Any) -> Any:
     return special.chdtrc(df, statistic)
 
 
-def t_quantile(p: float, df: float) -> float:
+def t_quantile(p: float, df: Any) -> Any:
+    if isinstance(df, np.ndarray):
+        return special.stdtrit(df, p)
     return float(special.ndtri(p) if df == np.inf else special.stdtrit(df, p))
 
 
-def critical_value(level: float, df: float) -> float:
+def critical_value(level: float, df: Any) -> Any:
     """The half-width, in standard errors, of an interval with this confidence."""
     return -t_quantile((1 - level) / 2, df)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from polyformula.calls.function import Reach, RFunction, r_function
 from polyformula.calls.matching import unknown_argument
+from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
 from polyformula.models.arguments import Data, Level, Picked, Values, places_among
@@ -17,7 +18,7 @@ from polyformula.models.multivariate.fit import (
     with_responses,
 )
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.models.protocols.model import AnyFit, Model, OtherFit
+from polyformula.models.protocols.model import AnyFit, Model, OtherFit, generic
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
     Parametric,
@@ -48,6 +49,12 @@ def summary(object: Any, *arguments: Any, **options: Any) -> Report:
 
     That of data takes `digits`, that of a model `correlation`, and that of a `glm` `dispersion`.
 
+    Parameters
+    ----------
+    vcov
+        Other standard errors: a name such as "HC3", a formula of clusters such as "~ firm + year",
+        a function such as `NeweyWest`, or a matrix. The F test of an `lm` is then Wald's.
+
     Examples
     --------
     >>> round(summary(lm("dist ~ speed", data=dataset("cars"))).r_squared, 4)
@@ -75,6 +82,9 @@ def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     >>> table["Pr(>F)"].round(4).tolist()
     [nan, 0.1364]
     """
+    for fit in (object, *others) if others else ():
+        if hasattr(type(fit), "compare"):  # it compares with models of other kinds too
+            return fit.compare((object, *others), **options)  # type: ignore[attr-defined]
     return object.anova(*others, **options)
 
 
@@ -107,7 +117,10 @@ def predict(
     weights, pred_var
         On a weighted fit, the precision or the variance of new responses.
     rankdeficient
-        "NA" blanks the rows that a fit with aliased columns cannot estimate.
+        What a fit with aliased columns cannot estimate is NaN, with a warning unless this is "NA".
+        "warnif" gives R's numbers, which depend on the order of the terms and levels.
+    vcov
+        Robust errors, as in `summary`.
 
     Examples
     --------
@@ -117,15 +130,21 @@ def predict(
     1 65.73123 59.3346 72.12786
     """
     if not isinstance(object, pd.DataFrame):
-        return with_responses(object, "object").predict(newdata, *arguments, **options)
+        leading = () if newdata is None and not arguments else (newdata, *arguments)
+        return with_responses(object, "object").predict(*leading, **options)
     for name in options:
         raise unknown_argument("predict", name, ["newdata"])
     return replay_basis(object, newdata, *arguments)
 
 
 @r_function("coef", "coefficients", reach=Reach.SUMMARY, package="stats")
-def coef(object: Parametric | ModelSummary) -> pd.Series | pd.DataFrame:
+@generic
+def coef(
+    object: Parametric | ModelSummary, *arguments: Any, **options: Any
+) -> pd.Series | pd.DataFrame:
     """A model's coefficients, with NaN where aliased, or a summary's table of them."""
+    if arguments:
+        raise PolyformulaError("coef() of this model takes no other argument.")
     if isinstance(object, Report) and hasattr(type(object), "coefficients"):
         return object.coefficients
     return with_coefficients(object, "object").coefficients
@@ -138,6 +157,7 @@ def confint(
     """Intervals of a fit, a `coeftest` or `emmeans`. Those of `glm` and `nls` are by profiling.
 
     `parm` picks coefficients, by name or by number from 1. Marginal means take `summary`'s options.
+    With `vcov`, as in `summary`, the intervals are Wald's.
     """
     method = getattr(object, "confint", None) or with_coefficients(object, "object").confint
     return method(parm, level, **options)
@@ -152,22 +172,27 @@ def confint_default(
 
 
 @r_function("vcov", package="stats")
-def vcov(object: FitsWithCoefficients, complete: bool = True) -> pd.DataFrame:
+@generic
+def vcov(object: FitsWithCoefficients, complete: bool = True, **options: Any) -> pd.DataFrame:
     """The covariance matrix of the coefficients; without the aliased ones unless `complete`."""
     matrix = object.covariance()
     return matrix if complete else matrix.iloc[object.kept, object.kept]
 
 
 @r_function("fitted", "fitted.values", reach=Reach.SUMMARY, package="stats")
+@generic
 @by_response
-def fitted(object: FitsWithValues) -> pd.Series:
+def fitted(object: FitsWithValues, **options: Any) -> pd.Series:
     """The fitted values, labelled as the data's rows."""
     return object.as_named_in_r(object.frame.by_row(object.fitted_array), True)
 
 
 @r_function("residuals", "resid", reach=Reach.SUMMARY, package="stats")
+@generic
 @by_response
-def residuals(object: FitsWithValues, type: str | None = None) -> pd.Series | pd.DataFrame:
+def residuals(
+    object: FitsWithValues, type: str | None = None, **options: Any
+) -> pd.Series | pd.DataFrame:
     """The residuals. `type` is "working", "response", "deviance", "pearson" or "partial"."""
     if (
         type
@@ -180,8 +205,9 @@ def residuals(object: FitsWithValues, type: str | None = None) -> pd.Series | pd
 
 
 @r_function("deviance", reach=Reach.SUMMARY, package="stats")
+@generic
 @by_response
-def deviance(object: FitsWithValues) -> float:
+def deviance(object: FitsWithValues, **options: Any) -> float:
     """The weighted residual sum of squares, or a `glm`'s deviance."""
     return object.deviance
 

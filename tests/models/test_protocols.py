@@ -10,8 +10,9 @@ from polyformula import *
 from polyformula.calls.caller import Caller
 from polyformula.design.matrix.blueprint import learn
 from polyformula.models.families.outcomes import numeric_response
-from polyformula.models.protocols.fitted import Estimates, Fitted
+from polyformula.models.protocols.fitted import Estimates, Fitted, Likelihood
 from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import specify
 from polyformula.reports.report import ListReport
 
@@ -55,8 +56,65 @@ class Neighbours(Fitted):
         return self.call_heading()
 
 
-def toy(kind, formula):
-    return kind.fit(specify("toy", Caller(), formula, {"data": (CARS, None)}))
+class Plain(LinearPredictor, Likelihood):
+    """Least squares by NumPy, with no factorisation to ask."""
+
+    def __init__(self, specification, frame):
+        super().__init__(specification, frame)
+        self.blueprint, self.design = learn(frame)
+        self.response, matrix = numeric_response(frame), self.design.matrix()
+        self.stable_estimates = np.linalg.lstsq(matrix, self.response, rcond=None)[0]
+        self.stable_root = np.linalg.cholesky(np.linalg.inv(matrix.T @ matrix))
+        change = self.to_stable(np.eye(len(self.names)))
+        self.estimates, self.root = change @ self.stable_estimates, change @ self.stable_root
+
+
+class Uneven(Uncertainty):
+    """A function has 4 degrees of freedom if the intercept is in it, and else 9."""
+
+    def df_of(self, functions):
+        return np.where(functions[:, 0] != 0, 4.0, 9.0)
+
+    def joint_df(self, functions):
+        return 7.0, 0.5
+
+
+def toy(kind, formula, data=CARS):
+    return kind.fit(specify("toy", Caller(), formula, {"data": (data, None)}))
+
+
+def test_tests_and_means_need_no_factorisation():
+    formula, data = "mpg ~ factor(cyl) * wt + qsec", dataset("mtcars")
+    fit, ordinary = toy(Plain, formula, data), lm(formula, data)
+    assert str(emmeans(fit, "pairwise ~ cyl")) == str(emmeans(ordinary, "pairwise ~ cyl"))
+    for type in (2, 3):
+        found = Anova(fit, type=type, test_statistic="F")
+        assert_allclose(found["Pr(>F)"], Anova(ordinary, type=type)["Pr(>F)"])
+    equations = ["wt = -3", "qsec = 0"]
+    assert_allclose(
+        linearHypothesis(fit, equations)["F"], linearHypothesis(ordinary, equations)["F"]
+    )
+    for test, column in (("Chisq", "Pr(>Chi)"), ("F", "Pr(>F)")):
+        assert_allclose(drop1(fit, test=test)[column], drop1(ordinary, test=test)[column])
+    assert drop1(fit)["AIC"].iloc[0] == pytest.approx(AIC(ordinary))
+
+
+def test_each_function_has_its_own_degrees_of_freedom():
+    fit = toy(MedianLine, "dist ~ speed")
+    fit = fit.under(Uneven(fit.root, fit.stable_root, fit.dispersion, np.nan))
+    estimates, errors, t, p = coef(summary(fit)).to_numpy().T
+    assert_allclose(p, 2 * stats.t.sf(abs(t), [4, 9]))
+    assert_allclose(coeftest(fit)["Pr(>|t|)"], p)
+    assert_allclose(confint(fit)["97.5 %"], estimates + errors * stats.t.ppf(0.975, [4, 9]))
+    at_zero = predict(fit, {"speed": [0]}, interval="confidence")
+    assert_allclose(at_zero["upr"], confint(fit).iloc[0, 1])
+    assert_allclose(slopes(fit, at=9)["conf_high"], confint(fit).iloc[1, 1])
+    means = emmeans(fit, "speed", at={"speed": [5, 9]})
+    assert (means["df"].tolist(), pairs(means)["df"].tolist()) == ([4, 4], [9])
+    expected = stats.f.sf(t[1] ** 2 / 2, 1, 7)
+    for table in (linearHypothesis(fit, "speed"), drop1(fit, test="F")):
+        assert table["Pr(>F)"].iloc[1] == pytest.approx(expected)
+    assert Anova(fit)["Chisq"].item() == pytest.approx(t[1] ** 2)
 
 
 def test_a_model_with_coefficients():

@@ -10,6 +10,7 @@ from polyformula.inference.fit_arguments import require_residuals
 from polyformula.inference.projection import Projection
 from polyformula.inference.selection.submodels import refit
 from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import chisq_p, two_sided_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.tree import Call, Name, Number
@@ -25,7 +26,7 @@ def curvature_tests(fit: Factorised, terms: Sequence[int], with_tukey: bool) -> 
         value = computed(fit.frame.values[variable])
         if not isinstance(value, np.ndarray):
             rows[label] = math.nan, math.nan
-        elif fit.is_generalized:
+        elif isinstance(fit, Scored):
             square = Call("^", (Call("(", (fit.terms.variables[variable],)), Number(2)))
             change = Call("~", (Call("+", (Name("."), Call("I", (square,)))),))
             with quietly():
@@ -34,7 +35,7 @@ def curvature_tests(fit: Factorised, terms: Sequence[int], with_tukey: bool) -> 
             rows[label] = fall, chisq_p(fall / fit.dispersion, 1)
         else:
             rows[label] = (t := _t_of_square(fit, value)), two_sided_p(t, fit.df_residual - 1)
-    if with_tukey and not fit.is_generalized:
+    if with_tukey and not isinstance(fit, Scored):
         rows["Tukey test"] = (t := _t_of_square(fit, fit.fitted_array)), two_sided_p(t, math.inf)
     statistics, p = np.reshape([*rows.values()], (-1, 2)).T
     return AnovaTable("", list(rows), {"Test stat": statistics, "Pr(>|Test stat|)": p})

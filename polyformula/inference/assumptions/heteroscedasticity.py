@@ -17,7 +17,6 @@ from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import (
     FitOrFormula,
     fit_and_name,
-    frame_beside,
     require_residuals,
 )
 from polyformula.inference.htest import HypothesisTest
@@ -29,6 +28,7 @@ from polyformula.inference.samples.reading import (
     split_by,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, Values
+from polyformula.models.beside import frame_beside
 from polyformula.models.protocols.factorised import LinearFit
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model

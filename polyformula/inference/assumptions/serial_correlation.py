@@ -16,11 +16,12 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import rnorm
 from polyformula.functions.random.sampling import sample
-from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, row_order
+from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
 from polyformula.inference.htest import Alternative, HypothesisTest, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.inference.samples.reading import sample_values
 from polyformula.models.arguments import ByName, ByRow, Data, Steps, Values
+from polyformula.models.beside import row_order
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.model import Model
 from polyformula.models.tails import chisq_p, f_p

@@ -13,8 +13,7 @@ from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.errors import PolyformulaError
-from polyformula.inference.coefficients.coeftest import Covariance, covariance_among
-from polyformula.models.arguments import ByName, Level, number_array
+from polyformula.models.arguments import ByName, Covariance, Level, number_array
 from polyformula.models.nonlinear.curve import compile_curve
 from polyformula.models.protocols.parametric import Parametric, interval_table, with_coefficients
 from polyformula.models.tails import critical_value, two_sided_p
@@ -63,13 +62,9 @@ def deltaMethod(
         estimates = number_array(values, "object").ravel()
         matrix = number_array(vcov_, "vcov_")
     else:
-        fit = with_coefficients(object, "object")
-        names, estimates = fit.names, fit.coefficients.to_numpy()
-        matrix = fit.covariance().to_numpy(copy=True)
-        if vcov_ is not None:
-            places, given = covariance_among(fit, vcov_(fit) if callable(vcov_) else vcov_)
-            matrix.fill(np.nan)
-            matrix[np.ix_(places, places)] = given
+        fit = with_coefficients(object, "object").with_errors(vcov_)
+        names, matrix = fit.names, fit.covariance().to_numpy()
+        estimates = np.where(fit.is_aliased, np.nan, fit.estimates)
     names = [name.replace("(Intercept)", "Intercept") for name in map(str, parameterNames or names)]
     if matrix.shape != (len(names),) * 2 or len(estimates) != len(names):
         raise PolyformulaError(f"`vcov_` and the names must be of all {len(estimates)} estimates.")

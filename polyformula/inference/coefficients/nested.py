@@ -8,18 +8,17 @@ import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.coefficients.coeftest import Covariance
 from polyformula.inference.coefficients.hypotheses import (
     check_testable,
-    own_root,
-    supplied_root,
-    wald,
+    for_tests,
     wald_columns,
 )
+from polyformula.models.arguments import Covariance
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson
-from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.factorised import Factorised, LeastSquares
 from polyformula.models.protocols.model import needs
+from polyformula.models.protocols.uncertainty import WaldTest
 from polyformula.models.tails import chisq_p
 from polyformula.reports.anova_table import AnovaTable
 
@@ -60,24 +59,24 @@ def waldtest(
     Parameters
     ----------
     vcov
-        A function such as `vcovHC` or, for two fits, the larger one's matrix.
+        As in `summary`. A matrix is the larger one's, of two fits.
     """
     _check_fits(fits, "waldtest")
-    if len(fits) > 2 and vcov is not None and not callable(vcov):
-        raise PolyformulaError("For more than two models, `vcov` must be a function, as vcovHC is.")
-    statistics = [np.nan]
-    for number, pair in enumerate(pairwise(fits), 1):
+    if len(fits) > 2 and not (isinstance(vcov, str | None) or callable(vcov)):
+        raise PolyformulaError(
+            "For more than two models, `vcov` must be a name or a function, as vcovHC is."
+        )
+    lines: list[WaldTest | None] = [None]
+    for number, (pair, is_nested) in enumerate(zip(pairwise(fits), _are_nested(fits)[1:]), 1):
         small, large = sorted(pair, key=lambda fit: fit.rank)
         extra = _extra_coefficients(small, large, number)
         check_testable(large, singular_ok=True, needs_df=test == "F")
-        supplied = supplied_root(large, vcov, white_adjust=False)
-        root = own_root(large) if supplied is None else supplied
-        statistics.append(wald(root[extra], large.estimates[large.kept][extra]))
+        found = for_tests(large, test, vcov).wald(np.eye(large.rank)[extra])
+        lines.append(found if is_nested else None)
     residual = np.array([fit.df_residual for fit in fits])
     df = -np.diff(residual, prepend=np.nan)
-    tested = np.where(_are_nested(fits), statistics, np.nan)
-    tests = wald_columns(test, tested, abs(df), residual + np.minimum(df, 0))
-    return comparison_table("Wald test", fits, {"Res.Df": residual, "Df": df} | tests)
+    columns = {"Res.Df": residual} | wald_columns(test, lines) | {"Df": df}
+    return comparison_table("Wald test", fits, columns)
 
 
 def _are_nested(fits: Sequence[Factorised]) -> list[bool]:
@@ -90,7 +89,7 @@ def _check_fits(fits: Sequence[Any], function: str) -> None:
         raise PolyformulaError(
             f'{function}() needs two or more fits. Make a smaller one, as in update(fit, ". ~ 1").'
         )
-    if len({(fit.is_generalized, _within(fit)) for fit in fits}) > 1:
+    if len({(isinstance(fit, LeastSquares), _within(fit)) for fit in fits}) > 1:
         raise PolyformulaError(
             f"{function}() compares fits from lm(), or fits from glm() of one family and link."
         )

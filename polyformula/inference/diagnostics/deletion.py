@@ -14,6 +14,7 @@ from polyformula.functions.text.strings import valid_names
 from polyformula.inference.diagnostics.influence import Influence, by_weighted_row, ratio
 from polyformula.inference.projection import Projection
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value, two_sided_p
 from polyformula.options import current
 from polyformula.reports.report import ListReport, name_list
@@ -88,7 +89,7 @@ def lm_influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
 @r_function("influence", package="stats")
 def influence(model: FactorisedFit, do_coef: bool = True) -> RowInfluence:
     """As `lm_influence`, but for a `glm` the residuals are `.dev_res` and `.pear_res`."""
-    if not model.is_generalized:
+    if not isinstance(model, Scored):
         return lm_influence(model, do_coef)
     deviance, pearson = map(model.residual_array, ("deviance", "pearson"))
     return RowInfluence(model, do_coef, dev_res=deviance, pear_res=pearson)

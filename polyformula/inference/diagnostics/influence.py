@@ -16,11 +16,9 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.errors import match_choice
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.prediction import NewData
-from polyformula.solver.rows import squared_lengths
+from polyformula.models.protocols.scored import Scored
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.kinds import Floats
-
-_ROUNDING = 100 * np.finfo(float).eps
 
 
 @dataclass(eq=False)
@@ -31,15 +29,7 @@ class Influence:
 
     @cached_property
     def hat(self) -> Floats:
-        qr, weights = self.fit.factorisation, self.fit.solving_weights
-        hat = squared_lengths(self.fit.design, qr.whitener)
-        if weights is not None:
-            hat *= weights
-        # A row that the model fits by itself must not divide rounding noise by rounding noise.
-        inflation = qr.inflation()
-        hat[hat > 1 - _ROUNDING * (inflation if qr.by_gram else math.sqrt(inflation))] = 1
-        hat[~self.fit.has_weight] = np.nan
-        return hat
+        return self.fit.leverages
 
     @cached_property
     def slack(self) -> Floats:
@@ -71,7 +61,7 @@ class Influence:
 
     @cached_property
     def studentized(self) -> Floats:
-        if not self.fit.is_generalized:
+        if not isinstance(self.fit, Scored):
             return ratio(self.residuals, self.sigma * np.sqrt(self.slack))
         # Williams' (1987) one-step approximation to the change in deviance.
         extra = self.hat * self.fit.residual_array("pearson") ** 2 / self.slack
@@ -124,7 +114,7 @@ def rstandard(model: FactorisedFit, *, type: str | None = None) -> pd.Series:
     is "deviance" (the default) or "pearson".
     """
     influence = Influence(model)
-    kinds = ("deviance", "pearson") if model.is_generalized else ("sd.1", "predictive")
+    kinds = ("deviance", "pearson") if isinstance(model, Scored) else ("sd.1", "predictive")
     kind = match_choice(type or kinds[0], kinds, "type")
     if kind == "predictive":
         return by_weighted_row(model, ratio(influence.residuals, influence.slack))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from polyformula.inference.means.scales import Scale
 from polyformula.inference.means.table import MeansTable
 from polyformula.models.arguments import Level, Picked, Positive
 from polyformula.models.grid import Grid, Points, rows_of
+from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.reports.report import Report, name_list
 from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.text.numbers import format_number
@@ -77,14 +78,6 @@ class SummaryOptions:
         return replace(self, **{p.name: x for p, x in zip(binding.parameters, values)})
 
 
-class Spread(NamedTuple):
-    """An independent source of variation in the coefficients."""
-
-    root: Floats
-    sigma: float
-    df: float
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class MarginalMeans(Report):
     """Means, trends or contrasts. It prints as its `summary`, and `means["SE"]` is a column."""
@@ -95,7 +88,7 @@ class MarginalMeans(Report):
     grid: Grid
     values: Floats
     functions: Floats  # their gradients, in the fit's stable coordinates
-    spreads: Sequence[Spread]
+    uncertainty: Uncertainty
     undetermined: Callable[[Floats], Any]
     name: str
     scale: Scale | None
@@ -203,26 +196,12 @@ class MarginalMeans(Report):
             ratio_points=_factors(texts, " / ") if scale else {},
         )
 
-    def _uncertainty(self) -> tuple[Any, Floats, Floats]:
-        """Which rows are estimable, a root of their covariance, and their df by Satterthwaite."""
-        known = ~(self.undetermined(self.functions) | np.isnan(self.values))
-        parts = [self.functions @ spread.root for spread in self.spreads]
-        lengths = np.array([np.linalg.norm(part, axis=1) for part in parts])
-        used = lengths > 1e-9 * lengths.max(axis=0)
-        _, sigmas, dfs = zip(*self.spreads)
-        sizes = np.where(used, np.array(sigmas)[:, None], 0)
-        loadings = np.hstack([part * size[:, None] for part, size in zip(parts, sizes)])
-        df = np.array(dfs, float)[used.argmax(axis=0)]
-        if (is_mixed := used.sum(axis=0) > 1).any():
-            variances = (lengths * sizes) ** 2
-            terms = np.where(used, variances**2 / np.array(dfs)[:, None], 0)
-            df[is_mixed] = (variances.sum(axis=0) ** 2 / terms.sum(axis=0))[is_mixed]
-        if self.settings.df is not None:
-            df[:] = self.settings.df
-        return known, loadings, df
-
     def _table(self) -> MeansTable:
-        settings, (known, loadings, df) = self.settings, self._uncertainty()
+        settings, loadings = self.settings, self.uncertainty.loadings(self.functions)
+        known = ~(self.undetermined(self.functions) | np.isnan(self.values))
+        df = np.full(len(known), settings.df or np.nan)
+        if settings.df is None:
+            df[known] = self.uncertainty.df_of(self.functions[known])
         side, method = settings.side, settings.adjust
         groups = self.grid.groups(settings.by)
         method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
@@ -234,12 +213,12 @@ class MarginalMeans(Report):
         families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
         scale = self.scale if settings.type == "response" else None
         back: Any = scale.back if scale else np.asarray
-        values, errors = self.values, np.linalg.norm(loadings, axis=1)
+        values, errors = self.values, self.uncertainty.lengths(loadings)
         columns = {scale.label if scale else self.name: back(values), "SE": errors, "df": df}
         if scale:
             columns["SE"] = errors * np.abs(scale.slope(values))
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"]
-        notes = [*notes[: len(self.averaged)], *self.remarks]
+        notes = [*notes[: len(self.averaged)], *self.remarks, *_line("{}", self.uncertainty.remark)]
         if self.scale and self.scale.name and not scale:
             notes.append(f"Results are given on the {self.scale.shown} (not the response) scale.")
         is_normal, scale_name = np.isinf(df[known]).all(), scale.name if scale else ""

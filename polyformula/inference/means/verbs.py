@@ -1,6 +1,5 @@
 """`emmeans`, `emtrends` and `contrast`, and the reference grid that they start from."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -11,15 +10,13 @@ import pandas as pd
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.coefficients.coeftest import Covariance
-from polyformula.inference.coefficients.hypotheses import supplied_root
-from polyformula.inference.means.estimates import MarginalMeans, Spread, SummaryOptions
+from polyformula.inference.means.estimates import MarginalMeans, SummaryOptions
 from polyformula.inference.means.scales import scale_of
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.variance.strata import StratifiedModel
-from polyformula.models.arguments import ByName, Positive, Values
+from polyformula.models.arguments import ByName, Covariance, Positive, Values
 from polyformula.models.grid import design_at, reference_grid
-from polyformula.models.protocols.factorised import factorised
+from polyformula.models.protocols.linear_predictor import with_design
 from polyformula.models.protocols.model import Model, any_fit, needs
 from polyformula.models.specification import parse_formula
 from polyformula.models.typical import predictor_columns
@@ -30,7 +27,7 @@ from polyformula.values.coercion import text_of
 
 Specs: TypeAlias = str | Sequence[str]
 Reducer: TypeAlias = bool | Callable[..., Any]
-_GRID_OPTIONS = ("at", "cov_reduce", "vcov_", "vcov", "offset", "regrid")
+_GRID_OPTIONS = ("at", "cov_reduce", "vcov_", "vcov", "offset", "regrid", "lmer_df", "mode")
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 
 
@@ -83,7 +80,7 @@ def ref_grid(
     **options: Any,
 ) -> MarginalMeans:
     """The predictions that `emmeans` averages, with its arguments."""
-    fit = factorised(object.pooled if isinstance(object, StratifiedModel) else object, "object")
+    fit = with_design(object.pooled if isinstance(object, StratifiedModel) else object, "object")
     if not isinstance(at, Mapping | None) or not (
         isinstance(cov_reduce, bool) or callable(cov_reduce)
     ):
@@ -91,20 +88,15 @@ def ref_grid(
     grid = reference_grid(fit, at or {}, cov_reduce)
     design, offsets = design_at(fit, grid.points)
     functions, estimates, remarks = design.matrix(), fit.stable_estimates, []
-    # emmeans gives a quasi family z tests too.
-    df = fit.df_residual if fit.family.family in ("gaussian", "Gamma") else math.inf
-    spreads = [Spread(fit.stable_root, math.sqrt(fit.dispersion), df)]
     if isinstance(object, StratifiedModel):
-        if vcov_ is not None:
-            raise PolyformulaError("A fit with Error() takes no `vcov_`: its strata give that.")
-        stable, (written, parts) = fit.factorisation.inverse_change, object.estimates_by_stratum()
-        estimates, spreads = stable @ written, [Spread(stable @ x, *rest) for x, *rest in parts]
+        estimates, uncertainty = object.with_errors(vcov_).estimates_by_stratum()
         remarks = ["Warning: EMMs are biased unless design is perfectly balanced"]
-    elif (root := supplied_root(fit, vcov_, False)) is not None:
-        spreads = [Spread(fit.factorisation.inverse_change[:, fit.kept] @ root, 1.0, df)]
+    else:
+        uncertainty = fit.with_errors(vcov_).uncertainty_for_means(options)
+        remarks = [f"Standard errors: {uncertainty.name}"] * isinstance(vcov_, str)
     values = functions @ estimates + (offsets if offset is None else offset)
     found = MarginalMeans(
-        grid, values, functions, spreads, fit.undetermined, "prediction", scale_of(fit)
+        grid, values, functions, uncertainty, fit.undetermined, "prediction", scale_of(fit)
     )
     found = replace(found, remarks=remarks).with_settings("emmeans", options)
     return found if regrid is None else regrid_(found, regrid)

@@ -11,9 +11,11 @@ from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.calls.matching import unknown_argument
 from polyformula.design.terms.rewrite import with_terms
 from polyformula.design.terms.terms import TermKey, Terms, expand
 from polyformula.errors import PolyformulaError, quietly, suggestion, warn
+from polyformula.inference.coefficients.hypotheses import for_tests, wald_columns
 from polyformula.inference.selection.submodels import (
     Submodels,
     innermost,
@@ -21,10 +23,13 @@ from polyformula.inference.selection.submodels import (
     refit,
     same_rows,
 )
+from polyformula.inference.variance.partial_anova import term_hypotheses
 from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.families.distributions import NORMAL
 from polyformula.models.linear.fit import least_squares_misfit
-from polyformula.models.protocols.factorised import Factorised, FactorisedFit, Misfit
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit, LeastSquares, Misfit
+from polyformula.models.protocols.fitted import Likelihood
+from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
@@ -42,14 +47,17 @@ TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "Rao", "F"]
 
 @r_function("drop1", package="stats")
 def drop1(
-    object: FactorisedFit,
+    object: FitWithDesign,
     scope: TermScope | None = None,
     scale: FromZero = 0,
     *,
     test: TermTest = "none",
     k: FromZero = 2,
+    **options: Any,
 ) -> AnovaTable:
     """The model without each term in turn, on the same rows.
+
+    A model with no likelihood gets Wald tests.
 
     Parameters
     ----------
@@ -68,8 +76,33 @@ def drop1(
             label = ":".join(sorted(key))
             hint = suggestion(label, fit.terms.labels)
             raise PolyformulaError(f"{label} is no term of the model, so cannot be dropped.{hint}")
-    columns = rule.deletions(fit, list(wanted))
-    return _table("deletions", fit, [own[key].label for key in wanted], columns, rule)
+    labels = [own[key].label for key in wanted]
+    if method := getattr(type(fit), "drop1_method", None):
+        if scale:
+            raise PolyformulaError("`scale` is for a model from lm() or glm().")
+        return method(fit, labels, test, k, **options)
+    for name in options:
+        raise unknown_argument("drop1", name, ["scope", "scale", "test", "k"])
+    if isinstance(fit, Factorised):
+        return _table("deletions", fit, labels, rule.deletions(fit, list(wanted)), rule)
+    return _table("deletions", fit, labels, _deletions(fit, labels, rule), rule)
+
+
+def _deletions(fit: LinearPredictor, labels: list[str], rule: "Comparison") -> dict[str, Floats]:
+    """Without a factorisation: by fitting again, or else by Wald's tests."""
+    if rule.scale or rule.test == "Rao":
+        raise PolyformulaError('`scale` and test="Rao" are for a model from lm() or glm().')
+    if rule.test == "F" or not isinstance(fit, Likelihood):
+        test = "F" if rule.test == "F" else "Chisq"
+        fit = for_tests(fit, test, None)
+        hypotheses = [term_hypotheses(fit, "III")[label] for label in labels]
+        return wald_columns(test, [None, *(fit.wald(x) if len(x) else None for x in hypotheses)])
+    terms = list(enumerate(fit.terms.labels))
+    others = [fit.with_only([k for k, x in terms if x != label]) for label in labels]
+    values, counts = np.array([each.log_likelihood() for each in (fit, *others)]).T
+    df, ratio = (np.append(np.nan, x[0] - x[1:]) for x in (counts, 2 * values))
+    tests = {"LRT": ratio, "Pr(>Chi)": _where_tested(chisq_p(ratio, df), df)}
+    return {"Df": df, "AIC": rule.k * counts - 2 * values} | (tests if rule.test != "none" else {})
 
 
 @r_function("add1", package="stats")
@@ -128,7 +161,7 @@ class Comparison:
     test: str
 
     def criterion_name(self, fit: Factorised) -> str:
-        return "Cp" if self.scale and not fit.is_generalized else "AIC"
+        return "Cp" if self.scale and isinstance(fit, LeastSquares) else "AIC"
 
     def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
         own, assign = fit.terms.term_keys, fit.assign
@@ -155,7 +188,7 @@ class Comparison:
             deviance[rank == rank[0]] = deviance[0]
         sign = np.array([np.nan, *[1 if dropping else -1] * len(misfits)])
         df, change = sign * (rank[0] - rank) + 0.0, sign * (deviance - deviance[0])
-        is_linear = not fit.is_generalized
+        is_linear = isinstance(fit, LeastSquares)
         misfit = self._misfit(fit, deviance)
         criterion = misfit + self.k * rank
         if is_linear:
@@ -202,11 +235,11 @@ def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:
     }
 
 
-def scope_terms(fit: Factorised, scope: Any) -> dict[TermKey, ScopeTerm]:
+def scope_terms(fit: Model, scope: Any) -> dict[TermKey, ScopeTerm]:
     """The terms of a formula, in which a dot is the fit's own terms, of a fit, or of a list."""
     if _is_formula(scope):
         formula = scope.terms.formula if isinstance(scope, Model) else parse_formula(scope)
-        return terms_by_key(expand(fit.updated_formula(formula), None))
+        return terms_by_key(expand(fit.updated_formula(formula), None, fit.ACCEPTS))
     labels = list(scope) if pd.api.types.is_list_like(scope) else [scope]
     if not all(isinstance(label, str) for label in labels):
         raise PolyformulaError(
@@ -240,9 +273,9 @@ def _where_tested(values: Floats, df: Floats) -> Floats:
 
 
 def _table(
-    kind: str, fit: Factorised, labels: list[str], columns: dict[str, Any], rule: Comparison
+    kind: str, fit: Model, labels: list[str], columns: dict[str, Any], rule: Comparison
 ) -> AnovaTable:
-    if not fit.is_generalized and fit.deviance < 1e-10 * fit.explained:
+    if isinstance(fit, LeastSquares) and fit.deviance < 1e-10 * fit.explained:
         warn("The fit is essentially perfect, so comparing its terms is unreliable.")
     heading = f"Single term {kind}\n\nModel:\n{wrapped(fit.terms.formula)}\n"
     if rule.scale:

@@ -39,6 +39,7 @@ from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.generalized.negative_binomial import NegativeBinomialModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
 from polyformula.models.update import on_present_data
@@ -146,7 +147,7 @@ class _MassComparison(Comparison):
 
     def columns(self, fit: Factorised, *arguments: Any, **named: Any) -> dict[str, Floats]:
         names = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
-        names |= {} if fit.is_generalized else {"F value": "F Value"}
+        names |= {} if isinstance(fit, Scored) else {"F value": "F Value"}
         return {names.get(x, x): y for x, y in super().columns(fit, *arguments, **named).items()}
 
 

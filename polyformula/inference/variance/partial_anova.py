@@ -6,20 +6,17 @@ import numpy as np
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.inference.coefficients.coeftest import Covariance
 from polyformula.inference.coefficients.hypotheses import (
     check_testable,
-    own_root,
-    supplied_root,
-    wald,
+    for_tests,
     wald_columns,
 )
-from polyformula.models.arguments import FlagOrText
+from polyformula.models.arguments import Covariance, FlagOrText
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
-from polyformula.models.protocols.factorised import Factorised
-from polyformula.models.protocols.linear_predictor import FROM_DESIGN
-from polyformula.models.protocols.model import needs
+from polyformula.models.protocols.factorised import Factorised, LeastSquares
+from polyformula.models.protocols.linear_predictor import LinearPredictor
+from polyformula.models.protocols.model import Model, needs
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import weighted_squares
@@ -30,7 +27,7 @@ _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 @r_function("Anova", pairs=False, package="car")
 def Anova(
-    mod: Annotated[Factorised, needs((Factorised, SeveralResponses), FROM_DESIGN)],
+    mod: Annotated[Model, needs((LinearPredictor, SeveralResponses), "a linear model")],
     *,
     type: int | str = "II",
     test_statistic: str | None = None,
@@ -45,7 +42,8 @@ def Anova(
     type
         With interactions, type 3 tests depend on the contrasts, and most people mean "contr.sum".
     test_statistic
-        For a `glm`, "LR", "Wald" or "F". For several responses, those of `manova`.
+        For a `glm`, "LR", "Wald" or "F". For a mixed model, "Chisq" or "F". For several
+        responses, those of `manova`.
     white_adjust, vcov_
         As in `linearHypothesis`. They give Wald tests.
     singular_ok
@@ -59,33 +57,29 @@ def Anova(
             raise PolyformulaError(f"Another covariance needs a fit of one response.{fit.INSTEAD}")
         check_testable(fit.fits[0], kind == "II" if singular_ok is None else singular_ok, True)
         return _joint_tests(fit, kind, test_statistic or "Pillai")
-    is_linear = not fit.is_generalized
+    assert isinstance(fit, LinearPredictor)
+    is_linear = isinstance(fit, LeastSquares)
     choices = ("F",) if is_linear else ("LR", "Wald", "F")
+    choices = choices if isinstance(fit, Factorised) else ("Chisq", "F")
     test = match_choice(test_statistic or choices[0], choices, "test_statistic")
-    check_testable(fit, kind == "II" if singular_ok is None else singular_ok, test == "F")
+    is_wald = vcov_ is not None or white_adjust or test == "Wald" or "Chisq" in choices
+    allows_aliased = kind == "II" or not isinstance(fit, Factorised)
+    check_testable(fit, allows_aliased if singular_ok is None else singular_ok, test == "F")
     if not fit.terms.labels:
-        if not (fit.terms.intercept and (is_linear or test == "Wald")):
+        if not (fit.terms.intercept and (is_linear or is_wald)):
             raise PolyformulaError("The model has no terms to test.")
         if kind == "II":
             warn("The model has only an intercept, so it gets a type III test.")
         kind = "III"
-    root = supplied_root(fit, vcov_, white_adjust)
-    if root is not None and not is_linear and test != "Wald":
-        raise PolyformulaError('For a glm, `vcov_` needs test_statistic="Wald".')
-
-    is_wald = root is not None or test == "Wald"
-    if is_wald and kind == "III" and fit.is_aliased.any():
-        raise PolyformulaError(
-            "With aliased coefficients, type 3 Wald tests depend on which columns were dropped. "
-            "Remove the aliased terms, or use type=2."
-        )
-    is_plain = is_linear and not is_wald
-    is_full_rank = fit.rank == len(fit.names)
-    tests = _tests(fit, kind, with_intercept=is_wald or is_linear and is_full_rank)
-    note = ""
     if is_wald:
-        columns = _wald_columns(fit, tests, own_root(fit) if root is None else root, test)
-    elif test == "LR":
+        if "LR" in choices and test != "Wald":
+            raise PolyformulaError('For a glm, `vcov_` needs test_statistic="Wald".')
+        test = "F" if test == "F" else "Chisq"
+        return _wald_table(for_tests(fit, test, vcov_, white_adjust), kind, test)
+    assert isinstance(fit, Factorised)
+    is_full_rank = fit.rank == len(fit.names)
+    tests, note = _tests(fit, kind, with_intercept=is_linear and is_full_rank), ""
+    if test == "LR":
         df, falls = _falls(fit, tests, kind)
         ratios = np.where(df > 0, falls / fit.dispersion, np.nan)
         columns = {"LR Chisq": ratios, "Df": df, "Pr(>Chisq)": chisq_p(ratios, df)}
@@ -93,7 +87,7 @@ def Anova(
         name = "F values" if kind == "III" and not (is_linear and is_full_rank) else "F value"
         columns = _f_columns(fit, *_falls(fit, tests, kind), name)
         note = "" if is_linear else "Error estimate based on Pearson residuals \n\n"
-    title = "Anova Table" if is_plain else "Analysis of Deviance Table"
+    title = "Anova Table" if is_linear else "Analysis of Deviance Table"
     heading = f"{title} (Type {kind} tests)\n\nResponse: {fit.terms.column_names[0]}\n{note}"
     labels = [each.label for each in tests] + ["Residuals"] * (test == "F")
     blanked: Any = {name: np.where(np.isnan(x), np.nan, x) for name, x in columns.items()}
@@ -108,7 +102,7 @@ class _Test(NamedTuple):
     ignored: Any  # of the terms that are left out on both sides of the comparison
 
 
-def _tests(fit: Factorised, kind: str, with_intercept: bool) -> list[_Test]:
+def _tests(fit: LinearPredictor, kind: str, with_intercept: bool) -> list[_Test]:
     assign, keys = fit.blueprint.layout.assign, fit.terms.term_keys
     tests = []
     if kind == "III" and with_intercept and fit.terms.intercept:
@@ -157,18 +151,34 @@ def _f_columns(fit: Factorised, df: Floats, sums: Floats, name: str) -> dict[str
     }
 
 
-def _wald_columns(fit: Factorised, tests: list[_Test], root: Floats, test: str) -> dict[str, Any]:
-    kept = fit.kept
-    estimates = fit.estimates[kept]
+def term_hypotheses(fit: LinearPredictor, kind: str) -> dict[str, Floats]:
+    """By term, the functions of the coefficients that a Wald test of type "II" or "III" tests."""
+    uncertainty, unit, found = fit.uncertainty, np.eye(len(fit.names)), {}
+    for label, own, ignored in _tests(fit, kind, with_intercept=True):
+        own, ignored = own & ~fit.is_aliased, ignored & ~fit.is_aliased
+        # What is left of the term's coefficients, given those of the terms that contain it.
+        root = uncertainty.root
+        sizes = np.hypot.reduce(root[ignored], 1)[:, None]
+        shares = np.linalg.lstsq((root[ignored] / sizes).T, root[own].T, rcond=None)[0] / sizes
+        found[label] = unit[own] - shares.T @ unit[ignored]
+    return found
 
-    def joint(columns: Any) -> float:
-        return wald(root[columns[kept]], estimates[columns[kept]])
 
-    df = np.array([each.own[kept].sum() for each in tests])
-    statistics = np.array([joint(each.own | each.ignored) - joint(each.ignored) for each in tests])
-    statistics = np.where(df > 0, np.maximum(statistics, 0), np.nan)
-    if test == "F":
-        df, statistics = np.append(df, fit.df_residual), np.append(statistics, np.nan)
-    return {"Df": df} | wald_columns(
-        "F" if test == "F" else "Chisq", statistics, df, fit.df_residual
+def _wald_table(fit: LinearPredictor, kind: str, test: str) -> AnovaTable:
+    if kind == "III" and fit.is_aliased.any() and isinstance(fit, Factorised):
+        raise PolyformulaError(
+            "With aliased coefficients, type 3 Wald tests depend on which columns were dropped. "
+            "Remove the aliased terms, or use type=2."
+        )
+    hypotheses, (words, shown) = term_hypotheses(fit, kind), fit.wald_layout(test)
+    lines = [fit.wald(x) if len(x) else None for x in hypotheses.values()]
+    labels, df = list(hypotheses), list(map(len, hypotheses.values()))
+    if test == "F" and "Df.res" not in shown:
+        labels, df, lines = [*labels, "Residuals"], [*df, fit.df_residual], [*lines, None]
+    columns = wald_columns(test, lines) | {"Df": df}
+    columns["Df.res"] = [line.df if line else np.nan for line in lines]
+    heading = (
+        f"Analysis of Deviance Table (Type {kind} {words})\n\n"
+        f"Response: {fit.terms.column_names[0]}\n"
     )
+    return AnovaTable(heading, labels, {x: columns[x] for x in (*shown, f"Pr(>{test})")})

@@ -16,6 +16,7 @@ from polyformula.inference.variance.error_spaces import projected
 from polyformula.inference.variance.tables import summarised, sums_text
 from polyformula.models.decomposition import Decomposition
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification
 from polyformula.reports.list_of import ListOf
 from polyformula.reports.report import Report, name_list
@@ -23,7 +24,7 @@ from polyformula.reports.source import wrapped
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
 from polyformula.text.numbers import format_number
-from polyformula.values.kinds import Floats, matrix_of, object_index
+from polyformula.values.kinds import Floats, Integers, matrix_of, object_index
 from polyformula.values.limits import check_size
 from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
@@ -147,8 +148,8 @@ class StratifiedModel(Model):
         tables = {name: x.summary(*arguments, **options) for name, x in self.error_strata.items()}
         return ListOf(tables, "stratum", "Error: ", "\n{name}\n{text}", "", ("summary.aovlist",))
 
-    def estimates_by_stratum(self) -> tuple[Floats, list[tuple[Floats, float, int]]]:
-        """Coefficients, and by stratum a root of its share of their covariance, its sigma and df.
+    def estimates_by_stratum(self) -> tuple[Floats, Uncertainty]:
+        """The coefficients in the stable coordinates of `pooled`, and their uncertainty.
 
         The lowest stratum estimates what it can, and each above it what is still open. The grand
         mean varies as the highest stratum does.
@@ -169,10 +170,11 @@ class StratifiedModel(Model):
         estimates: Any = sum(x @ part.effects[:, 0] for x, part in zip(maps, parts))
         if self.terms.intercept and len(parts) > 1:
             maps[:2], parts = [np.hstack(maps[:2])], parts[1:]
-        sigmas = [np.sqrt(x.unexplained[0, 0] / x.df_residual) for x in parts]
-        return estimates, [
-            (x, sigma, part.df_residual) for x, sigma, part in zip(maps, sigmas, parts)
-        ]
+        sigmas = np.array([np.sqrt(x.unexplained[0, 0] / x.df_residual) for x in parts])
+        owners = np.repeat(np.arange(len(maps)), [x.shape[1] for x in maps])
+        root, df = np.hstack(maps), np.array([part.df_residual for part in parts], float)
+        stable = self.pooled.stable_of
+        return stable(estimates), _ByStratum(root, stable(root), 1.0, np.nan, owners, sigmas, df)
 
     def to_frame(self) -> pd.DataFrame:
         return self.summary().to_frame()
@@ -188,6 +190,35 @@ class StratifiedModel(Model):
         for number, (name, stratum) in enumerate(self.error_strata.items(), 1):
             text += f"\nStratum {number}: {name}\n{stratum.render(digits)}"
         return text
+
+
+@dataclass(frozen=True, eq=False)
+class _ByStratum(Uncertainty):
+    """Each column of the root varies as one stratum's residuals do. The df are Satterthwaite's."""
+
+    owners: Integers
+    sigmas: Floats
+    dfs: Floats
+
+    def _variances(self, functions: Floats) -> Floats:
+        """A column a stratum. One that has no part must not lend its NaN."""
+        sums = np.square(functions @ self.stable_root) @ np.eye(len(self.dfs))[self.owners]
+        return np.where(sums > 1e-18 * sums.max(axis=1, keepdims=True), sums * self.sigmas**2, 0)
+
+    def loadings(self, functions: Floats) -> Floats:
+        sizes = np.where(self._variances(functions) == 0, 0, self.sigmas)
+        return functions @ self.stable_root * sizes[:, self.owners]
+
+    def df_of(self, functions: Floats) -> Floats:
+        variances = self._variances(functions)
+        is_used = variances != 0
+        mixed = variances.sum(axis=1) ** 2 / np.where(is_used, variances**2 / self.dfs, 0).sum(
+            axis=1
+        )
+        return np.where(is_used.sum(axis=1) > 1, mixed, self.dfs[is_used.argmax(axis=1)])
+
+    def joint_df(self, functions: Floats) -> tuple[float, float]:
+        return self.df_of(functions).min(), 1.0
 
 
 def _spread(parts: Decomposition) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +15,15 @@ from polyformula.models.comparison import (
     judges,
     test_columns,
 )
+from polyformula.models.protocols.scored import Scored
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.text.progress import progress
 from polyformula.values.kinds import Floats
 
-if TYPE_CHECKING:
-    from polyformula.models.generalized.fit import GeneralizedModel
-
 _TITLE = "Analysis of Deviance Table"
 
 
-def sequential_deviance(fit: "GeneralizedModel", dispersion: float | None, test: Any) -> AnovaTable:
+def sequential_deviance(fit: Scored, dispersion: float | None, test: Any) -> AnovaTable:
     labels, assign = fit.terms.labels, fit.assign
     fits = [(fit.null_deviance, int(fit.terms.intercept))]
     for term in progress(range(1, len(labels) + 1), "anova"):
@@ -59,7 +57,7 @@ def compare_deviances(fits: Sequence[Any], dispersion: float | None, test: Any) 
 
 
 def _tests(
-    columns: dict[str, Any], fits: Sequence["GeneralizedModel"], dispersion: float | None, test: Any
+    columns: dict[str, Any], fits: Sequence[Scored], dispersion: float | None, test: Any
 ) -> dict[str, Any]:
     if test is False:
         return {}
@@ -82,7 +80,7 @@ def _tests(
     return scores | test_columns(test, columns["Df"], falls, scales, df_scales)
 
 
-def _scores(fits: Sequence["GeneralizedModel"]) -> Floats:
+def _scores(fits: Sequence[Scored]) -> Floats:
     """Rao's statistic for each term or later fit, with the sign of its fall in deviance."""
     first, scores = fits[0], [np.nan]
     for term in range(len(first.terms.labels) * (len(fits) == 1)):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from polyformula.calls.function import r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.models.arguments import Data, Interval, Picked, Positive, RankDeficient
+from polyformula.models.arguments import Covariance, Data, Interval, Picked, Positive, RankDeficient
 from polyformula.models.families.family import Family, as_family, gaussian
 from polyformula.models.families.links import IDENTITY
 from polyformula.models.families.outcomes import refusal
@@ -28,11 +28,12 @@ from polyformula.models.generalized.scoring import (
 )
 from polyformula.models.generalized.separation import diverging_columns
 from polyformula.models.generalized.summary import GeneralizedSummary
-from polyformula.models.protocols.factorised import Factorised, Misfit
+from polyformula.models.protocols.factorised import Misfit
 from polyformula.models.protocols.householder import householder
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData, Prediction
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
@@ -46,7 +47,7 @@ from polyformula.values.kinds import Floats, Integers, numbers
 from polyformula.values.to_python import matrix_frame
 
 
-class GeneralizedModel(Factorised):
+class GeneralizedModel(Scored):
     """The factorisation is of the last scoring step; the residuals are at the estimates."""
 
     R_CLASS: tuple[str, ...] = ("glm", "lm")
@@ -57,6 +58,7 @@ class GeneralizedModel(Factorised):
     )
 
     is_generalized = True
+    SUMMARY = GeneralizedSummary
     method = "glm.fit"
 
     def __init__(self, specification: Specification, frame: ModelFrame):
@@ -96,7 +98,7 @@ class GeneralizedModel(Factorised):
         start = numbers(value_of(given, "start")).ravel()
         if len(start) != self.design.width or not np.isfinite(start).all():
             raise PolyformulaError(f"`start` needs a number for each of: {', '.join(self.names)}.")
-        return start if self.design.change is None else self.design.change.inverse() @ start
+        return self.stable_of(start)
 
     def _iterate(self, start: Floats | None) -> None:
         last = self._last_step(start)
@@ -160,7 +162,6 @@ class GeneralizedModel(Factorised):
         return Misfit(last.point.deviance, len(kept))
 
     def score(self, small: Integers, large: Integers) -> float:
-        """Rao's statistic for the `large` columns, at the fit on the `small` ones."""
         eta = self.problem.at(np.zeros(self.design.width)).eta
         weights, target = self.problem.linearised(eta, self.family.linkinv(eta))
         if (within := self._within(small)).basis.size:  # type: ignore[union-attr]
@@ -170,7 +171,6 @@ class GeneralizedModel(Factorised):
         return self.score_at(target - eta, weights, large)
 
     def score_at(self, residuals: Floats, weights: Floats | None, columns: Any = None) -> float:
-        """The same, at the working residuals and weights of a smaller fit."""
         problem = self.problem if columns is None else self._within(columns)
         effects = replace(problem, offset=None).regress(residuals, weights)[0].effects
         return float(effects @ effects)
@@ -187,10 +187,6 @@ class GeneralizedModel(Factorised):
             return self.misfit_of(range(self.terms.intercept)).deviance
 
     @property
-    def df_null(self) -> int:
-        return self.observations - self.terms.intercept
-
-    @property
     def case_weights(self) -> Floats | None:
         return self.outcomes.weights
 
@@ -202,14 +198,12 @@ class GeneralizedModel(Factorised):
         pearson = weighted_squares(self.working_residuals, self.solving_weights)
         return pearson / self.df_residual if self.df_residual else NOT_A_NUMBER
 
-    def scale(self, dispersion: float | None) -> tuple[float, float]:
-        """The dispersion to use, which the user may have given, and its degrees of freedom."""
-        return (self.dispersion, self.df_tests) if dispersion is None else (dispersion, math.inf)
-
-    @cached_property
-    def aic(self) -> float:
-        value, parameters = self.log_likelihood()
-        return 2 * (parameters - value)
+    def _with_choices(self, dispersion: float | None, vcov: Covariance) -> Self:
+        if dispersion is None:
+            return self.with_errors(vcov)
+        if vcov is not None:
+            raise PolyformulaError("Give `dispersion` or `vcov`, not both.")
+        return self.under(replace(self.uncertainty, scale=dispersion, df=math.inf))
 
     def log_likelihood(self) -> tuple[float, int]:
         if self.family.is_quasi:
@@ -268,10 +262,15 @@ class GeneralizedModel(Factorised):
 
     @r_method
     def summary(
-        self, dispersion: Positive | None = None, correlation: bool = False
+        self,
+        dispersion: Positive | None = None,
+        correlation: bool = False,
+        *,
+        vcov: Covariance = None,
     ) -> GeneralizedSummary:
         """The table of coefficients, and the deviances."""
-        return GeneralizedSummary(self, dispersion).correlated(correlation)
+        fit = self._with_choices(dispersion, vcov)
+        return self.SUMMARY(fit, dispersion).correlated(correlation)
 
     @r_method
     def anova(
@@ -291,8 +290,9 @@ class GeneralizedModel(Factorised):
         dispersion: Positive | None = None,
         terms: Picked = None,
         *,
-        rankdeficient: RankDeficient = "warnif",
+        rankdeficient: RankDeficient = None,
         interval: Interval = "none",
+        vcov: Covariance = None,
     ) -> Any:
         """Predict for new rows or the fit's own; see `polyformula.predict`."""
         if interval != "none":
@@ -300,19 +300,21 @@ class GeneralizedModel(Factorised):
                 'predict() has no intervals for a glm. Ask for type="link" and se_fit=True, and '
                 "pass fit - 1.96 * se_fit and fit + 1.96 * se_fit through family.linkinv()."
             )
-        new, dispersion = NewData(object, newdata, rankdeficient), object.scale(dispersion)[0]
+        fit, sigma = object._with_choices(dispersion, vcov), math.sqrt(object.scale(dispersion)[0])
+        new = NewData(fit, newdata, rankdeficient)
         if is_by_term(type, terms):
-            return object.by_term(new, terms, se_fit, dispersion)
+            found = fit.by_term(new, terms, se_fit)
+            return replace(found, df=None, residual_scale=sigma) if se_fit else found
         link = object.family.functions if type == "response" else IDENTITY
         eta, variances, _ = new.estimates(se_fit)
         values = new.labelled(link.inverse(eta))
         if variances is None:
             return values
-        errors = np.sqrt(variances * dispersion) * np.abs(link.slope(eta))
-        return Prediction(values, new.labelled(errors), None, math.sqrt(dispersion))
+        errors = np.sqrt(variances * fit.error_scale) * np.abs(link.slope(eta))
+        return Prediction(values, new.labelled(errors), None, sigma)
 
     def intervals(self, places: list[int], level: float) -> Any:
-        return self.profiled(lambda place: profile_bounds(self, place, level), places, level)
+        return self.profiled(lambda k: profile_bounds(self, self.problem, k, level), places, level)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits = model_digits(digits)

@@ -72,7 +72,33 @@ def glm_nb(
     return NegativeBinomialModel.fit(specification)
 
 
+class NegativeBinomialSummary(GeneralizedSummary):
+    R_CLASS = ("summary.negbin", "summary.glm")
+
+    fit: "NegativeBinomialModel"
+    theta = property(lambda self: self.fit.theta)
+    SE_theta = property(lambda self: self.fit.SE_theta)
+    twologlik = property(lambda self: self.fit.twologlik)
+
+    def components(self) -> Iterable[str]:
+        return [*super().components(), *(name.replace("_", ".") for name in _OWN)]
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        error, trouble = self.SE_theta, self.fit.trouble
+        places = max(2 - math.floor(math.log10(error)), 0) if 0 < error < math.inf else 0
+        theta, error = (f"{x:.{places}f}" for x in (self.theta, error))
+        (twice,) = round_decimals([self.twologlik], 3)
+        shown = max(format_number(twice), f"{twice:.{places}f}", key=len)
+        return (
+            f"{super().render(digits, signif_stars)}\n              Theta:  {theta} \n"
+            f"          Std. Err.:  {error} \n"
+            + f"Warning while fitting theta: {trouble} \n" * bool(trouble)
+            + f"\n 2 x log-likelihood:  {shown} \n"
+        )
+
+
 class NegativeBinomialModel(GeneralizedModel):
+    SUMMARY = NegativeBinomialSummary
     R_CLASS = ("negbin", "glm", "lm")
     _COMPONENTS = (
         *GeneralizedModel._COMPONENTS[:20],
@@ -146,13 +172,6 @@ class NegativeBinomialModel(GeneralizedModel):
         return super().step_criterion(scale, k) - 2  # R does not count theta here
 
     @r_method
-    def summary(
-        self, dispersion: Positive | None = None, correlation: bool = False
-    ) -> "NegativeBinomialSummary":
-        """The table of coefficients, the deviances and theta."""
-        return NegativeBinomialSummary(self, dispersion).correlated(correlation)
-
-    @r_method
     def anova(self, *others: OtherFit, test: str | bool = "Chisq") -> Any:  # type: ignore[override]
         """Test the terms in sequence at this fit's theta, or compare fits, each at its own."""
         if not others:
@@ -182,31 +201,6 @@ class NegativeBinomialModel(GeneralizedModel):
 def _family(theta: float, link: str) -> Family:
     name = f"Negative Binomial({format_rounded(theta, 4)})"
     return Family(name, link, negative_binomial(theta))
-
-
-class NegativeBinomialSummary(GeneralizedSummary):
-    R_CLASS = ("summary.negbin", "summary.glm")
-
-    fit: NegativeBinomialModel
-    theta = property(lambda self: self.fit.theta)
-    SE_theta = property(lambda self: self.fit.SE_theta)
-    twologlik = property(lambda self: self.fit.twologlik)
-
-    def components(self) -> Iterable[str]:
-        return [*super().components(), *(name.replace("_", ".") for name in _OWN)]
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        error, trouble = self.SE_theta, self.fit.trouble
-        places = max(2 - math.floor(math.log10(error)), 0) if 0 < error < math.inf else 0
-        theta, error = (f"{x:.{places}f}" for x in (self.theta, error))
-        (twice,) = round_decimals([self.twologlik], 3)
-        shown = max(format_number(twice), f"{twice:.{places}f}", key=len)
-        return (
-            f"{super().render(digits, signif_stars)}\n              Theta:  {theta} \n"
-            f"          Std. Err.:  {error} \n"
-            + f"Warning while fitting theta: {trouble} \n" * bool(trouble)
-            + f"\n 2 x log-likelihood:  {shown} \n"
-        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -7,27 +7,24 @@ through the grid, which moves their fourth digit, so the grid and the spline her
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.interpolation import spline
-from polyformula.models.generalized.scoring import Iterate, fisher_scoring
+from polyformula.models.generalized.scoring import Iterate, ScoringProblem, fisher_scoring
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value
 from polyformula.solver.rows import multiply
 from polyformula.values.kinds import Floats
-
-if TYPE_CHECKING:
-    from polyformula.models.generalized.fit import GeneralizedModel
 
 _STEPS_TO_REACH = 5  # if the deviance were quadratic
 _MAX_STEPS = 9
 
 
-def profile_bounds(fit: "GeneralizedModel", place: int, level: float) -> Floats:
+def profile_bounds(fit: Scored, problem: ScoringProblem, place: int, level: float) -> Floats:
     df = math.inf if fit.family.is_fixed_by_mean else max(1, fit.frame.count - len(fit.names))
-    shifts, roots = _profile(fit, place, critical_value(1 - (1 - level) / 4, df))
+    shifts, roots = _profile(fit, problem, place, critical_value(1 - (1 - level) / 4, df))
     grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
     curve, cutoff = spline(shifts, roots, grid), critical_value(level, math.inf)
     order = np.argsort(curve)
@@ -35,14 +32,14 @@ def profile_bounds(fit: "GeneralizedModel", place: int, level: float) -> Floats:
     return fit.estimates[place] + fit.unscaled_errors[place] * math.sqrt(fit.dispersion) * found
 
 
-def _profile(fit: "GeneralizedModel", place: int, reach: float) -> Floats:
+def _profile(fit: Scored, problem: ScoringProblem, place: int, reach: float) -> Floats:
     """The coefficient's shifts in standard errors, in order, and the signed root at each."""
     qr = fit.factorisation
     # In the orthonormal basis, one direction moves this coefficient and the others leave it be.
     along = qr.root[place] / fit.unscaled_errors[place]
     across = np.linalg.qr(along[:, None], mode="complete")[0][:, 1:]
     move = multiply(fit.design, qr.whitener @ along) * math.sqrt(fit.dispersion)
-    others = replace(fit.problem, basis=qr.whitener @ across)
+    others = replace(problem, basis=qr.whitener @ across)
     points = [(0.0, 0.0)]
     for sign in (-1, 1):
         point = Iterate(None, fit.eta, fit.fitted_array, fit.deviance)

@@ -1,16 +1,13 @@
 """The summary of a generalized linear model."""
 
 import math
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.reports.report import name_list
 from polyformula.text.numbers import format_number, format_numbers, model_digits
-
-if TYPE_CHECKING:
-    from polyformula.models.generalized.fit import GeneralizedModel
 
 
 class GeneralizedSummary(ModelSummary):
@@ -20,11 +17,11 @@ class GeneralizedSummary(ModelSummary):
         "na_action? deviance_resid coefficients aliased dispersion df cov_unscaled cov_scaled"
     )
 
-    fit: "GeneralizedModel"
+    fit: Scored
     contrasts = property(lambda self: self.fit.contrasts)
 
-    def __init__(self, fit: "GeneralizedModel", dispersion: float | None):
-        super().__init__(fit, *fit.scale(dispersion))
+    def __init__(self, fit: Scored, dispersion: float | None):
+        super().__init__(fit, dispersion)
         self.family, self.iter, self.aic = fit.family, fit.iter, fit.aic
         self.deviance, self.null_deviance = fit.deviance, fit.null_deviance
         self.df_residual, self.df_null = fit.df_residual, fit.df_null
@@ -35,7 +32,7 @@ class GeneralizedSummary(ModelSummary):
 
     @property
     def cov_scaled(self) -> pd.DataFrame:
-        return self.cov_unscaled * self.dispersion
+        return self.fit.covariance().iloc[self.fit.kept, self.fit.kept]
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)

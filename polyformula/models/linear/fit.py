@@ -14,6 +14,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import (
     ByName,
     ByRow,
+    Covariance,
     Data,
     FromZero,
     Interval,
@@ -27,7 +28,7 @@ from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.linear.anova import sequential_anova
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.multivariate.fit import SeveralResponses, has_several_responses
-from polyformula.models.protocols.factorised import Factorised
+from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData
@@ -88,7 +89,7 @@ def lm(
     return LinearModel.fit(specification)
 
 
-class LinearModel(Factorised):
+class LinearModel(LeastSquares):
     R_CLASS: tuple[str, ...] = ("lm",)
     FITTER = "lm"
     _COMPONENTS = name_list(
@@ -120,9 +121,9 @@ class LinearModel(Factorised):
         return names
 
     @r_method
-    def summary(self, correlation: bool = False) -> LinearSummary:
+    def summary(self, correlation: bool = False, *, vcov: Covariance = None) -> LinearSummary:
         """The table of coefficients, R-squared and the F test."""
-        return LinearSummary(self).correlated(correlation)
+        return LinearSummary(self.with_errors(vcov)).correlated(correlation)
 
     @r_method
     def anova(
@@ -148,15 +149,17 @@ class LinearModel(Factorised):
         terms: Picked = None,
         pred_var: ByRow = None,
         weights: ByRow = None,
-        rankdeficient: RankDeficient = "warnif",
+        rankdeficient: RankDeficient = None,
+        vcov: Covariance = None,
     ) -> Any:
         """Predict for new rows or the fit's own; see `polyformula.predict`."""
-        new = NewData(object, newdata, rankdeficient)
+        fit = object.with_errors(vcov)
+        new = NewData(fit, newdata, rankdeficient)
         if not is_by_term(type, terms):
             return new.predicted(se_fit, interval, level, pred_var, weights)
         if interval != "none":
             raise PolyformulaError('type="terms" has no intervals. Ask for se_fit=True.')
-        return object.by_term(new, terms, se_fit, object.dispersion)
+        return fit.by_term(new, terms, se_fit)
 
     @property
     def y(self) -> pd.Series | None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import warn
+from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.summary import ModelSummary
@@ -36,7 +36,7 @@ class LinearSummary(ModelSummary):
 
     def __init__(self, fit: Factorised):
         rss, df, variance = fit.deviance, fit.df_residual, fit.dispersion
-        super().__init__(fit, variance, df)
+        super().__init__(fit, variance)
         effects, explained = fit.factorisation.effects, fit.explained
         count, intercept = df + len(effects), int(fit.terms.intercept)
         self.r_squared: float = 0.0
@@ -59,6 +59,8 @@ class LinearSummary(ModelSummary):
                 total_variance = (explained + rss) / (count - intercept)
                 self.adj_r_squared = 1 - variance / total_variance
                 self._f = explained / self._df_model / variance if rss else math.inf
+                if fit.uncertainty.name:
+                    self._f = _wald_f(fit)
 
     @property
     def fstatistic(self) -> pd.Series | None:
@@ -96,3 +98,11 @@ class LinearSummary(ModelSummary):
             return heading + named_vector(fit.frame.labels, format_numbers(residuals, digits))
         quartiles = zapsmall(quantiles(residuals, np.linspace(0, 1, 5)), digits + 1)
         return heading + named_vector(_QUARTILES, format_numbers(quartiles, digits))
+
+
+def _wald_f(fit: Factorised) -> float:
+    """Of all but the intercept. With fewer clusters than those, there is none."""
+    try:
+        return fit.wald(np.eye(fit.rank)[int(fit.terms.intercept) :]).f
+    except PolyformulaError:
+        return NOT_A_NUMBER

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
@@ -13,14 +13,16 @@ from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import PolyformulaError
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.householder import householder
-from polyformula.models.protocols.linear_predictor import FROM_DESIGN, LinearPredictor
+from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import needs
-from polyformula.models.protocols.statsmodels_result import statsmodels_result
+from polyformula.models.protocols.scores import WithScores
+from polyformula.models.protocols.statsmodels_result import least_squares_result
 from polyformula.solver.factorisation import TOLERANCE, Factorisation
 from polyformula.solver.least_squares import Solution, solve
-from polyformula.solver.rows import Floats, Integers
+from polyformula.solver.rows import Floats, Integers, squared_lengths
 
 _DOUBTFUL_INFLATION = 1e10
+_ROUNDING = 100 * np.finfo(float).eps
 
 
 class Misfit(NamedTuple):
@@ -28,7 +30,7 @@ class Misfit(NamedTuple):
     rank: int
 
 
-class Factorised(LinearPredictor, Likelihood):
+class Factorised(LinearPredictor, Likelihood, WithScores):
     """The factorisation also gives leverages, sums of squares and the fits of sub-models."""
 
     _EXTRAS = (*LinearPredictor._EXTRAS, "to_statsmodels")
@@ -97,6 +99,30 @@ class Factorised(LinearPredictor, Likelihood):
         sizes = np.abs(functions) + qr.norms / math.sqrt(self.frame.count)
         return (np.abs(functions @ qr.null) > 1e-6 * sizes @ np.abs(qr.null)).any(axis=1)
 
+    def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        weights = self.solving_weights
+        for block in self.design.blocks(dense=True):
+            part = self.stable_root.T @ block.dense
+            yield block.rows, part if weights is None else part * np.sqrt(weights[block.rows])
+
+    @property
+    def score_residuals(self) -> Floats:
+        residuals, weights = self.working_residuals, self.solving_weights
+        return residuals if weights is None else residuals * np.sqrt(weights)
+
+    @property
+    def leverages(self) -> Floats:
+        """NaN in rows of zero weight."""
+        qr, weights = self.factorisation, self.solving_weights
+        hat = squared_lengths(self.design, qr.whitener)
+        if weights is not None:
+            hat *= weights
+        # A row that the model fits by itself must not divide rounding noise by rounding noise.
+        inflation = qr.inflation()
+        hat[hat > 1 - _ROUNDING * (inflation if qr.by_gram else math.sqrt(inflation))] = 1
+        hat[~self.has_weight] = np.nan
+        return hat
+
     def misfit_of(self, columns: Sequence[int] | Integers) -> Misfit:
         """Of the fit on these columns alone. Least squares needs no pass over the rows."""
         if len(columns) == self.design.width:
@@ -118,7 +144,11 @@ class Factorised(LinearPredictor, Likelihood):
         """The weighted response in the basis of `qr`."""
         return householder(self, self.target)[1]
 
-    to_statsmodels = statsmodels_result
+
+class LeastSquares(Factorised):
+    """Judged by sums of squares, where a `Scored` fit is judged by its deviance."""
+
+    to_statsmodels = least_squares_result
 
 
 def _is_doubtful(qr: Factorisation) -> bool:
@@ -129,13 +159,8 @@ def _quality(qr: Factorisation, handicap: float) -> tuple[int, float]:
     return qr.rank, -handicap * qr.inflation()
 
 
-def least_squares(given: Any, name: str) -> Factorised:
-    is_refused = getattr(given, "is_generalized", False) is True
-    return needs(type(None) if is_refused else Factorised, "a model from lm() or aov()")(
-        given, name
-    )
-
-
+least_squares = needs(LeastSquares, "a model from lm() or aov()")
+FROM_DESIGN = "a model from lm(), aov() or glm()"
 factorised = needs(Factorised, FROM_DESIGN)
 FactorisedFit: TypeAlias = Annotated[Factorised, factorised]
-LinearFit: TypeAlias = Annotated[Factorised, least_squares]
+LinearFit: TypeAlias = Annotated[LeastSquares, least_squares]

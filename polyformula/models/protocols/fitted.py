@@ -3,29 +3,21 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_method
 from polyformula.errors import match_choice
-from polyformula.models.arguments import ByRow, Data, Interval, Level
+from polyformula.models.arguments import ByRow, Covariance, Data, Interval, Level
 from polyformula.models.families.distributions import normal_log_likelihood
 from polyformula.models.families.family import gaussian
 from polyformula.models.protocols.model import Model, needs
-from polyformula.models.protocols.prediction import NewData
+from polyformula.models.protocols.prediction import Estimates, NewData
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.values.columns import Columns
-
-
-class Estimates(NamedTuple):
-    """Of some rows, on the scale of the link. The arrays are the receiver's to change."""
-
-    values: Floats
-    variances: Floats | None = None  # if the dispersion were 1
-    undetermined: Any = None  # a mask of the rows that depend on which aliased columns were dropped
 
 
 class Fitted(Model):
@@ -35,7 +27,7 @@ class Fitted(Model):
     _EXTRAS = (*Model._EXTRAS, "predict", "offset")
 
     family = gaussian()
-    is_generalized = False  # judged by its deviance, and not by sums of squares
+    is_generalized = False
 
     response: Floats
 
@@ -96,6 +88,15 @@ class Fitted(Model):
         return self.deviance / df if df else math.nan
 
     @property
+    def error_scale(self) -> float:
+        """What the variances of `estimate` are multiplied by."""
+        return self.dispersion
+
+    def df_at(self, table: Columns | None) -> float | Floats:
+        """The degrees of freedom of the estimates for some rows."""
+        return self.df_tests
+
+    @property
     def weighted_residuals(self) -> Floats:
         """Pearson's: times the roots of the weights."""
         weights, residuals = self.frame.weights, self.working_residuals
@@ -137,9 +138,11 @@ class Fitted(Model):
         level: Level = 0.95,
         pred_var: ByRow = None,
         weights: ByRow = None,
+        vcov: Covariance = None,
     ) -> Any:
         """Predict for new rows or the fit's own; see `polyformula.predict`."""
-        return NewData(object, newdata).predicted(se_fit, interval, level, pred_var, weights)
+        new = NewData(object.with_errors(vcov), newdata)
+        return new.predicted(se_fit, interval, level, pred_var, weights)
 
     def to_frame(self) -> pd.DataFrame:
         return self.fitted_values.to_frame("fit")

@@ -1,22 +1,25 @@
 """`LinearPredictor`: a model that is linear in the columns of a design, on its link's scale."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.function import r_method
 from polyformula.design.extrapolation import warn_if_far
 from polyformula.design.matrix.blueprint import Blueprint, NewRows
 from polyformula.design.matrix.rows import Design
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.models.arguments import places_among
-from polyformula.models.protocols.fitted import Estimates
+from polyformula.models.arguments import Covariance, places_among
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.parametric import Parametric
-from polyformula.models.protocols.prediction import NewData, Prediction
-from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths
+from polyformula.models.protocols.prediction import Estimates, NewData, Prediction
+from polyformula.models.protocols.summary import ModelSummary
+from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths, squared_lengths
 from polyformula.values.columns import Columns
 
 
@@ -43,6 +46,27 @@ class LinearPredictor(Parametric):
     def name_index(self) -> pd.Index:
         return self.blueprint.name_index().view()
 
+    def to_stable(self, functions: Floats) -> Floats:
+        change = self.design.change
+        return functions if change is None else functions @ change.matrix
+
+    def stable_of(self, coefficients: Floats) -> Floats:
+        change = self.design.change
+        return coefficients if change is None else change.inverse() @ coefficients
+
+    @r_method
+    def summary(self, *, vcov: Covariance = None) -> ModelSummary:
+        """The table of coefficients, and what else R reports."""
+        return ModelSummary(self.with_errors(vcov))
+
+    def with_only(self, positions: Sequence[int]) -> Self:
+        """The fit of some of the terms, on the same rows. It shows the whole fit's call."""
+        own = self.terms.restricted(positions)
+        with quietly():
+            return type(self)(
+                self.specification.amended().suiting(own), replace(self.frame, terms=own)
+            )
+
     @property
     def assign(self) -> Integers:
         """Each coefficient's term, from 1; 0 for the intercept."""
@@ -67,7 +91,7 @@ class LinearPredictor(Parametric):
 
     def partial_residuals(self) -> pd.DataFrame:
         """Each term's share of the fit, plus the working residuals."""
-        table = self.by_term(NewData(self, None), None, False, 1)
+        table = self.by_term(NewData(self, None), None, False)
         table += self.frame.by_row(self.working_residuals).to_numpy()[:, None]
         return table
 
@@ -92,7 +116,10 @@ class LinearPredictor(Parametric):
         rows = self.rows_for(table)
         stable, variances, undetermined = self.stable_estimates, None, None
         if with_variances:
-            products, variances = product_and_lengths(rows.design, stable, self.stable_root)
+            root, negative = self.uncertainty.stable_root, self.uncertainty.negative
+            products, variances = product_and_lengths(rows.design, stable, root)
+            if negative:
+                variances -= 2 * squared_lengths(rows.design, root[:, :negative])
         if table is None:
             return Estimates(self.eta.copy(), variances)
         values = rows.completed(products if with_variances else multiply(rows.design, stable))
@@ -101,9 +128,9 @@ class LinearPredictor(Parametric):
             undetermined = np.concatenate([self.undetermined(block.dense.T) for block in blocks])
         return Estimates(values, variances, undetermined)
 
-    def by_term(self, new: NewData, terms: Any, se_fit: bool, dispersion: float) -> Any:
+    def by_term(self, new: NewData, terms: Any, se_fit: bool, *unused: float) -> Any:
         """`predict(type="terms")`: each term's share, centred on the fit's rows."""
-        chosen, scale = places_among(self.terms.labels, terms, "term"), math.sqrt(dispersion)
+        chosen, uncertainty = places_among(self.terms.labels, terms, "term"), self.uncertainty
         blank = np.isnan(new.estimates(False).values)
         with quietly():
             design = self.blueprint.as_written().design(self.rows_for(new.table).design.inputs)
@@ -118,17 +145,16 @@ class LinearPredictor(Parametric):
                 own = self.blueprint.layout.assign == term + 1
                 shares[block.rows, place] = self.estimates[own] @ centred[own]
                 if se_fit:
-                    errors[block.rows, place] = np.linalg.norm(
-                        self.root[own].T @ centred[own], axis=0
-                    )
+                    loadings = centred[own].T @ uncertainty.root[own]
+                    errors[block.rows, place] = uncertainty.lengths(loadings)
         found[:, blank] = np.nan
         names = [self.terms.labels[term] for term in chosen]
         table = new.labelled(shares, names)
         table.attrs["constant"] = float(means @ self.estimates)
-        df = None if self.is_generalized else self.df_residual
-        return (
-            Prediction(table, new.labelled(errors * scale, names), df, scale) if se_fit else table
-        )
+        if not se_fit:
+            return table
+        labelled = new.labelled(errors * math.sqrt(uncertainty.scale), names)
+        return Prediction(table, labelled, self.df_residual, math.sqrt(self.dispersion))
 
 
 def is_by_term(type: str, terms: Any) -> bool:
@@ -137,5 +163,5 @@ def is_by_term(type: str, terms: Any) -> bool:
     return type == "terms"
 
 
-FROM_DESIGN = "a model from lm(), aov() or glm()"
-FitWithDesign: TypeAlias = Annotated[LinearPredictor, needs(LinearPredictor, FROM_DESIGN)]
+with_design = needs(LinearPredictor, "a linear or generalized linear model")
+FitWithDesign: TypeAlias = Annotated[LinearPredictor, with_design]

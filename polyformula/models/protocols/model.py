@@ -1,21 +1,28 @@
 """`Model`: whatever was fitted to a formula."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Self, TypeAlias
+from functools import wraps
+from typing import Annotated, Any, ParamSpec, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.matching import unknown_argument
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.rewrite import update_formula
 from polyformula.design.terms.terms import Special, Terms
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Covariance
 from polyformula.models.specification import Specification
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Model(Report):
@@ -41,6 +48,14 @@ class Model(Report):
         raise PolyformulaError(
             f"A fit from {self.specification.function}() has no anova.{self.INSTEAD}"
         )
+
+    def with_errors(self, choice: Covariance) -> Self:
+        """The fit under the user's `vcov=`, which every verb then follows."""
+        if choice is not None:
+            raise PolyformulaError(
+                f"A fit from {self.specification.function}() takes no `vcov`.{self.INSTEAD}"
+            )
+        return self
 
     @property
     def terms(self) -> Terms:
@@ -93,6 +108,24 @@ class Model(Report):
         count = self.frame.omitted
         note = f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)\n"
         return note if count else ""
+
+
+def generic(verb: Callable[P, T]) -> Callable[P, T]:
+    """As in R, a model may answer a verb itself: by a method such as `residuals_method`.
+
+    Only such a method takes the verb's `**options`.
+    """
+    name, known = verb.__name__, inspect.signature(verb).parameters.keys() - {"options"}
+
+    @wraps(verb)
+    def dispatch(*arguments: P.args, **options: P.kwargs) -> T:
+        if own := getattr(type(arguments[0]), f"{name}_method", None):
+            return own(*arguments, **options)
+        for keyword in options.keys() - known:
+            raise unknown_argument(name, keyword, sorted(known))
+        return verb(*arguments, **options)
+
+    return dispatch
 
 
 def needs(protocol: type | tuple[type, ...], wanted: str) -> Callable[[Any, str], Any]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -10,22 +10,43 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
-from polyformula.design.frame import row_labels
-from polyformula.errors import PolyformulaError, warn
+from polyformula.design.frame import ModelFrame, row_labels
+from polyformula.errors import PolyformulaError, departs_from_r, warn
+from polyformula.models.specification import Specification
 from polyformula.models.tails import critical_value
 from polyformula.reports.report import ListReport, name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call
 from polyformula.text.undefined import NOT_A_NUMBER
-from polyformula.values.columns import required_columns
+from polyformula.values.columns import Columns, required_columns
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import numbers, object_index
 from polyformula.values.labels import checked_labels
 from polyformula.values.to_python import matrix_frame
 
-if TYPE_CHECKING:
-    from polyformula.models.protocols.fitted import Estimates, Fitted
+
+class Estimates(NamedTuple):
+    """Of some rows, on the scale of the link. The arrays are the receiver's to change."""
+
+    values: Floats
+    variances: Floats | None = None  # in units of the fit's `error_scale`
+    undetermined: Any = None  # a mask of the rows that depend on which aliased columns were dropped
+
+
+class Predicting(Protocol):
+    """What predictions ask of a model. `Fitted` has it all."""
+
+    frame: ModelFrame
+    specification: Specification
+
+    @property
+    def dispersion(self) -> float: ...
+    @property
+    def error_scale(self) -> float: ...
+    def estimate(self, table: Columns | None, with_variances: bool) -> Estimates: ...
+    def df_at(self, table: Columns | None) -> float | Floats: ...
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series: ...
 
 
 @dataclass(repr=False, eq=False)
@@ -36,7 +57,7 @@ class Prediction(ListReport):
 
     fit: pd.Series | pd.DataFrame
     se_fit: pd.Series | pd.DataFrame
-    df: float | None
+    df: float | Floats | None
     residual_scale: float
     names_errors: bool = True  # R does not for an unweighted lm's own rows
 
@@ -57,21 +78,30 @@ class Prediction(ListReport):
 class NewData:
     """The rows to predict: new ones, or else the fit's own."""
 
-    def __init__(self, fit: "Fitted", newdata: Any, rankdeficient: str = "warnif"):
+    def __init__(self, fit: Predicting, newdata: Any, rankdeficient: str | None = None):
         self.fit, self.rankdeficient = fit, rankdeficient
         self.table = None if newdata is None else required_columns(newdata, "newdata")
 
-    def estimates(self, with_variances: bool) -> "Estimates":
+    def estimates(self, with_variances: bool) -> Estimates:
         """The model's, with a word about any that it does not determine."""
         values, variances, undetermined = found = self.fit.estimate(self.table, with_variances)
         if undetermined is not None and undetermined.any():
-            if self.rankdeficient != "NA":
-                warn(
-                    f"The fit is rank-deficient, and {undetermined.sum()} predictions depend on "
-                    'which aliased columns it dropped. rankdeficient="NA" blanks them.'
-                )
-            if self.rankdeficient.startswith("NA"):
+            way, count = self.rankdeficient or "NAwarn", undetermined.sum()
+            if way.startswith("NA"):
                 values[undetermined] = np.nan
+            if way == "NAwarn":
+                warn(
+                    f"The fit is rank-deficient and cannot estimate {count} of the predictions, so "
+                    'they are NaN. rankdeficient="warnif" gives R\'s numbers, which depend on the '
+                    "order of the terms and levels."
+                )
+            elif way != "NA":
+                warn(
+                    f"The fit is rank-deficient, and {count} predictions depend on which aliased "
+                    "columns it dropped."
+                )
+            if self.rankdeficient is None:
+                departs_from_r("What the fit cannot estimate is NA, where R gives a number.")
         if variances is not None:
             variances[np.isnan(values)] = np.nan
         return found
@@ -96,7 +126,8 @@ class NewData:
         values, variances, _ = self.estimates(se_fit or interval != "none")
         if variances is None:
             return fit.as_named_in_r(self.labelled(values), self.table is None)
-        variances *= fit.dispersion
+        variances *= fit.error_scale
+        df = fit.df_at(self.table)
         if interval == "none":
             result = self.labelled(values)
         else:
@@ -104,18 +135,18 @@ class NewData:
             if interval == "prediction":
                 total = total + self._future_variance(len(values), pred_var, weights)
             half = np.sqrt(total)
-            half *= critical_value(level, fit.df_residual)
+            half *= critical_value(level, df)
             bounds = np.tile(values, (3, 1))
             bounds[1] -= half
             bounds[2] += half
-            if not fit.df_residual:
+            if not np.any(df):
                 bounds[1:] = NOT_A_NUMBER
             result = self.labelled(bounds.T, ("fit", "lwr", "upr"))
         if not se_fit:
             return result
         errors = self.labelled(np.sqrt(variances))
         is_named = self.table is not None or fit.frame.weights is not None
-        return Prediction(result, errors, fit.df_residual, math.sqrt(fit.dispersion), is_named)
+        return Prediction(result, errors, df, math.sqrt(fit.dispersion), is_named)
 
     def _future_variance(self, count: int, pred_var: Any, weights: Any) -> Any:
         """Of a future response about its mean."""

@@ -3,6 +3,7 @@
 import copy
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,11 @@ _ILL_CONDITIONED = (
 )
 
 
-def statsmodels_result(fit: Any) -> Any:
-    """The same fit as a statsmodels result: OLS, WLS or GLM, with R's column names and row labels.
+def least_squares_result(fit: Any) -> Any:
+    """The same fit as a statsmodels OLS or WLS result, with R's column names and row labels.
 
-    Aliased columns and rows of zero weight are left out. OLS and WLS have no offset, so theirs is
-    subtracted from the response. It is an error if statsmodels' own arithmetic misses this fit in
-    the sixth digit or, for a `glm`, which it iterates further, by 1%.
+    Aliased columns and rows of zero weight are left out, and an offset is subtracted from the
+    response. It is an error if statsmodels' own arithmetic misses this fit in the sixth digit.
 
     Examples
     --------
@@ -34,6 +34,19 @@ def statsmodels_result(fit: Any) -> Any:
     >>> result.params.round(3).to_dict()
     {'(Intercept)': -17.579, 'speed': 3.932}
     """
+    return _result(fit, _least_squares)
+
+
+def generalized_result(fit: Any) -> Any:
+    """The same fit as a statsmodels GLM result, with R's column names and row labels.
+
+    Aliased columns and rows of zero weight are left out. It is an error if statsmodels, which
+    iterates further, misses this fit by 1%.
+    """
+    return _result(fit, _generalized)
+
+
+def _result(fit: Any, make: Callable[[Any, pd.DataFrame, Any], Any]) -> Any:
     if not fit.rank or not fit.df_residual:
         raise PolyformulaError(
             "to_statsmodels() needs a fit with coefficients and with residual degrees of freedom."
@@ -46,7 +59,7 @@ def statsmodels_result(fit: Any) -> Any:
     )
     # statsmodels warns of what the checks here turn into errors.
     with warnings.catch_warnings(action="ignore"):
-        return (_generalized if fit.is_generalized else _least_squares)(fit, design, rows)
+        return make(fit, design, rows)
 
 
 def _least_squares(fit: Any, design: pd.DataFrame, rows: Any) -> Any:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from polyformula.models.tails import two_sided_p
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
-from polyformula.solver.rows import Floats, Integers
+from polyformula.solver.rows import Integers
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import grid
 from polyformula.text.numbers import (
@@ -18,22 +18,15 @@ from polyformula.text.numbers import (
     significant,
 )
 from polyformula.text.strings import padded
-from polyformula.text.undefined import NOT_A_NUMBER, undefined_as_nan
-from polyformula.values.kinds import object_index
-from polyformula.values.to_python import matrix_frame
-
-if TYPE_CHECKING:
-    from polyformula.models.protocols.parametric import Parametric
-
-# Made once: an Index takes a tenth of the time of a small fit.
-_HEADERS = {x: object_index(["Estimate", "Std. Error", f"{x} value", f"Pr(>|{x}|)"]) for x in "tz"}
+from polyformula.text.undefined import NOT_A_NUMBER
 
 
 class ModelSummary(Report):
     _COMPONENTS = name_list("call residuals coefficients aliased sigma df cov_unscaled na_action?")
 
-    def __init__(self, fit: "Parametric", dispersion: float, df_tests: float):
-        self.fit, self.dispersion, self._df_tests = fit, dispersion, df_tests
+    def __init__(self, fit: Parametric, dispersion: float | None = None, *unused: float):
+        dispersion = fit.dispersion if dispersion is None else dispersion
+        self.fit, self.dispersion = fit, dispersion
         self.sigma: float = math.sqrt(dispersion) if dispersion == dispersion else NOT_A_NUMBER
 
     call = property(lambda self: self.fit.call)
@@ -45,8 +38,9 @@ class ModelSummary(Report):
     def correlated(self, is_wanted: bool) -> Self:
         """With the `correlation` of the estimates, if that is wanted."""
         if is_wanted:
-            root = (self.fit.root / self.fit.unscaled_errors[:, None])[self.fit.kept]
-            self.correlation = self.fit.kept_matrix(root @ root.T)
+            own = self.fit.uncertainty
+            root = own.root[self.fit.kept]
+            self.correlation = self.fit.kept_matrix(own.products(root / own.lengths(root)[:, None]))
         return self
 
     def components(self) -> Iterable[str]:
@@ -72,11 +66,7 @@ class ModelSummary(Report):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The table, without the rows of aliased coefficients."""
-        fit, names = self.fit, self.fit.name_index()
-        estimates, errors = fit.estimates, fit.unscaled_errors * self.sigma
-        if fit.rank < len(names):
-            names, estimates, errors = (x.take(fit.kept) for x in (names, estimates, errors))
-        return coefficient_tests(names, estimates, errors, self._df_tests)
+        return self.fit.coefficient_tests()
 
     @property
     def cov_unscaled(self) -> pd.DataFrame:
@@ -93,7 +83,8 @@ class ModelSummary(Report):
         rows = coefficient_table(
             self.fit.names, list(table), table.to_numpy(), digits, signif_stars
         )
-        return f"{title}:{note}\n{rows}"
+        kind = self.fit.uncertainty.name
+        return f"{title}:{note}\n{rows}" + f"\nStandard errors: {kind}\n" * bool(kind)
 
     def correlation_text(self, digits: int, title: str = "Coefficients") -> str:
         if self.correlation is None or len(names := self.correlation.index) < 2:
@@ -111,14 +102,3 @@ class ModelSummary(Report):
         fit, digits = self.fit, model_digits(digits)
         table = self.table_text("Coefficients", digits, signif_stars)
         return f"{fit.call_heading()}{table}{self.sigma_line(digits)}{fit.omitted_note()}\n"
-
-
-def coefficient_tests(
-    names: pd.Index, estimates: Floats, errors: Floats, df: float
-) -> pd.DataFrame:
-    """R's matrix of estimates, standard errors, t or z values, and p-values."""
-    with np.errstate(all="ignore"):
-        statistics = estimates / errors
-    columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
-    headers = _HEADERS["z" if df == math.inf else "t"].view()
-    return matrix_frame(undefined_as_nan(columns), names, headers)
