@@ -28,7 +28,7 @@ from polyformula.models.protocols.prediction import Prediction
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.specification import parse_formula
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report
+from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source
 
 Summary = TypeVar("Summary", covariant=True)
@@ -43,7 +43,7 @@ class Summarised(Protocol[Summary]):
 def summary(object: Summarised[Summary], *arguments: Any, **options: Any) -> Summary: ...
 @overload
 def summary(object: Data | Values, *arguments: Any, **options: Any) -> Any: ...
-@r_function("summary", pairs=False)  # type: ignore[misc]
+@r_function("summary", pairs=False, ignores=("data", "na.rm"))  # type: ignore[misc]
 def summary(object: Any, *arguments: Any, **options: Any) -> Report:
     """R's summary of a model, a data frame or a vector.
 
@@ -65,7 +65,7 @@ def summary(object: Any, *arguments: Any, **options: Any) -> Report:
     return _describe(object, *arguments, **options)
 
 
-@r_function("anova", package="stats")
+@r_function("anova", package="stats", ignores=("data", "type"))
 def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     """Sequential tests of one model's terms, or tests between nested models.
 
@@ -100,7 +100,13 @@ def predict(
 def predict(object: Fitted, newdata: Data = ..., *arguments: Any, **options: Any) -> pd.Series: ...
 @overload
 def predict(object: pd.DataFrame, newdata: Data | Values = ..., *more: Values) -> pd.DataFrame: ...
-@r_function("predict", pairs=False, reach=Reach.SUMMARY, package="stats")
+@r_function(
+    "predict",
+    ignores=name_list("data new.data new_data newData conf.level alpha"),
+    pairs=False,
+    reach=Reach.SUMMARY,
+    package="stats",
+)
 def predict(
     object: Fitted | pd.DataFrame, newdata: Data | Values = None, *arguments: Any, **options: Any
 ) -> pd.Series | pd.DataFrame | Prediction:
@@ -150,7 +156,7 @@ def coef(
     return with_coefficients(object, "object").coefficients
 
 
-@r_function("confint", package="stats")
+@r_function("confint", package="stats", ignores=("conf.level", "alpha"))
 def confint(
     object: Report, parm: Picked = None, level: Level = 0.95, **options: Any
 ) -> pd.DataFrame:

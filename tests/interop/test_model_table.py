@@ -184,7 +184,7 @@ def test_mistakes_are_named():
         ((fit, fit), {"names": "ab"}, "list of 2"),
         ((fit,), {"digits": 0}, "digits"),
         ((fit, fit), {"vcov": vcovHC(fit)}, "list of 2"),
-        ((fit,), {"vcov": "HC1"}, "square matrix"),
+        ((fit,), {"vcov": [[1, 2]]}, "square matrix"),
         ((fit,), {"omit": "factor("}, "regular expression"),
         ((fit,), {"omit": 1}, "regular expression"),
         ((fit,), {"digits": 2, "decimals": 2}, "not both"),

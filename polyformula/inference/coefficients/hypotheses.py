@@ -24,7 +24,7 @@ from polyformula.values.kinds import Floats
 Fit = TypeVar("Fit", bound=Parametric)
 
 
-@r_function("linearHypothesis", pairs=False, package="car")
+@r_function("linearHypothesis", pairs=False, package="car", ignores=("type",))
 def linearHypothesis(
     model: FitWithCoefficients,
     hypothesis_matrix: str | Values,

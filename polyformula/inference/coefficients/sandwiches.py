@@ -143,6 +143,8 @@ def _covariance(fit: Parametric, found: Uncertainty) -> pd.DataFrame:
 
 def kind_of_errors(fit: Parametric, covariance: Any, errors: pd.Series) -> str:
     """A name for the standard errors of a matrix: its maker's, or that of errors they equal."""
+    if isinstance(covariance, str):
+        return fit.with_errors(covariance).uncertainty.name
     if (kind := kind_of_covariance(covariance)) != "Custom":
         return kind
     errors = errors.dropna()

@@ -120,7 +120,7 @@ def regrid_(object: MarginalMeans, transform: str = "response") -> MarginalMeans
     )
 
 
-@r_function("emmeans", pairs=False, package="emmeans")
+@r_function("emmeans", ignores=("trend",), pairs=False, package="emmeans")
 def emmeans(
     object: Model | MarginalMeans,
     specs: Specs,
@@ -155,7 +155,7 @@ def emmeans(
     return _means(_start(object, options), specs, by, contr, weights, options)
 
 
-@r_function("lsmeans", pairs=False, package="emmeans")
+@r_function("lsmeans", ignores=("trend",), pairs=False, package="emmeans")
 def lsmeans(object: Model, specs: Specs, *arguments: Any, **options: Any) -> MarginalMeans:
     """`emmeans`, under its older name of least-squares means."""
     return emmeans(replace(_start(object, options), name="lsmean"), specs, *arguments, **options)

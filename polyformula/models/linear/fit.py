@@ -38,7 +38,7 @@ from polyformula.reports.report import name_list
 from polyformula.solver.factorisation import TOLERANCE
 
 
-@r_function("lm", pairs=False, package="stats")
+@r_function("lm", ignores=("family", "type", "na.rm"), pairs=False, package="stats")
 def lm(
     formula: str,
     data: Data = None,
