@@ -3,7 +3,7 @@
 R would fit it as a factor with a level for each value. Each level is a plain number, a number in
 another spelling ("1,234", "$5"), a mark for a missing value ("n/a", "?") or a label. The column
 is refused when numbers are the bulk of it and the rest cannot be levels of a real factor, such as
-"4+" or "control". The thresholds lean towards silence: factor(x) in the formula always passes.
+"4+" or "control". The thresholds lean towards silence: a factor always passes.
 """
 
 import re
@@ -27,6 +27,8 @@ _NO_ANSWER = re.compile(r"unk(?:nown|\.)?|refused|don.?t know|not \w+|no (?:data
 # As K is among grades and X among chromosomes. O, I and l may be mistyped digits.
 _CODE = re.compile(r"(?![oil]$)[a-z]{1,2}|pre-?k|kindergarten", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[A-Za-z]+\d+")
+_LETTERED = re.compile(r"\d+[A-Za-z]")
+_PADDED = re.compile(r"0\d")
 _WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s?-?\d[\d.,]*\s?([^\W\d][\w/]{0,7}|°\w?|[%$€£¥])?")
 _OPEN_ENDED = re.compile(r"[<>≤≥]=?\s?[\d.]+|[\d.]+\s?(?:\+|or \w+)")
 
@@ -70,7 +72,11 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
 
     if labels:
         words = [cells[code] for code in labels]
-        if _is_measurement(labels, counts) and _share_a_unit(words):
+        if (
+            _is_measurement(labels, counts)
+            and _share_a_unit(words)
+            and not any(map(_PADDED.match, words))
+        ):
             return labels, "Remove the unit or currency sign and convert it with pd.to_numeric()."
         if all(map(_ACCOUNTANTS_MINUS.fullmatch, words)) and len(cells) >= _FEW_VALUES:
             return labels, "If it is a negative number, write it with a minus sign in front."
@@ -79,6 +85,8 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
         if all(map(_CODE.fullmatch, words)) and _is_numbering([cells[code] for code in numbers]):
             return None
         if len(words) > 2 and all(map(_IDENTIFIER.fullmatch, words)):
+            return None
+        if _are_codes([cells[code] for code in numbers], words):
             return None
         # Beside a handful of numbers, one word may be a rare level, like a rotary engine.
         is_rare_level = len(numbers) < 8 and all(x.isalpha() and len(x) > 3 for x in words)
@@ -104,6 +112,12 @@ def _diagnosis(cells: dict[int, str], counts: np.ndarray) -> tuple[list[int], st
     if _is_measurement(plain, counts) and (decimals or _is_scattered(cells, counts)):
         return decimals or plain, "Its numbers are stored as text: convert it with pd.to_numeric()."
     return None
+
+
+def _are_codes(numbers: list[str], words: list[str]) -> bool:
+    """Whether they run 01, 02, 03A, 03B: no measurement is written with a leading zero."""
+    is_lettered = all(map(_LETTERED.fullmatch, words)) and all(map(str.isdecimal, numbers))
+    return is_lettered and any(map(_PADDED.match, numbers + words))
 
 
 def _is_numbering(cells: list[str]) -> bool:

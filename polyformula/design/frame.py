@@ -234,6 +234,11 @@ def subset_rows(picker: Any, labels: pd.Index) -> Integers:
     if isinstance(picker, pd.Index):
         if not picker.isin(labels).all():
             raise PolyformulaError("`subset` is an index with labels that the data does not have.")
+        if labels[labels.isin(picker)].has_duplicates:
+            raise PolyformulaError(
+                "`subset` is an index, but the data repeats some of its labels, so they do not say "
+                "which rows are meant. Pass the mask itself, as in subset=d.x > 0."
+            )
         return labels.get_indexer_for(picker)
     if isinstance(picker, Factor) and not picker.is_text:
         raise PolyformulaError("`subset` is a factor. Compare it, as in subset=\"g == 'a'\".")
@@ -257,9 +262,9 @@ def subset_rows(picker: Any, labels: pd.Index) -> Integers:
 
 
 def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
-    """Only a column used as it is can have become a factor by accident."""
+    """Only a column of text, used as it is, can have become a factor by accident."""
     for variable, (value, slot) in enumerate(zip(values, frame.slots)):
-        if isinstance(value, Factor) and slot is not None:
+        if isinstance(value, Factor) and value.is_text and slot is not None:
             step = frame.recipe.steps[slot]
             if isinstance(step, Read) and variable in used_variables(frame.terms):
                 details = (

@@ -1,5 +1,6 @@
 """The dimensions of matrices, tables and frames."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -50,4 +51,5 @@ def transposed(x: Any) -> Array:
     vector = as_vector(x)
     shape, labels = (x.shape, x.labels) if is_matrix(x) else ((len(vector), 1), (names_of(x), None))
     held = cells(vector).reshape(shape, order="F").ravel("C")
-    return Array(with_cells(vector, held), shape[::-1], labels[::-1], getattr(x, "is_table", False))
+    whole = x if isinstance(x, Array) else Array(vector, shape, labels)
+    return replace(whole, data=with_cells(vector, held), shape=shape[::-1], labels=labels[::-1])

@@ -7,10 +7,17 @@ from polyformula.solver.rows import Floats
 from polyformula.text.numbers import format_numbers
 from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import is_integer, strings_of
-from polyformula.values.kinds import SECONDS_A_DAY, Durations, Factor, Logical, Times, Vector, cells
+from polyformula.values.kinds import (
+    TIME_UNITS,
+    Durations,
+    Factor,
+    Items,
+    Logical,
+    Times,
+    Vector,
+    cells,
+)
 from polyformula.values.times import clock_times
-
-_SECONDS = {"days": 86_400, "hours": 3_600, "mins": 60, "secs": 1}
 
 
 def class_of(vector: Vector) -> str:
@@ -21,7 +28,7 @@ def class_of(vector: Vector) -> str:
         return "Date" if vector.is_date else "POSIXct"
     if isinstance(vector, np.ndarray):
         return "integer" if is_integer(vector) else "numeric"
-    return "logical" if isinstance(vector, Logical) else "difftime"
+    return {Logical: "logical", Durations: "difftime", Items: "list"}[type(vector)]
 
 
 def column_class(column: Vector) -> str:
@@ -38,8 +45,7 @@ def column_class(column: Vector) -> str:
 def cells_of(vector: Vector, digits: int | None = None) -> list[str | None]:
     """R's text for each value. A missing text, level or date is None: its look varies."""
     if isinstance(vector, Durations):
-        amounts, unit = in_unit(vector.values * SECONDS_A_DAY)
-        return [f"{cell} {unit}" for cell in format_numbers(amounts, digits)]
+        return [f"{cell} {vector.unit}" for cell in format_numbers(vector.values, digits)]
     if isinstance(vector, Times):
         return time_texts(vector)
     if isinstance(vector, Factor):
@@ -57,15 +63,8 @@ def time_texts(times: Times, pattern: str | None = None) -> list[str | None]:
     return [text if isinstance(text, str) else None for text in moments.strftime(pattern)]
 
 
-def unit_for(seconds: Floats) -> tuple[str, int]:
-    """The unit that R picks for time differences, and its length: the largest that all reach."""
+def unit_for(seconds: Floats) -> str:
+    """The unit that R picks for time differences: the largest that all reach, up to days."""
     shortest = np.fmin.reduce(np.abs(seconds), initial=np.inf)
-    return next((unit for unit in _SECONDS.items() if shortest >= unit[1]), ("secs", 1))
-
-
-def in_unit(seconds: Floats) -> tuple[Floats, str]:
-    """Durations in days if they are whole days, and else in the unit that R picks."""
-    name, size = unit_for(
-        seconds[seconds != 0] if not (seconds % SECONDS_A_DAY > 0).any() else seconds
-    )
-    return seconds / size, name
+    fitting = (unit for unit in ("days", "hours", "mins") if TIME_UNITS[unit] <= shortest < np.inf)
+    return next(fitting, "secs")

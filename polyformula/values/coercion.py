@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from polyformula.errors import PolyformulaError, refuse_in_formula
 from polyformula.solver.rows import Floats, Integers
@@ -16,8 +17,11 @@ from polyformula.text.undefined import is_undefined
 from polyformula.values.collation import desktop_order
 from polyformula.values.kinds import (
     FEW_VALUES,
+    NA_LEVEL,
     Array,
+    Durations,
     Factor,
+    Items,
     Logical,
     Times,
     Value,
@@ -65,7 +69,18 @@ def missing(value: Value) -> NDArray[np.bool_]:
     vector = as_vector(value)
     if (strings := stored_text(vector)) is not None:
         return strings.isna()
+    if isinstance(vector, Items):
+        return np.array([_is_one_missing(item) for item in vector.as_list()], bool)
     return vector.codes < 0 if isinstance(vector, Factor) else np.isnan(cells(vector))
+
+
+def _is_one_missing(item: Any) -> bool:
+    is_vector = isinstance(item, np.ndarray | pd.Series | ExtensionArray) and item.shape == (1,)
+    return bool(
+        pd.isna(item).all()
+        if is_vector
+        else pd.api.types.is_scalar(item) and item is not None and pd.isna(item)
+    )
 
 
 def has_missing(array: NDArray[Any]) -> bool:
@@ -126,6 +141,8 @@ def as_factor(value: Value | None) -> Factor:
             return vector
         used = [vector.levels[code] for code in used_levels(vector)]
         return replace(with_levels(vector, [used[k] for k in desktop_order(used)]), is_text=False)
+    if isinstance(vector, Items):
+        raise PolyformulaError("A vector is needed here, but this is a list. Use unlist() first.")
     values = cells(vector)
     if len(values) <= FEW_VALUES:
         distinct = np.array(sorted({x for x in values.tolist() if x == x}), dtype=values.dtype)
@@ -160,6 +177,13 @@ def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:
     return Factor(codes, tuple(levels), factor.ordered, factor.is_text)
 
 
+def with_missing_as_level(factor: Factor) -> Factor:
+    """The factor with its missing values at the level NA, which comes last if it is new."""
+    levels = tuple(dict.fromkeys([*factor.levels, NA_LEVEL]))
+    codes = np.where(factor.codes < 0, levels.index(NA_LEVEL), factor.codes.astype(np.int32))
+    return Factor(codes, levels, factor.ordered)
+
+
 def level_codes(levels: Sequence[str], known: Sequence[str]) -> list[int]:
     """The place of each level among the known ones, or -1.
 
@@ -182,7 +206,14 @@ def _respelt(level: str) -> str:
 
 def as_text(value: Value | None) -> Factor:
     """R's as.character()."""
-    vector = as_vector(value)
+    text = level_text(vector := as_vector(value))
+    if kind_of(vector) == "a factor" and NA_LEVEL in text.levels:
+        return text_vector(text.codes, [None if x == NA_LEVEL else x for x in text.levels])
+    return text
+
+
+def level_text(vector: Vector) -> Factor:
+    """As `as_text`, but NA as a level stays apart from a missing value."""
     factor = vector if isinstance(vector, Factor) else as_factor(vector)
     if factor.stored is not None:
         return factor
@@ -224,9 +255,11 @@ def comparable(
         if isinstance(pair[0], Times) and isinstance(pair[1], Times):
             return in_zone(pair[0], zone).values, in_zone(pair[1], zone).values
         return numbers(pair[0]), numbers(pair[1])
-    if not isinstance(first, Factor) and not isinstance(second, Factor):
+    if isinstance(first, Durations) and isinstance(second, Durations):
+        second = second.in_unit(first.unit)
+    if not isinstance(first, Factor | Items) and not isinstance(second, Factor | Items):
         return cells(first), cells(second)
-    left, right = as_text(first), as_text(second)
+    left, right = level_text(first), level_text(second)
     is_one_word = len(right) == 1 and (word := strings_of(right)[0]) and _respelt(word) == word
     if is_one_word and not in_order and (strings := left.stored) is not None:
         return np.where(strings.isna(), np.nan, strings == word), np.ones(1)
@@ -270,6 +303,10 @@ def combined(values: Sequence[Value | None]) -> Vector:
         return vectors[0] if vectors else as_vector(None)
     check_size(sum(map(len, vectors)), "c()")
     kinds = set(map(type, vectors))
+    if Items in kinds:
+        return Items(np.concatenate([as_items(vector).values for vector in vectors]))
+    if kinds == {Durations} and len({x.unit for x in vectors}) > 1:  # type: ignore[union-attr]
+        vectors = [x.in_unit("secs") for x in vectors]  # type: ignore[union-attr]
     if Factor in kinds:
         return _combined_text(vectors)
     if Times in kinds:
@@ -281,8 +318,19 @@ def combined(values: Sequence[Value | None]) -> Vector:
     return with_cells(vectors[0], joined) if len(kinds) == 1 else joined
 
 
+def as_items(vector: Vector) -> Items:
+    """A vector as the list of its elements."""
+    if isinstance(vector, Items):
+        return vector
+    if isinstance(vector, np.ndarray) or cells(vector).dtype == bool:
+        return Items.of(list(cells(vector)))
+    return Items.of([take(vector, slice(k, k + 1)) for k in range(len(vector))])
+
+
 def in_one_kind(first: Vector, second: Vector) -> tuple[Vector, Vector]:
     """Two vectors in the one kind that can hold both."""
+    if isinstance(first, Durations) and isinstance(second, Durations):
+        return first, second.in_unit(first.unit)
     if type(first) is type(second) and not isinstance(first, Factor):
         return first, second
     pool = combined([first, second])
@@ -299,7 +347,7 @@ def _combined_text(vectors: list[Vector]) -> Vector:
             return combined(vectors)
     codes: list[Integers] = []
     labels: list[str] = []
-    for text in map(as_text, vectors):
+    for text in map(level_text if are_factors else as_text, vectors):
         codes.append(recoded(text.codes, range(len(labels), len(labels) + len(text.levels))))
         labels += text.levels
     return (labelled if are_factors else text_vector)(np.concatenate(codes), labels)

@@ -12,9 +12,10 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, same_values
-from polyformula.values.from_python import optional_value, value_of
+from polyformula.values.from_python import optional_value, owned, spread_matrix, value_of
 from polyformula.values.kinds import Value
 from polyformula.values.labels import checked_labels, column_array
+from polyformula.values.matrix_columns import spreads_of
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import new_frame, to_python
 
@@ -68,6 +69,8 @@ class Columns:
             return self._read[name]
         key: Any = name
         if name not in self._keys():
+            if (matrix := self._matrix(name)) is not None:
+                return self._read.setdefault(name, matrix)
             if name.isidentifier() or name not in self.names:
                 return None
             key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
@@ -76,9 +79,15 @@ class Columns:
             self._read[name] = value
         return value
 
+    def _matrix(self, name: str) -> Value | None:
+        """The matrix that several columns stand for."""
+        return None
+
     def _fetch(self, key: Any) -> Any:
-        self.labels = checked_labels(self._source[key], key, self.labels)
-        return self._source[key]
+        column = self._source[key]
+        if not isinstance(column, pd.Index):  # whose values are the column, and label nothing
+            self.labels = checked_labels(column, key, self.labels)
+        return column
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Columns, (self._read, self.labels), {"_read": self._read}
@@ -92,6 +101,16 @@ class PandasColumns(Columns):
 
     def _keys(self) -> Any:
         return self._source.columns
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        wholes = {x: name for name, each in spreads_of(self._source).items() for x in each.parts}
+        own = tuple(map(str, self._keys()))
+        return tuple(dict.fromkeys(wholes.get(x, x) for x in own)) if wholes else own
+
+    def _matrix(self, name: str) -> Value | None:
+        spread = spreads_of(self._source).get(name)
+        return None if spread is None else owned(spread_matrix(self._source, spread))
 
     def detach(self) -> None:
         if self._original is None:

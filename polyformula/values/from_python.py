@@ -18,6 +18,7 @@ from polyformula.text.numbers import break_labels, format_numbers
 from polyformula.values.coercion import (
     as_factor,
     as_text,
+    as_vector,
     combined,
     labelled,
     text_of,
@@ -30,6 +31,7 @@ from polyformula.values.kinds import (
     Basis,
     Durations,
     Factor,
+    Items,
     List,
     Logical,
     Powers,
@@ -51,9 +53,18 @@ from polyformula.values.labels import (
     label,
     labels_of,
 )
+from polyformula.values.matrix_columns import SPREADS, MatrixRow, Spread, from_rows, spreads_of
 from polyformula.values.named_number import NamedNumber
+from polyformula.values.tibbles import NotPorted
+from polyformula.values.time_differences import DifftimeDtype
 from polyformula.values.times import from_moments
-from polyformula.values.to_python import new_frame
+from polyformula.values.to_python import (
+    attributes_of,
+    column_for,
+    new_frame,
+    note_column,
+    to_python,
+)
 
 _NUMBERS = (Real, Decimal, np.bool_)
 _DATES = (datetime.date, np.datetime64)
@@ -70,21 +81,21 @@ def from_python(obj: Any, name: str = "x") -> Any:
     Nothing is copied. Arrays that belong to the user are read-only.
     """
     if isinstance(obj, np.ndarray):
-        return _from_array(obj, name)
+        value = _from_array(obj, name)
+        return value.as_list() if type(value) is Items else value
     if isinstance(obj, _OURS):
-        return obj
+        return listed(obj)
     if isinstance(obj, NamedNumber):
         return Array(np.array([obj], np.float64), (1,), (object_index([obj.name]),))
     if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
         # R's literals are doubles. A larger integer may be a count, which R prints in full.
         return np.array([obj], np.float64)
     if isinstance(obj, pd.Series):
-        if obj.attrs.get("unnamed"):  # its labels are for Python's sake
-            return _vector(obj, name)
-        is_table = obj.attrs.get("class") == "table"
-        return Array(_vector(obj, name), (len(obj),), (obj.index,), is_table)
+        return listed(_from_series(obj, name))
     if isinstance(obj, pd.DataFrame):
-        return _matrix_from_frame(obj, name) if is_marked_matrix(obj) else obj
+        if is_marked_matrix(obj):
+            return _matrix_from_frame(obj, name)
+        return _folded(obj) if SPREADS in obj.attrs else obj
     if isinstance(obj, Mapping):
         return List(obj.values(), list(map(label, obj)))
     if isinstance(obj, List | str) and type(obj) not in (str, np.str_):
@@ -98,6 +109,45 @@ def from_python(obj: Any, name: str = "x") -> Any:
     return obj
 
 
+def listed(value: Any) -> Any:
+    """Items outside a frame and without dimensions as the List that they are. Others stay."""
+    if type(value) is Items:
+        return value.as_list()
+    if type(value) is Array and type(value.data) is Items and len(value.shape) == 1:
+        (labels,) = value.labels
+        return value.data.as_list(None if labels is None else labels_of(labels))
+    return value
+
+
+def _from_series(series: pd.Series, name: str) -> Any:
+    vector, attrs = _vector(series, name), series.attrs
+    if not attrs:
+        return Array(vector, (len(vector),), (series.index,))
+    labels = None if attrs.get("unnamed") else series.index  # those are for Python's sake
+    if (attributes := attributes_of(series)) is None and labels is None:
+        return vector
+    return Array(vector, (len(vector),), (labels,), attrs.get("class") == "table", attributes)
+
+
+def spread_matrix(frame: pd.DataFrame, spread: Spread) -> Array:
+    """The matrix that some columns of a flat frame stand for."""
+    columns = [column_of(frame, frame.columns.get_loc(part)) for part in spread.parts]
+    return spread.matrix(combined(columns), frame.index)
+
+
+def _folded(flat: pd.DataFrame) -> pd.DataFrame:
+    """The frame with one column for each matrix of several."""
+    frame = flat
+    for name, spread in spreads_of(flat).items():
+        if name not in flat:
+            place = frame.columns.get_loc(spread.parts[0])
+            frame = frame.drop(columns=list(spread.parts))
+            matrix = owned(spread_matrix(flat, spread))
+            frame.insert(min(place, frame.shape[1]), name, column_for(matrix))
+            note_column(frame, name, matrix)
+    return frame
+
+
 def value_of(obj: Any, name: str) -> Value:
     """A private copy of a vector, without names, or of a matrix. Errors call it `name`."""
     if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
@@ -105,7 +155,9 @@ def value_of(obj: Any, name: str) -> Value:
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
     if isinstance(value, Array) and len(value.shape) > 2:
         raise _unusable(name, f"has {len(value.shape)} dimensions")
-    return owned(numbers(value) if isinstance(value, Durations) else without_names(value))
+    if isinstance(items := as_vector(value), Items):
+        raise _unusable(name, f"holds values of type {type(items.values[0]).__name__}")
+    return owned(without_names(value))
 
 
 def optional_value(obj: Any, name: str) -> Value | None:
@@ -126,6 +178,13 @@ def column_of(frame: pd.DataFrame, place: int) -> Vector:
     return _vector(column_array(frame, place), str(frame.columns[place]))
 
 
+def taken_column(frame: pd.DataFrame, place: int) -> Any:
+    """A column as R's `$` gives it: a list as a List, and a matrix of one column as a matrix."""
+    if SPREADS in frame.attrs and (spread := spreads_of(frame).get(frame.columns[place])):
+        return spread_matrix(frame, spread)
+    return listed(column_of(frame, place))
+
+
 def columns_of(frame: pd.DataFrame) -> list[Vector]:
     names = enumerate(np.asarray(frame.columns))
     return [_vector(column_array(frame, place), name) for place, name in names]
@@ -133,8 +192,10 @@ def columns_of(frame: pd.DataFrame) -> list[Vector]:
 
 def frame_as_matrix(frame: pd.DataFrame) -> Array:
     """R's as.matrix(): text if any column is, and without row names that merely count."""
+    frame = to_python(frame)  # flat
     columns: list[Any] = columns_of(frame)
-    if any(isinstance(column, Factor | Times) for column in columns):
+    kinds = set(map(type, columns))
+    if Items not in kinds and kinds & {Factor, Times}:
         columns = [as_text(x) if isinstance(x, Factor | Times) else _padded(x) for x in columns]
     rows = None if has_automatic_rows(frame) else frame.index
     return Array(combined(columns), frame.shape, (rows, frame.columns))
@@ -173,7 +234,8 @@ def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:
         None if axis in unnamed and all(str(x).isdigit() for x in index[:1]) else index
         for axis, index in enumerate(frame.axes)
     )
-    return Array(data, frame.shape, labels, is_marked and frame.attrs["class"] == "table")
+    is_table = is_marked and frame.attrs["class"] == "table"
+    return Array(data, frame.shape, labels, is_table, attributes_of(frame))
 
 
 def _vector(obj: Any, name: str) -> Any:
@@ -265,11 +327,18 @@ def _from_objects(objects: NDArray[Any], name: str) -> Any:
         return text_of(items)
     if pd.api.types.infer_dtype(objects, skipna=True) == "string":
         return Factor(*coded_strings(objects), is_text=True)
+    if isinstance(objects[0], MatrixRow):
+        return from_rows(objects, name)
     absent = pd.isna(objects)
     nothing: Any = None
     types = set(map(type, objects[~absent]))
     for kind in types:
         if not issubclass(kind, SCALARS):
+            if kind is NotPorted:
+                line = next(x.line for x in objects if type(x) is kind)
+                raise PolyformulaError(f"It needs `{name}` from line {line}, which is not ported.")
+            if not any(pd.api.types.is_scalar(x) for x in objects if type(x) is kind):
+                return Items.of(objects.tolist())
             raise _unusable(name, f"holds values of type {kind.__name__}")
 
     def all_are(kinds: Any) -> bool:
@@ -303,6 +372,8 @@ def _from_extension(array: Any, name: str) -> Any:
         return _vector(array.__arrow_array__().to_pandas(date_as_object=False), name)
     if dtype.kind == "M":
         return from_moments(array)
+    if isinstance(dtype, DifftimeDtype):
+        return Durations(array.to_numpy(np.float64, na_value=np.nan, copy=True), dtype.unit)
     if dtype.kind in "iufb" and not isinstance(dtype, pd.SparseDtype) and array.isna().any():
         values = array.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
         return Logical(values) if dtype.kind == "b" else values

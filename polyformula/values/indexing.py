@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polyformula.errors import PolyformulaError, refuse_in_formula, suggestion
+from polyformula.errors import PolyformulaError, RError, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats, Integers
 from polyformula.values.coercion import (
     as_vector,
@@ -21,15 +21,23 @@ from polyformula.values.coercion import (
     used_levels,
     without_unused,
 )
-from polyformula.values.from_python import column_of, columns_of, frame_as_matrix
+from polyformula.values.from_python import (
+    column_of,
+    columns_of,
+    frame_as_matrix,
+    listed,
+    taken_column,
+)
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     Factor,
+    Items,
     List,
     Logical,
     Vector,
     cells,
+    is_list_matrix,
     is_matrix,
     kind_of,
     names_of,
@@ -43,8 +51,9 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import (
     column_array,
     has_automatic_rows,
-    held_matrices,
+    is_tibble,
     labels_of,
+    like,
     unique_names,
 )
 from polyformula.values.limits import check_size
@@ -55,6 +64,8 @@ from polyformula.values.to_python import (
     new_frame,
     to_python,
 )
+
+_WRONG_DIMENSIONS = "incorrect number of dimensions"
 
 
 def positions(index: Any, length: int, names: Any = None) -> Integers:
@@ -84,7 +95,7 @@ def positions(index: Any, length: int, names: Any = None) -> Integers:
     if not (wanted < 0).any():
         return np.nan_to_num(wanted[wanted != 0]).astype(np.intp) - 1
     if not (wanted <= 0).all():
-        raise PolyformulaError("Negative positions cannot be mixed with positive or missing ones.")
+        raise RError("Negative positions cannot be mixed with positive or missing ones.")
     if low < -length:
         refuse_in_formula(f"Position {-low:g} is past the end, {length}.")
     kept = np.ones(length + 1, bool)
@@ -110,17 +121,19 @@ def _by_name(index: Factor, names: Any) -> Integers:
     return np.array([*(places.get(name, -1) for name in index.levels), -1])[index.codes]
 
 
-def positions_within(index: Any, length: int, names: Any, what: str) -> Integers:
+def positions_within(
+    index: Any, length: int, names: Any, what: str, in_r: str = "subscript out of bounds"
+) -> Integers:
     """As `positions`, where an unknown name or a place past the end is an error."""
     places = positions(index, length, names)
     if all_within(places, length):
         return places
     if places.max() >= length:
-        raise PolyformulaError(f"There is no {what} {places.max() + 1}: there are only {length}.")
+        raise RError(f"There is no {what} {places.max() + 1}: there are only {length}.", in_r)
     if kind_of(index) == "text" and (places < 0).any():
         name = str(strings_of(index)[places.argmin()])
         hint = "" if names is None else suggestion(name, map(str, names))
-        raise PolyformulaError(f"There is no {what} named '{name}'.{hint}")
+        raise RError(f"There is no {what} named '{name}'.{hint}", in_r)
     return places
 
 
@@ -135,6 +148,13 @@ def picked(vector: Vector, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
     if all_within(places, len(vector)):
         return take(vector, places)
+    if isinstance(vector, Array):  # a matrix as a column
+        return subscript(
+            vector,
+            np.where((places < 0) | (places >= len(vector)), np.nan, places + 1),
+            ...,
+            drop=False,
+        )
     if places.max() >= len(vector):
         refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(vector)}.")
     if (strings := stored_text(vector)) is not None:
@@ -142,8 +162,14 @@ def picked(vector: Vector, places: Integers) -> Vector:
             strings.take(np.where(places < len(strings), places, -1), allow_fill=True)
         )
     held = cells(vector)
-    padded = np.append(held, -1 if isinstance(vector, Factor) else np.nan)
-    return with_cells(vector, padded[places.clip(-1, len(held))])
+    return with_cells(vector, np.append(held, blank_for(vector))[places.clip(-1, len(held))])
+
+
+def blank_for(vector: Vector) -> NDArray[Any]:
+    """The cell that stands for NA in this kind of vector, as an array of one."""
+    if isinstance(vector, Items):
+        return Items.of([None]).values
+    return np.array([-1 if isinstance(vector, Factor) else np.nan])
 
 
 def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>") -> Any:
@@ -169,7 +195,9 @@ def cell_places(shape: Sequence[int], places: Sequence[Integers]) -> Integers:
 
 def array_places(x: Array, indexes: Sequence[Any]) -> list[Integers]:
     if len(indexes) != len(x.shape):
-        raise PolyformulaError("This has the wrong number of dimensions for these indexes.")
+        raise RError(
+            "This has the wrong number of dimensions for these indexes.", _WRONG_DIMENSIONS
+        )
     words = ("row", "column") if len(indexes) == 2 else ("position",) * len(indexes)
     return list(map(positions_within, indexes, x.shape, x.labels, words))
 
@@ -188,25 +216,32 @@ def vector_places(x: Any, index: Any) -> Integers:
 
 def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
     """R's `x[...]`."""
-    if isinstance(x, pd.DataFrame):
-        return _of_frame(x, indexes, drop)
-    if x is None or indexes == () or (len(indexes) == 1 and indexes[0] is ...):
+    if not isinstance(x, pd.DataFrame):
+        return listed(_of_vector(x, indexes, drop))
+    part = _of_frame(x, indexes, bool(drop) if is_tibble(x) else drop)
+    return like(part, x) if isinstance(part, pd.DataFrame) else listed(part)
+
+
+def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
+    if x is None or (not drop and len(indexes) <= 1 and all(index is ... for index in indexes)):
         return x
     if not isinstance(x, VALUE_TYPES):
+        if len(indexes) > 1:
+            raise RError("This is a list, so it takes one index.", _WRONG_DIMENSIONS)
         items = as_list(x)
         places = positions(indexes[0], len(items), items.names).tolist()
         known = [0 <= place < len(items) for place in places]
         names = items.names and [items.names[k] if ok else "<NA>" for k, ok in zip(places, known)]
         return List([items[k] if ok else None for k, ok in zip(places, known)], names)
-    if len(indexes) == 1:
-        places = vector_places(x, indexes[0])
+    if len(indexes) <= 1:
+        places = vector_places(x, indexes[0] if indexes else ...)
         data = picked(vector := as_vector(x), places)
         labels = picked_labels(names_of(x), places) if len(vector) or not len(places) else None
         if drop and isinstance(data, Factor):
-            data = without_unused(data)
+            data = replace(without_unused(data), contrasts=None)
         return _dropped(Array(data, (len(data),), (labels,), getattr(x, "is_table", False)))
     if not isinstance(x, Array):
-        raise PolyformulaError("This is a vector, so it takes one index.")
+        raise RError("This is a vector, so it takes one index.", _WRONG_DIMENSIONS)
     along = array_places(x, indexes)
     labels = tuple(map(picked_labels, x.labels, along))
     part = Array(
@@ -249,12 +284,16 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
         raise PolyformulaError("A data frame takes one index for columns, or two.")
     rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])
     places = None if rows is ... else _row_places(frame, rows)
-    chosen = positions_within(columns, len(frame.columns), frame.columns, "column")
+    chosen = positions_within(
+        columns, len(frame.columns), frame.columns, "column", "undefined columns selected"
+    )
     if not all_within(chosen, len(frame.columns)):
         raise PolyformulaError("A column cannot be picked by NA.")
     if len(chosen) == 1 and len(indexes) == 2 and drop is not False:
-        column = column_of(frame, chosen[0])
-        return column if places is None else picked(column, places)
+        column = taken_column(frame, chosen[0])
+        if places is None:
+            return column
+        return picked(column if is_matrix(column) else column_of(frame, chosen[0]), places)
     if columns is not ...:
         frame = frame.take(chosen, axis=1)
         if not frame.columns.is_unique:
@@ -275,6 +314,8 @@ def _row_places(frame: pd.DataFrame, rows: Any) -> Integers:
 
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
+    if is_tibble(frame) and all_within(places, len(frame)):
+        return like(frame.take(places), frame)
     if len(places) == 1 and SHARES_SAFELY and 0 <= (place := places.item()) < len(frame):
         return with_row_names(frame.iloc[place : place + 1])
     if not all_within(places, len(frame)):
@@ -287,7 +328,7 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
         part = frame.take(places)
     if not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
-    return with_row_names(part)
+    return like(with_row_names(part), frame)
 
 
 def _few_floats(frame: pd.DataFrame) -> Floats | None:
@@ -307,6 +348,8 @@ def _few_labels(index: pd.Index, places: Integers) -> pd.Index:
 
 def with_row_names(part: Any) -> Any:
     """Rows that were picked have names in R, even if those are 1, 2 and 3."""
+    if is_tibble(part):
+        return like(part, part)
     if has_automatic_rows(part):
         part.index = pd.Index(part.index.to_numpy())
     return part
@@ -317,9 +360,13 @@ def as_list(x: Any) -> List:
     if isinstance(x, List):
         return x
     if isinstance(x, pd.DataFrame):
-        return List(map(to_python, columns_of(x)), labels_of(x.columns))
+        return List(
+            (to_python(taken_column(x, k)) for k in range(x.shape[1])), labels_of(x.columns)
+        )
     if x is None or isinstance(x, VALUE_TYPES):
         vector, names = as_vector(x), names_of(x)
+        if isinstance(vector, Items):
+            return vector.as_list(None if names is None else labels_of(names))
         items: Any = (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
         if isinstance(vector, np.ndarray) or cells(vector).dtype == bool:
             items = cells(vector).tolist()
@@ -334,9 +381,18 @@ def as_list(x: Any) -> List:
 
 def element(x: Any, *indexes: Any) -> Any:
     """R's `x[[...]]`: one element, without its name."""
-    if len(indexes) > 1 or x is None:
-        return as_vector(subscript(x, *indexes)) if x is not None else None
+    if x is None:
+        return None
+    if len(indexes) > 1:
+        found = subscript(x, *indexes, drop=True)
+        if length_of(found) != 1:
+            raise RError(
+                "[[ ]] picks one element, so it needs one number or one name for each index."
+            )
+        return found[0] if isinstance(found, List) else as_vector(found)
     (index,) = indexes
+    if is_list_matrix(x):
+        x = as_list(x)
     if not isinstance(index, VALUE_TYPES) or len(as_vector(index)) != 1:
         raise PolyformulaError("[[ ]] picks one element, so it needs one number or one name.")
     if isinstance(x, VALUE_TYPES):
@@ -349,7 +405,7 @@ def element(x: Any, *indexes: Any) -> Any:
     places = positions_within(index, len(items), None, "element")
     if len(places) != 1 or places[0] < 0:
         raise PolyformulaError("[[ ]] picks one element, counted from 1.")
-    return column_of(x, places[0]) if is_frame else items[places[0]]
+    return taken_column(x, places[0]) if is_frame else items[places[0]]
 
 
 # R's own result of another class may have a component that ours lacks, so NULL could be wrong.
@@ -359,17 +415,18 @@ _WITH_ALL_COMPONENTS = ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova"
 def member(x: Any, name: str, exact: bool = False) -> Any:
     """R's `x$name`: NULL if there is none. The start of a name will do unless `exact`."""
     if isinstance(x, pd.DataFrame):
-        names = labels_of(x.columns)
-        if name not in names and (places := held_matrices(x).get(name)):
-            parts = object_index(names[k].removeprefix(f"{name}.") for k in places)
-            matrix = frame_as_matrix(x.take(places, axis=1))
-            return replace(matrix, labels=(matrix.labels[0], None if parts[0] == "1" else parts))
+        names, exact = labels_of(x.columns), exact or is_tibble(x)
+    elif is_list_matrix(x):
+        return None
     elif isinstance(x, List | None):
         names = getattr(x, "names", None) or []
     elif hasattr(x, "components"):
         names = [name] if x.always_has(name) else list(x.components())
     else:
-        raise PolyformulaError(f"`$` takes a column or a component, but this is {kind_of(x)}.")
+        message = f"`$` takes a column or a component, but this is {kind_of(x)}."
+        if isinstance(x, VALUE_TYPES):
+            raise RError(message, "$ operator is invalid for atomic vectors")
+        raise PolyformulaError(message)
     longer = [] if exact else [each for each in names if each.startswith(name)]
     if name not in names and len(longer) != 1:
         if hasattr(x, "components") and x.R_CLASS[0] not in _WITH_ALL_COMPONENTS:
@@ -379,7 +436,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
         return None
     place = names.index(name if name in names else longer[0])
     if isinstance(x, pd.DataFrame | List):
-        return x[place] if isinstance(x, List) else column_of(x, place)
+        return x[place] if isinstance(x, List) else taken_column(x, place)
     return x.component(names[place])
 
 

@@ -4,7 +4,7 @@ Numbers are plain one-dimensional arrays: float64 with NaN for NA, or int64. A s
 length one, and NULL is None. A data frame stays a DataFrame.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import mul
@@ -21,6 +21,10 @@ from polyformula.solver.rows import Integers as Integers
 SECONDS_A_DAY = 86400
 # Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
 FEW_VALUES = 200
+# NA as a level of a factor, or as a name. pandas allows no missing category.
+NA_LEVEL = "<NA>"
+AS_IS = ("AsIs",)  # the class that I() gives
+TIME_UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 7 * 86400}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,7 +53,34 @@ class Times(_Measured):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Durations(_Measured):
-    """Days between two dates."""
+    """R's difftime: amounts of one of the `TIME_UNITS`."""
+
+    unit: str = "days"
+
+    def in_unit(self, unit: str) -> "Durations":
+        if unit == self.unit:
+            return self
+        return Durations(self.values * TIME_UNITS[self.unit] / TIME_UNITS[unit], unit)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Items(_Measured):
+    """A list where a vector could stand: as a frame's column, or as the cells of a matrix.
+
+    Its objects hold a scalar as a tuple of one, and NULL as an empty tuple. So no part of it can be
+    taken for a vector of numbers or text.
+    """
+
+    @classmethod
+    def of(cls, items: Sequence[Any]) -> "Items":
+        held = (() if x is None else (x,) if pd.api.types.is_scalar(x) else x for x in items)
+        return cls(np.fromiter(held, object, len(items)))
+
+    def as_list(self, names: Sequence[str] | None = None) -> "List":
+        is_wrapped = (type(x) is tuple and len(x) <= 1 for x in self.values)
+        return List(
+            (next(iter(x), None) if y else x for x, y in zip(self.values, is_wrapped)), names
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -97,7 +128,7 @@ def stored_text(value: object) -> Any:
     return value.stored if isinstance(value, Factor) else None
 
 
-Vector: TypeAlias = NDArray[Any] | Logical | Times | Durations | Factor
+Vector: TypeAlias = NDArray[Any] | Logical | Times | Durations | Factor | Items
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -108,6 +139,7 @@ class Array:
     shape: tuple[int, ...]
     labels: tuple[pd.Index | None, ...]  # along each dimension; an Index's name is the dimension's
     is_table: bool = False
+    attributes: Mapping[str, Any] | None = None  # any others, such as a model matrix's "assign"
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -159,7 +191,7 @@ class Basis:
 
 
 Value: TypeAlias = Vector | Array | Powers | Basis
-VALUE_TYPES = (np.ndarray, Factor, Logical, Array, Powers, Basis, Times, Durations)
+VALUE_TYPES = (np.ndarray, Factor, Logical, Array, Powers, Basis, Times, Durations, Items)
 
 
 class List(list[Any]):
@@ -167,6 +199,8 @@ class List(list[Any]):
 
     A plain Python list of numbers or strings stands for a vector.
     """
+
+    attributes: Mapping[str, Any] | None = None
 
     def __init__(self, items: Iterable[Any] = (), names: Sequence[str] | None = None):
         super().__init__(items)
@@ -179,6 +213,11 @@ def object_index(names: Iterable[Any], name: str | None = None) -> pd.Index:
     return pd.Index(labels, dtype=labels.dtype, name=name, copy=False)
 
 
+def level_index(factor: Factor, name: str | None = None) -> pd.Index:
+    """A factor's levels as the labels along a table."""
+    return object_index((None if x == NA_LEVEL else x for x in factor.levels), name)
+
+
 def with_names(data: Vector, names: Iterable[Any] | None) -> Vector | Array:
     """A named vector; the plain one if there are no names."""
     if names is None:
@@ -187,14 +226,38 @@ def with_names(data: Vector, names: Iterable[Any] | None) -> Vector | Array:
     return Array(data, (len(data),), (index,))
 
 
+def with_attribute(value: Any, name: str, entry: Any) -> Any:
+    """A vector, an array or a list with one more of its further attributes; None takes one away."""
+    entries = {**(getattr(value, "attributes", None) or {}), name: entry}
+    attributes = {key: x for key, x in entries.items() if x is not None} or None
+    if isinstance(value, List):
+        value = List(value, value.names)
+        value.attributes = attributes
+        return value
+    array = value if isinstance(value, Array) else Array(value, (len(value),), (None,))
+    return replace(array, attributes=attributes)
+
+
 def matrix_of(values: NDArray[Any], columns: Any = None, rows: Any = None) -> Array:
     """A matrix of numbers, from an array of rows by columns, with any names for them."""
     labels = (x if isinstance(x, pd.Index | None) else object_index(x) for x in (rows, columns))
     return Array(values.ravel("F"), values.shape, tuple(labels))
 
 
+def contrasts_of(factor: Factor) -> "str | Array | None":
+    """What `contrasts<-` gave a factor: a name, or a matrix with the levels along its rows."""
+    if not isinstance(given := factor.contrasts, Array):
+        return given
+    return matrix_of(numbers(given).copy(), given.labels[1], factor.levels)
+
+
 def is_matrix(value: object) -> TypeGuard[Array]:
     return isinstance(value, Array) and len(value.shape) == 2
+
+
+def is_list_matrix(value: object) -> TypeGuard[Array]:
+    """Whether it is a list with dimensions."""
+    return isinstance(value, Array) and isinstance(value.data, Items)
 
 
 def names_of(value: object) -> pd.Index | None:
@@ -220,8 +283,8 @@ def kind_of(value: object) -> str:
         return "a matrix"
     if isinstance(value, np.ndarray | Powers | Durations):
         return "numeric"
-    if isinstance(value, pd.DataFrame | List):
-        return "a list" if isinstance(value, List) else "a data frame"
+    if isinstance(value, pd.DataFrame | List | Items):
+        return "a data frame" if isinstance(value, pd.DataFrame) else "a list"
     return "NULL" if value is None else "a function" if callable(value) else "not a vector"
 
 

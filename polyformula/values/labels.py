@@ -57,13 +57,34 @@ def is_marked_matrix(frame: pd.DataFrame) -> bool:
     )
 
 
-def held_matrices(frame: pd.DataFrame) -> dict[str, list[int]]:
-    """The places of the columns that are one matrix in R, as `y.mean` and `y.sd` are `y`."""
-    return {
-        name: list(map(frame.columns.get_loc, parts))
-        for name, parts in frame.attrs.get("matrices", {}).items()
-        if frame.columns.is_unique and all(part in frame for part in parts)
-    }
+def is_tibble(frame: object) -> bool:
+    return isinstance(frame, pd.DataFrame) and "tibble" in frame.attrs
+
+
+def groups_of(frame: pd.DataFrame) -> tuple[str, ...]:
+    """The columns that a tibble is grouped by."""
+    return tuple(name for name in frame.attrs.get("tibble", ()) if name in frame.columns)
+
+
+def as_tibble(frame: pd.DataFrame, groups: Iterable[str] = ()) -> pd.DataFrame:
+    """Mark a frame of our own making as a tibble, which has no row names."""
+    frame.attrs["tibble"] = tuple(groups)
+    frame.index = rows_from_one(len(frame))
+    return frame
+
+
+def like(new: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
+    """Mark a frame of our own making as a tibble if its source is one, with the same groups."""
+    if not is_tibble(source):
+        return new
+    new.attrs.update({k: x for k, x in source.attrs.items() if str(k).startswith("tibble")})
+    return as_tibble(new, groups_of(new))
+
+
+def as_plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """Take a tibble's marks from a frame of our own making."""
+    frame.attrs = {k: x for k, x in frame.attrs.items() if not str(k).startswith("tibble")}
+    return frame
 
 
 def unique_names(names: Iterable[str], separator: str = ".") -> list[str]:

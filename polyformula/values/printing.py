@@ -2,34 +2,41 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polyformula.errors import PolyformulaError
 from polyformula.options import current
 from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, quoted
-from polyformula.values.cells import cells_of, class_of, column_class, in_unit
-from polyformula.values.coercion import combined, missing
-from polyformula.values.from_python import columns_of, from_python
+from polyformula.values.cells import cells_of, class_of, column_class
+from polyformula.values.coercion import as_vector, missing
+from polyformula.values.from_python import from_python, taken_column
+from polyformula.values.indexing import length_of
 from polyformula.values.kinds import (
-    SECONDS_A_DAY,
+    AS_IS,
     VALUE_TYPES,
     Array,
     Durations,
     Factor,
+    Items,
     List,
     Times,
     Vector,
     cells,
     computed,
+    contrasts_of,
+    is_matrix,
     kind_of,
+    numbers,
     take,
 )
-from polyformula.values.labels import held_matrices, labels_of
+from polyformula.values.labels import labels_of
+from polyformula.values.matrix_columns import Spread
 
 # R's default for its max.print option.
 MAX_PRINT = 99_999
@@ -62,17 +69,25 @@ class _Printer:
         if isinstance(value, pd.DataFrame):
             return self.frame(value)
         if isinstance(value, List):
-            return self.items(value, path)
+            return self.items(value, path) + self.attributes(value)
         if not isinstance(value, VALUE_TYPES):
             return "NULL\n" if x is None else f"{x}\n"
         value = computed(value)
         if not isinstance(value, Array):
             return self.vector(value)
-        if len(value.shape) == 1:
-            if getattr(x, "attrs", {}).get("class") == "array":
-                return f"{x.index.name}\n{self.vector(value.data, x.index)}"
-            return self.table(value) if value.is_table else self.vector(value.data, value.labels[0])
-        return self.matrix(value) if len(value.shape) == 2 else self.slabs(value)
+        if getattr(x, "attrs", {}).get("class") == "array" and len(value.shape) == 1:
+            return f"{x.index.name}\n{self.vector(value.data, x.index)}"
+        return self.array(value) + self.attributes(value)
+
+    def array(self, array: Array) -> str:
+        if len(array.shape) == 1:
+            return self.table(array) if array.is_table else self.vector(array.data, array.labels[0])
+        return self.matrix(array) if len(array.shape) == 2 else self.slabs(array)
+
+    def attributes(self, value: Array | List) -> str:
+        shown = {k: x for k, x in (value.attributes or {}).items() if x is not AS_IS}
+        tags = [f'attr(,"{name}")' for name in shown]
+        return "".join(f"{tag}\n{self.any(x, tag)}" for tag, x in zip(tags, shown.values()))
 
     def items(self, items: List, path: str) -> str:
         parts = []
@@ -84,31 +99,52 @@ class _Printer:
         return "".join(parts) or "list()\n"
 
     def texts(self, vector: Vector, quote: bool = False) -> Sequence[str]:
+        if isinstance(vector, Items):
+            return [self.outline(from_python(item), quote) for item in vector.as_list()]
         texts = cells_of(vector, self.digits)
         if quote:
             return ["NA" if cell is None else quoted(cell) for cell in texts]
         return all_escaped(["<NA>" if cell is None else cell for cell in texts])
 
+    def outline(self, item: Any, quote: bool) -> str:
+        """A cell of a list with dimensions: a single value, or else its type and length."""
+        if isinstance(item, List | pd.DataFrame):
+            return f"{'list' if isinstance(item, List) else 'data.frame'},{length_of(item)}"
+        if not isinstance(item, VALUE_TYPES):
+            if item is not None and not callable(item):
+                raise PolyformulaError(
+                    f"A matrix that holds a {type(item).__name__} cannot be printed."
+                )
+            return "NULL" if item is None else "?"
+        vector = as_vector(item)
+        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
+        if len(vector) != 1:
+            return f"{class_of(vector)},{len(vector)}"
+        return self.texts(vector, quote and kind_of(vector) == "text")[0]
+
     def vector(self, vector: Vector, names: pd.Index | None = None) -> str:
         if kind_of(vector) == "a factor":
-            return self.factor(vector)  # type: ignore[arg-type]
+            return self.factor(vector, names)  # type: ignore[arg-type]
         if not len(vector):
             return "named " * (names is not None) + f"{class_of(vector)}(0)\n"
         heading, is_text = "", isinstance(vector, Factor | Times)
         if isinstance(vector, Durations):
             if len(vector) == 1:
                 return f"Time difference of {self.texts(vector)[0]}\n"
-            vector, unit = in_unit(vector.values * SECONDS_A_DAY)
-            heading = f"Time differences in {unit}\n"
+            vector, heading = vector.values, f"Time differences in {vector.unit}\n"
         shown, note = _cut_off(vector)
         texts = self.texts(shown, is_text and self.quote)
         if names is None:
             return heading + plain_vector(texts, right=not is_text) + note
         return heading + named_vector(labels_of(names[: len(texts)]), texts) + note
 
-    def factor(self, factor: Factor) -> str:
+    def factor(self, factor: Factor, names: pd.Index | None) -> str:
         shown, note = _cut_off(factor)
         body = plain_vector(self.texts(shown), right=False) if len(factor) else "factor()\n"
+        if names is not None and len(factor):
+            body = named_vector(labels_of(names[: len(shown)]), self.texts(shown))
+        if factor.contrasts is not None:
+            note += 'attr(,"contrasts")\n' + replace(self, quote=False).any(contrasts_of(factor))
         levels, separator = all_escaped([*factor.levels]), " < " if factor.ordered else " "
         room = current().width - _LEVELS_MARGIN
         ends = np.cumsum([display_width(level) + len(separator) for level in levels])
@@ -138,7 +174,7 @@ class _Printer:
         if matrix.shape == (0, 0):
             return "<0 x 0 matrix>\n"
         shown, note = _rows_shown(height, width)
-        is_text = isinstance(matrix.data, Factor)
+        is_text = isinstance(matrix.data, Factor | Items)
         if texts is None and matrix.is_table:
             texts = self.table_cells(matrix)
         parts = [slice(k * height, k * height + shown) for k in range(width)]
@@ -188,23 +224,39 @@ class _Printer:
         height, width = frame.shape
         if not width:
             return f"data frame with 0 columns and {height} row{'s' * (height != 1)}\n"
-        names = labels_of(frame.columns)
         if not height:
-            listed = plain_vector(all_escaped(names), right=False)
+            listed = plain_vector(all_escaped(labels_of(frame.columns)), right=False)
             return listed + "<0 rows> (or 0-length row.names)\n"
         rows, note = _rows_shown(height, width)
-        columns = [take(column, slice(rows)) for column in columns_of(frame)]
-        body = list(map(self.column, columns))
-        for places in held_matrices(frame).values():  # a matrix has one format
-            texts = self.column(combined([columns[place] for place in places]))
-            for k, place in enumerate(places):
-                body[place] = texts[k * rows : (k + 1) * rows]
-        return (
-            grid(labels_of(frame.index[:rows]) if self.row_names else [""] * rows, names, body)
-            + note
-        )
+        names, body = list[str](), list[Sequence[str]]()
+        for place, name in enumerate(labels_of(frame.columns)):
+            whole = taken_column(frame, place)
+            column = take(Items.of(whole) if isinstance(whole, List) else whole, slice(rows))
+            parts = [name]
+            if is_matrix(column):  # which has one format
+                parts = (
+                    Spread.of(name, column).parts if column.shape[1] > 1 else column.names or parts
+                )
+            texts = self.column(as_vector(column))
+            names += parts
+            body += [texts[k * rows : (k + 1) * rows] for k in range(len(parts))]
+        stub = labels_of(frame.index[:rows]) if self.row_names else [""] * rows
+        return grid(stub, names, body) + note
+
+    def joined(self, item: Any) -> str:
+        """A cell of a list column: its values, with commas between."""
+        if item is not None and not isinstance(item, VALUE_TYPES):
+            raise PolyformulaError(
+                "A data frame prints only a list column of vectors. Leave it out."
+            )
+        if item is None:
+            return "NULL"
+        cells = cells_of(as_vector(item), self.digits)
+        return ", ".join("NA" if cell is None else cell.strip() for cell in cells)
 
     def column(self, column: Vector) -> Sequence[str]:
+        if isinstance(column, Items):
+            return [self.joined(from_python(item)) for item in column.as_list()]
         if column_class(column) != class_of(column):
             return [f"{x + 0:.0f}" if x == x else "NA" for x in cells(column).tolist()]
         return self.texts(column)

@@ -21,7 +21,7 @@ from polyformula.values.kinds import (
     with_cells,
 )
 from polyformula.values.labels import has_automatic_rows
-from polyformula.values.to_python import new_frame
+from polyformula.values.to_python import new_frame, to_python
 
 
 def recycled(*arrays: NDArray[Any]) -> tuple[NDArray[Any], ...]:
@@ -68,7 +68,9 @@ def shaped(result: Vector, *arguments: object) -> Vector | Array:
     is_table = any(x.is_table for x in fitting) and not isinstance(result, Logical)
     if is_table and best.shape == (0,):
         return result
-    return Array(result, best.shape, best.labels, is_table)
+    kept = {k: entry for x in fitting[::-1] for k, entry in (x.attributes or {}).items()}
+    attributes = None if isinstance(result, Logical) else kept or None
+    return Array(result, best.shape, best.labels, is_table, attributes)
 
 
 def _check_shapes(arguments: Iterable[object]) -> list[Array]:
@@ -85,7 +87,8 @@ def elementwise(operation: Callable[..., Any], *arguments: Any) -> Any:
     if not frames:
         _check_shapes(arguments)
         return shaped(operation(*map(_atomic, arguments)), *arguments)
-    frame = frames[0]
+    arguments = tuple(to_python(x) if isinstance(x, pd.DataFrame) else x for x in arguments)  # flat
+    frame, *frames = [x for x in arguments if isinstance(x, pd.DataFrame)]
     if any(other.shape != frame.shape for other in frames):
         raise PolyformulaError("The data frames have different shapes.")
     results = [operation(*parts) for parts in zip(*(_by_column(x, frame) for x in arguments))]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.solver.rows import Integers
 from polyformula.values.coercion import (
     as_codes,
@@ -19,15 +19,15 @@ from polyformula.values.coercion import (
     is_integer,
     missing,
     strings_of,
-    text_of,
     whole_if_complete,
     with_levels,
 )
-from polyformula.values.from_python import column_of, columns_of, from_python
+from polyformula.values.from_python import column_of, columns_of, from_python, owned
 from polyformula.values.indexing import (
     all_within,
     array_places,
     as_list,
+    blank_for,
     cell_places,
     length_of,
     picked,
@@ -35,14 +35,19 @@ from polyformula.values.indexing import (
     vector_places,
 )
 from polyformula.values.kinds import (
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
+    Durations,
     Factor,
+    Items,
     List,
     Logical,
     Times,
     Vector,
     cells,
+    computed,
+    is_list_matrix,
     is_matrix,
     kind_of,
     names_of,
@@ -52,17 +57,24 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import rows_from_one
+from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
 from polyformula.values.times import parsed_times
-from polyformula.values.to_python import SHARES_SAFELY, new_frame, to_python
+from polyformula.values.to_python import (
+    SHARES_SAFELY,
+    column_for,
+    new_frame,
+    note_column,
+)
 
 
 def replaced(x: Any, indexes: Sequence[Any], value: Any) -> Any:
     """R's `x[...] <- value`."""
     if isinstance(x, pd.DataFrame):
-        return _in_frame(x, indexes, value)
+        return like(_in_frame(x, indexes, value), x)
+    if isinstance(value, List) and (is_list_matrix(x) or (is_matrix(x) and len(indexes) > 1)):
+        value = Items.of(value)
     if isinstance(x, List) or isinstance(value, List | pd.DataFrame):
         return _in_list(as_list(x), indexes[0], None if value is None else as_list(value))
     if not isinstance(value, VALUE_TYPES) or not (x is None or isinstance(x, VALUE_TYPES)):
@@ -126,12 +138,16 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         places = places[places >= 0]
     if isinstance(vector, Factor) and not vector.is_text:
         codes = with_levels(as_text(new), vector.levels).codes
+        if NA_LEVEL in vector.levels:
+            codes[missing(as_text(new))] = vector.levels.index(NA_LEVEL)
         if ((codes < 0) & ~missing(new)).any():
             warn("A value is not a level of the factor, so it became NA.")
         new = with_cells(vector, codes)
     elif isinstance(vector, Times):
         times = parsed_times(new, zone=vector.zone) if isinstance(new, Factor) else new
         new = with_cells(vector, combined([take(vector, slice(0)), times]).values)  # type: ignore[union-attr]
+    elif isinstance(vector, Durations) and isinstance(new, np.ndarray | Logical):
+        new = with_cells(vector, numbers(new))
     else:
         vector, new = in_one_kind(
             vector, numbers(new) if isinstance(new, Times) else as_codes(new, "R")
@@ -139,8 +155,8 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
     held = cells(vector).astype(np.result_type(cells(vector), cells(new)))
     if (size := max(length, places.max(initial=-1) + 1)) > len(held):
         is_filled = len(np.unique(places[places >= len(held)])) == size - len(held)
-        blank = held.dtype.type(0) if is_filled else -1 if isinstance(vector, Factor) else np.nan
-        held = np.append(held, np.full(size - len(held), blank))
+        blank = np.zeros(1, held.dtype) if is_filled else blank_for(vector)
+        held = np.append(held, blank.repeat(size - len(held)))
     held[places] = cells(new) if len(new) == 1 else filled(cells(new), len(places))
     return with_cells(vector, held)
 
@@ -183,8 +199,11 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
         is_new = place >= frame.shape[1]
         if rows is ... and (is_new or len(indexes) == 1 or isinstance(value, List | pd.DataFrame)):
-            column = stretched(part, len(index))
+            column = _whole_column(part, len(index))
+        elif not is_new and is_matrix(matrix := column_of(frame, place)):
+            column = replaced(matrix, [places + 1, ...], part)
         else:
+            part = as_vector(part)
             column = _in_vector(
                 take(part, slice(0)) if is_new else column_of(frame, place),
                 places,
@@ -194,51 +213,64 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
             if integers[place : place + 1] == [True] and is_integer(part):
                 column = whole_if_complete(numbers(column))
         if is_new:
-            result.insert(result.shape[1], names[place], to_python(column), allow_duplicates=True)
+            result.insert(result.shape[1], names[place], column_for(column), allow_duplicates=True)
         else:
-            result.isetitem(place, to_python(column))
+            result.isetitem(place, column_for(column))
+        if rows is ... or is_matrix(column):
+            note_column(result, names[place], column)
     return result
 
 
-def _column_parts(value: Any, rows: int, columns: int) -> list[Vector]:
+def _whole_column(part: Any, rows: int) -> Any:
+    if not is_matrix(part):
+        return stretched(part, rows)
+    if len(part) != rows:
+        raise RError(f"The replacement has {len(part)} rows, but the data has {rows}.")
+    return owned(part)
+
+
+def as_column(value: Any) -> Any:
+    """One of R's values as a frame holds it: a vector without names, a list or a matrix."""
+    if isinstance(value, pd.DataFrame):
+        if value.shape[1] != 1:
+            raise PolyformulaError(
+                "A column cannot hold a data frame. Add its columns with cbind()."
+            )
+        return column_of(value, 0)
+    if isinstance(value, List):
+        return Items.of(value)
+    if value is not None and not isinstance(value, VALUE_TYPES):
+        raise PolyformulaError(f"A column cannot hold {kind_of(value)}. Put it in a list().")
+    value = computed(value)
+    return value if is_matrix(value) else as_vector(value)
+
+
+def _column_parts(value: Any, rows: int, columns: int) -> list[Any]:
     """What each column is given. A vector is shared out among them, down each in turn."""
     if isinstance(value, List | pd.DataFrame):
-        parts = [as_vector(from_python(item)) for item in as_list(value)]
+        parts = [as_column(from_python(item)) for item in as_list(value)]
         return list(itertools.islice(itertools.cycle(parts), columns))
     vector = as_vector(value)
     if len(vector) > 1 and (rows * columns) % len(vector) or len(vector) > rows * columns > 0:
-        raise PolyformulaError(
-            f"The replacement has {len(vector)} values, but the data has {rows} rows."
-        )
+        raise RError(f"The replacement has {len(vector)} values, but the data has {rows} rows.")
     if len(vector) == 1 or columns == 1:
         return [vector] * columns
     return in_columns(as_text(vector) if isinstance(vector, Factor) else vector, rows, columns)
-
-
-def _with_matrix(frame: pd.DataFrame, name: str, matrix: Array) -> pd.DataFrame:
-    """R's one column is several here."""
-    parts = [f"{name}.{end}" for end in matrix.names or range(1, matrix.shape[1] + 1)]
-    earlier = frame.attrs.get("matrices", {})
-    if name in frame or len(matrix) != len(frame):
-        raise PolyformulaError(f"A matrix must be a new column, with {len(frame)} rows.")
-    for part in (x for x in parts if x in frame and x not in earlier.get(name, ())):
-        raise PolyformulaError(f"This matrix would replace the column '{part}'. Rename one.")
-    result = _in_frame(frame, [text_of(parts)], matrix)
-    result.attrs["matrices"] = earlier | {name: parts}
-    return result
 
 
 def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
     """R's `x[[...]] <- value` and `x$name <- value`. `given` is Python's own object."""
     value = from_python(given)
     is_single = isinstance(value, VALUE_TYPES) and length_of(value) == 1
+    if is_list_matrix(x):
+        return replaced(x, indexes, List([given]))
     if len(indexes) > 1 or (isinstance(x, VALUE_TYPES) and is_single):
-        return replaced(x, indexes, value)
+        return replaced(x, indexes, List([given]) if isinstance(value, List) else value)
     if isinstance(x, pd.DataFrame):
-        if is_matrix(value) and value.shape[1] > 1 and kind_of(indexes[0]) == "text":
-            return _with_matrix(x, strings_of(indexes[0])[0], value)
-        is_list = isinstance(value, pd.DataFrame | List)
-        if (length_of(value) if is_list else value.shape[1] if is_matrix(value) else 1) != 1:
-            raise PolyformulaError("A column holds one vector. Add several with cbind().")
-        return replaced(x, indexes, value)
+        if value is None:
+            return replaced(x, indexes, None)
+        column = as_column(value)
+        if len(x) % max(len(column), 1) or bool(len(x)) != bool(len(column)):
+            raise RError(f"The replacement has {len(column)} rows, but the data has {len(x)}.")
+        return replaced(x, indexes, List([column]))
     return _in_list(as_list(x), indexes[0], None if given is None else [given])

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -63,21 +64,44 @@ def _by_pattern(strings: list[str], pattern: str) -> pd.DatetimeIndex:
     if not re.search("%[YyGcx]", pattern):
         lacking = "%Y " if re.search("%[dmbBj]", pattern) else "%Y-%m-%d "
         strings, pattern = [date.today().strftime(lacking) + x for x in strings], lacking + pattern
-    return pd.to_datetime(strings, format=pattern, exact=False, errors="coerce", utc=True)
+    return _read(strings, pattern, exact=False)
+
+
+def _read(strings: list[str], pattern: str, exact: bool = True) -> pd.DatetimeIndex:
+    """Times in UTC, with NaT for text that is none."""
+    moments = pd.to_datetime(strings, format=pattern, exact=exact, errors="coerce", utc=True)
+    if moments.unit != "ns" or not moments.hasnans:
+        return moments
+    # pandas 2 reads in nanoseconds, which reach only from 1677 to 2262.
+    times = moments.as_unit("us").tz_convert(None).to_numpy(copy=True)
+    for place in np.flatnonzero(moments.isna()):
+        with suppress(ValueError):
+            text = strings[place]
+            time = (
+                datetime.fromisoformat(text)
+                if pattern == "ISO8601"
+                else datetime.strptime(text, pattern)
+            )
+            times[place] = pd.Timestamp(time).asm8
+    return pd.DatetimeIndex(times, tz="UTC")
+
+
+def _padded_date(found: re.Match[str]) -> str:
+    return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
 
 
 def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
     """Dates in any one spelling. R would read 1/2/2024 as the year 1, so that is never copied."""
     written = [string for string in strings if string]
     if all(map(_YEAR_FIRST.match, written)):
-        dashed = [re.sub(r"^(\d+)\D(\d+)\D", r"\1-\2-", string) for string in strings]
-        readings = [pd.to_datetime(dashed, format="ISO8601", errors="coerce", utc=True)]
+        dashed = [re.sub(r"^(\d+)\D(\d+)\D(\d+)", _padded_date, string) for string in strings]
+        readings = [_read(dashed, "ISO8601")]
     else:
         example = min(written, key=lambda x: "may" in x.lower())  # May is both short and in full
         with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order it was given
             patterns = {guess_datetime_format(example, first) for first in (False, True)}
         readings = [
-            pd.to_datetime(strings, format=pattern, errors="coerce", utc=True)
+            _read(strings, pattern)
             for pattern in patterns
             if pattern and "%d" in pattern and "%Y" in pattern
         ]

@@ -1,11 +1,12 @@
 """R's values as NumPy's and pandas'.
 
 A matrix with names is a DataFrame whose `attrs["class"]` says so, since R indexes a matrix and a
-data frame differently. `attrs["unnamed"]` lists the axes whose labels only count. A data frame's
-`attrs["matrices"]` lists the columns that R holds as one matrix.
+data frame differently. `attrs["unnamed"]` lists the axes whose labels only count, and
+`attrs["attributes"]` has any further attributes. A tibble's `attrs["tibble"]` names its groups.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -13,28 +14,55 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import (
-    SECONDS_A_DAY,
     VALUE_TYPES,
     Array,
     Basis,
     Durations,
     Factor,
+    Items,
     List,
     Logical,
     Powers,
     Times,
     cells,
     computed,
+    is_matrix,
     stored_text,
+    take,
 )
-from polyformula.values.labels import rows_from_one
+from polyformula.values.labels import column_array, rows_from_one
+from polyformula.values.matrix_columns import FOLDED, SPREADS, MatrixRow, Spread, as_rows, from_rows
 from polyformula.values.named_number import NamedNumber
+from polyformula.values.time_differences import python_durations
 from polyformula.values.times import clock_times
 
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
 SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
-_OURS = (*VALUE_TYPES, List)
+_OURS = (*VALUE_TYPES, List, pd.DataFrame)
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """R drops them from a part of the whole, where pandas keeps `attrs`. So they know its shape."""
+
+    entries: Mapping[str, Any]
+    shape: tuple[int, ...]
+
+    def __deepcopy__(self, memo: object) -> "Attributes":
+        return self
+
+
+def with_attributes(labelled: Any, entries: Mapping[str, Any]) -> Any:
+    """Give a Series or a matrix of our own making the attributes that R prints below it."""
+    labelled.attrs["attributes"] = Attributes(entries, labelled.shape)
+    return labelled
+
+
+def attributes_of(labelled: pd.Series | pd.DataFrame) -> Mapping[str, Any] | None:
+    kept = labelled.attrs.get("attributes")
+    return kept.entries or None if kept and sorted(kept.shape) == sorted(labelled.shape) else None
 
 
 class ContrastDtype(pd.CategoricalDtype):
@@ -59,8 +87,12 @@ def to_python(value: Any) -> Any:
         return value if value.flags.writeable else value.copy()
     if not issubclass(type(value), _OURS):
         return value
+    if isinstance(value, pd.DataFrame):
+        return _flat(value) if FOLDED in value.attrs else value
     if isinstance(value, Array):
         return _from_array(value)
+    if isinstance(value, Items):
+        return value.values.copy()
     if isinstance(value, Factor):
         if value.is_text:
             return _from_text(value)
@@ -84,8 +116,8 @@ def to_python(value: Any) -> Any:
         zoned = None if value.is_date else pd.DatetimeIndex(moments, tz="UTC")
         return moments if zoned is None else zoned.tz_convert(value.zone).array
     if isinstance(value, Durations):
-        return np.rint(value.values * (SECONDS_A_DAY * 1e6)).astype("timedelta64[us]")
-    if isinstance(value, List) and value.names:
+        return python_durations(value)
+    if isinstance(value, List) and value.names and not value.attributes:
         entries = dict(zip(value.names, value))
         return entries if len(entries) == len(value) and "" not in entries else value
     return value
@@ -125,13 +157,18 @@ def _from_text(text: Factor) -> Any:
 
 def _from_array(array: Array) -> Any:
     data, named = to_python(array.data), [x is not None for x in array.labels]
-    if not any(named):
+    if isinstance(array.data, Items) and len(named) == 1:
+        return to_python(array.data.as_list(array.names))
+    if not any(named) and not array.attributes:
         return data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
     if len(named) == 1:
-        result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
+        (labels,) = array.labels
+        result = pd.Series(data, None if labels is None else labels.view(), data.dtype, copy=False)
+        if labels is None:
+            result.attrs["unnamed"] = (0,)
         if array.is_table or result.index.name is not None:  # R prints the dimension's name
             result.attrs["class"] = "table" if array.is_table else "array"
-        return result
+        return with_attributes(result, array.attributes) if array.attributes else result
     if len(named) > 2:
         return array  # pandas has no counterpart
     rows, columns = (
@@ -141,8 +178,51 @@ def _from_array(array: Array) -> Any:
     if array.is_table:
         result.attrs["class"] = "table"
     if not all(named):
-        result.attrs["unnamed"] = (named.index(False),)
-    return result
+        result.attrs["unnamed"] = tuple(axis for axis in (0, 1) if not named[axis])
+    return with_attributes(result, array.attributes) if array.attributes else result
+
+
+def _flat(folded: pd.DataFrame) -> pd.DataFrame:
+    """The frame with a column for each column of a matrix."""
+    names, arrays, spreads = list[Any](), list[Any](), dict(folded.attrs.get(SPREADS, {}))
+    for place, name in enumerate(folded.columns):
+        array = column_array(folded, place)
+        if not (len(array) and isinstance(array[0], MatrixRow)):
+            names.append(name)
+            arrays.append(array)
+            continue
+        matrix = from_rows(np.asarray(array), name)
+        spreads[name] = Spread.of(name, matrix)
+        for k, part in enumerate(spreads[name].parts):
+            if part in folded:
+                raise PolyformulaError(
+                    f"This matrix would replace the column '{part}'. Rename one."
+                )
+            names.append(part)
+            arrays.append(to_python(take(matrix.data, slice(k * len(array), (k + 1) * len(array)))))
+    frame = pd.DataFrame(dict(enumerate(arrays)), folded.index).set_axis(names, axis=1)
+    frame.attrs = {k: x for k, x in folded.attrs.items() if k != FOLDED} | {SPREADS: spreads}
+    return frame
+
+
+def column_for(value: Any) -> Any:
+    """What pandas holds for a column."""
+    if (strings := stored_text(value)) is not None:
+        return strings.copy()
+    if isinstance(value, Array):
+        is_wide = is_matrix(value) and value.shape[1] > 1
+        return as_rows(value) if is_wide else to_python(value.data)
+    return to_python(value)
+
+
+def note_column(frame: pd.DataFrame, name: Any, value: Any) -> None:
+    """Record on a frame of our own making whether the column that it was just given is a matrix."""
+    if name in (spreads := frame.attrs.get(SPREADS, {})):
+        frame.attrs[SPREADS] = {key: spread for key, spread in spreads.items() if key != name}
+    if is_matrix(value) and value.shape[1] > 1:
+        frame.attrs[FOLDED] = True
+    elif is_matrix(value):
+        frame.attrs[SPREADS] = spreads | {name: Spread.of(name, value)}
 
 
 def matrix_frame(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
@@ -156,14 +236,19 @@ def new_frame(
     names: Iterable[Any], columns: Iterable[Any], rows: pd.Index | None = None
 ) -> pd.DataFrame:
     """A data frame of vectors of one length, with rows labelled from 1 unless `rows` are given."""
-    arrays = [to_python(x) if stored_text(x) is None else x.stored.copy() for x in columns]
+    columns = list(columns)
+    arrays = list(map(column_for, columns))
     index = rows_from_one(len(arrays[0]) if arrays else 0) if rows is None else rows
     labels = names if isinstance(names, pd.Index) else _column_labels(*names).view()
     if len(index) <= 10_000 and {x.dtype for x in arrays} in ({np.dtype(float)}, {np.dtype(int)}):
         # Simulations make small frames by the thousand, and from a matrix is five times quicker.
-        return frame_around(np.array(arrays), index, labels)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
-    frame.columns = labels
+        frame = frame_around(np.array(arrays), index, labels)
+    else:
+        frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
+        frame.columns = labels
+    for place, column in enumerate(columns):
+        if type(column) is Array:
+            note_column(frame, labels[place], column)
     return frame
 
 

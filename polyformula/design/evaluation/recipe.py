@@ -66,8 +66,6 @@ class Converter:
         self._floats: dict[int, tuple[Any, Floats]] = {}
 
     def pending(self, value: Any) -> Any:
-        if isinstance(value, Durations):
-            return value.values
         if not isinstance(value, np.ndarray) or value.dtype == np.float64:
             return value
         if id(value) not in self._floats:
@@ -83,7 +81,7 @@ class Converter:
             value = value.data
         if isinstance(value, Factor) and value.is_text:
             return replace(as_factor(value), is_text=True)
-        return self.pending(value)
+        return value.values if isinstance(value, Durations) else self.pending(value)
 
     def ready(self, value: Any, takes_pending: bool) -> Any:
         if takes_pending:
@@ -174,6 +172,8 @@ def _read(step: Read, table: Columns) -> Value:
         # The coefficient keeps its unit, and a time without a zone is on the clock of the fit's.
         own = from_moments(clock_times(value)) if old.is_date else in_zone(value, old.zone)
         return replace(own, zone=old.zone)
+    if isinstance(old, Durations) and isinstance(value, Durations):
+        return value.in_unit(old.unit)
     if isinstance(old, Factor) and isinstance(value, Factor) and not old.is_text:
         return _on_levels_of(old, value, step)
     if type(value) is not type(old) and _is_all_missing(value):

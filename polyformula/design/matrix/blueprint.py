@@ -36,7 +36,7 @@ from polyformula.values.kinds import (
     numbers,
     object_index,
 )
-from polyformula.values.to_python import matrix_frame
+from polyformula.values.to_python import matrix_frame, with_attributes
 
 _SAME_KIND = {"text": "a factor"}
 
@@ -94,7 +94,10 @@ class Blueprint:
         matrix.attrs["assign"] = self.layout.assign.tolist()
         if contrasts := self.contrasts():  # pandas compares attrs, which arrays would not allow
             matrix.attrs["contrasts"] = {k: np.asarray(x).tolist() for k, x in contrasts.items()}
-        return matrix
+        shown: dict[str, Any] = {"assign": self.layout.assign.copy()}
+        if codings := self.factor_codings():
+            shown["contrasts"] = {label: x.name or x.labelled() for label, x in codings.items()}
+        return with_attributes(matrix, shown)
 
     def design(self, inputs: Inputs) -> Design:
         return Design(self.layout, self.matrix_of, self.stable, inputs)

@@ -13,6 +13,8 @@ from polyformula.functions.factors.coding import coding as contrast_coding
 from polyformula.functions.factors.coding import contrast_name
 from polyformula.options import current
 from polyformula.values.kinds import (
+    NA_LEVEL,
+    Array,
     Basis,
     Factor,
     Floats,
@@ -21,6 +23,7 @@ from polyformula.values.kinds import (
     Powers,
     Value,
     kind_of,
+    matrix_of,
     numbers,
 )
 from polyformula.values.limits import check_columns
@@ -36,7 +39,14 @@ class FactorCoding:
     name: str | None  # such as "contr.sum"; None if the user gave a matrix
 
     def suffixes(self, full: bool) -> tuple[str, ...]:
-        return self.levels if full else self.contrast_names()
+        ends = self.levels if full else self.contrast_names()
+        return tuple("NA" if end == NA_LEVEL else end for end in ends) if NA_LEVEL in ends else ends
+
+    def labelled(self) -> Array:
+        """The contrast matrix as R shows it."""
+        names = self.contrast_names()
+        is_counted = names == tuple(map(str, range(1, len(names) + 1)))
+        return matrix_of(self.matrix.copy(), None if is_counted else names, self.levels)
 
     def codes(self, value: Factor | Logical, label: str) -> Integers:
         """New values as codes of the fit's levels; missing ones get the first."""

@@ -28,7 +28,7 @@ from polyformula.values.columns import required_columns
 from polyformula.values.from_python import column_of, columns_of
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import List, Value, cells, numbers
-from polyformula.values.labels import checked_labels
+from polyformula.values.labels import LABELLED, checked_labels
 
 
 def _frame_of(
@@ -93,7 +93,11 @@ def aggregate(
             raise PolyformulaError('`by` must be a list of groups, such as {"g": d["g"]}.')
         items = as_list(keys)
         names = [name or f"Group.{k}" for k, name in enumerate(items.names or [""] * len(items), 1)]
-        reduce(lambda labels, item: checked_labels(item, "by", labels), [x, *items], None)
+        reduce(
+            lambda labels, item: checked_labels(item, "by", labels),
+            (k for k in (x, *items) if isinstance(k, LABELLED)),
+            None,
+        )
         groups = frame_from(
             [Labelled(as_vector(as_value(item, name)), name) for item, name in zip(items, names)]
         )

@@ -46,12 +46,19 @@ class Polynomial:
     @property
     def attributes(self) -> dict[str, Any]:
         """R's: the centres of the recurrence, and the squared norms of its monic polynomials."""
-        if len(self.recurrences) != 1:
-            return {}
-        (rule,) = self.recurrences
+        degree, coefs = (
+            {"degree": list(map(sum, self.exponents))},
+            list(map(self._coefs, self.recurrences)),
+        )
+        if len(self.exponents[0]) == 1:
+            own = {"coefs": coefs[0]} | degree if coefs else degree
+        else:
+            own = degree | {"coefs": coefs} if coefs else degree
+        return own | {"class": ["poly", "matrix"]}
+
+    def _coefs(self, rule: Recurrence) -> dict[str, list[float]]:
         norms = np.cumprod([round(self.unit**-2, 6), *np.square(rule.scales)]).tolist()
-        coefs = {"alpha": [rule.centre + shift for shift in rule.shifts], "norm2": [1.0, *norms]}
-        return {"coefs": coefs, "degree": list(range(1, len(rule.scales) + 1))}
+        return {"alpha": [rule.centre + shift for shift in rule.shifts], "norm2": [1.0, *norms]}
 
     def __call__(self, *values: Value) -> Basis | Powers:
         return self.at(_inputs(values))

@@ -13,8 +13,9 @@ from polyformula.calls.function import Learned
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import data_frame
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Value, computed, numbers
+from polyformula.values.kinds import Value, computed, numbers, with_names
 from polyformula.values.labels import rows_from_one
+from polyformula.values.to_python import attributes_of, to_python, with_attributes
 
 _REPLAY = "polyformula.replay"
 
@@ -52,7 +53,9 @@ def replay_basis(basis: pd.DataFrame, newdata: Any = None, *more: Any) -> pd.Dat
     with np.errstate(all="ignore"):
         result = _labelled(replay.rule(*values), newdata, replay.names)
     result.attrs = basis.attrs
-    return result
+    kept = attributes_of(basis) or {}
+    # As in R, new points of an orthogonal polynomial are a bare matrix.
+    return with_attributes(result, {} if "coefs" in kept else kept)
 
 
 def basis_frame(learned: Learned, x: Any) -> pd.DataFrame:
@@ -63,13 +66,26 @@ def basis_frame(learned: Learned, x: Any) -> pd.DataFrame:
     result = _labelled(matrix, x, names)
     columns = list(x.columns) if isinstance(x, pd.DataFrame) else None
     rule = getattr(learned.value, "rule", learned.replay)
+    attributes = getattr(rule, "attributes", {})
     result.attrs = {
+        **attributes,
         "class": "matrix",
         "unnamed": (0,) * (matrix.labels[0] is None) + (1,) * (not named),
         _REPLAY: _Replay(learned.replay, names, columns),
-        **getattr(rule, "attributes", {}),
     }
-    return result
+    return with_attributes(result, _as_in_r(attributes, named))
+
+
+def _as_in_r(attributes: dict[str, Any], columns: Any) -> dict[str, Any]:
+    """What `scale` keeps is named after the columns, and no knots are an empty vector."""
+    return {
+        name: to_python(with_names(np.array(x), columns))
+        if name.startswith("scaled:")
+        else np.array(x)
+        if x == []
+        else x
+        for name, x in attributes.items()
+    }
 
 
 def _labelled(value: Value, source: Any, names: list[Any]) -> pd.DataFrame:

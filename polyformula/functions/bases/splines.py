@@ -28,6 +28,7 @@ class Spline:
     degree: int
     weights: Floats  # B-splines by columns of the basis
     slopes: Floats | None  # at the two boundaries, if the columns go on from there as lines
+    intercept: bool
     is_curved = True
 
     @property
@@ -36,7 +37,13 @@ class Spline:
 
     @property
     def attributes(self) -> dict[str, Any]:
-        return {"knots": self.knots.tolist(), "Boundary.knots": self.boundary.tolist()}
+        return {
+            "degree": self.degree,
+            "knots": self.knots.tolist(),
+            "Boundary.knots": self.boundary.tolist(),
+            "intercept": self.intercept,
+            "class": ["bs" if self.slopes is None else "ns", "basis", "matrix"],
+        }
 
     def columns(self, *inputs: Floats) -> Floats:
         (x,) = inputs
@@ -72,7 +79,7 @@ def bs(
         raise PolyformulaError(f"The degree of bs() can be at most {MAX_DEGREE}, not {power}.")
     interior, boundary = _knots("bs", x, df, knots, Boundary_knots, power + 1 - skipped)
     weights = np.eye(len(interior) + power + 1)[:, int(skipped) :]
-    rule = Spline(interior, boundary, power, np.ascontiguousarray(weights), None)
+    rule = Spline(interior, boundary, power, np.ascontiguousarray(weights), None, intercept)
     replay = partial(_basis, rule, warn_outside)
     return Learned(replay(x), (x,), replay)
 
@@ -105,7 +112,7 @@ def ns(
     curvature = _curves(interior, boundary, 3, np.ascontiguousarray(kept))(boundary, nu=2)
     weights = kept @ np.linalg.qr(curvature.T, mode="complete")[0][:, 2:]
     slopes = _curves(interior, boundary, 3, weights)(boundary, nu=1)
-    replay = partial(_basis, Spline(interior, boundary, 3, weights, slopes), False)
+    replay = partial(_basis, Spline(interior, boundary, 3, weights, slopes, intercept), False)
     return Learned(replay(x), (x,), replay)
 
 

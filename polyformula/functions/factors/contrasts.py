@@ -1,6 +1,9 @@
 """R's contrasts(), C() and contr.* functions. lm's `contrasts=` takes any of their matrices."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, as_value, count, text
 from polyformula.calls.function import Learned, Reach, body_of, r_function
@@ -10,14 +13,21 @@ from polyformula.functions.factors.levels import learned_factor, required_factor
 from polyformula.options import current
 from polyformula.values.coercion import as_factor, strings_of, with_levels
 from polyformula.values.from_python import owned
-from polyformula.values.kinds import Factor, Logical, Value, Vector, matrix_of, numbers
+from polyformula.values.kinds import (
+    Factor,
+    Logical,
+    Value,
+    Vector,
+    contrasts_of,
+    matrix_of,
+)
 from polyformula.values.limits import check_size
 
 _CONTRAST = {"reach": Reach.SUMMARY, "package": "stats"}
 
 
 @r_function("contrasts", package="stats")
-def contrasts(x: VectorLike) -> Value:
+def contrasts(x: VectorLike, contrasts: bool = True) -> Value:
     """The columns that a model gives each level of a factor.
 
     >>> rprint(contrasts(dataset("warpbreaks")["tension"]))
@@ -28,9 +38,19 @@ def contrasts(x: VectorLike) -> Value:
     """
     factor = _with_contrasts(x, "contrasts")
     chosen = current().contrasts[factor.ordered] if factor.contrasts is None else factor.contrasts
-    if isinstance(chosen, str):
-        return named_contrasts(chosen, factor.levels)
-    return matrix_of(numbers(chosen).copy(), chosen.labels[1], factor.levels)
+    if not contrasts:
+        return _indicators(factor.levels)
+    return (
+        named_contrasts(chosen, factor.levels) if isinstance(chosen, str) else contrasts_of(factor)
+    )
+
+
+def _indicators(levels: Sequence[str]) -> Value:
+    return matrix_of(np.eye(len(levels)), levels, levels)
+
+
+def _coded(name: str, n: Vector, contrasts: bool, base: int | None = None) -> Value:
+    return named_contrasts(name, _levels(n), base) if contrasts else _indicators(_levels(n))
 
 
 @r_function("C", reach=Reach.ROW, package="stats", quoted=("contr",), pairs=False)
@@ -76,7 +96,7 @@ def _with_contrasts(x: Vector, function: str) -> Factor:
 
 
 @r_function("contr.treatment", **_CONTRAST)
-def contr_treatment(n: VectorLike, base: int = 1) -> Value:
+def contr_treatment(n: VectorLike, base: int = 1, contrasts: bool = True) -> Value:
     """Each level against the level at position `base`. `n` is the levels, or their number.
 
     >>> rprint(contr_treatment(["a", "b", "c"], base=2))
@@ -85,25 +105,25 @@ def contr_treatment(n: VectorLike, base: int = 1) -> Value:
     b 0 0
     c 0 1
     """
-    return named_contrasts("contr.treatment", _levels(n), base)
+    return _coded("contr.treatment", n, contrasts, base)
 
 
 @r_function("contr.SAS", **_CONTRAST)
-def contr_SAS(n: VectorLike) -> Value:
+def contr_SAS(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level against the last."""
-    return named_contrasts("contr.SAS", _levels(n))
+    return _coded("contr.SAS", n, contrasts)
 
 
 @r_function("contr.sum", **_CONTRAST)
-def contr_sum(n: VectorLike) -> Value:
+def contr_sum(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level but the last against the mean of all levels."""
-    return named_contrasts("contr.sum", _levels(n))
+    return _coded("contr.sum", n, contrasts)
 
 
 @r_function("contr.helmert", **_CONTRAST)
-def contr_helmert(n: VectorLike) -> Value:
+def contr_helmert(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level against the mean of those before it."""
-    return named_contrasts("contr.helmert", _levels(n))
+    return _coded("contr.helmert", n, contrasts)
 
 
 @r_function("contr.poly", **_CONTRAST)

@@ -7,7 +7,6 @@ to a column of any frame of the same length.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,21 +23,23 @@ from polyformula.calls.arguments import (
     text,
 )
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.values.coercion import (
     as_factor,
+    as_text,
     labelled,
     level_codes,
     missing,
     recoded,
     strings_of,
-    text_of,
     used_levels,
     with_levels,
+    with_missing_as_level,
     without_unused,
 )
 from polyformula.values.from_python import columns_of
-from polyformula.values.kinds import Array, Factor, List, Value, kind_of, without_names
+from polyformula.values.kinds import NA_LEVEL, Array, Factor, List, Value, kind_of, without_names
+from polyformula.values.labels import like
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.to_python import new_frame
 
@@ -56,7 +57,7 @@ class Recoding:
     contrasts: str | Array | None = None
 
     def __call__(self, x: Value) -> Factor:
-        source = as_factor(x)
+        source = with_missing_as_level(as_factor(x)) if NA_LEVEL in self.kept else as_factor(x)
         if self.dropped is not None:
             codes = level_codes(source.levels, [*self.kept, *self.dropped])
             for level in (source.levels[used] for used in used_levels(source) if codes[used] < 0):
@@ -97,28 +98,28 @@ def factor(
     """Values as a factor. The levels are the distinct values in sorted order, unless given.
 
     A value that is not among the `levels`, or is in `exclude`, becomes missing. `labels` renames
-    the levels, and equal labels merge them.
+    the levels, and equal labels merge them. With an `exclude` that lacks NA, such as None, the
+    missing values are a level. pandas shows it as "<NA>".
 
     >>> rprint(factor([1, 1, 0], labels=["automatic", "manual"]))
     [1] manual    manual    automatic
     Levels: automatic manual
     """
-    if exclude is None:
-        if levels is not None or labels is not None or not IN_FORMULA.get():
-            raise PolyformulaError(
-                "To keep NA as a level, write addNA(factor(...)) in a formula, or give the missing "
-                'values a name first, as in x.fillna("unknown").'
-            )
-        return body_of(addNA)(x, ifany=True)
     source = as_factor(x)
     if source is not x and levels is labels is ordered is None and exclude is _NOT_GIVEN:
         return learned_factor(x, source)
-    dropped = strings_of(exclude)
-    given = [source.levels[code] for code in used_levels(source)] if levels is None else levels
-    kept = [level for level in given if level is not None and level not in dropped]
+    dropped = [NA_LEVEL] if exclude is _NOT_GIVEN else _with_na_level(strings_of(exclude))
+    if NA_LEVEL not in dropped:
+        source = with_missing_as_level(source)
+    given = (
+        [source.levels[k] for k in used_levels(source)]
+        if levels is None
+        else _with_na_level(levels)
+    )
+    kept = [level for level in given if level not in dropped]
     for level in (level for level, uses in Counter(kept).items() if uses > 1):
         raise PolyformulaError(f"The level '{level}' is given twice in 'levels'.")
-    names = kept if labels is None else ["NA" if label is None else label for label in labels]
+    names = kept if labels is None else _with_na_level(labels)
     if len(names) == 1 != len(kept):
         names = [f"{names[0]}{place + 1}" for place in range(len(kept))]
     if len(names) != len(kept):
@@ -126,8 +127,12 @@ def factor(
             f"There are {len(names)} labels for {len(kept)} levels. Give one label for each level."
         )
     recoding = Recoding(kept, names, source.ordered if ordered is None else ordered, None)
-    replay = replace(recoding, dropped=list(filter(None, dropped))) if levels is None else recoding
+    replay = replace(recoding, dropped=dropped) if levels is None else recoding
     return Learned(recoding(source), (x,), replay)
+
+
+def _with_na_level(strings: Sequence[str | None]) -> list[str]:
+    return [NA_LEVEL if string is None else string for string in strings]
 
 
 @r_function("ordered", reach=Reach.ROW, pairs=False)
@@ -190,27 +195,21 @@ def relevel(x: VectorLike, ref: VectorLike) -> Learned:
 def droplevels(x: ObjectLike) -> Learned | Any:
     """A factor, or each factor of a data frame, without the levels that do not occur."""
     if isinstance(x, pd.DataFrame):
-        columns = [without_unused(v) if isinstance(v, Factor) else v for v in columns_of(x)]
-        return new_frame(x.columns, columns, x.index)
-    return learned_factor(x, without_unused(required_factor(without_names(x), "droplevels")))
+        columns = [_dropped(v) if kind_of(v) == "a factor" else v for v in columns_of(x)]
+        return like(new_frame(x.columns, columns, x.index), x)
+    return learned_factor(x, _dropped(required_factor(without_names(x), "droplevels")))
+
+
+def _dropped(factor: Any) -> Factor:
+    return replace(without_unused(factor), contrasts=None)
 
 
 @r_function("addNA", reach=Reach.ROW)
 def addNA(x: VectorLike, ifany: bool = False) -> Learned:
-    """A factor in which missing values are the level "NA"."""
+    """A factor in which missing values are a level. pandas shows it as "<NA>"."""
     source = as_factor(x)
-    if ifany and not missing(source).any():
-        return learned_factor(x, source)
-    with_gaps = partial(_with_missing_level, recoding_to(source))
-    return Learned(with_gaps(source), (x,), with_gaps)
-
-
-def _with_missing_level(recoding: Recoding, x: Value) -> Factor:
-    source = recoding(x)
-    codes = np.where(missing(source), len(source.levels), source.codes.astype(np.int32))
-    if "NA" in source.levels:
-        raise PolyformulaError("This factor already has a level called NA. Rename that level.")
-    return Factor(codes, (*source.levels, "NA"), source.ordered)
+    is_needless = ifany and not missing(source).any()
+    return learned_factor(x, source if is_needless else with_missing_as_level(source))
 
 
 @r_function("levels", reach=Reach.SUMMARY)
@@ -220,7 +219,11 @@ def levels(x: ObjectLike) -> Value | None:
     >>> rprint(levels(dataset("warpbreaks")["tension"]))
     [1] "L" "M" "H"
     """
-    return text_of(as_factor(x).levels) if isinstance(without_names(x), Factor) else None
+    return as_text(_each_level(as_factor(x))) if isinstance(without_names(x), Factor) else None
+
+
+def _each_level(factor: Factor) -> Factor:
+    return Factor(np.arange(len(factor.levels)), factor.levels)
 
 
 @r_function("nlevels", reach=Reach.SUMMARY)

@@ -19,9 +19,11 @@ from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     Durations,
+    Items,
     List,
     Times,
     Value,
+    is_list_matrix,
     is_matrix,
     names_of,
     numbers,
@@ -45,7 +47,7 @@ def c(*values: ObjectLike) -> Value | List | None:
     parts = [part for part in values if part.value is not None]
     if not parts:
         return None
-    if all(isinstance(part.value, VALUE_TYPES) for part in parts):
+    if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
         data = combined([part.value for part in parts])
         if not any(part.name or x is not None for part, x in zip(parts, own)):
@@ -79,11 +81,18 @@ def cbind(*values: ObjectLike) -> Value | None:
     return bound_columns(values, "cbind()")
 
 
+def _as_cells(value: Any) -> Value:
+    """A list stays one, so that the matrix is a list with dimensions."""
+    return (
+        with_names(Items.of(value), value.names)
+        if isinstance(value, List)
+        else as_value(value, "...")
+    )
+
+
 def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
     parts = [
-        part._replace(value=as_value(part.value, "..."))
-        for part in values
-        if part.value is not None
+        part._replace(value=_as_cells(part.value)) for part in values if part.value is not None
     ]
     if not parts:
         return None
@@ -142,7 +151,7 @@ def append(x: ObjectLike, values: ObjectLike, after: int | None = None) -> Value
 @r_function("unlist", reach=Reach.POSITION)
 def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
     """The items of a list end to end, with names that join each item's to its elements'."""
-    if not isinstance(x, List | pd.DataFrame):
+    if not (isinstance(x, List | pd.DataFrame) or is_list_matrix(x)):
         return x
     items = as_list(x)
     values = [as_object(item, "x") for item in items]

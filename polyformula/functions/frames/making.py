@@ -27,6 +27,7 @@ from polyformula.values.coercion import (
 from polyformula.values.from_python import columns_of, value_of
 from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import (
+    AS_IS,
     VALUE_TYPES,
     Array,
     Factor,
@@ -40,6 +41,7 @@ from polyformula.values.kinds import (
     with_cells,
 )
 from polyformula.values.labels import (
+    LABELLED,
     checked_labels,
     labels_of,
     row_labels_from,
@@ -48,6 +50,7 @@ from polyformula.values.labels import (
 )
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import in_columns, stretched
+from polyformula.values.replacement import as_column
 from polyformula.values.to_python import new_frame, to_python
 
 
@@ -116,11 +119,17 @@ def _spread(part: Labelled) -> list[Any]:
     value, written = part.value, part.written and deparse(part.written)
     if isinstance(value, Array) and value.is_table:
         value = table_rows(value)
+    if (getattr(value, "attributes", None) or {}).get("class") is AS_IS:
+        return [(part.symbol or written, as_column(value), None)]
     if isinstance(value, pd.DataFrame):
         own = [(name, x, value.index) for name, x in zip(value.columns, columns_of(value))]
     elif isinstance(value, List):
         items = [Labelled(x, name) for x, name in zip(value, value.names or itertools.repeat(""))]
-        reduce(lambda labels, x: checked_labels(x.value, x.name, labels), items, None)
+        reduce(
+            lambda labels, x: checked_labels(x.value, x.name, labels),
+            (x for x in items if isinstance(x.value, LABELLED)),
+            None,
+        )
         own = [x for item in items for x in _spread(item._replace(value=_read(item)))]
     elif is_matrix(value):
         counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]

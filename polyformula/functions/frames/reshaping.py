@@ -18,27 +18,37 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from, table_rows
 from polyformula.functions.text.strings import valid_names
+from polyformula.text.strings import quoted
+from polyformula.values.arrays import transposed
 from polyformula.values.coercion import (
     as_text,
     as_vector,
     combined,
+    in_one_kind,
     labelled,
+    level_text,
+    strings_of,
     with_levels,
 )
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import (
+    Array,
+    Durations,
     Factor,
     List,
     Times,
-    Vector,
     is_matrix,
     kind_of,
+    numbers,
     object_index,
+    with_cells,
 )
 from polyformula.values.labels import (
+    as_plain_frame,
     has_automatic_rows,
     labels_of,
+    like,
     row_labels_from,
     rows_from_one,
     unique_names,
@@ -58,7 +68,7 @@ def as_data_frame(
     """A matrix, a list or a vector as a data frame; a table as a row for each cell."""
     value = as_object(x, "x")
     if isinstance(value, pd.DataFrame):
-        frame = value.copy(deep=not SHARES_SAFELY)
+        frame = as_plain_frame(value.copy(deep=not SHARES_SAFELY))
     elif getattr(value, "is_table", False):
         frame = table_rows(value, responseName, stringsAsFactors is not False)
     elif is_matrix(value):
@@ -81,6 +91,8 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
     """R's rbind() of frames, whose columns are matched by name, and of rows given as vectors."""
     frames = [part.value for part in parts if isinstance(part.value, pd.DataFrame)]
     first = next((frame for frame in frames if len(frame)), frames[0])
+    if not len(first) and (rest := [x for x in parts if not isinstance(x.value, pd.DataFrame)]):
+        first = _first_row(rest[0].value)  # R forgets an empty frame, names and all
     names, pieces, labels = first.columns, [], list[Any]()
     for value, tag, _ in parts:
         value = as_data_frame(value) if is_matrix(value) else value
@@ -101,14 +113,40 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
         pieces.append(columns)
         labels.append((tag, own, len(columns[0])))
     joined = [stacked_column(list(column)) for column in zip(*pieces)]
-    return new_frame(names, joined, _stacked_labels(labels)) if pieces else first.copy()
+    return (
+        like(new_frame(names, joined, _stacked_labels(labels)), first) if pieces else first.copy()
+    )
 
 
-def stacked_column(columns: list[Vector]) -> Vector:
+def _first_row(value: Any) -> pd.DataFrame:
+    if is_matrix(value):
+        return as_data_frame(value)
+    items = as_list(value)
+    if not items.names:
+        spelt = [
+            quoted(x) if isinstance(x, str) else "".join(strings_of(from_python(x))) for x in items
+        ]
+        items = List(items, spelt)
+    return as_data_frame(items)
+
+
+def stacked_column(columns: list[Any]) -> Any:
     """The first column decides: a factor gains the new levels, and dates read text."""
     first = columns[0]
+    if any(map(is_matrix, columns)):
+        if len({getattr(x, "shape", ())[1:] for x in columns}) > 1:
+            raise PolyformulaError(
+                "rbind() needs a column to be a matrix of one width in each frame."
+            )
+        rows = combined([transposed(x) for x in columns])
+        shape = (first.shape[1], sum(map(len, columns)))
+        return transposed(Array(rows, shape, (first.labels[1], None)))
+    if isinstance(first, Durations):
+        return with_cells(
+            first, np.concatenate([numbers(in_one_kind(first, x)[1]) for x in columns])
+        )
     if isinstance(first, Factor) and not first.is_text:
-        texts = combined([replace(as_text(x), is_text=False) for x in columns])
+        texts = combined([replace(level_text(x), is_text=False) for x in columns])
         added = [level for x in columns if isinstance(x, Factor) for level in x.levels]
         is_ordered = all(getattr(x, "ordered", True) for x in columns if kind_of(x) == "a factor")
         return replace(with_levels(texts, list(dict.fromkeys(added))), ordered=is_ordered)  # type: ignore[arg-type]

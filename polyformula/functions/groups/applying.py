@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import (
     ArrayLike,
@@ -32,6 +33,7 @@ from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
+    Items,
     List,
     Value,
     cells,
@@ -153,11 +155,15 @@ def simplified(results: List) -> Value | List:
         return with_names(from_python(np.array(results)), results.names)
     values = [as_object(result, "the result") for result in results]
     sizes = {length_of(value) for value in values}
-    kinds = (*VALUE_TYPES, List) if sizes == {1} else VALUE_TYPES
+    kinds = (*VALUE_TYPES, List, pd.DataFrame)
     if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, kinds) for x in values):
         return results
     if sizes == {1}:
         return body_of(c)(*map(Labelled, values, results.names or [""] * len(values)))
+    values = [
+        x if isinstance(x, VALUE_TYPES) else with_names(Items.of(y := as_list(x)), y.names)
+        for x in values
+    ]
     data = combined([as_text(x) if kind_of(x) == "a factor" else x for x in values])
     columns = results.names and object_index(results.names)
     rows = names_of(values[0])

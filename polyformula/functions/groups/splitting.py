@@ -12,7 +12,6 @@ import pandas as pd
 
 from polyformula.calls.arguments import (
     ArrayLike,
-    Labelled,
     ObjectLike,
     VectorLike,
     as_object,
@@ -21,10 +20,9 @@ from polyformula.calls.arguments import (
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import IN_FORMULA, PolyformulaError
+from polyformula.errors import IN_FORMULA, PolyformulaError, RError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
-from polyformula.functions.frames.making import frame_from
 from polyformula.functions.groups.applying import ignores_names, simplified
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.statistics.summaries import mean
@@ -34,6 +32,8 @@ from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Integers
 from polyformula.syntax.deparse import deparse
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import variable_names
 from polyformula.values.arrays import transposed
 from polyformula.values.coercion import (
     as_codes,
@@ -45,26 +45,29 @@ from polyformula.values.coercion import (
     with_levels,
     without_unused,
 )
-from polyformula.values.from_python import columns_of
+from polyformula.values.from_python import columns_of, listed
 from polyformula.values.indexing import as_list, length_of, picked, subscript
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     Factor,
+    Items,
     List,
     Value,
     Vector,
+    is_list_matrix,
     is_matrix,
     kind_of,
+    level_index,
     numbers,
-    object_index,
     take,
     without_names,
 )
+from polyformula.values.labels import like
 from polyformula.values.printing import printed
 from polyformula.values.recycling import stretched
-from polyformula.values.replacement import replaced
-from polyformula.values.to_python import to_python
+from polyformula.values.replacement import as_column, replaced
+from polyformula.values.to_python import new_frame, to_python
 
 
 def group_rows(factors: Sequence[Factor], count: int) -> list[Integers]:
@@ -78,7 +81,7 @@ def group_rows(factors: Sequence[Factor], count: int) -> list[Integers]:
 
 def _rows_of(x: Any, rows: Integers) -> Any:
     if isinstance(x, pd.DataFrame):
-        return x.take(rows)
+        return to_python(like(x.take(rows), x))
     return to_python(
         subscript(x, rows + 1) if isinstance(x, List) or is_matrix(x) else take(x, rows)
     )
@@ -86,20 +89,35 @@ def _rows_of(x: Any, rows: Integers) -> Any:
 
 def _group_labels(groups: Any, factors: Sequence[Factor]) -> tuple[pd.Index, ...]:
     names: Any = as_list(groups).names if isinstance(groups, List | pd.DataFrame) else None
-    return tuple(map(object_index, [x.levels for x in factors], names or [None] * len(factors)))
+    return tuple(map(level_index, factors, names or [None] * len(factors)))
+
+
+def _named_groups(groups: Any, data: Any) -> Any:
+    """The variables of a formula such as `~ g + h`, from a frame. Other groups stay as they are."""
+    is_text = kind_of(groups) == "text" and len(groups) == 1
+    source = strings_of(groups)[0] if is_text else groups
+    if not (isinstance(source, str) and source.lstrip().startswith("~")):
+        return groups
+    if not isinstance(data, pd.DataFrame):
+        raise RError("Only a data frame can be grouped by a formula.")
+    names = variable_names(node := parse(source))
+    if deparse(node).replace("`", "") != "~" + " + ".join(names):
+        raise PolyformulaError("The groups must be columns joined by +. Compute any other first.")
+    return subscript(data, text_of(names))
 
 
 @r_function("split")
 def split(x: ObjectLike, f: ObjectLike, drop: bool = False, sep: str = ".") -> List:
-    """The values or rows of each group, by the name of its level."""
-    groups = stretched(crossed(grouping_factors(f), sep), NROW(x))
+    """The values or rows of each group, by the name of its level. A frame takes `f="~ g + h"`."""
+    size = len(x) if isinstance(x, pd.DataFrame) else length_of(x)
+    groups = stretched(crossed(grouping_factors(_named_groups(f, x)), sep), size)
     groups = without_unused(groups) if drop else groups
     return List([_rows_of(x, rows) for rows in group_rows([groups], len(groups))], groups.levels)
 
 
 @r_function("tapply")
 def tapply(
-    X: ArrayLike,
+    X: ObjectLike,
     INDEX: ObjectLike,
     FUN: FunctionLike,
     *arguments: Any,
@@ -108,8 +126,10 @@ def tapply(
     **named: Any,
 ) -> Value | List:
     """`FUN` of the values in each group: a Series for one factor, and a matrix for two."""
+    INDEX = _named_groups(INDEX, X)
     factors = grouping_factors(INDEX)
-    groups, labels = group_rows(factors, length_of(X)), _group_labels(INDEX, factors)
+    size = len(X) if isinstance(X, pd.DataFrame) else length_of(X)
+    groups, labels = group_rows(factors, size), _group_labels(INDEX, factors)
     whole = without_names(X) if ignores_names(FUN) else X
     results = [
         FUN(_rows_of(whole, rows), *arguments, **named) if len(rows) else None for rows in groups
@@ -123,7 +143,7 @@ def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = 
     """One result for each cell, or None for an empty one, as an array if all are single values."""
     values = [as_object(result, "the result") for result in results]
     if not all(x is None or (isinstance(x, VALUE_TYPES) and length_of(x) == 1) for x in values):
-        return List(results, [".".join(x[::-1]) for x in itertools.product(*labels[::-1])])
+        return listed(Array(Items.of(results), tuple(map(len, labels)), labels))
     vectors = [as_codes(as_vector(empty if x is None else x), "R") for x in values]
     data = combined([numbers(x) if kind_of(x) == "a date" else x for x in vectors])
     return Array(data, tuple(map(len, labels)), labels) if results or len(labels) > 1 else data
@@ -176,6 +196,7 @@ def by(
     data: ObjectLike, INDICES: ObjectLike, FUN: FunctionLike, *arguments: Any, **named: Any
 ) -> "ByGroup":
     """`FUN` of the rows of each group, printed under the group's name."""
+    INDICES = _named_groups(INDICES, data)
     factors = grouping_factors(INDICES)
     labels = _group_labels(INDICES, factors)
     if not isinstance(INDICES, List | pd.DataFrame):
@@ -199,7 +220,8 @@ class ByGroup(Report):
         return pd.DataFrame(self.as_value())
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        is_simple = not isinstance(_arranged(self.results, self.labels), List)
+        whole = _arranged(self.results, self.labels)
+        is_simple = not (isinstance(whole, List) or is_list_matrix(whole))
         parts = [
             "".join(f"{axis.name or ''}: {level}\n" for axis, level in zip(self.labels, cell[::-1]))
             + printed(pd.NA if is_simple and result is None else result, digits)
@@ -218,15 +240,8 @@ def aggregated(
     if not rows:
         raise PolyformulaError("There are no rows to aggregate.")
     firsts = [part[0] for part in rows]
-    parts = [Labelled(take(key, firsts), name) for key, name in zip(keys, groups.columns)]
-    for name, column in zip(columns.columns, columns_of(columns)):
+    parts = [take(key, firsts) for key in keys]
+    for column in columns_of(columns):
         results = simplified(List(FUN(_rows_of(column, part)) for part in rows))
-        if isinstance(results, List):
-            raise PolyformulaError("aggregate() needs results of the same length for each group.")
-        parts.append(
-            Labelled(transposed(results) if is_matrix(results) else as_vector(results), name)
-        )
-    frame = frame_from(parts)
-    if matrices := {x.name: [*frame_from([x]).columns] for x in parts if is_matrix(x.value)}:
-        frame.attrs["matrices"] = matrices
-    return frame
+        parts.append(transposed(results) if is_matrix(results) else as_column(results))
+    return new_frame([*groups.columns, *columns.columns], parts)

@@ -33,7 +33,16 @@ from polyformula.values.coercion import (
     with_levels,
 )
 from polyformula.values.indexing import as_list, length_of
-from polyformula.values.kinds import Array, Factor, List, Value, numbers, object_index
+from polyformula.values.kinds import (
+    NA_LEVEL,
+    Array,
+    Factor,
+    List,
+    Value,
+    level_index,
+    numbers,
+    object_index,
+)
 from polyformula.values.limits import check_size
 
 
@@ -56,8 +65,10 @@ def table(
         if exclude:
             factor = with_levels(factor, [x for x in factor.levels if x not in exclude])
         if useNA == "always" or absent.any():
-            codes = np.where(absent, len(factor.levels), factor.codes.astype(np.intp))
-            factor = Factor(codes, (*factor.levels, None))  # type: ignore[arg-type]
+            codes = np.where(
+                absent, [*factor.levels, NA_LEVEL].index(NA_LEVEL), factor.codes.astype(np.intp)
+            )
+            factor = Factor(codes, tuple(dict.fromkeys([*factor.levels, NA_LEVEL])))
         parts.append(factor)
     return tabled(parts, dnn or [part.symbol for part in factors])
 
@@ -68,7 +79,7 @@ def tabled(factors: Sequence[Factor], names: Sequence[str], weights: Floats | No
         raise PolyformulaError("A table needs one or more vectors of the same length.")
     shape = tuple(len(factor.levels) for factor in factors)
     counts = np.bincount(cell_codes(factors) + 1, weights, math.prod(shape) + 1)[1:]
-    return Array(counts, shape, tuple(map(object_index, [x.levels for x in factors], names)), True)
+    return Array(counts, shape, tuple(map(level_index, factors, names)), True)
 
 
 @r_function("tabulate", reach=Reach.SUMMARY)

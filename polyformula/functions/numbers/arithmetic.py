@@ -1,6 +1,6 @@
 """R's arithmetic operators. All compute in floating point, so integers never overflow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -14,16 +14,20 @@ from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import unit_for
 from polyformula.values.coercion import comparable, has_missing
 from polyformula.values.kinds import (
+    AS_IS,
     SECONDS_A_DAY,
     Durations,
     Factor,
+    List,
     Powers,
     Times,
     Value,
     Vector,
     computed,
+    is_matrix,
     kind_of,
     numbers,
+    with_attribute,
     without_names,
 )
 from polyformula.values.recycling import elementwise, recycled, shaped
@@ -31,9 +35,17 @@ from polyformula.values.recycling import elementwise, recycled, shaped
 _HIGHEST_PENDING_POWER = 40
 
 
-@r_function("I", "(", reach=Reach.ROW, takes_pending=True)
-def as_is(x: ObjectLike) -> Value:
-    """The value itself. In a formula, the operators within it are arithmetic."""
+@r_function("I", reach=Reach.ROW, takes_pending=True)
+def as_is(x: ObjectLike) -> Value | List:
+    """The value itself. In a formula, the operators within it are arithmetic.
+
+    `data_frame` takes such a list or matrix as one column.
+    """
+    return with_attribute(x, "class", AS_IS) if isinstance(x, List) or is_matrix(x) else x
+
+
+@r_function("(", reach=Reach.ROW, takes_pending=True)
+def parenthesis(x: ObjectLike) -> Value:
     return x
 
 
@@ -61,7 +73,9 @@ def operand(vector: Vector) -> Floats:
 def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False) -> Any:
     """A NumPy operation on R's values. A NaN that it makes of numbers is R's NaN, not NA."""
 
-    def on_vectors(*vectors: Vector) -> Floats:
+    def on_vectors(*vectors: Vector) -> Vector:
+        if Durations in map(type, vectors):
+            return _of_durations(on_vectors, operation, vectors)
         arrays = recycled(*map(operand, vectors))
         result = operation(*arrays)
         if has_missing(result):
@@ -75,6 +89,18 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
         return result
 
     return elementwise(on_vectors, *arguments)
+
+
+def _of_durations(compute: Callable[..., Any], operation: Any, vectors: Sequence[Vector]) -> Vector:
+    """Sums and multiples of time differences keep their unit. Two units give seconds."""
+    units = [x.unit for x in vectors if isinstance(x, Durations)]
+    unit = units[0] if len(set(units)) == 1 else "secs"
+    result = compute(*(x.in_unit(unit).values if isinstance(x, Durations) else x for x in vectors))
+    is_scaled = len(units) == 1 and (
+        operation is np.multiply or (operation is np.divide and isinstance(vectors[0], Durations))
+    )
+    is_kept = is_scaled or operation in (np.add, np.subtract, np.negative, np.positive)
+    return Durations(result, unit) if is_kept else result
 
 
 @r_function("+", reach=Reach.ROW, pairs=False)
@@ -98,21 +124,24 @@ def minus(e1: ObjectLike, e2: ObjectLike = ...) -> Value | Learned:
     if not isinstance(earlier, Times):
         return elementwise(partial(_shifted, -1), e1, e2)
     if later.is_date and earlier.is_date:
-        return shaped(Durations(elapsed(SECONDS_A_DAY, later, earlier)), e1, e2)
+        return shaped(elapsed("days", later, earlier), e1, e2)
     # R picks the unit of a difference of date-times from the data, so the unit is learned.
-    unit = unit_for(elapsed(1, later, earlier))[1]
+    unit = unit_for(elapsed("secs", later, earlier).values)
     return Learned(elapsed(unit, later, earlier), (e1, e2), partial(elapsed, unit))
 
 
 def _shifted(sign: int, times: Times, amounts: Vector) -> Times:
-    unit = SECONDS_A_DAY if times.is_date or isinstance(amounts, Durations) else 1
+    if isinstance(amounts, Durations):
+        amounts = amounts.in_unit("days" if times.is_date else "secs").values
+        amounts = amounts.round() if times.is_date else amounts
+    unit = SECONDS_A_DAY if times.is_date else 1
     return Times(np.add(*recycled(times.values, operand(amounts) * (sign * unit))), times.zone)
 
 
-def elapsed(unit: int, later: Value, earlier: Value) -> Floats:
+def elapsed(unit: str, later: Value, earlier: Value) -> Durations:
     if not (isinstance(later, Times) and isinstance(earlier, Times)):
         raise PolyformulaError("The model was fitted to a difference of dates. Give dates here.")
-    return np.subtract(*recycled(*comparable(later, earlier))) / unit
+    return Durations(np.subtract(*recycled(*comparable(later, earlier))), "secs").in_unit(unit)
 
 
 @r_function("*", reach=Reach.ROW, pairs=False, takes_pending=True)

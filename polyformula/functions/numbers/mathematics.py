@@ -16,7 +16,16 @@ from polyformula.text.numbers import zapsmall
 from polyformula.text.rounding import to_decimals, to_significant
 from polyformula.values.coercion import as_floats, as_vector, is_integer, whole_if_complete
 from polyformula.values.indexing import subscript
-from polyformula.values.kinds import Value, Vector, is_matrix, names_of, take, with_names
+from polyformula.values.kinds import (
+    Durations,
+    Value,
+    Vector,
+    is_matrix,
+    names_of,
+    take,
+    with_cells,
+    with_names,
+)
 from polyformula.values.recycling import elementwise, shaped
 
 
@@ -104,6 +113,8 @@ def signif(x: ObjectLike, digits: float = 6) -> Value:
 def _keeping_integers(operation: Callable[[Floats], Floats], x: Any) -> Value:
     def on_vector(vector: Vector) -> Vector:
         result = operation(operand(vector))
+        if isinstance(vector, Durations):
+            return with_cells(vector, result)
         return whole_if_complete(result) if is_integer(vector) else result
 
     return elementwise(on_vector, x)

@@ -17,12 +17,11 @@ from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_numbers, signif, zapsmall
 from polyformula.text.strings import display_width, escaped, padded, quoted
 from polyformula.text.undefined import NOT_A_NUMBER
-from polyformula.values.cells import class_of, in_unit, time_texts
+from polyformula.values.cells import class_of, time_texts
 from polyformula.values.coercion import as_vector, present
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
-    SECONDS_A_DAY,
     VALUE_TYPES,
     Durations,
     Factor,
@@ -169,8 +168,7 @@ def _summary(x: Any, most_levels: int) -> VectorSummary:
         pattern = "%Y-%m-%d" + " %H:%M:%S" * any(len(x or "") > 10 for x in time_texts(known))
         return VectorSummary("date", _STATISTICS, list(figures), absent, pattern)
     if isinstance(known, Durations):
-        amounts, unit = in_unit(known.values * SECONDS_A_DAY)
-        return VectorSummary("duration", _STATISTICS, _figures(amounts), absent, unit)
+        return VectorSummary("duration", _STATISTICS, _figures(known.values), absent, known.unit)
     return VectorSummary("numeric", _STATISTICS, _figures(numbers(known)), absent)
 
 

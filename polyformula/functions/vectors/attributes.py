@@ -31,9 +31,14 @@ from polyformula.values.kinds import (
     names_of,
     object_index,
     with_names,
-    without_names,
 )
-from polyformula.values.labels import labels_of, row_labels_from, rows_from_one
+from polyformula.values.labels import (
+    groups_of,
+    is_tibble,
+    labels_of,
+    row_labels_from,
+    rows_from_one,
+)
 from polyformula.values.to_python import to_python
 
 
@@ -116,7 +121,11 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List:
         raise PolyformulaError(f"There are {len(value)} names for {size} values.")
     given: Any = None if value is None else [*value, *[None] * (size - len(value))]
     if isinstance(x, pd.DataFrame):
-        return x.set_axis(["NA" if name is None else name for name in given or [""] * size], axis=1)
+        new = ["NA" if name is None else name for name in given or [""] * size]
+        frame = x.set_axis(new, axis=1)
+        if is_tibble(x):
+            frame.attrs["tibble"] = tuple(new[x.columns.get_loc(key)] for key in groups_of(x))
+        return frame
     if isinstance(x, List):
         return List(x, given and ["<NA>" if name is None else name for name in given])
     if getattr(x, "is_table", False) and given and len(x.shape) == 1:
@@ -202,15 +211,3 @@ def _relabelled(x: Any, axis: int, names: list[str]) -> Array:
     (new,) = dimension_labels(List([names]), x.shape[axis : axis + 1])
     labels[axis] = None if new is None else new.rename(getattr(labels[axis], "name", None))
     return replace(x, labels=tuple(labels))
-
-
-@r_function("attr", reach=Reach.SUMMARY)
-def attr(x: Any, which: str) -> Any:
-    """An attribute: "levels", "names", "dim", or one that a basis or a model matrix keeps."""
-    value = as_object(x, "x")
-    if which == "levels":
-        return _text(without_names(value).levels) if kind_of(value) == "a factor" else None
-    getter = {"names": names, "dim": dim, "dimnames": dimnames, "row.names": rownames}.get(which)
-    if getter is None and which not in getattr(x, "attrs", {}):
-        raise PolyformulaError(f"The attribute '{which}' is not kept.")
-    return getter(x) if getter else from_python(x.attrs[which])

@@ -8,13 +8,21 @@ import pandas as pd
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.vectors.attributes import attr
 from polyformula.reports.report import Report
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of
-from polyformula.values.coercion import as_vector, text_of
+from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import VALUE_TYPES, Array, List, Value, is_matrix, without_names
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Array,
+    List,
+    Value,
+    is_list_matrix,
+    is_matrix,
+    without_names,
+)
+from polyformula.values.labels import groups_of, is_tibble
 
 _TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
 
@@ -23,6 +31,15 @@ def classes_of(x: Any) -> list[str]:
     if hasattr(x, "R_CLASS"):
         return list(x.R_CLASS)
     x = from_python(x)
+    if (given := (getattr(x, "attributes", None) or {}).get("class")) is not None:
+        return strings_of(from_python(given))
+    if is_tibble(x):
+        is_rowwise = "tibble.rowwise" in x.attrs
+        return (["rowwise_df"] if is_rowwise else ["grouped_df"] * bool(groups_of(x))) + [
+            "tbl_df",
+            "tbl",
+            "data.frame",
+        ]
     if isinstance(x, Array) and (x.is_table or len(x.shape) > 1):
         return ["table"] if x.is_table else ["matrix", "array"][len(x.shape) > 2 :]
     if isinstance(x, VALUE_TYPES):
@@ -41,17 +58,10 @@ def class_(x: Any) -> Value:
     return text_of(classes_of(x))
 
 
-@r_function("attributes")
-def attributes(x: Any) -> dict[str, Any] | None:
-    """The names, dimensions, levels and class of a value, where it has them."""
-    value, is_frame = from_python(x), isinstance(from_python(x), pd.DataFrame)
-    wanted = ["dim", "dimnames"] if shape_of(value) and not is_frame else ["names", "levels"]
-    found = {name: attr(x, name) for name in wanted}
-    if is_frame or isinstance(x, Report) or found.get("levels") is not None:
-        found["class"] = class_(x)
-    if is_frame:
-        found["row.names"] = value.index.to_numpy()
-    return {name: each for name, each in found.items() if each is not None} or None
+@r_function("data.class")
+def data_class(x: Any) -> str:
+    """The first of a value's classes, where all numbers are "numeric"."""
+    return classes_of(x)[0].replace("integer", "numeric")
 
 
 @r_function("inherits")
@@ -103,6 +113,6 @@ is_matrix_ = _test("matrix", is_matrix)
 is_array = _test("array", lambda x: isinstance(x, Array) and shape_of(x))
 is_table = _test("table", lambda x: getattr(x, "is_table", False))
 is_data_frame = _test("data.frame", lambda x: isinstance(x, pd.DataFrame))
-is_list = _test("list", lambda x: isinstance(x, List | pd.DataFrame | Report))
+is_list = _test("list", lambda x: isinstance(x, List | pd.DataFrame | Report) or is_list_matrix(x))
 _is_plain = _holding("numeric", "integer", "character", "logical")
 is_vector = _test("vector", lambda x: isinstance(x, List) or (not shape_of(x) and _is_plain(x)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, VectorLike, as_value
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import warn
+from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.functions.numbers.logic import truth
 from polyformula.solver.rows import Floats
@@ -29,6 +29,7 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
+    TIME_UNITS,
     VALUE_TYPES,
     Array,
     Durations,
@@ -52,13 +53,24 @@ _HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]{1,200}", re.I)
 
 
 @r_function("as.numeric", "as.double", reach=Reach.ROW)
-def as_numeric(x: VectorLike) -> Value | Learned:
-    """Plain numbers: of text as it is read, of dates in days, and of a factor its codes."""
+def as_numeric(x: VectorLike, *, units: str | None = None) -> Value | Learned:
+    """Plain numbers: of text as it is read, of dates in days, and of a factor its codes.
+
+    Time differences count in their own unit, or in `units`.
+    """
+    if units is not None:
+        x = required_durations(x).in_unit(match_choice(units, list(TIME_UNITS), "units"))
     if not isinstance(x, Factor):
         return numbers(x)
     if x.is_text:
         return _parsed_numbers(x)
     return Learned(_codes(x), (x,), partial(_learned_codes, recoding_to(x)))
+
+
+def required_durations(x: Value) -> Durations:
+    if not isinstance(x, Durations):
+        raise PolyformulaError(f"Only a time difference has units, but this is {kind_of(x)}.")
+    return x
 
 
 def _codes(factor: Factor) -> Floats:

@@ -2,22 +2,22 @@
 
 import datetime
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import VectorLike, whole
+from polyformula.calls.arguments import Numbers, VectorLike, whole
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.numbers.arithmetic import elapsed
-from polyformula.functions.vectors.conversions import as_numeric
-from polyformula.solver.rows import Floats
+from polyformula.functions.vectors.conversions import as_numeric, required_durations
 from polyformula.values.cells import time_texts, unit_for
 from polyformula.values.coercion import as_text, text_vector
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
+    TIME_UNITS,
     Durations,
     Factor,
     Times,
@@ -31,7 +31,7 @@ from polyformula.values.kinds import (
 from polyformula.values.limits import check_size
 from polyformula.values.times import clock_times, from_moments, in_zone, parsed_times
 
-_UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": SECONDS_A_DAY, "weeks": 7 * SECONDS_A_DAY}
+_Unit: TypeAlias = Literal["auto", "secs", "mins", "hours", "days", "weeks"]
 
 
 @r_function("as.Date", reach=Reach.ROW)
@@ -66,20 +66,34 @@ def strptime(x: VectorLike, format: str, tz: str = "") -> Value:
 def difftime(
     time1: VectorLike,
     time2: VectorLike,
-    units: Literal["auto", "secs", "mins", "hours", "days", "weeks"] = "auto",
+    units: _Unit = "auto",
 ) -> Value | Learned:
-    """`time1` less `time2`: a time difference in days, or plain numbers in the other `units`.
+    """`time1` less `time2`: a `timedelta64` for days, and else numbers that know their `units`.
 
-    As in R, times of day by default get the largest unit that every difference reaches.
+    By default the unit is the largest that every difference reaches, as in R.
     """
-    later, earlier = map(_as_times, (time1, time2))
-    if units == "auto" and any(
-        not x.is_date or (x.values % SECONDS_A_DAY > 0).any() for x in (later, earlier)
-    ):
-        difference = partial(_difference, unit_for(elapsed(1, later, earlier))[1])
-        return Learned(difference(later, earlier), (time1, time2), difference)
-    amounts = elapsed(_UNITS.get(units, SECONDS_A_DAY), later, earlier)
-    return Durations(amounts) if units in ("auto", "days") else amounts
+    if units != "auto":
+        return _difference(units, time1, time2)
+    difference = partial(_difference, unit_for(_difference("secs", time1, time2).values))
+    return Learned(difference(time1, time2), (time1, time2), difference)
+
+
+@r_function("as.difftime", reach=Reach.ROW)
+def as_difftime(tim: Numbers, *, units: _Unit) -> Value:
+    """Numbers as time differences in these `units`."""
+    return Durations(tim, match_choice(units, list(TIME_UNITS), "units"))
+
+
+@r_function("units")
+def units_(x: VectorLike) -> str:
+    """The unit of time differences, such as "days"."""
+    return required_durations(x).unit
+
+
+@r_function("units<-")
+def set_units(x: VectorLike, *, value: _Unit) -> Value:
+    """The same time differences in another unit."""
+    return required_durations(x).in_unit(match_choice(value, list(TIME_UNITS), "value"))
 
 
 def _as_times(x: Value) -> Times:
@@ -88,7 +102,7 @@ def _as_times(x: Value) -> Times:
     return parsed_times(x) if isinstance(x, Factor) else x
 
 
-def _difference(unit: int, *times: Value) -> Floats:
+def _difference(unit: str, *times: Value) -> Durations:
     return elapsed(unit, *map(_as_times, times))
 
 
@@ -133,7 +147,7 @@ def calendar_steps(start: Times, end: Any, by: str, size: int | None) -> Times:
     )
     step = whole(as_numeric(amount or "1"), "by")
     months = step * {"month": 1, "quarter": 3, "year": 12}.get(unit, 0)
-    seconds = months * 28 * SECONDS_A_DAY or step * _UNITS.get(unit + "s", 0)
+    seconds = months * 28 * SECONDS_A_DAY or step * TIME_UNITS.get(unit + "s", 0)
     if not seconds or (end is None and size is None):
         raise PolyformulaError("A sequence of dates needs a step, and its end or its length.")
     most = size if end is None else max(0, (end.values[0] - start.values[0]) // seconds + 1)

@@ -1,0 +1,74 @@
+"""A matrix as one column of a data frame, as `aggregate` makes for several statistics.
+
+For Python the frame is flat: `y.mean` and `y.sd`, with a `Spread` under "y" in `attrs["matrices"]`.
+For R's functions it is folded: `y` is one column, whose cells are the rows of the matrix. They stay
+with the frame's rows through whatever pandas does, so `ncol`, `names` and `[` need know nothing.
+
+A matrix of one column, as `scale` gives, is never folded. Taken out, it is a matrix again.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polyformula.errors import PolyformulaError
+from polyformula.values.kinds import Array, Vector, take
+
+SPREADS, FOLDED = "matrices", "folded"  # keys of a frame's `attrs`
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """What the flat columns do not say of their matrix."""
+
+    parts: tuple[str, ...]
+    names: pd.Index | None
+    has_row_names: bool
+    attributes: Mapping[str, Any] | None
+    rows: int  # picking rows drops the attributes
+
+    @classmethod
+    def of(cls, name: str, matrix: Array) -> "Spread":
+        ends = matrix.names or range(1, matrix.shape[1] + 1)
+        parts = tuple(f"{name}.{end}" for end in ends) if len(ends) > 1 else (name,)
+        rows, names = matrix.labels
+        return cls(parts, names, rows is not None, matrix.attributes, len(matrix))
+
+    def matrix(self, data: Vector, rows: pd.Index) -> Array:
+        labels = (rows if self.has_row_names else None, self.names)
+        attributes = self.attributes if len(rows) == self.rows else None
+        return Array(data, (len(rows), len(self.parts)), labels, attributes=attributes)
+
+    def __deepcopy__(self, memo: object) -> "Spread":
+        return self  # pandas copies `attrs` at every step
+
+
+def spreads_of(frame: pd.DataFrame) -> dict[str, Spread]:
+    """The matrices whose columns are all still there."""
+    return {
+        name: spread
+        for name, spread in frame.attrs.get(SPREADS, {}).items()
+        if frame.columns.is_unique and all(part in frame for part in spread.parts)
+    }
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class MatrixRow:
+    matrix: Array
+    row: int
+
+
+def as_rows(matrix: Array) -> NDArray[Any]:
+    return np.fromiter((MatrixRow(matrix, k) for k in range(len(matrix))), object, len(matrix))
+
+
+def from_rows(rows: NDArray[Any], name: str) -> Array:
+    matrix = rows[0].matrix
+    if any(getattr(each, "matrix", None) is not matrix for each in rows):
+        raise PolyformulaError(f"'{name}' mixes the rows of a matrix with other values.")
+    places = [each.row for each in rows]
+    return matrix if places == list(range(len(matrix))) else take(matrix, places)
