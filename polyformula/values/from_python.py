@@ -106,7 +106,13 @@ def from_python(obj: Any, name: str = "x") -> Any:
         return _vector(obj, name)
     if _is_foreign(obj):
         return pandas_frame(obj) if hasattr(type(obj), "columns") else _vector(obj, name)
+    if type(obj) is NotPorted:
+        raise _not_ported(obj)
     return obj
+
+
+def _not_ported(lost: NotPorted) -> PolyformulaError:
+    return PolyformulaError(f"It needs a value from line {lost.line}, which is not ported.")
 
 
 def listed(value: Any) -> Any:
@@ -150,6 +156,11 @@ def _folded(flat: pd.DataFrame) -> pd.DataFrame:
 
 def value_of(obj: Any, name: str) -> Value:
     """A private copy of a vector, without names, or of a matrix. Errors call it `name`."""
+    value = _private(obj, name)
+    return value.values if isinstance(value, Durations) else value
+
+
+def _private(obj: Any, name: str) -> Value:
     if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
         return obj.copy()
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
@@ -161,7 +172,8 @@ def value_of(obj: Any, name: str) -> Value:
 
 
 def optional_value(obj: Any, name: str) -> Value | None:
-    return None if obj is None else value_of(obj, name)
+    """As `value_of`, but None stays, and time differences keep their unit."""
+    return None if obj is None else _private(obj, name)
 
 
 def owned(value: Any) -> Any:
@@ -335,8 +347,7 @@ def _from_objects(objects: NDArray[Any], name: str) -> Any:
     for kind in types:
         if not issubclass(kind, SCALARS):
             if kind is NotPorted:
-                line = next(x.line for x in objects if type(x) is kind)
-                raise PolyformulaError(f"It needs `{name}` from line {line}, which is not ported.")
+                raise _not_ported(next(x for x in objects if type(x) is kind))
             if not any(pd.api.types.is_scalar(x) for x in objects if type(x) is kind):
                 return Items.of(objects.tolist())
             raise _unusable(name, f"holds values of type {kind.__name__}")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, pairs_by_position
 from polyformula.syntax.grammar import CONSTANTS, KEYWORDS, is_name_character, is_plain_name
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import strings_of
@@ -135,7 +135,8 @@ def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index 
         return labels
     if labels is None:
         return own
-    if len(own) == len(labels) and not own.equals(labels) and _disagree(own, labels):
+    is_other = len(own) == len(labels) and not own.equals(labels)
+    if is_other and _disagree(own, labels) and not pairs_by_position():
         raise PolyformulaError(
             f"'{name}' has row labels of the other variables, in another order. Put it in "
             "their order with .loc[], or pass its .to_numpy() to pair the rows by position."

@@ -141,7 +141,7 @@ class _Printer:
     def factor(self, factor: Factor, names: pd.Index | None) -> str:
         shown, note = _cut_off(factor)
         body = plain_vector(self.texts(shown), right=False) if len(factor) else "factor()\n"
-        if names is not None and len(factor):
+        if names is not None and names.dtype.kind != "i" and len(factor):  # not row numbers
             body = named_vector(labels_of(names[: len(shown)]), self.texts(shown))
         if factor.contrasts is not None:
             note += 'attr(,"contrasts")\n' + replace(self, quote=False).any(contrasts_of(factor))

@@ -67,9 +67,9 @@ def _by_pattern(strings: list[str], pattern: str) -> pd.DatetimeIndex:
     return _read(strings, pattern, exact=False)
 
 
-def _read(strings: list[str], pattern: str, exact: bool = True) -> pd.DatetimeIndex:
+def _read(strings: list[str], pattern: str, **options: Any) -> pd.DatetimeIndex:
     """Times in UTC, with NaT for text that is none."""
-    moments = pd.to_datetime(strings, format=pattern, exact=exact, errors="coerce", utc=True)
+    moments = pd.to_datetime(strings, format=pattern, errors="coerce", utc=True, **options)
     if moments.unit != "ns" or not moments.hasnans:
         return moments
     # pandas 2 reads in nanoseconds, which reach only from 1677 to 2262.

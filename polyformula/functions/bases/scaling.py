@@ -27,10 +27,11 @@ from polyformula.values.kinds import (
 class Scaling:
     center: Floats
     scale: Floats
+    steps: tuple[str, ...] = ("center", "scale")  # those that were asked for
 
     @property
     def attributes(self) -> dict[str, Any]:
-        return {"scaled:center": self.center.tolist(), "scaled:scale": self.scale.tolist()}
+        return {f"scaled:{step}": getattr(self, step).tolist() for step in self.steps}
 
     def __call__(self, x: Value) -> Array:
         columns = _columns(x)
@@ -56,14 +57,20 @@ def scale(x: ArrayLike, center: VectorLike = True, scale: VectorLike = True) -> 
     3  1.0
     """
     known = [present(column, has_missing(column)) for column in _columns(x)]
+    wanted = {
+        step: not isinstance(given, bool | Logical) or flag(given, step)
+        for step, given in (("center", center), ("scale", scale))
+    }
     if isinstance(center, bool | Logical):
-        wanted = flag(center, "center")
-        center = np.array([average(column) if wanted else 0.0 for column in known])
+        center = np.array([average(column) if wanted["center"] else 0.0 for column in known])
     centres = _one_a_column(center, "center", len(known))
     if isinstance(scale, bool | Logical):
-        wanted = flag(scale, "scale")
-        scale = np.array([_spread(x - c) if wanted else 1.0 for x, c in zip(known, centres)])
-    scaling = Scaling(centres, _one_a_column(scale, "scale", len(known)))
+        scale = np.array(
+            [_spread(x - c) if wanted["scale"] else 1.0 for x, c in zip(known, centres)]
+        )
+    scaling = Scaling(
+        centres, _one_a_column(scale, "scale", len(known)), tuple(filter(wanted.get, wanted))
+    )
     return Learned(scaling(x), (x,), scaling)
 
 
