@@ -15,6 +15,7 @@ from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
 from polyformula.values.kinds import Floats, with_names
 from polyformula.values.labels import rows_from_one
+from polyformula.values.named_number import NamedNumber
 from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
@@ -35,13 +36,23 @@ class _Bounds(np.ndarray):
         return printed(np.asarray(self), digits) + "".join(notes)
 
 
+class _Figure(NamedNumber):
+    """A plain number, which can also be asked for by its name, as R's can."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return {self.name: float(self)}[key] if isinstance(key, str) else super().__getitem__(key)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class HypothesisTest(ListReport):
-    """`statistic`, `parameter`, `estimate` and `null_value` are named vectors, as in R."""
+    """`statistic`, `parameter` and `p_value` are numbers, but two degrees of freedom are a Series.
+
+    `estimate` and `null_value` are named vectors, as in R.
+    """
 
     R_CLASS = ("htest",)
     _COMPONENTS = name_list(
-        "statistic parameter? p_value conf_int? estimate? null_value? stderr? alternative? method "
+        "statistic? parameter? p_value conf_int? estimate? null_value? stderr? alternative? method "
         "data_name"
     )
 
@@ -63,6 +74,8 @@ class HypothesisTest(ListReport):
         return sorted(super().components(), key=lambda x: x == "conf.int" and not self.stderr)
 
     def component(self, name: str) -> Any:
+        if not {"statistic": self.statistics, "parameter": self.parameters}.get(name, True):
+            return None
         value = super().component(name)
         if name == "conf.int" and value is not None:
             value = value.copy().view(_Bounds)
@@ -70,12 +83,16 @@ class HypothesisTest(ListReport):
         return _named({self.p_name: value}) if name == "p.value" and self.p_name else value
 
     @property
-    def statistic(self) -> pd.Series:
-        return _named(self.statistics)
+    def statistic(self) -> float:
+        """NaN if the test has none."""
+        return next((_Figure(x, name) for name, x in self.statistics.items()), np.nan)
 
     @property
-    def parameter(self) -> pd.Series:
-        return _named(self.parameters)
+    def parameter(self) -> float | pd.Series:
+        """The degrees of freedom; NaN if the test has none."""
+        if len(self.parameters) > 1:
+            return _named(self.parameters)
+        return next((_Figure(x, name) for name, x in self.parameters.items()), np.nan)
 
     @property
     def estimate(self) -> pd.Series:
@@ -92,9 +109,10 @@ class HypothesisTest(ListReport):
         match list(self.estimates.values()):
             case [estimate]:
                 row = {"estimate": estimate} | row
-            case [first, second]:
-                row |= {"estimate": first - second, "estimate1": first, "estimate2": second}
-        (row["statistic"],), row["p.value"] = self.statistics.values(), self.p_value
+            case [*estimates]:
+                row |= {"estimate": estimates[0] - estimates[1]} if self.stderr else {}
+                row |= {f"estimate{k}": x for k, x in enumerate(estimates, 1)}
+        row |= dict(zip(["statistic"], self.statistics.values())) | {"p.value": self.p_value}
         if len(self.parameters) == 1:
             (row["parameter"],) = self.parameters.values()
         if self.conf_int is not None:
@@ -116,8 +134,10 @@ class HypothesisTest(ListReport):
         lines = ["", *("\t" + line for line in _wrapped(self.method)), ""]
         lines += [f"data:  {self.data_name}", *_wrapped(", ".join(results))]
         if self.alternative:
-            claim = self.alternative
-            for name, value in self.null_values.items():
+            claim, nulls = self.alternative, self.null_values
+            if len(nulls) > 1:
+                claim += f"\nnull values:\n{printed(self.null_value, digits)[:-1]}"
+            for name, value in nulls.items() if len(nulls) == 1 else ():
                 claim = f"true {name} is {_RELATIONS[claim]} {format_number(value)}"
             lines.append(f"alternative hypothesis: {claim}")
         if self.conf_int is not None and self.conf_level:
@@ -152,4 +172,6 @@ def _named(values: dict[str, float]) -> Any:
 def _wrapped(text: str) -> list[str]:
     """R's strwrap()."""
     width = -(-9 * current().width // 10) - 1
-    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    return textwrap.wrap(
+        " ".join(text.split()), width, break_long_words=False, break_on_hyphens=False
+    )

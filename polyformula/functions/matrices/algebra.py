@@ -1,9 +1,8 @@
-"""Products, inverses and decompositions, by LAPACK."""
+"""Products, inverses and triangles, by LAPACK."""
 
 import math
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,13 @@ import scipy.linalg
 from scipy.linalg import lapack
 
 from polyformula.calls.arguments import ArrayLike
-from polyformula.calls.function import Reach, r_function
-from polyformula.errors import PolyformulaError
+from polyformula.calls.function import Reach, defined, r_function
+from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.numbers.arithmetic import operand
-from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector
-from polyformula.values.indexing import as_list
 from polyformula.values.kinds import Array, Value, is_matrix, matrix_of, numbers, with_names
 from polyformula.values.limits import check_size
-from polyformula.values.printing import printed
 
 
 @r_function("%*%", reach=Reach.ROW, recycles=False, pairs=False)
@@ -39,36 +35,37 @@ def matrix_product(x: ArrayLike, y: ArrayLike) -> Value:
 
 def _product(left: Floats, right: Floats, rows: Any, columns: Any) -> Array:
     if left.shape[1] != len(right):
-        raise PolyformulaError(
-            f"%*% cannot multiply {left.shape[1]} columns by {len(right)} rows. They must match."
+        raise RError(
+            f"%*% cannot multiply {left.shape[1]} columns by {len(right)} rows. They must match.",
+            in_r="non-conformable arguments",
         )
     check_size(len(left) * right.shape[1], "%*%")
     return matrix_of((right.T @ left.T).T, columns, rows)
 
 
-@r_function("crossprod", reach=Reach.SUMMARY, pairs=False)
+@r_function("crossprod", reach=Reach.SUMMARY, pairs=False, evaluates=("y", "x"))
 def crossprod(x: ArrayLike, y: ArrayLike = None) -> Value:
     """`t(x) %*% y`, or `t(x) %*% x`."""
-    left, right = _as_numbers(x), _as_numbers(x if y is None else y)
+    left, right = as_numbers(x), as_numbers(x if y is None else y)
     return _product(left[0].T, right[0], left[1][1], right[1][1])
 
 
-@r_function("tcrossprod", pairs=False)
+@r_function("tcrossprod", pairs=False, evaluates=("y", "x"))
 def tcrossprod(x: ArrayLike, y: ArrayLike = None) -> Value:
     """`x %*% t(y)`, or `x %*% t(x)`."""
-    left, right = _as_numbers(x), _as_numbers(x if y is None else y)
+    left, right = as_numbers(x), as_numbers(x if y is None else y)
     return _product(left[0], right[0].T, left[1][0], right[1][0])
 
 
-def _as_numbers(x: Any) -> tuple[Floats, Sequence[pd.Index | None]]:
+def as_numbers(x: Any) -> tuple[Floats, Sequence[pd.Index | None]]:
     """A matrix, or a vector as one column, and its labels."""
     return (
         (numbers(x), x.labels) if is_matrix(x) else (operand(as_vector(x))[:, None], (None, None))
     )
 
 
-def _square(x: Any, function: str) -> tuple[Floats, Sequence[pd.Index | None]]:
-    values, labels = _as_numbers(x)
+def square(x: Any, function: str) -> tuple[Floats, Sequence[pd.Index | None]]:
+    values, labels = as_numbers(x)
     if len(values) != values.shape[1] or not values.size:
         raise PolyformulaError(
             f"{function}() needs a square matrix, not {len(values)} by {values.shape[1]}."
@@ -81,13 +78,13 @@ def _square(x: Any, function: str) -> tuple[Floats, Sequence[pd.Index | None]]:
 @r_function("solve", reach=Reach.SUMMARY, pairs=False)
 def solve(a: ArrayLike, b: ArrayLike = None, tol: float = sys.float_info.epsilon) -> Value:
     """The inverse of `a`, or the solution of `a %*% x = b`."""
-    values, (rows, columns) = _square(a, "solve")
-    targets, labels = (np.eye(len(values)), (None, rows)) if b is None else _as_numbers(b)
+    values, (rows, columns) = square(a, "solve")
+    targets, labels = (np.eye(len(values)), (None, rows)) if b is None else as_numbers(b)
     if len(targets) != len(values):
         raise PolyformulaError(f"'b' has {len(targets)} rows, but 'a' has {len(values)}.")
     factors, _, solution, failed = lapack.dgesv(values, targets)
     if failed or lapack.dgecon(factors, np.linalg.norm(values, 1))[0] < tol:
-        raise PolyformulaError("The matrix is singular: a column depends on the others.")
+        raise RError("The matrix is singular: a column depends on the others.")
     if b is not None and not is_matrix(b):
         return with_names(solution.ravel(), columns)
     return matrix_of(solution, labels[1], columns)
@@ -96,60 +93,46 @@ def solve(a: ArrayLike, b: ArrayLike = None, tol: float = sys.float_info.epsilon
 @r_function("ginv", package="MASS")
 def ginv(X: ArrayLike, tol: float = math.sqrt(sys.float_info.epsilon)) -> Value:
     """The Moore-Penrose inverse."""
-    return matrix_of(np.linalg.pinv(np.asarray_chkfinite(_as_numbers(X)[0]), tol))
+    return matrix_of(np.linalg.pinv(np.asarray_chkfinite(as_numbers(X)[0]), tol))
 
 
 @r_function("det", reach=Reach.SUMMARY)
 def det(x: ArrayLike) -> float:
     """The determinant."""
-    return float(np.linalg.det(_square(x, "det")[0]))
+    return float(np.linalg.det(square(x, "det")[0]))
 
 
 @r_function("chol")
 def chol(x: ArrayLike) -> Value:
     """The upper triangle R for which `t(R) %*% R` is `x`."""
-    values, labels = _square(x, "chol")
+    values, labels = square(x, "chol")
     factor, failed = lapack.dpotrf(values, clean=True)
     if failed:
-        raise PolyformulaError("chol() needs a positive definite matrix.")
+        raise RError(
+            "chol() needs a positive definite matrix.",
+            in_r=f"the leading minor of order {failed} is not positive",
+        )
     return matrix_of(factor, *labels[::-1])
 
 
 @r_function("chol2inv")
 def chol2inv(x: ArrayLike) -> Value:
     """The inverse of a matrix, from its `chol`."""
-    root = solve(np.triu(_square(x, "chol2inv")[0]), tol=0)
+    root = solve(np.triu(square(x, "chol2inv")[0]), tol=0)
     return matrix_of(root @ root.T)
 
 
-@r_function("eigen")
-def eigen(
-    x: ArrayLike, symmetric: bool | None = None, only_values: bool = False
-) -> "Eigen | dict[str, Any]":
-    """The eigenvalues, from the largest, and the eigenvectors. Their signs are arbitrary."""
-    matrix = _square(x, "eigen")[0]
-    if np.allclose(matrix, matrix.T, 1e-13, 0) if symmetric is None else symmetric:
-        values, vectors = scipy.linalg.eigh(matrix, driver="evr")
-        order = np.arange(len(values))[::-1]
-    else:
-        values, vectors = np.linalg.eig(matrix)
-        if np.iscomplexobj(values):
-            raise PolyformulaError("The eigenvalues are complex numbers, which are not supported.")
-        order = np.argsort(-np.abs(values), kind="stable")
-    if only_values:
-        return {"values": values[order], "vectors": None}
-    return Eigen(values[order], vectors[:, order])
+def _triangular(name: str, is_upper: bool) -> Callable[..., Any]:
+    def function(
+        r: ArrayLike, x: ArrayLike, *, upper_tri: bool = is_upper, transpose: bool = False
+    ) -> Value:
+        triangle = as_numbers(r)[0]
+        parts = (each[: triangle.shape[1]] for each in (triangle, as_numbers(x)[0]))
+        found = scipy.linalg.solve_triangular(*parts, int(transpose), not upper_tri)
+        return matrix_of(found) if is_matrix(x) else found.ravel()
+
+    return defined(function, name, "The solution of a triangular system.", pairs=False)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Eigen(Report):
-    _COMPONENTS = ("values", "vectors")
-
-    values: Floats
-    vectors: Floats
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return "eigen() decomposition\n" + printed(as_list(self), digits)
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self.vectors.T, self.values)
+backsolve = _triangular("backsolve", True)
+forwardsolve = _triangular("forwardsolve", False)

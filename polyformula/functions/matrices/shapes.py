@@ -52,7 +52,7 @@ from polyformula.values.replacement import replaced
 from polyformula.values.to_python import new_frame
 
 
-@r_function("matrix", reach=Reach.POSITION)
+@r_function("matrix", reach=Reach.POSITION, evaluates=("data", "nrow", "ncol"))
 def matrix(
     data: VectorLike = None,
     nrow: int | None = None,

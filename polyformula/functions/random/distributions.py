@@ -25,7 +25,7 @@ from polyformula.values.limits import MAX_LENGTH
 Parameter = Any
 
 
-@r_function("runif", package="stats", effects=Effect.DRAWS)
+@r_function("runif", package="stats", effects=Effect.DRAWS, evaluates=("n", "min", "max"))
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     """`n` uniform draws between `min` and `max`: the ones R gives after the same seed.
 
@@ -38,7 +38,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     return _scaled(_uniforms, count, low, high - low)
 
 
-@r_function("rnorm", package="stats", effects=Effect.DRAWS)
+@r_function("rnorm", package="stats", effects=Effect.DRAWS, evaluates=("n", "mean", "sd"))
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     """`n` normal draws: the ones R gives after the same seed. `mean` and `sd` recycle.
 
@@ -77,7 +77,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     return _scaled(exponentials, count, 0.0, 1 / rates)
 
 
-@r_function("rbinom", package="stats", effects=Effect.DRAWS)
+@r_function("rbinom", package="stats", effects=Effect.DRAWS, evaluates=("n", "size", "prob"))
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -94,7 +94,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
 
 
-@r_function("rpois", package="stats", effects=Effect.DRAWS)
+@r_function("rpois", package="stats", effects=Effect.DRAWS, evaluates=("n", "lambda_"))
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 

@@ -21,14 +21,14 @@ from polyformula.values.indexing import length_of
 from polyformula.values.kinds import VALUE_TYPES
 
 
-@r_function("sample", pairs=False, effects=Effect.DRAWS)
+@r_function("sample", pairs=False, effects=Effect.DRAWS, evaluates=("x", "size", "prob"))
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Any:
     """`size` values drawn from `x`: the ones R gives after the same seed. By default, a shuffle.
 
-    A number `x` stands for 1 to `x`, so the result suits `.loc` on rows labelled from 1. A list
-    of one number is that number alone. A Series or a Categorical keeps its type; anything else
+    A number `x` stands for 1 to `x`, so the result suits `.loc` on rows labelled from 1. So does an
+    array of one number, but not a list. A Series or a Categorical keeps its type; anything else
     gives an array. `prob` holds a weight for each value.
 
     >>> set_seed(1)
@@ -38,6 +38,8 @@ def sample(
     >>> sample(["heads", "tails"], 3, replace=True, prob=[0.7, 0.3]).tolist()
     ['heads', 'heads', 'heads']
     """
+    if isinstance(x, np.ndarray | pd.Series) and x.size == 1 and x.dtype.kind in "if":
+        x = x.item() if x.item() >= 1 else x  # R cannot tell this from a number
     values = None if isinstance(x, int | float | Real) else _population(x)
     if values is None and not 0 <= x <= 4.5e15:
         raise PolyformulaError(f"sample() needs a number from 0 to 4.5e15, or values, not {x!r}.")

@@ -15,10 +15,14 @@ from numbers import Real
 from operator import length_hint
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
+from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.values.kinds import Integers
 
 # Draws made at a time, so that the arrays in between stay in the processor's cache.
 BLOCK = 16384
@@ -53,18 +57,37 @@ class Stream:
 
     def restart(self, seed: int | None) -> None:
         """Start again from `seed`, or unpredictably."""
-        self.seeded = seed is not None
+        self.seeded, self.is_lost = seed is not None, False
         word = np.uint32(secrets.randbits(32) if seed is None else seed % 2**32)
-        key = (_MULTIPLIERS * word + _INCREMENTS).tolist()
-        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+        self.resume(_MULTIPLIERS * word + _INCREMENTS, 624)
+
+    def lose(self) -> None:
+        """Note that R has taken numbers here which we have not, so later draws are not R's."""
+        self.is_lost = True
+
+    def resume(self, key: np.ndarray, place: int) -> None:
+        """Go on from this place among the twister's words."""
+        self._origin = {"bit_generator": "MT19937", "state": {"key": key.tolist(), "pos": place}}
+        self._twister.state, self._made = self._origin, 0
         self._buffer = np.empty(0, np.int64)
         self._position = 0
+
+    @property
+    def state(self) -> Integers:
+        """The place and the words. The twister has run ahead, so another retraces the draws."""
+        twister = np.random.MT19937()
+        twister.state = self._origin
+        twister.random_raw(self._made - len(self._buffer) + self._position, output=False)
+        key, place = twister.state["state"]["key"], twister.state["state"]["pos"]
+        self.resume(key, place)
+        return np.append(place, key.view(np.int32))
 
     def words(self, count: int) -> np.ndarray:
         """The next `count` uniforms as 32-bit numbers. Read only: some may be given back."""
         left = self._buffer[self._position :]
         if count > len(left):
             fresh = self._twister.random_raw(max(count - len(left), 512)).view(np.int64)
+            self._made += len(fresh)
             self._buffer = left = np.concatenate([left, fresh]) if len(left) else fresh
             self._position = 0
         self._position += count
@@ -148,7 +171,7 @@ if hasattr(os, "register_at_fork"):
 
 @r_function("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
 def set_seed(
-    seed: float | None,
+    seed: float | ArrayLike | None,
     kind: str | None = None,
     normal_kind: str | None = None,
     sample_kind: str | None = None,
@@ -162,6 +185,8 @@ def set_seed(
     >>> runif(3).round(7).tolist()
     [0.2655087, 0.3721239, 0.5728534]
     """
+    if isinstance(seed, np.ndarray | pd.Series | range | list) and len(seed):
+        seed = np.ravel(seed)[0]  # R takes the first of a vector
     if seed is not None and not (isinstance(seed, Real) and abs(float(seed)) < 2**31):
         raise PolyformulaError(
             f"The seed must be a whole number between -2147483647 and 2147483647, not {seed!r}."
@@ -216,6 +241,23 @@ def _full_name(argument: str, given: str | None) -> str | None:
         allowed = " or ".join(f'"{choice}"' for choice in choices)
         raise PolyformulaError(f"{argument}={given!r} is not supported. Use {allowed}.")
     return matches[0]
+
+
+@r_function(".Random.seed", effects=Effect.READS)
+def random_seed() -> Integers:
+    """The state of the random numbers, as R holds it."""
+    with STREAM.lock:
+        return np.append(10403 if STREAM.sampler == "Rejection" else 403, STREAM.state)
+
+
+@r_function(".Random.seed<-", effects=Effect.SETS)
+def restore_random_seed(value: Numbers) -> None:
+    """Go on from a state that `random_seed` gave, or R."""
+    if len(value) != 626 or value[0] not in (403, 10403) or not 0 < value[1] <= 624:
+        raise PolyformulaError("This is not a state of R's default generator.")
+    with STREAM.lock:
+        STREAM.sampler = "Rounding" if value[0] == 403 else "Rejection"
+        STREAM.resume(value[2:].astype(np.int64).astype(np.uint32), int(value[1]))
 
 
 @contextmanager

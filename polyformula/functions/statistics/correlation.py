@@ -24,7 +24,7 @@ Completeness = Literal[
 Method = Literal["pearson", "kendall", "spearman"]
 
 
-@r_function("cor", reach=Reach.SUMMARY, package="stats")
+@r_function("cor", reach=Reach.SUMMARY, package="stats", evaluates=("y", "x"))
 def cor(
     x: ObjectLike,
     y: ObjectLike = None,
@@ -50,13 +50,13 @@ def cor(
     return result
 
 
-@r_function("cov", reach=Reach.SUMMARY, package="stats")
+@r_function("cov", reach=Reach.SUMMARY, package="stats", evaluates=("y", "x"))
 def cov(x: ObjectLike, y: ObjectLike = None, use: Completeness = "everything") -> Any:
     """The covariance of two vectors, or a matrix of those between columns. See `cor`."""
     return _between("cov", _covariances, x, y, use)
 
 
-@r_function("var", reach=Reach.SUMMARY, package="stats")
+@r_function("var", reach=Reach.SUMMARY, package="stats", evaluates=("x", "y"))
 def var(
     x: ObjectLike, y: ObjectLike = None, na_rm: bool = False, use: Completeness | None = None
 ) -> Any:

@@ -57,6 +57,11 @@ class VectorSummary(Report):
     def as_value(self) -> pd.Series:
         return pd.Series(dict(self.entries()))
 
+    def components(self) -> list[str]:
+        return self.labels()
+
+    component = __getitem__
+
     def labels(self) -> list[str]:
         """The names as printed, with the count of missing values last if there are any."""
         return [*self.names, _MISSING] if self.missing else list(self.names)

@@ -26,7 +26,7 @@ _NODES = np.cos(np.pi * (np.arange(12) + 0.5) / 12)
 _MOST_CELLS = 2**20  # anchors times rows, held at once
 
 
-@r_function("lowess", package="stats")
+@r_function("lowess", package="stats", evaluates=("y", "x"))
 def lowess(
     x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
 ) -> Coordinates:

@@ -1,5 +1,6 @@
 """Writing to the console."""
 
+import inspect
 import itertools
 import sys
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ import pandas as pd
 from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_value
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, RError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
 from polyformula.options import checked
@@ -42,7 +43,13 @@ def rprint(
     [1] 0.667
     """
     digits = None if digits is None else checked("digits", digits)
-    write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
+    library = type(x).__module__.partition(".")[0]
+    if library in ("polyformula", "plotnine") and hasattr(type(x), "show"):
+        x.show()  # type: ignore[attr-defined]
+    elif inspect.isroutine(x):
+        raise PolyformulaError("R prints a function's source, which this one does not have.")
+    elif library != "matplotlib":
+        write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
 
 @r_function("cat", pairs=False, effects=Effect.PRINTS | Effect.INVISIBLE)
@@ -111,7 +118,15 @@ def warning(*values: Any, call_: bool = True) -> None:
 @r_function("stop", pairs=False)
 def stop(*values: Any, call_: bool = True) -> None:
     """Raise an error with the values, joined."""
-    raise PolyformulaError(_joined(values))
+    raise RError(_joined(values), in_r=_joined(values))
+
+
+@r_function("conditionMessage")
+def conditionMessage(c: Exception) -> str:
+    """An error's message in R's own words, where those are known."""
+    if (words := getattr(c, "in_r", None)) is None:
+        raise PolyformulaError(f"R's words for this error are not known. Ours are: {c}")
+    return words
 
 
 @r_function("stopifnot", pairs=False, effects=Effect.INVISIBLE)
@@ -119,7 +134,7 @@ def stopifnot(*conditions: VectorLike) -> None:
     """Raise an error unless every value is true."""
     for number, condition in enumerate(conditions, 1):
         if not (isinstance(condition, Logical) and (condition.values == 1).all()):
-            raise PolyformulaError(f"Condition {number} is not all TRUE.")
+            raise RError(f"Condition {number} is not all TRUE.")
 
 
 @r_function("print", effects=Effect.PRINTS | Effect.INVISIBLE)
@@ -131,8 +146,8 @@ def print_(x: Any, digits: int | None = None, **settings: bool) -> Any:
 
 @r_function("autoprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE)
 def autoprint(x: object) -> None:
-    """`rprint`, except of None or a figure: for a function that prints on only some paths."""
-    if x is not None and not hasattr(x, "savefig"):
+    """`rprint`, except of None: for a function that prints on only some paths."""
+    if x is not None:
         rprint(x)
 
 

@@ -39,7 +39,7 @@ _PIECE = re.compile(rf"\[\^?+\]?+(?:{_CLASS}|[^]])*+\]|\\.|\$", re.DOTALL)
 
 
 @lru_cache(maxsize=256)
-def _compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pattern[str]:
+def compiled_pattern(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pattern[str]:
     if fixed:
         return re.compile(re.escape(pattern))
 
@@ -70,7 +70,7 @@ def grepl(
     pattern: str, x: VectorLike, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Value:
     """Whether each string holds the pattern."""
-    search = _compiled(pattern, ignore_case, perl, fixed).search
+    search = compiled_pattern(pattern, ignore_case, perl, fixed).search
     return Logical(measured(lambda string: search(string) is not None, x) == 1)
 
 
@@ -99,7 +99,7 @@ def _substitution(name: str, limit: int, what: str) -> Callable[..., Any]:
         perl: bool = False,
         fixed: bool = False,
     ) -> Value:
-        compiled, new = _compiled(pattern, ignore_case, perl, fixed), [*replacement, None][0]
+        compiled, new = compiled_pattern(pattern, ignore_case, perl, fixed), [*replacement, None][0]
         if new is None:
             return rewritten(lambda string: None if compiled.search(string) else string, x)
         is_literal = fixed or "\\" not in new
@@ -137,11 +137,12 @@ def _expanded(replacement: str, perl: bool, found: re.Match[str]) -> str:
 
 
 @r_function("strsplit")
-def strsplit(x: ArrayLike, split: str, fixed: bool = False, perl: bool = False) -> List:
+def strsplit(x: ArrayLike, split: str | None, fixed: bool = False, perl: bool = False) -> List:
     """A list of the pieces of each string between matches; its characters if `split` is blank."""
     if kind_of(x) != "text":
         raise PolyformulaError(f"strsplit() needs text, not {kind_of(x)}. Use as.character().")
-    compiled, names = _compiled(split, False, perl, fixed), names_of(x)
+    split = split or ""
+    compiled, names = compiled_pattern(split, False, perl, fixed), names_of(x)
     is_literal = fixed or set(split).isdisjoint(r"\^$.|?*+()[{")
 
     def pieces(string: str | None) -> Any:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from inspect import signature
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +13,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.numerics.callbacks import with_arguments
 from polyformula.functions.random.sampling import sample
 from polyformula.models.arguments import Data, Values
 from polyformula.models.specification import parse_formula
@@ -82,7 +81,7 @@ def boot(
     groups = as_factor(np.ones(size) if strata is None else value_of(strata, "strata"))
     if len(groups) != size or groups.codes.min() < 0:
         raise PolyformulaError(f"`strata` needs a group for each of the {size} rows.")
-    applied = _with_named(statistic, for_statistic)
+    applied = with_arguments(statistic, (), for_statistic)
     result = Bootstrap(data, statistic, applied, sim, stype, groups, call)
     if ran_gen is not None:
         first = applied(data)
@@ -126,18 +125,6 @@ def written_call(function: str, caller: Caller, given: dict[str, Any], leading: 
             with suppress(PolyformulaError):
                 nodes[name] = parse_formula(node.value)
     return Source.of(Call(function, tuple(nodes.values()), tuple(nodes)))
-
-
-def _with_named(function: Callable[..., Any], named: dict[str, Any]) -> Callable[..., Any]:
-    """As in R, other arguments then take the places that the named ones leave."""
-    try:
-        names = list(signature(function).parameters)
-    except ValueError:  # one of Python's own
-        names = []
-    free = [name for name in names if name not in named]
-    if free[:2] == names[:2]:
-        return partial(function, **named)
-    return lambda *values: function(**dict(zip(free, values)), **named)
 
 
 def _numbers(found: Any) -> Floats:

@@ -32,7 +32,7 @@ _TITLES = {
 _Tails = tuple[dict[str, float], float, float]
 
 
-@r_function("cor.test", package="stats")
+@r_function("cor.test", package="stats", evaluates=("x", "y"), ignores=("use", "na.rm"))
 def cor_test(
     x: str | Values,
     y: Values | Data = None,

@@ -18,10 +18,12 @@ from polyformula.inference.samples.reading import (
     split_by,
 )
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
+from polyformula.models.tails import chisq_p
 from polyformula.options import current
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_pvalues
+from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, object_index, take
@@ -70,17 +72,22 @@ def kruskal_test(
     na_action: NaAction = None,
     env: ByName = None,
 ) -> HypothesisTest:
-    """The Kruskal-Wallis rank sum test, from "y ~ group" or from `x` and `g`.
+    """The Kruskal-Wallis rank sum test, from "y ~ group", from `x` and `g`, or from a list.
 
-    Missing values are dropped, and the statistic is corrected for ties.
+    Missing values are dropped, and the statistic is corrected for ties. As in R, that correction
+    takes values for tied if they agree to 15 digits, though their ranks differ.
     """
-    from scipy.stats import kruskal
+    from scipy.stats import rankdata
 
     values, groups, name = read_groups(Caller(), x, g, data, subset, na_action, env)
     if not np.ptp(values):
         raise PolyformulaError("The data are constant, so there is nothing to test.")
-    statistic, p = map(float, kruskal(*split_by(values, groups)))
-    method, df = "Kruskal-Wallis rank sum test", {"df": len(groups.levels) - 1.0}
+    count, (sizes, ranks, _) = len(values), _moments(rankdata(values), groups)
+    ties = 1.0 * np.unique(to_significant(values, 15), return_counts=True)[1]
+    statistic = 12 * sizes @ (ranks - (count + 1) / 2) ** 2 / (count * (count + 1))
+    statistic /= 1 - (ties**3 - ties).sum() / (count**3 - count)
+    method, df = "Kruskal-Wallis rank sum test", {"df": len(sizes) - 1.0}
+    p = float(chisq_p(statistic, df["df"]))
     return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, df)
 
 

@@ -7,16 +7,22 @@ from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.htest import Alternative, HypothesisTest, confidence_bounds, tail_p
-from polyformula.inference.samples.reading import (
-    read_samples,
-)
+from polyformula.inference.samples.reading import read_samples, written_as
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Positive, Values
+from polyformula.models.protocols.factorised import least_squares
+from polyformula.models.protocols.model import Model
 from polyformula.values.kinds import Floats
 
 
-@r_function("t.test", pairs=False, package="stats")
+@r_function(
+    "t.test",
+    pairs=False,
+    package="stats",
+    evaluates=("x", "y"),
+    ignores=("na.rm", "equal.var", "alpha"),
+)
 def t_test(
     x: str | Values,
     y: Values | Data = None,
@@ -66,10 +72,10 @@ def t_test(
     )
 
 
-@r_function("var.test", pairs=False, package="stats")
+@r_function("var.test", pairs=False, package="stats", evaluates=("x", "y"))
 def var_test(
-    x: str | Values,
-    y: Values | Data = None,
+    x: str | Values | Model,
+    y: Values | Data | Model = None,
     ratio: Positive = 1,
     alternative: Alternative = "two.sided",
     conf_level: Level = 0.95,
@@ -79,12 +85,19 @@ def var_test(
     na_action: NaAction = None,
     env: ByName = None,
 ) -> HypothesisTest:
-    """The F test of the ratio of two variances. The samples are given as for `t_test`."""
-    samples, _, name = read_samples(Caller(), x, y, False, data, subset, na_action, env)
-    if len(samples) != 2 or not all(map(np.ptp, samples)):
-        raise PolyformulaError("var_test() needs two samples, each with values that differ.")
-    top, bottom = (len(each) - 1.0 for each in samples)
-    estimate = float(samples[0].var(ddof=1) / samples[1].var(ddof=1))
+    """The F test of the ratio of two variances: of samples, as for `t_test`, or of two fits."""
+    if isinstance(x, Model):
+        fits, name = (least_squares(x, "x"), least_squares(y, "y")), written_as(Caller(), x=x, y=y)
+        if any(fit.weights is not None for fit in fits):
+            departs_from_r("The variances allow for the weights, which R ignores.")
+        top, bottom = (fit.df_residual for fit in fits)
+        estimate = fits[0].dispersion / fits[1].dispersion
+    else:
+        samples, _, name = read_samples(Caller(), x, y, False, data, subset, na_action, env)
+        if len(samples) != 2 or not all(map(np.ptp, samples)):
+            raise PolyformulaError("var_test() needs two samples, each with values that differ.")
+        top, bottom = (len(each) - 1.0 for each in samples)
+        estimate = float(samples[0].var(ddof=1) / samples[1].var(ddof=1))
     f, alpha = estimate / ratio, 1 - conf_level
     p = tail_p(special.fdtr(top, bottom, f), special.fdtrc(top, bottom, f), alternative)
     tails = {"less": [1, alpha], "greater": [conf_level, 0]}.get(alternative)

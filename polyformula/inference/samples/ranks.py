@@ -21,7 +21,7 @@ from polyformula.values.kinds import Floats
 MAX_EXACT_VALUES = 400
 
 
-@r_function("wilcox.test", pairs=False, package="stats")
+@r_function("wilcox.test", pairs=False, package="stats", evaluates=("x", "y"))
 def wilcox_test(
     x: str | Values,
     y: Values | Data = None,
@@ -121,7 +121,7 @@ def _edge(holds: Callable[[float], bool], start: float, end: float) -> tuple[flo
     return round(edge, 12 - math.ceil(math.log10(size))) + 0.0, edge - step
 
 
-@r_function("ks.test", pairs=False, package="stats")
+@r_function("ks.test", pairs=False, package="stats", evaluates=("x", "y"))
 def ks_test(
     x: str | Values,
     y: str | Callable[..., Any] | Values | Data = None,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame
@@ -14,8 +15,9 @@ from polyformula.models.specification import specify
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, without_unused
-from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Value, kind_of, numbers
+from polyformula.values.from_python import from_python, value_of
+from polyformula.values.indexing import as_list
+from polyformula.values.kinds import Factor, List, Value, kind_of, numbers
 from polyformula.values.labels import checked_labels
 
 
@@ -74,6 +76,10 @@ def read_groups(
         labels = frame.terms.column_names
         values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
         name = name_of(frame.terms)
+    elif g is None and isinstance(listed := from_python(x), List | pd.DataFrame):
+        samples = [sample_values(each, "x") for each in as_list(listed)]
+        values, name = np.hstack(samples), written_as(caller, x=x)
+        by = np.repeat(np.arange(len(samples)), list(map(len, samples)))
     elif g is None:
         raise PolyformulaError('Give "y ~ group" with `data`, or the values `x` and groups `g`.')
     else:
@@ -84,10 +90,10 @@ def read_groups(
     return values, groups, name
 
 
-def written_as(caller: Caller, **vectors: Any) -> str:
+def written_as(caller: Caller, joint: str = " and ", **vectors: Any) -> str:
     """R's name for the data: how the first arguments were written."""
     nodes = (caller.spell(x, place, name, name) for place, (name, x) in enumerate(vectors.items()))
-    return " and ".join(map(deparse, nodes))
+    return joint.join(map(deparse, nodes))
 
 
 def formula_frame(

@@ -1,0 +1,1 @@
+"""Minima, roots and integrals of the user's own functions."""

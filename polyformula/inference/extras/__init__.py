@@ -1,0 +1,1 @@
+"""Small things that tutorials ask of a fit."""

@@ -1,0 +1,58 @@
+"""`dummy.coef`: a fit's coefficients for every level, whatever the contrasts."""
+
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product, zip_longest
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.models.protocols.linear_predictor import FitWithDesign
+from polyformula.reports.report import ListReport
+from polyformula.text.layout import grid
+from polyformula.text.numbers import format_numbers
+
+
+@r_function("dummy.coef", package="stats")
+def dummy_coef(object: FitWithDesign) -> "FullCoefficients":
+    """Each term's effect at each level of its factors. An aliased coefficient counts as 0."""
+    plan, terms = object.blueprint, {}
+    labels = ["(Intercept)"] * object.terms.intercept + [*object.terms.labels]
+    for label, term in zip(labels, plan.layout.terms):
+        parts = term.parts[::-1]  # the first one's levels vary fastest
+        codings = [plan.codings[part.variable] for part in parts]
+        if any(each.shape.width > 1 and not each.shape.levels for each in codings):
+            raise PolyformulaError(f"{label} has several numeric columns, so it has no one effect.")
+        columns = reduce(np.kron, (plan.matrix_of(x.variable, x.full) for x in parts), np.eye(1))
+        cells = product(*(each.levels for each in codings if hasattr(each, "levels")))
+        names = [":".join(cell[::-1]) or label for cell in cells]
+        terms[label] = pd.Series(columns @ object.estimates[term.start : term.stop], names)
+    return FullCoefficients(terms)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class FullCoefficients(ListReport):
+    """`result["term"]` gives a term's effects."""
+
+    R_CLASS = ("dummy_coef",)
+
+    terms: dict[str, pd.Series]
+
+    def components(self) -> list[str]:
+        return list(self.terms)
+
+    def component(self, name: str) -> pd.Series:
+        return self.terms[name].copy()
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.concat(self.terms).to_frame("effect")
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        stub, rows = [], []
+        for label, effects in self.terms.items():
+            stub += [f"{label}:   ", ""][: len(effects)]
+            rows += [effects.index] * (len(effects) > 1) + [format_numbers(effects, digits)]
+        columns = list(zip_longest(*rows, fillvalue=""))
+        return "Full coefficients are \n" + grid(stub, [""] * len(columns), columns)
