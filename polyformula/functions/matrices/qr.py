@@ -58,7 +58,7 @@ def qr(x: ObjectLike, tol: float = 1e-7) -> Reflections:
             rest -= np.outer(rest @ normal / normal[0], normal)
             firsts[k], normal[0] = normal[0], -length
     packed = to_python(matrix_of(work.T, None if columns is None else columns[pivot], rows))
-    return Reflections(qr=packed, rank=min(rank, len(values)), qraux=firsts, pivot=pivot + 1)
+    return Reflections(qr=packed, rank=np.minimum(rank, len(values)), qraux=firsts, pivot=pivot + 1)
 
 
 def _reflected(qr: Decomposed, y: Floats, transposed: bool) -> Floats:

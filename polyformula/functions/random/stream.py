@@ -189,7 +189,7 @@ def set_seed(
         seed = np.ravel(seed)[0]  # R takes the first of a vector
     if seed is not None and not (isinstance(seed, Real) and abs(float(seed)) < 2**31):
         raise PolyformulaError(
-            f"The seed must be a whole number between -2147483647 and 2147483647, not {seed!r}."
+            f"The seed must be one whole number of size below 2147483648, not {seed!r}."
         )
     sampler = _checked_sampler(kind, normal_kind, sample_kind)
     with STREAM.lock:

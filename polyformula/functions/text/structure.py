@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import ObjectLike, as_object
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.components import GLOBAL, Annotated, annotated
 from polyformula.functions.vectors.attributes import dimnames, names
 from polyformula.options import current
+from polyformula.reports.report import ListReport
+from polyformula.reports.source import Source
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.console import write
 from polyformula.text.numbers import format_numbers
 from polyformula.text.rounding import to_significant
@@ -21,11 +24,12 @@ from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of, column_class, time_texts
 from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import columns_of, from_python
-from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
+    Durations,
     Factor,
+    Items,
     List,
     Times,
     Vector,
@@ -34,6 +38,7 @@ from polyformula.values.kinds import (
     take,
 )
 from polyformula.values.labels import label, labels_of
+from polyformula.values.tibbles import groups_of, is_tibble, tibble_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
 _LEVELS_WIDTH = 13
@@ -41,43 +46,65 @@ _TABLE = "'table' "
 
 
 @r_function("str", package="utils", effects=Effect.PRINTS | Effect.INVISIBLE)
-def str_(object: ObjectLike, *, tibble: bool = False) -> None:
-    """Print the kind, the size and the first values of a vector, or of each column or item."""
-    if not (tibble and isinstance(object, pd.DataFrame)):
-        write(_described(object, " ", False))
-        return
-    write("tibble [{:,} × {:,}] (S3: tbl_df/tbl/data.frame)\n".format(*object.shape))
-    write(_described(as_list(object), " ", False).partition("\n")[2])
+def str_(object: Any, *, tibble: bool = False) -> None:
+    """Print the kind, the size and the first values of a vector, or of each column or component."""
+    write(_described(tibble_of(object) if tibble else object, " "))
 
 
-def _described(x: Any, indent: str, is_column: bool) -> str:
-    if isinstance(x, pd.DataFrame | List):
-        items = x if isinstance(x, List) else List(columns_of(x), labels_of(x.columns))
-        if isinstance(x, pd.DataFrame):
-            count = f"{len(items)} variable{'s' * (len(items) != 1)}{':' * bool(items)}"
-            heading = f"'data.frame':\t{len(x)} obs. of  {count}\n"
-        else:
-            heading = f"List of {len(items)}\n" if items else " list()\n"
-        tags = padded(items.names or [""] * len(items), right=False)
-        values = [as_object(item, "") for item in items]
-        return heading + "".join(
-            f"{indent}$ {name}:{_described(value, indent + ' ..', isinstance(x, pd.DataFrame))}"
-            for name, value in zip(tags, values)
+def _described(x: Any, indent: str, is_column: bool = False) -> str:
+    if isinstance(x, Annotated):
+        line, notes = x.heading or _described(x.value, indent), x.attributes
+        indent += " .." * bool(x.heading)
+    elif isinstance(x, Source):
+        is_formula = x.R_CLASS == ("formula",)
+        line = "Class 'formula' " * is_formula + f" language {' '.join(deparse_lines(x.node))}\n"
+        notes, indent = {".Environment": GLOBAL} if is_formula else {}, indent + " .."
+    elif isinstance(x, ListReport) or hasattr(x, "terms"):
+        return _described(annotated(x), indent)
+    elif isinstance(value := from_python(x), pd.DataFrame | List):
+        line, notes = (
+            _parts(value, indent, isinstance(x, dict)),
+            {"class": getattr(x, "R_CLASS", None)},
         )
-    if x is None:
+    elif isinstance(value, Items):
+        line, notes = _parts(value.as_list(), indent, False), {}
+    elif isinstance(value, Array):
+        shape = shape_of(value)
+        line = _line(value.data, value, indent == " ")
+        line = f" {'Named ' * (not shape)}{_TABLE * value.is_table}{line}\n"
+        notes = {"dimnames": dimnames(value)} if shape else {"names": body_of(names)(value)}
+        notes |= value.attributes or {}
+    elif isinstance(value, VALUE_TYPES):
+        line = f" {_line(as_vector(value), None if is_column else value, indent == ' ')}\n"
+        notes = {"units": value.unit} if isinstance(value, Durations) else getattr(x, "attrs", {})
+    elif value is None:
         return " NULL\n"
-    if not isinstance(x, VALUE_TYPES):
-        raise PolyformulaError(
-            f"str() shows vectors, lists and frames, not this {type(x).__name__}."
-        )
-    if not isinstance(x, Array):
-        return f" {_line(as_vector(x), None if is_column else x, indent == ' ')}\n"
-    shape = shape_of(x)
-    line = f" {'Named ' * (not shape)}{_TABLE * x.is_table}{_line(x.data, x, indent == ' ')}\n"
-    if all(labels is None for labels in x.labels):
-        return line
-    name, value = ("dimnames", from_python(dimnames(x))) if shape else ("names", body_of(names)(x))
-    return f'{line}{indent}- attr(*, "{name}")={_described(value, indent + " ..", False)}'
+    else:
+        raise PolyformulaError(f"str() cannot show the parts of this {type(x).__name__}.")
+    return line + "".join(
+        f'{indent}- attr(*, "{name}")={_described(note, indent + " ..")}'
+        for name, note in notes.items()
+        if note is not None
+    )
+
+
+def _parts(x: pd.DataFrame | List, indent: str, is_named: bool) -> str:
+    items = x if isinstance(x, List) else List(columns_of(x), labels_of(x.columns))
+    if isinstance(x, List):
+        heading = f"List of {len(x)}\n" if x else f" {'Named ' * is_named}list()\n"
+    elif is_tibble(x) and not groups_of(x):
+        heading = "tibble [{:,} × {:,}] (S3: tbl_df/tbl/data.frame)\n".format(*x.shape)
+    elif is_tibble(x):
+        raise PolyformulaError("str() cannot show a frame's groups. Ungroup it, or use glimpse().")
+    else:
+        count = f"{len(items)} variable{'s' * (len(items) != 1)}{':' * bool(items)}"
+        heading = f"'data.frame':\t{len(x)} obs. of  {count}\n"
+    is_plain = isinstance(x, pd.DataFrame) and not is_tibble(x)
+    tags = padded(items.names or [""] * len(items), right=False)
+    return heading + "".join(
+        f"{indent}$ {name}:{_described(item, indent + ' ..', is_plain)}"
+        for name, item in zip(tags, items)
+    )
 
 
 def _line(vector: Vector, whole: Any, is_top: bool) -> str:

@@ -10,7 +10,7 @@ from scipy import special
 from polyformula.calls.arguments import count
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.random.distributions import rbinom, rgamma, rnorm, rpois
 from polyformula.functions.random.stream import seeded_apart
 from polyformula.models.families.distributions import BINOMIAL, GAMMA, NORMAL
@@ -30,6 +30,8 @@ def simulate(object: FitWithValues, nsim: int = 1, seed: int | None = None) -> p
     """
     check_size(object.frame.count * count(nsim, "nsim", 1), "simulate()")
     fit, names = object, [f"sim_{k + 1}" for k in range(nsim)]
+    if fit.frame.omitted and len(fit.frame.by_row(fit.fitted_array)) > fit.frame.count:
+        departs_from_r("Rows that na.exclude dropped take no random numbers, so the draws differ.")
     with nullcontext() if seed is None else seeded_apart(seed):
         draws = _draws(fit, nsim).reshape(nsim, -1).T
     response = fit.frame.values[0]

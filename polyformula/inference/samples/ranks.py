@@ -11,7 +11,7 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.inference.htest import Alternative, HypothesisTest
 from polyformula.inference.samples.reading import read_samples, sample_values
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
@@ -88,6 +88,8 @@ def wilcox_test(
     )
     if not conf_int:
         return result
+    if not is_exact:
+        departs_from_r("The estimate and its interval are exact, where R's search stops at 0.0001.")
     ends = np.array([first.min(), first.max()]) - (np.sort(others[0])[[-1, 0]] if others else 0)
     sides = [side for side in ("greater", "less") if alternative in (side, "two.sided")]
     alpha, bounds, missed = 1 - conf_level, np.array([-np.inf, np.inf]), 0.0

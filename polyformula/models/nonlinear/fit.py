@@ -1,7 +1,8 @@
 """`nls`: a curve that is not linear in its parameters, by least squares."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Literal, Self
 
@@ -10,8 +11,8 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
-from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice, warn
+from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Values
 from polyformula.models.comparison import comparison_table, differences, dispersions, test_columns
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.nonlinear.profile import profile_bound
@@ -26,14 +27,14 @@ from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.model import OtherFit
-from polyformula.models.protocols.parametric import Parametric
-from polyformula.models.specification import Specification, control_of, specify_call
+from polyformula.models.protocols.scores import WithScores
+from polyformula.models.specification import Specification, control_of, read_call
 from polyformula.models.tails import critical_value
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
 from polyformula.solver.factorisation import factorise_columns
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Name, Node, replace_names
+from polyformula.syntax.tree import Call, Name, Node, Number, replace_names
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, model_digits
 from polyformula.values.columns import Columns
@@ -58,6 +59,8 @@ def nls(
 ) -> "NonlinearModel":
     """Fit a curve by nonlinear least squares. The right side of `formula` is plain arithmetic.
 
+    With no left side, it is the residual.
+
     A fit that has not converged is an error. The search goes further than R's, so estimates may
     differ from R's in the fifth or sixth digit. `predict` has `se_fit` and `interval`, by the delta
     method, and `confint` solves for the ends of the profile t interval.
@@ -80,16 +83,21 @@ def nls(
     >>> coef(fit).round(3).tolist()
     [49.66, -0.294]
     """
-    return NonlinearModel.fit(specify_call("nls", Caller(), locals()))
+    given: dict[str, object] = {"data": data, "start": start, "control": control}
+    given |= {"algorithm": algorithm, "trace": trace, "subset": subset, "weights": weights}
+    given |= {"na_action": na_action, "lower": lower, "upper": upper}
+    return NonlinearModel.fit(read_call("nls", Caller(), formula, env, **given))
 
 
-class NonlinearModel(Parametric, Likelihood):
+class NonlinearModel(WithScores, Likelihood):
     """Its covariance is that of the linear model which touches the curve at the estimates."""
 
     R_CLASS = ("nls",)
 
     def __init__(self, specification: Specification):
         control = nls_control(**control_of(specification.settings))
+        if len(sides := specification.formula.arguments) == 1:
+            specification = replace(specification, formula=Call("~", (Number(0), *sides)))
         parameters, frame, curve = read_model(specification)
         super().__init__(specification, frame)
         self.response = numeric_response(frame)
@@ -103,6 +111,7 @@ class NonlinearModel(Parametric, Likelihood):
                 shown = " ".join(map(format_number, point.values))
                 print(f"{point.rss:<#11.7g} ({point.offset:.2e}): par = ({shown})")
         self._accept(last)
+        departs_from_r("This search goes further than R's: last digits and iterations differ.")
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
@@ -189,10 +198,14 @@ class NonlinearModel(Parametric, Likelihood):
         trace = curve.trace(self.estimates, inputs)
         return trace[-1] + np.zeros(count), curve.gradient(trace, count).T
 
+    def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        roots = 1 if self.problem.roots is None else self.problem.roots
+        yield slice(None), (self.linearised(None)[1] @ self.root).T * roots
+
     @r_method
-    def summary(self, correlation: bool = False) -> NonlinearSummary:
+    def summary(self, correlation: bool = False, *, vcov: Covariance = None) -> NonlinearSummary:
         """The table of parameters, and how the search ended."""
-        return NonlinearSummary(self, self.dispersion, self.df_residual).correlated(correlation)
+        return NonlinearSummary(self.with_errors(vcov)).correlated(correlation)
 
     @r_method
     def anova(self, *others: OtherFit) -> AnovaTable:
@@ -216,6 +229,7 @@ class NonlinearModel(Parametric, Likelihood):
         return comparison_table("Analysis of Variance Table", fits, columns, deparse)
 
     def intervals(self, places: list[int], level: float) -> Any:
+        departs_from_r("The profile is solved, where R interpolates it to about three digits.")
         rise = critical_value(level, self.df_residual) ** 2 * self.dispersion
 
         def bounds_of(place: int) -> list[float]:

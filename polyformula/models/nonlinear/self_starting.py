@@ -76,6 +76,12 @@ def SSasymp(input: Numbers, Asym: Numbers, R0: Numbers, lrc: Numbers) -> Floats:
     return Asym + (R0 - Asym) * np.exp(-np.exp(lrc) * input)
 
 
+@_self_starting(1, lambda x: [-np.log(_widths(x))])
+def SSasympOrig(input: Numbers, Asym: Numbers, lrc: Numbers) -> Floats:
+    """As `SSasymp`, through the origin."""
+    return -Asym * np.expm1(-np.exp(lrc) * input)
+
+
 @_self_starting(1, _gompertz_grid)
 def SSgompertz(x: Numbers, Asym: Numbers, b2: Numbers, b3: Numbers) -> Floats:
     """Gompertz's curve `Asym * exp(-b2 * b3^x)`. `nls` needs no `start`."""

@@ -1,6 +1,6 @@
 """The summary of a nonlinear model."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from polyformula.reports.report import name_list
 from polyformula.reports.source import wrapped
 from polyformula.text.numbers import model_digits
 
-if TYPE_CHECKING:
-    from polyformula.models.nonlinear.fit import NonlinearModel
-
 
 class NonlinearSummary(ModelSummary):
     R_CLASS = ("summary.nls",)
@@ -19,7 +16,7 @@ class NonlinearSummary(ModelSummary):
         "formula residuals sigma df cov_unscaled call na_action? coefficients parameters"
     )
 
-    fit: "NonlinearModel"
+    fit: Any  # a NonlinearModel, which imports this
     formula = property(lambda self: self.fit.formula)
     parameters = ModelSummary.coefficients
 

@@ -19,19 +19,10 @@ from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, va
 from polyformula.syntax.underline import error_at
 from polyformula.values.kinds import Value, computed, numbers
 
-_WRITTEN_OUT = {
-    "SSasympOff": "Asym * (1 - exp(-exp(lrc) * (x - c0)))",
-    "SSasympOrig": "Asym * (1 - exp(-exp(lrc) * x))",
-    "SSbiexp": "A1 * exp(-exp(lrc1) * x) + A2 * exp(-exp(lrc2) * x)",
-    "SSweibull": "Asym - Drop * exp(-exp(lrc) * x^pwr)",
-}
-
 
 def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Curve]:
     """As in R, rows are chosen first, and the right side is then computed on those alone."""
     formula, scope = specification.formula, specification.scope
-    if len(formula.arguments) < 2:
-        raise error_at(formula, 'The formula needs a response, as in "y ~ a * exp(b * x)".')
     left, right = formula.arguments
     found: dict[Node, Name] = {}
     right = _with_plain_names(right, scope, found)
@@ -49,12 +40,15 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
             warn(f"{name} is in `start`, so it is a parameter, and the column {name} is not used.")
 
     evaluator = Evaluator(scope)
-    count = len(evaluator.vector(left).value)
     values = {
         node: _value_of(node, evaluator)
         for node in found
         if getattr(node, "name", None) not in parameters.places
     }
+    if isinstance(left, Number):  # the right side is the residual
+        size = max((len(x) for x in values.values() if hasattr(x, "__len__")), default=1)
+        left = Call("rep", (left, Number(size)))
+    count = len(evaluator.vector(left).value)
     by_row = [node for node, x in values.items() if isinstance(node, Call) or _has(x, count)]
     listed = chain("+", [node for node in by_row if node != left] or [Number(1)])
     frame = specification.frame(expand(Call("~", (left, listed)), None))
@@ -123,12 +117,7 @@ def _with_plain_names(node: Node, scope: Scope, found: dict[Node, Name]) -> Node
             operand = _with_plain_names(link.arguments[1], scope, found)
             result = Call(link.function, (result, operand), span=link.span)
         return result
-    if scope.function(node.function) is None and node.function in _WRITTEN_OUT:
-        raise error_at(
-            node,
-            f"{node.function}() is not supported. Write {_WRITTEN_OUT[node.function]}, and "
-            "give `start`.",
-        )
+    scope.function(node.function)
     arguments = tuple(_with_plain_names(each, scope, found) for each in node.arguments)
     return Call(node.function, arguments, node.keywords, node.package, span=node.span)
 

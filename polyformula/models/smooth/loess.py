@@ -12,7 +12,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.evaluation.recipe import changed_kind
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.models.arguments import (
     ByName,
     ByRow,
@@ -32,7 +32,7 @@ from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.models.smooth.surface import Smoother, pseudovalues, robustness
-from polyformula.models.specification import Specification, control_of, specify_call
+from polyformula.models.specification import Specification, control_of, read_call
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
@@ -53,6 +53,7 @@ from polyformula.values.kinds import Factor, Floats, Value, computed, kind_of, n
 
 _Surface = Literal["interpolate", "direct"]
 _Statistics = Literal["approximate", "exact"]
+_WIDEST = 1000
 _CONTROLS = name_list("surface statistics trace_hat cell iterations")
 
 
@@ -111,8 +112,8 @@ def loess(
     Parameters
     ----------
     span, enp_target
-        The share of the rows in each neighbourhood, up to 1 (by default 0.75); or instead, roughly
-        how many parameters the curve should be worth.
+        The share of the rows in each neighbourhood, by default 0.75; above 1, all the rows count
+        ever more equally. Or instead, roughly how many parameters the curve should be worth.
     degree
         Of the local polynomials: 0, 1 or 2 (the default).
     parametric, drop_square
@@ -130,7 +131,17 @@ def loess(
     >>> predict(fit, data_frame(speed=[10, 20]), se=True).se_fit.round(3).tolist()
     [4.115, 4.043]
     """
-    return LoessModel.fit(specify_call("loess", Caller(), locals()))
+    given: dict[str, object] = {
+        "data": data,
+        "weights": weights,
+        "subset": subset,
+        "na_action": na_action,
+    }
+    given |= {"model": model, "span": span, "enp_target": enp_target, "degree": degree}
+    given |= {"parametric": parametric, "drop_square": drop_square, "normalize": normalize}
+    given |= {"family": family, "control": control, "surface": surface, "statistics": statistics}
+    given |= {"trace_hat": trace_hat, "cell": cell, "iterations": iterations}
+    return LoessModel.fit(read_call("loess", Caller(), formula, env, **given))
 
 
 class LoessPrediction(Prediction):
@@ -186,6 +197,7 @@ class LoessModel(Fitted):
             misses = smoother.quickly(y)[0].outputs.fitted_residuals
         self._squares = self.weights @ misses**2
         if is_singular and self.pars["degree"]:
+            departs_from_r("Where a neighbourhood is singular, the curve may differ from R's.")
             warn(
                 "Some neighbourhoods have too few distinct points for their polynomial, so the "
                 "curve is unreliable. Try a larger `span` or a lower `degree`."
@@ -286,6 +298,8 @@ class LoessModel(Fitted):
             raise PolyformulaError("A loess fit has no terms to test. Give anova() two or more.")
         fits: Any = (self, *others)
         check_comparable(fits)
+        if len(fits) > 2:
+            departs_from_r("Each p-value has its own pair's degrees of freedom; R takes another's.")
         largest = max(reversed(fits), key=lambda fit: fit.enp)
         table = np.array([(x.dispersion * x.one_delta, x.one_delta, x.two_delta) for x in fits])
         fall, one, two = np.abs(np.diff(table, axis=0, prepend=np.nan)).T
@@ -357,10 +371,8 @@ def _parameters(settings: dict[str, Any], names: list[str]) -> dict[str, Any]:
         raise PolyformulaError("Give `span` or `enp_target`, not both.")
     size = math.comb(count + degree, degree) - sum(dropped)
     span = 1.2 * size / settings["enp_target"] if get("enp_target") else get("span", 0.75)
-    if span > 1:
-        raise PolyformulaError(
-            f"`span` is {span:g}, and the limit is 1. For a stiffer curve, use degree=1 or lm()."
-        )
+    if span > _WIDEST:
+        raise PolyformulaError(f"`span` is {span:g}, and the limit is {_WIDEST}. Use lm().")
     return {
         "span": span,
         "degree": degree,

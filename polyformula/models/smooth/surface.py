@@ -17,6 +17,13 @@ from polyformula.values.kinds import Floats
 _CELLS_AT_ONCE = 20_000_000  # of the operator, which has a cell for each old and new row
 
 
+class _Span(float):
+    """scikit-misc takes no span that compares above 1, though its C code serves one as R's does."""
+
+    def __gt__(self, other: float) -> bool:
+        return False
+
+
 @dataclass(frozen=True, eq=False)
 class Smoother:
     x: Floats  # a row for each observation, already scaled
@@ -25,13 +32,13 @@ class Smoother:
 
     @property
     def neighbours(self) -> int:
-        return math.floor(len(self.x) * self.options["span"] + 1e-5)
+        return math.floor(len(self.x) * min(self.options["span"], 1) + 1e-5)
 
     def run(self, y: Floats, **changes: Any) -> tuple[Any, bool]:
         """The library's fit, and whether some local fit was singular."""
         from skmisc.loess import loess
 
-        options = self.options | changes
+        options = self.options | changes | {"span": _Span(self.options["span"])}
         if options["statistics"] == "exact":
             self._check_room('statistics="exact"')
         fit = loess(_by_column(self.x), y, self.weights, normalize=False, **options)
@@ -77,6 +84,7 @@ class Smoother:
         options, offsets = self.options, self.x - point
         distances = np.linalg.norm(offsets[:, ~np.array(options["parametric"])], axis=1)
         radius = np.partition(distances, self.neighbours - 1)[self.neighbours - 1]
+        radius *= math.sqrt(max(options["span"], 1))
         roots = np.sqrt(self.weights * (1 - np.fmin(distances / radius, 1) ** 3) ** 3)
         columns = [np.ones(len(roots)), *(offsets.T if options["degree"] else ())]
         for i, j in zip(*np.triu_indices(len(point) * (options["degree"] == 2))):

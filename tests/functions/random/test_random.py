@@ -68,7 +68,7 @@ def test_a_missing_parameter_gives_nan_and_uses_no_draw():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: set_seed("1"), "one number"),
+        (lambda: set_seed("1"), "whole number"),
         (lambda: set_seed(2**31), "whole number"),
         (lambda: RNGkind("L'Ecuyer-CMRG"), "Mersenne-Twister"),
         (lambda: set_seed(1, normal_kind="Box-Muller"), "Inversion"),
