@@ -1,0 +1,1 @@
+"""Econometric fits: robust errors by default, instruments, absorbed effects and panels."""

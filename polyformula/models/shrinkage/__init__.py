@@ -1,0 +1,1 @@
+"""Fits that shrink their coefficients: the elastic net, and regression on components."""

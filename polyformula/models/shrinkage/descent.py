@@ -1,0 +1,285 @@
+"""The elastic net by coordinate descent (Friedman, Hastie and Tibshirani 2010), on arrays.
+
+glmnet stops when a sweep changes little, which can be far from the optimum. So its numbers depend
+on the order of the sweeps, and that order is kept here: all eligible columns, then those that have
+ever been active until they settle, and again. Eligible means passing the strong rule (Tibshirani
+and others 2012).
+
+A sweep is not a loop. Given the signs that the coefficients will have after it, it is one
+triangular solve. The signs are guessed, and corrected until they agree with the result.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.blas import dtrsv, idamax
+from scipy.special import expit, xlogy
+
+from polyformula.errors import PolyformulaError, warn
+from polyformula.solver.rows import Floats, Integers
+
+_SCREEN_FROM_COLUMNS = 500  # for a Gaussian response; others are always screened
+_SURE = np.log(1e9 - 1)  # beyond these log odds, a probability counts as 0 or 1
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """glmnet's arguments, with `factors` that average 1."""
+
+    alpha: float
+    factors: Floats
+    lambdas: Floats | None
+    count: int
+    least_share: float
+    thresh: float
+    most_sweeps: int
+
+
+class Path(NamedTuple):
+    lambdas: Floats
+    coefficients: Floats  # a row for each lambda, with the intercept first
+    explained: Floats  # the share of the null deviance
+    null_deviance: float
+    sweeps: int
+
+
+class _Sweeper:
+    """Sweeps over some coordinates of a quadratic, in the order of its matrix."""
+
+    def __init__(self, gram: Floats, lasso: Floats, ridge: Floats):
+        self.gram, self.lasso, self.ridge = gram, lasso, ridge
+        self.squares = gram.diagonal().copy()
+        self.lengths, self.totals = np.sqrt(self.squares), self.squares + ridge
+        self.lower = gram * np.tri(len(gram), k=-1, dtype=bool)
+        self.signs = b""
+
+    def _expect(self, signs: Floats) -> None:
+        self.signs, self.is_free = signs.tobytes(), np.abs(signs)
+        self.triangle = self.lower * self.is_free[:, None]
+        self.triangle.flat[:: len(signs) + 1] = np.where(signs, self.totals, 1)
+        self.pull, self.decay = self.lasso * signs, np.where(signs, self.ridge, 1)
+
+    def sweep(self, values: Floats, gradient: Floats) -> float:
+        """Update both in place, and return the largest weighted square of a change."""
+        if not self.signs:
+            self._expect(np.sign(values) + 0.0)
+        for _ in range(len(values) + 1):  # each round settles at least one more sign
+            push = gradient * self.is_free - self.pull - self.decay * values
+            step = dtrsv(self.triangle.T, push, trans=1)
+            alone = gradient - self.lower.dot(step) + self.squares * values
+            signs = np.sign(alone) * (np.abs(alone) > self.lasso) + 0.0
+            if signs.tobytes() == self.signs:
+                break
+            self._expect(signs)
+        values += step
+        gradient -= self.gram.dot(step)
+        step *= self.lengths
+        return float(step[idamax(step)]) ** 2
+
+
+class _Descent:
+    """The state along a path. `rows` has a row for each standardised column."""
+
+    def __init__(self, rows: Floats, y: Floats, weights: Floats, penalty: Penalty, limit: float):
+        self.rows, self.y, self.weights = rows, y, weights
+        self.penalty, self.limit = penalty, limit * penalty.thresh
+        self.values, self.gradient = np.zeros((2, len(rows)))
+        self.is_eligible = np.zeros(len(rows), bool)
+        self.active: Integers = np.zeros(0, int)  # in the order of their entry
+        self.sweeps, self.factors = 0, penalty.factors
+
+    def solve(self, lam: float, before: float) -> None:
+        lasso = self.penalty.alpha * self.factors
+        self.is_eligible |= np.abs(self.gradient) > lasso * (2 * lam - before)
+        is_first = True
+        while self.sweeps <= self.penalty.most_sweeps:
+            if self.improve(np.flatnonzero(self.is_eligible), lam, is_first):
+                missed = (np.abs(self.gradient) > lasso * lam) & ~self.is_eligible
+                if not missed.any():
+                    return
+                self.is_eligible |= missed
+            is_first = False
+
+    def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
+        """Descend on these columns, and renew the gradient. Whether that has converged."""
+        raise NotImplementedError
+
+    def settle(
+        self, gram: Floats, places: Integers, lam: float, active_first: bool, always: int = 0
+    ) -> None:
+        """Minimise a quadratic. Its last `always` coordinates end every sweep."""
+        values, gradient = self.values[places], self.gradient[places]
+        scaled = lam * self.factors[places]
+        lasso, ridge = scaled * self.penalty.alpha, scaled * (1 - self.penalty.alpha)
+        whole, last = _Sweeper(gram, lasso, ridge), np.arange(len(places) - always, len(places))
+        while len(places) and self.sweeps <= self.penalty.most_sweeps:
+            if not active_first:
+                self.sweeps += 1
+                change = whole.sweep(values, gradient)
+                is_new = values != 0
+                is_new[places.searchsorted(self.active)] = is_new[last] = False
+                self.active = np.concatenate([self.active, places[is_new]])
+                if change < self.limit:
+                    break
+            active_first, own = False, np.concatenate([places.searchsorted(self.active), last])
+            crossed = gram[own]
+            part = _Sweeper(crossed[:, own], lasso[own], ridge[own])
+            moved, slopes = values[own], gradient[own]
+            while len(own) and self.sweeps <= self.penalty.most_sweeps:
+                self.sweeps += 1
+                if part.sweep(moved, slopes) < self.limit:
+                    break
+            gradient -= (moved - values[own]).dot(crossed)
+            values[own] = moved
+        self.values[places], self.gradient[places] = values, gradient
+
+
+class _Gaussian(_Descent):
+    """Of a response with unit sum of squares. The weights are in the rows."""
+
+    def start(self) -> None:
+        self.gradient = self.rows @ self.y
+        self.first_gradient, self.gram = self.gradient.copy(), np.zeros((0, 0))
+        self.known: Integers = np.zeros(0, int)
+        self.is_eligible[:] = len(self.rows) < _SCREEN_FROM_COLUMNS
+
+    def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
+        if len(places) > len(self.known):
+            self.known, self.chosen = places, self.rows[places]
+            self.gram = self.chosen @ self.chosen.T
+        self.settle(self.gram, places, lam, is_first and bool(len(self.active)))
+        if len(places) < len(self.rows):
+            explained = self.values[places] @ self.chosen if len(places) else 0
+            self.gradient = self.rows @ (self.y - explained)
+        return True
+
+    def deviance(self) -> float:
+        return 1 - float(self.values @ (self.first_gradient + self.gradient))
+
+
+class _Newton(_Descent):
+    """Of a binomial or a Poisson response. A row of ones for the intercept comes last."""
+
+    def start(self, family: str, has_intercept: bool) -> None:
+        self.family, self.always = family, int(has_intercept)
+        if has_intercept:
+            mean = self.weights @ self.y
+            self.values[-1] = np.log(mean / (1 - mean) if family == "binomial" else mean)
+            self.factors, self.is_eligible[-1] = np.append(self.factors, 0), True
+        self._linearise(self.values @ self.rows)
+        self.gradient = self.rows @ self.residuals
+        self.limit *= self.deviance() / 2
+
+    def _linearise(self, eta: Floats) -> None:
+        self.eta = eta
+        if self.family == "binomial":
+            means = expit(np.where(np.abs(eta) > _SURE, np.copysign(np.inf, eta), eta))
+            self.working = self.weights * means * (1 - means)
+        else:
+            means = np.exp(np.minimum(eta, 700))
+            self.working = self.weights * means
+        self.residuals = self.weights * (self.y - means)
+
+    def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
+        chosen = self.rows if len(places) == len(self.rows) else self.rows[places]
+        before, scaled = self.values[places], chosen * np.sqrt(self.working)
+        gram = scaled @ scaled.T
+        self.settle(gram, places, lam, False, self.always)
+        self._linearise(self.values[places] @ chosen)
+        changes = gram.diagonal() * (self.values[places] - before) ** 2
+        if changes.max(initial=0) >= self.limit and self.working.sum() > 1e-9:
+            self.gradient[places] = chosen @ self.residuals
+            return False
+        self.gradient = self.rows @ self.residuals
+        return True
+
+    def deviance(self) -> float:
+        return float(self.weights @ deviances(self.family, self.y, self.eta, 1e-9))
+
+
+def deviances(family: str, y: Floats, eta: Floats, floor: float) -> Floats:
+    """Each row's. A probability stays `floor` away from 0 and 1."""
+    if family == "gaussian":
+        return (y - eta) ** 2
+    if family == "poisson":
+        return 2 * (xlogy(y, y) - y * eta - y + np.exp(eta))
+    chance = np.clip(expit(eta), floor, 1 - floor)
+    return -2 * np.log(np.where(y == 1, chance, 1 - chance))
+
+
+def elastic_net(
+    x: Floats,
+    y: Floats,
+    weights: Floats,
+    family: str,
+    penalty: Penalty,
+    standardize: bool,
+    intercept: bool,
+) -> Path:
+    """The fits along a falling sequence of lambdas. A constant column gets no coefficient."""
+    total, varies = weights.sum(), (x != x[0]).any(axis=0) & np.isfinite(penalty.factors)
+    if not varies.any():
+        raise PolyformulaError("All the predictors are constant.")
+    weights, rows = weights / total, x.T[varies]
+    if not np.ptp(y[weights > 0]) and (intercept or not y.any()):
+        raise PolyformulaError("The response is constant, so there is nothing to explain.")
+    centres = rows @ weights
+    rows -= centres[:, None]
+    scales = np.sqrt(np.einsum("ij,ij,j->i", rows, rows, weights))
+    scales = np.where(standardize & (scales > 0), scales, 1)
+    if not intercept:
+        rows, centres = rows + centres[:, None], 0 * centres
+    rows /= scales[:, None]
+    penalty = Penalty(**vars(penalty) | {"factors": penalty.factors[varies]})
+    level, unit, state = 0.0, 1.0, _Descent
+    if family == "gaussian":
+        level = float(weights @ y) * intercept
+        unit, roots = float(np.sqrt(weights @ (y - level) ** 2)), np.sqrt(weights)
+        rows *= roots
+        state = _Gaussian(rows, (y - level) * roots / unit, weights, penalty, 1)
+        state.start()
+    else:
+        state = _Newton(np.vstack([rows, np.ones((intercept, len(y)))]), y, weights, penalty, 1)
+        state.start(family, intercept)
+    null = state.deviance()
+    lambdas, found, explained = map(np.array, zip(*_walk(state, family, unit, null)))
+    coefficients = np.zeros((len(found), x.shape[1] + 1))
+    coefficients[:, 1:][:, varies] = slopes = found[:, : len(rows)] * unit / scales
+    coefficients[:, 0] = level + found[:, len(rows) :].sum(axis=1) - slopes @ centres
+    if penalty.lambdas is None and len(lambdas) > 2:
+        lambdas[0] = np.exp(2 * np.log(lambdas[1]) - np.log(lambdas[2]))
+    return Path(lambdas, coefficients, explained, null * total * unit**2, state.sweeps)
+
+
+def _walk(
+    state: "_Gaussian | _Newton", family: str, unit: float, null: float
+) -> Iterator[tuple[float, Floats, float]]:
+    """Its own sequence starts where nothing is active, and ends when little more is explained."""
+    penalty, given, lam = state.penalty, state.penalty.lambdas, 0.0
+    shares: list[float] = []
+    for place in range(penalty.count if given is None else len(given)):
+        before = lam
+        if given is not None:
+            lam = given[place] / unit
+        elif place == 0:
+            lam = 9.9e35
+        else:
+            if place == 1:
+                sizes = np.abs(state.gradient)[state.factors > 0] / state.factors[state.factors > 0]
+                before = sizes.max() / max(penalty.alpha, 1e-3)
+            lam = before * max(penalty.least_share, 1e-6) ** (1 / (penalty.count - 1))
+        state.solve(lam, before)
+        if state.sweeps > penalty.most_sweeps:
+            if not shares:
+                raise PolyformulaError("glmnet() did not converge. Raise `maxit`, or `lambda`.")
+            warn(f"Lambda number {place + 1} did not converge in `maxit` sweeps: the path ends.")
+            return
+        shares.append(share := 1 - state.deviance() / null)
+        yield lam * unit if given is None else given[place], state.values.copy(), share
+        if given is None and len(shares) >= 5:
+            gain = share - shares[-5 if family == "poisson" else -2]
+            least = {"gaussian": share, "binomial": 1, "poisson": 10 * share}[family] * 1e-5
+            if gain < least or share > 0.999:
+                return
