@@ -1,7 +1,5 @@
 """leaps' `regsubsets`: the best columns of a design, for each number of them."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -72,10 +70,11 @@ def regsubsets(
     ['(Intercept)', 'wt', 'qsec', 'am']
     """
     arguments = {k: value for k, value in locals().items() if k not in ("x", "y", "env")}
+    arguments = {"data": data} | arguments
     specification = specify_either("regsubsets", caller := Caller(), x, y, env, arguments)
     fit = BestSubsets.fit(specification)
     if isinstance(x, str):  # R shows this call as it was written
-        named = [k for k in caller.keywords() or arguments if arguments.get(k) is not None]
+        named = [k for k in arguments if arguments.get(k) is not None]
         order = [k for k in specification.spelling if k not in named] + named
         keywords = tuple(k.replace("_", ".") if k in named else None for k in order)
         parts = tuple(specification.spelling[k] for k in order)
@@ -95,7 +94,9 @@ class BestSubsets(Fitted):
         self.predictors, self.response = Predictors(specification, frame), numeric_response(frame)
         get, x, names = specification.settings.get, self.predictors.matrix, self.predictors.names
         if not self.predictors.is_named:
-            names = [chr(ord("a") + k) if len(names) <= 26 else str(k + 1) for k in range(len(names))]
+            names = [
+                chr(ord("a") + k) if len(names) <= 26 else str(k + 1) for k in range(len(names))
+            ]
         self.intercept = get("intercept", frame.terms.intercept)
         self.method, self.nbest = get("method", "exhaustive"), int(get("nbest", 1))
         self.xnames, first = ["(Intercept)"] * self.intercept + names, int(self.intercept)
@@ -106,7 +107,9 @@ class BestSubsets(Fitted):
         self.fixed = [*range(first), *sorted(self.forced_in)]
         free = [k for k in range(len(self.xnames)) if k not in (*self.fixed, *self.forced_out)]
         if not free or {*self.forced_in} & {*self.forced_out}:
-            raise PolyformulaError("`force_in` and `force_out` overlap, or leave nothing to choose.")
+            raise PolyformulaError(
+                "`force_in` and `force_out` overlap, or leave nothing to choose."
+            )
         self.order = self.fixed + free
         roots = np.ones(len(x)) if frame.weights is None else np.sqrt(frame.weights)
         rows, y = np.vstack([np.ones((first, len(x))), x.T])[self.order], self.response * roots
@@ -129,9 +132,13 @@ class BestSubsets(Fitted):
                 'Leave it out, or use method="forward".'
             )
         if most < 1 or (self.nbest > 1 and self.method != "exhaustive"):
-            raise PolyformulaError("`nvmax` must exceed `force_in`, and `nbest` needs an exhaustive search.")
+            raise PolyformulaError(
+                "`nvmax` must exceed `force_in`, and `nbest` needs an exhaustive search."
+            )
         if aliased:
-            departs_from_r("Some columns depend on others, so R reorders them and miscounts `nvmax`.")
+            departs_from_r(
+                "Some columns depend on others, so R reorders them and miscounts `nvmax`."
+            )
         if self.method == "exhaustive":
             is_big = self.specification.settings.get("really_big")
             if width > (limit := _EXHAUSTIVE_UP_TO if is_big else _QUICK_UP_TO):
@@ -195,7 +202,7 @@ class BestSubsets(Fitted):
             "Subset selection object\n"
             + (f"Call: {wrapped(self.written)}\n" if self.written else "")
             + f"{len(shown)} Variables {' (and intercept)' * self.intercept}\n"
-            + printed(matrix_frame(flags, *names))
+            + printed(matrix_frame(flags, *names).iloc[1 - self.intercept :])  # R skips a first row
             + f"{self.nbest} subsets of each size up to {self.largest}\n"
             + f"Selection Algorithm: {self.method}\n"
         )

@@ -49,7 +49,11 @@ def net(rng):
     d = table(rng, rng.integers(60, 200), rng.choice([3, 8, 20, 20, 120, 520]))
     level = d["y"] / d["y"].std()
     if family != "gaussian":
-        d["y"] = rng.poisson(np.exp(level / 2)) if family == "poisson" else 1 * (level > rng.logistic(size=len(d)))
+        d["y"] = (
+            rng.poisson(np.exp(level / 2))
+            if family == "poisson"
+            else 1 * (level > rng.logistic(size=len(d)))
+        )
     if rng.random() < 0.2:
         d["x1"] = 1.0
     measures = [None, "mae", "deviance", *["class"] * (family == "binomial")]
@@ -67,7 +71,10 @@ def net(rng):
 
 
 def components(rng):
-    d, name = table(rng, rng.integers(20, 90), rng.choice([3, 8, 15, 100])), rng.choice(["pcr", "plsr"])
+    d, name = (
+        table(rng, rng.integers(20, 90), rng.choice([3, 8, 15, 100])),
+        rng.choice(["pcr", "plsr"]),
+    )
     options = some(rng, scale=[True, False], validation=["CV", "LOO"])
     theirs, ours = both(options | {"ncomp": min(d.shape[1] - 1, 8)})
     return Problem(
@@ -78,9 +85,9 @@ def components(rng):
     )
 
 
-def curved(rng):
+def curved(rng, decimals=(0, 1, 4)):
     rows = rng.choice([40, 120, 400, 1500])
-    x, z = np.round(rng.uniform(0, 10, (2, rows)), rng.choice([0, 1, 4]))
+    x, z = np.round(rng.uniform(0, 10, (2, rows)), rng.choice(decimals))
     y = np.sin(x) + np.sqrt(z) + rng.normal(0, 0.7, rows)
     b = 1 * (y - 2 > rng.logistic(size=rows))
     return pd.DataFrame({"x": x, "z": 50 * z, "y": y, "b": b, "w": rng.uniform(1, 3, rows)})
@@ -92,7 +99,8 @@ def spline(rng):
         theirs, ours = f"{theirs}, w=d$w", f"{ours}, w=d['w']"
     return Problem(
         "smooth.spline",
-        curved(rng),
+        # With a leverage of nearly 1, the leave-one-out criterion is rounding noise in R too.
+        curved(rng, (1, 4) if "cv" in ours else (0, 1, 4)),
         f"f <- smooth.spline(d$x, d$y{theirs}); list(f$df, f$cv.crit, f$y, predict(f, -1:11, deriv=1)$y)",
         f"f = r.smooth_spline(d['x'], d['y']{ours}); found = f.df, f.cv_crit, f.y, predict(f, np.arange(-1, 12), deriv=1).y",
         1e-4,  # R's search stops at this
@@ -100,19 +108,34 @@ def spline(rng):
 
 
 def additive(rng):
-    right = rng.choice(["s(x) + z", "s(x, 3) + s(z, df=2)", "lo(x, span=0.7) + s(z)", "lo(x, z)", "lo(x, span=0.6) + z"])
+    right = rng.choice(
+        [
+            "s(x) + z",
+            "s(x, 3) + s(z, df=2)",
+            "lo(x, span=0.7) + s(z)",
+            "lo(x, z)",
+            "lo(x, span=0.6) + z",
+        ]
+    )
     left, family = [("y", "gaussian"), ("b", "binomial")][int(rng.random() < 0.3)]
     return Problem(
         "gam",
-        curved(rng),
+        curved(rng, (12,) if right == "lo(x, z)" else (0, 1, 4)),  # see departs_from_r
         f"f <- gam({left} ~ {right}, {family}, d); list(deviance(f), f$nl.df, coef(f), predict(f, d[1:9, ]), predict(f, se.fit=TRUE)$se.fit, anova(f)[[2]])",
         f"f = r.gam('{left} ~ {right}', '{family}', d); found = deviance(f), f.nl_df, coef(f), predict(f, d[:9]), predict(f, se_fit=True).se_fit, anova(f).to_frame().iloc[:, 1]",
-        1e-3,  # R's search for each spline's df stops at this
+        1e-4,
     )
 
 
 if __name__ == "__main__":
     count, seed = map(int, [*sys.argv[1:3], *["200", "1"][len(sys.argv) - 1 :]])
-    makers = [globals()[name] for name in sys.argv[3:]] or [subsets, net, net, components, spline, additive]
+    makers = [globals()[name] for name in sys.argv[3:]] or [
+        subsets,
+        net,
+        net,
+        components,
+        spline,
+        additive,
+    ]
     rng = np.random.default_rng(seed)
     compare([makers[k % len(makers)](rng) for k in range(count)], ["leaps", "glmnet", "pls", "gam"])

@@ -54,16 +54,30 @@ def best_subsets(triangle: Floats, effects: Floats, most: int, keep: int) -> lis
 
     def note(members: int, loss: float) -> None:
         if 0 < (size := members.bit_count()) <= most:
-            best[size] = dict(sorted((best[size] | {members: loss}).items(), key=lambda x: x[1])[:keep])
+            best[size] = dict(
+                sorted((best[size] | {members: loss}).items(), key=lambda x: x[1])[:keep]
+            )
             bounds[size] = max(best[size].values()) if len(best[size]) == keep else np.inf
 
-    for order in forward_order(triangle, effects, width, 0 * effects), backward_order(triangle, effects):
+    for order in (
+        forward_order(triangle, effects, width, 0 * effects),
+        backward_order(triangle, effects),
+    ):
         order += [k for k in range(width) if k not in order]
         losses = np.cumsum((np.linalg.qr(triangle[:, order])[0].T @ effects)[::-1] ** 2)[::-1]
         for size, loss in enumerate([*losses[1:], 0.0], 1):
             note(sum(1 << k for k in order[:size]), loss)
     bits, everything = 1 << np.arange(width)[None], np.array([(1 << width) - 1])
-    stack = [((root @ root.T)[None], (root @ effects)[None], bits, everything, np.zeros(1), np.zeros(1, int))]
+    stack = [
+        (
+            (root @ root.T)[None],
+            (root @ effects)[None],
+            bits,
+            everything,
+            np.zeros(1),
+            np.zeros(1, int),
+        )
+    ]
     while stack:
         covariance, estimates, bits, members, loss, settled = stack.pop()
         count, open_ = estimates.shape

@@ -58,7 +58,9 @@ def gam(
     140.9
     """
     arguments = {"family": family, "data": data, "weights": weights, "subset": subset}
-    return AdditiveModel.fit(read_call("gam", Caller(), formula, env, **arguments, na_action=na_action))
+    return AdditiveModel.fit(
+        read_call("gam", Caller(), formula, env, **arguments, na_action=na_action)
+    )
 
 
 class AdditiveModel(Likelihood):
@@ -79,14 +81,20 @@ class AdditiveModel(Likelihood):
         self.outcomes = family.distribution.read(frame, family.is_quasi)
         blueprint, design = learn(frame)
         self.response, self.blueprint = self.outcomes.values, blueprint.as_written()
-        self.matrix, self.assign = self.blueprint.design(design.inputs).matrix(), blueprint.layout.assign
+        self.matrix, self.assign = (
+            self.blueprint.design(design.inputs).matrix(),
+            blueprint.layout.assign,
+        )
+        self._kinds = len({kind for kind, _ in wanted.values()})
         self.smooths: dict[int, Smooth] = {}  # by term
-        for variable, (kind, settings) in wanted.items():
+        for variable, (kind, settings) in sorted(
+            wanted.items(), key=lambda x: x[1][0] is not Spline
+        ):
             term = frame.terms.terms.index((variable,))
             x, label = self.matrix[:, self.assign == term + 1], frame.terms.labels[term]
             if isinstance(frame.values[variable], Factor | Logical) or not np.ptp(x, axis=0).all():
                 raise error_at(frame.terms.variables[variable], f"{label} needs numbers that vary.")
-            self.smooths[term] = kind(x, label, settings)
+            self.smooths[term] = kind(x, label, settings | {"is_mixed": self._kinds > 1})
         self.curves = {term: np.zeros(frame.count) for term in self.smooths}
         self._score()
 
@@ -94,7 +102,7 @@ class AdditiveModel(Likelihood):
         family, outcomes, offset = self.family, self.outcomes, self.frame.offset
         offset = np.zeros(self.frame.count) if offset is None else offset
         means, eta, before = outcomes.start, family.linkfun(outcomes.start), math.inf
-        for self.iter in range(1, _MOST_ROUNDS + 1):  # noqa: B020
+        for self.iter in range(1, _MOST_ROUNDS + 1):
             slopes = family.mu_eta(eta)
             target = eta - offset + (self.response - means) / slopes
             if self.iter == 1 or not family.is_least_squares:
@@ -118,7 +126,7 @@ class AdditiveModel(Likelihood):
         roots = np.sqrt(weights)
         self.qr = factorise_columns(self.matrix.T * roots, target * roots, TOLERANCE)
         self.basis = self.matrix @ self.qr.root
-        for self.rounds in range(1, _MOST_ROUNDS + 1):  # noqa: B020
+        for self.rounds in range(1, _MOST_ROUNDS + 1):
             left = target - sum(curves.values())
             self.effects = (weights * left) @ self.basis
             linear, change = self.basis @ self.effects, 0.0
@@ -127,7 +135,8 @@ class AdditiveModel(Likelihood):
                 step = smooth.smooth(left + curves[term]) - curves[term]
                 curves[term], left = curves[term] + step, left - step
                 change += np.average(step**2, weights=weights)
-            if change <= _SETTLED**2 * (weights @ linear**2):
+            size = sum(curves.values()) if self._kinds > 1 else linear  # as R measures it
+            if change <= _SETTLED**2 * (weights @ size**2):
                 break
         self.estimates = self.qr.root @ self.effects
         return left
@@ -167,12 +176,18 @@ class AdditiveModel(Likelihood):
     def log_likelihood(self) -> tuple[float, Any]:
         known, family = self.family.has_known_dispersion, self.family
         value = family.distribution.log_likelihood(self.outcomes, self.fitted_array, self.deviance)
-        return math.nan if family.is_quasi else value, self.observations - self.df_residual + (not known)
+        return math.nan if family.is_quasi else value, self.observations - self.df_residual + (
+            not known
+        )
 
     def residual_array(self, type: str | None = None) -> Floats:
         if type is None or "deviance".startswith(type):
             return self.family.distribution.deviance_residuals(self.outcomes, self.fitted_array)
-        return self.response - self.fitted_array if type == "response" else super().residual_array(type)
+        return (
+            self.response - self.fitted_array
+            if type == "response"
+            else super().residual_array(type)
+        )
 
     def shares(self, table: Columns | None) -> tuple[Floats, Floats]:
         """A column for each term, centred on the fit's rows; and what remains of the predictor."""
@@ -199,14 +214,18 @@ class AdditiveModel(Likelihood):
         for term in range(len(self.terms.terms)):
             own = self.assign == term + 1
             variances = np.square(centred[:, own] @ self.qr.root[own]).sum(axis=1)
-            columns.append(variances + (self.smooths[term].variances if term in self.smooths else 0))
+            columns.append(
+                variances + (self.smooths[term].variances if term in self.smooths else 0)
+            )
         return np.sqrt(np.transpose(columns) * self.dispersion)
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         if table is not None:
             shares, rest = self.shares(table)
             return Estimates(shares.sum(axis=1) + rest)
-        variances = np.square(self.basis).sum(axis=1) + sum(x.variances for x in self.smooths.values())
+        variances = np.square(self.basis).sum(axis=1) + sum(
+            x.variances for x in self.smooths.values()
+        )
         return Estimates(self.eta.copy(), variances)
 
     @r_method
@@ -232,15 +251,16 @@ class AdditiveModel(Likelihood):
             eta, variances, _ = new.estimates(se_fit)
             values = new.labelled(object.family.linkinv(eta) if type == "response" else eta)
             slopes = np.abs(object.family.mu_eta(eta)) if type == "response" else 1
-            errors = new.labelled(np.sqrt(variances * object.dispersion) * slopes) if se_fit else None
+            errors = (
+                new.labelled(np.sqrt(variances * object.dispersion) * slopes) if se_fit else None
+            )
         return Prediction(values, errors, None, math.sqrt(object.dispersion)) if se_fit else values
 
     @r_method
     def summary(self) -> AdditiveSummary:
         """The deviance, and tests of each term's straight and curved parts."""
-        kinds = {type(smooth) for smooth in self.smooths.values()}
         # R shows the rounds of the last backfitting, which it counts only for mixed smooths.
-        return AdditiveSummary(self, [self.iter, "NA", self.rounds][len(kinds)])
+        return AdditiveSummary(self, [self.iter, "NA", self.rounds][self._kinds])
 
     @r_method
     def anova(self, *others: OtherFit, test: Literal["Chisq", "F", "LRT"] = "Chisq") -> AnovaTable:

@@ -52,7 +52,9 @@ class SplineSmoother:
         bends = sparse.csr_array(bends)
         left, rise, gaps = bends[:-1], bends[1:] - bends[:-1], sparse.diags_array(np.diff(inner))
         mixed = left.T @ gaps @ rise / 2
-        self.penalty = _bands(left.T @ gaps @ left + mixed + mixed.T + _THIRD * rise.T @ gaps @ rise)
+        self.penalty = _bands(
+            left.T @ gaps @ left + mixed + mixed.T + _THIRD * rise.T @ gaps @ rise
+        )
 
     def weigh(self, weights: Floats) -> None:
         self.weighted = sparse.csr_array(self.basis.T * weights)
@@ -104,7 +106,11 @@ def _inverse_bands(factor: Floats) -> Floats:
     aa = ab = ac = bb = bc = cc = 0.0  # the inverse among the three rows below
     ratios = np.vstack([factor[0] ** -2, -factor[1:] / factor[0]]).T
     for own, a, b, c in ratios[::-1].tolist():
-        one, two, three = a * aa + b * ab + c * ac, a * ab + b * bb + c * bc, a * ac + b * bc + c * cc
+        one, two, three = (
+            a * aa + b * ab + c * ac,
+            a * ab + b * bb + c * bc,
+            a * ac + b * bc + c * cc,
+        )
         own += a * one + b * two + c * three
         rows.append((own, one, two, three))
         aa, ab, ac, bb, bc, cc = own, one, two, aa, ab, bb
@@ -119,7 +125,7 @@ class Search(NamedTuple):
 
 
 def least(criterion: Callable[[float], float], low: float, high: float) -> Search:
-    """Brent's search. Unlike SciPy's, a parabola's step may leave the bracket, as R's may."""
+    """Brent's search. SciPy's takes another least step, which shows in the digits of lambda."""
     a, b = low, high
     u = x = w = v = a + _GOLDEN * (b - a)
     fx = fw = fv = criterion(x)
@@ -130,8 +136,8 @@ def least(criterion: Callable[[float], float], low: float, high: float) -> Searc
             break
         r, q = (x - w) * (fx - fv), (x - v) * (fx - fw)
         jump = ((x - w) * r - (x - v) * q) / (2 * (q - r)) if q != r else math.nan
-        if near < abs(earlier) > 2 * abs(jump) and low < x + jump < high:
-            is_at_end = min(x + jump - low, high - x - jump) < 2 * near
+        if near < abs(earlier) > 2 * abs(jump) and a < x + jump < b:
+            is_at_end = min(x + jump - a, b - x - jump) < 2 * near
             earlier, step = step, math.copysign(near, middle - x) if is_at_end else jump
         else:
             earlier = (a if x >= middle else b) - x

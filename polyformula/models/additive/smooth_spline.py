@@ -1,7 +1,6 @@
 """`smooth.spline`: the curve that trades its fit against its curvature."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,6 @@ from polyformula.models.additive.penalised import SplineSmoother, knot_count, le
 from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Positive, Values
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
-from polyformula.models.protocols.prediction import NewData
 from polyformula.models.shrinkage.inputs import Predictors
 from polyformula.models.specification import Specification, specify
 from polyformula.reports.report import Report, name_list
@@ -73,7 +71,11 @@ def smooth_spline(
     else:
         vectors = dict(zip("xy", paired(x, y)))
         found = specify("smooth.spline", caller, "y ~ x", weights | given, vectors)
-        written = {k: caller.spell(v, place, k, k) for place, (k, v) in enumerate([("x", x), ("y", y)]) if v is not None}
+        written = {
+            k: caller.spell(v, place, k, k)
+            for place, (k, v) in enumerate([("x", x), ("y", y)])
+            if v is not None
+        }
         found.spelling = written | {k: v for k, v in found.spelling.items() if k != "formula"}
         found.settings["na_action"] = "na.fail"
     found.spelling = {"w" if k == "weights" else k: v for k, v in found.spelling.items()}
@@ -84,7 +86,9 @@ class SmoothingSpline(Fitted):
     """`x`, `y`, `w`, `yin` and `lev` have a value for each distinct x."""
 
     R_CLASS = ("smooth.spline",)
-    _COMPONENTS = name_list("x y w yin tol n lev cv cv_crit pen_crit crit df spar ratio lambda_ call")
+    _COMPONENTS = name_list(
+        "x y w yin tol n lev cv cv_crit pen_crit crit df spar ratio lambda_ call"
+    )
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
@@ -100,10 +104,14 @@ class SmoothingSpline(Fitted):
         self.x, self.cv = x[firsts], get("cv", False)
         count = len(self.x) if get("all_knots") else get("nknots", knot_count(len(self.x)))
         if not 4 <= count <= len(self.x):
-            raise RError(f"A spline needs from 4 knots up to its {len(self.x)} distinct values of x.")
+            raise RError(
+                f"A spline needs from 4 knots up to its {len(self.x)} distinct values of x."
+            )
         weights = np.ones(self.n) if frame.weights is None else frame.weights
         weights = weights * self.observations / weights.sum()
-        self.w, sums = (np.bincount(self._places, each) for each in (weights, weights * self.response))
+        self.w, sums = (
+            np.bincount(self._places, each) for each in (weights, weights * self.response)
+        )
         self.yin = sums / np.where(self.w > 0, self.w, 1)
         self._within = weights @ (self.response - self.yin[self._places]) ** 2
         if self.cv and len(self.x) < self.n:
@@ -125,7 +133,9 @@ class SmoothingSpline(Fitted):
         if sum(get(name) is not None for name in ("df", "spar", "lambda_")) > 1:
             raise PolyformulaError("Give one of `df`, `spar` and `lambda`.")
         if df is not None and not 1 < df <= len(self.x):
-            raise PolyformulaError(f"`df` must be above 1, and at most the {len(self.x)} distinct x.")
+            raise PolyformulaError(
+                f"`df` must be above 1, and at most the {len(self.x)} distinct x."
+            )
 
         def criterion(lam: float) -> float:
             self.lambda_, self._system = lam, (system := smoother.factored(lam))
@@ -136,7 +146,7 @@ class SmoothingSpline(Fitted):
             squares = self.w * (self.yin - self.y) ** 2
             if self.cv:
                 spare = 1 - smoother.variances(system) * self.w
-                return (self._within + (squares / spare**2).sum()) / len(self.x)
+                return (squares / spare**2).sum() / len(self.x)
             spare = 1 - get("penalty", 1) * smoother.df(system) / self.w.sum()
             return (self._within + squares.sum()) / self.w.sum() / spare**2
 
@@ -156,7 +166,9 @@ class SmoothingSpline(Fitted):
         return values
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
-        return Estimates(self._smoother.values(self._coefficients, self.predictors.of_table(table)[:, 0]))
+        return Estimates(
+            self._smoother.values(self._coefficients, self.predictors.of_table(table)[:, 0])
+        )
 
     @r_method
     def predict(  # type: ignore[override]

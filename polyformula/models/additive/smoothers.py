@@ -16,7 +16,7 @@ from polyformula.calls.matching import match_arguments
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.models.additive.penalised import SplineSmoother, knot_count, least
 from polyformula.models.smooth.surface import Smoother
 from polyformula.solver.rows import Floats
@@ -78,15 +78,18 @@ class Spline(Smooth):
     def _prepare(self) -> Floats:
         df = self.settings.get("df", 4)
         if self.x.shape[1] > 1 or not 1 <= df < len(self.x):
-            raise PolyformulaError(f"{self.label} takes one column, and from 1 to {len(self.x) - 1} df.")
+            raise PolyformulaError(
+                f"{self.label} takes one column, and from 1 to {len(self.x) - 1} df."
+            )
         self._smoother = smoother = SplineSmoother(self.x[:, 0], knot_count(len(self.x)))
         smoother.weigh(self.weights)
 
         def miss(spar: float) -> float:
-            self._system = smoother.factored(smoother.lambda_at(spar))
-            return 3 + (df + 1 - smoother.df(self._system)) ** 2
+            return 3 + (df + 1 - smoother.df(smoother.factored(smoother.lambda_at(spar)))) ** 2
 
-        least(miss, -1.5, 2.0)
+        found = least(miss, -1.5, 2.0)
+        spar = found.last if self.settings["is_mixed"] else found.best  # as R has it
+        self._system = smoother.factored(smoother.lambda_at(spar))
         return smoother.variances(self._system)
 
     def _fit(self, y: Floats) -> Floats:
@@ -104,8 +107,18 @@ class Local(Smooth):
     def _prepare(self) -> Floats:
         span, width = self.settings.get("span", 0.5), self.x.shape[1]
         if self.settings.get("degree", 1) != 1 or not 0 < span <= 1 or width > 4:
-            raise PolyformulaError(f"{self.label} takes degree 1, a span up to 1 and up to 4 columns.")
-        options = {"span": span, "degree": 1, "statistics": "approximate", "trace_hat": "exact"}
+            raise PolyformulaError(
+                f"{self.label} takes degree 1, a span up to 1 and up to 4 columns."
+            )
+        if any(len(np.unique(column)) < len(column) for column in self.x.T):
+            departs_from_r("A local plane on tied values differs a little from the gam package's.")
+        options = {
+            "span": span,
+            "degree": 1,
+            "surface": "interpolate",
+            "statistics": "approximate",
+            "trace_hat": "exact",
+        }
         self._smoother = Smoother(self.x, self.weights, options)
         is_narrow = self._smoother.neighbours < width + 2
         found, is_singular = (None, True) if is_narrow else self._smoother.run(self.x[:, 0].copy())
@@ -128,19 +141,25 @@ class Local(Smooth):
 _KINDS: dict[str, Any] = {"s": Spline, "lo": Local}
 
 
-def read_smooths(terms: Terms, scope: Scope) -> tuple[Terms, dict[int, tuple[Any, dict[str, float]]]]:
+def read_smooths(
+    terms: Terms, scope: Scope
+) -> tuple[Terms, dict[int, tuple[Any, dict[str, float]]]]:
     """Terms in which each smooth stands for its columns; by variable, its class and settings."""
     variables, found = list(terms.variables), {}
     for place, node in enumerate(terms.variables):
         if not (isinstance(node, Call) and node.function in _KINDS):
             continue
         if any(place in term and len(term) > 1 for term in terms.terms):
-            raise error_at(node, "A smooth cannot be in an interaction. For a surface, use lo(x, z).")
+            raise error_at(
+                node, "A smooth cannot be in an interaction. For a surface, use lo(x, z)."
+            )
         parameters = inspect.signature(_KINDS[node.function].arguments).parameters.values()
         keywords = node.keywords or (None,) * len(node.arguments)
         columns: list[Node] = []
         settings = {}
-        for owner, given in zip(match_arguments([*parameters], node.function, keywords), node.arguments):
+        for owner, given in zip(
+            match_arguments([*parameters], node.function, keywords), node.arguments
+        ):
             if owner.name == "x":
                 columns.append(given)
             else:

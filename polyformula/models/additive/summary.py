@@ -34,7 +34,9 @@ class AdditiveSummary(Report):
         f = np.append((sums / df)[:-1] / (sums / df)[-1], np.nan)
         columns = {"Df": df, "Sum Sq": sums, "Mean Sq": sums / df, "F value": f}
         rows = [*(fit.terms.labels[k - 1] for k in terms), "Residuals"]
-        return AnovaTable("Anova for Parametric Effects\n", rows, columns | {"Pr(>F)": f_p(f, df, df[-1])})
+        return AnovaTable(
+            "Anova for Parametric Effects\n", rows, columns | {"Pr(>F)": f_p(f, df, df[-1])}
+        )
 
     @property
     def anova(self) -> AnovaTable:
@@ -61,7 +63,10 @@ class AdditiveSummary(Report):
         fit, digits = self.fit, model_digits(digits)
         residuals, names = fit.residual_array(), fit.frame.labels
         if fit.df_residual > 5:
-            residuals, names = quantiles(residuals, np.linspace(0, 1, 5)), ["Min", "1Q", "Median", "3Q", "Max"]
+            residuals, names = (
+                quantiles(residuals, np.linspace(0, 1, 5)),
+                ["Min", "1Q", "Median", "3Q", "Max"],
+            )
         numbers = fit.dispersion, fit.null_deviance, fit.deviance, fit.df_residual, fit.aic
         dispersion, null, deviance, df, aic = (format_rounded(x, digits) for x in numbers)
         return (

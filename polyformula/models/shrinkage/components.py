@@ -12,7 +12,7 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame, build_frame
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.random.sampling import sample
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.models.families.outcomes import numeric_response
@@ -230,7 +230,9 @@ class ComponentModel(Fitted):
     def validation_line(self) -> str:
         is_random = self.specification.settings.get("validation") == "CV"
         kind = "random" if is_random else "leave-one-out"
-        return f"Cross-validated using {len(self.segments)} {kind} segments.\n" * bool(self.segments)
+        return f"Cross-validated using {len(self.segments)} {kind} segments.\n" * bool(
+            self.segments
+        )
 
     @r_method
     def summary(self) -> "ComponentSummary":
@@ -310,13 +312,17 @@ def prediction_errors(given: Any, type: str, estimate: Any, newdata: Any) -> Pre
     errors, usual = dict(fit.errors), ["CV", "adjCV"] if fit.segments else ["train"]
     if newdata is not None:
         frame = build_frame(fit.terms, Scope(table := required_columns(newdata, "newdata")))
-        x = fit.predictors.of_table(table)[slice(None) if frame.complete is None else frame.complete]
+        x = fit.predictors.of_table(table)[
+            slice(None) if frame.complete is None else frame.complete
+        ]
         misses = fit.solution.predicted(x) - numeric_response(frame)[:, None]
         errors["test"], usual = np.square(misses).mean(axis=0), ["test"]
     names = errors if estimate == ["all"] else estimate or usual
     rows = {name: errors[match_choice(name, list(errors), "estimate")] for name in names}
     table = pd.DataFrame(rows, _sizes(range(fit.ncomp + 1))).T
-    return PredictionErrors(table**0.5 if type == "RMSEP" else table, type, fit.terms.column_names[0])
+    return PredictionErrors(
+        table**0.5 if type == "RMSEP" else table, type, fit.terms.column_names[0]
+    )
 
 
 @r_function("MSEP", package="pls", pairs=False)

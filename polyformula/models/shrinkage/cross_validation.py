@@ -17,11 +17,11 @@ from polyformula.models.shrinkage.descent import deviances
 from polyformula.models.shrinkage.glmnet import ElasticNet, interpolated
 from polyformula.models.shrinkage.inputs import specify_either
 from polyformula.models.specification import Specification, arguments_of
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import model_digits
 from polyformula.text.progress import progress
-from polyformula.values.printing import printed
 from polyformula.values.to_python import matrix_frame
 
 _OWN = ("type_measure", "nfolds", "foldid", "grouped")
@@ -148,7 +148,9 @@ class ValidatedNet(ElasticNet):
 
     @property
     def index(self) -> pd.DataFrame:
-        return matrix_frame(np.array([self.places]) + 1, pd.Index(["min", "1se"]), pd.Index(["Lambda"]))
+        return matrix_frame(
+            np.array([self.places]) + 1, pd.Index(["min", "1se"]), pd.Index(["Lambda"])
+        )
 
     @property
     def glmnet_fit(self) -> ElasticNet:
@@ -161,7 +163,9 @@ class ValidatedNet(ElasticNet):
     def penalties(self, s: Any) -> tuple[Floats | None, list[str]]:
         if not isinstance(s, str | None):
             return super().penalties(s)
-        name = match_choice((s or "lambda.1se").replace("_", "."), ("lambda.1se", "lambda.min"), "s")
+        name = match_choice(
+            (s or "lambda.1se").replace("_", "."), ("lambda.1se", "lambda.min"), "s"
+        )
         return np.array([self.component(name)]), [name]
 
     def to_frame(self) -> pd.DataFrame:
@@ -169,6 +173,6 @@ class ValidatedNet(ElasticNet):
         return pd.DataFrame(columns | {"Measure": self.cvm, "SE": self.cvsd, "Nonzero": self.df})
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        table = self.to_frame().iloc[self.places].set_axis(["min", "1se"])
+        columns = self.to_frame().iloc[self.places].to_dict("list")
         heading = f"{self.call_heading()}Measure: {self.name.iloc[0]} \n\n"
-        return heading + printed(table, model_digits(digits))
+        return AnovaTable(heading, ["min", "1se"], columns).render(model_digits(digits))

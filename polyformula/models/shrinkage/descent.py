@@ -241,7 +241,9 @@ def elastic_net(
         state = _Gaussian(rows, (y - level) * roots / unit, weights, penalty, 1)
         state.start()
     else:
-        state = _Newton(np.vstack([rows, np.ones((intercept, len(y)))]), y, weights, penalty, 1)
+        state = _Newton(
+            np.vstack([rows, np.ones((int(intercept), len(y)))]), y, weights, penalty, 1
+        )
         state.start(family, intercept)
     null = state.deviance()
     lambdas, found, explained = map(np.array, zip(*_walk(state, family, unit, null)))

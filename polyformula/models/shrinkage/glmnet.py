@@ -9,10 +9,9 @@ from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, departs_from_r, match_choice
+from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import ByName, ByRow, Data, Positive, Steps, Values
 from polyformula.models.families.family import as_family
-from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.shrinkage.descent import Path, Penalty, elastic_net
 from polyformula.models.shrinkage.inputs import Predictors, specify_either
@@ -25,9 +24,8 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_numbers, model_digits, round_decimals, signif
 from polyformula.values.coercion import as_factor, text_vector, without_unused
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Array, List, computed, is_matrix, object_index
+from polyformula.values.kinds import Array, computed, object_index
 from polyformula.values.labels import rows_from_one
-from polyformula.values.printing import printed
 from polyformula.values.to_python import matrix_frame, to_python
 
 FamilyName = Literal["gaussian", "binomial", "poisson"]
@@ -104,7 +102,11 @@ class ElasticNet(Fitted):
 
     def path_for(self, rows: Any, lambdas: Floats | None = None) -> Path:
         """The same fit to some of the rows, or at other penalties."""
-        get, x, y = self.specification.settings.get, self.predictors.matrix[rows], self.response[rows]
+        get, x, y = (
+            self.specification.settings.get,
+            self.predictors.matrix[rows],
+            self.response[rows],
+        )
         width, lambdas = x.shape[1], get("lambda_") if lambdas is None else lambdas
         factors = get("penalty_factor", np.ones(width))
         counted = np.where(np.isinf(factors), 1, factors)

@@ -31,8 +31,8 @@ class SparseMatrix(TableReport):
         for values in self.table.to_numpy().T:
             cells = format_numbers(values, digits)
             size = len(cells[0])
-            point = cells[0].find(".") if "." in cells[0] else size - 1
-            dot = ".".rjust(point + 1).ljust(size) if values.any() else "."
+            point = cells[0].find(".") if "." in cells[0] else size
+            dot = ".".rjust(point).ljust(size) if values.any() else "."
             columns.append([cell if x else dot for x, cell in zip(values, cells)])
         names = self.table.columns if width < 10 else [""] * width
         heading = f'{height} x {width} sparse Matrix of class "dgCMatrix"\n'

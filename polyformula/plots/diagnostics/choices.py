@@ -7,12 +7,11 @@ import numpy as np
 from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.curves.regsubsets import BestSubsets
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError
 from polyformula.models.additive.gam import AdditiveModel
 from polyformula.models.arguments import Picked, places_among
 from polyformula.models.protocols.factorised import factorised
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.shrinkage.components import prediction_errors
 from polyformula.models.shrinkage.cross_validation import ValidatedNet
@@ -74,11 +73,15 @@ def plot_path(
     return ax
 
 
-def plot_validation(fit: ValidatedNet, sign_lambda: float = -1, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_validation(
+    fit: ValidatedNet, sign_lambda: float = -1, *, ax: Any = None, **graphical: Any
+) -> Any:
     """The held-out error with one standard error each way, and the two chosen penalties."""
     (x, name), style = _penalty_axis(fit, sign_lambda), read_style(graphical, "plot")
     with panel(ax, style.defaults(xlab=name, ylab=fit.name.iloc[0])) as ax:
-        ax.errorbar(x, fit.cvm, fit.cvsd, fmt="none", color=GREY, capsize=2, linewidth=0.75, zorder=0)
+        ax.errorbar(
+            x, fit.cvm, fit.cvsd, fmt="none", color=GREY, capsize=2, linewidth=0.75, zorder=0
+        )
         draw_points(ax, x, fit.cvm, style.defaults(col=RED, pch=20))
         for place in fit.places:
             ax.axvline(x[place], color="black", linestyle=":", linewidth=1)
@@ -102,14 +105,20 @@ def _count_above(ax: Any, x: Floats, counts: Any) -> None:
 
 @r_function("validationplot", package="pls", effects=CHART)
 def validationplot(
-    object: Fitted, val_type: Literal["RMSEP", "MSEP"] = "RMSEP", *, ax: Any = None, **graphical: Any
+    object: Fitted,
+    val_type: Literal["RMSEP", "MSEP"] = "RMSEP",
+    *,
+    ax: Any = None,
+    **graphical: Any,
 ) -> Any:
     """Plot the error of `pcr` or `plsr` against the number of components. adjCV is dashed."""
     errors, style = prediction_errors(object, val_type, (), None), read_style(graphical, "plot")
     style = style.defaults(xlab="number of components", ylab=val_type, main=errors.response)
     with panel(ax, style) as ax:
         for place, (name, row) in enumerate(errors.table.iterrows()):
-            ax.plot(row.to_numpy(), label=name, **style.defaults(col=[1, 2], lty=[1, 2]).line(place))
+            ax.plot(
+                row.to_numpy(), label=name, **style.defaults(col=[1, 2], lty=[1, 2]).line(place)
+            )
         ax.locator_params("x", integer=True)
     return invisible(ax)
 
@@ -146,10 +155,15 @@ def plot_Gam(
             names, own = list(read), style.defaults(ylab=labels[term])
             if isinstance(value, Factor | Logical):
                 codes, levels = Column("", value, True, False).groups()
-                across, own = codes + 1.0, style.defaults(xlab=labels[term], ylab=f"partial for {labels[term]}")
+                across, own = (
+                    codes + 1.0,
+                    style.defaults(xlab=labels[term], ylab=f"partial for {labels[term]}"),
+                )
                 name_ticks(each, value_names(levels))
             elif len(read) == 2:
-                lines = each.tricontour(*map(on_axis, read.values()), shares[:, term], colors="black")
+                lines = each.tricontour(
+                    *map(on_axis, read.values()), shares[:, term], colors="black"
+                )
                 each.clabel(lines, fontsize="small")
                 finish(each, style.defaults(xlab=names[0], ylab=names[1], main=labels[term]))
                 continue
@@ -158,7 +172,9 @@ def plot_Gam(
             else:
                 raise PolyformulaError(f"{labels[term]} is not made of one or two columns.")
             if residuals:
-                draw_points(each, across, shares[:, term] + x.working_residuals, Style().defaults(col=GREY))
+                draw_points(
+                    each, across, shares[:, term] + x.working_residuals, Style().defaults(col=GREY)
+                )
             at, rows = np.unique(across, return_index=True)
             if isinstance(value, Factor | Logical):
                 at, rows = np.add.outer(at, [-0.35, 0.35, np.nan]).ravel(), rows.repeat(3)
