@@ -17,14 +17,15 @@ import polyformula
 from polyformula import r
 
 DRIVER = """
-suppressMessages(for (p in strsplit(commandArgs(TRUE)[2], ",")[[1]]) library(p, character.only = TRUE))
+for (p in strsplit(commandArgs(TRUE)[2], ",")[[1]])
+  suppressMessages(library(p, character.only = TRUE))
 setwd(commandArgs(TRUE)[1])
 found <- Map(function(code, k) {
   d <- read.csv(paste0(k, ".csv")); set.seed(k)
   tryCatch(lapply(suppressWarnings(suppressMessages(eval(parse(text = code)))),
     function(x) I(as.numeric(x))), error = function(e) conditionMessage(e))
 }, unname(codes <- jsonlite::fromJSON("in.json")), seq_along(codes))
-writeLines(jsonlite::toJSON(unname(found), digits = I(17), na = "null", auto_unbox = TRUE), "out.json")
+jsonlite::write_json(unname(found), "out.json", digits = I(17), na = "null", auto_unbox = TRUE)
 """
 
 

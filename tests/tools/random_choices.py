@@ -39,8 +39,10 @@ def subsets(rng):
     return Problem(
         "regsubsets",
         d,
-        f"s <- summary(f <- regsubsets(y ~ ., d{theirs})); with(s, list(which, rss, cp, bic, adjr2, coef(f, 2)))",
-        f"s = summary(f := r.regsubsets('y ~ .', d{ours})); found = s.which, s.rss, s.cp, s.bic, s.adjr2, coef(f, 2)",
+        f"s <- summary(f <- regsubsets(y ~ ., d{theirs})); "
+        f"with(s, list(which, rss, cp, bic, adjr2, coef(f, 2)))",
+        f"s = summary(f := r.regsubsets('y ~ .', d{ours})); "
+        f"found = s.which, s.rss, s.cp, s.bic, s.adjr2, coef(f, 2)",
     )
 
 
@@ -65,8 +67,10 @@ def net(rng):
     return Problem(
         f"glmnet {family}",
         d,
-        f"f <- cv.glmnet(as.matrix(d[-ncol(d)]), d$y{theirs}); with(f, list(lambda, coef(glmnet.fit), glmnet.fit$dev.ratio, cvm, cvsd, index))",
-        f"f = r.cv_glmnet('y ~ .', d{ours}); found = f.lambda_, coef(f.glmnet_fit), f.dev_ratio, f.cvm, f.cvsd, f.index",
+        f"f <- cv.glmnet(as.matrix(d[-ncol(d)]), d$y{theirs}); "
+        f"with(f, list(lambda, coef(glmnet.fit), glmnet.fit$dev.ratio, cvm, cvsd, index))",
+        f"f = r.cv_glmnet('y ~ .', d{ours}); "
+        f"found = f.lambda_, coef(f.glmnet_fit), f.dev_ratio, f.cvm, f.cvsd, f.index",
     )
 
 
@@ -80,8 +84,10 @@ def components(rng):
     return Problem(
         name,
         d,
-        f"f <- {name}(y ~ ., data=d{theirs}); list(coef(f, intercept=TRUE), fitted(f), RMSEP(f)$val)",
-        f"f = r.{name}('y ~ .', data=d{ours}); found = coef(f, intercept=True), fitted(f), r.RMSEP(f).val",
+        f"f <- {name}(y ~ ., data=d{theirs}); "
+        f"list(coef(f, intercept=TRUE), fitted(f), RMSEP(f)$val)",
+        f"f = r.{name}('y ~ .', data=d{ours}); "
+        f"found = coef(f, intercept=True), fitted(f), r.RMSEP(f).val",
     )
 
 
@@ -101,8 +107,10 @@ def spline(rng):
         "smooth.spline",
         # With a leverage of nearly 1, the leave-one-out criterion is rounding noise in R too.
         curved(rng, (1, 4) if "cv" in ours else (0, 1, 4)),
-        f"f <- smooth.spline(d$x, d$y{theirs}); list(f$df, f$cv.crit, f$y, predict(f, -1:11, deriv=1)$y)",
-        f"f = r.smooth_spline(d['x'], d['y']{ours}); found = f.df, f.cv_crit, f.y, predict(f, np.arange(-1, 12), deriv=1).y",
+        f"f <- smooth.spline(d$x, d$y{theirs}); "
+        f"list(f$df, f$cv.crit, f$y, predict(f, -1:11, deriv=1)$y)",
+        f"f = r.smooth_spline(d['x'], d['y']{ours}); "
+        f"found = f.df, f.cv_crit, f.y, predict(f, np.arange(-1, 12), deriv=1).y",
         1e-4,  # R's search stops at this
     )
 
@@ -121,8 +129,12 @@ def additive(rng):
     return Problem(
         "gam",
         curved(rng, (12,) if right == "lo(x, z)" else (0, 1, 4)),  # see departs_from_r
-        f"f <- gam({left} ~ {right}, {family}, d); list(deviance(f), f$nl.df, coef(f), predict(f, d[1:9, ]), predict(f, se.fit=TRUE)$se.fit, anova(f)[[2]])",
-        f"f = r.gam('{left} ~ {right}', '{family}', d); found = deviance(f), f.nl_df, coef(f), predict(f, d[:9]), predict(f, se_fit=True).se_fit, anova(f).to_frame().iloc[:, 1]",
+        f"f <- gam({left} ~ {right}, {family}, d); "
+        f"list(deviance(f), f$nl.df, coef(f), predict(f, d[1:9, ]), predict(f, "
+        f"se.fit=TRUE)$se.fit, anova(f)[[2]])",
+        f"f = r.gam('{left} ~ {right}', '{family}', d); "
+        f"found = deviance(f), f.nl_df, coef(f), predict(f, d[:9]), predict(f, "
+        f"se_fit=True).se_fit, anova(f).to_frame().iloc[:, 1]",
         1e-4,
     )
 

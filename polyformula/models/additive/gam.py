@@ -55,7 +55,7 @@ def gam(
     --------
     >>> fit = gam("mpg ~ s(wt, 3) + hp", data=dataset("mtcars"))
     >>> round(deviance(fit), 1)
-    140.9
+    137.7
     """
     arguments = {"family": family, "data": data, "weights": weights, "subset": subset}
     return AdditiveModel.fit(

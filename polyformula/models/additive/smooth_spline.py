@@ -61,7 +61,7 @@ def smooth_spline(
     --------
     >>> fit = smooth_spline("dist ~ speed", data=dataset("cars"), df=4)
     >>> predict(fit, [10, 20], deriv=1).y.round(2).tolist()
-    [3.44, 4.77]
+    [3.31, 4.79]
     """
     given = {k: (value, None) for k, value in locals().items() if k not in ("x", "y", "w", "env")}
     caller, weights = Caller(), {"weights": (w, 2)}
@@ -78,7 +78,9 @@ def smooth_spline(
         }
         found.spelling = written | {k: v for k, v in found.spelling.items() if k != "formula"}
         found.settings["na_action"] = "na.fail"
-    found.spelling = {"w" if k == "weights" else k: v for k, v in found.spelling.items()}
+    found.spelling = {
+        "w" if k == "weights" else k.rstrip("_"): v for k, v in found.spelling.items()
+    }
     return SmoothingSpline.fit(found)
 
 

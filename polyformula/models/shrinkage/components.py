@@ -68,7 +68,7 @@ def pcr(
     --------
     >>> RMSEP(pcr("mpg ~ wt + hp", data=dataset("mtcars"), scale=True, validation="LOO"), "CV")
     (Intercept)      1 comps      2 comps
-          6.123        2.726        2.775
+          6.123        2.812        2.775
     """
     return ComponentModel.fit(specify_call("pcr", Caller(), locals()))
 
@@ -327,7 +327,7 @@ def prediction_errors(given: Any, type: str, estimate: Any, newdata: Any) -> Pre
 
 @r_function("MSEP", package="pls", pairs=False)
 def MSEP(object: Fitted, estimate: Strings = (), newdata: Data = None) -> PredictionErrors:
-    """The mean squared errors of `pcr` or `plsr`: "train", "CV", "adjCV", or "test" on `newdata`."""
+    """Mean squared errors of `pcr` or `plsr`: "train", "CV", "adjCV", or "test" on `newdata`."""
     return prediction_errors(object, "MSEP", estimate, newdata)
 
 

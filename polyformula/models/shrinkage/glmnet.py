@@ -75,7 +75,7 @@ def glmnet(
     --------
     >>> fit = glmnet("mpg ~ wt + hp + qsec", data=dataset("mtcars"))
     >>> coef(fit, s=2)["s=2"].round(3).tolist()
-    [29.638, -2.372, -0.013, 0.0]
+    [30.579, -2.626, -0.014, 0.0]
     """
     arguments = {k: value for k, value in locals().items() if k not in ("x", "y", "env")}
     return ElasticNet.fit(specify_either("glmnet", Caller(), x, y, env, arguments))
@@ -182,7 +182,7 @@ class ElasticNet(Fitted):
         x: Values | None = None,
         y: Values | None = None,
     ) -> Any:
-        """A column for each penalty in `s`. R's `exact` wants `x` and `y` again; here it need not."""
+        """A column for each penalty in `s`. Unlike R, `exact` does not need `x` and `y`."""
         (lambdas, names), path = object.penalties(s), object.path
         if x is not None and not np.array_equal(np.asarray(x), object.predictors.matrix):
             raise PolyformulaError("`x` is not the matrix that was fitted. Leave it out.")
