@@ -13,6 +13,7 @@ from scipy.linalg import lapack
 from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, RError
+from polyformula.functions.matrices.shapes import is_plain_matrix
 from polyformula.functions.numbers.arithmetic import operand
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector
@@ -75,15 +76,27 @@ def square(x: Any, function: str) -> tuple[Floats, Sequence[pd.Index | None]]:
     return values, labels
 
 
-@r_function("solve", reach=Reach.SUMMARY, pairs=False)
+def _solved(a: Floats, b: Floats, tol: float) -> Floats | None:
+    """None if `a` is singular, or not finite."""
+    size, (factors, _, solution, failed) = lapack.dlange("1", a), lapack.dgesv(a, b)
+    is_sound = not failed and size < math.inf and lapack.dgecon(factors, size)[0] >= tol
+    return solution if is_sound else None
+
+
+def _plain_inverse(a: Any = None, *others: object, **named: object) -> Floats | None:
+    if others or named or not (is_plain_matrix(a) and len(a) == a.shape[1] > 0):
+        return None
+    return _solved(a, np.eye(len(a)), sys.float_info.epsilon)
+
+
+@r_function("solve", reach=Reach.SUMMARY, pairs=False, shortcut=_plain_inverse)
 def solve(a: ArrayLike, b: ArrayLike = None, tol: float = sys.float_info.epsilon) -> Value:
     """The inverse of `a`, or the solution of `a %*% x = b`."""
     values, (rows, columns) = square(a, "solve")
     targets, labels = (np.eye(len(values)), (None, rows)) if b is None else as_numbers(b)
     if len(targets) != len(values):
         raise PolyformulaError(f"'b' has {len(targets)} rows, but 'a' has {len(values)}.")
-    factors, _, solution, failed = lapack.dgesv(values, targets)
-    if failed or lapack.dgecon(factors, np.linalg.norm(values, 1))[0] < tol:
+    if (solution := _solved(values, targets, tol)) is None:
         raise RError("The matrix is singular: a column depends on the others.")
     if b is not None and not is_matrix(b):
         return with_names(solution.ravel(), columns)

@@ -125,7 +125,17 @@ def data_matrix(frame: FrameLike) -> Value:
     return frame_as_matrix(new_frame(frame.columns, columns, frame.index))
 
 
-@r_function("t", reach=Reach.POSITION)
+def is_plain_matrix(x: object) -> bool:
+    return type(x) is np.ndarray and x.ndim == 2 and x.dtype.char == "d"
+
+
+@r_function(
+    "t",
+    reach=Reach.POSITION,
+    shortcut=lambda *x, **named: (
+        x[0].T.copy() if len(x) == 1 and not named and is_plain_matrix(*x) else None
+    ),
+)
 def t(x: ArrayLike) -> Value:
     """The transpose. A vector becomes one row."""
     return transposed(x)

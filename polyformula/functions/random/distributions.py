@@ -19,13 +19,32 @@ from polyformula.functions.random.normal import next_normal, normals
 from polyformula.functions.random.poisson import poissons
 from polyformula.functions.random.stream import BLOCK, STREAM
 from polyformula.text.rounding import to_decimals
+from polyformula.values.kinds import Floats
 from polyformula.values.limits import MAX_LENGTH
 
 # One finite number, or an array with a number or NaN for each draw.
 Parameter = Any
 
 
-@r_function("runif", package="stats", effects=Effect.DRAWS, evaluates=("n", "min", "max"))
+def _standard(draw: Callable[[int], Floats]) -> Callable[..., Floats | None]:
+    """The shortcut for a call with nothing but a count, as loops make them."""
+
+    def shortcut(n: object = None, *others: object, **named: object) -> Floats | None:
+        if others or named or type(n) is not int or not 0 <= n <= BLOCK:
+            return None
+        with STREAM.lock:
+            return draw(n)
+
+    return shortcut
+
+
+@r_function(
+    "runif",
+    shortcut=_standard(STREAM.take),
+    package="stats",
+    effects=Effect.DRAWS,
+    evaluates=("n", "min", "max"),
+)
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     """`n` uniform draws between `min` and `max`: the ones R gives after the same seed.
 
@@ -38,7 +57,13 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     return _scaled(_uniforms, count, low, high - low)
 
 
-@r_function("rnorm", package="stats", effects=Effect.DRAWS, evaluates=("n", "mean", "sd"))
+@r_function(
+    "rnorm",
+    shortcut=_standard(normals),
+    package="stats",
+    effects=Effect.DRAWS,
+    evaluates=("n", "mean", "sd"),
+)
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     """`n` normal draws: the ones R gives after the same seed. `mean` and `sd` recycle.
 

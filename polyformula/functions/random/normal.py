@@ -42,6 +42,9 @@ def next_normal(uniform: Callable[[], float]) -> float:
 
 def normals(count: int) -> np.ndarray:
     """`count` draws."""
+    if count <= 4:  # quicker than any array arithmetic
+        uniform = iter(STREAM.take(2 * count).tolist()).__next__
+        return np.array([next_normal(uniform) for _ in range(count)])
     if count <= BLOCK:
         uniforms = STREAM.take(2 * count)
         return normals_from(uniforms[::2], uniforms[1::2])

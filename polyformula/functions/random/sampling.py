@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from polyformula.calls.arguments import ObjectLike
 from polyformula.calls.effects import Effect
@@ -24,7 +24,7 @@ from polyformula.values.kinds import VALUE_TYPES
 @r_function("sample", pairs=False, effects=Effect.DRAWS, evaluates=("x", "size", "prob"))
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
-) -> Any:
+) -> NDArray[Any] | pd.Series | pd.Categorical:
     """`size` values drawn from `x`: the ones R gives after the same seed. By default, a shuffle.
 
     A number `x` stands for 1 to `x`, so the result suits `.loc` on rows labelled from 1. So does an
@@ -93,7 +93,7 @@ def sample_int(
     n: float, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> np.ndarray:
     """As `sample`, from the numbers 1 to `n`."""
-    return sample(n, size, replace, prob)
+    return np.asarray(sample(n, size, replace, prob))
 
 
 @r_function("sample.split", package="caTools", effects=Effect.DRAWS)

@@ -17,6 +17,7 @@ from polyformula.values.coercion import as_floats, as_vector, has_missing, prese
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Value, is_matrix, kind_of, matrix_of, numbers
 from polyformula.values.recycling import shaped
+from polyformula.values.to_python import to_python
 
 Completeness = Literal[
     "everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"
@@ -30,7 +31,7 @@ def cor(
     y: ObjectLike = None,
     use: Completeness = "everything",
     method: Method = "pearson",
-) -> Any:
+) -> float | Floats | pd.DataFrame:
     """The correlation of two vectors, or a matrix of those between columns.
 
     A missing value gives a missing correlation, unless `use` is "complete.obs" (drop its row
@@ -47,7 +48,7 @@ def cor(
     result = _between("cor", partial(_correlations, method), x, y, use)
     if y is None and len(x) > 1 and use in ("everything", "all.obs"):
         np.fill_diagonal(numbers(result), 1)
-    return result
+    return to_python(result)
 
 
 @r_function("cov", reach=Reach.SUMMARY, package="stats", evaluates=("y", "x"))

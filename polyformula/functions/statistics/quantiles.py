@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import Numbers, VectorLike, count
 from polyformula.calls.function import Reach, r_function
@@ -69,7 +70,7 @@ def quantile(
     names: bool = True,
     type: int = 7,
     digits: int = 7,
-) -> Value:
+) -> pd.Series | Floats:
     """Sample quantiles by any of R's nine definitions: a Series, or an array if not `names`.
 
     >>> quantile(dataset("cars")["dist"], [0.25, 0.75]).to_dict()
@@ -91,7 +92,7 @@ def quantile(
         labels = [cell.strip() for cell in format_numbers(percents, shown)]
     else:
         labels = [format_numbers([percent], shown, scipen=999)[0] for percent in percents]
-    return with_names(result, [f"{label}%" for label in labels] if names else None)
+    return to_python(with_names(result, [f"{label}%" for label in labels] if names else None))
 
 
 def middle(values: Floats) -> float:

@@ -57,7 +57,10 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
         indent += " .." * bool(x.heading)
     elif isinstance(x, Source):
         is_formula = x.R_CLASS == ("formula",)
-        line = "Class 'formula' " * is_formula + f" language {' '.join(deparse_lines(x.node))}\n"
+        line = (
+            "Class 'formula' " * is_formula
+            + f" language {' '.join(deparse_lines(x.node, current().width - 10))}\n"
+        )
         notes, indent = {".Environment": GLOBAL} if is_formula else {}, indent + " .."
     elif isinstance(x, ListReport) or hasattr(x, "terms"):
         return _described(annotated(x), indent)
@@ -99,7 +102,7 @@ def _parts(x: pd.DataFrame | List, indent: str, is_named: bool) -> str:
     else:
         count = f"{len(items)} variable{'s' * (len(items) != 1)}{':' * bool(items)}"
         heading = f"'data.frame':\t{len(x)} obs. of  {count}\n"
-    is_plain = isinstance(x, pd.DataFrame) and not is_tibble(x)
+    is_plain = isinstance(x, pd.DataFrame) and not is_tibble(x) and indent == " "
     tags = padded(items.names or [""] * len(items), right=False)
     return heading + "".join(
         f"{indent}$ {name}:{_described(item, indent + ' ..', is_plain)}"

@@ -3,13 +3,15 @@
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.samples.reading import sample_values
 from polyformula.values.coercion import as_vector
-from polyformula.values.kinds import Value, names_of, with_names
+from polyformula.values.kinds import Floats, names_of, with_names
+from polyformula.values.to_python import to_python
 
 AdjustMethod: TypeAlias = Literal[
     "holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"
@@ -18,7 +20,9 @@ _IN_STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh"
 
 
 @r_function("p.adjust", package="stats")
-def p_adjust(p: ArrayLike, method: AdjustMethod = "holm", n: int | None = None) -> Value:
+def p_adjust(
+    p: ArrayLike, method: AdjustMethod = "holm", n: int | None = None
+) -> pd.Series | Floats:
     """Adjust p-values for the number of tests, `n`: by default, of those that are not missing."""
     values = sample_values(as_vector(p), "p").copy()
     known = ~np.isnan(values)
@@ -34,4 +38,4 @@ def p_adjust(p: ArrayLike, method: AdjustMethod = "holm", n: int | None = None) 
 
         every = multipletests(every, method=_IN_STATSMODELS.get(method, method))[1]
     values[known] = every[: known.sum()]
-    return with_names(values, names_of(p))
+    return to_python(with_names(values, names_of(p)))

@@ -1,0 +1,10 @@
+fit <- nls(~ (mpg - a * wt^b) / sqrt(a * wt^b), data = mtcars, start = list(a = 40, b = -0.7))
+round(coef(fit), 2)
+formula(fit)
+round(deviance(fit), 4)
+round(coef(nls(demand ~ SSasympOrig(Time, A, lrc), data = BOD)), 3)
+wide <- loess(dist ~ speed, cars, span = 2)
+wide
+predict(wide, data.frame(speed = c(10, 20)), se = TRUE)
+predict(loess(mpg ~ wt + hp, mtcars, span = 1.5, degree = 1), mtcars[1:2, ])
+predict(loess(mpg ~ wt + hp, mtcars, span = 3, surface = "direct"), mtcars[1:2, ], se = TRUE)
