@@ -18,7 +18,6 @@ from polyformula.calls.arguments import ArrayLike, Numbers, Strings, as_value, c
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, suggestion
-from polyformula.plots.results import invisible
 from polyformula.values.coercion import as_codes, as_vector, strings_of, text_of
 from polyformula.values.kinds import (
     Floats,
@@ -110,7 +109,7 @@ def palette(value: ArrayLike = None) -> Any:
         names = {code: name for name, code in reversed(_named().items())}
         codes = (x[:7] if x[7:] == "FF" else x for x in strings_of(_codes(*_channels(value).T)))
         _palette[:] = [names.get(code, code) for code in codes]
-    return invisible(before) if given else before
+    return before
 
 
 @r_function("rgb", package="grDevices", pairs=False)
@@ -147,6 +146,12 @@ def adjustcolor(
 ) -> Value:
     """Colours with their opacity, or their other parts, multiplied."""
     return _codes(*(_channels(col) * [red_f, green_f, blue_f, alpha_f]).clip(0, 1).T)
+
+
+@r_function("alpha", package="scales", pairs=False)
+def alpha(colour: ArrayLike, alpha: Numbers) -> Value:
+    """Colours with this opacity, from 0 to 1."""
+    return _codes(*_channels(colour).T[:3], np.clip(alpha, 0, 1))
 
 
 @r_function("gray", "grey", package="grDevices")

@@ -72,11 +72,7 @@ class Device:
 
     def is_closed(self) -> bool:
         """Whether its window was closed, or its notebook cell has ended."""
-        if self.page is None:
-            return False
-        from matplotlib._pylab_helpers import Gcf  # a figure's number is reused, so will not tell
-
-        return all(each.canvas.figure is not self.page for each in Gcf.get_all_fig_managers())
+        return self.page is not None and not is_open(self.page)
 
     def new_axes(self, count: int, layout: PageLayout | None = None) -> list[Any]:
         """The next panels. With a `layout`, or if the page is not divided, they get a page.
@@ -240,6 +236,17 @@ def current_device() -> Device:
     if not _devices:
         _devices.append(Device())
     return _devices[-1]
+
+
+def is_open(figure: Any) -> bool:
+    """Whether pyplot holds it. Its number alone will not tell, since numbers are used again."""
+    from matplotlib import pyplot
+
+    if not pyplot.fignum_exists(getattr(figure, "number", -1)):
+        return False
+    current, holder = pyplot.gcf(), pyplot.figure(figure.number)
+    pyplot.figure(current)
+    return holder is figure
 
 
 def overlay(under: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -29,10 +29,14 @@ from polyformula.plots.charts.shares import counts_of
 from polyformula.plots.diagnostics.box_cox import BoxCox, plot_box_cox
 from polyformula.plots.diagnostics.degrees import plot_degrees
 from polyformula.plots.diagnostics.panels import plot_diagnostics
-from polyformula.plots.results import invisible
+from polyformula.plots.results import Plotted, invisible
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
-from polyformula.values.kinds import Array, Factor, List
+from polyformula.values.kinds import Array, Factor, Floats, List
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _METHODS: dict[type, Callable[..., Any]] = {
     Fitted: plot_diagnostics,
@@ -54,7 +58,9 @@ _METHODS: dict[type, Callable[..., Any]] = {
     effects=CHART,
     effects_with={("add", True): ADDITION},
 )
-def plot(x: Any = None, y: Any = None, *others: Any, **arguments: Any) -> Any:
+def plot(
+    x: Any = None, y: Any = None, *others: Any, **arguments: Any
+) -> "Axes | Figure | Plotted | Floats":
     """Draw in the next panel, or on `ax`. Return the Axes, or the Figure of several panels.
 
     - `plot(x, y)`, `plot(y)` or `plot("y ~ x", data=, subset=)`: a scatter; boxes if x is a factor,

@@ -13,10 +13,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import SHOWN, panels
 from polyformula.plots.devices import WHOLE_PAGE, Device, PageLayout, current_device, overlay
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import invisible
 from polyformula.plots.style import Style, checked_parameters, parameter_name, places
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import List, numbers
+from polyformula.values.kinds import Floats, List, numbers
 
 # R's defaults, but for `bty` and `las`. Any other parameter is NULL until it is set.
 # fmt: off
@@ -33,7 +32,9 @@ _DEFAULTS: dict[str, Any] = {
 
 
 @r_function("par", package="graphics", pairs=False, effects=Effect.SETS | Effect.INVISIBLE)
-def par(*given: Any, no_readonly: bool = False, **settings: Any) -> Any:
+def par(
+    *given: Any, no_readonly: bool = False, **settings: Any
+) -> "dict[str, Any] | Floats | float | str | None":
     """Set graphical parameters, and return their old values; or look up those that are named.
 
     `mfrow` and `mfcol` divide the page, and `new=True` puts the next plot over the last. Margins
@@ -42,7 +43,7 @@ def par(*given: Any, no_readonly: bool = False, **settings: Any) -> Any:
     >>> old = r.par(mfrow=(1, 2))
     >>> r.par("mfrow").tolist()
     [1, 2]
-    >>> r.par(old)
+    >>> _ = r.par(old)
     """
     device, asked = current_device(), []
     for each in given:
@@ -66,7 +67,7 @@ def par(*given: Any, no_readonly: bool = False, **settings: Any) -> Any:
     _change(
         device, {name: settings[key] for key, name in names.items() if name and key in settings}
     )
-    return invisible(old)
+    return old
 
 
 def _values(device: Device) -> dict[str, Any]:
@@ -157,7 +158,7 @@ def layout(
     if not all(each is None or ((each > 0) & (each < np.inf)).all() for each in ratios):
         raise PolyformulaError("`widths` and `heights` must be above 0.")
     _divide(current_device(), PageLayout(cells.astype(np.intp), *ratios))
-    return invisible(len(used))
+    return len(used)
 
 
 @r_function("plot.new", "frame", package="graphics", effects=CHART)

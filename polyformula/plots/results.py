@@ -1,44 +1,37 @@
-"""What plots return. As in R, it can be kept, but a prompt or a notebook does not echo it."""
+"""What plots return. As in R, it can be kept, but a notebook does not echo it beside the plot."""
 
-import dis
 import sys
 from dataclasses import dataclass, field
-from functools import lru_cache
-from types import CodeType
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from polyformula.functions.statistics.coordinates import Coordinates
+from polyformula.plots.devices import is_open
 from polyformula.reports.report import ListReport
+from polyformula.text.console import for_console
 
 T = TypeVar("T")
 
 
+def _skip_echo(figure: Any = None) -> None:
+    """IPython's hook for display. `NotImplementedError` tells it to show the object as usual."""
+    is_echo = sys.modules["IPython"].get_ipython().displayhook.is_active
+    if not is_echo or (figure is not None and not is_open(figure.figure)):
+        raise NotImplementedError
+
+
+class _Artists(list[Any]):
+    _ipython_display_ = staticmethod(_skip_echo)
+
+
 def invisible(result: T) -> T:
-    """The result, or None if Python's next step is to echo it. Return this from a function's body.
-
-    An echoed figure would show twice in a notebook, and a histogram would list its numbers.
-    """
-    frame = sys._getframe(1)
-    while frame.f_code.co_name != "door" and frame.f_back:
-        frame = frame.f_back
-    while caller := frame.f_back:
-        step = _steps(caller.f_code).get(caller.f_lasti)
-        if step != "RETURN_VALUE":
-            return cast(T, None) if step in ("PRINT_EXPR", "INTRINSIC_PRINT") else result
-        frame = caller
+    """An artist, or a list of them, that is not echoed by the cell that shows its figure."""
+    if type(result) is list:
+        return cast(T, _Artists(result))
+    if hasattr(type(result), "get_figure"):
+        artist: Any = result
+        artist._ipython_display_ = partial(_skip_echo, artist.figure)
     return result
-
-
-@lru_cache(maxsize=8)
-def _steps(code: CodeType) -> dict[int, str]:
-    """For each offset in the code, the name of the instruction that comes next."""
-    steps: dict[int, str] = {}
-    start = 0
-    for each in dis.get_instructions(code):
-        name = each.argrepr if each.opname == "CALL_INTRINSIC_1" else each.opname
-        steps.update(dict.fromkeys(range(start, each.offset, 2), name))
-        start = each.offset
-    return steps
 
 
 @dataclass(repr=False, eq=False)
@@ -51,6 +44,17 @@ class Plotted(ListReport):
         if not name.startswith("_") and self._ax is not None and hasattr(self._ax, name):
             return getattr(self._ax, name)
         return super().__getattr__(name)  # type: ignore[misc]
+
+    def __str__(self) -> str:
+        return for_console(self.render().removesuffix("\n"))
+
+    def __repr__(self) -> str:
+        return str(self) if self._ax is None else f"<{type(self).__name__}: print() it for numbers>"
+
+    def _ipython_display_(self) -> None:
+        if self._ax is None:
+            raise NotImplementedError
+        _skip_echo(self._ax.figure)
 
 
 @dataclass(repr=False, eq=False)

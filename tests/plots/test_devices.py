@@ -104,11 +104,7 @@ def test_a_file_left_open_is_finished_at_the_end(tmp_path):
     assert "</svg>" in (tmp_path / "a.svg").read_text()
 
 
-def test_a_prompt_echoes_no_plot_but_a_variable_keeps_it(capsys):
-    def diagnose():
-        return plot(lm("dist ~ speed", cars), 1)
-
-    names = {"r": r, "diagnose": diagnose}
-    for line in "diagnose()", "r.hist([1, 2])", "h = r.hist([1, 2])", "h.counts":
-        exec(compile(line, "<prompt>", "single"), names)
-    assert capsys.readouterr().out == "array([1, 1])\n"
+def test_a_histogram_shows_its_numbers_only_when_asked():
+    drawn = r.hist([1, 2])
+    assert "\n" not in repr(drawn) and str(drawn).startswith("$breaks")
+    assert repr(r.hist([1, 2], plot=False)).startswith("$breaks")

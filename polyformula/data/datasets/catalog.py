@@ -70,7 +70,7 @@ def package_data(package: str) -> PackageData:
 
 
 @r_function("dataset", package="polyformula")
-def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
+def dataset(name: str, package: str | None = None) -> pd.DataFrame:
     """A fresh copy of a data set of R or of a textbook, with R's row names and factor levels.
 
     Parameters
@@ -84,7 +84,8 @@ def dataset(name: str, package: str | None = None) -> pd.DataFrame | Any:
     Returns
     -------
     DataFrame
-        An integer column with missing values holds floats. The `state.*` vectors are arrays.
+        An integer column with missing values holds floats. The few data sets that are not
+        tables, such as `state.area`, are arrays or dicts, though a type checker is not told so.
 
     Examples
     --------

@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,13 +32,15 @@ from polyformula.values.tibbles import tibble_of
 from polyformula.values.times import in_zone
 from polyformula.values.to_python import new_frame, to_python
 
+Saved: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | dict[str, object] | list[object] | None
+
 
 class _NotData(PolyformulaError):
     """A function, a fit or the like."""
 
 
 @r_function("readRDS", effects=Effect.READS)
-def readRDS(file: FileLike) -> Any:
+def readRDS(file: FileLike) -> Saved:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 
     It keeps its names, levels, contrasts, dates and time zones.
@@ -53,7 +55,7 @@ def readRDS(file: FileLike) -> Any:
 
 
 @r_function("load", effects=Effect.READS | Effect.INVISIBLE)
-def load(file: FileLike) -> dict[str, Any]:
+def load(file: FileLike) -> dict[str, Saved]:
     """The objects that R's save wrote, by name, less any functions and fits.
 
     Unlike R's, it makes no variables.

@@ -205,7 +205,7 @@ def axis(
     shown = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
     holder.tick_params(letter, color=look, length=3.5, **shown)
     holder.spines[name].set(visible=tick or holder.spines[name].get_visible(), color=look)
-    return invisible(np.sort(ticks))
+    return np.sort(ticks)
 
 
 def _visible_ticks(axis: Any) -> Floats:

@@ -19,7 +19,6 @@ from polyformula.plots.charts.shares import counts_of, draw_mosaic
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import invisible
 from polyformula.plots.style import Sizes, each_of, nth, read_style
 from polyformula.plots.variables import formula_variables
 from polyformula.values.coercion import as_factor
@@ -114,7 +113,7 @@ def barplot(
         look = {k: each_of(v, len(texts))[::step] for k, v in look.items() if v is not None}
         look |= {"x": "topright", "legend": texts[::step], "fill": look.pop("col")}
         legend(ax=ax, **look | dict(args_legend or {}))
-    return invisible(result)
+    return result
 
 
 def _name_bars(ax: Any, names: Any, middles: Floats, horiz: bool, is_named: bool) -> None:

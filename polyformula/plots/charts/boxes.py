@@ -30,7 +30,7 @@ from polyformula.values.to_python import to_python
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_SAMPLES = 5000
+_MOST_SAMPLES = 50_000
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def boxplot(
     style = read_style(graphical, "boxplot").defaults(xlab=xlab, ylab=ylab)
     with panel(ax, style, add) as ax:
         boxes = draw_boxes(ax, samples, style, parts, add)
-    return invisible(replace(boxes, _ax=ax))
+    return replace(boxes, _ax=ax)
 
 
 def _samples(

@@ -15,7 +15,7 @@ from polyformula.functions.statistics.density import Density
 from polyformula.plots.canvas import current_axes, panel
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_series
-from polyformula.plots.results import PlottedPoints, invisible
+from polyformula.plots.results import PlottedPoints
 from polyformula.plots.style import read_style
 from polyformula.plots.variables import argument_name
 from polyformula.syntax.parser import parse
@@ -57,7 +57,7 @@ def curve(
 
     function = evaluated if isinstance(expr, str) else expr
     arguments = {"xlab": xname, "ylab": name, "type": type} | graphical
-    return invisible(plot_function(function, from_, to, n=n, add=add, ax=ax, **arguments))
+    return plot_function(function, from_, to, n=n, add=add, ax=ax, **arguments)
 
 
 def function_name(caller: Caller, function: Any, keyword: str) -> str:

@@ -17,7 +17,7 @@ from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.plots.canvas import lettering, panel
 from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import Plotted, invisible
+from polyformula.plots.results import Plotted
 from polyformula.plots.style import read_style
 from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
@@ -90,7 +90,7 @@ def hist(
         raise PolyformulaError("`probability` is the opposite of `freq`. Give one of them.")
     freq = freq if probability is None else not probability
     ax = plot_histogram(cells, freq, labels=labels, add=add, ax=ax, **graphical)
-    return invisible(replace(cells, _ax=ax))
+    return replace(cells, _ax=ax)
 
 
 def histogram_of(

@@ -1,6 +1,6 @@
 """A scatterplot matrix."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,11 +18,14 @@ from polyformula.plots.variables import NamedColumn, formula_variables, variable
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_VARIABLES = 40
 
 
 @r_function("pairs", package="graphics", effects=Effect.STARTS_PLOT)
-def pairs(x: Any = None, *others: Any, **arguments: Any) -> Any:
+def pairs(x: Any = None, *others: Any, **arguments: Any) -> "Figure | Report":
     """Plot each variable of a frame, a matrix or a formula against each other. Return the Figure.
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y

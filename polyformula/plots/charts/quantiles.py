@@ -53,7 +53,7 @@ def qqnorm(
         style = replace(style, xlab=style.ylab, ylab=style.xlab, xlim=style.ylim, ylim=style.xlim)
     with panel(ax, style) as ax:
         draw_series(ax, across, up, style)
-    return invisible(PlottedPoints(across, up, _ax=ax))
+    return PlottedPoints(across, up, _ax=ax)
 
 
 @r_function("qqline", package="stats", effects=ADDITION)

@@ -26,7 +26,6 @@ from polyformula.values.kinds import (
     Factor,
     Floats,
     Vector,
-    is_matrix,
     names_of,
     numbers,
 )
@@ -73,7 +72,7 @@ def pie(
 def mosaicplot(
     x: Any, *, color: Any = None, shade: bool = False, ax: "Axes | None" = None, **graphical: Any
 ) -> "Axes":
-    """Draw a table of two factors, or "~ a + b": a column for each `a`, divided among the `b`."""
+    """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on."""
     if shade:
         raise PolyformulaError("mosaicplot() cannot `shade` by residuals.")
     if isinstance(x, str):
@@ -83,8 +82,8 @@ def mosaicplot(
         table, name = as_value(x, "x"), argument_name(Caller(), x, 0, "x")
         graphical.setdefault("main", name)
     style = read_style(graphical, "mosaicplot")
-    if is_matrix(table) and isinstance(color, bool):
-        color = gray_colors(table.shape[1]) if color else None
+    if isinstance(table, Array) and isinstance(color, bool):
+        color = gray_colors(table.shape[-1]) if color else None
     return invisible(draw_mosaic(table, style.defaults(col=color), ax))
 
 
@@ -94,15 +93,39 @@ def counts_of(variables: list[NamedColumn]) -> Array:
 
 
 def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
-    if not is_matrix(table):
-        raise PolyformulaError("A mosaic needs a table of two factors.")
-    across, down = (rows_from_one(n) if x is None else x for x, n in zip(table.labels, table.shape))
-    style = style.defaults(col="grey", xlab=across.name, ylab=down.name)
+    """Each factor divides the tiles so far: across, then down, and so on in turn."""
+    if not isinstance(table, Array) or len(table.shape) > 4:
+        raise PolyformulaError("A mosaic needs a table of up to four factors.")
+    counts = _checked(numbers(table))
+    check_size(counts.size, "This", 100_000, "tiles")
+    labels = [rows_from_one(n) if x is None else x for x, n in zip(table.labels, table.shape)]
+    xlab, ylab = (" and ".join(filter(None, (x.name for x in labels[k::2]))) for k in (0, 1))
+    style = style.defaults(col="grey", xlab=xlab, ylab=ylab)
+    starts, sizes = np.zeros(2), np.ones(2)
     with panel(ax, style) as ax:
-        left, right = _draw_tiles(ax, numbers(table), labels_of(down), style, 0.02, 0.02)
-        name_ticks(ax, labels_of(across), (left + right) / 2)
+        for k, levels in enumerate(labels):
+            margin = counts.sum(axis=tuple(range(k + 1, counts.ndim)))
+            shares = np.nan_to_num(margin / margin.sum(axis=-1, keepdims=True))
+            starts, sizes = (np.repeat(x[..., None], len(levels), -1) for x in (starts, sizes))
+            side, gaps = k % 2, max(len(levels) - 1, 1)
+            gap = np.minimum(0.02 / (1 + k // 2), 0.2 * sizes[side] / gaps)
+            sizes[side] = (sizes[side] - gaps * gap) * shares
+            starts[side] += np.cumsum(sizes[side] + gap, axis=-1) - sizes[side] - gap
+            # The names stand along the edge of the page: top, left, bottom and right.
+            edge = tuple(-(k // 2) if (k - j) % 2 else slice(None) for j in range(k + 1))
+            middles, is_shown = (starts + sizes / 2)[side][edge], margin[edge] > 0
+            names = np.broadcast_to(labels_of(levels), middles.shape)[is_shown].tolist()
+            far = (ax.secondary_xaxis, ax.secondary_yaxis)[side]
+            owner = far(("bottom", "right")[side]) if k > 1 else ax
+            name_ticks(owner, names, middles[is_shown], "xy"[side])
+            owner.tick_params(length=0)
+            owner.spines[:].set_visible(False)
+        for level in range(counts.shape[-1]):
+            corners = np.reshape([starts[..., level], (starts + sizes)[..., level]], (4, -1))
+            draw_shapes(ax, rectangles(*corners), style.series(level))
+        ax.set(xlim=(-0.005, 1.005), ylim=(1.005, -0.005))
         ax.xaxis.tick_top()
-        ax.tick_params(length=0)
+        ax.xaxis.set_label_position("top" if counts.ndim > 2 else "bottom")
     return ax
 
 
@@ -119,7 +142,7 @@ def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
     counts = numbers(counts_of([NamedColumn("", x), NamedColumn("", y)]))
     # R gives the first colour to the last level, at the bottom.
     fills = each_of(style.defaults(col=gray_colors(len(y.levels))).col, len(y.levels))
-    left, right = _draw_tiles(ax, counts, list(y.levels), replace(style, col=fills[::-1]), gap, 0)
+    left, right = _draw_tiles(ax, counts, list(y.levels), replace(style, col=fills[::-1]), gap)
     at = (left + right) / 2 if gap else np.append(left, right[-1])
     shown = [0]
     for k in range(1, len(at)):
@@ -131,14 +154,14 @@ def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
 
 
 def _draw_tiles(
-    ax: Any, counts: Floats, names: list[str], style: Style, across: float, down: float
+    ax: Any, counts: Floats, names: list[str], style: Style, across: float
 ) -> tuple[Floats, Floats]:
-    """A column for each row of counts, with these gaps. Returns the columns' sides."""
+    """A column for each row of counts, with this gap. Returns the columns' sides."""
     check_size(counts.size, "This", 100_000, "tiles")
     totals = _checked(counts).sum(axis=1)
     widths, heights = totals / totals.sum(), np.nan_to_num(counts / totals[:, None])
     right = np.cumsum(widths + across) - across
-    bottoms = 1 + down - np.cumsum(heights + down, axis=1)
+    bottoms = 1 - np.cumsum(heights, axis=1)
     for k, (bottom, height) in enumerate(zip(bottoms.T, heights.T)):
         draw_shapes(ax, rectangles(right - widths, bottom, right, bottom + height), style.series(k))
     first = np.argmax((counts > 0).sum(axis=1))  # the first column that has the most levels

@@ -18,7 +18,6 @@ from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.update import update
 from polyformula.plots.canvas import add_legend, panel
-from polyformula.plots.results import invisible
 from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
 from polyformula.values.kinds import Floats
 
@@ -83,7 +82,7 @@ def boxcox(
     if not plotit:
         return result
     _draw(result, ax, style)
-    return invisible(result)
+    return result
 
 
 def _profile(fit: Factorised, powers: Floats) -> Floats:

@@ -14,6 +14,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.diagnostics.influence import Influence
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.typical import Column
 from polyformula.plots.canvas import (
     add_legend,
@@ -61,7 +62,7 @@ def plot_diagnostics(
 ) -> Any:
     style, chosen = read_style(graphical, "plot", own=plot_diagnostics), _chosen_panels(fit, which)
     labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
-    passes = (0 if fit.is_generalized else 3) if iter_smooth is None else iter_smooth
+    passes = (0 if isinstance(fit, Scored) else 3) if iter_smooth is None else iter_smooth
     smoothing = passes if add_smooth else None
     view = _Diagnostics(fit, style, labelled, labels_id, cook_levels, smoothing, qqline, panel)
     if chosen != [1]:
@@ -132,7 +133,7 @@ class _Diagnostics:
 
     def __post_init__(self) -> None:
         frame, self.rows = self.fit.frame, self.fit.counted
-        self.is_glm = self.fit.is_generalized
+        self.is_glm = isinstance(self.fit, Scored)
         self.x_name = "Predicted values" if self.is_glm else "Fitted values"
         self.y_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"
         self.fitted = self.fit.eta[self.rows]

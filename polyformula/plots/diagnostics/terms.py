@@ -15,6 +15,7 @@ from polyformula.inference.selection.single_terms import scope_terms
 from polyformula.models.arguments import ByName, Picked, places_among
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.prediction import NewData
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.typical import Column, columns_read
 from polyformula.plots.canvas import drawn, finish, name_ticks, panels, value_names
 from polyformula.plots.charts.boxes import BoxParts, draw_boxes
@@ -30,6 +31,7 @@ from polyformula.values.labels import labels_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class _Predictor(NamedTuple):
@@ -50,7 +52,7 @@ def termplot(
     smooth: Any = None,
     ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Plot each term's share of the fit against its predictor, on one scale.
 
     `se` adds lines at two standard errors, and `smooth` a lowess of the partial residuals.
@@ -92,7 +94,7 @@ def crPlots(
     smooth: bool = True,
     ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Component-plus-residual plots. Where the smooth leaves the dashed line, try a curve.
 
     `terms` is a formula such as "~ wt + hp", or names. `id` is as in `avPlots`.
@@ -121,7 +123,7 @@ def avPlots(
     id: bool | ByName = True,
     ax: "Axes | None" = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Added-variable plots: the response against each column, both less what the others explain.
 
     Each line's slope is that coefficient. `terms` is a formula such as "~ wt + hp", or names. `id`
@@ -167,7 +169,7 @@ def residualPlots(
     """
     fit, style = model, read_style(graphical, "residualPlots")
     chosen = _predictors(fit, terms, may_be_none=fitted)
-    last = "Linear Predictor" if fit.is_generalized else "Fitted values"
+    last = "Linear Predictor" if isinstance(fit, Scored) else "Fitted values"
     shown, y = chosen + [_Predictor(-1, last, fit.eta, [])] * fitted, fit.residual_array("pearson")
     if plot:
         with panels(len(shown), ax, style) as axes:
@@ -181,7 +183,7 @@ def residualPlots(
     if table is None or table["Test stat"].isna().all():
         return None
     write(table.render())
-    return invisible(table.to_frame())
+    return table.to_frame()
 
 
 def label_count(id: Any) -> int:
@@ -225,7 +227,7 @@ def _predictors(
 
 def _shares(fit: Factorised) -> tuple[Floats, Floats]:
     """Of each term in each of the fit's rows, and their standard errors."""
-    found = fit.by_term(NewData(fit, None), None, True, fit.dispersion)
+    found = fit.by_term(NewData(fit, None), None, True)
     rows = fit.frame.complete if fit.frame.pads else slice(None)
     return found.fit.to_numpy()[rows], found.se_fit.to_numpy()[rows]
 

@@ -11,7 +11,7 @@ from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.variance.strata import StratifiedModel
-from polyformula.models.arguments import ByName, FlagOrText, Level
+from polyformula.models.arguments import ByName, Covariance, FlagOrText, Level
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.fitted import Fitted, with_values
 from polyformula.models.protocols.model import needs
@@ -51,6 +51,7 @@ from polyformula.values.kinds import Floats, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _STEPS = 301
 _BANDS = {
@@ -76,8 +77,9 @@ def plot_fit(
     back_transform: bool = True,
     partial_residuals: bool = False,
     ax: "Axes | Sequence[Axes] | None" = None,
+    vcov: Covariance = None,
     **style: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Plot the data with the curve of each fit, and return the Axes, or the Figure of facets.
 
     Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are the
@@ -108,6 +110,8 @@ def plot_fit(
     partial_residuals
         Draws each point as if its other predictors had the values of its curve: the curve plus
         the row's residual, on the scale of the link.
+    vcov
+        Robust errors for the bands, as in `summary`.
     **style
         As in `plot`. `lty` and `lwd` go by fit, `pch` by group, and `col` by group or else by fit.
 
@@ -122,6 +126,7 @@ def plot_fit(
         options = {name: value for name, value in locals().items() if name not in ("fits", "style")}
         return invisible(_plot_parts(fits[0], options | style))
     fits = tuple(with_values(fit, "fits") for fit in fits)
+    fits = fits if vcov is None else tuple(fit.with_errors(vcov) for fit in fits)
     look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
     wants_curve = len(fits) > 1 or any(
         (interval, partial_residuals, labels is not None, style.keys() - FRAME)

@@ -12,6 +12,7 @@ from polyformula.errors import ExtrapolationWarning, PolyformulaError, quietly, 
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.prediction import NewData
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value
 from polyformula.models.typical import Column, predictor_columns
 from polyformula.plots.canvas import value_names
@@ -269,14 +270,15 @@ def _fits_with(names: list[str], read: list[dict[str, Column]]) -> list[int]:
 def _predictions(
     fit: Fitted, newdata: dict[str, Value], interval: str, level: float, shift: Any
 ) -> Floats:
-    if interval == "prediction" and fit.is_generalized:
+    if interval == "prediction" and (isinstance(fit, Scored) or not fit.family.is_least_squares):
         raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')
-    eta, variances, _ = NewData(fit, newdata, "NA").estimates(interval != "none")
+    new = NewData(fit, newdata, "NA")
+    eta, variances, _ = new.estimates(interval != "none")
     eta = eta + shift
     etas, link = eta[None], fit.family.functions
     if variances is not None:
-        errors = np.sqrt((variances + (interval == "prediction")) * fit.dispersion)
-        etas = eta + np.outer([0, -1, 1], errors * critical_value(level, fit.df_tests))
+        errors = np.sqrt(variances * fit.error_scale + (interval == "prediction") * fit.dispersion)
+        etas = eta + np.outer([0, -1, 1], errors * critical_value(level, fit.df_at(new.table)))
         etas[0] = eta  # which stands even if its error does not
     means = link.inverse(etas.ravel()).reshape(etas.shape)
     return means if link.at_zero is None else np.where(etas * eta < 0, link.at_zero, means)

@@ -16,7 +16,7 @@ from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.random.sampling import sample_int
 from polyformula.functions.tidyverse.selection import no_column
 from polyformula.functions.tidyverse.vectors import recycled_to, vector_of
-from polyformula.plots.grammar.smoothers import METHODS, MOST_FOR_LOESS, smoothed
+from polyformula.plots.grammar.smoothers import METHODS, MOST_FOR_LOESS, PARALLEL, smoothed
 from polyformula.values.coercion import as_factor, as_text, combined, labelled, missing, with_levels
 from polyformula.values.kinds import Factor, Logical, Vector, kind_of
 from polyformula.values.to_python import new_frame
@@ -81,7 +81,11 @@ def _aesthetics(
     }
     _add_labels(plot, given)
     layer.mapping = {key: x for key, x in given.items() if isinstance(x, stage)}
-    table = {key: _values(given[key], data, variables) for key in given if key not in layer.mapping}
+    table = {
+        key: aesthetic_values(given[key], data, variables)
+        for key in given
+        if key not in layer.mapping
+    }
     size = len(data) if len(data.columns) else max(map(len, table.values()), default=1)
     return {key: recycled_to(size, x, key) for key, x in table.items()}
 
@@ -105,11 +109,11 @@ def _add_labels(plot: Any, mapping: Mapping[str, Any]) -> None:
             )
 
 
-def _values(given: Any, data: pd.DataFrame, variables: Mapping[str, Any]) -> Vector:
+def aesthetic_values(given: Any, data: pd.DataFrame, variables: Mapping[str, Any]) -> Vector:
     """Text names a column or, failing that, a variable. A function computes from the data."""
     if isinstance(given, str):
         if given not in data and (inner := re.fullmatch(r"factor\((\w+)\)", given)):
-            return as_factor(_values(inner[1], data, variables))
+            return as_factor(aesthetic_values(inner[1], data, variables))
         found = (variables[x] for x in [given, *variable_spellings(given)] if x in variables)
         value = data[given] if given in data else next(found, attached_column(given))
         if value is None or callable(value):
@@ -157,8 +161,9 @@ def _turn(plot: Any) -> None:
         layer.mapping = {_turned(key): x for key, x in layer.mapping.items()}
         layer.geom.aes_params = {_turned(key): x for key, x in layer.geom.aes_params.items()}
         if name := _TURNED.get(type(layer.geom).__name__):
-            layer.geom.__class__ = getattr(plotnine, name)
-            layer.geom.params.setdefault("width", layer.geom.params.get("height"))
+            old, layer.geom = layer.geom, getattr(plotnine, name)()
+            layer.geom.aes_params = old.aes_params
+            layer.geom.params |= {"width": old.params.get("height"), **old.params}
     for scale in plot.scales:
         scale.aesthetics = tuple(map(_turned, scale.aesthetics))
     plot.labels.x, plot.labels.y = plot.labels.y, plot.labels.x
@@ -201,7 +206,7 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
 
 def _set_smoother(layer: Any, table: dict[str, Vector]) -> None:
     params, size = layer.stat.params, max(map(len, table.values()), default=0)
-    if "stat_smooth" in _kinds(layer) and params["method"] in ("auto", *METHODS):
+    if "stat_smooth" in _kinds(layer) and params["method"] in ("auto", PARALLEL, *METHODS):
         keys = [x.codes for x in table.values() if isinstance(x, Factor)] or [np.zeros(size)]
         keys += [as_factor(table["group"]).codes] if "group" in table else []
         is_small = not pd.DataFrame(np.column_stack(keys)).value_counts().max() > MOST_FOR_LOESS
@@ -209,6 +214,14 @@ def _set_smoother(layer: Any, table: dict[str, Vector]) -> None:
         arguments = dict(params["method_args"])
         if callable(arguments.get("env")):
             arguments["env"] = arguments["env"]()
+        if method == PARALLEL:  # each group's line needs the whole panel
+            compute = layer.stat.compute_panel
+
+            def with_panel(data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+                arguments["data"] = data.assign(group=data["group"].astype(str))
+                return compute(data, scales)
+
+            layer.stat.compute_panel = with_panel
         smoother = partial(_tried, method, params["formula"] or "y ~ x", arguments)
         params.update(method=smoother, formula=None, method_args={})
 

@@ -3,12 +3,14 @@
 import math
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any, Literal
 
+from polyformula.calls.arguments import Strings
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, user_frame, warn
@@ -18,6 +20,8 @@ from polyformula.plots.grammar.layers import plot_data, prepare
 from polyformula.plots.grammar.settings import MATHEMATICS
 from polyformula.values.limits import check_size
 
+_TAGS: dict[str, Any] = dict.fromkeys(["A", "AUTO"], ascii_uppercase)
+_TAGS |= dict.fromkeys(["a", "auto"], ascii_lowercase) | {"1": list(map(str, range(1, 100)))}
 _last: list[Any] = []  # the plot that was last made, added to or shown
 
 
@@ -137,6 +141,7 @@ class Arrangement(_Picture):
     nrow: int | None = None
     ncol: int | None = None
     title: str | None = None
+    tags: Any = None  # one for each plot, or the first of a series: "A", "a" or "1"
     operator: str | None = None  # the one that made it, and that would lengthen it
 
     def __add__(self, other: Any) -> "Arrangement":
@@ -145,6 +150,23 @@ class Arrangement(_Picture):
         if isinstance(other, _Picture):
             return self._beside(other, "+")
         return replace(self, plots=(*self.plots[:-1], self.plots[-1] + other))
+
+    def __and__(self, other: Any) -> "Arrangement":
+        """Add to every plot."""
+        _last[:] = [self._changed(lambda plot: plot + other)]
+        return _last[0]
+
+    def _changed(self, change: Callable[[Any], Any]) -> "Arrangement":
+        plots = (
+            x._changed(change) if isinstance(x, Arrangement) else change(x) for x in self.plots
+        )
+        return replace(self, plots=tuple(plots))
+
+    def _tagged(self) -> "Arrangement":
+        from plotnine import labs
+
+        tags = iter(_TAGS.get(self.tags[0], self.tags) if len(self.tags) == 1 else self.tags)
+        return self._changed(lambda plot: deepcopy(plot).__iadd__(labs(tag=next(tags, ""))))
 
     def _ipython_display_(self) -> None:
         self.show()
@@ -158,7 +180,7 @@ class Arrangement(_Picture):
         from plotnine.composition import Beside, Stack, plot_spacer
 
         (rows, columns), parts = self._shape(), []
-        for plot in self.plots:
+        for plot in (self._tagged() if self.tags else self).plots:
             is_grid = isinstance(plot, Arrangement)
             parts.append(plot._composed(inches, dpi) if is_grid else _sized(plot, inches, dpi))
         parts += [_sized(plot_spacer(), inches, dpi)] * (rows * columns - len(parts))
@@ -178,16 +200,23 @@ class Arrangement(_Picture):
 
 @r_function("plot_grid", package="cowplot", pairs=False)
 def plot_grid(
-    *plots: Any, nrow: int | None = None, ncol: int | None = None, title: str | None = None
-) -> Any:
-    """Plots from `ggplot`, or lists of them, in a grid. `a | b` and `a / b` make one too."""
+    *plots: Any,
+    nrow: int | None = None,
+    ncol: int | None = None,
+    title: str | None = None,
+    tags: Strings = (),
+) -> Arrangement:
+    """Plots from `ggplot`, or lists of them, in a grid. `a | b` and `a / b` make one too.
+
+    `tags` has a label for each plot, or is "A", "a" or "1" for a series. `&` adds to every plot.
+    """
     lists = (
         x.values() if isinstance(x, Mapping) else x if isinstance(x, list) else [x] for x in plots
     )
     found = tuple(plot for each in lists for plot in each if plot is not None)
     if not all(isinstance(plot, _Picture) for plot in found) or min(nrow or 1, ncol or 1) < 1:
         raise PolyformulaError("plot_grid() takes plots from r.ggplot(), in one row or more.")
-    return Arrangement(found, nrow, ncol, title)
+    return Arrangement(found, nrow, ncol, title, list(tags))
 
 
 @r_function("ggsave", package="ggplot2", pairs=False, effects=Effect.WRITES | Effect.DRAWS)

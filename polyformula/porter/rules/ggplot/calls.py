@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from polyformula.calls.registry import required_function
+from polyformula.plots.grammar.smoothers import PARALLEL
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.files import write_file
 from polyformula.porter.rules.ggplot import tables
@@ -13,6 +14,7 @@ from polyformula.porter.rules.ggplot.marks import PLOT, X_AND_Y
 from polyformula.porter.rules.ggplot.settings import (
     NOTHING,
     by_name,
+    leave_out,
     literal,
     of_plotnine,
     setting,
@@ -90,6 +92,8 @@ def layer(t: Translator, node: Call) -> Py:
         named["label"] = setting(t, given.pop("label"), "parsed")
     formula = given.pop("formula", NOTHING) if stat == "smooth" else NOTHING
     named |= settings(t, name, given, known)
+    if node.function == "geom_parallel_slopes":
+        named["method"] = py.constant(PARALLEL)
     if formula != NOTHING:
         _add_formula(t, formula, named)
     first = named.pop("mapping" if own else "geom", None)
@@ -184,7 +188,6 @@ def quick_plot(t: Translator, node: Call) -> Py:
 
 @rule("grid.arrange", "plot_grid", "ggarrange", "wrap_plots", "plot_layout", "plot_annotation")
 def arranged(t: Translator, node: Call) -> Py:
-    """Sizes, tags and shared legends are left out."""
     first = {"plot_annotation": "title", "plot_layout": "ncol"}.get(node.function, "grobs")
     given = {key or first: x for key, x in keyed(node)}
     plots = [t.plain(x) for key, x in keyed(node) if (key or first) in ("grobs", "plotlist")]
@@ -193,6 +196,11 @@ def arranged(t: Translator, node: Call) -> Py:
         named["ncol"] = py.constant(1)
     if title := given.get("top", given.get("title")):
         named["title"] = setting(t, title, "label")
+    for key, x in given.items():
+        if key in ("tag_levels", "labels") and literal(x) not in ("I", "i"):
+            named["tags"] = setting(t, x, several=True)
+        elif key not in ("grobs", "plotlist", "nrow", "ncol", "top", "title"):
+            leave_out(t, f"`{key}` of {node.function}()", x)
     grid = Py(py.of_r("plot_grid", *plots, **named), PLOT)
     return (
         Py(py.method(grid.node, "show"), is_visible=False)

@@ -3,6 +3,8 @@
 import ast
 from functools import reduce
 
+from polyformula.calls.effects import Effect
+from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.ggplot import tables
 from polyformula.porter.rules.ggplot.marks import LAYER, PLOT
@@ -14,11 +16,23 @@ from polyformula.syntax.tree import Call, Node
 
 
 def plot_sum(t: Translator, node: Call) -> Py | None:
-    """`a + b + c` as Python's own `+`, if one of them is a call of ggplot2's."""
+    """`a + b + c` as Python's own `+`, if one of them is a call of ggplot2's. Or `a & b`."""
+    if node.function == "&":
+        part = node.arguments[-1]
+        if not (isinstance(part, Call) and tables.PLOT_PART.fullmatch(part.function)):
+            return None
+        plots, added = t.plain(node.arguments[0]), _unless_decoration(t, part)
+        return Py(ast.BinOp(plots, ast.BitAnd(), added) if added else plots, PLOT)
     parts = _parts(node)
     called = {_name(x) for x in parts if isinstance(x, Call)} - t.own_functions
     if len(parts) < 2 or not any(map(tables.PLOT_PART.fullmatch, called)):
         return None
+    first = find_function(_name(parts[0])) if _name(parts[0]) in called else None
+    is_drawn = first is not None and Effect.STARTS_PLOT in first.effects  # ggpairs, or emmip
+    if is_drawn and all(tables.DECORATION.fullmatch(_name(x)) for x in parts[1:]):
+        for part in parts[1:]:
+            leave_out(t, f"{_name(part)}()", part)
+        return t.value(parts[0])
     kept = [found for x in parts if (found := _unless_decoration(t, x))]
     if not kept:
         return of_plotnine(t, "theme")

@@ -85,6 +85,7 @@ STATS = _lists(
 )
 OF_ANY_LAYER = words("geom stat position group show_legend inherit_aes")
 SAME_AS = {
+    "geom_parallel_slopes": "geom_smooth",
     "geom_function": "stat_function",
     "geom_text_repel": "geom_text",
     "geom_label_repel": "geom_label",

@@ -1,0 +1,109 @@
+"""A scatter for each level or interval of one or two other variables."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from polyformula.calls.arguments import Numbers
+from polyformula.calls.caller import Caller
+from polyformula.calls.effects import CHART
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.models.specification import parse_formula
+from polyformula.plots.canvas import PLAIN, finish, panels
+from polyformula.plots.devices import PageLayout, current_device, panels_across
+from polyformula.plots.marks import draw_series
+from polyformula.plots.results import invisible
+from polyformula.plots.style import BY_ROW, Style, on_axis, read_style
+from polyformula.plots.variables import NamedColumn, formula_variables
+from polyformula.syntax.deparse import deparse
+from polyformula.values.coercion import as_factor
+from polyformula.values.kinds import Factor, Logical
+from polyformula.values.limits import check_size
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@r_function("coplot", package="graphics", pairs=False, effects=CHART)
+def coplot(
+    formula: str,
+    data: Any = None,
+    *,
+    panel: Callable[..., object] | None = None,
+    rows: int | None = None,
+    columns: int | None = None,
+    col: Any = None,
+    show_given: Any = True,
+    number: Numbers = (6,),
+    overlap: Numbers = (0.5,),
+    **graphical: Any,
+) -> "Figure":
+    """Draw "y ~ x | a" or "y ~ x | a * b" on common scales, and return the Figure.
+
+    A numeric `a` is cut into `number` intervals of equal counts, which share `overlap` of their
+    rows. `panel` is a function of x and y. Each panel's title stands in for R's bars of intervals,
+    whatever `show_given` says, and the panels run from the top left.
+
+    >>> r.coplot("mpg ~ wt | factor(am)", dataset("mtcars")).axes[1].get_title()
+    'factor(am): 1'
+    """
+    *left, right = parse_formula(formula).arguments
+    joined = " + ".join(map(deparse, right.arguments)) if deparse(right).count("|") else ""
+    given = {"data": data, **graphical} | ({} if col is None else {"col": col})
+    if left and joined:
+        y, others = formula_variables("coplot", Caller(), f"{deparse(left[0])} ~ {joined}", given)
+    if not (left and joined and y and len(others) in (2, 3)):
+        raise PolyformulaError('coplot() needs a formula such as "y ~ x | a" or "y ~ x | a * b".')
+    (xlab, x), *conditions = others
+    groups = list(map(_groups, conditions, np.resize(number, 2), np.resize(overlap, 2)))
+    cells = list(product(*groups[::-1]))
+    check_size(len(cells), "coplot()", 200, "panels")
+    across = columns or (-(-len(cells) // rows) if rows else panels_across(len(cells)))
+    across = len(groups[0]) if groups[1:] else across
+    passed = {key: given.pop(key) for key in ("span", "iter", "col_smooth") if key in given}
+    style = read_style(given | {"xlab": None, "ylab": None}, "coplot")
+    xs, ys, layout = on_axis(x), on_axis(y.value), PageLayout.grid(-(-len(cells) // across), across)
+    with panels(len(cells), None, style, layout) as axes:
+        for ax, cell in zip(axes, cells):
+            own = np.flatnonzero(np.all([x for _, x in cell], axis=0) & np.isfinite(xs + ys))
+            draw_series(ax, xs, ys, Style(type="n"))  # for the common scales
+            finish(ax, style)
+            ax.set_title("\n".join(name for name, _ in cell[::-1]), fontsize="small", **PLAIN)
+            ax.label_outer()
+            current_device().select(ax)
+            if panel is None:
+                draw_series(ax, xs[own], ys[own], style.on_rows(len(xs), own))
+            elif len(own):
+                looks = {k: _on_rows(given[k], len(xs), own) for k in BY_ROW if k in given}
+                panel(xs[own], ys[own], **looks, **passed)
+        page = ax.figure
+        page.set_layout_engine("constrained")
+        page.supxlabel(np.ravel(given.get("xlab", xlab))[0], fontsize="medium", **PLAIN)
+        page.supylabel(np.ravel(given.get("ylab", y.name))[0], fontsize="medium", **PLAIN)
+    return invisible(page)
+
+
+def _on_rows(setting: Any, count: int, rows: Any) -> Any:
+    return np.asarray(setting)[rows] if np.size(setting) == count else setting
+
+
+def _groups(variable: NamedColumn, count: float, overlap: float) -> list[tuple[str, Any]]:
+    """Each group's title and rows. The intervals are the equal counts of Cleveland (1993)."""
+    name, value = variable
+    if isinstance(value, Factor | Logical):
+        factor = as_factor(value)
+        return [(f"{name}: {level}", factor.codes == k) for k, level in enumerate(factor.levels)]
+    values = on_axis(value)
+    ordered = np.sort(values[np.isfinite(values)])
+    if not (1 <= count <= len(ordered) and 0 <= overlap < 1):
+        raise PolyformulaError("`number` must be from 1 to the rows, and `overlap` from 0 to 1.")
+    size = len(ordered) / (count * (1 - overlap) + overlap)
+    starts = np.arange(count) * (1 - overlap) * size
+    ends = (ordered[np.rint(starts + shift).astype(int) - 1] for shift in (1, size))
+    return [
+        (f"{name}: {low:.4g} to {high:.4g}", (low <= values) & (values <= high))
+        for low, high in dict.fromkeys(zip(*ends))
+    ]
