@@ -14,12 +14,13 @@ from polyformula.curves.degree import DegreeChoice
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair, paired
 from polyformula.functions.statistics.density import Density
+from polyformula.functions.statistics.steps import StepFunction
 from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.plots.charts.bars import barplot, plot_table
-from polyformula.plots.charts.curves import function_name, plot_density, plot_function
+from polyformula.plots.charts.curves import function_name, plot_density, plot_function, plot_steps
 from polyformula.plots.charts.groups import plot_differences
 from polyformula.plots.charts.histogram import Histogram, plot_histogram
 from polyformula.plots.charts.means import plot_means
@@ -44,6 +45,7 @@ _METHODS: dict[type, Callable[..., Any]] = {
     MarginalMeans: plot_means,
     MeansList: plot_means,
     Density: plot_density,
+    StepFunction: plot_steps,
     Histogram: plot_histogram,
     DegreeChoice: plot_degrees,
     BoxCox: plot_box_cox,
@@ -69,8 +71,8 @@ def plot(
     - `plot(fit, which=(1, 2, 3, 5))`: R's diagnostic panels, 1 to 6 (1 to 3 for `nls`). They share
       a page unless `par` has divided it. It takes `id_n`, `labels_id`, `cook_levels`, `add_smooth`,
       `caption` and `sub_caption`, and `ax` has an Axes for each panel.
-    - `plot(function, from, to)`, or the result of `density`, `hist`, `TukeyHSD`, `emmeans`,
-      `boxcox` or `select_degree`, or any report with a `plot` method.
+    - `plot(function, from, to)`, or the result of `density`, `ecdf`, `hist`, `TukeyHSD`,
+      `emmeans`, `boxcox` or `select_degree`, or any report with a `plot` method.
 
     R's graphical parameters work, with `_` for `.`. Of more than 10,000 points, those that would
     hide each other are drawn as one darker point, and none that stands alone is lost.
@@ -88,7 +90,7 @@ def plot(
     if isinstance(x, str):
         return invisible(_plot_formula(caller, x, rest, arguments))
     method = next((method for kind, method in _METHODS.items() if isinstance(x, kind)), None)
-    if callable(x):
+    if callable(x) and not method:
         method, arguments = plot_function, {"ylab": function_name(caller, x, "x")} | arguments
     if method:
         return invisible(_door(method)(x, *rest, **arguments))

@@ -15,7 +15,8 @@ T = TypeVar("T")
 
 def _skip_echo(figure: Any = None) -> None:
     """IPython's hook for display. `NotImplementedError` tells it to show the object as usual."""
-    is_echo = sys.modules["IPython"].get_ipython().displayhook.is_active
+    hook = sys.modules["IPython"].get_ipython().displayhook
+    is_echo = hook.is_active or getattr(hook, "msg", None)  # in a terminal, or in a kernel
     if not is_echo or (figure is not None and not is_open(figure.figure)):
         raise NotImplementedError
 

@@ -139,6 +139,14 @@ def test_a_script_goes_on_after_a_plot_that_plotnine_cannot_draw(ported):
         assert done.run() == "[1] 1\n"
 
 
+def test_an_unknown_argument_of_a_scale_is_named_and_left_out(plot_of):
+    plot = plot_of(
+        "p <- ggplot(cars, aes(speed, dist)) + scale_y_continuous('Feet', sec.axis = dup_axis())"
+    )
+    assert "Feet" in texts(plot.draw())
+    assert "# Left out of the plot: `sec_axis` of" in Path("lesson.py").read_text()
+
+
 def test_patchworks_operators_arrange_plots(plot_of):
     whole = plot_of(
         "a <- ggplot(cars, aes(speed, dist))\np <- (a | a) / a + plot_annotation('Three')"

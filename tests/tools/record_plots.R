@@ -60,7 +60,8 @@ smoothers <- list(
 jsonlite::write_json(
   list(
     version = R.version.string, panels = panels, balanced = balanced, boxes = boxes,
-    quantiles = quantiles, bands = bands, smoothers = smoothers
+    quantiles = quantiles, bands = bands, smoothers = smoothers,
+    depth_intervals = co.intervals(quakes$depth)
   ),
   "tests/plots/recorded.json",
   digits = I(9), dataframe = "columns", na = "null"

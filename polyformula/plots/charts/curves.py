@@ -12,12 +12,14 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.density import Density
+from polyformula.functions.statistics.steps import StepFunction
 from polyformula.plots.canvas import current_axes, panel
 from polyformula.plots.devices import current_device
-from polyformula.plots.marks import draw_series
+from polyformula.plots.marks import draw_segments, draw_series
 from polyformula.plots.results import PlottedPoints
 from polyformula.plots.style import read_style
 from polyformula.plots.variables import argument_name
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.values.coercion import as_floats
 from polyformula.values.columns import required_columns
@@ -97,6 +99,28 @@ def plot_function(
     with panel(ax, style, add) as ax:
         draw_series(ax, across, up, style)
     return PlottedPoints(across, up, _ax=ax)
+
+
+def plot_steps(
+    x: StepFunction,
+    *,
+    verticals: bool = False,
+    do_points: bool | None = None,
+    add: bool = False,
+    ax: Any = None,
+    **graphical: Any,
+) -> Any:
+    style = read_style(graphical, "plot")
+    style = style.defaults(main=deparse(x.call), xlab="x", ylab="Fn(x)", pch=19, ylim=(0, 1))
+    margin = 0.08 * np.ptp(x.x) or 1
+    edges, heights = np.r_[x.x[0] - margin, x.x, x.x[-1] + margin], np.append(x.yleft, x.y)
+    with panel(ax, style, add) as ax:
+        draw_segments(ax, (edges[:-1], heights, edges[1:], heights), style)
+        if verticals:
+            draw_segments(ax, (x.x, heights[:-1], x.x, x.y), style)
+        if len(x.x) < 1000 if do_points is None else do_points:
+            draw_series(ax, x.x, x.y, style)
+    return ax
 
 
 def plot_density(x: Density, *, ax: Any = None, **graphical: Any) -> Any:

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
 from string import ascii_lowercase, ascii_uppercase
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from polyformula.calls.arguments import Strings
 from polyformula.calls.effects import Effect
@@ -19,6 +19,9 @@ from polyformula.plots.devices import current_device, inches_in, panels_across
 from polyformula.plots.grammar.layers import plot_data, prepare
 from polyformula.plots.grammar.settings import MATHEMATICS
 from polyformula.values.limits import check_size
+
+if TYPE_CHECKING:
+    import plotnine
 
 _TAGS: dict[str, Any] = dict.fromkeys(["A", "AUTO"], ascii_uppercase)
 _TAGS |= dict.fromkeys(["a", "auto"], ascii_lowercase) | {"1": list(map(str, range(1, 100)))}
@@ -111,7 +114,7 @@ def _plot_class() -> Any:
 
 
 @r_function("ggplot", package="ggplot2", pairs=False)
-def ggplot(data: Any = None, mapping: Any = None) -> Any:
+def ggplot(data: Any = None, mapping: Any = None) -> "plotnine.ggplot":
     """plotnine's `ggplot`, with ggplot2's smoothers, defaults and order of levels.
 
     `data` may be a fit. In `aes`, text is the name of a column or of a global variable, and is

@@ -88,3 +88,12 @@ def test_a_subtotal_that_does_not_agree_is_kept_and_named():
     with pytest.warns(PolyformulaWarning) as caught:
         assert len(read_csv(text=text)) == 9
     assert "Line 11 is labelled" in str(caught[1].message)
+
+
+def test_rdatas_private_parser_has_what_we_build_on():
+    from rdata.parser._xdr import ParserXDR
+
+    parser = ParserXDR(
+        memoryview(b"\0\0\0\1\0\0\0\xfe"), expand_altrep=True, altrep_constructor_dict={}
+    )
+    assert len(parser._parse_vector_value([], None)) == 1 and parser.file.tell() == 8
