@@ -177,12 +177,6 @@ def build_frame(
     return frame
 
 
-def used_variables(terms: Terms) -> set[int]:
-    """The variables that reach the fit. Subtracted ones only decide which rows are complete."""
-    response = () if terms.response is None else (0,)
-    return {*response, *terms.offsets, *(variable for term in terms.terms for variable in term)}
-
-
 def float_arrays(value: Value) -> tuple[Floats, ...]:
     if isinstance(value, np.ndarray):
         return (value,)
@@ -266,7 +260,7 @@ def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
     for variable, (value, slot) in enumerate(zip(values, frame.slots)):
         if isinstance(value, Factor) and value.is_text and slot is not None:
             step = frame.recipe.steps[slot]
-            if isinstance(step, Read) and variable in used_variables(frame.terms):
+            if isinstance(step, Read) and variable in frame.terms.used:
                 details = (
                     step.name,
                     value.levels,
@@ -300,9 +294,7 @@ def _drop_missing(
 
 
 def _check_finite(frame: ModelFrame, values: list[Value], names: Any, places: Any) -> None:
-    for k in sorted(
-        {*used_variables(frame.terms), *range(len(frame.terms.variables), len(values))}
-    ):
+    for k in sorted({*frame.terms.used, *range(len(frame.terms.variables), len(values))}):
         for x in float_arrays(values[k]):
             infinite = np.isinf(x)
             if infinite.any():

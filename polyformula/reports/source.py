@@ -19,6 +19,10 @@ class Source(Report, str):
         return source
 
     node: Node
+    home: Any = None  # where a formula was written, for `Scope` to look its variables up
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "home": None}
 
     @property
     def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]

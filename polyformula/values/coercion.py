@@ -13,7 +13,7 @@ from pandas.api.extensions import ExtensionArray
 from polyformula.errors import PolyformulaError, refuse_in_formula
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.numbers import number_text
-from polyformula.text.undefined import is_undefined
+from polyformula.text.undefined import INTEGER_NA, is_integer_na, is_undefined
 from polyformula.values.collation import desktop_order
 from polyformula.values.kinds import (
     FEW_VALUES,
@@ -54,14 +54,31 @@ def as_floats(value: Value | None) -> Floats:
 
 
 def whole_if_complete(values: Floats) -> NDArray[Any]:
-    """Whole numbers as integers, which cannot hold NA."""
-    return values.astype(np.int64) if (np.abs(values) < 2**63).all() else values
+    """Whole numbers as integers. With an NA they stay floats, and that NA is R's NA_integer_."""
+    if (np.abs(values) < 2**63).all():
+        return values.astype(np.int64)
+    return np.where(np.isnan(values), INTEGER_NA, values)
+
+
+def as_doubles(values: Floats) -> Floats:
+    """Floats that no NA among them makes out to be integers."""
+    return np.where(is_integer_na(values), np.nan, values) if has_missing(values) else values
 
 
 def is_integer(vector: object) -> bool:
     """Whether R would hold these as integers. Logicals count, as they do in arithmetic."""
-    is_whole = isinstance(vector, np.ndarray) and vector.dtype.kind == "i"
-    return is_whole or isinstance(vector, Logical)
+    if not isinstance(vector, np.ndarray):
+        return isinstance(vector, Logical)
+    if has_missing(vector):
+        return bool(is_integer_na(vector).any() and not (vector % 1 > 0).any())
+    return vector.dtype.kind == "i"
+
+
+def numbers_like(values: NDArray[Any], *sources: Vector) -> NDArray[Any]:
+    """Numbers that were taken from these vectors: integers if they all are, and else doubles."""
+    if values.dtype.kind != "f":
+        return values
+    return whole_if_complete(values) if all(map(is_integer, sources)) else as_doubles(values)
 
 
 def missing(value: Value) -> NDArray[np.bool_]:
@@ -151,7 +168,10 @@ def as_factor(value: Value | None) -> Factor:
     else:
         codes, distinct = pd.factorize(values, sort=True)
         check_size(len(distinct), "This", MAX_LEVELS, "levels or strings")
-    return labelled(codes, _labels(with_cells(vector, distinct)))
+    is_whole = isinstance(vector, np.ndarray) and is_integer(vector)
+    return labelled(
+        codes, _labels(distinct.astype(np.int64) if is_whole else with_cells(vector, distinct))
+    )
 
 
 def sort_keys(value: Value) -> NDArray[Any]:
@@ -315,7 +335,9 @@ def combined(values: Sequence[Value | None]) -> Vector:
         zone = next((v.zone for v in vectors if isinstance(v, Times) and v.zone), None)
         return Times(np.concatenate(list(map(cells, vectors))), zone)
     joined = np.concatenate(list(map(cells, vectors)))
-    return with_cells(vectors[0], joined) if len(kinds) == 1 else joined
+    if len(kinds) == 1 and np.ndarray not in kinds:
+        return with_cells(vectors[0], joined)
+    return numbers_like(joined, *vectors)
 
 
 def as_items(vector: Vector) -> Items:
@@ -355,4 +377,6 @@ def _combined_text(vectors: list[Vector]) -> Vector:
 
 def present(x: Vector, na_rm: bool) -> Any:
     """The vector, without its missing values if `na_rm`."""
-    return take(x, ~absent) if na_rm and (absent := missing(x)).any() else x
+    if not (na_rm and (absent := missing(x)).any()):
+        return x
+    return numbers_like(x[~absent], x) if isinstance(x, np.ndarray) else take(x, ~absent)

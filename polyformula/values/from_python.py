@@ -23,6 +23,7 @@ from polyformula.values.coercion import (
     labelled,
     text_of,
     text_vector,
+    whole_if_complete,
 )
 from polyformula.values.kinds import (
     FEW_VALUES,
@@ -387,7 +388,13 @@ def _from_extension(array: Any, name: str) -> Any:
         return Durations(array.to_numpy(np.float64, na_value=np.nan, copy=True), dtype.unit)
     if dtype.kind in "iufb" and not isinstance(dtype, pd.SparseDtype) and array.isna().any():
         values = array.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-        return Logical(values) if dtype.kind == "b" else values
+        return (
+            Logical(values)
+            if dtype.kind == "b"
+            else values
+            if dtype.kind == "f"
+            else whole_if_complete(values)
+        )
     return _from_array(np.asarray(array, dtype=getattr(dtype, "numpy_dtype", None)), name)
 
 

@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError, RError, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats, Integers
+from polyformula.text.undefined import INTEGER_NA
 from polyformula.values.coercion import (
     as_vector,
+    is_integer,
     missing,
+    numbers_like,
     strings_of,
     used_levels,
     without_unused,
@@ -147,7 +150,10 @@ def all_within(places: Integers, length: int) -> bool:
 def picked(vector: Vector, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
     if all_within(places, len(vector)):
-        return take(vector, places)
+        part = take(vector, places)
+        # The part may have lost the NA that showed it to be integers. In a loop, that is not asked.
+        is_much = isinstance(part, np.ndarray) and len(vector) <= 1000 * len(places)
+        return numbers_like(part, vector) if is_much else part
     if isinstance(vector, Array):  # a matrix as a column
         return subscript(
             vector,
@@ -169,7 +175,11 @@ def blank_for(vector: Vector) -> NDArray[Any]:
     """The cell that stands for NA in this kind of vector, as an array of one."""
     if isinstance(vector, Items):
         return Items.of([None]).values
-    return np.array([-1 if isinstance(vector, Factor) else np.nan])
+    if isinstance(vector, Factor):
+        return np.array([-1])
+    return np.array(
+        [INTEGER_NA if isinstance(vector, np.ndarray) and is_integer(vector) else np.nan]
+    )
 
 
 def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>") -> Any:

@@ -144,6 +144,10 @@ class Array:
     def __len__(self) -> int:
         return self.shape[0]
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """For Python, which is given an array of three or more dimensions as it is."""
+        return np.array(numbers(self), dtype)
+
     @property
     def names(self) -> tuple[str, ...] | None:
         """Of a matrix's columns."""

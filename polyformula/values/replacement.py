@@ -16,10 +16,9 @@ from polyformula.values.coercion import (
     as_vector,
     combined,
     in_one_kind,
-    is_integer,
     missing,
+    numbers_like,
     strings_of,
-    whole_if_complete,
     with_levels,
 )
 from polyformula.values.from_python import column_of, columns_of, from_python, owned
@@ -136,6 +135,7 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         if len(new) > 1:
             raise PolyformulaError("An index with NA can be assigned one value, but not several.")
         places = places[places >= 0]
+    sources = vector, (np.zeros(0, int) if kind_of(new) == "a factor" else new)
     if isinstance(vector, Factor) and not vector.is_text:
         codes = with_levels(as_text(new), vector.levels).codes
         if NA_LEVEL in vector.levels:
@@ -158,7 +158,9 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         blank = np.zeros(1, held.dtype) if is_filled else blank_for(vector)
         held = np.append(held, blank.repeat(size - len(held)))
     held[places] = cells(new) if len(new) == 1 else filled(cells(new), len(places))
-    return with_cells(vector, held)
+    return (
+        numbers_like(held, *sources) if isinstance(vector, np.ndarray) else with_cells(vector, held)
+    )
 
 
 def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
@@ -191,10 +193,7 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
     parts = _column_parts(value, len(places), len(columns))
     if len(index) > len(frame):
         grown = [picked(x, np.arange(len(index))) for x in columns_of(frame)]
-        integers = [is_integer(x) and not isinstance(x, Logical) for x in columns_of(frame)]
         frame = new_frame(frame.columns, grown, index)
-    else:
-        integers = []
     result = frame.copy(deep=not SHARES_SAFELY)
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
         is_new = place >= frame.shape[1]
@@ -210,8 +209,6 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
                 part,
                 len(index),
             )
-            if integers[place : place + 1] == [True] and is_integer(part):
-                column = whole_if_complete(numbers(column))
         if is_new:
             result.insert(result.shape[1], names[place], column_for(column), allow_duplicates=True)
         else:

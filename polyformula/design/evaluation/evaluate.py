@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyformula.calls.function import FUNCTIONS, Learned, Reach, RFunction
-from polyformula.calls.registry import find_function, required_function
+from polyformula.calls.registry import required_function
 from polyformula.design.evaluation.offered import Offered
 from polyformula.design.evaluation.recipe import (
     Apply,
@@ -20,6 +20,7 @@ from polyformula.design.evaluation.recipe import (
     compute_at,
 )
 from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
+from polyformula.design.evaluation.variants import formula_function
 from polyformula.errors import suggestion
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
@@ -31,6 +32,8 @@ from polyformula.values.from_python import from_python
 from polyformula.values.indexing import member, positions_within, subscript
 from polyformula.values.kinds import (
     VALUE_TYPES,
+    Array,
+    Basis,
     Factor,
     Value,
     kind_of,
@@ -141,7 +144,10 @@ class Evaluator:
         if isinstance(value, Learned):
             by_identity = {id(used): result for used, result in zip(values, given)}
             given = [by_identity[id(used)] for used in value.inputs]
-            return self._recorded(node, function, value.value, value.replay, given)
+            result = self._recorded(node, function, value.value, value.replay, given)
+            if result.slot is not None and isinstance(result.value, np.ndarray | Array | Basis):
+                self.recipe.learned.add(result.slot)
+            return result
         if any(isinstance(result.value, Report) for result in given):
             call_at(node, self.scope.check_labels, names_of(value), deparse(node))
         return self._recorded(node, function, value, node.function, given)
@@ -166,6 +172,8 @@ class Evaluator:
     ) -> Result:
         """A function's value, with its step in the recipe if new data would change it."""
         varying = [result for result in given if result.slot is not None]
+        if function.reach is Reach.SUMMARY:
+            self.recipe.summarised.update(result.slot for result in varying)  # type: ignore[misc]
         if not varying or function.reach is Reach.SUMMARY or not isinstance(value, VALUE_TYPES):
             return Result(value)
         rows = len(varying[0].value)
@@ -265,7 +273,7 @@ def _number(value: float, is_integer: bool) -> Result:
 
 
 def _look_up(node: Call) -> RFunction:
-    name, function = node.function, find_function(node.function)
+    name, function = node.function, formula_function(node.function)
     if name == "Error":
         raise error_at(node, "Error() strata are for aov() and manova(), as a term of their own.")
     if function is None or function.reach is None or name not in FUNCTIONS:

@@ -3,15 +3,15 @@
 Whatever did not vary by row at the fit, such as `mean(x)` or a degree `k`, is a constant here.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyformula.calls.function import Learned
-from polyformula.calls.registry import required_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion
+from polyformula.design.evaluation.variants import formula_function
+from polyformula.errors import IN_FORMULA, PolyformulaError, departs_from_r, suggestion
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node
 from polyformula.syntax.underline import error_at
@@ -32,6 +32,8 @@ from polyformula.values.kinds import (
     take,
 )
 from polyformula.values.times import clock_times, from_moments, in_zone
+
+_KEPT_IN_R = ("poly", "polym", "ns", "bs", "scale")
 
 
 class Slot(int):
@@ -92,6 +94,18 @@ class Converter:
 @dataclass(frozen=True, slots=True, eq=False)
 class Recipe:
     steps: Sequence[Read | Apply | Refuse]
+    summarised: set[int] = field(default_factory=set)  # the steps of which a summary was kept
+    learned: set[int] = field(default_factory=set)  # those whose numbers depend on all the rows
+
+    def _is_computed_again_in_r(self, needed: Mapping[int, Read | Apply | Refuse]) -> bool:
+        """R keeps only what a basis learned, and only if that basis is a whole variable."""
+        used = {
+            x for step in needed.values() for x in getattr(step, "arguments", ()) if type(x) is Slot
+        }
+        is_own = (
+            k in used or needed[k].node.function not in _KEPT_IN_R for k in self.learned & {*needed}
+        )  # type: ignore[union-attr]
+        return not self.summarised.isdisjoint(used) or any(is_own)
 
     def needed(self, slots: Iterable[int]) -> list[int]:
         """The steps that lead to these, in order."""
@@ -114,6 +128,11 @@ class Recipe:
         for step in needed.values():
             if isinstance(step, Refuse):
                 raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
+        if (self.summarised or self.learned) and self._is_computed_again_in_r(needed):
+            departs_from_r(
+                "This uses the fit's own mean, scale or levels, where R computes them again on the "
+                "new rows."
+            )
         table.expect(step.name for step in needed.values() if isinstance(step, Read))
         results = {k: _read(step, table) for k, step in needed.items() if isinstance(step, Read)}
         rows = _common_length(results.values(), table)
@@ -134,7 +153,7 @@ class Recipe:
             if isinstance(step, Apply):
                 given = [fetch(argument, step) for argument in step.arguments]
                 if isinstance(step.function, str):
-                    function = required_function(step.function)
+                    function: Any = formula_function(step.function)
                     results[slot] = compute_at(step.node, function.in_formula, given, step.node)
                 else:
                     results[slot] = compute_at(step.node, step.function, *given)

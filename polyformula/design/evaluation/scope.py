@@ -1,8 +1,8 @@
 """Where the names in a formula come from: the data, then the caller's variables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from polyformula.calls.caller import OUT_OF_REACH, Caller, Place
 from polyformula.calls.registry import variable_spellings
 from polyformula.errors import PolyformulaError, is_our_function, suggestion
 from polyformula.reports.report import Report
-from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python, owned, value_of
 from polyformula.values.kinds import Factor, Logical, Value
@@ -27,7 +27,7 @@ RESERVED: dict[str, Any] = {
     "NULL": None,
     "NA": Logical(_MISSING),
     "NA_real_": _MISSING,
-    "NA_integer_": _MISSING,
+    "NA_integer_": np.array([INTEGER_NA]),
     "NA_character_": Factor(np.array([-1]), (), is_text=True),
     "NaN": np.array([NOT_A_NUMBER]),
     "Inf": np.array([np.inf]),
@@ -43,6 +43,24 @@ def attached_column(name: str) -> Value | None:
     return next((each.column(name) for each in ATTACHED if name in each.names), None)
 
 
+class Home(NamedTuple):
+    """Where a formula was written: R's environment of a formula."""
+
+    place: Place
+    kept: Mapping[str, Any]  # its variables as they were then, for when that function has returned
+
+    @classmethod
+    def of(cls, caller: Caller, names: Iterable[str]) -> "Home":
+        found = {name: _look_up(name, caller.variables) for name in names}
+        return cls(caller.place, {name: x for name, x in found.items() if x is not NOT_FOUND})
+
+    def variable(self, name: str, caller: Caller) -> Any:
+        found = _look_up(name, caller.variables_at(self.place))
+        return (
+            self.kept.get(name, NOT_FOUND) if found is OUT_OF_REACH or found is NOT_FOUND else found
+        )
+
+
 class Scope:
     """Copies each variable that it finds, so that a fit never depends on the caller again."""
 
@@ -51,7 +69,10 @@ class Scope:
         data: Columns | None,
         outside: Caller | Mapping[str, Any] | None = None,
         earlier: "Scope | None" = None,
+        formula: object = None,
     ):
+        """`formula` is the user's own. If it has a home, variables are looked for there first."""
+        self._home: Home | None = getattr(formula, "home", None)
         self.data = data
         self.captured: dict[str, Any] = {}
         if earlier:
@@ -64,7 +85,7 @@ class Scope:
         self._places: dict[str, Place] = dict(earlier._places) if earlier else {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_places": {}}
+        return {**vars(self), "_places": {}, "_home": None}
 
     def watch(self, name: str) -> None:
         """Note that a variable of the present caller's has gone into the fit."""
@@ -73,7 +94,7 @@ class Scope:
 
     def close(self) -> None:
         """Let go of the caller, and of the caller's frames."""
-        self._outside = None
+        self._outside = self._home = None
         for kept in (self.data, *self.captured.values()):
             if isinstance(kept, Columns):
                 kept.detach()
@@ -93,7 +114,12 @@ class Scope:
         if name not in self.captured:
             if name in _UNLESS_COLUMNS and attached_column(name) is None:
                 return _UNLESS_COLUMNS[name]
-            found = _look_up(name, self._variables())
+            found = near = _look_up(name, self._variables())
+            if self._home and isinstance(self._outside, Caller):
+                found = (
+                    near if (own := self._home.variable(name, self._outside)) is NOT_FOUND else own
+                )
+            is_elsewhere = found is not near
             if found is OUT_OF_REACH:
                 raise PolyformulaError(
                     f"'{name}' belongs to a function that has returned, and Python keeps no "
@@ -104,7 +130,8 @@ class Scope:
             if found is NOT_FOUND:
                 return _UNLESS_VARIABLES.get(name, NOT_FOUND)
             self.captured[name] = self.adopt(found, name)
-            self.watch(name)
+            if not is_elsewhere:
+                self.watch(name)
         return self.captured[name]
 
     def can_read(self, name: str) -> bool:

@@ -3,7 +3,9 @@
 from typing import Any, cast
 
 from polyformula.calls.arguments import Strings
+from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.design.evaluation.scope import Home
 from polyformula.design.terms.terms import Terms, expand, sides
 from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
@@ -16,9 +18,14 @@ from polyformula.values.kinds import Value
 
 @r_function("as.formula", package="stats")
 def as_formula(object: str) -> Source:
-    """Text as a formula: a string that prints as R prints it."""
+    """Text as a formula: a string that prints as R prints it.
+
+    As in R, a model looks for its variables first where the formula was made.
+    """
     sides(node := parse(object))
-    return Source.of(node)
+    formula = Source.of(node)
+    formula.home = getattr(object, "home", None) or Home.of(Caller(), variable_names(node))
+    return formula
 
 
 @r_function("reformulate", package="stats")

@@ -1,5 +1,6 @@
 """aggregate and xtabs, which take a formula."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -16,7 +17,7 @@ from polyformula.design.terms.terms import expand, sides
 from polyformula.design.verbs import within
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from
-from polyformula.functions.frames.missing import na_omit
+from polyformula.functions.frames.missing import na_omit, na_pass
 from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.groups.splitting import aggregated
 from polyformula.functions.groups.tables import tabled
@@ -32,11 +33,11 @@ from polyformula.values.labels import LABELLED, checked_labels
 
 
 def _frame_of(
-    formula: str, data: Any, caller: Caller, subset: Any, omit: bool
+    formula: str, data: Any, caller: Caller, subset: Any, na_action: Callable[[Any], Any]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The columns of the left side, and those of the right."""
     scope, node = (
-        Scope(None if data is None else required_columns(data, "data"), caller),
+        Scope(None if data is None else required_columns(data, "data"), caller, formula=formula),
         parse(formula),
     )
     response, right = sides(node)
@@ -61,7 +62,7 @@ def _frame_of(
         frame = body_of(within.subset)(
             frame, evaluator.vector(parse(subset)).value if isinstance(subset, str) else subset
         )
-    frame = na_omit(frame) if omit else frame
+    frame = na_action(frame)
     return frame.iloc[:, : len(parts)], frame.iloc[:, len(parts) :]
 
 
@@ -73,6 +74,7 @@ def aggregate(
     *arguments: Any,
     data: Any = None,
     subset: Any = None,
+    na_action: FunctionLike | None = na_omit,
     **named: Any,
 ) -> pd.DataFrame:
     """`FUN` of each column in each group, as a data frame.
@@ -87,7 +89,9 @@ def aggregate(
     if FUN is None:
         raise PolyformulaError("aggregate() needs its argument `FUN`.")
     if isinstance(x, str):
-        columns, groups = _frame_of(x, by if data is None else data, Caller(), subset, True)
+        columns, groups = _frame_of(
+            x, by if data is None else data, Caller(), subset, na_action or na_pass
+        )
     else:
         if not isinstance(keys := as_object(by, "by"), List | pd.DataFrame):
             raise PolyformulaError('`by` must be a list of groups, such as {"g": d["g"]}.')
@@ -109,7 +113,7 @@ def aggregate(
 def xtabs(formula: str = "~ .", data: Any = None, subset: Any = None) -> Value:
     """A `table` of the factors on the right of a formula; with a left side, of its sums."""
     counts, groups = _frame_of(
-        formula, as_data_frame(data) if data is not None else None, Caller(), subset, False
+        formula, as_data_frame(data) if data is not None else None, Caller(), subset, na_pass
     )
     weights = column_of(counts, 0) if counts.shape[1] else None
     table = tabled(

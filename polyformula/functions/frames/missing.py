@@ -64,6 +64,12 @@ def na_fail(data: Any) -> Any:
     return data
 
 
+@r_function("na.pass", package="stats")
+def na_pass(object: Any) -> Any:
+    """The data as it is. As `aggregate`'s `na_action=`, it keeps the rows with missing values."""
+    return object
+
+
 _ACTIONS: dict[str, Callable[[Any], Any]] = {
     "na.omit": na_omit,
     "na.exclude": na_exclude,

@@ -20,7 +20,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import IN_FORMULA, PolyformulaError, RError
+from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
 from polyformula.functions.groups.applying import ignores_names, simplified
@@ -158,12 +158,14 @@ def ave(x: ArrayLike, *groups: VectorLike, FUN: FunctionLike = mean) -> Learned:
     spread = combined([stretched(result, len(part)) for result, part in zip(results, rows)])
     value = replaced(x, (np.concatenate([np.zeros(0, int), *rows]) + 1,), spread)
     by_group = combined(results) if all(len(result) == 1 for result in results) else None
-    firsts = [part[0] for part in rows] if IN_FORMULA.get() else []
-    names = text_of(list(map("\0".join, zip(*(strings_of(take(f, firsts)) for f in factors)))))
-    return Learned(value, groups or (x,), partial(_of_group, names, by_group, bool(groups)))
+    firsts = [part[0] for part in rows]
+    keys = [take(factor, firsts) for factor in factors]
+    return Learned(value, groups or (x,), partial(_of_group, keys, by_group, bool(groups)))
 
 
-def _of_group(names: Factor, values: Vector | None, is_grouped: bool, *groups: Value) -> Vector:
+def _of_group(
+    keys: list[Factor], values: Vector | None, is_grouped: bool, *groups: Value
+) -> Vector:
     """New rows get what their group had in the fit."""
     if values is None:
         raise PolyformulaError(
@@ -171,6 +173,7 @@ def _of_group(names: Factor, values: Vector | None, is_grouped: bool, *groups: V
         )
     if not is_grouped:
         return stretched(values, len(groups[0]))
+    names = text_of(list(map("\0".join, zip(*map(strings_of, keys)))))
     cell = crossed([as_factor(group) for group in groups], "\0")
     return picked(values, Recoding(names.levels, names.levels, False)(cell).codes)
 

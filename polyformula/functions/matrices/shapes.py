@@ -15,7 +15,7 @@ from polyformula.calls.arguments import (
     count,
 )
 from polyformula.calls.function import Reach, defined, r_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, doubt
+from polyformula.errors import PolyformulaError, doubt
 from polyformula.functions.numbers.logic import NA
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.arrays import dimension_labels, transposed
@@ -33,7 +33,6 @@ from polyformula.values.indexing import dropped_dimensions, length_of, picked
 from polyformula.values.kinds import (
     Array,
     Factor,
-    Logical,
     Value,
     cells,
     is_matrix,
@@ -78,7 +77,7 @@ def matrix(
 @r_function("as.matrix", reach=Reach.ROW)
 def as_matrix(x: ArrayLike) -> Value:
     """A frame as a matrix, which is text if any column is; a vector as one column."""
-    if is_matrix(x) or (isinstance(x, Logical) and IN_FORMULA.get()):
+    if is_matrix(x):
         return x
     vector = as_text(x) if isinstance(as_vector(x), Factor) else as_vector(x)
     return Array(vector, (len(vector), 1), (names_of(x), None))

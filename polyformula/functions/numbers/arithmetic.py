@@ -8,22 +8,26 @@ import numpy as np
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike
 from polyformula.calls.function import Learned, Reach, r_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, doubt, warn
+from polyformula.errors import PolyformulaError, departs_from_r, doubt, warn
 from polyformula.solver.rows import Floats
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import unit_for
-from polyformula.values.coercion import comparable, has_missing
+from polyformula.values.coercion import (
+    as_doubles,
+    comparable,
+    has_missing,
+    is_integer,
+    whole_if_complete,
+)
 from polyformula.values.kinds import (
     AS_IS,
     SECONDS_A_DAY,
     Durations,
     Factor,
     List,
-    Powers,
     Times,
     Value,
     Vector,
-    computed,
     is_matrix,
     kind_of,
     numbers,
@@ -32,7 +36,16 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.recycling import elementwise, recycled, shaped
 
-_HIGHEST_PENDING_POWER = 40
+_KEEPING_INTEGERS = (
+    np.add,
+    np.subtract,
+    np.multiply,
+    np.negative,
+    np.positive,
+    np.mod,
+    np.floor_divide,
+)
+_LARGEST_INTEGER = 2**31 - 1
 
 
 @r_function("I", reach=Reach.ROW, takes_pending=True)
@@ -78,7 +91,10 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
             return _of_durations(on_vectors, operation, vectors)
         arrays = recycled(*map(operand, vectors))
         result = operation(*arrays)
+        if operation in _KEEPING_INTEGERS and all(map(is_integer, vectors)):
+            return _as_integers(result)
         if has_missing(result):
+            result = as_doubles(result)
             made = reduce(np.logical_and, (array == array for array in arrays), np.isnan(result))
             result[made] = NOT_A_NUMBER
             if warns and made.any():
@@ -89,6 +105,14 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
         return result
 
     return elementwise(on_vectors, *arguments)
+
+
+def _as_integers(result: Floats) -> Vector:
+    finite = np.where(np.isinf(result), np.nan, result)
+    if (np.abs(finite) > _LARGEST_INTEGER).any():
+        departs_from_r("This is too large for R's integers, so R gives NA in place of the number.")
+        return as_doubles(finite)
+    return whole_if_complete(finite)
 
 
 def _of_durations(compute: Callable[..., Any], operation: Any, vectors: Sequence[Vector]) -> Vector:
@@ -144,52 +168,15 @@ def elapsed(unit: str, later: Value, earlier: Value) -> Durations:
     return Durations(np.subtract(*recycled(*comparable(later, earlier))), "secs").in_unit(unit)
 
 
-@r_function("*", reach=Reach.ROW, pairs=False, takes_pending=True)
-def times(e1: ObjectLike, e2: ObjectLike) -> Value:
-    if not (_is_plain(e1) and _is_plain(e2) and len(e1) == len(e2) > 1):
-        return applied(np.multiply, computed(e1), computed(e2))
-    left = _as_powers(e1)
-    right = left if e2 is e1 else _as_powers(e2)
-    inputs: dict[int, Floats] = {}
-    exponents: dict[int, int] = {}
-    for x, exponent in zip(left.inputs + right.inputs, left.exponents[0] + right.exponents[0]):
-        inputs[id(x)] = x
-        exponents[id(x)] = exponents.get(id(x), 0) + exponent
-    return _pending(tuple(inputs.values()), tuple(exponents.values()))
-
-
-@r_function("^", reach=Reach.ROW, pairs=False, takes_pending=True)
-def power(e1: ObjectLike, e2: ObjectLike) -> Value:
-    e2 = computed(e2)
-    if _is_plain(e1) and isinstance(e2, np.ndarray) and len(e2) == 1:
-        exponent = e2.item()
-        if 2 <= exponent <= _HIGHEST_PENDING_POWER and exponent % 1 == 0:
-            base = _as_powers(e1)
-            return _pending(base.inputs, tuple(int(exponent) * e for e in base.exponents[0]))
-    return applied(np.power, computed(e1), e2)
-
-
-def _is_plain(value: Value) -> bool:
-    """Only a design gains from powers that are left unmultiplied."""
-    is_vector = isinstance(value, np.ndarray) or (isinstance(value, Powers) and not value.names)
-    return is_vector and IN_FORMULA.get()
-
-
-def _as_powers(value: Value) -> Powers:
-    return value if isinstance(value, Powers) else Powers((numbers(value),), ((1,),))
-
-
-def _pending(inputs: tuple[Floats, ...], exponents: tuple[int, ...]) -> Value:
-    product = Powers(inputs, (exponents,))
-    return product if max(exponents) <= _HIGHEST_PENDING_POWER else computed(product)
-
-
-def _define(name: str, operation: Callable[..., Any]) -> None:
+def _define(name: str, operation: Callable[..., Any]) -> Callable[..., Any]:
     @r_function(name, reach=Reach.ROW, pairs=False)
     def operator(e1: ObjectLike, e2: ObjectLike) -> Value:
         return applied(operation, e1, e2)
 
+    return operator
 
+
+times, power = _define("*", np.multiply), _define("^", np.power)
 _define("/", np.divide)
 _define("%%", np.mod)
 _define("%/%", np.floor_divide)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, doubt, refuse_in_formula, suggestion
+from polyformula.errors import PolyformulaError, doubt, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats
 from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import (
@@ -25,11 +25,13 @@ from polyformula.values.coercion import (
     is_integer,
     level_codes,
     missing,
+    numbers_like,
     used_levels,
     whole_if_complete,
 )
 from polyformula.values.from_python import SCALARS
 from polyformula.values.kinds import (
+    Durations,
     Factor,
     List,
     Logical,
@@ -194,19 +196,28 @@ def _among(table: Vector, x: Value) -> Logical:
 def ifelse(test: ArrayLike, yes: VectorLike, no: VectorLike) -> Value:
     """`yes` where `test` is true, `no` where it is false, and NA where it is missing."""
     truths = truth(as_vector(test))
+    # A branch that is never taken has no say in the kind.
+    taken = (branch_of(x) if (truths == side).any() else NA for x, side in ((yes, 1), (no, 0)))
+    return chosen_by(test, *taken)
+
+
+def branch_of(given: Vector) -> Vector:
+    """R's ifelse() drops the class of a date or a factor."""
+    return numbers(given) if isinstance(given, Times | Durations) else as_codes(given, "ifelse()")
+
+
+def chosen_by(test: Value, yes: Vector, no: Vector) -> Value:
+    truths = truth(as_vector(test))
     size, is_yes = len(truths), truths if truths.dtype == bool else truths == 1
-    # R's ifelse() drops the class of a date.
-    branches = [numbers(v) if isinstance(v, Times) else as_codes(v, "ifelse()") for v in (yes, no)]
-    for branch in (branch for branch in branches if len(branch) > size > 0):
+    for branch in (branch for branch in (yes, no) if len(branch) > size > 0):
         refuse_in_formula(f"ifelse() has {len(branch)} values, but a test of length {size}.")
-    if not IN_FORMULA.get():  # in R a branch that is never taken has no say in the kind
-        branches = [v if (truths == side).any() else NA for v, side in zip(branches, (1, 0))]
-    kind, other = in_one_kind(*branches)
+    kind, other = in_one_kind(yes, no)
     first, second = (x if len(x) == 1 else filled(x, size) for x in (cells(kind), cells(other)))
     chosen = np.where(is_yes, first, second)
     if has_missing(truths):
         chosen = np.where(np.isnan(truths), -1 if isinstance(kind, Factor) else np.nan, chosen)
-    return shaped(with_cells(kind, chosen), test)
+    is_numeric = isinstance(kind, np.ndarray)
+    return shaped(numbers_like(chosen, yes, no) if is_numeric else with_cells(kind, chosen), test)
 
 
 @r_function("pmin", reach=Reach.ROW)

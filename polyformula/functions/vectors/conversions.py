@@ -20,6 +20,7 @@ from polyformula.syntax.tree import Call
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
+    as_doubles,
     as_text,
     as_vector,
     by_level,
@@ -61,7 +62,7 @@ def as_numeric(x: VectorLike, *, units: str | None = None) -> Value | Learned:
     if units is not None:
         x = required_durations(x).in_unit(match_choice(units, list(TIME_UNITS), "units"))
     if not isinstance(x, Factor):
-        return numbers(x)
+        return as_doubles(numbers(x))
     if x.is_text:
         return _parsed_numbers(x)
     return Learned(_codes(x), (x,), partial(_learned_codes, recoding_to(x)))
