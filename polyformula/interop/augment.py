@@ -11,11 +11,12 @@ from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
 from polyformula.inference.diagnostics.influence import Influence
-from polyformula.models.arguments import Data, Interval, Level
+from polyformula.models.arguments import Covariance, Data, Interval, Level
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.scored import Scored
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.labels import checked_labels
@@ -34,6 +35,7 @@ def augment(
     *,
     type_predict: Literal["link", "response"] | None = None,
     type_residuals: Literal["deviance", "pearson"] | None = None,
+    vcov: Covariance = None,
 ) -> pd.DataFrame:
     """The model frame, `data` or `newdata` as a pandas frame, with broom's columns added.
 
@@ -50,10 +52,12 @@ def augment(
         Add `.se.fit`, and `.lower` and `.upper`.
     type_predict, type_residuals
         For a `glm`.
+    vcov
+        Other standard errors for `se_fit` and `interval`, as `predict` takes them.
     """
-    fit = x
+    fit = x.with_errors(vcov)
     settings: dict[str, Any] = {"se_fit": se_fit, "interval": interval}
-    if fit.is_generalized:
+    if isinstance(fit, Scored):
         settings["type"], type_residuals = type_predict or "link", type_residuals or "deviance"
     elif type_predict or type_residuals:
         raise PolyformulaError("`type_predict` and `type_residuals` are for a model from glm().")
@@ -65,7 +69,7 @@ def augment(
         return _joined(_fitted_rows(fit, data), added)
     rows = as_pandas(newdata, "newdata")
     added = _predicted(fit, rows, settings)
-    if isinstance(fit, LinearPredictor) and not fit.is_generalized:
+    if isinstance(fit, LinearPredictor) and not isinstance(fit, Scored):
         response = new_response(fit, required_columns(rows, "newdata"))
         if response is not None:
             added[".resid"] = response - added[".fitted"]

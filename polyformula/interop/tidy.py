@@ -22,14 +22,16 @@ from polyformula.inference.variance.model_tables import ModelTables
 from polyformula.inference.variance.strata import StratifiedModel, Stratum
 from polyformula.inference.variance.tables import ManovaSummary
 from polyformula.inference.variance.tukey import TukeyComparisons
-from polyformula.models.arguments import Level
+from polyformula.models.arguments import Covariance, Level
 from polyformula.models.generalized.negative_binomial import RatioTests
 from polyformula.models.likelihood import AIC, BIC
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted, Likelihood
+from polyformula.models.protocols.model import Model
 from polyformula.models.protocols.parametric import Parametric
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
@@ -66,7 +68,12 @@ _MODEL_LINE = re.compile(r"^Model +\d+: (.*(?:\n    .*)*)", re.MULTILINE)
 
 @r_function("tidy", package="broom")
 def tidy(
-    x: Report, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False
+    x: Report,
+    conf_int: bool = False,
+    conf_level: Level = 0.95,
+    exponentiate: bool = False,
+    *,
+    vcov: Covariance = None,
 ) -> pd.DataFrame:
     """A fit, a summary, a table or a test, as a frame with broom's columns.
 
@@ -76,7 +83,12 @@ def tidy(
         For coefficients, add `confint`'s interval.
     exponentiate
         Applies to the estimate and the interval, not to the standard error.
+    vcov
+        For a fit, other standard errors, such as `"HC3"`: as `summary` takes them.
     """
+    if vcov is not None and not isinstance(x, Model):
+        raise PolyformulaError("`vcov` is for a fit. Give it to the function that made this.")
+    x = x.with_errors(vcov) if isinstance(x, Model) else x
     if isinstance(x, SeveralResponses | StratifiedModel | Stratum):
         x = x.summary()
     if isinstance(x, ListOf):
@@ -134,7 +146,7 @@ def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict
 
 
 def fit_statistics(fit: Any) -> dict[str, Any]:
-    if fit.is_generalized:
+    if isinstance(fit, Scored):
         own = {"null.deviance": fit.null_deviance, "df.null": fit.df_null}
     elif isinstance(fit, Factorised):
         own = _least_squares(LinearSummary(fit))

@@ -35,8 +35,9 @@ from polyformula.values.kinds import (
     numbers,
     take,
 )
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import is_tibble, labels_of
 from polyformula.values.matrix_columns import Spread
+from polyformula.values.tibble_print import tibble_text
 
 # R's default for its max.print option.
 MAX_PRINT = 99_999
@@ -221,6 +222,8 @@ class _Printer:
         return text
 
     def frame(self, frame: pd.DataFrame) -> str:
+        if is_tibble(frame) and frame.index.dtype.kind in "iu":  # other labels must be shown
+            return tibble_text(frame)
         height, width = frame.shape
         if not width:
             return f"data frame with 0 columns and {height} row{'s' * (height != 1)}\n"

@@ -1,7 +1,5 @@
 """How pipelines read, and what is refused. scripts/dplyr_awkward_data.R has their results."""
 
-import ast
-
 import pandas as pd
 import pytest
 
@@ -9,45 +7,8 @@ from polyformula import PolyformulaError, dataset, r
 
 
 @pytest.mark.parametrize(
-    ("source", "python"),
-    [
-        (
-            "cars %>% filter(speed > 9) %>% mutate(z = dist / speed) %>% arrange(desc(z))",
-            "cars.loc[lambda d: d['speed'] > 9].assign(z=lambda d: d['dist'] / d['speed'])"
-            ".sort_values('z', ascending=False, kind='stable').pipe(r.renumber)",
-        ),
-        (
-            "cars |> group_by(speed) |> summarise(n = n(), m = mean(dist))",
-            "cars.groupby('speed', as_index=False).agg(n=('speed', 'size'), m=('dist', 'mean'))"
-            ".pipe(r.renumber)",
-        ),
-        (
-            "airquality |> group_by(Month) |> summarise(m = mean(Ozone))",
-            "airquality.groupby('Month').pipe(r.summarise, m=lambda d: r.mean(d['Ozone']))",
-        ),
-        ("select(iris, -Species)", "iris.drop(columns=['Species'])"),
-        ("select(iris, ends_with('th'))", """iris[r.selection('ends_with("th")')]"""),
-    ],
-)
-def test_a_pipeline_is_a_chain_of_pandas_methods(source, python, ported):
-    done = ported(f"library(dplyr)\nout <- {source}")
-    assert ast.unparse(ast.parse(done.text).body[-1]) == f"out = {python}"
-
-
-@pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("library(MASS)\nlibrary(dplyr)\nselect(cars, speed)", "that of MASS"),
-        ("library(car)\nrecode(1:3, '1=2')", "that of car"),
-        ("library(plyr)\ncars %>% group_by(speed) %>% summarise(n = 1)", "that of plyr"),
-        ("stats::lag(1:3)", "that of stats"),
-        ("g <- list(group_by(cars, speed))\nsummarise(g[[1]], n = n())", "still grouped"),
-        ("g <- cars\nif (nrow(g) > 9) g <- group_by(g, speed)\ntally(g)", "still grouped"),
-        ("g <- group_by(cars, speed)\ng[1, 2] <- 0\ntally(g)", "still grouped"),
-        ("f <- function(d) tally(d)\nf(group_by(cars, speed))", "from line 2"),
-        ("f <- function(d, v) summarise(d, mean({{ v }}))", ".data[[name]]"),
-        ("cars %>% rowwise()", "rowMeans()"),
-        ("count(iris, Species, .drop = FALSE)", "`.drop`"),
         ("pivot_longer(cars, speed, names_pattern = '(.)')", "names_pattern"),
         ("n()", "only within"),
     ],

@@ -17,6 +17,7 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import ATTACHED, Scope, attached_column
 from polyformula.errors import PolyformulaError, suggestion
 from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.functions.tidyverse.groups import Groups, result_of
 from polyformula.functions.vectors.attributes import colnames, names
 from polyformula.syntax.parser import parse
 from polyformula.values.arrays import shape_of
@@ -32,20 +33,24 @@ def _evaluated(source: str, data: Any, caller: Caller) -> Any:
     return Evaluator(Scope(as_columns(data), caller)).vector(parse(source)).value
 
 
+def _computed(column: Any, frame: pd.DataFrame) -> Any:
+    return result_of(column, *Groups(frame, []))
+
+
 @r_function("subset")
 def subset(x: Any, subset: Any = ..., select: Any = ..., drop: bool = False) -> pd.DataFrame:
     """The rows where `subset` is true, leaving out those where it is missing.
 
-    `subset` is a mask, or R source such as `"x > 2"`. `select` has names, or is R source such as
-    `"-c(a, b)"`.
+    `subset` is a mask, a function of the frame, or R source such as `"x > 2"`. `select` has names,
+    or is R source such as `"-c(a, b)"`.
     """
     value = as_object(x, "x")
     frame = value if isinstance(value, pd.DataFrame) else None
-    rows = (
-        _evaluated(subset, frame, Caller())
-        if isinstance(subset, str)
-        else as_object(subset, "subset")
-    )
+    if callable(subset):
+        subset = _computed(subset, pd.DataFrame() if frame is None else frame)
+    elif isinstance(subset, str):
+        subset = _evaluated(subset, frame, Caller())
+    rows = as_object(subset, "subset")
     if rows is not ...:
         if not isinstance(mask := as_vector(as_value(rows, "subset")), Logical):
             raise PolyformulaError("`subset` must be TRUE and FALSE, as a comparison gives.")
@@ -62,10 +67,10 @@ def subset(x: Any, subset: Any = ..., select: Any = ..., drop: bool = False) -> 
 
 @r_function("transform")
 def transform(_data: Any, /, **columns: Any) -> pd.DataFrame:
-    """A copy of the frame with these columns changed or added. None removes one."""
-    frame = as_data_frame(_data)
+    """A copy of the frame with these columns, or functions of it, set. None removes one."""
+    frame = given = as_data_frame(_data)
     for name, value in columns.items():
-        frame = element_replaced(frame, [text_of([name])], value)
+        frame = element_replaced(frame, [text_of([name])], _computed(value, given))
     return frame
 
 

@@ -1,1 +1,1 @@
-"""What ports need of dplyr, tidyr and forcats, where pandas alone would give another result."""
+"""The tidyverse's functions. Each verb takes any frame, and finds its groups on it."""

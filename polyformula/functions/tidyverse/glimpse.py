@@ -12,12 +12,10 @@ from polyformula.options import current
 from polyformula.syntax.deparse import backticked
 from polyformula.text.console import write
 from polyformula.text.strings import display_width, padded, quoted
-from polyformula.values.cells import cells_of, column_class
+from polyformula.values.cells import cells_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import Factor, Vector, take
-
-_TYPES = {"numeric": "dbl", "integer": "int", "logical": "lgl", "character": "chr"}
-_TYPES |= {"factor": "fct", "Date": "date", "POSIXct": "dttm", "difftime": "drtn"}
+from polyformula.values.tibble_print import type_of
 
 
 @r_function("glimpse", package="dplyr", effects=Effect.PRINTS | Effect.INVISIBLE)
@@ -37,12 +35,14 @@ def glimpse(x: Any, width: int | None = None) -> Any:
     groups, width = Groups(x), width or current().width
     frame = groups.frame
     write(f"Rows: {len(frame):,}\nColumns: {frame.shape[1]:,}\n")
-    if groups.keys:
+    if groups.is_rowwise:
+        write(f"Rowwise: {', '.join(groups.keys)}\n")
+    elif groups.keys:
         write(f"Groups: {', '.join(groups.keys)} [{groups.count:,}]\n")
     names = padded([backticked(str(name)) for name in frame], right=False)
     rooms = []
     for name, column in zip(names, columns_of(frame)):
-        kind = "ord" if getattr(column, "ordered", False) else _TYPES[column_class(column)]
+        kind = type_of(column)
         start, text = f"$ {name} <{kind}> ", ", ".join(_cells(take(column, slice(width // 3))))
         rooms.append(width - 1 - display_width(start))
         if display_width(text) > rooms[-1]:

@@ -1,89 +1,197 @@
-"""dplyr's verbs that compute: each takes a frame, or pandas' groups of one.
+"""A frame's groups, and how a column is computed within each.
 
 A column is computed by a function of `d`, where `d["x"]` is a column and `len(d)` counts the rows.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
-from polyformula.calls.arguments import Labelled
-from polyformula.calls.function import r_function
+from polyformula.calls.arguments import Labelled, as_object, as_value
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames.reshaping import as_data_frame
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.tidyverse.selection import Selection, chosen, no_column
-from polyformula.functions.tidyverse.vectors import recycled_to, stacked, vector_of
+from polyformula.functions.tidyverse.vectors import by_code_point, recycled_to, stacked, vector_of
 from polyformula.solver.rows import Integers
-from polyformula.values.kinds import Vector, take
-from polyformula.values.labels import rows_from_one
-from polyformula.values.to_python import new_frame, to_python
+from polyformula.syntax.grammar import is_plain_name
+from polyformula.values.coercion import is_integer, whole_if_complete
+from polyformula.values.kinds import Items, Vector, take
+from polyformula.values.labels import (
+    as_tibble,
+    column_array,
+    groups_of,
+    labels_of,
+    like,
+    rows_from_one,
+)
+from polyformula.values.tibbles import NotPorted
+from polyformula.values.to_python import column_for, new_frame, note_column, to_python
+
+ROWWISE = "tibble.rowwise"  # the key in a frame's `attrs`
 
 Grouped: TypeAlias = pd.DataFrame | DataFrameGroupBy
-Computation: TypeAlias = Callable[[Any], Any]
+
+
+class Computation(Protocol):
+    """A function of the group in hand. A value may stand in its place."""
+
+    def __call__(self, d: "Group", /) -> object: ...
+
+
+Key: TypeAlias = str | Computation  # a column's name, or how to compute one
+
+
+def frame_of(data: Grouped) -> pd.DataFrame:
+    """A copy whose columns can be replaced. pandas' groups leave no mark on it."""
+    frame = as_object(data.obj if isinstance(data, DataFrameGroupBy) else data, "the data")
+    if not isinstance(frame, pd.DataFrame):
+        raise PolyformulaError("This verb needs a data frame. Use as_tibble() first.")
+    return frame.copy(deep=False)
+
+
+def column_in(frame: pd.DataFrame, name: str) -> Vector:
+    if name not in frame:
+        raise no_column(name, frame)
+    return vector_of(frame[name].array, name)
+
+
+def distinct_rows(frame: pd.DataFrame, names: Sequence[str], sort: bool = False) -> Integers:
+    """A number for each combination of these columns: in dplyr's order, or as they appear."""
+    return row_codes([by_code_point(column_in(frame, x)) for x in names], len(frame), sort)
+
+
+def renumbered(frame: pd.DataFrame) -> pd.DataFrame:
+    """With its rows counted from 1, as dplyr leaves them, unless they have names."""
+    if frame.index.dtype.kind in "iu":
+        return frame.set_axis(rows_from_one(len(frame)))
+    return frame if frame.index.is_unique else frame.set_axis(told_apart(labels_of(frame.index)))
+
+
+def rows_at(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
+    """These rows, renumbered. Integers that lose their last NA are integers again."""
+    rows = renumbered(frame.take(places))
+    for place in np.flatnonzero(frame.dtypes == np.float64):
+        if is_integer(column_array(frame, place)):
+            rows.isetitem(place, whole_if_complete(column_array(rows, place)))
+    return rows
+
+
+def told_apart(names: list[str]) -> list[str]:
+    """A blank or repeated name gains its place, as in `x...3`."""
+    stems = pd.Index(names, dtype=object).str.replace(r"(\.\.\.\d+)+$", "", regex=True)
+    repeats = stems.duplicated(keep=False)
+    return [
+        x if x and not twice else f"{x}...{k}"
+        for k, (x, twice) in enumerate(zip(stems, repeats), 1)
+    ]
+
+
+def grouped(frame: pd.DataFrame, keys: Sequence[str] = (), rowwise: bool = False) -> pd.DataFrame:
+    """A tibble with just these groups."""
+    result = as_tibble(frame.copy(deep=False), tuple(keys))
+    result.attrs.pop(ROWWISE, None)
+    if rowwise:
+        result.attrs[ROWWISE] = True
+    return result
 
 
 def result_of(computation: Any, group: "Group") -> Any:
-    """A value may stand in place of a function."""
     return computation(group) if callable(computation) else computation
 
 
 class Groups:
     """A frame's rows, group by group. Missing keys make groups too, and unused levels make none."""
 
-    def __init__(self, data: Grouped):
-        self.keys: list[str] = []
-        self.order: Any = slice(None)  # of the rows, so that each group's lie together
+    def __init__(self, data: Grouped, by: Selection | None = None, sort: bool = False):
+        self.frame = frame = frame_of(data)
+        self.keys = list(groups_of(frame) if by is None else chosen(by, frame))
+        self.is_rowwise = by is None and ROWWISE in frame.attrs
+        self.gives_series = not (self.keys or self.is_rowwise)
         if isinstance(data, DataFrameGroupBy):
-            self.frame, self.keys = data.obj.copy(deep=False), chosen(data.keys, data.obj)
-            parts = self.frame.groupby(self.keys, sort=data.sort, dropna=False, observed=True)
-            codes = parts.ngroup().to_numpy(int)
-            self.order = codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(
-                kind="stable"
-            )
-            sizes = np.bincount(codes)
-        else:
-            self.frame = (
-                data.copy(deep=False) if type(data) is pd.DataFrame else as_data_frame(data)
-            )
-            sizes = np.array([len(self.frame)])
-        self.count = len(sizes)
+            self.keys, sort, self.gives_series = chosen(data.keys, frame), data.sort, True
+        elif by is None:
+            sort = True
+        self.order: Any = slice(None)  # of the rows, so that each group's lie together
+        self.sizes = np.ones(len(frame), int) if self.is_rowwise else np.array([len(frame)])
+        if self.keys and not self.is_rowwise:
+            codes = distinct_rows(frame, self.keys, sort)
+            small = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # these sort by radix
+            self.order, self.sizes = small.argsort(kind="stable"), np.bincount(codes)
+        self.count = len(self.sizes)
         # With no groups, an empty one still shows what kind each result is.
-        self.bounds = [0, *sizes.cumsum().tolist()] if self.count else [0, 0]
-        self.summaries: dict[str, pd.Series] = {}
-        self.in_order: dict[str, pd.Series] = {}
+        self.bounds = [0, *self.sizes.cumsum().tolist()] if self.count else [0, 0]
+        self.summaries: dict[str, list[Any]] = {}
+        self._in_order: dict[str, Any] = {}
 
     def __iter__(self) -> Iterator["Group"]:
         return (Group(self, number) for number in range(len(self.bounds) - 1))
 
-    def computed(
-        self, column: Labelled, size: Callable[["Group"], int]
-    ) -> dict[str, Vector | None]:
-        """The groups' results end to end, under one name or, from `across`, several."""
-        parts: dict[str, list[Vector]] = {}
-        for group in self:
-            result = result_of(column.value, group)
-            if result is None:
-                return {column.name: None}
-            if not (column.name or isinstance(result, Mapping | pd.DataFrame)):
-                raise PolyformulaError("Each new column needs a name.")
-            for name, value in [(column.name, result)] if column.name else result.items():
-                vector = recycled_to(size(group), vector_of(value, name), name)
-                parts.setdefault(name, []).append(vector)
-        return {name: stacked(vectors, name) for name, vectors in parts.items()}
+    def in_order(self, name: str) -> Any:
+        if name not in self._in_order:
+            self._in_order[name] = to_python(take(column_in(self.frame, name), self.order))
+        return self._in_order[name]
+
+    def results(self, column: Labelled) -> dict[str, list[Any]]:
+        """Each group's result. A frame brings its own names, unless it was given a real one."""
+        found = [result_of(column.value, group) for group in self]
+        if isinstance(found[0], pd.DataFrame) and not is_plain_name(column.name):
+            return {name: [x[name].array for x in found] for name in found[0]}
+        if not (column.name or isinstance(found[0], Mapping)):
+            raise PolyformulaError("Each new column needs a name.")
+        return {column.name: found} if column.name else {k: [x[k] for x in found] for k in found[0]}
+
+    def assign(self, column: Labelled) -> list[str]:
+        """Set the columns that it computes, and give their names."""
+        places = np.empty(len(self.frame), int)
+        places[self.order] = np.arange(len(places))
+        made = self.results(column)
+        for name, results in made.items():
+            self._in_order.pop(name, None)
+            if results[0] is None:
+                self.frame = self.frame.drop(columns=name, errors="ignore")
+            elif isinstance(results[0], NotPorted):
+                self.frame[name] = np.full(len(places), results[0])
+            else:
+                vector = take(joined(results, np.diff(self.bounds), name), places)
+                if getattr(results[0], "ndim", 1) == 2:
+                    vector = replace(
+                        as_value(results[0], name), data=vector, shape=(len(places), 1)
+                    )
+                self.frame[name] = column_for(vector)
+                note_column(self.frame, name, vector)
+        return list(made)
 
     def rows(self, choose: Callable[["Group"], Integers]) -> Integers:
         """The places in the frame of the rows that are chosen within each group."""
         places = np.concatenate([choose(group) + self.bounds[group.number] for group in self])
-        return self.order[places] if self.keys else places
+        return np.arange(len(self.frame))[self.order][places]
+
+    def beside_keys(self, columns: Mapping[str, Vector], sizes: Any = 1) -> pd.DataFrame:
+        """The keys of each group, repeated for each of its rows in `columns`."""
+        firsts = np.arange(len(self.frame))[self.order][self.bounds[: self.count * bool(self.keys)]]
+        keys = {x: take(column_in(self.frame, x), firsts.repeat(sizes)) for x in self.keys}
+        every = keys | dict(columns)
+        rows = rows_from_one(int(np.broadcast_to(sizes, self.count).sum()))
+        return like(
+            new_frame(every, [take(x, slice(len(rows))) for x in every.values()], rows), self.frame
+        )
+
+
+def joined(results: Sequence[Any], sizes: Any, name: str) -> Vector:
+    """The groups' results end to end, each recycled to its size."""
+    if all(isinstance(x, float) for x in results) or {*map(type, results)} == {int}:
+        return np.repeat(results, sizes)
+    sizes = np.broadcast_to(sizes, len(results)).tolist()
+    return stacked([recycled_to(n, vector_of(x, name), name) for x, n in zip(results, sizes)], name)
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """It reads like a frame, but makes only the columns that are asked for."""
+    """It reads like a frame. Within dplyr's groups a column is an array, and else a Series."""
 
     owner: Groups
     number: int
@@ -99,86 +207,21 @@ class Group:
     def __contains__(self, name: str) -> bool:
         return name in self.owner.summaries or name in self.owner.frame
 
-    def __getitem__(self, name: str) -> pd.Series:
+    def __getitem__(self, name: Key) -> Any:
+        if callable(name):
+            return name(self)
         owner, number = self.owner, self.number
         if name in owner.summaries:
-            return owner.summaries[name].iloc[number : number + 1]
-        if name not in owner.in_order:
-            if name not in self:
-                raise no_column(name, self)
-            owner.in_order[name] = owner.frame[name].iloc[owner.order]
-        return owner.in_order[name].iloc[owner.bounds[number] : owner.bounds[number + 1]]
+            values = owner.summaries[name][number]
+            values = to_python(vector_of(values, name)) if owner.gives_series else values
+        else:
+            values = owner.in_order(name)[owner.bounds[number] : owner.bounds[number + 1]]
+        if not owner.gives_series:
+            is_item = owner.is_rowwise and isinstance(vector := vector_of(values, name), Items)
+            return vector.as_list()[0] if is_item and len(self) else values
+        series = pd.Series(values, dtype=values.dtype, name=name, copy=False)
+        series.attrs["unnamed"] = (0,)
+        return series
 
     def get(self, name: str, default: Any) -> Any:
         return self[name] if name in self else default  # noqa: SIM401
-
-
-@r_function("mutate", package="dplyr", labelled=True, pairs=False)
-def mutate(_data: Grouped, /, *columns: Any) -> pd.DataFrame:
-    """As pandas' `assign`, but group by group, and values pair with the rows by position.
-
-    >>> from polyformula import r
-    >>> by_cylinders = dataset("mtcars").groupby("cyl")
-    >>> r.mutate(by_cylinders, gap=lambda d: d["hp"] - r.max(d["hp"]))["gap"].iloc[0].item()
-    -65.0
-    """
-    groups = Groups(_data)
-    places = np.empty(len(groups.frame), int)
-    places[groups.order] = np.arange(len(places))
-    for column in columns:
-        for name, vector in groups.computed(column, len).items():
-            groups.in_order.pop(name, None)
-            if vector is None:
-                groups.frame = groups.frame.drop(columns=name, errors="ignore")
-            else:
-                groups.frame[name] = to_python(take(vector, places))
-    return groups.frame.copy()
-
-
-@r_function("summarise", package="dplyr", labelled=True, pairs=False)
-def summarise(_data: Grouped, /, *columns: Any) -> pd.DataFrame:
-    """A row for each group, with its keys and one value of each column. Later ones see earlier.
-
-    >>> from polyformula import r
-    >>> r.summarise(dataset("mtcars").groupby("am"), n=len, most=lambda d: r.max(d["hp"]))
-        am   n   most
-    1  0.0  19  245.0
-    2  1.0  13  335.0
-    """
-    groups = Groups(_data)
-    for column in columns:
-        for name, vector in groups.computed(column, lambda _: 1).items():
-            if vector is not None:
-                groups.summaries[name] = pd.Series(to_python(vector))
-    firsts = groups.order[groups.bounds[: groups.count]] if groups.keys else []
-    keys = {key: groups.frame[key].array[firsts] for key in groups.keys}
-    values = {name: x.array[: groups.count] for name, x in groups.summaries.items()}
-    return pd.DataFrame(keys | values, rows_from_one(groups.count))
-
-
-@r_function("across", package="dplyr", pairs=False)
-def across(
-    data: Any,
-    cols: Selection | None = None,
-    fns: Any = None,
-    names: str | None = None,
-    scoped: bool = False,
-    **arguments: Any,
-) -> pd.DataFrame:
-    """A function, or each of a dict of them, applied to each of some columns.
-
-    `names` is a pattern for the results' names, such as `"{.fn}_of_{.col}"`. With `scoped`, they
-    are named and ordered as by the older verbs, such as `summarise_all`.
-    """
-    columns = list(data.columns) if cols is None else chosen(cols, data)
-    is_several = isinstance(fns, Mapping)
-    usual = "{.fn}" if scoped and len(columns) == 1 else "{.col}_{.fn}" if is_several else "{.col}"
-    functions = fns if is_several else {"1": fns}
-    pairs = [(column, label) for column in columns for label in functions]
-    results = {}
-    for column, label in sorted(pairs, key=lambda pair: scoped * [*functions].index(pair[1])):
-        name = (names or usual).replace("{.", "{").replace("{fn}", label).replace("{col}", column)
-        values, function = data[column].array, functions[label]
-        results[name] = vector_of(function(values, **arguments) if function else values, name)
-    size = max(map(len, results.values()), default=0)
-    return new_frame(results, [recycled_to(size, x, name) for name, x in results.items()])

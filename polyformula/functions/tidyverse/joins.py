@@ -1,36 +1,41 @@
 """dplyr's joins, and its frames one below or beside another."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, Strings, as_object
-from polyformula.calls.function import body_of, defined, r_function
+from polyformula.calls.function import defined, r_function
+from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.merging import matches
 from polyformula.functions.numbers.logic import NA
-from polyformula.functions.tidyverse.rows import renumber, told_apart
+from polyformula.functions.tidyverse.groups import grouped, renumbered, rows_at, told_apart
+from polyformula.functions.tidyverse.making import tibble, vectors_of
+from polyformula.functions.tidyverse.rows import distinct
 from polyformula.functions.tidyverse.selection import chosen
 from polyformula.functions.tidyverse.vectors import stacked, vector_of
 from polyformula.values.coercion import strings_of, text_of
+from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, picked
-from polyformula.values.kinds import List, Vector, kind_of, names_of, take
-from polyformula.values.labels import labels_of
+from polyformula.values.kinds import List, kind_of, names_of, take
+from polyformula.values.labels import labels_of, like
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import new_frame
 
 
-def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
-    return {name: vector_of(frame[name].array, name) for name in frame}
-
-
 def _define_join(how: str, summary: str) -> Callable[..., Any]:
     def join(
-        x: FrameLike, y: FrameLike, by: ObjectLike = None, *, suffix: Strings = (".x", ".y")
+        x: FrameLike,
+        y: FrameLike,
+        by: ObjectLike = None,
+        *,
+        suffix: Strings = (".x", ".y"),
+        relationship: Literal["many-to-many"] | None = None,
     ) -> pd.DataFrame:
         theirs = [name for name in x if name in y] if by is None else strings_of(by)
         ours = theirs if names_of(by) is None else [a or b for a, b in zip(names_of(by), theirs)]  # type: ignore[arg-type]
@@ -41,7 +46,7 @@ def _define_join(how: str, summary: str) -> Callable[..., Any]:
         in_x, in_y = np.split(codes := row_codes(list(keys.values()), 0), [len(x)])
         sizes = np.bincount(in_y, minlength=len(codes))
         if how in ("semi", "anti"):
-            return renumber(x[(sizes[in_x] > 0) == (how == "semi")])
+            return rows_at(x, np.flatnonzero((sizes[in_x] > 0) == (how == "semi")))
         rows, places = matches(in_x, sizes, keeps_all=how in ("left", "full"))
         lone = np.flatnonzero(~np.isin(in_y, in_x) & (how in ("right", "full")))
         partners = np.append(np.append(in_y.argsort(kind="stable"), -1)[places], lone)
@@ -51,7 +56,7 @@ def _define_join(how: str, summary: str) -> Callable[..., Any]:
         if len(set(names)) < len(names):
             raise PolyformulaError("Two columns would get one name. Choose another `suffix`.")
         columns = [picked(keys.get(name, left[name]), rows) for name in x]
-        return new_frame(names, columns + [picked(right[name], partners) for name in others])
+        return like(new_frame(names, columns + [picked(right[k], partners) for k in others]), x)
 
     summary += ' `by` names the keys, or is like `r.c(x_name="y_name")`.'
     return defined(join, f"{how}_join", summary, package="dplyr", pairs=False)
@@ -74,7 +79,7 @@ def _frames(name: str, given: Any) -> list[tuple[str, pd.DataFrame]]:
     if not items.names and not isinstance(value, List):
         raise PolyformulaError("bind_rows() takes frames, lists of them, and vectors with names.")
     if items.names and not any(isinstance(x, pd.DataFrame | Mapping | pd.Series) for x in items):
-        return [(name, frame_from([Labelled(items, "")]))]
+        return [(name, tibble(*map(Labelled, items, items.names)))]
     return [x for pair in zip(items.names or [""] * len(items), items) for x in _frames(*pair)]
 
 
@@ -97,12 +102,12 @@ def bind_rows(*frames: Any, _id: str | None = None) -> pd.DataFrame:
             [""] * len(x) if x.index.dtype.kind in "iu" else labels_of(x.index) for _, x in parts
         ]
         frame.index = told_apart([label for labels in own for label in labels])
-    return frame
+    return like(frame, parts[0][1]) if parts else grouped(frame)
 
 
 def _beside(part: Labelled) -> Labelled:
     if isinstance(x := part.value, pd.DataFrame):
-        return Labelled(body_of(renumber)(x), "")
+        return Labelled(renumbered(x), "")
     if kind_of(x) == "a matrix":
         return Labelled(x, "")
     return Labelled(vector_of(x, "a column"), part.name or "...0")
@@ -111,5 +116,24 @@ def _beside(part: Labelled) -> Labelled:
 @r_function("bind_cols", package="dplyr", labelled=True, pairs=False)
 def bind_cols(*frames: ObjectLike) -> pd.DataFrame:
     """Frames and vectors side by side. A blank or repeated name gains its place, as in `x...3`."""
+    if len(frames) == 1 and isinstance(items := frames[0].value, List):
+        frames = tuple(map(Labelled, map(from_python, items), items.names or [""] * len(items)))
     frame = frame_from([_beside(part) for part in frames if part.value is not None])
-    return frame.set_axis(told_apart(labels_of(frame.columns)), axis=1)
+    frame = frame.set_axis(told_apart(labels_of(frame.columns)), axis=1)
+    first = next((part.value for part in frames if part.value is not None), None)
+    return like(frame, first) if isinstance(first, pd.DataFrame) else grouped(frame)
+
+
+def _define_set_operation(name: str, rows: Callable[..., pd.DataFrame]) -> Callable[..., Any]:
+    def body(x: ObjectLike, y: ObjectLike) -> Any:
+        if not isinstance(x, pd.DataFrame):
+            return required_function(name).door(x, y)
+        return distinct(rows(x, y))
+
+    summary = f"As base R's `{name}`, but frames are sets of rows."
+    return defined(body, f"dplyr::{name}", summary, package="dplyr", pairs=False)
+
+
+setdiff = _define_set_operation("setdiff", anti_join)
+intersect = _define_set_operation("intersect", semi_join)
+union = _define_set_operation("union", bind_rows)

@@ -11,11 +11,13 @@ from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.numbers.logic import NA
-from polyformula.functions.tidyverse.joins import vectors_of
-from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.groups import grouped
+from polyformula.functions.tidyverse.making import vectors_of
+from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
 from polyformula.functions.tidyverse.vectors import replace_na, stacked
 from polyformula.values.coercion import as_text, labelled, missing, strings_of, text_of
 from polyformula.values.kinds import Factor, Vector, kind_of, take
+from polyformula.values.labels import groups_of, like
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
 
@@ -54,21 +56,21 @@ def pivot_longer(
     places = np.arange(len(values)).reshape(len(names), len(data)).ravel("F")
     places = places[~missing(values)[places]] if values_drop_na else places
     keys = text_of([re.sub(f"^{names_prefix}", "", name) for name in names])
-    return _long(ids, (names_to, keys), (values_to, values), places)
+    return grouped(_long(ids, (names_to, keys), (values_to, values), places), groups_of(data))
 
 
 @r_function("gather", package="tidyr", pairs=False)
 def gather(
     data: FrameLike,
-    key: str = "key",
-    value: str = "value",
-    cols: Selection | None = None,
-    *,
+    key: NewName = "key",
+    value: NewName = "value",
+    *columns: Selection,
     na_rm: bool = False,
     factor_key: bool = False,
 ) -> pd.DataFrame:
     """As `pivot_longer`, but a column at a time, and values of mixed kinds become text."""
-    ids, names = vectors_of(data), list(data) if cols is None else chosen(cols, data)
+    ids = vectors_of(data)
+    names = [x for each in columns for x in chosen(each, data)] if columns else list(data)
     if not names:
         return data.copy()
     parts = [ids.pop(name) for name in names]
@@ -78,7 +80,7 @@ def gather(
     places = np.flatnonzero(~(missing(values) & na_rm))
     keys = labelled(np.arange(len(names)), names) if factor_key else text_of(names)
     long = _long(ids, (key, keys), (value, values), places)
-    return long.set_axis(places + 1) if len(places) < len(values) else long
+    return like(long.set_axis(places + 1) if len(places) < len(values) else long, data)
 
 
 def _wide(
@@ -126,7 +128,7 @@ def pivot_wider(
     for value in values:
         prefix = (value + names_sep) * (len(values) > 1)
         columns += zip([prefix + name for name in names], spread_out(value))
-    return _frame(*columns)
+    return grouped(_frame(*columns), [x for x in groups_of(data) if x in ids])
 
 
 @r_function("spread", package="tidyr", pairs=False)
@@ -138,4 +140,5 @@ def spread(
     ids = [name for name in data if name not in keys + values]
     columns, labels, spread_out = _wide(data, ids, keys, (True, True), NA)
     filled = [body_of(replace_na)(x, fill) for x in spread_out(values[0])]
-    return _frame(*columns, *zip(["<NA>" if x is None else x for (x,) in labels], filled))
+    names = ["<NA>" if x is None else x for (x,) in labels]
+    return like(_frame(*columns, *zip(names, filled)), data)

@@ -1,4 +1,4 @@
-"""dplyr's verbs that choose rows, and what becomes of the rows' names."""
+"""dplyr's verbs that choose and sort rows."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,83 +6,107 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike, ObjectLike, number
+from polyformula.calls.arguments import FrameLike, Numbers, number
 from polyformula.calls.effects import Effect
-from polyformula.calls.function import defined, r_function
+from polyformula.calls.function import body_of, defined, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.random.sampling import sample
-from polyformula.functions.tidyverse.groups import Computation, Group, Grouped, Groups, result_of
-from polyformula.functions.tidyverse.vectors import by_code_point, recycled_to, vector_of
+from polyformula.functions.tidyverse.computing import with_keys
+from polyformula.functions.tidyverse.groups import (
+    Computation,
+    Group,
+    Grouped,
+    Groups,
+    Key,
+    column_in,
+    distinct_rows,
+    frame_of,
+    joined,
+    renumbered,
+    result_of,
+    rows_at,
+)
+from polyformula.functions.tidyverse.groups import told_apart as told_apart
+from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.vectors import by_code_point, ranks, recycled_to, vector_of
 from polyformula.solver.rows import Integers
-from polyformula.values.coercion import sort_keys
+from polyformula.values.coercion import missing, sort_keys
 from polyformula.values.indexing import positions
 from polyformula.values.kinds import Logical, kind_of, numbers
-from polyformula.values.labels import labels_of, rows_from_one
+from polyformula.values.labels import groups_of
 
 
 @r_function("renumber", package="polyformula")
 def renumber(x: FrameLike) -> pd.DataFrame:
     """The frame with its rows counted from 1, as dplyr leaves them, unless they have names."""
-    if x.index.dtype.kind in "iu":
-        return x.set_axis(rows_from_one(len(x)))
-    return x if x.index.is_unique else x.set_axis(told_apart(labels_of(x.index)))
+    return renumbered(x)
 
 
-def told_apart(names: list[str]) -> list[str]:
-    """A blank or repeated name gains its place, as in `x...3`."""
-    stems = pd.Index(names, dtype=object).str.replace(r"(\.\.\.\d+)+$", "", regex=True)
-    repeats = stems.duplicated(keep=False)
-    return [
-        x if x and not twice else f"{x}...{k}"
-        for k, (x, twice) in enumerate(zip(stems, repeats), 1)
-    ]
-
-
-@r_function("as_tibble", package="tibble")
-def as_tibble(x: ObjectLike, *, rownames: str | None = None) -> pd.DataFrame:
-    """A data frame without row names. They become a first column if `rownames` names one."""
-    frame = as_data_frame(x, responseName="n")
-    if getattr(x, "is_table", False):
-        frame = frame.astype(dict.fromkeys(frame.columns[:-1], object))
-    if rownames in frame:
-        raise PolyformulaError(f"There is already a column named '{rownames}'.")
-    if rownames is not None:
-        frame.insert(0, rownames, pd.array(labels_of(frame.index), object))
-    return frame.set_axis(rows_from_one(len(frame)))
-
-
-def _rows(data: Grouped, choose: Callable[[Group], Integers], as_before: bool = False) -> Any:
-    groups = Groups(data)
-    rows = groups.rows(choose)
-    return renumber(groups.frame.take(np.sort(rows) if as_before else rows))
+def _rows(data: Grouped, by: Selection | None, choose: Callable[[Group], Integers]) -> pd.DataFrame:
+    groups = Groups(data, by)
+    return rows_at(groups.frame, groups.rows(choose))
 
 
 @r_function("filter", package="dplyr", pairs=False)
-def filter_(data: Grouped, condition: Computation) -> pd.DataFrame:
-    """The rows where a function of each group is true, and not missing."""
-
-    def choose(group: Group) -> Integers:
-        mask = recycled_to(
-            len(group), vector_of(result_of(condition, group), "condition"), "condition"
-        )
+def filter_(_data: Grouped, *conditions: Computation, _by: Selection | None = None) -> pd.DataFrame:
+    """The rows where each function of the group is true, and not missing."""
+    groups = Groups(_data, _by)
+    rows, is_kept = np.arange(len(groups.frame))[groups.order], np.ones(len(groups.frame), bool)
+    for condition in conditions:
+        results = [result_of(condition, group) for group in groups]
+        mask = joined(results, np.diff(groups.bounds), "condition")
         if not isinstance(mask, Logical):
             raise PolyformulaError(f"A condition must be TRUE or FALSE, not {kind_of(mask)}.")
-        return np.flatnonzero(mask.values == 1)
+        is_kept[rows] &= mask.values == 1
+    return rows_at(groups.frame, np.flatnonzero(is_kept))
 
-    return _rows(data, choose, as_before=True)
+
+@r_function("drop_na", package="tidyr")
+def drop_na(data: Grouped, *columns: Selection) -> pd.DataFrame:
+    """The rows with no missing value in these columns, or in any."""
+    frame = frame_of(data)
+    names = [name for each in columns for name in chosen(each, frame)] if columns else list(frame)
+    gaps = [np.zeros(len(frame), bool), *(missing(column_in(frame, name)) for name in names)]
+    return rows_at(frame, np.flatnonzero(~np.any(gaps, 0)))
+
+
+def _order_keys(group: Group, key: Any) -> Any:
+    return sort_keys(by_code_point(recycled_to(len(group), vector_of(group[key], "key"), "key")))
+
+
+@r_function("arrange", "plyr::arrange", package="dplyr", pairs=False)
+def arrange(
+    _data: Grouped, *keys: Key, ascending: Numbers = (1,), _by_group: bool = False
+) -> pd.DataFrame:
+    """The rows in the order of the keys: text by code point, and missing values last."""
+    (whole,) = Groups(frame := frame_of(_data), [])
+    values = [_order_keys(whole, name) for name in groups_of(frame) * _by_group]
+    for key, is_up in zip(keys, np.broadcast_to(ascending, len(keys))):
+        found = whole[key]
+        for each in [x for _, x in found.items()] if isinstance(found, pd.DataFrame) else [found]:
+            values.append(_order_keys(whole, lambda d, x=each: x) * (1 if is_up else -1))
+    return renumbered(frame.take(np.lexsort(values[::-1])) if values else frame)
+
+
+@r_function("distinct", package="dplyr", labelled=True, pairs=False)
+def distinct(_data: Grouped, /, *keys: Key, _keep_all: bool = False) -> pd.DataFrame:
+    """The first row with each combination of the keys, or of all columns."""
+    frame, names = with_keys(_data, keys)
+    names = [*(x for x in groups_of(frame) if x not in names), *names] if names else list(frame)
+    rows = np.unique(distinct_rows(frame, names), return_index=True)[1]
+    return renumbered((frame if _keep_all else frame[names]).take(rows))
 
 
 @r_function("slice", package="dplyr", pairs=False)
-def slice_(data: Grouped, rows: Computation) -> pd.DataFrame:
+def slice_(_data: Grouped, *rows: Computation, _by: Selection | None = None) -> pd.DataFrame:
     """Each group's rows at these places from 1, or at those that a function of it gives."""
 
     def choose(group: Group) -> Integers:
-        wanted = numbers(vector_of(result_of(rows, group), "rows"))
+        wanted = np.concatenate([numbers(vector_of(result_of(x, group), "rows")) for x in rows])
         places = positions(wanted[wanted == wanted], len(group), None)
         return places[places < len(group)]
 
-    return _rows(data, choose)
+    return _rows(_data, _by, choose)
 
 
 def _size(group: Group, n: float | None, prop: float | None, at_most: bool = True) -> int:
@@ -92,38 +116,46 @@ def _size(group: Group, n: float | None, prop: float | None, at_most: bool = Tru
     return int(min(size, len(group)) if at_most or not len(group) else size)
 
 
-@r_function("slice_head", package="dplyr")
-def slice_head(data: Grouped, *, n: float | None = None, prop: float | None = None) -> pd.DataFrame:
-    """The first `n` rows of each group, or that share of them."""
-    return _rows(data, lambda group: np.arange(_size(group, n, prop)))
+def _define_end(name: str, is_last: bool, summary: str) -> Callable[..., Any]:
+    def body(
+        data: Grouped,
+        *,
+        n: float | None = None,
+        prop: float | None = None,
+        by: Selection | None = None,
+    ) -> pd.DataFrame:
+        def choose(group: Group) -> Integers:
+            size = _size(group, n, prop)
+            return np.arange(size) + is_last * (len(group) - size)
+
+        return _rows(data, by, choose)
+
+    return defined(body, name, summary, package="dplyr")
 
 
-@r_function("slice_tail", package="dplyr")
-def slice_tail(data: Grouped, *, n: float | None = None, prop: float | None = None) -> pd.DataFrame:
-    """The last `n` rows of each group, or that share of them."""
-    return _rows(data, lambda group: np.arange(len(group) - _size(group, n, prop), len(group)))
+slice_head = _define_end("slice_head", False, "The first `n` rows of each group, or that share.")
+slice_tail = _define_end("slice_tail", True, "The last `n` rows of each group, or that share.")
 
 
 def _define_extreme(name: str, sign: int, summary: str) -> Callable[..., Any]:
     def body(
         data: Grouped,
-        order_by: Computation,
+        order_by: Key,
         *,
         n: float | None = None,
         prop: float | None = None,
+        by: Selection | None = None,
         with_ties: bool = True,
         na_rm: bool = False,
     ) -> pd.DataFrame:
         def choose(group: Group) -> Integers:
-            keys = sign * sort_keys(
-                by_code_point(vector_of(result_of(order_by, group), "order_by"))
-            )
+            keys = sign * _order_keys(group, order_by)
             order, size = keys.argsort(kind="stable"), _size(group, n, prop)
             if with_ties and size:
                 size = keys[order].searchsorted(keys[order[size - 1]], "right")
             return order[: min(size, (keys == keys).sum()) if na_rm else size]
 
-        return _rows(data, choose)
+        return _rows(data, by, choose)
 
     return defined(body, name, summary, package="dplyr")
 
@@ -134,12 +166,22 @@ slice_max = _define_extreme(
 )
 
 
+@r_function("top_n", package="dplyr")
+def top_n(x: Grouped, n: float, wt: Key | None = None) -> pd.DataFrame:
+    """Each group's rows with the `n` greatest values, or the least if it is negative, unsorted."""
+    key = frame_of(x).columns[-1] if wt is None else wt
+    return body_of(filter_)(
+        x, lambda d: numbers(ranks(-np.sign(n) * _order_keys(d, key), "min")) <= abs(n)
+    )
+
+
 @r_function("slice_sample", package="dplyr", effects=Effect.DRAWS)
 def slice_sample(
     data: Grouped,
     *,
     n: Computation | None = None,
     prop: float | None = None,
+    by: Selection | None = None,
     weight_by: Computation | None = None,
     replace: bool = False,
 ) -> pd.DataFrame:
@@ -150,4 +192,24 @@ def slice_sample(
         weights = result_of(weight_by, group) if size else None
         return sample(len(group), size, replace, weights) - 1
 
-    return _rows(data, choose)
+    return _rows(data, by, choose)
+
+
+@r_function("sample_n", package="dplyr", effects=Effect.DRAWS)
+def sample_n(
+    tbl: Grouped, size: Computation, replace: bool = False, weight: Computation | None = None
+) -> pd.DataFrame:
+    """As `slice_sample`, but a group that is too small is an error."""
+
+    def choose(group: Group) -> Integers:
+        return sample(len(group), result_of(size, group), replace, result_of(weight, group)) - 1
+
+    return _rows(tbl, None, choose)
+
+
+@r_function("sample_frac", package="dplyr", effects=Effect.DRAWS)
+def sample_frac(
+    tbl: Grouped, size: float = 1, replace: bool = False, weight: Computation | None = None
+) -> pd.DataFrame:
+    """As `sample_n`, with a share of each group's rows."""
+    return body_of(sample_n)(tbl, lambda d: round(size * len(d)), replace, weight)

@@ -1,11 +1,12 @@
 """The tidyverse's language for choosing columns."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from itertools import zip_longest
+from typing import Annotated, Any, Protocol, TypeAlias
 
-from polyformula.calls.arguments import as_value
+from polyformula.calls.arguments import as_value, text
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, suggestion
@@ -13,16 +14,23 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, Number, String
 from polyformula.values.coercion import strings_of
-from polyformula.values.kinds import kind_of, numbers
+from polyformula.values.kinds import List, kind_of, names_of, numbers
 
-Selection: TypeAlias = str | Sequence[str] | Callable[[Any], list[str]]
+
+class Chooser(Protocol):
+    def __call__(self, frame: Any, /) -> list[str]: ...
+
+
+Selection: TypeAlias = str | Sequence[str] | Chooser
+
+NewName: TypeAlias = Annotated[str, text, "a column's name, which R lets go unquoted"]
 
 PATTERNS = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}", "matches": "{}"}
 HELPERS = (*PATTERNS, "all_of", "any_of", "one_of", "everything", "last_col", "where")
 
 
 @r_function("selection", package="polyformula")
-def selection(source: str, env: Mapping[str, Any] | None = None) -> Callable[[Any], list[str]]:
+def selection(source: str, env: Mapping[str, Any] | None = None) -> Chooser:
     """A function that lists a frame's columns as dplyr's `select` would. pandas takes it in `[]`.
 
     `env` has the variables that `source` names, such as the vector in `all_of`.
@@ -32,14 +40,21 @@ def selection(source: str, env: Mapping[str, Any] | None = None) -> Callable[[An
     ['mpg', 'cyl', 'hp']
     """
     node = parse(f"c({source})")
-    return lambda frame: _Selector(frame, list(frame.columns), env or {}).names(node)
+
+    def choose(frame: Any) -> list[str]:
+        selector = _Selector(frame, list(frame.columns), env or {}, {})
+        names = selector.names(node)
+        return List(names, [selector.renamed.get(name, "") for name in names])
+
+    return choose
 
 
 def chosen(wanted: Selection, frame: Any) -> list[str]:
     """The names of some of a frame's columns."""
     if not isinstance(wanted, str | Iterable):
-        return wanted(frame)
-    names = strings_of(as_value(wanted, "the columns"))
+        found = wanted(frame)
+        return found if isinstance(found, list) else chosen(found, frame)
+    names = [wanted] if type(wanted) is str else strings_of(as_value(wanted, "the columns"))
     for name in (name for name in names if name not in frame):
         raise no_column(name, frame)
     return list(dict.fromkeys(names))
@@ -61,17 +76,21 @@ class _Selector:
     frame: Any
     every: list[str]
     env: Mapping[str, Any]
+    renamed: dict[str, str]
 
     def names(self, node: Node) -> list[str]:
         match node:
+            case Call(helper, _, keys) if keys and helper in HELPERS:
+                pass
             case Name(name) if name in self.every or name not in self.env:
                 return chosen(name, self.frame)
             case Name() | Number() | String() | Call("all_of"):
                 return self._known(node.arguments[0] if isinstance(node, Call) else node)
-            case Call("c" | "(", items):
+            case Call("c" | "(" | "vars", items):
                 found = self.every if items and is_negative(items[0]) else []
-                for item in items:
+                for item, key in zip_longest(items, node.keywords):
                     own = self.names(item)
+                    self.renamed.update(dict.fromkeys(own if key else (), key))
                     found = [x for x in found if x in own] if is_negative(item) else found + own
                 return list(dict.fromkeys(found))
             case Call(":", (Call("-", (first,)), Call("-", (last,)))):
@@ -117,7 +136,11 @@ class _Selector:
 
     def _known(self, node: Node) -> list[str]:
         """By names, or by positions from 1, of which negative ones leave a column out."""
+        if isinstance(node, Name) and callable(self.env.get(node.name)):
+            return self.env[node.name](self.frame)
         if kind_of(value := self._value(node)) != "numeric":
+            if (new := names_of(value)) is not None:
+                self.renamed.update(zip(strings_of(value), new))
             return chosen(strings_of(value), self.frame)
         places = numbers(value)
         if not (abs(places) <= len(self.every)).all():

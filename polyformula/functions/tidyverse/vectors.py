@@ -1,37 +1,54 @@
-"""dplyr's and forcats' functions of vectors."""
+"""dplyr's functions of vectors."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from polyformula.calls.arguments import Strings, VectorLike, as_value, count
+from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, as_object, as_value, count
 from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, refuse_in_formula
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.numbers.logic import NA, truth
 from polyformula.functions.vectors.ordering import rank
 from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
-    as_factor,
     as_text,
     as_vector,
     combined,
-    labelled,
     missing,
+    present,
     sort_keys,
     strings_of,
     text_of,
+    whole_if_complete,
     with_levels,
 )
 from polyformula.values.indexing import picked
-from polyformula.values.kinds import Factor, Logical, Value, Vector, kind_of, take
+from polyformula.values.kinds import (
+    Factor,
+    Items,
+    List,
+    Logical,
+    Value,
+    Vector,
+    kind_of,
+    numbers,
+    take,
+)
 from polyformula.values.recycling import stretched
+from polyformula.values.to_python import as_scalar, to_python
 
 
 def vector_of(given: Any, name: str) -> Vector:
     """A column's worth of values. A matrix of one column, as `scale` gives, counts."""
-    value = np.array([given]) if type(given) is int else as_value(given, name)
+    value = np.array([given]) if type(given) is int else as_object(given, name)
+    if isinstance(value, pd.DataFrame):
+        raise PolyformulaError(f"'{name}' would be a data frame. Put it in list().")
+    value = Items.of(value) if isinstance(value, List) else as_value(value, name)
     if len(getattr(value, "shape", ())) > 1 and value.shape[1] != 1:
         raise PolyformulaError(f"'{name}' would be a matrix. Make a column at a time.")
     return as_vector(value)
@@ -44,10 +61,16 @@ def recycled_to(size: int, vector: Vector, name: str) -> Vector:
     return stretched(vector, size)
 
 
+def common_size(vectors: Sequence[Vector]) -> int:
+    return next((len(x) for x in vectors if len(x) != 1), 1)
+
+
 def stacked(vectors: Sequence[Vector], name: str) -> Vector:
     """End to end. A bare NA takes the others' kind, and a factor beside text is text."""
-    if {*map(type, vectors)} == {np.ndarray}:
-        return np.concatenate(vectors)  # type: ignore[arg-type]
+    if len(vectors) == 1:
+        return vectors[0]
+    if {*map(type, vectors)} in ({np.ndarray}, {Logical}):
+        return combined(vectors)
     is_blank = [isinstance(x, Logical) and missing(x).all() for x in vectors]
     known = [x for x, blank in zip(vectors, is_blank) if not blank] or vectors
     kinds = set(map(kind_of, known))
@@ -61,7 +84,7 @@ def stacked(vectors: Sequence[Vector], name: str) -> Vector:
 
 def _first_true(masks: Sequence[Any], values: Sequence[Vector], name: str) -> Vector:
     """For each row, the value of the first mask that holds there, or else the last value."""
-    size = next((len(x) for x in (*masks, *values) if len(x) != 1), 1)
+    size = common_size([*masks, *values])
     for each in (x for x in (*masks, *values) if len(x) != size):
         recycled_to(size, each, name)
     starts = np.cumsum([0, *map(len, values)])
@@ -101,8 +124,20 @@ def coalesce(x: VectorLike, *others: VectorLike) -> Value:
 
 
 @r_function("replace_na", package="tidyr", reach=Reach.ROW, pairs=False)
-def replace_na(data: VectorLike, replace: VectorLike) -> Value:
-    """The vector with another value for the missing ones. A factor stays one."""
+def replace_na(data: ObjectLike, replace: ObjectLike) -> Value:
+    """The vector with another value for the missing ones; or a frame, with a list of them."""
+    if not isinstance(data, pd.DataFrame):
+        return _filled(as_vector(data), as_vector(replace))
+    frame = data.copy()
+    for name, value in zip(replace.names, replace):
+        if name in frame:
+            old, new = vector_of(frame[name].array, name), as_vector(as_value(value, name))
+            frame[name] = to_python(_filled(old, new))
+    return frame
+
+
+def _filled(data: Vector, replace: Vector) -> Vector:
+    """A factor stays one."""
     filled = body_of(coalesce)(data, replace) if missing(data).any() else data
     if kind_of(data) != "a factor" or kind_of(filled) != "text":
         return filled
@@ -130,26 +165,33 @@ def recoded(
     return Factor(picked(with_levels(found, levels), x.codes).codes, tuple(levels), x.ordered)  # type: ignore[union-attr]
 
 
-def _shifted(x: Vector, steps: int, default: Vector | None) -> Vector:
+def _shifted(x: Vector, steps: int, default: Vector | None, order_by: Vector | None) -> Vector:
     refuse_in_formula(
         "lag() does not shift a column in R's lm(): the model would use it unshifted. "
         "Make the lagged column first, as in d['x_lag'] = d['x'].shift(1)."
     )
-    places = np.arange(len(x)) - steps
+    order = np.arange(len(x))
+    if order_by is not None:
+        order = sort_keys(by_code_point(order_by)).argsort(kind="stable")
+    places = order.argsort() - steps
     pool = x if default is None else stacked([x, default], "default")
-    return picked(pool, np.where((places < 0) | (places >= len(x)), len(x), places))
+    return picked(pool, np.append(order, len(x))[np.where(places < 0, -1, places.clip(0, len(x)))])
 
 
 @r_function("lag", package="dplyr", reach=Reach.ROW, pairs=False)
-def lag(x: VectorLike, n: int = 1, default: VectorLike = None) -> Value:
+def lag(
+    x: VectorLike, n: int = 1, default: VectorLike = None, order_by: VectorLike | None = None
+) -> Value:
     """The value `n` rows before. A formula may not call it, since base R's does not shift."""
-    return _shifted(x, count(n, "n"), default)
+    return _shifted(x, count(n, "n"), default, order_by)
 
 
 @r_function("lead", package="dplyr", pairs=False)
-def lead(x: VectorLike, n: int = 1, default: VectorLike = None) -> Value:
+def lead(
+    x: VectorLike, n: int = 1, default: VectorLike = None, order_by: VectorLike | None = None
+) -> Value:
     """The value `n` rows after."""
-    return _shifted(x, -count(n, "n"), default)
+    return _shifted(x, -count(n, "n"), default, order_by)
 
 
 @r_function("desc", package="dplyr", reach=Reach.POSITION)
@@ -164,35 +206,87 @@ def by_code_point(x: Any) -> Any:
     return replace(with_levels(x, sorted(x.levels)), is_text=False) if is_text else x
 
 
+def ranks(x: Vector, ties: str) -> Vector:
+    """Whole numbers from 1, and none for a missing value."""
+    return whole_if_complete(numbers(body_of(rank)(by_code_point(x), "keep", ties)))
+
+
 @r_function("min_rank", package="dplyr", reach=Reach.POSITION)
 def min_rank(x: VectorLike) -> Value:
     """The rank of each value. Ties share the lowest, and a missing value has none."""
-    return body_of(rank)(by_code_point(x), "keep", "min")
+    return ranks(x, "min")
+
+
+@r_function("dense_rank", package="dplyr", reach=Reach.POSITION)
+def dense_rank(x: VectorLike) -> Value:
+    """As `min_rank`, with no gaps after ties."""
+    return picked(np.arange(1, len(x) + 1), pd.factorize(numbers(ranks(x, "min")), sort=True)[0])
+
+
+@r_function("percent_rank", package="dplyr", reach=Reach.POSITION)
+def percent_rank(x: VectorLike) -> Value:
+    """The share of the other values that are less than each."""
+    return (numbers(ranks(x, "min")) - 1) / ((~missing(x)).sum() - 1)
 
 
 @r_function("ntile", package="dplyr", reach=Reach.POSITION)
 def ntile(x: VectorLike, n: int) -> Value:
     """Which of `n` nearly equal groups each value falls in, by rank. Larger groups come first."""
     size, extra = divmod(int((~missing(x)).sum()), count(n, "n", least=1))
-    numbers = np.arange(1, n + 1).repeat(size + (np.arange(n) < extra))
-    ranks = body_of(rank)(by_code_point(x), "keep", "first")
-    return picked(numbers, np.nan_to_num(ranks).astype(int) - 1)
+    tiles = np.arange(1, n + 1).repeat(size + (np.arange(n) < extra))
+    return picked(tiles, np.nan_to_num(numbers(ranks(x, "first"))).astype(int) - 1)
 
 
-@r_function("fct_relevel", package="forcats", reach=Reach.POSITION, pairs=False)
-def fct_relevel(f: VectorLike, *levels: Strings, after: float = 0) -> Value:
-    """The factor with these levels first, or after that many of the others."""
-    factor = as_factor(f)
-    moved = [x for given in levels for x in dict.fromkeys(given) if x in factor.levels]
-    others = [x for x in factor.levels if x not in moved]
-    place = int(min(after, len(others)))
-    return with_levels(factor, [*others[:place], *moved, *others[place:]])
+@r_function("n_distinct", package="dplyr", pairs=False)
+def n_distinct(x: VectorLike, *others: VectorLike, na_rm: bool = False) -> int:
+    """The number of distinct values, or of combinations."""
+    codes = row_codes([x, *others], len(x))
+    return len(set(codes[~np.any([missing(y) & na_rm for y in (x, *others)], 0)].tolist()))
 
 
-@r_function("fct_recode", "fct_collapse", package="forcats", labelled=True, pairs=False)
-def fct_recode(_f: VectorLike, /, *levels: Strings) -> Value:
-    """The factor with new names for some levels, each given as `new="old"`."""
-    factor, new = as_factor(_f), {old: each.name for each in levels for old in each.value}
-    if not all(new.values()):
-        raise PolyformulaError('Give each level as new="old".')
-    return labelled(factor.codes, [new.get(x, x) for x in factor.levels], factor.ordered)
+@r_function("nth", package="dplyr", pairs=False)
+def nth(x: ObjectLike, n: int, *, default: VectorLike = None, na_rm: bool = False) -> Value:
+    """The value at a place from 1, or from the end if it is negative."""
+    vector = present(vector_of(x, "x"), na_rm)
+    if default is not None and abs(n) > len(vector):
+        return as_scalar(default)
+    found = picked(vector, np.array([n - 1 if n >= 0 else len(vector) + n]))
+    return found.as_list()[0] if isinstance(found, Items) else as_scalar(found)
+
+
+@r_function("first", package="dplyr", pairs=False)
+def first(x: ObjectLike, *, default: VectorLike = None, na_rm: bool = False) -> Value:
+    """The first value."""
+    return body_of(nth)(x, 1, default=default, na_rm=na_rm)
+
+
+@r_function("last", package="dplyr", pairs=False)
+def last(x: ObjectLike, *, default: VectorLike = None, na_rm: bool = False) -> Value:
+    """The last value."""
+    return body_of(nth)(x, -1, default=default, na_rm=na_rm)
+
+
+@r_function("between", package="dplyr", reach=Reach.ROW, pairs=False)
+def between(x: VectorLike, left: VectorLike, right: VectorLike) -> Value:
+    """Whether each value lies within the bounds, or on one."""
+    at_most, both = required_function("<=").body, required_function("&").body
+    return both(at_most(left, x), at_most(x, right))
+
+
+@r_function("near", package="dplyr", reach=Reach.ROW, pairs=False)
+def near(x: Numbers, y: Numbers, tol: float = 2**-26) -> Value:
+    """Whether the numbers differ by less than `tol`."""
+    return required_function("<").body(np.abs(x - y), np.array([tol]))
+
+
+@r_function("na_if", package="dplyr", reach=Reach.ROW, pairs=False)
+def na_if(x: VectorLike, y: VectorLike) -> Value:
+    """The vector with NA where it equals `y`."""
+    is_equal = truth(required_function("==").body(x, y)) == 1
+    return picked(x, np.where(is_equal, -1, np.arange(len(x))))
+
+
+@r_function("cummean", package="dplyr", reach=Reach.POSITION)
+def cummean(x: Numbers) -> Value:
+    """The mean of the values so far."""
+    return x.cumsum() / np.arange(1, len(x) + 1)

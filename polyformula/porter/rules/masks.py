@@ -1,26 +1,25 @@
-"""R's functions that look names up among a frame's columns: with, subset, transform, attach."""
+"""Where a name may be a frame's column: in dplyr's verbs, subset, transform, with and within."""
 
 import ast
+import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import Any
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import by_parameter, function_arguments, matched
-from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.models import source_in_quotes
-from polyformula.porter.rules.operators import mask
 from polyformula.porter.rules.session import keep_as_comment, remove_variables
 from polyformula.porter.rules.variables import (
-    WORD_CONSTANTS,
+    dataset_package,
+    dataset_value,
     global_if_set,
-    is_constant,
     is_set_later,
+    read,
 )
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Kind, frame, scalar, vector
-from polyformula.porter.translation.known import known_function
+from polyformula.porter.translation.kinds import Kind
 from polyformula.porter.translation.names import (
     assigned,
     is_call,
@@ -29,11 +28,15 @@ from polyformula.porter.translation.names import (
     literal_name,
     mentioned,
     read_before_set,
+    with_arguments,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
     AFTER_GAP,
+    NAME,
+    OTHER,
+    VALUE_RULES,
     Destination,
     Translator,
     rule,
@@ -41,148 +44,172 @@ from polyformula.porter.translation.translator import (
 )
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import CONSTANTS
-from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
+
+_OF_BASE_R = ("T", "F", "pi", "letters", "LETTERS", "month.name", "month.abb")
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class _Translated(Call):
+    python: ast.expr = field(kw_only=True)
+
+
+def ready(python: ast.expr) -> Node:
+    """An argument that is translated already, to stand among a call's others."""
+    return _Translated("`ready", (), python=python)
+
+
+@rule("`ready")
+def as_translated(t: Translator, node: _Translated) -> Py:
+    return Py(node.python)
+
+
+def frames_in_hand(t: Translator, name: str = "") -> list[ast.expr]:
+    """Those whose columns would hide a variable of this name, the innermost first."""
+    scopes = itertools.takewhile(lambda scope: name not in scope.variables, t.scope.outward())
+    return [mask for scope in scopes for mask in reversed(scope.masks)]
+
+
+@rule(NAME)
+def column_or_variable(t: Translator, node: Name) -> Py:
+    """Which of the two a name is depends on the frame, so that is settled when the port runs."""
+    name, key = node.name, py.constant(node.name)
+    frames = frames_in_hand(t, name)
+    if not frames or name in CONSTANTS or name == "...":
+        return _read(t, name)
+    found = _if_no_column(t, name) or ast.Subscript(frames.pop(), key)
+    for frame in reversed(frames):
+        if isinstance(found, ast.Subscript | ast.IfExp):
+            found = ast.IfExp(
+                ast.Compare(key, [ast.In()], [frame]), ast.Subscript(frame, key), found
+            )
+        else:
+            found = py.method(frame, "get", key, found)
+    return Py(found)
+
+
+def _if_no_column(t: Translator, name: str) -> ast.expr | None:
+    if is_set_later(t, name):
+        *functions, script = t.scope.outward()
+        runs_now = not script.loops and all(scope.masks for scope in functions)
+        if not runs_now:
+            return global_if_set(t, name)
+    elif known := t.scope.find(name):
+        return None if known.lost_at else _read(t, name).node
+    if name in _OF_BASE_R:
+        return _read(t, name).node
+    data = dataset_value(t, name, dataset_package(t, name))
+    return data and data.node
+
+
+def of_frame(t: Translator, node: Node) -> ast.expr:
+    """An expression as a function of a frame. A constant stays one."""
+    if isinstance(node, String | Number) or (isinstance(node, Name) and node.name in CONSTANTS):
+        return as_double(t.value(node).node)
+    taken = mentioned(node) | set(map(ast.unparse, frames_in_hand(t)))
+    names = itertools.chain(["d", "df", "rows"], (f"rows{k}" for k in itertools.count(2)))
+    frame = next(name for name in names if name not in taken)
+    body = Call("`among columns", (Name(frame), node))
+    return as_double(t.value(Call("function", (Empty(), body), (frame, None))).node)
+
+
+def as_double(node: ast.expr) -> ast.expr:
+    """R's 1 is a double, which shows once it is a column."""
+    match node:
+        case ast.Constant(int(number)) if not isinstance(number, bool):
+            return py.constant(float(number))
+        case ast.Lambda(signature, body):
+            return ast.Lambda(signature, as_double(body))
+        case ast.IfExp(test, yes, no):
+            return ast.IfExp(test, as_double(yes), as_double(no))
+    return node
+
+
+@statement_rule("`among columns")
+def among_columns(t: Translator, node: Call, use: Destination) -> None:
+    frame, body = node.arguments
+    t.scope.masks.append(t.value(frame).node)  # the scope is the function's, and ends with it
+    t.run(body, use)
+
+
+def outside(t: Translator, node: Node) -> ast.expr:
+    """A value in which no name is a column."""
+    with _unmasked(t):
+        return t.value(node).node
+
+
+def _read(t: Translator, name: str) -> Py:
+    with _unmasked(t):
+        return read(t, name)
 
 
 @contextmanager
-def among_columns(t: Translator, data: Py) -> Iterator[None]:
-    """Meanwhile, a name is a column of this frame if it can be."""
-    t.scope.masks.append(data)
+def _unmasked(t: Translator) -> Iterator[None]:
+    masks = [(scope, scope.masks) for scope in t.scope.outward()]
+    for scope, _ in masks:
+        scope.masks = []
     try:
         yield
     finally:
-        t.scope.masks.pop()
+        for scope, own in masks:
+            scope.masks = own
 
 
-def _shows_names(t: Translator, node: Node) -> bool:
-    """Whether a call within prints how its arguments were written, or is more than a value."""
-    for each in (x for x in walk(node) if isinstance(x, Call)):
-        function = known_function(each.function)
-        is_plain = (
-            function
-            and function.body.__module__.split(".")[1] == "functions"
-            and not function.labelled
-        )
-        if not (is_plain or each.function in ("c", "list", "$", "[[")) or each.function == "by":
-            return True
-    return False
-
-
-def _over_columns(t: Translator, data: Py, body: Node) -> Py:
-    """A function whose parameters are the columns that an expression names."""
-    parameters: dict[str, Node] = {}
-    owners = {
-        x.arguments[0].name
-        for x in walk(body)
-        if is_call(x, "$") and isinstance(x.arguments[0], Name)
-    }
-    inner = {key for x in walk(body) if is_call(x, "function") for key in x.keywords}
-    functions = {
-        x.name for call in walk(body) if isinstance(call, Call) for x in function_arguments(call)
-    }
-    names = [x.name for x in walk(body) if isinstance(x, Name) and x.name in mentioned(body)]
+def _over_columns(t: Translator, body: Node) -> ast.expr:
+    """A function whose parameters are the names in an expression, as `Call:` then shows them."""
+    calls = [x for x in walk(body) if isinstance(x, Call)]
+    others = {literal_name(x.arguments[0]) for x in calls if x.function == "$"}
+    others |= {key for x in calls if x.function == "function" for key in x.keywords}
+    others |= (
+        {x.name for call in calls for x in function_arguments(call)} | CONSTANTS | {".", "..."}
+    )
     early = read_before_set(body, set()).keys() | {
-        x for f in walk(body) if is_call(f, "~", "function") for x in mentioned(f)
+        name for x in calls if x.function in ("~", "function") for name in mentioned(x)
     }
-    for name in dict.fromkeys(names):
-        known = t.scope.find(name)
-        if name in CONSTANTS | {".", "..."} | inner | owners | functions or name not in early:
-            continue
-        if name in data.kind.columns or not (
-            data.kind.is_closed
-            or is_constant(t, name)
-            or (known and known.kind.shape in ("frame", "fit", "function"))
-        ):
-            is_outside = not known.is_attached if known else name in WORD_CONSTANTS
-            parameters[name] = (
-                Name(name) if is_outside and name not in data.kind.columns else Empty()
-            )
-    required = [name for name, default in parameters.items() if isinstance(default, Empty)]
-    optional = [name for name in parameters if name not in required]
-    kinds = (
-        {name: t.exact(Py(py.constant(None), data.kind.column(name))).kind for name in required}
-        if data.kind.shape == "frame"
-        else {}
-    )
-    defaults = [global_if_set(t, x) if is_set_later(t, x) else t.plain(Name(x)) for x in optional]
-    names = [*required, *optional]
-    signature, statements, function = translated(
-        t, Call("function", (*[Empty()] * len(names), body), (*names, None)), kinds
-    )
-    signature.defaults = defaults
-    return as_callable(t, signature, statements, function, "of_columns")
+    names = dict.fromkeys(x.name for x in walk(body) if isinstance(x, Name))
+    defaults = {x: _if_no_column(t, x) for x in names if x in early and x not in others}
+    parameters = sorted(defaults, key=lambda name: defaults[name] is not None)
+    function = Call("function", (*[Empty()] * len(parameters), body), (*parameters, None))
+    signature, *rest = translated(t, function)
+    signature.defaults = list(filter(None, defaults.values()))
+    return as_callable(t, signature, *rest, "of_columns").node
 
 
-@rule("with")
+@rule("with", "within")
 def with_data(t: Translator, node: Call) -> Py:
     given = by_parameter(node, "data", "expr")
-    data, body = t.value(given.get("data", Empty())), given.get("expr", Empty())
-    if data.kind.shape == "frame" and isinstance(data.node, ast.Name) and not _shows_names(t, body):
-        with among_columns(t, data):
-            return t.value(body)
-    function = _over_columns(t, data, body)
-    own: Any = function.kind.function
-    if own.is_random:
-        t.use_stream()
-    return Py(py.of_r("with_", data.node, function.node), own.result, own.is_visible)
-
-
-@rule("within")
-def within_data(t: Translator, node: Call) -> Py:
-    given = by_parameter(node, "data", "expr")
-    data, body = t.value(given.get("data", Empty())), given.get("expr", Empty())
-    columns = tuple(dict.fromkeys(assigned(body)))
-    statements = body.arguments if is_call(body, "{") else (body,)
-    result = Call("list", tuple(map(Name, columns)), columns)
-    function = _over_columns(
-        t, data, Call("{", (*statements, result), span=body.span if is_call(body, "{") else None)
+    data, body = t.value(given.get("data", Empty())).node, given.get("expr", Empty())
+    if node.function == "with":
+        return Py(py.of_r("with_", data, _over_columns(t, body)), is_visible=None)
+    columns, is_block = tuple(dict.fromkeys(assigned(body))), is_call(body, "{")
+    statements = (
+        *(body.arguments if is_block else (body,)),
+        Call("list", tuple(map(Name, columns)), columns),
     )
-    return Py(py.of_r("within", data.node, function.node), frame())
+    block = Call("{", statements, span=body.span if is_block else None)
+    return Py(py.of_r("within", data, _over_columns(t, block)))
 
 
-@rule("subset")
-def subset(t: Translator, node: Call) -> Py:
-    function = required_function("subset")
-    given = {owner.name: x for owner, x in zip(matched(function, node), node.arguments)}
-    data = t.exact(t.value(given["x"]))
-    ready = {"x": data}
-    if "subset" in given and not isinstance(given["subset"], Empty):
-        if data.kind.shape in ("frame", None):
-            ready["x"] = data = t.held(data, "rows")
-        with among_columns(t, data) if data.kind.shape in ("frame", None) else nullcontext():
-            ready["subset"] = mask(t, given["subset"])
-    if "select" in given:
-        ready["select"] = _selection(t, given["select"], data.kind)
-    return our_call(t, function, node, ready, keeps_columns=True)
+@rule("subset", "transform")
+def subset_or_transform(t: Translator, node: Call) -> Py:
+    given = keyed(node)
+    for place, owner in enumerate(matched(required_function(node.function), node)):
+        key, x = given[place]
+        if owner.name in ("subset", "columns") and x != Empty():
+            given[place] = key, ready(of_frame(t, x))
+        elif owner.name == "select":
+            given[place] = key, ready(_selected(t, x))
+    return VALUE_RULES[OTHER](t, with_arguments(node, given))
 
 
-def _selection(t: Translator, node: Node, data: Kind) -> Py:
+def _selected(t: Translator, node: Node) -> ast.expr:
     """Names of columns as a list. Anything else stays R, in which each name is a position."""
     items = node.arguments if is_call(node, "c") else (node,)
     if all(
-        isinstance(x, String)
-        or (isinstance(x, Name) and (x.name in data.columns or not t.scope.find(x.name)))
-        for x in items
+        isinstance(x, String) or (isinstance(x, Name) and not t.scope.find(x.name)) for x in items
     ):
-        return Py(py.list_of(py.constant(literal_name(x)) for x in items), vector("text"))
-    return Py(source_in_quotes(t, node, data), scalar("text"))
-
-
-@rule("transform")
-def transform(t: Translator, node: Call) -> Py:
-    (_, source), *columns = keyed(node) or [(None, Empty())]
-    data = t.held(t.value(source), "data")
-    if not all(key for key, _ in columns):
-        raise Gap("Each new column needs a name.")
-    with among_columns(t, data):
-        values = {str(key): t.value(x) for key, x in columns}
-    named = {
-        key: x.node
-        if x.kind.is_bare or x.kind.rows == data.kind.rows is not None
-        else py.of_r("by_position", x.node)
-        for key, x in values.items()
-    }
-    return Py(py.of_r("transform", data.node, **named), frame(rows=data.kind.rows))
+        return py.list_of(py.constant(literal_name(x)) for x in items)
+    return source_in_quotes(t, node)
 
 
 @statement_rule("attach")

@@ -1,13 +1,12 @@
 """R's two pipes, as plain calls."""
 
-import itertools
-from collections.abc import Iterator
-
-from polyformula.porter.translation.names import is_call, literal_name, with_arguments
+from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
-from polyformula.syntax.tree import Call, Name, Node, replace_names
+from polyformula.syntax.tree import Call, Empty, Name, Node, walk
+
+DOT = Name(".")
 
 
 @rule("%>%", "|>", "%T>%")
@@ -30,36 +29,42 @@ def unpiped(t: Translator, node: Call) -> Node:
     given, stage = node.arguments
     if is_call(stage, "::") or isinstance(stage, Name):
         package, function = stage.arguments if isinstance(stage, Call) else (None, stage)
-        return Call(
-            str(literal_name(function)), (given,), (), literal_name(package), span=node.span
-        )
-    hole = Name("_" if node.function == "|>" else ".")
-    if (
-        node.function == "%T>%"
-        or not isinstance(stage, Call)
-        or stage.function in ("(", "function")
-    ):
+        stage = Call(str(literal_name(function)), (), (), literal_name(package), span=stage.span)
+    if is_call(stage, "("):
+        stage = Call("()", (stage,), span=stage.span)
+    if node.function == "%T>%" or not isinstance(stage, Call) or stage.function == "function":
         raise Gap("This form of the pipe is not ported. Write it as a plain call.")
-    uses = [x for argument in stage.arguments for x in _outside_formulas(argument) if x == hole]
-    if len(uses) > (hole in stage.arguments) or stage.function == "{":
-        if not isinstance(given, Name):
-            t.run(given, variable := t.temporary("piped"))
-            given = Name(variable)
-        stage_arguments = [
-            x
-            if is_call(x, "~")
-            else replace_names(x, lambda name, _: given if name == hole else name)
-            for x in stage.arguments
-        ]
-    else:
-        stage_arguments = [given if x == hole else x for x in stage.arguments]
-    arguments = list(zip(stage.keywords or itertools.repeat(None), stage_arguments))
-    is_placed = hole in stage.arguments or stage.function == "{" or (node.function == "|>" and uses)
-    return with_arguments(stage, arguments if is_placed else [(None, given), *arguments])
+    hole, arguments = Name("_" if node.function == "|>" else "."), keyed(stage)
+    has_hole = hole in stage.arguments or (hole != DOT and hole in walk(stage))
+    if not (has_hole or stage.function == "{"):
+        arguments.insert(stage.function == "()", (None, hole))
+    stage, uses = with_arguments(stage, arguments), list[Node]()
+    filled = with_hole(stage, hole, given, uses)
+    if hole == DOT and _shows_argument(stage):
+        return Call("()", (function_of_dot(stage), given), span=node.span)
+    if len(uses) > 1 and not isinstance(given, Name):
+        t.run(given, variable := t.temporary("piped"))
+        return with_hole(stage, hole, Name(variable), [])
+    return filled
 
 
-def _outside_formulas(node: Node) -> Iterator[Node]:
-    yield node
-    if isinstance(node, Call) and node.function != "~":
-        for argument in node.arguments:
-            yield from _outside_formulas(argument)
+def with_hole(node: Node, hole: Name, value: Node, uses: list[Node]) -> Node:
+    """The node with a value for the placeholder. Formulas, later stages and `do` have their own."""
+    if node == hole:
+        uses.append(node)
+        return value
+    if not isinstance(node, Call) or node.function in ("~", "funs"):
+        return node
+    reached = 1 if node.function in ("%>%", "do") else len(node.arguments)
+    parts = [(key, with_hole(x, hole, value, uses)) for key, x in keyed(node)[:reached]]
+    return with_arguments(node, parts + keyed(node)[reached:])
+
+
+def _shows_argument(stage: Call) -> bool:
+    """Whether R's print of the result may name its data, which magrittr calls `.`."""
+    is_model = any(is_call(x, "~") and len(x.arguments) == 2 for x in stage.arguments)
+    return is_model or stage.function == "table" or stage.function.endswith(".test")
+
+
+def function_of_dot(body: Node) -> Call:
+    return Call("function", (Empty(), body), (".", None))

@@ -1,57 +1,177 @@
-"""What every verb shares: finding its data, its `.by` and its settings."""
+"""Calls of the tidyverse's functions. Their annotations say how R reads each argument."""
 
-from collections.abc import Callable
-from typing import Any
+import ast
+from inspect import Parameter
 
-from polyformula.porter.rules.tidyverse.packages import require_dplyr
-from polyformula.porter.rules.tidyverse.pipeline import Given, Pipeline
-from polyformula.porter.translation.names import keyed, one_line
+from polyformula.calls.arguments import FrameLike
+from polyformula.calls.function import FUNCTIONS, RFunction
+from polyformula.calls.registry import load_folder
+from polyformula.errors import PolyformulaError
+from polyformula.functions.tidyverse.groups import Computation, Group, Grouped, Key
+from polyformula.functions.tidyverse.making import NewColumn
+from polyformula.functions.tidyverse.mapping import Mapper
+from polyformula.functions.tidyverse.selection import NewName, Selection
+from polyformula.porter.rules.arguments import matched
+from polyformula.porter.rules.masks import frames_in_hand, outside, ready
+from polyformula.porter.rules.tidyverse.columns import (
+    Given,
+    column_name,
+    computation,
+    frame_in_hand,
+    functions_of,
+    literal_names,
+    named_by,
+    selection,
+)
+from polyformula.porter.rules.tidyverse.forms import RESPELT, glued
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.known import known_function
+from polyformula.porter.translation.names import (
+    is_call,
+    keyed,
+    line_of,
+    literal_name,
+    mentioned,
+    one_line,
+    with_arguments,
+)
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import Translator, rule
-from polyformula.syntax.tree import Call, Empty, Name, Node, String
+from polyformula.porter.translation.translator import OTHER, VALUE_RULES, Translator, rule
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
-Verb = Callable[[Pipeline, str, Given], Py | None]  # it lengthens the pipeline, or ends it
-_DATA = (".data", ".tbl", "data", "tbl", "x")
-TRUE, FALSE = (Name("TRUE"), Name("T")), (Name("FALSE"), Name("F"))
-EVERYTHING, SIZE = Call("everything", ()), Call("n", ())
+_READINGS = (Computation, Key, NewColumn, Selection, NewName, Mapper, Group, Grouped, FrameLike)
+load_folder("functions.tidyverse")
 
 
-def verb(*names: str) -> Callable[[Verb], Verb]:
-    def register(lengthen: Verb) -> Verb:
-        @rule(*names)
-        def translate(t: Translator, node: Call) -> Py:
-            require_dplyr(t, node)
-            given: Given = [(key, x) for key, x in keyed(node) if x != Empty()]
-            places = [k for k, (key, _) in enumerate(given) if key in _DATA or not (key or k)]
-            if not places:
-                raise Gap(f"{node.function}() needs a data frame.")
-            p = Pipeline(t, given.pop(places[0])[1])
-            if by := taken(given, "by" if node.function.startswith("slice_") else ".by"):
-                p.by = tuple(p.names([by]))
-            return lengthen(p, node.function, given) or p.result()
-
-        return lengthen
-
-    return register
+def _reading(parameter: Parameter) -> object:
+    return next((x for x in _READINGS if parameter.annotation in (x, x | None, x | int)), None)
 
 
-def taken(given: Given, key: str) -> Node | None:
-    """Take the argument of this name out."""
-    return next((given.pop(k)[1] for k, pair in enumerate(given) if pair[0] == key), None)
+def _is_verb(function: RFunction) -> bool:
+    is_ours = ".tidyverse." in function.body.__module__ and function.package != "polyformula"
+    return is_ours and any(map(_reading, function.signature.parameters.values()))
 
 
-def flag(given: Given, key: str) -> bool:
-    if (value := taken(given, key)) not in (None, *TRUE, *FALSE):
-        raise Gap(f"`{key}` is ported only as TRUE or FALSE.")
-    return value in TRUE
+@rule(*(name.rpartition("::")[2] for name, x in FUNCTIONS.items() if _is_verb(x)))
+def verb(t: Translator, node: Call) -> Py:
+    function = known_function(f"{node.package}::{node.function}") or known_function(node.function)
+    if not (function and _is_verb(function)):
+        return VALUE_RULES[OTHER](t, node)
+    parameters = function.signature.parameters
+    given = [(key, x) for key, x in keyed(node) if x != Empty()]
+    given = [
+        (key[1:] if key and key[0] == "." and key[1:] in parameters else key, x) for key, x in given
+    ]
+    first = _reading(next(iter(parameters.values())))
+    if first is Group:
+        given.insert(0, (None, ready(frame_in_hand(t, f"{node.function}()"))))
+    given = RESPELT.get(node.function, list)(given)
+    owners = matched(function, with_arguments(node, given))
+    value = VALUE_RULES[OTHER](t, with_arguments(node, _arguments(t, function, given, owners)))
+    source = node.arguments[0].span if node.arguments else None
+    is_piped = source and node.span and source.start < node.span.start
+    return (
+        value._replace(node=_chained(value.node))
+        if is_piped and first in (Grouped, FrameLike)
+        else value
+    )
 
 
-def text_of(node: Node | None, default: Any = None) -> Any:
-    if not isinstance(node, String | None):
-        raise Gap(f"{one_line(node)} must be written as a string.")
-    return node.value if node else default
+def _chained(node: ast.expr) -> ast.expr:
+    """A stage of a pipeline as pandas' `pipe`, unless that would take one of its arguments."""
+    match node:
+        case ast.Call(function, [data, *rest], named) if not {"self", "func"} & {
+            x.arg for x in named
+        }:
+            return ast.Call(ast.Attribute(data, "pipe"), [function, *rest], named)
+    return node
 
 
-def listing(*nodes: Node) -> Call:
-    return Call("c", nodes)
+def _arguments(t: Translator, function: RFunction, given: Given, owners: list[Parameter]) -> Given:
+    found: Given = []
+    dots = [pair for pair, owner in zip(given, owners) if owner.kind == owner.VAR_POSITIONAL]
+    for place, ((key, node), owner) in enumerate(zip(given, owners)):
+        reading, is_dots = _reading(owner), owner.kind == owner.VAR_POSITIONAL
+        if node == Name("...") and reading:
+            raise Gap(
+                f"`...` is not ported within {function.name}(). Use {{{{ }}}} for each column."
+            )
+        if reading is Selection and is_dots and not _are_single(t, dots):
+            found += [(None, ready(selection(t, dots)))] * (given[place] is dots[0])
+        elif is_call(node, ":="):
+            value = _argument(t, function, reading, node.arguments[1], given[:place])
+            found.append(
+                (None, ready(py.of_r("named", _name(t, node.arguments[0]), t.value(value).node)))
+            )
+        elif owner.annotation == Selection | int and one_line(node).lstrip("-").isdigit():
+            found.append((key, node))
+        else:
+            if function.labelled and is_dots and not key:
+                key = _label(t, reading, node)
+            try:
+                found.append((key, _argument(t, function, reading, node, given[:place])))
+            except PolyformulaError as gap:
+                if not (key and node.span and function.name in ("mutate", "transmute")):
+                    raise
+                t._leave(node, str(gap))  # it costs this column only
+                found.append((key, ready(py.of_r("not_ported", py.constant(line_of(node))))))
+    return found
+
+
+def _are_single(t: Translator, given: Given) -> bool:
+    """Whether each part of a selection is one column, so that they can be given one by one."""
+    parts = (x.arguments[1] if is_call(x, ":=") else x for _, x in given)
+    return all(named_by(x) or len(literal_names(t, x) or ()) == 1 for x in parts)
+
+
+def _argument(
+    t: Translator, function: RFunction, reading: object, node: Node, earlier: Given
+) -> Node:
+    if node == Name("NULL") or is_call(node, "`ready"):
+        return node
+    if reading is Selection:
+        return ready(selection(t, [(None, node)]))
+    if reading is Mapper:
+        return ready(functions_of(t, node, function.name == "across" and "scoped" in dict(earlier)))
+    if reading is NewName or (reading is Key and isinstance(node, Name)):
+        return String(name) if (name := literal_name(node)) else node
+    if reading is Key and (holder := named_by(node)):
+        return ready(outside(t, holder))
+    if reading is NewColumn and not mentioned(node) & {
+        key or literal_name(x) for key, x in earlier
+    }:
+        return (
+            ready(py.constant(node.value))
+            if isinstance(node, Number) and not node.integer
+            else node
+        )
+    if reading is Key and isinstance(node, String | Number):
+        node = Call("(", (node,))  # a constant, and no column's name
+    return ready(computation(t, node)) if reading in (Computation, Key, NewColumn) else node
+
+
+def _label(t: Translator, reading: object, node: Node) -> str | None:
+    """R names a column after its expression."""
+    is_column = isinstance(node, Name) or named_by(node)
+    if (
+        reading in (Selection, Mapper)
+        or is_call(node, "across", "pick")
+        or (reading is Key and is_column)
+    ):
+        return None
+    if reading is NewColumn and isinstance(node, Name) and t.names[node.name] == node.name:
+        return node.name if frames_in_hand(t) else None  # it may be a frame, which needs no name
+    if any(named_by(x) and not is_call(x, "$", "[[", "get") for x in walk(node)):
+        raise Gap("Give this column a name.")
+    return column_name(node) or one_line(node)
+
+
+def _name(t: Translator, node: Node) -> ast.expr:
+    """The left side of `:=`."""
+    if isinstance(node, String):
+        template = node.value.replace("{{", "{").replace("}}", "}")
+        return glued(t, Call("`glue", (String(template),))).node
+    while is_call(node, "!") and not named_by(node):
+        node = node.arguments[0]
+    return outside(t, named_by(node) or node)

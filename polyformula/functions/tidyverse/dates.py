@@ -1,0 +1,103 @@
+"""lubridate's common functions."""
+
+import calendar
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Numbers, VectorLike
+from polyformula.calls.function import Reach, defined, r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.text.strings import measured
+from polyformula.values.coercion import whole_if_complete
+from polyformula.values.kinds import Factor, Times, Value
+from polyformula.values.times import clock_times, from_moments, parsed_times
+
+_ROW = {"package": "lubridate", "reach": Reach.ROW}
+_MONTHS = "January February March April May June July August September October November December"
+_DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday"
+
+
+def _seconds(order: str, text: str) -> float:
+    """Since 1970, or NaN if the text is no date with its parts in this order."""
+    parts = re.findall(r"\d+|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", text.lower())
+    if len(parts) == 1 and len(parts[0]) in (6, 8):
+        widths = [len(parts[0]) - 4 if letter == "y" else 2 for letter in order[:3]]
+        parts = [parts[0][sum(widths[:k]) :][:width] for k, width in enumerate(widths)]
+    if re.search(r"[ap]m\b|:\d\d ?[-+.]\d", text.lower()):
+        raise PolyformulaError(f"The time in '{text}' cannot be read. Use strptime().")
+    found = dict(zip(order, parts)) if len(parts) == len(order) else {}
+    try:
+        if found["m"].isalpha():
+            found["m"] = [x[:3] for x in _MONTHS.lower().split()].index(found["m"]) + 1
+        year = int(found["y"]) + (len(found["y"]) <= 2) * (2000 if int(found["y"]) < 69 else 1900)
+        return calendar.timegm(datetime(year, *(int(found.get(k, 0)) for k in "mdHMS")).timetuple())
+    except (KeyError, ValueError):
+        return np.nan
+
+
+def _reading(name: str, order: str) -> None:
+    def body(x: VectorLike) -> Value:
+        return Times(measured(lambda text: _seconds(order, text), x), "UTC" if order[3:] else None)
+
+    defined(body, name, "Dates from text with their parts in this order, however parted.", **_ROW)
+
+
+for _order in ("ymd", "mdy", "dmy"):
+    for _ending, _clock in {"": "", "_hm": "HM", "_hms": "HMS"}.items():
+        _reading(_order + _ending, _order + _clock)
+
+
+def _moments(x: Any) -> pd.DatetimeIndex:
+    times = parsed_times(x) if isinstance(x, Factor) else x
+    if not isinstance(times, Times):
+        raise PolyformulaError("This needs dates. Make them with ymd() or as.Date().")
+    return pd.DatetimeIndex(clock_times(times))
+
+
+def _part(name: str, part: Callable[[pd.DatetimeIndex], Any], is_whole: bool, what: str) -> None:
+    def body(x: VectorLike) -> Value:
+        values = np.asarray(part(_moments(x)), float)
+        return whole_if_complete(values) if is_whole else values
+
+    defined(body, name, f"Each date's {what}.", **_ROW)
+
+
+_part("year", lambda x: x.year, False, "year")
+_part("quarter", lambda x: x.quarter, True, "quarter of the year")
+_part("week", lambda x: (x.dayofyear + 6) // 7, False, "week, counted from 1 January")
+_part("yday", lambda x: x.dayofyear, False, "day of the year")
+_part("day", lambda x: x.day, True, "day of the month")
+_part("mday", lambda x: x.day, True, "day of the month")
+_part("hour", lambda x: x.hour, True, "hour")
+_part("minute", lambda x: x.minute, True, "minute")
+
+
+def _cyclic(name: str, part: Callable[[pd.DatetimeIndex], Any], names: str, what: str) -> None:
+    def body(x: VectorLike, label: bool = False, abbr: bool = True) -> Value:
+        values = np.asarray(part(_moments(x)), float)
+        levels = tuple(each[:3] if abbr else each for each in names.split())
+        return Factor(np.nan_to_num(values).astype(int) - 1, levels, True) if label else values
+
+    defined(body, name, f"Each date's {what}, from 1; or with `label`, its name.", **_ROW)
+
+
+_cyclic("month", lambda x: x.month, _MONTHS, "month")
+_cyclic("wday", lambda x: (x.dayofweek + 1) % 7 + 1, _DAYS, "day of a week that starts on Sunday")
+
+
+@r_function("as_date", **_ROW)
+def as_date(x: VectorLike) -> Value:
+    """Times or text as dates."""
+    return from_moments(_moments(x).normalize())
+
+
+@r_function("make_date", pairs=False, **_ROW)
+def make_date(year: Numbers = (1970,), month: Numbers = (1,), day: Numbers = (1,)) -> Value:
+    """Dates from their parts."""
+    parts = dict(zip(("year", "month", "day"), np.broadcast_arrays(year, month, day)))
+    return from_moments(pd.to_datetime(pd.DataFrame(parts), errors="coerce").to_numpy())

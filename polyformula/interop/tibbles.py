@@ -1,0 +1,132 @@
+"""Fits as the tidyverse shows them: the tibbles of broom and moderndive, and modelr's columns."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import FrameLike
+from polyformula.calls.function import r_function
+from polyformula.calls.registry import required_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.tidyverse.computing import summarise
+from polyformula.functions.tidyverse.making import as_tibble_
+from polyformula.interop.augment import augment
+from polyformula.interop.tidy import glance, tidy
+from polyformula.models.protocols.factorised import LeastSquares
+from polyformula.models.protocols.fitted import Fitted
+from polyformula.reports.report import Report
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name
+from polyformula.values.coercion import whole_if_complete
+from polyformula.values.labels import rows_from_one
+
+# The tables and tests whose degrees of freedom are integers in R.
+_COUNTED_TABLES = re.compile(r"Analysis of \w+ Table\n+(Response|Model): ")
+_COUNTED_TESTS = re.compile("Pearson's|Kruskal|proportions")
+
+
+@r_function("broom::tidy", package="broom")
+def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
+    """`tidy`, as a tibble."""
+    frame = as_tibble_(tidy(x, *arguments, **named))
+    if _COUNTED_TABLES.match(getattr(x, "heading", "")) or _COUNTED_TESTS.search(
+        getattr(x, "method", None) or ""
+    ):
+        for name in frame.columns.intersection(["df", "df.residual", "parameter"]):
+            frame[name] = whole_if_complete(frame[name].to_numpy(float))
+    return frame
+
+
+@r_function("broom::glance", package="broom")
+def broom_glance(x: Report) -> pd.DataFrame:
+    """`glance`, as a tibble."""
+    return broom_tidy(x) if hasattr(x, "p_value") else as_tibble_(glance(x))
+
+
+@r_function("broom::augment", package="broom", pairs=False)
+def broom_augment(x: Fitted, *arguments: Any, **named: Any) -> pd.DataFrame:
+    """`augment`, as a tibble. Row names that do more than count are its first column."""
+    frame = augment(x, *arguments, **named)
+    has_names = not frame.index.equals(rows_from_one(len(frame)))
+    return as_tibble_(frame, rownames=".rownames" if has_names else None)
+
+
+@r_function("add_predictions", package="modelr", pairs=False)
+def add_predictions(
+    data: FrameLike, model: Fitted, var: str = "pred", type: str | None = None
+) -> pd.DataFrame:
+    """The frame with a column of a model's predictions."""
+    found = required_function("predict").door(model, data, **({"type": type} if type else {}))
+    return data.assign(**{var: np.asarray(found)})
+
+
+@r_function("add_residuals", package="modelr", pairs=False)
+def add_residuals(data: FrameLike, model: LeastSquares, var: str = "resid") -> pd.DataFrame:
+    """The frame with a column of its response less a model's predictions."""
+    return data.assign(**{var: augment(model, newdata=data)[".resid"].to_numpy()})
+
+
+def _finished(frame: pd.DataFrame, digits: int) -> pd.DataFrame:
+    rounded = required_function("round").door
+    floats = [name for name in frame if frame[name].dtype == float]
+    return as_tibble_(frame.assign(**{x: rounded(frame[x].to_numpy(), digits) for x in floats}))
+
+
+@r_function("get_regression_table", package="moderndive")
+def get_regression_table(
+    model: LeastSquares, conf_level: float = 0.95, digits: int = 3
+) -> pd.DataFrame:
+    """The coefficients with their intervals, rounded. A level is named as in `Species: setosa`."""
+    table = tidy(model, True, conf_level).replace({"term": {"(Intercept)": "intercept"}})
+    for name in model.xlevels or ():
+        table["term"] = [
+            re.sub(f"^{re.escape(name)}", lambda x: f"{x[0]}: ", x) for x in table["term"]
+        ]
+    names = {
+        "std.error": "std_error",
+        "p.value": "p_value",
+        "conf.low": "lower_ci",
+        "conf.high": "upper_ci",
+    }
+    return _finished(table.rename(columns=names), digits)
+
+
+@r_function("get_regression_points", package="moderndive", pairs=False)
+def get_regression_points(
+    model: LeastSquares, digits: int = 3, *, newdata: FrameLike | None = None, ID: str | None = None
+) -> pd.DataFrame:
+    """Each row's variables, fitted value and residual, rounded, after a column that names it."""
+    names, rows = list(model.model), augment(model, newdata=newdata)
+    table = rows[[x for x in (*names, ".fitted", ".resid") if x in rows]]
+    table = table.rename(columns={".fitted": f"{names[0]}_hat", ".resid": "residual"})
+    source = newdata if newdata is not None or ID is None else model.specification.data.frame()
+    labels = source.loc[table.index, ID].array if ID else np.arange(1, len(table) + 1)
+    table.insert(0, ID or "ID", labels)
+    return _finished(table, digits)
+
+
+@r_function("get_regression_summaries", package="moderndive")
+def get_regression_summaries(model: LeastSquares, digits: int = 3) -> pd.DataFrame:
+    """One row of statistics about a fit. Its `mse` is that of the rounded residuals."""
+    row = glance(model)[
+        ["r.squared", "adj.r.squared", "sigma", "statistic", "p.value", "df", "nobs"]
+    ]
+    row = _finished(row.astype(float).rename(columns=lambda x: x.replace(".", "_")), digits)
+    error = (get_regression_points(model)["residual"] ** 2).mean()
+    row.insert(2, "mse", error)
+    row.insert(3, "rmse", error**0.5)
+    return row
+
+
+@r_function("get_correlation", package="moderndive", pairs=False)
+def get_correlation(
+    data: FrameLike, formula: str, na_rm: bool = False, **named: Any
+) -> pd.DataFrame:
+    """The correlation of the two columns in `"y ~ x"`, within each of the frame's groups."""
+    match parse(formula):
+        case Call("~", (Name(y), Name(x))):
+            cor, use = required_function("cor").door, {"use": "complete.obs"} if na_rm else {}
+            return summarise(data, cor=lambda d: cor(d[y], d[x], **use, **named))
+    raise PolyformulaError("The formula must name one column on each side.")
