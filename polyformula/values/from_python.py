@@ -60,6 +60,7 @@ from polyformula.values.tibbles import NotPorted
 from polyformula.values.time_differences import DifftimeDtype
 from polyformula.values.times import from_moments
 from polyformula.values.to_python import (
+    Attributed,
     attributes_of,
     column_for,
     new_frame,
@@ -83,6 +84,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
     """
     if isinstance(obj, np.ndarray):
         value = _from_array(obj, name)
+        if type(obj) is Attributed and obj.attributes:
+            return Array(as_vector(value), obj.shape, (None,) * obj.ndim, False, obj.attributes)
         return value.as_list() if type(value) is Items else value
     if isinstance(obj, _OURS):
         return listed(obj)
@@ -128,12 +131,10 @@ def listed(value: Any) -> Any:
 
 def _from_series(series: pd.Series, name: str) -> Any:
     vector, attrs = _vector(series, name), series.attrs
-    if not attrs:
-        return Array(vector, (len(vector),), (series.index,))
-    labels = None if attrs.get("unnamed") else series.index  # those are for Python's sake
-    if (attributes := attributes_of(series)) is None and labels is None:
+    if attrs.get("unnamed"):  # its labels are for Python's sake
         return vector
-    return Array(vector, (len(vector),), (labels,), attrs.get("class") == "table", attributes)
+    is_table = attrs.get("class") == "table"
+    return Array(vector, (len(vector),), (series.index,), is_table, attributes_of(series))
 
 
 def spread_matrix(frame: pd.DataFrame, spread: Spread) -> Array:

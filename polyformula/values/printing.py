@@ -126,6 +126,8 @@ class _Printer:
     def vector(self, vector: Vector, names: pd.Index | None = None) -> str:
         if kind_of(vector) == "a factor":
             return self.factor(vector, names)  # type: ignore[arg-type]
+        if not len(vector) and isinstance(vector, Times | Durations):
+            return f"{class_of(vector)} of length 0\n"
         if not len(vector):
             return "named " * (names is not None) + f"{class_of(vector)}(0)\n"
         heading, is_text = "", isinstance(vector, Factor | Times)
@@ -197,9 +199,8 @@ class _Printer:
             corner = " " * label_width * (rows is None or not height)
             return grid(stub, names, body, right=not is_text, corner=corner) + note
         down, across = ("" if title is None else str(title) for title in titles)
-        if rows is not None:
-            indent = max(2, display_width(down) - max(map(display_width, stub), default=0))
-            stub = [" " * indent + name for name in stub]
+        indent = max(2, display_width(down) - max(map(display_width, stub), default=0))
+        stub = [" " * indent + name for name in stub]
         return grid(stub, names, body, right=not is_text, corner=down, title=across) + note
 
     def slabs(self, array: Array) -> str:

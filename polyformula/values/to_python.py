@@ -54,6 +54,12 @@ class Attributes:
         return self
 
 
+class Attributed(np.ndarray):
+    """An array with R's attributes. Any array that NumPy makes of it has none."""
+
+    attributes: Mapping[str, Any] | None = None
+
+
 def with_attributes(labelled: Any, entries: Mapping[str, Any]) -> Any:
     """Give a Series or a matrix of our own making the attributes that R prints below it."""
     labelled.attrs["attributes"] = Attributes(entries, labelled.shape)
@@ -159,13 +165,14 @@ def _from_array(array: Array) -> Any:
     data, named = to_python(array.data), [x is not None for x in array.labels]
     if isinstance(array.data, Items) and len(named) == 1:
         return to_python(array.data.as_list(array.names))
-    if not any(named) and not array.attributes:
-        return data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
+    if not any(named):
+        data = data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
+        if array.attributes and isinstance(data, np.ndarray):
+            data = data.view(Attributed)
+            data.attributes = array.attributes
+        return data
     if len(named) == 1:
-        (labels,) = array.labels
-        result = pd.Series(data, None if labels is None else labels.view(), data.dtype, copy=False)
-        if labels is None:
-            result.attrs["unnamed"] = (0,)
+        result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
         if array.is_table or result.index.name is not None:  # R prints the dimension's name
             result.attrs["class"] = "table" if array.is_table else "array"
         return with_attributes(result, array.attributes) if array.attributes else result
@@ -178,7 +185,7 @@ def _from_array(array: Array) -> Any:
     if array.is_table:
         result.attrs["class"] = "table"
     if not all(named):
-        result.attrs["unnamed"] = tuple(axis for axis in (0, 1) if not named[axis])
+        result.attrs["unnamed"] = (named.index(False),)
     return with_attributes(result, array.attributes) if array.attributes else result
 
 

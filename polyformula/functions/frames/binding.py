@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Labelled, ObjectLike, as_object, as_value, count
+from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
+from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_codes, as_vector, combined
 from polyformula.values.indexing import as_list, length_of, subscript
@@ -19,6 +21,7 @@ from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     Durations,
+    Floats,
     Items,
     List,
     Times,
@@ -73,7 +76,21 @@ def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence
     ]
 
 
-@r_function("cbind", reach=Reach.ROW, labelled=True)
+def _plain_columns(*values: Any, **named: Any) -> Floats | None:
+    """A short way for loops, where floats and numbers make a matrix with no names. Or else None."""
+    arrays = [x for x in values if type(x) is not int and type(x) is not float]
+    if named or not arrays or type(arrays[0]) is not np.ndarray:
+        return None
+    caller, matrix = Caller(body_of(cbind)), np.empty((arrays[0].size, len(values)))
+    for place, x in enumerate(values):
+        fits = type(x) is np.ndarray and x.dtype == float and x.shape == matrix.shape[:1]
+        if not (fits or type(x) in (int, float)) or type(caller.written(values, place)) is Name:
+            return None
+        matrix[:, place] = x
+    return matrix if len(matrix) else None
+
+
+@r_function("cbind", reach=Reach.ROW, labelled=True, shortcut=_plain_columns)
 def cbind(*values: ObjectLike) -> Value | None:
     """Vectors and matrices side by side; a data frame if any argument is one."""
     if any(isinstance(part.value, pd.DataFrame) for part in values):

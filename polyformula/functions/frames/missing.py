@@ -11,8 +11,18 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import missing
 from polyformula.values.from_python import columns_of
-from polyformula.values.indexing import frame_rows
-from polyformula.values.kinds import Logical, Value, is_matrix, take
+from polyformula.values.indexing import frame_rows, picked, picked_labels
+from polyformula.values.kinds import (
+    Array,
+    Logical,
+    Value,
+    is_matrix,
+    kind_of,
+    take,
+    with_attribute,
+    with_names,
+)
+from polyformula.values.to_python import to_python
 
 
 @r_function("complete.cases", reach=Reach.ROW, package="stats")
@@ -36,9 +46,16 @@ def na_omit(data: ObjectLike) -> Value:
     >>> len(na_omit(dataset("airquality")))
     111
     """
-    kept = np.flatnonzero(complete_cases(data))
-    is_frame = isinstance(data, pd.DataFrame)
-    return frame_rows(data, kept) if is_frame else take(as_value(data, "data"), kept)
+    kept = np.flatnonzero(complete := complete_cases(data))
+    if isinstance(data, pd.DataFrame):
+        return frame_rows(data, kept)
+    value, omitted = as_value(data, "data"), np.flatnonzero(~complete)
+    part = take(value, kept) if isinstance(value, Array) else picked(value, kept)
+    if not len(omitted) or kind_of(value) in ("a factor", "a date"):
+        return part
+    names = picked_labels(getattr(value, "labels", [None])[0], omitted)
+    note = with_attribute(with_names(omitted + 1, names), "class", "omit")
+    return with_attribute(part, "na.action", to_python(note))
 
 
 @r_function("na.exclude", package="stats")

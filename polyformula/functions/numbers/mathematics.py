@@ -14,13 +14,21 @@ from polyformula.options import current
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import zapsmall
 from polyformula.text.rounding import to_decimals, to_significant
-from polyformula.values.coercion import as_floats, as_vector, is_integer, whole_if_complete
+from polyformula.text.undefined import is_undefined
+from polyformula.values.coercion import (
+    as_floats,
+    as_vector,
+    has_missing,
+    is_integer,
+    whole_if_complete,
+)
 from polyformula.values.indexing import subscript
 from polyformula.values.kinds import (
     Durations,
     Value,
     Vector,
     is_matrix,
+    kind_of,
     names_of,
     take,
     with_cells,
@@ -124,6 +132,8 @@ def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
     def function(x: ArrayLike) -> Value:
         values = operand(as_vector(x))
         result = operation.accumulate(values, dtype=precision_for(values)).astype(float, copy=False)
+        if has_missing(result):  # as in R, NA prevails over NaN
+            result[np.logical_or.accumulate(np.isnan(values) & ~is_undefined(values))] = np.nan
         is_whole = is_integer(as_vector(x)) and operation is not np.multiply
         return with_names(whole_if_complete(result) if is_whole else result, names_of(x))
 
@@ -141,7 +151,8 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
     """Each value, or each row of a matrix, less the one `lag` places before it."""
     step, repeats = count(lag, "lag", least=1), count(differences, "differences", least=1)
     if x is None or repeats * step >= len(x):
-        return subscript(as_vector(x) if is_matrix(x) else x, None)
+        empty = subscript(as_vector(x) if is_matrix(x) else x, None)
+        return Durations(np.zeros(0), "secs") if kind_of(x) == "a date" else empty
     was_integer = is_integer(as_vector(x))
     for _ in range(repeats):
         x = body_of(minus)(take(x, slice(step, None)), take(x, slice(-step)))
