@@ -9,8 +9,9 @@ import pandas as pd
 from polyformula.calls.arguments import as_object
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import ADDITION, CHART
-from polyformula.calls.function import RFunction, r_function
+from polyformula.calls.function import RFunction, body_of, r_function
 from polyformula.curves.degree import DegreeChoice
+from polyformula.curves.regsubsets import BestSubsets
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair, paired
 from polyformula.functions.statistics.density import Density
@@ -18,7 +19,11 @@ from polyformula.functions.statistics.steps import StepFunction
 from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
+from polyformula.models.additive.gam import AdditiveModel
+from polyformula.models.additive.smooth_spline import SmoothingSpline
 from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.shrinkage.cross_validation import ValidatedNet
+from polyformula.models.shrinkage.glmnet import ElasticNet
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function, plot_steps
 from polyformula.plots.charts.groups import plot_differences
@@ -28,6 +33,7 @@ from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
 from polyformula.plots.diagnostics.box_cox import BoxCox, plot_box_cox
+from polyformula.plots.diagnostics.choices import plot_Gam, plot_path, plot_subsets, plot_validation
 from polyformula.plots.diagnostics.degrees import plot_degrees
 from polyformula.plots.diagnostics.panels import plot_diagnostics
 from polyformula.plots.results import Plotted, invisible
@@ -39,7 +45,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_METHODS: dict[type, Callable[..., Any]] = {
+_METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
+    BestSubsets: plot_subsets,
+    ValidatedNet: plot_validation,
+    ElasticNet: plot_path,
+    AdditiveModel: body_of(plot_Gam),
+    SmoothingSpline: None,  # as any other x and y
     Fitted: plot_diagnostics,
     TukeyComparisons: plot_differences,
     MarginalMeans: plot_means,

@@ -12,6 +12,7 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.data.datasets.fetched import fetched_packages, fetched_value, index_of
 from polyformula.errors import PolyformulaError, suggestion
+from polyformula.values.coercion import whole_if_complete
 from polyformula.values.from_python import frame_as_matrix
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, List, Times, Vector
 from polyformula.values.tibbles import tibble_of
@@ -30,6 +31,7 @@ _FOLDERS = {
     "AER": ["AER"],
     "lme4": ["lme4"],
     "nlme": ["nlme"],
+    "plm": ["plm"],
     "palmerpenguins": ["palmerpenguins"],
 }
 DATA_KEPT_IN = {"car": "carData"}
@@ -171,4 +173,4 @@ def _column(stored: dict[str, Any]) -> Vector:
         return Factor(codes, tuple(stored["levels"]), kind == "ordered", kind == "character")
     if kind == "Date":
         return Times(values * SECONDS_A_DAY)
-    return values.astype(np.int64) if kind == "integer" and not np.isnan(values).any() else values
+    return whole_if_complete(values) if kind == "integer" else values

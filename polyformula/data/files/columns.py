@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from polyformula.data.files.numerals import (
 )
 from polyformula.data.files.workbook import DateCell, TextCell
 from polyformula.errors import PolyformulaError, warn
-from polyformula.values.coercion import as_factor, recoded, text_of, text_vector
+from polyformula.values.coercion import as_factor, recoded, text_of, text_vector, whole_if_complete
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import SECONDS_A_DAY, Logical, Times, Vector
 from polyformula.values.times import parsed_times
@@ -53,6 +53,8 @@ def converted(
             text = text_vector(codes, [None if x in absent else str(x) for x in texts])
             return as_factor(text) if is_factor else text
         values = picked(typed, recoded(codes, np.where(kept, kept.cumsum() - 1, -1)))
+    elif _are_integers_with_gaps(column, layout):
+        values = whole_if_complete(column.to_numpy())
     is_dated = settings.searches and wanted is None and _DATE_NAME.search(name)
     # These numbers stand for the years from 1954 to 2064.
     if (
@@ -65,6 +67,18 @@ def converted(
             f'colClasses={{"{name}": "Date"}} if so, or "numeric" if not.'
         )
     return values
+
+
+def _are_integers_with_gaps(column: pd.Series, layout: Layout) -> bool:
+    """pandas has read them as floats, so the first rows must tell 1 from 1.0."""
+    if column.dtype.kind != "f" or not column.hasnans:
+        return False
+    first, values = (
+        plain_numbers(layout.samples[cast(int, column.name)], layout.mark),
+        column.dropna(),
+    )
+    is_written_whole = first is not None and first.dtype.kind == "i" and len(values) > 0
+    return is_written_whole and bool(((values % 1 == 0) & (values.abs() < 2**31)).all())
 
 
 def _typed(name: str, texts: list[str], wanted: str | None, layout: Layout, kinds: Any) -> Any:

@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.data.files.frame import row_index
 from polyformula.data.files.sources import FileLike, contents, decoded, source_name
 from polyformula.errors import PolyformulaError
-from polyformula.values.coercion import as_vector, strings_of, text_of
+from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
@@ -28,6 +28,7 @@ from polyformula.values.kinds import (
     with_names,
 )
 from polyformula.values.labels import rows_from_one
+from polyformula.values.matrix_columns import SPREADS, Spread
 from polyformula.values.tibbles import tibble_of
 from polyformula.values.times import in_zone
 from polyformula.values.to_python import new_frame, to_python
@@ -171,8 +172,11 @@ def _vector(node: Any, classes: list[str], attribute: Any) -> Any:
     # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
     absent, values = np.ma.getmaskarray(values), np.ma.getdata(values)
     absent = absent | np.isnan(values)
-    is_whole = values.dtype.kind == "i" and not absent.any()
-    values = values.astype(np.int64) if is_whole else np.where(absent, np.nan, values)
+    if values.dtype.kind == "i" and not absent.any():
+        values = values.astype(np.int64)
+    else:
+        is_whole, values = values.dtype.kind == "i", np.where(absent, np.nan, values)
+        values = whole_if_complete(values) if is_whole else values
     if "factor" in classes:
         levels = tuple("NA" if x is None else x for x in strings_of(attribute("levels")))
         codes, contrasts = np.nan_to_num(values).astype(np.int64) - 1, attribute("contrasts")
@@ -201,9 +205,10 @@ def _clock_times(parts: dict[str, Any], zone: str) -> Times:
 
 
 def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
-    titles, vectors = [], []
+    titles, vectors, spreads = [], [], {}
     for name, column in zip(names, columns):
         if isinstance(column, Array) and len(column.shape) > 1:  # as scale() and poly() leave
+            spreads[name] = Spread.of(name, column)
             column = new_frame(column.names or range(1, column.shape[1] + 1), numbers(column).T)
         if isinstance(column, pd.DataFrame):
             titles += [f"{name}.{part}" for part in column] if column.shape[1] > 1 else [name]
@@ -217,6 +222,12 @@ def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
                 np.fromiter(column, object) if type(column) is List else as_vector(column)
             )
     # R stores automatic row names as NA and the number of rows.
-    rows = strings_of(labels)
-    index = rows_from_one(abs(int(labels[1]))) if rows[:1] == [None] else row_index(rows, len(rows))
-    return new_frame(titles, vectors, index)
+    if isinstance(labels, np.ndarray) and len(labels) == 2 and np.isnan(labels[0]):
+        index = rows_from_one(abs(int(labels[1])))
+    elif isinstance(labels, np.ndarray) and np.array_equal(labels, np.arange(len(labels)) + 1):
+        index = rows_from_one(len(labels))
+    else:
+        index = row_index(rows := strings_of(labels), len(rows))
+    frame = new_frame(titles, vectors, index)
+    frame.attrs |= {SPREADS: spreads} if spreads else {}
+    return frame

@@ -24,7 +24,7 @@ from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.tidyverse.rows import told_apart
-from polyformula.values.coercion import as_vector, strings_of, text_of
+from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import Factor, Logical, Times, names_of, take
 from polyformula.values.labels import labels_of, rows_from_one
@@ -242,8 +242,9 @@ def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Any:
         warn(f"Column '{name}' holds {lost[0]!r}, which is not of its type and became NA.")
     if times is not None:
         return times
-    is_whole = letter == "i" and np.isfinite(values).all()
-    return Logical(values) if letter == "l" else values.astype(np.int64) if is_whole else values
+    return (
+        Logical(values) if letter == "l" else whole_if_complete(values) if letter == "i" else values
+    )
 
 
 def _times(texts: list[str], letter: str) -> Times:

@@ -97,3 +97,10 @@ def test_rdatas_private_parser_has_what_we_build_on():
         memoryview(b"\0\0\0\1\0\0\0\xfe"), expand_altrep=True, altrep_constructor_dict={}
     )
     assert len(parser._parse_vector_value([], None)) == 1 and parser.file.tell() == 8
+
+
+@pytest.mark.parametrize("above", ["", "A title\n\n"])
+def test_integers_with_gaps_are_integers(above):
+    found = read_csv(text=f"{above}a,b,c\n1,1.0,1\nNA,NA,\n3,3.0,2.5\n")
+    assert [r.class_(found[name]) for name in found] == ["integer", "numeric", "numeric"]
+    assert r.class_(r.dataset("airquality")["Ozone"]) == "integer"
