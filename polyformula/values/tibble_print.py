@@ -57,20 +57,26 @@ class _Column:
 
     def least(self) -> int:
         title = min(display_width(self.title), _SHORTEST_TITLE)
-        return max(title, len(self.type) + 2, 0 if self.can_be_cut else min(self.widths()))
+        return max(
+            title,
+            5 if self.type == "list" else len(self.type) + 2,
+            0 if self.can_be_cut else min(self.widths()),
+        )
 
     def full(self) -> int:
         return max(display_width(self.title), len(self.type) + 2, self.widths()[0])
 
     def lines(self, room: int, cut_titles: list[str]) -> list[str]:
         form = next((x for x, n in zip(self.forms, self.widths()) if n <= room), self.forms[-1])
+        if self.type == "list":
+            form = [x if display_width(x) <= room else y for x, y in zip(*self.forms)]
         cells, title = [_cut(x, room) for x in form], self.title
         if display_width(title) > room:
             cut_titles.append(title)
             mark = str(len(cut_titles)).translate(_RAISED)
             title = _cut(title.strip("`") + "…" * room, room - len(mark)) + mark
-        lines = [title, f"<{self.type}>", *cells]
-        width = max(map(display_width, lines))
+        lines = [title, f"<{self.type[: room - 2]}>", *cells]
+        width = max(map(display_width, lines)) if self.type == "list" else min(room, self.full())
         gaps = (" " * (width - display_width(x)) for x in lines)
         return [x + gap if self.is_left else gap + x for x, gap in zip(lines, gaps)]
 

@@ -240,8 +240,11 @@ def ntile(x: VectorLike, n: int) -> Value:
 @r_function("n_distinct", package="dplyr", pairs=False)
 def n_distinct(x: VectorLike, *others: VectorLike, na_rm: bool = False) -> int:
     """The number of distinct values, or of combinations."""
-    codes = row_codes([x, *others], len(x))
-    return len(set(codes[~np.any([missing(y) & na_rm for y in (x, *others)], 0)].tolist()))
+    if others:
+        is_dropped = np.any([missing(each) & na_rm for each in (x, *others)], 0)
+        x = row_codes([x, *others], len(x))[~is_dropped]
+    absent = missing(x)
+    return len(set(cells(x)[~absent].tolist())) + (not na_rm and bool(absent.any()))
 
 
 @r_function("nth", package="dplyr", pairs=False)
@@ -250,7 +253,8 @@ def nth(x: ObjectLike, n: int, *, default: VectorLike = None, na_rm: bool = Fals
     vector = present(vector_of(x, "x"), na_rm)
     if default is not None and abs(n) > len(vector):
         return as_scalar(default)
-    found = picked(vector, np.array([n - 1 if n >= 0 else len(vector) + n]))
+    place = n - 1 if n >= 0 else len(vector) + n
+    found = picked(vector, np.array([place]))
     return found.as_list()[0] if isinstance(found, Items) else as_scalar(found)
 
 
