@@ -16,6 +16,8 @@ from polyformula.interop.augment import augment
 from polyformula.interop.tidy import glance, tidy
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.reports.report import Report
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name
@@ -27,10 +29,18 @@ _COUNTED_TABLES = re.compile(r"Analysis of \w+ Table\n+(Response|Model): ")
 _COUNTED_TESTS = re.compile("Pearson's|Kruskal|proportions")
 
 
+def _as_in_broom(x: Report, *classes: str) -> Report:
+    """Ours take any model. For other kinds than these, broom and broom.mixed have other columns."""
+    fit = x.fit if isinstance(x, ModelSummary) else x
+    if isinstance(fit, Model) and not {*fit.R_CLASS} & {"lm", "aovlist", "nls", *classes}:
+        raise PolyformulaError(f"broom's columns for {fit.R_CLASS[0]} are not ported. Use ours.")
+    return x
+
+
 @r_function("broom::tidy", package="broom")
 def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     """`tidy`, as a tibble."""
-    frame = as_tibble_(tidy(x, *arguments, **named))
+    frame = as_tibble_(tidy(_as_in_broom(x, "ivreg", "plm", "fixest"), *arguments, **named))
     if _COUNTED_TABLES.match(getattr(x, "heading", "")) or _COUNTED_TESTS.search(
         getattr(x, "method", None) or ""
     ):
@@ -42,13 +52,13 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
 @r_function("broom::glance", package="broom")
 def broom_glance(x: Report) -> pd.DataFrame:
     """`glance`, as a tibble."""
-    return broom_tidy(x) if hasattr(x, "p_value") else as_tibble_(glance(x))
+    return broom_tidy(x) if hasattr(x, "p_value") else as_tibble_(glance(_as_in_broom(x)))
 
 
 @r_function("broom::augment", package="broom", pairs=False)
 def broom_augment(x: Fitted, *arguments: Any, **named: Any) -> pd.DataFrame:
     """`augment`, as a tibble. Row names that do more than count are its first column."""
-    frame = augment(x, *arguments, **named)
+    frame = augment(_as_in_broom(x, "loess"), *arguments, **named)
     has_names = not frame.index.equals(rows_from_one(len(frame)))
     return as_tibble_(frame, rownames=".rownames" if has_names else None)
 

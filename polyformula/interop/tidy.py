@@ -39,7 +39,7 @@ from polyformula.reports.list_of import ListOf, stacked
 from polyformula.reports.report import Report
 from polyformula.values.labels import rows_from_one
 
-_COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
+_COEFFICIENT_COLUMNS = ("estimate", "std.error", "df", "statistic", "p.value")
 _AOV_STATISTICS = ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
 _ANOVA_NAMES = {
     **dict.fromkeys(["F", "F value", "F-value", "Chisq", "LR Chisq", "approx F"], "statistic"),
@@ -142,7 +142,10 @@ def glance(x: Report) -> pd.DataFrame:
 def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict[str, Any]:
     tests = ModelSummary(x, x.dispersion, x.df_tests) if isinstance(x, Parametric) else x
     table = tests.to_frame()
-    return {"term": table.index.tolist(), **dict(zip(_COEFFICIENT_COLUMNS, table.to_numpy().T))}
+    names = [x for x in _COEFFICIENT_COLUMNS if x != "df" or len(table.columns) == 5]
+    if names[2] == "df" and table.columns[2].lower() != "df":
+        raise PolyformulaError("tidy() does not know this summary's columns. Give it the fit.")
+    return {"term": table.index.tolist(), **dict(zip(names, table.to_numpy().T))}
 
 
 def fit_statistics(fit: Any) -> dict[str, Any]:

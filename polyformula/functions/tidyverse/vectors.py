@@ -35,6 +35,7 @@ from polyformula.values.kinds import (
     Logical,
     Value,
     Vector,
+    cells,
     kind_of,
     numbers,
     take,
