@@ -28,7 +28,7 @@ class _Artists(list[Any]):
 def invisible(result: T) -> T:
     """An artist, or a list of them, that is not echoed by the cell that shows its figure."""
     if type(result) is list:
-        return cast(T, _Artists(result))
+        return cast(T, _Artists(cast(list[Any], result)))
     if hasattr(type(result), "get_figure"):
         artist: Any = result
         artist._ipython_display_ = partial(_skip_echo, artist.figure)

@@ -15,7 +15,7 @@ from polyformula import PolyformulaError, dataset
 from polyformula.cli import main
 from polyformula.data.datasets import command
 from polyformula.data.datasets.catalog import package_data
-from polyformula.values.tibbles import is_tibble
+from polyformula.values.labels import is_tibble
 
 SAVED = Path(__file__).parent / "files" / "saved"
 ARCHIVE = SAVED / "orchard_1.2-3.tar.gz"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from email.parser import BytesHeaderParser
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -80,14 +80,15 @@ def _entries(path: Path) -> Iterator[tuple[str, int, Any]]:
 def _open_database(files: dict[str, bytes]) -> dict[str, list[str]]:
     """Replace R's database by an .rds file for each object, and give its groups."""
     blobs, places, groups = (files.pop(name) for name in _DATABASE)
-    index, size = dict(readRDS(io.BytesIO(places))), 0
+    index, listed = (cast(Any, readRDS(io.BytesIO(x))) for x in (places, groups))
+    size = 0
     has_tags = np.ravel(index["compressed"])[0] in (2, 3)
     for name, (start, length) in index["variables"].items():
         blob = blobs[int(start) + 4 : int(start + length)]  # after its unpacked length
         data = _expanded(blob[:1], blob[1:]) if has_tags else _expanded(b"1", blob)
         check_bytes(size := size + len(data))
         files[f"{name}.rds"] = data
-    return {name: strings_of(from_python(x)) for name, x in readRDS(io.BytesIO(groups)).items()}
+    return {name: strings_of(from_python(x)) for name, x in listed.items()}
 
 
 def _expanded(tag: bytes, blob: bytes) -> bytes:

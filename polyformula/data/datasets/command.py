@@ -101,7 +101,7 @@ def _downloaded(name: str, repository: str) -> Package:
 def store(package: Package) -> Index:
     """Read each of its files, and put those that hold data in the cache: all at once, or none."""
     index = Index(package.version, package.licence, package.is_lazy, {}, dict(package.groups), {})
-    kept = {}
+    kept: dict[str, bytes] = {}
     for file, data in progress(package.files.items(), f"Reading {package.name}"):
         if not (parts := _FILE.fullmatch(file)):
             continue
@@ -121,7 +121,8 @@ def store(package: Package) -> Index:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
             with zipfile.ZipFile(Path(folder, "new"), "w", zipfile.ZIP_DEFLATED) as archive:
-                for member, content in {INDEX: json.dumps(index._asdict()), **kept}.items():
+                archive.writestr(INDEX, json.dumps(index._asdict()))
+                for member, content in kept.items():
                     archive.writestr(member, content)
             Path(folder, "new").replace(cache_folder() / f"{package.name}.zip")
     except OSError as error:

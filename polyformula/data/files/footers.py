@@ -50,7 +50,8 @@ def subtotal_rows(cells: pd.DataFrame, mark: str) -> tuple[list[int], list[int]]
 
 
 def _subtotal_labels(column: pd.Series) -> list[str]:
-    distinct = pd.Series(column.unique()).astype(str)
+    texts = column if column.dtype != object else pd.Series(column.unique()).astype(str)
+    distinct = texts[texts.str.contains("|".join(_SURE), case=False, na=False)].drop_duplicates()
     return distinct[distinct.str.fullmatch(_SUBTOTAL.pattern, case=False)].tolist()
 
 

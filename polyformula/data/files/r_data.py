@@ -146,8 +146,8 @@ def _value(node: Any) -> Any:
             return _clock_times(dict(zip(names or [], items)), _zone(attribute("tzone")))
         return List(map(to_python, items), names)
     if kind == "CPLX":  # R's values here have no such kind, so it stays NumPy's
-        shape = np.ravel(attribute("dim")).astype(int) if "dim" in nodes else -1
-        values = np.ma.filled(node.value, np.nan).reshape(shape, order="F")
+        sides = np.ravel(attribute("dim")).astype(int) if "dim" in nodes else -1
+        values = np.ma.filled(node.value, np.nan).reshape(sides, order="F")
         return pd.Series(values, names) if names else values
     vector = _vector(node, classes, attribute)
     if "dim" not in nodes:

@@ -23,7 +23,7 @@ from polyformula.data.files.sources import FileLike, contents, decoded
 from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.tidyverse.rows import told_apart
+from polyformula.functions.tidyverse.groups import told_apart
 from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import Factor, Logical, Times, names_of, take

@@ -19,6 +19,7 @@ from polyformula.plots.results import invisible
 from polyformula.plots.style import BY_ROW, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables
 from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call
 from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Factor, Logical
 from polyformula.values.limits import check_size
@@ -51,7 +52,8 @@ def coplot(
     'factor(am): 1'
     """
     *left, right = parse_formula(formula).arguments
-    joined = " + ".join(map(deparse, right.arguments)) if deparse(right).count("|") else ""
+    sides = right.arguments if isinstance(right, Call) and right.function == "|" else ()
+    joined = " + ".join(map(deparse, sides))
     given = {"data": data, **graphical} | ({} if col is None else {"col": col})
     if left and joined:
         y, others = formula_variables("coplot", Caller(), f"{deparse(left[0])} ~ {joined}", given)

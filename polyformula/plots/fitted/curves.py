@@ -246,6 +246,7 @@ class _Curves:
             f"{name}: {100 * self.level:g}% {kind}"
             + (", for weight 1." if is_weighted and kind == "prediction" else ".")
             for name, kind in zip((shape, outer), reversed(self.intervals))
+            if any(len(values) > 1 for values in self.within)  # some models have no errors
         ]
         return notes + ["Dotted: beyond the data."] * is_beyond + self.scene.notes()
 

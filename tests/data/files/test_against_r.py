@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from polyformula import PolyformulaWarning, r, read_csv, readRDS
-from polyformula.values.tibbles import is_tibble
+from polyformula.values.labels import is_tibble
 
 SAVED = Path(__file__).parent / "saved"
 pytestmark = pytest.mark.filterwarnings("error")

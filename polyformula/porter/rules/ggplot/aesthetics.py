@@ -3,9 +3,8 @@
 import ast
 import re
 
-from polyformula.porter.rules.ggplot.marks import ANY_FRAME
 from polyformula.porter.rules.ggplot.settings import NOTHING, by_name, literal, of_plotnine, setting
-from polyformula.porter.rules.tidyverse.columns import column_name, in_columns
+from polyformula.porter.rules.tidyverse.columns import column_name, computation, named_by
 from polyformula.porter.rules.variables import check_not_lost
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import is_call, mentioned, one_line
@@ -50,10 +49,9 @@ def _aesthetic(t: Translator, node: Node) -> ast.expr:
         check_not_lost(t, name)
         if not is_factor or (name.isidentifier() and isinstance(inner, Name)):
             return py.constant(f"factor({name})" if is_factor else name)
-    if is_call(node, "get") or (is_call(node, "[[") and node.arguments[0] == _DATA):
-        return py.of_r("item", t.plain(node.arguments[-1]))
-    compute, _ = in_columns(t, node, ANY_FRAME)
-    return py.of_r("named", py.constant(one_line(node)), compute.node)
+    if held := named_by(node):  # {{ x }} holds a column's name, or a function of the data
+        return t.plain(held) if is_call(node, "{") else py.of_r("item", t.plain(held))
+    return py.of_r("named", py.constant(one_line(node)), computation(t, node))
 
 
 def _of_statistics(node: Node) -> ast.expr:

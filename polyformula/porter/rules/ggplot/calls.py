@@ -21,10 +21,10 @@ from polyformula.porter.rules.ggplot.settings import (
     settings,
 )
 from polyformula.porter.rules.models import source_in_quotes
-from polyformula.porter.rules.tidyverse.columns import call_of, column_name, function_of, strings
+from polyformula.porter.rules.tidyverse.columns import column_name, function_of
 from polyformula.porter.rules.variables import shared
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned
+from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import AFTER_GAP, Translator, rule
@@ -36,6 +36,10 @@ _SPELLINGS = {  # R's name of each function that is no layer
     for name in tables.FUNCTIONS
     for word in ("color", "colour")
 }
+
+
+def call_of(function: str, /, *arguments: Node, **named: Node) -> Call:
+    return with_arguments(Call(function, ()), [*((None, x) for x in arguments), *named.items()])
 
 
 def _data_and_mapping(t: Translator, given: dict[str, Node]) -> dict[str, ast.expr]:
@@ -132,7 +136,8 @@ def component(t: Translator, node: Call) -> Py:
     if len(sides) == 2 and is_call(sides[0], "~"):
         sides = [NOTHING, *sides[0].arguments][-2:]
     named = settings(t, name, given, known)
-    leading = [named.pop("label")] if "label" in named else [strings(_facets(x)) for x in sides]
+    facets = [py.list_of(map(py.constant, _facets(x))) for x in sides]
+    leading = [named.pop("label")] if "label" in named else facets
     return of_plotnine(t, name.replace("coord_equal", "coord_fixed"), *leading, **named)
 
 

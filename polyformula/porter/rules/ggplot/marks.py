@@ -2,6 +2,6 @@
 
 from polyformula.porter.translation.kinds import LAYER, PLOT, UNKNOWN, frame
 
-__all__ = ["ANY_FRAME", "LAYER", "PLOT", "X_AND_Y"]
+__all__ = ["LAYER", "PLOT", "X_AND_Y"]
 
-ANY_FRAME, X_AND_Y = frame(), frame(columns=dict.fromkeys("xy", UNKNOWN))
+X_AND_Y = frame(columns=dict.fromkeys("xy", UNKNOWN))
