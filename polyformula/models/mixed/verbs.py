@@ -1,19 +1,44 @@
-"""The generic functions of models with effects for groups."""
+"""The functions that only models with effects for groups have."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import Numbers
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
-from polyformula.models.protocols.model import AnyFit, Model
+from polyformula.design.terms.rewrite import formula_from
+from polyformula.errors import PolyformulaError, match_choice, quietly
+from polyformula.models.arguments import ByName, Positive
+from polyformula.models.mixed.bars import Bar, bars_in, sum_of, term_nodes
+from polyformula.models.mixed.fit import SINGULAR_BELOW
+from polyformula.models.mixed.linear import LinearMixedModel
+from polyformula.models.mixed.model import MixedModel
+from polyformula.models.mixed.normal import NormalCriterion, first_guess
+from polyformula.models.mixed.random_design import RandomDesign
+from polyformula.models.mixed.search import MAX_EVALUATIONS
+from polyformula.models.mixed.tables import check_comparable, ratio_p
+from polyformula.models.protocols.model import AnyFit, Model, needs
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
+from polyformula.reports.source import wrapped
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call
+from polyformula.text.coefficients import coefficient_table
+from polyformula.text.numbers import model_digits
+
+MixedFit: TypeAlias = Annotated[MixedModel, needs(MixedModel, "a fit from lmer() or glmer()")]
+LmerFit: TypeAlias = Annotated[LinearMixedModel, needs(LinearMixedModel, "a fit from lmer()")]
+_OPTIMIZERS = ("nloptwrap", "bobyqa", "Nelder_Mead", "nlminbwrap")
 
 
-def _method(fit: Model, name: str) -> Any:
+def _method(fit: Model, name: str, verb: str = "") -> Any:
     if not hasattr(type(fit), name):
         raise PolyformulaError(
-            f"{name}() needs a model with effects for groups, such as one from lmer(), but this "
-            f"one is from {fit.specification.function}()."
+            f"{verb or name}() needs a model with effects for groups, such as one from lmer(), but "
+            f"this one is from {fit.specification.function}()."
         )
     return getattr(fit, name)
 
@@ -26,5 +51,117 @@ def fixef(object: AnyFit, **options: Any) -> pd.Series:
 
 @r_function("ranef", "random.effects", package="lme4")
 def ranef(object: AnyFit, **options: Any) -> Any:
-    """Each group's predicted departure from the fixed effects."""
+    """Each group's predicted departure from the fixed effects: `ranef(fit)["g"]` is a frame."""
     return _method(object, "ranef")(**options)
+
+
+@r_function("VarCorr", package="lme4")
+def VarCorr(x: AnyFit) -> Report:
+    """The variances and correlations of the random effects. `to_frame()` lists them."""
+    return _method(x, "variances", "VarCorr")()
+
+
+@r_function("isSingular", package="lme4")
+def isSingular(x: MixedFit, tol: Positive = SINGULAR_BELOW) -> bool:
+    """Whether a random effect has no variance of its own, as at a correlation of 1."""
+    return any(x.is_singular(term, tol) for term in x.random.terms)
+
+
+@r_function("ngrps", package="lme4")
+def ngrps(object: MixedFit) -> pd.Series:
+    """The number of levels of each grouping factor."""
+    return object.group_counts.copy()
+
+
+@r_function("refit", package="lme4")
+def refit(object: LmerFit, newresp: Numbers) -> LinearMixedModel:
+    """The same model for another response, such as one from `simulate`."""
+    if len(newresp) != object.frame.count or not np.isfinite(newresp).all():
+        raise PolyformulaError(f"`newresp` must be {object.frame.count} finite numbers.")
+    return object.refitted(newresp)
+
+
+@r_function("lmerControl", "glmerControl", package="lme4")
+def lmerControl(optimizer: str | None = None, optCtrl: ByName = None) -> Mapping[str, Any]:
+    """Settings for the search of `lmer` or `glmer`.
+
+    Every fit is checked, and searched again if it is no optimum, so none of R's names for an
+    `optimizer` changes the method. `optCtrl` takes `maxfun` or `maxeval`: the most evaluations.
+    """
+    limits = {
+        match_choice(x, ("maxfun", "maxeval"), "optCtrl"): y for x, y in (optCtrl or {}).items()
+    }
+    named = {"optimizer": match_choice(optimizer, _OPTIMIZERS, "optimizer")} if optimizer else {}
+    return named | {"limit": max(1, min(limits.values(), default=MAX_EVALUATIONS))}
+
+
+@r_function("ranova", "rand", package="lmerTest")
+def ranova(model: LmerFit, reduce_terms: bool = True) -> AnovaTable:
+    """Likelihood-ratio tests of the random terms; with `reduce_terms`, of each slope in a term."""
+    bars, criterion, rows = (
+        bars_in(model.terms),
+        model.criterion,
+        {"<none>": model.log_likelihood()},
+    )
+    for place, bar in enumerate(bars):
+        for label, smaller in _reductions(bar, reduce_terms).items():
+            others = {x.node: x for x in (*bars[:place], *smaller, *bars[place + 1 :])}
+            with quietly():
+                random = RandomDesign(model.frame, list(others.values()))
+            problem = criterion.border, criterion.weights, criterion.stretch, model.is_restricted
+            start = first_guess(random, model.response)
+            found = NormalCriterion(random, *problem).search_as_lme4(start, model.limit)
+            rows[label] = -found.value / 2, model.rank + len(start) + 1
+    values, counts = np.array(list(rows.values())).T
+    df, ratios = (np.append(np.nan, x[0] - x[1:]) for x in (counts, 2 * values))
+    terms = [[node] for node in (*term_nodes(model.terms), *(bar.node for bar in bars))]
+    formula = wrapped(formula_from(model.terms.response, terms, model.terms.intercept, []))
+    heading = f"ANOVA-like table for random-effects: Single term deletions\n\nModel:\n{formula}\n"
+    columns = {"npar": counts, "logLik": values, "AIC": 2 * counts - 2 * values, "LRT": ratios}
+    return AnovaTable(heading, list(rows), columns | {"Df": df, "Pr(>Chisq)": ratio_p(ratios, df)})
+
+
+def _reductions(bar: Bar, is_by_slope: bool) -> dict[str, list[Bar]]:
+    effects, found = bar.effects, {}
+    places = range(len(effects.terms) * is_by_slope)
+    for place in (k for k in places if not any(effects.contains(other, k) for other in places)):
+        rest = effects.restricted([k for k in places if k != place])
+        intercept = rest.intercept or not rest.terms
+        formula = Call("~", (sum_of(intercept, term_nodes(rest)),))
+        smaller = bar._replace(effects=replace(rest, intercept=intercept, formula=formula))
+        found[f"{effects.labels[place]} in {deparse(bar.node)}"] = [smaller]
+    return found or {deparse(bar.node): []}
+
+
+class ModelComparison(AnovaTable):
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        values = np.array(list(self.columns.values())).T
+        return self.heading + coefficient_table(
+            self.row_names,
+            self.columns,
+            values,
+            model_digits(digits, 2),
+            signif_stars,
+            (),
+            (0, 1, 2),
+        )
+
+
+@r_function("KRmodcomp", package="pbkrtest")
+def KRmodcomp(largeModel: LmerFit, smallModel: LmerFit) -> AnovaTable:
+    """Kenward and Roger's F test of the fixed effects that the smaller of two models lacks."""
+    small, large = sorted([smallModel, largeModel], key=lambda fit: fit.rank)
+    check_comparable([large, small])
+    if {x.node for x in bars_in(large.terms)} != {x.node for x in bars_in(small.terms)}:
+        raise PolyformulaError("The models must have the same random effects.")
+    fit, (outer, inner) = large.by_reml, (x.criterion.border[:-1].T for x in (large, small))
+    within = np.linalg.lstsq(outer, inner)[0]
+    if small.rank == large.rank or not np.allclose(outer @ within, inner, atol=1e-7):
+        raise PolyformulaError("The fixed effects of one model must lie within the other's.")
+    others = np.linalg.qr(within, mode="complete")[0][:, small.rank :]
+    functions = np.linalg.solve(fit.plain.root[fit.kept].T, others).T
+    test = fit.by_method("Kenward-Roger").wald(functions)
+    columns = {"stat": [test.f], "ndf": [test.count], "ddf": [test.df]}
+    columns |= {"F.scaling": [test.f * test.count / test.chisq], "p.value": [test.p]}
+    heading = f"large : {wrapped(large.terms.formula)}\nsmall : {wrapped(small.terms.formula)}\n"
+    return ModelComparison(heading, ["Ftest"], columns)

@@ -1,0 +1,1 @@
+"""nlme's `gls` and `lme`, whose errors may be correlated or unequal."""

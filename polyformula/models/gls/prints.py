@@ -1,0 +1,206 @@
+"""The prints of a fit from `gls` or `lme`, of its summary, and of its random effects."""
+
+import math
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.functions.statistics.quantiles import quantiles
+from polyformula.models.mixed.effects import Variances, deviations_and_correlations, lower_cells
+from polyformula.models.mixed.random_design import Term
+from polyformula.models.mixed.summary import correlation_grid, criteria_of
+from polyformula.models.protocols.summary import ModelSummary
+from polyformula.options import current
+from polyformula.reports.list_of import stacked
+from polyformula.reports.report import ListReport, name_list
+from polyformula.solver.rows import Floats
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Name
+from polyformula.text.abbreviation import abbreviated
+from polyformula.text.layout import grid, named_vector
+from polyformula.text.numbers import format_number, format_numbers, round_decimals, zapsmall
+from polyformula.values.kinds import object_index
+from polyformula.values.printing import printed
+from polyformula.values.to_python import matrix_frame
+
+if TYPE_CHECKING:
+    from polyformula.models.gls.fit import StructuredModel
+
+
+def zapped(values: Any, digits: int | None) -> list[str]:
+    return format_numbers(zapsmall(values, digits or current().digits), digits)
+
+
+def group_name(term: Term, is_short: bool = False) -> str:
+    return " %in% ".join(map(deparse, term.bar.factors[::-1][: 1 if is_short else None]))
+
+
+def _heading(fit: "StructuredModel") -> str:
+    title = "Linear mixed-effects model" if fit.random.terms else "Generalized least squares"
+    lines = [f"{title} fit by {'REML' if fit.is_restricted else 'maximum likelihood'}\n"]
+    spelling = {} if fit.random.terms else {"model": fit.terms.formula}
+    spelling |= {x: y for x, y in fit.specification.spelling.items() if x in ("data", "subset")}
+    spelling.setdefault("data", Name("NULL"))
+    return "".join(lines + [f"  {name.title()}: {deparse(x)} \n" for name, x in spelling.items()])
+
+
+def _correlation_columns(names: list[str], correlations: Floats) -> list[list[str]]:
+    """With each column's name where its diagonal would be."""
+    columns = lower_cells(correlations, 3)[:-1]
+    return [[name, *column[1:]] for name, column in zip(abbreviated(names, 6), columns)]
+
+
+def _random_lines(fit: "StructuredModel", digits: int | None) -> str:
+    parts = []
+    for term in fit.random.terms:
+        deviations, correlations = deviations_and_correlations(fit.covariance_of(term))
+        names, is_last = term.names, term is fit.random.terms[-1]
+        rows = names + ["Residual"] * is_last
+        values = [*deviations, *[math.sqrt(fit.dispersion)] * is_last]
+        text = f" Formula: {deparse(term.bar.effects.formula)} | {group_name(term)}\n"
+        if len(names) == 1:
+            text += grid(["StdDev:"], rows, [[format_number(x, digits)] for x in values])
+        else:
+            columns = [x + [""] * is_last for x in _correlation_columns(names, correlations)]
+            headers = ["StdDev", "Corr", *[""] * len(columns[1:])]
+            text += " Structure: General positive-definite, Log-Cholesky parametrization\n"
+            text += grid(rows, headers, [format_numbers(values, digits), *columns], right=False)
+        parts.append(text + "\n")
+    return "Random effects:\n" * bool(parts) + "".join(parts)
+
+
+def _structure_lines(fit: "StructuredModel", digits: int | None) -> str:
+    text = ""
+    for part, parameters in reversed(fit.criterion.split(fit.found.point)):
+        is_spread, values = part is fit.spread, part.natural(parameters).tolist()
+        text += "Variance function:\n Structure" if is_spread else "Correlation Structure"
+        text += f": {part.title}\n Formula: {part.structure.formula} \n"
+        if values:
+            cells = format_numbers([1.0] * (len(part.names) - len(values)) + values, digits)
+            text += f" Parameter estimate{'s' if is_spread else '(s)'}:\n"
+            text += named_vector(part.names, cells)
+    return text
+
+
+def _sizes(fit: "StructuredModel", digits: int | None, is_brief: bool) -> str:
+    terms, count = fit.random.terms, fit.frame.count
+    if not terms:
+        lines = [
+            f"Residual standard error: {format_number(math.sqrt(fit.dispersion), digits)} \n",
+            f"Degrees of freedom: {count} total; {fit.df_residual} residual\n",
+        ]
+        return "".join(lines[::-1] if is_brief else lines)
+    sizes = [str(len(term.levels)) for term in terms]
+    groups = "\n" + named_vector(map(group_name, terms), sizes) if terms[1:] else f"{sizes[0]} \n"
+    return f"Number of Observations: {count}\nNumber of Groups: {groups}"
+
+
+def brief_text(fit: "StructuredModel", digits: int | None) -> str:
+    value = format_number(fit.log_likelihood()[0], digits)
+    text = f"{_heading(fit)}  Log-{'restricted-' * fit.is_restricted}likelihood: {value}\n"
+    text += f"  Fixed: {deparse(fit.terms.formula)} \n" if fit.random.terms else "\nCoefficients:\n"
+    text += f"{printed(fit.fixef(), digits)}\n{_random_lines(fit, digits)}"
+    return text + _structure_lines(fit, digits) + _sizes(fit, digits, is_brief=True)
+
+
+class StructuredSummary(ModelSummary):
+    _COMPONENTS = name_list("tTable sigma logLik AIC BIC call residuals")
+
+    fit: "StructuredModel"
+
+    logLik = property(lambda self: self.fit.log_likelihood()[0])
+    AIC = property(lambda self: criteria_of(*self.fit.log_likelihood(), self.fit.bic_count)[0])
+    BIC = property(lambda self: criteria_of(*self.fit.log_likelihood(), self.fit.bic_count)[1])
+
+    @property
+    def tTable(self) -> pd.DataFrame:
+        table = self.fit.coefficient_tests()
+        columns = dict(
+            zip(
+                ("Value", "Std.Error", "DF", "t-value", "p-value"),
+                np.insert(table.to_numpy().T, 2, self.fit.coefficient_df(), axis=0),
+            )
+        )
+        if not self.fit.random.terms:
+            del columns["DF"]
+        return matrix_frame(np.array(list(columns.values())), table.index, object_index(columns))
+
+    coefficients = tTable
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.tTable
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, table, is_mixed = self.fit, self.tTable, bool(self.fit.random.terms)
+        criteria = {
+            name: [format_number(getattr(self, name), digits)] for name in ("AIC", "BIC", "logLik")
+        }
+        text = f"{_heading(fit)}{grid([' '], criteria, criteria.values())}"
+        details = _random_lines(fit, digits) + _structure_lines(fit, digits)
+        text += "\n" * bool(details) + details
+        text += (
+            f"Fixed effects:  {deparse(fit.terms.formula)} \n" if is_mixed else "\nCoefficients:\n"
+        )
+        cells = [zapped(table[name], digits) for name in table.columns[:-1]]
+        cells.append(format_numbers(round_decimals(table["p-value"], 4)))
+        text += grid(table.index, table.columns, cells)
+        if fit.rank > 1:
+            text += "\n" * (not is_mixed) + f" Correlation: \n{correlation_grid(fit, 1000)}"
+        quartiles = quantiles(fit.weighted_residuals, np.linspace(0, 1, 5))
+        text += f"\nStandardized {'Within-Group Residuals' if is_mixed else 'residuals'}:\n"
+        text += named_vector(("Min", "Q1", "Med", "Q3", "Max"), format_numbers(quartiles, digits))
+        return f"{text}\n{_sizes(fit, digits, is_brief=False)}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LevelEffects(ListReport):
+    """`result["g"]` has a row for each level of g."""
+
+    frames: dict[str, pd.DataFrame]
+    fit: "StructuredModel"
+
+    def components(self) -> list[str]:
+        return list(self.frames)
+
+    def component(self, name: str) -> pd.DataFrame:
+        return self.frames[name]
+
+    def to_frame(self) -> pd.DataFrame:
+        return stacked(self.frames, "group")
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        pairs = zip(self.fit.random.terms, self.frames.values())
+        return "\n".join(f"Level: {group_name(x)} \n{printed(y, digits)}" for x, y in pairs)
+
+
+class LevelVariances(Variances):
+    """As lme4's `VarCorr`, in nlme's layout."""
+
+    R_CLASS = ("VarCorr.lme",)
+
+    def __init__(self, fit: "StructuredModel"):
+        super().__init__(fit)
+        self.titles = [
+            (f"{group_name(x, True)} =", f"pdLogChol({deparse(x.bar.effects.formula)[1:]})")
+            for x in fit.random.terms
+        ]
+
+    def render(
+        self, digits: int | None = None, signif_stars: bool | None = None, comp: Any = ()
+    ) -> str:
+        terms, width = list(self.terms.values()), max(len(x) for x, _ in self.terms.values())
+        variances = np.concatenate([*(matrix.diagonal() for _, matrix in terms), self.residual])
+        numbers = zip(format_numbers(variances, digits), format_numbers(np.sqrt(variances), digits))
+        rows: list[Any] = []
+        for title, (names, matrix) in zip(self.titles, terms):
+            columns = _correlation_columns(names, deviations_and_correlations(matrix)[1])
+            rows += [title] * (len(terms) > 1)
+            rows += [(x, *next(numbers), *(y[k] for y in columns)) for k, x in enumerate(names)]
+        stub, *columns = zip_longest(*rows, ("Residual", *next(numbers)), fillvalue="")
+        text = grid(
+            stub, ["Variance", "StdDev", "Corr", *[""] * width][: width + 1], columns, False
+        )
+        return f"{' '.join(self.titles[0])} \n" * (len(terms) == 1) + text

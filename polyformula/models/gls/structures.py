@@ -1,0 +1,218 @@
+"""How the errors of `gls` and `lme` are correlated, and how their variance differs.
+
+A structure is R source, such as `corAR1(form = ~t | g)`. On a fit's rows it has parameters with no
+bounds, and at any of those it *whitens* columns: makes their errors independent and equal.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from polyformula.calls.function import defined
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import sides
+from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.models.mixed.elimination import sums_by
+from polyformula.models.mixed.random_design import group_of
+from polyformula.models.specification import parse_formula
+from polyformula.reports.source import Source
+from polyformula.solver.rows import Floats, Integers
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, Node, Number
+from polyformula.syntax.underline import error_at
+from polyformula.values.kinds import numbers
+
+TITLES = {
+    "corAR1": "AR(1)",
+    "corCAR1": "Continuous AR(1)",
+    "corCompSymm": "Compound symmetry",
+    "varIdent": "Different standard deviations per stratum",
+    "varPower": "Power of variance covariate",
+    "varExp": "Exponential of variance covariate",
+    "varFixed": "fixed weights",
+}
+FITTED = parse("fitted(.)")
+
+
+def _define(name: str, default: str, summary: str) -> Any:
+    def body(value: Any = None, form: str = default) -> Source:
+        given = parse_formula(value if name == "varFixed" and value else form)
+        start = () if value is None or name == "varFixed" else (parse(repr(float(value))),)
+        return Source.of(Call(name, (given, *start), ("form", "value")[: 1 + len(start)]))
+
+    return defined(body, name, summary, package="nlme")
+
+
+corAR1 = _define("corAR1", "~1", "Errors k steps apart have correlation φ^k. `form` is `~ t | g`.")
+corCAR1 = _define("corCAR1", "~1", "As `corAR1`, for times that need not be whole numbers.")
+corCompSymm = _define("corCompSymm", "~1", "All errors in a group of `~ 1 | g` correlate alike.")
+varIdent = _define("varIdent", "~1", "Each level of `~ 1 | g` has its own standard deviation.")
+varPower = _define("varPower", "~fitted(.)", "The standard deviation is a power of a covariate.")
+varExp = _define("varExp", "~fitted(.)", "The standard deviation is exponential in a covariate.")
+varFixed = _define("varFixed", "~1", "The variance is in proportion to the covariate of `~ v`.")
+
+
+@dataclass(frozen=True)
+class Structure:
+    kind: str
+    covariate: Node
+    groups: Node | None
+    value: float | None  # to start from
+
+    @classmethod
+    def read(cls, given: Any, prefix: str, argument: str) -> "Structure":
+        node = parse(given) if isinstance(given, str) else given
+        node = Call("varFixed", (node,)) if getattr(node, "function", "") == "~" else node
+        kinds = [kind for kind in TITLES if kind.startswith(prefix)]
+        if not (isinstance(node, Call) and node.function in kinds):
+            raise PolyformulaError(f"`{argument}` must be made by one of {', '.join(kinds)}.")
+        form: Node = FITTED if node.function in ("varPower", "varExp") else Number(1.0)
+        value = None
+        for keyword, each in zip(node.keywords or [None] * len(node.arguments), node.arguments):
+            match keyword, each:
+                case "form" | "value" | None, Call("~"):
+                    form = sides(each)[1]
+                case "value" | None, Number() | Call("-", (Number(),)):
+                    value = float(deparse(each))
+                case _:
+                    raise error_at(each, f"{node.function}() takes only `form`, and one `value`.")
+        is_grouped = isinstance(form, Call) and form.function == "|"
+        covariate, groups = form.arguments if is_grouped else (form, None)  # type: ignore[union-attr]
+        return cls(node.function, covariate, groups, value)
+
+    @property
+    def factors(self) -> list[Node]:
+        return [] if self.groups is None else factors_in(self.groups)
+
+    @property
+    def variables(self) -> list[Node]:
+        return self.factors + [self.covariate] * (self.covariate not in (FITTED, Number(1.0)))
+
+    @property
+    def formula(self) -> str:
+        return f"~{deparse(self.covariate)}" + (f" | {deparse(self.groups)}" if self.groups else "")
+
+    def within(self, groups: Node | None) -> "Structure":
+        return replace(self, groups=self.groups or groups)
+
+    def grouping(self, frame: ModelFrame) -> tuple[Integers, Any]:
+        whole = np.zeros(frame.count, np.intp), [""]
+        return group_of(frame, self.factors, "*") if self.groups else whole
+
+    def values(self, frame: ModelFrame) -> Floats:
+        return numbers(frame.values[frame.terms.variables.index(self.covariate)]).ravel()
+
+
+def factors_in(node: Node) -> list[Node]:
+    is_joined = isinstance(node, Call) and node.function in ("/", "*", ":", "(")
+    return [y for x in node.arguments for y in factors_in(x)] if is_joined else [node]  # type: ignore[union-attr]
+
+
+class Correlation:
+    def __init__(self, structure: Structure, frame: ModelFrame):
+        self.structure, self.title = structure, TITLES[structure.kind]
+        self.codes = codes = structure.grouping(frame)[0]
+        self.is_serial, self.sizes = structure.kind != "corCompSymm", np.bincount(codes)
+        if self.sizes.max() < 2:
+            raise error_at(structure.groups or Name(""), "No group has two rows to correlate.")
+        places = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+        times = (
+            structure.values(frame)
+            if self.is_serial and structure.variables[len(structure.factors) :]
+            else places
+        )
+        self.order = order = np.lexsort((times, codes))
+        self.is_first = np.diff(codes[order], prepend=-1) > 0
+        self.gaps = np.where(self.is_first, 1, np.diff(times[order], prepend=0))
+        self.names = ["Phi" if self.is_serial else "Rho"]
+        self.lowest = {"corAR1": -1, "corCAR1": 0}.get(structure.kind, -1 / (self.sizes.max() - 1))
+        if not self.gaps.all() or (structure.kind == "corAR1" and (self.gaps % 1).any()):
+            raise error_at(
+                structure.covariate,
+                "A group's times must be distinct and, for corAR1, whole steps apart. Name the "
+                "groups, as in form = ~ t | g, or use corCAR1 for uneven times.",
+            )
+        if (
+            structure.kind == "corAR1"
+            and (np.diff(times[np.argsort(codes, kind="stable")])[~self.is_first[1:]] != 1).any()
+        ):
+            self.title, self.names = "ARMA(1,0)", ["Phi1"]
+        start = structure.value or (0.2 if structure.kind == "corCAR1" else 0.0)
+        if structure.kind == "corAR1" and not start and self.gaps[~self.is_first].min() > 1:
+            departs_from_r("With no two times one step apart, nlme's search never leaves φ = 0.")
+            start = 0.5
+        if not self.lowest < start < 1:
+            raise PolyformulaError(f"`value` must be between {self.lowest:.3g} and 1.")
+        self.start = special.logit([(start - self.lowest) / (1 - self.lowest)])
+
+    def natural(self, parameters: Floats) -> Floats:
+        return self.lowest + (1 - self.lowest) * special.expit(parameters)
+
+    def whitened(self, columns: Floats, parameters: Floats) -> tuple[Floats, float]:
+        """With the log-determinant of the errors' covariance."""
+        rho, rows, first = self.natural(parameters).item(), columns[:, self.order], self.is_first
+        if self.is_serial:  # what the row before does not predict
+            links = np.where(first, 0, rho**self.gaps)
+            rows, variances = rows - links * np.roll(rows, 1, axis=1), 1 - links**2
+        else:  # a group's sum, and Helmert's contrasts
+            starts, before = (
+                np.repeat(np.flatnonzero(first), self.sizes),
+                rows.cumsum(axis=1) - rows,
+            )
+            places = np.arange(len(starts)) - starts
+            rows = (places * rows - before + before[:, starts]) / np.sqrt(
+                places * (places + 1) + first
+            )
+            rows[:, first] = sums_by(self.codes, len(self.sizes), columns) / np.sqrt(self.sizes)
+            variances = np.where(first, 1 + rho * (np.repeat(self.sizes, self.sizes) - 1), 1 - rho)
+        result = np.empty_like(rows)
+        result[:, self.order] = rows / np.sqrt(variances)
+        return result, float(np.log(variances).sum())
+
+
+class Spread:
+    """The log of a row's standard deviation is its stratum's parameter, times its `covariate`."""
+
+    def __init__(self, structure: Structure, frame: ModelFrame, order: Integers, fitted: Floats):
+        """As in R, the strata are numbered as they are met in the `order` of the groups."""
+        self.structure, kind = structure, structure.kind
+        codes, levels = structure.grouping(frame)
+        met = pd.unique(codes[order])
+        self.codes, self.names = np.argsort(met)[codes], [levels[k] for k in met]
+        self.title = TITLES[kind]
+        self.held = {"varIdent": [0.0], "varFixed": [0.5] * len(met)}.get(kind, [])
+        if kind in ("varPower", "varExp") and structure.groups:
+            self.title += ", different strata"
+        elif kind in ("varPower", "varExp"):
+            self.names = ["power" if kind == "varPower" else "expon"]
+        self.follows_fit = structure.covariate == FITTED
+        is_constant = kind == "varIdent" or structure.covariate == Number(1.0)
+        if is_constant != (kind == "varIdent") or (is_constant and structure.value is not None):
+            raise PolyformulaError(
+                "Write varIdent(form = ~ 1 | g), and the others with form = ~ v."
+            )
+        self.follow(fitted if self.follows_fit or is_constant else structure.values(frame))
+        self.start = np.full(len(met) - len(self.held), structure.value or 0.0)
+
+    def follow(self, values: Floats) -> None:
+        kind = self.structure.kind
+        if kind in ("varPower", "varFixed") and not values.all():
+            raise error_at(self.structure.covariate, "This is 0 in a row, and so is its variance.")
+        self.covariate = (
+            values
+            if kind == "varExp"
+            else np.ones(len(values))
+            if kind == "varIdent"
+            else np.log(np.abs(values))
+        )
+
+    def natural(self, parameters: Floats) -> Floats:
+        return np.exp(parameters) if self.structure.kind == "varIdent" else parameters
+
+    def whitened(self, columns: Floats, parameters: Floats) -> tuple[Floats, float]:
+        logs = np.concatenate([self.held, parameters])[self.codes] * self.covariate
+        return columns * np.exp(-logs), 2 * float(logs.sum())

@@ -1,0 +1,176 @@
+"""What `VarCorr`, `ranef` and `coef` give for a fit from `lmer` or `glmer`."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.models.mixed.fit import GroupedModel
+from polyformula.models.mixed.random_design import Term
+from polyformula.reports.list_of import ListOf, stacked
+from polyformula.reports.report import ListReport
+from polyformula.solver.rows import Floats
+from polyformula.text.layout import grid
+from polyformula.text.numbers import format_numbers, model_digits, round_decimals
+from polyformula.text.strings import padded
+from polyformula.values.kinds import object_index
+from polyformula.values.labels import rows_from_one
+from polyformula.values.printing import printed
+from polyformula.values.to_python import matrix_frame
+
+
+def deviations_and_correlations(covariance: Floats) -> tuple[Floats, Floats]:
+    deviations = np.sqrt(covariance.diagonal())
+    with np.errstate(invalid="ignore"):
+        return deviations, covariance / np.outer(deviations, deviations)
+
+
+def lower_cells(matrix: Floats, decimals: int) -> list[list[str]]:
+    """The columns of a correlation matrix as text, with blanks from the diagonal up."""
+    texts = [
+        f"{x:z.{decimals}f}" if x == x else "NaN" for x in round_decimals(matrix.flat, decimals)
+    ]
+    columns = np.reshape(padded(texts), matrix.shape).tolist()
+    return [[""] * (k + 1) + column[k + 1 :] for k, column in enumerate(columns)]
+
+
+class Variances(ListReport):
+    """`result["g"]` is the covariance matrix of a term; `to_frame()` lists every parameter."""
+
+    R_CLASS = ("VarCorr.merMod",)
+
+    def __init__(self, fit: GroupedModel):
+        seen: Counter[str] = Counter()
+        self.terms: dict[str, tuple[list[str], Floats]] = {}
+        for term in fit.random.terms:
+            group = term.bar.group
+            label = f"{group}.{seen[group]}" if seen[group] else group
+            self.terms[label] = term.names, fit.covariance_of(term)
+            seen[group] += 1
+        self.residual = [] if fit.family.has_known_dispersion else [fit.dispersion]
+        self.attrs = {"sc": math.sqrt(fit.dispersion)}
+
+    def components(self) -> list[str]:
+        return list(self.terms)
+
+    def component(self, name: str) -> pd.DataFrame:
+        names, covariance = object_index(self.terms[name][0]), self.terms[name][1]
+        deviations, correlations = deviations_and_correlations(covariance)
+        matrix = matrix_frame(covariance.copy(), names, names)
+        matrix.attrs["stddev"] = pd.Series(deviations, names)
+        matrix.attrs["correlation"] = matrix_frame(correlations, names, names)
+        return matrix
+
+    def to_frame(self) -> pd.DataFrame:
+        rows: list[tuple[Any, ...]] = []
+        for group, (names, covariance) in self.terms.items():
+            deviations, correlations = deviations_and_correlations(covariance)
+            rows += [(group, name, None, x**2, x) for name, x in zip(names, deviations)]
+            rows += [
+                (group, names[i], names[j], covariance[i, j], correlations[i, j])
+                for i, j in combinations(range(len(names)), 2)
+            ]
+        rows += [("Residual", None, None, x, math.sqrt(x)) for x in self.residual]
+        table = pd.DataFrame(
+            rows, rows_from_one(len(rows)), ["grp", "var1", "var2", "vcov", "sdcor"]
+        )
+        return table.astype({"var1": "string", "var2": "string"})
+
+    as_data_frame = to_frame
+
+    def render(
+        self,
+        digits: int | None = None,
+        signif_stars: bool | None = None,
+        comp: Sequence[str] = ("Std.Dev.",),
+    ) -> str:
+        digits, terms = model_digits(digits, 2), list(self.terms.values())
+        variances = np.concatenate([*(matrix.diagonal() for _, matrix in terms), self.residual])
+        groups = [
+            x for group, (own, _) in self.terms.items() for x in [group, *[""] * len(own[1:])]
+        ]
+        columns = {
+            "Groups": groups + ["Residual"] * len(self.residual),
+            "Name": [name for names, _ in terms for name in names] + [""] * len(self.residual),
+        }
+        for name, values in {"Variance": variances, "Std.Dev.": np.sqrt(variances)}.items():
+            if any(
+                name.startswith(wanted) for wanted in ([comp] if isinstance(comp, str) else comp)
+            ):
+                columns[name] = format_numbers(values, digits)
+        width, start = max(len(names) for names, _ in terms), 0
+        cells = np.full((width * (width > 1), len(variances)), "", object)
+        for names, matrix in terms if width > 1 else ():
+            own = lower_cells(deviations_and_correlations(matrix)[1], max(2, digits - 2))
+            cells[: len(names), start : (start := start + len(names))] = own
+        headers = [*columns, *["Corr", *[""] * width][: len(cells)]]
+        return grid([""] * len(variances), headers, [*columns.values(), *cells.tolist()], False)
+
+
+def terms_by_group(fit: GroupedModel) -> dict[str, list[Term]]:
+    terms = fit.random.terms
+    return {x.bar.group: [y for y in terms if y.bar.group == x.bar.group] for x in terms}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RandomEffects(ListReport):
+    """`result["g"]` has a row for each level. `to_frame()` adds conditional standard deviations."""
+
+    R_CLASS = ("ranef.mer",)
+
+    fit: GroupedModel
+    has_variances: bool = True
+
+    def components(self) -> list[str]:
+        return list(terms_by_group(self.fit))
+
+    def component(self, name: str) -> pd.DataFrame:
+        return self.fit.effects_frame(terms_by_group(self.fit)[name])
+
+    def to_frame(self) -> pd.DataFrame:
+        fit, tables = self.fit, {}
+        rows = fit.factor.inverse_root() if self.has_variances else []
+        root = fit.random.unscaling @ fit.factor.root * math.sqrt(fit.dispersion)
+        for group, terms in terms_by_group(fit).items():
+            effects = fit.effects_frame(terms)
+            order = effects.index[np.argsort(effects.iloc[:, 0], kind="stable")]
+            table = effects.melt(var_name="term", value_name="condval")
+            table.insert(1, "grp", pd.Categorical(np.tile(effects.index, effects.shape[1]), order))
+            if rows:
+                spreads = [
+                    sum(weight * own for weight, own in zip(line[term.effects], rows[term.effects]))
+                    for term in terms
+                    for line in root[term.effects]
+                ]
+                table["condsd"] = np.sqrt(np.concatenate([(x * x).sum(axis=1) for x in spreads]))
+            tables[group] = table
+        table = stacked(tables, "grpvar")
+        levels = dict.fromkeys(x for each in tables.values() for x in each["grp"].cat.categories)
+        table["grp"] = pd.Categorical(table["grp"], list(levels))
+        table["term"] = pd.Categorical(table["term"], table["term"].unique())
+        return table.set_axis(rows_from_one(len(table)))
+
+    as_data_frame = to_frame
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        groups = "".join(f" “{name}”" for name in self.components())
+        note = f"with conditional variances for{groups} \n" * self.has_variances
+        return printed(self.as_value(), digits) + note
+
+
+class GroupCoefficients(ListOf):
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed(self.parts, digits) + 'attr(,"class")\n[1] "coef.mer"\n'
+
+
+def group_coefficients(fit: GroupedModel) -> GroupCoefficients:
+    fixed = fit.fixef().index.tolist()
+    names = [name for term in fit.random.terms for name in term.names if name not in fixed] + fixed
+    groups = terms_by_group(fit).items()
+    parts = {group: fit.with_fixed(fit.effects_frame(terms), names) for group, terms in groups}
+    return GroupCoefficients(parts, "group", R_CLASS=("coef.mer",))

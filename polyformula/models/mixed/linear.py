@@ -1,0 +1,198 @@
+"""`lmer`: a linear mixed model."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function, r_method
+from polyformula.design.frame import ModelFrame
+from polyformula.errors import PolyformulaError, match_choice, quietly
+from polyformula.functions.random.distributions import rnorm
+from polyformula.models.arguments import ByName, ByRow, Data, NaAction
+from polyformula.models.mixed import tables
+from polyformula.models.mixed.intervals import theta_of
+from polyformula.models.mixed.model import MixedModel
+from polyformula.models.mixed.normal import NormalCriterion, first_guess, snapped
+from polyformula.models.mixed.search import thoroughly
+from polyformula.models.mixed.small_samples import KenwardRoger, Satterthwaite
+from polyformula.models.mixed.summary import MixedSummary
+from polyformula.models.protocols.uncertainty import Uncertainty
+from polyformula.models.specification import Specification, read_call
+from polyformula.reports.anova_table import AnovaTable
+from polyformula.solver.rows import Floats
+
+Ddf: TypeAlias = Literal["Satterthwaite", "Kenward-Roger", "lme4"] | None
+_MEANS_METHODS = ("kenward-roger", "satterthwaite", "asymptotic")
+_MEANS_EXACT_UP_TO = 3000  # rows, as in emmeans
+
+
+@r_function("lmer", package="lme4", pairs=False)
+def lmer(
+    formula: str,
+    data: Data = None,
+    REML: bool | None = None,
+    control: ByName = None,
+    *,
+    subset: ByRow = None,
+    weights: ByRow = None,
+    na_action: NaAction = None,
+    offset: ByRow = None,
+    contrasts: ByName = None,
+    ddf: Ddf = None,
+    env: ByName = None,
+) -> "LinearMixedModel":
+    """Fit a linear model with random effects for groups. Most arguments are as in `lm`.
+
+    Terms that are crossed with the largest may have 8,000 effects. Nested ones have no limit.
+
+    Parameters
+    ----------
+    formula
+        `(1 | g)` gives each level of g an intercept, `(x | g)` a slope too, and `(x || g)` leaves
+        out their correlation. `a/b` is a, and b within a.
+    REML
+        False fits by maximum likelihood.
+    control
+        See `lmerControl`.
+    ddf
+        "Satterthwaite" or "Kenward-Roger" adds degrees of freedom and p-values to `summary`,
+        `anova` and `drop1`, as lmerTest does. Each of those takes it too.
+
+    Examples
+    --------
+    >>> fit = lmer("Reaction ~ Days + (Days | Subject)", data=dataset("sleepstudy"))
+    >>> fixef(fit).round(2).tolist()
+    [251.41, 10.47]
+    """
+    given = {"data": data, "REML": REML, "control": control, "subset": subset, "weights": weights}
+    given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "ddf": ddf}
+    return LinearMixedModel.fit(read_call("lmer", Caller(), formula, env, **given))
+
+
+class LinearMixedModel(MixedModel):
+    FITTER, OPTIMIZER = "lmer", "nloptwrap"
+
+    def __init__(self, specification: Specification, frame: ModelFrame, near: Floats | None = None):
+        super().__init__(specification, frame)
+        random, settings = self.random, specification.settings
+        random.check_sizes(frame.count, has_residual=True)
+        problem = self.normal_problem()
+        self.is_restricted = settings.get("REML", True) and self.rank > 0
+        self.ddf = None if settings.get("ddf") == "lme4" else settings.get("ddf")
+        criterion = NormalCriterion(random, *problem, self.is_restricted)
+        if near is None:
+            found = criterion.search_as_lme4(first_guess(random, self.response), self.limit)
+        else:
+            found = snapped(criterion, thoroughly(criterion, near, random.scales), random)
+        self.adopt_normal(criterion, found)
+
+    @property
+    def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("lmerModLmerTest" if self.ddf else "lmerMod",)
+
+    @property
+    def method_name(self) -> str:
+        return "Linear mixed model fit by " + (
+            "REML" if self.is_restricted else "maximum likelihood "
+        )
+
+    @cached_property
+    def _by_other_criterion(self) -> Self:
+        settings = self.specification.settings | {"REML": not self.is_restricted}
+        with quietly():
+            other = replace(self.specification, settings=settings)
+            return type(self)(other, self.frame, self.found.point)
+
+    @property
+    def by_likelihood(self) -> Self:
+        return self._by_other_criterion if self.is_restricted else self
+
+    @property
+    def by_reml(self) -> Self:
+        return self if self.is_restricted else self._by_other_criterion
+
+    @property
+    def deviance(self) -> float:  # type: ignore[override]
+        return self.found.value
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        """Satterthwaite's unless `ddf` says otherwise: `tidy` and bands should not be too sure."""
+        return self.kenward_roger if self.ddf == "Kenward-Roger" else self.satterthwaite
+
+    satterthwaite = cached_property(Satterthwaite.of)
+    kenward_roger = cached_property(lambda self: KenwardRoger.of(self.by_reml))
+
+    def by_method(self, ddf: str | None) -> Self:
+        """The fit with its `ddf` changed, if one is given."""
+        ddf = ddf or self.ddf
+        if ddf == "Kenward-Roger" and not self.is_restricted:
+            raise PolyformulaError("Kenward-Roger's method needs a fit by REML.")
+        fit = self.under(self.kenward_roger if ddf == "Kenward-Roger" else self.satterthwaite)
+        fit.ddf = None if ddf == "lme4" else ddf
+        return fit
+
+    def uncertainty_for_tests(self, test: str | None) -> Uncertainty:
+        if test == "F":
+            return self.by_method("Kenward-Roger").uncertainty
+        remark = "Degrees-of-freedom method: asymptotic"
+        return Uncertainty(self.root, self.stable_root, self.dispersion, math.inf, remark=remark)
+
+    def uncertainty_for_means(self, options: dict[str, Any]) -> Uncertainty:
+        given = str(options.pop("lmer_df", options.pop("mode", "kenward-roger"))).lower()
+        method = match_choice(given, _MEANS_METHODS, "lmer_df")
+        name = "pbkrtest_limit" if method == "kenward-roger" else "lmerTest_limit"
+        limits = {
+            x: options.pop(x, _MEANS_EXACT_UP_TO) for x in ("pbkrtest_limit", "lmerTest_limit")
+        }
+        if method == "asymptotic" or self.frame.count > limits[name]:
+            return self.uncertainty_for_tests(None)
+        return self.kenward_roger if method == "kenward-roger" else self.satterthwaite
+
+    def wald_layout(self, test: str) -> tuple[str, tuple[str, ...]]:
+        if test == "F":
+            return "Wald F tests with Kenward-Roger df", ("F", "Df", "Df.res")
+        return "Wald chisquare tests", ("Chisq", "Df")
+
+    @r_method
+    def summary(self, correlation: bool | None = None, ddf: Ddf = None) -> MixedSummary:
+        """The variances and the table of fixed effects, with the correlations of up to 12."""
+        return MixedSummary(self.by_method(ddf), correlation)
+
+    @r_method
+    def anova(self, type: int | str | None = None, ddf: Ddf = None) -> AnovaTable:  # type: ignore[override]
+        """With `ddf`, F tests of `type` 3 (the default), 2 or 1. Without, the terms in sequence."""
+        fit = self.by_method(ddf or self.ddf or ("Satterthwaite" if type else None))
+        return tables.f_table(fit, type or 3) if fit.ddf else tables.sequential_table(fit)
+
+    def drop1_method(self, labels: list[str], test: str, k: float, ddf: str = "") -> AnovaTable:
+        fit = self.by_method(ddf and match_choice(ddf, Ddf.__args__[0].__args__, "ddf"))  # type: ignore[attr-defined]
+        return tables.f_deletions(fit, labels) if fit.ddf else super().drop1_method(labels, test, k)
+
+    def responses_about(self, eta: Floats) -> Floats:
+        spread = np.sqrt(
+            self.dispersion / (1 if self.frame.weights is None else self.frame.weights)
+        )
+        return eta + spread * np.asarray(rnorm(eta.size)).reshape(eta.shape)
+
+    def deviance_function(self, place: int, is_held: bool) -> tuple[Callable[[Floats], float], int]:
+        count, row = len(self.found.point), self.plain.root[self.kept[place]] if is_held else None
+
+        def deviance(values: Floats) -> float:
+            sigma, further = max(values[count], 1e-100), 0.0
+            evaluation = self.criterion.at(theta_of(self, values, sigma))
+            if row is not None:  # the other coefficients are at their best, in closed form
+                triangle, own = evaluation.factor.border, row @ self.basis_root
+                along = np.linalg.solve(triangle[:-1, :-1].T, row)
+                held = row @ self.factor.solution[0] + values[-1] * math.sqrt(
+                    own @ own * self.dispersion
+                )
+                further = (held - along @ triangle[:-1, -1]) ** 2 / (along @ along)
+            return evaluation.deviance(sigma**2, further)
+
+        return deviance, int(is_held)

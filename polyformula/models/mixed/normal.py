@@ -1,0 +1,117 @@
+"""The criterion of a linear mixed model, with β and σ profiled out, and the search for θ."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from polyformula.errors import departs_from_r
+from polyformula.models.mixed.elimination import Factor, Products
+from polyformula.models.mixed.random_design import RandomDesign
+from polyformula.models.mixed.search import (
+    NEGLIGIBLE,
+    Found,
+    Objective,
+    bobyqa,
+    is_least,
+    thoroughly,
+)
+from polyformula.solver.rows import Floats
+
+
+class Evaluation(NamedTuple):
+    factor: Factor
+    log_determinant: float  # all that the criterion has of them
+    df: int  # what the squares are divided by, for σ²
+
+    @property
+    def variance(self) -> float:
+        return self.factor.squares / self.df
+
+    def deviance(self, variance: float, further_squares: float = 0) -> float:
+        squares = self.factor.squares + further_squares
+        return self.log_determinant + squares / variance + self.df * math.log(math.tau * variance)
+
+
+class NormalCriterion:
+    """-2 times the log-likelihood or, with `is_restricted`, REML's.
+
+    The `border` has orthonormal columns for X, and then what least squares leaves of y, so that its
+    cross-products lose no digits. `stretch` is the log-determinant of X'X, which that took out.
+    """
+
+    def __init__(
+        self,
+        random: RandomDesign,
+        border: Floats,
+        weights: Floats | None,
+        stretch: float,
+        is_restricted: bool,
+    ):
+        self.random, self.border, self.weights = random, border, weights
+        self.stretch, self.is_restricted = stretch, is_restricted
+        self._products = random.plan.products(random.effects, border, weights)
+        self._from_weights = 0.0 if weights is None else -float(np.log(weights).sum())
+
+    def products(self, parameters: Floats) -> tuple[Products, float]:
+        """With the log-determinant of the errors' covariance."""
+        return self._products, self._from_weights
+
+    def at(self, parameters: Floats) -> Evaluation:
+        products, total = self.products(parameters)
+        factor = self.random.plan.factorise(products, self.random.root(parameters))
+        total, (width, count) = total + factor.random_log_determinant, self.border.shape
+        if not self.is_restricted:
+            return Evaluation(factor, total, count)
+        total += factor.fixed_log_determinant + self.stretch
+        return Evaluation(factor, total, count - width + 1)
+
+    def __call__(self, parameters: Floats) -> float:
+        evaluation = self.at(parameters)
+        return evaluation.deviance(evaluation.variance)
+
+    def scales(self, parameters: Floats) -> Floats:
+        return self.random.scales(parameters)
+
+    def search_as_lme4(self, start: Floats, limit: int) -> Found:
+        """lme4's search, so as to stop where it does; and a better one if that is no optimum.
+
+        `start` is for the columns as they were written.
+        """
+        random = self.random
+        bounded = np.where(random.is_diagonal, 0, -math.inf)
+        first = bobyqa(lambda x: self(random.from_written(x)), start, lower=bounded, limit=limit)
+        first = first._replace(point=random.from_written(first.point))
+        starts = [size * random.is_diagonal for size in random.distant_sizes()]
+        if starts or not is_least(self, first.point, self.scales(first.point)):
+            starts += first.point, random.is_diagonal * 1.0
+            searches = [thoroughly(self, x, self.scales, limit, 1e-5) for x in starts]
+            best = min(searches, key=lambda found: found.value)
+            if best.value < first.value - NEGLIGIBLE:
+                departs_from_r("lme4's search stops short of this fit's optimum.")
+                return snapped(self, best, random)
+            first = first._replace(is_converged=best.is_converged)
+        return snapped(self, first, random, 1e-5)
+
+
+def snapped(objective: Objective, found: Found, random: RandomDesign, near: float = 1e-3) -> Found:
+    """With exact zeros for the elements of θ that are as good as zero."""
+    for place in np.flatnonzero(np.abs(random.root(found.point)[random.places]) < near):
+        point = found.point.copy()
+        point[place] = 0
+        if (value := objective(point)) <= found.value + 1e-10:
+            found = found._replace(value=value, point=point)
+    return found
+
+
+def first_guess(random: RandomDesign, response: Floats) -> Floats:
+    """lme4's: the identity or, for intercepts alone, what the spread of the groups' means gives."""
+    start, terms = random.is_diagonal * 1.0, random.terms
+    if len({t.bar.group for t in terms if t.names == ["(Intercept)"]}) < len(terms):
+        return start
+    centred = response - response.mean()
+    between = np.array([
+        (np.bincount(t.codes, centred) ** 2 / np.bincount(t.codes)).sum() for t in terms
+    ])  # fmt: skip
+    within = centred @ centred - between.sum()
+    return np.sqrt(between / within) if within > 0 else start

@@ -1,0 +1,202 @@
+"""The prints of a fit from `lmer` or `glmer`, and of its summary."""
+
+import math
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from polyformula.functions.statistics.quantiles import quantiles
+from polyformula.models.likelihood import logLik
+from polyformula.models.mixed.effects import lower_cells
+from polyformula.models.mixed.fit import GroupedModel
+from polyformula.models.protocols.parametric import coefficient_tests
+from polyformula.models.protocols.summary import ModelSummary
+from polyformula.options import current
+from polyformula.reports.report import name_list
+from polyformula.syntax.deparse import deparse_lines
+from polyformula.text.abbreviation import abbreviated
+from polyformula.text.coefficients import coefficient_table
+from polyformula.text.layout import grid, named_vector
+from polyformula.text.numbers import (
+    format_numbers,
+    format_rounded,
+    model_digits,
+    round_decimals,
+    zapsmall,
+)
+from polyformula.values.kinds import object_index
+from polyformula.values.to_python import matrix_frame
+
+if TYPE_CHECKING:
+    from polyformula.models.mixed.model import MixedModel
+
+QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
+CRITERIA = ("AIC", "BIC", "logLik", "-2*log(L)")
+_MOST_CORRELATED = 12
+_SINGULAR = "boundary (singular) fit: see help('isSingular')"
+_UNEQUAL_SCALES = (
+    "Some predictor variables are on very different scales: consider rescaling. \n"
+    "You may also use (g)lmerControl(autoscale = TRUE) to improve numerical stability.\n"
+)
+
+
+def criteria_of(value: float, count: int, rows: int) -> list[float]:
+    return [2 * count - 2 * value, math.log(rows) * count - 2 * value, value, -2 * value]
+
+
+def _heading(fit: "MixedModel", title: str) -> str:
+    name, width, spelling = fit.R_CLASS[0], current().width, fit.specification.spelling
+    text = f"{title} ['{name}']\n"
+    if len(text) > width + 1:
+        lines = textwrap.wrap(title, width - 3, subsequent_indent="  ", break_on_hyphens=False)
+        text = _filled([*lines, " [", name, "]"], "")
+    if fit.family.has_known_dispersion:
+        text += f" Family: {fit.family.family}  ( {fit.family.link} )\n"
+    if not fit.ddf:  # lmerTest shows it as it was written
+        spelling = spelling | {"formula": fit.terms.formula}
+    for name in ("formula", "data", "weights", "offset", "control", "subset"):
+        if name in spelling:
+            text += _filled([f"{name.title():>7}:", *deparse_lines(spelling[name])])
+    return text
+
+
+def _filled(pieces: Iterable[str], gap: str = " ") -> str:
+    """As R's cat(fill = TRUE): a piece that would pass the width starts a line."""
+    lines = [""]
+    for piece in pieces:
+        if lines[-1] and len(lines[-1] + piece + gap) > current().width:
+            lines.append("")
+        lines[-1] += piece + gap
+    return "\n".join(lines).removesuffix(gap) + "\n"
+
+
+def _criterion_lines(fit: "MixedModel", decimals: int) -> str:
+    if fit.is_restricted:
+        return f"REML criterion at convergence: {format_rounded(fit.found.value, decimals)}\n"
+    values = round_decimals(criteria_of(*fit.log_likelihood(), fit.frame.count), decimals)
+    return named_vector([*CRITERIA, "df.resid"], [*format_numbers(values), str(fit.df_residual)])
+
+
+def _random_lines(fit: "MixedModel", digits: int, columns: tuple[str, ...]) -> str:
+    groups = "; ".join(f"{name}, {count}" for name, count in fit.group_counts.items())
+    counts = _filled([f"Number of obs: {fit.frame.count}, groups: ", groups])
+    return f"Random effects:\n{fit.variances().render(digits, None, columns)}{counts}"
+
+
+def _notes(fit: "MixedModel") -> str:
+    text = ""
+    if dropped := len(fit.names) - fit.rank:
+        s = "s" * (dropped > 1)
+        text = "fixed-effect model matrix is rank deficient so dropping "
+        text += f"{dropped} column{s} / coefficient{s}\n"
+    columns = fit.written_design().matrix().T[fit.kept]
+    spreads = [x.std(ddof=1) for x in columns if ((x != 0) & (x != 1)).any()]
+    if spreads and max(1, *spreads) > 1000 * min(1, *spreads):
+        text += _UNEQUAL_SCALES
+    return text and f"fit warnings:\n{text}"
+
+
+def _search_note(fit: "MixedModel") -> str:
+    """Empty for a search that ended within the bounds."""
+    if fit.found.is_converged and not any(map(fit.is_singular, fit.random.terms)):
+        return ""
+    code = "0 (OK)" if fit.found.is_converged else "5 (not converged)"
+    return f"optimizer ({fit.control.get('optimizer', fit.OPTIMIZER)}) convergence code: {code}"
+
+
+def brief_text(fit: "MixedModel", digits: int | None) -> str:
+    digits, fixed = model_digits(digits), "No fixed effect coefficients\n"
+    if fit.rank:
+        estimates = fit.fixef()
+        fixed = "Fixed Effects:\n" + named_vector(
+            estimates.index, format_numbers(estimates, digits), 2
+        )
+    note = _search_note(fit)
+    return (
+        f"{_heading(fit, fit.method_name)}{_criterion_lines(fit, 4)}"
+        f"{_random_lines(fit, digits, ('Std.Dev.',))}{fixed}{_notes(fit)}"
+        f"{note and note + ' ; 0 optimizer warnings; 1 lme4 warnings ' + chr(10)}"
+    )
+
+
+class MixedSummary(ModelSummary):
+    R_CLASS = ("summary.merMod",)
+    _COMPONENTS = name_list("logLik ngrps coefficients sigma vcov varcor AICtab call residuals")
+
+    fit: "MixedModel"
+
+    def __init__(self, fit: "MixedModel", correlation: bool | None):
+        super().__init__(fit)
+        self.shows_correlation = (
+            fit.rank <= _MOST_CORRELATED if correlation is None else correlation
+        )
+
+    ngrps = property(lambda self: self.fit.group_counts.copy())
+    vcov = property(lambda self: self.fit.vcov_method())
+    varcor = property(lambda self: self.fit.variances())
+    logLik = property(lambda self: logLik(self.fit))
+    residuals = property(lambda self: self.fit.residuals_method("pearson", scaled=True))
+
+    @property
+    def AICtab(self) -> pd.Series:
+        fit = self.fit
+        if fit.is_restricted:
+            return pd.Series({"REML": fit.found.value})
+        values = [*criteria_of(*fit.log_likelihood(), fit.frame.count), fit.df_residual]
+        return pd.Series(values, [*CRITERIA, "df.resid"])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        fit = self.fit
+        if fit.family.has_known_dispersion:
+            return fit.coefficient_tests()
+        df, names = fit.coefficient_df() if fit.ddf else 1.0, fit.name_index().take(fit.kept)
+        table = coefficient_tests(
+            names, fit.estimates[fit.kept], fit.uncertainty.errors[fit.kept], df
+        )
+        headers, columns = list(table), list(table.to_numpy().T)
+        if fit.ddf:
+            headers.insert(2, "df")
+            columns.insert(2, df)
+        wanted = slice(None if fit.ddf else 3)
+        return matrix_frame(np.array(columns[wanted]), names, object_index(headers[wanted]))
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.coefficients
+
+    def render(
+        self,
+        digits: int | None = None,
+        signif_stars: bool | None = None,
+        correlation: bool | None = None,
+    ) -> str:
+        fit, digits, title = self.fit, model_digits(digits), self.fit.method_name
+        if fit.ddf:
+            title += f". t-tests use {fit.ddf}'s method"
+        residuals = quantiles(fit.weighted_residuals / self.sigma, np.linspace(0, 1, 5))
+        quartiles = named_vector(QUARTILES, format_numbers(zapsmall(residuals, digits + 1), digits))
+        text = (
+            f"{_heading(fit, title)}\n{_criterion_lines(fit, 1)}\nScaled residuals: \n{quartiles}\n"
+        )
+        text += _random_lines(fit, digits, ("Variance", "Std.Dev."))
+        if fit.rank:
+            table, count = self.coefficients, 2 + bool(fit.ddf)
+            text += "\nFixed effects:\n" + coefficient_table(
+                *(table.index, list(table), table.to_numpy(), digits, signif_stars),
+                *(range(count), (count,), (), table.shape[1] > 3),
+            )
+        if fit.rank > 1 and (self.shows_correlation if correlation is None else correlation):
+            text += f"\nCorrelation of Fixed Effects:\n{correlation_grid(fit, 11)}"
+        note = _search_note(fit)
+        cause = _SINGULAR if fit.found.is_converged else "The search did not converge."
+        return text + _notes(fit) + (note and f"{note}\n{cause}\n\n")
+
+
+def correlation_grid(fit: GroupedModel, row_width: int) -> str:
+    names, root = fit.fixef().index.tolist(), fit.uncertainty.root[fit.kept]
+    root = root / np.linalg.norm(root, axis=1)[:, None]
+    columns = [column[1:] for column in lower_cells(root @ root.T, 3)[:-1]]
+    return grid(abbreviated(names, row_width)[1:], abbreviated(names, 6)[:-1], columns, right=False)
