@@ -78,6 +78,11 @@ def test_a_failed_download_leaves_nothing(name, reason, repository, cache, capsy
     assert not list(cache.parent.rglob("*"))
 
 
+def test_a_missing_archive_is_not_looked_for_in_the_repository(capsys):
+    assert main(["data", "orchard.tar.gz"]) == 1
+    assert "Cannot read the package in 'orchard.tar.gz'" in capsys.readouterr().err
+
+
 def packed(files):
     with tarfile.open("odd.tar.gz", "w:gz") as tar:
         for name, data in files.items():

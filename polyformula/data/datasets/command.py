@@ -61,7 +61,7 @@ def main(arguments: Sequence[str]) -> int:
 def _bring(wanted: str, repository: str, again: bool) -> None:
     path, name = Path(wanted).expanduser(), DATA_KEPT_IN.get(wanted, wanted)
     is_on_disk = not PACKAGE_NAME.fullmatch(wanted) or (path / "DESCRIPTION").is_file()
-    if is_on_disk or path.is_file() and path.suffix:
+    if is_on_disk or path.suffix.lower() in (".gz", ".tgz", ".tar", ".zip", ".bz2", ".xz"):
         package = read_package(path)
     elif (index := index_of(name)) and not again:
         print(f"{_described(name, index)}\nIt was stored already. --again downloads it afresh.")
