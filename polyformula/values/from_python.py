@@ -45,6 +45,7 @@ from polyformula.values.kinds import (
     numbers,
     object_index,
     with_cells,
+    with_names,
     without_names,
 )
 from polyformula.values.labels import (
@@ -100,6 +101,8 @@ def from_python(obj: Any, name: str = "x") -> Any:
         if is_marked_matrix(obj):
             return _matrix_from_frame(obj, name)
         return _folded(obj) if SPREADS in obj.attrs else obj
+    if isinstance(obj, pd.Categorical):
+        return with_names(_vector(obj, name), getattr(obj, "element_names", None))
     if isinstance(obj, Mapping):
         return List(obj.values(), list(map(label, obj)))
     if isinstance(obj, List | str) and type(obj) not in (str, np.str_):

@@ -239,10 +239,7 @@ def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
         if len(indexes) > 1:
             raise RError("This is a list, so it takes one index.", _WRONG_DIMENSIONS)
         items = as_list(x)
-        places = positions(indexes[0], len(items), items.names).tolist()
-        known = [0 <= place < len(items) for place in places]
-        names = items.names and [items.names[k] if ok else "<NA>" for k, ok in zip(places, known)]
-        return List([items[k] if ok else None for k, ok in zip(places, known)], names)
+        return items.picked(positions(indexes[0], len(items), items.names).tolist())
     if len(indexes) <= 1:
         places = vector_places(x, indexes[0] if indexes else ...)
         data = picked(vector := as_vector(x), places)

@@ -210,6 +210,14 @@ class List(list[Any]):
         super().__init__(items)
         self.names = list(names) if names is not None and any(names) else None
 
+    def picked(self, places: Iterable[int]) -> "List":
+        """The items at these places, with NULL for a place that does not exist."""
+        known = [k if 0 <= k < len(self) else None for k in places]
+        part = List(None if k is None else self[k] for k in known)
+        if self.names is not None:
+            part.names = [NA_LEVEL if k is None else self.names[k] for k in known]
+        return part
+
 
 def object_index(names: Iterable[Any], name: str | None = None) -> pd.Index:
     """Labels as Python strings: pandas' own string type takes four times as long to make."""

@@ -73,7 +73,8 @@ class _Printer:
             return self.items(value, path) + self.attributes(value)
         if not isinstance(value, VALUE_TYPES):
             return "NULL\n" if x is None else f"{x}\n"
-        value = computed(value)
+        is_column = kind_of(value) == "a factor" and getattr(x, "name", None) is not None
+        value = as_vector(value) if is_column else computed(value)
         if not isinstance(value, Array):
             return self.vector(value)
         if getattr(x, "attrs", {}).get("class") == "array" and len(value.shape) == 1:
@@ -97,7 +98,7 @@ class _Printer:
                 f"${name if name == '<NA>' else backticked(name)}" if name else f"[[{place}]]"
             )
             parts.append(f"{tag}\n{self.any(item, tag)}\n")
-        return "".join(parts) or "list()\n"
+        return "".join(parts) or "named " * (items.names is not None) + "list()\n"
 
     def texts(self, vector: Vector, quote: bool = False) -> Sequence[str]:
         if isinstance(vector, Items):
@@ -118,9 +119,9 @@ class _Printer:
                 )
             return "NULL" if item is None else "?"
         vector = as_vector(item)
-        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
         if len(vector) != 1:
             return f"{class_of(vector)},{len(vector)}"
+        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
         return self.texts(vector, quote and kind_of(vector) == "text")[0]
 
     def vector(self, vector: Vector, names: pd.Index | None = None) -> str:
@@ -144,7 +145,7 @@ class _Printer:
     def factor(self, factor: Factor, names: pd.Index | None) -> str:
         shown, note = _cut_off(factor)
         body = plain_vector(self.texts(shown), right=False) if len(factor) else "factor()\n"
-        if names is not None and names.dtype.kind != "i" and len(factor):  # not row numbers
+        if names is not None and len(factor) and not names.equals(pd.RangeIndex(len(factor))):
             body = named_vector(labels_of(names[: len(shown)]), self.texts(shown))
         if factor.contrasts is not None:
             note += 'attr(,"contrasts")\n' + replace(self, quote=False).any(contrasts_of(factor))

@@ -14,7 +14,6 @@ from polyformula.values.coercion import (
     as_codes,
     as_text,
     as_vector,
-    combined,
     in_one_kind,
     missing,
     numbers_like,
@@ -35,6 +34,7 @@ from polyformula.values.indexing import (
 )
 from polyformula.values.kinds import (
     NA_LEVEL,
+    SECONDS_A_DAY,
     VALUE_TYPES,
     Array,
     Durations,
@@ -145,7 +145,10 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         new = with_cells(vector, codes)
     elif isinstance(vector, Times):
         times = parsed_times(new, zone=vector.zone) if isinstance(new, Factor) else new
-        new = with_cells(vector, combined([take(vector, slice(0)), times]).values)  # type: ignore[union-attr]
+        unit = SECONDS_A_DAY if vector.is_date else 1
+        new = with_cells(
+            vector, times.values if isinstance(times, Times) else numbers(times) * unit
+        )
     elif isinstance(vector, Durations) and isinstance(new, np.ndarray | Logical):
         new = with_cells(vector, numbers(new))
     else:
@@ -168,8 +171,7 @@ def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
     places, names = _growing(index, len(items), items.names and object_index(items.names))
     result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
     if new is None:
-        kept = sorted({*range(len(items))} - {*places.tolist()})
-        return List([items[k] for k in kept], items.names and [items.names[k] for k in kept])
+        return items.picked(sorted({*range(len(items))} - {*places.tolist()}))
     for place, item in zip(places, itertools.cycle(new)):
         result[place] = item
     return List(result, None if names is None else list(names))

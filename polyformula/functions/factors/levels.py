@@ -41,7 +41,7 @@ from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import NA_LEVEL, Array, Factor, List, Value, kind_of, without_names
 from polyformula.values.labels import like
 from polyformula.values.limits import MAX_LEVELS, check_size
-from polyformula.values.to_python import new_frame
+from polyformula.values.to_python import new_frame, to_python
 
 _NOT_GIVEN: Any = np.empty(0)
 
@@ -87,7 +87,19 @@ def required_factor(x: Any, function: str) -> Factor:
     return as_factor(x)
 
 
-@r_function("factor", reach=Reach.ROW, pairs=False)
+def _named_as_given(result: Any, x: Any) -> Any:
+    """R's factor keeps a vector's names, which only R's functions see. A frame's column has none."""
+    made = to_python(result.value if isinstance(result, Learned) else result)
+    is_named = isinstance(x, pd.Series) and x.name is None and not x.attrs.get("unnamed")
+    if isinstance(made, pd.Categorical):
+        made.element_names = x.index if is_named else getattr(x, "element_names", None)
+    return made
+
+
+_OF_EACH: dict[str, Any] = {"reach": Reach.ROW, "present": _named_as_given}
+
+
+@r_function("factor", pairs=False, **_OF_EACH)
 def factor(
     x: VectorLike,
     levels: Strings | None = None,
@@ -135,7 +147,7 @@ def _with_na_level(strings: Sequence[str | None]) -> list[str]:
     return [NA_LEVEL if string is None else string for string in strings]
 
 
-@r_function("ordered", reach=Reach.ROW, pairs=False)
+@r_function("ordered", pairs=False, **_OF_EACH)
 def ordered(
     x: VectorLike,
     levels: Strings | None = None,
@@ -151,19 +163,19 @@ def ordered(
     return body_of(factor)(x, levels, labels, exclude, ordered=True)
 
 
-@r_function("as.factor", reach=Reach.ROW)
+@r_function("as.factor", **_OF_EACH)
 def as_factor_(x: VectorLike) -> Learned:
     """As `factor`, but a factor stays as it is."""
     return learned_factor(x, as_factor(x))
 
 
-@r_function("as.ordered", reach=Reach.ROW)
+@r_function("as.ordered", **_OF_EACH)
 def as_ordered(x: VectorLike) -> Learned:
     """As `ordered`, but an ordered factor stays as it is."""
     return learned_factor(x, x) if isinstance(x, Factor) and x.ordered else body_of(ordered)(x)
 
 
-@r_function("relevel", reach=Reach.ROW, package="stats", pairs=False)
+@r_function("relevel", package="stats", pairs=False, **_OF_EACH)
 def relevel(x: VectorLike, ref: VectorLike) -> Learned:
     """The factor with `ref` as its first level, the baseline. A number is a position from 1.
 
@@ -191,7 +203,7 @@ def relevel(x: VectorLike, ref: VectorLike) -> Learned:
     return learned_factor(x, with_levels(source, list(dict.fromkeys([first, *source.levels]))))
 
 
-@r_function("droplevels", reach=Reach.ROW)
+@r_function("droplevels", **_OF_EACH)
 def droplevels(x: ObjectLike) -> Learned | Any:
     """A factor, or each factor of a data frame, without the levels that do not occur."""
     if isinstance(x, pd.DataFrame):
@@ -204,7 +216,7 @@ def _dropped(factor: Any) -> Factor:
     return replace(without_unused(factor), contrasts=None)
 
 
-@r_function("addNA", reach=Reach.ROW)
+@r_function("addNA", **_OF_EACH)
 def addNA(x: VectorLike, ifany: bool = False) -> Learned:
     """A factor in which missing values are a level. pandas shows it as "<NA>"."""
     source = as_factor(x)

@@ -165,13 +165,19 @@ def append(x: ObjectLike, values: ObjectLike, after: int | None = None) -> Value
     return body_of(c)(*[Labelled(part, "") for part in parts])
 
 
+def without_class(value: Any) -> Any:
+    """Dates and time differences as their numbers, as unlist() and sapply() leave them."""
+    is_time = isinstance(vector := without_names(value), Times | Durations)
+    return with_names(numbers(vector), names_of(value)) if is_time else value
+
+
 @r_function("unlist", reach=Reach.POSITION)
 def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
     """The items of a list end to end, with names that join each item's to its elements'."""
     if not (isinstance(x, List | pd.DataFrame) or is_list_matrix(x)):
         return x
     items = as_list(x)
-    values = [as_object(item, "x") for item in items]
+    values = [without_class(as_object(item, "x")) for item in items]
     again = body_of(unlist)
     parts = [again(value) if recursive else value for value in values]
     result = body_of(c)(

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from polyformula.calls.arguments import as_object
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.values.coercion import numbers_like
 from polyformula.values.indexing import with_row_names
 from polyformula.values.kinds import (
     VALUE_TYPES,
@@ -48,7 +50,8 @@ def tail(x: Any, n: float = 6) -> Any:
 
 def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
-    value = x if is_own and not getattr(x, "attrs", None) else as_object(x, "x")
+    is_marked = getattr(x, "attrs", None) or getattr(x, "element_names", None) is not None
+    value = x if is_own and not is_marked else as_object(x, "x")
     if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
         raise PolyformulaError(
             f"head() and tail() take a vector or a frame, not {type(x).__name__}."
@@ -56,10 +59,12 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     size = len(value)
     rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
     if isinstance(value, List):
-        return List(value[rows], value.names and value.names[rows])
+        return value.picked(range(size)[rows])
     if is_matrix(value) and value.labels[0] is None and rows.start:  # R shows which rows they were
         counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
         return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
+    if isinstance(value, np.ndarray):
+        return numbers_like(value[rows], value)
     if isinstance(value, pd.DataFrame | pd.Series):
         return with_row_names(value.iloc[rows].copy())  # writing to it leaves the data alone
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

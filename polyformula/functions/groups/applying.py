@@ -21,7 +21,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, is_our_function
-from polyformula.functions.frames.binding import c
+from polyformula.functions.frames.binding import c, without_class
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
@@ -31,6 +31,7 @@ from polyformula.values.coercion import as_text, as_vector, combined, strings_of
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Items,
@@ -123,7 +124,7 @@ def mapply(
     call = _by_keywords(FUN, keywords)
     results = [call(*row[1:], *more) for row in rows]
     return _finished(
-        List(results, lists[0].names if size and USE_NAMES else None), given[0], SIMPLIFY, USE_NAMES
+        List(results, lists[0].names if USE_NAMES else None), given[0], SIMPLIFY, USE_NAMES
     )
 
 
@@ -142,7 +143,9 @@ def replicate(n: int, expr: FunctionLike, simplify: bool = True) -> Value | List
 
 def _finished(results: List, source: Any, simplify: bool, use_names: bool) -> Value | List:
     if use_names and results.names is None and kind_of(source) == "text":
-        results = List(results, ["<NA>" if x is None else x for x in strings_of(source)])
+        results = List(results, [NA_LEVEL if x is None else x for x in strings_of(source)])
+    if results.names:  # the first of mapply's vectors may have been recycled
+        results.names = (results.names + [NA_LEVEL] * len(results))[: len(results)]
     return simplified(results) if simplify else results
 
 
@@ -153,7 +156,7 @@ def simplified(results: List) -> Value | List:
         return with_names(text_of(results), results.names)
     if types and any(types <= alike for alike in _ALIKE):
         return with_names(from_python(np.array(results)), results.names)
-    values = [as_object(result, "the result") for result in results]
+    values = [without_class(as_object(result, "the result")) for result in results]
     sizes = {length_of(value) for value in values}
     kinds = (*VALUE_TYPES, List, pd.DataFrame)
     if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, kinds) for x in values):

@@ -152,7 +152,7 @@ def diff(x: ArrayLike, lag: int = 1, differences: int = 1) -> Value:
     step, repeats = count(lag, "lag", least=1), count(differences, "differences", least=1)
     if x is None or repeats * step >= len(x):
         empty = subscript(as_vector(x) if is_matrix(x) else x, None)
-        return Durations(np.zeros(0), "secs") if kind_of(x) == "a date" else empty
+        return Durations(np.zeros(0)) if kind_of(x) == "a date" else empty
     was_integer = is_integer(as_vector(x))
     for _ in range(repeats):
         x = body_of(minus)(take(x, slice(step, None)), take(x, slice(-step)))
