@@ -5,7 +5,6 @@ import pandas as pd
 
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import format_numbers
-from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import is_integer, strings_of
 from polyformula.values.kinds import (
     TIME_UNITS,
@@ -29,17 +28,6 @@ def class_of(vector: Vector) -> str:
     if isinstance(vector, np.ndarray):
         return "integer" if is_integer(vector) else "numeric"
     return {Logical: "logical", Durations: "difftime", Items: "list"}[type(vector)]
-
-
-def column_class(column: Vector) -> str:
-    """As `class_of`, for a frame: pandas holds an integer column with missing values as floats."""
-    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
-        absent = np.isnan(column)
-        if absent.any() and not absent.all() and not is_undefined(column).any():
-            present = column[~absent]
-            if (np.abs(present) < 2**31).all() and (present == np.trunc(present)).all():
-                return "integer"
-    return class_of(column)
 
 
 def cells_of(vector: Vector, digits: int | None = None) -> list[str | None]:

@@ -257,17 +257,13 @@ def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
     if drop is False:
         return part
     part = dropped_dimensions(part)
-    return with_names(part.data, _plain(part.labels[0])) if len(part.shape) == 1 else part
-
-
-def _plain(labels: pd.Index | None) -> pd.Index | None:
-    return labels if labels is None or labels.name is None else labels.rename(None)
+    return with_names(part.data, part.labels[0]) if len(part.shape) == 1 else part
 
 
 def _dropped(vector: Array) -> Any:
     """One element of a table is a plain named vector, and one without names is plain."""
     if vector.labels[0] is None or len(vector) <= 1:
-        return with_names(vector.data, _plain(vector.labels[0]))
+        return with_names(vector.data, vector.labels[0])
     return vector
 
 

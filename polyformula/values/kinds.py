@@ -235,7 +235,7 @@ def with_names(data: Vector, names: Iterable[Any] | None) -> Vector | Array:
     if names is None:
         return data
     index = names if isinstance(names, pd.Index) else object_index(names)
-    return Array(data, (len(data),), (index,))
+    return Array(data, (len(data),), (index if index.name is None else index.rename(None),))
 
 
 def with_attribute(value: Any, name: str, entry: Any) -> Any:

@@ -13,7 +13,7 @@ from polyformula.options import current
 from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, quoted
-from polyformula.values.cells import cells_of, class_of, column_class
+from polyformula.values.cells import cells_of, class_of
 from polyformula.values.coercion import as_vector, missing
 from polyformula.values.from_python import from_python, taken_column
 from polyformula.values.indexing import length_of
@@ -27,7 +27,6 @@ from polyformula.values.kinds import (
     List,
     Times,
     Vector,
-    cells,
     computed,
     contrasts_of,
     is_matrix,
@@ -262,8 +261,6 @@ class _Printer:
     def column(self, column: Vector) -> Sequence[str]:
         if isinstance(column, Items):
             return [self.joined(from_python(item)) for item in column.as_list()]
-        if column_class(column) != class_of(column):
-            return [f"{x + 0:.0f}" if x == x else "NA" for x in cells(column).tolist()]
         return self.texts(column)
 
 

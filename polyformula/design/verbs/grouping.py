@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Labelled, as_object, as_value
@@ -24,12 +25,19 @@ from polyformula.functions.groups.tables import tabled
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, variable_names
-from polyformula.values.coercion import as_factor, as_vector, is_integer, whole_if_complete
+from polyformula.values.coercion import (
+    as_factor,
+    as_vector,
+    combined,
+    is_integer,
+    whole_if_complete,
+)
 from polyformula.values.columns import required_columns
-from polyformula.values.from_python import column_of, columns_of
+from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import as_list
-from polyformula.values.kinds import List, Value, cells, numbers
+from polyformula.values.kinds import Factor, List, Value, cells, numbers
 from polyformula.values.labels import LABELLED, checked_labels
+from polyformula.values.recycling import stretched
 
 
 def _frame_of(
@@ -86,6 +94,9 @@ def aggregate(
         x, by = by, x
     if FUN is None and callable(by):  # the data came by name
         by, FUN = None, by
+    for name in named.keys() & {"drop", "simplify"}:  # R's own, which `FUN` must not be given
+        if named.pop(name) is not True:
+            raise PolyformulaError(f"aggregate() supports only {name} = TRUE.")
     if FUN is None:
         raise PolyformulaError("aggregate() needs its argument `FUN`.")
     if isinstance(x, str):
@@ -115,12 +126,12 @@ def xtabs(formula: str = "~ .", data: Any = None, subset: Any = None) -> Value:
     counts, groups = _frame_of(
         formula, as_data_frame(data) if data is not None else None, Caller(), subset, na_pass
     )
-    weights = column_of(counts, 0) if counts.shape[1] else None
-    table = tabled(
-        list(map(as_factor, columns_of(groups))),
-        list(groups.columns),
-        None if weights is None else numbers(weights),
-    )
+    factors, names = list(map(as_factor, columns_of(groups))), list(groups.columns)
+    weights = combined(columns_of(counts)) if (width := counts.shape[1]) else None
+    if width > 1:  # the columns of the left side are one more dimension
+        side = Factor(np.arange(width).repeat(len(counts)), tuple(counts.columns))
+        factors, names = [*(stretched(x, len(side)) for x in factors), side], [*names, ""]
+    table = tabled(factors, names, None if weights is None else numbers(weights))
     return (
         replace(table, data=whole_if_complete(cells(table.data))) if is_integer(weights) else table
     )

@@ -88,7 +88,7 @@ def required_factor(x: Any, function: str) -> Factor:
 
 
 def _named_as_given(result: Any, x: Any) -> Any:
-    """R's factor keeps a vector's names, which only R's functions see. A frame's column has none."""
+    """A factor keeps a vector's names, which only R's functions see. A column has none."""
     made = to_python(result.value if isinstance(result, Learned) else result)
     is_named = isinstance(x, pd.Series) and x.name is None and not x.attrs.get("unnamed")
     if isinstance(made, pd.Categorical):

@@ -34,12 +34,12 @@ from polyformula.values.kinds import (
     with_names,
     without_names,
 )
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.recycling import stretched
 
 
 @r_function("c", reach=Reach.POSITION, labelled=True, pairs=False)
-def c(*values: ObjectLike) -> Value | List | None:
+def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> Value | List | None:
     """The values end to end, with their names, in the one kind that can hold them all.
 
     >>> from polyformula import r
@@ -47,6 +47,8 @@ def c(*values: ObjectLike) -> Value | List | None:
               last
        1    2    3
     """
+    if recursive or not use_names:
+        return body_of(unlist)(body_of(c)(*values), recursive, use_names)
     parts = [part for part in values if part.value is not None]
     if not parts:
         return None
@@ -56,7 +58,7 @@ def c(*values: ObjectLike) -> Value | List | None:
         if not any(part.name or x is not None for part, x in zip(parts, own)):
             return data
         if not any(part.name or x is None for part, x in zip(parts, own)):
-            return with_names(data, own[0].append(own[1:]).rename(None))  # type: ignore[union-attr]
+            return with_names(data, own[0].append(own[1:]))  # type: ignore[union-attr]
         sizes = [length_of(part.value) for part in parts]
         return with_names(
             data, _joined_names(parts, [x if x is None else labels_of(x) for x in own], sizes)
@@ -91,11 +93,20 @@ def _plain_columns(*values: Any, **named: Any) -> Floats | None:
 
 
 @r_function("cbind", reach=Reach.ROW, labelled=True, shortcut=_plain_columns)
-def cbind(*values: ObjectLike) -> Value | None:
+def cbind(
+    *values: ObjectLike, deparse_level: int = 1, stringsAsFactors: bool = False
+) -> Value | None:
     """Vectors and matrices side by side; a data frame if any argument is one."""
     if any(isinstance(part.value, pd.DataFrame) for part in values):
-        return frame_from([part for part in values if part.value is not None])
-    return bound_columns(values, "cbind()")
+        return frame_from([part for part in values if part.value is not None], stringsAsFactors)
+    return bound_columns(_named_by(deparse_level, values), "cbind()")
+
+
+def _named_by(level: int, values: Sequence[Labelled]) -> Sequence[Labelled]:
+    """At R's `deparse.level` 0, a variable does not lend its name."""
+    if level not in (0, 1):
+        raise PolyformulaError("`deparse.level` must be 0 or 1.")
+    return values if level else [Labelled(part.value, part.name) for part in values]
 
 
 def _as_cells(value: Any) -> Value:
@@ -141,16 +152,24 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
 
 
 @r_function("rbind", reach=Reach.POSITION, labelled=True, pairs=False)
-def rbind(*values: ObjectLike) -> Value | None:
+def rbind(
+    *values: ObjectLike,
+    deparse_level: int = 1,
+    make_row_names: bool = True,
+    stringsAsFactors: bool = False,
+) -> Value | None:
     """Vectors and matrices one below another; a data frame if any argument is one."""
     values = tuple(
         part for part in values if not isinstance(part.value, pd.DataFrame) or part.value.shape[1]
     )
     if any(isinstance(part.value, pd.DataFrame) for part in values):
-        return stacked_frames([part for part in values if length_of(part.value)])
+        if stringsAsFactors:
+            raise PolyformulaError("rbind() makes no factors. Use factor() afterwards.")
+        frame = stacked_frames([part for part in values if length_of(part.value)])
+        return frame if make_row_names else frame.set_axis(rows_from_one(len(frame)))
     turned = [
         part._replace(value=transposed(x)) if is_matrix(x := part.value) else part
-        for part in values
+        for part in _named_by(deparse_level, values)
     ]
     bound = bound_columns(turned, "rbind()")
     return None if bound is None else transposed(bound)
@@ -175,7 +194,7 @@ def without_class(value: Any) -> Any:
 def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
     """The items of a list end to end, with names that join each item's to its elements'."""
     if not (isinstance(x, List | pd.DataFrame) or is_list_matrix(x)):
-        return x
+        return x if use_names else without_names(x)
     items = as_list(x)
     values = [without_class(as_object(item, "x")) for item in items]
     again = body_of(unlist)
@@ -183,4 +202,6 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     result = body_of(c)(
         *map(Labelled, parts, items.names if items.names and use_names else [""] * len(parts))
     )
-    return result if use_names else without_names(result)
+    return (
+        result if use_names else List(result) if isinstance(result, List) else without_names(result)
+    )

@@ -53,6 +53,8 @@ from polyformula.values.recycling import in_columns, stretched
 from polyformula.values.replacement import as_column
 from polyformula.values.to_python import new_frame, to_python
 
+_NOT_SUPPORTED = ("check.rows", "fix.empty.names")  # R's own arguments, and so no columns
+
 
 @r_function("data.frame", labelled=True)
 def data_frame(
@@ -72,6 +74,8 @@ def data_frame(
     3  NaN     a     5
     4  4.0     b     5
     """
+    for name in (x.name for x in columns if x.name.replace("_", ".") in _NOT_SUPPORTED):
+        raise PolyformulaError(f"data.frame() does not support `{name}`.")
     frame = frame_from([part._replace(value=_read(part)) for part in columns], stringsAsFactors)
     names = labels_of(frame.columns)
     if check_names:
@@ -169,7 +173,9 @@ def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) ->
 
 
 @r_function("expand.grid", labelled=True, pairs=False)
-def expand_grid(*columns: Any, stringsAsFactors: bool = True) -> pd.DataFrame:
+def expand_grid(
+    *columns: Any, KEEP_OUT_ATTRS: bool = False, stringsAsFactors: bool = True
+) -> pd.DataFrame:
     """Every combination of the values, with the first column changing fastest.
 
     Text becomes a factor whose levels are in the order given, as in R.
@@ -181,6 +187,8 @@ def expand_grid(*columns: Any, stringsAsFactors: bool = True) -> pd.DataFrame:
     3     1  high
     4     2  high
     """
+    if KEEP_OUT_ATTRS:
+        raise PolyformulaError("expand.grid() keeps no attribute 'out.attrs'.")
     given = [part._replace(value=_read(part)) for part in columns]
     if len(given) == 1 and isinstance(items := given[0].value, List):
         given = list(map(Labelled, items, items.names or itertools.repeat("")))

@@ -146,6 +146,8 @@ def _finished(results: List, source: Any, simplify: bool, use_names: bool) -> Va
         results = List(results, [NA_LEVEL if x is None else x for x in strings_of(source)])
     if results.names:  # the first of mapply's vectors may have been recycled
         results.names = (results.names + [NA_LEVEL] * len(results))[: len(results)]
+    if use_names and not results and (kind_of(source) == "text" or names_of(source) is not None):
+        results.names = []
     return simplified(results) if simplify else results
 
 
@@ -183,7 +185,12 @@ def ignores_names(function: _Function) -> bool:
 
 @r_function("apply", pairs=False)
 def apply(
-    X: ArrayLike, MARGIN: Numbers, FUN: FunctionLike, *arguments: Any, **named: Any
+    X: ArrayLike,
+    MARGIN: Numbers,
+    FUN: FunctionLike,
+    *arguments: Any,
+    simplify: bool = True,
+    **named: Any,
 ) -> Value | List:
     """`FUN` of each row (`MARGIN` 1) or column (2). Longer results become columns."""
     axes = margin_axes(X, MARGIN)
@@ -197,15 +204,16 @@ def apply(
     is_plain = isinstance(X.data, np.ndarray) and len(inner) == 1 and labels[0] is None
     given = parts if is_plain else map(to_python, pieces)
     results = List(FUN(each, *arguments, **named) for each in given)
-    margins, gathered = tuple(X.labels[k] for k in axes), simplified(results)
+    margins, gathered = (
+        tuple(X.labels[k] for k in axes),
+        simplified(results) if simplify else results,
+    )
     if isinstance(gathered, List):
         return List(results, None if margins[0] is None or len(axes) > 1 else labels_of(margins[0]))
     if is_matrix(gathered):
         return Array(gathered.data, (len(gathered), *outer), (gathered.labels[0], *margins))
     if len(axes) == 1:
-        return with_names(
-            as_vector(gathered), None if margins[0] is None else margins[0].rename(None)
-        )
+        return with_names(as_vector(gathered), margins[0])
     return Array(as_vector(gathered), outer, margins)
 
 

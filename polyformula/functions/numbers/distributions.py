@@ -9,6 +9,7 @@ import numpy as np
 
 from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import Reach, defined
+from polyformula.errors import PolyformulaError
 from polyformula.functions.numbers.arithmetic import applied
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector
@@ -55,6 +56,8 @@ def _define(
             result = getattr(family, method)(x, *own)
             if family is stats.f and (np.maximum(*own) == _MOST_DF).any():
                 result = _f_at_limits(result, method, x, *own)
+            if family is stats.ncx2 and (own[0] == 0).any():
+                raise PolyformulaError("A non-central chi-squared needs more than 0 df.")
             return np.maximum(result, 0) if letter == "q" and is_discrete else result
 
         x, *others = given.values()

@@ -21,7 +21,7 @@ from polyformula.text.numbers import format_numbers
 from polyformula.text.rounding import to_significant
 from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.arrays import shape_of
-from polyformula.values.cells import class_of, column_class, time_texts
+from polyformula.values.cells import class_of, time_texts
 from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.kinds import (
@@ -112,7 +112,7 @@ def _parts(x: pd.DataFrame | List, indent: str, is_named: bool) -> str:
 
 def _line(vector: Vector, whole: Any, is_top: bool) -> str:
     """`whole` is None for a column, whose length is not shown."""
-    kind, size = column_class(vector) if whole is None else class_of(vector), len(vector)
+    kind, size = class_of(vector), len(vector)
     if isinstance(vector, Factor) and kind == "factor":
         codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
         return f"{_levels(vector)}: {_listed(codes, size)}"

@@ -76,15 +76,20 @@ def typeof(x: Any) -> str:
     value = from_python(x)
     if isinstance(value, VALUE_TYPES):
         return _TYPES.get(own := class_of(as_vector(value)), own)
+    if hasattr(x, "node"):
+        return "language"
     return "NULL" if x is None else "closure" if callable(x) else "list"
 
 
 @r_function("mode")
 def mode(x: Any) -> str:
     """As `typeof`, but all numbers are "numeric"."""
-    return {"double": "numeric", "integer": "numeric", "closure": "function"}.get(
-        own := typeof(x), own
-    )
+    return {
+        "double": "numeric",
+        "integer": "numeric",
+        "closure": "function",
+        "language": "call",
+    }.get(own := typeof(x), own)
 
 
 def _test(what: str, holds: Callable[[Any], Any]) -> Callable[[Any], bool]:

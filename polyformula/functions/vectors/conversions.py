@@ -42,6 +42,8 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
     stored_text,
+    with_attribute,
+    without_names,
 )
 from polyformula.values.limits import MAX_LEVELS
 from polyformula.values.to_python import SHARES_SAFELY
@@ -137,9 +139,17 @@ def as_vector_(x: ObjectLike) -> Value | List:
 @r_function("unclass", reach=Reach.ROW)
 def unclass(x: ObjectLike) -> Value | Learned:
     """A factor's codes, a date's days, or a table as a matrix."""
-    if kind_of(x) in ("a factor", "a date"):
-        return body_of(as_integer if kind_of(x) == "a factor" else as_numeric)(as_vector(x))
-    return replace(x, is_table=False) if isinstance(x, Array) else x
+    vector = without_names(x)
+    if kind_of(x) == "a factor":
+        codes = body_of(as_integer)(vector)
+        return replace(codes, value=with_attribute(codes.value, "levels", list(vector.levels)))
+    if isinstance(vector, Times | Durations):
+        return with_attribute(numbers(vector), "units", getattr(vector, "unit", None))
+    if isinstance(x, Array):
+        return with_attribute(replace(x, is_table=False), "class", None)
+    if isinstance(x, pd.DataFrame):
+        raise PolyformulaError("unclass() does not take a data frame. Use as.list().")
+    return as_list(x) if hasattr(x, "components") else x
 
 
 def as_strings(x: Any) -> Factor:

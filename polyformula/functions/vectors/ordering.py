@@ -162,5 +162,4 @@ def _place_of(find: Any, find_present: Any, x: Any) -> Any:
 
 
 def _named_places(x: Any, places: Integers) -> Value:
-    names = picked_labels(names_of(x), places)
-    return with_names(places + 1, None if names is None else names.rename(None))
+    return with_names(places + 1, picked_labels(names_of(x), places))
