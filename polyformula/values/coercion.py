@@ -377,6 +377,11 @@ def _combined_text(vectors: list[Vector]) -> Vector:
 
 def present(x: Vector, na_rm: bool) -> Any:
     """The vector, without its missing values if `na_rm`."""
-    if not (na_rm and (absent := missing(x)).any()):
-        return x
-    return numbers_like(x[~absent], x) if isinstance(x, np.ndarray) else take(x, ~absent)
+    return take(x, ~absent) if na_rm and (absent := missing(x)).any() else x
+
+
+def pooled(values: Sequence[Value | None], na_rm: bool) -> Any:
+    """The values end to end, as `present` leaves them. Integers that lose their NA are int64."""
+    whole = combined(values)
+    kept = present(whole, na_rm)
+    return numbers_like(kept, whole) if kept is not whole and type(kept) is np.ndarray else kept

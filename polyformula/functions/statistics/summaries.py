@@ -18,6 +18,7 @@ from polyformula.values.coercion import (
     combined,
     has_missing,
     is_integer,
+    pooled,
     present,
     sort_keys,
     text_of,
@@ -79,7 +80,7 @@ def weighted_mean(x: Numbers, w: Numbers = None, *, na_rm: bool = False) -> floa
 @r_function("sum", reach=Reach.SUMMARY, pairs=False)
 def sum_(*values: VectorLike, na_rm: bool = False) -> float:
     """The sum of all the values."""
-    terms = present(combined(values), na_rm)
+    terms = pooled(values, na_rm)
     if is_integer(terms) and not has_missing(cells(terms)):
         is_mask = isinstance(terms, Logical)
         return np.int64(np.count_nonzero(terms.values)) if is_mask else terms.sum()  # type: ignore[return-value]
@@ -89,25 +90,25 @@ def sum_(*values: VectorLike, na_rm: bool = False) -> float:
 @r_function("prod", reach=Reach.SUMMARY, pairs=False)
 def prod(*values: VectorLike, na_rm: bool = False) -> float:
     """The product of all the values."""
-    return float(numbers(present(combined(values), na_rm)).prod())
+    return float(numbers(pooled(values, na_rm)).prod())
 
 
 @r_function("min", reach=Reach.SUMMARY, pairs=False)
 def min_(*values: VectorLike, na_rm: bool = False) -> float:
     """The least of all the values."""
-    return as_scalar(_extreme(np.argmin, present(combined(values), na_rm)))
+    return as_scalar(_extreme(np.argmin, pooled(values, na_rm)))
 
 
 @r_function("max", reach=Reach.SUMMARY, pairs=False)
 def max_(*values: VectorLike, na_rm: bool = False) -> float:
     """The greatest of all the values."""
-    return as_scalar(_extreme(np.argmax, present(combined(values), na_rm)))
+    return as_scalar(_extreme(np.argmax, pooled(values, na_rm)))
 
 
 @r_function("range", reach=Reach.SUMMARY, pairs=False)
 def range_(*values: VectorLike, na_rm: bool = False, finite: bool = False) -> Value:
     """The least and the greatest of all the values."""
-    vector = present(combined(values), na_rm or finite)
+    vector = pooled(values, na_rm or finite)
     if finite and isinstance(vector, np.ndarray):
         vector = vector[np.isfinite(vector)]
     return combined([_extreme(np.argmin, vector), _extreme(np.argmax, vector)])

@@ -21,7 +21,7 @@ from polyformula.values.coercion import (
     as_floats,
     as_vector,
     has_missing,
-    present,
+    pooled,
     sort_keys,
     whole_if_complete,
 )
@@ -66,7 +66,7 @@ def order(*keys: VectorLike, na_last: Any = True, decreasing: Numbers = (0,)) ->
 def sort(x: ArrayLike, decreasing: bool = False, na_last: Any = None) -> Value | None:
     """The values in order, with their names. Missing ones go, unless `na_last` is given."""
     if isinstance(x, np.ndarray) and na_last is None:
-        ordered = np.sort(present(x, has_missing(x)))
+        ordered = np.sort(pooled([x], has_missing(x)))
         return ordered[::-1] if decreasing else ordered
     return subscript(x, order(as_vector(x), na_last=na_last, decreasing=decreasing))
 
