@@ -27,7 +27,7 @@ from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.solver.rows import Floats
-from polyformula.syntax.tree import Call, Node, chain
+from polyformula.syntax.tree import Call, Name, Node, chain
 
 _MAX_ROUNDS = 50  # of a variance that follows the fitted values
 
@@ -107,6 +107,8 @@ class StructuredModel(GroupedModel):
     @classmethod
     def fit(cls, specification: Specification) -> Self:
         settings = specification.settings
+        if isinstance(named := settings.get("weights"), Name):  # weights="v", for a variable
+            settings["weights"] = specification.scope.variable(named.name)
         levels, structures = random_levels(settings.get("random")), _structures(settings)
         variables = [group for _, group in levels] + [
             y for x in structures if x for y in x.variables

@@ -14,7 +14,7 @@ from polyformula.design.terms.terms import Special, expand
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.outcomes import numeric_response, refusal
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.mixed.bars import bars_in, without_double_bars
+from polyformula.models.mixed.bars import Bar, bars_in, without_double_bars
 from polyformula.models.mixed.elimination import Factor
 from polyformula.models.mixed.normal import NormalCriterion
 from polyformula.models.mixed.random_design import RandomDesign, Term
@@ -128,6 +128,16 @@ class GroupedModel(LinearPredictor, Likelihood):
         root = self.random.written_root(self.found.point)[term.effects, term.effects]
         return self.dispersion * root @ root.T
 
+    def table_rows(self) -> dict[str, float]:
+        """For the foot of `model_table`."""
+        rows: dict[str, float] = {
+            f"Groups: {x.bar.group}": len(x.levels) for x in self.random.terms
+        }
+        for term in self.random.terms:
+            deviations = zip(term.names, np.sqrt(self.covariance_of(term).diagonal()).tolist())
+            rows |= {f"SD: {term.bar.group} {name}": value for name, value in deviations}
+        return rows
+
     def effects_frame(self, terms: Sequence[Term]) -> pd.DataFrame:
         """Of terms with the same group."""
         names = object_index(name for term in terms for name in term.names)
@@ -166,5 +176,5 @@ class GroupedModel(LinearPredictor, Likelihood):
         return [own[_key(bar)] for bar in bars]
 
 
-def _key(bar: Any) -> object:
+def _key(bar: Bar) -> object:
     return frozenset(bar.factors), bar.effects.intercept, frozenset(bar.effects.labels)

@@ -22,7 +22,7 @@ from polyformula.models.mixed.search import thoroughly
 from polyformula.models.mixed.small_samples import KenwardRoger, Satterthwaite
 from polyformula.models.mixed.summary import MixedSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
-from polyformula.models.specification import Specification, read_call
+from polyformula.models.specification import Specification, arguments_of, read_call, specify
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import Floats
 
@@ -72,6 +72,17 @@ def lmer(
     given = {"data": data, "REML": REML, "control": control, "subset": subset, "weights": weights}
     given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "ddf": ddf}
     return LinearMixedModel.fit(read_call("lmer", Caller(), formula, env, **given))
+
+
+@r_function("lmerTest::lmer", package="lmerTest", pairs=False)
+def lmerTest_lmer(
+    formula: str, data: Data = None, *, env: ByName = None, **arguments: Any
+) -> "LinearMixedModel":
+    """`lmer` with `ddf="Satterthwaite"`, as it is after R's `library(lmerTest)`."""
+    checked = arguments_of("lmer", {"ddf": "Satterthwaite"} | arguments)
+    return LinearMixedModel.fit(
+        specify("lmer", Caller(), formula, {"data": (data, 1), **checked}, env)
+    )
 
 
 class LinearMixedModel(MixedModel):
