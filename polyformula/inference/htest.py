@@ -13,7 +13,7 @@ from polyformula.options import current
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues
-from polyformula.values.kinds import Floats, with_names
+from polyformula.values.kinds import Array, Floats, with_names
 from polyformula.values.labels import rows_from_one
 from polyformula.values.named_number import NamedNumber
 from polyformula.values.printing import printed
@@ -26,21 +26,11 @@ _BROOM = {"num df": "num.df", "denom df": "den.df"}
 Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
 
 
-class _Bounds(np.ndarray):
-    """R prints an interval with its level, which indexing drops."""
-
-    attrs: dict[str, float] = {}
-
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        notes = [f'attr(,"{name}")\n{printed(x, digits)}' for name, x in self.attrs.items()]
-        return printed(np.asarray(self), digits) + "".join(notes)
-
-
 class _Figure(NamedNumber):
     """A plain number, which can also be asked for by its name, as R's can."""
 
     def __getitem__(self, key: Any) -> Any:
-        return {self.name: float(self)}[key] if isinstance(key, str) else super().__getitem__(key)
+        return {self.name: float(self)}[key] if isinstance(key, str) else np.asarray(self)[key]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -78,8 +68,9 @@ class HypothesisTest(ListReport):
             return None
         value = super().component(name)
         if name == "conf.int" and value is not None:
-            value = value.copy().view(_Bounds)
-            value.attrs = {"conf.level": self.conf_level}
+            return to_python(
+                Array(value.copy(), (2,), (None,), False, {"conf.level": self.conf_level})
+            )
         return _named({self.p_name: value}) if name == "p.value" and self.p_name else value
 
     @property

@@ -1,17 +1,16 @@
-"""Products, inverses and triangles, by LAPACK."""
+"""Products, inverses and determinants, by LAPACK."""
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.linalg
 from scipy.linalg import lapack
 
 from polyformula.calls.arguments import ArrayLike
-from polyformula.calls.function import Reach, defined, r_function
+from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.matrices.shapes import is_plain_matrix
 from polyformula.functions.numbers.arithmetic import operand
@@ -133,19 +132,3 @@ def chol2inv(x: ArrayLike) -> Value:
     """The inverse of a matrix, from its `chol`."""
     root = solve(np.triu(square(x, "chol2inv")[0]), tol=0)
     return matrix_of(root @ root.T)
-
-
-def _triangular(name: str, is_upper: bool) -> Callable[..., Any]:
-    def function(
-        r: ArrayLike, x: ArrayLike, *, upper_tri: bool = is_upper, transpose: bool = False
-    ) -> Value:
-        triangle = as_numbers(r)[0]
-        parts = (each[: triangle.shape[1]] for each in (triangle, as_numbers(x)[0]))
-        found = scipy.linalg.solve_triangular(*parts, int(transpose), not upper_tri)
-        return matrix_of(found) if is_matrix(x) else found.ravel()
-
-    return defined(function, name, "The solution of a triangular system.", pairs=False)
-
-
-backsolve = _triangular("backsolve", True)
-forwardsolve = _triangular("forwardsolve", False)

@@ -1,1 +1,1 @@
-"""Minima, roots and integrals of the user's own functions."""
+"""Minima and roots of the user's own functions."""

@@ -65,8 +65,8 @@ def optim(
         )
     scales = np.resize(settings["parscale"], len(start := as_floats(par)))
     bounds = np.array([np.resize(end, len(start)) / scales for end in (lower, upper)])
-    functions = (each and with_arguments(each, more, named) for each in (fn, gr))
-    problem = _Scaled(*functions, names_of(par), scales, settings["fnscale"], settings["ndeps"])
+    height, slope = (each and with_arguments(each, more, named) for each in (fn, gr))
+    problem = _Scaled(height, slope, names_of(par), scales, settings["fnscale"], settings["ndeps"])
     found = _search(problem, method, (start / scales).clip(*bounds), bounds, settings)
     counts = np.array([found.calls, found.gradients])
     result = {

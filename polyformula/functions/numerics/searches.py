@@ -26,17 +26,19 @@ class Found(NamedTuple):
 
 
 def nelder_mead(height: Height, start: Floats, maxit: int, abstol: float, reltol: float) -> Found:
+    size, calls, best, code = len(start), 0, 0, 1
+
     def tried(point: Floats) -> float:
         nonlocal calls
         calls += 1
         return found if math.isfinite(found := height(point)) else _UNDEFINED
 
-    size, calls, best, code = len(start), 0, 0, 1
     corners = start + (0.1 * np.abs(start).max() or 0.1) * np.eye(size + 1, size, -1)
     heights, extent = np.array(list(map(tried, corners))), np.abs(corners - start).sum()
     enough = reltol * (abs(heights[0]) + reltol)
     while code == 1:
-        best, worst = best if heights[best] == heights.min() else heights.argmin(), heights.argmax()
+        best = best if heights[best] == heights.min() else int(heights.argmin())
+        worst = heights.argmax()
         low, high = heights[best], heights[worst]
         if high <= low + enough or low <= abstol:
             code = 0

@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from itertools import chain
 from numbers import Real
 from operator import length_hint
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
@@ -67,7 +67,10 @@ class Stream:
 
     def resume(self, key: np.ndarray, place: int) -> None:
         """Go on from this place among the twister's words."""
-        self._origin = {"bit_generator": "MT19937", "state": {"key": key.tolist(), "pos": place}}
+        self._origin: Any = {
+            "bit_generator": "MT19937",
+            "state": {"key": key.tolist(), "pos": place},
+        }
         self._twister.state, self._made = self._origin, 0
         self._buffer = np.empty(0, np.int64)
         self._position = 0
@@ -171,7 +174,7 @@ if hasattr(os, "register_at_fork"):
 
 @r_function("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
 def set_seed(
-    seed: float | ArrayLike | None,
+    seed: Any,
     kind: str | None = None,
     normal_kind: str | None = None,
     sample_kind: str | None = None,

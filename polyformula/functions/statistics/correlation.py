@@ -13,6 +13,7 @@ from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, as_value
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.solver.rows import Floats
+from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, as_vector, has_missing, present
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Value, is_matrix, kind_of, matrix_of, numbers
@@ -141,7 +142,11 @@ def _covariances(left: Floats, right: Floats) -> Floats:
     if left.shape[1] < 2:
         return np.full((len(left), len(right)), np.nan)
     centred = _centred(left)
-    return centred @ (centred if right is left else _centred(right)).T / (left.shape[1] - 1)
+    found = centred @ (centred if right is left else _centred(right)).T / (left.shape[1] - 1)
+    if has_missing(found):  # NA from any missing value, and NaN from an infinite one
+        is_missing = np.isnan(left).any(axis=1)[:, None] | np.isnan(right).any(axis=1)
+        found = np.where(is_missing, np.nan, undefined_as_nan(found))
+    return found
 
 
 def _correlations(method: str, left: Floats, right: Floats) -> Floats:

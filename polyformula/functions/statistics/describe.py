@@ -60,7 +60,8 @@ class VectorSummary(Report):
     def components(self) -> list[str]:
         return self.labels()
 
-    component = __getitem__
+    def component(self, name: str) -> Any:
+        return self[name]
 
     def labels(self) -> list[str]:
         """The names as printed, with the count of missing values last if there are any."""

@@ -39,7 +39,9 @@ from polyformula.values.to_python import as_scalar
 
 
 def total(values: Floats) -> Any:
-    return values.sum(dtype=precision_for(values))
+    found = values.sum(dtype=precision_for(values))
+    # The first NA or NaN prevails. Without one, infinities have cancelled.
+    return found if found == found else np.append(values[np.isnan(values)], NOT_A_NUMBER)[0]
 
 
 def average(values: Floats) -> float:

@@ -51,7 +51,7 @@ def _terms(terms: Any, values: list[Any]) -> Annotated:
     for place, (term, uncovered) in enumerate(zip(terms.terms, terms.uncovered)):
         codes[[*term], place] = np.add(1, uncovered) if len(term) > 1 else 1
     classes = text_of([_DATA_CLASSES.get(kind_of(x), kind_of(x)) for x in values])
-    notes = {
+    notes: dict[str, object] = {
         "variables": variables,
         "factors": matrix_of(codes, terms.labels, terms.variable_labels),
         **{name: np.array(x, ndmin=1) for name, x in terms.attrs.items() if name != "factors"},

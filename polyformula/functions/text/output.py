@@ -20,7 +20,9 @@ from polyformula.reports.report import Report
 from polyformula.text.console import write
 from polyformula.values.coercion import as_codes, as_vector
 from polyformula.values.kinds import Durations, List, Logical, Times, numbers
+from polyformula.values.labels import is_tibble
 from polyformula.values.printing import printed
+from polyformula.values.tibble_print import tibble_text
 
 
 @r_function("rprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE)
@@ -31,11 +33,14 @@ def rprint(
     *,
     quote: bool = True,
     row_names: bool = True,
+    n: float | None = None,
+    width: float | None = None,
 ) -> None:
     """Print a result, a number, a vector, a matrix, a data frame or a dict as R does.
 
     A Series prints as a named vector, categorical data as a factor, and a dict as a list.
-    None in a list, and NaN, print as NA. Like R, it stops after 99,999 entries.
+    None in a list, and NaN, print as NA. Like R, it stops after 99,999 entries. `n` and `width` are
+    the rows and characters to show of a tibble.
 
     >>> rprint([1.5, None, 3])
     [1] 1.5  NA 3.0
@@ -48,6 +53,10 @@ def rprint(
         x.show()  # type: ignore[attr-defined]
     elif inspect.isroutine(x):
         raise PolyformulaError("R prints a function's source, which this one does not have.")
+    elif n is not None or width is not None:
+        if not (isinstance(x, pd.DataFrame) and is_tibble(x)):
+            raise PolyformulaError("`n` and `width` are for a tibble. Use head() or options().")
+        write(tibble_text(x, n, width))
     elif library != "matplotlib":
         write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
@@ -138,7 +147,7 @@ def stopifnot(*conditions: VectorLike) -> None:
 
 
 @r_function("print", effects=Effect.PRINTS | Effect.INVISIBLE)
-def print_(x: Any, digits: int | None = None, **settings: bool) -> Any:
+def print_(x: Any, digits: int | None = None, **settings: Any) -> Any:
     """As `rprint`, but it gives `x` back, as R's print does."""
     rprint(x, digits, **settings)
     return x

@@ -37,8 +37,8 @@ from polyformula.values.kinds import (
     numbers,
     take,
 )
-from polyformula.values.labels import label, labels_of
-from polyformula.values.tibbles import groups_of, is_tibble, tibble_of
+from polyformula.values.labels import groups_of, is_tibble, label, labels_of
+from polyformula.values.tibbles import tibble_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
 _LEVELS_WIDTH = 13
@@ -73,13 +73,13 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
         line, notes = _parts(value.as_list(), indent, False), {}
     elif isinstance(value, Array):
         shape = shape_of(value)
-        line = _line(value.data, value, indent == " ")
-        line = f" {'Named ' * (not shape)}{_TABLE * value.is_table}{line}\n"
+        kind = "Named " * (not shape and value.labels[0] is not None) + _TABLE * value.is_table
+        line = f" {kind}{_line(value.data, value, indent == ' ')}\n"
         notes = {"dimnames": dimnames(value)} if shape else {"names": body_of(names)(value)}
         notes |= value.attributes or {}
     elif isinstance(value, VALUE_TYPES):
         line = f" {_line(as_vector(value), None if is_column else value, indent == ' ')}\n"
-        notes = {"units": value.unit} if isinstance(value, Durations) else getattr(x, "attrs", {})
+        notes = {"units": value.unit} if isinstance(value, Durations) else {}
     elif value is None:
         return " NULL\n"
     else:

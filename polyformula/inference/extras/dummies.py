@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,10 @@ def dummy_coef(object: FitWithDesign) -> "FullCoefficients":
     labels = ["(Intercept)"] * object.terms.intercept + [*object.terms.labels]
     for label, term in zip(labels, plan.layout.terms):
         parts = term.parts[::-1]  # the first one's levels vary fastest
-        codings = [plan.codings[part.variable] for part in parts]
+        codings: list[Any] = [plan.codings[part.variable] for part in parts]
         if any(each.shape.width > 1 and not each.shape.levels for each in codings):
             raise PolyformulaError(f"{label} has several numeric columns, so it has no one effect.")
-        columns = reduce(np.kron, (plan.matrix_of(x.variable, x.full) for x in parts), np.eye(1))
+        columns = reduce(np.kron, [np.eye(1), *(plan.matrix_of(x.variable, x.full) for x in parts)])
         cells = product(*(each.levels for each in codings if hasattr(each, "levels")))
         names = [":".join(cell[::-1]) or label for cell in cells]
         terms[label] = pd.Series(columns @ object.estimates[term.start : term.stop], names)

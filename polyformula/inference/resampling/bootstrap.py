@@ -167,9 +167,17 @@ class Bootstrap(ListReport):
         return self.applied(self.data, second)
 
     def influence(self, place: int) -> Floats:
-        """Of each row: by regression on how often it was drawn, or else by the jackknife."""
+        """Of each row: by its weight, by regression on its draws, or else by the jackknife."""
         codes, size, t = self.groups.codes, len(self.data), self.t[:, place]
         sizes = np.bincount(codes)[codes]
+        if self.stype == "w":
+            step = 0.001 / size
+            moved = (
+                (1 - step * (codes == codes[k])) / sizes + step * (np.arange(size) == k)
+                for k in range(size)
+            )
+            found = np.array([_numbers(self.applied(self.data, w))[place] for w in moved])
+            return (found - self.originals[place]) / step
         if self.rows is not None:
             shares = [np.bincount(x - 1, minlength=size) / sizes for x in self.rows[np.isfinite(t)]]
             design = np.array(shares) - np.mean(shares, axis=0)

@@ -71,7 +71,7 @@ def cor_test(
     if not (np.ptp(u) and np.ptp(v)):
         raise PolyformulaError("A variable is constant, so it has no correlation to test.")
 
-    r, interval = cor(u, v, method=method), None
+    r, interval = float(np.asarray(cor(u, v, method=method))), None
     if method == "pearson":
         t = _t_value(r, count)
         tails = {"t": t}, special.stdtr(count - 2, t), special.stdtr(count - 2, -t)

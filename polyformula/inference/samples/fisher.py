@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import product
 
 import numpy as np
 from scipy.special import gammaln, softmax
@@ -19,7 +18,7 @@ from polyformula.inference.samples.counts import read_counts, simulated_p
 from polyformula.models.arguments import Data, Level, Positive, Steps, Values
 from polyformula.values.kinds import Floats, numbers
 
-_MOST_WORK = 2e7
+_MOST_WORK = 3e7
 _TIE = 1e-7  # chances this close, in proportion, are equal but for rounding
 
 
@@ -51,7 +50,9 @@ def fisher_test(
         raise PolyformulaError("The test needs whole counts, in two or more rows and columns.")
     if counts.shape != (2, 2):
         counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-        if simulate_p_value:
+        if min(counts.shape) < 2:
+            p, words = 1.0, ""
+        elif simulate_p_value:
             rarities = gammaln(np.array([counts, *random_tables(counts, int(B))]) + 1).sum((1, 2))
             p, words = simulated_p(rarities[0], rarities[1:])
         else:
@@ -77,7 +78,7 @@ def fisher_test(
         ends[0] = ratio_where(lambda p: p[shifts >= 0].sum() - alpha)
     if conf_int and alternative != "greater" and not is_most:
         ends[1] = ratio_where(lambda p: alpha - p[shifts <= 0].sum())
-    estimate = 0 if is_least else math.inf if is_most else ratio_where(lambda p: p @ shifts)
+    estimate = 0 if is_least else math.inf if is_most else ratio_where(lambda p: float(p @ shifts))
     null = chances(or_)
     sides = {"less": shifts <= 0, "greater": shifts >= 0}
     p = min(1.0, null[sides.get(alternative, null <= null[shifts == 0] * (1 + _TIE))].sum())
@@ -89,25 +90,31 @@ def _exact_p(counts: Floats) -> float:
     """Fills in a column at a time, and merges tables that leave the same totals for the rows."""
     counts = (counts.T if len(counts) > counts.shape[1] else counts).astype(int)
     rows, columns = sorted(counts.sum(axis=1).tolist()), sorted(counts.sum(axis=0).tolist())
-    logs, work = gammaln(np.arange(sum(rows) + 1) + 1).tolist(), 0
-    # By the totals left: each sum of log factorials so far, and the number of ways to it.
-    reached = {tuple(rows): [np.array([[0.0], [1.0]])]}
-    for column in columns:
+    logs, work, p = gammaln(np.arange(sum(rows) + 1) + 1), 0, 0.0
+    seen, scale = logs[counts].sum() - _TIE, logs[rows + columns].sum() - logs[-1]
+    # By the totals left: each sum of log factorials so far, and the log of the ways to it.
+    reached = {tuple(rows): [np.zeros((2, 1))]}
+    for place, column in enumerate(columns[:-1], 2):
         following = defaultdict(list)
         for left, parts in reached.items():
             sums, ways = np.hstack(parts)
-            _, firsts, same = np.unique(sums.round(9), return_index=True, return_inverse=True)
-            merged = np.array([sums[firsts], np.bincount(same, ways)])
-            spans = [range(max(0, column - sum(left) + n), min(n, column) + 1) for n in left[:-1]]
-            if (work := work + math.prod(map(len, spans)) * (10 + len(firsts) / 2)) > _MOST_WORK:
-                raise PolyformulaError(
-                    "This table has too many outcomes. Use simulate_p_value=True."
-                )
-            for upper in product(*spans):
-                if 0 <= (cells := (*upper, column - sum(upper)))[-1] <= left[-1]:
-                    rest = tuple(sorted(n - cell for n, cell in zip(left, cells)))
-                    following[rest].append(merged + [[sum(logs[cell] for cell in cells)], [0]])
+            order = sums.argsort()
+            firsts = np.unique(sums[order].round(9), return_index=True)[1]
+            sums, ways = sums[order[firsts]], np.logaddexp.reduceat(ways[order], firsts)
+            spans = [min(n, column) + 1 for n in left[:-1]]
+            work += math.prod(spans) * (1 if place == len(columns) else 10 + len(sums) // 4)
+            if work > _MOST_WORK:
+                raise PolyformulaError("This table has too many outcomes. Use `simulate_p_value`.")
+            cells = np.indices(spans).reshape(len(spans), -1).T
+            cells = np.column_stack([cells, column - cells.sum(axis=1)])
+            cells = cells[(cells[:, -1] >= 0) & (cells[:, -1] <= left[-1])]
+            added, rests = logs[cells].sum(axis=1), np.sort(left - cells)
+            if place < len(columns):
+                for rest, more in zip(rests.tolist(), added):
+                    following[tuple(rest)].append(np.array([sums + more, ways]))
+            else:  # the last column takes what is left
+                added += logs[rests].sum(axis=1)
+                beyond = np.append(np.logaddexp.accumulate((ways - sums)[::-1])[::-1], -np.inf)
+                p += np.exp(beyond[sums.searchsorted(seen - added)] - added + scale).sum()
         reached = following
-    sums, ways = np.hstack(*reached.values())
-    chances = softmax(np.log(ways) - sums)
-    return min(1.0, chances[sums >= gammaln(counts + 1).sum() - _TIE].sum())
+    return min(1.0, p)

@@ -17,6 +17,7 @@ from polyformula.models.specification import Specification
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, variable_names
 from polyformula.syntax.underline import error_at
+from polyformula.values.indexing import length_of
 from polyformula.values.kinds import Value, computed, numbers
 
 
@@ -46,7 +47,7 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
         if getattr(node, "name", None) not in parameters.places
     }
     if isinstance(left, Number):  # the right side is the residual
-        size = max((len(x) for x in values.values() if hasattr(x, "__len__")), default=1)
+        size = max(map(length_of, values.values()), default=1)
         left = Call("rep", (left, Number(size)))
     count = len(evaluator.vector(left).value)
     by_row = [node for node, x in values.items() if isinstance(node, Call) or _has(x, count)]

@@ -29,6 +29,3 @@ uniroot(function(x) x^3 - 2, c(0, 2))
 uniroot(function(x, a) exp(-x) - a * x, c(-5, 30), a = 0.3)
 uniroot(function(q) pt(q, 4) - 0.975, lower = 0, upper = 100, tol = 1e-9)$root
 uniroot(function(x) x - 1, c(1, 2))
-integrate(dnorm, -Inf, Inf)
-integrate(function(x) x^2 * dexp(x, 2), 0, Inf)
-integrate(dt, -1, 2, df = 5)$value

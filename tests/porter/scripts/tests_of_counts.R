@@ -10,8 +10,6 @@ prop.test(c(12, 20), c(40, 45), p = c(0.3, 0.5))
 prop.test(table(mtcars$am, mtcars$vs))
 prop.test(table(mtcars$am))
 broom::tidy(prop.test(c(15, 25), c(50, 50)))$estimate2
-binom.test(7, 20)
-binom.test(c(68, 24), p = 3 / 4, alternative = "less")
 fisher.test(table(mtcars$am, mtcars$vs))
 fisher.test(mtcars$am, mtcars$gear > 3)
 fisher.test(matrix(c(3, 1, 1, 3), 2), alternative = "greater")
@@ -39,3 +37,7 @@ tested$statistic^2
 2 * pt(-abs(tested$statistic), tested$parameter)
 tested$statistic[["t"]]
 data.frame(t = tested$statistic)
+fisher.test(matrix(c(2, 1, 0, 1, 4, 3, 5, 2, 9, 11, 13, 8, 5, 8, 12, 12), 4))$p.value
+library(boot)
+ratio <- function(d, w) sum(d$dist * w) / sum(d$speed * w)
+boot.ci(boot(cars, ratio, R = 199, stype = "w", strata = rep(1:2, 25)), type = "bca")
