@@ -43,11 +43,18 @@ def cells_of(vector: Vector, digits: int | None = None) -> list[str | None]:
     return [*format_numbers(cells(vector), digits)]
 
 
-def time_texts(times: Times, pattern: str | None = None) -> list[str | None]:
+def time_texts(
+    times: Times, pattern: str | None = None, with_zone: bool = False
+) -> list[str | None]:
     """Dates as R writes them: all show the time of day if any has one."""
     moments = pd.DatetimeIndex(clock_times(times))
     if pattern is None:
         pattern = "%Y-%m-%d %H:%M:%S" if (moments > moments.normalize()).any() else "%Y-%m-%d"
+    if not times.is_date:  # so that %Z and %z have a zone to tell of
+        moments = pd.DatetimeIndex(clock_times(Times(times.values)), tz="UTC").tz_convert(
+            times.zone
+        )
+    pattern += " %Z" * with_zone
     return [text if isinstance(text, str) else None for text in moments.strftime(pattern)]
 
 

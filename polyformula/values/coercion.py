@@ -168,10 +168,19 @@ def as_factor(value: Value | None) -> Factor:
     else:
         codes, distinct = pd.factorize(values, sort=True)
         check_size(len(distinct), "This", MAX_LEVELS, "levels or strings")
-    is_whole = isinstance(vector, np.ndarray) and is_integer(vector)
-    return labelled(
-        codes, _labels(distinct.astype(np.int64) if is_whole else with_cells(vector, distinct))
-    )
+    if not (isinstance(vector, np.ndarray) and has_missing(vector)):
+        return labelled(codes, _labels(with_cells(vector, distinct)))
+    labels = _labels(distinct.astype(np.int64) if is_integer(vector) else distinct)
+    if (undefined := is_undefined(vector)).any():
+        return labelled(np.where(undefined, len(labels), codes), [*labels, "NaN"])
+    return labelled(codes, labels)
+
+
+def with_nan_apart(vector: Vector) -> Vector:
+    """For telling which values are the same: R's NaN becomes a number that no data has."""
+    if not (isinstance(vector, np.ndarray) and has_missing(vector)):
+        return vector
+    return np.where(is_undefined(vector), np.nextafter(np.finfo(float).min, 0), vector)
 
 
 def sort_keys(value: Value) -> NDArray[Any]:
@@ -235,13 +244,9 @@ def as_text(value: Value | None) -> Factor:
 def level_text(vector: Vector) -> Factor:
     """As `as_text`, but NA as a level stays apart from a missing value."""
     factor = vector if isinstance(vector, Factor) else as_factor(vector)
-    if factor.stored is not None:
-        return factor
-    text = Factor(factor.codes, factor.levels, is_text=True)
-    if isinstance(vector, np.ndarray) and text.codes.min(initial=0) < 0:
-        codes = np.where(is_undefined(vector), len(text.levels), text.codes.astype(np.intp))
-        return Factor(codes, (*text.levels, "NaN"), is_text=True)
-    return text
+    return (
+        factor if factor.stored is not None else Factor(factor.codes, factor.levels, is_text=True)
+    )
 
 
 def strings_of(value: Value | None) -> list[Any]:
@@ -293,6 +298,14 @@ def comparable(
     return by_level(left, places[:split]), by_level(right, places[split:])
 
 
+def matching_keys(first: Vector, second: Vector) -> tuple[NDArray[Any], NDArray[Any]]:
+    """As `comparable`, for matching: NaN stands for NA alone."""
+    if not isinstance(first, Factor) and not isinstance(second, Factor):
+        return comparable(with_nan_apart(first), with_nan_apart(second))
+    left, right = (as_text(x) if isinstance(x, Factor) else x for x in (first, second))
+    return comparable(left, right, False)
+
+
 def same_values(first: Value, second: Value) -> bool:
     """Whether two values are of one kind, with equal elements and levels."""
     if kind_of(first) != kind_of(second) or len(first) != len(second):
@@ -302,7 +315,7 @@ def same_values(first: Value, second: Value) -> bool:
         return False
     if stored_text(left) is not None and stored_text(left).equals(stored_text(right)):
         return True
-    return np.array_equal(*comparable(left, right, False), equal_nan=True)
+    return np.array_equal(*matching_keys(left, right), equal_nan=True)
 
 
 def as_codes(vector: Vector, user: str) -> Vector:

@@ -13,8 +13,8 @@ from polyformula.options import current
 from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, quoted
-from polyformula.values.cells import cells_of, class_of
-from polyformula.values.coercion import as_vector, missing
+from polyformula.values.cells import cells_of, class_of, time_texts
+from polyformula.values.coercion import as_vector, missing, text_of
 from polyformula.values.from_python import from_python, taken_column
 from polyformula.values.indexing import length_of
 from polyformula.values.kinds import (
@@ -136,6 +136,8 @@ class _Printer:
                 return f"Time difference of {self.texts(vector)[0]}\n"
             vector, heading = vector.values, f"Time differences in {vector.unit}\n"
         shown, note = _cut_off(vector)
+        if isinstance(shown, Times) and not shown.is_date:
+            shown = text_of(time_texts(shown, with_zone=True))
         texts = self.texts(shown, is_text and self.quote)
         if names is None:
             return heading + plain_vector(texts, right=not is_text) + note

@@ -39,6 +39,7 @@ from polyformula.values.kinds import (
     Factor,
     List,
     Value,
+    kind_of,
     level_index,
     numbers,
     object_index,
@@ -60,7 +61,9 @@ def table(
     if useNA == "no" and exclude != () and None not in (exclude or ()):
         useNA = "ifany"  # what is excluded takes the place of NA
     parts = []
-    for factor in grouping_factors(List(part.value for part in factors)):
+    for given, factor in zip(factors, grouping_factors(List(part.value for part in factors))):
+        if useNA == "no" and factor.levels[-1:] == ("NaN",) and kind_of(given.value) == "numeric":
+            factor = with_levels(factor, factor.levels[:-1])
         absent = missing(factor) if useNA != "no" else np.zeros(0, bool)
         if exclude:
             factor = with_levels(factor, [x for x in factor.levels if x not in exclude])

@@ -9,10 +9,10 @@ import numpy as np
 
 from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import Reach, defined
-from polyformula.errors import PolyformulaError
+from polyformula.errors import departs_from_r
 from polyformula.functions.numbers.arithmetic import applied
 from polyformula.solver.rows import Floats
-from polyformula.values.coercion import as_vector
+from polyformula.values.coercion import as_vector, has_missing
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import length_of
 from polyformula.values.kinds import Value
@@ -56,8 +56,8 @@ def _define(
             result = getattr(family, method)(x, *own)
             if family is stats.f and (np.maximum(*own) == _MOST_DF).any():
                 result = _f_at_limits(result, method, x, *own)
-            if family is stats.ncx2 and (own[0] == 0).any():
-                raise PolyformulaError("A non-central chi-squared needs more than 0 df.")
+            if has_missing(result) and any((each == 0).any() for each in parameters):
+                departs_from_r("A parameter of 0 gives NaN here, where R may give a limit.")
             return np.maximum(result, 0) if letter == "q" and is_discrete else result
 
         x, *others = given.values()

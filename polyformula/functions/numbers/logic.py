@@ -24,6 +24,7 @@ from polyformula.values.coercion import (
     in_one_kind,
     is_integer,
     level_codes,
+    matching_keys,
     missing,
     numbers_like,
     used_levels,
@@ -187,7 +188,7 @@ def is_element(x: VectorLike, table: VectorLike) -> Learned:
 
 
 def _among(table: Vector, x: Value) -> Logical:
-    values, candidates = comparable(as_vector(x), table, False)
+    values, candidates = matching_keys(as_vector(x), table)
     found = np.isin(values, candidates)
     return Logical(found | np.isnan(values) if has_missing(candidates) else found)
 

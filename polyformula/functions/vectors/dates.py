@@ -10,7 +10,7 @@ import pandas as pd
 from polyformula.calls.arguments import Numbers, VectorLike, whole
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.functions.numbers.arithmetic import elapsed
 from polyformula.functions.vectors.conversions import as_numeric, required_durations
 from polyformula.values.cells import time_texts, unit_for
@@ -43,7 +43,10 @@ def as_Date(x: VectorLike, format: str | None = None, *, origin: VectorLike = No
     if isinstance(x, Factor):
         x = parsed_times(x, format)
     if isinstance(x, Times):
-        return from_moments(clock_times(x).astype("datetime64[D]"))
+        days = from_moments(clock_times(x).astype("datetime64[D]"))
+        if (np.abs(days.values - x.values // SECONDS_A_DAY * SECONDS_A_DAY) > 0).any():
+            departs_from_r("This gives the day in the time's own zone, where R gives that in UTC.")
+        return days
     start = 0 if origin is None else body_of(as_Date)(origin).values[0]
     return Times(start + numbers(x) * SECONDS_A_DAY)
 

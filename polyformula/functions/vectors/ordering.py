@@ -24,24 +24,29 @@ from polyformula.values.coercion import (
     pooled,
     sort_keys,
     whole_if_complete,
+    with_nan_apart,
 )
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import length_of, picked_labels, subscript
 from polyformula.values.kinds import (
     Array,
     Factor,
+    Items,
+    List,
     Logical,
     Value,
+    Vector,
     cells,
     is_matrix,
     kind_of,
     matrix_of,
     names_of,
     stored_text,
+    take,
     with_cells,
     with_names,
 )
-from polyformula.values.to_python import as_scalar
+from polyformula.values.to_python import as_scalar, to_python
 
 
 @r_function("order", reach=Reach.POSITION)
@@ -107,11 +112,17 @@ def rank(
 def duplicated(x: ObjectLike, fromLast: bool = False) -> Value:
     """Whether each element, or each row, equals an earlier one."""
     if isinstance(x, pd.DataFrame):
-        rows = pd.DataFrame(dict(enumerate(map(cells, columns_of(x)))), copy=False)
+        rows = pd.DataFrame(dict(enumerate(map(_keys, columns_of(to_python(x))))), copy=False)
     else:
-        held = cells(as_vector(as_value(x, "x")))
+        held = _keys(as_vector(as_value(x, "x")))
         rows = pd.DataFrame(held.reshape(x.shape if is_matrix(x) else -1, order="F"), copy=False)
     return Logical(rows.duplicated(keep="last" if fromLast else "first").to_numpy())
+
+
+def _keys(vector: Vector) -> Any:
+    if isinstance(vector, Items):
+        raise PolyformulaError("The items of a list cannot be compared. Use unlist() first.")
+    return cells(with_nan_apart(vector))
 
 
 @r_function("unique", reach=Reach.SUMMARY)
@@ -119,10 +130,12 @@ def unique(x: ObjectLike) -> Value | None:
     """The distinct elements or rows, in the order of their first appearance."""
     if isinstance(x, pd.DataFrame) or is_matrix(x):
         return subscript(x, Logical(~duplicated(x)), ..., drop=False)
-    vector = as_vector(as_value(x, "x"))
+    vector = Items.of(x) if isinstance(x, List) else as_vector(as_value(x, "x"))
     if (strings := stored_text(vector)) is not None:
         return Factor.storing(strings.unique())
-    return x if x is None else with_cells(vector, pd.unique(cells(vector)))
+    if (keys := _keys(vector)) is not cells(vector):
+        return take(vector, ~pd.Index(keys).duplicated())
+    return x if x is None else with_cells(vector, pd.unique(keys))
 
 
 @r_function("which", reach=Reach.POSITION)

@@ -10,8 +10,8 @@ from polyformula.functions.vectors.ordering import unique
 from polyformula.values.coercion import (
     as_text,
     combined,
-    comparable,
     in_one_kind,
+    matching_keys,
     whole_if_complete,
 )
 from polyformula.values.kinds import Factor, Value, Vector, kind_of, stored_text, take
@@ -22,7 +22,7 @@ def match(x: VectorLike, table: VectorLike, nomatch: float | None = None) -> Val
     """The position, from 1, of each value's first match in `table`."""
     keys = [stored_text(x), stored_text(table)]
     if any(each is None for each in keys):
-        keys = [each.astype(float) for each in comparable(x, table, False)]
+        keys = [each.astype(float) for each in matching_keys(x, table)]
     values, candidates = (pd.Index(each, copy=False) for each in keys)
     firsts = np.flatnonzero(~candidates.duplicated())
     places = np.append(firsts + 1.0, np.nan if nomatch is None else nomatch)
