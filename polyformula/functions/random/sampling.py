@@ -17,8 +17,9 @@ from polyformula.functions.random.positions import with_replacement, without_rep
 from polyformula.functions.random.stream import STREAM
 from polyformula.functions.random.weighted import weighted_positions
 from polyformula.values.coercion import sort_keys
-from polyformula.values.indexing import length_of
-from polyformula.values.kinds import VALUE_TYPES
+from polyformula.values.indexing import length_of, subscript
+from polyformula.values.kinds import VALUE_TYPES, List
+from polyformula.values.to_python import to_python
 
 
 @r_function("sample", pairs=False, effects=Effect.DRAWS, evaluates=("x", "size", "prob"))
@@ -59,6 +60,8 @@ def sample(
             positions = weighted_positions(weights, count, replace)
         else:
             positions = (with_replacement if replace else without_replacement)(n, count)
+    if isinstance(values, List):
+        return to_python(subscript(values, positions + 1))
     return positions + 1 if values is None else values.take(positions)
 
 
@@ -67,7 +70,7 @@ def _population(x: Any) -> Any:
         raise PolyformulaError(
             "sample() takes a vector. For rows of a frame, use d.iloc[sample(len(d), size) - 1]."
         )
-    if isinstance(x, pd.Series | pd.api.extensions.ExtensionArray):
+    if isinstance(x, List | pd.Series | pd.api.extensions.ExtensionArray):
         return x
     if isinstance(x, Set | Mapping) or not (isinstance(x, str) or hasattr(x, "__len__")):
         raise PolyformulaError(f"sample() takes a number or a list, not {type(x).__name__}.")

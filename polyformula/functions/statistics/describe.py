@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, suggestion
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion
 from polyformula.functions.frames.making import matrix_columns
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.options import checked, current
@@ -139,6 +139,10 @@ class FrameSummary(Report):
 def describe(x: Any, *, digits: int | None = None) -> Report:
     """R's summary() of a data frame, a dict of columns, a matrix or a vector."""
     value, digits = from_python(x), None if digits is None else checked("digits", digits)
+    if getattr(value, "is_table", False):
+        raise PolyformulaError("summary() does not test a table. Use chisq_test(correct=False).")
+    if isinstance(value, List):
+        departs_from_r("The list is summarised as a data frame, where R shows its items' lengths.")
     if is_matrix(value):
         names = value.names or [f"V{place + 1}" for place in range(value.shape[1])]
         value = List(matrix_columns(value), names)

@@ -12,6 +12,7 @@ import pandas as pd
 from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_value
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
+from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError, RError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
@@ -35,12 +36,13 @@ def rprint(
     row_names: bool = True,
     n: float | None = None,
     width: float | None = None,
+    **options: object,
 ) -> None:
     """Print a result, a number, a vector, a matrix, a data frame or a dict as R does.
 
     A Series prints as a named vector, categorical data as a factor, and a dict as a list.
     None in a list, and NaN, print as NA. Like R, it stops after 99,999 entries. `n` and `width` are
-    the rows and characters to show of a tibble.
+    the rows and characters to show of a tibble, and some reports take `options` of their own.
 
     >>> rprint([1.5, None, 3])
     [1] 1.5  NA 3.0
@@ -49,7 +51,12 @@ def rprint(
     """
     digits = None if digits is None else checked("digits", digits)
     library = type(x).__module__.partition(".")[0]
-    if library in ("polyformula", "plotnine") and hasattr(type(x), "show"):
+    known = inspect.signature(getattr(x, "render", rprint)).parameters if options else {}
+    for name in options.keys() - known:
+        raise unknown_argument("rprint", name, known)
+    if options:
+        write(x.render(digits, signif_stars, **options))  # type: ignore[attr-defined]
+    elif library in ("polyformula", "plotnine") and hasattr(type(x), "show"):
         x.show()  # type: ignore[attr-defined]
     elif inspect.isroutine(x):
         raise PolyformulaError("R prints a function's source, which this one does not have.")

@@ -22,18 +22,23 @@ from polyformula.values.limits import check_size
 
 
 @r_function("simulate", package="stats", effects=Effect.DRAWS)
-def simulate(object: FitWithValues, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
+def simulate(
+    object: FitWithValues, nsim: int = 1, seed: int | None = None, *, re_form: object = "NA"
+) -> pd.DataFrame:
     """Draw responses from a fit, as R does: a column for each of `nsim` simulations.
 
     A `seed` serves this call alone, and the stream then goes on as it would have. A response of
-    successes and failures gets two columns a simulation.
+    successes and failures gets two columns a simulation. A mixed model draws new random effects,
+    but for those that `re_form` names.
     """
     check_size(object.frame.count * count(nsim, "nsim", 1), "simulate()")
     fit, names = object, [f"sim_{k + 1}" for k in range(nsim)]
     if fit.frame.omitted and len(fit.frame.by_row(fit.fitted_array)) > fit.frame.count:
         departs_from_r("Rows that na.exclude dropped take no random numbers, so the draws differ.")
+    if not (own := getattr(type(fit), "draws", None)) and re_form != "NA":
+        raise PolyformulaError("`re_form` is for a mixed model.")
     with nullcontext() if seed is None else seeded_apart(seed):
-        draws = _draws(fit, nsim).reshape(nsim, -1).T
+        draws = (own(fit, nsim, re_form) if own else _draws(fit, nsim)).reshape(nsim, -1).T
     response = fit.frame.values[0]
     if isinstance(response, Array) and response.shape[1:] == (2,):
         totals = fit.outcomes.trials[:, None]  # type: ignore[attr-defined]

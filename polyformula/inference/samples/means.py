@@ -51,7 +51,9 @@ def t_test(
     >>> round(t_test("len ~ supp", data=dataset("ToothGrowth")).p_value, 5)
     0.06063
     """
-    samples, groups, name = read_samples(Caller(), x, y, paired, data, subset, na_action, env)
+    samples, groups, name, paired = read_samples(
+        Caller(), x, y, paired, data, subset, na_action, env
+    )
     means, error, df = _moments(samples, var_equal)
 
     if len(samples) == 2:
@@ -93,7 +95,7 @@ def var_test(
         top, bottom = (fit.df_residual for fit in fits)
         estimate = fits[0].dispersion / fits[1].dispersion
     else:
-        samples, _, name = read_samples(Caller(), x, y, False, data, subset, na_action, env)
+        samples, _, name, _ = read_samples(Caller(), x, y, False, data, subset, na_action, env)
         if len(samples) != 2 or not all(map(np.ptp, samples)):
             raise PolyformulaError("var_test() needs two samples, each with values that differ.")
         top, bottom = (len(each) - 1.0 for each in samples)

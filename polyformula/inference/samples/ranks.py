@@ -16,6 +16,7 @@ from polyformula.inference.htest import Alternative, HypothesisTest
 from polyformula.inference.samples.reading import read_samples, sample_values
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values
 from polyformula.text.numbers import signif
+from polyformula.text.rounding import to_significant
 from polyformula.values.kinds import Floats
 
 MAX_EXACT_VALUES = 400
@@ -33,6 +34,7 @@ def wilcox_test(
     conf_int: bool = False,
     conf_level: Level = 0.95,
     *,
+    digits_rank: float = math.inf,
     data: Data = None,
     subset: ByRow = None,
     na_action: NaAction = None,
@@ -49,10 +51,16 @@ def wilcox_test(
         p-value is always the normal approximation.
     conf_int
         Adds the Hodges-Lehmann estimate, and the shifts that the test does not reject.
+    digits_rank
+        Values that agree to this many digits are tied.
     """
     from scipy.stats import mannwhitneyu, wilcoxon
 
-    samples, _, name = read_samples(Caller(), x, y, paired, data, subset, na_action, env)
+    samples, _, name, paired = read_samples(Caller(), x, y, paired, data, subset, na_action, env)
+    if digits_rank < math.inf:
+        if mu or conf_int:
+            raise PolyformulaError("`digits_rank` is not supported with `mu` or `conf_int`.")
+        samples = [to_significant(each, digits_rank) for each in samples]
     first, *others = samples
     first = first if others else first[first != mu]
     if not (len(first) and np.ptp(np.hstack([first - mu, *(others or [np.zeros(1)])]))):
@@ -151,7 +159,7 @@ def ks_test(
     from scipy import stats
 
     law: Any = required_function(y).door if isinstance(y, str) else y if callable(y) else None
-    samples, groups, name = read_samples(
+    samples, groups, name, _ = read_samples(
         Caller(), x, None if law else y, False, data, subset, None, env
     )
     if len(samples) + bool(law) != 2 or (not law and (parameters or named)):

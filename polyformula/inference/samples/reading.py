@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
+from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
@@ -17,19 +19,21 @@ from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import from_python, value_of
 from polyformula.values.indexing import as_list
-from polyformula.values.kinds import Factor, List, Value, kind_of, numbers
+from polyformula.values.kinds import Factor, List, Value, kind_of, matrix_of, numbers
 from polyformula.values.labels import checked_labels
 
 
 def read_samples(
     caller: Caller, x: Any, y: Any, paired: bool, data: Any, subset: Any, na_action: Any, env: Any
-) -> tuple[list[Floats], list[str], str]:
-    """One or two samples, or the differences of pairs; any groups; and R's name for the data."""
+) -> tuple[list[Floats], list[str], str, bool]:
+    """The samples or the pairs' differences; any groups; R's name for them; whether they pair."""
     frame = formula_frame(caller, x, y, data, subset, na_action, env)
     if paired and (frame or y is None):
         raise PolyformulaError("A paired test takes two vectors, as in t_test(x, y, paired=True).")
+    if frame and getattr(frame.terms.response, "function", "") == "Pair" and len(frame.values) == 1:
+        return [np.subtract(*numbers(frame.values[0]).T)], [], frame.terms.column_names[0], True
     if frame:
-        return *_split(frame), " by ".join(frame.terms.column_names)
+        return *_split(frame), " by ".join(frame.terms.column_names), False
     given: dict[str, Any] = {"x": x} if y is None else {"x": x, "y": y}
     samples = [sample_values(value, key) for key, value in given.items()]
     if paired:
@@ -38,7 +42,13 @@ def read_samples(
     samples = [each[~np.isnan(each)] for each in samples]
     if not min(map(len, samples)):
         raise PolyformulaError("There are not enough observations: a sample is empty.")
-    return samples, [], written_as(caller, **given)
+    return samples, [], written_as(caller, **given), paired
+
+
+@r_function("Pair", package="stats", reach=Reach.ROW)
+def Pair(x: Numbers, y: Numbers) -> Value:
+    """Paired samples for a test's formula, as in "Pair(before, after) ~ 1"."""
+    return matrix_of(np.column_stack([x, y]), ["x", "y"])
 
 
 def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:

@@ -41,3 +41,8 @@ fisher.test(matrix(c(2, 1, 0, 1, 4, 3, 5, 2, 9, 11, 13, 8, 5, 8, 12, 12), 4))$p.
 library(boot)
 ratio <- function(d, w) sum(d$dist * w) / sum(d$speed * w)
 boot.ci(boot(cars, ratio, R = 199, stype = "w", strata = rep(1:2, 25)), type = "bca")
+both <- data.frame(a = sleep$extra[1:10], b = c(NA, sleep$extra[12:20]))
+t.test(Pair(a, b) ~ 1, data = both)
+wilcox.test(Pair(a, b) ~ 1, data = both, exact = FALSE)
+wilcox.test(gain, digits.rank = 7, exact = FALSE)
+sample(list(1, "a", 3))
