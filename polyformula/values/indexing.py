@@ -28,6 +28,7 @@ from polyformula.values.from_python import (
     column_of,
     columns_of,
     frame_as_matrix,
+    from_python,
     listed,
     taken_column,
 )
@@ -44,7 +45,6 @@ from polyformula.values.kinds import (
     is_matrix,
     kind_of,
     names_of,
-    numbers,
     object_index,
     stored_text,
     take,
@@ -60,6 +60,7 @@ from polyformula.values.labels import (
     unique_names,
 )
 from polyformula.values.limits import check_size
+from polyformula.values.recycling import in_columns
 from polyformula.values.to_python import (
     SHARES_SAFELY,
     as_scalar,
@@ -216,10 +217,10 @@ def vector_places(x: Any, index: Any) -> Integers:
     """What one index picks. For an array, a matrix with a column a dimension picks single cells."""
     dimensions = len(x.shape) if isinstance(x, Array) else 1
     is_by_cell = is_matrix(index) and index.shape[1] == dimensions > 1
-    if is_by_cell and isinstance(index.data, np.ndarray):
-        along = [
-            positions_within(k, n, None, "position") for k, n in zip(numbers(index).T, x.shape)
-        ]
+    if is_by_cell and not isinstance(index.data, Logical):
+        along = array_places(x, in_columns(index.data, *index.shape))
+        if any(len(k) != len(index) or (k < 0).any() for k in along):
+            raise PolyformulaError("A matrix that picks cells cannot hold NA, 0 or less.")
         return np.ravel_multi_index(along, x.shape, order="F")
     return positions(index, len(as_vector(x)), names_of(x))
 
@@ -229,7 +230,9 @@ def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
     if not isinstance(x, pd.DataFrame):
         return listed(_of_vector(x, indexes, drop))
     part = _of_frame(x, indexes, bool(drop) if is_tibble(x) else drop)
-    return like(part, x) if isinstance(part, pd.DataFrame) else listed(part)
+    if not isinstance(part, pd.DataFrame):
+        return listed(part)
+    return as_list(part) if drop and len(part) == 1 and not is_tibble(x) else like(part, x)
 
 
 def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
@@ -396,6 +399,9 @@ def element(x: Any, *indexes: Any) -> Any:
     (index,) = indexes
     if is_list_matrix(x):
         x = as_list(x)
+    if isinstance(x, List | pd.DataFrame) and isinstance(index, VALUE_TYPES) and len(index) > 1:
+        inner = from_python(element(x, take(index, slice(1))))  # each goes one level deeper
+        return element(inner, take(index, slice(1, None)))
     if not isinstance(index, VALUE_TYPES) or len(as_vector(index)) != 1:
         raise PolyformulaError("[[ ]] picks one element, so it needs one number or one name.")
     if isinstance(x, VALUE_TYPES):

@@ -10,7 +10,6 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.options import current
-from polyformula.syntax.deparse import backticked
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, quoted
 from polyformula.values.cells import cells_of, class_of, time_texts
@@ -19,6 +18,7 @@ from polyformula.values.from_python import from_python, taken_column
 from polyformula.values.indexing import length_of
 from polyformula.values.kinds import (
     AS_IS,
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Durations,
@@ -34,7 +34,7 @@ from polyformula.values.kinds import (
     numbers,
     take,
 )
-from polyformula.values.labels import is_tibble, labels_of
+from polyformula.values.labels import is_tibble, labels_of, syntactic_name
 from polyformula.values.matrix_columns import Spread
 from polyformula.values.tibble_print import tibble_text
 
@@ -93,9 +93,8 @@ class _Printer:
     def items(self, items: List, path: str) -> str:
         parts = []
         for place, (name, item) in enumerate(zip(items.names or [""] * len(items), items), 1):
-            tag = path + (
-                f"${name if name == '<NA>' else backticked(name)}" if name else f"[[{place}]]"
-            )
+            spelt = name if name in (NA_LEVEL, syntactic_name(name)) else f"`{name}`"
+            tag = path + (f"${spelt}" if name else f"[[{place}]]")
             parts.append(f"{tag}\n{self.any(item, tag)}\n")
         return "".join(parts) or "named " * (items.names is not None) + "list()\n"
 

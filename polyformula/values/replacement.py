@@ -191,6 +191,10 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
     columns, names = _growing(chosen, frame.shape[1], frame.columns, "V")
     if value is None:
         return frame.take(np.setdiff1d(np.arange(frame.shape[1]), columns), axis=1)
+    if kind_of(chosen) != "text" and isinstance(value, List | pd.DataFrame):
+        own = zip(columns, as_list(value).names or ())
+        lent = {k: name for k, name in own if name and k >= frame.shape[1]}
+        names = [lent.get(k, name) for k, name in enumerate(names)]
     places, index = _growing(rows, len(frame), frame.index, "")
     parts = _column_parts(value, len(places), len(columns))
     if len(index) > len(frame):
@@ -261,6 +265,8 @@ def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
     """R's `x[[...]] <- value` and `x$name <- value`. `given` is Python's own object."""
     value = from_python(given)
     is_single = isinstance(value, VALUE_TYPES) and length_of(value) == 1
+    if any(length_of(index) != 1 for index in indexes):
+        raise PolyformulaError("[[ ]] replaces one element, so it needs one number or one name.")
     if is_list_matrix(x):
         return replaced(x, indexes, List([given]))
     if len(indexes) > 1 or (isinstance(x, VALUE_TYPES) and is_single):

@@ -99,7 +99,11 @@ def _read(part: Labelled) -> Any:
 
 def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFrame:
     """Vectors, matrices, lists and frames side by side."""
-    spread = [column for part in parts for column in _spread(part)]
+    spread = []
+    for part in parts:
+        converts = as_factors and not isinstance(part.value, pd.DataFrame)
+        for name, x, labels in _spread(part):
+            spread.append((name, as_factor(x) if converts and isinstance(x, Factor) else x, labels))
     count = max((len(vector) for _, vector, _ in spread), default=0)
     rows: Any = None
     for name, vector, labels in spread:
@@ -114,8 +118,9 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
         )
         if is_free and labels is not None and len(labels) == count and labels.is_unique:
             rows = labels.rename(None)
-    vectors = [as_factor(x) if as_factors and isinstance(x, Factor) else x for _, x, _ in spread]
-    return new_frame([name for name, *_ in spread], [stretched(x, count) for x in vectors], rows)
+    return new_frame(
+        [name for name, *_ in spread], [stretched(x, count) for _, x, _ in spread], rows
+    )
 
 
 def _spread(part: Labelled) -> list[Any]:

@@ -1,8 +1,10 @@
 """Lists, and applying a function to each item, row, column or pair."""
 
+import inspect
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,6 +40,7 @@ from polyformula.values.kinds import (
     List,
     Value,
     cells,
+    is_list_matrix,
     is_matrix,
     kind_of,
     names_of,
@@ -46,7 +49,6 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import to_python
@@ -103,7 +105,12 @@ def vapply(
         raise PolyformulaError(f"Each result must have {length_of(FUN_VALUE)} value(s).")
     if length_of(FUN_VALUE) == 1:
         results = List([unname(result) for result in results], results.names if USE_NAMES else None)
-    return _finished(results, X, True, USE_NAMES)
+    if not results:
+        return take(as_vector(FUN_VALUE), slice(0))
+    whole = _finished(results, X, True, USE_NAMES)
+    if is_matrix(whole) and names_of(FUN_VALUE) is not None:
+        return replace(whole, labels=(names_of(FUN_VALUE), whole.labels[1]))
+    return whole
 
 
 @r_function("mapply", pairs=False)
@@ -208,10 +215,12 @@ def apply(
         tuple(X.labels[k] for k in axes),
         simplified(results) if simplify else results,
     )
-    if isinstance(gathered, List):
-        return List(results, None if margins[0] is None or len(axes) > 1 else labels_of(margins[0]))
+    if isinstance(gathered, List) or is_list_matrix(gathered):
+        return Array(Items.of(results), outer, margins)
     if is_matrix(gathered):
-        return Array(gathered.data, (len(gathered), *outer), (gathered.labels[0], *margins))
+        own = gathered.labels[0]
+        is_shared = own is not None and all(own.equals(names_of(from_python(x))) for x in results)
+        return Array(gathered.data, (len(gathered), *outer), (own if is_shared else None, *margins))
     if len(axes) == 1:
         return with_names(as_vector(gathered), margins[0])
     return Array(as_vector(gathered), outer, margins)
@@ -221,11 +230,9 @@ def apply(
 def sweep(x: ObjectLike, MARGIN: Numbers, STATS: VectorLike, FUN: FunctionLike = None) -> Value:
     """Each row (`MARGIN` 1) or column (2) less its own one of `STATS`, or with another operator."""
     axes = margin_axes(x, MARGIN)
-    sizes = [x.shape[k] for k in axes]
-    held = cells(stretched(STATS, math.prod(sizes)))
-    grid = held.reshape(sizes + [1] * (len(x.shape) - len(axes)), order="F")
-    spread = np.broadcast_to(np.moveaxis(grid, range(len(axes)), axes), x.shape).ravel("F")
-    statistics = with_cells(STATS, spread)
+    sizes = [x.shape[k] for k in dict.fromkeys([*axes, *range(len(x.shape))])]
+    grid = cells(stretched(STATS, math.prod(sizes))).reshape(sizes, order="F")
+    statistics = with_cells(STATS, np.moveaxis(grid, range(len(axes)), axes).ravel("F"))
     return (FUN or minus)(to_python(x), to_python(statistics))
 
 
@@ -260,6 +267,10 @@ def _by_keywords(function: _Function, keywords: list[str]) -> _Function:
     """The function, taking by position the arguments that it is to be given under these names."""
     if any(function is each.door for each in FUNCTIONS.values() if each.labelled):
         return lambda *values: function(*map(Labelled, values, keywords))
+    if is_our_function(function):  # its `...` takes the columns of a frame, names and all
+        own = inspect.getfullargspec(inspect.unwrap(function))
+        if own.varargs and not (own.args or own.varkw):
+            keywords = [key * (key.replace(".", "_") in own.kwonlyargs) for key in keywords]
 
     def call(*values: Any) -> Any:
         given = list(zip(keywords, values))

@@ -57,7 +57,9 @@ def table(
     """The count of each combination of levels: a Series for one factor, and a DataFrame for two."""
     if len(factors) == 1 and isinstance(factors[0].value, List | pd.DataFrame):
         items = as_list(factors[0].value)
-        factors = tuple(map(Labelled, items, items.names or [""] * len(items)))
+        whole = factors[0].symbol
+        counted = [f"{whole}.{k + 1}" for k in range(len(items))] if len(items) > 1 else [whole]
+        factors = tuple(map(Labelled, items, items.names or counted))
     if useNA == "no" and exclude != () and None not in (exclude or ()):
         useNA = "ifany"  # what is excluded takes the place of NA
     parts = []

@@ -168,7 +168,7 @@ def choose(n: ArrayLike, k: ArrayLike) -> Value:
 
 def _binomial(n: Floats, k: Floats) -> Floats:
     whole = np.where(n < 0, (-1) ** k * special.comb(k - n - 1, k), special.comb(n, k))
-    return np.where(n % 1, special.binom(n, k), whole.round())
+    return np.where(n % 1, special.binom(n, k), whole.round() + 0)
 
 
 @r_function("zapsmall", reach=Reach.POSITION)

@@ -45,7 +45,7 @@ def intersect(x: VectorLike, y: VectorLike) -> Value:
 @r_function("setdiff", reach=Reach.SUMMARY, pairs=False)
 def setdiff(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are not in `y`."""
-    x, y = _alike(x, y)
+    x, y = in_one_kind(x, y) if kind_of(x) == kind_of(y) == "a factor" else _alike(x, y)
     return body_of(unique)(take(x, ~is_element(x, y)))
 
 
