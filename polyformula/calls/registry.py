@@ -16,7 +16,7 @@ from polyformula.errors import PolyformulaError, suggestion
 # The quickest to load come first. The rest of the functions are among the package's public names.
 _FOLDERS = (
     *("functions", "data", "design", "models", "inference", "curves", "plots"),
-    *("interop.tables", "interop.tidy", "interop.augment"),
+    *("interop.tables", "interop.knitr", "interop.tidy", "interop.augment"),
 )
 
 

@@ -3,11 +3,10 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from polyformula.errors import PolyformulaError
-from polyformula.porter.checking import check, find_r
-from polyformula.porter.porting import planned, port_file
+from polyformula.porter.checking.comparing import check, find_r
+from polyformula.porter.porting import Job, planned, port_file
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -31,23 +30,23 @@ def main(arguments: Sequence[str]) -> int:
     )
     given = parser.parse_args(arguments)
     try:
-        pairs = planned(given.script, given.output, given.force or given.check)
+        jobs = planned(given.script, given.output, given.force or given.check)
         if given.check:
             find_r()
     except PolyformulaError as error:
         return _complain(error)
-    return max(_port(script, output, given.check, given.force) for script, output in pairs)
+    return max(_port(job, given.check, given.force) for job in jobs)
 
 
-def _port(script: Path, output: Path, checks: bool, force: bool) -> int:
+def _port(job: Job, checks: bool, force: bool) -> int:
     """A port that exists is checked as it is, unless it is to be replaced."""
     faults: list[object] = []
     try:
-        if force or not output.exists():
-            print(done := port_file(script, output))
+        if force or not job.output.exists():
+            print(done := port_file(job, force))
             faults += done.gaps
         if checks:
-            print(checked := check(script, output))
+            print(checked := check(job))
             faults += [*checked.differences, *checked.failure]
     except PolyformulaError as error:
         return _complain(error)

@@ -7,20 +7,31 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import load_folder
-from polyformula.data.files.sources import decoded
 from polyformula.errors import PolyformulaError
-from polyformula.porter.documents import DOCUMENTS, SCRIPTS, Chunk, parts_of
+from polyformula.porter.documents.books import chapter_parts
+from polyformula.porter.parts import (
+    DOCUMENTS,
+    SCRIPTS,
+    Chunk,
+    Part,
+    chunk_of,
+    script_text,
+    statements_of,
+)
+from polyformula.porter.projects.handout import take_along
+from polyformula.porter.projects.paths import Paths, Places
+from polyformula.porter.projects.sources import with_sources
+from polyformula.porter.projects.uses import Mover
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.known import words
 from polyformula.porter.translation.translator import Translator, Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
 from polyformula.text.console import for_console
 
-MAX_BYTES = 2_000_000
+_LIBRARIES = re.compile("polyformula|numpy|pandas|scipy|matplotlib|plotnine|formulaic|statsmodels")
 
 load_folder("porter.rules")  # each rule registers itself
 
@@ -70,10 +81,18 @@ def port(
     list of Port
         One for each script, with its `output` and its `gaps`.
     """
-    return [port_file(*pair) for pair in planned(script, output, force)]
+    return [port_file(job, force) for job in planned(script, output, force)]
 
 
-def planned(script: Any, output: Any, force: bool) -> list[tuple[Path, Path]]:
+class Job(NamedTuple):
+    """A script and its port as the user named them, and where they lie."""
+
+    script: Path
+    output: Path
+    places: Places
+
+
+def planned(script: Any, output: Any, force: bool) -> list[Job]:
     """Each script and the file for its port, once it is sure that none would be lost."""
     if not all(isinstance(path, str | os.PathLike) for path in (script, output or "")):
         raise PolyformulaError("port() takes the path of a script or of a folder.")
@@ -108,48 +127,62 @@ def planned(script: Any, output: Any, force: bool) -> list[tuple[Path, Path]]:
             raise PolyformulaError(f"Two scripts would both become {target}. Rename one.")
         if target.exists() and not force:
             raise PolyformulaError(f"{target} exists. To replace it, give force=True.")
-    return pairs
+    whole = {_absolute(x): _absolute(y) for x, y in pairs}
+    stems = Counter(x.stem for x in whole.values())
+    modules = {x: y for x, y in whole.items() if y.suffix == ".py" and stems[y.stem] == 1}
+    moved = Mover(_absolute(source), _absolute(output or source)) if source.is_dir() else Mover()
+    return [Job(*pair, Places(*both, moved, modules)) for pair, both in zip(pairs, whole.items())]
+
+
+def _absolute(path: Path | str) -> Path:
+    return Path(os.path.abspath(path))
 
 
 def _default_output(script: Path) -> Path:
     """A port named like a module that it imports, such as random.py, would hide that module."""
-    libraries = words("polyformula numpy pandas scipy matplotlib plotnine formulaic statsmodels")
-    is_taken = script.stem in sys.stdlib_module_names | libraries
+    is_taken = script.stem in sys.stdlib_module_names or _LIBRARIES.fullmatch(script.stem)
     ending = ".ipynb" if script.suffix.lower() in DOCUMENTS else "_port.py" if is_taken else ".py"
     return script.with_name(script.stem + ending)
 
 
-def port_file(script: Path, output: Path) -> Port:
+def port_file(job: Job, force: bool) -> Port:
     try:
-        text, t = ported(script_text(script), script, output)
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(text, encoding="utf-8")
+        paths = Paths(parts_of(job.places), job.places)
+        take_along(paths, force)
+        job.output.parent.mkdir(parents=True, exist_ok=True)
+        text, gaps = _ported(paths)
+        job.output.write_text(text, encoding="utf-8")
     except PolyformulaError as error:
         raise PolyformulaError(
-            f"{script}:{f'{error.line}:' if error.line else ''} {error}"
+            f"{job.script}:{f'{error.line}:' if error.line else ''} {error}"
         ) from None
     except OSError as error:
         raise PolyformulaError(f"{error.filename}: {error.strerror}.") from None
-    return Port(script, output, t.gaps)
+    return Port(job.script, job.output, gaps)
 
 
-def script_text(script: Path) -> str:
-    if script.stat().st_size > MAX_BYTES:
-        raise PolyformulaError(f"It is larger than the limit of {MAX_BYTES:,} bytes.")
-    try:
-        text = decoded(script.read_bytes())
-    except PolyformulaError:
-        raise PolyformulaError("Its encoding is not clear. Save it as UTF-8.") from None
-    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+def parts_of(places: Places) -> list[Part]:
+    """The prose and the code that runs, with that of any file which it sources."""
+    if places.script.suffix.lower() in DOCUMENTS:
+        return with_sources(chapter_parts(places.script, places.output.suffix == ".ipynb"), places)
+    return with_sources([chunk_of(script_text(places.script))], places)
 
 
-def ported(text: str, script: Path, output: Path) -> tuple[str, Translator]:
-    """The text of the port, and the translator, which has its gaps."""
-    parts = parts_of(text, script.suffix.lower() in DOCUMENTS)
-    statements = [x for part in parts if isinstance(part, Chunk) for x in part.script.statements]
-    t = Translator(statements, script.parent, output.parent)
-    done = [Code(t.part(*part[:3]), part) if isinstance(part, Chunk) else part for part in parts]
-    if output.suffix == ".ipynb":
-        return as_notebook(done, t.imports), t
-    last = [ast.Expr(py.of_r("show_plots"))] * t.draws
-    return as_script(done, t.imports, last), t
+def _ported(paths: Paths) -> tuple[str, list[Unported]]:
+    """A gap neither writes its file nor changes the folder, so the paths may need mending again."""
+    places, failed, parts = paths.places, set[int](), list[Part]()
+    while (mended := paths.mended()) != parts or not parts:
+        parts = mended or [""]
+        chunks = [x for x in parts if isinstance(x, Chunk)]
+        t = Translator(list(statements_of(parts)), places.script.parent, places.output.parent)
+        code = [t.part(*x[:3]) for x in chunks]
+        failed |= {gap.line for gap in t.gaps}
+        paths = Paths(paths.parts or [""], places, failed)
+    remaining = map(Code, code, chunks)
+    done = [next(remaining) if isinstance(x, Chunk) else x for x in parts]
+    gaps = t.gaps[
+        sum(x.count_gaps() for x in done if isinstance(x, Code) and x.chunk.is_borrowed) :
+    ]
+    if places.output.suffix == ".ipynb":
+        return as_notebook(done, t.imports, places.script.suffix.lower() in DOCUMENTS), gaps
+    return as_script(done, t.imports, [ast.Expr(py.of_r("show_plots"))] * t.draws), gaps

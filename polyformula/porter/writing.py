@@ -4,32 +4,86 @@ import ast
 import itertools
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from polyformula.errors import PolyformulaError
-from polyformula.porter.documents import Chunk
+from polyformula.porter.documents.options import texts_of, truth
+from polyformula.porter.parts import Chunk
+from polyformula.porter.projects.sources import as_import
 from polyformula.porter.translation import python as py
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.script import Script
 
 _CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
-_GIVES_NOTHING = re.compile(r"(r?print|set_seed|r\.(cat|str|autoprint))\(|.*\.show\(\)$")
+_GIVES_NOTHING = re.compile(
+    r"(r?print|set_seed|r\.(cat|str|autoprint|prose|include_graphics))\(|.*\.show\(\)$"
+)
 
 
 class Code(NamedTuple):
     statements: list[ast.stmt]
     chunk: Chunk
 
+    def count_gaps(self) -> int:
+        return py.source_of(self.statements).count("# NOT PORTED: ")
+
+
+def _tidied(parts: Sequence[str | Code]) -> list[str | Code]:
+    """Helpers are imported, and what was one chunk in R is one again."""
+    tidy: list[str | Code] = []
+    for part in parts:
+        if isinstance(part, Code):
+            statements = _with_joined_conditions(part.statements)
+            if part.chunk.helper and not part.count_gaps():
+                used = _names_in(x for x in parts if x is not part)
+                statements = as_import(part.chunk, statements, used)
+            if part.chunk.follows and isinstance(last := tidy[-1], Code):
+                tidy[-1] = Code([*last.statements, *statements], last.chunk)
+                continue
+            part = Code(statements, part.chunk)
+        tidy.append(part)
+    return tidy
+
+
+def _with_joined_conditions(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """The statements of a chunk with a condition were translated each under its own."""
+    joined: list[ast.stmt] = []
+    last: ast.If | None = None
+    for statement in statements:
+        test = ast.unparse(statement.test) if isinstance(statement, ast.If) else ""
+        if isinstance(statement, ast.If) and re.search(r"\brun_(chunk|child)\b", test):
+            if last and ast.unparse(last.test) == test:
+                after = joined.index(last) + 1
+                body = [*last.body, *joined[after:], *statement.body]
+                last.body = py.suite([x for x in body if not isinstance(x, ast.Pass)])
+                del joined[after:]
+                continue
+            last = statement
+        elif not py.is_comment(statement):
+            last = None
+        joined.append(statement)
+    return joined
+
+
+def _nodes_in(parts: Iterable[str | Code]) -> Iterator[ast.AST]:
+    statements = (x for part in parts if isinstance(part, Code) for x in part.statements)
+    return (node for x in statements for node in ast.walk(x))
+
+
+def _names_in(parts: Iterable[str | Code]) -> set[str]:
+    """The variables that code may use, which includes those in a formula."""
+    texts = (
+        x.id if isinstance(x, ast.Name) else str(x.value)
+        for x in _nodes_in(parts)
+        if isinstance(x, ast.Name | ast.Constant)
+    )
+    return {word.replace(".", "_") for x in texts for word in re.findall(r"[\w.]+", x)}
+
 
 def _header(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
     """The imports that the code uses."""
-    nodes = [
-        node
-        for part in parts
-        if isinstance(part, Code)
-        for x in part.statements
-        for node in ast.walk(x)
-    ]
+    nodes = list(_nodes_in(parts))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
     wanted = sorted(
         (module != "polyformula" and "0" or "1", module, name)
@@ -76,6 +130,7 @@ def as_script(
     parts: Sequence[str | Code], imports: Mapping[str, str], last: Sequence[ast.stmt]
 ) -> str:
     """Prose becomes comments."""
+    parts = _tidied(parts)
     pieces = [
         py.source_of(
             part.statements
@@ -84,15 +139,16 @@ def as_script(
         )
         for part in parts
     ]
-    ending = [Code(list(last), Chunk(Script([], []), 0, 0, {}))]
+    ending = [Code(list(last), Chunk(Script([], []), 0, 0))]
     # Python would take a comment in the first two lines for the name of an encoding.
     header = _header([*parts, *ending], imports) or "# Ported from R.\n#"
     return _laid_out("\n\n".join([header, *pieces, py.source_of(last)]))
 
 
-def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
+def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str], is_document: bool) -> str:
     from nbformat import v4, writes
 
+    parts = _tidied(parts)
     sources = [
         _header(parts, imports),
         *(py.source_of(x.statements) for x in parts if isinstance(x, Code)),
@@ -111,12 +167,14 @@ def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
         # A plain script is one chunk, so its paragraphs become the cells.
         for paragraph in (
             re.split(r"\n\n+(?=\S)(?!else|elif|except|finally)", code)
-            if len(parts) == 1
+            if not is_document
             else [code]
         ):
-            cells.append(v4.new_code_cell(_without_echo(paragraph), metadata=_metadata(part.chunk)))
-        if caption := part.chunk.options.get("fig.cap"):
-            cells.append(v4.new_markdown_cell(caption))
+            metadata = _metadata(part.chunk)
+            if part.chunk.prose and part.count_gaps():
+                cells.append(v4.new_markdown_cell(part.chunk.prose))
+                metadata = {}
+            cells.append(v4.new_code_cell(_without_echo(paragraph), metadata=metadata))
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -143,14 +201,18 @@ def _without_echo(cell: str) -> str:
 
 def _metadata(chunk: Chunk) -> dict[str, Any]:
     """Chunk options, as the tags that Jupyter Book, Quarto and nbconvert read, and as they were."""
-    hides_code = chunk.says_no("echo") or chunk.says_no("include")
-    hides_output = chunk.says_no("include") or chunk.options.get("results") == "hide"
+    options = chunk.options
+    is_off = {key for key, x in options.items() if truth(x) is False}
+    hides_code = bool(is_off & {"echo", "include"})
+    hides_output = bool(is_off & {"include", "output", "results"}) or (
+        texts_of(options.get("results")) == ["hide"]
+    )
     tags = ["remove-input"] * hides_code + ["remove-output"] * hides_output
-    tags += ["raises-exception"] * (chunk.options.get("error") in ("TRUE", "T", "true"))
+    tags += ["raises-exception"] * bool(truth(options.get("error")))
     hidden = {"source_hidden": hides_code, "outputs_hidden": hides_output}
     metadata = {
         "tags": tags,
         "jupyter": {key: True for key, is_on in hidden.items() if is_on},
-        "knitr": chunk.options,
+        "knitr": {key: "".join(texts_of(x) or [deparse(x)]) for key, x in options.items()},
     }
     return {key: value for key, value in metadata.items() if value}

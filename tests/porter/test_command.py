@@ -7,7 +7,8 @@ import pytest
 
 from polyformula import PolyformulaError, port
 from polyformula.cli import main
-from polyformula.porter.checking import MARK, compared, printed_by_port
+from polyformula.porter.checking.comparing import MARK, compared, printed_by_port
+from polyformula.porter.porting import planned
 
 
 @pytest.fixture(autouse=True)
@@ -101,8 +102,7 @@ def test_a_document_becomes_a_notebook():
     (done,) = port("a.Rmd")
     cells = json.loads(done.output.read_text())["cells"]
     assert [("".join(cell["source"]), cell["metadata"].get("tags")) for cell in cells] == [
-        ("# Stopping", None),
-        ("## Data\n\nSome *prose*.", None),
+        ("# Stopping\n\n## Data\n\nSome *prose*.", None),
         ("from polyformula import rprint", None),
         ("x = 1", ["remove-input"]),
         ("```r\nunknown()\n```", None),
@@ -148,7 +148,7 @@ def test_check_runs_the_port_as_it_is_now():
     notebook = port("course", "python")[0].output
     assert "r.glimpse(d);" in notebook.read_text()
     notebook.write_text(notebook.read_text().replace("r.glimpse(d);", "print(d.x.sum())"))
-    assert printed_by_port(Path("course/a.Rmd"), notebook) == "4\n"
+    assert printed_by_port(*planned("course", "python", True)) == "4\n"
 
 
 def test_check_finds_data_in_a_folder_beside_the_scripts():
@@ -156,5 +156,5 @@ def test_check_finds_data_in_a_folder_beside_the_scripts():
         Path(folder).mkdir()
     Path("data/m.csv").write_text("m\n1\n2\n")
     Path("scripts/a.R").write_text('mean(read.csv("../data/m.csv")$m)')
-    (done,) = port("scripts/a.R")
-    assert printed_by_port(Path("scripts/a.R"), done.output) == "[1] 1.5\n"
+    port("scripts/a.R")
+    assert printed_by_port(*planned("scripts/a.R", None, True)) == "[1] 1.5\n"

@@ -1,14 +1,16 @@
-"""R's write.table and write.csv."""
+"""R's write.table and write.csv, and readr's writers."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import as_object, as_value, flag
+from polyformula.calls.arguments import FrameLike, as_object, as_value, flag
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.data.files.sources import FileLike, source_name
 from polyformula.errors import PolyformulaError
@@ -18,12 +20,18 @@ from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_vector, missing, strings_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import positions_within
-from polyformula.values.kinds import VALUE_TYPES, Factor, is_matrix, names_of
+from polyformula.values.kinds import VALUE_TYPES, Factor, Times, is_matrix, names_of
 from polyformula.values.labels import labels_of
 from polyformula.values.to_python import new_frame
 
+_WRITES = Effect.WRITES | Effect.INVISIBLE
+_TO_FILE: dict[str, Any] = {
+    "effects": _WRITES,
+    "effects_with": {("file", ""): Effect.PRINTS | Effect.INVISIBLE},
+}
 
-@r_function("write.table", package="utils", pairs=False)
+
+@r_function("write.table", package="utils", pairs=False, **_TO_FILE)
 def write_table(
     x: Any,
     file: FileLike = "",
@@ -80,11 +88,69 @@ def _writer(name: str, sep: str, dec: str, marks: str) -> Callable[..., None]:
         )
 
     summary = f"`write_table` with {marks}, and a blank name over the row names."
-    return defined(csv, name, summary, package="utils", pairs=False)
+    return defined(csv, name, summary, package="utils", pairs=False, **_TO_FILE)
 
 
 write_csv = _writer("write.csv", ",", ".", "commas")
 write_csv2 = _writer("write.csv2", ";", ",", "semicolons and decimal commas")
+
+
+@r_function("readr::write_delim", package="readr", effects=_WRITES, pairs=False)
+def write_delim(
+    x: FrameLike,
+    file: FileLike | None = None,
+    delim: str = " ",
+    na: str = "NA",
+    append: bool = False,
+    col_names: bool | None = None,
+    *,
+    path: FileLike | None = None,
+) -> pd.DataFrame:
+    """Write a frame with no row names, with every digit, and with quotes only where needed."""
+    if not (file or path):
+        raise PolyformulaError("Give the `file` to write.")
+    special = re.compile(f'["\n\r]|{re.escape(delim)}')
+
+    def cells(texts: Iterable[str | None]) -> list[str]:
+        return [
+            na if x is None else '"' + x.replace('"', '""') + '"' if special.search(x) else x
+            for x in texts
+        ]
+
+    header = [cells(labels_of(x.columns))] * (not append if col_names is None else col_names)
+    lines = [*header, *zip(*(cells(_exact_texts(column)) for column in columns_of(x)))]
+    write_text("".join(delim.join(line) + "\n" for line in lines), file or path, append, "")
+    return x
+
+
+def _readr_writer(name: str, delim: str, marks: str) -> Callable[..., pd.DataFrame]:
+    def write(
+        x: FrameLike,
+        file: FileLike | None = None,
+        na: str = "NA",
+        append: bool = False,
+        col_names: bool | None = None,
+        *,
+        path: FileLike | None = None,
+    ) -> pd.DataFrame:
+        return write_delim(x, file, delim, na, append, col_names, path=path)
+
+    summary = f"readr's `write_delim` with {marks}."
+    return defined(write, f"readr::{name}", summary, package="readr", effects=_WRITES, pairs=False)
+
+
+readr_write_csv = _readr_writer("write_csv", ",", "commas")
+readr_write_tsv = _readr_writer("write_tsv", "\t", "tabs")
+
+
+def _exact_texts(column: Any) -> list[Any]:
+    if isinstance(column, Times) and not column.is_date:
+        stamps = pd.to_datetime(column.values, unit="s").strftime("%Y-%m-%dT%H:%M:%SZ")
+        return [x if isinstance(x, str) else None for x in stamps]
+    if not isinstance(column, np.ndarray) or column.dtype.kind != "f":
+        return strings_of(column)
+    texts = (repr(x).removesuffix(".0").replace("inf", "Inf") for x in column.tolist())
+    return [None if x == "nan" else x for x in texts]
 
 
 def _figures(column: Any) -> list[Any]:
@@ -118,12 +184,13 @@ def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
     return strings_of(value)
 
 
-def write_text(text: str, file: Any, append: bool, encoding: str) -> None:
+def write_text(text: str | bytes, file: Any, append: bool, encoding: str) -> None:
     try:
         if file == "" or hasattr(file, "write"):
             (file.write if file else write)(text)
         else:
-            data = text.encode(encoding or "utf-8")  # first, so that a failure leaves the file
+            # First, so that a failure leaves the file.
+            data = text if isinstance(text, bytes) else text.encode(encoding or "utf-8")
             with open(os.path.expanduser(file), "ab" if append else "wb") as stream:
                 stream.write(data)
     except (OSError, LookupError, ValueError, TypeError) as error:

@@ -1,23 +1,24 @@
-"""Reading and writing files, whose paths were those of another machine."""
+"""Readers, and the marks that paths and documents leave in a script."""
 
 import ast
 import os
-import re
 import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
+from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
+from polyformula.porter.parts import GAP, REMARK, VARIABLE
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import our_call
-from polyformula.porter.rules.variables import path_in_port
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import UNKNOWN, scalar
+from polyformula.porter.translation.kinds import UNKNOWN
 from polyformula.porter.translation.known import known_function
-from polyformula.porter.translation.names import is_call, keyed, with_arguments
+from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
@@ -27,7 +28,7 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Node, String
+from polyformula.syntax.tree import Call
 
 _READERS = (
     *("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readRDS", "read.spss"),
@@ -57,7 +58,7 @@ def read_file(t: Translator, node: Call) -> Py:
             ("text", source.arguments[0]) if x == source else (key, x) for key, x in keyed(node)
         ]
         return our_call(t, function, with_arguments(node, given))
-    value = our_call(t, function, node, {} if source is None else {first: _path(t, source)})
+    value = our_call(t, function, node)
     is_table = value.kind.shape == "frame" and source is not None
     return _with_header(t, function, value) if is_table else value
 
@@ -105,61 +106,34 @@ def load_workspace(t: Translator, node: Call, use: Destination) -> None:
             t.assign(name, Py(py.method(saved, "get", py.constant(name), py.name(t.names[name]))))
 
 
-def _path(t: Translator, node: Node) -> Py:
-    """The file where the script says, or the one of that name beside it, or a marked variable."""
-    if is_call(node, "url", "file") and node.arguments:
-        node = node.arguments[0]
-    is_chosen = is_call(node, "file.choose", "choose.files")
-    value = Py(py.constant(""), scalar("text", text="")) if is_chosen else t.value(node)
-    written = value.kind.text
-    if written is None or "\n" in written:
-        return value
-    is_url = bool(re.match(r"\w+://", written))
-    name = re.split(r"[/\\]", written.partition("?")[0] if is_url else written)[-1]
-    beside = [file for file in sorted(t.folder.iterdir()) if file.is_file()]
-    found = [t.notes.get("folder", t.folder) / written.replace("\\", "/")] * (
-        not is_url and not written.startswith(("\\\\", "//"))
-    )
-    found += [t.folder / name] + [file for file in beside if file.name.lower() == name.lower()]
-    with suppress(OSError, ValueError):
-        for file in filter(Path.is_file, found):
-            path = (
-                written
-                if Path(written).is_absolute() and file == Path(written)
-                else path_in_port(t, file)
-            )
-            if node.span:
-                t.notes.setdefault("paths", {})[
-                    node.span.source[node.span.start : node.span.end]
-                ] = path
-            return value if path == written else Py(py.constant(path), scalar("text"))
-    if is_url or written in t.notes.get("written", ()):
-        return value
-    variable = t.names.fresh("DATA_FILE")
-    t.prelude += [
-        py.comment(
-            "# SET THIS to the path of the data: the file was not found when the script was ported."
-        ),
-        py.assignment(variable, py.constant(written)),
-    ]
-    return Py(py.name(variable), scalar("text"))
+@rule(GAP)
+def marked_gap(t: Translator, node: Call) -> Py:
+    raise Gap(literal_name(node.arguments[0]))
 
 
-@rule("write.csv", "write.table", "write.csv2", "saveRDS")
-def write_file(t: Translator, node: Call) -> Py:
-    """A file for a folder that is not here goes beside the port, where a later read finds it."""
-    function = known_function(node.function)
-    if function is None:
-        raise Gap(f"There is no {node.function}() here. Use write.csv().")
-    key = "filename" if "filename" in function.signature.parameters else "file"
-    target = next(
-        (x for x, owner in zip(node.arguments, matched(function, node)) if owner.name == key),
-        None,
+@statement_rule(REMARK)
+def remark(t: Translator, node: Call, use: Destination) -> None:
+    text, *setting = node.arguments
+    t.emit(*(py.comment(f"# {line}") for line in str(literal_name(text)).split("\n")))
+    if setting:
+        t.emit(py.assignment(str(literal_name(setting[0])), t.value(setting[1]).node))
+
+
+@rule(VARIABLE)
+def marked_variable(t: Translator, node: Call) -> Py:
+    return Py(py.name(str(literal_name(node.arguments[0]))))
+
+
+@rule("prose", "chunk_runs", "start_in", "in_folder", "unkept_folder", "setwd", "dir.create")
+def own_helper(t: Translator, node: Call) -> Py:
+    """A script cannot call these, which are not R's, but what is written into it can."""
+    function = required_function(node.function)
+    is_visible = not function.effects & Effect.INVISIBLE
+    return our_call(t, function, node)._replace(is_visible=is_visible)
+
+
+@rule("write_csv", "write_tsv", "write_delim")
+def readr_writer(t: Translator, node: Call) -> Py:
+    return our_call(t, required_function(f"readr::{node.function}"), node)._replace(
+        is_visible=False
     )
-    ready = {}
-    if isinstance(target, String) and target.value:
-        path = Path(target.value.replace("\\", "/"))
-        name = target.value if (t.destination / path).parent.is_dir() else path.name
-        t.notes.setdefault("written", set()).add(name)
-        ready[key] = Py(py.constant(name), scalar("text"))
-    return our_call(t, function, node, ready)

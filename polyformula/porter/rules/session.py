@@ -139,16 +139,6 @@ def remove_variables(t: Translator, names: Sequence[str]) -> bool:
     return bool(stale)
 
 
-@statement_rule("setwd")
-def set_folder(t: Translator, node: Call, use: Destination) -> None:
-    """The port runs in its own folder, so paths are worked out from the one that was set."""
-    if node.arguments and isinstance(node.arguments[0], String):
-        t.notes["folder"] = t.notes.get("folder", t.folder) / node.arguments[0].value.replace(
-            "\\", "/"
-        )
-    keep_as_comment(t, node, use)
-
-
 @statement_rule("options")
 def set_options(t: Translator, node: Call, use: Destination) -> None:
     named, given = dict[str, ast.expr](), dict(keyed(node))

@@ -8,7 +8,7 @@ from typing import Any
 from polyformula.calls.registry import required_function
 from polyformula.plots.grammar.smoothers import PARALLEL
 from polyformula.porter.rules.arguments import matched
-from polyformula.porter.rules.files import write_file
+from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.ggplot import tables
 from polyformula.porter.rules.ggplot.marks import PLOT, X_AND_Y
 from polyformula.porter.rules.ggplot.settings import (
@@ -219,7 +219,7 @@ def save(t: Translator, node: Call) -> Py:
     names = [owner.name for owner in matched(required_function("ggsave"), node)]
     if "plot" not in names and (line := t.plot_lost_at):
         raise Gap(f"It saves the plot of line {line}, which is not ported.")
-    return write_file(t, node)
+    return our_call(t, required_function("ggsave"), node)
 
 
 def _plot_lost(t: Translator, node: Call) -> None:

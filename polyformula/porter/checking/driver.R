@@ -5,9 +5,24 @@ local({
   lines <- readLines(arguments[1], warn = FALSE, encoding = "UTF-8")
   mark <- arguments[2]
   # These would stop a script that is run unattended, or reach outside its folder.
-  for (name in c("install.packages", "update.packages", "setwd", "View", "fix", "edit", "help")) {
+  for (name in c("install.packages", "update.packages", "View", "fix", "edit", "help")) {
     assign(name, function(...) invisible(), envir = attach(NULL, name = name))
   }
+  # What the porter writes into a script.
+  first <- getwd()
+  attach(name = "porter", list(
+    `<gap>` = function(reason, ...) stop(reason),
+    `<remark>` = function(text, name, value) if (!missing(name)) assign(name, value, pos = "porter"),
+    `<variable>` = function(name) get(name, "porter"),
+    prose = function(...) { list(...); invisible() },
+    chunk_runs = identity,
+    start_in = function(folder) setwd(file.path(first, folder)),
+    unkept_folder = function() { dir.create(folder <- tempfile()); folder },
+    in_folder = function(folder, file, otherwise = NULL) {
+      path <- file.path(folder, file)
+      if (is.null(otherwise) || file.exists(path)) path else otherwise
+    }
+  ))
   options(device = function() grDevices::pdf(NULL), width = 80)
   set.seed(1)
   statements <- parse(text = lines, keep.source = TRUE)

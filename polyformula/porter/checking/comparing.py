@@ -1,4 +1,4 @@
-"""`--check`: run a script in R and its port in Python, in a scratch copy, and compare prints."""
+"""Running both sides, and lining up their prints."""
 
 import difflib
 import itertools
@@ -7,28 +7,28 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from polyformula.errors import PolyformulaError
-from polyformula.porter.documents import DOCUMENTS, Chunk, parts_of
-from polyformula.porter.porting import ported, script_text
+from polyformula.porter.checking.scratch import refuse_unless_confined, scratch_copy
+from polyformula.porter.parts import rewritten, span_of, statements_of
+from polyformula.porter.porting import Job, parts_of
+from polyformula.porter.projects.paths import Paths
+from polyformula.porter.projects.uses import Mover
+from polyformula.porter.translation.names import is_call, keyed
+from polyformula.syntax.deparse import backticked, deparse, deparse_lines
+from polyformula.syntax.script import parse_script
+from polyformula.syntax.tree import Empty, Node, Verbatim
 from polyformula.text.console import for_console
-from polyformula.text.strings import quoted
 
 TIME_LIMIT = 600  # seconds, for each of the two
-MAX_FOLDER_BYTES = 1_000_000_000
 _MOST_LINES = 40  # of each side of a difference
 MARK = "\1line "
 _STOPPED = "\1stopped: "
-_RUN = """import polyformula, runpy, sys
-polyformula.set_seed(1)
-runpy.run_path(sys.argv[1], run_name="__main__")"""
 
 
 class Difference(NamedTuple):
@@ -70,75 +70,53 @@ def find_r() -> str:
     return rscript
 
 
-def check(script: Path, port: Path) -> Check:
-    return compared(script, printed_by_r(script), printed_by_port(script, port))
+def check(job: Job) -> Check:
+    return compared(job.script, printed_by_r(job), printed_by_port(job))
 
 
-def printed_by_r(script: Path) -> str:
-    """Both sides start from seed 1, and R reads each file where a port would."""
-    with _scratch_copy(script) as moved, as_file(files(__package__) / "checking.R") as driver:
-        text, copy = script_text(script), moved(script)
-        _, t = ported(text, copy, copy.with_suffix(".py"))
-        source = _code_alone(text, script, t.notes.get("paths", {}))
-        copy.with_name("_checked.R").write_text(source, encoding="utf-8")
-        return _run([find_r(), "--vanilla", driver, "_checked.R", MARK], copy.parent, "R")
+def printed_by_r(job: Job) -> str:
+    """Both sides start from seed 1, and R reads each file where the port does."""
+    beside = job.places.script.with_suffix(job.output.suffix)
+    places = replace(job.places, output=beside, moved=Mover(*[job.places.moved.source] * 2))
+    refuse_unless_confined(paths := Paths(parts_of(places), places))
+    source = "".join(map(_as_r, statements_of(paths.mended())))
+    with scratch_copy(paths) as copy_of, as_file(files(__package__) / "driver.R") as driver:
+        (file := copy_of(beside).with_name("_checked.R")).write_text(source, encoding="utf-8")
+        return _run([find_r(), "--vanilla", driver, file.name, MARK], file.parent, "R")
 
 
-def printed_by_port(script: Path, port: Path) -> str:
+def printed_by_port(job: Job) -> str:
     """The port as it is now, with any edits. Of a notebook, the code."""
-    source = port.read_text(encoding="utf-8")
-    if port.suffix == ".ipynb":
+    source = job.output.read_text(encoding="utf-8")
+    if job.output.suffix == ".ipynb":
         import nbformat
 
         cells = nbformat.reads(source, 4).cells
         source = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    with _scratch_copy(script) as moved:
-        (folder := moved(port).parent).mkdir(parents=True, exist_ok=True)
-        (folder / "_checked.py").write_text(source, encoding="utf-8")
-        return _run([sys.executable, "-c", _RUN, "_checked.py"], folder, "The port")
+    with scratch_copy(Paths(parts_of(job.places), job.places)) as copy_of:
+        (file := copy_of(job.places.output).with_name("_checked.py")).write_text(source, "utf-8")
+        runner = [sys.executable, "-B", "-m", f"{__package__}.running"]
+        return _run([*runner, file.name, copy_of(Path("/"))], file.parent, "The port")
 
 
-@contextmanager
-def _scratch_copy(script: Path) -> Iterator[Callable[[Path], Path]]:
-    """Copy the script's folder and the files that it names above that; give each path's copy."""
-    with tempfile.TemporaryDirectory() as scratch:
+def _as_r(statement: Node) -> str:
+    """A statement's own text unless it has been changed, under its line's number."""
 
-        def moved(path: Path) -> Path:
-            return Path(scratch, *Path(os.path.abspath(path)).parts[1:])
+    def spelled(old: Node, node: Node) -> Node:
+        if is_call(node, "()"):
+            return Verbatim(deparse(node).replace("`()`", "(function(.f, ...) .f(...))", 1))
+        if not is_call(node, "function"):
+            return node
+        *given, (_, body) = keyed(node)
+        heads = (backticked(str(k)) + f" = {deparse(x)}" * (x != Empty()) for k, x in given)
+        return Verbatim(f"function({', '.join(heads)}) {deparse(body)}")
 
-        _copy(script.parent, moved(script).parent)
-        for written in re.findall(r"""["'](\.\./[^"'\n]+)["']""", script_text(script)):
-            if os.path.isfile(file := script.parent / written):
-                moved(file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, moved(file))
-        yield moved
-
-
-def _copy(folder: Path, scratch: Path) -> None:
-    size = 0
-    for root, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        size += sum(Path(root, name).lstat().st_size for name in names)
-        if size > MAX_FOLDER_BYTES:
-            raise PolyformulaError(
-                f"--check copies the script's folder, and {folder} holds more than 1 GB. "
-                "Put the script and its data in a folder of their own."
-            )
-    shutil.copytree(
-        folder, scratch, ignore=shutil.ignore_patterns(".*"), ignore_dangling_symlinks=True
-    )
-
-
-def _code_alone(text: str, script: Path, paths: Mapping[str, str]) -> str:
-    """The R that runs, each line in its place, with the paths that the port uses."""
-    code = ""
-    for part in parts_of(text, script.suffix.lower() in DOCUMENTS):
-        if isinstance(part, Chunk) and part.script.statements:
-            source = part.script.statements[0].span.source  # type: ignore[union-attr]
-            code += source[code.count("\n") :]
-    for written, found in paths.items():
-        code = code.replace(written, quoted(found))
-    return code
+    span = span_of(statement)
+    text = span.source[span.start : span.end]
+    with suppress(PolyformulaError):
+        if parse_script(text).statements == [statement]:
+            return f"#line {span.line}\n{text}\n"
+    return f"#line {span.line}\n{' '.join(deparse_lines(rewritten(statement, spelled), 10**9))}\n"
 
 
 def _run(command: list[Any], folder: Path, name: str) -> str:

@@ -1,0 +1,1 @@
+"""What a document calls on: knitr's tables, images and inline values."""

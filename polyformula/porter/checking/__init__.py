@@ -1,0 +1,1 @@
+"""`--check`: run a script in R and its port in Python, in a scratch copy, and compare prints."""

@@ -1,0 +1,1 @@
+"""R Markdown and Quarto: which code runs, and in what order."""

@@ -1,0 +1,99 @@
+"""bookdown knits its chapters in one session. A port starts with what it needs of earlier ones."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from polyformula.calls.effects import Effect
+from polyformula.calls.registry import find_function
+from polyformula.porter.documents.knitting import Knitter
+from polyformula.porter.documents.options import FALSE, read_yaml
+from polyformula.porter.parts import (
+    GAP,
+    HOME,
+    REMARK,
+    Chunk,
+    Part,
+    before,
+    chunk_of,
+    script_text,
+    statements_of,
+)
+from polyformula.porter.projects.sources import free_names, silenced
+from polyformula.porter.translation.names import assigned, is_call, mentioned
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, Name, Node, String
+
+_LASTING = {"library", "require", "p_load", "options", "attach", "detach", "source", "theme_set"}
+_STREAM = "<random numbers>"
+
+
+def chapter_parts(document: Path, is_notebook: bool) -> list[Part]:
+    """The parts of a document, whether or not it is in a book."""
+    knitter, earlier, scripts = Knitter(is_notebook), {}, list[str]()
+    if book := next((x for x in document.parents[:3] if (x / "_bookdown.yml").is_file()), None):
+        settings = read_yaml(script_text(book / "_bookdown.yml"))
+        if document in (chapters := _chapters(book, settings.get("rmd_files"))):
+            scripts = [str(book / x) for x in _listed(settings.get("before_chapter_script"))]
+            for chapter in chapters[: chapters.index(document) * (not settings.get("new_session"))]:
+                earlier[chapter.name] = list(statements_of(knitter.parts_of(chapter)))
+    setup = [chunk_of(f"source({deparse(String(x))})") for x in scripts if Path(x).is_file()]
+    parts = knitter.parts_of(document)
+    first = [*_needed(earlier, list(statements_of(parts))), *setup]
+    first = [x._replace(options={"include": FALSE}, follows=k > 0) for k, x in enumerate(first)]
+    titles = int(bool(parts) and isinstance(parts[0], str))
+    return [*parts[:titles], *first, *parts[titles:]]
+
+
+def _listed(value: object) -> list[str]:
+    value = value.get("html", [*value.values()][:1]) if isinstance(value, dict) else value
+    return (
+        [value] if isinstance(value, str) else [*map(str, value)] if isinstance(value, list) else []
+    )
+
+
+def _chapters(book: Path, listed: object) -> list[Path]:
+    found = sorted(x for x in book.iterdir() if x.suffix.lower() == ".rmd" and x.name[0] != "_")
+    chapters = [book / x for x in _listed(listed)] or found
+    return sorted(filter(Path.is_file, chapters), key=lambda x: x.stem != "index")
+
+
+def _needed(earlier: dict[str, list[Node]], own: Sequence[Node]) -> list[Chunk]:
+    """Going backwards, each statement that sets what a later one reads."""
+    needed: set[str] = set()
+    for statement in reversed(own):
+        needed = _needed_before(statement, needed)
+    is_seeded = any("set.seed" in mentioned(x) for each in earlier.values() for x in each)
+    chunks = []
+    for name, statements in reversed(earlier.items()):
+        kept = []
+        for statement in reversed(statements):
+            names = mentioned(statement)
+            moves_stream = is_seeded and _STREAM in needed and any(_randomness(names))
+            if (
+                names & _LASTING
+                or needed.intersection(assigned(statement))
+                or moves_stream
+                or (is_call(statement, HOME) and statement.arguments)
+            ):
+                needed = _needed_before(statement, needed)
+                kept.append(statement if is_call(statement, HOME, GAP) else silenced(statement))
+        if kept:
+            title = before(kept[-1], Call(REMARK, (String(f"From {name}"),)))
+            chunks.append(chunk_of("").holding([title, *kept[::-1]])._replace(is_borrowed=True))
+    return chunks[::-1]
+
+
+def _needed_before(statement: Node, needed: set[str]) -> set[str]:
+    if is_call(statement, "set.seed"):
+        return needed - {_STREAM} | mentioned(statement)
+    is_whole = is_call(statement, "<-") and isinstance(statement.arguments[0], Name)
+    names = free_names(statement)
+    draws = any(x == Effect.DRAWS for x in _randomness(names - {"set.seed"}))
+    return needed - set(assigned(statement)[:is_whole]) | names | {_STREAM if draws else ""}
+
+
+def _randomness(names: set[str]) -> Iterator[Effect]:
+    """The effects of those functions that take random numbers or set the seed."""
+    for name, function in zip(names, map(find_function, names)):
+        if function and (function.effects & Effect.DRAWS or name == "set.seed"):
+            yield function.effects

@@ -1,0 +1,362 @@
+"""A document's parts in the order in which knitr would run them."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from polyformula.calls.effects import Effect
+from polyformula.calls.registry import find_function
+from polyformula.errors import PolyformulaError
+from polyformula.porter.documents import markdown
+from polyformula.porter.documents.markdown import Block, Prose
+from polyformula.porter.documents.options import (
+    FALSE,
+    NULL,
+    TRUE,
+    Options,
+    as_r,
+    knitr_setting,
+    numbers_of,
+    options_of,
+    quarto_defaults,
+    read_yaml,
+    setting,
+    texts_of,
+    truth,
+)
+from polyformula.porter.parts import (
+    GAP,
+    HOME,
+    REMARK,
+    Chunk,
+    Part,
+    before,
+    chunk_of,
+    gap_of,
+    rewritten,
+    script_text,
+    span_of,
+)
+from polyformula.porter.projects.spelling import Speller
+from polyformula.porter.translation.names import assigned, is_call, keyed, mentioned
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.tree import Call, Name, Node, Span, String, walk
+
+_MOST_INCLUSIONS = 2_000
+_REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*$", re.M)
+_SECTION = re.compile(r"^#+ *(?:@knitr|-{4,}) *(.*?) *-* *$", re.M)
+_TEXT_ENGINE = re.compile(
+    "asis|block2?|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise"
+    "|hypothesis|proof|remark|solution"
+)
+_IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "markdown")
+_UNPORTED_OPTIONS = ("code", "opts.label", "R.options")
+_ANY_CODE = Call("source", ())  # stands for code that we cannot see, which may set anything
+_DEFAULT, _CONDITION = Name("run_chunks"), Name("run_chunk")
+
+
+class Knitter:
+    """Keeps what knitr keeps between chunks: the default options and the code of each label."""
+
+    def __init__(self, is_notebook: bool):
+        self.is_notebook = is_notebook
+        self.defaults: Options = {}
+        self.labelled: dict[str, str] = {}
+        self.doubt = ""  # why no later chunk can be ported
+        self.has_ended = self.has_root = self.is_quarto = False
+        self.open: list[Path] = []  # the document, and the children that it is within
+        self.conditions: list[Node] = []  # under which the present child documents run
+        self._inclusions = itertools.count()
+
+    def parts_of(self, document: Path) -> list[Part]:
+        text, body = markdown.split_header(script_text(document))
+        header = read_yaml(text)
+        self.is_quarto = document.suffix.lower() == ".qmd"
+        self.defaults |= quarto_defaults(document, header) if self.is_quarto else {}
+        title = self._prose(Prose(_title(header), 1))
+        parts = [*title, *_parameters(header), *self._knitted(body, document, None)]
+        merged: list[Part] = []
+        for part in parts:
+            is_more = isinstance(part, str) and merged and isinstance(merged[-1], str)
+            merged.append(f"{merged.pop()}{part}" if is_more else part)
+        merged = [
+            re.sub(r"\n{3,}", "\n\n", x).strip("\n") if isinstance(x, str) else x for x in merged
+        ]
+        return [x for x in merged if not isinstance(x, str) or x.strip()]
+
+    def _knitted(self, text: str, file: Path, line: int | None) -> Iterator[Part]:
+        """The parts of a child count as lying on the `line` that includes it."""
+        if file in self.open:
+            raise PolyformulaError(f"{file.name} includes itself.")
+        self.open.append(file)
+        pieces = list(markdown.pieces_of(text))
+        for block in (x for x in pieces if isinstance(x, Block)):
+            try:
+                options, code = options_of(block)
+            except PolyformulaError:
+                continue
+            if code.strip() and (label := texts_of(options.get("label"))):
+                self.labelled[label[0]] = code
+        for piece in (x._replace(line=line or x.line) for x in pieces):
+            if self.has_ended:
+                break
+            if isinstance(piece, Prose):
+                yield from self._prose(piece)
+                continue
+            try:
+                yield from self._block(piece, file)
+            except (PolyformulaError, OSError) as error:
+                shown = f"{{{piece.engine}{piece.settings}}}\n{piece.code}"
+                yield gap_of(shown, piece.line, str(error), _ANY_CODE)
+        self.open.pop()
+
+    def _block(self, block: Block, file: Path) -> Iterator[Part]:
+        own, code = options_of(block)
+        options = {key: x for key, x in (self.defaults | own).items() if x != NULL}
+        engine = "".join(texts_of(options.get("engine")) or [block.engine]).lower()
+        runs = rewritten(options.get("eval", TRUE), self._for_format)
+        is_off = truth(runs) is False or truth(options.get("enabled")) is False
+        if _TEXT_ENGINE.fullmatch(engine):
+            yield f"\n\n{code}\n\n" * (not is_off and truth(options.get("echo")) is not False)
+        elif is_off or engine in _IDLE_ENGINES:
+            is_shown = all(truth(options.get(x)) is not False for x in ("echo", "include"))
+            yield f"\n\n```{engine}\n{code}\n```\n\n" * (is_shown and bool(code.strip()))
+        elif engine != "r":
+            yield gap_of(code, block.line, f"This chunk is {engine}, not R.")
+        elif reason := self.doubt or next(filter(options.get, _UNPORTED_OPTIONS), None):
+            raise PolyformulaError(self.doubt or f"The chunk option `{reason}` is not ported.")
+        elif "child" in options:
+            yield from self._children(options["child"], file, runs, block.line)
+        else:
+            line = block.line + 1 + block.code.removesuffix(code).count("\n")
+            chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
+            yield self._settled(self._within_children(_when(runs, chunk)), file)
+            if "fig.cap" in options:
+                yield from self._caption(options["fig.cap"], block.line)
+
+    def _children(self, child: Node, parent: Path, runs: Node, line: int) -> Iterator[Part]:
+        outer = self.conditions
+        if runs != TRUE:
+            self.conditions = [*outer, Name(_child_name(outer))]
+            chunk = chunk_of(f"{deparse(self.conditions[-1])} <- chunk_runs({deparse(runs)})", line)
+            yield reduce(_under, reversed(outer), chunk)
+        if is_call(child, "if"):
+            test, *branches = child.arguments
+            otherwise = Call("!", (Name(_child_name(self.conditions)),))
+            for branch, runs in zip(branches, (test, otherwise)):
+                yield from self._children(branch, parent, runs, line)
+        elif child != NULL:
+            for file in self._files(child, parent):
+                body = markdown.split_header(script_text(file))[1]
+                moves = file.parent != parent.parent and not (self.is_quarto or self.has_root)
+                yield from [_moving_to(file.parent, line)] * moves
+                yield from self._knitted(f"\n{body}\n", file, line)
+                yield from [_moving_to(parent.parent, line)] * moves
+        self.conditions = outer
+
+    def _within_children(self, chunk: Chunk) -> Chunk:
+        return reduce(_under, reversed(self.conditions), chunk)
+
+    def _code(self, code: str, options: Options, file: Path) -> str:
+        labels = options.get("ref.label", None if code.strip() else options.get("label"))
+        if "file" in options:
+            code = "\n".join(map(script_text, self._files(options["file"], file)))
+        elif labels and (names := texts_of(labels)):
+            code = "\n".join(self.labelled.get(name, "") for name in names)
+        elif "ref.label" in options:
+            raise PolyformulaError("`ref.label` is ported only where it names its chunks.")
+        while found := _REFERENCE.search(code):
+            self._count_inclusion()
+            code = code[: found.start()] + self.labelled.get(found[1], "") + code[found.end() :]
+        return code
+
+    def _files(self, option: Node, document: Path) -> list[Path]:
+        self._count_inclusion()
+        speller = Speller.starting_in(document.parent)
+        paths = option.arguments if is_call(option, "c") else (option,)
+        files = [Path(speller.located(speller.spelled(x))) for x in paths]
+        if not all(file.is_file() for file in files):
+            raise PolyformulaError(f"The file {deparse(option)} was not found.")
+        return files
+
+    def _count_inclusion(self) -> None:
+        if next(self._inclusions) > _MOST_INCLUSIONS:
+            raise PolyformulaError("Chunks or documents include each other over and over.")
+
+    def _for_format(self, old: Node, node: Node) -> Node:
+        """A notebook is HTML. A branch for another format is dropped, with whatever it needs."""
+        if is_call(node, "is_html_output", "is_latex_output") and not node.arguments:
+            return TRUE if self.is_notebook and node.function == "is_html_output" else FALSE
+        if node is not old and is_call(node, "!", "(", "if"):
+            if (value := truth(node.arguments[0])) is None:
+                return node
+            if node.function == "if":
+                return (*node.arguments, Call("invisible", ()))[1 if value else 2]
+            return TRUE if value == (node.function == "(") else FALSE
+        return node
+
+    def _settled(self, chunk: Chunk, file: Path) -> Chunk:
+        """The chunk without its calls on knitr's own state, which are carried out here."""
+        statements, last = list[Node](), list[Node]()
+        for statement in (rewritten(x, self._for_format) for x in chunk.script.statements):
+            calls = [x for x in walk(statement) if isinstance(x, Call)]
+            settings = {
+                id(x): self._applied(x, statement, file, statements, last)
+                for x in calls
+                if knitr_setting(x) or x.function in ("read_chunk", "knit_exit")
+            }
+            changed = rewritten(statement, lambda old, new, done=settings: done.get(id(old)) or new)  # type: ignore[misc]
+            span = span_of(statement)
+            remark = Call(REMARK, (String(span.source[span.start : span.end]),), span=span)
+            statements.append(remark if changed == Call("invisible", ()) else changed)
+            last += [Call(HOME, ())] * any(x.function == "setwd" for x in calls)
+        end = Span(span_of(statements[-1]).source, chunk.end, chunk.end) if statements else None
+        return chunk.holding([*statements, *(replace(x, span=end) for x in last)])
+
+    def _applied(
+        self, call: Call, statement: Node, file: Path, first: list[Node], last: list[Node]
+    ) -> Node | None:
+        """What takes the place of such a call. It may add to the statements `first` or `last`."""
+        what, is_sure = knitr_setting(call) or call.function, call is statement
+        given = {key: x for key, x in keyed(call) if key}
+        unnamed = [x for key, x in keyed(call) if not key][call.function == "()" :]
+        if what == "opts_chunk$set" and len(unnamed) == 1 and is_call(unnamed[0], "list"):
+            given, unnamed = given | {key: x for key, x in keyed(unnamed[0]) if key}, []
+        if what == "opts_chunk$set" and not unnamed:
+            runs = given.pop("eval", None)
+            self.defaults |= {
+                key: x for key, x in given.items() if is_sure or key in _UNPORTED_OPTIONS
+            }
+            if runs and is_sure and (truth(runs) is not None or numbers_of(runs)):
+                self.defaults["eval"] = runs
+            elif runs:
+                if not is_sure and (present := self.defaults.get("eval", TRUE)) != _DEFAULT:
+                    first.append(before(statement, Call("<-", (_DEFAULT, present))))
+                self.defaults["eval"] = _DEFAULT
+                return Call("<-", (_DEFAULT, runs))
+        elif what == "opts_knit$set" and "root.dir" in given:
+            self.has_root = True
+            last.append(Call(HOME, (given["root.dir"] if is_sure else _ANY_CODE,)))
+        elif what == "read_chunk" and is_sure and len(call.arguments) == 1:
+            for each in self._files(call.arguments[0], file):
+                _, *sections = _SECTION.split(script_text(each))
+                self.labelled |= {
+                    label.partition(",")[0]: code.strip("\n")
+                    for label, code in zip(sections[::2], sections[1::2])
+                }
+        elif what == "knit_exit" and is_sure:
+            self.has_ended = True
+        elif what.endswith("$get"):
+            return None
+        elif what.startswith(("opts_chunk", "read_chunk", "knit_exit")) or (
+            what.startswith("opts_hooks") and re.search("eval|code", deparse(call))
+        ):
+            self.doubt = f"Line {span_of(statement).line} may change which chunks run."
+            return Call(GAP, (String(f"This {what}() is not ported."),))
+        return Call("invisible", ())
+
+    def _prose(self, prose: Prose) -> Iterator[Part]:
+        for text, line in markdown.paragraphs_of(prose):
+            inline = markdown.QUARTO_INLINE if self.is_quarto else markdown.INLINE
+            pieces = inline.split(text.strip("\n"))
+            if len(pieces) == 1:
+                yield text
+                continue
+            code = ", ".join(
+                f"{{{x}}}" if place % 2 and ";" in x else x if place % 2 else deparse(String(x))
+                for place, x in enumerate(pieces)
+                if x
+            )
+            yield from self._shown(code, text, line + len(text) - len(text.lstrip("\n")))
+
+    def _caption(self, caption: Node, line: int) -> Iterator[Part]:
+        if texts := texts_of(caption):
+            yield "\n\n" + "\n\n".join(texts) + "\n\n"
+        elif caption not in (Name("NA"), FALSE):
+            yield from self._shown(deparse(caption), "", line)
+
+    def _shown(self, code: str, text: str, line: int) -> Iterator[Part]:
+        """A Python file shows no prose, so there it runs only if later code may depend on it."""
+        try:
+            chunk = chunk_of(f"prose({code})", line)
+        except PolyformulaError as error:
+            chunk = gap_of(text, line, str(error))
+        chunk = chunk.holding(rewritten(x, self._for_format) for x in chunk.script.statements)
+        chunk = self._within_children(chunk)
+        if self.is_notebook:
+            yield chunk._replace(prose=text.strip("\n"), options={"echo": FALSE})
+        else:
+            yield text
+            yield from [chunk] * any(map(_may_change_state, chunk.script.statements))
+
+
+def _may_change_state(node: Node) -> bool:
+    functions = filter(None, map(find_function, mentioned(node)))
+    lasting = Effect.DRAWS | Effect.SETS | Effect.WRITES
+    return bool(assigned(node)) or any(x.effects & lasting for x in functions)
+
+
+def _moving_to(folder: Path, line: int) -> Chunk:
+    """knitr runs a child in the child's own folder."""
+    chunk = chunk_of("0", line)
+    return chunk.holding(
+        before(x, Call(HOME, (String(str(folder)),))) for x in chunk.script.statements
+    )
+
+
+def _child_name(outer: list[Node]) -> str:
+    return f"run_child_{len(outer) + 1}" if outer else "run_child"
+
+
+def _when(runs: Node, chunk: Chunk) -> Chunk:
+    """The chunk under its option `eval`: all of it, some of its lines, or under a condition."""
+    statements = chunk.script.statements
+    if truth(runs) or not statements:
+        return chunk
+    if chosen := numbers_of(runs):
+        return chunk.holding(_chosen(chunk, chosen))
+    condition = before(statements[0], Call("<-", (_CONDITION, Call("chunk_runs", (runs,)))))
+    return chunk.holding([condition, *_under(chunk, _CONDITION).script.statements])
+
+
+def _under(chunk: Chunk, condition: Node) -> Chunk:
+    """Each statement by itself, since R would print only the last of a block."""
+    return chunk.holding(Call("if", (condition, x), span=x.span) for x in chunk.script.statements)
+
+
+def _chosen(chunk: Chunk, numbers: list[int]) -> Iterator[Node]:
+    """knitr counts lines, with those of one statement as one, and comments out the others."""
+    source = span_of(chunk.script.statements[0]).source
+    counted, place = 1, chunk.start
+    for statement in chunk.script.statements:
+        span = span_of(statement)
+        counted += source.count("\n", place, span.start)
+        place = span.end
+        is_run = -counted not in numbers if min(numbers) < 0 else counted in numbers
+        yield (
+            statement if is_run else Call(REMARK, (String(source[span.start : place]),), span=span)
+        )
+
+
+def _parameters(header: Mapping[str, Any]) -> Iterator[Chunk]:
+    if isinstance(given := header.get("params"), dict):
+        values = {
+            key: x["value"] if isinstance(x, dict) and "value" in x else x
+            for key, x in given.items()
+        }
+        made = Call("<-", (Name("params"), as_r(values)), span=Span("params", 0, 6))
+        yield chunk_of("").holding([made])._replace(options={"parameters": TRUE})
+
+
+def _title(header: Mapping[str, Any]) -> str:
+    def texts(value: Any) -> str:
+        items = value if isinstance(value, list) else [value]
+        names = (setting(x, "name") if isinstance(x, dict) else x for x in items)
+        return ", ".join(str(x) for x in names if isinstance(x, str | int | float))
+
+    title, *others = (texts(header.get(x)) for x in ("title", "subtitle", "author", "date"))
+    return "".join(f"{x}\n\n" for x in (title and f"# {title}", *others) if x)

@@ -1,0 +1,89 @@
+"""A script or a document as its parts, prose and chunks of R, and how a chunk is rewritten."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from polyformula.data.files.sources import decoded
+from polyformula.errors import PolyformulaError
+from polyformula.syntax.script import Script, parse_script
+from polyformula.syntax.tree import Call, Node, Span, String, walk
+
+MAX_BYTES = 2_000_000
+DOCUMENTS = (".rmd", ".qmd")
+SCRIPTS = (".r", *DOCUMENTS)
+
+# Calls that no script can write. `rules/files.py` translates all but the last.
+GAP = "<gap>"  # (reason, what it replaces)
+REMARK = "<remark>"  # (comment), or (comment, name, value) to set a variable of the port's own
+VARIABLE = "<variable>"  # (name) reads such a variable
+HOME = "<home>"  # () goes back to the folder in which chunks start, and (folder) changes it
+
+
+class Chunk(NamedTuple):
+    script: Script
+    start: int
+    end: int
+    options: Mapping[str, Node] = {}
+    prose: str = ""  # the paragraph that it shows, if it is inline code
+    helper: Path | None = None  # the port that can be imported in its place
+    follows: bool = False  # it shares a cell with the chunk before
+    is_borrowed: bool = False  # from an earlier chapter, which reports its gaps
+
+    def holding(self, statements: Iterable[Node]) -> "Chunk":
+        return self._replace(script=Script(list(statements), self.script.comments))
+
+
+Part: TypeAlias = str | Chunk
+
+
+def script_text(script: Path) -> str:
+    if script.stat().st_size > MAX_BYTES:
+        raise PolyformulaError(f"It is larger than the limit of {MAX_BYTES:,} bytes.")
+    try:
+        text = decoded(script.read_bytes())
+    except PolyformulaError:
+        raise PolyformulaError("Its encoding is not clear. Save it as UTF-8.") from None
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+
+
+def chunk_of(code: str, line: int = 1) -> Chunk:
+    """Blank lines stand in for what comes before, so that each message gives the file's line."""
+    source = "\n" * (line - 1) + code
+    return Chunk(parse_script(source), line - 1, len(source))
+
+
+def gap_of(code: str, line: int, reason: str, *does: Node) -> Chunk:
+    """Code that is not ported at all. What it `does` tells the translator what is lost."""
+    source = "\n" * (line - 1) + code.strip("\n")
+    span = Span(source, line - 1, len(source))
+    gap = Call(GAP, (String(reason), *(replace(x, span=span) for x in does)), span=span)
+    return Chunk(Script([gap], []), line - 1, len(source))
+
+
+def statements_of(parts: Iterable[Part]) -> Iterator[Node]:
+    return (x for part in parts if isinstance(part, Chunk) for x in part.script.statements)
+
+
+def span_of(statement: Node) -> Span:
+    assert statement.span, "every statement of a chunk has a place"
+    return statement.span
+
+
+def before(statement: Node, new: Node) -> Node:
+    """A statement of our own, placed where another starts."""
+    return replace(new, span=replace(span_of(statement), end=span_of(statement).start))
+
+
+def rewritten(node: Node, change: Callable[[Node, Node], Node]) -> Node:
+    """The tree, changed from the leaves up. `change` gets each node as it was and as it now is."""
+    done: dict[int, Node] = {}
+    for old in reversed(list(walk(node))):
+        new = old
+        if isinstance(old, Call) and any(done[id(x)] is not x for x in old.arguments):
+            new = replace(old, arguments=tuple(done[id(x)] for x in old.arguments))
+        new = change(old, new)
+        done[id(old)] = new if new is old else replace(new, span=old.span or new.span)
+    return done[id(node)]

@@ -1,0 +1,80 @@
+"""What goes along when a folder is ported to another: only the files that its scripts name."""
+
+import filecmp
+import glob
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from polyformula.errors import PolyformulaError
+from polyformula.functions.text.patterns import grepl
+from polyformula.porter.parts import SCRIPTS, Chunk, statements_of
+from polyformula.porter.projects.paths import Paths
+from polyformula.porter.projects.spelling import ANY, folder_of
+from polyformula.porter.projects.uses import Access
+from polyformula.porter.translation.names import is_call, keyed
+from polyformula.syntax.tree import Name, String, walk
+
+_LINK = re.compile(r"""\]\(<?([^)>"\n]+?)>?(?: +"[^"\n]*")?\)|\bsrc *= *["']([^"'\n]+)""")
+_DATA = re.compile(r".*\.(csv|tsv|txt|dat|rds|rda|rdata|xlsx?|sav|dta|gz|png|jpe?g|svg|gif)", re.I)
+
+
+def take_along(paths: Paths, force: bool) -> None:
+    moved = paths.places.moved
+    for file in named_files(paths):
+        copy = Path(moved(file.as_posix()))
+        if copy == file or file.suffix.lower() in SCRIPTS:
+            continue
+        if os.path.isdir(file):
+            copy.mkdir(parents=True, exist_ok=True)
+        elif os.path.isfile(file) and not (copy.exists() and filecmp.cmp(file, copy, False)):
+            if copy.exists() and not force:
+                raise PolyformulaError(f"{copy} exists. To replace it, give force=True.")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.unlink(missing_ok=True)  # if it is a link, what it leads to is not ours
+            shutil.copyfile(file, copy)
+    root = Path(moved(paths.root.as_posix()))
+    if root != paths.root and any(
+        is_call(y, "here") for x in statements_of(paths.parts) for y in walk(x)
+    ):
+        root.mkdir(parents=True, exist_ok=True)
+        (root / ".here").touch()
+
+
+def named_files(paths: Paths) -> list[Path]:
+    """The files and folders that a script may need. Some do not exist."""
+    return sorted({Path(os.path.normpath(x)) for x in _named(paths) if os.path.isabs(x)})
+
+
+def _named(paths: Paths) -> Iterator[str | Path]:
+    yield paths.home
+    for use in (x for x in paths.uses if x.where != ANY):
+        if use.access not in (Access.READ, Access.LOOK):
+            yield use.where if use.access is Access.MOVE else folder_of(use.where)
+        elif file := paths.file_of(use):
+            yield file
+            is_listed = is_call(use.call, "list.files", "dir")
+            is_deep = is_listed and "recursive" in use.call.keywords  # type: ignore[union-attr]
+            pattern = glob.escape(file).replace(ANY, "*") + "/**" * is_deep + "/*" * is_listed
+            # Where a variable holds the whole name, the script's strings tell it.
+            if not file.endswith("/" + ANY) or folder_of(file) != paths.home.as_posix():
+                found = glob.glob(pattern, recursive=True)
+                yield from (x for x in found if _DATA.fullmatch(x) and _matches(use.call, x))
+    for node in (y for x in statements_of(paths.parts) for y in walk(x)):
+        if isinstance(node, String) and _DATA.fullmatch(node.value):
+            yield paths.home / node.value
+        elif isinstance(node, Name):  # a data set that was saved beside the script
+            yield paths.places.script.parent / f"{node.name}.rds"
+    for part in paths.parts:
+        for link in _LINK.findall(part.prose if isinstance(part, Chunk) else part):
+            yield paths.places.script.parent / unquote("".join(link))
+
+
+def _matches(call: object, file: str) -> bool:
+    given = dict(keyed(call)) if is_call(call, "list.files", "dir") else {}
+    if not isinstance(pattern := given.get("pattern"), String):
+        return True
+    return bool(grepl(pattern.value.removeprefix("*"), os.path.basename(file), True))

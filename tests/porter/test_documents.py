@@ -1,0 +1,80 @@
+"""A ported document runs the code that knitr runs."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+from polyformula import port
+from tests.tools.record_documents import RECORDING, documents, written
+
+
+@pytest.fixture
+def knitted(tmp_path, monkeypatch, capsys):
+    """Port a document to a Python file, and give the gaps and the lines that it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def knit(files):
+        (done,) = port(written(files, Path()), "port.py")
+        runpy.run_path("port.py")
+        return done.gaps, capsys.readouterr().out.splitlines()
+
+    return knit
+
+
+@pytest.mark.parametrize("files", [*documents()], ids=lambda files: next(iter(files)))
+def test_the_same_code_runs_as_in_knitr(files, knitted):
+    expected = json.loads(RECORDING.read_text())[next(iter(files))]
+    assert knitted(files) == ([], [f"RAN {x}" for x in expected])
+
+
+def chunk(code, options=""):
+    return f"```{{r{options}}}\n{code}\n```\n"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"a.qmd": "---\nexecute:\n  eval: false\n---\n"},
+        {"a.qmd": "---\nformat:\n  html:\n    execute: {eval: false}\n---\n"},
+        {"a.qmd": "---\nknitr:\n  opts_chunk:\n    eval: false\n---\n"},
+        {"a.qmd": "", "_quarto.yml": "execute:\n  eval: false\n"},
+        {"a.qmd": "", "_quarto.yml": "execute: {eval: true}", "_metadata.yml": "eval: false"},
+    ],
+)
+def test_quarto_switches_chunks_off(settings, knitted):
+    body = chunk("1") + chunk("#| eval: true # quick\n2")
+    assert knitted(settings | {"a.qmd": settings["a.qmd"] + body}) == ([], ["[1] 2"])
+
+
+def test_quarto_includes_a_file(knitted):
+    files = {"a.qmd": "{{< include _b.qmd >}}\n\n" + chunk("x"), "_b.qmd": chunk("x <- 4")}
+    assert knitted(files) == ([], ["[1] 4"])
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (chunk("x <- 2", ", code = 'x <- 3'"), "`code`"),
+        (chunk("x <- 2", ", opts.label = 'quiet'"), "`opts.label`"),
+        (chunk("", ", child = 'absent.Rmd'"), "absent.Rmd"),
+        (chunk("", ", child = 'a.Rmd'"), "itself"),
+        (chunk("<<a>>", " a"), "over and over"),
+        (chunk("", ", ref.label = knitr::all_labels()"), "`ref.label`"),
+        (chunk("x <- 2", ", eval = unheard_of()"), "unheard_of"),
+        (chunk("x <- (2"), "Syntax"),
+        (chunk("#| eval: [\nx <- 2"), "YAML"),
+        (chunk("knitr::opts_chunk$set(settings)"), "opts_chunk"),
+        (chunk("knitr::opts_hooks$set(a = function(o) { o$eval <- FALSE; o })"), "opts_hooks"),
+    ],
+)
+def test_what_may_change_which_code_runs_is_a_gap(text, reason, knitted):
+    gaps, printed = knitted({"a.Rmd": chunk("x <- 1") + text + chunk("x")})
+    assert printed == []
+    assert any(reason in x for _, x in gaps), gaps
+
+
+def test_another_language_is_a_gap_and_the_rest_runs(knitted):
+    gaps, printed = knitted({"a.Rmd": chunk("x <- 1") + "```{python}\nx = 2\n```\n" + chunk("x")})
+    assert (gaps, printed) == ([(4, "This chunk is python, not R.")], ["[1] 1"])
