@@ -181,6 +181,8 @@ def judge(design, d, theirs, is_verbose):
         sizes = np.abs(random.from_written(theta)[random.is_diagonal])
         if not {"estimates", "errors"} & {*found} and ((sizes > 0) & (sizes < 0.01)).any():
             return "other df, where lmerTest differences a variance that is all but zero"
+        if found == ["errors"] and "family" in design["arguments"] and sizes.min() < 0.01:
+            return "other errors, where lme4 stops just short of a singular fit"
         return f"FAULT: {', '.join(found)}"
     lines = summary(fit).render().splitlines()
     if is_verbose:

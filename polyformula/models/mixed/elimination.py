@@ -21,8 +21,9 @@ from scipy.linalg import lapack
 
 from polyformula.solver.rows import Floats, Integers
 
-_DENSE_FROM_SHARE = 0.06  # of cells that are not zero, from which BLAS beats a sparse product
-_DENSE_UP_TO_WORK = 2e7
+_DENSE_FROM_SHARE = 0.1  # of cells that are not zero, from which BLAS beats a sparse product
+_DENSE_UP_TO_WORK = 1e7
+_MOST_PAIRS = 2e7  # that are listed once, at 12 bytes each
 
 
 class Levels(NamedTuple):
@@ -33,21 +34,54 @@ class Levels(NamedTuple):
     effects: range
 
 
+class _Cells:
+    """Where the levels of a term of the chain meet the crossed columns, in order of both."""
+
+    def __init__(self, keys: Integers, size: int, width: int):
+        self.levels, self.places = np.divmod(keys, width or 1)
+        self.shape, self.starts = (size, width), np.searchsorted(self.levels, np.arange(size + 1))
+        is_few = len(keys) < _DENSE_FROM_SHARE * size * width
+        self.is_sparse = is_few and size * width**2 > _DENSE_UP_TO_WORK
+
+    def matrix(self, values: Floats) -> Any:
+        if self.is_sparse:
+            return sparse.csr_array((values, self.places, self.starts), self.shape)
+        matrix = np.zeros(self.shape)
+        matrix[self.levels, self.places] = values
+        return matrix
+
+    @cached_property
+    def _pairs(self) -> tuple[Any, Any, Any]:
+        """Of each cell with those of its level, up to itself: the other cell, and their place."""
+        counts = np.arange(len(self.levels)) - self.starts[self.levels] + 1
+        ends = np.append(0, counts.cumsum())
+        others = np.arange(ends[-1]) + np.repeat(self.starts[self.levels] - ends[:-1], counts)
+        places = np.repeat(self.places * self.shape[1], counts) + self.places[others]
+        return others, places.astype(np.int32), ends.astype(np.int32)
+
+    def squared(self, matrix: Any) -> Any:
+        """M'M, or its lower triangle. SciPy would find the pairs anew, at five times the cost."""
+        if not self.is_sparse or np.square(np.diff(self.starts)).sum() > 2 * _MOST_PAIRS:
+            return matrix.T @ matrix
+        (others, *pattern), values, width = self._pairs, matrix.data, self.shape[1]
+        pairs = sparse.csc_array((values[others], *pattern), (width**2, len(values)))
+        return (pairs @ values).reshape(width, width)
+
+
 class _Step(NamedTuple):
     """The elimination of one effect of the chain."""
 
     effect: int
     size: int
     parents: Integers | None  # each level's in the next term, if that has other levels
-    levels: Integers  # of the cells that it shares with crossed effects
-    places: Integers  # and their columns
+    cells: _Cells
     merged: Integers  # each cell's in the next step
 
 
 class Products(NamedTuple):
     front: Floats  # chain's effects by (chain's effects, border) by the chain's finest levels
     cells: Floats  # chain's effects by the cells that they share with crossed effects
-    dense: Floats  # of the crossed effects and the border
+    dense: Floats  # of the crossed effects and the border; only its lower triangle counts
 
 
 def sums_by(codes: Integers, size: int, values: Floats) -> Floats:
@@ -99,12 +133,12 @@ class Elimination:
         for term, outer in zip(chain, [*chain[1:], None]):
             is_same = outer is None or outer.codes is term.codes
             parents = None if outer is None or is_same else parents_of(term, outer)
-            levels, places = np.divmod(keys, self.width or 1)
-            above = keys if parents is None else parents[levels] * self.width + places
+            cells = _Cells(keys, term.size, self.width)
+            above = keys if parents is None else parents[cells.levels] * self.width + cells.places
             keys, merged = np.unique(above, return_inverse=True)
             for effect in term.effects:
                 moves = parents if effect == term.effects[-1] else None
-                self.steps.append(_Step(effect, term.size, moves, levels, places, merged))
+                self.steps.append(_Step(effect, term.size, moves, cells, merged))
 
     def products(self, effects: Floats, border: Floats, weights: Floats | None) -> Products:
         """Both arrays have a row for each column of the design. The border ends in the response."""
@@ -123,12 +157,11 @@ class Elimination:
             return Products(front, np.zeros((len(own), 0)), dense)
         others, width = effects[list(self.spans)], self.width
         shared = (left[:, None] * others).reshape(len(own), -1)
-        cells = sums_by(self._cell_of_row, len(self.steps[0].levels), shared)
+        cells = sums_by(self._cell_of_row, len(self.steps[0].cells.levels), shared)
         for columns, values in zip(self._columns, others):
-            dense[:width, width:] += sums_by(columns, width, weighted * values).T
+            dense[width:, :width] += sums_by(columns, width, weighted * values)
             pairs = others * (values if weights is None else values * weights)
             np.add.at(dense.ravel(), (columns * len(dense) + self._columns).ravel(), pairs.ravel())
-        dense[width:, :width] = dense[:width, width:].T
         return Products(front, cells, dense)
 
     def factorise(self, products: Products, root: Floats) -> "Factor":
@@ -148,18 +181,17 @@ class Elimination:
             rows.append(row)
             dense[width:, width:] -= row[count:] @ row[count:].T
             if width:
-                shared = cells[0] / row[0, step.levels]
-                links.append(link := self._link(step, shared))
-                dense[:width, :width] -= link.T @ link
-                dense[:width, width:] -= link.T @ row[count:].T
-                cells = cells[1:] - row[1:count, step.levels] * shared
+                shared = cells[0] / row[0, step.cells.levels]
+                links.append(link := step.cells.matrix(shared))
+                dense[:width, :width] -= step.cells.squared(link)
+                dense[width:, :width] -= row[count:] @ link
+                cells = cells[1:] - row[1:count, step.cells.levels] * shared
             if following:
                 front = front[1:, 1:] - row[1:count, None] * row[1:]
             if following and step.parents is not None:
                 front = sums_by(step.parents, following.size, front)
-                cells = sums_by(step.merged, len(following.levels), cells) if width else cells
+                cells = sums_by(step.merged, step.merged.max() + 1, cells) if width else cells
         if width:
-            dense[width:, :width] = dense[:width, width:].T
             self._scale_crossed(dense, root)
         triangle, failed = lapack.dpotrf(dense.T, overwrite_a=True)
         if failed:
@@ -167,17 +199,10 @@ class Elimination:
         logs = np.log(triangle.diagonal())
         return Factor(self, root, rows, links, triangle, logs, log_determinant)
 
-    def _link(self, step: _Step, values: Floats) -> Any:
-        """The matrix of a step's levels by the crossed columns."""
-        shape, cells = (step.size, self.width), step.size * self.width
-        if len(values) < _DENSE_FROM_SHARE * cells and cells * self.width > _DENSE_UP_TO_WORK:
-            return sparse.csr_array((values, (step.levels, step.places)), shape)
-        link = np.zeros(shape)
-        link[step.levels, step.places] = values
-        return link
-
     def _scale_crossed(self, dense: Floats, root: Floats) -> None:
         """Make it Λ'AΛ + I."""
+        if len(self.spans) > len(self.crossed):  # a term's effects mix, so both triangles count
+            dense[:] = np.tril(dense) + np.tril(dense, -1).T
         for _, size, effects in self.crossed:
             span = slice(self.spans[effects[0]].start, self.spans[effects[-1]].stop)
             block = root[effects.start : effects.stop, effects.start : effects.stop].T

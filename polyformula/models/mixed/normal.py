@@ -18,6 +18,8 @@ from polyformula.models.mixed.search import (
 )
 from polyformula.solver.rows import Floats
 
+_COSTLY_FROM = 500  # crossed columns, from which half of lme4's evaluations are worth saving
+
 
 class Evaluation(NamedTuple):
     factor: Factor
@@ -80,8 +82,15 @@ class NormalCriterion:
         """
         random = self.random
         bounded = np.where(random.is_diagonal, 0, -math.inf)
-        first = bobyqa(lambda x: self(random.from_written(x)), start, lower=bounded, limit=limit)
-        first = first._replace(point=random.from_written(first.point))
+        if random.plan.width >= _COSTLY_FROM and random.is_diagonal.all():
+            start = random.from_written(start)
+            first = bobyqa(self, start, self.scales(start) / 4, 4e-4, bounded, limit=limit)
+        else:
+            change = np.transpose([random.from_written(x) for x in np.eye(len(start))]).reshape(
+                2 * start.shape
+            )
+            first = bobyqa(lambda x: self(change @ x), start, lower=bounded, limit=limit)
+            first = first._replace(point=change @ first.point)
         starts = [size * random.is_diagonal for size in random.distant_sizes()]
         if starts or not is_least(self, first.point, self.scales(first.point)):
             starts += first.point, random.is_diagonal * 1.0
