@@ -20,6 +20,11 @@ from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+_LISTED_LAST = {
+    "Wilcoxon": name_list("conf.int estimate"),
+    "correlation": name_list("conf.int"),
+    "proportions": name_list("conf.int alternative method data.name"),
+}
 _BROOM = {"num df": "num.df", "denom df": "den.df"}
 
 
@@ -60,8 +65,8 @@ class HypothesisTest(ListReport):
     p_name: str | None = None  # the name that R leaves on the p-value
 
     def components(self) -> Iterable[str]:
-        # Only the t test has its interval in the middle.
-        return sorted(super().components(), key=lambda x: x == "conf.int" and not self.stderr)
+        last = next((x for words, x in _LISTED_LAST.items() if words in self.method), ())
+        return sorted(super().components(), key=lambda x: (1 + last.index(x)) if x in last else 0)
 
     def component(self, name: str) -> Any:
         if not {"statistic": self.statistics, "parameter": self.parameters}.get(name, True):

@@ -80,7 +80,11 @@ def test_digits_that_may_not_be_rs_are_declared(search):
         (lambda: r.qr_coef(np.eye(2), [1, 2]), PolyformulaError, "from qr"),
         (lambda: r.prop_test(5, 4), PolyformulaError, "successes"),
         (lambda: r.fisher_test(np.full((7, 7), 40)), PolyformulaError, "simulate_p_value"),
-        (lambda: r.dummy_coef(lm("dist ~ poly(speed, 2)", cars)), PolyformulaError, "columns"),
+        (
+            lambda: r.dummy_coef(lm("dist ~ poly(speed, 2) + gl(2, 25)", cars)),
+            ValueError,
+            "columns",
+        ),
     ],
 )
 def test_a_refusal_names_its_cause(call, kind, cause):

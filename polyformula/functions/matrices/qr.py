@@ -49,26 +49,32 @@ def qr(x: ObjectLike, tol: float = 1e-7) -> Reflections:
     for k in range(min(work.shape)):
         while k < rank and np.linalg.norm(work[k, k:]) < (limits[pivot[k]] or tol):
             work[k:], pivot[k:], rank = np.roll(work[k:], -1, 0), np.roll(pivot[k:], -1), rank - 1
-        normal, rest = work[k, k:], work[k + 1 :, k:]
+        normal = work[k, k:]
         if len(normal) == 1:  # the last row needs no mirror
             firsts[k:] = np.abs(work[k:, k])
         elif length := math.copysign(np.linalg.norm(normal), normal[0]):
             normal /= length
             normal[0] += 1
-            rest -= np.outer(rest @ normal / normal[0], normal)
+            _mirror(work[k + 1 :], normal)
             firsts[k], normal[0] = normal[0], -length
     packed = to_python(matrix_of(work.T, None if columns is None else columns[pivot], rows))
     return Reflections(qr=packed, rank=np.minimum(rank, len(values)), qraux=firsts, pivot=pivot + 1)
 
 
+def _mirror(rows: Floats, normal: Floats) -> None:
+    """Reflect the ends of contiguous rows, in place."""
+    if rows.size:
+        whole = np.append(np.zeros(rows.shape[1] - len(normal)), normal)
+        scipy.linalg.blas.dger(-1 / normal[0], whole, rows @ whole, a=rows.T, overwrite_a=True)
+
+
 def _reflected(qr: Decomposed, y: Floats, transposed: bool) -> Floats:
-    packed, result = np.asarray(qr["qr"]), y.copy()
+    packed, result = np.asarray(qr["qr"]), y.T.copy()
     if len(y) != len(packed):
         raise RError(f"`y` has {len(y)} rows, but the decomposition has {len(packed)}.")
     for k in range(min(qr["rank"], len(y) - 1))[:: 1 if transposed else -1]:
-        normal = np.append(qr["qraux"][k], packed[k + 1 :, k])
-        result[k:] -= np.outer(normal, normal @ result[k:] / normal[0])
-    return result
+        _mirror(result, np.append(qr["qraux"][k], packed[k + 1 :, k]))
+    return result.T
 
 
 def _projected(qr: Decomposed, y: Floats, within: bool) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from polyformula.calls.arguments import ArrayLike, Numbers, as_value
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import RError, departs_from_r, match_choice, warn
+from polyformula.errors import PolyformulaError, RError, departs_from_r, match_choice, warn
 from polyformula.functions.numerics.callbacks import one_number, with_arguments
 from polyformula.functions.numerics.one_variable import EPSILON, optimize
 from polyformula.functions.numerics.searches import Found, nelder_mead, variable_metric
@@ -28,6 +28,7 @@ _CONTROLS = {
     "lmm": 5,
     "factr": 1e7,
     "pgtol": 0,
+    "trace": 0,
 }
 
 
@@ -63,6 +64,8 @@ def optim(
         settings[match_choice(name, [*_CONTROLS], "control")] = as_scalar(
             as_floats(as_value(value, name))
         )
+    if settings["maxit"] < 1 or settings["trace"]:
+        raise PolyformulaError("`control` needs a maxit of 1 or more, and takes no trace.")
     scales = np.resize(settings["parscale"], len(start := as_floats(par)))
     bounds = np.array([np.resize(end, len(start)) / scales for end in (lower, upper)])
     height, slope = (each and with_arguments(each, more, named) for each in (fn, gr))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy.special import gammaln
 
 from polyformula.functions.random.stream import STREAM
 from polyformula.values.kinds import Floats
@@ -13,15 +14,16 @@ from polyformula.values.limits import check_size
 
 def random_tables(like: Floats, count: int) -> Floats:
     """Tables with the margins of this one, along the first axis."""
-    from scipy.stats import hypergeom
 
     @cache
     def outcomes(row: int, column: int, total: int) -> tuple[list[int], list[float]]:
-        """A cell's counts from the likeliest outwards, and their chances so far."""
+        """A cell's counts from the likeliest outwards, and their weights so far."""
         middle, reach = int(row * (column / total) + 0.5), 10 + 10 * int(min(row, column) ** 0.5)
         low, high = max(0, row + column - total, middle - reach), min(row, column, middle + reach)
         counts = sorted(range(low, high + 1), key=lambda k: abs(k - middle - 0.25))
-        return counts, np.exp(hypergeom.logpmf(counts, total, column, row)).cumsum().tolist()
+        cells = np.outer([1, -1, -1, 1], counts).T + [0, row, column, total - row - column]
+        logs = -gammaln(cells + 1).sum(axis=1)
+        return counts, np.exp(logs - logs[0]).cumsum().tolist()
 
     def table(uniform: Callable[[], float]) -> list[list[int]]:
         left, cells = list(columns), []

@@ -66,6 +66,8 @@ def format_(
     format: str | None = None,
 ) -> Value:
     """Values as text of one width, as they would print; dates in a `format` such as "%Y"."""
+    if x is None:
+        return text_of(["NULL"])
     if hasattr(x, "node"):
         return text_of(deparse_lines(x.node))
     if isinstance(x, pd.DataFrame):
@@ -193,8 +195,9 @@ def _fields(field: re.Match[str], vector: Vector) -> list[str]:
     _, flags, width, precision, kind = field.groups("")
     check_size(max(int(width or 0), int(precision[1:] or 0)), "sprintf()", 8190, "characters")
     as_words = f"%{'-' * ('-' in flags)}{width}"
-    if kind == "s":
-        return [f"{as_words}{precision}s" % ("NA" if x is None else x) for x in strings_of(vector)]
+    if kind == "s":  # R counts the width in bytes
+        form, texts = f"{as_words}{precision}s".encode(), strings_of(vector)
+        return [(form % ("NA" if x is None else x).encode()).decode(errors="ignore") for x in texts]
     if not kind or kind not in "diouxXfeEgG" or kind_of(vector) == "text":
         raise PolyformulaError(f"sprintf() cannot write {kind_of(vector)} with {field[0]!r}.")
     values = numbers(as_codes(vector, "sprintf()"))

@@ -17,8 +17,10 @@ from polyformula.text.numbers import format_numbers
 
 
 @r_function("dummy.coef", package="stats")
-def dummy_coef(object: FitWithDesign) -> "FullCoefficients":
+def dummy_coef(object: FitWithDesign) -> "FullCoefficients | dict[str, float]":
     """Each term's effect at each level of its factors. An aliased coefficient counts as 0."""
+    if not object.xlevels:  # as in R
+        return dict(zip(object.names, np.where(object.is_aliased, np.nan, object.estimates)))
     plan, terms = object.blueprint, {}
     labels = ["(Intercept)"] * object.terms.intercept + [*object.terms.labels]
     for label, term in zip(labels, plan.layout.terms):

@@ -39,6 +39,7 @@ from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, model_digits
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Floats
+from polyformula.values.to_python import with_attributes
 
 
 @r_function("nls", pairs=False, package="stats")
@@ -184,6 +185,21 @@ class NonlinearModel(WithScores, Likelihood):
         if kind == "pearson":
             return self.weighted_residuals / math.sqrt(self.dispersion)
         return self.working_residuals
+
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        values.attrs["unnamed"] = (0,)
+        return values
+
+    def _labelled(self, values: Floats, label: str) -> pd.Series:
+        named = self.as_named_in_r(self.frame.by_row(values), True)
+        return with_attributes(named, {"label": label})
+
+    def fitted_method(self) -> pd.Series:
+        return self._labelled(self.fitted_array, "Fitted values")
+
+    def residuals_method(self, type: str | None = None) -> pd.Series:
+        label = "Standardized residuals" if (type or "r").startswith("p") else "Residuals"
+        return self._labelled(self.residual_array(type), label)
 
     def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
         curve = self.problem.curve

@@ -24,3 +24,4 @@ c(e1071::kurtosis(cars$dist, type = 1), e1071::kurtosis(cars$dist, type = 2))
 summary(cars$dist)[["Median"]]
 rev(strsplit("hello", NULL)[[1]])
 c(sd(c(1, Inf)), sd(c(1, NaN)), var(c(1, NA)), sum(c(NaN, NA)), mean(c(Inf, -Inf)), sum(c(1, NaN)))
+c(sprintf("%-6s|", c("R²", NA)), formatC("R²", width = 5), format(NULL))
