@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.specification import specify
@@ -36,6 +36,8 @@ def fit_and_name(
             "lm() of the same formula: give that fit if you mean it."
         )
     require_residuals(fit, function)
+    if fit.frame.weights is not None or fit.frame.offset is not None:
+        departs_from_r(f"{function}() honours the fit's weights and offset, which R's may not.")
     return fit, deparse(name)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.errors import PolyformulaError, warn
+from polyformula.calls.caller import Caller
+from polyformula.errors import PolyformulaError, RError, departs_from_r, warn
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model
@@ -15,6 +16,7 @@ from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
 from polyformula.solver.rows import inner, multiply, residuals_and_gradient, weighted_squares
+from polyformula.syntax.deparse import deparse
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
@@ -44,6 +46,11 @@ def comparison_table(
         for k, fit in zip(numbers, fits)
     ]
     return AnovaTable(f"{title}\n\n{''.join(lines)}", numbers, columns)
+
+
+def written_names(fits: Sequence[object], caller: Caller) -> list[str]:
+    """How the user wrote each of the first arguments."""
+    return [deparse(caller.spell(fit, k, None, f"model{k + 1}")) for k, fit in enumerate(fits)]
 
 
 def differences(fits: Sequence[Fitted]) -> tuple[Floats, Floats]:
@@ -83,10 +90,11 @@ def check_comparable(fits: Sequence[Any], by_deviance: bool = True) -> None:
                 f"Models 1 and {number} have different families, so their deviances do not compare."
             )
         if fit.frame.count != first.frame.count:
-            raise PolyformulaError(
+            raise RError(
                 f"The models were fitted to different rows: model 1 has {first.frame.count} "
                 f"observations and model {number} has {fit.frame.count}. If missing values are the "
-                "cause, drop those rows from the data first."
+                "cause, drop those rows from the data first.",
+                in_r="models were not all fitted to the same size of dataset",
             )
         if not same_numbers(fit.response, first.response):
             raise PolyformulaError(
@@ -109,16 +117,22 @@ def nested_pairs(fits: Sequence[Factorised]) -> list[Factorised | None]:
                 f"Models {number - 1} and {number} {cause}are not nested, so they get no test. "
                 "Compare them with AIC()."
             )
+            departs_from_r("Models that are not nested get no test, where R prints one.")
     return found
 
 
 def judges(fits: Sequence[Factorised]) -> list[Factorised | None]:
     """For each line, the largest model that holds both of its own: its variance judges them."""
     by_size = sorted(fits, key=lambda fit: fit.df_residual)
-    return [
+    found = [
         large and next(fit for fit in by_size if fit is large or _is_nested(large, fit))
         for large in nested_pairs(fits)
     ]
+    if any(fit and fit is not by_size[0] for fit in found):
+        departs_from_r(
+            "A pair is tested by the largest model that holds it, not R's largest of all."
+        )
+    return found
 
 
 def same_numbers(first: Floats, second: Floats) -> bool:

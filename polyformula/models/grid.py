@@ -1,7 +1,7 @@
 """Grids of points at which to ask a fit for values, and averages over them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from polyformula.design.matrix.rows import Design
-from polyformula.errors import PolyformulaError, match_choice, suggestion
+from polyformula.errors import PolyformulaError, match_choice, suggestion, warn
 from polyformula.models.arguments import number_array
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.typical import Column, columns_read, predictor_columns, term_columns
@@ -55,6 +55,8 @@ class Grid:
     points: Points
     counts: Floats  # the weight of the data in each point's cell
     nests: Mapping[str, list[str]]  # for a nested factor, those within which it lies
+    # The order of a variable's values, where nesting hides it. Elsewhere they count as they come.
+    orders: Mapping[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -76,7 +78,8 @@ class Grid:
         found = np.zeros(len(self), np.int64)
         for name in reversed(list(names)):
             if not isinstance(value := self.points[name], Array):
-                codes = pd.factorize(sort_keys(value))[0]
+                known = self.orders.get(name, np.empty(0))
+                codes = pd.factorize(np.concatenate([known, sort_keys(value)]))[0][len(known) :]
                 found = pd.factorize(found * (codes.max() + 1) + codes, sort=True)[0]
         return found
 
@@ -96,7 +99,7 @@ class Grid:
         matrix = sparse.csr_array((shares[used], (own[used], used)), (len(totals), len(self)))
         points = rows_of({x: self.points[x] for x in names}, np.unique(own, return_index=True)[1])
         nests = {name: outer for name, outer in self.nests.items() if name in names}
-        return Grid(points, np.bincount(own, self.counts), nests), matrix
+        return Grid(points, np.bincount(own, self.counts), nests, self.orders), matrix
 
     def shares(self, over: list[str], weights: Any = "equal") -> Floats:
         """Each point's weight in an average over these variables, up to a constant."""
@@ -136,6 +139,12 @@ def reference_grid(fit: LinearPredictor, at: Mapping[str, Any], reduce: Any = Tr
     frame, reads = fit.frame, [columns_read(fit.frame, k) for k in range(len(fit.frame.values))]
     columns = {x: y for x, y in predictor_columns(fit).items() if any(x in each for each in reads)}
     for name in at.keys() - columns.keys():
+        if name in predictor_columns(fit):
+            warn(
+                f"As in R, `at` does not reach the fit's `offset=`, so '{name}' is not used. Give "
+                "emmeans() its own `offset`."
+            )
+            continue
         hint = suggestion(str(name), columns)
         raise PolyformulaError(f"`at` has '{name}', which is no predictor.{hint}")
     cut = {x for k in fit.blueprint.codings if type(frame.values[k]) is Factor for x in reads[k]}
@@ -168,7 +177,8 @@ def reference_grid(fit: LinearPredictor, at: Mapping[str, Any], reduce: Any = Tr
         exists &= counts([name, *outer]) > 0
     if not exists.any():
         raise PolyformulaError("`at` pairs nested factors in a way that the data does not.")
-    return replace(grid, counts=counts(list(codes), fit.case_weights)).rows(exists)
+    orders = {name: pd.unique(sort_keys(points[name])) for name in codes if grid.nests}
+    return replace(grid, counts=counts(list(codes), fit.case_weights), orders=orders).rows(exists)
 
 
 def design_at(fit: LinearPredictor, points: Points) -> tuple[Design, Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, overload
+from typing import Annotated, Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,12 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import warn
 from polyformula.models.arguments import FromZero
-from polyformula.models.comparison import same_numbers
-from polyformula.models.protocols.factorised import FactorisedFit
+from polyformula.models.comparison import same_numbers, written_names
+from polyformula.models.protocols.factorised import FactorisedFit, least_squares
 from polyformula.models.protocols.fitted import FitWithLikelihood, Likelihood
-from polyformula.models.protocols.model import generic
+from polyformula.models.protocols.model import generic, needs
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
-from polyformula.syntax.deparse import deparse
 from polyformula.text.numbers import format_number
 
 
@@ -28,6 +27,10 @@ class LogLikelihood(Report, float):
     _EXTRAS = ("df",)
 
     df: int
+    bic_count: int
+
+    def log_likelihood(self) -> tuple[float, int]:
+        return float(self), self.df
 
     @property
     def attrs(self) -> dict[str, int]:
@@ -45,36 +48,49 @@ class LogLikelihood(Report, float):
 
 @r_function("logLik", package="stats")
 @generic
-def logLik(object: FitWithLikelihood, **options: Any) -> LogLikelihood:
-    """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`."""
+def logLik(object: FitWithLikelihood, REML: bool | None = None, **options: Any) -> LogLikelihood:
+    """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`.
+
+    `REML` asks for the restricted one.
+    """
     value, df = object.log_likelihood()
+    count = object.bic_count
+    if REML:
+        fit, count = least_squares(object, "object"), object.df_residual
+        log_volume = np.linalg.slogdet(fit.root[fit.kept])[1]
+        # The constant of the weights stays; the rest counts the residual degrees of freedom.
+        n, spread = fit.observations, math.log(2 * math.pi * fit.deviance) + 1
+        value += (n * (spread - math.log(n)) - count * (spread - math.log(count))) / 2 + log_volume
     result = LogLikelihood(value)
-    result.df = df
+    result.df, result.bic_count = df, count
     return result
 
 
+_Judged: TypeAlias = Annotated[
+    Likelihood, needs((Likelihood, LogLikelihood), "a model with a likelihood")
+]
+
+
 @overload
-def AIC(object: Likelihood, *, k: float = 2) -> float: ...
+def AIC(object: Likelihood | LogLikelihood, *, k: float = 2) -> float: ...
 @overload
 def AIC(
     object: Likelihood, other: Likelihood, /, *more: Likelihood, k: float = 2
 ) -> pd.DataFrame: ...
 @r_function("AIC", package="stats")
-def AIC(
-    object: FitWithLikelihood, *others: FitWithLikelihood, k: float = 2
-) -> float | pd.DataFrame:
+def AIC(object: _Judged, *others: _Judged, k: float = 2) -> float | pd.DataFrame:
     """Akaike's information criterion, with penalty `k` a parameter; a table for several models."""
     return _criterion("AIC", (object, *others), lambda fit: k, Caller())
 
 
 @overload
-def BIC(object: Likelihood) -> float: ...
+def BIC(object: Likelihood | LogLikelihood) -> float: ...
 @overload
 def BIC(object: Likelihood, other: Likelihood, /, *more: Likelihood) -> pd.DataFrame: ...
 @r_function("BIC", package="stats")
-def BIC(object: FitWithLikelihood, *others: FitWithLikelihood) -> float | pd.DataFrame:
+def BIC(object: _Judged, *others: _Judged) -> float | pd.DataFrame:
     """The Bayesian information criterion; a table for several models."""
-    return _criterion("BIC", (object, *others), lambda fit: math.log(fit.observations), Caller())
+    return _criterion("BIC", (object, *others), lambda fit: math.log(fit.bic_count), Caller())
 
 
 @r_function("extractAIC", package="stats")
@@ -90,12 +106,15 @@ def _criterion(
     values = [penalty(fit) * df - 2 * value for fit, (value, df) in zip(fits, likelihoods)]
     if len(fits) == 1:
         return values[0]
-    first, *others = (np.sort(fit.response[fit.counted]) for fit in fits)
+    models: list[Any] = [fit for fit in fits if isinstance(fit, Likelihood)]
+    first, *others = [np.sort(fit.response[fit.counted]) for fit in models] or [np.empty(0)]
     if any(len(other) != len(first) for other in others):
         warn(
             f"The models were fitted to different numbers of rows, so their {name}s do not compare."
         )
     elif not all(same_numbers(other, first) for other in others):
         warn(f"The models have different responses or rows, so their {name}s do not compare.")
-    labels = [deparse(caller.spell(fit, k, None, f"model{k + 1}")) for k, fit in enumerate(fits)]
-    return pd.DataFrame({"df": [df for _, df in likelihoods], name: values}, labels)
+    elif len({tuple(x.names) if getattr(x, "is_restricted", 0) else 0 for x in models}) > 1:
+        warn(f"Under REML, {name}s compare only between fits with the same fixed terms. Use ML.")
+    columns = {"df": [df for _, df in likelihoods], name: values}
+    return pd.DataFrame(columns, written_names(fits, caller))

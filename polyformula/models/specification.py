@@ -42,10 +42,13 @@ class Specification:
     settings: dict[str, Any]  # the other arguments that were given, by their Python names
     spelling: dict[str, Node]  # how each argument was written, in the order of the call
     sources: dict[str, str] = field(default_factory=dict)  # the Python behind the data and vectors
+    unnamed: tuple[str, ...] = ()  # R shows some calls as they were written
 
     @property
     def call(self) -> Call:
-        names = tuple(name.replace("_", ".") for name in self.spelling)
+        names = tuple(
+            None if x in self.unnamed else x.rstrip("_").replace("_", ".") for x in self.spelling
+        )
         return Call(self.function, tuple(self.spelling.values()), names)
 
     def terms(self, accepted: Special = Special.NONE) -> Terms:
@@ -205,7 +208,7 @@ def specify(
     specification = Specification(
         function,
         node,
-        Scope(None, outside_variables(env, caller)),
+        Scope(None, outside_variables(env, caller), formula=formula),
         {},
         {"formula": Name(variable) if variable else node},
     )

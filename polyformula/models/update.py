@@ -13,6 +13,7 @@ from polyformula.errors import quietly
 from polyformula.models.arguments import ByName
 from polyformula.models.protocols.model import Model, any_fit
 from polyformula.models.specification import arguments_of, parse_formula
+from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, variable_names
@@ -44,6 +45,8 @@ def update(
     """
     if isinstance(object, str) and not changes:
         return Source.of(update_formula(parse_formula(object), parse_formula(formula)))  # type: ignore[return-value]
+    if formula is None and isinstance(object, Report) and hasattr(type(object), "update"):
+        return object.update(**changes)  # type: ignore[attr-defined]
     fit = any_fit(object, "object")
     arguments = arguments_of(fit.FITTER or fit.specification.function, changes)
     change = None if formula is None else parse_formula(formula)

@@ -5,12 +5,15 @@ from typing import Any, Literal, Protocol, TypeVar, overload
 
 import pandas as pd
 
+from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, RFunction, r_function
 from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
 from polyformula.models.arguments import Data, Level, Picked, Values, places_among
+from polyformula.models.comparison import written_names
 from polyformula.models.multivariate.fit import (
     FitsWithCoefficients,
     FitsWithValues,
@@ -84,7 +87,8 @@ def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     """
     for fit in (object, *others) if others else ():
         if hasattr(type(fit), "compare"):  # it compares with models of other kinds too
-            return fit.compare((object, *others), **options)  # type: ignore[attr-defined]
+            fits = (object, *others)
+            return fit.compare(fits, written_names(fits, Caller()), **options)  # type: ignore[attr-defined]
     return object.anova(*others, **options)
 
 
@@ -146,17 +150,29 @@ def predict(
 @r_function("coef", "coefficients", reach=Reach.SUMMARY, package="stats")
 @generic
 def coef(
-    object: Parametric | ModelSummary, *arguments: Any, **options: Any
+    object: Parametric | ModelSummary, *arguments: Any, complete: bool | None = None, **options: Any
 ) -> pd.Series | pd.DataFrame:
-    """A model's coefficients, with NaN where aliased, or a summary's table of them."""
+    """A model's coefficients, or a summary's table of them.
+
+    Aliased ones are NaN if `complete`, which is the default except for `aov`.
+    """
     if arguments:
         raise PolyformulaError("coef() of this model takes no other argument.")
-    if isinstance(object, Report) and hasattr(type(object), "coefficients"):
-        return object.coefficients
-    return with_coefficients(object, "object").coefficients
+    if not (isinstance(object, Report) and hasattr(type(object), "coefficients")):
+        with_coefficients(object, "object")
+    return object.coefficients if _is_complete(object, complete) else object.coefficients.dropna()
 
 
-@r_function("confint", package="stats", ignores=("conf.level", "alpha"))
+def _is_complete(fit: Any, complete: bool | None) -> bool:
+    return getattr(type(fit), "SHOWS_ALIASED", True) if complete is None else complete
+
+
+@r_function(
+    "confint",
+    effects_with={("method", "boot"): Effect.DRAWS},
+    package="stats",
+    ignores=("conf.level", "alpha"),
+)
 def confint(
     object: Report, parm: Picked = None, level: Level = 0.95, **options: Any
 ) -> pd.DataFrame:
@@ -179,10 +195,12 @@ def confint_default(
 
 @r_function("vcov", package="stats")
 @generic
-def vcov(object: FitsWithCoefficients, complete: bool = True, **options: Any) -> pd.DataFrame:
-    """The covariance matrix of the coefficients; without the aliased ones unless `complete`."""
+def vcov(
+    object: FitsWithCoefficients, complete: bool | None = None, **options: Any
+) -> pd.DataFrame:
+    """The covariance matrix of the coefficients; `complete` is as in `coef`."""
     matrix = object.covariance()
-    return matrix if complete else matrix.iloc[object.kept, object.kept]
+    return matrix if _is_complete(object, complete) else matrix.iloc[object.kept, object.kept]
 
 
 @r_function("fitted", "fitted.values", reach=Reach.SUMMARY, package="stats")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polyformula.errors import quietly
+from polyformula.errors import departs_from_r, quietly
 from polyformula.inference.fit_arguments import require_residuals
 from polyformula.inference.projection import Projection
 from polyformula.inference.selection.submodels import refit
@@ -20,6 +20,8 @@ from polyformula.values.kinds import Floats, computed
 def curvature_tests(fit: Factorised, terms: Sequence[int], with_tukey: bool) -> AnovaTable:
     """t tests, or for a glm those of deviance, of main effects. Only plain numbers have one."""
     require_residuals(fit, "residualPlots")
+    if fit.frame.weights is not None or isinstance(fit, Scored) and fit.dispersion != 1:
+        departs_from_r("These tests honour the fit's weights and dispersion; car's do not.")
     rows = {}
     for term in terms:
         (variable,), label = fit.terms.terms[term], fit.terms.labels[term]

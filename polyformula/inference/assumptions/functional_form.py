@@ -6,7 +6,7 @@ import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
 from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.projection import Projection
@@ -60,6 +60,8 @@ def resettest(
     if not (df1 and df2 and fit.terms.terms):
         cause = "leave no residual degrees of freedom" if not df2 else "add nothing to the model"
         raise PolyformulaError(f"The powers {cause}, so there is nothing to test.")
+    if df1 < len(extra) and type == "regressor":
+        departs_from_r("Powers that add no column take no degrees of freedom; lmtest counts them.")
     statistic = explained / df1 / (rss / df2)
     p = float(f_p(statistic, df1, df2))
     return HypothesisTest("RESET test", name, {"RESET": statistic}, p, {"df1": df1, "df2": df2})

@@ -13,7 +13,7 @@ from polyformula.calls.arguments import count, number
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.random.distributions import rnorm
 from polyformula.functions.random.sampling import sample
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
@@ -69,6 +69,8 @@ def dwtest(
         )
     if fit.df_residual < 2:
         raise PolyformulaError("dwtest() needs at least 2 residual degrees of freedom.")
+    if exact and rows >= _APPROXIMATE_FROM_ROWS:
+        departs_from_r("On this many rows, lmtest's exact p-value loses digits.")
     order = row_order(fit, order_by, caller, data, env)
     residuals = fit.working_residuals[order]
     statistic = float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.calls.registry import required_function
+from polyformula.errors import PolyformulaError, RError, departs_from_r, match_choice
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.models.arguments import Covariance, FlagOrText, Values, number_array, places_among
 from polyformula.models.covariances import coefficient_labels
@@ -74,6 +75,12 @@ def linearHypothesis(
     return AnovaTable(heading, ["1", "2"], columns)
 
 
+@r_function("matchCoefs", package="car")
+def matchCoefs(model: FitWithCoefficients, pattern: str) -> list[str]:
+    """The names of the coefficients that match a regular expression, for `linearHypothesis`."""
+    return list(required_function("grep").door(pattern, model.names, value=True))
+
+
 def for_tests(
     model: Fit, test: str | None, vcov: Covariance, white_adjust: bool | str = False
 ) -> Fit:
@@ -89,9 +96,10 @@ def for_tests(
 
 def check_testable(fit: Parametric, singular_ok: bool, needs_df: bool) -> None:
     if not singular_ok and fit.is_aliased.any():
-        raise PolyformulaError(
+        raise RError(
             f"The model has aliased coefficients, such as {fit.names[fit.is_aliased.argmax()]}. "
-            "Remove their terms, or pass singular_ok=True."
+            "Remove their terms, or pass singular_ok=True.",
+            in_r="there are aliased coefficients in the model",
         )
     if not fit.df_tests or needs_df and not fit.df_residual:
         raise PolyformulaError(
@@ -125,6 +133,7 @@ def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Flo
         matrix = np.atleast_2d(number_array(hypothesis, "hypothesis_matrix"))
         sides, labels = np.zeros(len(matrix)), coefficient_labels(hypothesis)
         if labels and labels != names and not set(labels).isdisjoint(names):
+            departs_from_r("The columns of the hypothesis go by name, where car takes their order.")
             matrix = matrix @ np.eye(len(names))[places_among(names, labels, "coefficient")]
     if matrix.shape[1:] != (len(names),) or not matrix.size:
         raise PolyformulaError(

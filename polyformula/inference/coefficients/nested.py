@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.coefficients.hypotheses import (
@@ -13,28 +14,31 @@ from polyformula.inference.coefficients.hypotheses import (
     for_tests,
     wald_columns,
 )
-from polyformula.models.arguments import Covariance
+from polyformula.inference.selection.submodels import refit
+from polyformula.models.arguments import Covariance, Picked, places_among
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson
-from polyformula.models.protocols.factorised import Factorised, LeastSquares
-from polyformula.models.protocols.model import needs
+from polyformula.models.protocols.factorised import Factorised, LeastSquares, factorised
+from polyformula.models.protocols.model import Model
 from polyformula.models.protocols.uncertainty import WaldTest
+from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
 from polyformula.reports.anova_table import AnovaTable
 
-_Compared: TypeAlias = Annotated[
-    Factorised, needs(Factorised, "two or more models from lm() or glm()")
-]
+_Compared: TypeAlias = Factorised | Picked
 
 
 @r_function("lrtest", package="lmtest")
-def lrtest(*fits: _Compared) -> AnovaTable:
-    """Likelihood ratio tests of two or more `lm` or `glm` fits, each against the one before.
+def lrtest(*models: _Compared) -> AnovaTable:
+    """Likelihood ratio tests of `lm` or `glm` fits, each against the one before.
+
+    In place of a later fit may stand a formula that updates the one before, or terms to drop from
+    it. A lone fit is tested against its intercept.
 
     As in `anova`, the fits must share their rows, response and weights, and a pair that is not
     nested gets a warning and no test, where lmtest gives one.
     """
-    _check_fits(fits, "lrtest")
+    fits = _fits(models, "lrtest")
     likelihoods, parameters = np.array([fit.log_likelihood() for fit in fits]).T
     if not np.isfinite(likelihoods).all():
         raise PolyformulaError(
@@ -52,16 +56,18 @@ def lrtest(*fits: _Compared) -> AnovaTable:
 
 @r_function("waldtest", package="lmtest")
 def waldtest(
-    *fits: _Compared, vcov: Covariance = None, test: Literal["F", "Chisq"] = "F"
+    *models: _Compared, vcov: Covariance = None, test: Literal["F", "Chisq"] = "F"
 ) -> AnovaTable:
     """Wald tests that the coefficients which only the larger of each two fits has are zero.
+
+    The models are as in `lrtest`.
 
     Parameters
     ----------
     vcov
         As in `summary`. A matrix is the larger one's, of two fits.
     """
-    _check_fits(fits, "waldtest")
+    fits = _fits(models, "waldtest")
     if len(fits) > 2 and not (isinstance(vcov, str | None) or callable(vcov)):
         raise PolyformulaError(
             "For more than two models, `vcov` must be a name or a function, as vcovHC is."
@@ -84,16 +90,22 @@ def _are_nested(fits: Sequence[Factorised]) -> list[bool]:
     return [x is not None and agree >= 0 for x, agree in zip(nested_pairs(fits), thetas * ranks)]
 
 
-def _check_fits(fits: Sequence[Any], function: str) -> None:
-    if len(fits) < 2:
-        raise PolyformulaError(
-            f'{function}() needs two or more fits. Make a smaller one, as in update(fit, ". ~ 1").'
-        )
+def _fits(models: Sequence[Any], function: str) -> list[Factorised]:
+    fits = [factorised(next(iter(models), None), "object")]
+    for given in models[1:] or [". ~ 1"]:
+        last, labels = fits[-1], fits[-1].terms.labels
+        if isinstance(given, Model):
+            fits.append(factorised(given, "..."))
+            continue
+        if not (isinstance(given, str) and "~" in given):
+            given = " - ".join(["~ .", *(labels[k] for k in places_among(labels, given, "term"))])
+        fits.append(refit(last, last.updated_formula(parse_formula(given)), Caller()))
     if len({(isinstance(fit, LeastSquares), _within(fit)) for fit in fits}) > 1:
         raise PolyformulaError(
             f"{function}() compares fits from lm(), or fits from glm() of one family and link."
         )
     check_comparable(fits, by_deviance=False)
+    return fits
 
 
 def _within(fit: Any) -> Family:

@@ -4,7 +4,7 @@ The models compute them, as `vcov=` does. These functions give them as R's matri
 """
 
 import math
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from polyformula.calls.arguments import count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, quietly
+from polyformula.errors import PolyformulaError, match_choice, quietly
 from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.beside import row_order
 from polyformula.models.covariances import kind_of_covariance, with_kind
@@ -27,12 +27,19 @@ from polyformula.values.kinds import Floats
 
 @r_function("vcovHC", package="sandwich")
 @generic
-def vcovHC(x: FitWithScores, type: WhiteType = "HC3", **options: Any) -> pd.DataFrame:
+def vcovHC(x: FitWithScores, type: str | None = None, **options: Any) -> pd.DataFrame:
     """The heteroscedasticity-consistent covariance of an `lm` or `glm` fit's coefficients.
 
-    Aliased coefficients and rows of zero weight are left out. "const" is always the usual `vcov`.
+    Aliased coefficients and rows of zero weight are left out. `type` is "HC3" by default, or "HC0"
+    to "HC5", or "const", which is always the usual `vcov`.
     """
-    return _covariance(x, x.white(type))
+    return _covariance(x, x.white(match_choice(type or "HC3", get_args(WhiteType), "type")))
+
+
+@r_function("sandwich", package="sandwich")
+def sandwich(x: FitWithScores, *, adjust: bool = False) -> pd.DataFrame:
+    """`vcovHC` of type "HC0" or, with `adjust`, "HC1"."""
+    return _covariance(x, x.white("HC1" if adjust else "HC0"))
 
 
 @r_function("hccm", package="car")
@@ -40,7 +47,7 @@ def hccm(
     model: LinearFit, type: Literal["hc3", "hc0", "hc1", "hc2", "hc4"] = "hc3"
 ) -> pd.DataFrame:
     """car's name for `vcovHC` of an `lm` fit."""
-    return vcovHC(model, type.upper())  # type: ignore[arg-type]
+    return vcovHC(model, type.upper())
 
 
 @r_function("vcovCL", package="sandwich")

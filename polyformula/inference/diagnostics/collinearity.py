@@ -9,11 +9,12 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.inference.fit_arguments import FitOrFormula
 from polyformula.models.arguments import ByName, Data
 from polyformula.models.linear.fit import LinearModel
-from polyformula.models.protocols.factorised import FactorisedFit, factorised
+from polyformula.models.protocols.factorised import Factorised, factorised
+from polyformula.models.protocols.linear_predictor import FitWithDesign
 from polyformula.models.specification import specify
 from polyformula.reports.report import ListReport
 from polyformula.reports.source import Source
@@ -29,24 +30,32 @@ _NOISE = 1e-9
 
 
 @r_function("vif", package="car")
-def vif(mod: FactorisedFit) -> pd.Series | pd.DataFrame:
-    """car's variance inflation factors, one a term, for an `lm` or `glm` fit.
+def vif(mod: FitWithDesign) -> pd.Series | pd.DataFrame:
+    """car's variance inflation factors, one a term, for a linear, generalized or mixed model.
 
     If a term has several columns, the result is a table of Fox and Monette's generalized factors.
     Aliased coefficients are an error, as in R: `alias` shows their cause.
     """
     fit = mod
     if fit.is_aliased.any():
-        raise PolyformulaError(
-            "There are aliased coefficients in the model. See them with alias(), and drop them."
+        raise RError(
+            "There are aliased coefficients in the model. See them with alias(), and drop them.",
+            in_r="there are aliased coefficients in the model",
         )
     labels = object_index(fit.terms.labels)
     if len(labels) < 2:
-        raise PolyformulaError("The model has fewer than 2 terms, so nothing inflates a variance.")
+        raise RError(
+            "The model has fewer than 2 terms, so nothing inflates a variance.",
+            in_r="model contains fewer than 2 terms",
+        )
     if not fit.terms.intercept:
         warn("No intercept: vifs may not be sensible.")
     # The first direction of Q is the intercept's: without it, the columns are centred.
-    centred = fit.factorisation.written[int(fit.terms.intercept) :]
+    first = int(fit.terms.intercept)
+    if isinstance(fit, Factorised):
+        centred = fit.factorisation.written[first:]
+    else:  # any root of the inverse of the slopes' covariance serves as well
+        centred = np.pad(np.linalg.pinv(fit.root[first:]), ((0, 0), (first, 0)))
     owned = [fit.blueprint.layout.assign == term + 1 for term in range(len(labels))]
     logs = [_log_volume(centred[:, own]) + _log_volume(fit.root[own].T) for own in owned]
     inflations, df = np.exp(2 * np.array(logs)), np.sum(owned, axis=1)

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
+from polyformula.errors import departs_from_r
+from polyformula.functions.random.stream import STREAM
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.tails import f_p, t_quantile, two_sided_p
@@ -93,6 +95,9 @@ class Simultaneous:
         from scipy.stats import qmc
 
         check_size(self.size, 'adjust="mvt"', _MOST_MVT, "joint tests")
+        if self.size > 2:
+            STREAM.lose()
+            departs_from_r('R simulates the "mvt" adjustment, so its third decimal varies.')
         left, sizes, _ = np.linalg.svd(self._directions(), full_matrices=False)
         rank = self.rank
         points = special.ndtri(qmc.Sobol(rank, seed=1).random_base2(16) + 2.0**-31)

@@ -5,7 +5,7 @@ Averaging and contrasting each make another such grid, so every verb works on an
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Annotated, Any, Literal
@@ -14,22 +14,25 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polyformula.calls.arguments import Numbers, Strings, as_value
+from polyformula.calls.arguments import Numbers, Strings, as_value, flag
 from polyformula.calls.function import RFunction, r_method
+from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError
 from polyformula.inference.means.adjustments import Adjustment, Simultaneous, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
-from polyformula.inference.means.scales import Scale
+from polyformula.inference.means.joint import joint_table, joint_test
+from polyformula.inference.means.lists import MeansList
+from polyformula.inference.means.scales import Scale, scale_named
 from polyformula.inference.means.table import MeansTable
 from polyformula.models.arguments import Level, Picked, Positive
 from polyformula.models.grid import Grid, Points, rows_of
-from polyformula.models.protocols.uncertainty import Uncertainty
+from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
 from polyformula.syntax.grammar import DECIMAL_PATTERN
 from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, labelled, strings_of
-from polyformula.values.kinds import Floats
+from polyformula.values.kinds import Floats, List
 from polyformula.values.limits import check_size
 
 _NUMBER = re.compile(f"[-+]?{DECIMAL_PATTERN}")
@@ -88,8 +91,7 @@ class MarginalMeans(Report):
     grid: Grid
     values: Floats
     functions: Floats  # their gradients, in the fit's stable coordinates
-    uncertainty: Uncertainty
-    undetermined: Callable[[Floats], Any]
+    fit: Parametric  # under the uncertainty that suits these
     name: str
     scale: Scale | None
     settings: SummaryOptions = SummaryOptions(infer=(False, False))
@@ -109,9 +111,28 @@ class MarginalMeans(Report):
         return replace(self, grid=grid, values=values, functions=functions, **changes)
 
     def with_settings(self, function: str, options: dict[str, Any], *more: Any) -> "MarginalMeans":
+        options, scale = dict(options), self.scale
+        if (tran := options.pop("tran", None)) is not None:
+            scale = scale_named(tran, scale)
         settings = self.settings.changed(function, options, *more)
         self.grid.checked(settings.by)
-        return replace(self, settings=settings)
+        return replace(self, settings=settings, scale=scale)
+
+    def update(self, **options: Any) -> "MarginalMeans":
+        """With other defaults for `summary`."""
+        return self.with_settings("update", options)
+
+    def rows(self, places: Any) -> "MarginalMeans":
+        """Some of the estimates, as one family."""
+        return replace(
+            self,
+            grid=self.grid.rows(places),
+            values=self.values[places],
+            functions=self.functions[places],
+            settings=replace(self.settings, by=()),
+            pairs_within=None,
+            ratio_points=rows_of(self.ratio_points, places),
+        )
 
     def summary(self, *arguments: Any, **options: Any) -> MeansTable:
         """The table; see `polyformula.emmeans` for the options."""
@@ -124,9 +145,24 @@ class MarginalMeans(Report):
             raise PolyformulaError("Marginal means take no `parm`. Give `level` by name.")
         return self.summary(**{"infer": (True, False), "level": level} | options)
 
-    def test(self, null: Any = 0, **options: Any) -> MeansTable:
+    def test(self, null: Any = 0, joint: bool = False, **options: Any) -> MeansTable:
         """The table with tests against `null`, which is on the scale of the link."""
-        return self.summary(**{"infer": (False, True), "null": null} | options)
+        if not flag(joint, "joint"):
+            return self.summary(**{"infer": (False, True), "null": null} | options)
+        for name in options.keys() - {"by"}:
+            raise unknown_argument("test", name, ["null", "joint", "by"])
+        asked = self.with_settings("test", {"null": null} | options)
+        by, values = list(asked.settings.by), self.values - asked._null()
+        groups = self.grid.groups(by)
+        members = [groups == k for k in range(groups.max() + 1)]
+        tests = [joint_test(self.fit, self.functions[rows], values[rows]) for rows in members]
+        return joint_table(self.grid.averaged(by)[0], [], tests)
+
+    def _null(self) -> Floats:
+        null, sizes = self.settings.null, np.bincount(self.grid.groups(self.settings.by))
+        if len(null) not in (1, len(self.values), *sizes):
+            raise PolyformulaError("`null` needs one number, or one for each estimate.")
+        return np.resize(null, len(self.values))
 
     def pairs(self, reverse: bool = False, **options: Any) -> "MarginalMeans":
         """All differences, with Tukey's adjustment."""
@@ -138,7 +174,8 @@ class MarginalMeans(Report):
         method: Any = "eff",
         interaction: Annotated[Any, _families] = False,
         *,
-        simple: Strings = None,
+        simple: Any = None,
+        combine: bool = False,
         name: str = "contrast",
         ref: Picked = None,
         reverse: bool = False,
@@ -149,8 +186,16 @@ class MarginalMeans(Report):
     ) -> "MarginalMeans":
         """Contrasts within each `by` group; see `polyformula.contrast`."""
         grid, chosen = self.grid, FamilyOptions(ref, reverse, exclude, include, max_degree)
-        if simple:
-            options["by"] = [x for x in grid.points if x not in grid.checked(simple)]
+        if (sets := _simple_sets(simple, grid)) is not None:
+            if isinstance(sets, list):
+                shape = vars(chosen) | options
+                each = [
+                    self.contrast(method, interaction, simple=x, name=name, **shape) for x in sets
+                ]
+                if combine:
+                    return _stacked(each).with_settings("contrast", options)
+                return MeansList({f"simple contrasts for {x.contrasted}": x for x in each})  # type: ignore[return-value]
+            options["by"] = [x for x in grid.points if x not in grid.checked(sets)]
         asked = self.with_settings("contrast", options).settings
         by, groups = list(asked.by), grid.groups(asked.by)
         own = [x for x in grid.points if x not in by]
@@ -197,11 +242,11 @@ class MarginalMeans(Report):
         )
 
     def _table(self) -> MeansTable:
-        settings, loadings = self.settings, self.uncertainty.loadings(self.functions)
-        known = ~(self.undetermined(self.functions) | np.isnan(self.values))
+        settings, loadings = self.settings, self.fit.uncertainty.loadings(self.functions)
+        known = ~(self.fit.undetermined(self.functions) | np.isnan(self.values))
         df = np.full(len(known), settings.df or np.nan)
         if settings.df is None:
-            df[known] = self.uncertainty.df_of(self.functions[known])
+            df[known] = self.fit.uncertainty.df_of(self.functions[known])
         side, method = settings.side, settings.adjust
         groups = self.grid.groups(settings.by)
         method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
@@ -213,12 +258,16 @@ class MarginalMeans(Report):
         families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
         scale = self.scale if settings.type == "response" else None
         back: Any = scale.back if scale else np.asarray
-        values, errors = self.values, self.uncertainty.lengths(loadings)
+        values, errors = self.values, self.fit.uncertainty.lengths(loadings)
         columns = {scale.label if scale else self.name: back(values), "SE": errors, "df": df}
         if scale:
             columns["SE"] = errors * np.abs(scale.slope(values))
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"]
-        notes = [*notes[: len(self.averaged)], *self.remarks, *_line("{}", self.uncertainty.remark)]
+        notes = [
+            *notes[: len(self.averaged)],
+            *self.remarks,
+            *_line("{}", self.fit.uncertainty.remark),
+        ]
         if self.scale and self.scale.name and not scale:
             notes.append(f"Results are given on the {self.scale.shown} (not the response) scale.")
         is_normal, scale_name = np.isinf(df[known]).all(), scale.name if scale else ""
@@ -233,9 +282,7 @@ class MarginalMeans(Report):
             notes += _line("Conf-level adjustment: {}", note(families, "estimates"))
             notes += _line("Intervals are back-transformed from the {} scale", scale_name)
         if settings.infer[1]:
-            if len(settings.null) not in (1, len(values), *np.bincount(groups)):
-                raise PolyformulaError("`null` needs one number, or one for each estimate.")
-            null, p = np.resize(settings.null, len(values)), np.full(len(values), np.nan)
+            null, p = self._null(), np.full(len(values), np.nan)
             t = (values - null) / errors
             members = [rows[~np.isnan(t[rows])] for rows in members]
             families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
@@ -259,11 +306,45 @@ class MarginalMeans(Report):
     def as_value(self) -> pd.DataFrame:
         return self.to_frame()
 
+    def as_data_frame(self) -> pd.DataFrame:
+        return self.summary().as_data_frame()
+
     def to_frame(self) -> pd.DataFrame:
         return self.summary().to_frame()
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return self.summary().render(digits)
+
+
+def _simple_sets(simple: Any, grid: Grid) -> Any:
+    """A tuple of variables to contrast together, or a list of such tuples."""
+    if simple is None:
+        return None
+    if isinstance(simple, List) or any(np.ndim(x) for x in np.ravel(np.array(simple, object))):
+        return [tuple(strings_of(as_value(x, "simple"))) for x in simple]
+    names = tuple(strings_of(as_value(simple, "simple")))
+    return [(x,) for x in grid.points if grid.groups([x]).any()] if names == ("each",) else names
+
+
+def _stacked(grids: list[MarginalMeans]) -> MarginalMeans:
+    """As one family. A dot stands for a variable that some of them lack."""
+    names = dict.fromkeys([*(x for y in grids for x in y.settings.by), *grids[0].grid.points])
+
+    def texts(name: str, is_ratio: bool) -> list[str]:
+        tables = [
+            (x.grid.points | (x.ratio_points if is_ratio else {}), len(x.grid)) for x in grids
+        ]
+        return [y for x, n in tables for y in (strings_of(x[name]) if name in x else ["."] * n)]
+
+    values = np.concatenate([x.values for x in grids])
+    return replace(
+        grids[0],
+        grid=Grid(_factors({x: texts(x, False) for x in names}), np.ones(len(values)), {}),
+        values=values,
+        functions=np.vstack([x.functions for x in grids]),
+        settings=replace(grids[0].settings, by=(), adjust="bonferroni"),
+        ratio_points=_factors({x: texts(x, True) for x in grids[0].ratio_points}),
+    )
 
 
 def _line(pattern: str, filling: str) -> list[str]:

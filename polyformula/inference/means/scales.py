@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.models.families.links import link_named
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.typical import columns_read
@@ -29,6 +29,7 @@ _INVERSES: dict[str, Callable[[Floats], Floats]] = {
     "qlogis": special.expit,
     "inverse": lambda x: 1 / np.maximum(x, 0),
 }
+_LINKS = ("logit", "probit", "cloglog", "cauchit", "inverse")
 _LABELS = {"binomial": "prob", "poisson": "rate"}
 
 
@@ -43,6 +44,7 @@ class Scale:
     divisor: float = 1.0
     shift: float = 0.0
     spread: float = 1.0
+    is_as_in_r: bool = True
 
     @property
     def shown(self) -> str:
@@ -62,6 +64,8 @@ class Scale:
             )
         if (self.link or self.function) == "log":  # where R ends a one-sided interval
             eta = np.where(eta == -np.inf, math.log(sys.float_info.epsilon), eta)
+        if not self.is_as_in_r:
+            departs_from_r("This undoes the transformation as it was written; emmeans does not.")
         if self.link:
             link = link_named(self.link)
             # Past zero, such a link would carry an end of an interval round to the other side.
@@ -95,6 +99,14 @@ def scale_of(fit: LinearPredictor) -> Scale | None:
     return scale if scale.name or scale.function else None
 
 
+def scale_named(name: str, known: Scale | None) -> Scale:
+    """For `tran=`: that of a response which was transformed before the fit."""
+    if known and known.link:
+        raise PolyformulaError("`tran` is for a fit that has no link of its own.")
+    name = match_choice(name, [*_BASES, "log1p", "sqrt", *_LINKS], "tran")
+    return Scale(link=name) if name in _LINKS else Scale("", name, name)
+
+
 def _transformation(node: Node, fit: LinearPredictor) -> Scale:
     """Where emmeans would undo another function than the one written, this undoes the right one."""
     match node:
@@ -108,12 +120,12 @@ def _transformation(node: Node, fit: LinearPredictor) -> Scale:
             spelling = f"{format_number(times)}*{found.spelling}"
             return replace(found, spelling=spelling, divisor=found.divisor * times)
         case Call("/", (Number(1), _)) if fit.response.min() > 0:
-            return Scale(function="inverse")
+            return Scale(function="inverse", is_as_in_r=False)
         case Call("asin", (Call("sqrt"),)):
             return Scale("", "asin(sqrt(mu))", "asin(sqrt(mu))")
         case Call("log", (inner, Number(base))) if base > 0 and base != 1:
             found = _transformation(Call("log", (inner,)), fit)
-            return replace(found, divisor=1 / math.log(base))
+            return replace(found, divisor=1 / math.log(base), is_as_in_r=False)
         case Call("scale", (Name(),)):
             (column,) = map(numbers, columns_read(fit.frame, 0).values())
             spread = float(np.ptp(column) / np.ptp(fit.response))
@@ -121,7 +133,9 @@ def _transformation(node: Node, fit: LinearPredictor) -> Scale:
             spelling = f"scale({format_number(centre, 3)}, {format_number(spread, 3)})"
             return Scale(spelling=spelling, shift=centre, spread=spread)
         case Call(name, (Call("+", (_, Number(shift)) | (Number(shift), _)),)) if name in _INVERSES:
-            return Scale("", name, f"{name}(mu + {format_number(shift)})", shift=-shift)
+            is_last = isinstance(node.arguments[0].arguments[1], Number)  # type: ignore[attr-defined]
+            spelling = f"{name}(mu + {format_number(shift)})"
+            return Scale("", name, spelling, shift=-shift, is_as_in_r=is_last)
         case Call(name, (_,)) if name in _INVERSES:
             return Scale("", name, name)
         case Call(name) if name.replace(".", "").isalnum() and name not in ("cbind", "as.numeric"):

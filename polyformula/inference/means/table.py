@@ -1,18 +1,21 @@
 """A table of marginal means or of contrasts, as emmeans prints it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.models.grid import Grid
+from polyformula.models.grid import Grid, Points
+from polyformula.options import current
 from polyformula.reports.report import TableReport
 from polyformula.text.layout import grid
 from polyformula.text.numbers import fixed_rounded, format_numbers, round_decimals, signif, zapsmall
 from polyformula.text.strings import padded
 from polyformula.values.cells import cells_of
+from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import Array, Factor, Floats
+from polyformula.values.printing import printed
 from polyformula.values.to_python import new_frame
 
 
@@ -27,6 +30,7 @@ class MeansTable(TableReport):
     columns: dict[str, Floats]  # the estimates come first
     notes: list[str]
     contrasted: str = ""  # the variables, if the rows are contrasts
+    texts: Points = field(default_factory=dict)  # last columns that are not numbers
 
     @property
     def labels(self) -> dict[str, Any]:
@@ -35,25 +39,29 @@ class MeansTable(TableReport):
     def to_frame(self) -> pd.DataFrame:
         names = [name + "_" * (name in self.columns) for name in self.labels]
         values = [*self.labels.values(), *map(np.copy, self.columns.values())]
-        return new_frame([*names, *self.columns], values)
+        return new_frame([*names, *self.columns, *self.texts], [*values, *self.texts.values()])
+
+    def as_data_frame(self) -> pd.DataFrame:
+        frame = _MeansFrame(self.to_frame())
+        frame.source = self
+        return frame
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        estimates, errors, *_ = self.columns.values()
-        errors = np.array(signif(errors, 3)) if digits is None else errors
-        digits = digits or _needed_digits(estimates, errors)
-        cells = {
-            name: _cells(name, x, digits) for name, x in (self.columns | {"SE": errors}).items()
-        }
-        first = next(iter(cells))
-        cells[first] = ["nonEst" if x != x else cell for x, cell in zip(estimates, cells[first])]
+        numbers, first = dict(self.columns), next(iter(self.columns))
+        if "SE" in numbers and digits is None:
+            numbers["SE"] = np.array(signif(numbers["SE"], 3))
+            digits = _needed_digits(numbers[first], numbers["SE"])
+        cells = {name: _cells(name, x, digits or 7) for name, x in numbers.items()}
+        cells[first] = ["nonEst" if x != x else y for x, y in zip(numbers[first], cells[first])]
         columns = [padded([name, *texts]) for name, texts in cells.items()]
+        columns += [padded([x, *strings_of(y)], right=False) for x, y in self.texts.items()]
         labels = {name: list(map(str, cells_of(x, digits))) for name, x in self.labels.items()}
         for name, value in reversed(self.labels.items()):
             labels[name] = labels[name] if isinstance(value, Factor) else padded(labels[name])
             if name not in self.by:
                 columns.insert(0, padded([name, *labels[name]], isinstance(value, np.ndarray)))
         text, groups = "", self.grid.groups(self.by)
-        for group in range(groups.max() + 1):
+        for group in range(groups.max(initial=0) + 1):
             rows = np.flatnonzero(groups == group)
             if self.by:
                 heading = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in self.by)
@@ -61,6 +69,22 @@ class MeansTable(TableReport):
             body = ([column[k + 1] for k in rows] for column in columns)
             text += grid([""] * len(rows), [column[0] for column in columns], body)
         return text + "\n" + "".join(f"{note} \n" for note in self.notes)
+
+
+class _MeansFrame(pd.DataFrame):
+    """R prints the frame as the table, with all its digits. What is made from it is plain."""
+
+    _metadata = ["source"]
+    source: MeansTable
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        plain = pd.DataFrame(self)
+        is_unchanged = plain.equals(self.source.to_frame())
+        return (
+            self.source.render(digits or current().digits)
+            if is_unchanged
+            else printed(plain, digits)
+        )
 
 
 def _needed_digits(estimates: Floats, errors: Floats) -> int:
@@ -73,9 +97,9 @@ def _needed_digits(estimates: Floats, errors: Floats) -> int:
 def _cells(name: str, values: Floats, digits: int) -> list[str]:
     if name == "p.value":
         return ["NA" if p != p else "<0.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
-    if name in ("t.ratio", "z.ratio"):
+    if name in ("t.ratio", "z.ratio", "F.ratio", "Chisq"):
         return fixed_rounded(values, 3)
     finite = np.isfinite(values)
-    values = np.array(round_decimals(values, 2) if name == "df" else values, float)
+    values = np.array(round_decimals(values, 2) if name in ("df", "df2") else values, float)
     values[finite] = zapsmall(values[finite], 7)
     return format_numbers(values, digits)

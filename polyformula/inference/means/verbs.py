@@ -1,16 +1,19 @@
 """`emmeans`, `emtrends` and `contrast`, and the reference grid that they start from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.means.estimates import MarginalMeans, SummaryOptions
+from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import scale_of
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.variance.strata import StratifiedModel
@@ -19,48 +22,42 @@ from polyformula.models.grid import design_at, reference_grid
 from polyformula.models.protocols.linear_predictor import with_design
 from polyformula.models.protocols.model import Model, any_fit, needs
 from polyformula.models.specification import parse_formula
-from polyformula.models.typical import predictor_columns
-from polyformula.reports.list_of import ListOf
+from polyformula.models.typical import predictor_columns, term_columns
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, variable_names
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, variable_names
 from polyformula.values.coercion import text_of
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import List, numbers
 
 Specs: TypeAlias = str | Sequence[str]
 Reducer: TypeAlias = bool | Callable[..., Any]
-_GRID_OPTIONS = ("at", "cov_reduce", "vcov_", "vcov", "offset", "regrid", "lmer_df", "mode")
+_GRID_OPTIONS = (
+    "at",
+    "cov_reduce",
+    "vcov_",
+    "vcov",
+    "offset",
+    "regrid",
+    "lmer_df",
+    "mode",
+    "tran",
+    "nuisance",
+    "wt_nuis",
+)
+_FAMILY_TITLES = {
+    **dict.fromkeys(["pairwise", "revpairwise", "tukey"], "pairwise differences"),
+    **dict.fromkeys(
+        ["trt.vs.ctrl", "trt.vs.ctrl1", "trt.vs.ctrlk", "dunnett"], "differences from control"
+    ),
+    "poly": "polynomial contrasts",
+    "consec": "changes between consecutive levels",
+    "eff": "differences from grand mean",
+    "del.eff": "differences from mean of others",
+    "mean_chg": "mean after minus mean before",
+    "helmert": "Helmert contrasts",
+}
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class MeansList(ListOf):
-    """`.emmeans` and `.contrasts`. Verbs that need one grid take the means."""
-
-    kind: str = "table"
-    layout: str = "${name}\n{text}\n"
-    R_CLASS: tuple[str, ...] = ("emm_list", "list")
-
-    def __getattr__(self, name: str) -> Any:
-        if name in vars(self).get("parts", ()):
-            return self.parts[name]
-        return super().__getattr__(name)  # type: ignore[misc]
-
-    def _each(self, verb: str, *arguments: Any, **options: Any) -> "MeansList":
-        parts = {
-            x: getattr(first_grid(y), verb)(*arguments, **options) for x, y in self.parts.items()
-        }
-        return replace(self, parts=parts)
-
-    def summary(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("summary", *arguments, **options)
-
-    def confint(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("confint", *arguments, **options)
-
-    def test(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("test", *arguments, **options)
-
-    def pairs(self, *arguments: Any, **options: Any) -> MarginalMeans:
-        return first_grid(self).pairs(*arguments, **options)
 
 
 def first_grid(given: Any) -> MarginalMeans:
@@ -77,6 +74,8 @@ def ref_grid(
     vcov_: Covariance = None,
     offset: float | None = None,
     regrid: str | None = None,
+    nuisance: Strings = (),
+    wt_nuis: Literal["equal", "proportional"] = "equal",
     **options: Any,
 ) -> MarginalMeans:
     """The predictions that `emmeans` averages, with its arguments."""
@@ -90,15 +89,26 @@ def ref_grid(
     functions, estimates, remarks = design.matrix(), fit.stable_estimates, []
     if isinstance(object, StratifiedModel):
         estimates, uncertainty = object.with_errors(vcov_).estimates_by_stratum()
+        if not object.is_balanced:
+            departs_from_r(
+                "With unequal groups and Error(), emmeans' means are biased. These are not."
+            )
         remarks = ["Warning: EMMs are biased unless design is perfectly balanced"]
     else:
         uncertainty = fit.with_errors(vcov_).uncertainty_for_means(options)
         remarks = [f"Standard errors: {uncertainty.name}"] * isinstance(vcov_, str)
     values = functions @ estimates + (offsets if offset is None else offset)
     found = MarginalMeans(
-        grid, values, functions, uncertainty, fit.undetermined, "prediction", scale_of(fit)
+        grid, values, functions, fit.under(uncertainty), "prediction", scale_of(fit)
     )
     found = replace(found, remarks=remarks).with_settings("emmeans", options)
+    # As in R, one that interacts with a variable of interest is no nuisance.
+    terms = term_columns(fit.frame)
+    nuisance = [x for x in grid.checked(nuisance) if all(y <= {*nuisance} for y in terms if x in y)]
+    if nuisance:
+        others = [x for x in grid.points if x not in nuisance]
+        rest, matrix = grid.averaged(others, "equal" if wt_nuis == "equal" else "outer")
+        found = found.combined(matrix, rest, averaged=[f"{len(nuisance)} nuisance factors"])
     return found if regrid is None else regrid_(found, regrid)
 
 
@@ -139,10 +149,12 @@ def emmeans(
     specs, by
         Names, or a formula: "~ a * b", or "~ a | b" for a table in each level of b. With a family
         of contrasts, as in "pairwise ~ a" or `contr`, the result has `.emmeans` and `.contrasts`.
+        "." gives a table for each term, and so does a list of formulas.
     weights
         "equal", "proportional", "outer", "cells", "flat", or a number for each level averaged over.
     **options
-        For the grid: `at`, a dict of values; `cov_reduce`; `offset`; `vcov_`; `regrid="response"`.
+        For the grid: `at`, a dict of values; `cov_reduce`; `offset`; `vcov`; `regrid="response"`;
+        `tran`, such as "log" if the response is a column of logs; `nuisance` and `wt_nuis`.
         For the table, here or in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`,
         `side` and `df`.
 
@@ -152,20 +164,24 @@ def emmeans(
     >>> emmeans(fit, "cyl")["emmean"].round(1).tolist()
     [23.7, 19.4, 17.6]
     """
-    return _means(_start(object, options), specs, by, contr, weights, options)
+    if "nuisance" in options and isinstance(weights, str):
+        options.setdefault("wt_nuis", "equal" if "equal".startswith(weights) else "proportional")
+    return _means(starting_grid(object, options), specs, by, contr, weights, options)
 
 
 @r_function("lsmeans", ignores=("trend",), pairs=False, package="emmeans")
 def lsmeans(object: Model, specs: Specs, *arguments: Any, **options: Any) -> MarginalMeans:
     """`emmeans`, under its older name of least-squares means."""
-    return emmeans(replace(_start(object, options), name="lsmean"), specs, *arguments, **options)
+    return emmeans(
+        replace(starting_grid(object, options), name="lsmean"), specs, *arguments, **options
+    )
 
 
 @r_function("emtrends", pairs=False, package="emmeans")
 def emtrends(
     object: Model,
-    specs: Specs,
-    var: str,
+    specs: Specs | None = None,
+    var: str = "",
     delta_var: Positive | None = None,
     *,
     by: Strings = None,
@@ -173,6 +189,8 @@ def emtrends(
     **options: Any,
 ) -> MarginalMeans:
     """As `emmeans`, for the slope of the linear predictor in the numeric column `var`.
+
+    `var` may be an expression in one column, such as "log(x)".
 
     As in R, it is the rise over `delta_var`, by default a thousandth of the range. `slopes` gives
     the exact derivative.
@@ -184,21 +202,29 @@ def emtrends(
     [-3.79, -9.08]
     """
     given: Any = {x: options[x] for x in _GRID_OPTIONS if x in options}
-    start = _start(any_fit(object, "object"), options)
-    column = predictor_columns(object).get(var)
-    if column is None or column.is_factor or not isinstance(column.value, np.ndarray):
+    start = starting_grid(any_fit(object, "object"), options)
+    columns = predictor_columns(start.fit)
+    node = Name(var) if var in columns or not var else parse(var)
+    name, *others = [x for x in variable_names(node) if x in columns] or [""]
+    column = columns.get(name)
+    if others or column is None or column.is_factor or not isinstance(column.value, np.ndarray):
         raise PolyformulaError(f"`var` must be a numeric column that the model uses, not '{var}'.")
     step = delta_var or np.ptp(column.value) / 1000
-    ahead = {**(given.get("at") or {}), var: pd.unique(start.grid.points[var]) + step}
+    ahead = {**(given.get("at") or {}), name: pd.unique(start.grid.points[name]) + step}
     end = ref_grid(object, **given | {"at": ahead})
+    if node != Name(name):
+        ends = (Evaluator(Scope(Columns(x.grid.points))).vector(node).value for x in (end, start))
+        step = np.subtract(*map(numbers, ends))
     rises = end.functions - start.functions
     rises[np.abs(rises) < 1e-14 * np.abs(start.functions)] = 0
-    values = (end.values - start.values) / step
-    slopes = replace(start, values=values, functions=rises / step, name=f"{var}.trend", scale=None)
+    values, functions = (end.values - start.values) / step, (rises.T / step).T
+    slopes = replace(start, values=values, functions=functions, name=f"{var}.trend", scale=None)
+    if specs is None:
+        return slopes.with_settings("emtrends", options)
     return _means(slopes, specs, by, None, weights, options)
 
 
-def _start(object: Any, options: dict[str, Any]) -> MarginalMeans:
+def starting_grid(object: Any, options: dict[str, Any]) -> MarginalMeans:
     """The grid to average. Its options are taken out of the others."""
     if isinstance(object, MarginalMeans | MeansList):
         return first_grid(object)
@@ -219,9 +245,42 @@ def _read_specs(specs: Any) -> tuple[str | None, list[str], list[str]]:
     return family, own, by[0] if by else []
 
 
+def _several_specs(start: MarginalMeans, specs: Any) -> list[Any]:
+    """Those of a list, or for a dot those of the model's terms; none if there is one table."""
+    if (
+        isinstance(specs, List)
+        or isinstance(specs, list)
+        and any("~" in x for x in map(str, specs))
+    ):
+        return list(specs)
+    family, own, by = _read_specs(specs)
+    if own != ["."]:
+        return []
+    factors = [x for x in start.grid.points if x not in by and start.grid.groups([x]).any()]
+    terms = term_columns(start.fit.frame)
+    sets = (" * ".join(f"`{x}`" for x in factors if x in term) for term in terms)
+    within = "".join(f" {'*' if k else '|'} `{x}`" for k, x in enumerate(by))
+    return [f"{family or ''} ~ {x}{within}" for x in dict.fromkeys(sets) if x]
+
+
 def _means(
     start: MarginalMeans, specs: Any, by: Any, contr: Any, weights: Any, options: Any
 ) -> Any:
+    if sets := _several_specs(start, specs):
+        parts = {}
+        for each in sets:
+            found = _means(start, each, by, contr, weights, options)
+            means = first_grid(found)
+            own = [x for x in means.grid.points if x not in means.settings.by]
+            label = " | ".join(map(", ".join, filter(None, [own, means.settings.by])))
+            parts[f"emmeans of {label}"] = means
+            if isinstance(found, MeansList):
+                family = _read_specs(each)[0] or contr
+                kind = _FAMILY_TITLES.get(family, "contrasts")
+                parts[f"{kind} of {label}"] = means.contrast(
+                    family, name=str(len(means.settings.by) + 1), **options
+                )
+        return MeansList(parts)
     family, own, grouping = _read_specs(specs)
     by, contr, grid = grouping or by or [], family or contr, start.grid
     names = grid.checked(dict.fromkeys([*own, *by]))
@@ -259,7 +318,8 @@ def contrast(
         "poly", "eff", "del.eff", "mean_chg" or "helmert".
     **options
         `ref`, `reverse`, `include`, `exclude` and `max_degree` shape a family. `simple` names the
-        variables to contrast, and `interaction` gives a family for each. The rest are `summary`'s.
+        variables to contrast, or is "each", and `combine` then makes one family of them all.
+        `interaction` gives a family for each variable. The rest are `summary`'s.
 
     Examples
     --------
@@ -267,10 +327,15 @@ def contrast(
     >>> contrast(means, {"treated": [-1, 0.5, 0.5]})["p.value"].round(3).tolist()
     [0.801]
     """
-    return first_grid(object).contrast(method, *arguments, **options)
+    return (object if isinstance(object, MeansList) else first_grid(object)).contrast(
+        method, *arguments, **options
+    )
 
 
 @r_function("test", pairs=False, package="emmeans")
 def test_(object: MarginalMeans, null: Values = 0, **options: Any) -> MeansTable:
-    """Tests of marginal means or contrasts against `null`, on the scale of the link."""
+    """Tests of marginal means or contrasts against `null`, on the scale of the link.
+
+    With `joint=True`, each `by` group gets one F test of all its rows.
+    """
     return (object if isinstance(object, MeansList) else first_grid(object)).test(null, **options)

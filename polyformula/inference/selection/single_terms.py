@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.calls.matching import unknown_argument
 from polyformula.design.terms.rewrite import with_terms
 from polyformula.design.terms.terms import TermKey, Terms, expand
-from polyformula.errors import PolyformulaError, quietly, suggestion, warn
+from polyformula.errors import PolyformulaError, departs_from_r, quietly, suggestion, warn
 from polyformula.inference.coefficients.hypotheses import for_tests, wald_columns
 from polyformula.inference.selection.submodels import (
     Submodels,
@@ -142,7 +142,8 @@ def add1(
             f"Because of missing values, all lines use the {combined.frame.count} rows that are "
             f"complete for all the terms, and not the fit's {fit.frame.count}."
         )
-        base = parts.refitted([parts.positions[key] for key in fit.terms.term_keys])
+        departs_from_r("With missing values, every line uses the complete rows; R mixes them.")
+        base = combined.with_only([parts.positions[key] for key in fit.terms.term_keys])
     columns = rule.additions(base, parts, list(terms))
     return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
 

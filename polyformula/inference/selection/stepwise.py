@@ -130,14 +130,14 @@ class _MassComparison(Comparison):
             return super().deletions(fit, keys)
         parts = Submodels(fit)
         models = [[place for x, place in parts.positions.items() if x != key] for key in keys]
-        return self._refitted(fit, map(parts.refitted, models), -1)
+        return self._refitted(fit, map(fit.with_only, models), -1)
 
     def additions(
         self, fit: Any, combined: Submodels, keys: Sequence[TermKey]
     ) -> dict[str, Floats]:
         if not isinstance(fit, NegativeBinomialModel):
             return super().additions(fit, combined, keys)
-        return self._refitted(fit, map(combined.refitted, combined.beside(fit, keys)), 1)
+        return self._refitted(fit, map(combined.fit.with_only, combined.beside(fit, keys)), 1)
 
     def _refitted(self, fit: Any, others: Iterable[Any], sign: int) -> dict[str, Floats]:
         ranks, twice = np.array([(each.rank, each.twologlik) for each in (fit, *others)]).T

@@ -7,19 +7,17 @@ formula, where R may code a factor anew: `0 + g + h` without `g` has a column fo
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
-from polyformula.design.terms.terms import TermKey, Terms
+from polyformula.design.terms.terms import TermKey
 from polyformula.errors import quietly
 from polyformula.models.arguments import ByName
 from polyformula.models.families.family import Family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.factorised import Factorised, Misfit
-from polyformula.models.specification import Specification
 from polyformula.syntax.tree import Call
 from polyformula.values.kinds import Integers
 
@@ -48,18 +46,11 @@ class Submodels:
         """A fit that has that model's columns, and their places in it."""
         chosen = sorted(terms, key=lambda term: len(self.keys[term]))
         if not self._codes_alike(chosen):
-            fit = self.refitted(chosen)
+            fit = self.fit.with_only(chosen)
             return fit, np.arange(len(fit.names))
         wanted = np.zeros(len(self.keys) + 1, bool)
         wanted[[0, *(term + 1 for term in chosen)]] = True
         return self.fit, np.flatnonzero(wanted[self._layout.assign])
-
-    def refitted(self, terms: Sequence[int]) -> Factorised:
-        """That model, for its numbers alone: it shows the whole fit's call and formula."""
-        own = self.fit.terms.restricted(terms)
-        specification = _fitting(own, self.fit.specification.amended())
-        with quietly():
-            return type(self.fit)(specification, replace(self.fit.frame, terms=own))
 
     def beside(self, fit: Factorised, keys: Iterable[TermKey]) -> list[list[int]]:
         """The terms of a smaller fit, with each of some others in turn."""
@@ -98,21 +89,9 @@ def refit(
 ) -> Selected:
     """The fit with another formula, on the rows that are complete for that formula."""
     specification = fit.specification.amended(caller, formula, None, env)
-    return fit.fit(_fitting(specification.terms(), specification))
+    return fit.fit(specification.suiting(specification.terms(fit.ACCEPTS)))
 
 
 def same_rows(first: Factorised, second: Factorised) -> bool:
     """Whether missing values leave two fits of one data set the same rows."""
     return np.array_equal(first.frame.complete, second.frame.complete)
-
-
-def _fitting(terms: Terms, specification: Specification) -> Specification:
-    """Forget the settings that suit only the model that they were given for."""
-    for name in ("start", "singular_ok"):
-        specification.settings.pop(name, None)
-    if contrasts := specification.settings.get("contrasts"):
-        present = {name.strip("`") for key in terms.term_keys for name in key}
-        specification.settings["contrasts"] = {
-            name: coding for name, coding in contrasts.items() if name.strip("`") in present
-        }
-    return specification

@@ -1,6 +1,5 @@
 """`aov` and `manova`: linear models that print as an analysis of variance."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -79,7 +78,7 @@ def manova(
     fit = _fitted("manova", caller := Caller(), formula, data, contrasts, env, for_lm)
     is_named = caller.spell(None, None, "formula", "") != Name("")
     is_second = caller.spell(None, 1, None, "") != Name("")
-    fit.unnamed = ["formula"] * (not is_named) + ["data"] * is_second
+    fit.specification.unnamed = ("formula",) * (not is_named) + ("data",) * is_second
     return fit
 
 
@@ -132,23 +131,19 @@ def _omitted_line(fit: Model) -> str:
 
 class _PrintedAsAov(Model):
     decomposition: Decomposition
-    unnamed: Sequence[str] = ()  # R shows manova's arguments as they were written
 
     def summary(self, *arguments: Any, **options: Any) -> AovSummary:
         """The table of sequential sums of squares; see `polyformula.summary_aov`."""
         return summary_aov(self, *arguments, **options)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        call = self.specification.call
-        call = replace(
-            call, keywords=tuple(None if x in self.unnamed else x for x in call.keywords)
-        )
         sums = sums_text(self.decomposition, digits)
-        return f"Call:\n   {wrapped(call)}\n{sums}{_omitted_line(self)}"
+        return f"Call:\n   {wrapped(self.specification.call)}\n{sums}{_omitted_line(self)}"
 
 
 class AovModel(_PrintedAsAov, LinearModel):  # type: ignore[misc]
     R_CLASS = ("aov", "lm")
+    SHOWS_ALIASED = False
 
     @classmethod
     def fit(cls, specification: Specification) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.inference.variance.cells import (
     cell_means,
     factor_terms,
@@ -52,6 +52,8 @@ def model_tables(
             "model_tables() needs a model of factors alone. For means that are adjusted for a "
             "covariate, use emmeans(). If a number marks groups, write factor(x)."
         )
+    if fit.frame.weights is not None:
+        departs_from_r("These are the cells' weighted means, which R's are not.")
     available, is_means = factor_terms(fit), type == "means"
     variances = _variances(x) if isinstance(x, StratifiedModel) else {}
     grand = (

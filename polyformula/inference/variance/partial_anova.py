@@ -1,9 +1,10 @@
 """`Anova`: type II and III tests, which unlike `anova` do not depend on the order of the terms."""
 
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.inference.coefficients.hypotheses import (
@@ -11,9 +12,9 @@ from polyformula.inference.coefficients.hypotheses import (
     for_tests,
     wald_columns,
 )
-from polyformula.models.arguments import Covariance, FlagOrText
+from polyformula.inference.variance.repeated import multivariate_anova, within_terms
+from polyformula.models.arguments import ByName, Covariance, Data, FlagOrText
 from polyformula.models.multivariate.fit import SeveralResponses
-from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
 from polyformula.models.protocols.factorised import Factorised, LeastSquares
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model, needs
@@ -25,7 +26,7 @@ from polyformula.values.kinds import Floats
 _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 
-@r_function("Anova", pairs=False, package="car")
+@r_function("Anova", "Manova", pairs=False, package="car")
 def Anova(
     mod: Annotated[Model, needs((LinearPredictor, SeveralResponses), "a linear model")],
     *,
@@ -34,6 +35,10 @@ def Anova(
     white_adjust: FlagOrText = False,
     vcov_: Covariance = None,
     singular_ok: bool | None = None,
+    idata: Data = None,
+    idesign: str | None = None,
+    icontrasts: Strings = ("contr.sum", "contr.poly"),
+    imatrix: ByName = None,
 ) -> AnovaTable:
     """car's tests of each term: after all that do not contain it (type 2), or after all (type 3).
 
@@ -48,6 +53,10 @@ def Anova(
         As in `linearHypothesis`. They give Wald tests.
     singular_ok
         With aliased coefficients, type 2 compares models, and type 3 does so if this is true.
+    idata, idesign, icontrasts, imatrix
+        For repeated measures as several responses: a frame with a row for each response, and a
+        formula such as "~ time" in its factors; or else a dict of contrast matrices. The result's
+        `summary` adds the univariate tests, Mauchly's, and the corrections for sphericity.
     """
     fit, kind = mod, _TYPES.get(str(type).removesuffix(".0"))
     if kind is None:
@@ -56,7 +65,12 @@ def Anova(
         if white_adjust or vcov_ is not None:
             raise PolyformulaError(f"Another covariance needs a fit of one response.{fit.INSTEAD}")
         check_testable(fit.fits[0], kind == "II" if singular_ok is None else singular_ok, True)
-        return _joint_tests(fit, kind, test_statistic or "Pillai")
+        within = within_terms(fit, idata, idesign, icontrasts, imatrix)
+        kind = kind if fit.terms.labels else "III"
+        between = _joint_effects(fit, kind, with_intercept=within is not None)
+        return multivariate_anova(fit, kind, test_statistic or "Pillai", between, within)
+    if idata is not None or idesign or imatrix:
+        raise PolyformulaError("`idata` is for several responses, as in cbind(t1, t2, t3) ~ group.")
     assert isinstance(fit, LinearPredictor)
     is_linear = isinstance(fit, LeastSquares)
     choices = ("F",) if is_linear else ("LR", "Wald", "F")
@@ -113,21 +127,17 @@ def _tests(fit: LinearPredictor, kind: str, with_intercept: bool) -> list[_Test]
     return tests
 
 
-def _joint_tests(model: SeveralResponses, kind: str, statistic: str) -> AnovaTable:
-    statistic = match_choice(statistic, get_args(Statistic), "test_statistic")
-    first, lines = model.fits[0], []
-    kind = kind if first.terms.labels else "III"
-    tests = _tests(first, kind, with_intercept=True)
+def _joint_effects(model: SeveralResponses, kind: str, with_intercept: bool) -> dict[str, Floats]:
+    """By term, a root of its sums of squares and products."""
+    first, effects = model.fits[0], {}
+    tests, assign = _tests(first, kind, with_intercept=True), first.assign
+    if with_intercept and kind == "II" and first.terms.intercept:
+        tests.insert(0, _Test("(Intercept)", assign == 0, assign > 0))
     for test in tests:
         before = np.flatnonzero(~(test.own | test.ignored))
         found = [x.factorisation.submodel([*before, *np.flatnonzero(test.own)]) for x in model.fits]
-        effects = np.column_stack([x.effects[x.kept >= len(before)] for x in found])
-        roots = eigenvalues(effects.T @ effects, model.decomposition.unexplained)
-        lines.append((roots, len(effects), first.df_residual) if len(effects) else None)
-    columns = {"Df": [line[1] if line else 0 for line in lines]}
-    columns |= statistic_columns(statistic, lines, "test stat")
-    heading = f"\nType {kind} MANOVA Tests: {statistic} test statistic\n"
-    return AnovaTable(heading, [test.label for test in tests], columns)
+        effects[test.label] = np.column_stack([x.effects[x.kept >= len(before)] for x in found])
+    return effects
 
 
 def _falls(fit: Factorised, tests: list[_Test], kind: str) -> tuple[Floats, Floats]:
@@ -182,3 +192,6 @@ def _wald_table(fit: LinearPredictor, kind: str, test: str) -> AnovaTable:
         f"Response: {fit.terms.column_names[0]}\n"
     )
     return AnovaTable(heading, labels, {x: columns[x] for x in (*shown, f"Pr(>{test})")})
+
+
+Manova = Anova

@@ -3,6 +3,7 @@
 A term of `Error()` has the stratum that it adds to the terms before it. "Within" is what is left.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.design.terms.terms import Terms
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.inference.variance.error_spaces import projected
 from polyformula.inference.variance.tables import summarised, sums_text
 from polyformula.models.decomposition import Decomposition
@@ -24,7 +25,7 @@ from polyformula.reports.source import wrapped
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
 from polyformula.text.numbers import format_number
-from polyformula.values.kinds import Floats, Integers, matrix_of, object_index
+from polyformula.values.kinds import Factor, Floats, Integers, Value, matrix_of, object_index
 from polyformula.values.limits import check_size
 from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
@@ -76,6 +77,8 @@ class StratifiedModel(Model):
         super().__init__(pooled.specification, pooled.frame)
         if self.frame.weights is not None:
             raise PolyformulaError("As in R, a fit with Error() takes no weights.")
+        if self.frame.offset is not None:
+            departs_from_r("The offset is subtracted. With Error(), R ignores it.")
         self.pooled, fits = pooled, getattr(pooled, "fits", [pooled])
         first, width = fits[0], fits[0].design.width
         check_size(self.frame.count * (width + len(fits)), "A fit with Error()")
@@ -119,6 +122,11 @@ class StratifiedModel(Model):
             if rank > used:
                 yield label, triangle_of(np.asfortranarray(part))[: len(part.T)], rank - used
             used = rank
+        if used < _width(error, values):
+            warn(
+                "The Error() model is singular: some of its cells have no rows. If subjects have "
+                "missing values, drop those subjects, or use lmer()."
+            )
         if used < count:
             yield "Within", triangle_of(np.asfortranarray(left)), count - used
 
@@ -147,6 +155,12 @@ class StratifiedModel(Model):
         """A table for each stratum. It takes the arguments of the summary without strata."""
         tables = {name: x.summary(*arguments, **options) for name, x in self.error_strata.items()}
         return ListOf(tables, "stratum", "Error: ", "\n{name}\n{text}", "", ("summary.aovlist",))
+
+    @property
+    def is_balanced(self) -> bool:
+        factors = [x for k, x in enumerate(self.frame.values) if k in self.pooled.blueprint.codings]
+        counts = [np.unique(x.codes, return_counts=True)[1] for x in factors if type(x) is Factor]
+        return not any(map(np.ptp, counts))
 
     def estimates_by_stratum(self) -> tuple[Floats, Uncertainty]:
         """The coefficients in the stable coordinates of `pooled`, and their uncertainty.
@@ -190,6 +204,13 @@ class StratifiedModel(Model):
         for number, (name, stratum) in enumerate(self.error_strata.items(), 1):
             text += f"\nStratum {number}: {name}\n{stratum.render(digits)}"
         return text
+
+
+def _width(terms: Terms, values: list[Value]) -> int:
+    """The number of columns that R would give the terms, with an intercept."""
+    levels = [len(np.unique(x.codes)) if isinstance(x, Factor) else 0 for x in values]
+    coded = zip(terms.terms, terms.full_coding(list(map(bool, levels))))
+    return 1 + sum(math.prod(max(1, levels[k] - (not x)) for k, x in zip(*each)) for each in coded)
 
 
 @dataclass(frozen=True, eq=False)

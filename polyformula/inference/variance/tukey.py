@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion, warn
 from polyformula.inference.variance.cells import (
     cell_means,
     cells_in,
@@ -70,6 +70,8 @@ def TukeyHSD(
             raise PolyformulaError(
                 f"{name} is aliased or is no factor, so has no levels to compare."
             )
+    if x.frame.weights is not None or has_covariate(x):
+        departs_from_r("These differences honour the weights and covariates, as emmeans does.")
     places = places_among(available, wanted or None, "factor term")
     tables = {
         available[k]: _differences(x, x.terms.labels.index(available[k]), ordered, conf_level)

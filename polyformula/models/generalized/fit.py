@@ -12,7 +12,7 @@ import pandas as pd
 from polyformula.calls.function import r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice, warn
 from polyformula.models.arguments import Covariance, Data, Interval, Picked, Positive, RankDeficient
 from polyformula.models.families.family import Family, as_family, gaussian
 from polyformula.models.families.links import IDENTITY
@@ -83,6 +83,8 @@ class GeneralizedModel(Scored):
             self.iter = 1 if self.problem.has_converged(0.0, self.deviance) else 2
         else:
             self._iterate(start)
+        if self.problem.total_deviance < 1e-7 and not family.is_least_squares:
+            departs_from_r("On so small a response, R stops before the fit has converged.")
         self.iter *= bool(self.names)
         self.check_solution()
 
@@ -208,6 +210,8 @@ class GeneralizedModel(Scored):
     def log_likelihood(self) -> tuple[float, int]:
         if self.family.is_quasi:
             return math.nan, self.rank
+        if self.frame.weightless:
+            departs_from_r("Rows of zero weight do not count in the likelihood; in R they may.")
         likelihood = self.family.distribution.log_likelihood
         with np.errstate(all="ignore"):
             value = likelihood(self.outcomes, self.fitted_array, self.deviance)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.summary import ModelSummary
@@ -50,6 +50,8 @@ class LinearSummary(ModelSummary):
             warn("The response is constant, so R-squared and the tests are undefined.")
         elif df and variance * count < noise:
             warn("This is an essentially perfect fit: the summary may be unreliable.")
+        if is_constant or df and variance * count < noise:
+            departs_from_r("Of a perfect fit, R's errors and tests are its own rounding noise.")
         if is_constant and self._df_model:
             self.r_squared = self.adj_r_squared = self._f = NOT_A_NUMBER
         elif self._df_model:

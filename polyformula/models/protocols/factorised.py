@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.design.matrix.stable_basis import harmless_centre
-from polyformula.errors import PolyformulaError
+from polyformula.errors import DEPARTURES, PolyformulaError, RError, departs_from_r
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.householder import householder
 from polyformula.models.protocols.linear_predictor import LinearPredictor
@@ -76,7 +76,15 @@ class Factorised(LinearPredictor, Likelihood, WithScores):
             raise PolyformulaError("The response is too small to compute with. Rescale it.")
         if not self.specification.settings.get("singular_ok", True) and self.is_aliased.any():
             name = self.names[self.is_aliased.argmax()]
-            raise PolyformulaError(f"The fit is singular: {name} depends on the columns before it.")
+            message = f"The fit is singular: {name} depends on the columns before it."
+            raise RError(message, in_r="singular fit encountered")
+        if DEPARTURES.get() is not None:
+            qr = self.factorisation
+            columns = qr.written[:, qr.kept]
+            if (abs(columns.diagonal()) < qr.tolerance * np.linalg.norm(columns, axis=0)).any():
+                departs_from_r(
+                    "This fit keeps a column that R, with fewer digits, takes for aliased."
+                )
 
     @property
     def target(self) -> Floats:
@@ -92,6 +100,10 @@ class Factorised(LinearPredictor, Likelihood, WithScores):
         """The sum of squares of the model, beyond its intercept."""
         effects = self.factorisation.effects[self.terms.intercept :]
         return float(effects.dot(effects))
+
+    @property
+    def null_space(self) -> Floats:
+        return self.factorisation.null
 
     def undetermined(self, functions: Floats) -> Any:
         """Those that break a dependency which all the fit's rows obey."""

@@ -149,6 +149,10 @@ class Fitted(Model):
 
 
 class Likelihood(Fitted):
+    @property
+    def bic_count(self) -> int:
+        return self.observations
+
     def log_likelihood(self) -> tuple[float, int]:
         """Its value and its number of parameters; by default, those of normal errors."""
         value = normal_log_likelihood(self.deviance, self.frame.count, self.frame.weights)

@@ -43,6 +43,8 @@ class Parametric(Fitted):
     _COMPONENTS = ("coefficients", "rank", *Fitted._COMPONENTS)
     _EXTRAS = (*Fitted._EXTRAS, "confint")
 
+    SHOWS_ALIASED = True  # in `coef`, `vcov` and `confint`
+
     estimates: Floats  # zero where aliased
     root: Floats  # root @ root.T is their usual covariance, if the dispersion were 1
 
@@ -71,6 +73,11 @@ class Parametric(Fitted):
     def undetermined(self, functions: Floats) -> Any:
         """A mask of the linear functions, one a row, that the fit cannot estimate."""
         return np.zeros(len(functions), bool)
+
+    @property
+    def null_space(self) -> Floats:
+        """Columns along which the stable coefficients can move and leave the fit as it is."""
+        return np.zeros((len(self.names), 0))
 
     def to_stable(self, functions: Floats) -> Floats:
         """Functions of the coefficients as they are written, in the stable coordinates."""
@@ -224,6 +231,8 @@ class Parametric(Fitted):
     ) -> pd.DataFrame:
         """Confidence intervals; see `polyformula.confint`."""
         fit, places = self.with_errors(vcov), places_among(self.names, parm, "coefficient")
+        if parm is None and not self.SHOWS_ALIASED:
+            places = self.kept.tolist()
         # A profile knows only the model's own errors.
         return (fit.wald_intervals if fit.uncertainty.name else fit.intervals)(places, level)
 

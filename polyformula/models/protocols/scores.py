@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from polyformula.calls.caller import Caller
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion, warn
 from polyformula.models.beside import cluster_keys
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.parametric import Parametric
@@ -85,6 +85,10 @@ class WithScores(Parametric):
         by = cluster.strip("~ ") if isinstance(cluster, str) else getattr(cluster, "name", None)
         name = "Clustered" + f" by {by}" * bool(by) + f" ({type})" * bool(type)
         type = type or ("HC1" if getattr(self, "R_CLASS", ())[:1] == ("lm",) else "HC0")
+        if type in ("HC2", "HC3") and not (
+            self.frame.weights is None and self.family.is_least_squares
+        ):
+            departs_from_r("With weights or for a glm, clustered HC2 and HC3 are not sandwich's.")
         rows = self.counted
         keys = [key[rows] for key in cluster_keys(self, cluster, caller, data, env)]
         basis, residuals = self.score_basis()[:, rows], self.score_residuals[rows]
@@ -99,6 +103,10 @@ class WithScores(Parametric):
     def check_residuals(self) -> None:
         if not (self.df_residual and self.rank):
             raise PolyformulaError("Robust errors need coefficients, and more rows than those.")
+        if self.frame.weightless:
+            departs_from_r(
+                "Rows of zero weight do not count in robust errors; sandwich counts them."
+            )
 
 
 FitWithScores: TypeAlias = Annotated[

@@ -72,20 +72,23 @@ class Uncertainty:
 
     def chisq(self, functions: Floats, departures: Floats) -> float:
         """Wald's statistic, for functions of the coefficients as they are written."""
-        if not len(departures):
-            return 0.0
-        root, negative = functions @ self.root, 0
+        root = functions @ self.root
         if not np.isfinite(root).all():
             raise PolyformulaError(f'{self.name} errors are undefined for this fit. Use "HC1".')
-        if self.negative:
-            root, negative = signed_root(self.products(root))
-        triangle = np.linalg.qr(root.T, mode="r")
-        if negative or len(triangle) < len(departures) or not triangle.diagonal().all():
-            raise PolyformulaError(
-                "The covariance matrix is singular, or not positive definite, for this hypothesis."
-            )
-        standardised = np.linalg.solve(triangle.T, departures)
-        return float(standardised @ standardised) / self.scale
+        return quadratic_form(root, self.negative, departures) / self.scale
+
+
+def quadratic_form(root: Floats, negative: int, departures: Floats) -> float:
+    """Chi-squared from a root of the departures' covariance, which is formed only if it must be."""
+    if negative:
+        root, negative = signed_root(root @ root.T - 2 * root[:, :negative] @ root[:, :negative].T)
+    triangle = np.linalg.qr(root.T, mode="r")
+    if negative or len(triangle) < len(departures) or not triangle.diagonal().all():
+        raise PolyformulaError(
+            "The covariance matrix is singular, or not positive definite, for this hypothesis."
+        )
+    standardised = np.linalg.solve(triangle.T, departures)
+    return float(standardised @ standardised)
 
 
 def signed_root(matrix: Floats) -> tuple[Floats, int]:
