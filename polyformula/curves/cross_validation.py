@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import count as checked_count
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import PolyformulaError
@@ -34,7 +35,7 @@ class Folds(NamedTuple):
     labels: Any
 
 
-def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
+def assign_folds(folds: Any, frame: ModelFrame, rng: Any = None) -> Folds | None:
     """The folds of the rows used, or None for leave-one-out."""
     count = frame.count
     folds = min(_DEFAULT_FOLDS, count) if folds is None else folds
@@ -47,7 +48,10 @@ def assign_folds(folds: Any, frame: ModelFrame) -> Folds | None:
                 f"rows used, not {folds!r}."
             )
         codes = np.empty(count, np.intp)
-        codes[sample(count) - 1] = cut(np.arange(1, count + 1), int(folds), labels=False) - 1
+        if not isinstance(rng, np.random.Generator | None):
+            rng = np.random.default_rng(checked_count(rng, "rng"))
+        order = sample(count) - 1 if rng is None else rng.permutation(count)
+        codes[order] = cut(np.arange(1, count + 1), int(folds), labels=False) - 1
         return Folds(codes, np.arange(1, int(folds) + 1))
     given = np.ravel(folds)
     codes, labels = pd.factorize(given[rows_used(frame, folds, len(given), "folds")])

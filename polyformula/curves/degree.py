@@ -78,6 +78,7 @@ def select_degree(
     variable: str | None = None,
     *,
     alpha: Level = 0.05,
+    rng: int | np.random.Generator | None = None,
     subset: ByRow = None,
     weights: ByRow = None,
     na_action: NaAction = None,
@@ -103,6 +104,8 @@ def select_degree(
     by, alpha
         The smallest held-out error, the lowest degree within a standard error of that, the smallest
         AIC or BIC, or F tests at level `alpha` that go up or come down.
+    rng
+        A seed or a NumPy generator for the folds. Without one they follow `set_seed`.
 
     Examples
     --------
@@ -131,7 +134,7 @@ def select_degree(
     highest = fit_of(int(max_degree or _USUAL_MAX_DEGREE))
     models = NestedModels(highest, column_powers(highest, place))
     count = _degrees_supported(models, label, max_degree)
-    assigned = assign_folds(folds, frame)
+    assigned = assign_folds(folds, frame, rng)
     errors = _held_out_errors(models, assigned, count, needed=by in ("cv", "1se"))
     columns = _columns(models, errors)
     degree = min(_choose(columns, by, alpha), _exact_degree(models))

@@ -1,17 +1,21 @@
 """More variables for the rows of a fit: clusters, an order, or the terms of a test."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
+from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
+from polyformula.syntax.tree import variable_names
 from polyformula.values.coercion import missing, sort_keys
+from polyformula.values.columns import as_columns
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, Integers, Value, take
 from polyformula.values.labels import checked_labels
@@ -45,10 +49,34 @@ def variables_beside(
     if isinstance(given, str):
         return frame_beside(fit, given, caller, argument, data, env).values
     value = value_of(given, argument)
+    _check_order(fit, value, getattr(given, "name", None), caller, argument)
     value = take(value, rows_used(fit.frame, given, len(value), argument))
     if missing(value).any():
         raise _has_missing(argument)
     return [value]
+
+
+def _check_order(fit: Model, value: Value, name: Any, caller: Caller, argument: str) -> None:
+    """Labels that were reset after a sort agree by chance, so look for signs of the sort."""
+    specification = fit.specification
+    kept = specification.scope.data
+    if kept is None:
+        return
+    if name in kept.names:
+        pairs = [(kept.column(name), value)]
+    else:
+        source = specification.sources.get("data", "")
+        now = as_columns(Scope(None, caller, specification.scope).present_value(source))
+        shared = {*now.names} & {*kept.names} & {*variable_names(fit.terms.formula)} if now else ()
+        pairs = [(kept.column(x), now.column(x)) for x in shared if now]
+    for before, after in ((sort_keys(x), sort_keys(y)) for x, y in pairs):
+        is_same = partial(np.array_equal, equal_nan=True)
+        if not is_same(before, after) and is_same(np.sort(before), np.sort(after)):
+            raise PolyformulaError(
+                f"The data has been put in another order than the fit had, so the rows of "
+                f'`{argument}` cannot be paired with its own. Name a column, as in "~ firm", or '
+                "fit again."
+            )
 
 
 def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Any:

@@ -40,26 +40,26 @@ def cluster_meat(
     multi0: bool = False,
 ) -> Floats:
     """Several ways of clustering combine by inclusion and exclusion."""
-    from statsmodels.stats.sandwich_covariance import S_crosssection, S_white_simple
+    from statsmodels.stats.sandwich_covariance import S_crosssection
 
     rank, count = basis.shape
-    meat, last = np.zeros((rank, rank)), 0.0
+    meat = np.zeros((rank, rank))
     for size in range(1, len(keys) + 1):
-        if multi0 and size == len(keys) > 1:
-            last = -((-1) ** size) * S_white_simple((basis * residuals).T)
-            break
+        is_by_row = multi0 and size == len(keys) > 1
         for chosen in combinations(keys, size):
-            codes = row_codes(chosen, count)
-            groups = codes.max() + 1
+            codes = np.arange(count) if is_by_row else row_codes(chosen, count)
+            groups, adjusted, factor = codes.max() + 1, residuals, 1.0
             if groups < 2:
                 raise PolyformulaError("`cluster` must have at least 2 clusters.")
-            factor = groups / (groups - 1) if cadjust else 1.0
-            adjusted = residuals
+            if cadjust and not is_by_row:
+                factor *= groups / (groups - 1)
+            if type == "HC1" and not is_by_row:
+                factor *= (count - 1) / (count - rank)
             if type in ("HC2", "HC3"):
                 adjusted = _adjusted(basis, residuals, codes, 0.5 if type == "HC2" else 1.0)
                 factor *= (groups - 1) / groups
             meat -= (-1) ** size * factor * S_crosssection((basis * adjusted).T, codes)
-    return meat * ((count - 1) / (count - rank) if type == "HC1" else 1.0) + last
+    return meat
 
 
 def _adjusted(basis: Floats, residuals: Floats, codes: Integers, power: float) -> Floats:

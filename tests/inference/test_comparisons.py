@@ -11,9 +11,8 @@ CARS, AIR = dataset("mtcars"), dataset("airquality")
 def test_fits_that_do_not_compare_are_refused(compare):
     line = lm("mpg ~ wt", CARS)
     for fits, message in [
-        ((line,), "two or more"),
-        ((line, ". ~ 1"), "two or more"),
-        ((line, CARS), "DataFrame"),
+        ((line, "hp"), "no term 'hp'"),
+        ((CARS, line), "DataFrame"),
         ((line, lm("log(mpg) ~ wt + hp", CARS)), "different responses"),
         ((lm("Ozone ~ Wind", AIR), lm("Ozone ~ Wind + Solar.R", AIR)), "different rows"),
         ((glm("am ~ 1", poisson, CARS), glm("am ~ wt", binomial, CARS)), "one family"),

@@ -22,7 +22,7 @@ from polyformula.models.linear.fit import LinearModel
 from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.multivariate.fit import SeveralResponses, has_several_responses
 from polyformula.models.protocols.factorised import LinearFit, least_squares
-from polyformula.models.protocols.model import AnyFit, Model
+from polyformula.models.protocols.model import ALREADY_FITTED, AnyFit, Model
 from polyformula.models.specification import Specification, arguments_of, specify
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Name
@@ -146,7 +146,9 @@ class AovModel(_PrintedAsAov, LinearModel):  # type: ignore[misc]
     SHOWS_ALIASED = False
 
     @classmethod
-    def fit(cls, specification: Specification) -> Any:
+    def fit(cls, specification: Specification | None = None, **options: object) -> Any:
+        if specification is None:
+            raise PolyformulaError(ALREADY_FITTED)
         terms = specification.terms(Special.STRATA)
         frame, is_manova = specification.frame(terms), specification.function == "manova"
         fit: Model

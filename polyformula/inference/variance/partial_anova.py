@@ -69,7 +69,7 @@ def Anova(
         kind = kind if fit.terms.labels else "III"
         between = _joint_effects(fit, kind, with_intercept=within is not None)
         return multivariate_anova(fit, kind, test_statistic or "Pillai", between, within)
-    if idata is not None or idesign or imatrix:
+    if idata is not None or idesign or imatrix is not None:
         raise PolyformulaError("`idata` is for several responses, as in cbind(t1, t2, t3) ~ group.")
     assert isinstance(fit, LinearPredictor)
     is_linear = isinstance(fit, LeastSquares)

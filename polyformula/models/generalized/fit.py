@@ -31,7 +31,7 @@ from polyformula.models.generalized.summary import GeneralizedSummary
 from polyformula.models.protocols.factorised import Misfit
 from polyformula.models.protocols.householder import householder
 from polyformula.models.protocols.linear_predictor import is_by_term
-from polyformula.models.protocols.model import OtherFit
+from polyformula.models.protocols.model import ALREADY_FITTED, OtherFit
 from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.specification import Specification
@@ -87,6 +87,12 @@ class GeneralizedModel(Scored):
             departs_from_r("On so small a response, R stops before the fit has converged.")
         self.iter *= bool(self.names)
         self.check_solution()
+
+    @classmethod
+    def fit(cls, specification: Specification | None = None, **options: object) -> Self:
+        if specification is None:
+            raise PolyformulaError(ALREADY_FITTED)
+        return super().fit(specification)
 
     def _first_family(self) -> Family:
         return as_family(self.specification.settings.get("family", gaussian))

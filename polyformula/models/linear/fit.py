@@ -30,7 +30,7 @@ from polyformula.models.linear.summary import LinearSummary
 from polyformula.models.multivariate.fit import SeveralResponses, has_several_responses
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.linear_predictor import is_by_term
-from polyformula.models.protocols.model import OtherFit
+from polyformula.models.protocols.model import ALREADY_FITTED, OtherFit
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.anova_table import AnovaTable
@@ -108,7 +108,9 @@ class LinearModel(LeastSquares):
         self.check_solution()
 
     @classmethod
-    def fit(cls, specification: Specification) -> Any:
+    def fit(cls, specification: Specification | None = None, **options: object) -> Any:
+        if specification is None:
+            raise PolyformulaError(ALREADY_FITTED)
         frame = specification.frame()
         if has_several_responses(frame):
             return SeveralResponses(specification, frame, cls)

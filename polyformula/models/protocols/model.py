@@ -4,7 +4,7 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Annotated, Any, ParamSpec, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,33 @@ from polyformula.syntax.tree import Call
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# What users of statsmodels type, and how it is spelt here.
+_FROM_STATSMODELS = {
+    "params": "coef(fit), or fit.coefficients",
+    **dict.fromkeys(["bse", "tvalues", "pvalues"], "a column of summary(fit).coefficients"),
+    "conf_int": "confint(fit)",
+    "cov_params": "vcov(fit)",
+    "rsquared": "summary(fit).r_squared",
+    "rsquared_adj": "summary(fit).adj_r_squared",
+    **dict.fromkeys(["fvalue", "f_pvalue"], "summary(fit).fstatistic, or glance(fit)"),
+    "fittedvalues": "fitted(fit)",
+    "df_resid": "fit.df_residual",
+    "nobs": "nobs(fit)",
+    "llf": "logLik(fit)",
+    "aic": "AIC(fit)",
+    "bic": "BIC(fit)",
+    "ssr": "deviance(fit)",
+    "mse_resid": "sigma(fit) ** 2",
+    "get_prediction": 'predict(fit, newdata, interval="confidence")',
+    "get_influence": "influence_measures(fit)",
+    "get_robustcov_results": 'summary(fit, vcov="HC3")',
+    **dict.fromkeys(["f_test", "t_test", "wald_test"], 'linearHypothesis(fit, "x = 0")'),
+}
+ALREADY_FITTED = (
+    "The model is fitted already: there is no .fit() to call. Go on to summary(fit), and for "
+    'cov_type= write summary(fit, vcov="HC3").'
+)
 
 
 class Model(Report):
@@ -99,6 +126,13 @@ class Model(Report):
         return (
             None if complete is None else pd.Series(np.flatnonzero(~complete) + 1, self.na_action)
         )
+
+    if not TYPE_CHECKING:  # or mypy would accept any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name in _FROM_STATSMODELS:
+                raise AttributeError(f"For statsmodels' .{name}, write {_FROM_STATSMODELS[name]}.")
+            return super().__getattr__(name)
 
     def call_heading(self) -> str:
         return f"\nCall:\n{wrapped(self.specification.call)}\n\n"
