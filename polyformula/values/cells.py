@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from polyformula.errors import departs_from_r
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import format_numbers
 from polyformula.values.coercion import is_integer, strings_of
@@ -50,6 +51,8 @@ def time_texts(
     moments = pd.DatetimeIndex(clock_times(times))
     if pattern is None:
         pattern = "%Y-%m-%d %H:%M:%S" if (moments > moments.normalize()).any() else "%Y-%m-%d"
+    if times.is_date and pattern == "%Y-%m-%d %H:%M:%S":
+        departs_from_r("A date between two days shows its time here, where R shows only the day.")
     if not times.is_date:  # so that %Z and %z have a zone to tell of
         moments = pd.DatetimeIndex(clock_times(Times(times.values)), tz="UTC").tz_convert(
             times.zone

@@ -134,10 +134,10 @@ def listed(value: Any) -> Any:
 
 def _from_series(series: pd.Series, name: str) -> Any:
     vector, attrs = _vector(series, name), series.attrs
-    if attrs.get("unnamed"):  # its labels are for Python's sake
+    labels = None if attrs.get("unnamed") else series.index  # those are for Python's sake
+    if (attributes := attributes_of(series)) is None and labels is None:
         return vector
-    is_table = attrs.get("class") == "table"
-    return Array(vector, (len(vector),), (series.index,), is_table, attributes_of(series))
+    return Array(vector, (len(vector),), (labels,), attrs.get("class") == "table", attributes)
 
 
 def spread_matrix(frame: pd.DataFrame, spread: Spread) -> Array:

@@ -113,7 +113,7 @@ def _growing(
     if all_within(places, length):
         return places, names
     if kind_of(index) == "text" and (places < 0).any():
-        wanted = strings_of(index)
+        wanted = [NA_LEVEL if name is None else name for name in strings_of(index)]
         added = list(dict.fromkeys(name for name, place in zip(wanted, places) if place < 0))
         names = object_index([*([""] * length if names is None else names), *added])
         return np.array(
@@ -147,7 +147,7 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         times = parsed_times(new, zone=vector.zone) if isinstance(new, Factor) else new
         unit = SECONDS_A_DAY if vector.is_date else 1
         new = with_cells(
-            vector, times.values if isinstance(times, Times) else numbers(times) * unit
+            vector, times.values if isinstance(times, Times) else np.floor(numbers(times)) * unit
         )
     elif isinstance(vector, Durations) and isinstance(new, np.ndarray | Logical):
         new = with_cells(vector, numbers(new))
@@ -168,6 +168,12 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
 
 def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
     """With None for the `new` items, the chosen ones are removed."""
+    if (
+        kind_of(index) == "logical"
+        and new is not None
+        and (more := length_of(index) - len(items)) > 0
+    ):
+        items = List([*items, *[None] * more], items.names and items.names + [""] * more)
     places, names = _growing(index, len(items), items.names and object_index(items.names))
     result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
     if new is None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from polyformula.text.undefined import is_undefined
 from polyformula.values.kinds import SECONDS_A_DAY, Durations
 
 
@@ -46,15 +47,21 @@ class Hours(_Amounts):
     unit = "hours"
 
 
+class Days(_Amounts):
+    """For Inf and R's NaN, which a `timedelta64` cannot hold."""
+
+    unit = "days"
+
+
 class Weeks(_Amounts):
     unit = "weeks"
 
 
-_ARRAYS = {array.unit: array for array in (Seconds, Minutes, Hours, Weeks)}
+_ARRAYS = {array.unit: array for array in (Seconds, Minutes, Hours, Days, Weeks)}
 
 
 def python_durations(durations: Durations) -> Any:
     amounts = durations.values.astype(np.float64)
-    if durations.unit == "days":
+    if durations.unit == "days" and not (np.isinf(amounts) | is_undefined(amounts)).any():
         return np.rint(amounts * (SECONDS_A_DAY * 1e6)).astype("timedelta64[us]")
-    return _ARRAYS[durations.unit](amounts, np.isnan(amounts))
+    return _ARRAYS[durations.unit](amounts, np.isnan(amounts) & ~is_undefined(amounts))

@@ -265,7 +265,7 @@ def gl(
     return labelled(codes, list(map(str, names)), ordered)
 
 
-@r_function("levels<-", pairs=False)
+@r_function("levels<-", pairs=False, present=_named_as_given)
 def set_levels(x: VectorLike, *, value: ObjectLike) -> Value:
     """The factor with its levels renamed in order, or by a dict of old names. Equal ones merge."""
     if kind_of(x) != "a factor":

@@ -49,9 +49,12 @@ def tail(x: Any, n: float = 6) -> Any:
 
 
 def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
+    if x is None:
+        return None
     is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
     is_marked = getattr(x, "attrs", None) or getattr(x, "element_names", None) is not None
-    value = x if is_own and not is_marked else as_object(x, "x")
+    is_unnamed = isinstance(x, pd.Series) and "unnamed" in x.attrs
+    value = x if is_unnamed or (is_own and not is_marked) else as_object(x, "x")
     if not isinstance(value, (*VALUE_TYPES, list, pd.DataFrame, pd.Series, ExtensionArray)):
         raise PolyformulaError(
             f"head() and tail() take a vector or a frame, not {type(x).__name__}."
@@ -66,5 +69,7 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     if isinstance(value, np.ndarray):
         return numbers_like(value[rows], value)
     if isinstance(value, pd.DataFrame | pd.Series):
-        return with_row_names(value.iloc[rows].copy())  # writing to it leaves the data alone
+        part = value.iloc[rows].copy()  # writing to it leaves the data alone
+        part.attrs.pop("attributes", None)
+        return with_row_names(part)
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

@@ -16,7 +16,7 @@ from polyformula.calls.arguments import Labelled, as_object, as_value
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import valid_names
-from polyformula.syntax.deparse import deparse
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.values.coercion import (
     as_factor,
     as_vector,
@@ -76,6 +76,8 @@ def data_frame(
     """
     for name in (x.name for x in columns if x.name.replace("_", ".") in _NOT_SUPPORTED):
         raise PolyformulaError(f"data.frame() does not support `{name}`.")
+    if all(part.value is None for part in columns):  # R's way to start a frame that is to grow
+        columns = ()
     frame = frame_from([part._replace(value=_read(part)) for part in columns], stringsAsFactors)
     names = labels_of(frame.columns)
     if check_names:
@@ -125,7 +127,7 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
 
 def _spread(part: Labelled) -> list[Any]:
     """The name, the values and the row labels of each column that an argument gives."""
-    value, written = part.value, part.written and deparse(part.written)
+    value, written = part.value, not part.name and part.written and deparse_lines(part.written)[0]
     if isinstance(value, Array) and value.is_table:
         value = table_rows(value)
     if (getattr(value, "attributes", None) or {}).get("class") is AS_IS:
@@ -143,6 +145,7 @@ def _spread(part: Labelled) -> list[Any]:
     elif is_matrix(value):
         counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]
         names: Any = value.names or ([part.name or written] if len(counted) == 1 else counted)
+        names = [name or f"V{k}" for k, name in enumerate(names, 1)] if value.names else names
         own = [(name, x, value.labels[0]) for name, x in zip(names, matrix_columns(value))]
     elif not isinstance(value, VALUE_TYPES):
         raise PolyformulaError(
@@ -192,8 +195,8 @@ def expand_grid(
     3     1  high
     4     2  high
     """
-    if KEEP_OUT_ATTRS:
-        raise PolyformulaError("expand.grid() keeps no attribute 'out.attrs'.")
+    if KEEP_OUT_ATTRS or any(part.value is None for part in columns):
+        raise PolyformulaError("expand.grid() takes no NULL, and keeps no attribute 'out.attrs'.")
     given = [part._replace(value=_read(part)) for part in columns]
     if len(given) == 1 and isinstance(items := given[0].value, List):
         given = list(map(Labelled, items, items.names or itertools.repeat("")))

@@ -42,7 +42,9 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
     object_index,
+    take,
     with_cells,
+    with_names,
 )
 from polyformula.values.labels import (
     as_plain_frame,
@@ -53,6 +55,7 @@ from polyformula.values.labels import (
     rows_from_one,
     unique_names,
 )
+from polyformula.values.replacement import replaced
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, new_frame
 
@@ -109,7 +112,14 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
             if isinstance(value, List) and items.names and set(items.names) == set(names):
                 items = List(items[items.names.index(name)] for name in names)
             columns = [as_vector(from_python(items[k % len(items)])) for k in range(len(names))]
-            own = None
+            own = rows_from_one(len(columns[0])) if isinstance(value, List) else None
+            # Only a frame can bring a factor new levels.
+            columns = [
+                replaced(take(x, slice(0)), [np.arange(len(new)) + 1], new)
+                if kind_of(x) == "a factor"
+                else new
+                for x, new in zip(columns_of(first), columns)
+            ]
         pieces.append(columns)
         labels.append((tag, own, len(columns[0])))
     joined = [stacked_column(list(column)) for column in zip(*pieces)]
@@ -184,7 +194,10 @@ def stack(x: ObjectLike) -> pd.DataFrame:
     if not items.names:
         raise PolyformulaError("stack() needs a frame, or a list with names.")
     kept = [(name, as_value(item, name)) for name, item in zip(items.names, items)]
-    kept = [(name, value) for name, value in kept if kind_of(value) != "a factor"]
+    kept = [(name, x) for name, x in kept if kind_of(x) in ("numeric", "text", "logical")]
     codes = np.arange(len(kept)).repeat([length_of(value) for _, value in kept])
     values, ind = combined([x for _, x in kept]), labelled(codes, [name for name, _ in kept])
-    return new_frame(["values", "ind"], [values, ind])
+    own = [label for _, x in kept for label in getattr(x, "names", None) or [""] * len(x)]
+    return frame_from(
+        [Labelled(with_names(values, own if any(own) else None), "values"), Labelled(ind, "ind")]
+    )

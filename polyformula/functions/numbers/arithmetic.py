@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -36,6 +36,13 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.recycling import elementwise, recycled, shaped
 
+T = TypeVar("T")
+
+
+def _quotient(x: Floats, y: Floats) -> Floats:
+    return np.where(np.isinf(x), x / y, np.floor_divide(x, y))
+
+
 _KEEPING_INTEGERS = (
     np.add,
     np.subtract,
@@ -43,7 +50,7 @@ _KEEPING_INTEGERS = (
     np.negative,
     np.positive,
     np.mod,
-    np.floor_divide,
+    _quotient,
 )
 _LARGEST_INTEGER = 2**31 - 1
 
@@ -59,6 +66,12 @@ def as_is(x: ObjectLike) -> Value | List:
 
 @r_function("(", reach=Reach.ROW, takes_pending=True)
 def parenthesis(x: ObjectLike) -> Value:
+    return x
+
+
+@r_function("identity")
+def identity(x: T) -> T:
+    """The value itself."""
     return x
 
 
@@ -179,7 +192,7 @@ def _define(name: str, operation: Callable[..., Any]) -> Callable[..., Any]:
 times, power = _define("*", np.multiply), _define("^", np.power)
 _define("/", np.divide)
 _define("%%", np.mod)
-_define("%/%", np.floor_divide)
+_define("%/%", _quotient)
 
 
 def precision_for(terms: Floats) -> Any:

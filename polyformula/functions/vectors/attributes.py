@@ -24,6 +24,7 @@ from polyformula.values.coercion import as_vector, is_integer, strings_of, text_
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import (
+    NA_LEVEL,
     Array,
     List,
     Value,
@@ -96,10 +97,10 @@ def set_dim(x: VectorLike, *, value: Numbers) -> Value:
 
 
 def _text(labels: Any) -> Value | None:
-    if isinstance(labels, pd.Index):
-        is_counted = labels.dtype == np.int64
-        return as_strings(labels.to_numpy()) if is_counted else text_of(labels_of(labels))
-    return None if labels is None else text_of(labels)
+    if isinstance(labels, pd.Index) and labels.dtype == np.int64:
+        return as_strings(labels.to_numpy())
+    strings = labels_of(labels) if isinstance(labels, pd.Index) else labels
+    return None if labels is None else text_of([None if x == NA_LEVEL else x for x in strings])
 
 
 @r_function("names", reach=Reach.SUMMARY)

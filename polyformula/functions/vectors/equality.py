@@ -1,6 +1,7 @@
 """Comparing whole objects: identical and all.equal."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, as_object
 from polyformula.calls.function import r_function
+from polyformula.errors import departs_from_r
 from polyformula.functions.vectors.attributes import names
 from polyformula.functions.vectors.classes import classes_of, mode
 from polyformula.text.numbers import format_number
@@ -64,6 +66,8 @@ def all_equal(
 ) -> Any:
     """True if two objects are equal but for rounding; otherwise text that says how they differ."""
     found = _differences(target, current, tolerance, check_attributes, check_names)
+    if not all(re.search("Mean \\w+ difference|mismatch", text) for text in found):
+        departs_from_r("These differ in kind, length or names, which R says in other words.")
     return text_of(found) if found else True
 
 
