@@ -56,13 +56,13 @@ def augment(
         Other standard errors for `se_fit` and `interval`, as `predict` takes them.
     """
     fit = x.with_errors(vcov)
-    settings: dict[str, Any] = {"se_fit": se_fit, "interval": interval}
+    settings: dict[str, Any] = {"se_fit": True} if se_fit else {}
+    if interval != "none":
+        settings |= {"interval": interval, "level": conf_level}
     if isinstance(fit, Scored):
         settings["type"], type_residuals = type_predict or "link", type_residuals or "deviance"
     elif type_predict or type_residuals:
         raise PolyformulaError("`type_predict` and `type_residuals` are for a model from glm().")
-    else:
-        settings["level"] = conf_level
 
     if newdata is None:
         added = _predicted(fit, None, settings) | _diagnostics(fit, type_residuals)

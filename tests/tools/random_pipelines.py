@@ -27,6 +27,7 @@ COLUMNS = {"N": NUMBERS, "K": KEYS, "A": NUMBERS + KEYS}
 WORDS = ['"a"', '"B"', '"b"', '"x y"', '"é"', '"lo"']
 LEVELS = ['"lo"', '"mid"', '"hi"']
 SHOW = """if (is.data.frame(out)) {
+  print(out)
   print(as.data.frame(out))
   for (x in as.data.frame(out)) cat(is.numeric(x), is.logical(x), levels(x), "\\n")
 } else print(out)"""
