@@ -1,7 +1,7 @@
 """Fits as the tidyverse shows them: the tibbles of broom and moderndive, and modelr's columns."""
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,17 @@ from polyformula.reports.report import Report
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import whole_if_complete
+from polyformula.values.columns import required_columns
 from polyformula.values.labels import rows_from_one
+
+Result = TypeVar("Result", bound=Report)
 
 # The tables and tests whose degrees of freedom are integers in R.
 _COUNTED_TABLES = re.compile(r"Analysis of \w+ Table\n+(Response|Model): ")
 _COUNTED_TESTS = re.compile("Pearson's|Kruskal|proportions")
 
 
-def _as_in_broom(x: Report, *classes: str) -> Report:
+def _as_in_broom(x: Result, *classes: str) -> Result:
     """Ours take any model. For other kinds than these, broom and broom.mixed have other columns."""
     fit = x.fit if isinstance(x, ModelSummary) else x
     if isinstance(fit, Model) and not {*fit.R_CLASS} & {"lm", "aovlist", "nls", *classes}:
@@ -111,7 +114,11 @@ def get_regression_points(
     names, rows = list(model.model), augment(model, newdata=newdata)
     table = rows[[x for x in (*names, ".fitted", ".resid") if x in rows]]
     table = table.rename(columns={".fitted": f"{names[0]}_hat", ".resid": "residual"})
-    source = newdata if newdata is not None or ID is None else model.specification.data.frame()
+    source = (
+        rows
+        if newdata is not None or not ID
+        else required_columns(model.specification.scope.data, "data").frame()
+    )
     labels = source.loc[table.index, ID].array if ID else np.arange(1, len(table) + 1)
     table.insert(0, ID or "ID", labels)
     return _finished(table, digits)

@@ -112,7 +112,11 @@ def tidy(
     columns = coefficient_columns(x)
     if conf_int:
         fit = x.fit if isinstance(x, ModelSummary) else x
-        bounds = np.asarray(fit.confint(None, conf_level)).reshape(-1, 2)
+        if isinstance(fit, Parametric):
+            found = fit.intervals(list(range(len(fit.names))), conf_level)
+        else:
+            found = fit.confint(None, conf_level)
+        bounds = np.asarray(found).reshape(-1, 2)
         columns |= {"conf.low": bounds[:, 0], "conf.high": bounds[:, 1]}
     if exponentiate:
         for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:

@@ -12,7 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.tidyverse.groups import Grouped, column_in, frame_of
 from polyformula.functions.tidyverse.mapping import Mapper
-from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.selection import NamedSelection, Selection, chosen
 from polyformula.values.coercion import strings_of
 from polyformula.values.indexing import member
 from polyformula.values.kinds import Value, with_names
@@ -38,7 +38,7 @@ def _renamed(frame: pd.DataFrame, new: dict[str, str]) -> pd.DataFrame:
 
 
 @r_function("select", package="dplyr", labelled=True, pairs=False)
-def select(_data: Grouped, /, *columns: Selection) -> pd.DataFrame:
+def select(_data: Grouped, /, *columns: NamedSelection) -> pd.DataFrame:
     """These columns, after any that group the frame. A keyword renames one."""
     frame = frame_of(_data)
     new = labelled_columns(frame, columns)
@@ -46,7 +46,7 @@ def select(_data: Grouped, /, *columns: Selection) -> pd.DataFrame:
 
 
 @r_function("rename", package="dplyr", labelled=True, pairs=False)
-def rename(_data: Grouped, /, *columns: Selection) -> pd.DataFrame:
+def rename(_data: Grouped, /, *columns: NamedSelection) -> pd.DataFrame:
     """The frame with some columns renamed, each given as `new="old"`."""
     new = labelled_columns(frame := frame_of(_data), columns)
     if not all(new.values()):
@@ -86,7 +86,7 @@ def clean_names(dat: Grouped) -> pd.DataFrame:
 def relocate(
     _data: Grouped,
     /,
-    *columns: Selection,
+    *columns: NamedSelection,
     _before: Selection | None = None,
     _after: Selection | None = None,
 ) -> pd.DataFrame:
@@ -105,8 +105,7 @@ def relocate(
 def pull(_data: Grouped, var: Selection | int = -1, name: Selection | None = None) -> Value:
     """A column, with another as its names. A negative number counts from the right."""
     frame = frame_of(_data)
-    is_place = isinstance(var, int | float)
-    (key,) = [frame.columns[int(var - (var > 0))]] if is_place else chosen(var, frame)
+    (key,) = chosen(frame.columns[var - (var > 0)] if isinstance(var, int) else var, frame)
     if name is None:
         return member(frame, key)
     return with_names(column_in(frame, key), strings_of(column_in(frame, *chosen(name, frame))))

@@ -1,9 +1,10 @@
 """dplyr's verbs that group a frame, compute columns and count."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polyformula.calls.arguments import Labelled
 from polyformula.calls.function import body_of, r_function
@@ -13,7 +14,8 @@ from polyformula.functions.tidyverse.groups import (
     Computation,
     Grouped,
     Groups,
-    Key,
+    NamedComputation,
+    NamedKey,
     column_in,
     frame_of,
     grouped,
@@ -40,7 +42,7 @@ def with_keys(data: Grouped, keys: tuple[Labelled, ...]) -> tuple[pd.DataFrame, 
 
 
 @r_function("group_by", package="dplyr", labelled=True, pairs=False)
-def group_by(_data: Grouped, /, *keys: Key, _add: bool = False) -> pd.DataFrame:
+def group_by(_data: Grouped, /, *keys: NamedKey, _add: bool = False) -> pd.DataFrame:
     """A tibble on which later verbs work group by group."""
     frame, names = with_keys(_data, keys)
     return grouped(frame, list(dict.fromkeys([*groups_of(frame) * _add, *names])))
@@ -67,7 +69,7 @@ def rowwise(data: Grouped, *columns: Selection) -> pd.DataFrame:
 def mutate(
     _data: Grouped,
     /,
-    *columns: Computation,
+    *columns: NamedComputation,
     _by: Selection | None = None,
     _keep: Literal["all", "none"] = "all",
     _before: Selection | None = None,
@@ -91,7 +93,7 @@ def mutate(
 
 
 @r_function("transmute", package="dplyr", labelled=True, pairs=False)
-def transmute(_data: Grouped, /, *columns: Computation) -> pd.DataFrame:
+def transmute(_data: Grouped, /, *columns: NamedComputation) -> pd.DataFrame:
     """As `mutate`, but only the groups and these columns stay."""
     groups = Groups(_data)
     made = [name for column in columns for name in groups.assign(column)]
@@ -113,7 +115,7 @@ def _summarised(groups: Groups, columns: tuple[Labelled, ...], is_one_row: bool)
 def summarise(
     _data: Grouped,
     /,
-    *columns: Computation,
+    *columns: NamedComputation,
     _by: Selection | None = None,
     _groups: Literal["drop_last", "drop", "keep", "rowwise"] | None = None,
 ) -> pd.DataFrame:
@@ -135,12 +137,14 @@ def summarise(
 @r_function(
     "reframe", "plyr::summarise", "plyr::summarize", package="dplyr", labelled=True, pairs=False
 )
-def reframe(_data: Grouped, /, *columns: Computation, _by: Selection | None = None) -> pd.DataFrame:
+def reframe(
+    _data: Grouped, /, *columns: NamedComputation, _by: Selection | None = None
+) -> pd.DataFrame:
     """As `summarise`, with any number of rows for each group. The result has no groups."""
     return body_of(ungroup)(_summarised(Groups(_data, _by), columns, False))
 
 
-def _counts(groups: Groups, weights: Computation | None) -> object:
+def _counts(groups: Groups, weights: Computation | None) -> NDArray[Any]:
     if weights is None:
         return groups.sizes
     parts = [vector_of(result_of(weights, group), "wt") for group in groups]
@@ -161,7 +165,7 @@ def _by_count(frame: pd.DataFrame, name: str, sort: bool) -> pd.DataFrame:
 def count(
     _data: Grouped,
     /,
-    *keys: Key,
+    *keys: NamedKey,
     wt: Computation | None = None,
     sort: bool = False,
     name: str | None = None,
@@ -188,7 +192,7 @@ def tally(
 def add_count(
     _data: Grouped,
     /,
-    *keys: Key,
+    *keys: NamedKey,
     wt: Computation | None = None,
     sort: bool = False,
     name: str | None = None,

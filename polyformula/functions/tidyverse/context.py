@@ -89,11 +89,11 @@ def c_across(data: Group, cols: Selection) -> Value:
 def if_any(data: Group, cols: Selection, fns: Mapper | None = None) -> Value:
     """For each row, whether a function is true of any of some columns."""
     tests = body_of(across)(data, cols, fns)
-    return reduce(required_function("|").door, (x.array for _, x in tests.items()), False)
+    return reduce(required_function("|").door, [False, *(x.array for _, x in tests.items())])
 
 
 @r_function("if_all", package="dplyr", pairs=False)
 def if_all(data: Group, cols: Selection, fns: Mapper | None = None) -> Value:
     """For each row, whether a function is true of all of some columns."""
     tests = body_of(across)(data, cols, fns)
-    return reduce(required_function("&").door, (x.array for _, x in tests.items()), True)
+    return reduce(required_function("&").door, [True, *(x.array for _, x in tests.items())])

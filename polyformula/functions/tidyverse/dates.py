@@ -1,9 +1,8 @@
 """lubridate's common functions."""
 
-import calendar
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,8 @@ def _seconds(order: str, text: str) -> float:
         if found["m"].isalpha():
             found["m"] = [x[:3] for x in _MONTHS.lower().split()].index(found["m"]) + 1
         year = int(found["y"]) + (len(found["y"]) <= 2) * (2000 if int(found["y"]) < 69 else 1900)
-        return calendar.timegm(datetime(year, *(int(found.get(k, 0)) for k in "mdHMS")).timetuple())
+        month, day, hour, minute, second = (int(found.get(k, 0)) for k in "mdHMS")
+        return datetime(year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
     except (KeyError, ValueError):
         return np.nan
 

@@ -5,7 +5,7 @@ A column is computed by a function of `d`, where `d["x"]` is a column and `len(d
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,8 @@ class Computation(Protocol):
 
 
 Key: TypeAlias = str | Computation  # a column's name, or how to compute one
+NamedComputation: TypeAlias = Annotated[Labelled, None, Computation]
+NamedKey: TypeAlias = Annotated[Labelled, None, Key]
 
 
 def frame_of(data: Grouped) -> pd.DataFrame:
@@ -217,8 +219,8 @@ class Group:
         else:
             values = owner.in_order(name)[owner.bounds[number] : owner.bounds[number + 1]]
         if not owner.gives_series:
-            is_item = owner.is_rowwise and isinstance(vector := vector_of(values, name), Items)
-            return vector.as_list()[0] if is_item and len(self) else values
+            item = vector_of(values, name) if owner.is_rowwise and len(self) else None
+            return item.as_list()[0] if isinstance(item, Items) else values
         series = pd.Series(values, dtype=values.dtype, name=name, copy=False)
         series.attrs["unnamed"] = (0,)
         return series

@@ -1,7 +1,7 @@
 """Tibbles from vectors, grids and other frames, and what becomes of row names."""
 
 import math
-from typing import Any, Protocol
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,8 @@ from polyformula.values.limits import check_size
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import new_frame, to_python
 
-
-class NewColumn(Protocol):
-    """A function of the columns before it. Mostly a value stands in its place."""
-
-    def __call__(self, d: dict[str, object], /) -> object: ...
+# A value or, if it needs the columns before it, a function of them.
+NewColumn: TypeAlias = Annotated[Labelled, None]
 
 
 def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
@@ -149,7 +146,8 @@ def crossing(*columns: NewColumn) -> pd.DataFrame:
     parts = []
     for column in columns:
         part = body_of(tibble)(column)
-        if kind_of(x := column_in(part, part.columns[0])) == "a factor" and part.shape[1] == 1:
+        x = column_in(part, part.columns[0])
+        if isinstance(x, Factor) and not x.is_text and part.shape[1] == 1:
             codes = np.append(np.arange(len(x.levels)), [-1] * missing(x).any().item()).astype(int)
             part = tibble_from({part.columns[0]: Factor(codes, x.levels, x.ordered)})
         firsts = np.unique(distinct_rows(part, list(part), sort=True), return_index=True)[1]

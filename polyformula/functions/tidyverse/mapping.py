@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import ObjectLike, Strings, as_object, flag
+from polyformula.calls.arguments import Labelled, ObjectLike, Strings, as_object, flag
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import FUNCTIONS, defined, r_function
 from polyformula.calls.registry import required_function
@@ -54,6 +54,7 @@ def _as_mapper(given: Any, name: str) -> Any:
 
 
 Mapper: TypeAlias = Annotated[Callable[..., Any], _as_mapper]  # or a part's name or place
+NamedMapper: TypeAlias = Annotated[Labelled, _as_mapper, Mapper]
 
 
 def _results(lists: Sequence[Any], keywords: Sequence[str], function: Callable[..., Any]) -> List:
@@ -128,7 +129,7 @@ def _define_maps(ending: str, summary: str) -> None:
     def several(_l: ObjectLike, _f: Mapper, *arguments: Any, **named: Any) -> Any:
         return run(lists := as_list(_l), _f, arguments, named, lists.names or ())
 
-    forms = {
+    forms: dict[str, tuple[Callable[..., Any], str]] = {
         "{}": (one, "each item"),
         "{}2": (two, "each pair of items"),
         "i{}": (indexed, "each item and its name or place"),

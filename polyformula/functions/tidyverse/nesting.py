@@ -16,7 +16,7 @@ from polyformula.functions.tidyverse.computing import with_keys
 from polyformula.functions.tidyverse.groups import (
     Grouped,
     Groups,
-    Key,
+    NamedKey,
     column_in,
     frame_of,
     grouped,
@@ -24,11 +24,11 @@ from polyformula.functions.tidyverse.groups import (
 )
 from polyformula.functions.tidyverse.joins import bind_rows
 from polyformula.functions.tidyverse.making import tibble_from, vectors_of
-from polyformula.functions.tidyverse.mapping import Mapper
-from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.mapping import Mapper, NamedMapper
+from polyformula.functions.tidyverse.selection import NamedSelection, Selection, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
 from polyformula.values.indexing import as_list, picked
-from polyformula.values.kinds import Items, List, take
+from polyformula.values.kinds import Items, List, Vector, take
 from polyformula.values.labels import groups_of, is_tibble
 
 
@@ -51,7 +51,7 @@ def _stacked(groups: Groups, results: list[Any]) -> pd.DataFrame:
 
 @r_function("nest", package="tidyr", labelled=True, pairs=False)
 def nest(
-    _data: Grouped, /, *columns: Selection, _by: Selection | None = None, _key: str = "data"
+    _data: Grouped, /, *columns: NamedSelection, _by: Selection | None = None, _key: str = "data"
 ) -> pd.DataFrame:
     """A row for each group, or each combination of the other columns, with a tibble of the rest."""
     frame = frame_of(_data)
@@ -66,7 +66,7 @@ def nest(
 
 
 @r_function("nest_by", package="dplyr", labelled=True, pairs=False)
-def nest_by(_data: Grouped, /, *keys: Key) -> pd.DataFrame:
+def nest_by(_data: Grouped, /, *keys: NamedKey) -> pd.DataFrame:
     """As `nest`, sorted by the keys, and with each row as a group."""
     frame, names = with_keys(_data, keys)
     groups = Groups(frame, names or list(groups_of(frame)), sort=True)
@@ -88,8 +88,8 @@ def unnest(
         for name in chosen(cols, frame)
         if isinstance(column := column_in(frame, name), Items)
     }
-    sizes = [max(common_size(row), keep_empty) for row in zip(*parts.values())] or 1
-    rows, columns = np.arange(len(frame)).repeat(sizes), {}
+    sizes = [max(common_size(row), keep_empty) for row in zip(*parts.values())] or [1] * len(frame)
+    rows, columns = np.arange(len(frame)).repeat(sizes), dict[str, Vector]()
     for name, column in vectors_of(frame).items():
         new = {name: take(column, rows)}
         if name in parts:
@@ -129,7 +129,7 @@ def group_modify(_data: Grouped, _f: Mapper, *arguments: Any, **named: Any) -> p
 
 
 @r_function("do", package="dplyr", labelled=True, pairs=False)
-def do(_data: Grouped, /, *functions: Mapper) -> pd.DataFrame:
+def do(_data: Grouped, /, *functions: NamedMapper) -> pd.DataFrame:
     """As `group_modify`, but the rows have their keys. Named functions give columns of lists."""
     groups = Groups(_data)
     if groups.is_rowwise:

@@ -18,6 +18,7 @@ from polyformula.functions.tidyverse.groups import (
     Grouped,
     Groups,
     Key,
+    NamedKey,
     column_in,
     distinct_rows,
     frame_of,
@@ -26,7 +27,6 @@ from polyformula.functions.tidyverse.groups import (
     result_of,
     rows_at,
 )
-from polyformula.functions.tidyverse.groups import told_apart as told_apart
 from polyformula.functions.tidyverse.selection import Selection, chosen
 from polyformula.functions.tidyverse.vectors import by_code_point, ranks, recycled_to, vector_of
 from polyformula.solver.rows import Integers
@@ -89,7 +89,7 @@ def arrange(
 
 
 @r_function("distinct", package="dplyr", labelled=True, pairs=False)
-def distinct(_data: Grouped, /, *keys: Key, _keep_all: bool = False) -> pd.DataFrame:
+def distinct(_data: Grouped, /, *keys: NamedKey, _keep_all: bool = False) -> pd.DataFrame:
     """The first row with each combination of the keys, or of all columns."""
     frame, names = with_keys(_data, keys)
     names = [*(x for x in groups_of(frame) if x not in names), *names] if names else list(frame)
@@ -188,7 +188,9 @@ def slice_sample(
     """Random rows of each group: the ones R gives after the same seed. `n` may be a function."""
 
     def choose(group: Group) -> Integers:
-        size = _size(group, n and number(result_of(n, group), "n"), prop, not replace)
+        size = _size(
+            group, None if n is None else number(result_of(n, group), "n"), prop, not replace
+        )
         weights = result_of(weight_by, group) if size else None
         return sample(len(group), size, replace, weights) - 1
 

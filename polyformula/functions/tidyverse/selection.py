@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Annotated, Any, Protocol, TypeAlias
 
-from polyformula.calls.arguments import as_value, text
+from polyformula.calls.arguments import Labelled, as_value, text
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, suggestion
@@ -23,6 +23,7 @@ class Chooser(Protocol):
 
 Selection: TypeAlias = str | Sequence[str] | Chooser
 
+NamedSelection: TypeAlias = Annotated[Labelled, None, Selection]
 NewName: TypeAlias = Annotated[str, text, "a column's name, which R lets go unquoted"]
 
 PATTERNS = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}", "matches": "{}"}
@@ -90,7 +91,7 @@ class _Selector:
                 found = self.every if items and is_negative(items[0]) else []
                 for item, key in zip_longest(items, node.keywords):
                     own = self.names(item)
-                    self.renamed.update(dict.fromkeys(own if key else (), key))
+                    self.renamed.update(dict.fromkeys(own, key) if key else {})
                     found = [x for x in found if x in own] if is_negative(item) else found + own
                 return list(dict.fromkeys(found))
             case Call(":", (Call("-", (first,)), Call("-", (last,)))):

@@ -78,7 +78,7 @@ def _replacing(ending: str, limit: int, what: str) -> None:
         names, texts = names_of(pattern), strings_of(pattern)
         if names is None and (len(texts) != 1 or replacement is None):
             raise PolyformulaError("Give one pattern and its replacement, or a vector with names.")
-        for old, new in [(texts[0], replacement)] if names is None else zip(names, texts):
+        for old, new in [(texts[0], str(replacement))] if names is None else zip(names, texts):
             template = re.sub(r"\\(\d)|\\([^\\])|\\\\", _group_or_text, new)
             string = rewritten(partial(_pattern(old).sub, template, count=limit), string)
         return string
@@ -160,7 +160,7 @@ def _rows(vectors: list[Any]) -> list[tuple[Any, ...]]:
 @r_function("str_c", package="stringr", pairs=False)
 def str_c(*texts: ArrayLike, sep: str = "", collapse: str | None = None) -> Value:
     """As `paste0`, but what has a missing part is missing."""
-    joined = [
+    joined: list[Any] = [
         None if None in x else sep.join(x)
         for x in _rows([as_vector(x) for x in texts if x is not None])
     ]
@@ -172,7 +172,7 @@ def str_c(*texts: ArrayLike, sep: str = "", collapse: str | None = None) -> Valu
 class _Glued:
     """Text that R prints as it is, a string to a line."""
 
-    def render(self, *settings: object) -> str:
+    def render(self: Any, *settings: object) -> str:
         return "".join(f"{line}\n" for line in np.atleast_1d(self))
 
 
@@ -189,9 +189,12 @@ def str_glue(_text: str, /, **values: object) -> str | np.ndarray:
         first, _, rest = _text.partition("\n")
         _text = first.lstrip(" \t") + "\n" * bool(first.strip()) + textwrap.dedent(rest)
         _text = re.sub(r"\n[ \t]*\Z|\\\n", "", _text)
+    if not all(name in values for name in filter(None, FIELD.findall(_text))):
+        raise PolyformulaError("Only the name of a keyword argument may stand between braces.")
     rows = _rows([as_vector(as_value(x, name)) for name, x in values.items()]) if values else [()]
-    filled = (dict(zip(values, ("NA" if x is None else x for x in row))) for row in rows)
-    texts = [FIELD.sub(lambda x, own=own: own[x[1]] if x[1] else x[0][0], _text) for own in filled]
+    texts = [
+        _text.format_map(dict(zip(values, ("NA" if x is None else x for x in row)))) for row in rows
+    ]
     return (
         _GluedString(texts[0]) if len(texts) == 1 else np.array(texts, object).view(_GluedStrings)
     )

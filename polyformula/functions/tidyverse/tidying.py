@@ -13,7 +13,7 @@ from polyformula.functions.text.patterns import compiled_pattern
 from polyformula.functions.tidyverse.groups import (
     Grouped,
     Groups,
-    Key,
+    NamedKey,
     column_in,
     frame_of,
     grouped,
@@ -129,7 +129,7 @@ def fill(
 
 
 @r_function("expand", package="tidyr", labelled=True, pairs=False)
-def expand(_data: Grouped, /, *keys: Key) -> pd.DataFrame:
+def expand(_data: Grouped, /, *keys: NamedKey) -> pd.DataFrame:
     """Every combination of the values of these columns, within each group."""
 
     def grid(rows: pd.DataFrame, _: object) -> pd.DataFrame:
@@ -140,7 +140,7 @@ def expand(_data: Grouped, /, *keys: Key) -> pd.DataFrame:
 
 
 @r_function("complete", package="tidyr", labelled=True, pairs=False)
-def complete(_data: Grouped, /, *keys: Key, fill: ObjectLike = None) -> pd.DataFrame:
+def complete(_data: Grouped, /, *keys: NamedKey, fill: ObjectLike = None) -> pd.DataFrame:
     """The frame with a row for each combination of these columns. `fill` lists values for NA."""
     grid, frame = body_of(expand)(_data, *keys), frame_of(_data)
     if not set(grid) <= set(frame):

@@ -1,6 +1,6 @@
 """dplyr's functions of vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +49,9 @@ def vector_of(given: Any, name: str) -> Vector:
     value = np.array([given]) if type(given) is int else as_object(given, name)
     if isinstance(value, pd.DataFrame):
         raise PolyformulaError(f"'{name}' would be a data frame. Put it in list().")
-    value = Items.of(value) if isinstance(value, List) else as_value(value, name)
+    if isinstance(value, List):
+        return Items.of(value)
+    value = as_value(value, name)
     if len(getattr(value, "shape", ())) > 1 and value.shape[1] != 1:
         raise PolyformulaError(f"'{name}' would be a matrix. Make a column at a time.")
     return as_vector(value)
@@ -62,7 +64,7 @@ def recycled_to(size: int, vector: Vector, name: str) -> Vector:
     return stretched(vector, size)
 
 
-def common_size(vectors: Sequence[Vector]) -> int:
+def common_size(vectors: Sequence[Sized]) -> int:
     return next((len(x) for x in vectors if len(x) != 1), 1)
 
 
@@ -140,11 +142,11 @@ def replace_na(data: ObjectLike, replace: ObjectLike) -> Value:
 def _filled(data: Vector, replace: Vector) -> Vector:
     """A factor stays one."""
     filled = body_of(coalesce)(data, replace) if missing(data).any() else data
-    if kind_of(data) != "a factor" or kind_of(filled) != "text":
+    if not isinstance(data, Factor) or data.is_text or kind_of(filled) != "text":
         return filled
     if strings_of(replace)[0] not in data.levels:
         raise PolyformulaError(f"'{strings_of(replace)[0]}' is not a level of the factor.")
-    return Factor(with_levels(filled, data.levels).codes, data.levels, data.ordered)
+    return Factor(with_levels(as_text(filled), data.levels).codes, data.levels, data.ordered)
 
 
 @r_function("recoded", package="polyformula", pairs=False)

@@ -45,7 +45,8 @@ load_folder("functions.tidyverse")
 
 
 def _reading(parameter: Parameter) -> object:
-    return next((x for x in _READINGS if parameter.annotation in (x, x | None, x | int)), None)
+    given = (parameter.annotation, *getattr(parameter.annotation, "__metadata__", ()))
+    return next((x for x in _READINGS if any(y in (x, x | None, x | int) for y in given)), None)
 
 
 def _is_verb(function: RFunction) -> bool:
