@@ -112,11 +112,9 @@ def tidy(
     columns = coefficient_columns(x)
     if conf_int:
         fit = x.fit if isinstance(x, ModelSummary) else x
-        if isinstance(fit, Parametric):
-            found = fit.intervals(list(range(len(fit.names))), conf_level)
-        else:
-            found = fit.confint(None, conf_level)
-        bounds = np.asarray(found).reshape(-1, 2)
+        # A mixed model's own `confint` has its variances too.
+        confint = Parametric.confint if isinstance(fit, Parametric) else type(fit).confint
+        bounds = np.asarray(confint(fit, None, conf_level)).reshape(-1, 2)
         columns |= {"conf.low": bounds[:, 0], "conf.high": bounds[:, 1]}
     if exponentiate:
         for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
@@ -153,6 +151,8 @@ def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict
 
 
 def fit_statistics(fit: Any) -> dict[str, Any]:
+    if hasattr(fit, "statistics"):
+        return fit.statistics()
     if isinstance(fit, Scored):
         own = {"null.deviance": fit.null_deviance, "df.null": fit.df_null}
     elif isinstance(fit, Factorised):
