@@ -142,7 +142,7 @@ def glance(x: Report) -> pd.DataFrame:
 
 
 def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict[str, Any]:
-    tests = ModelSummary(x, x.dispersion, x.df_tests) if isinstance(x, Parametric) else x
+    tests = ModelSummary(x) if isinstance(x, Parametric) else x
     table = tests.to_frame()
     names = [x for x in _COEFFICIENT_COLUMNS if x != "df" or len(table.columns) == 5]
     if names[2] == "df" and table.columns[2].lower() != "df":

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from polyformula import PolyformulaError, augment, confint, dataset, glance, r, tidy, vcovHC
+from polyformula.interop.tibbles import broom_tidy
 
 CARS, SLEEP = dataset("mtcars"), dataset("sleepstudy", package="lme4")
 FITS = {
@@ -37,4 +38,4 @@ def test_other_errors_reach_every_column(kind):
 
 def test_a_port_does_not_guess_the_columns_of_broom_mixed():
     with pytest.raises(PolyformulaError, match="not ported"):
-        r.broom_tidy(FITS["lmer"]())
+        broom_tidy(FITS["lmer"]())
