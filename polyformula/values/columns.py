@@ -12,7 +12,7 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, same_values
-from polyformula.values.from_python import optional_value, owned, spread_matrix
+from polyformula.values.from_python import optional_value, owned, private_value, spread_matrix
 from polyformula.values.kinds import Value
 from polyformula.values.labels import checked_labels, column_array
 from polyformula.values.matrix_columns import spreads_of
@@ -122,7 +122,7 @@ class PandasColumns(Columns):
     def frame(self) -> pd.DataFrame:
         frame = self._source.copy()
         for name, value in self._read.items():  # before pandas 3, edits in place reach `_source`
-            if name in frame and not same_values(value, optional_value(frame[name], name)):
+            if name in frame and not same_values(value, private_value(frame[name], name)):
                 frame[name] = to_python(value)
         return frame
 

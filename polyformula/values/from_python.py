@@ -161,11 +161,12 @@ def _folded(flat: pd.DataFrame) -> pd.DataFrame:
 
 def value_of(obj: Any, name: str) -> Value:
     """A private copy of a vector, without names, or of a matrix. Errors call it `name`."""
-    value = _private(obj, name)
+    value = private_value(obj, name)
     return value.values if isinstance(value, Durations) else value
 
 
-def _private(obj: Any, name: str) -> Value:
+def private_value(obj: Any, name: str) -> Value:
+    """As `value_of`, but time differences keep their unit."""
     if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
         return obj.copy()
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
@@ -177,8 +178,7 @@ def _private(obj: Any, name: str) -> Value:
 
 
 def optional_value(obj: Any, name: str) -> Value | None:
-    """As `value_of`, but None stays, and time differences keep their unit."""
-    return None if obj is None else _private(obj, name)
+    return None if obj is None else private_value(obj, name)
 
 
 def owned(value: Any) -> Any:

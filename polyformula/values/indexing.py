@@ -148,7 +148,7 @@ def all_within(places: Integers, length: int) -> bool:
     )
 
 
-def picked(vector: Vector, places: Integers) -> Vector:
+def picked(vector: Vector | Array, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
     if all_within(places, len(vector)):
         part = take(vector, places)

@@ -133,7 +133,7 @@ class _Printer:
         if isinstance(vector, Durations):
             if len(vector) == 1:
                 return f"Time difference of {self.texts(vector)[0]}\n"
-            vector, heading = vector.values, f"Time differences in {vector.unit}\n"
+            heading, vector = f"Time differences in {vector.unit}\n", vector.values
         shown, note = _cut_off(vector)
         if isinstance(shown, Times) and not shown.is_date:
             shown = text_of(time_texts(shown, with_zone=True))
@@ -237,7 +237,7 @@ class _Printer:
         for place, name in enumerate(labels_of(frame.columns)):
             whole = taken_column(frame, place)
             column = take(Items.of(whole) if isinstance(whole, List) else whole, slice(rows))
-            parts = [name]
+            parts: Sequence[str] = [name]
             if is_matrix(column):  # which has one format
                 parts = (
                     Spread.of(name, column).parts if column.shape[1] > 1 else column.names or parts

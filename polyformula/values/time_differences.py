@@ -21,7 +21,7 @@ class DifftimeDtype(pd.Float64Dtype):
     def __repr__(self) -> str:
         return f"difftime[{self.unit}]"
 
-    def construct_array_type(self) -> Any:  # type: ignore[override]
+    def construct_array_type(self) -> Any:
         return _ARRAYS[self.unit]
 
 

@@ -168,8 +168,9 @@ def _from_array(array: Array) -> Any:
     if not any(named):
         data = data if len(named) == 1 else np.asarray(data).reshape(array.shape, order="F")
         if array.attributes and isinstance(data, np.ndarray):
-            data = data.view(Attributed)
-            data.attributes = array.attributes
+            marked = data.view(Attributed)
+            marked.attributes = array.attributes
+            return marked
         return data
     if len(named) == 1:
         result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]

@@ -42,6 +42,10 @@ from polyformula.values.kinds import (
 )
 
 _ACCESSORS = ("$", "[", "[[")
+_OF_PATSY = {
+    "Q": "Write a name with spaces between backticks: `a b`.",
+    "Treatment": 'For a baseline, write relevel(factor(x), ref = "a").',
+}
 _NEEDS_ALL_ROWS = "a row's value depends on the order of the rows or on the others"
 
 
@@ -276,6 +280,8 @@ def _look_up(node: Call) -> RFunction:
     name, function = node.function, formula_function(node.function)
     if name == "Error":
         raise error_at(node, "Error() strata are for aov() and manova(), as a term of their own.")
+    if name in _OF_PATSY:
+        raise error_at(node, f"{name}() is patsy's. {_OF_PATSY[name]}")
     if function is None or function.reach is None or name not in FUNCTIONS:
         allowed = [key for key, each in FUNCTIONS.items() if each.reach]
         hint = suggestion(name.removeprefix("np.").removeprefix("math."), allowed)

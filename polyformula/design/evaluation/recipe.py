@@ -99,13 +99,10 @@ class Recipe:
 
     def _is_computed_again_in_r(self, needed: Mapping[int, Read | Apply | Refuse]) -> bool:
         """R keeps only what a basis learned, and only if that basis is a whole variable."""
-        used = {
-            x for step in needed.values() for x in getattr(step, "arguments", ()) if type(x) is Slot
-        }
-        is_own = (
-            k in used or needed[k].node.function not in _KEPT_IN_R for k in self.learned & {*needed}
-        )  # type: ignore[union-attr]
-        return not self.summarised.isdisjoint(used) or any(is_own)
+        steps = {k: step for k, step in needed.items() if isinstance(step, Apply)}
+        used = {x for step in steps.values() for x in step.arguments if type(x) is Slot}
+        kept = {k for k, step in steps.items() if step.node.function in _KEPT_IN_R} - used
+        return bool(self.summarised & used or self.learned.intersection(steps) - kept)
 
     def needed(self, slots: Iterable[int]) -> list[int]:
         """The steps that lead to these, in order."""

@@ -46,14 +46,9 @@ class Polynomial:
     @property
     def attributes(self) -> dict[str, Any]:
         """R's: the centres of the recurrence, and the squared norms of its monic polynomials."""
-        degree, coefs = (
-            {"degree": list(map(sum, self.exponents))},
-            list(map(self._coefs, self.recurrences)),
-        )
-        if len(self.exponents[0]) == 1:
-            own = {"coefs": coefs[0]} | degree if coefs else degree
-        else:
-            own = degree | {"coefs": coefs} if coefs else degree
+        own: dict[str, Any] = {"degree": list(map(sum, self.exponents))}
+        if coefs := list(map(self._coefs, self.recurrences)):
+            own = {"coefs": coefs[0]} | own if len(coefs) == 1 else own | {"coefs": coefs}
         return own | {"class": ["poly", "matrix"]}
 
     def _coefs(self, rule: Recurrence) -> dict[str, list[float]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -41,7 +42,9 @@ def contrasts(x: VectorLike, contrasts: bool = True) -> Value:
     if not contrasts:
         return _indicators(factor.levels)
     return (
-        named_contrasts(chosen, factor.levels) if isinstance(chosen, str) else contrasts_of(factor)
+        named_contrasts(chosen, factor.levels)
+        if isinstance(chosen, str)
+        else cast(Value, contrasts_of(factor))
     )
 
 

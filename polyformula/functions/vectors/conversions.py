@@ -137,7 +137,7 @@ def as_vector_(x: ObjectLike) -> Value | List:
 
 
 @r_function("unclass", reach=Reach.ROW)
-def unclass(x: ObjectLike) -> Value | Learned:
+def unclass(x: ObjectLike) -> Value | List | Learned:
     """A factor's codes, a date's days, or a table as a matrix."""
     vector = without_names(x)
     if kind_of(x) == "a factor":
