@@ -12,7 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import warn
 from polyformula.models.arguments import FromZero
 from polyformula.models.comparison import same_numbers, written_names
-from polyformula.models.protocols.factorised import FactorisedFit, least_squares
+from polyformula.models.protocols.factorised import factorised, least_squares
 from polyformula.models.protocols.fitted import FitWithLikelihood, Likelihood
 from polyformula.models.protocols.model import generic, needs
 from polyformula.reports.report import Report
@@ -94,9 +94,11 @@ def BIC(object: _Judged, *others: _Judged) -> float | pd.DataFrame:
 
 
 @r_function("extractAIC", package="stats")
-def extractAIC(fit: FactorisedFit, scale: FromZero = 0, k: float = 2) -> Floats:
+@generic
+def extractAIC(fit: FitWithLikelihood, scale: FromZero = 0, k: float = 2) -> Floats:
     """The number of coefficients, and the AIC that `step` uses, which omits a constant for `lm`."""
-    return np.array([fit.frame.count - fit.df_residual, fit.step_criterion(scale, k)])
+    own = factorised(fit, "fit")
+    return np.array([own.frame.count - own.df_residual, own.step_criterion(scale, k)])
 
 
 def _criterion(

@@ -68,7 +68,7 @@ def summary(object: Any, *arguments: Any, **options: Any) -> Report:
     return _describe(object, *arguments, **options)
 
 
-@r_function("anova", package="stats", ignores=("data", "type"))
+@r_function("anova", package="stats", ignores=("data",))
 def anova(object: AnyFit, *others: OtherFit, **options: Any) -> AnovaTable:
     """Sequential tests of one model's terms, or tests between nested models.
 

@@ -51,7 +51,7 @@ def linearHypothesis(
         Allows aliased coefficients, which then have no column in the matrix.
     """
     fit = for_tests(model, test, vcov_, white_adjust)
-    test = test or ("Chisq" if fit.uncertainty.df == math.inf else "F")
+    test = test or ("Chisq" if fit.uncertainty.df == math.inf else fit.USUAL_TEST)
     check_testable(fit, singular_ok, needs_df=test == "F")
     names = [fit.names[k] for k in fit.kept]
     matrix, sides = _equations(hypothesis_matrix, rhs, names)

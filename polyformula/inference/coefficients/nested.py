@@ -18,19 +18,21 @@ from polyformula.inference.selection.submodels import refit
 from polyformula.models.arguments import Covariance, Picked, places_among
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson
-from polyformula.models.protocols.factorised import Factorised, LeastSquares, factorised
+from polyformula.models.protocols.factorised import Factorised, LeastSquares
+from polyformula.models.protocols.fitted import with_likelihood
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.parametric import Parametric, with_coefficients
 from polyformula.models.protocols.uncertainty import WaldTest
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
 from polyformula.reports.anova_table import AnovaTable
 
-_Compared: TypeAlias = Factorised | Picked
+_Compared: TypeAlias = Parametric | Picked
 
 
 @r_function("lrtest", package="lmtest")
 def lrtest(*models: _Compared) -> AnovaTable:
-    """Likelihood ratio tests of `lm` or `glm` fits, each against the one before.
+    """Likelihood ratio tests of fits, each against the one before.
 
     In place of a later fit may stand a formula that updates the one before, or terms to drop from
     it. A lone fit is tested against its intercept.
@@ -38,7 +40,11 @@ def lrtest(*models: _Compared) -> AnovaTable:
     As in `anova`, the fits must share their rows, response and weights, and a pair that is not
     nested gets a warning and no test, where lmtest gives one.
     """
-    fits = _fits(models, "lrtest")
+    fits = [with_likelihood(fit, "...") for fit in _fits(models, "lrtest")]
+    if len({tuple(x.names) if getattr(x, "is_restricted", 0) else 0 for x in fits}) > 1:
+        raise PolyformulaError(
+            "Under REML, only fits with the same fixed terms compare. Use anova()."
+        )
     likelihoods, parameters = np.array([fit.log_likelihood() for fit in fits]).T
     if not np.isfinite(likelihoods).all():
         raise PolyformulaError(
@@ -56,7 +62,7 @@ def lrtest(*models: _Compared) -> AnovaTable:
 
 @r_function("waldtest", package="lmtest")
 def waldtest(
-    *models: _Compared, vcov: Covariance = None, test: Literal["F", "Chisq"] = "F"
+    *models: _Compared, vcov: Covariance = None, test: Literal["F", "Chisq"] | None = None
 ) -> AnovaTable:
     """Wald tests that the coefficients which only the larger of each two fits has are zero.
 
@@ -68,6 +74,7 @@ def waldtest(
         As in `summary`. A matrix is the larger one's, of two fits.
     """
     fits = _fits(models, "waldtest")
+    kind = test or fits[0].USUAL_TEST
     if len(fits) > 2 and not (isinstance(vcov, str | None) or callable(vcov)):
         raise PolyformulaError(
             "For more than two models, `vcov` must be a name or a function, as vcovHC is."
@@ -76,26 +83,28 @@ def waldtest(
     for number, (pair, is_nested) in enumerate(zip(pairwise(fits), _are_nested(fits)[1:]), 1):
         small, large = sorted(pair, key=lambda fit: fit.rank)
         extra = _extra_coefficients(small, large, number)
-        check_testable(large, singular_ok=True, needs_df=test == "F")
-        found = for_tests(large, test, vcov).wald(np.eye(large.rank)[extra])
+        check_testable(large, singular_ok=True, needs_df=kind == "F")
+        found = for_tests(large, kind, vcov).wald(np.eye(large.rank)[extra])
         lines.append(found if is_nested else None)
     residual = np.array([fit.df_residual for fit in fits])
     df = -np.diff(residual, prepend=np.nan)
-    columns = {"Res.Df": residual} | wald_columns(test, lines) | {"Df": df}
+    columns = {"Res.Df": residual} | wald_columns(kind, lines) | {"Df": df}
     return comparison_table("Wald test", fits, columns)
 
 
-def _are_nested(fits: Sequence[Factorised]) -> list[bool]:
+def _are_nested(fits: Sequence[Any]) -> list[bool]:
+    if not isinstance(fits[0], Factorised):
+        return [True] * len(fits)
     thetas, ranks = np.diff([(hasattr(x, "theta"), x.rank) for x in (fits[0], *fits)], axis=0).T
     return [x is not None and agree >= 0 for x, agree in zip(nested_pairs(fits), thetas * ranks)]
 
 
-def _fits(models: Sequence[Any], function: str) -> list[Factorised]:
-    fits = [factorised(next(iter(models), None), "object")]
+def _fits(models: Sequence[Any], function: str) -> list[Parametric]:
+    fits = [with_coefficients(next(iter(models), None), "object")]
     for given in models[1:] or [". ~ 1"]:
         last, labels = fits[-1], fits[-1].terms.labels
         if isinstance(given, Model):
-            fits.append(factorised(given, "..."))
+            fits.append(with_coefficients(given, "..."))
             continue
         if not (isinstance(given, str) and "~" in given):
             given = " - ".join(["~ .", *(labels[k] for k in places_among(labels, given, "term"))])
@@ -113,7 +122,7 @@ def _within(fit: Any) -> Family:
     return poisson(fit.family.link) if hasattr(fit, "theta") else fit.family
 
 
-def _extra_coefficients(small: Factorised, large: Factorised, number: int) -> Any:
+def _extra_coefficients(small: Parametric, large: Parametric, number: int) -> Any:
     """Which of the larger fit's estimated coefficients the smaller lacks."""
     few, many = (np.array(fit.names, str)[~fit.is_aliased] for fit in (small, large))
     extra = ~np.isin(many, few)

@@ -18,10 +18,12 @@ from polyformula.models.arguments import ByName
 from polyformula.models.families.family import Family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.factorised import Factorised, Misfit
+from polyformula.models.protocols.model import Model
 from polyformula.syntax.tree import Call
 from polyformula.values.kinds import Integers
 
 Selected = TypeVar("Selected", bound=Factorised)
+Refitted = TypeVar("Refitted", bound=Model)
 
 
 class Submodels:
@@ -85,8 +87,8 @@ def innermost(keys: Sequence[TermKey]) -> list[TermKey]:
 
 
 def refit(
-    fit: Selected, formula: Call, caller: Caller | None = None, env: ByName = None
-) -> Selected:
+    fit: Refitted, formula: Call, caller: Caller | None = None, env: ByName = None
+) -> Refitted:
     """The fit with another formula, on the rows that are complete for that formula."""
     specification = fit.specification.amended(caller, formula, None, env)
     return fit.fit(specification.suiting(specification.terms(fit.ACCEPTS)))

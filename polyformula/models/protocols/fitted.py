@@ -161,4 +161,5 @@ class Likelihood(Fitted):
 
 with_values = needs(Fitted, "a fitted model")
 FitWithValues: TypeAlias = Annotated[Fitted, with_values]
-FitWithLikelihood: TypeAlias = Annotated[Likelihood, needs(Likelihood, "a model with a likelihood")]
+with_likelihood = needs(Likelihood, "a model with a likelihood")
+FitWithLikelihood: TypeAlias = Annotated[Likelihood, with_likelihood]

@@ -43,6 +43,7 @@ class Parametric(Fitted):
     _COMPONENTS = ("coefficients", "rank", *Fitted._COMPONENTS)
     _EXTRAS = (*Fitted._EXTRAS, "confint")
 
+    USUAL_TEST = "F"  # of `linearHypothesis` and `waldtest`, where there are residual df
     SHOWS_ALIASED = True  # in `coef`, `vcov` and `confint`
 
     estimates: Floats  # zero where aliased
