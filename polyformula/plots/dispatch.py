@@ -21,6 +21,8 @@ from polyformula.inference.means.verbs import MeansList
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.models.additive.gam import AdditiveModel
 from polyformula.models.additive.smooth_spline import SmoothingSpline
+from polyformula.models.mixed.effects import RandomEffects
+from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.shrinkage.cross_validation import ValidatedNet
 from polyformula.models.shrinkage.glmnet import ElasticNet
@@ -36,6 +38,7 @@ from polyformula.plots.diagnostics.box_cox import BoxCox, plot_box_cox
 from polyformula.plots.diagnostics.choices import plot_Gam, plot_path, plot_subsets, plot_validation
 from polyformula.plots.diagnostics.degrees import plot_degrees
 from polyformula.plots.diagnostics.panels import plot_diagnostics
+from polyformula.plots.diagnostics.random_effects import dotplot, plot_residuals
 from polyformula.plots.results import Plotted, invisible
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
@@ -51,6 +54,8 @@ _METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
     ElasticNet: plot_path,
     AdditiveModel: body_of(plot_Gam),
     SmoothingSpline: None,  # as any other x and y
+    GroupedModel: plot_residuals,
+    RandomEffects: body_of(dotplot),
     Fitted: plot_diagnostics,
     TukeyComparisons: plot_differences,
     MarginalMeans: plot_means,

@@ -12,10 +12,11 @@ import pandas as pd
 from polyformula.calls.function import r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import sides
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.models.arguments import Data
 from polyformula.models.gls import prints, tables
 from polyformula.models.gls.structures import Correlation, Spread, Structure, factors_in
+from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.bars import Bar
 from polyformula.models.mixed.elimination import Levels, Products, parents_of
 from polyformula.models.mixed.fit import GroupedModel
@@ -26,6 +27,7 @@ from polyformula.models.mixed.small_samples import Satterthwaite
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification, parse_formula
+from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.tree import Call, Name, Node, chain
 
@@ -101,6 +103,7 @@ def _structures(settings: dict[str, Any]) -> list[Structure | None]:
 class StructuredModel(GroupedModel):
     R_CLASS: tuple[str, ...] = ("gls",)
     FITTER = "gls"
+    _COMPONENTS = name_list("coefficients sigma logLik call terms fitted residuals")
 
     criterion: StructuredCriterion
 
@@ -164,6 +167,10 @@ class StructuredModel(GroupedModel):
             found = found._replace(is_converged=False)
         self.adopt_normal(criterion, snapped(criterion, found, random))
 
+    sigma = property(lambda self: math.sqrt(self.dispersion))
+    logLik = property(lambda self: self.log_likelihood()[0])
+    fitted = property(lambda self: self.fitted_values)
+
     @property
     def bic_count(self) -> int:
         return self.frame.count - self.rank * self.is_restricted
@@ -218,7 +225,14 @@ class StructuredModel(GroupedModel):
         return prints.StructuredSummary(self)
 
     def compare(self, fits: Sequence[Any], labels: Sequence[str], test: bool = True) -> Any:
-        return tables.comparison(fits, labels, test)
+        def like_this(fit: Any) -> Any:
+            """An `lm` has a restricted likelihood too."""
+            is_plain = isinstance(fit, LinearModel) and fit.frame.weights is None
+            return StructuredModel(fit.specification, fit.frame) if is_plain else fit
+
+        return tables.comparison(
+            [*map(like_this, fits)] if self.is_restricted else fits, labels, test
+        )
 
     @r_method
     def anova(self, type: Literal["sequential", "marginal"] = "sequential") -> Any:  # type: ignore[override]
@@ -231,12 +245,14 @@ class StructuredModel(GroupedModel):
         new, terms = NewData(object, newdata), object.random.terms
         if not 0 <= (level or 0) <= len(terms):
             raise PolyformulaError(f"`level` must be from 0 to {len(terms)}.")
+        departs_from_r("These are labelled by row. R labels them by group, or not at all.")
         return new.labelled(object.predicted(new, terms[:level], False))
 
 
 class NestedModel(StructuredModel):
     R_CLASS = ("lme",)
     FITTER = "lme"
+    _COMPONENTS = name_list("sigma logLik call terms")
 
     @cached_property
     def containment(self) -> Floats:
@@ -254,6 +270,7 @@ class NestedModel(StructuredModel):
         df = sizes - np.bincount(
             depths[assign[(assign > 0) & ~self.is_aliased]], minlength=len(sizes)
         )
+        df[-1] += not self.terms.intercept
         return np.where(assign > 0, df[depths[assign]], df.max()).astype(float)
 
     def _by_containment(self, each: Floats, **notes: str) -> Uncertainty:

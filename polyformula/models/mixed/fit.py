@@ -1,6 +1,6 @@
 """What all models with grouped rows share: their start from least squares, and their effects."""
 
-import math
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from scipy.linalg import lapack
 from polyformula.design.terms.terms import Special, expand
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.outcomes import numeric_response, refusal
+from polyformula.models.likelihood import LogLikelihood
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.bars import Bar, bars_in, without_double_bars
 from polyformula.models.mixed.elimination import Factor
@@ -49,7 +50,7 @@ class GroupedModel(LinearPredictor, Likelihood):
         self.blueprint, self.design, self.kept = plain.blueprint, plain.design, plain.kept
         if self.rank < len(self.names):
             warn(
-                f"{self.names[self.is_aliased.argmax()]} depends on other columns, and is dropped."
+                f"{self.names[plain.is_aliased.argmax()]} depends on other columns, and is dropped."
             )
         return plain.stable_root.T @ self.design.matrix().T
 
@@ -102,11 +103,27 @@ class GroupedModel(LinearPredictor, Likelihood):
         return self.plain.undetermined(functions)
 
     @property
+    def null_space(self) -> Floats:
+        return self.plain.null_space
+
+    @property
     def parameter_count(self) -> int:
         return self.rank + len(self.found.point) + (not self.family.has_known_dispersion)
 
     def log_likelihood(self) -> tuple[float, int]:
         return -self.found.value / 2, self.parameter_count
+
+    def logLik_method(self, REML: bool | None = None) -> LogLikelihood:
+        """`REML` gives either criterion at this fit's variances; it does not fit again."""
+        value = self.found.value
+        if REML is not None and self.is_restricted != REML:
+            if not isinstance(other := copy.copy(self.criterion), NormalCriterion):
+                raise PolyformulaError("A fit from glmer() has no restricted likelihood.")
+            other.is_restricted = REML
+            value = other(self.found.point)
+        result = LogLikelihood(-value / 2)
+        result.df, result.bic_count = self.parameter_count, self.bic_count
+        return result
 
     @cached_property
     def eta(self) -> Floats:
@@ -166,7 +183,7 @@ class GroupedModel(LinearPredictor, Likelihood):
         """All for None; none for NA; otherwise those of a formula."""
         if re_form is None:
             return self.random.terms
-        if re_form == "NA" or (isinstance(re_form, float) and math.isnan(re_form)):
+        if re_form == "NA" if isinstance(re_form, str) else pd.isna(re_form) is True:
             return []
         formula: Any = without_double_bars(parse_formula(re_form))
         own = {_key(term.bar): term for term in self.random.terms}

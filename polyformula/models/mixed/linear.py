@@ -11,7 +11,7 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice, quietly
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice, quietly
 from polyformula.functions.random.distributions import rnorm
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction
 from polyformula.models.mixed import tables
@@ -137,7 +137,11 @@ class LinearMixedModel(MixedModel):
         return self.kenward_roger if self.ddf == "Kenward-Roger" else self.satterthwaite
 
     satterthwaite = cached_property(Satterthwaite.of)
-    kenward_roger = cached_property(lambda self: KenwardRoger.of(self.by_reml))
+
+    @cached_property
+    def kenward_roger(self) -> KenwardRoger:
+        adjusted = KenwardRoger.of(self.by_reml)
+        return adjusted if self.is_restricted else adjusted.beside(self.by_reml, self)
 
     def by_method(self, ddf: str | None) -> Self:
         """The fit with its `ddf` changed, if one is given."""
@@ -186,12 +190,16 @@ class LinearMixedModel(MixedModel):
         return tables.f_deletions(fit, labels) if fit.ddf else super().drop1_method(labels, test, k)
 
     def responses_about(self, eta: Floats) -> Floats:
+        if self.frame.weights is not None:
+            departs_from_r("The draws allow for the weights, which R's do not.")
         spread = np.sqrt(
             self.dispersion / (1 if self.frame.weights is None else self.frame.weights)
         )
         return eta + spread * np.asarray(rnorm(eta.size)).reshape(eta.shape)
 
     def deviance_function(self, place: int, is_held: bool) -> tuple[Callable[[Floats], float], int]:
+        if is_held and self.frame.weights is not None:
+            departs_from_r("With weights, R's profile of a coefficient is far too narrow.")
         count, row = len(self.found.point), self.plain.root[self.kept[place]] if is_held else None
 
         def deviance(values: Floats) -> float:

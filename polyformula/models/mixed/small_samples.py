@@ -5,7 +5,7 @@ Both work in the coordinates in which the coefficients' usual covariance is σ²
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,7 +32,8 @@ def moves_of(
 
     def with_deviance(move: Floats) -> Floats:
         parameters = fit.found.point + (move * scales)[:-1]
-        evaluation, variance = fit.criterion.at(parameters), fit.dispersion * math.exp(move[-1])
+        evaluation = fit.criterion.at(parameters)
+        variance = evaluation.variance * math.exp(move[-1])
         return np.append(
             evaluation.deviance(variance), quantities(parameters, evaluation, variance)
         )
@@ -122,6 +123,12 @@ class KenwardRoger(Uncertainty):
         roots, remark = (fit.root @ wider, fit.stable_root @ wider), "kenward-roger"
         remark = f"Degrees-of-freedom method: {remark}"
         return cls(*roots, fit.dispersion, math.nan, fit.stable_root, p, w, remark=remark)
+
+    def beside(self, restricted: GroupedModel, fit: GroupedModel) -> "KenwardRoger":
+        """As emmeans has it for a fit by maximum likelihood: that fit's covariance sets the df."""
+        change = np.linalg.solve(restricted.basis_root, fit.basis_root)
+        change *= math.sqrt(fit.dispersion / restricted.dispersion)
+        return replace(self, usual_root=self.usual_root @ change, p=change.T @ self.p @ change)
 
     def df_of(self, functions: Floats) -> Floats:
         rows = functions @ self.usual_root

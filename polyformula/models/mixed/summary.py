@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from polyformula.functions.statistics.quantiles import quantiles
-from polyformula.models.likelihood import logLik
 from polyformula.models.mixed.effects import lower_cells
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.parametric import coefficient_tests
@@ -47,7 +46,7 @@ def criteria_of(value: float, count: int, rows: int) -> list[float]:
     return [2 * count - 2 * value, math.log(rows) * count - 2 * value, value, -2 * value]
 
 
-def _heading(fit: "MixedModel", title: str) -> str:
+def _heading(fit: "MixedModel", title: str, is_brief: bool = False) -> str:
     name, width, spelling = fit.R_CLASS[0], current().width, fit.specification.spelling
     text = f"{title} ['{name}']\n"
     if len(text) > width + 1:
@@ -58,7 +57,7 @@ def _heading(fit: "MixedModel", title: str) -> str:
     if not fit.ddf:  # lmerTest shows it as it was written
         spelling = spelling | {"formula": fit.terms.formula}
     for name in ("formula", "data", "weights", "offset", "control", "subset"):
-        if name in spelling:
+        if name in spelling and not (is_brief and name == "control"):
             text += _filled([f"{name.title():>7}:", *deparse_lines(spelling[name])])
     return text
 
@@ -116,7 +115,7 @@ def brief_text(fit: "MixedModel", digits: int | None) -> str:
         )
     note = _search_note(fit)
     return (
-        f"{_heading(fit, fit.method_name)}{_criterion_lines(fit, 4)}"
+        f"{_heading(fit, fit.method_name, is_brief=True)}{_criterion_lines(fit, 4)}"
         f"{_random_lines(fit, digits, ('Std.Dev.',))}{fixed}{_notes(fit)}"
         f"{note and note + ' ; 0 optimizer warnings; 1 lme4 warnings ' + chr(10)}"
     )
@@ -137,7 +136,7 @@ class MixedSummary(ModelSummary):
     ngrps = property(lambda self: self.fit.group_counts.copy())
     vcov = property(lambda self: self.fit.vcov_method())
     varcor = property(lambda self: self.fit.variances())
-    logLik = property(lambda self: logLik(self.fit))
+    logLik = property(lambda self: self.fit.logLik_method())
     residuals = property(lambda self: self.fit.residuals_method("pearson", scaled=True))
 
     @property

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polyformula.design.matrix.blueprint import learn
-from polyformula.errors import PolyformulaError, match_choice, quietly, warn
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice, quietly, warn
 from polyformula.models.comparison import same_numbers
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.fit import GroupedModel
@@ -161,6 +161,10 @@ def hypotheses(fit: GroupedModel, kind: str) -> dict[str, Floats]:
         own, above = assign == place + 1, np.isin(assign, holders)
         rows = np.eye(len(assign))[own]
         if kind == "III":
+            if any(any(terms.uncovered[k - 1]) for k in holders):
+                departs_from_r(
+                    f"{label} is averaged over what is nested in it, unlike in lmerTest."
+                )
             rows[:, above] = -np.linalg.lstsq(dummies[above].T, dummies[own].T)[0].T
         elif kind == "I" or holders:
             order = np.argsort(own + 2 * above if kind == "II" else assign, kind="stable")
