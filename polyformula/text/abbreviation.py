@@ -33,10 +33,8 @@ def _shortened(name: str, length: int) -> str:
             is_last = letters[place + 1 : place + 2] in ([], [" "])
             if kind(letters[place]) and letters[place - 1] != " " and (is_last or not at_word_end):
                 del letters[place]
-    for place in range(len(letters) - 1, 0, -1):
-        if len(letters) > length and letters[place] == " ":
-            del letters[place]
-    return "".join(letters)
+    short = "".join(letters)
+    return short.replace(" ", "") if len(short) > length else short
 
 
 def _is_vowel(letter: str) -> bool:

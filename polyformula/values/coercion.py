@@ -70,7 +70,10 @@ def is_integer(vector: object) -> bool:
     if not isinstance(vector, np.ndarray):
         return isinstance(vector, Logical)
     if has_missing(vector):
-        return bool(is_integer_na(vector).any() and not (vector % 1 > 0).any())
+        known = vector[vector == vector] if is_integer_na(vector).any() else None
+        return known is not None and bool(
+            ((np.abs(known) < 2**31) & (known == known.round())).all()
+        )
     return vector.dtype.kind == "i"
 
 

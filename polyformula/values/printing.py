@@ -31,7 +31,6 @@ from polyformula.values.kinds import (
     contrasts_of,
     is_matrix,
     kind_of,
-    numbers,
     take,
 )
 from polyformula.values.labels import is_tibble, labels_of, syntactic_name
@@ -119,7 +118,6 @@ class _Printer:
         vector = as_vector(item)
         if len(vector) != 1:
             return f"{class_of(vector)},{len(vector)}"
-        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
         return self.texts(vector, quote and kind_of(vector) == "text")[0]
 
     def vector(self, vector: Vector, names: pd.Index | None = None) -> str:

@@ -18,6 +18,7 @@ from polyformula.values.coercion import (
     missing,
     numbers_like,
     strings_of,
+    text_of,
     with_levels,
 )
 from polyformula.values.from_python import column_of, columns_of, from_python, owned
@@ -109,11 +110,13 @@ def _growing(
 
     New places without a name get a blank one, or else their number after the prefix `numbered`.
     """
+    if kind_of(index) == "text" and missing(index).any():
+        index = text_of([NA_LEVEL if name is None else name for name in strings_of(index)])
     places = positions(index, length, names)
     if all_within(places, length):
         return places, names
     if kind_of(index) == "text" and (places < 0).any():
-        wanted = [NA_LEVEL if name is None else name for name in strings_of(index)]
+        wanted = strings_of(index)
         added = list(dict.fromkeys(name for name, place in zip(wanted, places) if place < 0))
         names = object_index([*([""] * length if names is None else names), *added])
         return np.array(
@@ -124,13 +127,13 @@ def _growing(
     if size > length and names is not None:
         more = ["" if numbered is None else f"{numbered}{k + 1}" for k in range(length, size)]
         is_counting = numbered == "" and names.equals(rows_from_one(length))
-        names = rows_from_one(size) if is_counting else object_index([*names, *more])
+        names = pd.Index(np.arange(size) + 1) if is_counting else object_index([*names, *more])
     return places, names
 
 
 def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -> Vector:
     if len(places) and not len(new):
-        raise PolyformulaError("There is no value to assign.")
+        raise RError("There is no value to assign.", "replacement has length zero")
     if places.min(initial=0) < 0:
         if len(new) > 1:
             raise PolyformulaError("An index with NA can be assigned one value, but not several.")
@@ -178,8 +181,11 @@ def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
     result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
     if new is None:
         return items.picked(sorted({*range(len(items))} - {*places.tolist()}))
+    if len(places) and not len(new):
+        raise RError("There is no value to assign.", "replacement has length zero")
     for place, item in zip(places, itertools.cycle(new)):
-        result[place] = item
+        if place >= 0:
+            result[place] = item
     return List(result, None if names is None else list(names))
 
 

@@ -22,6 +22,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from polyformula import PolyformulaError, port
+from polyformula.errors import DEPARTURES
 from tests.conformance.casefile import same_print
 from tests.tools.record import run_r
 
@@ -34,7 +35,7 @@ UNIONS = {
     "vector": VECTORS,
     "any": [*VECTORS, "mat", "mat", "list", "list", "frame", "frame", "cells"],
 }
-WORST_FIRST = ["crashes", "differs", "has a gap", "same"]
+WORST_FIRST = ["crashes", "differs", "says that it differs", "has a gap", "same"]
 
 
 def read_templates():
@@ -188,6 +189,8 @@ def run_port(programs, is_tried):
         (done,) = port(script, run=is_tried)
         failures = {places[(line - 1) // 2]: reason for line, reason in done.gaps}
         output, variables, stopped, place = io.StringIO(), {}, set(), (-1, 0)
+        departing = {}
+        token = DEPARTURES.set(heard := [])
         with contextlib.redirect_stdout(output), warnings.catch_warnings(action="ignore"):
             lines = (text := done.output.read_text()).splitlines()
             for node in ast.parse(text).body:
@@ -202,12 +205,16 @@ def run_port(programs, is_tried):
                     is_refusal = isinstance(error, PolyformulaError) and not is_tried
                     failures[place] = str(error) if is_refusal else f"CRASH {error!r}"
                     stopped.add(place[0])
-    return by_statement(output.getvalue()), failures
+                if heard:  # the trial makes these a comment
+                    departing[place[0]] = heard.pop()
+                    heard.clear()
+        DEPARTURES.reset(token)
+    return by_statement(output.getvalue()), failures, departing
 
 
 def verdicts(programs, is_tried):
     """For each program its verdict, with an account of the first statement that earned it."""
-    prints, failures = run_port(programs, is_tried)
+    prints, failures, departing = run_port(programs, is_tried)
     for number, program in enumerate(programs):
         found = [("same", "")]
         for k, (_, theirs) in enumerate(program):
@@ -217,7 +224,8 @@ def verdicts(programs, is_tried):
                 is_crash = failure.startswith("CRASH")
                 found.append(("crashes" if is_crash else "has a gap", f"{source}\n{failure}\n"))
             elif ours is not None and ours != theirs and not same_print(ours, theirs):
-                found.append(("differs", f"{source}\n--- R\n{theirs}--- port\n{ours}"))
+                verdict = "says that it differs" if number in departing else "differs"
+                found.append((verdict, f"{source}\n--- R\n{theirs}--- port\n{ours}"))
         yield min(found, key=lambda each: WORST_FIRST.index(each[0]))
 
 

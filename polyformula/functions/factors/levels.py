@@ -277,7 +277,8 @@ def set_levels(x: VectorLike, *, value: ObjectLike) -> Value:
             for new, olds in zip(value.names or (), value)
             for old in strings_of(as_value(olds, "value"))
         }
-        order, names = list(value.names or ()), [renamed.get(level) for level in x.levels]
+        order = list(value.names or ())
+        names = [renamed.get(level, level if level in order else None) for level in x.levels]
     else:
         order = names = strings_of(as_value(value, "value"))
     if len(names) < len(x.levels):

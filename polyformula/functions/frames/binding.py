@@ -119,18 +119,15 @@ def _as_cells(value: Any) -> Value:
 
 
 def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
-    parts = [
-        part._replace(value=_as_cells(part.value)) for part in values if part.value is not None
-    ]
-    if not parts:
+    if all(part.value is None for part in values):
         return None
+    parts = [part._replace(value=_as_cells(part.value)) for part in values]
     heights = {len(part.value) for part in parts if is_matrix(part.value)}
     if len(heights) > 1:
         raise PolyformulaError(
             f"{function} was given matrices of {min(heights)} and {max(heights)}."
         )
     height = heights.pop() if heights else max(length_of(part.value) for part in parts)
-    parts = [part for part in parts if is_matrix(part.value) or length_of(part.value) or not height]
     names: list[str] = []
     vectors, rows = [], None
     for part in parts:
@@ -138,7 +135,7 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
         vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
         if is_matrix(part.value):
             names += part.value.names or [""] * part.value.shape[1]
-        else:
+        elif len(vector) or not height:  # an empty one makes no column, but has a say in the kind
             names.append(part.symbol)
             vector = stretched(vector, height)
         vectors.append(vector)

@@ -146,7 +146,10 @@ def _spread(part: Labelled) -> list[Any]:
         counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]
         names: Any = value.names or ([part.name or written] if len(counted) == 1 else counted)
         names = [name or f"V{k}" for k, name in enumerate(names, 1)] if value.names else names
-        own = [(name, x, value.labels[0]) for name, x in zip(names, matrix_columns(value))]
+        rows = value.labels[0]
+        if rows is not None and not rows.is_unique:
+            rows = object_index(valid_names(labels_of(rows)))
+        own = [(name, x, rows) for name, x in zip(names, matrix_columns(value))]
     elif not isinstance(value, VALUE_TYPES):
         raise PolyformulaError(
             f"Column '{part.name}' is a {type(value).__name__}. Give it as a list."

@@ -62,6 +62,7 @@ def merge(
         ranked = [body_of(paste)(*keys, sep="\r")] if as_one else keys
         again = order(*[take(key, sources) for key in ranked]) - 1
         sources, from_right = sources[again], from_right[again]
+    keys = keys if len(lone_right) else [column_of(left, k) for k in on_left]  # of x's own kind
     names, columns = [left.columns[k] for k in on_left], [take(key, sources) for key in keys]
     rest_left = np.setdiff1d(np.arange(left.shape[1]), on_left)
     rest_right = np.setdiff1d(np.arange(right.shape[1]), on_right)

@@ -76,10 +76,7 @@ def as_data_frame(
         frame = table_rows(value, responseName, stringsAsFactors is not False)
     elif is_matrix(value):
         names = [name or f"V{k}" for k, name in enumerate(value.names or [""] * value.shape[1], 1)]
-        rows = value.labels[0]
-        if rows is not None and not rows.is_unique:
-            rows = object_index(valid_names(labels_of(rows)))
-        named = replace(value, labels=(rows, object_index(names)))
+        named = replace(value, labels=(value.labels[0], object_index(names)))
         frame = frame_from([Labelled(named, "")], bool(stringsAsFactors))
     else:
         frame = frame_from(
