@@ -119,6 +119,11 @@ class FrameSummary(Report):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         if not self.columns:
             return "< table of extent 0 x 0 >\n"
+        headers, table = self.shown(digits)
+        return grid([""] * len(table[0]), headers, table, right=False)
+
+    def shown(self, digits: int | None = None) -> tuple[list[str], list[list[str]]]:
+        """Each column's heading, and its cells."""
         height = max(len(column.labels()) for column in self.columns)
         headers, table = [], []
         for name, column in zip(self.names, self.columns):
@@ -133,7 +138,7 @@ class FrameSummary(Report):
             # The name is centred on the colons.
             indent = int(display_width(labels[0]) - display_width(name) / 2)
             headers.append(" " * indent + name)
-        return grid([""] * height, headers, table, right=False)
+        return headers, table
 
 
 def describe(x: Any, *, digits: int | None = None) -> Report:

@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError, doubt, warn
 from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.statistics.quantiles import located, middle
 from polyformula.solver.rows import Floats
-from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.text.undefined import NOT_A_NUMBER, is_undefined
 from polyformula.values.coercion import (
     as_vector,
     combined,
@@ -124,5 +124,8 @@ def _extreme(find: Callable[[Any], Any], vector: Vector) -> Vector:
     if not len(vector):
         warn("There are no values, so the least is Inf and the greatest is -Inf.")
         return np.array([np.inf if find is np.argmin else -np.inf])
-    found = take(vector, [find(sort_keys(vector))])  # NumPy finds a NaN first
+    keys = sort_keys(vector)
+    if keys[place := find(keys)] != keys[place]:  # NumPy finds a NaN first, and NA prevails
+        place = np.argmax(2 * np.isnan(keys) - is_undefined(keys))
+    found = take(vector, [place])
     return whole_if_complete(numbers(found)) if isinstance(found, Logical) else found

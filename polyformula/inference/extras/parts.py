@@ -9,6 +9,7 @@ from polyformula.calls.function import r_function
 from polyformula.inference.diagnostics.influence import rstandard, rstudent
 from polyformula.models.protocols.factorised import FactorisedFit, LinearFit
 from polyformula.models.protocols.model import AnyFit
+from polyformula.models.protocols.scored import Scored
 from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.text.coefficients import coefficient_table
@@ -50,7 +51,7 @@ def sumary(object: FactorisedFit) -> Report:
     text = aliased * (rank < len(object.names)) + coefficient_table(
         table.index, table.columns, table, model_digits(None, 2), False
     )
-    if object.is_generalized:
+    if isinstance(object, Scored):
         own, null = found.deviance, found.null_deviance
         text += "\n" + f"Dispersion parameter = {found.dispersion:.5f}\n" * bool(
             found.dispersion != 1

@@ -8,3 +8,7 @@ wide
 predict(wide, data.frame(speed = c(10, 20)), se = TRUE)
 predict(loess(mpg ~ wt + hp, mtcars, span = 1.5, degree = 1), mtcars[1:2, ])
 predict(loess(mpg ~ wt + hp, mtcars, span = 3, surface = "direct"), mtcars[1:2, ], se = TRUE)
+fit <- nls(mpg ~ a / wt, mtcars[1:3, ], list(a = 1))
+round(fitted(fit), 1)
+round(residuals(fit, "pearson"), 2)
+round(predict(fit, mtcars[4:5, ]), 1)

@@ -25,3 +25,4 @@ summary(cars$dist)[["Median"]]
 rev(strsplit("hello", NULL)[[1]])
 c(sd(c(1, Inf)), sd(c(1, NaN)), var(c(1, NA)), sum(c(NaN, NA)), mean(c(Inf, -Inf)), sum(c(1, NaN)))
 c(sprintf("%-6s|", c("R²", NA)), formatC("R²", width = 5), format(NULL))
+c(max(c(1, NaN, NA)), min(c(NaN, 2)), max(c(2L, NA)))
