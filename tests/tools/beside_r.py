@@ -22,7 +22,7 @@ for (p in strsplit(commandArgs(TRUE)[2], ",")[[1]])
 setwd(commandArgs(TRUE)[1])
 found <- Map(function(code, k) {
   d <- read.csv(paste0(k, ".csv")); set.seed(k)
-  tryCatch(lapply(suppressWarnings(suppressMessages(eval(parse(text = code)))),
+  tryCatch(lapply(unname(suppressWarnings(suppressMessages(eval(parse(text = code))))),
     function(x) I(as.numeric(x))), error = function(e) conditionMessage(e))
 }, unname(codes <- jsonlite::fromJSON("in.json")), seq_along(codes))
 jsonlite::write_json(unname(found), "out.json", digits = I(17), na = "null", auto_unbox = TRUE)

@@ -1,0 +1,74 @@
+"""A fit with absorbed effects: their values, and their share in predictions."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import combinations
+from polyformula.models.panel.absorbing import Absorber
+from polyformula.models.panel.two_stage import TwoStage
+from polyformula.models.protocols.fitted import Estimates
+from polyformula.solver.rows import Floats
+from polyformula.values.coercion import as_factor, without_unused
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import Factor, Value
+
+
+def crossed_factor(values: Sequence[Value]) -> Factor:
+    """With the levels that occur, and codes that NumPy need not convert at each use."""
+    codes, levels = combinations([without_unused(as_factor(x)) for x in values], "_")
+    return Factor(codes.astype(np.intp, copy=False), tuple(levels))
+
+
+class WithEffects(TwoStage):
+    """`groupings` has each absorbed factor by name, with its places among the variables."""
+
+    HIDES_ALIASED = True
+
+    groupings: dict[str, tuple[Factor, Sequence[int]]] = {}
+
+    def absorb(self, weights: Floats | None) -> None:
+        self.absorber = Absorber([factor.codes for factor, _ in self.groupings.values()], weights)
+        self.absorbed = sum(self.absorber.sizes) - len(self.groupings) + 1
+        self._first_columns = self.columns
+        self._effects = [self.absorber.absorb(x) for x in (self.target[None], self.x)]
+        if self.z is not None:
+            self.absorber.absorb(self.z)
+
+    @cached_property
+    def effects(self) -> list[Floats]:
+        """In each connected set, the first row's level of each later factor is the reference."""
+        slopes = np.isin(self._first_columns, self.columns)
+        found = [y[0] - self.estimates @ x[slopes] for y, x in zip(*self._effects)]
+        for k, codes in enumerate(self.absorber.factors[1:], 1):
+            first, own = self.absorber.groups(k)
+            shifts = found[k][codes[np.unique(own[codes], return_index=True)[1]]]
+            found[0], found[k] = found[0] + shifts[first], found[k] - shifts[own]
+        return found
+
+    def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
+        """A level that is new, or a pair of levels that the data does not connect, gives NaN."""
+        values, gradients = super().linearised(table)
+        for k, (factor, variables) in enumerate(self.groupings.values() if table else ()):
+            slots: Any = [self.frame.slots[each] for each in variables]
+            new = crossed_factor(self.frame.recipe.replay(slots, table)[0])  # type: ignore[arg-type]
+            codes = np.append(pd.Index(factor.levels).get_indexer(new.levels), -1)[new.codes]
+            values += np.append(self.effects[k], np.nan)[codes]
+            if k == 0:
+                leading = codes
+            else:
+                first, own = self.absorber.groups(k)
+                values[first[leading] != own[codes]] = np.nan
+        return values, gradients
+
+    def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
+        """With no variances where there are effects, whose own errors are unknown."""
+        return super().estimate(table, with_variances and not self.groupings)
+
+    def check_effects(self) -> None:
+        if not self.groupings:
+            raise PolyformulaError("The model has no fixed effects.")

@@ -1,0 +1,283 @@
+"""fixest's `feols`: least squares with absorbed effects, instruments and clustered errors."""
+
+import math
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function, r_method
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import Special, split_parts
+from polyformula.errors import PolyformulaError, departs_from_r, warn
+from polyformula.functions.factors.crossing import row_codes
+from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
+from polyformula.models.beside import cluster_keys
+from polyformula.models.panel.absorbing import without_singletons
+from polyformula.models.panel.effects import WithEffects, crossed_factor
+from polyformula.models.panel.feols_print import described
+from polyformula.models.panel.two_stage import on_rows
+from polyformula.models.protocols.fitted import Likelihood
+from polyformula.models.protocols.uncertainty import Uncertainty
+from polyformula.models.robust import cluster_meat
+from polyformula.models.specification import Specification, read_call
+from polyformula.solver.rows import Floats, weighted_squares
+from polyformula.syntax.deparse import deparse
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, Node, Number, chain, variable_names
+from polyformula.values.columns import Columns
+
+_HETERO = ("hetero", "hc1", "white")
+
+
+@r_function("feols", package="fixest", pairs=False)
+def feols(
+    fml: str,
+    data: Data = None,
+    vcov: Covariance = None,
+    weights: ByRow = None,
+    offset: ByRow = None,
+    subset: ByRow = None,
+    *,
+    cluster: ByRow = None,
+    se: str | None = None,
+    env: ByName = None,
+) -> "AbsorbedModel":
+    """Fit `y ~ x | effects | endogenous ~ instruments`, where the last two parts are optional.
+
+    `a^b` among the effects has a level for each pair, and `x^2` among the regressors is a square.
+    As in fixest, rows that are alone in a level are left out, and so is a regressor that the others
+    or the effects explain. Varying slopes, `i()` and several responses are not supported.
+
+    Parameters
+    ----------
+    vcov, cluster, se
+        "iid" (the default), "hetero", "cluster" or "twoway" (by the first effects), a formula of
+        clusters such as "~ firm + year", or a matrix. The corrections for small samples are those
+        of fixest. The verbs take the same choices.
+
+    Examples
+    --------
+    >>> fit = feols("weight ~ Time | Chick", data=dataset("ChickWeight"), vcov="cluster")
+    >>> tidy(fit)[["estimate", "std.error"]].round(3).to_numpy().tolist()
+    [[8.715, 0.528]]
+    """
+    given = {"data": data, "vcov": vcov, "weights": weights, "offset": offset, "subset": subset}
+    for name in ("weights", "offset", "subset"):
+        given[name] = given[name].lstrip("~ ") if isinstance(given[name], str) else given[name]  # type: ignore[union-attr]
+    specification = read_call("feols", Caller(), "~ 1", env, **given, cluster=cluster, se=se)
+    if not isinstance(fml, str):
+        raise PolyformulaError('A formula is a string, such as "y ~ x | firm".')
+    specification.spelling["formula"] = written = parse(fml)
+    specification.formula = _in_parts(written)
+    return AbsorbedModel.fit(specification)
+
+
+def _in_parts(formula: Node) -> Call:
+    """As `y ~ x | effects | endogenous | instruments`, in the usual grammar."""
+    match formula:
+        case Call("~", (Call("~", (response, right)), instruments)):
+            main, *effects, endogenous = [*split_parts(right), Number(0)][: max(2, len(split_parts(right)))]
+            last = [_with_squares(endogenous), _with_squares(instruments)]
+        case Call("~", (response, right)):
+            (main, *effects), last = split_parts(right), []
+        case _:
+            raise PolyformulaError('A formula needs a response and a ~, as in "y ~ x | firm".')
+    if len(effects) > 1:
+        raise PolyformulaError("Write the formula as y ~ x | effects | endogenous ~ instruments.")
+    effects = [_crossed(each) for each in effects] or [Number(0)] * bool(last)
+    return Call("~", (response, chain("|", [_with_squares(main), *effects, *last])))
+
+
+def _with_squares(node: Node) -> Node:
+    if not isinstance(node, Call):
+        return node
+    if node.function == "^" and tuple(map(type, node.arguments)) == (Name, Number):
+        return Call("I", (node,))
+    return replace(node, arguments=tuple(map(_with_squares, node.arguments)))
+
+
+def _crossed(node: Node) -> Node:
+    if isinstance(node, Call) and node.function == "[":
+        raise PolyformulaError("Varying slopes are not supported. Use factor(g):x as a regressor.")
+    if isinstance(node, Call) and node.function in ("+", "^"):
+        return Call(node.function.replace("^", ":"), tuple(map(_crossed, node.arguments)))
+    return node
+
+
+def _chosen(*choices: Any) -> Any:
+    """`vcov`, `cluster` or `se` as one choice."""
+    vcov, cluster, se = choices
+    if sum(each is not None for each in choices) > 1 and se != "cluster":
+        raise PolyformulaError("Give only one of `vcov`, `cluster` and `se`.")
+    if cluster is None:
+        return se if vcov is None else vcov
+    if isinstance(cluster, str) or all(isinstance(each, str) for each in cluster) and len(cluster) < 5:
+        return "~" + " + ".join(np.ravel(cluster)).lstrip("~")
+    return {"cluster": cluster}
+
+
+class AbsorbedModel(WithEffects, Likelihood):
+    R_CLASS = ("fixest",)
+    _COMPONENTS = (*WithEffects._COMPONENTS, "nobs", "coeftable", "se")
+
+    @classmethod
+    def fit(cls, specification: Specification) -> Self:
+        terms, settings = specification.terms(Special.PARTS), specification.settings
+        choice = _chosen(*map(settings.get, ("vcov", "cluster", "se")))
+        joined = terms
+        if isinstance(choice, str) and "~" in choice:  # a row without a cluster is left out
+            joined = terms.with_parts(_crossed(parse(choice).arguments[-1]))  # type: ignore[union-attr]
+        frame = specification.frame(joined)
+        frame.terms = replace(joined, parts=joined.parts[: len(terms.parts)])
+        fit = cls(specification, frame)
+        fit.uncertainty = fit.chosen_uncertainty("iid" if choice is None else choice)
+        return fit
+
+    def __init__(self, specification: Specification, frame: ModelFrame):
+        parts = frame.terms.parts
+        wanted = dict(zip(parts[0].labels, parts[0].terms)) if parts else {}
+        factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
+        is_kept = np.ones(frame.count, bool) if frame.weights is None else frame.weights > 0
+        if not (is_kept := without_singletons([x.codes for x in factors], is_kept)).all():
+            if not is_kept.any():
+                raise PolyformulaError("Every row is alone in a level of the effects.")
+            frame = on_rows(frame, is_kept)
+            factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
+        super().__init__(specification, frame)
+        labels = (label.replace(":", "^") for label in wanted)
+        self.groupings = dict(zip(labels, zip(factors, wanted.values())))
+        self._read(bool(wanted))
+        self.total = weighted_squares(self.target - np.average(self.target, weights=frame.weights), frame.weights)
+        if wanted:
+            self.absorb(frame.weights)
+        self.solve()
+        if self.dropped and not self.names:
+            raise PolyformulaError(f"The effects absorb every regressor: {', '.join(self.dropped)}.")
+        if self.dropped:
+            warn(f"Left out, as the effects or other regressors explain them: {', '.join(self.dropped)}.")
+
+    def _read(self, has_effects: bool) -> None:
+        terms = replace(self.terms, intercept=self.terms.intercept or has_effects)
+        self.blueprint, x = self.part(terms)
+        first, names, self.endogenous = int(has_effects), self.blueprint.names, None
+        if len(terms.parts) == 3:
+            (self.endogenous, own), (_, z) = (self.part(replace(x, intercept=True)) for x in terms.parts[1:])
+            self.z, at = np.vstack([z[1:], x[first:]]), int(terms.intercept)
+            x = np.vstack([x[:at], own[1:], x[at:]])
+            names = [*names[:at], *(f"fit_{name}" for name in self.endogenous.names[1:]), *names[at:]]
+        self.x, self.names, self.columns = x[first:], names[first:], np.arange(first, len(x))
+
+    def new_columns(self, table: Columns) -> tuple[Any, Floats]:
+        rows, x = super().new_columns(table)
+        if self.endogenous is None:
+            return rows, x
+        at, own = int(self.blueprint.terms.intercept), self.endogenous.new_rows(table).design.matrix()
+        return rows, np.hstack([x[:, :at], own[:, 1:], x[:, at:]])
+
+    nobs = property(lambda self: self.observations)
+    coeftable = property(lambda self: self.coefficient_tests())
+    se = property(lambda self: self.coefficient_tests()["Std. Error"])
+
+    def chosen_uncertainty(self, choice: Any) -> Uncertainty:
+        word = choice.lower() if isinstance(choice, str) else ""
+        if word in ("iid", "standard", "classical") or not self.names:
+            return Uncertainty(self.root, self.root, self.dispersion, self.df_residual, name="IID")
+        if word in _HETERO:
+            return replace(self.white("HC1"), name="Heteroskedasticity-robust")
+        if word in ("hc2", "hc3") and self.groupings:
+            raise PolyformulaError('With absorbed effects, use "hetero" or clusters.')
+        if word in ("cluster", "twoway"):
+            names = list(self.groupings)[: (count := 1 + (word == "twoway"))]
+            if len(names) < count:
+                raise PolyformulaError(f'"{word}" needs {count} effects. Write vcov="~ firm".')
+            return self._clustered({name: self.groupings[name][0].codes for name in names})
+        if "~" in word:
+            ways, caller = _sum_parts(parse(choice).arguments[-1]), Caller()  # type: ignore[union-attr]
+            keys = {deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways}
+            return self._clustered({k: row_codes(x, self.frame.count) for k, x in keys.items()})
+        if isinstance(choice, dict):
+            keys = cluster_keys(self, choice["cluster"], Caller())  # type: ignore[assignment]
+            names = list(getattr(choice["cluster"], "columns", ["cluster"] * len(keys)))
+            return self._clustered({name + "'" * names[:k].count(name): row_codes([x], len(x)) for k, (name, x) in enumerate(zip(names, keys))})
+        return super().chosen_uncertainty(choice)
+
+    def _clustered(self, ways: dict[str, Any]) -> Uncertainty:
+        """An effect that is nested in the clusters costs no degrees of freedom."""
+        count, fewest = self.observations, min(int(codes.max()) + 1 for codes in ways.values())
+        spent = self.rank + self.absorbed
+        for factor, _ in self.groupings.values():
+            owners = np.zeros(len(factor.levels), np.intp)
+            for codes in ways.values():
+                owners[factor.codes] = codes
+                if (owners[factor.codes] == codes).all():
+                    spent -= len(owners) - 1
+                    break
+        meat = cluster_meat(self.score_basis(), self.score_residuals, [*ways.values()], "HC0", False)
+        meat *= fewest / (fewest - 1) * (count - 1) / (count - spent)
+        found = self.uncertainty_from_meat(meat, f"Clustered ({' & '.join(ways)})")
+        if found.negative:
+            warn("The clustered covariance is not positive definite. As in fixest, it was mended.")
+            values, vectors = np.linalg.eigh(found.products(found.root))
+            root = vectors * np.sqrt(np.maximum(values, 1e-16))
+            found = replace(found, root=root, stable_root=root, negative=0)
+        return replace(found, df=fewest - 1)
+
+    def log_likelihood(self) -> tuple[float, int]:
+        value, df = super().log_likelihood()
+        return value, df - 1
+
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        values.attrs["unnamed"] = (0,)
+        return values
+
+    def residuals_method(self, type: str | None = None) -> pd.Series:
+        return self.as_named_in_r(self.frame.by_row(self.residual_array(type)), True)
+
+    def statistics(self) -> dict[str, Any]:
+        """With instruments, the R-squareds are those of the second stage, as in fixest."""
+        weights, misfit = self.frame.weights, self.deviance
+        if self.z is not None:
+            roots = 1 if weights is None else np.sqrt(weights)
+            misfit = float(np.square(self.target * roots - self.estimates @ self._weighted).sum())
+        left = misfit / self.total
+        found = {"r.squared": 1 - left}
+        found["adj.r.squared"] = 1 - left * (self.nobs - self.blueprint.terms.intercept) / self.df_residual
+        if self.groupings and self.names:
+            found["within.r.squared"] = 1 - misfit / weighted_squares(self.target, weights)
+        rmse = math.sqrt(self.deviance / self.nobs / (1 if weights is None else weights.mean()))
+        return found | {"sigma": math.sqrt(self.dispersion), "rmse": rmse, "nobs": self.nobs}
+
+    def fixef(self) -> dict[str, pd.Series]:
+        """For each absorbed factor, the effect of each level."""
+        self.check_effects()
+        pairs = zip(self.groupings.items(), self.effects)
+        return {name: pd.Series(x, factor.levels, copy=True) for (name, (factor, _)), x in pairs}
+
+    @r_method
+    def confint(  # type: ignore[override]
+        self, parm: Picked = None, level: Level = 0.95, vcov: Covariance = None, cluster: ByRow = None
+    ) -> pd.DataFrame:
+        """Confidence intervals, under the fit's own errors or others."""
+        return WithEffects.confint(self, parm, level, vcov=_chosen(vcov, cluster, None))
+
+    @r_method
+    def summary(
+        self, vcov: Covariance = None, cluster: ByRow = None, *, se: str | None = None
+    ) -> Self:
+        """As in fixest, the fit itself, under the errors that are asked for."""
+        return self.with_errors(_chosen(vcov, cluster, se))
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.coefficient_tests()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return described(self)
+
+
+def _sum_parts(node: Node) -> list[Node]:
+    is_sum = isinstance(node, Call) and node.function == "+"
+    return [x for each in node.arguments for x in _sum_parts(each)] if is_sum else [node]  # type: ignore[union-attr]

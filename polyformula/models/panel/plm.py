@@ -1,0 +1,211 @@
+"""`plm`: linear models for individuals that are each seen in several periods."""
+
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function, r_method
+from polyformula.design.frame import ModelFrame
+from polyformula.design.terms.terms import Special
+from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Picked
+from polyformula.models.panel.effects import WithEffects
+from polyformula.models.panel.index import Panel, read_panel, within_panel
+from polyformula.models.panel.plm_summary import PanelEffects, PanelSummary
+from polyformula.models.panel.random_effects import group_means, variances, whitened
+from polyformula.models.panel.two_stage import on_rows
+from polyformula.models.protocols.uncertainty import Uncertainty
+from polyformula.models.robust import cluster_meat, leverage_inflation
+from polyformula.models.specification import Specification, specify_call
+from polyformula.solver.rows import Floats
+from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.text.layout import named_vector
+from polyformula.text.numbers import format_numbers, model_digits
+from polyformula.values.kinds import object_index
+
+_FIRST = {"individual": [0], "time": [1], "twoways": [0, 1]}
+
+
+@r_function("plm", package="plm", pairs=False)
+def plm(
+    formula: str,
+    data: Data = None,
+    subset: ByRow = None,
+    weights: ByRow = None,
+    na_action: NaAction = None,
+    effect: Literal["individual", "time", "twoways"] | None = None,
+    model: Literal["within", "random", "between", "pooling", "fd"] | None = None,
+    *,
+    random_method: Literal["swar"] | None = None,
+    index: Picked = None,
+    env: ByName = None,
+) -> "PanelModel":
+    """Fit a linear model to a panel. See also `phtest`, `pFtest`, `fixef` and `vcovHC`.
+
+    In the formula, `lag(x, k)`, `lead`, `diff`, `Between` and `Within` work within each individual,
+    and the columns of the index are factors. Instruments follow a `|`, as in `ivreg`. Rows stay in
+    the order of the data, where R sorts them by the index.
+
+    Parameters
+    ----------
+    model
+        Fixed effects ("within", the default), random effects by Swamy and Arora's method, the
+        means of groups ("between"), no effects ("pooling") or first differences ("fd").
+    index
+        The columns that say who each row is and when; by default the first two. With one name,
+        each individual's rows are periods in turn.
+
+    Examples
+    --------
+    >>> chicks = dataset("ChickWeight").assign(age=lambda d: d["Time"])
+    >>> coef(plm("weight ~ age", data=chicks, index=["Chick", "Time"])).round(3).tolist()
+    [8.715]
+    """
+    return PanelModel.fit(specify_call("plm", Caller(), locals()))
+
+
+class PanelModel(WithEffects):
+    R_CLASS = ("plm", "panelmodel")
+    _COMPONENTS = (*WithEffects._COMPONENTS, "vcov", "formula")
+
+    @classmethod
+    def fit(cls, specification: Specification) -> Self:
+        panel = read_panel(specification.scope.data, specification.settings.get("index"))
+        terms = within_panel(specification.terms(Special.PARTS), specification.scope, panel)
+        frame = specification.frame(terms)
+        frame.terms = replace(terms, parts=terms.parts[:-1])
+        return cls(specification, frame, panel if frame.positions is None else panel.on(frame.positions))
+
+    def __init__(self, specification: Specification, frame: ModelFrame, panel: Panel):
+        super().__init__(specification, frame)
+        get, self.panel, self.index = specification.settings.get, panel, [panel.who, panel.when]
+        self.kind, self.effect = get("model", "within"), get("effect", "individual")
+        chosen, is_within = _FIRST[self.effect], self.kind == "within"
+        if frame.offset is not None or frame.weightless:
+            raise PolyformulaError("plm() takes no offset, and no weights of zero.")
+        if (self.kind == "fd" and chosen != [0]) or (self.kind == "between" and len(chosen) > 1):
+            raise PolyformulaError(f'model="{self.kind}" does not take effect="{self.effect}".')
+        if is_within:
+            frame.terms = replace(frame.terms, intercept=True)
+        self.read_parts()
+        self.untransformed = self.x
+        if is_within:
+            places = range(len(frame.values) - 2, len(frame.values))
+            self.groupings = {panel.names[k]: (self.index[k], [places[k]]) for k in chosen}
+            self.x = self.x.copy()
+            self.absorb(None)
+        elif self.kind != "pooling":
+            transform = self._transformation([self.index[k].codes for k in chosen])
+            self.target, self.x = transform(self.target[None])[0], transform(self.x)
+            self.z = None if self.z is None else transform(self.z)
+            for each in (self.x, self.z) if self.kind == "fd" and self.terms.intercept else ():
+                if each is not None:
+                    each[0] = 1  # a trend
+        self.response, self._varies = self.target, self.x.any(axis=1)
+        self.solve()
+        if not self.names:
+            raise PolyformulaError("No regressor varies once the effects are taken out.")
+
+    def _transformation(self, factors: list[Any]) -> Any:
+        """For columns by rows. Where it has fewer rows, so has the frame from now on."""
+        frame, codes = self.frame, factors[0]
+        if (frame.weights is not None or self.z is not None) and self.kind == "random":
+            raise PolyformulaError("Random effects take neither weights nor instruments here.")
+        if self.kind == "random":
+            self.variances = variances(self.target, self.x, factors)
+            if len(factors) > 1 and not self.panel.balanced:
+                departs_from_r("For unbalanced two-way random effects, R inflates the errors.")
+            return lambda x: whitened(x, factors, self.variances[1:] / self.variances[0])
+        if frame.weights is not None:
+            raise PolyformulaError(f'model="{self.kind}" takes no weights.')
+        before, order = np.full(frame.count, -1), np.lexsort((self.panel.when.codes, codes))
+        before[order[1:]] = np.where(np.diff(codes[order]), -1, order[:-1])
+        rows = (before < 0) == (self.kind == "between")
+        if not rows.any():
+            raise PolyformulaError("No individual has two rows, so there are no differences.")
+        self.frame, own = on_rows(frame, rows), self.panel.on(rows)
+        self.index = [own.who, own.when]
+        if self.kind == "fd":
+            return lambda x: x[:, rows] - x[:, before[rows]]
+        levels = (self.panel.who, self.panel.when)[self.effect == "time"].levels
+        self.frame.labels = object_index(levels).take(codes[rows])
+        return lambda x: group_means(x, codes)[:, codes[rows]]
+
+    vcov = property(lambda self: self.covariance())
+
+    def intervals(self, places: list[int], level: float) -> pd.DataFrame:
+        return self.wald_intervals(places, level, np.inf)
+
+    def linearised(self, table: Any) -> tuple[Floats, Floats]:
+        if table is None and self.kind in ("within", "random"):  # R predicts the response itself
+            x = self.untransformed[self.columns].T
+            found = zip(self.effects if self.groupings else (), self.groupings.values())
+            return x @ self.estimates + sum(each[factor.codes] for each, (factor, _) in found), x
+        if self.groupings:
+            departs_from_r("New rows get their own effects, which R needs a pdata.frame for.")
+        return super().linearised(table)
+
+    def explained_share(self, has_intercept: bool) -> tuple[float, float]:
+        """As in plm, the squared correlation of the transformed response and its fit."""
+        y, fitted = (x - has_intercept * x.mean() for x in (self.target, self.fitted_array))
+        share = float((y @ fitted) ** 2 / (y @ y) / (fitted @ fitted))
+        return share, 1 - (1 - share) * (self.observations - has_intercept) / self.df_residual
+
+    @r_method
+    def vcovHC_method(
+        x,
+        type: Literal["HC0", "sss", "HC1", "HC2", "HC3", "HC4"] = "HC0",
+        *,
+        method: Literal["arellano", "white1"] = "arellano",
+        cluster: Literal["group", "time"] = "group",
+    ) -> pd.DataFrame:
+        """As in plm, clustered by individual, unless `method` is "white1"."""
+        if x.kind == "between" or x.frame.weights is not None:
+            raise PolyformulaError("As in R, a between or weighted fit has no vcovHC. Use feols().")
+        codes, count = x.index[cluster == "time"].codes, x.observations
+        residuals, groups = x.working_residuals, int(codes.max()) + 1
+        if type in ("HC2", "HC3", "HC4"):
+            residuals = residuals * leverage_inflation(x.leverages, x.rank / count, type) ** 0.5
+        keys = [codes if method == "arellano" else np.arange(count)]
+        meat = cluster_meat(x.score_basis(), residuals, keys, "HC0", False)
+        factors = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
+        meat *= factors.get(type, count - x.rank) / (count - x.rank)
+        matrix = x.kept_matrix(x.root @ meat @ x.root.T)
+        matrix.attrs["cluster"] = cluster
+        return matrix
+
+    @r_method
+    def fixef(
+        self,
+        effect: Literal["individual", "time"] | None = None,
+        type: Literal["level", "dmean"] = "level",
+    ) -> PanelEffects:
+        """The effects of a within fit: as they are, or less their mean over the rows."""
+        self.check_effects()
+        chosen = _FIRST[self.effect]
+        if effect and _FIRST[effect][0] not in chosen:
+            raise PolyformulaError(f'The model has no "{effect}" effects.')
+        k = chosen.index(_FIRST[effect][0]) if effect else 0
+        values = self.effects[k] + (self.effects[1 - k][0] if len(chosen) > 1 else 0)
+        factor = self.index[chosen[k]]
+        values = values - (type == "dmean") * values[factor.codes].mean()
+        return PanelEffects(pd.Series(values, factor.levels))
+
+    @r_method
+    def summary(self, vcov: Covariance = None) -> PanelSummary:
+        """As in R, random effects and instruments have normal tests."""
+        given = vcov(self) if callable(vcov) else vcov
+        fit, cluster = self.with_errors(given), getattr(given, "attrs", {}).get("cluster")
+        if self.kind == "random" or self.z is not None:
+            fit = fit.under(replace(fit.uncertainty, df=np.inf))
+        named = getattr(vcov, "__name__", None) or deparse(Caller().spell(vcov, 1, "vcov", fit.uncertainty.name))
+        df = len(self.index[cluster == "time"].levels) - 1 if cluster else self.df_residual
+        return PanelSummary(fit, "" if vcov is None else named, df)
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        formula = "\n".join(deparse_lines(self.terms.formula))
+        cells = format_numbers(self.estimates, model_digits(digits, 2))
+        return f"\nModel Formula: {formula}\n\nCoefficients:\n{named_vector(self.names, cells)}\n"
