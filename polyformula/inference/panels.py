@@ -26,14 +26,21 @@ def phtest(x: PanelFit, x2: PanelFit) -> HypothesisTest:
         raise PolyformulaError("The fits share no slope, or have the same errors for some.")
     value = abs(float(gap @ np.linalg.solve(one - other, gap)))
     results = {"chisq": value}, float(chisq_p(value, len(names))), {"df": len(names)}
-    return HypothesisTest("Hausman Test", _name(x), *results, alternative="one model is inconsistent")
+    return HypothesisTest(
+        "Hausman Test", _name(x), *results, alternative="one model is inconsistent"
+    )
 
 
 @r_function("pFtest", package="plm")
 def pFtest(x: PanelFit, z: PanelFit) -> HypothesisTest:
     """The F test of the effects of a within fit `x`, against the pooled fit `z`."""
     count, df = z.df_residual - x.df_residual, x.df_residual
-    if x.kind != "within" or z.kind not in ("pooling", "within") or count <= 0 or not x.frame.labels.equals(z.frame.labels):
+    if (
+        x.kind != "within"
+        or z.kind not in ("pooling", "within")
+        or count <= 0
+        or not x.frame.labels.equals(z.frame.labels)
+    ):
         raise PolyformulaError("pFtest() takes a within fit, and then a pooled fit of its rows.")
     f = (z.deviance - x.deviance) / count / x.dispersion
     results = {"F": f}, float(f_p(f, count, df)), {"df1": count, "df2": df}

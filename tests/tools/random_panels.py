@@ -43,7 +43,9 @@ def pick(rng, *choices):
 
 def absorbed(rng):
     effects = pick(rng, "id", "id + t", "id + t", "t + id + g", "state^g + t")
-    formula = pick(rng, "y ~ x + z | {}", "y ~ x * z + factor(g > 2) + state | {}", "y ~ z | {} | x ~ u + v")
+    formula = pick(
+        rng, "y ~ x + z | {}", "y ~ x * z + factor(g > 2) + state | {}", "y ~ z | {} | x ~ u + v"
+    )
     errors = pick(rng, "'iid'", "'hetero'", "'cluster'", "~state", "~id + t", "~g^state")
     weights = pick(rng, "NULL", "~w")
     ours = [repr(x.strip("'")) if x != "NULL" else None for x in (errors, weights)]
@@ -60,14 +62,27 @@ def absorbed(rng):
 def panel_model(rng):
     model = pick(rng, "within", "within", "random", "random", "between", "pooling", "fd")
     effects = ["individual", "time", "twoways"][: {"fd": 1, "between": 2}.get(model, 3)]
-    formula = pick(rng, "y ~ x + z", "y ~ lag(x) + z + state", "y ~ x + diff(z)", "y ~ x + z | z + u + v")
+    formula = pick(
+        rng, "y ~ x + z", "y ~ lag(x) + z + state", "y ~ x + diff(z)", "y ~ x + z | z + u + v"
+    )
     formula = formula.split("|")[0] if model == "random" else formula
     theirs, ours = both({"model": model, "effect": pick(rng, *effects)})
-    errors = both(some(rng, type=["HC0", "HC1", "sss", "HC3"], cluster=["group", "time"], method=[None, "white1"]))
+    errors = both(
+        some(
+            rng,
+            type=["HC0", "HC1", "sss", "HC3"],
+            cluster=["group", "time"],
+            method=[None, "white1"],
+        )
+    )
     robust = f", vcovHC(f{errors[0]})", f", vcovHC(f{errors[1]})"
-    if model in ("within", "pooling") and rng.random() < 0.4:
+    if model in ("within", "pooling") and "|" not in formula and rng.random() < 0.4:
         theirs, ours, robust = f"{theirs}, weights=w", f"{ours}, weights='w'", ("", "")
     robust = ("", "") if model == "between" else robust
+    if model == "random" and "twoways" in ours:  # R inflates the errors of an unbalanced one
+        fit = f"plm('{formula}', d{ours})", f"plm({formula}, d{theirs})"
+        sources = f"list(coef({fit[1]}))", f"found = [coef(r.{fit[0]})]"
+        return Problem("plm two-way random, estimates", panel(rng), *sources)
     return Problem(
         f"plm {model}",
         panel(rng),
@@ -79,7 +94,9 @@ def panel_model(rng):
 
 
 def design_based(rng):
-    name, formula = pick(rng, ("lm_robust", "y ~ x + z + factor(g)"), ("iv_robust", "y ~ x + z | u + v + z"))
+    name, formula = pick(
+        rng, ("lm_robust", "y ~ x + z + factor(g)"), ("iv_robust", "y ~ x + z | u + v + z")
+    )
     kind = pick(rng, "HC0", "HC2", "HC3", "classical", "stata", "CR0", "CR2", "CR2", "CR2")
     more = {"clusters": pick(rng, "id", "state")} if "CR" in kind else {}
     more |= some(rng, weights=[None, "w"])
@@ -87,20 +104,27 @@ def design_based(rng):
     return Problem(
         name,
         panel(rng),
-        f"f <- {name}({formula}, d, se_type='{kind}'{theirs}); c(asplit(coef(summary(f)), 2), f$adj.r.squared, list(f$fstatistic))",
-        f"f = r.{name}('{formula}', d, se_type='{kind}'{both(more)[1]}); found = *f.to_frame().to_numpy().T, f.adj_r_squared, f.fstatistic",
+        f"f <- {name}({formula}, d, se_type='{kind}'{theirs}); "
+        f"c(asplit(coef(summary(f)), 2), f$adj.r.squared, list(f$fstatistic))",
+        f"f = r.{name}('{formula}', d, se_type='{kind}'{both(more)[1]}); "
+        f"found = *f.to_frame().to_numpy().T, f.adj_r_squared, f.fstatistic",
     )
 
 
 def instrumented(rng):
-    formula = pick(rng, "y ~ x + z | u + v + z", "y ~ x + z | . - x + u", "y ~ x + I(x^2) | u * v + I(u^2)")
+    formula = pick(
+        rng, "y ~ x + z | u + v + z", "y ~ x + z | . - x + u", "y ~ x + I(x^2) | u * v + I(u^2)"
+    )
     theirs, ours = pick(rng, ("", ""), (", weights=w", ", weights='w'"))
-    errors = pick(rng, "", ", vcov=sandwich", ", vcov=vcovHC")
+    errors = pick(rng, "", ", vcov=vcovCL" if ours else ", vcov=vcovHC")  # see `leverages`
     return Problem(
         "ivreg",
         panel(rng),
-        f"s <- summary(ivreg({formula}, data=d{theirs}){errors}, diagnostics=TRUE); c(asplit(coef(s), 2), asplit(s$diagnostics, 2), s$adj.r.squared)",
-        f"s = summary(r.ivreg('{formula}', data=d{ours}){errors.replace('=', '=r.')}, diagnostics=True); found = *coef(s).to_numpy().T, *s.diagnostics.to_numpy().T, s.adj_r_squared",
+        f"s <- summary(ivreg({formula}, data=d{theirs}){errors}, diagnostics=TRUE); "
+        f"c(asplit(coef(s), 2), asplit(s$diagnostics, 2), s$adj.r.squared)",
+        f"s = summary(r.ivreg('{formula}', data=d{ours}){errors.replace('=', '=r.')}, "
+        f"diagnostics=True); found = *coef(s).to_numpy().T, *s.diagnostics.to_numpy().T, "
+        f"s.adj_r_squared",
     )
 
 

@@ -112,12 +112,18 @@ class RobustModel(TwoStage):
         self.solve()
         if self.dropped:
             departs_from_r("Of collinear columns the last is dropped, as in lm; R's choice varies.")
-        get, self.nobs, self.R_CLASS = specification.settings.get, frame.count, (specification.function,)
+        get, self.nobs, self.R_CLASS = (
+            specification.settings.get,
+            frame.count,
+            (specification.function,),
+        )
         self.alpha, kind = get("alpha", 0.05), get("se_type", "HC2" if codes is None else "CR2")
         self.se_type = "HC1" if kind == "stata" and codes is None else kind
         if (codes is None) == (self.se_type in ("CR0", "CR2", "stata")):
             raise PolyformulaError('"CR0" and "CR2" are the errors for `clusters`, and need them.')
-        self.uncertainty = self.chosen_uncertainty(self.se_type) if codes is None else self._by(codes)
+        self.uncertainty = (
+            self.chosen_uncertainty(self.se_type) if codes is None else self._by(codes)
+        )
         self.r_squared, self.adj_r_squared = self.explained_share(frame.terms.intercept)
 
     def _by(self, codes: Any) -> Uncertainty:
@@ -134,6 +140,9 @@ class RobustModel(TwoStage):
         meat = cluster_meat(adjusted.T, self.working_residuals, [codes], "HC0", False)
         root = self.uncertainty_from_meat(meat, name).root
         return Satterthwaite(root, root, 1.0, math.nan, self.root, u, v, adjusted, codes, name=name)
+
+    def call_heading(self) -> str:
+        return super().call_heading().replace("se.type = ", "se_type = ")
 
     def df_at(self, table: Columns | None) -> float:
         return self.df_residual

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special, split_parts
-from polyformula.errors import PolyformulaError, departs_from_r, warn
+from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
 from polyformula.models.beside import cluster_keys
@@ -27,7 +26,7 @@ from polyformula.models.specification import Specification, read_call
 from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Name, Node, Number, chain, variable_names
+from polyformula.syntax.tree import Call, Name, Node, Number, chain
 from polyformula.values.columns import Columns
 
 _HETERO = ("hetero", "hc1", "white")
@@ -80,7 +79,9 @@ def _in_parts(formula: Node) -> Call:
     """As `y ~ x | effects | endogenous | instruments`, in the usual grammar."""
     match formula:
         case Call("~", (Call("~", (response, right)), instruments)):
-            main, *effects, endogenous = [*split_parts(right), Number(0)][: max(2, len(split_parts(right)))]
+            main, *effects, endogenous = [*split_parts(right), Number(0)][
+                : max(2, len(split_parts(right)))
+            ]
             last = [_with_squares(endogenous), _with_squares(instruments)]
         case Call("~", (response, right)):
             (main, *effects), last = split_parts(right), []
@@ -101,8 +102,8 @@ def _with_squares(node: Node) -> Node:
 
 
 def _crossed(node: Node) -> Node:
-    if isinstance(node, Call) and node.function == "[":
-        raise PolyformulaError("Varying slopes are not supported. Use factor(g):x as a regressor.")
+    if isinstance(node, Call) and node.function in ("[", "[[", "*", "/", "-", "("):
+        raise PolyformulaError("Effects and clusters are joined by + or ^. For slopes, use g:x.")
     if isinstance(node, Call) and node.function in ("+", "^"):
         return Call(node.function.replace("^", ":"), tuple(map(_crossed, node.arguments)))
     return node
@@ -115,7 +116,11 @@ def _chosen(*choices: Any) -> Any:
         raise PolyformulaError("Give only one of `vcov`, `cluster` and `se`.")
     if cluster is None:
         return se if vcov is None else vcov
-    if isinstance(cluster, str) or all(isinstance(each, str) for each in cluster) and len(cluster) < 5:
+    if (
+        isinstance(cluster, str)
+        or all(isinstance(each, str) for each in cluster)
+        and len(cluster) < 5
+    ):
         return "~" + " + ".join(np.ravel(cluster)).lstrip("~")
     return {"cluster": cluster}
 
@@ -138,8 +143,18 @@ class AbsorbedModel(WithEffects, Likelihood):
         return fit
 
     def __init__(self, specification: Specification, frame: ModelFrame):
-        parts = frame.terms.parts
-        wanted = dict(zip(parts[0].labels, parts[0].terms)) if parts else {}
+        written = [
+            x
+            for part in split_parts(frame.terms.formula.arguments[1])[1:2]
+            for x in _operands(part, "+")
+        ]
+        wanted = {  # in the order written, which says what "cluster" means
+            deparse(each).replace(":", "^"): list(
+                map(frame.terms.variables.index, _operands(each, ":"))
+            )
+            for each in written
+            if not isinstance(each, Number)
+        }
         factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
         is_kept = np.ones(frame.count, bool) if frame.weights is None else frame.weights > 0
         if not (is_kept := without_singletons([x.codes for x in factors], is_kept)).all():
@@ -148,34 +163,48 @@ class AbsorbedModel(WithEffects, Likelihood):
             frame = on_rows(frame, is_kept)
             factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
         super().__init__(specification, frame)
-        labels = (label.replace(":", "^") for label in wanted)
-        self.groupings = dict(zip(labels, zip(factors, wanted.values())))
+        self.groupings = dict(zip(wanted, zip(factors, wanted.values())))
         self._read(bool(wanted))
-        self.total = weighted_squares(self.target - np.average(self.target, weights=frame.weights), frame.weights)
+        self.total = weighted_squares(
+            self.target - np.average(self.target, weights=frame.weights), frame.weights
+        )
         if wanted:
             self.absorb(frame.weights)
         self.solve()
         if self.dropped and not self.names:
-            raise PolyformulaError(f"The effects absorb every regressor: {', '.join(self.dropped)}.")
+            raise PolyformulaError(
+                f"The effects absorb every regressor: {', '.join(self.dropped)}."
+            )
         if self.dropped:
-            warn(f"Left out, as the effects or other regressors explain them: {', '.join(self.dropped)}.")
+            warn(
+                f"Left out, as the effects or other regressors explain them: {', '.join(self.dropped)}."
+            )
 
     def _read(self, has_effects: bool) -> None:
         terms = replace(self.terms, intercept=self.terms.intercept or has_effects)
         self.blueprint, x = self.part(terms)
         first, names, self.endogenous = int(has_effects), self.blueprint.names, None
         if len(terms.parts) == 3:
-            (self.endogenous, own), (_, z) = (self.part(replace(x, intercept=True)) for x in terms.parts[1:])
+            (self.endogenous, own), (_, z) = (
+                self.part(replace(x, intercept=True)) for x in terms.parts[1:]
+            )
             self.z, at = np.vstack([z[1:], x[first:]]), int(terms.intercept)
             x = np.vstack([x[:at], own[1:], x[at:]])
-            names = [*names[:at], *(f"fit_{name}" for name in self.endogenous.names[1:]), *names[at:]]
+            names = [
+                *names[:at],
+                *(f"fit_{name}" for name in self.endogenous.names[1:]),
+                *names[at:],
+            ]
         self.x, self.names, self.columns = x[first:], names[first:], np.arange(first, len(x))
 
     def new_columns(self, table: Columns) -> tuple[Any, Floats]:
         rows, x = super().new_columns(table)
         if self.endogenous is None:
             return rows, x
-        at, own = int(self.blueprint.terms.intercept), self.endogenous.new_rows(table).design.matrix()
+        at, own = (
+            int(self.blueprint.terms.intercept),
+            self.endogenous.new_rows(table).design.matrix(),
+        )
         return rows, np.hstack([x[:, :at], own[:, 1:], x[:, at:]])
 
     nobs = property(lambda self: self.observations)
@@ -196,13 +225,20 @@ class AbsorbedModel(WithEffects, Likelihood):
                 raise PolyformulaError(f'"{word}" needs {count} effects. Write vcov="~ firm".')
             return self._clustered({name: self.groupings[name][0].codes for name in names})
         if "~" in word:
-            ways, caller = _sum_parts(parse(choice).arguments[-1]), Caller()  # type: ignore[union-attr]
-            keys = {deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways}
+            ways, caller = _operands(parse(choice).arguments[-1], "+"), Caller()  # type: ignore[union-attr]
+            keys = {
+                deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways
+            }
             return self._clustered({k: row_codes(x, self.frame.count) for k, x in keys.items()})
         if isinstance(choice, dict):
             keys = cluster_keys(self, choice["cluster"], Caller())  # type: ignore[assignment]
             names = list(getattr(choice["cluster"], "columns", ["cluster"] * len(keys)))
-            return self._clustered({name + "'" * names[:k].count(name): row_codes([x], len(x)) for k, (name, x) in enumerate(zip(names, keys))})
+            return self._clustered(
+                {
+                    name + "'" * names[:k].count(name): row_codes([x], len(x))
+                    for k, (name, x) in enumerate(zip(names, keys))
+                }
+            )
         return super().chosen_uncertainty(choice)
 
     def _clustered(self, ways: dict[str, Any]) -> Uncertainty:
@@ -216,7 +252,9 @@ class AbsorbedModel(WithEffects, Likelihood):
                 if (owners[factor.codes] == codes).all():
                     spent -= len(owners) - 1
                     break
-        meat = cluster_meat(self.score_basis(), self.score_residuals, [*ways.values()], "HC0", False)
+        meat = cluster_meat(
+            self.score_basis(), self.score_residuals, [*ways.values()], "HC0", False
+        )
         meat *= fewest / (fewest - 1) * (count - 1) / (count - spent)
         found = self.uncertainty_from_meat(meat, f"Clustered ({' & '.join(ways)})")
         if found.negative:
@@ -245,7 +283,9 @@ class AbsorbedModel(WithEffects, Likelihood):
             misfit = float(np.square(self.target * roots - self.estimates @ self._weighted).sum())
         left = misfit / self.total
         found = {"r.squared": 1 - left}
-        found["adj.r.squared"] = 1 - left * (self.nobs - self.blueprint.terms.intercept) / self.df_residual
+        found["adj.r.squared"] = (
+            1 - left * (self.nobs - self.blueprint.terms.intercept) / self.df_residual
+        )
         if self.groupings and self.names:
             found["within.r.squared"] = 1 - misfit / weighted_squares(self.target, weights)
         rmse = math.sqrt(self.deviance / self.nobs / (1 if weights is None else weights.mean()))
@@ -259,7 +299,11 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     @r_method
     def confint(  # type: ignore[override]
-        self, parm: Picked = None, level: Level = 0.95, vcov: Covariance = None, cluster: ByRow = None
+        self,
+        parm: Picked = None,
+        level: Level = 0.95,
+        vcov: Covariance = None,
+        cluster: ByRow = None,
     ) -> pd.DataFrame:
         """Confidence intervals, under the fit's own errors or others."""
         return WithEffects.confint(self, parm, level, vcov=_chosen(vcov, cluster, None))
@@ -278,6 +322,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         return described(self)
 
 
-def _sum_parts(node: Node) -> list[Node]:
-    is_sum = isinstance(node, Call) and node.function == "+"
-    return [x for each in node.arguments for x in _sum_parts(each)] if is_sum else [node]  # type: ignore[union-attr]
+def _operands(node: Node, operator: str) -> list[Node]:
+    if not (isinstance(node, Call) and node.function == operator):
+        return [node]
+    return [x for each in node.arguments for x in _operands(each, operator)]

@@ -12,7 +12,7 @@ from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.text.coefficients import stars
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, format_pvalues
+from polyformula.text.numbers import format_number, format_numbers, format_pvalues, round_decimals
 from polyformula.text.strings import padded
 
 if TYPE_CHECKING:
@@ -31,7 +31,11 @@ def described(fit: "AbsorbedModel") -> str:
             f"|- Instr. : {instruments}\nDep. Var.: {response}"
         ]
     lines.append(f"Observations: {fit.observations:,}")
-    lines += [f"{x.title()}: {deparse(spelling[x])}" for x in ("subset", "offset", "weights") if x in spelling]
+    lines += [
+        f"{x.title()}: {deparse(spelling[x])}"
+        for x in ("subset", "offset", "weights")
+        if x in spelling
+    ]
     lines += [f"Offset: {deparse(fit.terms.variables[k].arguments[0])}" for k in fit.terms.offsets]  # type: ignore[union-attr]
     if fit.groupings:
         sizes = (f"{name}: {len(x.levels):,}" for name, (x, _) in fit.groupings.items())
@@ -44,7 +48,11 @@ def described(fit: "AbsorbedModel") -> str:
     values = padded([_number(found[key]) for key in names.values()], right=False)
     cells = [f"{name}: {value}" for name, value in zip(padded(list(names)), values)]
     first = f"RMSE: {_number(found['rmse'])}   "
-    text += first + f"\n{' ' * len(first)}".join([" " * 9] if fit.names == ["(Intercept)"] else cells) + "\n"
+    text += (
+        first
+        + f"\n{' ' * len(first)}".join([" " * 9] if fit.names == ["(Intercept)"] else cells)
+        + "\n"
+    )
     return text if fit.z is None else text + _diagnostics(fit)
 
 
@@ -53,10 +61,15 @@ def _table(fit: "AbsorbedModel") -> str:
     *numbers, p = table.to_numpy().T
     marks = [stars(x).strip() for x in p]
     columns = [format_numbers(_rounded(x)) for x in numbers]
-    columns += [format_pvalues(p, 5), [x.ljust(3 * any(marks)) for x in marks]]
+    chances = ["< 2.2e-16" if "<" in x else x for x in format_pvalues(p, 5)]
+    columns += [chances, [x.ljust(3 * any(marks)) for x in marks]]
     text, count = grid(table.index, [*table, ""], columns), len(fit.dropped)
     if count:
-        *others, last = fit.dropped[:3] if count < 4 else [*fit.dropped[:2], f"{count - 2} others [full set in $collin.var]"]
+        *others, last = (
+            fit.dropped[:3]
+            if count < 4
+            else [*fit.dropped[:2], f"{count - 2} others [full set in $collin.var]"]
+        )
         names = f"{', '.join(others)} and {last}" if others else last
         subject = "1 variable was" if count == 1 else f"{count} variables were"
         note = f"... {subject} removed because of collinearity ({names})"
@@ -65,10 +78,9 @@ def _table(fit: "AbsorbedModel") -> str:
 
 
 def _rounded(values: Floats) -> list[float]:
-    powers = np.log10(np.abs(values), np.zeros(len(values)), where=np.isfinite(values) & (values != 0))
-    if powers.min() > 0:
-        return [round(x, max(1, 6 - math.ceil(power))) for x, power in zip(values.tolist(), powers)]
-    return [round(x, math.ceil(-powers.min()) + 2 if powers.min() < -5 else 6) for x in values.tolist()]
+    least = math.log10(min((abs(x) for x in values if 0 < abs(x) < math.inf), default=1))
+    usual = math.ceil(-least) + 2 if least < -5 else 6
+    return round_decimals(values, max(1, 6 - math.ceil(least)) if least > 0 else usual)
 
 
 def scientific(x: float, digits: int) -> str:
@@ -84,7 +96,9 @@ def _number(x: float) -> str:
 
 def _diagnostics(fit: "AbsorbedModel") -> str:
     if fit.frame.weights is not None:
-        departs_from_r("With weights and instruments, R's R2 and Sargan test mix in unweighted sums.")
+        departs_from_r(
+            "With weights and instruments, R's R2 and Sargan test mix in unweighted sums."
+        )
     table = fit.diagnostics().query("df1 > 0")
     names = [f"F-test (1st stage), {name[4:]}" for name in fit.names if name.startswith("fit_")]
     names = padded([*padded(names, right=False), *table.index[len(names) :]])

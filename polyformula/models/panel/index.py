@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike, Strings
+from polyformula.calls.arguments import FrameLike
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
-from polyformula.errors import PolyformulaError, RError, suggestion
+from polyformula.errors import PolyformulaError, suggestion
 from polyformula.models.arguments import Picked
 from polyformula.models.panel.effects import crossed_factor
 from polyformula.reports.report import Report
@@ -67,7 +67,9 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     rows = len(table.column(table.names[0]))
     if len(given) == 1 and not isinstance(given[0], str):
         if given[0] < 1 or rows % given[0]:
-            raise PolyformulaError(f"{rows} rows are no balanced panel of {given[0]:g} individuals.")
+            raise PolyformulaError(
+                f"{rows} rows are no balanced panel of {given[0]:g} individuals."
+            )
         names, values = ["id"], [np.arange(rows) // (rows // int(given[0])) + 1]
     else:
         for name in (name for name in given if name not in table.names or len(given) > 2):
@@ -82,8 +84,12 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     if min(who.codes.min(), when.codes.min()) < 0:
         raise PolyformulaError(f"The index, {' and '.join(names)}, has missing values.")
     if (repeated := pd.Index(who.codes * len(when.levels) + when.codes).duplicated()).any():
-        pair = (f"{name} = {x.levels[x.codes[repeated.argmax()]]}" for name, x in zip(names, factors))
-        raise PolyformulaError(f"Several rows have {' and '.join(pair)}. `index` must tell rows apart.")
+        pair = (
+            f"{name} = {x.levels[x.codes[repeated.argmax()]]}" for name, x in zip(names, factors)
+        )
+        raise PolyformulaError(
+            f"Several rows have {' and '.join(pair)}. `index` must tell rows apart."
+        )
     return Panel(names, who, when)
 
 
@@ -92,9 +98,18 @@ def _labelling(table: Columns) -> Sequence[str]:
     labels = table.labels
     if labels is None or not (isinstance(labels[0], str) and "-" in labels[0]):
         return ()
-    texts = {x: strings_of(value) for x in table.names if isinstance(value := table.column(x), Factor)}
+    texts = {
+        x: strings_of(value) for x in table.names if isinstance(value := table.column(x), Factor)
+    }
     pairs = permutations(texts, 2)
-    return next((x for x in pairs if all(f"{a}-{b}" == own for a, b, own in zip(*map(texts.get, x), labels))), ())  # type: ignore[call-overload]
+    return next(
+        (
+            x
+            for x in pairs
+            if all(f"{a}-{b}" == own for a, b, own in zip(*map(texts.get, x), labels))
+        ),
+        (),
+    )  # type: ignore[call-overload]
 
 
 @r_function("pdata.frame", package="plm", pairs=False)
@@ -134,9 +149,15 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
         if node.function not in _BY_PANEL:
             return inner
         most = 1 + node.function.islower()
-        if not 1 <= len(node.arguments) <= most or {*node.keywords} - {None, "k", "lag"} or node.package not in (None, "plm", "stats"):
+        if (
+            not 1 <= len(node.arguments) <= most
+            or {*node.keywords} - {None, "k", "lag"}
+            or node.package not in (None, "plm", "stats")
+        ):
             raise error_at(node, "In a panel, this takes a variable and any number of periods.")
-        x, steps = (Evaluator(scope).vector(each).value for each in (*inner.arguments, Number(1))[:2])
+        x, steps = (
+            Evaluator(scope).vector(each).value for each in (*inner.arguments, Number(1))[:2]
+        )
         return known(deparse(node), _by_panel(node.function, computed(x), numbers(steps), panel))
 
     whole = terms.with_parts(Call("+", (Name("(who)"), Name("(when)"))))
@@ -152,7 +173,9 @@ def _by_panel(function: str, x: Any, steps: Any, panel: Panel) -> Any:
         codes = panel.who.codes
         means = (np.bincount(codes, values) / np.bincount(codes))[codes]
         return means if function == "Between" else values - means
-    shifts = [np.append(values, np.nan)[panel.earlier(-k if function == "lead" else k)] for k in steps]
+    shifts = [
+        np.append(values, np.nan)[panel.earlier(-k if function == "lead" else k)] for k in steps
+    ]
     columns = values - shifts if function == "diff" else np.array(shifts)
     names = object_index([f"{k:g}" for k in steps])
     return columns[0] if len(steps) == 1 else Array(columns.ravel(), columns.T.shape, (None, names))

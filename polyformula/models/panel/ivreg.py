@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
+from polyformula.errors import departs_from_r
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction
 from polyformula.models.panel.two_stage import TwoStage
@@ -68,6 +69,8 @@ class InstrumentedModel(TwoStage):
     @property
     def leverages(self) -> Floats:
         roots = 1 if self.frame.weights is None else np.sqrt(self.frame.weights)
+        if self.frame.weights is not None:
+            departs_from_r("R's hat values for ivreg leave out the weights.")
         return (self.score_basis() * (self.root.T @ self.x)).sum(axis=0) * roots
 
     def intervals(self, places: list[int], level: float) -> pd.DataFrame:
@@ -114,7 +117,8 @@ class InstrumentedSummary(ModelSummary):
         text = (
             f"{fit.call_heading()}Residuals:\n"
             f"{named_vector(['Min', '1Q', 'Median', '3Q', 'Max'], spread)}\nCoefficients:\n{text}\n"
-            + f"Standard errors: {kind}\n" * self._names_errors
+            + f"Standard errors: {kind}\n"
+            * self._names_errors
             + f"Residual standard error: {significant(self.sigma, digits)} on {df} degrees of "
             f"freedom\nMultiple R-Squared: {format_c(self.r_squared, digits)},\t"
             f"Adjusted R-squared: {format_c(self.adj_r_squared, digits)} \n"

@@ -17,7 +17,6 @@ from polyformula.models.panel.index import Panel, read_panel, within_panel
 from polyformula.models.panel.plm_summary import PanelEffects, PanelSummary
 from polyformula.models.panel.random_effects import group_means, variances, whitened
 from polyformula.models.panel.two_stage import on_rows
-from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.robust import cluster_meat, leverage_inflation
 from polyformula.models.specification import Specification, specify_call
 from polyformula.solver.rows import Floats
@@ -77,7 +76,9 @@ class PanelModel(WithEffects):
         terms = within_panel(specification.terms(Special.PARTS), specification.scope, panel)
         frame = specification.frame(terms)
         frame.terms = replace(terms, parts=terms.parts[:-1])
-        return cls(specification, frame, panel if frame.positions is None else panel.on(frame.positions))
+        return cls(
+            specification, frame, panel if frame.positions is None else panel.on(frame.positions)
+        )
 
     def __init__(self, specification: Specification, frame: ModelFrame, panel: Panel):
         super().__init__(specification, frame)
@@ -157,7 +158,7 @@ class PanelModel(WithEffects):
     @r_method
     def vcovHC_method(
         x,
-        type: Literal["HC0", "sss", "HC1", "HC2", "HC3", "HC4"] = "HC0",
+        type: Literal["HC0", "sss", "HC1", "HC2", "HC3", "HC4"] | None = None,
         *,
         method: Literal["arellano", "white1"] = "arellano",
         cluster: Literal["group", "time"] = "group",
@@ -172,7 +173,7 @@ class PanelModel(WithEffects):
         keys = [codes if method == "arellano" else np.arange(count)]
         meat = cluster_meat(x.score_basis(), residuals, keys, "HC0", False)
         factors = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
-        meat *= factors.get(type, count - x.rank) / (count - x.rank)
+        meat *= factors.get(type or "HC0", count - x.rank) / (count - x.rank)
         matrix = x.kept_matrix(x.root @ meat @ x.root.T)
         matrix.attrs["cluster"] = cluster
         return matrix
@@ -201,7 +202,9 @@ class PanelModel(WithEffects):
         fit, cluster = self.with_errors(given), getattr(given, "attrs", {}).get("cluster")
         if self.kind == "random" or self.z is not None:
             fit = fit.under(replace(fit.uncertainty, df=np.inf))
-        named = getattr(vcov, "__name__", None) or deparse(Caller().spell(vcov, 1, "vcov", fit.uncertainty.name))
+        named = getattr(vcov, "__name__", None) or deparse(
+            Caller().spell(vcov, 1, "vcov", fit.uncertainty.name)
+        )
         df = len(self.index[cluster == "time"].levels) - 1 if cluster else self.df_residual
         return PanelSummary(fit, "" if vcov is None else named, df)
 

@@ -70,16 +70,21 @@ class PanelSummary(ModelSummary):
         text = "Pooling Model\n" if fit.kind == "pooling" else f"{ways} {_TITLES[fit.kind]}\n"
         if fit.z is not None:
             text += "Instrumental variable estimation\n"
-            text += "   (Balestra-Varadharajan-Krishnakumar's transformation)\n" * (fit.kind != "within")
+            text += "   (Balestra-Varadharajan-Krishnakumar's transformation)\n" * (
+                fit.kind != "within"
+            )
         if self._errors:
             text += f"\nNote: Coefficient variance-covariance matrix supplied: {self._errors}\n"
         text += f"\nCall:\n{wrapped(fit.specification.call)}\n\n{fit.panel.render()}"
-        text += f"Observations used in estimation: {fit.frame.count}\n" * (fit.kind in ("fd", "between"))
+        text += f"Observations used in estimation: {fit.frame.count}\n" * (
+            fit.kind in ("fd", "between")
+        )
         text += f"\nEffects:\n{self._variances()}" if fit.kind == "random" else ""
         spread = _spread(fit.weighted_residuals)
         if abs(spread["Mean"]) < 1e-10 * max(1, np.ptp(spread.to_numpy())):
             del spread["Mean"]
-        text += f"\nResiduals:\n{named_vector(spread.index, format_numbers(spread, digits))}"
+        cells = format_numbers(spread, 3 if "Mean" in spread else digits)
+        text += f"\nResiduals:\n{named_vector(spread.index, cells)}"
         lost = int(fit._varies.sum()) - fit.rank
         text += "\nCoefficients:" + f" ({lost} dropped because of singularities)" * bool(lost)
         text += "\n" + coefficient_table(table.index, table, table, digits, signif_stars)
@@ -90,7 +95,12 @@ class PanelSummary(ModelSummary):
         )
         if not (test := fit.slopes_test()):
             return text
-        name, value, df, p = "F-statistic", test.f, f" and {self._df}", f_p(test.f, test.count, self._df)
+        name, value, df, p = (
+            "F-statistic",
+            test.f,
+            f" and {self._df}",
+            f_p(test.f, test.count, self._df),
+        )
         if test.df == np.inf:
             name, value, df, p = "Chisq", test.chisq, "", chisq_p(test.chisq, test.count)
         (shown,) = format_pvalues([p], digits)
@@ -109,7 +119,9 @@ class PanelSummary(ModelSummary):
         if len(sizes) > 1:
             thetas["total"] = sum(thetas.values()) - shrinkage(1, sum(sizes))
         if fit.panel.balanced:
-            cells = (format_number(x[0], 4) + f" ({k})" * (len(sizes) > 1) for k, x in thetas.items())
+            cells = (
+                format_number(x[0], 4) + f" ({k})" * (len(sizes) > 1) for k, x in thetas.items()
+            )
             return f"{text}theta: {' '.join(cells)}\n"
         table = pd.DataFrame({name: _spread(x) for name, x in thetas.items()}).T
         return f"{text}theta:\n{printed(table) if len(sizes) > 1 else printed(table.iloc[0], 4)}"

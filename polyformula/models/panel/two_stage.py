@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from polyformula.design.frame import ModelFrame, row_labels
+from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import Blueprint, NewRows, learn
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
@@ -140,13 +140,20 @@ class TwoStage(WithScores):
             test = fit.with_errors(errors).wald(np.eye(len(fit.x))[fit.kept[fit.kept >= start]])
             return test.count, fit.df_residual, test.f, test.p
 
-        stages = {k: self._auxiliary(self.x[k], [exogenous, self.z]) for k in np.flatnonzero(is_own)}
+        stages = {
+            k: self._auxiliary(self.x[k], [exogenous, self.z]) for k in np.flatnonzero(is_own)
+        }
         for k, stage in stages.items():
             name = f" ({self.names[k]})" * (len(stages) > 1)
             rows[f"Weak instruments{name}"] = last_columns(stage, len(exogenous))
         controls = [stage.working_residuals for stage in stages.values()]
-        rows["Wu-Hausman"] = last_columns(self._auxiliary(self.target, [self.x, *controls]), len(self.x))
-        extra, misses = len(self.instruments) - self.rank, self._auxiliary(self.working_residuals, [self.z])
+        rows["Wu-Hausman"] = last_columns(
+            self._auxiliary(self.target, [self.x, *controls]), len(self.x)
+        )
+        extra, misses = (
+            len(self.instruments) - self.rank,
+            self._auxiliary(self.working_residuals, [self.z]),
+        )
         sargan = self.observations * misses.explained_share(True)[0] if extra else np.nan
         rows["Sargan"] = extra, np.nan, sargan, chisq_p(sargan, extra)
         return pd.DataFrame(rows, ["df1", "df2", "statistic", "p-value"], dtype=float).T
