@@ -25,7 +25,7 @@ class Absorber:
 
     def __init__(self, factors: Sequence[Integers], weights: Floats | None = None):
         self.factors, self.weights = factors, weights
-        self.totals = [np.bincount(codes, weights) for codes in factors]
+        self.totals = [np.bincount(codes, weights).astype(float) for codes in factors]
         self.sizes = list(map(len, self.totals))
         self.first, *self.rest = sorted(range(len(factors)), key=lambda k: -self.sizes[k])
 

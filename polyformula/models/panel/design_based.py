@@ -57,7 +57,8 @@ def lm_robust(
 
     Examples
     --------
-    >>> lm_robust("weight ~ Time", data=dataset("ChickWeight"), clusters="Chick").df.round(1).tolist()
+    >>> fit = lm_robust("weight ~ Time", data=dataset("ChickWeight"), clusters="Chick")
+    >>> fit.df.round(1).tolist()
     [48.6, 47.9]
     """
     return RobustModel.fit(specify_call("lm_robust", Caller(), locals()))
@@ -206,5 +207,6 @@ class RobustSummary(ModelSummary):
         if self.fstatistic is not None:
             f, count, df = self.fstatistic
             (p,) = format_pvalues([f_p(f, count, df)], digits)
-            text += f"\nF-statistic: {format_c(f, digits)} on {count:.0f} and {df:.0f} DF,  p-value: {p}"
+            text += f"\nF-statistic: {format_c(f, digits)} on {count:.0f} and {df:.0f} DF,"
+            text += f"  p-value: {p}"
         return text + "\n"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,15 +14,19 @@ from polyformula.models.panel.absorbing import Absorber
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.fitted import Estimates
 from polyformula.solver.rows import Floats
-from polyformula.values.coercion import as_factor, without_unused
+from polyformula.values.coercion import as_factor
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Factor, Value
 
 
 def crossed_factor(values: Sequence[Value]) -> Factor:
     """With the levels that occur, and codes that NumPy need not convert at each use."""
-    codes, levels = combinations([without_unused(as_factor(x)) for x in values], "_")
-    return Factor(codes.astype(np.intp, copy=False), tuple(levels))
+    codes, levels = combinations(list(map(as_factor, values)), "_")
+    is_used = np.zeros(len(levels) + 1, bool)  # the last is for missing values
+    is_used[codes := codes.astype(np.intp, copy=False)] = True
+    if not is_used[:-1].all():
+        codes = np.append(is_used[:-1].cumsum() - 1, -1)[codes]
+    return Factor(codes, tuple(compress(levels, is_used.tolist())))
 
 
 class WithEffects(TwoStage):

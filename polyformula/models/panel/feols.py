@@ -176,9 +176,7 @@ class AbsorbedModel(WithEffects, Likelihood):
                 f"The effects absorb every regressor: {', '.join(self.dropped)}."
             )
         if self.dropped:
-            warn(
-                f"Left out, as the effects or other regressors explain them: {', '.join(self.dropped)}."
-            )
+            warn(f"Left out for collinearity: {', '.join(self.dropped)}.")
 
     def _read(self, has_effects: bool) -> None:
         terms = replace(self.terms, intercept=self.terms.intercept or has_effects)
