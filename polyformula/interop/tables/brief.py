@@ -8,6 +8,7 @@ from polyformula.calls.arguments import count
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.models.protocols.factorised import FactorisedFit
+from polyformula.models.protocols.scored import Scored
 from polyformula.reports.source import wrapped
 from polyformula.text.console import write
 from polyformula.text.layout import grid
@@ -25,7 +26,7 @@ def display(object: FactorisedFit, digits: int = 2, detail: bool = False) -> Non
     columns = np.reshape(cells, (len(headers), -1)).tolist()
     lines = [f"n = {object.observations}, k = {object.rank}"]
     (sigma,) = fixed_rounded([summary.sigma], digits)
-    if object.is_generalized:
+    if isinstance(object, Scored):
         own, null = summary.deviance, summary.null_deviance
         own, null, fall, dispersion = fixed_rounded([own, null, null - own, summary.dispersion], 1)
         lines.append(f"residual deviance = {own}, null deviance = {null} (difference = {fall})")
@@ -37,6 +38,6 @@ def display(object: FactorisedFit, digits: int = 2, detail: bool = False) -> Non
         lines.append(
             f"residual sd = {sigma}, R-Squared = {fixed_rounded([summary.r_squared], 2)[0]}"
         )
-    footer = "".join(f"{'  ' * object.is_generalized}{line}\n" for line in lines)
+    footer = "".join(f"{'  ' * isinstance(object, Scored)}{line}\n" for line in lines)
     body = grid(list(table.index), headers, columns, right=False)
     write(f"{wrapped(object.specification.call)}\n{body}---\n{footer}")

@@ -35,12 +35,14 @@ _USUAL = {
     "nobs": "Observations",
     "r.squared": "R-squared",
     "adj.r.squared": "Adjusted R-squared",
+    "within.r.squared": "Within R-squared",
     "sigma": "Residual std. error",
     "logLik": "Log-likelihood",
     "AIC": "AIC",
     "BIC": "BIC",
 }
 _STATISTICS = _USUAL | {"F": "F statistic", "deviance": "Deviance", "df.residual": "Residual df"}
+_STATISTICS["rmse"] = "RMSE"
 _INTERACTION = re.compile(r"(?<!:):(?!:)(?![^(]*\))")
 
 
@@ -64,6 +66,7 @@ def model_table(
 ) -> "ModelTable":
     """Models side by side: estimates with stars, standard errors below, then fit statistics.
 
+    Absorbed effects, random effects and clusters get rows of their own.
     An aliased coefficient is NA; one that a model lacks is blank. Use `.save("fits.tex")`,
     `.to_latex()`, `.to_html()` or `.to_markdown()`, and `.to_frame()` for the unrounded numbers.
 
@@ -80,7 +83,7 @@ def model_table(
         Significant digits, or else decimal places. A coefficient, an error or a bound that would
         round to zero keeps its first digit.
     vcov
-        A function such as `vcovHC`, or a list with a matrix, a function or None for each model.
+        As in `summary`, or a list with a choice or None for each model.
         The row "Standard errors" names their kind.
     conf_int, conf_level
         Whether intervals take the place of the standard errors.
@@ -90,7 +93,7 @@ def model_table(
     rows
         Your own, with a cell for each model, such as `{"Controls": ["No", "Yes"]}`.
     statistics
-        In the order wanted. There are also "F", "deviance" and "df.residual".
+        In the order wanted. There are also "F", "rmse", "deviance" and "df.residual".
     caption, label, notes
         `label` is the key for LaTeX's references, and the id in HTML.
 
@@ -117,7 +120,7 @@ def model_table(
         for place, fit in enumerate(fits):
             names.append(caller.variable_name(fit, place, None) or f"Model {place + 1}")
     if not isinstance(vcov, list | tuple):
-        vcov = [vcov] * len(fits) if vcov is None or callable(vcov) else [vcov]
+        vcov = [vcov] * len(fits) if vcov is None or callable(vcov) or isinstance(vcov, str) else [vcov]
     names, level = _one_each(names, fits, "`names`"), conf_level if conf_int else None
     matrices = _one_each(vcov, fits, "`vcov`, unless it is a function such as vcovHC,")
     columns = [
@@ -190,24 +193,28 @@ class ModelColumn:
     coefficients: dict[Term, Sequence[float]]  # _ESTIMATES
     response: str = ""
     statistics: dict[str, float] = field(default_factory=dict)
-    errors: str | None = None  # their kind, unless they are the model's own
+    errors: str | None = None  # their kind, unless they are the usual ones
+    rows: dict[str, Any] = field(default_factory=dict)  # its effects, groups and clusters
 
 
-def model_column(
-    name: str, fit: Parametric, vcov: Any, level: float | None, df: float | None = None
-) -> ModelColumn:
-    vcov = vcov(fit) if callable(vcov) else vcov
+def model_column(name: str, fit: Any, vcov: Any, level: float | None) -> ModelColumn:
+    if isinstance(vcov, str):
+        fit, vcov = fit.with_errors(vcov), None
+    vcov, kind = vcov(fit) if callable(vcov) else vcov, fit.uncertainty.name or None
     rows = keyed_rows(fit, level if vcov is None else None)
     if vcov is not None:
         # The matrix may lack some coefficients, such as the aliased ones.
         rows = {key: (row[0], *[math.nan] * 4) for key, row in rows.items()}
-        rows |= keyed_rows(tests := coeftest(fit, vcov, df), level)
+        rows |= keyed_rows(tests := coeftest(fit, vcov), level)
+        kind = kind_of_errors(fit, vcov, tests["Std. Error"])
     statistics = {key: x for key, x in fit_statistics(fit).items() if x == x}
     if "statistic" in statistics:
         statistics["F"] = statistics["statistic"]
-    response = deparse(fit.formula.node.arguments[0])  # type: ignore[union-attr]
-    kind = None if vcov is None else kind_of_errors(fit, vcov, tests["Std. Error"])
-    return ModelColumn(name, rows, response, statistics, kind)
+    if fit.family.has_known_dispersion:
+        statistics.pop("sigma", None)
+    response = deparse(fit.formula.node.arguments[0])
+    own = fit.table_rows() if hasattr(fit, "table_rows") else {}
+    return ModelColumn(name, rows, response, statistics, kind, own)
 
 
 def keyed_rows(
@@ -275,6 +282,8 @@ class ModelTable(PaperTable):
         kinds = [x.errors or "Classical" * bool(x.response) for x in self.columns]
         told = [("Response", responses)] * is_told
         told += [("Standard errors", kinds)] * any(x.errors for x in self.columns)
+        for name in sorted(dict.fromkeys(x for each in self.columns for x in each.rows), key=lambda x: "Clusters" in x):
+            told.append((name, [each.rows.get(name) for each in self.columns]))
         told = [row for row in told if row[0] not in dict(self.rows)] + self.rows
         below = [[self.labels.get(name, name), *map(self._own, row)] for name, row in told]
         for name in self._statistics():

@@ -12,10 +12,11 @@ from polyformula.text.coefficients import STARS, stars_legend
 from polyformula.text.numbers import format_number
 from polyformula.text.strings import display_width, escaped, padded
 
-_DECIMAL = re.compile(r"(\(?-?\d+)((?:\.\d+(?:e[-+]\d+)?)?\)?)")
+_DECIMAL = re.compile(r"(\(?-?[\d,]+)((?:\.\d+(?:e[-+]\d+)?)?\)?)")
 _EXPONENT = re.compile(r"e\+?(-?)0*(\d+)")
 _TABLE = "border-collapse: collapse; border-top: 2px solid; font-variant-numeric: tabular-nums"
 _NOTES = "font-size: smaller; text-align: left; max-width: 0"  # so that they do not widen it
+_HELD = "\N{BRAILLE PATTERN BLANK}"  # stands for a space while tabulate, which trims, works
 _RULE = "border-bottom: 1px solid"
 
 
@@ -23,7 +24,7 @@ class Numeral(NamedTuple):
     """A cell of our own making: a number, one in parentheses, or an interval."""
 
     text: str
-    stars: str = ""
+    stars: str = ""  # and, after a space, any more numbers
 
     def halves(self) -> tuple[str, str]:
         """Before and from the decimal point. The first is blank if there is none to line up."""
@@ -76,12 +77,19 @@ class Sheet:
         return [line for part in sections for line in (rule, *(next(rows) for _ in part))][1:]
 
     def markdown(self) -> str:
-        rows = sum(self._sections(lambda x, _: plain(x)), [])
+        def cell(x: Cell, room: _Room | None) -> str:
+            """Blanks as wide as a digit follow a number, and a renderer does not trim them."""
+            if not (isinstance(x, Numeral) and room and x.halves()[0]):
+                return plain(x)
+            rest = plain(x).removeprefix(x.halves()[0])
+            return plain(x) + _HELD * (room.right + 1 - len(rest))
+
+        rows = sum(self._sections(cell), [])
         sides = ["right" if room else "left" for room in self._rooms()]
         notes = self._notes(markdown_text, self._legend(r"{} p \< {}", markdown_text))
         parts = [
             self.caption and f"Table: {markdown_text(self.caption)}",
-            tabulated_as(self.header, rows, sides, "pipe"),
+            tabulated_as(self.header, rows, sides, "pipe").replace(_HELD, "\N{FIGURE SPACE}"),
             notes and f"*Notes:* {notes}",
         ]
         return "\n\n".join(filter(None, parts))
@@ -92,11 +100,13 @@ class Sheet:
                 text = latex_text(x)
             else:
                 text = _EXPONENT.sub(r"\\times10^{\1\2}", x.text)
-                if x.stars:
-                    text += "{}" * ("^" in text) + f"^{{{_tex_stars(x.stars)}}}"
-                if x.halves()[0]:
+                marks, _, more = x.stars.partition(" ")
+                text = text.replace(",", "{,}") if x.halves()[0] else text
+                if marks:
+                    text += "{}" * ("^" in text) + f"^{{{_tex_stars(marks)}}}"
+                if x.halves()[0] and not more:
                     return text
-                text = f"${text}$"
+                text = f"${text}$ {more}".strip() if text else ""
             return rf"\multicolumn{{1}}{{c}}{{{text}}}" if room and text else text
 
         rooms = self._rooms()
@@ -128,7 +138,8 @@ class Sheet:
             if not (isinstance(x, Numeral) and room):
                 return html_text(plain(x))
             whole, rest = (half.replace("-", "&#8722;") for half in x.halves())
-            rest += f"<sup>{x.stars}</sup>" * bool(x.stars)
+            marks, space, more = x.stars.partition(" ")
+            rest += f"<sup>{marks}</sup>" * bool(marks) + space + more
             span = '<span style="display: inline-block; min-width: {}ch; text-align: {}">{}</span>'
             halves = span.format(room.left, "right", whole) + span.format(room.right, "left", rest)
             return halves if whole else rest

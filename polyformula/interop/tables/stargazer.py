@@ -1,9 +1,9 @@
-"""stargazer's arguments and numbers, in the layout of our own tables."""
+"""stargazer: its arguments and its cells. As text it has its own layout, and otherwise ours."""
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,47 +13,55 @@ import pandas as pd
 from polyformula.calls.arguments import Numbers, Strings, as_object, as_value
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.functions.text.patterns import grepl
 from polyformula.inference.coefficients.coeftest import CoefficientTests
-from polyformula.interop.tables.frames import FrameTable, fixed_cells, sheet_of, shown_frame
-from polyformula.interop.tables.model_table import (
-    ModelColumn,
-    ModelTable,
-    Term,
-    keyed_rows,
-    model_column,
-    star_marks,
-)
-from polyformula.interop.tables.paper_table import ENDINGS, PaperTable
+from polyformula.interop.tables.frames import shown_frame
+from polyformula.interop.tables.model_table import ModelColumn, Term, keyed_rows, model_column
+from polyformula.interop.tables.paper_table import ENDINGS
+from polyformula.interop.tables.sheet import Cell, Numeral
+from polyformula.interop.tables.starred import Row, StarredTable, runs, starred_number
 from polyformula.models.arguments import Level, Picked, number_array
 from polyformula.models.protocols.parametric import Parametric, with_coefficients
-from polyformula.models.tails import critical_value
+from polyformula.models.protocols.scored import Scored
+from polyformula.models.tails import critical_value, two_sided_p
+from polyformula.reports.report import name_list
 from polyformula.values.coercion import strings_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import List, Logical, numbers
-from polyformula.values.labels import is_marked_matrix
+from polyformula.values.labels import is_marked_matrix, labels_of
 
 _INTERCEPT = ("(Intercept)", 0)
 _STATISTICS = {
-    "n": "nobs",
-    "rsq": "r.squared",
-    "adj.rsq": "adj.r.squared",
-    "ll": "logLik",
-    "aic": "AIC",
-    "ser": "sigma",
-    "f": "F",
+    "n": ("nobs", "Observations"),
+    "rsq": ("r.squared", "R2"),
+    "adj.rsq": ("adj.r.squared", "Adjusted R2"),
+    "ll": ("logLik", "Log Likelihood"),
+    "aic": ("AIC", "Akaike Inf. Crit."),
+    "bic": ("BIC", "Bayesian Inf. Crit."),
+    "ser": ("sigma", "Residual Std. Error"),
+    "f": ("F", "F Statistic"),
 }
-_SUMMARIES = {
-    "n": "N",
-    "mean": "Mean",
-    "sd": "St. Dev.",
-    "min": "Min",
-    "p25": "Pctl(25)",
-    "median": "Median",
-    "p75": "Pctl(75)",
-    "max": "Max",
+# By R's class, or a glm's family and link: its name, and its statistics after the observations.
+_KINDS = {
+    "lm": ("OLS", "rsq adj.rsq ser f"),
+    "ivreg": ("instrumental\nvariable", "rsq adj.rsq ser"),
+    "plm": ("panel\nlinear", "rsq adj.rsq f"),
+    "binomial logit": ("logistic", "ll aic"),
+    "binomial probit": ("probit", "ll aic"),
+    "poisson log": ("Poisson", "ll aic"),
+    "gaussian identity": ("normal", "ll aic"),
+    "lmerMod": ("linear\nmixed-effects", "ll aic bic"),
+    "lme": ("linear\nmixed effects", "ll aic bic"),
+    "glmerMod": ("generalized linear\nmixed-effects", "ll aic bic"),
+    "gls": ("generalized\nleast squares", "ll aic bic"),
 }
+_SUMMARIES = dict(
+    zip(
+        name_list("n mean sd min p25 median p75 max"),
+        ("N", "Mean", "St. Dev.", "Min", "Pctl(25)", "Median", "Pctl(75)", "Max"),
+    )
+)
 
 
 @r_function(
@@ -62,6 +70,7 @@ _SUMMARIES = {
     pairs=False,
     effects=Effect.PRINTS | Effect.WRITES,
     effects_with={("out", ""): Effect.PRINTS},
+    ignores=name_list("header align float float.env font.size column.sep.width table.placement"),
 )
 def stargazer(
     *objects: object,
@@ -71,15 +80,20 @@ def stargazer(
     notes: Strings = (),
     out: str = "",
     digits: Numbers = 3,
-    header: bool = True,
     column_labels: Strings = (),
     column_separate: Numbers = (),
     covariate_labels: Strings = (),
     dep_var_labels: Strings = (),
-    dep_var_caption: str = "",
+    dep_var_caption: str = "Dependent variable:",
+    dep_var_labels_include: bool = True,
+    model_names: bool | None = None,
+    model_numbers: bool | None = None,
     se: object = None,
     ci: bool = False,
     ci_level: Level = 0.95,
+    single_row: bool = False,
+    no_space: bool = False,
+    df: bool = True,
     star_cutoffs: Numbers = (0.1, 0.05, 0.01),
     add_lines: object = None,
     keep: Picked = None,
@@ -93,63 +107,112 @@ def stargazer(
     omit_summary_stat: Strings = (),
     median: bool = False,
     iqr: bool = False,
+    rownames: bool = True,
+    flip: bool = False,
 ) -> None:
-    """Show models as `model_table` does, or the summary statistics of a frame, for a ported script.
+    """Show models side by side, or a frame or its summary statistics, for a ported script.
 
     The rows, the stars and the numbers are stargazer's. So intervals, and the tests of errors
-    given by `se`, use the normal distribution.
+    given by `se`, use the normal distribution. The text is laid out as stargazer does it, and
+    LaTeX and HTML as `model_table` does.
     """
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
-    table: PaperTable
-    digits = int(np.nan_to_num(np.ravel(digits)[0], nan=3))
-    if len(given) == 1 and not isinstance(given[0], Parametric | CoefficientTests):
-        frame = shown_frame(given[0])
+    decimals, count = np.nan_to_num(np.ravel(digits), nan=3), len(given)
+    if not (count and len(decimals) == 1 and 0 <= decimals[0] <= 15):
+        raise PolyformulaError("stargazer() needs models or a frame, and `digits` from 0 to 15.")
+    look = _Look(int(decimals[0]), sorted((x for x in star_cutoffs if x == x), reverse=True))
+    if count == 1 and not isinstance(given[0], Parametric | CoefficientTests):
+        frame, corner = shown_frame(given[0]), ""
         if _is_frame(given[0]) if summary is None else summary:
             unwanted = [*omit_summary_stat, *["median"] * (not median), *["p25", "p75"] * (not iqr)]
-            frame = _summarised(frame, summary_stat or [x for x in _SUMMARIES if x not in unwanted])
-            places = _chosen(list(frame.index), keep, omit, order)
-            frame = frame.iloc[places].set_axis(_labelled(frame.index[places], covariate_labels))
+            wanted = summary_stat or [x for x in _SUMMARIES if x not in unwanted]
+            cells, corner = _summarised(frame, wanted, look), "Statistic"
+            cells = cells.iloc[_chosen(list(cells.index), keep, omit, order)]
+            cells.index = _labelled(cells.index, covariate_labels)
         else:
-            frame = frame.set_axis(_labelled(frame.columns, covariate_labels), axis=1)
-        cells = [fixed_cells(x, max(digits, 0) * _has_fractions(x)) for x in columns_of(frame)]
-        table = FrameTable(frame, replace(sheet_of(frame, cells, title, label), notes=notes), type)
+            value = as_object(given[0], "x")
+            if len(getattr(value, "shape", ())) == 1:
+                frame, rownames = pd.DataFrame([np.ravel(given[0])], None, frame.index), False
+            cells = pd.DataFrame(list(map(look.cells, columns_of(frame))), frame.columns, frame.index).T
+        cells = cells.T if flip else cells
+        header, body = labels_of(cells.columns), cells.to_numpy().tolist()
+        if rownames:
+            header, body = [corner, *header], [[x, *row] for x, row in zip(labels_of(cells.index), body)]
+        header = header if corner else _labelled(header, covariate_labels)
+        table = StarredTable(title, label, [Row(header)], [list(map(Row, body))], notes)
     else:
-        level, count = ci_level if ci else None, len(given)
-        if not count:
-            raise PolyformulaError("stargazer() needs models, or a data frame.")
-        spans = [*(int(min(x, count)) for x in column_separate if x >= 0), *[1] * count]
-        names = [name for name, span in zip(column_labels, spans) for _ in range(span)]
-        names = _labelled([f"({k + 1})" for k in range(count)], names)
         errors = [*_items(se), *[None] * count]
-        columns = [_column(*each, level) for each in zip(names, given, errors)]
-        terms = _merged(columns)
-        terms.sort(key=lambda term: (term == _INTERCEPT) == intercept_bottom)
+        columns, kinds = zip(*map(_column, given, errors))
+        terms = sorted(_merged(columns), key=lambda term: (term == _INTERCEPT) == intercept_bottom)
         shown = ["Constant" if term == _INTERCEPT else term[0] for term in terms]
-        places = _chosen(shown, keep, omit, order)
-        labels = _labelled([shown[k] for k in places], covariate_labels)
-        runs = [(name, len(list(run))) for name, run in groupby(x.response for x in columns)]
-        responses = np.repeat(_labelled([x for x, _ in runs], dep_var_labels), [n for _, n in runs])
-        columns = [replace(x, response=str(name)) for x, name in zip(columns, responses)]
+        places, above = _chosen(shown, keep, omit, order), []
+        for k, name in zip(places, _labelled([shown[k] for k in places], covariate_labels)):
+            pairs = [look.estimate(x.coefficients.get(terms[k]), ci and ci_level) for x in columns]
+            if single_row:
+                above.append(Row([name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]))
+            else:
+                above += [Row([x, *row]) for x, row in zip((name, ""), zip(*pairs))]
+                above += [Row([""] * (count + 1))] * (not no_space)
         lines = [[*strings_of(as_value(x, "add_lines")), *[""] * count] for x in _items(add_lines)]
-        kept = _STATISTICS if "all" in keep_stat else [str(x).lower() for x in keep_stat]
-        dropped = _STATISTICS if "all" in omit_stat else [str(x).lower() for x in omit_stat]
-        table = ModelTable(
-            columns,
-            [terms[k] for k in places],
-            [ours for code, ours in _STATISTICS.items() if code in kept and code not in dropped],
-            {x.response: x.response for x in columns if x.response}  # so that they are shown
-            | {terms[k][0]: text for k, text in zip(places, labels)},
-            [(line[0] or "", line[1 : count + 1]) for line in lines],
-            decimals=digits,
-            level=level,
-            stars=star_marks([x for x in star_cutoffs if x == x]),
-            caption=title,
-            label=label,
-            notes=[note for note in (dep_var_caption, *notes) if note],
-        )
+        below = [Row([x or "" for x in line[: count + 1]]) for line in lines]
+        kept, dropped = (_STATISTICS if "all" in x else [str(y).lower() for y in x] for x in (keep_stat, omit_stat))
+        for code, (key, name) in _STATISTICS.items():
+            if code in kept and code not in dropped and any(key in x.statistics for x in columns):
+                below.append(Row([name, *(look.statistic(key, x.statistics, df) for x in columns)]))
+        responses = runs([x.response for x in columns])
+        head = [replace(responses, cells=["", *_labelled(responses.cells[1:], dep_var_labels)])]
+        head *= dep_var_labels_include
+        if len(set(kinds)) > 1 if model_names is None else model_names:
+            both = runs(list(zip(kinds, (x.response for x in columns))))
+            names = zip(*((kind + "\n").split("\n") for kind, _ in both.cells[1:]))
+            head += [Row(["", *line], both.spans) for line in names if any(line)]
+        if len(column_labels):
+            spans = [*(int(x) for x in column_separate if x >= 1), *[1] * count]
+            owners = runs([k for k, span in enumerate(spans) for _ in range(min(span, count))][:count])
+            head.append(Row(["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans))
+        if count > 1 if model_numbers is None else model_numbers:
+            head.append(Row(["", *(f"({k + 1})" for k in range(count))]))
+        marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
+        table = StarredTable(title, label, head, [above, below], notes, marks, dep_var_caption, count)
+    if type != "text":
+        departs_from_r("The cells are stargazer's, in the markup of model_table().")
     table.show(type)
     if out:
         table.save(out, ENDINGS.get(Path(out).suffix.lower(), type))
+
+
+@dataclass(frozen=True)
+class _Look:
+    decimals: int
+    cutoffs: Sequence[float]
+
+    def number(self, x: float, may_be_whole: bool = False) -> Cell:
+        if not math.isfinite(x):
+            return "" if math.isnan(x) else f"{'-' * (x < 0)}Inf"
+        return Numeral(starred_number(x, 0 if may_be_whole and not x % 1 else self.decimals))
+
+    def cells(self, vector: Any) -> list[Cell]:
+        if isinstance(vector, np.ndarray):
+            return [self.number(x, True) for x in vector.tolist()]
+        return [x or "" for x in strings_of(vector)]
+
+    def starred(self, x: float, p: float, more: str = "") -> Numeral:
+        return Numeral(starred_number(x, self.decimals), "*" * sum(p < y for y in self.cutoffs) + more)
+
+    def estimate(self, row: Sequence[float] | None, level: float) -> tuple[Any, Any]:
+        if row is None or math.isnan(row[0]):
+            return "", Numeral("")
+        value, error, p = row[:3]
+        below = value + critical_value(level, math.inf) * error * np.array([-1, 1]) if level else [error]
+        text = ", ".join(starred_number(x, self.decimals) for x in below)
+        return self.starred(value, p), Numeral(f"({text})" if math.isfinite(error) else "")
+
+    def statistic(self, key: str, known: dict[str, float], with_df: bool) -> Cell:
+        if key not in ("sigma", "F") or key not in known:
+            return self.number(known.get(key, math.nan), key == "nobs")
+        df = [f"{known[x]:.0f}" for x in ("df", "df.residual")[key != "F" :] if x in known]
+        more = f" (df = {'; '.join(df)})" * (with_df and "df.residual" in known)
+        return self.starred(known[key], known["p.value"] if key == "F" else 1, more)
 
 
 def _is_list(x: object) -> bool:
@@ -167,50 +230,55 @@ def _is_frame(x: object) -> bool:
     return isinstance(value := as_object(x, "x"), pd.DataFrame) and not is_marked_matrix(value)
 
 
-def _has_fractions(vector: Any) -> bool:
-    return isinstance(vector, np.ndarray) and bool((vector % 1 > 0).any())
-
-
-def _labelled(names: Sequence[str], labels: Sequence[str | None]) -> list[str]:
+def _labelled(names: Sequence[Any], labels: Sequence[str | None]) -> list[str]:
     """The labels in turn, and the name where there is none."""
     return [x if own is None else own for x, own in zip(names, [*labels, *[None] * len(names)])]
 
 
-def _summarised(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
-    columns = zip(frame.columns, columns_of(frame))
-    kept = {name: numbers(x) for name, x in columns if isinstance(x, np.ndarray | Logical)}
-    if not kept:
+def _summarised(frame: pd.DataFrame, wanted: Sequence[str], look: _Look) -> pd.DataFrame:
+    rows = {}
+    for name, column in zip(frame.columns, columns_of(frame)):
+        if isinstance(column, np.ndarray | Logical):
+            values = pd.Series(numbers(column), dtype=float).dropna()
+            wholes = [True, False, False, *[not (values % 1).any()] * 5]
+            rows[name] = list(map(look.number, values.describe().tolist(), wholes))
+    if not rows:
         raise PolyformulaError("The frame has no numeric column to summarise.")
-    table = pd.DataFrame(kept).describe().T.set_axis(list(_SUMMARIES.values()), axis=1)
+    table = pd.DataFrame(list(rows.values()), list(rows), list(_SUMMARIES.values()))
     return table[[_SUMMARIES[match_choice(x, list(_SUMMARIES), "summary_stat")] for x in wanted]]
 
 
-def _column(name: str, given: object, errors: Any, level: float | None) -> ModelColumn:
+def _column(given: Any, errors: Any) -> tuple[ModelColumn, str]:
+    """With the name of its kind of model."""
     if isinstance(given, CoefficientTests):
-        column = ModelColumn(name, keyed_rows(given, None))
-    else:
-        fit = with_coefficients(given, "objects")
-        column = model_column(
-            name, fit, None if errors is None else _matrix(fit, errors), None, math.inf
-        )
-        others = ("sigma", "F") if fit.is_generalized else ("logLik", "AIC")
-        column = replace(
-            column, statistics={k: x for k, x in column.statistics.items() if k not in others}
-        )
-    z = critical_value(level or 0.95, math.inf)
-    rows = column.coefficients.items()
-    return replace(
-        column, coefficients={k: (b, e, p, b - z * e, b + z * e) for k, (b, e, p, *_) in rows}
-    )
+        return ModelColumn("", keyed_rows(given, None)), "coefficient\ntest"
+    fit: Any = with_coefficients(given, "objects")
+    column, kind = model_column("", fit, None, None), getattr(fit, "R_CLASS", ("",))[0]
+    key = f"{fit.family.family} {fit.family.link}" if kind == "glm" else kind
+    other = f"glm: {fit.family.family}\nlink = {fit.family.link}", "ll aic"
+    name, codes = _KINDS.get(key, other if isinstance(fit, Scored) else (kind, "rsq adj.rsq ser"))
+    if kind != "glm" and kind not in _KINDS:
+        departs_from_r(f"stargazer has other rows for a {kind} fit, or none.")
+    keys = [_STATISTICS[code][0] for code in ["n", *codes.split()]] + ["p.value", "df", "df.residual"]
+    known = {key: x for key, x in column.statistics.items() if key in keys}
+    if kind == "plm" and fit.has_normal_tests:
+        known = {k: x * known["df"] if k == "F" else x for k, x in known.items() if k != "df.residual"}
+    if key == "gaussian identity" or key.startswith(("Gamma", "inverse")):
+        known["logLik"] = fit.rank - known["AIC"] / 2  # stargazer forgets the dispersion
+    rows = column.coefficients
+    if errors is not None or "bic" in codes or (kind == "plm" and fit.has_normal_tests):
+        own = {k[0]: row[1] for k, row in rows.items()} if errors is None else _by_name(fit, errors)
+        pairs = {k: (row[0], np.float64(own.get(k[0], math.nan))) for k, row in rows.items()}
+        rows = {k: (b, e, two_sided_p(b / e, math.inf)) for k, (b, e) in pairs.items()}
+    response = re.sub(r"^[\w.]+\$", "", column.response)
+    return ModelColumn("", rows, response, known), name
 
 
-def _matrix(fit: Parametric, errors: Any) -> pd.DataFrame:
+def _by_name(fit: Parametric, errors: Any) -> dict[str, float]:
     """Standard errors go by name, or else in the order of the coefficients."""
-    values = number_array(errors, "se").ravel()
     is_named = isinstance(errors, pd.Series) and errors.index.isin(fit.names).any()
     names = errors.index if is_named else [fit.names[k] for k in fit.kept]
-    series = pd.Series(dict(zip(names, values)), dtype=float).filter(fit.names)
-    return pd.DataFrame(np.diag(series**2), series.index, series.index)
+    return dict(zip(names, number_array(errors, "se").ravel()))
 
 
 def _merged(columns: Sequence[ModelColumn]) -> list[Term]:

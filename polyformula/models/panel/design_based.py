@@ -22,6 +22,7 @@ from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification, specify_call
 from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
+from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Name
 from polyformula.text.numbers import format_c, format_pvalues, model_digits
@@ -131,6 +132,7 @@ class RobustModel(TwoStage):
         if not codes.max():
             raise PolyformulaError("`clusters` must have at least 2 clusters.")
         basis, weights, name = self.score_basis(), self.frame.weights, f"Clustered ({self.se_type})"
+        self.clusters[name] = {deparse(self.specification.spelling["clusters"]): int(codes.max()) + 1}
         if self.se_type != "CR2":
             rule = ("HC1", True) if self.se_type == "stata" else ("HC0", False)
             meat = cluster_meat(basis, self.score_residuals, [codes], *rule)

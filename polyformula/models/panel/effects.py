@@ -74,6 +74,9 @@ class WithEffects(TwoStage):
         """With no variances where there are effects, whose own errors are unknown."""
         return super().estimate(table, with_variances and not self.groupings)
 
+    def table_rows(self) -> dict[str, Any]:
+        return {f"Effects: {name}": True for name in self.groupings} | super().table_rows()
+
     def check_effects(self) -> None:
         if not self.groupings:
             raise PolyformulaError("The model has no fixed effects.")

@@ -255,6 +255,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         )
         meat *= fewest / (fewest - 1) * (count - 1) / (count - spent)
         found = self.uncertainty_from_meat(meat, f"Clustered ({' & '.join(ways)})")
+        self.clusters[found.name] = {name: int(codes.max()) + 1 for name, codes in ways.items()}
         if found.negative:
             warn("The clustered covariance is not positive definite. As in fixest, it was mended.")
             values, vectors = np.linalg.eigh(found.products(found.root))

@@ -136,6 +136,7 @@ class PanelModel(WithEffects):
         return lambda x: group_means(x, codes)[:, codes[rows]]
 
     vcov = property(lambda self: self.covariance())
+    has_normal_tests = property(lambda self: self.kind == "random" or self.z is not None)
 
     def intervals(self, places: list[int], level: float) -> pd.DataFrame:
         return self.wald_intervals(places, level, np.inf)
@@ -200,7 +201,7 @@ class PanelModel(WithEffects):
         """As in R, random effects and instruments have normal tests."""
         given = vcov(self) if callable(vcov) else vcov
         fit, cluster = self.with_errors(given), getattr(given, "attrs", {}).get("cluster")
-        if self.kind == "random" or self.z is not None:
+        if self.has_normal_tests:
             fit = fit.under(replace(fit.uncertainty, df=np.inf))
         named = getattr(vcov, "__name__", None) or deparse(
             Caller().spell(vcov, 1, "vcov", fit.uncertainty.name)

@@ -34,6 +34,7 @@ class TwoStage(WithScores):
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
         self.response = numeric_response(frame)
+        self.clusters: dict[str, dict[str, int]] = {}  # how many, by the errors' name and the way
         self.target = self.response - (0 if frame.offset is None else frame.offset)
 
     def part(self, terms: Terms) -> tuple[Blueprint, Floats]:
@@ -119,6 +120,9 @@ class TwoStage(WithScores):
         tests = {"statistic": test.f, "p.value": test.p, "df": test.count} if test else {}
         last = {"df.residual": self.df_residual, "nobs": self.observations}
         return dict(shares) | {"sigma": self.dispersion**0.5} | tests | last
+
+    def table_rows(self) -> dict[str, Any]:
+        return {f"Clusters: {k}": x for k, x in self.clusters.get(self.uncertainty.name, {}).items()}
 
     def _auxiliary(self, y: Floats, x: Sequence[Floats]) -> Self:
         """Another regression on the same rows, which has the same kinds of errors."""

@@ -1,0 +1,123 @@
+"""fixest's `etable`: fits from `feols` side by side, in its layout."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from polyformula.calls.arguments import Strings, as_value
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
+from polyformula.functions.text.patterns import grepl
+from polyformula.models.arguments import ByRow, Covariance
+from polyformula.models.panel.feols import AbsorbedModel
+from polyformula.models.panel.feols_print import LEGEND, scientific
+from polyformula.models.protocols.model import needs
+from polyformula.reports.report import TableReport
+from polyformula.syntax.deparse import deparse
+from polyformula.text.coefficients import stars
+from polyformula.text.layout import grid
+from polyformula.text.strings import padded
+from polyformula.values.labels import unique_names
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class EstimatesTable(TableReport):
+    table: pd.DataFrame
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        text = grid(self.table.index, self.table.columns, self.table.T.to_numpy().tolist())
+        lines, height = text.splitlines(), len(self.table) + 1
+        blocks = ("\n".join(lines[k : k + height]) for k in range(0, len(lines), height))
+        return "\n\n".join(blocks) + f"\n---\nSignif. codes: {LEGEND}"
+
+
+@r_function("etable", "esttable", package="fixest", pairs=False, labelled=True)
+def etable(
+    *fits: Any,
+    vcov: Covariance = None,
+    cluster: ByRow = None,
+    digits: int = 4,
+    se_below: bool | None = None,
+    keep: Strings = (),
+    drop: Strings = (),
+) -> EstimatesTable:
+    """Fits from `feols` side by side, as text. For a paper, use `model_table`.
+
+    `keep` and `drop` are regular expressions for the coefficients.
+    """
+    named: list[tuple[str, Any]] = []
+    for value, name, written in fits:
+        if isinstance(value, dict | list | tuple):
+            names = value if isinstance(value, dict) else getattr(value, "names", None)
+            items = value.values() if isinstance(value, dict) else value
+            named += zip(names or [""] * len(value), items)
+        else:
+            named.append((name or (deparse(written) if written else ""), value))
+    check = needs(AbsorbedModel, "fits from feols()")
+    models = [check(fit, "...").summary(vcov, cluster) for _, fit in named]
+    if not models or not 1 <= digits <= 15:
+        raise PolyformulaError("etable() needs fits from feols(), and `digits` from 1 to 15.")
+    tests = [fit.coefficient_tests().rename(_term) for fit in models]
+    terms = [
+        term
+        for term in dict.fromkeys(term for table in tests for term in table.index)
+        if (not keep or any(grepl(x, term) for x in keep)) and not any(grepl(x, term) for x in drop)
+    ]
+    effects = list(dict.fromkeys(name for fit in models for name in fit.groupings))
+    last = {"within.r.squared": "Within R2"} if effects else {"adj.r.squared": "Adj. R2"}
+    shares, columns = {"r.squared": "R2"} | last, []
+    for fit, table in zip(models, tests):
+        cells = []
+        for term in terms:
+            value, error, _, p = table.loc[term] if term in table.index else [math.nan] * 4
+            pair = [_number(value, digits) + stars(p).strip(), f"({_number(error, digits)})"]
+            pair = pair if value == value else ["", ""]
+            cells += pair if se_below else [" ".join(pair).strip()]
+        known = fit.statistics()
+        foot = [f"{known[key]:.5f}" if key in known else "--" for key in shares]
+        columns.append((_aligned(cells) if se_below else cells, [f"{fit.nobs:,}", *foot]))
+    stub = [x for term in terms for x in [term, ""][: 1 + bool(se_below)]]
+    stub = ["Dependent Var.:", "", *stub, *["Fixed-Effects:"] * bool(effects), *effects]
+    stub += ["_" * max(map(len, stub)), "S.E. type", "Observations", *shares.values()]
+    names = unique_names(name or f"model {k}" for k, (name, _) in enumerate(named, 1))
+    table_columns = {}
+    for name, fit, (cells, foot) in zip(names, models, columns):
+        response = fit.terms.variable_labels[0]
+        width = max(map(len, [response, *cells, *foot]))
+        name = name if len(name) <= width or name.isidentifier() else name[: width - 2] + ".."
+        marks = ["-" * width] * bool(effects) + ["Yes" if x in fit.groupings else "No" for x in effects]
+        table_columns[len(table_columns), name] = [response, "", *cells, *marks, "_" * width, _errors(fit, width), *foot]
+    return EstimatesTable(pd.DataFrame(table_columns, stub).droplevel(0, axis=1))
+
+
+def _term(name: str) -> str:
+    name = name.removeprefix("fit_").replace("*", " x ")
+    return "Constant" if name == "(Intercept)" else re.sub(r"(?<!:):(?!:)", " x ", name)
+
+
+def _number(x: float, digits: int) -> str:
+    if not math.isfinite(x) or not x:
+        return f"{x:.{digits}f}"
+    if abs(x) < 10**-digits:
+        return scientific(x, 3)
+    return f"{x:,.{digits if abs(x) < 1 else max(1, digits - 1 - math.floor(math.log10(abs(x))))}f}"
+
+
+def _aligned(cells: list[str]) -> list[str]:
+    halves = [cell.partition(".") for cell in cells]
+    rests = padded([point + rest for _, point, rest in halves], right=False)
+    return [whole + rest for whole, rest in zip(padded([x[0] for x in halves]), rests)]
+
+
+def _errors(fit: AbsorbedModel, width: int) -> str:
+    name = re.sub(r"^Clustered \((.*)\)$", r"by: \1", fit.uncertainty.name)
+    if len(name) <= width or not name.startswith("Hetero"):
+        return name
+    return name[: width - 1] + "." if width > 22 else name[: max(width - 6, 6)] + ".-rob."
