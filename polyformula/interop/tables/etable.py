@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.calls.arguments import Strings, as_value
-from polyformula.calls.caller import Caller
+from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.patterns import grepl
@@ -20,7 +19,7 @@ from polyformula.reports.report import TableReport
 from polyformula.syntax.deparse import deparse
 from polyformula.text.coefficients import stars
 from polyformula.text.layout import grid
-from polyformula.text.strings import padded
+from polyformula.text.numbers import signif
 from polyformula.values.labels import unique_names
 
 
@@ -44,7 +43,6 @@ def etable(
     vcov: Covariance = None,
     cluster: ByRow = None,
     digits: int = 4,
-    se_below: bool | None = None,
     keep: Strings = (),
     drop: Strings = (),
 ) -> EstimatesTable:
@@ -53,13 +51,14 @@ def etable(
     `keep` and `drop` are regular expressions for the coefficients.
     """
     named: list[tuple[str, Any]] = []
-    for value, name, written in fits:
+    for each in fits:
+        value = each.value
         if isinstance(value, dict | list | tuple):
             names = value if isinstance(value, dict) else getattr(value, "names", None)
             items = value.values() if isinstance(value, dict) else value
             named += zip(names or [""] * len(value), items)
         else:
-            named.append((name or (deparse(written) if written else ""), value))
+            named.append((each.name or (deparse(each.written) if each.written else ""), value))
     check = needs(AbsorbedModel, "fits from feols()")
     models = [check(fit, "...").summary(vcov, cluster) for _, fit in named]
     if not models or not 1 <= digits <= 15:
@@ -77,23 +76,37 @@ def etable(
         cells = []
         for term in terms:
             value, error, _, p = table.loc[term] if term in table.index else [math.nan] * 4
-            pair = [_number(value, digits) + stars(p).strip(), f"({_number(error, digits)})"]
-            pair = pair if value == value else ["", ""]
-            cells += pair if se_below else [" ".join(pair).strip()]
+            cell = f"{_number(value, digits)}{stars(p).strip()} ({_number(error, digits)})"
+            cells.append(cell if value == value else "")
         known = fit.statistics()
         foot = [f"{known[key]:.5f}" if key in known else "--" for key in shares]
-        columns.append((_aligned(cells) if se_below else cells, [f"{fit.nobs:,}", *foot]))
-    stub = [x for term in terms for x in [term, ""][: 1 + bool(se_below)]]
-    stub = ["Dependent Var.:", "", *stub, *["Fixed-Effects:"] * bool(effects), *effects]
-    stub += ["_" * max(map(len, stub)), "S.E. type", "Observations", *shares.values()]
+        columns.append((cells, [f"{fit.nobs:,}", *foot]))
+    stub = ["Dependent Var.:", "", *terms, *["Fixed-Effects:"] * bool(effects), *effects]
+    is_clustered = len(models) > 1 and all("Clustered" in fit.uncertainty.name for fit in models)
+    stub += [
+        "_" * max(map(len, stub)),
+        "S.E.: Clustered" if is_clustered else "S.E. type",
+        "Observations",
+        *shares.values(),
+    ]
     names = unique_names(name or f"model {k}" for k, (name, _) in enumerate(named, 1))
     table_columns = {}
     for name, fit, (cells, foot) in zip(names, models, columns):
         response = fit.terms.variable_labels[0]
         width = max(map(len, [response, *cells, *foot]))
         name = name if len(name) <= width or name.isidentifier() else name[: width - 2] + ".."
-        marks = ["-" * width] * bool(effects) + ["Yes" if x in fit.groupings else "No" for x in effects]
-        table_columns[len(table_columns), name] = [response, "", *cells, *marks, "_" * width, _errors(fit, width), *foot]
+        marks = ["-" * width] * bool(effects) + [
+            "Yes" if x in fit.groupings else "No" for x in effects
+        ]
+        table_columns[len(table_columns), name] = [
+            response,
+            "",
+            *cells,
+            *marks,
+            "_" * width,
+            _errors(fit, width),
+            *foot,
+        ]
     return EstimatesTable(pd.DataFrame(table_columns, stub).droplevel(0, axis=1))
 
 
@@ -107,13 +120,9 @@ def _number(x: float, digits: int) -> str:
         return f"{x:.{digits}f}"
     if abs(x) < 10**-digits:
         return scientific(x, 3)
-    return f"{x:,.{digits if abs(x) < 1 else max(1, digits - 1 - math.floor(math.log10(abs(x))))}f}"
-
-
-def _aligned(cells: list[str]) -> list[str]:
-    halves = [cell.partition(".") for cell in cells]
-    rests = padded([point + rest for _, point, rest in halves], right=False)
-    return [whole + rest for whole, rest in zip(padded([x[0] for x in halves]), rests)]
+    if abs(x) < 1:
+        return f"{signif([x], digits)[0]:.{digits}f}"
+    return f"{x:,.{max(1, digits - 1 - math.floor(math.log10(abs(x))))}f}"
 
 
 def _errors(fit: AbsorbedModel, width: int) -> str:

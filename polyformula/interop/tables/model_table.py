@@ -120,7 +120,11 @@ def model_table(
         for place, fit in enumerate(fits):
             names.append(caller.variable_name(fit, place, None) or f"Model {place + 1}")
     if not isinstance(vcov, list | tuple):
-        vcov = [vcov] * len(fits) if vcov is None or callable(vcov) or isinstance(vcov, str) else [vcov]
+        vcov = (
+            [vcov] * len(fits)
+            if vcov is None or callable(vcov) or isinstance(vcov, str)
+            else [vcov]
+        )
     names, level = _one_each(names, fits, "`names`"), conf_level if conf_int else None
     matrices = _one_each(vcov, fits, "`vcov`, unless it is a function such as vcovHC,")
     columns = [
@@ -282,7 +286,10 @@ class ModelTable(PaperTable):
         kinds = [x.errors or "Classical" * bool(x.response) for x in self.columns]
         told = [("Response", responses)] * is_told
         told += [("Standard errors", kinds)] * any(x.errors for x in self.columns)
-        for name in sorted(dict.fromkeys(x for each in self.columns for x in each.rows), key=lambda x: "Clusters" in x):
+        for name in sorted(
+            dict.fromkeys(x for each in self.columns for x in each.rows),
+            key=lambda x: "Clusters" in x,
+        ):
             told.append((name, [each.rows.get(name) for each in self.columns]))
         told = [row for row in told if row[0] not in dict(self.rows)] + self.rows
         below = [[self.labels.get(name, name), *map(self._own, row)] for name, row in told]

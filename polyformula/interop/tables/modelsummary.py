@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.arguments import Strings, as_value
 from polyformula.calls.function import r_function
@@ -37,7 +36,9 @@ def modelsummary(
     many: Any = models if isinstance(models, dict | list | tuple) else [models]
     fits = list(many.values() if isinstance(many, dict) else many)
     names = list(many) if isinstance(many, dict) else [f"({k + 1})" for k in range(len(fits))]
-    choices = list(vcov) if isinstance(vcov, list | tuple) or np.ndim(vcov) == 1 else [vcov] * len(fits)  # type: ignore[arg-type]
+    choices = (
+        list(vcov) if isinstance(vcov, list | tuple) or np.ndim(vcov) == 1 else [vcov] * len(fits)
+    )  # type: ignore[arg-type]
     labels = None if coef_rename is None else as_value(coef_rename, "coef_rename")
     if labels is not None and names_of(labels) is None:
         raise PolyformulaError("`coef_rename` must have the present names as its names.")

@@ -50,6 +50,7 @@ _KINDS = {
     "binomial logit": ("logistic", "ll aic"),
     "binomial probit": ("probit", "ll aic"),
     "poisson log": ("Poisson", "ll aic"),
+    "Gamma inverse": ("gamma", "ll aic"),
     "gaussian identity": ("normal", "ll aic"),
     "lmerMod": ("linear\nmixed-effects", "ll aic bic"),
     "lme": ("linear\nmixed effects", "ll aic bic"),
@@ -133,11 +134,16 @@ def stargazer(
             value = as_object(given[0], "x")
             if len(getattr(value, "shape", ())) == 1:
                 frame, rownames = pd.DataFrame([np.ravel(given[0])], None, frame.index), False
-            cells = pd.DataFrame(list(map(look.cells, columns_of(frame))), frame.columns, frame.index).T
+            cells = pd.DataFrame(
+                list(map(look.cells, columns_of(frame))), frame.columns, frame.index
+            ).T
         cells = cells.T if flip else cells
         header, body = labels_of(cells.columns), cells.to_numpy().tolist()
         if rownames:
-            header, body = [corner, *header], [[x, *row] for x, row in zip(labels_of(cells.index), body)]
+            header, body = (
+                [corner, *header],
+                [[x, *row] for x, row in zip(labels_of(cells.index), body)],
+            )
         header = header if corner else _labelled(header, covariate_labels)
         table = StarredTable(title, label, [Row(header)], [list(map(Row, body))], notes)
     else:
@@ -149,13 +155,18 @@ def stargazer(
         for k, name in zip(places, _labelled([shown[k] for k in places], covariate_labels)):
             pairs = [look.estimate(x.coefficients.get(terms[k]), ci and ci_level) for x in columns]
             if single_row:
-                above.append(Row([name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]))
+                above.append(
+                    Row([name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)])
+                )
             else:
                 above += [Row([x, *row]) for x, row in zip((name, ""), zip(*pairs))]
                 above += [Row([""] * (count + 1))] * (not no_space)
         lines = [[*strings_of(as_value(x, "add_lines")), *[""] * count] for x in _items(add_lines)]
         below = [Row([x or "" for x in line[: count + 1]]) for line in lines]
-        kept, dropped = (_STATISTICS if "all" in x else [str(y).lower() for y in x] for x in (keep_stat, omit_stat))
+        kept, dropped = (
+            _STATISTICS if "all" in x else [str(y).lower() for y in x]
+            for x in (keep_stat, omit_stat)
+        )
         for code, (key, name) in _STATISTICS.items():
             if code in kept and code not in dropped and any(key in x.statistics for x in columns):
                 below.append(Row([name, *(look.statistic(key, x.statistics, df) for x in columns)]))
@@ -168,12 +179,18 @@ def stargazer(
             head += [Row(["", *line], both.spans) for line in names if any(line)]
         if len(column_labels):
             spans = [*(int(x) for x in column_separate if x >= 1), *[1] * count]
-            owners = runs([k for k, span in enumerate(spans) for _ in range(min(span, count))][:count])
-            head.append(Row(["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans))
+            owners = runs(
+                [k for k, span in enumerate(spans) for _ in range(min(span, count))][:count]
+            )
+            head.append(
+                Row(["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans)
+            )
         if count > 1 if model_numbers is None else model_numbers:
             head.append(Row(["", *(f"({k + 1})" for k in range(count))]))
         marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
-        table = StarredTable(title, label, head, [above, below], notes, marks, dep_var_caption, count)
+        table = StarredTable(
+            title, label, head, [above, below], notes, marks, dep_var_caption, count
+        )
     if type != "text":
         departs_from_r("The cells are stargazer's, in the markup of model_table().")
     table.show(type)
@@ -197,13 +214,19 @@ class _Look:
         return [x or "" for x in strings_of(vector)]
 
     def starred(self, x: float, p: float, more: str = "") -> Numeral:
-        return Numeral(starred_number(x, self.decimals), "*" * sum(p < y for y in self.cutoffs) + more)
+        return Numeral(
+            starred_number(x, self.decimals), "*" * sum(p < y for y in self.cutoffs) + more
+        )
 
     def estimate(self, row: Sequence[float] | None, level: float) -> tuple[Any, Any]:
         if row is None or math.isnan(row[0]):
             return "", Numeral("")
         value, error, p = row[:3]
-        below = value + critical_value(level, math.inf) * error * np.array([-1, 1]) if level else [error]
+        below = (
+            value + critical_value(level, math.inf) * error * np.array([-1, 1])
+            if level
+            else [error]
+        )
         text = ", ".join(starred_number(x, self.decimals) for x in below)
         return self.starred(value, p), Numeral(f"({text})" if math.isfinite(error) else "")
 
@@ -259,10 +282,16 @@ def _column(given: Any, errors: Any) -> tuple[ModelColumn, str]:
     name, codes = _KINDS.get(key, other if isinstance(fit, Scored) else (kind, "rsq adj.rsq ser"))
     if kind != "glm" and kind not in _KINDS:
         departs_from_r(f"stargazer has other rows for a {kind} fit, or none.")
-    keys = [_STATISTICS[code][0] for code in ["n", *codes.split()]] + ["p.value", "df", "df.residual"]
+    keys = [_STATISTICS[code][0] for code in ["n", *codes.split()]] + [
+        "p.value",
+        "df",
+        "df.residual",
+    ]
     known = {key: x for key, x in column.statistics.items() if key in keys}
     if kind == "plm" and fit.has_normal_tests:
-        known = {k: x * known["df"] if k == "F" else x for k, x in known.items() if k != "df.residual"}
+        known = {
+            k: x * known["df"] if k == "F" else x for k, x in known.items() if k != "df.residual"
+        }
     if key == "gaussian identity" or key.startswith(("Gamma", "inverse")):
         known["logLik"] = fit.rank - known["AIC"] / 2  # stargazer forgets the dispersion
     rows = column.coefficients

@@ -28,7 +28,11 @@ class Row:
         return list(map(slice, [0, *ends], ends))
 
     def spread(self) -> list[Cell]:
-        return [x for x, span in zip(self.cells, self.spans or [1] * len(self.cells)) for _ in range(span)]
+        return [
+            x
+            for x, span in zip(self.cells, self.spans or [1] * len(self.cells))
+            for _ in range(span)
+        ]
 
 
 def runs(values: Sequence[Any]) -> Row:
@@ -40,9 +44,13 @@ def runs(values: Sequence[Any]) -> Row:
 def starred_number(x: float, decimals: int) -> str:
     """With commas, and up to two more decimals where it would round to zero."""
     for places in range(decimals, decimals + 3):
-        if float(text := fixed_rounded([abs(x)], places)[0]) or not x or abs(x) < 10.0 ** -(decimals + 3):
+        if (
+            float(text := fixed_rounded([abs(x)], places)[0])
+            or not x
+            or abs(x) < 10.0 ** -(decimals + 3)
+        ):
             break
-    return "-" * (x < 0) + f"{float(text):,.{places}f}"
+    return "-" * bool(x < 0) + f"{float(text):,.{places}f}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -78,7 +86,12 @@ class StarredTable(PaperTable):
             below = self.sections[1]
             legend = "; ".join(f"{mark}p<{format_number(limit)}" for limit, mark in self.stars)
             notes = zip(["Note:", *[""] * len(self.notes)], [legend, *self.notes])
-            rows += ["-" if below else "=", *below, "=", *(Row(x, [1, self.models], ">") for x in notes)]
+            rows += [
+                "-" if below else "=",
+                *below,
+                "=",
+                *(Row(x, [1, self.models], ">") for x in notes),
+            ]
         else:
             count = len(self.head[0].cells)
             rows += ["-", *(Row([note], [count]) for note in self.notes)]
@@ -97,7 +110,9 @@ def _text(cell: Cell) -> str:
 
 def _line(row: Row | str, widths: Any) -> str:
     if isinstance(row, str):
-        return (" " * (widths[0] + 1) * (len(row) - 1)).ljust(widths.sum() + len(widths) - 1, row[-1])
+        return (" " * (widths[0] + 1) * (len(row) - 1)).ljust(
+            widths.sum() + len(widths) - 1, row[-1]
+        )
     texts = []
     for place, cell in zip(row.places(), map(_text, row.cells)):
         spare = widths[place].sum() + len(widths[place]) - 1 - display_width(cell)

@@ -132,7 +132,9 @@ class RobustModel(TwoStage):
         if not codes.max():
             raise PolyformulaError("`clusters` must have at least 2 clusters.")
         basis, weights, name = self.score_basis(), self.frame.weights, f"Clustered ({self.se_type})"
-        self.clusters[name] = {deparse(self.specification.spelling["clusters"]): int(codes.max()) + 1}
+        self.clusters[name] = {
+            deparse(self.specification.spelling["clusters"]): int(codes.max()) + 1
+        }
         if self.se_type != "CR2":
             rule = ("HC1", True) if self.se_type == "stata" else ("HC0", False)
             meat = cluster_meat(basis, self.score_residuals, [codes], *rule)

@@ -122,7 +122,9 @@ class TwoStage(WithScores):
         return dict(shares) | {"sigma": self.dispersion**0.5} | tests | last
 
     def table_rows(self) -> dict[str, Any]:
-        return {f"Clusters: {k}": x for k, x in self.clusters.get(self.uncertainty.name, {}).items()}
+        return {
+            f"Clusters: {k}": x for k, x in self.clusters.get(self.uncertainty.name, {}).items()
+        }
 
     def _auxiliary(self, y: Floats, x: Sequence[Floats]) -> Self:
         """Another regression on the same rows, which has the same kinds of errors."""
