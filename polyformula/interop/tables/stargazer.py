@@ -20,7 +20,7 @@ from polyformula.interop.tables.frames import shown_frame
 from polyformula.interop.tables.model_table import ModelColumn, Term, keyed_rows, model_column
 from polyformula.interop.tables.paper_table import ENDINGS
 from polyformula.interop.tables.sheet import Cell, Numeral
-from polyformula.interop.tables.starred import Row, StarredTable, runs, starred_number
+from polyformula.interop.tables.starred import NEGLIGIBLE, Row, StarredTable, runs, starred_number
 from polyformula.models.arguments import Level, Picked, number_array
 from polyformula.models.protocols.parametric import Parametric, with_coefficients
 from polyformula.models.protocols.scored import Scored
@@ -206,7 +206,8 @@ class _Look:
     def number(self, x: float, may_be_whole: bool = False) -> Cell:
         if not math.isfinite(x):
             return "" if math.isnan(x) else f"{'-' * (x < 0)}Inf"
-        return Numeral(starred_number(x, 0 if may_be_whole and not x % 1 else self.decimals))
+        is_whole = may_be_whole and abs(x - round(x)) < NEGLIGIBLE
+        return Numeral(starred_number(x, 0 if is_whole else self.decimals))
 
     def cells(self, vector: Any) -> list[Cell]:
         if isinstance(vector, np.ndarray):

@@ -11,9 +11,10 @@ import pandas as pd
 
 from polyformula.interop.tables.paper_table import Format, PaperTable
 from polyformula.interop.tables.sheet import Cell, Sheet, Stars
-from polyformula.text.numbers import fixed_rounded, format_number
+from polyformula.text.numbers import format_number, round_decimals
 from polyformula.text.strings import display_width, escaped
 
+NEGLIGIBLE = 1.5e-8
 _MARKUP = re.compile(r"[$^]")  # stargazer makes its text from LaTeX
 
 
@@ -42,15 +43,11 @@ def runs(values: Sequence[Any]) -> Row:
 
 
 def starred_number(x: float, decimals: int) -> str:
-    """With commas, and up to two more decimals where it would round to zero."""
+    """With commas, at most 7 digits, and up to two more decimals where it would round to zero."""
     for places in range(decimals, decimals + 3):
-        if (
-            float(text := fixed_rounded([abs(x)], places)[0])
-            or not x
-            or abs(x) < 10.0 ** -(decimals + 3)
-        ):
+        if (size := round_decimals([abs(x)], places)[0]) or abs(x) < NEGLIGIBLE:
             break
-    return "-" * bool(x < 0) + f"{float(text):,.{places}f}"
+    return "-" * bool(x < 0) + f"{float(f'{size:.7g}') if size < 1e7 else round(size):,.{places}f}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,8 +95,8 @@ class StarredTable(PaperTable):
         cells = [x for row in rows if isinstance(row, Row) for x in zip(row.places(), row.cells)]
         widths = np.zeros(max(place.stop for place, _ in cells), int)
         for place, cell in sorted(cells, key=lambda x: x[0].stop - x[0].start > 1):
-            for _ in range(display_width(_text(cell)) - widths[place].sum()):
-                widths[place][widths[place].argmin()] += 1
+            for turn in range(display_width(_text(cell)) - widths[place].sum()):
+                widths[place][turn % len(widths[place])] += 1
         lines = ["", *[_text(self.title)] * bool(self.title), *(_line(row, widths) for row in rows)]
         return "\n".join(lines) + "\n"
 
