@@ -128,7 +128,7 @@ class BestSubsets(Fitted):
         aliased = [self.xnames[k] for place, k in enumerate(self.order) if place not in qr.kept]
         if aliased and (self.method != "forward" or start and qr.kept[start - 1] >= start):
             raise PolyformulaError(
-                f"{aliased[0]} depends on the columns before it, in these {self.frame.count} rows. "
+                f"In {self.frame.count} rows, column {aliased[0]} depends on those before it. "
                 'Leave it out, or use method="forward".'
             )
         if most < 1 or (self.nbest > 1 and self.method != "exhaustive"):

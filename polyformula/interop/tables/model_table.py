@@ -21,6 +21,7 @@ from polyformula.interop.tables.paper_table import PaperTable
 from polyformula.interop.tables.sheet import Cell, Numeral, Sheet, Stars
 from polyformula.interop.tidy import coefficient_columns, fit_statistics
 from polyformula.models.arguments import ByName, Level
+from polyformula.models.covariances import kind_of_covariance
 from polyformula.models.protocols.parametric import FitWithCoefficients, Parametric
 from polyformula.options import checked, current
 from polyformula.syntax.deparse import deparse
@@ -210,13 +211,16 @@ def model_column(name: str, fit: Any, vcov: Any, level: float | None) -> ModelCo
         # The matrix may lack some coefficients, such as the aliased ones.
         rows = {key: (row[0], *[math.nan] * 4) for key, row in rows.items()}
         rows |= keyed_rows(tests := coeftest(fit, vcov), level)
-        kind = kind_of_errors(fit, vcov, tests["Std. Error"])
+        is_own = hasattr(fit, "vcovHC_method")  # so the usual kinds cannot be tried
+        kind = (
+            kind_of_covariance(vcov) if is_own else kind_of_errors(fit, vcov, tests["Std. Error"])
+        )
     statistics = {key: x for key, x in fit_statistics(fit).items() if x == x}
     if "statistic" in statistics:
         statistics["F"] = statistics["statistic"]
     if fit.family.has_known_dispersion:
         statistics.pop("sigma", None)
-    response = deparse(fit.formula.node.arguments[0])
+    response = deparse(fit.formula.node.arguments[0]).partition(" ~ ")[0]
     own = fit.table_rows() if hasattr(fit, "table_rows") else {}
     return ModelColumn(name, rows, response, statistics, kind, own)
 

@@ -118,10 +118,10 @@ def stargazer(
     LaTeX and HTML as `model_table` does.
     """
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
-    decimals, count = np.nan_to_num(np.ravel(digits), nan=3), len(given)
-    if not (count and len(decimals) == 1 and 0 <= decimals[0] <= 15):
+    decimals, count = np.nan_to_num(np.append(digits, 3)[0], nan=3), len(given)
+    if not (count and 0 <= decimals <= 15):
         raise PolyformulaError("stargazer() needs models or a frame, and `digits` from 0 to 15.")
-    look = _Look(int(decimals[0]), sorted((x for x in star_cutoffs if x == x), reverse=True))
+    look = _Look(int(decimals), sorted((x for x in star_cutoffs if x == x), reverse=True))
     if count == 1 and not isinstance(given[0], Parametric | CoefficientTests):
         frame, corner = shown_frame(given[0]), ""
         if _is_frame(given[0]) if summary is None else summary:

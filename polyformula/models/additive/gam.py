@@ -97,6 +97,8 @@ class AdditiveModel(Likelihood):
             self.smooths[term] = kind(x, label, settings | {"is_mixed": self._kinds > 1})
         self.curves = {term: np.zeros(frame.count) for term in self.smooths}
         self._score()
+        if self.df_residual <= 0:
+            raise PolyformulaError("The smooths have more degrees of freedom than there are rows.")
 
     def _score(self) -> None:
         family, outcomes, offset = self.family, self.outcomes, self.frame.offset

@@ -19,7 +19,7 @@ from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.robust import cluster_meat
-from polyformula.models.specification import Specification, specify_call
+from polyformula.models.specification import Specification, read_call
 from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
@@ -62,7 +62,9 @@ def lm_robust(
     >>> fit.df.round(1).tolist()
     [48.6, 47.9]
     """
-    return RobustModel.fit(specify_call("lm_robust", Caller(), locals()))
+    given: dict[str, Any] = {"data": data, "weights": weights, "subset": subset}
+    given |= {"clusters": clusters, "se_type": se_type, "alpha": alpha}
+    return RobustModel.fit(read_call("lm_robust", Caller(), formula, env, **given))
 
 
 @r_function("iv_robust", **_TRAITS)
@@ -78,7 +80,9 @@ def iv_robust(
     env: ByName = None,
 ) -> "RobustModel":
     """Two-stage least squares, with the formula of `ivreg` and the errors of `lm_robust`."""
-    return RobustModel.fit(specify_call("iv_robust", Caller(), locals()))
+    given: dict[str, Any] = {"data": data, "weights": weights, "subset": subset}
+    given |= {"clusters": clusters, "se_type": se_type, "alpha": alpha}
+    return RobustModel.fit(read_call("iv_robust", Caller(), formula, env, **given))
 
 
 class RobustModel(TwoStage):
@@ -159,6 +163,11 @@ class RobustModel(TwoStage):
             table.insert(4 + place, ("CI Lower", "CI Upper")[place], bound)
         table.attrs["class"] = "matrix"
         return table
+
+    def tidy_columns(self) -> dict[str, Any]:
+        names = name_list("estimate std.error statistic p.value conf.low conf.high df")
+        found = {"term": self.names, **dict(zip(names, self.to_frame().to_numpy().T))}
+        return found | {"outcome": self.terms.variable_labels[0]}
 
     std_error, statistic, p_value, conf_low, conf_high, df = (
         property(lambda self, k=k: self.to_frame().iloc[:, k]) for k in range(1, 7)

@@ -13,9 +13,10 @@ from polyformula.functions.factors.crossing import combinations
 from polyformula.models.panel.absorbing import Absorber
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.fitted import Estimates
+from polyformula.models.typical import columns_read
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_factor
-from polyformula.values.columns import Columns
+from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Factor, Value
 
 
@@ -56,19 +57,40 @@ class WithEffects(TwoStage):
         return found
 
     def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
-        """A level that is new, or a pair of levels that the data does not connect, gives NaN."""
+        """A level that is new, or a pair of levels that the data does not connect, gives NaN.
+
+        Plots and slopes name no levels, and get the mean of the effects.
+        """
         values, gradients = super().linearised(table)
-        for k, (factor, variables) in enumerate(self.groupings.values() if table else ()):
+        if table is None or not self.groupings:
+            return values, gradients
+        if not self._effect_columns() <= set(table.names):
+            shares = zip(self.effects, self.absorber.totals)
+            return values + sum(np.average(x, weights=totals) for x, totals in shares), gradients
+        found = []
+        for factor, variables in self.groupings.values():
             slots: Any = [self.frame.slots[each] for each in variables]
-            new = crossed_factor(self.frame.recipe.replay(slots, table)[0])  # type: ignore[arg-type]
-            codes = np.append(pd.Index(factor.levels).get_indexer(new.levels), -1)[new.codes]
-            values += np.append(self.effects[k], np.nan)[codes]
-            if k == 0:
-                leading = codes
-            else:
-                first, own = self.absorber.groups(k)
-                values[first[leading] != own[codes]] = np.nan
+            new = crossed_factor(self.frame.recipe.replay(slots, table)[0])
+            found.append(np.append(pd.Index(factor.levels).get_indexer(new.levels), -1)[new.codes])
+            values += np.append(self.effects[len(found) - 1], np.nan)[found[-1]]
+        for k, codes in enumerate(found[1:], 1):
+            first, own = self.absorber.groups(k)
+            values[first[found[0]] != own[codes]] = np.nan
         return values, gradients
+
+    def _effect_columns(self) -> set[str]:
+        variables = (k for _, each in self.groupings.values() for k in each)
+        return {name for k in variables for name in columns_read(self.frame, k)}
+
+    def predict(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+        """With effects, new rows need their levels, and there are no errors or intervals."""
+        newdata = arguments[0] if arguments else options.get("newdata")
+        if self.groupings and len(arguments) + len(options) > (newdata is not None):
+            raise PolyformulaError("With absorbed effects, predict() takes only `newdata`.")
+        names = () if newdata is None else required_columns(newdata, "newdata").names
+        for name in sorted(self._effect_columns() - {*names}) if names else ():
+            raise PolyformulaError(f"The new data has no column '{name}', whose effects it needs.")
+        return super().predict(*arguments, **options)
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         """With no variances where there are effects, whose own errors are unknown."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification, read_call
+from polyformula.reports.source import Source
 from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
@@ -109,6 +110,13 @@ def _crossed(node: Node) -> Node:
     return node
 
 
+def _clusters_in(choice: str) -> Node:
+    match parse(choice):
+        case Call("~", (right,) | (Name("cluster"), right)):
+            return right
+    raise PolyformulaError(f'`vcov` takes a formula of clusters, such as "~ firm", not {choice!r}.')
+
+
 def _chosen(*choices: Any) -> Any:
     """`vcov`, `cluster` or `se` as one choice."""
     vcov, cluster, se = choices
@@ -135,7 +143,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         choice = _chosen(*map(settings.get, ("vcov", "cluster", "se")))
         joined = terms
         if isinstance(choice, str) and "~" in choice:  # a row without a cluster is left out
-            joined = terms.with_parts(_crossed(parse(choice).arguments[-1]))  # type: ignore[union-attr]
+            joined = terms.with_parts(_crossed(_clusters_in(choice)))  # type: ignore[union-attr]
         frame = specification.frame(joined)
         frame.terms = replace(joined, parts=joined.parts[: len(terms.parts)])
         fit = cls(specification, frame)
@@ -171,6 +179,10 @@ class AbsorbedModel(WithEffects, Likelihood):
         if wanted:
             self.absorb(frame.weights)
         self.solve()
+        if wanted and not self.target.any():
+            raise PolyformulaError("The effects explain the whole response, so nothing is left.")
+        if self.z is not None and not self.is_endogenous.any():
+            raise PolyformulaError("The effects or the instruments explain each endogenous column.")
         if self.dropped and not self.names:
             raise PolyformulaError(
                 f"The effects absorb every regressor: {', '.join(self.dropped)}."
@@ -205,6 +217,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         )
         return rows, np.hstack([x[:, :at], own[:, 1:], x[:, at:]])
 
+    formula = property(lambda self: Source.of(self.specification.spelling["formula"]))
     nobs = property(lambda self: self.observations)
     coeftable = property(lambda self: self.coefficient_tests())
     se = property(lambda self: self.coefficient_tests()["Std. Error"])
@@ -215,7 +228,7 @@ class AbsorbedModel(WithEffects, Likelihood):
             return Uncertainty(self.root, self.root, self.dispersion, self.df_residual, name="IID")
         if word in _HETERO:
             return replace(self.white("HC1"), name="Heteroskedasticity-robust")
-        if word in ("hc2", "hc3") and self.groupings:
+        if word.startswith("hc") and self.groupings:
             raise PolyformulaError('With absorbed effects, use "hetero" or clusters.')
         if word in ("cluster", "twoway"):
             names = list(self.groupings)[: (count := 1 + (word == "twoway"))]
@@ -223,7 +236,7 @@ class AbsorbedModel(WithEffects, Likelihood):
                 raise PolyformulaError(f'"{word}" needs {count} effects. Write vcov="~ firm".')
             return self._clustered({name: self.groupings[name][0].codes for name in names})
         if "~" in word:
-            ways, caller = _operands(parse(choice).arguments[-1], "+"), Caller()  # type: ignore[union-attr]
+            ways, caller = _operands(_clusters_in(choice), "+"), Caller()  # type: ignore[union-attr]
             keys = {
                 deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways
             }
@@ -236,6 +249,10 @@ class AbsorbedModel(WithEffects, Likelihood):
                     name + "'" * names[:k].count(name): row_codes([x], len(x))
                     for k, (name, x) in enumerate(zip(names, keys))
                 }
+            )
+        if word and not word.startswith("hc"):
+            raise PolyformulaError(
+                f'`vcov` must be "iid", "hetero", "cluster", "twoway" or a formula, not {choice!r}.'
             )
         return super().chosen_uncertainty(choice)
 
@@ -262,6 +279,14 @@ class AbsorbedModel(WithEffects, Likelihood):
             root = vectors * np.sqrt(np.maximum(values, 1e-16))
             found = replace(found, root=root, stable_root=root, negative=0)
         return replace(found, df=fewest - 1)
+
+    def vcovHC_method(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise PolyformulaError('For a fit from feols(), ask for vcov(fit, "hetero").')
+
+    @r_method
+    def vcov_method(self, vcov: Covariance = None, cluster: ByRow = None) -> pd.DataFrame:
+        """Under the fit's own errors or others."""
+        return self.summary(vcov, cluster).covariance()
 
     def log_likelihood(self) -> tuple[float, int]:
         value, df = super().log_likelihood()

@@ -162,7 +162,9 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
 
     whole = terms.with_parts(Call("+", (Name("(who)"), Name("(when)"))))
     index = [worked_out(Name(name)) for name in panel.names]
-    return replace(whole, variables=(*map(worked_out, whole.variables[:-2]), *index))
+    variables = (*map(worked_out, whole.variables[:-2]), *index)
+    labels = (*whole.variable_labels[:-2], *panel.names)
+    return replace(whole, variables=variables, variable_labels=labels)
 
 
 def _by_panel(function: str, x: Any, steps: Any, panel: Panel) -> Any:

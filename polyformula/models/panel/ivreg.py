@@ -16,7 +16,7 @@ from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.summary import ModelSummary
-from polyformula.models.specification import Specification, specify_call
+from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.text.coefficients import coefficient_table, stars_legend
@@ -52,7 +52,9 @@ def ivreg(
     >>> coef(ivreg("mpg ~ wt + hp | disp + qsec + hp", data=dataset("mtcars"))).round(3).tolist()
     [36.766, -3.627, -0.034]
     """
-    return InstrumentedModel.fit(specify_call("ivreg", Caller(), locals()))
+    given: dict[str, Any] = {"data": data, "subset": subset, "na_action": na_action}
+    given |= {"weights": weights, "offset": offset}
+    return InstrumentedModel.fit(read_call("ivreg", Caller(), formula, env, **given))
 
 
 class InstrumentedModel(TwoStage):

@@ -12,15 +12,16 @@ from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Picked
+from polyformula.models.covariances import with_kind
 from polyformula.models.panel.effects import WithEffects
 from polyformula.models.panel.index import Panel, read_panel, within_panel
 from polyformula.models.panel.plm_summary import PanelEffects, PanelSummary
 from polyformula.models.panel.random_effects import group_means, variances, whitened
 from polyformula.models.panel.two_stage import on_rows
 from polyformula.models.robust import cluster_meat, leverage_inflation
-from polyformula.models.specification import Specification, specify_call
+from polyformula.models.specification import Specification, read_call
 from polyformula.solver.rows import Floats
-from polyformula.syntax.deparse import deparse, deparse_lines
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_numbers, model_digits
 from polyformula.values.kinds import object_index
@@ -63,7 +64,10 @@ def plm(
     >>> coef(plm("weight ~ age", data=chicks, index=["Chick", "Time"])).round(3).tolist()
     [8.715]
     """
-    return PanelModel.fit(specify_call("plm", Caller(), locals()))
+    given: dict[str, Any] = {"data": data, "subset": subset, "weights": weights}
+    given |= {"na_action": na_action, "effect": effect, "model": model}
+    given |= {"random_method": random_method, "index": index}
+    return PanelModel.fit(read_call("plm", Caller(), formula, env, **given))
 
 
 class PanelModel(WithEffects):
@@ -138,6 +142,11 @@ class PanelModel(WithEffects):
     vcov = property(lambda self: self.covariance())
     has_normal_tests = property(lambda self: self.kind == "random" or self.z is not None)
 
+    def tidy_columns(self) -> dict[str, Any]:
+        table = self.summary().coefficients
+        names = "estimate", "std.error", "statistic", "p.value"
+        return {"term": self.names, **dict(zip(names, table.to_numpy().T))}
+
     def intervals(self, places: list[int], level: float) -> pd.DataFrame:
         return self.wald_intervals(places, level, np.inf)
 
@@ -175,7 +184,12 @@ class PanelModel(WithEffects):
         meat = cluster_meat(x.score_basis(), residuals, keys, "HC0", False)
         factors = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
         meat *= factors.get(type or "HC0", count - x.rank) / (count - x.rank)
-        matrix = x.kept_matrix(x.root @ meat @ x.root.T)
+        name = (
+            f"Clustered by {x.panel.names[cluster == 'time']}" if method == "arellano" else "White"
+        )
+        matrix = with_kind(
+            x.kept_matrix(x.root @ meat @ x.root.T), name + f" ({type})" * bool(type)
+        )
         matrix.attrs["cluster"] = cluster
         return matrix
 
@@ -203,9 +217,8 @@ class PanelModel(WithEffects):
         fit, cluster = self.with_errors(given), getattr(given, "attrs", {}).get("cluster")
         if self.has_normal_tests:
             fit = fit.under(replace(fit.uncertainty, df=np.inf))
-        named = getattr(vcov, "__name__", None) or deparse(
-            Caller().spell(vcov, 1, "vcov", fit.uncertainty.name)
-        )
+        named = getattr(vcov, "__name__", None) or Caller().variable_name(vcov, 1, "vcov")
+        named = named or fit.uncertainty.name
         df = len(self.index[cluster == "time"].levels) - 1 if cluster else self.df_residual
         return PanelSummary(fit, "" if vcov is None else named, df)
 

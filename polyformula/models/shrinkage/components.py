@@ -19,7 +19,7 @@ from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.protocols.model import needs
 from polyformula.models.shrinkage.inputs import Predictors
-from polyformula.models.specification import Specification, specify_call
+from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import ListReport, Report, name_list
 from polyformula.solver.compress import triangle_of
 from polyformula.solver.rows import Floats
@@ -70,7 +70,9 @@ def pcr(
     (Intercept)      1 comps      2 comps
           6.123        2.812        2.775
     """
-    return ComponentModel.fit(specify_call("pcr", Caller(), locals()))
+    given: dict[str, Any] = {"ncomp": ncomp, "data": data, "subset": subset}
+    given |= {"na_action": na_action, "scale": scale, "validation": validation}
+    return ComponentModel.fit(read_call("pcr", Caller(), formula, env, **given, segments=segments))
 
 
 @r_function("plsr", package="pls", pairs=False, effects=Effect.DRAWS)
@@ -87,7 +89,9 @@ def plsr(
     env: ByName = None,
 ) -> "ComponentModel":
     """Partial least squares: as `pcr`, with components chosen to covary with the response."""
-    return ComponentModel.fit(specify_call("plsr", Caller(), locals()))
+    given: dict[str, Any] = {"ncomp": ncomp, "data": data, "subset": subset}
+    given |= {"na_action": na_action, "scale": scale, "validation": validation}
+    return ComponentModel.fit(read_call("plsr", Caller(), formula, env, **given, segments=segments))
 
 
 class _Solution(NamedTuple):

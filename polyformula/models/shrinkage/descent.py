@@ -228,6 +228,8 @@ def elastic_net(
     centres = rows @ weights
     rows -= centres[:, None]
     scales = np.sqrt(np.einsum("ij,ij,j->i", rows, rows, weights))
+    if not np.isfinite(scales).all():
+        raise PolyformulaError("The predictors are too large to compute with. Rescale them.")
     scales = np.where(standardize & (scales > 0), scales, 1)
     if not intercept:
         rows, centres = rows + centres[:, None], 0 * centres
