@@ -18,12 +18,19 @@ def correlated(seed, rows, columns):
 @pytest.mark.parametrize("alpha, columns", [(1, 8), (0.3, 8), (0, 8), (1, 510)])
 def test_a_tight_threshold_meets_the_conditions_for_an_optimum(family, alpha, columns):
     rng, x, y = correlated(columns, 60, columns)
-    y = {"gaussian": y / y.std(), "binomial": 1 * (y > 0), "poisson": rng.poisson(np.exp(y / 3))}[family]
-    fit = r.glmnet(x, y, family, alpha=alpha, lambda_=[0.3, 0.1, 0.04], standardize=False, thresh=1e-20)
+    y = {"gaussian": y / y.std(), "binomial": 1 * (y > 0), "poisson": rng.poisson(np.exp(y / 3))}[
+        family
+    ]
+    fit = r.glmnet(
+        x, y, family, alpha=alpha, lambda_=[0.3, 0.1, 0.04], standardize=False, thresh=1e-20
+    )
     residuals = y[:, None] - np.asarray(r.predict(fit, x, type="response"))
     slopes, lambdas = np.asarray(fit.beta), fit.lambda_
     pull = x.T @ residuals / len(y) - (1 - alpha) * lambdas * slopes
-    assert np.abs(residuals.mean(axis=0)).max() < 1e-7 and (np.abs(pull) < alpha * lambdas + 1e-7).all()
+    assert (
+        np.abs(residuals.mean(axis=0)).max() < 1e-7
+        and (np.abs(pull) < alpha * lambdas + 1e-7).all()
+    )
     assert np.abs(pull - alpha * lambdas * np.sign(slopes))[slopes != 0].max() < 1e-7
 
 
@@ -32,7 +39,10 @@ def test_the_search_finds_the_best_of_all_subsets(seed):
     _, x, y = correlated(seed, 25, 8)
     x, y = x - x.mean(axis=0), y - y.mean()
     every = (
-        sorted(np.linalg.lstsq(x[:, each], y, rcond=None)[1][0] for each in combinations(range(8), size))[:3]
+        sorted(
+            np.linalg.lstsq(x[:, each], y, rcond=None)[1][0]
+            for each in combinations(range(8), size)
+        )[:3]
         for size in range(1, 7)
     )
     assert np.allclose(r.summary(r.regsubsets(x, y, nbest=3, nvmax=6)).rss, sum(every, []))
@@ -74,7 +84,9 @@ def test_the_plots_show_the_fits_own_numbers():
     assert np.allclose(marks, -np.log([chosen.lambda_min, chosen.lambda_1se]))
     assert np.allclose(r.plot(chosen.glmnet_fit).lines[0].get_ydata(), np.asarray(chosen.beta)[0])
     parts = r.pcr("mpg ~ wt + hp", data=CARS, validation="LOO")
-    assert np.allclose(r.validationplot(parts).lines[0].get_ydata(), r.RMSEP(parts).to_frame().iloc[0])
+    assert np.allclose(
+        r.validationplot(parts).lines[0].get_ydata(), r.RMSEP(parts).to_frame().iloc[0]
+    )
     additive = r.gam("mpg ~ s(wt) + factor(cyl)", data=CARS)
     shares = r.predict(additive, type="terms").iloc[:, 0].groupby(CARS["wt"]).first()
     assert np.allclose(r.plot(additive, se=True).axes[0].lines[1].get_ydata(), shares)
@@ -89,14 +101,20 @@ WIDE = correlated(1, 20, 55)[1:]
     [
         ("missing or infinite", lambda: r.glmnet(np.where(WIDE[0] > 3, np.nan, WIDE[0]), WIDE[1])),
         ("response is constant", lambda: r.glmnet(WIDE[0], np.ones(20))),
-        ("same order", lambda: r.predict(r.glmnet(CARS[["wt", "hp"]], CARS["mpg"]), CARS[["hp", "wt"]])),
+        (
+            "same order",
+            lambda: r.predict(r.glmnet(CARS[["wt", "hp"]], CARS["mpg"]), CARS[["hp", "wt"]]),
+        ),
         ("at least 3 folds", lambda: r.cv_glmnet(*WIDE, nfolds=2)),
         ("depends on those before", lambda: r.regsubsets(*WIDE)),
         ("up to 50 columns", lambda: r.regsubsets(*correlated(1, 70, 55)[1:])),
         ("cannot be scaled", lambda: r.pcr("mpg ~ wt + k", data=CARS.assign(k=1), scale=True)),
         ("3 distinct", lambda: r.smooth_spline(CARS["cyl"], CARS["mpg"])),
         ("no argument `k`", lambda: r.gam("mpg ~ s(wt, k = 3)", data=CARS)),
-        ("only for its own rows", lambda: r.predict(r.gam("mpg ~ s(wt)", data=CARS), CARS, se_fit=True)),
+        (
+            "only for its own rows",
+            lambda: r.predict(r.gam("mpg ~ s(wt)", data=CARS), CARS, se_fit=True),
+        ),
     ],
 )
 def test_refusals(cause, call):

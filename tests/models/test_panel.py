@@ -66,7 +66,9 @@ def test_slopes_follow_the_errors_of_absorbed_effects():
 def test_a_panel_does_not_depend_on_the_order_of_its_rows():
     shuffled = FIRMS.drop([5, 47]).sample(frac=1, random_state=1)
     for model in "within", "random", "fd":
-        one, other = (r.plm("inv ~ lag(value)", d, model=model) for d in (shuffled, shuffled.sort_index()))
+        one, other = (
+            r.plm("inv ~ lag(value)", d, model=model) for d in (shuffled, shuffled.sort_index())
+        )
         assert np.allclose(r.residuals(one).sort_index(), r.residuals(other))
 
 
@@ -77,7 +79,9 @@ def test_two_way_random_effects_are_generalized_least_squares():
     inverse = np.linalg.inv(sum(map(np.multiply, fit.variances, alike)))
     x = np.column_stack([np.ones(len(d)), d["value"]])
     covariance = np.linalg.inv(x.T @ inverse @ x)
-    assert fit.variances.min() > 0 and np.allclose(r.coef(fit), covariance @ x.T @ inverse @ d["inv"])
+    assert fit.variances.min() > 0 and np.allclose(
+        r.coef(fit), covariance @ x.T @ inverse @ d["inv"]
+    )
     assert np.allclose(r.vcov(fit) / fit.dispersion, covariance / fit.variances[0])
 
 
@@ -100,7 +104,9 @@ def test_modelsummary_is_model_table():
     line = r.lm("mpg ~ wt", CARS)
     shown = r.modelsummary({"A": line}, vcov="robust", coef_rename={"wt": "Weight"}, gof_map="nobs")
     own = r.model_table(line, names=["A"], vcov="HC3", statistics="nobs")
-    assert shown.to_frame().equals(own.to_frame()) and "Weight" in str(shown) and "*" not in str(shown)
+    assert (
+        shown.to_frame().equals(own.to_frame()) and "Weight" in str(shown) and "*" not in str(shown)
+    )
 
 
 def test_average_slopes_are_on_the_scale_of_the_response():

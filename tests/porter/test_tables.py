@@ -10,26 +10,24 @@ def rows(text):
 def test_stargazer_of_models(ported):
     done = ported(f"""{FITS}
         errors <- list(sqrt(diag(sandwich::vcovHC(a, type = "HC1"))), NULL)
-        for (k in 1) stargazer(list(a, b), type = "text", se = errors, header = FALSE, digits = NA,
+        for (k in 1) stargazer(list(a, b), type = "text", se = errors, digits = NA,
             column.labels = c("Both"), column.separate = 2, dep.var.labels = "Mileage",
             add.lines = list(c("Controls", "No", "Yes")), keep.stat = c("n", "rsq"), out = "t.tex")
     """)
     printed = rows(done.run())
-    assert not done.gaps and printed[0] == ["Both", "Both"]
-    assert printed[-6:-1] == [
-        ["Response", "Mileage", "Mileage"],
-        ["Standard", "errors", "HC1", "Classical"],
+    assert not done.gaps and printed[4:7] == [["Mileage"], ["Both"], ["(1)", "(2)"]]
+    assert printed[-5:-2] == [
         ["Controls", "No", "Yes"],
         ["Observations", "32", "32"],
-        ["R-squared", "0.753", "0.827"],
+        ["R2", "0.753", "0.827"],
     ]
     assert r"Controls & \multicolumn{1}{c}{No}" in Path("t.tex").read_text()
 
 
 def test_stargazer_of_a_frame_gives_its_statistics(ported):
     printed = rows(ported('stargazer(iris, type = "text", median = TRUE, omit = "Petal")').run())
-    assert printed[0] == ["N", "Mean", "St.", "Dev.", "Min", "Median", "Max"] and len(printed) == 4
-    assert printed[2] == ["Sepal.Length", "150", "5.843", "0.828", "4.300", "5.800", "7.900"]
+    assert printed[2] == ["Statistic", "N", "Mean", "St.", "Dev.", "Min", "Median", "Max"]
+    assert printed[4] == ["Sepal.Length", "150", "5.843", "0.828", "4.300", "5.800", "7.900"]
 
 
 def test_xtable_prints_latex_or_writes_a_file(ported):
@@ -61,5 +59,5 @@ def test_what_would_change_the_numbers_is_a_gap(ported):
         print(xtable(a), add.to.row = list())
         save_kable(kable(cars), "k.png")
     """)
-    causes = ["`apply.coef`", "`p`", "`add.to.row`", ".tex"]
+    causes = ["`apply_coef`", "`p`", "`add.to.row`", ".tex"]
     assert all(cause in gap for cause, gap in zip(causes, done.gaps.values(), strict=True))

@@ -167,7 +167,7 @@ class Sheet:
         for column in zip(self.header, *(row for rows in self.sections for row in rows)):
             numerals = [x for x in column if isinstance(x, Numeral)]
             sizes = [
-                (len(whole), len(rest) + 3 * ("e" in rest) + len(x.stars))
+                (len(whole), len(rest) + 3 * ("e" in rest) + len(x.stars.partition(" ")[0]))
                 for x in numerals
                 for whole, rest in [x.halves()]
                 if whole

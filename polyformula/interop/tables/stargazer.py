@@ -169,6 +169,7 @@ def stargazer(
         )
         for code, (key, name) in _STATISTICS.items():
             if code in kept and code not in dropped and any(key in x.statistics for x in columns):
+                name = name if type == "text" else name.replace("R2", "R²")
                 below.append(Row([name, *(look.statistic(key, x.statistics, df) for x in columns)]))
         responses = runs([x.response for x in columns])
         head = [replace(responses, cells=["", *_labelled(responses.cells[1:], dep_var_labels)])]
