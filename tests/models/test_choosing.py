@@ -82,7 +82,9 @@ def test_the_plots_show_the_fits_own_numbers():
     chosen = r.cv_glmnet("mpg ~ wt + hp", CARS, nfolds=3)
     marks = [line.get_xdata()[0] for line in r.plot(chosen).lines[-2:]]
     assert np.allclose(marks, -np.log([chosen.lambda_min, chosen.lambda_1se]))
-    assert np.allclose(r.plot(chosen.glmnet_fit).lines[0].get_ydata(), np.asarray(chosen.beta)[0])
+    assert np.allclose(
+        r.plot(chosen.glmnet_fit).lines[0].get_ydata(), np.asarray(chosen.glmnet_fit.beta)[0]
+    )
     parts = r.pcr("mpg ~ wt + hp", data=CARS, validation="LOO")
     assert np.allclose(
         r.validationplot(parts).lines[0].get_ydata(), r.RMSEP(parts).to_frame().iloc[0]

@@ -117,6 +117,7 @@ def stargazer(
     given by `se`, use the normal distribution. The text is laid out as stargazer does it, and
     LaTeX and HTML as `model_table` does.
     """
+    notes = [note for note in notes if note is not None]
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
     decimals, count = np.nan_to_num(np.append(digits, 3)[0], nan=3), len(given)
     if not (count and 0 <= decimals <= 15):
@@ -124,6 +125,8 @@ def stargazer(
     look = _Look(int(decimals), sorted((x for x in star_cutoffs if x == x), reverse=True))
     if count == 1 and not isinstance(given[0], Parametric | CoefficientTests):
         frame, corner = shown_frame(given[0]), ""
+        if frame.empty:
+            raise PolyformulaError("The table has no rows.")
         if _is_frame(given[0]) if summary is None else summary:
             unwanted = [*omit_summary_stat, *["median"] * (not median), *["p25", "p75"] * (not iqr)]
             wanted = summary_stat or [x for x in _SUMMARIES if x not in unwanted]

@@ -1,5 +1,6 @@
 """stargazer's layout of text: centred cells, of which some span several columns."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,6 +45,8 @@ def runs(values: Sequence[Any]) -> Row:
 
 def starred_number(x: float, decimals: int) -> str:
     """With commas, at most 7 digits, and up to two more decimals where it would round to zero."""
+    if not math.isfinite(x):
+        return ""
     for places in range(decimals, decimals + 3):
         if (size := round_decimals([abs(x)], places)[0]) or abs(x) < NEGLIGIBLE:
             break

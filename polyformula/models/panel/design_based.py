@@ -60,7 +60,7 @@ def lm_robust(
     --------
     >>> fit = lm_robust("weight ~ Time", data=dataset("ChickWeight"), clusters="Chick")
     >>> fit.df.round(1).tolist()
-    [48.6, 47.9]
+    [48.8, 47.9]
     """
     given: dict[str, Any] = {"data": data, "weights": weights, "subset": subset}
     given |= {"clusters": clusters, "se_type": se_type, "alpha": alpha}

@@ -26,6 +26,7 @@ class TwoStage(WithScores):
     """`x`, `z` and `target` are what was fitted, as columns by rows and without the weights."""
 
     HIDES_ALIASED = False
+    USUAL_TEST = "Chisq"
 
     names: list[str] = []
     z: Floats | None = None
