@@ -57,12 +57,16 @@ def avg_slopes(
         x = columns[name].value
         if columns[name].is_factor or (isinstance(x, np.ndarray) and np.isin(x, (0, 1)).all()):
             levels = columns[name].groups()[1]
-            base, *others = (mean_at(name, take(levels, np.full(len(x), k))) for k in range(len(levels)))
+            base, *others = (
+                mean_at(name, take(levels, np.full(len(x), k))) for k in range(len(levels))
+            )
             first, *texts = strings_of(levels)
             rows += [(name, f"{text} - {first}", each - base) for text, each in zip(texts, others)]
         elif isinstance(x, np.ndarray):
             step = _STEP * np.ptp(x)
-            rows.append((name, "dY/dX", (mean_at(name, x + step) - mean_at(name, x - step)) / 2 / step))
+            rows.append(
+                (name, "dY/dX", (mean_at(name, x + step) - mean_at(name, x - step)) / 2 / step)
+            )
     if not rows:
         raise PolyformulaError("The model has no numeric predictor, and no factor.")
     terms, contrasts, found = zip(*rows)
@@ -72,4 +76,6 @@ def avg_slopes(
     half = critical_value(conf_level, math.inf) * errors
     table = {"term": terms, "contrast": contrasts, "estimate": values, "std.error": errors}
     table |= {"statistic": values / errors, "p.value": two_sided_p(values / errors, math.inf)}
-    return pd.DataFrame(table | {"conf.low": values - half, "conf.high": values + half}, rows_from_one(len(rows)))
+    return pd.DataFrame(
+        table | {"conf.low": values - half, "conf.high": values + half}, rows_from_one(len(rows))
+    )
