@@ -43,7 +43,9 @@ def _as_in_broom(x: Result, *classes: str) -> Result:
 @r_function("broom::tidy", package="broom")
 def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     """`tidy`, as a tibble."""
-    frame = as_tibble_(tidy(_as_in_broom(x, "ivreg", "plm", "fixest"), *arguments, **named))
+    frame = as_tibble_(
+        tidy(_as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust"), *arguments, **named)
+    )
     if _COUNTED_TABLES.match(getattr(x, "heading", "")) or _COUNTED_TESTS.search(
         getattr(x, "method", None) or ""
     ):
@@ -55,7 +57,11 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
 @r_function("broom::glance", package="broom")
 def broom_glance(x: Report) -> pd.DataFrame:
     """`glance`, as a tibble."""
-    return broom_tidy(x) if hasattr(x, "p_value") else as_tibble_(glance(_as_in_broom(x)))
+    return (
+        broom_tidy(x)
+        if hasattr(x, "p_value")
+        else as_tibble_(glance(x if hasattr(x, "statistics") else _as_in_broom(x)))
+    )
 
 
 @r_function("broom::augment", package="broom", pairs=False)

@@ -142,6 +142,8 @@ def glance(x: Report) -> pd.DataFrame:
 
 
 def coefficient_columns(x: Parametric | ModelSummary | CoefficientTests) -> dict[str, Any]:
+    if hasattr(x, "tidy_columns"):
+        return x.tidy_columns()
     tests = ModelSummary(x) if isinstance(x, Parametric) else x
     table = tests.to_frame()
     names = [x for x in _COEFFICIENT_COLUMNS if x != "df" or len(table.columns) == 5]
