@@ -1,6 +1,7 @@
 """Python source respelt as R, for showing how an argument was written. Nothing is evaluated."""
 
 import ast
+import builtins
 import keyword
 
 from polyformula.errors import PolyformulaError
@@ -23,7 +24,8 @@ _VIEWS = frozenset(["values", "T", "index", "columns"])
 
 
 # A variable of one of these names takes an underscore in Python.
-RENAMED = frozenset([*keyword.kwlist, "r", "globals", "float"])
+RENAMED = frozenset([*keyword.kwlist, "r", "np", "pd", "globals", "float"])
+_UNDERSCORED = RENAMED.union(dir(builtins))
 
 
 R_NAMES: set[str] = set()  # of the functions defined so far
@@ -44,7 +46,7 @@ def respell(expression: ast.expr, text: str) -> Node:
 def _translate(expression: ast.expr | None) -> Node:
     match expression:
         case ast.Name(name) if is_plain_name(name):
-            return Name(name[:-1] if name[-1] == "_" and name[:-1] in RENAMED else name)
+            return Name(name[:-1] if name[-1] == "_" and name[:-1] in _UNDERSCORED else name)
         case ast.Attribute(ast.Name("r"), name) if name in ("NA", "NaN", "Inf", "pi", *R_NAMES):
             return Name(name)
         case ast.Attribute(

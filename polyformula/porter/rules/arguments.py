@@ -1,53 +1,45 @@
 """The arguments of a call, matched as R matches them and written as the function takes them."""
 
 import ast
-import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from inspect import Parameter
 from typing import NamedTuple
 
-from polyformula.calls.arguments import (
-    FrameLike,
-    Numbers,
-    Strings,
-    VectorLike,
-    as_object,
-    as_value,
-    converter_for,
-)
+from polyformula.calls.arguments import converter_for
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.calls.matching import match_arguments
-from polyformula.calls.registry import FunctionLike, python_name
+from polyformula.calls.registry import python_name
 from polyformula.errors import PolyformulaError
-from polyformula.porter.rules.operators import listed
-from polyformula.porter.rules.variables import function_value, shared, use_function
+from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Kind
+from polyformula.porter.translation.effects import takes_function
 from polyformula.porter.translation.known import known_function, words
-from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
+from polyformula.porter.translation.names import is_call, keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
-# Parameters that take a function without saying so, where a column of that name would not be meant.
-_FUNCTIONS = words("family na_action FUN statistic ran_gen cost vcov vcov_ center fun contr panel")
-_SETTINGS = words("object model mod fit main xlab ylab xlim ylim")
-_DROP_NAMES = [
-    converter_for(alias) for alias in (VectorLike, Numbers, Strings, bool, int, float, str)
-]
+# Where R's own functions take a function or a value, so that a column would not be meant.
+_MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun contr panel")
+_COUNTS = words("seed n size R length_out times nrow maxit")  # 100000 reads better than 100000.0
 
 DOTS = Name("...")
-Written = tuple[str | None, Node, Parameter, Py]  # an argument: keyword, R, parameter and Python
+
+
+class Written(NamedTuple):
+    key: str | None
+    node: Node
+    owner: Parameter
+    value: Py
 
 
 class Arguments(NamedTuple):
     positional: list[ast.expr]
     named: list[ast.keyword]
-    values: dict[str, Py]  # by parameter, without those that `...` takes
-    nodes: dict[str, Node]
-    kinds: list[Kind]  # of all
+    nodes: dict[str, Node]  # by parameter, without those that `...` takes
 
 
 def matched(function: RFunction, node: Call) -> list[Parameter]:
@@ -85,211 +77,164 @@ def by_parameter(node: Call, *names: str) -> dict[str, Node]:
     }
 
 
+def without_last_comma(node: Call) -> Call:
+    *others, last = keyed(node) or [("", None)]
+    return with_arguments(node, others) if last == (None, Empty()) and others else node
+
+
 def arguments_for(
-    t: Translator,
-    function: RFunction,
-    node: Call,
-    ready: Mapping[str, Py] | None = None,
-    keeps_columns: bool = False,
-    by_variable: bool = False,
+    t: Translator, function: RFunction, node: Call, ready: Mapping[str, Py] | None = None
 ) -> Arguments:
-    """Translate the arguments. Those that are `ready`, by parameter, are translated already.
+    """Translate the arguments. Those that are `ready`, by parameter, are translated already."""
+    node = without_last_comma(node)
+    given = [
+        (key, x, owner)
+        for (key, x), owner in zip(keyed(node), matched(function, node))
+        if not isinstance(x, Empty) or function.name in ("[", "put")
+    ]
 
-    Unless `keeps_columns`, a column loses its labels where the function would take them for names.
-    With `by_variable`, the function names its columns after the variables that it is given.
+    def values() -> Iterator[Py]:
+        for key, x, owner in given:
+            found = (ready or {}).get(str(key) if owner.kind == owner.VAR_KEYWORD else owner.name)
+            is_blank = x == DOTS or isinstance(x, Empty)
+            yield Py(py.constant(...)) if is_blank else found or _argument(t, owner, x)
+
+    written = [Written(*parts, x) for parts, x in zip(given, t.in_order(values()))]
+    for each in written:
+        check_choice(each.owner, each.node)
+        if each.value.function and Effect.DRAWS in each.value.function.effects:
+            t.use_stream()
+    if function.labelled and function.name not in ("c", "list"):
+        written = [x._replace(value=_with_r_name(t, x)) for x in written]
+    written = drawn_in_order(t, node, written, function.evaluates)
+    return laid_out(t, list(function.signature.parameters.values()), written)
+
+
+def _with_r_name(t: Translator, each: Written) -> Py:
+    """A column may be named after the variable, which Python spells in another way."""
+    match each:
+        case None, Name(name), owner, Py(ast.Name(own)) if owner.kind == owner.VAR_POSITIONAL:
+            if own != name:
+                given = py.constant(name), py.name(own)
+                return Py(py.of_r("named", *given, variable=py.constant(True)))
+    return each.value
+
+
+def drawn_in_order(
+    t: Translator, call: Call, written: list[Written], order: Sequence[str], is_lazy: bool = False
+) -> list[Written]:
+    """R computes an argument on its first use, and that order decides the random numbers.
+
+    If the function `is_lazy`, it may draw before it uses one that is not in `order`, or never do so.
     """
-    given = keyed(node)
-    if given and isinstance(given[-1][1], Empty) and not given[-1][0]:  # a comma at the end
-        node = with_arguments(node, given := given[:-1])
-    written, labels = list[Written](), list[object]()
-    for (key, argument), owner in zip(given, matched(function, node)):
-        if argument == DOTS or (isinstance(argument, Empty) and function.name in ("[", "put")):
-            written.append((key, argument, owner, Py(py.constant(...))))
-        elif not isinstance(argument, Empty):
-            value = (ready or {}).get(
-                str(key) if owner.kind == owner.VAR_KEYWORD else owner.name
-            ) or _argument(t, function, owner, argument)
-            if value.kind.function and value.kind.function.is_random:
-                t.use_stream()
-            convert = converter_for(owner.annotation)
-            if not (keeps_columns or convert in _DROP_NAMES):
-                value = t.exact(value)
-            if (
-                function.pairs
-                and not value.kind.is_bare
-                and value.kind.shape in ("vector", "matrix", "frame", None)
-                and argument != Name("NA")
-            ):
-                is_other = bool(labels) and (
-                    value.kind.rows is None or value.kind.rows != labels[0]
-                )
-                if is_other and _takes_rows(function, owner):
-                    value = (
-                        t.exact(value)
-                        if value.kind.is_column
-                        else value._replace(node=py.of_r("by_position", value.node))
-                    )
-                elif _takes_rows(function, owner):
-                    labels.append(value.kind.rows)
-            if by_variable and not key and _is_renamed(t, argument) and not value.kind.shape:
-                label = py.constant(literal_name(argument))
-                value = Py(py.of_r("named", label, value.node, variable=py.constant(True)))
-            check_choice(owner, argument)
-            written.append((key, argument, owner, value))
-    return laid_out(t, list(function.signature.parameters.values()), written, by_variable)
+    random = [x for x in written if t.may_draw(x.node) and not x.value.function]
+    places = {name.removesuffix("_"): k for k, name in enumerate(order)}
+    are_dots = all(x.owner.kind in (x.owner.VAR_POSITIONAL, x.owner.VAR_KEYWORD) for x in random)
+    if not is_lazy and (len(random) < 2 or are_dots):
+        return written
+    if any(x.owner.name.removesuffix("_") not in places for x in random):
+        raise Gap(
+            f"R draws the random numbers of an argument only when {call.function}() first uses it. "
+            "Draw them beforehand, into variables."
+        )
+    wanted = sorted(random, key=lambda x: places[x.owner.name.removesuffix("_")])
+    early = [] if wanted == random else wanted[:-1]
+    held = {id(x): t.held(x.value, x.owner.name) for x in early}
+    return [x._replace(value=held.get(id(x), x.value)) for x in written]
 
 
-def _takes_rows(function: RFunction, owner: Parameter) -> bool:
-    """Whether an argument may be a vector with a value a row, and not a setting or a fit."""
-    convert = converter_for(owner.annotation)
-    if convert:
-        return convert in (*_DROP_NAMES[:3], as_object, as_value, converter_for(FrameLike))
-    is_setting = owner.name in _FUNCTIONS or re.search(
-        "Model|Fit|Callable|Mapping", str(owner.annotation)
-    )
-    return not is_setting and owner.name not in _SETTINGS
-
-
-def _argument(t: Translator, function: RFunction, owner: Parameter, node: Node) -> Py:
-    takes_function = _takes_function(owner)
+def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
     known = t.scope.find(node.name) if isinstance(node, Name) else None
     if owner.name == "link" and isinstance(node, Name) and known is None:
         node = String(node.name)
-    is_own = known is not None and known.kind.shape in ("function", None) and not known.is_attached
-    may_be_value = known is not None and owner.name in ("vcov", "vcov_", "center")
-    is_function = takes_function and isinstance(node, Name) and not (is_own or may_be_value)
-    if is_function and isinstance(node, Name) and (found := function_value(t, node)):
-        return found
-    if takes_function and isinstance(node, String):
-        own = t.scope.find(node.value)
-        if own and own.kind.function:
-            node = Name(node.value)
-        else:
-            use_function(t, node.value)
-    is_count = owner.name in ("seed", "n", "size", "R", "length_out", "times", "nrow", "maxit")
-    if is_count and isinstance(node, Number) and node.value % 1 == 0 and node.value < 2**31:
-        return t.value(node)._replace(node=py.constant(int(node.value)))
-    is_setting = function.body.__module__.split(".")[1] not in ("functions", "design")
-    if not function.labelled and (
-        is_setting
-        or is_call(node, "c")
-        and all(isinstance(x, String) for x in node.arguments)
-        or converter_for(owner.annotation) in _DROP_NAMES[1:3]
-    ):
-        value = listed(t, node)
-    else:
-        value = (
-            shared(t, node)
-            if isinstance(node, Name) and function.name in ("list", "c")
-            else t.value(node)
-        )
+    if _may_take_function(owner) and isinstance(node, Name | String):
+        name = node.name if isinstance(node, Name) else node.value
+        own = t.scope.find(name)
+        if own and own.function:
+            return t.value(Name(name))
+        # R passes over a variable that is no function, as `mean` is after `mean <- mean(x)`.
+        is_hidden = own and takes_function(owner) and name not in _parameters_around(t)
+        is_free = isinstance(node, String) or own is None or own.is_attached or is_hidden
+        if is_free and (found := function_value(t, node)):
+            found = found._replace(node=t.plain(node)) if isinstance(node, String) else found
+            return found._replace(node=py.hiding(found.node, t.names[name])) if is_hidden else found
+    if owner.name in _COUNTS and isinstance(node, Number) and 1e5 <= node.value < 2**31:
+        return Py(py.constant(int(node.value) if node.value % 1 == 0 else node.value))
+    value = t.value(node)
+    is_typed = is_call(node, "c") and not node.keywords and len(node.arguments) > 1
+    if is_typed and converter_for(owner.annotation) and isinstance(value.node, ast.Call):
+        if all(isinstance(x, String) for x in node.arguments):  # type: ignore[union-attr]
+            return Py(py.list_of(value.node.args))
     return value
+
+
+def _parameters_around(t: Translator) -> set[str]:
+    return {name for scope in t.scope.outward() for name in scope.parameters}
 
 
 def function_arguments(node: Call) -> list[Name]:
     """The names that a call takes as functions."""
     function = known_function(node.function)
     with suppress(PolyformulaError):
-        owners = matched(function, node) if function else []
-        return [
-            x
-            for x, owner in zip(node.arguments, owners)
-            if isinstance(x, Name) and _takes_function(owner)
-        ]
+        given = zip(node.arguments, matched(function, node) if function else [])
+        return [x for x, owner in given if isinstance(x, Name) and _may_take_function(owner)]
     return []
 
 
-def _takes_function(owner: Parameter) -> bool:
-    return owner.name in _FUNCTIONS or converter_for(owner.annotation) is converter_for(
-        FunctionLike
-    )
+def _may_take_function(owner: Parameter) -> bool:
+    return owner.name in _MAY_BE_FUNCTIONS or takes_function(owner)
 
 
 def check_choice(owner: Parameter, node: Node) -> None:
-    """An option that we lack is a gap now, and not an error when the port runs."""
+    """An option that we lack is a gap even without a trial."""
     convert = converter_for(owner.annotation)
     if isinstance(node, String) and convert and "Literal" in str(owner.annotation):
         convert(node.value, owner.name)
 
 
-def laid_out(
-    t: Translator,
-    parameters: list[Parameter],
-    written: Sequence[Written],
-    labelled: bool = False,
-) -> Arguments:
+def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Written]) -> Arguments:
     """Unnamed arguments stay so while they are in Python's order, and the others get full names."""
-    found = Arguments([], [], {}, {}, [value.kind for *_, value in written])
-    dots = [
-        k
-        for k, (key, node, owner, _) in enumerate(written)
-        if owner.kind == owner.VAR_POSITIONAL
-        and (node == DOTS or not (key or _renamed(t, labelled, node)))
-    ]
-    last = max(dots, default=-1)
+    found = Arguments([], [], {})
+    is_dotted = [x.owner.kind == x.owner.VAR_POSITIONAL for x in written]
+    last = max((k for k, x in enumerate(written) if is_dotted[k] and not x.key), default=-1)
     leading = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
-    order = sorted(
-        range(len(written)),
-        key=lambda k: (
-            leading.index(name)
-            if last >= 0 and (name := written[k][2].name) in leading
-            else len(leading)
-        ),
-    )
-    for k in order:
-        key, node, owner, value = written[k]
+    reserved = {p.name for p in parameters if p.kind != p.VAR_POSITIONAL}
+    keys = [x.key for x in written if x.key]
+    # Keywords must differ, and keep their order. So if one cannot be a keyword, none before it is.
+    labels = [k for k, x in enumerate(written) if is_dotted[k] and x.key]
+    clashing = (k for k in labels if python_name(key := str(written[k].key)) in reserved
+                or len(keys) != len({*keys}) and keys.count(key) > 1)  # fmt: skip
+    last = max([last, *clashing])
+
+    def place(k: int) -> int:
+        name = written[k].owner.name
+        return leading.index(name) if last >= 0 and name in leading else len(leading)
+
+    for k in sorted(range(len(written)), key=place):
+        key, node, owner, (value, *_) = written[k]
         is_next = leading[len(found.positional) : len(found.positional) + 1] == [owner.name]
         if node == DOTS:
-            if not any("..." in scope.parameters for scope in t.scope.outward()):
+            if "..." not in _parameters_around(t):
                 raise Gap("`...` stands outside a function that has it.")
             found.positional.append(ast.Starred(py.name(t.names["*args"])))
             found.named.append(ast.keyword(None, py.name(t.names["**kwargs"])))
-        elif owner.kind == owner.VAR_POSITIONAL:
-            label = key or _renamed(t, labelled, node)
-            is_keyword = (
-                label
-                and k > last
-                and label not in [x[0] for x in (*written[:k], *written[k + 1 :])]
-                and python_name(label)
-                not in [p.name for p in parameters if p.kind != p.VAR_POSITIONAL]
-                and all(x[0] or _renamed(t, labelled, x[1]) for x in written[k:] if x[2] is owner)
-            )
-            if is_keyword:
-                found.named.append(py.keyword_argument(str(label), value.node))
-            else:
-                found.positional.append(
-                    py.of_r("named", py.constant(label), value.node) if label else value.node
-                )
+        elif is_dotted[k] and key and k > last:
+            found.named.append(py.keyword_argument(key, value))
+        elif is_dotted[k]:
+            found.positional.append(py.of_r("named", py.constant(key), value) if key else value)
         elif owner.kind == owner.VAR_KEYWORD:
-            if key in found.values:
+            if key in found.nodes:
                 raise Gap(f"`{key}` is given twice.")
-            found.named.append(
-                py.keyword_argument(
-                    str(key)
-                    if parameters[0].kind == owner.POSITIONAL_ONLY
-                    else python_name(str(key)),
-                    value.node,
-                )
-            )
+            keeps_dots = parameters[0].kind == owner.POSITIONAL_ONLY
+            spelt = str(key) if keeps_dots else python_name(str(key))
+            found.named.append(py.keyword_argument(spelt, value))
         elif is_next and (not key or last >= 0 or owner.kind == owner.POSITIONAL_ONLY):
-            found.positional.append(value.node)
+            found.positional.append(value)
         else:
-            found.named.append(ast.keyword(owner.name, value.node))
-        if owner.kind != owner.VAR_POSITIONAL:
-            label = str(key) if owner.kind == owner.VAR_KEYWORD else owner.name
-            found.values[label], found.nodes[label] = value, node
+            found.named.append(ast.keyword(owner.name, value))
+        if not is_dotted[k]:
+            found.nodes[str(key) if owner.kind == owner.VAR_KEYWORD else owner.name] = node
     return found
-
-
-def _is_renamed(t: Translator, node: Node) -> bool:
-    name = node.name if isinstance(node, Name) and node != DOTS else ""
-    return bool(t.scope.find(name)) and t.names[name] != name
-
-
-def _renamed(t: Translator, labelled: bool, node: Node) -> str | None:
-    """R's own name of a vector, where a column takes its name from it and Python's differs."""
-    known = t.scope.find(literal_name(node) or "") if labelled and _is_renamed(t, node) else None
-    return literal_name(node) if known and known.kind.is_flat else None
 
 
 def left_out(t: Translator, node: Call, ignored: Set[str]) -> Call:

@@ -1,16 +1,13 @@
 """Blocks, branches and loops."""
 
 import ast
-import itertools
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 
-from polyformula.porter.rules.operators import condition, listed
+from polyformula.porter.rules.operators import condition
 from polyformula.porter.rules.variables import fetch_early
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, either, scalar
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
     assigned,
@@ -24,16 +21,16 @@ from polyformula.porter.translation.names import (
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable, joined
 from polyformula.porter.translation.translator import (
+    NOTHING,
     Destination,
     Translator,
     Use,
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, chain
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, chain, walk
 
-_NOTHING = Py(py.constant(None), NULL, False)
-_DEEPEST_INFERENCE = 3  # loops within more loops are translated once, knowing less
+_CASE = "`case"  # (subject, case, every case's name): whether `switch` takes that case
 
 
 @statement_rule("{")
@@ -65,8 +62,8 @@ def branch(t: Translator, node: Call, use: Destination) -> None:
     after, t.scope.variables = t.scope.variables, before
     lost_after, t.stream_lost_at = t.stream_lost_at, lost_before
     with t.capturing() as otherwise:
-        t.run(no[0], use) if no else t.deliver(_NOTHING, use)
-    t.scope.variables = t.scope.either_path(after, t.scope.variables)
+        t.run(no[0], use) if no else t.deliver(NOTHING, use)
+    t.scope.variables = joined(after, t.scope.variables)
     t.stream_lost_at = t.stream_lost_at or lost_after
     t.emit(ast.If(check, body, otherwise and py.suite(otherwise)))
 
@@ -77,8 +74,10 @@ def _as_expression(t: Translator, node: Call) -> Py | None:
         return None
     with t.capturing() as needed:
         test = condition(t, node.arguments[0])
-        yes, no = (t.exact(t.value(x)) for x in node.arguments[1:])
-    return None if needed else Py(ast.IfExp(test, yes.node, no.node), either(yes.kind, no.kind))
+        yes, no = map(t.value, node.arguments[1:])
+    if needed:
+        return None
+    return Py(ast.IfExp(test, yes.node, no.node), py.visibility_of([yes, no]))
 
 
 @rule("if")
@@ -93,56 +92,46 @@ def switch(t: Translator, node: Call, use: Destination) -> None:
         t.run(subject, variable := t.temporary("case"))
         subject = Name(variable)
     by_name, tests, arms = any(key for key, _ in cases), [], []
+    names = [String(key or "") for key, _ in cases] * by_name
     otherwise: tuple[Node, ...] = ()
     for number, (key, value) in enumerate(cases, 1):
         if by_name and key is None:
             otherwise = (value,)
             continue
-        tests.append(Call("==", (subject, String(key) if key else Number(float(number)))))
+        tests.append(Call(_CASE, (subject, String(key) if key else Number(float(number)), *names)))
         if not isinstance(value, Empty):
             arms.append((chain("||", tests), value))
             tests = []
     for test, value in reversed(arms):
         otherwise = (Call("if", (test, value, *otherwise), span=node.span),)
-    t.run(otherwise[0] if otherwise else Name("NULL"), use)
+    t.run(otherwise[0] if otherwise else Call("invisible", ()), use)
+
+
+@rule(_CASE)
+def is_case(t: Translator, node: Call) -> Py:
+    subject, case, *names = map(t.plain, node.arguments)
+    taken = py.of_r("case_of", subject, *[py.list_of(names)] * bool(names))
+    return Py(ast.Compare(taken, [ast.Eq()], [case]))
 
 
 @statement_rule("for")
 def loop_over(t: Translator, node: Call, use: Destination) -> None:
     variable, source, body = node.arguments
-    values, each = _iteration(t, without_parentheses(source))
-    name = str(literal_name(variable))
+    values, name = _iteration(t, without_parentheses(source)), str(literal_name(variable))
 
     def once() -> ast.stmt:
-        t.bind(name, each)
+        t.bind(name)
         return ast.For(py.name(t.names[name]), values, _suite(t, body, Use.DISCARD), [], lineno=0)
 
     _repeat(t, node, once)
-    t.deliver(_NOTHING, use)
+    t.deliver(NOTHING, use)
 
 
-def _iteration(t: Translator, source: Node) -> tuple[ast.expr, Kind]:
-    if is_call(source, ":") and t.is_free("range"):
-        start, end = (
-            x.value if isinstance(x, Number) and x.value % 1 == 0 else None
-            for x in source.arguments
-        )
-        if start is not None and end is not None and start <= end < 2**31:
-            counter = scalar("integer", is_complete=True, is_positive=start >= 1)
-            return py.call(
-                py.name("range"), py.constant(int(start)), py.constant(int(end) + 1)
-            ), counter
-    value = t.exact(listed(t, source))
-    own = value.kind
-    each = scalar(own.element, is_complete=own.is_complete, is_positive=own.is_positive)
-    if (
-        own.shape == "vector"
-        and own.is_bare
-        and own.rows is not None
-        and (own.is_number or own.element == "text")
-    ):
-        return value.node, each
-    return py.of_r("items", value.node), each if own.is_flat and own.is_number else UNKNOWN
+def _iteration(t: Translator, source: Node) -> ast.expr:
+    match source:
+        case Call(":", (Number(start), Number(end))) if start % 1 == 0 and start <= end < 2**31:
+            return py.call(py.name("range"), py.constant(int(start)), py.constant(int(end) + 1))
+    return py.of_r("items", t.plain(source))
 
 
 @statement_rule("while", "repeat")
@@ -161,36 +150,24 @@ def loop_while(t: Translator, node: Call, use: Destination) -> None:
         )
 
     _repeat(t, node, once)
-    t.deliver(_NOTHING, use)
+    t.deliver(NOTHING, use)
 
 
 def _repeat(t: Translator, node: Call, once: Callable[[], ast.stmt]) -> None:
-    """Translate a loop until what it assumes of its variables still holds when it comes round."""
-    scope, changed, gaps = t.scope, set(assigned(node)), len(t.gaps)
-    for name in changed & read_before_set(node, set()).keys():
+    """Within a loop, and after it, nothing is known of what a turn may set."""
+    scope, changed = t.scope, set(assigned(node))
+    for name in sorted(changed & read_before_set(node, set()).keys()):
         fetch_early(t, name)
-    entry, outer = dict(scope.variables), scope.exits
+    for name in changed & scope.variables.keys():
+        scope.variables[name] = Variable(lost_at=scope.variables[name].lost_at)
+    entry = dict(scope.variables)
     if not scope.loops:
         scope.looped = frozenset([*changed, *(() if scope.parent else t.changed_in_functions)])
     scope.loops += 1
-    for attempt in itertools.count(2 * (scope.loops > _DEEPEST_INFERENCE)):
-        if attempt >= 2:
-            entry |= {
-                name: Variable(Kind(lost=x.kind.lost), lost_at=x.lost_at)
-                for name, x in entry.items()
-                if name in changed
-            }
-        scope.variables, scope.exits = dict(entry), []
-        del t.gaps[gaps:]
-        statement = once()
-        after = joined(entry, reduce(scope.either_path, scope.exits, scope.variables))
-        is_settled = all(after[name].kind == entry[name].kind for name in changed & entry.keys())
-        if attempt >= 2 or (is_settled and (attempt or not changed & entry.keys())):
-            break
-        # What the loop alone sets may not exist at its start, but data sets that it loaded do.
-        entry = {name: x for name, x in after.items() if name in entry or name not in changed}
-    scope.variables, scope.exits = after, outer
+    statement = once()
     scope.loops -= 1
+    made = {name: Variable() for name in changed - entry.keys() if scope.sets[name] > 1}
+    scope.variables = joined(entry, scope.variables) | made
     t.emit(statement)
 
 
@@ -198,7 +175,6 @@ def _repeat(t: Translator, node: Call, once: Callable[[], ast.stmt]) -> None:
 def leave_loop(t: Translator, node: Call, use: Destination) -> None:
     if not t.scope.loops:
         raise Gap(f"`{node.function}` stands outside a loop.")
-    t.scope.exits.append(dict(t.scope.variables))
     t.emit(ast.Break() if node.function == "break" else ast.Continue())
 
 
@@ -219,6 +195,7 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         if not is_call(handler, "function") or assigned(action) or "return" in mentioned(action):
             raise Gap("This error handler is not ported. Use Python's try and except.")
         caught = next((key for key in handler.keywords if key in mentioned(action)), None)
+        _check_use_of_error(action, caught)
         after = t.scope.variables
         t.scope.variables = joined(before, after) | ({caught: Variable()} if caught else {})
         recovery = _suite(t, action, use)
@@ -226,7 +203,7 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
             k: x for k, x in joined(after, t.scope.variables).items() if k != caught
         }
         handlers.append(
-            ast.ExceptHandler(t.imported("PolyformulaError"), caught and t.names[caught], recovery)
+            ast.ExceptHandler(t.imported("RError"), caught and t.names[caught], recovery)
         )
     last = _suite(t, parts["finally"], Use.DISCARD) if "finally" in parts else []
     t.emit(*([ast.Try(body, handlers, [], last)] if handlers or last else body))
@@ -239,6 +216,9 @@ def _as_value(body: Node) -> Node:
     return (*body.arguments, Name("NULL"))[0] if is_call(body, "return") else body
 
 
-@rule("conditionMessage")
-def error_text(t: Translator, node: Call) -> Py:
-    return Py(ast.JoinedStr([ast.FormattedValue(t.plain(node.arguments[0]), -1)]), scalar("text"))
+def _check_use_of_error(action: Node, caught: str | None) -> None:
+    """Of R's condition we have only the message. What `message` shows of it is no print."""
+    known = (x for x in walk(action) if is_call(x, "conditionMessage", "$", "message"))
+    allowed = {id(part) for x in known for part in x.arguments}
+    if any(x == Name(caught or "") and id(x) not in allowed for x in walk(action)):
+        raise Gap(f"R's error is ported only as conditionMessage({caught}).")

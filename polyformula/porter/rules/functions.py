@@ -1,18 +1,17 @@
 """Functions that the script defines."""
 
 import ast
+import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import reduce
 from inspect import Parameter
 
 from polyformula.calls.registry import python_name, required_function
 from polyformula.porter.rules.arguments import matched
-from polyformula.porter.rules.calls import any_call, our_call
+from polyformula.porter.rules.calls import any_call
 from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, UNKNOWN, Function, Kind, either, scalar
 from polyformula.porter.translation.names import (
     assigned,
     assigned_outside,
@@ -22,10 +21,11 @@ from polyformula.porter.translation.names import (
     literal_name,
     mentioned,
     read_before_set,
+    surely_computed,
     target_of,
     with_arguments,
 )
-from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.python import Function, Py, Visible
 from polyformula.porter.translation.scopes import Environment, Gap, Variable
 from polyformula.porter.translation.translator import (
     OTHER,
@@ -42,12 +42,12 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, wal
 
 def define(t: Translator, variable: str, node: Call) -> None:
     """`name <- function(...)` as a `def`."""
-    t.bind(
-        variable, Kind("function", function=Function(_parameters(t, node)))
-    )  # it may call itself
+    parameters = _parameters(t, node)
+    itself = Function(parameters, is_visible=True, evaluates=tuple(p.name for p in parameters))
+    t.bind(variable, Variable(itself))
     signature, body, function = translated(t, node)
     t.emit(py.definition(t.names[variable], signature, body))
-    t.bind(variable, Kind("function", function=function))
+    t.bind(variable, Variable(function))
 
 
 @rule("function")
@@ -59,12 +59,11 @@ def as_callable(
     t: Translator, signature: ast.arguments, body: list[ast.stmt], function: Function, name: str
 ) -> Py:
     """A lambda or, if it needs statements, a `def` before the statement that uses it."""
-    kind = Kind("function", function=function)
     match body:
         case [ast.Return(ast.expr() as value) | ast.Expr(value)] if not py.is_comment(body[0]):
-            return Py(ast.Lambda(signature, value), kind)
+            return Py(ast.Lambda(signature, value), function=function)
     t.emit(py.definition(identifier := t.names.fresh(name), signature, body))
-    return Py(py.name(identifier), kind)
+    return Py(py.name(identifier), function=function)
 
 
 def _parameters(t: Translator, node: Call) -> list[Parameter]:
@@ -85,9 +84,7 @@ def _parameters(t: Translator, node: Call) -> list[Parameter]:
     return found
 
 
-def translated(
-    t: Translator, node: Call, known: Mapping[str, Kind] | None = None
-) -> tuple[ast.arguments, list[ast.stmt], Function]:
+def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt], Function]:
     *defaults, body = node.arguments
     given = {key: default for key, default in zip(node.keywords, defaults) if key and key != "..."}
     outer, outside = (
@@ -98,9 +95,10 @@ def translated(
     scope = Environment(
         outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords)), given
     )
-    values = {x.name for x in walk(node) if isinstance(x, Name)}
-    kinds = {name: Kind("function") for name in mentioned(body) - values} | dict(known or {})
-    scope.variables = {name: Variable(kinds.get(name, UNKNOWN)) for name in given}
+    # A parameter that is only ever called is a function, whichever of ours has its name.
+    called = mentioned(body) - {x.name for x in walk(node) if isinstance(x, Name)}
+    unknown = Function(None, t.effects_of_values, Visible.UNLESS_NULL)
+    scope.variables = {name: Variable(unknown if name in called else None) for name in given}
     if outside & scope.sets.keys():
         raise Gap("A function sets one name with both <- and <<-. Rename one of the two.")
     t.scope = scope
@@ -114,21 +112,29 @@ def translated(
             }
             t.run(_with_exit(_with_late_defaults(body, late)), Use.RETURN)
         constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
+        effects = t.effects(Call("(", (node,)))
+        evaluates = tuple(t.names[name] for name in _used_first(t, body) if name in given)
     finally:
         t.scope = outer
-    visible = {result.is_visible for result in scope.results}
-    result = reduce(either, [t.exact(result).kind for result in scope.results] or [NULL])
-    fresh = replace(result, rows=None, is_unshared=False, function=None, data=None, versions={})
+    is_visible = py.visibility_of(scope.results)
+    gives_value = not all(py.is_nothing(x.node) for x in scope.results)
+    is_returned = outer.parent and not outer.masks
+    t.hides_values |= bool(is_returned) and gives_value and is_visible in (False, Visible.UNKNOWN)
     signature = _signature(t, node, given, constants)
-    function = Function(
-        _parameters(t, node),
-        visible.pop() if len(visible) == 1 else None,
-        frozenset(scope.reads),
-        scope.is_random,
-        fresh,
-        tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)]),
-    )
+    required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
+    reads = frozenset(scope.reads)
+    function = Function(_parameters(t, node), effects, is_visible, reads, required, evaluates)
     return signature, statements, function
+
+
+def _used_first(t: Translator, body: Node) -> Iterator[str]:
+    """The names that are surely read, in order, before the function may draw or return."""
+
+    def goes_on(node: Node) -> bool:
+        return not (t.may_draw(node) or is_call(node, "if") and "return" in mentioned(node))
+
+    parts = itertools.takewhile(goes_on, surely_computed(body))
+    return iter(dict.fromkeys(x.name for x in parts if isinstance(x, Name)))
 
 
 def _is_constant(node: Node) -> bool:
@@ -212,7 +218,7 @@ def _reach_outside(t: Translator, body: Node, outside: set[str], parameters: Ite
         if t.scope.find(name) or load_dataset(t, name):
             check_not_lost(t, name)
             t.emit(py.assignment(t.names[name], global_if_set(t, name)))
-            t.scope.variables[name] = Variable(t.scope.find(name).kind)  # type: ignore[union-attr]
+            t.scope.variables[name] = Variable()
 
 
 @statement_rule("return")
@@ -229,10 +235,7 @@ def is_missing(t: Translator, node: Call) -> Py:
     default = t.scope.defaults.get(literal_name(node.arguments[0]) or "", Empty())
     if node.function == "missing" and default not in (Empty(), Name("NULL")):
         raise Gap("missing() is not ported for an argument with a default. Make the default NULL.")
-    return Py(
-        ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [py.constant(None)]),
-        scalar("logical", is_complete=True),
-    )
+    return Py(ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [py.constant(None)]))
 
 
 @rule("is.null")
@@ -248,7 +251,7 @@ def match_argument(t: Translator, node: Call) -> Py:
     return VALUE_RULES[OTHER](t, with_arguments(node, keyed(node) + choices))
 
 
-@rule("apply", "tapply", "vapply")
+@rule("apply", "tapply", "vapply", "sapply", "lapply")
 def apply_to_parts(t: Translator, node: Call) -> Py:
     return any_call(t, _with_extras_bound(t, node))
 
@@ -257,39 +260,19 @@ def _with_extras_bound(t: Translator, node: Call) -> Call:
     """In `sapply(x, f, a = 1)`, R gives each element to the first parameter that is not `a`."""
     given = list(zip(keyed(node), matched(required_function(node.function), node)))
     name = next((literal_name(x) for (_, x), owner in given if owner.name == "FUN"), None)
-    own = (t.scope.find(name or "") or Variable()).kind.function
+    own = (t.scope.find(name or "") or Variable()).function
     dots = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
     extras = [pair for pair, owner in given if owner.kind in dots]
-    later = [parameter.name for parameter in own.parameters[1:]] if own else []
-    if not own or all(key is None or python_name(key) in later for key, _ in extras):
+    later = [parameter.name for parameter in (own.parameters or [])[1:]] if own else []
+    if not (own and own.parameters) or all(key is None or python_name(key) in later for key, _ in extras):
         return node
-    if any(t.calls_random(x) for _, x in extras):
+    if any(t.may_draw(x) for _, x in extras):
         raise Gap("Draw the extra argument first, and keep it in a variable.")
     each = t.temporary("each")
     body = with_arguments(node, [(None, Name(each)), *extras], str(name))
     bound = Call("function", (Empty(), replace(body, package=None)), (each, None))
     rest = [(key, bound if p.name == "FUN" else x) for (key, x), p in given if p.kind not in dots]
     return with_arguments(node, rest)
-
-
-@rule("sapply", "lapply")
-def apply_to_each(t: Translator, node: Call) -> Py:
-    """A function that is written in place is known to get one number, if those are numbers."""
-    node = _with_extras_bound(t, node)
-    if (
-        len(node.arguments) != 2
-        or node.keywords
-        or not is_call(written := node.arguments[1], "function")
-    ):
-        return any_call(t, node)
-    over = t.value(node.arguments[0])
-    own = over.kind
-    each = scalar(own.element, is_complete=own.is_complete, is_positive=own.is_positive)
-    known = (
-        {str(written.keywords[0]): each} if own.is_flat and own.is_number and own.is_bare else {}
-    )
-    function = as_callable(t, *translated(t, written, known), "compute")
-    return our_call(t, required_function(node.function), node, {"X": over, "FUN": function})
 
 
 @rule("replicate")
@@ -305,5 +288,5 @@ def replicate(t: Translator, node: Call) -> Py:
 
 @rule("local")
 def run_locally(t: Translator, node: Call) -> Py:
-    function = anonymous(t, Call("function", node.arguments[:1], (None,)))
-    return Py(py.call(function.node), UNKNOWN, function.kind.function.is_visible)  # type: ignore[union-attr]
+    body = Call("function", node.arguments[:1], (None,))
+    return t.value(Call("()", (body,), span=node.span))

@@ -9,13 +9,11 @@ from polyformula.porter.rules.calls import any_call
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import keyed
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.tree import Call, Name, Node
 
 _FITS = {"lm": LinearModel, "glm": GeneralizedModel}
 _ONLY_IN_R = words("scale df na_action tol symbolic_cor trace test")
-_OF_DATA = words("digits maxsum quantile.type")
 
 
 @rule("summary", "anova", "predict", "confint")
@@ -23,12 +21,6 @@ def generic(t: Translator, node: Call) -> Py:
     given = keyed(node)
     fitter = _fitter(t, given[0][1]) if given and not given[0][0] else None
     if fitter not in _FITS:
-        for key in sorted(_OF_DATA.intersection(node.keywords)):
-            with t.capturing():
-                shape = t.value(given[0][1]).kind.shape
-            if key == "digits" and shape in ("vector", "frame", "matrix"):
-                continue
-            raise Gap(f"{node.function}() has no argument `{key}` here.")
         return any_call(t, node)
     method = RFunction(node.function, body_of(getattr(_FITS[fitter], node.function)))
     # R's methods pass over an argument that they do not know, and a glm has no intervals.
@@ -48,4 +40,4 @@ def _fitter(t: Translator, node: Node) -> str | None:
     if isinstance(node, Call):
         return None if t.scope.find(node.function) else node.function
     known = t.scope.find(node.name) if isinstance(node, Name) else None
-    return known.kind.fitter if known else None
+    return _fitter(t, known.made_by) if known and known.made_by else None

@@ -1,274 +1,215 @@
 """Formulas, and the arguments that R evaluates within a model's data. They stay R, in quotes."""
 
 import ast
-import re
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from inspect import Parameter
 
+from polyformula.calls.arguments import converter_for
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.arguments import Arguments, left_out, matched
-from polyformula.porter.rules.variables import check_not_lost, load_dataset
+from polyformula.porter.rules.variables import (
+    check_attached,
+    check_not_lost,
+    is_set_later,
+    load_dataset,
+    read,
+)
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import UNKNOWN, Kind, scalar
-from polyformula.porter.translation.known import known_function
 from polyformula.porter.translation.names import (
     in_this_function,
     is_call,
     keyed,
     literal_name,
+    mentioned,
     one_line,
 )
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap, needs
+from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import Translator, rule
-from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
-from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, walk
 
 _IN_DATA = ("subset", "weights", "offset")
 _BY_ROW_OF_PLOT = ("col", "pch", "cex", "bg", "labels")
-_GO_BACK = ("update", "step", "stepAIC", "add1")
-_OF_MEANS = ("emmeans", "lsmeans", "emtrends", "emmip")  # their `weights` are not in the data
-_FORMULA_ONLY = frozenset(["~", "$", "[", "[[", "Error", "offset", "%in%", "|"])
+_SYNTAX = frozenset(["~", "$", "[", "[[", "%in%", "|", "||", ":"])
 
 
 @rule("~")
 def formula(t: Translator, node: Call) -> Py:
-    """A formula that is kept or printed. As an argument it is a plain string."""
-    return Py(
-        py.call(t.imported("formula"), source_in_quotes(t, node)),
-        Kind("formula", is_bare=True, text=deparse(node)),
-    )
+    """A formula that is kept or printed. As a model's argument it is a plain string."""
+    return Py(py.call(t.imported("as_formula"), source_in_quotes(t, node)))
 
 
-def source_in_quotes(t: Translator, node: Node, data: Kind = UNKNOWN) -> ast.expr:
+def source_in_quotes(t: Translator, node: Node, has_data: bool = True) -> ast.expr:
     """R source, once the variables that it may need are sure to exist."""
-    lost = dict(data.lost)
+    owners = {x.arguments[0] for x in walk(node) if is_call(x, "$", "[", "[[")}
     for name in _variables(node):
-        is_own = name in t.operands and name not in data.columns and t.scope.find(name)
-        if name in ("T", "F") and is_own and not is_own.is_attached:
-            raise Gap(f"In a formula here, {name} is a column or a truth value. Rename it.")
-        if name in lost or (name == "." and lost):
-            raise needs(*((name, lost[name]) if name in lost else data.lost[0]))
-        if name not in data.columns:
-            _require(t, name, node)
-    for each in walk(node):
-        if is_call(each, "$") and isinstance(each.arguments[0], Name):
-            t.value(each)
-        elif (
-            isinstance(each, Call)
-            and each.function not in _FORMULA_ONLY
-            and not _is_own(t, each.function)
-        ):
-            function = known_function(each.function)
-            if function is None or function.reach is None:
-                raise Gap(
-                    f"A formula cannot call {each.function}(). Compute that column beforehand."
-                )
+        _require(t, name, is_variable=not has_data or Name(name) in owners)
+    for each in (x for x in walk(node) if isinstance(x, Call) and x.function not in _SYNTAX):
+        found = t.meant(each.function, each.package)
+        # A model may read a term such as `Error(g)` itself.
+        is_special = is_call(node, "~") and found and is_plain_name(each.function)
+        if not (is_special or getattr(found, "reach", None) or _is_own(t, each.function)):
+            raise Gap(f"A formula cannot call {each.function}(). Compute that column beforehand.")
     return py.constant(one_line(node))
 
 
 def _variables(node: Node) -> list[str]:
-    return [
-        x.name for x in in_this_function(node) if isinstance(x, Name) and x.name not in CONSTANTS
-    ]
+    names = (x.name for x in in_this_function(node) if isinstance(x, Name))
+    return [name for name in names if name not in CONSTANTS and name != "."]
 
 
-def _require(t: Translator, name: str, within: Node) -> None:
-    if t.scope.find(name):
+def _require(t: Translator, name: str, is_variable: bool) -> None:
+    """If it may be a column, a variable that is lost says so itself when it is read."""
+    known = t.scope.find(name)
+    if known and name in ("T", "F") and name in t.operands and not known.is_attached:
+        raise Gap(f"In a formula here, {name} is a column or a truth value. Rename it.")
+    if known and (is_variable or not known.lost_at):
         check_not_lost(t, name)
-    elif (
-        any(is_call(x, "$", "[", "[[") and x.arguments[0] == Name(name) for x in walk(within))
-        and not t.attached
-    ):
-        load_dataset(t, name)
-    for _, kind in t.attached:
-        for column, line in kind.lost:
-            if column in (name, "*") and not t.scope.find(name):
-                raise needs(name, line)
+    elif t.attached and is_variable:
+        check_attached(t, name)
+    elif is_variable and not (t.scope.masks or load_dataset(t, name)) and t.workspaces:
+        read(t, name)
 
 
 def _is_own(t: Translator, function: str) -> bool:
-    known = t.scope.find(function)
-    return known is not None and known.kind.shape == "function"
+    return bool((known := t.scope.find(function)) and known.function)
 
 
-def _takes_formula(function: RFunction) -> bool:
-    return function.body.__module__.split(".")[1] not in ("functions",) and function.name not in (
-        "subset",
-        "transform",
-    )
+def _reads_source(function: RFunction, owner: Parameter) -> bool:
+    """Whether a string there is R source, and not a value like any other."""
+    if {"data", "env"} & function.signature.parameters.keys() or "str" in str(owner.annotation):
+        return True
+    is_general = function.package in ("base", "utils", "polyformula")
+    return not (is_general or converter_for(owner.annotation))
+
+
+def _given(function: RFunction, node: Call) -> dict[str, tuple[Node, Parameter]]:
+    return {
+        str(key) if owner.kind == owner.VAR_KEYWORD else owner.name: (x, owner)
+        for (key, x), owner in zip(keyed(node), matched(function, node))
+        if owner.kind != owner.VAR_POSITIONAL and not isinstance(x, Empty)
+    }
 
 
 def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str, Py]:
     """The data, the formulas, and what is evaluated within the data, by parameter."""
-    if not _takes_formula(function):
+    owned, parameters = _given(function, node), function.signature.parameters
+    given = {key: x for key, (x, _) in owned.items()}
+    formulas = {k: x for k, (x, p) in owned.items() if is_call(x, "~") and _reads_source(function, p)}
+    if not (formulas or "env" in parameters or "formula" in given):
         return {}
-    given = {
-        key if owner.kind == owner.VAR_KEYWORD else owner.name: x
-        for (key, x), owner in zip(keyed(node), matched(function, node))
-        if owner.kind != owner.VAR_POSITIONAL
-    }
-    formulas = {key: x for key, x in given.items() if is_call(x, "~")}
-    ready: dict[Any, Py] = {}
-    if function.name == "plot" and "x" in formulas and "y" in given:  # the data, by position
-        ready["data"] = ready["y"] = _data(t, given["y"], True)
-    elif "data" in given and not isinstance(given["data"], Empty):
-        ready["data"] = _data(t, given["data"], bool(formulas))
-    elif t.workspaces and not t.attached and "data" in function.signature.parameters:
-        for name in (name for x in formulas.values() for name in _variables(x) if name != "."):
-            t.value(Name(name))
-    data = ready["data"].kind if "data" in ready else UNKNOWN
-    for key, x in formulas.items():
-        ready[key] = Py(
-            source_in_quotes(t, x, data), Kind("formula", is_bare=True, text=deparse(x))
-        )
-    for key in (key for key in _BY_ROW_OF_PLOT if key in given and formulas and "data" in ready):
-        if any(name in data.columns or not t.scope.find(name) for name in _variables(given[key])):
+    # In `plot(y ~ x, d)` and `aggregate(y ~ x, d, f)`, the data goes by position.
+    first, second, *_ = *parameters, "", ""
+    place = "data" if "data" in given else second if first in formulas != {} and first == "x" else ""
+    data = given.get(place)
+    ready = {place: _data(t, data)} if data else {}
+    has_data = bool(data) or first not in formulas  # or it is the fit's
+    ready |= {key: Py(source_in_quotes(t, x, has_data)) for key, x in formulas.items()}
+    for key in (key for key in _BY_ROW_OF_PLOT if key in given and formulas and data):
+        if not all(map(t.scope.find, _variables(given[key]))):
             with suppress(PolyformulaError):
-                ready[key] = Py(source_in_quotes(t, Call("~", (given[key],)), data), scalar("text"))
+                ready[key] = Py(source_in_quotes(t, Call("~", (given[key],))))
     if is_call(chosen := given.get("contrasts"), "list") and "formula" in formulas:
-        used = _variables(formulas["formula"])
-        absent = {x for x in chosen.keywords if x and is_plain_name(x) and not {x, "."} & {*used}}
+        used = mentioned(formulas["formula"])
+        absent = {x for x in chosen.keywords if x and is_plain_name(x) and not {x, "."} & used}
         ready["contrasts"] = t.value(left_out(t, chosen, absent))
-    is_model = function.name == "update" or "formula" in given or bool(formulas)
-    is_model &= function.name not in _OF_MEANS
-    for key in (
-        key for key in _IN_DATA if key in given and is_model and given[key] != Name("NULL")
-    ):
-        ready[key] = _within_data(t, given[key], data)
+    is_model = function.package != "emmeans"  # its `weights` and `offset` are not in the data
+    for key in (*_IN_DATA * is_model, *function.in_data):
+        if key in given and key not in ready and given[key] != Name("NULL"):
+            ready[key] = _within_data(t, given[key], data)
     return ready
 
 
-def _data(t: Translator, node: Node, is_partly_used: bool) -> Py:
+def _data(t: Translator, node: Node) -> Py:
     """A subset stays R here too, so that `Call:` shows it as it was written."""
-    if (
-        is_call(node, "subset")
-        and len(node.arguments) == 2
-        and node.keywords in ((), (None, "subset"))
-    ):
-        whole = t.value(node.arguments[0])
+    is_plain = is_call(node, "subset") and node.keywords in ((), (None, "subset"))
+    if is_plain and isinstance(node, Call) and len(node.arguments) == 2:
         with suppress(PolyformulaError):
-            return Py(
-                py.of_r("subset", whole.node, source_in_quotes(t, node.arguments[1], whole.kind)),
-                whole.kind.with_other_rows(),
-            )
-    masks, t.scope.masks = t.scope.masks, []
-    try:
-        return t.partial_value(node) if is_partly_used else t.value(node)
-    finally:
-        t.scope.masks = masks
+            chosen = source_in_quotes(t, node.arguments[1])
+            return Py(py.of_r("subset", t.plain(node.arguments[0]), chosen))
+    return t.value(node)
 
 
-def _within_data(t: Translator, node: Node, data: Kind) -> Py:
+def _within_data(t: Translator, node: Node, data: Node | None) -> Py:
     """What a formula cannot compute, such as `sample(n)`, is computed first."""
     try:
-        return Py(source_in_quotes(t, node, data), scalar("text"))
+        return Py(source_in_quotes(t, node))
     except PolyformulaError:
-        t.run(node, variable := t.temporary("rows"))
-        return Py(py.constant(variable), scalar("text"))
+        if data and _variables(node):
+            node = Call("with", (data, node), package="base")
+        variable = t.temporary("by_row")
+        t.emit(py.comment(f"# A printed call shows `{variable}` here, and R's shows its source."))
+        t.run(node, variable)
+        return Py(py.constant(variable))
 
 
-def _sources(given: Arguments) -> list[Node]:
-    """The R source among the arguments, formulas in variables included."""
-    known = [value.kind.text for value in given.values.values() if value.kind.shape == "formula"]
-    inner = [
-        x
-        for key, node in given.nodes.items()
-        for x in ([node] if key in _IN_DATA else _formulas(node))
-    ]
-    return [*inner, *(parse(text) for text in known if text)]
+def origin(t: Translator, node: Node) -> Variable | None:
+    """The call that makes a value, with the variables that it names, as they are now."""
+    if not isinstance(node, Call):
+        return t.scope.find(node.name) if isinstance(node, Name) else None
+    named = {name: known for name in mentioned(node) if (known := t.scope.find(name))}
+    earlier = [x for x in named.values() if is_call(x.made_by, "~")]
+    if fit := _fit_of(t, node):
+        assert fit.made_by
+        given = {**dict(_by_name(t, fit.made_by)), **{k: x for k, x in keyed(node) if k == "data"}}
+        node, earlier = Call(fit.made_by.function, (*given.values(),), (*given,)), [fit, *earlier]
+    inherited = {name: x for each in earlier for name, x in each.stands_on.items()}
+    return Variable(made_by=node, stands_on=inherited | named)
 
 
-def _formulas(node: Node) -> list[Node]:
-    """Those within an argument, but not those of another model that is fitted there."""
-    function = known_function(node.function) if isinstance(node, Call) else None
-    if not isinstance(node, Call) or (function and "data" in function.signature.parameters):
-        return []
-    return [node] if node.function == "~" else [x for y in node.arguments for x in _formulas(y)]
+def _by_name(t: Translator, call: Call) -> list[tuple[str, Node]]:
+    function = t.meant(call.function, call.package)
+    with suppress(PolyformulaError):
+        if isinstance(function, RFunction) and not _is_own(t, call.function):
+            return [(key, x) for key, (x, _) in _given(function, call).items()]
+    return []
+
+
+def _fit_of(t: Translator, node: Call) -> Variable | None:
+    """The fit whose data and variables a call such as `update` or `step` goes back to."""
+    function = t.meant(node.function, node.package)
+    if not (isinstance(function, RFunction) and "env" in function.signature.parameters):
+        return None
+    first = next(iter(function.signature.parameters))
+    fit = origin(t, dict(_by_name(t, node)).get(first, Empty()))
+    is_fit = fit and fit.made_by and "formula" in dict(_by_name(t, fit.made_by))
+    return fit if is_fit and first != "formula" else None
 
 
 def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) -> None:
     """Add `data=` where the data has changed since a fit, and `env=` where Python needs it."""
-    if not _takes_formula(function):
+    kept = [t.scope.find(literal_name(x) or "") for x in given.nodes.values() if isinstance(x, Name)]
+    sources = [x.made_by for x in kept if x and is_call(x.made_by, "~")]
+    for key, x in given.nodes.items():
+        sources += [x] if key in _IN_DATA else _formulas(t, x)
+    names = {name: None for x in sources if x for name in (*_variables(x), *sorted(mentioned(x)))}
+    known = [name for name in names if (own := t.scope.find(name)) and not own.lost_at]
+    functions = [name for name in known if _is_own(t, name)]
+    if "env" not in function.signature.parameters:
         return
-    sources = _sources(given)
-    variables = {
-        name: None for source in sources for name in _variables(source) if t.scope.find(name)
-    }
-    functions = {
-        x.function: None
-        for source in sources
-        for x in walk(source)
-        if isinstance(x, Call) and _is_own(t, x.function)
-    }
+    changed: list[str] = []
+    if (fit := _fit_of(t, node)) and fit.made_by:
+        now = {name: t.scope.find(name) for name in fit.stands_on}
+        changed = [name for name, x in now.items() if x and x is not fit.stands_on[name]]
+        data = dict(_by_name(t, fit.made_by)).get("data")
+        if data and "data" not in given.nodes and mentioned(data).intersection(changed):
+            given.named.append(ast.keyword("data", _data(t, data).node))
+        in_model = {*_variables(fit.made_by)} - (mentioned(data) if data else set())
+        formulas = [x for x in fit.stands_on.values() if is_call(x.made_by, "~")]
+        in_model.update(name for x in formulas for name in x.stands_on)
+        changed = [name for name in changed if name in in_model and name not in known]
     # Python keeps no variable of an enclosing function that only a string names.
-    is_hidden = any(
-        name in scope.variables and (scope is not t.scope or name not in scope.parameters)
-        for scope in list(t.scope.outward())[:-1]
-        for name in variables
-    )
-    fit = given.kinds[0] if given.kinds and function.name in _GO_BACK else UNKNOWN
-    changed = [
-        name
-        for name, version in fit.versions.items()
-        if (now := t.scope.find(name)) and now.version is not version
-    ]
-    of_data = _variables(fit.data) if fit.data else []
-    if fit.data and "data" not in given.values and any(name in changed for name in of_data):
-        given.named.append(ast.keyword("data", t.plain(fit.data)))
-    _check_late(t, node, given, fit)
-    changed = [name for name in changed if name not in (*of_data, *variables)]
-    if functions and "env" not in function.signature.parameters:
-        raise Gap(
-            f"This formula cannot call {next(iter(functions))}(). Compute that column beforehand."
-        )
-    needs_env = functions or changed or (is_hidden and not t.attached and not fit.versions)
-    if needs_env and "env" in function.signature.parameters:
-        offered = {
-            name: t.partial_value(Name(name)).node for name in [*variables, *changed, *functions]
-        }
-        given.named.append(ast.keyword("env", py.dict_of(offered)))
+    around = list(t.scope.outward())[1:-1]
+    is_hidden = any(name in scope.variables for scope in around for name in known)
+    if functions or changed or (is_hidden and not t.attached and not fit):
+        offered = [name for name in (*known, *changed) if not is_set_later(t, name)]
+        given.named.append(ast.keyword("env", py.dict_of({x: read(t, x).node for x in offered})))
 
 
-def _check_late(t: Translator, node: Call, given: Arguments, fit: Kind) -> None:
-    """A formula that was kept, pasted or updated reads its variables only now."""
-    holder = given.values.get("data") or t.scope.find(literal_name(fit.data) or "")
-    data = holder.kind if holder else UNKNOWN
-    texts = [x.value for x in walk(node) if isinstance(x, String) and "~" in x.value]
-    names = [name for source in _sources(given) for name in _variables(source)]
-    for name in (*names, *re.findall(r"[\w.]+", " ".join(texts))):
-        if name in dict(data.lost):
-            raise needs(name, dict(data.lost)[name])
-        if name not in data.columns and (known := t.scope.find(name)) and known.lost_at:
-            raise needs(name, known.lost_at)
-
-
-def fit_kind(t: Translator, node: Call, given: Arguments) -> Kind:
-    earlier = given.kinds[0] if given.kinds and given.kinds[0].shape == "fit" else None
-    data = given.nodes.get("data", earlier.data if earlier else None)
-    sources = _sources(given)
-    columns = given.values["data"].kind.columns if "data" in given.values else {}
-    names = [name for source in sources for name in _variables(source) if name not in columns]
-    read = {*names, *(earlier.versions if earlier else ()), *(_variables(data) if data else ())}
-    versions = {name: known.version for name in read if (known := t.scope.find(name))}
-    responses = [x.arguments[0] for x in sources if is_call(x, "~") and len(x.arguments) == 2]
-    is_matrix = any(
-        is_call(x, "cbind", "as.matrix", "[")
-        or getattr(t.scope.find(getattr(x, "name", "")), "kind", UNKNOWN).shape == "matrix"
-        for x in responses
-    )
-    has_strata = any(is_call(x, "Error") for source in sources for x in walk(source))
-    is_plain = (
-        node.function in ("lm", "glm")
-        and not (is_matrix and node.function == "lm")
-        and not has_strata
-    )
-    text = deparse(sources[0]) if node.function == "lm" and len(set(sources)) == 1 else None
-    element = earlier.element if earlier else "double" if is_plain else None
-    fitter = earlier.fitter if earlier else node.function if is_plain else None
-    kind = Kind("fit", element, object(), is_bare=True, text=text)
-    return replace(kind, fitter=fitter, data=data, versions=versions)
+def _formulas(t: Translator, node: Node) -> list[Call]:
+    """Those within an argument, but not those of another model that is fitted there."""
+    if not isinstance(node, Call) or "formula" in dict(_by_name(t, node)):
+        return []
+    return [node] if node.function == "~" else [x for y in node.arguments for x in _formulas(t, y)]

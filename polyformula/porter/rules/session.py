@@ -3,17 +3,15 @@
 import ast
 from collections.abc import Sequence
 
+from polyformula.calls.lacking import attached_by
 from polyformula.calls.registry import python_name, required_function
+from polyformula.data.datasets.catalog import package_data
 from polyformula.porter.rules.calls import our_call
-from polyformula.porter.rules.operators import listed
-from polyformula.porter.rules.variables import (
-    dataset_package,
-    dataset_value,
-    lacking_data,
-)
+from polyformula.porter.rules.operators import as_list
+from polyformula.porter.rules.variables import dataset_package, dataset_value, lacking_data
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import NULL, UNKNOWN, Kind, scalar
 from polyformula.porter.translation.known import words
+from polyformula.porter.translation.losses import AFTER_GAP
 from polyformula.porter.translation.names import (
     assigned,
     is_call,
@@ -21,11 +19,12 @@ from polyformula.porter.translation.names import (
     line_of,
     literal_name,
     mentioned,
+    source_text,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import (
-    AFTER_GAP,
+    NOTHING,
     OUTERMOST,
     Destination,
     Translator,
@@ -45,7 +44,6 @@ _LOADERS = words("library require p_load")
 _SETUP = _LOADERS | words("""{ ( [ ! %in% c if for function lapply sapply invisible rownames length
     any all setdiff install.packages installed.packages requireNamespace suppressMessages
     suppressWarnings suppressPackageStartupMessages""")
-_LOADED_WITH = {"AER": ["car", "lmtest", "sandwich"], "effects": ["carData"], "arm": ["MASS"]}
 _OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
 _OF_FITS = {"na.action", "contrasts"}
 
@@ -53,9 +51,8 @@ _OF_FITS = {"na.action", "contrasts"}
 @statement_rule(*_NOT_NEEDED)
 def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -> None:
     """A statement that has no work to do in Python."""
-    source = node.span.source[node.span.start : node.span.end] if node.span else deparse(node)
-    t.emit(*(py.comment(f"# {line}") for line in source.split("\n")))
-    t.deliver(Py(py.constant(None), NULL, False), use)
+    t.emit(*(py.comment(f"# {line}") for line in source_text(node).split("\n")))
+    t.deliver(NOTHING, use)
 
 
 @statement_rule(OUTERMOST)
@@ -85,17 +82,9 @@ def library(t: Translator, node: Call, use: Destination) -> None:
 @rule("library", "require", "requireNamespace")
 def loaded(t: Translator, node: Call) -> Py:
     package = literal_name(node.arguments[0]) if node.arguments else None
-    t.packages += [*_LOADED_WITH.get(package or "", ()), package or ""]
-    return Py(py.constant(True), scalar("logical", is_complete=True), False)
-
-
-@statement_rule("()")
-def chunk_options(t: Translator, node: Call, use: Destination) -> None:
-    """knitr's settings, as in `knitr::opts_chunk$set(echo = TRUE)`."""
-    if mentioned(node.arguments[0]) & {"opts_chunk", "opts_knit", "knit_hooks"}:
-        keep_as_comment(t, node, use)
-        return
-    t.deliver(t.value(node), use)
+    if package and node.function != "requireNamespace":
+        t.packages = list(dict.fromkeys([*t.packages, *attached_by(package)]))
+    return Py(py.constant(True), is_visible=False)
 
 
 @statement_rule("data")
@@ -105,11 +94,12 @@ def data(t: Translator, node: Call, use: Destination) -> None:
     if not names:
         keep_as_comment(t, node, use)
         return
-    for name in names:
-        value = name and dataset_value(t, name, package or dataset_package(t, name))
-        if not value:
-            raise lacking_data(str(name), f"{deparse(node)}; ")
-        t.assign(str(name), value)
+    for asked in map(str, names):
+        owner = package or dataset_package(t, asked, is_asked=True)
+        for name in package_data(owner).loads.get(asked, [asked]) if owner else [asked]:
+            if not (value := dataset_value(t, name, owner)):
+                raise lacking_data(t, name, f"{deparse(node)}; ", package)
+            t.assign(name, value)
 
 
 @statement_rule("rm", "remove")
@@ -143,24 +133,23 @@ def remove_variables(t: Translator, names: Sequence[str]) -> bool:
 def set_options(t: Translator, node: Call, use: Destination) -> None:
     named, given = dict[str, ast.expr](), dict(keyed(node))
     if None in given:
-        saved = t.value(given.pop(None))
-        if saved.kind.shape != "options":
+        saved = t.scope.find(literal_name(source := given.pop(None)) or "")
+        if not (saved and is_call(saved.made_by, "options")):
             raise Gap("Options are set by name, or restored from what options() gave.")
-        before = ast.Attribute(saved.node, "before")
-        named = {name: ast.Attribute(before, name) for name in saved.kind.columns}
+        before = ast.Attribute(t.plain(source), "before")
+        changed = _OPTIONS.intersection(saved.made_by.keywords or _OPTIONS)
+        named = {key: ast.Attribute(before, key) for key in sorted(map(python_name, changed))}
     for key, x in given.items():
         if key in _OPTIONS:
             nameless = Call("c", x.arguments) if is_call(x, "c") else x
-            named[python_name(key)] = listed(t, nameless).node
+            named[python_name(key)] = as_list(nameless, t.plain(nameless))
         elif not _changes_nothing(str(key), x):
             raise Gap(f"There is no option {key} here.")
     t.options_lost = {key: x for key, x in t.options_lost.items() if key not in {*named, *given}}
     if not (named or isinstance(use, str)):
         keep_as_comment(t, node, use)
         return
-    changed = named if node.arguments else sorted(map(python_name, _OPTIONS))
-    kind = Kind("options", columns=dict.fromkeys(changed, UNKNOWN))
-    t.deliver(Py(py.call(t.imported("options"), **named), kind, False), use)
+    t.deliver(Py(py.call(t.imported("options"), **named), is_visible=False), use)
 
 
 def _changes_nothing(option: str, value: Node) -> bool:

@@ -1,5 +1,6 @@
 """Which names a script sets and reads, and what each is called in Python."""
 
+import builtins
 import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -135,9 +136,10 @@ def with_arguments(
 class PythonNames:
     """A Python name for each of R's, one to one. A formula finds each by `variable_spellings`."""
 
-    def __init__(self, names: Iterable[str]):
+    def __init__(self, names: Iterable[str], in_script: Iterable[str]):
         self._known: dict[str, str] = {}
-        self._taken = set(RENAMED)
+        # If such a variable were read before it is set, Python's own object would stand in for it.
+        self._taken = {*RENAMED, *(x for x in in_script if hasattr(builtins, x) or x == "port")}
         for name in sorted(set(names), key=lambda name: (not is_identifier(name), name)):
             self[name]
         self._known |= {"*args": self.fresh("args"), "**kwargs": self.fresh("kwargs")}
@@ -145,6 +147,7 @@ class PythonNames:
     def __getitem__(self, name: str) -> str:
         if name not in self._known:
             spellings = [name, *reversed(variable_spellings(name))]
+            spellings = [f"x{x}" if x.startswith("__") else x for x in spellings]
             free = (x for x in spellings if is_identifier(x) and x not in self._taken)
             self._known[name] = self.fresh(next(free, spellings[1]))
         return self._known[name]
@@ -191,6 +194,27 @@ def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
         return found | read_before_set(rest[1], known)
     parts = [first] if node.function == "$" else node.arguments
     return {name: None for part in parts for name in read_before_set(part, known)}
+
+
+def surely_computed(node: Node) -> Iterator[Node]:
+    """The names and calls that R computes on every path, in order, up to the first branch."""
+    if is_call(node, "function", "~", "quote", "substitute", "missing"):
+        return
+    if isinstance(node, Call):
+        is_lazy = node.function in ("if", "while", "&&", "||", "switch", "ifelse", "tryCatch", "$")
+        parts = node.arguments[:1] if is_lazy else node.arguments
+        parts = parts[1:2] if node.function == "for" else parts
+        if node.function == "<-":
+            parts = parts[::-1] if isinstance(parts[0], Call) else parts[1:]
+        for part in parts:
+            yield from surely_computed(part)
+    yield node
+
+
+def source_text(node: Node) -> str:
+    """As it was typed, if it was."""
+    span = node.span
+    return span.source[span.start : span.end] if span and span.end > span.start else one_line(node)
 
 
 def one_line(node: Node) -> str:

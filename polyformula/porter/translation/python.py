@@ -3,21 +3,43 @@
 import ast
 import keyword
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from inspect import Parameter
 from typing import Any, NamedTuple
 
-from polyformula.porter.translation.kinds import UNKNOWN, Kind
+from polyformula.calls.effects import Effect
 
 _BESIDE = "\1"  # marks a comment that belongs at the end of the line before
 _WIDTH = 100
+
+
+class Visible(Enum):
+    """Whether R prints a value at the prompt, where that depends on the path that was taken."""
+
+    UNLESS_NULL = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """What the source tells of a function that is held as a value."""
+
+    parameters: Sequence[Parameter] | None = None
+    effects: Effect = Effect.NONE
+    is_visible: bool | Visible = Visible.UNKNOWN
+    reads: frozenset[str] = frozenset()  # the variables around it that it uses
+    required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
+    evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
 
 
 class Py(NamedTuple):
     """A translated expression."""
 
     node: ast.expr
-    kind: Kind = UNKNOWN
-    is_visible: bool | None = True  # whether R would print it; None if only on some paths
+    is_visible: bool | Visible = True
+    function: Function | None = None
 
 
 def name(identifier: str) -> ast.Name:
@@ -82,8 +104,66 @@ def comment(text: str, beside: bool = False) -> ast.stmt:
     return statement
 
 
+def giving_nothing(node: ast.expr) -> ast.expr:
+    node.gives_nothing = True  # type: ignore[attr-defined]
+    return node
+
+
+def hiding(node: ast.expr, variable: str) -> ast.expr:
+    """Mark a use of our function that is right only while this variable holds no function."""
+    node.hides = variable  # type: ignore[attr-defined]
+    return node
+
+
+def visibility_of(paths: Sequence[Py]) -> bool | Visible:
+    """Of a value that may come by any of these paths."""
+    kinds = {x.is_visible for x in paths}
+    if len(kinds) < 2:
+        return kinds.pop() if kinds else True
+    told = (x.is_visible is Visible.UNLESS_NULL or x.is_visible is (not is_nothing(x.node)) for x in paths)
+    return Visible.UNLESS_NULL if all(told) else Visible.UNKNOWN
+
+
+def literal_number(node: ast.expr) -> float | None:
+    match node:
+        case ast.UnaryOp(ast.USub(), operand) if (inner := literal_number(operand)) is not None:
+            return -inner
+        case ast.Constant(int() | float() as number) if not isinstance(number, bool):
+            return number
+    return None
+
+
+def is_truth(node: ast.expr) -> bool:
+    """Whether it is surely Python's True or False."""
+    match node:
+        case ast.Constant(bool()) | ast.Compare(_, [ast.Is()]):
+            return True
+        case ast.Compare(ast.Call(ast.Attribute(ast.Name("r"), "case_of"))):
+            return True
+    return False
+
+
+def is_nothing(node: ast.expr) -> bool:
+    """Whether it is None, or a call of a function that is declared to give None."""
+    return hasattr(node, "gives_nothing") or isinstance(node, ast.Constant) and node.value is None
+
+
+def stored(statement: ast.AST) -> Iterator[str]:
+    """The variables that it sets, in any function that it defines too."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Assign([ast.Name(own)]) | ast.For(ast.Name(own)) | ast.FunctionDef(own):
+                yield own
+            case ast.NamedExpr(ast.Name(own)):
+                yield own
+
+
 def is_comment(statement: ast.stmt) -> bool:
     return hasattr(statement, "is_comment")
+
+
+def gap_comments(reason: str, source: str) -> list[ast.stmt]:
+    return [comment(f"# NOT PORTED: {reason}"), *(comment(f"#   {x}") for x in source.split("\n"))]
 
 
 def suite(body: list[ast.stmt]) -> list[ast.stmt]:
@@ -108,15 +188,3 @@ def source_of(statements: Sequence[ast.stmt]) -> str:
             last = lines[-1] if lines else indent
             lines.insert(max(len(lines) - 1, 0), " " * (len(last) - len(last.lstrip())) + remark)
     return "\n".join(lines)
-
-
-def passed_through(node: ast.expr) -> set[str]:
-    """The variables whose very objects an expression may give."""
-    match node:
-        case ast.Name(identifier):
-            return {identifier}
-        case ast.IfExp(_, yes, no):
-            return passed_through(yes) | passed_through(no)
-        case ast.Call(ast.Attribute(_, "print" | "get"), [*_, last]):
-            return passed_through(last)
-    return set()

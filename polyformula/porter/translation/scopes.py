@@ -1,15 +1,15 @@
-"""The variables that exist at a point of the script."""
+"""The variables that exist at a point of the script, and what the source proves of each."""
 
+import ast
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from polyformula.errors import PolyformulaError
-from polyformula.porter.translation.kinds import UNKNOWN, Kind, either
-from polyformula.porter.translation.python import Py
-from polyformula.syntax.tree import Node
+from polyformula.porter.translation.python import Function, Py
+from polyformula.syntax.tree import Call, Node
 
 
 class Gap(PolyformulaError):
@@ -20,19 +20,15 @@ def needs(what: str, line: int) -> Gap:
     return Gap(f"It needs `{what}` from line {line}, which is not ported.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variable:
-    kind: Kind = UNKNOWN
-    version: object = field(default_factory=object)  # another after each assignment
+    """Each assignment makes another, so `is` tells whether a name has been set since."""
+
+    function: Function | None = None  # if it surely holds one
+    made_by: Call | None = None  # the call whose value it surely holds
+    stands_on: Mapping[str, "Variable"] = field(default_factory=dict)  # what that call named
     lost_at: int | None = None  # the line of the gap that would have set it
     is_attached: bool = False  # it only stands for a column of an attached frame
-
-    @property
-    def is_random(self) -> bool:
-        return bool(self.kind.function and self.kind.function.is_random)
-
-    def shared(self) -> "Variable":
-        return replace(self, kind=replace(self.kind, is_unshared=False))
 
 
 Variables: TypeAlias = dict[str, Variable]
@@ -47,13 +43,11 @@ class Environment:
     parameters: frozenset[str] = frozenset()
     defaults: Mapping[str, Node] = field(default_factory=dict)
     variables: Variables = field(default_factory=dict)
-    masks: list[Py] = field(default_factory=list)  # frames whose columns hide variables
+    masks: list[ast.expr] = field(default_factory=list)  # frames whose columns hide variables
     reads: set[str] = field(default_factory=set)  # the variables around it that it uses
     results: list[Py] = field(default_factory=list)
-    is_random: bool = False
     loops: int = 0
     looped: frozenset[str] = frozenset()  # what a turn of the present loops may set
-    exits: list[Variables] = field(default_factory=list)  # at each `break` and `next` of a loop
 
     def outward(self) -> Iterator["Environment"]:
         yield self
@@ -69,9 +63,9 @@ class Environment:
         for scope in itertools.islice(self.outward(), 1, None):
             known = scope.variables.get(name)
             if known and not known.is_attached and (known.lost_at or scope.sets[name] <= 1):
-                return known.shared()
+                return known
             if (known and not known.is_attached) or scope.sets[name]:
-                return Variable(Kind(lost=known.kind.lost) if known else UNKNOWN)
+                return Variable()
         return None
 
     def reached(self, name: str) -> Variables:
@@ -80,19 +74,14 @@ class Environment:
         while pending:
             if (each := pending.pop()) not in found and (known := self.find(each)):
                 found[each] = known
-                pending += known.kind.function.reads if known.kind.function else ()
+                pending += known.function.reads if known.function else ()
         return found
-
-    def either_path(self, first: Variables, second: Variables) -> Variables:
-        """In a loop, what only one path sets may be left from an earlier turn."""
-        left = [name for name in first.keys() ^ second.keys() if self.loops and self.sets[name]]
-        return joined(first, second) | {name: Variable() for name in left}
 
 
 def joined(first: Variables, second: Variables) -> Variables:
     """The variables after one of two paths."""
     both = {
-        name: Variable(either(a.kind, b.kind), lost_at=a.lost_at or b.lost_at)
+        name: Variable(lost_at=a.lost_at or b.lost_at)
         for name, a in first.items()
         if (b := second.get(name, a)) is not a
     }

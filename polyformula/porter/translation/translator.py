@@ -1,4 +1,4 @@
-"""R's statements to Python's, by the rules in `porter.rules`, with a gap for what has none."""
+"""R's statements to careful Python, by the rules in `porter.rules`, with a gap for what has none."""
 
 import ast
 import itertools
@@ -6,40 +6,37 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import polyformula
+from polyformula.calls.effects import Effect
+from polyformula.calls.function import RFunction
+from polyformula.calls.lacking import Lacking
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.effects import effects_of
 from polyformula.porter.translation.filling import filled_in_place
-from polyformula.porter.translation.kinds import LAYER, NULL, UNKNOWN, Function, Kind, scalar
-from polyformula.porter.translation.known import (
-    draws,
-    is_simulated,
-    known_function,
-    starts_plot,
-    words,
-)
+from polyformula.porter.translation.known import meant, words
+from polyformula.porter.translation.losses import lacking_in, lose_effects
 from polyformula.porter.translation.names import (
     PythonNames,
-    all_but_members,
     assigned,
     assigned_outside,
     check_forms,
-    in_this_function,
     is_call,
-    literal_name,
+    line_of,
     mentioned,
     operands,
+    source_text,
     target_of,
 )
-from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Environment, Gap, Variable, needs
+from polyformula.porter.translation.python import Py, Visible
+from polyformula.porter.translation.scopes import Environment, Gap, Variable
 from polyformula.syntax.script import Script
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, Span, String, walk
 
@@ -55,12 +52,20 @@ class Use(Enum):
 Destination: TypeAlias = Use | str
 ValueRule: TypeAlias = Callable[["Translator", Call], Py]
 StatementRule: TypeAlias = Callable[["Translator", Call, Destination], None]
+# Runs the Python of one of the script's statements. It gives comments for it, or raises a Gap.
+Trying: TypeAlias = Callable[["Translator", Node, list[ast.stmt]], list[str]]
 
 OTHER, NAME = "", "`"  # the keys of the rules for a call that has none of its own, and for a name
 OUTERMOST = "``"  # and for each statement of the script itself
 VALUE_RULES: dict[str, ValueRule] = {}
 STATEMENT_RULES: dict[str, StatementRule] = {}
+BEFORE_OWN_CALL: list[Callable[["Translator", Call], Call]] = []  # each may change the arguments
+NOTHING = Py(py.constant(None), is_visible=False)
 Rule = TypeVar("Rule")
+
+_UNUSUAL = "It is nested too deeply, or has unusual arguments."
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
 
 def _registering(table: dict[str, Any], *functions: str) -> Callable[[Rule], Rule]:
@@ -89,42 +94,50 @@ class Unported(NamedTuple):
 class Translator:
     """Translates one script, a part at a time, and remembers what each statement has set."""
 
-    def __init__(self, statements: Sequence[Node], folder: Path, destination: Path):
+    def __init__(
+        self,
+        statements: Sequence[Node],
+        folder: Path,
+        destination: Path,
+        trying: Trying = lambda *_: [],
+    ):
         self.script = whole = Call("{", tuple(statements))
         check_forms(whole)
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.scope = self.globals = Environment(None, Counter(assigned(whole)))
         self.mentioned = mentioned(whole)
+        self.called = {x.function for x in walk(whole) if isinstance(x, Call)}
         self.operands = operands(whole)
         self.changed_in_functions = assigned_outside(whole)
         self.filled_in_place = filled_in_place(whole)
         self.globals.sets.update(dict.fromkeys(self.changed_in_functions, 2))
         functions = [x for x in walk(whole) if is_call(x, "function")]
-        self.variable_names = {
+        variables = {
             *self.globals.sets,
             *(target_of(x.arguments[0]) or "" for x in walk(whole) if is_call(x, "<-", "for")),
             *(key for x in functions for key in x.keywords if key),
-        }
+        } - {"", "..."}
         self.own_functions = {
             target_of(x.arguments[0])
             for x in walk(whole)
             if is_call(x, "<-") and is_call(x.arguments[1], "function")
         }
-        self.names = PythonNames(self.variable_names - {"", "..."})
-        self._taken = {self.names[name] for name in self.variable_names - {"", "..."}}
+        self.names = PythonNames(variables, self.globals.sets)
+        self._taken = {self.names[name] for name in variables}
         self.imports: dict[str, str] = {}  # each name's module, or the name itself for a module
-        self.packages: list[str] = []  # that `library` has loaded, the latest last
-        self.attached: list[tuple[str, Kind]] = []
+        self.packages = ["stats"]  # that are attached, the latest last
+        self.attached: list[tuple[str, int | None]] = []  # each frame, and the line that lost it
         self.workspaces: list[ast.expr] = []  # the variables that hold what `load` has read
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
         self.options_lost: dict[str, int] = {}  # that would change a fit, each with its line
-        self.kept_by_functions: set[str] = set()  # by their names in Python
+        self.files_lost: dict[str, int] = {}  # the paths that a gap would have written
+        self.hides_values = False  # whether a function of the script gives a value invisibly
         self.draws = False
         self.gaps: list[Unported] = []
-        self.notes: dict[str, Any] = {}  # whatever a rule keeps from one statement to the next
         self.out: list[ast.stmt] = []
         self.prelude: list[ast.stmt] = []  # goes before the present statement of the script
+        self._trying = trying
         self._comments: list[Span] = []
         self._is_within_statement = False
 
@@ -141,120 +154,92 @@ class Translator:
         """Statements in turn, with the comments and blank lines among them."""
         is_outermost = not self._is_within_statement
         for node in statements:
-            span: Any = node.span
-            if span:
+            if span := node.span:
                 self._remarks(start, span.start, span.source)
-                for inner in self._comments_within(node):
-                    self.emit(py.comment(inner))
+                self.emit(*map(py.comment, self._comments_within(node, span)))
                 start = max(span.end, start)
             own = use if is_outermost or node is statements[-1] else Use.DISCARD
             (self._outermost if is_outermost else self._inner)(node, own)
-        if not statements and isinstance(use, str):
-            self.deliver(Py(py.constant(None), NULL), use)
+        if not statements and not is_outermost:
+            self.deliver(Py(py.constant(None)), use)
         self._remarks(start, end, None)
 
     def _outermost(self, node: Node, use: Destination) -> None:
-        before, gaps, self.prelude, self._is_within_statement = (
-            dict(self.globals.variables),
-            len(self.gaps),
-            [],
-            True,
-        )
+        before, gaps = dict(self.globals.variables), len(self.gaps)
+        attached, workspaces, lost_at = [*self.attached], [*self.workspaces], self.stream_lost_at
+        self.prelude, self._is_within_statement = [], True
         try:
             with self.capturing() as out:
                 STATEMENT_RULES[OUTERMOST](self, node, use)  # type: ignore[arg-type]
-            self.emit(*self.prelude, *out)
+            _check_nesting(out)
+            remarks = self._trying(self, node, [*self.prelude, *out])
+            self.emit(*self.prelude, *(py.comment(f"# {x}") for x in remarks), *out)
         except (PolyformulaError, RecursionError, LookupError, ValueError) as gap:
-            self.scope, self.globals.variables, self.globals.masks, self.globals.loops = (
-                self.globals,
-                before,
-                [],
-                0,
-            )
+            self.scope, self.globals.variables = self.globals, before
+            self.attached, self.workspaces, self.stream_lost_at = attached, workspaces, lost_at
+            self.globals.masks, self.globals.loops = [], 0
             del self.gaps[gaps:]
-            self._leave(node, str(gap) if isinstance(gap, PolyformulaError) else _UNUSUAL)
-            self._lose_effects(node)
+            self.leave(node, str(gap) if isinstance(gap, PolyformulaError) else _UNUSUAL)
+            with self.capturing() as marks:
+                lose_effects(self, node)
+            self._trying(self, Empty(), marks)
+            self.emit(*marks)
         self._is_within_statement = False
 
     def _inner(self, node: Node, use: Destination) -> None:
-        """Within a block, a statement that only draws or prints can be a gap by itself."""
+        """Within a block, a statement that only plots or prints can be a gap by itself."""
         scope, masks, gaps = self.scope, list(self.scope.masks), len(self.gaps)
+
+        def is_spare(harmless: Effect) -> bool:
+            leaves = mentioned(node) & words("return break next stop stopifnot <- <<- for %<>%")
+            is_alone = node.span and use in (Use.PRINT, Use.DISCARD) and not leaves
+            return bool(is_alone) and not self.effects(node) & ~harmless
+
         try:
             with self.capturing() as out:
                 self.run(node, use)
+            if len(out) == 1 and is_spare(_PLOTS) and self.effects(node):
+                out[0].spare = node  # type: ignore[attr-defined]  # the trial may make it a gap
             self.emit(*out)
         except PolyformulaError as gap:
-            leaves = mentioned(node) & words("return break next stop <- <<- for %<>%")
-            if (
-                leaves
-                or not node.span
-                or use not in (Use.PRINT, Use.DISCARD)
-                or self.may_draw(node)
-            ):
-                raise
             self.scope, scope.masks = scope, masks
+            if not is_spare(_PLOTS | Effect.PRINTS):
+                raise
             del self.gaps[gaps:]
-            self._leave(node, str(gap))
+            self.leave(node, str(gap))
 
-    def _leave(self, node: Any, reason: str) -> None:
-        reason = " ".join(reason.split("\n")[0].split())
-        self.gaps.append(Unported(node.span.line, reason))
-        if any(isinstance(x, Call) and starts_plot(x) for x in in_this_function(node)):
-            self.plot_lost_at = node.span.line
-        lines = node.span.source[node.span.start : node.span.end].split("\n")
-        self.emit(*map(py.comment, [f"# NOT PORTED: {reason}", *(f"#   {line}" for line in lines)]))
-
-    def _lose_effects(self, node: Any) -> None:
-        """Mark what a gap would have changed, so that no stale value is used."""
-        line, variables = node.span.line, self.globals.variables
-        target, source = node.arguments if is_call(node, "<-") else (None, node)
-        if is_call(source, "function"):  # none of it would have run yet
-            for name in assigned(node):
-                kind = Kind("function", function=Function([], is_random=self.may_draw(source)))
-                variables[name] = Variable(kind if target == Name(name) else UNKNOWN, lost_at=line)
-            return
-        names = [*assigned(node), *assigned_outside(node)]
-        if any(name in self.own_functions for name in mentioned(node)):
-            names += self.changed_in_functions
-        if self.may_draw(node):
+    def leave(self, node: Node, reason: str) -> None:
+        """Keep a piece of R as a comment, and note the random numbers and the plot that it loses."""
+        reason, line = " ".join(reason.split("\n")[0].split()), line_of(node)
+        if lacks := lacking_in(self, node):
+            reason = lacks if reason.startswith("There is no") else f"{reason} {lacks}"
+        self.gaps.append(Unported(line, reason))
+        effects = self.effects(node)
+        if Effect.STARTS_PLOT in effects:
+            self.plot_lost_at = line
+        if Effect.DRAWS in effects:
             self.stream_lost_at = self.stream_lost_at or line
-        for name in names:
-            known = variables.get(name)
-            is_column = is_call(target, "$") and target.arguments[0] == Name(name)
-            if is_column and len(names) == 1 and known and known.kind.shape == "frame":
-                lost = (*known.kind.lost, (str(literal_name(target.arguments[1])), line))  # type: ignore[union-attr]
-                variables[name] = Variable(replace(known.kind, lost=lost))
-            else:
-                variables[name] = Variable(lost_at=line)
-        for called in (x for x in in_this_function(node) if is_call(x, *AFTER_GAP)):
-            AFTER_GAP[called.function](self, called)
+        self.emit(*py.gap_comments(reason, source_text(node)))
+
+    def effects(self, node: Node) -> Effect:
+        return effects_of(self, node)
 
     def may_draw(self, node: Node) -> bool:
-        """Whether R may take random numbers here: an unknown function could."""
-        for each in all_but_members(node):
-            name = each.function if isinstance(each, Call) else literal_name(each) or ""
-            known = self.scope.find(name)
-            if known and known.kind.function:
-                found = any(x.is_random for x in self.scope.reached(name).values())
-            elif isinstance(each, Call):
-                has_rule = name in VALUE_RULES or name in STATEMENT_RULES
-                found = is_simulated(each) or draws(name, has_rule)
-            else:  # a function may be an argument
-                found = not known and bool(known_function(name)) and draws(name, True)
-            if found:
-                return True
-        return False
+        return isinstance(node, Call) and Effect.DRAWS in self.effects(node)
 
-    def calls_random(self, node: Node) -> bool:
-        """Whether it calls a function that is known to take random numbers."""
-        names = (x.function for x in walk(node) if isinstance(x, Call))
-        return any(
-            draws(name, True) or (self.scope.find(name) or Variable()).is_random for name in names
-        )
+    @cached_property
+    def effects_of_values(self) -> Effect:
+        """Of calling a value that is not known: it may be any function that the script names."""
+        names = self.mentioned | {x.value for x in walk(self.script) if isinstance(x, String)}
+        found = Effect.NONE
+        for name in names - self._taken - self.own_functions:
+            function = self.meant(name)
+            is_unknown = name in self.called and not self.has_rule(name)
+            found |= function.effects if function else Effect.DRAWS if is_unknown else Effect.NONE
+        return found & (Effect.DRAWS | Effect.PRINTS)
 
     def use_stream(self) -> None:
         """Note that random numbers are taken here."""
-        self.scope.is_random = True
         if self.stream_lost_at and self.scope.parent is None:
             raise Gap(
                 f"Its random numbers would not be R's, since in R line {self.stream_lost_at} may "
@@ -266,10 +251,8 @@ class Translator:
         for span in self._between(start, end):
             skipped = span.source[start : span.start]
             self.emit(*[py.comment("")] * bool(_BLANK_LINE.search(skipped)))
-            is_beside = bool(
-                span.source[span.source.rfind("\n", 0, span.start) + 1 : span.start].strip()
-            )
-            self.emit(py.comment(span.source[span.start : span.end], is_beside))
+            before = span.source[span.source.rfind("\n", 0, span.start) + 1 : span.start]
+            self.emit(py.comment(span.source[span.start : span.end], bool(before.strip())))
             start = span.end
         self.emit(*[py.comment("")] * bool(source and _BLANK_LINE.search(source, start, end)))
 
@@ -279,9 +262,9 @@ class Translator:
         )
         return self._comments[first:last]
 
-    def _comments_within(self, node: Any) -> list[str]:
+    def _comments_within(self, node: Node, span: Span) -> list[str]:
         """Those in the middle of a statement, but not in one of its blocks."""
-        found = self._between(node.span.start, node.span.end)
+        found = self._between(span.start, span.end)
         blocks = [x.span for x in walk(node) if is_call(x, "{") and x.span] if found else []
         return [
             c.source[c.start : c.end]
@@ -297,57 +280,34 @@ class Translator:
             self.deliver(self.value(node), use)
 
     def deliver(self, value: Py, use: Destination) -> None:
-        has_effect = any(isinstance(x, ast.Call | ast.NamedExpr) for x in ast.walk(value.node))
         if isinstance(use, str):
             self.assign(use, value)
-        elif use is Use.RETURN:
+            return
+        if use is Use.RETURN:
             self.scope.results.append(value)
-            if value.kind.shape != "null" or value.is_visible:
-                self.emit(ast.Return(self.kept(value).node))
-            elif has_effect:
-                self.emit(ast.Expr(value.node))
+        if use is Use.RETURN and (value.is_visible or not py.is_nothing(value.node)):
+            self.emit(ast.Return(value.node))
         elif use is Use.PRINT and value.is_visible is not False:
             self.emit(ast.Expr(self.printing(value)))
-        elif has_effect:
+        elif any(isinstance(x, ast.Call | ast.NamedExpr) for x in ast.walk(value.node)):
             self.emit(ast.Expr(value.node))
 
     def printing(self, value: Py) -> ast.expr:
-        if value.kind is LAYER:
-            raise Gap("This is added to no plot. End the line before it with +.")
-        if value.kind.shape == "plot":
-            self.draws = True
-            return py.method(value.node, "show")
-        if value.kind.shape == "function":
+        if value.function:
             raise Gap("A function's source is not printed. Use help().")
-        if value.kind.shape == "paper":
-            return py.method(value.node, "show")
-        if value.is_visible is None:
-            return py.of_r("autoprint", self.exact(value).node)
-        is_report = value.kind.shape in ("fit", "summary", "report") and self.is_free("print")
-        return py.call(
-            py.name("print") if is_report else self.imported("rprint"), self.exact(value).node
-        )
+        if value.is_visible is Visible.UNKNOWN:
+            raise Gap("R prints this value on some paths only. Wrap it in print() or invisible().")
+        if value.is_visible is Visible.UNLESS_NULL:
+            return py.of_r("autoprint", value.node)
+        return py.call(self.imported("rprint"), value.node)
 
     def assign(self, variable: str, value: Py) -> None:
-        value = self.kept(value)
         self.emit(py.assignment(self.names[variable], value.node))
-        self.bind(variable, value.kind)
+        self.bind(variable, Variable(value.function))
 
-    def kept(self, value: Py) -> Py:
-        """A value that goes where it may stay. A frame that it may be is then shared."""
-        same = py.passed_through(value.node)
-        for name, known in self.scope.variables.items() if same else ():
-            if known.kind.is_unshared and self.names[name] in same:
-                self.scope.variables[name] = known.shared()
-        if self.scope.parent:
-            self.kept_by_functions |= same - {self.names[name] for name in self.scope.sets}
-        if same and value.kind.is_unshared:
-            value = value._replace(kind=replace(value.kind, is_unshared=False))
-        return self.exact(value)
-
-    def bind(self, variable: str, kind: Kind) -> None:
-        is_steady = variable not in self.changed_in_functions
-        self.scope.variables[variable] = Variable(kind if is_steady else UNKNOWN)
+    def bind(self, name: str, variable: Variable | None = None) -> None:
+        is_steady = variable and name not in self.changed_in_functions
+        self.scope.variables[name] = variable if variable and is_steady else Variable()
 
     def emit(self, *statements: ast.stmt) -> None:
         self.out.extend(statements)
@@ -365,18 +325,10 @@ class Translator:
 
     def value(self, node: Node) -> Py:
         """An expression. Any statements that it needs are written first."""
-        return _whole(node, self._value(node))
-
-    def partial_value(self, node: Node) -> Py:
-        """As `value`, but a known frame may lack columns that a gap would have set."""
-        value = self._value(node)
-        return value if value.kind.shape == "frame" else _whole(node, value)
-
-    def _value(self, node: Node) -> Py:
         if isinstance(node, Number):
-            return _number(node)
+            return Py(_number(node))
         if isinstance(node, String):
-            return Py(py.constant(node.value), scalar("text", is_complete=True, text=node.value))
+            return Py(py.constant(node.value))
         if isinstance(node, Empty):
             raise Gap("An argument is left blank.")
         if isinstance(node, Name):
@@ -387,28 +339,38 @@ class Translator:
             return self.through_statements(node)
         return VALUE_RULES[OTHER](self, node)
 
+    def plain(self, node: Node) -> ast.expr:
+        return self.value(node).node
+
+    def in_order(self, values: Iterable[Py]) -> list[Py]:
+        """Values that are translated one by one, as a generator does.
+
+        If one needs statements of its own, those before it are computed first, as in R.
+        """
+        done: list[Py] = []
+        remaining = iter(values)
+        while True:
+            with self.capturing() as needed:
+                value = next(remaining, None)
+            if value is None:
+                return done
+            acts = [x for x in needed if not (py.is_comment(x) or isinstance(x, ast.FunctionDef))]
+            changed = {name for x in acts for name in py.stored(x)}
+            for k, earlier in enumerate(done if acts else ()):
+                parts = list(ast.walk(earlier.node))
+                if any(isinstance(x, ast.Call) or getattr(x, "id", "") in changed for x in parts):
+                    done[k] = self.held(earlier, "value", anew=True)
+            self.emit(*needed)
+            done.append(value)
+
     def through_statements(self, node: Node) -> Py:
         """The value of what only statements can compute."""
         self.run(node, variable := self.temporary("value"))
         return self.value(Name(variable if self.scope.find(variable) else "NULL"))
 
-    def plain(self, node: Node) -> ast.expr:
-        """An expression whose value is just R's."""
-        return self.exact(self.value(node)).node
-
-    def exact(self, value: Py) -> Py:
-        """The value without the row labels that pandas gives a column, where R has no names."""
-        if not value.kind.is_column:
-            return value
-        return Py(
-            ast.Attribute(value.node, "values"),
-            replace(value.kind, is_column=False, is_bare=True),
-            value.is_visible,
-        )
-
-    def held(self, value: Py, wanted: str) -> Py:
+    def held(self, value: Py, wanted: str, anew: bool = False) -> Py:
         """The value in a variable, so that it can be written twice and computed once."""
-        if isinstance(value.node, ast.Name | ast.Constant):
+        if isinstance(value.node, ast.Constant) or (isinstance(value.node, ast.Name) and not anew):
             return value
         self.emit(py.assignment(variable := self.names.fresh(wanted), value.node))
         return value._replace(node=py.name(variable))
@@ -423,56 +385,54 @@ class Translator:
     def _rule(self, node: Call, rules: Mapping[str, Rule]) -> Rule | None:
         """The rule for a call, unless the script has a function of its own by that name."""
         known = None if node.package else self.scope.find(node.function)
-        return None if known and known.kind.shape == "function" else rules.get(node.function)
+        return None if known and known.function else rules.get(node.function)
 
-    # Imports
+    def has_rule(self, function: str) -> bool:
+        return function in VALUE_RULES or function in STATEMENT_RULES
 
-    def is_free(self, identifier: str) -> bool:
-        """Whether no variable of the script hides this name of Python's."""
-        return identifier not in self._taken
+    # Functions and imports
+
+    @property
+    def loaded(self) -> list[str]:
+        """The packages that the script has attached."""
+        return self.packages[1:]
+
+    def meant(self, name: str, package: str | None = None) -> RFunction | Lacking | None:
+        return meant(name, [package] if package else self.packages)
+
+    def function(self, node: Call) -> RFunction:
+        """The function of ours that R would call here."""
+        found = self.meant(node.function, node.package)
+        if isinstance(found, RFunction):
+            return found
+        whose, advice = (f"{found.package}::", found.advice) if found else ("", "")
+        raise Gap(f"There is no {whose}{node.function}() here. {advice}")
 
     def imported(self, identifier: str, module: str = "polyformula") -> ast.expr:
         """A name from a module, or from `r` or the module itself if a variable has taken it."""
         is_public = module != "polyformula" or identifier in polyformula.__all__
-        if (
-            is_public
-            and self.is_free(identifier)
-            and self.imports.setdefault(identifier, module) == module
-        ):
+        is_free = identifier not in self._taken
+        if is_public and is_free and self.imports.setdefault(identifier, module) == module:
             return py.name(identifier)
         if module != "polyformula":
             self.imports[module] = module
         return ast.Attribute(py.name("r" if module == "polyformula" else module), identifier)
 
 
-_UNUSUAL = "It is nested too deeply, or has unusual arguments."
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
-AFTER_GAP: dict[
-    str, Callable[[Translator, Call], None]
-] = {}  # for calls that change more than variables
-
-
-def _number(node: Number) -> Py:
+def _number(node: Number) -> ast.expr:
     """From 1e5 on, R prints a double and an integer differently."""
     x = node.value
     if math.isinf(x):
-        return Py(ast.Attribute(py.name("r"), "Inf"), scalar("double"))
+        return ast.Attribute(py.name("r"), "Inf")
     if node.integer and x.is_integer():
-        whole = py.of_r("as_integer", py.constant(int(x)))
-        return Py(whole, scalar("integer", is_complete=True, is_positive=x >= 1))
-    as_int = x.is_integer() and x < 1e5
-    return Py(
-        py.constant(int(x) if as_int else x),
-        scalar(
-            "number" if as_int else "double",
-            is_complete=True,
-            is_positive=x >= 1,
-            may_be_zero=x == 0,
-        ),
-    )
+        return py.of_r("as_integer", py.constant(int(x)))
+    return py.constant(int(x) if x.is_integer() and x < 1e5 else x)
 
 
-def _whole(node: Node, value: Py) -> Py:
-    for column, line in value.kind.lost:
-        raise needs(f"{node.name}${column}" if isinstance(node, Name) else column, line)
-    return value
+def _check_nesting(statements: Sequence[ast.stmt]) -> None:
+    """Python's compiler has limits of its own, on loops within loops and on brackets."""
+    if sum(1 for x in statements for _ in ast.walk(x)) > 60:
+        try:
+            compile(py.source_of(statements), "port", "exec")
+        except (SyntaxError, MemoryError) as error:
+            raise Gap(f"Python cannot compile it: {getattr(error, 'msg', 'too deep')}.") from None

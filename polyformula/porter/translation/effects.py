@@ -1,0 +1,140 @@
+"""What running a piece of R may do, from what its functions declare. The unknown may do anything."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from inspect import Parameter
+from operator import or_
+from typing import TYPE_CHECKING
+
+from polyformula.calls.arguments import converter_for
+from polyformula.calls.effects import Effect
+from polyformula.calls.function import RFunction
+from polyformula.calls.lacking import ANYTHING
+from polyformula.calls.matching import match_arguments
+from polyformula.calls.registry import FunctionLike, python_name
+from polyformula.errors import PolyformulaError
+from polyformula.porter.translation.names import all_but_members, function_name, is_call, keyed
+from polyformula.porter.translation.python import Visible
+from polyformula.syntax.tree import Call, Name, Node, Number, String
+
+if TYPE_CHECKING:
+    from polyformula.porter.translation.translator import Translator
+
+_TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NULL": None}
+
+
+def effects_of(t: "Translator", node: Node) -> Effect:
+    """Of computing it. Defining a function does nothing, but one that is passed on may be run."""
+    if is_call(node, "function") or is_call(node, "<-") and is_call(node.arguments[1], "function"):
+        return Effect.NONE
+    nodes = list(all_but_members(node))
+    functions = [x for x in nodes if is_call(x, "<-") and is_call(x.arguments[1], "function")]
+    local = {function_name(x.arguments[0]) for x in functions}  # their bodies are among the nodes
+    found = Effect.NONE
+    for each in nodes:
+        if isinstance(each, Name) and t.scope.find(each.name):
+            found |= _of_variable(t, each.name) or Effect.NONE
+        elif isinstance(each, Call) and each.function not in local:
+            found |= _of_call(t, each)
+    return found & ~Effect.INVISIBLE
+
+
+def _of_variable(t: "Translator", name: str) -> Effect | None:
+    functions = [x.function for x in t.scope.reached(name).values() if x.function]
+    return reduce(or_, (x.effects for x in functions)) if functions else None
+
+
+def _of_call(t: "Translator", call: Call) -> Effect:
+    known = None if call.package else t.scope.find(call.function)
+    if known and (own := _of_variable(t, call.function)) is not None:
+        return own
+    function = t.meant(call.function, call.package)
+    passed = (_of_passed(t, x) for x in _passed_functions(function, call))
+    if isinstance(function, RFunction):
+        return reduce(or_, passed, declared(function, call))
+    if call.function == "()" or (known and not function):
+        return t.effects_of_values
+    if function or t.has_rule(call.function):
+        return reduce(or_, passed, function.effects if function else Effect.NONE)
+    return ANYTHING
+
+
+def _passed_functions(function: object, call: Call) -> Iterator[tuple[Node, bool]]:
+    """The arguments that may name a function, each with whether it must."""
+    owners: list[Parameter | None] = [None] * len(call.arguments)
+    with suppress(PolyformulaError):
+        if isinstance(function, RFunction):
+            owners = list(_owners(function, call))
+    for argument, owner in zip(call.arguments, owners):
+        must = owner is not None and takes_function(owner)
+        if must or isinstance(argument, Name) or is_call(argument, "::"):
+            yield argument, must
+
+
+def _of_passed(t: "Translator", passed: tuple[Node, bool]) -> Effect:
+    node, must = passed
+    name = function_name(node)
+    if name is None:  # a function that is written in place has been looked through
+        return Effect.NONE if is_call(node, "function", "~", "list") else t.effects_of_values
+    if t.scope.find(name):
+        own = _of_variable(t, name)
+        return own if own is not None else t.effects_of_values if must else Effect.NONE
+    function = t.meant(name)
+    if function is None:
+        return ANYTHING if must and name not in _TRUTHS else Effect.NONE
+    # A column may be called `text` or `sample`, and would be passed in the same way.
+    return function.effects if must or not t.scope.masks else Effect.NONE
+
+
+def takes_function(owner: Parameter) -> bool:
+    wanted = converter_for(FunctionLike)
+    return converter_for(owner.annotation) is wanted or "Callable" in str(owner.annotation)
+
+
+def _owners(function: RFunction, call: Call) -> list[Parameter]:
+    parameters = list(function.signature.parameters.values())
+    keys = [key for key, _ in keyed(call)]
+    return match_arguments(parameters, call.function, keys, function.labelled)
+
+
+def possible(function: RFunction, call: Call) -> list[Effect]:
+    """The effects of one call: several, if they turn on an argument whose value is not written."""
+    silent = Effect.INVISIBLE if function.signature.return_annotation is None else Effect.NONE
+    found = [function.effects | silent]
+    if not function.effects_with:
+        return found
+    try:
+        owners = _owners(function, call)
+    except PolyformulaError:
+        return [*found, *function.effects_with.values()]
+    given = {
+        python_name(key) if key and owner.kind == owner.VAR_KEYWORD else owner.name: x
+        for (key, x), owner in zip(keyed(call), owners)
+    }
+    for (name, value), effects in function.effects_with.items():
+        match given.get(name):
+            case None:
+                continue
+            case String(text):
+                is_so = isinstance(value, str) and value.startswith(text)
+            case Number(number):
+                is_so = number == value
+            case Name(word) if word in _TRUTHS:
+                is_so = _TRUTHS[word] == value
+            case _:
+                found.append(effects)
+                continue
+        if is_so:
+            return [effects]
+    return found
+
+
+def declared(function: RFunction, call: Call) -> Effect:
+    return reduce(or_, possible(function, call))
+
+
+def visibility(function: RFunction, call: Call) -> bool | Visible:
+    """Whether R prints the result at the prompt."""
+    shown = {Effect.INVISIBLE not in effects for effects in possible(function, call)}
+    return shown.pop() if len(shown) == 1 else Visible.UNKNOWN
