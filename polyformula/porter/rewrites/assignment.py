@@ -1,0 +1,115 @@
+"""`x = r.put(x, i, value=v)` as `x[i - 1] = v`, where nothing else holds `x`. The trial sees to that."""
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyformula.functions.vectors.access import is_put_in_place
+from polyformula.porter.rewrites.indexing import (
+    ALL,
+    FRACTION,
+    LABEL,
+    MASK,
+    POSITION,
+    Axis,
+    is_matrix,
+    ways,
+)
+from polyformula.porter.rewrites.kinds import is_array, is_count, is_frame, is_series, is_table
+from polyformula.porter.rewrites.patterns import Proposal, Terms, always, proposing, rewrite
+from polyformula.porter.translation import python as py
+from polyformula.values.to_python import SHARES_SAFELY
+
+BLANK = ALL._replace(careful="...")
+_BY_PLACE = (POSITION, MASK, FRACTION)
+
+
+def _fits_column(d: Any, name: Any, value: Any) -> bool:
+    """pandas pairs a Series with the rows by label."""
+    return not is_series(value) or value.index.is_(d.index)
+
+
+def _is_whole(d: Any, name: Any, value: Any) -> bool:
+    return is_frame(d) and type(value) is int
+
+
+def _is_named(x: Any, name: Any, value: Any) -> bool:
+    return isinstance(name, str) and (is_frame(x) or type(x) is dict)
+
+
+_SET = "D = r.put_element(D, NAME, value=V)"
+rewrite(_SET, "D[NAME] = V", when=_is_named, sturdy=lambda d, *x: not is_frame(d) or _fits_column(d, *x))
+rewrite(_SET, "D[NAME] = float(V)", when=_is_whole, sturdy=always)
+rewrite(
+    "r.put_element(D, NAME, value=None)",
+    "D.drop(columns=NAME)",
+    when=lambda d, _: is_frame(d),
+    sturdy=always,
+)
+# For a frame that something else holds, as the caller of a function does.
+rewrite(
+    "r.put_element(D, NAME, value=V)",
+    "D.assign(NAME=V)",
+    when=lambda d, name, value: is_frame(d) and not callable(value),
+    sturdy=_fits_column,
+)
+rewrite(
+    "X = r.put_element(X, I, value=V)",
+    "X[I - 1] = V",
+    when=lambda x, i, _: isinstance(x, list) and is_count(i) and i >= 1,
+    sturdy=always,
+    steady="I",
+)
+
+
+def _declare(careful: str, plain: str, suits: Callable[[Any], bool], *axes: tuple[Axis, ...]) -> None:
+    for pattern, spelling, terms in ways(careful, plain, suits, *axes):
+        # Integers would cut a fraction off, and pandas would pair a Series by label.
+        def sturdy(*values: Any, own: Callable[..., Any] = terms.pop("sturdy")) -> bool:
+            is_float = is_array(values[0], np.ndim(values[0])) and values[0].dtype == float
+            return is_float and own(*values) and not np.ndim(values[-1])
+
+        rewrite(pattern, spelling, sturdy=sturdy, **terms)
+
+
+def _has_own_cells(x: Any) -> bool:
+    return SHARES_SAFELY and is_table(x)
+
+
+_ONE, _TWO = "X = r.put(X, {0}, value=V)", "X = r.put(X, {0}, {1}, value=V)"
+_declare(_ONE, "X[{0}] = V", lambda x: type(x) is np.ndarray, _BY_PLACE)
+_declare(_ONE, "X[{0}] = V", lambda x: SHARES_SAFELY and is_series(x), (MASK, LABEL))
+_declare(_ONE, "X.iloc[{0}] = V", lambda x: SHARES_SAFELY and is_series(x), (POSITION,))
+_declare(_TWO, "X[{0}, {1}] = V", is_matrix, (BLANK, *_BY_PLACE), (BLANK, *_BY_PLACE))
+_declare(_TWO, "X.iloc[{0}, {1}] = V", _has_own_cells, (BLANK, *_BY_PLACE), (BLANK, POSITION))
+_declare(_TWO, "X.loc[{0}, {1}] = V", _has_own_cells, (BLANK, MASK, LABEL), (BLANK, LABEL))
+_declare(_TWO, "X.loc[I, {1}] = V", _has_own_cells, (POSITION,), (LABEL,))  # if the labels count
+rewrite(
+    "D = r.put_element(D, NAME, value=r.put(r.member(D, NAME), I, value=V))",
+    "D.loc[I, NAME] = V",
+    when=lambda d, *_: is_frame(d) and _has_own_cells(d),
+)
+
+# Here the careful form has changed a long array itself, in just this way.
+for careful, plain in (("I", "I - 1"), ("I, J", "I - 1, J - 1"), ("I, ...", "I - 1, :"), ("..., J", ":, J - 1")):
+    rewrite(
+        f"X = r.put(X, {careful}, value=V, copy=False)",
+        f"X[{plain}] = V",
+        when=lambda x, *rest, blank=careful.find("..."): is_put_in_place(
+            x, (...,) * (blank == 0) + rest[:-1] + (...,) * (blank > 0), rest[-1]
+        ),
+        sturdy=always,
+        steady="I J",
+        is_proved=True,
+    )
+
+
+@proposing(ast.Name)
+def copied(node: ast.Name) -> Proposal | None:
+    """`b <- a`, where one of the two is changed later, which may then be done in place."""
+    terms = Terms(when=lambda x: is_frame(x) or type(x) is np.ndarray or is_series(x), sturdy=always)
+    if not hasattr(node, "is_changed_later"):
+        return None
+    return Proposal([node], lambda parts: py.method(parts[0], "copy"), terms)

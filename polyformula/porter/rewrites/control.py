@@ -1,0 +1,20 @@
+"""The heads of loops and branches."""
+
+from polyformula.porter.rewrites.kinds import is_array, is_count, is_truth
+from polyformula.porter.rewrites.patterns import always, rewrite
+
+# R counts down from 1 to 0, where a range is empty.
+for careful in ("r.items(seq(A, B))", "r.items(r.seq(A, B))", "r.items(r.colon(A, B))"):
+    rewrite(careful, "range(A, B + 1)", when=lambda *x: all(map(is_count, x)), compared=list)
+    rewrite(careful, "range(A, int(B) + 1)", when=lambda a, _: is_count(a), compared=list)
+rewrite("r.items(r.seq_len(N))", "range(1, N + 1)", sturdy=always, compared=list)
+rewrite("r.items(r.seq_along(X))", "range(1, len(X) + 1)", when=is_array, sturdy=always, compared=list)
+rewrite("r.items(r.seq_along(X))", "range(1, r.length(X) + 1)", sturdy=always, compared=list)
+rewrite("r.items(X)", "X", when=lambda x: isinstance(x, list) or is_array(x), sturdy=always, compared=list)
+rewrite("r.items(X)", "X.tolist()", when=is_array, sturdy=always, compared=list)
+
+# A missing truth value is pandas' NA, on which `if` raises.
+rewrite("r.item(X)", "X", when=is_truth, sturdy=always)
+rewrite("r.item(X, na=False)", "X", when=is_truth, sturdy=always)
+rewrite("r.case_of(X, NAMES)", "X", when=lambda x, _: isinstance(x, str), sturdy=always)
+rewrite("r.case_of(X)", "X", when=is_count, sturdy=always)

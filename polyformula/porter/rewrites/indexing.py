@@ -1,0 +1,117 @@
+"""`r.at(x)[i]` as `x[i - 1]`, a mask, `.iloc` or `.loc`."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyformula.porter.rewrites.kinds import (
+    is_array,
+    is_count,
+    is_frame,
+    is_label,
+    is_mask,
+    is_position,
+    is_series,
+    is_table,
+)
+from polyformula.porter.rewrites.patterns import Test, always, never, rewrite
+
+
+class Axis(NamedTuple):
+    """One way to write an index, with I and K for its holes."""
+
+    careful: str
+    plain: str
+    suits: Test
+    sturdy: Test  # a position must also be steady, since Python counts 0 and -1 from the end
+
+    @property
+    def holes(self) -> int:
+        return sum(map(str.isupper, self.careful))
+
+
+ALL = Axis(":", ":", always, always)
+RANGE = Axis("I:K", "I - 1:K", lambda i, k: is_count(k) and is_count(i) and 1 <= i <= k, never)
+POSITION = Axis("I", "I - 1", is_position, always)
+FRACTION = Axis("I", "int(I) - 1", lambda i: isinstance(i, float) and i >= 1, always)
+MASK = Axis("I", "I", is_mask, never)  # R gives a missing row for NA
+LABEL = Axis("I", "I", is_label, always)
+BUT_FIRST = Axis("-1", "1:", always, always)
+BY_PLACE = (ALL, RANGE, POSITION, MASK, BUT_FIRST, FRACTION)
+
+
+def ways(
+    careful: str, plain: str, suits: Callable[[Any], bool], *choices: tuple[Axis, ...]
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """A rewrite's patterns and terms, for each way to write the indexes `{0}` and `{1}` of X."""
+    for axes in itertools.product(*choices):
+        letters = [str.maketrans("IK", pair) for pair in ("IK", "JL")]
+        ends = list(itertools.accumulate((x.holes for x in axes), initial=1))
+
+        def each(tests: list[Test], first: Test, ends: list[int] = ends) -> Test:
+            return lambda *values: (
+                first(values[0]) and all(f(*values[a:b]) for f, a, b in zip(tests, ends, ends[1:]))
+            )
+
+        terms = {
+            "when": each([x.suits for x in axes], suits),
+            "sturdy": each([x.sturdy for x in axes], always),
+            "steady": " ".join(name for x, name in zip(axes, "IJ") if x in (POSITION, FRACTION)),
+        }
+        yield (
+            careful.format(*(x.careful.translate(own) for x, own in zip(axes, letters))),
+            plain.format(*(x.plain.translate(own) for x, own in zip(axes, letters))),
+            terms,
+        )
+
+
+def _declare(plain: str, suits: Callable[[Any], bool], *choices: tuple[Axis, ...]) -> None:
+    careful = "r.at(X)[{0}]" if len(choices) == 1 else "r.at(X)[{0}, {1}]"
+    for pattern, spelling, terms in ways(careful, plain, suits, *choices):
+        is_view = plain.startswith("X[{0}") and suits is not is_frame and ":" in spelling
+        rewrite(pattern, spelling, is_view=is_view, **terms)
+        if is_view:
+            rewrite(pattern, f"{spelling}.copy()", **terms)
+
+
+def is_matrix(x: Any) -> bool:
+    return is_array(x, 2)
+
+
+def _is_sequence(x: Any) -> bool:
+    return is_array(x) or hasattr(x, "codes")
+
+
+_declare("X[{0}]", _is_sequence, BY_PLACE[1:])
+_declare("X[{0}]", is_series, (MASK, LABEL))
+_declare("X.iloc[{0}]", is_series, BY_PLACE[1:])
+_declare("X[{0}]", is_frame, (LABEL,))
+_declare("X[[{0}]]", is_frame, (LABEL,))
+_declare("X.iloc[:, {0}]", is_frame, BY_PLACE[1:])
+_declare("X[{0}, {1}]", is_matrix, BY_PLACE, BY_PLACE)
+_declare("X[{0}]", is_frame, (MASK,), (ALL,))
+_declare("X[{1}]", is_table, (ALL,), (LABEL,))
+_declare("X[{1}].values", is_frame, (ALL,), (LABEL,))
+_declare("X.iloc[{0}]", is_table, BY_PLACE[1:], (ALL,))
+_declare("X.iloc[[{0}]]", is_frame, (POSITION,), (ALL,))
+_declare("X.loc[{0}]", is_table, (LABEL,), (ALL,))
+_declare("X.iloc[{0}, {1}]", is_table, BY_PLACE, BY_PLACE[1:])
+_declare("X.iloc[{0}, {1}].values", is_frame, BY_PLACE, (POSITION,))
+_declare("X.loc[{0}, {1}]", is_table, (MASK, LABEL), (LABEL,))
+_declare("X[{1}].iloc[{0}]", is_table, (RANGE, POSITION), (LABEL,))
+_declare("X.loc[{0}].iloc[{1}]", is_table, (LABEL,), (RANGE, POSITION))
+
+for careful, plain, suits in (
+    ("r.at(X)[-r.each(I)]", "np.delete(X, I - 1)", is_array),
+    ("r.at(X)[-r.each(I)]", "X.drop(X.index[I - 1])", is_series),
+    ("r.at(X)[-r.each(I), :]", "np.delete(X, I - 1, axis=0)", is_matrix),
+    ("r.at(X)[-r.each(I), :]", "X.drop(X.index[I - 1])", is_table),
+    ("r.at(X)[:, -r.each(I)]", "X.drop(columns=X.columns[I - 1])", is_table),
+):
+
+    def when(x: Any, i: Any, suits: Test = suits) -> bool:
+        return suits(x) and is_position(i) and np.size(i) > 0
+
+    rewrite(careful, plain, when=when)

@@ -1,0 +1,36 @@
+"""`$` and `[[` as a key or an attribute."""
+
+from typing import Any
+
+from polyformula.porter.rewrites.kinds import is_array, is_count, is_frame, is_position, is_series
+from polyformula.porter.rewrites.patterns import always, rewrite
+from polyformula.reports.report import Report
+from polyformula.values.kinds import List
+
+
+def _has_keys(x: Any, name: Any) -> bool:
+    return isinstance(name, str) and (type(x) is dict or is_frame(x) or is_series(x))
+
+
+def _has_column(x: Any, name: Any) -> bool:
+    return isinstance(name, str) and (is_frame(x) or hasattr(x, "as_value"))
+
+
+for careful in ("r.member(X, NAME)", "r.element(X, NAME)"):
+    rewrite(careful, "X[NAME]", when=_has_keys, sturdy=always)
+    rewrite(careful, "X.NAME", when=lambda x, _: isinstance(x, Report), sturdy=always)
+    rewrite(careful, "X[NAME]", when=lambda x, _: isinstance(x, Report), sturdy=always)
+    rewrite(careful, "X[NAME].values", when=_has_column, sturdy=always)
+
+for plain, suits in (
+    ("X[I - 1]", lambda x: isinstance(x, List) or is_array(x)),
+    ("X.iloc[I - 1]", is_series),
+    ("X.iloc[:, I - 1]", is_frame),
+):
+    rewrite(
+        "r.element(X, I)",
+        plain,
+        when=lambda x, i, suits=suits: suits(x) and is_count(i) and is_position(i),
+        sturdy=always,
+        steady="I",
+    )

@@ -1,0 +1,94 @@
+"""`r.each(a) + b` as `a + b`."""
+
+from typing import Any
+
+import numpy as np
+
+from polyformula.porter.rewrites.kinds import (
+    element,
+    is_count,
+    is_mask,
+    is_number,
+    is_truth,
+    pair_alike,
+)
+from polyformula.porter.rewrites.patterns import always, rewrite
+
+
+def _compute(a: Any, b: Any) -> bool:
+    """NumPy's TRUE + TRUE is TRUE, so one of the two is a number."""
+    kinds = element(a) + element(b)
+    return kinds != "bb" and set(kinds) <= set("fib") and not (is_truth(a) or is_truth(b))
+
+
+def _are_numbers(a: Any, b: Any) -> bool:
+    return is_number(a) and is_number(b) and pair_alike(a, b)
+
+
+def _are_floats(a: Any, b: Any) -> bool:
+    """Integers wrap round, and NumPy divides one by 0 to give 0."""
+    return _are_numbers(a, b) and "f" in element(a) + element(b)
+
+
+def _is_real_power(a: Any, b: Any) -> bool:
+    """Python's own root of a negative number is complex."""
+    is_small = is_count(b) and b == 2 and is_number(a)
+    return is_small or _are_floats(a, b) and (is_count(b) or type(a) not in (int, float))
+
+
+def _is_quick_power(a: Any, b: Any) -> bool:
+    return _compute(a, b) and not (type(a) is type(b) is int and b > 64)
+
+
+for sign in ("+", "-", "*", "/", "**", "%", "//"):
+    when = _is_quick_power if sign == "**" else _compute
+    sturdy = {"**": _is_real_power, "%": _are_floats, "//": _are_floats}.get(sign, _are_numbers)
+    careful = f"r.each(A) {sign} B"
+    rewrite(careful, f"A {sign} B", when=when, sturdy=sturdy)
+    # R's literals are doubles.
+    rewrite(
+        careful,
+        f"A {sign} float(B)",
+        when=lambda a, b: is_count(b) and _compute(a, b),
+        sturdy=lambda a, b: is_number(a) and not is_count(a),
+    )
+    rewrite(
+        careful,
+        f"float(A) {sign} B",
+        when=lambda a, b: is_count(a) and _compute(a, b),
+        sturdy=lambda a, b: is_number(b) and not is_count(b),
+    )
+rewrite("-r.each(A)", "-A", when=is_number, sturdy=always)
+
+
+def _cannot_be_missing(a: Any, b: Any) -> bool:
+    """A comparison with NA is NA in R, and False in NumPy."""
+    return is_count(a) and is_count(b)
+
+
+for sign in ("<", "<=", ">", ">="):
+    rewrite(f"r.each(A) {sign} B", f"A {sign} B", when=_compute, sturdy=_cannot_be_missing)
+for sign in ("==", "!="):
+    rewrite(f"r.each(A) {sign} B", f"A {sign} B", sturdy=_cannot_be_missing)
+
+for sign, word in (("&", "and"), ("|", "or")):
+    careful = f"r.each(A) {sign} B"
+    rewrite(careful, f"A {sign} B", when=lambda *x: all(map(is_mask, x)), sturdy=pair_alike)
+    rewrite(careful, f"A {sign} B", when=lambda *x: all(map(is_truth, x)), sturdy=always)
+    rewrite(
+        f"r.{word}_{'then' if word == 'and' else 'else'}(A, lambda: B)",
+        f"A {word} B",
+        when=lambda a, b: is_truth(a) and (b is None or is_truth(b)),
+    )
+rewrite("~r.each(A)", "~A", when=is_mask, sturdy=always)
+rewrite("~r.each(A)", "not A", when=is_truth, sturdy=always)
+
+rewrite("r.t(X)", "X.T", when=lambda x: type(x) is np.ndarray, sturdy=always, is_view=True)
+rewrite("r.each(A) @ B", "A @ B", when=_compute, sturdy=always, rounds=True)
+rewrite(
+    "r.each(A) @ B",
+    "A @ r.as_matrix(B)",  # R's product is a matrix
+    when=lambda a, b: _compute(a, b) and np.ndim(b) == 1,
+    sturdy=always,
+    rounds=True,
+)

@@ -1,0 +1,243 @@
+"""At each visit to a place, its other spellings are computed too, and those that differ are dropped."""
+
+import ast
+import copy
+import sys
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula import r
+from polyformula.calls.arguments import converter_for
+from polyformula.calls.caller import SHOWN
+from polyformula.calls.effects import Effect
+from polyformula.errors import PolyformulaError
+from polyformula.porter.translation import python as py
+from polyformula.porter.trial.places import Option, Place
+from polyformula.porter.trial.sameness import akin, as_in_r, elements, same, same_in_r
+from polyformula.values.to_python import to_python
+
+_FAILED = object()
+_ABSENT = None, None  # of a hole that was not reached, as on the right of &&
+_KEPT = 2  # spellings for a place, after its first visit
+_PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
+
+
+class Witness:
+    """The port that is tried calls this with the value of each place."""
+
+    def __init__(self) -> None:
+        self.places: list[Place] = []
+        self.varies = False  # whether values could be others in another run
+        self.needs_positions = False  # whether row labels have disagreed
+        self.spared: dict[int, BaseException] = {}  # why a plot within a block failed
+        self._held: dict[Place, tuple[Any, Any]] = {}  # each hole's exact value and loose one
+        self._replaced: list[Any] = []
+        self._columns: list[weakref.ref[Any]] = []  # arrays that lie within frames
+        self._is_computing = False
+
+    def __bool__(self) -> bool:
+        """It stands for PAIR_BY_POSITION, which is read only when labels disagree."""
+        self.needs_positions |= not self._is_computing
+        return self.needs_positions
+
+    @contextmanager
+    def call(self) -> Iterator[None]:
+        """A function may call itself between two operands of one place."""
+        outer, self._held = self._held, {}
+        try:
+            yield
+        finally:
+            self._held = outer
+
+    @contextmanager
+    def sparing(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.spared.setdefault(number, error.with_traceback(None))
+
+    def hiding(self, name: str, variable: Callable[[], Any]) -> None:
+        try:
+            is_function = callable(variable())
+        except NameError:
+            return
+        if is_function:
+            raise PolyformulaError(f"`{name}` holds a function that hides R's own. Rename it.")
+
+    def see(self, number: int, value: Any, call: Any = None, below: Sequence[int] = ()) -> Any:
+        """Give the value back. `call` calls the place's function as if from there."""
+        place, loose = self.places[number], value
+        if place.options:
+            if place.node in (x.node for x in place.options[0].holes):
+                self._held[place] = value, value
+            value, loose = self._weigh(place, value, call)
+        place.visits += 1
+        if place.is_hole:
+            self._held[place] = value, loose
+        for done in below:
+            self._held.pop(self.places[done], None)
+        return value
+
+    def replaced(self, number: int) -> None:
+        """After an assignment: the old value may be changed in place only if it is now garbage."""
+        if self._replaced and not self._is_garbage():
+            self.places[number].options = []
+
+    def _is_garbage(self) -> bool:
+        old, unheld = self._replaced.pop(), object()
+        if sys.getrefcount(old) > sys.getrefcount(unheld):
+            return False
+        if isinstance(old, np.ndarray):  # it may lie within another
+            is_writeable, old = old.flags.writeable, old.base
+            return is_writeable and (old is None or sys.getrefcount(old) == sys.getrefcount(unheld))
+        return True
+
+    def _weigh(self, place: Place, value: Any, call: Any) -> tuple[Any, Any]:
+        """The value to go on with, which is that of the plainest exact spelling, and the loose one."""
+        kept: list[Option] = []
+        adopted = loose = _FAILED
+        for option in place.options:
+            pairs = [x.constant or self._held.get(x, _ABSENT) for x in option.holes]
+            exact, others = [x for x, _ in pairs], [x for _, x in pairs]
+            is_one = all(x is y for x, y in pairs)
+            seeks_loose = place.loose is (option if place.visits else None)
+            result = _FAILED
+            if option.holds_loosely or seeks_loose or (is_one and option.holds_exactly):
+                is_known = option.is_careful and is_one
+                result = value if is_known else self._computed(place, option, others, call, value, exact)
+                holds = is_known or self._agrees(place, option, result, value)
+                option.holds_loosely &= holds
+                option.holds_exactly &= holds or not is_one
+                if seeks_loose and result is not _FAILED:
+                    terms = option.proposal.terms
+                    if holds or not terms.compared and _safely(akin, result, value, terms.rounds):
+                        place.loose, loose = option, value if holds else result
+            if option.holds_exactly and not (is_one or option.is_careful):
+                own = self._computed(place, option, exact, call, value, exact)
+                option.holds_exactly = self._agrees(place, option, own, value)
+                result = result if option.holds_loosely else own
+            holds = option.holds_loosely or (option.holds_exactly and not option.is_careful)
+            adopted = result if holds and adopted is _FAILED else adopted
+            if holds or option is place.loose:
+                kept.append(option)
+                if not place.visits and sum(x.holds_exactly for x in kept) >= _KEPT:
+                    break
+        place.options = kept
+        if loose is _FAILED:
+            place.is_broken |= place.has_differed
+            place.loose = None
+        place.has_differed |= not (loose is _FAILED or loose is value)
+        if isinstance(place.node, ast.Assign):
+            return self._assigned(place, value), value
+        kept_value = value if adopted is _FAILED else adopted
+        if kept_value is not value and isinstance(kept_value, np.ndarray | pd.Categorical):
+            is_own = isinstance(kept_value, np.ndarray) and kept_value.flags.writeable
+            self._columns += [weakref.ref(kept_value)] * (not is_own)
+        return kept_value, kept_value if loose is _FAILED or loose is value else loose
+
+    def _assigned(self, place: Place, value: Any) -> Any:
+        if place.options and not place.options[0].proposal.terms.is_proved:
+            old = self._held[place.options[0].holes[0]][0]
+            self._columns = [x for x in self._columns if x() is not None]
+            # pandas does not know of an array that was taken from a frame, and would change it too.
+            sets_cells = "loc[" in ast.unparse(place.options[0].proposal.build(place.options[0].proposal.holes))
+            if sets_cells and self._columns and isinstance(old, pd.DataFrame):
+                place.options = []
+            self._replaced = [old]
+        return value
+
+    def _computed(
+        self, place: Place, option: Option, given: list[Any], call: Any, value: Any, exact: list[Any]
+    ) -> Any:
+        terms, was_computing, shown = option.proposal.terms, self._is_computing, SHOWN.set(None)
+        self._is_computing = True
+        try:
+            if not terms.when(*given):
+                return _FAILED
+            if self.varies and not place.is_steady:
+                if not (terms.sturdy(*given) and all(option.holes[k].is_steady for k in terms.steady)):
+                    return _FAILED
+            if terms.is_proved:
+                return value
+            if option.is_careful and place.function and has_effects(place.function):
+                return value if _arrive_alike(place, given, exact) else _FAILED
+            if call and any(map(_holds_function, given)):  # it may draw or print
+                return _FAILED
+            option.compute = option.compute or _compiled(place, option)
+            with np.errstate(all="raise", under="ignore"):
+                return option.compute(call, *given)
+        except Exception:
+            return _FAILED
+        finally:
+            self._is_computing = was_computing
+            SHOWN.reset(shown)
+
+    def _agrees(self, place: Place, option: Option, result: Any, value: Any) -> bool:
+        terms = option.proposal.terms
+        if result is _FAILED or terms.is_view:
+            return False
+        # Later lines are tried on the value that is adopted. That must not change after they were.
+        compare = same_in_r if place.is_once or not option.holes else same
+        if terms.compared:
+            is_literal = all(x.is_steady and not isinstance(x.node, ast.Name) for x in option.holes)
+            compare = same_in_r if is_literal else compare
+            return _safely(lambda: compare(terms.compared(result), terms.compared(value)))
+        return _safely(compare, result, value, terms.rounds)
+
+
+def _safely(compare: Callable[..., Any], *values: Any) -> bool:
+    try:
+        return bool(compare(*values))
+    except Exception:
+        return False
+
+
+def has_effects(function: Any) -> bool:
+    return any(x & ~Effect.INVISIBLE for x in (function.effects, *function.effects_with.values()))
+
+
+def _holds_function(value: Any) -> bool:
+    return any(map(callable, value.values() if type(value) is dict else [value]))
+
+
+def _arrive_alike(place: Place, given: Sequence[Any], exact: Sequence[Any]) -> bool:
+    """A call that plots, prints or draws cannot be made twice, so what it is given must agree."""
+    function, node = place.function, place.node
+    if not (function and (place.is_alone or Effect.PRINTS not in function.effects)):
+        return False
+    owners = function.bind((*[None] * len(node.args), *(x.arg for x in node.keywords))).parameters
+    is_plot = place.is_alone and function.effects & _PLOTS and not function.shows_names
+
+    def arrived(value: Any, owner: Any) -> Any:
+        if is_plot:
+            return elements(value, keeps_shape=True)
+        convert = converter_for(owner.annotation)
+        return to_python(convert(value, owner.name)) if convert else as_in_r(value)
+
+    return all(a is b or same(arrived(a, p), arrived(b, p)) for a, b, p in zip(given, exact, owners))
+
+
+def _compiled(place: Place, option: Option) -> Callable[..., Any]:
+    names = [f"hole{k}" for k in range(len(option.holes))]
+    parts = [x.node if x.constant else py.name(name) for x, name in zip(option.holes, names)]
+    made = option.proposal.build(parts)
+    if isinstance(made, ast.Call) and place.function and made.func is place.node.func:
+        made.func = py.name("call")
+    if isinstance(made, ast.Assign):  # on a copy
+        body = f"hole0 = copy(hole0); {ast.unparse(ast.fix_missing_locations(made))}; return hole0"
+    else:
+        body = f"return {ast.unparse(made)}"
+    return _function(f"def spelling({', '.join(['call', *names])}): {body}")
+
+
+@cache
+def _function(source: str) -> Callable[..., Any]:
+    scope = {"r": r, "np": np, "copy": copy.copy}
+    exec(source, scope)
+    return scope["spelling"]  # type: ignore[return-value]

@@ -1,0 +1,106 @@
+"""Whether two spellings gave the same value: its type, labels and all."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyformula.calls.arguments import Labelled, as_object
+from polyformula.reports.report import Report
+from polyformula.values.coercion import as_vector
+from polyformula.values.kinds import VALUE_TYPES, without_names
+from polyformula.values.labels import column_array, has_automatic_rows, is_marked_matrix, labels_of
+from polyformula.values.to_python import to_python
+
+_ROUNDING = 1e-14  # of the largest element
+_TRUTHS = (bool, np.bool_)
+_PLAIN = frozenset([int, float, str, np.float64, np.int64, type(None)])
+
+
+def same(a: Any, b: Any, rounds: bool = False) -> bool:
+    """Whether no later line could tell them apart."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return isinstance(a, _TRUTHS) and isinstance(b, _TRUTHS) and bool(a == b)
+    if type(a) in _PLAIN and a == b:
+        return True
+    if isinstance(a, np.ndarray | np.generic | float):
+        return _same_cells(np.asarray(a), np.asarray(b), rounds) and same(_extras(a), _extras(b))
+    if isinstance(a, pd.Series | pd.DataFrame):
+        return _same_labelled(a, b, rounds)
+    if isinstance(a, pd.api.extensions.ExtensionArray):
+        coded = [(x.categories.tolist(), x.ordered) for x in (a, b) if hasattr(x, "categories")]
+        contrasts = [getattr(x.dtype, "contrasts", None) for x in (a, b)]
+        return a.dtype == b.dtype and coded[:1] == coded[1:] and a.equals(b) and same(*contrasts)
+    if isinstance(a, dict):
+        return list(a) == list(b) and all(same(x, b[key]) for key, x in a.items())
+    if isinstance(a, list | tuple):
+        return len(a) == len(b) and all(map(same, a, b)) and same(_extras(a), _extras(b))
+    if isinstance(a, pd.Index):
+        return a.names == b.names and labels_of(a) == labels_of(b)
+    if isinstance(a, Report):  # a fit holds more than it shows, so no two are taken for the same
+        parts = ([x.render(), *map(x.component, x.components())] for x in (a, b))
+        return not hasattr(a, "specification") and same(*parts)
+    if dataclasses.is_dataclass(a):
+        return all(same(getattr(a, x.name), getattr(b, x.name)) for x in dataclasses.fields(a))
+    return isinstance(a, str) and a == b
+
+
+def _extras(x: Any) -> Any:
+    return getattr(x, "__dict__", None)
+
+
+def _same_cells(a: Any, b: Any, rounds: bool) -> bool:
+    if (a.shape, a.dtype) != (b.shape, b.dtype):
+        return False
+    if a.dtype == object:
+        return all(map(same, a.flat, b.flat))
+    if a.tobytes() == b.tobytes():  # which tells R's NaN from its NA
+        return True
+    return bool(rounds and a.dtype == float and abs(a - b).max() <= _ROUNDING * abs(b).max())
+
+
+def _same_labelled(a: Any, b: Any, rounds: bool) -> bool:
+    if isinstance(a, pd.DataFrame) and is_marked_matrix(b):
+        a, b = as_in_r(a), as_in_r(b)  # pandas passes on marks that no longer mean anything
+        if not isinstance(a, pd.DataFrame):
+            return same(a, b, rounds)
+    if a.shape != b.shape or not same(a.attrs, b.attrs):
+        return False
+    if not all(x.names == y.names and (x.equals(y) or same(x, y)) for x, y in zip(a.axes, b.axes)):
+        return False
+    if isinstance(a, pd.Series):
+        return same(a.values, b.values, rounds) and a.dtype == b.dtype
+    pairs = ((column_array(a, k), column_array(b, k)) for k in range(a.shape[1]))
+    return has_automatic_rows(a) == has_automatic_rows(b) and all(same(*x, rounds) for x in pairs)
+
+
+def as_in_r(x: Any) -> Any:
+    """The one form that Python has for this value of R's."""
+    return to_python(as_object(x, "x"))
+
+
+def same_in_r(a: Any, b: Any, rounds: bool = False) -> bool:
+    """Whether R could not tell them apart, as with 2 and 2.0. Python's operators might."""
+    if isinstance(b, list) and type(a) is list:
+        return len(a) == len(b) and all(map(same_in_r, a, b))
+    is_alike = np.ndim(a) == np.ndim(b) and not isinstance(a, list)
+    return same(a, b, rounds) or is_alike and same(as_in_r(a), as_in_r(b), rounds)
+
+
+def elements(x: Any, keeps_shape: bool = False) -> Any:
+    """A value without its names, and with any integers as floats."""
+    value = as_object(x.value if isinstance(x, Labelled) else x, "x")
+    if isinstance(value, VALUE_TYPES):
+        value = without_names(value) if keeps_shape else as_vector(value)
+    is_whole = isinstance(value, np.ndarray) and value.dtype.kind == "i"
+    return to_python(value.astype(float) if is_whole else value)
+
+
+def akin(a: Any, b: Any, rounds: bool = False) -> bool:
+    """Whether they have the same elements, so that what uses them may give the same value."""
+    if type(a) in _PLAIN and type(b) in _PLAIN:
+        return bool(a == b)
+    return same(elements(a), elements(b), rounds)
