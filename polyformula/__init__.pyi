@@ -5,13 +5,14 @@ from .curves.degree import select_degree
 from .curves.equation import equation
 from .curves.linest import linest
 from .curves.normal_equations import normal_equations
+from .curves.regsubsets import regsubsets
 from .curves.slopes import slopes
 from .curves.subsets import all_subsets, eliminate
 from .curves.turning import turning_points
 from .data.datasets.catalog import dataset
 from .data.files.r_data import load, readRDS
 from .data.files.reading import read_csv
-from .errors import PolyformulaError, PolyformulaWarning
+from .errors import PolyformulaError, PolyformulaWarning, RError
 from .functions.bases.polynomials import poly, polym
 from .functions.bases.scaling import scale
 from .functions.bases.splines import bs, ns
@@ -30,6 +31,7 @@ from .functions.frames.ends import head, tail
 from .functions.frames.making import data_frame, expand_grid
 from .functions.frames.missing import na_exclude, na_fail, na_omit
 from .functions.random.distributions import rbinom, rexp, rlnorm, rnorm, rpois, runif
+from .functions.random.multivariate import mvrnorm
 from .functions.random.sampling import sample
 from .functions.random.stream import RNGkind, set_seed
 from .functions.statistics.correlation import cor
@@ -41,11 +43,11 @@ from .inference.assumptions.functional_form import resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.normality import shapiro_test
 from .inference.assumptions.serial_correlation import bgtest, durbinWatsonTest, dwtest
-from .inference.coefficients.coeftest import coeftest
+from .inference.coefficients.coeftest import coefci, coeftest
 from .inference.coefficients.delta_method import deltaMethod
-from .inference.coefficients.hypotheses import linearHypothesis
+from .inference.coefficients.hypotheses import linearHypothesis, matchCoefs
 from .inference.coefficients.nested import lrtest, waldtest
-from .inference.coefficients.sandwiches import NeweyWest, hccm, vcovCL, vcovHC
+from .inference.coefficients.sandwiches import NeweyWest, hccm, sandwich, vcovCL, vcovHC
 from .inference.diagnostics.collinearity import alias, vif
 from .inference.diagnostics.deletion import (
     covratio,
@@ -58,21 +60,27 @@ from .inference.diagnostics.deletion import (
     outlierTest,
 )
 from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .inference.extras.dummies import dummy_coef
+from .inference.extras.parts import studres
+from .inference.means.letters import cld
+from .inference.means.term_tests import joint_tests
 from .inference.means.verbs import contrast, emmeans, emtrends, lsmeans
 from .inference.resampling.bootstrap import boot
 from .inference.resampling.intervals import boot_ci
 from .inference.resampling.simulation import simulate
 from .inference.samples.association import cor_test
 from .inference.samples.counts import chisq_test
+from .inference.samples.fisher import fisher_test
 from .inference.samples.groups import bartlett_test, kruskal_test, oneway_test, pairwise_t_test
 from .inference.samples.means import t_test, var_test
 from .inference.samples.p_adjust import p_adjust
+from .inference.samples.proportions import prop_test
 from .inference.samples.ranks import ks_test, wilcox_test
 from .inference.selection.single_terms import add1, drop1
 from .inference.selection.stepwise import step, stepAIC
 from .inference.variance.aov import aov, manova, summary_aov, summary_lm
 from .inference.variance.model_tables import model_tables
-from .inference.variance.partial_anova import Anova
+from .inference.variance.partial_anova import Anova, Manova
 from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
 from .interop.plotnine import lm_smoother
@@ -80,6 +88,8 @@ from .interop.tables.frames import kable, xtable
 from .interop.tables.model_table import model_table
 from .interop.tables.stargazer import stargazer
 from .interop.tidy import glance, tidy
+from .models.additive.gam import gam
+from .models.additive.smooth_spline import smooth_spline
 from .models.families.family import (
     Gamma,
     binomial,
@@ -92,12 +102,20 @@ from .models.families.family import (
 from .models.generalized.glm import glm
 from .models.generalized.negative_binomial import glm_nb
 from .models.generalized.scoring import glm_control
+from .models.gls.structures import corAR1, corCompSymm, varIdent, varPower
+from .models.gls.verbs import gls, intervals, lme
 from .models.likelihood import AIC, BIC, extractAIC, logLik
 from .models.linear.fit import lm
 from .models.matrices import model_frame, model_matrix
+from .models.mixed.generalized import glmer
+from .models.mixed.linear import lmer
+from .models.mixed.verbs import KRmodcomp, VarCorr, isSingular, ngrps, ranova
 from .models.nonlinear.fit import nls
 from .models.nonlinear.search import nls_control
 from .models.nonlinear.self_starting import SSasymp, SSfpl, SSgompertz, SSlogis, SSmicmen
+from .models.shrinkage.components import MSEP, RMSEP, pcr, plsr
+from .models.shrinkage.cross_validation import cv_glmnet
+from .models.shrinkage.glmnet import glmnet
 from .models.smooth.loess import loess, loess_control
 from .models.update import update
 from .models.verbs import (
@@ -124,6 +142,7 @@ from .plots.additions.legend import legend
 from .plots.additions.series import abline, lines, matlines, points
 from .plots.charts.bars import barplot
 from .plots.charts.boxes import boxplot
+from .plots.charts.conditioned import coplot
 from .plots.charts.curves import curve
 from .plots.charts.groups import interaction_plot
 from .plots.charts.histogram import hist
@@ -132,7 +151,9 @@ from .plots.charts.pairs import pairs
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.diagnostics.box_cox import boxcox
 from .plots.diagnostics.bubbles import influencePlot
+from .plots.diagnostics.choices import validationplot
 from .plots.diagnostics.envelope import qqPlot
+from .plots.diagnostics.random_effects import dotplot
 from .plots.diagnostics.terms import avPlots, crPlots, residualPlots, termplot
 from .plots.dispatch import plot
 from .plots.fitted.curves import plot_fit
@@ -140,29 +161,34 @@ from .plots.par import par
 from .porter.porting import port
 
 __all__ = [
-    "AIC", "Anova", "BIC", "Gamma", "NeweyWest", "PolyformulaError", "PolyformulaWarning",
-    "RNGkind", "SSasymp", "SSfpl", "SSgompertz", "SSlogis", "SSmicmen", "TukeyHSD", "abline",
-    "add1", "alias", "all_subsets", "anova", "aov", "augment", "avPlots", "barplot",
-    "bartlett_test", "bgtest", "binomial", "boot", "boot_ci", "boxcox", "boxplot", "bptest", "bs",
-    "chisq_test", "coef", "coefficients", "coeftest", "confint", "confint_default", "contr_SAS",
-    "contr_helmert", "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts",
-    "cooks_distance", "cor", "cor_test", "covratio", "crPlots", "curve", "cut", "cv_glm",
-    "data_frame", "dataset", "deltaMethod", "deviance", "df_residual", "dfbeta", "dfbetas",
-    "dffits", "drop1", "durbinWatsonTest", "dwtest", "eliminate", "emmeans", "emmip", "emtrends",
-    "equation", "expand_grid", "extractAIC", "factor", "fitted", "fitted_values", "formula",
-    "gaussian", "gl", "glance", "glm", "glm_control", "glm_nb", "hatvalues", "hccm", "head", "hist",
+    "AIC", "Anova", "BIC", "Gamma", "KRmodcomp", "MSEP", "Manova", "NeweyWest", "PolyformulaError",
+    "PolyformulaWarning", "RError", "RMSEP", "RNGkind", "SSasymp", "SSfpl", "SSgompertz", "SSlogis",
+    "SSmicmen", "TukeyHSD", "VarCorr", "abline", "add1", "alias", "all_subsets", "anova", "aov",
+    "augment", "avPlots", "barplot", "bartlett_test", "bgtest", "binomial", "boot", "boot_ci",
+    "boxcox", "boxplot", "bptest", "bs", "chisq_test", "cld", "coef", "coefci", "coefficients",
+    "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly",
+    "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance", "coplot", "cor",
+    "corAR1", "corCompSymm", "cor_test", "covratio", "crPlots", "curve", "cut", "cv_glm",
+    "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual", "dfbeta",
+    "dfbetas", "dffits", "dotplot", "drop1", "dummy_coef", "durbinWatsonTest", "dwtest",
+    "eliminate", "emmeans", "emmip", "emtrends", "equation", "expand_grid", "extractAIC", "factor",
+    "fisher_test", "fitted", "fitted_values", "formula", "gam", "gaussian", "gl", "glance", "glm",
+    "glm_control", "glm_nb", "glmer", "glmnet", "gls", "hatvalues", "hccm", "head", "hist",
     "influence", "influencePlot", "influence_measures", "interaction", "interaction_plot",
-    "inverse_gaussian", "kable", "kruskal_test", "ks_test", "legend", "levels", "leveneTest",
-    "linearHypothesis", "lines", "linest", "lm", "lm_influence", "lm_smoother", "load", "loess",
-    "loess_control", "logLik", "lowess", "lrtest", "lsmeans", "manova", "matlines", "model_frame",
-    "model_matrix", "model_table", "model_tables", "na_exclude", "na_fail", "na_omit", "ncvTest",
-    "nls", "nls_control", "nobs", "normal_equations", "ns", "oneway_test", "options", "ordered",
-    "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "par", "plot", "plot_fit", "points",
-    "poisson", "poly", "polym", "port", "predict", "qqPlot", "qqline", "qqnorm", "quantile",
-    "quasibinomial", "quasipoisson", "r", "rbinom", "readRDS", "read_csv", "relevel", "rep",
-    "resettest", "resid", "residualPlots", "residuals", "rexp", "rlnorm", "rnorm", "rpois",
-    "rprint", "rstandard", "rstudent", "runif", "sample", "scale", "select_degree", "seq",
-    "set_seed", "shapiro_test", "sigma", "simulate", "slopes", "stargazer", "step", "stepAIC",
-    "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy", "turning_points",
-    "update", "var_test", "vcov", "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
+    "intervals", "inverse_gaussian", "isSingular", "joint_tests", "kable", "kruskal_test",
+    "ks_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
+    "lm_influence", "lm_smoother", "lme", "lmer", "load", "loess", "loess_control", "logLik",
+    "lowess", "lrtest", "lsmeans", "manova", "matchCoefs", "matlines", "model_frame",
+    "model_matrix", "model_table", "model_tables", "mvrnorm", "na_exclude", "na_fail", "na_omit",
+    "ncvTest", "ngrps", "nls", "nls_control", "nobs", "normal_equations", "ns", "oneway_test",
+    "options", "ordered", "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "par", "pcr",
+    "plot", "plot_fit", "plsr", "points", "poisson", "poly", "polym", "port", "predict",
+    "prop_test", "qqPlot", "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson",
+    "ranova", "rbinom", "readRDS", "read_csv", "regsubsets", "relevel", "rep", "resettest", "resid",
+    "residualPlots", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
+    "rstudent", "runif", "sample", "sandwich", "scale", "select_degree", "seq", "set_seed",
+    "shapiro_test", "sigma", "simulate", "slopes", "smooth_spline", "stargazer", "step", "stepAIC",
+    "studres", "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy",
+    "turning_points", "update", "validationplot", "varIdent", "varPower", "var_test", "vcov",
+    "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
 ]  # fmt: skip

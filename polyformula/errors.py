@@ -4,16 +4,18 @@ import difflib
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType, TracebackType
+from typing import TypeVar
 
+T = TypeVar("T")
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
 
 # Filters in `warnings` are global, so they would silence other threads too.
 _SILENCED: ContextVar[tuple[type, ...]] = ContextVar("silenced", default=())
-IN_FORMULA = ContextVar("in_formula", default=False)
+_STRICT = ContextVar("strict", default=False)
 DEPARTURES: ContextVar[list[str] | None] = ContextVar("departures", default=None)
 
 
@@ -101,9 +103,21 @@ def departs_from_r(sentence: str) -> None:
         heard.append(sentence)
 
 
+def strictly(function: Callable[..., T], *arguments: object) -> T:
+    """Call it so that what R allows but is seldom meant is an error, as it is within a formula."""
+    token = _STRICT.set(True)
+    try:
+        return function(*arguments)
+    finally:
+        _STRICT.reset(token)
+
+
+is_strict = _STRICT.get
+
+
 def refuse_in_formula(message: str) -> None:
     """For what R allows but is seldom meant. A script shows the result; a formula would hide it."""
-    if IN_FORMULA.get():
+    if is_strict():
         raise PolyformulaError(message)
 
 

@@ -67,10 +67,15 @@ def as_value(given: Any, name: str) -> Any:
         return frame_as_matrix(value)
     if isinstance(value, str):
         return text_of([str.__str__(value)])
-    if isinstance(value, List) and all(isinstance(item, SCALARS) for item in value):
-        return with_names(from_python(list(value), name), value.names)
+    if isinstance(value, List) and all(map(_is_single, value)):
+        items = [x if isinstance(x, SCALARS) else np.asarray(x).flat[0] for x in value]
+        return with_names(from_python(items, name), value.names)
     kind = kind_of(value).replace("not a vector", f"of type {type(given).__name__}")
     raise PolyformulaError(f"'{name}' must be a vector, but it is {kind}.")
+
+
+def _is_single(item: Any) -> bool:
+    return isinstance(item, SCALARS) or isinstance(item, np.ndarray | pd.Series) and item.size == 1
 
 
 def _as_plain_vector(given: Any, name: str) -> Vector:
@@ -89,7 +94,11 @@ def _as_strings(given: Any, name: str) -> list[Any]:
 
 
 def _as_frame(given: Any, name: str) -> pd.DataFrame:
-    value = given if isinstance(given, pd.DataFrame) else as_object(given, name)
+    value = (
+        given
+        if isinstance(given, pd.DataFrame) and "matrices" not in given.attrs
+        else as_object(given, name)
+    )
     if not isinstance(value, pd.DataFrame):
         raise PolyformulaError(f"'{name}' must be a data frame, but it is {kind_of(value)}.")
     return value

@@ -106,7 +106,16 @@ class Caller:
         """The name of the variable, if the argument was written as a bare variable."""
         return self._argument(value, position, keyword).variable
 
+    def keywords(self) -> list[str]:
+        """Those of the call, in the order written; none if the source is unknown."""
+        return [key for key in self._site().arguments if isinstance(key, str)]
+
     def _argument(self, value: object, position: int | None, keyword: str | None) -> _Argument:
+        site = self._site()
+        written = site.arguments.get(keyword) or site.arguments.get(position)
+        return written or self._holder(value, site)
+
+    def _site(self) -> "_Site":
         # Code objects are slow to hash. The site keeps its code alive, so the id stays its own.
         key = (id(self._frame.f_code), self._frame.f_lasti, id(self._function))
         site = _sites.get(key)
@@ -114,8 +123,7 @@ class Caller:
             if len(_sites) >= _MOST_SITES:
                 _sites.clear()
             site = _sites[key] = _Site(self._frame, self._function, self.variables)
-        written = site.arguments.get(keyword) or site.arguments.get(position)
-        return written or self._holder(value, site)
+        return site
 
     def _holder(self, value: object, site: "_Site") -> _Argument:
         """The variable that holds this very object, preferring the one that was loaded last."""

@@ -10,6 +10,7 @@ from inspect import Parameter
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
 from polyformula.calls.caller import Caller
@@ -197,6 +198,9 @@ class RFunction:
                     raise self._unsuitable(given, keywords) from error
                 raise
 
+        # help() shows it as R's usage line. The types are in the source.
+        bare = [p.replace(annotation=p.empty) for p in self.signature.parameters.values()]
+        door.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
         return door
 
     @property
@@ -238,6 +242,8 @@ def _is_callback(value: Any) -> bool:
 class _Decorator(Protocol):
     """Python gets pandas' and NumPy's objects where the body returns R's values."""
 
+    @overload
+    def __call__(self, body: Callable[P, NDArray[Any]]) -> Callable[P, NDArray[Any]]: ...  # type: ignore[overload-overlap]
     @overload
     def __call__(self, body: Callable[P, Value | Learned | List | None]) -> Callable[P, Any]: ...
     @overload

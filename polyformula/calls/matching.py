@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 from inspect import Parameter
 
-from polyformula.errors import IN_FORMULA, PolyformulaError, suggestion
+from polyformula.errors import PolyformulaError, is_strict, suggestion
+
+_FROM_STATSMODELS = {
+    "cov_type": ' Write summary(fit, vcov="HC3"), or vcov="~ firm" for clusters.',
+    "missing": " Write na_action=.",
+    "exog": " Write newdata=.",
+    **dict.fromkeys(["freq_weights", "var_weights"], " Write weights=."),
+}
 
 
 def match_arguments(
@@ -52,7 +59,8 @@ def match_arguments(
 def unknown_argument(function: str, keyword: str, known: Iterable[str]) -> PolyformulaError:
     """R ignores many arguments that it does not know. Name the one that was meant instead."""
     names = [_spelt(name) for name in known if name != "self"]
-    hint = suggestion(keyword, names) or f" It takes {_listed(names)}."
+    hint = _FROM_STATSMODELS.get(keyword) or suggestion(keyword, names)
+    hint = hint or f" It takes {_listed(names)}."
     return PolyformulaError(f"{function}() has no argument `{keyword}`.{hint}")
 
 
@@ -61,7 +69,7 @@ def _plain(name: str) -> str:
 
 
 def _spelt(name: str) -> str:
-    return _plain(name).replace("_", ".") if IN_FORMULA.get() else name
+    return _plain(name).replace("_", ".") if is_strict() else name
 
 
 def _listed(names: list[str]) -> str:

@@ -45,6 +45,8 @@ def respell(expression: ast.expr, text: str) -> Node:
 
 def _translate(expression: ast.expr | None) -> Node:
     match expression:
+        case ast.Name("_" | "_x" | "_y" as name):  # magrittr's and purrr's
+            return Name(name.replace("_", "."))
         case ast.Name(name) if is_plain_name(name):
             return Name(name[:-1] if name[-1] == "_" and name[:-1] in _UNDERSCORED else name)
         case ast.Attribute(ast.Name("r"), name) if name in ("NA", "NaN", "Inf", "pi", *R_NAMES):
@@ -53,8 +55,6 @@ def _translate(expression: ast.expr | None) -> Node:
             ast.Subscript() | ast.Call() | ast.BinOp() as inner, "values"
         ) | ast.NamedExpr(_, inner):
             return _translate(inner)
-        case ast.Call(ast.Attribute(ast.Name("r"), name), positional, named):
-            return _r_call(name, positional, named)
         case ast.Subscript(ast.Call(ast.Attribute(ast.Name("r"), "at"), [owner], []), index):
             indexes = index.elts if isinstance(index, ast.Tuple) else [index]
             return Call("[", tuple(map(_translate, [owner, *indexes])))
@@ -88,8 +88,10 @@ def _translate(expression: ast.expr | None) -> Node:
             return Call("list", tuple(map(_translate, values)), tuple(map(_key, keys)))
         case ast.Call(ast.Name("float"), [inner], []):
             return _translate(inner)
-        case ast.Call(ast.Name("seq"), [start, end], []):
+        case ast.Call(ast.Name("seq") | ast.Attribute(ast.Name("r"), "colon"), [start, end], []):
             return Call(":", (_translate(start), _translate(end)))
+        case ast.Call(ast.Attribute(ast.Name("r"), name), positional, named):
+            return _r_call(name, positional, named)
         case ast.Call(ast.Name(function), positional, named) if is_plain_name(function):
             return _call(
                 "list" if function == "dict" and not positional else function, positional, named

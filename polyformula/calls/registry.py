@@ -16,7 +16,7 @@ from polyformula.errors import PolyformulaError, suggestion
 # The quickest to load come first. The rest of the functions are among the package's public names.
 _FOLDERS = (
     *("functions", "data", "design", "models", "inference", "curves", "plots"),
-    *("interop.tables", "interop.knitr", "interop.tidy", "interop.augment"),
+    *("interop.tables", "interop.knitr", "interop.tidy", "interop.augment", "interop.tibbles"),
 )
 
 
@@ -53,7 +53,12 @@ def required_function(name: str) -> RFunction:
 
 
 def _as_function(given: Any, name: str) -> Callable[..., Any]:
-    return given if callable(given) else required_function(text(given, name)).door
+    if callable(given):
+        return given
+    function = required_function(text(given, name))
+    if function.package == "polyformula":  # a script's `do.call` reaches only what R has
+        raise PolyformulaError(f"R has no function '{given}'. Give the function itself.")
+    return function.door
 
 
 FunctionLike: TypeAlias = Annotated[Any, _as_function]  # a callable, or an R function's name

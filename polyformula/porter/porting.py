@@ -20,14 +20,14 @@ from polyformula.porter.parts import (
     Part,
     chunk_of,
     script_text,
-    statements_of,
 )
 from polyformula.porter.projects.handout import take_along
 from polyformula.porter.projects.paths import Paths, Places
 from polyformula.porter.projects.sources import with_sources
 from polyformula.porter.projects.uses import Mover
+from polyformula.porter.stages import DEFAULT_SECONDS, translate
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.translator import Translator, Unported
+from polyformula.porter.translation.translator import Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
 from polyformula.text.console import for_console
 
@@ -63,6 +63,8 @@ def port(
     script: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
+    run: bool = True,
+    seconds: float = DEFAULT_SECONDS,
 ) -> list[Port]:
     """Write an R script as Python that prints what R printed. None of it is run.
 
@@ -81,7 +83,9 @@ def port(
     list of Port
         One for each script, with its `output` and its `gaps`.
     """
-    return [port_file(job, force) for job in planned(script, output, force)]
+    return [
+        port_file(job, force, seconds if run else None) for job in planned(script, output, force)
+    ]
 
 
 class Job(NamedTuple):
@@ -145,12 +149,12 @@ def _default_output(script: Path) -> Path:
     return script.with_name(script.stem + ending)
 
 
-def port_file(job: Job, force: bool) -> Port:
+def port_file(job: Job, force: bool, seconds: float | None = DEFAULT_SECONDS) -> Port:
     try:
         paths = Paths(parts_of(job.places), job.places)
         take_along(paths, force)
         job.output.parent.mkdir(parents=True, exist_ok=True)
-        text, gaps = _ported(paths)
+        text, gaps = _ported(paths, seconds)
         job.output.write_text(text, encoding="utf-8")
     except PolyformulaError as error:
         raise PolyformulaError(
@@ -168,17 +172,18 @@ def parts_of(places: Places) -> list[Part]:
     return with_sources([chunk_of(script_text(places.script))], places)
 
 
-def _ported(paths: Paths) -> tuple[str, list[Unported]]:
+def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported]]:
     """A gap neither writes its file nor changes the folder, so the paths may need mending again."""
     places, failed, parts = paths.places, set[int](), list[Part]()
     while (mended := paths.mended()) != parts or not parts:
         parts = mended or [""]
         chunks = [x for x in parts if isinstance(x, Chunk)]
-        t = Translator(list(statements_of(parts)), places.script.parent, places.output.parent)
-        code = [t.part(*x[:3]) for x in chunks]
+        t = translate([x[:3] for x in chunks], places.script.parent, places.output.parent, seconds)
         failed |= {gap.line for gap in t.gaps}
         paths = Paths(paths.parts or [""], places, failed)
-    remaining = map(Code, code, chunks)
+    remaining = map(Code, t.code, chunks)
+    if chunks:
+        t.code[0][:0] = [*t.opening, py.comment("")] * bool(t.opening)
     done = [next(remaining) if isinstance(x, Chunk) else x for x in parts]
     gaps = t.gaps[
         sum(x.count_gaps() for x in done if isinstance(x, Code) and x.chunk.is_borrowed) :

@@ -1,4 +1,4 @@
-"""From R to Python in three stages: translate carefully, try the result, and simplify on evidence."""
+"""From R to Python: translate carefully, try the result, and simplify on evidence."""
 
 import ast
 import re
@@ -19,8 +19,9 @@ from polyformula.syntax.tree import Call, Node
 DEFAULT_SECONDS = 60.0
 
 _CAREFUL = "so part of the port is in the careful form."
+_AGAIN = "Porting again with the data gives plainer Python."
 _REMARKS = {
-    "data": f"Some data was not at hand, {_CAREFUL} Porting again with the data gives plainer Python.",
+    "data": f"Some data was not at hand, {_CAREFUL} {_AGAIN}",
     "time": f"The trial ran out of time, {_CAREFUL} To allow more, give --seconds.",
     "memory": f"The trial ran out of memory, {_CAREFUL}",
     None: "The trial had to be stopped, so the port is in the careful form.",
@@ -38,7 +39,10 @@ class Translation(NamedTuple):
 
 
 def translate(
-    chunks: Sequence[tuple[Script, int, int]], folder: Path, destination: Path, seconds: float | None
+    chunks: Sequence[tuple[Script, int, int]],
+    folder: Path,
+    destination: Path,
+    seconds: float | None,
 ) -> Translation:
     """The port works in `destination`. With no `seconds` for a trial, it stays careful."""
     if seconds is not None:
@@ -75,12 +79,16 @@ def translate(
     plain = {id(x): y for own, new in zip(tried, found.plain) for x, y in zip(own, new)}
     t.gaps = sorted([*t.gaps, *(Unported(*x) for x in found.gaps)]) if found.gaps else t.gaps
     remarks = [text for key, text in _REMARKS.items() if key in found.lacked]
-    code = [[plain.get(id(x), x) for x in chunk] for chunk in code]
+    code = [[y for x in chunk for y in plain.get(id(x), [x])] for chunk in code]
     return _whole(t, code, found.needs_positions, remarks)
 
 
-def _whole(t: Translator, code: list[list[ast.stmt]], by_position: bool, remarks: list[str]) -> Translation:
-    names = {x.id for chunk in code for own in chunk for x in ast.walk(own) if isinstance(x, ast.Name)}
+def _whole(
+    t: Translator, code: list[list[ast.stmt]], by_position: bool, remarks: list[str]
+) -> Translation:
+    names = {
+        x.id for chunk in code for own in chunk for x in ast.walk(own) if isinstance(x, ast.Name)
+    }
     opening: list[ast.stmt] = [ast.Import([ast.alias("numpy", "np")])] * ("np" in names)
     if by_position and not all(py.is_comment(x) for chunk in code for x in chunk):
         setting = py.assignment("PAIR_BY_POSITION", py.constant(True))

@@ -11,7 +11,7 @@ import numpy as np
 
 from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import IN_FORMULA, PolyformulaError, departs_from_r, suggestion
+from polyformula.errors import PolyformulaError, departs_from_r, strictly, suggestion
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node
 from polyformula.syntax.underline import error_at
@@ -162,12 +162,8 @@ class Recipe:
 
 def compute_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call an R function by the rules of a formula. It gives R's warnings in place of NumPy's."""
-    token = IN_FORMULA.set(True)
-    try:
-        with np.errstate(all="ignore"):
-            return call_at(node, function, *arguments)
-    finally:
-        IN_FORMULA.reset(token)
+    with np.errstate(all="ignore"):
+        return strictly(call_at, node, function, *arguments)
 
 
 def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -119,9 +119,11 @@ def detach(*, pos: int = 2) -> None:
 
 
 @r_function("attached", package="polyformula")
-def attached(name: str) -> Any:
-    """A column of the latest attached frame that has it, or else the data set of that name."""
+def attached(name: str, otherwise: Any = ...) -> Any:
+    """A column of the latest attached frame that has it, else `otherwise` or a data set."""
     column = attached_column(name)
+    if column is None and otherwise is not ...:
+        return otherwise
     if column is None and name not in dataset_names():
         known = [each for columns in ATTACHED for each in columns.names]
         raise PolyformulaError(f"No attached frame has a column '{name}'.{suggestion(name, known)}")

@@ -3,6 +3,7 @@
 pandas pairs values by label, counts from 0 and skips what is missing. These follow R's rules.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,20 +11,39 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Labelled, ObjectLike, VectorLike, as_object, number
+from polyformula.calls.arguments import (
+    Labelled,
+    ObjectLike,
+    Strings,
+    VectorLike,
+    as_object,
+    as_value,
+    number,
+)
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.vectors.sequences import colon
 from polyformula.syntax.tree import Name
-from polyformula.values.coercion import as_text, missing
+from polyformula.values.coercion import as_text, as_vector, missing, strings_of
 from polyformula.values.from_python import SCALARS
-from polyformula.values.indexing import as_list, element, member, subscript
-from polyformula.values.kinds import VALUE_TYPES, Factor, Logical, Value, kind_of, without_names
+from polyformula.values.indexing import as_list, element, member, positions_within, subscript
+from polyformula.values.kinds import (
+    VALUE_TYPES,
+    Durations,
+    Factor,
+    Logical,
+    Times,
+    Value,
+    kind_of,
+    numbers,
+)
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.to_python import as_scalar, to_python
 
 _ALL = slice(None)
+_NOT_A_TRUTH = "missing value where TRUE/FALSE needed"
 _WHOLE_NUMBERS = frozenset([int, np.int64])
 
 
@@ -41,6 +61,8 @@ class _Indexer:
         keys = key if type(key) is tuple else (key,)
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
             return found
+        if len(keys) == 1 and hasattr(type(self.x), "rows"):  # marginal means, by their rows
+            return self.x.rows(positions_within(_index(key), len(self.x.grid), None, "row"))
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
         is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
@@ -93,7 +115,11 @@ def _index(key: Any) -> Any:
     return colon(number(key.start, "the start"), number(key.stop, "the end"))
 
 
-@r_function("at", shortcut=lambda *x, **named: None if named or len(x) != 1 else _Indexer(*x))
+@r_function(
+    "at",
+    package="polyformula",
+    shortcut=lambda *x, **named: None if named or len(x) != 1 else _Indexer(*x),
+)
 def at(x: Any, drop: bool | None = None) -> _Indexer:
     """R's `x[...]`, written `at(x)[...]`.
 
@@ -113,10 +139,10 @@ def _put_plain_numbers(
     x: Any = None, *indexes: Any, value: Any = None, copy: Any = True, **others: Any
 ) -> Any:
     """A short way for loops that fill an array of floats. Or else None."""
-    place = None if others or type(copy) is not bool else _numpy_index(x, indexes)
     new = value.values if isinstance(value, pd.Series) else value
-    if not (place and _fits(new, x[place])):
+    if others or type(copy) is not bool or not is_put_in_place(x, indexes, new):
         return None
+    place: Any = _numpy_index(x, indexes)
     x = x.copy("K") if copy or not x.flags.writeable else x
     x[place] = new if type(new) is not np.ndarray or _ALL in place else new[0]
     return x
@@ -134,6 +160,12 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     """
     places = [as_object(index, "indexes") for index in indexes]
     return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
+
+
+def is_put_in_place(x: Any, indexes: tuple[Any, ...], value: Any) -> bool:
+    """Whether `put` would just be NumPy's own assignment to a cell, a row or a column."""
+    place = _numpy_index(x, indexes)
+    return place is not None and _fits(value, x[place])
 
 
 def _fits(value: Any, part: Any) -> bool:
@@ -160,6 +192,8 @@ def element_(x: Any, *indexes: ObjectLike) -> Any:
 @r_function("member", "$")
 def member_(x: Any, name: str) -> Any:
     """R's `x$name`: a column, an item of a list or a component of a result; None if absent."""
+    if isinstance(x, Exception) and name == "message":
+        return required_function("conditionMessage").door(x)
     return member(x if hasattr(x, "components") else as_object(x, "x"), name)
 
 
@@ -169,24 +203,76 @@ def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
     return element_replaced(x, indexes, value)
 
 
-@r_function("item")
-def item(x: VectorLike) -> Any:
-    """The one value of a vector as Python's own number, string or truth value."""
+@r_function("item", package="polyformula")
+def item(x: VectorLike, na: bool | None = None) -> Any:
+    """The one value of a vector as Python's own number, string or truth value; `na` for an NA."""
+    if len(x) == 1 and missing(x)[0] and na is not None:
+        return na
     if len(x) != 1 or (isinstance(x, Logical) and missing(x)[0]):
-        raise PolyformulaError(
-            f"One value is needed, but this is {'NA' if len(x) == 1 else len(x)}."
-        )
+        found, in_r = ("NA", _NOT_A_TRUTH) if len(x) == 1 else (len(x), None)
+        raise RError(f"One value is needed, but this is {found}.", in_r)
     return as_scalar(as_text(x) if isinstance(x, Factor) else x)
 
 
-@r_function("items")
+@r_function("items", package="polyformula")
 def items(x: ObjectLike) -> list[Any]:
     """What R's `for` goes through: the elements of a vector or a list, or a frame's columns."""
-    is_factor = isinstance(without_names(x), Factor)
-    return list(as_list(as_text(x) if is_factor else x))
+    vector = as_vector(x) if isinstance(x, VALUE_TYPES) else x
+    if isinstance(vector, Times | Durations):  # a loop drops their class
+        vector = numbers(vector)
+    return list(as_list(as_text(vector) if isinstance(vector, Factor) else vector))
 
 
-@r_function("by.position")
+@r_function("case_of", package="polyformula", pairs=False)
+def case_of(x: VectorLike, names: Strings = ()) -> str | int | None:
+    """The case that R's `switch` takes. A number is a place among the cases' `names`."""
+    if len(x) != 1:
+        raise RError(f"switch() needs one value, but this is {len(x)}.")
+    if kind_of(x) == "text":
+        return strings_of(x)[0] or "NA"
+    place = (x.codes + 1 if isinstance(x, Factor) else numbers(x))[0]
+    if not names:
+        return int(place) if place == place else None
+    if not 1 <= place < len(names) + 1 and "" in names:
+        raise PolyformulaError(f"switch() has no case {place:g}.")
+    return names[int(place) - 1] if 1 <= place < len(names) + 1 else None
+
+
+def _truth(x: Any) -> Any:
+    return bool(item(x) != 0) if not missing(as_vector(as_value(x, "x"))).all() else pd.NA
+
+
+@r_function("and_then", package="polyformula", pairs=False)
+def and_then(x: Any, y: Callable[[], Any]) -> Any:
+    """R's `x && y`: True, False or NA. `y` is a function, which is called only if it is needed."""
+    return False if (left := _truth(x)) is False else left & _truth(y())
+
+
+@r_function("or_else", package="polyformula", pairs=False)
+def or_else(x: Any, y: Callable[[], Any]) -> Any:
+    """R's `x || y`, as `and_then` is `&&`."""
+    return True if (left := _truth(x)) is True else left | _truth(y())
+
+
+@r_function("colon", package="polyformula", pairs=False)
+def colon_(from_: Any, to: Any) -> Any:
+    """R's `from:to`, which between two factors is their interaction."""
+    return required_function(":").door(from_, to)
+
+
+@r_function("random_seed", package="polyformula", effects=Effect.READS)
+def random_seed() -> Any:
+    """R's `.Random.seed`."""
+    return required_function(".Random.seed").door()
+
+
+@r_function("set_random_seed", package="polyformula", effects=Effect.SETS)
+def set_random_seed(value: Any) -> None:
+    """R's `.Random.seed <- value`."""
+    required_function(".Random.seed<-").door(value)
+
+
+@r_function("by.position", package="polyformula")
 def by_position(x: Any) -> Any:
     """A Series, a frame or a matrix marked to pair by position, whatever its row labels say."""
     if isinstance(x, pd.Series | pd.DataFrame):
@@ -195,7 +281,7 @@ def by_position(x: Any) -> Any:
     return x
 
 
-@r_function("named")
+@r_function("named", package="polyformula")
 def named(name: str, value: Any, variable: bool = False) -> Labelled:
     """An argument with any name, which may come before unnamed ones: `c(named("a", 1), 2)`.
 
@@ -204,22 +290,38 @@ def named(name: str, value: Any, variable: bool = False) -> Labelled:
     return Labelled(value, "", Name(name)) if variable else Labelled(value, name)
 
 
-def _operator(name: str) -> Callable[..., Any]:
-    return lambda self, *other: required_function(name).door(self.x, *other)
+def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
+    def operate(self: "_Operand", *other: Any) -> Any:
+        if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
+            return own(self.x, *other)
+        result = required_function(name).door(self.x, *other)
+        kinds = {type(self.x), *map(type, other)}
+        if type(result) not in (np.float64, np.int64) or not kinds <= {int, float}:
+            return result
+        # Python's own numbers give one of its own, just as its operators would.
+        is_whole = kinds == {int} and name != "/" and abs(result) < 100_000 and result % 1 == 0
+        return int(result) if is_whole else float(result)
+
+    return operate
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Operand:
     x: Any
 
-    __add__, __sub__, __mul__, __truediv__ = map(_operator, "+-*/")
-    __pow__, __mod__, __floordiv__, __matmul__ = map(_operator, ["^", "%%", "%/%", "%*%"])
-    __lt__, __le__, __gt__, __ge__ = map(_operator, ["<", "<=", ">", ">="])
-    __eq__, __ne__ = map(_operator, ["==", "!="])
-    __and__, __or__, __invert__, __neg__ = map(_operator, "&|!-")
+    __add__, __sub__ = _operator("+", operator.add), _operator("-", operator.sub)
+    __mul__, __truediv__ = _operator("*", operator.mul), _operator("/", operator.truediv)
+    __pow__, __matmul__ = _operator("^", operator.pow), _operator("%*%", operator.matmul)
+    __mod__, __floordiv__ = _operator("%%", operator.mod), _operator("%/%", operator.floordiv)
+    __lt__, __le__ = _operator("<", operator.lt), _operator("<=", operator.le)
+    __gt__, __ge__ = _operator(">", operator.gt), _operator(">=", operator.ge)
+    __eq__, __ne__ = _operator("==", operator.eq), _operator("!=", operator.ne)
+    __and__, __or__ = _operator("&", operator.and_), _operator("|", operator.or_)
+    __invert__, __neg__ = _operator("!", operator.invert), _operator("-", operator.neg)
+    __pos__ = _operator("+", operator.pos)
 
 
-@r_function("each")
+@r_function("each", package="polyformula")
 def each(x: Any) -> Any:
     """R's rules for the next operator: `each(x) - y`, `each(x) > 2`, `each(X) @ b`, `~each(x)`.
 

@@ -1,1 +1,1 @@
-"""Plain spellings of careful Python, a file for each subject. The trial decides where each holds."""
+"""Plain spellings of careful Python, by subject. The trial decides where each holds."""

@@ -1,7 +1,7 @@
-"""`x = r.put(x, i, value=v)` as `x[i - 1] = v`, where nothing else holds `x`. The trial sees to that."""
+"""`x = r.put(x, i, value=v)` as `x[i - 1] = v`, where nothing else holds `x`."""
 
 import ast
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,8 @@ from polyformula.porter.rewrites.indexing import (
     is_matrix,
     ways,
 )
-from polyformula.porter.rewrites.kinds import is_array, is_count, is_frame, is_series, is_table
-from polyformula.porter.rewrites.patterns import Proposal, Terms, always, proposing, rewrite
+from polyformula.porter.rewrites.kinds import is_count, is_frame, is_series, is_table
+from polyformula.porter.rewrites.patterns import Proposal, Terms, Test, always, proposing, rewrite
 from polyformula.porter.translation import python as py
 from polyformula.values.to_python import SHARES_SAFELY
 
@@ -40,7 +40,9 @@ def _is_named(x: Any, name: Any, value: Any) -> bool:
 
 
 _SET = "D = r.put_element(D, NAME, value=V)"
-rewrite(_SET, "D[NAME] = V", when=_is_named, sturdy=lambda d, *x: not is_frame(d) or _fits_column(d, *x))
+rewrite(
+    _SET, "D[NAME] = V", when=_is_named, sturdy=lambda d, *x: not is_frame(d) or _fits_column(d, *x)
+)
 rewrite(_SET, "D[NAME] = float(V)", when=_is_whole, sturdy=always)
 rewrite(
     "r.put_element(D, NAME, value=None)",
@@ -64,14 +66,16 @@ rewrite(
 )
 
 
-def _declare(careful: str, plain: str, suits: Callable[[Any], bool], *axes: tuple[Axis, ...]) -> None:
+def _declare(careful: str, plain: str, suits: Test, *axes: tuple[Axis, ...]) -> None:
     for pattern, spelling, terms in ways(careful, plain, suits, *axes):
-        # Integers would cut a fraction off, and pandas would pair a Series by label.
-        def sturdy(*values: Any, own: Callable[..., Any] = terms.pop("sturdy")) -> bool:
-            is_float = is_array(values[0], np.ndim(values[0])) and values[0].dtype == float
-            return is_float and own(*values) and not np.ndim(values[-1])
+        terms["sturdy"] = partial(_keeps_value, terms["sturdy"])
+        rewrite(pattern, spelling, sets_cells=True, **terms)
 
-        rewrite(pattern, spelling, sturdy=sturdy, **terms)
+
+def _keeps_value(suits_index: Test, x: Any, *rest: Any) -> bool:
+    """Integers would cut a fraction off, and NumPy recycles no vector."""
+    is_float = type(x) is np.ndarray and x.dtype == float
+    return is_float and suits_index(x, *rest) and not np.ndim(rest[-1])
 
 
 def _has_own_cells(x: Any) -> bool:
@@ -90,26 +94,30 @@ rewrite(
     "D = r.put_element(D, NAME, value=r.put(r.member(D, NAME), I, value=V))",
     "D.loc[I, NAME] = V",
     when=lambda d, *_: is_frame(d) and _has_own_cells(d),
+    sets_cells=True,
 )
 
-# Here the careful form has changed a long array itself, in just this way.
-for careful, plain in (("I", "I - 1"), ("I, J", "I - 1, J - 1"), ("I, ...", "I - 1, :"), ("..., J", ":, J - 1")):
-    rewrite(
-        f"X = r.put(X, {careful}, value=V, copy=False)",
-        f"X[{plain}] = V",
-        when=lambda x, *rest, blank=careful.find("..."): is_put_in_place(
-            x, (...,) * (blank == 0) + rest[:-1] + (...,) * (blank > 0), rest[-1]
-        ),
-        sturdy=always,
-        steady="I J",
-        is_proved=True,
-    )
+
+def _was_in_place(places: str, x: Any, *rest: Any) -> bool:
+    """Whether the careful form has changed a long array itself, in just this way."""
+    given = iter(rest)
+    indexes = tuple(... if each == "..." else next(given) for each in places.split(", "))
+    return is_put_in_place(x, indexes, rest[-1])
+
+
+for places in ("I", "I, J", "I, ...", "..., J"):
+    index = places.replace("...", ":").replace("I", "I - 1").replace("J", "J - 1")
+    terms = {"when": partial(_was_in_place, places), "sturdy": always, "is_proved": True}
+    careful = f"X = r.put(X, {places}, value=V, copy=False)"
+    rewrite(careful, f"X[{index}] = V", steady="I J", **terms)
 
 
 @proposing(ast.Name)
 def copied(node: ast.Name) -> Proposal | None:
     """`b <- a`, where one of the two is changed later, which may then be done in place."""
-    terms = Terms(when=lambda x: is_frame(x) or type(x) is np.ndarray or is_series(x), sturdy=always)
+    terms = Terms(
+        when=lambda x: is_frame(x) or type(x) is np.ndarray or is_series(x), sturdy=always
+    )
     if not hasattr(node, "is_changed_later"):
         return None
     return Proposal([node], lambda parts: py.method(parts[0], "copy"), terms)

@@ -18,7 +18,12 @@ def _is_shown(x: Any) -> bool:
 
 _PRINTED = {"sturdy": always, "is_proved": True}
 rewrite("rprint(X)", "X.show()", when=_is_shown, **_PRINTED)
-rewrite("rprint(X)", "print(X)", when=lambda x: isinstance(x, Report) and x.render()[-1:] == "\n", **_PRINTED)
+rewrite(
+    "rprint(X)",
+    "print(X)",
+    when=lambda x: isinstance(x, Report) and x.render()[-1:] == "\n",
+    **_PRINTED,
+)
 rewrite("r.autoprint(X)", "X", when=lambda x: x is None, is_proved=True)
 rewrite("r.autoprint(X)", "r.rprint(X)", when=lambda x: x is not None, is_proved=True)
 

@@ -8,9 +8,17 @@ for careful in ("r.items(seq(A, B))", "r.items(r.seq(A, B))", "r.items(r.colon(A
     rewrite(careful, "range(A, B + 1)", when=lambda *x: all(map(is_count, x)), compared=list)
     rewrite(careful, "range(A, int(B) + 1)", when=lambda a, _: is_count(a), compared=list)
 rewrite("r.items(r.seq_len(N))", "range(1, N + 1)", sturdy=always, compared=list)
-rewrite("r.items(r.seq_along(X))", "range(1, len(X) + 1)", when=is_array, sturdy=always, compared=list)
+rewrite(
+    "r.items(r.seq_along(X))", "range(1, len(X) + 1)", when=is_array, sturdy=always, compared=list
+)
 rewrite("r.items(r.seq_along(X))", "range(1, r.length(X) + 1)", sturdy=always, compared=list)
-rewrite("r.items(X)", "X", when=lambda x: isinstance(x, list) or is_array(x), sturdy=always, compared=list)
+rewrite(
+    "r.items(X)",
+    "X",
+    when=lambda x: isinstance(x, list) or is_array(x),
+    sturdy=always,
+    compared=list,
+)
 rewrite("r.items(X)", "X.tolist()", when=is_array, sturdy=always, compared=list)
 
 # A missing truth value is pandas' NA, on which `if` raises.

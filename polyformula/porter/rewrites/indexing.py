@@ -85,6 +85,7 @@ def _is_sequence(x: Any) -> bool:
 
 
 _declare("X[{0}]", _is_sequence, BY_PLACE[1:])
+_declare("X[{0}, 0]", lambda x: is_matrix(x) and x.shape[1] == 1, (POSITION,))
 _declare("X[{0}]", is_series, (MASK, LABEL))
 _declare("X.iloc[{0}]", is_series, BY_PLACE[1:])
 _declare("X[{0}]", is_frame, (LABEL,))

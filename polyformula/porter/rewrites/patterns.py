@@ -34,6 +34,7 @@ class Terms:
     steady: tuple[int, ...] = ()  # the holes that must then come from literals alone
     is_view: bool = False  # it shares memory, so it may be used but never kept
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
+    sets_cells: bool = False  # it writes into the arrays of a frame
     rounds: bool = False  # the last bits may differ, as in a product of matrices
     compared: Callable[[Any], Any] | None = None  # the part of each value that must agree
 

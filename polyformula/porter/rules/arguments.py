@@ -12,11 +12,12 @@ from polyformula.calls.function import RFunction
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import python_name
 from polyformula.errors import PolyformulaError
+from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.effects import takes_function
 from polyformula.porter.translation.known import known_function, words
-from polyformula.porter.translation.names import is_call, keyed, with_arguments
+from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
@@ -125,7 +126,7 @@ def drawn_in_order(
 ) -> list[Written]:
     """R computes an argument on its first use, and that order decides the random numbers.
 
-    If the function `is_lazy`, it may draw before it uses one that is not in `order`, or never do so.
+    If the function `is_lazy`, it may use one that is not in `order` late, or never.
     """
     random = [x for x in written if t.may_draw(x.node) and not x.value.function]
     places = {name.removesuffix("_"): k for k, name in enumerate(order)}
@@ -161,11 +162,8 @@ def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
     if owner.name in _COUNTS and isinstance(node, Number) and 1e5 <= node.value < 2**31:
         return Py(py.constant(int(node.value) if node.value % 1 == 0 else node.value))
     value = t.value(node)
-    is_typed = is_call(node, "c") and not node.keywords and len(node.arguments) > 1
-    if is_typed and converter_for(owner.annotation) and isinstance(value.node, ast.Call):
-        if all(isinstance(x, String) for x in node.arguments):  # type: ignore[union-attr]
-            return Py(py.list_of(value.node.args))
-    return value
+    is_converted = converter_for(owner.annotation) is not None
+    return value._replace(node=as_list(node, value.node)) if is_converted else value
 
 
 def _parameters_around(t: Translator) -> set[str]:

@@ -36,7 +36,7 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
     if variable is None or t.scope.masks:
         raise Gap("This kind of assignment is not ported.")
     if target == Name(".Random.seed"):
-        t.emit(ast.Expr(py.of_r(python_name(".Random.seed<-"), t.plain(source))))
+        t.emit(ast.Expr(py.of_r("set_random_seed", t.plain(source))))
         t.stream_lost_at = t.stream_lost_at if t.scope.parent or t.scope.loops else None
         return
     if isinstance(target, Call):
@@ -53,11 +53,18 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
         if is_call(source, *STATEMENT_RULES):
             t.run(source, variable)
         else:
-            t.assign(variable, t.value(source))
+            t.assign(variable, _marked_if_copied(t, variable, source))
         if made and not (own := t.scope.variables.get(variable, made)).function and not own.lost_at:
             t.bind(variable, made)
     if use not in (Use.PRINT, Use.DISCARD):
         t.deliver(_assigned(t, target), use)
+
+
+def _marked_if_copied(t: Translator, variable: str, source: Node) -> Py:
+    value, is_once = t.value(source), not (t.scope.parent or t.scope.loops)
+    if is_once and isinstance(source, Name) and t.replaced & {variable, source.name}:
+        value.node.is_changed_later = True  # type: ignore[attr-defined]
+    return value
 
 
 @rule("<-", "<<-")

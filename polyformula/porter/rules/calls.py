@@ -52,10 +52,10 @@ def any_call(t: Translator, node: Call) -> Py:
     if not node.package and (choice := _among_methods(t, node)):
         return t.value(choice)
     is_ours = isinstance(t.meant(name, node.package), RFunction)
-    if known and not known.is_attached:
-        if known.function or name in t.own_functions or not is_ours:
-            check_not_lost(t, name)  # not read as a name, which a column could hide
-            return _own_call(t, node, Py(py.name(t.names[name]), function=known.function))
+    is_own = known and (known.function or name in t.own_functions or not is_ours)
+    if known and is_own and not known.is_attached:
+        check_not_lost(t, name)  # not read as a name, which a column could hide
+        return _own_call(t, node, Py(py.name(t.names[name]), function=known.function))
     function = t.function(node)
     value = our_call(t, function, left_out(t, node, set(function.ignores)))
     return value._replace(node=py.hiding(value.node, t.names[name])) if known else value

@@ -264,7 +264,9 @@ def _with_extras_bound(t: Translator, node: Call) -> Call:
     dots = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
     extras = [pair for pair, owner in given if owner.kind in dots]
     later = [parameter.name for parameter in (own.parameters or [])[1:]] if own else []
-    if not (own and own.parameters) or all(key is None or python_name(key) in later for key, _ in extras):
+    if not (own and own.parameters) or all(
+        key is None or python_name(key) in later for key, _ in extras
+    ):
         return node
     if any(t.may_draw(x) for _, x in extras):
         raise Gap("Draw the extra argument first, and keep it in a variable.")

@@ -10,7 +10,6 @@ from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import by_parameter, function_arguments, matched
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.models import source_in_quotes
-from polyformula.porter.rules.session import keep_as_comment, remove_variables
 from polyformula.porter.rules.variables import (
     dataset_package,
     dataset_value,
@@ -19,21 +18,17 @@ from polyformula.porter.rules.variables import (
     read,
 )
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.kinds import Kind
 from polyformula.porter.translation.names import (
     assigned,
     is_call,
     keyed,
-    line_of,
     literal_name,
     mentioned,
     read_before_set,
     with_arguments,
 )
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
-    AFTER_GAP,
     NAME,
     OTHER,
     VALUE_RULES,
@@ -42,7 +37,6 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.deparse import deparse
 from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
@@ -76,7 +70,7 @@ def column_or_variable(t: Translator, node: Name) -> Py:
     name, key = node.name, py.constant(node.name)
     frames = frames_in_hand(t, name)
     if not frames or name in CONSTANTS or name == "...":
-        return _read(t, name)
+        return read(t, name)
     found = _if_no_column(t, name) or ast.Subscript(frames.pop(), key)
     for frame in reversed(frames):
         if isinstance(found, ast.Subscript | ast.IfExp):
@@ -95,9 +89,9 @@ def _if_no_column(t: Translator, name: str) -> ast.expr | None:
         if not runs_now:
             return global_if_set(t, name)
     elif known := t.scope.find(name):
-        return None if known.lost_at else _read(t, name).node
+        return None if known.lost_at else read(t, name).node
     if name in _OF_BASE_R:
-        return _read(t, name).node
+        return read(t, name).node
     data = dataset_value(t, name, dataset_package(t, name))
     return data and data.node
 
@@ -138,11 +132,6 @@ def outside(t: Translator, node: Node) -> ast.expr:
         return t.value(node).node
 
 
-def _read(t: Translator, name: str) -> Py:
-    with _unmasked(t):
-        return read(t, name)
-
-
 @contextmanager
 def _unmasked(t: Translator) -> Iterator[None]:
     masks = [(scope, scope.masks) for scope in t.scope.outward()]
@@ -155,7 +144,7 @@ def _unmasked(t: Translator) -> Iterator[None]:
             scope.masks = own
 
 
-def _over_columns(t: Translator, body: Node) -> ast.expr:
+def _over_columns(t: Translator, body: Node) -> Py:
     """A function whose parameters are the names in an expression, as `Call:` then shows them."""
     calls = [x for x in walk(body) if isinstance(x, Call)]
     others = {literal_name(x.arguments[0]) for x in calls if x.function == "$"}
@@ -172,7 +161,7 @@ def _over_columns(t: Translator, body: Node) -> ast.expr:
     function = Call("function", (*[Empty()] * len(parameters), body), (*parameters, None))
     signature, *rest = translated(t, function)
     signature.defaults = list(filter(None, defaults.values()))
-    return as_callable(t, signature, *rest, "of_columns").node
+    return as_callable(t, signature, *rest, "of_columns")
 
 
 @rule("with", "within")
@@ -180,14 +169,16 @@ def with_data(t: Translator, node: Call) -> Py:
     given = by_parameter(node, "data", "expr")
     data, body = t.value(given.get("data", Empty())).node, given.get("expr", Empty())
     if node.function == "with":
-        return Py(py.of_r("with_", data, _over_columns(t, body)), is_visible=None)
+        computed = _over_columns(t, body)
+        assert computed.function
+        return Py(py.of_r("with_", data, computed.node), computed.function.is_visible)
     columns, is_block = tuple(dict.fromkeys(assigned(body))), is_call(body, "{")
     statements = (
         *(body.arguments if is_block else (body,)),
         Call("list", tuple(map(Name, columns)), columns),
     )
     block = Call("{", statements, span=body.span if is_block else None)
-    return Py(py.of_r("within", data, _over_columns(t, block)))
+    return Py(py.of_r("within", data, _over_columns(t, block).node))
 
 
 @rule("subset", "transform")
@@ -210,43 +201,3 @@ def _selected(t: Translator, node: Node) -> ast.expr:
     ):
         return py.list_of(py.constant(literal_name(x)) for x in items)
     return source_in_quotes(t, node)
-
-
-@statement_rule("attach")
-def attach(t: Translator, node: Call, use: Destination) -> None:
-    source = by_parameter(node, "what", "warn.conflicts").get("what", Empty())
-    data = t.partial_value(source)
-    if t.scope.parent or t.scope.loops:
-        raise Gap("attach() is ported only outside functions and loops. Use with().")
-    t.emit(ast.Expr(py.of_r("attach", data.node)))
-    forget_attached(t)
-    t.attached.append((deparse(source), data.kind))
-
-
-def _attach_lost(t: Translator, node: Call) -> None:
-    """Any name may now have been a column of the frame that is missing."""
-    forget_attached(t)
-    source = deparse(node.arguments[0]) if node.arguments else ""
-    t.attached.append((source, Kind(lost=(("*", line_of(node)),))))
-
-
-AFTER_GAP["attach"] = _attach_lost
-
-
-@statement_rule("detach")
-def detach(t: Translator, node: Call, use: Destination) -> None:
-    wanted = literal_name(node.arguments[0]) if node.arguments else None
-    places = [k for k, (name, _) in enumerate(t.attached) if wanted in (None, name)]
-    if not places:  # a package
-        keep_as_comment(t, node)
-        return
-    forget_attached(t)
-    later = sum(("*" not in dict(kind.lost)) for _, kind in t.attached[places[-1] + 1 :])
-    if "*" not in dict(t.attached.pop(places[-1])[1].lost):
-        t.emit(ast.Expr(py.of_r("detach", **({"pos": py.constant(later + 2)} if later else {}))))
-
-
-def forget_attached(t: Translator) -> None:
-    remove_variables(
-        t, [name for name, variable in t.globals.variables.items() if variable.is_attached]
-    )

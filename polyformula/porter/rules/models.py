@@ -97,12 +97,16 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
     """The data, the formulas, and what is evaluated within the data, by parameter."""
     owned, parameters = _given(function, node), function.signature.parameters
     given = {key: x for key, (x, _) in owned.items()}
-    formulas = {k: x for k, (x, p) in owned.items() if is_call(x, "~") and _reads_source(function, p)}
+    formulas = {
+        k: x for k, (x, p) in owned.items() if is_call(x, "~") and _reads_source(function, p)
+    }
     if not (formulas or "env" in parameters or "formula" in given):
         return {}
     # In `plot(y ~ x, d)` and `aggregate(y ~ x, d, f)`, the data goes by position.
     first, second, *_ = *parameters, "", ""
-    place = "data" if "data" in given else second if first in formulas != {} and first == "x" else ""
+    place = (
+        "data" if "data" in given else second if first in formulas != {} and first == "x" else ""
+    )
     data = given.get(place)
     ready = {place: _data(t, data)} if data else {}
     has_data = bool(data) or first not in formulas  # or it is the fit's
@@ -115,11 +119,16 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         used = mentioned(formulas["formula"])
         absent = {x for x in chosen.keywords if x and is_plain_name(x) and not {x, "."} & used}
         ready["contrasts"] = t.value(left_out(t, chosen, absent))
-    is_model = function.package != "emmeans"  # its `weights` and `offset` are not in the data
-    for key in (*_IN_DATA * is_model, *function.in_data):
+    # The `weights` of emmeans and of gls are a choice or a structure, and not in the data.
+    by_row = [x for x in _IN_DATA if x not in parameters or _may_be_vector(parameters[x])]
+    for key in (*by_row * (function.package != "emmeans"), *function.in_data):
         if key in given and key not in ready and given[key] != Name("NULL"):
             ready[key] = _within_data(t, given[key], data)
     return ready
+
+
+def _may_be_vector(owner: Parameter) -> bool:
+    return owner.annotation != (str | None)
 
 
 def _data(t: Translator, node: Node) -> Py:
@@ -180,7 +189,9 @@ def _fit_of(t: Translator, node: Call) -> Variable | None:
 
 def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) -> None:
     """Add `data=` where the data has changed since a fit, and `env=` where Python needs it."""
-    kept = [t.scope.find(literal_name(x) or "") for x in given.nodes.values() if isinstance(x, Name)]
+    kept = [
+        t.scope.find(literal_name(x) or "") for x in given.nodes.values() if isinstance(x, Name)
+    ]
     sources = [x.made_by for x in kept if x and is_call(x.made_by, "~")]
     for key, x in given.nodes.items():
         sources += [x] if key in _IN_DATA else _formulas(t, x)

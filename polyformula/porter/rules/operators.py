@@ -2,7 +2,6 @@
 
 import ast
 
-from polyformula.porter.rules.ggplot.sums import plot_sum
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import is_call, without_parentheses
 from polyformula.porter.translation.python import Py
@@ -41,8 +40,6 @@ def parenthesised(t: Translator, node: Call) -> Py:
 @rule(*_BINARY, *_COMPARISONS, "!")
 def operator(t: Translator, node: Call) -> Py:
     name = node.function
-    if name == "+" and (plot := plot_sum(t, node)):
-        return plot
     if len(node.arguments) == 1 and name in _UNARY:
         operand = t.plain(node.arguments[0])
         is_literal = name != "!" and py.literal_number(operand) is not None
@@ -77,7 +74,7 @@ def _refuse(needed: list[ast.stmt]) -> None:
 def condition(t: Translator, node: Node, may_be_na: bool = False) -> ast.expr:
     """The one TRUE or FALSE that `if` and `while` take.
 
-    An NA on the left of && or || counts as FALSE: if that changed the outcome, R would have stopped.
+    An NA on the left of && or || counts as FALSE: R stops if it decides the outcome.
     """
     node = without_parentheses(node)
     if is_call(node, "!") and len(node.arguments) == 1:

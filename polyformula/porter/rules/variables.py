@@ -143,7 +143,9 @@ def lacking_data(t: Translator, name: str, loading: str, package: str | None = N
 def dataset_package(t: Translator, name: str, is_asked: bool = False) -> str | None:
     """The package from which R would take this data set, if we have it."""
     packages = ((x, package_data(x)) for x in (*reversed(t.loaded), "datasets"))
-    return next((x for x, own in packages if name in (own.loads if is_asked else own.unasked)), None)
+    return next(
+        (x for x, own in packages if name in (own.loads if is_asked else own.unasked)), None
+    )
 
 
 def dataset_value(t: Translator, name: str, package: str | None) -> Py | None:
@@ -185,7 +187,9 @@ def function_value(t: Translator, node: Node) -> Py | None:
     t.draws |= Effect.STARTS_PLOT in found.effects
     function = Function(None, found.effects, visibility(found, Call(name, ())))
     identifier = python_name(name if find_function(python_name(name)) is found else found.name)
-    return Py(t.imported(identifier) if identifier.isidentifier() else py.constant(name), True, function)
+    return Py(
+        t.imported(identifier) if identifier.isidentifier() else py.constant(name), True, function
+    )
 
 
 @rule("::")

@@ -1,4 +1,4 @@
-"""What running a piece of R may do, from what its functions declare. The unknown may do anything."""
+"""What running a piece of R may do, by what its functions declare. The unknown may do anything."""
 
 from collections.abc import Iterator
 from contextlib import suppress

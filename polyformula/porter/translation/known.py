@@ -12,6 +12,7 @@ from polyformula.calls.registry import all_functions
 def _from_r() -> dict[str, RFunction]:
     """A name that only a package qualifies, as `readr::read_csv`, is found without it too."""
     own = {name: x for name, x in all_functions().items() if x.package != "polyformula"}
+    own = {name: x for name, x in own.items() if name not in ("put", "element", "member")}
     return {name.rpartition("::")[2]: x for name, x in own.items()} | own
 
 

@@ -157,7 +157,7 @@ class PythonNames:
         stem = "".join(
             c if f"a{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", wanted)
         )
-        stem = stem if stem.strip("_") else "operator"
+        stem = stem if stem.strip("_") or wanted == "_" else "operator"
         stem = stem if is_identifier(stem) else f"x_{stem}"
         numbered = (f"{stem}_{number}" for number in itertools.count(2))
         found = next(x for x in itertools.chain([stem], numbered) if x not in self._taken)

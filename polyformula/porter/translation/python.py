@@ -120,7 +120,10 @@ def visibility_of(paths: Sequence[Py]) -> bool | Visible:
     kinds = {x.is_visible for x in paths}
     if len(kinds) < 2:
         return kinds.pop() if kinds else True
-    told = (x.is_visible is Visible.UNLESS_NULL or x.is_visible is (not is_nothing(x.node)) for x in paths)
+    told = (
+        x.is_visible is Visible.UNLESS_NULL or x.is_visible is (not is_nothing(x.node))
+        for x in paths
+    )
     return Visible.UNLESS_NULL if all(told) else Visible.UNKNOWN
 
 

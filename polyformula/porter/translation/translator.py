@@ -1,4 +1,4 @@
-"""R's statements to careful Python, by the rules in `porter.rules`, with a gap for what has none."""
+"""R to careful Python, by the rules in `porter.rules`. What has none is a gap."""
 
 import ast
 import itertools
@@ -122,6 +122,10 @@ class Translator:
             for x in walk(whole)
             if is_call(x, "<-") and is_call(x.arguments[1], "function")
         }
+        targets = (x.arguments[0] for x in walk(whole) if is_call(x, "<-"))
+        self.replaced = {
+            target_of(x) for x in targets if isinstance(x, Call)
+        }  # as `x[i] <- v` does
         self.names = PythonNames(variables, self.globals.sets)
         self._taken = {self.names[name] for name in variables}
         self.imports: dict[str, str] = {}  # each name's module, or the name itself for a module
@@ -209,7 +213,7 @@ class Translator:
             self.leave(node, str(gap))
 
     def leave(self, node: Node, reason: str) -> None:
-        """Keep a piece of R as a comment, and note the random numbers and the plot that it loses."""
+        """Keep a piece of R as a comment, and note any random numbers or plot that it loses."""
         reason, line = " ".join(reason.split("\n")[0].split()), line_of(node)
         if lacks := lacking_in(self, node):
             reason = lacks if reason.startswith("There is no") else f"{reason} {lacks}"

@@ -1,4 +1,4 @@
-"""At each visit to a place, its other spellings are computed too, and those that differ are dropped."""
+"""At each visit to a place, its other spellings are computed too. Those that differ are out."""
 
 import ast
 import copy
@@ -99,70 +99,84 @@ class Witness:
         return True
 
     def _weigh(self, place: Place, value: Any, call: Any) -> tuple[Any, Any]:
-        """The value to go on with, which is that of the plainest exact spelling, and the loose one."""
-        kept: list[Option] = []
-        adopted = loose = _FAILED
-        for option in place.options:
-            pairs = [x.constant or self._held.get(x, _ABSENT) for x in option.holes]
-            exact, others = [x for x, _ in pairs], [x for _, x in pairs]
-            is_one = all(x is y for x, y in pairs)
+        """The plainest exact spelling's value, to go on with, and the loose value."""
+        results: dict[tuple[Option, bool], Any] = {}
+        loose = _FAILED
+        for count, option in enumerate(place.options, 1):
             seeks_loose = place.loose is (option if place.visits else None)
-            result = _FAILED
-            if option.holds_loosely or seeks_loose or (is_one and option.holds_exactly):
-                is_known = option.is_careful and is_one
-                result = value if is_known else self._computed(place, option, others, call, value, exact)
-                holds = is_known or self._agrees(place, option, result, value)
-                option.holds_loosely &= holds
-                option.holds_exactly &= holds or not is_one
-                if seeks_loose and result is not _FAILED:
-                    terms = option.proposal.terms
-                    if holds or not terms.compared and _safely(akin, result, value, terms.rounds):
-                        place.loose, loose = option, value if holds else result
-            if option.holds_exactly and not (is_one or option.is_careful):
-                own = self._computed(place, option, exact, call, value, exact)
-                option.holds_exactly = self._agrees(place, option, own, value)
-                result = result if option.holds_loosely else own
-            holds = option.holds_loosely or (option.holds_exactly and not option.is_careful)
-            adopted = result if holds and adopted is _FAILED else adopted
-            if holds or option is place.loose:
-                kept.append(option)
-                if not place.visits and sum(x.holds_exactly for x in kept) >= _KEPT:
-                    break
-        place.options = kept
+            results[option, True], results[option, False] = self._tried(
+                place, option, value, call, seeks_loose
+            )
+            result, terms = results[option, True], option.proposal.terms
+            if seeks_loose and option.holds_loosely:
+                place.loose, loose = option, value
+            elif seeks_loose and result is not _FAILED and not terms.compared:
+                is_akin = _safely(akin, result, value, terms.rounds)
+                place.loose, loose = (option, result) if is_akin else (place.loose, loose)
+            if not place.visits and sum(x.holds_loosely for x in place.options[:count]) == _KEPT:
+                del place.options[count:]
         if loose is _FAILED:
             place.is_broken |= place.has_differed
             place.loose = None
         place.has_differed |= not (loose is _FAILED or loose is value)
+        held = list(place.spellings())
+        place.options = [x for x in place.options if x is place.loose or x in dict(held)]
         if isinstance(place.node, ast.Assign):
             return self._assigned(place, value), value
-        kept_value = value if adopted is _FAILED else adopted
-        if kept_value is not value and isinstance(kept_value, np.ndarray | pd.Categorical):
-            is_own = isinstance(kept_value, np.ndarray) and kept_value.flags.writeable
-            self._columns += [weakref.ref(kept_value)] * (not is_own)
-        return kept_value, kept_value if loose is _FAILED or loose is value else loose
+        adopted = results[held[0]] if held else value
+        is_own = not isinstance(adopted, np.ndarray) or adopted.flags.writeable
+        if adopted is not value and (isinstance(adopted, pd.Categorical) or not is_own):
+            self._columns.append(weakref.ref(adopted))
+        return adopted, adopted if loose is _FAILED or loose is value else loose
+
+    def _tried(
+        self, place: Place, option: Option, value: Any, call: Any, seeks_loose: bool
+    ) -> tuple[Any, Any]:
+        """What an option gives with loose holes and with exact ones. It notes which are right."""
+        pairs = [x.constant or self._held.get(x, _ABSENT) for x in option.holes]
+        exact, is_one = [x for x, _ in pairs], all(x is y for x, y in pairs)
+        if option.is_careful and is_one:
+            return value, value
+        loosely = exactly = _FAILED
+        if option.holds_loosely or seeks_loose or is_one:
+            loosely = self._computed(place, option, [x for _, x in pairs], call, value, exact)
+            holds = self._agrees(place, option, loosely, value)
+            option.holds_loosely &= holds
+            if is_one:
+                option.holds_exactly &= holds
+                return loosely, loosely
+        if option.holds_exactly and not option.is_careful:
+            exactly = self._computed(place, option, exact, call, value, exact)
+            option.holds_exactly = self._agrees(place, option, exactly, value)
+        return loosely, exactly
 
     def _assigned(self, place: Place, value: Any) -> Any:
-        if place.options and not place.options[0].proposal.terms.is_proved:
-            old = self._held[place.options[0].holes[0]][0]
+        if place.options and not (first := place.options[0]).proposal.terms.is_proved:
+            old = self._held[first.holes[0]][0]
             self._columns = [x for x in self._columns if x() is not None]
             # pandas does not know of an array that was taken from a frame, and would change it too.
-            sets_cells = "loc[" in ast.unparse(place.options[0].proposal.build(place.options[0].proposal.holes))
-            if sets_cells and self._columns and isinstance(old, pd.DataFrame):
-                place.options = []
+            if self._columns and isinstance(old, pd.DataFrame):
+                place.options = [x for x in place.options if not x.proposal.terms.sets_cells]
             self._replaced = [old]
         return value
 
     def _computed(
-        self, place: Place, option: Option, given: list[Any], call: Any, value: Any, exact: list[Any]
+        self,
+        place: Place,
+        option: Option,
+        given: list[Any],
+        call: Any,
+        value: Any,
+        exact: list[Any],
     ) -> Any:
         terms, was_computing, shown = option.proposal.terms, self._is_computing, SHOWN.set(None)
         self._is_computing = True
         try:
             if not terms.when(*given):
                 return _FAILED
-            if self.varies and not place.is_steady:
-                if not (terms.sturdy(*given) and all(option.holes[k].is_steady for k in terms.steady)):
-                    return _FAILED
+            is_firm = all(option.holes[k].is_steady for k in terms.steady)
+            if self.varies and not place.is_steady and not (is_firm and terms.sturdy(*given)):
+                return _FAILED
             if terms.is_proved:
                 return value
             if option.is_careful and place.function and has_effects(place.function):
@@ -220,7 +234,9 @@ def _arrive_alike(place: Place, given: Sequence[Any], exact: Sequence[Any]) -> b
         convert = converter_for(owner.annotation)
         return to_python(convert(value, owner.name)) if convert else as_in_r(value)
 
-    return all(a is b or same(arrived(a, p), arrived(b, p)) for a, b, p in zip(given, exact, owners))
+    return all(
+        a is b or same(arrived(a, p), arrived(b, p)) for a, b, p in zip(given, exact, owners)
+    )
 
 
 def _compiled(place: Place, option: Option) -> Callable[..., Any]:

@@ -1,8 +1,8 @@
 """The places of a careful port, each with the other spellings that are proposed for it.
 
-A spelling is exact if it gave the careful value. `d["x"]` is not, since R's column has no names, but
-it is akin: it is the place's loose spelling, and is written if what uses it then comes out exact,
-as `r.mean(d["x"])` does. So each proposal is tried on its holes' exact values and on their loose ones.
+A spelling is exact if it gave the careful value. `d["x"]` is not, since R's column has no names.
+But it is akin, so it is the place's loose spelling, and is written if what uses it comes out exact,
+as `r.mean(d["x"])` does. Each proposal is tried on its holes' exact values and on their loose ones.
 """
 
 import ast
@@ -48,6 +48,13 @@ class Place:
     def has_loose(self) -> bool:
         is_used = self.has_differed and self.loose
         return not (self.is_broken or is_used and not all(x.has_loose for x in is_used.holes))
+
+    def spellings(self) -> Iterator[tuple[Option, bool]]:
+        """Those that have held, the plainest first, each with whether its holes are loose."""
+        loose = [x for x in self.options if x.holds_loosely and all(y.has_loose for y in x.holes)]
+        yield from ((x, True) for x in loose if not x.is_careful)
+        yield from ((x, False) for x in self.options if x.holds_exactly and not x.is_careful)
+        yield from ((x, True) for x in loose if x.is_careful)
 
 
 def operands(node: ast.AST) -> Iterator[ast.expr]:
@@ -100,11 +107,9 @@ def plainest(node: Any, places: dict[int, Place], shown: Set[Node]) -> Any:
         place = places.get(id(node))
         if place and is_loose and place.has_differed and place.loose:
             return built(place.loose, True, is_shown, node)
-        for option in place.options if place and place.visits else ():
-            loosely = option.holds_loosely and all(x.has_loose for x in option.holes)
-            for mode in [True] * loosely + [False] * (option.holds_exactly and not option.is_careful):
-                if (found := built(option, mode, is_shown, node)) is not None:
-                    return found
+        for option, is_loosely in place.spellings() if place and place.visits else ():
+            if (found := built(option, is_loosely, is_shown, node)) is not None:
+                return found
         return rebuilt(node, lambda child: written(child, False, is_shown))
 
     def built(option: Option, is_loose: bool, is_shown: bool, node: Any) -> Any:

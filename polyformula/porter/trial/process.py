@@ -28,8 +28,13 @@ def start_worker() -> None:
         # With -P, no file beside the script can stand in for a module.
         command = [sys.executable, "-P", "-m", "polyformula.porter.trial.worker"]
         environment = {**os.environ, "PYTHONPATH": path, "MPLBACKEND": "Agg"}
-        pipe, errors = subprocess.PIPE, None if "POLYFORMULA_DEBUG" in os.environ else subprocess.DEVNULL
-        _IDLE.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment))
+        pipe, errors = (
+            subprocess.PIPE,
+            None if "POLYFORMULA_DEBUG" in os.environ else subprocess.DEVNULL,
+        )
+        _IDLE.append(
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
+        )
 
 
 class Trial:
@@ -41,7 +46,9 @@ class Trial:
         start_worker()
         self._worker, self._is_alive, self._ended = _IDLE.pop(), True, threading.Event()
         self._pid = self.ask(folder.absolute(), dict(os.environ), seconds)
-        self.bar = tqdm(desc="Trying", total=statements, delay=2, leave=False, disable=None, miniters=0)
+        self.bar = tqdm(
+            desc="Trying", total=statements, delay=2, leave=False, disable=None, miniters=0
+        )
         threading.Thread(target=self._watch, args=[monotonic() + seconds], daemon=True).start()
         self._asked_at = monotonic()
 

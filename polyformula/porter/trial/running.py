@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 class Findings(NamedTuple):
-    plain: list[list[ast.stmt]]  # for each statement that did not fail
+    plain: list[list[list[ast.stmt]]]  # for each attempt that did not fail, what each line becomes
     gaps: list[tuple[int, str]]  # of plots within blocks
     lacked: set[str]  # why some statements were not tried
     needs_positions: bool
@@ -49,7 +49,9 @@ class Run:
         STREAM.restart(1)  # so that a script is ported in the same way each time
         STREAM.seeded = False
 
-    def attempt(self, statements: list[ast.stmt], effects: Effect, imports: dict[str, str]) -> Outcome:
+    def attempt(
+        self, statements: list[ast.stmt], effects: Effect, imports: dict[str, str]
+    ) -> Outcome:
         for name, module in imports.items() - self._watcher.imports.items():
             found = importlib.import_module(module)
             self._variables[name] = found if name == module else getattr(found, name)
@@ -57,7 +59,9 @@ class Run:
         body, code = self._watcher.compiled(statements, f"<statement {id(statements)}>")
         is_definition = all(isinstance(x, ast.FunctionDef) or py.is_comment(x) for x in body)
         used = set() if is_definition else set(self._reached(names_read(body)))
-        self._witness.varies |= Effect.READS in effects or (Effect.DRAWS in effects and not STREAM.seeded)
+        self._witness.varies |= Effect.READS in effects or (
+            Effect.DRAWS in effects and not STREAM.seeded
+        )
         DEPARTURES.set(departures := [])
         is_tried = not (self._confinement.is_late or used & self._unknown)
         if is_tried and (error := self._run(code)):
@@ -89,7 +93,9 @@ class Run:
             return NO_MEMORY
         if self._confinement.has_refused and Effect.READS not in effects:
             return NO_WRITING
-        if any(isinstance(x, OSError) and (x.errno or self._confinement.has_refused) for x in causes):
+        if any(
+            isinstance(x, OSError) and (x.errno or self._confinement.has_refused) for x in causes
+        ):
             return NO_WRITING if Effect.WRITES in self._skipped else NO_DATA
         lacks_plot = Effect.STARTS_PLOT in self._skipped and Effect.ADDS_TO_PLOT in effects
         lacks_file = Effect.WRITES in self._skipped and effects & (Effect.READS | Effect.SETS)
@@ -110,7 +116,10 @@ class Run:
             nodes = list(ast.walk(statement))
             is_sure = isinstance(statement, ast.FunctionDef | ast.Assign)
             stored = list(py.stored(statement))[: 1 if is_sure else None]
-            if any(isinstance(x, ast.FunctionDef | ast.Lambda) for x in nodes) or used & self._definitions.keys():
+            if (
+                any(isinstance(x, ast.FunctionDef | ast.Lambda) for x in nodes)
+                or used & self._definitions.keys()
+            ):
                 for name in stored:
                     self._definitions.setdefault(name, []).append(statement)
             if not is_tried:
@@ -118,8 +127,12 @@ class Run:
             elif is_sure:
                 self._unknown.difference_update(stored)
         if not is_tried:
-            inner = (x for name in used for own in self._definitions.get(name, ()) for x in ast.walk(own))
-            self._unknown.update(name for x in inner if isinstance(x, ast.Global) for name in x.names)
+            inner = (
+                x for name in used for own in self._definitions.get(name, ()) for x in ast.walk(own)
+            )
+            self._unknown.update(
+                name for x in inner if isinstance(x, ast.Global) for name in x.names
+            )
             self._used_untried |= used
             self._skipped |= effects
             self._witness.varies |= Effect.DRAWS in effects
@@ -128,7 +141,12 @@ class Run:
         """A function that an untried statement may call has not shown all of its values."""
         places, gaps = self._watcher.places, []
         doubted = [x for name in self._used_untried for x in self._definitions.get(name, ())]
-        inner = (x for own in doubted for x in ast.walk(own) if isinstance(x, ast.FunctionDef | ast.Lambda))
+        inner = (
+            x
+            for own in doubted
+            for x in ast.walk(own)
+            if isinstance(x, ast.FunctionDef | ast.Lambda)
+        )
         untried = (x for body, is_tried in self._done if not is_tried for x in body)
         for node in (x for whole in (*inner, *untried) for x in ast.walk(whole)):
             if place := places.get(id(node)):
@@ -136,17 +154,29 @@ class Run:
         failed = {
             id(self._watcher.spares[k].spare): _reason(error)  # type: ignore[attr-defined]
             for k, error in self._witness.spared.items()
-            if not any(isinstance(x, OSError) for x in _causes(error)) and not self._lack(error, Effect.ADDS_TO_PLOT)
+            if not any(isinstance(x, OSError) for x in _causes(error))
+            and not self._lack(error, Effect.ADDS_TO_PLOT)
         }
 
         def without_failed(node: Any) -> Any:
             if (reason := failed.get(id(source := getattr(node, "spare", None)))) and source:
                 gaps.append((line_of(source), reason))
-                return [*py.gap_comments(reason, source_text(source)), ast.Pass()]
-            return rebuilt(node, without_failed) if isinstance(node, ast.stmt | ast.Module) else node
+                return py.gap_comments(reason, source_text(source))
+            if not isinstance(getattr(node, "body", None), list):
+                return node
+            made = rebuilt(node, without_failed)
+            made.body = py.suite(made.body)
+            if getattr(made, "orelse", None):
+                made.orelse = py.suite(made.orelse)
+            return made
 
-        wholes = (plainest(ast.Module(body, []), places, self._shown) for body, _ in self._done)
-        plain = [without_failed(x).body for x in wholes]
+        def plain_form(statement: ast.stmt) -> list[ast.stmt]:
+            made = without_failed(
+                statement if py.is_comment(statement) else plainest(statement, places, self._shown)
+            )
+            return made if isinstance(made, list) else [made]
+
+        plain = [list(map(plain_form, body)) for body, _ in self._done]
         is_sure = not (self._witness.varies or self._lacked)
         return Findings(plain, gaps, self._lacked, self._witness.needs_positions or not is_sure)
 
@@ -159,4 +189,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _reason(error: BaseException) -> str:
     text = " ".join(str(error).strip().split("\n")[0].split())
-    return text if isinstance(error, PolyformulaError) else f"It fails here with {type(error).__name__}: {text}"
+    return (
+        text
+        if isinstance(error, PolyformulaError)
+        else f"It fails here with {type(error).__name__}: {text}"
+    )

@@ -56,26 +56,42 @@ class Watcher:
         self._steady -= stored.keys()
         loops = (x for x in ast.walk(statement) if isinstance(x, ast.For))
         for node in [statement] if isinstance(statement, ast.Assign) else loops:
-            target, source = (node.target, node.iter) if isinstance(node, ast.For) else (node.targets[0], node.value)
+            target, source = (
+                (node.target, node.iter)
+                if isinstance(node, ast.For)
+                else (node.targets[0], node.value)
+            )
             if stored[name := getattr(target, "id", "")] == 1 and self._is_steady(source):
                 self._steady.add(name)
 
     def _is_steady(self, node: ast.AST, is_in_function: bool = False) -> bool:
-        if (function := self.called(node)) and (has_effects(function) or "data" in function.signature.parameters):
+        if (function := self.called(node)) and (
+            has_effects(function) or "data" in function.signature.parameters
+        ):
             return False
         if isinstance(node, ast.Name):
-            return bool(function) or node.id in ("r", "range") or not is_in_function and node.id in self._steady
+            return (
+                bool(function)
+                or node.id in ("r", "range")
+                or not is_in_function
+                and node.id in self._steady
+            )
         return all(self._is_steady(x, is_in_function) for x in ast.iter_child_nodes(node))
 
     def _find_places(self, node: Any, is_once: bool, is_in_function: bool) -> None:
         if isinstance(node, ast.Call):
-            for argument in (*node.args, *(x.value for x in node.keywords)) * (not is_wrapping(node)):
+            for argument in (*node.args, *(x.value for x in node.keywords)) * (
+                not is_wrapping(node)
+            ):
                 argument.is_argument = True  # type: ignore[attr-defined]
         found = [] if isinstance(getattr(node, "ctx", None), ast.Store) else list(proposals(node))
         is_careful = self._is_careful(node)
         if found or is_careful:
             place = self._place(node, is_in_function)
-            place.is_once, place.function = is_once, self.called(node) if isinstance(node, ast.Call) else None
+            place.is_once, place.function = (
+                is_once,
+                self.called(node) if isinstance(node, ast.Call) else None,
+            )
             for proposal in found + [as_it_is(node) for _ in range(is_careful)]:
                 holes = [self._place(x, is_in_function) for x in proposal.holes]
                 place.options.append(Option(proposal, holes, len(place.options) == len(found)))
@@ -92,16 +108,24 @@ class Watcher:
         """Whether it is a call of ours, or an operator or an index by R's rules."""
         match node:
             case ast.Call(_, arguments, named):
-                is_spread = any(isinstance(x, ast.Starred) for x in arguments) or not all(x.arg for x in named)
-                return bool(self.called(node) and (arguments or named)) and not (is_spread or is_wrapping(node))
-            case ast.BinOp(first) | ast.Compare(first) | ast.Subscript(first) | ast.UnaryOp(_, first):
+                is_spread = any(isinstance(x, ast.Starred) for x in arguments) or not all(
+                    x.arg for x in named
+                )
+                return bool(self.called(node) and (arguments or named)) and not (
+                    is_spread or is_wrapping(node)
+                )
+            case (
+                ast.BinOp(first) | ast.Compare(first) | ast.Subscript(first) | ast.UnaryOp(_, first)
+            ):
                 return is_wrapping(first)
         return False
 
     def _place(self, node: Any, is_in_function: bool) -> Place:
         if id(node) not in self.places:
             place = self.places[id(node)] = Place(node)
-            place.is_steady = self._is_steady(getattr(node, "value") if isinstance(node, ast.Assign) else node, is_in_function)  # noqa: B009
+            place.is_steady = self._is_steady(
+                node.value if isinstance(node, ast.Assign) else node, is_in_function
+            )
             items = node.elts if isinstance(node, ast.List) else [node]
             if all(isinstance(x, ast.Constant) or py.literal_number(x) for x in items):
                 place.constant = (value := ast.literal_eval(node), value)
@@ -134,10 +158,14 @@ class Watcher:
         return made
 
     def _seen(self, place: Place, value: ast.expr, is_root: bool) -> ast.expr:
-        """The holes below a statement are let go after it, or their values would seem to be shared."""
+        """A statement's holes are let go after it, or their values would seem to be shared."""
         nodes = (x for x in ast.walk(place.node) if is_root and id(x) in self.places)
-        below = [self.places[id(x)] for x in nodes if x is not place.node or isinstance(x, ast.Name)]
-        numbers = py.constant(tuple(self._numbers[x] for x in below if x.is_hole and not x.constant))
+        below = [
+            self.places[id(x)] for x in nodes if x is not place.node or isinstance(x, ast.Name)
+        ]
+        numbers = py.constant(
+            tuple(self._numbers[x] for x in below if x.is_hole and not x.constant)
+        )
         call = _forwarding(place.node) if place.function else py.constant(None)
         return _asking("see", py.constant(self._numbers[place]), value, call, numbers)
 
@@ -152,9 +180,14 @@ def _asking(method: str, *arguments: ast.expr) -> ast.Call:
 
 def _forwarding(node: ast.Call) -> ast.expr:
     """A function that makes this call with other values. Its place in the source is the call's."""
-    named = (x.id for x in (*node.args, *(x.value for x in node.keywords)) if isinstance(x, ast.Name))
+    named = (
+        x.id for x in (*node.args, *(x.value for x in node.keywords)) if isinstance(x, ast.Name)
+    )
     callee = ast.unparse(node.func)
-    made: Any = ast.parse(f"lambda *__a, **__k: {callee}(*__a, **__k) if __a is not None else [{', '.join(named)}]", mode="eval").body
+    made: Any = ast.parse(
+        f"lambda *__a, **__k: {callee}(*__a, **__k) if __a is not None else [{', '.join(named)}]",
+        mode="eval",
+    ).body
     for part in ast.walk(made):
         ast.copy_location(part, node)
     for part in ast.walk(made.body.body.func):

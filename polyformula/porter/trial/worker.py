@@ -1,4 +1,4 @@
-"""The process in which ports are tried. On Linux it stays, and forks a fresh one for each script."""
+"""The process in which ports are tried. On Linux it stays, and forks anew for each script."""
 
 import io
 import os

@@ -10,7 +10,6 @@ from polyformula.plots.grammar.smoothers import PARALLEL
 from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.ggplot import tables
-from polyformula.porter.rules.ggplot.marks import PLOT, X_AND_Y
 from polyformula.porter.rules.ggplot.settings import (
     NOTHING,
     by_name,
@@ -22,12 +21,12 @@ from polyformula.porter.rules.ggplot.settings import (
 )
 from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.tidyverse.columns import column_name, function_of
-from polyformula.porter.rules.variables import shared
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.losses import AFTER_GAP
 from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import AFTER_GAP, Translator, rule
+from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, String, chain, unchain
 
@@ -50,7 +49,7 @@ def _data_and_mapping(t: Translator, given: dict[str, Node]) -> dict[str, ast.ex
     if is_call(data, "%>%") and unchain(data)[0] == Name("."):
         data = Call("~", (data,))
     if data != NOTHING:
-        value = function_of(t, data) if is_call(data, "~") else shared(t, data)
+        value = function_of(t, data) if is_call(data, "~") else t.value(data)
         found["data"] = value.node
     return found | ({} if mapping == NOTHING else {"mapping": t.plain(mapping)})
 
@@ -60,7 +59,7 @@ def new_plot(t: Translator, node: Call) -> Py:
     """R ignores any other argument."""
     t.draws, t.plot_lost_at = True, None
     named = _data_and_mapping(t, by_name(node, ["data", "mapping"]))
-    return Py(py.of_r("ggplot", *named.values()), PLOT)
+    return Py(py.of_r("ggplot", *named.values()))
 
 
 def _word(node: Node | None, default: str, choices: Collection[str]) -> str:
@@ -114,7 +113,7 @@ def _add_formula(t: Translator, node: Node, named: dict[str, Any]) -> None:
         if node != parse('y ~ s(x, bs = "cs")'):
             raise Gap('method = "gam" is ported only with its default, y ~ s(x, bs = "cs").')
         return
-    named["formula"] = source_in_quotes(t, node, X_AND_Y)
+    named["formula"] = source_in_quotes(t, node)
     if names := sorted(name for name in mentioned(node) - {"x", "y"} if t.scope.find(name)):
         values = py.dict_of({name: t.plain(Name(name)) for name in names})
         arguments = named.setdefault("method_args", py.dict_of({}))
@@ -206,7 +205,7 @@ def arranged(t: Translator, node: Call) -> Py:
             named["tags"] = setting(t, x, several=True)
         elif key not in ("grobs", "plotlist", "nrow", "ncol", "top", "title"):
             leave_out(t, f"`{key}` of {node.function}()", x)
-    grid = Py(py.of_r("plot_grid", *plots, **named), PLOT)
+    grid = Py(py.of_r("plot_grid", *plots, **named))
     return (
         Py(py.method(grid.node, "show"), is_visible=False)
         if node.function == "grid.arrange"

@@ -9,7 +9,6 @@ from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.grammar.settings import CONVERSIONS, for_plotnine
 from polyformula.porter.rules.ggplot import tables
-from polyformula.porter.rules.ggplot.marks import LAYER
 from polyformula.porter.rules.ggplot.tables import words
 from polyformula.porter.rules.tidyverse.columns import function_of
 from polyformula.porter.rules.variables import function_value
@@ -28,7 +27,7 @@ _UNITS = ("unit", "rel", "margin", "expansion", "waiver")
 
 
 def of_plotnine(t: Translator, name: str, /, *arguments: ast.expr, **named: ast.expr) -> Py:
-    return Py(py.call(t.imported(name, "plotnine"), *arguments, **named), LAYER)
+    return Py(py.call(t.imported(name, "plotnine"), *arguments, **named))
 
 
 def leave_out(t: Translator, what: str, node: Node) -> None:

@@ -7,22 +7,27 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.ggplot import tables
-from polyformula.porter.rules.ggplot.marks import LAYER, PLOT
 from polyformula.porter.rules.ggplot.settings import leave_out, of_plotnine
+from polyformula.porter.rules.operators import operator
 from polyformula.porter.translation.names import function_name, is_call
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.tree import Call, Node
 
 
-def plot_sum(t: Translator, node: Call) -> Py | None:
+@rule("+", "&")
+def plots_or_values(t: Translator, node: Call) -> Py:
+    return _plot_sum(t, node) or operator(t, node)
+
+
+def _plot_sum(t: Translator, node: Call) -> Py | None:
     """`a + b + c` as Python's own `+`, if one of them is a call of ggplot2's. Or `a & b`."""
     if node.function == "&":
         part = node.arguments[-1]
         if not (isinstance(part, Call) and tables.PLOT_PART.fullmatch(part.function)):
             return None
         plots, added = t.plain(node.arguments[0]), _unless_decoration(t, part)
-        return Py(ast.BinOp(plots, ast.BitAnd(), added) if added else plots, PLOT)
+        return Py(ast.BinOp(plots, ast.BitAnd(), added) if added else plots)
     parts = _parts(node)
     called = {_name(x) for x in parts if isinstance(x, Call)} - t.own_functions
     if len(parts) < 2 or not any(map(tables.PLOT_PART.fullmatch, called)):
@@ -37,8 +42,7 @@ def plot_sum(t: Translator, node: Call) -> Py | None:
     if not kept:
         return of_plotnine(t, "theme")
     total = reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), kept)
-    is_plot = not tables.DECORATION.fullmatch(_name(parts[0])) and "geom_" not in _name(parts[0])
-    return Py(total, PLOT if is_plot else LAYER)
+    return Py(total)
 
 
 @rule("theme_set")

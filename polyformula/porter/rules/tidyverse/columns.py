@@ -22,7 +22,7 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import VALUE_RULES, Translator, rule
+from polyformula.porter.translation.translator import BEFORE_OWN_CALL, VALUE_RULES, Translator, rule
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
 Given = list[tuple[str | None, Node]]  # arguments, each with its keyword
@@ -234,3 +234,6 @@ def _embraced(t: Translator, node: Node) -> Node:
 @rule(*HELPERS, "vars")
 def out_of_place(t: Translator, node: Call) -> Py:
     raise Gap(f"{node.function}() is ported only where columns are chosen.")
+
+
+BEFORE_OWN_CALL.append(with_embraced)

@@ -121,10 +121,7 @@ def cases(t: Translator, node: Call) -> Py:
 
 @rule("recode")
 def recode(t: Translator, node: Call) -> Py:
-    if "car" in (
-        node.package,
-        *[x for x in t.packages if x in ("car", "dplyr", "tidyverse")][-1:] * (not node.package),
-    ):
+    if getattr(t.meant("recode", node.package), "package", "") == "car":
         return VALUE_RULES[OTHER](t, node)
     (_, source), *given = keyed(node) or [(None, Name("NULL"))]
     if any(is_call(x, "!") for _, x in given):

@@ -25,7 +25,6 @@ from polyformula.porter.rules.tidyverse.columns import (
 )
 from polyformula.porter.rules.tidyverse.forms import RESPELT, glued
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.known import known_function
 from polyformula.porter.translation.names import (
     is_call,
     keyed,
@@ -56,8 +55,8 @@ def _is_verb(function: RFunction) -> bool:
 
 @rule(*(name.rpartition("::")[2] for name, x in FUNCTIONS.items() if _is_verb(x)))
 def verb(t: Translator, node: Call) -> Py:
-    function = known_function(f"{node.package}::{node.function}") or known_function(node.function)
-    if not (function and _is_verb(function)):
+    function = t.meant(node.function, node.package)
+    if not (isinstance(function, RFunction) and _is_verb(function)):
         return VALUE_RULES[OTHER](t, node)
     parameters = function.signature.parameters
     given = [(key, x) for key, x in keyed(node) if x != Empty()]
@@ -115,7 +114,7 @@ def _arguments(t: Translator, function: RFunction, given: Given, owners: list[Pa
             except PolyformulaError as gap:
                 if not (key and node.span and function.name in ("mutate", "transmute")):
                     raise
-                t._leave(node, str(gap))  # it costs this column only
+                t.leave(node, str(gap))  # it costs this column only
                 found.append((key, ready(py.of_r("not_ported", py.constant(line_of(node))))))
     return found
 
