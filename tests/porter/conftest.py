@@ -15,10 +15,10 @@ def ported(tmp_path, capsys, monkeypatch):
         runpy.run_path("lesson.py", run_name="__main__")
         return capsys.readouterr().out
 
-    def port_source(source):
+    def port_source(source, **settings):
         script = tmp_path / "lesson.R"
         script.write_bytes(source if isinstance(source, bytes) else source.encode())
-        (done,) = port(script, force=True)
+        (done,) = port(script, force=True, **settings)
         text = done.output.read_text("utf-8")
         return SimpleNamespace(text=text, gaps=dict(done.gaps), run=run)
 

@@ -15,7 +15,7 @@ FILL = "for (i in seq_along(x)) x[i] <- i"
     ],
 )
 def test_a_vector_that_nothing_else_holds_is_filled_in_place(ported, source):
-    done = ported(source)
+    done = ported(source, run=False)
     assert done.text.count("copy=False") == 1
     assert done.run() == "1 2 3"
 
@@ -38,4 +38,4 @@ def test_another_name_keeps_the_old_values(ported, source):
 
 
 def test_a_short_vector_is_simply_copied(ported):
-    assert "copy=False" not in ported(f"x <- numeric(1000); {FILL}").text
+    assert "copy=False" not in ported(f"x <- numeric(1000); {FILL}", run=False).text

@@ -10,10 +10,10 @@ SAVED = Path(__file__).parents[1] / "data" / "files" / "saved"
 
 
 def test_a_gap_keeps_the_r_and_gives_advice(ported):
-    done = ported("1\nfit <- lmer(y ~ (1 | g),\n  d)\n2\n")
-    assert "statsmodels" in done.gaps[2]
-    assert "# NOT PORTED: There is no lmer()" in done.text
-    assert "#   fit <- lmer(y ~ (1 | g),\n#     d)" in done.text
+    done = ported("1\nfit <- coxph(y ~ x,\n  d)\n2\n")
+    assert "lifelines" in done.gaps[2]
+    assert "# NOT PORTED: There is no survival::coxph()" in done.text
+    assert "#   fit <- coxph(y ~ x,\n#     d)" in done.text
     assert done.run() == "[1] 1\n[1] 2\n"
 
 

@@ -172,3 +172,18 @@ def test_patchworks_operators_arrange_plots(plot_of):
 def test_gaps(source, reason, ported):
     done = ported(f"p <- ggplot(cars, aes(speed, dist))\n{source}")
     assert reason in done.gaps[2 + source.count("\n")]
+
+
+@pytest.mark.parametrize(
+    ("part", "named"),
+    [("ggthemes::theme_few()", "theme_few()"), ("scale_colour_npg()", "scale_colour_npg()")],
+)
+def test_an_unknown_decoration_is_named_and_left_out(part, named, plot_of):
+    plot = plot_of(f"p <- ggplot(cars, aes(speed, dist)) + {part} + geom_point()")
+    assert len(plot.draw().axes[0].collections[0].get_offsets()) == 50
+    assert f"# Left out of the plot: {named}" in Path("lesson.py").read_text()
+
+
+def test_an_ampersand_adds_to_every_plot(plot_of):
+    whole = plot_of("a <- ggplot(cars, aes(speed, dist))\np <- (a | a) & labs(x = 'Pace')")
+    assert [plot.labels.x for plot in whole.plots] == ["Pace"] * 2

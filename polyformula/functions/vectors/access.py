@@ -40,6 +40,7 @@ from polyformula.values.kinds import (
     numbers,
 )
 from polyformula.values.replacement import element_replaced, replaced
+from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
 
 _ALL = slice(None)
@@ -200,6 +201,10 @@ def member_(x: Any, name: str) -> Any:
 @r_function("put.element", "[[<-", "$<-", pairs=False)
 def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
     """R's `x[[...]] <- value` and `x$name <- value`: a changed copy. None removes the element."""
+    if isinstance(value, NotPorted):  # a gap costs one column of a frame, or else the whole
+        lost: Any = value
+        is_frame = isinstance(x, pd.DataFrame)
+        return x.assign(**{strings_of(indexes[0])[0]: np.full(len(x), lost)}) if is_frame else lost
     return element_replaced(x, indexes, value)
 
 

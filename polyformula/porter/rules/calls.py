@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from inspect import Parameter
 
 from polyformula.calls.effects import Effect
@@ -36,7 +37,7 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.grammar import is_plain_name
-from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 _METHOD = re.compile(r"(predict|residuals|plot|anova|print|summary)\.g?lm|(mean|print)\.default")
 _ANY = [Parameter("args", Parameter.VAR_POSITIONAL), Parameter("named", Parameter.VAR_KEYWORD)]
@@ -122,9 +123,6 @@ def our_call(
         t.use_stream()
     for option, line in t.options_lost.items() if "env" in function.signature.parameters else ():
         raise needs(f"options({option})", line)
-    for part in walk(node) if Effect.READS in effects else ():
-        if isinstance(part, String) and part.value in t.files_lost:
-            raise needs(part.value, t.files_lost[part.value])
     ready = {**model_arguments(t, function, node), **(ready or {})}
     found = arguments_for(t, function, node, ready)
     _check_plot(t, effects)
@@ -163,7 +161,19 @@ def choose_each(t: Translator, node: Call) -> Py:
         chosen = given["test"] if key == "yes" else Call("!", (given["test"],))
         is_needed = Call("any", (chosen, Name("TRUE")), (None, "na.rm"), "base")
         given[key] = Call("if", (is_needed, given[key], Name("NA")))
-    return any_call(t, with_arguments(node, [(None, given[x]) for x in ("test", "yes", "no")]))
+    function = replace(t.function(node), evaluates=("test", "yes", "no"))
+    return our_call(
+        t, function, with_arguments(node, [(None, given[x]) for x in function.evaluates])
+    )
+
+
+@rule("diff")
+def differences(t: Translator, node: Call) -> Py:
+    if "pdata.frame" in t.called:
+        raise Gap(
+            "In a panel, R's diff() works within each individual. Write it in plm()'s formula."
+        )
+    return any_call(t, node)
 
 
 @rule("c")

@@ -104,9 +104,7 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         return {}
     # In `plot(y ~ x, d)` and `aggregate(y ~ x, d, f)`, the data goes by position.
     first, second, *_ = *parameters, "", ""
-    place = (
-        "data" if "data" in given else second if first in formulas != {} and first == "x" else ""
-    )
+    place = "data" if "data" in given else second if first == "x" and first in formulas else ""
     data = given.get(place)
     ready = {place: _data(t, data)} if data else {}
     has_data = bool(data) or first not in formulas  # or it is the fit's

@@ -120,7 +120,7 @@ def _from_outside(t: Translator, name: str) -> Py:
         return _fetch(t, name, ast.Subscript(saved, py.constant(name)), Variable())
     if function:
         return function
-    if found := t.meant(name):
+    if (found := t.meant(name)) and found.package in ("base", *t.packages):
         raise Gap(f"There is no {found.package}::{name}() here.")
     raise lacking_data(t, name, "")
 

@@ -114,7 +114,7 @@ def possible(function: RFunction, call: Call) -> list[Effect]:
     }
     for (name, value), effects in function.effects_with.items():
         match given.get(name):
-            case None:
+            case None | Call("list" | "c" | "function"):
                 continue
             case String(text):
                 is_so = isinstance(value, str) and value.startswith(text)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
@@ -18,7 +17,7 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Variable
-from polyformula.syntax.tree import Call, Name, Node, String, walk
+from polyformula.syntax.tree import Call, Name, Node, walk
 
 if TYPE_CHECKING:
     from polyformula.porter.translation.translator import Translator
@@ -60,8 +59,6 @@ def lose_effects(t: "Translator", node: Node) -> None:
     names = [*assigned(node), *assigned_outside(node)]
     if not t.own_functions.isdisjoint(mentioned(node)):
         names += t.changed_in_functions
-    if Effect.WRITES in t.effects(node):
-        t.files_lost |= {x.value: line for x in walk(node) if isinstance(x, String)}
     mark = py.of_r("not_ported", py.constant(line))
     for name in dict.fromkeys(names):
         known, identifier = variables.get(name), t.names[name]

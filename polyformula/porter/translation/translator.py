@@ -135,7 +135,6 @@ class Translator:
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
         self.options_lost: dict[str, int] = {}  # that would change a fit, each with its line
-        self.files_lost: dict[str, int] = {}  # the paths that a gap would have written
         self.hides_values = False  # whether a function of the script gives a value invisibly
         self.draws = False
         self.gaps: list[Unported] = []
