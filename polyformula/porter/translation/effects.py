@@ -1,6 +1,5 @@
 """What running a piece of R may do, by what its functions declare. The unknown may do anything."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from inspect import Parameter
@@ -50,41 +49,32 @@ def _of_call(t: "Translator", call: Call) -> Effect:
     if known and (own := _of_variable(t, call.function)) is not None:
         return own
     function = t.meant(call.function, call.package)
-    passed = (_of_passed(t, x) for x in _passed_functions(function, call))
     if isinstance(function, RFunction):
+        passed = (_of_passed(t, x) for x in _passed_functions(function, call))
         return reduce(or_, passed, declared(function, call))
     if call.function == "()" or (known and not function):
         return t.effects_of_values
-    if function or t.has_rule(call.function):
-        return reduce(or_, passed, function.effects if function else Effect.NONE)
-    return ANYTHING
+    if function:  # one that we lack may take any function that is named
+        named = (x for x in call.arguments if isinstance(x, Name) and t.meant(x.name))
+        return reduce(or_, (_of_passed(t, x) & Effect.DRAWS for x in named), function.effects)
+    return Effect.NONE if t.has_rule(call.function) else ANYTHING
 
 
-def _passed_functions(function: object, call: Call) -> Iterator[tuple[Node, bool]]:
-    """The arguments that may name a function, each with whether it must."""
-    owners: list[Parameter | None] = [None] * len(call.arguments)
+def _passed_functions(function: RFunction, call: Call) -> list[Node]:
     with suppress(PolyformulaError):
-        if isinstance(function, RFunction):
-            owners = list(_owners(function, call))
-    for argument, owner in zip(call.arguments, owners):
-        must = owner is not None and takes_function(owner)
-        if must or isinstance(argument, Name) or is_call(argument, "::"):
-            yield argument, must
+        owners = _owners(function, call)
+        return [x for x, owner in zip(call.arguments, owners) if takes_function(owner)]
+    return []
 
 
-def _of_passed(t: "Translator", passed: tuple[Node, bool]) -> Effect:
-    node, must = passed
+def _of_passed(t: "Translator", node: Node) -> Effect:
     name = function_name(node)
     if name is None:  # a function that is written in place has been looked through
         return Effect.NONE if is_call(node, "function", "~", "list") else t.effects_of_values
-    if t.scope.find(name):
-        own = _of_variable(t, name)
-        return own if own is not None else t.effects_of_values if must else Effect.NONE
-    function = t.meant(name)
-    if function is None:
-        return ANYTHING if must and name not in _TRUTHS else Effect.NONE
-    # A column may be called `text` or `sample`, and would be passed in the same way.
-    return function.effects if must or not t.scope.masks else Effect.NONE
+    own, function = _of_variable(t, name), t.meant(name)
+    if own is not None or (t.scope.find(name) and not function):
+        return t.effects_of_values if own is None else own
+    return function.effects if function else Effect.NONE if name in _TRUTHS else ANYTHING
 
 
 def takes_function(owner: Parameter) -> bool:
