@@ -1,5 +1,6 @@
 # The public names. Each loads on first use.
 from . import r as r
+from .curves.average_slopes import avg_slopes
 from .curves.cv_glm import cv_glm
 from .curves.degree import select_degree
 from .curves.equation import equation
@@ -65,6 +66,7 @@ from .inference.extras.parts import studres
 from .inference.means.letters import cld
 from .inference.means.term_tests import joint_tests
 from .inference.means.verbs import contrast, emmeans, emtrends, lsmeans
+from .inference.panels import pFtest, phtest
 from .inference.resampling.bootstrap import boot
 from .inference.resampling.intervals import boot_ci
 from .inference.resampling.simulation import simulate
@@ -84,6 +86,7 @@ from .inference.variance.partial_anova import Anova, Manova
 from .inference.variance.tukey import TukeyHSD
 from .interop.augment import augment
 from .interop.plotnine import lm_smoother
+from .interop.tables.etable import etable
 from .interop.tables.frames import kable, xtable
 from .interop.tables.model_table import model_table
 from .interop.tables.stargazer import stargazer
@@ -113,6 +116,10 @@ from .models.mixed.verbs import KRmodcomp, VarCorr, isSingular, ngrps, ranova
 from .models.nonlinear.fit import nls
 from .models.nonlinear.search import nls_control
 from .models.nonlinear.self_starting import SSasymp, SSfpl, SSgompertz, SSlogis, SSmicmen
+from .models.panel.design_based import iv_robust, lm_robust
+from .models.panel.feols import feols
+from .models.panel.ivreg import ivreg
+from .models.panel.plm import plm
 from .models.shrinkage.components import MSEP, RMSEP, pcr, plsr
 from .models.shrinkage.cross_validation import cv_glmnet
 from .models.shrinkage.glmnet import glmnet
@@ -164,31 +171,32 @@ __all__ = [
     "AIC", "Anova", "BIC", "Gamma", "KRmodcomp", "MSEP", "Manova", "NeweyWest", "PolyformulaError",
     "PolyformulaWarning", "RError", "RMSEP", "RNGkind", "SSasymp", "SSfpl", "SSgompertz", "SSlogis",
     "SSmicmen", "TukeyHSD", "VarCorr", "abline", "add1", "alias", "all_subsets", "anova", "aov",
-    "augment", "avPlots", "barplot", "bartlett_test", "bgtest", "binomial", "boot", "boot_ci",
-    "boxcox", "boxplot", "bptest", "bs", "chisq_test", "cld", "coef", "coefci", "coefficients",
-    "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly",
-    "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance", "coplot", "cor",
-    "corAR1", "corCompSymm", "cor_test", "covratio", "crPlots", "curve", "cut", "cv_glm",
-    "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "dotplot", "drop1", "dummy_coef", "durbinWatsonTest", "dwtest",
-    "eliminate", "emmeans", "emmip", "emtrends", "equation", "expand_grid", "extractAIC", "factor",
-    "fisher_test", "fitted", "fitted_values", "formula", "gam", "gaussian", "gl", "glance", "glm",
-    "glm_control", "glm_nb", "glmer", "glmnet", "gls", "hatvalues", "hccm", "head", "hist",
-    "influence", "influencePlot", "influence_measures", "interaction", "interaction_plot",
-    "intervals", "inverse_gaussian", "isSingular", "joint_tests", "kable", "kruskal_test",
-    "ks_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "linest", "lm",
-    "lm_influence", "lm_smoother", "lme", "lmer", "load", "loess", "loess_control", "logLik",
-    "lowess", "lrtest", "lsmeans", "manova", "matchCoefs", "matlines", "model_frame",
-    "model_matrix", "model_table", "model_tables", "mvrnorm", "na_exclude", "na_fail", "na_omit",
-    "ncvTest", "ngrps", "nls", "nls_control", "nobs", "normal_equations", "ns", "oneway_test",
-    "options", "ordered", "outlierTest", "p_adjust", "pairs", "pairwise_t_test", "par", "pcr",
-    "plot", "plot_fit", "plsr", "points", "poisson", "poly", "polym", "port", "predict",
-    "prop_test", "qqPlot", "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson",
-    "ranova", "rbinom", "readRDS", "read_csv", "regsubsets", "relevel", "rep", "resettest", "resid",
-    "residualPlots", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
-    "rstudent", "runif", "sample", "sandwich", "scale", "select_degree", "seq", "set_seed",
-    "shapiro_test", "sigma", "simulate", "slopes", "smooth_spline", "stargazer", "step", "stepAIC",
-    "studres", "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy",
-    "turning_points", "update", "validationplot", "varIdent", "varPower", "var_test", "vcov",
-    "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
+    "augment", "avPlots", "avg_slopes", "barplot", "bartlett_test", "bgtest", "binomial", "boot",
+    "boot_ci", "boxcox", "boxplot", "bptest", "bs", "chisq_test", "cld", "coef", "coefci",
+    "coefficients", "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert",
+    "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance",
+    "coplot", "cor", "corAR1", "corCompSymm", "cor_test", "covratio", "crPlots", "curve", "cut",
+    "cv_glm", "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual",
+    "dfbeta", "dfbetas", "dffits", "dotplot", "drop1", "dummy_coef", "durbinWatsonTest", "dwtest",
+    "eliminate", "emmeans", "emmip", "emtrends", "equation", "etable", "expand_grid", "extractAIC",
+    "factor", "feols", "fisher_test", "fitted", "fitted_values", "formula", "gam", "gaussian", "gl",
+    "glance", "glm", "glm_control", "glm_nb", "glmer", "glmnet", "gls", "hatvalues", "hccm", "head",
+    "hist", "influence", "influencePlot", "influence_measures", "interaction", "interaction_plot",
+    "intervals", "inverse_gaussian", "isSingular", "iv_robust", "ivreg", "joint_tests", "kable",
+    "kruskal_test", "ks_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines",
+    "linest", "lm", "lm_influence", "lm_robust", "lm_smoother", "lme", "lmer", "load", "loess",
+    "loess_control", "logLik", "lowess", "lrtest", "lsmeans", "manova", "matchCoefs", "matlines",
+    "model_frame", "model_matrix", "model_table", "model_tables", "mvrnorm", "na_exclude",
+    "na_fail", "na_omit", "ncvTest", "ngrps", "nls", "nls_control", "nobs", "normal_equations",
+    "ns", "oneway_test", "options", "ordered", "outlierTest", "pFtest", "p_adjust", "pairs",
+    "pairwise_t_test", "par", "pcr", "phtest", "plm", "plot", "plot_fit", "plsr", "points",
+    "poisson", "poly", "polym", "port", "predict", "prop_test", "qqPlot", "qqline", "qqnorm",
+    "quantile", "quasibinomial", "quasipoisson", "ranova", "rbinom", "readRDS", "read_csv",
+    "regsubsets", "relevel", "rep", "resettest", "resid", "residualPlots", "residuals", "rexp",
+    "rlnorm", "rnorm", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "sandwich",
+    "scale", "select_degree", "seq", "set_seed", "shapiro_test", "sigma", "simulate", "slopes",
+    "smooth_spline", "stargazer", "step", "stepAIC", "studres", "summary", "summary_aov",
+    "summary_lm", "t_test", "tail", "termplot", "tidy", "turning_points", "update",
+    "validationplot", "varIdent", "varPower", "var_test", "vcov", "vcovCL", "vcovHC", "vif",
+    "waldtest", "wilcox_test", "xtable",
 ]  # fmt: skip
