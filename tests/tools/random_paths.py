@@ -62,7 +62,7 @@ def script_of(seed):
         kind, folder = rng.random(), choose(folders).removesuffix("/") or "."
         if kind < 0.25:
             forms = ["setwd('{}')"] * 4 + ["if (TRUE) setwd('{}')", "setwd(trimws('{}'))"]
-            forms += ["{{ setwd('{}'); x <- tools::toTitleCase('a') }}"] * (seed % 3 > 0)
+            forms += ["{{ setwd('{}'); y <- tools::toTitleCase('a') }}"] * (seed % 3 > 0)
             lines.append(choose(forms).format(folder))
         elif kind < 0.35:
             lines.append(f"dir.create('{choose(['made', folder])}', showWarnings = FALSE)")

@@ -109,13 +109,11 @@ def write_delim(
     """Write a frame with no row names, with every digit, and with quotes only where needed."""
     if not (file or path):
         raise PolyformulaError("Give the `file` to write.")
-    special = re.compile(f'["\n\r]|{re.escape(delim)}')
+    special = re.compile("[\n\r]|" + re.escape(delim) + '|"' * (delim != "\t"))
 
     def cells(texts: Iterable[str | None]) -> list[str]:
-        return [
-            na if x is None else '"' + x.replace('"', '""') + '"' if special.search(x) else x
-            for x in texts
-        ]
+        doubled = (None if x is None else x.replace('"', '""') for x in texts)
+        return [na if x is None else f'"{x}"' if special.search(x) else x for x in doubled]
 
     header = [cells(labels_of(x.columns))] * (not append if col_names is None else col_names)
     lines = [*header, *zip(*(cells(_exact_texts(column)) for column in columns_of(x)))]

@@ -10,7 +10,7 @@ from polyformula.functions.text.strings import paste, rewritten
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
 
-_ENDING = re.compile(r"(?<=[^/.])\.[^\W_]+$")
+_ENDING = re.compile(r"(?<=[^.])\.[^\W_]+$")
 
 
 @r_function("file.path", reach=Reach.ROW)

@@ -7,10 +7,12 @@ from typing import Literal, TypeGuard
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Numbers, Strings, as_object
+from polyformula.calls.arguments import Numbers, ObjectLike, Strings, as_object
 from polyformula.calls.function import r_function
 from polyformula.data.files.writing import as_written_table
 from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.describe import FrameSummary
+from polyformula.functions.text.formats import format_
 from polyformula.interop.tables.paper_table import Format, PaperTable
 from polyformula.interop.tables.sheet import Cell, Numeral, Sheet, plain
 from polyformula.models.protocols.model import Model
@@ -34,6 +36,7 @@ class FrameTable(PaperTable):
     layout: Sheet
     format: Format
     sides: str = ""  # l, c or r for each column of a pipe table
+    is_simple: bool = False  # Pandoc's table without bars
 
     def to_frame(self) -> pd.DataFrame:
         return self.frame.copy()
@@ -45,18 +48,28 @@ class FrameTable(PaperTable):
         """In the format that was asked for. Markdown is laid out as knitr does it."""
         if self.format != "markdown":
             return self.formatted(self.format)
-        columns = map(_pipe_column, zip(self.layout.header, *self.layout.sections[0]), self.sides)
+        laid_out = _simple_column if self.is_simple else _pipe_column
+        columns = map(laid_out, zip(self.layout.header, *self.layout.sections[0]), self.sides)
+        lines = ("  ".join(row) if self.is_simple else f"|{'|'.join(row)}|" for row in zip(*columns))
         caption = f"Table: {self.layout.caption}\n\n" * bool(self.layout.caption)
-        return f"\n\n{caption}" + "".join(f"|{'|'.join(row)}|\n" for row in zip(*columns))
+        return f"\n\n{caption}" + "".join(f"{line}\n" for line in lines)
 
 
 def _pipe_column(cells: Sequence[Cell], side: str) -> list[str]:
-    texts = [plain(cell).replace("|", "&#124;") for cell in cells]
+    header, *rows = _padded([plain(cell).replace("|", "&#124;") for cell in cells], side)
+    return [header, "-:"[side != "r"] + "-" * (display_width(header) - 2) + "-:"[side != "l"], *rows]
+
+
+def _simple_column(cells: Sequence[Cell], side: str) -> list[str]:
+    header, *rows = _padded(list(map(plain, cells)), side)
+    return [header, "-" * display_width(header), *rows]
+
+
+def _padded(texts: list[str], side: str) -> list[str]:
     width = max(3, max(map(display_width, texts)) + 1 + (side == "c"))
     spare = [width - display_width(text) for text in texts]
     before = [{"l": 0, "c": n // 2, "r": n}[side] for n in spare]
-    header, *rows = (" " * k + text + " " * (n - k) for text, k, n in zip(texts, before, spare))
-    return [header, "-:"[side != "r"] + "-" * (width - 2) + "-:"[side != "l"], *rows]
+    return [" " * k + text + " " * (n - k) for text, k, n in zip(texts, before, spare)]
 
 
 @r_function("kable", "kbl", package="knitr", pairs=False)
@@ -69,6 +82,7 @@ def kable(
     align: Strings | None = None,
     caption: str | None = None,
     label: str | None = None,
+    format_args: ObjectLike = None,
 ) -> FrameTable:
     """A frame, a matrix or an anova table, printed as knitr's pipe table or in our LaTeX or HTML.
 
@@ -82,6 +96,8 @@ def kable(
         By default they are shown unless they only count the rows.
     align
         For a pipe table, "l", "c" or "r" for each column, such as "lrr".
+    format_args
+        Arguments of `format` for the numbers, such as `{"big_mark": ","}`.
 
     Examples
     --------
@@ -94,23 +110,30 @@ def kable(
     |speed       |     3.93|       0.42|
     """
     frame = shown_frame(x)
+    if isinstance(x, FrameSummary):
+        headers, cells = x.shown()
+        frame = pd.DataFrame(zip(*cells), [""] * len(cells[0]), headers).map(str.rstrip)
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
+    rounded = [to_decimals(x, k) if _is_double(x) else x for x, k in zip(vectors, decimals)]
+    settings = dict(zip(format_args.names or (), format_args)) if format_args else {}
     columns = [
-        _cells(to_decimals(x, places) if _is_double(x) else x, "NA")
-        for x, places in zip(vectors, decimals)
+        _cells(x, "NA", list(format_(x, **settings)) if settings and _is_number(x) else ())
+        for x in rounded
     ]
-    sides = "".join(map(str, align or ("lr"[isinstance(x, np.ndarray)] for x in vectors)))
+    sides = "".join(map(str, align or ("lr"[_is_number(x)] for x in vectors)))
     if set(sides) - set("lcr"):
         raise PolyformulaError('`align` must be made of "l", "c" and "r".')
     layout = sheet_of(frame, columns, caption, label, row_names)
     extra = len(layout.header) - len(columns)
     if col_names is not None:
+        col_names = col_names or [""] * len(columns)
         if len(col_names) not in (len(columns), len(layout.header)):
             raise PolyformulaError(f"`col_names` must name each of the {len(columns)} columns.")
         layout = replace(layout, header=["", *map(str, col_names)][-len(layout.header) :])
     chosen: Format = "latex" if format == "latex" else "html" if format == "html" else "markdown"
-    return FrameTable(frame, layout, chosen, "l" * extra + sides * len(columns))
+    sides = "l" * extra + sides * len(columns)
+    return FrameTable(frame, layout, chosen, sides, format in ("simple", "pandoc"))
 
 
 @r_function("xtable", package="xtable", pairs=False)
@@ -177,6 +200,10 @@ def sheet_of(
 def fixed_cells(vector: Vector, decimals: int) -> list[Cell]:
     """Whole numbers get no decimals, and a missing value is blank."""
     return _cells(vector, "", [fixed(x, decimals) for x in vector] if _is_double(vector) else ())
+
+
+def _is_number(vector: Vector) -> bool:
+    return isinstance(vector, np.ndarray)
 
 
 def _is_double(vector: Vector) -> TypeGuard[Floats]:

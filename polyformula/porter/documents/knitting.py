@@ -56,6 +56,7 @@ _TEXT_ENGINE = re.compile(
 _IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "markdown")
 _UNPORTED_OPTIONS = ("code", "opts.label", "R.options")
 _ANY_CODE = Call("source", ())  # stands for code that we cannot see, which may set anything
+_FORMAT = String("rmarkdown.pandoc.to")
 _DEFAULT, _CONDITION = Name("run_chunks"), Name("run_chunk")
 
 
@@ -191,6 +192,11 @@ class Knitter:
         """A notebook is HTML. A branch for another format is dropped, with whatever it needs."""
         if is_call(node, "is_html_output", "is_latex_output") and not node.arguments:
             return TRUE if self.is_notebook and node.function == "is_html_output" else FALSE
+        is_asked = knitr_setting(node) == "opts_knit$get" and _FORMAT in node.arguments  # type: ignore[union-attr]
+        if is_asked or (is_call(node, "pandoc_to") and not node.arguments):
+            return String("html" if self.is_notebook else "markdown")
+        if node is not old and is_call(node, "==") and all(map(texts_of, node.arguments)):
+            return TRUE if node.arguments[0] == node.arguments[1] else FALSE
         if node is not old and is_call(node, "!", "(", "if"):
             if (value := truth(node.arguments[0])) is None:
                 return node

@@ -128,6 +128,8 @@ def as_import(chunk: Chunk, code: list[ast.stmt], used: set[str]) -> list[ast.st
         chunk.helper and py.is_identifier(chunk.helper.stem) and made == wanted and made & used
     ):
         return code
+    if "sys" in used:  # the script has a variable of that name
+        return code
     folder, names = chunk.helper.parent.as_posix(), ", ".join(sorted(made & used))
     finding = f"import sys\nsys.path.insert(0, {folder!r})\n" * (folder != ".")
     return ast.parse(f"{finding}from {chunk.helper.stem} import {names}").body

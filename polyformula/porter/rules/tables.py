@@ -18,7 +18,7 @@ from polyformula.porter.translation.translator import Destination, Translator, r
 from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
 _KABLE_STYLE = words("""booktabs longtable escape linesep position centering valign vline toprule
-    midrule bottomrule table.attr table.envir caption.short padding format.args""")
+    midrule bottomrule table.attr table.envir caption.short padding""")
 _STYLE = {
     "kable": _KABLE_STYLE,
     "kbl": _KABLE_STYLE,
@@ -45,6 +45,8 @@ def table(t: Translator, node: Call) -> Py:
     given = [  # NA stands for the default
         (key, x) for key, x in _unstyled(node, node.function) if key is None or x != Name("NA")
     ]
+    blank = Call("character", ())
+    given = [(k, blank if (k, x) == ("col.names", Name("NULL")) else x) for k, x in given]
     return our_call(t, required_function(node.function), with_arguments(node, given))
 
 
