@@ -21,6 +21,7 @@ from polyformula.functions.text.patterns import grepl
 from polyformula.functions.vectors.ordering import sort
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Logical, Value
+from polyformula.values.to_python import as_scalar
 
 _ROOT_MARKS = (".here", "*.Rproj", "DESCRIPTION", "_quarto.yml", "renv.lock", ".git")
 _UNKEPT = "polyformula-unkept-"
@@ -68,7 +69,7 @@ def project_root(folder: Path) -> Path | None:
 def here(*parts: Strings) -> Value | str:
     """A path from the project's root: the nearest folder with a .here or an .Rproj file."""
     first = Path(_first_folder())
-    return file_path((project_root(first) or first).as_posix(), *parts)
+    return as_scalar(body_of(file_path)([(project_root(first) or first).as_posix()], *parts))
 
 
 @r_function("dir.create", effects=Effect.WRITES | Effect.INVISIBLE)

@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from polyformula.calls.arguments import ArrayLike, Strings
-from polyformula.calls.function import Reach, r_function
+from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.text.strings import paste, rewritten
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
@@ -14,9 +14,9 @@ _ENDING = re.compile(r"(?<=[^.])\.[^\W_]+$")
 
 
 @r_function("file.path", reach=Reach.ROW)
-def file_path(*parts: Strings, fsep: str = "/") -> Value | str:
+def file_path(*parts: Strings, fsep: str = "/") -> Value:
     """The parts, joined by slashes. If one is empty, so is the result."""
-    return paste(*parts, sep=fsep) if parts and all(parts) else text_of([])
+    return body_of(paste)(*map(text_of, parts), sep=fsep) if parts and all(parts) else text_of([])
 
 
 @r_function("basename", reach=Reach.ROW)
