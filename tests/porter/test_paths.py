@@ -74,6 +74,13 @@ def test_nothing_is_written_after_a_setwd_that_is_a_gap(ported):
     assert "working folder" in done.gaps[2] and not Path("d.csv").exists()
 
 
+def test_a_function_may_move_the_folder_again(ported, tmp_path):
+    Path("out").mkdir()
+    home = f'setwd("{tmp_path.as_posix()}")'
+    ported(f'go <- function() setwd("out")\n{home}\ngo()\n{home}\nwrite.csv(1, "d.csv")').run()
+    assert [x.name for x in tmp_path.glob("*.csv")] == ["d.csv"]
+
+
 def test_a_file_that_a_gap_would_have_written_is_not_read(ported):
     put({"d.csv": 1})
     done = ported('write.csv(unheard_of(), "d.csv")\nread.csv("d.csv")$x')

@@ -30,7 +30,9 @@ def test_a_course_runs_in_jupyter_with_its_original_deleted(monkeypatch, tmp_pat
     assert not Path("handout/private").exists() and Path("handout/figures/bed.svg").exists()
     assert "from helpers import peak_of, rmse" in code_of("handout/labs/light.ipynb")
 
-    lab, chapter = (nbformat.read(f"handout/{x}.ipynb", 4) for x in ("labs/light", "notes/01-noise"))
+    lab, chapter = (
+        nbformat.read(f"handout/{x}.ipynb", 4) for x in ("labs/light", "notes/01-noise")
+    )
     assert "unused" not in code_of("handout/notes/01-noise.ipynb")
     lab.cells += [nbformat.v4.new_code_cell("%reset -f\n%cd ../notes"), *chapter.cells]
     monkeypatch.delenv("MPLBACKEND", raising=False)
@@ -95,6 +97,15 @@ def test_a_script_in_a_project_runs_from_its_root(monkeypatch, capsys):
         runpy.run_path(str(Path.cwd().parent / "R/s.py") if _ == 0 else "R/s.py")
     assert capsys.readouterr().out == "[1] 1\n" * 2
     assert Path("data/e.csv").exists()
+
+
+def test_a_script_that_reads_what_it_wrote_is_not_moved_to_the_root(monkeypatch):
+    script = 'write.csv(cars, "d.csv")\nd <- read.csv("d.csv")'
+    written({"p/R/s.R": script, "p/p.Rproj": "", "p/d.csv": "raw"}, Path())
+    port("p/R/s.R")
+    monkeypatch.chdir("p/R")
+    runpy.run_path("s.py")
+    assert Path("../d.csv").read_text() == "raw" and Path("d.csv").exists()
 
 
 def test_chapters_in_sessions_of_their_own_share_nothing():

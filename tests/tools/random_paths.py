@@ -63,6 +63,10 @@ def script_of(seed):
         if kind < 0.25:
             forms = ["setwd('{}')"] * 4 + ["if (TRUE) setwd('{}')", "setwd(trimws('{}'))"]
             forms += ["{{ setwd('{}'); y <- tools::toTitleCase('a') }}"] * (seed % 3 > 0)
+            forms += [
+                "for (k in 1:2) {{ setwd('{{top}}/course'); write.csv(d, 'new.csv'); setwd('{}') }}"
+            ]
+            forms += ["go <- function() setwd('{}'); write.csv(d, 'new.csv'); go()"]
             lines.append(choose(forms).format(folder))
         elif kind < 0.35:
             lines.append(f"dir.create('{choose(['made', folder])}', showWarnings = FALSE)")

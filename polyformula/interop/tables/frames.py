@@ -50,14 +50,20 @@ class FrameTable(PaperTable):
             return self.formatted(self.format)
         laid_out = _simple_column if self.is_simple else _pipe_column
         columns = map(laid_out, zip(self.layout.header, *self.layout.sections[0]), self.sides)
-        lines = ("  ".join(row) if self.is_simple else f"|{'|'.join(row)}|" for row in zip(*columns))
+        lines = (
+            "  ".join(row) if self.is_simple else f"|{'|'.join(row)}|" for row in zip(*columns)
+        )
         caption = f"Table: {self.layout.caption}\n\n" * bool(self.layout.caption)
         return f"\n\n{caption}" + "".join(f"{line}\n" for line in lines)
 
 
 def _pipe_column(cells: Sequence[Cell], side: str) -> list[str]:
     header, *rows = _padded([plain(cell).replace("|", "&#124;") for cell in cells], side)
-    return [header, "-:"[side != "r"] + "-" * (display_width(header) - 2) + "-:"[side != "l"], *rows]
+    return [
+        header,
+        "-:"[side != "r"] + "-" * (display_width(header) - 2) + "-:"[side != "l"],
+        *rows,
+    ]
 
 
 def _simple_column(cells: Sequence[Cell], side: str) -> list[str]:

@@ -11,10 +11,11 @@ from pathlib import Path
 from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.parts import span_of, statements_of
+from polyformula.porter.projects.arguments import Access
 from polyformula.porter.projects.handout import named_files
 from polyformula.porter.projects.paths import Paths
 from polyformula.porter.projects.spelling import ANY, TEMPORARY, Speller
-from polyformula.porter.projects.uses import Access, Mover, Tracker
+from polyformula.porter.projects.uses import Mover, Tracker
 from polyformula.porter.translation.names import is_call, keyed, mentioned
 from polyformula.syntax.tree import Call, Node, String, walk
 

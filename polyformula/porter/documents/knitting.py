@@ -53,7 +53,7 @@ _TEXT_ENGINE = re.compile(
     "asis|block2?|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise"
     "|hypothesis|proof|remark|solution"
 )
-_IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "markdown")
+_IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "math")
 _UNPORTED_OPTIONS = ("code", "opts.label", "R.options")
 _ANY_CODE = Call("source", ())  # stands for code that we cannot see, which may set anything
 _FORMAT = String("rmarkdown.pandoc.to")

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.patterns import grepl
 from polyformula.porter.parts import SCRIPTS, Chunk, statements_of
+from polyformula.porter.projects.arguments import Access
 from polyformula.porter.projects.paths import Paths
 from polyformula.porter.projects.spelling import ANY, folder_of
-from polyformula.porter.projects.uses import Access
 from polyformula.porter.translation.names import is_call, keyed
 from polyformula.syntax.tree import Name, String, walk
 

@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from polyformula.functions.files.folders import project_root
@@ -27,16 +27,17 @@ from polyformula.porter.parts import (
     span_of,
     statements_of,
 )
+from polyformula.porter.projects.arguments import Access
 from polyformula.porter.projects.spelling import (
     ABSENT,
     ANY,
+    CONNECTIONS,
     TEMPORARY,
     Speller,
     folder_of,
-    is_file_chooser,
     may_be_same,
 )
-from polyformula.porter.projects.uses import Access, Mover, Tracker, Use
+from polyformula.porter.projects.uses import Mover, Tracker, Use
 from polyformula.porter.translation.names import is_call, keyed, mentioned, with_arguments
 from polyformula.syntax.tree import Call, Node, String
 
@@ -62,17 +63,25 @@ class Paths:
         self.home = places.script.parent
         self.root = project_root(self.home) or places.moved.source or self.home
         self.uses = self._followed()
-        # RStudio and bookdown run a script from its project's folder.
-        missing = [x for x in self.uses if x.access is Access.READ and not _exists(x.where)]
-        if any(
-            x.where.startswith(f"{self.home.as_posix()}/") and _exists(f"{self.root}/{x.written}")
-            for x in missing
-        ):
+        if self._starts_at_root():
             self.home = self.root
             self.uses = self._followed()
         self.stand_in = cache(self._stand_in)
         self._variables: dict[object, str] = {}
         self._remarks: list[Node] = []
+
+    def _starts_at_root(self) -> bool:
+        """RStudio and bookdown run a script from its project's folder. Its first read shows it."""
+        is_script = self.places.script.suffix.lower() == ".r"
+        marks = ["*.Rproj"] if is_script else ["_bookdown.yml", "_quarto.yml"]
+        first = next((x for x in self.uses if x.access is not Access.LOOK), None)
+        return bool(
+            any(any(self.root.glob(mark)) for mark in marks)
+            and first
+            and first.access is Access.READ
+            and not _exists(first.where)
+            and _exists(f"{self.root}/{first.written}")
+        )
 
     def _followed(self) -> list[Use]:
         moved, home = self.places.moved, self.home.as_posix()
@@ -122,9 +131,7 @@ class Paths:
         for statement in chunk.script.statements:
             self._remarks, new = [], statement
             if uses := [x for x in self.uses if x.statement is statement]:
-                new = rewritten(
-                    statement, lambda old, now, uses=uses: self._changed(uses, old, now)
-                )  # type: ignore[misc]
+                new = rewritten(statement, partial(self._changed, uses))
             yield from (before(statement, x) for x in self._remarks)
             span = span_of(statement)
             is_dropped = new == _NOTHING and new is not statement
@@ -139,14 +146,16 @@ class Paths:
             elif old is use.node and use.access not in (Access.MOVE, Access.MAKE):
                 node = self._path(use, node)
             elif old is use.call and use.node is None:
-                given = String(use.written)
-                if (path := self._path(use, given)) != given:
-                    node = (
-                        with_arguments(node, [*keyed(node), (use.keyword, path)])  # type: ignore[arg-type]
-                        if use.keyword
-                        else _gap("It writes to a folder that is not on this computer.", node)
-                    )
+                node = self._with_default_path(use, node)
         return node
+
+    def _with_default_path(self, use: Use, call: Node) -> Node:
+        """As in `pdf()`. A writer that is passed as a value has no place for another path."""
+        if (path := self._path(use, String(use.written))) == String(use.written):
+            return call
+        if use.keyword and isinstance(call, Call):
+            return with_arguments(call, [*keyed(call), (use.keyword, path)])
+        return _gap("It writes to a folder that is not on this computer.", call)
 
     def _folder_call(self, use: Use, call: Node) -> Node:
         """`setwd` and `dir.create` do as in R, unless the folder is another computer's."""
@@ -155,11 +164,8 @@ class Paths:
         is_idle = use.access is Access.MOVE and use.where == use.folder != ANY
         is_idle |= all(is_call(x.call, HOME) for x in self.uses)
         if not use.is_there or is_idle:
-            return (
-                Call("getwd", ())
-                if is_call(use.statement, "<-") and is_call(call, "setwd")
-                else _NOTHING
-            )
+            is_kept = is_call(use.statement, "<-") and is_call(call, "setwd")
+            return Call("getwd", ()) if is_kept else _NOTHING
         if is_call(call, HOME):
             path = os.path.relpath(self.places.moved(use.where), self.places.output.parent)
             return Call("start_in", (String(Path(path).as_posix()),))
@@ -169,15 +175,15 @@ class Paths:
         return rewritten(call, lambda old, now: path if old is use.node else now)
 
     def _path(self, use: Use, node: Node) -> Node:
-        if is_call(node, "url", "file", "gzfile") and node.arguments:
+        if is_call(node, *CONNECTIONS) and len(node.arguments) == 1:
             node = node.arguments[0]
         if use.lost_at:
             return _lost(use, node)
+        if use.access is Access.WRITE and use.is_there:
+            return self._respelled(use, node, use.where)
         if use.access is Access.WRITE:
-            return (
-                self._respelled(use, node, use.where) if use.is_there else self._unkept(use, node)
-            )
-        if is_file_chooser(node):
+            return self._unkept(use, node)
+        if is_call(node, "file.choose", "choose.files"):
             return self._variable("DATA_FILE", id(use.node), _SET_DATA, String(""))
         writes = [
             x
@@ -201,21 +207,28 @@ class Paths:
     def _to_read(self, use: Use, node: Node) -> Node:
         if file := self.file_of(use):
             if file != use.where:
-                ours, theirs = (_shown(x) for x in (os.path.relpath(file, self.home), use.written))
-                folder = _shown(folder_of(use.where))
-                theirs = theirs if ours != theirs else f"the one in {folder}"
-                self._remarks.append(Call(REMARK, (String(f"{ours} stands in for {theirs}."),)))
+                theirs = use.written if "://" in use.written else self._shown(use.where)
+                remark = f"{self._shown(file)} stands in for {theirs.replace(ANY, '*')}."
+                self._remarks.append(Call(REMARK, (String(remark),)))
             return self._respelled(use, node, file)
+        folder = String(self._shown(folder_of(use.where), use.folder))
         if "://" in use.written or use.access is Access.LOOK:
             is_moved = use.where.startswith(ABSENT) and not re.match(r"\w+:|[/\\]", use.written)
-            return _in(String(_shown(folder_of(use.where))), use, node) if is_moved else node
-        missing = use.where if use.where.startswith(ABSENT) else use.written
-        if ANY not in use.where:
-            return self._variable("DATA_FILE", use.where, _SET_DATA, String(_shown(missing)))
-        folder = folder_of(use.where)
-        return _in(
-            self._variable("DATA_FOLDER", folder, _SET_DATA, String(_shown(folder))), use, node
-        )
+            return _in(folder, use, node) if is_moved else node
+        if ANY in use.where:
+            return _in(self._variable("DATA_FOLDER", folder, _SET_DATA, folder), use, node)
+        missing = String(self._shown(use.where, use.folder))
+        return self._variable("DATA_FILE", use.where, _SET_DATA, missing)
+
+    def _shown(self, where: str, start: str = "") -> str:
+        """A path as the script would write it, since a port may be handed out."""
+        if (
+            where.startswith((self.root.as_posix(), f"{self.home.parent.as_posix()}/"))
+            and start != ANY
+        ):
+            where = Path(os.path.relpath(where, start or self.home)).as_posix()
+        where = re.sub(rf"^{ABSENT}(/(?=\w+:))?", "", where).replace(ANY, "*")
+        return re.sub(f"^{re.escape(Path.home().as_posix())}(?=/)", "~", where)
 
     def _respelled(self, use: Use, node: Node, file: str) -> Node:
         """The path as it was written, if that leads the port to the file."""
@@ -233,10 +246,8 @@ class Paths:
 
     def _unkept(self, use: Use, node: Node) -> Call:
         folder = folder_of(use.where)
-        remark = _SET_OUTPUT.format(_shown(folder))
-        variable = self._variable(
-            "OUTPUT_FOLDER", folder.lower(), remark, Call("unkept_folder", ())
-        )
+        remark, value = _SET_OUTPUT.format(self._shown(folder)), Call("unkept_folder", ())
+        variable = self._variable("OUTPUT_FOLDER", folder.lower(), remark, value)
         return _in(variable, use, String(".") if use.name else node)
 
     def _variable(self, wanted: str, key: object, remark: str, value: Node) -> Node:
@@ -255,7 +266,7 @@ def _in(folder: Node, use: Use, node: Node) -> Call:
         node = String(posixpath.basename(written.rstrip("/")))
     elif (told := folder_of(written)) and not use.name:
         if "/" in written[len(told) + 1 :]:
-            return _gap(f"The folder {_shown(told)} is not where the port can use it.", node)
+            return _gap(f"The folder {told.lstrip(ABSENT)} is not where the port can use it.", node)
         node = Call("basename", (node,))
     return Call("in_folder", (folder, node))
 
@@ -267,10 +278,6 @@ def _gap(reason: str, node: Node) -> Call:
 def _lost(use: Use, node: Node) -> Call:
     line = use.lost_at or span_of(use.statement).line
     return _gap(f"The port cannot follow the working folder from line {line} on.", node)
-
-
-def _shown(path: str) -> str:
-    return re.sub(rf"^{ABSENT}(/(?=\w+:))?", "", path).replace(ANY, "*")
 
 
 def _exists(where: str) -> bool:

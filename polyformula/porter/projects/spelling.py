@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polyformula.functions.files.folders import project_root
-from polyformula.porter.translation.names import is_call, keyed, mentioned
+from polyformula.porter.translation.names import keyed, mentioned
 from polyformula.syntax.tree import Call, Name, Node, Number, String
 
 ANY = "\1"  # stands for text that only the run can tell
 TEMPORARY = "\2"  # starts a path in a temporary folder
 ABSENT = "\3"  # starts a path on another computer
+CONNECTIONS = ("url", "file", "gzfile")
+_SAME_PATH = ("(", "normalizePath", "path.expand", *CONNECTIONS)
 _SEPARATORS = {"file.path": "/", "here": "/", "paste0": "", "str_c": "", "paste": " "}
 _EDITOR = {"getActiveDocumentContext", "getSourceEditorContext"}
 
@@ -49,7 +51,7 @@ class Speller:
             return self.spelled(Call("here", node.arguments))
         if name == "$" and mentioned(node) & _EDITOR:
             return self.script
-        if name not in (*_SEPARATORS, "sprintf", "(", "dirname", "normalizePath", "path.expand"):
+        if name not in (*_SEPARATORS, *_SAME_PATH, "sprintf", "dirname"):
             return ANY
         parts = [self.spelled(x) for key, x in keyed(node) if not key] or [ANY][name == "here" :]
         if name in _SEPARATORS:
@@ -97,7 +99,3 @@ def _may_be_same_name(first: str, second: str) -> bool:
     ours, theirs = first.split(ANY), second.split(ANY)
     starts_alike = ours[0].startswith(theirs[0]) or theirs[0].startswith(ours[0])
     return starts_alike and (ours[-1].endswith(theirs[-1]) or theirs[-1].endswith(ours[-1]))
-
-
-def is_file_chooser(node: Node) -> bool:
-    return is_call(node, "file.choose", "choose.files")

@@ -1,19 +1,13 @@
 """Where a script reads and writes: each path in it, followed through `setwd`."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from pathlib import Path
 
-from polyformula.calls.effects import Effect
-from polyformula.calls.function import FUNCTIONS, RFunction
-from polyformula.calls.matching import match_arguments
-from polyformula.calls.registry import find_function
-from polyformula.errors import PolyformulaError
 from polyformula.porter.parts import HOME, span_of
+from polyformula.porter.projects.arguments import Access, paths_in
 from polyformula.porter.projects.spelling import (
     ABSENT,
     ANY,
@@ -23,39 +17,25 @@ from polyformula.porter.projects.spelling import (
     may_be_same,
 )
 from polyformula.porter.translation.names import (
-    all_but_members,
     assigned,
-    function_name,
     is_call,
-    keyed,
     mentioned,
     target_of,
 )
-from polyformula.syntax.tree import Call, Name, Node, walk
+from polyformula.syntax.tree import Name, Node, walk
 
 
-class Access(Enum):
-    READ = auto()
-    LOOK = auto()  # asks what is there, so a missing file is no fault
-    WRITE = auto()
-    MAKE = auto()  # a folder
-    MOVE = auto()  # to another working folder
+@dataclass(frozen=True)
+class Mover:
+    """A folder that is ported to another takes its files along. Anything else stays."""
 
+    source: Path | None = None
+    target: Path | None = None
 
-_ACCESS = {
-    "setwd": Access.MOVE,
-    "dir.create": Access.MAKE,
-    **dict.fromkeys(["file.exists", "dir.exists", "list.files", "dir"], Access.LOOK),
-    "include_graphics": Access.LOOK,
-}
-_PARAMETERS = ("path", "paths", "file", "filename", "con", "out", "dir")
-_HAVE_RULES = {
-    "source": (Access.READ, 0),
-    "save_kable": (Access.WRITE, 1),
-    "print": (Access.WRITE, 99),
-}
-_APPLIERS = re.compile("apply|[mM]ap|walk|do.call|exec|^by$|Reduce")
-_NO_PATHS = ("textConnection", "stdout", "stderr", "I")
+    def __call__(self, path: str) -> str:
+        if self.source and self.target and Path(path).is_relative_to(self.source):
+            return (self.target / Path(path).relative_to(self.source)).as_posix()
+        return path
 
 
 @dataclass
@@ -79,7 +59,7 @@ class Use:
 class Tracker:
     """Goes through the statements in order. Those on the `failed` lines are gaps."""
 
-    def __init__(self, in_r: Speller, in_port: Speller, moved: "Mover", failed: Collection[int]):
+    def __init__(self, in_r: Speller, in_port: Speller, moved: Mover, failed: Collection[int]):
         self.in_r, self.in_port, self.moved, self.failed = in_r, in_port, moved, failed
         self.home = self.folder = in_r.folder
         self.lost_at = 0
@@ -95,14 +75,15 @@ class Tracker:
         unsteady |= {key for x in everything if is_call(x, "function") for key in x.keywords}
         movers = {"setwd", "with_dir", "local_dir"}
         for place, statement in enumerate(statements):
-            is_assignment = is_call(statement, "<-") and len(statement.arguments) == 2
-            target, value = statement.arguments if is_assignment else (None, statement)  # type: ignore[union-attr]
+            target, value = statement.arguments if is_call(statement, "<-") else (None, statement)
             spelled = [x.spelled(value) for x in (self.in_r, self.in_port)]
             self._follow(statement, place)
             if mentioned(statement) & movers:
                 movers.update(assigned(statement) if is_call(value, "function") else ())
                 if self._holds_gap(statement) and not self._was_dropped(statement):
                     self._lose(statement)
+                elif not is_call(value, "function") and mentioned(statement) & movers - {"setwd"}:
+                    self._call_mover(statement)
             if (name := target and target_of(target)) and name not in unsteady:
                 for speller, text in zip((self.in_r, self.in_port), spelled):
                     speller.variables[name] = text if isinstance(target, Name) else ANY
@@ -119,6 +100,13 @@ class Tracker:
         moves = [x for x in self.uses if x.statement is statement and x.access is Access.MOVE]
         return bool(moves) and not any(x.is_there for x in moves)
 
+    def _call_mover(self, statement: Node) -> None:
+        """One of the script's own functions may change the folder."""
+        moves = [x for x in self.uses if x.access is Access.MOVE and x.is_deferred]
+        if self.in_r.folder.startswith(ABSENT) or not all(x.is_there for x in moves):
+            self._lose(statement)
+        self.in_r.folder = self.in_port.folder = self.folder = ANY
+
     def _lose(self, statement: Node) -> None:
         self.lost_at = self.lost_at or span_of(statement).line
         self.in_r.folder = self.in_port.folder = self.folder = ANY
@@ -131,9 +119,11 @@ class Tracker:
             if x.access is Access.MOVE and x is not use and not is_call(x.call, HOME)
             if (x.place > use.place and use.is_deferred) or x.place == use.place
         ]
+        if any(x.is_there for x in moves) or (use.access is Access.MOVE and use.is_deferred):
+            use.folder = ANY
         if moves and Speller(ANY, ANY).located(use.written) == ANY and not use.lost_at:
             if all(x.is_there for x in moves) and not use.where.startswith(ABSENT):
-                use.where, use.in_port, use.folder, use.is_there = ANY, ANY, ANY, True
+                use.where, use.in_port, use.is_there = ANY, ANY, True
             elif any(x.is_there for x in moves) or len(moves) > 1 or moves[0].place > use.place:
                 use.lost_at = span_of(moves[0].statement).line
             elif any(is_call(x, "for", "while", "repeat", "function") for x in walk(use.statement)):
@@ -141,21 +131,16 @@ class Tracker:
 
     def _follow(self, statement: Node, place: int) -> None:
         deferred = {id(y) for x in walk(statement) if is_call(x, "function") for y in walk(x)}
-        for access, call, node, keyword, name in _paths_in(statement, self.sets):
+        for access, call, node, keyword, default, name in paths_in(statement, self.sets):
             spellers = [self.in_r, self.in_port]
             if id(call) in deferred:
-                spellers = [
-                    replace(
-                        x, variables={k: v for k, v in x.variables.items() if self.sets[k] == 1}
-                    )
-                    for x in spellers
-                ]
-            texts = [x.spelled(node) if node else name for x in spellers]
+                spellers = list(map(self._steady, spellers))
+            texts = [x.spelled(node) if node else default for x in spellers]
             if is_call(call, HOME) and not node:
                 texts = [self.home, self.moved(self.home)]
             elif "\n" in texts[0] or (texts[0] == "" and access is not Access.READ):
                 continue
-            added = "/" + self.in_r.spelled(name) if isinstance(name, Node) else ""
+            added = "/" + self.in_r.spelled(name) if name else ""
             where, in_port = (x.located(text + added) for x, text in zip(spellers, texts))
             use = Use(
                 access, statement, call, node, texts[0], where, in_port, self.folder, place,
@@ -169,13 +154,18 @@ class Tracker:
             if access is Access.MOVE:
                 self._move(use)
 
+    def _steady(self, speller: Speller) -> Speller:
+        """A function can count only on the variables that are set once."""
+        steady = {name: x for name, x in speller.variables.items() if self.sets[name] == 1}
+        return replace(speller, variables=steady)
+
     def _is_there(self, folder: str) -> bool:
         is_made = any(may_be_same(folder, x) for x in self.made if x[0] != ABSENT != folder[:1])
         return folder[:1] in ("", TEMPORARY) or is_made or os.path.isdir(folder)
 
     def _make(self, use: Use) -> None:
         """A folder that is given in full is made only within one that exists."""
-        is_recursive = dict(keyed(use.call)).get("recursive") in (Name("TRUE"), Name("T"))  # type: ignore[arg-type]
+        is_recursive = is_call(use.call, "dir.create") and "recursive" in use.call.keywords
         is_near = not os.path.isabs(use.written) or use.where.startswith(self.in_r.root)
         use.is_there |= is_recursive and is_near and not use.where.startswith(ABSENT)
         if use.is_there and span_of(use.statement).line not in self.failed:
@@ -200,101 +190,3 @@ class Tracker:
             self.in_r.folder = self.in_port.folder = self.folder = ANY
         if is_call(use.call, HOME):
             self.home = self.in_r.folder
-
-
-@dataclass(frozen=True)
-class Mover:
-    """A folder that is ported to another takes its files along. Anything else stays."""
-
-    source: Path | None = None
-    target: Path | None = None
-
-    def __call__(self, path: str) -> str:
-        if self.source and self.target and Path(path).is_relative_to(self.source):
-            return (self.target / Path(path).relative_to(self.source)).as_posix()
-        return path
-
-
-def _paths_in(
-    statement: Node, variables: Collection[str | None]
-) -> Iterator[tuple[Access, Node, Node | None, str, Node | str]]:
-    """Each use: its access, its call, its path's argument and keyword, and a default or a name."""
-    piped = {
-        id(x.arguments[1]): x.arguments[0]
-        for x in walk(statement)
-        if is_call(x, "%>%", "|>", "%T>%") and len(x.arguments) == 2
-    }
-    passed = {id(y) for x in walk(statement) if _may_call_arguments(x) for y in x.arguments}  # type: ignore[union-attr]
-    for call in all_but_members(statement):
-        if is_call(call, HOME):
-            yield Access.MOVE, call, next(iter(call.arguments), None), "", ""
-            continue
-        is_value = not isinstance(call, Call) or call.function == "::"
-        name = (function_name(call) or "") if is_value else call.function  # type: ignore[union-attr]
-        find_function(name)  # which loads it, if there is one
-        function = (
-            FUNCTIONS.get(name)
-            or FUNCTIONS.get(f"readr::{name}")
-            or FUNCTIONS.get(f"foreign::{name}")
-        )
-        given = [] if is_value else keyed(call)  # type: ignore[arg-type]
-        if first := piped.get(id(call)):
-            holes = [x in (Name("."), Name("_")) for _, x in given]
-            given = [(k, first if is_hole else x) for (k, x), is_hole in zip(given, holes)]
-            given = given if any(holes) else [(None, first), *given]
-        elif is_value:
-            found = function and name not in variables and id(call) in passed and _access(function)
-            if found in (Access.WRITE, Access.MAKE, Access.MOVE):  # as in Map(write.csv, x, files)
-                yield found, call, None, "", ANY  # type: ignore[misc]
-            continue
-        if name in _HAVE_RULES:
-            access, position = _HAVE_RULES[name]
-            unnamed = [x for key, x in given if not key][position:]
-            if node := dict(given).get("file", next(iter(unnamed), None)):
-                yield access, call, node, "", ""
-        elif function and (found := _access(function)):
-            yield from _arguments(found, function, call, given)
-
-
-def _may_call_arguments(node: Node) -> bool:
-    return is_call(node, "<-") or isinstance(node, Call) and bool(_APPLIERS.search(node.function))
-
-
-def _access(function: RFunction) -> Access | None:
-    effects = [function.effects, *function.effects_with.values()]
-    if function.name in _ACCESS or function.package == "polyformula":
-        return _ACCESS.get(function.name)
-    if any(x & Effect.WRITES for x in effects):
-        return Access.WRITE
-    return Access.READ if any(x & Effect.READS for x in effects) else None
-
-
-def _arguments(
-    access: Access, function: RFunction, call: Node, given: list[tuple[str | None, Node]]
-) -> Iterator[tuple[Access, Node, Node | None, str, Node | str]]:
-    parameters = function.signature.parameters
-    loose = [
-        p.replace(default=None) if p.kind != p.VAR_POSITIONAL else p
-        for p in parameters.values()
-        if p.kind != p.VAR_KEYWORD
-    ]
-    known = [
-        (k, x)
-        for k, x in given
-        if not k or any(p.replace("_", ".").startswith(k.replace("_", ".")) for p in parameters)
-    ]
-    try:
-        owners = match_arguments(loose, function.name, [key for key, _ in known], function.labelled)
-    except PolyformulaError:
-        return
-    found = {owner.name: x for owner, (_, x) in zip(owners, known) if x != Name("NULL")}
-    names = [x for x in _PARAMETERS if x in found]
-    if not names:
-        for name in (x for x in _PARAMETERS if x in parameters):
-            default = parameters[name].default
-            if isinstance(default, str) and default:
-                yield access, call, None, name, default
-        return
-    node = found[names[0]]
-    if not is_call(node, *_NO_PATHS):
-        yield access, call, node, "", found[names[1]] if len(names) > 1 else ""
