@@ -45,7 +45,8 @@ def test_a_course_runs_in_jupyter_with_its_original_deleted(monkeypatch, tmp_pat
         return [out.data[kind] for out in outputs if kind in out.get("data", ())]
 
     assert shown("text/markdown") == [
-        "Height peaks at 8.9 units of light, over 10 plots.\nThe error is $2.4959968\\times 10^{-6}$.",
+        "Height peaks at 8.9 units of light, over 10 plots.\n"
+        "The error is $2.4959968\\times 10^{-6}$.",
         "All 10 plots.",
     ]
     assert "<caption>The curve</caption>" in shown("text/html")[0]

@@ -13,8 +13,8 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.data.files.r_data import readRDS
 from polyformula.data.files.sources import FileLike
-from polyformula.data.files.writing import write_text
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.output import write_text
 from polyformula.values.coercion import is_integer, missing, strings_of, text_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import SECONDS_A_DAY, Array, Factor, List, Logical, Times

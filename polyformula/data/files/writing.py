@@ -1,6 +1,5 @@
 """R's write.table and write.csv, and readr's writers."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,10 +11,10 @@ import pandas as pd
 from polyformula.calls.arguments import FrameLike, as_object, as_value, flag
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
-from polyformula.data.files.sources import FileLike, source_name
+from polyformula.data.files.sources import FileLike
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
-from polyformula.text.console import write
+from polyformula.functions.text.output import write_text
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_vector, missing, strings_of
 from polyformula.values.from_python import columns_of
@@ -180,17 +179,3 @@ def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
     if len(value) != len(own):
         raise PolyformulaError(f"{name} has {len(value)} names, but {len(own)} are needed.")
     return strings_of(value)
-
-
-def write_text(text: str | bytes, file: Any, append: bool, encoding: str) -> None:
-    try:
-        if file == "" or hasattr(file, "write"):
-            (file.write if file else write)(text)
-        else:
-            # First, so that a failure leaves the file.
-            data = text if isinstance(text, bytes) else text.encode(encoding or "utf-8")
-            with open(os.path.expanduser(file), "ab" if append else "wb") as stream:
-                stream.write(data)
-    except (OSError, LookupError, ValueError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise PolyformulaError(f"Cannot write {source_name(file)}: {cause}.") from error

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,8 +69,35 @@ def rprint(
         write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
 
-@r_function("cat", pairs=False, effects=Effect.PRINTS | Effect.INVISIBLE)
-def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
+def _to_file(parameter: str) -> dict[str, Any]:
+    prints = Effect.PRINTS | Effect.INVISIBLE
+    return {"effects": prints | Effect.WRITES, "effects_with": {(parameter, ""): prints}}
+
+
+def write_text(text: str | bytes, file: Any, append: bool = False, encoding: str = "") -> None:
+    """To a path, to an open file, or with "" to the console."""
+    try:
+        if file == "" or hasattr(file, "write"):
+            (file.write if file else write)(text)
+        else:
+            # First, so that a failure leaves the file.
+            data = text if isinstance(text, bytes) else text.encode(encoding or "utf-8")
+            with open(os.path.expanduser(file), "ab" if append else "wb") as stream:
+                stream.write(data)
+    except (OSError, LookupError, ValueError, TypeError) as error:
+        name = f"'{file}'" if isinstance(file, str | os.PathLike) else "the file"
+        cause = getattr(error, "strerror", None) or error
+        raise PolyformulaError(f"Cannot write {name}: {cause}.") from error
+
+
+@r_function("cat", pairs=False, **_to_file("file"))
+def cat(
+    *values: ObjectLike,
+    file: str = "",
+    sep: Strings = (" ",),
+    fill: bool = False,
+    append: bool = False,
+) -> None:
     """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
     vectors = [
         as_value(item, "x")
@@ -86,13 +114,13 @@ def cat(*values: ObjectLike, sep: Strings = (" ",), fill: bool = False) -> None:
     ]
     gaps = itertools.cycle(sep or [""])
     line = "".join(text + next(gaps) for text in texts[:-1]) + "".join(texts[-1:])
-    write(line + "\n" * (fill or any("\n" in gap for gap in sep)))
+    write_text(line + "\n" * (fill or any("\n" in gap for gap in sep)), file, append)
 
 
-@r_function("writeLines", effects=Effect.PRINTS | Effect.INVISIBLE)
-def writeLines(text: Strings, *, sep: str = "\n") -> None:
-    """Write each string on a line of its own."""
-    write("".join(f"{'NA' if line is None else line}{sep}" for line in text))
+@r_function("writeLines", **_to_file("con"))
+def writeLines(text: Strings, con: str = "", sep: str = "\n") -> None:
+    """Write each string on a line of its own, to the console or to the file `con`."""
+    write_text("".join(f"{'NA' if line is None else line}{sep}" for line in text), con)
 
 
 @r_function("noquote")

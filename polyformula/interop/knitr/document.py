@@ -22,7 +22,7 @@ _SHOWS = Effect.PRINTS | Effect.INVISIBLE
 
 
 def _in_notebook() -> bool:
-    return "ipykernel" in sys.modules
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 @r_function("prose", package="polyformula", effects=_SHOWS, pairs=False)

@@ -119,6 +119,7 @@ def kable(
     if isinstance(x, FrameSummary):
         headers, cells = x.shown()
         frame = pd.DataFrame(zip(*cells), [""] * len(cells[0]), headers).map(str.rstrip)
+        frame = frame.replace("", "NA")
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
     rounded = [to_decimals(x, k) if _is_double(x) else x for x, k in zip(vectors, decimals)]

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from polyformula.calls.function import r_method
-from polyformula.data.files.writing import write_text
 from polyformula.errors import PolyformulaError
+from polyformula.functions.text.output import write_text
 from polyformula.interop.tables.sheet import Sheet
 from polyformula.reports.report import Report
 from polyformula.text.console import write
