@@ -150,7 +150,7 @@ class StructuredModel(GroupedModel):
         self._search(criterion)
 
     def _search(self, criterion: StructuredCriterion) -> None:
-        random, plain = self.random, self.plain
+        random = self.random
         point = np.concatenate(
             [random.is_diagonal * 1.0, *(part.start for part in criterion.parts)]
         )
@@ -159,10 +159,7 @@ class StructuredModel(GroupedModel):
             moves, point = np.abs(found.point - point) / criterion.scales(point), found.point
             if not (self.spread and self.spread.follows_fit) or moves.max() < 1e-6:
                 break
-            factor = criterion.at(point).factor
-            shift, modes = factor.solution
-            effects = random.product(factor.effects_of(random.levels, modes))
-            self.spread.follow(plain.fitted_array + shift @ criterion.border[:-1] + effects)
+            self.spread.follow(self.response - criterion.residuals(criterion.at(point).factor))
         else:
             found = found._replace(is_converged=False)
         self.adopt_normal(criterion, snapped(criterion, found, random))
@@ -182,7 +179,7 @@ class StructuredModel(GroupedModel):
     @property
     def test_variance(self) -> float:
         """As R's tables have it: over n - p, even by maximum likelihood."""
-        return self.factor.squares / self.df_residual
+        return self.dispersion * self.bic_count / self.df_residual
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
@@ -233,6 +230,14 @@ class StructuredModel(GroupedModel):
         return tables.comparison(
             [*map(like_this, fits)] if self.is_restricted else fits, labels, test
         )
+
+    def with_only(self, positions: Sequence[int]) -> Self:
+        if self.is_restricted:
+            raise PolyformulaError('REML does not compare fixed effects. Fit with method="ML".')
+        return super().with_only(positions)
+
+    def draws(self, nsim: int, re_form: object) -> Floats:
+        raise PolyformulaError("simulate() takes a fit from lmer(), but not from lme() or gls().")
 
     @r_method
     def anova(self, type: Literal["sequential", "marginal"] = "sequential") -> Any:  # type: ignore[override]
@@ -286,7 +291,10 @@ class NestedModel(StructuredModel):
         return replace(super().uncertainty_for_tests(test), scale=self.dispersion)
 
     def uncertainty_for_means(self, options: dict[str, Any]) -> Uncertainty:
-        match_choice(options.pop("mode", "containment"), ("containment",), "mode")
+        modes = ("containment", "satterthwaite", "appx-satterthwaite")
+        if match_choice(options.pop("mode", modes[0]), modes, "mode") != modes[0]:
+            remark = "Degrees-of-freedom method: appx-satterthwaite"
+            return replace(Satterthwaite.of(self), scale=self.test_variance, remark=remark)
         each = np.where(self.assign > 0, self.containment, len(self.random.terms[0].levels) - 1)
         return self._by_containment(each, remark="Degrees-of-freedom method: containment")
 

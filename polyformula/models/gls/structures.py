@@ -4,6 +4,7 @@ A structure is R source, such as `corAR1(form = ~t | g)`. On a fit's rows it has
 bounds, and at any of those it *whitens* columns: makes their errors independent and equal.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from polyformula.calls.function import defined
+from polyformula.calls.function import defined, r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError, departs_from_r
@@ -35,14 +36,16 @@ TITLES = {
     "varExp": "Exponential of variance covariate",
     "varFixed": "fixed weights",
 }
+MAX_STRATA = 60
 FITTED = parse("fitted(.)")
 
 
-def _define(name: str, default: str, summary: str) -> Any:
-    def body(value: Any = None, form: str = default) -> Source:
-        given = parse_formula(value if name == "varFixed" and value else form)
-        start = () if value is None or name == "varFixed" else (parse(repr(float(value))),)
-        return Source.of(Call(name, (given, *start), ("form", "value")[: 1 + len(start)]))
+def _define(name: str, default: str, summary: str) -> Callable[..., Source]:
+    def body(value: float | None = None, form: str = default) -> Source:
+        start = () if value is None else (parse(repr(value)),)
+        return Source.of(
+            Call(name, (parse_formula(form), *start), ("form", "value")[: 1 + len(start)])
+        )
 
     return defined(body, name, summary, package="nlme")
 
@@ -53,7 +56,12 @@ corCompSymm = _define("corCompSymm", "~1", "All errors in a group of `~ 1 | g` c
 varIdent = _define("varIdent", "~1", "Each level of `~ 1 | g` has its own standard deviation.")
 varPower = _define("varPower", "~fitted(.)", "The standard deviation is a power of a covariate.")
 varExp = _define("varExp", "~fitted(.)", "The standard deviation is exponential in a covariate.")
-varFixed = _define("varFixed", "~1", "The variance is in proportion to the covariate of `~ v`.")
+
+
+@r_function("varFixed", package="nlme")
+def varFixed(value: str) -> Source:
+    """The variance is in proportion to the covariate of `~ v`."""
+    return Source.of(Call("varFixed", (parse_formula(value),)))
 
 
 @dataclass(frozen=True)
@@ -90,7 +98,11 @@ class Structure:
 
     @property
     def variables(self) -> list[Node]:
-        return self.factors + [self.covariate] * (self.covariate not in (FITTED, Number(1.0)))
+        return self.factors + [Call("I", (self.covariate,))] * self.has_covariate
+
+    @property
+    def has_covariate(self) -> bool:
+        return self.covariate not in (FITTED, Number(1.0))
 
     @property
     def formula(self) -> str:
@@ -104,7 +116,7 @@ class Structure:
         return group_of(frame, self.factors, "*") if self.groups else whole
 
     def values(self, frame: ModelFrame) -> Floats:
-        return numbers(frame.values[frame.terms.variables.index(self.covariate)]).ravel()
+        return numbers(frame.values[frame.terms.variables.index(self.variables[-1])]).ravel()
 
 
 def factors_in(node: Node) -> list[Node]:
@@ -120,11 +132,7 @@ class Correlation:
         if self.sizes.max() < 2:
             raise error_at(structure.groups or Name(""), "No group has two rows to correlate.")
         places = pd.Series(codes).groupby(codes).cumcount().to_numpy()
-        times = (
-            structure.values(frame)
-            if self.is_serial and structure.variables[len(structure.factors) :]
-            else places
-        )
+        times = structure.values(frame) if self.is_serial and structure.has_covariate else places
         self.order = order = np.lexsort((times, codes))
         self.is_first = np.diff(codes[order], prepend=-1) > 0
         self.gaps = np.where(self.is_first, 1, np.diff(times[order], prepend=0))
@@ -183,6 +191,10 @@ class Spread:
         codes, levels = structure.grouping(frame)
         met = pd.unique(codes[order])
         self.codes, self.names = np.argsort(met)[codes], [levels[k] for k in met]
+        if len(met) > MAX_STRATA:
+            raise PolyformulaError(
+                f"{kind}() has {len(met):,} strata, and the limit is {MAX_STRATA}."
+            )
         self.title = TITLES[kind]
         self.held = {"varIdent": [0.0], "varFixed": [0.5] * len(met)}.get(kind, [])
         if kind in ("varPower", "varExp") and structure.groups:

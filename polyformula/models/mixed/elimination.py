@@ -251,11 +251,6 @@ class Factor:
         """The triangle of [X y]'V⁻¹[X y]."""
         return self.triangle[self.plan.width :, self.plan.width :]
 
-    @property
-    def squares(self) -> float:
-        """The least value of the penalised sum."""
-        return float(self.triangle[-1, -1]) ** 2
-
     @cached_property
     def solution(self) -> tuple[Floats, list[Floats]]:
         """β, and u: for each effect, a value for each level."""

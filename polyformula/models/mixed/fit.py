@@ -29,6 +29,7 @@ from polyformula.syntax.deparse import deparse
 from polyformula.values.kinds import object_index
 
 SINGULAR_BELOW = 1e-4
+_MOST_RATIO = 5e4  # of a standard deviation to the residual one
 
 
 class GroupedModel(LinearPredictor, Likelihood):
@@ -68,6 +69,11 @@ class GroupedModel(LinearPredictor, Likelihood):
     def adopt_normal(self, criterion: NormalCriterion, found: Found) -> None:
         evaluation, self.criterion = criterion.at(found.point), criterion
         self.dispersion, factor = evaluation.variance, evaluation.factor
+        if np.abs(factor.root).max(initial=0) > _MOST_RATIO:
+            warn(
+                "The search cannot converge: the groups fit the response almost exactly, leaving "
+                "few digits in the variances. Check that the response varies within the groups."
+            )
         self.adopt(found, factor, factor.solution[0], self.plain)
         self.modes = factor.effects_of(self.random.levels, factor.solution[1])
 

@@ -53,6 +53,8 @@ class MixedModel(GroupedModel):
             )
         self.random = RandomDesign(frame, bars_in(frame.terms))
         self.control = control_of(specification.settings)
+        if self.control.keys() - {"optimizer", "limit"}:
+            raise PolyformulaError("`control` must be made by lmerControl().")
         self.limit = int(self.control.get("limit", MAX_EVALUATIONS))
 
     @classmethod

@@ -18,20 +18,22 @@ from polyformula.models.mixed.search import (
 )
 from polyformula.solver.rows import Floats
 
+_CANCELLED_BELOW = 1e-4  # of its first size: the sum of squares is then taken from the residuals
 _COSTLY_FROM = 500  # crossed columns, from which half of lme4's evaluations are worth saving
 
 
 class Evaluation(NamedTuple):
     factor: Factor
+    squares: float  # the least value of the penalised sum
     log_determinant: float  # all that the criterion has of them
     df: int  # what the squares are divided by, for σ²
 
     @property
     def variance(self) -> float:
-        return self.factor.squares / self.df
+        return self.squares / self.df
 
     def deviance(self, variance: float, further_squares: float = 0) -> float:
-        squares = self.factor.squares + further_squares
+        squares = self.squares + further_squares
         return self.log_determinant + squares / variance + self.df * math.log(math.tau * variance)
 
 
@@ -55,18 +57,30 @@ class NormalCriterion:
         self._products = random.plan.products(random.effects, border, weights)
         self._from_weights = 0.0 if weights is None else -float(np.log(weights).sum())
 
+    def whitened(self, columns: Floats, parameters: Floats) -> tuple[Floats, float]:
+        """With independent and equal errors; and the log-determinant of their covariance."""
+        return columns * (1 if self.weights is None else np.sqrt(self.weights)), self._from_weights
+
     def products(self, parameters: Floats) -> tuple[Products, float]:
-        """With the log-determinant of the errors' covariance."""
         return self._products, self._from_weights
 
     def at(self, parameters: Floats) -> Evaluation:
         products, total = self.products(parameters)
         factor = self.random.plan.factorise(products, self.random.root(parameters))
         total, (width, count) = total + factor.random_log_determinant, self.border.shape
+        squares = float(factor.triangle[-1, -1]) ** 2
+        if squares < _CANCELLED_BELOW * products.dense[-1, -1]:
+            residuals = self.whitened(self.residuals(factor)[None], parameters)[0]
+            squares = float(sum(np.square(x).sum() for x in (residuals, *factor.solution[1])))
         if not self.is_restricted:
-            return Evaluation(factor, total, count)
+            return Evaluation(factor, squares, total, count)
         total += factor.fixed_log_determinant + self.stretch
-        return Evaluation(factor, total, count - width + 1)
+        return Evaluation(factor, squares, total, count - width + 1)
+
+    def residuals(self, factor: Factor) -> Floats:
+        shift, modes = factor.solution
+        effects = self.random.product(factor.effects_of(self.random.levels, modes))
+        return self.border[-1] - shift @ self.border[:-1] - effects
 
     def __call__(self, parameters: Floats) -> float:
         evaluation = self.at(parameters)

@@ -61,6 +61,8 @@ class Term:
 
 def _grouping(values: Sequence[Value], separator: str) -> tuple[Integers, Sequence[str]]:
     factors = [without_unused(as_factor(value)) for value in values]
+    if any(len(factor) != len(value) for factor, value in zip(factors, values)):
+        raise PolyformulaError("A group must be a vector, not a matrix.")
     codes, levels = combinations(factors, separator)
     return codes.astype(np.intp), levels
 

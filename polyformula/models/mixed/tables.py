@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,6 +50,14 @@ def warn_if_restricted(fits: Sequence[Any]) -> None:
         warn("REML does not compare different fixed effects. Fit by maximum likelihood for that.")
 
 
+def fixed_within(small: LinearPredictor, large: LinearPredictor) -> Floats | None:
+    """The small model's columns, in the large one's orthonormal basis; None if they leave it."""
+    inner, outer = (fit.design.matrix() @ fit.stable_root for fit in (small, large))
+    within = np.linalg.lstsq(outer, inner)[0]
+    is_nested = np.linalg.norm(outer @ within - inner) <= 1e-7 * np.linalg.norm(inner)
+    return within if is_nested else None
+
+
 def likelihood_ratios(
     fits: Sequence[Any],
     labels: Sequence[str],
@@ -62,6 +71,9 @@ def likelihood_ratios(
     fits = [getattr(fit, "by_likelihood", fit) if refit else fit for fit in fits]
     warn_if_restricted(fits)
     pairs = sorted(zip(model_names or labels, fits), key=lambda pair: pair[1].log_likelihood()[1])
+    for (inner, small), (outer, large) in pairwise(pairs):
+        if fixed_within(small, large) is None and small.rank != large.rank:
+            warn(f"The fixed effects of {inner} are not within those of {outer}. Compare by AIC.")
     likelihoods = [fit.log_likelihood() for _, fit in pairs]
     counts = np.array([count for _, count in likelihoods], float)
     criteria = np.array([criteria_of(*each, fits[0].frame.count) for each in likelihoods]).T

@@ -19,8 +19,9 @@ from polyformula.models.mixed.model import MixedModel
 from polyformula.models.mixed.normal import NormalCriterion, first_guess
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
-from polyformula.models.mixed.tables import check_comparable, ratio_p
+from polyformula.models.mixed.tables import check_comparable, fixed_within, ratio_p
 from polyformula.models.protocols.model import AnyFit, Model, needs
+from polyformula.models.specification import parse_formula
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped
@@ -154,14 +155,15 @@ def KRmodcomp(largeModel: LmerFit, smallModel: LmerFit) -> AnovaTable:
     check_comparable([large, small])
     if {x.node for x in bars_in(large.terms)} != {x.node for x in bars_in(small.terms)}:
         raise PolyformulaError("The models must have the same random effects.")
-    fit, (outer, inner) = large.by_reml, (x.criterion.border[:-1].T for x in (large, small))
-    within = np.linalg.lstsq(outer, inner)[0]
-    if small.rank == large.rank or not np.allclose(outer @ within, inner, atol=1e-7):
+    fit = large.by_reml
+    if small.rank == large.rank or (within := fixed_within(small, fit)) is None:
         raise PolyformulaError("The fixed effects of one model must lie within the other's.")
     others = np.linalg.qr(within, mode="complete")[0][:, small.rank :]
-    functions = np.linalg.solve(fit.plain.root[fit.kept].T, others).T
+    functions = np.linalg.solve(fit.root[fit.kept].T, others).T
     test = fit.by_method("Kenward-Roger").wald(functions)
     columns = {"stat": [test.f], "ndf": [test.count], "ddf": [test.df]}
     columns |= {"F.scaling": [test.f * test.count / test.chisq], "p.value": [test.p]}
-    heading = f"large : {wrapped(large.terms.formula)}\nsmall : {wrapped(small.terms.formula)}\n"
+    shown = large.terms.formula  # R multiplies it out when it fits again by REML
+    shown = shown if large.is_restricted else large.updated_formula(parse_formula(". ~ ."))
+    heading = f"large : {wrapped(shown)}\nsmall : {wrapped(small.terms.formula)}\n"
     return ModelComparison(heading, ["Ftest"], columns)
