@@ -1,18 +1,23 @@
 """The process in which ports are tried. On Linux it stays, and forks anew for each script."""
 
+import importlib
 import io
+import itertools
 import os
 import pickle
 import signal
 import sys
 import warnings
-from typing import IO
+from contextlib import suppress
+from typing import IO, Any
 
 FORKS = sys.platform == "linux"
+# Once a second script comes, these are loaded for all, and not by each that needs them.
+_HEAVY = ("matplotlib.pyplot", "scipy.stats", "scipy.interpolate", "statsmodels.api", "plotnine")
 
 
-def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
-    """One trial: its settings, then calls of the Run's methods until `finish`."""
+def serve(settings: tuple[Any, ...], requests: IO[bytes], answers: IO[bytes]) -> None:
+    """One trial: calls of the Run's methods, until `finish`."""
     from polyformula.porter.trial.confinement import Confinement
     from polyformula.porter.trial.running import Run
 
@@ -20,7 +25,7 @@ def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
         answers.write(pickle.dumps(value))
         answers.flush()
 
-    folder, environment, seconds = pickle.load(requests)
+    folder, environment, seconds = settings
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment, MPLBACKEND="Agg")
@@ -34,7 +39,7 @@ def serve(requests: IO[bytes], answers: IO[bytes]) -> None:
 def main() -> None:
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    sys.stdin, kept_open = io.StringIO(), sys.stdin
+    sys.stdin = io.StringIO()
     sys.setrecursionlimit(5000)  # the watched code is deeper than the port
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     warnings.simplefilter("ignore")
@@ -44,15 +49,19 @@ def main() -> None:
     from polyformula.calls.registry import all_functions
 
     all_functions()
-    while FORKS and (child := os.fork()):
+    for served in itertools.count():
+        if not requests.peek(1):  # type: ignore[attr-defined]
+            return
+        settings = pickle.load(requests)
+        for module in _HEAVY * (served == 1):
+            importlib.import_module(module)
+        if not (FORKS and (child := os.fork())):
+            with suppress(EOFError):
+                serve(settings, requests, answers)
+                os._exit(0)
+            os._exit(1)
         if os.waitpid(child, 0)[1]:
             return
-    try:
-        serve(requests, answers)
-    except EOFError:
-        os._exit(1)
-    kept_open.detach()
-    os._exit(0)
 
 
 if __name__ == "__main__":
