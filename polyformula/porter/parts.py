@@ -30,7 +30,7 @@ class Chunk(NamedTuple):
     prose: str = ""  # the paragraph that it shows, if it is inline code
     helper: Path | None = None  # the port that can be imported in its place
     follows: bool = False  # it shares a cell with the chunk before
-    is_borrowed: bool = False  # from an earlier chapter, which reports its gaps
+    origin: str = ""  # the earlier chapter that it was taken from
 
     def holding(self, statements: Iterable[Node]) -> "Chunk":
         return self._replace(script=Script(list(statements), self.script.comments))

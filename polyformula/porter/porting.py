@@ -1,11 +1,10 @@
 """`port`: an R script, a document or a folder of them, as Python."""
 
-import ast
 import os
 import re
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +24,7 @@ from polyformula.porter.projects.handout import take_along
 from polyformula.porter.projects.paths import Paths, Places
 from polyformula.porter.projects.sources import with_sources
 from polyformula.porter.projects.uses import Mover
-from polyformula.porter.stages import DEFAULT_SECONDS, translate
+from polyformula.porter.stages import DEFAULT_SECONDS, causes, translate
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.translator import Unported
 from polyformula.porter.writing import Code, as_notebook, as_script
@@ -46,16 +45,29 @@ class Port:
         The R file, and the Python file or notebook that was written.
     gaps : list of (line, reason)
         The statements that were left as comments.
+    remarks : list of str
+        What kept the trial from trying all of it.
     """
 
     script: Path
     output: Path
     gaps: list[Unported]
+    remarks: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
-        lines = [f"{self.script}:{line}: {reason}" for line, reason in self.gaps]
+        lines = [
+            f"{self.script}:{line}: {reason}" + _waiting(count)
+            for (line, reason), count in causes(self.gaps)
+        ]
         count = f"{len(self.gaps) or 'no'} gap{'s' * (len(self.gaps) != 1)}"
-        return for_console("\n".join([*lines, f"Wrote {self.output}, with {count}."]))
+        return for_console(
+            "\n".join([*lines, f"Wrote {self.output}, with {count}.", *self.remarks])
+        )
+
+
+def _waiting(count: int) -> str:
+    waits = "1 more statement waits" if count == 1 else f"{count} more statements wait"
+    return f" ({waits} for this.)" * bool(count)
 
 
 @r_function("port")
@@ -66,26 +78,39 @@ def port(
     run: bool = True,
     seconds: float = DEFAULT_SECONDS,
 ) -> list[Port]:
-    """Write an R script as Python that prints what R printed. None of it is run.
+    """Write an R script as Python that prints what R printed.
+
+    The Python is tried on the data, in a process that can change no file and open no connection.
+    What fails there becomes a gap, and what is seen there makes the Python plainer.
 
     Parameters
     ----------
     script : path
         A .R, .Rmd or .qmd file, or a folder of them.
     output : path, optional
-        A .py or .ipynb file, or a folder for a folder. By default each port lies beside its
-        script: a .py for a .R file, and a notebook for a document.
+        A .py or .ipynb file, or a folder for a folder, which then gets the data and images too. By
+        default each port lies beside its script: a .py for a .R file, and a notebook for a
+        document.
     force : bool
         Whether to replace files that exist.
+    run : bool
+        Whether to try the port. Without a trial it is as right, but harder to read.
+    seconds : float
+        How long the trial of each script may take.
 
     Returns
     -------
     list of Port
         One for each script, with its `output` and its `gaps`.
     """
-    return [
-        port_file(job, force, seconds if run else None) for job in planned(script, output, force)
-    ]
+    limit = trial_limit(run, seconds)
+    return [port_file(job, force, limit) for job in planned(script, output, force)]
+
+
+def trial_limit(run: bool, seconds: float) -> float | None:
+    if not 0 < seconds < 1e6:
+        raise PolyformulaError("`seconds` must be more than 0, and less than a million.")
+    return seconds if run else None
 
 
 class Job(NamedTuple):
@@ -149,12 +174,12 @@ def _default_output(script: Path) -> Path:
     return script.with_name(script.stem + ending)
 
 
-def port_file(job: Job, force: bool, seconds: float | None = DEFAULT_SECONDS) -> Port:
+def port_file(job: Job, force: bool, seconds: float | None) -> Port:
     try:
         paths = Paths(parts_of(job.places), job.places)
         take_along(paths, force)
         job.output.parent.mkdir(parents=True, exist_ok=True)
-        text, gaps = _ported(paths, seconds)
+        text, gaps, remarks = _ported(paths, seconds)
         job.output.write_text(text, encoding="utf-8")
     except PolyformulaError as error:
         raise PolyformulaError(
@@ -162,7 +187,7 @@ def port_file(job: Job, force: bool, seconds: float | None = DEFAULT_SECONDS) ->
         ) from None
     except OSError as error:
         raise PolyformulaError(f"{error.filename}: {error.strerror}.") from None
-    return Port(job.script, job.output, gaps)
+    return Port(job.script, job.output, gaps, remarks)
 
 
 def parts_of(places: Places) -> list[Part]:
@@ -172,22 +197,35 @@ def parts_of(places: Places) -> list[Part]:
     return with_sources([chunk_of(script_text(places.script))], places)
 
 
-def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported]]:
+def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported], list[str]]:
     """A gap neither writes its file nor changes the folder, so the paths may need mending again."""
-    places, failed, parts = paths.places, set[int](), list[Part]()
-    while (mended := paths.mended()) != parts or not parts:
-        parts = mended or [""]
-        chunks = [x for x in parts if isinstance(x, Chunk)]
-        t = translate([x[:3] for x in chunks], places.script.parent, places.output.parent, seconds)
-        failed |= {gap.line for gap in t.gaps}
-        paths = Paths(paths.parts or [""], places, failed)
-    remaining = map(Code, t.code, chunks)
-    if chunks:
-        t.code[0][:0] = [*t.opening, py.comment("")] * bool(t.opening)
-    done = [next(remaining) if isinstance(x, Chunk) else x for x in parts]
-    gaps = t.gaps[
-        sum(x.count_gaps() for x in done if isinstance(x, Code) and x.chunk.is_borrowed) :
-    ]
+    places, failed, mended = paths.places, set[int](), paths.mended()
+    while True:
+        parts, chunks = mended, [x for x in mended if isinstance(x, Chunk)]
+        done = translate(
+            [x[:3] for x in chunks], places.script.parent, places.output.parent, seconds
+        )
+        failed |= {gap.line for gap in done.gaps}
+        if (mended := Paths(paths.parts, places, failed).mended()) == parts:
+            break
+    remaining = map(Code, done.code, chunks)
+    written = [next(remaining) if isinstance(x, Chunk) else x for x in parts]
     if places.output.suffix == ".ipynb":
-        return as_notebook(done, t.imports, places.script.suffix.lower() in DOCUMENTS), gaps
-    return as_script(done, t.imports, [ast.Expr(py.of_r("show_plots"))] * t.draws), gaps
+        text = as_notebook(written, done, places.script.suffix.lower() in DOCUMENTS)
+    else:
+        text = as_script(written, done)
+    return text, _own_gaps(done.gaps, [x for x in written if isinstance(x, Code)]), done.remarks
+
+
+def _own_gaps(gaps: list[Unported], codes: list[Code]) -> list[Unported]:
+    """A gap in what was taken from another file counts only if this one waits for it."""
+    borrowed = [(x.chunk.origin, py.source_of(x.statements)) for x in codes if x.chunk.origin]
+    own = "".join(py.source_of(x.statements) for x in codes if not x.chunk.origin)
+    kept: list[Unported] = []
+    for line, reason in reversed(gaps):
+        origin = next((name for name, text in borrowed if reason in text), None)
+        if not origin or reason in own:
+            kept.append(Unported(line, reason))
+        elif any(re.search(rf"line {line}\b", x.reason) for x in kept):
+            kept.append(Unported(line, f"In {origin}: {reason}"))
+    return kept[::-1]

@@ -1,20 +1,21 @@
 """Translated parts as a Python file or a Jupyter notebook. ruff lays out the code."""
 
 import ast
-import itertools
 import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import polyformula
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents.options import texts_of, truth
-from polyformula.porter.parts import Chunk
+from polyformula.porter.parts import Chunk, chunk_of
 from polyformula.porter.projects.sources import as_import
+from polyformula.porter.stages import Translation
 from polyformula.porter.translation import python as py
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.script import Script
 
+_MOST_NAMES = 6  # in an import
 _CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
 _GIVES_NOTHING = re.compile(
     r"(r?print|set_seed|r\.(cat|str|autoprint|prose|include_graphics))\(|.*\.show\(\)$"
@@ -25,8 +26,8 @@ class Code(NamedTuple):
     statements: list[ast.stmt]
     chunk: Chunk
 
-    def count_gaps(self) -> int:
-        return py.source_of(self.statements).count("# NOT PORTED: ")
+    def has_gap(self) -> bool:
+        return "# NOT PORTED: " in py.source_of(self.statements)
 
 
 def _tidied(parts: Sequence[str | Code]) -> list[str | Code]:
@@ -35,7 +36,7 @@ def _tidied(parts: Sequence[str | Code]) -> list[str | Code]:
     for part in parts:
         if isinstance(part, Code):
             statements = _with_joined_conditions(part.statements)
-            if part.chunk.helper and not part.count_gaps():
+            if part.chunk.helper and not part.has_gap():
                 used = _names_in(x for x in parts if x is not part)
                 statements = as_import(part.chunk, statements, used)
             if part.chunk.follows and isinstance(last := tidy[-1], Code):
@@ -81,26 +82,32 @@ def _names_in(parts: Iterable[str | Code]) -> set[str]:
     return {word.replace(".", "_") for x in texts for word in re.findall(r"[\w.]+", x)}
 
 
-def _header(parts: Sequence[str | Code], imports: Mapping[str, str]) -> str:
-    """The imports that the code uses."""
+def _header(parts: Sequence[str | Code], done: Translation) -> str:
+    """The imports that the code uses, and what must follow them."""
     nodes = list(_nodes_in(parts))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
-    wanted = sorted(
-        (module != "polyformula" and "0" or "1", module, name)
-        for name, module in {"r": "polyformula", **imports}.items()
-        if name in used
-    )
+    wanted = {name: module for name, module in done.imports.items() if name in used}
+    lines = [ast.unparse(x) for x in done.opening if isinstance(x, ast.Import)]
+    for module in sorted({*wanted.values(), "polyformula"}, key=lambda x: (x == "polyformula", x)):
+        lines += [f"import {module}"] * (module in wanted)
+        lines += _imports_from(module, wanted, "r" in used)
     functions = [x for x in nodes if isinstance(x, ast.FunctionDef)]
     is_redefined = len({x.name for x in functions}) < len(functions)
     codes = ["F811"] * is_redefined + ["F841"] * any(map(_has_unread_variable, functions))
-    lines = [f"# ruff: noqa: {', '.join(codes)}"] * bool(codes)  # for what the R did too
-    for (_, module), group in itertools.groupby(wanted, lambda row: row[:2]):
-        names = [name for *_, name in group]
-        lines += [f"import {module}"] * (module in names)
-        lines += [f"from {module} import {', '.join(x for x in names if x != module)}"] * (
-            names != [module]
-        )
-    return "\n".join(lines)
+    codes += ["F403", "F405"] * any(line.endswith("*") for line in lines)
+    lines[:0] = [f"# ruff: noqa: {', '.join(codes)}"] * bool(codes)
+    settings = py.source_of([x for x in done.opening if not isinstance(x, ast.Import)])
+    return "\n".join([*lines, settings]).strip()
+
+
+def _imports_from(module: str, wanted: Mapping[str, str], uses_r: bool) -> list[str]:
+    """A long list becomes `*`, unless that would hide a name from another module."""
+    names = [name for name, owner in wanted.items() if owner == module != name]
+    own = ["r"] * (uses_r and module == "polyformula")
+    hides = module == "polyformula" and wanted.keys() - names & {*polyformula.__all__}
+    is_long = len(names) > _MOST_NAMES and module in ("polyformula", "plotnine") and not hides
+    lists = [["*"], own] if is_long else [sorted({*names, *own})]
+    return [f"from {module} import {', '.join(x)}" for x in lists if x]
 
 
 def _has_unread_variable(function: ast.FunctionDef) -> bool:
@@ -117,7 +124,7 @@ def _has_unread_variable(function: ast.FunctionDef) -> bool:
 
 
 def _laid_out(source: str) -> str:
-    from ruff.__main__ import find_ruff_bin
+    from ruff import find_ruff_bin
 
     command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "--line-length", "100", "-"]
     done = subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=False)
@@ -126,11 +133,10 @@ def _laid_out(source: str) -> str:
     return done.stdout
 
 
-def as_script(
-    parts: Sequence[str | Code], imports: Mapping[str, str], last: Sequence[ast.stmt]
-) -> str:
+def as_script(parts: Sequence[str | Code], done: Translation) -> str:
     """Prose becomes comments."""
-    parts = _tidied(parts)
+    last: list[ast.stmt] = [ast.Expr(py.of_r("show_plots"))] * done.draws
+    parts = [*_tidied(parts), Code(last, chunk_of(""))]
     pieces = [
         py.source_of(
             part.statements
@@ -139,18 +145,17 @@ def as_script(
         )
         for part in parts
     ]
-    ending = [Code(list(last), Chunk(Script([], []), 0, 0))]
     # Python would take a comment in the first two lines for the name of an encoding.
-    header = _header([*parts, *ending], imports) or "# Ported from R.\n#"
-    return _laid_out("\n\n".join([header, *pieces, py.source_of(last)]))
+    header = _header(parts, done) or "# Ported from R.\n#"
+    return _laid_out("\n\n".join([header, *pieces]))
 
 
-def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str], is_document: bool) -> str:
+def as_notebook(parts: Sequence[str | Code], done: Translation, is_document: bool) -> str:
     from nbformat import v4, writes
 
     parts = _tidied(parts)
     sources = [
-        _header(parts, imports),
+        _header(parts, done),
         *(py.source_of(x.statements) for x in parts if isinstance(x, Code)),
     ]
     header, *codes = (
@@ -171,7 +176,7 @@ def as_notebook(parts: Sequence[str | Code], imports: Mapping[str, str], is_docu
             else [code]
         ):
             metadata = _metadata(part.chunk)
-            if part.chunk.prose and part.count_gaps():
+            if part.chunk.prose and part.has_gap():
                 cells.append(v4.new_markdown_cell(part.chunk.prose))
                 metadata = {}
             cells.append(v4.new_code_cell(_without_echo(paragraph), metadata=metadata))

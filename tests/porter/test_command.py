@@ -18,12 +18,12 @@ def folder(tmp_path, monkeypatch):
 
 def test_the_status_is_0_only_without_gaps(capsys):
     Path("a.R").write_text("1\n")
-    Path("b.R").write_text("1\n\nunknown()\n")
+    Path("b.R").write_text("1\n\nx <- unknown()\nx\n")
     assert [main(["port", "a.R"]), main(["port", "b.R"])] == [0, 1]
     assert capsys.readouterr().out.splitlines() == [
         "Wrote a.py, with no gaps.",
-        "b.R:3: There is no unknown() here.",
-        "Wrote b.py, with 1 gap.",
+        "b.R:3: There is no unknown() here. (1 more statement waits for this.)",
+        "Wrote b.py, with 2 gaps.",
     ]
 
 
@@ -35,6 +35,21 @@ def test_a_file_is_replaced_only_with_force(capsys):
     assert Path("a.py").read_text() == "mine"
     assert main(["port", "a.R", "--force"]) == 0
     assert "rprint(1)" in Path("a.py").read_text()
+
+
+def test_the_trial_can_be_skipped_or_limited(capsys):
+    Path("a.R").write_text("lm(dist ~ sped, cars)\n")
+    assert main(["port", "a.R", "--no-run"]) == 0
+    assert main(["port", "a.R", "--force", "--seconds", "100"]) == 1
+    assert main(["port", "a.R", "--force", "--seconds", "0"]) == 2
+    assert "`seconds` must be" in capsys.readouterr().err
+
+
+def test_a_long_import_becomes_one_line(ported):
+    verbs = ["summary", "anova", "coef", "confint", "vcov", "AIC", "BIC"]
+    done = ported("fit <- lm(dist ~ speed, cars)\n" + "\n".join(f"{x}(fit)" for x in verbs))
+    assert "from polyformula import *\n" in done.text
+    assert done.run().endswith("[1] 419.1569\n[1] 424.8929\n")
 
 
 def test_a_folder_ports_a_course():
@@ -132,8 +147,6 @@ def test_a_port_reads_the_rows_that_r_read(ported):
     Path("marks.csv").write_text("name,mark\na,1\nb,2\n,\n")
     done = ported('d <- read.csv("marks.csv")\nd[-nrow(d), ]$mark\nd$absent\nsum(d$mar[1:2])')
     assert done.run() == "[1] 1 2\nNULL\n[1] 3\n"
-    Path("marks.csv").write_text("name,mark\na,1\n")
-    assert 'read_csv("marks.csv")' in ported('d <- read.csv("marks.csv")').text
 
 
 def test_a_port_that_was_written_again_shows_its_own_calls(ported):

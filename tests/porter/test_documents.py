@@ -16,7 +16,7 @@ def knitted(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def knit(files):
-        (done,) = port(written(files, Path()), "port.py")
+        (done,) = port(written(files, Path()), "port.py", run=False)
         runpy.run_path("port.py")
         return done.gaps, capsys.readouterr().out.splitlines()
 

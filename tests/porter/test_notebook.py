@@ -16,9 +16,9 @@ CHUNKS = {
     "numbers": "MASS::boxcox(fit, lambda = c(0, 1), plotit = FALSE)",
     "kable": "knitr::kable(anova(fit))",
     "stargazer": "stargazer::stargazer(fit, type = 'html')",
-    "mistake": "lm(dist ~ sped, cars)",
 }
 TYPED = {
+    "mistake": "from polyformula import lm\nlm('dist ~ sped', cars)",
     "curve": "from polyformula import plot_fit, r\nplot_fit(fit)",
     "method": "fit.predict({'sped': [1]})",
     "index": "r.at(cars)[:, 'sped']",
@@ -54,5 +54,7 @@ def test_what_each_cell_shows(outputs):
     for name in "mistake", "method", "index", "callback":
         (error,) = outputs[name]
         text = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
-        assert error.ename == "PolyformulaError" and "Cell In[" in text and "sped" in text
+        assert (
+            error.ename in ("PolyformulaError", "RError") and "Cell In[" in text and "sped" in text
+        )
         assert len(text.splitlines()) <= 15 and "File " not in text, text

@@ -1,17 +1,26 @@
 """A port reads the file that R read, and writes only where R would."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from polyformula import PolyformulaError, PolyformulaWarning, port
+import polyformula
+from polyformula import PolyformulaError, PolyformulaWarning
 from polyformula.porter.checking.comparing import printed_by_port
 from polyformula.porter.checking.scratch import refuse_unless_confined
 from polyformula.porter.porting import parts_of, planned
 from polyformula.porter.projects.paths import Paths
 from tests.tools.random_paths import RECORDING, agrees, changed_by_port
 from tests.tools.record_documents import written
+
+port = partial(polyformula.port, run=False)
+
+
+@pytest.fixture
+def ported(ported):
+    return partial(ported, run=False)
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -9,8 +10,15 @@ import pytest
 from nbclient import NotebookClient
 
 import polyformula
-from polyformula import PolyformulaError, port
+from polyformula import PolyformulaError
 from tests.tools.record_documents import written
+
+port = partial(polyformula.port, run=False)
+
+
+@pytest.fixture
+def ported(ported):
+    return partial(ported, run=False)
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +33,7 @@ def code_of(notebook):
 
 def test_a_course_runs_in_jupyter_with_its_original_deleted(monkeypatch, tmp_path):
     shutil.copytree(Path(__file__).with_name("course"), "course")
-    assert not any(done.gaps for done in port("course", "handout"))
+    assert not any(done.gaps for done in port("course", "handout", run=True))
     shutil.rmtree("course")
     assert not Path("handout/private").exists() and Path("handout/figures/bed.svg").exists()
     assert "from helpers import peak_of, rmse" in code_of("handout/labs/light.ipynb")

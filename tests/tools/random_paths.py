@@ -117,14 +117,14 @@ def spelled(seed, top, drive):
     return script_of(seed).replace("{top}", top.as_posix()).replace("{C}", str(drive))
 
 
-def changed_by_port(seed, scratch):
+def changed_by_port(seed, scratch, run=False):
     """The files that changed, and whether the port has no gap, no marked variable and no error."""
     from polyformula import PolyformulaError, port, r
 
     top = scratch.joinpath(*"abcdefgh")
     before = laid_out(top, SHARED)
     (top / "course/s.R").write_text(spelled(seed, top, "C:"))
-    (done,) = port(top / "course/s.R", top / ("course", "elsewhere")[seed % 2] / "s.py")
+    (done,) = port(top / "course/s.R", top / ("course", "elsewhere")[seed % 2] / "s.py", run=run)
     is_whole = not done.gaps and "SET THIS" not in done.output.read_text()
     with contextlib.chdir(done.output.parent), contextlib.redirect_stdout(io.StringIO()):
         try:
@@ -152,7 +152,7 @@ if __name__ == "__main__":
     for seed, in_r in changed_by_r(range(*map(int, sys.argv[1:]))).items():
         if in_r is not None:
             with tempfile.TemporaryDirectory() as scratch:
-                results.append(result := changed_by_port(seed, Path(scratch)))
+                results.append(result := changed_by_port(seed, Path(scratch), seed % 4 == 0))
             if not agrees(*result, in_r):
                 print(f"=== {seed}: R {in_r}, the port {result}\n{script_of(seed)}")
     print(f"{len(results)} scripts ran in R, and {sum(x for _, x in results)} ports were whole.")

@@ -79,7 +79,7 @@ def _needed(earlier: dict[str, list[Node]], own: Sequence[Node]) -> list[Chunk]:
                 kept.append(statement if is_call(statement, HOME, GAP) else silenced(statement))
         if kept:
             title = before(kept[-1], Call(REMARK, (String(f"From {name}"),)))
-            chunks.append(chunk_of("").holding([title, *kept[::-1]])._replace(is_borrowed=True))
+            chunks.append(chunk_of("").holding([title, *kept[::-1]])._replace(origin=name))
     return chunks[::-1]
 
 

@@ -118,6 +118,7 @@ class Paths:
 
     def mended(self) -> list[Part]:
         """The parts, with the port's own paths."""
+        self._variables = {}
         start = os.path.relpath(self.places.moved(self.home.as_posix()), self.places.output.parent)
         parts = [x.holding(self._mended(x)) if isinstance(x, Chunk) else x for x in self.parts]
         first = next((x for x in parts if isinstance(x, Chunk) and x.script.statements), None)

@@ -96,13 +96,20 @@ def _unless_entangled(part: Part, parts: Sequence[Part], places: Places) -> Part
     others = {
         name for x in statements_of(y for y in parts if y is not part) for name in assigned(x)
     }
+    # The helper's own trial would fit a function that it calls to just those arguments.
+    functions = {name for x in own if _defines_function(x) for name in assigned(x)}
     is_alone = (
         all(is_call(x, "<-", *_SETUP) for x in own)
         and not any(others & (free_names(x) | {*assigned(x)}) for x in own)
         and not any(mentioned(x) & {"<<-", "assign"} for x in own)
+        and not any(functions & mentioned(x) for x in own if not _defines_function(x))
         and not Paths([part], places).uses
     )
     return part if is_alone else part._replace(helper=None)
+
+
+def _defines_function(node: Node) -> bool:
+    return is_call(node, "<-") and is_call(node.arguments[1], "function")
 
 
 def free_names(node: Node) -> set[str]:

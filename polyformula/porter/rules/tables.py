@@ -55,6 +55,13 @@ def styled(t: Translator, node: Call) -> Py:
     return t.value(node.arguments[0] if node.arguments else Empty())
 
 
+@rule("add_header_above", "pack_rows", "group_rows", "footnote", "add_footnote", "add_indent")
+def annotated(t: Translator, node: Call) -> Py:
+    """These add words, and no number changes without them."""
+    t.emit(py.comment(f"# The table lacks what kableExtra's {node.function}() added."))
+    return styled(t, node)
+
+
 @rule("save_kable")
 def save(t: Translator, node: Call) -> Py:
     table, file, *_ = (*node.arguments, Empty(), Empty())
