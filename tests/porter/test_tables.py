@@ -59,5 +59,5 @@ def test_what_would_change_the_numbers_is_a_gap(ported):
         print(xtable(a), add.to.row = list())
         save_kable(kable(cars), "k.png")
     """)
-    causes = ["`apply.coef`", "`p`", "`add.to.row`", ".tex"]
+    causes = ["`apply.coef`", "`p`", "`add_to_row`", ".tex"]
     assert all(cause in gap for cause, gap in zip(causes, done.gaps.values(), strict=True))

@@ -32,7 +32,7 @@ local({
       suppressWarnings(suppressMessages({
         result <- withVisible(eval(statements[[place]], globalenv()))
         if (result$visible) {
-          print(if (inherits(result$value, "tbl_df")) as.data.frame(result$value) else result$value)
+          print(result$value)
         }
       })),
       error = function(error) cat("Error in R:", conditionMessage(error), "\n")
