@@ -35,6 +35,7 @@ class Terms:
     is_view: bool = False  # it shares memory, so it may be used but never kept
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
     sets_cells: bool = False  # it writes into the arrays of a frame
+    runs_functions: bool = False  # the rule has seen that its holes' functions only compute
     rounds: bool = False  # the last bits may differ, as in a product of matrices
     compared: Callable[[Any], Any] | None = None  # the part of each value that must agree
 

@@ -2,8 +2,6 @@
 
 import ast
 import itertools
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from polyformula.calls.registry import required_function
@@ -128,17 +126,11 @@ def among_columns(t: Translator, node: Call, use: Destination) -> None:
 
 def outside(t: Translator, node: Node) -> ast.expr:
     """A value in which no name is a column."""
-    with _unmasked(t):
-        return t.value(node).node
-
-
-@contextmanager
-def _unmasked(t: Translator) -> Iterator[None]:
     masks = [(scope, scope.masks) for scope in t.scope.outward()]
     for scope, _ in masks:
         scope.masks = []
     try:
-        yield
+        return t.value(node).node
     finally:
         for scope, own in masks:
             scope.masks = own

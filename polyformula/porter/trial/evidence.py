@@ -181,7 +181,9 @@ class Witness:
                 return value
             if option.is_careful and place.function and has_effects(place.function):
                 return value if _arrive_alike(place, given, exact) else _FAILED
-            if call and any(map(_holds_function, given)):  # it may draw or print
+            if (
+                call and not terms.runs_functions and any(map(_holds_function, given))
+            ):  # it may draw or print
                 return _FAILED
             option.compute = option.compute or _compiled(place, option)
             with np.errstate(all="raise", under="ignore"):

@@ -31,18 +31,6 @@ _OPERATORS = ("c", "vars", "(", "-", "!", ":", "&", "|")
 _NAME_COLUMNS = ("data.frame", "cbind", "table")
 
 
-def call_of(function: str, /, *arguments: Node, **named: Node) -> Call:
-    return with_arguments(Call(function, ()), [*((None, x) for x in arguments), *named.items()])
-
-
-def strings(names: list[str]) -> ast.expr:
-    return py.list_of(map(py.constant, names))
-
-
-def in_columns(t: Translator, node: Node, _: object) -> tuple[Py, None]:
-    return Py(computation(t, node)), None
-
-
 def column_name(node: Node) -> str | None:
     """Of `x`, `"x"`, `.data$x` or `.data[["x"]]`."""
     key = named_by(node)
@@ -134,7 +122,7 @@ def selection(t: Translator, given: Given) -> ast.expr:
         given[0][1] if len(given) == 1 and not given[0][0] else with_arguments(Call("c", ()), given)
     )
     if names := literal_names(t, node):
-        return strings(names) if names[1:] else py.constant(names[0])
+        return py.list_of(map(py.constant, names)) if names[1:] else py.constant(names[0])
     if name := named_by(node):
         return outside(t, name)
     variables: dict[str, ast.expr] = {}
