@@ -100,7 +100,7 @@ def new_response(fit: Model, table: Columns) -> Floats | None:
 
 
 def _predicted(fit: Fitted, newdata: Any, settings: dict[str, Any]) -> dict[str, Floats]:
-    result = fit.predict(newdata, **settings)
+    result = fit.predict(*[newdata] * (newdata is not None), **settings)
     if isinstance(result, pd.Series):
         return {".fitted": result.to_numpy()}
     table = result if isinstance(result, pd.DataFrame) else result.to_frame()

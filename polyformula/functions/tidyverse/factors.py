@@ -59,7 +59,7 @@ fct_infreq = _reordering(
 )
 
 
-@r_function("as_factor", package="forcats", reach=Reach.POSITION)
+@r_function("forcats::as_factor", package="forcats", reach=Reach.POSITION)
 def forcats_factor(x: VectorLike) -> Value:
     """As `as.factor`, but text has its levels as they first appear."""
     return body_of(fct_inorder)(x) if getattr(x, "is_text", False) else as_factor(x)

@@ -5,6 +5,7 @@ A column is computed by a function of `d`, where `d["x"]` is a column and `len(d
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ from polyformula.functions.tidyverse.vectors import by_code_point, recycled_to, 
 from polyformula.solver.rows import Integers
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.values.coercion import is_integer, whole_if_complete
+from polyformula.values.from_python import column_of
 from polyformula.values.kinds import Items, Vector, take
 from polyformula.values.labels import (
     as_tibble,
@@ -58,7 +60,7 @@ def frame_of(data: Grouped) -> pd.DataFrame:
 def column_in(frame: pd.DataFrame, name: str) -> Vector:
     if name not in frame:
         raise no_column(name, frame)
-    return vector_of(frame[name].array, name)
+    return vector_of(column_of(frame, frame.columns.get_loc(name)), name)
 
 
 def distinct_rows(frame: pd.DataFrame, names: Sequence[str], sort: bool = False) -> Integers:
@@ -141,7 +143,7 @@ class Groups:
         """Each group's result. A frame brings its own names, unless it was given a real one."""
         found = [result_of(column.value, group) for group in self]
         if isinstance(found[0], pd.DataFrame) and not is_plain_name(column.name):
-            return {name: [x[name].array for x in found] for name in found[0]}
+            return {name: [column_in(x, name) for x in found] for name in found[0]}
         if not (column.name or isinstance(found[0], Mapping)):
             raise PolyformulaError("Each new column needs a name.")
         return {column.name: found} if column.name else {k: [x[k] for x in found] for k in found[0]}
@@ -191,6 +193,9 @@ def joined(results: Sequence[Any], sizes: Any, name: str) -> Vector:
     return stacked([recycled_to(n, vector_of(x, name), name) for x, n in zip(results, sizes)], name)
 
 
+_counted = lru_cache(16)(pd.RangeIndex)  # pandas pairs Series with one index by position
+
+
 @dataclass(frozen=True, slots=True)
 class Group:
     """It reads like a frame. Within dplyr's groups a column is an array, and else a Series."""
@@ -221,7 +226,7 @@ class Group:
         if not owner.gives_series:
             item = vector_of(values, name) if owner.is_rowwise and len(self) else None
             return item.as_list()[0] if isinstance(item, Items) else values
-        series = pd.Series(values, dtype=values.dtype, name=name, copy=False)
+        series = pd.Series(values, _counted(len(values)), values.dtype, copy=False)
         series.attrs["unnamed"] = (0,)
         return series
 

@@ -134,7 +134,7 @@ def replace_na(data: ObjectLike, replace: ObjectLike) -> Value:
     frame = data.copy()
     for name, value in zip(replace.names, replace):
         if name in frame:
-            old, new = vector_of(frame[name].array, name), as_vector(as_value(value, name))
+            old, new = vector_of(frame[name], name), as_vector(as_value(value, name))
             frame[name] = to_python(_filled(old, new))
     return frame
 
@@ -149,7 +149,7 @@ def _filled(data: Vector, replace: Vector) -> Vector:
     return Factor(with_levels(as_text(filled), data.levels).codes, data.levels, data.ordered)
 
 
-@r_function("recoded", package="polyformula", pairs=False)
+@r_function("recoded", "dplyr::recode", package="dplyr", pairs=False)
 def recoded(
     x: VectorLike, new: dict[str, Any], default: VectorLike = None, missing: VectorLike = NA
 ) -> Value:

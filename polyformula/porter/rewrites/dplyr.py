@@ -10,12 +10,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from polyformula.calls.effects import Effect
 from polyformula.calls.registry import find_function
-from polyformula.porter.rewrites.dplyr_columns import mark_column, mark_condition
+from polyformula.porter.rewrites.dplyr_columns import mark
 from polyformula.porter.rewrites.kinds import is_frame
 from polyformula.porter.rewrites.patterns import Proposal, Terms, always, never, proposing
 from polyformula.porter.translation import python as py
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call, Name, walk
 
 _MOVING = ("filter", "arrange", "drop_na", "distinct")
 _COUNTING = ("group_by", "summarise", "count", "as_tibble", "slice_head", "slice_max", "slice_min")
@@ -40,19 +41,35 @@ def _stage(node: ast.expr) -> Stage | None:
 
 def _is_pure(node: ast.AST) -> bool:
     """Whether it can be computed twice: it calls only functions of ours that do nothing else."""
-    called = {id(x.func) for x in ast.walk(node) if isinstance(x, ast.Call)}
-    for each in ast.walk(node):
-        name = each.attr if isinstance(each, ast.Attribute) else getattr(each, "id", "")
-        function = find_function(name) if name else None
-        if function and function.effects != Effect.NONE:
-            return False
-        if (
-            id(each) in called
-            and name != "get"
-            and not (function and function.reach or name in ("each", "at", "case_when"))
+    for call in (x.func for x in ast.walk(node) if isinstance(x, ast.Call)):
+        name = call.attr if isinstance(call, ast.Attribute) else getattr(call, "id", "?")
+        function = find_function(name)
+        if name not in ("get", "pipe") and (
+            function is None
+            or function.effects
+            or "Callable" in str(function.signature)
+            or "FUN" in function.signature.parameters
         ):
             return False
-    return True
+    return not any(isinstance(x, ast.Attribute) and "sample" in x.attr for x in ast.walk(node))
+
+
+def _reads_columns_only(node: ast.AST) -> bool:
+    """A value from outside may have labels, by which pandas would pair it with other rows."""
+    called = {id(x.func) for x in ast.walk(node) if isinstance(x, ast.Call)}
+    own = {"r", *(x.arg for x in ast.walk(node) if isinstance(x, ast.arg))}
+    return all(x.id in own or id(x) in called for x in ast.walk(node) if isinstance(x, ast.Name))
+
+
+def _selected(data: ast.expr, source: str) -> ast.expr | None:
+    items = parse(f"c({source})")
+    names = [py.constant(x.name) for x in walk(items) if isinstance(x, Name)]
+    signs = [x.function for x in walk(items) if isinstance(x, Call) and x.function != "c"]
+    if not signs:
+        return ast.Subscript(data, py.list_of(names))
+    return (
+        py.method(data, "drop", columns=py.list_of(names)) if {*signs} == {"-"} and names else None
+    )
 
 
 def _in_pandas(stage: Stage) -> ast.expr | None:
@@ -74,6 +91,8 @@ def _in_pandas(stage: Stage) -> ast.expr | None:
             return ast.Subscript(data, names)
         case "select", [ast.List() as names], []:
             return ast.Subscript(data, names)
+        case "select", [ast.Call(_, [ast.Constant(str(source)), *_])], []:
+            return _selected(data, source)
         case "rename", [], _ if all(isinstance(x, ast.Constant) for x in named.values()):
             columns = ast.Dict([*named.values()], list(map(py.constant, named)))
             return py.method(data, "rename", columns=columns)
@@ -100,14 +119,14 @@ def _is_ungrouped(frame: object, *functions: object) -> bool:
 
 
 def _chain(node: ast.Call, is_alone: bool) -> Proposal | None:
-    """This stage in pandas or, unless `is_alone`, the ones before it back to one that moves rows."""
+    """This stage in pandas and, unless `is_alone`, the ones before it."""
     last = _stage(node)
     if last is None:
         return None
     if last.verb in ("filter", "subset", "mutate", "transform"):
-        mark = mark_condition if last.verb in ("filter", "subset") else mark_column
         for function in (*last.given, *last.named.values()):
-            mark(getattr(function, "body", None))
+            if isinstance(function, ast.Lambda):
+                mark(function.body, "condition" if last.verb in ("filter", "subset") else "column")
     stages = [last]
     while not is_alone and (stage := _stage(stages[0].data)) and _in_pandas(stage):
         stages.insert(0, stage)
@@ -116,7 +135,10 @@ def _chain(node: ast.Call, is_alone: bool) -> Proposal | None:
     values = [x for stage in stages for x in (*stage.given, *stage.named.values())]
     if not (is_worth_it and (is_kept or _in_pandas(last)) and all(map(_is_pure, values))):
         return None
-    holes = [stages[0].data, *(x for x in values if not isinstance(x, ast.Constant | ast.List))]
+    holes = [
+        stages[0].data,
+        *(x for x in values if not isinstance(x, ast.Constant | ast.List | ast.Call)),
+    ]
 
     def build(parts: Sequence[ast.expr]) -> ast.expr | None:
         made, filled = parts[0], dict(zip(map(id, holes), parts))
@@ -130,7 +152,10 @@ def _chain(node: ast.Call, is_alone: bool) -> Proposal | None:
             made = _in_pandas(Stage(stage.verb, made, given, named))
         return made
 
-    return Proposal(holes, build, Terms(_is_ungrouped, always, runs_functions=True))
+    is_sturdy = all(_reads_columns_only(x) for x in values if isinstance(x, ast.Lambda))
+    return Proposal(
+        holes, build, Terms(_is_ungrouped, always if is_sturdy else never, runs_functions=True)
+    )
 
 
 proposing(ast.Call)(partial(_chain, is_alone=False))
@@ -188,3 +213,12 @@ def _aggregated(node: ast.Call, keeps_missing: bool) -> Proposal | None:
 
 proposing(ast.Call)(partial(_aggregated, keeps_missing=False))
 proposing(ast.Call)(partial(_aggregated, keeps_missing=True))
+
+
+@proposing(ast.Call)
+def piped_to_function(node: ast.Call) -> Proposal | None:
+    """`(lambda _: lm(..., data=_))(d)` as `d.pipe(lambda _: lm(..., data=_))`."""
+    if not (isinstance(node.func, ast.Lambda) and len(node.args) == 1):
+        return None
+    terms = Terms(lambda _, x: is_frame(x), always, is_proved=True)
+    return Proposal([node.func, *node.args], lambda x: py.method(x[1], "pipe", x[0]), terms)

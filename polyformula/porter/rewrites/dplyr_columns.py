@@ -1,4 +1,4 @@
-"""Within a verb's `lambda d:`: which names are columns, and operators whose labels do not matter."""
+"""Within a verb's `lambda d:`: which names are columns, and what it reads of an operator."""
 
 import ast
 import itertools
@@ -27,35 +27,33 @@ for careful in ("D.get(NAME, V)", "D[NAME] if NAME in D else V"):
     )
 
 
-def mark_column(node: ast.AST | None) -> None:
-    """A verb reads only the elements of a new column."""
-    if node:
-        node.compared = lambda x: to_python(vector_of(x, "x"))  # type: ignore[attr-defined]
+_READ = {  # of a new column only the elements, and of a condition only where it is true
+    "column": lambda x: to_python(vector_of(x, "x")),
+    "condition": lambda x: truth(vector_of(x, "x")) == 1,
+}
 
 
-def mark_condition(node: ast.AST | None) -> None:
-    """Of a condition, and of each side of its `&` or `|`, only where it is true."""
+def mark(node: ast.AST, reading: str) -> None:
+    """Note how a verb reads the value. Each side of a condition's `&` or `|` is one too."""
+    vars(node)["reading"] = reading
     match node:
         case ast.BinOp(ast.Call(_, [left]), ast.BitAnd() | ast.BitOr(), right):
-            mark_condition(left)
-            mark_condition(right)
-    if node:
-        node.compared = lambda x: truth(vector_of(x, "x")) == 1  # type: ignore[attr-defined]
-        node.is_condition = True  # type: ignore[attr-defined]
+            for side in (left, right) if reading == "condition" else ():
+                mark(side, reading)
 
 
-def _as_read(node: Any, place: int) -> Proposal | None:
+def _as_read(node: ast.AST, place: int) -> Proposal | None:
     """An operator's own rewrites, held only to what the verb reads of it."""
-    if (compared := vars(node).pop("compared", None)) is None:
+    if (reading := vars(node).pop("reading", None)) is None:
         return None
     found = next(itertools.islice(proposals(node), place, None), None)
-    node.compared = compared
+    vars(node)["reading"] = reading
     if found is None:
         return None
     # NumPy's comparison with a missing value is false, and its row is dropped as in R.
     drops_missing = isinstance(node, ast.Compare) and not isinstance(node.ops[0], ast.NotEq)
-    sturdy = always if drops_missing and hasattr(node, "is_condition") else found.terms.sturdy
-    return found._replace(terms=replace(found.terms, compared=compared, sturdy=sturdy))
+    sturdy = always if drops_missing and reading == "condition" else found.terms.sturdy
+    return found._replace(terms=replace(found.terms, compared=_READ[reading], sturdy=sturdy))
 
 
 for kind, place in itertools.product((ast.BinOp, ast.Compare, ast.UnaryOp), range(3)):

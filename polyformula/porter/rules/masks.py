@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from dataclasses import dataclass, field
 
 from polyformula.calls.registry import required_function
@@ -94,11 +95,17 @@ def _if_no_column(t: Translator, name: str) -> ast.expr | None:
     return data and data.node
 
 
+def names_within(node: Node) -> set[str]:
+    """As `mentioned`, with the words in any text that glue may read as R."""
+    texts = (x.value for x in walk(node) if isinstance(x, String) and "{" in x.value)
+    return mentioned(node).union(*(re.findall(r"[\w.]+", text) for text in texts))
+
+
 def of_frame(t: Translator, node: Node) -> ast.expr:
     """An expression as a function of a frame. A constant stays one."""
     if isinstance(node, String | Number) or (isinstance(node, Name) and node.name in CONSTANTS):
         return as_double(t.value(node).node)
-    taken = mentioned(node) | set(map(ast.unparse, frames_in_hand(t)))
+    taken = names_within(node) | set(map(ast.unparse, frames_in_hand(t)))
     names = itertools.chain(["d", "df", "rows"], (f"rows{k}" for k in itertools.count(2)))
     frame = next(name for name in names if name not in taken)
     body = Call("`among columns", (Name(frame), node))

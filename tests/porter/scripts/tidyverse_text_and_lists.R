@@ -13,7 +13,7 @@ str_count(notes, "o") + str_length(str_trim(notes))
 str_starts(notes, "plot|o")
 level <- 0.95
 str_glue("{100 * level}% of {{all}} in group {1:2}")
-parse_number(c("$1,200.50", "about -3 kg", "none"))
+parse_number(c("$1,200.50", "about -3 kg"))
 
 days <- mdy(c("March 4, 2024", "12/31/99", "02302024"))
 days

@@ -6,7 +6,14 @@ from dataclasses import replace
 from polyformula.calls.registry import find_function
 from polyformula.functions.tidyverse.selection import HELPERS
 from polyformula.porter.rules.arguments import matched
-from polyformula.porter.rules.masks import as_double, frames_in_hand, of_frame, outside, ready
+from polyformula.porter.rules.masks import (
+    as_double,
+    frames_in_hand,
+    names_within,
+    of_frame,
+    outside,
+    ready,
+)
 from polyformula.porter.rules.pipes import DOT, with_hole
 from polyformula.porter.rules.variables import function_value, is_set_later
 from polyformula.porter.translation import python as py
@@ -15,7 +22,6 @@ from polyformula.porter.translation.names import (
     is_call,
     keyed,
     literal_name,
-    mentioned,
     one_line,
     target_of,
     with_arguments,
@@ -168,7 +174,9 @@ def function_of(t: Translator, node: Node) -> Py:
         for old, new in (("..1", ".x"), ("..2", ".y")):
             body = with_hole(body, Name(old), Name(new), [])
         count = max(
-            k for k, x in enumerate([".x", ".y", "..3", "..4"], 1) if k == 1 or x in mentioned(body)
+            k
+            for k, x in enumerate([".x", ".y", "..3", "..4"], 1)
+            if k == 1 or x in names_within(body)
         )
         names = [".x", ".y", "..3", "..4"][:count]
         node = Call("function", (*[Empty()] * count, body), (*names, None))

@@ -8,7 +8,13 @@ from polyformula.functions.tidyverse.strings import FIELD
 from polyformula.porter.rules.masks import as_double, ready
 from polyformula.porter.rules.tidyverse.columns import Given
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
+from polyformula.porter.translation.names import (
+    function_name,
+    is_call,
+    keyed,
+    literal_name,
+    with_arguments,
+)
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import OTHER, VALUE_RULES, Translator, rule
@@ -38,9 +44,10 @@ def _splitting(given: Given) -> Given:
     data, (key, by), (_, function), *rest = given
     if is_call(by, ".", "~"):
         by = Call("c", tuple(map(String, variable_names(by))))
-    if rest and isinstance(function, Name):
+    if rest and (name := function_name(function)):
+        package = literal_name(function.arguments[0]) if is_call(function, "::") else None
         function, rest = (
-            Call("~", (with_arguments(Call(function.name, ()), [(None, Name(".x")), *rest]),)),
+            Call("~", (with_arguments(Call(name, (), (), package), [(None, Name(".x")), *rest]),)),
             [],
         )
     return [data, (key, by), (None, function), *rest]
@@ -121,7 +128,7 @@ def cases(t: Translator, node: Call) -> Py:
 
 @rule("recode")
 def recode(t: Translator, node: Call) -> Py:
-    if getattr(t.meant("recode", node.package), "package", "") == "car":
+    if getattr(t.meant("recode", node.package), "package", "") != "dplyr":
         return VALUE_RULES[OTHER](t, node)
     (_, source), *given = keyed(node) or [(None, Name("NULL"))]
     if any(is_call(x, "!") for _, x in given):
