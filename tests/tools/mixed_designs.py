@@ -21,8 +21,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polyformula import PolyformulaError, anova, logLik, summary
-from polyformula.r import glmer, lmer
+from polyformula import PolyformulaError, anova, glmer, lmer, logLik, summary
 
 FIXED = ["1", "x", "x + z", "f + x", "f * x", "f * k", "poly(x, 2) + k", "0 + f + z", "f * k + z"]
 RANDOM = [
@@ -38,6 +37,7 @@ RANDOM = [
     "(1 | g) + (1 | h)",
     "(x | g) + (1 | h)",
     "(x | g) + (z | h)",
+    "(x + z | g) + (x + k | h)",
     "(1 | top/g) + (1 | h)",
     "(1 | g) + (1 | h) + (1 | g:k)",
 ]

@@ -14,11 +14,13 @@ from polyformula.models.mixed.search import (
     Objective,
     bobyqa,
     is_least,
+    quasi_newton,
     thoroughly,
 )
 from polyformula.solver.rows import Floats
 
 _CANCELLED_BELOW = 1e-4  # of its first size: the sum of squares is then taken from the residuals
+_MANY_FROM = 10  # parameters, from which a search with gradients is much the quicker
 _COSTLY_FROM = 500  # crossed columns, from which half of lme4's evaluations are worth saving
 
 
@@ -105,16 +107,21 @@ class NormalCriterion:
             )
             first = bobyqa(lambda x: self(change @ x), start, lower=bounded, limit=limit)
             first = first._replace(point=change @ first.point)
+        best = min(self._further_searches(first.point, limit), default=first, key=lambda x: x.value)
+        if best.value < first.value - NEGLIGIBLE:
+            departs_from_r("lme4's search stops short of this fit's optimum.")
+            return snapped(self, best, random)
+        return snapped(self, first._replace(is_converged=best.is_converged), random, 1e-5)
+
+    def _further_searches(self, point: Floats, limit: int) -> list[Found]:
+        random, scales = self.random, self.scales(point)
         starts = [size * random.is_diagonal for size in random.distant_sizes()]
-        if starts or not is_least(self, first.point, self.scales(first.point)):
-            starts += first.point, random.is_diagonal * 1.0
-            searches = [thoroughly(self, x, self.scales, limit, 1e-5) for x in starts]
-            best = min(searches, key=lambda found: found.value)
-            if best.value < first.value - NEGLIGIBLE:
-                departs_from_r("lme4's search stops short of this fit's optimum.")
-                return snapped(self, best, random)
-            first = first._replace(is_converged=best.is_converged)
-        return snapped(self, first, random, 1e-5)
+        if len(point) >= _MANY_FROM and not starts and np.linalg.cond(random.scaling) < 100:
+            # It costs no more than the check. The nudge leaves any saddle at a variance of zero.
+            return [quasi_newton(self, point + random.is_diagonal * scales / 20, scales, limit)]
+        if starts or not is_least(self, point, scales):
+            starts += point, random.is_diagonal * 1.0
+        return [thoroughly(self, start, self.scales, limit, 1e-5) for start in starts]
 
 
 def snapped(objective: Objective, found: Found, random: RandomDesign, near: float = 1e-3) -> Found:

@@ -38,12 +38,7 @@ def bobyqa(
     def tracked(point: Floats, gradient: Floats | None = None) -> float:
         nonlocal best, calls
         calls += 1
-        try:
-            value = float(objective(point))
-        except np.linalg.LinAlgError:
-            value = IMPOSSIBLE
-        value = value if value < IMPOSSIBLE else IMPOSSIBLE
-        if value < best.value:
+        if (value := _value(objective, point)) < best.value:
             best = Found(value, point.copy())
         return value
 
@@ -64,6 +59,25 @@ def bobyqa(
     with suppress(nlopt.RoundoffLimited):
         search.optimize(start)
     return best._replace(is_converged=calls < limit and best.value < IMPOSSIBLE)
+
+
+def quasi_newton(objective: Objective, start: Floats, scales: Floats, limit: int) -> Found:
+    """With gradients by differences."""
+    from scipy.optimize import minimize
+
+    steps, settings = scales / 10, {"ftol": 1e-8, "eps": 1e-5, "maxiter": limit // len(start)}
+    end = minimize(
+        lambda x: _value(objective, start + x * steps), 0 * start, method="SLSQP", options=settings
+    )
+    return Found(end.fun, start + end.x * steps, end.success)
+
+
+def _value(objective: Objective, point: Floats) -> float:
+    try:
+        value = float(objective(point))
+    except np.linalg.LinAlgError:
+        return IMPOSSIBLE
+    return value if value < IMPOSSIBLE else IMPOSSIBLE
 
 
 def derivatives(function: Callable[[Floats], Any], point: Floats, steps: Floats) -> tuple[Any, Any]:
