@@ -112,7 +112,16 @@ from .models.linear.fit import lm
 from .models.matrices import model_frame, model_matrix
 from .models.mixed.generalized import glmer
 from .models.mixed.linear import lmer
-from .models.mixed.verbs import KRmodcomp, VarCorr, isSingular, ngrps, ranova
+from .models.mixed.verbs import (
+    KRmodcomp,
+    VarCorr,
+    fixef,
+    isSingular,
+    lmerControl,
+    ngrps,
+    ranef,
+    ranova,
+)
 from .models.nonlinear.fit import nls
 from .models.nonlinear.search import nls_control
 from .models.nonlinear.self_starting import SSasymp, SSfpl, SSgompertz, SSlogis, SSmicmen
@@ -179,24 +188,24 @@ __all__ = [
     "cv_glm", "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual",
     "dfbeta", "dfbetas", "dffits", "dotplot", "drop1", "dummy_coef", "durbinWatsonTest", "dwtest",
     "eliminate", "emmeans", "emmip", "emtrends", "equation", "etable", "expand_grid", "extractAIC",
-    "factor", "feols", "fisher_test", "fitted", "fitted_values", "formula", "gam", "gaussian", "gl",
-    "glance", "glm", "glm_control", "glm_nb", "glmer", "glmnet", "gls", "hatvalues", "hccm", "head",
-    "hist", "influence", "influencePlot", "influence_measures", "interaction", "interaction_plot",
-    "intervals", "inverse_gaussian", "isSingular", "iv_robust", "ivreg", "joint_tests", "kable",
-    "kruskal_test", "ks_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines",
-    "linest", "lm", "lm_influence", "lm_robust", "lm_smoother", "lme", "lmer", "load", "loess",
-    "loess_control", "logLik", "lowess", "lrtest", "lsmeans", "manova", "matchCoefs", "matlines",
-    "model_frame", "model_matrix", "model_table", "model_tables", "mvrnorm", "na_exclude",
-    "na_fail", "na_omit", "ncvTest", "ngrps", "nls", "nls_control", "nobs", "normal_equations",
-    "ns", "oneway_test", "options", "ordered", "outlierTest", "pFtest", "p_adjust", "pairs",
-    "pairwise_t_test", "par", "pcr", "phtest", "plm", "plot", "plot_fit", "plsr", "points",
-    "poisson", "poly", "polym", "port", "predict", "prop_test", "qqPlot", "qqline", "qqnorm",
-    "quantile", "quasibinomial", "quasipoisson", "ranova", "rbinom", "readRDS", "read_csv",
-    "regsubsets", "relevel", "rep", "resettest", "resid", "residualPlots", "residuals", "rexp",
-    "rlnorm", "rnorm", "rpois", "rprint", "rstandard", "rstudent", "runif", "sample", "sandwich",
-    "scale", "select_degree", "seq", "set_seed", "shapiro_test", "sigma", "simulate", "slopes",
-    "smooth_spline", "stargazer", "step", "stepAIC", "studres", "summary", "summary_aov",
-    "summary_lm", "t_test", "tail", "termplot", "tidy", "turning_points", "update",
-    "validationplot", "varIdent", "varPower", "var_test", "vcov", "vcovCL", "vcovHC", "vif",
-    "waldtest", "wilcox_test", "xtable",
+    "factor", "feols", "fisher_test", "fitted", "fitted_values", "fixef", "formula", "gam",
+    "gaussian", "gl", "glance", "glm", "glm_control", "glm_nb", "glmer", "glmnet", "gls",
+    "hatvalues", "hccm", "head", "hist", "influence", "influencePlot", "influence_measures",
+    "interaction", "interaction_plot", "intervals", "inverse_gaussian", "isSingular", "iv_robust",
+    "ivreg", "joint_tests", "kable", "kruskal_test", "ks_test", "legend", "levels", "leveneTest",
+    "linearHypothesis", "lines", "linest", "lm", "lm_influence", "lm_robust", "lm_smoother", "lme",
+    "lmer", "lmerControl", "load", "loess", "loess_control", "logLik", "lowess", "lrtest",
+    "lsmeans", "manova", "matchCoefs", "matlines", "model_frame", "model_matrix", "model_table",
+    "model_tables", "mvrnorm", "na_exclude", "na_fail", "na_omit", "ncvTest", "ngrps", "nls",
+    "nls_control", "nobs", "normal_equations", "ns", "oneway_test", "options", "ordered",
+    "outlierTest", "pFtest", "p_adjust", "pairs", "pairwise_t_test", "par", "pcr", "phtest", "plm",
+    "plot", "plot_fit", "plsr", "points", "poisson", "poly", "polym", "port", "predict",
+    "prop_test", "qqPlot", "qqline", "qqnorm", "quantile", "quasibinomial", "quasipoisson", "ranef",
+    "ranova", "rbinom", "readRDS", "read_csv", "regsubsets", "relevel", "rep", "resettest", "resid",
+    "residualPlots", "residuals", "rexp", "rlnorm", "rnorm", "rpois", "rprint", "rstandard",
+    "rstudent", "runif", "sample", "sandwich", "scale", "select_degree", "seq", "set_seed",
+    "shapiro_test", "sigma", "simulate", "slopes", "smooth_spline", "stargazer", "step", "stepAIC",
+    "studres", "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy",
+    "turning_points", "update", "validationplot", "varIdent", "varPower", "var_test", "vcov",
+    "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
 ]  # fmt: skip
