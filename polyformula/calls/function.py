@@ -75,6 +75,7 @@ class RFunction:
     evaluates: tuple[str, ...] = ()
     in_data: tuple[str, ...] = ()  # like a model's `weights`, these take R source about the data
     ignores: tuple[str, ...] = ()  # arguments that R passes over in silence, and a port leaves out
+    gives_index: bool = False  # its result is a mask without NA, or positions from 1
     shows_names: bool = False  # of a plot: it writes the names of a vector's elements
     labelled: bool = False  # its `*args` are Labelled, and take keywords too
     pairs: bool = True  # it pairs its vectors by position, so their labels must agree
@@ -201,6 +202,7 @@ class RFunction:
         # help() shows it as R's usage line. The types are in the source.
         bare = [p.replace(annotation=p.empty) for p in self.signature.parameters.values()]
         door.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
+        door.definition = self  # type: ignore[attr-defined]
         return door
 
     @property

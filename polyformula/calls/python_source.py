@@ -58,6 +58,19 @@ def _translate(expression: ast.expr | None) -> Node:
         case ast.Subscript(ast.Call(ast.Attribute(ast.Name("r"), "at"), [owner], []), index):
             indexes = index.elts if isinstance(index, ast.Tuple) else [index]
             return Call("[", tuple(map(_translate, [owner, *indexes])))
+        case ast.Subscript(
+            ast.Attribute(owner, "loc"),
+            ast.Tuple([ast.Compare() | ast.BinOp() | ast.UnaryOp() as mask, ast.Slice(None, None)]),
+        ):
+            return Call("[", tuple(map(_translate, [owner, mask, ast.Slice()])))
+        case ast.Subscript(
+            ast.Attribute(owner, "loc"), ast.Tuple([ast.Slice(None, None), ast.Constant(str(name))])
+        ):
+            return Call("[", (_translate(owner), Empty(), String(name)))
+        case ast.Subscript(ast.Attribute(_, "loc" | "at")):
+            raise _NotPlain
+        case ast.Subscript(ast.Attribute(owner, "iloc") | owner, ast.Tuple([rows, columns])):
+            return Call("[", (_translate(owner), _position(rows), _position(columns)))
         case ast.Call(ast.Attribute(_, "pipe"), [ast.Attribute(ast.Name("r")), *_]):
             return Name(".")  # as R shows what a pipeline gives to `data`
         case ast.Slice(None, None, None):
@@ -96,6 +109,20 @@ def _translate(expression: ast.expr | None) -> Node:
             return _call(
                 "list" if function == "dict" and not positional else function, positional, named
             )
+    raise _NotPlain
+
+
+def _position(index: ast.expr) -> Node:
+    """Python's position as R's, where that needs no arithmetic."""
+    match index:
+        case ast.Slice(None, None, None):
+            return Empty()
+        case ast.Slice(start, ast.Constant(int(end)), None) if end > 0:
+            return Call(":", (_position(start or ast.Constant(0)), Number(float(end))))
+        case ast.Constant(int(place)):
+            return Number(place + 1.0)
+        case ast.BinOp(inner, ast.Sub(), ast.Constant(1)):
+            return _translate(inner)
     raise _NotPlain
 
 

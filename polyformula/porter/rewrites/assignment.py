@@ -17,7 +17,7 @@ from polyformula.porter.rewrites.indexing import (
     is_matrix,
     ways,
 )
-from polyformula.porter.rewrites.kinds import is_count, is_frame, is_series, is_table
+from polyformula.porter.rewrites.kinds import is_count, is_frame, is_mask, is_series, is_table
 from polyformula.porter.rewrites.patterns import Proposal, Terms, Test, always, proposing, rewrite
 from polyformula.porter.translation import python as py
 from polyformula.values.to_python import SHARES_SAFELY
@@ -57,6 +57,18 @@ rewrite(
     when=lambda d, name, value: is_frame(d) and not callable(value),
     sturdy=_fits_column,
 )
+rewrite(
+    "r.put_element(D, NAME, value=V)",
+    "D.assign(**{NAME: V})",
+    when=lambda d, name, value: is_frame(d) and not callable(value),
+    sturdy=_fits_column,
+)
+for plain, suits in (("X.mask(I, V)", is_series), ("np.where(I, V, X)", is_array)):
+    rewrite(
+        "r.put(X, I, value=V)",
+        plain,
+        when=lambda x, i, value, suits=suits: suits(x) and is_mask(i) and not np.ndim(value),
+    )
 rewrite(
     "X = r.put_element(X, I, value=V)",
     "X[I - 1] = V",

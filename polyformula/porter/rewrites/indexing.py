@@ -2,9 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from polyformula.porter.rewrites.kinds import (
     is_array,
@@ -25,7 +24,7 @@ class Axis(NamedTuple):
     careful: str
     plain: str
     suits: Test
-    sturdy: Test  # a position must also be steady, since Python counts 0 and -1 from the end
+    sturdy: Test  # if the index is sure too: Python counts 0 from the end, and R gives NA for NA
 
     @property
     def holes(self) -> int:
@@ -36,10 +35,14 @@ ALL = Axis(":", ":", always, always)
 RANGE = Axis("I:K", "I - 1:K", lambda i, k: is_count(k) and is_count(i) and 1 <= i <= k, never)
 POSITION = Axis("I", "I - 1", is_position, always)
 FRACTION = Axis("I", "int(I) - 1", lambda i: isinstance(i, float) and i >= 1, always)
-MASK = Axis("I", "I", is_mask, never)  # R gives a missing row for NA
+MASK = Axis("I", "I", is_mask, always)
 LABEL = Axis("I", "I", is_label, always)
+CODES = Axis("I", "I.codes", lambda i: hasattr(i, "codes") and i.codes.min() >= 0, never)
+COLUMN_CODES = Axis("I", "I.cat.codes", lambda i: i.cat.codes.min() >= 0, never)
+COLUMNS = RANGE._replace(sturdy=always)  # other values lie in the same columns
 BUT_FIRST = Axis("-1", "1:", always, always)
-BY_PLACE = (ALL, RANGE, POSITION, MASK, BUT_FIRST, FRACTION)
+BUT_FIRST_FEW = Axis("-r.each(seq(1, I))", "I:", is_position, always)
+BY_PLACE = (ALL, RANGE, POSITION, MASK, BUT_FIRST, BUT_FIRST_FEW, FRACTION)
 
 
 def ways(
@@ -58,7 +61,7 @@ def ways(
         terms = {
             "when": each([x.suits for x in axes], suits),
             "sturdy": each([x.sturdy for x in axes], always),
-            "steady": " ".join(name for x, name in zip(axes, "IJ") if x in (POSITION, FRACTION)),
+            "steady": " ".join(own for x, own in zip(axes, ("I K", "J L")) if x != LABEL),
         }
         yield (
             careful.format(*(x.careful.translate(own) for x, own in zip(axes, letters))),
@@ -70,7 +73,7 @@ def ways(
 def _declare(plain: str, suits: Callable[[Any], bool], *choices: tuple[Axis, ...]) -> None:
     careful = "r.at(X)[{0}]" if len(choices) == 1 else "r.at(X)[{0}, {1}]"
     for pattern, spelling, terms in ways(careful, plain, suits, *choices):
-        is_view = plain.startswith("X[{0}") and suits is not is_frame and ":" in spelling
+        is_view = suits in (_is_sequence, is_matrix) and ":" in spelling
         rewrite(pattern, spelling, is_view=is_view, **terms)
         if is_view:
             rewrite(pattern, f"{spelling}.copy()", **terms)
@@ -84,35 +87,49 @@ def _is_sequence(x: Any) -> bool:
     return is_array(x) or hasattr(x, "codes")
 
 
-_declare("X[{0}]", _is_sequence, BY_PLACE[1:])
+_ROWS, _COLUMNS = BY_PLACE[1:], (COLUMNS, *BY_PLACE[2:])
+rewrite("r.at(X)[I]", "X[I]", when=lambda x, i: is_array(x) and is_mask(i), sturdy=always)
+_declare("X[{0}]", _is_sequence, (*_ROWS, CODES, COLUMN_CODES))
 _declare("X[{0}, 0]", lambda x: is_matrix(x) and x.shape[1] == 1, (POSITION,))
 _declare("X[{0}]", is_series, (MASK, LABEL))
-_declare("X.iloc[{0}]", is_series, BY_PLACE[1:])
+_declare("X.iloc[{0}]", is_series, (*_ROWS, CODES, COLUMN_CODES))
+_declare("X[[{0}]]", lambda x: is_series(x) or is_frame(x), (LABEL,))
+_declare("X.iloc[[{0}]]", is_series, (POSITION,))  # it keeps the name
 _declare("X[{0}]", is_frame, (LABEL,))
-_declare("X[[{0}]]", is_frame, (LABEL,))
-_declare("X.iloc[:, {0}]", is_frame, BY_PLACE[1:])
+_declare("X.iloc[:, {0}]", is_frame, _COLUMNS)
 _declare("X[{0}, {1}]", is_matrix, BY_PLACE, BY_PLACE)
 _declare("X[{0}]", is_frame, (MASK,), (ALL,))
 _declare("X[{1}]", is_table, (ALL,), (LABEL,))
+_declare("X.loc[:, {1}]", is_table, (ALL,), (LABEL,))
 _declare("X[{1}].values", is_frame, (ALL,), (LABEL,))
-_declare("X.iloc[{0}]", is_table, BY_PLACE[1:], (ALL,))
+_declare("X.iloc[{0}]", is_table, (RANGE, POSITION, BUT_FIRST, BUT_FIRST_FEW, FRACTION), (ALL,))
 _declare("X.iloc[[{0}]]", is_frame, (POSITION,), (ALL,))
 _declare("X.loc[{0}]", is_table, (LABEL,), (ALL,))
-_declare("X.iloc[{0}, {1}]", is_table, BY_PLACE, BY_PLACE[1:])
+_declare("X.loc[{0}, {1}]", is_table, (MASK, LABEL), (LABEL, ALL))
+_declare("X.iloc[{0}, {1}]", is_table, BY_PLACE, (ALL, *_COLUMNS))
+_declare("X[{1}].iloc[[{0}]]", is_frame, (POSITION,), (LABEL,))
 _declare("X.iloc[{0}, {1}].values", is_frame, BY_PLACE, (POSITION,))
-_declare("X.loc[{0}, {1}]", is_table, (MASK, LABEL), (LABEL,))
 _declare("X[{1}].iloc[{0}]", is_table, (RANGE, POSITION), (LABEL,))
+_declare("X[{1}].values[{0}]", is_frame, (RANGE, MASK), (LABEL,))
+_declare("X[{0}].iloc[:, {1}]", is_table, (MASK,), _COLUMNS)
 _declare("X.loc[{0}].iloc[{1}]", is_table, (LABEL,), (RANGE, POSITION))
 
-for careful, plain, suits in (
-    ("r.at(X)[-r.each(I)]", "np.delete(X, I - 1)", is_array),
-    ("r.at(X)[-r.each(I)]", "X.drop(X.index[I - 1])", is_series),
-    ("r.at(X)[-r.each(I), :]", "np.delete(X, I - 1, axis=0)", is_matrix),
-    ("r.at(X)[-r.each(I), :]", "X.drop(X.index[I - 1])", is_table),
-    ("r.at(X)[:, -r.each(I)]", "X.drop(columns=X.columns[I - 1])", is_table),
+
+def _leaves_out(suits: Test, x: Any, i: Any) -> bool:
+    return suits(x) and is_position(i)
+
+
+for index, plain, suits in (
+    ("{}", "np.delete(X, I - 1)", is_array),
+    ("{}", "X.drop(X.index[I - 1])", is_series),
+    ("{}, :", "np.delete(X, I - 1, axis=0)", is_matrix),
+    (":, {}", "np.delete(X, I - 1, axis=1)", is_matrix),
+    ("{}, :", "X.drop(X.index[I - 1])", is_table),
+    ("{}", "X.drop(columns=X.columns[I - 1])", is_frame),
+    (":, {}", "X.drop(columns=X.columns[I - 1])", is_table),
 ):
-
-    def when(x: Any, i: Any, suits: Test = suits) -> bool:
-        return suits(x) and is_position(i) and np.size(i) > 0
-
-    rewrite(careful, plain, when=when)
+    # Labels may repeat in other data, and `drop` would then take more than one row.
+    sturdy = never if ".index" in plain else always
+    for negative in ("-r.each(I)", "-I"):
+        careful = f"r.at(X)[{index.format(negative)}]"
+        rewrite(careful, plain, when=partial(_leaves_out, suits), sturdy=sturdy, steady="I")

@@ -34,3 +34,11 @@ for plain, suits in (
         sturdy=always,
         steady="I",
     )
+
+for names, axis in (("names", "columns"), ("colnames", "columns"), ("rownames", "index")):
+    careful = f"r.set_{names}(X, value=r.put(r.{names}(X), {{}}, value=NEW))"
+    named = careful.format(f"r.each(r.{names}(X)) == OLD")
+    rewrite(named, f"X.rename({axis}={{OLD: NEW}})", sturdy=always)
+    rewrite(
+        careful.format("I"), f"X.rename({axis}={{X.{axis}[I - 1]: NEW}})", sturdy=always, steady="I"
+    )

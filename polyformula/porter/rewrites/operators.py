@@ -40,6 +40,14 @@ def _is_quick_power(a: Any, b: Any) -> bool:
     return _compute(a, b) and not (type(a) is type(b) is int and b > 64)
 
 
+def _is_beside_column(a: Any, b: Any) -> bool:
+    return _compute(a, b) and np.ndim(a) == 1 and np.shape(b) == (len(a), 1)
+
+
+def _is_one_cell(x: Any) -> bool:
+    return type(x) is np.ndarray and x.size == 1
+
+
 for sign in ("+", "-", "*", "/", "**", "%", "//"):
     when = _is_quick_power if sign == "**" else _compute
     sturdy = {"**": _is_real_power, "%": _are_floats, "//": _are_floats}.get(sign, _are_numbers)
@@ -58,6 +66,11 @@ for sign in ("+", "-", "*", "/", "**", "%", "//"):
         when=lambda a, b: is_count(a) and _compute(a, b),
         sturdy=lambda a, b: is_number(b) and not is_count(b),
     )
+    # A product of matrices leaves a matrix of one column, or of one cell.
+    rewrite(careful, f"r.as_matrix(A) {sign} B", when=_is_beside_column)
+    rewrite(careful, f"A {sign} r.as_matrix(B)", when=lambda a, b: _is_beside_column(b, a))
+    rewrite(careful, f"A.item() {sign} B", when=lambda a, b: _is_one_cell(a) and _compute(a, b))
+    rewrite(careful, f"A {sign} B.item()", when=lambda a, b: _is_one_cell(b) and _compute(a, b))
 rewrite("-r.each(A)", "-A", when=is_number, sturdy=always)
 
 
@@ -83,12 +96,12 @@ for sign, word in (("&", "and"), ("|", "or")):
 rewrite("~r.each(A)", "~A", when=is_mask, sturdy=always)
 rewrite("~r.each(A)", "not A", when=is_truth, sturdy=always)
 
-rewrite("r.t(X)", "X.T", when=lambda x: type(x) is np.ndarray, sturdy=always, is_view=True)
-rewrite("r.each(A) @ B", "A @ B", when=_compute, sturdy=always, rounds=True)
-rewrite(
-    "r.each(A) @ B",
-    "A @ r.as_matrix(B)",  # R's product is a matrix
-    when=lambda a, b: _compute(a, b) and np.ndim(b) == 1,
-    sturdy=always,
-    rounds=True,
-)
+
+def _multiply(a: Any, b: Any) -> bool:
+    """A product of pandas' matrices is a plain frame."""
+    return all(np.asarray(x).dtype.kind in "fi" for x in (a, b))
+
+
+rewrite("r.t(X)", "X.T", when=lambda x: np.ndim(x) > 0, sturdy=always, is_view=True)
+for plain in ("A @ B", "A @ r.as_matrix(B)", "r.as_matrix(A @ B)"):  # R's product is a matrix
+    rewrite("r.each(A) @ B", plain, when=_multiply, sturdy=always, rounds=True)

@@ -31,7 +31,9 @@ class Terms:
     when: Test = always
     # Whether it would agree with R, or raise, for other values of these types. A file may change.
     sturdy: Test = never
-    steady: tuple[int, ...] = ()  # the holes that must then come from literals alone
+    steady: tuple[
+        int, ...
+    ] = ()  # the holes that must then be sure: from literals, or declared an index
     is_view: bool = False  # it shares memory, so it may be used but never kept
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
     sets_cells: bool = False  # it writes into the arrays of a frame
@@ -109,6 +111,8 @@ def _is_hole(node: object) -> bool:
 def _matches(pattern: Any, node: Any, found: dict[str, ast.expr]) -> bool:
     if _is_hole(pattern):
         if isinstance(node, ast.Slice | ast.Starred | ast.Tuple) or not isinstance(node, ast.expr):
+            return False
+        if isinstance(node, ast.Call) and _key(node) in ("each", "at"):  # it is no value
             return False
         earlier = found.get(pattern.id)
         if earlier is None or isinstance(getattr(earlier, "ctx", None), ast.Store):

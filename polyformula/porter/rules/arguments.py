@@ -15,7 +15,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.effects import takes_function
+from polyformula.porter.translation.effects import check_choice, takes_function
 from polyformula.porter.translation.known import known_function, words
 from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
@@ -181,13 +181,6 @@ def function_arguments(node: Call) -> list[Name]:
 
 def _may_take_function(owner: Parameter) -> bool:
     return owner.name in _MAY_BE_FUNCTIONS or takes_function(owner)
-
-
-def check_choice(owner: Parameter, node: Node) -> None:
-    """An option that we lack is a gap even without a trial."""
-    convert = converter_for(owner.annotation)
-    if isinstance(node, String) and convert and "Literal" in str(owner.annotation):
-        convert(node.value, owner.name)
 
 
 def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Written]) -> Arguments:

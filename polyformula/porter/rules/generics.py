@@ -4,8 +4,9 @@ from polyformula.calls.function import RFunction, body_of
 from polyformula.calls.registry import python_name
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
-from polyformula.porter.rules.arguments import check_choice, left_out, matched
+from polyformula.porter.rules.arguments import left_out, matched
 from polyformula.porter.rules.calls import any_call
+from polyformula.porter.translation.effects import check_choice
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import keyed
 from polyformula.porter.translation.python import Py

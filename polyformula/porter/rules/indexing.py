@@ -51,6 +51,8 @@ def _parts(t: Translator, owner: Node, indexes: Iterable[Node]) -> Iterable[Py]:
 
 def index(t: Translator, node: Node) -> Py:
     """An index of `r.put`, where `...` is the blank."""
+    if is_call(node, "-") and len(node.arguments) == 1 and is_call(node.arguments[0], "c"):
+        return Py(ast.UnaryOp(ast.USub(), py.of_r("each", index(t, node.arguments[0]).node)))
     return Py(py.constant(...) if isinstance(node, Empty) else as_list(node, t.plain(node), Number))
 
 

@@ -51,13 +51,34 @@ def _of_call(t: "Translator", call: Call) -> Effect:
     function = t.meant(call.function, call.package)
     if isinstance(function, RFunction):
         passed = (_of_passed(t, x) for x in _passed_functions(function, call))
-        return reduce(or_, passed, declared(function, call))
+        lacked = Effect.DRAWS if _has_lacking_choice(function, call) else Effect.NONE
+        return reduce(or_, passed, declared(function, call) | lacked)
     if call.function == "()" or (known and not function):
         return t.effects_of_values
     if function:  # one that we lack may take any function that is named
         named = (x for x in call.arguments if isinstance(x, Name) and t.meant(x.name))
         return reduce(or_, (_of_passed(t, x) & Effect.DRAWS for x in named), function.effects)
     return Effect.NONE if t.has_rule(call.function) else ANYTHING
+
+
+def check_choice(owner: Parameter, node: Node) -> None:
+    """An option that we lack is a gap even without a trial."""
+    convert = converter_for(owner.annotation)
+    if isinstance(node, String) and convert and "Literal" in str(owner.annotation):
+        convert(node.value, owner.name)
+
+
+def _has_lacking_choice(function: RFunction, call: Call) -> bool:
+    """A definition declares nothing of such a choice, as of `ties.method = "random"`."""
+    owners: list[Parameter] = []
+    with suppress(PolyformulaError):
+        owners = _owners(function, call)
+    try:
+        for owner, argument in zip(owners, call.arguments):
+            check_choice(owner, argument)
+    except PolyformulaError:
+        return True
+    return False
 
 
 def _passed_functions(function: RFunction, call: Call) -> list[Node]:

@@ -20,6 +20,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
 from polyformula.porter.trial.places import Option, Place
 from polyformula.porter.trial.sameness import akin, as_in_r, elements, same, same_in_r
+from polyformula.values.labels import column_array
 from polyformula.values.to_python import to_python
 
 _FAILED = object()
@@ -155,7 +156,7 @@ class Witness:
             old = self._held[first.holes[0]][0]
             self._columns = [x for x in self._columns if x() is not None]
             # pandas does not know of an array that was taken from a frame, and would change it too.
-            if self._columns and isinstance(old, pd.DataFrame):
+            if isinstance(old, pd.DataFrame) and any(_lies_in(x(), old) for x in self._columns):
                 place.options = [x for x in place.options if not x.proposal.terms.sets_cells]
             self._replaced = [old]
         return value
@@ -174,7 +175,7 @@ class Witness:
         try:
             if not terms.when(*given):
                 return _FAILED
-            is_firm = all(option.holes[k].is_steady for k in terms.steady)
+            is_firm = all(option.holes[k].is_sure for k in terms.steady)
             if self.varies and not place.is_steady and not (is_firm and terms.sturdy(*given)):
                 return _FAILED
             if terms.is_proved:
@@ -204,7 +205,13 @@ class Witness:
             is_literal = all(x.is_steady and not isinstance(x.node, ast.Name) for x in option.holes)
             compare = same_in_r if is_literal else compare
             return _safely(lambda: compare(terms.compared(result), terms.compared(value)))
-        return _safely(compare, result, value, terms.rounds)
+        is_alike = hasattr(place.node, "is_argument") or _safely(_have_one_rank, result, value)
+        return is_alike and _safely(compare, result, value, terms.rounds)
+
+
+def _have_one_rank(a: Any, b: Any) -> bool:
+    """A variable that held a vector in place of a number would make later lines less plain."""
+    return type(a) is type(b) or np.ndim(a) == np.ndim(b)
 
 
 def _safely(compare: Callable[..., Any], *values: Any) -> bool:
@@ -218,8 +225,16 @@ def has_effects(function: Any) -> bool:
     return any(x & ~Effect.INVISIBLE for x in (function.effects, *function.effects_with.values()))
 
 
+def _lies_in(array: Any, frame: pd.DataFrame) -> bool:
+    columns = (column_array(frame, k) for k in range(frame.shape[1]))
+    own, *others = (getattr(x, "codes", x) for x in (array, *columns))
+    return any(isinstance(x, np.ndarray) and np.may_share_memory(own, x) for x in others)
+
+
 def _holds_function(value: Any) -> bool:
-    return any(map(callable, value.values() if type(value) is dict else [value]))
+    """Other than one of ours that only computes."""
+    functions = filter(callable, value.values() if type(value) is dict else [value])
+    return any(not hasattr(x, "definition") or has_effects(x.definition) for x in functions)
 
 
 def _arrive_alike(place: Place, given: Sequence[Any], exact: Sequence[Any]) -> bool:
@@ -233,6 +248,13 @@ def _arrive_alike(place: Place, given: Sequence[Any], exact: Sequence[Any]) -> b
     def arrived(value: Any, owner: Any) -> Any:
         if is_plot:
             return elements(value, keeps_shape=True)
+        if (
+            place.is_alone
+            and isinstance(value, pd.DataFrame)
+            and not function.effects & Effect.SETS
+        ):
+            # Rows 1 to 5 have names in R once they are picked, which only a later use could show.
+            return as_in_r(value.set_axis(pd.Index(list(value.index), name=value.index.name)))
         convert = converter_for(owner.annotation)
         return to_python(convert(value, owner.name)) if convert else as_in_r(value)
 

@@ -37,6 +37,7 @@ class Place:
     constant: tuple[Any, Any] | None = None
     is_hole: bool = False
     is_steady: bool = False  # it comes from literals alone
+    is_sure: bool = False  # as an index: it is steady, or its function declares it to be one
     is_once: bool = False  # it is in no loop or function
     is_alone: bool = False  # it is a whole statement, so its value is dropped
     visits: int = 0

@@ -9,6 +9,7 @@ import pandas as pd
 from polyformula.calls.arguments import Labelled, as_object
 from polyformula.reports.report import Report
 from polyformula.values.coercion import as_vector
+from polyformula.values.from_python import frame_as_matrix
 from polyformula.values.kinds import VALUE_TYPES, without_names
 from polyformula.values.labels import column_array, has_automatic_rows, is_marked_matrix, labels_of
 from polyformula.values.to_python import to_python
@@ -63,9 +64,9 @@ def _same_cells(a: Any, b: Any, rounds: bool) -> bool:
 
 
 def _same_labelled(a: Any, b: Any, rounds: bool) -> bool:
-    if isinstance(a, pd.DataFrame) and is_marked_matrix(b):
+    if is_marked_matrix(b) if isinstance(a, pd.DataFrame) else a.attrs:
         a, b = as_in_r(a), as_in_r(b)  # pandas passes on marks that no longer mean anything
-        if not isinstance(a, pd.DataFrame):
+        if not isinstance(a, pd.Series | pd.DataFrame) or type(a) is not type(b):
             return same(a, b, rounds)
     if a.shape != b.shape or not same(a.attrs, b.attrs):
         return False
@@ -86,13 +87,15 @@ def same_in_r(a: Any, b: Any, rounds: bool = False) -> bool:
     """Whether R could not tell them apart, as with 2 and 2.0. Python's operators might."""
     if isinstance(b, list) and type(a) is list:
         return len(a) == len(b) and all(map(same_in_r, a, b))
-    is_alike = np.ndim(a) == np.ndim(b) and not isinstance(a, list)
-    return same(a, b, rounds) or is_alike and same(as_in_r(a), as_in_r(b), rounds)
+    return same(a, b, rounds) or not isinstance(a, list) and same(as_in_r(a), as_in_r(b), rounds)
 
 
 def elements(x: Any, keeps_shape: bool = False) -> Any:
     """A value without its names, and with any integers as floats."""
     value = as_object(x.value if isinstance(x, Labelled) else x, "x")
+    if isinstance(value, pd.DataFrame) and keeps_shape:
+        return value.reset_index(drop=True)
+    value = frame_as_matrix(value) if isinstance(value, pd.DataFrame) else value
     if isinstance(value, VALUE_TYPES):
         value = without_names(value) if keeps_shape else as_vector(value)
     is_whole = isinstance(value, np.ndarray) and value.dtype.kind == "i"
@@ -103,4 +106,5 @@ def akin(a: Any, b: Any, rounds: bool = False) -> bool:
     """Whether they have the same elements, so that what uses them may give the same value."""
     if type(a) in _PLAIN and type(b) in _PLAIN:
         return bool(a == b)
-    return same(elements(a), elements(b), rounds)
+    is_frame = isinstance(b, pd.DataFrame) and not is_marked_matrix(b)
+    return same(elements(a, is_frame), elements(b, is_frame), rounds)

@@ -30,6 +30,7 @@ class Watcher:
         self.spares: list[ast.stmt] = []
         self._numbers: dict[Place, int] = {}
         self._steady: set[str] = set()  # the variables that come from literals alone
+        self._indexes: set[str] = set()  # those that hold a mask without NA, or positions
 
     def compiled(self, statements: list[ast.stmt], name: str) -> tuple[list[ast.stmt], CodeType]:
         """The statements with their places in a source, which `lm` reads for its `Call:`."""
@@ -54,6 +55,7 @@ class Watcher:
     def _find_steady(self, statement: ast.stmt) -> None:
         stored = Counter(py.stored(statement))
         self._steady -= stored.keys()
+        self._indexes -= stored.keys()
         loops = (x for x in ast.walk(statement) if isinstance(x, ast.For))
         for node in [statement] if isinstance(statement, ast.Assign) else loops:
             target, source = (
@@ -63,6 +65,20 @@ class Watcher:
             )
             if stored[name := getattr(target, "id", "")] == 1 and self._is_steady(source):
                 self._steady.add(name)
+            if stored[name] == 1 and self._is_index(source, False):
+                self._indexes.add(name)
+
+    def _is_index(self, node: ast.AST, is_in_function: bool) -> bool:
+        match node:
+            case ast.Name(name):
+                return name in self._indexes and not is_in_function
+            case ast.Call(ast.Attribute(ast.Name("r"), "each" | "items"), [inner]) | ast.UnaryOp(
+                ast.Invert(), inner
+            ):
+                return self._is_index(inner, is_in_function)
+            case ast.BinOp(left, ast.BitAnd() | ast.BitOr(), right):
+                return all(self._is_index(x, is_in_function) for x in (left, right))
+        return isinstance(node, ast.Call) and getattr(self.called(node), "gives_index", False)
 
     def _is_steady(self, node: ast.AST, is_in_function: bool = False) -> bool:
         if (function := self.called(node)) and (
@@ -126,6 +142,7 @@ class Watcher:
             place.is_steady = self._is_steady(
                 node.value if isinstance(node, ast.Assign) else node, is_in_function
             )
+            place.is_sure = place.is_steady or self._is_index(node, is_in_function)
             items = node.elts if isinstance(node, ast.List) else [node]
             if all(isinstance(x, ast.Constant) or py.literal_number(x) for x in items):
                 place.constant = (value := ast.literal_eval(node), value)
