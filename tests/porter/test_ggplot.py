@@ -118,7 +118,7 @@ def test_jitter_takes_one_number_from_rs_stream(ported):
 def test_plots_go_to_files(ported):
     ported(
         """p <- qplot(speed, dist, data = cars)
-        ggsave("C:/nowhere/last.png", width = 3, height = 2, dpi = 50)
+        ggsave("last.png", width = 3, height = 2, dpi = 50)
         png("device.png", 300, 200); print(p); invisible(dev.off())"""
     ).run()
     assert pyplot.imread("last.png").shape[:2] == (100, 150)

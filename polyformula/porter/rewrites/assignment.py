@@ -17,7 +17,14 @@ from polyformula.porter.rewrites.indexing import (
     is_matrix,
     ways,
 )
-from polyformula.porter.rewrites.kinds import is_count, is_frame, is_mask, is_series, is_table
+from polyformula.porter.rewrites.kinds import (
+    is_array,
+    is_count,
+    is_frame,
+    is_mask,
+    is_series,
+    is_table,
+)
 from polyformula.porter.rewrites.patterns import Proposal, Terms, Test, always, proposing, rewrite
 from polyformula.porter.translation import python as py
 from polyformula.values.to_python import SHARES_SAFELY

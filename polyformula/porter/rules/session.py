@@ -157,7 +157,9 @@ def _changes_nothing(option: str, value: Node) -> bool:
         return isinstance(value, Number) and value.value >= 1000
     if option == "na.action":  # with na.fail, a script that ran had nothing to omit
         return literal_name(value) in ("na.omit", "na.fail")
-    return option != "OutDec"
+    return option not in ("OutDec", "knitr.kable.NA") and not option.startswith(
+        ("pillar.", "tibble.")
+    )
 
 
 def _options_lost(t: Translator, node: Call) -> None:

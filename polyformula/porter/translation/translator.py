@@ -213,7 +213,10 @@ class Translator:
 
     def leave(self, node: Node, reason: str) -> None:
         """Keep a piece of R as a comment, and note any random numbers or plot that it loses."""
-        reason, line = " ".join(reason.split("\n")[0].split()), line_of(node)
+        reason, line = (
+            " ".join(reason.split("\n")[0].split(" It takes `")[0].split()),
+            line_of(node),
+        )
         if lacks := lacking_in(self, node):
             reason = lacks if reason.startswith("There is no") else f"{reason} {lacks}"
         self.gaps.append(Unported(line, reason))
