@@ -27,21 +27,22 @@ class Spread:
 
     parts: tuple[str, ...]
     names: pd.Index | None
-    has_row_names: bool
+    row_names: pd.Index | None
     attributes: Mapping[str, Any] | None
-    rows: int  # picking rows drops the attributes
+    rows: pd.Index  # the frame's, when it was given the matrix
 
     @classmethod
-    def of(cls, name: str, matrix: Array) -> "Spread":
+    def of(cls, name: str, matrix: Array, rows: pd.Index) -> "Spread":
         ends = matrix.names or range(1, matrix.shape[1] + 1)
         parts = tuple(f"{name}.{end}" for end in ends) if len(ends) > 1 else (name,)
-        rows, names = matrix.labels
-        return cls(parts, names, rows is not None, matrix.attributes, len(matrix))
+        return cls(parts, matrix.labels[1], matrix.labels[0], matrix.attributes, rows)
 
     def matrix(self, data: Vector, rows: pd.Index) -> Array:
-        labels = (rows if self.has_row_names else None, self.names)
-        attributes = self.attributes if len(rows) == self.rows else None
-        return Array(data, (len(rows), len(self.parts)), labels, attributes=attributes)
+        """Once pandas has picked rows, the attributes are gone, and the frame's labels stand in."""
+        shape = (len(rows), len(self.parts))
+        if rows.equals(self.rows):
+            return Array(data, shape, (self.row_names, self.names), attributes=self.attributes)
+        return Array(data, shape, (None if self.row_names is None else rows, self.names))
 
     def __deepcopy__(self, memo: object) -> "Spread":
         return self  # pandas copies `attrs` at every step

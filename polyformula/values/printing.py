@@ -238,7 +238,9 @@ class _Printer:
             parts: Sequence[str] = [name]
             if is_matrix(column):  # which has one format
                 parts = (
-                    Spread.of(name, column).parts if column.shape[1] > 1 else column.names or parts
+                    Spread.of(name, column, frame.index).parts
+                    if column.shape[1] > 1
+                    else column.names or parts
                 )
             texts = self.column(as_vector(column))
             names += parts

@@ -200,7 +200,7 @@ def _flat(folded: pd.DataFrame) -> pd.DataFrame:
             arrays.append(array)
             continue
         matrix = from_rows(np.asarray(array), name)
-        spreads[name] = Spread.of(name, matrix)
+        spreads[name] = Spread.of(name, matrix, folded.index)
         for k, part in enumerate(spreads[name].parts):
             if part in folded:
                 raise PolyformulaError(
@@ -230,7 +230,7 @@ def note_column(frame: pd.DataFrame, name: Any, value: Any) -> None:
     if is_matrix(value) and value.shape[1] > 1:
         frame.attrs[FOLDED] = True
     elif is_matrix(value):
-        frame.attrs[SPREADS] = spreads | {name: Spread.of(name, value)}
+        frame.attrs[SPREADS] = spreads | {name: Spread.of(name, value, frame.index)}
 
 
 def matrix_frame(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:

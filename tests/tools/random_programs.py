@@ -35,7 +35,14 @@ UNIONS = {
     "vector": VECTORS,
     "any": [*VECTORS, "mat", "mat", "list", "list", "frame", "frame", "cells"],
 }
-WORST_FIRST = ["crashes", "differs", "says that it differs", "has a gap", "same"]
+WORST_FIRST = [
+    "crashes",
+    "differs",
+    "says that it differs",
+    "says numeric for integer",
+    "has a gap",
+    "same",
+]
 
 
 def read_templates():
@@ -212,6 +219,11 @@ def run_port(programs, is_tried):
     return by_statement(output.getvalue()), failures, departing
 
 
+def _without_integers(text):
+    """A listed difference: a count, such as that of nrow(), is a Python int and so R's double."""
+    return re.sub(r"\bint\b", "num", text.replace("integer", "numeric"))
+
+
 def verdicts(programs, is_tried):
     """For each program its verdict, with an account of the first statement that earned it."""
     prints, failures, departing = run_port(programs, is_tried)
@@ -225,6 +237,8 @@ def verdicts(programs, is_tried):
                 found.append(("crashes" if is_crash else "has a gap", f"{source}\n{failure}\n"))
             elif ours is not None and ours != theirs and not same_print(ours, theirs):
                 verdict = "says that it differs" if number in departing else "differs"
+                if _without_integers(ours) == _without_integers(theirs):
+                    verdict = "says numeric for integer"
                 found.append((verdict, f"{source}\n--- R\n{theirs}--- port\n{ours}"))
         yield min(found, key=lambda each: WORST_FIRST.index(each[0]))
 

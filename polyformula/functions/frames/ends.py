@@ -63,7 +63,7 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
     if isinstance(value, List):
         return value.picked(range(size)[rows])
-    if is_matrix(value) and value.labels[0] is None and rows.start:  # R shows which rows they were
+    if is_matrix(value) and value.labels[0] is None and rows.start is not None:  # R numbers a tail
         counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
         return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
     if isinstance(value, np.ndarray):

@@ -107,22 +107,24 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
         for name, x, labels in _spread(part):
             spread.append((name, as_factor(x) if converts and isinstance(x, Factor) else x, labels))
     count = max((len(vector) for _, vector, _ in spread), default=0)
-    rows: Any = None
-    for name, vector, labels in spread:
+    for name, vector, _ in spread:
         if len(vector) != count and (not len(vector) or count % len(vector)):
             longest = next(key for key, other, _ in spread if len(other) == count)
             raise PolyformulaError(
                 f"The columns have different lengths: '{longest}' has {count} values and '{name}' "
                 f"has {len(vector)}. Give each column the same number of rows."
             )
-        is_free = rows is None or (
-            isinstance(rows, pd.RangeIndex) and rows.equals(rows_from_one(count))
-        )
-        if is_free and labels is not None and len(labels) == count and labels.is_unique:
-            rows = labels.rename(None)
+    # The first labels that do more than count are taken, and dropped if their part is recycled.
+    offered = (x for *_, x in spread if x is not None and x.is_unique and not _counts_from_one(x))
+    first = next(offered, ())
+    rows = first.rename(None) if isinstance(first, pd.Index) and len(first) == count else None
     return new_frame(
         [name for name, *_ in spread], [stretched(x, count) for _, x, _ in spread], rows
     )
+
+
+def _counts_from_one(labels: pd.Index) -> bool:
+    return isinstance(labels, pd.RangeIndex) and labels.equals(rows_from_one(len(labels)))
 
 
 def _spread(part: Labelled) -> list[Any]:

@@ -57,7 +57,7 @@ def _define_comparison(name: str, operation: _Operation) -> None:
     def compare(e1: ObjectLike, e2: ObjectLike) -> Value | Learned:
         factors = [without_names(e) for e in (e1, e2) if kind_of(e) == "a factor"]
         if not factors or name in ("==", "!="):
-            keys = partial(comparable, in_order=name not in ("==", "!="))
+            keys = partial(_keys if factors else comparable, in_order=name not in ("==", "!="))
             return elementwise(lambda a, b: _compared(operation, *keys(a, b)), e1, e2)
         if not all(factor.ordered and factor.levels == factors[0].levels for factor in factors):
             doubt(
@@ -76,6 +76,12 @@ _define_comparison("<", np.less)
 _define_comparison(">", np.greater)
 _define_comparison("<=", np.less_equal)
 _define_comparison(">=", np.greater_equal)
+
+
+def _keys(first: Vector, second: Vector, in_order: bool) -> tuple[Floats, Floats]:
+    """Beside a factor NaN is missing, where beside text it would be the word."""
+    left, right = comparable(first, second, in_order)
+    return np.where(missing(first), np.nan, left), np.where(missing(second), np.nan, right)
 
 
 def _compared(operation: _Operation, left: Floats, right: Floats) -> Logical:
