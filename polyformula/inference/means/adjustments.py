@@ -123,14 +123,19 @@ class Simultaneous:
         return brentq(lambda t: self._tail(np.array([t]), df)[0] - miss, *ends, xtol=1e-9)
 
 
-def note(families: list[Simultaneous], unit: str) -> str:
-    """How the "tests" or the "estimates" were adjusted; blank if they were not."""
+def note(families: list[Simultaneous], unit: str, has_gaps: bool) -> str:
+    """How the "tests" or the "estimates" were adjusted; blank if they were not.
+
+    emmeans calls several families varying if any has a row that cannot be estimated.
+    """
     method, sizes = families[0].method, {max(x.size, 1) for x in families}
     if method == "none":
         return ""
+    unknown = {0} if has_gaps and len(families) > 1 else set()
+    sizes |= unknown
     method = "bonferroni" if method in _STEPWISE and unit == "estimates" else method
     if method == "scheffe":
-        ranks = {x.rank if x.size else 1 for x in families}
+        ranks = {x.rank if x.size else 1 for x in families} | unknown
         rank = f"rank {min(ranks)}" if len(ranks) == 1 else "varying rank"
         return f"scheffe method with {rank}" * (ranks != {1})
     if method == "tukey":

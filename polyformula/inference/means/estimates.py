@@ -206,7 +206,7 @@ class MarginalMeans(Report):
         labels, blocks, firsts = [], [], []
         for group in range(groups.max() + 1):
             rows = np.flatnonzero(groups == group)
-            part = replace(grid, points={x: points[x] for x in own}).rows(rows)
+            part = replace(grid, points={x: points[x] for x in own}, nests={}).rows(rows)
             found, matrix, adjust = _contrasts(part, method, methods, name, chosen)
             labels.append(found)
             blocks.append(matrix)
@@ -279,7 +279,9 @@ class MarginalMeans(Report):
             names = ("asymp.LCL", "asymp.UCL") if is_normal else ("lower.CL", "upper.CL")
             columns |= zip(names, np.sort([back(end) for end in ends], axis=0))
             notes.append(f"Confidence level used: {format_number(settings.level)}")
-            notes += _line("Conf-level adjustment: {}", note(families, "estimates"))
+            notes += _line(
+                "Conf-level adjustment: {}", note(families, "estimates", not known.all())
+            )
             notes += _line("Intervals are back-transformed from the {} scale", scale_name)
         if settings.infer[1]:
             null, p = self._null(), np.full(len(values), np.nan)
@@ -290,7 +292,7 @@ class MarginalMeans(Report):
                 p[rows] = family.p_values(t[rows] * (side or 1), df[rows])
             columns |= {"null": back(null)} if back(null).any() else {}
             columns |= {"z.ratio" if is_normal else "t.ratio": t, "p.value": p}
-            notes += _line("P value adjustment: {}", note(families, "tests"))
+            notes += _line("P value adjustment: {}", note(families, "tests", not known.all()))
             notes += _line("P values are {}-tailed", ("", "right", "left")[side])
             notes += _line("Tests are performed on the {} scale", scale_name)
         columns = {
@@ -340,6 +342,11 @@ def _stacked(grids: list[MarginalMeans]) -> MarginalMeans:
     return replace(
         grids[0],
         grid=Grid(_factors({x: texts(x, False) for x in names}), np.ones(len(values)), {}),
+        averaged=(),
+        remarks=_line(
+            "Results are averaged over some or all of the levels of: {}",
+            ", ".join(grids[0].averaged),
+        ),
         values=values,
         functions=np.vstack([x.functions for x in grids]),
         settings=replace(grids[0].settings, by=(), adjust="bonferroni"),

@@ -50,19 +50,25 @@ def cld(
     means = first_grid(object).with_settings("cld", options)
     table, symbols = means.summary(), "".join(Letters)
     groups, estimates = means.grid.groups(table.by), next(iter(table.columns.values()))
-    keys = estimates * (-1 if reversed or decreasing else 1) if sort else np.isnan(estimates)
-    order = np.lexsort((keys, groups))
-    known = order[~np.isnan(estimates[order])]
+    is_reversed = sort and (reversed or decreasing)
+    order = np.lexsort((estimates if sort else np.isnan(estimates), groups))
     adjust = options.get("adjust", "tukey")
-    tests = means.rows(known).pairs(by=table.by, adjust=adjust).test()
+    tests = means.rows(order).pairs(by=table.by, adjust=adjust).test()
     differs, marks = iter(tests.columns["p.value"] < alpha), [""] * len(order)
     for group in range(groups.max() + 1):
-        rows = known[groups[known] == group]
-        sets = _alike(len(rows), [x for x in combinations(range(len(rows)), 2) if next(differs)])
+        rows = order[groups[order] == group]
+        different = [pair for pair in combinations(range(len(rows)), 2) if next(differs)]
+        rows = rows[~np.isnan(estimates[rows])]  # those come last
+        sets = _alike(len(rows), [pair for pair in different if max(pair) < len(rows)])
+        sets = sets[::-1] if is_reversed else sets
         if len(sets) > len(symbols):
             raise PolyformulaError(f"These means need {len(sets)} `Letters`.")
         for k, row in enumerate(rows):
             marks[row] = " " + "".join(x if k in own else " " for x, own in zip(symbols, sets))
+    if not sort:
+        order = np.sort(order)
+    elif is_reversed:
+        order = order[::-1][np.argsort(groups[order[::-1]], kind="stable")]
     level = f"significance level used: alpha = {format_number(alpha)}"
     return replace(
         table,

@@ -97,7 +97,7 @@ def _needed_digits(estimates: Floats, errors: Floats) -> int:
 def _cells(name: str, values: Floats, digits: int) -> list[str]:
     if name == "p.value":
         return ["NA" if p != p else "<0.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
-    if name in ("t.ratio", "z.ratio", "F.ratio", "Chisq"):
+    if name in ("t.ratio", "z.ratio", "F.ratio"):
         return fixed_rounded(values, 3)
     finite = np.isfinite(values)
     values = np.array(round_decimals(values, 2) if name in ("df", "df2") else values, float)

@@ -61,5 +61,7 @@ def _tests(start: MarginalMeans) -> Iterator[tuple[str, JointTest]]:
         whole = joint_test(fit, np.diff(start.functions, axis=0), np.diff(start.values))
         tested = joint_test(fit, *(np.concatenate([x[k] for x in found]) for k in (0, 1)))
         if (count := len(whole.values) - len(tested.values)) > 0:
-            left = whole.chisq - tested.chisq
+            # emmeans subtracts its rounded F ratios.
+            parts = [round(x.chisq / len(x.values), 3) * len(x.values) for x in (whole, tested)]
+            left = max(parts[0] - parts[1], 0.0)
             yield "(confounded)", whole._replace(values=np.zeros(count), chisq=left, note="")

@@ -284,8 +284,9 @@ def _means(
     family, own, grouping = _read_specs(specs)
     by, contr, grid = grouping or by or [], family or contr, start.grid
     names = grid.checked(dict.fromkeys([*own, *by]))
-    names = list(dict.fromkeys([*names, *(x for each in names for x in grid.nests.get(each, ()))]))
+    nested = [name for name in names if name in grid.nests]
     names.sort(key=by.__contains__)
+    names = list(dict.fromkeys([*nested, *(x for y in nested for x in grid.nests[y]), *names]))
     means, matrix = grid.averaged(names, weights)
     if set(names) <= set(by):
         means = replace(means, points={"1": text_of(["overall"] * len(means))} | means.points)
