@@ -14,10 +14,11 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.frame import missing_rows
 from polyformula.design.terms.rewrite import with_terms
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.inference.selection.submodels import Submodels, refit
+from polyformula.inference.selection.submodels import Submodels
 from polyformula.models.arguments import Level
 from polyformula.models.protocols.factorised import Factorised, LinearFit, Misfit
 from polyformula.models.tails import f_p
+from polyformula.models.update import refit
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
-from polyformula.models.protocols.model import Model
-from polyformula.models.specification import parse_formula
+from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import variable_names
 from polyformula.values.coercion import missing, sort_keys
 from polyformula.values.columns import as_columns
@@ -21,8 +20,15 @@ from polyformula.values.kinds import Floats, Integers, Value, take
 from polyformula.values.labels import checked_labels
 
 
+class Framed(Protocol):
+    """Any model."""
+
+    specification: Specification
+    frame: ModelFrame
+
+
 def frame_beside(
-    fit: Model, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Framed, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
 ) -> ModelFrame:
     """The variables of another formula, from the fit's data or from `data`, on the fit's rows."""
     arguments = {} if data is None else {"data": (data, None)}
@@ -43,7 +49,7 @@ def frame_beside(
 
 
 def variables_beside(
-    fit: Model, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Framed, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
 ) -> list[Value]:
     """On the fit's rows: the variables of a formula, or one vector."""
     if isinstance(given, str):
@@ -56,18 +62,21 @@ def variables_beside(
     return [value]
 
 
-def _check_order(fit: Model, value: Value, name: Any, caller: Caller, argument: str) -> None:
+def _check_order(fit: Framed, value: Value, name: Any, caller: Caller, argument: str) -> None:
     """Labels that were reset after a sort agree by chance, so look for signs of the sort."""
     specification = fit.specification
     kept = specification.scope.data
     if kept is None:
         return
+    pairs: list[tuple[Any, Any]]
     if name in kept.names:
         pairs = [(kept.column(name), value)]
     else:
         source = specification.sources.get("data", "")
         now = as_columns(Scope(None, caller, specification.scope).present_value(source))
-        shared = {*now.names} & {*kept.names} & {*variable_names(fit.terms.formula)} if now else ()
+        shared = (
+            {*now.names} & {*kept.names} & {*variable_names(fit.frame.terms.formula)} if now else ()
+        )
         pairs = [(kept.column(x), now.column(x)) for x in shared if now]
     for before, after in ((sort_keys(x), sort_keys(y)) for x, y in pairs):
         is_same = partial(np.array_equal, equal_nan=True)
@@ -93,7 +102,7 @@ def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Any:
     return slice(None) if rows is None else rows
 
 
-def row_order(fit: Model, order_by: Any, caller: Caller, data: Any, env: Any) -> Integers | slice:
+def row_order(fit: Framed, order_by: Any, caller: Caller, data: Any, env: Any) -> Integers | slice:
     """An index that puts the fit's rows in the order of `order_by`."""
     if order_by is None:
         return slice(None)
@@ -106,7 +115,7 @@ def row_order(fit: Model, order_by: Any, caller: Caller, data: Any, env: Any) ->
 
 
 def cluster_keys(
-    fit: Model, cluster: Any, caller: Caller, data: Any = None, env: Any = None
+    fit: Framed, cluster: Any, caller: Caller, data: Any = None, env: Any = None
 ) -> list[Floats]:
     """For each way of clustering, a value for each of the fit's rows."""
     if cluster is None:

@@ -67,7 +67,7 @@ def logLik(object: FitWithLikelihood, REML: bool | None = None, **options: Any) 
 
 
 _Judged: TypeAlias = Annotated[
-    Likelihood, needs((Likelihood, LogLikelihood), "a model with a likelihood")
+    Likelihood | LogLikelihood, needs((Likelihood, LogLikelihood), "a model with a likelihood")
 ]
 
 
@@ -102,7 +102,7 @@ def extractAIC(fit: FitWithLikelihood, scale: FromZero = 0, k: float = 2) -> Flo
 
 
 def _criterion(
-    name: str, fits: Sequence[Likelihood], penalty: Callable[[Likelihood], float], caller: Caller
+    name: str, fits: Sequence[_Judged], penalty: Callable[[_Judged], float], caller: Caller
 ) -> float | pd.DataFrame:
     likelihoods = [fit.log_likelihood() for fit in fits]
     values = [penalty(fit) * df - 2 * value for fit, (value, df) in zip(fits, likelihoods)]

@@ -27,7 +27,7 @@ def leverage_inflation(hat: Floats, mean: float, type: str) -> Floats:
         case "HC5":
             power = np.minimum(relative, max(4, 0.7 * relative.max())) / 2
         case _:
-            power = 1 if type == "HC2" else 2
+            power = np.array(1 if type == "HC2" else 2)
     return (1 - hat) ** -power
 
 

@@ -230,11 +230,6 @@ def read_call(
     return specify(function, caller, formula, arguments, env)
 
 
-def specify_call(function: str, caller: Caller, parameters: Mapping[str, Any]) -> Specification:
-    others = {name: x for name, x in parameters.items() if name not in ("formula", "env")}
-    return read_call(function, caller, parameters["formula"], parameters["env"], **others)
-
-
 def arguments_of(function: str, given: Mapping[str, Any]) -> dict[str, tuple[Any, None]]:
     """Named arguments for a fitting function, completed and checked as its own call would do."""
     binding, values = required_function(function).bind((None, *given)), [None, *given.values()]

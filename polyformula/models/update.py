@@ -54,6 +54,12 @@ def update(
     return fit.fit(fit.specification.amended(Caller(), changed, arguments, env, change))
 
 
+def refit(fit: Fit, formula: Call, caller: Caller | None = None, env: ByName = None) -> Fit:
+    """The fit with another formula, on the rows that are complete for that formula."""
+    specification = fit.specification.amended(caller, formula, None, env)
+    return fit.fit(specification.suiting(specification.terms(fit.ACCEPTS)))
+
+
 def on_present_data(model: Fit, caller: Caller, scope: Any, data: Any, env: Any) -> Fit:
     """The fit from which `add1` or `step` starts: made again if what `scope` names has changed."""
     parts = scope.values() if isinstance(scope, Mapping) else scope

@@ -4,7 +4,8 @@ import pytest
 
 from polyformula import dataset, lm
 from polyformula.design.terms.rewrite import with_terms
-from polyformula.inference.selection.submodels import Submodels, refit
+from polyformula.inference.selection.submodels import Submodels
+from polyformula.models.update import refit
 
 
 @pytest.mark.parametrize(

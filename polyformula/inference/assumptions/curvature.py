@@ -8,10 +8,10 @@ import numpy as np
 from polyformula.errors import departs_from_r, quietly
 from polyformula.inference.fit_arguments import require_residuals
 from polyformula.inference.projection import Projection
-from polyformula.inference.selection.submodels import refit
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import chisq_p, two_sided_p
+from polyformula.models.update import refit
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.syntax.tree import Call, Name, Number
 from polyformula.values.kinds import Floats, computed

@@ -51,21 +51,21 @@ def linearHypothesis(
         Allows aliased coefficients, which then have no column in the matrix.
     """
     fit = for_tests(model, test, vcov_, white_adjust)
-    test = test or ("Chisq" if fit.uncertainty.df == math.inf else fit.USUAL_TEST)
-    check_testable(fit, singular_ok, needs_df=test == "F")
+    kind = test or ("Chisq" if fit.uncertainty.df == math.inf else fit.USUAL_TEST)
+    check_testable(fit, singular_ok, needs_df=kind == "F")
     names = [fit.names[k] for k in fit.kept]
     matrix, sides = _equations(hypothesis_matrix, rhs, names)
     found, is_supplied = fit.wald(matrix, sides), vcov_ is not None or bool(white_adjust)
 
     columns: dict[str, Any] = {}
-    if test == "F" or isinstance(fit, WithScores):
-        df = found.df if test == "F" else fit.df_residual
+    if kind == "F" or isinstance(fit, WithScores):
+        df = found.df if kind == "F" else fit.df_residual
         columns["Res.Df"] = [df + found.count, df]
     if isinstance(fit, LeastSquares) and not is_supplied:
         extra = found.chisq * fit.dispersion
         columns["RSS"] = [fit.deviance + extra, fit.deviance]
         columns |= {"Df": [np.nan, found.count], "Sum of Sq": [np.nan, extra]}
-    columns |= wald_columns(test, [None, found])
+    columns |= wald_columns(kind, [None, found])
     heading = (
         "\nLinear hypothesis test:\n"
         + "".join(written_equation(row, side, names) + "\n" for row, side in zip(matrix, sides))

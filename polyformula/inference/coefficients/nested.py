@@ -14,7 +14,6 @@ from polyformula.inference.coefficients.hypotheses import (
     for_tests,
     wald_columns,
 )
-from polyformula.inference.selection.submodels import refit
 from polyformula.models.arguments import Covariance, Picked, places_among
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson
@@ -25,6 +24,7 @@ from polyformula.models.protocols.parametric import Parametric, with_coefficient
 from polyformula.models.protocols.uncertainty import WaldTest
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
+from polyformula.models.update import refit
 from polyformula.reports.anova_table import AnovaTable
 
 _Compared: TypeAlias = Parametric | Picked

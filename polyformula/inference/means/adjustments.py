@@ -55,7 +55,7 @@ class Simultaneous:
             found[rows] = self._tail(t[rows] if self.is_one_sided else np.abs(t[rows]), each)
         if self.method not in _STEPWISE:
             return found
-        return p_adjust(found, self.method)  # type: ignore[arg-type]
+        return p_adjust(found, self.method)
 
     def critical_values(self, level: float, df: Floats) -> Floats:
         found = np.full(len(df), np.nan)

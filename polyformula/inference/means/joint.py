@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from polyformula.inference.means.table import MeansTable
-from polyformula.models.grid import Grid
+from polyformula.models.grid import Grid, Points
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.uncertainty import quadratic_form
 from polyformula.models.tails import f_p
@@ -67,5 +67,5 @@ def joint_table(grid: Grid, by: list[str], tests: Sequence[JointTest]) -> MeansT
     columns["p.value"] = f_p(chisq / count, count, df)
     marks = [test.note for test in tests]
     notes = [f"{x}: df1 reduced due to {y}" for x, y in _NOTES.items() if x in "".join(marks)]
-    marked = {"note": text_of([f" {x:3}" if x else "" for x in marks])} if notes else {}
+    marked: Points = {"note": text_of([f" {x:3}" if x else "" for x in marks])} if notes else {}
     return MeansTable(grid, by, columns, notes, texts=marked)

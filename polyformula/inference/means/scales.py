@@ -133,7 +133,7 @@ def _transformation(node: Node, fit: LinearPredictor) -> Scale:
             spelling = f"scale({format_number(centre, 3)}, {format_number(spread, 3)})"
             return Scale(spelling=spelling, shift=centre, spread=spread)
         case Call(name, (Call("+", (_, Number(shift)) | (Number(shift), _)),)) if name in _INVERSES:
-            is_last = isinstance(node.arguments[0].arguments[1], Number)  # type: ignore[attr-defined]
+            is_last = isinstance(node.arguments[0].arguments[1], Number)  # type: ignore[union-attr]
             spelling = f"{name}(mu + {format_number(shift)})"
             return Scale("", name, spelling, shift=-shift, is_as_in_r=is_last)
         case Call(name, (_,)) if name in _INVERSES:

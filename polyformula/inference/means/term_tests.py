@@ -33,11 +33,13 @@ def joint_tests(object: Model | MarginalMeans, by: Strings = (), **options: Any)
     start = starting_grid(object, options)
     options.pop("cov_reduce", None)
     by = start.with_settings("joint_tests", options).grid.checked(by or ())
-    groups, lines = start.grid.groups(by), []
+    groups, labels, tests, firsts = start.grid.groups(by), [], [], []
     for group in range(groups.max() + 1):
         rows = np.flatnonzero(groups == group)
-        lines += [(label, rows[0], test) for label, test in _tests(start.rows(rows))]
-    labels, firsts, tests = ([line[k] for line in lines] for k in range(3))
+        for label, test in _tests(start.rows(rows)):
+            labels.append(label)
+            tests.append(test)
+            firsts.append(rows[0])
     held = rows_of({x: start.grid.points[x] for x in by}, np.array(firsts, int))
     return joint_table(
         Grid({"model term": text_of(labels)} | held, np.ones(len(tests)), {}), by, tests

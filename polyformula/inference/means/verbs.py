@@ -263,24 +263,27 @@ def _several_specs(start: MarginalMeans, specs: Any) -> list[Any]:
     return [f"{family or ''} ~ {x}{within}" for x in dict.fromkeys(sets) if x]
 
 
+def _titled(
+    start: MarginalMeans, specs: Any, by: Any, contr: Any, weights: Any, options: Any
+) -> dict[str, MarginalMeans]:
+    """One of several tables, and any contrasts of it, under the names that R gives them."""
+    means = first_grid(_means(start, specs, by, contr, weights, options))
+    grouping, family = means.settings.by, _read_specs(specs)[0] or contr
+    own = [x for x in means.grid.points if x not in grouping]
+    label = " | ".join(", ".join(names) for names in (own, grouping) if names)
+    parts = {f"emmeans of {label}": means}
+    if family:
+        kind = _FAMILY_TITLES.get(str(family), "contrasts")
+        parts[f"{kind} of {label}"] = means.contrast(family, name=str(len(grouping) + 1), **options)
+    return parts
+
+
 def _means(
     start: MarginalMeans, specs: Any, by: Any, contr: Any, weights: Any, options: Any
 ) -> Any:
     if sets := _several_specs(start, specs):
-        parts = {}
-        for each in sets:
-            found = _means(start, each, by, contr, weights, options)
-            means = first_grid(found)
-            own = [x for x in means.grid.points if x not in means.settings.by]
-            label = " | ".join(map(", ".join, filter(None, [own, means.settings.by])))
-            parts[f"emmeans of {label}"] = means
-            if isinstance(found, MeansList):
-                family = _read_specs(each)[0] or contr
-                kind = _FAMILY_TITLES.get(family, "contrasts")
-                parts[f"{kind} of {label}"] = means.contrast(
-                    family, name=str(len(means.settings.by) + 1), **options
-                )
-        return MeansList(parts)
+        parts = (_titled(start, each, by, contr, weights, options) for each in sets)
+        return MeansList({title: x for each in parts for title, x in each.items()})
     family, own, grouping = _read_specs(specs)
     by, contr, grid = grouping or by or [], family or contr, start.grid
     names = grid.checked(dict.fromkeys([*own, *by]))

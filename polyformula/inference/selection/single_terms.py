@@ -16,13 +16,7 @@ from polyformula.design.terms.rewrite import with_terms
 from polyformula.design.terms.terms import TermKey, Terms, expand
 from polyformula.errors import PolyformulaError, departs_from_r, quietly, suggestion, warn
 from polyformula.inference.coefficients.hypotheses import for_tests, wald_columns
-from polyformula.inference.selection.submodels import (
-    Submodels,
-    innermost,
-    outermost,
-    refit,
-    same_rows,
-)
+from polyformula.inference.selection.submodels import Submodels, innermost, outermost, same_rows
 from polyformula.inference.variance.partial_anova import term_hypotheses
 from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.families.distributions import NORMAL
@@ -33,7 +27,7 @@ from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearP
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
-from polyformula.models.update import on_present_data
+from polyformula.models.update import on_present_data, refit
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
 from polyformula.syntax.tree import Call, Node

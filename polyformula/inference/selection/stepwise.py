@@ -28,13 +28,7 @@ from polyformula.inference.selection.single_terms import (
     scope_terms,
     terms_by_key,
 )
-from polyformula.inference.selection.submodels import (
-    Selected,
-    Submodels,
-    outermost,
-    refit,
-    same_rows,
-)
+from polyformula.inference.selection.submodels import Selected, Submodels, outermost, same_rows
 from polyformula.models.arguments import ByName, Data, FromZero
 from polyformula.models.generalized.negative_binomial import NegativeBinomialModel
 from polyformula.models.protocols.factorised import Factorised, factorised
@@ -42,7 +36,7 @@ from polyformula.models.protocols.model import Model
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
-from polyformula.models.update import on_present_data
+from polyformula.models.update import on_present_data, refit
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import TableReport, blanked
 from polyformula.reports.source import wrapped

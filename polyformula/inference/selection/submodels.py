@@ -11,19 +11,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from polyformula.calls.caller import Caller
 from polyformula.design.terms.terms import TermKey
 from polyformula.errors import quietly
-from polyformula.models.arguments import ByName
 from polyformula.models.families.family import Family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.factorised import Factorised, Misfit
-from polyformula.models.protocols.model import Model
-from polyformula.syntax.tree import Call
 from polyformula.values.kinds import Integers
 
 Selected = TypeVar("Selected", bound=Factorised)
-Refitted = TypeVar("Refitted", bound=Model)
 
 
 class Submodels:
@@ -84,14 +79,6 @@ def outermost(keys: Sequence[TermKey]) -> list[TermKey]:
 def innermost(keys: Sequence[TermKey]) -> list[TermKey]:
     """The terms to which no other is marginal: of those outside a model, only these may join."""
     return [key for key in keys if len(key) == 1 or not any(other < key for other in keys)]
-
-
-def refit(
-    fit: Refitted, formula: Call, caller: Caller | None = None, env: ByName = None
-) -> Refitted:
-    """The fit with another formula, on the rows that are complete for that formula."""
-    specification = fit.specification.amended(caller, formula, None, env)
-    return fit.fit(specification.suiting(specification.terms(fit.ACCEPTS)))
 
 
 def same_rows(first: Factorised, second: Factorised) -> bool:

@@ -73,7 +73,7 @@ def Anova(
         raise PolyformulaError("`idata` is for several responses, as in cbind(t1, t2, t3) ~ group.")
     assert isinstance(fit, LinearPredictor)
     is_linear = isinstance(fit, LeastSquares)
-    choices = ("F",) if is_linear else ("LR", "Wald", "F")
+    choices: tuple[str, ...] = ("F",) if is_linear else ("LR", "Wald", "F")
     choices = choices if isinstance(fit, Factorised) else ("Chisq", "F")
     test = match_choice(test_statistic or choices[0], choices, "test_statistic")
     is_wald = vcov_ is not None or white_adjust or test == "Wald" or "Chisq" in choices
@@ -186,7 +186,7 @@ def _wald_table(fit: LinearPredictor, kind: str, test: str) -> AnovaTable:
     if test == "F" and "Df.res" not in shown:
         labels, df, lines = [*labels, "Residuals"], [*df, fit.df_residual], [*lines, None]
     columns = wald_columns(test, lines) | {"Df": df}
-    columns["Df.res"] = [line.df if line else np.nan for line in lines]
+    columns["Df.res"] = np.array([line.df if line else np.nan for line in lines])
     heading = (
         f"Analysis of Deviance Table (Type {kind} {words})\n\n"
         f"Response: {fit.terms.column_names[0]}\n"

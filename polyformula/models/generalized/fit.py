@@ -57,7 +57,6 @@ class GeneralizedModel(Scored):
         "model na_action? x? call formula terms data offset control method contrasts xlevels"
     )
 
-    is_generalized = True
     SUMMARY = GeneralizedSummary
     method = "glm.fit"
 

@@ -27,7 +27,6 @@ class Fitted(Model):
     _EXTRAS = (*Model._EXTRAS, "predict", "offset")
 
     family = gaussian()
-    is_generalized = False
 
     response: Floats
 

@@ -16,7 +16,10 @@ class Scored(Factorised):
     """The factorisation is of the last step. A model sets `iter`, the number of steps."""
 
     iter: int
-    null_deviance: float
+
+    @property
+    @abstractmethod
+    def null_deviance(self) -> float: ...
 
     @abstractmethod
     def score(self, small: Integers, large: Integers) -> float:

@@ -67,7 +67,9 @@ class WithScores(Parametric):
                 return self.uncertainty_from_meat(np.full((self.rank,) * 2, np.nan), type)
             inflation = leverage_inflation(hat, self.rank / self.observations, type)
         residuals = self.score_residuals * np.sqrt(inflation)
-        meat = sum(S_white_simple((part * residuals[rows]).T) for rows, part in self.score_blocks())
+        meat: Any = sum(
+            S_white_simple((part * residuals[rows]).T) for rows, part in self.score_blocks()
+        )
         return self.uncertainty_from_meat(meat, "HC0" if type == "HC" else type)
 
     def clustered(

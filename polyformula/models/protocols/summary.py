@@ -24,7 +24,7 @@ from polyformula.text.undefined import NOT_A_NUMBER
 class ModelSummary(Report):
     _COMPONENTS = name_list("call residuals coefficients aliased sigma df cov_unscaled na_action?")
 
-    def __init__(self, fit: Parametric, dispersion: float | None = None, *unused: float):
+    def __init__(self, fit: Parametric, dispersion: float | None = None):
         dispersion = fit.dispersion if dispersion is None else dispersion
         self.fit, self.dispersion = fit, dispersion
         self.sigma: float = math.sqrt(dispersion) if dispersion == dispersion else NOT_A_NUMBER

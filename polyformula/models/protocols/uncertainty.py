@@ -7,7 +7,7 @@ Kenward and Roger's methods.
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from polyformula.solver.rows import Floats
 class WaldTest(NamedTuple):
     chisq: float
     f: float
-    count: int  # of equations
+    count: int  # type: ignore[assignment]  # of equations
     df: float
     p: float  # of F
 
@@ -82,7 +82,7 @@ def quadratic_form(root: Floats, negative: int, departures: Floats) -> float:
     """Chi-squared from a root of the departures' covariance, which is formed only if it must be."""
     if negative:
         root, negative = signed_root(root @ root.T - 2 * root[:, :negative] @ root[:, :negative].T)
-    triangle = np.linalg.qr(root.T, mode="r")
+    triangle: Any = np.linalg.qr(root.T, mode="r")
     if negative or len(triangle) < len(departures) or not triangle.diagonal().all():
         raise PolyformulaError(
             "The covariance matrix is singular, or not positive definite, for this hypothesis."
