@@ -25,7 +25,7 @@ from polyformula.values.kinds import (
 from polyformula.values.to_python import to_python
 
 
-@r_function("complete.cases", reach=Reach.ROW, package="stats")
+@r_function("complete.cases", reach=Reach.ROW, package="stats", gives_index=True)
 def complete_cases(*values: ObjectLike) -> Value:
     """Whether each row of some vectors, matrices or frames is free of missing values."""
     parts = (columns_of(x) if isinstance(x, pd.DataFrame) else [as_value(x, "x")] for x in values)

@@ -69,7 +69,9 @@ def as_data_frame(
     responseName: str = "Freq",
 ) -> pd.DataFrame:
     """A matrix, a list or a vector as a data frame; a table as a row for each cell."""
-    value = x.as_data_frame() if hasattr(type(x), "as_data_frame") else as_object(x, "x")
+    if hasattr(type(x), "as_data_frame") and row_names is None:  # a result with a way of its own
+        return x.as_data_frame()
+    value = as_object(x, "x")
     if isinstance(value, pd.DataFrame):
         frame = as_plain_frame(value.copy(deep=not SHARES_SAFELY))
     elif getattr(value, "is_table", False):

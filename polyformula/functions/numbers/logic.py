@@ -169,7 +169,7 @@ def _decided(decisive: bool, values: Sequence[Vector], na_rm: bool) -> Any:
     return pd.NA if not na_rm and has_missing(truths) else not decisive
 
 
-@r_function("is.na", reach=Reach.ROW)
+@r_function("is.na", reach=Reach.ROW, gives_index=True)
 def is_na(x: ObjectLike) -> Value:
     """Where a value is missing or undefined."""
     if isinstance(x, List):
@@ -178,7 +178,7 @@ def is_na(x: ObjectLike) -> Value:
     return elementwise(lambda vector: Logical(missing(vector)), x)
 
 
-@r_function("is.finite", reach=Reach.ROW)
+@r_function("is.finite", reach=Reach.ROW, gives_index=True)
 def is_finite(x: ArrayLike) -> Value:
     """Where a value is a number, and not infinite."""
     vector = as_vector(x)
@@ -186,7 +186,7 @@ def is_finite(x: ArrayLike) -> Value:
     return shaped(Logical(finite & (kind_of(vector) != "text")), x)
 
 
-@r_function("%in%", "is.element", reach=Reach.ROW, pairs=False)
+@r_function("%in%", "is.element", reach=Reach.ROW, pairs=False, gives_index=True)
 def is_element(x: VectorLike, table: VectorLike) -> Learned:
     """R's `x %in% table`: whether each value is among those of `table`."""
     among = partial(_among, table)
@@ -249,7 +249,7 @@ def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
     return shaped(whole_if_complete(result) if all(map(is_integer, vectors)) else result, values[0])
 
 
-@r_function("is.nan", reach=Reach.ROW)
+@r_function("is.nan", reach=Reach.ROW, gives_index=True)
 def is_nan(x: ArrayLike) -> Value:
     """Where a value is undefined, as 0/0 is, rather than missing."""
     held = cells(as_vector(x))

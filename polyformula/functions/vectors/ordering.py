@@ -49,7 +49,7 @@ from polyformula.values.kinds import (
 from polyformula.values.to_python import as_scalar, to_python
 
 
-@r_function("order", reach=Reach.POSITION)
+@r_function("order", reach=Reach.POSITION, gives_index=True)
 def order(*keys: VectorLike, na_last: Any = True, decreasing: Numbers = (0,)) -> Value:
     """The positions, from 1, that sort the first vector. Further ones break ties.
 
@@ -108,7 +108,7 @@ def rank(
     return with_names(result if method == "average" else whole_if_complete(result), names_of(x))
 
 
-@r_function("duplicated", reach=Reach.POSITION)
+@r_function("duplicated", reach=Reach.POSITION, gives_index=True)
 def duplicated(x: ObjectLike, fromLast: bool = False) -> Value:
     """Whether each element, or each row, equals an earlier one."""
     if isinstance(x, pd.DataFrame):
@@ -138,7 +138,7 @@ def unique(x: ObjectLike) -> Value | None:
     return x if x is None else with_cells(vector, pd.unique(keys))
 
 
-@r_function("which", reach=Reach.POSITION)
+@r_function("which", reach=Reach.POSITION, gives_index=True)
 def which(x: ArrayLike, arr_ind: bool = False) -> Value:
     """The positions, from 1, of the true values; with `arr_ind`, their rows and columns."""
     vector = as_vector(x)
@@ -153,13 +153,13 @@ def which(x: ArrayLike, arr_ind: bool = False) -> Value:
     return _named_places(x, places)
 
 
-@r_function("which.max", reach=Reach.SUMMARY)
+@r_function("which.max", reach=Reach.SUMMARY, gives_index=True)
 def which_max(x: ArrayLike) -> Value:
     """The position, from 1, of the first greatest value, with its name."""
     return _place_of(np.argmax, np.nanargmax, x)
 
 
-@r_function("which.min", reach=Reach.SUMMARY)
+@r_function("which.min", reach=Reach.SUMMARY, gives_index=True)
 def which_min(x: ArrayLike) -> Value:
     """The position, from 1, of the first least value, with its name."""
     return _place_of(np.argmin, np.nanargmin, x)

@@ -49,13 +49,13 @@ def span(from_: VectorLike, to: VectorLike) -> Value | Learned:
     return colon(number(from_, "the left side of :"), number(to, "the right side of :"))
 
 
-@r_function("seq_along", reach=Reach.POSITION)
+@r_function("seq_along", reach=Reach.POSITION, gives_index=True)
 def seq_along(along_with: ObjectLike) -> Value:
     """The numbers from 1 to the length of a vector."""
     return np.arange(1, length_of(along_with) + 1)
 
 
-@r_function("seq_len", reach=Reach.POSITION)
+@r_function("seq_len", reach=Reach.POSITION, gives_index=True)
 def seq_len(length_out: int) -> Value:
     """The numbers from 1 to `length_out`; none if that is 0."""
     check_size(count(length_out, "length.out"), "seq_len()")
