@@ -15,6 +15,11 @@ LINE, FIT = lm("mpg ~ wt", D), lm("mpg ~ wt + g", D)
 GLM, NLS = glm("hp ~ wt", poisson, D), nls("mpg ~ a * wt^b", D, {"a": 40, "b": -1})
 BOTH, STRATA = lm("cbind(mpg, hp) ~ wt", D), aov("mpg ~ wt + Error(g)", D)
 MEANS = emmeans(FIT, "g")
+MIXED = lmer("hp ~ wt + (1 | g)", D)
+PANEL, SCORES = D.assign(t=np.arange(16) // 4), pcr("mpg ~ wt + hp", data=D)
+WITHIN, RANDOM, POOLED = (
+    plm("hp ~ wt", PANEL, model=x, index=["g", "t"]) for x in ("within", "random", "pooling")
+)
 WRONG = [
     *(None, True, -1, 0, 2.5, np.nan, 1e300, "wt", "~ wt", "mpg ~ 1", [], ["wt", 2], [1, 2], {}),
     *({"wt": "a"}, {1: [2]}, np.ones((2, 2)), D, D["wt"], D["g"], D.head(0), vcovHC),
@@ -62,6 +67,29 @@ CALLS = {
     "emtrends": (FIT, "g", "wt"),
     "contrast": (MEANS, "pairwise"),
     "manova": ("cbind(mpg, hp) ~ g", D),
+    "cld": (MEANS,),
+    **dict.fromkeys(["lmerControl", "glmerControl"], ()),
+    "matchCoefs": (FIT, "g"),
+    "fisher_test": (D["am"], D["g"]),
+    "prop_test": (3, 10),
+    **dict.fromkeys(["corAR1", "corCompSymm", "varIdent", "varPower"], ()),
+    **dict.fromkeys(["VarCorr", "isSingular", "ngrps", "ranova", "fixef", "ranef"], (MIXED,)),
+    "KRmodcomp": (MIXED, lmer("hp ~ (1 | g)", D)),
+    "intervals": (gls(*FORMULA),),
+    "lmer": ("hp ~ wt + (1 | g)", D),
+    "lme": ("hp ~ wt", D, "~ 1 | g"),
+    **dict.fromkeys(["gls", "lm_robust"], FORMULA),
+    **dict.fromkeys(["ivreg", "iv_robust"], ("mpg ~ wt | hp", D)),
+    "feols": ("mpg ~ wt | g", D),
+    "etable": (feols(*FORMULA),),
+    "plm": ("hp ~ wt", PANEL[["g", "t", "hp", "wt"]]),
+    "phtest": (WITHIN, RANDOM),
+    "pFtest": (WITHIN, POOLED),
+    **dict.fromkeys(["glmnet", "regsubsets"], (D[["wt", "hp"]], D["mpg"])),
+    **dict.fromkeys(["pcr", "plsr"], ("mpg ~ wt + hp", 2, D)),
+    **dict.fromkeys(["MSEP", "RMSEP"], (SCORES,)),
+    "gam": ("mpg ~ s(wt, 2)", None, D),
+    "smooth_spline": (D["wt"], D["mpg"]),
 }
 SMOOTH = loess(*FORMULA)
 METHODS = [(fit, name) for fit in (FIT, GLM, NLS) for name in ("predict", "summary", "confint")]
@@ -71,6 +99,7 @@ FUNCTIONS = [
     for name in polyformula.__all__
     if (function := getattr(polyformula, name)).__module__.split(".")[1]
     in ("models", "inference", "curves", "interop")
+    and name not in ("cv_glmnet", "glmer")  # slow, and with the arguments of glmnet and lmer
 ]
 FUNCTIONS += [pytest.param(getattr(fit, name), (), id=name) for fit, name in METHODS]
 FUNCTIONS += [pytest.param(fit.anova, (fit,), id="anova") for fit in (FIT, GLM, NLS, SMOOTH)]
@@ -102,7 +131,7 @@ def leaks(function, arguments, values=WRONG):
 def test_no_raw_error_leaks(function, arguments, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # some write files
     function(*arguments)
-    assert not list(leaks(function, arguments))
+    assert not (found := list(leaks(function, arguments))), "\n".join(found)
 
 
 @pytest.mark.filterwarnings("ignore")

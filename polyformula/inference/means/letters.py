@@ -48,7 +48,7 @@ def cld(
     [' a ', ' ab', '  b']
     """
     means = first_grid(object).with_settings("cld", options)
-    table, symbols = means.summary(), "".join(Letters)
+    table, symbols = means.summary(), "".join(filter(None, Letters))
     groups, estimates = means.grid.groups(table.by), next(iter(table.columns.values()))
     is_reversed = sort and (reversed or decreasing)
     order = np.lexsort((estimates if sort else np.isnan(estimates), groups))
