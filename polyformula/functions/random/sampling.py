@@ -91,7 +91,7 @@ def _weights(prob: ArrayLike, n: int, needed: int) -> np.ndarray:
     return weights
 
 
-@r_function("sample.int", effects=Effect.DRAWS)
+@r_function("sample.int", gives_index=True, effects=Effect.DRAWS)
 def sample_int(
     n: float, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> np.ndarray:
@@ -99,7 +99,7 @@ def sample_int(
     return np.asarray(sample(n, size, replace, prob))
 
 
-@r_function("sample.split", package="caTools", effects=Effect.DRAWS)
+@r_function("sample.split", gives_index=True, package="caTools", effects=Effect.DRAWS)
 def sample_split(Y: ObjectLike, SplitRatio: float = 2 / 3) -> np.ndarray:
     """A random mask that is true for this share of the values, and of each repeated label."""
     if not 0 < SplitRatio < 1:

@@ -167,6 +167,10 @@ def _summary(x: Any, most_levels: int) -> VectorSummary:
             f"summary() cannot summarise this {type(x).__name__}. "
             "Give it a fitted model, a data frame, or a vector of single values."
         )
+    if is_matrix(value) and value.shape[1] > 1:
+        raise PolyformulaError("summary() cannot lay out a matrix column. Summarise it alone.")
+    if is_matrix(value):
+        departs_from_r("A matrix of one column is laid out as a plain column, with R's numbers.")
     vector = as_vector(value)
     kind, known = class_of(vector), present(vector, True)
     absent = len(vector) - len(known)

@@ -26,8 +26,10 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.kinds import (
     VALUE_TYPES,
+    Durations,
     Factor,
     Logical,
+    Times,
     Value,
     Vector,
     cells,
@@ -86,6 +88,8 @@ def sum_(*values: VectorLike, na_rm: bool = False) -> float:
     if is_integer(terms) and not has_missing(cells(terms)):
         is_mask = isinstance(terms, Logical)
         return np.int64(np.count_nonzero(terms.values)) if is_mask else terms.sum()  # type: ignore[return-value]
+    if isinstance(terms, Durations):
+        return located(total, terms)
     return np.float64(total(numbers(terms)))
 
 
@@ -121,6 +125,8 @@ def _extreme(find: Callable[[Any], Any], vector: Vector) -> Vector:
         return text_of([None])
     if isinstance(vector, Factor) and not (len(vector) and (vector.ordered or vector.is_text)):
         raise PolyformulaError("Only an ordered factor has a least and a greatest level.")
+    if not len(vector) and isinstance(vector, Times | Durations):
+        raise PolyformulaError("There are no dates to take the least or greatest of.")
     if not len(vector):
         warn("There are no values, so the least is Inf and the greatest is -Inf.")
         return np.array([np.inf if find is np.argmin else -np.inf])

@@ -65,7 +65,7 @@ def _members(name: str, only_ascii: bool) -> str:
     return "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in ranges)
 
 
-@r_function("grepl", reach=Reach.ROW)
+@r_function("grepl", reach=Reach.ROW, gives_index=True)
 def grepl(
     pattern: str, x: VectorLike, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Value:

@@ -23,8 +23,10 @@ from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of, time_texts
 from polyformula.values.coercion import as_vector, strings_of
-from polyformula.values.from_python import columns_of, from_python
+from polyformula.values.from_python import from_python
+from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Durations,
@@ -34,15 +36,15 @@ from polyformula.values.kinds import (
     Times,
     Vector,
     cells,
+    kind_of,
     numbers,
     take,
 )
-from polyformula.values.labels import groups_of, is_tibble, label, labels_of
+from polyformula.values.labels import groups_of, is_tibble, label
 from polyformula.values.tibbles import tibble_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
 _LEVELS_WIDTH = 13
-_TABLE = "'table' "
 
 
 @r_function("str", package="utils", effects=Effect.PRINTS | Effect.INVISIBLE)
@@ -65,18 +67,19 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
     elif isinstance(x, ListReport) or hasattr(x, "terms"):
         return _described(annotated(x), indent)
     elif isinstance(value := from_python(x), pd.DataFrame | List):
-        line, notes = (
-            _parts(value, indent, isinstance(x, dict)),
-            {"class": getattr(x, "R_CLASS", None)},
-        )
+        line = _parts(value, indent, isinstance(x, dict))
+        notes = dict((value.attributes if isinstance(value, List) else None) or {})
+        notes |= {"class": x.R_CLASS} if hasattr(type(x), "R_CLASS") else {}
     elif isinstance(value, Items):
         line, notes = _parts(value.as_list(), indent, False), {}
     elif isinstance(value, Array):
         shape = shape_of(value)
-        kind = "Named " * (not shape and value.labels[0] is not None) + _TABLE * value.is_table
-        line = f" {kind}{_line(value.data, value, indent == ' ')}\n"
+        is_named = not shape and value.labels[0] is not None and kind_of(value) != "a factor"
         notes = {"dimnames": dimnames(value)} if shape else {"names": body_of(names)(value)}
-        notes |= value.attributes or {}
+        notes |= {"units": getattr(value.data, "unit", None), **(value.attributes or {})}
+        classes = strings_of(from_python(notes.pop("class", ["table"] * value.is_table)))
+        kind = "".join(f"'{name}' " for name in classes[:1]) + "Named " * is_named
+        line = f" {kind}{_line(value.data, value, indent == ' ')}\n"
     elif isinstance(value, VALUE_TYPES):
         line = f" {_line(as_vector(value), None if is_column else value, indent == ' ')}\n"
         notes = {"units": value.unit} if isinstance(value, Durations) else {}
@@ -92,7 +95,7 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
 
 
 def _parts(x: pd.DataFrame | List, indent: str, is_named: bool) -> str:
-    items = x if isinstance(x, List) else List(columns_of(x), labels_of(x.columns))
+    items = as_list(x)
     if isinstance(x, List):
         heading = f"List of {len(x)}\n" if x else f" {'Named ' * is_named}list()\n"
     elif is_tibble(x) and not groups_of(x):
@@ -138,6 +141,8 @@ def _line(vector: Vector, whole: Any, is_top: bool) -> str:
             np.cumsum([1 + display_width(x) + 2 * (x == "NA") for x in texts]), room
         )
         texts = texts[: max(1, int(fitting)) if is_top else 4]
+    elif isinstance(vector, Durations):
+        texts = [text or "NA" for text in strings_of(vector.values[:4])]
     elif kind in ("logical", "integer"):
         texts = [
             f"{x:.0f}" if kind == "integer" and x == x else label(bool(x)) if x == x else "NA"
@@ -161,7 +166,8 @@ def _listed(texts: Sequence[str], size: int) -> str:
 
 
 def _levels(factor: Factor) -> str:
-    levels, count = [quoted(level) for level in factor.levels], len(factor.levels)
+    levels = ["NA" if level == NA_LEVEL else quoted(level) for level in factor.levels]
+    count = len(levels)
     ends = np.cumsum([1 + display_width(level) for level in levels])
     shown = min(int(np.searchsorted(ends, _LEVELS_WIDTH, "right")) + 1, count)
     separator = "<" if factor.ordered else ","

@@ -35,7 +35,7 @@ def simulate(
     fit, names = object, [f"sim_{k + 1}" for k in range(nsim)]
     if fit.frame.omitted and len(fit.frame.by_row(fit.fitted_array)) > fit.frame.count:
         departs_from_r("Rows that na.exclude dropped take no random numbers, so the draws differ.")
-    if not (own := getattr(type(fit), "draws", None)) and re_form != "NA":
+    if not (own := getattr(type(fit), "draws", None)) and str(re_form) != "NA":
         raise PolyformulaError("`re_form` is for a mixed model.")
     with nullcontext() if seed is None else seeded_apart(seed):
         draws = (own(fit, nsim, re_form) if own else _draws(fit, nsim)).reshape(nsim, -1).T
