@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,9 +128,7 @@ def planned(script: Any, output: Any, force: bool) -> list[Job]:
         raise PolyformulaError("port() takes the path of a script or of a folder.")
     source = Path(script)
     if source.is_dir():
-        scripts = sorted(
-            x for x in source.rglob("*") if x.suffix.lower() in SCRIPTS and x.is_file()
-        )
+        scripts = sorted(_scripts_in(source))
         pairs = [
             (x, _default_output(Path(output or source) / x.relative_to(source))) for x in scripts
         ]
@@ -161,6 +160,14 @@ def planned(script: Any, output: Any, force: bool) -> list[Job]:
     modules = {x: y for x, y in whole.items() if y.suffix == ".py" and stems[y.stem] == 1}
     moved = Mover(_absolute(source), _absolute(output or source)) if source.is_dir() else Mover()
     return [Job(*pair, Places(*both, moved, modules)) for pair, both in zip(pairs, whole.items())]
+
+
+def _scripts_in(folder: Path) -> Iterator[Path]:
+    """But not those that tools keep there: hidden folders, and libraries of R packages."""
+    for root, folders, names in os.walk(folder):
+        folders[:] = [x for x in folders if x[0] != "." and x not in ("renv", "packrat")]
+        files = (Path(root, x) for x in names if not x.startswith("."))
+        yield from (x for x in files if x.suffix.lower() in SCRIPTS and x.is_file())
 
 
 def _absolute(path: Path | str) -> Path:

@@ -56,6 +56,8 @@ def test_a_folder_ports_a_course():
     Path("course/week2").mkdir(parents=True)
     for name in ("course/random.R", "course/week2/b.Rmd", "course/week2/c.qmd"):
         Path(name).write_text("1\n")
+    Path("course/renv").mkdir()
+    Path("course/renv/activate.R").write_text("1\n")
     outputs = [done.output.as_posix() for done in port("course", "python")]
     assert outputs == ["python/random_port.py", "python/week2/b.ipynb", "python/week2/c.ipynb"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from polyformula import port
+from polyformula import PolyformulaError, port
 from tests.tools.record_documents import RECORDING, documents, written
 
 
@@ -73,6 +73,11 @@ def test_what_may_change_which_code_runs_is_a_gap(text, reason, knitted):
     gaps, printed = knitted({"a.Rmd": chunk("x <- 1") + text + chunk("x")})
     assert printed == []
     assert any(reason in x for _, x in gaps), gaps
+
+
+def test_yaml_that_holds_itself_is_refused(knitted):
+    with pytest.raises(PolyformulaError, match="levels"):
+        knitted({"a.Rmd": "---\nparams:\n  a: &a [*a]\n---\n"})
 
 
 def test_another_language_is_a_gap_and_the_rest_runs(knitted):

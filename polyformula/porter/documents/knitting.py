@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -67,6 +68,7 @@ class Knitter:
         self.is_notebook = is_notebook
         self.defaults: Options = {}
         self.labelled: dict[str, str] = {}
+        self.functions: set[str] = set()  # that the document defines
         self.doubt = ""  # why no later chunk can be ported
         self.has_ended = self.has_root = self.is_quarto = False
         self.open: list[Path] = []  # the document, and the children that it is within
@@ -136,8 +138,8 @@ class Knitter:
             line = block.line + 1 + block.code.removesuffix(code).count("\n")
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
             yield self._settled(self._within_children(_when(runs, chunk)), file)
-            if "fig.cap" in options:
-                yield from self._caption(options["fig.cap"], block.line)
+            for caption in filter(None, map(options.get, ("fig.cap", "tbl.cap"))):
+                yield from self._caption(caption, block.line)
 
     def _children(self, child: Node, parent: Path, runs: Node, line: int) -> Iterator[Part]:
         outer = self.conditions
@@ -210,6 +212,7 @@ class Knitter:
         statements, last = list[Node](), list[Node]()
         for statement in (rewritten(x, self._for_format) for x in chunk.script.statements):
             calls = [x for x in walk(statement) if isinstance(x, Call)]
+            self.functions.update(assigned(statement) if "function" in mentioned(statement) else ())
             settings = {
                 id(x): self._applied(x, statement, file, statements, last)
                 for x in calls
@@ -273,7 +276,7 @@ class Knitter:
                 yield text
                 continue
             code = ", ".join(
-                f"{{{x}}}" if place % 2 and ";" in x else x if place % 2 else deparse(String(x))
+                _inline_code(x) if place % 2 else deparse(String(x))
                 for place, x in enumerate(pieces)
                 if x
             )
@@ -297,13 +300,25 @@ class Knitter:
             yield chunk._replace(prose=text.strip("\n"), options={"echo": FALSE})
         else:
             yield text
-            yield from [chunk] * any(map(_may_change_state, chunk.script.statements))
+            yield from [chunk] * any(map(self._may_change_state, chunk.script.statements))
+
+    def _may_change_state(self, node: Node) -> bool:
+        functions = filter(None, map(find_function, names := mentioned(node)))
+        lasting = Effect.DRAWS | Effect.SETS | Effect.WRITES
+        return bool(assigned(node) or names & self.functions) or any(
+            x.effects & lasting for x in functions
+        )
 
 
-def _may_change_state(node: Node) -> bool:
-    functions = filter(None, map(find_function, mentioned(node)))
-    lasting = Effect.DRAWS | Effect.SETS | Effect.WRITES
-    return bool(assigned(node)) or any(x.effects & lasting for x in functions)
+def _inline_code(code: str) -> str:
+    """As one argument. An assignment shows nothing."""
+    with suppress(PolyformulaError):
+        script = chunk_of(code).script
+        if script.statements and is_call(script.statements[-1], "<-", "invisible", "library"):
+            return f'{{{code}\n""}}'
+        if len(script.statements) != 1 or script.comments or ";" in code:
+            return f"{{{code}\n}}"
+    return code
 
 
 def _moving_to(folder: Path, line: int) -> Chunk:

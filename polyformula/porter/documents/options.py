@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,7 +18,7 @@ Options: TypeAlias = dict[str, Node]
 TRUE, FALSE, NULL = Name("TRUE"), Name("FALSE"), Name("NULL")
 _TRUTHS: dict[Node | None, bool] = {TRUE: True, Name("T"): True, FALSE: False, Name("F"): False}
 _OWN_OPTIONS = re.compile(r"(?:(?:#\| .*(?:\n|\Z))+\n?)?")
-_MOST_VALUES = 10_000  # YAML's aliases can make a small header hold very many
+_MOST_VALUES, _DEEPEST = 10_000, 20  # YAML's aliases can make a small header hold very many
 
 
 class _Code(NamedTuple):
@@ -50,9 +51,10 @@ def as_r(value: Any) -> Node:
     """What R's yaml package makes of a value."""
     budget = iter(range(_MOST_VALUES))
 
-    def convert(x: Any) -> Node:
-        if next(budget, None) is None:
-            raise PolyformulaError(f"Its YAML holds more than {_MOST_VALUES:,} values.")
+    def converted(x: Any, depth: int) -> Node:
+        if next(budget, None) is None or depth > _DEEPEST:
+            raise PolyformulaError(f"Its YAML passes {_MOST_VALUES:,} values or {_DEEPEST} levels.")
+        convert = partial(converted, depth=depth + 1)
         if isinstance(x, _Code):
             return expression_of(x.source)
         if isinstance(x, dict):
@@ -67,7 +69,7 @@ def as_r(value: Any) -> Node:
             return Call("-", (size,)) if x < 0 else size
         return String(str(x))
 
-    return convert(value)
+    return converted(value, 0)
 
 
 def _from_yaml(settings: Any) -> Options:
