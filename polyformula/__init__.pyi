@@ -105,7 +105,15 @@ from .models.families.family import (
 from .models.generalized.glm import glm
 from .models.generalized.negative_binomial import glm_nb
 from .models.generalized.scoring import glm_control
-from .models.gls.structures import corAR1, corCompSymm, varIdent, varPower
+from .models.gls.structures import (
+    corAR1,
+    corCAR1,
+    corCompSymm,
+    varExp,
+    varFixed,
+    varIdent,
+    varPower,
+)
 from .models.gls.verbs import gls, intervals, lme
 from .models.likelihood import AIC, BIC, extractAIC, logLik
 from .models.linear.fit import lm
@@ -184,8 +192,8 @@ __all__ = [
     "boot_ci", "boxcox", "boxplot", "bptest", "bs", "chisq_test", "cld", "coef", "coefci",
     "coefficients", "coeftest", "confint", "confint_default", "contr_SAS", "contr_helmert",
     "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance",
-    "coplot", "cor", "corAR1", "corCompSymm", "cor_test", "covratio", "crPlots", "curve", "cut",
-    "cv_glm", "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual",
+    "coplot", "cor", "corAR1", "corCAR1", "corCompSymm", "cor_test", "covratio", "crPlots", "curve",
+    "cut", "cv_glm", "cv_glmnet", "data_frame", "dataset", "deltaMethod", "deviance", "df_residual",
     "dfbeta", "dfbetas", "dffits", "dotplot", "drop1", "dummy_coef", "durbinWatsonTest", "dwtest",
     "eliminate", "emmeans", "emmip", "emtrends", "equation", "etable", "expand_grid", "extractAIC",
     "factor", "feols", "fisher_test", "fitted", "fitted_values", "fixef", "formula", "gam",
@@ -206,6 +214,6 @@ __all__ = [
     "rstudent", "runif", "sample", "sandwich", "scale", "select_degree", "seq", "set_seed",
     "shapiro_test", "sigma", "simulate", "slopes", "smooth_spline", "stargazer", "step", "stepAIC",
     "studres", "summary", "summary_aov", "summary_lm", "t_test", "tail", "termplot", "tidy",
-    "turning_points", "update", "validationplot", "varIdent", "varPower", "var_test", "vcov",
-    "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
+    "turning_points", "update", "validationplot", "varExp", "varFixed", "varIdent", "varPower",
+    "var_test", "vcov", "vcovCL", "vcovHC", "vif", "waldtest", "wilcox_test", "xtable",
 ]  # fmt: skip

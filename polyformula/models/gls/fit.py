@@ -221,6 +221,7 @@ class StructuredModel(GroupedModel):
         """The criteria, the structure of the errors, and the table of coefficients."""
         return prints.StructuredSummary(self)
 
+    @r_method
     def compare(self, fits: Sequence[Any], labels: Sequence[str], test: bool = True) -> Any:
         def like_this(fit: Any) -> Any:
             """An `lm` has a restricted likelihood too."""
@@ -301,6 +302,7 @@ class NestedModel(StructuredModel):
     def wald_layout(self, test: str) -> tuple[str, tuple[str, ...]]:
         return "tests", (test, "Df")
 
+    @r_method
     def vcov_method(self, complete: bool = True) -> pd.DataFrame:
         return self.under(self.uncertainty_for_tests(None)).covariance()
 
@@ -308,10 +310,12 @@ class NestedModel(StructuredModel):
     def fitted_method(self, level: int | None = None) -> pd.Series:
         return self.predict(None, level)
 
+    @r_method
     def ranef(self) -> Any:
         frames = {prints.group_name(x, True): self.effects_frame([x]) for x in self.random.terms}
         return prints.LevelEffects(frames, self) if len(frames) > 1 else frames.popitem()[1]
 
+    @r_method
     def coef_method(self) -> pd.DataFrame:
         *_, inner = self.random.levels
         tables = [

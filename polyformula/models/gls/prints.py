@@ -1,4 +1,7 @@
-"""The prints of a fit from `gls` or `lme`, of its summary, and of its random effects."""
+"""The prints of a fit from `gls` or `lme`, of its summary, and of its random effects.
+
+As in R, a print's `digits` reach only some of its parts. The option reaches all.
+"""
 
 import math
 from dataclasses import dataclass
@@ -67,7 +70,7 @@ def _random_lines(fit: "StructuredModel", digits: int | None) -> str:
             columns = [x + [""] * is_last for x in _correlation_columns(names, correlations)]
             headers = ["StdDev", "Corr", *[""] * len(columns[1:])]
             text += " Structure: General positive-definite, Log-Cholesky parametrization\n"
-            text += grid(rows, headers, [format_numbers(values, digits), *columns], right=False)
+            text += grid(rows, headers, [format_numbers(values), *columns], right=False)
         parts.append(text + "\n")
     return "Random effects:\n" * bool(parts) + "".join(parts)
 
@@ -79,17 +82,18 @@ def _structure_lines(fit: "StructuredModel", digits: int | None) -> str:
         text += "Variance function:\n Structure" if is_spread else "Correlation Structure"
         text += f": {part.title}\n Formula: {part.structure.formula} \n"
         if values:
-            cells = format_numbers([1.0] * (len(part.names) - len(values)) + values, digits)
+            values[:0] = [1.0] * (len(part.names) - len(values))
+            cells = format_numbers(values, None if is_spread else digits)
             text += f" Parameter estimate{'s' if is_spread else '(s)'}:\n"
             text += named_vector(part.names, cells)
     return text
 
 
-def _sizes(fit: "StructuredModel", digits: int | None, is_brief: bool) -> str:
+def _sizes(fit: "StructuredModel", is_brief: bool) -> str:
     terms, count = fit.random.terms, fit.frame.count
     if not terms:
         lines = [
-            f"Residual standard error: {format_number(math.sqrt(fit.dispersion), digits)} \n",
+            f"Residual standard error: {format_number(math.sqrt(fit.dispersion))} \n",
             f"Degrees of freedom: {count} total; {fit.df_residual} residual\n",
         ]
         return "".join(lines[::-1] if is_brief else lines)
@@ -99,11 +103,11 @@ def _sizes(fit: "StructuredModel", digits: int | None, is_brief: bool) -> str:
 
 
 def brief_text(fit: "StructuredModel", digits: int | None) -> str:
-    value = format_number(fit.log_likelihood()[0], digits)
+    value = format_number(fit.log_likelihood()[0])
     text = f"{_heading(fit)}  Log-{'restricted-' * fit.is_restricted}likelihood: {value}\n"
     text += f"  Fixed: {deparse(fit.terms.formula)} \n" if fit.random.terms else "\nCoefficients:\n"
     text += f"{printed(fit.fixef(), digits)}\n{_random_lines(fit, digits)}"
-    return text + _structure_lines(fit, digits) + _sizes(fit, digits, is_brief=True)
+    return text + _structure_lines(fit, digits) + _sizes(fit, is_brief=True)
 
 
 class StructuredSummary(ModelSummary):
@@ -135,6 +139,7 @@ class StructuredSummary(ModelSummary):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, table, is_mixed = self.fit, self.tTable, bool(self.fit.random.terms)
+        digits = digits if is_mixed else None
         criteria = {
             name: [format_number(getattr(self, name), digits)] for name in ("AIC", "BIC", "logLik")
         }
@@ -144,7 +149,7 @@ class StructuredSummary(ModelSummary):
         text += (
             f"Fixed effects:  {deparse(fit.terms.formula)} \n" if is_mixed else "\nCoefficients:\n"
         )
-        cells = [zapped(table[name], digits) for name in table.columns[:-1]]
+        cells = [zapped(table[name], None) for name in table.columns[:-1]]
         cells.append(format_numbers(round_decimals(table["p-value"], 4)))
         text += grid(table.index, table.columns, cells)
         if fit.rank > 1:
@@ -152,7 +157,7 @@ class StructuredSummary(ModelSummary):
         quartiles = quantiles(fit.weighted_residuals, np.linspace(0, 1, 5))
         text += f"\nStandardized {'Within-Group Residuals' if is_mixed else 'residuals'}:\n"
         text += named_vector(("Min", "Q1", "Med", "Q3", "Max"), format_numbers(quartiles, digits))
-        return f"{text}\n{_sizes(fit, digits, is_brief=False)}"
+        return f"{text}\n{_sizes(fit, is_brief=False)}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
 
+from polyformula.calls.function import r_method
 from polyformula.design.terms.terms import Special, expand
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.outcomes import numeric_response, refusal
@@ -119,6 +120,7 @@ class GroupedModel(LinearPredictor, Likelihood):
     def log_likelihood(self) -> tuple[float, int]:
         return -self.found.value / 2, self.parameter_count
 
+    @r_method
     def logLik_method(self, REML: bool | None = None) -> LogLikelihood:
         """`REML` gives either criterion at this fit's variances; it does not fit again."""
         value = self.found.value
@@ -139,6 +141,7 @@ class GroupedModel(LinearPredictor, Likelihood):
     def fitted_array(self) -> Floats:
         return self.family.linkinv(self.eta)
 
+    @r_method
     def fixef(self) -> pd.Series:
         return pd.Series(self.estimates[self.kept], self.name_index().take(self.kept))
 

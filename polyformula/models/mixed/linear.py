@@ -185,8 +185,9 @@ class LinearMixedModel(MixedModel):
         fit = self.by_method(ddf or self.ddf or ("Satterthwaite" if type else None))
         return tables.f_table(fit, type or 3) if fit.ddf else tables.sequential_table(fit)
 
-    def drop1_method(self, labels: list[str], test: str, k: float, ddf: str = "") -> AnovaTable:
-        fit = self.by_method(ddf and match_choice(ddf, Ddf.__args__[0].__args__, "ddf"))  # type: ignore[attr-defined]
+    @r_method
+    def drop1_method(self, labels: Any, test: str, k: float, ddf: Ddf = None) -> AnovaTable:
+        fit = self.by_method(ddf)
         return tables.f_deletions(fit, labels) if fit.ddf else super().drop1_method(labels, test, k)
 
     def responses_about(self, eta: Floats) -> Floats:

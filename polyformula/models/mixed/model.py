@@ -117,6 +117,7 @@ class MixedModel(GroupedModel):
 
     coef_method = r_method(group_coefficients)
 
+    @r_method
     def vcov_method(self, complete: bool = True) -> pd.DataFrame:
         return self.covariance().iloc[self.kept, self.kept]
 
@@ -141,7 +142,8 @@ class MixedModel(GroupedModel):
         """The terms in sequence, with no p-values."""
         return tables.sequential_table(self)
 
-    def drop1_method(self, labels: list[str], test: str, k: float) -> AnovaTable:
+    @r_method
+    def drop1_method(self, labels: Any, test: str, k: float) -> AnovaTable:
         with quietly():
             return tables.deletions(self.by_likelihood, labels, test, k)
 

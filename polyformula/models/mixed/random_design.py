@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
+from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import Blueprint, learn
 from polyformula.errors import PolyformulaError
@@ -21,7 +22,7 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import as_factor, level_codes, without_unused
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Value
+from polyformula.values.kinds import Factor, Value
 
 MAX_CROSSED = 8_000  # their dense matrix takes 0.5 GB, and some seconds to factorise
 MAX_PARAMETERS = 210  # of one term with 20 effects
@@ -40,13 +41,21 @@ class Term:
     def names(self) -> list[str]:
         return self.blueprint.names
 
+    def _new_groups(self, table: Columns) -> tuple[Integers, Sequence[str]]:
+        recipe, variables = self.blueprint.recipe, self.blueprint.terms.variables
+        steps, slots = list(recipe.steps), []
+        for node in self.bar.factors:
+            if (slot := self.blueprint.slots[variables.index(node)]) is None:
+                raise error_at(node, "This group cannot be computed for new data.")
+            if isinstance(step := steps[slot], Read) and isinstance(step.fitted_on, Factor):
+                # An ordered factor could take no new level.
+                steps[slot] = step._replace(fitted_on=replace(step.fitted_on, ordered=False))
+            slots.append(slot)
+        return _grouping(replace(recipe, steps=steps).replay(slots, table)[0], self.bar.separator)
+
     def for_new_rows(self, table: Columns, values: Floats, allows_new: bool) -> Floats:
         """The term's share of a prediction, given its effects by its levels."""
-        blueprint, variables = self.blueprint, self.blueprint.terms.variables
-        slots = [blueprint.slots[variables.index(node)] for node in self.bar.factors]
-        if None in slots:
-            raise error_at(self.bar.written, "This group cannot be computed for new data.")
-        codes, levels = _grouping(blueprint.recipe.replay(slots, table)[0], self.bar.separator)  # type: ignore[arg-type]
+        blueprint, (codes, levels) = self.blueprint, self._new_groups(table)
         places = level_codes(levels, self.levels)
         if -1 in places and not allows_new:
             raise PolyformulaError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyformula.calls.function import r_method
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice, quietly, warn
 from polyformula.models.comparison import same_numbers
@@ -58,6 +59,7 @@ def fixed_within(small: LinearPredictor, large: LinearPredictor) -> Floats | Non
     return within if is_nested else None
 
 
+@r_method
 def likelihood_ratios(
     fits: Sequence[Any],
     labels: Sequence[str],
