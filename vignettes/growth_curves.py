@@ -1,8 +1,8 @@
 # # A line or a curve of growth, when each chick has its own
 #
 # Fifty chicks were weighed every other day for three weeks. The data are R's `ChickWeight`, from
-# Crowder and Hand (1990), *Analysis of Repeated Measures*. A chick that is heavy on one day is heavy
-# on the next, so its weighings are not independent, and `lm` would be too sure of what it finds.
+# Crowder and Hand (1990), *Analysis of Repeated Measures*. A chick that is heavy one day is heavy
+# the next, so its weighings are not independent, and `lm` would be too sure of what it finds.
 #
 # ## A line for each chick
 #
@@ -33,7 +33,7 @@ print(anova(line, curve))
 print(equation(curve))
 plot_fit(curve)
 
-# ![The weighings, with a typical chick's curve and its confidence band](figures/growth_curves_fit.png)
+# ![The weighings, with a typical chick's curve and its band](figures/growth_curves_fit.png)
 #
 # ## How the chicks differ
 

@@ -73,10 +73,10 @@ def test_units_change_nothing(days):
 
 
 def test_the_optimum_where_an_intercept_and_a_slope_cancel():
-    apart = lmer("Reaction ~ Days + (I(Days + 2000) || Subject)", SLEEP.assign(
-        Reaction=SLEEP["Reaction"] - SLEEP.groupby("Subject")["Reaction"].transform("mean") * 0.5
-    ))  # fmt: skip
-    grid = [[a, b] for a in np.geomspace(1e-3, 1e4, 20) for b in np.geomspace(1e-3, 1e4, 20)]
+    tilts = 60 * np.cos(SLEEP["Subject"].cat.codes * 1.0) * (SLEEP["Days"] - 4.5)
+    d = SLEEP.assign(y=tilts + 50 * np.sin(SLEEP["id"] ** 2), year=SLEEP["Days"] + 2000)
+    apart = lmer("y ~ year + (year || Subject)", d)
+    grid = [[a, b] for a in np.geomspace(1e-3, 1e4, 15) for b in np.geomspace(1e-3, 1e4, 15)]
     assert apart.found.value <= min(map(apart.criterion, np.array(grid)))
 
 

@@ -54,9 +54,8 @@ class StructuredCriterion(NormalCriterion):
         if not self.parts:
             return super().products(parameters)
         columns, total = self.whitened(np.vstack([self.random.effects, self.border]), parameters)
-        return self.random.plan.products(
-            *np.split(columns, [len(self.random.effects)]), None
-        ), total
+        effects, border = np.split(columns, [len(self.random.effects)])
+        return self.random.plan.products(effects, border, None), total
 
     def scales(self, parameters: Floats) -> Floats:
         sizes = [np.std(getattr(x, "covariate", 0)) or 1 for x in self.parts for _ in x.start]
@@ -173,7 +172,7 @@ class StructuredModel(GroupedModel):
         return self.frame.count - self.rank * self.is_restricted
 
     @property
-    def deviance(self) -> float:  # type: ignore[override]
+    def deviance(self) -> float:
         return self.found.value
 
     @property
@@ -241,7 +240,7 @@ class StructuredModel(GroupedModel):
         raise PolyformulaError("simulate() takes a fit from lmer(), but not from lme() or gls().")
 
     @r_method
-    def anova(self, type: Literal["sequential", "marginal"] = "sequential") -> Any:  # type: ignore[override]
+    def anova(self, type: Literal["sequential", "marginal"] = "sequential") -> Any:
         """F tests of the terms: each after those before it, or after all others."""
         return tables.term_tests(self, type)
 
@@ -303,7 +302,7 @@ class NestedModel(StructuredModel):
         return "tests", (test, "Df")
 
     @r_method
-    def vcov_method(self, complete: bool = True) -> pd.DataFrame:
+    def vcov_method(self, complete: bool | None = None) -> pd.DataFrame:
         return self.under(self.uncertainty_for_tests(None)).covariance()
 
     @r_method

@@ -21,7 +21,7 @@ from polyformula.reports.list_of import stacked
 from polyformula.reports.report import ListReport, name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Name
+from polyformula.syntax.tree import Name, Node
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_number, format_numbers, round_decimals, zapsmall
@@ -44,7 +44,7 @@ def group_name(term: Term, is_short: bool = False) -> str:
 def _heading(fit: "StructuredModel") -> str:
     title = "Linear mixed-effects model" if fit.random.terms else "Generalized least squares"
     lines = [f"{title} fit by {'REML' if fit.is_restricted else 'maximum likelihood'}\n"]
-    spelling = {} if fit.random.terms else {"model": fit.terms.formula}
+    spelling: dict[str, Node] = {} if fit.random.terms else {"model": fit.terms.formula}
     spelling |= {x: y for x, y in fit.specification.spelling.items() if x in ("data", "subset")}
     spelling.setdefault("data", Name("NULL"))
     return "".join(lines + [f"  {name.title()}: {deparse(x)} \n" for name, x in spelling.items()])
@@ -116,8 +116,8 @@ class StructuredSummary(ModelSummary):
     fit: "StructuredModel"
 
     logLik = property(lambda self: self.fit.log_likelihood()[0])
-    AIC = property(lambda self: criteria_of(*self.fit.log_likelihood(), self.fit.bic_count)[0])
-    BIC = property(lambda self: criteria_of(*self.fit.log_likelihood(), self.fit.bic_count)[1])
+    AIC = property(lambda self: criteria_of(self.fit)[0])
+    BIC = property(lambda self: criteria_of(self.fit)[1])
 
     @property
     def tTable(self) -> pd.DataFrame:
@@ -204,8 +204,6 @@ class LevelVariances(Variances):
             columns = _correlation_columns(names, deviations_and_correlations(matrix)[1])
             rows += [title] * (len(terms) > 1)
             rows += [(x, *next(numbers), *(y[k] for y in columns)) for k, x in enumerate(names)]
-        stub, *columns = zip_longest(*rows, ("Residual", *next(numbers)), fillvalue="")
-        text = grid(
-            stub, ["Variance", "StdDev", "Corr", *[""] * width][: width + 1], columns, False
-        )
+        stub, *cells = zip_longest(*rows, ("Residual", *next(numbers)), fillvalue="")
+        text = grid(stub, ["Variance", "StdDev", "Corr", *[""] * width][: width + 1], cells, False)
         return f"{' '.join(self.titles[0])} \n" * (len(terms) == 1) + text

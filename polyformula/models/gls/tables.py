@@ -70,7 +70,7 @@ def comparison(fits: Sequence[Any], labels: Sequence[str], is_tested: bool) -> P
     check_comparable(fits)
     warn_if_restricted(fits)
     counts = np.array([fit.log_likelihood()[1] for fit in fits])
-    criteria = np.array([criteria_of(*fit.log_likelihood(), fit.bic_count) for fit in fits]).T
+    criteria = np.array([criteria_of(fit) for fit in fits]).T
     columns = {
         "Model": np.arange(len(fits)) + 1,
         "df": counts,
@@ -132,7 +132,8 @@ def _table(bounds: Floats, names: Any) -> pd.DataFrame:
 
 def _variance_intervals(fit: "StructuredModel", level: float) -> dict[str, tuple[str, Any]]:
     """Wald's, on scales with no bounds: logs of standard deviations, and Fisher's z."""
-    random, point, parts = fit.random, fit.found.point, {}
+    random, point = fit.random, fit.found.point
+    parts: dict[str, tuple[str, Any]] = {}
 
     def unbounded(parameters: Floats, evaluation: object, variance: float) -> Floats:
         root, values = random.written_root(parameters), []
@@ -172,4 +173,4 @@ def _variance_intervals(fit: "StructuredModel", level: float) -> dict[str, tuple
         tails = [(1 - level) / 2, (1 + level) / 2]
         sigma[::2, 0] = sigma[1] * np.sqrt(fit.bic_count / special.chdtri(fit.bic_count, tails))
     heading = f"{'Within-group' if random.terms else 'Residual'} standard error"
-    return parts | {"sigma": (heading, _table(sigma, ["sigma"]))}  # type: ignore[return-value]
+    return parts | {"sigma": (heading, _table(sigma, ["sigma"]))}

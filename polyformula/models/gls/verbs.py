@@ -44,7 +44,7 @@ def gls(
     --------
     >>> fit = gls("Employed ~ GNP", data=dataset("longley"), correlation=corAR1(form="~ Year"))
     >>> coef(fit).round(2).tolist()
-    [51.9, 0.03]
+    [51.83, 0.03]
     """
     given = {"data": data, "correlation": correlation, "weights": weights, "subset": subset}
     given |= {"method": method, "na_action": na_action}

@@ -142,7 +142,7 @@ class RandomEffects(ListReport):
             table = effects.melt(var_name="term", value_name="condval")
             table.insert(1, "grp", pd.Categorical(np.tile(effects.index, effects.shape[1]), order))
             if rows:
-                spreads = [
+                spreads: list[Any] = [
                     sum(weight * own for weight, own in zip(line[term.effects], rows[term.effects]))
                     for term in terms
                     for line in root[term.effects]

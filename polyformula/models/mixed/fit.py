@@ -125,8 +125,9 @@ class GroupedModel(LinearPredictor, Likelihood):
         """`REML` gives either criterion at this fit's variances; it does not fit again."""
         value = self.found.value
         if REML is not None and self.is_restricted != REML:
-            if not isinstance(other := copy.copy(self.criterion), NormalCriterion):
+            if self.family.has_known_dispersion:
                 raise PolyformulaError("A fit from glmer() has no restricted likelihood.")
+            other = copy.copy(self.criterion)
             other.is_restricted = REML
             value = other(self.found.point)
         result = LogLikelihood(-value / 2)

@@ -88,7 +88,7 @@ class GeneralizedMixedModel(MixedModel):
         basis = self.start_from(outcomes.start, outcomes.weights)
         criterion = LaplaceCriterion(random, basis, frame.offset, family, outcomes, self.points)
         found, size = criterion.search(self.limit), len(random.is_diagonal)
-        found, self.criterion = snapped(criterion, found, random), criterion
+        found, self.laplace = snapped(criterion, found, random), criterion
         theta, self.shift = found.point[:size], found.point[size:]
         self._modes = modes = criterion.modes(theta, self.shift if self.points else None)
         self.eta, self.fitted_array = modes.eta, modes.means
@@ -96,7 +96,9 @@ class GeneralizedMixedModel(MixedModel):
         if self.points <= 1:  # as in lme4, quadrature leaves out the saturated model's likelihood
             likelihood = family.distribution.log_likelihood(outcomes, modes.means, self.deviance)
             found = found._replace(value=found.value - self.deviance - 2 * likelihood)
-        factor = criterion.factor_at(modes.factor.root, modes.eta, modes.means, basis, 0)
+        factor = criterion.factor_at(
+            modes.factor.root, modes.eta, modes.means, basis, criterion.offset
+        )
         self.adopt(found._replace(point=theta), factor, self.shift)
         self.modes = modes.factor.effects_of(random.levels, modes.factor.solution[1])
         if np.square(self.basis_root.T @ basis).sum(axis=0).max() > _SEPARATED_FROM**2:
@@ -121,7 +123,7 @@ class GeneralizedMixedModel(MixedModel):
         is_small = self.frame.count < _HESSIAN_ROWS and self.parameter_count < _HESSIAN_PARAMETERS
         if self.points and is_small and not any(map(self.is_singular, self.random.terms)):
             point = np.concatenate([self.found.point, self.shift])
-            root = self.criterion.covariance_root(point, self.factor, self._modes.steps)
+            root = self.laplace.covariance_root(point, self.factor, self._modes.steps)
         return Uncertainty(self.plain.root @ root, self.plain.stable_root @ root, 1.0, math.inf)
 
     def wald_layout(self, test: str) -> tuple[str, tuple[str, ...]]:
@@ -167,6 +169,6 @@ class GeneralizedMixedModel(MixedModel):
 
         def deviance(values: Floats) -> float:
             shift = self.shift + axes @ values[count:]
-            return self.criterion(np.concatenate([theta_of(self, values, 1), shift]))
+            return self.laplace(np.concatenate([theta_of(self, values, 1), shift]))
 
         return deviance, self.rank

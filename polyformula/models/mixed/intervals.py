@@ -99,7 +99,9 @@ def _ends(
     for side, sign in enumerate((-1, 1)):
         inner = centre
         for power in range(14):
-            outer = float(np.clip(centre + sign * reach * step * 1.6 ** (power - 1), *limits))
+            outer = min(
+                max(centre + sign * reach * step * 1.6 ** (power - 1), limits[0]), limits[1]
+            )
             if excess(outer) > 0:
                 ends[side] = brentq(excess, inner, outer, xtol=1e-6 * step)
                 break

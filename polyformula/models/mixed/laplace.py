@@ -45,7 +45,7 @@ class LaplaceCriterion:
         points: int,
     ):
         self.random, self.basis, self.family, self.outcomes = random, basis, family, outcomes
-        self.offset, self.points = 0.0 if offset is None else offset, points
+        self.offset, self.points = np.zeros(1) if offset is None else offset, points
         self.steps: int | None = None  # fixed, so that differences meet no jump in their number
         self._size = len(random.is_diagonal)
         self._start = family.linkfun(outcomes.start), outcomes.start

@@ -128,7 +128,7 @@ class LinearMixedModel(MixedModel):
         return self if self.is_restricted else self._by_other_criterion
 
     @property
-    def deviance(self) -> float:  # type: ignore[override]
+    def deviance(self) -> float:
         return self.found.value
 
     @cached_property
@@ -175,12 +175,12 @@ class LinearMixedModel(MixedModel):
         return "Wald chisquare tests", ("Chisq", "Df")
 
     @r_method
-    def summary(self, correlation: bool | None = None, ddf: Ddf = None) -> MixedSummary:
+    def summary(self, correlation: bool | None = None, ddf: Ddf = None) -> MixedSummary:  # type: ignore[override]
         """The variances and the table of fixed effects, with the correlations of up to 12."""
         return MixedSummary(self.by_method(ddf), correlation)
 
     @r_method
-    def anova(self, type: int | str | None = None, ddf: Ddf = None) -> AnovaTable:  # type: ignore[override]
+    def anova(self, type: int | str | None = None, ddf: Ddf = None) -> AnovaTable:
         """With `ddf`, F tests of `type` 3 (the default), 2 or 1. Without, the terms in sequence."""
         fit = self.by_method(ddf or self.ddf or ("Satterthwaite" if type else None))
         return tables.f_table(fit, type or 3) if fit.ddf else tables.sequential_table(fit)

@@ -118,7 +118,7 @@ class MixedModel(GroupedModel):
     coef_method = r_method(group_coefficients)
 
     @r_method
-    def vcov_method(self, complete: bool = True) -> pd.DataFrame:
+    def vcov_method(self, complete: bool | None = None) -> pd.DataFrame:
         return self.covariance().iloc[self.kept, self.kept]
 
     @r_method
@@ -130,7 +130,7 @@ class MixedModel(GroupedModel):
         return brief_text(self, digits)
 
     @r_method
-    def summary(self, correlation: bool | None = None) -> MixedSummary:
+    def summary(self, correlation: bool | None = None) -> MixedSummary:  # type: ignore[override]
         """The variances and the table of fixed effects, with the correlations of up to 12."""
         return MixedSummary(self, correlation)
 
@@ -148,7 +148,7 @@ class MixedModel(GroupedModel):
             return tables.deletions(self.by_likelihood, labels, test, k)
 
     @r_method
-    def predict(
+    def predict(  # type: ignore[override]
         object,
         newdata: Data = None,
         *,

@@ -11,6 +11,7 @@ import pandas as pd
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.mixed.effects import lower_cells
 from polyformula.models.mixed.fit import GroupedModel
+from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.parametric import coefficient_tests
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.options import current
@@ -42,8 +43,9 @@ _UNEQUAL_SCALES = (
 )
 
 
-def criteria_of(value: float, count: int, rows: int) -> list[float]:
-    return [2 * count - 2 * value, math.log(rows) * count - 2 * value, value, -2 * value]
+def criteria_of(fit: Likelihood) -> list[float]:
+    value, count = fit.log_likelihood()
+    return [2 * count - 2 * value, math.log(fit.bic_count) * count - 2 * value, value, -2 * value]
 
 
 def _heading(fit: "MixedModel", title: str, is_brief: bool = False) -> str:
@@ -75,7 +77,7 @@ def _filled(pieces: Iterable[str], gap: str = " ") -> str:
 def _criterion_lines(fit: "MixedModel", decimals: int) -> str:
     if fit.is_restricted:
         return f"REML criterion at convergence: {format_rounded(fit.found.value, decimals)}\n"
-    values = round_decimals(criteria_of(*fit.log_likelihood(), fit.frame.count), decimals)
+    values = round_decimals(criteria_of(fit), decimals)
     return named_vector([*CRITERIA, "df.resid"], [*format_numbers(values), str(fit.df_residual)])
 
 
@@ -144,7 +146,7 @@ class MixedSummary(ModelSummary):
         fit = self.fit
         if fit.is_restricted:
             return pd.Series({"REML": fit.found.value})
-        values = [*criteria_of(*fit.log_likelihood(), fit.frame.count), fit.df_residual]
+        values = [*criteria_of(fit), fit.df_residual]
         return pd.Series(values, [*CRITERIA, "df.resid"])
 
     @property

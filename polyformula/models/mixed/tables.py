@@ -76,9 +76,8 @@ def likelihood_ratios(
     for (inner, small), (outer, large) in pairwise(pairs):
         if fixed_within(small, large) is None and small.rank != large.rank:
             warn(f"The fixed effects of {inner} are not within those of {outer}. Compare by AIC.")
-    likelihoods = [fit.log_likelihood() for _, fit in pairs]
-    counts = np.array([count for _, count in likelihoods], float)
-    criteria = np.array([criteria_of(*each, fits[0].frame.count) for each in likelihoods]).T
+    counts = np.array([fit.log_likelihood()[1] for _, fit in pairs], float)
+    criteria = np.array([criteria_of(fit) for _, fit in pairs]).T
     ratios = np.maximum(-np.diff(criteria[-1], prepend=np.nan), 0)
     df, spelling = np.diff(counts, prepend=np.nan), fits[0].specification.spelling
     heading = "".join(
@@ -107,9 +106,13 @@ def deletions(fit: "MixedModel", labels: Sequence[str], test: str, k: float) -> 
     return AnovaTable(heading, ["<none>", *labels], columns)
 
 
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def sequential_effects(fit: GroupedModel) -> Floats:
     """What each column that was kept adds to those before it; their squares are sums of squares."""
-    triangle = np.linalg.qr(np.linalg.inv(fit.root[fit.kept]), mode="r")
+    triangle = _triangle(np.linalg.inv(fit.root[fit.kept]))
     return triangle @ fit.estimates[fit.kept]
 
 
@@ -164,7 +167,7 @@ def hypotheses(fit: GroupedModel, kind: str) -> dict[str, Floats]:
         assign, change = usual.assign[usual.kept], solver @ matrix
         dummies = solver @ blueprint.as_written().design(design.inputs).matrix()
     else:
-        matrix = np.linalg.qr(matrix, mode="r")
+        matrix = _triangle(matrix)
     found = {}
     for place, (label, term) in enumerate(zip(terms.labels, terms.terms)):
         holders = [
@@ -182,7 +185,7 @@ def hypotheses(fit: GroupedModel, kind: str) -> dict[str, Floats]:
             rows[:, above] = -np.linalg.lstsq(dummies[above].T, dummies[own].T)[0].T
         elif kind == "I" or holders:
             order = np.argsort(own + 2 * above if kind == "II" else assign, kind="stable")
-            triangle = np.linalg.qr(matrix[:, order], mode="r")
+            triangle = _triangle(matrix[:, order])
             rows[:, order] = (triangle / triangle.diagonal()[:, None])[own[order]]
         found[label] = rows @ change
     return found
