@@ -36,7 +36,7 @@ def tuned(rows):
 polynomial, spline, lasso = tuned(d).values()
 terms = np.count_nonzero(coef(lasso)) - 1
 print(f"degree {polynomial.rank - 1}, {spline.df:.1f} df, {terms} terms")
-plot_fit(polynomial, spline, lasso)
+plot_fit(polynomial, spline, lasso, labels=["polynomial", "spline", "lasso"], interval="none")
 
 # ![The three tuned curves](figures/choosing_a_curve.png)
 #

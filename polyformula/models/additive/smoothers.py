@@ -17,6 +17,7 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.additive.penalised import SplineSmoother, knot_count, least
 from polyformula.models.smooth.surface import Smoother
 from polyformula.solver.rows import Floats
@@ -32,8 +33,9 @@ class Smooth(ABC):
 
     def __init__(self, x: Floats, label: str, settings: dict[str, float]):
         rounded = np.round((x - x.min(axis=0)) / np.ptp(x, axis=0), 7)
-        _, firsts, places = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
-        self.x, self.places, self.settings = x[firsts], places.ravel(), settings
+        keys = row_codes(list(rounded.T), len(x), sort=True)
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        self.x, self.places, self.settings = x[firsts], places, settings
         if len(self.x) < 4:
             raise PolyformulaError(f"{label} needs at least 4 distinct values to smooth.")
         self.label, self.centre = label, x.mean(axis=0)
@@ -44,7 +46,7 @@ class Smooth(ABC):
         root = np.linalg.pinv(lines * roots[:, None])
         variances = self._prepare()
         self.df = float(variances @ self.weights) - lines.shape[1]
-        self.variances = (variances - np.square(lines @ root).sum(axis=1))[self.places]
+        self.variances = (variances - (lines @ (root @ root.T) * lines).sum(axis=1))[self.places]
         self._to_line = root * roots
 
     def smooth(self, values: Floats) -> Floats:
