@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -173,7 +174,12 @@ def stargazer(
         for code, (key, name) in _STATISTICS.items():
             if code in kept and code not in dropped and any(key in x.statistics for x in columns):
                 name = name if type == "text" else name.replace("R2", "R²")
-                below.append(Row([name, *(look.statistic(key, x.statistics, df) for x in columns)]))
+                notes_on_df = [_df_note(key, x.statistics) * df for x in columns]
+                own = [note for note, x in zip(notes_on_df, columns) if key in x.statistics]
+                if len(own) > 1 and len(set(own)) == 1:
+                    name, notes_on_df = name + own[0], [""] * count
+                known = (x.statistics for x in columns)
+                below.append(Row([name, *map(partial(look.statistic, key), known, notes_on_df)]))
         responses = runs([x.response for x in columns])
         head = [replace(responses, cells=["", *_labelled(responses.cells[1:], dep_var_labels)])]
         head *= dep_var_labels_include
@@ -235,12 +241,17 @@ class _Look:
         text = ", ".join(starred_number(x, self.decimals) for x in below)
         return self.starred(value, p), Numeral(f"({text})" if math.isfinite(error) else "")
 
-    def statistic(self, key: str, known: dict[str, float], with_df: bool) -> Cell:
+    def statistic(self, key: str, known: dict[str, float], more: str) -> Cell:
         if key not in ("sigma", "F") or key not in known:
             return self.number(known.get(key, math.nan), key == "nobs")
-        df = [f"{known[x]:.0f}" for x in ("df", "df.residual")[key != "F" :] if x in known]
-        more = f" (df = {'; '.join(df)})" * (with_df and "df.residual" in known)
         return self.starred(known[key], known["p.value"] if key == "F" else 1, more)
+
+
+def _df_note(key: str, known: dict[str, float]) -> str:
+    names = {"sigma": ["df.residual"], "F": ["df", "df.residual"]}.get(key)
+    if not names or not known.keys() >= {*names}:
+        return ""
+    return f" (df = {'; '.join(f'{known[name]:.0f}' for name in names)})"
 
 
 def _is_list(x: object) -> bool:

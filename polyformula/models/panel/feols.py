@@ -124,12 +124,10 @@ def _chosen(*choices: Any) -> Any:
         raise PolyformulaError("Give only one of `vcov`, `cluster` and `se`.")
     if cluster is None:
         return se if vcov is None else vcov
-    if (
-        isinstance(cluster, str)
-        or all(isinstance(each, str) for each in cluster)
-        and len(cluster) < 5
+    if isinstance(cluster, str) or (
+        np.ndim(cluster) == 1 and 0 < len(cluster) < 5 and np.asarray(cluster).dtype.kind in "UO"
     ):
-        return "~" + " + ".join(np.ravel(cluster)).lstrip("~")
+        return "~" + " + ".join(map(str, np.ravel(cluster))).lstrip("~")
     return {"cluster": cluster}
 
 

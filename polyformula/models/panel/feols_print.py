@@ -61,7 +61,8 @@ def _table(fit: "AbsorbedModel") -> str:
     *numbers, p = table.to_numpy().T
     marks = [stars(x).strip() for x in p]
     columns = [format_numbers(_rounded(x)) for x in numbers]
-    chances = ["< 2.2e-16" if "<" in x else x for x in format_pvalues(p, 5)]
+    chances = format_numbers(np.where(p < 2.2e-16, np.nan, p), 5)
+    chances = ["< 2.2e-16" if x < 2.2e-16 else cell for x, cell in zip(p, chances)]
     columns += [chances, [x.ljust(3 * any(marks)) for x in marks]]
     text, count = grid(table.index, [*table, ""], columns), len(fit.dropped)
     if count:

@@ -64,6 +64,8 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     if table is None or len(table.names) < 2:
         raise PolyformulaError("A panel needs `data`, with columns for who each row is and when.")
     given = (_labelling(table) or table.names[:2]) if index is None else np.ravel(index).tolist()
+    if not given or not all(isinstance(x, str | int | float) and x == x for x in given):
+        raise PolyformulaError("`index` must be one or two names, or a number of individuals.")
     rows = len(table.column(table.names[0]))
     if len(given) == 1 and not isinstance(given[0], str):
         if given[0] < 1 or rows % given[0]:

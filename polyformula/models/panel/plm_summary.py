@@ -109,10 +109,9 @@ class PanelSummary(ModelSummary):
     def _variances(self) -> str:
         fit, values = self.fit, self.fit.variances
         names = ["individual", "time"] if fit.effect == "twoways" else [fit.effect]
-        both = format_numbers([*values, *np.sqrt(values)], 4)
-        columns = [both[: len(values)], both[len(values) :]]
-        columns.append(format_numbers(round_decimals(values / values.sum(), 3)))
-        text = grid(["idiosyncratic", *names], ["var", "std.dev", "share"], columns)
+        numbers = np.transpose([values, np.sqrt(values), round_decimals(values / values.sum(), 3)])
+        rows, headers = ["idiosyncratic", *names], ["var", "std.dev", "share"]
+        text = coefficient_table(rows, headers, numbers, 4, has_p=False)
         codes = [fit.index[name == "time"].codes for name in names]
         sizes = [np.bincount(x)[x] * ratio for x, ratio in zip(codes, values[1:] / values[0])]
         thetas = {name: shrinkage(1, x) for name, x in zip(("id", "time"), sizes)}

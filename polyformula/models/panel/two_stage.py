@@ -111,7 +111,7 @@ class TwoStage(WithScores):
         """R-squared, and its adjusted form."""
         weights = self.frame.weights
         centred = self.target - has_intercept * np.average(self.target, weights=weights)
-        left = self.deviance / weighted_squares(centred, weights)
+        left = self.deviance / (weighted_squares(centred, weights) or np.nan)
         return 1 - left, 1 - left * (self.observations - has_intercept) / self.df_residual
 
     def statistics(self) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class ValidatedNet(ElasticNet):
         if len(self.path.lambdas) < 2:
             raise PolyformulaError("cv_glmnet() needs more than one value of `lambda`.")
         if (labels := get("foldid")) is None:
-            labels = (np.asarray(sample(count)) - 1) % max(get("nfolds", 10), 1)
+            labels = (np.asarray(sample(count)) - 1) % min(max(get("nfolds", 10), 1), count)
         elif len(labels) == self.frame.source_count and self.frame.positions is not None:
             labels = labels[self.frame.positions]
         if len(labels) != count or np.isnan(labels).any() or len(np.unique(labels)) < 3:
