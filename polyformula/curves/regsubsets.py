@@ -74,7 +74,7 @@ def regsubsets(
     specification = specify_either("regsubsets", caller := Caller(), x, y, env, arguments)
     fit = BestSubsets.fit(specification)
     if isinstance(x, str):  # R shows this call as it was written
-        named = [k for k in arguments if arguments.get(k) is not None]
+        named = [k for k in caller.keywords() or arguments if arguments.get(k) is not None]
         order = [k for k in specification.spelling if k not in named] + named
         keywords = tuple(k.replace("_", ".") if k in named else None for k in order)
         parts = tuple(specification.spelling[k] for k in order)

@@ -78,7 +78,7 @@ def etable(
             value, error, _, p = table.loc[term] if term in table.index else [math.nan] * 4
             cell = f"{_number(value, digits)}{stars(p).strip()} ({_number(error, digits)})"
             cells.append(cell if value == value else "")
-        known = fit.statistics()
+        known = fit.measures()
         foot = [f"{known[key]:.5f}" if key in known else "--" for key in shares]
         columns.append((cells, [f"{fit.nobs:,}", *foot]))
     stub = ["Dependent Var.:", "", *terms, *["Fixed-Effects:"] * bool(effects), *effects]

@@ -215,7 +215,8 @@ def model_column(name: str, fit: Any, vcov: Any, level: float | None) -> ModelCo
         kind = (
             kind_of_covariance(vcov) if is_own else kind_of_errors(fit, vcov, tests["Std. Error"])
         )
-    statistics = {key: x for key, x in fit_statistics(fit).items() if x == x}
+    known = fit.measures() if hasattr(fit, "measures") else fit_statistics(fit)
+    statistics = {key: x for key, x in known.items() if x == x}
     if "statistic" in statistics:
         statistics["F"] = statistics["statistic"]
     if fit.family.has_known_dispersion:

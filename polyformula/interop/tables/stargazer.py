@@ -305,9 +305,7 @@ def _column(given: Any, errors: Any) -> tuple[ModelColumn, str]:
     ]
     known = {key: x for key, x in column.statistics.items() if key in keys}
     if kind == "plm" and fit.has_normal_tests:
-        known = {
-            k: x * known["df"] if k == "F" else x for k, x in known.items() if k != "df.residual"
-        }
+        del known["df.residual"]
     if key == "gaussian identity" or key.startswith(("Gamma", "inverse")):
         known["logLik"] = fit.rank - known["AIC"] / 2  # stargazer forgets the dispersion
     rows = column.coefficients

@@ -86,6 +86,7 @@ def iv_robust(
 
 
 class RobustModel(TwoStage):
+    GLANCE = "r.squared adj.r.squared statistic p.value df.residual nobs se_type"
     _COMPONENTS = name_list(
         "coefficients std_error df statistic p_value conf_low conf_high fitted_values term alpha "
         "se_type df_residual nobs rank r_squared adj_r_squared fstatistic? vcov terms call"
@@ -164,6 +165,9 @@ class RobustModel(TwoStage):
         table.attrs["class"] = "matrix"
         return table
 
+    def statistics(self) -> dict[str, Any]:
+        return super().statistics() | {"se_type": self.se_type}
+
     def tidy_columns(self) -> dict[str, Any]:
         names = name_list("estimate std.error statistic p.value conf.low conf.high df")
         found = {"term": self.names, **dict(zip(names, self.to_frame().to_numpy().T))}
@@ -177,10 +181,7 @@ class RobustModel(TwoStage):
 
     @property
     def fstatistic(self) -> pd.Series | None:
-        try:
-            test = self.slopes_test()
-        except PolyformulaError:  # fewer clusters than coefficients
-            return None
+        test = self.slopes_test()
         return test and pd.Series({"value": test.f, "numdf": test.count, "dendf": test.df})
 
     @r_method

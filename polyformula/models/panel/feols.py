@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -110,6 +110,10 @@ def _crossed(node: Node) -> Node:
     return node
 
 
+class _Vectors(NamedTuple):
+    clusters: Any
+
+
 def _clusters_in(choice: str) -> Node:
     match parse(choice):
         case Call("~", (right,) | (Name("cluster"), right)):
@@ -128,11 +132,12 @@ def _chosen(*choices: Any) -> Any:
         np.ndim(cluster) == 1 and 0 < len(cluster) < 5 and np.asarray(cluster).dtype.kind in "UO"
     ):
         return "~" + " + ".join(map(str, np.ravel(cluster))).lstrip("~")
-    return {"cluster": cluster}
+    return _Vectors(cluster)
 
 
 class AbsorbedModel(WithEffects, Likelihood):
     R_CLASS = ("fixest",)
+    GLANCE = "r.squared adj.r.squared within.r.squared pseudo.r.squared sigma nobs AIC BIC logLik"
     _COMPONENTS = (*WithEffects._COMPONENTS, "nobs", "coeftable", "se")
 
     @classmethod
@@ -239,9 +244,9 @@ class AbsorbedModel(WithEffects, Likelihood):
                 deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways
             }
             return self._clustered({k: row_codes(x, self.frame.count) for k, x in keys.items()})
-        if isinstance(choice, dict):
-            keys = cluster_keys(self, choice["cluster"], Caller())  # type: ignore[assignment]
-            names = list(getattr(choice["cluster"], "columns", ["cluster"] * len(keys)))
+        if isinstance(choice, _Vectors):
+            keys = cluster_keys(self, choice.clusters, Caller())  # type: ignore[assignment]
+            names = list(getattr(choice.clusters, "columns", ["cluster"] * len(keys)))
             return self._clustered(
                 {
                     name + "'" * names[:k].count(name): row_codes([x], len(x))
@@ -297,7 +302,7 @@ class AbsorbedModel(WithEffects, Likelihood):
     def residuals_method(self, type: str | None = None) -> pd.Series:
         return self.as_named_in_r(self.frame.by_row(self.residual_array(type)), True)
 
-    def statistics(self) -> dict[str, Any]:
+    def measures(self) -> dict[str, Any]:
         """With instruments, the R-squareds are those of the second stage, as in fixest."""
         weights, misfit = self.frame.weights, self.deviance
         if self.z is not None:
@@ -311,7 +316,14 @@ class AbsorbedModel(WithEffects, Likelihood):
         if self.groupings and self.names:
             found["within.r.squared"] = 1 - misfit / weighted_squares(self.target, weights)
         rmse = math.sqrt(self.deviance / self.nobs / (1 if weights is None else weights.mean()))
-        return found | {"sigma": math.sqrt(self.dispersion), "rmse": rmse, "nobs": self.nobs}
+        value, df = self.log_likelihood()
+        found |= {"AIC": 2 * (df - value), "BIC": df * math.log(self.nobs) - 2 * value}
+        return found | {
+            "logLik": value,
+            "sigma": math.sqrt(self.dispersion),
+            "rmse": rmse,
+            "nobs": self.nobs,
+        }
 
     def fixef(self) -> dict[str, pd.Series]:
         """For each absorbed factor, the effect of each level."""

@@ -12,7 +12,7 @@ from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.text.coefficients import stars
 from polyformula.text.layout import grid
-from polyformula.text.numbers import format_number, format_numbers, format_pvalues, round_decimals
+from polyformula.text.numbers import format_number, format_numbers, round_decimals
 from polyformula.text.strings import padded
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def described(fit: "AbsorbedModel") -> str:
         lines.append(f"Fixed-effects: {',  '.join(sizes)}")
     if fit.names:
         lines.append(f"Standard-errors: {fit.uncertainty.name} \n{_table(fit)}")
-    text, found = "\n".join(lines) + "\n" * (not fit.names), fit.statistics()
+    text, found = "\n".join(lines) + "\n" * (not fit.names), fit.measures()
     names = {"Adj. R2": "adj.r.squared", "Within R2": "within.r.squared"}
     names = {name: key for name, key in names.items() if key in found}
     values = padded([_number(found[key]) for key in names.values()], right=False)

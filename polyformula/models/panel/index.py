@@ -61,7 +61,7 @@ class Panel(Report):
 
 def read_panel(table: Columns | None, index: Any) -> Panel:
     """By one or two names, or the number of individuals of a balanced panel."""
-    if table is None or len(table.names) < 2:
+    if table is None or len(table.names) < 2 or not table.rows:
         raise PolyformulaError("A panel needs `data`, with columns for who each row is and when.")
     given = (_labelling(table) or table.names[:2]) if index is None else np.ravel(index).tolist()
     if not given or not all(isinstance(x, str | int | float) and x == x for x in given):

@@ -20,6 +20,7 @@ from polyformula.models.panel.random_effects import group_means, variances, whit
 from polyformula.models.panel.two_stage import on_rows
 from polyformula.models.robust import cluster_meat, leverage_inflation
 from polyformula.models.specification import Specification, read_call
+from polyformula.models.tails import chisq_p
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.layout import named_vector
@@ -72,6 +73,7 @@ def plm(
 
 class PanelModel(WithEffects):
     R_CLASS = ("plm", "panelmodel")
+    GLANCE = "r.squared adj.r.squared statistic p.value deviance df.residual nobs"
     _COMPONENTS = (*WithEffects._COMPONENTS, "vcov", "formula")
 
     @classmethod
@@ -141,6 +143,12 @@ class PanelModel(WithEffects):
 
     vcov = property(lambda self: self.covariance())
     has_normal_tests = property(lambda self: self.kind == "random" or self.z is not None)
+
+    def measures(self) -> dict[str, Any]:
+        found, test = super().measures(), self.slopes_test()
+        if test and self.has_normal_tests:
+            found |= {"statistic": test.chisq, "p.value": chisq_p(test.chisq, test.count)}
+        return found
 
     def tidy_columns(self) -> dict[str, Any]:
         table = self.summary().coefficients

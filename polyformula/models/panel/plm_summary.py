@@ -13,7 +13,7 @@ from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.text.coefficients import coefficient_table
-from polyformula.text.layout import grid, named_vector
+from polyformula.text.layout import named_vector
 from polyformula.text.numbers import (
     format_number,
     format_numbers,

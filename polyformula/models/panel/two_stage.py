@@ -26,6 +26,7 @@ class TwoStage(WithScores):
     """`x`, `z` and `target` are what was fitted, as columns by rows and without the weights."""
 
     HIDES_ALIASED = False
+    GLANCE = "r.squared adj.r.squared sigma statistic p.value df df.residual nobs"
     USUAL_TEST = "Chisq"
 
     names: list[str] = []
@@ -105,7 +106,10 @@ class TwoStage(WithScores):
     def slopes_test(self) -> WaldTest | None:
         """That all the coefficients but the intercept are zero."""
         places = [k for k in self.kept if self.names[k] != "(Intercept)"]
-        return self.wald(np.eye(len(self.names))[places]) if places else None
+        try:
+            return self.wald(np.eye(len(self.names))[places]) if places else None
+        except PolyformulaError:  # fewer clusters than coefficients
+            return None
 
     def explained_share(self, has_intercept: bool) -> tuple[float, float]:
         """R-squared, and its adjusted form."""
@@ -115,7 +119,12 @@ class TwoStage(WithScores):
         return 1 - left, 1 - left * (self.observations - has_intercept) / self.df_residual
 
     def statistics(self) -> dict[str, Any]:
-        """For `glance` and the tables, by broom's names."""
+        """broom's, for `glance`."""
+        known = self.measures() | {"df": self.rank, "deviance": self.deviance}
+        return {name: known.get(name, np.nan) for name in self.GLANCE.split()}
+
+    def measures(self) -> dict[str, Any]:
+        """For the tables, by broom's names."""
         shares = zip(("r.squared", "adj.r.squared"), self.explained_share(self.terms.intercept))
         test = self.slopes_test()
         tests = {"statistic": test.f, "p.value": test.p, "df": test.count} if test else {}

@@ -278,7 +278,9 @@ class ComponentSummary(Report):
         )
         if fit.segments:
             text += f"\nVALIDATION: RMSEP\n{fit.validation_line()}{RMSEP(fit).render(digits)}\n"
-        return f"{text}TRAINING: % variance explained\n{_spaced(self.to_frame(), digits)}"
+        text += f"TRAINING: % variance explained\n{_spaced(self.to_frame(), digits)}"
+        left_out = fit.frame.source_count - rows  # R counts those of `subset` too
+        return text + f"({left_out} observations deleted due to missingness)\n" * (left_out > 0)
 
 
 @dataclass(repr=False, eq=False)
