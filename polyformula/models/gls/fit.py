@@ -29,8 +29,9 @@ from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
-from polyformula.syntax.tree import Call, Name, Node, chain
+from polyformula.syntax.tree import Call, Name, Node
 
+_LABELS = "These have the rows' labels, where nlme gives them their groups' and a caption."
 _MAX_ROUNDS = 50  # of a variance that follows the fitted values
 
 
@@ -112,9 +113,8 @@ class StructuredModel(GroupedModel):
         if isinstance(named := settings.get("weights"), Name):  # weights="v", for a variable
             settings["weights"] = specification.scope.variable(named.name)
         levels, structures = random_levels(settings.get("random")), _structures(settings)
-        variables = [group for _, group in levels] + [
-            y for x in structures if x for y in x.variables
-        ]
+        variables = [group for _, group in levels]
+        variables += [node for each in structures if each for node in each.variables]
         terms = specification.terms().with_parts(*(effects for effects, _ in levels), *variables)
         plain = {"na_action": "na.fail", **settings, "weights": None}
         return cls(specification, replace(specification, settings=plain).frame(terms))
@@ -132,9 +132,7 @@ class StructuredModel(GroupedModel):
         (spread, correlation), self.correlation, self.spread = _structures(settings), None, None
         codes = random.levels[-1].codes if groups else np.zeros(frame.count, int)
         if correlation:
-            self.correlation = Correlation(
-                correlation.within(chain("/", groups) if groups else None), frame
-            )
+            self.correlation = correlation.correlation(frame, groups)
             inner = Levels(self.correlation.codes, len(self.correlation.sizes), range(0))
             if groups and parents_of(inner, random.levels[-1]) is None:
                 raise PolyformulaError(
@@ -208,6 +206,11 @@ class StructuredModel(GroupedModel):
         whitened = self.criterion.whitened(self.working_residuals[None], self.found.point, count)[0]
         return whitened[0] / math.sqrt(self.dispersion)
 
+    @r_method
+    def residuals_method(self, type: str | None = None) -> pd.Series:
+        departs_from_r(_LABELS)
+        return self.frame.by_row(self.residual_array(type))
+
     @property
     def weighted_residuals(self) -> Floats:
         return self.residual_array("pearson")
@@ -250,7 +253,7 @@ class StructuredModel(GroupedModel):
         new, terms = NewData(object, newdata), object.random.terms
         if not 0 <= (level or 0) <= len(terms):
             raise PolyformulaError(f"`level` must be from 0 to {len(terms)}.")
-        departs_from_r("These are labelled by row. R labels them by group, or not at all.")
+        departs_from_r(_LABELS)
         return new.labelled(object.predicted(new, terms[:level], False))
 
 

@@ -4,6 +4,7 @@ A structure is R source, such as `corAR1(form = ~t | g)`. On a fit's rows it has
 bounds, and at any of those it *whitens* columns: makes their errors independent and equal.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,14 +17,13 @@ from polyformula.calls.function import defined, r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError, departs_from_r
-from polyformula.models.mixed.elimination import sums_by
 from polyformula.models.mixed.random_design import group_of
 from polyformula.models.specification import parse_formula
 from polyformula.reports.source import Source
 from polyformula.solver.rows import Floats, Integers
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Name, Node, Number
+from polyformula.syntax.tree import Call, Node, Number, chain
 from polyformula.syntax.underline import error_at
 from polyformula.values.kinds import numbers
 
@@ -108,8 +108,10 @@ class Structure:
     def formula(self) -> str:
         return f"~{deparse(self.covariate)}" + (f" | {deparse(self.groups)}" if self.groups else "")
 
-    def within(self, groups: Node | None) -> "Structure":
-        return replace(self, groups=self.groups or groups)
+    def correlation(self, frame: ModelFrame, outer: list[Node]) -> "Correlation":
+        """Unless it names its own groups, it has the `outer` ones of the random effects."""
+        grouped = replace(self, groups=chain("/", outer)) if outer and not self.groups else self
+        return (Exchangeable if self.kind == "corCompSymm" else Serial)(grouped, frame)
 
     def grouping(self, frame: ModelFrame) -> tuple[Integers, Any]:
         whole = np.zeros(frame.count, np.intp), [""]
@@ -124,62 +126,85 @@ def factors_in(node: Node) -> list[Node]:
     return [y for x in node.arguments for y in factors_in(x)] if is_joined else [node]  # type: ignore[union-attr]
 
 
-class Correlation:
+class Correlation(ABC):
+    """It has one parameter, whose natural value lies between `lowest` and 1."""
+
+    names: list[str]
+    lowest: float
+
     def __init__(self, structure: Structure, frame: ModelFrame):
         self.structure, self.title = structure, TITLES[structure.kind]
-        self.codes = codes = structure.grouping(frame)[0]
-        self.is_serial, self.sizes = structure.kind != "corCompSymm", np.bincount(codes)
+        self.codes = structure.grouping(frame)[0]
+        self.sizes = np.bincount(self.codes)
         if self.sizes.max() < 2:
-            raise error_at(structure.groups or Name(""), "No group has two rows to correlate.")
-        places = pd.Series(codes).groupby(codes).cumcount().to_numpy()
-        times = structure.values(frame) if self.is_serial and structure.has_covariate else places
-        self.order = order = np.lexsort((times, codes))
-        self.is_first = np.diff(codes[order], prepend=-1) > 0
-        self.gaps = np.where(self.is_first, 1, np.diff(times[order], prepend=0))
-        self.names = ["Phi" if self.is_serial else "Rho"]
-        self.lowest = {"corAR1": -1, "corCAR1": 0}.get(structure.kind, -1 / (self.sizes.max() - 1))
-        if not self.gaps.all() or (structure.kind == "corAR1" and (self.gaps % 1).any()):
-            raise error_at(
-                structure.covariate,
-                "A group's times must be distinct and, for corAR1, whole steps apart. Name the "
-                "groups, as in form = ~ t | g, or use corCAR1 for uneven times.",
-            )
-        if (
-            structure.kind == "corAR1"
-            and (np.diff(times[np.argsort(codes, kind="stable")])[~self.is_first[1:]] != 1).any()
-        ):
-            self.title, self.names = "ARMA(1,0)", ["Phi1"]
-        start = structure.value or (0.2 if structure.kind == "corCAR1" else 0.0)
-        if structure.kind == "corAR1" and not start and self.gaps[~self.is_first].min() > 1:
-            departs_from_r("With no two times one step apart, nlme's search never leaves φ = 0.")
-            start = 0.5
-        if not self.lowest < start < 1:
+            raise PolyformulaError("No group of `correlation` has two rows to correlate.")
+        self.order = np.argsort(self.codes, kind="stable")
+        self.starts = np.repeat(self.sizes.cumsum() - self.sizes, self.sizes)
+        self.places = np.arange(frame.count) - self.starts  # within the group, in that order
+        usual = self.prepare(frame)
+        if not self.lowest < (start := structure.value or usual) < 1:
             raise PolyformulaError(f"`value` must be between {self.lowest:.3g} and 1.")
         self.start = special.logit([(start - self.lowest) / (1 - self.lowest)])
+
+    @abstractmethod
+    def prepare(self, frame: ModelFrame) -> float:
+        """Set `names` and `lowest`, and give the value to start from."""
+
+    @abstractmethod
+    def independent(self, rows: Floats, rho: float) -> tuple[Floats, Floats]:
+        """Uncorrelated combinations of the rows, which are in `order`, and their variances."""
 
     def natural(self, parameters: Floats) -> Floats:
         return self.lowest + (1 - self.lowest) * special.expit(parameters)
 
     def whitened(self, columns: Floats, parameters: Floats) -> tuple[Floats, float]:
         """With the log-determinant of the errors' covariance."""
-        rho, rows, first = self.natural(parameters).item(), columns[:, self.order], self.is_first
-        if self.is_serial:  # what the row before does not predict
-            links = np.where(first, 0, rho**self.gaps)
-            rows, variances = rows - links * np.roll(rows, 1, axis=1), 1 - links**2
-        else:  # a group's sum, and Helmert's contrasts
-            starts, before = (
-                np.repeat(np.flatnonzero(first), self.sizes),
-                rows.cumsum(axis=1) - rows,
-            )
-            places = np.arange(len(starts)) - starts
-            rows = (places * rows - before + before[:, starts]) / np.sqrt(
-                places * (places + 1) + first
-            )
-            rows[:, first] = sums_by(self.codes, len(self.sizes), columns) / np.sqrt(self.sizes)
-            variances = np.where(first, 1 + rho * (np.repeat(self.sizes, self.sizes) - 1), 1 - rho)
+        rows, variances = self.independent(columns[:, self.order], self.natural(parameters).item())
         result = np.empty_like(rows)
         result[:, self.order] = rows / np.sqrt(variances)
         return result, float(np.log(variances).sum())
+
+
+class Exchangeable(Correlation):
+    def prepare(self, frame: ModelFrame) -> float:
+        self.names, self.lowest = ["Rho"], -1 / (self.sizes.max() - 1)
+        return 0.0
+
+    def independent(self, rows: Floats, rho: float) -> tuple[Floats, Floats]:
+        """A group's sum, and then Helmert's contrasts, as in R's normalized residuals."""
+        places, is_first, before = self.places, self.places == 0, rows.cumsum(axis=1) - rows
+        lengths = np.sqrt(
+            np.where(is_first, np.repeat(self.sizes, self.sizes), places * (places + 1))
+        )
+        combined = places * rows - before + before[:, self.starts]
+        combined[:, is_first] = np.add.reduceat(rows, self.starts[is_first], axis=1)
+        return combined / lengths, 1 - rho + is_first * rho * lengths**2
+
+
+class Serial(Correlation):
+    def prepare(self, frame: ModelFrame) -> float:
+        structure, is_later = self.structure, self.places > 0
+        times = structure.values(frame)[self.order] if structure.has_covariate else self.places
+        by_time = np.lexsort((times, self.starts))
+        self.order, self.gaps = self.order[by_time], np.diff(times[by_time], prepend=0)[is_later]
+        self.names, self.lowest = ["Phi"], -1 if structure.kind == "corAR1" else 0
+        if not self.gaps.all() or (self.lowest and (self.gaps % 1).any()):
+            raise error_at(
+                structure.covariate,
+                "A group's times must be distinct and, for corAR1, whole steps apart. Name the "
+                "groups, as in form = ~ t | g, or use corCAR1 for uneven times.",
+            )
+        if self.lowest and (np.diff(times, prepend=0)[is_later] != 1).any():
+            self.title, self.names = "ARMA(1,0)", ["Phi1"]  # R's names for it
+        if self.lowest and not structure.value and self.gaps.min() > 1:
+            departs_from_r("With no two times one step apart, nlme's search never leaves φ = 0.")
+        return 0.3 ** (1 / float(np.median(self.gaps)))  # where the criterion is not flat
+
+    def independent(self, rows: Floats, rho: float) -> tuple[Floats, Floats]:
+        """What the row before does not predict."""
+        links = np.zeros(len(self.places))
+        links[self.places > 0] = rho**self.gaps
+        return rows - links * np.roll(rows, 1, axis=1), 1 - links**2
 
 
 class Spread:

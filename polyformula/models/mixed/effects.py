@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.errors import match_choice
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.mixed.random_design import Term
 from polyformula.reports.list_of import ListOf, stacked
@@ -98,11 +99,9 @@ class Variances(ListReport):
             "Groups": groups + ["Residual"] * len(self.residual),
             "Name": [name for names, _ in terms for name in names] + [""] * len(self.residual),
         }
-        for name, values in {"Variance": variances, "Std.Dev.": np.sqrt(variances)}.items():
-            if any(
-                name.startswith(wanted) for wanted in ([comp] if isinstance(comp, str) else comp)
-            ):
-                columns[name] = format_numbers(values, digits)
+        kinds = {"Variance": variances, "Std.Dev.": np.sqrt(variances)}
+        wanted = [match_choice(x, list(kinds), "comp") for x in np.ravel(comp).tolist()]
+        columns |= {x: format_numbers(values, digits) for x, values in kinds.items() if x in wanted}
         width, start = max(len(names) for names, _ in terms), 0
         cells = np.full((width * (width > 1), len(variances)), "", object)
         for names, matrix in terms if width > 1 else ():

@@ -28,8 +28,10 @@ from polyformula.models.specification import parse_formula
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.values.kinds import object_index
+from polyformula.values.limits import check_size
 
 SINGULAR_BELOW = 1e-4
+_MOST_CELLS = 200_000_000
 _MOST_RATIO = 5e4  # of a standard deviation to the residual one
 
 
@@ -50,6 +52,7 @@ class GroupedModel(LinearPredictor, Likelihood):
         frame = replace(self.frame, values=[response, *self.frame.values[1:]], weights=weights)
         self.plain = plain = LinearModel(self.specification, frame)
         self.blueprint, self.design, self.kept = plain.blueprint, plain.design, plain.kept
+        check_size(frame.count * self.design.width, "The fixed effects' design", _MOST_CELLS)
         if self.rank < len(self.names):
             warn(
                 f"{self.names[plain.is_aliased.argmax()]} depends on other columns, and is dropped."

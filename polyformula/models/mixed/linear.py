@@ -182,8 +182,12 @@ class LinearMixedModel(MixedModel):
     @r_method
     def anova(self, type: int | str | None = None, ddf: Ddf = None) -> AnovaTable:
         """With `ddf`, F tests of `type` 3 (the default), 2 or 1. Without, the terms in sequence."""
-        fit = self.by_method(ddf or self.ddf or ("Satterthwaite" if type else None))
-        return tables.f_table(fit, type or 3) if fit.ddf else tables.sequential_table(fit)
+        fit = self.by_method(ddf or self.ddf or (None if type is None else "Satterthwaite"))
+        return (
+            tables.f_table(fit, 3 if type is None else type)
+            if fit.ddf
+            else tables.sequential_table(fit)
+        )
 
     @r_method
     def drop1_method(self, labels: Any, test: str, k: float, ddf: Ddf = None) -> AnovaTable:

@@ -55,7 +55,7 @@ class MixedModel(GroupedModel):
         self.control = control_of(specification.settings)
         if self.control.keys() - {"optimizer", "limit"}:
             raise PolyformulaError("`control` must be made by lmerControl().")
-        self.limit = int(self.control.get("limit", MAX_EVALUATIONS))
+        self.limit = whole_number(self.control.get("limit", MAX_EVALUATIONS), "limit", 1)
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:

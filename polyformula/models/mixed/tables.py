@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_method
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice, quietly, warn
@@ -65,10 +66,12 @@ def likelihood_ratios(
     labels: Sequence[str],
     refit: bool = True,
     test: str = "Chisq",
-    model_names: Sequence[str] | None = None,
+    model_names: Strings = (),
 ) -> AnovaTable:
     """`anova` of several fits, in order of size."""
     match_choice(test, ("Chisq", "LRT"), "test")
+    if model_names and len(model_names) != len(fits):
+        raise PolyformulaError(f"`model_names` must have a name for each of the {len(fits)} fits.")
     check_comparable(fits)
     fits = [getattr(fit, "by_likelihood", fit) if refit else fit for fit in fits]
     warn_if_restricted(fits)
@@ -128,7 +131,9 @@ def sequential_table(fit: GroupedModel) -> AnovaTable:
 
 def f_table(fit: "MixedModel", kind: int | str) -> AnovaTable:
     names = {"1": "I", "2": "II", "3": "III"}
-    name = match_choice(names.get(str(kind).removesuffix(".0"), kind), list(names.values()), "type")
+    name = match_choice(
+        names.get(str(kind).removesuffix(".0"), str(kind)), list(names.values()), "type"
+    )
     heading = f"Type {name} Analysis of Variance Table with {fit.ddf}'s method\n"
     return _f_tests(fit, heading, hypotheses(fit, name))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Numbers
+from polyformula.calls.arguments import Numbers, count
 from polyformula.calls.function import r_function
 from polyformula.design.terms.rewrite import formula_from
 from polyformula.errors import PolyformulaError, match_choice, quietly
@@ -21,7 +21,7 @@ from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
 from polyformula.models.mixed.tables import check_comparable, fixed_within, ratio_p
 from polyformula.models.protocols.model import AnyFit, Model, needs
-from polyformula.models.specification import parse_formula
+from polyformula.models.specification import control_of, parse_formula
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.reports.source import wrapped
@@ -89,11 +89,11 @@ def lmerControl(optimizer: str | None = None, optCtrl: ByName = None) -> Mapping
     Every fit is checked, and searched again if it is no optimum, so none of R's names for an
     `optimizer` changes the method. `optCtrl` takes `maxfun` or `maxeval`: the most evaluations.
     """
-    limits = {
-        match_choice(x, ("maxfun", "maxeval"), "optCtrl"): y for x, y in (optCtrl or {}).items()
-    }
+    limits = [MAX_EVALUATIONS]
+    for name, value in control_of({"control": {} if optCtrl is None else optCtrl}).items():
+        limits.append(count(value, match_choice(name, ("maxfun", "maxeval"), "optCtrl"), 1))
     named = {"optimizer": match_choice(optimizer, _OPTIMIZERS, "optimizer")} if optimizer else {}
-    return named | {"limit": max(1, min(limits.values(), default=MAX_EVALUATIONS))}
+    return named | {"limit": limits[-1]}
 
 
 @r_function("ranova", "rand", package="lmerTest")
