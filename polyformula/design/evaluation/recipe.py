@@ -13,7 +13,7 @@ from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
 from polyformula.errors import PolyformulaError, departs_from_r, strictly, suggestion
 from polyformula.functions.factors.levels import Recoding
-from polyformula.syntax.tree import Call, Node
+from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import as_factor, missing
 from polyformula.values.columns import Columns
@@ -28,7 +28,9 @@ from polyformula.values.kinds import (
     Times,
     Value,
     computed,
+    is_matrix,
     kind_of,
+    numbers,
     take,
 )
 from polyformula.values.times import clock_times, from_moments, in_zone
@@ -176,6 +178,9 @@ def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _read(step: Read, table: Columns) -> Value:
     value, old = table.column(step.name), step.fitted_on
+    if value is None and is_matrix(whole := table.column(variable_names(step.node)[0])):
+        # The fit read a matrix by its columns, and is now given another under the same name.
+        value = dict(zip(whole.names or (), numbers(whole).T.copy())).get(step.name)
     if value is None:
         hint = suggestion(step.name, [name for name in table.names if name != step.name])
         hint = hint.replace("Did you mean", "It has").replace("?", ".")
