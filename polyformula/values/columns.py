@@ -14,7 +14,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, same_values
 from polyformula.values.from_python import optional_value, owned, private_value, spread_matrix
 from polyformula.values.kinds import Value
-from polyformula.values.labels import checked_labels, column_array
+from polyformula.values.labels import checked_labels, column_array, is_marked_matrix
 from polyformula.values.matrix_columns import spreads_of
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import new_frame, to_python
@@ -86,7 +86,9 @@ class Columns:
     def _fetch(self, key: Any) -> Any:
         column = self._source[key]
         if not isinstance(column, pd.Index):  # whose values are the column, and label nothing
-            self.labels = checked_labels(column, key, self.labels)
+            labels = checked_labels(column, key, self.labels)
+            is_matrix = isinstance(column, pd.DataFrame) and is_marked_matrix(column)
+            self.labels = self.labels if is_matrix else labels  # as in R, it lends none
         return column
 
     def __reduce__(self) -> tuple[Any, ...]:
