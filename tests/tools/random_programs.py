@@ -244,17 +244,21 @@ def verdicts(programs, is_tried):
 
 
 def compare(count, seed, ports):
-    tally, programs = Counter(), list(programs_in_r(count, seed))
+    """The tally so far follows each thousand, so a run that is cut short still has its figures."""
+    tally = Counter()
     for start in range(0, count, BATCH):
-        batch = programs[start : start + BATCH]
+        if not start % 1000:
+            programs = programs_in_r(min(1000, count - start), f"{seed}.{start}")
+        batch = list(itertools.islice(programs, BATCH))
+        tally.update(programs=len(batch), statements=sum(map(len, batch)))
         for results in zip(*(verdicts(batch, name == "plain") for name in ports)):
-            tally.update(f"{name}: {verdict}" for name, (verdict, _) in zip(ports, results))
+            tally.update(f"{name} {verdict}" for name, (verdict, _) in zip(ports, results))
+            tally["careful and plain disagree"] += len({verdict for verdict, _ in results}) > 1
             for (verdict, account), name in dict(zip(results[::-1], ports[::-1])).items():
                 if verdict != "same":
-                    print(f"=== {name} {verdict}\n{account}", flush=True)
-    print(
-        f"{count} programs, {sum(map(len, programs))} statements", *sorted(tally.items()), sep="\n"
-    )
+                    print(f"=== {name} {verdict}\n{account}")
+        if not tally["programs"] % 1000 or tally["programs"] == count:
+            print("=== tally", dict(sorted(tally.items())), flush=True)
 
 
 if __name__ == "__main__" and sys.argv[1:] == ["record"]:

@@ -15,7 +15,7 @@ from polyformula.functions.text.strings import paste
 from polyformula.functions.vectors.ordering import order
 from polyformula.solver.rows import Integers
 from polyformula.values.coercion import strings_of, text_of
-from polyformula.values.from_python import column_of
+from polyformula.values.from_python import column_of, from_python
 from polyformula.values.indexing import picked, positions_within
 from polyformula.values.kinds import Vector, take
 from polyformula.values.labels import labels_of
@@ -40,7 +40,7 @@ def merge(
 
     `all_x` and `all_y` keep the rows without a match, which come last.
     """
-    left, right = as_data_frame(x), as_data_frame(y)
+    left, right = (from_python(as_data_frame(each)) for each in (x, y))
     if by is ...:
         by = text_of([name for name in labels_of(left.columns) if name in right.columns])
     left, on_left = _keyed(left, by if by_x is ... else by_x)

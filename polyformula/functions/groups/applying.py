@@ -22,7 +22,7 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import PolyformulaError, is_our_function
+from polyformula.errors import PolyformulaError, departs_from_r, is_our_function
 from polyformula.functions.frames.binding import c, without_class
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
@@ -167,6 +167,8 @@ def simplified(results: List) -> Value | List:
         return with_names(from_python(np.array(results)), results.names)
     values = [without_class(as_object(result, "the result")) for result in results]
     sizes = {length_of(value) for value in values}
+    if values and all(hasattr(x, "components") and length_of(x) > 1 for x in values):
+        departs_from_r("This gives a list of the results, where R spreads their parts in a matrix.")
     kinds = (*VALUE_TYPES, List, pd.DataFrame)
     if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, kinds) for x in values):
         return results

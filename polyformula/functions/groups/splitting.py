@@ -23,6 +23,7 @@ from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
+from polyformula.functions.frames.binding import without_class
 from polyformula.functions.groups.applying import ignores_names, simplified
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.statistics.summaries import mean
@@ -45,21 +46,22 @@ from polyformula.values.coercion import (
     with_levels,
     without_unused,
 )
-from polyformula.values.from_python import columns_of, listed
+from polyformula.values.from_python import columns_of, from_python, listed
 from polyformula.values.indexing import as_list, length_of, picked, subscript
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
+    Durations,
     Factor,
     Items,
     List,
+    Times,
     Value,
     Vector,
     is_list_matrix,
     is_matrix,
     kind_of,
     level_index,
-    numbers,
     take,
     without_names,
 )
@@ -145,7 +147,7 @@ def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = 
     if not all(x is None or (isinstance(x, VALUE_TYPES) and length_of(x) == 1) for x in values):
         return listed(Array(Items.of(results), tuple(map(len, labels)), labels))
     vectors = [as_codes(as_vector(empty if x is None else x), "R") for x in values]
-    data = combined([numbers(x) if kind_of(x) == "a date" else x for x in vectors])
+    data = combined([without_class(x) for x in vectors])
     return Array(data, tuple(map(len, labels)), labels) if results or len(labels) > 1 else data
 
 
@@ -245,6 +247,10 @@ def aggregated(
     firsts = [part[0] for part in rows]
     parts = [take(key, firsts) for key in keys]
     for column in columns_of(columns):
-        results = simplified(List(FUN(_rows_of(column, part)) for part in rows))
+        each = List(FUN(_rows_of(column, part)) for part in rows)
+        results = simplified(each)
+        first = without_names(as_object(each[0], "the result"))
+        if isinstance(first, Times | Durations) and kind_of(results) == "numeric":
+            results = combined(list(map(from_python, each)))
         parts.append(transposed(results) if is_matrix(results) else as_column(results))
     return new_frame([*groups.columns, *columns.columns], parts)

@@ -121,6 +121,8 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
 
 
 def _as_integers(result: Floats) -> Vector:
+    if np.abs(result).max(initial=0) <= _LARGEST_INTEGER:
+        return result.astype(np.int64)
     finite = np.where(np.isinf(result), np.nan, result)
     if (np.abs(finite) > _LARGEST_INTEGER).any():
         departs_from_r("This is too large for R's integers, so R gives NA in place of the number.")

@@ -16,6 +16,7 @@ from polyformula.text.numbers import zapsmall
 from polyformula.text.rounding import to_decimals, to_significant
 from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import (
+    as_doubles,
     as_floats,
     as_vector,
     has_missing,
@@ -82,7 +83,7 @@ lfactorial = _of_one_number("lfactorial", lambda x: special.gammaln(x + 1))
 @r_function("abs", reach=Reach.ROW)
 def abs_(x: ObjectLike) -> Value:
     """Each value without its sign."""
-    return _keeping_integers(np.abs, x)
+    return _in_its_unit(np.abs, x)
 
 
 @r_function("log", reach=Reach.ROW)
@@ -109,21 +110,22 @@ def atan2(y: ArrayLike, x: ArrayLike) -> Value:
 def round_(x: ObjectLike, digits: float = 0) -> Value:
     """Each value to `digits` decimals. A tie goes to the even digit."""
     decimals = math.floor(min(max(digits, -400), 400) + 0.5)
-    return _keeping_integers(lambda values: to_decimals(values, decimals), x)
+    return _in_its_unit(lambda values: to_decimals(values, decimals), x)
 
 
 @r_function("signif", reach=Reach.ROW)
 def signif(x: ObjectLike, digits: float = 6) -> Value:
     """Each value to `digits` significant digits."""
-    return _keeping_integers(lambda values: to_significant(values, np.floor(digits + 0.5)), x)
+    return _in_its_unit(lambda values: to_significant(values, np.floor(digits + 0.5)), x)
 
 
-def _keeping_integers(operation: Callable[[Floats], Floats], x: Any) -> Value:
+def _in_its_unit(operation: Callable[[Floats], Floats], x: Any) -> Value:
     def on_vector(vector: Vector) -> Vector:
         result = operation(operand(vector))
         if isinstance(vector, Durations):
             return with_cells(vector, result)
-        return whole_if_complete(result) if is_integer(vector) else result
+        is_whole = operation is np.abs and is_integer(vector)
+        return whole_if_complete(result) if is_whole else as_doubles(result)
 
     return elementwise(on_vector, x)
 
