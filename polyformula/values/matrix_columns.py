@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import Array, Vector, take
+from polyformula.values.labels import unique_names
 
 SPREADS, FOLDED = "matrices", "folded"  # keys of a frame's `attrs`
 
@@ -33,7 +34,8 @@ class Spread:
 
     @classmethod
     def of(cls, name: str, matrix: Array, rows: pd.Index) -> "Spread":
-        ends = matrix.names or range(1, matrix.shape[1] + 1)
+        own = [end or f"V{k}" for k, end in enumerate(matrix.names or (), 1)]
+        ends = unique_names(own) or range(1, matrix.shape[1] + 1)
         parts = tuple(f"{name}.{end}" for end in ends) if len(ends) > 1 else (name,)
         return cls(parts, matrix.labels[1], matrix.labels[0], matrix.attributes, rows)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from polyformula.errors import PolyformulaError
 from polyformula.options import current
 from polyformula.text.layout import grid, named_vector, plain_vector
-from polyformula.text.strings import all_escaped, display_width, quoted
+from polyformula.text.strings import all_escaped, display_width, padded, quoted
 from polyformula.values.cells import cells_of, class_of, time_texts
 from polyformula.values.coercion import as_vector, missing, text_of
 from polyformula.values.from_python import from_python, taken_column
@@ -243,6 +243,8 @@ class _Printer:
                     else column.names or parts
                 )
             texts = self.column(as_vector(column))
+            if len(parts) > 1:
+                texts = padded(texts, right=True)
             names += parts
             body += [texts[k * rows : (k + 1) * rows] for k in range(len(parts))]
         stub = labels_of(frame.index[:rows]) if self.row_names else [""] * rows

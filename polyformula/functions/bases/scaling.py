@@ -10,6 +10,7 @@ from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.functions.statistics.summaries import average
+from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.coercion import as_floats, has_missing, present
 from polyformula.values.kinds import (
     Array,
@@ -41,6 +42,7 @@ class Scaling:
             )
         scaled = columns - self.center[:, None]
         scaled /= self.scale[:, None]
+        scaled[np.isnan(scaled) & ~np.isnan(columns)] = NOT_A_NUMBER
         return matrix_of(scaled.T, *(x.labels[::-1] if is_matrix(x) else (None, names_of(x))))
 
 

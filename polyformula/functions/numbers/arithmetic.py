@@ -10,7 +10,7 @@ from polyformula.calls.arguments import ArrayLike, ObjectLike
 from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError, departs_from_r, doubt, warn
 from polyformula.solver.rows import Floats
-from polyformula.text.undefined import NOT_A_NUMBER
+from polyformula.text.undefined import NOT_A_NUMBER, is_undefined
 from polyformula.values.cells import unit_for
 from polyformula.values.coercion import (
     as_doubles,
@@ -109,7 +109,8 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
         if has_missing(result):
             result = as_doubles(result)
             made = reduce(np.logical_and, (array == array for array in arrays), np.isnan(result))
-            result[made] = NOT_A_NUMBER
+            known = ((array == array) | is_undefined(array) for array in arrays)
+            result[reduce(np.logical_and, known, np.isnan(result))] = NOT_A_NUMBER
             if warns and made.any():
                 warn(
                     f"NaNs produced: the function is not defined for {made.sum()} of its values, "

@@ -57,8 +57,8 @@ def _define_comparison(name: str, operation: _Operation) -> None:
     def compare(e1: ObjectLike, e2: ObjectLike) -> Value | Learned:
         factors = [without_names(e) for e in (e1, e2) if kind_of(e) == "a factor"]
         if not factors or name in ("==", "!="):
-            keys = partial(_keys if factors else comparable, in_order=name not in ("==", "!="))
-            return elementwise(lambda a, b: _compared(operation, *keys(a, b)), e1, e2)
+            sides = (without_names(e) if kind_of(e) == "a factor" else e for e in (e1, e2))
+            return elementwise(partial(_compare_vectors, operation), *sides)
         if not all(factor.ordered and factor.levels == factors[0].levels for factor in factors):
             doubt(
                 "Only an ordered factor has greater and smaller levels, and two must have the same "
@@ -78,10 +78,11 @@ _define_comparison("<=", np.less_equal)
 _define_comparison(">=", np.greater_equal)
 
 
-def _keys(first: Vector, second: Vector, in_order: bool) -> tuple[Floats, Floats]:
-    """Beside a factor NaN is missing, where beside text it would be the word."""
-    left, right = comparable(first, second, in_order)
-    return np.where(missing(first), np.nan, left), np.where(missing(second), np.nan, right)
+def _compare_vectors(operation: _Operation, *sides: Vector) -> Logical:
+    keys: Any = comparable(*sides, in_order=operation not in (np.equal, np.not_equal))
+    if "a factor" in map(kind_of, sides):  # NaN is missing then, where beside text it is a word
+        keys = (np.where(missing(side), np.nan, key) for side, key in zip(sides, keys))
+    return _compared(operation, *keys)
 
 
 def _compared(operation: _Operation, left: Floats, right: Floats) -> Logical:
