@@ -17,7 +17,7 @@ from polyformula.reports.report import ListReport
 from polyformula.reports.source import Source
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.console import write
-from polyformula.text.numbers import format_numbers
+from polyformula.text.numbers import format_number, format_numbers
 from polyformula.text.rounding import to_significant
 from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.arrays import shape_of
@@ -64,6 +64,8 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
             + f" language {' '.join(deparse_lines(x.node, current().width - 10))}\n"
         )
         notes, indent = {".Environment": GLOBAL} if is_formula else {}, indent + " .."
+    elif getattr(type(x), "R_CLASS", None) == ("logLik",):
+        return f"Class 'logLik' : {format_number(float(x), 4)} (df={x.df})\n"
     elif isinstance(x, ListReport) or hasattr(x, "terms"):
         return _described(annotated(x), indent)
     elif isinstance(value := from_python(x), pd.DataFrame | List):

@@ -17,6 +17,7 @@ from polyformula.models.families.distributions import BINOMIAL, GAMMA, NORMAL
 from polyformula.models.families.outcomes import are_whole
 from polyformula.models.protocols.fitted import FitWithValues
 from polyformula.values.coercion import without_unused
+from polyformula.values.indexing import with_row_names
 from polyformula.values.kinds import Array, Factor, Floats
 from polyformula.values.limits import check_size
 
@@ -46,7 +47,7 @@ def simulate(
         draws = np.stack([successes, totals - successes], -1).reshape(len(draws), -1)
         ends = [x or k for k, x in enumerate(response.names or ("", ""), 1)]
         names = [f"{name}.{end}" for name in names for end in ends]
-    table = fit.frame.by_row(draws, names)
+    table = with_row_names(fit.frame.by_row(draws, names))
     if isinstance(response, Factor):
         kind = pd.CategoricalDtype(without_unused(response).levels[:2])
         return table.fillna(-1).astype(int).apply(pd.Categorical.from_codes, dtype=kind)
