@@ -6,14 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.calls.arguments import (
-    ArrayLike,
-    FrameLike,
-    Numbers,
-    ObjectLike,
-    VectorLike,
-    count,
-)
+from polyformula.calls.arguments import ArrayLike, FrameLike, Numbers, ObjectLike, VectorLike, count
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, doubt
 from polyformula.functions.numbers.logic import NA

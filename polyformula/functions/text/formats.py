@@ -26,13 +26,7 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_number, format_numbers, format_pvalues, non_finite
 from polyformula.text.strings import display_width, padded
 from polyformula.values.cells import cells_of, class_of
-from polyformula.values.coercion import (
-    as_codes,
-    as_vector,
-    is_integer,
-    strings_of,
-    text_of,
-)
+from polyformula.values.coercion import as_codes, as_vector, is_integer, strings_of, text_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import (
     Factor,

@@ -8,14 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import (
-    ArrayLike,
-    Numbers,
-    ObjectLike,
-    Strings,
-    VectorLike,
-    count,
-)
+from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, Strings, VectorLike, count
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.factors.crossing import combinations
 from polyformula.functions.vectors.conversions import as_strings, uncoded

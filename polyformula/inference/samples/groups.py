@@ -12,11 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import Alternative, HypothesisTest
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
-from polyformula.inference.samples.reading import (
-    read_groups,
-    sample_values,
-    split_by,
-)
+from polyformula.inference.samples.reading import read_groups, sample_values, split_by
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.models.tails import chisq_p
 from polyformula.options import current
