@@ -246,6 +246,8 @@ def tibble_text(frame: pd.DataFrame, n: float | None = None, width: float | None
         columns = columns[count:]
         if width != math.inf:
             break
-    hidden += [column.in_footer for column in columns]
+    hidden += [
+        column.in_footer if rows else column.in_footer.replace("`", "") for column in columns
+    ]
     footer = _footer((len(frame) - rows) * bool(frame.shape[1]), cut, hidden, rows > 0, line_width)
     return "\n".join([*lines, *footer, ""])

@@ -27,7 +27,7 @@ from polyformula.functions.tidyverse.selection import Selection, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
 from polyformula.values.coercion import is_integer
 from polyformula.values.kinds import numbers
-from polyformula.values.labels import groups_of, is_tibble, like
+from polyformula.values.labels import groups_of, is_tibble, rows_from_one
 
 
 def with_keys(data: Grouped, keys: tuple[Labelled, ...]) -> tuple[pd.DataFrame, list[str]]:
@@ -202,4 +202,4 @@ def add_count(
     groups, name = Groups(frame, [*groups_of(frame), *names]), _count_name(name, list(frame))
     counts = _counts(groups, wt)
     groups.assign(Labelled(lambda d: counts[d.number : d.number + 1], name))
-    return _by_count(like(renumbered(groups.frame), frame), name, sort)
+    return _by_count(groups.frame.set_axis(rows_from_one(len(frame))), name, sort)

@@ -10,7 +10,13 @@ from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, as_obje
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.reshaping import as_data_frame
-from polyformula.functions.tidyverse.groups import column_in, distinct_rows, grouped, told_apart
+from polyformula.functions.tidyverse.groups import (
+    Groups,
+    column_in,
+    distinct_rows,
+    grouped,
+    told_apart,
+)
 from polyformula.functions.tidyverse.vectors import common_size, recycled_to, stacked, vector_of
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.values.coercion import missing, strings_of, text_of
@@ -55,9 +61,7 @@ def tibble(*columns: NewColumn) -> pd.DataFrame:
     """
     made: dict[str, Vector] = {}
     for column in columns:
-        value, size = column.value, common_size(list(made.values()))
-        if callable(value):
-            value = value({k: to_python(recycled_to(size, x, k)) for k, x in made.items()})
+        value = column.value(*Groups(tibble_from(made))) if callable(column.value) else column.value
         made |= _spliced(column.name if isinstance(value, pd.DataFrame) else column.symbol, value)
     if "" in made:
         raise PolyformulaError("Each column needs a name.")

@@ -117,6 +117,8 @@ def group_map(_data: Grouped, _f: Mapper, *arguments: Any, **named: Any) -> List
     """A list of the results of a function of each group's rows and of its keys."""
     groups = Groups(_data)
     keys = grouped(groups.beside_keys({}))
+    if not groups.keys:
+        return List([_f(groups.frame, keys, *arguments, **named)])
     pairs = ((rows, renumbered(keys.iloc[[k]])) for k, rows in enumerate(_parts(groups)))
     return List(_f(*pair, *arguments, **named) for pair in pairs)
 

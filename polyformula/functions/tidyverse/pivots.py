@@ -14,8 +14,9 @@ from polyformula.functions.numbers.logic import NA
 from polyformula.functions.tidyverse.groups import grouped
 from polyformula.functions.tidyverse.making import vectors_of
 from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
-from polyformula.functions.tidyverse.vectors import replace_na, stacked
+from polyformula.functions.tidyverse.vectors import coalesce, stacked
 from polyformula.values.coercion import as_text, labelled, missing, strings_of, text_of
+from polyformula.values.indexing import picked
 from polyformula.values.kinds import Factor, Vector, kind_of, take
 from polyformula.values.labels import groups_of, like
 from polyformula.values.limits import check_size
@@ -101,7 +102,7 @@ def _wide(
 
     def spread_out(name: str) -> list[Vector]:
         pool = every[name] if places.size == len(data) else stacked([every[name], fill], name)
-        return [take(pool, each) for each in places]
+        return [picked(pool, each) for each in places]
 
     labels = zip(*(strings_of(take(every[key], first_columns)) for key in keys))
     return [(x, take(every[x], first_rows)) for x in ids], list(labels), spread_out
@@ -139,6 +140,8 @@ def spread(
     keys, values = chosen(key, data)[:1], chosen(value, data)[:1]
     ids = [name for name in data if name not in keys + values]
     columns, labels, spread_out = _wide(data, ids, keys, (True, True), NA)
-    filled = [body_of(replace_na)(x, fill) for x in spread_out(values[0])]
+    filled = [
+        x if missing(fill).all() else body_of(coalesce)(x, fill) for x in spread_out(values[0])
+    ]
     names = ["<NA>" if x is None else x for (x,) in labels]
     return like(_frame(*columns, *zip(names, filled)), data)

@@ -38,7 +38,6 @@ from polyformula.values.kinds import (
     cells,
     kind_of,
     numbers,
-    take,
 )
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import as_scalar, to_python
@@ -92,7 +91,7 @@ def _first_true(masks: Sequence[Any], values: Sequence[Vector], name: str) -> Ve
         recycled_to(size, each, name)
     starts = np.cumsum([0, *map(len, values)])
     places = [start + np.arange(len(x)) for start, x in zip(starts, values)]
-    return take(stacked(values, name), np.select(masks, places[:-1], places[-1]))
+    return picked(stacked(values, name), np.select(masks, places[:-1], places[-1]))
 
 
 @r_function("case_when", package="dplyr", pairs=False)
@@ -229,7 +228,9 @@ def dense_rank(x: VectorLike) -> Value:
 @r_function("percent_rank", package="dplyr", reach=Reach.POSITION)
 def percent_rank(x: VectorLike) -> Value:
     """The share of the other values that are less than each."""
-    return (numbers(ranks(x, "min")) - 1) / ((~missing(x)).sum() - 1)
+    return required_function("/").body(
+        numbers(ranks(x, "min")) - 1, np.array([(~missing(x)).sum() - 1])
+    )
 
 
 @r_function("ntile", package="dplyr", reach=Reach.POSITION)

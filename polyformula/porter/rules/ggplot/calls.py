@@ -26,7 +26,13 @@ from polyformula.porter.translation.losses import AFTER_GAP
 from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import Translator, rule
+from polyformula.porter.translation.translator import (
+    Destination,
+    Translator,
+    Use,
+    rule,
+    statement_rule,
+)
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, String, chain, unchain
 
@@ -69,8 +75,18 @@ def _word(node: Node | None, default: str, choices: Collection[str]) -> str:
     return word
 
 
-@rule("annotate", *tables.SAME_AS, *(f"geom_{x}" for x in tables.GEOMS))
-@rule(*(f"stat_{x}" for x in tables.STATS))
+_LAYERS = ["annotate", *tables.SAME_AS, *(f"geom_{x}" for x in tables.GEOMS)]
+_LAYERS += [f"stat_{x}" for x in tables.STATS]
+
+
+@statement_rule(*_LAYERS, *_SPELLINGS, "theme")
+def by_itself(t: Translator, node: Call, use: Destination) -> None:
+    if use is Use.PRINT:
+        raise Gap("This is added to no plot. End the line before it with +.")
+    t.deliver(t.value(node), use)
+
+
+@rule(*_LAYERS)
 def layer(t: Translator, node: Call) -> Py:
     name = tables.SAME_AS.get(node.function, node.function)
     role, _, own = name.partition("_")

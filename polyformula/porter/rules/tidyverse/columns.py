@@ -227,9 +227,9 @@ def _embraced(t: Translator, node: Node) -> Node:
     return ready(computation(t, Call("(", (node,))))
 
 
-@rule(*HELPERS, "vars")
+@rule(*HELPERS, "vars", ":=")
 def out_of_place(t: Translator, node: Call) -> Py:
-    raise Gap(f"{node.function}() is ported only where columns are chosen.")
+    raise Gap(f"{node.function}() is ported only where columns are chosen or named.")
 
 
 BEFORE_OWN_CALL.append(with_embraced)

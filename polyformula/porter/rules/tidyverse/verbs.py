@@ -162,6 +162,9 @@ def _label(t: Translator, reading: object, node: Node) -> str | None:
         return None
     if reading is NewColumn and isinstance(node, Name) and t.names[node.name] == node.name:
         return node.name if frames_in_hand(t) else None  # it may be a frame, which needs no name
+    maker = t.meant(node.function, node.package) if isinstance(node, Call) else None
+    if isinstance(maker, RFunction) and maker.package == "broom":
+        return None
     if any(named_by(x) and not is_call(x, "$", "[[", "get") for x in walk(node)):
         raise Gap("Give this column a name.")
     return column_name(node) or one_line(node)
