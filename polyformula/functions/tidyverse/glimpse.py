@@ -57,5 +57,5 @@ def _cells(vector: Vector) -> list[str]:
     texts = cells_of(vector)
     if not isinstance(vector, Factor):
         return [(text or "NA").strip() for text in texts]
-    has_quotes = vector.is_text or any("," in text for text in texts if text)
+    has_quotes = vector.is_text or any("," in level for level in vector.levels)
     return ["NA" if x is None else quoted(x) if has_quotes else x for x in texts]
