@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import keyword
 
 from polyformula.errors import PolyformulaError
@@ -71,8 +72,18 @@ def _translate(expression: ast.expr | None) -> Node:
             raise _NotPlain
         case ast.Subscript(ast.Attribute(owner, "iloc") | owner, ast.Tuple([rows, columns])):
             return Call("[", (_translate(owner), _position(rows), _position(columns)))
-        case ast.Call(ast.Attribute(_, "pipe"), [ast.Attribute(ast.Name("r")), *_]):
-            return Name(".")  # as R shows what a pipeline gives to `data`
+        case ast.Call(
+            ast.Attribute(data, "pipe"), [ast.Attribute(ast.Name("r"), verb), *positional], named
+        ):
+            if isinstance(source := respell(data, ""), Verbatim) or source == Name("."):
+                return Name(".")  # as R shows what a pipeline gives to `data`
+            return Call("%>%", (source, _r_call(verb, positional, named)))
+        case ast.Call(ast.Attribute(_, "get"), [ast.Constant(str(name)), ast.Name(own)]) if (
+            own == name.replace(".", "_")
+        ):
+            return Name(name)  # a column or else a variable
+        case ast.Lambda(ast.arguments(args=[ast.arg("d" | "df" as frame)]), body):
+            return _translate(_AsNames(frame).visit(copy.deepcopy(body)))
         case ast.Slice(None, None, None):
             return Empty()
         case ast.Slice(ast.expr() as start, ast.expr() as end, None):
@@ -112,6 +123,21 @@ def _translate(expression: ast.expr | None) -> Node:
     raise _NotPlain
 
 
+class _AsNames(ast.NodeTransformer):
+    """Within a verb's `lambda d:`, R writes `d["x"]` as `x`."""
+
+    def __init__(self, frame: str):
+        self.frame = frame
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        match node:
+            case ast.Subscript(ast.Name(self.frame), ast.Constant(str(name))) | ast.IfExp(
+                ast.Compare(ast.Constant(str(name)), [ast.In()], [ast.Name(self.frame)])
+            ):
+                return ast.Name(name)
+        return self.generic_visit(node)
+
+
 def _position(index: ast.expr) -> Node:
     """Python's position as R's, where that needs no arithmetic."""
     match index:
@@ -134,6 +160,9 @@ def _r_call(name: str, positional: list[ast.expr], named: list[ast.keyword]) -> 
         case "member", [owner, ast.Constant(str(column))]:
             return Call("$", (_translate(owner), Name(column)))
     call = _call({"element": "[[", "is_element": "%in%"}.get(name, name), positional, named)
+    if name in ("select", "drop_na"):
+        names = (Name(x.value) if isinstance(x, String) else x for x in call.arguments)
+        return Call(name, tuple(names), call.keywords)
     if name != "subset":
         return call
     arguments = (parse(x.value) if isinstance(x, String) else x for x in call.arguments)

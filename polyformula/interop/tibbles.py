@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike
+from polyformula.calls.arguments import FrameLike, Numbers
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
@@ -21,15 +21,15 @@ from polyformula.models.protocols.summary import ModelSummary
 from polyformula.reports.report import Report
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name
-from polyformula.values.coercion import whole_if_complete
+from polyformula.values.coercion import as_doubles, whole_if_complete
 from polyformula.values.columns import required_columns
+from polyformula.values.kinds import Value
 from polyformula.values.labels import rows_from_one
 
 Result = TypeVar("Result", bound=Report)
 
 # The tables and tests whose degrees of freedom are integers in R.
-_COUNTED_TABLES = re.compile(r"Analysis of \w+ Table\n+(Response|Model): ")
-_COUNTED_TESTS = re.compile("Pearson's|Kruskal|proportions")
+_COUNTED = re.compile(r"^Analysis of \w+ Table\n+(Response|Model): |Pearson's|Kruskal|proportions")
 
 
 def _as_in_broom(x: Result, *classes: str) -> Result:
@@ -46,11 +46,10 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     frame = as_tibble_(
         tidy(_as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust"), *arguments, **named)
     )
-    if _COUNTED_TABLES.match(getattr(x, "heading", "")) or _COUNTED_TESTS.search(
-        getattr(x, "method", None) or ""
-    ):
-        for name in frame.columns.intersection(["df", "df.residual", "parameter"]):
-            frame[name] = whole_if_complete(frame[name].to_numpy(float))
+    is_counted = _COUNTED.search(getattr(x, "heading", None) or str(getattr(x, "method", "")))
+    for name in frame.columns.intersection(["df", "df.residual", "parameter"]):
+        values = as_doubles(frame[name].to_numpy(float))
+        frame[name] = whole_if_complete(values) if is_counted else values
     return frame
 
 
@@ -85,6 +84,18 @@ def add_predictions(
 def add_residuals(data: FrameLike, model: LeastSquares, var: str = "resid") -> pd.DataFrame:
     """The frame with a column of its response less a model's predictions."""
     return data.assign(**{var: augment(model, newdata=data)[".resid"].to_numpy()})
+
+
+@r_function("modelr::rmse", package="modelr", pairs=False)
+def rmse(model: LeastSquares, data: FrameLike) -> float:
+    """The root of the mean squared residual on these rows."""
+    return float((augment(model, newdata=data)[".resid"] ** 2).mean() ** 0.5)
+
+
+@r_function("seq_range", package="modelr")
+def seq_range(x: Numbers, n: int) -> Value:
+    """`n` evenly spaced numbers from the least to the greatest."""
+    return np.linspace(np.nanmin(x), np.nanmax(x), n)
 
 
 def _finished(frame: pd.DataFrame, digits: int) -> pd.DataFrame:

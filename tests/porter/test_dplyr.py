@@ -1,4 +1,4 @@
-"""How pipelines read, and what is refused. scripts/dplyr_awkward_data.R has their results."""
+"""What the verbs refuse. The scripts named dplyr_ and tidyverse_ have their results."""
 
 import pandas as pd
 import pytest
@@ -9,12 +9,15 @@ from polyformula import PolyformulaError, dataset, r
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("pivot_longer(cars, speed, names_pattern = '(.)')", "names_pattern"),
+        ("pivot_wider(cars, values_fn = mean)", "values_fn"),
         ("n()", "only within"),
+        ("stats::lag(1:3)", "stats::lag"),
+        ("library(MASS)\nselect(cars, speed)", "MASS::select"),
+        ("f <- function(d, v) summarise(d, mean({{ v }}))", "Give this column a name"),
     ],
 )
 def test_gaps(source, reason, ported):
-    assert reason in ported(f"library(dplyr)\n{source}").gaps[2 + source.count("\n")]
+    assert reason in ported(f"library(dplyr)\n{source}", run=False).gaps[2 + source.count("\n")]
 
 
 def test_a_result_shares_nothing_with_its_source(ported):

@@ -26,7 +26,7 @@ from polyformula.functions.tidyverse.groups import (
 from polyformula.functions.tidyverse.selection import Selection, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
 from polyformula.values.coercion import is_integer
-from polyformula.values.kinds import numbers
+from polyformula.values.kinds import kind_of, numbers
 from polyformula.values.labels import groups_of, is_tibble, rows_from_one
 
 
@@ -42,9 +42,13 @@ def with_keys(data: Grouped, keys: tuple[Labelled, ...]) -> tuple[pd.DataFrame, 
 
 
 @r_function("group_by", package="dplyr", labelled=True, pairs=False)
-def group_by(_data: Grouped, /, *keys: NamedKey, _add: bool = False) -> pd.DataFrame:
+def group_by(
+    _data: Grouped, /, *keys: NamedKey, _add: bool = False, _drop: bool = True
+) -> pd.DataFrame:
     """A tibble on which later verbs work group by group."""
     frame, names = with_keys(_data, keys)
+    if not _drop:
+        raise PolyformulaError("Unused levels make no groups. Use complete() on the summary.")
     return grouped(frame, list(dict.fromkeys([*groups_of(frame) * _add, *names])))
 
 
@@ -169,12 +173,13 @@ def count(
     wt: Computation | None = None,
     sort: bool = False,
     name: str | None = None,
+    _drop: bool = True,
 ) -> pd.DataFrame:
     """The number of rows, or the sum of `wt`, for each combination of the groups and the keys."""
-    if any(key.name == ".drop" for key in keys):
-        raise PolyformulaError("count() has no `.drop`. Use complete() on its result.")
     frame, names = with_keys(_data, keys)
     groups = Groups(frame, [*groups_of(frame), *names], sort=True)
+    if not _drop and any(kind_of(column_in(frame, x)) == "a factor" for x in groups.keys):
+        raise PolyformulaError("count() keeps no unused level. Use complete() on its result.")
     name = _count_name(name, groups.keys)
     return _by_count(groups.beside_keys({name: _counts(groups, wt)}), name, sort)
 

@@ -47,7 +47,7 @@ def across(
     data: Group,
     cols: Selection | None = None,
     fns: Mapper | None = None,
-    *,
+    *extras: object,
     names: str | None = None,
     scoped: bool = False,
     **arguments: Any,
@@ -68,7 +68,9 @@ def across(
     for column, label in sorted(pairs, key=lambda pair: scoped * [*functions].index(pair[1])):
         name = (names or usual).replace("{.", "{").replace("{fn}", label).replace("{col}", column)
         values, function = to_python(vector_of(data[column], column)), functions[label]
-        results[name] = vector_of(function(values, **arguments) if function else values, name)
+        results[name] = vector_of(
+            function(values, *extras, **arguments) if function else values, name
+        )
     size = common_size(list(results.values())) if results else 0
     return grouped(new_frame(results, [recycled_to(size, x, name) for name, x in results.items()]))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, Strings, as_object
-from polyformula.calls.function import defined, r_function
+from polyformula.calls.function import body_of, defined, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
@@ -15,7 +15,7 @@ from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.merging import matches
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.tidyverse.groups import grouped, renumbered, rows_at, told_apart
-from polyformula.functions.tidyverse.making import tibble, vectors_of
+from polyformula.functions.tidyverse.making import NewColumn, tibble, vectors_of
 from polyformula.functions.tidyverse.rows import distinct
 from polyformula.functions.tidyverse.selection import chosen
 from polyformula.functions.tidyverse.vectors import stacked, vector_of
@@ -103,6 +103,14 @@ def bind_rows(*frames: Any, _id: str | None = None) -> pd.DataFrame:
         ]
         frame.index = told_apart([label for labels in own for label in labels])
     return like(frame, parts[0][1]) if parts else grouped(frame)
+
+
+@r_function("add_row", package="tibble", labelled=True, pairs=False)
+def add_row(_data: FrameLike, /, *columns: NewColumn) -> pd.DataFrame:
+    """The frame with more rows at its end, which are NA in the other columns."""
+    rows = body_of(tibble)(*columns)
+    chosen(list(rows), _data)
+    return bind_rows(_data, rows)
 
 
 def _beside(part: Labelled) -> Labelled:

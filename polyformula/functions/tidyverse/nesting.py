@@ -1,7 +1,7 @@
 """Frames within frames, and a function of each group's frame."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -121,6 +121,18 @@ def group_map(_data: Grouped, _f: Mapper, *arguments: Any, **named: Any) -> List
         return List([_f(groups.frame, keys, *arguments, **named)])
     pairs = ((rows, renumbered(keys.iloc[[k]])) for k, rows in enumerate(_parts(groups)))
     return List(_f(*pair, *arguments, **named) for pair in pairs)
+
+
+class _Parts(List):
+    def render(self, *settings: object) -> NoReturn:
+        raise PolyformulaError("R's print of group_split() is not ported. Print its frames.")
+
+
+@r_function("group_split", package="dplyr", labelled=True, pairs=False)
+def group_split(_data: Grouped, /, *keys: NamedKey) -> List:
+    """A list of each group's rows."""
+    frame, names = with_keys(_data, keys)
+    return _Parts(_parts(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame)))
 
 
 @r_function("group_modify", package="dplyr", pairs=False)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike, VectorLike
+from polyformula.calls.arguments import FrameLike, Strings, VectorLike
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
@@ -17,8 +17,8 @@ from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
 from polyformula.functions.tidyverse.vectors import coalesce, stacked
 from polyformula.values.coercion import as_text, labelled, missing, strings_of, text_of
 from polyformula.values.indexing import picked
-from polyformula.values.kinds import Factor, Vector, kind_of, take
-from polyformula.values.labels import groups_of, like
+from polyformula.values.kinds import Factor, Logical, Vector, kind_of, take
+from polyformula.values.labels import as_plain_frame, groups_of, like
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
 
@@ -31,12 +31,13 @@ def _frame(*columns: tuple[str, Vector]) -> pd.DataFrame:
 
 
 def _long(
-    ids: dict[str, Vector], key: tuple[str, Vector], value: tuple[str, Vector], places: Any
+    ids: dict[str, Vector], keys: dict[str, Vector], value: tuple[str, Vector], places: Any
 ) -> pd.DataFrame:
     """`places` are those among the columns' values, which lie end to end."""
-    columns, rows = np.divmod(places, max(len(value[1]) // len(key[1]), 1))
+    columns, rows = np.divmod(places, max(len(value[1]) // len([*keys.values()][0]), 1))
     kept = [(name, take(x, rows)) for name, x in ids.items()]
-    return _frame(*kept, (key[0], take(key[1], columns)), (value[0], take(value[1], places)))
+    names = [(name, take(x, columns)) for name, x in keys.items()]
+    return _frame(*kept, *names, (value[0], take(value[1], places)))
 
 
 @r_function("pivot_longer", package="tidyr", pairs=False)
@@ -44,8 +45,10 @@ def pivot_longer(
     data: FrameLike,
     cols: Selection,
     *,
-    names_to: str = "name",
+    names_to: Strings = ("name",),
     names_prefix: str = "",
+    names_sep: str | None = None,
+    names_pattern: str | None = None,
     values_to: str = "value",
     values_drop_na: bool = False,
 ) -> pd.DataFrame:
@@ -56,8 +59,17 @@ def pivot_longer(
     values = stacked([ids.pop(name) for name in names], values_to)
     places = np.arange(len(values)).reshape(len(names), len(data)).ravel("F")
     places = places[~missing(values)[places]] if values_drop_na else places
-    keys = text_of([re.sub(f"^{names_prefix}", "", name) for name in names])
-    return grouped(_long(ids, (names_to, keys), (values_to, values), places), groups_of(data))
+    stems = [re.sub(f"^{names_prefix}", "", name) for name in names]
+    if names_pattern:
+        parts = [found.groups() if (found := re.search(names_pattern, x)) else () for x in stems]
+    else:
+        parts = [tuple(re.split(names_sep, x) if names_sep else [x]) for x in stems]
+    if ".value" in names_to or {*map(len, parts)} != {len(names_to)}:
+        raise PolyformulaError(
+            'Each name needs a part for each of `names_to`, and none is ".value".'
+        )
+    keys = dict(zip(names_to, map(text_of, zip(*parts))))
+    return grouped(_long(ids, keys, (values_to, values), places), groups_of(data))
 
 
 @r_function("gather", package="tidyr", pairs=False)
@@ -80,8 +92,27 @@ def gather(
     values = stacked([as_text(x) for x in parts] if is_mixed else parts, value)
     places = np.flatnonzero(~(missing(values) & na_rm))
     keys = labelled(np.arange(len(names)), names) if factor_key else text_of(names)
-    long = _long(ids, (key, keys), (value, values), places)
+    long = _long(ids, {key: keys}, (value, values), places)
     return like(long.set_axis(places + 1) if len(places) < len(values) else long, data)
+
+
+@r_function("melt", package="reshape2", pairs=False)
+def melt(
+    data: FrameLike,
+    id_vars: Strings | None = None,
+    measure_vars: Strings | None = None,
+    variable_name: str = "variable",
+    *,
+    na_rm: bool = False,
+    value_name: str = "value",
+) -> pd.DataFrame:
+    """As `gather`. By default, factors and text name the rows and the rest is stacked."""
+    if id_vars is None:
+        discrete = [name for name, x in vectors_of(data).items() if isinstance(x, Factor | Logical)]
+        id_vars = discrete if measure_vars is None else [x for x in data if x not in measure_vars]
+    names = measure_vars or [name for name in data if name not in id_vars]
+    frame = as_plain_frame(data[chosen([*id_vars, *names], data)])
+    return gather(frame, variable_name, value_name, names, na_rm=na_rm, factor_key=True)
 
 
 def _wide(

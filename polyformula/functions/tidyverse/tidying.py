@@ -128,7 +128,7 @@ def fill(
     return frame
 
 
-@r_function("expand", package="tidyr", labelled=True, pairs=False)
+@r_function("expand", "modelr::data_grid", package="tidyr", labelled=True, pairs=False)
 def expand(_data: Grouped, /, *keys: NamedKey) -> pd.DataFrame:
     """Every combination of the values of these columns, within each group."""
 

@@ -27,19 +27,32 @@ for careful in ("D.get(NAME, V)", "D[NAME] if NAME in D else V"):
     )
 
 
+_OF_CONDITIONS = ("filter", "subset")
+_OF_COLUMNS = ("mutate", "transmute", "transform", "tibble", "group_by", "count", "arrange")
 _READ = {  # of a new column only the elements, and of a condition only where it is true
     "column": lambda x: to_python(vector_of(x, "x")),
     "condition": lambda x: truth(vector_of(x, "x")) == 1,
 }
 
 
-def mark(node: ast.AST, reading: str) -> None:
+def _mark(node: ast.AST, reading: str) -> None:
     """Note how a verb reads the value. Each side of a condition's `&` or `|` is one too."""
     vars(node)["reading"] = reading
-    match node:
-        case ast.BinOp(ast.Call(_, [left]), ast.BitAnd() | ast.BitOr(), right):
-            for side in (left, right) if reading == "condition" else ():
-                mark(side, reading)
+    match node, reading:
+        case ast.BinOp(ast.Call(_, [left]), ast.BitAnd() | ast.BitOr(), right), "condition":
+            _mark(left, reading)
+            _mark(right, reading)
+
+
+@proposing(ast.Call)
+def mark_arguments(node: ast.Call) -> None:
+    is_piped = getattr(node.func, "attr", "") == "pipe" and node.args
+    verb = getattr(node.args[0] if is_piped else node.func, "attr", "")
+    for argument in (*node.args, *(x.value for x in node.keywords)):
+        if isinstance(argument, ast.Lambda) and verb in (*_OF_CONDITIONS, *_OF_COLUMNS):
+            _mark(argument.body, "condition" if verb in _OF_CONDITIONS else "column")
+        elif isinstance(argument, ast.Tuple) and verb == "case_when":
+            _mark(argument.elts[0], "condition")
 
 
 def _as_read(node: ast.AST, place: int) -> Proposal | None:

@@ -73,3 +73,13 @@ get_regression_table(petals)
 get_regression_points(petals)
 get_regression_summaries(petals)
 iris %>% group_by(Species) %>% get_correlation(Sepal.Length ~ Petal.Width)
+
+# Other shapes
+head(iris, 2) %>% pivot_longer(-Species, names_to = c("part", "side"), names_sep = "\\.")
+reshape2::melt(head(iris, 1), variable.name = "measure")
+tibble(x = 1:2, y = x * 2) %>% add_row(y = 9)
+mtcars %>% group_split(am) %>% map_int(nrow)
+lm(dist ~ speed, data = cars %>% filter(dist > cutoff))
+broom::tidy(aov(mpg ~ factor(cyl), mtcars))
+tibble(x = c(1e-10, 5.8e15, NA, 0), y = c(99.96, -1234.5, 0.25, Inf), z = c("", "a", NA, "b"))
+iris %>% as_tibble() %>% rename_with(~ str_c("a rather long name for ", .x)) %>% head(2)
