@@ -141,7 +141,7 @@ def plot_Gam(
     if isinstance(x, AdditiveModel):
         shares, errors = x.shares(None)[0], x.share_errors()
     else:
-        found = factorised(x, "x").by_term(NewData(x, None), None, True, x.dispersion)
+        found = factorised(x, "x").by_term(NewData(x, None), None, True)
         rows = x.frame.complete if x.frame.pads else slice(None)
         shares, errors = found.fit.to_numpy()[rows], found.se_fit.to_numpy()[rows]
     style, labels = read_style(graphical, "plot"), x.terms.labels
