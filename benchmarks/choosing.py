@@ -42,7 +42,7 @@ TASKS = [
     ("gam(`y ~ lo(x0) + x1`, data=d)", 5_000, 2),
     ("lm_robust(`y ~ x0 + x1`, d, clusters=g)", 20_000, 2),
     ("ivreg(`y ~ x0 | x1`, data=d)", 200_000, 2),
-    ("plm(`y ~ x0 + x1`, cbind(g=g, d), model='random', index='g')", 50_000, 2),
+    ("plm(`y ~ x0 + x1`, cbind(d, g=g), model='random', index='g')", 50_000, 2),
 ]
 IN_R = """suppressMessages(for (p in c("leaps", "glmnet", "pls", "gam", "estimatr", "AER", "plm"))
 library(p, character.only = TRUE)); d <- read.csv("{file}"); x <- as.matrix(d[-ncol(d)]); y <- d$y

@@ -1,6 +1,6 @@
 """Tests between fits from `plm`."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
@@ -25,7 +25,11 @@ def phtest(x: PanelFit, x2: PanelFit) -> HypothesisTest:
     if not names or np.linalg.matrix_rank((one - other) / scales, 1e-11) < len(names):
         raise PolyformulaError("The fits share no slope, or have the same errors for some.")
     value = abs(float(gap @ np.linalg.solve(one - other, gap)))
-    results = {"chisq": value}, float(chisq_p(value, len(names))), {"df": len(names)}
+    results: tuple[Any, Any, Any] = (
+        {"chisq": value},
+        float(chisq_p(value, len(names))),
+        {"df": len(names)},
+    )
     return HypothesisTest(
         "Hausman Test", _name(x), *results, alternative="one model is inconsistent"
     )
@@ -43,7 +47,7 @@ def pFtest(x: PanelFit, z: PanelFit) -> HypothesisTest:
     ):
         raise PolyformulaError("pFtest() takes a within fit, and then a pooled fit of its rows.")
     f = (z.deviance - x.deviance) / count / x.dispersion
-    results = {"F": f}, float(f_p(f, count, df)), {"df1": count, "df2": df}
+    results: tuple[Any, Any, Any] = {"F": f}, float(f_p(f, count, df)), {"df1": count, "df2": df}
     title = f"F test for {x.effect} effects"
     return HypothesisTest(title, _name(x), *results, alternative="significant effects")
 

@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 2**19
 
 def forward_order(columns: Floats, effects: Floats, most: int, norms: Floats) -> list[int]:
     """Each column in turn is the one that adds most to those before it."""
-    rest, order = columns.copy(), []
+    rest, order = columns.copy(), list[int]()
     while len(order) < most:
         lengths = np.linalg.norm(rest, axis=0)
         is_new = lengths > TOLERANCE * norms

@@ -90,7 +90,7 @@ def etable(
         *shares.values(),
     ]
     names = unique_names(name or f"model {k}" for k, (name, _) in enumerate(named, 1))
-    table_columns = {}
+    table_columns: dict[tuple[int, str], list[str]] = {}
     for name, fit, (cells, foot) in zip(names, models, columns):
         response = fit.terms.variable_labels[0]
         width = max(map(len, [response, *cells, *foot]))

@@ -32,7 +32,7 @@ from polyformula.text.numbers import fixed, format_number, format_numbers, model
 Term: TypeAlias = tuple[str, int]
 
 _ESTIMATES = ("estimate", "std.error", "p.value", "conf.low", "conf.high")
-_USUAL = {
+USUAL_STATISTICS = {
     "nobs": "Observations",
     "r.squared": "R-squared",
     "adj.r.squared": "Adjusted R-squared",
@@ -42,7 +42,11 @@ _USUAL = {
     "AIC": "AIC",
     "BIC": "BIC",
 }
-_STATISTICS = _USUAL | {"F": "F statistic", "deviance": "Deviance", "df.residual": "Residual df"}
+_STATISTICS = USUAL_STATISTICS | {
+    "F": "F statistic",
+    "deviance": "Deviance",
+    "df.residual": "Residual df",
+}
 _STATISTICS["rmse"] = "RMSE"
 _INTERACTION = re.compile(r"(?<!:):(?!:)(?![^(]*\))")
 
@@ -60,7 +64,7 @@ def model_table(
     conf_level: Level = 0.95,
     stars: Numbers | None = None,
     rows: ByName = None,
-    statistics: Strings = tuple(_USUAL),
+    statistics: Strings = tuple(USUAL_STATISTICS),
     caption: str = "",
     label: str = "",
     notes: Strings = (),
@@ -288,8 +292,8 @@ class ModelTable(PaperTable):
             above += [[name, *row] for name, row in zip((self._named(term[0]), ""), cells)]
         responses = [self.labels.get(x.response, x.response) for x in self.columns]
         is_told = len(set(responses)) > 1 or self.columns[0].response in self.labels
-        kinds = [x.errors or "Classical" * bool(x.response) for x in self.columns]
-        told = [("Response", responses)] * is_told
+        kinds = [x.errors or "Classical" for x in self.columns]
+        told: list[tuple[str, list[Any]]] = [("Response", responses)] * is_told
         told += [("Standard errors", kinds)] * any(x.errors for x in self.columns)
         for name in sorted(
             dict.fromkeys(x for each in self.columns for x in each.rows),

@@ -7,7 +7,7 @@ import numpy as np
 from polyformula.calls.arguments import Strings, as_value
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, departs_from_r
-from polyformula.interop.tables.model_table import ModelTable, model_table
+from polyformula.interop.tables.model_table import USUAL_STATISTICS, ModelTable, model_table
 from polyformula.models.arguments import Covariance, Level
 from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import names_of
@@ -36,17 +36,18 @@ def modelsummary(
     many: Any = models if isinstance(models, dict | list | tuple) else [models]
     fits = list(many.values() if isinstance(many, dict) else many)
     names = list(many) if isinstance(many, dict) else [f"({k + 1})" for k in range(len(fits))]
+    given: Any = vcov
     choices = (
-        list(vcov) if isinstance(vcov, list | tuple) or np.ndim(vcov) == 1 else [vcov] * len(fits)
-    )  # type: ignore[arg-type]
-    labels = None if coef_rename is None else as_value(coef_rename, "coef_rename")
+        given if isinstance(given, list | tuple) or np.ndim(given) == 1 else [given] * len(fits)
+    )
+    labels: Any = None if coef_rename is None else as_value(coef_rename, "coef_rename")
     if labels is not None and names_of(labels) is None:
         raise PolyformulaError("`coef_rename` must have the present names as its names.")
     limits = [0.05, 0.01, 0.001] * stars if isinstance(stars, bool) else as_value(stars, "stars")
     return model_table(
         *fits,
         names=names,
-        labels=None if labels is None else dict(zip(names_of(labels), strings_of(labels))),
+        labels=None if labels is None else dict(zip(labels.labels[0], strings_of(labels))),
         omit=coef_omit,
         decimals=fmt,
         vcov=[_ERRORS.get(x, x) if isinstance(x, str) else x for x in choices],
@@ -55,5 +56,5 @@ def modelsummary(
         stars=limits,
         caption=title,
         notes=notes,
-        **{} if gof_map is None else {"statistics": [x for x in gof_map if x]},
+        statistics=list(USUAL_STATISTICS) if gof_map is None else gof_map,
     )

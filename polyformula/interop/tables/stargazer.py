@@ -137,7 +137,7 @@ def stargazer(
         else:
             value = as_object(given[0], "x")
             if len(getattr(value, "shape", ())) == 1:
-                frame, rownames = pd.DataFrame([np.ravel(given[0])], None, frame.index), False
+                frame, rownames = pd.DataFrame([np.ravel(value)], None, frame.index), False
             cells = pd.DataFrame(
                 list(map(look.cells, columns_of(frame))), frame.columns, frame.index
             ).T

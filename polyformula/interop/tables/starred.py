@@ -29,7 +29,7 @@ class Row:
         ends = list(accumulate(self.spans or [1] * len(self.cells)))
         return list(map(slice, [0, *ends], ends))
 
-    def spread(self) -> list[Cell]:
+    def spread(self) -> list[Any]:
         return [
             x
             for x, span in zip(self.cells, self.spans or [1] * len(self.cells))

@@ -6,7 +6,7 @@ To give its digits, the search here takes the same steps: Brent's, from the same
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -77,7 +77,7 @@ class SplineSmoother:
         products = _inverse_bands(system.factor) * self.gram
         return float(2 * products.sum() - products[0].sum())
 
-    def variances(self, system: Factored) -> Floats:
+    def variances(self, system: Factored) -> Any:
         """At each x. Times its weight, that is its leverage."""
         bands, first = _inverse_bands(system.factor), self.basis.indices[::4]
         values = self.basis.data.reshape(-1, 4).T

@@ -71,16 +71,11 @@ def smooth_spline(
     else:
         vectors = dict(zip("xy", paired(x, y)))
         found = specify("smooth.spline", caller, "y ~ x", weights | given, vectors)
-        written = {
-            k: caller.spell(v, place, k, k)
-            for place, (k, v) in enumerate([("x", x), ("y", y)])
-            if v is not None
-        }
+        written = {"x": caller.spell(x, 0, "x", "x")}
+        written |= {} if y is None else {"y": caller.spell(y, 1, "y", "y")}
         found.spelling = written | {k: v for k, v in found.spelling.items() if k != "formula"}
         found.settings["na_action"] = "na.fail"
-    found.spelling = {
-        "w" if k == "weights" else k.rstrip("_"): v for k, v in found.spelling.items()
-    }
+    found.spelling = {"w" if k == "weights" else k: v for k, v in found.spelling.items()}
     return SmoothingSpline.fit(found)
 
 
@@ -106,14 +101,11 @@ class SmoothingSpline(Fitted):
         self.x, self.cv = x[firsts], get("cv", False)
         count = len(self.x) if get("all_knots") else get("nknots", knot_count(len(self.x)))
         if not 4 <= count <= len(self.x):
-            raise RError(
-                f"A spline needs from 4 knots up to its {len(self.x)} distinct values of x."
-            )
+            raise RError(f"A spline needs from 4 knots up to its {len(self.x)} distinct x.")
         weights = np.ones(self.n) if frame.weights is None else frame.weights
         weights = weights * self.observations / weights.sum()
-        self.w, sums = (
-            np.bincount(self._places, each) for each in (weights, weights * self.response)
-        )
+        self.w = np.bincount(self._places, weights)
+        sums = np.bincount(self._places, weights * self.response)
         self.yin = sums / np.where(self.w > 0, self.w, 1)
         self._within = weights @ (self.response - self.yin[self._places]) ** 2
         if self.cv and len(self.x) < self.n:

@@ -85,6 +85,10 @@ def iv_robust(
     return RobustModel.fit(read_call("iv_robust", Caller(), formula, env, **given))
 
 
+def _column(place: int) -> property:
+    return property(lambda fit: fit.to_frame().iloc[:, place])
+
+
 class RobustModel(TwoStage):
     GLANCE = "r.squared adj.r.squared statistic p.value df.residual nobs se_type"
     _COMPONENTS = name_list(
@@ -109,7 +113,7 @@ class RobustModel(TwoStage):
         if len(joined.parts[-1].terms) != 1:
             raise PolyformulaError("`clusters` must be one variable. For two ways, use feols().")
         frame = specification.frame(joined)
-        keys = [frame.values[k] for k in joined.parts[-1].terms[0]]
+        keys: list[Any] = [frame.values[k] for k in joined.parts[-1].terms[0]]
         frame.terms = replace(joined, parts=joined.parts[:-1])
         return cls(specification, frame, row_codes(keys, frame.count))
 
@@ -173,9 +177,7 @@ class RobustModel(TwoStage):
         found = {"term": self.names, **dict(zip(names, self.to_frame().to_numpy().T))}
         return found | {"outcome": self.terms.variable_labels[0]}
 
-    std_error, statistic, p_value, conf_low, conf_high, df = (
-        property(lambda self, k=k: self.to_frame().iloc[:, k]) for k in range(1, 7)
-    )
+    std_error, statistic, p_value, conf_low, conf_high, df = map(_column, range(1, 7))
     term = property(lambda self: list(self.names))
     vcov = property(lambda self: self.covariance())
 

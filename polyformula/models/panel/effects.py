@@ -82,7 +82,7 @@ class WithEffects(TwoStage):
         variables = (k for _, each in self.groupings.values() for k in each)
         return {name for k in variables for name in columns_read(self.frame, k)}
 
-    def predict(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    def predict(self, *arguments: Any, **options: Any) -> Any:
         """With effects, new rows need their levels, and there are no errors or intervals."""
         newdata = arguments[0] if arguments else options.get("newdata")
         if self.groupings and len(arguments) + len(options) > (newdata is not None):

@@ -10,13 +10,14 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
-from polyformula.design.terms.terms import Special, split_parts
+from polyformula.design.terms.terms import Special
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
 from polyformula.models.beside import cluster_keys
 from polyformula.models.panel.absorbing import without_singletons
 from polyformula.models.panel.effects import WithEffects, crossed_factor
+from polyformula.models.panel.feols_formula import clusters_in, effects_in, in_parts
 from polyformula.models.panel.feols_print import described
 from polyformula.models.panel.two_stage import on_rows
 from polyformula.models.protocols.fitted import Likelihood
@@ -24,10 +25,9 @@ from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.source import Source
-from polyformula.solver.rows import Floats, weighted_squares
+from polyformula.solver.rows import Floats, Integers, weighted_squares
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Call, Name, Node, Number, chain
 from polyformula.values.columns import Columns
 
 _HETERO = ("hetero", "hc1", "white")
@@ -66,59 +66,19 @@ def feols(
     [[8.715, 0.528]]
     """
     given = {"data": data, "vcov": vcov, "weights": weights, "offset": offset, "subset": subset}
-    for name in ("weights", "offset", "subset"):
-        given[name] = given[name].lstrip("~ ") if isinstance(given[name], str) else given[name]  # type: ignore[union-attr]
+    given = {
+        k: x.lstrip("~ ") if isinstance(x, str) and k != "vcov" else x for k, x in given.items()
+    }
     specification = read_call("feols", Caller(), "~ 1", env, **given, cluster=cluster, se=se)
     if not isinstance(fml, str):
         raise PolyformulaError('A formula is a string, such as "y ~ x | firm".')
     specification.spelling["formula"] = written = parse(fml)
-    specification.formula = _in_parts(written)
+    specification.formula = in_parts(written)
     return AbsorbedModel.fit(specification)
-
-
-def _in_parts(formula: Node) -> Call:
-    """As `y ~ x | effects | endogenous | instruments`, in the usual grammar."""
-    match formula:
-        case Call("~", (Call("~", (response, right)), instruments)):
-            main, *effects, endogenous = [*split_parts(right), Number(0)][
-                : max(2, len(split_parts(right)))
-            ]
-            last = [_with_squares(endogenous), _with_squares(instruments)]
-        case Call("~", (response, right)):
-            (main, *effects), last = split_parts(right), []
-        case _:
-            raise PolyformulaError('A formula needs a response and a ~, as in "y ~ x | firm".')
-    if len(effects) > 1:
-        raise PolyformulaError("Write the formula as y ~ x | effects | endogenous ~ instruments.")
-    effects = [_crossed(each) for each in effects] or [Number(0)] * bool(last)
-    return Call("~", (response, chain("|", [_with_squares(main), *effects, *last])))
-
-
-def _with_squares(node: Node) -> Node:
-    if not isinstance(node, Call):
-        return node
-    if node.function == "^" and tuple(map(type, node.arguments)) == (Name, Number):
-        return Call("I", (node,))
-    return replace(node, arguments=tuple(map(_with_squares, node.arguments)))
-
-
-def _crossed(node: Node) -> Node:
-    if isinstance(node, Call) and node.function in ("[", "[[", "*", "/", "-", "("):
-        raise PolyformulaError("Effects and clusters are joined by + or ^. For slopes, use g:x.")
-    if isinstance(node, Call) and node.function in ("+", "^"):
-        return Call(node.function.replace("^", ":"), tuple(map(_crossed, node.arguments)))
-    return node
 
 
 class _Vectors(NamedTuple):
     clusters: Any
-
-
-def _clusters_in(choice: str) -> Node:
-    match parse(choice):
-        case Call("~", (right,) | (Name("cluster"), right)):
-            return right
-    raise PolyformulaError(f'`vcov` takes a formula of clusters, such as "~ firm", not {choice!r}.')
 
 
 def _chosen(*choices: Any) -> Any:
@@ -146,7 +106,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         choice = _chosen(*map(settings.get, ("vcov", "cluster", "se")))
         joined = terms
         if isinstance(choice, str) and "~" in choice:  # a row without a cluster is left out
-            joined = terms.with_parts(_crossed(_clusters_in(choice)))  # type: ignore[union-attr]
+            joined = terms.with_parts(*clusters_in(choice).values())
         frame = specification.frame(joined)
         frame.terms = replace(joined, parts=joined.parts[: len(terms.parts)])
         fit = cls(specification, frame)
@@ -154,18 +114,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         return fit
 
     def __init__(self, specification: Specification, frame: ModelFrame):
-        written = [
-            x
-            for part in split_parts(frame.terms.formula.arguments[1])[1:2]
-            for x in _operands(part, "+")
-        ]
-        wanted = {  # in the order written, which says what "cluster" means
-            deparse(each).replace(":", "^"): list(
-                map(frame.terms.variables.index, _operands(each, ":"))
-            )
-            for each in written
-            if not isinstance(each, Number)
-        }
+        wanted = effects_in(frame.terms)
         factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
         is_kept = np.ones(frame.count, bool) if frame.weights is None else frame.weights > 0
         if not (is_kept := without_singletons([x.codes for x in factors], is_kept)).all():
@@ -176,9 +125,8 @@ class AbsorbedModel(WithEffects, Likelihood):
         super().__init__(specification, frame)
         self.groupings = dict(zip(wanted, zip(factors, wanted.values())))
         self._read(bool(wanted))
-        self.total = weighted_squares(
-            self.target - np.average(self.target, weights=frame.weights), frame.weights
-        )
+        centred = self.target - np.average(self.target, weights=frame.weights)
+        self.total = weighted_squares(centred, frame.weights)
         if wanted:
             self.absorb(frame.weights)
         self.solve()
@@ -186,38 +134,29 @@ class AbsorbedModel(WithEffects, Likelihood):
             raise PolyformulaError("The effects explain the whole response, so nothing is left.")
         if self.z is not None and not self.is_endogenous.any():
             raise PolyformulaError("The effects or the instruments explain each endogenous column.")
-        if self.dropped and not self.names:
-            raise PolyformulaError(
-                f"The effects absorb every regressor: {', '.join(self.dropped)}."
-            )
-        if self.dropped:
-            warn(f"Left out for collinearity: {', '.join(self.dropped)}.")
+        if (dropped := ", ".join(self.dropped)) and not self.names:
+            raise PolyformulaError(f"The effects absorb every regressor: {dropped}.")
+        if dropped:
+            warn(f"Left out for collinearity: {dropped}.")
 
     def _read(self, has_effects: bool) -> None:
         terms = replace(self.terms, intercept=self.terms.intercept or has_effects)
         self.blueprint, x = self.part(terms)
         first, names, self.endogenous = int(has_effects), self.blueprint.names, None
         if len(terms.parts) == 3:
-            (self.endogenous, own), (_, z) = (
-                self.part(replace(x, intercept=True)) for x in terms.parts[1:]
-            )
+            self.endogenous, own = self.part(replace(terms.parts[1], intercept=True))
+            z = self.part(replace(terms.parts[2], intercept=True))[1]
             self.z, at = np.vstack([z[1:], x[first:]]), int(terms.intercept)
-            x = np.vstack([x[:at], own[1:], x[at:]])
-            names = [
-                *names[:at],
-                *(f"fit_{name}" for name in self.endogenous.names[1:]),
-                *names[at:],
-            ]
+            x, added = np.vstack([x[:at], own[1:], x[at:]]), self.endogenous.names[1:]
+            names = [*names[:at], *(f"fit_{name}" for name in added), *names[at:]]
         self.x, self.names, self.columns = x[first:], names[first:], np.arange(first, len(x))
 
     def new_columns(self, table: Columns) -> tuple[Any, Floats]:
         rows, x = super().new_columns(table)
         if self.endogenous is None:
             return rows, x
-        at, own = (
-            int(self.blueprint.terms.intercept),
-            self.endogenous.new_rows(table).design.matrix(),
-        )
+        at = int(self.blueprint.terms.intercept)
+        own = self.endogenous.new_rows(table).design.matrix()
         return rows, np.hstack([x[:, :at], own[:, 1:], x[:, at:]])
 
     formula = property(lambda self: Source.of(self.specification.spelling["formula"]))
@@ -239,25 +178,23 @@ class AbsorbedModel(WithEffects, Likelihood):
                 raise PolyformulaError(f'"{word}" needs {count} effects. Write vcov="~ firm".')
             return self._clustered({name: self.groupings[name][0].codes for name in names})
         if "~" in word:
-            ways, caller = _operands(_clusters_in(choice), "+"), Caller()  # type: ignore[union-attr]
-            keys = {
-                deparse(x): cluster_keys(self, f"~ {deparse(_crossed(x))}", caller) for x in ways
-            }
-            return self._clustered({k: row_codes(x, self.frame.count) for k, x in keys.items()})
+            ways = clusters_in(choice).items()
+            return self._clustered({k: self._codes(f"~ {deparse(x)}") for k, x in ways})
         if isinstance(choice, _Vectors):
-            keys = cluster_keys(self, choice.clusters, Caller())  # type: ignore[assignment]
-            names = list(getattr(choice.clusters, "columns", ["cluster"] * len(keys)))
-            return self._clustered(
-                {
-                    name + "'" * names[:k].count(name): row_codes([x], len(x))
-                    for k, (name, x) in enumerate(zip(names, keys))
-                }
-            )
+            is_several = isinstance(choice.clusters, pd.DataFrame | dict)
+            ways = (choice.clusters if is_several else {"cluster": choice.clusters}).items()
+            return self._clustered({str(k): self._codes(x) for k, x in ways})
         if word and not word.startswith("hc"):
             raise PolyformulaError(
                 f'`vcov` must be "iid", "hetero", "cluster", "twoway" or a formula, not {choice!r}.'
             )
         return super().chosen_uncertainty(choice)
+
+    def _codes(self, given: Any) -> Integers:
+        keys = cluster_keys(self, given, Caller())
+        if len(keys) > 1 and not isinstance(given, str):
+            raise PolyformulaError("Give several ways of clustering as a frame, or by name.")
+        return row_codes(keys, self.frame.count)
 
     def _clustered(self, ways: dict[str, Any]) -> Uncertainty:
         """An effect that is nested in the clusters costs no degrees of freedom."""
@@ -270,9 +207,8 @@ class AbsorbedModel(WithEffects, Likelihood):
                 if (owners[factor.codes] == codes).all():
                     spent -= len(owners) - 1
                     break
-        meat = cluster_meat(
-            self.score_basis(), self.score_residuals, [*ways.values()], "HC0", False
-        )
+        keys = list(ways.values())
+        meat = cluster_meat(self.score_basis(), self.score_residuals, keys, "HC0", False)
         meat *= fewest / (fewest - 1) * (count - 1) / (count - spent)
         found = self.uncertainty_from_meat(meat, f"Clustered ({' & '.join(ways)})")
         self.clusters[found.name] = {name: int(codes.max()) + 1 for name, codes in ways.items()}
@@ -308,22 +244,15 @@ class AbsorbedModel(WithEffects, Likelihood):
         if self.z is not None:
             roots = 1 if weights is None else np.sqrt(weights)
             misfit = float(np.square(self.target * roots - self.estimates @ self._weighted).sum())
-        left = misfit / self.total
-        found = {"r.squared": 1 - left}
-        found["adj.r.squared"] = (
-            1 - left * (self.nobs - self.blueprint.terms.intercept) / self.df_residual
-        )
+        left, df_total = misfit / self.total, self.nobs - self.blueprint.terms.intercept
+        found = {"r.squared": 1 - left, "adj.r.squared": 1 - left * df_total / self.df_residual}
         if self.groupings and self.names:
             found["within.r.squared"] = 1 - misfit / weighted_squares(self.target, weights)
         rmse = math.sqrt(self.deviance / self.nobs / (1 if weights is None else weights.mean()))
         value, df = self.log_likelihood()
         found |= {"AIC": 2 * (df - value), "BIC": df * math.log(self.nobs) - 2 * value}
-        return found | {
-            "logLik": value,
-            "sigma": math.sqrt(self.dispersion),
-            "rmse": rmse,
-            "nobs": self.nobs,
-        }
+        found |= {"logLik": value, "sigma": math.sqrt(self.dispersion)}
+        return found | {"rmse": rmse, "nobs": self.nobs}
 
     def fixef(self) -> dict[str, pd.Series]:
         """For each absorbed factor, the effect of each level."""
@@ -332,7 +261,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         return {name: pd.Series(x, factor.levels, copy=True) for (name, (factor, _)), x in pairs}
 
     @r_method
-    def confint(  # type: ignore[override]
+    def confint(
         self,
         parm: Picked = None,
         level: Level = 0.95,
@@ -354,9 +283,3 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return described(self)
-
-
-def _operands(node: Node, operator: str) -> list[Node]:
-    if not (isinstance(node, Call) and node.function == operator):
-        return [node]
-    return [x for each in node.arguments for x in _operands(each, operator)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,7 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     given = (_labelling(table) or table.names[:2]) if index is None else np.ravel(index).tolist()
     if not given or not all(isinstance(x, str | int | float) and x == x for x in given):
         raise PolyformulaError("`index` must be one or two names, or a number of individuals.")
-    rows = len(table.column(table.names[0]))
+    rows = table.rows
     if len(given) == 1 and not isinstance(given[0], str):
         if given[0] < 1 or rows % given[0]:
             raise PolyformulaError(
@@ -77,7 +77,7 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
         for name in (name for name in given if name not in table.names or len(given) > 2):
             hint = suggestion(str(name), table.names)
             raise PolyformulaError(f"`index` must name one or two columns, not {name!r}.{hint}")
-        names, values = list(given), list(map(table.column, given))
+        names, values = list(given), [cast(Any, table.column(name)) for name in given]
     factors = [crossed_factor([value]) for value in values]
     if len(factors) == 1:
         turns = pd.Series(factors[0].codes).groupby(factors[0].codes).cumcount().to_numpy()
@@ -103,15 +103,10 @@ def _labelling(table: Columns) -> Sequence[str]:
     texts = {
         x: strings_of(value) for x in table.names if isinstance(value := table.column(x), Factor)
     }
-    pairs = permutations(texts, 2)
-    return next(
-        (
-            x
-            for x in pairs
-            if all(f"{a}-{b}" == own for a, b, own in zip(*map(texts.get, x), labels))
-        ),
-        (),
-    )  # type: ignore[call-overload]
+    for who, when in permutations(texts, 2):
+        if all(f"{a}-{b}" == own for a, b, own in zip(texts[who], texts[when], labels)):
+            return who, when
+    return ()
 
 
 @r_function("pdata.frame", package="plm", pairs=False)

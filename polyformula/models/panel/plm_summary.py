@@ -116,7 +116,7 @@ class PanelSummary(ModelSummary):
         sizes = [np.bincount(x)[x] * ratio for x, ratio in zip(codes, values[1:] / values[0])]
         thetas = {name: shrinkage(1, x) for name, x in zip(("id", "time"), sizes)}
         if len(sizes) > 1:
-            thetas["total"] = sum(thetas.values()) - shrinkage(1, sum(sizes))
+            thetas["total"] = sum(thetas.values()) - shrinkage(1, np.add(*sizes))
         if fit.panel.balanced:
             cells = (
                 format_number(x[0], 4) + f" ({k})" * (len(sizes) > 1) for k, x in thetas.items()

@@ -54,11 +54,10 @@ class TwoStage(WithScores):
             self.z = self.part(self.terms.parts[0])[1]
 
     def solve(self) -> None:
-        weights = self.frame.weights
-        x, y, z = (
-            each if weights is None or each is None else each * np.sqrt(weights)
-            for each in (self.x, self.target, self.z)
-        )
+        x, y, z = self.x, self.target, self.z
+        if self.frame.weights is not None:
+            roots = np.sqrt(self.frame.weights)
+            x, y, z = x * roots, y * roots, None if z is None else z * roots
         qr = factorise_columns(x, y, TOLERANCE) if len(x) else None
         if qr and z is not None:
             self.instruments = factorise_columns(z, y, TOLERANCE).root.T @ z

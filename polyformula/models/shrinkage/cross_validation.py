@@ -74,7 +74,7 @@ def cv_glmnet(
 
 
 class ValidatedNet(ElasticNet):
-    R_CLASS = ("cv.glmnet",)  # type: ignore[assignment]
+    R_CLASS = ("cv.glmnet",)
     _COMPONENTS = name_list(
         "lambda_ cvm cvsd cvup cvlo nzero call name glmnet_fit lambda_min lambda_1se index"
     )

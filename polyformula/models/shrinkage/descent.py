@@ -9,9 +9,10 @@ A sweep is not a loop. Given the signs that the coefficients will have after it,
 triangular solve. The signs are guessed, and corrected until they agree with the result.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrsv, idamax
@@ -21,6 +22,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.solver.rows import Floats, Integers
 
 _SCREEN_FROM_COLUMNS = 500  # for a Gaussian response; others are always screened
+_BLOCK = 64  # columns
 _SURE = np.log(1e9 - 1)  # beyond these log odds, a probability counts as 0 or 1
 
 
@@ -79,16 +81,38 @@ class _Sweeper:
         return float(step[idamax(step)]) ** 2
 
 
-class _Descent:
+class _BlockSweeper:
+    """The same sweeps a block at a time, for columns whose matrix would be too large."""
+
+    def __init__(self, rows: Floats, lasso: Floats, ridge: Floats):
+        parts = (slice(k, k + _BLOCK) for k in range(0, len(rows), _BLOCK))
+        self.blocks = [(k, _Sweeper(rows[k] @ rows[k].T, lasso[k], ridge[k])) for k in parts]
+        self.rows = rows
+
+    def sweep(self, values: Floats, gradient: Floats) -> float:
+        shift, change = np.zeros(self.rows.shape[1]), 0.0
+        for k, block in self.blocks:
+            before = values[k].copy()
+            change = max(change, block.sweep(values[k], gradient[k] - self.rows[k].dot(shift)))
+            shift += (values[k] - before).dot(self.rows[k])
+        gradient -= self.rows.dot(shift)
+        return change
+
+
+def _gram_of(rows: Floats) -> Floats | None:
+    return rows @ rows.T if len(rows) <= max(rows.shape[1], 3 * _BLOCK) else None
+
+
+class _Descent(ABC):
     """The state along a path. `rows` has a row for each standardised column."""
 
-    def __init__(self, rows: Floats, y: Floats, weights: Floats, penalty: Penalty, limit: float):
+    def __init__(self, rows: Floats, y: Floats, weights: Floats, penalty: Penalty):
         self.rows, self.y, self.weights = rows, y, weights
-        self.penalty, self.limit = penalty, limit * penalty.thresh
+        self.penalty, self.limit = penalty, penalty.thresh
         self.values, self.gradient = np.zeros((2, len(rows)))
         self.is_eligible = np.zeros(len(rows), bool)
         self.active: Integers = np.zeros(0, int)  # in the order of their entry
-        self.sweeps, self.factors = 0, penalty.factors
+        self.sweeps, self.intercepts, self.factors = 0, 0, penalty.factors
 
     def solve(self, lam: float, before: float) -> None:
         lasso = self.penalty.alpha * self.factors
@@ -102,18 +126,27 @@ class _Descent:
                 self.is_eligible |= missed
             is_first = False
 
+    @abstractmethod
     def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
         """Descend on these columns, and renew the gradient. Whether that has converged."""
-        raise NotImplementedError
+
+    @abstractmethod
+    def deviance(self) -> float: ...
 
     def settle(
-        self, gram: Floats, places: Integers, lam: float, active_first: bool, always: int = 0
+        self, rows: Floats, gram: Floats | None, places: Integers, lam: float, active_first: bool
     ) -> None:
-        """Minimise a quadratic. Its last `always` coordinates end every sweep."""
+        """Minimise the quadratic of these weighted columns. Any intercept ends every sweep."""
         values, gradient = self.values[places], self.gradient[places]
         scaled = lam * self.factors[places]
         lasso, ridge = scaled * self.penalty.alpha, scaled * (1 - self.penalty.alpha)
-        whole, last = _Sweeper(gram, lasso, ridge), np.arange(len(places) - always, len(places))
+
+        def sweeper(own: Any) -> _Sweeper | _BlockSweeper:
+            if gram is None:
+                return _BlockSweeper(rows[own], lasso[own], ridge[own])
+            return _Sweeper(gram[own][:, own], lasso[own], ridge[own])
+
+        whole, last = sweeper(slice(None)), np.arange(len(places) - self.intercepts, len(places))
         while len(places) and self.sweeps <= self.penalty.most_sweeps:
             if not active_first:
                 self.sweeps += 1
@@ -124,35 +157,34 @@ class _Descent:
                 if change < self.limit:
                     break
             active_first, own = False, np.concatenate([places.searchsorted(self.active), last])
-            crossed = gram[own]
-            part = _Sweeper(crossed[:, own], lasso[own], ridge[own])
+            part = whole if np.array_equal(own, np.arange(len(places))) else sweeper(own)
             moved, slopes = values[own], gradient[own]
             while len(own) and self.sweeps <= self.penalty.most_sweeps:
                 self.sweeps += 1
                 if part.sweep(moved, slopes) < self.limit:
                     break
-            gradient -= (moved - values[own]).dot(crossed)
-            values[own] = moved
+            step = np.zeros(len(values))
+            step[own], values[own] = moved - values[own], moved
+            gradient -= rows.dot(step.dot(rows)) if gram is None else gram.dot(step)
         self.values[places], self.gradient[places] = values, gradient
 
 
 class _Gaussian(_Descent):
     """Of a response with unit sum of squares. The weights are in the rows."""
 
-    def start(self) -> None:
-        self.gradient = self.rows @ self.y
-        self.first_gradient, self.gram = self.gradient.copy(), np.zeros((0, 0))
-        self.known: Integers = np.zeros(0, int)
-        self.is_eligible[:] = len(self.rows) < _SCREEN_FROM_COLUMNS
+    def __init__(self, rows: Floats, y: Floats, weights: Floats, penalty: Penalty):
+        super().__init__(rows, y, weights, penalty)
+        self.gradient, self.first_gradient = rows @ y, rows @ y
+        self.chosen, self.gram = rows[:0], _gram_of(rows[:0])
+        self.is_eligible[:] = len(rows) < _SCREEN_FROM_COLUMNS
 
     def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
-        if len(places) > len(self.known):
-            self.known, self.chosen = places, self.rows[places]
-            self.gram = self.chosen @ self.chosen.T
-        self.settle(self.gram, places, lam, is_first and bool(len(self.active)))
+        if len(places) > len(self.chosen):
+            self.chosen = self.rows[places]
+            self.gram = _gram_of(self.chosen)
+        self.settle(self.chosen, self.gram, places, lam, is_first and bool(len(self.active)))
         if len(places) < len(self.rows):
-            explained = self.values[places] @ self.chosen if len(places) else 0
-            self.gradient = self.rows @ (self.y - explained)
+            self.gradient = self.rows @ (self.y - self.values[places] @ self.chosen)
         return True
 
     def deviance(self) -> float:
@@ -162,9 +194,10 @@ class _Gaussian(_Descent):
 class _Newton(_Descent):
     """Of a binomial or a Poisson response. A row of ones for the intercept comes last."""
 
-    def start(self, family: str, has_intercept: bool) -> None:
-        self.family, self.always = family, int(has_intercept)
-        if has_intercept:
+    def __init__(self, rows: Floats, y: Floats, weights: Floats, penalty: Penalty, family: str):
+        super().__init__(rows, y, weights, penalty)
+        self.family, self.intercepts = family, len(rows) - len(penalty.factors)
+        if self.intercepts:
             mean = self.weights @ self.y
             self.values[-1] = np.log(mean / (1 - mean) if family == "binomial" else mean)
             self.factors, self.is_eligible[-1] = np.append(self.factors, 0), True
@@ -185,10 +218,9 @@ class _Newton(_Descent):
     def improve(self, places: Integers, lam: float, is_first: bool) -> bool:
         chosen = self.rows if len(places) == len(self.rows) else self.rows[places]
         before, scaled = self.values[places], chosen * np.sqrt(self.working)
-        gram = scaled @ scaled.T
-        self.settle(gram, places, lam, False, self.always)
+        self.settle(scaled, _gram_of(scaled), places, lam, False)
         self._linearise(self.values[places] @ chosen)
-        changes = gram.diagonal() * (self.values[places] - before) ** 2
+        changes = np.einsum("ij,ij->i", scaled, scaled) * (self.values[places] - before) ** 2
         if changes.max(initial=0) >= self.limit and self.working.sum() > 1e-9:
             self.gradient[places] = chosen @ self.residuals
             return False
@@ -234,19 +266,16 @@ def elastic_net(
     if not intercept:
         rows, centres = rows + centres[:, None], 0 * centres
     rows /= scales[:, None]
-    penalty = Penalty(**vars(penalty) | {"factors": penalty.factors[varies]})
-    level, unit, state = 0.0, 1.0, _Descent
+    penalty = replace(penalty, factors=penalty.factors[varies])
+    level, unit = 0.0, 1.0
     if family == "gaussian":
         level = float(weights @ y) * intercept
         unit, roots = float(np.sqrt(weights @ (y - level) ** 2)), np.sqrt(weights)
         rows *= roots
-        state = _Gaussian(rows, (y - level) * roots / unit, weights, penalty, 1)
-        state.start()
+        state: _Descent = _Gaussian(rows, (y - level) * roots / unit, weights, penalty)
     else:
-        state = _Newton(
-            np.vstack([rows, np.ones((int(intercept), len(y)))]), y, weights, penalty, 1
-        )
-        state.start(family, intercept)
+        ones = np.ones((int(intercept), len(y)))
+        state = _Newton(np.vstack([rows, ones]), y, weights, penalty, family)
     null = state.deviance()
     lambdas, found, explained = map(np.array, zip(*_walk(state, family, unit, null)))
     coefficients = np.zeros((len(found), x.shape[1] + 1))
@@ -258,7 +287,7 @@ def elastic_net(
 
 
 def _walk(
-    state: "_Gaussian | _Newton", family: str, unit: float, null: float
+    state: _Descent, family: str, unit: float, null: float
 ) -> Iterator[tuple[float, Floats, float]]:
     """Its own sequence starts where nothing is active, and ends when little more is explained."""
     penalty, given, lam = state.penalty, state.penalty.lambdas, 0.0

@@ -141,7 +141,7 @@ class ElasticNet(Fitted):
     a0 = property(lambda self: pd.Series(self.path.coefficients[:, 0], self.steps, copy=True))
     beta = property(lambda self: SparseMatrix(self.coef_method().table.iloc[1:]))
     steps = property(lambda self: [f"s{k}" for k in range(len(self.path.lambdas))])
-    deviance = property(lambda self: (1 - self.path.explained) * self.nulldev)  # type: ignore[assignment]
+    deviance = property(lambda self: (1 - self.path.explained) * self.nulldev)
 
     @property
     def df_residual(self) -> Any:

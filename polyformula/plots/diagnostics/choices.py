@@ -150,39 +150,29 @@ def plot_Gam(
         raise PolyformulaError("There is no main effect to plot.")
     with panels(len(chosen), ax, style) as axes:
         for each, term in zip(axes, chosen):
-            (variable,) = x.terms.terms[term]
+            (variable,), label, share = x.terms.terms[term], labels[term], shares[:, term]
             value, read = computed(x.frame.values[variable]), columns_read(x.frame, variable)
-            names, own = list(read), style.defaults(ylab=labels[term])
-            if isinstance(value, Factor | Logical):
+            names, columns = list(read), list(read.values())
+            if is_factor := isinstance(value, Factor | Logical):
                 codes, levels = Column("", value, True, False).groups()
-                across, own = (
-                    codes + 1.0,
-                    style.defaults(xlab=labels[term], ylab=f"partial for {labels[term]}"),
-                )
+                names, columns, label = [label], [codes + 1.0], f"partial for {label}"
                 name_ticks(each, value_names(levels))
-            elif len(read) == 2:
-                lines = each.tricontour(
-                    *map(on_axis, read.values()), shares[:, term], colors="black"
-                )
-                each.clabel(lines, fontsize="small")
-                finish(each, style.defaults(xlab=names[0], ylab=names[1], main=labels[term]))
+            if len(names) == 2:
+                each.clabel(each.tricontour(*map(on_axis, columns), share, colors="black"))
+                finish(each, style.defaults(xlab=names[0], ylab=names[1], main=label))
                 continue
-            elif len(read) == 1:
-                across, own = on_axis(read[names[0]]), own.defaults(xlab=names[0])
-            else:
-                raise PolyformulaError(f"{labels[term]} is not made of one or two columns.")
+            if len(names) != 1:
+                raise PolyformulaError(f"{label} is not made of one or two columns.")
+            at, rows = np.unique(across := on_axis(columns[0]), return_index=True)
             if residuals:
-                draw_points(
-                    each, across, shares[:, term] + x.working_residuals, Style().defaults(col=GREY)
-                )
-            at, rows = np.unique(across, return_index=True)
-            if isinstance(value, Factor | Logical):
+                draw_points(each, across, share + x.working_residuals, Style().defaults(col=GREY))
+            if is_factor:
                 at, rows = np.add.outer(at, [-0.35, 0.35, np.nan]).ravel(), rows.repeat(3)
             elif rugplot:
                 marks = at[:: 1 + len(at) // CROWD]
                 each.plot(marks, 0 * marks + 0.02, "k|", transform=each.get_xaxis_transform())
             for side in (0, -2, 2)[: 1 + 2 * se]:
                 look = style.line(0) | ({"linestyle": "--"} if side else {})
-                each.plot(at, shares[rows, term] + side * errors[rows, term], **look)
-            finish(each, own)
+                each.plot(at, share[rows] + side * errors[rows, term], **look)
+            finish(each, style.defaults(xlab=names[0], ylab=label))
     return invisible(drawn(axes))
