@@ -4,7 +4,6 @@ statsmodels' Breusch-Pagan, Breusch-Godfrey and RESET tests refit a whole design
 weights, and lose digits on raw powers. They check these in the tests.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,16 +39,9 @@ class Projection:
     def rank(self) -> int:
         return self.whitener.shape[1]
 
-    def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        for block in self.design.blocks(dense=True):
-            yield block.rows, self._weighted(self.whitener.T @ block.dense, block.rows)
-
     def basis(self) -> Floats:
         """The whole of Q, for jobs that need the rows in some other order."""
-        whole = np.empty((self.rank, self.design.count))
-        for rows, part in self.blocks():
-            whole[:, rows] = part
-        return whole
+        return self._weighted(self.whitener.T @ self.design.matrix().T)
 
     def residuals(self, values: Floats) -> Floats:
         """What the design leaves of each of the values, times the roots of the weights."""
@@ -61,17 +53,17 @@ class Projection:
         left = np.empty(values.shape)
         for block in self.design.blocks(dense=True):
             np.subtract(values[:, block.rows], working @ block.dense, out=left[:, block.rows])
-        return self._weighted(left, slice(None))
+        return self._weighted(left)
 
     def extended(self, response: Floats, extra: Floats) -> tuple[float, float, int]:
         """With `extra` columns beside the design: their sum of squares, the RSS, and their rank."""
         left = self.residuals(np.vstack([extra, response]))
         total = float(left[-1] @ left[-1])
-        floors = TOLERANCE * np.linalg.norm(self._weighted(extra, slice(None)), axis=1)
+        floors = TOLERANCE * np.linalg.norm(self._weighted(extra), axis=1)
         triangle = triangle_of(left.T)
         effects = select_columns(triangle[:, :-1], triangle[:, -1], floors, None, False).effects
         explained = float(effects @ effects)
         return explained, max(total - explained, 0.0), len(effects)
 
-    def _weighted(self, values: Floats, rows: slice) -> Floats:
-        return values if self.weights is None else values * np.sqrt(self.weights[rows])
+    def _weighted(self, values: Floats) -> Floats:
+        return values if self.weights is None else values * np.sqrt(self.weights)

@@ -12,7 +12,6 @@ from polyformula.calls.function import Reach, r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import valid_names
 from polyformula.inference.diagnostics.influence import Influence, by_weighted_row, ratio
-from polyformula.inference.projection import Projection
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value, two_sided_p
@@ -107,7 +106,7 @@ def _coefficient_changes(influence: Influence) -> Floats:
     fit = influence.fit
     pulls = np.nan_to_num(influence.residuals / influence.slack)  # R has 0 at a leverage of 1
     changes = np.empty((fit.rank, len(pulls)))
-    for rows, part in Projection.of(fit, fit.solving_weights).blocks():
+    for rows, part in fit.score_blocks():
         changes[:, rows] = fit.root[fit.kept] @ part * pulls[rows]
     return changes.T
 
