@@ -30,13 +30,13 @@ _VARIABLE_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "STORE
 OUT_OF_REACH = object()  # a variable of a function that has returned
 
 # A port's trial listens here, since an argument that is shown must keep its spelling.
-SHOWN: ContextVar[set[Node] | None] = ContextVar("shown", default=None)
+SHOWN: ContextVar[set[tuple[str, Node]] | None] = ContextVar("shown", default=None)
 
 
 def shown(spelling: Node | None) -> Node | None:
     """Note that a result may show how an argument was written."""
     if spelling is not None and (heard := SHOWN.get()) is not None:
-        heard.add(spelling)
+        heard.add((user_frame()[0].f_code.co_filename, spelling))
     return spelling
 
 

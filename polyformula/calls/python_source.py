@@ -8,6 +8,7 @@ import keyword
 from polyformula.errors import PolyformulaError
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.parser import parse
+from polyformula.syntax.script import parse_script
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, Verbatim
 
 # fmt: off
@@ -157,6 +158,8 @@ def _r_call(name: str, positional: list[ast.expr], named: list[ast.keyword]) -> 
     match name, positional:
         case (("each" | "by_position" | "item" | "renumber"), [inner]):
             return _translate(inner)
+        case "shown_as", [_, ast.Constant(str(source))]:
+            return parse_script(source).statements[0]
         case "member", [owner, ast.Constant(str(column))]:
             return Call("$", (_translate(owner), Name(column)))
     call = _call({"element": "[[", "is_element": "%in%"}.get(name, name), positional, named)
@@ -174,6 +177,9 @@ def _call(function: str, positional: list[ast.expr], named: list[ast.keyword]) -
         raise _NotPlain
     arguments = [*positional, *(each.value for each in named)]
     keywords = [None] * len(positional) + [each.arg for each in named]
+    match arguments:
+        case [ast.Constant(str(text)), *rest] if "~" in text and function in R_NAMES:  # a model's
+            return Call(function, (parse(text), *map(_translate, rest)), (*keywords,) * bool(named))
     known = (name for name in (function.replace("_", "."), function.rstrip("_")) if name in R_NAMES)
     return Call(
         next(known, function), tuple(map(_translate, arguments)), tuple(keywords) if named else ()

@@ -362,7 +362,7 @@ def dev_list() -> Value | None:
     return with_names(np.arange(len(names)) + 2, names) if names else None
 
 
-@r_function("dev.off", package="grDevices", effects=Effect.WRITES | Effect.SETS)
+@r_function("dev.off", package="grDevices", effects=Effect.WRITES | Effect.SETS | Effect.INVISIBLE)
 def dev_off(which: int | None = None) -> Value:
     """Finish a file, or forget the screen's settings. Its figures stay, for `show_plots`."""
     place = len(_devices) - 1 if which is None else which - 2

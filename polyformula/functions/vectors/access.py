@@ -6,7 +6,7 @@ pandas pairs values by label, counts from 0 and skips what is missing. These fol
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,7 @@ from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
 
+T = TypeVar("T")
 _ALL = slice(None)
 _NOT_A_TRUTH = "missing value where TRUE/FALSE needed"
 _WHOLE_NUMBERS = frozenset([int, np.int64])
@@ -277,6 +278,12 @@ def set_random_seed(value: Any) -> None:
     required_function(".Random.seed<-").door(value)
 
 
+@r_function("shown_as", package="polyformula", pairs=False, present=lambda value, _: value)
+def shown_as(value: T, source: str) -> T:
+    """The value itself, which a printed call shows as this R source."""
+    return value
+
+
 @r_function("by.position", package="polyformula")
 def by_position(x: Any) -> Any:
     """A Series, a frame or a matrix marked to pair by position, whatever its row labels say."""
@@ -295,11 +302,37 @@ def named(name: str, value: Any, variable: bool = False) -> Labelled:
     return Labelled(value, "", Name(name)) if variable else Labelled(value, name)
 
 
+def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
+    """A short way for loops: where NumPy's arithmetic is R's, and makes no NaN. Or else None."""
+    if name == "%*%":  # it drops the names of a vector
+        a, b = (x.values if type(x) is pd.Series else x for x in (a, b))
+    left, right = _floats(a), _floats(b)
+    if left is None or right is None or name not in ("+", "-", "*", "/", "^", "%*%"):
+        return None
+    if name == "%*%":
+        left = left[None] if left.ndim == 1 else left
+        if left.ndim != 2 or right.shape[:1] != left.shape[1:] or len(right) == 1:
+            return None
+        right = right.reshape(len(right), -1)
+    elif left.ndim and right.ndim and left.shape != right.shape:
+        return None
+    with np.errstate(all="ignore"):
+        result = own(left, right)
+    return None if np.isnan(result).any() else result
+
+
+def _floats(x: Any) -> Any:
+    if type(x) in (float, np.float64) or (type(x) is int and abs(x) < 100_000):
+        return np.float64(x)
+    return x if type(x) is np.ndarray and x.dtype == float and x.ndim in (1, 2) else None
+
+
 def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
     def operate(self: "_Operand", *other: Any) -> Any:
         if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
             return own(self.x, *other)
-        result = required_function(name).door(self.x, *other)
+        result = _of_plain_numbers(name, own, self.x, *other)
+        result = required_function(name).door(self.x, *other) if result is None else result
         kinds = {type(self.x), *map(type, other)}
         if type(result) not in (np.float64, np.int64) or not kinds <= {int, float}:
             return result

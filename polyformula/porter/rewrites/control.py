@@ -1,5 +1,6 @@
 """The heads of loops and branches."""
 
+from polyformula import r
 from polyformula.porter.rewrites.kinds import is_array, is_count, is_truth
 from polyformula.porter.rewrites.patterns import always, rewrite
 
@@ -26,3 +27,13 @@ rewrite("r.item(X)", "X", when=is_truth, sturdy=always)
 rewrite("r.item(X, na=False)", "X", when=is_truth, sturdy=always)
 rewrite("r.case_of(X, NAMES)", "X", when=lambda x, _: isinstance(x, str), sturdy=always)
 rewrite("r.case_of(X)", "X", when=is_count, sturdy=always)
+
+# A script's own method, such as `predict.foo`, is chosen by a class, which no other value changes.
+for branch in "AB":
+    rewrite(
+        "A if r.inherits(X, CLASS) else B",
+        branch,
+        when=lambda a, x, name, b, is_first=branch == "A": r.inherits(x, name) == is_first,
+        sturdy=always,
+        is_proved=True,
+    )

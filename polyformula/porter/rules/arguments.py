@@ -103,6 +103,8 @@ def arguments_for(
     written = [Written(*parts, x) for parts, x in zip(given, t.in_order(values()))]
     for each in written:
         check_choice(each.owner, each.node)
+        if not function.effects & (Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT):
+            each.value.node.in_r = each.node  # type: ignore[attr-defined]  # a print may show it
         if each.value.function and Effect.DRAWS in each.value.function.effects:
             t.use_stream()
     if function.labelled and function.name not in ("c", "list"):

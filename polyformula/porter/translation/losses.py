@@ -59,6 +59,8 @@ def lose_effects(t: "Translator", node: Node) -> None:
     names = [*assigned(node), *assigned_outside(node)]
     if not t.own_functions.isdisjoint(mentioned(node)):
         names += t.changed_in_functions
+    if ".Random.seed" in names:
+        t.stream_lost_at = line
     mark = py.of_r("not_ported", py.constant(line))
     for name in dict.fromkeys(names):
         known, identifier = variables.get(name), t.names[name]

@@ -14,7 +14,9 @@ from typing import Any
 from polyformula.calls.function import RFunction
 from polyformula.calls.python_source import respell
 from polyformula.porter.rewrites.patterns import Proposal, Terms, always
-from polyformula.syntax.tree import Node
+from polyformula.porter.translation import python as py
+from polyformula.porter.translation.names import is_call, one_line
+from polyformula.syntax.tree import Node, walk
 
 
 @dataclass(eq=False)
@@ -104,7 +106,13 @@ def plainest(node: Any, places: dict[int, Place], shown: Set[Node]) -> Any:
     """The node with each rewrite that held. An argument that is `shown` keeps R's spelling."""
 
     def written(node: Any, is_loose: bool, is_shown: bool) -> Any:
-        is_shown = is_shown or bool(shown) and hasattr(node, "is_argument") and _in_r(node) in shown
+        if not is_shown and shown and hasattr(node, "is_argument") and _in_r(node) in shown:
+            if source := _misspelt(node):
+                return py.of_r("shown_as", spelled(node, is_loose, False), py.constant(source))
+            is_shown = True
+        return spelled(node, is_loose, is_shown)
+
+    def spelled(node: Any, is_loose: bool, is_shown: bool) -> Any:
         place = places.get(id(node))
         if place and is_loose and place.has_differed and place.loose:
             return built(place.loose, True, is_shown, node)
@@ -124,3 +132,15 @@ def plainest(node: Any, places: dict[int, Place], shown: Set[Node]) -> Any:
 
 def _in_r(node: ast.expr) -> Node:
     return respell(node, "\n")
+
+
+def _misspelt(node: ast.expr) -> str | None:
+    """R's source of an argument, if a print would show another. `a_b` passes for `a.b`."""
+    source = getattr(node, "in_r", None)
+    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+    if source is None or is_text or not source.span:
+        return None
+    if any(is_call(x, "function", "{", "if") for x in walk(source)):
+        return None
+    typed, ours = (one_line(x).replace("_", ".") for x in (source, _in_r(node)))
+    return None if typed == ours else one_line(source)

@@ -2,6 +2,8 @@
 
 import ast
 import importlib
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -38,13 +40,14 @@ class Run:
         self._confinement, self._watcher = confinement, Watcher()
         self._variables: dict[str, Any] = {"__name__": "__main__", "r": polyformula.r}
         self._variables[WITNESS] = self._witness = self._watcher.witness
-        self._done: list[tuple[list[ast.stmt], bool]] = []  # each with whether it was tried
+        self._done: list[tuple[list[ast.stmt], bool, str]] = []  # whether tried, and its file
+        self._numbers = itertools.count()
         self._unknown: set[str] = set()  # the variables that an untried statement sets
         self._skipped = Effect.NONE  # what such statements would have done
         self._used_untried: set[str] = set()
         self._definitions: dict[str, list[ast.stmt]] = {}  # of variables that may hold a function
         self._lacked: set[str] = set()
-        self._shown: set[Node] = set()
+        self._shown: set[tuple[str, Node]] = set()
         SHOWN.set(self._shown)
         STREAM.restart(1)  # so that a script is ported in the same way each time
         STREAM.seeded = False
@@ -56,7 +59,8 @@ class Run:
             found = importlib.import_module(module)
             self._variables[name] = found if name == module else getattr(found, name)
         self._watcher.imports = imports
-        body, code = self._watcher.compiled(statements, f"<statement {id(statements)}>")
+        file = f"<statement {next(self._numbers)}>"
+        body, code = self._watcher.compiled(statements, file)
         is_definition = all(isinstance(x, ast.FunctionDef) or py.is_comment(x) for x in body)
         used = set() if is_definition else set(self._reached(names_read(body)))
         self._witness.varies |= Effect.READS in effects or (
@@ -70,6 +74,7 @@ class Run:
                 is_tried = False
             else:
                 return Outcome(_reason(error))
+        self._done.append((body, is_tried, file))
         self._note(body, is_tried, used, effects)
         return Outcome("", tuple(dict.fromkeys(departures)), STREAM.is_lost)
 
@@ -111,7 +116,6 @@ class Run:
             pending += more
 
     def _note(self, body: list[ast.stmt], is_tried: bool, used: set[str], effects: Effect) -> None:
-        self._done.append((body, is_tried))
         for statement in body:
             nodes = list(ast.walk(statement))
             is_sure = isinstance(statement, ast.FunctionDef | ast.Assign)
@@ -147,7 +151,7 @@ class Run:
             for x in ast.walk(own)
             if isinstance(x, ast.FunctionDef | ast.Lambda)
         )
-        untried = (x for body, is_tried in self._done if not is_tried for x in body)
+        untried = (x for body, is_tried, _ in self._done if not is_tried for x in body)
         for node in (x for whole in (*inner, *untried) for x in ast.walk(whole)):
             if place := places.get(id(node)):
                 place.visits, place.is_broken = 0, True
@@ -170,13 +174,16 @@ class Run:
                 made.orelse = py.suite(made.orelse)
             return made
 
-        def plain_form(statement: ast.stmt) -> list[ast.stmt]:
-            made = without_failed(
-                statement if py.is_comment(statement) else plainest(statement, places, self._shown)
-            )
+        def plain_form(statement: ast.stmt, shown: set[Node]) -> list[ast.stmt]:
+            if py.is_comment(statement):
+                return [statement]
+            made = without_failed(plainest(statement, places, shown))
             return made if isinstance(made, list) else [made]
 
-        plain = [list(map(plain_form, body)) for body, _ in self._done]
+        shown = defaultdict[str, set[Node]](set)
+        for file, spelling in self._shown:
+            shown[file].add(spelling)
+        plain = [[plain_form(x, shown[file]) for x in body] for body, _, file in self._done]
         is_sure = not (self._witness.varies or self._lacked)
         return Findings(plain, gaps, self._lacked, self._witness.needs_positions or not is_sure)
 
