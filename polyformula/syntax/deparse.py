@@ -142,6 +142,11 @@ class _Writer:
             self.node(arguments[0], POSTFIX, POSTFIX)
             self.write(function + backticked(arguments[1].name))
             return
+        elif len(arguments) == 2 and function == "<-":
+            self.node(arguments[0])
+            self.write(" <- ")
+            self.node(arguments[1])
+            return
         elif len(arguments) > 1 and function in ("[", "[[") and keywords[0] is None:
             self.node(arguments[0], POSTFIX, POSTFIX)
             self.arguments(function, arguments[1:], keywords[1:], "]" * len(function))

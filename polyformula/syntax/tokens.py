@@ -26,6 +26,7 @@ class Token(NamedTuple):
 _TOKEN = re.compile(
     rf"""
       (?P<space>   \s+ | \#[^\n]* )
+    | (?P<complex> {DECIMAL_PATTERN} i \b )
     | (?P<number>  0[xX][0-9a-fA-F]+ (?:\.[0-9a-fA-F]*)? (?:[pP][+-]?[0-9]{{1,3}})? L?
                  | {DECIMAL_PATTERN} L? )
     | (?P<raw>     [rR](?P<quote>["'])(?P<dashes>-*)
@@ -90,6 +91,10 @@ def tokenize(source: str, comments: list[Span] | None = None) -> list[Token]:
             )
         if kind == "operator" or (kind == "script" and comments is not None):
             kind = "^" if text == "**" else text
+        elif kind == "complex" and comments is not None:
+            kind = "backticked"  # a name that nothing defines, so that only its statement is a gap
+        elif kind == "complex":
+            raise error_at(span, "Complex numbers are not supported.")
         elif kind == "raw":
             kind, text = "string", match["content"]
         elif kind in ("string", "backticked"):

@@ -25,7 +25,8 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.vectors.sequences import colon
-from polyformula.syntax.tree import Name
+from polyformula.reports.source import Source
+from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import as_text, as_vector, missing, strings_of
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
@@ -63,11 +64,20 @@ class _Indexer:
         keys = key if type(key) is tuple else (key,)
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
             return found
+        _refuse_source(self.x)
         if len(keys) == 1 and hasattr(type(self.x), "rows"):  # marginal means, by their rows
             return self.x.rows(positions_within(_index(key), len(self.x.grid), None, "row"))
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
         is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
+
+
+def _refuse_source(x: Any) -> None:
+    """It is a string too, and would be indexed as one."""
+    if isinstance(x, Source):
+        raise PolyformulaError(
+            "A formula or a call has only numbered parts here, which are read by [[ ]]."
+        )
 
 
 def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
@@ -160,6 +170,7 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     >>> r.put([1, 2], 4, value=9).tolist()
     [1.0, 2.0, nan, 9.0]
     """
+    _refuse_source(x)
     places = [as_object(index, "indexes") for index in indexes]
     return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
 
@@ -185,6 +196,10 @@ def replace_(x: ObjectLike, list: ObjectLike, values: ObjectLike) -> Value:
 @r_function("element", "[[", "getElement", pairs=False)
 def element_(x: Any, *indexes: ObjectLike) -> Any:
     """R's `x[[...]]`: one element of a vector or a list, or a column, without names."""
+    if isinstance(x, Source) and isinstance(x.node, Call) and kind_of(indexes[0]) == "numeric":
+        parts = (Name(x.node.function), *x.node.arguments)
+        return Source.of(parts[positions_within(indexes[0], len(parts), None, "element")[0]])
+    _refuse_source(x)
     by_name = hasattr(x, "components") and kind_of(indexes[0]) == "text"
     whole = x if by_name else as_object(x, "x")
     found = element(whole, *indexes)
@@ -202,6 +217,7 @@ def member_(x: Any, name: str) -> Any:
 @r_function("put.element", "[[<-", "$<-", pairs=False)
 def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
     """R's `x[[...]] <- value` and `x$name <- value`: a changed copy. None removes the element."""
+    _refuse_source(x)
     if isinstance(value, NotPorted):  # a gap costs one column of a frame, or else the whole
         lost: Any = value
         is_frame = isinstance(x, pd.DataFrame)

@@ -31,7 +31,7 @@ rewrite("r.case_of(X)", "X", when=is_count, sturdy=always)
 # A script's own method, such as `predict.foo`, is chosen by a class, which no other value changes.
 for branch in "AB":
     rewrite(
-        "A if r.inherits(X, CLASS) else B",
+        "A if r.item(r.inherits(X, CLASS)) else B",
         branch,
         when=lambda a, x, name, b, is_first=branch == "A": r.inherits(x, name) == is_first,
         sturdy=always,

@@ -70,7 +70,7 @@ def _among_methods(t: Translator, node: Call) -> Node | None:
     if not (methods := sorted(filter(t.scope.find, methods))) or first[1] is None:
         return None
     if not isinstance(subject := first[1], Name):
-        t.run(subject, variable := t.temporary("object"))
+        t.run(subject, variable := t.temporary("subject"))
         subject = Name(variable)
     given = [(first[0], subject), *rest]
     is_own = t.scope.find(node.function)

@@ -98,6 +98,8 @@ def _from_outside(t: Translator, name: str) -> Py:
     """A name that the script has not set."""
     if name in ("...", "."):
         raise Gap(f"`{name}` is ported only as a whole argument.")
+    if name[0].isdigit() and name.endswith("i"):
+        raise Gap("Complex numbers are not ported. Python has its own.")
     may_be_column = t.attached or (t.scope.parent and "attach" in t.mentioned)
     if name in _OF_BASE_R and not (may_be_column and name in t.operands):
         return _constant(name)
