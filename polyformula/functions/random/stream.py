@@ -65,11 +65,11 @@ class Stream:
 
     def resume(self, key: np.ndarray, place: int) -> None:
         """Go on from this place among the twister's words."""
-        self._origin: Any = {
+        origin: Any = {
             "bit_generator": "MT19937",
             "state": {"key": key.tolist(), "pos": place},
         }
-        self._twister.state, self._made = self._origin, 0
+        self._twister.state, self._origin, self._made = origin, origin, 0
         self._buffer = np.empty(0, np.int64)
         self._position = 0
 
@@ -183,7 +183,7 @@ def set_seed(
     sampler = _checked_sampler(kind, normal_kind, sample_kind)
     with STREAM.lock:
         STREAM.sampler = sampler or STREAM.sampler
-        STREAM.restart(None if seed is None else int(seed))
+        STREAM.restart(None if seed is None else int(float(seed)))
 
 
 @r_function("RNGkind", effects=Effect.SETS | Effect.INVISIBLE)

@@ -144,7 +144,7 @@ def _covariances(left: Floats, right: Floats) -> Floats:
     centred = _centred(left)
     found = centred @ (centred if right is left else _centred(right)).T / (left.shape[1] - 1)
     if has_missing(found):  # NA from any missing value, and NaN from an infinite one
-        is_missing = np.isnan(left).any(axis=1)[:, None] | np.isnan(right).any(axis=1)
+        is_missing = np.isnan(left).any(axis=1, keepdims=True) | np.isnan(right).any(axis=1)
         found = np.where(is_missing, np.nan, undefined_as_nan(found))
     return found
 

@@ -78,7 +78,8 @@ def write_text(text: str | bytes, file: Any, append: bool = False, encoding: str
     """To a path, to an open file, or with "" to the console."""
     try:
         if file == "" or hasattr(file, "write"):
-            (file.write if file else write)(text)
+            sink: Any = file.write if file else write
+            sink(text)
         else:
             # First, so that a failure leaves the file.
             data = text if isinstance(text, bytes) else text.encode(encoding or "utf-8")
