@@ -7,8 +7,6 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.values.labels import as_tibble
-from polyformula.values.labels import groups_of as groups_of
-from polyformula.values.labels import is_tibble as is_tibble
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -69,7 +69,7 @@ def rowwise(data: Grouped, *columns: Selection) -> pd.DataFrame:
     return grouped(frame, keys or groups_of(frame), rowwise=True)
 
 
-@r_function("mutate", "plyr::mutate", package="dplyr", labelled=True, pairs=False)
+@r_function("mutate", package="dplyr", labelled=True, pairs=False)
 def mutate(
     _data: Grouped,
     /,
@@ -138,9 +138,7 @@ def summarise(
     return grouped(frame, keys, kept == "rowwise") if is_tibble(frame) else frame
 
 
-@r_function(
-    "reframe", "plyr::summarise", "plyr::summarize", package="dplyr", labelled=True, pairs=False
-)
+@r_function("reframe", package="dplyr", labelled=True, pairs=False)
 def reframe(
     _data: Grouped, /, *columns: NamedComputation, _by: Selection | None = None
 ) -> pd.DataFrame:

@@ -30,12 +30,6 @@ def n(data: Group) -> np.int64:
     return np.int64(len(data))
 
 
-@r_function("cur_group_id", package="dplyr")
-def cur_group_id(data: Group) -> np.int64:
-    """Its place among the groups, from 1."""
-    return np.int64(data.number + 1)
-
-
 @r_function("row_number", package="dplyr", pairs=False)
 def row_number(data: Group, x: VectorLike | None = None) -> Value:
     """The place of each row from 1, or its place in the order of `x`."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Numbers, VectorLike
+from polyformula.calls.arguments import VectorLike
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import measured
@@ -72,7 +72,6 @@ _part("quarter", lambda x: x.quarter, True, "quarter of the year")
 _part("week", lambda x: (x.dayofyear + 6) // 7, False, "week, counted from 1 January")
 _part("yday", lambda x: x.dayofyear, False, "day of the year")
 _part("day", lambda x: x.day, True, "day of the month")
-_part("mday", lambda x: x.day, True, "day of the month")
 _part("hour", lambda x: x.hour, True, "hour")
 _part("minute", lambda x: x.minute, True, "minute")
 
@@ -94,10 +93,3 @@ _cyclic("wday", lambda x: (x.dayofweek + 1) % 7 + 1, _DAYS, "day of a week that 
 def as_date(x: VectorLike) -> Value:
     """Times or text as dates."""
     return from_moments(_moments(x).normalize())
-
-
-@r_function("make_date", pairs=False, **_ROW)
-def make_date(year: Numbers = (1970,), month: Numbers = (1,), day: Numbers = (1,)) -> Value:
-    """Dates from their parts."""
-    parts = dict(zip(("year", "month", "day"), np.broadcast_arrays(year, month, day)))
-    return from_moments(pd.to_datetime(pd.DataFrame(parts), errors="coerce").to_numpy())

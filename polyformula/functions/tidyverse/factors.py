@@ -1,4 +1,4 @@
-"""forcats' functions, and ggplot2's that cut numbers into a factor."""
+"""forcats' functions, and ggplot2's `cut_number`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -91,9 +91,3 @@ def fct_lump_n(f: VectorLike, n: int, *, other_level: str = "Other") -> Value:
 def cut_number(x: Numbers, n: int, **named: Any) -> Value:
     """A factor of `n` intervals that hold about as many values each."""
     return cut(x, quantiles(x[x == x], np.linspace(0, 1, n + 1)), include_lowest=True, **named)
-
-
-@r_function("cut_interval", package="ggplot2", pairs=False)
-def cut_interval(x: Numbers, n: int, **named: Any) -> Value:
-    """A factor of `n` intervals of one width."""
-    return cut(x, np.linspace(np.nanmin(x), np.nanmax(x), n + 1), include_lowest=True, **named)

@@ -21,7 +21,7 @@ from polyformula.functions.tidyverse.vectors import common_size, recycled_to, st
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.values.coercion import missing, strings_of, text_of
 from polyformula.values.indexing import as_list
-from polyformula.values.kinds import Factor, List, Value, Vector, kind_of, take, with_names
+from polyformula.values.kinds import Factor, List, Vector, kind_of, take
 from polyformula.values.labels import labels_of, row_labels_from, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.tibbles import NotPorted
@@ -123,13 +123,6 @@ def enframe(x: ObjectLike, name: str | None = "name", value: str = "value") -> p
     names = as_list(x).names
     keys = text_of(names) if names else np.arange(1, len(as_list(x)) + 1)
     return tibble_from(({name: keys} if name else {}) | {value: vector_of(x, value)})
-
-
-@r_function("deframe", package="tibble")
-def deframe(x: FrameLike) -> Value:
-    """A frame's second column, with the first as its names."""
-    *names, values = vectors_of(x).values()
-    return with_names(values, strings_of(*names) if names else None)
 
 
 @r_function("tidyr::expand_grid", package="tidyr", labelled=True, pairs=False)

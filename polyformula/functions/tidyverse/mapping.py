@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any, TypeAlias
 
@@ -15,7 +15,7 @@ from polyformula.calls.function import FUNCTIONS, defined, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, is_our_function
 from polyformula.functions.tidyverse.vectors import common_size, stacked, vector_of
-from polyformula.values.coercion import text_of
+from polyformula.values.coercion import missing
 from polyformula.values.indexing import as_list, length_of, member, subscript
 from polyformula.values.kinds import List, Logical, Value, kind_of, with_names
 
@@ -57,120 +57,77 @@ Mapper: TypeAlias = Annotated[Callable[..., Any], _as_mapper]  # or a part's nam
 NamedMapper: TypeAlias = Annotated[Labelled, _as_mapper, Mapper]
 
 
-def _results(lists: Sequence[Any], keywords: Sequence[str], function: Callable[..., Any]) -> List:
+_KINDS = {"dbl": "numeric", "int": "integer", "lgl": "logical", "chr": "character"}
+
+
+def _mapped(ending: str, lists: List, function: Any, /, *extras: Any, **named: Any) -> Any:
+    """The function of the lists' first items, then of their second, gathered as `ending` says."""
     items = [as_list(as_object(x, "the list")) for x in lists]
-    size = common_size(items)
+    size, source = common_size(items), {"_id": named.pop("_id")} if "_id" in named else {}
     if any(len(x) not in (1, size) for x in items):
         raise PolyformulaError("The lists to map over differ in length.")
-    call = required_function("do.call").body
+    keys = [*(lists.names or [""] * len(lists)), *[""] * len(extras)]
+    call = partial(required_function("do.call").body, partial(function, **named))
     rows = zip(range(size), *map(itertools.cycle, items))
-    found = [
-        call(function, List(row[1:], keywords)) if any(keywords) else function(*row[1:])
-        for row in rows
-    ]
-    return List(found, items[0].names if len(items[0]) == size else None)
-
-
-def _vector(results: List, kind: str) -> Value:
-    parts = [vector_of(x, "a result") for x in results]
-    if any(len(x) != 1 for x in parts):
-        raise PolyformulaError(f"Each result of map_{kind}() must be one value.")
-    vector = (
-        stacked(parts, "the results")
-        if parts
-        else text_of([])
-        if kind == "chr"
-        else Logical(np.zeros(0, bool))
-    )
-    if kind != "vec":
-        if (kind_of(vector) == "text") != (kind == "chr"):
-            raise PolyformulaError(f"A result of map_{kind}() cannot be {kind_of(vector)}.")
-        vector = required_function(f"as.{_KINDS[kind]}").body(vector)
-    return with_names(vector, results.names)
-
-
-_KINDS = {"dbl": "numeric", "int": "integer", "lgl": "logical", "chr": "character", "vec": "any"}
-
-
-def _gathered(results: List, ending: str, source: Any, named: dict[str, Any]) -> Any:
+    found = (call(List([*row[1:], *extras], keys)) for row in rows)
+    results = List(found, items[0].names if len(items[0]) == size else None)
     if ending in _KINDS:
-        return _vector(results, ending)
-    if ending == "dfc":
-        return required_function("bind_cols").door(results)
+        return _as_vector(results, ending)
     if ending.startswith("df"):
-        return required_function("bind_rows").door(results, **named)
-    return source if ending == "walk" else results
-
-
-def _define_maps(ending: str, summary: str) -> None:
-    def run(
-        lists: Sequence[Any],
-        function: Any,
-        extra: tuple[Any, ...],
-        named: dict[str, Any],
-        keywords: Sequence[str] = (),
-    ) -> Any:
-        own = {"_id": named.pop("_id")} if "_id" in named else {}
-        results = _results(
-            lists, keywords, lambda *x, **more: function(*x, *extra, **more, **named)
+        return required_function("bind_cols" if ending == "dfc" else "bind_rows").door(
+            results, **source
         )
-        return _gathered(results, ending, lists[0], own)
+    return lists[0] if ending == "walk" else results
 
+
+def _as_vector(results: List, kind: str) -> Value:
+    parts = [vector_of(x, "a result") for x in results]
+    if any(
+        len(x) != 1 or (kind_of(x) == "text") != (kind == "chr") and not missing(x)[0]
+        for x in parts
+    ):
+        raise PolyformulaError(f"Each result of map_{kind}() must be one {_KINDS[kind]} value.")
+    convert = required_function(f"as.{_KINDS[kind]}").body
+    return with_names(
+        convert(stacked(parts, "the results") if parts else np.zeros(0)), results.names
+    )
+
+
+def _define_maps(ending: str) -> None:
     def one(_x: object, _f: Mapper, *arguments: Any, **named: Any) -> Any:
-        return run([_x], _f, arguments, named)
+        """A function of each item."""
+        return _mapped(ending, List([_x]), _f, *arguments, **named)
 
     def two(_x: object, _y: object, _f: Mapper, *arguments: Any, **named: Any) -> Any:
-        return run([_x, _y], _f, arguments, named)
+        """A function of each pair of items."""
+        return _mapped(ending, List([_x, _y]), _f, *arguments, **named)
 
     def indexed(_x: object, _f: Mapper, *arguments: Any, **named: Any) -> Any:
+        """A function of each item and of its name or place."""
         items = as_list(as_object(_x, ".x"))
-        return run([_x, items.names or np.arange(1, len(items) + 1)], _f, arguments, named)
+        return two(_x, items.names or np.arange(1, len(items) + 1), _f, *arguments, **named)
 
     def several(_l: ObjectLike, _f: Mapper, *arguments: Any, **named: Any) -> Any:
-        return run(lists := as_list(_l), _f, arguments, named, lists.names or ())
+        """A function of the first items of some lists, then of the second, and so on."""
+        return _mapped(ending, as_list(_l), _f, *arguments, **named)
 
-    forms: dict[str, tuple[Callable[..., Any], str]] = {
-        "{}": (one, "each item"),
-        "{}2": (two, "each pair of items"),
-        "i{}": (indexed, "each item and its name or place"),
-        "p{}": (several, "the first items of some lists, then of the second, and so on"),
-    }
+    stem, suffix = ("walk", "") if ending == "walk" else ("map", ending and f"_{ending}")
     effects = Effect.INVISIBLE if ending == "walk" else Effect.NONE
-    for form, (body, what) in forms.items():
-        name = (
-            form.format("walk")
-            if ending == "walk"
-            else f"{form.format('map')}_{ending}".rstrip("_")
-        )
+    bodies: list[Callable[..., Any]] = [one, two, indexed, several]
+    for name, body in zip([stem, f"{stem}2", f"i{stem}", f"p{stem}"], bodies):
         defined(
-            body,
-            name,
-            f"A function of {what}: {summary}.",
-            package="purrr",
-            pairs=False,
-            effects=effects,
+            body, name + suffix, str(body.__doc__), package="purrr", pairs=False, effects=effects
         )
 
 
-_define_maps("", "the results as a list")
-_define_maps("walk", "only for what it does")
-_define_maps("dfc", "the resulting frames side by side")
-for _ending in ("df", "dfr"):
-    _define_maps(_ending, "the resulting frames one below another")
-for _ending, _kind in _KINDS.items():
-    _define_maps(_ending, f"the results as a vector of {_kind} type")
+for _ending in ("", "walk", "df", "dfr", "dfc", *_KINDS):
+    _define_maps(_ending)
 
 
 @r_function("keep", package="purrr", pairs=False)
 def keep(_x: ObjectLike, _p: Mapper) -> Value:
     """The items for which a function is true."""
     return subscript(_x, Logical(np.array([flag(_p(x), ".p") for x in as_list(_x)], bool)))
-
-
-@r_function("discard", package="purrr", pairs=False)
-def discard(_x: ObjectLike, _p: Mapper) -> Value:
-    """The items for which a function is false."""
-    return keep(_x, lambda x: not flag(_p(x), ".p"))
 
 
 @r_function("reduce", package="purrr", pairs=False)

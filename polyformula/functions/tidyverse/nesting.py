@@ -6,11 +6,9 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Labelled, Strings, as_object
+from polyformula.calls.arguments import Labelled, as_object
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.factors.crossing import row_codes
-from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.tidyverse.columns import labelled_columns
 from polyformula.functions.tidyverse.computing import with_keys
 from polyformula.functions.tidyverse.groups import (
@@ -27,12 +25,12 @@ from polyformula.functions.tidyverse.making import tibble_from, vectors_of
 from polyformula.functions.tidyverse.mapping import Mapper, NamedMapper
 from polyformula.functions.tidyverse.selection import NamedSelection, Selection, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
-from polyformula.values.indexing import as_list, picked
+from polyformula.values.indexing import picked
 from polyformula.values.kinds import Items, List, Vector, take
 from polyformula.values.labels import groups_of, is_tibble
 
 
-def _parts(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
+def frames_of(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
     """Each group's rows, without the keys unless the `names` have them."""
     names = [x for x in groups.frame if x not in groups.keys] if names is None else names
     rows = grouped(groups.frame[names].iloc[groups.order])
@@ -40,7 +38,7 @@ def _parts(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFr
     return (renumbered(rows.iloc[start:stop]) for start, stop in ends)
 
 
-def _stacked(groups: Groups, results: list[Any]) -> pd.DataFrame:
+def below_one_another(groups: Groups, results: list[Any]) -> pd.DataFrame:
     """The frames that the groups gave, one below another, each beside its keys."""
     if not all(isinstance(as_object(x, "a result"), pd.DataFrame | None) for x in results):
         raise PolyformulaError("The function must give a data frame for each group.")
@@ -59,7 +57,7 @@ def nest(
     outer = [x for x in frame if x not in inner] if columns else list(groups_of(frame))
     groups = Groups(frame, outer if _by is None else _by)
     nested = {
-        name: Items.of(List(_parts(groups, [x for x in inner if inner[x] == name] or None)))
+        name: Items.of(List(frames_of(groups, [x for x in inner if inner[x] == name] or None)))
         for name in dict.fromkeys(inner.values() or [_key])
     }
     return grouped(groups.beside_keys(nested), [x for x in groups_of(frame) if x in groups.keys])
@@ -71,7 +69,7 @@ def nest_by(_data: Grouped, /, *keys: NamedKey) -> pd.DataFrame:
     frame, names = with_keys(_data, keys)
     groups = Groups(frame, names or list(groups_of(frame)), sort=True)
     result = grouped(
-        groups.beside_keys({"data": Items.of(List(_parts(groups)))}), groups.keys, True
+        groups.beside_keys({"data": Items.of(List(frames_of(groups)))}), groups.keys, True
     )
     result.attrs["tibble.list_of"] = "data"
     return result
@@ -119,7 +117,7 @@ def group_map(_data: Grouped, _f: Mapper, *arguments: Any, **named: Any) -> List
     keys = grouped(groups.beside_keys({}))
     if not groups.keys:
         return List([_f(groups.frame, keys, *arguments, **named)])
-    pairs = ((rows, renumbered(keys.iloc[[k]])) for k, rows in enumerate(_parts(groups)))
+    pairs = ((rows, renumbered(keys.iloc[[k]])) for k, rows in enumerate(frames_of(groups)))
     return List(_f(*pair, *arguments, **named) for pair in pairs)
 
 
@@ -132,14 +130,14 @@ class _Parts(List):
 def group_split(_data: Grouped, /, *keys: NamedKey) -> List:
     """A list of each group's rows."""
     frame, names = with_keys(_data, keys)
-    return _Parts(_parts(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame)))
+    return _Parts(frames_of(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame)))
 
 
 @r_function("group_modify", package="dplyr", pairs=False)
 def group_modify(_data: Grouped, _f: Mapper, *arguments: Any, **named: Any) -> pd.DataFrame:
     """As `group_map`, for a function that gives a frame. They are stacked, beside the keys."""
     results = body_of(group_map)(_data, _f, *arguments, **named)
-    return _stacked(groups, results) if (groups := Groups(_data)).keys else results[0]
+    return below_one_another(groups, results) if (groups := Groups(_data)).keys else results[0]
 
 
 @r_function("do", package="dplyr", labelled=True, pairs=False)
@@ -148,27 +146,11 @@ def do(_data: Grouped, /, *functions: NamedMapper) -> pd.DataFrame:
     groups = Groups(_data)
     if groups.is_rowwise:
         raise PolyformulaError("do() does not work row by row. Use summarise() or reframe().")
-    parts = list(_parts(groups, list(groups.frame))) if is_tibble(groups.frame) else [groups.frame]
+    parts = (
+        list(frames_of(groups, list(groups.frame))) if is_tibble(groups.frame) else [groups.frame]
+    )
     results = [[each.value(part) for each in functions] for part in parts]
     if all(each.name for each in functions):
         lists = {each.name: Items.of(List(x)) for each, x in zip(functions, zip(*results))}
         return grouped(groups.beside_keys(lists), rowwise=bool(groups.keys))
-    return _stacked(groups, [x for (x,) in results]) if groups.keys else results[0][0]
-
-
-@r_function("ddply", package="plyr", pairs=False)
-def ddply(_data: Grouped, _variables: Strings, _fun: Mapper, **named: Any) -> pd.DataFrame:
-    """A function of the rows with each combination of some columns, stacked beside them."""
-    frame = as_data_frame(frame_of(_data))
-    codes = row_codes([column_in(frame, name) for name in _variables], len(frame), sort=True)
-    groups = Groups(renumbered(frame.take(codes.argsort(kind="stable"))), _variables)
-    results = [_fun(as_data_frame(rows), **named) for rows in _parts(groups, list(frame))]
-    return _stacked(groups, list(map(_as_row, results)))
-
-
-def _as_row(result: Any) -> pd.DataFrame:
-    if isinstance(value := as_object(result, "a result"), pd.DataFrame):
-        return value
-    items = as_list(value)
-    names = items.names or [f"V{k + 1}" for k in range(len(items))]
-    return tibble_from({name: take(vector_of(value, name), [k]) for k, name in enumerate(names)})
+    return below_one_another(groups, [x for (x,) in results]) if groups.keys else results[0][0]

@@ -74,7 +74,7 @@ def _order_keys(group: Group, key: Any) -> Any:
     return sort_keys(by_code_point(recycled_to(len(group), vector_of(group[key], "key"), "key")))
 
 
-@r_function("arrange", "plyr::arrange", package="dplyr", pairs=False)
+@r_function("arrange", package="dplyr", pairs=False)
 def arrange(
     _data: Grouped, *keys: Key, ascending: Numbers = (1,), _by_group: bool = False
 ) -> pd.DataFrame:

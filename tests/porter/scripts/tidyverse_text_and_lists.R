@@ -19,13 +19,11 @@ days <- mdy(c("March 4, 2024", "12/31/99", "02302024"))
 days
 tibble(days, y = year(days), m = month(days, label = TRUE), w = wday(days), d = day(days), q = quarter(days))
 hour(ymd_hms("2024-03-04 15:30:00"))
-make_date(2020, 1:2, 29)
 
 fct_count <- table(fct_lump(factor(mtcars$carb), n = 2))
 fct_count
 levels(fct_reorder(iris$Species, iris$Sepal.Width, .desc = TRUE))
 as_factor(c("b", "a", "b"))
-table(cut_interval(cars$speed, 3))
 
 fits <- mtcars %>% split(.$cyl) %>% map(~ lm(mpg ~ wt, data = .))
 fits %>% map(summary) %>% map_dbl("r.squared")
@@ -83,3 +81,11 @@ lm(dist ~ speed, data = cars %>% filter(dist > cutoff))
 broom::tidy(aov(mpg ~ factor(cyl), mtcars))
 tibble(x = c(1e-10, 5.8e15, NA, 0), y = c(99.96, -1234.5, 0.25, Inf), z = c("", "a", NA, "b"))
 iris %>% as_tibble() %>% rename_with(~ str_c("a rather long name for ", .x)) %>% head(2)
+
+# A model within a verb finds the group's columns first, and plyr knows no groups
+mpg <- wt <- 1:3
+by_am <- group_by(mtcars, am)
+by_am %>% summarise(slope = lm(mpg ~ wt) %>% coef() %>% last(), p = t.test(mpg ~ vs)$p.value)
+by_am %>% plyr::summarise(m = mean(mpg))
+by_am %>% plyr::mutate(m = mean(mpg)) %>% select(m) %>% head(4)
+map_chr(list(), toupper)

@@ -34,6 +34,7 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, wal
 Given = list[tuple[str | None, Node]]  # arguments, each with its keyword
 
 _OPERATORS = ("c", "vars", "(", "-", "!", ":", "&", "|")
+_CHOOSING = ("across", "pick", "if_any", "if_all", "c_across")  # these read their own arguments
 _NAME_COLUMNS = ("data.frame", "cbind", "table")
 
 
@@ -89,23 +90,24 @@ def _spelt_out(node: Node) -> Node:
             return Call("`outside", (name,))
         case Call("!", (Call("!", _),)):
             raise Gap("!! is ported only before a variable or sym(). Use .data[[name]].")
-    if not isinstance(node, Call) or node.function in VALUE_RULES and _has_own_columns(node):
+        case Call("%>%" | "|>", (source, stage)):
+            return replace(node, arguments=(_spelt_out(source), stage))
+    if not isinstance(node, Call) or node.function in _CHOOSING:
         return node
     given = [
         (key, Name("TRUE") if (key, x) == ("na.rm", Name("T")) else x) for key, x in keyed(node)
     ]
     function = find_function(node.function) if any(is_call(x, "~") for _, x in given) else None
-    if function and "data" in function.signature.parameters and node.function not in VALUE_RULES:
+    if (
+        function
+        and "data" in function.signature.parameters
+        and ".tidyverse." not in function.body.__module__
+    ):
         is_given = "data" in (owner.name for owner in matched(function, node))
         given += [] if is_given else [("data", Call("pick", (), package="dplyr"))]
     if node.function in _NAME_COLUMNS:
         given = [(key or (x.name if isinstance(x, Name) else None), x) for key, x in given]
     return with_arguments(node, [(key, _spelt_out(x)) for key, x in given])
-
-
-def _has_own_columns(node: Call) -> bool:
-    """A selection, or another verb, reads its own arguments."""
-    return node.function in ("across", "pick", "if_any", "if_all", "c_across", "%>%", "|>")
 
 
 def literal_names(t: Translator, node: Node) -> list[str] | None:
