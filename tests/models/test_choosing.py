@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from polyformula import PolyformulaError, dataset, r
+from tests.tools.random_choices import table
 
 CARS = dataset("mtcars")
 
@@ -46,6 +47,13 @@ def test_the_search_finds_the_best_of_all_subsets(seed):
         for size in range(1, 7)
     )
     assert np.allclose(r.summary(r.regsubsets(x, y, nbest=3, nvmax=6)).rss, sum(every, []))
+
+
+@pytest.mark.parametrize("seed", [3, 15])
+def test_the_search_agrees_with_all_subsets_on_unequal_scales(seed):
+    d = table(np.random.default_rng(seed), 40, 10)
+    every = r.all_subsets(r.lm("y ~ .", d)).groupby("terms").head(3)["rss"]
+    assert np.allclose(r.summary(r.regsubsets("y ~ .", d, nvmax=10, nbest=3)).rss, every)
 
 
 def test_each_fit_replays_its_formula_on_new_rows():

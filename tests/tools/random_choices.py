@@ -130,7 +130,7 @@ def additive(rng):
         "gam",
         curved(rng, (12,) if right == "lo(x, z)" else (0, 1, 4)),  # see departs_from_r
         f"f <- gam({left} ~ {right}, {family}, d); "
-        f"list(deviance(f), f$nl.df, coef(f), predict(f, d[1:9, ]), predict(f, "
+        f"list(deviance(f), f$nl.df, coef(f), predict(f)[1:9], predict(f, "
         f"se.fit=TRUE)$se.fit, anova(f)[[2]])",
         f"f = r.gam('{left} ~ {right}', '{family}', d); "
         f"found = deviance(f), f.nl_df, coef(f), predict(f, d[:9]), predict(f, "

@@ -79,7 +79,9 @@ def panel_model(rng):
     if model in ("within", "pooling") and "|" not in formula and rng.random() < 0.4:
         theirs, ours, robust = f"{theirs}, weights=w", f"{ours}, weights='w'", ("", "")
     robust = ("", "") if model == "between" else robust
-    if model == "random" and "twoways" in ours:  # R inflates the errors of an unbalanced one
+    if model == "random" and "twoways" in ours:
+        # R inflates the errors of an unbalanced one, and can count a regressor that is absorbed.
+        formula = formula.replace(" + state", "")
         fit = f"plm('{formula}', d{ours})", f"plm({formula}, d{theirs})"
         sources = f"list(coef({fit[1]}))", f"found = [coef(r.{fit[0]})]"
         return Problem("plm two-way random, estimates", panel(rng), *sources)

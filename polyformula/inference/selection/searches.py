@@ -48,7 +48,7 @@ def best_subsets(triangle: Floats, effects: Floats, most: int, keep: int) -> lis
     depth are treated together, each by the covariances and the estimates of its open columns.
     """
     width = len(effects)
-    root = np.linalg.inv(triangle / np.linalg.norm(triangle, axis=0))
+    root = np.linalg.inv(triangle / (norms := np.linalg.norm(triangle, axis=0)))
     best: list[dict[int, float]] = [{} for _ in range(most + 1)]  # by size: the loss of each set
     bounds = np.full(most + 2, np.inf)
 
@@ -60,7 +60,7 @@ def best_subsets(triangle: Floats, effects: Floats, most: int, keep: int) -> lis
             bounds[size] = max(best[size].values()) if len(best[size]) == keep else np.inf
 
     for order in (
-        forward_order(triangle, effects, width, 0 * effects),
+        forward_order(triangle, effects, width, norms),
         backward_order(triangle, effects),
     ):
         order += [k for k in range(width) if k not in order]

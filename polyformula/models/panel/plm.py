@@ -185,11 +185,11 @@ class PanelModel(WithEffects):
         if x.kind == "between" or x.frame.weights is not None:
             raise PolyformulaError("As in R, a between or weighted fit has no vcovHC. Use feols().")
         codes, count = x.index[cluster == "time"].codes, x.observations
+        codes = codes if method == "arellano" else np.arange(count)
         residuals, groups = x.working_residuals, int(codes.max()) + 1
         if type in ("HC2", "HC3", "HC4"):
             residuals = residuals * leverage_inflation(x.leverages, x.rank / count, type) ** 0.5
-        keys = [codes if method == "arellano" else np.arange(count)]
-        meat = cluster_meat(x.score_basis(), residuals, keys, "HC0", False)
+        meat = cluster_meat(x.score_basis(), residuals, [codes], "HC0", False)
         factors = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
         meat *= factors.get(type or "HC0", count - x.rank) / (count - x.rank)
         name = (

@@ -140,7 +140,7 @@ class TwoStage(WithScores):
         other = type(self).__new__(type(self))
         own = ("z", "deviance", "uncertainty", "stable_root", "unscaled_errors", "eta")
         vars(other).update({name: each for name, each in vars(self).items() if name not in own})
-        other.target, other.x = y, np.vstack(x)
+        vars(other).update(target=y, x=np.vstack(x), R_CLASS=("lm",))
         other.names, other.HIDES_ALIASED = list(map(str, range(len(other.x)))), False
         other.solve()
         return other

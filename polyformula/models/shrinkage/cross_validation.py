@@ -99,7 +99,7 @@ class ValidatedNet(ElasticNet):
         self.cvm = np.average(error, 0, weight)
         self.cvsd = np.sqrt(np.average((error - self.cvm) ** 2, 0, weight) / (len(weight) - 1))
         losses = -self.cvm if self.measure == "auc" else self.cvm
-        best = int(losses.argmin())
+        best = int(np.isclose(losses, losses.min(), 1e-13, 0).argmax())  # the first of any ties
         self.places = [best, int(np.argmax(losses <= losses[best] + self.cvsd[best]))]
         self.lambda_min, self.lambda_1se = self.path.lambdas[self.places].tolist()
 
