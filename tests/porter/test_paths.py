@@ -77,8 +77,9 @@ def test_a_write_to_a_missing_folder_can_be_read_back_and_spares_the_data(ported
     assert Path("d.csv").read_text() == "x\n1\n"
 
 
-def test_nothing_is_written_after_a_setwd_that_is_a_gap(ported):
-    done = ported('setwd(unheard_of())\nwrite.csv(cars, "d.csv")')
+@pytest.mark.parametrize("gap", ["setwd(unheard_of())", "source('absent.R')"])
+def test_nothing_is_written_after_a_gap_that_may_change_the_folder(gap, ported):
+    done = ported(f'{gap}\nwrite.csv(1, "d.csv")')
     done.run()
     assert "working folder" in done.gaps[2] and not Path("d.csv").exists()
 

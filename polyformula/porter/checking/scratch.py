@@ -40,9 +40,8 @@ def refuse_unless_confined(paths: Paths) -> None:
     for statement in statements:
         for node in walk(statement):
             if use := known.get(id(node)):
-                is_safe = use in reads or _is_within(
-                    use.node or String(use.written), speller, use.written
-                )
+                path = use.node or String(use.written)
+                is_safe = use in reads or _is_within(path, speller, use.written)
             elif isinstance(node, String):
                 is_safe = id(node) in read or not _is_real_path(node.value)
             else:
@@ -74,12 +73,10 @@ def _is_within(node: Node, speller: Speller, written: str | None = None) -> bool
 
 def _writes_within(call: Call, speller: Speller) -> bool:
     """For a function that we lack, its name and its keywords are all that there is to go by."""
-    if named := [
-        x for key, x in keyed(call) if key in _PATH_KEYWORDS and call.function != "function"
-    ]:
+    named = [x for key, x in keyed(call) if key in _PATH_KEYWORDS]
+    if named and call.function != "function":
         return "read" in call.function or all(_is_within(x, speller) for x in named)
-    is_followed = find_function(call.function) and call.function != "writeLines"
-    if is_followed or not (call.arguments and _MAY_WRITE.fullmatch(call.function)):
+    if find_function(call.function) or not (call.arguments and _MAY_WRITE.fullmatch(call.function)):
         return True
     told = [x for x in call.arguments if speller.spelled(x) != ANY]
     prints = len(call.arguments) == 1 and re.match("write|dput", call.function)

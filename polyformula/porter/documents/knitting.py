@@ -2,30 +2,28 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 from polyformula.calls.effects import Effect
 from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import markdown
+from polyformula.porter.documents.conditions import for_format, under, under_option
+from polyformula.porter.documents.header import parameters_of, quarto_defaults, title_of
 from polyformula.porter.documents.markdown import Block, Prose
 from polyformula.porter.documents.options import (
     FALSE,
     NULL,
     TRUE,
     Options,
-    as_r,
     knitr_setting,
     numbers_of,
     options_of,
-    quarto_defaults,
     read_yaml,
-    setting,
     texts_of,
     truth,
 )
@@ -57,8 +55,7 @@ _TEXT_ENGINE = re.compile(
 _IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "math")
 _UNPORTED_OPTIONS = ("code", "opts.label", "R.options")
 _ANY_CODE = Call("source", ())  # stands for code that we cannot see, which may set anything
-_FORMAT = String("rmarkdown.pandoc.to")
-_DEFAULT, _CONDITION = Name("run_chunks"), Name("run_chunk")
+_DEFAULT = Name("run_chunks")
 
 
 class Knitter:
@@ -80,8 +77,8 @@ class Knitter:
         header = read_yaml(text)
         self.is_quarto = document.suffix.lower() == ".qmd"
         self.defaults |= quarto_defaults(document, header) if self.is_quarto else {}
-        title = self._prose(Prose(_title(header), 1))
-        parts = [*title, *_parameters(header), *self._knitted(body, document, None)]
+        title = self._prose(Prose(title_of(header), 1))
+        parts = [*title, *parameters_of(header), *self._knitted(body, document, None)]
         merged: list[Part] = []
         for part in parts:
             is_more = isinstance(part, str) and merged and isinstance(merged[-1], str)
@@ -110,9 +107,11 @@ class Knitter:
             if isinstance(piece, Prose):
                 yield from self._prose(piece)
                 continue
+            conditions = self.conditions
             try:
                 yield from self._block(piece, file)
             except (PolyformulaError, OSError) as error:
+                self.conditions = conditions
                 shown = f"{{{piece.engine}{piece.settings}}}\n{piece.code}"
                 yield gap_of(shown, piece.line, str(error), _ANY_CODE)
         self.open.pop()
@@ -121,7 +120,7 @@ class Knitter:
         own, code = options_of(block)
         options = {key: x for key, x in (self.defaults | own).items() if x != NULL}
         engine = "".join(texts_of(options.get("engine")) or [block.engine]).lower()
-        runs = rewritten(options.get("eval", TRUE), self._for_format)
+        runs = for_format(options.get("eval", TRUE), self.is_notebook)
         is_off = truth(runs) is False or truth(options.get("enabled")) is False
         if _TEXT_ENGINE.fullmatch(engine):
             yield f"\n\n{code}\n\n" * (not is_off and truth(options.get("echo")) is not False)
@@ -137,7 +136,7 @@ class Knitter:
         else:
             line = block.line + 1 + block.code.removesuffix(code).count("\n")
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
-            yield self._settled(self._within_children(_when(runs, chunk)), file)
+            yield self._settled(self._within_children(under_option(runs, chunk)), file)
             for caption in filter(None, map(options.get, ("fig.cap", "tbl.cap"))):
                 yield from self._caption(caption, block.line)
 
@@ -146,7 +145,7 @@ class Knitter:
         if runs != TRUE:
             self.conditions = [*outer, Name(_child_name(outer))]
             chunk = chunk_of(f"{deparse(self.conditions[-1])} <- chunk_runs({deparse(runs)})", line)
-            yield reduce(_under, reversed(outer), chunk)
+            yield reduce(under, reversed(outer), chunk)
         if is_call(child, "if"):
             test, *branches = child.arguments
             otherwise = Call("!", (Name(_child_name(self.conditions)),))
@@ -162,7 +161,7 @@ class Knitter:
         self.conditions = outer
 
     def _within_children(self, chunk: Chunk) -> Chunk:
-        return reduce(_under, reversed(self.conditions), chunk)
+        return reduce(under, reversed(self.conditions), chunk)
 
     def _code(self, code: str, options: Options, file: Path) -> str:
         labels = options.get("ref.label", None if code.strip() else options.get("label"))
@@ -190,27 +189,10 @@ class Knitter:
         if next(self._inclusions) > _MOST_INCLUSIONS:
             raise PolyformulaError("Chunks or documents include each other over and over.")
 
-    def _for_format(self, old: Node, node: Node) -> Node:
-        """A notebook is HTML. A branch for another format is dropped, with whatever it needs."""
-        if is_call(node, "is_html_output", "is_latex_output") and not node.arguments:
-            return TRUE if self.is_notebook and node.function == "is_html_output" else FALSE
-        is_asked = knitr_setting(node) == "opts_knit$get" and _FORMAT in node.arguments  # type: ignore[union-attr]
-        if is_asked or (is_call(node, "pandoc_to") and not node.arguments):
-            return String("html" if self.is_notebook else "markdown")
-        if node is not old and is_call(node, "==") and all(map(texts_of, node.arguments)):
-            return TRUE if node.arguments[0] == node.arguments[1] else FALSE
-        if node is not old and is_call(node, "!", "(", "if"):
-            if (value := truth(node.arguments[0])) is None:
-                return node
-            if node.function == "if":
-                return (*node.arguments, Call("invisible", ()))[1 if value else 2]
-            return TRUE if value == (node.function == "(") else FALSE
-        return node
-
     def _settled(self, chunk: Chunk, file: Path) -> Chunk:
         """The chunk without its calls on knitr's own state, which are carried out here."""
         statements, last = list[Node](), list[Node]()
-        for statement in (rewritten(x, self._for_format) for x in chunk.script.statements):
+        for statement in (for_format(x, self.is_notebook) for x in chunk.script.statements):
             calls = [x for x in walk(statement) if isinstance(x, Call)]
             self.functions.update(assigned(statement) if "function" in mentioned(statement) else ())
             settings = {
@@ -294,7 +276,7 @@ class Knitter:
             chunk = chunk_of(f"prose({code})", line)
         except PolyformulaError as error:
             chunk = gap_of(text, line, str(error))
-        chunk = chunk.holding(rewritten(x, self._for_format) for x in chunk.script.statements)
+        chunk = chunk.holding(for_format(x, self.is_notebook) for x in chunk.script.statements)
         chunk = self._within_children(chunk)
         if self.is_notebook:
             yield chunk._replace(prose=text.strip("\n"), options={"echo": FALSE})
@@ -331,53 +313,3 @@ def _moving_to(folder: Path, line: int) -> Chunk:
 
 def _child_name(outer: list[Node]) -> str:
     return f"run_child_{len(outer) + 1}" if outer else "run_child"
-
-
-def _when(runs: Node, chunk: Chunk) -> Chunk:
-    """The chunk under its option `eval`: all of it, some of its lines, or under a condition."""
-    statements = chunk.script.statements
-    if truth(runs) or not statements:
-        return chunk
-    if chosen := numbers_of(runs):
-        return chunk.holding(_chosen(chunk, chosen))
-    condition = before(statements[0], Call("<-", (_CONDITION, Call("chunk_runs", (runs,)))))
-    return chunk.holding([condition, *_under(chunk, _CONDITION).script.statements])
-
-
-def _under(chunk: Chunk, condition: Node) -> Chunk:
-    """Each statement by itself, since R would print only the last of a block."""
-    return chunk.holding(Call("if", (condition, x), span=x.span) for x in chunk.script.statements)
-
-
-def _chosen(chunk: Chunk, numbers: list[int]) -> Iterator[Node]:
-    """knitr counts lines, with those of one statement as one, and comments out the others."""
-    source = span_of(chunk.script.statements[0]).source
-    counted, place = 1, chunk.start
-    for statement in chunk.script.statements:
-        span = span_of(statement)
-        counted += source.count("\n", place, span.start)
-        place = span.end
-        is_run = -counted not in numbers if min(numbers) < 0 else counted in numbers
-        yield (
-            statement if is_run else Call(REMARK, (String(source[span.start : place]),), span=span)
-        )
-
-
-def _parameters(header: Mapping[str, Any]) -> Iterator[Chunk]:
-    if isinstance(given := header.get("params"), dict):
-        values = {
-            key: x["value"] if isinstance(x, dict) and "value" in x else x
-            for key, x in given.items()
-        }
-        made = Call("<-", (Name("params"), as_r(values)), span=Span("params", 0, 6))
-        yield chunk_of("").holding([made])._replace(options={"parameters": TRUE})
-
-
-def _title(header: Mapping[str, Any]) -> str:
-    def texts(value: Any) -> str:
-        items = value if isinstance(value, list) else [value]
-        names = (setting(x, "name") if isinstance(x, dict) else x for x in items)
-        return ", ".join(str(x) for x in names if isinstance(x, str | int | float))
-
-    title, *others = (texts(header.get(x)) for x in ("title", "subtitle", "author", "date"))
-    return "".join(f"{x}\n\n" for x in (title and f"# {title}", *others) if x)

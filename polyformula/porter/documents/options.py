@@ -1,16 +1,14 @@
-"""A chunk's options and a document's settings, each as R's own expression."""
+"""A chunk's options, each as R's own expression."""
 
 import re
-from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents.markdown import Block
-from polyformula.porter.parts import chunk_of, script_text
+from polyformula.porter.parts import chunk_of
 from polyformula.porter.translation.names import is_call, keyed, literal_name
 from polyformula.syntax.tree import Call, Name, Node, Number, String
 
@@ -72,7 +70,7 @@ def as_r(value: Any) -> Node:
     return converted(value, 0)
 
 
-def _from_yaml(settings: Any) -> Options:
+def from_yaml(settings: Any) -> Options:
     items = settings.items() if isinstance(settings, dict) else ()
     return {str(key).replace("-", "."): as_r(x) for key, x in items if x is not None}
 
@@ -93,31 +91,8 @@ def options_of(block: Block) -> tuple[Options, str]:
     own = _OWN_OPTIONS.match(block.code)
     text = re.sub(r"(?m)^#\| ", "", own[0]) if own else ""
     is_yaml = re.match(r"[^ :]+:(\s|$)", text)
-    found = _from_yaml(read_yaml(text)) if is_yaml else _from_arguments(text)
+    found = from_yaml(read_yaml(text)) if is_yaml else _from_arguments(text)
     return _from_arguments(block.settings) | found, block.code[own.end() if own else 0 :]
-
-
-def setting(settings: Any, *keys: str) -> Any:
-    for key in keys:
-        settings = settings.get(key) if isinstance(settings, dict) else None
-    return settings
-
-
-def quarto_defaults(document: Path, header: Mapping[str, Any]) -> Options:
-    """The project's settings, then each folder's, then the document's, then its first format's."""
-    folders = document.absolute().parents
-    root = next((x for x in folders if (x / "_quarto.yml").is_file()), None)
-    within = [x for x in reversed(folders) if root and x.is_relative_to(root)]
-    files = [x / name for x in within for name in ("_quarto.yml", "_metadata.yml")]
-    options: Options = {}
-    for settings in (*(read_yaml(script_text(x)) for x in files if x.is_file()), header):
-        formats = settings.get("format")
-        first = next(iter(formats.values()), None) if isinstance(formats, dict) else None
-        for level in (settings, first):
-            options |= _from_yaml({x: setting(level, x) for x in ("eval", "echo")})
-            options |= _from_yaml(setting(level, "execute"))
-            options |= _from_yaml(setting(level, "knitr", "opts_chunk"))
-    return options
 
 
 def truth(option: Node | None) -> bool | None:
@@ -128,7 +103,8 @@ def truth(option: Node | None) -> bool | None:
 def texts_of(option: Node | None) -> list[str] | None:
     """None unless it is written as a string or a vector of them."""
     items = option.arguments if is_call(option, "c") else (option,)
-    return [x.value for x in items] if all(isinstance(x, String) for x in items) else None  # type: ignore[union-attr]
+    texts = [x.value for x in items if isinstance(x, String)]
+    return texts if len(texts) == len(items) else None
 
 
 def numbers_of(option: Node | None) -> list[int] | None:

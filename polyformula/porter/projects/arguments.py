@@ -54,7 +54,7 @@ def paths_in(statement: Node, variables: Collection[str | None]) -> Iterator[Arg
         name = call.function if call else function_name(node) or ""
         given = _with_piped(keyed(call) if call else [], piped.get(id(node)))
         if name == HOME:
-            yield Argument(Access.MOVE, node, *(x for _, x in given))
+            yield Argument(Access.MOVE, node, dict(given).get(None))
         elif call and name in _BY_RULE:
             access, place = _BY_RULE[name]
             unnamed = [x for key, x in given if not key][place:]

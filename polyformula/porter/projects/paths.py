@@ -168,8 +168,8 @@ class Paths:
             is_kept = is_call(use.statement, "<-") and is_call(call, "setwd")
             return Call("getwd", ()) if is_kept else _NOTHING
         if is_call(call, HOME):
-            path = os.path.relpath(self.places.moved(use.where), self.places.output.parent)
-            return Call("start_in", (String(Path(path).as_posix()),))
+            start = os.path.relpath(self.places.moved(use.where), self.places.output.parent)
+            return Call("start_in", (String(Path(start).as_posix()),))
         if not use.node:
             return call
         path = self._respelled(use, use.node, use.where)

@@ -63,6 +63,7 @@ class Tracker:
         self.in_r, self.in_port, self.moved, self.failed = in_r, in_port, moved, failed
         self.home = self.folder = in_r.folder
         self.lost_at = 0
+        self.unseen_at = 0  # the line of a source() that may have changed the folder
         self.made: list[str] = []
         self.uses: list[Use] = []
 
@@ -121,7 +122,7 @@ class Tracker:
         ]
         if any(x.is_there for x in moves) or (use.access is Access.MOVE and use.is_deferred):
             use.folder = ANY
-        if moves and Speller(ANY, ANY).located(use.written) == ANY and not use.lost_at:
+        if moves and _is_relative(use.written) and not use.lost_at:
             if all(x.is_there for x in moves) and not use.where.startswith(ABSENT):
                 use.where, use.in_port, use.is_there = ANY, ANY, True
             elif any(x.is_there for x in moves) or len(moves) > 1 or moves[0].place > use.place:
@@ -147,6 +148,10 @@ class Tracker:
                 id(call) in deferred, keyword, added, lost_at=self.lost_at * (where == ANY),
             )  # fmt: skip
             self.uses.append(use)
+            if is_call(call, "source"):
+                self.unseen_at = span_of(statement).line
+            elif access is Access.WRITE and _is_relative(use.written):
+                use.lost_at = use.lost_at or self.unseen_at
             is_whole = access is Access.MOVE and ANY not in where
             use.is_there = self._is_there(where if is_whole else folder_of(where))
             if access is Access.MAKE:
@@ -184,9 +189,14 @@ class Tracker:
         elif is_sure and ANY not in use.where:
             self.in_r.folder = self.folder = use.where
             self.in_port.folder, self.lost_at = self.moved(use.where), 0
+            self.unseen_at *= _is_relative(use.written)
         elif self.in_r.folder.startswith(ABSENT):
             self._lose(statement)
         else:
             self.in_r.folder = self.in_port.folder = self.folder = ANY
         if is_call(use.call, HOME):
             self.home = self.in_r.folder
+
+
+def _is_relative(path: str) -> bool:
+    return Speller(ANY, ANY).located(path) == ANY
