@@ -77,7 +77,7 @@ def is_integer(vector: object) -> bool:
     return vector.dtype.kind == "i"
 
 
-def numbers_like(values: NDArray[Any], *sources: Vector) -> NDArray[Any]:
+def numbers_like(values: NDArray[Any], *sources: Value) -> NDArray[Any]:
     """Numbers that were taken from these vectors: integers if they all are, and else doubles."""
     if values.dtype.kind != "f":
         return values

@@ -210,6 +210,11 @@ class List(list[Any]):
         super().__init__(items)
         self.names = list(names) if names is not None and any(names) else None
 
+    @property
+    def tags(self) -> list[str]:
+        """A name for each item, blank where it has none."""
+        return self.names or [""] * len(self)
+
     def picked(self, places: Iterable[int]) -> "List":
         """The items at these places, with NULL for a place that does not exist."""
         known = [k if 0 <= k < len(self) else None for k in places]

@@ -144,6 +144,14 @@ def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index 
     return labels
 
 
+def check_labels_agree(vectors: Iterable[Any], names: Iterable[str]) -> None:
+    """As `checked_labels`, for vectors that are to pair up. An Index among them is only values."""
+    labels = None
+    for vector, name in zip(vectors, names):
+        if isinstance(vector, LABELLED):
+            labels = checked_labels(vector, name, labels)
+
+
 def _disagree(own: pd.Index, labels: pd.Index) -> bool:
     """Labels that are all moved by one distance are a lag, or a count from another start."""
     if own.nlevels != labels.nlevels:

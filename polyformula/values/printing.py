@@ -91,7 +91,7 @@ class _Printer:
 
     def items(self, items: List, path: str) -> str:
         parts = []
-        for place, (name, item) in enumerate(zip(items.names or [""] * len(items), items), 1):
+        for place, (name, item) in enumerate(zip(items.tags, items), 1):
             spelt = name if name in (NA_LEVEL, syntactic_name(name)) else f"`{name}`"
             tag = path + (f"${spelt}" if name else f"[[{place}]]")
             parts.append(f"{tag}\n{self.any(item, tag)}\n")

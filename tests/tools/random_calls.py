@@ -169,10 +169,6 @@ def our_print(source):
 
 
 def verdict(call, ours, theirs):
-    if re.match(r"factor\(c\(e1 = ", call) and ours.splitlines()[-1] == theirs.splitlines()[-1]:
-        return "a Categorical has no names"
-    if theirs == "named list()\n" and ours == "list()\n":
-        return "an empty list has no names"
     if (
         theirs.endswith("(0)\n")
         and re.match("named |< table of extent 0", ours)

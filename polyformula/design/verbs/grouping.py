@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ from polyformula.values.columns import required_columns
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import Factor, List, Value, cells, numbers
-from polyformula.values.labels import LABELLED, checked_labels
+from polyformula.values.labels import check_labels_agree
 from polyformula.values.recycling import stretched
 
 
@@ -107,12 +106,8 @@ def aggregate(
         if not isinstance(keys := as_object(by, "by"), List | pd.DataFrame):
             raise PolyformulaError('`by` must be a list of groups, such as {"g": d["g"]}.')
         items = as_list(keys)
-        names = [name or f"Group.{k}" for k, name in enumerate(items.names or [""] * len(items), 1)]
-        reduce(
-            lambda labels, item: checked_labels(item, "by", labels),
-            (k for k in (x, *items) if isinstance(k, LABELLED)),
-            None,
-        )
+        names = [name or f"Group.{k}" for k, name in enumerate(items.tags, 1)]
+        check_labels_agree([x, *items], ["x", *names])
         groups = frame_from(
             [Labelled(as_vector(as_value(item, name)), name) for item, name in zip(items, names)]
         )

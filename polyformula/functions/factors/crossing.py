@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from polyformula.solver.rows import Integers
 from polyformula.values.coercion import as_factor, labelled, missing, sort_keys, without_unused
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import Factor, List, Value, Vector, cells
-from polyformula.values.labels import LABELLED, checked_labels
+from polyformula.values.labels import check_labels_agree
 from polyformula.values.limits import MAX_LEVELS, check_size
 
 
@@ -45,11 +45,7 @@ def _recrossed(parts: list[Recoding], whole: Recoding, sep: str, *values: Value)
 def grouping_factors(groups: Any) -> list[Factor]:
     """One vector, or those of a list or a frame, as factors."""
     items = as_list(groups) if isinstance(groups, List | pd.DataFrame) else [groups]
-    reduce(
-        lambda labels, item: checked_labels(item, "a group", labels),
-        (x for x in items if isinstance(x, LABELLED)),
-        None,
-    )
+    check_labels_agree(items, itertools.repeat("a group"))
     return [as_factor(as_value(item, "a group")) for item in items]
 
 

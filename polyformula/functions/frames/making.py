@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from string import ascii_uppercase
 from typing import Any
 
@@ -41,8 +40,7 @@ from polyformula.values.kinds import (
     with_cells,
 )
 from polyformula.values.labels import (
-    LABELLED,
-    checked_labels,
+    check_labels_agree,
     labels_of,
     row_labels_from,
     rows_from_one,
@@ -137,12 +135,8 @@ def _spread(part: Labelled) -> list[Any]:
     if isinstance(value, pd.DataFrame):
         own = [(name, x, value.index) for name, x in zip(value.columns, columns_of(value))]
     elif isinstance(value, List):
-        items = [Labelled(x, name) for x, name in zip(value, value.names or itertools.repeat(""))]
-        reduce(
-            lambda labels, x: checked_labels(x.value, x.name, labels),
-            (x for x in items if isinstance(x.value, LABELLED)),
-            None,
-        )
+        items = [Labelled(x, name) for x, name in zip(value, value.tags)]
+        check_labels_agree(value, (item.name for item in items))
         own = [x for item in items for x in _spread(item._replace(value=_read(item)))]
     elif is_matrix(value):
         counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]
@@ -204,7 +198,7 @@ def expand_grid(
         raise PolyformulaError("expand.grid() takes no NULL, and keeps no attribute 'out.attrs'.")
     given = [part._replace(value=_read(part)) for part in columns]
     if len(given) == 1 and isinstance(items := given[0].value, List):
-        given = list(map(Labelled, items, items.names or itertools.repeat("")))
+        given = list(map(Labelled, items, items.tags))
     vectors: list[Any] = [as_vector(as_value(part.value, part.name)) for part in given]
     count, repeats = math.prod(map(len, vectors)), 1
     check_size(count, "expand.grid()", unit="combinations")

@@ -125,7 +125,7 @@ def mapply(
     """`FUN` of the first elements of the vectors, then of the second, and so on."""
     given = [*vectors, *named.values()]
     lists, more = list(map(as_list, given)), as_list(MoreArgs)
-    keywords = [""] * len(vectors) + list(named) + (more.names or [""] * len(more))
+    keywords = [""] * len(vectors) + list(named) + more.tags
     size = max(map(len, lists), default=0) * all(lists)
     rows = zip(range(size), *map(itertools.cycle, lists))
     call = _by_keywords(FUN, keywords)
@@ -173,7 +173,7 @@ def simplified(results: List) -> Value | List:
     if len(sizes) != 1 or 0 in sizes or not all(isinstance(x, kinds) for x in values):
         return results
     if sizes == {1}:
-        return body_of(c)(*map(Labelled, values, results.names or [""] * len(values)))
+        return body_of(c)(*map(Labelled, values, results.tags))
     values = [
         x if isinstance(x, VALUE_TYPES) else with_names(Items.of(y := as_list(x)), y.names)
         for x in values
@@ -262,7 +262,7 @@ def outer(
 def do_call(what: FunctionLike, args: ObjectLike) -> Any:
     """A function called with the items of a list as its arguments."""
     items = as_list(args)
-    return _by_keywords(what, items.names or [""] * len(items))(*items)
+    return _by_keywords(what, items.tags)(*items)
 
 
 def _by_keywords(function: _Function, keywords: list[str]) -> _Function:

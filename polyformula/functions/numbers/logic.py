@@ -79,7 +79,7 @@ _define_comparison(">=", np.greater_equal)
 
 
 def _compare_vectors(operation: _Operation, *sides: Vector) -> Logical:
-    keys: Any = comparable(*sides, in_order=operation not in (np.equal, np.not_equal))
+    keys: Any = comparable(sides[0], sides[1], operation not in (np.equal, np.not_equal))
     if "a factor" in map(kind_of, sides):  # NaN is missing then, where beside text it is a word
         keys = (np.where(missing(side), np.nan, key) for side, key in zip(sides, keys))
     return _compared(operation, *keys)
