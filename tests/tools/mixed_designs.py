@@ -179,8 +179,10 @@ def judge(design, d, theirs, is_verbose):
         return "the same optimum, which lme4 doubts"
     if found := differences(design, fit, theirs):
         sizes = np.abs(random.from_written(theta)[random.is_diagonal])
-        if not {"estimates", "errors"} & {*found} and ((sizes > 0) & (sizes < 0.01)).any():
-            return "other df, where lmerTest differences a variance that is all but zero"
+        # Its numerical derivatives drown at a variance near 0, or a predictor such as 5 ± 0.001.
+        is_noisy = ((sizes > 0) & (sizes < 0.01)).any() or abs(d["x"].mean()) > 1e3 * d["x"].std()
+        if is_noisy and not {"estimates", "errors"} & {*found}:
+            return "other df, where lmerTest's derivatives are noise"
         if found == ["errors"] and "family" in design["arguments"] and sizes.min() < 0.01:
             return "other errors, where lme4 stops just short of a singular fit"
         return f"FAULT: {', '.join(found)}"

@@ -20,6 +20,8 @@ from polyformula.models.mixed.search import (
 from polyformula.solver.rows import Floats
 
 _CANCELLED_BELOW = 1e-4  # of its first size: the sum of squares is then taken from the residuals
+_PATIENCE = 300  # evaluations a parameter; beyond them, lme4's search is only wandering
+_BADLY_SCALED_FROM = 30
 _MANY_FROM = 10  # parameters, from which a search with gradients is much the quicker
 _COSTLY_FROM = 500  # crossed columns, from which half of lme4's evaluations are worth saving
 
@@ -96,31 +98,33 @@ class NormalCriterion:
 
         `start` is for the columns as they were written.
         """
-        random = self.random
-        bounded = np.where(random.is_diagonal, 0, -math.inf)
-        if random.plan.width >= _COSTLY_FROM and random.is_diagonal.all():
-            start = random.from_written(start)
-            first = bobyqa(self, start, self.scales(start) / 4, 4e-4, bounded, limit=limit)
-        else:
-            change = np.transpose([random.from_written(x) for x in np.eye(len(start))]).reshape(
-                2 * start.shape
-            )
-            first = bobyqa(lambda x: self(change @ x), start, lower=bounded, limit=limit)
-            first = first._replace(point=change @ first.point)
-        best = min(self._further_searches(first.point, limit), default=first, key=lambda x: x.value)
+        first = self._first_search(start, min(limit, _PATIENCE * len(start) + 1))
+        further = self._further_searches(first.point, limit)
+        best = min(further, default=first._replace(is_converged=True), key=lambda x: x.value)
         if best.value < first.value - NEGLIGIBLE:
             departs_from_r("lme4's search stops short of this fit's optimum.")
-            return snapped(self, best, random)
-        return snapped(self, first._replace(is_converged=best.is_converged), random, 1e-5)
+            return snapped(self, best, self.random)
+        return snapped(self, first._replace(is_converged=best.is_converged), self.random, 1e-5)
+
+    def _first_search(self, start: Floats, limit: int) -> Found:
+        random, count = self.random, len(start)
+        bounded = np.where(random.is_diagonal, 0, -math.inf)
+        change = np.reshape([random.from_written(x) for x in np.eye(count)], (count, count)).T
+        if random.plan.width >= _COSTLY_FROM and random.is_diagonal.all():
+            steps = self.scales(change @ start) / 4
+            return bobyqa(self, change @ start, steps, 4e-4, bounded, limit=limit)
+        found = bobyqa(lambda x: self(change @ x), start, lower=bounded, limit=limit)
+        return found._replace(point=change @ found.point)
 
     def _further_searches(self, point: Floats, limit: int) -> list[Found]:
-        random, scales = self.random, self.scales(point)
-        starts = [size * random.is_diagonal for size in random.distant_sizes()]
-        if len(point) >= _MANY_FROM and not starts and np.linalg.cond(random.scaling) < 100:
-            # It costs no more than the check. The nudge leaves any saddle at a variance of zero.
-            return [quasi_newton(self, point + random.is_diagonal * scales / 20, scales, limit)]
-        if starts or not is_least(self, point, scales):
-            starts += point, random.is_diagonal * 1.0
+        random, identity = self.random, self.random.is_diagonal * 1.0
+        starts = [size * identity for size in random.distant_sizes()]
+        if len(point) >= _MANY_FROM:  # then a search costs no more than the check
+            starts += [identity] * bool(np.linalg.cond(random.scaling) > _BADLY_SCALED_FROM)
+            starts.append(point + identity * self.scales(point) / 20)  # off any saddle at zero
+            return [quasi_newton(self, start, self.scales(start), limit) for start in starts]
+        if starts or not is_least(self, point, self.scales(point)):
+            starts += point, identity
         return [thoroughly(self, start, self.scales, limit, 1e-5) for start in starts]
 
 
