@@ -20,7 +20,7 @@ import matplotlib.pyplot as plt
 
 from polyformula import options, r, set_seed
 from polyformula.calls.registry import all_functions, python_name
-from tests.tools.reference import index
+from tests.tools.reference import index, is_public
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(
@@ -80,16 +80,22 @@ def stub():
     """r.pyi: where each of `r`'s functions is defined."""
     imports = {}
     for name, function in all_functions().items():
+        if not is_public(public := python_name(name)):
+            continue
         module = sys.modules[function.body.__module__]
-        own = [key for key, value in vars(module).items() if value is function.door]
-        if (public := python_name(name)).isidentifier():
-            imports[public] = f"from {module.__name__} import {own[0]} as {public}\n"
+        own = [key for key, value in vars(module).items() if value is getattr(r, public)]
+        imports[public] = (
+            f"from {module.__name__} import {own[0]} as {public}\n"
+            if own
+            else f"{public}: Callable[..., Any]\n"  # one of a family that a loop defines
+        )
     constants = {name: getattr(kind, "__name__", "Any") for name, kind in r.__annotations__.items()}
     imports |= {name: f"{name}: {kind}\n" for name, kind in constants.items()}
     names = textwrap.fill(", ".join(f'"{name}"' for name in sorted(imports)), 96)
     return (
-        "# Written by `python -m tests.tools.manual`.\nfrom typing import Any\n\n"
-        + "".join(sorted(imports.values()))
+        "# Written by `python -m tests.tools.manual`.\n"
+        "from collections.abc import Callable\nfrom typing import Any\n\n"
+        + "".join(sorted(imports.values(), key=lambda line: (not line.startswith("from "), line)))
         + f"\n__all__ = [\n{textwrap.indent(names, '    ')}\n]\n"
     )
 

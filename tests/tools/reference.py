@@ -9,6 +9,7 @@ import textwrap
 from typing import Literal, get_args, get_origin
 
 import polyformula
+from polyformula import r
 from polyformula.calls.registry import all_functions, python_name
 from polyformula.interop.sklearn import FormulaRegressor
 
@@ -16,6 +17,11 @@ from polyformula.interop.sklearn import FormulaRegressor
 SUBJECTS = {
     "models": "Fits and their results",
     "models.families": "Families",
+    "models.mixed": "Mixed models",
+    "models.gls": "Correlated and unequal errors",
+    "models.panel": "Instruments, absorbed effects and panels",
+    "models.shrinkage": "Shrinkage and components",
+    "models.additive": "Smoothing splines and additive models",
     "inference": "After the fit",
     "inference.diagnostics": "Influence and collinearity",
     "inference.assumptions": "Tests of assumptions",
@@ -24,19 +30,23 @@ SUBJECTS = {
     "inference.means": "Marginal means",
     "inference.selection": "Choosing terms",
     "inference.samples": "Tests of samples",
+    "inference.resampling": "Resampling",
     "curves": "Polynomials and cross-validation",
     "functions.bases": "Bases",
     "plots": "Plots, pages and colours",
     "plots.charts": "Charts",
     "plots.additions": "Adding to a plot",
     "interop": "Tables and other libraries",
+    "interop.knitr": "Documents",
     "data": "Data sets and files",
+    "functions.files": "Paths and folders",
     "design": "Formulas, and names within a frame",
     "functions.frames": "Data frames",
     "functions.factors": "Factors",
     "functions.statistics": "Summaries",
     "functions.random": "Random numbers",
     "functions.numbers": "Mathematics and distributions",
+    "functions.numerics": "Minima and roots",
     "functions.matrices": "Matrices",
     "functions.vectors": "Vectors",
     "functions.groups": "Lists, groups and tables",
@@ -56,10 +66,15 @@ site. To serve that from a clone, run `pip install ".[docs]" && mkdocs serve`.
 """
 
 
+def is_public(name):
+    """Whether `r` offers it: operators and R's hidden names are only for formulas and ports."""
+    return name.isidentifier() and not name.startswith("_")
+
+
 def by_subject():
     """For each subject, its objects by their names in Python, the plain names first."""
-    found = {f"r.{python_name(name)}": x.door for name, x in all_functions().items()}
-    found = {name: x for name, x in found.items() if name[2:].isidentifier()}
+    names = filter(is_public, map(python_name, all_functions()))
+    found = {f"r.{name}": getattr(r, name) for name in names}
     for name in polyformula.__all__:
         found.pop(f"r.{name}", None)
         found[name] = getattr(polyformula, name)
