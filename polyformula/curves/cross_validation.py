@@ -42,7 +42,9 @@ def assign_folds(folds: Any, frame: ModelFrame, rng: Any = None) -> Folds | None
     if isinstance(folds, str) and folds.lower() == "loo":
         return None
     if not pd.api.types.is_list_like(folds):
-        if not pd.api.types.is_number(folds) or folds not in range(2, count + 1):
+        if not isinstance(folds, int | float | np.integer | np.floating) or folds not in range(
+            2, count + 1
+        ):
             raise PolyformulaError(
                 f'`folds` must be "loo", a fold for each row, or a count from 2 to the {count} '
                 f"rows used, not {folds!r}."

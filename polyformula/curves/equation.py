@@ -177,12 +177,15 @@ def _groups(fit: LinearPredictor) -> tuple[list[str], dict[int, Integers]]:
     factors = {k: c for k, c in fit.blueprint.codings.items() if isinstance(c, FactorCoding)}
     if not factors:
         return [""], {}
-    cells = pd.DataFrame({k: fit.design.inputs.parts[k] for k in factors}).drop_duplicates()
+    cells = pd.DataFrame({str(k): fit.design.inputs.parts[k] for k in factors}).drop_duplicates()
     if len(cells) > MAX_GROUPS:
         raise PolyformulaError(
             f"The factors make {len(cells):,} groups, and equation() writes at most {MAX_GROUPS:,}."
         )
-    rows, names = cells.sort_values(list(factors)).to_numpy(np.intp), fit.terms.variable_labels
+    rows, names = (
+        cells.sort_values(list(cells.columns)).to_numpy(np.intp),
+        fit.terms.variable_labels,
+    )
     labels = [
         ", ".join(f"{names[k]} = {factors[k].levels[code]}" for k, code in zip(factors, row))
         for row in rows

@@ -67,7 +67,9 @@ def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
     for each in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
         if isinstance(each, str) and each in names:
             places.append(names.index(each))
-        elif pd.api.types.is_number(each) and each in range(1, len(names) + 1):
+        elif isinstance(each, int | float | np.integer | np.floating) and each in range(
+            1, len(names) + 1
+        ):
             places.append(int(each) - 1)
         else:
             hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."

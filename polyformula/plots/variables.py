@@ -107,6 +107,6 @@ def _column_name(value: Any, variables: Mapping[str, Any]) -> str:
     """Where the source is unknown. A Series keeps its name through `np.log`, so that is checked."""
     frames = (each for each in variables.values() if isinstance(each, pd.DataFrame))
     is_column = isinstance(value, pd.Series) and any(
-        value.equals(x.get(value.name)) for x in frames
+        value.name in x and value.equals(x[value.name]) for x in frames
     )
     return str(value.name) if is_column else ""

@@ -33,7 +33,8 @@ def converted(
     name: str, column: pd.Series, wanted: str | None, layout: Layout, is_factor: bool = False
 ) -> Vector | pd.Series:
     """The column as the class that is wanted, or else as the first that fits it."""
-    settings, values = layout.settings, column
+    settings = layout.settings
+    values: Vector | pd.Series = column
     if column.dtype.kind not in "if":
         kinds = set(map(type, column[~column.isin(settings.absent)])) if layout.is_sheet else ()
         codes, distinct = pd.factorize(column)
@@ -60,7 +61,7 @@ def converted(
     if (
         is_dated
         and isinstance(values, np.ndarray | pd.Series)
-        and np.fmax.reduce(abs(values - 4e4), initial=np.nan) < 2e4
+        and np.fmax.reduce(abs(np.asarray(values) - 4e4), initial=np.nan) < 2e4
     ):
         warn(
             f"Column '{name}' holds numbers that may be a spreadsheet's dates. Use "

@@ -121,7 +121,8 @@ def well_formed(text: str, path: Any, layout: Layout, as_text: set[int]) -> pd.D
     wordy = {k for k, x in samples.items() if any(map(_WORD.match, x))}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
+            # The stubs lack what pandas documents: `na_values` by the number of a column.
+            frame = pd.read_csv(  # type: ignore[call-overload, unused-ignore]
                 path or io.BytesIO(plain_text(text, above).encode()),
                 sep=sep or r"\s+",
                 header=None,

@@ -15,7 +15,7 @@ from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.text.strings import valid_names
 from polyformula.values.coercion import labelled
 from polyformula.values.from_python import columns_of
-from polyformula.values.kinds import SECONDS_A_DAY, Times, numbers
+from polyformula.values.kinds import SECONDS_A_DAY, Times, numbers, object_index
 from polyformula.values.labels import label, rows_from_one, unique_names
 from polyformula.values.tibbles import tibble_of
 from polyformula.values.to_python import new_frame, to_python
@@ -57,7 +57,7 @@ def read_spss(
                 column, {code: label(code) for code in column.dropna().unique()} | labels
             )
         frame[name] = column
-    return _plain(frame.set_axis(valid_names(list(frame)), axis=1), whole=False, times={})
+    return _plain(frame.set_axis(valid_names(list(frame.columns)), axis=1), whole=False, times={})
 
 
 @r_function("foreign::read.dta", package="foreign", effects=Effect.READS)
@@ -83,7 +83,7 @@ def _read(file: FileLike, reader: str, **options: Any) -> tuple[pd.DataFrame, An
 
 
 def _factor(column: pd.Series, labels: dict[Any, str]) -> Any:
-    codes = pd.Index(sorted(labels), object).get_indexer(column.astype(object))
+    codes = object_index(sorted(labels)).get_indexer(pd.Index(column, dtype=object))
     return to_python(
         labelled(codes, unique_names([labels[x] for x in sorted(labels)], "_duplicated_"))
     )

@@ -204,11 +204,20 @@ def _clock_times(parts: dict[str, Any], zone: str) -> Times:
     return in_zone(Times(((days * 24 + hour) * 60 + minute) * 60 + second), zone)
 
 
+def _row_labels(labels: Any) -> pd.Index:
+    # R stores automatic row names as NA and the number of rows.
+    if isinstance(labels, np.ndarray) and len(labels) == 2 and np.isnan(labels[0]):
+        return rows_from_one(abs(int(labels[1])))
+    if isinstance(labels, np.ndarray) and np.array_equal(labels, np.arange(len(labels)) + 1):
+        return rows_from_one(len(labels))
+    return row_index(rows := strings_of(labels), len(rows))
+
+
 def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
-    titles, vectors, spreads = [], [], {}
+    titles, vectors, spreads, index = [], [], {}, _row_labels(labels)
     for name, column in zip(names, columns):
         if isinstance(column, Array) and len(column.shape) > 1:  # as scale() and poly() leave
-            spreads[name] = Spread.of(name, column)
+            spreads[name] = Spread.of(name, column, index)
             column = new_frame(column.names or range(1, column.shape[1] + 1), numbers(column).T)
         if isinstance(column, pd.DataFrame):
             titles += [f"{name}.{part}" for part in column] if column.shape[1] > 1 else [name]
@@ -221,13 +230,6 @@ def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
             vectors.append(
                 np.fromiter(column, object) if type(column) is List else as_vector(column)
             )
-    # R stores automatic row names as NA and the number of rows.
-    if isinstance(labels, np.ndarray) and len(labels) == 2 and np.isnan(labels[0]):
-        index = rows_from_one(abs(int(labels[1])))
-    elif isinstance(labels, np.ndarray) and np.array_equal(labels, np.arange(len(labels)) + 1):
-        index = rows_from_one(len(labels))
-    else:
-        index = row_index(rows := strings_of(labels), len(rows))
     frame = new_frame(titles, vectors, index)
     frame.attrs |= {SPREADS: spreads} if spreads else {}
     return frame

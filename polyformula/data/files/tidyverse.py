@@ -26,7 +26,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.tidyverse.groups import told_apart
 from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import Factor, Logical, Times, names_of, take
+from polyformula.values.kinds import Factor, Logical, Times, Vector, names_of, take
 from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.tibbles import tibble_of
@@ -149,7 +149,7 @@ def _within(cells: pd.DataFrame, corners: str, skip: int) -> pd.DataFrame:
     if re.fullmatch(r"\$?[A-Z]{1,3}\$?\d+:\$?[A-Z]{1,3}\$?\d+", corners):
         left, top, right, bottom = range_boundaries(corners)
     elif filled.size and not corners:
-        (left, right), (top, bottom) = filled.columns[[0, -1]] + 1, filled.index[[0, -1]]
+        (left, right), (top, bottom) = filled.columns.to_numpy()[[0, -1]] + 1, filled.index[[0, -1]]
     if not (0 < left <= right and 0 < top <= bottom):
         raise PolyformulaError(
             f'range is like "B2:D10", not {corners!r}.' if corners else "The sheet is empty."
@@ -200,7 +200,7 @@ def _types(col_types: Any, names: list[str]) -> list[str]:
 def _frame(
     cells: pd.DataFrame, names: list[str], types: list[str], na: Any, trim: bool, mark: str
 ) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, Vector] = {}
     for name, letter, (_, column) in zip(names, types, cells.items()):
         if column.dtype.kind in "if" and column.isna().all():
             columns[name] = Logical(column.to_numpy(float))

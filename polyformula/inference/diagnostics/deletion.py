@@ -154,7 +154,7 @@ class InfluenceMeasures(ListReport):
         return f"{title} of\n\t {' '.join(deparse_lines(self.call.node))} :\n"
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        names = valid_names(list(self.infmat))
+        names = valid_names(list(self.infmat.columns))
         table = pd.DataFrame(self.infmat.to_numpy(), self.infmat.index, names)
         table["inf"] = np.where(self.is_inf.any(axis=1), "*", " ")
         return f"{self.heading('Influence measures')}\n{printed(table, model_digits(digits, 4))}"
@@ -244,5 +244,5 @@ def outlierTest(
         rows = known[[sizes[known].argmax()]]
     p, labels = two_sided_p(sizes[rows], df), model.frame.labels.take(rows)
     adjusted = np.where(p * len(known) > 1, np.nan, p * len(known))
-    t, p, adjusted = (pd.Series(x, labels) for x in (studentized[rows], p, adjusted))
-    return OutlierTest(t, p, adjusted, is_significant, cutoff)
+    t, p_values, bonferroni = (pd.Series(x, labels) for x in (studentized[rows], p, adjusted))
+    return OutlierTest(t, p_values, bonferroni, is_significant, cutoff)

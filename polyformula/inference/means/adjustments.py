@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 from scipy import special
@@ -55,7 +55,7 @@ class Simultaneous:
             found[rows] = self._tail(t[rows] if self.is_one_sided else np.abs(t[rows]), each)
         if self.method not in _STEPWISE:
             return found
-        return p_adjust(found, self.method)
+        return np.asarray(p_adjust(found, cast(AdjustMethod, self.method)))
 
     def critical_values(self, level: float, df: Floats) -> Floats:
         found = np.full(len(df), np.nan)

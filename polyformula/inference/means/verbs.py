@@ -210,7 +210,7 @@ def emtrends(
     if others or column is None or column.is_factor or not isinstance(column.value, np.ndarray):
         raise PolyformulaError(f"`var` must be a numeric column that the model uses, not '{var}'.")
     step = delta_var or np.ptp(column.value) / 1000
-    ahead = {**(given.get("at") or {}), name: pd.unique(start.grid.points[name]) + step}
+    ahead = {**(given.get("at") or {}), name: pd.unique(numbers(start.grid.points[name])) + step}
     end = ref_grid(object, **given | {"at": ahead})
     if node != Name(name):
         ends = (Evaluator(Scope(Columns(x.grid.points))).vector(node).value for x in (end, start))

@@ -66,7 +66,7 @@ def boot(
     >>> boot(dataset("cars"), line, R=200).t[0].round(2).tolist()
     [-16.5, 4.09]
     """
-    given = {"data": data, "statistic": statistic, "R": R}
+    given: dict[str, object] = {"data": data, "statistic": statistic, "R": R}
     given |= {"sim": sim} if sim != "ordinary" else {}
     given |= {"stype": stype} if stype != "i" else {}
     given |= {"strata": strata, "ran_gen": ran_gen, "mle": mle} | for_statistic
@@ -190,7 +190,7 @@ class Bootstrap(ListReport):
     def to_frame(self) -> pd.DataFrame:
         t = pd.DataFrame(self.t)
         columns = {"original": self.originals, "bias": t.mean() - self.originals}
-        names = [f"t{k + 1}*" for k in t]
+        names = [f"t{k + 1}*" for k in range(t.shape[1])]
         return pd.DataFrame(columns | {"std. error": t.std()}).set_axis(names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

@@ -49,7 +49,7 @@ def simulate(
         names = [f"{name}.{end}" for name in names for end in ends]
     table = with_row_names(fit.frame.by_row(draws, names))
     if isinstance(response, Factor):
-        kind = pd.CategoricalDtype(without_unused(response).levels[:2])
+        kind = pd.CategoricalDtype(list(without_unused(response).levels[:2]))
         return table.fillna(-1).astype(int).apply(pd.Categorical.from_codes, dtype=kind)
     return table
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -125,7 +126,7 @@ class ModelTables(ListReport):
             (label, ":".join(cell[::-1]), value, size)
             for label, table in self._tables.items()
             for cell, value, size in zip(
-                pd.MultiIndex.from_product(table.labels[::-1]),
+                product(*(x for x in table.labels[::-1] if x is not None)),
                 numbers(table.data),
                 np.resize(_cells(self._sizes[label]), len(table.data)),
             )

@@ -167,7 +167,7 @@ class Parametric(Fitted):
         """The table of those that are not aliased."""
         names, estimates, errors = self.name_index(), self.estimates, self.uncertainty.errors
         if self.rank < len(names):
-            names, estimates, errors = (x.take(self.kept) for x in (names, estimates, errors))
+            names, estimates, errors = names[self.kept], estimates[self.kept], errors[self.kept]
         return coefficient_tests(names, estimates, errors, self.coefficient_df())
 
     def wald(self, functions: Floats, rhs: float | Floats = 0.0) -> WaldTest:

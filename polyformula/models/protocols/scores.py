@@ -62,7 +62,7 @@ class WithScores(Parametric):
             if hat.max() > 1 - 1e-14:
                 warn(
                     f"{type} covariances are undefined, since row "
-                    f'{self.frame.labels[hat.argmax()]} has a hat value of 1. Use "HC1".'
+                    f'{self.frame.labels[int(hat.argmax())]} has a hat value of 1. Use "HC1".'
                 )
                 return self.uncertainty_from_meat(np.full((self.rank,) * 2, np.nan), type)
             inflation = leverage_inflation(hat, self.rank / self.observations, type)

@@ -23,7 +23,7 @@ from polyformula.plots.style import Sizes, each_of, nth, read_style
 from polyformula.plots.variables import formula_variables
 from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Array, Floats, numbers
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
 
 if TYPE_CHECKING:
@@ -142,7 +142,8 @@ def plot_table(x: Array, name: str, type: Any = "h", *, ax: Any = None, **graphi
     style = read_style(graphical | {"type": type}, "plot")
     if len(x.shape) > 1:
         return draw_mosaic(x, style.defaults(main=name), ax)
-    index, counts = pd.Index(x.labels[0]), numbers(x)
+    counts = numbers(x)
+    index = rows_from_one(len(counts)) if x.labels[0] is None else x.labels[0]
     at = pd.to_numeric(labels_of(index), errors="coerce").astype(float)
     at = np.arange(1.0, len(counts) + 1) if np.isnan(at).any() else at
     ylim = 0, np.nanmax(counts, initial=0)

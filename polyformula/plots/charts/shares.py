@@ -99,7 +99,7 @@ def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
     counts = _checked(numbers(table))
     check_size(counts.size, "This", 100_000, "tiles")
     labels = [rows_from_one(n) if x is None else x for x, n in zip(table.labels, table.shape)]
-    xlab, ylab = (" and ".join(filter(None, (x.name for x in labels[k::2]))) for k in (0, 1))
+    xlab, ylab = (" and ".join(str(x.name) for x in labels[k::2] if x.name) for k in (0, 1))
     style = style.defaults(col="grey", xlab=xlab, ylab=ylab)
     starts, sizes = np.zeros(2), np.ones(2)
     with panel(ax, style) as ax:

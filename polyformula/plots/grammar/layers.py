@@ -227,7 +227,7 @@ def _set_smoother(layer: Any, table: dict[str, Vector]) -> None:
 
 
 def _mean_and_error(y: pd.Series, mult: float = 1) -> pd.DataFrame:
-    mean, error = y.mean(), mult * y.sem()
+    mean, error = y.mean(), mult * y.std() / np.sqrt(y.count())
     return pd.DataFrame({"y": [mean], "ymin": mean - error, "ymax": mean + error})
 
 
