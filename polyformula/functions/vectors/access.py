@@ -349,6 +349,11 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
             return own(self.x, *other)
         result = _of_plain_numbers(name, own, self.x, *other)
         result = required_function(name).door(self.x, *other) if result is None else result
+        column = next((x for x in (self.x, *other) if isinstance(x, pd.Series)), None)
+        if column is not None and column.dtype == "category" and not column.attrs:
+            # R drops a factor's names, but a frame's column keeps its rows.
+            is_bare = not isinstance(result, pd.Series) and np.shape(result) == column.shape
+            return pd.Series(result, column.index) if is_bare else result
         kinds = {type(self.x), *map(type, other)}
         if type(result) not in (np.float64, np.int64) or not kinds <= {int, float}:
             return result

@@ -99,12 +99,20 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     parts = [(key, x, owner) for (key, x), owner in given if not isinstance(x, Empty)]
     values = t.in_order(Py(py.constant(...)) if x == DOTS else t.value(x) for _, x, _ in parts)
     written = [Written(*each, value) for each, value in zip(parts, values)]
+    _check_dots(own, written)
     # Of a function that is not known, one argument can be taken to be used before any other draw.
     is_lazy = own.parameters is not None or sum(t.may_draw(x.node) for x in written) > 1
     found = laid_out(t, parameters, drawn_in_order(t, node, written, own.evaluates, is_lazy))
     absent = () if DOTS in node.arguments else own.required
     found.named.extend(ast.keyword(x, py.constant(None)) for x in absent if x not in found.nodes)
     return Py(ast.Call(callee.node, found.positional, found.named), own.is_visible)
+
+
+def _check_dots(function: Function, written: list[Written]) -> None:
+    kinds = [x.owner.kind for x in written if x.node != DOTS]
+    dots = [kind for kind in kinds if kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)]
+    if function.parameters is not None and dots != sorted(dots):
+        raise Gap("Python would move these named arguments of `...` after the unnamed ones.")
 
 
 def _check_plot(t: Translator, effects: Effect) -> None:

@@ -13,9 +13,15 @@ from polyformula.calls.lacking import ANYTHING
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import FunctionLike, python_name
 from polyformula.errors import PolyformulaError
-from polyformula.porter.translation.names import all_but_members, function_name, is_call, keyed
+from polyformula.porter.translation.names import (
+    QUOTING,
+    all_but_members,
+    function_name,
+    is_call,
+    keyed,
+)
 from polyformula.porter.translation.python import Visible
-from polyformula.syntax.tree import Call, Name, Node, Number, String
+from polyformula.syntax.tree import Call, Name, Node, Number, String, walk
 
 if TYPE_CHECKING:
     from polyformula.porter.translation.translator import Translator
@@ -27,7 +33,8 @@ def effects_of(t: "Translator", node: Node) -> Effect:
     """Of computing it. Defining a function does nothing, but one that is passed on may be run."""
     if is_call(node, "function") or is_call(node, "<-") and is_call(node.arguments[1], "function"):
         return Effect.NONE
-    nodes = list(all_but_members(node))
+    quoted = {id(x) for part in walk(node) if is_call(part, *QUOTING[:2]) for x in walk(part)}
+    nodes = [x for x in all_but_members(node) if id(x) not in quoted]
     functions = [x for x in nodes if is_call(x, "<-") and is_call(x.arguments[1], "function")]
     local = {function_name(x.arguments[0]) for x in functions}  # their bodies are among the nodes
     found = Effect.NONE

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from polyformula.calls.function import RFunction
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
+    QUOTING,
     all_but_members,
     assigned,
     assigned_outside,
@@ -30,7 +31,7 @@ def lacking_in(t: "Translator", node: Node) -> str:
     """A sentence that names each function within that we lack, and then any advice."""
     local = {key for x in walk(node) if is_call(x, "function") for key in x.keywords}
     local |= {literal_name(x.arguments[0]) for x in walk(node) if is_call(x, "<-")}
-    in_formulas = {id(x) for formula in walk(node) if is_call(formula, "~") for x in walk(formula)}
+    in_formulas = {id(x) for part in walk(node) if is_call(part, "~", *QUOTING) for x in walk(part)}
     names, advice = dict[str, None](), dict[str, None]()
     for call in all_but_members(node):
         if not isinstance(call, Call) or id(call) in in_formulas or call.function in local:
