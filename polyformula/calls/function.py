@@ -245,7 +245,7 @@ class _Decorator(Protocol):
     """Python gets pandas' and NumPy's objects where the body returns R's values."""
 
     @overload
-    def __call__(self, body: Callable[P, NDArray[Any]]) -> Callable[P, NDArray[Any]]: ...  # type: ignore[overload-overlap]
+    def __call__(self, body: Callable[P, NDArray[Any]]) -> Callable[P, NDArray[Any]]: ...
     @overload
     def __call__(self, body: Callable[P, Value | Learned | List | None]) -> Callable[P, Any]: ...
     @overload

@@ -70,7 +70,7 @@ def test_no_stale_value_is_used(ported, source):
         "summary(cars$dist, maxsum = 2)\n4",
         "fit <- lm(dist ~ speed, cars); predict(fit, scale = 2)\n4",
         "anova(lm(dist ~ 1, cars), lm(dist ~ speed, cars), test = 'Cp')\n4",
-        "f <- y ~ x; f[[2]]\n4",
+        "f <- y ~ x; f[2]\n4",
         "T <- 4; lm(dist ~ I(speed / T), cars)\nT",
         "d <- cars; d[sample(50, 2), ]$dist <- 0\n4",
         "d <- data.frame(rt = 1); d$rt[1] <- 4\nts(d$rt)\nd$rt + 0 * runif(1)",
@@ -127,7 +127,7 @@ def test_names_strings_and_comments_stay_text(ported):
 
 
 def test_draws_after_an_adjustment_that_r_simulates_are_gaps(ported):
-    source = "emmeans(lm(breaks ~ tension, warpbreaks), consec ~ tension)\nrunif(1)"
+    source = "emmeans(lm(count ~ spray, InsectSprays), consec ~ spray)\nrunif(1)"
     assert list(ported(source).gaps) == [2]
 
 

@@ -26,6 +26,8 @@ def agrees(printed, recording):
 @pytest.mark.parametrize("run", [True, False], ids=["plain", "careful"])
 @scripts("traps")
 def test_a_port_prints_what_r_printed(script, run, ported):
+    if script.stem == "shown_arguments" and not run:
+        pytest.skip("Only a trial shows which arguments are printed.")
     shutil.copy(HERE / "traps" / "d.Rdata", ".")
     done = ported(script.read_text("utf-8"), run=run)
     set_seed(1)

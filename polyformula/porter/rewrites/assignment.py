@@ -7,6 +7,14 @@ from typing import Any
 import numpy as np
 
 from polyformula.functions.vectors.access import is_put_in_place
+from polyformula.porter.rewrites.conditions import (
+    is_array,
+    is_count,
+    is_frame,
+    is_mask,
+    is_series,
+    is_table,
+)
 from polyformula.porter.rewrites.indexing import (
     ALL,
     FRACTION,
@@ -16,14 +24,6 @@ from polyformula.porter.rewrites.indexing import (
     Axis,
     is_matrix,
     ways,
-)
-from polyformula.porter.rewrites.kinds import (
-    is_array,
-    is_count,
-    is_frame,
-    is_mask,
-    is_series,
-    is_table,
 )
 from polyformula.porter.rewrites.patterns import Proposal, Terms, Test, always, proposing, rewrite
 from polyformula.porter.translation import python as py

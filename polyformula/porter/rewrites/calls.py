@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.porter.rewrites.kinds import is_number
+from polyformula.porter.rewrites.conditions import is_number
 from polyformula.porter.rewrites.patterns import Proposal, Terms, always, proposing, rewrite
 from polyformula.porter.translation import python as py
 from polyformula.reports.report import Report
@@ -16,7 +16,7 @@ def _is_shown(x: Any) -> bool:
     return callable(getattr(type(x), "show", None)) and not hasattr(x, "savefig")
 
 
-_PRINTED = {"sturdy": always, "is_proved": True}
+_PRINTED: dict[str, Any] = {"sturdy": always, "is_proved": True}
 rewrite("rprint(X)", "X.show()", when=_is_shown, **_PRINTED)
 rewrite(
     "rprint(X)",

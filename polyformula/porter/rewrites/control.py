@@ -1,7 +1,7 @@
 """The heads of loops and branches."""
 
 from polyformula import r
-from polyformula.porter.rewrites.kinds import is_array, is_count, is_truth
+from polyformula.porter.rewrites.conditions import is_array, is_count, is_truth
 from polyformula.porter.rewrites.patterns import always, rewrite
 
 # R counts down from 1 to 0, where a range is empty.

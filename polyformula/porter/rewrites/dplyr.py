@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from polyformula.calls.registry import find_function
-from polyformula.porter.rewrites.kinds import is_frame
+from polyformula.porter.rewrites.conditions import is_frame
 from polyformula.porter.rewrites.patterns import Proposal, Terms, always, never, proposing
 from polyformula.porter.translation import python as py
 from polyformula.syntax.parser import parse

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from polyformula.porter.rewrites.kinds import (
+from polyformula.porter.rewrites.conditions import (
     is_array,
     is_count,
     is_frame,

@@ -2,7 +2,13 @@
 
 from typing import Any
 
-from polyformula.porter.rewrites.kinds import is_array, is_count, is_frame, is_position, is_series
+from polyformula.porter.rewrites.conditions import (
+    is_array,
+    is_count,
+    is_frame,
+    is_position,
+    is_series,
+)
 from polyformula.porter.rewrites.patterns import always, rewrite
 from polyformula.reports.report import Report
 from polyformula.values.kinds import List

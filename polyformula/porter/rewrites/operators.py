@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.porter.rewrites.kinds import (
+from polyformula.porter.rewrites.conditions import (
     element,
     is_count,
     is_mask,

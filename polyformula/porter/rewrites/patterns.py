@@ -8,7 +8,7 @@ import ast
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 from polyformula.calls.registry import python_name
 from polyformula.porter.translation import python as py
@@ -82,10 +82,9 @@ def proposing(kind: type[ast.AST]) -> Callable[[Rule], Rule]:
 
 def rewrite(careful: str, plain: str, *, steady: str = "", **terms: Any) -> None:
     """Declare a rewrite of an expression or of an assignment. `steady` names holes."""
-    pattern, template = (getattr(x, "value") if isinstance(x, ast.Expr) else x  # noqa: B009
-                         for x in ast.parse(f"{careful}\n{plain}").body)  # fmt: skip
-    holes = sorted((x for x in ast.walk(pattern) if _is_hole(x)), key=lambda x: x.col_offset)  # type: ignore[attr-defined]
-    names = list(dict.fromkeys(x.id for x in holes))  # type: ignore[attr-defined]
+    lines = ast.parse(f"{careful}\n{plain}").body
+    pattern, template = (x.value if isinstance(x, ast.Expr) else x for x in lines)
+    names, uses = list(dict.fromkeys(_holes(pattern))), _holes(template)
     needs = Terms(steady=tuple(k for k, x in enumerate(names) if x in steady.split()), **terms)
 
     def build(parts: Sequence[ast.expr]) -> Any:
@@ -96,7 +95,6 @@ def rewrite(careful: str, plain: str, *, steady: str = "", **terms: Any) -> None
         if not _matches(pattern, node, found):
             return None
         # What is written twice would be computed twice.
-        uses = [x.id for x in ast.walk(template) if _is_hole(x)]  # type: ignore[attr-defined]
         if any(uses.count(x) > 1 and not isinstance(found[x], ast.Name) for x in names):
             return None
         return Proposal([found[x] for x in names], build, needs)
@@ -104,7 +102,13 @@ def rewrite(careful: str, plain: str, *, steady: str = "", **terms: Any) -> None
     _RULES.setdefault(_key(pattern), []).append(rule)
 
 
-def _is_hole(node: object) -> bool:
+def _holes(pattern: ast.AST) -> list[str]:
+    """In the order in which they are written."""
+    found = [x for x in ast.walk(pattern) if _is_hole(x)]
+    return [x.id for x in sorted(found, key=lambda x: x.col_offset)]
+
+
+def _is_hole(node: object) -> TypeGuard[ast.Name]:
     return isinstance(node, ast.Name) and node.id.isupper()
 
 

@@ -79,8 +79,8 @@ def by_parameter(node: Call, *names: str) -> dict[str, Node]:
 
 
 def without_last_comma(node: Call) -> Call:
-    *others, last = keyed(node) or [("", None)]
-    return with_arguments(node, others) if last == (None, Empty()) and others else node
+    given = keyed(node)
+    return with_arguments(node, given[:-1]) if given[1:][-1:] == [(None, Empty())] else node
 
 
 def arguments_for(
@@ -185,6 +185,10 @@ def _may_take_function(owner: Parameter) -> bool:
     return owner.name in _MAY_BE_FUNCTIONS or takes_function(owner)
 
 
+def _cannot_be_keyword(key: str, keys: list[str], parameters: Set[str]) -> bool:
+    return python_name(key) in parameters or keys.count(key) > 1
+
+
 def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Written]) -> Arguments:
     """Unnamed arguments stay so while they are in Python's order, and the others get full names."""
     found = Arguments([], [], {})
@@ -195,8 +199,7 @@ def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Writt
     keys = [x.key for x in written if x.key]
     # Keywords must differ, and keep their order. So if one cannot be a keyword, none before it is.
     labels = [k for k, x in enumerate(written) if is_dotted[k] and x.key]
-    clashing = (k for k in labels if python_name(key := str(written[k].key)) in reserved
-                or len(keys) != len({*keys}) and keys.count(key) > 1)  # fmt: skip
+    clashing = (k for k in labels if _cannot_be_keyword(str(written[k].key), keys, reserved))
     last = max([last, *clashing])
 
     def place(k: int) -> int:

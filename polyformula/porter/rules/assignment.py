@@ -111,8 +111,8 @@ def _replaced(t: Translator, target: Call, value: Py) -> ast.expr:
     inner, *places = target.arguments
     whole = t.value(Name(inner.value) if isinstance(inner, String) else inner)
     if target.function in ("$", "[["):
-        by_name = [py.constant(literal_name(x)) for x in places if target.function == "$"]
-        indexes = by_name or list(map(t.plain, places))
+        keys = [String(str(literal_name(x))) for x in places] if target.function == "$" else places
+        indexes = [t.plain(x) for x in keys]
         return py.of_r("put_element", whole.node, *indexes, value=value.node)
     if target.function == "[":
         in_place = {"copy": py.constant(False)} if target.span in t.filled_in_place else {}

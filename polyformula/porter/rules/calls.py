@@ -64,21 +64,22 @@ def any_call(t: Translator, node: Call) -> Py:
 
 def _among_methods(t: Translator, node: Call) -> Node | None:
     """With a `predict.foo` of the script's own, R's `predict` chooses by the value's class."""
-    first, *rest = keyed(node) or [(None, None)]
-    start, called = f"{node.function}.", t.called
-    methods = [x for x in t.own_functions if x and x.startswith(start) and x not in called]
-    if not (methods := sorted(filter(t.scope.find, methods))) or first[1] is None:
+    start = f"{node.function}."
+    methods = [x for x in t.own_functions if x and x.startswith(start) and x not in t.called]
+    if not ((methods := sorted(filter(t.scope.find, methods))) and node.arguments):
         return None
-    if not isinstance(subject := first[1], Name):
+    if t.scope.find(node.function):
+        return None
+    (key, subject), *rest = keyed(node)
+    if not isinstance(subject, Name):
         t.run(subject, variable := t.temporary("subject"))
         subject = Name(variable)
-    given = [(first[0], subject), *rest]
-    is_own = t.scope.find(node.function)
+    given = [(key, subject), *rest]
     choice: Node = with_arguments(Call(node.function, (), package="base"), given)
-    for method in () if is_own else methods:
+    for method in methods:
         test = Call("inherits", (subject, String(method.removeprefix(start))), package="base")
         choice = Call("if", (test, with_arguments(node, given, method), choice))
-    return None if is_own else choice
+    return choice
 
 
 @rule("()")
@@ -148,11 +149,10 @@ def our_call(
 @rule("do.call")
 def call_with_list(t: Translator, node: Call) -> Py:
     """R shows the result if the function itself would."""
-    name = function_name(node.arguments[0]) if node.arguments else None
-    own = t.scope.find(name) if name else None
-    callee = own.function if own else name and (function_value(t, Name(name)) or Py(py.name("")))[2]
-    value = any_call(t, node)
-    return value._replace(is_visible=callee.is_visible if callee else Visible.UNLESS_NULL)
+    name = Name(function_name(node.arguments[0]) or "" if node.arguments else "")
+    known = t.scope.find(name.name) or function_value(t, name)
+    is_visible = known.function.is_visible if known and known.function else Visible.UNLESS_NULL
+    return any_call(t, node)._replace(is_visible=is_visible)
 
 
 @rule("ifelse")

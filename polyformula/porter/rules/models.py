@@ -190,7 +190,7 @@ def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) 
     kept = [
         t.scope.find(literal_name(x) or "") for x in given.nodes.values() if isinstance(x, Name)
     ]
-    sources = [x.made_by for x in kept if x and is_call(x.made_by, "~")]
+    sources: list[Node] = [x.made_by for x in kept if x and is_call(x.made_by, "~")]
     for key, x in given.nodes.items():
         sources += [x] if key in _IN_DATA else _formulas(t, x)
     names = {name: None for x in sources if x for name in (*_variables(x), *sorted(mentioned(x)))}

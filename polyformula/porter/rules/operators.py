@@ -85,8 +85,9 @@ def condition(t: Translator, node: Node, may_be_na: bool = False) -> ast.expr:
             second = condition(t, node.arguments[1], may_be_na)
         _refuse(needed)
         joining = ast.And if node.function == "&&" else ast.Or
-        is_chain = isinstance(first, ast.BoolOp) and isinstance(first.op, joining)
-        return ast.BoolOp(joining(), [*(first.values if is_chain else [first]), second])  # type: ignore[attr-defined]
+        if isinstance(first, ast.BoolOp) and isinstance(first.op, joining):
+            return ast.BoolOp(joining(), [*first.values, second])
+        return ast.BoolOp(joining(), [first, second])
     value = t.plain(node)
     if py.is_truth(value):
         return value
@@ -96,16 +97,15 @@ def condition(t: Translator, node: Node, may_be_na: bool = False) -> ast.expr:
 @rule("%in%")
 def among(t: Translator, node: Call) -> Py:
     values, table = _operands(t, node)
-    return Py(py.of_r("is_element", values, as_list(node.arguments[1], table, String)))
+    return Py(py.of_r("is_element", values, as_list(node.arguments[1], table)))
 
 
 def as_list(node: Node, value: ast.expr, kind: type = String) -> ast.expr:
     """A `c` of strings as Python's own list. As an index, a `c` of numbers can be one too."""
-    is_typed = is_call(node, "c") and not node.keywords and isinstance(value, ast.Call)
-    if not (is_typed and len(value.args) == len(node.arguments) > 1):  # type: ignore[attr-defined, union-attr]
-        return value
-    kinds = set(map(type, node.arguments))  # type: ignore[union-attr]
-    return py.list_of(value.args) if kinds in ({String}, {kind}) else value  # type: ignore[attr-defined]
+    match node, value:
+        case Call("c", [_, _, *_] as items, ()), ast.Call(ast.Attribute(_, "c"), translated):
+            return py.list_of(translated) if set(map(type, items)) in ({String}, {kind}) else value
+    return value
 
 
 @rule(":")

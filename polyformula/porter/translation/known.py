@@ -7,12 +7,14 @@ from polyformula.calls.function import RFunction
 from polyformula.calls.lacking import Lacking, lacking
 from polyformula.calls.registry import all_functions
 
+_OWN_ALIASES = ("put", "put.element", "element", "member")  # our names for `[<-`, `$` and the like
+
 
 @cache
 def _from_r() -> dict[str, RFunction]:
     """A name that only a package qualifies, as `readr::read_csv`, is found without it too."""
     own = {name: x for name, x in all_functions().items() if x.package != "polyformula"}
-    own = {name: x for name, x in own.items() if name not in ("put", "element", "member")}
+    own = {name: x for name, x in own.items() if name not in _OWN_ALIASES}
     return {name.rpartition("::")[2]: x for name, x in own.items()} | own
 
 

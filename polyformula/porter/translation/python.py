@@ -161,7 +161,7 @@ def stored(statement: ast.AST) -> Iterator[str]:
                 yield own
 
 
-def is_comment(statement: ast.stmt) -> bool:
+def is_comment(statement: ast.AST) -> bool:
     return hasattr(statement, "is_comment")
 
 

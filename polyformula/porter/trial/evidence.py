@@ -186,9 +186,9 @@ class Witness:
                 call and not terms.runs_functions and any(map(_holds_function, given))
             ):  # it may draw or print
                 return _FAILED
-            option.compute = option.compute or _compiled(place, option)
+            compute = option.compute = option.compute or _compiled(place, option)
             with np.errstate(all="raise", under="ignore"):
-                return option.compute(call, *given)
+                return compute(call, *given)
         except Exception:
             return _FAILED
         finally:

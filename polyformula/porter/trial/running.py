@@ -66,7 +66,7 @@ class Run:
         self._witness.varies |= Effect.READS in effects or (
             Effect.DRAWS in effects and not STREAM.seeded
         )
-        DEPARTURES.set(departures := [])
+        DEPARTURES.set(departures := list[str]())
         is_tried = not (self._confinement.is_late or used & self._unknown)
         if is_tried and (error := self._run(code)):
             if lack := self._lack(error, effects):

@@ -32,9 +32,7 @@ def same(a: Any, b: Any, rounds: bool = False) -> bool:
     if isinstance(a, pd.Series | pd.DataFrame):
         return _same_labelled(a, b, rounds)
     if isinstance(a, pd.api.extensions.ExtensionArray):
-        coded = [(x.categories.tolist(), x.ordered) for x in (a, b) if hasattr(x, "categories")]
-        contrasts = [getattr(x.dtype, "contrasts", None) for x in (a, b)]
-        return a.dtype == b.dtype and coded[:1] == coded[1:] and a.equals(b) and same(*contrasts)
+        return _same_coded(a, b)
     if isinstance(a, dict):
         return list(a) == list(b) and all(same(x, b[key]) for key, x in a.items())
     if isinstance(a, list | tuple):
@@ -43,14 +41,27 @@ def same(a: Any, b: Any, rounds: bool = False) -> bool:
         return a.names == b.names and labels_of(a) == labels_of(b)
     if isinstance(a, Report):  # a fit holds more than it shows, so no two are taken for the same
         parts = ([x.render(), *map(x.component, x.components())] for x in (a, b))
-        return not hasattr(a, "specification") and same(*parts)
+        return not hasattr(a, "specification") and same(next(parts), next(parts))
     if dataclasses.is_dataclass(a):
         return all(same(getattr(a, x.name), getattr(b, x.name)) for x in dataclasses.fields(a))
     return isinstance(a, str) and a == b
 
 
+def _same_coded(a: Any, b: Any) -> bool:
+    """pandas takes two orders of the same levels for one type."""
+    marks = (
+        [
+            list(getattr(x, "categories", ())),
+            getattr(x.dtype, "contrasts", None),
+            _extras(x).get("element_names"),
+        ]
+        for x in (a, b)
+    )
+    return a.dtype == b.dtype and a.equals(b) and same(next(marks), next(marks))
+
+
 def _extras(x: Any) -> Any:
-    return getattr(x, "__dict__", None)
+    return getattr(x, "__dict__", {})
 
 
 def _same_cells(a: Any, b: Any, rounds: bool) -> bool:

@@ -50,7 +50,7 @@ def main() -> None:
 
     all_functions()
     for served in itertools.count():
-        if not requests.peek(1):  # type: ignore[attr-defined]
+        if not requests.peek(1):
             return
         settings = pickle.load(requests)
         for module in _HEAVY * (served == 1):
