@@ -92,8 +92,8 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
             is_within = 1 <= row <= len(x.index) and 1 <= column <= len(x.columns)
             cell = x.iat[row - 1, column - 1] if is_within else None
             return cell if type(cell) is np.float64 else None
-    elif place := _numpy_index(x, keys):
-        part = x[place]
+    elif index := _numpy_index(x, keys):
+        part = x[index]
         return part.copy() if type(part) is np.ndarray else part
     return None
 

@@ -64,11 +64,8 @@ def any_call(t: Translator, node: Call) -> Py:
 
 def _among_methods(t: Translator, node: Call) -> Node | None:
     """With a `predict.foo` of the script's own, R's `predict` chooses by the value's class."""
-    start = f"{node.function}."
-    methods = [x for x in t.own_functions if x and x.startswith(start) and x not in t.called]
-    if not ((methods := sorted(filter(t.scope.find, methods))) and node.arguments):
-        return None
-    if t.scope.find(node.function):
+    methods = t.methods_of(node.function)
+    if not (methods and node.arguments) or t.scope.find(node.function):
         return None
     (key, subject), *rest = keyed(node)
     if not isinstance(subject, Name):
@@ -76,8 +73,8 @@ def _among_methods(t: Translator, node: Call) -> Node | None:
         subject = Name(variable)
     given = [(key, subject), *rest]
     choice: Node = with_arguments(Call(node.function, (), package="base"), given)
-    for method in methods:
-        test = Call("inherits", (subject, String(method.removeprefix(start))), package="base")
+    for method, kind in methods.items():
+        test = Call("inherits", (subject, String(kind)), package="base")
         choice = Call("if", (test, with_arguments(node, given, method), choice))
     return choice
 
@@ -219,16 +216,12 @@ def _is_literal(node: Node) -> bool:
 
 @statement_rule("print")
 def print_statement(t: Translator, node: Call, use: Destination) -> None:
-    if use not in (Use.PRINT, Use.DISCARD) or _has_own_method(t, "print"):
+    if use not in (Use.PRINT, Use.DISCARD):
         t.deliver(t.value(node)._replace(is_visible=False), use)
     elif len(node.arguments) == 1 and node.arguments[0] != DOTS:
         t.emit(ast.Expr(t.printing(t.value(node.arguments[0])._replace(is_visible=True))))
     else:
         t.deliver(any_call(t, node), use)
-
-
-def _has_own_method(t: Translator, generic: str) -> bool:
-    return any(x and x.startswith(f"{generic}.") and x not in t.called for x in t.own_functions)
 
 
 @rule("print")

@@ -305,7 +305,19 @@ class Translator:
             raise Gap("R prints this value on some paths only. Wrap it in print() or invisible().")
         if value.is_visible is Visible.UNLESS_NULL:
             return py.of_r("autoprint", value.node)
-        return py.call(self.imported("rprint"), value.node)
+        methods = self.methods_of("print")
+        value = self.held(value, "shown") if methods else value
+        printing: ast.expr = py.call(self.imported("rprint"), value.node)
+        for name, kind in methods.items():
+            is_kind = py.of_r("item", py.of_r("inherits", value.node, py.constant(kind)))
+            printing = ast.IfExp(is_kind, py.call(self.plain(Name(name)), value.node), printing)
+        return printing
+
+    def methods_of(self, generic: str) -> dict[str, str]:
+        """The script's own, each with its class. `predict.all` is none if it is called by name."""
+        names = sorted(x for x in self.own_functions if x and x.startswith(f"{generic}."))
+        found = (x for x in names if x not in self.called and self.scope.find(x))
+        return {x: x.removeprefix(f"{generic}.") for x in found}
 
     def assign(self, variable: str, value: Py) -> None:
         self.emit(py.assignment(self.names[variable], value.node))
