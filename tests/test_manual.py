@@ -34,10 +34,3 @@ def test_what_is_said_to_be_not_here_is_not():
 
 def test_every_function_is_known_to_editors():
     assert (ROOT / "polyformula/r.pyi").read_text() == stub(), "run: python -m tests.tools.manual"
-
-
-def test_the_readme_shows_a_real_port(tmp_path):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    source, shown = re.search(r"```r\n(.*?)```.*?```python\n(.*?)```", readme, re.S).groups()
-    (tmp_path / "lesson.R").write_text(source)
-    assert polyformula.port(tmp_path / "lesson.R")[0].output.read_text() == shown

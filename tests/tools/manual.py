@@ -4,7 +4,8 @@ usage: python -m tests.tools.manual
 
 A page's `python` blocks run in order. What one prints goes in a `text` block after it, and a
 picture that follows it is saved from the current figure. A vignette's page is made from its script,
-whose unindented comments are the prose. The reference's index is made from the functions.
+whose unindented comments are the prose. The reference's index is made from the functions, and the
+README's port by the porter.
 """
 
 import contextlib
@@ -13,12 +14,13 @@ import itertools
 import linecache
 import re
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from polyformula import options, r, set_seed
+from polyformula import options, port, r, set_seed
 from polyformula.calls.registry import all_functions, python_name
 from tests.tools.reference import index, is_public
 
@@ -28,6 +30,7 @@ EXAMPLE = re.compile(
     r"(?=\n!\[[^\]]*\]\((?P<picture>[^)]+)\)|)",
     re.S | re.M,
 )
+PORT = re.compile(r"(?P<head>^```r\n(?P<source>.*?)^```\n.*?^```python\n).*?(?=^```)", re.S | re.M)
 
 
 def pages():
@@ -45,6 +48,8 @@ def rendered(page, save_pictures=False):
         return index()
     script = page.with_suffix(".py")
     text = _page_of(script) if script.exists() else page.read_text(encoding="utf-8")
+    if page.name == "README.md":
+        text = PORT.sub(lambda found: found["head"] + _ported(found["source"]), text)
     variables = {"__name__": "__main__", "__file__": str(script)}
     exec("from polyformula import *", variables)
 
@@ -64,6 +69,12 @@ def rendered(page, save_pictures=False):
     set_seed(1, sample_kind="Rejection")
     with options(), contextlib.chdir(page.parent):
         return EXAMPLE.sub(run, text)
+
+
+def _ported(source):
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "lesson.R")).write_text(source)
+        return port(script)[0].output.read_text()
 
 
 def _page_of(script):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+DATA = "polyformula/data/datasets/data"
 
 
 def _pages(pattern):
@@ -21,6 +22,7 @@ def on_config(config):
         {"Manual": _pages("docs/*.md")},
         {"Vignettes": _pages("vignettes/*.md")},
         "CHANGELOG.md",
+        {"Licences of the data": f"{DATA}/NOTICE.md"},
     ]
 
 
@@ -28,7 +30,8 @@ def on_files(files, config):
     from mkdocs.structure.files import File, Files  # pytest imports this file, and needs no MkDocs
 
     patterns = "*.md", "LICENSE", "docs/**/*.*", "vignettes/**/*.md", "vignettes/**/*.png"
-    paths = (page for pattern in patterns for page in _pages(pattern))
+    notices = f"{DATA}/NOTICE.md", f"{DATA}/GPL-*.txt"
+    paths = (page for pattern in (*patterns, *notices) for page in _pages(pattern))
     ours = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
     return Files([*ours, *(file for file in files if file.src_dir != config.docs_dir)])
 
