@@ -211,7 +211,12 @@ def tibble_text(frame: pd.DataFrame, n: float | None = None, width: float | None
         )
     )
     columns = [
-        _column(backticked(str(x)), taken_column(frame, k), rows) for k, x in enumerate(frame)
+        _column(
+            f"`{x}`" if x in ("NA", "TRUE", "FALSE") else backticked(str(x)),
+            taken_column(frame, k),
+            rows,
+        )
+        for k, x in enumerate(frame)
     ]
     for column, name in zip(columns, frame):
         if name == frame.attrs.get("tibble.list_of") and rows:

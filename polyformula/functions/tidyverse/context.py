@@ -11,6 +11,7 @@ from polyformula.calls.arguments import VectorLike
 from polyformula.calls.function import body_of, r_function
 from polyformula.calls.registry import required_function
 from polyformula.functions.tidyverse.groups import Group, grouped
+from polyformula.functions.tidyverse.making import vectors_of
 from polyformula.functions.tidyverse.mapping import Mapper
 from polyformula.functions.tidyverse.selection import Selection, chosen
 from polyformula.functions.tidyverse.vectors import (
@@ -84,12 +85,10 @@ def c_across(data: Group, cols: Selection) -> Value:
 @r_function("if_any", package="dplyr", pairs=False)
 def if_any(data: Group, cols: Selection, fns: Mapper | None = None) -> Value:
     """For each row, whether a function is true of any of some columns."""
-    tests = body_of(across)(data, cols, fns)
-    return reduce(required_function("|").door, [False, *(x.array for _, x in tests.items())])
+    return reduce(required_function("|").body, vectors_of(across(data, cols, fns)).values())
 
 
 @r_function("if_all", package="dplyr", pairs=False)
 def if_all(data: Group, cols: Selection, fns: Mapper | None = None) -> Value:
     """For each row, whether a function is true of all of some columns."""
-    tests = body_of(across)(data, cols, fns)
-    return reduce(required_function("&").door, [True, *(x.array for _, x in tests.items())])
+    return reduce(required_function("&").body, vectors_of(across(data, cols, fns)).values())

@@ -75,11 +75,16 @@ def renumbered(frame: pd.DataFrame) -> pd.DataFrame:
     return frame if frame.index.is_unique else frame.set_axis(told_apart(labels_of(frame.index)))
 
 
+def are_integers_with_gaps(column: object) -> bool:
+    """They are held as floats, and only an NA among them shows what they are."""
+    return isinstance(column, np.ndarray) and column.dtype == float and is_integer(column)
+
+
 def rows_at(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """These rows, renumbered. Integers that lose their last NA are integers again."""
     rows = renumbered(frame.take(places))
-    for place in np.flatnonzero(frame.dtypes == np.float64):
-        if is_integer(column_array(frame, place)):
+    for place in range(frame.shape[1]):
+        if are_integers_with_gaps(column_array(frame, place)):
             rows.isetitem(place, whole_if_complete(column_array(rows, place)))
     return rows
 
@@ -134,10 +139,14 @@ class Groups:
     def __iter__(self) -> Iterator["Group"]:
         return (Group(self, number) for number in range(len(self.bounds) - 1))
 
-    def in_order(self, name: str) -> Any:
+    def part(self, name: str, number: int) -> Any:
+        """One group's part of a column."""
         if name not in self._in_order:
-            self._in_order[name] = to_python(take(column_in(self.frame, name), self.order))
-        return self._in_order[name]
+            column = take(column_in(self.frame, name), self.order)
+            self._in_order[name] = to_python(column), are_integers_with_gaps(column)
+        values, has_gaps = self._in_order[name]
+        values = values[self.bounds[number] : self.bounds[number + 1]]
+        return whole_if_complete(values) if has_gaps else values
 
     def results(self, column: Labelled) -> dict[str, list[Any]]:
         """Each group's result. A frame brings its own names, unless it was given a real one."""
@@ -222,7 +231,7 @@ class Group:
             values = owner.summaries[name][number]
             values = to_python(vector_of(values, name)) if owner.gives_series else values
         else:
-            values = owner.in_order(name)[owner.bounds[number] : owner.bounds[number + 1]]
+            values = owner.part(name, number)
         if not owner.gives_series:
             item = vector_of(values, name) if owner.is_rowwise and len(self) else None
             return item.as_list()[0] if isinstance(item, Items) else values

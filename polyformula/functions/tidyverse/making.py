@@ -9,11 +9,11 @@ import pandas as pd
 from polyformula.calls.arguments import FrameLike, Labelled, ObjectLike, as_object
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.tidyverse.groups import (
     Groups,
     column_in,
-    distinct_rows,
     grouped,
     told_apart,
 )
@@ -147,7 +147,9 @@ def crossing(*columns: NewColumn) -> pd.DataFrame:
         if isinstance(x, Factor) and not x.is_text and part.shape[1] == 1:
             codes = np.append(np.arange(len(x.levels)), [-1] * missing(x).any().item()).astype(int)
             part = tibble_from({part.columns[0]: Factor(codes, x.levels, x.ordered)})
-        firsts = np.unique(distinct_rows(part, list(part), sort=True), return_index=True)[1]
+        firsts = np.unique(
+            row_codes([*vectors_of(part).values()], len(part), sort=True), return_index=True
+        )[1]
         parts.append(Labelled(part.take(firsts), ""))
     return body_of(expand_grid)(*parts)
 

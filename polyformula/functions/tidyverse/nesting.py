@@ -15,6 +15,7 @@ from polyformula.functions.tidyverse.groups import (
     Grouped,
     Groups,
     NamedKey,
+    are_integers_with_gaps,
     column_in,
     frame_of,
     grouped,
@@ -27,15 +28,17 @@ from polyformula.functions.tidyverse.selection import NamedSelection, Selection,
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import Items, List, Vector, take
-from polyformula.values.labels import groups_of, is_tibble
+from polyformula.values.labels import column_array, groups_of, is_tibble
 
 
 def frames_of(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
     """Each group's rows, without the keys unless the `names` have them."""
     names = [x for x in groups.frame if x not in groups.keys] if names is None else names
     rows = grouped(groups.frame[names].iloc[groups.order])
-    ends = zip(groups.bounds, groups.bounds[1 : groups.count + 1])
-    return (renumbered(rows.iloc[start:stop]) for start, stop in ends)
+    whole = [x for k, x in enumerate(rows) if are_integers_with_gaps(column_array(rows, k))]
+    for number, (start, stop) in enumerate(zip(groups.bounds, groups.bounds[1 : groups.count + 1])):
+        part = renumbered(rows.iloc[start:stop])
+        yield part.assign(**{x: groups.part(x, number) for x in whole}) if whole else part
 
 
 def below_one_another(groups: Groups, results: list[Any]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """tidyr's long and wide layouts."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,14 @@ from polyformula.functions.tidyverse.groups import grouped
 from polyformula.functions.tidyverse.making import vectors_of
 from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
 from polyformula.functions.tidyverse.vectors import coalesce, stacked
-from polyformula.values.coercion import as_text, labelled, missing, strings_of, text_of
+from polyformula.values.coercion import (
+    as_text,
+    labelled,
+    missing,
+    numbers_like,
+    strings_of,
+    text_of,
+)
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import Factor, Logical, Vector, kind_of, take
 from polyformula.values.labels import as_plain_frame, groups_of, like
@@ -31,7 +39,7 @@ def _frame(*columns: tuple[str, Vector]) -> pd.DataFrame:
 
 
 def _long(
-    ids: dict[str, Vector], keys: dict[str, Vector], value: tuple[str, Vector], places: Any
+    ids: dict[str, Vector], keys: Mapping[str, Vector], value: tuple[str, Vector], places: Any
 ) -> pd.DataFrame:
     """`places` are those among the columns' values, which lie end to end."""
     columns, rows = np.divmod(places, max(len(value[1]) // len([*keys.values()][0]), 1))
@@ -133,6 +141,8 @@ def _wide(
 
     def spread_out(name: str) -> list[Vector]:
         pool = every[name] if places.size == len(data) else stacked([every[name], fill], name)
+        if isinstance(pool, np.ndarray) and not (pool % 1 > 0).any():
+            pool = numbers_like(pool, every[name])  # the filler takes the column's type
         return [picked(pool, each) for each in places]
 
     labels = zip(*(strings_of(take(every[key], first_columns)) for key in keys))

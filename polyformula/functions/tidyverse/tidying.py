@@ -60,7 +60,7 @@ def separate(
     data: Grouped,
     col: Selection,
     into: Strings,
-    sep: str | int = r"[\W_]+",
+    sep: str | int = "[^[:alnum:]]+",
     remove: bool = True,
     convert: bool = False,
     extra: Literal["warn", "drop", "merge"] = "warn",

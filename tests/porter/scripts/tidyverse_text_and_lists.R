@@ -89,3 +89,8 @@ by_am %>% summarise(slope = lm(mpg ~ wt) %>% coef() %>% last(), p = t.test(mpg ~
 by_am %>% plyr::summarise(m = mean(mpg))
 by_am %>% plyr::mutate(m = mean(mpg)) %>% select(m) %>% head(4)
 map_chr(list(), toupper)
+
+# Integers stay integers in a group that has none of their missing values
+airquality %>% group_by(Month) %>% summarise(most = max(Solar.R, na.rm = TRUE)) %>% tail(2)
+airquality %>% nest(.by = Month) %>% tail(1) %>% unnest(data) %>% slice(1)
+mtcars %>% count(cyl, low = na_if(gear, 5) < 4) %>% pivot_wider(names_from = low, values_from = n, values_fill = 0)

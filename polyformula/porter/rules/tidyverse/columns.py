@@ -205,13 +205,11 @@ def functions_of(t: Translator, node: Node, is_scoped: bool) -> ast.expr:
 
 def with_embraced(t: Translator, node: Call) -> Call:
     """An argument that the script's function puts in `{{ }}` becomes a name or a `lambda d:`."""
-    definitions = (
-        x for x in walk(t.script) if is_call(x, "<-") and is_call(x.arguments[1], "function")
+    sources = (
+        x.arguments[1] for x in walk(t.script) if is_call(x, "<-") and target_of(x) == node.function
     )
-    own = next((x.arguments[1] for x in definitions if target_of(x) == node.function), None)
-    embraced = (
-        {literal_name(named_by(x)) for x in walk(own) if is_call(x, "{")} - {None} if own else set()
-    )
+    own = next((x for x in sources if is_call(x, "function")), Call("function", ()))
+    embraced = {literal_name(named_by(x)) for x in walk(own) if is_call(x, "{")} - {None}
     if not embraced:
         return node
     free = iter([key for key in own.keywords if key not in node.keywords or not key])
