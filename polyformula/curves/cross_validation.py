@@ -8,6 +8,7 @@ the nested models.
 
 from collections.abc import Iterator
 from itertools import accumulate
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,23 +43,21 @@ def assign_folds(folds: Any, frame: ModelFrame, rng: Any = None) -> Folds | None
     if isinstance(folds, str) and folds.lower() == "loo":
         return None
     if not pd.api.types.is_list_like(folds):
-        if not isinstance(folds, int | float | np.integer | np.floating) or folds not in range(
-            2, count + 1
-        ):
+        if not isinstance(folds, Real) or float(folds) not in range(2, count + 1):
             raise PolyformulaError(
                 f'`folds` must be "loo", a fold for each row, or a count from 2 to the {count} '
                 f"rows used, not {folds!r}."
             )
-        codes = np.empty(count, np.intp)
+        codes, labels = np.empty(count, np.intp), np.arange(1, int(float(folds)) + 1)
         if not isinstance(rng, np.random.Generator | None):
             rng = np.random.default_rng(checked_count(rng, "rng"))
         order = sample(count) - 1 if rng is None else rng.permutation(count)
-        codes[order] = cut(np.arange(1, count + 1), int(folds), labels=False) - 1
-        return Folds(codes, np.arange(1, int(folds) + 1))
+        codes[order] = cut(np.arange(1, count + 1), len(labels), labels=False) - 1
+        return Folds(codes, labels)
     given = np.ravel(folds)
     codes, labels = pd.factorize(given[rows_used(frame, folds, len(given), "folds")])
     if codes.min() < 0:
-        raise PolyformulaError(f"`folds` is missing in row {frame.labels[codes.argmin()]}.")
+        raise PolyformulaError(f"`folds` is missing in row {frame.labels[int(codes.argmin())]}.")
     return Folds(codes, labels)
 
 

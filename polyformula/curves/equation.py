@@ -4,7 +4,6 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -89,7 +88,7 @@ class Equation(Report):
     def _names(self) -> list[str]:
         return [_written(powers) or "(Intercept)" for powers in self.powers]
 
-    def _labelled(self, values: Floats) -> Any:
+    def _labelled(self, values: Floats) -> pd.Series | pd.DataFrame:
         if any(self.groups):
             return pd.DataFrame(values.copy(), self.groups, self._names())
         return pd.Series(values[0].copy(), self._names())

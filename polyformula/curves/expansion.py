@@ -20,7 +20,17 @@ from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, is_binary
 from polyformula.values.indexing import subscript
-from polyformula.values.kinds import Basis, Factor, Floats, Logical, Times, matrix_of, numbers, take
+from polyformula.values.kinds import (
+    Basis,
+    Factor,
+    Floats,
+    Logical,
+    Times,
+    Value,
+    matrix_of,
+    numbers,
+    take,
+)
 
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (symbol, power) pairs, in order of symbol
 PowerSum: TypeAlias = dict[Monomial, float]
@@ -100,7 +110,7 @@ class PlainPowers:
         read = step if isinstance(step, Read) else None
         return self._by_slot[argument] or self._symbols(step.node, read)
 
-    def _value(self, node: Node) -> Any:
+    def _value(self, node: Node) -> Value:
         with quietly():
             return self._evaluator.vector(node).value
 

@@ -168,7 +168,7 @@ class Surface:
         """On the scale of the link, which has the same turning points."""
         return self if self.link is IDENTITY else Surface(self.fit, "link")
 
-    def direction(self, points: Points) -> Any:
+    def direction(self, points: Points) -> Floats:
         """1 where the response rises with the link, and -1 where it falls."""
         return np.sign(self.link.slope(self.on_link.evaluate(points)[:, 0]))
 

@@ -8,7 +8,7 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from polyformula.calls.function import r_function
 from polyformula.curves.expansion import degree_of
-from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
+from polyformula.curves.surface import Derivative, LinkOrResponse, Surface, beside_predictors
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.arguments import Covariance, Data, Level
 from polyformula.models.grid import Points, count_of, each_with_each, rows_of
@@ -116,7 +116,7 @@ def _turns(
     """Their places as one column, the gradients of those by the coefficients, and their kinds."""
     link = surface.on_link
 
-    def slope(x: Floats, order: int = 1) -> Any:
+    def slope(x: Floats, order: int = 1) -> Derivative:
         return link.derivative(_moved(surface, setting, names, x[:, None]), names[0], order)
 
     x, (node, degree) = data[0], _only_symbol(surface, names[0])

@@ -6,6 +6,7 @@ import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.models.arguments import ByName, Data
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.specification import specify
@@ -18,7 +19,7 @@ FitOrFormula: TypeAlias = Factorised | str
 
 
 def fit_and_name(
-    function: str, caller: Caller, given: Any, data: Any, env: Any, weights: Any = None
+    function: str, caller: Caller, given: Any, data: Data, env: ByName, weights: Any = None
 ) -> tuple[Factorised, str]:
     """The least-squares fit that was given or that a formula describes, and its name."""
     fit: Factorised

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Annotated, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
@@ -67,10 +68,8 @@ def places_among(names: Sequence[str], wanted: Any, what: str) -> list[int]:
     for each in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
         if isinstance(each, str) and each in names:
             places.append(names.index(each))
-        elif isinstance(each, int | float | np.integer | np.floating) and each in range(
-            1, len(names) + 1
-        ):
-            places.append(int(each) - 1)
+        elif isinstance(each, Real) and float(each) in range(1, len(names) + 1):
+            places.append(int(float(each)) - 1)
         else:
             hint = suggestion(str(each), names) or f" Give a name, or 1 to {len(names)}."
             raise PolyformulaError(f"The model has no {what} {each!r}.{hint}")

@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import ByName, Data
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import variable_names
 from polyformula.values.coercion import missing, sort_keys
@@ -28,7 +29,7 @@ class Framed(Protocol):
 
 
 def frame_beside(
-    fit: Framed, formula: str, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Framed, formula: str, caller: Caller, argument: str, data: Data = None, env: ByName = None
 ) -> ModelFrame:
     """The variables of another formula, from the fit's data or from `data`, on the fit's rows."""
     arguments = {} if data is None else {"data": (data, None)}
@@ -49,7 +50,7 @@ def frame_beside(
 
 
 def variables_beside(
-    fit: Framed, given: Any, caller: Caller, argument: str, data: Any = None, env: Any = None
+    fit: Framed, given: Any, caller: Caller, argument: str, data: Data = None, env: ByName = None
 ) -> list[Value]:
     """On the fit's rows: the variables of a formula, or one vector."""
     if isinstance(given, str):
@@ -88,7 +89,7 @@ def _check_order(fit: Framed, value: Value, name: Any, caller: Caller, argument:
             )
 
 
-def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Any:
+def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Integers | slice:
     """An index of the fit's rows in a vector for the data's rows, for the fit's or the subset's."""
     if length == frame.source_count:
         labels, rows = frame.source_labels, frame.positions
@@ -102,7 +103,9 @@ def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Any:
     return slice(None) if rows is None else rows
 
 
-def row_order(fit: Framed, order_by: Any, caller: Caller, data: Any, env: Any) -> Integers | slice:
+def row_order(
+    fit: Framed, order_by: Any, caller: Caller, data: Data, env: ByName
+) -> Integers | slice:
     """An index that puts the fit's rows in the order of `order_by`."""
     if order_by is None:
         return slice(None)
@@ -115,7 +118,7 @@ def row_order(fit: Framed, order_by: Any, caller: Caller, data: Any, env: Any) -
 
 
 def cluster_keys(
-    fit: Framed, cluster: Any, caller: Caller, data: Any = None, env: Any = None
+    fit: Framed, cluster: Any, caller: Caller, data: Data = None, env: ByName = None
 ) -> list[Floats]:
     """For each way of clustering, a value for each of the fit's rows."""
     if cluster is None:

@@ -21,6 +21,7 @@ from polyformula.design.frame import ModelFrame, build_frame
 from polyformula.design.terms.terms import Special, Terms, expand, has_dot, sides
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.missing import action_name
+from polyformula.models.arguments import ByName, Data
 from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
@@ -78,7 +79,7 @@ class Specification:
         caller: Caller | None = None,
         formula: Call | None = None,
         arguments: Mapping[str, tuple[Any, int | None]] | None = None,
-        env: Any = None,
+        env: ByName = None,
         change: Node | None = None,
     ) -> "Specification":
         """A copy with a new formula, or new arguments as `specify` takes them; None removes one.
@@ -118,7 +119,7 @@ class Specification:
             settings["contrasts"] = {x: y for x, y in contrasts.items() if x.strip("`") in present}
         return replace(self, settings=settings)
 
-    def check_rows(self, data: Any) -> None:
+    def check_rows(self, data: Data) -> None:
         """Refuse data that is to stand beside the fit's rows, and is seen to hold others."""
         kept = self.scope.data
         if kept and has_other_rows(kept, required_columns(data, "data"), self._names()):
@@ -200,7 +201,7 @@ def specify(
     caller: Caller,
     formula: Any,
     arguments: Mapping[str, tuple[Any, int | None]],
-    env: Any = None,
+    env: ByName = None,
 ) -> Specification:
     """Read a call. `arguments` has each value, or None, and its position, in R's order."""
     node = parse_formula(formula)
@@ -219,7 +220,7 @@ def specify(
 
 
 def read_call(
-    function: str, caller: Caller, formula: Any, env: Any, /, **given: Any
+    function: str, caller: Caller, formula: Any, env: ByName, /, **given: Any
 ) -> Specification:
     """As `specify`, with the arguments by name, in the order of the function's parameters."""
     arguments: dict[str, tuple[Any, int]] = {}

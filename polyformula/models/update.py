@@ -10,7 +10,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.terms.rewrite import update_formula
 from polyformula.errors import quietly
-from polyformula.models.arguments import ByName
+from polyformula.models.arguments import ByName, Data
 from polyformula.models.protocols.model import Model, any_fit
 from polyformula.models.specification import arguments_of, parse_formula
 from polyformula.reports.report import Report
@@ -60,7 +60,7 @@ def refit(fit: Fit, formula: Call, caller: Caller | None = None, env: ByName = N
     return fit.fit(specification.suiting(specification.terms(fit.ACCEPTS)))
 
 
-def on_present_data(model: Fit, caller: Caller, scope: Any, data: Any, env: Any) -> Fit:
+def on_present_data(model: Fit, caller: Caller, scope: Any, data: Data, env: ByName) -> Fit:
     """The fit from which `add1` or `step` starts: made again if what `scope` names has changed."""
     parts = scope.values() if isinstance(scope, Mapping) else scope
     parts = parts if pd.api.types.is_list_like(parts) else [parts]

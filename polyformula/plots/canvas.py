@@ -4,30 +4,39 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from polyformula.errors import PolyformulaError
 from polyformula.plots.colours import colour
-from polyformula.plots.devices import PageLayout, current_device
+from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.plotmath import Math, as_lines, reading
 from polyformula.plots.style import INK, Style, nth
 from polyformula.text.numbers import format_number
 from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import Array, Floats, Value, numbers
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis, XAxis, YAxis
+    from matplotlib.figure import Figure
+    from matplotlib.legend import Legend
+
+# Where a plot is to be drawn: an Axes for each of its panels, or None for the device's next.
+GivenAxes: TypeAlias = "Axes | Figure | Sequence[Axes] | np.ndarray | None"
+
 PLAIN = reading("")
 MOST_TICKS = 40
 # Our Axes, each with its series and their variables' names, by which `abline` judges a fit.
-SHOWN: WeakKeyDictionary[Any, list[tuple[Floats, Floats, tuple[str, str]]]] = WeakKeyDictionary()
+SHOWN: WeakKeyDictionary["Axes", list[tuple[Floats, Floats, tuple[str, str]]]] = WeakKeyDictionary()
 
 
 @contextmanager
 def panels(
-    count: int, ax: Any, style: Style, layout: PageLayout | None = None
-) -> Iterator[list[Any]]:
+    count: int, ax: GivenAxes, style: Style, layout: PageLayout | None = None
+) -> Iterator[list["Axes"]]:
     """The axes given, or the device's next ones, which are taken back if drawing fails."""
     device = current_device()
     axes = device.new_axes(count, layout) if ax is None else _given_axes(ax, count)
@@ -50,7 +59,7 @@ def panels(
 
 
 @contextmanager
-def panel(ax: Any, style: Style, add: bool = False) -> Iterator[Any]:
+def panel(ax: GivenAxes, style: Style, add: bool = False) -> Iterator["Axes"]:
     """One new panel, which is then finished; or with `add` the current one, as it is."""
     if add:
         yield current_axes(ax, "add=True")
@@ -60,12 +69,12 @@ def panel(ax: Any, style: Style, add: bool = False) -> Iterator[Any]:
         finish(ax, style)
 
 
-def drawn(axes: list[Any]) -> Any:
+def drawn(axes: list["Axes"]) -> "Axes | Figure":
     """What a plot returns: its Axes, or the Figure if there are several."""
-    return axes[0] if len(axes) == 1 else axes[-1].figure
+    return axes[0] if len(axes) == 1 else page_of(axes[-1])
 
 
-def current_axes(ax: Any, function: str) -> Any:
+def current_axes(ax: GivenAxes, function: str) -> "Axes":
     """The axes to add to. As in R, what is added leaves a plot's limits as they are."""
     ax = current_device().current_axes() if ax is None else _given_axes(ax, 1)[0]
     if ax is None:
@@ -78,7 +87,7 @@ def current_axes(ax: Any, function: str) -> Any:
     return ax
 
 
-def _given_axes(ax: Any, count: int) -> list[Any]:
+def _given_axes(ax: GivenAxes, count: int) -> list["Axes"]:
     from matplotlib.axes import Axes
 
     axes = list(np.ravel(np.array(getattr(ax, "axes", ax), object)))
@@ -87,13 +96,15 @@ def _given_axes(ax: Any, count: int) -> list[Any]:
     return axes
 
 
-def text_scale(ax: Any) -> float:
+def text_scale(ax: "Axes") -> float:
     """As in R, text and symbols are smaller in a small panel."""
-    width, height = ax.bbox.size / ax.figure.dpi
+    width, height = np.array(ax.bbox.size) / ax.figure.dpi
     return float(np.clip(min(width / 2.4, height / 1.9), 0.66, 1))
 
 
-def lettering(ax: Any, text: str, cex: Any, col: Any, font: Any, place: int = 0) -> dict[str, Any]:
+def lettering(
+    ax: "Axes", text: str, cex: Any, col: Any, font: Any, place: int = 0
+) -> dict[str, Any]:
     """The properties of one text among several, which take the values given in turn."""
     import matplotlib
 
@@ -106,7 +117,7 @@ def lettering(ax: Any, text: str, cex: Any, col: Any, font: Any, place: int = 0)
     }
 
 
-def write_titles(ax: Any, style: Style) -> None:
+def write_titles(ax: "Axes", style: Style) -> None:
     style = style.defaults(cex_main=1.2, font_main=2)
     if style.main is not None:
         look = lettering(ax, style.main, style.cex_main, style.col_main, style.font_main)
@@ -120,7 +131,7 @@ def write_titles(ax: Any, style: Style) -> None:
             write(text, **lettering(ax, text, style.cex_lab, style.col_lab, style.font_lab))
 
 
-def finish(ax: Any, style: Style) -> None:
+def finish(ax: "Axes", style: Style) -> None:
     """Set the title, the labels, the limits and the look of the axes."""
     if style.ann is not False:
         write_titles(ax, style)
@@ -149,7 +160,7 @@ def finish(ax: Any, style: Style) -> None:
         ax.set_box_aspect(1)
 
 
-def style_ticks(axis: Any, style: Style) -> None:
+def style_ticks(axis: "XAxis | YAxis", style: Style) -> None:
     look = lettering(axis.axes, "", style.cex_axis, style.col_axis, None)
     axis.set_tick_params(labelsize=look["fontsize"] / 1.1, labelcolor=look["color"])
     if style.las is not None:
@@ -159,7 +170,7 @@ def style_ticks(axis: Any, style: Style) -> None:
             tick.label1.set(**{"ha" if is_across else "va": "center"})
 
 
-def widened(axis: Any, limits: Sequence[float]) -> Floats:
+def widened(axis: "Axis", limits: Sequence[float]) -> Floats:
     """The limits with R's 4% more at each end, so that a point on a limit is drawn whole."""
     if axis.get_scale() == "log" and min(limits) <= 0:
         return np.array(limits)
@@ -168,7 +179,7 @@ def widened(axis: Any, limits: Sequence[float]) -> Floats:
     return scale.inverted().transform([low, high] + np.array([-0.04, 0.04]) * (high - low or 25))
 
 
-def _label_logarithms(axis: Any) -> None:
+def _label_logarithms(axis: "Axis") -> None:
     """Plain numbers, at 1, 2 and 5 times the powers of ten where there is room."""
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
@@ -188,7 +199,7 @@ def value_names(value: Value) -> list[str]:
     return list(map(str, strings_of(value)))
 
 
-def name_ticks(ax: Any, names: Sequence[str], at: Any = None, letter: str = "x") -> None:
+def name_ticks(ax: "Axes", names: Sequence[str], at: Any = None, letter: str = "x") -> None:
     """Write names along an axis: at these places, or else at 1, 2, ... and with room for them."""
     if at is None:
         at = np.arange(1, len(names) + 1)
@@ -205,8 +216,8 @@ def name_ticks(ax: Any, names: Sequence[str], at: Any = None, letter: str = "x")
 
 
 def add_legend(
-    ax: Any, entries: Sequence[tuple[Any, str]], title: str = "", **options: Any
-) -> None:
+    ax: "Axes", entries: Sequence[tuple[Any, str]], title: str = "", **options: Any
+) -> "Legend":
     # matplotlib leaves out a label that starts with an underscore, so the text goes in afterwards.
     options = {"loc": "best", "framealpha": 0.85, "edgecolor": "none", **options}
     legend = ax.legend([handle for handle, _ in entries], ["-"] * len(entries), **options)
@@ -214,19 +225,21 @@ def add_legend(
         text.set(text=label, **reading(label))
     legend.set_title(title)
     legend.get_title().set(**reading(title))
+    return legend
 
 
-def make_room_for_legend(ax: Any, x: Floats, y: Floats) -> None:
+def make_room_for_legend(ax: "Axes", x: Floats, y: Floats) -> None:
     """If even the best place for the legend hides some of these points, add space above them."""
     bottom, top = ax.yaxis.get_transform().transform(np.array(ax.get_ylim()))
-    box = ax.get_legend().get_window_extent().padded(4)
-    if box.count_contains(ax.transData.transform(np.column_stack([x, y]))):
+    legend = ax.get_legend()
+    box = legend.get_window_extent().padded(4) if legend else None
+    if box is not None and box.count_contains(ax.transData.transform(np.column_stack([x, y]))):
         share = min(box.height / ax.bbox.height + 0.03, 0.5)
         higher = np.array([bottom, bottom + (top - bottom) / (1 - share)])
-        ax.set_ylim(ax.yaxis.get_transform().inverted().transform(higher))
+        ax.set_ylim(*ax.yaxis.get_transform().inverted().transform(higher))
 
 
-def add_note(ax: Any, sentences: Sequence[str]) -> None:
+def add_note(ax: "Axes", sentences: Sequence[str]) -> None:
     """Small print under the label of the x axis."""
     if sentences:
         ax.annotate(

@@ -20,6 +20,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, suggestion
 from polyformula.values.coercion import as_codes, as_vector, strings_of, text_of
 from polyformula.values.kinds import (
+    Factor,
     Floats,
     Value,
     is_matrix,
@@ -66,7 +67,7 @@ def _channels(given: Value | None) -> Floats:
     return np.array([(1, 1, 1, 0) if x == "none" else to_rgba(x) for x in colours]).reshape(-1, 4)
 
 
-def _codes(*channels: Floats | None, rev: bool = False) -> Any:
+def _codes(*channels: Floats | None, rev: bool = False) -> Factor:
     """Text such as "#FF0000" from red, green, blue and any opacity, which are recycled."""
     given = [np.atleast_1d(each) for each in channels if each is not None]
     size = max(map(len, given)) if all(map(len, given)) else 0
@@ -99,7 +100,7 @@ def colors() -> Value:
     effects=Effect.SETS | Effect.INVISIBLE,
     effects_with={("value", None): Effect.READS},
 )
-def palette(value: ArrayLike = None) -> Any:
+def palette(value: ArrayLike = None) -> Value:
     """The colours that numbers stand for. Set them to colours, "R3", "Okabe-Ito" or "default"."""
     before, given = text_of(_palette), strings_of(value)
     if len(given) == 1:

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -19,14 +19,17 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.colours import colour
-from polyformula.values.kinds import Integers, Value, with_names
+from polyformula.values.kinds import Floats, Integers, Value, with_names
 from polyformula.values.limits import check_size
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _UNSEEN = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")  # backends that show nothing
 _MOST_UNSEEN_PAGES = 15
 _PANEL_INCHES, _LARGEST_PAGE = (4.6, 3.8), (13.8, 10.0)
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
-_CLEAR = {"facecolor": "none", "gid": "panel"}
 WHOLE_PAGE = (0.0, 1.0, 0.0, 1.0)
 
 
@@ -35,8 +38,8 @@ class PageLayout:
     """How a page is divided. Each cell has the number of its panel, from 1, or 0."""
 
     cells: Integers
-    widths: Any = None
-    heights: Any = None
+    widths: Floats | None = None
+    heights: Floats | None = None
 
     @staticmethod
     def grid(rows: int, columns: int, order: Literal["C", "F"] = "C") -> "PageLayout":
@@ -59,12 +62,12 @@ class Device:
     page: Any = None
     vacant: list[Any] = field(default_factory=list)  # the page's places that are still to fill
 
-    def current_axes(self) -> Any:
+    def current_axes(self) -> "Axes | None":
         from matplotlib import pyplot
 
         return pyplot.gca() if pyplot.get_fignums() and pyplot.gcf().axes else None
 
-    def select(self, ax: Any) -> None:
+    def select(self, ax: "Axes") -> None:
         from matplotlib import pyplot
 
         if ax.figure.canvas.manager is not None:
@@ -74,7 +77,7 @@ class Device:
         """Whether its window was closed, or its notebook cell has ended."""
         return self.page is not None and not is_open(self.page)
 
-    def new_axes(self, count: int, layout: PageLayout | None = None) -> list[Any]:
+    def new_axes(self, count: int, layout: PageLayout | None = None) -> list["Axes"]:
         """The next panels. With a `layout`, or if the page is not divided, they get a page.
 
         The panels of a `layout` are left for the caller to space: there may be hundreds.
@@ -88,7 +91,7 @@ class Device:
             page = under.figure if under else self._turn_page(self.layout, False)
             width, height = right - left, top - bottom
             box = left + 0.14 * width, bottom + 0.14 * height, 0.8 * width, 0.76 * height
-            return [page.add_axes(box, **_CLEAR)]
+            return [page.add_axes(box, facecolor="none", gid="panel")]
         if under:
             return [overlay(under)]
         if layout is None and count > 1 and self.layout.cells.size == 1:
@@ -102,7 +105,7 @@ class Device:
         self.vacant = [] if layout else self.vacant
         return axes
 
-    def _offered(self, count: int) -> list[Any]:
+    def _offered(self, count: int) -> list["Axes"]:
         """Empty axes that the user has made with matplotlib: the current ones, or the first few."""
         current = self.current_axes()
         if current is None or current.get_gid() == "panel":
@@ -111,7 +114,7 @@ class Device:
         empty = [each for each in axes if not (each.has_data() or each.texts)]
         return empty[:count] if len(empty) >= count and current in empty else []
 
-    def _turn_page(self, layout: PageLayout, is_spaced: bool) -> Any:
+    def _turn_page(self, layout: PageLayout, is_spaced: bool) -> "Figure":
         self.page = self._blank_page(layout)
         if is_spaced:
             self.page.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
@@ -122,7 +125,7 @@ class Device:
         self.vacant = [grid[y.min() : y.max() + 1, x.min() : x.max() + 1] for y, x in spans]
         return self.page
 
-    def _blank_page(self, layout: PageLayout) -> Any:
+    def _blank_page(self, layout: PageLayout) -> "Figure":
         from matplotlib import pyplot
 
         if pyplot.get_fignums() and not (pyplot.gcf().axes or pyplot.gcf().subfigs):
@@ -130,7 +133,7 @@ class Device:
         size = np.minimum(np.multiply(_PANEL_INCHES, layout.cells.shape[::-1]), _LARGEST_PAGE)
         return self._on_screen(self.inches or (size if layout.cells.size > 1 else None))
 
-    def add_page(self, figure: Any) -> None:
+    def add_page(self, figure: "Figure") -> None:
         """Take a finished figure that pyplot does not hold. A notebook shows it at once."""
         import matplotlib
 
@@ -146,7 +149,7 @@ class Device:
                 figure.get_size_inches(), dpi=figure.dpi, FigureClass=lambda **_: figure
             )
 
-    def _on_screen(self, inches: Any, **settings: Any) -> Any:
+    def _on_screen(self, inches: Any, **settings: Any) -> "Figure":
         from matplotlib import pyplot
 
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of many figures
@@ -157,12 +160,12 @@ class Device:
                 pyplot.close(_unseen.pop(0))
         return page
 
-    def discard(self, axes: list[Any]) -> None:
+    def discard(self, axes: list["Axes"]) -> None:
         """Take back the panels of a plot that failed."""
         from matplotlib import pyplot
 
         for each in reversed(axes):
-            page, place = each.figure, each.get_subplotspec()
+            page, place = page_of(each), each.get_subplotspec()
             each.remove()
             if page is self.page and not page.axes:
                 self.page, self.vacant = None, []
@@ -180,27 +183,27 @@ class _File(Device):
     path: Path | None = None
     dpi: float = 72
     background: Any = "white"
-    unwritten: list[Any] = field(default_factory=list)
+    unwritten: list["Figure"] = field(default_factory=list)
     written: int = 0
     book: Any = None  # a PDF of many pages
-    selected: Any = None
+    selected: "Axes | None" = None
 
-    def current_axes(self) -> Any:
+    def current_axes(self) -> "Axes | None":
         return self.selected
 
-    def select(self, ax: Any) -> None:
+    def select(self, ax: "Axes") -> None:
         self.selected = ax
 
     def is_closed(self) -> bool:
         return False
 
-    def _blank_page(self, layout: PageLayout) -> Any:
+    def _blank_page(self, layout: PageLayout) -> "Figure":
         from matplotlib.figure import Figure
 
         self.unwritten.append(Figure(self.inches, self.dpi, facecolor=self.background))
         return self.unwritten[-1]
 
-    def add_page(self, figure: Any) -> None:
+    def add_page(self, figure: "Figure") -> None:
         self.page, self.vacant, self.selected = None, [], None
         self.unwritten.append(figure)
 
@@ -214,7 +217,7 @@ class _File(Device):
         except OSError as error:
             raise PolyformulaError(f"Cannot write '{self.path}': {error.strerror}.") from None
 
-    def _save(self, page: Any, path: Path) -> None:
+    def _save(self, page: "Figure", path: Path) -> None:
         from matplotlib.backends.backend_pdf import PdfPages
 
         self.written += 1
@@ -227,7 +230,7 @@ class _File(Device):
 
 
 _devices: list[Device] = []  # the current one is the last
-_unseen: list[Any] = []
+_unseen: list["Figure"] = []
 
 
 def current_device() -> Device:
@@ -238,7 +241,7 @@ def current_device() -> Device:
     return _devices[-1]
 
 
-def is_open(figure: Any) -> bool:
+def is_open(figure: "Figure") -> bool:
     """Whether pyplot holds it. Its number alone will not tell, since numbers are used again."""
     from matplotlib import pyplot
 
@@ -249,11 +252,16 @@ def is_open(figure: Any) -> bool:
     return holder is figure
 
 
-def overlay(under: Any) -> Any:
+def page_of(ax: "Axes") -> "Figure":
+    """The whole figure, even of axes that lie in a subfigure."""
+    return ax.figure.figure
+
+
+def overlay(under: "Axes") -> "Axes":
     """Clear axes in the place of others."""
-    if under.get_subplotspec() is None:
-        return under.figure.add_axes(under.get_position(), **_CLEAR)
-    return under.figure.add_subplot(under.get_subplotspec(), **_CLEAR)
+    if (place := under.get_subplotspec()) is None:
+        return under.figure.add_axes(under.get_position().bounds, facecolor="none", gid="panel")
+    return under.figure.add_subplot(place, facecolor="none", gid="panel")
 
 
 def _has_screen() -> bool:

@@ -1,7 +1,7 @@
 """Points, lines, shapes and the labels of rows. As in R, each is drawn over those before it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,19 @@ from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, nth
 from polyformula.plots.symbols import line_type, symbol
 from polyformula.values.kinds import Floats, Integers
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis, XAxis, YAxis
+    from matplotlib.collections import LineCollection
+    from matplotlib.lines import Line2D
+
 CROWD = 10_000  # points; more than this are thinned
 _CELLS = 250  # along each axis: a cell is smaller than a point is drawn
 _LAYER = 2  # that of matplotlib's lines
 _STEPS = {"s": "steps-post", "S": "steps-pre"}
 
 
-def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> Any:
+def draw_points(ax: "Axes", x: Floats, y: Floats, style: Style, **options: Any) -> Any:
     """A collection for each symbol; the last is returned."""
     from matplotlib.colors import to_rgba_array
 
@@ -39,20 +45,19 @@ def draw_points(ax: Any, x: Floats, y: Floats, style: Style, **options: Any) -> 
         strength = 0.45 + 0.55 * np.sqrt((crowding - 1) / crowding.max(initial=1))
         paints["col"][:, :3] = 1 - strength[:, None] * (1 - paints["col"][:, :3])
     scale, points = text_scale(ax) * (0.6 if is_crowd else 1), None
+    options = {"zorder": _LAYER, "clip_on": not style.xpd, "rasterized": is_crowd, **options}
     codes, symbols = coded(style.pch, len(x))
     for code, (marker, width, inside, has_outline) in enumerate(map(symbol, symbols)):
         own = codes[rows] == code
-        points = ax.scatter(
-            x[rows[own]],
-            y[rows[own]],
-            _shared((width * scale * sizes[own]) ** 2),
-            marker=marker,
-            snap=has_outline and None,  # snapped to pixels, a letter would look bold
-            facecolors=_shared(paints[inside][own]) if inside else "none",
-            edgecolors=_shared(paints["col"][own]),
-            linewidths=_shared(LINE_WIDTH * widths[own] * has_outline) if own.any() else 0,
-            **{"zorder": _LAYER, "clip_on": not style.xpd, "rasterized": is_crowd} | options,
-        )
+        look = {
+            "s": _shared((width * scale * sizes[own]) ** 2),
+            "marker": marker,
+            "snap": has_outline and None,  # snapped to pixels, a letter would look bold
+            "facecolors": _shared(paints[inside][own]) if inside else "none",
+            "edgecolors": _shared(paints["col"][own]),
+            "linewidths": _shared(LINE_WIDTH * widths[own] * has_outline) if own.any() else 0,
+        }
+        points = ax.scatter(x[rows[own]], y[rows[own]], **look, **options)
     return points
 
 
@@ -61,7 +66,7 @@ def _shared(values: Floats) -> Floats:
     return values[:1] if (values == values[:1]).all() else values
 
 
-def visible_rows(ax: Any, x: Floats, y: Floats, style: Style) -> tuple[Integers, Integers]:
+def visible_rows(ax: "Axes", x: Floats, y: Floats, style: Style) -> tuple[Integers, Integers]:
     """The rows to draw, and how many each stands for, the most crowded last.
 
     Of a crowd, one row is kept in each cell of a fine grid, so a point by itself is always drawn.
@@ -80,7 +85,7 @@ def visible_rows(ax: Any, x: Floats, y: Floats, style: Style) -> tuple[Integers,
     return last[filled], counts[filled]
 
 
-def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
+def _cells(values: Floats, axis: "Axis", limits: Sequence[float] | None) -> Integers:
     """From 1 within the limits; the first and last cells hold all that is out of sight."""
     low, high = values.min(), values.max()
     if limits is not None:
@@ -89,7 +94,7 @@ def _cells(values: Floats, axis: Any, limits: Any) -> Integers:
 
 
 def draw_series(
-    ax: Any, x: Floats, y: Floats, style: Style, names: tuple[str, str] = ("", "")
+    ax: "Axes", x: Floats, y: Floats, style: Style, names: tuple[str, str] = ("", "")
 ) -> Any:
     """Points, a line or both, by R's `type`. `names` are those of the variables."""
     x, y = _on_scale(x, ax.xaxis), _on_scale(y, ax.yaxis)
@@ -110,7 +115,7 @@ def draw_series(
     return line or points
 
 
-def _on_scale(values: Floats, axis: Any) -> Floats:
+def _on_scale(values: Floats, axis: "XAxis | YAxis") -> Floats:
     if axis.get_scale() == "log" and (lost := np.count_nonzero(values <= 0)):
         warn(f"The log axis leaves out {lost} {axis.axis_name} value(s) that are not above 0.")
         return np.where(values > 0, values, np.nan)
@@ -136,7 +141,9 @@ def _strokes(style: Style, col: Any, count: int) -> dict[str, Any]:
     }
 
 
-def draw_segments(ax: Any, places: Sequence[Any], style: Style, rescales: bool = True) -> Any:
+def draw_segments(
+    ax: "Axes", places: Sequence[Any], style: Style, rescales: bool = True
+) -> "LineCollection":
     """`places` are x0, y0, x1 and y1, which are recycled."""
     from matplotlib.collections import LineCollection
 
@@ -147,7 +154,7 @@ def draw_segments(ax: Any, places: Sequence[Any], style: Style, rescales: bool =
     return lines
 
 
-def draw_shapes(ax: Any, outlines: Any, style: Style) -> list[Any]:
+def draw_shapes(ax: "Axes", outlines: Any, style: Style) -> list[Any]:
     """Polygons, each as rows of x and y, that `col` fills or shades and `border` surrounds."""
     from matplotlib.collections import PolyCollection
 
@@ -188,7 +195,7 @@ def rectangles(left: Any, bottom: Any, right: Any, top: Any) -> Floats:
     return np.column_stack(corners).reshape(-1, 4, 2)
 
 
-def series_key(style: Style) -> Any:
+def series_key(style: Style) -> "Line2D":
     """What a legend shows for one series: its line if it has `lty`, its symbol if it has `pch`."""
     from matplotlib.lines import Line2D
 
@@ -201,18 +208,18 @@ def series_key(style: Style) -> Any:
     return key
 
 
-def draw_straight(ax: Any, intercept: float, slope: float, **look: Any) -> Any:
+def draw_straight(ax: "Axes", intercept: float, slope: float, **look: Any) -> "Line2D":
     """A line across the axes, which leaves their limits as they are."""
-    limits, middle = ax.dataLim.frozen(), np.mean(ax.get_xlim())
+    limits, middle = ax.dataLim.frozen(), sum(ax.get_xlim()) / 2
     line = ax.axline((middle, intercept + slope * middle), slope=slope, **look)
     ax.dataLim.set(limits)
     return line
 
 
-def label_points(ax: Any, x: Floats, y: Floats, labels: Sequence[str]) -> None:
+def label_points(ax: "Axes", x: Floats, y: Floats, labels: Sequence[str]) -> None:
     """Write each label on the inner side of its point, and move it down if it would overlap."""
     ax.autoscale_view()
-    size = ax.bbox.size * 72 / ax.figure.dpi
+    size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
     places = ax.transLimits.transform(np.column_stack([x, y])) * size  # in points
     taken: list[tuple[float, float, float]] = [(a - 3, a + 3, b) for a, b in places]
     for k in np.argsort(-places[:, 1], kind="stable"):
@@ -238,7 +245,7 @@ def label_points(ax: Any, x: Floats, y: Floats, labels: Sequence[str]) -> None:
         )
 
 
-def draw_smooth(ax: Any, x: Floats, y: Floats, look: dict[str, Any], **settings: Any) -> None:
+def draw_smooth(ax: "Axes", x: Floats, y: Floats, look: dict[str, Any], **settings: Any) -> None:
     """The `lowess` curve of the points that can be drawn."""
     if (rows := np.isfinite(x + y)).any():
         smooth = lowess(x[rows], y[rows], **settings)

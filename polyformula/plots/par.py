@@ -110,7 +110,7 @@ def _is_default(value: Any, name: str) -> bool:
     return pd.Index(np.ravel(value)).equals(pd.Index(np.ravel(_DEFAULTS.get(name, []))))
 
 
-def _numbers(given: Any, name: str, count: int) -> Any:
+def _numbers(given: Any, name: str, count: int) -> Floats:
     values = places(given, name)
     if len(values) != count or not np.isfinite(values).all():
         raise PolyformulaError(f"`{name}` must be {count} numbers.")
@@ -130,7 +130,7 @@ def _divide(device: Device, layout: PageLayout) -> None:
         device.settings.pop(name, None)
 
 
-def _rescale(device: Device, limits: Any) -> None:
+def _rescale(device: Device, limits: Floats) -> None:
     """What was drawn stays where it is, so the new coordinates belong to axes of their own."""
     if (under := device.current_axes()) and not np.allclose(limits, _values(device)["usr"]):
         device.select(ax := overlay(under))

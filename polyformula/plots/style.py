@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from inspect import signature
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import as_object, as_value, choice, converter_for
+from polyformula.calls.arguments import Converter, as_object, as_value, choice, converter_for
 from polyformula.calls.function import FUNCTIONS
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.plots.colours import colour
@@ -26,6 +26,9 @@ from polyformula.values.kinds import (
     Value,
     numbers,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
 
 # For plots that R lacks: Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -76,7 +79,7 @@ def _several(given: Any, name: str) -> Any:
     return given if len(as_vector(as_value(given, name))) else None
 
 
-def _sizes(given: Any, name: str) -> Any:
+def _sizes(given: Any, name: str) -> Floats | None:
     value = as_vector(as_value(given, name))
     if isinstance(value, Factor) and value.is_text:
         raise PolyformulaError(f"`{name}` must be numbers, not text.")
@@ -84,10 +87,10 @@ def _sizes(given: Any, name: str) -> Any:
     return np.nan_to_num(sizes, posinf=0, neginf=0) if np.isfinite(sizes).any() else None
 
 
-def _letters(allowed: str) -> Any:
+def _letters(allowed: str) -> Converter:
     """R reads only the first letter of each, so "line" is "l"."""
 
-    def convert(given: Any, name: str) -> Any:
+    def convert(given: Any, name: str) -> str | list[str] | None:
         found = [choice(word[:1], name, tuple(allowed)) for word in texts_of(given, name)]
         return found[0] if len(found) == 1 else found or None
 
@@ -232,7 +235,7 @@ def parameter_name(keyword: str, function: str, only: list[str], own: Any = None
     return None
 
 
-def on_axis(value: Value, axis: Any = None) -> Floats:
+def on_axis(value: Value, axis: "Axis | None" = None) -> Floats:
     """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
     if isinstance(value, Factor):
         return sort_keys(value) + 1.0

@@ -64,7 +64,7 @@ def symbol(given: Any) -> Symbol:
     return Symbol(path, width, inside, not 15 <= code <= 18)
 
 
-def line_type(given: Any) -> Any:
+def line_type(given: Any) -> str | tuple[int, tuple[int, ...]]:
     """From a number, a name, or R's lengths of dashes and gaps in hexadecimal."""
     if pd.isna(given) or given in ("-", "--", ":", "-."):
         return "None" if pd.isna(given) else given

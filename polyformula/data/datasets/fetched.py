@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from polyformula.data.files.r_data import load, readRDS
 from polyformula.data.files.reading import read_table
 from polyformula.errors import PolyformulaError
@@ -68,7 +70,7 @@ def fetched_value(package: str, member: str, name: str) -> Any:
     return readRDS(io.BytesIO(data)) if member.endswith(".rds") else text_table(data, member)
 
 
-def text_table(data: bytes, member: str) -> Any:
+def text_table(data: bytes, member: str) -> pd.DataFrame:
     """As R's `data` reads a .tab, .txt or .csv file."""
     separator = ";" if member.endswith(".csv") else ""
     return read_table(io.BytesIO(data), header=True, sep=separator, stringsAsFactors=True)

@@ -19,7 +19,7 @@ from polyformula.data.files.workbook import DateCell, TextCell
 from polyformula.errors import PolyformulaError, warn
 from polyformula.values.coercion import as_factor, recoded, text_of, text_vector, whole_if_complete
 from polyformula.values.indexing import picked
-from polyformula.values.kinds import SECONDS_A_DAY, Logical, Times, Vector
+from polyformula.values.kinds import SECONDS_A_DAY, Floats, Logical, Times, Vector
 from polyformula.values.times import parsed_times
 
 CLASSES = ("character", "factor", "logical", "numeric", "double", "integer", "Date", "POSIXct")
@@ -82,7 +82,9 @@ def _are_integers_with_gaps(column: pd.Series, layout: Layout) -> bool:
     return is_written_whole and bool(((values % 1 == 0) & (values.abs() < 2**31)).all())
 
 
-def _typed(name: str, texts: list[str], wanted: str | None, layout: Layout, kinds: Any) -> Any:
+def _typed(
+    name: str, texts: list[str], wanted: str | None, layout: Layout, kinds: Any
+) -> Vector | None:
     """None if they are to stay text."""
     if wanted in ("Date", "POSIXct"):
         return _times(name, texts, "UTC" if wanted == "POSIXct" else None, layout)
@@ -111,7 +113,7 @@ def _typed(name: str, texts: list[str], wanted: str | None, layout: Layout, kind
     return values.astype(float) if wanted in ("numeric", "double") else values
 
 
-def _numbers(name: str, texts: list[str], layout: Layout) -> Any:
+def _numbers(name: str, texts: list[str], layout: Layout) -> Floats | None:
     stated = layout.settings.stated_mark
     values = plain_numbers(texts, stated or ("." if layout.is_sheet else layout.mark))
     if values is not None or not layout.settings.searches:

@@ -23,6 +23,7 @@ from polyformula.values.kinds import (
     List,
     Logical,
     Times,
+    Vector,
     numbers,
     object_index,
     with_names,
@@ -161,7 +162,7 @@ def _value(node: Any) -> Any:
     return Array(vector, shape, tuple(indexes), "table" in classes)
 
 
-def _vector(node: Any, classes: list[str], attribute: Any) -> Any:
+def _vector(node: Any, classes: list[str], attribute: Any) -> Vector:
     kind, values = node.info.type.name, node.value
     if kind == "STR":
         return text_of(list(map(_string, values)))

@@ -7,6 +7,7 @@ result is a tibble.
 import io
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -91,7 +92,7 @@ def read_delim(
         return _frame(cells, names, types, settings.na_strings, trim_ws, decimal_mark)
 
 
-def _reader(name: str, delim: str, doc: str, **defaults: Any) -> Any:
+def _reader(name: str, delim: str, doc: str, **defaults: Any) -> Callable[..., pd.DataFrame]:
     def read(
         file: FileLike, col_names: Any = True, col_types: Any = None, **others: Any
     ) -> pd.DataFrame:
@@ -226,7 +227,7 @@ def _guessed(texts: list[str], mark: str) -> str:
     return "c"
 
 
-def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Any:
+def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Vector:
     """A cell that is not of the type that was asked for becomes NA, with a warning."""
     trimmed = [(text or "").strip() for text in texts]
     letter = _guessed(list(filter(None, trimmed)), mark) if letter == "?" else letter

@@ -126,7 +126,8 @@ def durbinWatsonTest(
     """car's Durbin-Watson tests, with the bootstrap p-values that R gives after the same seed.
 
     As in car, `alternative` is two-sided beyond one lag, and a vector of residuals gets just the
-    statistics. For a p-value that is computed and not simulated, use `dwtest`.
+    statistics. For a p-value that is computed and not simulated, use `dwtest`. A weighted fit, or
+    a `glm` that is not least squares, is an error.
     """
     fit = None
     if isinstance(model, Model):

@@ -153,8 +153,8 @@ def _stepwise(
     steps: float,
     rule: Comparison,
     caller: Caller,
-    data: Any,
-    env: Any,
+    data: Data,
+    env: ByName,
 ) -> Any:
     fit = on_present_data(factorised(model, "object"), caller, scope, data, env)
     if steps < 0:
@@ -224,7 +224,7 @@ class _Search:
     rule: Comparison
     trace: bool
     caller: Caller
-    env: Any
+    env: ByName
     _wider: Submodels | None = field(default=None, init=False)
 
     def visit(self, fit: Factorised, change: str) -> _Stage:

@@ -83,7 +83,13 @@ def manova(
 
 
 def _fitted(
-    function: str, caller: Caller, formula: Any, data: Any, contrasts: Any, env: Any, for_lm: Any
+    function: str,
+    caller: Caller,
+    formula: Any,
+    data: Data,
+    contrasts: Any,
+    env: ByName,
+    for_lm: Any,
 ) -> Any:
     # R shows the arguments for lm in the order in which they came.
     arguments = {"data": (data, 1), "contrasts": (contrasts, None), **arguments_of("lm", for_lm)}

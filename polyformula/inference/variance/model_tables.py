@@ -39,7 +39,8 @@ def model_tables(
 ) -> "ModelTables":
     """Tables of the effects or the means of an `aov` fit of factors, for the terms in `cterms`.
 
-    In an unbalanced design they depend on the order of the terms, and have no `se`: use `emmeans`.
+    In an unbalanced design they depend on the order of the terms, and have no `se`. A covariate, or
+    a term in several strata, is an error. For any of these, use `emmeans`.
 
     Examples
     --------

@@ -43,7 +43,7 @@ class Stratum(Report):
     df_residual = property(lambda self: self.parts.df_residual)
 
     @property
-    def coefficients(self) -> Any:
+    def coefficients(self) -> pd.Series | pd.DataFrame:
         """Those that the stratum estimates."""
         parts = self.parts
         names = parts.blueprint.name_index().take(parts.kept)
@@ -198,7 +198,7 @@ class StratifiedModel(Model):
         if self.terms.intercept:
             means = self.strata["(Intercept)"].coefficients
             if means.ndim == 1:
-                text += f"\nGrand Mean: {format_number(means.iloc[0], digits)}\n"
+                text += f"\nGrand Mean: {format_number(means.to_numpy()[0], digits)}\n"
             else:
                 text += f"\nGrand Means:\n{printed(means.iloc[0], digits)}"
         for number, (name, stratum) in enumerate(self.error_strata.items(), 1):

@@ -55,17 +55,17 @@ class Family(Report):
     def is_least_squares(self) -> bool:
         return self.distribution is NORMAL and self.functions is IDENTITY
 
-    def linkfun(self, mu: Any) -> Any:
+    def linkfun(self, mu: Any) -> Floats:
         return self.functions.function(mu)
 
-    def linkinv(self, eta: Any) -> Any:
+    def linkinv(self, eta: Any) -> Floats:
         return self.functions.inverse(eta)
 
-    def mu_eta(self, eta: Any) -> Any:
+    def mu_eta(self, eta: Any) -> Floats:
         """The derivative of `linkinv`."""
         return self.functions.slope(eta)
 
-    def variance(self, mu: Any) -> Any:
+    def variance(self, mu: Any) -> Floats:
         return self.distribution.variance(mu)
 
     def allows(self, eta: Floats, mu: Floats) -> bool:

@@ -302,7 +302,7 @@ class GeneralizedModel(Scored):
         rankdeficient: RankDeficient = None,
         interval: Interval = "none",
         vcov: Covariance = None,
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame | Prediction:
         """Predict for new rows or the fit's own; see `polyformula.predict`."""
         if interval != "none":
             raise PolyformulaError(
@@ -313,7 +313,11 @@ class GeneralizedModel(Scored):
         new = NewData(fit, newdata, rankdeficient)
         if is_by_term(type, terms):
             found = fit.by_term(new, terms, se_fit)
-            return replace(found, df=None, residual_scale=sigma) if se_fit else found
+            return (
+                replace(found, df=None, residual_scale=sigma)
+                if isinstance(found, Prediction)
+                else found
+            )
         link = object.family.functions if type == "response" else IDENTITY
         eta, variances, _ = new.estimates(se_fit)
         values = new.labelled(link.inverse(eta))

@@ -31,7 +31,7 @@ from polyformula.models.multivariate.fit import SeveralResponses, has_several_re
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.linear_predictor import is_by_term
 from polyformula.models.protocols.model import ALREADY_FITTED, OtherFit
-from polyformula.models.protocols.prediction import NewData
+from polyformula.models.protocols.prediction import NewData, Prediction
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
@@ -153,7 +153,7 @@ class LinearModel(LeastSquares):
         weights: ByRow = None,
         rankdeficient: RankDeficient = None,
         vcov: Covariance = None,
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame | Prediction:
         """Predict for new rows or the fit's own; see `polyformula.predict`."""
         fit = object.with_errors(vcov)
         new = NewData(fit, newdata, rankdeficient)

@@ -31,7 +31,15 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Number
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_numbers, model_digits
-from polyformula.values.kinds import Array, computed, matrix_of, numbers, object_index, with_names
+from polyformula.values.kinds import (
+    Array,
+    Integers,
+    computed,
+    matrix_of,
+    numbers,
+    object_index,
+    with_names,
+)
 from polyformula.values.to_python import matrix_frame, to_python
 
 P = ParamSpec("P")
@@ -156,7 +164,7 @@ class SeveralResponses(Model):
         return matrix_frame(matrix, names, names.view())
 
     @property
-    def kept(self) -> Any:
+    def kept(self) -> Integers:
         return np.flatnonzero(np.tile(~self.fits[0].is_aliased, len(self.fits)))
 
     @r_method

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polyformula.design.matrix.stable_basis import harmless_centre
 from polyformula.errors import DEPARTURES, PolyformulaError, RError, departs_from_r
@@ -105,7 +106,7 @@ class Factorised(LinearPredictor, Likelihood, WithScores):
     def null_space(self) -> Floats:
         return self.factorisation.null
 
-    def undetermined(self, functions: Floats) -> Any:
+    def undetermined(self, functions: Floats) -> NDArray[np.bool_]:
         """Those that break a dependency which all the fit's rows obey."""
         qr = self.factorisation
         sizes = np.abs(functions) + qr.norms / math.sqrt(self.frame.count)

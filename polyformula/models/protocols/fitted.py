@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polyformula.calls.function import r_method
 from polyformula.errors import match_choice
@@ -66,13 +67,13 @@ class Fitted(Model):
         return self.frame.count if weights is None else int(np.count_nonzero(weights))
 
     @property
-    def has_weight(self) -> Any:
+    def has_weight(self) -> NDArray[np.bool_]:
         """A mask of the rows that count."""
         weights = self.case_weights
         return np.ones(self.frame.count, bool) if weights is None else weights > 0
 
     @property
-    def counted(self) -> Any:
+    def counted(self) -> NDArray[np.bool_] | slice:
         """An index of the rows that count, which copies nothing if all do."""
         return slice(None) if self.observations == self.frame.count else self.has_weight
 

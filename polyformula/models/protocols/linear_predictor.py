@@ -128,7 +128,7 @@ class LinearPredictor(Parametric):
             undetermined = np.concatenate([self.undetermined(block.dense.T) for block in blocks])
         return Estimates(values, variances, undetermined)
 
-    def by_term(self, new: NewData, terms: Any, se_fit: bool) -> Any:
+    def by_term(self, new: NewData, terms: Any, se_fit: bool) -> pd.DataFrame | Prediction:
         """`predict(type="terms")`: each term's share, centred on the fit's rows."""
         chosen, uncertainty = places_among(self.terms.labels, terms, "term"), self.uncertainty
         blank = np.isnan(new.estimates(False).values)

@@ -13,6 +13,7 @@ from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polyformula.calls.function import r_method
 from polyformula.errors import PolyformulaError, warn
@@ -71,7 +72,7 @@ class Parametric(Fitted):
     def unscaled_errors(self) -> Floats:
         return np.hypot.reduce(self.root, 1)
 
-    def undetermined(self, functions: Floats) -> Any:
+    def undetermined(self, functions: Floats) -> NDArray[np.bool_]:
         """A mask of the linear functions, one a row, that the fit cannot estimate."""
         return np.zeros(len(functions), bool)
 
@@ -198,7 +199,7 @@ class Parametric(Fitted):
         return self.observations - len(self.kept)
 
     @property
-    def is_aliased(self) -> Any:
+    def is_aliased(self) -> NDArray[np.bool_]:
         return np.bincount(self.kept, minlength=len(self.estimates)) == 0
 
     def name_index(self) -> pd.Index:

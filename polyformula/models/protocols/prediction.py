@@ -148,7 +148,7 @@ class NewData:
         is_named = self.table is not None or fit.frame.weights is not None
         return Prediction(result, errors, df, math.sqrt(fit.dispersion), is_named)
 
-    def _future_variance(self, count: int, pred_var: Any, weights: Any) -> Any:
+    def _future_variance(self, count: int, pred_var: Any, weights: Any) -> float | Floats:
         """Of a future response about its mean."""
         own = self.fit.frame.weights
         if self.table is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, departs_from_r, suggestion, warn
+from polyformula.models.arguments import ByName, Data
 from polyformula.models.beside import cluster_keys
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.parametric import Parametric
@@ -79,8 +80,8 @@ class WithScores(Parametric):
         type: str | None = None,
         cadjust: bool = True,
         multi0: bool = False,
-        data: Any = None,
-        env: Any = None,
+        data: Data = None,
+        env: ByName = None,
     ) -> Uncertainty:
         """By the rules of `vcovCL`."""
         self.check_residuals()

@@ -6,7 +6,7 @@ the axes are called. A fit is refused only on evidence that the plot shows somet
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,8 +20,11 @@ from polyformula.plots.style import on_axis
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-def line_as_in_r(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
+
+def line_as_in_r(fit: Model, ax: "Axes", on_logs: bool) -> tuple[float, float]:
     """As `agreed_line`, but an objection is a warning, and the line is R's."""
     try:
         return agreed_line(fit, ax, on_logs)
@@ -33,7 +36,7 @@ def line_as_in_r(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     return estimates[0], estimates[1]
 
 
-def agreed_line(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
+def agreed_line(fit: Model, ax: "Axes", on_logs: bool) -> tuple[float, float]:
     """The intercept and the slope. With `on_logs`, a log axis stands for its logarithms."""
     terms, frame = fit.terms, fit.frame
     variables = [variable for term in terms.terms for variable in term]
@@ -66,7 +69,7 @@ def agreed_line(fit: Model, ax: Any, on_logs: bool) -> tuple[float, float]:
     return intercept, slope * (SECONDS_A_DAY if isinstance(x, Times) and not x.is_date else 1)
 
 
-def _scatters(ax: Any) -> list[tuple[Floats, Floats, tuple[str, str]]]:
+def _scatters(ax: "Axes") -> list[tuple[Floats, Floats, tuple[str, str]]]:
     """The points that matplotlib holds, where we have no record of the data."""
     from matplotlib.collections import PathCollection
 
@@ -75,7 +78,7 @@ def _scatters(ax: Any) -> list[tuple[Floats, Floats, tuple[str, str]]]:
 
 
 def _objections(
-    fit: Model, variables: list[int], ax: Any, scales: list[Any], series: Any, names: Any
+    fit: Model, variables: list[int], ax: "Axes", scales: list[Any], series: Any, names: Any
 ) -> Iterator[str]:
     """Each sign that one series of points is not the fit's. The response comes first."""
     shown = [scale(values) for scale, values in zip(scales, series)]

@@ -20,6 +20,7 @@ from polyformula.plots.canvas import (
     text_scale,
     write_titles,
 )
+from polyformula.plots.devices import page_of
 from polyformula.plots.marks import together
 from polyformula.plots.plotmath import Math, as_lines, texts_of
 from polyformula.plots.results import invisible
@@ -30,6 +31,8 @@ from polyformula.values.limits import check_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
     from matplotlib.text import Text
 
 # By `pos`: the way from a point to its text.
@@ -70,7 +73,8 @@ def text(
     if not set(pos) <= _BESIDE.keys():
         raise PolyformulaError("`pos` must be 1, 2, 3 or 4.")
     check_size(max(len(texts), len(up)), "text()", 50_000, "labels")
-    shares, written = np.append([] if style.adj is None else style.adj, [0.5, 0.5]), []
+    shares = np.append([] if style.adj is None else style.adj, [0.5, 0.5])
+    written: list[Text] = []
     for k, (a, b, j) in enumerate(zip(*together(across, up, np.arange(len(texts))))):
         way = np.array(_BESIDE[pos[k % len(pos)]] if len(pos) else (0, 0))
         look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
@@ -119,7 +123,7 @@ def title(
     for words, side in ((style.main, 3), (style.xlab, 1), (style.sub, 1), (style.ylab, 2)):
         if words:
             look = (1.2, style.col_main, 2) if side == 3 else (style.cex_lab, style.col_lab, 1)
-            _write_on_page(ax.figure, words, side, lettering(ax, words, *look))
+            _write_on_page(page_of(ax), words, side, lettering(ax, words, *look))
     return None
 
 
@@ -143,12 +147,13 @@ def mtext(
         look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
         is_far, is_across = side_name(edge) in ("top", "right"), edge % 2 == 1
         if outer:
-            _write_on_page(ax.figure, texts[j], edge, look)
+            _write_on_page(page_of(ax), texts[j], edge, look)
             continue
         order, adj = slice(None, None, 1 if is_across else -1), nth(style.adj, k, 0.5)
         along = ("axes fraction", adj) if np.isnan(spot) else ("data", spot)
         systems, place = zip(*[along, ("axes fraction", float(is_far))][order])
-        shift = (0, (3 + 12 * distance * text_scale(ax)) * (1 if is_far else -1))[order]
+        away = (3 + 12 * distance * text_scale(ax)) * (1 if is_far else -1)
+        shift = (0, away) if is_across else (away, 0)
         is_turned = style.las in ((2, 3) if is_across else (None, 0, 3))
         is_parallel = is_turned != is_across
         shares = [adj if is_parallel else 0.5, not is_far][order]
@@ -156,7 +161,7 @@ def mtext(
         ax.annotate(texts[j], place, shift, systems, "offset points", **look)
 
 
-def _write_on_page(page: Any, words: str, side: int, look: dict[str, Any]) -> None:
+def _write_on_page(page: "Figure", words: str, side: int, look: dict[str, Any]) -> None:
     """Under any text that the side has already."""
     name, look = side_name(side), look | {"fontsize": max(look["fontsize"], 11), "gid": str(side)}
     earlier = [x for x in page.texts if x.get_gid() == look["gid"]]
@@ -192,7 +197,7 @@ def axis(
     texts = _tick_labels(own, ticks) if is_flag else texts_of(labels, "labels")
     if len(texts) != len(ticks):
         raise PolyformulaError(f"`at` has {len(ticks)} places, but `labels` has {len(texts)}.")
-    holder, limits = ax, own.get_view_interval().copy()
+    holder, limits = ax, tuple(own.get_view_interval())
     if side > 2 or pos is not None or own.get_ticklabels():  # the plot's own axis must stay
         low, high = other.get_view_interval()
         place = name if pos is None else (pos - low) / (high - low)
@@ -203,17 +208,17 @@ def axis(
     style_ticks(getattr(holder, f"{letter}axis"), style)
     look = Style(col=style.col, ink=style.ink).line()["color"]
     shown = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
-    holder.tick_params(letter, color=look, length=3.5, **shown)
+    getattr(holder, f"{letter}axis").set_tick_params(color=look, length=3.5, **shown)
     holder.spines[name].set(visible=tick or holder.spines[name].get_visible(), color=look)
     return np.sort(ticks)
 
 
-def _visible_ticks(axis: Any) -> Floats:
+def _visible_ticks(axis: "Axis") -> Floats:
     ticks, (low, high) = np.asarray(axis.get_majorticklocs()), sorted(axis.get_view_interval())
     return ticks[(low <= ticks) & (ticks <= high)]
 
 
-def _tick_labels(axis: Any, ticks: Floats) -> list[str]:
+def _tick_labels(axis: "Axis", ticks: Floats) -> list[str]:
     from matplotlib.dates import ConciseDateFormatter
 
     if isinstance(formatter := axis.get_major_formatter(), ConciseDateFormatter):

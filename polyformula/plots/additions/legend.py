@@ -109,7 +109,7 @@ def legend(
 
     ax = current_axes(ax, "legend()")
     size, earlier = lettering(ax, "", style.cex, None, None)["fontsize"] / 1.1, ax.get_legend()
-    add_legend(
+    added = add_legend(
         ax,
         list(zip(keys, labels)),
         title or "",
@@ -126,12 +126,14 @@ def legend(
     )
     if earlier is not None and earlier.get_gid() == "added":
         ax.add_artist(earlier).set_clip_on(False)
-    ax.get_legend().set_gid("added")
-    ax.get_legend().get_frame().set_linewidth(LINE_WIDTH)
-    return invisible(ax.get_legend())
+    added.set_gid("added")
+    added.get_frame().set_linewidth(LINE_WIDTH)
+    return invisible(added)
 
 
-def _placed(ax: Any, x: Any, y: Any, inset: Any, justified: tuple[float, float]) -> dict[str, Any]:
+def _placed(
+    ax: "Axes", x: Any, y: Any, inset: Any, justified: tuple[float, float]
+) -> dict[str, Any]:
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)
         return {"loc": _PLACES[choice(x, "x", tuple(_PLACES))], "bbox_to_anchor": within}

@@ -79,7 +79,9 @@ def _pair(first: Any, slope: Any) -> tuple[float, float]:
     return pair[0], pair[1]
 
 
-def _draw_sloping(ax: Any, intercept: float, slope: float, untf: bool, look: dict[str, Any]) -> Any:
+def _draw_sloping(
+    ax: "Axes", intercept: float, slope: float, untf: bool, look: dict[str, Any]
+) -> "Line2D":
     if ax.get_xscale() == ax.get_yscale() == "linear":
         return draw_straight(ax, intercept, slope, **look)
     across, up = ax.xaxis.get_transform(), ax.yaxis.get_transform()
@@ -164,7 +166,7 @@ def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list
     return invisible(matlines(x, y, type, **graphical))
 
 
-def draw_columns(ax: Any, x: Any, y: Any, style: Style) -> list[Any]:
+def draw_columns(ax: "Axes", x: Any, y: Any, style: Style) -> list[Any]:
     style = style.defaults(col=range(1, 7), lty=range(1, 6), pch=_CHARACTERS)
     xs, ys = ([None], _columns(x)) if y is None else (_columns(x), _columns(y))
     if not (xs and ys) or (len(xs) != len(ys) and min(len(xs), len(ys)) != 1):

@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes
 from polyformula.plots.additions.legend import legend
-from polyformula.plots.canvas import name_ticks, panel
+from polyformula.plots.canvas import GivenAxes, name_ticks, panel
 from polyformula.plots.charts.shares import counts_of, draw_mosaic
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
@@ -90,7 +90,8 @@ def barplot(
         style = style.defaults(col=gray_colors(rows) if is_matrix else "grey")
     style = style.defaults(**{"xy"[order][1] + "axs": "i"})
     with panel(ax, style, add) as ax:
-        is_log = (ax.xaxis, ax.yaxis)[order][1].get_scale() == "log"
+        of_names, of_heights = (ax.yaxis, ax.xaxis) if horiz else (ax.xaxis, ax.yaxis)
+        is_log = of_heights.get_scale() == "log"
         tops = offset + (heights.T.reshape(1, -1) if is_grouped else heights).cumsum(axis=0)
         floor = np.full(len(middles), 0.9 * np.nanmin(tops) if is_log else offset)
         bottoms = np.vstack([floor, tops[:-1]])
@@ -103,7 +104,7 @@ def barplot(
         if not add:
             _name_bars(ax, labels[-1] if names_arg is None else names_arg, result, horiz, axisnames)
             ax.spines["left" if horiz else "bottom"].set_visible(False)
-    for label in (ax.xaxis, ax.yaxis)[order][0].get_ticklabels() if cex_names is not None else ():
+    for label in of_names.get_ticklabels() if cex_names is not None else ():
         label.set_fontsize(label.get_fontsize() * nth(cex_names, 0, 1))
     keys = labels[0] if legend_text is True else legend_text
     if keys is not None and keys is not False:
@@ -116,13 +117,13 @@ def barplot(
     return result
 
 
-def _name_bars(ax: Any, names: Any, middles: Floats, horiz: bool, is_named: bool) -> None:
+def _name_bars(ax: "Axes", names: Any, middles: Floats, horiz: bool, is_named: bool) -> None:
     texts = texts_of(names, "names_arg") if is_named else []
     at = middles.T.ravel() if len(texts) == middles.size else np.atleast_2d(middles).mean(axis=0)
     if len(texts) not in (0, len(at)):
         raise PolyformulaError(f"`names_arg` needs a name for each of the {len(at)} bars.")
     name_ticks(ax, texts, at[: len(texts)], "xy"[horiz])
-    ax.tick_params("xy"[horiz], length=0)
+    ax.tick_params("y" if horiz else "x", length=0)
 
 
 def _tabulated(caller: Caller, formula: str, arguments: dict[str, Any]) -> tuple[Array, list[str]]:
@@ -137,7 +138,9 @@ def _tabulated(caller: Caller, formula: str, arguments: dict[str, Any]) -> tuple
     return replace(counts, data=heights[:-1]), [groups[-1].name, response.name]
 
 
-def plot_table(x: Array, name: str, type: Any = "h", *, ax: Any = None, **graphical: Any) -> Any:
+def plot_table(
+    x: Array, name: str, type: Any = "h", *, ax: GivenAxes = None, **graphical: Any
+) -> "Axes":
     """A spike for each count, at its value if the names are numbers; or a mosaic."""
     style = read_style(graphical | {"type": type}, "plot")
     if len(x.shape) > 1:

@@ -206,19 +206,22 @@ def _middles(at: Any, count: int) -> Floats:
     return middles
 
 
-def _name_samples(ax: Any, names: list[str], middles: Floats, letter: str, is_named: bool) -> None:
+def _name_samples(
+    ax: "Axes", names: list[str], middles: Floats, letter: str, is_named: bool
+) -> None:
     name_ticks(ax, names * is_named, middles[: len(names) * is_named], letter)
     ax.set(**{f"{letter}lim": (middles.min() - 0.6, middles.max() + 0.6)})
 
 
 def draw_boxes(
-    ax: Any, samples: list[NamedColumn], style: Style, parts: BoxParts, add: bool = False
+    ax: "Axes", samples: list[NamedColumn], style: Style, parts: BoxParts, add: bool = False
 ) -> Boxes:
     boxes, at = _boxes(samples, parts), _middles(parts.at, len(samples))
     if not boxes.n.any():
         raise PolyformulaError("There is nothing to plot: each row has a missing value.")
     order = slice(None, None, -1 if parts.horizontal else 1)
-    on_axis(as_vector(samples[0].value), (ax.xaxis, ax.yaxis)[order][1])  # it may hold dates
+    # The axis is told if it holds dates.
+    on_axis(as_vector(samples[0].value), ax.xaxis if parts.horizontal else ax.yaxis)
     shares = np.sqrt(boxes.n) if parts.varwidth else np.ones(len(at))
     shares = shares if parts.width is None else np.resize(parts.width, len(at))
     half = shares / shares.max() * parts.boxwex / (2 if len(at) > 1 else 4)

@@ -11,9 +11,10 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Data
 from polyformula.models.specification import parse_formula
 from polyformula.plots.canvas import PLAIN, finish, panels
-from polyformula.plots.devices import PageLayout, current_device, panels_across
+from polyformula.plots.devices import PageLayout, current_device, page_of, panels_across
 from polyformula.plots.marks import draw_series
 from polyformula.plots.results import invisible
 from polyformula.plots.style import BY_ROW, Style, on_axis, read_style
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 @r_function("coplot", package="graphics", pairs=False, effects=CHART)
 def coplot(
     formula: str,
-    data: Any = None,
+    data: Data = None,
     *,
     panel: Callable[..., object] | None = None,
     rows: int | None = None,
@@ -81,7 +82,7 @@ def coplot(
             elif len(own):
                 looks = {k: _on_rows(given[k], len(xs), own) for k in BY_ROW if k in given}
                 panel(xs[own], ys[own], **looks, **passed)
-        page = ax.figure
+        page = page_of(ax)
         page.set_layout_engine("constrained")
         page.supxlabel(np.ravel(given.get("xlab", xlab))[0], fontsize="medium", **PLAIN)
         page.supylabel(np.ravel(given.get("ylab", y.name))[0], fontsize="medium", **PLAIN)

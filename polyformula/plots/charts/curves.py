@@ -13,7 +13,7 @@ from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.density import Density
 from polyformula.functions.statistics.steps import StepFunction
-from polyformula.plots.canvas import current_axes, panel
+from polyformula.plots.canvas import GivenAxes, current_axes, panel
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_segments, draw_series
 from polyformula.plots.results import PlottedPoints
@@ -75,7 +75,7 @@ def plot_function(
     *,
     n: int = 101,
     add: bool = False,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
 ) -> PlottedPoints:
     if not callable(x):
@@ -107,9 +107,9 @@ def plot_steps(
     verticals: bool = False,
     do_points: bool | None = None,
     add: bool = False,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     style = read_style(graphical, "plot")
     style = style.defaults(main=deparse(x.call), xlab="x", ylab="Fn(x)", pch=19, ylim=(0, 1))
     margin = 0.08 * np.ptp(x.x) or 1
@@ -123,7 +123,7 @@ def plot_steps(
     return ax
 
 
-def plot_density(x: Density, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_density(x: Density, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
     below = f"N = {x.n}   Bandwidth = {x.bw:.4g}"
     main = x.call.replace("density.default", "density", 1)
     style = read_style(graphical, "plot").defaults(type="l", main=main, xlab=below, ylab="Density")

@@ -14,6 +14,7 @@ from polyformula.functions.groups.splitting import group_rows
 from polyformula.functions.statistics.coordinates import one_column
 from polyformula.inference.variance.tukey import TukeyComparisons
 from polyformula.plots.canvas import (
+    GivenAxes,
     add_legend,
     drawn,
     finish,
@@ -30,6 +31,7 @@ from polyformula.values.kinds import Factor, numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_TRACES = 50
 
@@ -99,7 +101,9 @@ def _summary(result: Any) -> float:
     return values[0]
 
 
-def plot_differences(comparisons: TukeyComparisons, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_differences(
+    comparisons: TukeyComparisons, *, ax: GivenAxes = None, **graphical: Any
+) -> "Axes | Figure":
     """A panel for each term, with its first difference at the top."""
     style = read_style(graphical, "plot")
     main = f"{100 * comparisons.conf_level:g}% family-wise confidence level"

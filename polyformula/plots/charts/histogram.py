@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.pretty import pretty
 from polyformula.functions.statistics.quantiles import quantiles
-from polyformula.plots.canvas import lettering, panel
+from polyformula.plots.canvas import GivenAxes, lettering, panel
 from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import Plotted
@@ -153,9 +153,9 @@ def plot_histogram(
     *,
     labels: Any = False,
     add: bool = False,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     freq = x.equidist if freq is None else freq
     if freq and not x.equidist:
         warn("The cells differ in width, so their areas are wrong. Use freq=False.")

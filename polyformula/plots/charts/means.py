@@ -13,6 +13,7 @@ from polyformula.inference.means.verbs import emmeans, first_grid
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import parse_formula
 from polyformula.plots.canvas import (
+    GivenAxes,
     add_legend,
     drawn,
     finish,
@@ -40,9 +41,9 @@ def plot_means(
     *,
     horizontal: bool = True,
     type: str | None = None,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Each estimate with its interval, in a panel for each `by` group."""
     options = {x: graphical.pop(x) for x in _SETTINGS if x in graphical}
     grid = first_grid(means)
@@ -134,7 +135,7 @@ def _panels(table: MeansTable) -> dict[str, Integers]:
     }
 
 
-def _include(ax: Any, axis: str, *columns: Floats) -> None:
+def _include(ax: "Axes", axis: str, *columns: Floats) -> None:
     """Give every panel the same scale."""
     values = np.concatenate(columns)
     values = values[np.isfinite(values)]

@@ -9,7 +9,7 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import lettering, panels, style_ticks, widened
-from polyformula.plots.devices import PageLayout, current_device
+from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import invisible
@@ -19,6 +19,7 @@ from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 
 if TYPE_CHECKING:
+    from matplotlib.axis import XAxis, YAxis
     from matplotlib.figure import Figure
 
 _MOST_VARIABLES = 40
@@ -30,7 +31,7 @@ def pairs(x: Any = None, *others: Any, **arguments: Any) -> "Figure | Report":
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y
     that draw a panel, or None for none, and `diag_panel` is one of x. A report with a `pairs`
-    method gets the call instead.
+    method gets the call instead. It takes up to 40 variables.
 
     >>> len(r.pairs("~ mpg + wt + hp", data=dataset("mtcars")).axes)
     9
@@ -55,7 +56,7 @@ def _draw_pairs(
     diag_panel: Any = None,
     cex_labels: Sizes = None,
     **graphical: Any,
-) -> Any:
+) -> "Figure":
     count, style = len(variables), read_style(graphical, "pairs")
     own = [each.name or f"var {k}" for k, each in enumerate(variables, 1)]
     names = own if labels is None else texts_of(labels, "labels")
@@ -71,7 +72,7 @@ def _draw_pairs(
         raise PolyformulaError("A panel must be a function, or None.")
     passed = {name: value for name, value in graphical.items() if name in BY_ROW}
     with panels(count**2, None, style, PageLayout.grid(count, count)) as axes:
-        page = axes[0].figure
+        page = page_of(axes[0])
         top = 0.94 if style.main is None else 0.89
         page.subplots_adjust(0.07, 0.06, 0.93, top, wspace=0.1, hspace=0.1)
         room = axes[0].bbox.width / page.dpi * 72 / max(1, *map(len, names)) / 7
@@ -108,14 +109,14 @@ def _draw_pairs(
 plot_pairs = RFunction("pairs", _draw_pairs).door
 
 
-def _set_axis(axis: Any, values: Floats, side: str | None, style: Style) -> None:
+def _set_axis(axis: "XAxis | YAxis", values: Floats, side: str | None, style: Style) -> None:
     """Its limits, and its scale if it has a side."""
     name, finite = f"{axis.axis_name}lim", values[np.isfinite(values)]
     limits = getattr(style, name) or ((finite.min(), finite.max()) if len(finite) else (0, 1))
     axis.axes.set(**{name: widened(axis, limits)})
     axis.set_visible(bool(side))
     if side:
-        axis.set_ticks_position(side)
+        axis.set(ticks_position=side)
         if axis.get_scale() == "linear":
-            axis.axes.locator_params(axis.axis_name, nbins=4)
+            axis.axes.locator_params("x" if axis is axis.axes.xaxis else "y", nbins=4)
         style_ticks(axis, style)

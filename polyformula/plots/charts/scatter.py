@@ -10,7 +10,7 @@ from polyformula.calls.effects import ADDITION, CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.additions.series import draw_columns
-from polyformula.plots.canvas import add_legend, drawn, finish, panel, panels
+from polyformula.plots.canvas import GivenAxes, add_legend, drawn, finish, panel, panels
 from polyformula.plots.charts.boxes import BoxParts, draw_boxes, samples_by
 from polyformula.plots.charts.shares import draw_spines
 from polyformula.plots.devices import current_device
@@ -23,6 +23,7 @@ from polyformula.values.limits import check_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def plot_variables(
@@ -34,9 +35,9 @@ def plot_variables(
     *,
     panel_first: Any = None,
     panel_last: Any = None,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """A panel for each predictor. `panel_first` and `panel_last` are functions that add to it."""
     check_size(len(predictors), "This formula", 100, "panels")
     parts = BoxParts.taken_from(graphical)
@@ -64,14 +65,14 @@ def plot_variables(
     return drawn(axes)
 
 
-def _add(ax: Any, style: Style, addition: Any) -> None:
+def _add(ax: "Axes", style: Style, addition: Any) -> None:
     finish(ax, style)
     if callable(addition):
         current_device().select(ax)
         addition()
 
 
-def _explain_colours(ax: Any, style: Style) -> None:
+def _explain_colours(ax: "Axes", style: Style) -> None:
     levels = factor_levels(style.col)
     if 0 < len(levels) <= 8 and style.type != "n":
         shares_levels, pch = factor_levels(style.pch) == levels, nth(style.pch, 0, 1)

@@ -11,7 +11,7 @@ from polyformula.calls.effects import CHART
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.tables import tabled
-from polyformula.plots.canvas import lettering, name_ticks, panel
+from polyformula.plots.canvas import GivenAxes, lettering, name_ticks, panel
 from polyformula.plots.charts.histogram import histogram_of
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_shapes, rectangles
@@ -72,7 +72,10 @@ def pie(
 def mosaicplot(
     x: Any, *, color: Any = None, shade: bool = False, ax: "Axes | None" = None, **graphical: Any
 ) -> "Axes":
-    """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on."""
+    """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on.
+
+    It takes up to four factors.
+    """
     if shade:
         raise PolyformulaError("mosaicplot() cannot `shade` by residuals.")
     if isinstance(x, str):
@@ -92,7 +95,7 @@ def counts_of(variables: list[NamedColumn]) -> Array:
     return tabled([as_factor(x.value) for x in variables], [x.name for x in variables])
 
 
-def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
+def draw_mosaic(table: Any, style: Style, ax: GivenAxes) -> "Axes":
     """Each factor divides the tiles so far: across, then down, and so on in turn."""
     if not isinstance(table, Array) or len(table.shape) > 4:
         raise PolyformulaError("A mosaic needs a table of up to four factors.")
@@ -115,7 +118,7 @@ def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
             edge = tuple(-(k // 2) if (k - j) % 2 else slice(None) for j in range(k + 1))
             middles, is_shown = (starts + sizes / 2)[side][edge], margin[edge] > 0
             names = np.broadcast_to(labels_of(levels), middles.shape)[is_shown].tolist()
-            far = (ax.secondary_xaxis, ax.secondary_yaxis)[side]
+            far = getattr(ax, f"secondary_{'xy'[side]}axis")
             owner = far(("bottom", "right")[side]) if k > 1 else ax
             name_ticks(owner, names, middles[is_shown], "xy"[side])
             owner.tick_params(length=0)
@@ -129,7 +132,7 @@ def draw_mosaic(table: Any, style: Style, ax: Any) -> Any:
     return ax
 
 
-def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
+def draw_spines(ax: "Axes", x: Vector, y: Any, style: Style) -> None:
     """The shares of the levels of `y`, in each level of `x` or each cell of its histogram."""
     y, gap = as_factor(y), 0.02 * isinstance(x, Factor)
     if isinstance(x, Factor):
@@ -154,7 +157,7 @@ def draw_spines(ax: Any, x: Vector, y: Any, style: Style) -> None:
 
 
 def _draw_tiles(
-    ax: Any, counts: Floats, names: list[str], style: Style, across: float
+    ax: "Axes", counts: Floats, names: list[str], style: Style, across: float
 ) -> tuple[Floats, Floats]:
     """A column for each row of counts, with this gap. Returns the columns' sides."""
     check_size(counts.size, "This", 100_000, "tiles")

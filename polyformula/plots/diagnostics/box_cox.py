@@ -1,6 +1,6 @@
 """MASS's `boxcox`: the likelihood of each power of the response, and its plot."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
@@ -17,9 +17,12 @@ from polyformula.inference.samples.reading import sample_values
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.update import update
-from polyformula.plots.canvas import add_legend, panel
+from polyformula.plots.canvas import GivenAxes, add_legend, panel
 from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
 from polyformula.values.kinds import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _CURVE_POINTS = 100
 _CELLS_AT_ONCE = 2**22
@@ -38,7 +41,7 @@ def boxcox(
     *,
     data: Data = None,
     env: ByName = None,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
 ) -> BoxCox:
     """Plot the Box-Cox profile log-likelihood `.y` for powers `.x` of a model's response.
@@ -99,11 +102,11 @@ def _profile(fit: Factorised, powers: Floats) -> Floats:
     return -fit.observations / 2 * np.log(np.concatenate(sums))
 
 
-def plot_box_cox(profile: BoxCox, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_box_cox(profile: BoxCox, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
     return _draw(profile, ax, read_style(graphical, "plot"))
 
 
-def _draw(profile: BoxCox, ax: Any, style: Style) -> Any:
+def _draw(profile: BoxCox, ax: GivenAxes, style: Style) -> "Axes":
     """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
     order = profile.x.argsort()
     x, y = profile.x[order], profile.y[order]

@@ -1,18 +1,21 @@
 """The plot of `select_degree`: each degree's error on the training and the held-out rows."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from polyformula.curves.degree import DegreeChoice
-from polyformula.plots.canvas import add_legend, panel
+from polyformula.plots.canvas import GivenAxes, add_legend, panel
 from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _WIDE_RANGE = 20  # errors that differ by more than this factor get a log axis
 
 
-def plot_degrees(choice: DegreeChoice, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_degrees(choice: DegreeChoice, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
     style = read_style(graphical, "plot")
     with panel(
         ax, style.defaults(xlab=f"Degree in {choice.variable}", ylab="Mean squared error")
@@ -21,7 +24,7 @@ def plot_degrees(choice: DegreeChoice, *, ax: Any = None, **graphical: Any) -> A
     return ax
 
 
-def _draw(ax: Any, choice: DegreeChoice, style: Style) -> None:
+def _draw(ax: "Axes", choice: DegreeChoice, style: Style) -> None:
     from matplotlib.ticker import MaxNLocator
 
     table, style = choice.table, style.defaults(col=(BLUE, RED), lty=(2, 1), lwd=2.5)

@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
@@ -17,6 +17,7 @@ from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.typical import Column
 from polyformula.plots.canvas import (
+    GivenAxes,
     add_legend,
     drawn,
     finish,
@@ -39,6 +40,10 @@ from polyformula.solver.rows import Integers
 from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import labels_of
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.75, "zorder": 0.5}
 _CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}
 _KEY: Any = {"loc": "lower left", "fontsize": "small", "labelcolor": GREY, "framealpha": 0}
@@ -57,9 +62,9 @@ def plot_diagnostics(
     iter_smooth: int | None = None,
     cook_levels: Numbers = (0.5, 1),
     add_smooth: bool = True,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     style, chosen = read_style(graphical, "plot", own=plot_diagnostics), _chosen_panels(fit, which)
     labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
     passes = (0 if isinstance(fit, Scored) else 3) if iter_smooth is None else iter_smooth
@@ -169,7 +174,7 @@ class _Diagnostics:
         places = _places(self.fit.frame, np.size(self.labels))[self.rows][rows]
         return list(map(str, np.asarray(self.labels).ravel()[places]))
 
-    def scatter(self, ax: Any, x: Floats, y: Floats) -> None:
+    def scatter(self, ax: "Axes", x: Floats, y: Floats) -> None:
         if callable(self.panel):
             draw_series(ax, x, y, Style(type="n"))
             current_device().select(ax)
@@ -179,20 +184,20 @@ class _Diagnostics:
         if self.smoothing is not None:
             draw_smooth(ax, x, y, replace(self.style, col=2).line(), iter=self.smoothing)
 
-    def identify(self, ax: Any, x: Floats, y: Floats, sizes: Floats) -> None:
+    def identify(self, ax: "Axes", x: Floats, y: Floats, sizes: Floats) -> None:
         """Label the rows of the greatest sizes."""
         rows = np.flatnonzero(np.isfinite(x + y + sizes))
         rows = rows[np.argsort(-np.abs(sizes[rows]), kind="stable")[: self.labelled]]
         label_points(ax, x[rows], y[rows], self.names(rows))
 
-    def residuals_by_fitted(self, ax: Any) -> tuple[str, str, str]:
+    def residuals_by_fitted(self, ax: "Axes") -> tuple[str, str, str]:
         residuals = self.fit.residual_array("pearson" if self.is_glm else "response")[self.rows]
         self.scatter(ax, self.fitted, residuals)
         ax.axhline(0, **_GUIDE)
         self.identify(ax, self.fitted, residuals, residuals)
         return "Residuals vs Fitted", self.x_name, "Pearson " * self.is_glm + "Residuals"
 
-    def quantile_plot(self, ax: Any) -> tuple[str, str, str]:
+    def quantile_plot(self, ax: "Axes") -> tuple[str, str, str]:
         y, name = self.standardized, self.y_name
         if self.is_glm:
             y, name = np.abs(self.influence.standardized[self.rows]), "|Std. Deviance resid.|"
@@ -204,14 +209,14 @@ class _Diagnostics:
         self.identify(ax, x, y, y)
         return "Q-Q Residuals", "Theoretical Quantiles", name
 
-    def scale_location(self, ax: Any) -> tuple[str, str, str]:
+    def scale_location(self, ax: "Axes") -> tuple[str, str, str]:
         y = np.sqrt(np.abs(self.standardized))
         self.scatter(ax, self.fitted, y)
         ax.set_ylim(bottom=0)
         self.identify(ax, self.fitted, y, y)
         return "Scale-Location", self.x_name, f"√|{self.y_name}|"
 
-    def cooks_distances(self, ax: Any) -> tuple[str, str, str]:
+    def cooks_distances(self, ax: "Axes") -> tuple[str, str, str]:
         y = self.influence.cooks[self.rows]
         frame, x = self.fit.frame, np.arange(1.0, len(y) + 1)
         if frame.pads:  # the rows that na_exclude dropped keep their numbers
@@ -221,7 +226,7 @@ class _Diagnostics:
         self.identify(ax, x, y, y)
         return "Cook's distance", "Obs. number", "Cook's distance"
 
-    def residuals_by_leverage(self, ax: Any) -> tuple[str, str, str]:
+    def residuals_by_leverage(self, ax: "Axes") -> tuple[str, str, str]:
         hat, y = self.influence.hat[self.rows], self.standardized
         factors = [
             Column(label, value, True, False)
@@ -246,7 +251,7 @@ class _Diagnostics:
                     add_legend(ax, [(line, "Cook's distance")], **_KEY)
         return "Residuals vs Leverage", "Leverage", self.y_name
 
-    def _residuals_by_level(self, ax: Any, factors: list[Column]) -> tuple[str, str, str]:
+    def _residuals_by_level(self, ax: "Axes", factors: list[Column]) -> tuple[str, str, str]:
         """The first factor's levels stand at 1, 2, ..., and the later ones divide the space."""
         x, width = np.full(len(self.standardized), 0.5), 1.0
         for place, factor in enumerate(factors):
@@ -260,7 +265,7 @@ class _Diagnostics:
         names = ", then ".join(factor.name for factor in factors)
         return "Constant Leverage:\nResiduals vs Factor Levels", names, self.y_name
 
-    def cooks_by_leverage(self, ax: Any) -> tuple[str, str, str]:
+    def cooks_by_leverage(self, ax: "Axes") -> tuple[str, str, str]:
         from matplotlib.ticker import MaxNLocator
 
         x = (self.influence.hat / self.influence.slack)[self.rows]
@@ -276,7 +281,7 @@ class _Diagnostics:
                 break
             ax.plot([0, end], [0, slope * end], gid=f"residual {size:g}", **_CONTOUR)
             _label_contour(ax, end, slope * end, size)
-        hats = steps.tick_values(0, right / (1 + right))
+        hats = np.array(steps.tick_values(0, right / (1 + right)))
         hats = hats[hats <= right / (1 + right)]
         # Leverages near 1 stretch the axis, and would crowd the other ticks at its start.
         hats = hats[np.unique(np.floor(12 * hats / (1 - hats) / right), return_index=True)[1]]
@@ -298,6 +303,6 @@ def _half_normal(shares: Floats) -> Floats:
     return special.ndtri((1 + shares) / 2)
 
 
-def _label_contour(ax: Any, x: float, y: float, level: float) -> None:
-    look = {"color": GREY, "fontsize": "small", "va": "center", "annotation_clip": False}
-    ax.annotate(f"{level:g}", (x, y), (2, 0), textcoords="offset points", gid="contour", **look)
+def _label_contour(ax: "Axes", x: float, y: float, level: float) -> None:
+    text = ax.annotate(f"{level:g}", (x, y), (2, 0), textcoords="offset points", gid="contour")
+    text.set(color=GREY, fontsize="small", va="center", annotation_clip=False)

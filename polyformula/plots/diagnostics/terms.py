@@ -233,7 +233,7 @@ def _shares(fit: Factorised) -> tuple[Floats, Floats]:
 
 
 def _scatter(
-    ax: Any,
+    ax: "Axes",
     fit: Factorised,
     x: Floats,
     y: Floats,

@@ -162,7 +162,7 @@ def plot_fit(
     return invisible(drawn(axes))
 
 
-def _plot_parts(fit: Any, options: Any) -> Any:
+def _plot_parts(fit: Any, options: Any) -> "Axes | Figure":
     if isinstance(fit, SeveralResponses):
         with panels(len(fit.fits), options["ax"], Style()) as axes:
             for each, ax in zip(fit.fits, axes):
@@ -185,7 +185,7 @@ class _Curves:
 
     def __init__(
         self,
-        ax: Any,
+        ax: "Axes",
         scene: Scene,
         style: Style,
         y: Floats,
@@ -293,7 +293,7 @@ class _Curves:
             if not is_within.all():
                 is_beyond = np.convolve(~is_within, [1, 1, 1], "same") > 0  # so the parts meet
                 outside = np.where(is_beyond, values[0], np.nan)
-                self.ax.plot(grid, outside, gid="beyond", **look | {"linestyle": ":"})
+                self.ax.plot(grid, outside, gid="beyond", **look)[0].set_linestyle(":")
                 self.beyond.append(values)
             self.bands += [(grid, *band, look["color"]) for band in self._bounds(values)]
         return x
@@ -306,8 +306,8 @@ class _Curves:
             values, look = self._predicted(place, group, levels), self._look(place, k)
             shift = width * 0.45 * place / len(self.scene.fits) + (0 if k is None else middles[k])
             x = np.arange(1, len(levels) + 1) + shift
-            dots = look | {"linestyle": "None", "marker": "D", "markeredgecolor": "white"}
-            self.ax.plot(x, values[0], gid="fit", markersize=8, zorder=3, **dots)
+            (dots,) = self.ax.plot(x, values[0], gid="fit", zorder=3, **look)
+            dots.set(linestyle="None", marker="D", markersize=8, markeredgecolor="white")
             for bounds, strength in self._bounds(values):
                 thickness = {"linewidth": look["linewidth"] * strength**2}
                 self.ax.vlines(x, *bounds, gid="band", **look | thickness)
@@ -331,7 +331,7 @@ class _Curves:
         bands = np.clip(extent([self.y, *self.within, *self.beyond]), *(data + 0.6 * reach))
         curves = np.clip(extent([self.y, *(each[0] for each in self.within)]), *(data + 3 * reach))
         limits = np.array([min(bands[0], curves[0]), max(bands[1], curves[1])])
-        self.ax.set_ylim(scale.inverted().transform(limits + 0.05 * reach))
+        self.ax.set_ylim(*scale.inverted().transform(limits + 0.05 * reach))
         for grid, bounds, strength, colour in self.bands:
             bounds = np.nan_to_num(bounds, nan=np.nan, posinf=1e30, neginf=-1e30)
             self.ax.fill_between(

@@ -69,7 +69,7 @@ class Scene:
         return {x: x.codes(columns[x.name]) for x in (self.by, self.facet) if x}
 
     @cached_property
-    def rows(self) -> Any:
+    def rows(self) -> Integers:
         """Those of the shown fit that have weight, and belong to a group that is drawn."""
         masks = [self.fits[self.shown].has_weight, *(x >= 0 for x in self.codes.values())]
         return np.flatnonzero(np.all(masks, axis=0))

@@ -1,7 +1,7 @@
 """A fit in two numeric predictors, as a contour map."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from polyformula.plots.marks import CROWD, visible_rows
 from polyformula.plots.style import Style, on_axis
 from polyformula.values.kinds import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _STEPS = 101
 
 
-def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
+def draw_surface(ax: "Axes", scene: Scene, style: Style) -> None:
     scale, (first, second) = scene.scales[0], scene.axes
     x = on_axis(first.value, ax.xaxis)[scene.rows]
     y = on_axis(second.value, ax.yaxis)[scene.rows]
@@ -36,11 +39,10 @@ def draw_surface(ax: Any, scene: Scene, style: Style) -> None:
         np.interp(len(rows), (100, 3000), (40, 5)),
         scene.observed[rows],
         cmap=filled.cmap,
-        norm=filled.norm,
         edgecolors="white",
         linewidths=np.interp(len(rows), (100, 3000), (1, 0)),
         zorder=3,
-    )
+    ).set_norm(filled.norm)
     _veil_outside(ax, x[rows], y[rows], across[0, [0, -1]], up[[0, -1], 0])
     ax.set(xlim=style.xlim or across[0, [0, -1]], ylim=style.ylim or up[[0, -1], 0])
     finish(ax, replace(style, xlim=None, ylim=None).defaults(xlab=first.name, ylab=second.name))
@@ -56,7 +58,7 @@ def _grid(values: Floats, limits: Any) -> Floats:
     return np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), _STEPS)
 
 
-def _veil_outside(ax: Any, x: Floats, y: Floats, sides: Floats, ends: Floats) -> None:
+def _veil_outside(ax: "Axes", x: Floats, y: Floats, sides: Floats, ends: Floats) -> None:
     """Whiten all that is outside the convex hull of the points."""
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path

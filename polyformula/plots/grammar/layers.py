@@ -188,7 +188,7 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
     if "stat_bin" in kinds and params["bins"] and params["boundary"] is params["center"] is None:
         count = layer.stat.compute_group
 
-        def centred(data: Any, scales: Any) -> Any:
+        def centred(data: Any, scales: Any) -> pd.DataFrame:
             params["center"] = scales.x.dimension()[0]
             return count(data, scales)
 

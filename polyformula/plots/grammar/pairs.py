@@ -14,7 +14,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.density import density
 from polyformula.plots.canvas import PLAIN, name_ticks, panels
 from polyformula.plots.charts.boxes import BoxParts, draw_boxes
-from polyformula.plots.devices import PageLayout
+from polyformula.plots.devices import PageLayout, page_of
 from polyformula.plots.grammar.layers import aesthetic_values, plot_data
 from polyformula.plots.marks import draw_series
 from polyformula.plots.results import invisible
@@ -64,9 +64,9 @@ def ggpairs(
             if row < column and not any(is_factor):
                 for k, (name, ink, rows) in enumerate(groups, 1):
                     text = f"{name}: {_correlation(x[rows & is_complete], y[rows & is_complete])}"
-                    look = {"ha": "center", "va": "center", "fontsize": min(11, 50 / count)}
-                    look |= {"transform": ax.transAxes}
-                    ax.text(0.5, 1 - k / (len(groups) + 1), text, color=ink, **look, **PLAIN)
+                    written = ax.text(0.5, 1 - k / (len(groups) + 1), text, color=ink, **PLAIN)
+                    written.set(ha="center", va="center", size=min(11, 50 / count))
+                    written.set_transform(ax.transAxes)
             elif row < column and not all(is_factor):
                 _draw_boxes(ax, x[is_complete], y[is_complete], bool(levels[column]))
             elif row == column and levels[row]:
@@ -93,7 +93,7 @@ def ggpairs(
             ax.label_outer(remove_inner_ticks=True)
         ax.figure.suptitle(title or "", **PLAIN)
         ax.figure.subplots_adjust(0.08, 0.1, 0.98, 0.94, wspace=0.06, hspace=0.06)
-    return invisible(ax.figure)
+    return invisible(page_of(ax))
 
 
 def _correlation(x: Floats, y: Floats) -> str:
