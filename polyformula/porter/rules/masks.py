@@ -158,9 +158,9 @@ def _over_columns(t: Translator, body: Node) -> Py:
     defaults = {x: _if_no_column(t, x) for x in names if x in early and x not in others}
     parameters = sorted(defaults, key=lambda name: defaults[name] is not None)
     function = Call("function", (*[Empty()] * len(parameters), body), (*parameters, None))
-    signature, *rest = translated(t, function)
+    signature, statements, own = translated(t, function)
     signature.defaults = list(filter(None, defaults.values()))
-    return as_callable(t, signature, *rest, "of_columns")
+    return as_callable(t, signature, statements, own, "of_columns")
 
 
 @rule("with", "within")
@@ -171,12 +171,10 @@ def with_data(t: Translator, node: Call) -> Py:
         computed = _over_columns(t, body)
         assert computed.function
         return Py(py.of_r("with_", data, computed.node), computed.function.is_visible)
-    columns, is_block = tuple(dict.fromkeys(assigned(body))), is_call(body, "{")
-    statements = (
-        *(body.arguments if is_block else (body,)),
-        Call("list", tuple(map(Name, columns)), columns),
-    )
-    block = Call("{", statements, span=body.span if is_block else None)
+    columns = tuple(dict.fromkeys(assigned(body)))
+    block = body if is_call(body, "{") else Call("{", (body,))
+    result = Call("list", tuple(map(Name, columns)), columns)
+    block = Call("{", (*block.arguments, result), span=block.span)
     return Py(py.of_r("within", data, _over_columns(t, block).node))
 
 
