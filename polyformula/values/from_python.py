@@ -229,7 +229,9 @@ def pandas_frame(data: Any) -> pd.DataFrame:
 def _padded(column: Vector) -> Factor:
     if isinstance(column, Logical):
         return as_text(column)
-    return text_of([None if x.strip() == "NA" else x for x in format_numbers(numbers(column))])
+    return text_of(
+        [None if x.strip() in ("NA", "NaN") else x for x in format_numbers(numbers(column))]
+    )
 
 
 def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:

@@ -22,6 +22,7 @@ from polyformula.values.coercion import (
     numbers_like,
     strings_of,
     used_levels,
+    whole_if_complete,
     without_unused,
 )
 from polyformula.values.from_python import (
@@ -321,7 +322,7 @@ def _row_places(frame: pd.DataFrame, rows: Any) -> Integers:
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
     if is_tibble(frame) and all_within(places, len(frame)):
-        return like(frame.take(places), frame)
+        return like(with_integers(frame.take(places), frame), frame)
     if len(places) == 1 and SHARES_SAFELY and 0 <= (place := places.item()) < len(frame):
         return with_row_names(frame.iloc[place : place + 1])
     if not all_within(places, len(frame)):
@@ -335,6 +336,15 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     if not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
     return like(with_row_names(part), frame)
+
+
+def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows taken from a frame, with int64 for a column of integers that has lost its last NA."""
+    for place in range(frame.shape[1]):
+        whole = column_array(frame, place)
+        if whole.dtype == float and is_integer(np.asarray(whole)):
+            part.isetitem(place, whole_if_complete(np.asarray(column_array(part, place))))
+    return part
 
 
 def _few_floats(frame: pd.DataFrame) -> Floats | None:
@@ -455,4 +465,6 @@ def length_of(x: Any) -> int:
         return len(as_vector(x))
     if isinstance(x, pd.DataFrame | List):
         return len(x if isinstance(x, List) else x.columns)
+    if hasattr(x, "node"):  # R source: a call is its function and its arguments
+        return 1 + len(getattr(x.node, "arguments", ()))
     return len(list(x.components())) if hasattr(x, "components") else 1

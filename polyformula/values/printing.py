@@ -25,6 +25,7 @@ from polyformula.values.kinds import (
     Factor,
     Items,
     List,
+    Logical,
     Times,
     Vector,
     computed,
@@ -142,7 +143,8 @@ class _Printer:
 
     def factor(self, factor: Factor, names: pd.Index | None) -> str:
         shown, note = _cut_off(factor)
-        body = plain_vector(self.texts(shown), right=False) if len(factor) else "factor()\n"
+        empty = "ordered()\n" if factor.ordered else "factor()\n"
+        body = plain_vector(self.texts(shown), right=False) if len(factor) else empty
         if names is not None and len(factor) and not names.equals(pd.RangeIndex(len(factor))):
             body = named_vector(labels_of(names[: len(shown)]), self.texts(shown))
         if factor.contrasts is not None:
@@ -243,7 +245,7 @@ class _Printer:
                     else column.names or parts
                 )
             texts = self.column(as_vector(column))
-            if len(parts) > 1:
+            if len(parts) > 1 and isinstance(column.data, Logical):
                 texts = padded(texts, right=True)
             names += parts
             body += [texts[k * rows : (k + 1) * rows] for k in range(len(parts))]

@@ -97,3 +97,12 @@ def test_predict_says_where_r_would_learn_again(term, departs):
     finally:
         DEPARTURES.reset(token)
     assert bool(heard) == departs
+
+
+@pytest.mark.parametrize("rows", [lambda d: r.head(d, 1), lambda d: r.at(d)[1:2, :], r.na_omit])
+def test_integers_stay_integers_in_a_tibble_without_their_na(rows):
+    assert r.is_integer(rows(as_tibble(dataset("airquality")))["Ozone"])
+
+
+def test_a_formula_is_as_long_as_its_call():
+    assert [r.length(r.as_formula(text)) for text in ("y ~ x + z", "~ x")] == [3, 2]

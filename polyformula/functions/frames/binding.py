@@ -18,6 +18,7 @@ from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_codes, as_vector, combined
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Durations,
@@ -55,7 +56,7 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
         data = combined([part.value for part in parts])
-        if not any(part.name or x is not None for part, x in zip(parts, own)):
+        if not len(data) or not any(part.name or x is not None for part, x in zip(parts, own)):
             return data
         if not any(part.name or x is None for part, x in zip(parts, own)):
             return with_names(data, own[0].append(own[1:]))  # type: ignore[union-attr]
@@ -72,7 +73,11 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
 def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence[int]) -> list[str]:
     """An argument's name goes before the names of its elements, or else numbers them."""
     return [
-        f"{tag}.{name}" if tag and name else f"{tag}{place}" if tag and size > 1 else tag or name
+        f"{tag}.{name}"
+        if tag and name
+        else f"{tag.replace(NA_LEVEL, 'NA')}{place}"
+        if tag and size > 1
+        else tag or name
         for (_, tag, _), names, size in zip(parts, own, sizes)
         for place, name in enumerate(names or [""] * size, 1)
     ]

@@ -12,7 +12,7 @@ from polyformula.calls.arguments import as_object
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import numbers_like
-from polyformula.values.indexing import with_row_names
+from polyformula.values.indexing import with_integers, with_row_names
 from polyformula.values.kinds import (
     VALUE_TYPES,
     List,
@@ -20,6 +20,7 @@ from polyformula.values.kinds import (
     object_index,
     take,
 )
+from polyformula.values.labels import is_tibble
 
 
 @r_function("head", reach=Reach.POSITION, package="utils")
@@ -71,5 +72,5 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
         part = value.iloc[rows].copy()  # writing to it leaves the data alone
         part.attrs.pop("attributes", None)
-        return with_row_names(part)
+        return with_row_names(with_integers(part, value) if is_tibble(value) else part)
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

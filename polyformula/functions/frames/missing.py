@@ -9,9 +9,9 @@ import pandas as pd
 from polyformula.calls.arguments import ObjectLike, as_value
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.values.coercion import is_integer, missing
+from polyformula.values.coercion import missing
 from polyformula.values.from_python import columns_of
-from polyformula.values.indexing import frame_rows, picked, picked_labels
+from polyformula.values.indexing import frame_rows, picked, picked_labels, with_integers
 from polyformula.values.kinds import (
     Array,
     Logical,
@@ -48,11 +48,7 @@ def na_omit(data: ObjectLike) -> Value:
     """
     kept = np.flatnonzero(complete := complete_cases(data))
     if isinstance(data, pd.DataFrame):
-        part = frame_rows(data, kept)
-        for place, column in enumerate(columns_of(data) if len(kept) < len(data) else ()):
-            if isinstance(column, np.ndarray) and column.dtype == float and is_integer(column):
-                part.isetitem(place, column[kept].astype(np.int64))  # it has lost its NA
-        return part
+        return with_integers(frame_rows(data, kept), data)
     value, omitted = as_value(data, "data"), np.flatnonzero(~complete)
     part = take(value, kept) if isinstance(value, Array) else picked(value, kept)
     if not len(omitted) or kind_of(value) in ("a factor", "a date"):

@@ -36,6 +36,7 @@ from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
     Array,
+    Factor,
     Items,
     List,
     Value,
@@ -178,7 +179,8 @@ def simplified(results: List) -> Value | List:
         x if isinstance(x, VALUE_TYPES) else with_names(Items.of(y := as_list(x)), y.names)
         for x in values
     ]
-    data = combined([as_text(x) if kind_of(x) == "a factor" else x for x in values])
+    data = combined(values)
+    data = as_text(data) if isinstance(data, Factor) else data
     columns = results.names and object_index(results.names)
     rows = names_of(values[0])
     return Array(
