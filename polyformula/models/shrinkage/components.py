@@ -148,7 +148,7 @@ class ComponentModel(Fitted):
         self.predictors, self.response = Predictors(specification, frame), numeric_response(frame)
         get, x, y = specification.settings.get, self.predictors.matrix, self.response
         most = min(len(y) - 1, x.shape[1])
-        self.ncomp: int = get("ncomp", most)
+        self.ncomp: int = specification.settings.get("ncomp", most)
         self.method = _METHODS[specification.function][2]
         if not 1 <= self.ncomp <= most:
             raise PolyformulaError(f"`ncomp` must be from 1 to {most}.")
