@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import load_folder
 from polyformula.errors import PolyformulaError
@@ -71,7 +72,7 @@ def _waiting(count: int) -> str:
     return f" ({waits} for this.)" * bool(count)
 
 
-@r_function("port")
+@r_function("port", package="polyformula", effects=Effect.WRITES)
 def port(
     script: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,
