@@ -9,16 +9,23 @@ from functools import lru_cache
 from math import exp, log, sqrt
 
 import numpy as np
+import pandas as pd
 
-from polyformula.functions.random.counts import draw_counts
-from polyformula.functions.random.stream import STREAM
+from polyformula.functions.random.counts import draw_counts, is_constant
+from polyformula.functions.random.stream import BLOCK, STREAM
 
 _LONGEST_SEARCH = 110
 
 
 def binomials(size: np.ndarray, prob: np.ndarray) -> np.ndarray:
     """One draw for each positive `size` and each `prob` strictly between 0 and 1."""
-    p = np.minimum(prob, 1 - prob)
+    if is_constant(size) and is_constant(prob) and len(size) > 100:
+        p = np.broadcast_to(min(prob[0], 1 - prob[0]), len(prob))
+        if size[0] * p[0] >= 30:
+            counts = _reject_many(len(size), float(size[0]), float(p[0]))
+            return int(size[0]) - counts if prob[0] > 0.5 else counts
+    else:
+        p = np.minimum(prob, 1 - prob)
     counts = draw_counts(size * p < 30, (size, p), _invert, _reject)
     return np.where(prob > 0.5, size.astype(np.int64) - counts, counts)
 
@@ -83,6 +90,36 @@ def _reject(uniform: Callable[[], float], n: float, p: float) -> int:
         count = int(x)
         if 0 <= count <= n and v <= _relative_mass(count, int(centre), n, p):
             return count
+
+
+def _reject_many(wanted: int, n: float, p: float) -> np.ndarray:
+    """`_reject` on arrays. With one `n` and `p`, each pair of uniforms is a try of its own."""
+    centre, height, left_rate, right_rate, triangle, body, with_left, total = _cover(n, p)
+    blocks = []
+    while wanted:
+        uniforms = STREAM.take(2 * min(wanted, BLOCK))
+        u, v = uniforms[::2] * total, uniforms[1::2]
+        x = centre - triangle * v + u
+        outer = np.flatnonzero(u > triangle)
+        u, v = u[outer], v[outer]
+        beside = centre - triangle + (u - triangle) / height
+        heights = v * height + 1 - np.abs(centre - beside) / triangle
+        left, right = ((u > body) & (u <= with_left)).nonzero()[0], (u > with_left).nonzero()[0]
+        beside[left] = centre - triangle + np.log(v[left]) / left_rate
+        beside[right] = centre + triangle - np.log(v[right]) / right_rate
+        heights[left] = v[left] * (u[left] - body) * left_rate
+        heights[right] = v[right] * (u[right] - with_left) * right_rate
+        x[outer] = beside
+
+        codes, distinct = pd.factorize(beside.astype(np.int64))
+        masses = [
+            _relative_mass(k, int(centre), n, p) if 0 <= k <= n else 0 for k in distinct.tolist()
+        ]
+        is_kept = np.ones(len(x), bool)
+        is_kept[outer] = (heights > 0) & (heights <= np.array(masses).take(codes))
+        blocks.append(x.compress(is_kept).astype(np.int64))
+        wanted -= len(blocks[-1])
+    return np.concatenate(blocks)
 
 
 @lru_cache(maxsize=4096)

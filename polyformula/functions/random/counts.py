@@ -35,6 +35,11 @@ def draw_counts(
     return counts
 
 
+def is_constant(parameter: np.ndarray) -> bool:
+    """Whether the parameter is one number, broadcast to every draw."""
+    return parameter.strides == (0,)
+
+
 def _inverted(
     uniforms: np.ndarray, parameters: tuple[np.ndarray, ...], invert: Callable[..., np.ndarray]
 ) -> np.ndarray:
@@ -42,6 +47,6 @@ def _inverted(
     for start in range(0, len(uniforms), BLOCK):
         block = slice(start, start + BLOCK)
         # A constant is passed as one element, so that its probabilities are worked out once.
-        values = (array[:1] if array.strides == (0,) else array[block] for array in parameters)
+        values = (array[:1] if is_constant(array) else array[block] for array in parameters)
         counts[block] = invert(uniforms[block], *values)
     return counts

@@ -8,16 +8,24 @@ how many uniforms a draw would use if it began at each place in the stream, then
 import math
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
 
 import numpy as np
 
-from polyformula.functions.random.stream import BLOCK, STREAM, draw_starts
+from polyformula.functions.random.stream import (
+    BLOCK,
+    STREAM,
+    as_uniforms,
+    draw_starts,
+    looked_up,
+    tabulated,
+)
 
 _LOG_2 = math.log(2)
 # The paper's table: partial sums of log(2)^k / k!, which reach 1.
 _SUMS = [*accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 16)), 1.0]
-_LONGEST = len(_SUMS) + 1  # the most uniforms that one draw uses
+LONGEST = len(_SUMS) + 1  # the most uniforms that one draw uses
 # Added up one at a time, so that they round as R's do.
 _MULTIPLES = np.array([*accumulate([_LOG_2] * 34, initial=0.0)])
 
@@ -46,7 +54,14 @@ def exponentials(count: int) -> np.ndarray:
     return draws
 
 
-def _draws_at(uniforms: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def exponential_lengths(words: np.ndarray) -> np.ndarray:
+    """How many uniforms a draw would use if it began with each of these."""
+    lengths, unsure = looked_up(_length_table(), words)
+    lengths[unsure] = _lengths(as_uniforms(words[unsure]))
+    return lengths
+
+
+def exponentials_at(uniforms: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The draws that begin at these places and use these numbers of uniforms."""
     zeros, draws = _split(uniforms.take(starts))
     pending = (lengths > 1).nonzero()[0]
@@ -64,11 +79,11 @@ def _draws_at(uniforms: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
 
 def _block(span: int) -> np.ndarray:
     """The draws that begin within the next `span` uniforms."""
-    uniforms = STREAM.take(span + _LONGEST)
-    lengths = _lengths(uniforms[:span])
+    words = STREAM.words(span + LONGEST)
+    lengths = exponential_lengths(words[:span])
     starts = draw_starts(lengths)
-    STREAM.give_back(len(uniforms) - int(starts[-1] + lengths[starts[-1]]))
-    return _draws_at(uniforms, starts, lengths.take(starts))
+    STREAM.give_back(len(words) - int(starts[-1] + lengths[starts[-1]]))
+    return exponentials_at(as_uniforms(words), starts, lengths.take(starts))
 
 
 def _split(uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,3 +98,8 @@ def _split(uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _lengths(uniforms: np.ndarray) -> np.ndarray:
     further = np.searchsorted(_SUMS, _split(uniforms)[1])
     return 1 + further + (further > 0)
+
+
+@cache
+def _length_table() -> np.ndarray:
+    return tabulated(_lengths)

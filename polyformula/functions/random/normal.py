@@ -47,14 +47,14 @@ def normals(count: int) -> np.ndarray:
         return np.array([next_normal(uniform) for _ in range(count)])
     if count <= BLOCK:
         uniforms = STREAM.take(2 * count)
-        return _from_pairs(uniforms[::2], uniforms[1::2])
+        return normals_from(uniforms[::2], uniforms[1::2])
     draws = np.empty(count)
     for start in range(0, count, BLOCK):
         draws[start : start + BLOCK] = normals(min(BLOCK, count - start))
     return draws
 
 
-def _from_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def normals_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The draw that each pair of uniforms gives."""
     p = np.floor(first * _TOP)
     p += second

@@ -43,6 +43,8 @@ _INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
 # R never returns 0: it puts half of the smallest step in its place.
 _SMALLEST = 0.5 * 2.328306437080797e-10
 
+_CELL_BITS = 13
+
 
 class Stream:
     """Uniform numbers in R's order. Hold `lock` for the whole of one user's call."""
@@ -126,6 +128,18 @@ def as_uniforms(words: np.ndarray) -> np.ndarray:
     if len(words) and not words.item(words.argmin()):
         uniforms[words == 0] = _SMALLEST
     return uniforms
+
+
+def tabulated(steps: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A step function of a uniform, in each of many equal cells; -1 where it may change in one."""
+    edges = steps(np.arange(2, 2**_CELL_BITS) / 2**_CELL_BITS)
+    return np.r_[-1, -1, np.where(edges[1:] == edges[:-1], edges[1:], -1), -1]
+
+
+def looked_up(table: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values of a `tabulated` function, and the places at which they must be worked out."""
+    values = table.take(words >> 32 - _CELL_BITS)
+    return values, (values < 0).nonzero()[0]
 
 
 def draw_starts(lengths: np.ndarray) -> np.ndarray:
