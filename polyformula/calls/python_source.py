@@ -4,6 +4,7 @@ import ast
 import builtins
 import copy
 import keyword
+from typing import Any
 
 from polyformula.errors import PolyformulaError
 from polyformula.syntax.grammar import is_plain_name
@@ -26,7 +27,9 @@ _VIEWS = frozenset(["values", "T", "index", "columns"])
 
 
 # A variable of one of these names takes an underscore in Python.
-RENAMED = frozenset([*keyword.kwlist, "r", "np", "pd", "globals", "float"])
+RENAMED = frozenset(
+    [*keyword.kwlist, "r", "np", "pd", *["globals", "float", "int", "len", "print", "range"]]
+)
 _UNDERSCORED = RENAMED.union(dir(builtins))
 
 
@@ -84,7 +87,8 @@ def _translate(expression: ast.expr | None) -> Node:
         ):
             return Name(name)  # a column or else a variable
         case ast.Lambda(ast.arguments(args=[ast.arg("d" | "df" as frame)]), body):
-            return _translate(_AsNames(frame).visit(copy.deepcopy(body)))
+            among_columns: Any = _AsNames(frame).visit(copy.deepcopy(body))
+            return _translate(among_columns)
         case ast.Slice(None, None, None):
             return Empty()
         case ast.Slice(ast.expr() as start, ast.expr() as end, None):

@@ -111,7 +111,7 @@ def test_commands_are_gaps(ported, tmp_path, source):
 
 
 def test_another_packages_function_is_not_taken_for_ours(ported):
-    assert "faraway" in ported("library(faraway)\nvif(lm(mpg ~ wt + hp, mtcars))").gaps[2]
+    assert "DAAG" in ported("library(DAAG)\nvif(lm(mpg ~ wt + hp, mtcars))").gaps[2]
 
 
 def test_names_strings_and_comments_stay_text(ported):

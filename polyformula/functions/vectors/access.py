@@ -87,8 +87,8 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
         if type(column) is str and column in x.columns:
             place = x.columns.get_loc(column)
             column = place + 1 if type(place) is int and column else None
-        # One cell of a matrix with only one set of names would keep its name.
-        if type(column) in _WHOLE_NUMBERS and "unnamed" not in x.attrs:
+        # A tibble's cell is a tibble, and that of a matrix with one set of names keeps its name.
+        if type(column) in _WHOLE_NUMBERS and x.attrs.keys() <= {"class"}:
             is_within = 1 <= row <= len(x.index) and 1 <= column <= len(x.columns)
             cell = x.iat[row - 1, column - 1] if is_within else None
             return cell if type(cell) is np.float64 else None

@@ -104,9 +104,14 @@ def _from_outside(t: Translator, name: str) -> Py:
     if name in _OF_BASE_R and not (may_be_column and name in t.operands):
         return _constant(name)
     data = _constant(name) if name in _OF_BASE_R else _dataset(t, name)
-    if may_be_column and (t.attached or not (data or function_value(t, Name(name)))):
+    if may_be_column and (t.attached or not (data or t.meant(name))):
         check_attached(t, name)
-        column = py.of_r("attached", py.constant(name), **{"otherwise": data.node} if data else {})
+        is_function = name not in t.operands and isinstance(t.meant(name), RFunction)
+        other = data or (
+            Py(ast.Attribute(py.name("r"), python_name(name))) if is_function else None
+        )
+        named = {"otherwise": other.node} if other else {}
+        column = py.of_r("attached", py.constant(name), **named)
         if t.scope.parent or (t.globals.sets[name] and t.scope.loops):
             return Py(column)
         return _fetch(t, name, column, Variable(is_attached=True))

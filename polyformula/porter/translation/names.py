@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
 
+import polyformula
 from polyformula.calls.python_source import RENAMED
 from polyformula.calls.registry import variable_spellings
 from polyformula.errors import PolyformulaError
@@ -143,6 +144,8 @@ class PythonNames:
         self._taken = {*RENAMED, *(x for x in in_script if hasattr(builtins, x) or x == "port")}
         for name in sorted(set(names), key=lambda name: (not is_identifier(name), name)):
             self[name]
+        # A later name, such as an attached column's, must hide nothing that the port may import.
+        self._taken.update(polyformula.__all__, dir(builtins))
         self._known |= {"*args": self.fresh("args"), "**kwargs": self.fresh("kwargs")}
 
     def __getitem__(self, name: str) -> str:

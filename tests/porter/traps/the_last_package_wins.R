@@ -1,0 +1,5 @@
+library(faraway)
+vif(lm(mpg ~ wt + hp + factor(cyl), mtcars))
+vif(mtcars[, c("wt", "hp", "disp")])
+library(car)
+vif(lm(mpg ~ wt + hp, mtcars))
