@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from polyformula.design.evaluation.evaluate import Evaluator
-from polyformula.design.evaluation.recipe import Apply, Read, Slot
+from polyformula.design.evaluation.recipe import Apply, Read, Refuse, Slot
 from polyformula.errors import PolyformulaError, quietly
 from polyformula.functions.bases.polynomials import Polynomial
 from polyformula.functions.bases.scaling import Scaling
@@ -135,7 +135,7 @@ class PlainPowers:
             self.values.append(numbers(values if rows is None else take(values, rows)))
         return {((self.labels.index(label), 1),): 1.0}
 
-    def _multiplied_out(self, step: Any) -> list[PowerSum] | None:
+    def _multiplied_out(self, step: Apply | Read | Refuse) -> list[PowerSum] | None:
         """None for a step that is a symbol."""
         if not isinstance(step, Apply):
             return None

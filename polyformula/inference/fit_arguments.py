@@ -1,12 +1,12 @@
 """What the tests of residuals take: a least-squares fit, or a formula in its place."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.errors import PolyformulaError, departs_from_r
-from polyformula.models.arguments import ByName, Data
+from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.specification import specify
@@ -19,7 +19,12 @@ FitOrFormula: TypeAlias = Factorised | str
 
 
 def fit_and_name(
-    function: str, caller: Caller, given: Any, data: Data, env: ByName, weights: Any = None
+    function: str,
+    caller: Caller,
+    given: str | Factorised,
+    data: Data,
+    env: ByName,
+    weights: ByRow = None,
 ) -> tuple[Factorised, str]:
     """The least-squares fit that was given or that a formula describes, and its name."""
     fit: Factorised

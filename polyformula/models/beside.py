@@ -11,7 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import ByName, Data
+from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import variable_names
 from polyformula.values.coercion import missing, sort_keys
@@ -104,7 +104,7 @@ def rows_used(frame: ModelFrame, given: Any, length: int, argument: str) -> Inte
 
 
 def row_order(
-    fit: Framed, order_by: Any, caller: Caller, data: Data, env: ByName
+    fit: Framed, order_by: ByRow, caller: Caller, data: Data, env: ByName
 ) -> Integers | slice:
     """An index that puts the fit's rows in the order of `order_by`."""
     if order_by is None:

@@ -199,7 +199,7 @@ class Specification:
 def specify(
     function: str,
     caller: Caller,
-    formula: Any,
+    formula: object,
     arguments: Mapping[str, tuple[Any, int | None]],
     env: ByName = None,
 ) -> Specification:
@@ -220,7 +220,7 @@ def specify(
 
 
 def read_call(
-    function: str, caller: Caller, formula: Any, env: ByName, /, **given: Any
+    function: str, caller: Caller, formula: object, env: ByName, /, **given: Any
 ) -> Specification:
     """As `specify`, with the arguments by name, in the order of the function's parameters."""
     arguments: dict[str, tuple[Any, int]] = {}
@@ -246,7 +246,7 @@ def control_of(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {str(name): value for name, value in control.items()}
 
 
-def parse_formula(text: Any) -> Call:
+def parse_formula(text: object) -> Call:
     if not isinstance(text, str):
         raise PolyformulaError(
             f'A formula is a string, such as "y ~ x", not {type(text).__name__}.'

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from polyformula.values.kinds import Floats
 
-def two_sided_p(statistic: Any, df: Any) -> Any:
+
+def two_sided_p(statistic: Any, df: float | Floats) -> Any:
     """Of Student's t or, with infinite degrees of freedom, of the normal."""
     lower = -np.abs(statistic)
     return 2 * (special.ndtr(lower) if is_normal(df) else special.stdtr(df, lower))
@@ -32,6 +34,6 @@ def t_quantile(p: float, df: Any) -> Any:
     return float(special.ndtri(p) if df == np.inf else special.stdtrit(df, p))
 
 
-def critical_value(level: float, df: Any) -> Any:
+def critical_value(level: float, df: float | Floats) -> Any:
     """The half-width, in standard errors, of an interval with this confidence."""
     return -t_quantile((1 - level) / 2, df)

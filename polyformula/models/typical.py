@@ -1,7 +1,6 @@
 """The columns of the data that a fit's predictions read, and a typical value of each."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,7 @@ class Column:
         rows[codes] = np.arange(len(codes))
         return codes, take(value, rows[:-1])
 
-    def typical(self, counted: Any) -> Value:
+    def typical(self, counted: np.ndarray) -> Value:
         """One row: the mean, or the commonest level, over the rows that the mask picks."""
         value, present = self.value, counted & ~missing_rows(self.value)
         if self.is_factor:

@@ -163,7 +163,7 @@ def coef(
     return object.coefficients if _is_complete(object, complete) else object.coefficients.dropna()
 
 
-def _is_complete(fit: Any, complete: bool | None) -> bool:
+def _is_complete(fit: Parametric | ModelSummary, complete: bool | None) -> bool:
     return getattr(type(fit), "SHOWS_ALIASED", True) if complete is None else complete
 
 

@@ -68,7 +68,7 @@ def _exact_sum(a: Any, b: Any) -> tuple[Any, Any]:
     return total, (a - (total - b_part)) + (b - b_part)
 
 
-def _halves(values: Any) -> tuple[Any, Any]:
+def _halves(values: np.ndarray) -> tuple[Any, Any]:
     scaled = values * _SPLITTER
     upper = scaled - (scaled - values)
     return upper, values - upper

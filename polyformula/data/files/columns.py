@@ -137,7 +137,7 @@ def _times(name: str, texts: list[str], zone: str | None, layout: Layout) -> Tim
     return Times(seconds if zone else seconds // SECONDS_A_DAY * SECONDS_A_DAY, zone)
 
 
-def _check_spellings(name: str, texts: Any, codes: Any, padding: bool) -> None:
+def _check_spellings(name: str, texts: np.ndarray, codes: np.ndarray, padding: bool) -> None:
     """Warn of a rare "Control" among many "control", which would be fitted as its own group."""
     counts, commonest = np.bincount(codes), dict[str, int]()
     for code in np.argsort(-counts, kind="stable").tolist():

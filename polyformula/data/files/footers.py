@@ -89,7 +89,7 @@ def rows_of_data(cells: pd.DataFrame, mark: str, expected: int | None = None) ->
     return end
 
 
-def _end_of_data(rows: Any, mark: str) -> tuple[int, list[str]]:
+def _end_of_data(rows: np.ndarray, mark: str) -> tuple[int, list[str]]:
     end, doubts = len(rows), []
     while end > 1 < rows.shape[1] and _is_note(rows[end - 1]):
         end -= 1

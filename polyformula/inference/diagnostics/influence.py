@@ -81,7 +81,10 @@ def ratio(top: Any, bottom: Any) -> Floats:
 
 
 def by_weighted_row(
-    fit: Factorised, values: Floats, columns: Any = None, excluded: Any = math.nan
+    fit: Factorised,
+    values: Floats,
+    columns: list[str] | pd.Index | None = None,
+    excluded: Any = math.nan,
 ) -> Any:
     """Labelled values, less the rows of zero weight, with `excluded` where na_exclude pads."""
     frame = fit.frame

@@ -85,9 +85,9 @@ def manova(
 def _fitted(
     function: str,
     caller: Caller,
-    formula: Any,
+    formula: str | LinearModel,
     data: Data,
-    contrasts: Any,
+    contrasts: ByName,
     env: ByName,
     for_lm: Any,
 ) -> Any:

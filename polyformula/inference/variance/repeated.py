@@ -6,7 +6,7 @@ subjects is tested on each such set.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_method
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice
-from polyformula.models.arguments import number_array
+from polyformula.models.arguments import ByName, Data, number_array
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
 from polyformula.models.specification import read_call
@@ -48,7 +48,11 @@ class _Line(NamedTuple):
 
 
 def within_terms(
-    model: SeveralResponses, idata: Any, idesign: str | None, codings: Sequence[str], imatrix: Any
+    model: SeveralResponses,
+    idata: Data,
+    idesign: str | None,
+    codings: Sequence[str],
+    imatrix: ByName,
 ) -> dict[str, Contrasts] | None:
     """By term, the contrasts of the responses; None if they are not repeated measures."""
     if (idata is None) != (idesign is None) or not isinstance(imatrix, Mapping | None):

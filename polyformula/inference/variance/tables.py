@@ -86,7 +86,7 @@ def aov_summary(
     return ListOf(named, "response", " Response ", R_CLASS=AovSummary.R_CLASS)
 
 
-def _read_split(parts: Decomposition, split: Any) -> dict[str, dict[str, Integers]]:
+def _read_split(parts: Decomposition, split: ByName) -> dict[str, dict[str, Integers]]:
     """By term, the named groups of its columns, from 0."""
     labels, assign = parts.blueprint.terms.labels, parts.blueprint.layout.assign
     if not isinstance(split, Mapping | None):

@@ -41,7 +41,7 @@ class Distribution:
     def variance(self, means: Floats) -> Floats:
         return self.statsmodels.variance(means)
 
-    def deviance(self, outcomes: Outcomes, means: Any) -> float:
+    def deviance(self, outcomes: Outcomes, means: float | Floats) -> float:
         return float(self.statsmodels.deviance(outcomes.values, means, outcomes.all_weights))
 
     def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
@@ -54,21 +54,21 @@ class _Binomial(Distribution):
     def variance(self, means: Floats) -> Floats:
         return means * (1 - means)
 
-    def deviance(self, outcomes: Outcomes, means: Any) -> float:
+    def deviance(self, outcomes: Outcomes, means: float | Floats) -> float:
         return 2 * float(self._divergences(outcomes, means).sum())
 
     def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
         squares = 2 * np.maximum(self._divergences(outcomes, means), 0)
         return np.copysign(np.sqrt(squares), outcomes.values - means)
 
-    def _divergences(self, outcomes: Outcomes, means: Any) -> Floats:
+    def _divergences(self, outcomes: Outcomes, means: float | Floats) -> Floats:
         y = outcomes.values
         if outcomes.failures is not None:
             return outcomes.weighted(-np.log(np.abs(outcomes.failures - means)))
         return outcomes.weighted(special.rel_entr(y, means) + special.rel_entr(1 - y, 1 - means))
 
 
-def normal_log_likelihood(rss: Any, count: int, weights: Floats | None) -> Any:
+def normal_log_likelihood(rss: float | Floats, count: int, weights: Floats | None) -> Any:
     """At its maximum, given one residual sum of squares or an array of them."""
     from_weights = 0.0
     if weights is not None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
@@ -55,13 +56,13 @@ class Family(Report):
     def is_least_squares(self) -> bool:
         return self.distribution is NORMAL and self.functions is IDENTITY
 
-    def linkfun(self, mu: Any) -> Floats:
+    def linkfun(self, mu: np.ndarray) -> Floats:
         return self.functions.function(mu)
 
     def linkinv(self, eta: Any) -> Floats:
         return self.functions.inverse(eta)
 
-    def mu_eta(self, eta: Any) -> Floats:
+    def mu_eta(self, eta: np.ndarray) -> Floats:
         """The derivative of `linkinv`."""
         return self.functions.slope(eta)
 

@@ -23,7 +23,9 @@ from polyformula.values.kinds import Floats
 _TITLE = "Analysis of Deviance Table"
 
 
-def sequential_deviance(fit: Scored, dispersion: float | None, test: Any) -> AnovaTable:
+def sequential_deviance(
+    fit: Scored, dispersion: float | None, test: bool | str | None
+) -> AnovaTable:
     labels, assign = fit.terms.labels, fit.assign
     fits = [(fit.null_deviance, int(fit.terms.intercept))]
     for term in progress(range(1, len(labels) + 1), "anova"):
@@ -45,7 +47,9 @@ def sequential_deviance(fit: Scored, dispersion: float | None, test: Any) -> Ano
     )
 
 
-def compare_deviances(fits: Sequence[Any], dispersion: float | None, test: Any) -> AnovaTable:
+def compare_deviances(
+    fits: Sequence[Any], dispersion: float | None, test: bool | str | None
+) -> AnovaTable:
     df, falls = differences(fits)
     columns: dict[str, Any] = {
         "Resid. Df": [fit.df_residual for fit in fits],

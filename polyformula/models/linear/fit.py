@@ -36,6 +36,7 @@ from polyformula.models.specification import Specification, read_call
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import name_list
 from polyformula.solver.factorisation import TOLERANCE
+from polyformula.values.kinds import Floats
 
 
 @r_function("lm", ignores=("family", "type", "na.rm"), pairs=False, package="stats")
@@ -174,6 +175,6 @@ class LinearModel(LeastSquares):
         return float(misfit) + k * (count - self.df_residual)
 
 
-def least_squares_misfit(rss: Any, count: int, scale: float) -> Any:
+def least_squares_misfit(rss: float | Floats, count: int, scale: float) -> Any:
     """Before its penalty, AIC up to a constant or, with a known `scale`, Mallows' Cp."""
     return rss / scale - count if scale else count * np.log(rss / count)

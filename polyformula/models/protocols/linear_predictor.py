@@ -14,7 +14,7 @@ from polyformula.design.extrapolation import warn_if_far
 from polyformula.design.matrix.blueprint import Blueprint, NewRows
 from polyformula.design.matrix.rows import Design
 from polyformula.errors import PolyformulaError, quietly
-from polyformula.models.arguments import Covariance, places_among
+from polyformula.models.arguments import Covariance, Picked, places_among
 from polyformula.models.protocols.model import needs
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.prediction import Estimates, NewData, Prediction
@@ -128,7 +128,7 @@ class LinearPredictor(Parametric):
             undetermined = np.concatenate([self.undetermined(block.dense.T) for block in blocks])
         return Estimates(values, variances, undetermined)
 
-    def by_term(self, new: NewData, terms: Any, se_fit: bool) -> pd.DataFrame | Prediction:
+    def by_term(self, new: NewData, terms: Picked, se_fit: bool) -> pd.DataFrame | Prediction:
         """`predict(type="terms")`: each term's share, centred on the fit's rows."""
         chosen, uncertainty = places_among(self.terms.labels, terms, "term"), self.uncertainty
         blank = np.isnan(new.estimates(False).values)
@@ -157,7 +157,7 @@ class LinearPredictor(Parametric):
         return Prediction(table, labelled, self.df_residual, math.sqrt(self.dispersion))
 
 
-def is_by_term(type: str, terms: Any) -> bool:
+def is_by_term(type: str, terms: Picked) -> bool:
     if terms is not None and type != "terms":
         raise PolyformulaError('`terms` needs type="terms".')
     return type == "terms"

@@ -241,7 +241,9 @@ class Parametric(Fitted):
     def intervals(self, places: list[int], level: float) -> pd.DataFrame:
         return self.wald_intervals(places, level)
 
-    def profiled(self, bounds_of: Callable[[int], Any], places: list[int], level: float) -> Any:
+    def profiled(
+        self, bounds_of: Callable[[int], Any], places: list[int], level: float
+    ) -> pd.DataFrame | pd.Series:
         """Intervals made one at a time. As in R, those of a lone coefficient are a Series."""
         if not self.dispersion > 0:
             raise PolyformulaError("The fit leaves no residual variation, so it has no intervals.")

@@ -12,6 +12,7 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame, row_labels
 from polyformula.errors import PolyformulaError, departs_from_r, warn
+from polyformula.models.arguments import ByRow
 from polyformula.models.specification import Specification
 from polyformula.models.tails import critical_value
 from polyformula.reports.report import ListReport, name_list
@@ -119,7 +120,7 @@ class NewData:
         return matrix_frame(values.T, labels, object_index(columns))
 
     def predicted(
-        self, se_fit: bool, interval: str, level: float, pred_var: Any, weights: Any
+        self, se_fit: bool, interval: str, level: float, pred_var: ByRow, weights: ByRow
     ) -> Any:
         """The values, with t intervals or standard errors if those are wanted."""
         fit = self.fit
@@ -148,7 +149,7 @@ class NewData:
         is_named = self.table is not None or fit.frame.weights is not None
         return Prediction(result, errors, df, math.sqrt(fit.dispersion), is_named)
 
-    def _future_variance(self, count: int, pred_var: Any, weights: Any) -> float | Floats:
+    def _future_variance(self, count: int, pred_var: ByRow, weights: ByRow) -> float | Floats:
         """Of a future response about its mean."""
         own = self.fit.frame.weights
         if self.table is None:

@@ -62,7 +62,7 @@ def _result(fit: Any, make: Callable[[Any, pd.DataFrame, Any], Any]) -> Any:
         return make(fit, design, rows)
 
 
-def _least_squares(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
+def _least_squares(fit: Any, design: pd.DataFrame, rows: np.ndarray | slice) -> Any:
     name = fit.terms.variable_labels[0] + " - offset" * (fit.frame.offset is not None)
     response = pd.Series(fit.target[rows], design.index, name=name, copy=True)
     result = _solved(fit, response, design, rows)
@@ -71,7 +71,7 @@ def _least_squares(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
     return result
 
 
-def _solved(fit: Any, response: Any, design: pd.DataFrame, rows: Any) -> Any:
+def _solved(fit: Any, response: Any, design: pd.DataFrame, rows: np.ndarray | slice) -> Any:
     from statsmodels.regression.linear_model import OLS, WLS
 
     # Left to itself, statsmodels finds an intercept in 0 + factor, and gives another R-squared.
@@ -81,7 +81,7 @@ def _solved(fit: Any, response: Any, design: pd.DataFrame, rows: Any) -> Any:
     return WLS(response, design, fit.solving_weights[rows], **settings).fit()
 
 
-def _generalized(fit: Any, design: pd.DataFrame, rows: Any) -> Any:
+def _generalized(fit: Any, design: pd.DataFrame, rows: np.ndarray | slice) -> Any:
     from statsmodels.genmod.generalized_linear_model import GLM
 
     name, own = fit.terms.variable_labels[0], fit.family

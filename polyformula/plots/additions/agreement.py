@@ -78,7 +78,12 @@ def _scatters(ax: "Axes") -> list[tuple[Floats, Floats, tuple[str, str]]]:
 
 
 def _objections(
-    fit: Model, variables: list[int], ax: "Axes", scales: list[Any], series: Any, names: Any
+    fit: Model,
+    variables: list[int],
+    ax: "Axes",
+    scales: list[Any],
+    series: tuple[Floats, Floats],
+    names: tuple[str, str],
 ) -> Iterator[str]:
     """Each sign that one series of points is not the fit's. The response comes first."""
     shown = [scale(values) for scale, values in zip(scales, series)]

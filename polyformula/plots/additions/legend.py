@@ -132,7 +132,7 @@ def legend(
 
 
 def _placed(
-    ax: "Axes", x: Any, y: Any, inset: Any, justified: tuple[float, float]
+    ax: "Axes", x: Any, y: Any, inset: np.ndarray, justified: tuple[float, float]
 ) -> dict[str, Any]:
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)

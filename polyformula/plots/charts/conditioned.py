@@ -89,7 +89,7 @@ def coplot(
     return invisible(page)
 
 
-def _on_rows(setting: Any, count: int, rows: Any) -> Any:
+def _on_rows(setting: Any, count: int, rows: np.ndarray) -> Any:
     return np.asarray(setting)[rows] if np.size(setting) == count else setting
 
 

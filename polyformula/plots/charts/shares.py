@@ -132,7 +132,7 @@ def draw_mosaic(table: Any, style: Style, ax: GivenAxes) -> "Axes":
     return ax
 
 
-def draw_spines(ax: "Axes", x: Vector, y: Any, style: Style) -> None:
+def draw_spines(ax: "Axes", x: Vector, y: Vector, style: Style) -> None:
     """The shares of the levels of `y`, in each level of `x` or each cell of its histogram."""
     y, gap = as_factor(y), 0.02 * isinstance(x, Factor)
     if isinstance(x, Factor):

@@ -110,7 +110,7 @@ def qqPlot(
     return numbers if names == list(map(str, numbers)) else pd.Series(numbers, names)
 
 
-def _simulated(fit: Factorised, known: Any, reps: int, level: float) -> Floats:
+def _simulated(fit: Factorised, known: np.ndarray, reps: int, level: float) -> Floats:
     """The range of each ordered residual, over responses that are drawn from the fit."""
     check_size(reps * fit.frame.count, "This envelope")
     basis = Projection.of(fit, fit.solving_weights).basis()

@@ -96,7 +96,7 @@ def plot_diagnostics(
     return drawn(axes)
 
 
-def style_on_rows(style: Style, frame: ModelFrame, rows: Any = slice(None)) -> Style:
+def style_on_rows(style: Style, frame: ModelFrame, rows: np.ndarray | slice = slice(None)) -> Style:
     """For some of a fit's rows. Colours may be given for each row of the data, or of the fit."""
     size = frame.count if np.size(style.col) == frame.count else frame.source_count
     return style.on_rows(size, _places(frame, size)[rows])

@@ -186,7 +186,7 @@ def residualPlots(
     return table.to_frame()
 
 
-def label_count(id: Any) -> int:
+def label_count(id: bool | ByName) -> int:
     """How many rows car's `id` asks to label."""
     if not isinstance(id, dict):
         return 2 * flag(id, "id")
@@ -203,7 +203,7 @@ def _terms(fit: Factorised, terms: Any) -> list[int]:
 
 
 def _predictors(
-    fit: Factorised, terms: Any, is_raw: bool = False, may_be_none: bool = False
+    fit: Factorised, terms: Picked, is_raw: bool = False, may_be_none: bool = False
 ) -> list[_Predictor]:
     """Those of the main effects. A basis, or any term if `is_raw`, goes by the column behind it."""
     found, wanted = [], _terms(fit, terms)

@@ -70,7 +70,7 @@ def prepare(plot: Any, variables: Mapping[str, Any]) -> None:
 
 
 def _aesthetics(
-    plot: Any, layer: Any, data: Any, variables: Mapping[str, Any]
+    plot: Any, layer: Any, data: pd.DataFrame, variables: Mapping[str, Any]
 ) -> dict[str, Vector]:
     """Compute a layer's, and leave in its mapping only those that its stat will give."""
     from plotnine import stage
@@ -90,7 +90,7 @@ def _aesthetics(
     return {key: recycled_to(size, x, key) for key, x in table.items()}
 
 
-def _panels(column: Any) -> Factor:
+def _panels(column: pd.Series) -> Factor:
     """The values as levels, with one more for any that are missing."""
     factor = as_factor(vector_of(column, "A facet"))
     return (
