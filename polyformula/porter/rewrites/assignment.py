@@ -46,6 +46,12 @@ def _is_named(x: Any, name: Any, value: Any) -> bool:
     return isinstance(name, str) and (is_frame(x) or type(x) is dict)
 
 
+rewrite(
+    "D = r.put_element(D, NAME, value=r.put(r.member(D, NAME), I, value=V))",
+    "D.loc[I, NAME] = V",
+    when=lambda d, *_: is_frame(d) and SHARES_SAFELY,
+    sets_cells=True,
+)
 _SET = "D = r.put_element(D, NAME, value=V)"
 rewrite(
     _SET, "D[NAME] = V", when=_is_named, sturdy=lambda d, *x: not is_frame(d) or _fits_column(d, *x)
@@ -109,12 +115,6 @@ _declare(_TWO, "X[{0}, {1}] = V", is_matrix, (BLANK, *_BY_PLACE), (BLANK, *_BY_P
 _declare(_TWO, "X.iloc[{0}, {1}] = V", _has_own_cells, (BLANK, *_BY_PLACE), (BLANK, POSITION))
 _declare(_TWO, "X.loc[{0}, {1}] = V", _has_own_cells, (BLANK, MASK, LABEL), (BLANK, LABEL))
 _declare(_TWO, "X.loc[I, {1}] = V", _has_own_cells, (POSITION,), (LABEL,))  # if the labels count
-rewrite(
-    "D = r.put_element(D, NAME, value=r.put(r.member(D, NAME), I, value=V))",
-    "D.loc[I, NAME] = V",
-    when=lambda d, *_: is_frame(d) and _has_own_cells(d),
-    sets_cells=True,
-)
 
 
 def _was_in_place(places: str, x: Any, *rest: Any) -> bool:

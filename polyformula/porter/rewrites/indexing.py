@@ -70,10 +70,10 @@ def ways(
         )
 
 
-def _declare(plain: str, suits: Callable[[Any], bool], *choices: tuple[Axis, ...]) -> None:
-    careful = "r.at(X)[{0}]" if len(choices) == 1 else "r.at(X)[{0}, {1}]"
+def _declare(plain: str, suits: Test, *choices: tuple[Axis, ...], at: str = "r.at(X)") -> None:
+    careful = at + ("[{0}]" if len(choices) == 1 else "[{0}, {1}]")
     for pattern, spelling, terms in ways(careful, plain, suits, *choices):
-        is_view = suits in (_is_sequence, is_matrix) and ":" in spelling
+        is_view = suits in (_is_sequence, is_matrix) and ":" in spelling and at == "r.at(X)"
         rewrite(pattern, spelling, is_view=is_view, **terms)
         if is_view:
             rewrite(pattern, f"{spelling}.copy()", **terms)
@@ -113,6 +113,13 @@ _declare("X[{1}].iloc[{0}]", is_table, (RANGE, POSITION), (LABEL,))
 _declare("X[{1}].values[{0}]", is_frame, (RANGE, MASK), (LABEL,))
 _declare("X[{0}].iloc[:, {1}]", is_table, (MASK,), _COLUMNS)
 _declare("X.loc[{0}].iloc[{1}]", is_table, (LABEL,), (RANGE, POSITION))
+_WHOLE = "r.at(X, drop=False)"
+_declare("X[[{1}]]", is_table, (ALL,), (LABEL,), at=_WHOLE)
+_declare("X[[{1}]].iloc[{0}]", is_table, (RANGE, POSITION), (LABEL,), at=_WHOLE)
+_declare("X.iloc[{0}, [{1}]]", is_table, (ALL, RANGE), (POSITION,), at=_WHOLE)
+_declare("X.iloc[[{0}], {1}]", is_table, (POSITION,), (ALL, COLUMNS), at=_WHOLE)
+_declare("X[[{0}], :]", is_matrix, (POSITION,), (ALL,), at=_WHOLE)
+_declare("X[:, [{1}]]", is_matrix, (ALL,), (POSITION,), at=_WHOLE)
 
 
 def _leaves_out(suits: Test, x: Any, i: Any) -> bool:

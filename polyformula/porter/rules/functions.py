@@ -21,6 +21,7 @@ from polyformula.porter.translation.names import (
     literal_name,
     mentioned,
     read_before_set,
+    source_text,
     surely_computed,
     target_of,
     with_arguments,
@@ -46,6 +47,7 @@ def define(t: Translator, variable: str, node: Call) -> None:
     itself = Function(parameters, is_visible=True, evaluates=tuple(p.name for p in parameters))
     t.bind(variable, Variable(itself))
     signature, body, function = translated(t, node)
+    function = replace(function, source="" if t.scope.parent else source_text(node))
     t.emit(py.definition(t.names[variable], signature, body))
     t.bind(variable, Variable(function))
 
@@ -123,7 +125,9 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     signature = _signature(t, node, given, constants)
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
     reads = frozenset(scope.reads)
-    function = Function(_parameters(t, node), effects, is_visible, reads, required, evaluates)
+    function = Function(
+        _parameters(t, node), effects, is_visible, reads, required, evaluates=evaluates
+    )
     return signature, statements, function
 
 

@@ -1,5 +1,7 @@
 """Generic functions, whose options are checked against the method's own where the fit is known."""
 
+from dataclasses import replace
+
 from polyformula.calls.function import RFunction, body_of
 from polyformula.calls.registry import python_name
 from polyformula.models.generalized.fit import GeneralizedModel
@@ -8,10 +10,10 @@ from polyformula.porter.rules.arguments import left_out, matched
 from polyformula.porter.rules.calls import any_call
 from polyformula.porter.translation.effects import check_choice
 from polyformula.porter.translation.known import words
-from polyformula.porter.translation.names import keyed
+from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.translator import Translator, rule
-from polyformula.syntax.tree import Call, Name, Node
+from polyformula.syntax.tree import Call, Name, Node, String
 
 _FITS = {"lm": LinearModel, "glm": GeneralizedModel}
 _ONLY_IN_R = words("scale df na_action tol symbolic_cor trace test")
@@ -42,3 +44,12 @@ def _fitter(t: Translator, node: Node) -> str | None:
         return None if t.scope.find(node.function) else node.function
     known = t.scope.find(node.name) if isinstance(node, Name) else None
     return _fitter(t, known.made_by) if known and known.made_by else None
+
+
+@rule("lmer")
+def mixed_model(t: Translator, node: Call) -> Py:
+    """lmerTest's version is lme4's with one more argument."""
+    if t.scope.find("lmer") or t.function(node).package != "lmerTest":
+        return any_call(t, node)
+    given = [*keyed(node), ("ddf", String("Satterthwaite"))]
+    return any_call(t, replace(with_arguments(node, given), package="lme4"))

@@ -6,9 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
 
-import polyformula
 from polyformula.calls.python_source import RENAMED
-from polyformula.calls.registry import variable_spellings
+from polyformula.calls.registry import python_name, variable_spellings
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation.python import is_identifier
 from polyformula.syntax.deparse import deparse_lines
@@ -138,14 +137,14 @@ def with_arguments(
 class PythonNames:
     """A Python name for each of R's, one to one. A formula finds each by `variable_spellings`."""
 
-    def __init__(self, names: Iterable[str], in_script: Iterable[str]):
+    def __init__(self, names: Iterable[str], in_script: Iterable[str], called: Iterable[str]):
         self._known: dict[str, str] = {}
         # If such a variable were read before it is set, Python's own object would stand in for it.
         self._taken = {*RENAMED, *(x for x in in_script if hasattr(builtins, x) or x == "port")}
         for name in sorted(set(names), key=lambda name: (not is_identifier(name), name)):
             self[name]
         # A later name, such as an attached column's, must hide nothing that the port may import.
-        self._taken.update(polyformula.__all__, dir(builtins))
+        self._taken.update(map(python_name, called), ["rprint", "seq", "dataset", "RError"])
         self._known |= {"*args": self.fresh("args"), "**kwargs": self.fresh("kwargs")}
 
     def __getitem__(self, name: str) -> str:

@@ -31,6 +31,7 @@ class Function:
     is_visible: bool | Visible = Visible.UNKNOWN
     reads: frozenset[str] = frozenset()  # the variables around it that it uses
     required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
+    source: str = ""  # what R prints of it, if it was defined outside any function
     evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
 
 

@@ -126,7 +126,7 @@ class Translator:
         self.replaced = {
             target_of(x) for x in targets if isinstance(x, Call)
         }  # as `x[i] <- v` does
-        self.names = PythonNames(variables, self.globals.sets)
+        self.names = PythonNames(variables, self.globals.sets, self.called)
         self._taken = {self.names[name] for name in variables}
         self.imports: dict[str, str] = {}  # each name's module, or the name itself for a module
         self.packages = ["stats"]  # that are attached, the latest last
@@ -299,6 +299,8 @@ class Translator:
             self.emit(ast.Expr(value.node))
 
     def printing(self, value: Py) -> ast.expr:
+        if value.function and value.function.source:
+            return py.call(py.name("print"), py.constant(value.function.source))
         if value.function:
             raise Gap("A function's source is not printed. Use help().")
         if value.is_visible is Visible.UNKNOWN:

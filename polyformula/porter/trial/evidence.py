@@ -87,8 +87,15 @@ class Witness:
 
     def replaced(self, number: int) -> None:
         """After an assignment: the old value may be changed in place only if it is now garbage."""
-        if self._replaced and not self._is_garbage():
-            self.places[number].options = []
+        if not self._replaced:
+            return
+        place = self.places[number]
+        self._columns = [x for x in self._columns if x() is not None]
+        # pandas does not know of an array that was taken from a frame, and would change it too.
+        if any(_lies_in(x(), self._replaced[0]) for x in self._columns):
+            place.options = [x for x in place.options if not x.proposal.terms.sets_cells]
+        if not self._is_garbage():
+            place.options = []
 
     def _is_garbage(self) -> bool:
         old, unheld = self._replaced.pop(), object()
@@ -123,7 +130,9 @@ class Witness:
         held = list(place.spellings())
         place.options = [x for x in place.options if x is place.loose or x in dict(held)]
         if isinstance(place.node, ast.Assign):
-            return self._assigned(place, value), value
+            first = next((x for x in place.options if not x.proposal.terms.is_proved), None)
+            self._replaced = [self._held[first.holes[0]][0]] if first else []
+            return value, value
         adopted = results[held[0]] if held else value
         is_own = not isinstance(adopted, np.ndarray) or adopted.flags.writeable
         if adopted is not value and (isinstance(adopted, pd.Categorical) or not is_own):
@@ -150,16 +159,6 @@ class Witness:
             exactly = self._computed(place, option, exact, call, value, exact)
             option.holds_exactly = self._agrees(place, option, exactly, value)
         return loosely, exactly
-
-    def _assigned(self, place: Place, value: Any) -> Any:
-        if place.options and not (first := place.options[0]).proposal.terms.is_proved:
-            old = self._held[first.holes[0]][0]
-            self._columns = [x for x in self._columns if x() is not None]
-            # pandas does not know of an array that was taken from a frame, and would change it too.
-            if isinstance(old, pd.DataFrame) and any(_lies_in(x(), old) for x in self._columns):
-                place.options = [x for x in place.options if not x.proposal.terms.sets_cells]
-            self._replaced = [old]
-        return value
 
     def _computed(
         self,
@@ -225,7 +224,9 @@ def has_effects(function: Any) -> bool:
     return any(x & ~Effect.INVISIBLE for x in (function.effects, *function.effects_with.values()))
 
 
-def _lies_in(array: Any, frame: pd.DataFrame) -> bool:
+def _lies_in(array: Any, frame: Any) -> bool:
+    if not isinstance(frame, pd.DataFrame):
+        return False
     columns = (column_array(frame, k) for k in range(frame.shape[1]))
     own, *others = (getattr(x, "codes", x) for x in (array, *columns))
     return any(isinstance(x, np.ndarray) and np.may_share_memory(own, x) for x in others)

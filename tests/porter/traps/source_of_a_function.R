@@ -1,0 +1,4 @@
+f <- function(x) {
+  x + 1  # one more
+}
+f
