@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,15 @@ _BROOM = {"num df": "num.df", "denom df": "den.df"}
 Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
 
 
+# The type of a test's degrees of freedom: one number, unless an F test says that it has a Series.
+if TYPE_CHECKING:  # Python's own TypeVar takes a default from 3.13
+    import typing_extensions
+
+    Df = typing_extensions.TypeVar("Df", default=float, covariant=True)
+else:
+    Df = TypeVar("Df")
+
+
 class _Figure(NamedNumber):
     """A plain number, which can also be asked for by its name, as R's can."""
 
@@ -39,7 +48,7 @@ class _Figure(NamedNumber):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class HypothesisTest(ListReport):
+class HypothesisTest(ListReport, Generic[Df]):
     """`statistic`, `parameter` and `p_value` are numbers, but two degrees of freedom are a Series.
 
     `estimate` and `null_value` are named vectors, as in R.
@@ -84,11 +93,11 @@ class HypothesisTest(ListReport):
         return next((_Figure(x, name) for name, x in self.statistics.items()), np.nan)
 
     @property
-    def parameter(self) -> float | pd.Series:
+    def parameter(self) -> Df:
         """The degrees of freedom; NaN if the test has none."""
         if len(self.parameters) > 1:
             return _named(self.parameters)
-        return next((_Figure(x, name) for name, x in self.parameters.items()), np.nan)
+        return cast(Df, next((_Figure(x, name) for name, x in self.parameters.items()), np.nan))
 
     @property
     def estimate(self) -> pd.Series:

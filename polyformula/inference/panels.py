@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
@@ -36,7 +37,7 @@ def phtest(x: PanelFit, x2: PanelFit) -> HypothesisTest:
 
 
 @r_function("pFtest", package="plm")
-def pFtest(x: PanelFit, z: PanelFit) -> HypothesisTest:
+def pFtest(x: PanelFit, z: PanelFit) -> HypothesisTest[pd.Series]:
     """The F test of the effects of a within fit `x`, against the pooled fit `z`."""
     count, df = z.df_residual - x.df_residual, x.df_residual
     if (

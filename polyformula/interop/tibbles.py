@@ -100,7 +100,7 @@ def seq_range(x: Numbers, n: int) -> Value:
 
 def _finished(frame: pd.DataFrame, digits: int) -> pd.DataFrame:
     rounded = required_function("round").door
-    floats = [name for name in frame if frame[name].dtype == float]
+    floats = [name for name in frame.columns if frame[name].dtype == float]
     return as_tibble_(frame.assign(**{x: rounded(frame[x].to_numpy(), digits) for x in floats}))
 
 

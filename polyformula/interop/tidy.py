@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def tidy(
         x = x.summary()
     if isinstance(x, ListOf):
         parts = {name: tidy(y, conf_int, conf_level, exponentiate) for name, y in x.parts.items()}
-        return _frame(dict(stacked(parts, x.kind).reset_index(drop=True).items()))
+        return _frame(_columns_of(stacked(parts, x.kind).reset_index(drop=True)))
     if isinstance(x, MarginalMeans) and not exponentiate:
         return tidy(x.summary(infer=(conf_int, True), level=conf_level))
     if isinstance(x, Bootstrap) and not exponentiate:
@@ -113,8 +114,8 @@ def tidy(
     if conf_int:
         fit = x.fit if isinstance(x, ModelSummary) else x
         # A mixed model's own `confint` has its variances too.
-        confint = Parametric.confint if isinstance(fit, Parametric) else type(fit).confint
-        bounds = np.asarray(confint(fit, None, conf_level)).reshape(-1, 2)
+        confint = partial(Parametric.confint, fit) if isinstance(fit, Parametric) else fit.confint
+        bounds = np.asarray(confint(None, conf_level)).reshape(-1, 2)
         columns |= {"conf.low": bounds[:, 0], "conf.high": bounds[:, 1]}
     if exponentiate:
         for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
@@ -181,7 +182,7 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
     if isinstance(x, MeansTable):
         return _means_columns(x)
     if isinstance(x, ModelTables | RatioTests | BootstrapIntervals):
-        return {name: column.to_numpy() for name, column in x.to_frame().items()}
+        return {name: column.to_numpy() for name, column in _columns_of(x.to_frame()).items()}
     if isinstance(x, LagTests):
         tests = {"statistic": x.dw, "p.value": x.p, "autocorrelation": x.r}
         return tests | {"method": "Durbin-Watson Test", "alternative": x.alternative}
@@ -191,7 +192,11 @@ def _test_columns(x: Any) -> dict[str, Any] | None:
         rows = x.to_frame().iterrows()
         pairs = [(one, other, p) for one, row in rows for other, p in row.dropna().items()]
         return dict(zip(("group1", "group2", "p.value"), zip(*pairs)))
-    return dict(x.to_frame().items()) if isinstance(x, HypothesisTest | ScoreTest) else None
+    return _columns_of(x.to_frame()) if isinstance(x, HypothesisTest | ScoreTest) else None
+
+
+def _columns_of(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {str(name): column for name, column in table.items()}
 
 
 def _bootstrap_columns(x: Bootstrap, level: float | None) -> dict[str, Any]:
@@ -207,7 +212,7 @@ def _means_columns(x: MeansTable) -> dict[str, Any]:
     table, names = x.to_frame(), dict(_MEANS_NAMES)
     if any(note.startswith("P value adj") for note in x.notes):
         names["p.value"] = "adj.p.value"
-    columns = {names.get(name, name): table[name].to_numpy() for name in table}
+    columns = {names.get(name, name): table[name].to_numpy() for name in table.columns}
     if not x.contrasted:
         return columns
     first = {name: columns[name] for name in x.by} | {"term": x.contrasted}

@@ -19,7 +19,7 @@ from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_vector, missing, strings_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import positions_within
-from polyformula.values.kinds import VALUE_TYPES, Factor, Times, is_matrix, names_of
+from polyformula.values.kinds import VALUE_TYPES, Factor, Times, Vector, is_matrix, names_of
 from polyformula.values.labels import labels_of
 from polyformula.values.to_python import new_frame
 
@@ -140,7 +140,7 @@ readr_write_csv = _readr_writer("write_csv", ",", "commas")
 readr_write_tsv = _readr_writer("write_tsv", "\t", "tabs")
 
 
-def _exact_texts(column: Any) -> list[Any]:
+def _exact_texts(column: Vector) -> list[Any]:
     if isinstance(column, Times) and not column.is_date:
         stamps = pd.to_datetime(column.values, unit="s").strftime("%Y-%m-%dT%H:%M:%SZ")
         return [x if isinstance(x, str) else None for x in stamps]

@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, number
 from polyformula.calls.function import Learned, Reach, r_function
+from polyformula.calls.returning import Returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.solver.orthogonal import Recurrence, exact_recurrence
@@ -77,6 +79,7 @@ class Polynomial:
         )
 
 
+@Returning[pd.DataFrame]()
 @r_function(
     "poly", "polym", reach=Reach.ROW, package="stats", takes_pending=True, present=basis_frame
 )

@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import Numbers, count
 from polyformula.calls.function import Learned, Reach, r_function
+from polyformula.calls.returning import Returning
 from polyformula.errors import ExtrapolationWarning, PolyformulaError, warn
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.functions.statistics.quantiles import quantiles
@@ -57,6 +59,7 @@ class Spline:
         return result.T
 
 
+@Returning[pd.DataFrame]()
 @r_function("bs", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame)
 def bs(
     x: Numbers,
@@ -84,6 +87,7 @@ def bs(
     return Learned(replay(x), (x,), replay)
 
 
+@Returning[pd.DataFrame]()
 @r_function("ns", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame)
 def ns(
     x: Numbers,

@@ -4,11 +4,13 @@ import math
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import scipy.linalg
 
 from polyformula.calls.arguments import ArrayLike, count
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
+from polyformula.calls.returning import Returning
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.matrices.algebra import square
 from polyformula.functions.matrices.spectra import has_signs_of_r
@@ -27,6 +29,7 @@ def _axes(covariance: Floats, size: int, tol: float) -> tuple[Floats, Floats]:
     return vectors[:, ::-1], np.sqrt(variances[::-1].clip(0))
 
 
+@Returning[np.ndarray | pd.Series | pd.DataFrame]()
 @r_function("mvrnorm", package="MASS", pairs=False, effects=Effect.DRAWS)
 def mvrnorm(
     n: int = 1,

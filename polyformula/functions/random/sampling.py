@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 from numbers import Real
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from polyformula.calls.arguments import ObjectLike
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
+from polyformula.calls.returning import PandasObject, PlainValues
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import draw_count, runif
 from polyformula.functions.random.positions import with_replacement, without_replacement
@@ -22,10 +23,18 @@ from polyformula.values.kinds import VALUE_TYPES, List
 from polyformula.values.to_python import to_python
 
 
+@overload
+def sample(
+    x: PandasObject, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> PandasObject: ...
+@overload
+def sample(
+    x: PlainValues, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> NDArray[Any]: ...
 @r_function("sample", pairs=False, effects=Effect.DRAWS, evaluates=("x", "size", "prob"))
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
-) -> NDArray[Any] | pd.Series | pd.Categorical:
+) -> Any:
     """`size` values drawn from `x`: the ones R gives after the same seed. By default, a shuffle.
 
     A number `x` stands for 1 to `x`, so the result suits `.loc` on rows labelled from 1. So does an

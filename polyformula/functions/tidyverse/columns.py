@@ -29,7 +29,7 @@ def labelled_columns(frame: pd.DataFrame, selections: tuple[Labelled, ...]) -> d
 
 
 def _renamed(frame: pd.DataFrame, new: dict[str, str]) -> pd.DataFrame:
-    result = frame.set_axis([new.get(name) or name for name in frame], axis=1)
+    result = frame.set_axis([new.get(name) or name for name in frame.columns], axis=1)
     for name in result.columns[result.columns.duplicated()]:
         raise PolyformulaError(f"Two columns would be named '{name}'.")
     if is_tibble(frame):
@@ -60,7 +60,7 @@ def rename_with(
 ) -> pd.DataFrame:
     """The frame with a function applied to the names of some columns, or of all."""
     frame = frame_of(_data)
-    old = list(frame if _cols is None else chosen(_cols, frame))
+    old = list(frame.columns if _cols is None else chosen(_cols, frame))
     new = strings_of(as_value(_fn(old, *arguments, **named), "the new names"))
     return _renamed(frame, dict(zip(old, new, strict=True)))
 
@@ -69,7 +69,7 @@ def rename_with(
 def clean_names(dat: Grouped) -> pd.DataFrame:
     """The frame with its names in snake case and plain letters. A repeated one gains a number."""
     frame, uses, names = frame_of(dat), Counter[str](), []
-    for old in frame:
+    for old in frame.columns:
         text = re.sub("['\"]", "", old).replace("%", "_percent_").replace("#", "_number_")
         text = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
         text = "".join(x for x in text if not unicodedata.combining(x))
@@ -79,7 +79,7 @@ def clean_names(dat: Grouped) -> pd.DataFrame:
             raise PolyformulaError(f"clean_names() cannot spell '{old}' in plain letters.")
         uses[name := name if name[:1].isalpha() else f"x{name}"] += 1
         names.append(name if uses[name] == 1 else f"{name}_{uses[name]}")
-    return _renamed(frame, dict(zip(frame, names)))
+    return _renamed(frame, dict(zip(frame.columns, names)))
 
 
 @r_function("relocate", package="dplyr", labelled=True, pairs=False)

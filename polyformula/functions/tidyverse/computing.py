@@ -87,7 +87,7 @@ def mutate(
     -65.0
     """
     groups = Groups(_data, _by)
-    old = list(groups.frame)
+    old = list(groups.frame.columns)
     made = [name for column in columns for name in groups.assign(column)]
     frame = groups.frame.copy()
     if _before is not None or _after is not None:
@@ -202,7 +202,10 @@ def add_count(
 ) -> pd.DataFrame:
     """As `count`, but as one more column beside every row."""
     frame, names = with_keys(_data, keys)
-    groups, name = Groups(frame, [*groups_of(frame), *names]), _count_name(name, list(frame))
+    groups, name = (
+        Groups(frame, [*groups_of(frame), *names]),
+        _count_name(name, list(frame.columns)),
+    )
     counts = _counts(groups, wt)
     groups.assign(Labelled(lambda d: counts[d.number : d.number + 1], name))
     return _by_count(groups.frame.set_axis(rows_from_one(len(frame))), name, sort)

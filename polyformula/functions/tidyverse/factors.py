@@ -43,7 +43,7 @@ def _reordering(name: str, order: Callable[[Factor], Any], what: str) -> Callabl
     return defined(body, name, f"The factor with {what}.", package="forcats", reach=Reach.POSITION)
 
 
-def _counts(f: Factor) -> Any:
+def _counts(f: Factor) -> np.ndarray:
     return np.bincount(f.codes[f.codes >= 0], minlength=len(f.levels))
 
 

@@ -6,7 +6,7 @@ A column is computed by a function of `d`, where `d["x"]` is a column and `len(d
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, Any, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -60,7 +60,7 @@ def frame_of(data: Grouped) -> pd.DataFrame:
 def column_in(frame: pd.DataFrame, name: str) -> Vector:
     if name not in frame:
         raise no_column(name, frame)
-    return vector_of(column_of(frame, frame.columns.get_loc(name)), name)
+    return vector_of(column_of(frame, cast(int, frame.columns.get_loc(name))), name)
 
 
 def distinct_rows(frame: pd.DataFrame, names: Sequence[str], sort: bool = False) -> Integers:
@@ -121,7 +121,9 @@ class Groups:
         self.is_rowwise = by is None and ROWWISE in frame.attrs
         self.gives_series = not (self.keys or self.is_rowwise)
         if isinstance(data, DataFrameGroupBy):
-            self.keys, sort, self.gives_series = chosen(data.keys, frame), data.sort, True
+            settings = vars(data)  # pandas' stubs take any attribute for a column
+            self.keys, sort = chosen(settings["keys"], frame), settings["sort"]
+            self.gives_series = True
         elif by is None:
             sort = True
         self.order: Any = slice(None)  # of the rows, so that each group's lie together
@@ -152,7 +154,7 @@ class Groups:
         """Each group's result. A frame brings its own names, unless it was given a real one."""
         found = [result_of(column.value, group) for group in self]
         if isinstance(found[0], pd.DataFrame) and not is_plain_name(column.name):
-            return {name: [column_in(x, name) for x in found] for name in found[0]}
+            return {name: [column_in(x, name) for x in found] for name in found[0].columns}
         if not (column.name or isinstance(found[0], Mapping)):
             raise PolyformulaError("Each new column needs a name.")
         return {column.name: found} if column.name else {k: [x[k] for x in found] for k in found[0]}
@@ -194,7 +196,7 @@ class Groups:
         )
 
 
-def joined(results: Sequence[Any], sizes: Any, name: str) -> Vector:
+def joined(results: Sequence[Any], sizes: np.ndarray, name: str) -> Vector:
     """The groups' results end to end, each recycled to its size."""
     if all(isinstance(x, float) for x in results) or {*map(type, results)} == {int}:
         return np.repeat(results, sizes)

@@ -32,7 +32,7 @@ NewColumn: TypeAlias = Annotated[Labelled, None]
 
 
 def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
-    return {name: column_in(frame, name) for name in frame}
+    return {name: column_in(frame, name) for name in frame.columns}
 
 
 def tibble_from(columns: dict[str, Vector]) -> pd.DataFrame:

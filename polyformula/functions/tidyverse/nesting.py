@@ -33,9 +33,9 @@ from polyformula.values.labels import column_array, groups_of, is_tibble
 
 def frames_of(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
     """Each group's rows, without the keys unless the `names` have them."""
-    names = [x for x in groups.frame if x not in groups.keys] if names is None else names
+    names = [x for x in groups.frame.columns if x not in groups.keys] if names is None else names
     rows = grouped(groups.frame[names].iloc[groups.order])
-    whole = [x for k, x in enumerate(rows) if are_integers_with_gaps(column_array(rows, k))]
+    whole = [x for k, x in enumerate(rows.columns) if are_integers_with_gaps(column_array(rows, k))]
     for number, (start, stop) in enumerate(zip(groups.bounds, groups.bounds[1 : groups.count + 1])):
         part = renumbered(rows.iloc[start:stop])
         yield part.assign(**{x: groups.part(x, number) for x in whole}) if whole else part
@@ -57,7 +57,7 @@ def nest(
     """A row for each group, or each combination of the other columns, with a tibble of the rest."""
     frame = frame_of(_data)
     inner = {x: name or _key for x, name in labelled_columns(frame, columns).items()}
-    outer = [x for x in frame if x not in inner] if columns else list(groups_of(frame))
+    outer = [x for x in frame.columns if x not in inner] if columns else list(groups_of(frame))
     groups = Groups(frame, outer if _by is None else _by)
     nested = {
         name: Items.of(List(frames_of(groups, [x for x in inner if inner[x] == name] or None)))
@@ -133,7 +133,9 @@ class _Parts(List):
 def group_split(_data: Grouped, /, *keys: NamedKey) -> List:
     """A list of each group's rows."""
     frame, names = with_keys(_data, keys)
-    return _Parts(frames_of(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame)))
+    return _Parts(
+        frames_of(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame.columns))
+    )
 
 
 @r_function("group_modify", package="dplyr", pairs=False)
@@ -150,7 +152,9 @@ def do(_data: Grouped, /, *functions: NamedMapper) -> pd.DataFrame:
     if groups.is_rowwise:
         raise PolyformulaError("do() does not work row by row. Use summarise() or reframe().")
     parts = (
-        list(frames_of(groups, list(groups.frame))) if is_tibble(groups.frame) else [groups.frame]
+        list(frames_of(groups, list(groups.frame.columns)))
+        if is_tibble(groups.frame)
+        else [groups.frame]
     )
     results = [[each.value(part) for each in functions] for part in parts]
     if all(each.name for each in functions):

@@ -39,7 +39,10 @@ def _frame(*columns: tuple[str, Vector]) -> pd.DataFrame:
 
 
 def _long(
-    ids: dict[str, Vector], keys: Mapping[str, Vector], value: tuple[str, Vector], places: Any
+    ids: dict[str, Vector],
+    keys: Mapping[str, Vector],
+    value: tuple[str, Vector],
+    places: np.ndarray,
 ) -> pd.DataFrame:
     """`places` are those among the columns' values, which lie end to end."""
     columns, rows = np.divmod(places, max(len(value[1]) // len([*keys.values()][0]), 1))

@@ -65,12 +65,16 @@ def filter_(_data: Grouped, *conditions: Computation, _by: Selection | None = No
 def drop_na(data: Grouped, *columns: Selection) -> pd.DataFrame:
     """The rows with no missing value in these columns, or in any."""
     frame = frame_of(data)
-    names = [name for each in columns for name in chosen(each, frame)] if columns else list(frame)
+    names = (
+        [name for each in columns for name in chosen(each, frame)]
+        if columns
+        else list(frame.columns)
+    )
     gaps = [np.zeros(len(frame), bool), *(missing(column_in(frame, name)) for name in names)]
     return rows_at(frame, np.flatnonzero(~np.any(gaps, 0)))
 
 
-def _order_keys(group: Group, key: Any) -> Any:
+def _order_keys(group: Group, key: Any) -> np.ndarray:
     return sort_keys(by_code_point(recycled_to(len(group), vector_of(group[key], "key"), "key")))
 
 
@@ -92,7 +96,9 @@ def arrange(
 def distinct(_data: Grouped, /, *keys: NamedKey, _keep_all: bool = False) -> pd.DataFrame:
     """The first row with each combination of the keys, or of all columns."""
     frame, names = with_keys(_data, keys)
-    names = [*(x for x in groups_of(frame) if x not in names), *names] if names else list(frame)
+    names = (
+        [*(x for x in groups_of(frame) if x not in names), *names] if names else list(frame.columns)
+    )
     rows = np.unique(distinct_rows(frame, names), return_index=True)[1]
     return renumbered((frame if _keep_all else frame[names]).take(rows))
 

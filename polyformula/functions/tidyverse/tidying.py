@@ -1,7 +1,7 @@
 """tidyr's verbs that split and paste columns, and fill in what is missing."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ from polyformula.values.to_python import to_python
 def _in_place_of(
     frame: pd.DataFrame, old: list[str], new: dict[str, Vector], place: int, remove: bool
 ) -> pd.DataFrame:
-    names, gone = list(frame), old * remove
+    names, gone = list(frame.columns), old * remove
     for name, vector in new.items():
         frame[name] = to_python(vector)
     before, after = (
@@ -82,7 +82,7 @@ def separate(
     rows = [[None] * size if x is None else pieces(x) for x in strings_of(column_in(frame, name))]
     typed = _converted if convert else text_of
     new = {key: typed([row[k] for row in rows]) for k, key in enumerate(into) if key}
-    return _in_place_of(frame, [name], new, list(frame).index(name) + 1, remove)
+    return _in_place_of(frame, [name], new, list(frame.columns).index(name) + 1, remove)
 
 
 @r_function("unite", package="tidyr", pairs=False)
@@ -96,14 +96,14 @@ def unite(
 ) -> pd.DataFrame:
     """Some columns pasted into one."""
     frame = frame_of(data)
-    names = [name for each in columns for name in chosen(each, frame)] or list(frame)
+    names = [name for each in columns for name in chosen(each, frame)] or list(frame.columns)
     rows = zip(*(strings_of(column_in(frame, name)) for name in names))
     texts = [
         sep.join("NA" if x is None else x for x in row if x is not None or not na_rm)
         for row in rows
     ]
     return _in_place_of(
-        frame, names, {col: text_of(texts)}, min(map(list(frame).index, names)), remove
+        frame, names, {col: text_of(texts)}, min(map(list(frame.columns).index, names)), remove
     )
 
 
@@ -146,4 +146,5 @@ def complete(_data: Grouped, /, *keys: NamedKey, fill: ObjectLike = None) -> pd.
     if not set(grid) <= set(frame):
         raise PolyformulaError("complete() takes only columns that the frame has.")
     rows = bind_rows(left_join(grid, frame, list(grid)), anti_join(frame, grid, list(grid)))
-    return grouped(rows if fill is None else replace_na(rows, fill), groups_of(frame))
+    filled = rows if fill is None else cast(pd.DataFrame, replace_na(rows, fill))
+    return grouped(filled, groups_of(frame))

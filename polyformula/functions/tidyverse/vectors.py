@@ -126,7 +126,7 @@ def coalesce(x: VectorLike, *others: VectorLike) -> Value:
 
 
 @r_function("replace_na", package="tidyr", reach=Reach.ROW, pairs=False)
-def replace_na(data: ObjectLike, replace: ObjectLike) -> Value:
+def replace_na(data: ObjectLike, replace: ObjectLike) -> Value | pd.DataFrame:
     """The vector with another value for the missing ones; or a frame, with a list of them."""
     if not isinstance(data, pd.DataFrame):
         return _filled(as_vector(data), as_vector(replace))

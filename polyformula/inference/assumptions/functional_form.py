@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
@@ -25,7 +26,7 @@ def resettest(
     data: Data = None,
     *,
     env: ByName = None,
-) -> HypothesisTest:
+) -> HypothesisTest[pd.Series]:
     """Ramsey's RESET of a fit or a formula: an F test of adding powers to the model.
 
     Unlike lmtest, it honours weights and offsets, and gives no degrees of freedom to aliased

@@ -222,7 +222,7 @@ def bgtest(
     fill: float | NAType | None = 0,
     *,
     env: ByName = None,
-) -> HypothesisTest:
+) -> HypothesisTest[float | pd.Series]:
     """The Breusch-Godfrey test of a fit or formula. Unlike lmtest, it honours weights and offsets.
 
     Parameters

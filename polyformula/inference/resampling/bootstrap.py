@@ -45,6 +45,7 @@ def boot(
     """Compute a statistic on `R` resamples: the ones R draws after the same seed.
 
     The result has its value on the data, `.t0`, and a row for each resample, `.t`. See `boot_ci`.
+    There are no importance weights.
 
     Parameters
     ----------

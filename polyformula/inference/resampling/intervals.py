@@ -40,6 +40,8 @@ def boot_ci(
 ) -> "BootstrapIntervals":
     """Intervals for one statistic of a bootstrap. Each kind is a matrix that ends with its bounds.
 
+    With fewer resamples than rows, BCa uses the jackknife, where R stops.
+
     Parameters
     ----------
     conf

@@ -96,7 +96,7 @@ def oneway_test(
     var_equal: bool = False,
     *,
     env: ByName = None,
-) -> HypothesisTest:
+) -> HypothesisTest[pd.Series]:
     """Test that groups have equal means, from "y ~ group": Welch's test, unless `var_equal`."""
     from statsmodels.stats.oneway import anova_generic
 

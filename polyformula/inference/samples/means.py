@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from polyformula.calls.caller import Caller
@@ -86,7 +87,7 @@ def var_test(
     subset: ByRow = None,
     na_action: NaAction = None,
     env: ByName = None,
-) -> HypothesisTest:
+) -> HypothesisTest[pd.Series]:
     """The F test of the ratio of two variances: of samples, as for `t_test`, or of two fits."""
     if isinstance(x, Model):
         fits, name = (least_squares(x, "x"), least_squares(y, "y")), written_as(Caller(), x=x, y=y)

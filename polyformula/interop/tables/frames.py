@@ -170,7 +170,8 @@ def xtable(
         digits = [4, 4, 2, 4]
     elif isinstance(x, AnovaTable):
         digits = [
-            0 if name.endswith("Df") else 4 if name.startswith("Pr(") else 2 for name in frame
+            0 if name.endswith("Df") else 4 if name.startswith("Pr(") else 2
+            for name in frame.columns
         ]
     columns = list(
         map(fixed_cells, columns_of(frame), _decimals(2 if digits is None else digits, frame))

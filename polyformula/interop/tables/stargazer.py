@@ -133,7 +133,7 @@ def stargazer(
             wanted = summary_stat or [x for x in _SUMMARIES if x not in unwanted]
             cells, corner = _summarised(frame, wanted, look), "Statistic"
             cells = cells.iloc[_chosen(list(cells.index), keep, omit, order)]
-            cells.index = _labelled(cells.index, covariate_labels)
+            cells.index = _labelled(list(cells.index), covariate_labels)
         else:
             value = as_object(given[0], "x")
             if len(getattr(value, "shape", ())) == 1:
@@ -337,7 +337,7 @@ def _merged(columns: Sequence[ModelColumn]) -> list[Term]:
     return terms
 
 
-def _chosen(names: list[str], keep: Any, omit: Any, order: Any) -> list[int]:
+def _chosen(names: list[str], keep: Picked, omit: Picked, order: Picked) -> list[int]:
     """The places of the rows to show. Each choice is by pattern, or by number from 1."""
 
     def found(wanted: Any, among: list[int]) -> list[int]:

@@ -108,7 +108,7 @@ def _text(cell: Cell) -> str:
     return escaped(_MARKUP.sub("", cell)) if isinstance(cell, str) else cell.text + cell.stars
 
 
-def _line(row: Row | str, widths: Any) -> str:
+def _line(row: Row | str, widths: np.ndarray) -> str:
     if isinstance(row, str):
         return (" " * (widths[0] + 1) * (len(row) - 1)).ljust(
             widths.sum() + len(widths) - 1, row[-1]

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -253,10 +253,12 @@ class AdditiveModel(Likelihood):
             eta, variances, _ = new.estimates(se_fit)
             values = new.labelled(object.family.linkinv(eta) if type == "response" else eta)
             slopes = np.abs(object.family.mu_eta(eta)) if type == "response" else 1
-            errors = se_fit and new.labelled(
-                np.sqrt(cast(Floats, variances) * object.dispersion) * slopes
-            )
-        return Prediction(values, errors, None, math.sqrt(object.dispersion)) if se_fit else values
+            errors = None
+            if se_fit and variances is not None:
+                errors = new.labelled(np.sqrt(variances * object.dispersion) * slopes)
+        if errors is None:
+            return values
+        return Prediction(values, errors, None, math.sqrt(object.dispersion))
 
     @r_method
     def summary(self) -> AdditiveSummary:

@@ -63,10 +63,8 @@ class AdditiveSummary(Report):
         fit, digits = self.fit, model_digits(digits)
         residuals, names = fit.residual_array(), fit.frame.labels
         if fit.df_residual > 5:
-            residuals, names = (
-                quantiles(residuals, np.linspace(0, 1, 5)),
-                ["Min", "1Q", "Median", "3Q", "Max"],
-            )
+            residuals = quantiles(residuals, np.linspace(0, 1, 5))
+            names = pd.Index(["Min", "1Q", "Median", "3Q", "Max"])
         numbers = fit.dispersion, fit.null_deviance, fit.deviance, fit.df_residual, fit.aic
         dispersion, null, deviance, df, aic = (format_rounded(x, digits) for x in numbers)
         return (

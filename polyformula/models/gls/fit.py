@@ -322,8 +322,8 @@ class NestedModel(StructuredModel):
         *_, inner = self.random.levels
         tables = [
             self.effects_frame([term])
-            .iloc[parents_of(inner, levels)]
-            .set_axis(self.random.terms[-1].levels)
+            .iloc[np.asarray(parents_of(inner, levels))]
+            .set_axis(list(self.random.terms[-1].levels))
             for term, levels in zip(self.random.terms, self.random.levels)
         ]
         effects = pd.concat(tables, axis=1)

@@ -46,7 +46,12 @@ def gls(
     >>> coef(fit).round(2).tolist()
     [51.83, 0.03]
     """
-    given = {"data": data, "correlation": correlation, "weights": weights, "subset": subset}
+    given: dict[str, object] = {
+        "data": data,
+        "correlation": correlation,
+        "weights": weights,
+        "subset": subset,
+    }
     given |= {"method": method, "na_action": na_action}
     return StructuredModel.fit(read_call("gls", Caller(), model, env, **given))
 
@@ -79,7 +84,12 @@ def lme(
     >>> fixef(fit).round(2).tolist()
     [16.76, 0.66]
     """
-    given = {"data": data, "random": random, "correlation": correlation, "weights": weights}
+    given: dict[str, object] = {
+        "data": data,
+        "random": random,
+        "correlation": correlation,
+        "weights": weights,
+    }
     given |= {"subset": subset, "method": method, "na_action": na_action, "contrasts": contrasts}
     return NestedModel.fit(read_call("lme", Caller(), fixed, env, **given))
 

@@ -139,7 +139,8 @@ class RandomEffects(ListReport):
             effects = fit.effects_frame(terms)
             order = effects.index[np.argsort(effects.iloc[:, 0], kind="stable")]
             table = effects.melt(var_name="term", value_name="condval")
-            table.insert(1, "grp", pd.Categorical(np.tile(effects.index, effects.shape[1]), order))
+            labels = pd.Categorical(np.tile(effects.index, effects.shape[1]), order)
+            table.insert(1, "grp", pd.Series(labels))
             if rows:
                 spreads: list[Any] = [
                     sum(weight * own for weight, own in zip(line[term.effects], rows[term.effects]))

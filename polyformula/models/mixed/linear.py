@@ -69,7 +69,13 @@ def lmer(
     >>> fixef(fit).round(2).tolist()
     [251.41, 10.47]
     """
-    given = {"data": data, "REML": REML, "control": control, "subset": subset, "weights": weights}
+    given: dict[str, object] = {
+        "data": data,
+        "REML": REML,
+        "control": control,
+        "subset": subset,
+        "weights": weights,
+    }
     given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "ddf": ddf}
     return LinearMixedModel.fit(read_call("lmer", Caller(), formula, env, **given))
 

@@ -161,7 +161,7 @@ class MixedSummary(ModelSummary):
         headers, columns = list(table), list(table.to_numpy().T)
         if fit.ddf:
             headers.insert(2, "df")
-            columns.insert(2, df)
+            columns.insert(2, np.broadcast_to(df, len(names)))
         wanted = slice(None if fit.ddf else 3)
         return matrix_frame(np.array(columns[wanted]), names, object_index(headers[wanted]))
 

@@ -23,7 +23,7 @@ from polyformula.models.mixed.tables import check_comparable, fixed_within, rati
 from polyformula.models.protocols.model import AnyFit, Model, needs
 from polyformula.models.specification import control_of, parse_formula
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport, Report
 from polyformula.reports.source import wrapped
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call
@@ -51,7 +51,7 @@ def fixef(object: AnyFit, **options: Any) -> pd.Series:
 
 
 @r_function("ranef", "random.effects", package="lme4")
-def ranef(object: AnyFit, **options: Any) -> Any:
+def ranef(object: AnyFit, **options: Any) -> ListReport | pd.DataFrame:
     """Each group's predicted departure from the fixed effects: `ranef(fit)["g"]` is a frame."""
     return _method(object, "ranef")(**options)
 

@@ -114,7 +114,7 @@ class Absorber:
         return labels[: self.sizes[0]], labels[self.sizes[0] :]
 
 
-def without_singletons(factors: Sequence[Integers], is_kept: Any) -> Any:
+def without_singletons(factors: Sequence[Integers], is_kept: np.ndarray) -> Any:
     """The mask, less each row that is or becomes alone in a level: its effect fits it exactly."""
     while True:
         is_all, before = is_kept.all(), is_kept

@@ -71,7 +71,9 @@ class WithEffects(TwoStage):
         for factor, variables in self.groupings.values():
             slots: Any = [self.frame.slots[each] for each in variables]
             new = crossed_factor(self.frame.recipe.replay(slots, table)[0])
-            found.append(np.append(pd.Index(factor.levels).get_indexer(new.levels), -1)[new.codes])
+            found.append(
+                np.append(pd.Index(factor.levels).get_indexer(pd.Index(new.levels)), -1)[new.codes]
+            )
             values += np.append(self.effects[len(found) - 1], np.nan)[found[-1]]
         for k, codes in enumerate(found[1:], 1):
             first, own = self.absorber.groups(k)

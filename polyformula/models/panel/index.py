@@ -51,7 +51,7 @@ class Panel(Report):
         kind, span = ("Balanced", "") if self.balanced else ("Unbalanced", f"{counts.min()}-")
         return f"{kind} Panel: n = {len(counts)}, T = {span}{counts.max()}, N = {len(self.who)}\n"
 
-    def earlier(self, steps: float) -> Any:
+    def earlier(self, steps: float) -> np.ndarray:
         """The row of the same individual so many periods before; -1 where there is none."""
         periods = pd.to_numeric(np.array(self.when.levels, object), "coerce").astype(float)
         times = self.when.codes if np.isnan(periods).any() else periods[self.when.codes]
@@ -116,7 +116,7 @@ def pdata_frame(x: FrameLike, index: Picked = None) -> pd.DataFrame:
     `plm` finds the index again from those labels. `lag` and `diff` follow it only in a formula.
     """
     panel = read_panel(required_columns(x, "x"), index)
-    frame = x.assign(**{name: column.array for name, column in panel.to_frame().items()})
+    frame = x.assign(**{str(name): column.array for name, column in panel.to_frame().items()})
     labels = [f"{a}-{b}" for a, b in zip(strings_of(panel.who), strings_of(panel.when))]
     return frame.set_axis(labels).iloc[np.lexsort((panel.when.codes, panel.who.codes))]
 
@@ -164,7 +164,7 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
     return replace(whole, variables=variables, variable_labels=labels)
 
 
-def _by_panel(function: str, x: Any, steps: Any, panel: Panel) -> Any:
+def _by_panel(function: str, x: Any, steps: np.ndarray, panel: Panel) -> Any:
     if len(x) != len(panel.who) or isinstance(x, Factor | Array):
         raise PolyformulaError(f"In a panel, {function}() takes a number for each row.")
     values = numbers(x)

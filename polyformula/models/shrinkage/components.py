@@ -148,7 +148,7 @@ class ComponentModel(Fitted):
         self.predictors, self.response = Predictors(specification, frame), numeric_response(frame)
         get, x, y = specification.settings.get, self.predictors.matrix, self.response
         most = min(len(y) - 1, x.shape[1])
-        self.ncomp: int = specification.settings.get("ncomp", most)
+        self.ncomp: int = most if get("ncomp") is None else specification.settings["ncomp"]
         self.method = _METHODS[specification.function][2]
         if not 1 <= self.ncomp <= most:
             raise PolyformulaError(f"`ncomp` must be from 1 to {most}.")
@@ -252,7 +252,7 @@ class ComponentModel(Fitted):
         )
 
 
-def _sizes(counts: Any) -> pd.Index:
+def _sizes(counts: np.ndarray | range) -> pd.Index:
     return object_index([f"{k} comps" if k else "(Intercept)" for k in counts])
 
 
@@ -300,8 +300,8 @@ class PredictionErrors(ListReport):
     @property
     def val(self) -> Array:
         (height, width), values = self.table.shape, self.table.to_numpy().ravel("F")
-        names = {"estimate": self.table.index, "response": [self.response], "model": self.table}
-        labels = tuple(pd.Index(list(each), name=name) for name, each in names.items())
+        names = list(self.table.index), [self.response], list(self.table.columns)
+        labels = tuple(map(object_index, names, ("estimate", "response", "model")))
         return Array(values, (height, 1, width), labels)
 
     def to_frame(self) -> pd.DataFrame:
@@ -314,7 +314,7 @@ class PredictionErrors(ListReport):
         return named_vector(self.table.columns, cells, gap=2)
 
 
-def prediction_errors(given: Any, type: str, estimate: Any, newdata: Any) -> PredictionErrors:
+def prediction_errors(given: Fitted, type: str, estimate: Any, newdata: Data) -> PredictionErrors:
     fit = needs(ComponentModel, "a fit from pcr() or plsr()")(given, "object")
     errors, usual = dict(fit.errors), ["CV", "adjCV"] if fit.segments else ["train"]
     if newdata is not None:
@@ -326,9 +326,9 @@ def prediction_errors(given: Any, type: str, estimate: Any, newdata: Any) -> Pre
         errors["test"], usual = np.square(misses).mean(axis=0), ["test"]
     names = errors if estimate == ["all"] else estimate or usual
     rows = {name: errors[match_choice(name, list(errors), "estimate")] for name in names}
-    table = pd.DataFrame(rows, _sizes(range(fit.ncomp + 1))).T
+    squares = pd.DataFrame(rows, _sizes(range(fit.ncomp + 1))).T
     return PredictionErrors(
-        table**0.5 if type == "RMSEP" else table, type, fit.terms.column_names[0]
+        squares**0.5 if type == "RMSEP" else squares, type, fit.terms.column_names[0]
     )
 
 

@@ -173,6 +173,7 @@ class ValidatedNet(ElasticNet):
         return pd.DataFrame(columns | {"Measure": self.cvm, "SE": self.cvsd, "Nonzero": self.df})
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        columns = self.to_frame().iloc[self.places].to_dict("list")
+        table = self.to_frame().iloc[self.places]
+        columns = {name: table[name].tolist() for name in table.columns}
         heading = f"{self.call_heading()}Measure: {self.name.iloc[0]} \n\n"
         return AnovaTable(heading, ["min", "1se"], columns).render(model_digits(digits))

@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.frame import ModelFrame, row_labels
 from polyformula.design.matrix.blueprint import Blueprint, learn
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import ByName
 from polyformula.models.specification import Specification, specify
 from polyformula.solver.rows import Floats
 from polyformula.values.columns import Columns, required_columns
@@ -19,7 +20,7 @@ from polyformula.values.labels import checked_labels
 
 
 def specify_either(
-    function: str, caller: Caller, x: Any, y: Any, env: Any, arguments: Mapping[str, Any]
+    function: str, caller: Caller, x: Any, y: Any, env: ByName, arguments: Mapping[str, Any]
 ) -> Specification:
     """After a formula, `y` is the data. After a matrix, it is the response."""
     named = {name: (value, None) for name, value in arguments.items()}

@@ -284,7 +284,8 @@ class LoessModel(Fitted):
         values, variances, _ = object._estimate_at(x.reshape(len(x), len(object.xnames)), se_fit)
         if variances is None:
             return values
-        return LoessPrediction(values, object.s * variances**0.5, object.df_residual, object.s)
+        errors = object.s * variances**0.5  # as in R, bare numbers get bare arrays
+        return LoessPrediction(values, errors, object.df_residual, object.s)  # type: ignore[arg-type, unused-ignore]
 
     @r_method
     def summary(self) -> "LoessSummary":

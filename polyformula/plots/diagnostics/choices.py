@@ -1,6 +1,6 @@
 """The plots by which a model is chosen: subsets, paths of penalties, components and smooths."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -17,21 +17,33 @@ from polyformula.models.shrinkage.components import prediction_errors
 from polyformula.models.shrinkage.cross_validation import ValidatedNet
 from polyformula.models.shrinkage.glmnet import ElasticNet
 from polyformula.models.typical import Column, columns_read
-from polyformula.plots.canvas import drawn, finish, name_ticks, panel, panels, value_names
+from polyformula.plots.canvas import (
+    GivenAxes,
+    drawn,
+    finish,
+    name_ticks,
+    panel,
+    panels,
+    value_names,
+)
 from polyformula.plots.marks import CROWD, draw_points
 from polyformula.plots.results import invisible
 from polyformula.plots.style import GREY, RED, Style, on_axis, read_style
 from polyformula.text.numbers import significant
 from polyformula.values.kinds import Factor, Floats, Logical, computed
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 
 def plot_subsets(
     fit: BestSubsets,
     *,
     scale: Literal["bic", "Cp", "adjr2", "r2"] = "bic",
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """A row for each model, with the best on top, and a mark for each of its columns."""
     table = fit.summary()
     values = table.component({"Cp": "cp", "r2": "rsq"}.get(scale, scale))
@@ -53,9 +65,9 @@ def plot_path(
     label: bool = False,
     sign_lambda: float = -1,
     *,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """Each coefficient that is ever active, along the path."""
     slopes, style = fit.path.coefficients[:, 1:], read_style(graphical, "plot")
     x, name = {
@@ -74,8 +86,8 @@ def plot_path(
 
 
 def plot_validation(
-    fit: ValidatedNet, sign_lambda: float = -1, *, ax: Any = None, **graphical: Any
-) -> Any:
+    fit: ValidatedNet, sign_lambda: float = -1, *, ax: GivenAxes = None, **graphical: Any
+) -> "Axes":
     """The held-out error with one standard error each way, and the two chosen penalties."""
     (x, name), style = _penalty_axis(fit, sign_lambda), read_style(graphical, "plot")
     with panel(ax, style.defaults(xlab=name, ylab=fit.name.iloc[0])) as ax:
@@ -108,9 +120,9 @@ def validationplot(
     object: Fitted,
     val_type: Literal["RMSEP", "MSEP"] = "RMSEP",
     *,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes":
     """Plot the error of `pcr` or `plsr` against the number of components. adjCV is dashed."""
     errors, style = prediction_errors(object, val_type, (), None), read_style(graphical, "plot")
     style = style.defaults(xlab="number of components", ylab=val_type, main=errors.response)
@@ -131,9 +143,9 @@ def plot_Gam(
     se: bool = False,
     *,
     terms: Picked = None,
-    ax: Any = None,
+    ax: GivenAxes = None,
     **graphical: Any,
-) -> Any:
+) -> "Axes | Figure":
     """Plot each term of a `gam`, `lm` or `glm`. `se` adds lines at two standard errors.
 
     A term of two numeric columns gets a contour plot.
@@ -158,7 +170,8 @@ def plot_Gam(
                 names, columns, label = [label], [codes + 1.0], f"partial for {label}"
                 name_ticks(each, value_names(levels))
             if len(names) == 2:
-                each.clabel(each.tricontour(*map(on_axis, columns), share, colors="black"))
+                across, up = map(on_axis, columns)
+                each.clabel(each.tricontour(across, up, share, colors="black"))
                 finish(each, style.defaults(xlab=names[0], ylab=names[1], main=label))
                 continue
             if len(names) != 1:
@@ -172,7 +185,7 @@ def plot_Gam(
                 marks = at[:: 1 + len(at) // CROWD]
                 each.plot(marks, 0 * marks + 0.02, "k|", transform=each.get_xaxis_transform())
             for side in (0, -2, 2)[: 1 + 2 * se]:
-                look = style.line(0) | ({"linestyle": "--"} if side else {})
+                look = {**style.line(0), "linestyle": "--"} if side else style.line(0)
                 each.plot(at, share[rows] + side * errors[rows, term], **look)
             finish(each, style.defaults(xlab=names[0], ylab=label))
     return invisible(drawn(axes))

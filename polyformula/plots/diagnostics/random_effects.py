@@ -1,6 +1,6 @@
 """The plots of a model for grouped rows: its residuals, and its groups' effects."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import numpy as np
 
@@ -10,15 +10,19 @@ from polyformula.models.gls.fit import StructuredModel
 from polyformula.models.mixed.effects import RandomEffects
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.model import needs
-from polyformula.plots.canvas import drawn, finish, name_ticks, panel, panels
+from polyformula.plots.canvas import GivenAxes, drawn, finish, name_ticks, panel, panels
 from polyformula.plots.marks import draw_points
 from polyformula.plots.results import invisible
 from polyformula.plots.style import BLUE, GREY, read_style
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 Effects: TypeAlias = Annotated[RandomEffects, needs(RandomEffects, "the ranef() of lmer or glmer")]
 
 
-def plot_residuals(fit: GroupedModel, *, ax: Any = None, **graphical: Any) -> Any:
+def plot_residuals(fit: GroupedModel, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
     """Pearson's residuals against the fitted values, which include the groups' effects."""
     kind = "Standardized" if isinstance(fit, StructuredModel) else "Pearson"
     style = read_style(graphical, "plot").defaults(xlab="Fitted values", ylab=f"{kind} residuals")
@@ -29,7 +33,7 @@ def plot_residuals(fit: GroupedModel, *, ax: Any = None, **graphical: Any) -> An
 
 
 @r_function("dotplot", package="lattice", effects=CHART)
-def dotplot(x: Effects, *, ax: Any = None, **graphical: Any) -> Any:
+def dotplot(x: Effects, *, ax: GivenAxes = None, **graphical: Any) -> "Axes | Figure":
     """The caterpillar plot of `ranef(fit)`: each group's effects, with 95% prediction intervals.
 
     There is a panel for each effect, with the levels in the order of the group's first.
@@ -42,7 +46,7 @@ def dotplot(x: Effects, *, ax: Any = None, **graphical: Any) -> Any:
     parts = list(table.groupby(["grpvar", "term"], sort=False, observed=True))
     with panels(len(parts), ax, style) as axes:
         for each, ((group, term), rows) in zip(axes, parts):
-            rows = rows.iloc[np.argsort(x[group].iloc[:, 0].to_numpy(), kind="stable")]
+            rows = rows.iloc[np.argsort(x[str(group)].iloc[:, 0].to_numpy(), kind="stable")]
             values, half = rows["condval"].to_numpy(), 1.96 * rows["condsd"].to_numpy()
             places = np.arange(1.0, len(rows) + 1)
             each.axvline(0, color=GREY, linestyle=":", zorder=0)
