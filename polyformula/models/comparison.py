@@ -32,7 +32,7 @@ def compare_least_squares(fits: Sequence[Any], scale: float, test: str | None) -
         "Sum of Sq": sums,
     }
     if test is not None:
-        variances, df_variances = dispersions(judges(fits))
+        variances, df_variances = dispersions(models_for_variance(fits))
         columns |= test_columns(test, df, sums, scale or variances, df_variances)
     return comparison_table("Analysis of Variance Table", fits, columns)
 
@@ -121,7 +121,7 @@ def nested_pairs(fits: Sequence[Factorised]) -> list[Factorised | None]:
     return found
 
 
-def judges(fits: Sequence[Factorised]) -> list[Factorised | None]:
+def models_for_variance(fits: Sequence[Factorised]) -> list[Factorised | None]:
     """For each line, the largest model that holds both of its own: its variance judges them."""
     by_size = sorted(fits, key=lambda fit: fit.df_residual)
     found = [

@@ -12,7 +12,12 @@ from polyformula.design.matrix.rows import Design
 from polyformula.errors import PolyformulaError, match_choice, suggestion, warn
 from polyformula.models.arguments import number_array
 from polyformula.models.protocols.linear_predictor import LinearPredictor
-from polyformula.models.typical import Column, columns_read, predictor_columns, term_columns
+from polyformula.models.typical import (
+    PredictorColumn,
+    columns_read,
+    predictor_columns,
+    term_columns,
+)
 from polyformula.values.coercion import comparable, sort_keys, strings_of
 from polyformula.values.columns import Columns
 from polyformula.values.from_python import value_of
@@ -194,7 +199,7 @@ def design_at(fit: LinearPredictor, points: Points) -> tuple[Design, Floats]:
     return rows.design, offsets
 
 
-def _covariate_values(column: Column, at: Mapping[str, Any], reduce: Any) -> Value:
+def _covariate_values(column: PredictorColumn, at: Mapping[str, Any], reduce: Any) -> Value:
     if column.name in at:
         values = without_names(value_of(at[column.name], column.name))
     elif callable(reduce) and isinstance(column.value, np.ndarray):
@@ -211,7 +216,7 @@ def _has_two_values(value: Value) -> bool:
     return isinstance(value, np.ndarray) and bool(np.isin(value, (value.min(), value.max())).all())
 
 
-def _places(levels: Value, given: Any, column: Column) -> Integers | None:
+def _places(levels: Value, given: Any, column: PredictorColumn) -> Integers | None:
     """Of the given values among the levels; None if a covariate is given others."""
     known, wanted = comparable(levels, without_names(value_of(given, column.name)))  # type: ignore[arg-type]
     places = pd.Index(known).get_indexer(pd.unique(wanted))
@@ -224,7 +229,7 @@ def _places(levels: Value, given: Any, column: Column) -> Integers | None:
 
 
 def _nests(
-    fit: LinearPredictor, columns: dict[str, Column], codes: dict[str, Integers]
+    fit: LinearPredictor, columns: dict[str, PredictorColumn], codes: dict[str, Integers]
 ) -> dict[str, list[str]]:
     """One factor is nested in another if its level tells the other's, or it has no term without."""
     terms = term_columns(fit.frame)

@@ -24,7 +24,7 @@ from polyformula.values.kinds import (
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Column:
+class PredictorColumn:
     name: str
     value: Value  # on the rows of `fit.frame`, those of zero weight included
     is_factor: bool  # also for the numbers of `factor(cyl)`, but not those of `cut(x, 3)`
@@ -51,15 +51,15 @@ class Column:
         return np.asarray(value)[present].mean(keepdims=True)
 
 
-def predictor_columns(fit: Model) -> dict[str, Column]:
+def predictor_columns(fit: Model) -> dict[str, PredictorColumn]:
     """What `newdata` must hold, by name, in the order of the formula."""
     frame, terms = fit.frame, fit.frame.terms
     offsets = terms.all_offsets(len(frame.slots))
-    columns: dict[str, Column] = {}
+    columns: dict[str, PredictorColumn] = {}
     for variable in [*sorted({variable for term in terms.terms for variable in term}), *offsets]:
         made = None if variable in offsets else frame.values[variable]
         for name, value in columns_read(frame, variable).items():
-            column = Column(name, value, _acts_as_factor(value, made), made is None)
+            column = PredictorColumn(name, value, _acts_as_factor(value, made), made is None)
             if name not in columns or (column.is_factor and not column.is_offset):
                 columns[name] = column
     return columns

@@ -33,7 +33,7 @@ def test_elimination_solves_the_dense_problem(terms, is_sparse, monkeypatch):
         rng.random(200),
     )
     blocks = [rng.normal(size=(len(term.effects),) * 2) for term in levels]
-    plan = elimination.Elimination(*elimination.split_terms(levels))
+    plan = elimination.EliminationPlan(*elimination.split_terms(levels))
     factor = plan.factorise(plan.products(effects, border, weights), linalg.block_diag(*blocks))
 
     z = np.hstack(

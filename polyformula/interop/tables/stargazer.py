@@ -21,7 +21,13 @@ from polyformula.interop.tables.frames import shown_frame
 from polyformula.interop.tables.model_table import ModelColumn, Term, keyed_rows, model_column
 from polyformula.interop.tables.paper_table import ENDINGS
 from polyformula.interop.tables.sheet import Cell, Numeral
-from polyformula.interop.tables.starred import NEGLIGIBLE, Row, StarredTable, runs, starred_number
+from polyformula.interop.tables.starred import (
+    NEGLIGIBLE,
+    StarredTable,
+    TableRow,
+    runs,
+    starred_number,
+)
 from polyformula.models.arguments import Level, Picked, number_array
 from polyformula.models.protocols.parametric import Parametric, with_coefficients
 from polyformula.models.protocols.scored import Scored
@@ -149,7 +155,7 @@ def stargazer(
                 [[x, *row] for x, row in zip(labels_of(cells.index), body)],
             )
         header = header if corner else _labelled(header, covariate_labels)
-        table = StarredTable(title, label, [Row(header)], [list(map(Row, body))], notes)
+        table = StarredTable(title, label, [TableRow(header)], [list(map(TableRow, body))], notes)
     else:
         errors = [*_items(se), *[None] * count]
         columns, kinds = zip(*map(_column, given, errors))
@@ -160,13 +166,15 @@ def stargazer(
             pairs = [look.estimate(x.coefficients.get(terms[k]), ci and ci_level) for x in columns]
             if single_row:
                 above.append(
-                    Row([name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)])
+                    TableRow(
+                        [name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]
+                    )
                 )
             else:
-                above += [Row([x, *row]) for x, row in zip((name, ""), zip(*pairs))]
-                above += [Row([""] * (count + 1))] * (not no_space)
+                above += [TableRow([x, *row]) for x, row in zip((name, ""), zip(*pairs))]
+                above += [TableRow([""] * (count + 1))] * (not no_space)
         lines = [[*strings_of(as_value(x, "add_lines")), *[""] * count] for x in _items(add_lines)]
-        below = [Row([x or "" for x in line[: count + 1]]) for line in lines]
+        below = [TableRow([x or "" for x in line[: count + 1]]) for line in lines]
         kept, dropped = (
             _STATISTICS if "all" in x else [str(y).lower() for y in x]
             for x in (keep_stat, omit_stat)
@@ -179,24 +187,28 @@ def stargazer(
                 if len(own) > 1 and len(set(own)) == 1:
                     name, notes_on_df = name + own[0], [""] * count
                 known = (x.statistics for x in columns)
-                below.append(Row([name, *map(partial(look.statistic, key), known, notes_on_df)]))
+                below.append(
+                    TableRow([name, *map(partial(look.statistic, key), known, notes_on_df)])
+                )
         responses = runs([x.response for x in columns])
         head = [replace(responses, cells=["", *_labelled(responses.cells[1:], dep_var_labels)])]
         head *= dep_var_labels_include
         if len(set(kinds)) > 1 if model_names is None else model_names:
             both = runs(list(zip(kinds, (x.response for x in columns))))
             names = zip(*((kind + "\n").split("\n") for kind, _ in both.cells[1:]))
-            head += [Row(["", *line], both.spans) for line in names if any(line)]
+            head += [TableRow(["", *line], both.spans) for line in names if any(line)]
         if len(column_labels):
             spans = [*(int(x) for x in column_separate if x >= 1), *[1] * count]
             owners = runs(
                 [k for k, span in enumerate(spans) for _ in range(min(span, count))][:count]
             )
             head.append(
-                Row(["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans)
+                TableRow(
+                    ["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans
+                )
             )
         if count > 1 if model_numbers is None else model_numbers:
-            head.append(Row(["", *(f"({k + 1})" for k in range(count))]))
+            head.append(TableRow(["", *(f"({k + 1})" for k in range(count))]))
         marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
         table = StarredTable(
             title, label, head, [above, below], notes, marks, dep_var_caption, count

@@ -20,7 +20,7 @@ _MARKUP = re.compile(r"[$^]")  # stargazer makes its text from LaTeX
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     cells: Sequence[Any]
     spans: Sequence[int] = ()  # the columns that each cell takes; by default one
     side: str = "^"  # of the cells after the first
@@ -37,10 +37,10 @@ class Row:
         ]
 
 
-def runs(values: Sequence[Any]) -> Row:
+def runs(values: Sequence[Any]) -> TableRow:
     """After a blank stub, a cell for each run of equal values."""
     cells, spans = zip(("", 1), *((x, len(list(run))) for x, run in groupby(values)))
-    return Row(cells, spans)
+    return TableRow(cells, spans)
 
 
 def starred_number(x: float, decimals: int) -> str:
@@ -57,8 +57,8 @@ def starred_number(x: float, decimals: int) -> str:
 class StarredTable(PaperTable):
     title: str
     label: str
-    head: Sequence[Row]
-    sections: Sequence[Sequence[Row]]
+    head: Sequence[TableRow]
+    sections: Sequence[Sequence[TableRow]]
     notes: Sequence[str]
     stars: Stars = ()
     caption: str = ""  # over the models
@@ -78,9 +78,9 @@ class StarredTable(PaperTable):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         """Among the rows, a string is a rule of that character."""
-        rows: list[Row | str] = ["="]
+        rows: list[TableRow | str] = ["="]
         if self.caption:
-            rows += [Row(["", self.caption], [1, self.models]), " -"]
+            rows += [TableRow(["", self.caption], [1, self.models]), " -"]
         rows += [*self.head, "-", *self.sections[0]]
         if self.models:
             below = self.sections[1]
@@ -90,12 +90,14 @@ class StarredTable(PaperTable):
                 "-" if below else "=",
                 *below,
                 "=",
-                *(Row(x, [1, self.models], ">") for x in notes),
+                *(TableRow(x, [1, self.models], ">") for x in notes),
             ]
         else:
             count = len(self.head[0].cells)
-            rows += ["-", *(Row([note], [count]) for note in self.notes)]
-        cells = [x for row in rows if isinstance(row, Row) for x in zip(row.places(), row.cells)]
+            rows += ["-", *(TableRow([note], [count]) for note in self.notes)]
+        cells = [
+            x for row in rows if isinstance(row, TableRow) for x in zip(row.places(), row.cells)
+        ]
         widths = np.zeros(max(place.stop for place, _ in cells), int)
         for place, cell in sorted(cells, key=lambda x: x[0].stop - x[0].start > 1):
             for turn in range(display_width(_text(cell)) - widths[place].sum()):
@@ -108,7 +110,7 @@ def _text(cell: Cell) -> str:
     return escaped(_MARKUP.sub("", cell)) if isinstance(cell, str) else cell.text + cell.stars
 
 
-def _line(row: Row | str, widths: np.ndarray) -> str:
+def _line(row: TableRow | str, widths: np.ndarray) -> str:
     if isinstance(row, str):
         return (" " * (widths[0] + 1) * (len(row) - 1)).ljust(
             widths.sum() + len(widths) - 1, row[-1]

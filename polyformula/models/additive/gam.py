@@ -12,7 +12,7 @@ from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, warn
-from polyformula.models.additive.smoothers import Smooth, Spline, read_smooths
+from polyformula.models.additive.smoothers import Smooth, SplineTerm, read_smooths
 from polyformula.models.additive.summary import AdditiveSummary
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Picked, places_among
 from polyformula.models.comparison import comparison_table, differences, test_columns
@@ -88,7 +88,7 @@ class AdditiveModel(Likelihood):
         self._kinds = len({kind for kind, _ in wanted.values()})
         self.smooths: dict[int, Smooth] = {}  # by term
         for variable, (kind, settings) in sorted(
-            wanted.items(), key=lambda x: x[1][0] is not Spline
+            wanted.items(), key=lambda x: x[1][0] is not SplineTerm
         ):
             term = frame.terms.terms.index((variable,))
             x, label = self.matrix[:, self.assign == term + 1], frame.terms.labels[term]

@@ -117,14 +117,14 @@ def _inverse_bands(factor: Floats) -> Floats:
     return np.array(rows[::-1]).T
 
 
-class Search(NamedTuple):
+class Minimum(NamedTuple):
     best: float
     last: float
     value: float
     steps: int
 
 
-def least(criterion: Callable[[float], float], low: float, high: float) -> Search:
+def brent_minimum(criterion: Callable[[float], float], low: float, high: float) -> Minimum:
     """Brent's search. SciPy's takes another least step, which shows in the digits of lambda."""
     a, b = low, high
     u = x = w = v = a + _GOLDEN * (b - a)
@@ -153,4 +153,4 @@ def least(criterion: Callable[[float], float], low: float, high: float) -> Searc
                 v, fv, w, fw = w, fw, u, fu
             elif fu <= fv or v in (x, w):
                 v, fv = u, fu
-    return Search(x, u, fx, steps)
+    return Minimum(x, u, fx, steps)

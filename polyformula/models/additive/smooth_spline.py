@@ -11,7 +11,7 @@ from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.functions.statistics.coordinates import Coordinates, paired
-from polyformula.models.additive.penalised import SplineSmoother, knot_count, least
+from polyformula.models.additive.penalised import SplineSmoother, brent_minimum, knot_count
 from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Positive, Values
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
@@ -145,7 +145,7 @@ class SmoothingSpline(Fitted):
             return (self._within + squares.sum()) / self.w.sum() / spare**2
 
         if get("lambda_") is None and get("spar") is None:
-            found = least(lambda spar: criterion(smoother.lambda_at(spar)), -1.5, 1.5)
+            found = brent_minimum(lambda spar: criterion(smoother.lambda_at(spar)), -1.5, 1.5)
             self.spar, _, self.crit, self._steps = found
         else:
             self.crit = criterion(get("lambda_", smoother.lambda_at(np.clip(self.spar, -9, 9))))

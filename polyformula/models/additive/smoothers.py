@@ -18,7 +18,7 @@ from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import row_codes
-from polyformula.models.additive.penalised import SplineSmoother, knot_count, least
+from polyformula.models.additive.penalised import SplineSmoother, brent_minimum, knot_count
 from polyformula.models.smooth.surface import Smoother
 from polyformula.solver.rows import Floats
 from polyformula.syntax.tree import Call, Node
@@ -73,7 +73,7 @@ class Smooth(ABC):
     def _values(self, x: Floats) -> Floats: ...
 
 
-class Spline(Smooth):
+class SplineTerm(Smooth):
     @staticmethod
     def arguments(x: Any, df: float = 4) -> None: ...
 
@@ -89,7 +89,7 @@ class Spline(Smooth):
         def miss(spar: float) -> float:
             return 3 + (df + 1 - smoother.df(smoother.factored(smoother.lambda_at(spar)))) ** 2
 
-        found = least(miss, -1.5, 2.0)
+        found = brent_minimum(miss, -1.5, 2.0)
         spar = found.last if self.settings["is_mixed"] else found.best  # as R has it
         self._system = smoother.factored(smoother.lambda_at(spar))
         return smoother.variances(self._system)
@@ -102,7 +102,7 @@ class Spline(Smooth):
         return self._smoother.values(self._coefficients, x[:, 0])
 
 
-class Local(Smooth):
+class LoessTerm(Smooth):
     @staticmethod
     def arguments(*x: Any, span: float = 0.5, degree: int = 1) -> None: ...
 
@@ -140,7 +140,7 @@ class Local(Smooth):
         return values
 
 
-_KINDS: dict[str, Any] = {"s": Spline, "lo": Local}
+_KINDS: dict[str, Any] = {"s": SplineTerm, "lo": LoessTerm}
 
 
 def read_smooths(

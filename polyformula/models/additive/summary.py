@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from polyformula.functions.statistics.quantiles import quantiles
+from polyformula.models.quartiles import quartile_lines
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
@@ -61,15 +61,14 @@ class AdditiveSummary(Report):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)
-        residuals, names = fit.residual_array(), fit.frame.labels
         if fit.df_residual > 5:
-            residuals = quantiles(residuals, np.linspace(0, 1, 5))
-            names = pd.Index(["Min", "1Q", "Median", "3Q", "Max"])
+            residuals = quartile_lines(fit.residual_array(), digits)
+        else:
+            residuals = named_vector(fit.frame.labels, format_numbers(fit.residual_array(), digits))
         numbers = fit.dispersion, fit.null_deviance, fit.deviance, fit.df_residual, fit.aic
         dispersion, null, deviance, df, aic = (format_rounded(x, digits) for x in numbers)
         return (
-            f"\nCall: {wrapped(fit.specification.call)}\nDeviance Residuals:\n"
-            f"{named_vector(names, format_numbers(residuals, digits))}\n"
+            f"\nCall: {wrapped(fit.specification.call)}\nDeviance Residuals:\n{residuals}\n"
             f"(Dispersion Parameter for {fit.family.family} family taken to be {dispersion})\n\n"
             f"    Null Deviance: {null} on {fit.observations - 1} degrees of freedom\n"
             f"Residual Deviance: {deviance} on {df} degrees of freedom\nAIC: {aic} \n"

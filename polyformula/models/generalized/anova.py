@@ -12,7 +12,7 @@ from polyformula.models.comparison import (
     comparison_table,
     differences,
     dispersions,
-    judges,
+    models_for_variance,
     test_columns,
 )
 from polyformula.models.protocols.scored import Scored
@@ -76,7 +76,7 @@ def _tests(
         return {"Cp": columns["Resid. Dev"] + 2 * scale * parameters}
     if test == "F" and df_scale == math.inf:
         warn('An F test is for an estimated dispersion, and this one is fixed. Use test="Chisq".')
-    scales, df_scales = dispersions(judges(fits) if fits[1:] else fits)
+    scales, df_scales = dispersions(models_for_variance(fits) if fits[1:] else fits)
     if dispersion:
         scales, df_scales = dispersion, df_scales + math.inf
     scores = {"Rao": _scores(fits)} if test == "Rao" else {}

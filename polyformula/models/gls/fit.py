@@ -15,14 +15,14 @@ from polyformula.design.terms.terms import sides
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.models.arguments import Data
 from polyformula.models.gls import prints, tables
-from polyformula.models.gls.structures import Correlation, Spread, Structure, factors_in
+from polyformula.models.gls.structures import Correlation, Structure, VarianceFunction, factors_in
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.bars import Bar
 from polyformula.models.mixed.elimination import Levels, Products, parents_of
 from polyformula.models.mixed.fit import GroupedModel
-from polyformula.models.mixed.normal import NormalCriterion, snapped
+from polyformula.models.mixed.normal import NormalCriterion, with_exact_zeros
 from polyformula.models.mixed.random_design import RandomDesign
-from polyformula.models.mixed.search import thoroughly
+from polyformula.models.mixed.search import search_until_settled
 from polyformula.models.mixed.small_samples import Satterthwaite
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.uncertainty import Uncertainty
@@ -38,9 +38,9 @@ _MAX_ROUNDS = 50  # of a variance that follows the fitted values
 class StructuredCriterion(NormalCriterion):
     """Its parameters are θ, and then those of each of the `parts`."""
 
-    parts: Sequence[Spread | Correlation] = ()
+    parts: Sequence[VarianceFunction | Correlation] = ()
 
-    def split(self, parameters: Floats) -> list[tuple[Spread | Correlation, Floats]]:
+    def split(self, parameters: Floats) -> list[tuple[VarianceFunction | Correlation, Floats]]:
         sizes = [len(self.random.is_diagonal), *(len(part.start) for part in self.parts)]
         return list(zip(self.parts, np.split(parameters, np.cumsum(sizes))[1:]))
 
@@ -140,7 +140,7 @@ class StructuredModel(GroupedModel):
                 )
             codes = inner.codes
         if spread:
-            self.spread = Spread(
+            self.spread = VarianceFunction(
                 spread, frame, np.argsort(codes, kind="stable"), self.plain.fitted_array
             )
         criterion.parts = [part for part in (self.spread, self.correlation) if part]
@@ -152,14 +152,14 @@ class StructuredModel(GroupedModel):
             [random.is_diagonal * 1.0, *(part.start for part in criterion.parts)]
         )
         for _ in range(_MAX_ROUNDS):
-            found = thoroughly(criterion, point, criterion.scales, tolerance=1e-8)
+            found = search_until_settled(criterion, point, criterion.scales, tolerance=1e-8)
             moves, point = np.abs(found.point - point) / criterion.scales(point), found.point
             if not (self.spread and self.spread.follows_fit) or moves.max() < 1e-6:
                 break
             self.spread.follow(self.response - criterion.residuals(criterion.at(point).factor))
         else:
             found = found._replace(is_converged=False)
-        self.adopt_normal(criterion, snapped(criterion, found, random))
+        self.adopt_normal(criterion, with_exact_zeros(criterion, found, random))
 
     sigma = property(lambda self: math.sqrt(self.dispersion))
     logLik = property(lambda self: self.log_likelihood()[0])

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.mixed.effects import Variances, deviations_and_correlations, lower_cells
-from polyformula.models.mixed.random_design import Term
+from polyformula.models.mixed.random_design import GroupTerm
 from polyformula.models.mixed.summary import correlation_grid, criteria_of
 from polyformula.models.protocols.summary import ModelSummary
+from polyformula.models.quartiles import quartile_lines
 from polyformula.options import current
 from polyformula.reports.list_of import stacked
 from polyformula.reports.report import ListReport, name_list
@@ -37,7 +37,7 @@ def zapped(values: Any, digits: int | None) -> list[str]:
     return format_numbers(zapsmall(values, digits or current().digits), digits)
 
 
-def group_name(term: Term, is_short: bool = False) -> str:
+def group_name(term: GroupTerm, is_short: bool = False) -> str:
     return " %in% ".join(map(deparse, term.bar.factors[::-1][: 1 if is_short else None]))
 
 
@@ -154,9 +154,8 @@ class StructuredSummary(ModelSummary):
         text += grid(table.index, table.columns, cells)
         if fit.rank > 1:
             text += "\n" * (not is_mixed) + f" Correlation: \n{correlation_grid(fit, 1000)}"
-        quartiles = quantiles(fit.weighted_residuals, np.linspace(0, 1, 5))
         text += f"\nStandardized {'Within-Group Residuals' if is_mixed else 'residuals'}:\n"
-        text += named_vector(("Min", "Q1", "Med", "Q3", "Max"), format_numbers(quartiles, digits))
+        text += quartile_lines(fit.weighted_residuals, digits, ("Min", "Q1", "Med", "Q3", "Max"))
         return f"{text}\n{_sizes(fit, is_brief=False)}"
 
 

@@ -207,7 +207,7 @@ class Serial(Correlation):
         return rows - links * np.roll(rows, 1, axis=1), 1 - links**2
 
 
-class Spread:
+class VarianceFunction:
     """The log of a row's standard deviation is its stratum's parameter, times its `covariate`."""
 
     def __init__(self, structure: Structure, frame: ModelFrame, order: Integers, fitted: Floats):

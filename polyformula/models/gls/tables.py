@@ -15,7 +15,7 @@ from polyformula.models.gls.prints import group_name, zapped
 from polyformula.models.mixed.effects import deviations_and_correlations
 from polyformula.models.mixed.small_samples import moves_of
 from polyformula.models.mixed.summary import criteria_of
-from polyformula.models.mixed.tables import check_comparable, sequential_effects, warn_if_restricted
+from polyformula.models.mixed.tables import check_same_rows, sequential_effects, warn_if_restricted
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.list_of import stacked
@@ -67,7 +67,7 @@ def term_tests(fit: "StructuredModel", kind: str) -> PlainTests:
 
 
 def comparison(fits: Sequence[Any], labels: Sequence[str], is_tested: bool) -> PlainTests:
-    check_comparable(fits)
+    check_same_rows(fits)
     warn_if_restricted(fits)
     counts = np.array([fit.log_likelihood()[1] for fit in fits])
     criteria = np.array([criteria_of(fit) for fit in fits]).T
@@ -85,7 +85,7 @@ def comparison(fits: Sequence[Any], labels: Sequence[str], is_tested: bool) -> P
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Intervals(ListReport):
+class ParameterIntervals(ListReport):
     parts: dict[str, tuple[str, Any]]  # each with its heading
     level: float
 
@@ -109,7 +109,7 @@ class Intervals(ListReport):
         return text
 
 
-def intervals_of(fit: "StructuredModel", level: float, which: str) -> Intervals:
+def intervals_of(fit: "StructuredModel", level: float, which: str) -> ParameterIntervals:
     parts: dict[str, tuple[str, Any]] = {}
     is_mixed = bool(fit.random.terms)
     if which != "var-cov":
@@ -123,7 +123,7 @@ def intervals_of(fit: "StructuredModel", level: float, which: str) -> Intervals:
         )
     if which in ("all", "var-cov"):
         parts |= _variance_intervals(fit, level)
-    return Intervals(parts, level)
+    return ParameterIntervals(parts, level)
 
 
 def _table(bounds: Floats, names: Any) -> pd.DataFrame:

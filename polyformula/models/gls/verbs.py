@@ -7,7 +7,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction
 from polyformula.models.gls.fit import NestedModel, StructuredModel
-from polyformula.models.gls.tables import Intervals, intervals_of
+from polyformula.models.gls.tables import ParameterIntervals, intervals_of
 from polyformula.models.protocols.model import needs
 from polyformula.models.specification import read_call
 
@@ -46,14 +46,11 @@ def gls(
     >>> coef(fit).round(2).tolist()
     [51.83, 0.03]
     """
-    given: dict[str, object] = {
-        "data": data,
-        "correlation": correlation,
-        "weights": weights,
-        "subset": subset,
-    }
-    given |= {"method": method, "na_action": na_action}
-    return StructuredModel.fit(read_call("gls", Caller(), model, env, **given))
+    specification = read_call(
+        "gls", Caller(), model, env, data=data, correlation=correlation, weights=weights,
+        subset=subset, method=method, na_action=na_action,
+    )  # fmt: skip
+    return StructuredModel.fit(specification)
 
 
 @r_function("lme", package="nlme", pairs=False)
@@ -84,19 +81,16 @@ def lme(
     >>> fixef(fit).round(2).tolist()
     [16.76, 0.66]
     """
-    given: dict[str, object] = {
-        "data": data,
-        "random": random,
-        "correlation": correlation,
-        "weights": weights,
-    }
-    given |= {"subset": subset, "method": method, "na_action": na_action, "contrasts": contrasts}
-    return NestedModel.fit(read_call("lme", Caller(), fixed, env, **given))
+    specification = read_call(
+        "lme", Caller(), fixed, env, data=data, random=random, correlation=correlation,
+        weights=weights, subset=subset, method=method, na_action=na_action, contrasts=contrasts,
+    )  # fmt: skip
+    return NestedModel.fit(specification)
 
 
 @r_function("intervals", package="nlme")
 def intervals(
     object: NlmeFit, level: Level = 0.95, which: Literal["all", "var-cov", "fixed", "coef"] = "all"
-) -> Intervals:
+) -> ParameterIntervals:
     """Approximate intervals for the coefficients, variances and correlations of `lme` or `gls`."""
     return intervals_of(object, level, which)

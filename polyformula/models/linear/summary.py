@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, departs_from_r, warn
-from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.summary import ModelSummary
+from polyformula.models.quartiles import quartile_lines
 from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
 from polyformula.text.layout import named_vector
@@ -18,11 +18,8 @@ from polyformula.text.numbers import (
     format_numbers,
     format_pvalues,
     model_digits,
-    zapsmall,
 )
 from polyformula.text.undefined import NOT_A_NUMBER
-
-_QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
 class LinearSummary(ModelSummary):
@@ -98,8 +95,7 @@ class LinearSummary(ModelSummary):
         residuals = fit.weighted_residuals
         if fit.df_residual <= 5:
             return heading + named_vector(fit.frame.labels, format_numbers(residuals, digits))
-        quartiles = zapsmall(quantiles(residuals, np.linspace(0, 1, 5)), digits + 1)
-        return heading + named_vector(_QUARTILES, format_numbers(quartiles, digits))
+        return heading + quartile_lines(residuals, digits, zapped_to=digits + 1)
 
 
 def _wald_f(fit: Factorised) -> float:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from polyformula.errors import match_choice
 from polyformula.models.mixed.fit import GroupedModel
-from polyformula.models.mixed.random_design import Term
+from polyformula.models.mixed.random_design import GroupTerm
 from polyformula.reports.list_of import ListOf, stacked
 from polyformula.reports.report import ListReport
 from polyformula.solver.rows import Floats
@@ -111,7 +111,7 @@ class Variances(ListReport):
         return grid([""] * len(variances), headers, [*columns.values(), *cells.tolist()], False)
 
 
-def terms_by_group(fit: GroupedModel) -> dict[str, list[Term]]:
+def terms_by_group(fit: GroupedModel) -> dict[str, list[GroupTerm]]:
     terms = fit.random.terms
     return {x.bar.group: [y for y in terms if y.bar.group == x.bar.group] for x in terms}
 

@@ -113,7 +113,7 @@ def column_count(terms: Sequence[Levels]) -> int:
     return sum(term.size * len(term.effects) for term in terms)
 
 
-class Elimination:
+class EliminationPlan:
     """The order of work, which depends only on the rows' levels."""
 
     def __init__(self, chain: list[Levels], crossed: list[Levels]):
@@ -164,7 +164,7 @@ class Elimination:
             np.add.at(dense.ravel(), (columns * len(dense) + self._columns).ravel(), pairs.ravel())
         return Products(front, cells, dense)
 
-    def factorise(self, products: Products, root: Floats) -> "Factor":
+    def factorise(self, products: Products, root: Floats) -> "Cholesky":
         """`root` is Λ for one level of every term, in blocks along its diagonal."""
         front, cells, dense, width = *products[:2], products.dense.copy(), self.width
         count, scaling = len(front), root[self._chain_block].T
@@ -197,7 +197,7 @@ class Elimination:
         if failed:
             raise np.linalg.LinAlgError
         logs = np.log(triangle.diagonal())
-        return Factor(self, root, rows, links, triangle, logs, log_determinant)
+        return Cholesky(self, root, rows, links, triangle, logs, log_determinant)
 
     def _scale_crossed(self, dense: Floats, root: Floats) -> None:
         """Make it Λ'AΛ + I."""
@@ -225,10 +225,10 @@ class Elimination:
 
 
 @dataclass(eq=False)
-class Factor:
+class Cholesky:
     """The Cholesky factor at one Λ."""
 
-    plan: Elimination
+    plan: EliminationPlan
     root: Floats
     rows: list[Floats]  # for each step: the pivot, the later effects of the chain, and the border
     links: list[Any]  # for each step: its rows in the crossed columns, before Λ scales those

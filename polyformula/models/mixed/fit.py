@@ -17,10 +17,10 @@ from polyformula.models.families.outcomes import numeric_response, refusal
 from polyformula.models.likelihood import LogLikelihood
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.bars import Bar, bars_in, without_double_bars
-from polyformula.models.mixed.elimination import Factor
+from polyformula.models.mixed.elimination import Cholesky
 from polyformula.models.mixed.normal import NormalCriterion
-from polyformula.models.mixed.random_design import RandomDesign, Term
-from polyformula.models.mixed.search import Found
+from polyformula.models.mixed.random_design import GroupTerm, RandomDesign
+from polyformula.models.mixed.search import Optimum
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.prediction import NewData
@@ -70,7 +70,7 @@ class GroupedModel(LinearPredictor, Likelihood):
         stretch = -2 * np.linalg.slogdet(plain.root[self.kept])[1]
         return np.vstack([basis, plain.working_residuals]), weights, float(stretch)
 
-    def adopt_normal(self, criterion: NormalCriterion, found: Found) -> None:
+    def adopt_normal(self, criterion: NormalCriterion, found: Optimum) -> None:
         evaluation, self.criterion = criterion.at(found.point), criterion
         self.dispersion, factor = evaluation.variance, evaluation.factor
         if np.abs(factor.root).max(initial=0) > _MOST_RATIO:
@@ -81,7 +81,7 @@ class GroupedModel(LinearPredictor, Likelihood):
         self.adopt(found, factor, factor.solution[0], self.plain)
         self.modes = factor.effects_of(self.random.levels, factor.solution[1])
 
-    def adopt(self, found: Found, factor: Factor, shift: Floats, base: Any = None) -> None:
+    def adopt(self, found: Optimum, factor: Cholesky, shift: Floats, base: Any = None) -> None:
         """`shift` has the coefficients of the basis, beyond those of the fit `base`."""
         self.found, self.factor, plain = found, factor, self.plain
         self.estimates, self.stable_estimates = plain.root @ shift, plain.stable_root @ shift
@@ -106,7 +106,7 @@ class GroupedModel(LinearPredictor, Likelihood):
                 f"correlation is perfect. The data support no more than a simpler model: {advice}."
             )
 
-    def is_singular(self, term: Term, tol: float = SINGULAR_BELOW) -> bool:
+    def is_singular(self, term: GroupTerm, tol: float = SINGULAR_BELOW) -> bool:
         return bool(self.random.written_root(self.found.point).diagonal()[term.effects].min() < tol)
 
     def undetermined(self, functions: Floats) -> Any:
@@ -149,12 +149,12 @@ class GroupedModel(LinearPredictor, Likelihood):
     def fixef(self) -> pd.Series:
         return pd.Series(self.estimates[self.kept], self.name_index().take(self.kept))
 
-    def effects_of(self, term: Term) -> Floats:
+    def effects_of(self, term: GroupTerm) -> Floats:
         """The predicted effects by the levels, for the columns as they were written."""
         unscaling = self.random.unscaling[term.effects, term.effects]
         return unscaling @ self.modes[self.random.terms.index(term)] + 0.0
 
-    def covariance_of(self, term: Term) -> Floats:
+    def covariance_of(self, term: GroupTerm) -> Floats:
         root = self.random.written_root(self.found.point)[term.effects, term.effects]
         return self.dispersion * root @ root.T
 
@@ -168,7 +168,7 @@ class GroupedModel(LinearPredictor, Likelihood):
             rows |= {f"SD: {term.bar.group} {name}": value for name, value in deviations}
         return rows
 
-    def effects_frame(self, terms: Sequence[Term]) -> pd.DataFrame:
+    def effects_frame(self, terms: Sequence[GroupTerm]) -> pd.DataFrame:
         """Of terms with the same group."""
         names = object_index(name for term in terms for name in term.names)
         values = np.vstack([self.effects_of(term) for term in terms]).T
@@ -181,7 +181,7 @@ class GroupedModel(LinearPredictor, Likelihood):
             table[name] += values
         return table
 
-    def predicted(self, new: NewData, terms: Sequence[Term], allows_new: bool) -> Floats:
+    def predicted(self, new: NewData, terms: Sequence[GroupTerm], allows_new: bool) -> Floats:
         """The linear predictor, with the effects of these terms."""
         values = self.linearised(None)[0] if new.table is None else new.estimates(False).values
         for term in terms:
@@ -192,7 +192,7 @@ class GroupedModel(LinearPredictor, Likelihood):
                 values += term.for_new_rows(new.table, effects, allows_new)
         return values
 
-    def terms_named(self, re_form: str | float | None) -> list[Term]:
+    def terms_named(self, re_form: str | float | None) -> list[GroupTerm]:
         """All for None; none for NA; otherwise those of a formula."""
         if re_form is None:
             return self.random.terms

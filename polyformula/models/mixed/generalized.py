@@ -18,7 +18,7 @@ from polyformula.models.families.outcomes import are_whole, refusal
 from polyformula.models.mixed.intervals import theta_of
 from polyformula.models.mixed.laplace import LaplaceCriterion
 from polyformula.models.mixed.model import MixedModel
-from polyformula.models.mixed.normal import snapped
+from polyformula.models.mixed.normal import with_exact_zeros
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification, read_call
 from polyformula.solver.rows import Floats
@@ -58,9 +58,11 @@ def glmer(
     >>> fixef(glmer(formula, data=dataset("cbpp"), family=binomial)).round(2).tolist()
     [-1.4, -0.99, -1.13, -1.58]
     """
-    given = {"data": data, "family": family, "control": control, "nAGQ": nAGQ, "subset": subset}
-    given |= {"weights": weights, "na_action": na_action, "offset": offset, "contrasts": contrasts}
-    return GeneralizedMixedModel.fit(read_call("glmer", Caller(), formula, env, **given))
+    specification = read_call(
+        "glmer", Caller(), formula, env, data=data, family=family, control=control, nAGQ=nAGQ,
+        subset=subset, weights=weights, na_action=na_action, offset=offset, contrasts=contrasts,
+    )  # fmt: skip
+    return GeneralizedMixedModel.fit(specification)
 
 
 class GeneralizedMixedModel(MixedModel):
@@ -88,7 +90,7 @@ class GeneralizedMixedModel(MixedModel):
         basis = self.start_from(outcomes.start, outcomes.weights)
         criterion = LaplaceCriterion(random, basis, frame.offset, family, outcomes, self.points)
         found, size = criterion.search(self.limit), len(random.is_diagonal)
-        found, self.laplace = snapped(criterion, found, random), criterion
+        found, self.laplace = with_exact_zeros(criterion, found, random), criterion
         theta, self.shift = found.point[:size], found.point[size:]
         self._modes = modes = criterion.modes(theta, self.shift if self.points else None)
         self.eta, self.fitted_array = modes.eta, modes.means

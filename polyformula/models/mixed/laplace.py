@@ -13,9 +13,9 @@ from scipy import special
 from polyformula.errors import PolyformulaError
 from polyformula.models.families.family import Family
 from polyformula.models.families.outcomes import Outcomes
-from polyformula.models.mixed.elimination import Factor
+from polyformula.models.mixed.elimination import Cholesky
 from polyformula.models.mixed.random_design import RandomDesign
-from polyformula.models.mixed.search import Found, bobyqa, derivatives, thoroughly
+from polyformula.models.mixed.search import Optimum, bobyqa, derivatives, search_until_settled
 from polyformula.solver.rows import Floats
 
 _TOLERANCE = 1e-7
@@ -24,7 +24,7 @@ _CANONICAL = {("binomial", "logit"), ("poisson", "log")}
 
 
 class Modes(NamedTuple):
-    factor: Factor
+    factor: Cholesky
     eta: Floats
     means: Floats
     u: Floats
@@ -53,7 +53,7 @@ class LaplaceCriterion:
 
     def factor_at(
         self, root: Floats, eta: Floats, means: Floats, basis: Floats, offset: Floats
-    ) -> Factor:
+    ) -> Cholesky:
         """Of one step of scoring."""
         family, outcomes, plan = self.family, self.outcomes, self.random.plan
         weights = slopes = family.variance(means)
@@ -114,7 +114,7 @@ class LaplaceCriterion:
         shares = self._node_weights @ np.exp(-rises / 2) / math.sqrt(math.tau)
         return -2 * float(np.log(shares).sum())
 
-    def search(self, limit: int) -> Found:
+    def search(self, limit: int) -> Optimum:
         """First for θ alone, with β found by scoring; then, unless `points` is 0, for both."""
         random, start = self.random, self.random.is_diagonal * 1.0
         try:
@@ -124,7 +124,7 @@ class LaplaceCriterion:
                 f"The fit could not start: the {self.family.link} link gave impossible means. Try "
                 "the family's usual link."
             ) from None
-        found = thoroughly(self, start, random.scales, limit, 1e-4)
+        found = search_until_settled(self, start, random.scales, limit, 1e-4)
         modes = self.modes(found.point)
         point = np.concatenate([found.point, modes.factor.solution[0]])
         if not self.points:
@@ -134,7 +134,7 @@ class LaplaceCriterion:
         found = bobyqa(lambda x: self(point + axes @ x), zeros, ones, 1e-4, limit=limit)
         return found._replace(point=point + axes @ found.point)
 
-    def axes(self, theta: Floats, factor: Factor) -> Floats:
+    def axes(self, theta: Floats, factor: Cholesky) -> Floats:
         """Moves of θ and β that are each about one standard error, and about independent."""
         axes = np.zeros((self._size + len(self.basis),) * 2)
         sizes = [size for _, size, own in self.random.levels for _ in own]
@@ -143,7 +143,7 @@ class LaplaceCriterion:
         axes[self._size :, self._size :] = np.linalg.inv(factor.border[:-1, :-1])
         return axes
 
-    def covariance_root(self, point: Floats, factor: Factor, steps: int) -> Floats:
+    def covariance_root(self, point: Floats, factor: Cholesky, steps: int) -> Floats:
         """Of β, from the Hessian in all parameters; or for a known θ, if that is not positive."""
         axes, self.steps = self.axes(point, factor), steps
         try:

@@ -17,8 +17,8 @@ from polyformula.models.arguments import ByName, ByRow, Data, NaAction
 from polyformula.models.mixed import tables
 from polyformula.models.mixed.intervals import theta_of
 from polyformula.models.mixed.model import MixedModel
-from polyformula.models.mixed.normal import NormalCriterion, first_guess, snapped
-from polyformula.models.mixed.search import thoroughly
+from polyformula.models.mixed.normal import NormalCriterion, first_guess, with_exact_zeros
+from polyformula.models.mixed.search import search_until_settled
 from polyformula.models.mixed.small_samples import KenwardRoger, Satterthwaite
 from polyformula.models.mixed.summary import MixedSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
@@ -69,15 +69,11 @@ def lmer(
     >>> fixef(fit).round(2).tolist()
     [251.41, 10.47]
     """
-    given: dict[str, object] = {
-        "data": data,
-        "REML": REML,
-        "control": control,
-        "subset": subset,
-        "weights": weights,
-    }
-    given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "ddf": ddf}
-    return LinearMixedModel.fit(read_call("lmer", Caller(), formula, env, **given))
+    specification = read_call(
+        "lmer", Caller(), formula, env, data=data, REML=REML, control=control, subset=subset,
+        weights=weights, na_action=na_action, offset=offset, contrasts=contrasts, ddf=ddf,
+    )  # fmt: skip
+    return LinearMixedModel.fit(specification)
 
 
 @r_function("lmerTest::lmer", package="lmerTest", pairs=False)
@@ -105,7 +101,9 @@ class LinearMixedModel(MixedModel):
         if near is None:
             found = criterion.search_as_lme4(first_guess(random, self.response), self.limit)
         else:
-            found = snapped(criterion, thoroughly(criterion, near, random.scales), random)
+            found = with_exact_zeros(
+                criterion, search_until_settled(criterion, near, random.scales), random
+            )
         self.adopt_normal(criterion, found)
 
     @property

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from polyformula.errors import departs_from_r
-from polyformula.models.mixed.elimination import Factor, Products
+from polyformula.models.mixed.elimination import Cholesky, Products
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import (
     NEGLIGIBLE,
-    Found,
     Objective,
+    Optimum,
     bobyqa,
     is_least,
     quasi_newton,
-    thoroughly,
+    search_until_settled,
 )
 from polyformula.solver.rows import Floats
 
@@ -27,7 +27,7 @@ _COSTLY_FROM = 500  # crossed columns, from which half of lme4's evaluations are
 
 
 class Evaluation(NamedTuple):
-    factor: Factor
+    factor: Cholesky
     squares: float  # the least value of the penalised sum
     log_determinant: float  # all that the criterion has of them
     df: int  # what the squares are divided by, for σ²
@@ -81,7 +81,7 @@ class NormalCriterion:
         total += factor.fixed_log_determinant + self.stretch
         return Evaluation(factor, squares, total, count - width + 1)
 
-    def residuals(self, factor: Factor) -> Floats:
+    def residuals(self, factor: Cholesky) -> Floats:
         shift, modes = factor.solution
         effects = self.random.product(factor.effects_of(self.random.levels, modes))
         return self.border[-1] - shift @ self.border[:-1] - effects
@@ -93,7 +93,7 @@ class NormalCriterion:
     def scales(self, parameters: Floats) -> Floats:
         return self.random.scales(parameters)
 
-    def search_as_lme4(self, start: Floats, limit: int) -> Found:
+    def search_as_lme4(self, start: Floats, limit: int) -> Optimum:
         """lme4's search, so as to stop where it does; and a better one if that is no optimum.
 
         `start` is for the columns as they were written.
@@ -103,10 +103,12 @@ class NormalCriterion:
         best = min(further, default=first._replace(is_converged=True), key=lambda x: x.value)
         if best.value < first.value - NEGLIGIBLE:
             departs_from_r("lme4's search stops short of this fit's optimum.")
-            return snapped(self, best, self.random)
-        return snapped(self, first._replace(is_converged=best.is_converged), self.random, 1e-5)
+            return with_exact_zeros(self, best, self.random)
+        return with_exact_zeros(
+            self, first._replace(is_converged=best.is_converged), self.random, 1e-5
+        )
 
-    def _first_search(self, start: Floats, limit: int) -> Found:
+    def _first_search(self, start: Floats, limit: int) -> Optimum:
         random, count = self.random, len(start)
         bounded = np.where(random.is_diagonal, 0, -math.inf)
         change = np.reshape([random.from_written(x) for x in np.eye(count)], (count, count)).T
@@ -116,7 +118,7 @@ class NormalCriterion:
         found = bobyqa(lambda x: self(change @ x), start, lower=bounded, limit=limit)
         return found._replace(point=change @ found.point)
 
-    def _further_searches(self, point: Floats, limit: int) -> list[Found]:
+    def _further_searches(self, point: Floats, limit: int) -> list[Optimum]:
         random, identity = self.random, self.random.is_diagonal * 1.0
         starts = [size * identity for size in random.distant_sizes()]
         if len(point) >= _MANY_FROM:  # then a search costs no more than the check
@@ -125,10 +127,12 @@ class NormalCriterion:
             return [quasi_newton(self, start, self.scales(start), limit) for start in starts]
         if starts or not is_least(self, point, self.scales(point)):
             starts += point, identity
-        return [thoroughly(self, start, self.scales, limit, 1e-5) for start in starts]
+        return [search_until_settled(self, start, self.scales, limit, 1e-5) for start in starts]
 
 
-def snapped(objective: Objective, found: Found, random: RandomDesign, near: float = 1e-3) -> Found:
+def with_exact_zeros(
+    objective: Objective, found: Optimum, random: RandomDesign, near: float = 1e-3
+) -> Optimum:
     """With exact zeros for the elements of θ that are as good as zero."""
     for place in np.flatnonzero(np.abs(random.root(found.point)[random.places]) < near):
         point = found.point.copy()

@@ -16,7 +16,7 @@ from polyformula.design.matrix.blueprint import Blueprint, learn
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import combinations
 from polyformula.models.mixed.bars import Bar
-from polyformula.models.mixed.elimination import Elimination, Levels, column_count, split_terms
+from polyformula.models.mixed.elimination import EliminationPlan, Levels, column_count, split_terms
 from polyformula.solver.rows import Floats, Integers
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.underline import error_at
@@ -29,7 +29,7 @@ MAX_PARAMETERS = 210  # of one term with 20 effects
 
 
 @dataclass(eq=False)
-class Term:
+class GroupTerm:
     bar: Bar
     blueprint: Blueprint
     columns: Floats  # effects by rows, as written
@@ -90,7 +90,7 @@ class RandomDesign:
         sizes = [len(found[bar.factors][1]) for bar in bars]
         if is_sorted and sizes != sorted(sizes, reverse=True):  # R's order, ties included
             bars = [bars[k] for k in np.argsort(sizes, kind="stable")[::-1]]
-        self.terms: list[Term] = []
+        self.terms: list[GroupTerm] = []
         count = 0
         for bar in bars:
             blueprint, design = learn(replace(frame, terms=bar.effects))
@@ -104,7 +104,7 @@ class RandomDesign:
                     f"{MAX_PARAMETERS}. For a factor f within g, write (1 | g) + (1 | g:f).",
                 )
             columns = blueprint.design(design.inputs).matrix().T
-            self.terms.append(Term(bar, blueprint, columns, *found[bar.factors], effects))
+            self.terms.append(GroupTerm(bar, blueprint, columns, *found[bar.factors], effects))
         self.levels = [Levels(t.codes, len(t.levels), range(count)[t.effects]) for t in self.terms]
         chain, crossed = split_terms(self.levels)
         if column_count(crossed) > MAX_CROSSED:
@@ -113,7 +113,7 @@ class RandomDesign:
                 f"effects, and the limit is {MAX_CROSSED:,}. If the groups are nested, write "
                 "(1 | a/b). To absorb many levels as fixed effects, use feols()."
             )
-        self.plan = Elimination(chain, crossed)
+        self.plan = EliminationPlan(chain, crossed)
         self.scaling, self.unscaling = np.zeros((2, count, count))
         self.effects = np.empty((count, frame.count))
         for term in self.terms:

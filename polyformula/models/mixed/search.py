@@ -17,7 +17,7 @@ NEGLIGIBLE = 5e-5  # a fall in deviance that is not worth leaving R's digits for
 IMPOSSIBLE = 1e30  # BOBYQA cannot interpolate an infinity
 
 
-class Found(NamedTuple):
+class Optimum(NamedTuple):
     value: float
     point: Floats
     is_converged: bool = True
@@ -31,19 +31,19 @@ def bobyqa(
     lower: Any = -math.inf,
     upper: Any = math.inf,
     limit: int = MAX_EVALUATIONS,
-) -> Found:
+) -> Optimum:
     """Powell's method, down to `tolerance` of the first `steps`; without those, as in lme4."""
-    best, calls = Found(math.inf, start), 0
+    best, calls = Optimum(math.inf, start), 0
 
     def tracked(point: Floats, gradient: Floats | None = None) -> float:
         nonlocal best, calls
         calls += 1
         if (value := _value(objective, point)) < best.value:
-            best = Found(value, point.copy())
+            best = Optimum(value, point.copy())
         return value
 
     if not len(start):
-        return Found(tracked(start), start)
+        return Optimum(tracked(start), start)
     search = nlopt.opt(nlopt.LN_BOBYQA, len(start))
     search.set_min_objective(tracked)
     search.set_lower_bounds(lower)
@@ -61,7 +61,7 @@ def bobyqa(
     return best._replace(is_converged=calls < limit and best.value < IMPOSSIBLE)
 
 
-def quasi_newton(objective: Objective, start: Floats, scales: Floats, limit: int) -> Found:
+def quasi_newton(objective: Objective, start: Floats, scales: Floats, limit: int) -> Optimum:
     """With gradients by differences."""
     from scipy.optimize import minimize
 
@@ -69,7 +69,7 @@ def quasi_newton(objective: Objective, start: Floats, scales: Floats, limit: int
     end = minimize(
         lambda x: _value(objective, start + x * steps), 0 * start, method="SLSQP", options=settings
     )
-    return Found(end.fun, start + end.x * steps, end.success)
+    return Optimum(end.fun, start + end.x * steps, end.success)
 
 
 def _value(objective: Objective, point: Floats) -> float:
@@ -109,15 +109,15 @@ def is_least(objective: Objective, point: Floats, scales: Floats) -> bool:
     return bool(step @ step / 2 < NEGLIGIBLE / 2)
 
 
-def thoroughly(
+def search_until_settled(
     objective: Objective,
     start: Floats,
     scales: Callable[[Floats], Floats],
     limit: int = MAX_EVALUATIONS,
     tolerance: float = 1e-6,
-) -> Found:
+) -> Optimum:
     """Search with no bounds, and again from the answer, until that gains nothing."""
-    found = Found(math.inf, start)
+    found = Optimum(math.inf, start)
     for _ in range(8):
         before, steps = found.value, scales(found.point) / 4
         found = bobyqa(objective, found.point, steps, tolerance, limit=limit)

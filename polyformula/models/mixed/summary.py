@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.mixed.effects import lower_cells
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.parametric import coefficient_tests
 from polyformula.models.protocols.summary import ModelSummary
+from polyformula.models.quartiles import quartile_lines
 from polyformula.options import current
 from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse_lines
@@ -25,7 +25,6 @@ from polyformula.text.numbers import (
     format_rounded,
     model_digits,
     round_decimals,
-    zapsmall,
 )
 from polyformula.values.kinds import object_index
 from polyformula.values.to_python import matrix_frame
@@ -33,7 +32,6 @@ from polyformula.values.to_python import matrix_frame
 if TYPE_CHECKING:
     from polyformula.models.mixed.model import MixedModel
 
-QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 CRITERIA = ("AIC", "BIC", "logLik", "-2*log(L)")
 _MOST_CORRELATED = 12
 _SINGULAR = "boundary (singular) fit: see help('isSingular')"
@@ -177,8 +175,9 @@ class MixedSummary(ModelSummary):
         fit, digits, title = self.fit, model_digits(digits), self.fit.method_name
         if fit.ddf:
             title += f". t-tests use {fit.ddf}'s method"
-        residuals = quantiles(fit.weighted_residuals / self.sigma, np.linspace(0, 1, 5))
-        quartiles = named_vector(QUARTILES, format_numbers(zapsmall(residuals, digits + 1), digits))
+        quartiles = quartile_lines(
+            fit.weighted_residuals / self.sigma, digits, zapped_to=digits + 1
+        )
         text = (
             f"{_heading(fit, title)}\n{_criterion_lines(fit, 1)}\nScaled residuals: \n{quartiles}\n"
         )

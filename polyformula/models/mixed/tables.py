@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from polyformula.models.mixed.model import MixedModel
 
 
-def check_comparable(fits: Sequence[Any]) -> None:
+def check_same_rows(fits: Sequence[Any]) -> None:
     first = fits[0]
     for number, fit in enumerate(fits, 1):
         if not (isinstance(fit, Likelihood) and isinstance(fit, LinearPredictor)):
@@ -72,7 +72,7 @@ def likelihood_ratios(
     match_choice(test, ("Chisq", "LRT"), "test")
     if model_names and len(model_names) != len(fits):
         raise PolyformulaError(f"`model_names` must have a name for each of the {len(fits)} fits.")
-    check_comparable(fits)
+    check_same_rows(fits)
     fits = [getattr(fit, "by_likelihood", fit) if refit else fit for fit in fits]
     warn_if_restricted(fits)
     pairs = sorted(zip(model_names or labels, fits), key=lambda pair: pair[1].log_likelihood()[1])

@@ -19,7 +19,7 @@ from polyformula.models.mixed.model import MixedModel
 from polyformula.models.mixed.normal import NormalCriterion, first_guess
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
-from polyformula.models.mixed.tables import check_comparable, fixed_within, ratio_p
+from polyformula.models.mixed.tables import check_same_rows, fixed_within, ratio_p
 from polyformula.models.protocols.model import AnyFit, Model, needs
 from polyformula.models.specification import control_of, parse_formula
 from polyformula.reports.anova_table import AnovaTable
@@ -152,7 +152,7 @@ class ModelComparison(AnovaTable):
 def KRmodcomp(largeModel: LmerFit, smallModel: LmerFit) -> AnovaTable:
     """Kenward and Roger's F test of the fixed effects that the smaller of two models lacks."""
     small, large = sorted([smallModel, largeModel], key=lambda fit: fit.rank)
-    check_comparable([large, small])
+    check_same_rows([large, small])
     if {x.node for x in bars_in(large.terms)} != {x.node for x in bars_in(small.terms)}:
         raise PolyformulaError("The models must have the same random effects.")
     fit = large.by_reml

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import linalg
 
 from polyformula.errors import PolyformulaError
-from polyformula.models.comparison import check_comparable, comparison_table, judges
+from polyformula.models.comparison import check_comparable, comparison_table, models_for_variance
 from polyformula.models.decomposition import Decomposition
 from polyformula.models.tails import f_p
 from polyformula.reports.anova_table import AnovaTable
@@ -38,7 +38,7 @@ def compare_jointly(models: list[Any], test: str) -> AnovaTable:
         check_comparable(column)
     firsts, parts = [model.fits[0] for model in models], [x.decomposition for x in models]
     lines: list[Any] = [None]
-    for pair, judge in zip(pairwise(parts), judges(firsts)[1:]):
+    for pair, judge in zip(pairwise(parts), models_for_variance(firsts)[1:]):
         large, small = sorted(pair, key=lambda part: part.df_residual)
         lines.append(None)
         if judge and (fall := small.df_residual - large.df_residual):

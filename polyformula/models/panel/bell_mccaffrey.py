@@ -31,7 +31,7 @@ def adjusted_rows(u: Floats, v: Floats, codes: Integers) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Satterthwaite(Uncertainty):
+class BellMcCaffrey(Uncertainty):
     bread: Floats  # its root
     u: Floats
     v: Floats

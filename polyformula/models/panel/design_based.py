@@ -14,7 +14,7 @@ from polyformula.design.terms.terms import Special
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level
-from polyformula.models.panel.bell_mccaffrey import Satterthwaite, adjusted_rows
+from polyformula.models.panel.bell_mccaffrey import BellMcCaffrey, adjusted_rows
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
@@ -62,9 +62,11 @@ def lm_robust(
     >>> fit.df.round(1).tolist()
     [48.8, 47.9]
     """
-    given: dict[str, Any] = {"data": data, "weights": weights, "subset": subset}
-    given |= {"clusters": clusters, "se_type": se_type, "alpha": alpha}
-    return RobustModel.fit(read_call("lm_robust", Caller(), formula, env, **given))
+    specification = read_call(
+        "lm_robust", Caller(), formula, env, data=data, weights=weights, subset=subset,
+        clusters=clusters, se_type=se_type, alpha=alpha,
+    )  # fmt: skip
+    return RobustModel.fit(specification)
 
 
 @r_function("iv_robust", **_TRAITS)
@@ -80,9 +82,11 @@ def iv_robust(
     env: ByName = None,
 ) -> "RobustModel":
     """Two-stage least squares, with the formula of `ivreg` and the errors of `lm_robust`."""
-    given: dict[str, Any] = {"data": data, "weights": weights, "subset": subset}
-    given |= {"clusters": clusters, "se_type": se_type, "alpha": alpha}
-    return RobustModel.fit(read_call("iv_robust", Caller(), formula, env, **given))
+    specification = read_call(
+        "iv_robust", Caller(), formula, env, data=data, weights=weights, subset=subset,
+        clusters=clusters, se_type=se_type, alpha=alpha,
+    )  # fmt: skip
+    return RobustModel.fit(specification)
 
 
 def _column(place: int) -> property:
@@ -153,7 +157,7 @@ class RobustModel(TwoStage):
         adjusted = adjusted_rows(u, v, codes)
         meat = cluster_meat(adjusted.T, self.working_residuals, [codes], "HC0", False)
         root = self.uncertainty_from_meat(meat, name).root
-        return Satterthwaite(root, root, 1.0, math.nan, self.root, u, v, adjusted, codes, name=name)
+        return BellMcCaffrey(root, root, 1.0, math.nan, self.root, u, v, adjusted, codes, name=name)
 
     def call_heading(self) -> str:
         return super().call_heading().replace("se.type = ", "se_type = ")

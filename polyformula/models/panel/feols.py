@@ -18,7 +18,7 @@ from polyformula.models.beside import cluster_keys
 from polyformula.models.panel.absorbing import without_singletons
 from polyformula.models.panel.effects import WithEffects, crossed_factor
 from polyformula.models.panel.feols_formula import clusters_in, effects_in, in_parts
-from polyformula.models.panel.feols_print import described
+from polyformula.models.panel.feols_print import summary_text
 from polyformula.models.panel.two_stage import on_rows
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.uncertainty import Uncertainty
@@ -282,4 +282,4 @@ class AbsorbedModel(WithEffects, Likelihood):
         return self.coefficient_tests()
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return described(self)
+        return summary_text(self)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 LEGEND = "0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1\n"
 
 
-def described(fit: "AbsorbedModel") -> str:
+def summary_text(fit: "AbsorbedModel") -> str:
     response, spelling = fit.terms.variable_labels[0], fit.specification.spelling
     lines = [f"OLS estimation, Dep. Var.: {response}"]
     if fit.z is not None:

@@ -12,19 +12,17 @@ from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
 from polyformula.errors import departs_from_r
-from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.summary import ModelSummary
+from polyformula.models.quartiles import quartile_lines
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.text.coefficients import coefficient_table, stars_legend
-from polyformula.text.layout import named_vector
 from polyformula.text.numbers import (
     format_c,
     format_number,
-    format_numbers,
     format_pvalues,
     model_digits,
     significant,
@@ -52,9 +50,11 @@ def ivreg(
     >>> coef(ivreg("mpg ~ wt + hp | disp + qsec + hp", data=dataset("mtcars"))).round(3).tolist()
     [36.766, -3.627, -0.034]
     """
-    given: dict[str, Any] = {"data": data, "subset": subset, "na_action": na_action}
-    given |= {"weights": weights, "offset": offset}
-    return InstrumentedModel.fit(read_call("ivreg", Caller(), formula, env, **given))
+    specification = read_call(
+        "ivreg", Caller(), formula, env, data=data, subset=subset, na_action=na_action,
+        weights=weights, offset=offset,
+    )  # fmt: skip
+    return InstrumentedModel.fit(specification)
 
 
 class InstrumentedModel(TwoStage):
@@ -107,7 +107,7 @@ class InstrumentedSummary(ModelSummary):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits, test, tests = self.fit, model_digits(digits), self._test, self.diagnostics
-        spread = format_numbers(quantiles(fit.weighted_residuals, np.linspace(0, 1, 5)), digits)
+        spread = quartile_lines(fit.weighted_residuals, digits)
         table, kind = self.coefficients, fit.uncertainty.name
         text = coefficient_table(table.index, table, table, digits, signif_stars)
         if tests is not None:
@@ -117,10 +117,8 @@ class InstrumentedSummary(ModelSummary):
             text += f"\nDiagnostic tests:\n{more}{legend}"
         df = format_number(fit.uncertainty.df)
         text = (
-            f"{fit.call_heading()}Residuals:\n"
-            f"{named_vector(['Min', '1Q', 'Median', '3Q', 'Max'], spread)}\nCoefficients:\n{text}\n"
-            + f"Standard errors: {kind}\n"
-            * self._names_errors
+            f"{fit.call_heading()}Residuals:\n{spread}\nCoefficients:\n{text}\n"
+            + f"Standard errors: {kind}\n" * self._names_errors
             + f"Residual standard error: {significant(self.sigma, digits)} on {df} degrees of "
             f"freedom\nMultiple R-Squared: {format_c(self.r_squared, digits)},\t"
             f"Adjusted R-squared: {format_c(self.adj_r_squared, digits)} \n"

@@ -65,10 +65,11 @@ def plm(
     >>> coef(plm("weight ~ age", data=chicks, index=["Chick", "Time"])).round(3).tolist()
     [8.715]
     """
-    given: dict[str, Any] = {"data": data, "subset": subset, "weights": weights}
-    given |= {"na_action": na_action, "effect": effect, "model": model}
-    given |= {"random_method": random_method, "index": index}
-    return PanelModel.fit(read_call("plm", Caller(), formula, env, **given))
+    specification = read_call(
+        "plm", Caller(), formula, env, data=data, subset=subset, weights=weights,
+        na_action=na_action, effect=effect, model=model, random_method=random_method, index=index,
+    )  # fmt: skip
+    return PanelModel.fit(specification)
 
 
 class PanelModel(WithEffects):

@@ -70,9 +70,11 @@ def pcr(
     (Intercept)      1 comps      2 comps
           6.123        2.812        2.775
     """
-    given: dict[str, Any] = {"ncomp": ncomp, "data": data, "subset": subset}
-    given |= {"na_action": na_action, "scale": scale, "validation": validation}
-    return ComponentModel.fit(read_call("pcr", Caller(), formula, env, **given, segments=segments))
+    specification = read_call(
+        "pcr", Caller(), formula, env, ncomp=ncomp, data=data, subset=subset, na_action=na_action,
+        scale=scale, validation=validation, segments=segments,
+    )  # fmt: skip
+    return ComponentModel.fit(specification)
 
 
 @r_function("plsr", package="pls", pairs=False, effects=Effect.DRAWS)
@@ -89,12 +91,14 @@ def plsr(
     env: ByName = None,
 ) -> "ComponentModel":
     """Partial least squares: as `pcr`, with components chosen to covary with the response."""
-    given: dict[str, Any] = {"ncomp": ncomp, "data": data, "subset": subset}
-    given |= {"na_action": na_action, "scale": scale, "validation": validation}
-    return ComponentModel.fit(read_call("plsr", Caller(), formula, env, **given, segments=segments))
+    specification = read_call(
+        "plsr", Caller(), formula, env, ncomp=ncomp, data=data, subset=subset, na_action=na_action,
+        scale=scale, validation=validation, segments=segments,
+    )  # fmt: skip
+    return ComponentModel.fit(specification)
 
 
-class _Solution(NamedTuple):
+class _Components(NamedTuple):
     slopes: Floats  # of the scaled columns: a row for each number of components, from 0
     intercepts: Floats
     scales: Floats
@@ -106,7 +110,7 @@ class _Solution(NamedTuple):
         return self.intercepts + x @ (self.slopes / self.scales).T
 
 
-def _solve(x: Floats, y: Floats, count: int, is_scaled: bool, function: str) -> _Solution:
+def _solve(x: Floats, y: Floats, count: int, is_scaled: bool, function: str) -> _Components:
     centres = x.mean(axis=0)
     scales = x.std(axis=0, ddof=1) if is_scaled else np.ones(len(centres))
     if not (scales > 1e-14 * np.abs(centres) * is_scaled).all():
@@ -133,7 +137,7 @@ def _solve(x: Floats, y: Floats, count: int, is_scaled: bool, function: str) -> 
     slopes, loadings = np.vstack([0 * centres, slopes]), columns.T @ scores * inverses
     shares = np.square(loadings).sum(axis=0) * squares / total
     intercepts = y.mean() - slopes @ (centres / scales)
-    return _Solution(slopes, intercepts, scales, projection, loadings, shares)
+    return _Components(slopes, intercepts, scales, projection, loadings, shares)
 
 
 class ComponentModel(Fitted):

@@ -131,17 +131,14 @@ def loess(
     >>> predict(fit, data_frame(speed=[10, 20]), se=True).se_fit.round(3).tolist()
     [4.115, 4.043]
     """
-    given: dict[str, object] = {
-        "data": data,
-        "weights": weights,
-        "subset": subset,
-        "na_action": na_action,
-    }
-    given |= {"model": model, "span": span, "enp_target": enp_target, "degree": degree}
-    given |= {"parametric": parametric, "drop_square": drop_square, "normalize": normalize}
-    given |= {"family": family, "control": control, "surface": surface, "statistics": statistics}
-    given |= {"trace_hat": trace_hat, "cell": cell, "iterations": iterations}
-    return LoessModel.fit(read_call("loess", Caller(), formula, env, **given))
+    specification = read_call(
+        "loess", Caller(), formula, env, data=data, weights=weights, subset=subset,
+        na_action=na_action, model=model, span=span, enp_target=enp_target, degree=degree,
+        parametric=parametric, drop_square=drop_square, normalize=normalize, family=family,
+        control=control, surface=surface, statistics=statistics, trace_hat=trace_hat, cell=cell,
+        iterations=iterations,
+    )  # fmt: skip
+    return LoessModel.fit(specification)
 
 
 class LoessPrediction(Prediction):

@@ -16,7 +16,7 @@ from polyformula.models.protocols.prediction import NewData
 from polyformula.models.shrinkage.components import prediction_errors
 from polyformula.models.shrinkage.cross_validation import ValidatedNet
 from polyformula.models.shrinkage.glmnet import ElasticNet
-from polyformula.models.typical import Column, columns_read
+from polyformula.models.typical import PredictorColumn, columns_read
 from polyformula.plots.canvas import (
     GivenAxes,
     drawn,
@@ -166,7 +166,7 @@ def plot_Gam(
             value, read = computed(x.frame.values[variable]), columns_read(x.frame, variable)
             names, columns = list(read), list(read.values())
             if is_factor := isinstance(value, Factor | Logical):
-                codes, levels = Column("", value, True, False).groups()
+                codes, levels = PredictorColumn("", value, True, False).groups()
                 names, columns, label = [label], [codes + 1.0], f"partial for {label}"
                 name_ticks(each, value_names(levels))
             if len(names) == 2:

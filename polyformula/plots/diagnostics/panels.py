@@ -15,7 +15,7 @@ from polyformula.inference.diagnostics.influence import Influence
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.scored import Scored
-from polyformula.models.typical import Column
+from polyformula.models.typical import PredictorColumn
 from polyformula.plots.canvas import (
     GivenAxes,
     add_legend,
@@ -229,7 +229,7 @@ class _Diagnostics:
     def residuals_by_leverage(self, ax: "Axes") -> tuple[str, str, str]:
         hat, y = self.influence.hat[self.rows], self.standardized
         factors = [
-            Column(label, value, True, False)
+            PredictorColumn(label, value, True, False)
             for label, value in zip(self.fit.terms.variable_labels[1:], self.fit.frame.values[1:])
             if isinstance(value, Factor | Logical)
         ]
@@ -251,7 +251,9 @@ class _Diagnostics:
                     add_legend(ax, [(line, "Cook's distance")], **_KEY)
         return "Residuals vs Leverage", "Leverage", self.y_name
 
-    def _residuals_by_level(self, ax: "Axes", factors: list[Column]) -> tuple[str, str, str]:
+    def _residuals_by_level(
+        self, ax: "Axes", factors: list[PredictorColumn]
+    ) -> tuple[str, str, str]:
         """The first factor's levels stand at 1, 2, ..., and the later ones divide the space."""
         x, width = np.full(len(self.standardized), 0.5), 1.0
         for place, factor in enumerate(factors):

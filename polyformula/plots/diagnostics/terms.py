@@ -16,7 +16,7 @@ from polyformula.models.arguments import ByName, Picked, places_among
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.scored import Scored
-from polyformula.models.typical import Column, columns_read
+from polyformula.models.typical import PredictorColumn, columns_read
 from polyformula.plots.canvas import drawn, finish, name_ticks, panels, value_names
 from polyformula.plots.charts.boxes import BoxParts, draw_boxes
 from polyformula.plots.diagnostics.panels import style_on_rows
@@ -213,7 +213,7 @@ def _predictors(
         (variable,), name = fit.terms.terms[term], fit.terms.labels[term]
         value, read = computed(fit.frame.values[variable]), columns_read(fit.frame, variable)
         if isinstance(value, Factor | Logical):
-            codes, levels = Column(name, value, True, False).groups()
+            codes, levels = PredictorColumn(name, value, True, False).groups()
             found.append(_Predictor(term, name, codes + 1.0, value_names(levels)))
             continue
         if (is_raw or isinstance(value, Array)) and len(read) == 1:

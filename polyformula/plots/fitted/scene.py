@@ -14,7 +14,7 @@ from polyformula.models.protocols.parametric import Parametric
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value
-from polyformula.models.typical import Column, predictor_columns
+from polyformula.models.typical import PredictorColumn, predictor_columns
 from polyformula.plots.canvas import value_names
 from polyformula.plots.fitted.response_scale import ResponseScale, response_scale
 from polyformula.plots.style import SERIES, on_axis
@@ -38,7 +38,7 @@ class Grouping:
     def __len__(self) -> int:
         return len(self.values)
 
-    def codes(self, column: Column) -> Integers:
+    def codes(self, column: PredictorColumn) -> Integers:
         """Each row's group, or -1."""
         if self.is_moderator:
             distances = abs(on_axis(column.value)[:, None] - on_axis(self.values))
@@ -55,9 +55,9 @@ CurveKey: TypeAlias = dict[Grouping, int]  # a curve's place among the values of
 class Scene:
     fits: Sequence[Fitted]
     scales: list[ResponseScale]  # one a fit
-    columns: list[dict[str, Column]]  # one a fit
+    columns: list[dict[str, PredictorColumn]]  # one a fit
     shown: int  # the fit whose data are drawn
-    axes: list[Column]  # one, or two for a contour
+    axes: list[PredictorColumn]  # one, or two for a contour
     by: Grouping | None
     facet: Grouping | None
     held: dict[str, Value]
@@ -217,7 +217,7 @@ def set_scene(
     return Scene(fits, scales, read, shown, axes, curves, panels, held)
 
 
-def _grouping(column: Column, chosen: Value | None, fit: Fitted) -> Grouping:
+def _grouping(column: PredictorColumn, chosen: Value | None, fit: Fitted) -> Grouping:
     distinct = column.groups()[1]
     if chosen is not None:
         is_known = set(strings_of(chosen)) <= set(strings_of(distinct))
@@ -244,7 +244,7 @@ def values_at(places: Floats, like: Value) -> Value:
     return replace(like, values=places * SECONDS_A_DAY) if isinstance(like, Times) else places
 
 
-def _default_axes(free: list[Column], may_be_contour: bool) -> list[str]:
+def _default_axes(free: list[PredictorColumn], may_be_contour: bool) -> list[str]:
     numeric = [column for column in free if not column.is_factor]
     if not free:
         raise PolyformulaError("plot_fit() needs a predictor that is a vector, for the x axis.")
@@ -254,7 +254,7 @@ def _default_axes(free: list[Column], may_be_contour: bool) -> list[str]:
     return [(numeric or free)[0].name]
 
 
-def _fits_with(names: list[str], read: list[dict[str, Column]]) -> list[int]:
+def _fits_with(names: list[str], read: list[dict[str, PredictorColumn]]) -> list[int]:
     if not names or len(set(names)) < len(names):
         raise PolyformulaError("`x` and `by` must name different predictors.")
     places = [
