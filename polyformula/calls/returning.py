@@ -1,10 +1,16 @@
-"""What Python gets from a function whose body returns one of R's values, for type checkers."""
+"""`@r_function` with the type that Python gets, where a type checker cannot tell it from the body.
+
+It cannot where the body returns one of R's values, an array or None. Each name of
+`from polyformula import *` that does so is defined here, or has overloads.
+"""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Generic, ParamSpec, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+
+from polyformula.calls.function import r_function
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -14,9 +20,17 @@ PandasObject = TypeVar("PandasObject", bound="pd.DataFrame | pd.Series | pd.Cate
 PlainValues: TypeAlias = np.ndarray | np.generic | Sequence[object] | float
 
 
-class Returning(Generic[T]):
-    """Put `@Returning[pd.DataFrame]()` above `@r_function`. It changes no call."""
+class r_function_returning(Generic[T]):
+    """As in `@r_function_returning[pd.DataFrame]("scale", reach=Reach.ROW)`."""
 
-    def __call__(self, function: Callable[P, object]) -> Callable[P, T]:
-        vars(function)["returning"] = self
-        return function  # type: ignore[return-value]
+    def __init__(self, *names: str, **traits: object):
+        self._define = r_function(*names, **traits)
+
+    def __call__(self, body: Callable[P, object]) -> Callable[P, T]:
+        function = self._define(body)
+        vars(function)["is_typed"] = True
+        return cast(Callable[P, T], function)
+
+    def with_any_keywords(self, body: Callable[..., object]) -> Callable[..., T]:
+        """For a function that is `labelled`."""
+        return self(body)

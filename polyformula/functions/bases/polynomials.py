@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, number
-from polyformula.calls.function import Learned, Reach, r_function
-from polyformula.calls.returning import Returning
+from polyformula.calls.function import Learned, Reach
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.solver.orthogonal import Recurrence, exact_recurrence
@@ -79,8 +79,7 @@ class Polynomial:
         )
 
 
-@Returning[pd.DataFrame]()
-@r_function(
+@r_function_returning[pd.DataFrame](
     "poly", "polym", reach=Reach.ROW, package="stats", takes_pending=True, present=basis_frame
 )
 def poly(

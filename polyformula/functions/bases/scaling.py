@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, VectorLike, flag
-from polyformula.calls.function import Learned, Reach, r_function
-from polyformula.calls.returning import Returning
+from polyformula.calls.function import Learned, Reach
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.functions.statistics.summaries import average
@@ -48,8 +48,7 @@ class Scaling:
         return matrix_of(scaled.T, *(x.labels[::-1] if is_matrix(x) else (None, names_of(x))))
 
 
-@Returning[pd.DataFrame]()
-@r_function("scale", reach=Reach.ROW, pairs=False, present=basis_frame)
+@r_function_returning[pd.DataFrame]("scale", reach=Reach.ROW, pairs=False, present=basis_frame)
 def scale(x: ArrayLike, center: VectorLike = True, scale: VectorLike = True) -> Learned:
     """Each column less its mean, over its standard deviation; or by the numbers given.
 

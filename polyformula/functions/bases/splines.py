@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, count
-from polyformula.calls.function import Learned, Reach, r_function
-from polyformula.calls.returning import Returning
+from polyformula.calls.function import Learned, Reach
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import ExtrapolationWarning, PolyformulaError, warn
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.functions.statistics.quantiles import quantiles
@@ -59,8 +59,9 @@ class Spline:
         return result.T
 
 
-@Returning[pd.DataFrame]()
-@r_function("bs", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame)
+@r_function_returning[pd.DataFrame](
+    "bs", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame
+)
 def bs(
     x: Numbers,
     df: float | None = None,
@@ -87,8 +88,9 @@ def bs(
     return Learned(replay(x), (x,), replay)
 
 
-@Returning[pd.DataFrame]()
-@r_function("ns", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame)
+@r_function_returning[pd.DataFrame](
+    "ns", reach=Reach.ROW, package="splines", pairs=False, present=basis_frame
+)
 def ns(
     x: Numbers,
     df: float | None = None,

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
@@ -38,7 +39,7 @@ def _standard(draw: Callable[[int], Floats]) -> Callable[..., Floats | None]:
     return shortcut
 
 
-@r_function(
+@r_function_returning[np.ndarray](
     "runif",
     shortcut=_standard(STREAM.take),
     package="stats",
@@ -57,7 +58,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
     return _scaled(_uniforms, count, low, high - low)
 
 
-@r_function(
+@r_function_returning[np.ndarray](
     "rnorm",
     shortcut=_standard(normals),
     package="stats",
@@ -76,7 +77,7 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> np.ndarray:
     return _scaled(normals, count, centre, spread)
 
 
-@r_function("rlnorm", package="stats", effects=Effect.DRAWS)
+@r_function_returning[np.ndarray]("rlnorm", package="stats", effects=Effect.DRAWS)
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.ndarray:
     """`n` draws whose logarithms are normal: the ones R gives after the same seed.
 
@@ -89,7 +90,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.nda
     return np.exp(_scaled(normals, count, centre, spread))
 
 
-@r_function("rexp", package="stats", effects=Effect.DRAWS)
+@r_function_returning[np.ndarray]("rexp", package="stats", effects=Effect.DRAWS)
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
 
@@ -102,7 +103,9 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     return _scaled(exponentials, count, 0.0, 1 / rates)
 
 
-@r_function("rbinom", package="stats", effects=Effect.DRAWS, evaluates=("n", "size", "prob"))
+@r_function_returning[np.ndarray](
+    "rbinom", package="stats", effects=Effect.DRAWS, evaluates=("n", "size", "prob")
+)
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -119,7 +122,9 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
 
 
-@r_function("rpois", package="stats", effects=Effect.DRAWS, evaluates=("n", "lambda_"))
+@r_function_returning[np.ndarray](
+    "rpois", package="stats", effects=Effect.DRAWS, evaluates=("n", "lambda_")
+)
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 

@@ -10,7 +10,7 @@ import scipy.linalg
 from polyformula.calls.arguments import ArrayLike, count
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.calls.returning import Returning
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.matrices.algebra import square
 from polyformula.functions.matrices.spectra import has_signs_of_r
@@ -29,8 +29,9 @@ def _axes(covariance: Floats, size: int, tol: float) -> tuple[Floats, Floats]:
     return vectors[:, ::-1], np.sqrt(variances[::-1].clip(0))
 
 
-@Returning[np.ndarray | pd.Series | pd.DataFrame]()
-@r_function("mvrnorm", package="MASS", pairs=False, effects=Effect.DRAWS)
+@r_function_returning[np.ndarray | pd.Series | pd.DataFrame](
+    "mvrnorm", package="MASS", pairs=False, effects=Effect.DRAWS
+)
 def mvrnorm(
     n: int = 1,
     mu: ArrayLike = None,

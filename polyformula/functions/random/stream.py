@@ -21,6 +21,7 @@ import pandas as pd
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import Integers
 
@@ -172,7 +173,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-@r_function("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
+@r_function_returning[None]("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
 def set_seed(
     seed: Any,
     kind: str | None = None,

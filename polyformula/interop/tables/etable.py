@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.arguments import Strings
-from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.patterns import grepl
 from polyformula.models.arguments import ByRow, Covariance
@@ -37,7 +37,9 @@ class EstimatesTable(TableReport):
         return "\n\n".join(blocks) + f"\n---\nSignif. codes: {LEGEND}"
 
 
-@r_function("etable", "esttable", package="fixest", pairs=False, labelled=True)
+@r_function_returning[EstimatesTable](
+    "etable", "esttable", package="fixest", pairs=False, labelled=True
+).with_any_keywords
 def etable(
     *fits: Any,
     vcov: Covariance = None,

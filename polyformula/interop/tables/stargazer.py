@@ -13,7 +13,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings, as_object, as_value
 from polyformula.calls.effects import Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.functions.text.patterns import grepl
 from polyformula.inference.coefficients.coeftest import CoefficientTests
@@ -72,7 +72,7 @@ _SUMMARIES = dict(
 )
 
 
-@r_function(
+@r_function_returning[None](
     "stargazer",
     package="stargazer",
     pairs=False,

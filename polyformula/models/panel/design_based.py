@@ -30,10 +30,9 @@ from polyformula.values.columns import Columns
 from polyformula.values.printing import printed
 
 ErrorKind: TypeAlias = Literal["HC0", "HC1", "HC2", "HC3", "classical", "CR0", "CR2", "stata"]
-_TRAITS: dict[str, Any] = {"package": "estimatr", "pairs": False, "in_data": ("clusters",)}
 
 
-@r_function("lm_robust", **_TRAITS)
+@r_function("lm_robust", package="estimatr", pairs=False, in_data=("clusters",))
 def lm_robust(
     formula: str,
     data: Data = None,
@@ -69,7 +68,7 @@ def lm_robust(
     return RobustModel.fit(specification)
 
 
-@r_function("iv_robust", **_TRAITS)
+@r_function("iv_robust", package="estimatr", pairs=False, in_data=("clusters",))
 def iv_robust(
     formula: str,
     data: Data = None,

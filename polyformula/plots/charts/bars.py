@@ -10,7 +10,7 @@ import pandas as pd
 from polyformula.calls.arguments import Numbers, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import ADDITION, CHART, Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes
 from polyformula.plots.additions.legend import legend
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@r_function(
+@r_function_returning[np.ndarray](
     "barplot",
     package="graphics",
     shows_names=True,
