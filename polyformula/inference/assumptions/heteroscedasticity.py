@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from polyformula.calls.arguments import number
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.calls.registry import required_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice
@@ -27,7 +29,7 @@ from polyformula.inference.samples.reading import (
     sample_values,
     split_by,
 )
-from polyformula.models.arguments import ByName, ByRow, Data, Values
+from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Values
 from polyformula.models.beside import frame_beside
 from polyformula.models.protocols.factorised import LinearFit
 from polyformula.models.protocols.fitted import Fitted
@@ -163,6 +165,7 @@ def leveneTest(
     center: str | Callable[[Floats], float] | None = None,
     *,
     data: Data = None,
+    trim: FromZero | None = None,
     env: ByName = None,
 ) -> AnovaTable:
     """Levene's test that groups have equal variances. As in car, a fit's weights play no part.
@@ -172,7 +175,7 @@ def leveneTest(
     y, group
         Values and their groups; or a fit or a formula of factors that are all crossed: "y ~ a * b".
     center
-        "median" (the default), "mean", or a function of a group's values.
+        "median" (the default), "mean", or a function of a group's values, which gets any `trim`.
     """
     caller = Caller()
     if isinstance(y, str):  # R's formula method takes the data second
@@ -195,6 +198,9 @@ def leveneTest(
     else:
         name = match_choice("median" if center is None else center, ("median", "mean"), "center")
         shown, middle = f'"{name}"' if center else name, getattr(np, name)
+        middle = middle if trim is None else required_function(name).door
+    if trim is not None:
+        shown, middle = f"{shown}: {format_number(trim)}", partial(middle, trim=trim)
     centres = np.array([number(middle(part), "center") for part in split_by(values, groups)])
     distances = abs(values - centres[groups.codes])
     means = np.bincount(groups.codes, distances) / sizes

@@ -13,7 +13,7 @@ from polyformula.functions.random.stream import STREAM
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
 from polyformula.models.tails import f_p, t_quantile, two_sided_p
-from polyformula.values.kinds import Floats
+from polyformula.values.kinds import Floats, Integers
 from polyformula.values.limits import check_size
 
 Adjustment: TypeAlias = Literal["tukey", "sidak", "scheffe", "dunnettx", "mvt", AdjustMethod]
@@ -29,6 +29,7 @@ class Simultaneous:
     method: str
     loadings: Floats  # times their transpose, the covariance of the estimates
     is_one_sided: bool
+    scheffe_rank: float | None = None
 
     @property
     def size(self) -> int:
@@ -41,7 +42,12 @@ class Simultaneous:
 
     @property
     def rank(self) -> int:
-        return int(np.linalg.matrix_rank(self._directions(), 1e-7))
+        given = self.scheffe_rank if self.method == "scheffe" else None
+        return int(given or np.linalg.matrix_rank(self._directions(), 1e-7))
+
+    @property
+    def _method(self) -> str:
+        return self.method if self.size > 1 or self.scheffe_rank else "none"
 
     def _directions(self) -> Floats:
         lengths = np.linalg.norm(self.loadings, axis=1, keepdims=True)
@@ -64,7 +70,7 @@ class Simultaneous:
         return found
 
     def _tail(self, t: Floats, df: float) -> Floats:
-        p, method = two_sided_p(t, df), self.method if self.size > 1 else "none"
+        p, method = two_sided_p(t, df), self._method
         if self.is_one_sided:
             p = np.where(t > 0, p / 2, 1 - p / 2)
         if method == "bonferroni":
@@ -106,7 +112,7 @@ class Simultaneous:
         return largest.reshape(1024, -1).mean(axis=1), rank
 
     def _critical(self, level: float, df: float) -> float:
-        method, miss = self.method if self.size > 1 else "none", 1 - level
+        method, miss = self._method, 1 - level
         if method == "tukey":
             return range_quantile(level, self.means, min(df, _LARGE_DF)) / math.sqrt(2)
         if method == "scheffe":
@@ -123,6 +129,20 @@ class Simultaneous:
         return brentq(lambda t: self._tail(np.array([t]), df)[0] - miss, *ends, xtol=1e-9)
 
 
+def across_groups(p: Floats, groups: Integers, method: str) -> tuple[Floats, str]:
+    """Adjust again, taking the first test of each `by` group as a family, and so on; and a note."""
+    sizes = np.bincount(groups)
+    if method == "none" or len(sizes) == 1:
+        return p, ""
+    if np.ptp(sizes) or np.isnan(p).any():
+        raise PolyformulaError("`cross_adjust` needs as many estimable tests in each `by` group.")
+    found = -np.expm1(len(sizes) * np.log1p(-p))
+    for rows in np.argsort(groups, kind="stable").reshape(len(sizes), -1).T:
+        if method != "sidak":
+            found[rows] = p_adjust(p[rows], cast(AdjustMethod, method))
+    return found, f"{method} method for {len(sizes)} tests"
+
+
 def note(families: list[Simultaneous], unit: str, has_gaps: bool) -> str:
     """How the "tests" or the "estimates" were adjusted; blank if they were not.
 
@@ -137,7 +157,7 @@ def note(families: list[Simultaneous], unit: str, has_gaps: bool) -> str:
     if method == "scheffe":
         ranks = {x.rank if x.size else 1 for x in families} | unknown
         rank = f"rank {min(ranks)}" if len(ranks) == 1 else "varying rank"
-        return f"scheffe method with {rank}" * (ranks != {1})
+        return f"scheffe method with {rank}" * bool(ranks != {1} or families[0].scheffe_rank)
     if method == "tukey":
         means = f"comparing a family of {max(2, families[0].means):.3g} estimates"
         return f"tukey method for {means if len(sizes) == 1 else 'varying family sizes'}"

@@ -17,29 +17,35 @@ from scipy import sparse
 from polyformula.calls.arguments import Numbers, Strings, as_value, flag
 from polyformula.calls.function import RFunction, r_method
 from polyformula.calls.matching import unknown_argument
+from polyformula.design.evaluation.evaluate import Evaluator
+from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError
-from polyformula.inference.means.adjustments import Adjustment, Simultaneous, note
+from polyformula.inference.means.adjustments import Adjustment, Simultaneous, across_groups, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
 from polyformula.inference.means.joint import joint_table, joint_test
 from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import Scale, scale_named
 from polyformula.inference.means.table import MeansTable
-from polyformula.models.arguments import Level, Picked, Positive
+from polyformula.inference.samples.p_adjust import AdjustMethod
+from polyformula.models.arguments import ByName, FromZero, Level, Picked, Positive, Steps
 from polyformula.models.grid import Grid, Points, rows_of
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
 from polyformula.syntax.grammar import DECIMAL_PATTERN
+from polyformula.syntax.parser import parse
 from polyformula.text.numbers import format_number
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, labelled, strings_of
-from polyformula.values.kinds import Floats, List
+from polyformula.values.columns import Columns
+from polyformula.values.kinds import Floats, List, numbers
 from polyformula.values.limits import check_size
+from polyformula.values.to_python import new_frame
 
 _NUMBER = re.compile(f"[-+]?{DECIMAL_PATTERN}")
 _SIDES = {
-    **dict.fromkeys(name_list("-1 - < left"), -1),
-    **dict.fromkeys(name_list("1 + > right"), 1),
-    **dict.fromkeys(name_list("0 2 != = two-sided both"), 0),
+    **dict.fromkeys(name_list("-1 - < left nonsuperiority"), -1),
+    **dict.fromkeys(name_list("1 + > right noninferiority"), 1),
+    **dict.fromkeys(name_list("0 2 != = two-sided both equivalence"), 0),
 }
 
 
@@ -72,6 +78,10 @@ class SummaryOptions:
     df: Positive | None = None
     null: Numbers = (0.0,)
     side: Annotated[Any, _side] = 0
+    delta: FromZero = 0
+    cross_adjust: Literal["sidak", AdjustMethod] = "none"
+    scheffe_rank: Steps | None = None
+    calc: ByName | pd.Series = None
 
     def changed(self, function: str, options: dict[str, Any], *leading: Any) -> "SummaryOptions":
         binding = RFunction(function, SummaryOptions).bind((*[None] * len(leading), *options))
@@ -100,6 +110,7 @@ class MarginalMeans(Report):
     contrasted: str = ""
     pairs_within: frozenset[str] | None = None  # the `by` whose groups are each all pairs
     ratio_points: Points = field(default_factory=dict)  # labels for the scale of the response
+    made_from: tuple[Points, sparse.csr_array] | None = None  # the means, and their coefficients
 
     def combined(self, matrix: Any, grid: Grid, **changes: Any) -> "MarginalMeans":
         check_size(len(grid) * self.functions.shape[1], "These estimates")
@@ -108,6 +119,7 @@ class MarginalMeans(Report):
         functions[np.abs(functions) < 1e-12 * (abs(matrix) @ np.abs(self.functions))] = 0
         is_nil = np.abs(values) < 1e-8 * (abs(matrix) @ np.abs(self.values))
         values[is_nil & ~functions.any(axis=1)] = 0
+        changes = {"made_from": None} | changes
         return replace(self, grid=grid, values=values, functions=functions, **changes)
 
     def with_settings(self, function: str, options: dict[str, Any], *more: Any) -> "MarginalMeans":
@@ -132,7 +144,16 @@ class MarginalMeans(Report):
             settings=replace(self.settings, by=()),
             pairs_within=None,
             ratio_points=rows_of(self.ratio_points, places),
+            made_from=None,
         )
+
+    def coef_method(self) -> pd.DataFrame:
+        """A row for each mean, with its coefficient in each contrast."""
+        if self.made_from is None:
+            raise PolyformulaError("Only a whole result of contrast() has coefficients.")
+        points, matrix = self.made_from
+        names = [f"c.{k + 1}" for k in range(matrix.shape[0])]
+        return new_frame([*points, *names], [*points.values(), *matrix.toarray()])
 
     def summary(self, *arguments: Any, **options: Any) -> MeansTable:
         """The table; see `polyformula.emmeans` for the options."""
@@ -182,13 +203,20 @@ class MarginalMeans(Report):
         exclude: Picked = None,
         include: Picked = None,
         max_degree: int = 6,
+        enhance_levels: Annotated[Any, _families] = True,
+        scale: Numbers = (1.0,),
+        offset: Numbers = (0.0,),
+        ratios: bool = True,
         **options: Any,
     ) -> "MarginalMeans":
         """Contrasts within each `by` group; see `polyformula.contrast`."""
-        grid, chosen = self.grid, FamilyOptions(ref, reverse, exclude, include, max_degree)
+        grid = self.grid
+        chosen = FamilyOptions(ref, reverse, exclude, include, max_degree, enhance_levels)
         if (sets := _simple_sets(simple, grid)) is not None:
             if isinstance(sets, list):
-                shape = vars(chosen) | options
+                shape = (
+                    vars(chosen) | options | {"scale": scale, "offset": offset, "ratios": ratios}
+                )
                 each = [
                     self.contrast(method, interaction, simple=x, name=name, **shape) for x in sets
                 ]
@@ -203,13 +231,16 @@ class MarginalMeans(Report):
             raise PolyformulaError("There is nothing to contrast: every variable is in `by`.")
         points = grid.points | (self.ratio_points if asked.type == "response" else {})
         methods = [method] if interaction is True else interaction
-        labels, blocks, firsts = [], [], []
+        labels, blocks, shifts, firsts = [], [], [], []
         for group in range(groups.max() + 1):
             rows = np.flatnonzero(groups == group)
             part = replace(grid, points={x: points[x] for x in own}, nests={}).rows(rows)
             found, matrix, adjust = _contrasts(part, method, methods, name, chosen)
             labels.append(found)
-            blocks.append(matrix)
+            if {len(scale), len(offset)} - {1, matrix.shape[0]}:
+                raise PolyformulaError("`scale` and `offset` need one number, or one a contrast.")
+            blocks.append(sparse.diags_array(np.resize(scale, matrix.shape[0])) @ matrix)
+            shifts.append(np.resize(offset, matrix.shape[0]))
             firsts += [rows[0]] * matrix.shape[0]
         matrix = sparse.csr_array(sparse.block_diag(blocks))
         matrix = matrix[:, np.argsort(np.argsort(groups, kind="stable"))]
@@ -220,26 +251,37 @@ class MarginalMeans(Report):
             )
         held = rows_of({x: grid.points[x] for x in by}, firsts)
         settings = SummaryOptions((False, True), asked.level, adjust, by, asked.type, asked.df)
-        scale, remarks = None, []
-        if self.scale and np.allclose(matrix.sum(axis=1), 0):
-            scale = self.scale.of_differences()
-        if self.scale and self.scale.name and not scale:
+        way_back, remarks = None, []
+        if self.scale and ratios and np.allclose(matrix.sum(axis=1), 0):
+            way_back = self.scale.of_differences()
+        if self.scale and self.scale.name and not way_back:
             remarks = [
                 f"Note: contrasts are still on the {self.scale.shown} scale. "
                 "Consider using\n"
                 "      regrid() if you want contrasts of back-transformed estimates."
             ]
-        return self.combined(
+        contrasts = self.combined(
             matrix,
             Grid(_factors(texts) | held, np.ones(len(firsts)), {}),
             name="estimate",
-            scale=scale,
+            scale=way_back,
             settings=settings.changed("contrast", options),
             remarks=[x for x in self.remarks if x.startswith("Note")] or remarks,
             contrasted="*".join(own),
             pairs_within=frozenset(by) if adjust == "tukey" else None,
-            ratio_points=_factors(texts, " / ") if scale else {},
+            ratio_points=_factors(texts, " / ") if way_back else {},
+            made_from=(grid.points, matrix),
         )
+        return replace(contrasts, values=contrasts.values + np.concatenate(shifts))
+
+    def _calculated(self) -> dict[str, Floats]:
+        """The columns of `calc`, in which `.wgt.` is the number of rows behind a mean."""
+        if self.settings.calc is None:
+            return {}
+        counts = {} if self.contrasted else {".wgt.": self.grid.counts}
+        evaluator = Evaluator(Scope(Columns(self.grid.points | counts)))
+        sources = {x: str(y).lstrip("~ ") for x, y in self.settings.calc.items()}
+        return {str(x): numbers(evaluator.vector(parse(y)).value) for x, y in sources.items()}
 
     def _table(self) -> MeansTable:
         settings, loadings = self.settings, self.fit.uncertainty.loadings(self.functions)
@@ -247,21 +289,23 @@ class MarginalMeans(Report):
         df = np.full(len(known), settings.df or np.nan)
         if settings.df is None:
             df[known] = self.fit.uncertainty.df_of(self.functions[known])
-        side, method = settings.side, settings.adjust
+        side, method, delta = settings.side, settings.adjust, settings.delta
+        tail, rank = side or -bool(delta), settings.scheffe_rank
         groups = self.grid.groups(settings.by)
         method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
         is_pairs = self.pairs_within == frozenset(settings.by)
         needs_two_sides = method in ("tukey", "scheffe", "dunnettx")
-        if (method == "tukey" and not is_pairs) or (side and needs_two_sides):
+        if (method == "tukey" and not is_pairs) or (tail and needs_two_sides):
             method = "sidak"
         members = [np.flatnonzero(known & (groups == k)) for k in range(groups.max() + 1)]
-        families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
+        families = [Simultaneous(method, loadings[rows], side != 0, rank) for rows in members]
         scale = self.scale if settings.type == "response" else None
         back: Any = scale.back if scale else np.asarray
         values, errors = self.values, self.fit.uncertainty.lengths(loadings)
         columns = {scale.label if scale else self.name: back(values), "SE": errors, "df": df}
         if scale:
             columns["SE"] = errors * np.abs(scale.slope(values))
+        columns |= (calculated := self._calculated())
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"]
         notes = [
             *notes[: len(self.averaged)],
@@ -285,18 +329,25 @@ class MarginalMeans(Report):
             notes += _line("Intervals are back-transformed from the {} scale", scale_name)
         if settings.infer[1]:
             null, p = self._null(), np.full(len(values), np.nan)
-            t = (values - null) / errors
+            gaps = values - null
+            t = (gaps + side * delta if side or not delta else np.abs(gaps) - delta) / errors
             members = [rows[~np.isnan(t[rows])] for rows in members]
-            families = [Simultaneous(method, loadings[rows], side != 0) for rows in members]
+            families = [Simultaneous(method, loadings[rows], tail != 0, rank) for rows in members]
             for rows, family in zip(members, families):
-                p[rows] = family.p_values(t[rows] * (side or 1), df[rows])
+                p[rows] = family.p_values(t[rows] * (tail or 1), df[rows])
+            p, crossed = across_groups(p, groups, settings.cross_adjust)
             columns |= {"null": back(null)} if back(null).any() else {}
             columns |= {"z.ratio" if is_normal else "t.ratio": t, "p.value": p}
             notes += _line("P value adjustment: {}", note(families, "tests", not known.all()))
-            notes += _line("P values are {}-tailed", ("", "right", "left")[side])
+            notes += _line("Cross-group P-value adjustment: {}", crossed)
+            if delta:
+                claim = ("equivalence", "noninferiority", "nonsuperiority")[side]
+                threshold = format_number(delta, 5)
+                notes.append(f"Statistics are tests of {claim} with a threshold of {threshold}")
+            notes += _line("P values are {}-tailed", ("", "right", "left")[tail])
             notes += _line("Tests are performed on the {} scale", scale_name)
         columns = {
-            x: np.where(known | (x == "null"), undefined_as_nan(y), np.nan)
+            x: np.where(known | (x in ("null", *calculated)), undefined_as_nan(y), np.nan)
             for x, y in columns.items()
         }
         grid = replace(self.grid, points=self.grid.points | (self.ratio_points if scale else {}))
@@ -348,6 +399,7 @@ def _stacked(grids: list[MarginalMeans]) -> MarginalMeans:
             ", ".join(grids[0].averaged),
         ),
         values=values,
+        made_from=None,
         functions=np.vstack([x.functions for x in grids]),
         settings=replace(grids[0].settings, by=(), adjust="bonferroni"),
         ratio_points=_factors({x: texts(x, True) for x in grids[0].ratio_points}),
@@ -365,13 +417,14 @@ def _factors(texts: dict[str, list[str]], minus: str = " - ") -> Points:
     }
 
 
-def _level_names(points: Points) -> list[str]:
-    """A variable whose values are all numbers puts its name before them, as in cyl4."""
+def _level_names(points: Points, enhanced: bool | list[str]) -> list[str]:
+    """These variables put their names before their values, as in cyl4. True means the numeric."""
     columns = {name: strings_of(value) for name, value in points.items()}
-    named = (
-        [x + y for y in own] if all(map(_NUMBER.fullmatch, own)) else own
-        for x, own in columns.items()
-    )
+    if isinstance(enhanced, bool):
+        enhanced = [
+            x for x, own in columns.items() if enhanced and all(map(_NUMBER.fullmatch, own))
+        ]
+    named = ([x * (x in enhanced) + y for y in own] for x, own in columns.items())
     return list(map(" ".join, zip(*named)))
 
 
@@ -380,13 +433,14 @@ def _contrasts(
 ) -> tuple[dict[str, list[str]], Any, Any]:
     """Of one group: the columns of labels, the coefficients, and the default adjustment."""
     if not methods:
-        labels, matrix, adjust = contrast_matrix(method, _level_names(grid.points), options)
+        levels = _level_names(grid.points, options.enhance_levels)
+        labels, matrix, adjust = contrast_matrix(method, levels, options)
         return {name: labels}, matrix, adjust
     if isinstance(methods, dict):
         methods = [methods.get(variable, "") for variable in grid.points]
     columns, matrices = {}, []
     for variable, each in zip(grid.points, itertools.cycle(methods)):
-        levels = _level_names(grid.averaged([variable])[0].points)
+        levels = _level_names(grid.averaged([variable])[0].points, options.enhance_levels)
         labels, matrix, _ = contrast_matrix(each, levels, options)
         columns[f"{variable}_{each if isinstance(each, str) else 'custom'}"] = labels
         matrices.append(matrix)

@@ -28,6 +28,7 @@ class FamilyOptions:
     exclude: Any = None
     include: Any = None
     max_degree: int = 6
+    enhance_levels: bool | list[str] = True
 
 
 def _mean(places: Sequence[int], total: float) -> dict[int, float]:
@@ -107,6 +108,7 @@ _FAMILIES: dict[str, tuple[Callable[[list[str], FamilyOptions], Iterator[Member]
     "helmert": (_helmert, "none"),
     "eff": (_effects, "fdr"),
     "del.eff": (lambda x, o: _effects(x, o, 1), "fdr"),
+    "identity": (lambda x, o: ((name, {k: 1}) for k, name in enumerate(x)), "none"),
     "poly": (_polynomials, "none"),
 }
 

@@ -156,7 +156,8 @@ def emmeans(
         For the grid: `at`, a dict of values; `cov_reduce`; `offset`; `vcov`; `regrid="response"`;
         `tran`, such as "log" if the response is a column of logs; `nuisance` and `wt_nuis`.
         For the table, here or in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`,
-        `side` and `df`.
+        `side` and `df`; `delta`, the threshold of a test of equivalence; `cross_adjust`, across
+        the `by` groups; `scheffe_rank`; and `calc={"n": ".wgt."}` for a column of sample sizes.
 
     Examples
     --------
@@ -319,11 +320,13 @@ def contrast(
     ----------
     method
         A dict of coefficients, or a family: "pairwise", "revpairwise", "trt.vs.ctrl", "consec",
-        "poly", "eff", "del.eff", "mean_chg" or "helmert".
+        "poly", "eff", "del.eff", "mean_chg", "helmert" or "identity".
     **options
         `ref`, `reverse`, `include`, `exclude` and `max_degree` shape a family. `simple` names the
         variables to contrast, or is "each", and `combine` then makes one family of them all.
-        `interaction` gives a family for each variable. The rest are `summary`'s.
+        `interaction` gives a family for each variable. Each contrast is multiplied by `scale`, and
+        `offset` is added. `ratios=False` keeps differences of logs, and `enhance_levels` lists the
+        variables whose names go into the labels. The rest are `summary`'s.
 
     Examples
     --------
