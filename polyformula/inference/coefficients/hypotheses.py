@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, RError, departs_from_r, match_choice
@@ -18,14 +20,31 @@ from polyformula.models.protocols.parametric import FitWithCoefficients, Paramet
 from polyformula.models.protocols.scores import WithScores
 from polyformula.models.protocols.uncertainty import WaldTest
 from polyformula.models.tails import chisq_p
+from polyformula.models.verbs import vcov
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
-from polyformula.values.kinds import Floats
+from polyformula.text.console import write
+from polyformula.values.from_python import from_python
+from polyformula.values.kinds import Array, Floats, matrix_of, numbers, with_names
+from polyformula.values.printing import printed
 
 Fit = TypeVar("Fit", bound=Parametric)
 
 
-@r_function("linearHypothesis", pairs=False, package="car", ignores=("type",))
+@dataclass(frozen=True, repr=False, eq=False)
+class HypothesisTable(AnovaTable):
+    """`attrs` has the "value" of each left side less its right, and their "vcov"."""
+
+    attrs: dict[str, Array]
+
+
+@r_function(
+    "linearHypothesis",
+    pairs=False,
+    package="car",
+    ignores=("type",),
+    effects_with={("verbose", True): Effect.PRINTS},
+)
 def linearHypothesis(
     model: FitWithCoefficients,
     hypothesis_matrix: str | Values,
@@ -35,6 +54,7 @@ def linearHypothesis(
     *,
     white_adjust: FlagOrText = False,
     singular_ok: bool = False,
+    verbose: bool = False,
 ) -> AnovaTable:
     """Test equations in the coefficients together, as car does.
 
@@ -49,12 +69,15 @@ def linearHypothesis(
         As in `coeftest`; or True for "hc3", or "hc0" to "hc4".
     singular_ok
         Allows aliased coefficients, which then have no column in the matrix.
+    verbose
+        Also prints the matrix, and the estimates of the equations with their covariance.
     """
     fit = for_tests(model, test, vcov_, white_adjust)
     kind = test or ("Chisq" if fit.uncertainty.df == math.inf else fit.USUAL_TEST)
     check_testable(fit, singular_ok, needs_df=kind == "F")
     names = [fit.names[k] for k in fit.kept]
-    matrix, sides = _equations(hypothesis_matrix, rhs, names)
+    shown, sides = _equations(hypothesis_matrix, rhs, names)
+    matrix = numbers(shown)
     found, is_supplied = fit.wald(matrix, sides), vcov_ is not None or bool(white_adjust)
 
     columns: dict[str, Any] = {}
@@ -72,7 +95,20 @@ def linearHypothesis(
         + f"\nModel 1: restricted model\nModel 2: {wrapped(fit.terms.formula)}\n\n"
         + "Note: Coefficient covariance matrix supplied.\n\n" * is_supplied
     )
-    return AnovaTable(heading, ["1", "2"], columns)
+    rows, values = shown.labels[0], matrix @ fit.estimates[fit.kept] - sides
+    covariance = matrix_of(matrix @ vcov(fit, complete=False).to_numpy() @ matrix.T, rows, rows)
+    if verbose:
+        is_one = len(sides) == 1
+        right = with_names(sides, ["*rhs*"] if is_one and rows is not None else None)
+        write(
+            f"\nHypothesis matrix:\n{printed(shown)}\nRight-hand-side vector:\n{printed(right)}"
+            "\nEstimated linear function (hypothesis.matrix %*% coef - rhs)\n"
+            f"{printed(with_names(values, rows))}\n\nEstimated variance"
+            f"{' of' if is_one else '/covariance matrix for'} linear function\n"
+            f"{printed(covariance.data if is_one else covariance)}\n"
+        )
+    attrs = {"value": matrix_of(values[:, None], None, rows), "vcov": covariance}
+    return HypothesisTable(heading, ["1", "2"], columns, attrs)
 
 
 @r_function("matchCoefs", package="car")
@@ -117,7 +153,7 @@ def wald_columns(test: str, lines: Sequence[WaldTest | None]) -> dict[str, Float
     return {"Df": count, "Chisq": chisq, "Pr(>Chisq)": chisq_p(chisq, count)}
 
 
-def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Floats]:
+def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Array, Floats]:
     texts = list(hypothesis) if pd.api.types.is_list_like(hypothesis) else [hypothesis]
     if (
         texts
@@ -125,16 +161,23 @@ def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Flo
         and not isinstance(hypothesis, pd.DataFrame | Mapping)
     ):
         matrix, sides = read_equations(texts, names)
+        rows, labels = texts, names
         if rhs is not None and any(sides):
             raise PolyformulaError(
                 "Give the right-hand sides in the equations or in `rhs`, not both."
             )
     else:
         matrix = np.atleast_2d(number_array(hypothesis, "hypothesis_matrix"))
+        rows = (
+            getattr(from_python(hypothesis), "labels", [None])[0]
+            if np.ndim(hypothesis) > 1
+            else None
+        )
         sides, labels = np.zeros(len(matrix)), coefficient_labels(hypothesis)
         if labels and labels != names and not set(labels).isdisjoint(names):
             departs_from_r("The columns of the hypothesis go by name, where car takes their order.")
             matrix = matrix @ np.eye(len(names))[places_among(names, labels, "coefficient")]
+            labels = names
     if matrix.shape[1:] != (len(names),) or not matrix.size:
         raise PolyformulaError(
             f"The hypothesis needs equations, or a matrix with {len(names)} columns: one for each "
@@ -152,4 +195,4 @@ def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Floats, Flo
         raise PolyformulaError(
             "An equation is empty, or repeats or contradicts the others. Remove it."
         )
-    return matrix, sides
+    return matrix_of(matrix, labels or None, rows), sides

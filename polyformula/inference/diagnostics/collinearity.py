@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from polyformula.inference.fit_arguments import FitOrFormula
 from polyformula.models.arguments import ByName, Data
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.protocols.factorised import Factorised, factorised
-from polyformula.models.protocols.linear_predictor import FitWithDesign
+from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
 from polyformula.models.specification import specify
+from polyformula.models.typical import predictor_columns, term_columns
 from polyformula.reports.report import ListReport
 from polyformula.reports.source import Source
 from polyformula.solver.compress import triangle_of
@@ -30,11 +32,14 @@ _NOISE = 1e-9
 
 
 @r_function("vif", package="car")
-def vif(mod: FitWithDesign) -> pd.Series | pd.DataFrame:
+def vif(
+    mod: FitWithDesign, type: Literal["terms", "predictor"] = "terms"
+) -> pd.Series | pd.DataFrame:
     """car's variance inflation factors, one a term, for a linear, generalized or mixed model.
 
     If a term has several columns, the result is a table of Fox and Monette's generalized factors.
-    Aliased coefficients are an error, as in R: `alias` shows their cause.
+    Aliased coefficients are an error, as in R: `alias` shows their cause. For an `lm` with
+    interactions of plain columns, "predictor" takes each column with those that it interacts with.
     """
     fit = mod
     if fit.is_aliased.any():
@@ -56,13 +61,36 @@ def vif(mod: FitWithDesign) -> pd.Series | pd.DataFrame:
         centred = fit.factorisation.written[first:]
     else:  # any root of the inverse of the slopes' covariance serves as well
         centred = np.pad(np.linalg.pinv(fit.root[first:]), ((0, 0), (first, 0)))
-    owned = [fit.blueprint.layout.assign == term + 1 for term in range(len(labels))]
+    related = _related(fit) if type == "predictor" else {}
+    groups = [
+        [k + 1 for k, term in enumerate(term_columns(fit.frame)) if term <= {name, *others}]
+        for name, others in related.items()
+    ]
+    owned = [np.isin(fit.blueprint.layout.assign, x) for x in groups or range(1, len(labels) + 1)]
     logs = [_log_volume(centred[:, own]) + _log_volume(fit.root[own].T) for own in owned]
     inflations, df = np.exp(2 * np.array(logs)), np.sum(owned, axis=1)
     if df.max() == 1:
         return pd.Series(inflations, labels)
     columns = np.array([inflations, df, inflations ** (1 / (2 * df))])
-    return matrix_frame(columns, labels, object_index(["GVIF", "Df", "GVIF^(1/(2*Df))"]))
+    headings = ["GVIF", "Df", "GVIF^(1/(2*Df))"]
+    if not related:
+        return matrix_frame(columns, labels, object_index(headings))
+    apart = [[x for x in related if x not in (name, *others)] for name, others in related.items()]
+    texts = ([", ".join(x) or "--  " for x in each] for each in (related.values(), apart))
+    headings += ["Interacts With", "Other Predictors"]
+    return pd.DataFrame(dict(zip(headings, [*columns, *texts])), list(related))
+
+
+def _related(fit: LinearPredictor) -> dict[str, list[str]]:
+    """For each predictor, those with which it shares a term."""
+    terms, names = term_columns(fit.frame), list(predictor_columns(fit))
+    is_plain = isinstance(fit, LinearModel) and names == list(fit.terms.column_names[1:])
+    is_whole = all({x} in terms for x in names) and len(terms) > len(names)
+    if not (is_plain and is_whole and fit.frame.weights is None):
+        raise PolyformulaError(
+            'type="predictor" is for an unweighted lm of plain columns and their interactions.'
+        )
+    return {x: [y for y in names if y != x and any({x, y} <= z for z in terms)] for x in names}
 
 
 def _log_volume(columns: Floats) -> float:

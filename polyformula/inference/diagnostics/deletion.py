@@ -11,7 +11,13 @@ from scipy import special
 from polyformula.calls.function import Reach, r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import valid_names
-from polyformula.inference.diagnostics.influence import Influence, by_weighted_row, ratio
+from polyformula.inference.diagnostics.influence import (
+    GivenInfluence,
+    Influence,
+    by_weighted_row,
+    influence_of,
+    ratio,
+)
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value, two_sided_p
@@ -35,29 +41,29 @@ from polyformula.values.to_python import matrix_frame
 
 
 @r_function("dffits", reach=Reach.SUMMARY, package="stats")
-def dffits(model: FactorisedFit) -> pd.Series:
+def dffits(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """How far each row moves its own fitted value, in standard errors."""
-    return by_weighted_row(model, _fit_changes(Influence(model)))
+    return by_weighted_row(model, _fit_changes(influence_of(model, infl)))
 
 
 @r_function("dfbeta", reach=Reach.SUMMARY, package="stats")
-def dfbeta(model: FactorisedFit) -> pd.DataFrame:
+def dfbeta(model: FactorisedFit, infl: GivenInfluence = None) -> pd.DataFrame:
     """How far each row moves each coefficient that is not aliased."""
-    changes = _coefficient_changes(Influence(model))
+    changes = _coefficient_changes(influence_of(model, infl))
     return by_weighted_row(model, changes, _kept_names(model), 0.0)
 
 
 @r_function("dfbetas", reach=Reach.SUMMARY, package="stats")
-def dfbetas(model: FactorisedFit) -> pd.DataFrame:
+def dfbetas(model: FactorisedFit, infl: GivenInfluence = None) -> pd.DataFrame:
     """How far each row moves each coefficient that is not aliased, in standard errors."""
-    changes = _scaled_changes(Influence(model))
+    changes = _scaled_changes(influence_of(model, infl))
     return by_weighted_row(model, changes, _kept_names(model), 0.0)
 
 
 @r_function("covratio", reach=Reach.SUMMARY, package="stats")
-def covratio(model: FactorisedFit) -> pd.Series:
+def covratio(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """The determinant of the coefficients' covariance without each row, over that with it."""
-    return by_weighted_row(model, _covariance_ratios(Influence(model)))
+    return by_weighted_row(model, _covariance_ratios(influence_of(model, infl)))
 
 
 class RowInfluence(ListReport):

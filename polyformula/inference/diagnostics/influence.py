@@ -7,18 +7,21 @@ as NA, or as 0 where the result is a leverage or a change in the coefficients.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import Reach, r_function
-from polyformula.errors import match_choice
+from polyformula.errors import PolyformulaError, match_choice
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.scored import Scored
+from polyformula.reports.report import ListReport
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.kinds import Floats
+
+GivenInfluence: TypeAlias = ListReport | None
 
 
 @dataclass(eq=False)
@@ -73,6 +76,17 @@ class Influence:
         return ratio(self.standardized_pearson**2 * self.hat, self.slack * self.fit.rank)
 
 
+def influence_of(fit: Factorised, infl: GivenInfluence) -> Influence:
+    """R takes `infl` to save time. Here it may only be the fit's own."""
+    found = Influence(fit)
+    for name in () if infl is None else ("hat", "sigma"):
+        given = np.asarray(infl[name], float)
+        own = np.asarray(by_weighted_row(fit, getattr(found, name)))
+        if given.shape != own.shape or (np.abs(given - own) > 1e-10 * np.abs(own)).any():
+            raise PolyformulaError("`infl` must be the influence() of this fit. Leave it out.")
+    return found
+
+
 def ratio(top: Any, bottom: Any) -> Floats:
     """The quotient, and R's NaN where it is not finite."""
     with np.errstate(all="ignore"):
@@ -100,23 +114,25 @@ def by_weighted_row(
 
 
 @r_function("hatvalues", reach=Reach.SUMMARY, package="stats")
-def hatvalues(model: FactorisedFit) -> pd.Series:
+def hatvalues(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """The leverage of each row: the diagonal of the hat matrix, which is never formed.
 
     Here and in the other influence measures, rows of zero weight are left out. A row of leverage 1
     is fitted exactly whatever its response, so its standardized residuals and distances are NaN.
     """
-    return by_weighted_row(model, Influence(model).hat, excluded=0.0)
+    return by_weighted_row(model, influence_of(model, infl).hat, excluded=0.0)
 
 
 @r_function("rstandard", reach=Reach.SUMMARY, package="stats")
-def rstandard(model: FactorisedFit, *, type: str | None = None) -> pd.Series:
+def rstandard(
+    model: FactorisedFit, infl: GivenInfluence = None, *, type: str | None = None
+) -> pd.Series:
     """Residuals divided by their standard errors.
 
     For `lm`, `type="predictive"` gives leave-one-out prediction errors instead. For `glm`, `type`
     is "deviance" (the default) or "pearson".
     """
-    influence = Influence(model)
+    influence = influence_of(model, infl)
     kinds = ("deviance", "pearson") if isinstance(model, Scored) else ("sd.1", "predictive")
     kind = match_choice(type or kinds[0], kinds, "type")
     if kind == "predictive":
@@ -126,12 +142,12 @@ def rstandard(model: FactorisedFit, *, type: str | None = None) -> pd.Series:
 
 
 @r_function("rstudent", reach=Reach.SUMMARY, package="stats")
-def rstudent(model: FactorisedFit) -> pd.Series:
+def rstudent(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """Residuals standardized by the residual standard error of the fit without their own row."""
-    return by_weighted_row(model, Influence(model).studentized)
+    return by_weighted_row(model, influence_of(model, infl).studentized)
 
 
 @r_function("cooks.distance", reach=Reach.SUMMARY, package="stats")
-def cooks_distance(model: FactorisedFit) -> pd.Series:
+def cooks_distance(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """Cook's distance: how far all the fitted values move when a row is left out."""
-    return by_weighted_row(model, Influence(model).cooks)
+    return by_weighted_row(model, influence_of(model, infl).cooks)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, cast
 import numpy as np
 from scipy import special
 
-from polyformula.errors import departs_from_r
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.random.stream import STREAM
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
 from polyformula.inference.variance.studentized_range import range_quantile, range_tail
@@ -155,9 +155,10 @@ def note(families: list[Simultaneous], unit: str, has_gaps: bool) -> str:
     sizes |= unknown
     method = "bonferroni" if method in _STEPWISE and unit == "estimates" else method
     if method == "scheffe":
+        is_given = bool(families[0].scheffe_rank) and max(sizes) > 1
         ranks = {x.rank if x.size else 1 for x in families} | unknown
         rank = f"rank {min(ranks)}" if len(ranks) == 1 else "varying rank"
-        return f"scheffe method with {rank}" * bool(ranks != {1} or families[0].scheffe_rank)
+        return f"scheffe method with {rank}" * (is_given or ranks != {1} and max(sizes) > 1)
     if method == "tukey":
         means = f"comparing a family of {max(2, families[0].means):.3g} estimates"
         return f"tukey method for {means if len(sizes) == 1 else 'varying family sizes'}"

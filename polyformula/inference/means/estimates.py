@@ -295,7 +295,7 @@ class MarginalMeans(Report):
         method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
         is_pairs = self.pairs_within == frozenset(settings.by)
         needs_two_sides = method in ("tukey", "scheffe", "dunnettx")
-        if (method == "tukey" and not is_pairs) or (tail and needs_two_sides):
+        if (method == "tukey" and not is_pairs) or (side and needs_two_sides):
             method = "sidak"
         members = [np.flatnonzero(known & (groups == k)) for k in range(groups.max() + 1)]
         families = [Simultaneous(method, loadings[rows], side != 0, rank) for rows in members]
@@ -332,6 +332,7 @@ class MarginalMeans(Report):
             gaps = values - null
             t = (gaps + side * delta if side or not delta else np.abs(gaps) - delta) / errors
             members = [rows[~np.isnan(t[rows])] for rows in members]
+            method = "sidak" if tail and needs_two_sides else method
             families = [Simultaneous(method, loadings[rows], tail != 0, rank) for rows in members]
             for rows, family in zip(members, families):
                 p[rows] = family.p_values(t[rows] * (tail or 1), df[rows])
@@ -440,7 +441,7 @@ def _contrasts(
         methods = [methods.get(variable, "") for variable in grid.points]
     columns, matrices = {}, []
     for variable, each in zip(grid.points, itertools.cycle(methods)):
-        levels = _level_names(grid.averaged([variable])[0].points, options.enhance_levels)
+        levels = _level_names(grid.averaged([variable])[0].points, True)
         labels, matrix, _ = contrast_matrix(each, levels, options)
         columns[f"{variable}_{each if isinstance(each, str) else 'custom'}"] = labels
         matrices.append(matrix)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -133,3 +133,22 @@ BINOMIAL = _Binomial("Binomial", read_proportions, _binomial, (0, 1), is_discret
 POISSON = Distribution("Poisson", read_counts, _poisson, is_discrete=True)
 GAMMA = Distribution("Gamma", read_amounts, _gamma)
 INVERSE_GAUSSIAN = Distribution("InverseGaussian", read_amounts, _inverse_gaussian)
+
+
+def _quasi(like: Distribution, start: Callable[[Floats], Floats] = np.asarray) -> Distribution:
+    """Its variance and deviance, with other first means."""
+
+    def read(frame: ModelFrame, is_quasi: bool) -> Outcomes:
+        found = like.read(frame, is_quasi)
+        return replace(found, start=start(found.values))
+
+    return replace(like, read=read)
+
+
+QUASI = {
+    "constant": _quasi(NORMAL),
+    "mu(1-mu)": _quasi(BINOMIAL, lambda y: y.clip(0.001, 0.999)),
+    "mu": _quasi(POISSON, lambda y: np.where(y == 0, 0.1, y)),
+    "mu^2": _quasi(GAMMA),
+    "mu^3": _quasi(INVERSE_GAUSSIAN),
+}

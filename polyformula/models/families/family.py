@@ -15,6 +15,7 @@ from polyformula.models.families.distributions import (
     INVERSE_GAUSSIAN,
     NORMAL,
     POISSON,
+    QUASI,
     Distribution,
 )
 from polyformula.models.families.links import IDENTITY, Link, link_named
@@ -84,6 +85,8 @@ class Family(Report):
         return pd.DataFrame({"family": [self.family], "link": [self.link]})
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.family == "quasi":
+            return quasi, (self.link, next(x for x, y in QUASI.items() if y is self.distribution))
         if self.family not in _MAKERS:
             return Family, (self.family, self.link, self.distribution)
         return _MAKERS[self.family], (self.link,)
@@ -135,9 +138,27 @@ def quasipoisson(link: LinkName = "log") -> Family:
     return Family("quasipoisson", link, POISSON, is_quasi=True)
 
 
+@r_function("quasi", package="stats")
+def quasi(
+    link: LinkName = "identity",
+    variance: Literal["constant", "mu(1-mu)", "mu", "mu^2", "mu^3"] = "constant",
+) -> Family:
+    """A family of only a link and a variance. "mu^2" and "mu^3" need a response above 0."""
+    return Family("quasi", link, QUASI[variance], is_quasi=True)
+
+
 _MAKERS = {
     maker().family: maker
-    for maker in (gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
+    for maker in (
+        gaussian,
+        binomial,
+        poisson,
+        Gamma,
+        inverse_gaussian,
+        quasibinomial,
+        quasipoisson,
+        quasi,
+    )
 }
 FamilyLike: TypeAlias = Family | Callable[[], Family] | str | None
 

@@ -21,6 +21,7 @@ from polyformula.models.protocols.prediction import Estimates, NewData, Predicti
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths, squared_lengths
 from polyformula.values.columns import Columns
+from polyformula.values.to_python import with_attributes
 
 
 class LinearPredictor(Parametric):
@@ -151,6 +152,7 @@ class LinearPredictor(Parametric):
         names = [self.terms.labels[term] for term in chosen]
         table = new.labelled(shares, names)
         table.attrs["constant"] = float(means @ self.estimates)
+        with_attributes(table, {"constant": table.attrs["constant"]})
         if not se_fit:
             return table
         labelled = new.labelled(errors * math.sqrt(uncertainty.scale), names)
