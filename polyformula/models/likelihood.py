@@ -12,6 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import warn
 from polyformula.models.arguments import FromZero
 from polyformula.models.comparison import same_numbers, written_names
+from polyformula.models.protocols.digest import Digest
 from polyformula.models.protocols.factorised import factorised, least_squares
 from polyformula.models.protocols.fitted import FitWithLikelihood, Likelihood
 from polyformula.models.protocols.model import generic, needs
@@ -46,9 +47,12 @@ class LogLikelihood(Report, float):
         return pd.DataFrame({"logLik": [float(self)], "df": [self.df]})
 
 
+_Likely: TypeAlias = Annotated[Likelihood, needs((Likelihood, Digest), "a model with a likelihood")]
+
+
 @r_function("logLik", package="stats")
 @generic
-def logLik(object: FitWithLikelihood, REML: bool | None = None, **options: Any) -> LogLikelihood:
+def logLik(object: _Likely, REML: bool | None = None, **options: Any) -> LogLikelihood:
     """The log-likelihood at its maximum: a number, with its degrees of freedom in `.df`.
 
     `REML` asks for the restricted one.
@@ -67,7 +71,8 @@ def logLik(object: FitWithLikelihood, REML: bool | None = None, **options: Any) 
 
 
 _Judged: TypeAlias = Annotated[
-    Likelihood | LogLikelihood, needs((Likelihood, LogLikelihood), "a model with a likelihood")
+    Likelihood | LogLikelihood,
+    needs((Likelihood, LogLikelihood, Digest), "a model with a likelihood"),
 ]
 
 

@@ -1,7 +1,7 @@
 """The generic functions: R calls `summary(fit)` where Python would call `fit.summary()`."""
 
 import math
-from typing import Any, Literal, Protocol, TypeVar, overload
+from typing import Annotated, Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
 import pandas as pd
 
@@ -17,11 +17,13 @@ from polyformula.models.comparison import written_names
 from polyformula.models.multivariate.fit import (
     FitsWithCoefficients,
     FitsWithValues,
+    SeveralResponses,
     by_response,
     with_responses,
 )
+from polyformula.models.protocols.digest import Digest
 from polyformula.models.protocols.fitted import Fitted
-from polyformula.models.protocols.model import AnyFit, Model, OtherFit, generic
+from polyformula.models.protocols.model import AnyFit, Model, OtherFit, generic, needs
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
     Parametric,
@@ -35,6 +37,7 @@ from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source
 
 Summary = TypeVar("Summary", covariant=True)
+_Counted: TypeAlias = Annotated[Fitted, needs((Fitted, SeveralResponses, Digest), "a fitted model")]
 _describe = RFunction("summary", describe).door
 
 
@@ -158,6 +161,8 @@ def coef(
     """
     if arguments:
         raise PolyformulaError("coef() of this model takes no other argument.")
+    if isinstance(object, dict) and "coefficients" in object:  # as from lm_fit()
+        return object["coefficients"]
     if not (isinstance(object, Report) and hasattr(type(object), "coefficients")):
         with_coefficients(object, "object")
     return object.coefficients if _is_complete(object, complete) else object.coefficients.dropna()
@@ -237,13 +242,13 @@ def deviance(object: FitsWithValues, **options: Any) -> float:
 
 
 @r_function("df.residual", reach=Reach.SUMMARY, package="stats")
-def df_residual(object: FitsWithValues) -> int:
+def df_residual(object: _Counted) -> int:
     """The residual degrees of freedom."""
     return object.df_residual
 
 
 @r_function("nobs", reach=Reach.SUMMARY, package="stats")
-def nobs(object: FitsWithValues) -> int:
+def nobs(object: _Counted) -> int:
     """The number of rows fitted, not counting those of zero weight."""
     return object.observations
 

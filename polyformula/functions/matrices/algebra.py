@@ -2,15 +2,15 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
-from polyformula.calls.arguments import ArrayLike
-from polyformula.calls.function import Reach, r_function
+from polyformula.calls.arguments import ArrayLike, Numbers
+from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.matrices.shapes import is_plain_matrix
 from polyformula.functions.numbers.arithmetic import operand
@@ -132,3 +132,48 @@ def chol2inv(x: ArrayLike) -> Value:
     """The inverse of a matrix, from its `chol`."""
     root = solve(np.triu(square(x, "chol2inv")[0]), tol=0)
     return matrix_of(root @ root.T)
+
+
+def _triangular(name: str, is_upper: bool) -> Callable[..., Any]:
+    def function(
+        r: ArrayLike, x: ArrayLike, *, upper_tri: bool = is_upper, transpose: bool = False
+    ) -> Value:
+        triangle, targets = as_numbers(r)[0], as_numbers(x)[0]
+        if not triangle.diagonal().all():
+            raise RError("The triangle is singular: it has a 0 on its diagonal.")
+        size = triangle.shape[1]
+        found = solve_triangular(triangle[:size], targets[:size], int(transpose), not upper_tri)
+        return matrix_of(found) if is_matrix(x) else found.ravel()
+
+    return defined(function, name, "The solution of a triangular system.", pairs=False)
+
+
+backsolve = _triangular("backsolve", True)
+forwardsolve = _triangular("forwardsolve", False)
+
+
+@r_function("kronecker", "%x%", pairs=False)
+def kronecker(X: ArrayLike, Y: ArrayLike, *, make_dimnames: bool = False) -> Value:
+    """A block for each element of `X`, which holds it times `Y`."""
+    (left, outer), (right, inner) = as_numbers(X), as_numbers(Y)
+    check_size(left.size * right.size, "kronecker()")
+    product = np.kron(left, right)
+    if not (is_matrix(X) or is_matrix(Y)):
+        raise PolyformulaError("kronecker() needs at least one matrix.")
+    if not make_dimnames:
+        return matrix_of(product)
+    if any(labels is None for labels in (*outer, *inner)):
+        raise PolyformulaError("`make_dimnames` needs two matrices with row and column names.")
+    rows, columns = (pd.MultiIndex.from_product(pair).map(":".join) for pair in zip(outer, inner))
+    return matrix_of(product, list(columns), list(rows))
+
+
+@r_function("mahalanobis", package="stats", pairs=False)
+def mahalanobis(x: ArrayLike, center: Numbers, cov: ArrayLike, inverted: bool = False) -> Value:
+    """The squared distance of each row from `center`, in the metric of the covariance matrix."""
+    values, (rows, _) = as_numbers(x)
+    values, spread = values if is_matrix(x) else values.T, square(cov, "mahalanobis")[0]
+    if values.shape[1] != len(spread) or len(center) not in (1, len(spread)):
+        raise PolyformulaError(f"`x` and `center` need the {len(spread)} variables of `cov`.")
+    gaps = values - center
+    return with_names((gaps @ (spread if inverted else solve(spread)) * gaps).sum(axis=1), rows)

@@ -1,16 +1,20 @@
-"""The minimum and the root of a function of one number."""
+"""The minimum, the root and the integral of a function of one number."""
 
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.functions.numerics.callbacks import one_number, with_arguments
+from polyformula.reports.report import ListReport, name_list
+from polyformula.text.numbers import format_number
 from polyformula.text.undefined import INTEGER_NA
 from polyformula.values.kinds import Floats
 
@@ -118,3 +122,49 @@ def zero_of(
         if np.sign(fb := np.float64(value(b))) == np.sign(fc):
             c, fc = a, fa
     raise PolyformulaError(f"No root was found in {most} steps. Raise `maxiter`.")
+
+
+@r_function("integrate", package="stats", pairs=False)
+def integrate(
+    f: FunctionLike,
+    lower: float,
+    upper: float,
+    *more: object,
+    subdivisions: int = 100,
+    rel_tol: float = TOLERANCE,
+    abs_tol: float | None = None,
+    **named: object,
+) -> "Integral":
+    """The integral of `f`, which takes a vector, by QUADPACK. The limits may be infinite."""
+    from scipy.integrate import quad
+
+    function = with_arguments(f, more, named)
+
+    def height(x: float) -> float:
+        if math.isfinite(found := one_number(function(np.array([x])), "f")):
+            return found
+        raise RError(f"The function is not finite at {x:g}.", in_r="non-finite function value")
+
+    limits = {"epsabs": rel_tol if abs_tol is None else abs_tol, "epsrel": rel_tol}
+    value, error, work, *trouble = quad(height, lower, upper, (), 1, limit=subdivisions, **limits)
+    if trouble:
+        raise RError(f"integrate() failed. {' '.join(trouble[0].split('.')[0].split())}.")
+    return Integral(value, error, work["last"])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Integral(ListReport):
+    R_CLASS = ("integrate",)
+    _COMPONENTS = name_list("value abs_error subdivisions message")
+
+    value: float
+    abs_error: float
+    subdivisions: int
+    message: str = "OK"
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([self.as_value()])
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        error = format_number(self.abs_error, 2)
+        return f"{format_number(self.value, digits)} with absolute error < {error}\n"

@@ -21,6 +21,7 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
+from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
 
 _QUARTILES = np.linspace(0, 1, 5)
@@ -137,3 +138,12 @@ def fivenum(x: Numbers, na_rm: bool = True) -> Value:
     hinge = (len(values) + 3) // 2 / 2
     places = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
     return (values[np.floor(places).astype(int)] + values[np.ceil(places).astype(int)]) / 2
+
+
+@r_function("ppoints", package="stats")
+def ppoints(n: Numbers, a: float | None = None) -> Floats:
+    """The probabilities of a Q-Q plot of `n` values, or of as many as `n` has."""
+    size = len(n) if len(n) != 1 else count(n, "n")
+    check_size(size, "ppoints()")
+    shift = (3 / 8 if size <= 10 else 1 / 2) if a is None else a
+    return (np.arange(1, size + 1) - shift) / (size + 1 - 2 * shift)

@@ -58,7 +58,7 @@ def format_(
     scientific: VectorLike | None = None,
     big_mark: str = "",
     format: str | None = None,
-) -> Value:
+) -> Value | pd.DataFrame:
     """Values as text of one width, as they would print; dates in a `format` such as "%Y"."""
     if x is None:
         return text_of(["NULL"])

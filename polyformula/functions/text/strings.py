@@ -30,10 +30,12 @@ from polyformula.values.recycling import shaped, stretched
 
 
 @r_function("paste", reach=Reach.ROW)
-def paste(*values: ObjectLike, sep: str = " ", collapse: str | None = None) -> Any:
+def paste(
+    *values: ObjectLike, sep: str = " ", collapse: str | None = None, recycle0: bool = False
+) -> Any:
     """The values as text, joined element by element with `sep`, and then into one by `collapse`."""
     texts = list(map(as_strings, values))
-    size = max(map(len, texts), default=0)
+    size = 0 if recycle0 and not all(map(len, texts)) else max(map(len, texts), default=0)
     texts = [text if len(text) else text_of([""]) for text in texts]  # an empty one counts as ""
     result = _side_by_side(texts, size, sep) if size else text_of([])
     return result if collapse is None else collapse.join(strings_of(result))
@@ -56,9 +58,9 @@ def _side_by_side(texts: list[Factor], size: int, sep: str) -> Factor:
 
 
 @r_function("paste0", reach=Reach.ROW)
-def paste0(*values: ObjectLike, collapse: str | None = None) -> Any:
+def paste0(*values: ObjectLike, collapse: str | None = None, recycle0: bool = False) -> Any:
     """As `paste`, with nothing between the values."""
-    return body_of(paste)(*values, sep="", collapse=collapse)
+    return body_of(paste)(*values, sep="", collapse=collapse, recycle0=recycle0)
 
 
 def rewritten(change: Callable[[Any], Any], x: Value, at_once: Any = None) -> Value:

@@ -15,6 +15,7 @@ from polyformula.models.arguments import (
     places_among,
 )
 from polyformula.models.covariances import covariance_among
+from polyformula.models.protocols.digest import Digest
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
     Parametric,
@@ -29,13 +30,18 @@ from polyformula.values.kinds import Floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CoefficientTests(TableReport):
+class CoefficientTests(TableReport, Digest):
     R_CLASS = ("coeftest",)
     _EXTRAS = ("confint",)
 
     table: pd.DataFrame
     df: float | Floats
     fit: Parametric
+
+    df_residual = property(lambda self: self.df)
+
+    def coef_method(self) -> pd.Series:
+        return self.table["Estimate"].rename(None)
 
     @r_method
     def confint(self, parm: Picked = None, level: Level = 0.95) -> pd.DataFrame:

@@ -14,12 +14,12 @@ from polyformula.values.kinds import Value, is_matrix, numbers, with_names
 @r_function("faraway::vif", package="faraway")
 def faraway_vif(object: LinearModel | pd.DataFrame) -> Value:
     """1 / (1 - R squared) of each column on the others, for a linear model's design or a table."""
-    is_fit = isinstance(object, LinearModel)
     if isinstance(object, LinearModel) and (
         object.weights is not None or not object.terms.intercept or object.is_aliased.any()
     ):
         raise PolyformulaError("This vif() needs an intercept, no weights and no aliased column.")
-    columns = as_value(model_matrix(object).iloc[:, 1:] if is_fit else object, "object")
+    table = model_matrix(object).iloc[:, 1:] if isinstance(object, LinearModel) else object
+    columns = as_value(table, "object")
     if not is_matrix(columns):
         raise PolyformulaError("`object` must be a linear model, a matrix or a data frame.")
     correlations = np.atleast_2d(np.corrcoef(numbers(columns), rowvar=False))

@@ -12,13 +12,13 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.random.distributions import rbinom, rgamma, rnorm, rpois
-from polyformula.functions.random.stream import seeded_apart
+from polyformula.functions.random.stream import STREAM, random_seed, seeded_apart
 from polyformula.models.families.distributions import BINOMIAL, GAMMA, NORMAL
 from polyformula.models.families.outcomes import are_whole
 from polyformula.models.protocols.fitted import FitWithValues
-from polyformula.values.coercion import without_unused
+from polyformula.values.coercion import text_of, without_unused
 from polyformula.values.indexing import with_row_names
-from polyformula.values.kinds import Array, Factor, Floats
+from polyformula.values.kinds import Array, Factor, Floats, List, with_attribute
 from polyformula.values.limits import check_size
 
 
@@ -38,6 +38,11 @@ def simulate(
         departs_from_r("Rows that na.exclude dropped take no random numbers, so the draws differ.")
     if not (own := getattr(type(fit), "draws", None)) and str(re_form) != "NA":
         raise PolyformulaError("`re_form` is for a mixed model.")
+    kinds = List([text_of([x]) for x in ("Mersenne-Twister", "Inversion", STREAM.sampler)])
+    # As an Array, since pandas compares the `attrs` of frames that it joins.
+    state = (
+        random_seed() if seed is None else with_attribute(np.array([float(seed)]), "kind", kinds)
+    )
     with nullcontext() if seed is None else seeded_apart(seed):
         draws = (own(fit, nsim, re_form) if own else _draws(fit, nsim)).reshape(nsim, -1).T
     response = fit.frame.values[0]
@@ -50,7 +55,8 @@ def simulate(
     table = with_row_names(fit.frame.by_row(draws, names))
     if isinstance(response, Factor):
         kind = pd.CategoricalDtype(list(without_unused(response).levels[:2]))
-        return table.fillna(-1).astype(int).apply(pd.Categorical.from_codes, dtype=kind)
+        table = table.fillna(-1).astype(int).apply(pd.Categorical.from_codes, dtype=kind)
+    table.attrs["seed"] = with_attribute(state, "kind", None) if seed is None else state
     return table
 
 

@@ -1,4 +1,4 @@
-"""A test of the chance of success, from counts of successes and trials."""
+"""Tests of the chance of success, from counts of successes and trials."""
 
 import numpy as np
 from scipy import special
@@ -83,4 +83,31 @@ def prop_test(
         tail_p(tails[0], tails[1], alternative) if df == 1 else float(chisq_p(statistic, df)),
         {"df": df},
         *(dict(zip(labels, shares)), null, alternative, interval, conf_level),
+    )
+
+
+@r_function("binom.test", package="stats", pairs=False)
+def binom_test(
+    x: Values,
+    n: Values | None = None,
+    p: Level = 0.5,
+    alternative: Alternative = "two.sided",
+    conf_level: Level = 0.95,
+) -> HypothesisTest:
+    """The exact test that `x` successes in `n` trials had the chance `p`, and its interval."""
+    from scipy.stats import binomtest
+
+    counts = np.concatenate(_trials(x, n))
+    if len(counts) != 2 or not np.allclose(counts, counts.round(), 0, 1e-7):
+        raise PolyformulaError("`x` and `n` must each be one whole number.")
+    successes, trials = map(round, counts)
+    found = binomtest(successes, trials, p, alternative.replace(".", "-"))
+    claim = {"probability of success": found.statistic}, {"probability of success": p}, alternative
+    return HypothesisTest(
+        "Exact binomial test",
+        written_as(Caller(), **({"x": x} if n is None else {"x": x, "n": n})),
+        {"number of successes": successes},
+        found.pvalue,
+        {"number of trials": trials},
+        *(*claim, np.array(found.proportion_ci(conf_level)), conf_level),
     )

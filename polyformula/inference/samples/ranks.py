@@ -146,7 +146,7 @@ def ks_test(
     """The Kolmogorov-Smirnov test of two samples, or of one against a distribution.
 
     The p-value is too large if the distribution's parameters were estimated from the sample. To
-    test residuals for normality, `shapiro_test` allows for that.
+    test residuals for normality, `shapiro_test` allows for that. There is no simulated p-value.
 
     Parameters
     ----------

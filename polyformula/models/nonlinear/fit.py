@@ -127,9 +127,10 @@ class NonlinearModel(WithScores, Likelihood):
                 f"There are {len(self.names)} parameters, but only {self.observations} rows to fit."
             )
         if not np.isfinite(values).all():
+            row = self.frame.labels[int(np.isfinite(values).argmin())]
             raise PolyformulaError(
-                f"At `start` the curve is infinite or undefined in row "
-                f"{self.frame.labels[np.isfinite(values).argmin()]}. Try other starting values."
+                f"At `start` the curve is infinite or undefined in row {row}. "
+                "Try other starting values."
             )
 
     def _accept(self, point: Candidate) -> None:
@@ -255,7 +256,7 @@ class NonlinearModel(WithScores, Likelihood):
 
         found = self.profiled(bounds_of, places, level)
         # R heads them without a space for this model alone.
-        return found.set_axis(found.axes[-1].str.replace(" ", ""), axis=found.ndim - 1)
+        return found.set_axis(found.axes[-1].str.replace(" ", ""), axis=1 if found.ndim > 1 else 0)
 
     def closing_lines(self, digits: int) -> str:
         end = "to convergence" if self.converged else "till stop"
