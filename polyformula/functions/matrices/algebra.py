@@ -162,10 +162,11 @@ def kronecker(X: ArrayLike, Y: ArrayLike, *, make_dimnames: bool = False) -> Val
         raise PolyformulaError("kronecker() needs at least one matrix.")
     if not make_dimnames:
         return matrix_of(product)
-    if any(labels is None for labels in (*outer, *inner)):
+    pairs = [(x, y) for x, y in zip(outer, inner) if x is not None and y is not None]
+    if len(pairs) < 2:
         raise PolyformulaError("`make_dimnames` needs two matrices with row and column names.")
-    rows, columns = (pd.MultiIndex.from_product(pair).map(":".join) for pair in zip(outer, inner))
-    return matrix_of(product, list(columns), list(rows))
+    rows, columns = ([f"{a}:{b}" for a in x for b in y] for x, y in pairs)
+    return matrix_of(product, columns, rows)
 
 
 @r_function("mahalanobis", package="stats", pairs=False)

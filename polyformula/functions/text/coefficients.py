@@ -8,6 +8,7 @@ from polyformula.functions.matrices.shapes import as_matrix
 from polyformula.text.coefficients import coefficient_table, stars_legend
 from polyformula.text.console import write
 from polyformula.text.numbers import model_digits
+from polyformula.text.strings import padded
 from polyformula.values.kinds import numbers
 
 
@@ -41,13 +42,9 @@ def printCoefmat(
     last = len(columns) - has_Pvalue
     statistics = [last] if tst_ind is None else tst_ind
     estimates = range(1, last + 1 - len(statistics)) if cs_ind is None else cs_ind
-    places = [[int(k) - 1 for k in each] for each in (estimates, statistics, zap_ind)]
-    rows = (
-        [f"[{k + 1},]".rjust(len(str(len(values))) + 3) for k in range(len(values))]
-        if rows is None
-        else rows
-    )
-    shown = model_digits(digits, 2), signif_stars, *places, has_Pvalue, na_print
-    text = coefficient_table(rows, columns, values, *shown)
+    shared, tested, zapped = ([int(k) - 1 for k in x] for x in (estimates, statistics, zap_ind))
+    names = padded([f"[{k + 1},]" for k in range(len(values))]) if rows is None else rows
+    layout = signif_stars, shared, tested, zapped, has_Pvalue, na_print
+    text = coefficient_table(names, columns, values, model_digits(digits, 2), *layout)
     write(text if signif_legend else text.removesuffix(stars_legend()))
     return x

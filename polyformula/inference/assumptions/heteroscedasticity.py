@@ -162,7 +162,7 @@ def _nothing_varies() -> PolyformulaError:
 def leveneTest(
     y: Model | str | Values,
     group: Values | Data = None,
-    center: str | Callable[[Floats], float] | None = None,
+    center: str | Callable[..., float] | None = None,
     *,
     data: Data = None,
     trim: FromZero | None = None,

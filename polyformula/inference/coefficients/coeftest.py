@@ -40,6 +40,7 @@ class CoefficientTests(TableReport, Digest):
 
     df_residual = property(lambda self: self.df)
 
+    @r_method
     def coef_method(self) -> pd.Series:
         return self.table["Estimate"].rename(None)
 

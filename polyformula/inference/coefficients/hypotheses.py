@@ -161,7 +161,8 @@ def _equations(hypothesis: Any, rhs: Any, names: list[str]) -> tuple[Array, Floa
         and not isinstance(hypothesis, pd.DataFrame | Mapping)
     ):
         matrix, sides = read_equations(texts, names)
-        rows, labels = texts, names
+        rows: Any = texts
+        labels: list[str] | None = names
         if rhs is not None and any(sides):
             raise PolyformulaError(
                 "Give the right-hand sides in the equations or in `rhs`, not both."

@@ -80,7 +80,7 @@ def influence_of(fit: Factorised, infl: GivenInfluence) -> Influence:
     """R takes `infl` to save time. Here it may only be the fit's own."""
     found = Influence(fit)
     for name in () if infl is None else ("hat", "sigma"):
-        given = np.asarray(infl[name], float)
+        given = np.asarray(getattr(infl, name) if hasattr(infl, "hat") else (), np.float64)
         own = np.asarray(by_weighted_row(fit, getattr(found, name)))
         if given.shape != own.shape or (np.abs(given - own) > 1e-10 * np.abs(own)).any():
             raise PolyformulaError("`infl` must be the influence() of this fit. Leave it out.")

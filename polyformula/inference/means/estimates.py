@@ -147,6 +147,7 @@ class MarginalMeans(Report):
             made_from=None,
         )
 
+    @r_method
     def coef_method(self) -> pd.DataFrame:
         """A row for each mean, with its coefficient in each contrast."""
         if self.made_from is None:

@@ -105,7 +105,7 @@ def binom_test(
     claim = {"probability of success": found.statistic}, {"probability of success": p}, alternative
     return HypothesisTest(
         "Exact binomial test",
-        written_as(Caller(), **({"x": x} if n is None else {"x": x, "n": n})),
+        written_as(Caller(), x=x) if n is None else written_as(Caller(), x=x, n=n),
         {"number of successes": successes},
         found.pvalue,
         {"number of trials": trials},
