@@ -148,13 +148,21 @@ from polyformula.functions.groups.tables import proportions as prop_table
 from polyformula.functions.groups.tables import proportions as proportions
 from polyformula.functions.groups.tables import table as table
 from polyformula.functions.groups.tables import tabulate as tabulate
+from polyformula.functions.matrices.algebra import backsolve as backsolve
 from polyformula.functions.matrices.algebra import chol as chol
 from polyformula.functions.matrices.algebra import chol2inv as chol2inv
 from polyformula.functions.matrices.algebra import crossprod as crossprod
 from polyformula.functions.matrices.algebra import det as det
+from polyformula.functions.matrices.algebra import forwardsolve as forwardsolve
 from polyformula.functions.matrices.algebra import ginv as ginv
+from polyformula.functions.matrices.algebra import kronecker as kronecker
+from polyformula.functions.matrices.algebra import mahalanobis as mahalanobis
 from polyformula.functions.matrices.algebra import solve as solve
 from polyformula.functions.matrices.algebra import tcrossprod as tcrossprod
+from polyformula.functions.matrices.conditioning import kappa as kappa
+from polyformula.functions.matrices.conditioning import norm as norm
+from polyformula.functions.matrices.least_squares import lm_fit as lm_fit
+from polyformula.functions.matrices.least_squares import lm_wfit as lm_wfit
 from polyformula.functions.matrices.qr import qr as qr
 from polyformula.functions.matrices.qr import qr as qr_default
 from polyformula.functions.matrices.qr import qr_Q as qr_Q
@@ -277,6 +285,7 @@ from polyformula.functions.numbers.mathematics import tan as tan
 from polyformula.functions.numbers.mathematics import tanh as tanh
 from polyformula.functions.numbers.mathematics import trunc as trunc
 from polyformula.functions.numbers.mathematics import zapsmall_ as zapsmall
+from polyformula.functions.numerics.one_variable import integrate as integrate
 from polyformula.functions.numerics.one_variable import optimize as optimise
 from polyformula.functions.numerics.one_variable import optimize as optimize
 from polyformula.functions.numerics.one_variable import uniroot as uniroot
@@ -313,11 +322,15 @@ from polyformula.functions.statistics.moments import e1071_kurtosis as e1071_kur
 from polyformula.functions.statistics.moments import e1071_skewness as e1071_skewness
 from polyformula.functions.statistics.moments import moments_kurtosis as moments_kurtosis
 from polyformula.functions.statistics.moments import moments_skewness as moments_skewness
+from polyformula.functions.statistics.odds import inv_logit as ilogit
+from polyformula.functions.statistics.odds import inv_logit as inv_logit
+from polyformula.functions.statistics.odds import logit as boot_logit
 from polyformula.functions.statistics.pretty import pretty as pretty
 from polyformula.functions.statistics.quantiles import IQR as IQR
 from polyformula.functions.statistics.quantiles import fivenum as fivenum
 from polyformula.functions.statistics.quantiles import mad as mad
 from polyformula.functions.statistics.quantiles import median as median
+from polyformula.functions.statistics.quantiles import ppoints as ppoints
 from polyformula.functions.statistics.quantiles import quantile as quantile
 from polyformula.functions.statistics.smoothing import lowess as lowess
 from polyformula.functions.statistics.steps import ecdf as ecdf
@@ -328,6 +341,7 @@ from polyformula.functions.statistics.summaries import prod as prod
 from polyformula.functions.statistics.summaries import range_ as range
 from polyformula.functions.statistics.summaries import sum_ as sum
 from polyformula.functions.statistics.summaries import weighted_mean as weighted_mean
+from polyformula.functions.text.coefficients import printCoefmat as printCoefmat
 from polyformula.functions.text.formats import formatC as formatC
 from polyformula.functions.text.formats import format_ as format
 from polyformula.functions.text.formats import format_pval as format_pval
@@ -648,11 +662,17 @@ from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
 from polyformula.inference.diagnostics.influence import rstandard as rstandard
 from polyformula.inference.diagnostics.influence import rstudent as rstudent
 from polyformula.inference.extras.dummies import dummy_coef as dummy_coef
+from polyformula.inference.extras.inflation import faraway_vif as faraway_vif
+from polyformula.inference.extras.parts import case_names as case_names
 from polyformula.inference.extras.parts import getCall as getCall
+from polyformula.inference.extras.parts import model_response as model_response
 from polyformula.inference.extras.parts import stdres as stdres
 from polyformula.inference.extras.parts import studres as studres
 from polyformula.inference.extras.parts import sumary as sumary
+from polyformula.inference.extras.parts import variable_names as variable_names
 from polyformula.inference.extras.parts import weighted_residuals as weighted_residuals
+from polyformula.inference.extras.single_terms import addterm as addterm
+from polyformula.inference.extras.single_terms import dropterm as dropterm
 from polyformula.inference.means.letters import cld as cld
 from polyformula.inference.means.term_tests import joint_tests as joint_tests
 from polyformula.inference.means.verbs import contrast as contrast
@@ -677,6 +697,7 @@ from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_t
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test
 from polyformula.inference.samples.p_adjust import p_adjust as p_adjust
+from polyformula.inference.samples.proportions import binom_test as binom_test
 from polyformula.inference.samples.proportions import prop_test as prop_test
 from polyformula.inference.samples.ranks import ks_test as ks_test
 from polyformula.inference.samples.ranks import wilcox_test as wilcox_test
@@ -730,6 +751,7 @@ from polyformula.models.families.family import binomial as binomial
 from polyformula.models.families.family import gaussian as gaussian
 from polyformula.models.families.family import inverse_gaussian as inverse_gaussian
 from polyformula.models.families.family import poisson as poisson
+from polyformula.models.families.family import quasi as quasi
 from polyformula.models.families.family import quasibinomial as quasibinomial
 from polyformula.models.families.family import quasipoisson as quasipoisson
 from polyformula.models.generalized.glm import glm as glm
@@ -982,17 +1004,18 @@ __all__ = [
     "Reduce", "SSasymp", "SSasympOrig", "SSfpl", "SSgompertz", "SSlogis", "SSmicmen", "Sys_Date",
     "TukeyHSD", "VarCorr", "X11", "abline", "abs", "acos", "acosh", "across", "add1", "addNA",
     "add_count", "add_predictions", "add_residuals", "add_row", "add_tally", "addmargins",
-    "adjustcolor", "aggregate", "alias", "all", "all_equal", "all_subsets", "all_vars", "alpha",
-    "and_then", "anova", "anti_join", "any", "anyNA", "aov", "append", "apply", "arrange", "array",
-    "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame", "as_date", "as_difftime",
-    "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list", "as_logical",
-    "as_matrix", "as_numeric", "as_ordered", "as_table", "as_tibble", "as_vector", "asin", "asinh",
-    "at", "atan", "atan2", "atanh", "attach", "attached", "attr", "attributes", "augment",
-    "autoprint", "avPlot", "avPlots", "ave", "avg_slopes", "axis", "barplot", "bartlett_test",
-    "basename", "between", "bgtest", "bind_cols", "bind_rows", "binomial", "boot", "boot_ci", "box",
-    "boxcox", "boxplot", "boxplot_stats", "bptest", "bquote", "broom_augment", "broom_glance",
-    "broom_tidy", "bs", "bw_nrd", "bw_nrd0", "by", "by_position", "c", "c_across", "case_of",
-    "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
+    "addterm", "adjustcolor", "aggregate", "alias", "all", "all_equal", "all_subsets", "all_vars",
+    "alpha", "and_then", "anova", "anti_join", "any", "anyNA", "aov", "append", "apply", "arrange",
+    "array", "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame", "as_date",
+    "as_difftime", "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list",
+    "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_table", "as_tibble", "as_vector",
+    "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached", "attr", "attributes",
+    "augment", "autoprint", "avPlot", "avPlots", "ave", "avg_slopes", "axis", "backsolve",
+    "barplot", "bartlett_test", "basename", "between", "bgtest", "bind_cols", "bind_rows",
+    "binom_test", "binomial", "boot", "boot_ci", "boot_logit", "box", "boxcox", "boxplot",
+    "boxplot_stats", "bptest", "bquote", "broom_augment", "broom_glance", "broom_tidy", "bs",
+    "bw_nrd", "bw_nrd0", "by", "by_position", "c", "c_across", "case_names", "case_of", "case_when",
+    "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
     "chunk_runs", "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients",
     "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colon", "colorRampPalette", "colors",
     "colours", "column_to_rownames", "combn", "complete", "complete_cases", "conditionMessage",
@@ -1008,96 +1031,98 @@ __all__ = [
     "dim", "dimnames", "dir", "dir_create", "dir_exists", "dirname", "display", "distinct",
     "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do", "do_call", "dotplot", "double",
     "dplyr_intersect", "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois", "drop", "drop1",
-    "drop_na", "droplevels", "dt", "dummy_coef", "dunif", "duplicated", "durbinWatsonTest", "dwt",
-    "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf", "eigen", "element", "eliminate",
-    "emmeans", "emmip", "emtrends", "endsWith", "enframe", "equation", "esttable", "etable", "exp",
-    "expand", "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial",
-    "fct_collapse", "fct_drop", "fct_infreq", "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode",
-    "fct_relevel", "fct_reorder", "fct_rev", "feols", "file_exists", "file_ext", "file_path",
-    "file_path_sans_ext", "fill", "filter", "findInterval", "first", "fisher_test", "fitted",
-    "fitted_values", "fivenum", "fixed", "fixed_effects", "fixef", "floor", "for_plotnine",
-    "forcats_as_factor", "foreign_read_dta", "format", "formatC", "format_pval", "formula", "frame",
-    "ftable", "full_join", "gam", "gamma", "gather", "gaussian", "getCall", "getElement",
-    "get_correlation", "get_regression_points", "get_regression_summaries", "get_regression_table",
-    "getwd", "ggpairs", "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control",
-    "glm_nb", "glmer", "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors",
-    "grep", "grepl", "grey", "grey_colors", "grid", "group_by", "group_map", "group_modify",
-    "group_split", "gsub", "hatvalues", "hccm", "head", "heat_colors", "here", "hist", "hour",
-    "identical", "identity", "if_all", "if_any", "if_else", "ifelse", "imap", "imap_chr",
-    "imap_dbl", "imap_df", "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "in_folder",
-    "include_graphics", "influence", "influencePlot", "influence_measures", "inherits",
-    "inner_join", "integer", "interaction", "interaction_plot", "intersect", "intervals",
-    "inverse_gaussian", "isFALSE", "isSingular", "isTRUE", "is_array", "is_character",
-    "is_data_frame", "is_double", "is_element", "is_factor", "is_finite", "is_function",
-    "is_html_output", "is_infinite", "is_integer", "is_latex_output", "is_list", "is_logical",
-    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector",
-    "item", "items", "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kbl",
-    "keep", "kruskal_test", "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join",
-    "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
-    "linearHypothesis", "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_influence",
-    "lm_robust", "lm_smoother", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load", "loess",
-    "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
-    "lrtest", "lsmeans", "mad", "make_names", "manova", "map", "map2", "map2_chr", "map2_dbl",
-    "map2_df", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl", "map_chr", "map_dbl", "map_df",
-    "map_dfc", "map_dfr", "map_int", "map_lgl", "mapply", "marginSums", "margin_table", "match",
-    "matchCoefs", "match_arg", "matlines", "matplot", "matpoints", "matrix", "max", "mdy", "mdy_hm",
-    "mdy_hms", "mean", "median", "melt", "member", "merge", "message", "min", "min_rank", "minute",
-    "mode", "model_frame", "model_matrix", "model_table", "model_tables", "modelr_data_grid",
+    "drop_na", "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated",
+    "durbinWatsonTest", "dwt", "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf",
+    "eigen", "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "enframe",
+    "equation", "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression",
+    "extractAIC", "factor", "factorial", "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq",
+    "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
+    "feols", "file_exists", "file_ext", "file_path", "file_path_sans_ext", "fill", "filter",
+    "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed",
+    "fixed_effects", "fixef", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta",
+    "format", "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join",
+    "gam", "gamma", "gather", "gaussian", "getCall", "getElement", "get_correlation",
+    "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "ggpairs",
+    "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control", "glm_nb", "glmer",
+    "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
+    "grey_colors", "grid", "group_by", "group_map", "group_modify", "group_split", "gsub",
+    "hatvalues", "hccm", "head", "heat_colors", "here", "hist", "hour", "identical", "identity",
+    "if_all", "if_any", "if_else", "ifelse", "ilogit", "imap", "imap_chr", "imap_dbl", "imap_df",
+    "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "in_folder", "include_graphics", "influence",
+    "influencePlot", "influence_measures", "inherits", "inner_join", "integer", "integrate",
+    "interaction", "interaction_plot", "intersect", "intervals", "inv_logit", "inverse_gaussian",
+    "isFALSE", "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
+    "is_element", "is_factor", "is_finite", "is_function", "is_html_output", "is_infinite",
+    "is_integer", "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
+    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "iv_robust",
+    "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl", "keep", "kronecker",
+    "kruskal_test", "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join", "legend",
+    "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
+    "linearHypothesis", "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_fit",
+    "lm_influence", "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl",
+    "lmerTest_lmer", "load", "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik",
+    "logical", "lower_tri", "lowess", "lrtest", "lsmeans", "mad", "mahalanobis", "make_names",
+    "manova", "map", "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int",
+    "map2_lgl", "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl",
+    "mapply", "marginSums", "margin_table", "match", "matchCoefs", "match_arg", "matlines",
+    "matplot", "matpoints", "matrix", "max", "mdy", "mdy_hm", "mdy_hms", "mean", "median", "melt",
+    "member", "merge", "message", "min", "min_rank", "minute", "mode", "model_frame",
+    "model_matrix", "model_response", "model_table", "model_tables", "modelr_data_grid",
     "modelr_rmse", "modelsummary", "moments_kurtosis", "moments_skewness", "month", "month_abb",
     "month_name", "months", "mosaicplot", "msummary", "mtext", "mutate", "mvrnorm", "n",
     "n_distinct", "na_exclude", "na_fail", "na_if", "na_omit", "na_pass", "named", "names", "nchar",
     "ncol", "ncvTest", "near", "nest", "nest_by", "ngrps", "nlevels", "nls", "nls_control", "nobs",
-    "noquote", "normal_equations", "not_ported", "nrow", "ns", "nth", "ntile", "numeric", "offset",
-    "oneway_test", "optim", "optimise", "optimize", "or_else", "order", "ordered", "outer",
-    "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs", "pairwise_t_test", "palette",
-    "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pcr",
-    "pdata_frame", "pdf", "pdim", "percent_rank", "pexp", "pf", "pgamma", "phtest", "pi", "pick",
-    "pie", "pivot_longer", "pivot_wider", "plm", "plnorm", "plogis", "plot", "plot_Gam",
-    "plot_default", "plot_fit", "plot_grid", "plot_new", "plsr", "pluck", "plyr_mutate",
+    "noquote", "norm", "normal_equations", "not_ported", "nrow", "ns", "nth", "ntile", "numeric",
+    "offset", "oneway_test", "optim", "optimise", "optimize", "or_else", "order", "ordered",
+    "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs", "pairwise_t_test",
+    "palette", "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta", "pbinom",
+    "pchisq", "pcr", "pdata_frame", "pdf", "pdim", "percent_rank", "pexp", "pf", "pgamma", "phtest",
+    "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plnorm", "plogis", "plot",
+    "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new", "plsr", "pluck", "plyr_mutate",
     "plyr_summarise", "plyr_summarize", "pmap", "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc",
     "pmap_dfr", "pmap_int", "pmap_lgl", "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly",
-    "polygon", "polym", "port", "ppois", "predict", "pretty", "prettyNum", "print", "prod",
-    "prop_table", "prop_test", "proportions", "prose", "pt", "ptukey", "pull", "punif",
-    "purrr_set_names", "put", "put_element", "pwalk", "qbeta", "qbinom", "qchisq", "qexp", "qf",
-    "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qr", "qr_Q",
-    "qr_R", "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt",
-    "qtukey", "quantile", "quarter", "quartz", "quasibinomial", "quasipoisson", "qunif", "rainbow",
-    "rand", "random_effects", "random_seed", "ranef", "range", "rank", "ranova", "rbind", "rbinom",
-    "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2",
-    "read_dta", "read_excel", "read_rds", "read_sav", "read_spss", "read_table", "read_xlsx",
-    "readr_read_csv", "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv",
-    "readr_write_csv", "readr_write_delim", "readr_write_tsv", "recoded", "rect", "reduce",
-    "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid", "regsubsets", "relevel",
-    "relocate", "rename", "rename_with", "renumber", "reorder", "rep", "rep_len", "replace",
-    "replace_na", "replicate", "resettest", "reshape", "resid", "residualPlots", "residuals", "rev",
-    "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm", "rmvnorm", "rnorm", "round", "rowMeans",
-    "rowSums", "row_names", "row_number", "rowid_to_column", "rownames", "rownames_to_column",
-    "rowwise", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "sample",
-    "sample_frac", "sample_int", "sample_n", "sample_split", "sandwich", "sapply", "saveRDS",
-    "scale", "sd", "segments", "select", "select_degree", "selection", "semi_join", "separate",
-    "seq", "seq_along", "seq_int", "seq_len", "seq_range", "setNames", "set__Random_seed",
-    "set_attr", "set_colnames", "set_contrasts", "set_diag", "set_dim", "set_dimnames",
-    "set_levels", "set_names", "set_random_seed", "set_row_names", "set_rownames", "set_seed",
-    "set_units", "setdiff", "setequal", "setwd", "shapiro_test", "show_plots", "shown_as", "sigma",
-    "sign", "signif", "simulate", "sin", "sinh", "sinpi", "slice", "slice_head", "slice_max",
-    "slice_min", "slice_sample", "slice_tail", "slopes", "smooth_spline", "solve", "sort", "split",
-    "spread", "sprintf", "sqrt", "stack", "stargazer", "start_in", "startsWith", "stdres", "step",
-    "stepAIC", "stop", "stopifnot", "str", "str_c", "str_count", "str_detect", "str_ends",
-    "str_extract", "str_glue", "str_length", "str_pad", "str_remove", "str_remove_all",
-    "str_replace", "str_replace_all", "str_split", "str_squish", "str_starts", "str_sub",
-    "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "strftime", "stripchart",
-    "strptime", "strrep", "strsplit", "structure", "studres", "sub", "subset", "substr",
-    "substring", "sum", "sumary", "summarise", "summarize", "summary", "summary_aov", "summary_lm",
-    "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tally", "tan", "tanh",
-    "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot", "terms", "terrain_colors",
-    "test", "text", "tibble", "tibble_data_frame", "tidy", "tidyr_expand_grid", "tiff", "title",
-    "toString", "tolower", "top_n", "toupper", "transform", "transmute", "tribble", "trimws",
-    "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique", "uniroot",
-    "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update", "upper_tri",
-    "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower", "var_test",
-    "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "walk", "walk2", "warning", "wday",
-    "week", "weekdays", "weighted_mean", "weighted_residuals", "which", "which_max", "which_min",
-    "wilcox_test", "windows", "with_", "within", "writeLines", "write_csv", "write_csv2",
-    "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm",
-    "ymd_hms", "zapsmall"
+    "polygon", "polym", "port", "ppoints", "ppois", "predict", "pretty", "prettyNum", "print",
+    "printCoefmat", "prod", "prop_table", "prop_test", "proportions", "prose", "pt", "ptukey",
+    "pull", "punif", "purrr_set_names", "put", "put_element", "pwalk", "qbeta", "qbinom", "qchisq",
+    "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm",
+    "qr", "qr_Q", "qr_R", "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid",
+    "qr_solve", "qt", "qtukey", "quantile", "quarter", "quartz", "quasi", "quasibinomial",
+    "quasipoisson", "qunif", "rainbow", "rand", "random_effects", "random_seed", "ranef", "range",
+    "rank", "ranova", "rbind", "rbinom", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2",
+    "read_delim", "read_delim2", "read_dta", "read_excel", "read_rds", "read_sav", "read_spss",
+    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_delim",
+    "readr_read_table", "readr_read_tsv", "readr_write_csv", "readr_write_delim", "readr_write_tsv",
+    "recoded", "rect", "reduce", "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid",
+    "regsubsets", "relevel", "relocate", "rename", "rename_with", "renumber", "reorder", "rep",
+    "rep_len", "replace", "replace_na", "replicate", "resettest", "reshape", "resid",
+    "residualPlots", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm",
+    "rmvnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "row_number",
+    "rowid_to_column", "rownames", "rownames_to_column", "rowwise", "rpois", "rprint", "rstandard",
+    "rstudent", "rt", "rug", "runif", "sample", "sample_frac", "sample_int", "sample_n",
+    "sample_split", "sandwich", "sapply", "saveRDS", "scale", "sd", "segments", "select",
+    "select_degree", "selection", "semi_join", "separate", "seq", "seq_along", "seq_int", "seq_len",
+    "seq_range", "setNames", "set__Random_seed", "set_attr", "set_colnames", "set_contrasts",
+    "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names", "set_random_seed",
+    "set_row_names", "set_rownames", "set_seed", "set_units", "setdiff", "setequal", "setwd",
+    "shapiro_test", "show_plots", "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh",
+    "sinpi", "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail",
+    "slopes", "smooth_spline", "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack",
+    "stargazer", "start_in", "startsWith", "stdres", "step", "stepAIC", "stop", "stopifnot", "str",
+    "str_c", "str_count", "str_detect", "str_ends", "str_extract", "str_glue", "str_length",
+    "str_pad", "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_split",
+    "str_squish", "str_starts", "str_sub", "str_to_lower", "str_to_title", "str_to_upper",
+    "str_trim", "strftime", "stripchart", "strptime", "strrep", "strsplit", "structure", "studres",
+    "sub", "subset", "substr", "substring", "sum", "sumary", "summarise", "summarize", "summary",
+    "summary_aov", "summary_lm", "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail",
+    "tally", "tan", "tanh", "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot",
+    "terms", "terrain_colors", "test", "text", "tibble", "tibble_data_frame", "tidy",
+    "tidyr_expand_grid", "tiff", "title", "toString", "tolower", "top_n", "toupper", "transform",
+    "transmute", "tribble", "trimws", "trunc", "turning_points", "typeof", "unclass", "ungroup",
+    "union", "unique", "uniroot", "unite", "units", "unkept_folder", "unlist", "unname", "unnest",
+    "update", "upper_tri", "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent",
+    "varPower", "var_test", "variable_names", "vcov", "vcovCL", "vcovHC", "vector", "vif",
+    "waldtest", "walk", "walk2", "warning", "wday", "week", "weekdays", "weighted_mean",
+    "weighted_residuals", "which", "which_max", "which_min", "wilcox_test", "windows", "with_",
+    "within", "writeLines", "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor",
+    "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
 ]
