@@ -151,7 +151,8 @@ class Array:
     @property
     def names(self) -> tuple[str, ...] | None:
         """Of a matrix's columns."""
-        return None if self.labels[-1] is None else tuple(map(str, self.labels[-1]))
+        own = self.labels[-1]
+        return None if own is None else tuple(NA_LEVEL if x is None else str(x) for x in own)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

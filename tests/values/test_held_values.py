@@ -106,3 +106,13 @@ def test_integers_stay_integers_in_a_tibble_without_their_na(rows):
 
 def test_a_formula_is_as_long_as_its_call():
     assert [r.length(r.as_formula(text)) for text in ("y ~ x + z", "~ x")] == [3, 2]
+
+
+def test_frames_with_other_row_names_are_not_all_equal():
+    cars = dataset("cars")
+    assert not r.isTRUE(r.all_equal(cars.iloc[[0]], cars.iloc[[0]].set_axis(["a"])))
+    assert r.all_equal(cars.iloc[[0]], cars.iloc[[0]].set_axis(["a"]), check_attributes=False)
+
+
+def test_a_running_product_tells_nan_from_na():
+    assert r.is_nan(r.cumprod([0, np.inf, np.nan])).tolist() == [False, True, False]

@@ -14,7 +14,7 @@ from polyformula.options import current
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import zapsmall
 from polyformula.text.rounding import to_decimals, to_significant
-from polyformula.text.undefined import is_undefined
+from polyformula.text.undefined import NOT_A_NUMBER, is_undefined
 from polyformula.values.coercion import (
     as_doubles,
     as_floats,
@@ -135,6 +135,7 @@ def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
         values = operand(as_vector(x))
         result = operation.accumulate(values, dtype=precision_for(values)).astype(float, copy=False)
         if has_missing(result):  # as in R, NA prevails over NaN
+            result[np.isnan(result)] = NOT_A_NUMBER
             result[np.logical_or.accumulate(np.isnan(values) & ~is_undefined(values))] = np.nan
         is_whole = is_integer(as_vector(x)) and operation is not np.multiply
         return with_names(whole_if_complete(result) if is_whole else result, names_of(x))

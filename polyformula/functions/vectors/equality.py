@@ -80,6 +80,9 @@ def _differences(
     found = _name_differences(target, current) if attributes and names else []
     if attributes and shape_of(target) != shape_of(current):
         found.append("Attributes: < dimensions differ >")
+    are_frames = isinstance(target, pd.DataFrame) and isinstance(current, pd.DataFrame)
+    if attributes and are_frames and not _same_names(target.index, current.index):
+        found.append("Attributes: < row names differ >")
     sizes = length_of(target), length_of(current)
     if sizes[0] != sizes[1]:
         return [*found, f"{kinds[0].capitalize()}: lengths ({sizes[0]}, {sizes[1]}) differ"]
