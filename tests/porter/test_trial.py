@@ -108,6 +108,8 @@ def test_a_gap_names_all_that_is_lacking_and_counts_what_waits(tmp_path):
     [
         "for (i in 1:1) " * 22 + "print(1)",
         "1i + 2",
+        "f <- function(a, b = rnorm(1)) if (a) 0 else b",
+        "run <- function(f) f(); run(function() invisible(1))",
         "f <- function(...) list(...); f(a = 1, 2)",
         "f <- function(x) if (x) invisible(1) else 2; f(TRUE)",
     ],

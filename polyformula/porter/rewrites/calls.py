@@ -39,7 +39,9 @@ def as_list(node: ast.Call) -> Proposal | None:
     """`r.c(1, 2)` as `[1, 2]`, for an argument or a loop. It holds integers where R has doubles."""
     match node:
         case ast.Call(ast.Attribute(ast.Name("r"), "c"), [_, _, *_] as items, []):
-            is_typed = all(isinstance(x, ast.Constant) or py.literal_number(x) for x in items)
+            are_numbers = all(py.literal_number(x) is not None for x in items)
+            kinds = {type(x.value) if isinstance(x, ast.Constant) else None for x in items}
+            is_typed = are_numbers or kinds in ({str}, {bool})
             if is_typed and hasattr(node, "is_argument"):
                 terms = Terms(sturdy=always, is_view=True)
                 return Proposal([], lambda _: py.list_of(items), terms)

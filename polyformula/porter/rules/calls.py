@@ -24,9 +24,15 @@ from polyformula.porter.rules.models import add_scope, model_arguments
 from polyformula.porter.rules.variables import check_not_lost, function_value
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.effects import declared, visibility
-from polyformula.porter.translation.names import function_name, is_call, keyed, with_arguments
+from polyformula.porter.translation.names import (
+    function_name,
+    is_call,
+    keyed,
+    literal_name,
+    with_arguments,
+)
 from polyformula.porter.translation.python import Function, Py, Visible
-from polyformula.porter.translation.scopes import Gap, needs
+from polyformula.porter.translation.scopes import Gap, Variable, needs
 from polyformula.porter.translation.translator import (
     BEFORE_OWN_CALL,
     OTHER,
@@ -81,14 +87,19 @@ def _among_methods(t: Translator, node: Call) -> Node | None:
 
 @rule("()")
 def computed_call(t: Translator, node: Call) -> Py:
-    return _own_call(t, with_arguments(node, keyed(node)[1:]), t.value(node.arguments[0]))
+    callee = t.value(source := node.arguments[0])
+    if is_call(source, "$"):  # a function that was written within a list
+        owner = t.scope.find(literal_name(source.arguments[0]) or "")
+        items = dict(keyed(owner.made_by)) if owner and is_call(owner.made_by, "list") else {}
+        written = items.get(literal_name(source.arguments[1]), Empty())
+        callee = callee._replace(function=t.written_functions.get(written))
+    return _own_call(t, with_arguments(node, keyed(node)[1:]), callee)
 
 
 def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     for prepare in BEFORE_OWN_CALL:
         node = prepare(t, node)
-    unknown = Visible.UNKNOWN if t.hides_values else Visible.UNLESS_NULL
-    own = callee.function or Function(None, t.effects_of_values, unknown)
+    own = callee.function or Function(None, t.effects_of_values)
     if Effect.DRAWS in own.effects:
         t.use_stream()
     _check_plot(t, own.effects)
@@ -96,6 +107,7 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     given = zip(keyed(node), matched_to(parameters, node))
     parts = [(key, x, owner) for (key, x), owner in given if not isinstance(x, Empty)]
     values = t.in_order(Py(py.constant(...)) if x == DOTS else t.value(x) for _, x, _ in parts)
+    t.hides_values |= any(map(_hides_value, values))
     written = [Written(*each, value) for each, value in zip(parts, values)]
     _check_dots(own, written)
     # Of a function that is not known, one argument can be taken to be used before any other draw.
@@ -104,6 +116,10 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     absent = () if DOTS in node.arguments else own.required
     found.named.extend(ast.keyword(x, py.constant(None)) for x in absent if x not in found.nodes)
     return Py(ast.Call(callee.node, found.positional, found.named), own.is_visible)
+
+
+def _hides_value(value: Py) -> bool:
+    return bool(value.function and value.function.hides_value)
 
 
 def _check_dots(function: Function, written: list[Written]) -> None:
@@ -148,7 +164,7 @@ def call_with_list(t: Translator, node: Call) -> Py:
     """R shows the result if the function itself would."""
     name = Name(function_name(node.arguments[0]) or "" if node.arguments else "")
     known = t.scope.find(name.name) or function_value(t, name)
-    is_visible = known.function.is_visible if known and known.function else Visible.UNLESS_NULL
+    is_visible = known.function.is_visible if known and known.function else Visible.AS_KEPT
     return any_call(t, node)._replace(is_visible=is_visible)
 
 
@@ -194,8 +210,13 @@ def combine(t: Translator, node: Call) -> Py:
 def make_list(t: Translator, node: Call) -> Py:
     keys = [key for key, _ in keyed(node)]
     if not keys or not all(keys) or len(set(keys)) < len(keys):
-        return any_call(t, node)
+        value = any_call(t, node)
+        known = (t.scope.find(literal_name(x) or "") or Variable() for x in node.arguments)
+        functions = [*map(t.written_functions.get, node.arguments), *(x.function for x in known)]
+        t.hides_values |= any(x and x.hides_value for x in functions)
+        return value
     values = t.in_order(map(t.value, node.arguments))
+    t.hides_values |= any(map(_hides_value, values))
     return Py(py.dict_of({str(key): x.node for key, x in zip(keys, values)}))
 
 
@@ -249,3 +270,10 @@ def levels_of(t: Translator, node: Call) -> Py:
     """Our `levels` gives those of text too, where R's gives NULL."""
     value = t.plain(by_parameter(node, "x").get("x", Empty()))
     return Py(py.of_r("attr", value, py.constant("levels")))
+
+
+@rule("stopifnot")
+def all_hold(t: Translator, node: Call) -> Py:
+    block = dict(keyed(node)).get("exprs")
+    conditions = block.arguments if is_call(block, "{") else node.arguments
+    return any_call(t, with_arguments(node, [(None, x) for x in conditions]))

@@ -54,7 +54,8 @@ def define(t: Translator, variable: str, node: Call) -> None:
 
 @rule("function")
 def anonymous(t: Translator, node: Call) -> Py:
-    return as_callable(t, *translated(t, node), "compute")
+    signature, body, t.written_functions[node] = translated(t, node)
+    return as_callable(t, signature, body, t.written_functions[node], "compute")
 
 
 def as_callable(
@@ -99,7 +100,7 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     )
     # A parameter that is only ever called is a function, whichever of ours has its name.
     called = mentioned(body) - {x.name for x in walk(node) if isinstance(x, Name)}
-    unknown = Function(None, t.effects_of_values, Visible.UNLESS_NULL)
+    unknown = Function(None, t.effects_of_values)
     scope.variables = {name: Variable(unknown if name in called else None) for name in given}
     if outside & scope.sets.keys():
         raise Gap("A function sets one name with both <- and <<-. Rename one of the two.")
@@ -112,21 +113,27 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
                 for name, x in given.items()
                 if not isinstance(x, Empty) and not _is_constant(x)
             }
-            t.run(_with_exit(_with_late_defaults(body, late)), Use.RETURN)
+            t.run(_with_exit(_with_late_defaults(t, body, late)), Use.RETURN)
         constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
         effects = t.effects(Call("(", (node,)))
         evaluates = tuple(t.names[name] for name in _used_first(t, body) if name in given)
     finally:
         t.scope = outer
     is_visible = py.visibility_of(scope.results)
-    gives_value = not all(py.is_nothing(x.node) for x in scope.results)
-    is_returned = outer.parent and not outer.masks
-    t.hides_values |= bool(is_returned) and gives_value and is_visible in (False, Visible.UNKNOWN)
+    shown = (True, Visible.UNLESS_NULL, Visible.AS_KEPT)
+    hides = any(x.is_visible not in shown and not py.is_nothing(x.node) for x in scope.results)
+    t.hides_values |= hides and bool(outer.parent and not outer.masks)  # it may be returned
     signature = _signature(t, node, given, constants)
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
     reads = frozenset(scope.reads)
     function = Function(
-        _parameters(t, node), effects, is_visible, reads, required, evaluates=evaluates
+        _parameters(t, node),
+        effects,
+        is_visible,
+        reads,
+        required,
+        hides_value=hides,
+        evaluates=evaluates,
     )
     return signature, statements, function
 
@@ -175,7 +182,7 @@ def _signature(
     return signature
 
 
-def _with_late_defaults(body: Node, late: dict[str, Node]) -> Node:
+def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Node:
     """R works a default out when it is first needed, and so does the port."""
     statements: list[Node] = []
 
@@ -183,6 +190,8 @@ def _with_late_defaults(body: Node, late: dict[str, Node]) -> Node:
         for name in [name for name in late if name in mentioned(user)]:
             if name in late:
                 supply(default := late.pop(name))
+                if t.may_draw(default) and name not in _used_first(t, user):
+                    raise Gap(f"R draws the default of `{name}` only if and when it is used.")
                 statements.append(
                     Call("if", (Call("is.null", (Name(name),)), Call("<-", (Name(name), default))))
                 )

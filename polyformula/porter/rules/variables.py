@@ -192,7 +192,9 @@ def function_value(t: Translator, node: Node) -> Py | None:
     if Effect.DRAWS in found.effects:
         t.use_stream()
     t.draws |= Effect.STARTS_PLOT in found.effects
-    function = Function(None, found.effects, visibility(found, Call(name, ())))
+    function = Function(
+        None, found.effects, visibility(found, Call(name, ())), alias=(found.package, name)
+    )
     identifier = python_name(name if find_function(python_name(name)) is found else found.name)
     return Py(
         t.imported(identifier) if identifier.isidentifier() else py.constant(name), True, function

@@ -20,6 +20,7 @@ class Visible(Enum):
 
     UNLESS_NULL = auto()
     UNKNOWN = auto()
+    AS_KEPT = auto()  # it comes from a function that is only known when the port runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,11 @@ class Function:
 
     parameters: Sequence[Parameter] | None = None
     effects: Effect = Effect.NONE
-    is_visible: bool | Visible = Visible.UNKNOWN
+    is_visible: bool | Visible = Visible.AS_KEPT
     reads: frozenset[str] = frozenset()  # the variables around it that it uses
     required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
+    alias: tuple[str, str] | None = None  # the package and the name, if it is one of R's own
+    hides_value: bool = False  # on some path it gives a value other than NULL invisibly
     source: str = ""  # what R prints of it, if it was defined outside any function
     evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
 
@@ -121,11 +124,10 @@ def visibility_of(paths: Sequence[Py]) -> bool | Visible:
     kinds = {x.is_visible for x in paths}
     if len(kinds) < 2:
         return kinds.pop() if kinds else True
-    told = (
-        x.is_visible is Visible.UNLESS_NULL or x.is_visible is (not is_nothing(x.node))
-        for x in paths
-    )
-    return Visible.UNLESS_NULL if all(told) else Visible.UNKNOWN
+    unsure = kinds & {Visible.UNLESS_NULL, Visible.AS_KEPT}
+    if not all(x.is_visible in (*unsure, not is_nothing(x.node)) for x in paths):
+        return Visible.UNKNOWN
+    return Visible.AS_KEPT if Visible.AS_KEPT in kinds else Visible.UNLESS_NULL
 
 
 def literal_number(node: ast.expr) -> float | None:

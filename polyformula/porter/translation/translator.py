@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
@@ -35,7 +36,7 @@ from polyformula.porter.translation.names import (
     source_text,
     target_of,
 )
-from polyformula.porter.translation.python import Py, Visible
+from polyformula.porter.translation.python import Function, Py, Visible
 from polyformula.porter.translation.scopes import Environment, Gap, Variable
 from polyformula.syntax.script import Script
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, Span, String, walk
@@ -135,7 +136,8 @@ class Translator:
         self.stream_lost_at: int | None = None
         self.plot_lost_at: int | None = None
         self.options_lost: dict[str, int] = {}  # that would change a fit, each with its line
-        self.hides_values = False  # whether a function of the script gives a value invisibly
+        self.hides_values = False  # whether a function that is passed on has an invisible value
+        self.written_functions: dict[Node, Function] = {}  # those without a name
         self.draws = False
         self.gaps: list[Unported] = []
         self.out: list[ast.stmt] = []
@@ -280,6 +282,7 @@ class Translator:
 
     def run(self, node: Node, use: Destination) -> None:
         """Write the statements that compute `node`, and use its value."""
+        node = self._unaliased(node)
         if isinstance(node, Call) and (write := self._rule(node, STATEMENT_RULES)):
             write(self, node, use)
         else:
@@ -303,9 +306,10 @@ class Translator:
             return py.call(py.name("print"), py.constant(value.function.source))
         if value.function:
             raise Gap("A function's source is not printed. Use help().")
-        if value.is_visible is Visible.UNKNOWN:
+        is_kept = value.is_visible is Visible.AS_KEPT
+        if value.is_visible is Visible.UNKNOWN or (is_kept and self.hides_values):
             raise Gap("R prints this value on some paths only. Wrap it in print() or invisible().")
-        if value.is_visible is Visible.UNLESS_NULL:
+        if is_kept or value.is_visible is Visible.UNLESS_NULL:
             return py.of_r("autoprint", value.node)
         methods = self.methods_of("print")
         value = self.held(value, "shown") if methods else value
@@ -345,6 +349,7 @@ class Translator:
 
     def value(self, node: Node) -> Py:
         """An expression. Any statements that it needs are written first."""
+        node = self._unaliased(node)
         if isinstance(node, Number):
             return Py(_number(node))
         if isinstance(node, String):
@@ -401,6 +406,15 @@ class Translator:
         found = next(x for x in itertools.chain([wanted], numbered) if x not in self.mentioned)
         self.mentioned.add(found)
         return found
+
+    def _unaliased(self, node: Node) -> Node:
+        """After `select <- dplyr::select`, a call must still be read by that function's rule."""
+        known = (
+            self.scope.find(node.function) if isinstance(node, Call) and not node.package else None
+        )
+        if isinstance(node, Call) and known and known.function and (alias := known.function.alias):
+            return replace(node, package=alias[0], function=alias[1])
+        return node
 
     def _rule(self, node: Call, rules: Mapping[str, Rule]) -> Rule | None:
         """The rule for a call, unless the script has a function of its own by that name."""
