@@ -97,7 +97,10 @@ class ModelFrame:
                 columns.append((label, to_python(value)))
         if self.weights is not None:
             columns.append(("(weights)", self.weights))
-        return pd.DataFrame(dict(columns)).set_axis(self.labels.view())
+        frame = pd.DataFrame(dict(columns)).set_axis(self.labels.view())
+        if self.terms.response is not None and not isinstance(computed(self.values[0]), Array):
+            frame.attrs["response"] = columns[0][0]
+        return frame
 
 
 def row_labels(labels: pd.Index | None, count: int) -> pd.Index:

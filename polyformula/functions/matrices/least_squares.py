@@ -14,7 +14,7 @@ from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
 
 
-@r_function("lm.wfit", package="stats", pairs=False)
+@r_function("lm.wfit", package="stats")
 def lm_wfit(x: ArrayLike, y: ArrayLike, w: Numbers, *, tol: float = 1e-7) -> dict[str, Any]:
     """As `lm_fit`, with a weight above 0 for each row."""
     (design, (rows, columns)), response = as_numbers(x), as_numbers(y)[0]
@@ -47,7 +47,7 @@ def lm_wfit(x: ArrayLike, y: ArrayLike, w: Numbers, *, tol: float = 1e-7) -> dic
     return {name: to_python(part) for name, part in found.items()}
 
 
-@r_function("lm.fit", package="stats", pairs=False)
+@r_function("lm.fit", package="stats")
 def lm_fit(x: ArrayLike, y: ArrayLike, *, tol: float = 1e-7) -> dict[str, Any]:
     """The least-squares fit of a vector on the columns of a matrix, as a dict of R's components."""
     found = lm_wfit(x, y, np.ones(len(as_numbers(y)[0])), tol=tol)

@@ -140,13 +140,15 @@ def drop(x: ObjectLike) -> Value:
 
 
 @r_function("diag", reach=Reach.POSITION)
-def diag(x: ArrayLike = None, nrow: int | None = None, ncol: int | None = None) -> Value:
+def diag(
+    x: ArrayLike = None, nrow: int | None = None, ncol: int | None = None, names: bool = True
+) -> Value:
     """The diagonal of a matrix; a matrix with this diagonal; or, for one number, the identity."""
     if is_matrix(x):
         size = min(x.shape)
         down, across = (None if labels is None else labels_of(labels[:size]) for labels in x.labels)
         return with_names(
-            take(x.data, np.arange(size) * (len(x) + 1)), down if down == across else None
+            take(x.data, np.arange(size) * (len(x) + 1)), down if names and down == across else None
         )
     values = np.ones(1) if x is None else cells(as_vector(x)) * 1
     if len(values) == 1 and nrow is None:

@@ -115,11 +115,24 @@ def IQR(x: Numbers, na_rm: bool = False, type: int = 7) -> float:
 
 @r_function("mad", reach=Reach.SUMMARY, package="stats")
 def mad(
-    x: Numbers, center: float | None = None, constant: float = 1.4826, na_rm: bool = False
+    x: Numbers,
+    center: float | None = None,
+    constant: float = 1.4826,
+    na_rm: bool = False,
+    low: bool = False,
+    high: bool = False,
 ) -> float:
-    """The median distance from the median, scaled to estimate a normal standard deviation."""
+    """The median distance from the median, scaled to estimate a normal standard deviation.
+
+    `low` or `high` takes that one of the two middle distances, and not their mean.
+    """
     values = present(x, na_rm)
-    return constant * middle(np.abs(values - (middle(values) if center is None else center)))
+    distances = np.abs(values - (middle(values) if center is None else center))
+    if low and high:
+        raise PolyformulaError("`low` and `high` cannot both be true.")
+    if (low or high) and len(values) and len(values) % 2 == 0:
+        distances = np.append(distances, np.inf if high else 0)
+    return constant * middle(distances)
 
 
 def located(statistic: Callable[[Floats], float], x: Vector) -> Any:

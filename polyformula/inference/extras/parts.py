@@ -86,6 +86,7 @@ def case_names(object: FactorisedFit, full: bool = False) -> Value:
 @r_function("model.response", package="stats")
 def model_response(data: pd.DataFrame) -> pd.Series:
     """The response of a model frame, if it is one column."""
-    if (name := data.attrs.get("response")) is None or name not in data:
+    name = data.attrs.get("response") if isinstance(data, pd.DataFrame) else None
+    if name is None or name not in data:
         raise PolyformulaError("`data` must be a model frame whose response is one column.")
     return data[name].set_axis(labels_of(data.index)).rename(None)

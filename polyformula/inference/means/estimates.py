@@ -5,7 +5,7 @@ Averaging and contrasting each make another such grid, so every verb works on an
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Annotated, Any, Literal
@@ -227,6 +227,7 @@ class MarginalMeans(Report):
             options["by"] = [x for x in grid.points if x not in grid.checked(sets)]
         asked = self.with_settings("contrast", options).settings
         by, groups = list(asked.by), grid.groups(asked.by)
+        grid.checked(() if isinstance(enhance_levels, bool) else enhance_levels)
         own = [x for x in grid.points if x not in by]
         if not own:
             raise PolyformulaError("There is nothing to contrast: every variable is in `by`.")
@@ -279,6 +280,8 @@ class MarginalMeans(Report):
         """The columns of `calc`, in which `.wgt.` is the number of rows behind a mean."""
         if self.settings.calc is None:
             return {}
+        if not isinstance(self.settings.calc, Mapping | pd.Series):
+            raise PolyformulaError('`calc` needs a name for each column, as in {"n": ".wgt."}.')
         counts = {} if self.contrasted else {".wgt.": self.grid.counts}
         evaluator = Evaluator(Scope(Columns(self.grid.points | counts)))
         sources = {x: str(y).lstrip("~ ") for x, y in self.settings.calc.items()}
@@ -306,7 +309,9 @@ class MarginalMeans(Report):
         columns = {scale.label if scale else self.name: back(values), "SE": errors, "df": df}
         if scale:
             columns["SE"] = errors * np.abs(scale.slope(values))
-        columns |= (calculated := self._calculated())
+        if (calculated := self._calculated()).keys() & columns.keys():
+            raise PolyformulaError("`calc` needs names that the table does not have already.")
+        columns |= calculated
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"]
         notes = [
             *notes[: len(self.averaged)],
