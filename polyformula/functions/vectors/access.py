@@ -25,6 +25,7 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.vectors.sequences import colon
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import as_text, as_vector, missing, strings_of
@@ -40,6 +41,7 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
+from polyformula.values.labels import labels_of
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
@@ -68,6 +70,9 @@ class _Indexer:
         if len(keys) == 1 and hasattr(type(self.x), "rows"):  # marginal means, by their rows
             return self.x.rows(positions_within(_index(key), len(self.x.grid), None, "row"))
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
+        if isinstance(self.x, AnovaTable) and isinstance(result, pd.DataFrame):
+            heading = self.x.heading * (len(keys) == 2 and _is_blank(keys[1]))
+            return AnovaTable(heading, labels_of(result.index), {str(x): result[x] for x in result})
         is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
 
@@ -354,6 +359,10 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
             # R drops a factor's names, but a frame's column keeps its rows.
             is_bare = not isinstance(result, pd.Series) and np.shape(result) == column.shape
             return pd.Series(result, column.index) if is_bare else result
+        likelihood = next((x for x in (self.x, *other) if hasattr(x, "log_likelihood")), None)
+        if isinstance(likelihood, float) and type(result) is np.float64:  # it keeps its class in R
+            vars(kept := type(likelihood)(result)).update(vars(likelihood))
+            return kept
         kinds = {type(self.x), *map(type, other)}
         if type(result) not in (np.float64, np.int64) or not kinds <= {int, float}:
             return result

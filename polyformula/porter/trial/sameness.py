@@ -90,8 +90,8 @@ def _same_labelled(a: Any, b: Any, rounds: bool) -> bool:
 
 
 def as_in_r(x: Any) -> Any:
-    """The one form that Python has for this value of R's."""
-    return to_python(as_object(x, "x"))
+    """The one form that Python has for this value of R's. A report is more than its numbers."""
+    return x if isinstance(x, Report) else to_python(as_object(x, "x"))
 
 
 def same_in_r(a: Any, b: Any, rounds: bool = False) -> bool:
