@@ -124,7 +124,8 @@ def _texts(strings: list[str | None]) -> list[str]:
     if any(
         x is not None and (not x or x != x.strip() or '"' in x or escaped(x) != x) for x in strings
     ):
-        return [" <NA>" if x is None else quoted(x) for x in strings]
+        is_wide = any(len(quoted(x)) > 4 for x in strings if x is not None)
+        return [" " * is_wide + "<NA>" if x is None else quoted(x) for x in strings]
     return ["<NA>" if x is None else x for x in strings]
 
 

@@ -1,6 +1,7 @@
 """Packages, data sets, options and the workspace."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from polyformula.calls.lacking import attached_by
@@ -45,6 +46,10 @@ _SETUP = _LOADERS | words("""{ ( [ ! %in% c if for function lapply sapply invisi
     any all setdiff install.packages installed.packages requireNamespace suppressMessages
     suppressWarnings suppressPackageStartupMessages""")
 _OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
+_HARMLESS_OPTIONS = re.compile(
+    r"warn.*|repos|timeout|device|error|prompt|continue|encoding|keep\.source|stringsAsFactors"
+    r"|mc\.cores|repr\..*|.*\.(inform|quiet|show_col_types|comment)|knitr\.(table|duplicate)\..*"
+)
 _OF_FITS = {"na.action", "contrasts"}
 
 
@@ -157,9 +162,7 @@ def _changes_nothing(option: str, value: Node) -> bool:
         return isinstance(value, Number) and value.value >= 1000
     if option == "na.action":  # with na.fail, a script that ran had nothing to omit
         return literal_name(value) in ("na.omit", "na.fail")
-    return option not in ("OutDec", "knitr.kable.NA") and not option.startswith(
-        ("pillar.", "tibble.")
-    )
+    return bool(_HARMLESS_OPTIONS.fullmatch(option))
 
 
 def _options_lost(t: Translator, node: Call) -> None:
