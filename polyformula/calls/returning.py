@@ -27,9 +27,7 @@ class r_function_returning(Generic[T]):
         self._define = r_function(*names, **traits)
 
     def __call__(self, body: Callable[P, object]) -> Callable[P, T]:
-        function = self._define(body)
-        vars(function)["is_typed"] = True
-        return cast(Callable[P, T], function)
+        return cast(Callable[P, T], self._define(body))
 
     def with_any_keywords(self, body: Callable[..., object]) -> Callable[..., T]:
         """For a function that is `labelled`."""
