@@ -9,6 +9,7 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import warn
 from polyformula.models.arguments import FromZero
 from polyformula.models.comparison import same_numbers, written_names
@@ -98,7 +99,7 @@ def BIC(object: _Judged, *others: _Judged) -> float | pd.DataFrame:
     return _criterion("BIC", (object, *others), lambda fit: math.log(fit.bic_count), Caller())
 
 
-@r_function("extractAIC", package="stats")
+@r_function_returning[np.ndarray]("extractAIC", package="stats")
 @generic
 def extractAIC(fit: FitWithLikelihood, scale: FromZero = 0, k: float = 2) -> Floats:
     """The number of coefficients, and the AIC that `step` uses, which omits a constant for `lm`."""

@@ -14,6 +14,7 @@ from polyformula.calls.arguments import ObjectLike, Strings, VectorLike, as_valu
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.calls.matching import unknown_argument
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, RError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
@@ -27,7 +28,9 @@ from polyformula.values.printing import printed
 from polyformula.values.tibble_print import tibble_text
 
 
-@r_function("rprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE)
+@r_function_returning[None](
+    "rprint", package="polyformula", effects=Effect.PRINTS | Effect.INVISIBLE
+)
 def rprint(
     x: object,
     digits: int | None = None,
