@@ -25,6 +25,7 @@ from polyformula.models.arguments import ByName, Data
 from polyformula.options import current
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
+from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, variable_names
 from polyformula.values.columns import Columns, required_columns
@@ -205,18 +206,28 @@ def specify(
 ) -> Specification:
     """Read a call. `arguments` has each value, or None, and its position, in R's order."""
     node = parse_formula(formula)
-    variable = caller.variable_name(formula, 0, "formula")  # R shows a variable by its name
     specification = Specification(
         function,
         node,
         Scope(None, outside_variables(env, caller), formula=formula),
         {},
-        {"formula": Name(variable) if variable else node},
+        {"formula": _as_typed(caller, formula) or node},
     )
     for name, (value, position) in arguments.items():
         if value is not None:
             specification._take(caller, name, value, position)
     return specification
+
+
+def _as_typed(caller: Caller, formula: object) -> Node | None:
+    """R shows a variable by its name, and a call that builds the formula as it was written."""
+    if variable := caller.variable_name(formula, 0, "formula"):
+        return Name(variable)
+    written = caller.spell(formula, 0, "formula", "")
+    is_call = isinstance(written, Call) and (
+        is_plain_name(written.function) or written.function == "[["
+    )
+    return written if is_call else None
 
 
 def read_call(

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, as_value, count, text
 from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.coding import completed, contrast_name, named_contrasts
 from polyformula.functions.factors.levels import learned_factor, required_factor
@@ -27,7 +29,7 @@ from polyformula.values.limits import check_size
 _CONTRAST = {"reach": Reach.SUMMARY, "package": "stats"}
 
 
-@r_function("contrasts", package="stats")
+@r_function_returning[pd.DataFrame]("contrasts", package="stats")
 def contrasts(x: VectorLike, contrasts: bool = True) -> Value:
     """The columns that a model gives each level of a factor.
 
@@ -98,7 +100,7 @@ def _with_contrasts(x: Vector, function: str) -> Factor:
     return required_factor(x, function)
 
 
-@r_function("contr.treatment", **_CONTRAST)
+@r_function_returning[pd.DataFrame]("contr.treatment", **_CONTRAST)
 def contr_treatment(n: VectorLike, base: int = 1, contrasts: bool = True) -> Value:
     """Each level against the level at position `base`. `n` is the levels, or their number.
 
@@ -111,25 +113,25 @@ def contr_treatment(n: VectorLike, base: int = 1, contrasts: bool = True) -> Val
     return _coded("contr.treatment", n, contrasts, base)
 
 
-@r_function("contr.SAS", **_CONTRAST)
+@r_function_returning[pd.DataFrame]("contr.SAS", **_CONTRAST)
 def contr_SAS(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level against the last."""
     return _coded("contr.SAS", n, contrasts)
 
 
-@r_function("contr.sum", **_CONTRAST)
+@r_function_returning[pd.DataFrame]("contr.sum", **_CONTRAST)
 def contr_sum(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level but the last against the mean of all levels."""
     return _coded("contr.sum", n, contrasts)
 
 
-@r_function("contr.helmert", **_CONTRAST)
+@r_function_returning[pd.DataFrame]("contr.helmert", **_CONTRAST)
 def contr_helmert(n: VectorLike, contrasts: bool = True) -> Value:
     """Each level against the mean of those before it."""
     return _coded("contr.helmert", n, contrasts)
 
 
-@r_function("contr.poly", **_CONTRAST)
+@r_function_returning[pd.DataFrame]("contr.poly", **_CONTRAST)
 def contr_poly(n: VectorLike, scores: Numbers | None = None) -> Value:
     """Linear, quadratic and higher trends over up to 95 levels, equally spaced or at `scores`."""
     return named_contrasts("contr.poly", _levels(n), scores=scores)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, as_value
-from polyformula.calls.function import Learned, Reach, r_function
+from polyformula.calls.function import Learned, Reach
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.solver.rows import Integers
@@ -21,7 +22,7 @@ from polyformula.values.labels import check_labels_agree
 from polyformula.values.limits import MAX_LEVELS, check_size
 
 
-@r_function("interaction", reach=Reach.ROW)
+@r_function_returning[pd.Categorical]("interaction", reach=Reach.ROW)
 def interaction(
     *factors: ObjectLike, drop: bool = False, sep: str = ".", lex_order: bool = False
 ) -> Learned:

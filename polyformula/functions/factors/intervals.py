@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
+import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Numbers, VectorLike, count
 from polyformula.calls.function import Learned, Reach, r_function
@@ -58,6 +59,24 @@ def _breaks_below(values: Floats, breaks: Floats, strictly: bool) -> Any:
     return below
 
 
+@overload
+def cut(
+    x: VectorLike,
+    breaks: Numbers,
+    labels: Literal[False],
+    include_lowest: bool = False,
+    right: bool = True,
+) -> np.ndarray: ...
+@overload
+def cut(
+    x: VectorLike,
+    breaks: Numbers,
+    labels: ArrayLike = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> pd.Categorical: ...
 @r_function("cut", reach=Reach.ROW, pairs=False)
 def cut(
     x: VectorLike,

@@ -23,6 +23,7 @@ from polyformula.calls.arguments import (
     text,
 )
 from polyformula.calls.function import Learned, Reach, body_of, r_function
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.values.coercion import (
     as_factor,
@@ -92,14 +93,14 @@ def _named_as_given(result: Any, x: Any) -> Any:
     made = to_python(result.value if isinstance(result, Learned) else result)
     is_named = isinstance(x, pd.Series) and x.name is None and not x.attrs.get("unnamed")
     if isinstance(made, pd.Categorical):
-        made.element_names = x.index if is_named else getattr(x, "element_names", None)
+        vars(made)["element_names"] = x.index if is_named else getattr(x, "element_names", None)
     return made
 
 
 _OF_EACH: dict[str, Any] = {"reach": Reach.ROW, "present": _named_as_given}
 
 
-@r_function("factor", pairs=False, **_OF_EACH)
+@r_function_returning[pd.Categorical]("factor", pairs=False, **_OF_EACH)
 def factor(
     x: VectorLike,
     levels: Strings | None = None,
@@ -147,7 +148,7 @@ def _with_na_level(strings: Sequence[str | None]) -> list[str]:
     return [NA_LEVEL if string is None else string for string in strings]
 
 
-@r_function("ordered", pairs=False, **_OF_EACH)
+@r_function_returning[pd.Categorical]("ordered", pairs=False, **_OF_EACH)
 def ordered(
     x: VectorLike,
     levels: Strings | None = None,
@@ -175,7 +176,7 @@ def as_ordered(x: VectorLike) -> Learned:
     return learned_factor(x, x) if isinstance(x, Factor) and x.ordered else body_of(ordered)(x)
 
 
-@r_function("relevel", package="stats", pairs=False, **_OF_EACH)
+@r_function_returning[pd.Categorical]("relevel", package="stats", pairs=False, **_OF_EACH)
 def relevel(x: VectorLike, ref: VectorLike) -> Learned:
     """The factor with `ref` as its first level, the baseline. A number is a position from 1.
 
@@ -224,7 +225,7 @@ def addNA(x: VectorLike, ifany: bool = False) -> Learned:
     return learned_factor(x, source if is_needless else with_missing_as_level(source))
 
 
-@r_function("levels", reach=Reach.SUMMARY)
+@r_function_returning[np.ndarray | None]("levels", reach=Reach.SUMMARY)
 def levels(x: ObjectLike) -> Value | None:
     """The levels of a factor, or those that a model gives a column of text; else None.
 
@@ -244,7 +245,7 @@ def nlevels(x: ObjectLike) -> int:
     return len(without_names(x).levels) if kind_of(x) == "a factor" else 0
 
 
-@r_function("gl", reach=Reach.POSITION)
+@r_function_returning[pd.Categorical]("gl", reach=Reach.POSITION)
 def gl(
     n: int, k: int, length: int | None = None, labels: Strings | None = None, ordered: bool = False
 ) -> Value:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from pandas.api.extensions import ExtensionArray
 from polyformula.calls.arguments import as_object
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.reports.report import Report
 from polyformula.values.coercion import numbers_like
 from polyformula.values.indexing import with_integers, with_row_names
 from polyformula.values.kinds import (
@@ -22,7 +23,13 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import is_tibble
 
+_Kept = TypeVar("_Kept", bound="pd.DataFrame | pd.Series | ExtensionArray | np.ndarray | list[Any]")
 
+
+@overload
+def head(x: _Kept, n: float = 6) -> _Kept: ...
+@overload
+def head(x: Report, n: float = 6) -> pd.DataFrame: ...
 @r_function("head", reach=Reach.POSITION, package="utils")
 def head(x: Any, n: float = 6) -> Any:
     """The first `n` rows or elements; all but the last `-n` if `n` is negative.
@@ -37,6 +44,10 @@ def head(x: Any, n: float = 6) -> Any:
     return _end(x, n, lambda kept, size: slice(kept))
 
 
+@overload
+def tail(x: _Kept, n: float = 6) -> _Kept: ...
+@overload
+def tail(x: Report, n: float = 6) -> pd.DataFrame: ...
 @r_function("tail", reach=Reach.POSITION, package="utils")
 def tail(x: Any, n: float = 6) -> Any:
     """The last `n` rows or elements; all but the first `-n` if `n` is negative.
@@ -72,5 +83,7 @@ def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
         part = value.iloc[rows].copy()  # writing to it leaves the data alone
         part.attrs.pop("attributes", None)
-        return with_row_names(with_integers(part, value) if is_tibble(value) else part)
+        if isinstance(part, pd.DataFrame) and isinstance(value, pd.DataFrame) and is_tibble(value):
+            part = with_integers(part, value)
+        return with_row_names(part)
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Labelled, as_object, as_value
-from polyformula.calls.function import body_of, r_function
+from polyformula.calls.function import body_of
+from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import valid_names
 from polyformula.syntax.deparse import deparse_lines
@@ -54,7 +55,7 @@ from polyformula.values.to_python import new_frame, to_python
 _NOT_SUPPORTED = ("check.rows", "fix.empty.names")  # R's own arguments, and so no columns
 
 
-@r_function("data.frame", labelled=True)
+@r_function_returning[pd.DataFrame]("data.frame", labelled=True).with_any_keywords
 def data_frame(
     *columns: Any, row_names: Any = ..., check_names: bool = False, stringsAsFactors: bool = False
 ) -> pd.DataFrame:
@@ -179,7 +180,7 @@ def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) ->
     return grid.assign(**{response: to_python(table.data)})
 
 
-@r_function("expand.grid", labelled=True, pairs=False)
+@r_function_returning[pd.DataFrame]("expand.grid", labelled=True, pairs=False).with_any_keywords
 def expand_grid(
     *columns: Any, KEEP_OUT_ATTRS: bool = False, stringsAsFactors: bool = True
 ) -> pd.DataFrame:

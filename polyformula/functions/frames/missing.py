@@ -1,13 +1,14 @@
 """What a model does about rows with missing values."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, as_value
 from polyformula.calls.function import Reach, r_function
+from polyformula.calls.returning import PandasObject, PlainValues
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import missing
 from polyformula.values.from_python import columns_of
@@ -39,8 +40,12 @@ def complete_cases(*values: ObjectLike) -> Value:
     return Logical(~np.logical_or.reduce(gaps))
 
 
+@overload
+def na_omit(data: PandasObject) -> PandasObject: ...
+@overload
+def na_omit(data: PlainValues) -> np.ndarray: ...
 @r_function("na.omit", reach=Reach.POSITION, package="stats")
-def na_omit(data: ObjectLike) -> Value:
+def na_omit(data: ObjectLike) -> Any:
     """The rows without missing values. As `na_action=`, the default: drop the others.
 
     >>> len(na_omit(dataset("airquality")))
@@ -58,6 +63,10 @@ def na_omit(data: ObjectLike) -> Value:
     return with_attribute(part, "na.action", to_python(note))
 
 
+@overload
+def na_exclude(data: PandasObject) -> PandasObject: ...
+@overload
+def na_exclude(data: PlainValues) -> np.ndarray: ...
 @r_function("na.exclude", package="stats")
 def na_exclude(data: Any) -> Any:
     """As `na_omit`; as `na_action=`, residuals and fitted values also get NaN for dropped rows.
@@ -69,6 +78,10 @@ def na_exclude(data: Any) -> Any:
     return na_omit(data)
 
 
+@overload
+def na_fail(data: PandasObject) -> PandasObject: ...
+@overload
+def na_fail(data: PlainValues) -> PlainValues: ...
 @r_function("na.fail", package="stats")
 def na_fail(data: Any) -> Any:
     """The data, if nothing is missing. As `na_action=`, a missing value is an error.

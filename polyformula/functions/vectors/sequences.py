@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, finite, number
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
+from polyformula.calls.returning import PandasObject, PlainValues, r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import interaction
 from polyformula.functions.vectors.dates import calendar_steps
@@ -62,7 +63,7 @@ def seq_len(length_out: int) -> Value:
     return np.arange(1, length_out + 1)
 
 
-@r_function("seq", "seq.int", reach=Reach.POSITION, pairs=False)
+@r_function_returning[np.ndarray]("seq", "seq.int", reach=Reach.POSITION, pairs=False)
 def seq(
     from_: Any = None,
     to: Any = None,
@@ -137,6 +138,14 @@ def _of_length(start: float | None, end: float | None, step: float | None, size:
     return (1 if start is None else start) + offsets if end is None else end - offsets[::-1]
 
 
+@overload
+def rep(
+    x: PandasObject, times: Numbers = None, length_out: int | None = None, each: int = 1
+) -> PandasObject: ...
+@overload
+def rep(
+    x: PlainValues | None, times: Numbers = None, length_out: int | None = None, each: int = 1
+) -> np.ndarray: ...
 @r_function("rep", reach=Reach.POSITION, pairs=False)
 def rep(
     x: ObjectLike, times: Numbers = None, length_out: int | None = None, each: int = 1

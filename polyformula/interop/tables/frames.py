@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeGuard
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Numbers, ObjectLike, Strings, as_object
+from polyformula.calls.arguments import Numbers, ObjectLike, Strings, as_object, as_value
 from polyformula.calls.function import r_function
 from polyformula.data.files.writing import as_written_table
 from polyformula.errors import PolyformulaError
@@ -24,9 +24,9 @@ from polyformula.text.numbers import fixed
 from polyformula.text.rounding import to_decimals
 from polyformula.text.strings import display_width
 from polyformula.values.cells import cells_of
-from polyformula.values.coercion import is_integer, missing
+from polyformula.values.coercion import is_integer, missing, strings_of
 from polyformula.values.from_python import columns_of
-from polyformula.values.kinds import Floats, Vector, is_matrix
+from polyformula.values.kinds import Floats, List, Vector, is_matrix
 from polyformula.values.labels import labels_of, rows_from_one
 
 
@@ -123,9 +123,13 @@ def kable(
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
     rounded = [to_decimals(x, k) if _is_double(x) else x for x, k in zip(vectors, decimals)]
-    settings = dict(zip(format_args.names or (), format_args)) if format_args else {}
+    settings = _format_settings(format_args)
     columns = [
-        _cells(x, "NA", list(format_(x, **settings)) if settings and _is_number(x) else ())
+        _cells(
+            x,
+            "NA",
+            strings_of(as_value(format_(x, **settings), "x")) if settings and _is_number(x) else (),
+        )
         for x in rounded
     ]
     sides = "".join(map(str, align or ("lr"[_is_number(x)] for x in vectors)))
@@ -141,6 +145,14 @@ def kable(
     chosen: Format = "latex" if format == "latex" else "html" if format == "html" else "markdown"
     sides = "l" * extra + sides * len(columns)
     return FrameTable(frame, layout, chosen, sides, format in ("simple", "pandoc"))
+
+
+def _format_settings(given: object) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, List) or (given and not given.names):
+        raise PolyformulaError('`format_args` must have names, as in {"big_mark": ","}.')
+    return dict(zip(given.names or (), given))
 
 
 @r_function("xtable", package="xtable", pairs=False)

@@ -109,7 +109,7 @@ class SeveralResponses(Model):
                 variable_labels=(name, *terms.variable_labels[1:]),
             )
             spelling = self.specification.spelling
-            if isinstance(spelling["formula"], Call):
+            if isinstance(spelling["formula"], Call) and spelling["formula"].function == "~":
                 shown = Call("~", (Name(name), spelling["formula"].arguments[-1]))
                 spelling = spelling | {"formula": shown}
             values = [np.ascontiguousarray(column), *frame.values[1:]]

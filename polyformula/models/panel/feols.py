@@ -198,6 +198,8 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     def _clustered(self, ways: dict[str, Any]) -> Uncertainty:
         """An effect that is nested in the clusters costs no degrees of freedom."""
+        if not ways:
+            raise PolyformulaError("`cluster` names no variable.")
         count, fewest = self.observations, min(int(codes.max()) + 1 for codes in ways.values())
         spent = self.rank + self.absorbed
         for factor, _ in self.groupings.values():
