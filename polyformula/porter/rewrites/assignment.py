@@ -12,6 +12,7 @@ from polyformula.porter.rewrites.conditions import (
     is_count,
     is_frame,
     is_mask,
+    is_number,
     is_series,
     is_table,
 )
@@ -98,9 +99,9 @@ def _declare(careful: str, plain: str, suits: Test, *axes: tuple[Axis, ...]) -> 
 
 
 def _keeps_value(suits_index: Test, x: Any, *rest: Any) -> bool:
-    """Integers would cut a fraction off, and NumPy recycles no vector."""
+    """Integers would cut a fraction off."""
     is_float = type(x) is np.ndarray and x.dtype == float
-    return is_float and suits_index(x, *rest) and not np.ndim(rest[-1])
+    return is_float and suits_index(x, *rest) and is_number(rest[-1])
 
 
 def _has_own_cells(x: Any) -> bool:
@@ -112,6 +113,8 @@ _declare(_ONE, "X[{0}] = V", lambda x: type(x) is np.ndarray, _BY_PLACE)
 _declare(_ONE, "X[{0}] = V", lambda x: SHARES_SAFELY and is_series(x), (MASK, LABEL))
 _declare(_ONE, "X.iloc[{0}] = V", lambda x: SHARES_SAFELY and is_series(x), (POSITION,))
 _declare(_TWO, "X[{0}, {1}] = V", is_matrix, (BLANK, *_BY_PLACE), (BLANK, *_BY_PLACE))
+_declare(_TWO, "X[{0}, {1}] = V.ravel()", is_matrix, (POSITION,), (BLANK,))
+_declare(_TWO, "X[{0}, {1}] = V.ravel()", is_matrix, (BLANK,), (POSITION,))
 _declare(_TWO, "X.iloc[{0}, {1}] = V", _has_own_cells, (BLANK, *_BY_PLACE), (BLANK, POSITION))
 _declare(_TWO, "X.loc[{0}, {1}] = V", _has_own_cells, (BLANK, MASK, LABEL), (BLANK, LABEL))
 _declare(_TWO, "X.loc[I, {1}] = V", _has_own_cells, (POSITION,), (LABEL,))  # if the labels count

@@ -1,18 +1,21 @@
 """`r.each(a) + b` as `a + b`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from polyformula.porter.rewrites.conditions import (
     element,
+    is_array,
     is_count,
     is_mask,
     is_number,
+    is_series,
     is_truth,
     pair_alike,
 )
-from polyformula.porter.rewrites.patterns import always, rewrite
+from polyformula.porter.rewrites.patterns import Test, always, never, rewrite
 
 
 def _compute(a: Any, b: Any) -> bool:
@@ -40,8 +43,19 @@ def _is_quick_power(a: Any, b: Any) -> bool:
     return _compute(a, b) and not (type(a) is type(b) is int and b > 64)
 
 
-def _is_beside_column(a: Any, b: Any) -> bool:
-    return _compute(a, b) and np.ndim(a) == 1 and np.shape(b) == (len(a), 1)
+# How to make a column of a vector: for which vectors, and when that suits any values.
+_COLUMNS: list[tuple[str, Test, Test]] = [
+    ("{}[:, None]", is_array, lambda a, b: element(a) == element(b) == "f"),
+    ("r.as_matrix({})", is_series, never),
+]
+
+
+def _is_beside_column(suits: Test, a: Any, b: Any) -> bool:
+    return suits(a) and _compute(a, b) and np.shape(b) == (len(a), 1)
+
+
+def _is_after_column(suits: Test, a: Any, b: Any) -> bool:
+    return _is_beside_column(suits, b, a)
 
 
 def _is_one_cell(x: Any) -> bool:
@@ -52,7 +66,7 @@ for sign in ("+", "-", "*", "/", "**", "%", "//"):
     when = _is_quick_power if sign == "**" else _compute
     sturdy = {"**": _is_real_power, "%": _are_floats, "//": _are_floats}.get(sign, _are_numbers)
     careful = f"r.each(A) {sign} B"
-    rewrite(careful, f"A {sign} B", when=when, sturdy=sturdy)
+    rewrite(careful, f"A {sign} B", when=when, sturdy=sturdy, rounds=sign == "**")
     # R's literals are doubles.
     rewrite(
         careful,
@@ -67,8 +81,10 @@ for sign in ("+", "-", "*", "/", "**", "%", "//"):
         sturdy=lambda a, b: is_number(b) and not is_count(b),
     )
     # A product of matrices leaves a matrix of one column, or of one cell.
-    rewrite(careful, f"r.as_matrix(A) {sign} B", when=_is_beside_column)
-    rewrite(careful, f"A {sign} r.as_matrix(B)", when=lambda a, b: _is_beside_column(b, a))
+    for column, suits, sturdy in _COLUMNS:
+        left, right = f"{column.format('A')} {sign} B", f"A {sign} {column.format('B')}"
+        rewrite(careful, left, when=partial(_is_beside_column, suits), sturdy=sturdy)
+        rewrite(careful, right, when=partial(_is_after_column, suits), sturdy=sturdy)
     rewrite(careful, f"A.item() {sign} B", when=lambda a, b: _is_one_cell(a) and _compute(a, b))
     rewrite(careful, f"A {sign} B.item()", when=lambda a, b: _is_one_cell(b) and _compute(a, b))
 rewrite("-r.each(A)", "-A", when=is_number, sturdy=always)
@@ -103,5 +119,10 @@ def _multiply(a: Any, b: Any) -> bool:
 
 
 rewrite("r.t(X)", "X.T", when=lambda x: np.ndim(x) > 0, sturdy=always, is_view=True)
-for plain in ("A @ B", "A @ r.as_matrix(B)", "r.as_matrix(A @ B)"):  # R's product is a matrix
+for plain in (
+    "A @ B",
+    "A @ B[:, None]",
+    "A @ r.as_matrix(B)",
+    "r.as_matrix(A @ B)",
+):  # R's product is a matrix
     rewrite("r.each(A) @ B", plain, when=_multiply, sturdy=always, rounds=True)

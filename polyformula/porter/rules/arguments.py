@@ -25,7 +25,9 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 # Where R's own functions take a function or a value, so that a column would not be meant.
 _MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun contr panel")
-_COUNTS = words("seed n size R length_out times nrow maxit")  # 100000 reads better than 100000.0
+_COUNTS = words(
+    "seed n size R length length_out times nrow maxit"
+)  # 100000 reads better than 100000.0
 
 DOTS = Name("...")
 
