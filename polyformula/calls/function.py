@@ -16,7 +16,7 @@ from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, con
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.matching import match_arguments
-from polyformula.calls.python_source import R_NAMES
+from polyformula.calls.python_source import R_NAMES, TAKING_FORMULAS
 from polyformula.errors import PolyformulaError, is_our_function, is_ours
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
@@ -265,6 +265,8 @@ def r_function(*names: str, **traits: Any) -> Any:
         function = RFunction(names[0], body, **traits)
         FUNCTIONS.update(dict.fromkeys(names, function))
         R_NAMES.update(names)
+        if next(iter(function.signature.parameters), "") == "formula":
+            TAKING_FORMULAS.update(names)
         return function.door
 
     return define

@@ -34,6 +34,7 @@ _UNDERSCORED = RENAMED.union(dir(builtins))
 
 
 R_NAMES: set[str] = set()  # of the functions defined so far
+TAKING_FORMULAS: set[str] = set()  # those whose first argument is a formula in quotes
 
 
 class _NotPlain(Exception):
@@ -182,7 +183,7 @@ def _call(function: str, positional: list[ast.expr], named: list[ast.keyword]) -
     arguments = [*positional, *(each.value for each in named)]
     keywords = [None] * len(positional) + [each.arg for each in named]
     match arguments:
-        case [ast.Constant(str(text)), *rest] if "~" in text and function in R_NAMES:  # a model's
+        case [ast.Constant(str(text)), *rest] if function in TAKING_FORMULAS:
             return Call(function, (parse(text), *map(_translate, rest)), (*keywords,) * bool(named))
     known = (name for name in (function.replace("_", "."), function.rstrip("_")) if name in R_NAMES)
     return Call(

@@ -185,7 +185,7 @@ class Witness:
                 call and not terms.runs_functions and any(map(_holds_function, given))
             ):  # it may draw or print
                 return _FAILED
-            compute = option.compute = option.compute or _compiled(place, option)
+            option.compute = compute = option.compute or _compiled(place, option)
             with np.errstate(all="raise", under="ignore"):
                 return compute(call, *given)
         except Exception:
@@ -200,10 +200,10 @@ class Witness:
             return False
         # Later lines are tried on the value that is adopted. That must not change after they were.
         compare = same_in_r if place.is_once or not option.holes else same
-        if terms.compared:
+        if part := terms.compared:
             is_literal = all(x.is_steady and not isinstance(x.node, ast.Name) for x in option.holes)
             compare = same_in_r if is_literal else compare
-            return _safely(lambda: compare(terms.compared(result), terms.compared(value)))
+            return _safely(lambda: compare(part(result), part(value)))
         is_alike = hasattr(place.node, "is_argument") or _safely(_have_one_rank, result, value)
         return is_alike and _safely(compare, result, value, terms.rounds)
 

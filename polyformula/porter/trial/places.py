@@ -65,7 +65,10 @@ def operands(node: ast.AST) -> Iterator[ast.expr]:
     for child in ast.iter_child_nodes(node):
         if child is getattr(node, "func", None) or not isinstance(child, ast.expr | ast.keyword):
             continue
-        yield from operands(child) if is_wrapping(child) else [child]
+        if isinstance(child, ast.keyword) or is_wrapping(child):
+            yield from operands(child)
+        else:
+            yield child
 
 
 def is_wrapping(node: ast.AST) -> bool:

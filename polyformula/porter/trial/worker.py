@@ -37,7 +37,7 @@ def serve(settings: tuple[Any, ...], requests: IO[bytes], answers: IO[bytes]) ->
 
 
 def main() -> None:
-    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.stdin = io.StringIO()
     sys.setrecursionlimit(5000)  # the watched code is deeper than the port

@@ -7,3 +7,4 @@ lm(mpg ~ wt, d[d$cyl > 4, ])
 cor.test(d[["mpg"]], d[, "wt"])$data.name
 tr <- c(1L, 5L, 9L, 12L); lm(mpg ~ wt, data = d[tr, ])
 names(data.frame(log(d$mpg), (d$wt / 2)))
+lm(as.formula(paste("mpg ~", "wt")), d)
