@@ -16,8 +16,8 @@ from polyformula.calls.caller import shown
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.solver.rows import Floats
 from polyformula.syntax.tree import Name, Node
-from polyformula.values.coercion import as_floats, as_vector, missing, strings_of, text_of
-from polyformula.values.from_python import SCALARS, frame_as_matrix, from_python
+from polyformula.values.coercion import as_floats, as_vector, combined, missing, strings_of, text_of
+from polyformula.values.from_python import SCALARS, columns_of, frame_as_matrix, from_python
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Factor,
@@ -74,6 +74,22 @@ def as_value(given: Any, name: str) -> Any:
     raise PolyformulaError(f"'{name}' must be a vector, but it is {kind}.")
 
 
+def without_frame(given: Any, name: str) -> Any:
+    """For a function of elements, to which a frame is a list: only one row of it is a vector."""
+    value = as_object(given, name) if isinstance(given, pd.DataFrame) else given
+    if not isinstance(value, pd.DataFrame):
+        return value
+    columns = columns_of(value)
+    if all(kind_of(x) == "logical" for x in columns):  # pandas' comparison, which in R is a matrix
+        return value
+    if len(value) != 1 or {kind_of(x) for x in columns} - {"numeric", "logical", "text"}:
+        raise PolyformulaError(
+            f"'{name}' must be a vector, but it is a data frame. Take one column, or use "
+            "unlist() or as.matrix()."
+        )
+    return with_names(combined(columns), value.columns)
+
+
 def _is_single(item: Any) -> bool:
     return isinstance(item, SCALARS) or isinstance(item, np.ndarray | pd.Series) and item.size == 1
 
@@ -110,6 +126,7 @@ VectorLike: TypeAlias = Annotated[Any, _as_plain_vector]
 Numbers: TypeAlias = Annotated[Any, _as_numbers]  # floats in one dimension
 Strings: TypeAlias = Annotated[Any, _as_strings]  # a list, with None for NA
 FrameLike: TypeAlias = Annotated[Any, _as_frame]
+SPREADING_FRAMES = (as_value, _as_plain_vector, _as_numbers, _as_strings)
 KEEPING_ARRAYS = (as_object, as_value, _as_plain_vector)
 
 

@@ -10,9 +10,17 @@ from inspect import Parameter
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from polyformula.calls.arguments import KEEPING_ARRAYS, Converter, Labelled, converter_for
+from polyformula.calls.arguments import (
+    KEEPING_ARRAYS,
+    SPREADING_FRAMES,
+    Converter,
+    Labelled,
+    converter_for,
+    without_frame,
+)
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.matching import match_arguments
@@ -80,6 +88,9 @@ class RFunction:
     labelled: bool = False  # its `*args` are Labelled, and take keywords too
     pairs: bool = True  # it pairs its vectors by position, so their labels must agree
     recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one
+    # Whether a frame given for a vector counts as its matrix. Unless declared, it does except in
+    # a function of each element, with the reach ROW or POSITION.
+    spreads_frames: bool | None = None
     takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
     quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
     present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
@@ -154,6 +165,10 @@ class RFunction:
             value = values[place]
             if ready and type(value) is np.ndarray and convert in KEEPING_ARRAYS:
                 continue  # a design knows a column by its identity
+            if isinstance(value, pd.DataFrame) and convert in SPREADING_FRAMES:
+                is_by_element = self.reach in (Reach.ROW, Reach.POSITION)
+                if is_by_element if self.spreads_frames is None else not self.spreads_frames:
+                    value = without_frame(value, name)
             if type(value) is Labelled:
                 values[place] = value._replace(value=convert(value.value, name))
             else:

@@ -4,7 +4,7 @@ Numbers are plain one-dimensional arrays: float64 with NaN for NA, or int64. A s
 length one, and NULL is None. A data frame stays a DataFrame.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import mul
@@ -197,6 +197,12 @@ class Basis:
 
 Value: TypeAlias = Vector | Array | Powers | Basis
 VALUE_TYPES = (np.ndarray, Factor, Logical, Array, Powers, Basis, Times, Durations, Items)
+
+
+class ClassWithPrint(tuple[str, ...]):
+    """A named vector's class with its own layout. Arithmetic keeps it, and indexing drops it."""
+
+    layout: Callable[["Array", int | None], str]
 
 
 class List(list[Any]):

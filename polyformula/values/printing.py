@@ -21,6 +21,7 @@ from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
     Array,
+    ClassWithPrint,
     Durations,
     Factor,
     Items,
@@ -32,6 +33,7 @@ from polyformula.values.kinds import (
     contrasts_of,
     is_matrix,
     kind_of,
+    names_of,
     take,
 )
 from polyformula.values.labels import is_tibble, labels_of, syntactic_name
@@ -78,6 +80,9 @@ class _Printer:
             return self.vector(value)
         if getattr(x, "attrs", {}).get("class") == "array" and len(value.shape) == 1:
             return f"{x.index.name}\n{self.vector(value.data, x.index)}"
+        own = (value.attributes or {}).get("class")
+        if isinstance(own, ClassWithPrint) and names_of(value) is not None:
+            return own.layout(value, self.digits)
         return self.array(value) + self.attributes(value)
 
     def array(self, array: Array) -> str:
@@ -86,7 +91,11 @@ class _Printer:
         return self.matrix(array) if len(array.shape) == 2 else self.slabs(array)
 
     def attributes(self, value: Array | List) -> str:
-        shown = {k: x for k, x in (value.attributes or {}).items() if x is not AS_IS}
+        shown = {
+            k: x
+            for k, x in (value.attributes or {}).items()
+            if not (x is AS_IS or type(x) is ClassWithPrint)
+        }
         tags = [f'attr(,"{name}")' for name in shown]
         return "".join(f"{tag}\n{self.any(x, tag)}" for tag, x in zip(tags, shown.values()))
 

@@ -116,3 +116,29 @@ def test_frames_with_other_row_names_are_not_all_equal():
 
 def test_a_running_product_tells_nan_from_na():
     assert r.is_nan(r.cumprod([0, np.inf, np.nan])).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: r.is_element(d, 4),
+        lambda d: r.setdiff(d, d),
+        lambda d: r.pmax(d, 0),
+        lambda d: r.matrix(d, 2),
+        r.paste,
+        r.as_character,
+        r.nchar,
+        r.factor,
+        r.which_max,
+        r.diff,
+    ],
+)
+def test_a_frame_is_not_spread_into_a_vector(function):
+    with pytest.raises(PolyformulaError, match="it is a data frame"):
+        function(dataset("cars").iloc[:3])
+
+
+def test_a_count_is_not_said_to_differ_from_an_integer():
+    with pytest.raises(PolyformulaError, match="Use =="):
+        r.identical(r.nrow(dataset("cars")), r.as_integer(50))
+    assert not r.identical(r.nrow(dataset("cars")), r.as_integer(51))

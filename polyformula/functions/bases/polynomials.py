@@ -80,7 +80,13 @@ class Polynomial:
 
 
 @r_function_returning[pd.DataFrame](
-    "poly", "polym", reach=Reach.ROW, package="stats", takes_pending=True, present=basis_frame
+    "poly",
+    "polym",
+    reach=Reach.ROW,
+    spreads_frames=True,
+    package="stats",
+    takes_pending=True,
+    present=basis_frame,
 )
 def poly(
     x: ArrayLike,

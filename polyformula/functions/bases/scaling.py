@@ -48,7 +48,9 @@ class Scaling:
         return matrix_of(scaled.T, *(x.labels[::-1] if is_matrix(x) else (None, names_of(x))))
 
 
-@r_function_returning[pd.DataFrame]("scale", reach=Reach.ROW, pairs=False, present=basis_frame)
+@r_function_returning[pd.DataFrame](
+    "scale", reach=Reach.ROW, spreads_frames=True, pairs=False, present=basis_frame
+)
 def scale(x: ArrayLike, center: VectorLike = True, scale: VectorLike = True) -> Learned:
     """Each column less its mean, over its standard deviation; or by the numbers given.
 

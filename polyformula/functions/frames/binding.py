@@ -16,6 +16,7 @@ from polyformula.functions.frames.reshaping import stacked_frames
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_codes, as_vector, combined
+from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
     NA_LEVEL,
@@ -199,11 +200,23 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
         return x if use_names else without_names(x)
     items = as_list(x)
     values = [without_class(as_object(item, "x")) for item in items]
-    again = body_of(unlist)
-    parts = [again(value) if recursive else value for value in values]
-    result = body_of(c)(
-        *map(Labelled, parts, items.names if items.names and use_names else [""] * len(parts))
-    )
+    tags = items.tags if use_names else [""] * len(items)
+    result = body_of(c)(*map(_flattened if recursive else Labelled, values, tags))
     return (
         result if use_names else List(result) if isinstance(result, List) else without_names(result)
     )
+
+
+def _flattened(value: Any, tag: str) -> Labelled:
+    """A list's one element without a name of its own takes the list's, with no number."""
+    flat = body_of(unlist)(value)
+    if tag and isinstance(value, List) and names_of(flat) is not None and _untagged(value) == 1:
+        names = [f"{tag}.{name}" if name else tag for name in flat.names]
+        return Labelled(with_names(flat.data, names), "")
+    return Labelled(flat, tag)
+
+
+def _untagged(value: Any) -> int:
+    if not isinstance(value, List):
+        return length_of(value)
+    return sum(_untagged(from_python(x)) for x, tag in zip(value, value.tags) if not tag)

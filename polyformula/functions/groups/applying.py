@@ -18,7 +18,9 @@ from polyformula.calls.arguments import (
     VectorLike,
     as_object,
     as_value,
+    choice,
     count,
+    flag,
 )
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
@@ -28,7 +30,7 @@ from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
 from polyformula.functions.vectors.sequences import colon
-from polyformula.values.arrays import margin_axes
+from polyformula.values.arrays import margin_axes, shape_of
 from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
@@ -82,11 +84,14 @@ def sapply(
     X: ObjectLike,
     FUN: FunctionLike,
     *arguments: Any,
-    simplify: bool = True,
+    simplify: bool | str = True,
     USE_NAMES: bool = True,
     **named: Any,
 ) -> Value | List:
-    """As `lapply`, but results of one length become a vector, or the columns of a matrix."""
+    """As `lapply`, but results of one length become a vector, or the columns of a matrix.
+
+    With `simplify="array"`, matrices become the layers of an array.
+    """
     results = body_of(lapply)(X, FUN, *arguments, **named)
     return _finished(results, X, simplify, USE_NAMES)
 
@@ -108,7 +113,7 @@ def vapply(
         results = List([unname(result) for result in results], results.names if USE_NAMES else None)
     if not results:
         return take(as_vector(FUN_VALUE), slice(0))
-    whole = _finished(results, X, True, USE_NAMES)
+    whole = _finished(results, X, "array" if shape_of(FUN_VALUE) else True, USE_NAMES)
     if is_matrix(whole) and names_of(FUN_VALUE) is not None:
         return replace(whole, labels=(names_of(FUN_VALUE), whole.labels[1]))
     return whole
@@ -143,20 +148,33 @@ def Map(f: FunctionLike, *vectors: ObjectLike, **named: ObjectLike) -> List:
 
 
 @r_function("replicate")
-def replicate(n: int, expr: FunctionLike, simplify: bool = True) -> Value | List:
+def replicate(n: int, expr: FunctionLike, simplify: bool | str = "array") -> Value | List:
     """The results of `n` calls of a function of no arguments, gathered as by `sapply`."""
-    results = List([expr() for _ in range(count(n, "n"))])
-    return simplified(results) if simplify else results
+    return _finished(List([expr() for _ in range(count(n, "n"))]), None, simplify, False)
 
 
-def _finished(results: List, source: Any, simplify: bool, use_names: bool) -> Value | List:
+def _finished(results: List, source: Any, simplify: bool | str, use_names: bool) -> Value | List:
     if use_names and results.names is None and kind_of(source) == "text":
         results = List(results, [NA_LEVEL if x is None else x for x in strings_of(source)])
     if results.names:  # the first of mapply's vectors may have been recycled
         results.names = (results.names + [NA_LEVEL] * len(results))[: len(results)]
     if use_names and not results and (kind_of(source) == "text" or names_of(source) is not None):
         results.names = []
-    return simplified(results) if simplify else results
+    if isinstance(simplify, str):
+        choice(simplify, "simplify", ["array"])
+        return _in_one_array(results)
+    return simplified(results) if flag(simplify, "simplify") else results
+
+
+def _in_one_array(results: List) -> Value | List:
+    """As `simplified`, but matrices or arrays of one shape gain a dimension."""
+    whole = simplified(results)
+    first = as_object(results[0], "the result") if is_matrix(whole) else None
+    if not (is_matrix(whole) and isinstance(first, Array) and shape_of(first)):
+        return whole
+    if any(shape_of(as_object(each, "the result")) != first.shape for each in results):
+        return whole
+    return Array(whole.data, (*first.shape, len(results)), (*first.labels, whole.labels[1]))
 
 
 def simplified(results: List) -> Value | List:
@@ -223,6 +241,9 @@ def apply(
         return Array(Items.of(results), outer, margins)
     if is_matrix(gathered):
         own = gathered.labels[0]
+        source = X.labels[others[0]] if len(others) == 1 else None
+        if own is not None and source is not None and len(source) == len(own):
+            own = own.rename(source.name or None)
         is_shared = own is not None and all(own.equals(names_of(from_python(x))) for x in results)
         return Array(gathered.data, (len(gathered), *outer), (own if is_shared else None, *margins))
     if len(axes) == 1:
@@ -240,7 +261,7 @@ def sweep(x: ObjectLike, MARGIN: Numbers, STATS: VectorLike, FUN: FunctionLike =
     return (FUN or minus)(to_python(x), to_python(statistics))
 
 
-@r_function("outer", "%o%", pairs=False)
+@r_function("outer", "%o%", spreads_frames=False, pairs=False)
 def outer(
     X: ArrayLike, Y: ArrayLike, FUN: FunctionLike = None, *arguments: Any, **named: Any
 ) -> Value:
@@ -300,7 +321,7 @@ def Filter(f: FunctionLike, x: ObjectLike) -> Value:
     return subscript(x, np.flatnonzero(truth(verdicts) == 1) + 1)
 
 
-@r_function("combn", package="utils")
+@r_function("combn", spreads_frames=False, package="utils")
 def combn(
     x: VectorLike, m: int, FUN: FunctionLike | None = None, simplify: bool = True, **named: Any
 ) -> Value | List:

@@ -87,7 +87,7 @@ def tabled(factors: Sequence[Factor], names: Sequence[str], weights: Floats | No
     return Array(counts, shape, tuple(map(level_index, factors, names)), True)
 
 
-@r_function("tabulate", reach=Reach.SUMMARY)
+@r_function("tabulate", spreads_frames=False, reach=Reach.SUMMARY)
 def tabulate(bin: VectorLike, nbins: int | None = None) -> Value:
     """How often each of 1, 2, ... occurs."""
     values = present(numbers(as_codes(bin, "tabulate()")), True)
@@ -109,7 +109,7 @@ def _totals(x: Any, margin: Floats | None) -> tuple[Floats, list[int]]:
     return values.sum(tuple(k for k in range(values.ndim) if k not in axes), keepdims=True), axes
 
 
-@r_function("proportions", "prop.table")
+@r_function("proportions", "prop.table", spreads_frames=False)
 def proportions(x: ArrayLike, margin: Numbers | None = None) -> Value:
     """Each cell's share of the whole, or of its row (`margin` 1) or its column (2)."""
     totals = np.broadcast_to(_totals(x, margin)[0], numbers(x).shape)

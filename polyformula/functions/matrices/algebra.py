@@ -20,7 +20,7 @@ from polyformula.values.kinds import Array, Value, is_matrix, matrix_of, numbers
 from polyformula.values.limits import check_size
 
 
-@r_function("%*%", reach=Reach.ROW, recycles=False, pairs=False)
+@r_function("%*%", reach=Reach.ROW, spreads_frames=True, recycles=False, pairs=False)
 def matrix_product(x: ArrayLike, y: ArrayLike) -> Value:
     left, right = (numbers(z) if is_matrix(z) else operand(as_vector(z)) for z in (x, y))
     # A vector serves as a row or as a column, whichever fits.

@@ -44,7 +44,9 @@ from polyformula.values.replacement import replaced
 from polyformula.values.to_python import new_frame
 
 
-@r_function("matrix", reach=Reach.POSITION, evaluates=("data", "nrow", "ncol"))
+@r_function(
+    "matrix", spreads_frames=False, reach=Reach.POSITION, evaluates=("data", "nrow", "ncol")
+)
 def matrix(
     data: VectorLike = None,
     nrow: int | None = None,
@@ -67,7 +69,7 @@ def matrix(
     return Array(data, (rows, columns), dimension_labels(dimnames, (rows, columns)))
 
 
-@r_function("as.matrix", reach=Reach.ROW)
+@r_function("as.matrix", spreads_frames=True, reach=Reach.ROW)
 def as_matrix(x: ArrayLike) -> Value:
     """A frame as a matrix, which is text if any column is; a vector as one column."""
     if is_matrix(x):
@@ -91,7 +93,9 @@ def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
         return with_names(means, None if labels is None else labels.rename(None))
 
     summary = f"The {'mean' if is_mean else 'sum'} of each {('row', 'column')[axis]}."
-    return defined(function, name, summary, reach=(Reach.ROW, Reach.SUMMARY)[axis])
+    return defined(
+        function, name, summary, reach=(Reach.ROW, Reach.SUMMARY)[axis], spreads_frames=True
+    )
 
 
 rowSums = _margin("rowSums", 0, False)
@@ -100,7 +104,7 @@ colSums = _margin("colSums", 1, False)
 colMeans = _margin("colMeans", 1, True)
 
 
-@r_function("array")
+@r_function("array", spreads_frames=False)
 def array(data: VectorLike = None, dim: Numbers = None, dimnames: ObjectLike = None) -> Value:
     """An array with these dimensions, filled with the first index varying fastest."""
     data = NA if data is None else data
@@ -123,6 +127,7 @@ def is_plain_matrix(x: object) -> bool:
 
 @r_function(
     "t",
+    spreads_frames=True,
     reach=Reach.POSITION,
     shortcut=lambda *x, **named: (
         x[0].T.copy() if len(x) == 1 and not named and is_plain_matrix(*x) else None
@@ -133,13 +138,13 @@ def t(x: ArrayLike) -> Value:
     return transposed(x)
 
 
-@r_function("drop", reach=Reach.ROW)
+@r_function("drop", spreads_frames=True, reach=Reach.ROW)
 def drop(x: ObjectLike) -> Value:
     """The array without its dimensions of length 1."""
     return dropped_dimensions(x) if isinstance(x, Array) else x
 
 
-@r_function("diag", reach=Reach.POSITION)
+@r_function("diag", spreads_frames=True, reach=Reach.POSITION)
 def diag(
     x: ArrayLike = None, nrow: int | None = None, ncol: int | None = None, names: bool = True
 ) -> Value:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from polyformula.calls.arguments import ArrayLike, ObjectLike, count
+from polyformula.calls.arguments import ArrayLike, ObjectLike, as_value, count
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
 from polyformula.functions.numbers.arithmetic import applied, minus, operand, precision_for
 from polyformula.options import current
@@ -131,7 +132,10 @@ def _in_its_unit(operation: Callable[[Floats], Floats], x: Any) -> Value:
 
 
 def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
-    def function(x: ArrayLike) -> Value:
+    def function(x: ObjectLike) -> Value:
+        return elementwise(running, x) if isinstance(x, pd.DataFrame) else running(as_value(x, "x"))
+
+    def running(x: Value) -> Value:
         values = operand(as_vector(x))
         result = operation.accumulate(values, dtype=precision_for(values)).astype(float, copy=False)
         if has_missing(result):  # as in R, NA prevails over NaN

@@ -23,6 +23,8 @@ from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
     VALUE_TYPES,
+    Array,
+    ClassWithPrint,
     Durations,
     Factor,
     List,
@@ -32,6 +34,7 @@ from polyformula.values.kinds import (
     with_cells,
 )
 from polyformula.values.times import clock_times
+from polyformula.values.to_python import with_attributes
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
 _MISSING = "NA's"
@@ -55,7 +58,21 @@ class VectorSummary(Report):
         return _look_up(dict(self.entries()), name)
 
     def as_value(self) -> pd.Series:
-        return pd.Series(dict(self.entries()))
+        series = pd.Series(dict(self.entries()))
+        if self.kind != "numeric":
+            return series
+        own = ClassWithPrint(["summaryDefault", "table"])
+        own.layout = self._render_changed
+        return with_attributes(series, {"class": own})
+
+    def _render_changed(self, changed: Array, digits: int | None) -> str:
+        """After arithmetic or rounding, R still prints it as a summary."""
+        figures = numbers(changed).tolist()
+        if self.missing and figures.pop() != self.missing:
+            raise PolyformulaError(
+                "This has changed a summary's count of NAs. Use unclass() first."
+            )
+        return replace(self, values=figures).render(digits)
 
     def components(self) -> list[str]:
         return self.labels()

@@ -121,7 +121,7 @@ def shown_alone(vector: Vector) -> list[Any]:
     return [format_number(x) for x in cells(vector).tolist()]
 
 
-@r_function("formatC", reach=Reach.ROW)
+@r_function("formatC", spreads_frames=False, reach=Reach.ROW)
 def formatC(
     x: ArrayLike,
     width: int = 0,

@@ -74,7 +74,7 @@ def grepl(
     return Logical(measured(lambda string: search(string) is not None, x) == 1)
 
 
-@r_function("grep", reach=Reach.POSITION)
+@r_function("grep", spreads_frames=False, reach=Reach.POSITION)
 def grep(
     pattern: str,
     x: ArrayLike,
@@ -136,7 +136,7 @@ def _expanded(replacement: str, perl: bool, found: re.Match[str]) -> str:
     return text
 
 
-@r_function("strsplit")
+@r_function("strsplit", spreads_frames=False)
 def strsplit(x: ArrayLike, split: str | None, fixed: bool = False, perl: bool = False) -> List:
     """A list of the pieces of each string between matches; its characters if `split` is blank."""
     if kind_of(x) != "text":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import ObjectLike, VectorLike, as_value
+from polyformula.calls.arguments import ObjectLike, VectorLike, as_value, without_frame
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
 from polyformula.functions.factors.levels import Recoding, recoding_to
@@ -157,7 +157,7 @@ def as_strings(x: Any) -> Factor:
     node = getattr(x, "node", None)
     if isinstance(node, Call):
         return text_of([node.function, *map(deparse, node.arguments)])
-    strings = uncoded(value := as_value(x, "x"))
+    strings = uncoded(value := as_value(without_frame(x, "x"), "x"))
     return as_text(value) if strings is None else Factor.storing(strings.array)
 
 

@@ -116,7 +116,8 @@ def duplicated(x: ObjectLike, fromLast: bool = False) -> Value:
     else:
         held = _keys(as_vector(as_value(x, "x")))
         rows = pd.DataFrame(held.reshape(x.shape if is_matrix(x) else -1, order="F"), copy=False)
-    return Logical(rows.duplicated(keep="last" if fromLast else "first").to_numpy())
+    repeats = Logical(rows.duplicated(keep="last" if fromLast else "first").to_numpy())
+    return with_names(repeats, x.labels[0] if is_matrix(x) else None)
 
 
 def _keys(vector: Vector) -> Any:
@@ -129,7 +130,7 @@ def _keys(vector: Vector) -> Any:
 def unique(x: ObjectLike) -> Value | None:
     """The distinct elements or rows, in the order of their first appearance."""
     if isinstance(x, pd.DataFrame) or is_matrix(x):
-        return subscript(x, Logical(~duplicated(x)), ..., drop=False)
+        return subscript(x, Logical(~np.asarray(duplicated(x))), ..., drop=False)
     vector = Items.of(x) if isinstance(x, List) else as_vector(as_value(x, "x"))
     if (strings := stored_text(vector)) is not None:
         return Factor.storing(strings.unique())
@@ -153,13 +154,13 @@ def which(x: ArrayLike, arr_ind: bool = False) -> Value:
     return _named_places(x, places)
 
 
-@r_function("which.max", reach=Reach.SUMMARY, gives_index=True)
+@r_function("which.max", spreads_frames=False, reach=Reach.SUMMARY, gives_index=True)
 def which_max(x: ArrayLike) -> Value:
     """The position, from 1, of the first greatest value, with its name."""
     return _place_of(np.argmax, np.nanargmax, x)
 
 
-@r_function("which.min", reach=Reach.SUMMARY, gives_index=True)
+@r_function("which.min", spreads_frames=False, reach=Reach.SUMMARY, gives_index=True)
 def which_min(x: ArrayLike) -> Value:
     """The position, from 1, of the first least value, with its name."""
     return _place_of(np.argmin, np.nanargmin, x)

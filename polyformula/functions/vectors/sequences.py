@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, finite, number
@@ -15,7 +16,7 @@ from polyformula.functions.factors.crossing import interaction
 from polyformula.functions.vectors.dates import calendar_steps
 from polyformula.values.coercion import as_vector, is_integer, text_vector
 from polyformula.values.from_python import from_python, value_of
-from polyformula.values.indexing import length_of, subscript
+from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
     SECONDS_A_DAY,
     VALUE_TYPES,
@@ -162,7 +163,7 @@ def rep(
     >>> rep(0, 3)
     array([0., 0., 0.])
     """
-    x = np.array([np.nan]) if x is None else x
+    x = np.array([np.nan]) if x is None else as_list(x) if isinstance(x, pd.DataFrame) else x
     size = length_of(x) * count(each, "each")
     counts = np.ones(1) if times is None or length_out is not None else np.trunc(times)
     if len(counts) not in (1, size) or not (counts >= 0).all():

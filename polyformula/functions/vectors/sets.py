@@ -29,20 +29,20 @@ def match(x: VectorLike, table: VectorLike, nomatch: float | None = None) -> Val
     return whole_if_complete(places[candidates[firsts].get_indexer(values)])
 
 
-@r_function("union", reach=Reach.SUMMARY, pairs=False)
+@r_function("union", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
 def union(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of both vectors."""
     return body_of(unique)(combined(_alike(x, y)))
 
 
-@r_function("intersect", reach=Reach.SUMMARY, pairs=False)
+@r_function("intersect", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
 def intersect(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are in `y`."""
     x, y = in_one_kind(*_alike(x, y))
     return body_of(unique)(take(x, is_element(x, y)))
 
 
-@r_function("setdiff", reach=Reach.SUMMARY, pairs=False)
+@r_function("setdiff", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
 def setdiff(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are not in `y`."""
     x, y = in_one_kind(x, y) if kind_of(x) == kind_of(y) == "a factor" else _alike(x, y)
@@ -54,7 +54,7 @@ def _alike(x: Vector, y: Vector) -> list[Vector]:
     return [as_text(z) if isinstance(z, Factor) and kind_of(x) != kind_of(y) else z for z in (x, y)]
 
 
-@r_function("setequal", pairs=False)
+@r_function("setequal", spreads_frames=False, pairs=False)
 def setequal(x: VectorLike, y: VectorLike) -> bool:
     """Whether two vectors have the same distinct values."""
     return bool(is_element(x, y).all() and is_element(y, x).all())
