@@ -73,7 +73,9 @@ class ModelFrame:
         labels = row_labels(self.source_labels, self.source_count)
         return labels if places is None else labels.take(places)
 
-    def by_row(self, values: Floats, columns: Any = None, pad: bool = True) -> Any:
+    def by_row(
+        self, values: Floats, columns: list[str] | pd.Index | None = None, pad: bool = True
+    ) -> Any:
         """A copy of the values as a labelled Series or DataFrame, with NaN for excluded rows."""
         if pad and self.pads and self.complete is not None:
             labels = self.labels_at(self.chosen)
@@ -209,7 +211,7 @@ def is_clean(value: Value) -> bool:
     return True
 
 
-def _take_all(values: list[Value], rows: Any) -> list[Value]:
+def _take_all(values: list[Value], rows: np.ndarray) -> list[Value]:
     """Take rows, so that variables that shared a vector, like x and x^2, still do."""
     taken: dict[int, Any] = {}
 

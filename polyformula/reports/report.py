@@ -117,13 +117,13 @@ class TableReport(Report):
         table = self.to_frame()
         if not (isinstance(name, str) and name in table):
             raise PolyformulaError(
-                f"The table has no column {name!r}.{suggestion(str(name), table)} "
+                f"The table has no column {name!r}.{suggestion(str(name), table.columns)} "
                 f"Its columns are {', '.join(map(repr, table))}."
             )
         return table[name]
 
     def components(self) -> Iterable[str]:
-        return list(self.to_frame())
+        return list(self.to_frame().columns)
 
     def component(self, name: str) -> Any:
         return np.array(self[name])

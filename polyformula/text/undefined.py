@@ -17,7 +17,7 @@ _INTEGER_MARK = np.uint64(0x4C << 24)
 INTEGER_NA = float((np.float64(np.nan).view(np.uint64) | _INTEGER_MARK).view(np.float64))
 
 
-def is_integer_na(values: Any) -> Any:
+def is_integer_na(values: np.ndarray) -> Any:
     """Where floats are R's NA_integer_."""
     return np.isnan(values) & (values.view(np.uint64) & _INTEGER_MARK == _INTEGER_MARK)
 
@@ -27,6 +27,6 @@ def is_undefined(values: Any) -> Any:
     return np.isnan(values) & (values.view(np.uint64) & _MARK == _MARK)
 
 
-def undefined_as_nan(values: Any) -> Any:
+def undefined_as_nan(values: Any) -> np.ndarray:
     """The values, with each NaN marked as undefined."""
     return np.where(np.isnan(values), NOT_A_NUMBER, values)

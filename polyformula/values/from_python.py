@@ -50,6 +50,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import (
     column_array,
+    column_place,
     has_automatic_rows,
     is_marked_matrix,
     label,
@@ -142,7 +143,7 @@ def _from_series(series: pd.Series, name: str) -> Any:
 
 def spread_matrix(frame: pd.DataFrame, spread: Spread) -> Array:
     """The matrix that some columns of a flat frame stand for."""
-    columns = [column_of(frame, frame.columns.get_loc(part)) for part in spread.parts]
+    columns = [column_of(frame, column_place(frame, part)) for part in spread.parts]
     return spread.matrix(combined(columns), frame.index)
 
 
@@ -151,7 +152,7 @@ def _folded(flat: pd.DataFrame) -> pd.DataFrame:
     frame = flat
     for name, spread in spreads_of(flat).items():
         if name not in flat:
-            place = frame.columns.get_loc(spread.parts[0])
+            place = column_place(frame, spread.parts[0])
             frame = frame.drop(columns=list(spread.parts))
             matrix = owned(spread_matrix(flat, spread))
             frame.insert(min(place, frame.shape[1]), name, column_for(matrix))

@@ -190,7 +190,7 @@ def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>
     if all_within(places, len(labels)):
         return labels[places]
     names = np.array([*labels_of(labels), absent], object)
-    return object_index(names[places.clip(-1, len(labels))], labels.name)
+    return object_index(names[places.clip(-1, len(labels))]).rename(labels.name)
 
 
 def cell_places(shape: Sequence[int], places: Sequence[Integers]) -> Integers:
@@ -264,7 +264,7 @@ def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
     return with_names(part.data, part.labels[0]) if len(part.shape) == 1 else part
 
 
-def _dropped(vector: Array) -> Any:
+def _dropped(vector: Array) -> Array | Vector:
     """One element of a table is a plain named vector, and one without names is plain."""
     if vector.labels[0] is None or len(vector) <= 1:
         return with_names(vector.data, vector.labels[0])
@@ -390,8 +390,8 @@ def as_list(x: Any) -> List:
             items = strings_of(vector)
         return List(items, None if names is None else labels_of(names))
     if hasattr(x, "components"):
-        names = list(x.components())
-        return List([member(x, name) for name in names], names)
+        parts = list(x.components())
+        return List([member(x, name) for name in parts], parts)
     raise PolyformulaError(f"This {type(x).__name__} has no elements to pick from.")
 
 

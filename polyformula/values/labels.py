@@ -1,7 +1,7 @@
 """Names and row labels: as text, as R makes them unique, and whether two sets of them agree."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,11 @@ def labels_of(index: pd.Index) -> list[str]:
     if set(map(type, names)) <= {str, int}:
         return list(map(str, names))
     return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]
+
+
+def column_place(frame: pd.DataFrame, name: str) -> int:
+    """In a frame whose names are all different."""
+    return cast(int, frame.columns.get_loc(name))
 
 
 def rows_from_one(count: int) -> pd.RangeIndex:

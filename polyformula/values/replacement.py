@@ -244,7 +244,7 @@ def _whole_column(part: Any, rows: int) -> Any:
     return owned(part)
 
 
-def as_column(value: Any) -> Any:
+def as_column(value: Any) -> Array | Vector:
     """One of R's values as a frame holds it: a vector without names, a list or a matrix."""
     if isinstance(value, pd.DataFrame):
         if value.shape[1] != 1:

@@ -105,7 +105,7 @@ def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
             for pattern in patterns
             if pattern and "%d" in pattern and "%Y" in pattern
         ]
-    whole = [reading for reading in readings if reading.notna().sum() == len(written)]
+    whole = [reading for reading in readings if len(reading.dropna()) == len(written)]
     if whole and all(reading.equals(whole[0]) for reading in whole):
         return whole[0]
     if whole:
@@ -113,7 +113,7 @@ def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
             f"Dates such as '{written[0]}' may have the day or the month first. Say which, as in "
             'as.Date(x, format = "%d/%m/%Y") or "%m/%d/%Y".'
         )
-    best = max(readings, key=lambda reading: reading.notna().sum(), default=[pd.NaT] * len(strings))
+    best = max(readings, key=lambda reading: len(reading.dropna()), default=[pd.NaT] * len(strings))
     culprit = next(string for string, day in zip(strings, best) if string and day is pd.NaT)
     raise PolyformulaError(
         f"'{culprit}' is not a date such as 2024-12-31. For another layout, "

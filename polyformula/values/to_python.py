@@ -8,7 +8,7 @@ data frame differently. `attrs["unnamed"]` lists the axes whose labels only coun
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -60,7 +60,7 @@ class Attributed(np.ndarray):
     attributes: Mapping[str, Any] | None = None
 
 
-def with_attributes(labelled: Any, entries: Mapping[str, Any]) -> Any:
+def with_attributes(labelled: pd.DataFrame | pd.Series, entries: Mapping[str, Any]) -> Any:
     """Give a Series or a matrix of our own making the attributes that R prints below it."""
     labelled.attrs["attributes"] = Attributes(entries, labelled.shape)
     return labelled
@@ -77,11 +77,11 @@ class ContrastDtype(pd.CategoricalDtype):
     contrasts: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "contrasts": self.contrasts}
+        return {**cast(dict[str, object], super().__getstate__()), "contrasts": self.contrasts}
 
     def __setstate__(self, state: Any) -> None:
         self.contrasts = state["contrasts"]
-        super().__setstate__(state)
+        super().__setstate__(state)  # type: ignore[misc, unused-ignore]
 
 
 def to_python(value: Any) -> Any:
@@ -182,12 +182,12 @@ def _from_array(array: Array) -> Any:
     rows, columns = (
         pd.RangeIndex(n) if x is None else x.view() for n, x in zip(array.shape, array.labels)
     )
-    result = matrix_frame(np.asarray(data).reshape(array.shape[::-1]), rows, columns)
+    matrix = matrix_frame(np.asarray(data).reshape(array.shape[::-1]), rows, columns)
     if array.is_table:
-        result.attrs["class"] = "table"
+        matrix.attrs["class"] = "table"
     if not all(named):
-        result.attrs["unnamed"] = (named.index(False),)
-    return with_attributes(result, array.attributes) if array.attributes else result
+        matrix.attrs["unnamed"] = (named.index(False),)
+    return with_attributes(matrix, array.attributes) if array.attributes else matrix
 
 
 def _flat(folded: pd.DataFrame) -> pd.DataFrame:
@@ -271,4 +271,4 @@ def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.
         return pd.DataFrame(columns.T, index, names, columns.dtype, copy=False)
     # The constructor's checks take a tenth of the time of a small fit.
     blocks = [(columns, np.arange(len(columns)))]
-    return pd.api.internals.create_dataframe_from_blocks(blocks, index, names)
+    return pd.api.internals.create_dataframe_from_blocks(blocks, index, names)  # type: ignore[attr-defined, unused-ignore]

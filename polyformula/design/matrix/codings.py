@@ -128,5 +128,5 @@ def atom_arrays(value: Value) -> tuple[Floats, ...]:
     return (array,) if array.ndim == 1 else tuple(np.ascontiguousarray(array.T))
 
 
-def _some(levels: Any) -> str:
+def _some(levels: list[str] | tuple[str, ...]) -> str:
     return ", ".join(f"'{level}'" for level in levels[:8]) + (", ..." if len(levels) > 8 else "")

@@ -46,7 +46,7 @@ def harmless_centre(x: Floats) -> float:
 def learn_stable_basis(
     layout: ColumnLayout,
     atoms: list[Floats],
-    counted: Any,
+    counted: np.ndarray | None,
     matrix_of: Callable[[int, bool], Floats],
 ) -> StableBasis | None:
     """The basis for these atoms, or None if the design is best left as written.

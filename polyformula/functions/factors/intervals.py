@@ -47,7 +47,7 @@ class Intervals:
         return labelled(codes, self.labels, self.ordered)
 
 
-def _breaks_below(values: Floats, breaks: Floats, strictly: bool) -> Any:
+def _breaks_below(values: Floats, breaks: Floats, strictly: bool) -> np.ndarray:
     """How many of the sorted breaks lie below each value; none for NA."""
     if len(breaks) > _FEW_BREAKS or len(values) < 1000:
         below = breaks.searchsorted(values, side="left" if strictly else "right")

@@ -60,7 +60,8 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
         if not len(data) or not any(part.name or x is not None for part, x in zip(parts, own)):
             return data
         if not any(part.name or x is None for part, x in zip(parts, own)):
-            return with_names(data, own[0].append(own[1:]))  # type: ignore[union-attr]
+            first, *others = (x for x in own if x is not None)
+            return with_names(data, first.append(others))
         sizes = [length_of(part.value) for part in parts]
         return with_names(
             data, _joined_names(parts, [x if x is None else labels_of(x) for x in own], sizes)
@@ -101,7 +102,7 @@ def _plain_columns(*values: Any, **named: Any) -> Floats | None:
 @r_function("cbind", reach=Reach.ROW, labelled=True, shortcut=_plain_columns)
 def cbind(
     *values: ObjectLike, deparse_level: int = 1, stringsAsFactors: bool = False
-) -> Value | None:
+) -> Value | pd.DataFrame | None:
     """Vectors and matrices side by side; a data frame if any argument is one."""
     if any(isinstance(part.value, pd.DataFrame) for part in values):
         return frame_from([part for part in values if part.value is not None], stringsAsFactors)
@@ -160,7 +161,7 @@ def rbind(
     deparse_level: int = 1,
     make_row_names: bool = True,
     stringsAsFactors: bool = False,
-) -> Value | None:
+) -> Value | pd.DataFrame | None:
     """Vectors and matrices one below another; a data frame if any argument is one."""
     values = tuple(
         part for part in values if not isinstance(part.value, pd.DataFrame) or part.value.shape[1]

@@ -133,6 +133,7 @@ def _spread(part: Labelled) -> list[Any]:
         value = table_rows(value)
     if (getattr(value, "attributes", None) or {}).get("class") is AS_IS:
         return [(part.symbol or written, as_column(value), None)]
+    own: list[tuple[str, Vector, pd.Index | None]]
     if isinstance(value, pd.DataFrame):
         own = [(name, x, value.index) for name, x in zip(value.columns, columns_of(value))]
     elif isinstance(value, List):

@@ -96,6 +96,7 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
     if not len(first) and (rest := [x for x in parts if not isinstance(x.value, pd.DataFrame)]):
         first = _first_row(rest[0].value)  # R forgets an empty frame, names and all
     names, pieces, labels = first.columns, [], list[Any]()
+    own: pd.Index | None
     for value, tag, _ in parts:
         value = as_data_frame(value) if is_matrix(value) else value
         if isinstance(value, pd.DataFrame):

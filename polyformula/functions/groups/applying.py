@@ -199,7 +199,7 @@ def simplified(results: List) -> Value | List:
     ]
     data = combined(values)
     data = as_text(data) if isinstance(data, Factor) else data
-    columns = results.names and object_index(results.names)
+    columns = object_index(results.names) if results.names else None
     rows = names_of(values[0])
     return Array(
         data, (sizes.pop(), len(values)), (None if rows is None else rows.rename(None), columns)

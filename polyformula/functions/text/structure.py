@@ -34,6 +34,7 @@ from polyformula.values.kinds import (
     Items,
     List,
     Times,
+    Value,
     Vector,
     cells,
     kind_of,
@@ -115,7 +116,7 @@ def _parts(x: pd.DataFrame | List, indent: str, is_named: bool) -> str:
     )
 
 
-def _line(vector: Vector, whole: Any, is_top: bool) -> str:
+def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
     """`whole` is None for a column, whose length is not shown."""
     kind, size = class_of(vector), len(vector)
     if isinstance(vector, Factor) and kind == "factor":

@@ -6,7 +6,7 @@ A column is computed by a function of `d`, where `d["x"]` is a column and `len(d
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, Any, Protocol, TypeAlias, cast
+from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ from polyformula.values.kinds import Items, Vector, take
 from polyformula.values.labels import (
     as_tibble,
     column_array,
+    column_place,
     groups_of,
     labels_of,
     like,
@@ -60,7 +61,7 @@ def frame_of(data: Grouped) -> pd.DataFrame:
 def column_in(frame: pd.DataFrame, name: str) -> Vector:
     if name not in frame:
         raise no_column(name, frame)
-    return vector_of(column_of(frame, cast(int, frame.columns.get_loc(name))), name)
+    return vector_of(column_of(frame, column_place(frame, name)), name)
 
 
 def distinct_rows(frame: pd.DataFrame, names: Sequence[str], sort: bool = False) -> Integers:

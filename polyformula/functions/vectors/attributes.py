@@ -34,6 +34,7 @@ from polyformula.values.kinds import (
     with_names,
 )
 from polyformula.values.labels import (
+    column_place,
     groups_of,
     is_tibble,
     labels_of,
@@ -115,7 +116,7 @@ def names(x: Any) -> Value | None:
 
 
 @r_function("names<-", pairs=False)
-def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List:
+def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List | pd.DataFrame:
     """A copy with these names. Too few are filled up with NA."""
     size = length_of(x)
     if value is not None and len(value) > size:
@@ -125,7 +126,7 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List:
         new = ["NA" if name is None else name for name in given or [""] * size]
         frame = x.set_axis(new, axis=1)
         if is_tibble(x):
-            frame.attrs["tibble"] = tuple(new[x.columns.get_loc(key)] for key in groups_of(x))
+            frame.attrs["tibble"] = tuple(new[column_place(x, key)] for key in groups_of(x))
         return frame
     if isinstance(x, List):
         return List(x, given and ["<NA>" if name is None else name for name in given])
@@ -135,7 +136,7 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List:
 
 
 @r_function("setNames", package="stats", pairs=False)
-def setNames(object: Any, nm: Any) -> Value:
+def setNames(object: Any, nm: Any) -> Value | List | pd.DataFrame:
     """A copy with the names `nm`."""
     return set_names(object, value=nm)
 
@@ -177,7 +178,7 @@ def dimnames(x: ObjectLike) -> List | None:
 
 
 @r_function("rownames<-", "row.names<-", pairs=False)
-def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value:
+def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value | pd.DataFrame:
     """A copy with these row names. None numbers a frame's rows from 1."""
     if not isinstance(x, pd.DataFrame):
         return _relabelled(x, 0, strings_of(value))
@@ -186,13 +187,13 @@ def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value:
 
 
 @r_function("colnames<-", pairs=False)
-def set_colnames(x: ObjectLike, *, value: Strings) -> Value:
+def set_colnames(x: ObjectLike, *, value: Strings) -> Value | List | pd.DataFrame:
     """A copy with these column names."""
     return set_names(x, value=value) if isinstance(x, pd.DataFrame) else _relabelled(x, 1, value)
 
 
 @r_function("dimnames<-", pairs=False)
-def set_dimnames(x: ObjectLike, *, value: ObjectLike) -> Value:
+def set_dimnames(x: ObjectLike, *, value: ObjectLike) -> Value | List | pd.DataFrame:
     """A copy with this list of names for the dimensions."""
     if isinstance(x, pd.DataFrame):
         return set_rownames(set_names(x, value=value[1]), value=value[0])

@@ -161,7 +161,7 @@ def as_strings(x: Any) -> Factor:
     return as_text(value) if strings is None else Factor.storing(strings.array)
 
 
-def uncoded(x: Value) -> Any:
+def uncoded(x: Value) -> pd.Series | None:
     """Long ASCII text or integers that seldom repeat, as a Series of pandas' `str`; or else None.
 
     Other text is worked on a distinct string at a time. With a million names, finding the distinct

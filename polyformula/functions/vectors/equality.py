@@ -43,8 +43,9 @@ def identical(x: Any, y: Any) -> bool:
         return False
     if isinstance(x, VALUE_TYPES):
         return classes_of(as_vector(x)) == classes_of(as_vector(y)) and same_values(x, y)
-    parts = columns_of if isinstance(x, pd.DataFrame) else as_list
-    return all(map(identical, parts(x), parts(y)))
+    if isinstance(x, pd.DataFrame):
+        return all(map(identical, columns_of(x), columns_of(y)))
+    return all(map(identical, as_list(x), as_list(y)))
 
 
 def _outline(x: Any) -> object:

@@ -120,7 +120,7 @@ def duplicated(x: ObjectLike, fromLast: bool = False) -> Value:
     return with_names(repeats, x.labels[0] if is_matrix(x) else None)
 
 
-def _keys(vector: Vector) -> Any:
+def _keys(vector: Vector) -> np.ndarray:
     if isinstance(vector, Items):
         raise PolyformulaError("The items of a list cannot be compared. Use unlist() first.")
     return cells(with_nan_apart(vector))

@@ -129,7 +129,7 @@ def _stepped(start: float, end: float, step: float) -> NDArray[Any]:
     return (np.minimum if step > 0 else np.maximum)(start + np.arange(steps + 1) * step, end)
 
 
-def _of_length(start: float | None, end: float | None, step: float | None, size: int) -> Any:
+def _of_length(start: float | None, end: float | None, step: float | None, size: int) -> np.ndarray:
     check_size(size, "seq()")
     if start is not None and end is not None:
         if step is not None:
@@ -206,7 +206,7 @@ def vector(
     return Logical(zeros) if mode == "logical" else zeros
 
 
-def _empty(mode: Any) -> Callable[..., Any]:
+def _empty(mode: str) -> Callable[..., Any]:
     def function(length: int = 0) -> Value:
         return body_of(vector)(mode, length)
 
