@@ -42,13 +42,14 @@ def test_the_declared_types_are_those_of_the_results(monkeypatch):
     typed_use.values()
 
 
-def test_mypy_sees_no_result_as_any():
+def test_mypy_sees_no_result_as_any(tmp_path):
     """A decorator can lose a type that the definition has, and only mypy can tell."""
     installed = {each.name.replace("_", "-") for each in distributions()}
     if not ({"mypy", "pandas-stubs"} <= installed and (ROOT / ".mypy_cache").exists()):
         pytest.skip("needs the dev extra, and a run of mypy to fill its cache")
-    program = "import polyformula" + "".join(f"\nreveal_type(polyformula.{x})" for x in FUNCTIONS)
-    command = [sys.executable, "-m", "mypy", "-c", program]
+    lines = ["import polyformula", *(f"reveal_type(polyformula.{name})" for name in FUNCTIONS)]
+    (program := tmp_path / "revealed.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "mypy", program]
     output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     types = re.findall(r'Revealed type is "(.*)"', output)
     assert len(types) == len(FUNCTIONS), output

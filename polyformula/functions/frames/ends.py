@@ -27,9 +27,9 @@ _Kept = TypeVar("_Kept", bound="pd.DataFrame | pd.Series | ExtensionArray | np.n
 
 
 @overload
-def head(x: _Kept, n: float = 6) -> _Kept: ...
-@overload
 def head(x: Report, n: float = 6) -> pd.DataFrame: ...
+@overload
+def head(x: _Kept, n: float = 6) -> _Kept: ...
 @r_function("head", reach=Reach.POSITION, package="utils")
 def head(x: Any, n: float = 6) -> Any:
     """The first `n` rows or elements; all but the last `-n` if `n` is negative.
@@ -45,9 +45,9 @@ def head(x: Any, n: float = 6) -> Any:
 
 
 @overload
-def tail(x: _Kept, n: float = 6) -> _Kept: ...
-@overload
 def tail(x: Report, n: float = 6) -> pd.DataFrame: ...
+@overload
+def tail(x: _Kept, n: float = 6) -> _Kept: ...
 @r_function("tail", reach=Reach.POSITION, package="utils")
 def tail(x: Any, n: float = 6) -> Any:
     """The last `n` rows or elements; all but the first `-n` if `n` is negative.
