@@ -166,13 +166,13 @@ class PlainPowers:
             for k in range(max(len(left), len(right)))
         ]
 
-    def _is_number(self, argument: Any) -> bool:
+    def _is_number(self, argument: object) -> bool:
         if isinstance(argument, Slot) and self._by_slot[argument] is None:
             step = self.fit.frame.recipe.steps[argument]
             argument = step.fitted_on if isinstance(step, Read) else self._value(step.node)
         return not isinstance(argument, Factor | Times)
 
-    def _picked(self, whole: Any, *indexes: Any) -> list[PowerSum] | None:
+    def _picked(self, whole: object, *indexes: Any) -> list[PowerSum] | None:
         """For `poly(x, 3)[, 2]`."""
         if not isinstance(whole, Slot) or len(indexes) != 2 or indexes[0] is not ...:
             return None
@@ -187,7 +187,7 @@ def _highest(polynomial: PowerSum) -> list[Monomial]:
     return [monomial for monomial in polynomial if degree_of(monomial) == degree]
 
 
-def _is_count(argument: Any) -> bool:
+def _is_count(argument: object) -> bool:
     return isinstance(argument, np.ndarray) and len(argument) == 1 and argument[0] in range(101)
 
 

@@ -1,7 +1,5 @@
 """`linest`: a spreadsheet's LINEST."""
 
-from typing import Any
-
 import numpy as np
 
 from polyformula.calls.function import r_function
@@ -62,7 +60,7 @@ def linest(y: Values, x: Values | None = None, const: bool = True, stats: bool =
     return block
 
 
-def _numbers(given: Any, name: str) -> Floats:
+def _numbers(given: object, name: str) -> Floats:
     values = number_array(given, name)
     if not (values.size and np.isfinite(values).all()):
         raise PolyformulaError(

@@ -113,7 +113,7 @@ def row_labels(labels: pd.Index | None, count: int) -> pd.Index:
 def build_frame(
     terms: Terms,
     scope: Scope,
-    subset: Any = None,
+    subset: object = None,
     weights: Node | Value | None = None,
     offset: Node | Value | None = None,
     na_action: str = "na.omit",

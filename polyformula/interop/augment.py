@@ -84,7 +84,7 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
     return joined
 
 
-def as_pandas(data: Any, argument: str) -> pd.DataFrame:
+def as_pandas(data: object, argument: str) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     return required_columns(data, argument).frame()

@@ -50,7 +50,7 @@ def frame_beside(
 
 
 def variables_beside(
-    fit: Framed, given: Any, caller: Caller, argument: str, data: Data = None, env: ByName = None
+    fit: Framed, given: object, caller: Caller, argument: str, data: Data = None, env: ByName = None
 ) -> list[Value]:
     """On the fit's rows: the variables of a formula, or one vector."""
     if isinstance(given, str):

@@ -30,7 +30,7 @@ def covariance_among(names: list[str], kept: Integers, given: Any) -> tuple[list
     return sorted(places), matrix[np.ix_(order, order)]
 
 
-def coefficient_labels(given: Any) -> list[str] | None:
+def coefficient_labels(given: object) -> list[str] | None:
     """The names along a Series, or of a frame's columns; None if they only count."""
     labels = given.axes[-1].tolist() if isinstance(given, pd.Series | pd.DataFrame) else []
     return labels if any(isinstance(label, str) for label in labels) else None

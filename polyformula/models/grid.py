@@ -106,7 +106,7 @@ class Grid:
         nests = {name: outer for name, outer in self.nests.items() if name in names}
         return Grid(points, np.bincount(own, self.counts), nests, self.orders), matrix
 
-    def shares(self, over: list[str], weights: Any = "equal") -> Floats:
+    def shares(self, over: list[str], weights: object = "equal") -> Floats:
         """Each point's weight in an average over these variables, up to a constant."""
 
         def totals(names: list[str], values: Any) -> Floats:
@@ -199,7 +199,7 @@ def design_at(fit: LinearPredictor, points: Points) -> tuple[Design, Floats]:
     return rows.design, offsets
 
 
-def _covariate_values(column: PredictorColumn, at: Mapping[str, Any], reduce: Any) -> Value:
+def _covariate_values(column: PredictorColumn, at: Mapping[str, Any], reduce: object) -> Value:
     if column.name in at:
         values = without_names(value_of(at[column.name], column.name))
     elif callable(reduce) and isinstance(column.value, np.ndarray):
@@ -216,7 +216,7 @@ def _has_two_values(value: Value) -> bool:
     return isinstance(value, np.ndarray) and bool(np.isin(value, (value.min(), value.max())).all())
 
 
-def _places(levels: Value, given: Any, column: PredictorColumn) -> Integers | None:
+def _places(levels: Value, given: object, column: PredictorColumn) -> Integers | None:
     """Of the given values among the levels; None if a covariate is given others."""
     known, wanted = comparable(levels, without_names(value_of(given, column.name)))  # type: ignore[arg-type]
     places = pd.Index(known).get_indexer(pd.unique(wanted))

@@ -167,7 +167,7 @@ class Specification:
         names = _names_in([self.formula, *self.settings.values()])
         return names.union(self.scope.data.names) if "." in names and self.scope.data else names
 
-    def _take(self, caller: Caller, name: str, value: Any, position: int | None) -> None:
+    def _take(self, caller: Caller, name: str, value: object, position: int | None) -> None:
         spelling: Node | None = None
         if name == "data":
             self.scope.data = required_columns(value, name)
@@ -271,7 +271,7 @@ def _names_in(values: Iterable[Any]) -> set[str]:
     return {name for value in values if isinstance(value, Node) for name in variable_names(value)}
 
 
-def _length(value: Any) -> int:
+def _length(value: object) -> int:
     """Of a vector; -1 for a frame or a fit, which always go by row."""
     if isinstance(value, Columns | Report):
         return -1

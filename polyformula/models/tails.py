@@ -14,7 +14,7 @@ def two_sided_p(statistic: Any, df: float | Floats) -> Any:
     return 2 * (special.ndtr(lower) if is_normal(df) else special.stdtr(df, lower))
 
 
-def is_normal(df: Any) -> bool:
+def is_normal(df: object) -> bool:
     """Whether one number of degrees of freedom, or all of several, are infinite."""
     return bool(np.isinf(df).all()) if isinstance(df, np.ndarray) else df == np.inf
 
@@ -28,7 +28,7 @@ def chisq_p(statistic: Any, df: Any) -> Any:
     return special.chdtrc(df, statistic)
 
 
-def t_quantile(p: float, df: Any) -> Any:
+def t_quantile(p: float, df: object) -> Any:
     if isinstance(df, np.ndarray):
         return special.stdtrit(df, p)
     return float(special.ndtri(p) if df == np.inf else special.stdtrit(df, p))

@@ -209,7 +209,7 @@ def terrain_colors(n: int, alpha: Numbers | None = None, rev: bool = False) -> V
 
 
 @r_function("colorRampPalette", package="grDevices")
-def colorRampPalette(colors: Any) -> Callable[[int], Any]:
+def colorRampPalette(colors: object) -> Callable[[int], Any]:
     """A function that gives `n` colours, evenly spaced along the way through these."""
     stops = np.rint(_channels(as_value(colors, "colors"))[:, :3] * 255)
     if not len(stops):

@@ -271,7 +271,13 @@ def _has_screen() -> bool:
 
 
 def _open(
-    kind: str, file: Any, width: float, height: float, dpi: float, bg: str, options: dict[str, Any]
+    kind: str,
+    file: object,
+    width: float,
+    height: float,
+    dpi: float,
+    bg: str,
+    options: dict[str, Any],
 ) -> None:
     cosmetic = ("pointsize", "family", "type", "antialias", "quality", "compression", "paper")
     for name in options.keys() - {*cosmetic, "onefile", "title", "useDingbats"}:

@@ -77,7 +77,7 @@ _METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
     effects_with={("add", True): ADDITION},
 )
 def plot(
-    x: Any = None, y: Any = None, *others: Any, **arguments: Any
+    x: object = None, y: Any = None, *others: Any, **arguments: Any
 ) -> "Axes | Figure | Plotted | Floats":
     """Draw in the next panel, or on `ax`. Return the Axes, or the Figure of several panels.
 
@@ -131,7 +131,7 @@ def _door(method: Callable[..., Any]) -> Callable[..., Any]:
     return RFunction("plot", method).door
 
 
-def _pair_names(x: Any, name: str) -> tuple[str, str]:
+def _pair_names(x: object, name: str) -> tuple[str, str]:
     if isinstance(x, Report) or isinstance(as_object(x, "x"), List):
         return "x", "y"
     first, second, *_ = variables_of(x)

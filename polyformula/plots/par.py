@@ -110,7 +110,7 @@ def _is_default(value: Any, name: str) -> bool:
     return pd.Index(np.ravel(value)).equals(pd.Index(np.ravel(_DEFAULTS.get(name, []))))
 
 
-def _numbers(given: Any, name: str, count: int) -> Floats:
+def _numbers(given: object, name: str, count: int) -> Floats:
     values = places(given, name)
     if len(values) != count or not np.isfinite(values).all():
         raise PolyformulaError(f"`{name}` must be {count} numbers.")
@@ -141,7 +141,7 @@ def _rescale(device: Device, limits: Floats) -> None:
 
 @r_function("layout", package="graphics", effects=Effect.SETS | Effect.INVISIBLE)
 def layout(
-    mat: Any,
+    mat: object,
     widths: Numbers | None = None,
     heights: Numbers | None = None,
     respect: Any = False,

@@ -119,7 +119,7 @@ def as_expression(x: Any) -> Any:
     return x
 
 
-def texts_of(given: Any, name: str) -> list[str]:
+def texts_of(given: object, name: str) -> list[str]:
     """Each of some labels as a plot writes it. A missing one is blank."""
     if isinstance(given, Expression):
         return [Math(f"${_mathtext(node, 'default')}$") for node in given.nodes]

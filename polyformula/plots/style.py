@@ -57,13 +57,13 @@ _COSMETIC = """
 """
 
 
-def _label(given: Any, name: str) -> str:
+def _label(given: object, name: str) -> str:
     if isinstance(items := as_object(given, name), List) and items.names:
         given = items[0]  # the others are its size and colour
     return as_lines(texts_of(given, name))
 
 
-def _limits(given: Any, name: str) -> tuple[float, ...]:
+def _limits(given: object, name: str) -> tuple[float, ...]:
     """Dates become days, as on an axis."""
     value = as_vector(as_value(given, name))
     ends = () if isinstance(value, Factor) else on_axis(value)
@@ -72,14 +72,14 @@ def _limits(given: Any, name: str) -> tuple[float, ...]:
     return tuple(ends)
 
 
-def _several(given: Any, name: str) -> Any:
+def _several(given: object, name: str) -> Any:
     """One value or a vector, kept as it is: a factor's name and levels make a legend."""
     if isinstance(given, Mapping):
         raise PolyformulaError(f"`{name}` must be one value or a vector, not a dict.")
     return given if len(as_vector(as_value(given, name))) else None
 
 
-def _sizes(given: Any, name: str) -> Floats | None:
+def _sizes(given: object, name: str) -> Floats | None:
     value = as_vector(as_value(given, name))
     if isinstance(value, Factor) and value.is_text:
         raise PolyformulaError(f"`{name}` must be numbers, not text.")
@@ -90,18 +90,18 @@ def _sizes(given: Any, name: str) -> Floats | None:
 def _letters(allowed: str) -> Converter:
     """R reads only the first letter of each, so "line" is "l"."""
 
-    def convert(given: Any, name: str) -> str | list[str] | None:
+    def convert(given: object, name: str) -> str | list[str] | None:
         found = [choice(word[:1], name, tuple(allowed)) for word in texts_of(given, name)]
         return found[0] if len(found) == 1 else found or None
 
     return convert
 
 
-def _is_unclipped(given: Any, name: str) -> bool:
+def _is_unclipped(given: object, name: str) -> bool:
     return bool(places(given, name).any())  # NA reaches furthest of all
 
 
-def _axis_letters(given: Any, name: str) -> str:
+def _axis_letters(given: object, name: str) -> str:
     if not (isinstance(given, str) and set(given) <= {"x", "y"}):
         raise PolyformulaError(f'`{name}` must be "x", "y" or "xy", not {given!r}.')
     return given
@@ -249,7 +249,7 @@ def on_axis(value: Value, axis: "Axis | None" = None) -> Floats:
     return value.values / SECONDS_A_DAY
 
 
-def places(given: Any, name: str) -> Floats:
+def places(given: object, name: str) -> Floats:
     """The positions of an argument's values, in one dimension."""
     value = as_vector(as_value(given, name))
     if isinstance(value, Factor) and value.is_text:
@@ -268,7 +268,7 @@ def coded(given: Any, count: int) -> tuple[Integers, list[Any]]:
     return np.resize(codes, count), list(distinct)
 
 
-def factor_levels(given: Any) -> tuple[str, ...]:
+def factor_levels(given: object) -> tuple[str, ...]:
     is_factor = str(getattr(given, "dtype", "")) == "category"
     return as_vector(as_value(given, "col")).levels if is_factor else ()  # type: ignore[union-attr]
 

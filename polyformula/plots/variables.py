@@ -79,7 +79,7 @@ def formula_variables(
     return variables.pop(0) if has_response else None, variables
 
 
-def variables_of(given: Any, name: str = "x") -> list[NamedColumn]:
+def variables_of(given: object, name: str = "x") -> list[NamedColumn]:
     """The columns of a frame or a matrix, the entries of a list, or one vector with no name."""
     value = computed(as_object(given, name))
     if isinstance(value, pd.DataFrame):

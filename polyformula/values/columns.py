@@ -193,7 +193,7 @@ class LazyColumns(ForeignColumns):
         return self._collected.get_column(key)
 
 
-def as_columns(data: Any) -> Columns | None:
+def as_columns(data: object) -> Columns | None:
     """`data` as a Columns, or None if it is no kind of table."""
     if isinstance(data, pd.DataFrame):
         return PandasColumns(data)

@@ -79,7 +79,7 @@ _OURS = VALUE_TYPES[1:]
 _FLOAT = np.dtype(float)
 
 
-def from_python(obj: Any, name: str = "x") -> Any:
+def from_python(obj: object, name: str = "x") -> Any:
     """Any object as R's functions see it: a Value with its names, a List, or else itself.
 
     Nothing is copied. Arrays that belong to the user are read-only.
@@ -166,7 +166,7 @@ def value_of(obj: Any, name: str) -> Value:
     return value.values if isinstance(value, Durations) else value
 
 
-def private_value(obj: Any, name: str) -> Value:
+def private_value(obj: object, name: str) -> Value:
     """As `value_of`, but time differences keep their unit."""
     if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
         return obj.copy()
@@ -182,7 +182,7 @@ def optional_value(obj: Any, name: str) -> Value | None:
     return None if obj is None else private_value(obj, name)
 
 
-def owned(value: Any) -> Any:
+def owned(value: object) -> Any:
     """The value, copied if it still lies in an array of the user's."""
     if isinstance(value, Array):
         return replace(value, data=owned(value.data))
@@ -258,7 +258,7 @@ def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:
     return Array(data, frame.shape, labels, is_table, attributes_of(frame))
 
 
-def _vector(obj: Any, name: str) -> Any:
+def _vector(obj: object, name: str) -> Any:
     if isinstance(obj, pd.Series | pd.Index):
         obj = obj.values if isinstance(obj.dtype, np.dtype) else obj.array
     if isinstance(obj, np.ndarray):

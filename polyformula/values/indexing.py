@@ -73,7 +73,7 @@ from polyformula.values.to_python import (
 _WRONG_DIMENSIONS = "incorrect number of dimensions"
 
 
-def positions(index: Any, length: int, names: Any = None) -> Integers:
+def positions(index: object, length: int, names: Any = None) -> Integers:
     """The places, from 0, that an index picks: -1 for NA or an unknown name, or past the end."""
     if index is ...:
         return np.arange(length)
@@ -226,7 +226,7 @@ def vector_places(x: Any, index: Any) -> Integers:
     return positions(index, len(as_vector(x)), names_of(x))
 
 
-def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
+def subscript(x: object, *indexes: Any, drop: bool | None = None) -> Any:
     """R's `x[...]`."""
     if not isinstance(x, pd.DataFrame):
         return listed(_of_vector(x, indexes, drop))
@@ -236,7 +236,7 @@ def subscript(x: Any, *indexes: Any, drop: bool | None = None) -> Any:
     return as_list(part) if drop and len(part) == 1 and not is_tibble(x) else like(part, x)
 
 
-def _of_vector(x: Any, indexes: tuple[Any, ...], drop: bool | None) -> Any:
+def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
     if x is None or (not drop and len(indexes) <= 1 and all(index is ... for index in indexes)):
         return x
     if not isinstance(x, VALUE_TYPES):
@@ -308,7 +308,7 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
     return frame.copy(deep=columns is ...) if places is None else frame_rows(frame, places)
 
 
-def _row_places(frame: pd.DataFrame, rows: Any) -> Integers:
+def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
     """The start of just one row's name will do. Scripts need that where R pads the names."""
     places = positions(rows, len(frame), frame.index)
     if isinstance(rows, Factor) and rows.is_text and (places < 0).any():
@@ -371,7 +371,7 @@ def with_row_names(part: Any) -> Any:
     return part
 
 
-def as_list(x: Any) -> List:
+def as_list(x: object) -> List:
     """R's as.list(): the columns of a frame, the components of a result, or a vector's elements."""
     if isinstance(x, List):
         return x
@@ -459,7 +459,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
     return x.component(names[place])
 
 
-def length_of(x: Any) -> int:
+def length_of(x: object) -> int:
     """R's length(): the elements of a vector or a list, or the columns of a frame."""
     if x is None or isinstance(x, VALUE_TYPES):
         return len(as_vector(x))

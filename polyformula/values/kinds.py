@@ -289,7 +289,7 @@ def names_of(value: object) -> pd.Index | None:
     return value.labels[0] if isinstance(value, Array) and len(value.shape) == 1 else None
 
 
-def without_names(value: Any) -> Any:
+def without_names(value: object) -> Any:
     """A named vector as a plain one. Any other value stays."""
     return value.data if isinstance(value, Array) and len(value.shape) == 1 else value
 
@@ -312,7 +312,7 @@ def kind_of(value: object) -> str:
     return "NULL" if value is None else "a function" if callable(value) else "not a vector"
 
 
-def computed(value: Any) -> Any:
+def computed(value: object) -> Any:
     """The value with any pending powers or basis worked out."""
     if isinstance(value, Basis):
         return matrix_of(value.rule.columns(*value.inputs).T, value.rule.names)

@@ -20,7 +20,7 @@ column_array = getattr(
 LABELLED = (pd.Series, pd.DataFrame)
 
 
-def label(value: Any) -> str:
+def label(value: object) -> str:
     """One value as a name or a level, as R's as.character() writes it."""
     if isinstance(value, str):
         return value
@@ -129,7 +129,7 @@ def row_labels_from(row_names: Iterable[Any], count: int) -> pd.Index:
     return labels.rename(None)
 
 
-def checked_labels(vector: Any, name: str, labels: pd.Index | None) -> pd.Index | None:
+def checked_labels(vector: object, name: str, labels: pd.Index | None) -> pd.Index | None:
     """The row labels so far, or else the vector's own.
 
     Vectors pair up by position, as in R, while pandas pairs them by label. Where the two differ,

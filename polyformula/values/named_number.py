@@ -32,7 +32,7 @@ class NamedNumber(np.float64):
 
 
 def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable[..., Any]:
-    def method(self: NamedNumber, other: Any) -> Any:
+    def method(self: NamedNumber, other: object) -> Any:
         own = np.float64(float(self))
         theirs = float(other) if isinstance(other, NamedNumber) else other
         with np.errstate(all="ignore"):

@@ -115,7 +115,7 @@ class _Printer:
             return ["NA" if cell is None else quoted(cell) for cell in texts]
         return all_escaped(["<NA>" if cell is None else cell for cell in texts])
 
-    def outline(self, item: Any, quote: bool) -> str:
+    def outline(self, item: object, quote: bool) -> str:
         """A cell of a list with dimensions: a single value, or else its type and length."""
         if isinstance(item, List | pd.DataFrame):
             return f"{'list' if isinstance(item, List) else 'data.frame'},{length_of(item)}"
@@ -261,7 +261,7 @@ class _Printer:
         stub = labels_of(frame.index[:rows]) if self.row_names else [""] * rows
         return grid(stub, names, body) + note
 
-    def joined(self, item: Any) -> str:
+    def joined(self, item: object) -> str:
         """A cell of a list column: its values, with commas between."""
         if item is not None and not isinstance(item, VALUE_TYPES):
             raise PolyformulaError(

@@ -98,13 +98,13 @@ def elementwise(operation: Callable[..., Any], *arguments: Any) -> Any:
     return Array(combined(results), frame.shape, (rows, frame.columns))
 
 
-def _atomic(value: Any) -> Vector:
+def _atomic(value: object) -> Vector:
     if not isinstance(value, VALUE_TYPES) and value is not None:
         raise PolyformulaError(f"A vector is needed here, but this is {kind_of(value)}.")
     return as_vector(value)
 
 
-def _by_column(value: Any, frame: pd.DataFrame) -> list[Vector]:
+def _by_column(value: object, frame: pd.DataFrame) -> list[Vector]:
     if isinstance(value, pd.DataFrame):
         return columns_of(value)
     vector, (rows, columns) = _atomic(value), frame.shape

@@ -69,7 +69,7 @@ from polyformula.values.to_python import (
 )
 
 
-def replaced(x: Any, indexes: Sequence[Any], value: Any) -> Any:
+def replaced(x: object, indexes: Sequence[Any], value: object) -> Any:
     """R's `x[...] <- value`."""
     if isinstance(x, pd.DataFrame):
         return like(_in_frame(x, indexes, value), x)
@@ -169,7 +169,7 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
     )
 
 
-def _in_list(items: List, index: Any, new: Sequence[Any] | None) -> List:
+def _in_list(items: List, index: object, new: Sequence[Any] | None) -> List:
     """With None for the `new` items, the chosen ones are removed."""
     if (
         kind_of(index) == "logical"
@@ -244,7 +244,7 @@ def _whole_column(part: Any, rows: int) -> Any:
     return owned(part)
 
 
-def as_column(value: Any) -> Array | Vector:
+def as_column(value: object) -> Array | Vector:
     """One of R's values as a frame holds it: a vector without names, a list or a matrix."""
     if isinstance(value, pd.DataFrame):
         if value.shape[1] != 1:
@@ -273,7 +273,7 @@ def _column_parts(value: Any, rows: int, columns: int) -> list[Any]:
     return in_columns(as_text(vector) if isinstance(vector, Factor) else vector, rows, columns)
 
 
-def element_replaced(x: Any, indexes: Sequence[Any], given: Any) -> Any:
+def element_replaced(x: object, indexes: Sequence[Any], given: object) -> Any:
     """R's `x[[...]] <- value` and `x$name <- value`. `given` is Python's own object."""
     value = from_python(given)
     is_single = isinstance(value, VALUE_TYPES) and length_of(value) == 1

@@ -129,7 +129,7 @@ def _texts(strings: list[str | None]) -> list[str]:
     return ["<NA>" if x is None else x for x in strings]
 
 
-def item_summary(item: Any) -> str:
+def item_summary(item: object) -> str:
     """An item of a list as its class and size."""
     if hasattr(item, "R_CLASS"):
         name = item.R_CLASS[0]

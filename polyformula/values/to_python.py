@@ -84,7 +84,7 @@ class ContrastDtype(pd.CategoricalDtype):
         super().__setstate__(state)  # type: ignore[misc, unused-ignore]
 
 
-def to_python(value: Any) -> Any:
+def to_python(value: object) -> Any:
     """An array; a Series or a DataFrame if there are names; a dict for a list with names.
 
     The result shares no memory with the user's own data. Any other object is returned as it is.
@@ -129,7 +129,7 @@ def to_python(value: Any) -> Any:
     return value
 
 
-def as_scalar(value: Any) -> Any:
+def as_scalar(value: object) -> Any:
     """As `to_python`, but one number, or one string or truth value without a name, is no array."""
     if isinstance(value, Array) and value.shape == (1,) and _is_named_number(value):
         return NamedNumber(cells(value.data)[0], value.labels[0][0])  # type: ignore[index]
@@ -213,7 +213,7 @@ def _flat(folded: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def column_for(value: Any) -> Any:
+def column_for(value: object) -> Any:
     """What pandas holds for a column."""
     if (strings := stored_text(value)) is not None:
         return strings.copy()

@@ -55,7 +55,7 @@ def _subtotal_labels(column: pd.Series) -> list[str]:
     return distinct[distinct.str.fullmatch(_SUBTOTAL.pattern, case=False)].tolist()
 
 
-def _written(cell: Any, mark: str) -> str:
+def _written(cell: object, mark: str) -> str:
     if isinstance(cell, str):
         return cell
     return "" if pd.isna(cell) else str(cell).removesuffix(".0").replace(".", mark)

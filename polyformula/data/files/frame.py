@@ -86,7 +86,7 @@ def _names(layout: Layout) -> list[str]:
     return valid_names(names) if settings.check_names else names
 
 
-def _classes(names: list[str], given: Any) -> list[str | None]:
+def _classes(names: list[str], given: object) -> list[str | None]:
     value = as_value(given, "colClasses")
     classes, keys = strings_of(value), names_of(value)
     for wanted in set(classes) - {None, "NULL", *CLASSES}:
@@ -113,7 +113,7 @@ def _factor_places(names: list[str], settings: Reading) -> set[int]:
     return set(range(len(names))) - set(np.arange(len(names))[places].tolist())
 
 
-def _with_labels(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
+def _with_labels(frame: pd.DataFrame, row_names: object) -> pd.DataFrame:
     value, names = as_vector(as_value(row_names, "row_names")), list(frame.columns)
     labels = strings_of(value)
     if len(labels) == 1:

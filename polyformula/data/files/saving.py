@@ -72,7 +72,7 @@ def _texts(labels: Sequence[Any] | pd.Index | None) -> Factor | None:
     return None if labels is None else text_of(labels_of(pd.Index(labels)))
 
 
-def _item(given: Any, **attributes: Any) -> bytes:
+def _item(given: object, **attributes: Any) -> bytes:
     x = as_object(given, "object") if not isinstance(given, bytes) else given
     if x is None or isinstance(x, bytes):
         return x or _integers(_NULL)
@@ -99,7 +99,7 @@ def _item(given: Any, **attributes: Any) -> bytes:
     return _numbers(x, attributes)
 
 
-def _numbers(x: Any, attributes: dict[str, Any]) -> bytes:
+def _numbers(x: object, attributes: dict[str, Any]) -> bytes:
     if isinstance(x, Factor):
         classes = _texts(["ordered"] * x.ordered + ["factor"])
         attributes |= {"levels": _texts(x.levels), "class": classes, "contrasts": x.contrasts}

@@ -160,7 +160,7 @@ def _within(cells: pd.DataFrame, corners: str, skip: int) -> pd.DataFrame:
     return cells.reindex(index=rows, columns=columns, fill_value="")
 
 
-def _given_names(col_names: Any) -> list[str] | None:
+def _given_names(col_names: object) -> list[str] | None:
     """None if the file has a header."""
     value = as_vector(from_python(col_names))
     return (

@@ -74,7 +74,7 @@ def _filled_rows(sheet: Any, strip: bool = False) -> Iterator[Row]:
         check_size(visited, f"Sheet '{sheet.title}', from A1 to its last cell,", MAX_CELLS, "cells")
 
 
-def _text(value: Any, strip: bool) -> str:
+def _text(value: object, strip: bool) -> str:
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).upper()
     if isinstance(value, int | float):

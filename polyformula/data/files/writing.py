@@ -35,13 +35,13 @@ def write_table(
     x: Any,
     file: FileLike = "",
     append: bool = False,
-    quote: Any = True,
+    quote: object = True,
     sep: str = " ",
     eol: str = "\n",
     na: str = "NA",
     dec: str = ".",
     row_names: Any = True,
-    col_names: Any = True,
+    col_names: object = True,
     qmethod: Literal["escape", "double"] = "escape",
     fileEncoding: str = "",
 ) -> None:
@@ -161,7 +161,7 @@ def _figures(column: Any) -> list[Any]:
     ]
 
 
-def as_written_table(x: Any) -> pd.DataFrame:
+def as_written_table(x: object) -> pd.DataFrame:
     """A matrix or a two-way table keeps its shape and its row names. A vector is the column x."""
     value = as_object(x, "x")
     if is_matrix(value):
@@ -172,7 +172,7 @@ def as_written_table(x: Any) -> pd.DataFrame:
     return as_data_frame(value)
 
 
-def _labels(given: Any, own: pd.Index, name: str) -> list[str] | None:
+def _labels(given: object, own: pd.Index, name: str) -> list[str] | None:
     value = as_vector(as_value(given, name))
     if not isinstance(value, Factor):
         return labels_of(own) if flag(value, name) else None

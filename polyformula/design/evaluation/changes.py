@@ -53,7 +53,7 @@ def reread_data(
     scope.data = now
 
 
-def _same_rows_now(kept: Columns, whole: Any, named: Set[str]) -> Columns | None:
+def _same_rows_now(kept: Columns, whole: object, named: Set[str]) -> Columns | None:
     if not (isinstance(whole, pd.DataFrame) and whole.index.is_unique) or kept.labels is None:
         return None
     rows = whole.index.get_indexer(kept.labels)
@@ -118,7 +118,7 @@ def _change_in(kept: Columns, now: Columns, names: Set[str]) -> str | None:
     return None
 
 
-def differs(kept: Any, now: Any) -> bool:
+def differs(kept: object, now: object) -> bool:
     """False if the name can no longer be read, or has been given to another kind of thing."""
     if not isinstance(kept, VALUE_TYPES):
         return now is not NOT_FOUND and kept is not now

@@ -170,7 +170,7 @@ class Evaluator:
         self,
         node: Call,
         function: RFunction,
-        value: Any,
+        value: object,
         replay: str | Callable[..., Any],
         given: list[Result],
     ) -> Result:
@@ -238,7 +238,7 @@ class Evaluator:
         value = compute_at(node, subscript, *[result.value for result in given])
         return self._recorded(node, function, value, subscript, given)
 
-    def _member(self, node: Node, whole: Any, name: str) -> Result:
+    def _member(self, node: Node, whole: object, name: str) -> Result:
         if isinstance(whole, Columns):
             value = call_at(node, whole.column, name)
             if value is None:

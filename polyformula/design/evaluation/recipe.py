@@ -69,14 +69,14 @@ class Converter:
     def __init__(self) -> None:
         self._floats: dict[int, tuple[Any, Floats]] = {}
 
-    def pending(self, value: Any) -> Any:
+    def pending(self, value: object) -> Any:
         if not isinstance(value, np.ndarray) or value.dtype == np.float64:
             return value
         if id(value) not in self._floats:
             self._floats[id(value)] = value, value.astype(np.float64)
         return self._floats[id(value)][1]
 
-    def variable(self, value: Any) -> Any:
+    def variable(self, value: object) -> Any:
         """A value as a model takes it: without names, and with any text in the order of levels."""
         if isinstance(value, Array) and (
             len(value.shape) == 1
@@ -87,7 +87,7 @@ class Converter:
             return replace(as_factor(value), is_text=True)
         return value.values if isinstance(value, Durations) else self.pending(value)
 
-    def ready(self, value: Any, takes_pending: bool) -> Any:
+    def ready(self, value: object, takes_pending: bool) -> Any:
         if takes_pending:
             return self.pending(value)
         return computed(value) if isinstance(value, Powers | Basis) else value
@@ -142,7 +142,7 @@ class Recipe:
 
         converter = Converter()
 
-        def fetch(argument: Any, step: Apply) -> Any:
+        def fetch(argument: object, step: Apply) -> Any:
             if not isinstance(argument, Slot):
                 return argument
             _check_kind(needed[argument], results[argument], step)

@@ -149,7 +149,7 @@ class Scope:
     def check_labels(self, given: Any, name: str) -> None:
         self._labels = checked_labels(given, name, self.labels)
 
-    def adopt(self, given: Any, name: str) -> Any:
+    def adopt(self, given: object, name: str) -> Any:
         """A Python object as a formula sees it."""
         if type(given) in (int, float) or (type(given) is np.ndarray and not given.dtype.names):
             return value_of(given, name)
@@ -186,7 +186,7 @@ class Scope:
         return self._outside.variables if isinstance(self._outside, Caller) else self._outside or {}
 
 
-def outside_variables(env: Any, caller: Caller) -> Caller | Mapping[str, Any]:
+def outside_variables(env: object, caller: Caller) -> Caller | Mapping[str, Any]:
     """The `env=` argument, which stands in for the caller's variables."""
     if env is not None and not isinstance(env, Mapping):
         raise PolyformulaError(f"`env` must be a dict of variables, not {type(env).__name__}.")

@@ -40,7 +40,7 @@ from polyformula.values.recycling import stretched
 
 
 def _frame_of(
-    formula: str, data: Any, caller: Caller, subset: Any, na_action: Callable[[Any], Any]
+    formula: str, data: Any, caller: Caller, subset: object, na_action: Callable[[Any], Any]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The columns of the left side, and those of the right."""
     scope, node = (
@@ -75,8 +75,8 @@ def _frame_of(
 
 @r_function("aggregate", package="stats")
 def aggregate(
-    x: Any,
-    by: Any = None,
+    x: object,
+    by: object = None,
     FUN: FunctionLike = None,
     *arguments: Any,
     data: Any = None,

@@ -38,7 +38,9 @@ def _computed(column: Any, frame: pd.DataFrame) -> Any:
 
 
 @r_function("subset")
-def subset(x: Any, subset: Any = ..., select: Any = ..., drop: bool = False) -> pd.DataFrame:
+def subset(
+    x: object, subset: object = ..., select: object = ..., drop: bool = False
+) -> pd.DataFrame:
     """The rows where `subset` is true, leaving out those where it is missing.
 
     `subset` is a mask, a function of the frame, or R source such as `"x > 2"`. `select` has names,
@@ -75,7 +77,7 @@ def transform(_data: Any, /, **columns: Any) -> pd.DataFrame:
 
 
 @r_function("with")
-def with_(data: Any, expr: FunctionLike) -> Any:
+def with_(data: object, expr: FunctionLike) -> Any:
     """Call a function with the columns, items or components that its parameters name.
 
     >>> from polyformula import r

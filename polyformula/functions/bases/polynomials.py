@@ -196,7 +196,7 @@ def _learn(x: Floats, degree: int) -> Recurrence:
     )
 
 
-def _stored(coefs: Any, degree: int, count: int) -> tuple[Recurrence, float]:
+def _stored(coefs: object, degree: int, count: int) -> tuple[Recurrence, float]:
     parts = dict(zip(getattr(coefs, "names", None) or (), coefs)) if isinstance(coefs, List) else {}
     centres, norms = (numbers(value_of(parts.get(x, ()), "coefs")) for x in ("alpha", "norm2"))
     if count > 1 or len(centres) < degree or len(norms) < degree + 2 or not (norms > 0).all():

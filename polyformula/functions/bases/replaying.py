@@ -32,7 +32,7 @@ class _Replay:
         return self
 
 
-def replay_basis(basis: pd.DataFrame, newdata: Any = None, *more: Any) -> pd.DataFrame:
+def replay_basis(basis: pd.DataFrame, newdata: object = None, *more: Any) -> pd.DataFrame:
     """The columns of a basis at new points. A frame's columns are matched by name."""
     replay = basis.attrs.get(_REPLAY)
     if replay is None:
@@ -58,7 +58,7 @@ def replay_basis(basis: pd.DataFrame, newdata: Any = None, *more: Any) -> pd.Dat
     return with_attributes(result, {} if "coefs" in kept else kept)
 
 
-def basis_frame(learned: Learned, x: Any) -> pd.DataFrame:
+def basis_frame(learned: Learned, x: object) -> pd.DataFrame:
     matrix = computed(learned.value)
     named = getattr(matrix, "names", None)
     own_name = [x.name] if isinstance(x, pd.Series) and x.name is not None else None

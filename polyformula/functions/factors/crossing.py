@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,7 +42,7 @@ def _recrossed(parts: list[Recoding], whole: Recoding, sep: str, *values: Value)
     return whole(crossed([part(x) for part, x in zip(parts, values)], sep))
 
 
-def grouping_factors(groups: Any) -> list[Factor]:
+def grouping_factors(groups: object) -> list[Factor]:
     """One vector, or those of a list or a frame, as factors."""
     items = as_list(groups) if isinstance(groups, List | pd.DataFrame) else [groups]
     check_labels_agree(items, itertools.repeat("a group"))

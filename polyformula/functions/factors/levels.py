@@ -80,7 +80,7 @@ def learned_factor(x: Value, result: Factor) -> Learned:
     return Learned(result, (x,), recoding_to(result))
 
 
-def required_factor(x: Any, function: str) -> Factor:
+def required_factor(x: object, function: str) -> Factor:
     if not isinstance(x, Factor):
         raise PolyformulaError(
             f"{function}() needs a factor, not {kind_of(x)}. Use factor() first."

@@ -116,7 +116,7 @@ def _named_by(level: int, values: Sequence[Labelled]) -> Sequence[Labelled]:
     return values if level else [Labelled(part.value, part.name) for part in values]
 
 
-def _as_cells(value: Any) -> Value:
+def _as_cells(value: object) -> Value:
     """A list stays one, so that the matrix is a list with dimensions."""
     return (
         with_names(Items.of(value), value.names)
@@ -208,7 +208,7 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     )
 
 
-def _flattened(value: Any, tag: str) -> Labelled:
+def _flattened(value: object, tag: str) -> Labelled:
     """A list's one element without a name of its own takes the list's, with no number."""
     flat = body_of(unlist)(value)
     if tag and isinstance(value, List) and names_of(flat) is not None and _untagged(value) == 1:
@@ -217,7 +217,7 @@ def _flattened(value: Any, tag: str) -> Labelled:
     return Labelled(flat, tag)
 
 
-def _untagged(value: Any) -> int:
+def _untagged(value: object) -> int:
     if not isinstance(value, List):
         return length_of(value)
     return sum(_untagged(from_python(x)) for x, tag in zip(value, value.tags) if not tag)

@@ -60,7 +60,7 @@ def tail(x: Any, n: float = 6) -> Any:
     return _end(x, n, lambda kept, size: slice(size - kept, size))
 
 
-def _end(x: Any, n: float, part_of: Callable[[int, int], slice]) -> Any:
+def _end(x: object, n: float, part_of: Callable[[int, int], slice]) -> Any:
     if x is None:
         return None
     is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list

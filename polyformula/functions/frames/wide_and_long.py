@@ -57,7 +57,7 @@ def reshape(
     return frame.set_axis(row_labels_from(new_row_names, len(frame)))
 
 
-def _chosen(data: pd.DataFrame, index: Any) -> list[str]:
+def _chosen(data: pd.DataFrame, index: object) -> list[str]:
     places = positions_within(as_value(index, "varying"), data.shape[1], data.columns, "column")
     return labels_of(data.columns[places])
 
@@ -90,7 +90,7 @@ def _wide(
 
 
 def _measurements(
-    data: pd.DataFrame, varying: Any, names: list[str] | None, times: Vector | None, sep: str
+    data: pd.DataFrame, varying: object, names: list[str] | None, times: Vector | None, sep: str
 ) -> tuple[dict[str, list[str]], Vector]:
     """The wide columns of each measurement, and the times that they stand for."""
     if varying is None:

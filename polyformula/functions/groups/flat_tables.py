@@ -84,7 +84,7 @@ def ftable(
     return _flattened(parts[0].value if is_counted else body_of(table)(*parts), row_vars, col_vars)
 
 
-def _by_formula(formula: str, data: Any) -> FlatTable:
+def _by_formula(formula: str, data: object) -> FlatTable:
     sides: Any = parse(formula)
     if len(sides.arguments) != 2 or any(mark in formula for mark in "(-*:"):
         raise PolyformulaError("The formula of ftable() needs names, joined by +, on both sides.")

@@ -89,7 +89,7 @@ def _rows_of(x: Any, rows: Integers) -> Any:
     )
 
 
-def _group_labels(groups: Any, factors: Sequence[Factor]) -> tuple[pd.Index, ...]:
+def _group_labels(groups: object, factors: Sequence[Factor]) -> tuple[pd.Index, ...]:
     names: Any = as_list(groups).names if isinstance(groups, List | pd.DataFrame) else None
     return tuple(map(level_index, factors, names or [None] * len(factors)))
 

@@ -27,7 +27,7 @@ class Reflections(dict[str, Any]):
         return f'{printed(dict(self), digits)}attr(,"class")\n[1] "qr"\n'
 
 
-def _as_reflections(given: Any, name: str) -> Mapping[str, Any]:
+def _as_reflections(given: object, name: str) -> Mapping[str, Any]:
     if not (isinstance(given, Mapping) and "qraux" in given):
         raise PolyformulaError(f"`{name}` must be a decomposition from qr().")
     return given

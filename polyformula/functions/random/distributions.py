@@ -137,7 +137,7 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     return _counts(poissons, count, mean > 0, mean, mean)
 
 
-def draw_count(function: str, name: str, value: Any) -> int:
+def draw_count(function: str, name: str, value: object) -> int:
     """`value` as a number of draws. As in R, 1e6 will do and 0.7 * 45 is rounded down."""
     if not (isinstance(value, (int, float, Real)) and 0 <= float(value) <= MAX_LENGTH):
         raise PolyformulaError(
@@ -155,7 +155,7 @@ def _arguments(function: str, n: Any, **parameters: Any) -> list[Parameter]:
     return [count, *[_recycled(function, name, value, count) for name, value in parameters.items()]]
 
 
-def _recycled(function: str, name: str, value: Any, count: int) -> Parameter:
+def _recycled(function: str, name: str, value: object, count: int) -> Parameter:
     if isinstance(value, int | float) and math.isfinite(value):
         return float(value)
     try:

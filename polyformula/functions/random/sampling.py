@@ -74,7 +74,7 @@ def sample(
     return positions + 1 if values is None else values.take(positions)
 
 
-def _population(x: Any) -> Any:
+def _population(x: object) -> Any:
     if isinstance(x, pd.DataFrame):
         raise PolyformulaError(
             "sample() takes a vector. For rows of a frame, use d.iloc[sample(len(d), size) - 1]."

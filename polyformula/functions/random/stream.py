@@ -175,7 +175,7 @@ if hasattr(os, "register_at_fork"):
 
 @r_function_returning[None]("set.seed", effects=Effect.SETS | Effect.INVISIBLE)
 def set_seed(
-    seed: Any,
+    seed: object,
     kind: str | None = None,
     normal_kind: str | None = None,
     sample_kind: str | None = None,

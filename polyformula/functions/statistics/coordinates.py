@@ -30,7 +30,7 @@ class Coordinates(ListReport):
         return pd.DataFrame({"x": self.x, "y": self.y})
 
 
-def paired(x: Any, y: Any = None) -> tuple[Vector, Vector]:
+def paired(x: object, y: object = None) -> tuple[Vector, Vector]:
     """Two vectors; or those that `x` holds; or 1, 2, ... and the vector `x`."""
     if y is None:
         x, y = held_pair(x) or (None, x)
@@ -42,7 +42,7 @@ def paired(x: Any, y: Any = None) -> tuple[Vector, Vector]:
     return across, up
 
 
-def held_pair(given: Any) -> tuple[Any, Any] | None:
+def held_pair(given: object) -> tuple[Any, Any] | None:
     """The `x` and `y` of a list or a result, or the first two columns of a frame or a matrix."""
     if isinstance(given, Report) and {"x", "y"} <= set(given.components()):
         return given.component("x"), given.component("y")
@@ -56,7 +56,7 @@ def held_pair(given: Any) -> tuple[Any, Any] | None:
     return None
 
 
-def one_column(given: Any, name: str) -> Vector:
+def one_column(given: object, name: str) -> Vector:
     value = computed(as_value(given, name))
     if is_matrix(value) and value.shape[1] > 1:
         raise PolyformulaError(f"`{name}` has {value.shape[1]} columns. Pick one of them.")

@@ -102,7 +102,7 @@ def _between(function: str, measure: Callable[..., Floats], x: Any, y: Any, use:
     return matrix_of(result, columns, rows)
 
 
-def _numeric(given: Any, name: str) -> Any:
+def _numeric(given: object, name: str) -> Any:
     value = value_of(given, name) if isinstance(given, pd.DataFrame) else as_value(given, name)
     if isinstance(as_vector(value), Factor):
         raise PolyformulaError(f"'{name}' must be numeric, but it is {kind_of(as_vector(value))}.")

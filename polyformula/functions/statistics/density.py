@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from inspect import signature
-from typing import Any
 
 import numpy as np
 import scipy
@@ -71,11 +70,11 @@ def _spread(x: Floats) -> float:
 
 @r_function("density", "density.default", package="stats")
 def density(
-    x: Any,
+    x: object,
     bw: float | str | None = None,
     adjust: float | None = None,
     kernel: str | None = None,
-    weights: Any = None,
+    weights: object = None,
     *,
     n: int | None = None,
     from_: float | None = None,

@@ -158,7 +158,7 @@ class FrameSummary(Report):
         return headers, table
 
 
-def describe(x: Any, *, digits: int | None = None) -> Report:
+def describe(x: object, *, digits: int | None = None) -> Report:
     """R's summary() of a data frame, a dict of columns, a matrix or a vector."""
     value, digits = from_python(x), None if digits is None else checked("digits", digits)
     if getattr(value, "is_table", False):
@@ -178,7 +178,7 @@ def describe(x: Any, *, digits: int | None = None) -> Report:
     return replace(found, values=signif(found.values, digits or 0)) if is_rounded else found
 
 
-def _summary(x: Any, most_levels: int) -> VectorSummary:
+def _summary(x: object, most_levels: int) -> VectorSummary:
     if not isinstance(value := from_python(x), VALUE_TYPES):
         raise PolyformulaError(
             f"summary() cannot summarise this {type(x).__name__}. "

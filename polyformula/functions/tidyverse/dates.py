@@ -52,7 +52,7 @@ for _order in ("ymd", "mdy", "dmy"):
         _reading(_order + _ending, _order + _clock)
 
 
-def _moments(x: Any) -> pd.DatetimeIndex:
+def _moments(x: object) -> pd.DatetimeIndex:
     times = parsed_times(x) if isinstance(x, Factor) else x
     if not isinstance(times, Times):
         raise PolyformulaError("This needs dates. Make them with ymd() or as.Date().")

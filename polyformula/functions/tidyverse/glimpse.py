@@ -19,7 +19,7 @@ from polyformula.values.tibble_print import type_of
 
 
 @r_function("glimpse", package="dplyr", effects=Effect.PRINTS | Effect.INVISIBLE)
-def glimpse(x: Any, width: int | None = None) -> Any:
+def glimpse(x: object, width: int | None = None) -> Any:
     """Print a line for each column of a frame, or of pandas' groups: its type and first values.
 
     >>> from polyformula import r

@@ -109,7 +109,7 @@ def grouped(frame: pd.DataFrame, keys: Sequence[str] = (), rowwise: bool = False
     return result
 
 
-def result_of(computation: Any, group: "Group") -> Any:
+def result_of(computation: object, group: "Group") -> Any:
     return computation(group) if callable(computation) else computation
 
 

@@ -70,7 +70,7 @@ semi_join = _define_join("semi", "The rows of `x` that have a match in `y`.")
 anti_join = _define_join("anti", "The rows of `x` that have no match in `y`.")
 
 
-def _frames(name: str, given: Any) -> list[tuple[str, pd.DataFrame]]:
+def _frames(name: str, given: object) -> list[tuple[str, pd.DataFrame]]:
     """A list holds frames, unless it is itself a row, as a named vector is."""
     value = as_object(given, "a frame")
     if value is None or isinstance(value, pd.DataFrame):

@@ -49,7 +49,7 @@ def ddply(_data: Grouped, _variables: Strings, _fun: Mapper, **named: Any) -> pd
     return below_one_another(groups, list(map(_as_row, results)))
 
 
-def _as_row(result: Any) -> pd.DataFrame:
+def _as_row(result: object) -> pd.DataFrame:
     if isinstance(value := as_object(result, "a result"), pd.DataFrame):
         return value
     items = as_list(value)

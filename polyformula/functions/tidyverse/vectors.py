@@ -43,7 +43,7 @@ from polyformula.values.recycling import stretched
 from polyformula.values.to_python import as_scalar, to_python
 
 
-def vector_of(given: Any, name: str) -> Vector:
+def vector_of(given: object, name: str) -> Vector:
     """A column's worth of values. A matrix of one column, as `scale` gives, counts."""
     value = np.array([given]) if type(given) is int else as_object(given, name)
     if isinstance(value, pd.DataFrame):

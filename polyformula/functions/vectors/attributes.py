@@ -105,7 +105,7 @@ def _text(labels: Any) -> Value | None:
 
 
 @r_function("names", reach=Reach.SUMMARY)
-def names(x: Any) -> Value | None:
+def names(x: object) -> Value | None:
     """The names of a vector's elements, a frame's columns or a result's components."""
     value = x if hasattr(x, "components") else as_object(x, "x")
     if hasattr(value, "components"):

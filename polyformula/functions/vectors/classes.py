@@ -27,7 +27,7 @@ from polyformula.values.labels import groups_of, is_tibble
 _TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
 
 
-def classes_of(x: Any) -> list[str]:
+def classes_of(x: object) -> list[str]:
     if hasattr(x, "R_CLASS"):
         return list(x.R_CLASS)
     x = from_python(x)
@@ -71,7 +71,7 @@ def inherits(x: Any, what: Strings) -> bool:
 
 
 @r_function("typeof")
-def typeof(x: Any) -> str:
+def typeof(x: object) -> str:
     """How R stores a value: "double", "integer", "logical", "character", "list" and so on."""
     value = from_python(x)
     if isinstance(value, VALUE_TYPES):
@@ -93,7 +93,7 @@ def mode(x: Any) -> str:
 
 
 def _test(what: str, holds: Callable[[Any], Any]) -> Callable[[Any], bool]:
-    def function(x: Any) -> bool:
+    def function(x: object) -> bool:
         return bool(holds(from_python(x)))
 
     return defined(

@@ -27,7 +27,7 @@ from polyformula.values.labels import labels_of
 
 
 @r_function("identical", pairs=False)
-def identical(x: Any, y: Any) -> bool:
+def identical(x: object, y: object) -> bool:
     """Whether two objects are exactly the same, in kind, names and values.
 
     A Python int may stand for R's double or its integer, so beside an equal integer it is refused.
@@ -48,17 +48,17 @@ def identical(x: Any, y: Any) -> bool:
     return all(map(identical, as_list(x), as_list(y)))
 
 
-def _outline(x: Any) -> object:
+def _outline(x: object) -> object:
     return kind_of(x), length_of(x), shape_of(x)
 
 
-def _axes(x: Any) -> Any:
+def _axes(x: object) -> Any:
     if isinstance(x, pd.DataFrame):
         return x.axes
     return getattr(x, "labels", [getattr(x, "names", None)])
 
 
-def _same_names(first: Any, second: Any) -> bool:
+def _same_names(first: object, second: object) -> bool:
     if isinstance(first, pd.Index) and isinstance(second, pd.Index):
         return first.identical(second) or labels_of(first) == labels_of(second)
     return type(first) is type(second) and first == second

@@ -66,9 +66,9 @@ def seq_len(length_out: int) -> Value:
 
 @r_function_returning[np.ndarray]("seq", "seq.int", reach=Reach.POSITION, pairs=False)
 def seq(
-    from_: Any = None,
+    from_: object = None,
     to: Any = None,
-    by: Any = None,
+    by: object = None,
     length_out: float | None = None,
     along_with: ObjectLike = None,
 ) -> Value:

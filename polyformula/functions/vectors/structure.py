@@ -55,7 +55,7 @@ _SETTERS: dict[str, Callable[..., Any]] = {
 _OF_A_CLASS = ("class", "levels", "row.names", "units", "tzone", "tsp", "contrasts", "comment")
 
 
-def _all_of(x: Any) -> dict[str, Any]:
+def _all_of(x: object) -> dict[str, Any]:
     """R's attributes, in R's order, with None for some that it lacks."""
     if isinstance(x, Report):
         return {"names": names(x), "class": text_of(classes_of(x))}
@@ -96,7 +96,7 @@ def attr(x: Any, which: str) -> Any:
 
 
 @r_function("attr<-", pairs=False)
-def set_attr(x: Any, which: str, *, value: Any) -> Value | List:
+def set_attr(x: object, which: str, *, value: Any) -> Value | List:
     """A copy of a vector, a matrix or a list with this attribute. None removes it."""
     if which in _SETTERS:
         return _SETTERS[which](x, value=value)
@@ -129,7 +129,7 @@ def structure(*arguments: Any) -> Value | List:
     return x
 
 
-def _strings(given: Any) -> list[str]:
+def _strings(given: object) -> list[str]:
     return strings_of(as_value(given, "an attribute"))
 
 

@@ -148,7 +148,7 @@ def _covariance(fit: Parametric, found: Uncertainty) -> pd.DataFrame:
     return with_kind(fit.kept_matrix(matrix), found.name)
 
 
-def kind_of_errors(fit: Parametric, covariance: Any, errors: pd.Series) -> str:
+def kind_of_errors(fit: Parametric, covariance: object, errors: pd.Series) -> str:
     """A name for the standard errors of a matrix: its maker's, or that of errors they equal."""
     if isinstance(covariance, str):
         return fit.with_errors(covariance).uncertainty.name

@@ -55,14 +55,14 @@ def _side(given: Any, name: str) -> int:
     return _SIDES[key]
 
 
-def _pair(given: Any, name: str) -> tuple[bool, bool]:
+def _pair(given: object, name: str) -> tuple[bool, bool]:
     flags = as_floats(as_value(given, name)).tolist()
     if len(flags) not in (1, 2) or not set(flags) <= {0, 1}:
         raise PolyformulaError(f"`{name}` must be one or two flags: for intervals, and for tests.")
     return bool(flags[0]), bool(flags[-1])
 
 
-def _families(given: Any, name: str) -> Any:
+def _families(given: object, name: str) -> Any:
     return given if isinstance(given, bool | dict | list) else strings_of(as_value(given, name))
 
 

@@ -114,7 +114,7 @@ _FAMILIES: dict[str, tuple[Callable[[list[str], FamilyOptions], Iterator[Member]
 
 
 def contrast_matrix(
-    method: Any, levels: list[str], options: FamilyOptions
+    method: object, levels: list[str], options: FamilyOptions
 ) -> tuple[list[str], Any, Any]:
     """The labels, a sparse matrix with a row for each, and the default adjustment."""
     if not isinstance(method, str):

@@ -60,7 +60,7 @@ _FAMILY_TITLES = {
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 
 
-def first_grid(given: Any) -> MarginalMeans:
+def first_grid(given: object) -> MarginalMeans:
     given = next(iter(given.parts.values())) if isinstance(given, MeansList) else given
     return needs(MarginalMeans, "a result of emmeans()")(given, "object")
 
@@ -246,7 +246,7 @@ def _read_specs(specs: Any) -> tuple[str | None, list[str], list[str]]:
     return family, own, by[0] if by else []
 
 
-def _several_specs(start: MarginalMeans, specs: Any) -> list[Any]:
+def _several_specs(start: MarginalMeans, specs: object) -> list[Any]:
     """Those of a list, or for a dot those of the model's terms; none if there is one table."""
     if (
         isinstance(specs, List)

@@ -128,7 +128,7 @@ def written_call(function: str, caller: Caller, given: dict[str, Any], leading: 
     return Source.of(Call(function, tuple(nodes.values()), tuple(nodes)))
 
 
-def _numbers(found: Any) -> Floats:
+def _numbers(found: object) -> Floats:
     value = as_vector(as_value(found, "statistic"))
     if isinstance(value, Factor) or not len(value):
         raise PolyformulaError("`statistic` must return numbers.")

@@ -127,7 +127,7 @@ def chisq_test(
     )
 
 
-def read_counts(caller: Caller, x: Any, y: Any) -> tuple[Value, str]:
+def read_counts(caller: Caller, x: object, y: Any) -> tuple[Value, str]:
     """The table that is given, or that of two vectors, and R's name for it."""
     given = {"x": x} if y is None else {"x": x, "y": y}
     names = [deparse(caller.spell(v, k, name, name)) for k, (name, v) in enumerate(given.items())]
@@ -156,7 +156,7 @@ def simulated_p(statistic: float, draws: Floats) -> tuple[float, str]:
     return p, f" with simulated p-value\n\t (based on {number_text(len(draws))} replicates)"
 
 
-def _crossed(x: Any, y: Any, names: list[str]) -> Array:
+def _crossed(x: object, y: object, names: list[str]) -> Array:
     checked_labels(y, "y", checked_labels(x, "x", None))
     first, second = as_factor(as_value(x, "x")), as_factor(as_value(y, "y"))
     if len(first) != len(second):

@@ -69,8 +69,8 @@ def _split(frame: ModelFrame) -> tuple[list[Floats], list[str]]:
 
 def read_groups(
     caller: Caller,
-    x: Any,
-    g: Any,
+    x: object,
+    g: object,
     data: Any = None,
     subset: Any = None,
     na_action: Any = None,
@@ -107,7 +107,7 @@ def written_as(caller: Caller, joint: str = " and ", **vectors: Any) -> str:
 
 
 def formula_frame(
-    caller: Caller, x: Any, y: Any, data: Any, subset: Any, na_action: Any, env: Any
+    caller: Caller, x: object, y: Any, data: Any, subset: Any, na_action: Any, env: Any
 ) -> ModelFrame | None:
     """The variables of `x` if it is a formula, whose data may stand second. None for vectors."""
     if not isinstance(x, str):
@@ -121,7 +121,7 @@ def formula_frame(
     return specify("model.frame", caller, x, arguments, env).frame()
 
 
-def sample_values(given: Any, name: str) -> Floats:
+def sample_values(given: object, name: str) -> Floats:
     """A Python vector as floats, with NaN where missing."""
     return numeric_sample(value_of(given, name), name)
 

@@ -259,7 +259,7 @@ def formula_with(terms: Terms, added: Mapping[TermKey, ScopeTerm]) -> Call:
     return with_terms(terms, [together[key].variables for key in order])
 
 
-def _is_formula(scope: Any) -> bool:
+def _is_formula(scope: object) -> bool:
     return isinstance(scope, Model) or isinstance(scope, str) and "~" in scope
 
 

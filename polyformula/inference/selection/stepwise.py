@@ -119,7 +119,7 @@ def stepAIC(
 
 
 class _MassComparison(Comparison):
-    def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
+    def deletions(self, fit: object, keys: Sequence[TermKey]) -> dict[str, Floats]:
         if not isinstance(fit, NegativeBinomialModel):
             return super().deletions(fit, keys)
         parts = Submodels(fit)
@@ -127,7 +127,7 @@ class _MassComparison(Comparison):
         return self._refitted(fit, map(fit.with_only, models), -1)
 
     def additions(
-        self, fit: Any, combined: Submodels, keys: Sequence[TermKey]
+        self, fit: object, combined: Submodels, keys: Sequence[TermKey]
     ) -> dict[str, Floats]:
         if not isinstance(fit, NegativeBinomialModel):
             return super().additions(fit, combined, keys)
@@ -286,7 +286,7 @@ class _Search:
 
 
 def _bounds(
-    fit: Factorised, scope: Any
+    fit: Factorised, scope: object
 ) -> tuple[dict[TermKey, ScopeTerm], dict[TermKey, ScopeTerm]]:
     """The terms that must stay, and those that may join."""
     own = terms_by_key(fit.terms)

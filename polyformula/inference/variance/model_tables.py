@@ -147,11 +147,11 @@ class ModelTables(ListReport):
         return text
 
 
-def _cells(sizes: Any) -> Any:
+def _cells(sizes: object) -> Any:
     return sizes.data if isinstance(sizes, Array) else sizes
 
 
-def _table_text(table: Array, sizes: Any, digits: int) -> str:
+def _table_text(table: Array, sizes: object, digits: int) -> str:
     first: Any = table.labels[0]
     if isinstance(sizes, Array):  # a line of replications goes under each line of values
         both = np.array([table.data, sizes.data])

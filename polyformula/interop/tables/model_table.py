@@ -163,7 +163,7 @@ def _one_each(given: Any, fits: Sequence[Any], what: str) -> list[Any]:
     return items
 
 
-def _dict(given: Any, name: str, example: str) -> dict[str, Any]:
+def _dict(given: object, name: str, example: str) -> dict[str, Any]:
     if not isinstance(given, Mapping | pd.Series | None):
         raise PolyformulaError(f"`{name}` must be a dict, such as {example}.")
     return {} if given is None else {str(key): value for key, value in given.items()}
@@ -356,7 +356,7 @@ class ModelTable(PaperTable):
             return Numeral(fixed(value, 2))
         return Numeral(self._number(value), self._stars(known["p.value"]) if name == "F" else "")
 
-    def _own(self, value: Any) -> Cell:
+    def _own(self, value: object) -> Cell:
         if isinstance(value, bool | np.bool_):
             return "Yes" if value else "No"
         if isinstance(value, int | np.integer):

@@ -270,7 +270,7 @@ def _is_list(x: object) -> bool:
     return isinstance(x, list | tuple | dict | List) and not all(map(np.isscalar, _items(x)))
 
 
-def _items(x: Any) -> list[Any]:
+def _items(x: object) -> list[Any]:
     """Those of R's list. Anything else is a list of one."""
     if isinstance(x, dict):
         return list(x.values())
@@ -299,7 +299,7 @@ def _summarised(frame: pd.DataFrame, wanted: Sequence[str], look: _Look) -> pd.D
     return table[[_SUMMARIES[match_choice(x, list(_SUMMARIES), "summary_stat")] for x in wanted]]
 
 
-def _column(given: Any, errors: Any) -> tuple[ModelColumn, str]:
+def _column(given: object, errors: Any) -> tuple[ModelColumn, str]:
     """With the name of its kind of model."""
     if isinstance(given, CoefficientTests):
         return ModelColumn("", keyed_rows(given, None)), "coefficient\ntest"

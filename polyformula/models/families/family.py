@@ -163,7 +163,7 @@ _MAKERS = {
 FamilyLike: TypeAlias = Family | Callable[[], Family] | str | None
 
 
-def as_family(given: Any) -> Family:
+def as_family(given: object) -> Family:
     """A family from itself, from its function or from its name."""
     if isinstance(given, Family):
         return given

@@ -99,7 +99,7 @@ class GeneralizedModel(Scored):
     def _last_step(self, start: Floats | None) -> LastStep:
         return fisher_scoring(self.problem, None if start is None else self.problem.at(start))
 
-    def _stable_start(self, given: Any) -> Floats | None:
+    def _stable_start(self, given: object) -> Floats | None:
         if given is None:
             return None
         start = numbers(value_of(given, "start")).ravel()

@@ -1,7 +1,5 @@
 """`glm`, as the user calls it."""
 
-from typing import Any
-
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Positive, Steps, Values
@@ -68,7 +66,7 @@ def glm(
     return GeneralizedModel.fit(specification)
 
 
-def _spelt_from_value(given: Any) -> Node:
+def _spelt_from_value(given: object) -> Node:
     """How a family was probably written, where the caller's source cannot be read."""
     if isinstance(given, Family):
         is_default = given == as_family(given.family)

@@ -79,7 +79,7 @@ class Containment(Uncertainty):
         return float(self.df_of(functions).min()), 1.0
 
 
-def random_levels(given: Any) -> list[tuple[Node, Node]]:
+def random_levels(given: object) -> list[tuple[Node, Node]]:
     """The effects and the group of each level of `random`, from the outermost."""
     if isinstance(given, dict):
         return [

@@ -212,5 +212,5 @@ def _by_rule(rules: Any, places: list[int], trace: list[Any], slopes: Any) -> di
     return result
 
 
-def _is_numbers(value: Any) -> bool:
+def _is_numbers(value: object) -> bool:
     return isinstance(value, np.ndarray)

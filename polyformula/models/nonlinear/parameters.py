@@ -76,7 +76,7 @@ def _by_name(given: Any) -> dict[str, Any]:
     return {str(name): value for name, value in given.items()} if is_named else {}
 
 
-def _numbers(given: Any, argument: str) -> Floats:
+def _numbers(given: object, argument: str) -> Floats:
     try:
         return numbers(value_of(given, argument)).ravel()
     except PolyformulaError:

@@ -190,7 +190,7 @@ class AbsorbedModel(WithEffects, Likelihood):
             )
         return super().chosen_uncertainty(choice)
 
-    def _codes(self, given: Any) -> Integers:
+    def _codes(self, given: object) -> Integers:
         keys = cluster_keys(self, given, Caller())
         if len(keys) > 1 and not isinstance(given, str):
             raise PolyformulaError("Give several ways of clustering as a frame, or by name.")

@@ -165,7 +165,7 @@ def generic(verb: Callable[P, T]) -> Callable[P, T]:
 def needs(protocol: type | tuple[type, ...], wanted: str) -> Callable[[Any, str], Any]:
     """The check of an argument that must meet a protocol."""
 
-    def check(given: Any, name: str) -> Any:
+    def check(given: object, name: str) -> Any:
         if isinstance(given, protocol):
             return given
         found = f"of type {type(given).__name__}."

@@ -114,7 +114,7 @@ class Parametric(Fitted):
         result.uncertainty = uncertainty
         return result
 
-    def chosen_uncertainty(self, choice: Any) -> Uncertainty:
+    def chosen_uncertainty(self, choice: object) -> Uncertainty:
         """That of a function or a matrix. A model with scores also takes names and clusters."""
         if isinstance(choice, str):
             raise PolyformulaError(

@@ -165,7 +165,7 @@ class NewData:
             warn("The fit is weighted, and these intervals are for weight 1. Give `weights=`.")
         return self.fit.dispersion / (1.0 if weights is None else weights)
 
-    def _numbers(self, given: Any, name: str, count: int) -> Floats:
+    def _numbers(self, given: object, name: str, count: int) -> Floats:
         if isinstance(given, str):
             node = parse(given)
             if isinstance(node, Call) and node.function == "~":

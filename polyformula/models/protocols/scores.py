@@ -38,7 +38,7 @@ class WithScores(Parametric):
     def leverages(self) -> Floats:
         return np.concatenate([np.square(part).sum(axis=0) for _, part in self.score_blocks()])
 
-    def chosen_uncertainty(self, choice: Any) -> Uncertainty:
+    def chosen_uncertainty(self, choice: object) -> Uncertainty:
         if not isinstance(choice, str):
             return super().chosen_uncertainty(choice)
         if "~" in choice:
@@ -75,7 +75,7 @@ class WithScores(Parametric):
 
     def clustered(
         self,
-        cluster: Any,
+        cluster: object,
         caller: Caller,
         type: str | None = None,
         cadjust: bool = True,

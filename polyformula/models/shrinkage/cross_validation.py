@@ -160,7 +160,7 @@ class ValidatedNet(ElasticNet):
         fit.specification.function = "glmnet"
         return fit
 
-    def penalties(self, s: Any) -> tuple[Floats | None, list[str]]:
+    def penalties(self, s: object) -> tuple[Floats | None, list[str]]:
         if not isinstance(s, str | None):
             return super().penalties(s)
         name = match_choice(

@@ -20,7 +20,7 @@ from polyformula.values.labels import checked_labels
 
 
 def specify_either(
-    function: str, caller: Caller, x: Any, y: Any, env: ByName, arguments: Mapping[str, Any]
+    function: str, caller: Caller, x: object, y: object, env: ByName, arguments: Mapping[str, Any]
 ) -> Specification:
     """After a formula, `y` is the data. After a matrix, it is the response."""
     named = {name: (value, None) for name, value in arguments.items()}
@@ -38,7 +38,7 @@ def specify_either(
     return found
 
 
-def _matrix(given: Any, name: str) -> Array:
+def _matrix(given: object, name: str) -> Array:
     value = computed(as_value(given, name))
     if not is_matrix(value) or isinstance(value.data, Factor):
         raise PolyformulaError(
@@ -81,7 +81,7 @@ class Predictors:
         matrix = rows.design.matrix()[:, self._skipped :]
         return matrix if rows.missing is None else np.where(rows.missing[:, None], np.nan, matrix)
 
-    def of_new(self, given: Any) -> tuple[Floats, pd.Index | None]:
+    def of_new(self, given: object) -> tuple[Floats, pd.Index | None]:
         """The columns of a frame or a matrix, and the labels of its rows."""
         is_bare = isinstance(given, np.ndarray | Array | list | pd.Series)
         if self.blueprint and not is_bare and getattr(given, "attrs", {}).get("class") != "matrix":

@@ -386,7 +386,7 @@ def _parameters(settings: dict[str, Any], names: list[str]) -> dict[str, Any]:
     }
 
 
-def _flags(given: Any, names: list[str], argument: str) -> list[bool]:
+def _flags(given: object, names: list[str], argument: str) -> list[bool]:
     """For each predictor, whether it is picked: by name, by number or by a flag."""
     if kind_of(value := value_of(given, argument)) != "logical":
         picked = places_among(names, given, "predictor")

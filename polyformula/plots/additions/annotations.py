@@ -47,8 +47,8 @@ def _aligned(across: float, up: float) -> dict[str, str]:
 
 @r_function("text", package="graphics", shows_names=True, effects=ADDITION)
 def text(
-    x: Any,
-    y: Any = None,
+    x: object,
+    y: object = None,
     labels: Any = None,
     adj: Any = None,
     pos: Numbers = (),
@@ -91,7 +91,7 @@ def text(
     return invisible(written)
 
 
-def _is_text(given: Any) -> bool:
+def _is_text(given: object) -> bool:
     try:
         places(given, "y")
     except PolyformulaError:
@@ -129,7 +129,7 @@ def title(
 
 @r_function("mtext", package="graphics", pairs=False, effects=ADDITION)
 def mtext(
-    text: Any,
+    text: object,
     side: Numbers = (3,),
     line: Numbers = (0,),
     outer: bool = False,
@@ -179,8 +179,8 @@ def _write_on_page(page: "Figure", words: str, side: int, look: dict[str, Any]) 
 @r_function("axis", package="graphics", pairs=False, effects=ADDITION)
 def axis(
     side: int,
-    at: Any = None,
-    labels: Any = True,
+    at: object = None,
+    labels: object = True,
     tick: bool = True,
     line: Any = None,
     pos: float | None = None,

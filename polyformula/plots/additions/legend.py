@@ -48,7 +48,7 @@ _PLACES = {
 def legend(
     x: Any = None,
     y: Any = None,
-    legend: Any = None,
+    legend: object = None,
     fill: Several = None,
     col: Any = None,
     lty: Several = None,
@@ -132,7 +132,7 @@ def legend(
 
 
 def _placed(
-    ax: "Axes", x: Any, y: Any, inset: np.ndarray, justified: tuple[float, float]
+    ax: "Axes", x: object, y: Any, inset: np.ndarray, justified: tuple[float, float]
 ) -> dict[str, Any]:
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)

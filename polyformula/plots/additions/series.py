@@ -70,7 +70,7 @@ def abline(
     return invisible(added)
 
 
-def _pair(first: Any, slope: Any) -> tuple[float, float]:
+def _pair(first: object, slope: Any) -> tuple[float, float]:
     pair = places(first, "coef") if slope is None else [number(first, "a"), number(slope, "b")]
     if len(pair) != 2 or not np.isfinite(pair).all():
         raise PolyformulaError(
@@ -126,7 +126,7 @@ def points(
 
 
 def coordinates(
-    function: str, caller: Caller, x: Any, y: Any, arguments: dict[str, Any]
+    function: str, caller: Caller, x: object, y: Any, arguments: dict[str, Any]
 ) -> tuple[Floats, Floats]:
     """From vectors, or from a formula, whose own arguments are taken out of the others."""
     if isinstance(x, Model) and not {"x", "y"} <= set(x.components()):

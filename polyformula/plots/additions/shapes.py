@@ -101,7 +101,7 @@ def rect(
 
 @r_function("rug", package="graphics", effects=ADDITION)
 def rug(
-    x: Any, ticksize: float = 0.03, side: int = 1, *, ax: "Axes | None" = None, **graphical: Any
+    x: object, ticksize: float = 0.03, side: int = 1, *, ax: "Axes | None" = None, **graphical: Any
 ) -> "Artist":
     """Mark each value on a side of the plot: 1 is below, 2 left, 3 above and 4 right."""
     style, ax = read_style(graphical, "rug").defaults(lwd=0.5), current_axes(ax, "rug()")

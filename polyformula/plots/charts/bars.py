@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
 )
 def barplot(
-    height: Any,
-    width: Any = 1,
+    height: object,
+    width: object = 1,
     space: Numbers | None = None,
     names_arg: Any = None,
     legend_text: Any = None,
@@ -117,7 +117,7 @@ def barplot(
     return result
 
 
-def _name_bars(ax: "Axes", names: Any, middles: Floats, horiz: bool, is_named: bool) -> None:
+def _name_bars(ax: "Axes", names: object, middles: Floats, horiz: bool, is_named: bool) -> None:
     texts = texts_of(names, "names_arg") if is_named else []
     at = middles.T.ravel() if len(texts) == middles.size else np.atleast_2d(middles).mean(axis=0)
     if len(texts) not in (0, len(at)):

@@ -148,7 +148,7 @@ def boxplot(
 
 
 def _samples(
-    function: str, caller: Caller, x: Any, others: tuple[Any, ...], arguments: dict[str, Any]
+    function: str, caller: Caller, x: object, others: tuple[Any, ...], arguments: dict[str, Any]
 ) -> tuple[list[NamedColumn], tuple[Any, Any]]:
     """The samples, and what to call their groups and their values."""
     x = arguments.pop("formula", None) if x is None else x
@@ -175,7 +175,7 @@ def samples_by(values: Vector, groups: Factor) -> list[NamedColumn]:
     return [NamedColumn(level, take(values, own)) for level, own in zip(groups.levels, rows)]
 
 
-def _names(samples: list[NamedColumn], given: Any) -> list[str]:
+def _names(samples: list[NamedColumn], given: object) -> list[str]:
     check_size(len(samples), "This", _MOST_SAMPLES, "boxes")
     own = [each.name or str(k) for k, each in enumerate(samples, 1)]
     names = own if given is None else texts_of(given, "names")
@@ -199,7 +199,7 @@ def _boxes(samples: list[NamedColumn], parts: BoxParts) -> Boxes:
     )
 
 
-def _middles(at: Any, count: int) -> Floats:
+def _middles(at: object, count: int) -> Floats:
     middles = np.arange(1.0, count + 1) if at is None else places(at, "at")
     if len(middles) != count or not np.isfinite(middles).all():
         raise PolyformulaError(f"`at` needs a place for each of the {count} samples.")

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 @r_function("curve", package="graphics", effects=CHART, effects_with={("add", True): ADDITION})
 def curve(
-    expr: Any,
+    expr: object,
     from_: float | None = None,
     to: float | None = None,
     n: int = 101,
@@ -69,7 +69,7 @@ def function_name(caller: Caller, function: Any, keyword: str) -> str:
 
 
 def plot_function(
-    x: Any,
+    x: object,
     from_: float | None = None,
     to: float | None = None,
     *,

@@ -95,7 +95,7 @@ def interaction_plot(
     return invisible(ax)
 
 
-def _summary(result: Any) -> float:
+def _summary(result: object) -> float:
     if len(values := places(result, "fun")) != 1:
         raise PolyformulaError("`fun` must give one number for each cell.")
     return values[0]

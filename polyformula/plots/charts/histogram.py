@@ -60,7 +60,7 @@ class Histogram(Plotted):
     effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
 )
 def hist(
-    x: Any,
+    x: object,
     breaks: Any = "Sturges",
     freq: bool | None = None,
     probability: bool | None = None,
@@ -94,7 +94,7 @@ def hist(
 
 
 def histogram_of(
-    x: Vector, breaks: Any = "Sturges", name: str = "x", right: bool = True, closed: bool = True
+    x: Vector, breaks: object = "Sturges", name: str = "x", right: bool = True, closed: bool = True
 ) -> Histogram:
     if kind_of(x) != "numeric":
         raise PolyformulaError(f"hist() needs numbers, but {name} is {kind_of(x)}.")
@@ -122,7 +122,7 @@ def histogram_of(
     return Histogram(edges, counts, counts / (len(values) * widths), middles, name, is_even)
 
 
-def _edges(values: Floats, breaks: Any) -> Floats:
+def _edges(values: Floats, breaks: object) -> Floats:
     if isinstance(breaks, str):
         breaks = _cell_count(values, breaks)
     edges = as_vector(as_value(breaks, "breaks"))

@@ -26,7 +26,7 @@ _MOST_VARIABLES = 40
 
 
 @r_function("pairs", package="graphics", effects=Effect.STARTS_PLOT)
-def pairs(x: Any = None, *others: Any, **arguments: Any) -> "Figure | Report":
+def pairs(x: object = None, *others: Any, **arguments: Any) -> "Figure | Report":
     """Plot each variable of a frame, a matrix or a formula against each other. Return the Figure.
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y
@@ -48,7 +48,7 @@ def pairs(x: Any = None, *others: Any, **arguments: Any) -> "Figure | Report":
 
 def _draw_pairs(
     variables: list[NamedColumn],
-    labels: Any = None,
+    labels: object = None,
     panel: Any = ...,
     *,
     lower_panel: Any = ...,

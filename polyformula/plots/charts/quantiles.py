@@ -104,7 +104,7 @@ def quantile_line(
     return y[0] - slope * x[0], slope
 
 
-def _sample(y: Any) -> Floats:
+def _sample(y: object) -> Floats:
     sample = as_floats(as_value(y, "y")).copy()
     if np.isnan(sample).all():
         raise PolyformulaError("`y` is empty, or all its values are missing.")

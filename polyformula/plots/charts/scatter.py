@@ -33,7 +33,7 @@ def plot_variables(
     xlim: Any = None,
     ylim: Any = None,
     *,
-    panel_first: Any = None,
+    panel_first: object = None,
     panel_last: Any = None,
     ax: GivenAxes = None,
     **graphical: Any,
@@ -65,7 +65,7 @@ def plot_variables(
     return drawn(axes)
 
 
-def _add(ax: "Axes", style: Style, addition: Any) -> None:
+def _add(ax: "Axes", style: Style, addition: object) -> None:
     finish(ax, style)
     if callable(addition):
         current_device().select(ax)

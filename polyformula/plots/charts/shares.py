@@ -70,7 +70,12 @@ def pie(
 
 @r_function("mosaicplot", package="graphics", effects=CHART)
 def mosaicplot(
-    x: Any, *, color: Any = None, shade: bool = False, ax: "Axes | None" = None, **graphical: Any
+    x: object,
+    *,
+    color: object = None,
+    shade: bool = False,
+    ax: "Axes | None" = None,
+    **graphical: Any,
 ) -> "Axes":
     """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on.
 
@@ -95,7 +100,7 @@ def counts_of(variables: list[NamedColumn]) -> Array:
     return tabled([as_factor(x.value) for x in variables], [x.name for x in variables])
 
 
-def draw_mosaic(table: Any, style: Style, ax: GivenAxes) -> "Axes":
+def draw_mosaic(table: object, style: Style, ax: GivenAxes) -> "Axes":
     """Each factor divides the tiles so far: across, then down, and so on in turn."""
     if not isinstance(table, Array) or len(table.shape) > 4:
         raise PolyformulaError("A mosaic needs a table of up to four factors.")

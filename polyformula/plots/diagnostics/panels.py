@@ -52,7 +52,7 @@ _KEY: Any = {"loc": "lower left", "fontsize": "small", "labelcolor": GREY, "fram
 def plot_diagnostics(
     fit: Fitted,
     which: Any = None,
-    caption: Any = None,
+    caption: object = None,
     panel: Any = None,
     sub_caption: Label | None = None,
     *,
@@ -111,7 +111,7 @@ def _places(frame: ModelFrame, size: int) -> Integers:
     )
 
 
-def _chosen_panels(fit: Fitted, which: Any) -> list[int]:
+def _chosen_panels(fit: Fitted, which: object) -> list[int]:
     has_leverages = isinstance(fit, Factorised)
     if which is None:
         return [1, 2, 3, 5] if has_leverages else [1, 2, 3]

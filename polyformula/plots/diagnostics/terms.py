@@ -195,7 +195,7 @@ def label_count(id: bool | ByName) -> int:
     return count(id.get("n", 2), "n")
 
 
-def _terms(fit: Factorised, terms: Any) -> list[int]:
+def _terms(fit: Factorised, terms: object) -> list[int]:
     if isinstance(terms, str) and "~" in terms:
         own = dict(zip(fit.terms.term_keys, fit.terms.labels))
         terms = [own.get(key, term.label) for key, term in scope_terms(fit, terms).items()]

@@ -109,7 +109,7 @@ def _add_labels(plot: Any, mapping: Mapping[str, Any]) -> None:
             )
 
 
-def aesthetic_values(given: Any, data: pd.DataFrame, variables: Mapping[str, Any]) -> Vector:
+def aesthetic_values(given: object, data: pd.DataFrame, variables: Mapping[str, Any]) -> Vector:
     """Text names a column or, failing that, a variable. A function computes from the data."""
     if isinstance(given, str):
         if given not in data and (inner := re.fullmatch(r"factor\((\w+)\)", given)):

@@ -68,7 +68,7 @@ class _Plot(_Picture):
 
     variables: Any
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: object) -> Any:
         if isinstance(other, _Picture):
             return self._beside(other, "+")
         _last[:] = [super().__add__(other)]  # type: ignore[misc]
@@ -114,7 +114,7 @@ def _plot_class() -> Any:
 
 
 @r_function("ggplot", package="ggplot2", pairs=False)
-def ggplot(data: Any = None, mapping: Any = None) -> "plotnine.ggplot":
+def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
     """plotnine's `ggplot`, with ggplot2's smoothers, defaults and order of levels.
 
     `data` may be a fit. In `aes`, text is the name of a column or of a global variable, and is
@@ -147,7 +147,7 @@ class Arrangement(_Picture):
     tags: Any = None  # one for each plot, or the first of a series: "A", "a" or "1"
     operator: str | None = None  # the one that made it, and that would lengthen it
 
-    def __add__(self, other: Any) -> "Arrangement":
+    def __add__(self, other: object) -> "Arrangement":
         if isinstance(other, Arrangement) and not other.plots:
             return replace(self, **{key: x for key, x in vars(other).items() if x})
         if isinstance(other, _Picture):
@@ -225,7 +225,7 @@ def plot_grid(
 @r_function("ggsave", package="ggplot2", pairs=False, effects=Effect.WRITES | Effect.DRAWS)
 def ggsave(
     filename: str | os.PathLike[str],
-    plot: Any = None,
+    plot: object = None,
     device: str | None = None,
     path: str = "",
     scale: float = 1,

@@ -86,7 +86,7 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
 
 
 @r_function("for_plotnine", pairs=False, package="polyformula")
-def for_plotnine(x: Any, kind: str | None = None, several: bool = False) -> Any:
+def for_plotnine(x: object, kind: str | None = None, several: bool = False) -> Any:
     """One value or a list of them; with `several`, always a list, or a dict if they have names.
 
     `kind` is "color", "shape", "linetype" or "label", or "parsed" for R's mathematics as text.
