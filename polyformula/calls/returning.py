@@ -5,18 +5,24 @@ It cannot where the body returns one of R's values, an array or None. Each name 
 """
 
 from collections.abc import Callable, Sequence
-from typing import Generic, ParamSpec, TypeAlias, TypeVar, cast
+from typing import Generic, ParamSpec, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
-import pandas as pd
 
 from polyformula.calls.function import r_function
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+
+class _FromPandas(Protocol):
+    """A frame, a Series or a Categorical. Without pandas' stubs, those classes match anything."""
+
+    def isna(self) -> object: ...
+
+
 # For the overloads of a function that gives back the kind of object that it was given.
-PandasObject = TypeVar("PandasObject", bound="pd.DataFrame | pd.Series | pd.Categorical")
+PandasObject = TypeVar("PandasObject", bound=_FromPandas)
 PlainValues: TypeAlias = np.ndarray | np.generic | Sequence[object] | float
 
 

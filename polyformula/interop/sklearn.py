@@ -186,7 +186,7 @@ def _named_table(X: object) -> Columns | None:
     return None if issparse(X) else as_columns(X)  # one sparse format is a dict
 
 
-def _numbered_table(X: object) -> Columns:
+def _numbered_table(X: Any) -> Columns:
     if not isinstance(X, pd.DataFrame):
         cells = check_array(X, dtype=None, ensure_all_finite=False)
         for odd in filterfalse(pd.api.types.is_scalar, cells.flat if cells.dtype == object else ()):

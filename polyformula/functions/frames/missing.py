@@ -43,9 +43,9 @@ def complete_cases(*values: ObjectLike) -> Value:
 
 
 @overload
-def na_omit(data: PlainValues) -> np.ndarray: ...
-@overload
 def na_omit(data: PandasObject) -> PandasObject: ...
+@overload
+def na_omit(data: PlainValues) -> np.ndarray: ...
 @r_function("na.omit", reach=Reach.POSITION, package="stats")
 def na_omit(data: ObjectLike) -> Any:
     """The rows without missing values. As `na_action=`, the default: drop the others.
@@ -66,9 +66,9 @@ def na_omit(data: ObjectLike) -> Any:
 
 
 @overload
-def na_exclude(data: PlainValues) -> np.ndarray: ...
-@overload
 def na_exclude(data: PandasObject) -> PandasObject: ...
+@overload
+def na_exclude(data: PlainValues) -> np.ndarray: ...
 @r_function("na.exclude", package="stats")
 def na_exclude(data: Any) -> Any:
     """As `na_omit`; as `na_action=`, residuals and fitted values also get NaN for dropped rows.
@@ -81,9 +81,9 @@ def na_exclude(data: Any) -> Any:
 
 
 @overload
-def na_fail(data: _Plain) -> _Plain: ...
-@overload
 def na_fail(data: PandasObject) -> PandasObject: ...
+@overload
+def na_fail(data: _Plain) -> _Plain: ...
 @r_function("na.fail", package="stats")
 def na_fail(data: Any) -> Any:
     """The data, if nothing is missing. As `na_action=`, a missing value is an error.

@@ -25,12 +25,12 @@ from polyformula.values.to_python import to_python
 
 @overload
 def sample(
-    x: PlainValues, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
-) -> NDArray[Any]: ...
-@overload
-def sample(
     x: PandasObject, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> PandasObject: ...
+@overload
+def sample(
+    x: PlainValues, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> NDArray[Any]: ...
 @r_function("sample", pairs=False, effects=Effect.DRAWS, evaluates=("x", "size", "prob"))
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None

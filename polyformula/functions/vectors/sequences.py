@@ -141,12 +141,12 @@ def _of_length(start: float | None, end: float | None, step: float | None, size:
 
 @overload
 def rep(
-    x: PlainValues | None, times: Numbers = None, length_out: int | None = None, each: int = 1
-) -> np.ndarray: ...
-@overload
-def rep(
     x: PandasObject, times: Numbers = None, length_out: int | None = None, each: int = 1
 ) -> PandasObject: ...
+@overload
+def rep(
+    x: PlainValues | None, times: Numbers = None, length_out: int | None = None, each: int = 1
+) -> np.ndarray: ...
 @r_function("rep", reach=Reach.POSITION, pairs=False)
 def rep(
     x: ObjectLike, times: Numbers = None, length_out: int | None = None, each: int = 1
