@@ -3,10 +3,10 @@
 import runpy
 import shutil
 import subprocess
-import sys
 
 import matplotlib
 import pytest
+import ruff
 from matplotlib import pyplot
 
 from polyformula import options, port, set_seed
@@ -16,19 +16,21 @@ from tests.tools.record_ports import FOLDER, every_script
 
 
 @pytest.fixture(scope="module")
-def ports(tmp_path_factory):
-    folder = shutil.copytree(FOLDER, tmp_path_factory.mktemp("ports") / "course")
-    return {
-        script.name: port(folder / script.name, folder / f"{script.stem}.py")[0]
-        for script in every_script()
-    }
+def folder(tmp_path_factory):
+    return shutil.copytree(FOLDER, tmp_path_factory.mktemp("ports") / "course")
+
+
+def faults_in(file):
+    """Names that are undefined or unused."""
+    command = [ruff.find_ruff_bin(), "check", "--isolated", "--no-cache", "--select", "F", "-q"]
+    return subprocess.run([*command, file], capture_output=True, text=True, check=False).stdout
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("script", every_script(), ids=lambda script: script.stem)
-def test_a_port_prints_what_r_printed(script, ports, capsys, monkeypatch):
-    done = ports[script.name]
-    assert done.gaps == []
+def test_a_port_prints_what_r_printed(script, folder, capsys, monkeypatch):
+    (done,) = port(folder / script.name, folder / f"{script.stem}.py")
+    assert (done.gaps, faults_in(done.output)) == ([], "")
     matplotlib.use("Agg")
     monkeypatch.chdir(done.output.parent)
     set_seed(1)
@@ -42,10 +44,3 @@ def test_a_port_prints_what_r_printed(script, ports, capsys, monkeypatch):
     printed, expected = capsys.readouterr().out, script.with_suffix(".out").read_text("utf-8")
     printed, expected = printed.replace("_", "."), expected.replace("_", ".")
     assert same_print(printed, expected) or printed == expected
-
-
-def test_no_port_has_an_undefined_or_unused_name(ports):
-    files = [done.output for done in ports.values()]
-    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select", "F"]
-    checked = subprocess.run([*command, *files], capture_output=True, text=True, check=False)
-    assert checked.returncode == 0, checked.stdout

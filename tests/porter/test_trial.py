@@ -46,8 +46,8 @@ def test_what_needs_a_missing_file_stays_careful(tmp_path):
 
 
 def test_a_script_that_never_ends_is_ported(ported):
-    done = ported("x <- 1 + 1\nrepeat x <- x + 1\nx * 2", seconds=1)
-    assert done.gaps == {} and "r.each(x) * 2" in done.text
+    done = ported("x <- 1 + 1\nrepeat x <- x + 1\nx * 2\nsolve(0)", seconds=2)
+    assert list(done.gaps) == [4] and "r.each(x) * 2" in done.text
 
 
 def test_a_plot_that_fails_costs_no_print(ported):

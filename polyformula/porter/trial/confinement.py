@@ -6,9 +6,12 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from time import monotonic
+from types import CodeType
 from typing import Any
 
 MAX_BYTES = 4 * 2**30
+_SHARE = 0.75  # of the time that is left, so that one long loop does not cost the rest their trial
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _READING = ("os.chdir", "os.listdir", "os.scandir", "os.walk", "os.putenv", "os.unsetenv")
 _OUTSIDE = ("os.", "shutil.", "socket.", "subprocess.", "urllib.", "tempfile.", "webbrowser.")
@@ -22,7 +25,8 @@ class Confinement:
     """It lasts as long as the process: Python lets no one remove an audit hook."""
 
     def __init__(self, seconds: float) -> None:
-        self.is_running = self.is_late = self.has_refused = False
+        self.is_late = self.has_refused = self._is_running = False  # of the latest statement
+        self._deadline = monotonic() + seconds
         self._unwritten: set[str] = set()
         sys.dont_write_bytecode = True
         with suppress(ImportError, ValueError):  # Windows and macOS have no such limit
@@ -30,14 +34,30 @@ class Confinement:
 
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
         signal.signal(signal.SIGINT, self._stop)
-        timer = threading.Timer(seconds, _thread.interrupt_main)
-        timer.daemon = True
-        timer.start()
         sys.addaudithook(self._audit)
 
+    def run(self, code: CodeType, variables: dict[str, Any]) -> BaseException | None:
+        """Run a statement, and give what stopped it."""
+        seconds = _SHARE * (self._deadline - monotonic())
+        self.is_late, self.has_refused = seconds <= 0, False
+        if self.is_late:
+            return OutOfTime()
+        timer = threading.Timer(seconds, _thread.interrupt_main)
+        try:
+            self._is_running = True
+            timer.start()
+            exec(code, variables)
+            self._is_running = False
+        except (Exception, OutOfTime) as error:
+            self._is_running = False
+            return error
+        finally:
+            timer.cancel()
+        return PermissionError() if self.has_refused else None
+
     def _stop(self, *_: object) -> None:
-        self.is_late = True
-        if self.is_running:
+        if self._is_running:
+            self.is_late, self._is_running = True, False
             raise OutOfTime
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:

@@ -14,7 +14,7 @@ from polyformula.errors import DEPARTURES, PolyformulaError
 from polyformula.functions.random.stream import STREAM
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import line_of, source_text
-from polyformula.porter.trial.confinement import Confinement, OutOfTime
+from polyformula.porter.trial.confinement import Confinement
 from polyformula.porter.trial.places import plainest, rebuilt
 from polyformula.porter.trial.watching import WITNESS, Watcher, names_read
 from polyformula.syntax.tree import Node
@@ -67,8 +67,8 @@ class Run:
             Effect.DRAWS in effects and not STREAM.seeded
         )
         DEPARTURES.set(departures := list[str]())
-        is_tried = not (self._confinement.is_late or used & self._unknown)
-        if is_tried and (error := self._run(code)):
+        is_tried = not used & self._unknown
+        if is_tried and (error := self._confinement.run(code, self._variables)):
             if lack := self._lack(error, effects):
                 self._lacked.add(lack)
                 is_tried = False
@@ -77,17 +77,6 @@ class Run:
         self._done.append((body, is_tried, file))
         self._note(body, is_tried, used, effects)
         return Outcome("", tuple(dict.fromkeys(departures)), STREAM.is_lost)
-
-    def _run(self, code: Any) -> BaseException | None:
-        confinement = self._confinement
-        try:
-            confinement.is_running, confinement.has_refused = True, False
-            exec(code, self._variables)
-            confinement.is_running = False
-        except (Exception, OutOfTime) as error:
-            confinement.is_running = False
-            return error
-        return PermissionError() if confinement.has_refused else None
 
     def _lack(self, error: BaseException, effects: Effect) -> str | None:
         """What the trial lacked, if the failure is its own and not the statement's."""
