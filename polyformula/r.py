@@ -37,8 +37,8 @@ def __getattr__(name: str) -> _Any:
     if function is None:
         hint = "" if name.startswith("_") else _suggestion(name, __dir__())
         raise AttributeError(f"polyformula.r has no function '{name}'.{hint}")
-    globals()[name] = function.door
-    return function.door
+    globals()[name] = function.call_from_python
+    return function.call_from_python
 
 
 def __dir__() -> list[str]:

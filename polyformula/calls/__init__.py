@@ -1,1 +1,1 @@
-"""The one door to every R function: matching, converting and checking its arguments."""
+"""How every R function is called: its arguments are matched, converted and checked."""

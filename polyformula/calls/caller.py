@@ -62,7 +62,9 @@ class Caller:
     def __init__(self, body: Callable[..., Any] | None = None) -> None:
         self._frame, level = user_frame()
         # At a greater depth, the user's arguments were written for some other function of ours.
-        is_direct = level == 3 or (level == 4 and sys._getframe(2).f_code.co_name == "door")
+        is_direct = level == 3 or (
+            level == 4 and sys._getframe(2).f_code.co_name == "call_from_python"
+        )
         self._function = (body.__code__ if body else sys._getframe(1).f_code) if is_direct else None
 
     @property

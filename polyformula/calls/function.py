@@ -183,11 +183,11 @@ class RFunction:
         return map(given.__getitem__, binding.positional), named
 
     @cached_property
-    def door(self) -> Callable[..., Any]:
+    def call_from_python(self) -> Callable[..., Any]:
         """The function that Python calls."""
 
         @wraps(self.body)
-        def door(*arguments: Any, **named: Any) -> Any:
+        def call_from_python(*arguments: Any, **named: Any) -> Any:
             __tracebackhide__ = True  # for IPython and pytest
             if self.shortcut and (result := self.shortcut(*arguments, **named)) is not None:
                 return result
@@ -216,9 +216,9 @@ class RFunction:
 
         # help() shows it as R's usage line. The types are in the source.
         bare = [p.replace(annotation=p.empty) for p in self.signature.parameters.values()]
-        door.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
-        door.definition = self  # type: ignore[attr-defined]
-        return door
+        call_from_python.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
+        call_from_python.definition = self  # type: ignore[attr-defined]
+        return call_from_python
 
     @property
     def is_basic(self) -> bool:
@@ -282,18 +282,18 @@ def r_function(*names: str, **traits: Any) -> Any:
         R_NAMES.update(names)
         if next(iter(function.signature.parameters), "") == "formula":
             TAKING_FORMULAS.update(names)
-        return function.door
+        return function.call_from_python
 
     return define
 
 
 def r_method(body: Callable[P, T]) -> Callable[P, T]:
     """Give a method R's matching and checking of arguments."""
-    return RFunction(body.__name__, body).door
+    return RFunction(body.__name__, body).call_from_python
 
 
 def body_of(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An R function without its door: for another body, which holds R's values already."""
+    """An R function that converts no argument: for another body, which holds R's values."""
     return inspect.unwrap(function)
 
 

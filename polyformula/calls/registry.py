@@ -58,7 +58,7 @@ def _as_function(given: Any, name: str) -> Callable[..., Any]:
     function = required_function(text(given, name))
     if function.package == "polyformula":  # a script's `do.call` reaches only what R has
         raise PolyformulaError(f"R has no function '{given}'. Give the function itself.")
-    return function.door
+    return function.call_from_python
 
 
 FunctionLike: TypeAlias = Annotated[Any, _as_function]  # a callable, or an R function's name

@@ -76,7 +76,9 @@ def add_predictions(
     data: FrameLike, model: Fitted, var: str = "pred", type: str | None = None
 ) -> pd.DataFrame:
     """The frame with a column of a model's predictions."""
-    found = required_function("predict").door(model, data, **({"type": type} if type else {}))
+    found = required_function("predict").call_from_python(
+        model, data, **({"type": type} if type else {})
+    )
     return data.assign(**{var: np.asarray(found)})
 
 
@@ -99,7 +101,7 @@ def seq_range(x: Numbers, n: int) -> Value:
 
 
 def _finished(frame: pd.DataFrame, digits: int) -> pd.DataFrame:
-    rounded = required_function("round").door
+    rounded = required_function("round").call_from_python
     floats = [name for name in frame.columns if frame[name].dtype == float]
     return as_tibble_(frame.assign(**{x: rounded(frame[x].to_numpy(), digits) for x in floats}))
 
@@ -161,6 +163,9 @@ def get_correlation(
     """The correlation of the two columns in `"y ~ x"`, within each of the frame's groups."""
     match parse(formula):
         case Call("~", (Name(y), Name(x))):
-            cor, use = required_function("cor").door, {"use": "complete.obs"} if na_rm else {}
+            cor, use = (
+                required_function("cor").call_from_python,
+                {"use": "complete.obs"} if na_rm else {},
+            )
             return summarise(data, cor=lambda d: cor(d[y], d[x], **use, **named))
     raise PolyformulaError("The formula must name one column on each side.")

@@ -38,7 +38,7 @@ from polyformula.reports.source import Source
 
 Summary = TypeVar("Summary", covariant=True)
 _Counted: TypeAlias = Annotated[Fitted, needs((Fitted, SeveralResponses, Digest), "a fitted model")]
-_describe = RFunction("summary", describe).door
+_describe = RFunction("summary", describe).call_from_python
 
 
 class Summarised(Protocol[Summary]):

@@ -128,7 +128,7 @@ def plot(
 @cache
 def _door(method: Callable[..., Any]) -> Callable[..., Any]:
     """The method with R's matching of arguments, under the name that the user called."""
-    return RFunction("plot", method).door
+    return RFunction("plot", method).call_from_python
 
 
 def _pair_names(x: object, name: str) -> tuple[str, str]:

@@ -290,7 +290,7 @@ def do_call(what: FunctionLike, args: ObjectLike) -> Any:
 
 def _by_keywords(function: _Function, keywords: list[str]) -> _Function:
     """The function, taking by position the arguments that it is to be given under these names."""
-    if any(function is each.door for each in FUNCTIONS.values() if each.labelled):
+    if any(function is each.call_from_python for each in FUNCTIONS.values() if each.labelled):
         return lambda *values: function(*map(Labelled, values, keywords))
     if is_our_function(function):  # its `...` takes the columns of a frame, names and all
         own = inspect.getfullargspec(inspect.unwrap(function))

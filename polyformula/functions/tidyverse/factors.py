@@ -70,7 +70,7 @@ def fct_reorder(
     _f: VectorLike, _x: VectorLike, _fun: FunctionLike = None, *, _desc: bool = False, **named: Any
 ) -> Value:
     """The factor with its levels in the order of the median, or another function, of `_x`."""
-    factor, summary = as_factor(_f), _fun or required_function("median").door
+    factor, summary = as_factor(_f), _fun or required_function("median").call_from_python
     parts = [present(take(_x, factor.codes == k), True) for k in range(len(factor.levels))]
     scores = [number(summary(to_python(x), **named), ".fun") if len(x) else np.inf for x in parts]
     order = (np.array(scores) * (-1 if _desc else 1)).argsort(kind="stable")

@@ -30,7 +30,7 @@ def glimpse(x: object, width: int | None = None) -> Any:
     $ dist  <dbl> 2, 10, 4, 22, 16, 10, 18…
     """
     if not isinstance(x, pd.DataFrame | pd.api.typing.DataFrameGroupBy):
-        required_function("str").door(x)
+        required_function("str").call_from_python(x)
         return x
     groups, width = Groups(x), width or current().width
     frame = groups.frame

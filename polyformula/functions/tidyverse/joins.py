@@ -135,7 +135,7 @@ def bind_cols(*frames: ObjectLike) -> pd.DataFrame:
 def _define_set_operation(name: str, rows: Callable[..., pd.DataFrame]) -> Callable[..., Any]:
     def body(x: ObjectLike, y: ObjectLike) -> Any:
         if not isinstance(x, pd.DataFrame):
-            return required_function(name).door(x, y)
+            return required_function(name).call_from_python(x, y)
         return distinct(rows(x, y))
 
     summary = f"As base R's `{name}`, but frames are sets of rows."

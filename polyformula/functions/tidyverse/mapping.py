@@ -28,7 +28,7 @@ def pluck(_x: object, *places: str | float) -> Any:
         if isinstance(place, str) and (hasattr(_x, "components") or kind_of(whole) == "a list"):
             _x = member(whole, place, exact=True)
         elif isinstance(place, str) or 0 < place <= length_of(whole):
-            _x = required_function("[[").door(_x, place)
+            _x = required_function("[[").call_from_python(_x, place)
         elif place > 0:
             return None
         else:
@@ -39,7 +39,7 @@ def pluck(_x: object, *places: str | float) -> Any:
 def _as_mapper(given: object, name: str) -> Any:
     """A lambda that was a formula names only the arguments that it uses."""
     if isinstance(given, str) and given in FUNCTIONS and not given[0].isalpha():
-        return FUNCTIONS[given].door
+        return FUNCTIONS[given].call_from_python
     if isinstance(given, Mapping):
         return {key: _as_mapper(each, name) for key, each in given.items()}
     if not callable(given):
@@ -74,7 +74,7 @@ def _mapped(ending: str, lists: List, function: Any, /, *extras: Any, **named: A
     if ending in _KINDS:
         return _as_vector(results, ending)
     if ending.startswith("df"):
-        return required_function("bind_cols" if ending == "dfc" else "bind_rows").door(
+        return required_function("bind_cols" if ending == "dfc" else "bind_rows").call_from_python(
             results, **source
         )
     return lists[0] if ending == "walk" else results
@@ -139,11 +139,11 @@ def reduce(_x: ObjectLike, _f: Mapper, *, _init: object = None, **named: Any) ->
 @r_function("purrr::set_names", package="purrr", pairs=False)
 def set_names(x: ObjectLike, nm: Strings | None = None) -> Value:
     """The vector or list with these names, or named by its own values."""
-    return required_function("setNames").door(x, x if nm is None else nm)
+    return required_function("setNames").call_from_python(x, x if nm is None else nm)
 
 
 @r_function("list_rbind", package="purrr", pairs=False)
 def list_rbind(x: ObjectLike, *, names_to: str | None = None) -> pd.DataFrame:
     """A list's frames one below another. `names_to` is a column of their names or places."""
-    frame = required_function("bind_rows").door(x, _id=names_to)
+    frame = required_function("bind_rows").call_from_python(x, _id=names_to)
     return frame.astype({names_to: int}) if names_to and not x.names else frame

@@ -117,7 +117,7 @@ class _Selector:
             case Call("any_of" | "one_of", given):
                 return [x for x in dict.fromkeys(self._strings(given)) if x in self.every]
             case Call("where", (Name(test),)):
-                is_wanted = self.env.get(test) or required_function(test).door
+                is_wanted = self.env.get(test) or required_function(test).call_from_python
                 return [x for x in self.every if is_wanted(self.frame[x])]
             case Call(helper, (given,)) if helper in PATTERNS:
                 texts = map(str if helper == "matches" else re.escape, self._strings([given]))

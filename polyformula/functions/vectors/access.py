@@ -215,7 +215,7 @@ def element_(x: Any, *indexes: ObjectLike) -> Any:
 def member_(x: Any, name: str) -> Any:
     """R's `x$name`: a column, an item of a list or a component of a result; None if absent."""
     if isinstance(x, Exception) and name == "message":
-        return required_function("conditionMessage").door(x)
+        return required_function("conditionMessage").call_from_python(x)
     return member(x if hasattr(x, "components") else as_object(x, "x"), name)
 
 
@@ -284,19 +284,19 @@ def or_else(x: Any, y: Callable[[], Any]) -> Any:
 @r_function("colon", package="polyformula", pairs=False)
 def colon_(from_: Any, to: Any) -> Any:
     """R's `from:to`, which between two factors is their interaction."""
-    return required_function(":").door(from_, to)
+    return required_function(":").call_from_python(from_, to)
 
 
 @r_function("random_seed", package="polyformula", effects=Effect.READS)
 def random_seed() -> Any:
     """R's `.Random.seed`."""
-    return required_function(".Random.seed").door()
+    return required_function(".Random.seed").call_from_python()
 
 
 @r_function("set_random_seed", package="polyformula", effects=Effect.SETS)
 def set_random_seed(value: Any) -> None:
     """R's `.Random.seed <- value`."""
-    required_function(".Random.seed<-").door(value)
+    required_function(".Random.seed<-").call_from_python(value)
 
 
 @r_function("shown_as", package="polyformula", pairs=False, present=lambda value, _: value)
@@ -353,7 +353,9 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
         if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
             return own(self.x, *other)
         result = _of_plain_numbers(name, own, self.x, *other)
-        result = required_function(name).door(self.x, *other) if result is None else result
+        result = (
+            required_function(name).call_from_python(self.x, *other) if result is None else result
+        )
         column = next((x for x in (self.x, *other) if isinstance(x, pd.Series)), None)
         if column is not None and column.dtype == "category" and not column.attrs:
             # R drops a factor's names, but a frame's column keeps its rows.

@@ -198,7 +198,7 @@ def leveneTest(
     else:
         name = match_choice("median" if center is None else center, ("median", "mean"), "center")
         shown, middle = f'"{name}"' if center else name, getattr(np, name)
-        middle = middle if trim is None else required_function(name).door
+        middle = middle if trim is None else required_function(name).call_from_python
     if trim is not None:
         shown, middle = f"{shown}: {format_number(trim)}", partial(middle, trim=trim)
     centres = np.array([number(middle(part), "center") for part in split_by(values, groups)])

@@ -114,7 +114,7 @@ def linearHypothesis(
 @r_function("matchCoefs", package="car")
 def matchCoefs(model: FitWithCoefficients, pattern: str) -> list[str]:
     """The names of the coefficients that match a regular expression, for `linearHypothesis`."""
-    return list(required_function("grep").door(pattern, model.names, value=True))
+    return list(required_function("grep").call_from_python(pattern, model.names, value=True))
 
 
 def for_tests(

@@ -158,7 +158,9 @@ def ks_test(
     """
     from scipy import stats
 
-    law: Any = required_function(y).door if isinstance(y, str) else y if callable(y) else None
+    law: Any = (
+        required_function(y).call_from_python if isinstance(y, str) else y if callable(y) else None
+    )
     samples, groups, name, _ = read_samples(
         Caller(), x, None if law else y, False, data, subset, None, env
     )

@@ -161,9 +161,9 @@ class ManovaSummary(ListReport):
         return self.table.render(digits, signif_stars)
 
 
-_DOORS = [RFunction("summary", body).door for body in (aov_summary, ManovaSummary)]
+_SUMMARIES = [RFunction("summary", body).call_from_python for body in (aov_summary, ManovaSummary)]
 
 
 def summarised(is_joint: bool, parts: Decomposition, *arguments: Any, **options: Any) -> Any:
     """The summary of `manova` or of `aov`, given the user's arguments for it."""
-    return _DOORS[is_joint](parts, *arguments, **options)
+    return _SUMMARIES[is_joint](parts, *arguments, **options)

@@ -106,7 +106,7 @@ def _draw_pairs(
     return page
 
 
-plot_pairs = RFunction("pairs", _draw_pairs).door
+plot_pairs = RFunction("pairs", _draw_pairs).call_from_python
 
 
 def _set_axis(axis: "XAxis | YAxis", values: Floats, side: str | None, style: Style) -> None:

@@ -82,7 +82,9 @@ def qqPlot(
             "qqPlot() needs two values, `envelope` up to 1, and `df` for t or chisq."
         )
     options = {} if law == "norm" else {"df": df}
-    theory, density = (partial(required_function(k + law).door, **options) for k in "qd")
+    theory, density = (
+        partial(required_function(k + law).call_from_python, **options) for k in "qd"
+    )
     size, y, level = len(y), y[known], 0.95 if envelope == 1 else envelope
     across, (intercept, slope) = scores(y, theory), quantile_line(y, theory)
     grid, chances = np.sort(across), np.sort(scores(y, np.asarray))

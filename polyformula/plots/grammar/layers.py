@@ -35,7 +35,7 @@ def plot_data(data: Any) -> pd.DataFrame:
     """A fit stands for its data, with `.fitted`, `.resid` and the like."""
     if not hasattr(type(data), "predict"):
         return pd.DataFrame() if data is None else as_data_frame(data)
-    rows = required_function("augment").door(data)
+    rows = required_function("augment").call_from_python(data)
     return rows.assign(**{".stdresid": rows.get(".std.resid")})
 
 

@@ -99,7 +99,7 @@ def ggpairs(
 def _correlation(x: Floats, y: Floats) -> str:
     if len(x) < 3 or not (np.ptp(x) and np.ptp(y)):
         return "NA"
-    p = np.ravel(required_function("cor.test").door(x, y).p_value)[0]
+    p = np.ravel(required_function("cor.test").call_from_python(x, y).p_value)[0]
     stars = ("***", "**", "*", ".", "")[np.searchsorted([0.001, 0.01, 0.05, 0.1], p)]
     return f"{np.corrcoef(x, y)[0, 1]:.3f}{stars}"
 

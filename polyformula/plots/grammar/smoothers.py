@@ -42,7 +42,7 @@ def smoothed(
         settings |= {"weights": "weight"} if "weight" in data else {}
         settings |= {"span": params["span"]} if method == "loess" else {}
         with quietly():
-            fit = required_function(method).door(formula, **{**settings, **arguments})
+            fit = required_function(method).call_from_python(formula, **{**settings, **arguments})
             if method == "nls" or not (params["se"] or method == "glm"):
                 return pd.DataFrame({"x": x, "y": np.asarray(fit.predict(new))})
             found = fit.predict(new, se_fit=True)

@@ -58,6 +58,11 @@ def _is_after_column(suits: Test, a: Any, b: Any) -> bool:
     return _is_beside_column(suits, b, a)
 
 
+def _is_before_one_label(a: Any, b: Any) -> bool:
+    """As in an error for one prediction, where a number is far quicker than a Series."""
+    return type(a) is np.float64 and is_series(b) and len(b) == 1 and _compute(a, b)
+
+
 def _is_one_cell(x: Any) -> bool:
     return type(x) is np.ndarray and x.size == 1
 
@@ -66,6 +71,7 @@ for sign in ("+", "-", "*", "/", "**", "%", "//"):
     when = _is_quick_power if sign == "**" else _compute
     sturdy = {"**": _is_real_power, "%": _are_floats, "//": _are_floats}.get(sign, _are_numbers)
     careful = f"r.each(A) {sign} B"
+    rewrite(careful, f"A {sign} B.item()", when=_is_before_one_label, sturdy=sturdy)
     rewrite(careful, f"A {sign} B", when=when, sturdy=sturdy, rounds=sign == "**")
     # R's literals are doubles.
     rewrite(
