@@ -141,3 +141,22 @@ def test_average_slopes_are_on_the_scale_of_the_response():
 def test_refusals(cause, call):
     with pytest.raises(PolyformulaError, match=cause):
         call()
+
+
+def test_many_numbered_groups_are_labelled_as_a_few_are():
+    ids = [*range(999_950, 1_000_060), 1e5, 1.2e7, 1.2e6, 0, -3, 2.5, 123456789012345]
+    together = r.as_character(np.array(ids, float))
+    assert list(together) == [r.as_character(float(each)) for each in ids]
+    assert list(together)[50:52] == ["1e+06", "1000001"]
+
+
+def test_columns_of_any_scale_are_absorbed_together():
+    rng = np.random.default_rng(0)
+    factors = [rng.permutation(np.arange(12_000) % size) for size in (1_500, 1_200)]
+    columns = rng.normal(size=(4, 12_000)) * np.array([[1e-9], [1], [1e9], [0]])
+    left = columns.copy()
+    effects = Absorber(factors).absorb(left)
+    for place, size in enumerate(np.abs(columns).max(axis=1)):
+        explained = sum(each[place][codes] for each, codes in zip(effects, factors))
+        assert np.abs(left[place] + explained - columns[place]).max() <= 1e-13 * size
+        assert all(np.abs(np.bincount(x, left[place])).max() <= 1e-10 * size for x in factors)

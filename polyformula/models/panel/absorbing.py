@@ -31,26 +31,28 @@ class Absorber:
 
     def absorb(self, columns: Floats) -> list[Floats]:
         """Change columns by rows in place. For each factor, give its effects on each column."""
-        effects = [np.empty((len(columns), size)) for size in self.sizes]
-        ends, totals = np.cumsum([self.sizes[k] for k in self.rest]), self.totals[self.first]
+        levels, lengths = columns.mean(axis=1), [column @ column for column in columns]
+        columns -= levels[:, None]
+        weighted = columns if self.weights is None else columns * self.weights
+        effects = [
+            np.reshape([np.bincount(codes, each) for each in weighted], (len(columns), size))
+            for codes, size in zip(self.factors, self.sizes)
+        ]  # sums, until they are solved for
+        totals, means = self.totals[self.first], effects[self.first]
+        means /= totals
+        if self.rest:
+            targets = np.hstack([effects[k] for k in self.rest]).T - self._crossed.T @ means.T
+            found = self._solve(targets, np.sqrt([x @ y for x, y in zip(weighted, columns)]))
+            means -= (self._crossed @ found).T / totals
+            ends = np.cumsum([self.sizes[k] for k in self.rest])
+            for k, part in zip(self.rest, np.split(found, ends)):
+                effects[k][:] = part.T
         for place, column in enumerate(columns):
-            level, length = column.mean(), column @ column
-            column -= level
-            weighted = column if self.weights is None else column * self.weights
-            sums = [np.bincount(codes, weighted) for codes in self.factors]
-            means = sums[self.first] / totals
-            if self.rest:
-                target = np.concatenate([sums[k] for k in self.rest]) - self._crossed.T @ means
-                found = self._solve(target, np.sqrt(weighted @ column))
-                means -= self._crossed @ found / totals
-                for k, part in zip(self.rest, np.split(found, ends)):
-                    effects[k][place] = part
-            effects[self.first][place] = means
             for codes, each in zip(self.factors, effects):
                 column -= each[place].take(codes, mode="clip")
-            effects[self.first][place] += level
-            if column @ column < _NEGLIGIBLE**2 * length:
+            if column @ column < _NEGLIGIBLE**2 * lengths[place]:
                 column[:] = 0
+        means += levels[:, None]
         return effects
 
     def _table(self, one: int, other: int) -> Any:
@@ -86,24 +88,27 @@ class Absorber:
         kept = order[: rank * (system.diagonal().max() > 1e-12)] - 1
         return factor[: len(kept), : len(kept)] * scales[kept], kept
 
-    def _solve(self, target: Floats, length: float) -> Floats:
+    def _solve(self, targets: Floats, lengths: Floats) -> Floats:
+        """For levels by columns. They go together, so that each step reads the table once."""
         from scipy.sparse.linalg import LinearOperator, cg
 
-        crossed, totals, found = self._crossed, self.totals[self.first], np.zeros(len(target))
-        if len(target) <= _SOLVED_UP_TO:
-            triangle, kept = self._triangle
-            found[kept] = solve_triangular(triangle, solve_triangular(triangle, target[kept], "T"))
+        crossed, totals = self._crossed, self.totals[self.first][:, None]
+        if len(targets) <= _SOLVED_UP_TO:
+            (triangle, kept), found = self._triangle, np.zeros(targets.shape)
+            found[kept] = solve_triangular(triangle, solve_triangular(triangle, targets[kept], "T"))
             return found
-        scales, turned = self._among.diagonal() ** -0.5, crossed.T
+        scales, turned = self._among.diagonal()[:, None] ** -0.5, crossed.T
+        lengths = np.where(lengths > 0, lengths, 1)
 
-        def times(x: Floats) -> Floats:
-            return scales * (self._among @ (x := x * scales) - turned @ (crossed @ x / totals))
+        def times(flat: Floats) -> Floats:
+            x = flat.reshape(targets.shape) * scales
+            return (scales * (self._among @ x - turned @ (crossed @ x / totals))).ravel()
 
-        system = LinearOperator((len(target),) * 2, times, dtype=float)
-        found, failed = cg(system, target * scales, rtol=0, atol=1e-13 * length + 1e-300)
+        system = LinearOperator((targets.size,) * 2, times, dtype=float)
+        found, failed = cg(system, (targets * scales / lengths).ravel(), rtol=0, atol=1e-13)
         if failed:
             raise PolyformulaError("The effects are too loosely connected to be absorbed.")
-        return found * scales
+        return found.reshape(targets.shape) * scales * lengths
 
     def groups(self, other: int) -> tuple[Integers, Integers]:
         """The connected set of each level of the first factor that was given, and of another."""

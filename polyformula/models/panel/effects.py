@@ -25,8 +25,9 @@ def crossed_factor(values: Sequence[Value]) -> Factor:
     codes, levels = combinations(list(map(as_factor, values)), "_")
     is_used = np.zeros(len(levels) + 1, bool)  # the last is for missing values
     is_used[codes := codes.astype(np.intp, copy=False)] = True
-    if not is_used[:-1].all():
-        codes = np.append(is_used[:-1].cumsum() - 1, -1)[codes]
+    if is_used[:-1].all():
+        return Factor(codes, tuple(levels))
+    codes = np.append(is_used[:-1].cumsum() - 1, -1)[codes]
     return Factor(codes, tuple(compress(levels, is_used.tolist())))
 
 

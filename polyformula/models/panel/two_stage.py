@@ -91,7 +91,8 @@ class TwoStage(WithScores):
         return self.observations - self.rank - self.absorbed
 
     def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        yield slice(None), self.root.T @ self._weighted
+        for start in range(0, self._weighted.shape[1], size := 16_384):  # each stays in the cache
+            yield (rows := slice(start, start + size)), self.root.T @ self._weighted[:, rows]
 
     def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
         if table is None:
