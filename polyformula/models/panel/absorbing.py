@@ -34,7 +34,7 @@ class Absorber:
         levels, lengths = columns.mean(axis=1), [column @ column for column in columns]
         columns -= levels[:, None]
         weighted = columns if self.weights is None else columns * self.weights
-        effects = [
+        effects: list[Floats] = [
             np.reshape([np.bincount(codes, each) for each in weighted], (len(columns), size))
             for codes, size in zip(self.factors, self.sizes)
         ]  # sums, until they are solved for
