@@ -160,7 +160,10 @@ def percent_labels(probabilities: Iterable[float]) -> list[str]:
 
 def number_text(x: float) -> str:
     """R's as.character() of one number."""
-    return str(int(x)) if abs(x) < 1e5 and x == int(x) else format_number(x, 15)
+    size = abs(x)
+    # A large whole number is never narrower as 1e+05 unless it ends in four zeros.
+    is_fixed = size < 1e5 or (size < 1e15 and size % 10_000 and current().scipen >= 0)
+    return str(int(x)) if is_fixed and x == int(x) else format_number(x, 15)
 
 
 def break_labels(breaks: list[float], digits: int = 3) -> list[str]:

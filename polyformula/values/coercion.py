@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
 from polyformula.errors import PolyformulaError, refuse_in_formula
-from polyformula.options import current
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.numbers import number_text
 from polyformula.text.undefined import INTEGER_NA, is_integer_na, is_undefined
@@ -268,14 +267,7 @@ def _labels(vector: Any) -> list[str]:
         return [moment.replace("T", " ") for moment in trimmed]
     if is_integer(vector):
         return list(map(str, vector.tolist()))
-    values = numbers(vector)
-    if len(values) > 100 and current().scipen >= 0 and (np.abs(values) < 1e15).all():
-        # Identifiers. A whole number is never narrower as 1e+05 unless it ends in four zeros.
-        labels = list(map(str, (whole := values.astype(np.int64)).tolist()))
-        for place in np.flatnonzero((whole != values) | (whole % 10_000 == 0)).tolist():
-            labels[place] = number_text(float(values[place]))
-        return labels
-    return [number_text(x) for x in values.tolist()]
+    return [number_text(x) for x in numbers(vector).tolist()]
 
 
 def comparable(
