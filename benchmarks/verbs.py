@@ -47,6 +47,10 @@ TASKS = {
         ours(r.mutate, z=lambda d: r.lag(d["x"])),
         lambda: frame.assign(z=column("x").shift()),
     ),
+    "mutate cumsum / sum": (
+        ours(r.mutate, z=lambda d: r.cumsum(d["x"]) / r.sum(d["x"])),
+        lambda: frame.assign(z=column("x").cumsum() / column("x").transform("sum")),
+    ),
     "filter x == max": (
         ours(r.filter, lambda d: d["x"] == r.max(d["x"])),
         lambda: frame[frame["x"] == column("x").transform("max")],

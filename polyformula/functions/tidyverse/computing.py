@@ -17,6 +17,7 @@ from polyformula.functions.tidyverse.groups import (
     NamedComputation,
     NamedKey,
     column_in,
+    first_of,
     frame_of,
     grouped,
     joined,
@@ -107,10 +108,11 @@ def transmute(_data: Grouped, /, *columns: NamedComputation) -> pd.DataFrame:
 
 def _summarised(groups: Groups, columns: tuple[Labelled, ...], is_one_row: bool) -> pd.DataFrame:
     for column in columns:
-        groups.summaries |= {k: x for k, x in groups.results(column).items() if x[0] is not None}
+        results = groups.results(column, may_have_rows=False)
+        groups.summaries |= {name: x for name, x in results.items() if first_of(x) is not None}
     found, sizes = groups.summaries, np.ones(len(groups.bounds) - 1, int)
-    if found and not is_one_row:
-        sizes[:] = [common_size([vector_of(x, "") for x in row]) for row in zip(*found.values())]
+    if not is_one_row and (lists := [x for x in found.values() if isinstance(x, list)]):
+        sizes[:] = [common_size([vector_of(x, "") for x in row]) for row in zip(*lists)]
     vectors = {name: joined(results, sizes, name) for name, results in found.items()}
     return groups.beside_keys(vectors, sizes[: groups.count])
 

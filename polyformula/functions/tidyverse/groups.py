@@ -3,7 +3,7 @@
 A column is computed by a function of `d`, where `d["x"]` is a column and `len(d)` counts the rows.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Any, Protocol, TypeAlias
@@ -15,6 +15,7 @@ from pandas.api.typing import DataFrameGroupBy
 from polyformula.calls.arguments import Labelled, as_object, as_value
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
+from polyformula.functions.tidyverse.at_once import AllGroups, Column, computed_at_once
 from polyformula.functions.tidyverse.selection import Selection, chosen, no_column
 from polyformula.functions.tidyverse.vectors import by_code_point, recycled_to, stacked, vector_of
 from polyformula.solver.rows import Integers
@@ -32,8 +33,9 @@ from polyformula.values.labels import (
     rows_from_one,
 )
 from polyformula.values.tibbles import NotPorted
-from polyformula.values.to_python import column_for, new_frame, note_column, to_python
+from polyformula.values.to_python import as_scalar, column_for, new_frame, note_column, to_python
 
+MANY_GROUPS = 30  # from this many on, a lambda is first tried on all at once
 ROWWISE = "tibble.rowwise"  # the key in a frame's `attrs`
 
 Grouped: TypeAlias = pd.DataFrame | DataFrameGroupBy
@@ -48,6 +50,7 @@ class Computation(Protocol):
 Key: TypeAlias = str | Computation  # a column's name, or how to compute one
 NamedComputation: TypeAlias = Annotated[Labelled, None, Computation]
 NamedKey: TypeAlias = Annotated[Labelled, None, Key]
+Results: TypeAlias = list[Any] | Column  # of each group, or of all at once
 
 
 def frame_of(data: Grouped) -> pd.DataFrame:
@@ -136,55 +139,77 @@ class Groups:
         self.count = len(self.sizes)
         # With no groups, an empty one still shows what kind each result is.
         self.bounds = [0, *self.sizes.cumsum().tolist()] if self.count else [0, 0]
-        self.summaries: dict[str, list[Any]] = {}
+        self.summaries: dict[str, Results] = {}
         self._in_order: dict[str, Any] = {}
 
     def __iter__(self) -> Iterator["Group"]:
         return (Group(self, number) for number in range(len(self.bounds) - 1))
 
     def part(self, name: str, number: int) -> Any:
-        """One group's part of a column."""
+        """One group's summary of this name, or else its part of a column."""
+        if isinstance(found := self.summaries.get(name), Column):
+            return as_scalar(take(found.vector, [number]))
+        if found is not None:
+            return found[number]
         if name not in self._in_order:
-            column = take(column_in(self.frame, name), self.order)
+            column = self._whole(name).vector
             self._in_order[name] = to_python(column), are_integers_with_gaps(column)
         values, has_gaps = self._in_order[name]
         values = values[self.bounds[number] : self.bounds[number + 1]]
         return whole_if_complete(values) if has_gaps else values
 
-    def results(self, column: Labelled) -> dict[str, list[Any]]:
-        """Each group's result. A frame brings its own names, unless it was given a real one."""
-        found = [result_of(column.value, group) for group in self]
-        if isinstance(found[0], pd.DataFrame) and not is_plain_name(column.name):
-            return {name: [column_in(x, name) for x in found] for name in found[0].columns}
-        if not (column.name or isinstance(found[0], Mapping)):
+    def _whole(self, name: str) -> Column:
+        if name in self.summaries:
+            return Column(joined(self.summaries[name], 1, name), self.sizes, is_summary=True)
+        return Column(take(column_in(self.frame, name), self.order), self.sizes)
+
+    def computed(self, computation: object, may_have_rows: bool = True) -> Results:
+        if self.count >= MANY_GROUPS:
+            every = AllGroups(self.sizes, self._whole, {*self.frame, *self.summaries})
+            found = computed_at_once(computation, every)
+            if found is not None and (found.is_summary or may_have_rows):
+                return found
+        return [result_of(computation, group) for group in self]
+
+    def by_row(self, computation: object, name: str) -> Vector:
+        """Its value for each row, group after group."""
+        return joined(self.computed(computation), np.diff(self.bounds), name)
+
+    def results(self, column: Labelled, may_have_rows: bool) -> Mapping[str, Results]:
+        """By name. A frame brings its own names, unless it was given a real one."""
+        found = self.computed(column.value, may_have_rows)
+        first = first_of(found)
+        is_spliced = isinstance(first, pd.DataFrame) and not is_plain_name(column.name)
+        if isinstance(found, list) and is_spliced:
+            return {name: [column_in(x, name) for x in found] for name in first.columns}
+        if column.name:
+            return {column.name: found}
+        if not (isinstance(found, list) and isinstance(first, Mapping)):
             raise PolyformulaError("Each new column needs a name.")
-        return {column.name: found} if column.name else {k: [x[k] for x in found] for k in found[0]}
+        return {name: [x[name] for x in found] for name in first}
 
     def assign(self, column: Labelled) -> list[str]:
         """Set the columns that it computes, and give their names."""
         places = np.empty(len(self.frame), int)
         places[self.order] = np.arange(len(places))
-        made = self.results(column)
+        made = self.results(column, may_have_rows=True)
         for name, results in made.items():
             self._in_order.pop(name, None)
-            if results[0] is None:
+            if (first := first_of(results)) is None:
                 self.frame = self.frame.drop(columns=name, errors="ignore")
-            elif isinstance(results[0], NotPorted):
-                self.frame[name] = np.full(len(places), results[0])
+            elif isinstance(first, NotPorted):
+                self.frame[name] = np.full(len(places), first)
             else:
                 vector = take(joined(results, np.diff(self.bounds), name), places)
-                if getattr(results[0], "ndim", 1) == 2:
-                    vector = replace(
-                        as_value(results[0], name), data=vector, shape=(len(places), 1)
-                    )
+                if getattr(first, "ndim", 1) == 2:
+                    vector = replace(as_value(first, name), data=vector, shape=(len(places), 1))
                 self.frame[name] = column_for(vector)
                 note_column(self.frame, name, vector)
         return list(made)
 
-    def rows(self, choose: Callable[["Group"], Integers]) -> Integers:
-        """The places in the frame of the rows that are chosen within each group."""
-        places = np.concatenate([choose(group) + self.bounds[group.number] for group in self])
-        return np.arange(len(self.frame))[self.order][places]
+    def rows_at(self, places: Integers) -> pd.DataFrame:
+        """The rows at these places, which count group after group."""
+        return rows_at(self.frame, np.arange(len(self.frame))[self.order][places])
 
     def beside_keys(self, columns: Mapping[str, Vector], sizes: Any = 1) -> pd.DataFrame:
         """The keys of each group, repeated for each of its rows in `columns`."""
@@ -197,8 +222,15 @@ class Groups:
         )
 
 
-def joined(results: Sequence[Any], sizes: np.ndarray, name: str) -> Vector:
+def first_of(results: Results) -> Any:
+    return results if isinstance(results, Column) else results[0]
+
+
+def joined(results: Results, sizes: Any, name: str) -> Vector:
     """The groups' results end to end, each recycled to its size."""
+    if isinstance(results, Column):
+        places = np.arange(len(results.sizes)).repeat(sizes)
+        return take(results.vector, places) if results.is_summary else results.vector
     if all(isinstance(x, float) for x in results) or {*map(type, results)} == {int}:
         return np.repeat(results, sizes)
     sizes = np.broadcast_to(sizes, len(results)).tolist()
@@ -229,15 +261,11 @@ class Group:
     def __getitem__(self, name: Key) -> Any:
         if callable(name):
             return name(self)
-        owner, number = self.owner, self.number
-        if name in owner.summaries:
-            values = owner.summaries[name][number]
-            values = to_python(vector_of(values, name)) if owner.gives_series else values
-        else:
-            values = owner.part(name, number)
+        owner, values = self.owner, self.owner.part(name, self.number)
         if not owner.gives_series:
             item = vector_of(values, name) if owner.is_rowwise and len(self) else None
             return item.as_list()[0] if isinstance(item, Items) else values
+        values = to_python(vector_of(values, name)) if name in owner.summaries else values
         series = pd.Series(values, _counted(len(values)), values.dtype, copy=False)
         series.attrs["unnamed"] = (0,)
         return series

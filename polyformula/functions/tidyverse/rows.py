@@ -10,7 +10,9 @@ from polyformula.calls.arguments import FrameLike, Numbers, number
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import body_of, defined, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.random.sampling import sample
+from polyformula.functions.tidyverse.at_once import places_within
 from polyformula.functions.tidyverse.computing import with_keys
 from polyformula.functions.tidyverse.groups import (
     Computation,
@@ -22,7 +24,6 @@ from polyformula.functions.tidyverse.groups import (
     column_in,
     distinct_rows,
     frame_of,
-    joined,
     renumbered,
     result_of,
     rows_at,
@@ -42,9 +43,8 @@ def renumber(x: FrameLike) -> pd.DataFrame:
     return renumbered(x)
 
 
-def _rows(data: Grouped, by: Selection | None, choose: Callable[[Group], Integers]) -> pd.DataFrame:
-    groups = Groups(data, by)
-    return rows_at(groups.frame, groups.rows(choose))
+def _rows(groups: Groups, choose: Callable[[Group], Integers]) -> pd.DataFrame:
+    return groups.rows_at(np.concatenate([choose(x) + groups.bounds[x.number] for x in groups]))
 
 
 @r_function("filter", package="dplyr", pairs=False)
@@ -53,8 +53,7 @@ def filter_(_data: Grouped, *conditions: Computation, _by: Selection | None = No
     groups = Groups(_data, _by)
     rows, is_kept = np.arange(len(groups.frame))[groups.order], np.ones(len(groups.frame), bool)
     for condition in conditions:
-        results = [result_of(condition, group) for group in groups]
-        mask = joined(results, np.diff(groups.bounds), "condition")
+        mask = groups.by_row(condition, "condition")
         if not isinstance(mask, Logical):
             raise PolyformulaError(f"A condition must be TRUE or FALSE, not {kind_of(mask)}.")
         is_kept[rows] &= mask.values == 1
@@ -112,17 +111,16 @@ def slice_(_data: Grouped, *rows: Computation, _by: Selection | None = None) -> 
         places = positions(wanted[wanted == wanted], len(group), None)
         return places[places < len(group)]
 
-    return _rows(_data, _by, choose)
+    return _rows(Groups(_data, _by), choose)
 
 
-def _size(group: Group, n: float | None, prop: float | None, at_most: bool = True) -> int:
-    """A negative number or share says how many rows to leave out."""
-    wanted = (1 if n is None else n) if prop is None else prop * len(group)
-    size = np.floor(wanted) if wanted >= 0 else max(len(group) + np.ceil(wanted), 0)
-    return int(min(size, len(group)) if at_most or not len(group) else size)
+def _counts(sizes: Any, n: float | None, prop: float | None) -> Any:
+    """How many rows to take of groups of these sizes. A negative number says how many to leave."""
+    wanted = (1 if n is None else n) if prop is None else prop * sizes
+    return np.where(wanted >= 0, np.floor(wanted), np.maximum(sizes + np.ceil(wanted), 0))
 
 
-def _define_end(name: str, is_last: bool, summary: str) -> Callable[..., Any]:
+def _define_end(name: str, is_last: bool, summary: str) -> None:
     def body(
         data: Grouped,
         *,
@@ -130,20 +128,19 @@ def _define_end(name: str, is_last: bool, summary: str) -> Callable[..., Any]:
         prop: float | None = None,
         by: Selection | None = None,
     ) -> pd.DataFrame:
-        def choose(group: Group) -> Integers:
-            size = _size(group, n, prop)
-            return np.arange(size) + is_last * (len(group) - size)
+        groups = Groups(data, by)
+        places, sizes = places_within(groups.sizes), groups.sizes.repeat(groups.sizes)
+        is_kept = (sizes - 1 - places if is_last else places) < _counts(sizes, n, prop)
+        return groups.rows_at(np.flatnonzero(is_kept))
 
-        return _rows(data, by, choose)
-
-    return defined(body, name, summary, package="dplyr")
-
-
-slice_head = _define_end("slice_head", False, "The first `n` rows of each group, or that share.")
-slice_tail = _define_end("slice_tail", True, "The last `n` rows of each group, or that share.")
+    defined(body, name, summary, package="dplyr")
 
 
-def _define_extreme(name: str, sign: int, summary: str) -> Callable[..., Any]:
+_define_end("slice_head", False, "The first `n` rows of each group, or that share.")
+_define_end("slice_tail", True, "The last `n` rows of each group, or that share.")
+
+
+def _define_extreme(name: str, sign: int, summary: str) -> None:
     def body(
         data: Grouped,
         order_by: Key,
@@ -154,22 +151,21 @@ def _define_extreme(name: str, sign: int, summary: str) -> Callable[..., Any]:
         with_ties: bool = True,
         na_rm: bool = False,
     ) -> pd.DataFrame:
-        def choose(group: Group) -> Integers:
-            keys = sign * _order_keys(group, order_by)
-            order, size = keys.argsort(kind="stable"), _size(group, n, prop)
-            if with_ties and size:
-                size = keys[order].searchsorted(keys[order[size - 1]], "right")
-            return order[: min(size, (keys == keys).sum()) if na_rm else size]
+        groups = Groups(data, by)
+        values = groups.by_row(order_by if callable(order_by) else lambda d: d[order_by], "key")
+        owners = np.arange(groups.count).repeat(groups.sizes)
+        codes = row_codes([owners, sign * sort_keys(by_code_point(values))], 0, sort=True)
+        order, places = codes.argsort(kind="stable"), places_within(groups.sizes)
+        if with_ties:  # each has the place of the first of its equals
+            places = places[codes[order].searchsorted(codes[order])]
+        is_kept = places < _counts(groups.sizes[owners], n, prop)
+        return groups.rows_at(order[is_kept & ~(missing(values)[order] & na_rm)])
 
-        return _rows(data, by, choose)
-
-    return defined(body, name, summary, package="dplyr")
+    defined(body, name, summary, package="dplyr")
 
 
-slice_min = _define_extreme("slice_min", 1, "Each group's rows with the least values, and ties.")
-slice_max = _define_extreme(
-    "slice_max", -1, "Each group's rows with the greatest values, and ties."
-)
+_define_extreme("slice_min", 1, "Each group's rows with the least values, and ties.")
+_define_extreme("slice_max", -1, "Each group's rows with the greatest values, and ties.")
 
 
 @r_function("top_n", package="dplyr")
@@ -194,13 +190,12 @@ def slice_sample(
     """Random rows of each group: the ones R gives after the same seed. `n` may be a function."""
 
     def choose(group: Group) -> Integers:
-        size = _size(
-            group, None if n is None else number(result_of(n, group), "n"), prop, not replace
-        )
+        size = _counts(len(group), None if n is None else number(result_of(n, group), "n"), prop)
+        size = int(size if replace and len(group) else min(size, len(group)))
         weights = result_of(weight_by, group) if size else None
         return sample(len(group), size, replace, weights) - 1
 
-    return _rows(data, by, choose)
+    return _rows(Groups(data, by), choose)
 
 
 @r_function("sample_n", package="dplyr", effects=Effect.DRAWS)
@@ -212,7 +207,7 @@ def sample_n(
     def choose(group: Group) -> Integers:
         return sample(len(group), result_of(size, group), replace, result_of(weight, group)) - 1
 
-    return _rows(tbl, None, choose)
+    return _rows(Groups(tbl), choose)
 
 
 @r_function("sample_frac", package="dplyr", effects=Effect.DRAWS)
