@@ -5,104 +5,132 @@ system made from the factors' cross-table: exactly if they are few, and otherwis
 gradients. No dummy is ever formed, so memory stays in proportion to the rows.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
+from operator import call
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
 from polyformula.errors import PolyformulaError
-from polyformula.solver.rows import Floats, Integers
+from polyformula.solver.rows import Floats, Integers, inner
+from polyformula.solver.threads import on_two_cores
+
+Task, Result = TypeVar("Task"), TypeVar("Result")
 
 _SOLVED_UP_TO = 1000  # levels
 _NEGLIGIBLE = 1e-9  # a share of a column's length, below which what is left is rounding noise
+_BLOCK = 65_536  # rows; fewer are not worth a second thread
 
 
 class Absorber:
     """For factors that are coded from 0, with no unused level and no weight of zero."""
 
     def __init__(self, factors: Sequence[Integers], weights: Floats | None = None):
-        self.factors, self.weights = factors, weights
-        self.totals = [np.bincount(codes, weights).astype(float) for codes in factors]
+        self.factors, self.weights, self.count = factors, weights, len(factors[0])
+        self.totals = self._shared(lambda codes: np.bincount(codes, weights) * 1.0, factors)
         self.sizes = list(map(len, self.totals))
         self.first, *self.rest = sorted(range(len(factors)), key=lambda k: -self.sizes[k])
 
-    def absorb(self, columns: Floats) -> list[Floats]:
-        """Change columns by rows in place. For each factor, give its effects on each column."""
-        levels, lengths = columns.mean(axis=1), [column @ column for column in columns]
-        columns -= levels[:, None]
-        weighted = columns if self.weights is None else columns * self.weights
-        effects: list[Floats] = [
-            np.reshape([np.bincount(codes, each) for each in weighted], (len(columns), size))
-            for codes, size in zip(self.factors, self.sizes)
-        ]  # sums, until they are solved for
-        totals, means = self.totals[self.first], effects[self.first]
-        means /= totals
-        if self.rest:
-            targets = np.hstack([effects[k] for k in self.rest]).T - self._crossed.T @ means.T
-            found = self._solve(targets, np.sqrt([x @ y for x, y in zip(weighted, columns)]))
-            means -= (self._crossed @ found).T / totals
-            ends = np.cumsum([self.sizes[k] for k in self.rest])
-            for k, part in zip(self.rest, np.split(found, ends)):
-                effects[k][:] = part.T
-        for place, column in enumerate(columns):
+    def _shared(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        if self.count <= _BLOCK:
+            return list(map(work, tasks))
+        queue, found = enumerate(list(tasks)), dict[int, Result]()
+        on_two_cores(lambda: found.update((place, work(task)) for place, task in queue))
+        return [found[place] for place in sorted(found)]
+
+    def absorb(self, columns: Sequence[Floats] | Floats) -> list[Floats]:
+        """Change each column in place. For each factor, give its effects on each column."""
+        tasks = [self._prepare, *(partial(self._centre, column) for column in columns)]
+        levels, squares, weighted_squares, *sums = zip(*self._shared(call, tasks)[1:])
+        effects = self._effects(list(map(np.array, sums)), np.sqrt(weighted_squares))
+
+        def subtract(task: tuple[int, int]) -> float:
+            place, rows = task[0], slice(task[1], task[1] + _BLOCK)
+            part = columns[place][rows]
             for codes, each in zip(self.factors, effects):
-                column -= each[place].take(codes, mode="clip")
-            if column @ column < _NEGLIGIBLE**2 * lengths[place]:
-                column[:] = 0
-        means += levels[:, None]
+                part -= each[place].take(codes[rows], mode="clip")
+            return inner(part, part)
+
+        left = self._shared(subtract, product(range(len(columns)), range(0, self.count, _BLOCK)))
+        whole = squares + self.count * np.square(levels)
+        is_noise = np.reshape(left, (len(columns), -1)).sum(axis=1) < _NEGLIGIBLE**2 * whole
+        for place in np.flatnonzero(is_noise):
+            columns[place][:] = 0
+        effects[self.first] += np.array(levels)[:, None]
         return effects
 
-    def _table(self, one: int, other: int) -> Any:
-        rows, columns = self.factors[one], self.factors[other]
-        height, width = shape = self.sizes[one], self.sizes[other]
-        if height * width <= 4 * len(rows):
-            cells = np.bincount(rows * width + columns, self.weights, height * width)
-            return cells.reshape(shape).astype(float)
-        weights = np.ones(len(rows)) if self.weights is None else self.weights
-        return sparse.coo_array((weights, (rows, columns)), shape)
+    def _centre(self, column: Floats) -> list[float | Floats]:
+        """Take out the mean. Give it, the plain and weighted squares, and each factor's sums."""
+        column -= (level := column.mean())
+        squares = inner(column, column)
+        weighted = column if self.weights is None else column * self.weights
+        sums = (np.bincount(codes, weighted) for codes in self.factors)
+        return [level, squares, squares if weighted is column else inner(column, weighted), *sums]
 
-    @cached_property
-    def _crossed(self) -> Any:
-        tables = [self._table(self.first, k) for k in self.rest]
-        return tables[0] if len(tables) == 1 else sparse.hstack(list(map(sparse.coo_array, tables)))
+    def _effects(self, sums: list[Floats], lengths: Floats) -> list[Floats]:
+        """In place of the sums, which are columns by levels."""
+        totals, means = self.totals[self.first], sums[self.first]
+        means /= totals
+        if self.rest:
+            crossed = self._crossed
+            targets = np.hstack([sums[k] for k in self.rest]).T - crossed.T @ means.T
+            is_few = len(targets) <= _SOLVED_UP_TO
+            found = self._solve(targets) if is_few else self._search(targets, lengths)
+            means -= (crossed @ found).T / totals
+            ends = np.cumsum([self.sizes[k] for k in self.rest])
+            for k, part in zip(self.rest, np.split(found, ends)):
+                sums[k][:] = part.T
+        return sums
 
-    @cached_property
-    def _among(self) -> Any:
-        """The cross-products of the other factors' dummies."""
+    def _table(self, one: int, other: int) -> sparse.coo_array:
+        """It has an entry for each row. Merging those of a cell would cost more than it saves."""
+        weights = np.ones(self.count) if self.weights is None else self.weights
+        places = self.factors[one], self.factors[other]
+        return sparse.coo_array((weights, places), (self.sizes[one], self.sizes[other]))
+
+    def _prepare(self) -> None:
+        """The cross-products of the other factors' dummies: with the first's, and among them."""
+        if not self.rest:
+            return
         own = {k: sparse.diags_array(self.totals[k]) for k in self.rest}
-        blocks = [
-            [own[i] if i == j else sparse.coo_array(self._table(i, j)) for j in own] for i in own
-        ]
-        return sparse.block_array(blocks, format="csr")
+        blocks = [[own[i] if i == j else self._table(i, j) for j in own] for i in own]
+        self._among = sparse.block_array(blocks, format="csr")
+        tables = [self._table(self.first, k) for k in self.rest]
+        self._crossed = table = tables[0] if len(tables) == 1 else sparse.hstack(tables)
+        if table.shape[1] <= _SOLVED_UP_TO:
+            self._crossed = table.toarray() if np.prod(table.shape) <= 4 * self.count else table
+            halved = self._crossed * self.totals[self.first][:, None] ** -0.5
+            self._system = np.asarray(self._among.toarray() - halved.T @ halved)
 
-    @cached_property
-    def _triangle(self) -> tuple[Floats, Integers]:
-        """Cholesky's factor for the levels that are not redundant, each scaled by its weight."""
-        shared = self._crossed.T @ (sparse.diags_array(1 / self.totals[self.first]) @ self._crossed)
+    def _solve(self, targets: Floats) -> Floats:
+        """By Cholesky's factor for the levels that are not redundant."""
         scales = np.sqrt(self._among.diagonal())
-        system = np.asarray(self._among.toarray() - shared) / scales / scales[:, None]
+        system = self._system / scales / scales[:, None]
         factor, order, rank, _ = lapack.dpstrf(system, tol=1e-12)
         kept = order[: rank * (system.diagonal().max() > 1e-12)] - 1
-        return factor[: len(kept), : len(kept)] * scales[kept], kept
+        triangle, found = factor[: len(kept), : len(kept)] * scales[kept], np.zeros(targets.shape)
+        found[kept] = solve_triangular(triangle, solve_triangular(triangle, targets[kept], "T"))
+        return found
 
-    def _solve(self, targets: Floats, lengths: Floats) -> Floats:
-        """For levels by columns. They go together, so that each step reads the table once."""
+    def _search(self, targets: Floats, lengths: Floats) -> Floats:
+        """The columns go together, so that a step reads the table once: half in each thread."""
         from scipy.sparse.linalg import LinearOperator, cg
 
-        crossed, totals = self._crossed, self.totals[self.first][:, None]
-        if len(targets) <= _SOLVED_UP_TO:
-            (triangle, kept), found = self._triangle, np.zeros(targets.shape)
-            found[kept] = solve_triangular(triangle, solve_triangular(triangle, targets[kept], "T"))
-            return found
-        scales, turned = self._among.diagonal()[:, None] ** -0.5, crossed.T
-        lengths = np.where(lengths > 0, lengths, 1)
+        table, totals = self._crossed, self.totals[self.first][:, None]
+        entries = zip(*(np.array_split(x, 2) for x in (table.data, table.row, table.col)))
+        halves = [sparse.coo_array((x, (i, j)), table.shape) for x, i, j in entries]
+        turned = [half.T for half in halves]
+        scales, lengths = self._among.diagonal()[:, None] ** -0.5, np.where(lengths, lengths, 1)
 
         def times(flat: Floats) -> Floats:
             x = flat.reshape(targets.shape) * scales
-            return (scales * (self._among @ x - turned @ (crossed @ x / totals))).ravel()
+            means = np.add(*self._shared(lambda half: half @ x / totals, halves))
+            explained = np.add(*self._shared(lambda half: half @ means, turned))
+            return (scales * (self._among @ x - explained)).ravel()
 
         system = LinearOperator((targets.size,) * 2, times, dtype=float)
         found, failed = cg(system, (targets * scales / lengths).ravel(), rtol=0, atol=1e-13)
@@ -114,12 +142,12 @@ class Absorber:
         """The connected set of each level of the first factor that was given, and of another."""
         from scipy.sparse.csgraph import connected_components
 
-        table = sparse.coo_array(self._table(0, other))
+        table = self._table(0, other)
         labels = connected_components(sparse.block_array([[None, table], [table.T, None]]))[1]
         return labels[: self.sizes[0]], labels[self.sizes[0] :]
 
 
-def without_singletons(factors: Sequence[Integers], is_kept: np.ndarray) -> Any:
+def without_singletons(factors: Sequence[Integers], is_kept: np.ndarray) -> np.ndarray:
     """The mask, less each row that is or becomes alone in a level: its effect fits it exactly."""
     while True:
         is_all, before = is_kept.all(), is_kept

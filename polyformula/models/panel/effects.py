@@ -42,15 +42,14 @@ class WithEffects(TwoStage):
         self.absorber = Absorber([factor.codes for factor, _ in self.groupings.values()], weights)
         self.absorbed = sum(self.absorber.sizes) - len(self.groupings) + 1
         self._first_columns = self.columns
-        self._effects = [self.absorber.absorb(x) for x in (self.target[None], self.x)]
-        if self.z is not None:
-            self.absorber.absorb(self.z)
+        instruments = () if self.z is None else self.z
+        self._effects = self.absorber.absorb([self.target, *self.x, *instruments])
 
     @cached_property
     def effects(self) -> list[Floats]:
         """In each connected set, the first row's level of each later factor is the reference."""
-        slopes = np.isin(self._first_columns, self.columns)
-        found = [y[0] - self.estimates @ x[slopes] for y, x in zip(*self._effects)]
+        slopes = 1 + np.flatnonzero(np.isin(self._first_columns, self.columns))
+        found = [each[0] - self.estimates @ each[slopes] for each in self._effects]
         for k, codes in enumerate(self.absorber.factors[1:], 1):
             first, own = self.absorber.groups(k)
             shifts = found[k][codes[np.unique(own[codes], return_index=True)[1]]]

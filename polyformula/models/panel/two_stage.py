@@ -1,7 +1,9 @@
 """What these models share: least squares in one or two stages, on columns that they transform."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +18,26 @@ from polyformula.models.protocols.scores import WithScores
 from polyformula.models.protocols.uncertainty import WaldTest
 from polyformula.models.specification import Specification
 from polyformula.models.tails import chisq_p
-from polyformula.solver.factorisation import TOLERANCE, factorise_columns
-from polyformula.solver.rows import Floats, weighted_squares
+from polyformula.solver.factorisation import TOLERANCE, factorise, factorise_columns
+from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, weighted_squares
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import take
+
+
+class _Held:
+    """Columns by rows, in the form that the solver passes over in blocks."""
+
+    change = cell_map = None
+
+    def __init__(self, columns: Floats):
+        self.columns, (self.width, self.count) = columns, columns.shape
+
+    def blocks(self, dense: bool = False, turns: Iterator[int] | None = None) -> Iterator[Block]:
+        for turn in turns or itertools.count():
+            if (start := turn * BLOCK_ROWS) >= self.count:
+                return
+            rows = slice(start, start + BLOCK_ROWS)
+            yield Block(rows, self.columns[:, rows], None)
 
 
 class TwoStage(WithScores):
@@ -58,7 +76,7 @@ class TwoStage(WithScores):
         if self.frame.weights is not None:
             roots = np.sqrt(self.frame.weights)
             x, y, z = x * roots, y * roots, None if z is None else z * roots
-        qr = factorise_columns(x, y, TOLERANCE) if len(x) else None
+        qr = factorise(_Held(x), y, None) if len(x) else None
         if qr and z is not None:
             self.instruments = factorise_columns(z, y, TOLERANCE).root.T @ z
             lengths = np.linalg.norm(x, axis=1)
@@ -75,7 +93,7 @@ class TwoStage(WithScores):
         self.root, self.kept = (qr.root, qr.kept) if qr else (np.zeros((0, 0)), np.arange(0))
         self.estimates = self.root @ qr.effects if qr else np.zeros(0)
         self.working_residuals = self.target - self.estimates @ self.x
-        self.fitted_array, self._weighted = self.response - self.working_residuals, x
+        self._weighted = x
         self.dropped = [name for k, name in enumerate(self.names) if k not in self.kept]
         if self.HIDES_ALIASED and self.dropped:
             for name in ("x", "_weighted", "root", "estimates", "columns"):
@@ -85,6 +103,10 @@ class TwoStage(WithScores):
                 self.is_endogenous = self.is_endogenous[qr.kept]  # type: ignore[union-attr]
         if self.df_residual <= 0:
             raise PolyformulaError("The model has as many parameters as rows, so no errors.")
+
+    @cached_property
+    def fitted_array(self) -> Floats:
+        return self.response - self.working_residuals
 
     @property
     def df_residual(self) -> int:
