@@ -11,17 +11,9 @@ from typing import Any, NamedTuple
 
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.calls.registry import load_folder
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents.books import chapter_parts
-from polyformula.porter.parts import (
-    DOCUMENTS,
-    SCRIPTS,
-    Chunk,
-    Part,
-    chunk_of,
-    script_text,
-)
+from polyformula.porter.parts import DOCUMENTS, SCRIPTS, Chunk, Part, chunk_of, script_text
 from polyformula.porter.projects.handout import take_along
 from polyformula.porter.projects.paths import Paths, Places
 from polyformula.porter.projects.sources import with_sources
@@ -33,8 +25,6 @@ from polyformula.porter.writing import Code, as_notebook, as_script
 from polyformula.text.console import for_console
 
 _LIBRARIES = re.compile("polyformula|numpy|pandas|scipy|matplotlib|plotnine|formulaic|statsmodels")
-
-load_folder("porter.rules")  # each rule registers itself
 
 
 @dataclass(frozen=True, repr=False)
@@ -210,9 +200,7 @@ def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported], l
     places, failed, mended = paths.places, set[int](), paths.mended()
     while True:
         parts, chunks = mended, [x for x in mended if isinstance(x, Chunk)]
-        done = translate(
-            [x[:3] for x in chunks], places.script.parent, places.output.parent, seconds
-        )
+        done = translate(chunks, places.script.parent, places.output.parent, seconds)
         failed |= {gap.line for gap in done.gaps}
         if (mended := Paths(paths.parts, places, failed).mended()) == parts:
             break
@@ -222,7 +210,7 @@ def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported], l
         text = as_notebook(written, done, places.script.suffix.lower() in DOCUMENTS)
     else:
         text = as_script(written, done)
-    return text, _own_gaps(done.gaps, [x for x in written if isinstance(x, Code)]), done.remarks
+    return text, _own_gaps(done.gaps, [x for x in written if isinstance(x, Code)]), [*done.remarks]
 
 
 def _own_gaps(gaps: list[Unported], codes: list[Code]) -> list[Unported]:

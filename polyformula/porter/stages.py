@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polyformula.calls.registry import load_folder
+from polyformula.errors import PolyformulaError
+from polyformula.porter.parts import Chunk, statements_of
+from polyformula.porter.rules.session import outermost
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.losses import lose_effects
 from polyformula.porter.translation.names import line_of
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator, Unported
-from polyformula.porter.trial.process import Trial, start_worker
-from polyformula.syntax.script import Script
-from polyformula.syntax.tree import Call, Node
+from polyformula.porter.trial.process import Trial
+from polyformula.porter.trial.running import Outcome
+from polyformula.syntax.tree import Call, Empty, Node
 
 DEFAULT_SECONDS = 60.0
 
@@ -26,74 +30,89 @@ _REMARKS = {
     "memory": f"The trial ran out of memory, {_CAREFUL}",
     None: "The trial had to be stopped, so the port is in the careful form.",
 }
-_BY_POSITION = "# As in R, values pair by position, whatever their row labels say."
+_UNUSUAL = "It is nested too deeply, or has unusual arguments."
+
+load_folder("porter.rules")  # each rule registers itself
 
 
 class Translation(NamedTuple):
     code: list[list[ast.stmt]]  # for each chunk
     imports: dict[str, str]
-    opening: list[ast.stmt]  # what goes after the imports
     gaps: list[Unported]
     draws: bool
-    remarks: list[str]
+    by_position: bool = True  # whether row labels may disagree
+    remarks: Sequence[str] = ()
 
 
 def translate(
-    chunks: Sequence[tuple[Script, int, int]],
-    folder: Path,
-    destination: Path,
-    seconds: float | None,
+    chunks: Sequence[Chunk], folder: Path, destination: Path, seconds: float | None
 ) -> Translation:
     """The port works in `destination`. With no `seconds` for a trial, it stays careful."""
-    if seconds is not None:
-        start_worker()
-    load_folder("porter.rules")
-    statements = [x for script, *_ in chunks for x in script.statements]
-    if seconds is None:
-        t = Translator(statements, folder, destination)
-        return _whole(t, [t.part(*x) for x in chunks], True, [])
-    trial, tried, found = Trial(destination, seconds, len(statements)), [], None
-
-    def attempt(t: Translator, node: Node, python: list[ast.stmt]) -> list[str]:
-        trial.bar.update(bool(node.span))
-        if all(map(py.is_comment, python)):
-            return []
-        outcome = trial.ask("attempt", python, t.effects(node), t.imports)
-        if outcome is None:
-            return []
-        if outcome.failure:
-            raise Gap(outcome.failure)
-        if outcome.loses_stream and isinstance(node, Call):
-            t.stream_lost_at = t.stream_lost_at or line_of(node)
-        tried.append(python)
-        return list(outcome.departures)
-
+    statements = list(statements_of(chunks))
+    t = Translator(statements, folder, destination)
+    trial = Trial(destination, seconds, len(statements)) if seconds else None
     try:
-        t = Translator(statements, folder, destination, attempt)
-        code = [t.part(*x) for x in chunks]
-        found = trial.ask("finish")
+        code = [_translated(t, chunk, trial) for chunk in chunks]
+        found = trial.finish() if trial else None
     finally:
-        trial.close(is_finished=found is not None)
+        if trial:
+            trial.close()
     if found is None:
-        return _whole(t, code, True, [_REMARKS[None]])
-    plain = {id(x): y for own, new in zip(tried, found.plain) for x, y in zip(own, new)}
-    t.gaps = sorted([*t.gaps, *(Unported(*x) for x in found.gaps)]) if found.gaps else t.gaps
+        return Translation(code, t.imports, t.gaps, t.draws, True, [_REMARKS[None]] * bool(trial))
+    code = [[y for x in chunk for y in found.plain.get(id(x), [x])] for chunk in code]
+    gaps = sorted([*t.gaps, *(Unported(*x) for x in found.gaps)]) if found.gaps else t.gaps
     remarks = [text for key, text in _REMARKS.items() if key in found.lacked]
-    code = [[y for x in chunk for y in plain.get(id(x), [x])] for chunk in code]
-    return _whole(t, code, found.needs_positions, remarks)
+    return Translation(code, t.imports, gaps, t.draws, found.needs_positions, remarks)
 
 
-def _whole(
-    t: Translator, code: list[list[ast.stmt]], by_position: bool, remarks: list[str]
-) -> Translation:
-    names = {
-        x.id for chunk in code for own in chunk for x in ast.walk(own) if isinstance(x, ast.Name)
-    }
-    opening: list[ast.stmt] = [ast.Import([ast.alias("numpy", "np")])] * ("np" in names)
-    if by_position and not all(py.is_comment(x) for chunk in code for x in chunk):
-        setting = py.assignment("PAIR_BY_POSITION", py.constant(True))
-        opening += [py.comment(""), setting, py.comment(_BY_POSITION, beside=True)]
-    return Translation(code, t.imports, opening, t.gaps, t.draws, remarks)
+def _translated(t: Translator, chunk: Chunk, trial: Trial | None) -> list[ast.stmt]:
+    t.comments = chunk.script.comments
+    with t.capturing() as out:
+        for node in t.among_comments(chunk.script.statements, chunk.start, chunk.end):
+            _port_or_leave(t, node, trial)
+    return out
+
+
+def _port_or_leave(t: Translator, node: Node, trial: Trial | None) -> None:
+    """A statement that fails, here or in the trial, leaves only a gap and what that costs."""
+    variables, gaps, t.prelude = dict(t.globals.variables), len(t.gaps), []
+    attached, workspaces, lost_at = [*t.attached], [*t.workspaces], t.stream_lost_at
+    try:
+        with t.capturing() as out:
+            outermost(t, node)
+        _check_nesting(out)
+        outcome = _tried(t, node, [*t.prelude, *out], trial)
+        t.emit(*t.prelude, *(py.comment(f"# {x}") for x in outcome.departures), *out)
+    except (PolyformulaError, RecursionError, LookupError, ValueError) as gap:
+        t.scope, t.globals.variables, t.globals.masks, t.globals.loops = t.globals, variables, [], 0
+        t.attached, t.workspaces, t.stream_lost_at = attached, workspaces, lost_at
+        del t.gaps[gaps:]
+        t.leave(node, str(gap) if isinstance(gap, PolyformulaError) else _UNUSUAL)
+        with t.capturing() as marks:
+            lose_effects(t, node)
+        _tried(t, Empty(), marks, trial)
+        t.emit(*marks)
+
+
+def _tried(t: Translator, node: Node, python: list[ast.stmt], trial: Trial | None) -> Outcome:
+    if trial is None:
+        return Outcome()
+    trial.bar.update(bool(node.span))
+    outcome = trial.attempt(python, t.effects(node), t.imports)
+    if outcome.failure:
+        raise Gap(outcome.failure)
+    if outcome.loses_stream and isinstance(node, Call):
+        t.stream_lost_at = t.stream_lost_at or line_of(node)
+    return outcome
+
+
+def _check_nesting(statements: Sequence[ast.stmt]) -> None:
+    """Python's compiler has limits of its own, on loops within loops and on brackets."""
+    if sum(1 for x in statements for _ in ast.walk(x)) > 60:
+        try:
+            compile(py.source_of(statements), "port", "exec")
+        except (SyntaxError, MemoryError) as error:
+            raise Gap(f"Python cannot compile it: {getattr(error, 'msg', 'too deep')}.") from None
 
 
 def causes(gaps: Sequence[Unported]) -> list[tuple[Unported, int]]:

@@ -17,6 +17,8 @@ from polyformula.syntax.deparse import deparse
 
 _MOST_NAMES = 6  # in an import
 _CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
+_BY_POSITION = """
+PAIR_BY_POSITION = True  # As in R, values pair by position, whatever their row labels say."""
 _GIVES_NOTHING = re.compile(
     r"(r?print|set_seed|r\.(cat|str|autoprint|prose|include_graphics))\(|.*\.show\(\)$"
 )
@@ -87,7 +89,7 @@ def _header(parts: Sequence[str | Code], done: Translation) -> str:
     nodes = list(_nodes_in(parts))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
     wanted = {name: module for name, module in done.imports.items() if name in used}
-    lines = [ast.unparse(x) for x in done.opening if isinstance(x, ast.Import)]
+    lines = ["import numpy as np"] * ("np" in used)
     for module in sorted({*wanted.values(), "polyformula"}, key=lambda x: (x == "polyformula", x)):
         lines += [f"import {module}"] * (module in wanted)
         lines += _imports_from(module, wanted, "r" in used)
@@ -96,8 +98,8 @@ def _header(parts: Sequence[str | Code], done: Translation) -> str:
     codes = ["F811"] * is_redefined + ["F841"] * any(map(_has_unread_variable, functions))
     codes += ["F403", "F405"] * any(line.endswith("*") for line in lines)
     lines[:0] = [f"# ruff: noqa: {', '.join(codes)}"] * bool(codes)
-    settings = py.source_of([x for x in done.opening if not isinstance(x, ast.Import)])
-    return "\n".join([*lines, settings]).strip()
+    has_code = not all(py.is_comment(x) for chunk in done.code for x in chunk)
+    return "\n".join(lines + [_BY_POSITION] * (done.by_position and has_code)).strip()
 
 
 def _imports_from(module: str, wanted: Mapping[str, str], uses_r: bool) -> list[str]:

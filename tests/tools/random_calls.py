@@ -19,10 +19,9 @@ from collections import Counter
 from pathlib import Path
 
 from polyformula import PolyformulaError, set_seed
-from polyformula.porter import porting  # noqa: F401 (it loads the rules)
+from polyformula.porter.parts import chunk_of
+from polyformula.porter.stages import translate
 from polyformula.porter.translation.python import source_of
-from polyformula.porter.translation.translator import Translator
-from polyformula.syntax.script import parse_script
 from tests.conformance.casefile import same_print
 from tests.tools.record import run_r
 
@@ -144,10 +143,9 @@ def random_call(rng, templates):
 
 def run_port(source):
     """Without the layout, which takes longer than the rest."""
-    script = parse_script(source)
-    t = Translator(script.statements, Path(), Path())
+    t = translate([chunk_of(source)], Path(), Path(), None)
     code = "from polyformula import *\nfrom polyformula import r\n"
-    code += source_of(t.part(script, 0, len(source)))
+    code += source_of(t.code[0])
     if t.gaps:
         raise PolyformulaError(t.gaps[0].reason)
     linecache.cache["<port>"] = (len(code), None, code.splitlines(True), "<port>")

@@ -2,21 +2,26 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import suppress
 from inspect import Parameter
 from typing import NamedTuple
 
 from polyformula.calls.arguments import converter_for
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
-from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import python_name
-from polyformula.errors import PolyformulaError
 from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.effects import check_choice, takes_function
-from polyformula.porter.translation.known import known_function, words
+from polyformula.porter.translation.known import (
+    DOTS,
+    check_choice,
+    known_function,
+    matched,
+    matched_to,
+    takes_function,
+    with_owners,
+    words,
+)
 from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
@@ -28,8 +33,6 @@ _MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun 
 _COUNTS = words(
     "seed n size R length length_out times nrow maxit"
 )  # 100000 reads better than 100000.0
-
-DOTS = Name("...")
 
 
 class Written(NamedTuple):
@@ -43,27 +46,6 @@ class Arguments(NamedTuple):
     positional: list[ast.expr]
     named: list[ast.keyword]
     nodes: dict[str, Node]  # by parameter, without those that `...` takes
-
-
-def matched(function: RFunction, node: Call) -> list[Parameter]:
-    """The parameter of each argument."""
-    return matched_to(list(function.signature.parameters.values()), node, function.labelled)
-
-
-def matched_to(
-    parameters: Sequence[Parameter], node: Call, labelled: bool = False
-) -> list[Parameter]:
-    if DOTS in node.arguments:  # they may give any argument
-        parameters = [
-            p if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) else p.replace(default=None)
-            for p in parameters
-        ]
-    given = [key for key, x in keyed(node) if x != DOTS]
-    owners = iter(match_arguments(parameters, node.function, given, labelled))
-    return [
-        Parameter("dots", Parameter.VAR_POSITIONAL) if x == DOTS else next(owners)
-        for x in node.arguments
-    ]
 
 
 def by_parameter(node: Call, *names: str) -> dict[str, Node]:
@@ -177,10 +159,8 @@ def _parameters_around(t: Translator) -> set[str]:
 def function_arguments(node: Call) -> list[Name]:
     """The names that a call takes as functions."""
     function = known_function(node.function)
-    with suppress(PolyformulaError):
-        given = zip(node.arguments, matched(function, node) if function else [])
-        return [x for x, owner in given if isinstance(x, Name) and _may_take_function(owner)]
-    return []
+    given = with_owners(function, node) if function else []
+    return [x for x, owner in given if isinstance(x, Name) and _may_take_function(owner)]
 
 
 def _may_take_function(owner: Parameter) -> bool:

@@ -19,10 +19,12 @@ from polyformula.porter.translation.names import (
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
+    REWRITINGS,
     STATEMENT_RULES,
     Destination,
     Translator,
     Use,
+    rewriting,
     rule,
     statement_rule,
 )
@@ -50,7 +52,7 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
         define(t, variable, source)
     else:
         made = origin(t, source)
-        if is_call(source, *STATEMENT_RULES):
+        if is_call(source, *STATEMENT_RULES, *REWRITINGS):
             t.run(source, variable)
         else:
             t.assign(variable, _marked_if_copied(t, variable, source))
@@ -83,17 +85,11 @@ def _assigned(t: Translator, target: Node) -> Py:
     return t.value(node)._replace(is_visible=False)
 
 
-@statement_rule("%<>%")
-def pipe_back(t: Translator, node: Call, use: Destination) -> None:
-    piped = with_arguments(node, keyed(node), "%>%")
-    t.run(Call("<-", (node.arguments[0], piped), span=node.span), use)
-
-
-@statement_rule("assign")
-def assign_by_name(t: Translator, node: Call, use: Destination) -> None:
+@rewriting("assign")
+def assign_by_name(t: Translator, node: Call) -> Node:
     if len(node.arguments) != 2 or not isinstance(node.arguments[0], String):
         raise Gap("assign() with a computed name is not ported. Keep such values in a list.")
-    t.run(Call("<-", node.arguments, span=node.span), use)
+    return Call("<-", node.arguments, span=node.span)
 
 
 def _replace(t: Translator, variable: str, target: Call, value: Py) -> None:

@@ -10,20 +10,18 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.calls.registry import find_function, python_name, required_function
 from polyformula.porter.rules.arguments import (
-    DOTS,
     Written,
     arguments_for,
     by_parameter,
     drawn_in_order,
     laid_out,
     left_out,
-    matched_to,
     without_last_comma,
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
 from polyformula.porter.rules.variables import check_not_lost, function_value
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.effects import declared, visibility
+from polyformula.porter.translation.known import DOTS, declared, matched_to, visibility
 from polyformula.porter.translation.names import (
     function_name,
     is_call,
@@ -39,6 +37,7 @@ from polyformula.porter.translation.translator import (
     Destination,
     Translator,
     Use,
+    rewriting,
     rule,
     statement_rule,
 )
@@ -47,7 +46,6 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 _METHOD = re.compile(r"(predict|residuals|plot|anova|print|summary)\.g?lm|(mean|print)\.default")
 _ANY = [Parameter("args", Parameter.VAR_POSITIONAL), Parameter("named", Parameter.VAR_KEYWORD)]
-_WRAPPERS = ("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "force")
 
 
 @rule(OTHER)
@@ -255,14 +253,9 @@ def invisible(t: Translator, node: Call) -> Py:
     return t.value(node.arguments[0] if node.arguments else Name("NULL"))._replace(is_visible=False)
 
 
-@statement_rule(*_WRAPPERS)
-def wrapped_statement(t: Translator, node: Call, use: Destination) -> None:
-    t.run(node.arguments[0] if node.arguments else Empty(), use)
-
-
-@rule(*_WRAPPERS)
-def wrapped_value(t: Translator, node: Call) -> Py:
-    return t.value(node.arguments[0] if node.arguments else Empty())
+@rewriting("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "force")
+def unwrapped(t: Translator, node: Call) -> Node:
+    return node.arguments[0] if node.arguments else Empty()
 
 
 @rule("levels")

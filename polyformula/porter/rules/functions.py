@@ -34,6 +34,7 @@ from polyformula.porter.translation.translator import (
     Destination,
     Translator,
     Use,
+    rewriting,
     rule,
     statement_rule,
 )
@@ -301,7 +302,6 @@ def replicate(t: Translator, node: Call) -> Py:
     return VALUE_RULES[OTHER](t, with_arguments(node, given))
 
 
-@rule("local")
-def run_locally(t: Translator, node: Call) -> Py:
-    body = Call("function", node.arguments[:1], (None,))
-    return t.value(Call("()", (body,), span=node.span))
+@rewriting("local")
+def run_locally(t: Translator, node: Call) -> Node:
+    return Call("()", (Call("function", node.arguments[:1], (None,)),), span=node.span)

@@ -8,8 +8,7 @@ from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
 from polyformula.porter.rules.arguments import left_out, matched
 from polyformula.porter.rules.calls import any_call
-from polyformula.porter.translation.effects import check_choice
-from polyformula.porter.translation.known import words
+from polyformula.porter.translation.known import check_choice, words
 from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.translator import Translator, rule

@@ -1,29 +1,26 @@
 """R's two pipes, as plain calls."""
 
+from dataclasses import replace
+
 from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
-from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
+from polyformula.porter.translation.translator import Translator, rewriting
 from polyformula.syntax.tree import Call, Empty, Name, Node, walk
 
 DOT = Name(".")
 
 
-@rule("%>%", "|>", "%T>%")
-def pipe(t: Translator, node: Call) -> Py:
-    return t.value(unpiped(t, node))
+@rewriting("%$%")
+def exposed(t: Translator, node: Call) -> Node:
+    return Call("with", node.arguments, span=node.span)
 
 
-@rule("%$%")
-def exposed(t: Translator, node: Call) -> Py:
-    return t.value(Call("with", node.arguments, span=node.span))
+@rewriting("%<>%")
+def piped_back(t: Translator, node: Call) -> Node:
+    return Call("<-", (node.arguments[0], replace(node, function="%>%")), span=node.span)
 
 
-@statement_rule("%>%", "|>", "%T>%")
-def pipe_statement(t: Translator, node: Call, use: Destination) -> None:
-    t.run(unpiped(t, node), use)
-
-
+@rewriting("%>%", "|>", "%T>%")
 def unpiped(t: Translator, node: Call) -> Node:
     """`x |> f(y)` as `f(x, y)`; with a placeholder among the arguments, `x` goes there."""
     given, stage = node.arguments

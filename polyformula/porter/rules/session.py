@@ -26,7 +26,6 @@ from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import (
     NOTHING,
-    OUTERMOST,
     Destination,
     Translator,
     Use,
@@ -60,15 +59,14 @@ def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -
     t.deliver(NOTHING, use)
 
 
-@statement_rule(OUTERMOST)
-def any_statement(t: Translator, node: Node, use: Destination) -> None:
-    """One that only installs and loads a list of packages is a comment, however it is written."""
+def outermost(t: Translator, node: Node) -> None:
+    """A statement of the script. One that only installs and loads packages is a comment."""
     names = mentioned(node)
     called = {x.function for x in walk(node) if isinstance(x, Call)}
     is_listed = any("character.only" in x.keywords for x in walk(node) if isinstance(x, Call))
     is_setup = (is_listed or names & {"p_load", "installed.packages"}) and called <= _SETUP
     if not (is_setup and isinstance(node, Call)):
-        t.run(node, use)
+        t.run(node, Use.PRINT)
         return
     lists = [x for x in t.script.arguments if is_call(x, "<-") and names.intersection(assigned(x))]
     parts = [part for x in (node, *lists) for part in walk(x)]

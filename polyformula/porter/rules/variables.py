@@ -11,7 +11,7 @@ from polyformula.calls.function import RFunction
 from polyformula.calls.registry import find_function, python_name
 from polyformula.data.datasets.catalog import package_data
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.effects import visibility
+from polyformula.porter.translation.known import visibility
 from polyformula.porter.translation.names import function_name, is_call, literal_name
 from polyformula.porter.translation.python import Function, Py
 from polyformula.porter.translation.scopes import Gap, Variable, needs
@@ -134,7 +134,7 @@ def _from_outside(t: Translator, name: str) -> Py:
 
 def lacking_data(t: Translator, name: str, loading: str, package: str | None = None) -> Gap:
     """`loading` is the R that brings the data set, if it needs any."""
-    packages = {x: package_data(x) for x in ([package] if package else t.loaded)}
+    packages = {x: package_data(x) for x in ([package] if package else t.packages[1:])}
     for why in filter(None, (own.left_out.get(name) for own in packages.values())):
         return Gap(f"The data set `{name}` cannot be read here: {why}.")
     absent = [x.command.split()[-1] for x in reversed(packages.values()) if x.command]
@@ -149,7 +149,7 @@ def lacking_data(t: Translator, name: str, loading: str, package: str | None = N
 
 def dataset_package(t: Translator, name: str, is_asked: bool = False) -> str | None:
     """The package from which R would take this data set, if we have it."""
-    packages = ((x, package_data(x)) for x in (*reversed(t.loaded), "datasets"))
+    packages = ((x, package_data(x)) for x in (*reversed(t.packages[1:]), "datasets"))
     return next(
         (x for x, own in packages if name in (own.loads if is_asked else own.unasked)), None
     )

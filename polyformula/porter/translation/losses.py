@@ -1,13 +1,9 @@
-"""What a gap costs: the functions that it lacks, and all that it would have changed."""
+"""What a gap costs: all that it would have changed."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from polyformula.calls.function import RFunction
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
-    QUOTING,
-    all_but_members,
     assigned,
     assigned_outside,
     in_this_function,
@@ -18,37 +14,14 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Variable
-from polyformula.syntax.tree import Call, Name, Node, walk
-
-if TYPE_CHECKING:
-    from polyformula.porter.translation.translator import Translator
+from polyformula.porter.translation.translator import Translator
+from polyformula.syntax.tree import Call, Name, Node
 
 # For calls that change more than the variables that they assign.
-AFTER_GAP: dict[str, Callable[["Translator", Call], None]] = {}
+AFTER_GAP: dict[str, Callable[[Translator, Call], None]] = {}
 
 
-def lacking_in(t: "Translator", node: Node) -> str:
-    """A sentence that names each function within that we lack, and then any advice."""
-    local = {key for x in walk(node) if is_call(x, "function") for key in x.keywords}
-    local |= {literal_name(x.arguments[0]) for x in walk(node) if is_call(x, "<-")}
-    in_formulas = {id(x) for part in walk(node) if is_call(part, "~", *QUOTING) for x in walk(part)}
-    names, advice = dict[str, None](), dict[str, None]()
-    for call in all_but_members(node):
-        if not isinstance(call, Call) or id(call) in in_formulas or call.function in local:
-            continue
-        found = t.meant(call.function, call.package)
-        if isinstance(found, RFunction) or t.has_rule(call.function) or t.scope.find(call.function):
-            continue
-        package = found.package if found else call.package
-        if package not in ("ggplot2", "dplyr"):  # their rules read such calls themselves
-            names[f"{f'{package}::' if package else ''}{call.function}()"] = None
-            advice[found.advice if found else ""] = None
-    *others, last = list(names) or [""]
-    listed = f"{', '.join(others)} or {last}" if others else last
-    return " ".join(filter(None, [f"There is no {listed} here.", *advice])) if names else ""
-
-
-def lose_effects(t: "Translator", node: Node) -> None:
+def lose_effects(t: Translator, node: Node) -> None:
     """Mark what a gap would have changed, so that no stale value is used."""
     line, variables = line_of(node), t.globals.variables
     target, source = node.arguments if is_call(node, "<-") else (None, node)

@@ -14,6 +14,7 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 QUOTING = ("expression", "quote", "bquote")  # what they hold is not run
+_OWN_SCOPE = ("function", "replicate", "within", "local")
 _PARTS = {
     "for": 3,
     **dict.fromkeys(["<-", "<<-", "%<>%", "%>%", "|>", "%T>%", "&&", "||", "$", "@", "::"], 2),
@@ -22,6 +23,10 @@ _PARTS = {
 
 def is_call(node: object, *functions: str) -> TypeGuard[Call]:
     return isinstance(node, Call) and node.function in functions
+
+
+def defines_function(node: Node) -> bool:
+    return is_call(node, "<-") and is_call(node.arguments[1], "function")
 
 
 def check_forms(whole: Node) -> None:
@@ -60,15 +65,8 @@ def in_this_function(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, Call) and node.function not in (
-            "function",
-            "replicate",
-            "within",
-            "local",
-        ):
-            pending.extend(
-                reversed(node.arguments[:1] if node.function in "$@" else node.arguments)
-            )
+        if isinstance(node, Call) and node.function not in _OWN_SCOPE:
+            pending += reversed(node.arguments[:1] if node.function in "$@" else node.arguments)
 
 
 def assigned(node: Node) -> list[str]:
@@ -100,6 +98,12 @@ def all_but_members(node: Node) -> Iterator[Node]:
     return (x for x in walk(node) if id(x) not in members)
 
 
+def outside_calls_of(node: Node, *functions: str) -> Iterator[Node]:
+    """As `all_but_members`, without these calls and what they hold."""
+    held = {id(x) for part in walk(node) if is_call(part, *functions) for x in walk(part)}
+    return (x for x in all_but_members(node) if id(x) not in held)
+
+
 def mentioned(node: Node) -> set[str]:
     """Every variable and function that is named within."""
     return {
@@ -125,13 +129,15 @@ def with_arguments(
 ) -> Call:
     """A copy with other arguments, each given with its keyword, or of another function."""
     keys, nodes = [*zip(*arguments)] or ((), ())
-    return Call(
-        function or call.function,
-        nodes,
-        keys if any(keys) else (),
-        None if function else call.package,
-        span=call.span,
-    )
+    name, package = (function, None) if function else (call.function, call.package)
+    return Call(name, nodes, keys if any(keys) else (), package, span=call.span)
+
+
+def new_name(wanted: str, taken: set[str]) -> str:
+    """This name, with a number if it is taken. It then is."""
+    numbered = (f"{wanted}_{number}" for number in itertools.count(2))
+    taken.add(found := next(x for x in itertools.chain([wanted], numbered) if x not in taken))
+    return found
 
 
 class PythonNames:
@@ -157,15 +163,11 @@ class PythonNames:
 
     def fresh(self, wanted: str) -> str:
         """A name like this that nothing else has."""
-        stem = "".join(
-            c if f"a{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", wanted)
-        )
+        letters = unicodedata.normalize("NFKC", wanted)
+        stem = "".join(c if f"a{c}".isidentifier() else "_" for c in letters)
         stem = stem if stem.strip("_") or wanted == "_" else "operator"
         stem = stem if is_identifier(stem) else f"x_{stem}"
-        numbered = (f"{stem}_{number}" for number in itertools.count(2))
-        found = next(x for x in itertools.chain([stem], numbered) if x not in self._taken)
-        self._taken.add(found)
-        return found
+        return new_name(stem, self._taken)
 
 
 def line_of(node: Node) -> int:
@@ -180,9 +182,8 @@ def read_before_set(node: Node, known: set[str]) -> dict[str, None]:
         return {}
     first, *rest = node.arguments or (Empty(),)
     if node.function == "<-":
-        found = read_before_set(rest[0], known) | (
-            read_before_set(first, known) if isinstance(first, Call) else {}
-        )
+        found = read_before_set(rest[0], known)
+        found |= read_before_set(first, known) if isinstance(first, Call) else {}
         known.add(target_of(first) or "")
         return found
     if node.function == "if":

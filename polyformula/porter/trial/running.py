@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 class Findings(NamedTuple):
-    plain: list[list[list[ast.stmt]]]  # for each attempt that did not fail, what each line becomes
+    plain: dict[int, list[ast.stmt]]  # what each statement that did not fail becomes, by its number
     gaps: list[tuple[int, str]]  # of plots within blocks
     lacked: set[str]  # why some statements were not tried
     needs_positions: bool
@@ -172,7 +172,7 @@ class Run:
         shown = defaultdict[str, set[Node]](set)
         for file, spelling in self._shown:
             shown[file].add(spelling)
-        plain = [[plain_form(x, shown[file]) for x in body] for body, _, file in self._done]
+        plain = dict(enumerate(plain_form(x, shown[f]) for body, _, f in self._done for x in body))
         is_sure = not (self._witness.varies or self._lacked)
         return Findings(plain, gaps, self._lacked, self._witness.needs_positions or not is_sure)
 
