@@ -50,9 +50,9 @@ def subtotal_rows(cells: pd.DataFrame, mark: str) -> tuple[list[int], list[int]]
 
 
 def _subtotal_labels(column: pd.Series) -> list[str]:
-    texts = column if column.dtype != object else pd.Series(column.unique()).astype(str)
-    distinct = texts[texts.str.contains("|".join(_SURE), case=False, na=False)].drop_duplicates()
-    return distinct[distinct.str.fullmatch(_SUBTOTAL.pattern, case=False)].tolist()
+    texts = pd.Series(column.unique()).astype(str)
+    hints = texts[texts.str.contains("|".join(_SURE), case=False, na=False)]  # a quicker pattern
+    return hints[hints.str.fullmatch(_SUBTOTAL.pattern, case=False)].tolist()
 
 
 def _written(cell: object, mark: str) -> str:

@@ -130,12 +130,12 @@ def _has_line_breaks(frame: pd.DataFrame) -> bool:
 
 def _is_untidy(frame: pd.DataFrame) -> bool:
     """Whether it may have empty rows or a footer."""
-    empty = np.arange(len(frame))
+    is_empty = np.ones(len(frame), bool)
     for _, column in sorted(frame.items(), key=lambda item: item[1].dtype.kind not in "if"):
-        left = column.iloc[empty] if len(empty) < len(frame) else column
-        is_blank = left.isna() if left.dtype.kind in "if" else left.str.strip() == ""
-        empty = empty[is_blank.to_numpy(bool)]
-    return len(empty) > 0 or may_be_footer(frame.iloc[-1].tolist())
+        if is_empty.any():
+            is_blank = column.isna() if column.dtype.kind in "if" else column.str.strip() == ""
+            is_empty &= is_blank.to_numpy(bool)
+    return is_empty.any() or may_be_footer([column.iat[-1] for _, column in frame.items()])
 
 
 @contextmanager
