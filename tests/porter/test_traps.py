@@ -45,6 +45,7 @@ def test_each_print_is_right_or_a_gap(script, ported):
 
 
 @scripts("released", "txt")
-def test_a_port_that_version_0_2_wrote_still_runs(script, capsys):
+def test_a_port_that_version_0_2_wrote_still_runs(script, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # some save pictures
     runpy.run_path(str(script), run_name="__main__")
     assert agrees(capsys.readouterr().out, HERE / "scripts" / f"{script.stem}.out")
