@@ -2,7 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from polyformula.data.datasets.catalog import dataset, dataset_names, datasets_by_package
+from polyformula.data.datasets.catalog import (
+    dataset,
+    dataset_names,
+    datasets_by_package,
+    package_data,
+)
 from polyformula.errors import PolyformulaError
 
 
@@ -36,3 +41,9 @@ def test_a_package_has_only_its_own_data_sets():
         PolyformulaError, match="'Boston' of ISLR here. It comes from MASS and ISLR2"
     ):
         dataset("Boston", package="ISLR")
+
+
+def test_a_data_set_that_is_not_shipped_still_hides_its_namesake():
+    assert "Grunfeld" in package_data("AER").loads
+    with pytest.raises(PolyformulaError, match="polyformula data AER"):
+        dataset("Grunfeld", package="AER")

@@ -34,6 +34,8 @@ SUMMARIES = [
     lambda d: r.sd(d["x"]) / r.sqrt(r.n(d)),
     lambda d: r.mean(d["f"] == "lo"),
     lambda d: r.median(d["y"]),
+    lambda d: r.sum(r.is_element(d["f"], "lo")),
+    lambda d: r.max(d["x"] > 0),
 ]
 
 
@@ -100,6 +102,11 @@ def test_columns(monkeypatch, computation):
         lambda d: r.ifelse(r.n(d) == 1, d["x"], 0),
         lambda d: d["x"] if r.n(d) > 3 else -d["x"],
         lambda d: r.rank(d["x"]),
+        lambda d: d["x"] * {1: 10, 2: 20}.get(len(d), 0),
+        lambda d: r.is_element(d["k"], [r.max(d["k"]), 0]),
+        lambda d: (len(d) > 1) + (len(d) > 2),
+        lambda d: 1 / (10**6 + len(d)) ** 4,
+        lambda d: r.lag(d["x"], default=r.first(d["x"])),
     ],
 )
 def test_anything_else_is_called_for_each_group(monkeypatch, computation):
@@ -126,3 +133,13 @@ def test_later_summaries_see_earlier_ones():
     )
     expected = FRAME.groupby("g")["x"].mean() + FRAME.groupby("g")["k"].max()
     assert found["again"].tolist() == pytest.approx(expected.tolist())
+
+
+def test_a_large_constant_group_has_no_spread():
+    frame = pd.DataFrame({"g": np.arange(40).repeat(5001), "x": rng.random(40).repeat(5001)})
+    found = r.summarise(
+        r.group_by(frame, "g"),
+        spread=lambda d: r.sd(d["x"]),
+        gap=lambda d: r.mean(d["x"]) - r.first(d["x"]),
+    )
+    assert not found[["spread", "gap"]].to_numpy().any()

@@ -23,12 +23,12 @@ shipped <- list(
   ),
   AER = c(
     "Affairs", "CASchools", "CigarettesSW", "CPS1985", "CPSSWEducation", "HMDA", "Journals",
-    "Grunfeld", "MASchools", "TeachingRatings"
+    "MASchools", "TeachingRatings"
   ),
   lme4 = c("cbpp", "Dyestuff2", "Pastes", "Penicillin", "sleepstudy"),
   nlme = "Orthodont",
   plm = "Grunfeld",
-  palmerpenguins = c("penguins", "penguins_raw")
+  palmerpenguins = "penguins"
 )
 
 strings <- function(x) jsonlite::toJSON(as.character(x))

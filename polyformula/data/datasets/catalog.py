@@ -35,6 +35,8 @@ _FOLDERS = {
     "palmerpenguins": ["palmerpenguins"],
 }
 DATA_KEPT_IN = {"car": "carData"}
+# A port must not take another package's data set of the same name for one of these.
+_NOT_SHIPPED = {"AER": ["Grunfeld"], "palmerpenguins": ["penguins_raw"]}
 _GROUPS = {  # of R's own
     "state": [f"state.{x}" for x in ("abb", "area", "center", "division", "name", "region", "x77")],
     "beavers": ["beaver1", "beaver2"],
@@ -56,7 +58,7 @@ def package_data(package: str) -> PackageData:
     """It opens no data set, and no connection."""
     home = DATA_KEPT_IN.get(package, package)
     shipped, index = _shipped().get(home, {}), index_of(home)
-    names = {*shipped, *(index.members if index else ())}
+    names = {*shipped, *(index.members if index else _NOT_SHIPPED.get(home, ()))}
     groups = (_GROUPS if home == "datasets" else {}) | (index.groups if index else {})
     loads = {name: [name] for name in names}
     loads |= {
@@ -64,7 +66,7 @@ def package_data(package: str) -> PackageData:
     }
     return PackageData(
         loads,
-        frozenset(names if index and index.is_lazy else shipped),
+        frozenset(shipped if index and not index.is_lazy else names),
         frozenset(name for name, file in shipped.items() if file == _first_shipped(name)),
         index.left_out if index else {},
         None if index or home == "datasets" else f"polyformula data {home}",

@@ -40,7 +40,7 @@ class Column:
     is_summary: bool = False
 
     __array_ufunc__ = None  # so NumPy's numbers leave an operator to it
-    __bool__ = __format__ = __repr__ = _refuse
+    __bool__ = __format__ = __hash__ = __repr__ = _refuse
 
     @property
     def owners(self) -> Integers:
@@ -131,9 +131,10 @@ def _of_first(name: str, x: object, *given: object, **named: object) -> Any:
     return result if is_as_long else _refuse()
 
 
-def _is_element(x: Column, table: list[object]) -> Any:
-    is_element = required_function("is.element").call_from_python
-    return _by_element(lambda values: is_element(values, list(table)), x)
+def _is_element(x: Column, table: object) -> Any:
+    if not all(isinstance(each, SCALARS) for each in (table if type(table) is list else [table])):
+        _refuse()
+    return _by_element(lambda v: required_function("is.element").call_from_python(v, table), x)
 
 
 def _operated(operation: Function, first: object, *others: object) -> Any:
@@ -144,6 +145,9 @@ def _operated(operation: Function, first: object, *others: object) -> Any:
 
     def in_numpy(*values: object) -> object:
         result, are_whole = operation(*values), (is_integer(vector_of(x, "x")) for x in values)
+        # One group's summaries are Python's: its truth values add, and its integers never overflow.
+        if (operation, result.dtype.kind) in ((operator.add, "b"), (operator.pow, "i")):
+            _refuse()
         is_double = result.dtype == float and (operation is operator.truediv or not all(are_whole))
         return as_doubles(result) if is_double else result  # though it has an integer's NA
 
@@ -194,8 +198,15 @@ def _summary(name: str, of_rows: Function, x: Column, *, na_rm: bool = False) ->
     return Column(whole_if_complete(results) if is_whole else as_doubles(results), x.sizes, True)
 
 
+def _means(rows: np.ndarray, axis: int) -> Any:
+    """R's second pass makes the mean of equal values that very value."""
+    first = rows.mean(axis)
+    return (first + (rows - first[:, None]).mean(axis)).astype(float)
+
+
 def _variances(rows: np.ndarray, axis: int) -> Any:
-    return rows.var(axis, ddof=1).astype(float) if rows.shape[axis] > 1 else np.nan
+    squares = (rows - _means(rows, axis)[:, None]) ** 2
+    return (squares.sum(axis) / (rows.shape[axis] - 1)).astype(float)
 
 
 def _running(of_rows: Function, x: Column) -> Column:
@@ -244,7 +255,8 @@ def _n_distinct(x: Column) -> Column:
 
 _BY_ELEMENT = "abs sqrt exp log log2 log10 round floor ceiling is.na as.numeric ifelse if_else"
 _SUMMARIES: dict[str, Function] = {
-    **{name: getattr(np, name) for name in ("sum", "mean", "median", "min", "max")},
+    **{name: getattr(np, name) for name in ("sum", "median", "min", "max")},
+    "mean": _means,
     "var": _variances,
     "sd": lambda rows, axis: np.sqrt(_variances(rows, axis)),
 }
