@@ -132,7 +132,7 @@ from .models.mixed.verbs import (
     ranova,
 )
 from .models.nonlinear.fit import nls
-from .models.nonlinear.search import nls_control
+from .models.nonlinear.gauss_newton import nls_control
 from .models.nonlinear.self_starting import SSasymp, SSfpl, SSgompertz, SSlogis, SSmicmen
 from .models.panel.design_based import iv_robust, lm_robust
 from .models.panel.feols import feols

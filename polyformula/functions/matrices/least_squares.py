@@ -8,7 +8,7 @@ from polyformula.calls.arguments import ArrayLike, Numbers
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.matrices.algebra import as_numbers
-from polyformula.functions.matrices.qr import Reflections, qr, qr_coef, qr_qty, qr_resid
+from polyformula.functions.matrices.qr import QR, qr, qr_coef, qr_qty, qr_resid
 from polyformula.values.kinds import is_matrix, matrix_of, with_names
 from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
@@ -41,7 +41,7 @@ def lm_wfit(x: ArrayLike, y: ArrayLike, w: Numbers, *, tol: float = 1e-7) -> dic
         "weights": w.copy(),
         "rank": rank,
         "assign": (x.attributes or {}).get("assign"),
-        "qr": Reflections(order, tol=tol, rank=rank),
+        "qr": QR(order, tol=tol, rank=rank),
         "df.residual": len(w) - rank,
     }
     return {name: to_python(part) for name, part in found.items()}

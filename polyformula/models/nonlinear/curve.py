@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from polyformula.design.evaluation.evaluate import Evaluator, Result
 from polyformula.design.evaluation.recipe import Recipe, call_at
@@ -22,6 +23,16 @@ from polyformula.values.kinds import Floats, computed, numbers, take
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
 
+
+def exp(x: Floats) -> Floats:
+    """The C library's, as R's is. NumPy's own may differ in the last bit, which `nls` shows."""
+    return np.exp(x) if np.iscomplexobj(x) else special.inv_boxcox(x, 0)
+
+
+def _power(x: Floats, power: Floats) -> Floats:
+    return x * x if len(power) == 1 and power[0] == 2 else np.float_power(x, power)
+
+
 # A function, and its derivative by each argument, given its value v and the arguments; None for 1.
 _RULES: dict[tuple[str, int], tuple[Any, ...]] = {
     ("(", 1): (np.positive, None),
@@ -31,9 +42,9 @@ _RULES: dict[tuple[str, int], tuple[Any, ...]] = {
     ("-", 2): (np.subtract, None, lambda v, a, b: -1.0),
     ("*", 2): (np.multiply, lambda v, a, b: b, lambda v, a, b: a),
     ("/", 2): (np.divide, lambda v, a, b: 1 / b, lambda v, a, b: -v / b),
-    ("^", 2): (np.power, lambda v, a, b: b * a ** (b - 1), lambda v, a, b: v * np.log(a)),
-    ("exp", 1): (np.exp, lambda v, a: v),
-    ("log", 1): (np.log, lambda v, a: 1 / a),
+    ("^", 2): (_power, lambda v, a, b: b * a ** (b - 1), lambda v, a, b: v * np.log(a)),
+    ("exp", 1): (exp, lambda v, a: v),
+    ("log", 1): (lambda a: special.xlogy(1, a), lambda v, a: 1 / a),
     ("sqrt", 1): (np.sqrt, lambda v, a: 0.5 / v),
     ("sin", 1): (np.sin, lambda v, a: np.cos(a)),
     ("cos", 1): (np.cos, lambda v, a: -np.sin(a)),

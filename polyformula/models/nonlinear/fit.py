@@ -11,18 +11,20 @@ import pandas as pd
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
-from polyformula.errors import PolyformulaError, departs_from_r, match_choice, warn
+from polyformula.errors import PolyformulaError, RError, departs_from_r, match_choice, warn
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Values
 from polyformula.models.comparison import comparison_table, differences, dispersions, test_columns
 from polyformula.models.families.outcomes import numeric_response
+from polyformula.models.nonlinear.gauss_newton import Point, Search, nls_control
 from polyformula.models.nonlinear.profile import profile_bound
 from polyformula.models.nonlinear.search import (
     RANK_TOLERANCE,
     Candidate,
     CurveProblem,
-    nls_control,
+    refined,
     search,
 )
+from polyformula.models.nonlinear.self_starting import CURVES
 from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.protocols.fitted import Likelihood
@@ -48,7 +50,7 @@ def nls(
     data: Data = None,
     start: Mapping[str, Any] | pd.Series | None = None,
     control: ByName = None,
-    algorithm: Literal["default", "port"] | None = None,
+    algorithm: Literal["default", "plinear", "port"] | None = None,
     trace: bool | None = None,
     *,
     subset: ByRow = None,
@@ -56,15 +58,17 @@ def nls(
     na_action: NaAction = None,
     lower: ByName | Values = None,
     upper: ByName | Values = None,
+    refine: bool | None = None,
     env: ByName = None,
 ) -> "NonlinearModel":
     """Fit a curve by nonlinear least squares. The right side of `formula` is plain arithmetic.
 
     With no left side, it is the residual.
 
-    A fit that has not converged is an error. The search goes further than R's, so estimates may
-    differ from R's in the fifth or sixth digit. `predict` has `se_fit` and `interval`, by the delta
-    method, and `confint` solves for the ends of the profile t interval.
+    It takes R's steps, and reports their count and the tolerance that they met. It goes further
+    where they leave fewer than six digits of an estimate or its error right, and tries other
+    searches where they fail. A fit that has not converged is an error. `predict` has `se_fit` and
+    `interval`, by the delta method, and `confint` solves for the ends of the profile t interval.
 
     Parameters
     ----------
@@ -72,11 +76,14 @@ def nls(
         A first guess at each parameter, by name. A list makes a vector, as for `a[group]`. Without
         it, a curve such as `SSlogis` finds its own, and in any other the unknown names start at 1.
     control, algorithm
-        See `nls_control`. Both algorithms use the same search.
+        See `nls_control`. With "plinear", the right side gives columns, whose coefficients need no
+        `start`. "port" is not R's search, but one of the others.
     trace
-        Prints the sum of squares and the parameters, at the start and at the end.
+        Prints the sum of squares and the parameters, at each of R's steps.
     lower, upper
         Bounds by name, or in the order of `start`.
+    refine
+        False takes R's steps alone: it stops where R stops, and fails where R fails.
 
     Examples
     --------
@@ -86,33 +93,37 @@ def nls(
     """
     given: dict[str, object] = {"data": data, "start": start, "control": control}
     given |= {"algorithm": algorithm, "trace": trace, "subset": subset, "weights": weights}
-    given |= {"na_action": na_action, "lower": lower, "upper": upper}
+    given |= {"na_action": na_action, "lower": lower, "upper": upper, "refine": refine}
     return NonlinearModel.fit(read_call("nls", Caller(), formula, env, **given))
+
+
+@r_function("getInitial", pairs=False, package="stats")
+def getInitial(object: str, data: Data) -> pd.Series:
+    """The first guess of a self-starting curve, as in `"y ~ SSlogis(x, Asym, xmid, scal)"`."""
+    specification = read_call("nls", Caller(), object, None, data=data)
+    if getattr(specification.formula.arguments[-1], "function", "") not in CURVES:
+        raise PolyformulaError(f"The right side must be one of {', '.join(CURVES)}.")
+    parameters, *_ = read_model(specification, nls_control())
+    return pd.Series(parameters.start, parameters.names)
 
 
 class NonlinearModel(WithScores, Likelihood):
     """Its covariance is that of the linear model which touches the curve at the estimates."""
 
     R_CLASS = ("nls",)
+    _COMPONENTS = (*WithScores._COMPONENTS, "convInfo")
 
     def __init__(self, specification: Specification):
         control = nls_control(**control_of(specification.settings))
         if len(sides := specification.formula.arguments) == 1:
             specification = replace(specification, formula=Call("~", (Number(0), *sides)))
-        parameters, frame, curve = read_model(specification)
+        parameters, frame, curve = read_model(specification, control)
         super().__init__(specification, frame)
         self.response = numeric_response(frame)
         roots = None if frame.weights is None else np.sqrt(frame.weights)
         self.problem = CurveProblem(curve, parameters, self.response, roots, control)
         self._check_start()
-        free = np.arange(len(parameters.start))
-        last = search(self.problem, parameters.start, free)
-        if specification.settings.get("trace"):
-            for point in (self.problem.judge(parameters.start, free), last):
-                shown = " ".join(map(format_number, point.values))
-                print(f"{point.rss:<#11.7g} ({point.offset:.2e}): par = ({shown})")
-        self._accept(last)
-        departs_from_r("This search goes further than R's: last digits and iterations differ.")
+        self._accept(self._searched())
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
@@ -133,6 +144,52 @@ class NonlinearModel(WithScores, Likelihood):
                 "Try other starting values."
             )
 
+    def _searched(self) -> Candidate:
+        problem, settings = self.problem, self.specification.settings
+        start, is_traced = problem.parameters.start, bool(settings.get("trace"))
+        is_free = np.isinf([problem.parameters.lower, problem.parameters.upper]).all()
+        if is_free and settings.get("algorithm") != "port":
+            may_move = settings.get("refine", True)
+            own = start[: len(start) - len(problem.parameters.linear)]
+            stop = self._search_of_r().run(own, is_traced)
+            self._stop, self.converged = stop, stop.offset <= problem.control["tol"]
+            if self.converged and (point := refined(problem, stop.values, may_move)):
+                return point
+            if not may_move and problem.control["warnOnly"]:
+                return problem.judge(stop.values, np.arange(len(start)))
+            if not may_move:
+                raise RError("R's search fails from this `start`. Try another, or refine=True.")
+        departs_from_r("This search is not R's, so last digits and iterations differ.")
+        point = search(problem, start, np.arange(len(start)))
+        self._stop = Point(point.values, point.rss, point.offset, point.iterations)
+        self.converged = problem.has_converged(point)
+        if is_traced:
+            self._stop.show()
+        return point
+
+    def _search_of_r(self) -> Search:
+        problem, blank = self.problem, np.zeros(self.frame.count)
+        units = np.eye(len(problem.parameters.linear))
+        roots = 1.0 if problem.roots is None else problem.roots
+
+        def curve(values: Floats) -> Floats:
+            if len(units):
+                return np.array([problem.fitted(np.append(values, x)) + blank for x in units])
+            return problem.fitted(values) + blank
+
+        def gradient(values: Floats) -> Floats:
+            return problem.gradient(problem.trace(values))
+
+        has_own = getattr(self.specification.formula.arguments[1], "function", "") in CURVES
+        return Search(
+            curve,
+            self.response,
+            problem.control,
+            roots,
+            bool(len(units)),
+            gradient if has_own else None,
+        )
+
     def _accept(self, point: Candidate) -> None:
         problem, values, qr = self.problem, point.values, point.qr
         self.estimates = values
@@ -147,7 +204,6 @@ class NonlinearModel(WithScores, Likelihood):
                 f"The gradient is singular at {self._spelt(values)}: there {name} has no effect "
                 "of its own. Remove a redundant parameter, or try other values in `start`."
             )
-        self.converged = problem.has_converged(point)
         if not self.converged:
             message = (
                 f"nls() did not converge: it stopped at {self._spelt(values)}. Try `start` nearer "
@@ -156,7 +212,7 @@ class NonlinearModel(WithScores, Likelihood):
             if not problem.control["warnOnly"]:
                 raise PolyformulaError(message)
             warn(message)
-        self.root, self.deviance, self._last = qr.root, point.rss, point
+        self.root, self.deviance = qr.root, point.rss
         if held:
             warn(
                 f"The estimate of {', '.join(self.names[k] for k in held)} is at a bound, for "
@@ -258,11 +314,18 @@ class NonlinearModel(WithScores, Likelihood):
         # R heads them without a space for this model alone.
         return found.set_axis(found.axes[-1].str.replace(" ", ""), axis=1 if found.ndim > 1 else 0)
 
+    @property
+    def convInfo(self) -> dict[str, Any]:
+        """How the search ended."""
+        steps, has_ended = np.int64(self._stop.iterations), bool(self.converged)
+        found = {"isConv": has_ended, "finIter": steps, "finTol": self._stop.offset}
+        return found | ({"stopCode": np.int64(0), "stopMessage": "converged"} if has_ended else {})
+
     def closing_lines(self, digits: int) -> str:
         end = "to convergence" if self.converged else "till stop"
         return (
-            f"\nNumber of iterations {end}: {self._last.iterations} \n"
-            f"Achieved convergence tolerance: {format_number(self._last.offset, digits)}\n"
+            f"\nNumber of iterations {end}: {self._stop.iterations} \n"
+            f"Achieved convergence tolerance: {format_number(self._stop.offset, digits)}\n"
         )
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

@@ -18,14 +18,16 @@ class Parameters:
     start: Floats
     lower: Floats
     upper: Floats
+    linear: tuple[str, ...] = ()  # the names of the coefficients of "plinear", which come last
 
     @property
     def names(self) -> list[str]:
-        return [
+        names = [
             name if len(places) == 1 else f"{name}{k + 1}"
             for name, places in self.places.items()
             for k in range(len(places))
         ]
+        return names[: len(names) - len(self.linear)] + list(self.linear)
 
 
 def read_parameters(settings: Mapping[str, Any]) -> Parameters:

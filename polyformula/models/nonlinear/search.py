@@ -1,4 +1,4 @@
-"""Find the least-squares parameters, and prove that they were found.
+"""Find the least-squares parameters where R's search fails, and prove that they were found.
 
 SciPy's searches stop for many reasons, so each answer is judged afresh by Bates and Watts's
 relative offset, as in R: the part of the residuals that a further step could remove, over the part
@@ -6,16 +6,16 @@ that it could not. If one search fails that test, another with differently shape
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyformula.calls.function import r_function
-from polyformula.models.arguments import FromZero, Positive, Steps
+from polyformula.errors import departs_from_r
 from polyformula.models.nonlinear.curve import Curve, magnitudes
+from polyformula.models.nonlinear.gauss_newton import Control
 from polyformula.models.nonlinear.parameters import Parameters
 from polyformula.solver.factorisation import Factorisation, factorise_columns
 from polyformula.solver.rows import inner
@@ -24,24 +24,6 @@ from polyformula.values.kinds import Floats, Integers
 RANK_TOLERANCE = 1e-8  # well above the error of central differences
 _FAR = 1e100  # the residual where the curve is undefined, from which a search backs away
 _MAX_POLISHING_STEPS = 30
-
-
-@r_function("nls.control", package="stats")
-def nls_control(
-    maxiter: Steps = 1000,
-    tol: Positive = 1e-5,
-    minFactor: FromZero = 1 / 1024,
-    printEval: bool = False,
-    warnOnly: bool = False,
-    scaleOffset: FromZero = 0,
-    nDcentral: bool = False,
-) -> dict[str, Any]:
-    """How long each of `nls`'s searches may run, and the relative offset that counts as converged.
-
-    The search goes on past `tol` for as long as it gains digits. With `warnOnly`, a fit that has
-    not converged is a warning. The rest tune R's own search, and this one has no need of them.
-    """
-    return locals() | {"maxiter": int(maxiter)}
 
 
 class Candidate(NamedTuple):
@@ -68,7 +50,7 @@ class CurveProblem:
     parameters: Parameters
     response: Floats
     roots: Floats | None  # of the weights
-    control: Mapping[str, Any]
+    control: Control
     goal: float = 1e-8  # the relative offset at which to stop gaining digits
     starts_near: bool = False  # so near that Gauss-Newton steps alone are worth a try
 
@@ -76,7 +58,8 @@ class CurveProblem:
     def _floor(self) -> float:
         """With data that lie on the curve the residuals are rounding, and so is any step."""
         size = self.response if self.roots is None else self.response * self.roots
-        return 1e-16 * inner(size, size) + 1e-300
+        given = (len(size) - len(self.parameters.start)) * self.control["scaleOffset"] ** 2
+        return max(1e-16 * inner(size, size) + 1e-300, given)
 
     def trace(self, values: Floats) -> list[Any]:
         return self.curve.trace(values, [each.value for each in self.curve.inputs])
@@ -102,7 +85,7 @@ class CurveProblem:
         misfits, gradient = self.misfits(trace), self.gradient(trace)
         edge = np.where(gradient.dot(misfits) > 0, self.parameters.lower, self.parameters.upper)
         rss, moving = inner(misfits, misfits), free[values[free] != edge[free]]
-        qr = factorise_columns(_rows(gradient, moving), -misfits, RANK_TOLERANCE)
+        qr = factorise_columns(gradient[moving], -misfits, RANK_TOLERANCE)
         removable = float(qr.effects.dot(qr.effects))
         offset = math.sqrt(removable / max(rss - removable, self._floor))
         return Candidate(values, rss, qr, moving, offset if rss < _FAR**2 else math.inf)
@@ -126,58 +109,46 @@ def search(problem: CurveProblem, start: Floats, free: Integers) -> Candidate:
     return min(failed, key=lambda point: point.rss)
 
 
-def _attempts(problem: CurveProblem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
-    from scipy.optimize import least_squares, leastsq
+def refined(problem: CurveProblem, values: Floats, may_move: bool) -> Candidate | None:
+    """Where R stopped, or further if that lacks six digits. None if it is no minimum after all."""
+    stop = problem.judge(values, np.arange(len(values)))
+    best = _polished(problem, stop, stop.moving, 0)
+    if stop.is_singular or not problem.has_converged(best):
+        return None
+    figures = ([x.values, np.linalg.norm(x.qr.root, axis=1)] for x in (stop, best))
+    if not may_move or np.allclose(*figures, 9e-7, 0):
+        return stop
+    departs_from_r("R stops sooner, so the sixth digit of an estimate may differ.")
+    return best
 
-    # A search asks for the gradient where it last asked for the misfits.
-    @lru_cache(maxsize=1)
-    def traced(part: bytes) -> list[Any]:
-        return problem.trace(whole(np.frombuffer(part)))
+
+def _attempts(problem: CurveProblem, start: Floats, free: Integers) -> Iterator[tuple[Floats, int]]:
+    from scipy.optimize import least_squares
 
     def whole(part: Floats) -> Floats:
         values = start.copy()
         values[free] = part
         return values
 
-    def misfits(part: Floats) -> Floats:
-        return problem.misfits(traced(part.tobytes()))
-
-    def gradient(part: Floats) -> Floats:
-        return _rows(problem.gradient(traced(part.tobytes())), free)
-
     if problem.starts_near or not len(free):
         yield start, 0
-    if not len(free):
-        return
-    first, limit = start[free], problem.control["maxiter"]
-    lower, upper = problem.parameters.lower[free], problem.parameters.upper[free]
-    # MINPACK's Levenberg-Marquardt is the quickest, and serves if it ends within the bounds. It is
-    # tried with bold first steps, then with cautious ones.
-    for factor in (100, 1):
-        options: Any = {"ftol": max(problem.goal**2, 1e-14), "xtol": 1e-12, "maxfev": limit}
-        part, _, report, *_ = leastsq(
-            misfits,
-            first,
-            Dfun=gradient,
-            full_output=True,
-            col_deriv=True,
-            factor=factor,
+    limit, sizes = int(problem.control["maxiter"]), magnitudes(start[free])
+    bounds = problem.parameters.lower[free], problem.parameters.upper[free]
+    options: Any = {"ftol": 1e-14, "xtol": 1e-14, "gtol": None}
+    options["max_nfev"] = limit if limit < 50 else max(limit, 1000)
+    for scales in (sizes, 1.0, "jac") if len(free) else ():
+        found = least_squares(
+            lambda part: problem.misfits(problem.trace(whole(part))),
+            start[free],
+            lambda part: problem.gradient(problem.trace(whole(part)))[free].T,
+            bounds,
+            x_scale=scales,
             **options,
         )
-        if ((lower <= part) & (part <= upper)).all():
-            yield whole(part), report["njev"]
-    sizes = magnitudes(first)
-    for scales in (sizes, 1.0, "jac"):
-        options = {"x_scale": scales, "ftol": 1e-14, "xtol": 1e-14, "gtol": None, "max_nfev": limit}
-        found = least_squares(misfits, first, lambda x: gradient(x).T, (lower, upper), **options)
         part = found.x
-        for bound in (lower, upper):  # which this search nears but never meets
+        for bound in bounds:  # which this search nears but never meets
             part = np.where(np.abs(part - bound) < 1e-8 * np.maximum(sizes, abs(part)), bound, part)
         yield whole(part), found.njev
-
-
-def _rows(gradient: Floats, places: Integers) -> Floats:
-    return gradient if len(places) == len(gradient) else gradient[places]
 
 
 def _polished(
@@ -185,7 +156,7 @@ def _polished(
 ) -> Candidate:
     """Gauss-Newton steps, which gain digits after the sum of squares has stopped falling."""
     bounds, share = (problem.parameters.lower, problem.parameters.upper), 1.0
-    for _ in range(min(_MAX_POLISHING_STEPS, problem.control["maxiter"])):
+    for _ in range(min(_MAX_POLISHING_STEPS, int(problem.control["maxiter"]))):
         if point.offset < min(problem.goal, problem.control["tol"]) or share < 0.1:
             break
         values = point.values.copy()

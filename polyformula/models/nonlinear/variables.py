@@ -1,6 +1,9 @@
 """The variables of a nonlinear formula, where `*` and `^` are arithmetic and some names unknown."""
 
+from dataclasses import replace
 from typing import TypeGuard
+
+import numpy as np
 
 from polyformula.calls.registry import required_function
 from polyformula.design.evaluation.evaluate import Evaluator
@@ -11,6 +14,7 @@ from polyformula.design.terms.terms import expand
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.nonlinear.curve import Curve, compile_curve
+from polyformula.models.nonlinear.gauss_newton import Control
 from polyformula.models.nonlinear.parameters import Parameters, read_parameters
 from polyformula.models.nonlinear.self_starting import CURVES, first_guess
 from polyformula.models.specification import Specification
@@ -18,10 +22,12 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain, unchain, variable_names
 from polyformula.syntax.underline import error_at
 from polyformula.values.indexing import length_of
-from polyformula.values.kinds import Value, computed, numbers
+from polyformula.values.kinds import Value, computed, is_matrix, numbers
 
 
-def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Curve]:
+def read_model(
+    specification: Specification, control: Control
+) -> tuple[Parameters, ModelFrame, Curve]:
     """As in R, rows are chosen first, and the right side is then computed on those alone."""
     formula, scope = specification.formula, specification.scope
     left, right = formula.arguments
@@ -62,10 +68,28 @@ def read_model(specification: Specification) -> tuple[Parameters, ModelFrame, Cu
         evaluator.evaluate(found[node])
     if own and isinstance(right, Call):
         x = numbers(computed(evaluator.vector(own[0]).value)).ravel()
-        guess = call_at(right, first_guess, right.function, x, numeric_response(frame))
+        y, is_traced = numeric_response(frame), bool(settings.get("trace"))
+        guess = call_at(right, first_guess, right.function, x, y, control, is_traced)
         guesses = dict(zip(guesses, guess))
     parameters = read_parameters({"start": guesses} | settings)
+    if settings.get("algorithm") == "plinear":
+        right, parameters = _with_coefficients(right, parameters, evaluator)
     return parameters, frame, compile_curve(right, parameters.places, parameters.start, evaluator)
+
+
+def _with_coefficients(
+    columns: Node, parameters: Parameters, evaluator: Evaluator
+) -> tuple[Node, Parameters]:
+    """For "plinear", whose right side gives columns: their combination, and all the parameters."""
+    start = {name: parameters.start[places] for name, places in parameters.places.items()}
+    scope = Scope(None, None, evaluator.scope)
+    scope.captured |= evaluator.scope.captured | start
+    value = computed(Evaluator(scope).vector(columns).value)
+    labels = (value.names or [""] * value.shape[1]) if is_matrix(value) else [""]
+    names = [f".lin.{x}" if x else f".lin{k + 1}" for k, x in enumerate(labels)]
+    whole = read_parameters({"start": start | {".lin": np.ones(len(names))}})
+    combined = Call("%*%" if is_matrix(value) else "*", (columns, Name(".lin")), span=columns.span)
+    return combined, replace(whole, linear=(".lin",) if names == [".lin1"] else tuple(names))
 
 
 def _has(value: Value | None, count: int) -> bool:
