@@ -471,11 +471,7 @@ from polyformula.functions.tidyverse.rows import renumber as renumber
 from polyformula.functions.tidyverse.rows import sample_frac as sample_frac
 from polyformula.functions.tidyverse.rows import sample_n as sample_n
 from polyformula.functions.tidyverse.rows import slice_ as slice
-from polyformula.functions.tidyverse.rows import slice_head as slice_head
-from polyformula.functions.tidyverse.rows import slice_max as slice_max
-from polyformula.functions.tidyverse.rows import slice_min as slice_min
 from polyformula.functions.tidyverse.rows import slice_sample as slice_sample
-from polyformula.functions.tidyverse.rows import slice_tail as slice_tail
 from polyformula.functions.tidyverse.rows import top_n as top_n
 from polyformula.functions.tidyverse.selection import selection as selection
 from polyformula.functions.tidyverse.strings import fixed as fixed
@@ -790,8 +786,9 @@ from polyformula.models.mixed.verbs import ranef as ranef
 from polyformula.models.mixed.verbs import ranova as rand
 from polyformula.models.mixed.verbs import ranova as ranova
 from polyformula.models.mixed.verbs import refit as refit
+from polyformula.models.nonlinear.fit import getInitial as getInitial
 from polyformula.models.nonlinear.fit import nls as nls
-from polyformula.models.nonlinear.search import nls_control as nls_control
+from polyformula.models.nonlinear.gauss_newton import nls_control as nls_control
 from polyformula.models.nonlinear.self_starting import SSasymp as SSasymp
 from polyformula.models.nonlinear.self_starting import SSasympOrig as SSasympOrig
 from polyformula.models.nonlinear.self_starting import SSfpl as SSfpl
@@ -977,6 +974,10 @@ pmap_int: Callable[..., Any]
 pmap_lgl: Callable[..., Any]
 pwalk: Callable[..., Any]
 quarter: Callable[..., Any]
+slice_head: Callable[..., Any]
+slice_max: Callable[..., Any]
+slice_min: Callable[..., Any]
+slice_tail: Callable[..., Any]
 str_detect: Callable[..., Any]
 str_ends: Callable[..., Any]
 str_remove: Callable[..., Any]
@@ -1041,7 +1042,7 @@ __all__ = [
     "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed",
     "fixed_effects", "fixef", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta",
     "format", "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join",
-    "gam", "gamma", "gather", "gaussian", "getCall", "getElement", "get_correlation",
+    "gam", "gamma", "gather", "gaussian", "getCall", "getElement", "getInitial", "get_correlation",
     "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "ggpairs",
     "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control", "glm_nb", "glmer",
     "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
