@@ -12,8 +12,8 @@ from polyformula.calls.registry import find_function, python_name
 from polyformula.errors import PolyformulaError
 from polyformula.porter.parts import HOME
 from polyformula.porter.projects.spelling import ANY
-from polyformula.porter.translation.names import all_but_members, function_name, is_call, keyed
-from polyformula.syntax.tree import Call, Name, Node, walk
+from polyformula.porter.translation.names import calls_in, function_name, is_call, keyed, within
+from polyformula.syntax.tree import Call, Name, Node
 
 
 class Access(Enum):
@@ -46,10 +46,10 @@ _TAKES_FUNCTIONS = re.compile("<-|apply|[mM]ap|walk|do.call|exec|^by$|Reduce")
 
 
 def paths_in(statement: Node, variables: Collection[str | None]) -> Iterator[Argument]:
-    calls = [x for x in walk(statement) if isinstance(x, Call) and x.arguments]
+    calls = [x for x in calls_in(statement) if x.arguments]
     piped = {id(x.arguments[-1]): x.arguments[0] for x in calls if is_call(x, "%>%", "|>", "%T>%")}
     passed = {id(y) for x in calls if _TAKES_FUNCTIONS.search(x.function) for y in x.arguments}
-    for node in all_but_members(statement):
+    for node in within(statement):
         call = node if isinstance(node, Call) and node.function != "::" else None
         name = call.function if call else function_name(node) or ""
         given = _with_piped(keyed(call) if call else [], piped.get(id(node)))

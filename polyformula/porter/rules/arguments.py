@@ -1,7 +1,7 @@
 """The arguments of a call, matched as R matches them and written as the function takes them."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from inspect import Parameter
 from typing import NamedTuple
 
@@ -30,9 +30,7 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 # Where R's own functions take a function or a value, so that a column would not be meant.
 _MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun contr panel")
-_COUNTS = words(
-    "seed n size R length length_out times nrow maxit"
-)  # 100000 reads better than 100000.0
+_COUNTS = words("seed n size R length length_out times nrow maxit")  # 100000, and not 100000.0
 
 
 class Written(NamedTuple):
@@ -50,16 +48,16 @@ class Arguments(NamedTuple):
 
 def by_parameter(node: Call, *names: str) -> dict[str, Node]:
     """The arguments of one of R's functions that has these parameters, by their names in R."""
-    parameters = [
-        Parameter(python_name(name), Parameter.POSITIONAL_OR_KEYWORD, default=None)
-        for name in names
-    ]
-    spelt = dict(zip((p.name for p in parameters), names))
-    return {
-        spelt[p.name]: x
-        for p, x in zip(matched_to(parameters, node), node.arguments)
-        if p.name in spelt
-    }
+    kind = Parameter.POSITIONAL_OR_KEYWORD
+    spelt = {Parameter(python_name(name), kind, default=None): name for name in names}
+    return {spelt[p]: x for p, x in zip(matched_to([*spelt], node), node.arguments) if p in spelt}
+
+
+def replacing(node: Call, function: RFunction, **changes: Callable[[Node], Node]) -> Call:
+    """The call, with a change made to the argument of each of these parameters."""
+    owners = (changes.get(x.name) for x in matched(function, node))
+    given = zip(keyed(node), owners)
+    return with_arguments(node, [(key, change(x) if change else x) for (key, x), change in given])
 
 
 def without_last_comma(node: Call) -> Call:
@@ -88,7 +86,7 @@ def arguments_for(
     for each in written:
         check_choice(each.owner, each.node)
         if not function.effects & (Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT):
-            each.value.node.in_r = each.node  # type: ignore[attr-defined]  # a print may show it
+            py.marked(each.value.node, in_r=each.node)  # a print may show it
         if each.value.function and Effect.DRAWS in each.value.function.effects:
             t.use_stream()
     if function.labelled and function.name not in ("c", "list"):
@@ -144,12 +142,18 @@ def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
         is_free = isinstance(node, String) or own is None or own.is_attached or is_hidden
         if is_free and (found := function_value(t, node)):
             found = found._replace(node=t.plain(node)) if isinstance(node, String) else found
-            return found._replace(node=py.hiding(found.node, t.names[name])) if is_hidden else found
+            return hiding(t, found, name) if is_hidden else found
     if owner.name in _COUNTS and isinstance(node, Number) and 1e5 <= node.value < 2**31:
         return Py(py.constant(int(node.value) if node.value % 1 == 0 else node.value))
     value = t.value(node)
     is_converted = converter_for(owner.annotation) is not None
     return value._replace(node=as_list(node, value.node)) if is_converted else value
+
+
+def hiding(t: Translator, value: Py, variable: str) -> Py:
+    """A use of our function that is right only while this variable holds no function."""
+    py.marked(value.node, hides=t.names[variable])
+    return value
 
 
 def _parameters_around(t: Translator) -> set[str]:
@@ -167,22 +171,17 @@ def _may_take_function(owner: Parameter) -> bool:
     return owner.name in _MAY_BE_FUNCTIONS or takes_function(owner)
 
 
-def _cannot_be_keyword(key: str, keys: list[str], parameters: Set[str]) -> bool:
-    return python_name(key) in parameters or keys.count(key) > 1
-
-
 def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Written]) -> Arguments:
     """Unnamed arguments stay so while they are in Python's order, and the others get full names."""
     found = Arguments([], [], {})
     is_dotted = [x.owner.kind == x.owner.VAR_POSITIONAL for x in written]
-    last = max((k for k, x in enumerate(written) if is_dotted[k] and not x.key), default=-1)
     leading = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     reserved = {p.name for p in parameters if p.kind != p.VAR_POSITIONAL}
     keys = [x.key for x in written if x.key]
     # Keywords must differ, and keep their order. So if one cannot be a keyword, none before it is.
-    labels = [k for k, x in enumerate(written) if is_dotted[k] and x.key]
-    clashing = (k for k in labels if _cannot_be_keyword(str(written[k].key), keys, reserved))
-    last = max([last, *clashing])
+    clashing = {key for key in keys if python_name(key) in reserved or keys.count(key) > 1}
+    places = (k for k, x in enumerate(written) if is_dotted[k] and (not x.key or x.key in clashing))
+    last = max(places, default=-1)
 
     def place(k: int) -> int:
         name = written[k].owner.name

@@ -19,12 +19,9 @@ from polyformula.porter.translation.names import (
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
-    REWRITINGS,
-    STATEMENT_RULES,
     Destination,
     Translator,
     Use,
-    rewriting,
     rule,
     statement_rule,
 )
@@ -52,21 +49,16 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
         define(t, variable, source)
     else:
         made = origin(t, source)
-        if is_call(source, *STATEMENT_RULES, *REWRITINGS):
-            t.run(source, variable)
+        is_once = not (t.scope.parent or t.scope.loops)
+        if is_once and isinstance(source, Name) and t.replaced & {variable, source.name}:
+            py.marked((value := t.value(source)).node, is_changed_later=True)
+            t.assign(variable, value)
         else:
-            t.assign(variable, _marked_if_copied(t, variable, source))
+            t.run(source, variable)
         if made and not (own := t.scope.variables.get(variable, made)).function and not own.lost_at:
             t.bind(variable, made)
     if use not in (Use.PRINT, Use.DISCARD):
         t.deliver(_assigned(t, target), use)
-
-
-def _marked_if_copied(t: Translator, variable: str, source: Node) -> Py:
-    value, is_once = t.value(source), not (t.scope.parent or t.scope.loops)
-    if is_once and isinstance(source, Name) and t.replaced & {variable, source.name}:
-        value.node.is_changed_later = True  # type: ignore[attr-defined]
-    return value
 
 
 @rule("<-", "<<-")
@@ -85,21 +77,18 @@ def _assigned(t: Translator, target: Node) -> Py:
     return t.value(node)._replace(is_visible=False)
 
 
-@rewriting("assign")
+@rule("assign")
 def assign_by_name(t: Translator, node: Call) -> Node:
     if len(node.arguments) != 2 or not isinstance(node.arguments[0], String):
         raise Gap("assign() with a computed name is not ported. Keep such values in a list.")
     return Call("<-", node.arguments, span=node.span)
 
 
-def _replace(t: Translator, variable: str, target: Call, value: Py) -> None:
+def _replace(t: Translator, variable: str, target: Node, value: Py) -> None:
     """`f(x) <- value` is `x <- "f<-"(x, value)`, from the inside out."""
-    inner = target.arguments[0]
-    replaced = Py(_replaced(t, target, value))
-    if isinstance(inner, Call):
-        _replace(t, variable, inner, replaced)
-    else:
-        t.assign(variable, replaced)
+    while isinstance(target, Call):
+        target, value = target.arguments[0], Py(_replaced(t, target, value))
+    t.assign(variable, value)
 
 
 def _replaced(t: Translator, target: Call, value: Py) -> ast.expr:

@@ -3,14 +3,18 @@
 import ast
 
 from polyformula.porter.rules.arguments import by_parameter
-from polyformula.porter.rules.calls import any_call
 from polyformula.porter.rules.session import keep_as_comment, remove_variables
 from polyformula.porter.translation import python as py
-from polyformula.porter.translation.losses import AFTER_GAP
 from polyformula.porter.translation.names import line_of, literal_name, one_line
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import Destination, Translator, Use, statement_rule
+from polyformula.porter.translation.translator import (
+    Destination,
+    Translator,
+    Use,
+    after_gap,
+    statement_rule,
+)
 from polyformula.syntax.tree import Call, Empty
 
 
@@ -24,12 +28,10 @@ def attach(t: Translator, node: Call, use: Destination) -> None:
     t.attached.append((one_line(source), None))
 
 
-def _attach_lost(t: Translator, node: Call) -> None:
+@after_gap("attach")
+def attach_lost(t: Translator, node: Call) -> None:
     _forget_attached(t)
     t.attached.append((one_line(node.arguments[0]) if node.arguments else "", line_of(node)))
-
-
-AFTER_GAP["attach"] = _attach_lost
 
 
 @statement_rule("detach")
@@ -57,7 +59,7 @@ def load_workspace(t: Translator, node: Call, use: Destination) -> None:
     if t.scope.parent or t.scope.loops or use not in (Use.PRINT, Use.DISCARD):
         raise Gap("load() is ported only as a statement outside functions and loops.")
     saved = py.name(t.names.fresh("workspace"))
-    t.emit(py.assignment(saved, any_call(t, node).node))
+    t.emit(py.assignment(saved, t.call(node).node))
     t.workspaces.append(saved)
     for name, known in list(t.scope.variables.items()):
         if not (known.lost_at or known.function):

@@ -2,24 +2,25 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from inspect import Parameter
 
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
-from polyformula.calls.registry import find_function, python_name, required_function
+from polyformula.calls.registry import required_function
 from polyformula.porter.rules.arguments import (
     Written,
     arguments_for,
     by_parameter,
     drawn_in_order,
+    hiding,
     laid_out,
     left_out,
     without_last_comma,
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
-from polyformula.porter.rules.variables import check_not_lost, function_value
+from polyformula.porter.rules.variables import check_not_lost, function_value, identifier_of
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import DOTS, declared, matched_to, visibility
 from polyformula.porter.translation.names import (
@@ -30,14 +31,13 @@ from polyformula.porter.translation.names import (
     with_arguments,
 )
 from polyformula.porter.translation.python import Function, Py, Visible
-from polyformula.porter.translation.scopes import Gap, Variable, needs
+from polyformula.porter.translation.scopes import Gap, needs
 from polyformula.porter.translation.translator import (
     BEFORE_OWN_CALL,
     OTHER,
     Destination,
     Translator,
     Use,
-    rewriting,
     rule,
     statement_rule,
 )
@@ -63,7 +63,7 @@ def any_call(t: Translator, node: Call) -> Py:
         return _own_call(t, node, Py(py.name(t.names[name]), function=known.function))
     function = t.function(node)
     value = our_call(t, function, left_out(t, node, set(function.ignores)))
-    return value._replace(node=py.hiding(value.node, t.names[name])) if known else value
+    return hiding(t, value, name) if known else value
 
 
 def _among_methods(t: Translator, node: Call) -> Node | None:
@@ -105,7 +105,7 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     given = zip(keyed(node), matched_to(parameters, node))
     parts = [(key, x, owner) for (key, x), owner in given if not isinstance(x, Empty)]
     values = t.in_order(Py(py.constant(...)) if x == DOTS else t.value(x) for _, x, _ in parts)
-    t.hides_values |= any(map(_hides_value, values))
+    _note_passed(t, (x.function for x in values))
     written = [Written(*each, value) for each, value in zip(parts, values)]
     _check_dots(own, written)
     # Of a function that is not known, one argument can be taken to be used before any other draw.
@@ -116,8 +116,8 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     return Py(ast.Call(callee.node, found.positional, found.named), own.is_visible)
 
 
-def _hides_value(value: Py) -> bool:
-    return bool(value.function and value.function.hides_value)
+def _note_passed(t: Translator, functions: Iterable[Function | None]) -> None:
+    t.hides_values |= any(x and x.hides_value for x in functions)
 
 
 def _check_dots(function: Function, written: list[Written]) -> None:
@@ -147,14 +147,12 @@ def our_call(
     found = arguments_for(t, function, node, ready)
     _check_plot(t, effects)
     add_scope(t, function, node, found)
-    is_so_named = find_function(python_name(node.function)) is function
-    name = python_name(node.function if is_so_named else function.name)
-    if not name.isidentifier():
+    if not (name := identifier_of(function, node.function)):
         given = ast.Call(ast.Attribute(py.name("r"), "list"), found.positional, found.named)
         return Py(py.of_r("do_call", py.constant(function.name), given))
     made = ast.Call(t.imported(name), found.positional, found.named)
-    gives_nothing = function.signature.return_annotation is None
-    return Py(py.giving_nothing(made) if gives_nothing else made, visibility(function, node))
+    py.marked(made, gives_nothing=function.signature.return_annotation is None)
+    return Py(made, visibility(function, node))
 
 
 @rule("do.call")
@@ -163,7 +161,7 @@ def call_with_list(t: Translator, node: Call) -> Py:
     name = Name(function_name(node.arguments[0]) or "" if node.arguments else "")
     known = t.scope.find(name.name) or function_value(t, name)
     is_visible = known.function.is_visible if known and known.function else Visible.AS_KEPT
-    return any_call(t, node)._replace(is_visible=is_visible)
+    return t.call(node)._replace(is_visible=is_visible)
 
 
 @rule("ifelse")
@@ -172,7 +170,7 @@ def choose_each(t: Translator, node: Call) -> Py:
     given = by_parameter(node, "test", "yes", "no")
     random = [key for key in ("yes", "no") if len(given) == 3 and t.may_draw(given[key])]
     if not random or (t.scope.masks and t.may_draw(given["test"])):
-        return any_call(t, node)
+        return t.call(node)
     if t.may_draw(given["test"]):
         t.run(given["test"], variable := t.temporary("test"))
         given["test"] = Name(variable)
@@ -192,7 +190,7 @@ def differences(t: Translator, node: Call) -> Py:
         raise Gap(
             "In a panel, R's diff() works within each individual. Write it in plm()'s formula."
         )
-    return any_call(t, node)
+    return t.call(node)
 
 
 @rule("c")
@@ -200,22 +198,20 @@ def combine(t: Translator, node: Call) -> Py:
     """Python's literals count as R's doubles, and a list of them as integers."""
     whole = [int(x.value) for x in node.arguments if isinstance(x, Number) and x.integer]
     if node.keywords or not 1 < len(whole) == len(node.arguments):
-        return any_call(t, node)
+        return t.call(node)
     return Py(py.of_r("as_integer", py.list_of(map(py.constant, whole))))
 
 
 @rule("list")
 def make_list(t: Translator, node: Call) -> Py:
     keys = [key for key, _ in keyed(node)]
-    if not keys or not all(keys) or len(set(keys)) < len(keys):
-        value = any_call(t, node)
-        known = (t.scope.find(literal_name(x) or "") or Variable() for x in node.arguments)
-        functions = [*map(t.written_functions.get, node.arguments), *(x.function for x in known)]
-        t.hides_values |= any(x and x.hides_value for x in functions)
-        return value
-    values = t.in_order(map(t.value, node.arguments))
-    t.hides_values |= any(map(_hides_value, values))
-    return Py(py.dict_of({str(key): x.node for key, x in zip(keys, values)}))
+    if keys and all(keys) and len(set(keys)) == len(keys):
+        values = t.in_order(map(t.value, node.arguments))
+        value = Py(py.dict_of({str(key): x.node for key, x in zip(keys, values)}))
+    else:
+        value = t.call(node)
+    _note_passed(t, (t.written_functions.get(x) or t.own_function(x) for x in node.arguments))
+    return value
 
 
 @rule("data.frame")
@@ -240,12 +236,12 @@ def print_statement(t: Translator, node: Call, use: Destination) -> None:
     elif len(node.arguments) == 1 and node.arguments[0] != DOTS:
         t.emit(ast.Expr(t.printing(t.value(node.arguments[0])._replace(is_visible=True))))
     else:
-        t.deliver(any_call(t, node), use)
+        t.deliver(t.call(node), use)
 
 
 @rule("print")
 def print_value(t: Translator, node: Call) -> Py:
-    return any_call(t, node)._replace(is_visible=False)
+    return t.call(node)._replace(is_visible=False)
 
 
 @rule("invisible")
@@ -253,7 +249,7 @@ def invisible(t: Translator, node: Call) -> Py:
     return t.value(node.arguments[0] if node.arguments else Name("NULL"))._replace(is_visible=False)
 
 
-@rewriting("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "force")
+@rule("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "force")
 def unwrapped(t: Translator, node: Call) -> Node:
     return node.arguments[0] if node.arguments else Empty()
 
@@ -269,4 +265,4 @@ def levels_of(t: Translator, node: Call) -> Py:
 def all_hold(t: Translator, node: Call) -> Py:
     block = dict(keyed(node)).get("exprs")
     conditions = block.arguments if is_call(block, "{") else node.arguments
-    return any_call(t, with_arguments(node, [(None, x) for x in conditions]))
+    return t.call(with_arguments(node, [(None, x) for x in conditions]))

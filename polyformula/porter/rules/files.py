@@ -1,7 +1,5 @@
 """Readers, and the marks that paths and documents leave in a script."""
 
-import ast
-
 from polyformula.calls.registry import required_function
 from polyformula.porter.parts import GAP, REMARK, VARIABLE
 from polyformula.porter.rules.arguments import matched
@@ -10,15 +8,10 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import (
-    Destination,
-    Translator,
-    rule,
-    statement_rule,
-)
-from polyformula.syntax.tree import Call
+from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
+from polyformula.syntax.tree import Call, Number
 
-_AS_IN_R = {"nrows": -1, "skip": 0}  # read_csv would leave out totals, empty rows and titles
+_AS_IN_R = {"nrows": -1.0, "skip": 0.0}  # read_csv would leave out totals, empty rows and titles
 
 
 @rule("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2")
@@ -28,11 +21,9 @@ def read_file(t: Translator, node: Call) -> Py:
     for place, (_, source) in enumerate(given):
         if owners[place] == "file" and is_call(source, "textConnection"):
             given[place] = "text", source.arguments[0]
-    value = our_call(t, function, with_arguments(node, given))
-    if function.name == "read.csv" and isinstance(value.node, ast.Call):
-        exact = {key: x for key, x in _AS_IN_R.items() if key not in owners}
-        value.node.keywords += [ast.keyword(key, py.constant(x)) for key, x in exact.items()]
-    return value
+    if function.name == "read.csv":
+        given += [(key, Number(x)) for key, x in _AS_IN_R.items() if key not in owners]
+    return our_call(t, function, with_arguments(node, given))
 
 
 @rule(GAP)

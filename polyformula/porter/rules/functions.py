@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from inspect import Parameter
+from typing import Any
 
 from polyformula.calls.registry import python_name, required_function
-from polyformula.porter.rules.arguments import matched
-from polyformula.porter.rules.calls import any_call
+from polyformula.porter.rules.arguments import matched, replacing
 from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     assigned,
-    assigned_outside,
+    calls_in,
     in_this_function,
     is_call,
     keyed,
@@ -29,12 +29,9 @@ from polyformula.porter.translation.names import (
 from polyformula.porter.translation.python import Function, Py, Visible
 from polyformula.porter.translation.scopes import Environment, Gap, Variable
 from polyformula.porter.translation.translator import (
-    OTHER,
-    VALUE_RULES,
     Destination,
     Translator,
     Use,
-    rewriting,
     rule,
     statement_rule,
 )
@@ -72,33 +69,24 @@ def as_callable(
 
 def _parameters(t: Translator, node: Call) -> list[Parameter]:
     """As `match_arguments` takes them. R needs an argument only when it is used."""
-    names = [key for key in node.keywords if key]
-    split = names.index("...") if "..." in names else len(names)
-    found = [
-        Parameter(t.names[name], Parameter.POSITIONAL_OR_KEYWORD, default=None)
-        for name in names[:split]
-    ]
-    if split < len(names):
-        found.append(Parameter(t.names["*args"], Parameter.VAR_POSITIONAL))
-        found += [
-            Parameter(t.names[name], Parameter.KEYWORD_ONLY, default=None)
-            for name in names[split + 1 :]
-        ]
-        found.append(Parameter(t.names["**kwargs"], Parameter.VAR_KEYWORD))
-    return found
+    found: list[Parameter] = []
+    kind: Any = Parameter.POSITIONAL_OR_KEYWORD
+    for name in filter(None, node.keywords):
+        if name == "...":
+            found.append(Parameter(t.names["*args"], Parameter.VAR_POSITIONAL))
+            kind = Parameter.KEYWORD_ONLY
+        else:
+            found.append(Parameter(t.names[name], kind, default=None))
+    others = Parameter(t.names["**kwargs"], Parameter.VAR_KEYWORD)
+    return [*found, others] if "..." in node.keywords else found
 
 
 def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt], Function]:
     *defaults, body = node.arguments
     given = {key: default for key, default in zip(node.keywords, defaults) if key and key != "..."}
-    outer, outside = (
-        t.scope,
-        assigned_outside(body)
-        & {target_of(x.arguments[0]) for x in in_this_function(body) if is_call(x, "<<-")},
-    )
-    scope = Environment(
-        outer, Counter([*assigned(body), *given]), frozenset(filter(None, node.keywords)), given
-    )
+    outside = {target_of(x.arguments[0]) or "" for x in in_this_function(body) if is_call(x, "<<-")}
+    outer, parameters = t.scope, frozenset(filter(None, node.keywords))
+    scope = Environment(outer, Counter([*assigned(body), *given]), parameters, given)
     # A parameter that is only ever called is a function, whichever of ours has its name.
     called = mentioned(body) - {x.name for x in walk(node) if isinstance(x, Name)}
     unknown = Function(None, t.effects_of_values)
@@ -109,11 +97,7 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     try:
         with t.capturing() as statements:
             _reach_outside(t, body, outside, given.keys())
-            late: dict[str, Node] = {
-                name: x
-                for name, x in given.items()
-                if not isinstance(x, Empty) and not _is_constant(x)
-            }
+            late = {k: x for k, x in given.items() if x != Empty() and not _is_constant(x)}
             t.run(_with_exit(_with_late_defaults(t, body, late)), Use.RETURN)
         constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
         effects = t.effects(Call("(", (node,)))
@@ -124,19 +108,10 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     shown = (True, Visible.UNLESS_NULL, Visible.AS_KEPT)
     hides = any(x.is_visible not in shown and not py.is_nothing(x.node) for x in scope.results)
     t.hides_values |= hides and bool(outer.parent and not outer.masks)  # it may be returned
-    signature = _signature(t, node, given, constants)
+    signature = _signature(t, node, constants)
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
-    reads = frozenset(scope.reads)
-    function = Function(
-        _parameters(t, node),
-        effects,
-        is_visible,
-        reads,
-        required,
-        hides_value=hides,
-        evaluates=evaluates,
-    )
-    return signature, statements, function
+    facts = effects, is_visible, frozenset(scope.reads), required, hides, evaluates
+    return signature, statements, Function(_parameters(t, node), *facts)
 
 
 def _used_first(t: Translator, body: Node) -> Iterator[str]:
@@ -157,29 +132,21 @@ def _is_constant(node: Node) -> bool:
     )
 
 
-def _signature(
-    t: Translator, node: Call, given: Mapping[str, Node], constants: Mapping[str, ast.expr]
-) -> ast.arguments:
+def _signature(t: Translator, node: Call, constants: Mapping[str, ast.expr]) -> ast.arguments:
     """Python wants a default for each parameter after the first that has one."""
-    names = [key for key in node.keywords if key]
-    split = names.index("...") if "..." in names else len(names)
-    asked = {
-        literal_name(x.arguments[0]) for x in walk(node) if is_call(x, "missing") and x.arguments
-    }
-    used = mentioned(node)
-    optional = [
-        k
-        for k, name in enumerate(names[:split])
-        if not isinstance(given[name], Empty) or name in asked or name not in used
-    ]
-    defaults = [constants.get(name, py.constant(None)) for name in names]
-    signature = py.parameters(
-        [t.names[name] for name in names[:split]], defaults[min(optional, default=split) : split]
-    )
-    if split < len(names):
-        signature.vararg, signature.kwarg = (ast.arg(t.names[x]) for x in ("*args", "**kwargs"))
-        signature.kwonlyargs = [ast.arg(t.names[name]) for name in names[split + 1 :]]
-        signature.kw_defaults = list(defaults[split + 1 :])
+    asked = {literal_name(y) for x in calls_in(node, "missing") for y in x.arguments}
+    needed, signature = mentioned(node) - asked, py.parameters([])
+    for name, given in zip(filter(None, node.keywords), node.arguments):
+        default = constants.get(name, py.constant(None))
+        if name == "...":
+            signature.vararg, signature.kwarg = (ast.arg(t.names[x]) for x in ("*args", "**kwargs"))
+        elif signature.vararg:
+            signature.kwonlyargs.append(ast.arg(t.names[name]))
+            signature.kw_defaults.append(default)
+        else:
+            signature.args.append(ast.arg(t.names[name]))
+            if signature.defaults or given != Empty() or name not in needed:
+                signature.defaults.append(default)
     return signature
 
 
@@ -193,9 +160,8 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
                 supply(default := late.pop(name))
                 if t.may_draw(default) and name not in _used_first(t, user):
                     raise Gap(f"R draws the default of `{name}` only if and when it is used.")
-                statements.append(
-                    Call("if", (Call("is.null", (Name(name),)), Call("<-", (Name(name), default))))
-                )
+                is_missing = Call("is.null", (Name(name),))
+                statements.append(Call("if", (is_missing, Call("<-", (Name(name), default)))))
 
     if not late:
         return body
@@ -207,7 +173,7 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
 
 def _with_exit(body: Node) -> Node:
     """What follows `on.exit(x)` is tried, with `x` as its `finally`."""
-    exits = [x for x in walk(body) if is_call(x, "on.exit") and x.arguments]
+    exits = [x for x in calls_in(body, "on.exit") if x.arguments]
     if not (is_call(body, "{") and body.span and len(exits) == 1 and exits[0] in body.arguments):
         return body
     place, span = body.arguments.index(exits[0]), exits[0].span or body.span
@@ -226,9 +192,7 @@ def _reach_outside(t: Translator, body: Node, outside: set[str], parameters: Ite
         if not t.scope.sets[name]:
             continue
         if any(scope.sets[name] for scope in enclosing[:-1]):
-            raise Gap(
-                f"A function within a function reads `{name}` before it sets its own. Rename one."
-            )
+            raise Gap(f"An inner function reads `{name}` before it sets its own. Rename one.")
         if t.scope.find(name) or load_dataset(t, name):
             check_not_lost(t, name)
             t.emit(py.assignment(t.names[name], global_if_set(t, name)))
@@ -254,7 +218,7 @@ def is_missing(t: Translator, node: Call) -> Py:
 
 @rule("is.null")
 def is_null(t: Translator, node: Call) -> Py:
-    return is_missing(t, node) if len(node.arguments) == 1 else VALUE_RULES[OTHER](t, node)
+    return is_missing(t, node) if len(node.arguments) == 1 else t.call(node)
 
 
 @rule("match.arg")
@@ -262,46 +226,39 @@ def match_argument(t: Translator, node: Call) -> Py:
     """The choices are the parameter's default, unless they are given."""
     default = t.scope.defaults.get(literal_name(node.arguments[0]) or "")
     choices = [(None, default)] if default and len(node.arguments) == 1 else []
-    return VALUE_RULES[OTHER](t, with_arguments(node, keyed(node) + choices))
+    return t.call(with_arguments(node, keyed(node) + choices))
 
 
 @rule("apply", "tapply", "vapply", "sapply", "lapply")
 def apply_to_parts(t: Translator, node: Call) -> Py:
-    return any_call(t, _with_extras_bound(t, node))
-
-
-def _with_extras_bound(t: Translator, node: Call) -> Call:
     """In `sapply(x, f, a = 1)`, R gives each element to the first parameter that is not `a`."""
     given = list(zip(keyed(node), matched(required_function(node.function), node)))
-    name = next((literal_name(x) for (_, x), owner in given if owner.name == "FUN"), None)
-    own = (t.scope.find(name or "") or Variable()).function
+    name = next((literal_name(x) for (_, x), owner in given if owner.name == "FUN"), None) or ""
+    own = t.own_function(Name(name))
     dots = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
     extras = [pair for pair, owner in given if owner.kind in dots]
-    later = [parameter.name for parameter in (own.parameters or [])[1:]] if own else []
-    if not (own and own.parameters) or all(
-        key is None or python_name(key) in later for key, _ in extras
-    ):
-        return node
+    later = [x.name for x in own.parameters[1:]] if own and own.parameters else None
+    if later is None or all(key is None or python_name(key) in later for key, _ in extras):
+        return t.call(node)
     if any(t.may_draw(x) for _, x in extras):
         raise Gap("Draw the extra argument first, and keep it in a variable.")
     each = t.temporary("each")
-    body = with_arguments(node, [(None, Name(each)), *extras], str(name))
-    bound = Call("function", (Empty(), replace(body, package=None)), (each, None))
+    body = with_arguments(node, [(None, Name(each)), *extras], name)
+    bound = Call("function", (Empty(), body), (each, None))
     rest = [(key, bound if p.name == "FUN" else x) for (key, x), p in given if p.kind not in dots]
-    return with_arguments(node, rest)
+    return t.call(with_arguments(node, rest))
 
 
 @rule("replicate")
 def replicate(t: Translator, node: Call) -> Py:
     """Its expression is computed anew each time, as the body of a function."""
-    owners = matched(required_function("replicate"), node)
-    given = [
-        (key, Call("function", (x,), (None,)) if owner.name == "expr" else x)
-        for (key, x), owner in zip(keyed(node), owners)
-    ]
-    return VALUE_RULES[OTHER](t, with_arguments(node, given))
+    return t.call(replacing(node, required_function("replicate"), expr=_as_function))
 
 
-@rewriting("local")
+def _as_function(body: Node) -> Call:
+    return Call("function", (body,), (None,))
+
+
+@rule("local")
 def run_locally(t: Translator, node: Call) -> Node:
-    return Call("()", (Call("function", node.arguments[:1], (None,)),), span=node.span)
+    return Call("()", (_as_function(node.arguments[0]),), span=node.span)

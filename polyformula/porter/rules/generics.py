@@ -7,7 +7,6 @@ from polyformula.calls.registry import python_name
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.linear.fit import LinearModel
 from polyformula.porter.rules.arguments import left_out, matched
-from polyformula.porter.rules.calls import any_call
 from polyformula.porter.translation.known import check_choice, words
 from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
@@ -23,7 +22,7 @@ def generic(t: Translator, node: Call) -> Py:
     given = keyed(node)
     fitter = _fitter(t, given[0][1]) if given and not given[0][0] else None
     if fitter not in _FITS:
-        return any_call(t, node)
+        return t.call(node)
     method = RFunction(node.function, body_of(getattr(_FITS[fitter], node.function)))
     # R's methods pass over an argument that they do not know, and a glm has no intervals.
     known = _ONLY_IN_R | method.signature.parameters.keys() - {fitter == "glm" and "interval"}
@@ -35,7 +34,7 @@ def generic(t: Translator, node: Call) -> Py:
     node = left_out(t, node, {"data", "type"} if node.function == "anova" else set(unknown))
     for owner, argument in zip(matched(method, node), node.arguments):
         check_choice(owner, argument)
-    return any_call(t, node)
+    return t.call(node)
 
 
 def _fitter(t: Translator, node: Node) -> str | None:
@@ -49,6 +48,6 @@ def _fitter(t: Translator, node: Node) -> str | None:
 def mixed_model(t: Translator, node: Call) -> Py:
     """lmerTest's version is lme4's with one more argument."""
     if t.scope.find("lmer") or t.function(node).package != "lmerTest":
-        return any_call(t, node)
+        return t.call(node)
     given = [*keyed(node), ("ddf", String("Satterthwaite"))]
-    return any_call(t, replace(with_arguments(node, given), package="lme4"))
+    return t.call(replace(with_arguments(node, given), package="lme4"))

@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass, field
 
 from polyformula.calls.registry import required_function
-from polyformula.porter.rules.arguments import by_parameter, function_arguments, matched
+from polyformula.porter.rules.arguments import by_parameter, function_arguments, replacing
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.variables import (
-    dataset_package,
-    dataset_value,
+    OF_BASE_R,
+    dataset_named,
     global_if_set,
     is_set_later,
     read,
@@ -19,18 +19,15 @@ from polyformula.porter.rules.variables import (
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     assigned,
+    calls_in,
     is_call,
-    keyed,
     literal_name,
     mentioned,
     read_before_set,
-    with_arguments,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.translator import (
     NAME,
-    OTHER,
-    VALUE_RULES,
     Destination,
     Translator,
     rule,
@@ -38,8 +35,6 @@ from polyformula.porter.translation.translator import (
 )
 from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
-
-_OF_BASE_R = ("T", "F", "pi", "letters", "LETTERS", "month.name", "month.abb")
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -73,9 +68,8 @@ def column_or_variable(t: Translator, node: Name) -> Py:
     found = _if_no_column(t, name) or ast.Subscript(frames.pop(), key)
     for frame in reversed(frames):
         if isinstance(found, ast.Subscript | ast.IfExp):
-            found = ast.IfExp(
-                ast.Compare(key, [ast.In()], [frame]), ast.Subscript(frame, key), found
-            )
+            is_column = ast.Compare(key, [ast.In()], [frame])
+            found = ast.IfExp(is_column, ast.Subscript(frame, key), found)
         else:
             found = py.method(frame, "get", key, found)
     return Py(found)
@@ -89,10 +83,9 @@ def _if_no_column(t: Translator, name: str) -> ast.expr | None:
             return global_if_set(t, name)
     elif known := t.scope.find(name):
         return None if known.lost_at else read(t, name).node
-    if name in _OF_BASE_R:
+    if name in OF_BASE_R:
         return read(t, name).node
-    data = dataset_value(t, name, dataset_package(t, name))
-    return data and data.node
+    return data.node if (data := dataset_named(t, name)) else None
 
 
 def names_within(node: Node) -> set[str]:
@@ -145,15 +138,11 @@ def outside(t: Translator, node: Node) -> ast.expr:
 
 def _over_columns(t: Translator, body: Node) -> Py:
     """A function whose parameters are the names in an expression, as `Call:` then shows them."""
-    calls = [x for x in walk(body) if isinstance(x, Call)]
-    others = {literal_name(x.arguments[0]) for x in calls if x.function == "$"}
-    others |= {key for x in calls if x.function == "function" for key in x.keywords}
-    others |= (
-        {x.name for call in calls for x in function_arguments(call)} | CONSTANTS | {".", "..."}
-    )
-    early = read_before_set(body, set()).keys() | {
-        name for x in calls if x.function in ("~", "function") for name in mentioned(x)
-    }
+    others = {literal_name(x.arguments[0]) for x in calls_in(body, "$")} | CONSTANTS | {".", "..."}
+    others |= {key for x in calls_in(body, "function") for key in x.keywords}
+    others |= {x.name for call in calls_in(body) for x in function_arguments(call)}
+    early = {name for x in calls_in(body, "~", "function") for name in mentioned(x)}
+    early.update(read_before_set(body, set()))
     names = dict.fromkeys(x.name for x in walk(body) if isinstance(x, Name))
     defaults = {x: _if_no_column(t, x) for x in names if x in early and x not in others}
     parameters = sorted(defaults, key=lambda name: defaults[name] is not None)
@@ -180,21 +169,21 @@ def with_data(t: Translator, node: Call) -> Py:
 
 @rule("subset", "transform")
 def subset_or_transform(t: Translator, node: Call) -> Py:
-    given = keyed(node)
-    for place, owner in enumerate(matched(required_function(node.function), node)):
-        key, x = given[place]
-        if owner.name in ("subset", "columns") and x != Empty():
-            given[place] = key, ready(of_frame(t, x))
-        elif owner.name == "select":
-            given[place] = key, ready(_selected(t, x))
-    return VALUE_RULES[OTHER](t, with_arguments(node, given))
+    def computed(x: Node) -> Node:
+        return x if x == Empty() else ready(of_frame(t, x))
+
+    def selected(x: Node) -> Node:
+        return ready(_selected(t, x))
+
+    function = required_function(node.function)
+    return t.call(replacing(node, function, subset=computed, columns=computed, select=selected))
 
 
 def _selected(t: Translator, node: Node) -> ast.expr:
     """Names of columns as a list. Anything else stays R, in which each name is a position."""
     items = node.arguments if is_call(node, "c") else (node,)
     if all(
-        isinstance(x, String) or (isinstance(x, Name) and not t.scope.find(x.name)) for x in items
+        isinstance(x, String) or isinstance(x, Name) and not t.scope.find(x.name) for x in items
     ):
         return py.list_of(py.constant(literal_name(x)) for x in items)
     return source_in_quotes(t, node)

@@ -17,10 +17,10 @@ from polyformula.porter.rules.variables import (
 )
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
+    calls_in,
     in_this_function,
     is_call,
     keyed,
-    literal_name,
     mentioned,
     one_line,
 )
@@ -28,7 +28,7 @@ from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
-from polyformula.syntax.tree import Call, Empty, Name, Node, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node
 
 _IN_DATA = ("subset", "weights", "offset")
 _BY_ROW_OF_PLOT = ("col", "pch", "cex", "bg", "labels")
@@ -43,14 +43,14 @@ def formula(t: Translator, node: Call) -> Py:
 
 def source_in_quotes(t: Translator, node: Node, has_data: bool = True) -> ast.expr:
     """R source, once the variables that it may need are sure to exist."""
-    owners = {x.arguments[0] for x in walk(node) if is_call(x, "$", "[", "[[")}
+    owners = {x.arguments[0] for x in calls_in(node, "$", "[", "[[")}
     for name in _variables(node):
         _require(t, name, is_variable=not has_data or Name(name) in owners)
-    for each in (x for x in walk(node) if isinstance(x, Call) and x.function not in _SYNTAX):
+    for each in (x for x in calls_in(node) if x.function not in _SYNTAX):
         found = t.meant(each.function, each.package)
         # A model may read a term such as `Error(g)` itself.
         is_special = is_call(node, "~") and found and is_plain_name(each.function)
-        if not (is_special or getattr(found, "reach", None) or _is_own(t, each.function)):
+        if not (is_special or getattr(found, "reach", None) or t.own_function(each)):
             raise Gap(f"A formula cannot call {each.function}(). Compute that column beforehand.")
     return py.constant(one_line(node))
 
@@ -71,10 +71,6 @@ def _require(t: Translator, name: str, is_variable: bool) -> None:
         check_attached(t, name)
     elif is_variable and not (t.scope.masks or load_dataset(t, name)) and t.workspaces:
         read(t, name)
-
-
-def _is_own(t: Translator, function: str) -> bool:
-    return bool((known := t.scope.find(function)) and known.function)
 
 
 def _reads_source(function: RFunction, owner: Parameter) -> bool:
@@ -118,15 +114,11 @@ def model_arguments(t: Translator, function: RFunction, node: Call) -> dict[str,
         absent = {x for x in chosen.keywords if x and is_plain_name(x) and not {x, "."} & used}
         ready["contrasts"] = t.value(left_out(t, chosen, absent))
     # The `weights` of emmeans and of gls are a choice or a structure, and not in the data.
-    by_row = [x for x in _IN_DATA if x not in parameters or _may_be_vector(parameters[x])]
+    by_row = [x for x in _IN_DATA if x not in parameters or parameters[x].annotation != str | None]
     for key in (*by_row * (function.package != "emmeans"), *function.in_data):
         if key in given and key not in ready and given[key] != Name("NULL"):
             ready[key] = _within_data(t, given[key], data)
     return ready
-
-
-def _may_be_vector(owner: Parameter) -> bool:
-    return owner.annotation != (str | None)
 
 
 def _data(t: Translator, node: Node) -> Py:
@@ -160,18 +152,18 @@ def origin(t: Translator, node: Node) -> Variable | None:
     earlier = [x for x in named.values() if is_call(x.made_by, "~")]
     if fit := _fit_of(t, node):
         assert fit.made_by
-        given = {**dict(_by_name(t, fit.made_by)), **{k: x for k, x in keyed(node) if k == "data"}}
+        given = _by_name(t, fit.made_by) | {k: x for k, x in keyed(node) if k == "data"}
         node, earlier = Call(fit.made_by.function, (*given.values(),), (*given,)), [fit, *earlier]
     inherited = {name: x for each in earlier for name, x in each.stands_on.items()}
     return Variable(made_by=node, stands_on=inherited | named)
 
 
-def _by_name(t: Translator, call: Call) -> list[tuple[str, Node]]:
+def _by_name(t: Translator, call: Call) -> dict[str, Node]:
     function = t.meant(call.function, call.package)
     with suppress(PolyformulaError):
-        if isinstance(function, RFunction) and not _is_own(t, call.function):
-            return [(key, x) for key, (x, _) in _given(function, call).items()]
-    return []
+        if isinstance(function, RFunction) and not t.own_function(call):
+            return {key: x for key, (x, _) in _given(function, call).items()}
+    return {}
 
 
 def _fit_of(t: Translator, node: Call) -> Variable | None:
@@ -180,29 +172,27 @@ def _fit_of(t: Translator, node: Call) -> Variable | None:
     if not (isinstance(function, RFunction) and "env" in function.signature.parameters):
         return None
     first = next(iter(function.signature.parameters))
-    fit = origin(t, dict(_by_name(t, node)).get(first, Empty()))
-    is_fit = fit and fit.made_by and "formula" in dict(_by_name(t, fit.made_by))
+    fit = origin(t, _by_name(t, node).get(first, Empty()))
+    is_fit = fit and fit.made_by and "formula" in _by_name(t, fit.made_by)
     return fit if is_fit and first != "formula" else None
 
 
 def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) -> None:
     """Add `data=` where the data has changed since a fit, and `env=` where Python needs it."""
-    kept = [
-        t.scope.find(literal_name(x) or "") for x in given.nodes.values() if isinstance(x, Name)
-    ]
+    if "env" not in function.signature.parameters:
+        return
+    kept = [t.scope.find(x.name) for x in given.nodes.values() if isinstance(x, Name)]
     sources: list[Node] = [x.made_by for x in kept if x and is_call(x.made_by, "~")]
     for key, x in given.nodes.items():
         sources += [x] if key in _IN_DATA else _formulas(t, x)
     names = {name: None for x in sources if x for name in (*_variables(x), *sorted(mentioned(x)))}
     known = [name for name in names if (own := t.scope.find(name)) and not own.lost_at]
-    functions = [name for name in known if _is_own(t, name)]
-    if "env" not in function.signature.parameters:
-        return
+    functions = [name for name in known if t.own_function(Name(name))]
     changed: list[str] = []
     if (fit := _fit_of(t, node)) and fit.made_by:
         now = {name: t.scope.find(name) for name in fit.stands_on}
         changed = [name for name, x in now.items() if x and x is not fit.stands_on[name]]
-        data = dict(_by_name(t, fit.made_by)).get("data")
+        data = _by_name(t, fit.made_by).get("data")
         if data and "data" not in given.nodes and mentioned(data).intersection(changed):
             given.named.append(ast.keyword("data", _data(t, data).node))
         in_model = {*_variables(fit.made_by)} - (mentioned(data) if data else set())
@@ -219,6 +209,6 @@ def add_scope(t: Translator, function: RFunction, node: Call, given: Arguments) 
 
 def _formulas(t: Translator, node: Node) -> list[Call]:
     """Those within an argument, but not those of another model that is fitted there."""
-    if not isinstance(node, Call) or "formula" in dict(_by_name(t, node)):
+    if not isinstance(node, Call) or "formula" in _by_name(t, node):
         return []
     return [node] if node.function == "~" else [x for y in node.arguments for x in _formulas(t, y)]

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import Translator, rewriting
+from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.tree import Call, Empty, Name, Node, walk
 
 DOT = Name(".")
 
 
-@rewriting("%$%")
+@rule("%$%")
 def exposed(t: Translator, node: Call) -> Node:
     return Call("with", node.arguments, span=node.span)
 
 
-@rewriting("%<>%")
+@rule("%<>%")
 def piped_back(t: Translator, node: Call) -> Node:
     return Call("<-", (node.arguments[0], replace(node, function="%>%")), span=node.span)
 
 
-@rewriting("%>%", "|>", "%T>%")
+@rule("%>%", "|>", "%T>%")
 def unpiped(t: Translator, node: Call) -> Node:
     """`x |> f(y)` as `f(x, y)`; with a placeholder among the arguments, `x` goes there."""
     given, stage = node.arguments

@@ -12,9 +12,9 @@ from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import dataset_package, dataset_value, lacking_data
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
-from polyformula.porter.translation.losses import AFTER_GAP
 from polyformula.porter.translation.names import (
     assigned,
+    calls_in,
     is_call,
     keyed,
     line_of,
@@ -29,6 +29,7 @@ from polyformula.porter.translation.translator import (
     Destination,
     Translator,
     Use,
+    after_gap,
     rule,
     statement_rule,
 )
@@ -62,8 +63,8 @@ def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -
 def outermost(t: Translator, node: Node) -> None:
     """A statement of the script. One that only installs and loads packages is a comment."""
     names = mentioned(node)
-    called = {x.function for x in walk(node) if isinstance(x, Call)}
-    is_listed = any("character.only" in x.keywords for x in walk(node) if isinstance(x, Call))
+    called = {x.function for x in calls_in(node)}
+    is_listed = any("character.only" in x.keywords for x in calls_in(node))
     is_setup = (is_listed or names & {"p_load", "installed.packages"}) and called <= _SETUP
     if not (is_setup and isinstance(node, Call)):
         t.run(node, Use.PRINT)
@@ -122,11 +123,7 @@ def remove(t: Translator, node: Call, use: Destination) -> None:
 
 def remove_variables(t: Translator, names: Sequence[str]) -> bool:
     """Forget variables. Python's own are deleted only if a formula could take them for columns."""
-    stale = [
-        name
-        for name in names
-        if not t.scope.variables.pop(name).lost_at and "attach" in t.mentioned
-    ]
+    stale = [x for x in names if not t.scope.variables.pop(x).lost_at and "attach" in t.mentioned]
     if stale:
         t.emit(ast.Delete([py.name(t.names[name]) for name in stale]))
     return bool(stale)
@@ -163,11 +160,9 @@ def _changes_nothing(option: str, value: Node) -> bool:
     return bool(_HARMLESS_OPTIONS.fullmatch(option))
 
 
-def _options_lost(t: Translator, node: Call) -> None:
+@after_gap("options")
+def options_lost(t: Translator, node: Call) -> None:
     t.options_lost |= dict.fromkeys(sorted(_OF_FITS.intersection(node.keywords)), line_of(node))
-
-
-AFTER_GAP["options"] = _options_lost
 
 
 @statement_rule("system.time")
@@ -187,14 +182,13 @@ def seed(t: Translator, node: Call) -> Py:
     return value
 
 
-def _seed_lost(t: Translator, node: Call) -> None:
+@after_gap("set.seed", "RNGkind", "RNGversion")
+def seed_lost(t: Translator, node: Call) -> None:
     t.stream_lost_at = line_of(node)
 
 
-AFTER_GAP["set.seed"] = AFTER_GAP["RNGkind"] = AFTER_GAP["RNGversion"] = _seed_lost
-
-
-def _any_variable_lost(t: Translator, node: Call) -> None:
+@after_gap("assign", "eval", "source", "load", "list2env")
+def any_variable_lost(t: Translator, node: Call) -> None:
     """Code that is not ported may set any variable, or any that starts as a pasted name does."""
     first = node.arguments[0] if node.arguments else None
     if node.function == "assign" and isinstance(first, String):
@@ -204,6 +198,3 @@ def _any_variable_lost(t: Translator, node: Call) -> None:
     for name in t.globals.variables:
         if name.startswith(start.value if isinstance(start, String) else ""):
             t.globals.variables[name] = Variable(lost_at=line_of(node))
-
-
-AFTER_GAP.update(dict.fromkeys(words("assign eval source load list2env"), _any_variable_lost))

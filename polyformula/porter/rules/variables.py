@@ -23,7 +23,7 @@ from polyformula.text.strings import quoted
 
 _TRUTHS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
 _TYPED_NA = {"real": "as_numeric", "integer": "as_integer", "character": "as_character"}
-_OF_BASE_R = (*_TRUTHS, "pi", "letters", "LETTERS", "month.name", "month.abb", "p.adjust.methods")
+OF_BASE_R = (*_TRUTHS, "pi", "letters", "LETTERS", "month.name", "month.abb", "p.adjust.methods")
 
 
 def read(t: Translator, name: str) -> Py:
@@ -100,22 +100,11 @@ def _from_outside(t: Translator, name: str) -> Py:
         raise Gap(f"`{name}` is ported only as a whole argument.")
     if name[0].isdigit() and name.endswith("i"):
         raise Gap("Complex numbers are not ported. Python has its own.")
-    may_be_column = t.attached or (t.scope.parent and "attach" in t.mentioned)
-    if name in _OF_BASE_R and not (may_be_column and name in t.operands):
-        return _constant(name)
-    data = _constant(name) if name in _OF_BASE_R else _dataset(t, name)
-    if may_be_column and (t.attached or not (data or t.meant(name))):
-        check_attached(t, name)
-        is_function = name not in t.operands and isinstance(t.meant(name), RFunction)
-        other = data or (
-            Py(ast.Attribute(py.name("r"), python_name(name))) if is_function else None
-        )
-        named = {"otherwise": other.node} if other else {}
-        column = py.of_r("attached", py.constant(name), **named)
-        if t.scope.parent or (t.globals.sets[name] and t.scope.loops):
-            return Py(column)
-        return _fetch(t, name, column, Variable(is_attached=True))
-    if name in _OF_BASE_R:
+    data = _constant(name) if name in OF_BASE_R else dataset_named(t, name)
+    is_attached_later = t.scope.parent and "attach" in t.mentioned and not (data or t.meant(name))
+    if (t.attached or is_attached_later) and (name in t.operands or name not in OF_BASE_R):
+        return _attached(t, name, data)
+    if name in OF_BASE_R:
         return _constant(name)
     if load_dataset(t, name):
         return read(t, name)
@@ -130,6 +119,17 @@ def _from_outside(t: Translator, name: str) -> Py:
     if (found := t.meant(name)) and found.package in ("base", *t.packages):
         raise Gap(f"There is no {found.package}::{name}() here.")
     raise lacking_data(t, name, "")
+
+
+def _attached(t: Translator, name: str, other: Py | None) -> Py:
+    """The column of an attached frame, or else what the name means without one."""
+    check_attached(t, name)
+    if not other and name not in t.operands and isinstance(t.meant(name), RFunction):
+        other = _constant(name)
+    column = py.of_r("attached", py.constant(name), **({"otherwise": other.node} if other else {}))
+    if t.scope.parent or (t.globals.sets[name] and t.scope.loops):
+        return Py(column)
+    return _fetch(t, name, column, Variable(is_attached=True))
 
 
 def lacking_data(t: Translator, name: str, loading: str, package: str | None = None) -> Gap:
@@ -150,9 +150,8 @@ def lacking_data(t: Translator, name: str, loading: str, package: str | None = N
 def dataset_package(t: Translator, name: str, is_asked: bool = False) -> str | None:
     """The package from which R would take this data set, if we have it."""
     packages = ((x, package_data(x)) for x in (*reversed(t.packages[1:]), "datasets"))
-    return next(
-        (x for x, own in packages if name in (own.loads if is_asked else own.unasked)), None
-    )
+    found = (x for x, own in packages if name in (own.loads if is_asked else own.unasked))
+    return next(found, None)
 
 
 def dataset_value(t: Translator, name: str, package: str | None) -> Py | None:
@@ -160,22 +159,19 @@ def dataset_value(t: Translator, name: str, package: str | None) -> Py | None:
     if package is None or name not in (own := package_data(package)).loads:
         if not (is_plain_name(name) and (file := t.folder / f"{name}.rds").is_file()):
             return None
-        return Py(py.call(t.imported("readRDS"), py.constant(path_in_port(t, file))))
+        path = Path(os.path.relpath(file, t.destination)).as_posix()
+        return Py(py.call(t.imported("readRDS"), py.constant(path)))
     named = {} if name in own.by_name_alone else {"package": py.constant(package)}
     return Py(py.call(t.imported("dataset"), py.constant(name), **named))
 
 
-def _dataset(t: Translator, name: str) -> Py | None:
+def dataset_named(t: Translator, name: str) -> Py | None:
     return dataset_value(t, name, dataset_package(t, name))
-
-
-def path_in_port(t: Translator, file: Path) -> str:
-    return Path(os.path.relpath(file, t.destination)).as_posix()
 
 
 def load_dataset(t: Translator, name: str) -> bool:
     """Load a data set before the statement that first uses it, as R does unasked."""
-    if value := _dataset(t, name):
+    if value := dataset_named(t, name):
         for saved in t.workspaces:
             value = Py(py.method(saved, "get", py.constant(name), value.node))
         _fetch(t, name, value.node, Variable())
@@ -192,13 +188,16 @@ def function_value(t: Translator, node: Node) -> Py | None:
     if Effect.DRAWS in found.effects:
         t.use_stream()
     t.draws |= Effect.STARTS_PLOT in found.effects
-    function = Function(
-        None, found.effects, visibility(found, Call(name, ())), alias=(found.package, name)
-    )
-    identifier = python_name(name if find_function(python_name(name)) is found else found.name)
-    return Py(
-        t.imported(identifier) if identifier.isidentifier() else py.constant(name), True, function
-    )
+    is_visible = visibility(found, Call(name, ()))
+    function = Function(None, found.effects, is_visible, alias=(found.package, name))
+    identifier = identifier_of(found, name)
+    return Py(t.imported(identifier) if identifier else py.constant(name), True, function)
+
+
+def identifier_of(function: RFunction, called: str) -> str | None:
+    """Python's name for one of our functions, like the script's own if it can be. `+` has none."""
+    name = python_name(called if find_function(python_name(called)) is function else function.name)
+    return name if name.isidentifier() else None
 
 
 @rule("::")

@@ -11,6 +11,7 @@ from polyformula.calls.lacking import ANYTHING, Lacking
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import known, names
 from polyformula.porter.translation.names import QUOTING, function_name, is_call, target_of
+from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Environment, Gap
 from polyformula.syntax.tree import Call, Name, Node, String, walk
 
@@ -27,7 +28,7 @@ class Context:
         self.mentioned, self.operands = names.mentioned(whole), names.operands(whole)
         self.changed_in_functions = names.assigned_outside(whole)
         self.globals.sets.update(dict.fromkeys(self.changed_in_functions, 2))
-        calls = [x for x in walk(whole) if isinstance(x, Call)]
+        calls = names.calls_in(whole)
         self.called = {x.function for x in calls}
         self.variables = {
             *self.globals.sets,
@@ -49,6 +50,12 @@ class Context:
         whose, advice = (f"{found.package}::", found.advice) if found else ("", "")
         raise Gap(f"There is no {whose}{node.function}() here. {advice}")
 
+    def own_function(self, node: Node) -> Function | None:
+        """The function that a variable surely holds, if this is its name or a call of it."""
+        name = node.function if isinstance(node, Call) and not node.package else None
+        known = self.scope.find(name or names.literal_name(node) or "")
+        return known.function if known else None
+
     def methods_of(self, generic: str) -> dict[str, str]:
         """The script's own, each with its class. `predict.all` is none if it is called by name."""
         own = sorted(x for x in self.own_functions if x and x.startswith(f"{generic}."))
@@ -57,10 +64,10 @@ class Context:
 
     def lacking_in(self, node: Node) -> str:
         """A sentence that names each function within that we lack, and then any advice."""
-        local = {key for x in walk(node) if is_call(x, "function") for key in x.keywords}
-        local |= {names.literal_name(x.arguments[0]) for x in walk(node) if is_call(x, "<-")}
+        local = {key for x in names.calls_in(node, "function") for key in x.keywords}
+        local |= {names.literal_name(x.arguments[0]) for x in names.calls_in(node, "<-")}
         lacked: dict[str, str] = {}
-        for call in names.outside_calls_of(node, "~", *QUOTING):
+        for call in names.within(node, "~", *QUOTING):
             if not isinstance(call, Call) or call.function in local or call.function in self.ruled:
                 continue
             found = self.meant(call.function, call.package)
@@ -81,7 +88,7 @@ class Context:
         """Of computing it. Defining a function does nothing, but one that is passed on may run."""
         if is_call(node, "function") or names.defines_function(node):
             return Effect.NONE
-        nodes = list(names.outside_calls_of(node, "expression", "quote"))
+        nodes = list(names.within(node, "expression", "quote"))
         local = {target_of(x) for x in nodes if names.defines_function(x)}  # looked through here
         found = Effect.NONE
         for each in nodes:

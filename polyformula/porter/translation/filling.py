@@ -7,7 +7,14 @@ import math
 from collections.abc import Iterator
 
 from polyformula.porter.translation.known import words
-from polyformula.porter.translation.names import in_this_function, is_call, literal_name
+from polyformula.porter.translation.names import (
+    assigned,
+    calls_in,
+    in_this_function,
+    is_call,
+    literal_name,
+    read_before_set,
+)
 from polyformula.syntax.tree import Call, Name, Node, Number, Span, walk
 
 _MAKERS = words("numeric double integer vector rep rep_len matrix array rnorm runif")
@@ -18,9 +25,8 @@ _SHORT = 10_000  # elements, which take no longer to copy than a call takes
 def filled_in_place(script: Call) -> set[Span]:
     """The places of such targets as `x[i]`, in loops, where nothing else can hold `x`."""
     found: set[Span] = set()
-    functions = [x for x in walk(script) if is_call(x, "function")]
-    hidden = {name for x in functions for name in set(_kept(x)) - _locals(x)}
-    for block in (x for x in walk(script) if is_call(x, "{")):
+    hidden = {name for x in calls_in(script, "function") for name in set(_kept(x)) - _locals(x)}
+    for block in calls_in(script, "{"):
         unshared: set[str] = set()
         for statement in block.arguments:
             unshared.difference_update(_kept(statement) if unshared else ())
@@ -46,16 +52,11 @@ def _may_be_long(node: Node) -> bool:
 
 def _kept(node: Node) -> Iterator[str]:
     """The variables that are set, or used as a whole."""
-    firsts = {id(x.arguments[0]) for x in walk(node) if is_call(x, *_KEEP_NOTHING) and x.arguments}
+    firsts = {id(x.arguments[0]) for x in calls_in(node, *_KEEP_NOTHING) if x.arguments}
     return (x.name for x in walk(node) if isinstance(x, Name) and id(x) not in firsts)
 
 
 def _locals(function: Call) -> set[str | None]:
     """The names that can only be a function's own: its parameters, and what it sets first."""
-    own, seen, body = set(function.keywords), set[str](), function.arguments[-1]
-    for statement in body.arguments if is_call(body, "{") else ():
-        if is_call(statement, "<-") and isinstance(target := statement.arguments[0], Name):
-            seen.update(_kept(statement.arguments[1]))
-            own |= {target.name} - seen
-        seen.update(_kept(statement))
-    return own
+    body = function.arguments[-1]
+    return {*function.keywords} | ({*assigned(body)} - read_before_set(body, set()).keys())

@@ -1,7 +1,5 @@
 """What a gap costs: all that it would have changed."""
 
-from collections.abc import Callable
-
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     assigned,
@@ -14,11 +12,8 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Variable
-from polyformula.porter.translation.translator import Translator
+from polyformula.porter.translation.translator import AFTER_GAP, Translator
 from polyformula.syntax.tree import Call, Name, Node
-
-# For calls that change more than the variables that they assign.
-AFTER_GAP: dict[str, Callable[[Translator, Call], None]] = {}
 
 
 def lose_effects(t: Translator, node: Node) -> None:

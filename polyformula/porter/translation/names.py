@@ -14,7 +14,6 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 QUOTING = ("expression", "quote", "bquote")  # what they hold is not run
-_OWN_SCOPE = ("function", "replicate", "within", "local")
 _PARTS = {
     "for": 3,
     **dict.fromkeys(["<-", "<<-", "%<>%", "%>%", "|>", "%T>%", "&&", "||", "$", "@", "::"], 2),
@@ -31,7 +30,7 @@ def defines_function(node: Node) -> bool:
 
 def check_forms(whole: Node) -> None:
     """In backticks, R's own syntax can be called with any arguments, and then makes no sense."""
-    for node in (x for x in walk(whole) if isinstance(x, Call)):
+    for node in calls_in(whole):
         keys = [key for key in node.keywords if key]
         is_wrong = len(node.arguments) != _PARTS.get(node.function, len(node.arguments))
         if node.function == "function":
@@ -60,13 +59,17 @@ def target_of(node: Node) -> str | None:
     return literal_name(node)
 
 
-def in_this_function(node: Node) -> Iterator[Node]:
-    """As `walk`, but not into the functions that are defined, nor into the names after `$`."""
+def within(node: Node, *closed: str) -> Iterator[Node]:
+    """As `walk`, but not into calls of the `closed` functions, nor into the names after `$`."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, Call) and node.function not in _OWN_SCOPE:
-            pending += reversed(node.arguments[:1] if node.function in "$@" else node.arguments)
+        if isinstance(node, Call) and node.function not in closed:
+            pending += node.arguments[:1] if node.function in ("$", "@") else node.arguments[::-1]
+
+
+def in_this_function(node: Node) -> Iterator[Node]:
+    return within(node, "function", "replicate", "within", "local")
 
 
 def assigned(node: Node) -> list[str]:
@@ -84,7 +87,7 @@ def assigned(node: Node) -> list[str]:
 
 def assigned_outside(node: Node) -> set[str]:
     """The variables that `<<-` sets anywhere within."""
-    return {target_of(x.arguments[0]) or "" for x in walk(node) if is_call(x, "<<-")} - {""}
+    return {target_of(x.arguments[0]) or "" for x in calls_in(node, "<<-")} - {""}
 
 
 def function_name(node: Node) -> str | None:
@@ -92,30 +95,21 @@ def function_name(node: Node) -> str | None:
     return literal_name(node.arguments[1] if is_call(node, "::") else node)
 
 
-def all_but_members(node: Node) -> Iterator[Node]:
-    """Every node within, but not the columns after `$`."""
-    members = {id(x.arguments[1]) for x in walk(node) if is_call(x, "$")}
-    return (x for x in walk(node) if id(x) not in members)
-
-
-def outside_calls_of(node: Node, *functions: str) -> Iterator[Node]:
-    """As `all_but_members`, without these calls and what they hold."""
-    held = {id(x) for part in walk(node) if is_call(part, *functions) for x in walk(part)}
-    return (x for x in all_but_members(node) if id(x) not in held)
-
-
 def mentioned(node: Node) -> set[str]:
     """Every variable and function that is named within."""
-    return {
-        x.name if isinstance(x, Name) else x.function
-        for x in all_but_members(node)
-        if isinstance(x, Name | Call)
-    }
+    found = (x for x in within(node) if isinstance(x, Name | Call))
+    return {x.name if isinstance(x, Name) else x.function for x in found}
+
+
+def calls_in(node: Node, *functions: str) -> list[Call]:
+    """The calls of these functions anywhere within, or all calls if none is named."""
+    calls = (x for x in walk(node) if isinstance(x, Call))
+    return [x for x in calls if not functions or x.function in functions]
 
 
 def operands(node: Node) -> set[str]:
     """The names that are computed with, or that stand in a formula."""
-    calls = (x for x in walk(node) if is_call(x, *"~+-*/^<>$", "<=", ">="))
+    calls = calls_in(node, *"~+-*/^<>$", "<=", ">=")
     return {x.name for call in calls for x in call.arguments if isinstance(x, Name)}
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from inspect import Parameter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from polyformula.calls.effects import Effect
 
 _BESIDE = "\1"  # marks a comment that belongs at the end of the line before
 _WIDTH = 100
+Tree = TypeVar("Tree", bound=ast.AST)
 
 
 class Visible(Enum):
@@ -32,10 +33,10 @@ class Function:
     is_visible: bool | Visible = Visible.AS_KEPT
     reads: frozenset[str] = frozenset()  # the variables around it that it uses
     required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
-    alias: tuple[str, str] | None = None  # the package and the name, if it is one of R's own
     hides_value: bool = False  # on some path it gives a value other than NULL invisibly
-    source: str = ""  # what R prints of it, if it was defined outside any function
     evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
+    alias: tuple[str, str] | None = None  # the package and the name, if it is one of R's own
+    source: str = ""  # what R prints of it, if it was defined outside any function
 
 
 class Py(NamedTuple):
@@ -46,12 +47,7 @@ class Py(NamedTuple):
     function: Function | None = None
 
 
-def name(identifier: str) -> ast.Name:
-    return ast.Name(identifier)
-
-
-def constant(value: Any) -> ast.Constant:
-    return ast.Constant(value)
+name, constant = ast.Name, ast.Constant
 
 
 def call(function: ast.expr, /, *arguments: ast.expr, **named: ast.expr) -> ast.Call:
@@ -103,19 +99,12 @@ def definition(function: str, signature: ast.arguments, body: list[ast.stmt]) ->
 def comment(text: str, beside: bool = False) -> ast.stmt:
     """A line that starts with #, or a blank one. The tree has neither, but takes any name."""
     printable = "".join(c if c.isprintable() or c == "\t" else " " for c in text).rstrip()
-    statement = ast.Expr(ast.Name(_BESIDE * beside + printable))
-    statement.is_comment = True  # type: ignore[attr-defined]
-    return statement
+    return marked(ast.Expr(ast.Name(_BESIDE * beside + printable)), is_comment=True)
 
 
-def giving_nothing(node: ast.expr) -> ast.expr:
-    node.gives_nothing = True  # type: ignore[attr-defined]
-    return node
-
-
-def hiding(node: ast.expr, variable: str) -> ast.expr:
-    """Mark a use of our function that is right only while this variable holds no function."""
-    node.hides = variable  # type: ignore[attr-defined]
+def marked(node: Tree, **marks: object) -> Tree:
+    """The node, with notes for the later stages."""
+    vars(node).update(marks)
     return node
 
 
@@ -151,7 +140,8 @@ def is_truth(node: ast.expr) -> bool:
 
 def is_nothing(node: ast.expr) -> bool:
     """Whether it is None, or a call of a function that is declared to give None."""
-    return hasattr(node, "gives_nothing") or isinstance(node, ast.Constant) and node.value is None
+    is_none = isinstance(node, ast.Constant) and node.value is None
+    return is_none or getattr(node, "gives_nothing", False)
 
 
 def stored(statement: ast.AST) -> Iterator[str]:

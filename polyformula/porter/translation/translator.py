@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import polyformula
 from polyformula.calls.effects import Effect
@@ -41,14 +41,13 @@ class Use(Enum):
 
 
 Destination: TypeAlias = Use | str
-ValueRule: TypeAlias = Callable[["Translator", Call], Py]
+ValueRule: TypeAlias = Callable[["Translator", Call], Py | Node]
 StatementRule: TypeAlias = Callable[["Translator", Call, Destination], None]
-Rewriting: TypeAlias = Callable[["Translator", Call], Node]
 
 OTHER, NAME = "", "`"  # the keys of the rules for a call that has none of its own, and for a name
 VALUE_RULES: dict[str, ValueRule] = {}
 STATEMENT_RULES: dict[str, StatementRule] = {}
-REWRITINGS: dict[str, Rewriting] = {}
+AFTER_GAP: dict[str, Callable[["Translator", Call], None]] = {}
 BEFORE_OWN_CALL: list[Callable[["Translator", Call], Call]] = []  # each may change the arguments
 NOTHING = Py(py.constant(None), is_visible=False)
 Rule = TypeVar("Rule")
@@ -57,27 +56,24 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
 
-def _registering(table: dict[str, Any], *functions: str) -> Callable[[Rule], Rule]:
-    def register(function: Rule) -> Rule:
-        table.update(dict.fromkeys(functions, function))
-        return function
-
-    return register
+def _register(table: dict[str, Any], functions: Iterable[str], function: Rule) -> Rule:
+    table.update(dict.fromkeys(functions, function))
+    return function
 
 
 def rule(*functions: str) -> Callable[[Rule], Rule]:
-    """Say how calls of these R functions become an expression."""
-    return _registering(VALUE_RULES, *functions)
+    """Say how calls of these R functions become an expression, or which other R they stand for."""
+    return partial(_register, VALUE_RULES, functions)
 
 
 def statement_rule(*functions: str) -> Callable[[Rule], Rule]:
     """Say how calls of these R functions become statements."""
-    return _registering(STATEMENT_RULES, *functions)
+    return partial(_register, STATEMENT_RULES, functions)
 
 
-def rewriting(*functions: str) -> Callable[[Rule], Rule]:
-    """Say which other R such calls stand for."""
-    return _registering(REWRITINGS, *functions)
+def after_gap(*functions: str) -> Callable[[Rule], Rule]:
+    """Say what a gap costs if it calls one of these, besides the variables that it assigns."""
+    return partial(_register, AFTER_GAP, functions)
 
 
 class Unported(NamedTuple):
@@ -89,7 +85,7 @@ class Translator(Context):
     """Translates one script, a part at a time, and remembers what each statement has set."""
 
     def __init__(self, statements: Sequence[Node], folder: Path, destination: Path):
-        super().__init__(statements, {*VALUE_RULES, *STATEMENT_RULES, *REWRITINGS})
+        super().__init__(statements, {*VALUE_RULES, *STATEMENT_RULES})
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.filled_in_place = filled_in_place(self.script)
         self.names = PythonNames(self.variables, self.globals.sets, self.called)
@@ -139,7 +135,7 @@ class Translator(Context):
             with self.capturing() as out:
                 self.run(node, use)
             if len(out) == 1 and is_spare(_PLOTS) and self.effects(node):
-                out[0].spare = node  # type: ignore[attr-defined]  # the trial may make it a gap
+                py.marked(out[0], spare=node)  # the trial may make it a gap
             self.emit(*out)
         except PolyformulaError as gap:
             self.scope, scope.masks = scope, masks
@@ -192,11 +188,13 @@ class Translator(Context):
 
     def run(self, node: Node, use: Destination) -> None:
         """Write the statements that compute `node`, and use its value."""
-        node = self._rewritten(node)
+        node = self._unaliased(node)
         if isinstance(node, Call) and (write := self._rule(node, STATEMENT_RULES)):
             write(self, node, use)
+        elif isinstance(found := self._by_rule(node), Py):
+            self.deliver(found, use)
         else:
-            self.deliver(self.value(node), use)
+            self.run(found, use)
 
     def deliver(self, value: Py, use: Destination) -> None:
         if isinstance(use, str):
@@ -253,7 +251,10 @@ class Translator(Context):
 
     def value(self, node: Node) -> Py:
         """An expression. Any statements that it needs are written first."""
-        node = self._rewritten(node)
+        found = self._by_rule(self._unaliased(node))
+        return found if isinstance(found, Py) else self.value(found)
+
+    def _by_rule(self, node: Node) -> Py | Node:
         if isinstance(node, Number):
             return Py(_number(node))
         if isinstance(node, String):
@@ -266,7 +267,11 @@ class Translator(Context):
             return translate(self, node)
         if self._rule(node, STATEMENT_RULES):
             return self.through_statements(node)
-        return VALUE_RULES[OTHER](self, node)
+        return self.call(node)
+
+    def call(self, node: Call) -> Py:
+        """A call as that of any other function, without the rule for its name."""
+        return cast(Py, VALUE_RULES[OTHER](self, node))
 
     def plain(self, node: Node) -> ast.expr:
         return self.value(node).node
@@ -308,20 +313,15 @@ class Translator(Context):
         """An R name for a variable of our own."""
         return new_name(wanted, self.mentioned)
 
-    def _rewritten(self, node: Node) -> Node:
+    def _unaliased(self, node: Node) -> Node:
         """After `select <- dplyr::select`, a call must still be read by that function's rule."""
-        if not isinstance(node, Call):
-            return node
-        known = None if node.package else self.scope.find(node.function)
-        if known and known.function and (alias := known.function.alias):
-            node = replace(node, package=alias[0], function=alias[1])
-        rewrite = self._rule(node, REWRITINGS)
-        return self._rewritten(rewrite(self, node)) if rewrite else node
+        if isinstance(node, Call) and (own := self.own_function(node)) and own.alias:
+            return replace(node, package=own.alias[0], function=own.alias[1])
+        return node
 
     def _rule(self, node: Call, rules: Mapping[str, Rule]) -> Rule | None:
         """The rule for a call, unless the script has a function of its own by that name."""
-        known = None if node.package else self.scope.find(node.function)
-        return None if known and known.function else rules.get(node.function)
+        return None if self.own_function(node) else rules.get(node.function)
 
     def imported(self, identifier: str, module: str = "polyformula") -> ast.expr:
         """A name from a module, or from `r` or the module itself if a variable has taken it."""

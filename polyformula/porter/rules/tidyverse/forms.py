@@ -17,7 +17,7 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import OTHER, VALUE_RULES, Translator, rule
+from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.script import parse_script
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, variable_names
 
@@ -129,7 +129,7 @@ def cases(t: Translator, node: Call) -> Py:
 @rule("recode")
 def recode(t: Translator, node: Call) -> Py:
     if getattr(t.meant("recode", node.package), "package", "") != "dplyr":
-        return VALUE_RULES[OTHER](t, node)
+        return t.call(node)
     (_, source), *given = keyed(node) or [(None, Name("NULL"))]
     if any(is_call(x, "!") for _, x in given):
         raise Gap("!!! is not ported. Write the values out.")

@@ -36,7 +36,7 @@ from polyformula.porter.translation.names import (
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
-from polyformula.porter.translation.translator import OTHER, VALUE_RULES, Translator, rule
+from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
 _READINGS = (Computation, Key, NewColumn, Selection, NewName, Mapper, Group, Grouped, FrameLike)
@@ -57,7 +57,7 @@ def _is_verb(function: RFunction) -> bool:
 def verb(t: Translator, node: Call) -> Py:
     function = t.meant(node.function, node.package)
     if not (isinstance(function, RFunction) and _is_verb(function)):
-        return VALUE_RULES[OTHER](t, node)
+        return t.call(node)
     parameters = function.signature.parameters
     given = [(key, x) for key, x in keyed(node) if x != Empty()]
     given = [
@@ -68,7 +68,7 @@ def verb(t: Translator, node: Call) -> Py:
         given.insert(0, (None, ready(frame_in_hand(t, f"{node.function}()"))))
     given = RESPELT.get(node.function, list)(given)
     owners = matched(function, with_arguments(node, given))
-    value = VALUE_RULES[OTHER](t, with_arguments(node, _arguments(t, function, given, owners)))
+    value = t.call(with_arguments(node, _arguments(t, function, given, owners)))
     source = node.arguments[0].span if node.arguments else None
     is_piped = source and node.span and source.start < node.span.start
     return (
