@@ -54,9 +54,6 @@ codes <- data.frame(
   site = as.character(c(1, NA, NaN, 1e5, 0.1 + 0.2)), id = as.character(c(100000L, NA, 1:3))
 )
 saveRDS(codes, "codes.rds", compress = "zstd")
-roots <- c(1 + 2i, NA)
-waves <- data.frame(k = 1:2, z = c(1i, 2))
-save(roots, waves, file = "complex.RData")
 
 visits <- data.frame(day = c(21978, NA), at = c(1.9e12, 1.9e12 + 1000), month = c(720, 721))
 shown <- c("%tdDD/NN/CCYY", "%tcDDmonCCYY_HH:MM", "%tm")

@@ -19,21 +19,9 @@ from polyformula.values.tibbles import tibble_of
 from polyformula.values.to_python import new_frame
 
 _FOLDER = files("polyformula.data.datasets") / "data"  # see tests/tools/export_datasets.R
-# The folders that hold each package's data. Without a package, the first to have the name wins.
-_FOLDERS = {
-    "datasets": ["datasets"],
-    "MASS": ["MASS"],
-    "carData": ["carData"],
-    "car": ["carData"],
-    "ISLR": ["ISLR"],
-    "ISLR2": ["ISLR2", "ISLR"],
-    "faraway": ["faraway"],
-    "AER": ["AER"],
-    "lme4": ["lme4"],
-    "nlme": ["nlme"],
-    "plm": ["plm"],
-    "palmerpenguins": ["palmerpenguins"],
-}
+# Without a package, the first to have the name wins.
+_PACKAGES = "datasets MASS carData car ISLR ISLR2 faraway AER lme4 nlme plm palmerpenguins"
+_FOLDERS = {x: [x] for x in _PACKAGES.split()} | {"car": ["carData"], "ISLR2": ["ISLR2", "ISLR"]}
 DATA_KEPT_IN = {"car": "carData"}
 # A port must not take another package's data set of the same name for one of these.
 _NOT_SHIPPED = {"AER": ["Grunfeld"], "palmerpenguins": ["penguins_raw"]}
@@ -60,12 +48,9 @@ def package_data(package: str) -> PackageData:
     shipped, index = _shipped().get(home, {}), index_of(home)
     names = {*shipped, *(index.members if index else _NOT_SHIPPED.get(home, ()))}
     groups = (_GROUPS if home == "datasets" else {}) | (index.groups if index else {})
-    loads = {name: [name] for name in names}
-    loads |= {
-        key: own for key, group in groups.items() if (own := [x for x in group if x in names])
-    }
+    loads = {key: [x for x in group if x in names] for key, group in groups.items()}
     return PackageData(
-        loads,
+        {name: [name] for name in names} | {key: own for key, own in loads.items() if own},
         frozenset(shipped if index and not index.is_lazy else names),
         frozenset(name for name, file in shipped.items() if file == _first_shipped(name)),
         index.left_out if index else {},

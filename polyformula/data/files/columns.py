@@ -15,6 +15,7 @@ from polyformula.data.files.numerals import (
     plain_numbers,
     respelt,
 )
+from polyformula.data.files.table import Table
 from polyformula.data.files.workbook import DateCell, TextCell
 from polyformula.errors import PolyformulaError, warn
 from polyformula.values.coercion import as_factor, recoded, text_of, text_vector, whole_if_complete
@@ -30,14 +31,14 @@ _SERIAL_OF_1970 = 25569
 
 
 def converted(
-    name: str, column: pd.Series, wanted: str | None, layout: Layout, is_factor: bool = False
+    name: str, table: Table, column: pd.Series, wanted: str | None, is_factor: bool
 ) -> Vector | pd.Series:
     """The column as the class that is wanted, or else as the first that fits it."""
-    settings = layout.settings
+    layout, settings = table.layout, table.layout.settings
     values: Vector | pd.Series = column
     if column.dtype.kind not in "if":
         kinds = set(map(type, column[~column.isin(settings.absent)])) if layout.is_sheet else ()
-        codes, distinct = pd.factorize(column)
+        codes, distinct = table.coded.get(column.name) or pd.factorize(column)
         texts = distinct.to_numpy(object)
         kept = np.array([text.strip() not in settings.absent for text in texts], bool)
         present = [text.strip() for text in texts[kept]]
@@ -56,13 +57,10 @@ def converted(
         values = picked(typed, recoded(codes, np.where(kept, kept.cumsum() - 1, -1)))
     elif _are_integers_with_gaps(column, layout):
         values = whole_if_complete(column.to_numpy())
-    is_dated = settings.searches and wanted is None and _DATE_NAME.search(name)
+    is_dated = settings.searches and wanted is None and bool(_DATE_NAME.search(name))
     # These numbers stand for the years from 1954 to 2064.
-    if (
-        is_dated
-        and isinstance(values, np.ndarray | pd.Series)
-        and np.fmax.reduce(abs(np.asarray(values) - 4e4), initial=np.nan) < 2e4
-    ):
+    is_dated = is_dated and isinstance(values, np.ndarray | pd.Series)
+    if is_dated and np.fmax.reduce(abs(np.asarray(values) - 4e4), initial=np.nan) < 2e4:
         warn(
             f"Column '{name}' holds numbers that may be a spreadsheet's dates. Use "
             f'colClasses={{"{name}": "Date"}} if so, or "numeric" if not.'
@@ -74,10 +72,8 @@ def _are_integers_with_gaps(column: pd.Series, layout: Layout) -> bool:
     """pandas has read them as floats, so the first rows must tell 1 from 1.0."""
     if column.dtype.kind != "f" or not column.hasnans:
         return False
-    first, values = (
-        plain_numbers(layout.samples[cast(int, column.name)], layout.mark),
-        column.dropna(),
-    )
+    first = plain_numbers(layout.samples[cast(int, column.name)], layout.mark)
+    values = column.dropna()
     is_written_whole = first is not None and first.dtype.kind == "i" and len(values) > 0
     return is_written_whole and bool(((values % 1 == 0) & (values.abs() < 2**31)).all())
 
@@ -102,9 +98,8 @@ def _typed(
         return Logical(np.array([_TRUTHS[text] for text in truths]))
     # A cell stored as a number has a decimal point, whatever those stored as text have.
     values: Any = plain_numbers(texts) if str in kinds else _numbers(name, texts, layout)
-    if wanted and (
-        values is None or wanted == "logical" or (wanted == "integer" and any(values % 1 > 0))
-    ):
+    has_fractions = wanted == "integer" and values is not None and any(values % 1 > 0)
+    if wanted and (values is None or wanted == "logical" or has_fractions):
         fits = {"logical": _TRUTHS.__contains__, "integer": str.isdigit}.get(wanted, is_number)
         raise PolyformulaError(
             f"Column '{name}' is to be {wanted}, but holds {min(texts, key=fits)!r}. Correct the "

@@ -27,9 +27,8 @@ _SUBTOTAL = re.compile(rf"\s*(?:{_WITH_GROUP.format('|'.join(_SURE))})[ :]*", re
 def subtotal_rows(cells: pd.DataFrame, mark: str) -> tuple[list[int], list[int]]:
     """The places of the rows that summarise the group above them, and of those that only say so."""
     is_labelled = np.zeros(len(cells), bool)
-    for _, column in cells.items():
-        if column.dtype.kind not in "if" and (labels := _subtotal_labels(column)):
-            is_labelled |= column.isin(labels).to_numpy()
+    for _, column in cells.select_dtypes(exclude="number").items():
+        is_labelled |= column.isin(subtotal_labels(column.unique())).to_numpy()
     agreed: list[int] = []
     doubtful: list[int] = []
     start = end = 0
@@ -49,8 +48,8 @@ def subtotal_rows(cells: pd.DataFrame, mark: str) -> tuple[list[int], list[int]]
     return (agreed, doubtful) if is_between and (agreed[0] > 1 or len(agreed) > 1) else ([], [])
 
 
-def _subtotal_labels(column: pd.Series) -> list[str]:
-    texts = pd.Series(column.unique()).astype(str)
+def subtotal_labels(distinct: Any) -> list[str]:
+    texts = pd.Series(distinct).astype(str)
     hints = texts[texts.str.contains("|".join(_SURE), case=False, na=False)]  # a quicker pattern
     return hints[hints.str.fullmatch(_SUBTOTAL.pattern, case=False)].tolist()
 

@@ -20,21 +20,16 @@ from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import column_of
 from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import Factor, names_of, numbers
-from polyformula.values.labels import (
-    labels_of,
-    row_labels_from,
-    rows_from_one,
-)
+from polyformula.values.labels import labels_of, row_labels_from, rows_from_one
 from polyformula.values.to_python import new_frame
 
 
 def read_frame(file: FileLike, settings: Reading) -> pd.DataFrame:
     with within_memory():  # as a decorator, it would be blamed for the warnings
-        return _read_frame(file, settings)
+        return _frame_of(Table(file, settings), settings)
 
 
-def _read_frame(file: FileLike, settings: Reading) -> pd.DataFrame:
-    table = Table(file, settings)
+def _frame_of(table: Table, settings: Reading) -> pd.DataFrame:
     layout, names = table.layout, _names(table.layout)
     classes = _classes(names, settings.colClasses)
     if settings.date_format and not {"Date", "POSIXct"} & set(classes):
@@ -51,7 +46,7 @@ def _read_frame(file: FileLike, settings: Reading) -> pd.DataFrame:
         classes = ["NULL" if k in margins else wanted for k, wanted in enumerate(classes)]
     factors = _factor_places(names, settings)
     columns = {
-        place: converted(names[place], cells[place], wanted, layout, place in factors)
+        place: converted(names[place], table, cells[place], wanted, place in factors)
         for place, wanted in enumerate(classes)
         if wanted != "NULL"
     }
@@ -101,9 +96,8 @@ def _classes(names: list[str], given: object) -> list[str | None]:
 
 def place_of(name: str, names: list[str], argument: str) -> int:
     if name not in names:
-        raise PolyformulaError(
-            f"{argument} names '{name}', which is not a column.{suggestion(name, names)}"
-        )
+        hint = suggestion(name, names)
+        raise PolyformulaError(f"{argument} names '{name}', which is not a column.{hint}")
     return names.index(name)
 
 

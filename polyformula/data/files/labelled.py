@@ -53,9 +53,7 @@ def read_spss(
             column = column.mask(column.between(gap["lo"], gap["hi"]))
             labels = {code: x for code, x in labels.items() if not gap["lo"] <= code <= gap["hi"]}
         if use_value_labels and labels and column.nunique() <= max_value_labels:
-            column = _factor(
-                column, {code: label(code) for code in column.dropna().unique()} | labels
-            )
+            column = _factor(column, {x: label(x) for x in column.dropna().unique()} | labels)
         frame[name] = column
     return _plain(frame.set_axis(valid_names(list(frame.columns)), axis=1), whole=False, times={})
 
@@ -73,20 +71,17 @@ def foreign_read_dta(
 
 
 def _read(file: FileLike, reader: str, **options: Any) -> tuple[pd.DataFrame, Any]:
-    pyreadstat, data = import_extra("pyreadstat", "spss-stata"), contents(file)
+    read, data = getattr(import_extra("pyreadstat", "spss-stata"), reader), contents(file)
     try:
-        return getattr(pyreadstat, reader)(
-            io.BytesIO(data), disable_datetime_conversion=True, **options
-        )
+        return read(io.BytesIO(data), disable_datetime_conversion=True, **options)
     except Exception as error:  # from its C library, its decoding or its own checks
         raise PolyformulaError(f"Cannot read {source_name(file)}: {error}.") from error
 
 
 def _factor(column: pd.Series, labels: dict[Any, str]) -> Any:
     codes = object_index(sorted(labels)).get_indexer(pd.Index(column, dtype=object))
-    return to_python(
-        labelled(codes, unique_names([labels[x] for x in sorted(labels)], "_duplicated_"))
-    )
+    levels = unique_names([labels[x] for x in sorted(labels)], "_duplicated_")
+    return to_python(labelled(codes, levels))
 
 
 def _times(frame: pd.DataFrame, about: Any, formats: list[Any]) -> dict[str, Times]:

@@ -20,6 +20,7 @@ from polyformula.values.kinds import (
     SECONDS_A_DAY,
     Array,
     Factor,
+    Items,
     List,
     Logical,
     Times,
@@ -53,7 +54,8 @@ def readRDS(file: FileLike) -> Saved:
     >>> list(plants["dose"].cat.categories)
     ['low', 'medium', 'high']
     """
-    return _read(file, is_workspace=False)
+    with _parsing(file, expects_workspace=False) as (tree, _):
+        return _value(tree)
 
 
 @r_function("load", effects=Effect.READS | Effect.INVISIBLE)
@@ -67,7 +69,12 @@ def load(file: FileLike) -> dict[str, Saved]:
     >>> load("tests/data/files/saved/workspace.RData")["plants"].shape
     (4, 7)
     """
-    return _read(file, is_workspace=True)
+    objects = {}
+    with _parsing(file, expects_workspace=True) as (tree, _):
+        for name, node in _pairs(tree):
+            with suppress(_NotData):
+                objects[name] = to_python(_value(node))
+    return objects
 
 
 def saved_classes(data: bytes, name: str) -> dict[str, list[str] | None]:
@@ -81,17 +88,6 @@ def saved_classes(data: bytes, name: str) -> dict[str, list[str] | None]:
                 classes = dict(_pairs(node.attributes)).get("class")
                 found[key] = strings_of(classes and _value(classes))
     return found
-
-
-def _read(file: FileLike, is_workspace: bool) -> Any:
-    with _parsing(file, is_workspace) as (tree, _):
-        if not is_workspace:
-            return _value(tree)
-        objects = {}
-        for name, node in _pairs(tree):
-            with suppress(_NotData):
-                objects[name] = to_python(_value(node))
-        return objects
 
 
 @contextmanager
@@ -146,10 +142,6 @@ def _value(node: Any) -> Any:
         if "POSIXlt" in classes:
             return _clock_times(dict(zip(names or [], items)), _zone(attribute("tzone")))
         return List(map(to_python, items), names)
-    if kind == "CPLX":  # R's values here have no such kind, so it stays NumPy's
-        sides = np.ravel(attribute("dim")).astype(int) if "dim" in nodes else -1
-        values = np.ma.filled(node.value, np.nan).reshape(sides, order="F")
-        return pd.Series(values, names) if names else values
     vector = _vector(node, classes, attribute)
     if "dim" not in nodes:
         return with_names(vector, names)
@@ -223,14 +215,9 @@ def _frame(names: list[str], columns: list[Any], labels: Any) -> pd.DataFrame:
         if isinstance(column, pd.DataFrame):
             titles += [f"{name}.{part}" for part in column] if column.shape[1] > 1 else [name]
             vectors += columns_of(column)
-        elif isinstance(column, np.ndarray | pd.Series) and column.dtype.kind == "c":
-            titles.append(name)
-            vectors.append(np.asarray(column))
         else:
             titles.append(name)
-            vectors.append(
-                np.fromiter(column, object) if type(column) is List else as_vector(column)
-            )
+            vectors.append(Items.of(column) if type(column) is List else as_vector(column))
     frame = new_frame(titles, vectors, index)
     frame.attrs |= {SPREADS: spreads} if spreads else {}
     return frame

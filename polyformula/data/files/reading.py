@@ -7,15 +7,14 @@ from typing import Any
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings
-from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.data.files.frame import read_frame
 from polyformula.data.files.settings import Reading
-from polyformula.data.files.sources import FileLike
+from polyformula.data.files.sources import READS, FileLike
 from polyformula.errors import PolyformulaError
 
 
-@r_function("read.csv", package="utils", pairs=False, effects=Effect.READS)
+@r_function("read.csv", package="utils", **READS)
 def read_csv(
     file: FileLike | None = None,
     header: bool = True,
@@ -77,7 +76,7 @@ def read_csv(
     return _read(**locals(), searches=True)
 
 
-@r_function("read.table", package="utils", pairs=False, effects=Effect.READS)
+@r_function("read.table", package="utils", **READS)
 def read_table(
     file: FileLike | None = None,
     header: bool | None = None,
@@ -119,14 +118,7 @@ def _reader(name: str, separator: str, mark: str, marks: str) -> Callable[..., p
         others |= {"fill": fill, "comment_char": comment_char}
         return read_table(file, header, sep, quote, dec, **others)
 
-    return defined(
-        read,
-        name,
-        f"`read_table` with a header{marks}.",
-        package="utils",
-        pairs=False,
-        effects=Effect.READS,
-    )
+    return defined(read, name, f"`read_table` with a header{marks}.", package="utils", **READS)
 
 
 read_delim = _reader("read.delim", "\t", ".", " and tabs")

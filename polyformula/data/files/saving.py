@@ -82,18 +82,15 @@ def _item(given: object, **attributes: Any) -> bytes:
         attributes["class"] = _texts(["tbl_df", "tbl"] * is_tibble(x) + ["data.frame"])
         x = List(columns_of(x), labels_of(x.columns))
     if isinstance(x, List):
-        return _vector(
-            _LIST, len(x), b"".join(map(_item, x)), attributes | {"names": _texts(x.names)}
-        )
+        attributes["names"] = _texts(x.names)
+        return _vector(_LIST, len(x), b"".join(map(_item, x)), attributes)
     if isinstance(x, Array):
         if len(x.shape) == 1 and not x.is_table:
             return _item(x.data, names=_texts(x.labels[0]))
         titles = [getattr(each, "name", None) or "" for each in x.labels]
         labels = List(map(_texts, x.labels), titles if any(titles) else None)
-        attributes = {"class": "table"} if x.is_table else {}
-        return _item(
-            x.data, dim=np.array(x.shape), dimnames=labels if any(labels) else None, **attributes
-        )
+        attributes = {"dim": np.array(x.shape), "dimnames": labels if any(labels) else None}
+        return _item(x.data, **attributes, **{"class": "table" if x.is_table else None})
     if isinstance(x, Factor) and x.is_text:
         return _vector(_TEXT, len(x), b"".join(map(_string, strings_of(x))), attributes)
     return _numbers(x, attributes)
@@ -115,9 +112,7 @@ def _numbers(x: object, attributes: dict[str, Any]) -> bytes:
     else:
         raise PolyformulaError("Only vectors, matrices, frames and lists of them can be saved.")
     if kind == _REAL:
-        cells = np.where(missing(x), _NA_REAL, np.asarray(values, float).view(np.int64))
+        cells = np.where(missing(x), _NA_REAL, np.asarray(values, float).view("i8")).astype(">i8")
     else:
-        cells = np.where(missing(x), _NA_INTEGER, values)
-    return _vector(
-        kind, len(x), cells.astype(">i8" if kind == _REAL else ">i4").tobytes(), attributes
-    )
+        cells = np.where(missing(x), _NA_INTEGER, values).astype(">i4")
+    return _vector(kind, len(x), cells.tobytes(), attributes)

@@ -11,10 +11,12 @@ import zipfile
 from types import ModuleType
 from typing import IO, Any, TypeAlias
 
+from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 
 FileLike: TypeAlias = str | os.PathLike[str] | IO[Any]
 
+READS: dict[str, Any] = {"pairs": False, "effects": Effect.READS}  # the traits of a reader
 MAX_BYTES = 500_000_000
 TIMEOUT_SECONDS = 60
 ZIP = b"PK\x03\x04"
@@ -51,9 +53,8 @@ def contents(file: FileLike) -> Any:
             return _unpacked(_within_limit(file))
         if not re.match(r"(https?|ftp|file)://", str(file), re.IGNORECASE):
             with open(os.path.expanduser(file), "rb") as stream:
-                return _unpacked(
-                    stream.read() if os.path.isfile(stream.name) else _within_limit(stream)
-                )
+                is_finite = os.path.isfile(stream.name)
+                return _unpacked(stream.read() if is_finite else _within_limit(stream))
         from urllib.request import urlopen
 
         with urlopen(str(file).replace(" ", "%20"), timeout=TIMEOUT_SECONDS) as stream:

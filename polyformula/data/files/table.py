@@ -11,18 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.data.files import footers
 from polyformula.data.files.delimited import (
     large_file_start,
     plain_text,
     text_rows,
     well_formed,
     with_separator,
-)
-from polyformula.data.files.footers import (
-    may_be_footer,
-    rows_of_data,
-    subtotal_rows,
-    without_subtotals,
 )
 from polyformula.data.files.layout import Row, find_layout
 from polyformula.data.files.settings import Reading
@@ -42,6 +37,7 @@ class Table:
         start = large_file_start(file, settings)
         data: Any = start or contents(file)
         self.path, self.text, self.sheet = file if start else None, "", []
+        self.coded: dict[Any, Any] = {}  # each column of text as codes, if it was read at once
         if data[:4] == ZIP:
             rows = sheet_rows(data, settings.sheet, bool(settings.strip_white))
             settings, first = replace(settings, sep=None), settings.skip or 0
@@ -65,13 +61,14 @@ class Table:
         is_trimmed = settings.drops_rows and settings.sep and text
         if is_trimmed and (frame := self._trimmed(text, as_text)) is not None:
             return frame
+        self.coded = {}
         rows = self.sheet or text_rows(text, settings, bool(settings.strip_white))
         body = list(islice(self._body(rows), settings.row_limit))
         frame = pd.DataFrame([x.cells for x in body], columns=range(layout.width), dtype=object)
         if not self._drops_summaries:
             return frame
-        frame = without_subtotals(frame, [row.line for row in body], layout.mark)
-        return frame.iloc[: rows_of_data(frame, layout.mark)]
+        frame = footers.without_subtotals(frame, [row.line for row in body], layout.mark)
+        return frame.iloc[: footers.rows_of_data(frame, layout.mark)]
 
     @property
     def _drops_summaries(self) -> bool:
@@ -81,8 +78,10 @@ class Table:
         frame = well_formed(text, path, self.layout, as_text) if text else None
         if frame is None or frame.empty or (self.layout.settings.drops_rows and _is_untidy(frame)):
             return None
-        has_subtotals = self._drops_summaries and subtotal_rows(frame, self.layout.mark)[0]
-        return None if has_subtotals else frame
+        self.coded = {k: pd.factorize(x) for k, x in frame.items() if x.dtype.kind not in "if"}
+        has_labels = any(footers.subtotal_labels(texts) for _, texts in self.coded.values())
+        has_subtotals = has_labels and footers.subtotal_rows(frame, self.layout.mark)[0]
+        return None if self._drops_summaries and has_subtotals else frame
 
     def _trimmed(self, text: str, as_text: set[int]) -> pd.DataFrame | None:
         """At once, for a table that is tidy but for rows of bare separators and a footer."""
@@ -95,7 +94,7 @@ class Table:
         has_footer = settings.nrows is None and all(x.line <= count for x in layout.rows)
         while lines and has_footer and '"' not in re.sub('"[^"]*"', "", lines[-1]):
             rows = [row.cells for row in text_rows(lines[-1], settings, bool(settings.strip_white))]
-            if not all(may_be_footer(row) and len(row) <= layout.width for row in rows):
+            if not all(footers.may_be_footer(row) and len(row) <= layout.width for row in rows):
                 break
             footer[:0], _ = [row + [""] * (layout.width - len(row)) for row in rows], lines.pop()
         if not (emptied or footer) or (footer and not settings.fill):
@@ -106,7 +105,7 @@ class Table:
         if not footer:
             return frame
         cells = pd.concat([frame.astype(object), pd.DataFrame(footer, dtype=object)])
-        return frame if rows_of_data(cells, layout.mark, len(frame)) == len(frame) else None
+        return frame if footers.rows_of_data(cells, layout.mark, len(frame)) == len(frame) else None
 
     def _body(self, rows: Iterable[Row]) -> Iterator[Row]:
         header, width, settings = self.layout.header, self.layout.width, self.layout.settings
@@ -135,7 +134,7 @@ def _is_untidy(frame: pd.DataFrame) -> bool:
         if is_empty.any():
             is_blank = column.isna() if column.dtype.kind in "if" else column.str.strip() == ""
             is_empty &= is_blank.to_numpy(bool)
-    return is_empty.any() or may_be_footer([column.iat[-1] for _, column in frame.items()])
+    return is_empty.any() or footers.may_be_footer([x.iat[-1] for _, x in frame.items()])
 
 
 @contextmanager

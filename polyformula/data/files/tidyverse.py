@@ -15,17 +15,16 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Strings, flag
-from polyformula.calls.effects import Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.function import defined, r_function
 from polyformula.data.files.frame import place_of
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
 from polyformula.data.files.settings import Reading
-from polyformula.data.files.sources import FileLike, contents, decoded
+from polyformula.data.files.sources import READS, FileLike, contents, decoded
 from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.tidyverse.groups import told_apart
-from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
+from polyformula.values.coercion import as_vector, missing, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import Factor, Logical, Times, Vector, names_of, take
 from polyformula.values.labels import labels_of, rows_from_one
@@ -40,14 +39,14 @@ _LETTERS |= {"skip": "_", "-": "_"} | {letter: letter for letter in "cdnilfDT?_"
 _TRUTHS = dict.fromkeys(["TRUE", "True", "true", "T", "t"], 1.0)
 _TRUTHS |= dict.fromkeys(["FALSE", "False", "false", "F", "f"], 0.0)
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[-+]\d\d:?\d*)?)?")
-_CODE = re.compile(r"-?0\d")
+_CODE = re.compile(r"\s*-?0\d")
 # Any such cell, in the whole text. It starts with the 0, since that is quickest to search for.
 _ANY_CODE = re.compile(r"0(?<![\w.:/]0)(?<!\d-0)\d+(?![\d:/-])")
 _NO_SUCH_TIME = re.compile(r"[T ](2[4-9]|[3-9]\d):|:[6-9]\d")
 _SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 
-@r_function("readr::read_delim", package="readr", pairs=False, effects=Effect.READS)
+@r_function("readr::read_delim", package="readr", **READS)
 def read_delim(
     file: FileLike,
     delim: str | None = None,
@@ -82,13 +81,11 @@ def read_delim(
             raise PolyformulaError("The header is one cell short. read_table() of base R reads it.")
         names = _names(layout.header and layout.header.cells, names, layout.width, "X")
         types = _types(col_types, names)
-        codes = set()
-        if _ANY_CODE.search(table.text) and "?" in types:
+        as_text = {k for k, letter in enumerate(types) if letter != "?"}
+        if _ANY_CODE.search(table.text):
             texts = table.cells(set(range(layout.width)))
-            codes = {
-                k for k, x in enumerate(types) if x == "?" and texts[k].str.match(r"\s*-?0\d").any()
-            }
-        cells = table.cells(codes | {k for k, letter in enumerate(types) if letter != "?"})
+            as_text |= {k for k in range(layout.width) if texts[k].str.match(_CODE.pattern).any()}
+        cells = table.cells(as_text)
         return _frame(cells, names, types, settings.na_strings, trim_ws, decimal_mark)
 
 
@@ -99,8 +96,7 @@ def _reader(name: str, delim: str, doc: str, **defaults: Any) -> Callable[..., p
         others = {"trim_ws": True, **defaults, **others}
         return read_delim(file, delim, col_names=col_names, col_types=col_types, **others)
 
-    read.__name__, read.__qualname__, read.__doc__ = name, name, doc
-    return r_function(f"readr::{name}", package="readr", pairs=False, effects=Effect.READS)(read)
+    return defined(read, f"readr::{name}", doc, package="readr", **READS)
 
 
 read_csv = _reader("read_csv", ",", "readr's reader of commas.")
@@ -109,7 +105,7 @@ read_csv2 = _reader("read_csv2", ";", "readr's reader of semicolons.", decimal_m
 read_table = _reader("read_table", "", "readr's reader of white space.", na="NA")
 
 
-@r_function("read_excel", "read_xlsx", package="readxl", pairs=False, effects=Effect.READS)
+@r_function("read_excel", "read_xlsx", package="readxl", **READS)
 def read_excel(
     path: FileLike,
     sheet: int | str | None = None,
@@ -134,10 +130,8 @@ def read_excel(
     types = _types(col_types, names)
     for place, (_, column) in enumerate(cells.items()):
         kinds = set(map(type, column[~column.isin(absent)]))
-        if types[place] == "?":
-            types[place] = (
-                "T" if kinds == {DateCell} else "c" if kinds & {TextCell, DateCell} else "?"
-            )
+        if types[place] == "?" and kinds & {TextCell, DateCell}:
+            types[place] = "T" if kinds == {DateCell} else "c"
     return _frame(cells, names, types, absent, False, ".")
 
 
@@ -162,10 +156,9 @@ def _within(cells: pd.DataFrame, corners: str, skip: int) -> pd.DataFrame:
 
 def _given_names(col_names: object) -> list[str] | None:
     """None if the file has a header."""
-    value = as_vector(from_python(col_names))
-    return (
-        strings_of(value) if isinstance(value, Factor) else None if flag(value, "col_names") else []
-    )
+    if isinstance(value := as_vector(from_python(col_names)), Factor):
+        return strings_of(value)
+    return None if flag(value, "col_names") else []
 
 
 def _names(header: list[str] | None, given: list[str] | None, count: int, stem: str) -> list[str]:
@@ -180,22 +173,16 @@ def _types(col_types: Any, names: list[str]) -> list[str]:
     """A letter for each column, from readr's string of them, readxl's words, or a dict."""
     given, keys = strings_of(col_types), names_of(col_types)
     if len(given) == 1 and keys is None:
-        given = (
-            given * len(names)
-            if len(given[0] or "") > 1 and given[0] in _LETTERS
-            else list(given[0] or "")
-        )
+        text = given[0] or ""
+        given = given * len(names) if len(text) > 1 and text in _LETTERS else list(text)
     for unknown in set(given) - _LETTERS.keys():
         raise PolyformulaError(f"col_types takes {', '.join(_LETTERS)}; not {unknown!r}.")
-    if keys is None and len(given) not in (0, len(names)):
+    if keys is not None:
+        by_place = dict(zip((place_of(x, names, "col_types") for x in labels_of(keys)), given))
+        given = [by_place.get(place, "?") for place in range(len(names))]
+    if len(given) not in (0, len(names)):
         raise PolyformulaError(f"col_types has {len(given)} types for {len(names)} columns.")
-    places = (
-        [place_of(x, names, "col_types") for x in labels_of(keys)]
-        if keys is not None
-        else range(len(given))
-    )
-    letters = dict(zip(places, given))
-    return [_LETTERS[letters.get(place, "?")] for place in range(len(names))]
+    return [_LETTERS[x] for x in given or "?" * len(names)]
 
 
 def _frame(
@@ -203,10 +190,9 @@ def _frame(
 ) -> pd.DataFrame:
     columns: dict[str, Vector] = {}
     for name, letter, (_, column) in zip(names, types, cells.items()):
-        if column.dtype.kind in "if" and column.isna().all():
-            columns[name] = Logical(column.to_numpy(float))
-        elif column.dtype.kind in "if":
-            columns[name] = column.to_numpy(float)
+        if column.dtype.kind in "if":
+            values = column.to_numpy(float)
+            columns[name] = Logical(values) if column.isna().all() else values
         elif letter != "_":
             codes, distinct = pd.factorize(column)
             texts = [text.strip() if trim else str(text) for text in distinct.tolist()]
@@ -233,19 +219,12 @@ def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Vector:
     letter = _guessed(list(filter(None, trimmed)), mark) if letter == "?" else letter
     if letter in "cf":  # the levels come in the order of their first rows
         return replace(text_of(texts), is_text=letter == "c")
-    times = _times(trimmed, letter) if letter in "DT" else None
-    if times is None:
-        values = np.array([_number(text, letter, mark) for text in trimmed], float)
-    else:
-        values = times.values
-    lost = [x for x, value in zip(trimmed, values) if x not in ("", "NaN") and value != value]
-    if lost:
-        warn(f"Column '{name}' holds {lost[0]!r}, which is not of its type and became NA.")
-    if times is not None:
-        return times
-    return (
-        Logical(values) if letter == "l" else whole_if_complete(values) if letter == "i" else values
-    )
+    found: Any = _times(trimmed, letter) if letter in "DT" else _numbers(trimmed, letter, mark)
+    for text in (x for x, is_lost in zip(trimmed, missing(found)) if is_lost):
+        if text not in ("", "NaN"):
+            warn(f"Column '{name}' holds {text!r}, which is not of its type and became NA.")
+            break
+    return found
 
 
 def _times(texts: list[str], letter: str) -> Times:
@@ -258,6 +237,13 @@ def _times(texts: list[str], letter: str) -> Times:
         for text, iso, known in zip(texts, is_iso, exists)
     ]
     return parsed_times(text_of(possible), zone="UTC" if letter == "T" else None)
+
+
+def _numbers(texts: list[str], letter: str, mark: str) -> Vector:
+    values = np.array([_number(text, letter, mark) for text in texts], float)
+    if letter == "l":
+        return Logical(values)
+    return whole_if_complete(values) if letter == "i" else values
 
 
 def _number(text: str, letter: str, mark: str) -> float:

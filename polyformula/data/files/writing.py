@@ -82,9 +82,8 @@ def _writer(name: str, sep: str, dec: str, marks: str) -> Callable[..., None]:
         row_names: Any = True,
         fileEncoding: str = "",
     ) -> None:
-        write_table(
-            x, file, False, quote, sep, eol, na, dec, row_names, pd.NA, "double", fileEncoding
-        )
+        layout = (quote, sep, eol, na, dec, row_names, pd.NA, "double")
+        write_table(x, file, False, *layout, fileEncoding)
 
     summary = f"`write_table` with {marks}, and a blank name over the row names."
     return defined(csv, name, summary, package="utils", pairs=False, **_TO_FILE)

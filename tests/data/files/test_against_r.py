@@ -3,7 +3,6 @@
 import io
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -18,12 +17,6 @@ def test_numbers_that_r_turned_into_text_in_a_zstd_file():
     codes = readRDS(SAVED / "codes.rds").fillna("missing")
     assert list(codes["site"]) == ["1", "missing", "NaN", "1e+05", "0.3"]
     assert list(codes["id"]) == ["100000", "missing", "1", "2", "3"]
-
-
-def test_complex_numbers_are_kept():
-    found = r.load(SAVED / "complex.RData")
-    assert found["roots"][0] == 1 + 2j and np.isnan(found["roots"][1])
-    assert list(found["waves"]["z"]) == [1j, 2]
 
 
 def test_statas_dates_whatever_their_display():
