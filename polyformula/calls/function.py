@@ -85,6 +85,8 @@ class RFunction:
     ignores: tuple[str, ...] = ()  # arguments that R passes over in silence, and a port leaves out
     gives_index: bool = False  # its result is a mask without NA, or positions from 1
     shows_names: bool = False  # of a plot: it writes the names of a vector's elements
+    shows_integers: bool = False  # like `class`, it tells R's integers from its doubles
+    keeps_ints: bool = False  # for Python's sake, it takes an int for an integer, and not a double
     labelled: bool = False  # its `*args` are Labelled, and take keywords too
     pairs: bool = True  # it pairs its vectors by position, so their labels must agree
     recycles: bool = True  # pairs a constant vector with the rows, so cannot replay with one

@@ -25,6 +25,7 @@ from polyformula.values.coercion import (
     text_vector,
     whole_if_complete,
 )
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     FEW_VALUES,
     VALUE_TYPES,
@@ -43,7 +44,6 @@ from polyformula.values.kinds import (
     coded_strings,
     kind_of,
     numbers,
-    object_index,
     with_cells,
     with_names,
     without_names,
@@ -57,7 +57,7 @@ from polyformula.values.labels import (
     labels_of,
 )
 from polyformula.values.matrix_columns import SPREADS, MatrixRow, Spread, from_rows, spreads_of
-from polyformula.values.named_number import NamedNumber
+from polyformula.values.named_number import NamedInteger, NamedNumber
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.time_differences import DifftimeDtype
 from polyformula.values.times import from_moments
@@ -92,10 +92,15 @@ def from_python(obj: object, name: str = "x") -> Any:
     if isinstance(obj, _OURS):
         return listed(obj)
     if isinstance(obj, NamedNumber):
-        return Array(np.array([obj], np.float64), (1,), (object_index([obj.name]),))
+        number = np.array([obj], np.float64)
+        return with_names(
+            whole_if_complete(number) if type(obj) is NamedInteger else number, [obj.name]
+        )
     if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
         # R's literals are doubles. A larger integer may be a count, which R prints in full.
         return np.array([obj], np.float64)
+    if type(obj) is Integer:
+        return np.array([obj], np.int64)
     if isinstance(obj, pd.Series):
         return listed(_from_series(obj, name))
     if isinstance(obj, pd.DataFrame):
@@ -334,7 +339,7 @@ def _from_array(array: NDArray[Any], name: str) -> Any:
 
 def _from_list(items: Sequence[Any], name: str) -> Any:
     types = set(map(type, items))
-    if types <= {int, float} or types == {bool}:
+    if types <= {int, Integer, float} or types == {bool}:
         return _from_array(np.array(items), name)
     if types <= {list, tuple, np.ndarray} and len(set(map(len, items))) == 1:
         return _from_array(np.array(items, dtype=object), name)

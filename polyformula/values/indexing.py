@@ -17,6 +17,7 @@ from polyformula.solver.rows import Floats, Integers
 from polyformula.text.undefined import INTEGER_NA
 from polyformula.values.coercion import (
     as_vector,
+    has_missing,
     is_integer,
     missing,
     numbers_like,
@@ -33,6 +34,7 @@ from polyformula.values.from_python import (
     listed,
     taken_column,
 )
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -386,6 +388,9 @@ def as_list(x: object) -> List:
         items: Any = (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
         if isinstance(vector, np.ndarray) or cells(vector).dtype == bool:
             items = cells(vector).tolist()
+            items = map(Integer, items) if cells(vector).dtype.kind == "i" else items
+            if has_missing(cells(vector)) and is_integer(vector):
+                items = (Integer(k) if k == k else k for k in items)
         elif kind_of(vector) == "text" and not missing(vector).any():
             items = strings_of(vector)
         return List(items, None if names is None else labels_of(names))

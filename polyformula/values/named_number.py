@@ -9,6 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.values.integers import Integer
+
+_GIVING_DOUBLES = (operator.truediv, operator.pow)
+
 
 class NamedNumber(np.float64):
     """A float that `rprint` shows with its `name`. Arithmetic passes the name on, as R's does."""
@@ -22,13 +26,17 @@ class NamedNumber(np.float64):
         return number
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return NamedNumber, (float(self), self.name)
+        return type(self), (float(self), self.name)
 
     def __repr__(self) -> str:
         return repr(float(self))
 
     def __neg__(self) -> "NamedNumber":
-        return NamedNumber(-float(self), self.name)
+        return type(self)(-float(self), self.name)
+
+
+class NamedInteger(NamedNumber):
+    """One that is an integer in R, such as a count from a table."""
 
 
 def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable[..., Any]:
@@ -38,7 +46,11 @@ def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable
         with np.errstate(all="ignore"):
             result = compute(own, theirs) if is_left else compute(theirs, own)
         is_one = np.shape(result) in ((), (1,)) and np.asarray(result).dtype == float
-        return NamedNumber(np.asarray(result).item(), self.name) if is_one else result
+        if not is_one:
+            return result
+        is_whole = {type(self), type(other)} <= {NamedInteger, Integer, np.int64}
+        kind = NamedInteger if is_whole and compute not in _GIVING_DOUBLES else NamedNumber
+        return kind(np.asarray(result).item(), self.name)
 
     return method
 

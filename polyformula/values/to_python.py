@@ -34,7 +34,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import column_array, rows_from_one
 from polyformula.values.matrix_columns import FOLDED, SPREADS, MatrixRow, Spread, as_rows, from_rows
-from polyformula.values.named_number import NamedNumber
+from polyformula.values.named_number import NamedInteger, NamedNumber
 from polyformula.values.time_differences import python_durations
 from polyformula.values.times import clock_times
 
@@ -132,7 +132,8 @@ def to_python(value: object) -> Any:
 def as_scalar(value: object) -> Any:
     """As `to_python`, but one number, or one string or truth value without a name, is no array."""
     if isinstance(value, Array) and value.shape == (1,) and _is_named_number(value):
-        return NamedNumber(cells(value.data)[0], value.labels[0][0])  # type: ignore[index]
+        kind = NamedNumber if cells(value.data).dtype == float else NamedInteger
+        return kind(cells(value.data)[0], value.labels[0][0])  # type: ignore[index]
     if not isinstance(value, np.ndarray | Logical | Factor) or len(value) != 1:
         return to_python(value)
     if isinstance(value, Factor):
@@ -146,11 +147,13 @@ def as_scalar(value: object) -> Any:
 
 
 def _is_named_number(one: Array) -> bool:
-    """A large integer is none, since a float of its size may print as 1e+05."""
-    (labels,), data = one.labels, one.data
-    if labels is None or labels.name is not None or one.is_table or type(data) is not np.ndarray:
-        return False
-    return data.dtype == float or abs(data[0]) < 100_000
+    (labels,) = one.labels
+    return (
+        labels is not None
+        and labels.name is None
+        and not one.is_table
+        and type(one.data) is np.ndarray
+    )
 
 
 def _from_text(text: Factor) -> Any:

@@ -1,15 +1,17 @@
 """Compare random small programs in R itself ($RSCRIPT), as a careful port and as a plain port.
 
-usage: python -m tests.tools.random_programs [COUNT [SEED]] [--careful]
+usage: python -m tests.tools.random_programs [COUNT [SEED]] [--careful | --plain]
+       python -m tests.tools.random_programs again FILE  those that an earlier run wrote to FILE
        python -m tests.tools.random_programs record      the sample that the tests replay
 
 A program is a few statements of programs.txt, over values that may have NA, NaN, names, no elements
 or unequal lengths. It ends before the first statement that fails in R. Each statement of a port
-must print what R printed, or be a gap. `--careful` skips the plain port, which needs a trial.
+must print what R printed, or be a gap. `--careful` and `--plain` try only that port.
 """
 
 import ast
 import contextlib
+import gc
 import io
 import itertools
 import json
@@ -28,6 +30,7 @@ from tests.tools.record import run_r
 
 RECORDING = Path(__file__).parents[1] / "porter" / "random_programs.json"
 BATCH = 100  # programs to a script: a port's start costs more than a program does
+PORTS = ["careful", "plain"]
 MARK = re.compile(r"@(\d+)\.(\d+)\n")
 VECTORS = ["num", "num", "int", "lgl", "chr", "fac", "date", "span"]
 UNIONS = {
@@ -35,14 +38,7 @@ UNIONS = {
     "vector": VECTORS,
     "any": [*VECTORS, "mat", "mat", "list", "list", "frame", "frame", "cells"],
 }
-WORST_FIRST = [
-    "crashes",
-    "differs",
-    "says that it differs",
-    "says numeric for integer",
-    "has a gap",
-    "same",
-]
+WORST_FIRST = ["crashes", "differs", "says that it differs", "has a gap", "same"]
 
 
 def read_templates():
@@ -178,9 +174,12 @@ def by_statement(printed):
 
 
 def programs_in_r(count, seed):
-    """For each program, its statements up to the first that fails, each with what R prints."""
     rng = random.Random(seed)
-    programs = [Program(rng, number).statements for number in range(count)]
+    return with_prints([Program(rng, number).statements for number in range(count)])
+
+
+def with_prints(programs):
+    """For each program, its statements up to the first that fails, each with what R prints."""
     prints = by_statement("".join(run_r([marked(*each) for each in enumerate(programs)])))
     for number, statements in enumerate(programs):
         pairs = ((x, prints.get((number, k), "R FAILED")) for k, x in enumerate(statements))
@@ -219,11 +218,6 @@ def run_port(programs, is_tried):
     return by_statement(output.getvalue()), failures, departing
 
 
-def _without_integers(text):
-    """A listed difference: a count, such as that of nrow(), is a Python int and so R's double."""
-    return re.sub(r"\bint\b", "num", text.replace("integer", "numeric"))
-
-
 def verdicts(programs, is_tried):
     """For each program its verdict, with an account of the first statement that earned it."""
     prints, failures, departing = run_port(programs, is_tried)
@@ -233,36 +227,52 @@ def verdicts(programs, is_tried):
             ours, failure = prints.get((number, k)), failures.get((number, k))
             source = "\n".join(x for x, _ in program[: k + 1])
             if failure:
-                is_crash = failure.startswith("CRASH")
-                found.append(("crashes" if is_crash else "has a gap", f"{source}\n{failure}\n"))
+                verdict = "crashes" if failure.startswith("CRASH") else "has a gap"
+                found.append((verdict, f"{source}\n--- why\n{failure}\n"))
             elif ours is not None and ours != theirs and not same_print(ours, theirs):
                 verdict = "says that it differs" if number in departing else "differs"
-                if _without_integers(ours) == _without_integers(theirs):
-                    verdict = "says numeric for integer"
                 found.append((verdict, f"{source}\n--- R\n{theirs}--- port\n{ours}"))
         yield min(found, key=lambda each: WORST_FIRST.index(each[0]))
 
 
-def compare(count, seed, ports):
+def drawn(count, seed):
+    for start in range(0, count, 1000):
+        yield from programs_in_r(min(1000, count - start), f"{seed}.{start}")
+
+
+def reported(path):
+    sources = re.findall(r"^=== (?!tally).*\n((?:.+\n)+?)---", Path(path).read_text(), re.M)
+    return with_prints([source.splitlines() for source in dict.fromkeys(sources)])
+
+
+def compare(programs, ports):
     """The tally so far follows each thousand, so a run that is cut short still has its figures."""
     tally = Counter()
-    for start in range(0, count, BATCH):
-        if not start % 1000:
-            programs = programs_in_r(min(1000, count - start), f"{seed}.{start}")
-        batch = list(itertools.islice(programs, BATCH))
+    while batch := list(itertools.islice(programs, BATCH)):
         tally.update(programs=len(batch), statements=sum(map(len, batch)))
         for results in zip(*(verdicts(batch, name == "plain") for name in ports)):
             tally.update(f"{name} {verdict}" for name, (verdict, _) in zip(ports, results))
             tally["careful and plain disagree"] += len({verdict for verdict, _ in results}) > 1
             for (verdict, account), name in dict(zip(results[::-1], ports[::-1])).items():
                 if verdict != "same":
-                    print(f"=== {name} {verdict}\n{account}")
-        if not tally["programs"] % 1000 or tally["programs"] == count:
+                    print(f"=== {name} {verdict}\n{account}", flush=True)
+        if not tally["programs"] % 1000:
             print("=== tally", dict(sorted(tally.items())), flush=True)
+    if tally["programs"] % 1000:
+        print("=== tally", dict(sorted(tally.items())))
 
 
-if __name__ == "__main__" and sys.argv[1:] == ["record"]:
-    RECORDING.write_text(json.dumps(list(programs_in_r(300, 1)), indent=0) + "\n")
-elif __name__ == "__main__":
-    given = [int(each) for each in sys.argv[1:] if each != "--careful"]
-    compare(*given, *[1000, 1][len(given) :], ["careful", "plain"][: 2 - ("--careful" in sys.argv)])
+def main(arguments):
+    ports = [name for name in PORTS if f"--{name}" in arguments] or PORTS
+    match [each for each in arguments if not each.startswith("--")]:
+        case ["record"]:
+            RECORDING.write_text(json.dumps(list(programs_in_r(300, 1)), indent=0) + "\n")
+        case ["again", path]:
+            compare(reported(path), ports)
+        case given:
+            compare(drawn(*map(int, given), *[1000, 1][len(given) :]), ports)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(50_000)  # syntax trees are many small objects, and seldom garbage
+    main(sys.argv[1:])

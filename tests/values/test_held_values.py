@@ -138,7 +138,6 @@ def test_a_frame_is_not_spread_into_a_vector(function):
         function(dataset("cars").iloc[:3])
 
 
-def test_a_count_is_not_said_to_differ_from_an_integer():
-    with pytest.raises(PolyformulaError, match="Use =="):
-        r.identical(r.nrow(dataset("cars")), r.as_integer(50))
-    assert not r.identical(r.nrow(dataset("cars")), r.as_integer(51))
+def test_a_count_is_an_integer_and_a_literal_is_not():
+    assert r.identical(r.length([1, 2]), r.as_integer(2))
+    assert not r.identical(2, r.as_integer(2))

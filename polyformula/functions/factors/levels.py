@@ -39,6 +39,7 @@ from polyformula.values.coercion import (
     without_unused,
 )
 from polyformula.values.from_python import columns_of
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import NA_LEVEL, Array, Factor, List, Value, kind_of, without_names
 from polyformula.values.labels import like
 from polyformula.values.limits import MAX_LEVELS, check_size
@@ -242,7 +243,7 @@ def _each_level(factor: Factor) -> Factor:
 @r_function("nlevels", reach=Reach.SUMMARY)
 def nlevels(x: ObjectLike) -> int:
     """The number of a factor's levels; 0 for any other value."""
-    return len(without_names(x).levels) if kind_of(x) == "a factor" else 0
+    return Integer(len(without_names(x).levels) if kind_of(x) == "a factor" else 0)
 
 
 @r_function_returning[pd.Categorical]("gl", reach=Reach.POSITION)

@@ -18,6 +18,7 @@ from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_codes, as_vector, combined
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
@@ -87,13 +88,16 @@ def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence
 
 def _plain_columns(*values: Any, **named: Any) -> Floats | None:
     """A short way for loops, where floats and numbers make a matrix with no names. Or else None."""
-    arrays = [x for x in values if type(x) is not int and type(x) is not float]
+    arrays = [x for x in values if type(x) not in (int, Integer, float)]
     if named or not arrays or type(arrays[0]) is not np.ndarray:
         return None
     caller, matrix = Caller(body_of(cbind)), np.empty((arrays[0].size, len(values)))
     for place, x in enumerate(values):
         fits = type(x) is np.ndarray and x.dtype == float and x.shape == matrix.shape[:1]
-        if not (fits or type(x) in (int, float)) or type(caller.written(values, place)) is Name:
+        if (
+            not (fits or type(x) in (int, Integer, float))
+            or type(caller.written(values, place)) is Name
+        ):
             return None
         matrix[:, place] = x
     return matrix if len(matrix) else None

@@ -55,7 +55,7 @@ from polyformula.values.to_python import new_frame, to_python
 _NOT_SUPPORTED = ("check.rows", "fix.empty.names")  # R's own arguments, and so no columns
 
 
-@r_function_returning[pd.DataFrame]("data.frame", labelled=True).with_any_keywords
+@r_function_returning[pd.DataFrame]("data.frame", labelled=True, keeps_ints=True).with_any_keywords
 def data_frame(
     *columns: Any, row_names: Any = ..., check_names: bool = False, stringsAsFactors: bool = False
 ) -> pd.DataFrame:
@@ -92,8 +92,8 @@ def data_frame(
     return frame.set_axis(row_labels_from(row_names, len(frame)))
 
 
-def _read(part: Labelled) -> Any:
-    if isinstance(part.value, int | None):  # so an integer stays one
+def _read(part: Labelled, keeps_int: bool = True) -> Any:
+    if part.value is None or (keeps_int and isinstance(part.value, int)):
         return value_of([np.nan if part.value is None else part.value], part.name)
     return as_object(part.value, part.name or "a column")
 
@@ -139,7 +139,7 @@ def _spread(part: Labelled) -> list[Any]:
     elif isinstance(value, List):
         items = [Labelled(x, name) for x, name in zip(value, value.tags)]
         check_labels_agree(value, (item.name for item in items))
-        own = [x for item in items for x in _spread(item._replace(value=_read(item)))]
+        own = [x for item in items for x in _spread(item._replace(value=_read(item, False)))]
     elif is_matrix(value):
         counted = [f"{'X' * (not part.name)}{k + 1}" for k in range(value.shape[1])]
         names: Any = value.names or ([part.name or written] if len(counted) == 1 else counted)
@@ -181,7 +181,9 @@ def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) ->
     return grid.assign(**{response: to_python(table.data)})
 
 
-@r_function_returning[pd.DataFrame]("expand.grid", labelled=True, pairs=False).with_any_keywords
+@r_function_returning[pd.DataFrame](
+    "expand.grid", labelled=True, keeps_ints=True, pairs=False
+).with_any_keywords
 def expand_grid(
     *columns: Any, KEEP_OUT_ATTRS: bool = False, stringsAsFactors: bool = True
 ) -> pd.DataFrame:

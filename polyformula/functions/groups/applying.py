@@ -34,6 +34,7 @@ from polyformula.values.arrays import margin_axes, shape_of
 from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
@@ -57,7 +58,7 @@ from polyformula.values.recycling import stretched
 from polyformula.values.to_python import to_python
 
 _Function: TypeAlias = Callable[..., Any]
-_ALIKE = ({float, np.float64}, {bool, np.bool_}, {np.int64})
+_ALIKE = ({float, np.float64}, {bool, np.bool_}, {Integer, np.int64})
 
 
 @r_function("list", labelled=True, pairs=False)

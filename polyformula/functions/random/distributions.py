@@ -31,7 +31,7 @@ def _standard(draw: Callable[[int], Floats]) -> Callable[..., Floats | None]:
     """The shortcut for a call with nothing but a count, as loops make them."""
 
     def shortcut(n: object = None, *others: object, **named: object) -> Floats | None:
-        if others or named or type(n) is not int or not 0 <= n <= BLOCK:
+        if others or named or not isinstance(n, int) or not 0 <= n <= BLOCK:
             return None
         with STREAM.lock:
             return draw(n)

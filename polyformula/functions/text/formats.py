@@ -46,7 +46,7 @@ from polyformula.values.to_python import new_frame
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%]?)")
 
 
-@r_function("format", reach=Reach.ROW)
+@r_function("format", reach=Reach.ROW, shows_integers=True)
 def format_(
     x: ObjectLike,
     trim: bool | str = False,
@@ -121,7 +121,7 @@ def shown_alone(vector: Vector) -> list[Any]:
     return [format_number(x) for x in cells(vector).tolist()]
 
 
-@r_function("formatC", spreads_frames=False, reach=Reach.ROW)
+@r_function("formatC", spreads_frames=False, shows_integers=True, reach=Reach.ROW)
 def formatC(
     x: ArrayLike,
     width: int = 0,

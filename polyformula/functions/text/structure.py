@@ -48,7 +48,7 @@ _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "characte
 _LEVELS_WIDTH = 13
 
 
-@r_function("str", package="utils", effects=Effect.PRINTS | Effect.INVISIBLE)
+@r_function("str", package="utils", shows_integers=True, effects=Effect.PRINTS | Effect.INVISIBLE)
 def str_(object: Any, *, tibble: bool = False) -> None:
     """Print the kind, the size and the first values of a vector, or of each column or component."""
     write(_described(tibble_of(object) if tibble else object, " "))

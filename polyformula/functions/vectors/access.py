@@ -31,6 +31,7 @@ from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import as_text, as_vector, missing, strings_of
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Durations,
@@ -49,7 +50,7 @@ from polyformula.values.to_python import as_scalar, to_python
 T = TypeVar("T")
 _ALL = slice(None)
 _NOT_A_TRUTH = "missing value where TRUE/FALSE needed"
-_WHOLE_NUMBERS = frozenset([int, np.int64])
+_WHOLE_NUMBERS = frozenset([int, Integer, np.int64])
 
 
 @r_function("[", pairs=False, present=lambda result, x: as_scalar(result))
@@ -189,7 +190,9 @@ def is_put_in_place(x: Any, indexes: tuple[Any, ...], value: Any) -> bool:
 def _fits(value: Any, part: Any) -> bool:
     if type(value) is np.ndarray:
         return value.dtype == float and value.shape == (part.size,)
-    return isinstance(value, (float, np.int64)) or type(value) is int and abs(value) < 2**53
+    return (
+        isinstance(value, (float, Integer, np.int64)) or type(value) is int and abs(value) < 2**53
+    )
 
 
 @r_function("replace", reach=Reach.POSITION)
@@ -328,6 +331,10 @@ def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None)
     if name == "%*%":  # it drops the names of a vector
         a, b = (x.values if type(x) is pd.Series else x for x in (a, b))
     left, right = _floats(a), _floats(b)
+    if type(a) is Integer and type(b) is not Integer:
+        left = np.float64(a)
+    elif type(b) is Integer and type(a) is not Integer:
+        right = np.float64(b)
     if left is None or right is None or name not in ("+", "-", "*", "/", "^", "%*%"):
         return None
     if name == "%*%":
@@ -366,10 +373,12 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
             vars(kept := type(likelihood)(result)).update(vars(likelihood))
             return kept
         kinds = {type(self.x), *map(type, other)}
-        if type(result) not in (np.float64, np.int64) or not kinds <= {int, float}:
+        if type(result) not in (np.float64, np.int64) or not kinds <= {int, Integer, float}:
             return result
         # Python's own numbers give one of its own, just as its operators would.
-        is_whole = kinds == {int} and name != "/" and abs(result) < 100_000 and result % 1 == 0
+        if kinds == {Integer} and type(result) is np.int64:
+            return Integer(result)
+        is_whole = float not in kinds and name != "/" and abs(result) < 100_000 and result % 1 == 0
         return int(result) if is_whole else float(result)
 
     return operate

@@ -23,6 +23,7 @@ from polyformula.values.arrays import dimension_labels, shape_of
 from polyformula.values.coercion import as_vector, is_integer, strings_of, text_of
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     NA_LEVEL,
     Array,
@@ -47,7 +48,7 @@ from polyformula.values.to_python import to_python
 @r_function("length", reach=Reach.SUMMARY)
 def length(x: ObjectLike) -> int:
     """The number of elements; of a data frame, the number of columns."""
-    return length_of(x)
+    return Integer(length_of(x))
 
 
 @r_function("lengths")
@@ -67,25 +68,25 @@ def dim(x: ObjectLike) -> Value | None:
 @r_function("nrow", reach=Reach.SUMMARY)
 def nrow(x: ObjectLike) -> int | None:
     """The number of rows; None for a vector."""
-    return None if shape_of(x) is None else len(x)
+    return None if shape_of(x) is None else Integer(len(x))
 
 
 @r_function("ncol", reach=Reach.SUMMARY)
 def ncol(x: ObjectLike) -> int | None:
     """The number of columns; None for a vector."""
-    return None if len(shape_of(x) or ()) < 2 else x.shape[1]
+    return None if len(shape_of(x) or ()) < 2 else Integer(x.shape[1])
 
 
 @r_function("NROW", reach=Reach.SUMMARY)
 def NROW(x: ObjectLike) -> int:
     """The number of rows, where a vector is one column."""
-    return length_of(x) if shape_of(x) is None else len(x)
+    return Integer(length_of(x) if shape_of(x) is None else len(x))
 
 
 @r_function("NCOL", reach=Reach.SUMMARY)
 def NCOL(x: ObjectLike) -> int:
     """The number of columns, where a vector is one."""
-    return int(x is not None) if len(shape_of(x) or ()) < 2 else x.shape[1]
+    return Integer(x is not None if len(shape_of(x) or ()) < 2 else x.shape[1])
 
 
 @r_function("dim<-", pairs=False)

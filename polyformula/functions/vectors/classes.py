@@ -52,9 +52,9 @@ def classes_of(x: object) -> list[str]:
     raise PolyformulaError(f"The class that R gives this {type(x).__name__} is not known.")
 
 
-@r_function("class")
+@r_function("class", shows_integers=True)
 def class_(x: Any) -> Value:
-    """R's name for the kind of a value. An integer column with missing values is "numeric"."""
+    """R's name for the kind of a value."""
     return text_of(classes_of(x))
 
 
@@ -64,13 +64,13 @@ def data_class(x: Any) -> str:
     return classes_of(x)[0].replace("integer", "numeric")
 
 
-@r_function("inherits")
+@r_function("inherits", shows_integers=True)
 def inherits(x: Any, what: Strings) -> bool:
     """Whether a value has any of these classes."""
     return not set(what).isdisjoint(classes_of(x))
 
 
-@r_function("typeof")
+@r_function("typeof", shows_integers=True)
 def typeof(x: object) -> str:
     """How R stores a value: "double", "integer", "logical", "character", "list" and so on."""
     value = from_python(x)
@@ -92,12 +92,15 @@ def mode(x: Any) -> str:
     }.get(own := typeof(x), own)
 
 
-def _test(what: str, holds: Callable[[Any], Any]) -> Callable[[Any], bool]:
+def _test(
+    what: str, holds: Callable[[Any], Any], shows_integers: bool = False
+) -> Callable[[Any], bool]:
     def function(x: object) -> bool:
         return bool(holds(from_python(x)))
 
+    summary = f"Whether R would call the value {what}."
     return defined(
-        function, f"is.{what}", f"Whether R would call the value {what}.", reach=Reach.SUMMARY
+        function, f"is.{what}", summary, reach=Reach.SUMMARY, shows_integers=shows_integers
     )
 
 
@@ -106,8 +109,8 @@ def _holding(*classes: str) -> Callable[[Any], bool]:
 
 
 is_numeric = _test("numeric", _holding("numeric", "integer"))
-is_double = _test("double", lambda x: typeof(x) == "double")
-is_integer_ = _test("integer", _holding("integer"))
+is_double = _test("double", lambda x: typeof(x) == "double", shows_integers=True)
+is_integer_ = _test("integer", _holding("integer"), shows_integers=True)
 is_character = _test("character", _holding("character"))
 is_logical = _test("logical", _holding("logical"))
 is_factor = _test("factor", _holding("factor"))

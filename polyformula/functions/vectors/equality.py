@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, as_object
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.errors import departs_from_r
 from polyformula.functions.vectors.attributes import names
 from polyformula.functions.vectors.classes import classes_of, mode
 from polyformula.text.numbers import format_number
@@ -26,17 +26,12 @@ from polyformula.values.kinds import VALUE_TYPES, List, kind_of
 from polyformula.values.labels import labels_of
 
 
-@r_function("identical", pairs=False)
-def identical(x: object, y: object) -> bool:
+@r_function("identical", pairs=False, shows_integers=True)
+def identical(x: ObjectLike, y: ObjectLike) -> bool:
     """Whether two objects are exactly the same, in kind, names and values.
 
-    A Python int may stand for R's double or its integer, so beside an equal integer it is refused.
+    Python's own `1` is R's `1`, a double. A count, such as `nrow(d)`, is an integer.
     """
-    has_int = int in (type(x), type(y))
-    x, y = as_object(x, "x"), as_object(y, "y")
-    are_numbers = has_int and type(x) is type(y) is np.ndarray
-    if are_numbers and x.dtype != y.dtype and np.array_equal(x, y):
-        raise PolyformulaError("It is not known whether this number is an integer in R. Use ==.")
     if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
         return x is y
     if _outline(x) != _outline(y) or not all(map(_same_names, _axes(x), _axes(y))):

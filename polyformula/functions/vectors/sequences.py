@@ -64,7 +64,9 @@ def seq_len(length_out: int) -> Value:
     return np.arange(1, length_out + 1)
 
 
-@r_function_returning[np.ndarray]("seq", "seq.int", reach=Reach.POSITION, pairs=False)
+@r_function_returning[np.ndarray](
+    "seq", "seq.int", reach=Reach.POSITION, pairs=False, keeps_ints=True
+)
 def seq(
     from_: object = None,
     to: Any = None,

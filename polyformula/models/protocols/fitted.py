@@ -19,6 +19,7 @@ from polyformula.models.protocols.prediction import Estimates, NewData
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats, weighted_squares
 from polyformula.values.columns import Columns
+from polyformula.values.integers import Integer
 
 
 class Fitted(Model):
@@ -64,7 +65,7 @@ class Fitted(Model):
     def observations(self) -> int:
         """The rows that count: those with weight."""
         weights = self.case_weights
-        return self.frame.count if weights is None else int(np.count_nonzero(weights))
+        return Integer(self.frame.count if weights is None else np.count_nonzero(weights))
 
     @property
     def has_weight(self) -> NDArray[np.bool_]:

@@ -30,6 +30,7 @@ from polyformula.text.numbers import format_numbers, model_digits, percent_label
 from polyformula.text.progress import progress
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import object_index
 from polyformula.values.to_python import matrix_frame
 
@@ -192,11 +193,11 @@ class Parametric(Fitted):
 
     @property
     def rank(self) -> int:
-        return len(self.kept)
+        return Integer(len(self.kept))
 
     @property
     def df_residual(self) -> int:
-        return self.observations - len(self.kept)
+        return Integer(self.observations - len(self.kept))
 
     @property
     def is_aliased(self) -> NDArray[np.bool_]:

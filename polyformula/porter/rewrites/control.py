@@ -1,18 +1,26 @@
 """The heads of loops and branches."""
 
+from collections.abc import Iterable
+from functools import partial
+
 from polyformula import r
 from polyformula.porter.rewrites.conditions import is_array, is_count, is_truth
 from polyformula.porter.rewrites.patterns import always, rewrite
+from polyformula.values.integers import Integer
 
+
+def _as_ints(items: Iterable[object]) -> list[object]:
+    return [int(x) if type(x) is Integer else x for x in items]
+
+
+_counting = partial(rewrite, compared=_as_ints, loses_integers=True)
 # R counts down from 1 to 0, where a range is empty.
 for careful in ("r.items(seq(A, B))", "r.items(r.seq(A, B))", "r.items(r.colon(A, B))"):
-    rewrite(careful, "range(A, B + 1)", when=lambda *x: all(map(is_count, x)), compared=list)
-    rewrite(careful, "range(A, int(B) + 1)", when=lambda a, _: is_count(a), compared=list)
-rewrite("r.items(r.seq_len(N))", "range(1, N + 1)", sturdy=always, compared=list)
-rewrite(
-    "r.items(r.seq_along(X))", "range(1, len(X) + 1)", when=is_array, sturdy=always, compared=list
-)
-rewrite("r.items(r.seq_along(X))", "range(1, r.length(X) + 1)", sturdy=always, compared=list)
+    _counting(careful, "range(A, B + 1)", when=lambda *x: all(map(is_count, x)))
+    _counting(careful, "range(A, int(B) + 1)", when=lambda a, _: is_count(a))
+_counting("r.items(r.seq_len(N))", "range(1, N + 1)", sturdy=always)
+_counting("r.items(r.seq_along(X))", "range(1, len(X) + 1)", when=is_array, sturdy=always)
+_counting("r.items(r.seq_along(X))", "range(1, r.length(X) + 1)", sturdy=always)
 rewrite(
     "r.items(X)",
     "X",
@@ -20,7 +28,7 @@ rewrite(
     sturdy=always,
     compared=list,
 )
-rewrite("r.items(X)", "X.tolist()", when=is_array, sturdy=always, compared=list)
+_counting("r.items(X)", "X.tolist()", when=is_array, sturdy=always)
 
 # A missing truth value is pandas' NA, on which `if` raises.
 rewrite("r.item(X)", "X", when=is_truth, sturdy=always)

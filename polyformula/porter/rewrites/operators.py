@@ -16,6 +16,7 @@ from polyformula.porter.rewrites.conditions import (
     pair_alike,
 )
 from polyformula.porter.rewrites.patterns import Test, always, never, rewrite
+from polyformula.values.integers import Integer
 
 
 def _compute(a: Any, b: Any) -> bool:
@@ -36,11 +37,11 @@ def _are_floats(a: Any, b: Any) -> bool:
 def _is_real_power(a: Any, b: Any) -> bool:
     """Python's own root of a negative number is complex."""
     is_small = is_count(b) and b == 2 and is_number(a)
-    return is_small or _are_floats(a, b) and (is_count(b) or type(a) not in (int, float))
+    return is_small or _are_floats(a, b) and (is_count(b) or type(a) not in (int, Integer, float))
 
 
 def _is_quick_power(a: Any, b: Any) -> bool:
-    return _compute(a, b) and not (type(a) is type(b) is int and b > 64)
+    return _compute(a, b) and not (isinstance(a, int) and isinstance(b, int) and b > 64)
 
 
 # How to make a column of a vector: for which vectors, and when that suits any values.

@@ -38,6 +38,7 @@ class Terms:
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
     sets_cells: bool = False  # it writes into the arrays of a frame
     runs_functions: bool = False  # the rule has seen that its holes' functions only compute
+    loses_integers: bool = False  # it gives Python's ints, which stand for doubles
     rounds: bool = False  # the last bits may differ, as in a product of matrices
     compared: Callable[[Any], Any] | None = None  # the part of each value that must agree
 
@@ -55,8 +56,11 @@ _RULES: dict[object, list[Rule]] = {}
 
 
 def proposals(node: ast.AST) -> Iterator[Proposal]:
+    needs_integers = getattr(node, "needs_integers", False)
     for rule in (*_RULES.get(_key(node), ()), *_RULES.get(type(node), ())):
-        if (found := rule(node)) and found.build(found.holes) is not None:
+        found = rule(node)
+        is_allowed = found and not (needs_integers and found.terms.loses_integers)
+        if found and is_allowed and found.build(found.holes) is not None:
             yield found
 
 

@@ -117,7 +117,8 @@ def is_case(t: Translator, node: Call) -> Py:
 @statement_rule("for")
 def loop_over(t: Translator, node: Call, use: Destination) -> None:
     variable, source, body = node.arguments
-    values, name = _iteration(t, without_parentheses(source)), str(literal_name(variable))
+    values = _iteration(t, without_parentheses(source), id(variable) in t.told_apart)
+    name = str(literal_name(variable))
 
     def once() -> ast.stmt:
         t.bind(name)
@@ -127,11 +128,16 @@ def loop_over(t: Translator, node: Call, use: Destination) -> None:
     t.deliver(NOTHING, use)
 
 
-def _iteration(t: Translator, source: Node) -> ast.expr:
+def _iteration(t: Translator, source: Node, needs_integers: bool) -> ast.expr:
+    """A `range` gives Python's ints, which stand for R's doubles."""
     match source:
         case Call(":", (Number(start), Number(end))) if start % 1 == 0 and start <= end < 2**31:
-            return py.call(py.name("range"), py.constant(int(start)), py.constant(int(end) + 1))
-    return py.of_r("items", t.plain(source))
+            if not needs_integers:
+                ends = py.constant(int(start)), py.constant(int(end) + 1)
+                return py.call(py.name("range"), *ends)
+    items = py.of_r("items", t.plain(source))
+    vars(items)["needs_integers"] = needs_integers
+    return items
 
 
 @statement_rule("while", "repeat")

@@ -18,6 +18,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.context import Context
 from polyformula.porter.translation.filling import filled_in_place
+from polyformula.porter.translation.integers import told_apart
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
     PythonNames,
@@ -88,6 +89,7 @@ class Translator(Context):
         super().__init__(statements, {*VALUE_RULES, *STATEMENT_RULES})
         self.folder, self.destination = folder, destination  # of the script, and of its port
         self.filled_in_place = filled_in_place(self.script)
+        self.told_apart = told_apart(self.script)
         self.names = PythonNames(self.variables, self.globals.sets, self.called)
         self._taken = {self.names[name] for name in self.variables}
         self.imports: dict[str, str] = {}  # each name's module, or the name itself for a module
@@ -256,7 +258,7 @@ class Translator(Context):
 
     def _by_rule(self, node: Node) -> Py | Node:
         if isinstance(node, Number):
-            return Py(_number(node))
+            return Py(_number(node, id(node) in self.told_apart))
         if isinstance(node, String):
             return Py(py.constant(node.value))
         if isinstance(node, Empty):
@@ -334,11 +336,11 @@ class Translator(Context):
         return ast.Attribute(py.name("r" if module == "polyformula" else module), identifier)
 
 
-def _number(node: Number) -> ast.expr:
+def _number(node: Number, is_float: bool) -> ast.expr:
     """From 1e5 on, R prints a double and an integer differently."""
     x = node.value
     if math.isinf(x):
         return ast.Attribute(py.name("r"), "Inf")
     if node.integer and x.is_integer():
         return py.of_r("as_integer", py.constant(int(x)))
-    return py.constant(int(x) if x.is_integer() and x < 1e5 else x)
+    return py.constant(int(x) if x.is_integer() and x < 1e5 and not is_float else x)

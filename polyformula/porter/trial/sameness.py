@@ -10,13 +10,14 @@ from polyformula.calls.arguments import Labelled, as_object
 from polyformula.reports.report import Report
 from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import frame_as_matrix
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import VALUE_TYPES, without_names
 from polyformula.values.labels import column_array, has_automatic_rows, is_marked_matrix, labels_of
 from polyformula.values.to_python import to_python
 
 _ROUNDING = 1e-14  # of the largest element
 _TRUTHS = (bool, np.bool_)
-_PLAIN = frozenset([int, float, str, np.float64, np.int64, type(None)])
+_PLAIN = frozenset([int, Integer, float, str, np.float64, np.int64, type(None)])
 
 
 def same(a: Any, b: Any, rounds: bool = False) -> bool:

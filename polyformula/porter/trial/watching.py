@@ -16,7 +16,8 @@ from polyformula.porter.trial.evidence import Witness, has_effects
 from polyformula.porter.trial.places import Option, Place, as_it_is, is_wrapping, rebuilt
 
 WITNESS = "PAIR_BY_POSITION"
-_MARKS = ("hides", "spare", "is_changed_later", "in_r")  # what the translator notes on a node
+# What the translator notes on a node.
+_MARKS = ("hides", "spare", "is_changed_later", "in_r", "needs_integers")
 _REPEATING = (ast.FunctionDef, ast.Lambda, ast.For, ast.While)
 
 load_folder("porter.rewrites")
