@@ -293,6 +293,8 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
         raise PolyformulaError("A data frame takes one index for columns, or two.")
     rows, columns = indexes if len(indexes) == 2 else (..., indexes[0])
     places = None if rows is ... else _row_places(frame, rows)
+    if places is not None and columns is ... and len(frame.columns) != 1:
+        return frame_rows(frame, places)
     chosen = positions_within(
         columns, len(frame.columns), frame.columns, "column", "undefined columns selected"
     )
@@ -323,16 +325,16 @@ def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
 
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
-    if is_tibble(frame) and all_within(places, len(frame)):
-        return like(with_integers(frame.take(places), frame), frame)
-    if len(places) == 1 and SHARES_SAFELY and 0 <= (place := places.item()) < len(frame):
-        return with_row_names(frame.iloc[place : place + 1])
     if not all_within(places, len(frame)):
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
-    elif (held := _few_floats(frame)) is not None:
-        labels = _few_labels(frame.index, places)
-        part = frame_around(held.take(places, 1), labels, frame.columns.view())
+    elif is_tibble(frame):
+        return like(with_integers(frame.take(places), frame), frame)
+    elif len(places) == 1 and SHARES_SAFELY:
+        return with_row_names(frame.iloc[(place := places.item()) : place + 1])
+    elif len(frame) <= 1000 and (held := _floats_in_one_array(frame)) is not None:
+        labels = _few_row_names(frame.index, places)
+        return frame_around(held.take(places, 1), labels, frame.columns.view())
     else:
         part = frame.take(places)
     if not part.index.is_unique:
@@ -349,18 +351,22 @@ def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     return part
 
 
-def _few_floats(frame: pd.DataFrame) -> Floats | None:
-    """The columns of a small frame of floats, from which NumPy picks twice as fast as pandas."""
-    rows, width = frame.shape
-    if not 0 < rows * width <= 10_000 or frame.attrs or type(frame) is not pd.DataFrame:
+def _floats_in_one_array(frame: pd.DataFrame) -> Floats | None:
+    """The columns, if pandas holds them so. NumPy then picks rows three times as fast as pandas."""
+    if frame.attrs or type(frame) is not pd.DataFrame or not len(frame.columns):
         return None
-    columns = [column_array(frame, place) for place in range(width)]
-    return np.array(columns) if {x.dtype for x in columns} == {np.dtype(float)} else None
+    first = column_array(frame, 0)
+    if first.dtype != float or first.base is None or first.base.size < len(first) * frame.shape[1]:
+        return None  # and `values` would be a copy
+    held = frame.values.T
+    return held if np.may_share_memory(held, first) else None
 
 
-def _few_labels(index: pd.Index, places: Integers) -> pd.Index:
-    if len(set(chosen := places.tolist())) < len(chosen):
+def _few_row_names(index: pd.Index, places: Integers) -> pd.Index:
+    if len(set(chosen := places.tolist())) < len(places) or not index.is_unique:
         return object_index(unique_names(map(labels_of(index).__getitem__, chosen)))
+    if isinstance(index, pd.RangeIndex):  # whose part may be a range again, and so seem automatic
+        return pd.Index(index.values[places], name=index.name, copy=False)
     return index[places]
 
 

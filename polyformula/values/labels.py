@@ -34,8 +34,8 @@ def labels_of(index: pd.Index) -> list[str]:
     if isinstance(index, pd.MultiIndex):
         return [".".join(map(label, parts)) for parts in index]
     names = strings_of(from_moments(index)) if index.dtype.kind == "M" else index.tolist()
-    if set(map(type, names)) <= {str, int}:
-        return list(map(str, names))
+    if (types := set(map(type, names))) <= {str, int}:
+        return list(map(str, names)) if int in types else names
     return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]
 
 

@@ -16,6 +16,7 @@ from polyformula.porter.rewrites.conditions import (
     is_table,
 )
 from polyformula.porter.rewrites.patterns import Test, always, never, rewrite
+from polyformula.values.to_python import SHARES_SAFELY
 
 
 class Axis(NamedTuple):
@@ -34,6 +35,7 @@ class Axis(NamedTuple):
 ALL = Axis(":", ":", always, always)
 RANGE = Axis("I:K", "I - 1:K", lambda i, k: is_count(k) and is_count(i) and 1 <= i <= k, never)
 POSITION = Axis("I", "I - 1", is_position, always)
+ONE_ROW = Axis("I", "I - 1:I", lambda i: SHARES_SAFELY and is_position(i), never)
 FRACTION = Axis("I", "int(I) - 1", lambda i: isinstance(i, float) and i >= 1, always)
 MASK = Axis("I", "I", is_mask, always)
 LABEL = Axis("I", "I", is_label, always)
@@ -103,6 +105,7 @@ _declare("X[{1}]", is_table, (ALL,), (LABEL,))
 _declare("X.loc[:, {1}]", is_table, (ALL,), (LABEL,))
 _declare("X[{1}].values", is_frame, (ALL,), (LABEL,))
 _declare("X.iloc[{0}]", is_table, (RANGE, POSITION, BUT_FIRST, BUT_FIRST_FEW, FRACTION), (ALL,))
+_declare("X.iloc[{0}]", is_frame, (ONE_ROW,), (ALL,))  # a sixth of the time of the next
 _declare("X.iloc[[{0}]]", is_frame, (POSITION,), (ALL,))
 _declare("X.loc[{0}]", is_table, (LABEL,), (ALL,))
 _declare("X.loc[{0}, {1}]", is_table, (MASK, LABEL), (LABEL, ALL))
