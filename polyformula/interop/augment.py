@@ -58,9 +58,8 @@ def augment(
     fit = x.with_errors(vcov)
     settings: dict[str, Any] = {"se_fit": True} if se_fit else {}
     if interval != "none":
-        settings |= {"interval": interval} | (
-            {} if isinstance(fit, Scored) else {"level": conf_level}
-        )
+        settings["interval"] = interval
+        settings |= {} if isinstance(fit, Scored) else {"level": conf_level}
     if isinstance(fit, Scored):
         settings["type"], type_residuals = type_predict or "link", type_residuals or "deviance"
     elif type_predict or type_residuals:

@@ -10,9 +10,10 @@ from polyformula.calls.arguments import FrameLike, Numbers
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
+from polyformula.functions.statistics.correlation import cor
 from polyformula.functions.tidyverse.computing import summarise
 from polyformula.functions.tidyverse.making import as_tibble_
-from polyformula.interop.augment import augment
+from polyformula.interop.augment import as_pandas, augment
 from polyformula.interop.tidy import glance, tidy
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.fitted import Fitted
@@ -22,7 +23,6 @@ from polyformula.reports.report import Report
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import as_doubles, whole_if_complete
-from polyformula.values.columns import required_columns
 from polyformula.values.kinds import Value
 from polyformula.values.labels import rows_from_one
 
@@ -43,9 +43,8 @@ def _as_in_broom(x: Result, *classes: str) -> Result:
 @r_function("broom::tidy", package="broom")
 def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     """`tidy`, as a tibble."""
-    frame = as_tibble_(
-        tidy(_as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust"), *arguments, **named)
-    )
+    x = _as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust")
+    frame = as_tibble_(tidy(x, *arguments, **named))
     is_counted = _COUNTED.search(getattr(x, "heading", None) or str(getattr(x, "method", "")))
     for name in frame.columns.intersection(["df", "df.residual", "parameter"]):
         values = as_doubles(frame[name].to_numpy(float))
@@ -56,11 +55,9 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
 @r_function("broom::glance", package="broom")
 def broom_glance(x: Report) -> pd.DataFrame:
     """`glance`, as a tibble."""
-    return (
-        broom_tidy(x)
-        if hasattr(x, "p_value")
-        else as_tibble_(glance(x if hasattr(x, "statistics") else _as_in_broom(x)))
-    )
+    if hasattr(x, "p_value"):
+        return broom_tidy(x)
+    return as_tibble_(glance(x if hasattr(x, "statistics") else _as_in_broom(x)))
 
 
 @r_function("broom::augment", package="broom", pairs=False)
@@ -76,9 +73,7 @@ def add_predictions(
     data: FrameLike, model: Fitted, var: str = "pred", type: str | None = None
 ) -> pd.DataFrame:
     """The frame with a column of a model's predictions."""
-    found = required_function("predict").call_from_python(
-        model, data, **({"type": type} if type else {})
-    )
+    found = model.predict(data, **({"type": type} if type else {}))
     return data.assign(**{var: np.asarray(found)})
 
 
@@ -113,16 +108,9 @@ def get_regression_table(
     """The coefficients with their intervals, rounded. A level is named as in `Species: setosa`."""
     table = tidy(model, True, conf_level).replace({"term": {"(Intercept)": "intercept"}})
     for name in model.xlevels or ():
-        table["term"] = [
-            re.sub(f"^{re.escape(name)}", lambda x: f"{x[0]}: ", x) for x in table["term"]
-        ]
-    names = {
-        "std.error": "std_error",
-        "p.value": "p_value",
-        "conf.low": "lower_ci",
-        "conf.high": "upper_ci",
-    }
-    return _finished(table.rename(columns=names), digits)
+        table["term"] = table["term"].str.replace(f"^({re.escape(name)})", r"\1: ", regex=True)
+    names = ["term", "estimate", "std_error", "statistic", "p_value", "lower_ci", "upper_ci"]
+    return _finished(table.set_axis(names, axis=1), digits)
 
 
 @r_function("get_regression_points", package="moderndive", pairs=False)
@@ -133,12 +121,9 @@ def get_regression_points(
     names, rows = list(model.model), augment(model, newdata=newdata)
     table = rows[[x for x in (*names, ".fitted", ".resid") if x in rows]]
     table = table.rename(columns={".fitted": f"{names[0]}_hat", ".resid": "residual"})
-    source = (
-        rows
-        if newdata is not None or not ID
-        else required_columns(model.specification.scope.data, "data").frame()
-    )
-    labels = source.loc[table.index, ID].array if ID else np.arange(1, len(table) + 1)
+    if ID and newdata is None:
+        rows = as_pandas(model.specification.scope.data, "data")
+    labels = rows.loc[table.index, ID].array if ID else np.arange(1, len(table) + 1)
     table.insert(0, ID or "ID", labels)
     return _finished(table, digits)
 
@@ -146,10 +131,9 @@ def get_regression_points(
 @r_function("get_regression_summaries", package="moderndive")
 def get_regression_summaries(model: LeastSquares, digits: int = 3) -> pd.DataFrame:
     """One row of statistics about a fit. Its `mse` is that of the rounded residuals."""
-    row = glance(model)[
-        ["r.squared", "adj.r.squared", "sigma", "statistic", "p.value", "df", "nobs"]
-    ]
-    row = _finished(row.astype(float).rename(columns=lambda x: x.replace(".", "_")), digits)
+    names = ["r_squared", "adj_r_squared", "sigma", "statistic", "p_value", "df", "nobs"]
+    row = glance(model).rename(columns=lambda x: x.replace(".", "_"))
+    row = _finished(row[names].astype(float), digits)
     error = (get_regression_points(model)["residual"] ** 2).mean()
     row.insert(2, "mse", error)
     row.insert(3, "rmse", error**0.5)
@@ -163,9 +147,6 @@ def get_correlation(
     """The correlation of the two columns in `"y ~ x"`, within each of the frame's groups."""
     match parse(formula):
         case Call("~", (Name(y), Name(x))):
-            cor, use = (
-                required_function("cor").call_from_python,
-                {"use": "complete.obs"} if na_rm else {},
-            )
-            return summarise(data, cor=lambda d: cor(d[y], d[x], **use, **named))
+            named |= {"use": "complete.obs"} if na_rm else {}
+            return summarise(data, cor=lambda d: cor(d[y], d[x], **named))
     raise PolyformulaError("The formula must name one column on each side.")

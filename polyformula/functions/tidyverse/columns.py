@@ -10,7 +10,7 @@ import pandas as pd
 from polyformula.calls.arguments import Labelled, as_value
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.tidyverse.groups import Grouped, column_in, frame_of
+from polyformula.functions.tidyverse.groups import Grouped, check_distinct, column_in, frame_of
 from polyformula.functions.tidyverse.mapping import Mapper
 from polyformula.functions.tidyverse.selection import NamedSelection, Selection, chosen
 from polyformula.values.coercion import strings_of
@@ -30,8 +30,7 @@ def labelled_columns(frame: pd.DataFrame, selections: tuple[Labelled, ...]) -> d
 
 def _renamed(frame: pd.DataFrame, new: dict[str, str]) -> pd.DataFrame:
     result = frame.set_axis([new.get(name) or name for name in frame.columns], axis=1)
-    for name in result.columns[result.columns.duplicated()]:
-        raise PolyformulaError(f"Two columns would be named '{name}'.")
+    check_distinct(result.columns)
     if is_tibble(frame):
         result.attrs["tibble"] = tuple(new.get(name) or name for name in groups_of(frame))
     return result

@@ -22,11 +22,10 @@ from polyformula.functions.tidyverse.groups import (
     grouped,
     joined,
     renumbered,
-    result_of,
 )
-from polyformula.functions.tidyverse.selection import Selection, chosen
+from polyformula.functions.tidyverse.selection import Selection, all_chosen, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
-from polyformula.values.coercion import is_integer
+from polyformula.values.coercion import is_integer, missing
 from polyformula.values.kinds import kind_of, numbers
 from polyformula.values.labels import groups_of, is_tibble, rows_from_one
 
@@ -57,7 +56,7 @@ def group_by(
 def ungroup(x: Grouped, *columns: Selection) -> pd.DataFrame:
     """The frame without its groups, or without these."""
     frame = frame_of(x)
-    gone = [name for each in columns for name in chosen(each, frame)] or groups_of(frame)
+    gone = all_chosen(columns, frame) or groups_of(frame)
     left = [name for name in groups_of(frame) if name not in gone]
     return grouped(frame, left) if is_tibble(frame) else frame
 
@@ -66,8 +65,7 @@ def ungroup(x: Grouped, *columns: Selection) -> pd.DataFrame:
 def rowwise(data: Grouped, *columns: Selection) -> pd.DataFrame:
     """A tibble in which each row is a group. Its summaries keep these columns."""
     frame = frame_of(data)
-    keys = [name for each in columns for name in chosen(each, frame)]
-    return grouped(frame, keys or groups_of(frame), rowwise=True)
+    return grouped(frame, all_chosen(columns, frame) or groups_of(frame), rowwise=True)
 
 
 @r_function("mutate", package="dplyr", labelled=True, pairs=False)
@@ -151,9 +149,9 @@ def reframe(
 def _counts(groups: Groups, weights: Computation | None) -> NDArray[Any]:
     if weights is None:
         return groups.sizes
-    parts = [vector_of(result_of(weights, group), "wt") for group in groups]
-    totals = np.array([np.nansum(numbers(part)) for part in parts])
-    return totals if not all(map(is_integer, parts)) else totals.astype(int)
+    values = groups.in_frame_order(groups.by_row(weights, "wt"))
+    totals = np.bincount(groups.codes, np.where(missing(values), 0, numbers(values)), groups.count)
+    return totals.astype(int) if is_integer(values) else totals
 
 
 def _count_name(name: str | None, taken: list[str]) -> str:
@@ -204,10 +202,6 @@ def add_count(
 ) -> pd.DataFrame:
     """As `count`, but as one more column beside every row."""
     frame, names = with_keys(_data, keys)
-    groups, name = (
-        Groups(frame, [*groups_of(frame), *names]),
-        _count_name(name, list(frame.columns)),
-    )
-    counts = _counts(groups, wt)
-    groups.assign(Labelled(lambda d: counts[d.number : d.number + 1], name))
-    return _by_count(groups.frame.set_axis(rows_from_one(len(frame))), name, sort)
+    groups, name = Groups(frame, [*groups_of(frame), *names]), _count_name(name, [*frame.columns])
+    frame[name] = _counts(groups, wt)[groups.codes]
+    return _by_count(frame.set_axis(rows_from_one(len(frame))), name, sort)

@@ -10,19 +10,13 @@ import pandas as pd
 from polyformula.calls.arguments import VectorLike
 from polyformula.calls.function import body_of, r_function
 from polyformula.calls.registry import required_function
-from polyformula.functions.tidyverse.groups import Group, grouped
-from polyformula.functions.tidyverse.making import vectors_of
+from polyformula.functions.tidyverse.groups import Group, vectors_of
+from polyformula.functions.tidyverse.making import tibble_from
 from polyformula.functions.tidyverse.mapping import Mapper
-from polyformula.functions.tidyverse.selection import Selection, chosen
-from polyformula.functions.tidyverse.vectors import (
-    common_size,
-    ranks,
-    recycled_to,
-    stacked,
-    vector_of,
-)
+from polyformula.functions.tidyverse.selection import Selection, all_chosen, chosen
+from polyformula.functions.tidyverse.vectors import ranks, stacked, vector_of
 from polyformula.values.kinds import Value
-from polyformula.values.to_python import new_frame, to_python
+from polyformula.values.to_python import to_python
 
 
 @r_function("n", package="dplyr")
@@ -53,27 +47,23 @@ def across(
     are named and ordered as by the older verbs, such as `summarise_all`.
     """
     columns = list(data.columns) if cols is None else chosen(cols, data)
-    is_several = isinstance(fns, Mapping)
-    usual = (
-        "{.col}" if not is_several else "{.fn}" if scoped and len(columns) == 1 else "{.col}_{.fn}"
-    )
-    functions = fns if isinstance(fns, Mapping) else {"1": fns}
+    functions, usual = {"1": fns}, "{.col}"
+    if isinstance(fns, Mapping):
+        functions, usual = dict(fns), "{.fn}" if scoped and len(columns) == 1 else "{.col}_{.fn}"
     pairs = [(column, label) for column in columns for label in functions]
     results = {}
     for column, label in sorted(pairs, key=lambda pair: scoped * [*functions].index(pair[1])):
         name = (names or usual).replace("{.", "{").replace("{fn}", label).replace("{col}", column)
         values, function = to_python(vector_of(data[column], column)), functions[label]
-        results[name] = vector_of(
-            function(values, *extras, **arguments) if function else values, name
-        )
-    size = common_size(list(results.values())) if results else 0
-    return grouped(new_frame(results, [recycled_to(size, x, name) for name, x in results.items()]))
+        found = function(values, *extras, **arguments) if function else values
+        results[name] = vector_of(found, name)
+    return tibble_from(results)
 
 
 @r_function("pick", "cur_data", package="dplyr", pairs=False)
 def pick(data: Group, *columns: Selection) -> pd.DataFrame:
     """Some of its columns as a tibble, or all but the groups."""
-    return body_of(across)(data, [x for each in columns for x in chosen(each, data)] or None)
+    return body_of(across)(data, all_chosen(columns, data) or None)
 
 
 @r_function("c_across", package="dplyr", pairs=False)

@@ -81,9 +81,8 @@ def fct_reorder(
 def fct_lump_n(f: VectorLike, n: int, *, other_level: str = "Other") -> Value:
     """The factor with all but its `n` commonest levels, and their ties, made one."""
     counts = _counts(factor := as_factor(f)) * np.sign(n)
-    names = [
-        x if (counts > k).sum() < abs(n) else other_level for x, k in zip(factor.levels, counts)
-    ]
+    is_common = np.sort(-counts).searchsorted(-counts) < abs(n)
+    names = np.where(is_common, factor.levels, other_level).tolist()
     return body_of(fct_relevel)(labelled(factor.codes, names), [other_level], after=np.inf)
 
 

@@ -3,9 +3,10 @@
 A column is computed by a function of `d`, where `d["x"]` is a column and `len(d)` counts the rows.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
@@ -67,9 +68,23 @@ def column_in(frame: pd.DataFrame, name: str) -> Vector:
     return vector_of(column_of(frame, column_place(frame, name)), name)
 
 
+def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
+    return {name: column_in(frame, name) for name in frame.columns}
+
+
+def check_distinct(names: Iterable[str], advice: str = "") -> None:
+    for name in (name for name, uses in Counter(names).items() if uses > 1):
+        raise PolyformulaError(f"Two columns would be named '{name}'.{advice}")
+
+
 def distinct_rows(frame: pd.DataFrame, names: Sequence[str], sort: bool = False) -> Integers:
     """A number for each combination of these columns: in dplyr's order, or as they appear."""
     return row_codes([by_code_point(column_in(frame, x)) for x in names], len(frame), sort)
+
+
+def first_rows(codes: Integers) -> Integers:
+    """Where each code first stands."""
+    return np.unique(codes, return_index=True)[1]
 
 
 def renumbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -97,10 +112,7 @@ def told_apart(names: list[str]) -> list[str]:
     """A blank or repeated name gains its place, as in `x...3`."""
     stems = pd.Index(names, dtype=object).str.replace(r"(\.\.\.\d+)+$", "", regex=True)
     repeats = stems.duplicated(keep=False)
-    return [
-        x if x and not twice else f"{x}...{k}"
-        for k, (x, twice) in enumerate(zip(stems, repeats), 1)
-    ]
+    return [f"{x}...{k + 1}" if repeats[k] or not x else x for k, x in enumerate(stems)]
 
 
 def grouped(frame: pd.DataFrame, keys: Sequence[str] = (), rowwise: bool = False) -> pd.DataFrame:
@@ -144,6 +156,21 @@ class Groups:
 
     def __iter__(self) -> Iterator["Group"]:
         return (Group(self, number) for number in range(len(self.bounds) - 1))
+
+    @cached_property
+    def rows(self) -> Integers:
+        """The frame's rows, group after group."""
+        return np.arange(len(self.frame))[self.order]
+
+    @cached_property
+    def codes(self) -> Integers:
+        """The group of each of the frame's rows."""
+        return self.in_frame_order(np.arange(self.count).repeat(self.sizes))
+
+    def in_frame_order(self, vector: Vector) -> Any:
+        places = np.empty(len(self.frame), int)
+        places[self.order] = np.arange(len(places))
+        return take(vector, places)
 
     def part(self, name: str, number: int) -> Any:
         """One group's summary of this name, or else its part of a column."""
@@ -190,36 +217,33 @@ class Groups:
 
     def assign(self, column: Labelled) -> list[str]:
         """Set the columns that it computes, and give their names."""
-        places = np.empty(len(self.frame), int)
-        places[self.order] = np.arange(len(places))
         made = self.results(column, may_have_rows=True)
         for name, results in made.items():
             self._in_order.pop(name, None)
             if (first := first_of(results)) is None:
                 self.frame = self.frame.drop(columns=name, errors="ignore")
             elif isinstance(first, NotPorted):
-                self.frame[name] = np.full(len(places), first)
+                self.frame[name] = np.full(len(self.frame), first)
             else:
-                vector = take(joined(results, np.diff(self.bounds), name), places)
+                vector = self.in_frame_order(joined(results, np.diff(self.bounds), name))
                 if getattr(first, "ndim", 1) == 2:
-                    vector = replace(as_value(first, name), data=vector, shape=(len(places), 1))
+                    vector = replace(as_value(first, name), data=vector, shape=(len(vector), 1))
                 self.frame[name] = column_for(vector)
                 note_column(self.frame, name, vector)
         return list(made)
 
     def rows_at(self, places: Integers) -> pd.DataFrame:
         """The rows at these places, which count group after group."""
-        return rows_at(self.frame, np.arange(len(self.frame))[self.order][places])
+        return rows_at(self.frame, self.rows[places])
 
     def beside_keys(self, columns: Mapping[str, Vector], sizes: Any = 1) -> pd.DataFrame:
         """The keys of each group, repeated for each of its rows in `columns`."""
-        firsts = np.arange(len(self.frame))[self.order][self.bounds[: self.count * bool(self.keys)]]
+        firsts = self.rows[self.bounds[: self.count * bool(self.keys)]]
         keys = {x: take(column_in(self.frame, x), firsts.repeat(sizes)) for x in self.keys}
         every = keys | dict(columns)
         rows = rows_from_one(int(np.broadcast_to(sizes, self.count).sum()))
-        return like(
-            new_frame(every, [take(x, slice(len(rows))) for x in every.values()], rows), self.frame
-        )
+        vectors = [take(x, slice(len(rows))) for x in every.values()]
+        return like(new_frame(every, vectors, rows), self.frame)
 
 
 def first_of(results: Results) -> Any:

@@ -14,8 +14,15 @@ from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.merging import matches
 from polyformula.functions.numbers.logic import NA
-from polyformula.functions.tidyverse.groups import grouped, renumbered, rows_at, told_apart
-from polyformula.functions.tidyverse.making import NewColumn, tibble, vectors_of
+from polyformula.functions.tidyverse.groups import (
+    check_distinct,
+    grouped,
+    renumbered,
+    rows_at,
+    told_apart,
+    vectors_of,
+)
+from polyformula.functions.tidyverse.making import NewColumn, tibble
 from polyformula.functions.tidyverse.rows import distinct
 from polyformula.functions.tidyverse.selection import chosen
 from polyformula.functions.tidyverse.vectors import stacked, vector_of
@@ -53,8 +60,7 @@ def _define_join(how: str, summary: str) -> Callable[..., Any]:
         rows, others = np.append(rows, lone + len(x)), [name for name in y if name not in theirs]
         names = [name + suffix[0] * (name in others and name not in keys) for name in x]
         names += [name + suffix[1] * (name in x) for name in others]
-        if len(set(names)) < len(names):
-            raise PolyformulaError("Two columns would get one name. Choose another `suffix`.")
+        check_distinct(names, " Choose another `suffix`.")
         columns = [picked(keys.get(name, left[name]), rows) for name in x]
         return like(new_frame(names, columns + [picked(right[k], partners) for k in others]), x)
 
@@ -80,7 +86,7 @@ def _frames(name: str, given: object) -> list[tuple[str, pd.DataFrame]]:
         raise PolyformulaError("bind_rows() takes frames, lists of them, and vectors with names.")
     if items.names and not any(isinstance(x, pd.DataFrame | Mapping | pd.Series) for x in items):
         return [(name, tibble(*map(Labelled, items, items.names)))]
-    return [x for pair in zip(items.names or [""] * len(items), items) for x in _frames(*pair)]
+    return [x for pair in zip(items.tags, items) for x in _frames(*pair)]
 
 
 @r_function("bind_rows", package="dplyr", labelled=True, pairs=False)
@@ -97,10 +103,9 @@ def bind_rows(*frames: Any, _id: str | None = None) -> pd.DataFrame:
         tags = text_of([name if is_named else str(k) for k, (name, _) in enumerate(parts, 1)])
         columns = {_id: take(tags, np.arange(len(parts)).repeat(sizes)), **columns}
     frame = new_frame(columns, columns.values())
-    if any(x.index.dtype.kind not in "iu" for _, x in parts):
-        own = [
-            [""] * len(x) if x.index.dtype.kind in "iu" else labels_of(x.index) for _, x in parts
-        ]
+    indexes = [x.index for _, x in parts]
+    if any(x.dtype.kind not in "iu" for x in indexes):
+        own = [[""] * len(x) if x.dtype.kind in "iu" else labels_of(x) for x in indexes]
         frame.index = told_apart([label for labels in own for label in labels])
     return like(frame, parts[0][1]) if parts else grouped(frame)
 
@@ -125,7 +130,7 @@ def _beside(part: Labelled) -> Labelled:
 def bind_cols(*frames: ObjectLike) -> pd.DataFrame:
     """Frames and vectors side by side. A blank or repeated name gains its place, as in `x...3`."""
     if len(frames) == 1 and isinstance(items := frames[0].value, List):
-        frames = tuple(map(Labelled, map(from_python, items), items.names or [""] * len(items)))
+        frames = tuple(map(Labelled, map(from_python, items), items.tags))
     frame = frame_from([_beside(part) for part in frames if part.value is not None])
     frame = frame.set_axis(told_apart(labels_of(frame.columns)), axis=1)
     first = next((part.value for part in frames if part.value is not None), None)

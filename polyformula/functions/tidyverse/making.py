@@ -14,8 +14,10 @@ from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.tidyverse.groups import (
     Groups,
     column_in,
+    first_rows,
     grouped,
     told_apart,
+    vectors_of,
 )
 from polyformula.functions.tidyverse.vectors import common_size, recycled_to, stacked, vector_of
 from polyformula.syntax.grammar import is_plain_name
@@ -29,10 +31,6 @@ from polyformula.values.to_python import new_frame, to_python
 
 # A value or, if it needs the columns before it, a function of them.
 NewColumn: TypeAlias = Annotated[Labelled, None]
-
-
-def vectors_of(frame: pd.DataFrame) -> dict[str, Vector]:
-    return {name: column_in(frame, name) for name in frame.columns}
 
 
 def tibble_from(columns: dict[str, Vector]) -> pd.DataFrame:
@@ -131,10 +129,9 @@ def expand_grid(*columns: NewColumn) -> pd.DataFrame:
     parts = [body_of(tibble)(column) for column in columns]
     check_size(math.prod(map(len, parts)), "This grid", unit="combinations")
     places = np.indices([len(part) for part in parts]).reshape(len(parts), -1)
-    pairs = [
-        (k, take(x, rows)) for part, rows in zip(parts, places) for k, x in vectors_of(part).items()
-    ]
-    return tibble_from(dict(zip(told_apart([name for name, _ in pairs]), (x for _, x in pairs))))
+    names = told_apart([name for part in parts for name in part.columns])
+    vectors = (take(x, k) for part, k in zip(parts, places) for x in vectors_of(part).values())
+    return tibble_from(dict(zip(names, vectors)))
 
 
 @r_function("crossing", package="tidyr", labelled=True, pairs=False)
@@ -147,9 +144,7 @@ def crossing(*columns: NewColumn) -> pd.DataFrame:
         if isinstance(x, Factor) and not x.is_text and part.shape[1] == 1:
             codes = np.append(np.arange(len(x.levels)), [-1] * missing(x).any().item()).astype(int)
             part = tibble_from({part.columns[0]: Factor(codes, x.levels, x.ordered)})
-        firsts = np.unique(
-            row_codes([*vectors_of(part).values()], len(part), sort=True), return_index=True
-        )[1]
+        firsts = first_rows(row_codes([*vectors_of(part).values()], len(part), sort=True))
         parts.append(Labelled(part.take(firsts), ""))
     return body_of(expand_grid)(*parts)
 

@@ -44,11 +44,8 @@ def _as_mapper(given: object, name: str) -> Any:
         return {key: _as_mapper(each, name) for key, each in given.items()}
     if not callable(given):
         return lambda x: pluck(x, *as_list(as_object(given, name)))
-    if (
-        is_our_function(given)
-        or not inspect.isfunction(given)
-        or inspect.getfullargspec(given).varargs
-    ):
+    is_own = inspect.isfunction(given) and not is_our_function(given)
+    if not is_own or inspect.getfullargspec(given).varargs:
         return given
     return lambda *values, **named: given(*values[: given.__code__.co_argcount], **named)
 
@@ -66,7 +63,7 @@ def _mapped(ending: str, lists: List, function: Any, /, *extras: Any, **named: A
     size, source = common_size(items), {"_id": named.pop("_id")} if "_id" in named else {}
     if any(len(x) not in (1, size) for x in items):
         raise PolyformulaError("The lists to map over differ in length.")
-    keys = [*(lists.names or [""] * len(lists)), *[""] * len(extras)]
+    keys = [*lists.tags, *[""] * len(extras)]
     call = partial(required_function("do.call").body, partial(function, **named))
     rows = zip(range(size), *map(itertools.cycle, items))
     found = (call(List([*row[1:], *extras], keys)) for row in rows)
@@ -74,23 +71,18 @@ def _mapped(ending: str, lists: List, function: Any, /, *extras: Any, **named: A
     if ending in _KINDS:
         return _as_vector(results, ending)
     if ending.startswith("df"):
-        return required_function("bind_cols" if ending == "dfc" else "bind_rows").call_from_python(
-            results, **source
-        )
+        bind = required_function("bind_cols" if ending == "dfc" else "bind_rows")
+        return bind.call_from_python(results, **source)
     return lists[0] if ending == "walk" else results
 
 
 def _as_vector(results: List, kind: str) -> Value:
     parts = [vector_of(x, "a result") for x in results]
-    if any(
-        len(x) != 1 or (kind_of(x) == "text") != (kind == "chr") and not missing(x)[0]
-        for x in parts
-    ):
-        raise PolyformulaError(f"Each result of map_{kind}() must be one {_KINDS[kind]} value.")
-    convert = required_function(f"as.{_KINDS[kind]}").body
-    return with_names(
-        convert(stacked(parts, "the results") if parts else np.zeros(0)), results.names
-    )
+    for x in parts:
+        if len(x) != 1 or (kind_of(x) == "text") != (kind == "chr") and not missing(x)[0]:
+            raise PolyformulaError(f"Each result of map_{kind}() must be one {_KINDS[kind]} value.")
+    values = stacked(parts, "the results") if parts else np.zeros(0)
+    return with_names(required_function(f"as.{_KINDS[kind]}").body(values), results.names)
 
 
 def _define_maps(ending: str) -> None:
@@ -112,12 +104,10 @@ def _define_maps(ending: str) -> None:
         return _mapped(ending, as_list(_l), _f, *arguments, **named)
 
     stem, suffix = ("walk", "") if ending == "walk" else ("map", ending and f"_{ending}")
-    effects = Effect.INVISIBLE if ending == "walk" else Effect.NONE
+    traits = {"pairs": False, "effects": Effect.INVISIBLE if ending == "walk" else Effect.NONE}
     bodies: list[Callable[..., Any]] = [one, two, indexed, several]
     for name, body in zip([stem, f"{stem}2", f"i{stem}", f"p{stem}"], bodies):
-        defined(
-            body, name + suffix, str(body.__doc__), package="purrr", pairs=False, effects=effects
-        )
+        defined(body, name + suffix, str(body.__doc__), package="purrr", **traits)
 
 
 for _ending in ("", "walk", "df", "dfr", "dfc", *_KINDS):

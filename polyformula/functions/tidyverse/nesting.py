@@ -16,13 +16,15 @@ from polyformula.functions.tidyverse.groups import (
     Groups,
     NamedKey,
     are_integers_with_gaps,
+    check_distinct,
     column_in,
     frame_of,
     grouped,
     renumbered,
+    vectors_of,
 )
 from polyformula.functions.tidyverse.joins import bind_rows
-from polyformula.functions.tidyverse.making import tibble_from, vectors_of
+from polyformula.functions.tidyverse.making import tibble_from
 from polyformula.functions.tidyverse.mapping import Mapper, NamedMapper
 from polyformula.functions.tidyverse.selection import NamedSelection, Selection, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
@@ -71,9 +73,8 @@ def nest_by(_data: Grouped, /, *keys: NamedKey) -> pd.DataFrame:
     """As `nest`, sorted by the keys, and with each row as a group."""
     frame, names = with_keys(_data, keys)
     groups = Groups(frame, names or list(groups_of(frame)), sort=True)
-    result = grouped(
-        groups.beside_keys({"data": Items.of(List(frames_of(groups)))}), groups.keys, True
-    )
+    nested = {"data": Items.of(List(frames_of(groups)))}
+    result = grouped(groups.beside_keys(nested), groups.keys, rowwise=True)
     result.attrs["tibble.list_of"] = "data"
     return result
 
@@ -101,8 +102,7 @@ def unnest(
             places = np.where(within < 0, -1, (lengths.cumsum() - lengths)[rows] + within)
             whole = body_of(bind_rows)(*(Labelled(x, "") for x in parts[name]))
             new = {key: picked(x, places) for key, x in vectors_of(whole).items()}
-        for key in new.keys() & columns.keys():
-            raise PolyformulaError(f"Two columns would be named '{key}'. Give `names_sep`.")
+        check_distinct([*columns, *new], " Give `names_sep`.")
         columns |= new
     return grouped(tibble_from(columns), groups_of(frame))
 
@@ -133,9 +133,8 @@ class _Parts(List):
 def group_split(_data: Grouped, /, *keys: NamedKey) -> List:
     """A list of each group's rows."""
     frame, names = with_keys(_data, keys)
-    return _Parts(
-        frames_of(Groups(frame, list(groups_of(frame)) or names, sort=True), list(frame.columns))
-    )
+    groups = Groups(frame, list(groups_of(frame)) or names, sort=True)
+    return _Parts(frames_of(groups, list(frame.columns)))
 
 
 @r_function("group_modify", package="dplyr", pairs=False)
@@ -151,11 +150,8 @@ def do(_data: Grouped, /, *functions: NamedMapper) -> pd.DataFrame:
     groups = Groups(_data)
     if groups.is_rowwise:
         raise PolyformulaError("do() does not work row by row. Use summarise() or reframe().")
-    parts = (
-        list(frames_of(groups, list(groups.frame.columns)))
-        if is_tibble(groups.frame)
-        else [groups.frame]
-    )
+    frame = groups.frame
+    parts = frames_of(groups, list(frame.columns)) if is_tibble(frame) else [frame]
     results = [[each.value(part) for each in functions] for part in parts]
     if all(each.name for each in functions):
         lists = {each.name: Items.of(List(x)) for each, x in zip(functions, zip(*results))}

@@ -12,9 +12,8 @@ from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.numbers.logic import NA
-from polyformula.functions.tidyverse.groups import grouped
-from polyformula.functions.tidyverse.making import vectors_of
-from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
+from polyformula.functions.tidyverse.groups import check_distinct, first_rows, grouped, vectors_of
+from polyformula.functions.tidyverse.selection import NewName, Selection, all_chosen, chosen
 from polyformula.functions.tidyverse.vectors import coalesce, stacked
 from polyformula.values.coercion import (
     as_text,
@@ -32,17 +31,12 @@ from polyformula.values.to_python import new_frame
 
 
 def _frame(*columns: tuple[str, Vector]) -> pd.DataFrame:
-    names = pd.Index([name for name, _ in columns])
-    for name in names[names.duplicated()]:
-        raise PolyformulaError(f"Two columns would be named '{name}'.")
+    check_distinct(names := [name for name, _ in columns])
     return new_frame(names, [vector for _, vector in columns])
 
 
 def _long(
-    ids: dict[str, Vector],
-    keys: Mapping[str, Vector],
-    value: tuple[str, Vector],
-    places: np.ndarray,
+    ids: dict[str, Vector], keys: Mapping[str, Vector], value: tuple[str, Vector], places: Any
 ) -> pd.DataFrame:
     """`places` are those among the columns' values, which lie end to end."""
     columns, rows = np.divmod(places, max(len(value[1]) // len([*keys.values()][0]), 1))
@@ -76,9 +70,7 @@ def pivot_longer(
     else:
         parts = [tuple(re.split(names_sep, x) if names_sep else [x]) for x in stems]
     if ".value" in names_to or {*map(len, parts)} != {len(names_to)}:
-        raise PolyformulaError(
-            'Each name needs a part for each of `names_to`, and none is ".value".'
-        )
+        raise PolyformulaError('Each name needs a part for each of `names_to`, none ".value".')
     keys = dict(zip(names_to, map(text_of, zip(*parts))))
     return grouped(_long(ids, keys, (values_to, values), places), groups_of(data))
 
@@ -94,7 +86,7 @@ def gather(
 ) -> pd.DataFrame:
     """As `pivot_longer`, but a column at a time, and values of mixed kinds become text."""
     ids = vectors_of(data)
-    names = [x for each in columns for x in chosen(each, data)] if columns else list(data)
+    names = all_chosen(columns, data) if columns else list(data)
     if not names:
         return data.copy()
     parts = [ids.pop(name) for name in names]
@@ -131,13 +123,11 @@ def _wide(
 ) -> Any:
     """The columns of `ids`, the keys of each new column, and a function that spreads values."""
     every = vectors_of(data)
-    rows, columns = (
-        row_codes([every[x] for x in names], len(data), sort)
-        for names, sort in zip((ids, keys), sorts)
-    )
-    first_rows, first_columns = (np.unique(x, return_index=True)[1] for x in (rows, columns))
-    check_size(len(first_rows) * len(first_columns), "This wide layout")
-    places = np.full((len(first_columns), len(first_rows)), len(data))
+    rows = row_codes([every[x] for x in ids], len(data), sorts[0])
+    columns = row_codes([every[x] for x in keys], len(data), sorts[1])
+    of_rows, of_columns = first_rows(rows), first_rows(columns)
+    check_size(len(of_rows) * len(of_columns), "This wide layout")
+    places = np.full((len(of_columns), len(of_rows)), len(data))
     places[columns, rows] = np.arange(len(data))
     if (places < len(data)).sum() < len(data):
         raise PolyformulaError("Several values would share a cell. Summarise them first.")
@@ -148,8 +138,8 @@ def _wide(
             pool = numbers_like(pool, every[name])  # the filler takes the column's type
         return [picked(pool, each) for each in places]
 
-    labels = zip(*(strings_of(take(every[key], first_columns)) for key in keys))
-    return [(x, take(every[x], first_rows)) for x in ids], list(labels), spread_out
+    labels = zip(*(strings_of(take(every[key], of_columns)) for key in keys))
+    return [(x, take(every[x], of_rows)) for x in ids], list(labels), spread_out
 
 
 @r_function("pivot_wider", package="tidyr", pairs=False)
@@ -184,8 +174,7 @@ def spread(
     keys, values = chosen(key, data)[:1], chosen(value, data)[:1]
     ids = [name for name in data if name not in keys + values]
     columns, labels, spread_out = _wide(data, ids, keys, (True, True), NA)
-    filled = [
-        x if missing(fill).all() else body_of(coalesce)(x, fill) for x in spread_out(values[0])
-    ]
+    filled = spread_out(values[0])
+    filled = filled if missing(fill).all() else [body_of(coalesce)(x, fill) for x in filled]
     names = ["<NA>" if x is None else x for (x,) in labels]
     return like(_frame(*columns, *zip(names, filled)), data)

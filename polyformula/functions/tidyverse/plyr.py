@@ -43,10 +43,8 @@ def ddply(_data: Grouped, _variables: Strings, _fun: Mapper, **named: Any) -> pd
     frame = as_data_frame(frame_of(_data))
     codes = row_codes([column_in(frame, name) for name in _variables], len(frame), sort=True)
     groups = Groups(renumbered(frame.take(codes.argsort(kind="stable"))), _variables)
-    results = [
-        _fun(as_data_frame(rows), **named) for rows in frames_of(groups, list(frame.columns))
-    ]
-    return below_one_another(groups, list(map(_as_row, results)))
+    parts = map(as_data_frame, frames_of(groups, list(frame.columns)))
+    return below_one_another(groups, [_as_row(_fun(rows, **named)) for rows in parts])
 
 
 def _as_row(result: object) -> pd.DataFrame:

@@ -23,13 +23,14 @@ from polyformula.functions.tidyverse.groups import (
     NamedKey,
     column_in,
     distinct_rows,
+    first_rows,
     frame_of,
     renumbered,
     result_of,
     rows_at,
 )
-from polyformula.functions.tidyverse.selection import Selection, chosen
-from polyformula.functions.tidyverse.vectors import by_code_point, ranks, recycled_to, vector_of
+from polyformula.functions.tidyverse.selection import Selection, all_chosen
+from polyformula.functions.tidyverse.vectors import by_code_point, recycled_to, vector_of
 from polyformula.solver.rows import Integers
 from polyformula.values.coercion import missing, sort_keys
 from polyformula.values.indexing import positions
@@ -51,12 +52,12 @@ def _rows(groups: Groups, choose: Callable[[Group], Integers]) -> pd.DataFrame:
 def filter_(_data: Grouped, *conditions: Computation, _by: Selection | None = None) -> pd.DataFrame:
     """The rows where each function of the group is true, and not missing."""
     groups = Groups(_data, _by)
-    rows, is_kept = np.arange(len(groups.frame))[groups.order], np.ones(len(groups.frame), bool)
+    is_kept = np.ones(len(groups.frame), bool)
     for condition in conditions:
         mask = groups.by_row(condition, "condition")
         if not isinstance(mask, Logical):
             raise PolyformulaError(f"A condition must be TRUE or FALSE, not {kind_of(mask)}.")
-        is_kept[rows] &= mask.values == 1
+        is_kept[groups.order] &= mask.values == 1
     return rows_at(groups.frame, np.flatnonzero(is_kept))
 
 
@@ -64,11 +65,7 @@ def filter_(_data: Grouped, *conditions: Computation, _by: Selection | None = No
 def drop_na(data: Grouped, *columns: Selection) -> pd.DataFrame:
     """The rows with no missing value in these columns, or in any."""
     frame = frame_of(data)
-    names = (
-        [name for each in columns for name in chosen(each, frame)]
-        if columns
-        else list(frame.columns)
-    )
+    names = all_chosen(columns, frame) if columns else frame.columns
     gaps = [np.zeros(len(frame), bool), *(missing(column_in(frame, name)) for name in names)]
     return rows_at(frame, np.flatnonzero(~np.any(gaps, 0)))
 
@@ -95,10 +92,8 @@ def arrange(
 def distinct(_data: Grouped, /, *keys: NamedKey, _keep_all: bool = False) -> pd.DataFrame:
     """The first row with each combination of the keys, or of all columns."""
     frame, names = with_keys(_data, keys)
-    names = (
-        [*(x for x in groups_of(frame) if x not in names), *names] if names else list(frame.columns)
-    )
-    rows = np.unique(distinct_rows(frame, names), return_index=True)[1]
+    names = [x for x in groups_of(frame) if x not in names] + names if names else [*frame.columns]
+    rows = first_rows(distinct_rows(frame, names))
     return renumbered((frame if _keep_all else frame[names]).take(rows))
 
 
@@ -140,6 +135,20 @@ _define_end("slice_head", False, "The first `n` rows of each group, or that shar
 _define_end("slice_tail", True, "The last `n` rows of each group, or that share.")
 
 
+def _extremes(
+    groups: Groups, key: Any, sign: int, counts: Any, with_ties: bool = True, na_rm: bool = True
+) -> Integers:
+    """The places of each group's least rows, or its greatest, in the order of the key."""
+    values = groups.by_row(key if callable(key) else lambda d: d[key], "key")
+    owners = groups.codes[groups.order]
+    codes = row_codes([owners, sign * sort_keys(by_code_point(values))], 0, sort=True)
+    order, places = codes.argsort(kind="stable"), places_within(groups.sizes)
+    if with_ties:  # each has the place of the first of its equals
+        places = places[codes[order].searchsorted(codes[order])]
+    is_kept = places < np.broadcast_to(counts, groups.count)[owners]
+    return order[is_kept & ~(missing(values)[order] & na_rm)]
+
+
 def _define_extreme(name: str, sign: int, summary: str) -> None:
     def body(
         data: Grouped,
@@ -152,14 +161,8 @@ def _define_extreme(name: str, sign: int, summary: str) -> None:
         na_rm: bool = False,
     ) -> pd.DataFrame:
         groups = Groups(data, by)
-        values = groups.by_row(order_by if callable(order_by) else lambda d: d[order_by], "key")
-        owners = np.arange(groups.count).repeat(groups.sizes)
-        codes = row_codes([owners, sign * sort_keys(by_code_point(values))], 0, sort=True)
-        order, places = codes.argsort(kind="stable"), places_within(groups.sizes)
-        if with_ties:  # each has the place of the first of its equals
-            places = places[codes[order].searchsorted(codes[order])]
-        is_kept = places < _counts(groups.sizes[owners], n, prop)
-        return groups.rows_at(order[is_kept & ~(missing(values)[order] & na_rm)])
+        counts = _counts(groups.sizes, n, prop)
+        return groups.rows_at(_extremes(groups, order_by, sign, counts, with_ties, na_rm))
 
     defined(body, name, summary, package="dplyr")
 
@@ -171,10 +174,9 @@ _define_extreme("slice_max", -1, "Each group's rows with the greatest values, an
 @r_function("top_n", package="dplyr")
 def top_n(x: Grouped, n: float, wt: Key | None = None) -> pd.DataFrame:
     """Each group's rows with the `n` greatest values, or the least if it is negative, unsorted."""
-    key = frame_of(x).columns[-1] if wt is None else wt
-    return body_of(filter_)(
-        x, lambda d: numbers(ranks(-np.sign(n) * _order_keys(d, key), "min")) <= abs(n)
-    )
+    groups = Groups(x)
+    places = _extremes(groups, wt or groups.frame.columns[-1], -np.sign(n), abs(n) // 1)
+    return rows_at(groups.frame, np.sort(groups.rows[places]))
 
 
 @r_function("slice_sample", package="dplyr", effects=Effect.DRAWS)

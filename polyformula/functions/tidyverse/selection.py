@@ -61,6 +61,10 @@ def chosen(wanted: Selection, frame: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def all_chosen(selections: Iterable[Selection], frame: Any) -> list[str]:
+    return list(dict.fromkeys(name for each in selections for name in chosen(each, frame)))
+
+
 def no_column(name: str, frame: Any) -> PolyformulaError:
     hint = suggestion(str(name), map(str, frame.columns))
     return PolyformulaError(f"There is no column named '{name}'.{hint}")
@@ -97,9 +101,7 @@ class _Selector:
             case Call(":", (Call("-", (first,)), Call("-", (last,)))):
                 return self.names(Call("!", (Call(":", (first, last)),)))
             case Call(":", ends):
-                places = [
-                    self.every.index(x) for e in ends for x in self.names(e) if x in self.every
-                ]
+                places = [self.every.index(x) for end in ends for x in self.names(end)]
                 if len(places) != 2:
                     raise PolyformulaError(f"Each end of {deparse(node)} must be one column.")
                 a, b = places

@@ -25,9 +25,8 @@ _ROW = {"package": "stringr", "reach": Reach.ROW}
 def _pattern(source: str) -> re.Pattern[str]:
     """Unlike Perl's, stringr's classes hold all alphabets, and its punctuation no symbols."""
     source = re.sub(r"(?<!\[)\[:\w+:\](?!\])", r"[\g<0>]", source)
-    return compiled_pattern(
-        source.replace("[:punct:]", r"""!-#%-*,-/:;?@\[-\]_{}"""), False, True, False
-    )
+    source = source.replace("[:punct:]", r"""!-#%-*,-/:;?@\[-\]_{}""")
+    return compiled_pattern(source, False, True, False)
 
 
 @r_function("fixed", package="stringr")
@@ -101,10 +100,8 @@ _replacing("_all", 0, "each match of the pattern")
 @r_function("str_extract", **_ROW)
 def str_extract(string: VectorLike, pattern: str, group: int = 0) -> Value:
     """The first match of the pattern in each string, or NA."""
-    search = _pattern(pattern).search
-    return text_of(
-        [x and (found := search(x)) and found[group] or None for x in strings_of(string)]
-    )
+    matches = (x and _pattern(pattern).search(x) for x in strings_of(string))
+    return text_of([found and found[group] or None for found in matches])
 
 
 @r_function("str_count", **_ROW)
@@ -133,9 +130,8 @@ def str_split(string: Strings, pattern: str) -> List:
 @r_function("str_sub", **_ROW)
 def str_sub(string: VectorLike, start: int = 1, end: int = -1) -> Value:
     """The characters from `start` to `end`. Negative places count from the last."""
-    return rewritten(
-        lambda x: x[start - (start > 0) : end if end >= 0 else end + 1 or None], string
-    )
+    part = slice(start - (start > 0), end if end >= 0 else end + 1 or None)
+    return rewritten(lambda x: x[part], string)
 
 
 @r_function("str_trim", **_ROW)
@@ -160,13 +156,11 @@ def _rows(vectors: list[Any]) -> list[tuple[Any, ...]]:
 @r_function("str_c", package="stringr", pairs=False)
 def str_c(*texts: ArrayLike, sep: str = "", collapse: str | None = None) -> Value:
     """As `paste0`, but what has a missing part is missing."""
-    joined: list[Any] = [
-        None if None in x else sep.join(x)
-        for x in _rows([as_vector(x) for x in texts if x is not None])
-    ]
-    return text_of(
-        joined if collapse is None else [None if None in joined else collapse.join(joined)]
-    )
+    rows = _rows([as_vector(x) for x in texts if x is not None])
+    joined: list[Any] = [None if None in row else sep.join(row) for row in rows]
+    if collapse is not None:
+        joined = [None if None in joined else collapse.join(joined)]
+    return text_of(joined)
 
 
 class _Glued:
@@ -192,18 +186,13 @@ def str_glue(_text: str, /, **values: object) -> str | np.ndarray:
     if not all(name in values for name in filter(None, FIELD.findall(_text))):
         raise PolyformulaError("Only the name of a keyword argument may stand between braces.")
     rows = _rows([as_vector(as_value(x, name)) for name, x in values.items()]) if values else [()]
-    texts = [
-        _text.format_map(dict(zip(values, ("NA" if x is None else x for x in row)))) for row in rows
-    ]
-    return (
-        _GluedString(texts[0]) if len(texts) == 1 else np.array(texts, object).view(_GluedStrings)
-    )
+    fields = ({key: "NA" if x is None else x for key, x in zip(values, row)} for row in rows)
+    texts = np.array(list(map(_text.format_map, fields)), object)
+    return _GluedString(texts[0]) if len(texts) == 1 else texts.view(_GluedStrings)
 
 
 @r_function("parse_number", package="readr", reach=Reach.ROW)
 def parse_number(x: VectorLike) -> Value:
     """The first number in each string, without its grouping commas."""
     search = re.compile(r"-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?").search
-    return measured(
-        lambda text: float(found[0].replace(",", "")) if (found := search(text)) else np.nan, x
-    )
+    return measured(lambda text: float((search(text) or ["nan"])[0].replace(",", "")), x)

@@ -21,7 +21,7 @@ from polyformula.functions.tidyverse.groups import (
 from polyformula.functions.tidyverse.joins import anti_join, bind_rows, left_join
 from polyformula.functions.tidyverse.making import crossing
 from polyformula.functions.tidyverse.nesting import group_modify
-from polyformula.functions.tidyverse.selection import NewName, Selection, chosen
+from polyformula.functions.tidyverse.selection import NewName, Selection, all_chosen, chosen
 from polyformula.functions.tidyverse.vectors import replace_na
 from polyformula.values.coercion import missing, strings_of, text_of, whole_if_complete
 from polyformula.values.indexing import picked
@@ -36,10 +36,8 @@ def _in_place_of(
     names, gone = list(frame.columns), old * remove
     for name, vector in new.items():
         frame[name] = to_python(vector)
-    before, after = (
-        [x for x in part if x not in (*gone, *new)] for part in (names[:place], names[place:])
-    )
-    return frame[[*before, *new, *after]]
+    others = [x for x in names if x not in (*gone, *new)]
+    return frame[list(dict.fromkeys([*(x for x in others if x in names[:place]), *new, *others]))]
 
 
 def _converted(texts: list[str | None]) -> Vector:
@@ -96,15 +94,11 @@ def unite(
 ) -> pd.DataFrame:
     """Some columns pasted into one."""
     frame = frame_of(data)
-    names = [name for each in columns for name in chosen(each, frame)] or list(frame.columns)
+    names = all_chosen(columns, frame) or list(frame.columns)
     rows = zip(*(strings_of(column_in(frame, name)) for name in names))
-    texts = [
-        sep.join("NA" if x is None else x for x in row if x is not None or not na_rm)
-        for row in rows
-    ]
-    return _in_place_of(
-        frame, names, {col: text_of(texts)}, min(map(list(frame.columns).index, names)), remove
-    )
+    parts = (["NA" if x is None else x for x in row if x is not None or not na_rm] for row in rows)
+    place = min(map(list(frame.columns).index, names))
+    return _in_place_of(frame, names, {col: text_of(list(map(sep.join, parts)))}, place, remove)
 
 
 @r_function("fill", package="tidyr", pairs=False)
@@ -115,15 +109,11 @@ def fill(
 ) -> pd.DataFrame:
     """Each missing value replaced by the one before it in its group, or by the one after."""
     groups = Groups(data)
-    frame, codes = groups.frame, np.empty(len(groups.frame), int)
-    codes[groups.order] = np.arange(groups.count).repeat(groups.sizes)
-    for name in (name for each in columns for name in chosen(each, frame)):
+    for name in all_chosen(columns, frame := groups.frame):
         column = column_in(frame, name)
         places = pd.Series(np.where(missing(column), np.nan, range(len(frame))))
         for way in re.findall("down|up", _direction):
-            places = (
-                places.groupby(codes).ffill() if way == "down" else places.groupby(codes).bfill()
-            )
+            places = places.groupby(groups.codes).transform("ffill" if way == "down" else "bfill")
         frame[name] = to_python(picked(column, places.fillna(-1).to_numpy(int)))
     return frame
 

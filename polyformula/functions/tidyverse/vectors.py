@@ -228,9 +228,8 @@ def dense_rank(x: VectorLike) -> Value:
 @r_function("percent_rank", package="dplyr", reach=Reach.POSITION)
 def percent_rank(x: VectorLike) -> Value:
     """The share of the other values that are less than each."""
-    return required_function("/").body(
-        numbers(ranks(x, "min")) - 1, np.array([(~missing(x)).sum() - 1])
-    )
+    others = np.array([(~missing(x)).sum() - 1])
+    return required_function("/").body(numbers(ranks(x, "min")) - 1, others)
 
 
 @r_function("ntile", package="dplyr", reach=Reach.POSITION)

@@ -94,15 +94,10 @@ def _spelt_out(node: Node) -> Node:
             return replace(node, arguments=(_spelt_out(source), stage))
     if not isinstance(node, Call) or node.function in _CHOOSING:
         return node
-    given = [
-        (key, Name("TRUE") if (key, x) == ("na.rm", Name("T")) else x) for key, x in keyed(node)
-    ]
+    given = [(k, Name("TRUE") if (k, x) == ("na.rm", Name("T")) else x) for k, x in keyed(node)]
     function = find_function(node.function) if any(is_call(x, "~") for _, x in given) else None
-    if (
-        function
-        and "data" in function.signature.parameters
-        and ".tidyverse." not in function.body.__module__
-    ):
+    takes_data = function and "data" in function.signature.parameters
+    if function and takes_data and ".tidyverse." not in function.body.__module__:
         is_given = "data" in (owner.name for owner in matched(function, node))
         given += [] if is_given else [("data", Call("pick", (), package="dplyr"))]
     if node.function in _NAME_COLUMNS:
@@ -126,9 +121,8 @@ def _may_be_variable(t: Translator, node: Node) -> bool:
 
 def selection(t: Translator, given: Given) -> ast.expr:
     """A name, a list of them or, if it takes the data to tell, R's source in quotes."""
-    node = (
-        given[0][1] if len(given) == 1 and not given[0][0] else with_arguments(Call("c", ()), given)
-    )
+    whole = with_arguments(Call("c", ()), given)
+    node = given[0][1] if len(given) == 1 and not given[0][0] else whole
     if names := literal_names(t, node):
         return py.list_of(map(py.constant, names)) if names[1:] else py.constant(names[0])
     if name := named_by(node):
@@ -151,15 +145,14 @@ def selection(t: Translator, given: Given) -> ast.expr:
             return replace(node, arguments=tuple(map(checked, node.arguments)))
         if node.function == "where":
             (test,) = node.arguments
-            is_ours = (
-                isinstance(test, Name) and find_function(test.name) and not t.scope.find(test.name)
-            )
-            return node if is_ours else Call("where", (passed(test, function_of(t, test).node),))
+            if isinstance(test, Name) and find_function(test.name) and not t.scope.find(test.name):
+                return node
+            return Call("where", (passed(test, function_of(t, test).node),))
         if node.function in HELPERS:
             return replace(node, arguments=tuple(map(passed, node.arguments)), package=None)
         return Call("all_of", (passed(named_by(node) or node),))
 
-    source = one_line(checked(with_arguments(Call("c", ()), given)))[2:-1]
+    source = one_line(checked(whole))[2:-1]
     return py.of_r("selection", py.constant(source), *[py.dict_of(variables)] * bool(variables))
 
 
@@ -175,13 +168,10 @@ def function_of(t: Translator, node: Node) -> Py:
         body = with_hole(node.arguments[-1], DOT, Name(".x"), [])
         for old, new in (("..1", ".x"), ("..2", ".y")):
             body = with_hole(body, Name(old), Name(new), [])
-        count = max(
-            k
-            for k, x in enumerate([".x", ".y", "..3", "..4"], 1)
-            if k == 1 or x in names_within(body)
-        )
-        names = [".x", ".y", "..3", "..4"][:count]
-        node = Call("function", (*[Empty()] * count, body), (*names, None))
+        names = [".x", ".y", "..3", "..4"]
+        while names[1:] and names[-1] not in names_within(body):
+            names.pop()
+        node = Call("function", (*[Empty()] * len(names), body), (*names, None))
     if not is_call(node, "function"):
         return Py(outside(t, node))
     return Py(as_double(t.value(_spelt_out(node) if frames_in_hand(t) else node).node))
@@ -189,9 +179,8 @@ def function_of(t: Translator, node: Node) -> Py:
 
 def functions_of(t: Translator, node: Node, is_scoped: bool) -> ast.expr:
     """One function, or a dict of them by the names that their results get."""
-    if not is_call(node, "list", "c", "lst", "funs") or isinstance(
-        node.arguments[0], String | Number
-    ):
+    listed = ("list", "c", "lst", "funs")
+    if not is_call(node, *listed) or isinstance(node.arguments[0], String | Number):
         return function_of(t, node).node
     functions = {}
     for k, (key, x) in enumerate(keyed(node), 1):
@@ -205,18 +194,15 @@ def functions_of(t: Translator, node: Node, is_scoped: bool) -> ast.expr:
 
 def with_embraced(t: Translator, node: Call) -> Call:
     """An argument that the script's function puts in `{{ }}` becomes a name or a `lambda d:`."""
-    sources = (
-        x.arguments[1] for x in walk(t.script) if is_call(x, "<-") and target_of(x) == node.function
-    )
+    assignments = (x for x in walk(t.script) if is_call(x, "<-"))
+    sources = (x.arguments[1] for x in assignments if target_of(x) == node.function)
     own = next((x for x in sources if is_call(x, "function")), Call("function", ()))
     embraced = {literal_name(named_by(x)) for x in walk(own) if is_call(x, "{")} - {None}
     if not embraced:
         return node
     free = iter([key for key in own.keywords if key not in node.keywords or not key])
-    given = [(key, x, key or next(free, None)) for key, x in keyed(node)]
-    return with_arguments(
-        node, [(key, _embraced(t, x) if name in embraced else x) for key, x, name in given]
-    )
+    given = [(key, x, (key or next(free, None)) in embraced) for key, x in keyed(node)]
+    return with_arguments(node, [(key, _embraced(t, x) if is_in else x) for key, x, is_in in given])
 
 
 def _embraced(t: Translator, node: Node) -> Node:

@@ -27,11 +27,9 @@ def _sorting(given: Given) -> Given:
     downs = [is_call(x, "desc") for key, x in given[1:] if not key]
     plain = [(key, x.arguments[0] if is_call(x, "desc") else x) for key, x in given]
     ups: list[ast.expr] = [py.constant(not x) for x in downs]
-    return (
-        plain + [("ascending", ready(py.list_of(ups) if ups[1:] else ups[0]))]
-        if any(downs)
-        else given
-    )
+    if not any(downs):
+        return given
+    return [*plain, ("ascending", ready(py.list_of(ups) if ups[1:] else ups[0]))]
 
 
 def _of_each_group(given: Given) -> Given:
@@ -46,10 +44,8 @@ def _splitting(given: Given) -> Given:
         by = Call("c", tuple(map(String, variable_names(by))))
     if rest and (name := function_name(function)):
         package = literal_name(function.arguments[0]) if is_call(function, "::") else None
-        function, rest = (
-            Call("~", (with_arguments(Call(name, (), (), package), [(None, Name(".x")), *rest]),)),
-            [],
-        )
+        body = with_arguments(Call(name, (), (), package), [(None, Name(".x")), *rest])
+        function, rest = Call("~", (body,)), []
     return [data, (key, by), (None, function), *rest]
 
 
@@ -77,26 +73,19 @@ def scoped(t: Translator, node: Call) -> Py:
         arguments = (data, wanted)
     else:
         others = [(key, x) for key, x in keyed(node) if key not in ours]
-        parts: Given = [
-            ("scoped", Name("TRUE")),
-            (None, wanted),
-            *((None, x) for x in given),
-            *others,
-        ]
+        parts: Given = [("scoped", Name("TRUE")), *((None, x) for x in (wanted, *given)), *others]
         arguments = (data, with_arguments(Call("across", (), (), "dplyr"), parts))
     return t.value(Call(action, arguments, (), "dplyr", span=node.span))
 
 
 @rule("join_by")
 def join_keys(t: Translator, node: Call) -> Py:
-    sides = [
-        [*map(literal_name, x.arguments if is_call(x, "==") else (x, x))] for x in node.arguments
-    ]
+    pairs = (x.arguments if is_call(x, "==") else (x, x) for x in node.arguments)
+    sides = [list(map(literal_name, pair)) for pair in pairs]
     if not all(map(all, sides)):
         raise Gap("join_by() is ported only with names and ==.")
-    return t.value(
-        with_arguments(Call("c", ()), [(a if a != b else None, String(str(b))) for a, b in sides])
-    )
+    keys: Given = [(a if a != b else None, String(str(b))) for a, b in sides]
+    return t.value(with_arguments(Call("c", ()), keys))
 
 
 @rule("tribble")
@@ -110,10 +99,8 @@ def tribble(t: Translator, node: Call) -> Py:
 @rule("case_when", "case_match")
 def cases(t: Translator, node: Call) -> Py:
     given = [x for key, x in keyed(node) if key != ".default" and x != Empty()]
-    subject, default = (
-        node.function == "case_match" and given.pop(0),
-        dict(keyed(node)).get(".default"),
-    )
+    subject = node.function == "case_match" and given.pop(0)
+    default = dict(keyed(node)).get(".default")
     if not all(is_call(x, "~") and len(x.arguments) == 2 for x in given):
         raise Gap(f"{node.function}() is ported only with formulas and .default.")
     pairs = [list(x.arguments) for x in given]  # type: ignore[union-attr]
@@ -121,9 +108,8 @@ def cases(t: Translator, node: Call) -> Py:
         default = pairs.pop()[1]
     tests = [t.value(Call("%in%", (subject, test)) if subject else test).node for test, _ in pairs]
     arguments = [ast.Tuple([test, t.value(value).node]) for test, (_, value) in zip(tests, pairs)]
-    return Py(
-        py.of_r("case_when", *arguments, **({"default": t.value(default).node} if default else {}))
-    )
+    named = {"default": t.value(default).node} if default else {}
+    return Py(py.of_r("case_when", *arguments, **named))
 
 
 @rule("recode")
@@ -143,9 +129,8 @@ def recode(t: Translator, node: Call) -> Py:
 def glued(t: Translator, node: Call) -> Py:
     """The R between braces is computed outside the text, and named within it."""
     texts = [x for key, x in keyed(node) if not key]
-    if not all(isinstance(x, String) for x in texts) or any(
-        key[0] == "." for key in node.keywords if key
-    ):
+    has_settings = any(key[0] == "." for key in node.keywords if key)
+    if has_settings or not all(isinstance(x, String) for x in texts):
         raise Gap("glue() is ported only with text that is written out.")
     values = {key: t.value(x).node for key, x in keyed(node) if key}
 

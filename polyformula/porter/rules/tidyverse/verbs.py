@@ -40,6 +40,7 @@ from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
 _READINGS = (Computation, Key, NewColumn, Selection, NewName, Mapper, Group, Grouped, FrameLike)
+_OF_PIPE = ("self", "func")
 load_folder("functions.tidyverse")
 
 
@@ -59,10 +60,8 @@ def verb(t: Translator, node: Call) -> Py:
     if not (isinstance(function, RFunction) and _is_verb(function)):
         return t.call(node)
     parameters = function.signature.parameters
-    given = [(key, x) for key, x in keyed(node) if x != Empty()]
-    given = [
-        (key[1:] if key and key[0] == "." and key[1:] in parameters else key, x) for key, x in given
-    ]
+    undotted: dict[str | None, str] = {f".{name}": name for name in parameters}
+    given = [(undotted.get(key, key), x) for key, x in keyed(node) if x != Empty()]
     first = _reading(next(iter(parameters.values())))
     if first is Group:
         given.insert(0, (None, ready(frame_in_hand(t, f"{node.function}()"))))
@@ -71,19 +70,14 @@ def verb(t: Translator, node: Call) -> Py:
     value = t.call(with_arguments(node, _arguments(t, function, given, owners)))
     source = node.arguments[0].span if node.arguments else None
     is_piped = source and node.span and source.start < node.span.start
-    return (
-        value._replace(node=_chained(value.node))
-        if is_piped and first in (Grouped, FrameLike)
-        else value
-    )
+    is_stage = is_piped and first in (Grouped, FrameLike)
+    return value._replace(node=_chained(value.node)) if is_stage else value
 
 
 def _chained(node: ast.expr) -> ast.expr:
     """A stage of a pipeline as pandas' `pipe`, unless that would take one of its arguments."""
     match node:
-        case ast.Call(function, [data, *rest], named) if not {"self", "func"} & {
-            x.arg for x in named
-        }:
+        case ast.Call(function, [data, *rest], named) if all(x.arg not in _OF_PIPE for x in named):
             return ast.Call(ast.Attribute(data, "pipe"), [function, *rest], named)
     return node
 
@@ -94,16 +88,13 @@ def _arguments(t: Translator, function: RFunction, given: Given, owners: list[Pa
     for place, ((key, node), owner) in enumerate(zip(given, owners)):
         reading, is_dots = _reading(owner), owner.kind == owner.VAR_POSITIONAL
         if node == Name("...") and reading:
-            raise Gap(
-                f"`...` is not ported within {function.name}(). Use {{{{ }}}} for each column."
-            )
+            raise Gap(f"`...` is not ported within {function.name}(). Embrace each column.")
         if reading is Selection and is_dots and not _are_single(t, dots):
             found += [(None, ready(selection(t, dots)))] * (given[place] is dots[0])
         elif is_call(node, ":="):
             value = _argument(t, function, reading, node.arguments[1], given[:place])
-            found.append(
-                (None, ready(py.of_r("named", _name(t, node.arguments[0]), t.value(value).node)))
-            )
+            named = py.of_r("named", _name(t, node.arguments[0]), t.value(value).node)
+            found.append((None, ready(named)))
         elif owner.annotation == Selection | int and one_line(node).lstrip("-").isdigit():
             found.append((key, node))
         else:
@@ -138,14 +129,10 @@ def _argument(
         return String(name) if (name := literal_name(node)) else node
     if reading is Key and (holder := named_by(node)):
         return ready(outside(t, holder))
-    if reading is NewColumn and not mentioned(node) & {
-        key or literal_name(x) for key, x in earlier
-    }:
-        return (
-            ready(py.constant(node.value))
-            if isinstance(node, Number) and not node.integer
-            else node
-        )
+    if reading is NewColumn and isinstance(node, Number) and not node.integer:
+        return ready(py.constant(node.value))
+    if reading is NewColumn and not mentioned(node) & {k or literal_name(x) for k, x in earlier}:
+        return node
     if reading is Key and isinstance(node, String | Number):
         node = Call("(", (node,))  # a constant, and no column's name
     return ready(computation(t, node)) if reading in (Computation, Key, NewColumn) else node
@@ -154,11 +141,8 @@ def _argument(
 def _label(t: Translator, reading: object, node: Node) -> str | None:
     """R names a column after its expression."""
     is_column = isinstance(node, Name) or named_by(node)
-    if (
-        reading in (Selection, Mapper)
-        or is_call(node, "across", "pick")
-        or (reading is Key and is_column)
-    ):
+    has_names = reading in (Selection, Mapper) or is_call(node, "across", "pick")
+    if has_names or (reading is Key and is_column):
         return None
     if reading is NewColumn and isinstance(node, Name) and t.names[node.name] == node.name:
         return node.name if frames_in_hand(t) else None  # it may be a frame, which needs no name
