@@ -42,10 +42,10 @@ from .functions.text.output import rprint
 from .functions.vectors.sequences import rep, seq
 from .inference.assumptions.functional_form import resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
-from .inference.assumptions.normality import shapiro_test
 from .inference.assumptions.serial_correlation import bgtest, durbinWatsonTest, dwtest
 from .inference.coefficients.coeftest import coefci, coeftest
 from .inference.coefficients.delta_method import deltaMethod
+from .inference.coefficients.dummies import dummy_coef
 from .inference.coefficients.hypotheses import linearHypothesis, matchCoefs
 from .inference.coefficients.nested import lrtest, waldtest
 from .inference.coefficients.sandwiches import NeweyWest, hccm, sandwich, vcovCL, vcovHC
@@ -60,9 +60,7 @@ from .inference.diagnostics.deletion import (
     lm_influence,
     outlierTest,
 )
-from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
-from .inference.extras.dummies import dummy_coef
-from .inference.extras.parts import studres
+from .inference.diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent, studres
 from .inference.means.letters import cld
 from .inference.means.term_tests import joint_tests
 from .inference.means.verbs import contrast, emmeans, emtrends, lsmeans
@@ -74,7 +72,7 @@ from .inference.samples.association import cor_test
 from .inference.samples.counts import chisq_test
 from .inference.samples.fisher import fisher_test
 from .inference.samples.groups import bartlett_test, kruskal_test, oneway_test, pairwise_t_test
-from .inference.samples.means import t_test, var_test
+from .inference.samples.means import shapiro_test, t_test, var_test
 from .inference.samples.p_adjust import p_adjust
 from .inference.samples.proportions import prop_test
 from .inference.samples.ranks import ks_test, wilcox_test

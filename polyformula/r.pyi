@@ -626,7 +626,6 @@ from polyformula.inference.assumptions.functional_form import resettest as reset
 from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
 from polyformula.inference.assumptions.heteroscedasticity import leveneTest as leveneTest
 from polyformula.inference.assumptions.heteroscedasticity import ncvTest as ncvTest
-from polyformula.inference.assumptions.normality import shapiro_test as shapiro_test
 from polyformula.inference.assumptions.serial_correlation import bgtest as bgtest
 from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as durbinWatsonTest
 from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as dwt
@@ -634,6 +633,7 @@ from polyformula.inference.assumptions.serial_correlation import dwtest as dwtes
 from polyformula.inference.coefficients.coeftest import coefci as coefci
 from polyformula.inference.coefficients.coeftest import coeftest as coeftest
 from polyformula.inference.coefficients.delta_method import deltaMethod as deltaMethod
+from polyformula.inference.coefficients.dummies import dummy_coef as dummy_coef
 from polyformula.inference.coefficients.hypotheses import linearHypothesis as linearHypothesis
 from polyformula.inference.coefficients.hypotheses import matchCoefs as matchCoefs
 from polyformula.inference.coefficients.nested import lrtest as lrtest
@@ -644,6 +644,7 @@ from polyformula.inference.coefficients.sandwiches import sandwich as sandwich
 from polyformula.inference.coefficients.sandwiches import vcovCL as vcovCL
 from polyformula.inference.coefficients.sandwiches import vcovHC as vcovHC
 from polyformula.inference.diagnostics.collinearity import alias as alias
+from polyformula.inference.diagnostics.collinearity import faraway_vif as faraway_vif
 from polyformula.inference.diagnostics.collinearity import vif as vif
 from polyformula.inference.diagnostics.deletion import covratio as covratio
 from polyformula.inference.diagnostics.deletion import dfbeta as dfbeta
@@ -657,18 +658,8 @@ from polyformula.inference.diagnostics.influence import cooks_distance as cooks_
 from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
 from polyformula.inference.diagnostics.influence import rstandard as rstandard
 from polyformula.inference.diagnostics.influence import rstudent as rstudent
-from polyformula.inference.extras.dummies import dummy_coef as dummy_coef
-from polyformula.inference.extras.inflation import faraway_vif as faraway_vif
-from polyformula.inference.extras.parts import case_names as case_names
-from polyformula.inference.extras.parts import getCall as getCall
-from polyformula.inference.extras.parts import model_response as model_response
-from polyformula.inference.extras.parts import stdres as stdres
-from polyformula.inference.extras.parts import studres as studres
-from polyformula.inference.extras.parts import sumary as sumary
-from polyformula.inference.extras.parts import variable_names as variable_names
-from polyformula.inference.extras.parts import weighted_residuals as weighted_residuals
-from polyformula.inference.extras.single_terms import addterm as addterm
-from polyformula.inference.extras.single_terms import dropterm as dropterm
+from polyformula.inference.diagnostics.influence import stdres as stdres
+from polyformula.inference.diagnostics.influence import studres as studres
 from polyformula.inference.means.letters import cld as cld
 from polyformula.inference.means.term_tests import joint_tests as joint_tests
 from polyformula.inference.means.verbs import contrast as contrast
@@ -680,6 +671,12 @@ from polyformula.inference.means.verbs import regrid_ as regrid
 from polyformula.inference.means.verbs import test_ as test
 from polyformula.inference.panels import pFtest as pFtest
 from polyformula.inference.panels import phtest as phtest
+from polyformula.inference.parts import case_names as case_names
+from polyformula.inference.parts import getCall as getCall
+from polyformula.inference.parts import model_response as model_response
+from polyformula.inference.parts import sumary as sumary
+from polyformula.inference.parts import variable_names as variable_names
+from polyformula.inference.parts import weighted_residuals as weighted_residuals
 from polyformula.inference.resampling.bootstrap import boot as boot
 from polyformula.inference.resampling.intervals import boot_ci as boot_ci
 from polyformula.inference.resampling.simulation import simulate as simulate
@@ -690,6 +687,7 @@ from polyformula.inference.samples.groups import bartlett_test as bartlett_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
 from polyformula.inference.samples.groups import oneway_test as oneway_test
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
+from polyformula.inference.samples.means import shapiro_test as shapiro_test
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test
 from polyformula.inference.samples.p_adjust import p_adjust as p_adjust
@@ -699,7 +697,9 @@ from polyformula.inference.samples.ranks import ks_test as ks_test
 from polyformula.inference.samples.ranks import wilcox_test as wilcox_test
 from polyformula.inference.samples.reading import Pair as Pair
 from polyformula.inference.selection.single_terms import add1 as add1
+from polyformula.inference.selection.single_terms import addterm as addterm
 from polyformula.inference.selection.single_terms import drop1 as drop1
+from polyformula.inference.selection.single_terms import dropterm as dropterm
 from polyformula.inference.selection.stepwise import step as step
 from polyformula.inference.selection.stepwise import stepAIC as stepAIC
 from polyformula.inference.variance.aov import aov as aov

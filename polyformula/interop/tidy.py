@@ -92,7 +92,7 @@ def tidy(
     x = x.with_errors(vcov) if isinstance(x, Model) else x
     if isinstance(x, SeveralResponses | StratifiedModel | Stratum):
         x = x.summary()
-    if isinstance(x, ListOf):
+    if isinstance(x, ListOf) and not isinstance(x, TukeyComparisons):
         parts = {name: tidy(y, conf_int, conf_level, exponentiate) for name, y in x.parts.items()}
         return _frame(_columns_of(stacked(parts, x.kind).reset_index(drop=True)))
     if isinstance(x, MarginalMeans) and not exponentiate:

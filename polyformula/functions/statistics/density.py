@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from inspect import signature
 
 import numpy as np
 import scipy
@@ -14,9 +13,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.describe import describe
 from polyformula.functions.statistics.quantiles import IQR
+from polyformula.functions.statistics.written import written_call
 from polyformula.reports.report import name_list
-from polyformula.syntax.deparse import deparse, deparse_lines
-from polyformula.syntax.tree import Call, Node
+from polyformula.syntax.deparse import deparse_lines
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats
 from polyformula.values.limits import MAX_LEVELS, check_size
@@ -98,12 +97,9 @@ def density(
     >>> round(r.density(dataset("cars")["dist"]).bw, 3)
     9.214
     """
-    given, caller = dict(locals()), Caller()
-    written: dict[str, Node] = {
-        name.rstrip("_").replace("_", "."): caller.spell(given[name], place, name, name)
-        for place, name in enumerate(signature(density).parameters)
-        if given[name] is not None
-    }
+    given = {"x": x, "bw": bw, "adjust": adjust, "kernel": kernel, "weights": weights, "n": n}
+    given |= {"from_": from_, "to": to, "cut": cut, "na_rm": na_rm}
+    call = written_call("density.default", Caller(), given, 5)
     values = as_floats(as_value(x, "x"))
     masses = np.ones(len(values)) if weights is None else as_floats(as_value(weights, "weights"))
     if len(masses) != len(values) or not ((masses >= 0) & (masses < np.inf)).all():
@@ -136,15 +132,8 @@ def density(
         heights, _binned((values - grid[0]) / step, masses, knots), "valid"
     )
     places = np.linspace(first, last, size)
-    call = Call("density.default", tuple(written.values()), tuple(written))
-    return Density(
-        places,
-        np.interp(places, grid, smooth.clip(0)),
-        width,
-        int(is_present.sum()),
-        "".join(deparse_lines(call)),
-        deparse(written["x"]),
-    )
+    heights, text = np.interp(places, grid, smooth.clip(0)), "".join(deparse_lines(call.node))
+    return Density(places, heights, width, int(is_present.sum()), text, call.component("x")[:])
 
 
 def _binned(places: Floats, masses: Floats, knots: int) -> Floats:

@@ -16,11 +16,7 @@ from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
-from polyformula.inference.fit_arguments import (
-    FitOrFormula,
-    fit_and_name,
-    require_residuals,
-)
+from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, require_residuals
 from polyformula.inference.htest import HypothesisTest
 from polyformula.inference.projection import Projection
 from polyformula.inference.samples.reading import (

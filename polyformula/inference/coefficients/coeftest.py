@@ -8,12 +8,7 @@ import pandas as pd
 
 from polyformula.calls.function import r_function, r_method
 from polyformula.calls.matching import unknown_argument
-from polyformula.models.arguments import (
-    Covariance,
-    Level,
-    Picked,
-    places_among,
-)
+from polyformula.models.arguments import Covariance, Level, Picked, places_among
 from polyformula.models.covariances import covariance_among
 from polyformula.models.protocols.digest import Digest
 from polyformula.models.protocols.parametric import (

@@ -9,11 +9,7 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.coefficients.hypotheses import (
-    check_testable,
-    for_tests,
-    wald_columns,
-)
+from polyformula.inference.coefficients.hypotheses import check_testable, for_tests, wald_columns
 from polyformula.models.arguments import Covariance, Picked, places_among
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson

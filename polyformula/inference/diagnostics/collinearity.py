@@ -8,12 +8,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.inference.fit_arguments import FitOrFormula
 from polyformula.models.arguments import ByName, Data
 from polyformula.models.linear.fit import LinearModel
+from polyformula.models.matrices import model_matrix
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.linear_predictor import FitWithDesign, LinearPredictor
 from polyformula.models.specification import specify
@@ -23,7 +25,7 @@ from polyformula.reports.source import Source
 from polyformula.solver.compress import triangle_of
 from polyformula.text.layout import grid
 from polyformula.text.strings import padded
-from polyformula.values.kinds import Floats, object_index
+from polyformula.values.kinds import Floats, Value, is_matrix, numbers, object_index, with_names
 from polyformula.values.to_python import matrix_frame
 
 _FRACTION_TERMS = 10
@@ -151,3 +153,18 @@ def _fraction(x: float) -> str:
     for term in reversed(terms):
         value = term + 1 / value
     return str(value)
+
+
+@r_function("faraway::vif", package="faraway")
+def faraway_vif(object: LinearModel | pd.DataFrame) -> Value:
+    """1 / (1 - R squared) of each column on the others, for a linear model's design or a table."""
+    if isinstance(object, LinearModel) and (
+        object.weights is not None or not object.terms.intercept or object.is_aliased.any()
+    ):
+        raise PolyformulaError("This vif() needs an intercept, no weights and no aliased column.")
+    table = model_matrix(object).iloc[:, 1:] if isinstance(object, LinearModel) else object
+    columns = as_value(table, "object")
+    if not is_matrix(columns):
+        raise PolyformulaError("`object` must be a linear model, a matrix or a data frame.")
+    correlations = np.atleast_2d(np.corrcoef(numbers(columns), rowvar=False))
+    return with_names(np.diag(np.linalg.inv(correlations)).copy(), columns.names)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, match_choice
-from polyformula.models.protocols.factorised import Factorised, FactorisedFit
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit, LinearFit
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.scored import Scored
 from polyformula.reports.report import ListReport
@@ -151,3 +151,15 @@ def rstudent(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
 def cooks_distance(model: FactorisedFit, infl: GivenInfluence = None) -> pd.Series:
     """Cook's distance: how far all the fitted values move when a row is left out."""
     return by_weighted_row(model, influence_of(model, infl).cooks)
+
+
+@r_function("stdres", package="MASS")
+def stdres(object: LinearFit) -> pd.Series:
+    """The standardised residuals, as from `rstandard`."""
+    return rstandard(object)
+
+
+@r_function("studres", package="MASS")
+def studres(object: LinearFit) -> pd.Series:
+    """The studentised residuals, as from `rstudent`."""
+    return rstudent(object)

@@ -91,26 +91,29 @@ def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
         yield label, dict(enumerate(each / divisor for each in whole))
 
 
-# With the adjustment that each gets by default.
-_FAMILIES: dict[str, tuple[Callable[[list[str], FamilyOptions], Iterator[Member]], str]] = {
-    "pairwise": (_pairwise, "tukey"),
-    "tukey": (_pairwise, "tukey"),
-    "revpairwise": (lambda x, o: _pairwise(x, replace(o, reverse=True)), "tukey"),
-    "trt.vs.ctrl": (_against_control, "dunnettx"),
-    "trt.vs.ctrl1": (_against_control, "dunnettx"),
-    "trt.vs.ctrlk": (
-        lambda x, o: _against_control(x, replace(o, ref=o.ref or [len(x) - 1])),
-        "dunnettx",
-    ),
-    "dunnett": (_against_control, "dunnettx"),
-    "consec": (_consecutive, "mvt"),
-    "mean_chg": (_changes, "mvt"),
-    "helmert": (_helmert, "none"),
-    "eff": (_effects, "fdr"),
-    "del.eff": (lambda x, o: _effects(x, o, 1), "fdr"),
-    "identity": (lambda x, o: ((name, {k: 1}) for k, name in enumerate(x)), "none"),
-    "poly": (_polynomials, "none"),
+def _against_last(names: list[str], options: FamilyOptions) -> Iterator[Member]:
+    return _against_control(names, replace(options, ref=options.ref or [len(names) - 1]))
+
+
+# With the adjustment that each gets by default, and its title among several tables.
+_PAIRS, _CONTROL = ("tukey", "pairwise differences"), ("dunnettx", "differences from control")
+_FAMILIES: dict[str, tuple[Callable[[list[str], FamilyOptions], Iterator[Member]], str, str]] = {
+    **dict.fromkeys(["pairwise", "tukey"], (_pairwise, *_PAIRS)),
+    "revpairwise": (lambda x, o: _pairwise(x, replace(o, reverse=True)), *_PAIRS),
+    **dict.fromkeys(["trt.vs.ctrl", "trt.vs.ctrl1", "dunnett"], (_against_control, *_CONTROL)),
+    "trt.vs.ctrlk": (_against_last, *_CONTROL),
+    "consec": (_consecutive, "mvt", "changes between consecutive levels"),
+    "mean_chg": (_changes, "mvt", "mean after minus mean before"),
+    "helmert": (_helmert, "none", "Helmert contrasts"),
+    "eff": (_effects, "fdr", "differences from grand mean"),
+    "del.eff": (lambda x, o: _effects(x, o, 1), "fdr", "differences from mean of others"),
+    "identity": (lambda x, o: ((y, {k: 1}) for k, y in enumerate(x)), "none", "contrasts"),
+    "poly": (_polynomials, "none", "polynomial contrasts"),
 }
+
+
+def family_title(method: object) -> str:
+    return _FAMILIES.get(str(method), _FAMILIES["identity"])[2]
 
 
 def contrast_matrix(
@@ -119,7 +122,7 @@ def contrast_matrix(
     """The labels, a sparse matrix with a row for each, and the default adjustment."""
     if not isinstance(method, str):
         return *_given(method, len(levels)), "none"
-    make, adjust = _FAMILIES[match_choice(method, list(_FAMILIES), "method")]
+    make, adjust, _ = _FAMILIES[match_choice(method, list(_FAMILIES), "method")]
     left_out = [] if options.exclude is None else places_among(levels, options.exclude, "level")
     used = [k for k in sorted(places_among(levels, options.include, "level")) if k not in left_out]
     controls = [] if options.ref is None else places_among(levels, options.ref, "level")

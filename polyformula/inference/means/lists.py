@@ -1,6 +1,7 @@
 """Several grids of estimates, or their tables, each under its name."""
 
 from dataclasses import dataclass, replace
+from functools import partialmethod
 from typing import Any
 
 from polyformula.reports.list_of import ListOf
@@ -23,14 +24,9 @@ class MeansList(ListOf):
         parts = {x: getattr(y, verb)(*arguments, **options) for x, y in self.parts.items()}
         return replace(self, parts=parts)
 
-    def summary(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("summary", *arguments, **options)
-
-    def confint(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("confint", *arguments, **options)
-
-    def test(self, *arguments: Any, **options: Any) -> "MeansList":
-        return self._each("test", *arguments, **options)
+    summary = partialmethod(_each, "summary")
+    confint = partialmethod(_each, "confint")
+    test = partialmethod(_each, "test")
 
     def contrast(self, *arguments: Any, **options: Any) -> Any:
         """Of each grid of means."""

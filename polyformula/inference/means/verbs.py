@@ -13,6 +13,7 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.means.estimates import MarginalMeans, SummaryOptions
+from polyformula.inference.means.families import family_title
 from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import scale_of
 from polyformula.inference.means.table import MeansTable
@@ -23,6 +24,7 @@ from polyformula.models.protocols.linear_predictor import with_design
 from polyformula.models.protocols.model import Model, any_fit, needs
 from polyformula.models.specification import parse_formula
 from polyformula.models.typical import predictor_columns, term_columns
+from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, variable_names
@@ -32,31 +34,9 @@ from polyformula.values.kinds import List, numbers
 
 Specs: TypeAlias = str | Sequence[str]
 Reducer: TypeAlias = bool | Callable[..., Any]
-_GRID_OPTIONS = (
-    "at",
-    "cov_reduce",
-    "vcov_",
-    "vcov",
-    "offset",
-    "regrid",
-    "lmer_df",
-    "mode",
-    "tran",
-    "nuisance",
-    "wt_nuis",
+_GRID_OPTIONS = name_list(
+    "at cov_reduce vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
 )
-_FAMILY_TITLES = {
-    **dict.fromkeys(["pairwise", "revpairwise", "tukey"], "pairwise differences"),
-    **dict.fromkeys(
-        ["trt.vs.ctrl", "trt.vs.ctrl1", "trt.vs.ctrlk", "dunnett"], "differences from control"
-    ),
-    "poly": "polynomial contrasts",
-    "consec": "changes between consecutive levels",
-    "eff": "differences from grand mean",
-    "del.eff": "differences from mean of others",
-    "mean_chg": "mean after minus mean before",
-    "helmert": "Helmert contrasts",
-}
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 
 
@@ -274,7 +254,7 @@ def _titled(
     label = " | ".join(", ".join(names) for names in (own, grouping) if names)
     parts = {f"emmeans of {label}": means}
     if family:
-        kind = _FAMILY_TITLES.get(str(family), "contrasts")
+        kind = family_title(family)
         parts[f"{kind} of {label}"] = means.contrast(family, name=str(len(grouping) + 1), **options)
     return parts
 

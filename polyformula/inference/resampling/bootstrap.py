@@ -1,7 +1,6 @@
 """`boot`: a statistic on resampled data (Davison and Hinkley 1997)."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,11 +14,10 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.numerics.callbacks import with_arguments
 from polyformula.functions.random.sampling import sample
+from polyformula.functions.statistics.written import written_call
 from polyformula.models.arguments import Data, Values
-from polyformula.models.specification import parse_formula
 from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
-from polyformula.syntax.tree import Call, String
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_numbers
 from polyformula.text.progress import progress
@@ -112,20 +110,6 @@ def boot(
         )
     result.t = np.array(values)
     return result
-
-
-def written_call(function: str, caller: Caller, given: dict[str, Any], leading: int) -> Source:
-    """As R shows a call whose `leading` arguments may have come without their names."""
-    nodes = {
-        name.replace("_", "."): caller.spell(x, place if place < leading else None, name, name)
-        for place, (name, x) in enumerate(given.items())
-        if x is not None
-    }
-    for name, node in nodes.items():
-        if isinstance(node, String) and "~" in node.value:
-            with suppress(PolyformulaError):
-                nodes[name] = parse_formula(node.value)
-    return Source.of(Call(function, tuple(nodes.values()), tuple(nodes)))
 
 
 def _numbers(found: object) -> Floats:

@@ -12,7 +12,8 @@ from polyformula.calls.arguments import Numbers, Strings
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.inference.resampling.bootstrap import Bootstrap, written_call
+from polyformula.functions.statistics.written import written_call
+from polyformula.inference.resampling.bootstrap import Bootstrap
 from polyformula.models.arguments import Picked, places_among
 from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
@@ -54,7 +55,7 @@ def boot_ci(
     """
     if not isinstance(boot_out, Bootstrap):
         raise PolyformulaError("`boot_out` must be a result of boot().")
-    given = {"boot_out": boot_out, "conf": conf, "type": type, "index": index}
+    given: dict[str, object] = {"boot_out": boot_out, "conf": conf, "type": type, "index": index}
     call = written_call("boot.ci", Caller(), given, 4)
     levels, types = np.array([0.95]) if conf is None else conf, type or ["all"]
     if not (len(levels) and ((levels > 0) & (levels < 1)).all()):

@@ -100,16 +100,7 @@ def oneway_test(
     """Test that groups have equal means, from "y ~ group": Welch's test, unless `var_equal`."""
     from statsmodels.stats.oneway import anova_generic
 
-    values, groups, name = read_groups(
-        Caller(),
-        formula,
-        None,
-        data,
-        subset,
-        na_action,
-        env,
-        lambda x: " and ".join(x.variable_labels),
-    )
+    values, groups, name = read_groups(Caller(), formula, None, data, subset, na_action, env, True)
     sizes, means, squares = _moments(values, groups)
     _pooled_variance(values, squares)
     if not (sizes.min() > 1 and (var_equal or squares.all())):

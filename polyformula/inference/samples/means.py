@@ -1,4 +1,4 @@
-"""Tests of one or two normal samples: t tests of their means, and the F test of variances."""
+"""Normal samples: t tests of their means, the F test of variances, and Shapiro and Wilk's test."""
 
 import math
 
@@ -10,7 +10,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.htest import Alternative, HypothesisTest, confidence_bounds, tail_p
-from polyformula.inference.samples.reading import read_samples, written_as
+from polyformula.inference.samples.reading import read_samples, sample_values, written_as
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Positive, Values
 from polyformula.models.protocols.factorised import least_squares
 from polyformula.models.protocols.model import Model
@@ -130,3 +130,21 @@ def _moments(samples: list[Floats], pooled: bool) -> tuple[list[float], float, f
     if len(samples) == 2 and not pooled:
         df = 1 / sum((part / variance) ** 2 / (size - 1) for part, size in zip(variances, sizes))
     return means, math.sqrt(variance), df
+
+
+@r_function("shapiro.test", package="stats")
+def shapiro_test(x: Values) -> HypothesisTest:
+    """The Shapiro-Wilk test of normality, for 3 to 5,000 values. Missing ones are dropped."""
+    from scipy.stats import shapiro
+
+    values = sample_values(x, "x")
+    values = values[~np.isnan(values)]
+    if not 3 <= len(values) <= 5000:
+        raise PolyformulaError(
+            f"The sample size must be between 3 and 5000, not {len(values)}. Judge a larger sample "
+            "with qqnorm()."
+        )
+    if not np.ptp(values):
+        raise PolyformulaError("All the values of x are identical, so there is nothing to test.")
+    w, p = map(float, shapiro(values / np.ptp(values)))  # SciPy takes a tiny range for none
+    return HypothesisTest("Shapiro-Wilk normality test", written_as(Caller(), x=x), {"W": w}, p)

@@ -44,7 +44,7 @@ def prop_test(
     `correct` is Yates's correction, for one or two groups.
     """
     caller, (successes, trials) = Caller(), _trials(x, n)
-    name = written_as(caller, " out of ", **({"x": x} if n is None else {"x": x, "n": n}))
+    name = written_as(caller, " out of ", x=x, n=n)
     size, shares, null, interval = len(trials), successes / trials, {}, None
     labels = ["p"] if size == 1 else [f"prop {k + 1}" for k in range(size)]
     chances, kind = successes.sum() / trials.sum(), "test for equality of proportions"
@@ -105,7 +105,7 @@ def binom_test(
     claim = {"probability of success": found.statistic}, {"probability of success": p}, alternative
     return HypothesisTest(
         "Exact binomial test",
-        written_as(Caller(), x=x) if n is None else written_as(Caller(), x=x, n=n),
+        written_as(Caller(), x=x, n=n),
         {"number of successes": successes},
         found.pvalue,
         {"number of trials": trials},

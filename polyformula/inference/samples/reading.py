@@ -1,6 +1,5 @@
 """The samples that a test is given, as vectors or by a formula, and R's name for them."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import ModelFrame
-from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.splitting import group_rows
 from polyformula.models.specification import specify
@@ -75,7 +73,7 @@ def read_groups(
     subset: Any = None,
     na_action: Any = None,
     env: Any = None,
-    name_of: Callable[[Terms], str] = lambda terms: " by ".join(terms.column_names),
+    is_oneway: bool = False,
 ) -> tuple[Floats, Factor, str]:
     """The complete observations, their groups, and R's name for the data."""
     if frame := formula_frame(caller, x, g, data, subset, na_action, env):
@@ -85,7 +83,7 @@ def read_groups(
             )
         labels = frame.terms.column_names
         values, by = numeric_sample(frame.values[0], labels[0]), frame.values[1]
-        name = name_of(frame.terms)
+        name = " and ".join(frame.terms.variable_labels) if is_oneway else " by ".join(labels)
     elif g is None and isinstance(listed := from_python(x), List | pd.DataFrame):
         samples = [sample_values(each, "x") for each in as_list(listed)]
         values, name = np.hstack(samples), written_as(caller, x=x)
@@ -102,7 +100,8 @@ def read_groups(
 
 def written_as(caller: Caller, joint: str = " and ", **vectors: Any) -> str:
     """R's name for the data: how the first arguments were written."""
-    nodes = (caller.spell(x, place, name, name) for place, (name, x) in enumerate(vectors.items()))
+    given = enumerate(vectors.items())
+    nodes = (caller.spell(x, place, name, name) for place, (name, x) in given if x is not None)
     return joint.join(map(deparse, nodes))
 
 

@@ -37,6 +37,7 @@ from polyformula.values.kinds import Floats
 
 TermScope: TypeAlias = str | Model | Iterable[str]
 TermTest: TypeAlias = Literal["none", "Chisq", "LRT", "Rao", "F"]
+MassTest: TypeAlias = Literal["none", "Chisq", "F"]
 
 
 @r_function("drop1", package="stats")
@@ -62,7 +63,10 @@ def drop1(
     k
         The penalty a parameter.
     """
-    fit, rule = object, Comparison(scale, k, test)
+    return _dropped(object, scope, Comparison(scale, k, test), options)
+
+
+def _dropped(fit: Any, scope: Any, rule: "Comparison", options: dict[str, Any]) -> AnovaTable:
     own = terms_by_key(fit.terms)
     wanted = outermost(list(own)) if scope is None else scope_terms(fit, scope)
     for key in wanted:
@@ -72,9 +76,9 @@ def drop1(
             raise PolyformulaError(f"{label} is no term of the model, so cannot be dropped.{hint}")
     labels = [own[key].label for key in wanted]
     if method := getattr(type(fit), "drop1_method", None):
-        if scale:
+        if rule.scale:
             raise PolyformulaError("`scale` is for a model from lm() or glm().")
-        return method(fit, labels, test, k, **options)
+        return method(fit, labels, rule.test, rule.k, **options)
     for name in options:
         raise unknown_argument("drop1", name, ["scope", "scale", "test", "k"])
     if isinstance(fit, Factorised):
@@ -93,10 +97,7 @@ def _deletions(fit: LinearPredictor, labels: list[str], rule: "Comparison") -> d
         return wald_columns(test, [None, *(fit.wald(x) if len(x) else None for x in hypotheses)])
     terms = list(enumerate(fit.terms.labels))
     others = [fit.with_only([k for k, x in terms if x != label]) for label in labels]
-    values, counts = np.array([each.log_likelihood() for each in (fit, *others)]).T
-    df, ratio = (np.append(np.nan, x[0] - x[1:]) for x in (counts, 2 * values))
-    tests = {"LRT": ratio, "Pr(>Chi)": _where_tested(chisq_p(ratio, df), df)}
-    return {"Df": df, "AIC": rule.k * counts - 2 * values} | (tests if rule.test != "none" else {})
+    return rule.refitted([fit, *others], -1)
 
 
 @r_function("add1", package="stats")
@@ -122,7 +123,12 @@ def add1(
     data, env
         As in `update`.
     """
-    fit, rule = object, Comparison(scale, k, test)
+    return _added(object, scope, Comparison(scale, k, test), data, env)
+
+
+def _added(
+    fit: Any, scope: Any, rule: "Comparison", data: Data = None, env: ByName = None
+) -> AnovaTable:
     fit = on_present_data(fit, Caller(), scope, data, env)
     offered = scope_terms(fit, scope)
     terms = joinable(fit, offered) if _is_formula(scope) else offered
@@ -140,6 +146,40 @@ def add1(
         base = combined.with_only([parts.positions[key] for key in fit.terms.term_keys])
     columns = rule.additions(base, parts, list(terms))
     return _table("additions", fit, [term.label for term in terms.values()], columns, rule)
+
+
+@r_function("dropterm", package="MASS")
+def dropterm(
+    object: FactorisedFit,
+    scope: TermScope | None = None,
+    scale: FromZero = 0,
+    test: MassTest = "none",
+    k: FromZero = 2,
+    sorted: bool = False,
+) -> AnovaTable:
+    """As `drop1`, under MASS's headings. With `sorted`, the lowest AIC comes first."""
+    return _by_aic(_dropped(object, scope, MassComparison(scale, k, test), {}), sorted)
+
+
+@r_function("addterm", package="MASS")
+def addterm(
+    object: FactorisedFit,
+    scope: TermScope,
+    scale: FromZero = 0,
+    test: MassTest = "none",
+    k: FromZero = 2,
+    sorted: bool = False,
+) -> AnovaTable:
+    """As `add1`, under MASS's headings. With `sorted`, the lowest AIC comes first."""
+    return _by_aic(_added(object, scope, MassComparison(scale, k, test)), sorted)
+
+
+def _by_aic(table: AnovaTable, sorts: bool) -> AnovaTable:
+    if (criterion := table.columns.get("AIC", table.columns.get("Cp"))) is None:
+        raise PolyformulaError("A quasi fit has no AIC. Use drop1() or add1().")
+    order = np.argsort(criterion * sorts, kind="stable")
+    columns = {name: values[order] for name, values in table.columns.items()}
+    return AnovaTable(table.heading, [table.row_names[k] for k in order], columns)
 
 
 class ScopeTerm(NamedTuple):
@@ -216,11 +256,47 @@ class Comparison:
             columns["Pr(>Chi)"] = _where_tested(chisq_p(ratio, df), df)
         return columns
 
+    def refitted(self, fits: Sequence[Any], sign: int) -> dict[str, Floats]:
+        """The same by likelihoods, for a fit and its neighbours with a term more (1) or less."""
+        values, counts = np.array([each.log_likelihood() for each in fits]).T
+        df, ratio = (np.append(np.nan, sign * (x[1:] - x[0])) for x in (counts, 2 * values))
+        tests = {"LRT": ratio, "Pr(>Chi)": _where_tested(chisq_p(ratio, df), df)}
+        return {"Df": df, "AIC": self.k * counts - 2 * values} | (
+            {} if self.test == "none" else tests
+        )
+
     def _misfit(self, fit: Factorised, deviance: Floats) -> Floats:
         """Twice the negative log-likelihood, up to a constant."""
         if fit.family.distribution is NORMAL:
             return least_squares_misfit(deviance, fit.frame.count, self.scale)
         return deviance / (self.scale or fit.dispersion)
+
+
+class MassComparison(Comparison):
+    """MASS has other headings, and gives each negative binomial model its own theta."""
+
+    def deletions(self, fit: Any, keys: Sequence[TermKey]) -> dict[str, Floats]:
+        if not hasattr(fit, "SE_theta"):
+            return self._headed(fit, super().deletions(fit, keys))
+        models = [[k for k, x in enumerate(fit.terms.term_keys) if x != key] for key in keys]
+        return self._headed(fit, self.refitted([fit, *map(fit.with_only, models)], -1))
+
+    def additions(
+        self, fit: Any, combined: Submodels, keys: Sequence[TermKey]
+    ) -> dict[str, Floats]:
+        if not hasattr(fit, "SE_theta"):
+            return self._headed(fit, super().additions(fit, combined, keys))
+        others = map(combined.fit.with_only, combined.beside(fit, keys))
+        return self._headed(fit, self.refitted([fit, *others], 1))
+
+    def _headed(self, fit: Factorised, columns: dict[str, Floats]) -> dict[str, Floats]:
+        names = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
+        names |= {"F value": "F Value"} if isinstance(fit, LeastSquares) else {}
+        if isinstance(fit, LeastSquares) and self.test == "Chisq":
+            departs_from_r("These are the p-values of drop1() and add1(). MASS's may be wrong.")
+        if hasattr(fit, "SE_theta"):
+            columns["AIC"] -= self.k  # theta does not count
+        return {names.get(name, name): values for name, values in columns.items()}
 
 
 def terms_by_key(terms: Terms) -> dict[TermKey, ScopeTerm]:

@@ -5,7 +5,7 @@ gives all additions for as long as it holds the terms on offer.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -20,6 +20,8 @@ from polyformula.design.terms.terms import TermKey
 from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.single_terms import (
     Comparison,
+    MassComparison,
+    MassTest,
     ScopeTerm,
     TermScope,
     TermTest,
@@ -30,12 +32,9 @@ from polyformula.inference.selection.single_terms import (
 )
 from polyformula.inference.selection.submodels import Selected, Submodels, outermost, same_rows
 from polyformula.models.arguments import ByName, Data, FromZero
-from polyformula.models.generalized.negative_binomial import NegativeBinomialModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.model import Model
-from polyformula.models.protocols.scored import Scored
 from polyformula.models.specification import parse_formula
-from polyformula.models.tails import chisq_p
 from polyformula.models.update import on_present_data, refit
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import TableReport, blanked
@@ -44,7 +43,6 @@ from polyformula.syntax.tree import Call
 from polyformula.text.console import write
 from polyformula.text.numbers import format_rounded
 from polyformula.text.progress import progress
-from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
 
 _LEAST_GAIN = 1e-7
@@ -102,12 +100,12 @@ def stepAIC(
     *,
     steps: float = 1000,
     k: FromZero = 2,
-    test: Literal["none", "Chisq", "F"] = "none",
+    test: MassTest = "none",
     data: Data = None,
     env: ByName = None,
 ) -> Selected:
     """As `step`, in MASS's layout. For a fit from `glm_nb`, each candidate has its own theta."""
-    caller, rule = Caller(), _MassComparison(scale, k, test)
+    caller, rule = Caller(), MassComparison(scale, k, test)
     fit = _stepwise(object, scope, direction, trace, steps, rule, caller, data, env)
     first, last = (wrapped(each.terms.formula) for each in (object, fit))
     heading = (
@@ -116,33 +114,6 @@ def stepAIC(
     )
     fit.anova = replace(fit.anova, criterion_name="AIC", heading=heading)
     return fit
-
-
-class _MassComparison(Comparison):
-    def deletions(self, fit: object, keys: Sequence[TermKey]) -> dict[str, Floats]:
-        if not isinstance(fit, NegativeBinomialModel):
-            return super().deletions(fit, keys)
-        parts = Submodels(fit)
-        models = [[place for x, place in parts.positions.items() if x != key] for key in keys]
-        return self._refitted(fit, map(fit.with_only, models), -1)
-
-    def additions(
-        self, fit: object, combined: Submodels, keys: Sequence[TermKey]
-    ) -> dict[str, Floats]:
-        if not isinstance(fit, NegativeBinomialModel):
-            return super().additions(fit, combined, keys)
-        return self._refitted(fit, map(combined.fit.with_only, combined.beside(fit, keys)), 1)
-
-    def _refitted(self, fit: Any, others: Iterable[Any], sign: int) -> dict[str, Floats]:
-        ranks, twice = np.array([(each.rank, each.twologlik) for each in (fit, *others)]).T
-        df, ratio = (np.append(np.nan, sign * (x[1:] - x[0])) for x in (ranks, twice))
-        tests = {"LRT": ratio, "Pr(Chi)": chisq_p(ratio, df)} if self.test != "none" else {}
-        return {"Df": df, "AIC": self.k * ranks - twice} | tests
-
-    def columns(self, fit: Factorised, *arguments: Any, **named: Any) -> dict[str, Floats]:
-        names = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
-        names |= {} if isinstance(fit, Scored) else {"F value": "F Value"}
-        return {names.get(x, x): y for x, y in super().columns(fit, *arguments, **named).items()}
 
 
 def _stepwise(

@@ -7,11 +7,7 @@ import numpy as np
 from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, warn
-from polyformula.inference.coefficients.hypotheses import (
-    check_testable,
-    for_tests,
-    wald_columns,
-)
+from polyformula.inference.coefficients.hypotheses import check_testable, for_tests, wald_columns
 from polyformula.inference.variance.repeated import multivariate_anova, within_terms
 from polyformula.models.arguments import ByName, Covariance, Data, FlagOrText
 from polyformula.models.multivariate.fit import SeveralResponses

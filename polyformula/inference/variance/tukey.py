@@ -25,8 +25,7 @@ from polyformula.models.grid import design_at, reference_grid
 from polyformula.models.protocols.factorised import Factorised, LinearFit
 from polyformula.models.typical import term_columns
 from polyformula.options import current
-from polyformula.reports.list_of import stacked
-from polyformula.reports.report import ListReport
+from polyformula.reports.list_of import ListOf
 from polyformula.solver.rows import gram_of
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.numbers import format_number, round_decimals
@@ -78,7 +77,7 @@ def TukeyHSD(
         for k in places
     }
     call = "\n".join(deparse_lines(x.specification.call, 500))
-    return TukeyComparisons(tables, call, ordered, conf_level)
+    return TukeyComparisons(tables, "term", _call=call, ordered=ordered, conf_level=conf_level)
 
 
 class _NoTerm(PolyformulaError, KeyError):
@@ -86,51 +85,39 @@ class _NoTerm(PolyformulaError, KeyError):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TukeyComparisons(ListReport, Mapping[str, pd.DataFrame]):
+class TukeyComparisons(ListOf, Mapping[str, pd.DataFrame]):
     """A table of differences for each term."""
 
-    R_CLASS = ("TukeyHSD", "multicomp")
-
-    _tables: dict[str, pd.DataFrame]
-    _call: str
-    ordered: bool
-    conf_level: float
+    R_CLASS: tuple[str, ...] = ("TukeyHSD", "multicomp")
+    _call: str = ""
+    ordered: bool = False
+    conf_level: float = 0.95
 
     def __getitem__(self, term: str) -> pd.DataFrame:
-        if term not in self._tables:
-            raise _NoTerm(f"There is no term {term!r}.{suggestion(str(term), self._tables)}")
-        return self._tables[term].copy()
+        if term not in self.parts:
+            raise _NoTerm(f"There is no term {term!r}.{suggestion(str(term), self.parts)}")
+        return self.parts[term].copy()
 
-    def component(self, name: str) -> pd.DataFrame:
-        return self[name]
-
-    def components(self) -> list[str]:
-        return list(self._tables)
+    component = __getitem__
 
     def __dir__(self) -> list[str]:
-        return [*self._tables, *super().__dir__()]
+        return [*self.parts, *super().__dir__()]
 
     def __getattr__(self, term: str) -> pd.DataFrame:
-        terms = vars(self).get("_tables", {})  # there are none yet while it is unpickled
-        if term not in terms:
-            raise AttributeError(f"There is no term {term!r}.{suggestion(term, terms)}")
-        return self[term]
+        # There are no parts yet while it is unpickled.
+        return self[term] if term in vars(self).get("parts", ()) else super().__getattr__(term)  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._tables)
+        return iter(self.parts)
 
     def __len__(self) -> int:
-        return len(self._tables)
-
-    def to_frame(self) -> pd.DataFrame:
-        """All differences, with their term in the first column."""
-        return stacked(self._tables, "term")
+        return len(self.parts)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         decimals = digits or current().digits
         rounded = {
             term: table.assign(**{"p adj": round_decimals(table["p adj"], decimals)})
-            for term, table in self._tables.items()
+            for term, table in self.parts.items()
         }
         return (
             "  Tukey multiple comparisons of means\n"

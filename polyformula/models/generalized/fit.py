@@ -152,21 +152,20 @@ class GeneralizedModel(Scored):
     def misfit_of(self, columns: Sequence[int] | Integers) -> Misfit:
         if self.family.is_least_squares:
             return super().misfit_of(columns)
-        qr, columns = self.factorisation, np.asarray(columns, np.intp)
-        kept = columns[qr.submodel(columns).kept]
-        if len(kept) == self.rank:
-            return Misfit(self.deviance, self.rank)
-        if not len(kept):
+        problem: Any = self._within(np.asarray(columns, np.intp))
+        if (rank := problem.basis.shape[1]) == self.rank:
+            return Misfit(self.deviance, rank)
+        if not rank:
             distribution = self.family.distribution
             means = self.family.linkinv(self.problem.at(np.zeros(self.design.width)).eta)
             # With no columns the means may be 0, and a count is then impossible.
             if distribution.is_discrete and not means.any():
                 return Misfit(math.inf, 0)
             return Misfit(float(undefined_as_nan(distribution.deviance(self.outcomes, means))), 0)
-        last = fisher_scoring(replace(self.problem, basis=qr.basis_of(kept)))
+        last = fisher_scoring(problem)
         if not last.converged:
             warn("The fit with fewer terms did not converge. Raise `maxit`.")
-        return Misfit(last.point.deviance, len(kept))
+        return Misfit(last.point.deviance, rank)
 
     def score(self, small: Integers, large: Integers) -> float:
         eta = self.problem.at(np.zeros(self.design.width)).eta

@@ -14,11 +14,7 @@ from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import Data, Level, Picked, places_among
 from polyformula.models.decomposition import Decomposition, numbered
-from polyformula.models.multivariate.joint_tests import (
-    Statistic,
-    compare_jointly,
-    sequential_tests,
-)
+from polyformula.models.multivariate.joint_tests import Statistic, compare_jointly, sequential_tests
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model, OtherFit, needs

@@ -25,15 +25,16 @@ from polyformula.models.nonlinear.search import (
     search,
 )
 from polyformula.models.nonlinear.self_starting import CURVES
-from polyformula.models.nonlinear.summary import NonlinearSummary
 from polyformula.models.nonlinear.variables import read_model
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.scores import WithScores
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.specification import Specification, control_of, read_call
 from polyformula.models.tails import critical_value
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.source import Source
+from polyformula.reports.report import name_list
+from polyformula.reports.source import Source, wrapped
 from polyformula.solver.factorisation import factorise_columns
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, replace_names
@@ -276,7 +277,7 @@ class NonlinearModel(WithScores, Likelihood):
         yield slice(None), (self.linearised(None)[1] @ self.root).T * roots
 
     @r_method
-    def summary(self, correlation: bool = False, *, vcov: Covariance = None) -> NonlinearSummary:
+    def summary(self, correlation: bool = False, *, vcov: Covariance = None) -> "NonlinearSummary":
         """The table of parameters, and how the search ended."""
         return NonlinearSummary(self.with_errors(vcov)).correlated(correlation)
 
@@ -344,3 +345,28 @@ class NonlinearModel(WithScores, Likelihood):
 def _with_dot_as(old: Node, new: Node) -> Node:
     """The new side of a formula, with the old in place of its dots."""
     return replace_names(new, lambda name, parent: old if name.name == "." else name)
+
+
+class NonlinearSummary(ModelSummary):
+    R_CLASS = ("summary.nls",)
+    _COMPONENTS = name_list(
+        "formula residuals sigma df cov_unscaled call na_action? coefficients parameters"
+    )
+
+    fit: NonlinearModel
+    formula = property(lambda self: self.fit.formula)
+    parameters = ModelSummary.coefficients
+
+    @property
+    def df(self) -> np.ndarray:
+        """The number of parameters, and the residual degrees of freedom."""
+        return super().df[:2]
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, digits = self.fit, model_digits(digits)
+        return (
+            f"\nFormula: {wrapped(fit.specification.formula)}\n\n"
+            f"{self.table_text('Parameters', digits, signif_stars)}{self.sigma_line(digits)}"
+            f"{self.correlation_text(digits, 'Parameter Estimates')}"
+            f"{fit.closing_lines(digits)}{fit.omitted_note()}\n"
+        )

@@ -10,7 +10,7 @@ from polyformula.calls.arguments import count, flag
 from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.inference.assumptions.curvature import curvature_tests
+from polyformula.inference.assumptions.functional_form import curvature_tests
 from polyformula.inference.selection.single_terms import scope_terms
 from polyformula.models.arguments import ByName, Picked, places_among
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit

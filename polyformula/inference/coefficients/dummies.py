@@ -1,6 +1,5 @@
 """`dummy.coef`: a fit's coefficients for every level, whatever the contrasts."""
 
-from dataclasses import dataclass
 from functools import reduce
 from itertools import product, zip_longest
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.models.protocols.linear_predictor import FitWithDesign
-from polyformula.reports.report import ListReport
+from polyformula.reports.list_of import ListOf
 from polyformula.text.layout import grid
 from polyformula.text.numbers import format_numbers
 
@@ -32,29 +31,18 @@ def dummy_coef(object: FitWithDesign) -> "FullCoefficients | dict[str, float]":
         cells = product(*(each.levels for each in codings if hasattr(each, "levels")))
         names = [":".join(cell[::-1]) or label for cell in cells]
         terms[label] = pd.Series(columns @ object.estimates[term.start : term.stop], names)
-    return FullCoefficients(terms)
+    return FullCoefficients(terms, "term", R_CLASS=("dummy_coef",))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class FullCoefficients(ListReport):
+class FullCoefficients(ListOf):
     """`result["term"]` gives a term's effects."""
 
-    R_CLASS = ("dummy_coef",)
-
-    terms: dict[str, pd.Series]
-
-    def components(self) -> list[str]:
-        return list(self.terms)
-
-    def component(self, name: str) -> pd.Series:
-        return self.terms[name].copy()
-
     def to_frame(self) -> pd.DataFrame:
-        return pd.concat(self.terms).to_frame("effect")
+        return pd.concat(self.parts).to_frame("effect")
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         stub, rows = [], []
-        for label, effects in self.terms.items():
+        for label, effects in self.parts.items():
             stub += [f"{label}:   ", ""][: len(effects)]
             rows += [effects.index] * (len(effects) > 1) + [format_numbers(effects, digits)]
         columns = list(zip_longest(*rows, fillvalue=""))

@@ -8,8 +8,7 @@ import pandas as pd
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.inference.diagnostics.influence import rstandard, rstudent
-from polyformula.models.protocols.factorised import FactorisedFit, LinearFit
+from polyformula.models.protocols.factorised import FactorisedFit
 from polyformula.models.protocols.model import AnyFit
 from polyformula.models.protocols.scored import Scored
 from polyformula.reports.report import Report
@@ -20,18 +19,6 @@ from polyformula.text.numbers import model_digits
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
 from polyformula.values.labels import labels_of
-
-
-@r_function("stdres", package="MASS")
-def stdres(object: LinearFit) -> pd.Series:
-    """The standardised residuals, as from `rstandard`."""
-    return rstandard(object)
-
-
-@r_function("studres", package="MASS")
-def studres(object: LinearFit) -> pd.Series:
-    """The studentised residuals, as from `rstudent`."""
-    return rstudent(object)
 
 
 @r_function("weighted.residuals", package="stats")

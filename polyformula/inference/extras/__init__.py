@@ -1,1 +1,0 @@
-"""Small things that tutorials ask of a fit."""
