@@ -167,16 +167,14 @@ from .plots.charts.bars import barplot
 from .plots.charts.boxes import boxplot
 from .plots.charts.conditioned import coplot
 from .plots.charts.curves import curve
-from .plots.charts.groups import interaction_plot
 from .plots.charts.histogram import hist
-from .plots.charts.means import emmip
+from .plots.charts.intervals import dotplot
 from .plots.charts.pairs import pairs
+from .plots.charts.profiles import emmip, interaction_plot
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.diagnostics.box_cox import boxcox
-from .plots.diagnostics.bubbles import influencePlot
 from .plots.diagnostics.choices import validationplot
-from .plots.diagnostics.envelope import qqPlot
-from .plots.diagnostics.random_effects import dotplot
+from .plots.diagnostics.outliers import influencePlot, qqPlot
 from .plots.diagnostics.terms import avPlots, crPlots, residualPlots, termplot
 from .plots.dispatch import plot
 from .plots.fitted.curves import plot_fit

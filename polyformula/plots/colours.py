@@ -18,6 +18,7 @@ from polyformula.calls.arguments import ArrayLike, Numbers, Strings, as_value, c
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, match_choice, suggestion
+from polyformula.plots import mpl
 from polyformula.values.coercion import as_codes, as_vector, strings_of, text_of
 from polyformula.values.kinds import (
     Factor,
@@ -46,14 +47,13 @@ def _named() -> dict[str, str]:
 
 def colour(given: Any) -> Any:
     """A number in the palette, one of R's names, or anything that matplotlib reads."""
-    from matplotlib.colors import is_color_like
 
     name = str(given).replace(" ", "").lower()
     if pd.isna(given) or given == 0 or name in ("0", "transparent", "na"):
         return "none"
     if name.isdecimal() or (isinstance(given, Real | np.bool_) and 1 <= float(given) < np.inf):
         return colour(_palette[(int(float(given)) - 1) % len(_palette)])
-    if name in _named() or (isinstance(given, str | tuple) and is_color_like(given)):
+    if name in _named() or (isinstance(given, str | tuple) and mpl.is_color_like(given)):
         return _named().get(name, given)
     hint = suggestion(name, _named()) or " To colour by group, give factor(group)."
     raise PolyformulaError(f"{given!r} is not a colour.{hint}")
@@ -61,10 +61,11 @@ def colour(given: Any) -> Any:
 
 def _channels(given: Value | None) -> Floats:
     """A row of red, green, blue and opacity, from 0 to 1, for each colour."""
-    from matplotlib.colors import to_rgba
 
     colours = map(colour, strings_of(as_codes(as_vector(given), "A colour")))
-    return np.array([(1, 1, 1, 0) if x == "none" else to_rgba(x) for x in colours]).reshape(-1, 4)
+    return np.array([(1, 1, 1, 0) if x == "none" else mpl.to_rgba(x) for x in colours]).reshape(
+        -1, 4
+    )
 
 
 def _codes(*channels: Floats | None, rev: bool = False) -> Factor:

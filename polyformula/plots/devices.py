@@ -11,20 +11,17 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import defined, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.plots import mpl
 from polyformula.plots.colours import colour
 from polyformula.values.kinds import Floats, Integers, Value, with_names
 from polyformula.values.limits import check_size
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _UNSEEN = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")  # backends that show nothing
 _MOST_UNSEEN_PAGES = 15
@@ -42,13 +39,14 @@ class PageLayout:
     heights: Floats | None = None
 
     @staticmethod
+    def holding(count: int, across: int | None = None) -> "PageLayout":
+        across = across or (count if count <= 3 else math.ceil(math.sqrt(count)))
+        return PageLayout.grid(math.ceil(count / across), across)
+
+    @staticmethod
     def grid(rows: int, columns: int, order: Literal["C", "F"] = "C") -> "PageLayout":
         check_size(rows * columns, "This layout", 2500, "panels")
         return PageLayout(np.arange(1, rows * columns + 1).reshape((rows, columns), order=order))
-
-
-def panels_across(count: int) -> int:
-    return count if count <= 3 else math.ceil(math.sqrt(count))
 
 
 @dataclass(eq=False)
@@ -62,22 +60,20 @@ class Device:
     page: Any = None
     vacant: list[Any] = field(default_factory=list)  # the page's places that are still to fill
 
-    def current_axes(self) -> "Axes | None":
-        from matplotlib import pyplot
+    def current_axes(self) -> "mpl.Axes | None":
 
-        return pyplot.gca() if pyplot.get_fignums() and pyplot.gcf().axes else None
+        return mpl.pyplot.gca() if mpl.pyplot.get_fignums() and mpl.pyplot.gcf().axes else None
 
-    def select(self, ax: "Axes") -> None:
-        from matplotlib import pyplot
+    def select(self, ax: "mpl.Axes") -> None:
 
         if ax.figure.canvas.manager is not None:
-            pyplot.sca(ax)
+            mpl.pyplot.sca(ax)
 
     def is_closed(self) -> bool:
         """Whether its window was closed, or its notebook cell has ended."""
         return self.page is not None and not is_open(self.page)
 
-    def new_axes(self, count: int, layout: PageLayout | None = None) -> list["Axes"]:
+    def new_axes(self, count: int, layout: PageLayout | None = None) -> list["mpl.Axes"]:
         """The next panels. With a `layout`, or if the page is not divided, they get a page.
 
         The panels of a `layout` are left for the caller to space: there may be hundreds.
@@ -95,8 +91,7 @@ class Device:
         if under:
             return [overlay(under)]
         if layout is None and count > 1 and self.layout.cells.size == 1:
-            columns = min(panels_across(count), 4)
-            layout = PageLayout.grid(min(math.ceil(count / columns), 4), columns)
+            layout = PageLayout.holding(min(count, 16))
         axes = []
         for place in range(count):
             if not self.vacant or (layout and not place):
@@ -105,7 +100,7 @@ class Device:
         self.vacant = [] if layout else self.vacant
         return axes
 
-    def _offered(self, count: int) -> list["Axes"]:
+    def _offered(self, count: int) -> list["mpl.Axes"]:
         """Empty axes that the user has made with matplotlib: the current ones, or the first few."""
         current = self.current_axes()
         if current is None or current.get_gid() == "panel":
@@ -114,7 +109,7 @@ class Device:
         empty = [each for each in axes if not (each.has_data() or each.texts)]
         return empty[:count] if len(empty) >= count and current in empty else []
 
-    def _turn_page(self, layout: PageLayout, is_spaced: bool) -> "Figure":
+    def _turn_page(self, layout: PageLayout, is_spaced: bool) -> "mpl.Figure":
         self.page = self._blank_page(layout)
         if is_spaced:
             self.page.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
@@ -125,44 +120,39 @@ class Device:
         self.vacant = [grid[y.min() : y.max() + 1, x.min() : x.max() + 1] for y, x in spans]
         return self.page
 
-    def _blank_page(self, layout: PageLayout) -> "Figure":
-        from matplotlib import pyplot
+    def _blank_page(self, layout: PageLayout) -> "mpl.Figure":
 
-        if pyplot.get_fignums() and not (pyplot.gcf().axes or pyplot.gcf().subfigs):
-            return pyplot.gcf()
+        if mpl.pyplot.get_fignums() and not (mpl.pyplot.gcf().axes or mpl.pyplot.gcf().subfigs):
+            return mpl.pyplot.gcf()
         size = np.minimum(np.multiply(_PANEL_INCHES, layout.cells.shape[::-1]), _LARGEST_PAGE)
         return self._on_screen(self.inches or (size if layout.cells.size > 1 else None))
 
-    def add_page(self, figure: "Figure") -> None:
+    def add_page(self, figure: "mpl.Figure") -> None:
         """Take a finished figure that pyplot does not hold. A notebook shows it at once."""
-        import matplotlib
 
         self.page, self.vacant = None, []
-        if "inline" in matplotlib.get_backend():
+        if "inline" in mpl.pyplot.get_backend():
             from IPython.display import display
-            from matplotlib import pyplot
 
-            pyplot.show()  # the cell's earlier plots come first
+            mpl.pyplot.show()  # the cell's earlier plots come first
             display(figure)
         else:
             self._on_screen(
                 figure.get_size_inches(), dpi=figure.dpi, FigureClass=lambda **_: figure
             )
 
-    def _on_screen(self, inches: Any, **settings: Any) -> "Figure":
-        from matplotlib import pyplot
+    def _on_screen(self, inches: Any, **settings: Any) -> "mpl.Figure":
 
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of many figures
-            page = pyplot.figure(figsize=inches, **settings)
+            page = mpl.pyplot.figure(figsize=inches, **settings)
         if not _has_screen():  # nobody will close them. One that the user holds can still be saved.
             _unseen.append(page)
             if len(_unseen) > _MOST_UNSEEN_PAGES:
-                pyplot.close(_unseen.pop(0))
+                mpl.pyplot.close(_unseen.pop(0))
         return page
 
-    def discard(self, axes: list["Axes"]) -> None:
+    def discard(self, axes: list["mpl.Axes"]) -> None:
         """Take back the panels of a plot that failed."""
-        from matplotlib import pyplot
 
         for each in reversed(axes):
             page, place = page_of(each), each.get_subplotspec()
@@ -172,7 +162,7 @@ class Device:
             elif page is self.page and all(x.get_subplotspec() != place for x in page.axes):
                 self.vacant.insert(0, place)
             if not page.axes:
-                pyplot.close(page)
+                mpl.pyplot.close(page)
 
     def write(self, is_last: bool = False) -> None:
         """Save the pages that are finished."""
@@ -183,27 +173,26 @@ class _File(Device):
     path: Path | None = None
     dpi: float = 72
     background: Any = "white"
-    unwritten: list["Figure"] = field(default_factory=list)
+    unwritten: list["mpl.Figure"] = field(default_factory=list)
     written: int = 0
     book: Any = None  # a PDF of many pages
-    selected: "Axes | None" = None
+    selected: "mpl.Axes | None" = None
 
-    def current_axes(self) -> "Axes | None":
+    def current_axes(self) -> "mpl.Axes | None":
         return self.selected
 
-    def select(self, ax: "Axes") -> None:
+    def select(self, ax: "mpl.Axes") -> None:
         self.selected = ax
 
     def is_closed(self) -> bool:
         return False
 
-    def _blank_page(self, layout: PageLayout) -> "Figure":
-        from matplotlib.figure import Figure
+    def _blank_page(self, layout: PageLayout) -> "mpl.Figure":
 
-        self.unwritten.append(Figure(self.inches, self.dpi, facecolor=self.background))
+        self.unwritten.append(mpl.Figure(self.inches, self.dpi, facecolor=self.background))
         return self.unwritten[-1]
 
-    def add_page(self, figure: "Figure") -> None:
+    def add_page(self, figure: "mpl.Figure") -> None:
         self.page, self.vacant, self.selected = None, [], None
         self.unwritten.append(figure)
 
@@ -217,20 +206,19 @@ class _File(Device):
         except OSError as error:
             raise PolyformulaError(f"Cannot write '{self.path}': {error.strerror}.") from None
 
-    def _save(self, page: "Figure", path: Path) -> None:
-        from matplotlib.backends.backend_pdf import PdfPages
+    def _save(self, page: "mpl.Figure", path: Path) -> None:
 
         self.written += 1
         name = re.sub(r"%\d{0,2}d", lambda found: found[0] % self.written, path.name)
         if self.name == "pdf" and name == path.name:
-            self.book = PdfPages(path) if self.book is None else self.book
+            self.book = mpl.PdfPages(path) if self.book is None else self.book
             self.book.savefig(page)
         else:
             page.savefig(path.with_name(name), format=self.name, dpi=self.dpi)
 
 
 _devices: list[Device] = []  # the current one is the last
-_unseen: list["Figure"] = []
+_unseen: list["mpl.Figure"] = []
 
 
 def current_device() -> Device:
@@ -241,23 +229,22 @@ def current_device() -> Device:
     return _devices[-1]
 
 
-def is_open(figure: "Figure") -> bool:
+def is_open(figure: "mpl.Figure") -> bool:
     """Whether pyplot holds it. Its number alone will not tell, since numbers are used again."""
-    from matplotlib import pyplot
 
-    if not pyplot.fignum_exists(getattr(figure, "number", -1)):
+    if not mpl.pyplot.fignum_exists(getattr(figure, "number", -1)):
         return False
-    current, holder = pyplot.gcf(), pyplot.figure(figure.number)
-    pyplot.figure(current)
+    current, holder = mpl.pyplot.gcf(), mpl.pyplot.figure(figure.number)
+    mpl.pyplot.figure(current)
     return holder is figure
 
 
-def page_of(ax: "Axes") -> "Figure":
+def page_of(ax: "mpl.Axes") -> "mpl.Figure":
     """The whole figure, even of axes that lie in a subfigure."""
     return ax.figure.figure
 
 
-def overlay(under: "Axes") -> "Axes":
+def overlay(under: "mpl.Axes") -> "mpl.Axes":
     """Clear axes in the place of others."""
     if (place := under.get_subplotspec()) is None:
         return under.figure.add_axes(under.get_position().bounds, facecolor="none", gid="panel")
@@ -265,9 +252,8 @@ def overlay(under: "Axes") -> "Axes":
 
 
 def _has_screen() -> bool:
-    import matplotlib
 
-    return matplotlib.get_backend().lower() not in _UNSEEN
+    return mpl.pyplot.get_backend().lower() not in _UNSEEN
 
 
 def _open(
@@ -359,7 +345,7 @@ def dev_copy(device: Callable[..., None], *arguments: Any, **options: Any) -> No
     if ax is None or device not in (png, jpeg, tiff, pdf, svg):
         raise PolyformulaError("dev.copy() needs a plot, and a device such as r.png.")
     device(*arguments, **options)
-    vars(_devices[-1])["unwritten"].append(ax.figure)
+    _devices[-1].add_page(page_of(ax))
 
 
 @r_function("dev.cur", package="grDevices", effects=Effect.READS)
@@ -396,8 +382,7 @@ def graphics_off() -> None:
 @r_function("show.plots", package="polyformula", effects=Effect.WRITES | Effect.SETS)
 def show_plots() -> None:
     """End a script: finish its files, and show its figures if there is a screen."""
-    from matplotlib import pyplot
 
     graphics_off()
     if _has_screen():
-        pyplot.show()
+        mpl.pyplot.show()

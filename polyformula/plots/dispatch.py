@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from polyformula.calls.arguments import as_object
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART
-from polyformula.calls.function import RFunction, body_of, r_function
+from polyformula.calls.effects import ADDITION
+from polyformula.calls.function import RFunction, body_of
 from polyformula.curves.degree import DegreeChoice
 from polyformula.curves.regsubsets import BestSubsets
 from polyformula.errors import PolyformulaError
@@ -26,36 +26,36 @@ from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.shrinkage.cross_validation import ValidatedNet
 from polyformula.models.shrinkage.glmnet import ElasticNet
+from polyformula.plots import mpl
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function, plot_steps
-from polyformula.plots.charts.groups import plot_differences
 from polyformula.plots.charts.histogram import Histogram, plot_histogram
-from polyformula.plots.charts.means import plot_means
+from polyformula.plots.charts.intervals import dotplot, plot_differences, plot_means
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of
 from polyformula.plots.diagnostics.box_cox import BoxCox, plot_box_cox
-from polyformula.plots.diagnostics.choices import plot_Gam, plot_path, plot_subsets, plot_validation
-from polyformula.plots.diagnostics.degrees import plot_degrees
-from polyformula.plots.diagnostics.panels import plot_diagnostics
-from polyformula.plots.diagnostics.random_effects import dotplot, plot_residuals
-from polyformula.plots.results import Plotted, invisible
+from polyformula.plots.diagnostics.choices import (
+    plot_degrees,
+    plot_path,
+    plot_subsets,
+    plot_validation,
+)
+from polyformula.plots.diagnostics.panels import plot_diagnostics, plot_residuals
+from polyformula.plots.diagnostics.terms import plot_Gam
+from polyformula.plots.results import Plotted, chart, invisible
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
 from polyformula.values.kinds import Array, Factor, Floats, List
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
     BestSubsets: plot_subsets,
     ValidatedNet: plot_validation,
     ElasticNet: plot_path,
-    AdditiveModel: body_of(plot_Gam),
+    AdditiveModel: plot_Gam,
     SmoothingSpline: None,  # as any other x and y
     GroupedModel: plot_residuals,
-    RandomEffects: body_of(dotplot),
+    RandomEffects: dotplot,
     Fitted: plot_diagnostics,
     TukeyComparisons: plot_differences,
     MarginalMeans: plot_means,
@@ -68,17 +68,10 @@ _METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
 }
 
 
-@r_function(
-    "plot",
-    "plot.default",
-    package="graphics",
-    evaluates=("x", "y"),
-    effects=CHART,
-    effects_with={("add", True): ADDITION},
-)
+@chart("plot", "plot.default", evaluates=("x", "y"), effects_with={("add", True): ADDITION})
 def plot(
     x: object = None, y: Any = None, *others: Any, **arguments: Any
-) -> "Axes | Figure | Plotted | Floats":
+) -> "mpl.Axes | mpl.Figure | Plotted | Floats":
     """Draw in the next panel, or on `ax`. Return the Axes, or the Figure of several panels.
 
     - `plot(x, y)`, `plot(y)` or `plot("y ~ x", data=, subset=)`: a scatter; boxes if x is a factor,
@@ -104,31 +97,31 @@ def plot(
     if isinstance(x, Report) and hasattr(type(x), "plot"):
         return invisible(x.plot(*rest, **arguments))  # type: ignore[attr-defined]
     if isinstance(x, str):
-        return invisible(_plot_formula(caller, x, rest, arguments))
+        return _plot_formula(caller, x, rest, arguments)
     method = next((method for kind, method in _METHODS.items() if isinstance(x, kind)), None)
     if callable(x) and not method:
         method, arguments = plot_function, {"ylab": function_name(caller, x, "x")} | arguments
     if method:
-        return invisible(_door(method)(x, *rest, **arguments))
+        return _matched(method)(x, *rest, **arguments)
 
     name, value = argument_name(caller, x, 0, "x"), as_object(x, "x")
     names = name, argument_name(caller, y, 1, "y")
     if y is None:
         if isinstance(value, pd.DataFrame) and value.shape[1] > 2:
-            return invisible(plot_pairs(variables_of(value), **arguments))
+            return plot_pairs(variables_of(value), **arguments)
         if isinstance(value, Array) and value.is_table:
-            return invisible(_door(plot_table)(value, name, *others, **arguments))
+            return _matched(plot_table)(value, name, *others, **arguments)
         if isinstance(factor := getattr(value, "data", value), Factor) and not held_pair(x):
-            return invisible(barplot(counts_of([NamedColumn("", factor)]), **arguments))
+            return barplot(counts_of([NamedColumn("", factor)]), **arguments)
         names = ("Index", name) if held_pair(x) is None else _pair_names(x, name)
     across, up = map(NamedColumn, names, paired(x, y))
-    return invisible(_door(plot_variables)([across], up, *others, **arguments))
+    return _matched(plot_variables)([across], up, *others, **arguments)
 
 
 @cache
-def _door(method: Callable[..., Any]) -> Callable[..., Any]:
+def _matched(method: Callable[..., Any]) -> Callable[..., Any]:
     """The method with R's matching of arguments, under the name that the user called."""
-    return RFunction("plot", method).call_from_python
+    return RFunction("plot", body_of(method)).call_from_python
 
 
 def _pair_names(x: object, name: str) -> tuple[str, str]:
@@ -148,4 +141,4 @@ def _plot_formula(caller: Caller, formula: str, rest: Any, arguments: dict[str, 
         return plot_pairs(predictors, **arguments)
     response = response or predictors.pop()
     predictors = predictors or [NamedColumn("Index", paired(response.value)[0])]
-    return _door(plot_variables)(predictors, response, *rest[1:], **arguments)
+    return _matched(plot_variables)(predictors, response, *rest[1:], **arguments)

@@ -1,24 +1,19 @@
 """Points, lines, shapes and the labels of rows. As in R, each is drawn over those before it."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.errors import warn
 from polyformula.functions.statistics.smoothing import lowess
+from polyformula.plots import mpl
 from polyformula.plots.canvas import PLAIN, SHOWN, text_scale, widened
 from polyformula.plots.colours import colour
 from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, nth
 from polyformula.plots.symbols import line_type, symbol
 from polyformula.values.kinds import Floats, Integers
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis, XAxis, YAxis
-    from matplotlib.collections import LineCollection
-    from matplotlib.lines import Line2D
 
 CROWD = 10_000  # points; more than this are thinned
 _CELLS = 250  # along each axis: a cell is smaller than a point is drawn
@@ -26,9 +21,8 @@ _LAYER = 2  # that of matplotlib's lines
 _STEPS = {"s": "steps-post", "S": "steps-pre"}
 
 
-def draw_points(ax: "Axes", x: Floats, y: Floats, style: Style, **options: Any) -> Any:
+def draw_points(ax: "mpl.Axes", x: Floats, y: Floats, style: Style, **options: Any) -> Any:
     """A collection for each symbol; the last is returned."""
-    from matplotlib.colors import to_rgba_array
 
     is_crowd = len(x) > CROWD
     rows, crowding = visible_rows(ax, x, y, style)
@@ -38,7 +32,7 @@ def draw_points(ax: "Axes", x: Floats, y: Floats, style: Style, **options: Any) 
         codes, values = coded(getattr(style, name), len(x))
         return convert(values)[codes[rows]]
 
-    paints = {k: by_row(k, lambda v: to_rgba_array([*map(colour, v)])) for k in ("col", "bg")}
+    paints = {k: by_row(k, lambda v: mpl.to_rgba_array([*map(colour, v)])) for k in ("col", "bg")}
     sizes, widths = (by_row(k, lambda v: np.array(v, float)) for k in ("cex", "lwd"))
     if is_crowd:
         # Tints show density, where overlapping points would all look alike.
@@ -66,7 +60,7 @@ def _shared(values: Floats) -> Floats:
     return values[:1] if (values == values[:1]).all() else values
 
 
-def visible_rows(ax: "Axes", x: Floats, y: Floats, style: Style) -> tuple[Integers, Integers]:
+def visible_rows(ax: "mpl.Axes", x: Floats, y: Floats, style: Style) -> tuple[Integers, Integers]:
     """The rows to draw, and how many each stands for, the most crowded last.
 
     Of a crowd, one row is kept in each cell of a fine grid, so a point by itself is always drawn.
@@ -85,7 +79,7 @@ def visible_rows(ax: "Axes", x: Floats, y: Floats, style: Style) -> tuple[Intege
     return last[filled], counts[filled]
 
 
-def _cells(values: Floats, axis: "Axis", limits: Sequence[float] | None) -> Integers:
+def _cells(values: Floats, axis: "mpl.Axis", limits: Sequence[float] | None) -> Integers:
     """From 1 within the limits; the first and last cells hold all that is out of sight."""
     low, high = values.min(), values.max()
     if limits is not None:
@@ -94,7 +88,7 @@ def _cells(values: Floats, axis: "Axis", limits: Sequence[float] | None) -> Inte
 
 
 def draw_series(
-    ax: "Axes", x: Floats, y: Floats, style: Style, names: tuple[str, str] = ("", "")
+    ax: "mpl.Axes", x: Floats, y: Floats, style: Style, names: tuple[str, str] = ("", "")
 ) -> Any:
     """Points, a line or both, by R's `type`. `names` are those of the variables."""
     x, y = _on_scale(x, ax.xaxis), _on_scale(y, ax.yaxis)
@@ -115,7 +109,7 @@ def draw_series(
     return line or points
 
 
-def _on_scale(values: Floats, axis: "XAxis | YAxis") -> Floats:
+def _on_scale(values: Floats, axis: "mpl.XAxis | mpl.YAxis") -> Floats:
     if axis.get_scale() == "log" and (lost := np.count_nonzero(values <= 0)):
         warn(f"The log axis leaves out {lost} {axis.axis_name} value(s) that are not above 0.")
         return np.where(values > 0, values, np.nan)
@@ -142,21 +136,19 @@ def _strokes(style: Style, col: Any, count: int) -> dict[str, Any]:
 
 
 def draw_segments(
-    ax: "Axes", places: Sequence[Any], style: Style, rescales: bool = True
-) -> "LineCollection":
+    ax: "mpl.Axes", places: Sequence[Any], style: Style, rescales: bool = True
+) -> "mpl.LineCollection":
     """`places` are x0, y0, x1 and y1, which are recycled."""
-    from matplotlib.collections import LineCollection
 
     ends = np.column_stack(together(*places)).reshape(-1, 2, 2)
-    lines = LineCollection(list(ends), **_strokes(style, style.col, len(ends)))
+    lines = mpl.LineCollection(list(ends), **_strokes(style, style.pen, len(ends)))
     ax.add_collection(lines, autolim=rescales)
     ax.autoscale_view()
     return lines
 
 
-def draw_shapes(ax: "Axes", outlines: Any, style: Style) -> list[Any]:
+def draw_shapes(ax: "mpl.Axes", outlines: Any, style: Style) -> list[Any]:
     """Polygons, each as rows of x and y, that `col` fills or shades and `border` surrounds."""
-    from matplotlib.collections import PolyCollection
 
     count, drawn = len(outlines), []
     border = None if style.border is True else style.border
@@ -171,7 +163,7 @@ def draw_shapes(ax: "Axes", outlines: Any, style: Style) -> list[Any]:
         if hatch:  # lines in the place of the fill
             inks = [style.ink if x == "none" else x for x in look["facecolors"]]
             look |= {"facecolors": "none", "edgecolors": inks, "hatch": hatch.strip()}
-        drawn.append(ax.add_collection(PolyCollection([outlines[k] for k in own], **look)))
+        drawn.append(ax.add_collection(mpl.PolyCollection([outlines[k] for k in own], **look)))
     ax.autoscale_view()
     return drawn
 
@@ -195,11 +187,10 @@ def rectangles(left: Any, bottom: Any, right: Any, top: Any) -> Floats:
     return np.column_stack(corners).reshape(-1, 4, 2)
 
 
-def series_key(style: Style) -> "Line2D":
+def series_key(style: Style) -> "mpl.Line2D":
     """What a legend shows for one series: its line if it has `lty`, its symbol if it has `pch`."""
-    from matplotlib.lines import Line2D
 
-    key = Line2D([], [], **style.defaults(lty=0).line())
+    key = mpl.Line2D([], [], **style.defaults(lty=0).line())
     if not pd.isna(style.pch):
         marker, width, inside, has_outline = symbol(style.pch)
         fill = {"col": key.get_color(), "bg": colour(style.bg), None: "none"}[inside]
@@ -208,7 +199,7 @@ def series_key(style: Style) -> "Line2D":
     return key
 
 
-def draw_straight(ax: "Axes", intercept: float, slope: float, **look: Any) -> "Line2D":
+def draw_straight(ax: "mpl.Axes", intercept: float, slope: float, **look: Any) -> "mpl.Line2D":
     """A line across the axes, which leaves their limits as they are."""
     limits, middle = ax.dataLim.frozen(), sum(ax.get_xlim()) / 2
     line = ax.axline((middle, intercept + slope * middle), slope=slope, **look)
@@ -216,7 +207,16 @@ def draw_straight(ax: "Axes", intercept: float, slope: float, **look: Any) -> "L
     return line
 
 
-def label_points(ax: "Axes", x: Floats, y: Floats, labels: Sequence[str]) -> None:
+def draw_guides(
+    ax: "mpl.Axes", h: Iterable[float] = (), v: Iterable[float] = (), lty: int = 3
+) -> None:
+    """Grey lines across the plot, behind the data."""
+    for draw, places in (ax.axhline, h), (ax.axvline, v):
+        for place in places:
+            draw(place, zorder=0.5, **Style(col="gray40", lty=lty, lwd=1.2).line())
+
+
+def label_points(ax: "mpl.Axes", x: Floats, y: Floats, labels: Sequence[str]) -> None:
     """Write each label on the inner side of its point, and move it down if it would overlap."""
     ax.autoscale_view()
     size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
@@ -245,7 +245,9 @@ def label_points(ax: "Axes", x: Floats, y: Floats, labels: Sequence[str]) -> Non
         )
 
 
-def draw_smooth(ax: "Axes", x: Floats, y: Floats, look: dict[str, Any], **settings: Any) -> None:
+def draw_smooth(
+    ax: "mpl.Axes", x: Floats, y: Floats, look: dict[str, Any], **settings: Any
+) -> None:
     """The `lowess` curve of the points that can be drawn."""
     if (rows := np.isfinite(x + y)).any():
         smooth = lowess(x[rows], y[rows], **settings)

@@ -1,18 +1,18 @@
 """`par` and `layout`, which hold settings for the plots that follow."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, as_object, flag
-from polyformula.calls.effects import CHART, Effect
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.canvas import SHOWN, panels
 from polyformula.plots.devices import WHOLE_PAGE, Device, PageLayout, current_device, overlay
 from polyformula.plots.plotmath import texts_of
+from polyformula.plots.results import chart
 from polyformula.plots.style import Style, checked_parameters, parameter_name, places
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, List, numbers
@@ -53,27 +53,21 @@ def par(
             asked += texts_of(each, "par")
     if "mfg" in settings:
         raise PolyformulaError("par() fills the panels in turn. For `mfg`, give layout() an order.")
-    names = {
-        key: plain
-        if (plain := key.replace(".", "_")) in _DEFAULTS
-        else parameter_name(key, "par", [])
-        for key in (*asked, *settings)
-    }
+    names = {key: key.replace(".", "_") for key in (*asked, *settings)}
+    names |= {key: parameter_name(key, "par") for key, x in names.items() if x not in _DEFAULTS}
     now = _values(device)
-    wanted = [name for name in names.values() if name] if given or settings else now
+    wanted = filter(None, names.values()) if given or settings else now
     old = {name.replace("_", "."): now.get(name) for name in wanted}
-    if not settings:
-        return next(iter(old.values()), None) if len(asked) == 1 else old
-    _change(
-        device, {name: settings[key] for key, name in names.items() if name and key in settings}
-    )
-    return old
+    if "mfrow" in settings:  # these may be all the old settings, being put back
+        settings.pop("usr", None)
+    for key, value in settings.items():
+        _change(device, names[key], value)
+    return next(iter(old.values()), None) if len(asked) == 1 and not settings else old
 
 
 def _values(device: Device) -> dict[str, Any]:
-    values = (
-        _DEFAULTS | device.settings | dict.fromkeys(("mfcol", "mfrow"), device.layout.cells.shape)
-    )
+    values = _DEFAULTS | device.settings
+    values["mfcol"] = values["mfrow"] = device.layout.cells.shape
     if ax := device.current_axes():
         ends = (x.get_transform().transform(x.get_view_interval()) for x in (ax.xaxis, ax.yaxis))
         values["usr"] = np.concatenate(list(ends))
@@ -81,28 +75,20 @@ def _values(device: Device) -> dict[str, Any]:
     return {name: np.array(x) if isinstance(x, tuple) else x for name, x in values.items()}
 
 
-def _change(device: Device, settings: Mapping[str, Any]) -> None:
-    read = checked_parameters(
-        {name: value for name, value in settings.items() if value is not None}
-    )
-    for name, value in settings.items():
-        if name in ("mfrow", "mfcol"):
-            shape = _numbers(value, name, 2)
-            if shape.min() < 1:
-                raise PolyformulaError(f"`{name}` needs at least one row and one column.")
-            _divide(
-                device,
-                PageLayout.grid(int(shape[0]), int(shape[1]), "C" if name == "mfrow" else "F"),
-            )
-        elif name == "usr":
-            if "mfrow" not in settings:  # else these are all the old settings, being put back
-                _rescale(device, _numbers(value, name, 4))
-        elif name == "new":
-            device.settings[name] = value is not None and flag(value, name)
-        elif value is None or _is_default(read.get(name, value), name):
-            device.settings.pop(name, None)
-        else:
-            device.settings[name] = _region(value) if name == "fig" else value
+def _change(device: Device, name: str, value: object) -> None:
+    if name in ("mfrow", "mfcol"):
+        rows, columns = map(int, _numbers(value, name, 2))
+        if min(rows, columns) < 1:
+            raise PolyformulaError(f"`{name}` needs at least one row and one column.")
+        _divide(device, PageLayout.grid(rows, columns, "C" if name == "mfrow" else "F"))
+    elif name == "usr":
+        _rescale(device, _numbers(value, name, 4))
+    elif name == "new":
+        device.settings[name] = value is not None and flag(value, name)
+    elif value is None or _is_default(checked_parameters({name: value}).get(name, value), name):
+        device.settings.pop(name, None)
+    else:
+        device.settings[name] = _region(value) if name == "fig" else value
 
 
 def _is_default(value: Any, name: str) -> bool:
@@ -141,10 +127,7 @@ def _rescale(device: Device, limits: Floats) -> None:
 
 @r_function("layout", package="graphics", effects=Effect.SETS | Effect.INVISIBLE)
 def layout(
-    mat: object,
-    widths: Numbers | None = None,
-    heights: Numbers | None = None,
-    respect: Any = False,
+    mat: object, widths: Numbers | None = None, heights: Numbers | None = None, respect: Any = False
 ) -> int:
     """Divide the page: each cell of `mat` has the number of its panel. Returns their count."""
     cells = np.atleast_2d(numbers(value_of(mat, "mat")).T).T
@@ -161,9 +144,9 @@ def layout(
     return len(used)
 
 
-@r_function("plot.new", "frame", package="graphics", effects=CHART)
+@chart("plot.new", "frame")
 def plot_new() -> None:
     """Start an empty panel, with coordinates from 0 to 1."""
-    with panels(1, None, Style()) as (ax,):
+    with panels(1, Style()) as (ax,):
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
         ax.set_axis_off()

@@ -13,6 +13,7 @@ from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.errors import PolyformulaError
+from polyformula.plots import mpl
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
@@ -139,6 +140,11 @@ def as_lines(texts: Iterable[str]) -> str:
 def reading(text: str) -> dict[str, Any]:
     """How matplotlib must read a text: a pair of dollar signs in the user's is not mathematics."""
     return {"parse_math": isinstance(text, Math), "usetex": False}
+
+
+def text_in(artist: "mpl.Text") -> str:
+    """What was written, as it was to be read."""
+    return (Math if artist.get_parse_math() and artist.get_text() else str)(artist.get_text())
 
 
 def _mathtext(node: Node, font: str) -> str:

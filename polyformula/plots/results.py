@@ -1,16 +1,40 @@
-"""What plots return. As in R, it can be kept, but a notebook does not echo it beside the plot."""
+"""How a plot is defined, and what it returns.
+
+As in R, the result can be kept, but a notebook does not echo it beside the plot.
+"""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar, cast
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar, cast
 
+from polyformula.calls.effects import ADDITION, CHART, Effect
+from polyformula.calls.function import r_function
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.plots.devices import is_open
 from polyformula.reports.report import ListReport
 from polyformula.text.console import for_console
 
+P = ParamSpec("P")
 T = TypeVar("T")
+
+
+def chart(*names: str, **traits: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """`r_function` for what starts a plot, unless its `add` or `plot` says otherwise."""
+
+    def define(body: Callable[P, T]) -> Callable[P, T]:
+        effects = traits.setdefault("effects", CHART)
+        added = effects ^ Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
+        instead = {("plot", False): Effect.NONE, ("add", True): added}
+        own = {key: x for key, x in instead.items() if key[0] in signature(body).parameters}
+        return r_function(*names, **{"package": "graphics", "effects_with": own} | traits)(body)
+
+    return define
+
+
+addition = partial(chart, effects=ADDITION)
 
 
 def _skip_echo(figure: Any = None) -> None:

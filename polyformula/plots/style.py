@@ -1,16 +1,17 @@
 """R's graphical parameters, which every plot takes, and their meaning in matplotlib's terms."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from inspect import signature
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Converter, as_object, as_value, choice, converter_for
+from polyformula.calls.arguments import Converter, as_object, as_value, choice, converter_for, whole
 from polyformula.calls.function import FUNCTIONS
 from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.plots import mpl
 from polyformula.plots.colours import colour
 from polyformula.plots.devices import current_device
 from polyformula.plots.plotmath import as_lines, texts_of
@@ -27,9 +28,6 @@ from polyformula.values.kinds import (
     numbers,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.axis import Axis
-
 # For plots that R lacks: Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, INK, GREY = "#CC79A7", "#56B4E9", "#000000", "#808080"
@@ -37,9 +35,6 @@ SERIES = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK, GREY)
 
 LINE_WIDTH = 0.75  # in points, at lwd = 1
 
-FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "las", "bty", "frame", "frame_plot")
-POINT = ("col", "pch", "cex")
-LINE = ("col", "lty", "lwd")
 BY_ROW = ("col", "bg", "pch", "cex", "lty", "lwd")
 _IN_TURN = (*BY_ROW, "type", "border", "density", "angle")
 
@@ -101,6 +96,12 @@ def _is_unclipped(given: object, name: str) -> bool:
     return bool(places(given, name).any())  # NA reaches furthest of all
 
 
+def _direction(given: object, name: str) -> int:
+    if (direction := whole(given, name)) not in range(4):
+        raise PolyformulaError(f"`{name}` must be 0, 1, 2 or 3, not {direction}.")
+    return direction
+
+
 def _axis_letters(given: object, name: str) -> str:
     if not (isinstance(given, str) and set(given) <= {"x", "y"}):
         raise PolyformulaError(f'`{name}` must be "x", "y" or "xy", not {given!r}.')
@@ -130,7 +131,7 @@ class Style:
     frame_plot: bool | None = None
     bty: Annotated[Any, _letters("ol7cu[]nOLCU")] = None
     pty: Literal["m", "s"] | None = None
-    las: int | None = None
+    las: Annotated[Any, _direction] = None
     xaxt: Annotated[Any, _letters("sltn")] = None
     yaxt: Annotated[Any, _letters("sltn")] = None
     xaxs: Literal["r", "i"] | None = None
@@ -156,15 +157,23 @@ class Style:
     col_axis: Several = None
     font_main: Sizes = None
     font_lab: Sizes = None
-    ink: Any = field(default=INK, metadata={"is_ours": True})  # par()'s `col`, which fills nothing
+    _: KW_ONLY
+    ink: Any = INK  # par()'s `col`, which fills nothing
+    ax: object = None  # an Axes for each panel, or None for the device's next
+    function: str = "plot"  # the one that was called
 
     def defaults(self, **values: Any) -> "Style":
         return replace(self, **{k: v for k, v in values.items() if getattr(self, k) is None})
 
+    @property
+    def pen(self) -> Any:
+        """The colours of lines and text."""
+        return self.ink if self.col is None else self.col
+
     def line(self, place: int = 0) -> dict[str, Any]:
         """The properties of one line among several, which take the values given in turn."""
         return {
-            "color": colour(nth(self.col, place, self.ink)),
+            "color": colour(nth(self.pen, place, None)),
             "linestyle": line_type(nth(self.lty, place, 1)),
             "linewidth": LINE_WIDTH * nth(self.lwd, place, 1),
             "clip_on": not self.xpd,
@@ -184,7 +193,7 @@ class Style:
         return replace(self, **changes)
 
 
-_CHECKS = {each.name: converter_for(each.type) for each in fields(Style) if not each.metadata}
+_CHECKS = {each.name: converter_for(each.type) for each in fields(Style) if not each.kw_only}
 PARAMETERS = (*_CHECKS, *_COSMETIC.split())
 
 
@@ -195,57 +204,55 @@ class PerPoint:
 
 
 def read_style(
-    given: Mapping[str, Any], function: str, *only: tuple[str, ...], own: Any = None
+    graphical: Mapping[str, Any], function: str | Callable[..., object] = "plot", **own: object
 ) -> Style:
-    """A call's graphical arguments, over the settings of `par`. Groups of names may limit them.
+    """A call's graphical arguments and the function's `own`, over the settings of `par`.
 
-    `own` is the method that was called, if `function` has several.
+    `function` is its name, or is one of the methods of `plot`.
     """
-    settings = current_device().settings
-    values = {k: v for k, v in settings.items() if k in _CHECKS and k not in ("col", "bg", "adj")}
-    for keyword, value in given.items():
-        name = parameter_name(keyword, function, [x for group in only for x in group], own)
-        if name in _CHECKS and value is not None:
-            values[name] = value
-    return Style(**checked_parameters(values), ink=nth(settings.get("col"), 0, INK))
+    settings, given = current_device().settings, {**graphical, **own}
+    values = {k: v for k, v in settings.items() if k not in ("col", "bg", "adj")}
+    ax, ink = given.pop("ax", None), nth(settings.get("col"), 0, INK)
+    values |= {parameter_name(k, function): v for k, v in given.items() if v is not None}
+    name = function if isinstance(function, str) else "plot"
+    return Style(**checked_parameters(values), ink=ink, ax=ax, function=name)
 
 
 def checked_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that are drawn, as `Style` holds them."""
-    found = {k: (_CHECKS[k] or (lambda x, _: x))(v, k) for k, v in values.items() if k in _CHECKS}
-    if found.get("las") not in (None, 0, 1, 2, 3):
-        raise PolyformulaError(f"`las` must be 0, 1, 2 or 3, not {found['las']}.")
-    return found
+    return {
+        k: check(v, k) for k, v in values.items() if v is not None and (check := _CHECKS.get(k))
+    }
 
 
-def parameter_name(keyword: str, function: str, only: list[str], own: Any = None) -> str | None:
+def parameter_name(keyword: str, function: str | Callable[..., object]) -> str:
     """The parameter that a keyword names or shortens. As in R, a stranger only gets a warning.
 
     It is an error if it may be one of the function's own arguments, which decide what is plotted.
     """
     name = keyword.replace(".", "_")
     longer = [name] if name in PARAMETERS else [x for x in _CHECKS if x.startswith(name)]
-    if len(longer) == 1 and (not only or longer[0] in only):
+    if len(longer) == 1:
         return longer[0]
-    names = () if only else signature(own or FUNCTIONS[function].body).parameters
-    hint = suggestion(name, only or [x for x in (*names, "subset") if x not in (*PARAMETERS, name)])
-    if hint or only:
-        raise PolyformulaError(f"{function}() has no argument `{keyword}`.{hint}")
+    called, body = (
+        ("plot", function) if callable(function) else (function, FUNCTIONS[function].body)
+    )
+    own = [x for x in (*signature(body).parameters, "subset") if x not in (*PARAMETERS, name)]
+    if hint := suggestion(name, own):
+        raise PolyformulaError(f"{called}() has no argument `{keyword}`.{hint}")
     warn(f"`{keyword}` is not a graphical parameter, and is ignored.{suggestion(name, _CHECKS)}")
-    return None
+    return ""
 
 
-def on_axis(value: Value, axis: "Axis | None" = None) -> Floats:
+def on_axis(value: Value, axis: "mpl.Axis | None" = None) -> Floats:
     """Where values stand on an axis, which is told if they are dates. Levels count from 1."""
     if isinstance(value, Factor):
         return sort_keys(value) + 1.0
     if not isinstance(value, Times):
         return numbers(value)
     if axis is not None:
-        from matplotlib.dates import ConciseDateFormatter
-
         axis.axis_date()
-        axis.set_major_formatter(ConciseDateFormatter(axis.get_major_locator()))
+        axis.set_major_formatter(mpl.ConciseDateFormatter(axis.get_major_locator()))
     return value.values / SECONDS_A_DAY
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.errors import PolyformulaError, match_choice
+from polyformula.plots import mpl
 
 _LINE_TYPES = {
     "blank": "None",
@@ -35,29 +36,30 @@ class Symbol(NamedTuple):
 @lru_cache(maxsize=256)
 def symbol(given: Any) -> Symbol:
     """R's symbol for a `pch`: a number, or a character."""
-    from matplotlib.markers import MarkerStyle
-    from matplotlib.path import Path
-    from matplotlib.textpath import TextPath
-    from matplotlib.transforms import Affine2D
 
     is_number = isinstance(given, Real | np.bool_) and 0 <= float(given) < 256
     code = int(float(given)) if is_number else -1
     letter = chr(code) if code > 25 else given[:1] if isinstance(given, str) else None
     if pd.isna(given) or (letter is not None and not (letter.strip() and letter.isprintable())):
-        return Symbol(Path.unit_circle(), 0, None, False)
+        return Symbol(mpl.Path.unit_circle(), 0, None, False)
     if letter == ".":
         return Symbol(
-            Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5)), 1, "col", False
+            mpl.Path.unit_rectangle().transformed(mpl.Affine2D().translate(-0.5, -0.5)),
+            1,
+            "col",
+            False,
         )
     if letter:
-        glyph = TextPath((0, 0), letter, size=11)
-        path = glyph.transformed(Affine2D().translate(*-glyph.get_extents().get_points().mean(0)))
+        glyph = mpl.TextPath((0, 0), letter, size=11)
+        path = glyph.transformed(
+            mpl.Affine2D().translate(*-glyph.get_extents().get_points().mean(0))
+        )
         return Symbol(path, 2 * np.abs(path.vertices).max(), "col", False)
     if not is_number:
         raise PolyformulaError(f"`pch` must be 0 to 25 or a character, not {given!r}.")
-    shapes = [(MarkerStyle(x), 5.4 * _WIDTHS.get(x, 1)) for x in _SYMBOLS.split()[code]]
-    path = Path.make_compound_path(
-        *(x.get_path().transformed(x.get_transform() + Affine2D().scale(k)) for x, k in shapes)
+    shapes = [(mpl.MarkerStyle(x), 5.4 * _WIDTHS.get(x, 1)) for x in _SYMBOLS.split()[code]]
+    path = mpl.Path.make_compound_path(
+        *(x.get_path().transformed(x.get_transform() + mpl.Affine2D().scale(k)) for x, k in shapes)
     )
     inside = None if code < 15 else "col" if code <= 20 else "bg"
     width = 2 * np.abs(path.vertices).max() * _SHRUNK.get(code, 1)

@@ -6,7 +6,7 @@ the axes are called. A fit is refused only on evidence that the plot shows somet
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,72 +15,63 @@ from polyformula.models.families.links import IDENTITY
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.typical import columns_read
+from polyformula.plots import mpl
 from polyformula.plots.canvas import SHOWN
 from polyformula.plots.style import on_axis
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import SECONDS_A_DAY, Factor, Floats, Logical, Times
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
+def agreed_line(fit: Model, ax: "mpl.Axes", on_logs: bool, is_strict: bool) -> tuple[float, float]:
+    """The intercept and the slope. Unless `is_strict`, an objection is only a warning.
 
-def line_as_in_r(fit: Model, ax: "Axes", on_logs: bool) -> tuple[float, float]:
-    """As `agreed_line`, but an objection is a warning, and the line is R's."""
-    try:
-        return agreed_line(fit, ax, on_logs)
-    except PolyformulaError as objection:
-        if not isinstance(fit, LinearPredictor):
-            raise
-        warn(str(objection))
-    estimates = [0.0] * (not fit.terms.intercept) + [*np.nan_to_num(fit.coefficients), 0.0]
-    return estimates[0], estimates[1]
-
-
-def agreed_line(fit: Model, ax: "Axes", on_logs: bool) -> tuple[float, float]:
-    """The intercept and the slope. With `on_logs`, a log axis stands for its logarithms."""
-    terms, frame = fit.terms, fit.frame
+    With `on_logs`, a log axis stands for its logarithms.
+    """
+    terms, frame, problem = fit.terms, fit.frame, ""
     variables = [variable for term in terms.terms for variable in term]
+    x = frame.values[variables[0]] if variables else None
     if (
         not isinstance(fit, LinearPredictor)
         or fit.family.functions is not IDENTITY
         or frame.offset is not None
         or len(variables) > 1
         or len(fit.names) != terms.intercept + len(variables)
-        or any(isinstance(frame.values[k], Factor) for k in variables)
-        or any(isinstance(frame.values[k], Logical) for k in variables if not terms.intercept)
+        or isinstance(x, Factor if terms.intercept else Factor | Logical)
     ):
-        raise PolyformulaError(
+        problem = (
             f"This fit of {fit.formula[:]} is not one straight line. Draw it with plot_fit(fit)."
         )
-    axes = ax.yaxis, ax.xaxis
-    scales = [axis.get_transform().transform if on_logs else np.asarray for axis in axes]
-    objections = [
-        next(_objections(fit, [0, *variables], ax, scales, (y, x), names[::-1]), None)
-        for x, y, names in SHOWN.get(ax) or _scatters(ax)
-    ]
-    if objections and all(objections):
-        raise PolyformulaError(
-            f"The fit is a straight line of {fit.formula[:]}, but {objections[0]}. Draw it with "
-            "plot_fit(fit), or give abline() its two coefficients to draw the line regardless."
-        )
-    estimates = np.nan_to_num(fit.coefficients.to_numpy())
-    intercept, slope = estimates[0] if terms.intercept else 0.0, estimates[-1] if variables else 0.0
-    x = frame.values[variables[0]] if variables else None
+    else:
+        scales = [
+            x.get_transform().transform if on_logs else np.asarray for x in (ax.yaxis, ax.xaxis)
+        ]
+        objections = [
+            next(_objections(fit, [0, *variables], ax, scales, (y, x), names[::-1]), None)
+            for x, y, names in SHOWN.get(ax) or _scatters(ax)
+        ]
+        if objections and all(objections):
+            problem = (
+                f"The fit is a straight line of {fit.formula[:]}, but {objections[0]}. Draw it "
+                "with plot_fit(fit), or give abline() its two coefficients to draw it regardless."
+            )
+    if not isinstance(fit, LinearPredictor) or (problem and is_strict):
+        raise PolyformulaError(problem)
+    if problem:
+        warn(problem)
+    intercept, slope, *_ = [0.0] * (not terms.intercept) + [*np.nan_to_num(fit.coefficients), 0.0]
     return intercept, slope * (SECONDS_A_DAY if isinstance(x, Times) and not x.is_date else 1)
 
 
-def _scatters(ax: "Axes") -> list[tuple[Floats, Floats, tuple[str, str]]]:
+def _scatters(ax: "mpl.Axes") -> list[tuple[Floats, Floats, tuple[str, str]]]:
     """The points that matplotlib holds, where we have no record of the data."""
-    from matplotlib.collections import PathCollection
-
-    offsets = (np.array(x.get_offsets()) for x in ax.collections if isinstance(x, PathCollection))
-    return [(xy[:, 0], xy[:, 1], (ax.get_xlabel(), ax.get_ylabel())) for xy in offsets]
+    held = [np.array(x.get_offsets()) for x in ax.collections if isinstance(x, mpl.PathCollection)]
+    return [(xy[:, 0], xy[:, 1], (ax.get_xlabel(), ax.get_ylabel())) for xy in held]
 
 
 def _objections(
     fit: Model,
     variables: list[int],
-    ax: "Axes",
+    ax: "mpl.Axes",
     scales: list[Any],
     series: tuple[Floats, Floats],
     names: tuple[str, str],

@@ -1,15 +1,14 @@
 """Text in a plot and around it, and its axes, box and grid."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair
+from polyformula.plots import mpl
 from polyformula.plots.additions.series import coordinates
 from polyformula.plots.canvas import (
     current_axes,
@@ -22,18 +21,12 @@ from polyformula.plots.canvas import (
 )
 from polyformula.plots.devices import page_of
 from polyformula.plots.marks import together
-from polyformula.plots.plotmath import Math, as_lines, texts_of
-from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, nth, places, read_style
+from polyformula.plots.plotmath import Math, as_lines, text_in, texts_of
+from polyformula.plots.results import addition, invisible
+from polyformula.plots.style import nth, places, read_style
 from polyformula.text.numbers import format_numbers
 from polyformula.values.kinds import Floats
 from polyformula.values.limits import check_size
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
-    from matplotlib.text import Text
 
 # By `pos`: the way from a point to its text.
 _BESIDE = {1: (0, -1), 2: (-1, 0), 3: (0, 1), 4: (1, 0)}
@@ -45,7 +38,7 @@ def _aligned(across: float, up: float) -> dict[str, str]:
     return {"ha": ("left", "center", "right")[column], "va": ("bottom", "center", "top")[row]}
 
 
-@r_function("text", package="graphics", shows_names=True, effects=ADDITION)
+@addition("text", shows_names=True)
 def text(
     x: object,
     y: object = None,
@@ -53,10 +46,8 @@ def text(
     adj: Any = None,
     pos: Numbers = (),
     offset: float = 0.5,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "list[Text]":
+) -> "list[mpl.Text]":
     """Write labels, by default 1, 2, ..., at points or with `pos` below (1), left, above or right.
 
     `x` may be a formula with `data`, and then `labels="~ name"` comes from the data too.
@@ -69,24 +60,20 @@ def text(
     across, up = coordinates("text", Caller(), x, y, graphical)
     labels = graphical.pop("labels")
     texts = texts_of(np.arange(len(up)) + 1 if labels is None else labels, "labels")
-    style, ax = read_style(graphical | {"adj": adj}, "text"), current_axes(ax, "text()")
+    ax = current_axes(style := read_style(graphical, "text", adj=adj))
     if not set(pos) <= _BESIDE.keys():
         raise PolyformulaError("`pos` must be 1, 2, 3 or 4.")
     check_size(max(len(texts), len(up)), "text()", 50_000, "labels")
     shares = np.append([] if style.adj is None else style.adj, [0.5, 0.5])
-    written: list[Text] = []
+    written: list[mpl.Text] = []
     for k, (a, b, j) in enumerate(zip(*together(across, up, np.arange(len(texts))))):
         way = np.array(_BESIDE[pos[k % len(pos)]] if len(pos) else (0, 0))
-        look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
+        look = lettering(ax, texts[j], style.cex, style.pen, style.font, k)
         look |= _aligned(*((1 - way) / 2 if len(pos) else shares[:2]))
         if texts[j] and np.isfinite(a + b):
             shift = way * offset * 12 * text_scale(ax)
-            look |= {
-                "rotation": np.nan_to_num(style.srt or 0),
-                "rotation_mode": "anchor",
-                "in_layout": bool(style.xpd),
-            }
-            look |= {"annotation_clip": False, "clip_on": not style.xpd}
+            look |= {"rotation": np.nan_to_num(style.srt or 0), "rotation_mode": "anchor"}
+            look |= {"annotation_clip": False, "clip_on": not style.xpd, "in_layout": style.xpd}
             written.append(ax.annotate(texts[j], (a, b), shift, textcoords="offset points", **look))
     return invisible(written)
 
@@ -99,11 +86,7 @@ def _is_text(given: object) -> bool:
     return False
 
 
-def _ink(style: Style) -> Any:
-    return style.ink if style.col is None else style.col
-
-
-@r_function("title", package="graphics", effects=ADDITION)
+@addition("title")
 def title(
     main: Any = None,
     sub: Any = None,
@@ -111,13 +94,12 @@ def title(
     ylab: Any = None,
     line: Any = None,
     outer: bool = False,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> None:
     """Give titles to the current plot or, if `outer`, to its page."""
-    given = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}
-    style, ax = read_style(graphical | given, "title"), current_axes(ax, "title()")
+    ax = current_axes(
+        style := read_style(graphical, "title", main=main, sub=sub, xlab=xlab, ylab=ylab)
+    )
     if not outer:
         return write_titles(ax, style)
     for words, side in ((style.main, 3), (style.xlab, 1), (style.sub, 1), (style.ylab, 2)):
@@ -127,24 +109,21 @@ def title(
     return None
 
 
-@r_function("mtext", package="graphics", pairs=False, effects=ADDITION)
+@addition("mtext", pairs=False)
 def mtext(
     text: object,
     side: Numbers = (3,),
     line: Numbers = (0,),
     outer: bool = False,
     at: Any = None,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> None:
     """Write in a margin of the plot or, if `outer`, of its page. Sides count as in `rug`."""
-    style, ax = read_style(graphical, "mtext"), current_axes(ax, "mtext()")
+    ax = current_axes(style := read_style(graphical, "mtext"))
     texts, spots = texts_of(text, "text"), places(np.nan if at is None else at, "at")
-    for k, (j, edge, distance, spot) in enumerate(
-        zip(*together(np.arange(len(texts)), side, line, spots))
-    ):
-        look = lettering(ax, texts[j], style.cex, _ink(style), style.font, k)
+    settings = together(np.arange(len(texts)), side, line, spots)
+    for k, (j, edge, distance, spot) in enumerate(zip(*settings)):
+        look = lettering(ax, texts[j], style.cex, style.pen, style.font, k)
         is_far, is_across = side_name(edge) in ("top", "right"), edge % 2 == 1
         if outer:
             _write_on_page(page_of(ax), texts[j], edge, look)
@@ -161,13 +140,11 @@ def mtext(
         ax.annotate(texts[j], place, shift, systems, "offset points", **look)
 
 
-def _write_on_page(page: "Figure", words: str, side: int, look: dict[str, Any]) -> None:
+def _write_on_page(page: "mpl.Figure", words: str, side: int, look: dict[str, Any]) -> None:
     """Under any text that the side has already."""
     name, look = side_name(side), look | {"fontsize": max(look["fontsize"], 11), "gid": str(side)}
     earlier = [x for x in page.texts if x.get_gid() == look["gid"]]
-    words = as_lines(
-        [*((Math if x.get_parse_math() else str)(x.get_text()) for x in earlier), words]
-    )
+    words = as_lines([*map(text_in, earlier), words])
     look["parse_math"] = isinstance(words, Math)
     write = {"top": page.suptitle, "bottom": page.supxlabel, "left": page.supylabel}.get(name)
     if write:
@@ -176,7 +153,7 @@ def _write_on_page(page: "Figure", words: str, side: int, look: dict[str, Any]) 
         page.text(1, 0.5, words, rotation=90, ha="right", va="center", **look)
 
 
-@r_function("axis", package="graphics", pairs=False, effects=ADDITION)
+@addition("axis", pairs=False)
 def axis(
     side: int,
     at: object = None,
@@ -184,12 +161,10 @@ def axis(
     tick: bool = True,
     line: Any = None,
     pos: float | None = None,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Floats:
     """Add an axis, and return the places of its ticks. Sides count as in `rug`."""
-    style, ax = read_style(graphical, "axis"), current_axes(ax, "axis()")
+    ax = current_axes(style := read_style(graphical, "axis"))
     name, letter = side_name(side), "yx"[side % 2]
     own, other = (ax.xaxis, ax.yaxis)[:: 1 if side % 2 else -1]
     ticks = _visible_ticks(own) if at is None else places(at, "at")
@@ -202,56 +177,46 @@ def axis(
         low, high = other.get_view_interval()
         place = name if pos is None else (pos - low) / (high - low)
         holder = getattr(ax, f"secondary_{letter}axis")(place)
-        getattr(holder, f"{letter}axis").set_ticks_position(name)
+        own = getattr(holder, f"{letter}axis")
+        own.set_ticks_position(name)
     is_shown = (min(limits) <= ticks) & (ticks <= max(limits))
     name_ticks(holder, [x for x, shown in zip(texts, is_shown) if shown], ticks[is_shown], letter)
-    style_ticks(getattr(holder, f"{letter}axis"), style)
-    look = Style(col=style.col, ink=style.ink).line()["color"]
+    style_ticks(own, style)
+    look = style.line()["color"]
     shown = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
-    getattr(holder, f"{letter}axis").set_tick_params(color=look, length=3.5, **shown)
+    own.set_tick_params(color=look, length=3.5, **shown)
     holder.spines[name].set(visible=tick or holder.spines[name].get_visible(), color=look)
     return np.sort(ticks)
 
 
-def _visible_ticks(axis: "Axis") -> Floats:
+def _visible_ticks(axis: "mpl.Axis") -> Floats:
     ticks, (low, high) = np.asarray(axis.get_majorticklocs()), sorted(axis.get_view_interval())
     return ticks[(low <= ticks) & (ticks <= high)]
 
 
-def _tick_labels(axis: "Axis", ticks: Floats) -> list[str]:
-    from matplotlib.dates import ConciseDateFormatter
+def _tick_labels(axis: "mpl.Axis", ticks: Floats) -> list[str]:
 
-    if isinstance(formatter := axis.get_major_formatter(), ConciseDateFormatter):
+    if isinstance(formatter := axis.get_major_formatter(), mpl.ConciseDateFormatter):
         return formatter.format_ticks(ticks)
     return [cell.strip() for cell in format_numbers(np.round(ticks, 14))]
 
 
-@r_function("box", package="graphics", effects=ADDITION)
-def box(which: str = "plot", *, ax: "Axes | None" = None, **graphical: Any) -> None:
+@addition("box")
+def box(which: str = "plot", **graphical: Any) -> None:
     """Draw a box around the current plot."""
-    style, ax = read_style(graphical, "box"), current_axes(ax, "box()")
+    ax = current_axes(style := read_style(graphical, "box"))
     if which == "plot" and style.bty != "n":
         ax.spines[:].set(visible=True, **style.line() | {"clip_on": False})
 
 
-@r_function("grid", package="graphics", effects=ADDITION)
-def grid(
-    nx: Any = None,
-    ny: Any = ...,
-    col: Any = "lightgray",
-    *,
-    ax: "Axes | None" = None,
-    **graphical: Any,
-) -> None:
+@addition("grid")
+def grid(nx: Any = None, ny: Any = ..., col: Any = "lightgray", **graphical: Any) -> None:
     """Add grid lines at the ticks, or that make `nx` by `ny` cells. NA gives none."""
-    look = read_style({"lty": 3, "col": col} | graphical, "grid").line() | {"zorder": 0.5}
-    ax = current_axes(ax, "grid()")
-    for axis, draw, cells in (
-        (ax.xaxis, ax.axvline, nx),
-        (ax.yaxis, ax.axhline, nx if ny is ... else ny),
-    ):
+    ax = current_axes(style := read_style({"lty": 3} | graphical, "grid", col=col))
+    ny = nx if ny is ... else ny
+    for axis, draw, cells in (ax.xaxis, ax.axvline, nx), (ax.yaxis, ax.axhline, ny):
         count = int(np.nan_to_num(places(cells, "nx")).clip(0, 1000).max(initial=0))
         low, high = axis.get_view_interval()
         evenly = np.linspace(low, high, count + 1)[1:-1]
         for place in _visible_ticks(axis) if cells is None else evenly:
-            draw(place, **look)
+            draw(place, zorder=0.5, **style.line())

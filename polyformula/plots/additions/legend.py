@@ -1,50 +1,39 @@
 """R's `legend`."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, choice, count
-from polyformula.calls.effects import ADDITION
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
+from polyformula.plots import mpl
 from polyformula.plots.canvas import add_legend, current_axes, lettering
 from polyformula.plots.colours import colour
 from polyformula.plots.marks import hatches, series_key
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import invisible
+from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import (
     LINE_WIDTH,
     Label,
     Several,
     Sizes,
+    Style,
     each_of,
     nth,
     on_axis,
     read_style,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.legend import Legend
-
-_PLACES = {
-    "topleft": "upper left",
-    "top": "upper center",
-    "topright": "upper right",
-    "left": "center left",
-    "center": "center",
-    "right": "center right",
-    "bottomleft": "lower left",
-    "bottom": "lower center",
-    "bottomright": "lower right",
+_PLACES = {  # row by row
+    f"{row}{column}" or "center": f"{up} {across}".replace("center center", "center")
+    for row, up in (("top", "upper"), ("", "center"), ("bottom", "lower"))
+    for column, across in (("left", "left"), ("", "center"), ("right", "right"))
 }
 
 
-@r_function("legend", package="graphics", pairs=False, effects=ADDITION)
+@addition("legend", pairs=False)
 def legend(
     x: Any = None,
     y: Any = None,
@@ -66,9 +55,8 @@ def legend(
     horiz: bool = False,
     title: Label | None = None,
     inset: Numbers = (0,),
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "Legend":
+) -> "mpl.Legend":
     """Add a legend to the current plot, or to `ax`, and return it.
 
     `x` is a place such as "topright", or `x` and `y` are the top left corner. Each label takes the
@@ -80,35 +68,21 @@ def legend(
     >>> [text.get_text() for text in key.get_texts()]
     ['Data', 'Fit']
     """
-    from matplotlib.patches import Patch
-
     if legend is None:
         y, legend = None, y
     if x is None or not (labels := texts_of(legend, "legend")):
         raise PolyformulaError('legend() needs a place and labels: legend("topright", ["a", "b"]).')
     pch = list(pch) if isinstance(pch, str) and pch else pch  # as in R, each character is a symbol
-    style = read_style(graphical | {"col": col, "lwd": lwd, "border": border}, "legend")
-    marks = replace(
-        style,
-        lty=1 if lty is None and lwd is not None else lty,
-        pch=pch,
-        bg=pt_bg,
-        cex=style.cex if pt_cex is None else pt_cex,
-    )
-    keys: list[Any] = []
-    for k, (paint, hatch) in enumerate(
-        zip(each_of(fill, len(labels)), hatches(style, len(labels)))
-    ):
-        key, edge = series_key(marks.series(k)), colour(nth(style.border, k, None))
-        box = (
-            {"fc": "none", "ec": colour(paint or 1), "hatch": hatch.strip()}
-            if hatch
-            else {"fc": colour(paint), "ec": edge}
-        )
-        keys.append(key if pd.isna(paint) and not hatch else (Patch(lw=LINE_WIDTH, **box), key))
-
-    ax = current_axes(ax, "legend()")
-    size, earlier = lettering(ax, "", style.cex, None, None)["fontsize"] / 1.1, ax.get_legend()
+    ax = current_axes(style := read_style(graphical, "legend", col=col, lwd=lwd, border=border))
+    marks = Style(lty=lty, lwd=style.lwd, pch=pch, col=style.pen, bg=pt_bg, cex=pt_cex)
+    marks = marks.defaults(lty=None if lwd is None else 1, cex=style.cex)
+    keys: list[Any] = [series_key(marks.series(k)) for k in range(len(labels))]
+    for k, hatch in enumerate(hatches(style, len(labels))):
+        if not pd.isna(paint := nth(fill, k, None)) or hatch:
+            face, edge = (None, paint or 1) if hatch else (paint, nth(style.border, k, None))
+            box = mpl.Patch(lw=LINE_WIDTH, fc=colour(face), ec=colour(edge), hatch=hatch.strip())
+            keys[k] = box, keys[k]
+    size, earlier = lettering(ax, "", style.cex)["fontsize"] / 1.1, ax.get_legend()
     added = add_legend(
         ax,
         list(zip(keys, labels)),
@@ -132,7 +106,7 @@ def legend(
 
 
 def _placed(
-    ax: "Axes", x: object, y: Any, inset: np.ndarray, justified: tuple[float, float]
+    ax: "mpl.Axes", x: object, y: Any, inset: np.ndarray, justified: tuple[float, float]
 ) -> dict[str, Any]:
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)

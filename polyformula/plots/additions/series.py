@@ -1,34 +1,28 @@
 """Lines, points and other marks at places in the data."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.arguments import number
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
 from polyformula.models.protocols.model import Model
-from polyformula.plots.additions.agreement import agreed_line, line_as_in_r
+from polyformula.plots import mpl
+from polyformula.plots.additions.agreement import agreed_line
 from polyformula.plots.canvas import current_axes
 from polyformula.plots.marks import draw_series, draw_smooth, draw_straight
-from polyformula.plots.results import invisible
+from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import Style, on_axis, places, read_style
 from polyformula.plots.variables import formula_variables, variables_of
 from polyformula.values.kinds import Floats
 
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
-
 _CHARACTERS = list("1234567890abcdefghijklmnopqrstuvwxyz")
 
 
-@r_function("abline", package="graphics", pairs=False, effects=ADDITION)
+@addition("abline", pairs=False)
 def abline(
     a: Any = None,
     b: Any = None,
@@ -39,9 +33,8 @@ def abline(
     untf: bool = False,
     *,
     strict: bool = True,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "list[Line2D]":
+) -> "list[mpl.Line2D]":
     """Add straight lines to the current plot, or to `ax`, and return them.
 
     Give a fit, an intercept `a` and a slope `b`, the pair as `coef`, heights `h` or places `v`. On
@@ -55,15 +48,13 @@ def abline(
     >>> round(float(line.get_slope()), 3)
     3.932
     """
-    style, ax = read_style(graphical, "abline"), current_axes(ax, "abline()")
+    ax = current_axes(style := read_style(graphical, "abline"))
     given, added = [each for each in (a, reg, coef) if each is not None], []
     if len(given) > 1 or (b is not None and a is None):
-        raise PolyformulaError(
-            "abline() needs one of a fit, `a` and `b`, or `coef`; or `h` or `v`."
-        )
+        raise PolyformulaError("abline() takes only one of a fit, `a` and `b`, or `coef`.")
     if given:
-        line = agreed_line if strict else line_as_in_r
-        pair = line(given[0], ax, not untf) if isinstance(given[0], Model) else _pair(given[0], b)
+        is_fit = isinstance(line := given[0], Model)
+        pair = agreed_line(line, ax, not untf, strict) if is_fit else _pair(line, b)
         added.append(_draw_sloping(ax, *pair, untf, style.line()))
     for draw, name, values in ((ax.axhline, "h", h), (ax.axvline, "v", v)):
         added += [draw(place, **style.line(k)) for k, place in enumerate(places(values, name))]
@@ -80,8 +71,8 @@ def _pair(first: object, slope: Any) -> tuple[float, float]:
 
 
 def _draw_sloping(
-    ax: "Axes", intercept: float, slope: float, untf: bool, look: dict[str, Any]
-) -> "Line2D":
+    ax: "mpl.Axes", intercept: float, slope: float, untf: bool, look: dict[str, Any]
+) -> "mpl.Line2D":
     if ax.get_xscale() == ax.get_yscale() == "linear":
         return draw_straight(ax, intercept, slope, **look)
     across, up = ax.xaxis.get_transform(), ax.yaxis.get_transform()
@@ -92,10 +83,8 @@ def _draw_sloping(
     return ax.plot(x, y, scalex=False, scaley=False, **look)[0]
 
 
-@r_function("lines", package="graphics", evaluates=("x", "y"), effects=ADDITION)
-def lines(
-    x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
-) -> "Artist":
+@addition("lines", evaluates=("x", "y"))
+def lines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "mpl.Artist":
     """Join points, in the order given, on the current plot or on `ax`, and return the line.
 
     `x` may be a formula with `data`, or a result with `x` and `y`, as of `lowess` and `density`.
@@ -106,14 +95,12 @@ def lines(
     True
     """
     across, up = coordinates("lines", Caller(), x, y, graphical)
-    style = read_style(graphical | {"type": type}, "lines")
-    return invisible(draw_series(current_axes(ax, "lines()"), across, up, style))
+    style = read_style(graphical, "lines", type=type)
+    return invisible(draw_series(current_axes(style), across, up, style))
 
 
-@r_function("points", package="graphics", evaluates=("x", "y"), effects=ADDITION)
-def points(
-    x: Any, y: Any = None, type: Any = "p", *, ax: "Axes | None" = None, **graphical: Any
-) -> "Artist":
+@addition("points", evaluates=("x", "y"))
+def points(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "mpl.Artist":
     """Add points to the current plot, or to `ax`, and return them. See `lines`.
 
     >>> ax = plot(dataset("cars"))
@@ -121,8 +108,8 @@ def points(
     [[15.4, 42.98]]
     """
     across, up = coordinates("points", Caller(), x, y, graphical)
-    style = read_style(graphical | {"type": type}, "points")
-    return invisible(draw_series(current_axes(ax, "points()"), across, up, style))
+    style = read_style(graphical, "points", type=type)
+    return invisible(draw_series(current_axes(style), across, up, style))
 
 
 def coordinates(
@@ -130,9 +117,7 @@ def coordinates(
 ) -> tuple[Floats, Floats]:
     """From vectors, or from a formula, whose own arguments are taken out of the others."""
     if isinstance(x, Model) and not {"x", "y"} <= set(x.components()):
-        raise PolyformulaError(
-            f"{function}() takes x and y. For a fit, use abline() or plot_fit()."
-        )
+        raise PolyformulaError(f"{function}() takes x and y. Draw a fit with plot_fit().")
     if isinstance(x, str):
         arguments.update({} if y is None else {"data": y})
         response, others = formula_variables(function, caller, x, arguments)
@@ -143,10 +128,8 @@ def coordinates(
     return on_axis(across), on_axis(up)
 
 
-@r_function("matlines", package="graphics", effects=ADDITION)
-def matlines(
-    x: Any, y: Any = None, type: Any = "l", *, ax: "Axes | None" = None, **graphical: Any
-) -> "list[Artist]":
+@addition("matlines")
+def matlines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "list[mpl.Artist]":
     """Add a line for each column of `y` to the current plot, or to `ax`, and return them.
 
     `x` is a vector, or has columns too. The columns take the values of `col` (by default 1 to 6),
@@ -156,17 +139,17 @@ def matlines(
     >>> [line.get_ydata().tolist() for line in matlines([1, 2], [[2, 4], [3, 5]], lty=3)]
     [[2.0, 3.0], [4.0, 5.0]]
     """
-    style = read_style(graphical | {"type": type}, "matlines")
-    return invisible(draw_columns(current_axes(ax, "matlines()"), x, y, style))
+    style = read_style(graphical, "matlines", type=type)
+    return invisible(draw_columns(current_axes(style), x, y, style))
 
 
-@r_function("matpoints", package="graphics", effects=ADDITION)
-def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list[Artist]":
+@addition("matpoints")
+def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list[mpl.Artist]":
     """As `matlines`, with points."""
-    return invisible(matlines(x, y, type, **graphical))
+    return matlines(x, y, type, **graphical)
 
 
-def draw_columns(ax: "Axes", x: Any, y: Any, style: Style) -> list[Any]:
+def draw_columns(ax: "mpl.Axes", x: Any, y: Any, style: Style) -> list[Any]:
     style = style.defaults(col=range(1, 7), lty=range(1, 6), pch=_CHARACTERS)
     xs, ys = ([None], _columns(x)) if y is None else (_columns(x), _columns(y))
     if not (xs and ys) or (len(xs) != len(ys) and min(len(xs), len(ys)) != 1):
@@ -183,10 +166,10 @@ def _columns(given: Any) -> list[Any]:
     return [each.value for each in variables_of(np.array(given) if is_rows else given)]
 
 
-@r_function("panel.smooth", package="graphics", effects=ADDITION)
+@addition("panel.smooth")
 def panel_smooth(x: Any, y: Any, *, span: float = 2 / 3, iter: int = 3, **graphical: Any) -> None:
     """Add points and their `lowess` curve, in the colour `col_smooth`: a panel for `pairs`."""
     (x, y), ink = map(on_axis, paired(x, y)), graphical.pop("col_smooth", 2)
-    style, ax = read_style(graphical, "panel.smooth"), current_axes(None, "panel.smooth()")
+    ax = current_axes(style := read_style(graphical, "panel.smooth"))
     draw_series(ax, x, y, style)
     draw_smooth(ax, x, y, replace(style, col=ink).line(), f=span, iter=iter)

@@ -1,23 +1,18 @@
 """Segments, arrows, polygons, rectangles and rugs."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from polyformula.calls.effects import ADDITION
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import paired
+from polyformula.plots import mpl
 from polyformula.plots.canvas import current_axes, side_name
 from polyformula.plots.marks import draw_segments, draw_shapes, rectangles, together
-from polyformula.plots.results import invisible
+from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import on_axis, places, read_style
 from polyformula.values.kinds import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
 
 
 def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
@@ -27,23 +22,16 @@ def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
     return together(*(places(value, name) for name, value in given.items()))
 
 
-@r_function("segments", package="graphics", effects=ADDITION)
+@addition("segments")
 def segments(
-    x0: Any,
-    y0: Any,
-    x1: Any = None,
-    y1: Any = None,
-    col: Any = None,
-    *,
-    ax: "Axes | None" = None,
-    **graphical: Any,
-) -> "Artist":
+    x0: Any, y0: Any, x1: Any = None, y1: Any = None, col: Any = None, **graphical: Any
+) -> "mpl.Artist":
     """Add a line from each (x0, y0) to its (x1, y1). The vectors are recycled."""
-    style = read_style(graphical | {"col": col}, "segments")
-    return invisible(draw_segments(current_axes(ax, "segments()"), _ends(x0, y0, x1, y1), style))
+    style = read_style(graphical, "segments", col=col)
+    return invisible(draw_segments(current_axes(style), _ends(x0, y0, x1, y1), style))
 
 
-@r_function("arrows", package="graphics", effects=ADDITION)
+@addition("arrows")
 def arrows(
     x0: Any,
     y0: Any,
@@ -53,19 +41,16 @@ def arrows(
     angle: float = 30,
     code: int = 2,
     col: Any = None,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "Artist":
+) -> "mpl.Artist":
     """As `segments`, with heads `length` inches long at the start (`code` 1), end (2) or both (3).
 
     `angle=90` makes error bars.
     """
-    from matplotlib.patches import FancyArrowPatch
 
     if code not in range(4):
         raise PolyformulaError(f"`code` must be 0, 1, 2 or 3, not {code}.")
-    style, ax = read_style(graphical | {"col": col}, "arrows"), current_axes(ax, "arrows()")
+    ax = current_axes(style := read_style(graphical, "arrows", col=col))
     ends, turn = np.column_stack(_ends(x0, y0, x1, y1)), np.radians(angle)
     back, out = 72 * length * np.cos(turn), 72 * length * np.sin(turn)
     head = f"{('', '<-', '->', '<->')[code]},head_length={back:f},head_width={out:f}"
@@ -74,37 +59,33 @@ def arrows(
     for k, (a, b, c, d) in enumerate(ends if code and length > 0 else []):
         if np.isfinite(ends[k]).all() and (a, b) != (c, d):
             look: Any = style.line(k) | {"shrinkA": 0, "shrinkB": 0, "zorder": 2}
-            ax.add_artist(FancyArrowPatch((a, b), (c, d), arrowstyle=head, **look))
+            ax.add_artist(mpl.FancyArrowPatch((a, b), (c, d), arrowstyle=head, **look))
     shafts = replace(style, lty=0) if code and length > 0 else style
     return invisible(draw_segments(ax, list(ends.T), shafts))
 
 
-@r_function("polygon", package="graphics", effects=ADDITION)
-def polygon(x: Any, y: Any = None, *, ax: "Axes | None" = None, **graphical: Any) -> "list[Artist]":
+@addition("polygon")
+def polygon(x: Any, y: Any = None, **graphical: Any) -> "list[mpl.Artist]":
     """Add a polygon that `col` fills and `border` outlines. A missing value starts another."""
     corners = np.column_stack(list(map(on_axis, paired(x, y))))
     parts = np.split(corners, np.flatnonzero(np.isnan(corners).any(axis=1)))
     outlines = [kept for part in parts if len(kept := part[np.isfinite(part).all(axis=1)])]
     style = read_style(graphical, "polygon")
-    return invisible(draw_shapes(current_axes(ax, "polygon()"), outlines, style))
+    return invisible(draw_shapes(current_axes(style), outlines, style))
 
 
-@r_function("rect", package="graphics", effects=ADDITION)
-def rect(
-    xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: "Axes | None" = None, **graphical: Any
-) -> "list[Artist]":
+@addition("rect")
+def rect(xleft: Any, ybottom: Any, xright: Any, ytop: Any, **graphical: Any) -> "list[mpl.Artist]":
     """Add rectangles that `col` fills and `border` outlines."""
     outlines = rectangles(*_ends(xleft, ybottom, xright, ytop))
     style = read_style(graphical, "rect")
-    return invisible(draw_shapes(current_axes(ax, "rect()"), outlines, style))
+    return invisible(draw_shapes(current_axes(style), outlines, style))
 
 
-@r_function("rug", package="graphics", effects=ADDITION)
-def rug(
-    x: object, ticksize: float = 0.03, side: int = 1, *, ax: "Axes | None" = None, **graphical: Any
-) -> "Artist":
+@addition("rug")
+def rug(x: object, ticksize: float = 0.03, side: int = 1, **graphical: Any) -> "mpl.Artist":
     """Mark each value on a side of the plot: 1 is below, 2 left, 3 above and 4 right."""
-    style, ax = read_style(graphical, "rug").defaults(lwd=0.5), current_axes(ax, "rug()")
+    ax = current_axes(style := read_style(graphical, "rug").defaults(lwd=0.5))
     values, is_far = places(x, "x"), side_name(side) in ("top", "right")
     order, height = slice(None, None, 1 if side % 2 else -1), 1 - ticksize if is_far else ticksize
     marks = draw_segments(ax, [values, is_far][order] + [values, height][order], style, False)

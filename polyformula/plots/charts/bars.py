@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, as_value
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART, Effect
-from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes
+from polyformula.plots import mpl
 from polyformula.plots.additions.legend import legend
-from polyformula.plots.canvas import GivenAxes, name_ticks, panel
+from polyformula.plots.canvas import name_ticks, panel
 from polyformula.plots.charts.shares import counts_of, draw_mosaic
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
+from polyformula.plots.results import chart
 from polyformula.plots.style import Sizes, each_of, nth, read_style
 from polyformula.plots.variables import formula_variables
 from polyformula.values.coercion import as_factor
@@ -26,18 +26,8 @@ from polyformula.values.kinds import Array, Floats, numbers
 from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-@r_function_returning[np.ndarray](
-    "barplot",
-    package="graphics",
-    shows_names=True,
-    pairs=False,
-    effects=CHART,
-    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
-)
+@chart("barplot", shows_names=True, pairs=False)
 def barplot(
     height: object,
     width: object = 1,
@@ -53,7 +43,7 @@ def barplot(
     offset: float = 0,
     add: bool = False,
     args_legend: Mapping[str, Any] | None = None,
-    ax: "Axes | None" = None,
+    ax: "mpl.Axes | None" = None,
     **graphical: Any,
 ) -> Floats:
     """Draw bars, and return where their middles stand.
@@ -85,11 +75,11 @@ def barplot(
     if not plot:
         return result
 
-    order, style = slice(None, None, -1 if horiz else 1), read_style(graphical, "barplot")
+    order, style = slice(None, None, -1 if horiz else 1), read_style(graphical, "barplot", ax=ax)
     if style.density is None:
         style = style.defaults(col=gray_colors(rows) if is_matrix else "grey")
     style = style.defaults(**{"xy"[order][1] + "axs": "i"})
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         of_names, of_heights = (ax.yaxis, ax.xaxis) if horiz else (ax.xaxis, ax.yaxis)
         is_log = of_heights.get_scale() == "log"
         tops = offset + (heights.T.reshape(1, -1) if is_grouped else heights).cumsum(axis=0)
@@ -117,7 +107,7 @@ def barplot(
     return result
 
 
-def _name_bars(ax: "Axes", names: object, middles: Floats, horiz: bool, is_named: bool) -> None:
+def _name_bars(ax: "mpl.Axes", names: object, middles: Floats, horiz: bool, is_named: bool) -> None:
     texts = texts_of(names, "names_arg") if is_named else []
     at = middles.T.ravel() if len(texts) == middles.size else np.atleast_2d(middles).mean(axis=0)
     if len(texts) not in (0, len(at)):
@@ -138,20 +128,18 @@ def _tabulated(caller: Caller, formula: str, arguments: dict[str, Any]) -> tuple
     return replace(counts, data=heights[:-1]), [groups[-1].name, response.name]
 
 
-def plot_table(
-    x: Array, name: str, type: Any = "h", *, ax: GivenAxes = None, **graphical: Any
-) -> "Axes":
+def plot_table(x: Array, name: str, type: Any = "h", **graphical: Any) -> "mpl.Axes":
     """A spike for each count, at its value if the names are numbers; or a mosaic."""
-    style = read_style(graphical | {"type": type}, "plot")
+    style = read_style(graphical, "plot", type=type)
     if len(x.shape) > 1:
-        return draw_mosaic(x, style.defaults(main=name), ax)
+        return draw_mosaic(x, style.defaults(main=name))
     counts = numbers(x)
     index = rows_from_one(len(counts)) if x.labels[0] is None else x.labels[0]
     at = pd.to_numeric(labels_of(index), errors="coerce").astype(float)
     at = np.arange(1.0, len(counts) + 1) if np.isnan(at).any() else at
     ylim = 0, np.nanmax(counts, initial=0)
     style = style.defaults(lwd=2, xlab=str(index.name or ""), ylab=name, ylim=ylim)
-    with panel(ax, style) as ax:
+    with panel(style) as ax:
         draw_series(ax, at, counts, style)
         name_ticks(ax, labels_of(index), at)
     return ax

@@ -1,24 +1,25 @@
 """Samples side by side: box plots and strip charts."""
 
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, as_value, flag
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART, Effect
+from polyformula.calls.effects import CHART, Effect
 from polyformula.calls.function import r_function, r_method
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import crossed
 from polyformula.functions.groups.splitting import group_rows
 from polyformula.functions.random.distributions import runif
 from polyformula.functions.statistics.quantiles import fivenum
+from polyformula.plots import mpl
 from polyformula.plots.canvas import name_ticks, panel
 from polyformula.plots.marks import draw_points, draw_segments, draw_shapes
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import Plotted, invisible
+from polyformula.plots.results import Plotted, chart
 from polyformula.plots.style import Several, Sizes, Style, nth, on_axis, places, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
 from polyformula.reports.report import ListReport, name_list
@@ -26,9 +27,6 @@ from polyformula.values.coercion import as_factor, as_vector, without_unused
 from polyformula.values.kinds import Factor, Floats, Vector, names_of, take, with_names
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import to_python
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_SAMPLES = 50_000
 
@@ -111,20 +109,9 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
     return BoxStatistics(to_python(with_names(stats, names)), len(values), notch, to_python(out))
 
 
-@r_function(
-    "boxplot",
-    package="graphics",
-    pairs=False,
-    effects=CHART,
-    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
-)
+@chart("boxplot", pairs=False)
 def boxplot(
-    x: Any = None,
-    *others: Any,
-    plot: bool = True,
-    add: bool = False,
-    ax: "Axes | None" = None,
-    **graphical: Any,
+    x: Any = None, *others: Any, plot: bool = True, add: bool = False, **graphical: Any
 ) -> Boxes:
     """Draw a box for each sample, and return their `.stats`, `.n`, `.out` and `.names`.
 
@@ -142,7 +129,7 @@ def boxplot(
         return _boxes(samples, parts)
     xlab, ylab = titles[::-1] if parts.horizontal else titles
     style = read_style(graphical, "boxplot").defaults(xlab=xlab, ylab=ylab)
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         boxes = draw_boxes(ax, samples, style, parts, add)
     return replace(boxes, _ax=ax)
 
@@ -207,14 +194,14 @@ def _middles(at: object, count: int) -> Floats:
 
 
 def _name_samples(
-    ax: "Axes", names: list[str], middles: Floats, letter: str, is_named: bool
+    ax: "mpl.Axes", names: list[str], middles: Floats, letter: str, is_named: bool
 ) -> None:
     name_ticks(ax, names * is_named, middles[: len(names) * is_named], letter)
     ax.set(**{f"{letter}lim": (middles.min() - 0.6, middles.max() + 0.6)})
 
 
 def draw_boxes(
-    ax: "Axes", samples: list[NamedColumn], style: Style, parts: BoxParts, add: bool = False
+    ax: "mpl.Axes", samples: list[NamedColumn], style: Style, parts: BoxParts, add: bool = False
 ) -> Boxes:
     boxes, at = _boxes(samples, parts), _middles(parts.at, len(samples))
     if not boxes.n.any():
@@ -255,13 +242,7 @@ def draw_boxes(
     return boxes
 
 
-@r_function(
-    "stripchart",
-    package="graphics",
-    pairs=False,
-    effects=CHART | Effect.DRAWS,
-    effects_with={("add", True): ADDITION | Effect.DRAWS},
-)
+@chart("stripchart", pairs=False, effects=CHART | Effect.DRAWS)
 def stripchart(
     x: Any,
     *others: Any,
@@ -272,9 +253,8 @@ def stripchart(
     group_names: Any = None,
     add: bool = False,
     at: Any = None,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "Axes":
+) -> "mpl.Axes":
     """Plot each sample's values along a line. The samples are as in `boxplot`.
 
     As in R, "jitter" draws on the random stream.
@@ -283,7 +263,7 @@ def stripchart(
     names, middles = _names(samples, group_names), _middles(at, len(samples))
     style = read_style(graphical, "stripchart").defaults(pch=0, **{"xy"[vertical] + "lab": title})
     order = slice(None, None, 1 if vertical else -1)
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         for k, (middle, sample) in enumerate(zip(middles, samples)):
             values = places(sample.value, "x")
             shifts = np.zeros(len(values))
@@ -296,4 +276,4 @@ def stripchart(
             draw_points(ax, across, up, style.series(k))
         if not add:
             _name_samples(ax, names, middles, "xy"[order][0], len(names) > 1)
-    return invisible(ax)
+    return ax

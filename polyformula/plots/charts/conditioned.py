@@ -1,22 +1,23 @@
 """A scatter for each level or interval of one or two other variables."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import CHART
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import Data
 from polyformula.models.specification import parse_formula
-from polyformula.plots.canvas import PLAIN, finish, panels
-from polyformula.plots.devices import PageLayout, current_device, page_of, panels_across
+from polyformula.plots import mpl
+from polyformula.plots.canvas import finish, join_facets, panels, write_heading
+from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series
-from polyformula.plots.results import invisible
+from polyformula.plots.results import chart, invisible
 from polyformula.plots.style import BY_ROW, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables
 from polyformula.syntax.deparse import deparse
@@ -25,11 +26,8 @@ from polyformula.values.coercion import as_factor
 from polyformula.values.kinds import Factor, Logical
 from polyformula.values.limits import check_size
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-
-@r_function("coplot", package="graphics", pairs=False, effects=CHART)
+@chart("coplot", pairs=False)
 def coplot(
     formula: str,
     data: Data = None,
@@ -42,7 +40,7 @@ def coplot(
     number: Numbers = (6,),
     overlap: Numbers = (0.5,),
     **graphical: Any,
-) -> "Figure":
+) -> "mpl.Figure":
     """Draw "y ~ x | a" or "y ~ x | a * b" on common scales, and return the Figure.
 
     A numeric `a` is cut into `number` intervals of equal counts, which share `overlap` of their
@@ -64,29 +62,27 @@ def coplot(
     groups = list(map(_groups, conditions, np.resize(number, 2), np.resize(overlap, 2)))
     cells = list(product(*groups[::-1]))
     check_size(len(cells), "coplot()", 200, "panels")
-    across = columns or (-(-len(cells) // rows) if rows else panels_across(len(cells)))
-    across = len(groups[0]) if groups[1:] else across
+    across = len(groups[0]) if groups[1:] else columns or (rows and math.ceil(len(cells) / rows))
+    layout, xs, ys = PageLayout.holding(len(cells), across), on_axis(x), on_axis(y.value)
     passed = {key: given.pop(key) for key in ("span", "iter", "col_smooth") if key in given}
-    style = read_style(given | {"xlab": None, "ylab": None}, "coplot")
-    xs, ys, layout = on_axis(x), on_axis(y.value), PageLayout.grid(-(-len(cells) // across), across)
-    with panels(len(cells), None, style, layout) as axes:
+    style = read_style(given, "coplot")
+    with panels(len(cells), style, layout) as axes:
         for ax, cell in zip(axes, cells):
             own = np.flatnonzero(np.all([x for _, x in cell], axis=0) & np.isfinite(xs + ys))
             draw_series(ax, xs, ys, Style(type="n"))  # for the common scales
-            finish(ax, style)
-            ax.set_title("\n".join(name for name, _ in cell[::-1]), fontsize="small", **PLAIN)
-            ax.label_outer()
+            title = "\n".join(name for name, _ in cell[::-1])
+            finish(
+                ax, replace(style, main=title), xlab=xlab, ylab=y.name, cex_main=0.9, font_main=1
+            )
             current_device().select(ax)
             if panel is None:
                 draw_series(ax, xs[own], ys[own], style.on_rows(len(xs), own))
             elif len(own):
                 looks = {k: _on_rows(given[k], len(xs), own) for k in BY_ROW if k in given}
                 panel(xs[own], ys[own], **looks, **passed)
-        page = page_of(ax)
-        page.set_layout_engine("constrained")
-        page.supxlabel(np.ravel(given.get("xlab", xlab))[0], fontsize="medium", **PLAIN)
-        page.supylabel(np.ravel(given.get("ylab", y.name))[0], fontsize="medium", **PLAIN)
-    return invisible(page)
+        join_facets(axes, layout.cells.shape[1])
+        write_heading(ax, style)
+    return invisible(page_of(ax))
 
 
 def _on_rows(setting: Any, count: int, rows: np.ndarray) -> Any:

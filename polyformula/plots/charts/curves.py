@@ -1,22 +1,21 @@
 """The graph of a function, or of a density estimate."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART
-from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.density import Density
 from polyformula.functions.statistics.steps import StepFunction
-from polyformula.plots.canvas import GivenAxes, current_axes, panel
+from polyformula.plots import mpl
+from polyformula.plots.canvas import current_axes, panel
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_segments, draw_series
-from polyformula.plots.results import PlottedPoints
+from polyformula.plots.results import PlottedPoints, chart
 from polyformula.plots.style import read_style
 from polyformula.plots.variables import argument_name
 from polyformula.syntax.deparse import deparse
@@ -25,11 +24,8 @@ from polyformula.values.coercion import as_floats
 from polyformula.values.columns import required_columns
 from polyformula.values.limits import check_size
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-@r_function("curve", package="graphics", effects=CHART, effects_with={("add", True): ADDITION})
+@chart("curve")
 def curve(
     expr: object,
     from_: float | None = None,
@@ -38,8 +34,6 @@ def curve(
     add: bool = False,
     type: Any = "l",
     xname: str = "x",
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> PlottedPoints:
     """Draw a function of an array, or R source in `x`, and return the points as `.x` and `.y`.
@@ -59,7 +53,7 @@ def curve(
 
     function = evaluated if isinstance(expr, str) else expr
     arguments = {"xlab": xname, "ylab": name, "type": type} | graphical
-    return plot_function(function, from_, to, n=n, add=add, ax=ax, **arguments)
+    return plot_function(function, from_, to, n=n, add=add, **arguments)
 
 
 def function_name(caller: Caller, function: Any, keyword: str) -> str:
@@ -75,7 +69,6 @@ def plot_function(
     *,
     n: int = 101,
     add: bool = False,
-    ax: GivenAxes = None,
     **graphical: Any,
 ) -> PlottedPoints:
     if not callable(x):
@@ -83,8 +76,8 @@ def plot_function(
     check_size(count(n, "n", 1), "curve()", 10**7, "points")
     style = read_style(graphical, "curve").defaults(type="l", xlab="x")
     ends, is_log = style.xlim or (0, 1), "x" in (style.log or "")
-    if add := add and (ax or current_device().current_axes()) is not None:
-        axis = current_axes(ax, "curve()").xaxis
+    if add := add and (style.ax or current_device().current_axes()) is not None:
+        axis = current_axes(style).xaxis
         scale, is_log = axis.get_transform(), axis.get_scale() == "log"
         low, high = scale.transform(axis.get_view_interval())
         unpadded = [low, high] + np.array([1, -1]) * (high - low) / 27
@@ -96,7 +89,7 @@ def plot_function(
     up = as_floats(as_value(x(across.copy()), "The function's result")).copy()
     if len(up) != n:
         raise PolyformulaError(f"The function gave {len(up)} value(s) for {n} values of x.")
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         draw_series(ax, across, up, style)
     return PlottedPoints(across, up, _ax=ax)
 
@@ -107,14 +100,13 @@ def plot_steps(
     verticals: bool = False,
     do_points: bool | None = None,
     add: bool = False,
-    ax: GivenAxes = None,
     **graphical: Any,
-) -> "Axes":
-    style = read_style(graphical, "plot")
+) -> "mpl.Axes":
+    style = read_style(graphical)
     style = style.defaults(main=deparse(x.call), xlab="x", ylab="Fn(x)", pch=19, ylim=(0, 1))
     margin = 0.08 * np.ptp(x.x) or 1
     edges, heights = np.r_[x.x[0] - margin, x.x, x.x[-1] + margin], np.append(x.yleft, x.y)
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         draw_segments(ax, (edges[:-1], heights, edges[1:], heights), style)
         if verticals:
             draw_segments(ax, (x.x, heights[:-1], x.x, x.y), style)
@@ -123,11 +115,11 @@ def plot_steps(
     return ax
 
 
-def plot_density(x: Density, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
+def plot_density(x: Density, **graphical: Any) -> "mpl.Axes":
     below = f"N = {x.n}   Bandwidth = {x.bw:.4g}"
     main = x.call.replace("density.default", "density", 1)
-    style = read_style(graphical, "plot").defaults(type="l", main=main, xlab=below, ylab="Density")
-    with panel(ax, style) as ax:
+    style = read_style(graphical).defaults(type="l", main=main, xlab=below, ylab="Density")
+    with panel(style) as ax:
         draw_series(ax, x.x, x.y, style)
         ax.axhline(0, color="0.75", linewidth=0.5, zorder=1)
     return ax

@@ -2,31 +2,27 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import as_value, choice
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART, Effect
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.pretty import pretty
 from polyformula.functions.statistics.quantiles import quantiles
-from polyformula.plots.canvas import GivenAxes, lettering, panel
+from polyformula.plots import mpl
+from polyformula.plots.canvas import lettering, panel
 from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import Plotted
+from polyformula.plots.results import Plotted, chart
 from polyformula.plots.style import read_style
 from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_vector
 from polyformula.values.kinds import Floats, Integers, Vector, kind_of, numbers
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_CELLS = 100_000
 
@@ -52,13 +48,7 @@ class Histogram(Plotted):
         return super().render(digits) + 'attr(,"class")\n[1] "histogram"\n'
 
 
-@r_function(
-    "hist",
-    package="graphics",
-    pairs=False,
-    effects=CHART,
-    effects_with={("plot", False): Effect.NONE, ("add", True): ADDITION},
-)
+@chart("hist", pairs=False)
 def hist(
     x: object,
     breaks: Any = "Sturges",
@@ -71,7 +61,6 @@ def hist(
     labels: Any = False,
     nclass: int | None = None,
     add: bool = False,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> Histogram:
     """Draw a histogram, unless `plot` is False, and return its `.breaks`, `.counts` and `.density`.
@@ -89,8 +78,7 @@ def hist(
     if probability is not None and probability == freq:
         raise PolyformulaError("`probability` is the opposite of `freq`. Give one of them.")
     freq = freq if probability is None else not probability
-    ax = plot_histogram(cells, freq, labels=labels, add=add, ax=ax, **graphical)
-    return replace(cells, _ax=ax)
+    return replace(cells, _ax=plot_histogram(cells, freq, labels=labels, add=add, **graphical))
 
 
 def histogram_of(
@@ -153,9 +141,8 @@ def plot_histogram(
     *,
     labels: Any = False,
     add: bool = False,
-    ax: GivenAxes = None,
     **graphical: Any,
-) -> "Axes":
+) -> "mpl.Axes":
     freq = x.equidist if freq is None else freq
     if freq and not x.equidist:
         warn("The cells differ in width, so their areas are wrong. Use freq=False.")
@@ -164,11 +151,10 @@ def plot_histogram(
     style = read_style(graphical | blanks, "hist")
     fill = "lightgray" if style.density is None else None
     style = style.defaults(col=fill, main=f"Histogram of {x.xname}", xlab=x.xname, ylab=ylab)
-    with panel(ax, style, add) as ax:
+    with panel(style, add) as ax:
         draw_shapes(ax, rectangles(x.breaks[:-1], 0, x.breaks[1:], heights), style)
         if labels is not False:
             texts = texts_of(np.round(heights, 3) if labels is True else labels, "labels")
             for place, height, text in zip(x.mids, heights, texts):
-                look = lettering(ax, text, None, None, None)
-                ax.text(place, height, text, ha="center", va="bottom", **look)
+                ax.text(place, height, text, ha="center", va="bottom", **lettering(ax, text))
     return ax

@@ -1,32 +1,30 @@
 """A scatterplot matrix."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
-from polyformula.calls.function import RFunction, r_function
+from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
-from polyformula.plots.canvas import lettering, panels, style_ticks, widened
+from polyformula.plots import mpl
+from polyformula.plots.canvas import lettering, panels, style_ticks, widened, write_heading
 from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import invisible
+from polyformula.plots.results import chart, invisible
 from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 
-if TYPE_CHECKING:
-    from matplotlib.axis import XAxis, YAxis
-    from matplotlib.figure import Figure
-
 _MOST_VARIABLES = 40
 
 
-@r_function("pairs", package="graphics", effects=Effect.STARTS_PLOT)
-def pairs(x: object = None, *others: Any, **arguments: Any) -> "Figure | Report":
+@chart("pairs", effects=Effect.STARTS_PLOT)
+def pairs(x: object = None, *others: Any, **arguments: Any) -> "mpl.Figure | Report":
     """Plot each variable of a frame, a matrix or a formula against each other. Return the Figure.
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y
@@ -42,8 +40,8 @@ def pairs(x: object = None, *others: Any, **arguments: Any) -> "Figure | Report"
     arguments |= zip(("data",) if isinstance(x, str) else ("labels", "panel"), others)
     if isinstance(x, str):
         response, variables = formula_variables("pairs", Caller(), x, arguments)
-        return invisible(plot_pairs([response, *variables] if response else variables, **arguments))
-    return invisible(plot_pairs(variables_of(x), **arguments))
+        return plot_pairs([response, *variables] if response else variables, **arguments)
+    return plot_pairs(variables_of(x), **arguments)
 
 
 def _draw_pairs(
@@ -56,67 +54,84 @@ def _draw_pairs(
     diag_panel: Any = None,
     cex_labels: Sizes = None,
     **graphical: Any,
-) -> "Figure":
-    count, style = len(variables), read_style(graphical, "pairs")
+) -> "mpl.Figure":
+    style, columns = read_style(graphical, "pairs"), [on_axis(x).copy() for _, x in variables]
     own = [each.name or f"var {k}" for k, each in enumerate(variables, 1)]
     names = own if labels is None else texts_of(labels, "labels")
-    if not 2 <= count <= _MOST_VARIABLES or len({len(x.value) for x in variables}) > 1:
-        raise PolyformulaError(f"pairs() needs 2 to {_MOST_VARIABLES} variables of one length.")
-    if len(names) < count:
-        raise PolyformulaError(f"`labels` needs a label for each of the {count} variables.")
-    columns, device = [on_axis(each.value).copy() for each in variables], current_device()
+    if len(names) < len(own):
+        raise PolyformulaError(f"`labels` needs a label for each of the {len(own)} variables.")
     lower, upper = (panel if each is ... else each for each in (lower_panel, upper_panel))
-    if not all(
-        each is None or each is ... or callable(each) for each in (lower, upper, diag_panel)
-    ):
+    if not all(x is None or x is ... or callable(x) for x in (lower, upper, diag_panel)):
         raise PolyformulaError("A panel must be a function, or None.")
     passed = {name: value for name, value in graphical.items() if name in BY_ROW}
-    with panels(count**2, None, style, PageLayout.grid(count, count)) as axes:
-        page = page_of(axes[0])
-        top = 0.94 if style.main is None else 0.89
-        page.subplots_adjust(0.07, 0.06, 0.93, top, wspace=0.1, hspace=0.1)
-        room = axes[0].bbox.width / page.dpi * 72 / max(1, *map(len, names)) / 7
-        for place, ax in enumerate(axes):
-            row, column = divmod(place, count)
-            x, y = columns[column], columns[row]
-            ax.spines[:].set_visible(True)
-            # As in R, each variable has its scale on one side of the page, and the sides alternate.
-            sides = {"top": row == 0, "bottom": row == count - 1}
-            sides |= {"left": column == 0, "right": column == count - 1}
-            across, up = "top" if column % 2 else "bottom", "left" if row % 2 else "right"
-            _set_axis(ax.xaxis, x, across if sides[across] else None, style)
-            _set_axis(ax.yaxis, y, up if sides[up] else None, style)
-            draw = diag_panel if row == column else lower if row > column else upper
-            if draw is ...:
-                draw_series(ax, x, y, style)
-            elif draw is not None:
-                device.select(ax)
-                draw(*((x,) if row == column else (x, y)), **passed)
-            elif row != column:
-                ax.set_axis_off()
-            if row == column:
-                look = lettering(ax, names[row], cex_labels, None, None)
-                if cex_labels is None:
-                    look["fontsize"] = 11 * np.clip(room, 0.4, 1.5)
-                look |= {"transform": ax.transAxes, "ha": "center", "va": "center"}
-                ax.text(0.5, 0.5 if diag_panel is None else 0.85, names[row], **look)
-        if style.main is not None:
-            look = lettering(axes[0], style.main, None, style.col_main, 2) | {"fontsize": "x-large"}
-            page.suptitle(style.main, **look)
-    return page
+
+    def fill(ax: "mpl.Axes", row: int, column: int) -> None:
+        x, y = columns[column], columns[row]
+        draw = diag_panel if row == column else lower if row > column else upper
+        if draw is ...:
+            draw_series(ax, x, y, style)
+        elif draw is not None:
+            current_device().select(ax)
+            draw(*((x,) if row == column else (x, y)), **passed)
+        elif row != column:
+            ax.set_axis_off()
+
+    return draw_matrix(columns, names, style, fill, cex_labels, 0.85 if diag_panel else 0.5, True)
 
 
 plot_pairs = RFunction("pairs", _draw_pairs).call_from_python
 
 
-def _set_axis(axis: "XAxis | YAxis", values: Floats, side: str | None, style: Style) -> None:
-    """Its limits, and its scale if it has a side."""
+def draw_matrix(
+    columns: list[Floats],
+    names: list[str],
+    style: Style,
+    fill: Callable[["mpl.Axes", int, int], None],
+    cex: Sizes = None,
+    height: float = 0.9,
+    alternates: bool = False,
+) -> "mpl.Figure":
+    """A panel for each row and column, with the names on the diagonal at this size and height.
+
+    Each variable has its scale on one side of the page: below and left, or each side in turn.
+    """
+    if not 2 <= (count := len(columns)) <= _MOST_VARIABLES or len(set(map(len, columns))) > 1:
+        raise PolyformulaError(f"This needs 2 to {_MOST_VARIABLES} variables of one length.")
+    with panels(count**2, style, PageLayout.grid(count, count)) as axes:
+        page = page_of(axes[0])
+        page.subplots_adjust(0.07, 0.06, 0.93, 0.89 if style.main else 0.94, 0.1, 0.1)
+        room = axes[0].bbox.width / page.dpi * 72 / max(1, *map(len, names)) / 7
+        for ax, (row, column) in zip(axes, np.ndindex(count, count)):
+            ax.spines[:].set_visible(True)
+            across = (
+                ("top", row == 0) if alternates and column % 2 else ("bottom", row == count - 1)
+            )
+            up = (
+                ("right", column == count - 1)
+                if alternates and row % 2 == 0
+                else ("left", column == 0)
+            )
+            _set_axis(ax.xaxis, columns[column], *across, style)
+            _set_axis(ax.yaxis, columns[row], *up, style)
+            fill(ax, row, column)
+            if row == column:
+                look = lettering(ax, names[row], cex) | {"ha": "center", "va": "center"}
+                look |= {"fontsize": 11 * np.clip(room, 0.4, 1.5)} if cex is None else {}
+                ax.text(0.5, height, names[row], transform=ax.transAxes, **look)
+        write_heading(ax, style)
+    return invisible(page)
+
+
+def _set_axis(
+    axis: "mpl.XAxis | mpl.YAxis", values: Floats, side: str, is_shown: bool, style: Style
+) -> None:
+    """Its limits, and its scale."""
     name, finite = f"{axis.axis_name}lim", values[np.isfinite(values)]
     limits = getattr(style, name) or ((finite.min(), finite.max()) if len(finite) else (0, 1))
-    axis.axes.set(**{name: widened(axis, limits)})
-    axis.set_visible(bool(side))
-    if side:
+    getattr(axis.axes, f"set_{name}")(widened(axis, limits))
+    axis.set_visible(is_shown)
+    if is_shown:
         axis.set(ticks_position=side)
         if axis.get_scale() == "linear":
-            axis.axes.locator_params("x" if axis is axis.axes.xaxis else "y", nbins=4)
+            axis.set_major_locator(mpl.MaxNLocator(4, steps=[1, 2, 5, 10]))
         style_ticks(axis, style)

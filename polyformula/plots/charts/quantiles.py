@@ -2,38 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from polyformula.calls.arguments import Numbers, as_value
-from polyformula.calls.effects import ADDITION, CHART, Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.effects import Effect
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.quantiles import quantile
+from polyformula.plots import mpl
 from polyformula.plots.canvas import current_axes, panel
 from polyformula.plots.marks import draw_series, draw_straight
-from polyformula.plots.results import PlottedPoints, invisible
+from polyformula.plots.results import PlottedPoints, addition, chart, invisible
 from polyformula.plots.style import read_style
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
 
 Quantile = Callable[[Floats], Floats]
 _QUARTILES = np.array([0.25, 0.75])
 
 
-@r_function(
-    "qqnorm", package="stats", effects=CHART, effects_with={("plot_it", False): Effect.INVISIBLE}
-)
-def qqnorm(
-    y: Any, *, plot_it: bool = True, datax: bool = False, ax: "Axes | None" = None, **graphical: Any
-) -> PlottedPoints:
+@chart("qqnorm", package="stats", effects_with={("plot_it", False): Effect.INVISIBLE})
+def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, **graphical: Any) -> PlottedPoints:
     """Plot a sample against the quantiles of the normal distribution, and return `.x` and `.y`.
 
     `datax=True` puts the sample on the x axis. The result has the attributes of the Axes too.
@@ -51,22 +43,20 @@ def qqnorm(
     )
     if datax:  # as in R, the labels and limits follow the sample
         style = replace(style, xlab=style.ylab, ylab=style.xlab, xlim=style.ylim, ylim=style.xlim)
-    with panel(ax, style) as ax:
+    with panel(style) as ax:
         draw_series(ax, across, up, style)
     return PlottedPoints(across, up, _ax=ax)
 
 
-@r_function("qqline", package="stats", effects=ADDITION)
+@addition("qqline", package="stats")
 def qqline(
     y: Any,
     datax: bool = False,
     distribution: FunctionLike = special.ndtri,
     probs: Numbers = _QUARTILES,
     qtype: int = 7,
-    *,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "Line2D":
+) -> "mpl.Line2D":
     """Add to a `qqnorm` plot the line through the quartiles, or through `probs`, and return it.
 
     >>> errors = residuals(lm("dist ~ speed", data=dataset("cars")))
@@ -74,11 +64,10 @@ def qqline(
     >>> round(float(qqline(errors, lty=2).get_slope()), 2)
     13.89
     """
-    look = read_style(graphical, "qqline").line()
+    ax, look = current_axes(style := read_style(graphical, "qqline")), style.line()
     if len(probs) != 2 or not 0 < probs.min() < probs.max() < 1:
         raise PolyformulaError("`probs` must be two different numbers between 0 and 1.")
     intercept, slope = quantile_line(_sample(y), distribution, probs, qtype)
-    ax = current_axes(ax, "qqline()")
     if datax and not slope:
         return invisible(ax.axvline(intercept, **look))
     intercept, slope = (-intercept / slope, 1 / slope) if datax else (intercept, slope)

@@ -1,29 +1,24 @@
 """One variable against another: a scatter, or boxes or spines if either is a factor."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import ADDITION, CHART
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.plots import mpl
 from polyformula.plots.additions.series import draw_columns
-from polyformula.plots.canvas import GivenAxes, add_legend, drawn, finish, panel, panels
+from polyformula.plots.canvas import Drawn, add_legend, drawn, finish, panel, panels
 from polyformula.plots.charts.boxes import BoxParts, draw_boxes, samples_by
 from polyformula.plots.charts.shares import draw_spines
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_series, series_key
-from polyformula.plots.results import invisible
+from polyformula.plots.results import chart
 from polyformula.plots.style import Style, factor_levels, nth, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, argument_name
 from polyformula.values.kinds import Factor
 from polyformula.values.limits import check_size
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 def plot_variables(
@@ -35,15 +30,14 @@ def plot_variables(
     *,
     panel_first: object = None,
     panel_last: Any = None,
-    ax: GivenAxes = None,
     **graphical: Any,
-) -> "Axes | Figure":
+) -> Drawn:
     """A panel for each predictor. `panel_first` and `panel_last` are functions that add to it."""
     check_size(len(predictors), "This formula", 100, "panels")
     parts = BoxParts.taken_from(graphical)
-    style = read_style(graphical | {"type": type, "xlim": xlim, "ylim": ylim}, "plot")
+    style = read_style(graphical, type=type, xlim=xlim, ylim=ylim)
     (ylab, y), is_text = response, isinstance(response.value, Factor)
-    with panels(len(predictors), ax, style) as axes:
+    with panels(len(predictors), style) as axes:
         for each, (xlab, x) in zip(axes, predictors):
             look = style.defaults(xlab=xlab, ylab=ylab)
             if is_text:
@@ -65,14 +59,14 @@ def plot_variables(
     return drawn(axes)
 
 
-def _add(ax: "Axes", style: Style, addition: object) -> None:
+def _add(ax: "mpl.Axes", style: Style, addition: object) -> None:
     finish(ax, style)
     if callable(addition):
         current_device().select(ax)
         addition()
 
 
-def _explain_colours(ax: "Axes", style: Style) -> None:
+def _explain_colours(ax: "mpl.Axes", style: Style) -> None:
     levels = factor_levels(style.col)
     if 0 < len(levels) <= 8 and style.type != "n":
         shares_levels, pch = factor_levels(style.pch) == levels, nth(style.pch, 0, 1)
@@ -84,20 +78,14 @@ def _explain_colours(ax: "Axes", style: Style) -> None:
         add_legend(ax, list(zip(keys, levels)), title, edgecolor="0.6")
 
 
-@r_function("matplot", package="graphics", effects=CHART, effects_with={("add", True): ADDITION})
+@chart("matplot")
 def matplot(
-    x: Any,
-    y: Any = None,
-    type: Any = "p",
-    *,
-    add: bool = False,
-    ax: "Axes | None" = None,
-    **graphical: Any,
-) -> "Axes":
+    x: Any, y: Any = None, type: Any = "p", *, add: bool = False, **graphical: Any
+) -> "mpl.Axes":
     """Plot each column of `y` against `x`, or against its column of `x`. See `matlines`."""
-    caller, style = Caller(), read_style(graphical | {"type": type}, "matplot")
+    caller, style = Caller(), read_style(graphical, "matplot", type=type)
     names = argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")
     xlab, ylab = ("", names[0]) if y is None else names
-    with panel(ax, style.defaults(xlab=xlab, ylab=ylab), add) as ax:
+    with panel(style, add, xlab=xlab, ylab=ylab) as ax:
         draw_columns(ax, x, y, style)
-    return invisible(ax)
+    return ax

@@ -1,44 +1,32 @@
 """Plots in which area shows a share of the whole: pies, mosaics and spine plots."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.calls.arguments import ArrayLike, as_value
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import CHART
-from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.tables import tabled
-from polyformula.plots.canvas import GivenAxes, lettering, name_ticks, panel
+from polyformula.plots import mpl
+from polyformula.plots.canvas import lettering, name_ticks, panel
 from polyformula.plots.charts.histogram import histogram_of
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import invisible
-from polyformula.plots.style import Style, each_of, on_axis, read_style
+from polyformula.plots.results import chart
+from polyformula.plots.style import Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import as_factor, as_floats
-from polyformula.values.kinds import (
-    Array,
-    Factor,
-    Floats,
-    Vector,
-    names_of,
-    numbers,
-)
+from polyformula.values.kinds import Array, Factor, Floats, Vector, names_of, numbers
 from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk")
 
 
-@r_function("pie", package="graphics", shows_names=True, pairs=False, effects=CHART)
+@chart("pie", shows_names=True, pairs=False)
 def pie(
     x: ArrayLike,
     labels: Any = None,
@@ -46,9 +34,8 @@ def pie(
     radius: float = 0.8,
     clockwise: bool = False,
     init_angle: float | None = None,
-    ax: "Axes | None" = None,
     **graphical: Any,
-) -> "Axes":
+) -> "mpl.Axes":
     """Draw a pie chart, with each slice under its name."""
     amounts, style = _checked(as_floats(x)), read_style(graphical, "pie")
     labels = names_of(x) if labels is None else labels
@@ -58,25 +45,20 @@ def pie(
     angles = start + 2 * np.pi * turns * (-1 if clockwise else 1)
     arcs = radius * np.exp(1j * np.linspace(angles[:-1], angles[1:], 101, axis=1))
     style = style.defaults(col=_SLICES, axes=False, asp=1, xlim=(-1, 1), ylim=(-1, 1))
-    with panel(ax, style) as ax:
+    with panel(style) as ax:
         slices = np.column_stack([arcs, np.zeros(len(arcs))])
         draw_shapes(ax, np.dstack([slices.real, slices.imag]), style)
         for place, text in zip(1.1 * arcs[:, 50], texts):
             look = lettering(ax, text, style.cex, None, style.font)
             side = "right" if place.real < 0 else "left"
             ax.text(place.real, place.imag, text, ha=side, va="center", **look)
-    return invisible(ax)
+    return ax
 
 
-@r_function("mosaicplot", package="graphics", effects=CHART)
+@chart("mosaicplot")
 def mosaicplot(
-    x: object,
-    *,
-    color: object = None,
-    shade: bool = False,
-    ax: "Axes | None" = None,
-    **graphical: Any,
-) -> "Axes":
+    x: object, *, color: object = None, shade: bool = False, **graphical: Any
+) -> "mpl.Axes":
     """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on.
 
     It takes up to four factors.
@@ -92,7 +74,7 @@ def mosaicplot(
     style = read_style(graphical, "mosaicplot")
     if isinstance(table, Array) and isinstance(color, bool):
         color = gray_colors(table.shape[-1]) if color else None
-    return invisible(draw_mosaic(table, style.defaults(col=color), ax))
+    return draw_mosaic(table, style.defaults(col=color))
 
 
 def counts_of(variables: list[NamedColumn]) -> Array:
@@ -100,7 +82,7 @@ def counts_of(variables: list[NamedColumn]) -> Array:
     return tabled([as_factor(x.value) for x in variables], [x.name for x in variables])
 
 
-def draw_mosaic(table: object, style: Style, ax: GivenAxes) -> "Axes":
+def draw_mosaic(table: object, style: Style) -> "mpl.Axes":
     """Each factor divides the tiles so far: across, then down, and so on in turn."""
     if not isinstance(table, Array) or len(table.shape) > 4:
         raise PolyformulaError("A mosaic needs a table of up to four factors.")
@@ -110,7 +92,7 @@ def draw_mosaic(table: object, style: Style, ax: GivenAxes) -> "Axes":
     xlab, ylab = (" and ".join(str(x.name) for x in labels[k::2] if x.name) for k in (0, 1))
     style = style.defaults(col="grey", xlab=xlab, ylab=ylab)
     starts, sizes = np.zeros(2), np.ones(2)
-    with panel(ax, style) as ax:
+    with panel(style) as ax:
         for k, levels in enumerate(labels):
             margin = counts.sum(axis=tuple(range(k + 1, counts.ndim)))
             shares = np.nan_to_num(margin / margin.sum(axis=-1, keepdims=True))
@@ -137,7 +119,7 @@ def draw_mosaic(table: object, style: Style, ax: GivenAxes) -> "Axes":
     return ax
 
 
-def draw_spines(ax: "Axes", x: Vector, y: Vector, style: Style) -> None:
+def draw_spines(ax: "mpl.Axes", x: Vector, y: Vector, style: Style) -> None:
     """The shares of the levels of `y`, in each level of `x` or each cell of its histogram."""
     y, gap = as_factor(y), 0.02 * isinstance(x, Factor)
     if isinstance(x, Factor):
@@ -148,9 +130,18 @@ def draw_spines(ax: "Axes", x: Vector, y: Vector, style: Style) -> None:
         names = tuple(map(number_text, edges.astype(float)))
         x = Factor(np.where(np.isfinite(values), edges[1:-1].searchsorted(values), -1), names[1:])
     counts = numbers(counts_of([NamedColumn("", x), NamedColumn("", y)]))
+    check_size(counts.size, "This", 100_000, "tiles")
+    totals = _checked(counts).sum(axis=1)
+    widths, heights = totals / totals.sum(), np.nan_to_num(counts / totals[:, None])
+    right, bottoms = np.cumsum(widths + gap) - gap, 1 - np.cumsum(heights, axis=1)
+    left, style = right - widths, style.defaults(col=gray_colors(len(y.levels)))
     # R gives the first colour to the last level, at the bottom.
-    fills = each_of(style.defaults(col=gray_colors(len(y.levels))).col, len(y.levels))
-    left, right = _draw_tiles(ax, counts, list(y.levels), replace(style, col=fills[::-1]), gap)
+    for k, bottom, height in zip(reversed(range(len(y.levels))), bottoms.T, heights.T):
+        draw_shapes(ax, rectangles(left, bottom, right, bottom + height), style.series(k))
+    fullest = np.argmax((counts > 0).sum(axis=1))  # the column that has the most levels
+    name_ticks(ax, y.levels, bottoms[fullest] + heights[fullest] / 2, "y")
+    ax.spines[:].set_visible(False)
+    ax.margins(0.005)
     at = (left + right) / 2 if gap else np.append(left, right[-1])
     shown = [0]
     for k in range(1, len(at)):
@@ -161,27 +152,7 @@ def draw_spines(ax: "Axes", x: Vector, y: Vector, style: Style) -> None:
     ax.secondary_yaxis("right")
 
 
-def _draw_tiles(
-    ax: "Axes", counts: Floats, names: list[str], style: Style, across: float
-) -> tuple[Floats, Floats]:
-    """A column for each row of counts, with this gap. Returns the columns' sides."""
-    check_size(counts.size, "This", 100_000, "tiles")
-    totals = _checked(counts).sum(axis=1)
-    widths, heights = totals / totals.sum(), np.nan_to_num(counts / totals[:, None])
-    right = np.cumsum(widths + across) - across
-    bottoms = 1 - np.cumsum(heights, axis=1)
-    for k, (bottom, height) in enumerate(zip(bottoms.T, heights.T)):
-        draw_shapes(ax, rectangles(right - widths, bottom, right, bottom + height), style.series(k))
-    first = np.argmax((counts > 0).sum(axis=1))  # the first column that has the most levels
-    name_ticks(ax, names, bottoms[first] + heights[first] / 2, "y")
-    ax.spines[:].set_visible(False)
-    ax.margins(0.005)
-    return right - widths, right
-
-
 def _checked(amounts: Floats) -> Floats:
     if not (((amounts >= 0) & (amounts < np.inf)).all() and amounts.any()):
-        raise PolyformulaError(
-            "Shares need amounts of at least 0, with none missing and some above."
-        )
+        raise PolyformulaError("Shares need finite amounts of at least 0, and some above 0.")
     return amounts

@@ -1,13 +1,12 @@
 """MASS's `boxcox`: the likelihood of each power of the response, and its plot."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import CHART, Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.functions.statistics.interpolation import spline
@@ -17,12 +16,11 @@ from polyformula.inference.samples.reading import sample_values
 from polyformula.models.arguments import ByName, Data, Values
 from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.update import update
-from polyformula.plots.canvas import GivenAxes, add_legend, panel
-from polyformula.plots.style import BLUE, GREY, RED, Style, read_style
+from polyformula.plots import mpl
+from polyformula.plots.canvas import add_legend, panel
+from polyformula.plots.results import chart
+from polyformula.plots.style import BLUE, GREY, RED, read_style
 from polyformula.values.kinds import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _CURVE_POINTS = 100
 _CELLS_AT_ONCE = 2**22
@@ -32,7 +30,7 @@ class BoxCox(Coordinates):
     """The profile log-likelihood `y` at each power `x`."""
 
 
-@r_function("boxcox", package="MASS", effects=CHART, effects_with={("plotit", False): Effect.NONE})
+@chart("boxcox", package="MASS", effects_with={("plotit", False): Effect.NONE})
 def boxcox(
     object: FitOrFormula,
     lambda_: Values | None = None,
@@ -41,7 +39,6 @@ def boxcox(
     *,
     data: Data = None,
     env: ByName = None,
-    ax: GivenAxes = None,
     **graphical: Any,
 ) -> BoxCox:
     """Plot the Box-Cox profile log-likelihood `.y` for powers `.x` of a model's response.
@@ -63,7 +60,6 @@ def boxcox(
     >>> round(float(result.x[result.y.argmax()]), 4)
     0.4242
     """
-    style = read_style(graphical, "boxcox")
     powers = np.arange(41) * 0.1 - 2 if lambda_ is None else sample_values(lambda_, "lambda_")
     if not len(powers) or np.isnan(powers).any():
         raise PolyformulaError("`lambda_` must be numbers, with none missing.")
@@ -82,9 +78,8 @@ def boxcox(
         powers = np.linspace(knots[0], knots[-1], _CURVE_POINTS)
         profile = spline(knots, profile[places], powers)
     result = BoxCox(powers, profile)
-    if not plotit:
-        return result
-    _draw(result, ax, style)
+    if plotit:
+        plot_box_cox(result, **graphical)
     return result
 
 
@@ -102,18 +97,14 @@ def _profile(fit: Factorised, powers: Floats) -> Floats:
     return -fit.observations / 2 * np.log(np.concatenate(sums))
 
 
-def plot_box_cox(profile: BoxCox, *, ax: GivenAxes = None, **graphical: Any) -> "Axes":
-    return _draw(profile, ax, read_style(graphical, "plot"))
-
-
-def _draw(profile: BoxCox, ax: GivenAxes, style: Style) -> "Axes":
+def plot_box_cox(profile: BoxCox, **graphical: Any) -> "mpl.Axes":
     """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
-    order = profile.x.argsort()
+    order, style = profile.x.argsort(), read_style(graphical, "boxcox")
     x, y = profile.x[order], profile.y[order]
     cutoff = y.max() - special.chdtri(1, 0.05) / 2
     before = np.flatnonzero(np.diff(y > cutoff))
     crossings = x[before] + (cutoff - y[before]) * np.diff(x)[before] / np.diff(y)[before]
-    with panel(ax, style.defaults(xlab="λ", ylab="log-Likelihood")) as ax:
+    with panel(style, xlab="λ", ylab="log-Likelihood") as ax:
         ax.plot(x, y, **style.defaults(col=BLUE, lwd=2.5).line())
         limit = ax.axhline(cutoff, color=GREY, linestyle=":")
         for place in crossings:

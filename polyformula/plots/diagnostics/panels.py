@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -12,22 +12,28 @@ from polyformula.calls.arguments import Numbers, count
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, warn
 from polyformula.inference.diagnostics.influence import Influence
+from polyformula.models.gls.fit import StructuredModel
+from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.factorised import Factorised, factorised
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.typical import PredictorColumn
+from polyformula.plots import mpl
 from polyformula.plots.canvas import (
-    GivenAxes,
+    Drawn,
     add_legend,
     drawn,
     finish,
     name_ticks,
+    panel,
     panels,
     value_names,
+    write_heading,
 )
 from polyformula.plots.charts.quantiles import quantile_line, scores
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import (
+    draw_guides,
     draw_points,
     draw_series,
     draw_smooth,
@@ -40,12 +46,7 @@ from polyformula.solver.rows import Integers
 from polyformula.values.kinds import Factor, Floats, Logical
 from polyformula.values.labels import labels_of
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.75, "zorder": 0.5}
-_CONTOUR: dict[str, Any] = _GUIDE | {"linestyle": "--", "scalex": False, "scaley": False}
+_CONTOUR: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 0.75, "scalex": False, "scaley": False}
 _KEY: Any = {"loc": "lower left", "fontsize": "small", "labelcolor": GREY, "framealpha": 0}
 
 
@@ -62,18 +63,17 @@ def plot_diagnostics(
     iter_smooth: int | None = None,
     cook_levels: Numbers = (0.5, 1),
     add_smooth: bool = True,
-    ax: GivenAxes = None,
     **graphical: Any,
-) -> "Axes | Figure":
-    style, chosen = read_style(graphical, "plot", own=plot_diagnostics), _chosen_panels(fit, which)
+) -> Drawn:
+    style, chosen = read_style(graphical, plot_diagnostics), _chosen_panels(fit, which)
     labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
     passes = (0 if isinstance(fit, Scored) else 3) if iter_smooth is None else iter_smooth
     smoothing = passes if add_smooth else None
     view = _Diagnostics(fit, style, labelled, labels_id, cook_levels, smoothing, qqline, panel)
     if chosen != [1]:
         view.check_leverages()
-    with panels(len(chosen), ax, style) as axes:
-        has_page = ax is None and current_device().layout.cells.size == 1
+    with panels(len(chosen), style) as axes:
+        has_page = style.ax is None and current_device().layout.cells.size == 1
         has_page = has_page and axes[0].figure.axes == axes
         for each, number in zip(axes, chosen):
             each.margins(y=0.08)
@@ -82,18 +82,27 @@ def plot_diagnostics(
             title = title if caption is None else captions[number - 1]
             title = as_lines([style.main, title]) if style.main and not has_page else title
             look = replace(style, main=title, cex_main=1.1, font_main=1)
-            finish(each, look.defaults(xlab=xlab, ylab=ylab))
+            finish(each, look, xlab=xlab, ylab=ylab)
     if has_page:
-        call = f"{fit.specification.function}({fit.formula[:]})"
-        below = (
-            textwrap.shorten(call, 75, placeholder=" ...") if sub_caption is None else sub_caption
+        call = textwrap.shorten(
+            f"{fit.specification.function}({fit.formula[:]})", 75, placeholder=" ..."
         )
+        below = call if sub_caption is None else sub_caption
         axes[0].figure.supxlabel(below, fontsize="medium", color="0.35", **reading(below))
-        if style.main:
-            axes[0].figure.suptitle(
-                style.main, size="x-large", weight="bold", **reading(style.main)
-            )
+        write_heading(axes[0], style)
     return drawn(axes)
+
+
+def plot_residuals(fit: GroupedModel, **graphical: Any) -> "mpl.Axes":
+    """Of a model for grouped rows. The fitted values include the groups' effects."""
+    style, kind = (
+        read_style(graphical),
+        "Standardized" if isinstance(fit, StructuredModel) else "Pearson",
+    )
+    with panel(style, xlab="Fitted values", ylab=f"{kind} residuals") as ax:
+        draw_guides(ax, h=[0])
+        draw_points(ax, fit.fitted_array, fit.weighted_residuals, style)
+    return ax
 
 
 def style_on_rows(style: Style, frame: ModelFrame, rows: np.ndarray | slice = slice(None)) -> Style:
@@ -104,11 +113,8 @@ def style_on_rows(style: Style, frame: ModelFrame, rows: np.ndarray | slice = sl
 
 def _places(frame: ModelFrame, size: int) -> Integers:
     """Of the fit's rows, in a vector of this size."""
-    return (
-        np.arange(frame.count)
-        if size == frame.count or frame.positions is None
-        else frame.positions
-    )
+    rows = None if size == frame.count else frame.positions
+    return np.arange(frame.count) if rows is None else rows
 
 
 def _chosen_panels(fit: Fitted, which: object) -> list[int]:
@@ -134,7 +140,7 @@ class _Diagnostics:
     cook_levels: Floats
     smoothing: int | None  # the passes of lowess, if there is a smooth
     has_qqline: bool
-    panel: Any  # the user's function of x and y
+    panel: object  # the user's function of x and y
 
     def __post_init__(self) -> None:
         frame, self.rows = self.fit.frame, self.fit.counted
@@ -174,7 +180,7 @@ class _Diagnostics:
         places = _places(self.fit.frame, np.size(self.labels))[self.rows][rows]
         return list(map(str, np.asarray(self.labels).ravel()[places]))
 
-    def scatter(self, ax: "Axes", x: Floats, y: Floats) -> None:
+    def scatter(self, ax: "mpl.Axes", x: Floats, y: Floats) -> None:
         if callable(self.panel):
             draw_series(ax, x, y, Style(type="n"))
             current_device().select(ax)
@@ -184,20 +190,20 @@ class _Diagnostics:
         if self.smoothing is not None:
             draw_smooth(ax, x, y, replace(self.style, col=2).line(), iter=self.smoothing)
 
-    def identify(self, ax: "Axes", x: Floats, y: Floats, sizes: Floats) -> None:
+    def identify(self, ax: "mpl.Axes", x: Floats, y: Floats, sizes: Floats) -> None:
         """Label the rows of the greatest sizes."""
         rows = np.flatnonzero(np.isfinite(x + y + sizes))
         rows = rows[np.argsort(-np.abs(sizes[rows]), kind="stable")[: self.labelled]]
         label_points(ax, x[rows], y[rows], self.names(rows))
 
-    def residuals_by_fitted(self, ax: "Axes") -> tuple[str, str, str]:
+    def residuals_by_fitted(self, ax: "mpl.Axes") -> tuple[str, str, str]:
         residuals = self.fit.residual_array("pearson" if self.is_glm else "response")[self.rows]
         self.scatter(ax, self.fitted, residuals)
-        ax.axhline(0, **_GUIDE)
+        draw_guides(ax, h=[0])
         self.identify(ax, self.fitted, residuals, residuals)
         return "Residuals vs Fitted", self.x_name, "Pearson " * self.is_glm + "Residuals"
 
-    def quantile_plot(self, ax: "Axes") -> tuple[str, str, str]:
+    def quantile_plot(self, ax: "mpl.Axes") -> tuple[str, str, str]:
         y, name = self.standardized, self.y_name
         if self.is_glm:
             y, name = np.abs(self.influence.standardized[self.rows]), "|Std. Deviance resid.|"
@@ -209,14 +215,14 @@ class _Diagnostics:
         self.identify(ax, x, y, y)
         return "Q-Q Residuals", "Theoretical Quantiles", name
 
-    def scale_location(self, ax: "Axes") -> tuple[str, str, str]:
+    def scale_location(self, ax: "mpl.Axes") -> tuple[str, str, str]:
         y = np.sqrt(np.abs(self.standardized))
         self.scatter(ax, self.fitted, y)
         ax.set_ylim(bottom=0)
         self.identify(ax, self.fitted, y, y)
         return "Scale-Location", self.x_name, f"√|{self.y_name}|"
 
-    def cooks_distances(self, ax: "Axes") -> tuple[str, str, str]:
+    def cooks_distances(self, ax: "mpl.Axes") -> tuple[str, str, str]:
         y = self.influence.cooks[self.rows]
         frame, x = self.fit.frame, np.arange(1.0, len(y) + 1)
         if frame.pads:  # the rows that na_exclude dropped keep their numbers
@@ -226,18 +232,18 @@ class _Diagnostics:
         self.identify(ax, x, y, y)
         return "Cook's distance", "Obs. number", "Cook's distance"
 
-    def residuals_by_leverage(self, ax: "Axes") -> tuple[str, str, str]:
+    def residuals_by_leverage(self, ax: "mpl.Axes") -> tuple[str, str, str]:
         hat, y = self.influence.hat[self.rows], self.standardized
         factors = [
             PredictorColumn(label, value, True, False)
             for label, value in zip(self.fit.terms.variable_labels[1:], self.fit.frame.values[1:])
             if isinstance(value, Factor | Logical)
         ]
-        ax.axhline(0, **_GUIDE)
+        draw_guides(ax, h=[0])
         if factors and np.ptp(hat) < 1e-10 * hat.mean():
             return self._residuals_by_level(ax, factors)
         self.scatter(ax, hat, y)
-        ax.axvline(0, **_GUIDE)
+        draw_guides(ax, v=[0])
         ax.update_datalim([(0, np.nanmin(y) - 0.08 * (np.nanmax(y) - np.nanmin(y)))])  # for the key
         self.identify(ax, hat, y, self.influence.cooks[self.rows])
         right, (bottom, top) = min(ax.set_xlim(ax.get_xlim())[1], 0.999), ax.set_ylim(ax.get_ylim())
@@ -252,7 +258,7 @@ class _Diagnostics:
         return "Residuals vs Leverage", "Leverage", self.y_name
 
     def _residuals_by_level(
-        self, ax: "Axes", factors: list[PredictorColumn]
+        self, ax: "mpl.Axes", factors: list[PredictorColumn]
     ) -> tuple[str, str, str]:
         """The first factor's levels stand at 1, 2, ..., and the later ones divide the space."""
         x, width = np.full(len(self.standardized), 0.5), 1.0
@@ -267,15 +273,14 @@ class _Diagnostics:
         names = ", then ".join(factor.name for factor in factors)
         return "Constant Leverage:\nResiduals vs Factor Levels", names, self.y_name
 
-    def cooks_by_leverage(self, ax: "Axes") -> tuple[str, str, str]:
-        from matplotlib.ticker import MaxNLocator
+    def cooks_by_leverage(self, ax: "mpl.Axes") -> tuple[str, str, str]:
 
         x = (self.influence.hat / self.influence.slack)[self.rows]
         y = self.influence.cooks[self.rows]
         self.scatter(ax, x, y)
         right, top = ax.set_xlim(0, 1.05 * np.nanmax(x) or 1)[1], ax.get_ylim()[1]
         self.identify(ax, x, y, y)
-        steps = MaxNLocator(6, steps=[1, 2, 5, 10])
+        steps = mpl.MaxNLocator(6, steps=[1, 2, 5, 10])
         for size in steps.tick_values(0, np.nanmax(np.abs(self.standardized)))[1:]:
             slope = size**2 / max(self.influence.fit.rank, 1)
             end = min(right, 0.98 * top / slope)
@@ -305,6 +310,6 @@ def _half_normal(shares: Floats) -> Floats:
     return special.ndtri((1 + shares) / 2)
 
 
-def _label_contour(ax: "Axes", x: float, y: float, level: float) -> None:
+def _label_contour(ax: "mpl.Axes", x: float, y: float, level: float) -> None:
     text = ax.annotate(f"{level:g}", (x, y), (2, 0), textcoords="offset points", gid="contour")
     text.set(color=GREY, fontsize="small", va="center", annotation_clip=False)

@@ -2,69 +2,53 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from polyformula.calls.effects import CHART
-from polyformula.calls.function import r_function
+from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError
 from polyformula.inference.variance.strata import StratifiedModel
 from polyformula.models.arguments import ByName, Covariance, FlagOrText, Level
 from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.fitted import Fitted, with_values
 from polyformula.models.protocols.model import needs
+from polyformula.plots import mpl
 from polyformula.plots.canvas import (
+    Drawn,
     add_legend,
     add_note,
     drawn,
     finish,
+    join_facets,
     lettering,
     make_room_for_legend,
     name_ticks,
     panels,
+    share_scales,
     value_names,
     widened,
+    write_heading,
 )
-from polyformula.plots.devices import panels_across
-from polyformula.plots.fitted.facets import facet_layout, join_facets
+from polyformula.plots.devices import PageLayout
 from polyformula.plots.fitted.scene import CurveKey, Scene, set_scene, values_at, values_of
 from polyformula.plots.fitted.surface import draw_surface
 from polyformula.plots.marks import CROWD, draw_points
-from polyformula.plots.results import invisible
-from polyformula.plots.style import (
-    FRAME,
-    INK,
-    LINE,
-    POINT,
-    SERIES,
-    PerPoint,
-    Style,
-    coded,
-    nth,
-    on_axis,
-    read_style,
-)
+from polyformula.plots.results import chart
+from polyformula.plots.style import INK, SERIES, PerPoint, Style, coded, nth, on_axis, read_style
 from polyformula.plots.symbols import symbol
 from polyformula.values.kinds import Floats, Value
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _STEPS = 301
-_BANDS = {
-    "none": [],
-    "confidence": ["confidence"],
-    "prediction": ["prediction"],
-    "both": ["prediction", "confidence"],
-}
+_OF_FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "las", "bty", "frame", "frame_plot")
+_OF_CURVES = ("col", "pch", "cex", "lty", "lwd", "log")
+_BANDS: dict[str, list[str]] = {"none": [], "both": ["prediction", "confidence"]}
 _LINE_TYPES = (1, 2, 4, 5, 6)  # dotted lines are kept for what is beyond the data
 _SYMBOLS = (16, 17, 15, 18, 25, 3, 4, 1)
 
 
-@r_function("plot_fit", package="polyformula", effects=CHART)
+@chart("plot_fit", package="polyformula")
 def plot_fit(
     *fits: Annotated[Fitted, needs((Fitted, SeveralResponses, StratifiedModel), "fitted models")],
     x: str | Sequence[str] | None = None,
@@ -76,10 +60,10 @@ def plot_fit(
     labels: Sequence[str] | None = None,
     back_transform: bool = True,
     partial_residuals: bool = False,
-    ax: "Axes | Sequence[Axes] | None" = None,
+    ax: "mpl.Axes | Sequence[mpl.Axes] | None" = None,
     vcov: Covariance = None,
     **style: Any,
-) -> "Axes | Figure":
+) -> Drawn:
     """Plot the data with the curve of each fit, and return the Axes, or the Figure of facets.
 
     Curves run to the ends of any `xlim`, and are dotted beyond their own data. The points are the
@@ -122,26 +106,36 @@ def plot_fit(
     >>> plot_fit(curve, growth, xlim=(0, 30)).get_ylabel()
     'dist'
     """
-    if len(fits) == 1 and not isinstance(fits[0], Fitted):
-        options = {name: value for name, value in locals().items() if name not in ("fits", "style")}
-        return invisible(_plot_parts(fits[0], options | style))
+    if len(fits) == 1 and isinstance(fits[0], SeveralResponses):
+        options = style | {"x": x, "by": by, "facet": facet, "at": at, "interval": interval}
+        options |= {"level": level, "labels": labels, "back_transform": back_transform}
+        with panels(len(fits[0].fits), Style(ax=ax)) as axes:
+            for fit, own in zip(fits[0].fits, axes):
+                plot_fit(fit, partial_residuals=partial_residuals, ax=own, vcov=vcov, **options)
+        return drawn(axes)
+    if len(fits) == 1 and isinstance(fits[0], StratifiedModel):
+        if interval not in (None, "none"):
+            raise PolyformulaError(
+                "With Error() there are no bands. Use emmip(fit, ..., CIs=True)."
+            )
+        fits, interval = (fits[0].pooled,), "none"
     fits = tuple(with_values(fit, "fits") for fit in fits)
     fits = fits if vcov is None else tuple(fit.with_errors(vcov) for fit in fits)
-    look = read_style(style, "plot_fit", FRAME, POINT, LINE, ("log",))
-    wants_curve = len(fits) > 1 or any(
-        (interval, partial_residuals, labels is not None, style.keys() - FRAME)
-    )
+    for keyword in style.keys() - {*_OF_FRAME, *_OF_CURVES}:
+        raise unknown_argument("plot_fit", keyword, _OF_FRAME + _OF_CURVES)
+    look = read_style(style, "plot_fit", ax=ax)
+    asked = interval, partial_residuals, labels is not None, style.keys() - _OF_FRAME
     if not 0 < len(fits) <= len(SERIES):
         raise PolyformulaError(f"plot_fit() takes 1 to {len(SERIES)} fits.")
     if labels is not None and np.size(labels) != len(fits):
         raise PolyformulaError(f"`labels` needs a label for each of the {len(fits)} fits.")
-    scene = set_scene(fits, x, by, facet, at, back_transform, wants_curve)
-    count = len(scene.facet or [None])
-    with panels(count, ax, look, facet_layout(count)) as axes:
+    scene = set_scene(fits, x, by, facet, at, back_transform, len(fits) > 1 or any(asked))
+    layout = PageLayout.holding(count := len(scene.facet or [None]))
+    with panels(count, look, layout if count > 1 else None) as axes:
         if len(scene.axes) == 2:
             draw_surface(axes[0], scene, look)
-            return invisible(axes[0])
-        bands = _BANDS[interval or "confidence"]
+            return drawn(axes)
+        bands = _BANDS.get(interval or "", [interval or "confidence"])
         y = scene.partial_residuals() if partial_residuals else scene.observed
         parts = [
             _Curves(each, scene, look, y, {scene.facet: k} if scene.facet else {}, bands, level)
@@ -152,25 +146,16 @@ def plot_fit(
         notes = parts[0].notes(any(part.beyond for part in parts))
         notes += ["Points: partial residuals."] * partial_residuals
         names = _fit_names(fits) if labels is None else list(map(str, np.ravel(labels)))
+        add_note(axes[0], notes, is_for_page=bool(scene.facet))
         if scene.facet:
-            join_facets(axes, look, notes, is_ours=ax is None)
-            corner = parts[panels_across(count) - 1]
-            corner.explain(names, loc="upper left", bbox_to_anchor=(1, 1))
+            share_scales(axes, "xy")
+            if ax is None:
+                join_facets(axes, layout.cells.shape[1])
+            write_heading(axes[0], look)
+            parts[layout.cells.shape[1] - 1].explain(names, loc="upper left", bbox_to_anchor=(1, 1))
         else:
-            add_note(axes[0], notes)
             parts[0].explain(names)
-    return invisible(drawn(axes))
-
-
-def _plot_parts(fit: Any, options: Any) -> "Axes | Figure":
-    if isinstance(fit, SeveralResponses):
-        with panels(len(fit.fits), options["ax"], Style()) as axes:
-            for each, ax in zip(fit.fits, axes):
-                plot_fit(each, **options | {"ax": ax})
-        return drawn(axes)
-    if options["interval"] not in (None, "none"):
-        raise PolyformulaError("With Error() there are no bands. Use emmip(fit, ..., CIs=True).")
-    return plot_fit(fit.pooled, **options | {"interval": "none"})
+    return drawn(axes)
 
 
 def _fit_names(fits: Sequence[Fitted]) -> list[str]:
@@ -180,27 +165,26 @@ def _fit_names(fits: Sequence[Fitted]) -> list[str]:
     return [textwrap.fill(name, 45, max_lines=3) for name in names]
 
 
+@dataclass(eq=False)
 class _Curves:
     """One panel: a curve, or a row of estimates if x is a factor, for each fit in each group."""
 
-    def __init__(
-        self,
-        ax: "Axes",
-        scene: Scene,
-        style: Style,
-        y: Floats,
-        facet: CurveKey,
-        intervals: Sequence[str],
-        level: float,
-    ):
-        self.ax, self.scene, self.y, self.facet = ax, scene, y, facet
-        self.intervals, self.level, (self.column,) = intervals, level, scene.axes
+    ax: "mpl.Axes"
+    scene: Scene
+    style: Style
+    y: Floats
+    facet: CurveKey
+    intervals: Sequence[str]
+    level: float
+
+    def __post_init__(self) -> None:
+        scene, y, (self.column,) = self.scene, self.y, self.scene.axes
         self.codes = scene.codes[scene.by][scene.rows] if scene.by else np.zeros(len(y), np.intp)
         self.groups = range(len(scene.by or [None]))
         lty = _LINE_TYPES if scene.by else 1
         # Each symbol is a layer, and in a crowd the last would hide the others.
         pch = _SYMBOLS if len(self.y) <= CROWD else _SYMBOLS[0]
-        self.style = style.defaults(col=SERIES, lwd=2.8, lty=lty, pch=pch)
+        self.style = self.style.defaults(col=SERIES, lwd=2.8, lty=lty, pch=pch)
         self.within: list[Floats] = []  # values and bounds, as drawn
         self.beyond: list[Floats] = []
         self.bands: list[tuple[Floats, Floats, float, Any]] = []
@@ -226,7 +210,7 @@ class _Curves:
         for grouping, k in self.facet.items():
             here = scene.codes[grouping][scene.rows] == k
             title = f"{grouping.name} = {value_names(grouping.values)[k]}"
-            ax.set_title(title, **lettering(ax, title, 1, None, None))
+            ax.set_title(title, **lettering(ax, title))
             labels = replace(labels, main=None)
         self.x = self._draw_estimates() if self.column.is_factor else self._draw_curves()
         colours = [self._look(0, k)["color"] if scene.by else INK for k in self.groups]
@@ -264,9 +248,8 @@ class _Curves:
         return zip(values[1:].reshape(-1, 2, values.shape[1]), (0.5, 1)[-len(self.intervals) :])
 
     def _draw_curves(self) -> Floats:
-        from matplotlib.patheffects import withStroke
 
-        halo = [withStroke(linewidth=4.5, foreground="white")] if len(self.y) > 1000 else []
+        halo = [mpl.withStroke(linewidth=4.5, foreground="white")] if len(self.y) > 1000 else []
         x = on_axis(self.column.value, self.ax.xaxis)[self.scene.rows]
         low, high = ends = np.nanmin(x), np.nanmax(x)
         if self.style.xlim is not None:
@@ -340,15 +323,16 @@ class _Curves:
 
     def explain(self, names: Sequence[str], **place: Any) -> None:
         """A legend of the groups, and of the fits if they have names."""
-        from matplotlib.lines import Line2D
 
         by, entries = self.scene.by, []
         if by:
             for k, name in enumerate(value_names(by.values)):
                 marker = symbol(nth(self.style.pch, k, None))[0]
-                key = Line2D([], [], marker=marker, markersize=5, **self._look(0, k))
+                key = mpl.Line2D([], [], marker=marker, markersize=5, **self._look(0, k))
                 entries.append((key, name))
-        entries += [(Line2D([], [], **self._look(k, None)), name) for k, name in enumerate(names)]
+        entries += [
+            (mpl.Line2D([], [], **self._look(k, None)), name) for k, name in enumerate(names)
+        ]
         if entries:
             add_legend(self.ax, entries, by.name if by else "", **place)
             if self.style.ylim is None and not place:

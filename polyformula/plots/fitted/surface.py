@@ -1,24 +1,22 @@
 """A fit in two numeric predictors, as a contour map."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from polyformula.errors import PolyformulaError
+from polyformula.plots import mpl
 from polyformula.plots.canvas import PLAIN, add_note, finish
 from polyformula.plots.fitted.scene import Scene, values_at
 from polyformula.plots.marks import CROWD, visible_rows
 from polyformula.plots.style import Style, on_axis
 from polyformula.values.kinds import Floats
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _STEPS = 101
 
 
-def draw_surface(ax: "Axes", scene: Scene, style: Style) -> None:
+def draw_surface(ax: "mpl.Axes", scene: Scene, style: Style) -> None:
     scale, (first, second) = scene.scales[0], scene.axes
     x = on_axis(first.value, ax.xaxis)[scene.rows]
     y = on_axis(second.value, ax.yaxis)[scene.rows]
@@ -58,10 +56,8 @@ def _grid(values: Floats, limits: Any) -> Floats:
     return np.linspace(low - 0.04 * (high - low), high + 0.04 * (high - low), _STEPS)
 
 
-def _veil_outside(ax: "Axes", x: Floats, y: Floats, sides: Floats, ends: Floats) -> None:
+def _veil_outside(ax: "mpl.Axes", x: Floats, y: Floats, sides: Floats, ends: Floats) -> None:
     """Whiten all that is outside the convex hull of the points."""
-    from matplotlib.patches import PathPatch
-    from matplotlib.path import Path
     from scipy.spatial import ConvexHull
 
     points = np.column_stack([x, y])
@@ -70,5 +66,5 @@ def _veil_outside(ax: "Axes", x: Floats, y: Floats, sides: Floats, ends: Floats)
         # "QJ" lets points on one line have a hull.
         scaled = (points - points[0]) / [np.ptp(sides), np.ptp(ends)]
         rings.append(points[ConvexHull(scaled, qhull_options="QJ").vertices])  # anticlockwise
-    path = Path.make_compound_path(*(Path([*ring, ring[0]], closed=True) for ring in rings))
-    ax.add_artist(PathPatch(path, color="white", alpha=0.55, lw=0, zorder=2.5, gid="beyond"))
+    path = mpl.Path.make_compound_path(*(mpl.Path([*ring, ring[0]], closed=True) for ring in rings))
+    ax.add_artist(mpl.PathPatch(path, color="white", alpha=0.55, lw=0, zorder=2.5, gid="beyond"))

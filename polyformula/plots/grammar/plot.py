@@ -11,11 +11,13 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any, Literal
 
 from polyformula.calls.arguments import Strings
+from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, user_frame, warn
+from polyformula.errors import PolyformulaError, warn
+from polyformula.plots import mpl
 from polyformula.plots.colours import colour
-from polyformula.plots.devices import current_device, inches_in, panels_across
+from polyformula.plots.devices import PageLayout, current_device, inches_in
 from polyformula.plots.grammar.layers import plot_data, prepare
 from polyformula.plots.grammar.settings import MATHEMATICS
 from polyformula.values.limits import check_size
@@ -75,7 +77,6 @@ class _Plot(_Picture):
         return _last[0]
 
     def draw(self, *, show: bool = False) -> Any:
-        from matplotlib.text import Text
         from plotnine.exceptions import PlotnineError, PlotnineWarning
 
         with warnings.catch_warnings():
@@ -86,7 +87,7 @@ class _Plot(_Picture):
                 figure = super().draw(show=show)  # type: ignore[misc]
             except (PlotnineError, ValueError, TypeError, LookupError) as error:
                 raise _NotDrawn(f"plotnine cannot draw this plot: {error}") from error
-        for text in figure.findobj(Text):
+        for text in figure.findobj(mpl.Text):
             text.set_parse_math(text.get_text() in MATHEMATICS)
         return figure
 
@@ -106,10 +107,9 @@ def _sized(plot: Any, inches: Any, dpi: float | None) -> Any:
 @cache
 def _plot_class() -> Any:
     import plotnine
-    from matplotlib import pyplot
 
     # If plotnine starts a notebook's backend, it undoes the setting by which other plots show.
-    pyplot.draw_if_interactive()
+    mpl.pyplot.draw_if_interactive()
     return type("ggplot", (_Plot, plotnine.ggplot), {})
 
 
@@ -117,7 +117,7 @@ def _plot_class() -> Any:
 def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
     """plotnine's `ggplot`, with ggplot2's smoothers, defaults and order of levels.
 
-    `data` may be a fit. In `aes`, text is the name of a column or of a global variable, and is
+    `data` may be a fit. In `aes`, text is the name of a column or of a variable, and is
     never evaluated: compute with `r.named("label", lambda d: ...)`. `geom_smooth` takes R's
     formulas. `show()` never waits for a window to close.
 
@@ -131,7 +131,7 @@ def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
     if isinstance(data, Mapping) and type(data).__name__ == "aes":
         data, mapping = mapping, data
     plot = _plot_class()(None if data is None else plot_data(data), mapping)
-    variables = user_frame()[0].f_globals
+    variables = Caller().variables
     plot.variables, _last[:] = (lambda: variables), [plot]  # a function is never copied
     return plot
 
@@ -174,10 +174,9 @@ class Arrangement(_Picture):
     def _ipython_display_(self) -> None:
         self.show()
 
-    def _shape(self) -> tuple[int, int]:
-        count = len(self.plots)
-        columns = self.ncol or (math.ceil(count / self.nrow) if self.nrow else panels_across(count))
-        return math.ceil(count / columns), columns
+    def _shape(self) -> tuple[int, ...]:
+        columns = self.ncol or (self.nrow and math.ceil(len(self.plots) / self.nrow))
+        return PageLayout.holding(len(self.plots), columns).cells.shape
 
     def _composed(self, inches: Any, dpi: float | None) -> Any:
         from plotnine.composition import Beside, Stack, plot_spacer

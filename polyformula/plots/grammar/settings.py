@@ -9,6 +9,7 @@ import pandas as pd
 from polyformula.calls.arguments import as_value
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.plots import mpl
 from polyformula.plots.colours import colour
 from polyformula.plots.plotmath import Expression, Math, texts_of
 from polyformula.plots.symbols import line_type
@@ -26,11 +27,14 @@ _LINE_NAMES = ("solid", "dashed", "dotted")
 
 
 def _colour(given: Any) -> str:
-    from matplotlib.colors import is_color_like, to_hex, to_rgba
 
     ours = colour(given)
-    is_same = isinstance(given, str) and is_color_like(given) and to_rgba(given) == to_rgba(ours)
-    return given if is_same else ours if isinstance(ours, str) else to_hex(ours)
+    is_same = (
+        isinstance(given, str)
+        and mpl.is_color_like(given)
+        and mpl.to_rgba(given) == mpl.to_rgba(ours)
+    )
+    return given if is_same else ours if isinstance(ours, str) else mpl.to_hex(ours)
 
 
 def _shape(given: Any) -> str:

@@ -1,7 +1,7 @@
-"""car's `qqPlot`: a quantile plot within a pointwise envelope."""
+"""car's plots that single out rows: `qqPlot` with its envelope, and `influencePlot`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,21 +9,26 @@ import pandas as pd
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import CHART, Effect
-from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import rnorm
-from polyformula.inference.diagnostics.influence import Influence
+from polyformula.inference.diagnostics.influence import (
+    Influence,
+    cooks_distance,
+    hatvalues,
+    rstudent,
+)
 from polyformula.inference.projection import Projection
 from polyformula.models.arguments import ByName, Positive, Values
-from polyformula.models.protocols.factorised import Factorised, least_squares
+from polyformula.models.protocols.factorised import Factorised, FactorisedFit, least_squares
 from polyformula.models.protocols.model import Model
 from polyformula.models.tails import critical_value
 from polyformula.plots.canvas import panel
 from polyformula.plots.charts.quantiles import quantile_line, scores
 from polyformula.plots.diagnostics.panels import style_on_rows
 from polyformula.plots.diagnostics.terms import label_count
-from polyformula.plots.marks import draw_points, draw_straight, label_points
+from polyformula.plots.marks import draw_guides, draw_points, draw_straight, label_points
+from polyformula.plots.results import chart
 from polyformula.plots.style import BLUE, read_style
 from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_floats
@@ -31,11 +36,8 @@ from polyformula.values.kinds import Floats, names_of
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-@r_function(
+@chart(
     "qqPlot",
     package="car",
     shows_names=True,
@@ -51,7 +53,6 @@ def qqPlot(
     simulate: bool = True,
     reps: int = 100,
     id: bool | ByName = True,
-    ax: "Axes | None" = None,
     **graphical: Any,
 ) -> pd.Series | np.ndarray | None:
     """A quantile plot of a sample, or of an `lm` fit's studentized residuals, with an envelope.
@@ -97,14 +98,10 @@ def qqPlot(
     far = np.sort(far) if fit else far
     numbers = (known if rows is None else rows[known])[far] + 1
     names = labels_of(pd.Index(numbers) if labels is None else labels[known[far]])
-    with panel(ax, style.defaults(xlab=f"{law} quantiles", ylab=name)) as ax:
+    with panel(style, xlab=f"{law} quantiles", ylab=name) as ax:
         ax.fill_between(grid, *band, color=BLUE, alpha=0.15, linewidth=0, gid="band")
-        draw_points(
-            ax,
-            across,
-            y,
-            style_on_rows(style, fit.frame, known) if fit else style.on_rows(size, known),
-        )
+        look = style_on_rows(style, fit.frame, known) if fit else style.on_rows(size, known)
+        draw_points(ax, across, y, look)
         draw_straight(ax, intercept, slope, color=BLUE)
         label_points(ax, across[far], y[far], names)
     if not len(far):
@@ -121,3 +118,36 @@ def _simulated(fit: Factorised, known: np.ndarray, reps: int, level: float) -> F
     scaled = errors[:, known] / np.sqrt(Influence(fit).slack[known])
     scaled /= np.sqrt(((errors**2).sum(axis=1)[:, None] - scaled**2) / (fit.df_residual - 1))
     return np.quantile(np.sort(scaled), [(1 - level) / 2, (1 + level) / 2], axis=0)
+
+
+@chart(
+    "influencePlot", package="car", effects=Effect.STARTS_PLOT, effects_with={("id", False): CHART}
+)
+def influencePlot(
+    model: FactorisedFit, scale: Positive = 10, *, id: bool | ByName = True, **graphical: Any
+) -> pd.DataFrame | None:
+    """Studentized residuals against hat values, in circles whose areas are Cook's distances.
+
+    It labels and returns the rows that are most extreme by any of the three.
+
+    Parameters
+    ----------
+    scale
+        The size of the largest circle.
+    id
+        False for no labels, or {"n": 3} for other than two by each measure.
+    """
+    measures = {"StudRes": rstudent, "Hat": hatvalues, "CookD": cooks_distance}
+    table = pd.DataFrame({name: measure(model) for name, measure in measures.items()}).dropna()
+    y, x, distances = values = table.to_numpy().T
+    far = np.unique(np.argsort(-np.abs(values), kind="stable")[:, : label_count(id)])
+    sizes = scale * np.sqrt(distances / distances.max(initial=np.finfo(float).tiny))
+    style = read_style({"cex": sizes} | graphical, "influencePlot")
+    with panel(style, xlab="Hat-Values", ylab="Studentized Residuals") as ax:
+        draw_points(ax, x, y, style)
+        ax.margins(0.1)
+        ax.autoscale_view()
+        ax.autoscale(False)
+        draw_guides(ax, h=(-2, 0, 2), v=(2 * x.mean(), 3 * x.mean()), lty=2)
+        label_points(ax, x[far], y[far], labels_of(table.index[far]))
+    return table.iloc[far] if len(far) else None
