@@ -303,7 +303,10 @@ def comparable(
 
 def matching_keys(first: Vector, second: Vector) -> tuple[NDArray[Any], NDArray[Any]]:
     """As `comparable`, for matching: NaN stands for NA alone."""
-    if not isinstance(first, Factor) and not isinstance(second, Factor):
+    kinds = {type(first), type(second)}
+    if len(kinds) > 1 and kinds & {Times, Durations} and not kinds & {Factor, Items}:
+        return comparable(as_text(first), as_text(second), False)  # as R matches them
+    if Factor not in kinds:
         return comparable(with_nan_apart(first), with_nan_apart(second))
     left, right = (as_text(x) if isinstance(x, Factor) else x for x in (first, second))
     return comparable(left, right, False)

@@ -15,12 +15,14 @@ from pandas.api.extensions import ExtensionArray
 from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Integers
 from polyformula.text.numbers import break_labels, format_numbers
+from polyformula.values.cells import cells_of
 from polyformula.values.coercion import (
     as_factor,
     as_text,
     as_vector,
     combined,
     labelled,
+    missing,
     text_of,
     text_vector,
     whole_if_complete,
@@ -218,7 +220,7 @@ def frame_as_matrix(frame: pd.DataFrame) -> Array:
     frame = to_python(frame)  # flat
     columns: list[Any] = columns_of(frame)
     kinds = set(map(type, columns))
-    if Items not in kinds and kinds & {Factor, Times}:
+    if Items not in kinds and kinds & {Factor, Times, Durations}:
         columns = [as_text(x) if isinstance(x, Factor | Times) else _padded(x) for x in columns]
     rows = None if has_automatic_rows(frame) else frame.index
     return Array(combined(columns), frame.shape, (rows, frame.columns))
@@ -235,9 +237,9 @@ def pandas_frame(data: Any) -> pd.DataFrame:
 def _padded(column: Vector) -> Factor:
     if isinstance(column, Logical):
         return as_text(column)
-    return text_of(
-        [None if x.strip() in ("NA", "NaN") else x for x in format_numbers(numbers(column))]
-    )
+    is_absent = missing(column)
+    texts = cells_of(column) if isinstance(column, Durations) else format_numbers(numbers(column))
+    return text_of([None if gone else text for text, gone in zip(texts, is_absent)])
 
 
 def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:

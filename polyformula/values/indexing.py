@@ -55,6 +55,7 @@ from polyformula.values.kinds import (
     with_names,
 )
 from polyformula.values.labels import (
+    FURTHER,
     column_array,
     has_automatic_rows,
     is_tibble,
@@ -235,7 +236,12 @@ def subscript(x: object, *indexes: Any, drop: bool | None = None) -> Any:
     part = _of_frame(x, indexes, bool(drop) if is_tibble(x) else drop)
     if not isinstance(part, pd.DataFrame):
         return listed(part)
-    return as_list(part) if drop and len(part) == 1 and not is_tibble(x) else like(part, x)
+    if drop and len(part) == 1 and not is_tibble(x):
+        return as_list(part)
+    part = like(part, x)
+    if len(indexes) == 1 or indexes[1] is not ...:
+        vars(part).pop(FURTHER, None)
+    return part
 
 
 def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
@@ -328,38 +334,36 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     if not all_within(places, len(frame)):
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
-    elif is_tibble(frame):
-        return like(with_integers(frame.take(places), frame), frame)
-    elif len(places) == 1 and SHARES_SAFELY:
-        return with_row_names(frame.iloc[(place := places.item()) : place + 1])
-    elif len(frame) <= 1000 and (held := _floats_in_one_array(frame)) is not None:
+    elif len(frame) <= 1000 and len(places) > 1 and (held := _plain_floats(frame)) is not None:
         labels = _few_row_names(frame.index, places)
         return frame_around(held.take(places, 1), labels, frame.columns.view())
+    elif len(places) == 1 and SHARES_SAFELY:
+        part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)
     else:
-        part = frame.take(places)
-    if not part.index.is_unique:
+        part = with_integers(frame.take(places), frame)
+    if len(part) > 1 and not is_tibble(frame) and not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
     return like(with_row_names(part), frame)
 
 
 def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Rows taken from a frame, with int64 for a column of integers that has lost its last NA."""
-    for place in range(frame.shape[1]):
-        whole = column_array(frame, place)
-        if whole.dtype == float and is_integer(np.asarray(whole)):
+    is_much = len(frame) <= 1000 * max(len(part), 10)  # or a loop over rows would be quadratic
+    for place in range(frame.shape[1] * is_much):
+        if (whole := column_array(frame, place)).dtype == float and is_integer(np.asarray(whole)):
             part.isetitem(place, whole_if_complete(np.asarray(column_array(part, place))))
     return part
 
 
-def _floats_in_one_array(frame: pd.DataFrame) -> Floats | None:
-    """The columns, if pandas holds them so. NumPy then picks rows three times as fast as pandas."""
+def _plain_floats(frame: pd.DataFrame) -> Floats | None:
+    """Complete columns that lie in one array. NumPy picks rows three times as fast as pandas."""
     if frame.attrs or type(frame) is not pd.DataFrame or not len(frame.columns):
         return None
     first = column_array(frame, 0)
     if first.dtype != float or first.base is None or first.base.size < len(first) * frame.shape[1]:
         return None  # and `values` would be a copy
     held = frame.values.T
-    return held if np.may_share_memory(held, first) else None
+    return held if np.may_share_memory(held, first) and not has_missing(held) else None
 
 
 def _few_row_names(index: pd.Index, places: Integers) -> pd.Index:

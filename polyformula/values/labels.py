@@ -18,6 +18,8 @@ column_array = getattr(
 )
 
 LABELLED = (pd.Series, pd.DataFrame)
+# A frame's further attributes lie on the object. pandas would pass `attrs` on where R drops them.
+FURTHER = "_further_attributes"
 
 
 def label(value: object) -> str:
@@ -79,11 +81,20 @@ def as_tibble(frame: pd.DataFrame, groups: Iterable[str] = ()) -> pd.DataFrame:
 
 
 def like(new: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
-    """Mark a frame of our own making as a tibble if its source is one, with the same groups."""
+    """Give a frame of our own making its source's further attributes, and its marks as a tibble."""
+    if FURTHER in vars(source):
+        vars(new)[FURTHER] = vars(source)[FURTHER]
     if not is_tibble(source):
         return new
     new.attrs.update({k: x for k, x in source.attrs.items() if str(k).startswith("tibble")})
     return as_tibble(new, groups_of(new))
+
+
+def further_attributes(value: object) -> dict[str, Any]:
+    """Those of a frame, an array or a list, besides its names, dimensions and class."""
+    if isinstance(value, pd.DataFrame):
+        return dict(vars(value).get(FURTHER, {}))
+    return dict(getattr(value, "attributes", None) or {})
 
 
 def as_plain_frame(frame: pd.DataFrame) -> pd.DataFrame:

@@ -61,12 +61,7 @@ from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
 from polyformula.values.times import parsed_times
-from polyformula.values.to_python import (
-    SHARES_SAFELY,
-    column_for,
-    new_frame,
-    note_column,
-)
+from polyformula.values.to_python import SHARES_SAFELY, column_for, new_frame, note_column
 
 
 def replaced(x: object, indexes: Sequence[Any], value: object) -> Any:
@@ -179,14 +174,15 @@ def _in_list(items: List, index: object, new: Sequence[Any] | None) -> List:
         items = List([*items, *[None] * more], items.names and items.names + [""] * more)
     places, names = _growing(index, len(items), items.names and object_index(items.names))
     result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
+    names = None if names is None else list(names)
     if new is None:
-        return items.picked(sorted({*range(len(items))} - {*places.tolist()}))
+        return List(result, names).picked(sorted({*range(len(result))} - {*places.tolist()}))
     if len(places) and not len(new):
         raise RError("There is no value to assign.", "replacement has length zero")
     for place, item in zip(places, itertools.cycle(new)):
         if place >= 0:
             result[place] = item
-    return List(result, None if names is None else list(names))
+    return List(result, names)
 
 
 def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.DataFrame:
@@ -290,4 +286,7 @@ def element_replaced(x: object, indexes: Sequence[Any], given: object) -> Any:
         if len(x) % max(len(column), 1) or bool(len(x)) != bool(len(column)):
             raise RError(f"The replacement has {len(column)} rows, but the data has {len(x)}.")
         return replaced(x, indexes, List([column]))
-    return _in_list(as_list(x), indexes[0], None if given is None else [given])
+    items = as_list(x)
+    if given is None and not all_within(positions(indexes[0], len(items), items.names), len(items)):
+        return items
+    return _in_list(items, indexes[0], None if given is None else [given])

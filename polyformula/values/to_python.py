@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.text.undefined import is_undefined
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -118,6 +119,8 @@ def to_python(value: object) -> Any:
     if isinstance(value, Powers | Basis):
         return to_python(computed(value))
     if isinstance(value, Times):
+        if (np.isinf(value.values) | is_undefined(value.values * 1.0)).any():
+            departs_from_r("A date that is NaN or infinite in R is NA here.")
         moments = clock_times(Times(value.values))
         zoned = None if value.is_date else pd.DatetimeIndex(moments, tz="UTC")
         return moments if zoned is None else zoned.tz_convert(value.zone).array
@@ -147,13 +150,8 @@ def as_scalar(value: object) -> Any:
 
 
 def _is_named_number(one: Array) -> bool:
-    (labels,) = one.labels
-    return (
-        labels is not None
-        and labels.name is None
-        and not one.is_table
-        and type(one.data) is np.ndarray
-    )
+    (labels,), is_plain = one.labels, not (one.is_table or one.attributes)
+    return is_plain and labels is not None and labels.name is None and type(one.data) is np.ndarray
 
 
 def _from_text(text: Factor) -> Any:
@@ -174,7 +172,7 @@ def _from_array(array: Array) -> Any:
             marked = data.view(Attributed)
             marked.attributes = array.attributes
             return marked
-        return data
+        return array if array.attributes else data
     if len(named) == 1:
         result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
         if array.is_table or result.index.name is not None:  # R prints the dimension's name

@@ -11,6 +11,7 @@ from polyformula.calls.arguments import ArrayLike, Numbers, VectorLike, count
 from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import break_labels
+from polyformula.text.undefined import INTEGER_NA
 from polyformula.values.coercion import (
     as_floats,
     has_missing,
@@ -144,7 +145,7 @@ def _interval_numbers(breaks: Floats, closed: bool, inside: bool, left_open: boo
         places[values == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1
     if inside:
         places = places.clip(1, len(breaks) - 1)
-    return np.where(np.isnan(values), np.nan, places) if has_missing(values) else places
+    return np.where(np.isnan(values), INTEGER_NA, places) if has_missing(values) else places
 
 
 def _interval_labels(breaks: Floats, digits: int, right: bool, closed: bool) -> tuple[str, ...]:

@@ -207,6 +207,8 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     values = [without_class(as_object(item, "x")) for item in items]
     tags = items.tags if use_names else [""] * len(items)
     result = body_of(c)(*map(_flattened if recursive else Labelled, values, tags))
+    if any(tags) and isinstance(result, VALUE_TYPES) and len(result) and names_of(result) is None:
+        result = with_names(result, [""] * len(result))  # only a NULL had a name
     return (
         result if use_names else List(result) if isinstance(result, List) else without_names(result)
     )

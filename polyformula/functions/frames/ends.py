@@ -14,14 +14,8 @@ from polyformula.errors import PolyformulaError
 from polyformula.reports.report import Report
 from polyformula.values.coercion import numbers_like
 from polyformula.values.indexing import with_integers, with_row_names
-from polyformula.values.kinds import (
-    VALUE_TYPES,
-    List,
-    is_matrix,
-    object_index,
-    take,
-)
-from polyformula.values.labels import is_tibble
+from polyformula.values.kinds import VALUE_TYPES, List, is_matrix, object_index, take
+from polyformula.values.labels import like
 
 _Kept = TypeVar("_Kept", bound="pd.DataFrame | pd.Series | ExtensionArray | np.ndarray | list[Any]")
 
@@ -83,7 +77,7 @@ def _end(x: object, n: float, part_of: Callable[[int, int], slice]) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
         part = value.iloc[rows].copy()  # writing to it leaves the data alone
         part.attrs.pop("attributes", None)
-        if isinstance(part, pd.DataFrame) and isinstance(value, pd.DataFrame) and is_tibble(value):
-            part = with_integers(part, value)
+        if isinstance(part, pd.DataFrame) and isinstance(value, pd.DataFrame):
+            part = like(with_integers(part, value), value)
         return with_row_names(part)
     return value[rows].copy() if isinstance(value, list | ExtensionArray) else take(value, rows)

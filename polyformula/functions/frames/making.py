@@ -14,16 +14,11 @@ import pandas as pd
 from polyformula.calls.arguments import Labelled, as_object, as_value
 from polyformula.calls.function import body_of
 from polyformula.calls.returning import r_function_returning
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.text.strings import valid_names
 from polyformula.syntax.deparse import deparse_lines
-from polyformula.values.coercion import (
-    as_factor,
-    as_vector,
-    strings_of,
-    text_of,
-    with_levels,
-)
+from polyformula.values.arrays import shape_of
+from polyformula.values.coercion import as_factor, as_vector, strings_of, text_of, with_levels
 from polyformula.values.from_python import columns_of, value_of
 from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import (
@@ -105,7 +100,8 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
         converts = as_factors and not isinstance(part.value, pd.DataFrame)
         for name, x, labels in _spread(part):
             spread.append((name, as_factor(x) if converts and isinstance(x, Factor) else x, labels))
-    count = max((len(vector) for _, vector, _ in spread), default=0)
+    tables = (x for x, *_ in parts if shape_of(x))  # which have rows even without columns
+    count = max(len(x) for _, x, _ in spread) if spread else max(map(len, tables), default=0)
     for name, vector, _ in spread:
         if len(vector) != count and (not len(vector) or count % len(vector)):
             longest = next(key for key, other, _ in spread if len(other) == count)
@@ -117,6 +113,7 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
     offered = (x for *_, x in spread if x is not None and x.is_unique and not _counts_from_one(x))
     first = next(offered, ())
     rows = first.rename(None) if isinstance(first, pd.Index) and len(first) == count else None
+    rows = rows_from_one(count) if rows is None else rows
     return new_frame(
         [name for name, *_ in spread], [stretched(x, count) for _, x, _ in spread], rows
     )
@@ -178,6 +175,8 @@ def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) ->
     """A table as a row for each cell."""
     ways = [Labelled(text_of(labels_of(x)), str(x.name or "")) for x in lettered(table)]
     grid = body_of(expand_grid)(*ways, stringsAsFactors=as_factors)
+    if not len(grid):  # R drops an empty dimension, and miscounts the names of the others
+        departs_from_r("An empty table keeps a column for each dimension, where R's loses some.")
     return grid.assign(**{response: to_python(table.data)})
 
 

@@ -12,7 +12,7 @@ from polyformula.calls.returning import PandasObject, PlainValues
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import missing
 from polyformula.values.from_python import columns_of
-from polyformula.values.indexing import frame_rows, picked, picked_labels, with_integers
+from polyformula.values.indexing import frame_rows, picked, picked_labels
 from polyformula.values.kinds import (
     Array,
     Logical,
@@ -23,6 +23,7 @@ from polyformula.values.kinds import (
     with_attribute,
     with_names,
 )
+from polyformula.values.labels import FURTHER, like
 from polyformula.values.to_python import to_python
 
 _Plain = TypeVar("_Plain", bound=PlainValues)
@@ -53,16 +54,17 @@ def na_omit(data: ObjectLike) -> Any:
     >>> len(na_omit(dataset("airquality")))
     111
     """
-    kept = np.flatnonzero(complete := complete_cases(data))
-    if isinstance(data, pd.DataFrame):
-        return with_integers(frame_rows(data, kept), data)
-    value, omitted = as_value(data, "data"), np.flatnonzero(~complete)
+    kept, omitted = np.flatnonzero(complete := complete_cases(data)), np.flatnonzero(~complete)
+    value = data if isinstance(data, pd.DataFrame) else as_value(data, "data")
+    rows = value.index if isinstance(value, pd.DataFrame) else getattr(value, "labels", [None])[0]
+    note = with_attribute(with_names(omitted + 1, picked_labels(rows, omitted)), "class", "omit")
+    if isinstance(value, pd.DataFrame):
+        frame = like(frame_rows(value, kept), value)
+        vars(frame).update({FURTHER: {"na.action": note}} if len(omitted) else {})
+        return frame
     part = take(value, kept) if isinstance(value, Array) else picked(value, kept)
-    if not len(omitted) or kind_of(value) in ("a factor", "a date"):
-        return part
-    names = picked_labels(getattr(value, "labels", [None])[0], omitted)
-    note = with_attribute(with_names(omitted + 1, names), "class", "omit")
-    return with_attribute(part, "na.action", to_python(note))
+    is_noted = len(omitted) and kind_of(value) not in ("a factor", "a date")
+    return with_attribute(part, "na.action", to_python(note)) if is_noted else part
 
 
 @overload

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import (
-    Labelled,
-    ObjectLike,
-    as_object,
-    as_value,
-)
+from polyformula.calls.arguments import Labelled, ObjectLike, as_object, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
@@ -20,6 +15,7 @@ from polyformula.functions.frames.making import frame_from, table_rows
 from polyformula.functions.text.strings import valid_names
 from polyformula.text.strings import quoted
 from polyformula.values.arrays import transposed
+from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
     as_text,
     as_vector,
@@ -133,11 +129,14 @@ def _first_row(value: Any) -> pd.DataFrame:
         return as_data_frame(value)
     items = as_list(value)
     if not items.names:
-        spelt = [
-            quoted(x) if isinstance(x, str) else "".join(strings_of(from_python(x))) for x in items
-        ]
-        items = List(items, spelt)
+        mark = "L" if isinstance(value, List) else ""  # as R writes an integer within a list
+        items = List(items, [_spelt(from_python(x), mark) for x in items])
     return as_data_frame(items)
+
+
+def _spelt(item: Any, integer_mark: str) -> str:
+    text, kind = "".join(strings_of(item)), class_of(as_vector(item))
+    return quoted(text) if kind == "character" else text + integer_mark * (kind == "integer")
 
 
 def stacked_column(columns: list[Any]) -> Any:

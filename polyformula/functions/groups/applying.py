@@ -30,8 +30,16 @@ from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
 from polyformula.functions.vectors.sequences import colon
+from polyformula.text.undefined import is_integer_na
 from polyformula.values.arrays import margin_axes, shape_of
-from polyformula.values.coercion import as_text, as_vector, combined, strings_of, text_of
+from polyformula.values.coercion import (
+    as_text,
+    as_vector,
+    combined,
+    has_missing,
+    strings_of,
+    text_of,
+)
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.integers import Integer
@@ -184,7 +192,9 @@ def simplified(results: List) -> Value | List:
     if types == {str}:
         return with_names(text_of(results), results.names)
     if types and any(types <= alike for alike in _ALIKE):
-        return with_names(from_python(np.array(results)), results.names)
+        plain = np.array(results)
+        if not (has_missing(plain) and is_integer_na(plain).any()):
+            return with_names(from_python(plain), results.names)
     values = [without_class(as_object(result, "the result")) for result in results]
     sizes = {length_of(value) for value in values}
     if values and all(hasattr(x, "components") and length_of(x) > 1 for x in values):

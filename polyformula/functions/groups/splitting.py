@@ -10,13 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import (
-    ArrayLike,
-    ObjectLike,
-    VectorLike,
-    as_object,
-    as_value,
-)
+from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike, as_object, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.calls.registry import FunctionLike
@@ -47,7 +41,7 @@ from polyformula.values.coercion import (
     without_unused,
 )
 from polyformula.values.from_python import columns_of, from_python, listed
-from polyformula.values.indexing import as_list, length_of, picked, subscript
+from polyformula.values.indexing import as_list, length_of, picked, subscript, with_integers
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
@@ -83,7 +77,7 @@ def group_rows(factors: Sequence[Factor], count: int) -> list[Integers]:
 
 def _rows_of(x: Any, rows: Integers) -> Any:
     if isinstance(x, pd.DataFrame):
-        return to_python(like(x.take(rows), x))
+        return to_python(like(with_integers(x.take(rows), x), x))
     return to_python(
         subscript(x, rows + 1) if isinstance(x, List) or is_matrix(x) else take(x, rows)
     )

@@ -106,19 +106,29 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
         result = operation(*arrays)
         if operation in _KEEPING_INTEGERS and all(map(is_integer, vectors)):
             return _as_integers(result)
-        if has_missing(result):
-            result = as_doubles(result)
-            made = reduce(np.logical_and, (array == array for array in arrays), np.isnan(result))
-            known = ((array == array) | is_undefined(array) for array in arrays)
-            result[reduce(np.logical_and, known, np.isnan(result))] = NOT_A_NUMBER
-            if warns and made.any():
-                warn(
-                    f"NaNs produced: the function is not defined for {made.sum()} of its values, "
-                    "so they count as missing."
-                )
-        return result
+        if not has_missing(result):
+            return result
+        made = reduce(np.logical_and, (array == array for array in arrays), np.isnan(result))
+        if warns and made.any():
+            warn(
+                f"NaNs produced: the function is not defined for {made.sum()} of its values, "
+                "so they count as missing."
+            )
+        return with_kinds_of_nan(result, operation, arrays)
 
     return elementwise(on_vectors, *arguments)
+
+
+def with_kinds_of_nan(result: Floats, operation: object, operands: Sequence[Floats]) -> Floats:
+    """Each NaN as R's NaN, or as its operand's NA. Where both meet, R's choice on x86 is made."""
+    is_commuted = operation in (np.add, np.multiply) and len(operands[0]) == 1 < len(result)
+    takes_last = is_commuted or operation in (np.power, np.minimum, np.maximum, np.fmin, np.fmax)
+    absent = np.isnan(result)
+    result = np.where(absent, NOT_A_NUMBER, result)
+    for x in operands if takes_last else operands[::-1]:
+        prevails = np.isnan(x) & ~is_undefined(x) if operation is np.mod else np.isnan(x)
+        np.copyto(result, x, where=absent & prevails)
+    return as_doubles(result)
 
 
 def _as_integers(result: Floats) -> Vector:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.errors import PolyformulaError, doubt, refuse_in_formula, suggestion
+from polyformula.functions.numbers.arithmetic import with_kinds_of_nan
 from polyformula.solver.rows import Floats
 from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import (
@@ -246,7 +247,8 @@ def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
     vectors = list(map(as_vector, values))
     if all(isinstance(vector, Times) for vector in vectors):
         return with_cells(vectors[0], reduce(operation, recycled(*map(cells, vectors))))
-    result = reduce(operation, recycled(*map(numbers, vectors)))
+    result = reduce(operation, operands := recycled(*map(numbers, vectors)))
+    result = with_kinds_of_nan(result, operation, operands) if has_missing(result) else result
     return shaped(whole_if_complete(result) if all(map(is_integer, vectors)) else result, values[0])
 
 

@@ -8,6 +8,7 @@ from polyformula.errors import departs_from_r
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Call, Name
 from polyformula.values.coercion import text_of
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import kind_of, matrix_of, with_names
 
 _DATA_CLASSES = {"numeric": "numeric", "a factor": "factor", "text": "character"}
@@ -42,7 +43,7 @@ def annotated(result: Any) -> Annotated:
 
 
 def _with_integers(parts: dict[str, Any]) -> dict[str, Any]:
-    return {name: np.array([x]) if type(x) is int else x for name, x in parts.items()}
+    return {name: Integer(x) if type(x) is int else x for name, x in parts.items()}
 
 
 def _terms(terms: Any, values: list[Any]) -> Annotated:

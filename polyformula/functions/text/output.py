@@ -105,8 +105,8 @@ def cat(
     """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
     vectors = [
         as_value(item, "x")
-        for x in values
-        if x is not None
+        for place, x in enumerate(values)
+        if x is not None or not place  # R puts a separator after a NULL only if that comes first
         for item in (x if isinstance(x, List) else [x])
     ]
     plain = [

@@ -16,6 +16,7 @@ from polyformula.functions.vectors.sequences import rep_len
 from polyformula.solver.rows import Floats
 from polyformula.values.coercion import (
     as_text,
+    as_vector,
     by_level,
     strings_of,
     text_of,
@@ -23,7 +24,7 @@ from polyformula.values.coercion import (
     whole_if_complete,
 )
 from polyformula.values.indexing import length_of
-from polyformula.values.kinds import Factor, Logical, Value
+from polyformula.values.kinds import Factor, Logical, Value, kind_of
 from polyformula.values.labels import syntactic_name, unique_names
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import shaped, stretched
@@ -64,12 +65,13 @@ def paste0(*values: ObjectLike, collapse: str | None = None, recycle0: bool = Fa
 
 
 def rewritten(change: Callable[[Any], Any], x: Value, at_once: Any = None) -> Value:
-    """Each string changed, or all `at_once` through a Series' `.str`. Names and dimensions stay."""
+    """Each string changed, or all `at_once` through a Series' `.str`. Text keeps its names."""
+    kept = x if kind_of(as_vector(x)) == "text" else None
     if (strings := uncoded(x)) is None:
         text = as_text(x)
-        return shaped(text_vector(text.codes, list(map(change, text.levels))), x)
+        return shaped(text_vector(text.codes, list(map(change, text.levels))), kept)
     changed = at_once(strings.str) if at_once else strings.map(change, "ignore")
-    return shaped(Factor.storing(changed.astype(strings.dtype).array), x)
+    return shaped(Factor.storing(changed.astype(strings.dtype).array), kept)
 
 
 def measured(measure: Callable[[Any], Any], x: Value, at_once: Any = None) -> Floats:

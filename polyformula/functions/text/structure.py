@@ -41,7 +41,7 @@ from polyformula.values.kinds import (
     numbers,
     take,
 )
-from polyformula.values.labels import groups_of, is_tibble, label
+from polyformula.values.labels import further_attributes, groups_of, is_tibble, label
 from polyformula.values.tibbles import tibble_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
@@ -71,7 +71,7 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
         return _described(annotated(x), indent)
     elif isinstance(value := from_python(x), pd.DataFrame | List):
         line = _parts(value, indent, isinstance(x, dict))
-        notes = dict((value.attributes if isinstance(value, List) else None) or {})
+        notes = further_attributes(value)
         notes |= {"class": x.R_CLASS} if hasattr(type(x), "R_CLASS") else {}
     elif isinstance(value, Items):
         line, notes = _parts(value.as_list(), indent, False), {}
@@ -122,20 +122,20 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
     if isinstance(vector, Factor) and kind == "factor":
         codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
         return f"{_levels(vector)}: {_listed(codes, size)}"
-    if isinstance(vector, Times):
+    if isinstance(vector, Times) and size:
         dates = ["NA" if x is None else quoted(x) for x in time_texts(take(vector, slice(30)))]
         ends = np.cumsum([1 + len(x) + 2 * (x == "NA") for x in dates])
         dates = dates[: max(1, int(np.searchsorted(ends, current().width - 8))) if is_top else 2]
         extent = "" if whole is None else f"[1:{size}]"
         return f"{kind}{extent}, format: {_listed(dates, size)}"
-    name, shape = _SHORT_NAMES.get(kind, "'difftime' num"), shape_of(whole)
+    name, shape = _SHORT_NAMES.get(kind, f"'{kind}' num"), shape_of(whole)
     if shape:
         spans = ", ".join(f"1:{n}" if n > 1 else str(n) for n in shape)
         extent = f"[{spans}{'(1d)' * (len(shape) == 1)}] "
     else:
         extent = (" " if whole is None else f"[1:{size}] ") * (size > 1)
     if not size:
-        return f"{name}(0) "
+        return f"{name}{'(0)' * (whole is not None)} "
     first = take(vector, slice(10))
     if kind == "character":
         texts = ["NA" if x is None else quoted(x) for x in strings_of(take(vector, slice(30)))]

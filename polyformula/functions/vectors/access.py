@@ -28,7 +28,7 @@ from polyformula.functions.vectors.sequences import colon
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Call, Name
-from polyformula.values.coercion import as_text, as_vector, missing, strings_of
+from polyformula.values.coercion import as_text, as_vector, is_integer, missing, strings_of
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
 from polyformula.values.integers import Integer
@@ -159,6 +159,8 @@ def _put_plain_numbers(
     """A short way for loops that fill an array of floats. Or else None."""
     new = value.values if isinstance(value, pd.Series) else value
     if others or type(copy) is not bool or not is_put_in_place(x, indexes, new):
+        return None
+    if copy and is_integer(x.ravel("K")):  # with an NA. What is put in may make it doubles.
         return None
     place: Any = _numpy_index(x, indexes)
     x = x.copy("K") if copy or not x.flags.writeable else x

@@ -39,6 +39,7 @@ from polyformula.values.labels import (
     groups_of,
     is_tibble,
     labels_of,
+    like,
     row_labels_from,
     rows_from_one,
 )
@@ -125,7 +126,7 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List | pd.Data
     given: Any = None if value is None else [*value, *[None] * (size - len(value))]
     if isinstance(x, pd.DataFrame):
         new = ["NA" if name is None else name for name in given or [""] * size]
-        frame = x.set_axis(new, axis=1)
+        frame = like(x.set_axis(new, axis=1), x)
         if is_tibble(x):
             frame.attrs["tibble"] = tuple(new[column_place(x, key)] for key in groups_of(x))
         return frame

@@ -14,12 +14,8 @@ from polyformula.functions.vectors.attributes import names
 from polyformula.functions.vectors.classes import classes_of, mode
 from polyformula.text.numbers import format_number
 from polyformula.values.arrays import shape_of
-from polyformula.values.coercion import (
-    as_vector,
-    comparable,
-    same_values,
-    text_of,
-)
+from polyformula.values.cells import class_of
+from polyformula.values.coercion import as_vector, comparable, same_values, text_of
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import VALUE_TYPES, List, kind_of
@@ -84,6 +80,9 @@ def _differences(
     found = _name_differences(target, current) if attributes and names else []
     if attributes and shape_of(target) != shape_of(current):
         found.append("Attributes: < dimensions differ >")
+    classes = [class_of(as_vector(x)) for x in (target, current) if isinstance(x, VALUE_TYPES)]
+    if len(set(classes)) > 1 and set(classes) != {"numeric", "integer"}:
+        found.append(f"target is {classes[0]}, current is {classes[1]}")
     are_frames = isinstance(target, pd.DataFrame) and isinstance(current, pd.DataFrame)
     if attributes and are_frames and not _same_names(target.index, current.index):
         found.append("Attributes: < row names differ >")

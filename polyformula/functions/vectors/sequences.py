@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike, count, finite, number
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
 from polyformula.calls.returning import PandasObject, PlainValues, r_function_returning
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import interaction
 from polyformula.functions.vectors.dates import calendar_steps
 from polyformula.values.coercion import as_vector, is_integer, text_vector
@@ -165,6 +165,8 @@ def rep(
     >>> rep(0, 3)
     array([0., 0., 0.])
     """
+    if x is None:
+        departs_from_r("rep() takes NULL for NA, where R gives NULL.")
     x = np.array([np.nan]) if x is None else as_list(x) if isinstance(x, pd.DataFrame) else x
     size = length_of(x) * count(each, "each")
     counts = np.ones(1) if times is None or length_out is not None else np.trunc(times)

@@ -39,7 +39,7 @@ from polyformula.values.kinds import (
     with_attribute,
     without_names,
 )
-from polyformula.values.labels import as_tibble, labels_of
+from polyformula.values.labels import as_tibble, further_attributes, labels_of
 from polyformula.values.recycling import shaped
 from polyformula.values.replacement import as_column
 from polyformula.values.to_python import as_scalar, new_frame, to_python
@@ -64,7 +64,8 @@ def _all_of(x: object) -> dict[str, Any]:
     if isinstance(value, pd.DataFrame):
         is_counted = value.index.dtype.kind == "i"
         rows = value.index.to_numpy() if is_counted else text_of(labels_of(value.index))
-        return {"names": names(value), "class": text_of(classes_of(value)), "row.names": rows}
+        own = {"names": names(value), "class": text_of(classes_of(value)), "row.names": rows}
+        return own | further_attributes(value)
     found = {"dim": dim(x), "dimnames": dimnames(x)} if shape_of(value) else {"names": names(x)}
     if kind_of(vector) == "a factor":
         found |= {"levels": levels(x), "class": text_of(classes_of(x))}
@@ -72,7 +73,7 @@ def _all_of(x: object) -> dict[str, Any]:
     elif isinstance(vector, Times | Durations) or getattr(value, "is_table", False):
         found |= {"class": text_of(classes_of(x)), "units": getattr(vector, "unit", None)}
         found["tzone"] = getattr(vector, "zone", None) and str(vector.zone)
-    return found | dict(getattr(value, "attributes", None) or {})
+    return found | further_attributes(value)
 
 
 @r_function("attributes")

@@ -13,7 +13,7 @@ def _as_ints(items: Iterable[object]) -> list[object]:
     return [int(x) if type(x) is Integer else x for x in items]
 
 
-_counting = partial(rewrite, compared=_as_ints, loses_integers=True)
+_counting = partial(rewrite, compared=_as_ints)
 # R counts down from 1 to 0, where a range is empty.
 for careful in ("r.items(seq(A, B))", "r.items(r.seq(A, B))", "r.items(r.colon(A, B))"):
     _counting(careful, "range(A, B + 1)", when=lambda *x: all(map(is_count, x)))

@@ -31,14 +31,11 @@ class Terms:
     when: Test = always
     # Whether it would agree with R, or raise, for other values of these types. A file may change.
     sturdy: Test = never
-    steady: tuple[
-        int, ...
-    ] = ()  # the holes that must then be sure: from literals, or declared an index
+    steady: tuple[int, ...] = ()  # holes that must then be from literals, or declared an index
     is_view: bool = False  # it shares memory, so it may be used but never kept
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
     sets_cells: bool = False  # it writes into the arrays of a frame
     runs_functions: bool = False  # the rule has seen that its holes' functions only compute
-    loses_integers: bool = False  # it gives Python's ints, which stand for doubles
     rounds: bool = False  # the last bits may differ, as in a product of matrices
     compared: Callable[[Any], Any] | None = None  # the part of each value that must agree
 
@@ -56,11 +53,9 @@ _RULES: dict[object, list[Rule]] = {}
 
 
 def proposals(node: ast.AST) -> Iterator[Proposal]:
-    needs_integers = getattr(node, "needs_integers", False)
-    for rule in (*_RULES.get(_key(node), ()), *_RULES.get(type(node), ())):
-        found = rule(node)
-        is_allowed = found and not (needs_integers and found.terms.loses_integers)
-        if found and is_allowed and found.build(found.holes) is not None:
+    rules = (*_RULES.get(_key(node), ()), *_RULES.get(type(node), ()))
+    for rule in () if hasattr(node, "stays_careful") else rules:
+        if (found := rule(node)) and found.build(found.holes) is not None:
             yield found
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from polyformula.porter.rules.operators import condition
+from polyformula.porter.rules.operators import condition, kept_careful
 from polyformula.porter.rules.variables import fetch_early
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
@@ -130,14 +130,13 @@ def loop_over(t: Translator, node: Call, use: Destination) -> None:
 
 def _iteration(t: Translator, source: Node, needs_integers: bool) -> ast.expr:
     """A `range` gives Python's ints, which stand for R's doubles."""
-    match source:
-        case Call(":", (Number(start), Number(end))) if start % 1 == 0 and start <= end < 2**31:
-            if not needs_integers:
-                ends = py.constant(int(start)), py.constant(int(end) + 1)
-                return py.call(py.name("range"), *ends)
+    match source, needs_integers:
+        case Call(":", (Number(start), Number(end))), False if (
+            start % 1 == 0 and start <= end < 2**31
+        ):
+            return py.call(py.name("range"), py.constant(int(start)), py.constant(int(end) + 1))
     items = py.of_r("items", t.plain(source))
-    vars(items)["needs_integers"] = needs_integers
-    return items
+    return kept_careful(items) if needs_integers else items
 
 
 @statement_rule("while", "repeat")

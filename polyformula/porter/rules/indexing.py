@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterable
 
-from polyformula.porter.rules.operators import as_list
+from polyformula.porter.rules.operators import as_list, kept_careful
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import is_call, keyed, literal_name
 from polyformula.porter.translation.python import Py
@@ -41,7 +41,9 @@ def bracket(t: Translator, node: Call) -> Py:
     keys = [_sliced(x, place.node) for x, place in zip(given, places)] or [ast.Slice()]
     drop = {key: t.plain(x) for key, x in keyed(node) if key == "drop"}
     key = keys[0] if len(keys) == 1 else ast.Tuple(keys)
-    return Py(ast.Subscript(py.of_r("at", whole.node, **drop), key))
+    made = ast.Subscript(py.of_r("at", whole.node, **drop), key)
+    # R's rows keep the note of what na.omit() left out, and pandas' do not.
+    return Py(kept_careful(made) if id(node) in t.told_apart and "na.omit" in t.called else made)
 
 
 def _parts(t: Translator, owner: Node, indexes: Iterable[Node]) -> Iterable[Py]:

@@ -47,7 +47,15 @@ def operator(t: Translator, node: Call) -> Py:
     left, right = _operands(t, node)
     if name in _COMPARISONS:
         return Py(ast.Compare(py.of_r("each", left), [_COMPARISONS[name]], [right]))
-    return Py(ast.BinOp(py.of_r("each", left), _BINARY[name], right))
+    # Python's own 0 / 0 is a NaN like any other, and so is NA. Only is.nan() could tell.
+    made = ast.BinOp(py.of_r("each", left), _BINARY[name], right)
+    return Py(kept_careful(made) if "is.nan" in t.mentioned else made)
+
+
+def kept_careful(node: ast.expr) -> ast.expr:
+    """Mark it to have no plain form, as a later line may see what the trial would not compare."""
+    vars(node)["stays_careful"] = True
+    return node
 
 
 def _operands(t: Translator, node: Call) -> list[ast.expr]:

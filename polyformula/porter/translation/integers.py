@@ -22,7 +22,7 @@ _Sources: TypeAlias = dict[str, list[Node]]
 
 
 def told_apart(script: Node) -> set[int]:
-    """The ids of the counters that must be integers, and of the literals that must be floats."""
+    """The ids of counters that must be integers, literals that must be floats, and shown parts."""
     load_folder("functions")
     load_folder("design")
     sources = _sources(script)
@@ -37,7 +37,7 @@ def told_apart(script: Node) -> set[int]:
     shown = _reaching([x for x in _statements(script) if mentioned(x) & showing], sources)
     names = {x.name for x in shown if isinstance(x, Name)}
     counters = [x.arguments[0] for x in walk(script) if is_call(x, "for")]
-    told = [x for x in counters if target_of(x) in names]
+    told = [x for x in counters if target_of(x) in names] + [x for x in shown if is_call(x, "[")]
     for given in (x for call in shown if isinstance(call, Call) for x in _kept_as_ints(call)):
         told += _literals_in(given, sources)
     return set(map(id, told))

@@ -17,7 +17,7 @@ from polyformula.porter.trial.places import Option, Place, as_it_is, is_wrapping
 
 WITNESS = "PAIR_BY_POSITION"
 # What the translator notes on a node.
-_MARKS = ("hides", "spare", "is_changed_later", "in_r", "needs_integers")
+_MARKS = ("hides", "spare", "is_changed_later", "in_r", "stays_careful")
 _REPEATING = (ast.FunctionDef, ast.Lambda, ast.For, ast.While)
 
 load_folder("porter.rewrites")
