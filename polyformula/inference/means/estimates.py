@@ -17,9 +17,12 @@ from scipy import sparse
 from polyformula.calls.arguments import Numbers, Strings, as_value, flag
 from polyformula.calls.function import RFunction, r_method
 from polyformula.calls.matching import unknown_argument
+from polyformula.calls.methods import method_of
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
+from polyformula.design.verbs.within import subset as r_subset
 from polyformula.errors import PolyformulaError
+from polyformula.functions.frames.binding import rbind
 from polyformula.inference.means.adjustments import Adjustment, Simultaneous, across_groups, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
 from polyformula.inference.means.joint import joint_table, joint_test
@@ -110,6 +113,7 @@ class MarginalMeans(Report):
     contrasted: str = ""
     pairs_within: frozenset[str] | None = None  # the `by` whose groups are each all pairs
     ratio_points: Points = field(default_factory=dict)  # labels for the scale of the response
+    predicted: Points = field(default_factory=dict)  # covariates that follow the other variables
     made_from: tuple[Points, sparse.csr_array] | None = None  # the means, and their coefficients
 
     def combined(self, matrix: Any, grid: Grid, **changes: Any) -> "MarginalMeans":
@@ -119,11 +123,12 @@ class MarginalMeans(Report):
         functions[np.abs(functions) < 1e-12 * (abs(matrix) @ np.abs(self.functions))] = 0
         is_nil = np.abs(values) < 1e-8 * (abs(matrix) @ np.abs(self.values))
         values[is_nil & ~functions.any(axis=1)] = 0
-        changes = {"made_from": None} | changes
+        changes = {"made_from": None, "predicted": {}} | changes
         return replace(self, grid=grid, values=values, functions=functions, **changes)
 
     def with_settings(self, function: str, options: dict[str, Any], *more: Any) -> "MarginalMeans":
-        options, scale = dict(options), self.scale
+        options = {"type" if x == "predict_type" else x: y for x, y in options.items()}
+        scale = self.scale
         if (tran := options.pop("tran", None)) is not None:
             scale = scale_named(tran, scale)
         settings = self.settings.changed(function, options, *more)
@@ -144,6 +149,7 @@ class MarginalMeans(Report):
             settings=replace(self.settings, by=()),
             pairs_within=None,
             ratio_points=rows_of(self.ratio_points, places),
+            predicted=rows_of(self.predicted, places),
             made_from=None,
         )
 
@@ -357,8 +363,12 @@ class MarginalMeans(Report):
             x: np.where(known | (x in ("null", *calculated)), undefined_as_nan(y), np.nan)
             for x, y in columns.items()
         }
-        grid = replace(self.grid, points=self.grid.points | (self.ratio_points if scale else {}))
+        labels = self.predicted | (self.ratio_points if scale else {})
+        grid = replace(self.grid, points=self.grid.points | labels)
         return MeansTable(grid, list(settings.by), columns, notes, self.contrasted)
+
+    def __add__(self, other: "MarginalMeans") -> "MarginalMeans":
+        return _bound(self, other)
 
     def __getitem__(self, name: str) -> pd.Series:
         return self.summary()[name]
@@ -386,9 +396,11 @@ def _simple_sets(simple: Any, grid: Grid) -> Any:
     return [(x,) for x in grid.points if grid.groups([x]).any()] if names == ("each",) else names
 
 
-def _stacked(grids: list[MarginalMeans]) -> MarginalMeans:
+def _stacked(grids: Sequence[MarginalMeans]) -> MarginalMeans:
     """As one family. A dot stands for a variable that some of them lack."""
-    names = dict.fromkeys([*(x for y in grids for x in y.settings.by), *grids[0].grid.points])
+    names = dict.fromkeys(
+        x for y in [*(z.settings.by for z in grids), *(z.grid.points for z in grids)] for x in y
+    )
 
     def texts(name: str, is_ratio: bool) -> list[str]:
         tables = [
@@ -403,14 +415,32 @@ def _stacked(grids: list[MarginalMeans]) -> MarginalMeans:
         averaged=(),
         remarks=_line(
             "Results are averaged over some or all of the levels of: {}",
-            ", ".join(grids[0].averaged),
+            ", ".join(dict.fromkeys(x for y in grids for x in y.averaged)),
         ),
         values=values,
         made_from=None,
+        predicted={},
         functions=np.vstack([x.functions for x in grids]),
         settings=replace(grids[0].settings, by=(), adjust="bonferroni"),
         ratio_points=_factors({x: texts(x, True) for x in grids[0].ratio_points}),
     )
+
+
+@method_of(rbind, MarginalMeans)
+def _bound(*grids: MarginalMeans, **options: Any) -> MarginalMeans:
+    first = grids[0]
+    if not all(
+        isinstance(x, MarginalMeans) and x.fit.root is first.fit.root and x.scale == first.scale
+        for x in grids
+    ):
+        raise PolyformulaError("Only estimates from one fit, on one scale, can be bound.")
+    return _stacked(grids).with_settings("rbind", options)
+
+
+@method_of(r_subset, MarginalMeans)
+def _chosen(x: MarginalMeans, subset: Any) -> MarginalMeans:
+    table = x.to_frame()
+    return x.rows(table.index.get_indexer(r_subset(table, subset).index))
 
 
 def _line(pattern: str, filling: str) -> list[str]:

@@ -77,6 +77,10 @@ def _effects(names: list[str], options: FamilyOptions, others: int = 0) -> Itera
         yield f"{name} effect", weights
 
 
+def degree_names(most: int) -> list[str]:
+    return [*_DEGREES, *(f"degree {k}" for k in range(5, most + 1))][:most]
+
+
 def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
     """For evenly spaced levels, in the smallest whole numbers, as books tabulate them."""
     n = len(names)
@@ -87,8 +91,7 @@ def _polynomials(names: list[str], options: FamilyOptions) -> Iterator[Member]:
         before, values = values, x * values - share * before
         whole = [int(each) for each in values * math.lcm(*(each.denominator for each in values))]
         divisor = math.gcd(*whole)
-        label = _DEGREES[k] if k < len(_DEGREES) else f"degree {k + 1}"
-        yield label, dict(enumerate(each / divisor for each in whole))
+        yield degree_names(k + 1)[k], dict(enumerate(each / divisor for each in whole))
 
 
 def _against_last(names: list[str], options: FamilyOptions) -> Iterator[Member]:

@@ -89,7 +89,7 @@ class Scale:
 
 def scale_of(fit: LinearPredictor) -> Scale | None:
     """None if the linear predictor is the response itself."""
-    link = fit.family.link * (fit.family.link != "identity")
+    link = "" if fit.family.link == "identity" else fit.family.link
     label = _LABELS.get(fit.family.family.removeprefix("quasi"), "response")
     response: Any = fit.terms.response
     scale = _transformation(response, fit) if label != "prob" else Scale()

@@ -22,7 +22,7 @@ def joint_tests(object: Model | MarginalMeans, by: Strings = (), **options: Any)
     """Type III tests that do not depend on the fit's contrasts; with `by`, in each of its levels.
 
     A covariate is tested over one unit on each side of its mean. With empty cells, what belongs to
-    no one term is "(confounded)". The options are those of `emmeans` for the grid.
+    no one term is "(confounded)". The options are those of `emmeans` for the grid, and `weights`.
 
     Examples
     --------
@@ -32,11 +32,12 @@ def joint_tests(object: Model | MarginalMeans, by: Strings = (), **options: Any)
     options.setdefault("cov_reduce", lambda x: x.mean() + np.array([-1, 1]))
     start = starting_grid(object, options)
     options.pop("cov_reduce", None)
+    weights = options.pop("weights", "equal")
     by = start.with_settings("joint_tests", options).grid.checked(by or ())
     groups, labels, tests, firsts = start.grid.groups(by), [], [], []
     for group in range(groups.max() + 1):
         rows = np.flatnonzero(groups == group)
-        for label, test in _tests(start.rows(rows)):
+        for label, test in _tests(start.rows(rows), weights):
             labels.append(label)
             tests.append(test)
             firsts.append(rows[0])
@@ -46,7 +47,7 @@ def joint_tests(object: Model | MarginalMeans, by: Strings = (), **options: Any)
     )
 
 
-def _tests(start: MarginalMeans) -> Iterator[tuple[str, JointTest]]:
+def _tests(start: MarginalMeans, weights: str) -> Iterator[tuple[str, JointTest]]:
     fit, nests = start.fit, start.grid.nests
     names = [name for name in start.grid.points if start.grid.groups([name]).any()]
     found = []
@@ -54,7 +55,7 @@ def _tests(start: MarginalMeans) -> Iterator[tuple[str, JointTest]]:
         outer = [x for x in names if any(x in nests.get(name, ()) for name in term)]
         if not set(outer) <= set(term):
             continue
-        steps = emmeans(start, list(term)).contrast(interaction="consec", by=outer)
+        steps = emmeans(start, list(term), weights=weights).contrast(interaction="consec", by=outer)
         test = joint_test(fit, steps.functions, steps.values)
         if len(test.values):
             found.append(test)

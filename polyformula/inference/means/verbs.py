@@ -1,25 +1,26 @@
 """`emmeans`, `emtrends` and `contrast`, and the reference grid that they start from."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
 
-from polyformula.calls.arguments import Strings
+from polyformula.calls.arguments import Strings, text
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.inference.means.estimates import MarginalMeans, SummaryOptions
-from polyformula.inference.means.families import family_title
+from polyformula.inference.means.families import degree_names, family_title
 from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import scale_of
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.variance.strata import StratifiedModel
 from polyformula.models.arguments import ByName, Covariance, Positive, Values
-from polyformula.models.grid import design_at, reference_grid
+from polyformula.models.grid import Points, design_at, reference_grid
+from polyformula.models.linear.fit import lm
 from polyformula.models.protocols.linear_predictor import with_design
 from polyformula.models.protocols.model import Model, any_fit, needs
 from polyformula.models.specification import parse_formula
@@ -28,14 +29,17 @@ from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, variable_names
-from polyformula.values.coercion import text_of
+from polyformula.values.coercion import labelled, text_of
 from polyformula.values.columns import Columns
+from polyformula.values.from_python import from_python
+from polyformula.values.indexing import as_list
 from polyformula.values.kinds import List, numbers
+from polyformula.values.to_python import to_python
 
 Specs: TypeAlias = str | Sequence[str]
-Reducer: TypeAlias = bool | Callable[..., Any]
+Reducer: TypeAlias = bool | Callable[..., Any] | str | Sequence[str]
 _GRID_OPTIONS = name_list(
-    "at cov_reduce vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
+    "at cov_reduce cov_keep vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
 )
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 
@@ -50,6 +54,7 @@ def ref_grid(
     object: Model,
     at: ByName = None,
     cov_reduce: Reducer = True,
+    cov_keep: Strings = ("2",),
     *,
     vcov_: Covariance = None,
     offset: float | None = None,
@@ -60,12 +65,17 @@ def ref_grid(
 ) -> MarginalMeans:
     """The predictions that `emmeans` averages, with its arguments."""
     fit = with_design(object.pooled if isinstance(object, StratifiedModel) else object, "object")
-    if not isinstance(at, Mapping | None) or not (
-        isinstance(cov_reduce, bool) or callable(cov_reduce)
-    ):
-        raise PolyformulaError("`at` must be a dict, and `cov_reduce` a function or False.")
-    grid = reference_grid(fit, at or {}, cov_reduce)
-    design, offsets = design_at(fit, grid.points)
+    if not isinstance(at, Mapping | None):
+        raise PolyformulaError("`at` must be a dict.")
+    is_simple = isinstance(cov_reduce, bool) or callable(cov_reduce)
+    reduce, formulas = (cov_reduce, ()) if is_simple else (True, as_list(from_python(cov_reduce)))
+    grid = reference_grid(fit, _kept(fit, cov_keep, reduce) | dict(at or {}), reduce)
+    predicted: Points = {}
+    for formula in formulas:
+        predicted |= _predicted(fit, grid.points | predicted, text(formula, "cov_reduce"), at or {})
+    for name, shift in options.pop("moved", {}).items():  # for the differences of `emtrends`
+        predicted[name] = numbers((grid.points | predicted)[name]) + shift
+    design, offsets = design_at(fit, grid.points | predicted)
     functions, estimates, remarks = design.matrix(), fit.stable_estimates, []
     if isinstance(object, StratifiedModel):
         estimates, uncertainty = object.with_errors(vcov_).estimates_by_stratum()
@@ -81,7 +91,7 @@ def ref_grid(
     found = MarginalMeans(
         grid, values, functions, fit.under(uncertainty), "prediction", scale_of(fit)
     )
-    found = replace(found, remarks=remarks).with_settings("emmeans", options)
+    found = replace(found, remarks=remarks, predicted=predicted).with_settings("emmeans", options)
     # As in R, one that interacts with a variable of interest is no nuisance.
     terms = term_columns(fit.frame)
     nuisance = [x for x in grid.checked(nuisance) if all(y <= {*nuisance} for y in terms if x in y)]
@@ -90,6 +100,28 @@ def ref_grid(
         rest, matrix = grid.averaged(others, "equal" if wt_nuis == "equal" else "outer")
         found = found.combined(matrix, rest, averaged=[f"{len(nuisance)} nuisance factors"])
     return found if regrid is None else regrid_(found, regrid)
+
+
+def _kept(fit: Any, keep: list[str], reduce: Any) -> dict[str, Any]:
+    """Values for the covariates that are named in `keep`, or have at most a number in it."""
+    most, found = max((float(x) for x in keep if x.isdigit()), default=0), {}
+    for name, column in predictor_columns(fit).items() if [*keep] != ["2"] and reduce else ():
+        if isinstance(x := column.value, np.ndarray) and not column.is_factor:
+            if name in keep or len(np.unique(x)) <= most:
+                found[name] = np.unique(x)
+            elif len(np.unique(x)) == 2:
+                found[name] = (reduce if callable(reduce) else np.mean)(x.copy())
+    return found
+
+
+def _predicted(fit: Any, points: Points, formula: str, at: Mapping[str, Any]) -> Points:
+    """A covariate at each point, by its regression on other predictors."""
+    name = deparse(parse_formula(formula).arguments[0])
+    if name in at or not isinstance(points.get(name), np.ndarray):
+        raise PolyformulaError(f"`cov_reduce` needs a covariate that is not in `at`, not {name}.")
+    columns = {x: to_python(y.value) for x, y in predictor_columns(fit).items()}
+    found = lm(formula, columns, env={}).predict({x: to_python(y) for x, y in points.items()})
+    return {name: found.to_numpy()}
 
 
 @r_function("regrid", package="emmeans")
@@ -133,7 +165,8 @@ def emmeans(
     weights
         "equal", "proportional", "outer", "cells", "flat", or a number for each level averaged over.
     **options
-        For the grid: `at`, a dict of values; `cov_reduce`; `offset`; `vcov`; `regrid="response"`;
+        For the grid: `at`, a dict of values; `cov_reduce`, a function or formulas such as "x ~ g";
+        `cov_keep`, the covariates that keep their values; `offset`; `vcov`; `regrid="response"`;
         `tran`, such as "log" if the response is a column of logs; `nuisance` and `wt_nuis`.
         For the table, here or in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`,
         `side` and `df`; `delta`, the threshold of a test of equivalence; `cross_adjust`, across
@@ -164,6 +197,7 @@ def emtrends(
     specs: Specs | None = None,
     var: str = "",
     delta_var: Positive | None = None,
+    max_degree: int = 1,
     *,
     by: Strings = None,
     weights: str | Values = "equal",
@@ -171,7 +205,8 @@ def emtrends(
 ) -> MarginalMeans:
     """As `emmeans`, for the slope of the linear predictor in the numeric column `var`.
 
-    `var` may be an expression in one column, such as "log(x)".
+    `var` may be an expression in one column, such as "log(x)". With a `max_degree` above 1, the
+    variable "degree" also has the higher coefficients of the local polynomial.
 
     As in R, it is the rise over `delta_var`, by default a thousandth of the range. `slopes` gives
     the exact derivative.
@@ -191,15 +226,33 @@ def emtrends(
     if others or column is None or column.is_factor or not isinstance(column.value, np.ndarray):
         raise PolyformulaError(f"`var` must be a numeric column that the model uses, not '{var}'.")
     step = delta_var or np.ptp(column.value) / 1000
-    ahead = {**(given.get("at") or {}), name: pd.unique(numbers(start.grid.points[name])) + step}
-    end = ref_grid(object, **given | {"at": ahead})
+    if not 1 <= max_degree <= (5 if node == Name(name) else 1):
+        raise PolyformulaError("`max_degree` must be from 1 to 5, and 1 for an expression.")
+    shifts = range(-(max_degree // 2), (max_degree + 1) // 2 + 1)
+    grids = {k: ref_grid(object, **given, moved={name: k * step}) for k in shifts}
     if node != Name(name):
-        ends = (Evaluator(Scope(Columns(x.grid.points))).vector(node).value for x in (end, start))
-        step = np.subtract(*map(numbers, ends))
-    rises = end.functions - start.functions
-    rises[np.abs(rises) < 1e-14 * np.abs(start.functions)] = 0
-    values, functions = (end.values - start.values) / step, (rises.T / step).T
-    slopes = replace(start, values=values, functions=functions, name=f"{var}.trend", scale=None)
+        points = (grids[k].grid.points | grids[k].predicted for k in (1, 0))
+        step = np.subtract(
+            *(numbers(Evaluator(Scope(Columns(x))).vector(node).value) for x in points)
+        )
+    parts = []
+    for degree in range(1, max_degree + 1):
+        own = [grids[k] for k in shifts[(max_degree - degree) // 2 :][: degree + 1]]
+        rises = np.diff([np.column_stack([x.values, x.functions]) for x in own], degree, 0)[0]
+        rises[:, 1:][np.abs(rises[:, 1:]) < 1e-14 * np.abs(start.functions)] = 0
+        parts.append((rises.T / step**degree / math.factorial(degree)).T)
+    slopes = start.rows(np.tile(np.arange(len(start.grid)), max_degree))
+    degrees = labelled(np.repeat(range(max_degree), len(start.grid)), degree_names(max_degree))
+    grid = replace(slopes.grid, points=slopes.grid.points | {"degree": degrees})
+    slopes = replace(slopes, grid=grid) if max_degree > 1 else start
+    values, functions = np.vstack(parts)[:, 0], np.vstack(parts)[:, 1:]
+    slopes = replace(slopes, values=values, functions=functions, name=f"{var}.trend", scale=None)
+    if (
+        max_degree > 1
+        and specs is not None
+        and "degree" not in sum(_read_specs(specs)[1:], by or [])
+    ):
+        raise PolyformulaError('With `max_degree`, `specs` must name "degree".')
     if specs is None:
         return slopes.with_settings("emtrends", options)
     return _means(slopes, specs, by, None, weights, options)

@@ -48,20 +48,29 @@ class Distribution:
         return self.statsmodels.resid_dev(outcomes.values, means, outcomes.all_weights)
 
 
-class _Binomial(Distribution):
+class _OwnDeviance(Distribution):
+    """One whose `divergences`, each half of a row's deviance, are not those of statsmodels."""
+
+    def divergences(self, outcomes: Outcomes, means: float | Floats) -> Floats:
+        """Gamma's, where a response may be 0. R then leaves out its logarithm."""
+        y = outcomes.values
+        return outcomes.weighted(np.maximum(y / means - 1 - np.log((y + (y == 0)) / means), 0))
+
+    def deviance(self, outcomes: Outcomes, means: float | Floats) -> float:
+        return 2 * float(self.divergences(outcomes, means).sum())
+
+    def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
+        squares = 2 * np.maximum(self.divergences(outcomes, means), 0)
+        return np.copysign(np.sqrt(squares), outcomes.values - means)
+
+
+class _Binomial(_OwnDeviance):
     """statsmodels clips these where R does not, and takes two logarithms a row for 0/1 data."""
 
     def variance(self, means: Floats) -> Floats:
         return means * (1 - means)
 
-    def deviance(self, outcomes: Outcomes, means: float | Floats) -> float:
-        return 2 * float(self._divergences(outcomes, means).sum())
-
-    def deviance_residuals(self, outcomes: Outcomes, means: Floats) -> Floats:
-        squares = 2 * np.maximum(self._divergences(outcomes, means), 0)
-        return np.copysign(np.sqrt(squares), outcomes.values - means)
-
-    def _divergences(self, outcomes: Outcomes, means: float | Floats) -> Floats:
+    def divergences(self, outcomes: Outcomes, means: float | Floats) -> Floats:
         y = outcomes.values
         if outcomes.failures is not None:
             return outcomes.weighted(-np.log(np.abs(outcomes.failures - means)))
@@ -149,6 +158,6 @@ QUASI = {
     "constant": _quasi(NORMAL),
     "mu(1-mu)": _quasi(BINOMIAL, lambda y: y.clip(0.001, 0.999)),
     "mu": _quasi(POISSON, lambda y: np.where(y == 0, 0.1, y)),
-    "mu^2": _quasi(GAMMA),
+    "mu^2": _quasi(_OwnDeviance("Gamma", read_counts, _gamma), lambda y: np.where(y == 0, 0.1, y)),
     "mu^3": _quasi(INVERSE_GAUSSIAN),
 }

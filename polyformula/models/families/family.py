@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from functools import partial
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import choice, text
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
+from polyformula.models.arguments import Positive
 from polyformula.models.families.distributions import (
     BINOMIAL,
     GAMMA,
@@ -17,14 +20,40 @@ from polyformula.models.families.distributions import (
     POISSON,
     QUASI,
     Distribution,
+    negative_binomial,
 )
-from polyformula.models.families.links import IDENTITY, Link, link_named
+from polyformula.models.families.links import IDENTITY, Link, OwnLink, link_named
 from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Floats
+from polyformula.text.numbers import format_rounded
+from polyformula.values.from_python import from_python
+from polyformula.values.kinds import List
 
 LinkName: TypeAlias = Literal[
     "logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse", "1/mu^2"
 ]
+_LINK_PARTS = name_list("linkfun linkinv mu.eta")
+
+
+def _as_link(given: Any, name: str) -> str:
+    """A link's name, or that of a list of its functions, such as `make_link` gives."""
+    if not isinstance(parts := from_python(given), List):
+        return choice(given, name, get_args(LinkName))
+    own = dict(zip((x.replace("_", ".") for x in parts.tags), parts))
+    if not ("name" in own and all(callable(own.get(x)) for x in _LINK_PARTS)):
+        raise PolyformulaError("A link of your own needs linkfun, linkinv, mu.eta and a name.")
+    link, functions = OwnLink(text(own["name"], "name")), [own[x] for x in _LINK_PARTS]
+    if link in get_args(LinkName) and functions == [*link_named(link[:])[:3]]:
+        return link[:]
+    link.functions = Link(*(partial(_in_floats, x) for x in functions))  # type: ignore[arg-type]
+    return link
+
+
+def _in_floats(function: Callable[[Floats], object], x: Floats) -> Floats:
+    return np.asarray(function(x), float) + np.zeros(np.shape(x))
+
+
+LinkLike: TypeAlias = Annotated[Any, _as_link]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +67,7 @@ class Family(Report):
     link: str
     distribution: Distribution
     is_quasi: bool = False
+    fits_dispersion: bool = False  # although the distribution has none
 
     @property
     def functions(self) -> Link:
@@ -46,7 +76,7 @@ class Family(Report):
 
     @property
     def has_known_dispersion(self) -> bool:
-        return self.distribution.is_discrete and not self.is_quasi
+        return self.distribution.is_discrete and not (self.is_quasi or self.fits_dispersion)
 
     @property
     def is_fixed_by_mean(self) -> bool:
@@ -88,18 +118,18 @@ class Family(Report):
         if self.family == "quasi":
             return quasi, (self.link, next(x for x, y in QUASI.items() if y is self.distribution))
         if self.family not in _MAKERS:
-            return Family, (self.family, self.link, self.distribution)
+            return Family, (self.family, self.link, self.distribution, False, self.fits_dispersion)
         return _MAKERS[self.family], (self.link,)
 
 
 @r_function("gaussian", package="stats")
-def gaussian(link: LinkName = "identity") -> Family:
+def gaussian(link: LinkLike = "identity") -> Family:
     """The normal family for `glm`. Its usual links are "identity", "log" and "inverse"."""
     return Family("gaussian", link, NORMAL)
 
 
 @r_function("binomial", package="stats")
-def binomial(link: LinkName = "logit") -> Family:
+def binomial(link: LinkLike = "logit") -> Family:
     """The family for successes and failures: "logit", "probit", "cloglog", "cauchit" or "log".
 
     The response is 0 or 1, a logical, a factor (whose first level is failure), a proportion with
@@ -109,57 +139,59 @@ def binomial(link: LinkName = "logit") -> Family:
 
 
 @r_function("poisson", package="stats")
-def poisson(link: LinkName = "log") -> Family:
+def poisson(link: LinkLike = "log") -> Family:
     """The family for counts. Its usual links are "log", "identity" and "sqrt"."""
     return Family("poisson", link, POISSON)
 
 
 @r_function("Gamma", package="stats")
-def Gamma(link: LinkName = "inverse") -> Family:
+def Gamma(link: LinkLike = "inverse") -> Family:
     """The family for amounts whose spread grows with their mean: "inverse", "identity", "log"."""
     return Family("Gamma", link, GAMMA)
 
 
 @r_function("inverse.gaussian", package="stats")
-def inverse_gaussian(link: LinkName = "1/mu^2") -> Family:
+def inverse_gaussian(link: LinkLike = "1/mu^2") -> Family:
     """The family for amounts whose variance is as their mean cubed: "1/mu^2", "inverse", "log"."""
     return Family("inverse.gaussian", link, INVERSE_GAUSSIAN)
 
 
 @r_function("quasibinomial", package="stats")
-def quasibinomial(link: LinkName = "logit") -> Family:
+def quasibinomial(link: LinkLike = "logit") -> Family:
     """As `binomial`, with the dispersion estimated. It has no likelihood, and so no AIC."""
     return Family("quasibinomial", link, BINOMIAL, is_quasi=True)
 
 
 @r_function("quasipoisson", package="stats")
-def quasipoisson(link: LinkName = "log") -> Family:
+def quasipoisson(link: LinkLike = "log") -> Family:
     """As `poisson`, with the dispersion estimated. It has no likelihood, and so no AIC."""
     return Family("quasipoisson", link, POISSON, is_quasi=True)
 
 
 @r_function("quasi", package="stats")
 def quasi(
-    link: LinkName = "identity",
+    link: LinkLike = "identity",
     variance: Literal["constant", "mu(1-mu)", "mu", "mu^2", "mu^3"] = "constant",
 ) -> Family:
-    """A family of only a link and a variance. "mu^2" and "mu^3" need a response above 0."""
+    """A family of only a link and a variance. "mu^3" needs a response above 0."""
     return Family("quasi", link, QUASI[variance], is_quasi=True)
 
 
-_MAKERS = {
-    maker().family: maker
-    for maker in (
-        gaussian,
-        binomial,
-        poisson,
-        Gamma,
-        inverse_gaussian,
-        quasibinomial,
-        quasipoisson,
-        quasi,
-    )
-}
+@r_function("negative.binomial", package="MASS")
+def negative_binomial_family(theta: Positive, link: LinkLike = "log") -> Family:
+    """The family of `glm_nb` with a known theta. As in R, a summary estimates the dispersion."""
+    name = f"Negative Binomial({format_rounded(theta, 4)})"
+    return Family(name, link, negative_binomial(theta), fits_dispersion=True)
+
+
+@r_function("make.link", package="stats")
+def make_link(link: LinkName) -> dict[str, Any]:
+    """A link's functions and its name. A family takes a dict like this as a link of your own."""
+    return dict(zip(_LINK_PARTS, link_named(link))) | {"name": link}
+
+
+_USUAL = gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson, quasi
+_MAKERS = {maker().family: maker for maker in _USUAL}
 FamilyLike: TypeAlias = Family | Callable[[], Family] | str | None
 
 

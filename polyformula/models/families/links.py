@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import Floats
 
 _EPSILON = sys.float_info.epsilon
@@ -39,11 +40,23 @@ IDENTITY = Link(lambda mu: mu, lambda eta: eta, np.ones_like)  # so that lm need
 def statsmodels_link(name: str) -> Any:
     from statsmodels.genmod.families import links
 
+    if isinstance(name, OwnLink):
+        raise PolyformulaError(f"statsmodels has no link {name}.")
     return getattr(links, _STATSMODELS_NAMES.get(name, name.capitalize()))()
 
 
-@cache
+class OwnLink(str):
+    """The name of a link that the user made, which carries its functions."""
+
+    functions: Link
+
+
 def link_named(name: str) -> Link:
+    return name.functions if isinstance(name, OwnLink) else _known_link(name)
+
+
+@cache
+def _known_link(name: str) -> Link:
     if name == "identity":
         return IDENTITY
     from statsmodels.genmod.families import links

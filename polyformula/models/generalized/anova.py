@@ -63,7 +63,7 @@ def compare_deviances(
 def _tests(
     columns: dict[str, Any], fits: Sequence[Scored], dispersion: float | None, test: Any
 ) -> dict[str, Any]:
-    if test is False:
+    if test is False or (test is None and fits[0].family.fits_dispersion):
         return {}
     largest = min(fits, key=lambda fit: fit.df_residual)
     scale, df_scale = largest.scale(dispersion)

@@ -219,7 +219,7 @@ class GeneralizedModel(Scored):
         likelihood = self.family.distribution.log_likelihood
         with np.errstate(all="ignore"):
             value = likelihood(self.outcomes, self.fitted_array, self.deviance)
-        return value, self.rank + (not self.family.has_known_dispersion)
+        return value, self.rank + (not self.family.distribution.is_discrete)
 
     def step_criterion(self, scale: float = 0, k: float = 2) -> float:
         return self.aic + (k - 2) * (self.frame.count - self.df_residual)

@@ -19,7 +19,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Positive, Steps, Values
 from polyformula.models.comparison import check_comparable, nested_pairs
 from polyformula.models.families.distributions import negative_binomial
-from polyformula.models.families.family import Family, poisson
+from polyformula.models.families.family import Family, negative_binomial_family, poisson
 from polyformula.models.generalized.anova import sequential_deviance
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.generalized.scoring import LastStep, fisher_scoring
@@ -29,7 +29,7 @@ from polyformula.models.specification import read_call
 from polyformula.models.tails import chisq_p
 from polyformula.reports.report import TableReport, blanked, name_list
 from polyformula.syntax.tree import Name, Number
-from polyformula.text.numbers import format_number, format_rounded, round_decimals, signif
+from polyformula.text.numbers import format_number, round_decimals, signif
 from polyformula.values.kinds import Floats
 from polyformula.values.labels import rows_from_one
 
@@ -199,8 +199,7 @@ class NegativeBinomialModel(GeneralizedModel):
 
 
 def _family(theta: float, link: str) -> Family:
-    name = f"Negative Binomial({format_rounded(theta, 4)})"
-    return Family(name, link, negative_binomial(theta))
+    return replace(negative_binomial_family(theta, link), fits_dispersion=False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

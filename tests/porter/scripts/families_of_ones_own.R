@@ -1,0 +1,13 @@
+library(MASS)
+binomial(link = make.link("probit"))
+coef(glm(am ~ wt, binomial(link = make.link("cloglog")), mtcars))
+make.link("logit")$linkinv(c(-1, 2))
+glm(count ~ spray, quasi(link = "log", variance = "mu^2"), InsectSprays)
+fit <- glm(breaks ~ wool + tension, negative.binomial(2), warpbreaks)
+fit
+summary(fit)
+logLik(fit)
+anova(fit)
+drop1(fit, test = "Chisq")
+confint(fit)
+head(rstudent(fit))
