@@ -1,15 +1,17 @@
 """One factorisation of a design, which answers for the model and for every part of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import mul
 
 import numpy as np
 from scipy.linalg import lu
 
 from polyformula.solver.compress import Compressed, compress, triangle_of
 from polyformula.solver.rank import Selection, select_columns
-from polyformula.solver.rows import BasisChange, Floats, Integers, Rows, inner
+from polyformula.solver.rows import BasisChange, Floats, Integers, Rows
 
 TOLERANCE = 1e-7
 
@@ -25,6 +27,7 @@ class Factorisation:
     root: Floats  # Q = X @ root, with zeros for aliased columns; root @ root.T inverts X'X
     null: Floats  # W @ null = 0, one column an aliased column
     norms: Floats  # of W's columns
+    stable_errors: Floats  # the lengths of the whitener's rows
     change: BasisChange | None
     tolerance: float
     by_gram: bool
@@ -45,8 +48,8 @@ class Factorisation:
 
     def inflation(self) -> float:
         """The sum of the variance inflation factors of W: about its squared condition number."""
-        scaled = (self.whitener.T * self.norms).ravel("K")
-        return inner(scaled, scaled)
+        length = math.hypot(*map(mul, self.stable_errors.tolist(), self.norms.tolist()))
+        return length * length
 
     def basis_of(self, columns: Sequence[int] | Integers) -> Floats:
         """A matrix B such that W @ B is well conditioned, and spans these columns of X."""
@@ -121,7 +124,9 @@ def factorise_compressed(
         whitener, root = whitener - null @ trade, root - written_null @ trade
         root[aliased] = 0.0
     parts = found.kept, found.effects, stable_columns, whitener, root, null
-    return Factorisation(*parts, norms, change, tolerance, small.by_gram)
+    return Factorisation(
+        *parts, norms, np.hypot.reduce(whitener, 1), change, tolerance, small.by_gram
+    )
 
 
 def _mixing(written: Floats, norms: Floats) -> Floats:

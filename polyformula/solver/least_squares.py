@@ -75,7 +75,7 @@ def solve(
 
 
 def solution_from(qr: Factorisation, stable: Floats, residuals: Floats, rss: float) -> Solution:
-    unscaled_errors = np.hypot.reduce(qr.root, 1)
+    unscaled_errors = qr.stable_errors if qr.change is None else np.hypot.reduce(qr.root, 1)
     return Solution(qr, stable, qr.root.dot(qr.effects), unscaled_errors, residuals, rss)
 
 

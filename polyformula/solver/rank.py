@@ -3,6 +3,7 @@
 Pivoted QR would order the columns by norm, and so blame other columns than R does.
 """
 
+from operator import gt
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +29,12 @@ def select_columns(
 
     That part must also exceed the rounding `noise` of the columns that it was computed from.
     """
-    height, width = columns.shape
+    width = len(floors)
     while True:
-        if is_triangular and np.count_nonzero(abs(columns.diagonal()) > floors[:height]) == width:
+        if (
+            is_triangular
+            and sum(map(gt, map(abs, columns.diagonal().tolist()), floors.tolist())) == width
+        ):
             found = Selection(np.arange(width), columns, response, _inverse(columns), 0.0)
         else:
             found = _sweep(columns, response, floors)

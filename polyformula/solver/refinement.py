@@ -6,6 +6,8 @@ and the factorisation corrects the coefficients (Bjorck 1967, on the seminormal 
 """
 
 import math
+from itertools import repeat
+from operator import mul
 
 import numpy as np
 
@@ -35,20 +37,19 @@ def loses_digits(
     """
     is_large = count * len(stable) > _LARGE_FIT_CELLS
     allowed = _LARGE_FIT_LOSS if is_large else _SMALL_FIT_LOSS
-    parts = stable * qr.norms
-    row_size, sigma = math.sqrt(parts.dot(parts) / count), math.sqrt(rss / count)
+    row_size = math.hypot(*map(mul, stable.tolist(), qr.norms.tolist())) / math.sqrt(count)
+    sigma = math.sqrt(rss / count)
     if count > qr.rank and row_size > allowed * sigma * math.sqrt(count):
         return True
-    errors = unscaled_errors * (row_size + sigma * math.sqrt(qr.inflation()))
-    if qr.change is not None:
-        errors += np.abs(qr.change.matrix).dot(np.abs(stable))
-    sizes = np.abs(written)
-    if is_large:  # among many coefficients, some are far below their standard errors by chance
-        sizes = np.clip(sigma * unscaled_errors, sizes, 1e4 * sizes)
-    doubtful = errors > allowed * sizes
-    return bool(np.count_nonzero(doubtful)) and bool(
-        unscaled_errors[doubtful].any()
-    )  # 0 where aliased
+    spread = row_size + sigma * math.sqrt(qr.inflation())
+    mapped = repeat(0) if qr.change is None else abs(qr.change.matrix).dot(abs(stable)).tolist()
+    # A loop, since on a few numbers NumPy's calls would take a fifth of the time of the fit.
+    for size, error, more in zip(map(abs, written.tolist()), unscaled_errors.tolist(), mapped):
+        if is_large:  # among many coefficients, some are far below their standard errors by chance
+            size = min(max(sigma * error, size), 1e4 * size)
+        if error and error * spread + more > allowed * size:  # the error is 0 where aliased
+            return True
+    return False
 
 
 def refine(

@@ -65,6 +65,7 @@ from polyformula.values.labels import (
 )
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import in_columns
+from polyformula.values.row_names import picked_row_names
 from polyformula.values.to_python import (
     SHARES_SAFELY,
     as_scalar,
@@ -335,7 +336,7 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
         columns = [picked(column, places) for column in columns_of(frame)]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
     elif len(frame) <= 1000 and len(places) > 1 and (held := _plain_floats(frame)) is not None:
-        labels = _few_row_names(frame.index, places)
+        labels = picked_row_names(frame.index, places)
         return frame_around(held.take(places, 1), labels, frame.columns.view())
     elif len(places) == 1 and SHARES_SAFELY:
         part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)
@@ -364,14 +365,6 @@ def _plain_floats(frame: pd.DataFrame) -> Floats | None:
         return None  # and `values` would be a copy
     held = frame.values.T
     return held if np.may_share_memory(held, first) and not has_missing(held) else None
-
-
-def _few_row_names(index: pd.Index, places: Integers) -> pd.Index:
-    if len(set(chosen := places.tolist())) < len(places) or not index.is_unique:
-        return object_index(unique_names(map(labels_of(index).__getitem__, chosen)))
-    if isinstance(index, pd.RangeIndex):  # whose part may be a range again, and so seem automatic
-        return pd.Index(index.values[places], name=index.name, copy=False)
-    return index[places]
 
 
 def with_row_names(part: Any) -> Any:

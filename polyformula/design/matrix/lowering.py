@@ -46,6 +46,7 @@ class Lowering:
     degrees: dict[int, int]  # the highest power of each re-expressed atom
     column_degrees: Integers
     is_triangular: bool
+    is_additive: bool  # whether each atom is a term of its own, with no power or product
     crosses_curves: bool  # whether an atom with powers is in an interaction
     # A dependence's weight is the product of its column of `steps`, which index a table of 1 and
     # then each atom's polynomial coefficients, by power and lowered power.
@@ -180,5 +181,8 @@ def _tabulate(
         for atom, _ in target.powers
     )
     recoded = tuple(pair for pair in enumerate(dependences) if not pair[1].is_direct)
-    outline = terms, degrees, column_degrees, bool(is_triangular), crosses_curves
+    is_additive = column_degrees.max() == 1 and not any(
+        target.coding for target, _, _ in dependences if target.powers
+    )
+    outline = terms, degrees, column_degrees, bool(is_triangular), is_additive, crosses_curves
     return Lowering(*outline, steps, slopes, np.hstack(direct), recoded)

@@ -33,11 +33,14 @@ class StableBasis:
         )
 
 
-def harmless_centre(x: Floats) -> float:
-    """A value near the middle of x whose subtraction makes no element larger, so loses nothing."""
+def harmless_centre(x: Floats, ratio: float = 8) -> float:
+    """A value near the middle of x whose subtraction makes no element larger, so loses nothing.
+
+    It is 0 if the ends of x differ by more than `ratio` times. At 8, under half a bit is gained.
+    """
     for part in (x,) if len(x) <= _FIRST_ROWS else (x[:_FIRST_ROWS], x):
         low, high = part.item(part.argmin()), part.item(part.argmax())
-        if 8 * low < high and 8 * high > low:  # it would gain less than half a bit
+        if ratio * low < high and ratio * high > low:
             return 0.0
     middle = low / 2 + high / 2
     return min(middle, 2 * low) if low > 0 else max(middle, 2 * high)
@@ -57,18 +60,21 @@ def learn_stable_basis(
     if lowering is None:
         return None
     forms: dict[int, float | Recurrence] = {}
-    coefficients, sensitivities = [1.0], [0.0]
+    ratio = 2 if lowering.is_additive else 8  # products multiply what each column loses
     for atom, degree in lowering.degrees.items():
         x = atoms[atom] if counted is None else atoms[atom][counted]
-        if degree == 1:
-            forms[atom] = centre = harmless_centre(x)
-            coefficients += (1.0, -centre, 1.0)
-            sensitivities.append(abs(centre))
+        forms[atom] = approximate_recurrence(x, degree) if degree > 1 else harmless_centre(x, ratio)
+    if not any(forms.values()):
+        return None
+    coefficients, sensitivities = [1.0], [0.0]
+    for form in forms.values():
+        if isinstance(form, Recurrence):
+            coefficients += [c for polynomial in form.in_powers() for c in polynomial]
+            sensitivities += [abs(form.centre) * k / s for k, s in enumerate(form.scales, 1)]
         else:
-            forms[atom] = rule = approximate_recurrence(x, degree)
-            coefficients += [c for polynomial in rule.in_powers() for c in polynomial]
-            sensitivities += [abs(rule.centre) * k / s for k, s in enumerate(rule.scales, 1)]
-    if not any(forms.values()) or not math.isfinite(sum(coefficients)):
+            coefficients += (1.0, -form, 1.0)
+            sensitivities.append(abs(form))
+    if not math.isfinite(sum(coefficients)):
         return None
 
     sources, targets, dependences = lowering.direct

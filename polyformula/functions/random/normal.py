@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 from scipy.special import xlogy
 
-from polyformula.functions.random.stream import BLOCK, STREAM
+from polyformula.functions.random.stream import BLOCK, STREAM, as_uniforms
 
 # One uniform has only 32 bits, so it gives the top 27 of a probability and a second the rest.
 _TOP = 2.0**27
@@ -42,16 +42,17 @@ def next_normal(uniform: Callable[[], float]) -> float:
 
 def normals(count: int) -> np.ndarray:
     """`count` draws."""
-    if count <= 4:  # quicker than any array arithmetic
-        uniform = iter(STREAM.take(2 * count).tolist()).__next__
-        return np.array([next_normal(uniform) for _ in range(count)])
     if count <= BLOCK:
-        uniforms = STREAM.take(2 * count)
-        return normals_from(uniforms[::2], uniforms[1::2])
+        return STREAM.draws(_from_words, count, 2)
     draws = np.empty(count)
     for start in range(0, count, BLOCK):
         draws[start : start + BLOCK] = normals(min(BLOCK, count - start))
     return draws
+
+
+def _from_words(words: np.ndarray) -> np.ndarray:
+    uniforms = as_uniforms(words)
+    return normals_from(uniforms[::2], uniforms[1::2])
 
 
 def normals_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ from polyformula.values.kinds import Integers
 
 # Draws made at a time, so that the arrays in between stay in the processor's cache.
 BLOCK = 16384
+_AHEAD = 8192  # words in the buffer of a long loop
 
 # The first of each is R's default.
 _KINDS = {
@@ -73,8 +74,8 @@ class Stream:
             "state": {"key": key.tolist(), "pos": place},
         }
         self._twister.state, self._origin, self._made = origin, origin, 0
-        self._buffer = np.empty(0, np.int64)
-        self._position = 0
+        self._buffer, self._position = np.empty(0, np.int64), 0
+        self._ahead: dict[object, np.ndarray] = {}
 
     @property
     def state(self) -> Integers:
@@ -90,16 +91,34 @@ class Stream:
         """The next `count` uniforms as 32-bit numbers. Read only: some may be given back."""
         left = self._buffer[self._position :]
         if count > len(left):
-            fresh = self._twister.random_raw(max(count - len(left), 512)).view(np.int64)
+            spare = min(max(self._made, 128), _AHEAD)  # a loop may set the seed at each turn
+            fresh = self._twister.random_raw(max(count - len(left), spare)).view(np.int64)
             self._made += len(fresh)
             self._buffer = left = np.concatenate([left, fresh]) if len(left) else fresh
-            self._position = 0
+            self._position, self._ahead = 0, {}
         self._position += count
         return left[:count]
 
     def take(self, count: int) -> np.ndarray:
         """The next `count` uniforms."""
-        return as_uniforms(self.words(count))
+        return self.draws(as_uniforms, count)
+
+    def draws(
+        self, make: Callable[[np.ndarray], np.ndarray], count: int, width: int = 1
+    ) -> np.ndarray:
+        """The next `count` draws, which `make` gets from `width` words each.
+
+        It costs little more on the whole buffer than on a few words, so a loop's are made ahead.
+        """
+        words = self.words(count * width)
+        if not len(words) * 8 < len(self._buffer) < 2 * _AHEAD:
+            return make(words)
+        end, phase = divmod(self._position, width)
+        ahead = self._ahead.get((make, phase))
+        if ahead is None:
+            size = (len(self._buffer) - phase) // width * width
+            ahead = self._ahead[make, phase] = make(self._buffer[phase : phase + size])
+        return ahead[end - count : end].copy()
 
     def give_back(self, count: int) -> None:
         """Return the last `count` of those that the latest call took."""
