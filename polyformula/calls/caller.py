@@ -47,7 +47,7 @@ class Place(NamedTuple):
     code: CodeType
 
 
-class _Argument(NamedTuple):
+class Written(NamedTuple):
     spelling: Node | None = None
     variable: str | None = None
 
@@ -97,22 +97,23 @@ class Caller:
 
     def spell(self, value: object, position: int | None, keyword: str | None, default: str) -> Node:
         """How the user wrote an argument, as an R tree; the name `default` if that is unknown."""
-        return shown(self._argument(value, position, keyword).spelling) or Name(default)
+        return shown(self.argument(value, position, keyword).spelling) or Name(default)
 
     def written(self, values: Sequence[object], position: int) -> Node | None:
         """How the user wrote one of the unnamed arguments, if the source says."""
         is_named = position >= len(values)
-        return None if is_named else self._argument(values[position], position, None).spelling
+        return None if is_named else self.argument(values[position], position, None).spelling
 
     def variable_name(self, value: object, position: int | None, keyword: str | None) -> str | None:
         """The name of the variable, if the argument was written as a bare variable."""
-        return self._argument(value, position, keyword).variable
+        return self.argument(value, position, keyword).variable
 
     def keywords(self) -> list[str]:
         """Those of the call, in the order written; none if the source is unknown."""
         return [key for key in self._site().arguments if isinstance(key, str)]
 
-    def _argument(self, value: object, position: int | None, keyword: str | None) -> _Argument:
+    def argument(self, value: object, position: int | None, keyword: str | None) -> Written:
+        """How the user wrote an argument, as far as that is known."""
         site = self._site()
         written = site.arguments.get(keyword) or site.arguments.get(position)
         return written or self._holder(value, site)
@@ -127,18 +128,18 @@ class Caller:
             site = _sites[key] = _Site(self._frame, self._function, self.variables)
         return site
 
-    def _holder(self, value: object, site: "_Site") -> _Argument:
+    def _holder(self, value: object, site: "_Site") -> Written:
         """The variable that holds this very object, preferring the one that was loaded last."""
         if value is None or isinstance(value, bool):
-            return _Argument()
+            return Written()
         variables = self.variables
         unused = ((name, None) for name in variables if not str(name).startswith(("_", ".")))
         for name, literal in chain(site.loads, unused):
             if literal is value:
                 break  # Python shares equal literals, so a variable may hold this one by chance.
             if isinstance(name, str) and name.isidentifier() and variables.get(name) is value:
-                return _Argument(respell(ast.Name(name), name), name)
-        return _Argument()
+                return Written(respell(ast.Name(name), name), name)
+        return Written()
 
 
 class _Site:
@@ -148,7 +149,7 @@ class _Site:
         self, frame: FrameType, function: CodeType | None, variables: Mapping[str, object]
     ) -> None:
         self.code, self.offset = frame.f_code, frame.f_lasti
-        self.arguments: dict[int | str | None, _Argument] = {}
+        self.arguments: dict[int | str | None, Written] = {}
         source = _source_in_progress(frame)
         call = _parse_call(source, self.code)
         if call is None or function is None or not _calls(call.func, function, variables):
@@ -258,13 +259,11 @@ def _calls(callee: ast.expr, function: CodeType, variables: Mapping[str, object]
     return type(target) is FunctionType and unwrap(target).__code__ is function
 
 
-def _written(argument: Any, lines: list[bytes]) -> _Argument:
+def _written(argument: Any, lines: list[bytes]) -> Written:
     """`ast.get_source_segment` would split the source again for each argument of a long call."""
     own = lines[argument.lineno - 1 : argument.end_lineno]
     end = sum(map(len, own[:-1])) + argument.end_col_offset
     text = b"".join(own)[argument.col_offset : end].decode()
     if len(text) > _LONGEST_ARGUMENT:
-        return _Argument()
-    return _Argument(
-        respell(argument, text), argument.id if isinstance(argument, ast.Name) else None
-    )
+        return Written()
+    return Written(respell(argument, text), argument.id if isinstance(argument, ast.Name) else None)

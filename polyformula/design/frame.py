@@ -125,7 +125,8 @@ def build_frame(
         if scope.data.rows == 0:
             raise PolyformulaError("The data is empty: it has no rows.")
     for argument, given in (("subset", subset), ("weights", weights), ("offset", offset)):
-        scope.check_labels(names_of(given), argument)
+        if given is not None:
+            scope.check_labels(names_of(given), argument)
     evaluator = Evaluator(scope)
     wanted: list[Any] = list(terms.variables)
     places: list[Node | str] = list(wanted)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.calls.caller import Caller
+from polyformula.calls.caller import Caller, shown
 from polyformula.calls.registry import required_function
 from polyformula.design.evaluation.changes import (
     differs,
@@ -33,7 +33,6 @@ from polyformula.values.from_python import value_of
 from polyformula.values.kinds import VALUE_TYPES, kind_of, with_names
 
 _BY_ROW = ("subset", "weights", "offset")
-_NO_NAME = Name("")
 
 
 @dataclass(slots=True, eq=False)
@@ -189,12 +188,13 @@ class Specification:
                     'R\'s row numbers, put the variable in quotes: subset="train". For positions '
                     "from 0, give data=d.iloc[rows]. For a 0/1 column, compare it: x == 1."
                 )
-        self.spelling[name] = spelling or caller.spell(value, position, name, name)
-        if spelling is None and name in ("data", *_BY_ROW):
-            variable = caller.variable_name(value, position, name)
-            source, behind = (variable, variable) if variable else _source(self.spelling[name])
-            self.sources[name] = source
-            self.scope.watch(behind)
+        if spelling is None:
+            spelling, variable = caller.argument(value, position, name)
+            spelling = shown(spelling) or Name(name)
+            if name == "data" or name in _BY_ROW:
+                self.sources[name], behind = (variable, variable) if variable else _source(spelling)
+                self.scope.watch(behind)
+        self.spelling[name] = spelling
 
 
 def specify(
@@ -221,9 +221,10 @@ def specify(
 
 def _as_typed(caller: Caller, formula: object) -> Node | None:
     """R shows a variable by its name, and a call that builds the formula as it was written."""
-    if variable := caller.variable_name(formula, 0, "formula"):
+    written, variable = caller.argument(formula, 0, "formula")
+    if variable:
         return Name(variable)
-    written = caller.spell(formula, 0, "formula", "")
+    shown(written)
     is_call = isinstance(written, Call) and (
         is_plain_name(written.function) or written.function == "[["
     )
@@ -237,7 +238,7 @@ def read_call(
     arguments: dict[str, tuple[Any, int]] = {}
     for place, (name, value) in enumerate(given.items(), 1):
         if value is not None:  # an earlier one that was written by name took no position
-            skipped = sum(caller.spell(None, None, key, "") != _NO_NAME for key in arguments)
+            skipped = len(arguments.keys() & caller.keywords()) if arguments else 0
             arguments[name] = value, place - skipped
     return specify(function, caller, formula, arguments, env)
 

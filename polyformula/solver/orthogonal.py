@@ -7,6 +7,7 @@ formulaic's `poly` finds the same basis, but holds it whole and takes five times
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -29,18 +30,20 @@ class Recurrence:
 
     def values(self, x: Floats, first: float = 1.0) -> Floats:
         """`first` times p[1], p[2] and so on at x, one a row."""
-        out = np.empty((len(self.scales), len(x)))
+        if len(x) == 1:  # as in leave-one-out; a number is ten times as quick as an array
+            return np.array(self.rows(x.item(), first))[:, None]
+        return np.array(self.rows(x, first))
+
+    def rows(self, x: Any, first: float = 1.0) -> list[Any]:
         centred, shift = x - self.centre, self.shifts[0]
-        current = np.multiply(centred - shift if shift else centred, first / self.scales[0], out[0])
-        before: Floats | float = first
-        for k in range(1, len(out)):
-            row, shift, scale = out[k], self.shifts[k], self.scales[k]
-            np.subtract(centred, shift, row)
-            row *= current
-            row -= self.scales[k - 1] * before
+        rows = [first, (centred - shift if shift else centred) * (first / self.scales[0])]
+        for shift, last_scale, scale in zip(self.shifts[1:], self.scales, self.scales[1:]):
+            row = centred - shift
+            row *= rows[-1]
+            row -= last_scale * rows[-2]
             row *= 1 / scale
-            before, current = current, row
-        return out
+            rows.append(row)
+        return rows[1:]
 
     def in_powers(self) -> list[list[float]]:
         """The coefficients of p[0], p[1] and so on, each from the constant up."""

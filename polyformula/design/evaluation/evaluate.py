@@ -21,7 +21,7 @@ from polyformula.design.evaluation.recipe import (
 )
 from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import suggestion
+from polyformula.errors import strictly, suggestion
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
@@ -66,12 +66,17 @@ class Evaluator:
 
     def vector(self, node: Node) -> Result:
         """Evaluate what must be a vector or a matrix."""
-        result = self._as_operand(self.evaluate(node), node)
+        result = self.evaluate(node)
+        if type(result.value) is np.ndarray:
+            return result
+        result = self._as_operand(result, node)
         if not isinstance(result.value, VALUE_TYPES):
             raise error_at(node, f"{deparse(node)} is {kind_of(result.value)}.")
         return Result(without_names(result.value), result.slot)
 
     def evaluate(self, node: Node) -> Result:
+        if isinstance(node, Name):
+            return self._name(node)
         if isinstance(node, Number):
             return _number(node.value, node.integer)
         if isinstance(node, String):
@@ -80,8 +85,7 @@ class Evaluator:
             return Result(...)
         result = self._known.get(node)
         if result is None:
-            result = self._name(node) if isinstance(node, Name) else self._chain(node)
-            self._known[node] = result
+            result = self._known[node] = self._chain(node)
         return result
 
     def _chain(self, node: Call) -> Result:
@@ -136,7 +140,7 @@ class Evaluator:
         if offered:
             return self._call_offered(node, Offered(offered, node.function, keywords))
         function = _look_up(node)
-        parameters = compute_at(node, function.bind, keywords).parameters
+        parameters = strictly(call_at, node, function.bind, keywords).parameters
         given: list[Result] = []
         for argument, parameter in zip(node.arguments, parameters):
             if parameter.name in function.quoted and self._is_function_name(argument):

@@ -11,7 +11,7 @@ import numpy as np
 
 from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import PolyformulaError, departs_from_r, strictly, suggestion
+from polyformula.errors import DEPARTURES, PolyformulaError, departs_from_r, strictly, suggestion
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.syntax.underline import error_at
@@ -127,7 +127,7 @@ class Recipe:
         for step in needed.values():
             if isinstance(step, Refuse):
                 raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
-        if (self.summarised or self.learned) and self._is_computed_again_in_r(needed):
+        if DEPARTURES.get() is not None and self._is_computed_again_in_r(needed):
             departs_from_r(
                 "This uses the fit's own mean, scale or levels, where R computes them again on the "
                 "new rows."

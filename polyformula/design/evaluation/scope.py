@@ -14,6 +14,7 @@ from polyformula.reports.report import Report
 from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python, owned, value_of
+from polyformula.values.integers import Integer
 from polyformula.values.kinds import Factor, Logical, Value
 from polyformula.values.labels import checked_labels
 
@@ -151,7 +152,9 @@ class Scope:
 
     def adopt(self, given: object, name: str) -> Any:
         """A Python object as a formula sees it."""
-        if type(given) in (int, float) or (type(given) is np.ndarray and not given.dtype.names):
+        if type(given) in (int, Integer, float) and abs(given) < 2**53:  # type: ignore[arg-type]
+            return np.array([given])
+        if type(given) is np.ndarray and not given.dtype.names:
             return value_of(given, name)
         if isinstance(given, Report | None):
             return given

@@ -195,7 +195,7 @@ class _Pieces:
             if self._exact:
                 powers = [DoubleDouble.of(x)]
             elif isinstance(form, Recurrence):
-                powers = form.values(x)
+                powers = form.rows(x)
             else:
                 powers = [x - form if form else x]
             self._powers[atom, reexpressed] = powers

@@ -19,14 +19,14 @@ _FEW = 256
 def with_replacement(n: int, size: int) -> np.ndarray:
     """`size` independent positions."""
     positions = np.empty(size, np.int64)
-    done = 0
+    done, width = 0, _width(n)
     while done < size:
         # No more tries than draws still needed, so that none is left over.
         tries = min(BLOCK, size - done)
         if STREAM.sampler == "Rounding":
             block = _rounded(n, tries)
         else:
-            block = _candidates(n, STREAM.words(tries * _width(n)), _width(n))
+            block = _candidates(n, STREAM.words(tries * width), width)
             block = block.compress(block < n)
         positions[done : done + len(block)] = block
         done += len(block)
@@ -92,9 +92,10 @@ def _width(n: int) -> int:
 
 def _candidates(n: int, words: np.ndarray, stride: int) -> np.ndarray:
     """The candidate that begins at every `stride`-th word. Some are `n` or more."""
-    end = len(words) - _width(n) + 1
+    width = _width(n)
+    end = len(words) - width + 1
     numbers = words[:end:stride] >> 16
-    for piece in range(1, _width(n)):
+    for piece in range(1, width):
         numbers <<= 16
         numbers |= words[piece : end + piece : stride] >> 16
     numbers &= (1 << (n - 1).bit_length()) - 1
