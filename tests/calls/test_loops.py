@@ -1,0 +1,44 @@
+"""What is made ahead for a loop must be what each call would have made by itself."""
+
+import gc
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from polyformula import r, rnorm, runif, set_seed
+from polyformula.functions.random.normal import next_normal
+from polyformula.values import row_names
+from polyformula.values.labels import unique_names
+
+
+def test_small_draws_follow_the_stream_at_any_place_in_it():
+    sizes = np.random.default_rng(1).integers(0, 60, (400, 2)).tolist()
+    set_seed(7)
+    uniform = iter(runif(100_000).tolist()).__next__
+    set_seed(7)
+    for uniforms, normals in sizes:
+        drawn = runif(uniforms)
+        assert drawn.tolist() == [uniform() for _ in range(uniforms)]
+        drawn[:] = 0
+        assert rnorm(normals).tolist() == [next_normal(uniform) for _ in range(normals)]
+
+
+@pytest.mark.parametrize("labels", [list("abcd"), ["a", "a.1", "b", "b.2"], range(1, 5), "aabc"])
+def test_repeated_rows_are_named_alike_at_every_visit(labels):
+    frame = pd.DataFrame(np.eye(4), labels if isinstance(labels, range) else list(labels))
+    rng = np.random.default_rng(2)
+    for size in [6] * 30 + [80]:
+        rows = rng.integers(1, 5, size)
+        expected = unique_names(str(frame.index[row - 1]) for row in rows)
+        assert r.at(frame)[rows, :].index.tolist() == expected
+
+
+def test_no_row_names_outlive_their_frame():
+    frame = pd.DataFrame(np.eye(3), list("xyz"))
+    r.at(frame)[np.array([1, 1, 2]), :]
+    key = id(frame.index)
+    assert key in row_names._known
+    del frame
+    gc.collect()
+    assert key not in row_names._known
