@@ -4,21 +4,20 @@ Nothing else takes one. R aligns series in arithmetic and prints them by their d
 one as a plain matrix would give other results.
 """
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.caller import Caller, shown
-from polyformula.calls.function import body_of, r_function
+from polyformula.calls.caller import Caller
+from polyformula.calls.function import r_function
 from polyformula.calls.methods import method_of
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.binding import cbind
 from polyformula.functions.vectors.attributes import set_colnames
-from polyformula.syntax.deparse import deparse
 from polyformula.values.columns import Columns
 
-_ADVICE = "A time series can be lagged, bound to others, renamed and given as `data`."
+_UNNAMED = "<unnamed>"
 
 
 class TimeSeries(Columns):
@@ -28,8 +27,17 @@ class TimeSeries(Columns):
         super().__init__({name: x.to_numpy() for name, x in table.items()}, None, len(table))
         self.table, self.frequency = table, frequency
 
-    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        raise PolyformulaError(f"A time series is not printed. {_ADVICE}")
+    def _keys(self) -> Any:
+        if any(name.startswith(_UNNAMED) for name in self.table):
+            raise PolyformulaError("Name each series in cbind(), or set the colnames().")
+        return self._source
+
+    def as_value(self, *ignored: object, **more: object) -> NoReturn:
+        raise PolyformulaError(
+            "A time series can only be lagged, bound to others, renamed and given as `data`."
+        )
+
+    render = as_value
 
 
 def _as_series(given: object, name: str) -> TimeSeries:
@@ -61,11 +69,10 @@ def na_contiguous(object: Series) -> TimeSeries:
 @method_of(cbind, TimeSeries)
 def _side_by_side(*given: object, **named: object) -> TimeSeries:
     """It spans all their periods, with NA where a series has no value."""
-    written = [Caller(body_of(cbind)).written(given, k) for k in range(len(given))]
-    names = [*(deparse(x) for x in map(shown, written) if x), *named]
-    series = [_as_series(x, "...") for x in (*given, *named.values())]
-    if len({x.frequency for x in series}) > 1 or len(names) < len(series):
-        raise PolyformulaError("The series need one frequency, and a name each.")
+    own = [Caller().variable_name(x, None, None) or f"{_UNNAMED}{k}" for k, x in enumerate(given)]
+    names, series = [*own, *named], [_as_series(x, "...") for x in (*given, *named.values())]
+    if len({x.frequency for x in series}) > 1:
+        raise PolyformulaError("The series must have one frequency.")
     table = pd.concat([x.table.add_prefix(f"{y}.") for x, y in zip(series, names)], axis=1)
     periods = range(table.index.min(), table.index.max() + 1)
     return TimeSeries(table.reindex(periods), series[0].frequency)
