@@ -173,8 +173,8 @@ from .plots.charts.pairs import pairs
 from .plots.charts.profiles import emmip, interaction_plot
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.diagnostics.box_cox import boxcox
+from .plots.diagnostics.car_plots import influencePlot, qqPlot
 from .plots.diagnostics.choices import validationplot
-from .plots.diagnostics.outliers import influencePlot, qqPlot
 from .plots.diagnostics.terms import avPlots, crPlots, residualPlots, termplot
 from .plots.dispatch import plot
 from .plots.fitted.curves import plot_fit

@@ -341,6 +341,8 @@ from polyformula.functions.statistics.summaries import prod as prod
 from polyformula.functions.statistics.summaries import range_ as range
 from polyformula.functions.statistics.summaries import sum_ as sum
 from polyformula.functions.statistics.summaries import weighted_mean as weighted_mean
+from polyformula.functions.statistics.time_series import na_contiguous as na_contiguous
+from polyformula.functions.statistics.time_series import stats_lag as stats_lag
 from polyformula.functions.text.coefficients import printCoefmat as printCoefmat
 from polyformula.functions.text.formats import formatC as formatC
 from polyformula.functions.text.formats import format_ as format
@@ -746,6 +748,8 @@ from polyformula.models.families.family import Gamma as Gamma
 from polyformula.models.families.family import binomial as binomial
 from polyformula.models.families.family import gaussian as gaussian
 from polyformula.models.families.family import inverse_gaussian as inverse_gaussian
+from polyformula.models.families.family import make_link as make_link
+from polyformula.models.families.family import negative_binomial_family as negative_binomial
 from polyformula.models.families.family import poisson as poisson
 from polyformula.models.families.family import quasi as quasi
 from polyformula.models.families.family import quasibinomial as quasibinomial
@@ -831,6 +835,7 @@ from polyformula.models.verbs import vcov as vcov
 from polyformula.plots.additions.annotations import axis as axis
 from polyformula.plots.additions.annotations import box as box
 from polyformula.plots.additions.annotations import grid as grid
+from polyformula.plots.additions.annotations import identify as identify
 from polyformula.plots.additions.annotations import mtext as mtext
 from polyformula.plots.additions.annotations import text as text
 from polyformula.plots.additions.annotations import title as title
@@ -857,17 +862,26 @@ from polyformula.plots.charts.intervals import dotplot as dotplot
 from polyformula.plots.charts.pairs import pairs as pairs
 from polyformula.plots.charts.profiles import emmip as emmip
 from polyformula.plots.charts.profiles import interaction_plot as interaction_plot
+from polyformula.plots.charts.quantiles import halfnorm as halfnorm
 from polyformula.plots.charts.quantiles import qqline as qqline
 from polyformula.plots.charts.quantiles import qqnorm as qqnorm
+from polyformula.plots.charts.quantiles import qqplot as qqplot
 from polyformula.plots.charts.scatter import matplot as matplot
 from polyformula.plots.charts.shares import mosaicplot as mosaicplot
 from polyformula.plots.charts.shares import pie as pie
+from polyformula.plots.charts.surfaces import contour as contour
+from polyformula.plots.charts.surfaces import corrplot as corrplot
+from polyformula.plots.charts.surfaces import image as image
+from polyformula.plots.charts.surfaces import kde2d as kde2d
+from polyformula.plots.charts.surfaces import persp as persp
+from polyformula.plots.charts.surfaces import scatter3D as scatter3D
 from polyformula.plots.colours import adjustcolor as adjustcolor
 from polyformula.plots.colours import alpha as alpha
 from polyformula.plots.colours import col2rgb as col2rgb
 from polyformula.plots.colours import colorRampPalette as colorRampPalette
 from polyformula.plots.colours import colors as colors
 from polyformula.plots.colours import colors as colours
+from polyformula.plots.colours import gg_col as gg_col
 from polyformula.plots.colours import gray as gray
 from polyformula.plots.colours import gray as grey
 from polyformula.plots.colours import gray_colors as gray_colors
@@ -894,9 +908,10 @@ from polyformula.plots.devices import show_plots as show_plots
 from polyformula.plots.devices import svg as svg
 from polyformula.plots.devices import tiff as tiff
 from polyformula.plots.diagnostics.box_cox import boxcox as boxcox
+from polyformula.plots.diagnostics.car_plots import confidenceEllipse as confidenceEllipse
+from polyformula.plots.diagnostics.car_plots import influencePlot as influencePlot
+from polyformula.plots.diagnostics.car_plots import qqPlot as qqPlot
 from polyformula.plots.diagnostics.choices import validationplot as validationplot
-from polyformula.plots.diagnostics.outliers import influencePlot as influencePlot
-from polyformula.plots.diagnostics.outliers import qqPlot as qqPlot
 from polyformula.plots.diagnostics.terms import avPlots as avPlot
 from polyformula.plots.diagnostics.terms import avPlots as avPlots
 from polyformula.plots.diagnostics.terms import crPlots as crPlot
@@ -916,6 +931,7 @@ from polyformula.plots.par import layout as layout
 from polyformula.plots.par import par as par
 from polyformula.plots.par import plot_new as frame
 from polyformula.plots.par import plot_new as plot_new
+from polyformula.plots.par import plot_window as plot_window
 from polyformula.plots.plotmath import as_expression as as_expression
 from polyformula.plots.plotmath import bquote as bquote
 from polyformula.plots.plotmath import expression as expression
@@ -1020,19 +1036,19 @@ __all__ = [
     "chunk_runs", "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients",
     "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colon", "colorRampPalette", "colors",
     "colours", "column_to_rownames", "combn", "complete", "complete_cases", "conditionMessage",
-    "confint", "confint_default", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum",
-    "contr_treatment", "contrast", "contrasts", "cooks_distance", "coplot", "cor", "corAR1",
-    "corCAR1", "corCompSymm", "cor_test", "cos", "cosh", "cospi", "count", "cov", "cov2cor",
-    "covratio", "crPlot", "crPlots", "crossing", "crossprod", "cummax", "cummean", "cummin",
-    "cumprod", "cumsum", "cur_data", "curve", "cut", "cut_number", "cv_glm", "cv_glmnet",
-    "data_class", "data_frame", "data_matrix", "dataset", "day", "dbeta", "dbinom", "dchisq",
-    "ddply", "deltaMethod", "dense_rank", "density", "density_default", "deparse", "desc", "det",
-    "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
-    "dim", "dimnames", "dir", "dir_create", "dir_exists", "dirname", "display", "distinct",
-    "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do", "do_call", "dotplot", "double",
-    "dplyr_intersect", "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois", "drop", "drop1",
-    "drop_na", "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated",
+    "confidenceEllipse", "confint", "confint_default", "contour", "contr_SAS", "contr_helmert",
+    "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance",
+    "coplot", "cor", "corAR1", "corCAR1", "corCompSymm", "cor_test", "corrplot", "cos", "cosh",
+    "cospi", "count", "cov", "cov2cor", "covratio", "crPlot", "crPlots", "crossing", "crossprod",
+    "cummax", "cummean", "cummin", "cumprod", "cumsum", "cur_data", "curve", "cut", "cut_number",
+    "cv_glm", "cv_glmnet", "data_class", "data_frame", "data_matrix", "dataset", "day", "dbeta",
+    "dbinom", "dchisq", "ddply", "deltaMethod", "dense_rank", "density", "density_default",
+    "deparse", "desc", "det", "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off",
+    "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag",
+    "diff", "difftime", "digamma", "dim", "dimnames", "dir", "dir_create", "dir_exists", "dirname",
+    "display", "distinct", "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do", "do_call",
+    "dotplot", "double", "dplyr_intersect", "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois",
+    "drop", "drop1", "drop_na", "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated",
     "durbinWatsonTest", "dwt", "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf",
     "eigen", "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "enframe",
     "equation", "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression",
@@ -1043,87 +1059,89 @@ __all__ = [
     "fixed_effects", "fixef", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta",
     "format", "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join",
     "gam", "gamma", "gather", "gaussian", "getCall", "getElement", "getInitial", "get_correlation",
-    "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "ggpairs",
-    "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control", "glm_nb", "glmer",
-    "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
-    "grey_colors", "grid", "group_by", "group_map", "group_modify", "group_split", "gsub",
-    "hatvalues", "hccm", "head", "heat_colors", "here", "hist", "hour", "identical", "identity",
-    "if_all", "if_any", "if_else", "ifelse", "ilogit", "imap", "imap_chr", "imap_dbl", "imap_df",
-    "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "in_folder", "include_graphics", "influence",
-    "influencePlot", "influence_measures", "inherits", "inner_join", "integer", "integrate",
-    "interaction", "interaction_plot", "intersect", "intervals", "inv_logit", "inverse_gaussian",
-    "isFALSE", "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
-    "is_element", "is_factor", "is_finite", "is_function", "is_html_output", "is_infinite",
-    "is_integer", "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "iv_robust",
-    "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl", "keep", "kronecker",
-    "kruskal_test", "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join", "legend",
-    "length", "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma",
-    "linearHypothesis", "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_fit",
-    "lm_influence", "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl",
-    "lmerTest_lmer", "load", "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik",
-    "logical", "lower_tri", "lowess", "lrtest", "lsmeans", "mad", "mahalanobis", "make_names",
-    "manova", "map", "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int",
-    "map2_lgl", "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl",
-    "mapply", "marginSums", "margin_table", "match", "matchCoefs", "match_arg", "matlines",
-    "matplot", "matpoints", "matrix", "max", "mdy", "mdy_hm", "mdy_hms", "mean", "median", "melt",
-    "member", "merge", "message", "min", "min_rank", "minute", "mode", "model_frame",
-    "model_matrix", "model_response", "model_table", "model_tables", "modelr_data_grid",
-    "modelr_rmse", "modelsummary", "moments_kurtosis", "moments_skewness", "month", "month_abb",
-    "month_name", "months", "mosaicplot", "msummary", "mtext", "mutate", "mvrnorm", "n",
-    "n_distinct", "na_exclude", "na_fail", "na_if", "na_omit", "na_pass", "named", "names", "nchar",
-    "ncol", "ncvTest", "near", "nest", "nest_by", "ngrps", "nlevels", "nls", "nls_control", "nobs",
-    "noquote", "norm", "normal_equations", "not_ported", "nrow", "ns", "nth", "ntile", "numeric",
-    "offset", "oneway_test", "optim", "optimise", "optimize", "or_else", "order", "ordered",
-    "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs", "pairwise_t_test",
-    "palette", "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta", "pbinom",
-    "pchisq", "pcr", "pdata_frame", "pdf", "pdim", "percent_rank", "pexp", "pf", "pgamma", "phtest",
-    "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plnorm", "plogis", "plot",
-    "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new", "plsr", "pluck", "plyr_mutate",
-    "plyr_summarise", "plyr_summarize", "pmap", "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc",
-    "pmap_dfr", "pmap_int", "pmap_lgl", "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly",
-    "polygon", "polym", "port", "ppoints", "ppois", "predict", "pretty", "prettyNum", "print",
-    "printCoefmat", "prod", "prop_table", "prop_test", "proportions", "prose", "pt", "ptukey",
-    "pull", "punif", "purrr_set_names", "put", "put_element", "pwalk", "qbeta", "qbinom", "qchisq",
-    "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm",
-    "qr", "qr_Q", "qr_R", "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid",
-    "qr_solve", "qt", "qtukey", "quantile", "quarter", "quartz", "quasi", "quasibinomial",
-    "quasipoisson", "qunif", "rainbow", "rand", "random_effects", "random_seed", "ranef", "range",
-    "rank", "ranova", "rbind", "rbinom", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2",
-    "read_delim", "read_delim2", "read_dta", "read_excel", "read_rds", "read_sav", "read_spss",
-    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_delim",
-    "readr_read_table", "readr_read_tsv", "readr_write_csv", "readr_write_delim", "readr_write_tsv",
-    "recoded", "rect", "reduce", "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid",
-    "regsubsets", "relevel", "relocate", "rename", "rename_with", "renumber", "reorder", "rep",
-    "rep_len", "replace", "replace_na", "replicate", "resettest", "reshape", "resid",
-    "residualPlots", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm",
-    "rmvnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names", "row_number",
-    "rowid_to_column", "rownames", "rownames_to_column", "rowwise", "rpois", "rprint", "rstandard",
-    "rstudent", "rt", "rug", "runif", "sample", "sample_frac", "sample_int", "sample_n",
-    "sample_split", "sandwich", "sapply", "saveRDS", "scale", "sd", "segments", "select",
-    "select_degree", "selection", "semi_join", "separate", "seq", "seq_along", "seq_int", "seq_len",
-    "seq_range", "setNames", "set__Random_seed", "set_attr", "set_colnames", "set_contrasts",
-    "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names", "set_random_seed",
-    "set_row_names", "set_rownames", "set_seed", "set_units", "setdiff", "setequal", "setwd",
-    "shapiro_test", "show_plots", "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh",
-    "sinpi", "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail",
-    "slopes", "smooth_spline", "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack",
-    "stargazer", "start_in", "startsWith", "stdres", "step", "stepAIC", "stop", "stopifnot", "str",
-    "str_c", "str_count", "str_detect", "str_ends", "str_extract", "str_glue", "str_length",
-    "str_pad", "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_split",
-    "str_squish", "str_starts", "str_sub", "str_to_lower", "str_to_title", "str_to_upper",
-    "str_trim", "strftime", "stripchart", "strptime", "strrep", "strsplit", "structure", "studres",
-    "sub", "subset", "substr", "substring", "sum", "sumary", "summarise", "summarize", "summary",
-    "summary_aov", "summary_lm", "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail",
-    "tally", "tan", "tanh", "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot",
-    "terms", "terrain_colors", "test", "text", "tibble", "tibble_data_frame", "tidy",
-    "tidyr_expand_grid", "tiff", "title", "toString", "tolower", "top_n", "toupper", "transform",
-    "transmute", "tribble", "trimws", "trunc", "turning_points", "typeof", "unclass", "ungroup",
-    "union", "unique", "uniroot", "unite", "units", "unkept_folder", "unlist", "unname", "unnest",
-    "update", "upper_tri", "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent",
-    "varPower", "var_test", "variable_names", "vcov", "vcovCL", "vcovHC", "vector", "vif",
-    "waldtest", "walk", "walk2", "warning", "wday", "week", "weekdays", "weighted_mean",
-    "weighted_residuals", "which", "which_max", "which_min", "wilcox_test", "windows", "with_",
-    "within", "writeLines", "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor",
-    "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
+    "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "gg_col",
+    "ggpairs", "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control",
+    "glm_nb", "glmer", "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors",
+    "grep", "grepl", "grey", "grey_colors", "grid", "group_by", "group_map", "group_modify",
+    "group_split", "gsub", "halfnorm", "hatvalues", "hccm", "head", "heat_colors", "here", "hist",
+    "hour", "identical", "identify", "identity", "if_all", "if_any", "if_else", "ifelse", "ilogit",
+    "image", "imap", "imap_chr", "imap_dbl", "imap_df", "imap_dfc", "imap_dfr", "imap_int",
+    "imap_lgl", "in_folder", "include_graphics", "influence", "influencePlot", "influence_measures",
+    "inherits", "inner_join", "integer", "integrate", "interaction", "interaction_plot",
+    "intersect", "intervals", "inv_logit", "inverse_gaussian", "isFALSE", "isSingular", "isTRUE",
+    "is_array", "is_character", "is_data_frame", "is_double", "is_element", "is_factor",
+    "is_finite", "is_function", "is_html_output", "is_infinite", "is_integer", "is_latex_output",
+    "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered",
+    "is_table", "is_vector", "item", "items", "iv_robust", "ivreg", "iwalk", "jitter",
+    "joint_tests", "jpeg", "kable", "kappa", "kbl", "kde2d", "keep", "kronecker", "kruskal_test",
+    "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join", "legend", "length",
+    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis",
+    "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_fit", "lm_influence",
+    "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load",
+    "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri",
+    "lowess", "lrtest", "lsmeans", "mad", "mahalanobis", "make_link", "make_names", "manova", "map",
+    "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl",
+    "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "mapply",
+    "marginSums", "margin_table", "match", "matchCoefs", "match_arg", "matlines", "matplot",
+    "matpoints", "matrix", "max", "mdy", "mdy_hm", "mdy_hms", "mean", "median", "melt", "member",
+    "merge", "message", "min", "min_rank", "minute", "mode", "model_frame", "model_matrix",
+    "model_response", "model_table", "model_tables", "modelr_data_grid", "modelr_rmse",
+    "modelsummary", "moments_kurtosis", "moments_skewness", "month", "month_abb", "month_name",
+    "months", "mosaicplot", "msummary", "mtext", "mutate", "mvrnorm", "n", "n_distinct",
+    "na_contiguous", "na_exclude", "na_fail", "na_if", "na_omit", "na_pass", "named", "names",
+    "nchar", "ncol", "ncvTest", "near", "negative_binomial", "nest", "nest_by", "ngrps", "nlevels",
+    "nls", "nls_control", "nobs", "noquote", "norm", "normal_equations", "not_ported", "nrow", "ns",
+    "nth", "ntile", "numeric", "offset", "oneway_test", "optim", "optimise", "optimize", "or_else",
+    "order", "ordered", "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs",
+    "pairwise_t_test", "palette", "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta",
+    "pbinom", "pchisq", "pcr", "pdata_frame", "pdf", "pdim", "percent_rank", "persp", "pexp", "pf",
+    "pgamma", "phtest", "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plnorm",
+    "plogis", "plot", "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new",
+    "plot_window", "plsr", "pluck", "plyr_mutate", "plyr_summarise", "plyr_summarize", "pmap",
+    "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc", "pmap_dfr", "pmap_int", "pmap_lgl", "pmax",
+    "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port", "ppoints",
+    "ppois", "predict", "pretty", "prettyNum", "print", "printCoefmat", "prod", "prop_table",
+    "prop_test", "proportions", "prose", "pt", "ptukey", "pull", "punif", "purrr_set_names", "put",
+    "put_element", "pwalk", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis",
+    "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qr", "qr_Q", "qr_R", "qr_coef",
+    "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt", "qtukey",
+    "quantile", "quarter", "quartz", "quasi", "quasibinomial", "quasipoisson", "qunif", "rainbow",
+    "rand", "random_effects", "random_seed", "ranef", "range", "rank", "ranova", "rbind", "rbinom",
+    "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2",
+    "read_dta", "read_excel", "read_rds", "read_sav", "read_spss", "read_table", "read_xlsx",
+    "readr_read_csv", "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv",
+    "readr_write_csv", "readr_write_delim", "readr_write_tsv", "recoded", "rect", "reduce",
+    "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid", "regsubsets", "relevel",
+    "relocate", "rename", "rename_with", "renumber", "reorder", "rep", "rep_len", "replace",
+    "replace_na", "replicate", "resettest", "reshape", "resid", "residualPlots", "residuals", "rev",
+    "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm", "rmvnorm", "rnorm", "round", "rowMeans",
+    "rowSums", "row_names", "row_number", "rowid_to_column", "rownames", "rownames_to_column",
+    "rowwise", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "sample",
+    "sample_frac", "sample_int", "sample_n", "sample_split", "sandwich", "sapply", "saveRDS",
+    "scale", "scatter3D", "sd", "segments", "select", "select_degree", "selection", "semi_join",
+    "separate", "seq", "seq_along", "seq_int", "seq_len", "seq_range", "setNames",
+    "set__Random_seed", "set_attr", "set_colnames", "set_contrasts", "set_diag", "set_dim",
+    "set_dimnames", "set_levels", "set_names", "set_random_seed", "set_row_names", "set_rownames",
+    "set_seed", "set_units", "setdiff", "setequal", "setwd", "shapiro_test", "show_plots",
+    "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh", "sinpi", "slice",
+    "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "slopes", "smooth_spline",
+    "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack", "stargazer", "start_in",
+    "startsWith", "stats_lag", "stdres", "step", "stepAIC", "stop", "stopifnot", "str", "str_c",
+    "str_count", "str_detect", "str_ends", "str_extract", "str_glue", "str_length", "str_pad",
+    "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_split", "str_squish",
+    "str_starts", "str_sub", "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "strftime",
+    "stripchart", "strptime", "strrep", "strsplit", "structure", "studres", "sub", "subset",
+    "substr", "substring", "sum", "sumary", "summarise", "summarize", "summary", "summary_aov",
+    "summary_lm", "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tally", "tan",
+    "tanh", "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot", "terms",
+    "terrain_colors", "test", "text", "tibble", "tibble_data_frame", "tidy", "tidyr_expand_grid",
+    "tiff", "title", "toString", "tolower", "top_n", "toupper", "transform", "transmute", "tribble",
+    "trimws", "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique",
+    "uniroot", "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update",
+    "upper_tri", "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower",
+    "var_test", "variable_names", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "walk",
+    "walk2", "warning", "wday", "week", "weekdays", "weighted_mean", "weighted_residuals", "which",
+    "which_max", "which_min", "wilcox_test", "windows", "with_", "within", "writeLines",
+    "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday",
+    "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
 ]

@@ -66,9 +66,9 @@ def panel(style: Style, add: bool = False, **defaults: object) -> Iterator["mpl.
         finish(ax, style, **defaults)
 
 
-def drawn(axes: list["mpl.Axes"]) -> Drawn:
+def drawn(axes: list["mpl.Axes"], in_r: object = None) -> Drawn:
     """What a plot returns."""
-    return invisible(axes[0] if len(axes) == 1 else page_of(axes[-1]))
+    return invisible(axes[0] if len(axes) == 1 else page_of(axes[-1]), in_r)
 
 
 def current_axes(style: Style) -> "mpl.Axes":

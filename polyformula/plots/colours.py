@@ -222,3 +222,10 @@ def colorRampPalette(colors: object) -> Callable[[int], Any]:
         return rgb(np.column_stack(parts), maxColorValue=255)
 
     return ramp
+
+
+@r_function("gg.col", package="plot3D")
+def gg_col(n: int = 100, alpha: Numbers = (1,)) -> Value:
+    """`n` colours from blue, through green and orange, to black."""
+    ramp = colorRampPalette(["#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "black"])
+    return _codes(*_channels(as_value(ramp(n), "n")).T[:3], alpha)

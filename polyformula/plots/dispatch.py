@@ -141,4 +141,4 @@ def _plot_formula(caller: Caller, formula: str, rest: Any, arguments: dict[str, 
         return plot_pairs(predictors, **arguments)
     response = response or predictors.pop()
     predictors = predictors or [NamedColumn("Index", paired(response.value)[0])]
-    return _matched(plot_variables)(predictors, response, *rest[1:], **arguments)
+    return invisible(_matched(plot_variables)(predictors, response, *rest[1:], **arguments))

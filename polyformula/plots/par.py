@@ -9,11 +9,11 @@ from polyformula.calls.arguments import Numbers, as_object, flag
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.plots.canvas import SHOWN, panels
+from polyformula.plots.canvas import SHOWN, current_axes, finish, panels
 from polyformula.plots.devices import WHOLE_PAGE, Device, PageLayout, current_device, overlay
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import chart
-from polyformula.plots.style import Style, checked_parameters, parameter_name, places
+from polyformula.plots.results import addition, chart
+from polyformula.plots.style import Style, checked_parameters, parameter_name, places, read_style
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Floats, List, numbers
 
@@ -150,3 +150,13 @@ def plot_new() -> None:
     with panels(1, Style()) as (ax,):
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
         ax.set_axis_off()
+
+
+@addition("plot.window")
+def plot_window(xlim: Numbers, ylim: Numbers, **graphical: Any) -> None:
+    """Set the coordinates of the panel that `plot_new` started."""
+    style = read_style(graphical, "plot.window", xlim=xlim, ylim=ylim)
+    ax = current_axes(style)
+    ax.set(**{f"{letter}scale": "log" for letter in style.log or ""})
+    finish(ax, style, axes=False)
+    ax.set_axis_on()

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import signature
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar
 
 from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.function import r_function
+from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
 from polyformula.plots.devices import is_open
 from polyformula.reports.report import ListReport
@@ -49,14 +50,27 @@ class _Artists(list[Any]):
     _ipython_display_ = staticmethod(_skip_echo)
 
 
-def invisible(result: T) -> T:
-    """An artist, or a list of them, that is not echoed by the cell that shows its figure."""
-    if type(result) is list:
-        return cast(T, _Artists(cast(list[Any], result)))
+class _Shown:
+    """R's value for a plot of lattice or ggplot2, whose print is the picture alone."""
+
+    def render(self, *_: object) -> str:
+        return ""
+
+
+PICTURE, LACKING = _Shown(), PolyformulaError("R's value for this plot is not ported.")
+
+
+def invisible(result: T, in_r: object = None) -> T:
+    """An artist, or a list of them, that is not echoed by the cell that shows its figure.
+
+    R's functions see it as the value `in_r`, by default NULL.
+    """
+    marked: Any = _Artists(result) if isinstance(result, list) else result
     if hasattr(type(result), "get_figure"):
-        artist: Any = result
-        artist._ipython_display_ = partial(_skip_echo, artist.figure)
-    return result
+        marked._ipython_display_ = partial(_skip_echo, marked.figure)
+    if marked is not result or hasattr(type(result), "get_figure"):
+        marked._in_r = in_r
+    return marked
 
 
 @dataclass(repr=False, eq=False)

@@ -49,6 +49,8 @@ _COSMETIC = """
     fixed cex_caption cex_oma_main cook_col cook_lty cook_legendChanges label_pos extend_ylim_f
     font_labels line_main gap horOdd verOdd zero_line fillOddEven off tol_ylab cex_id
     font_axis layout grid col_lines col_term lwd_term col_se lty_se lwd_se col_res col_smth lty_smth
+    labcex lighting ltheta lphi ticktype nticks center_pch center_cex tl_cex tl_col tl_srt cl_cex
+    number_cex
 """
 
 

@@ -187,3 +187,9 @@ def test_an_unknown_decoration_is_named_and_left_out(part, named, plot_of):
 def test_an_ampersand_adds_to_every_plot(plot_of):
     whole = plot_of("a <- ggplot(cars, aes(speed, dist))\np <- (a | a) & labs(x = 'Pace')")
     assert [plot.labels.x for plot in whole.plots] == ["Pace"] * 2
+
+
+def test_the_parts_of_ggpairs_keep_their_usual_plots(ported):
+    done = ported("GGally::ggpairs(cars, lower = list(continuous = 'smooth'))")
+    assert done.gaps == {} and "# Left out of the plot: `lower` of ggpairs()" in done.text
+    assert done.run() == "" and len(pyplot.gcf().axes) == 4

@@ -6,6 +6,7 @@ import numpy as np
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
+from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair
 from polyformula.plots import mpl
@@ -25,7 +26,7 @@ from polyformula.plots.plotmath import Math, as_lines, text_in, texts_of
 from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import nth, places, read_style
 from polyformula.text.numbers import format_numbers
-from polyformula.values.kinds import Floats
+from polyformula.values.kinds import Floats, Integers
 from polyformula.values.limits import check_size
 
 # By `pos`: the way from a point to its text.
@@ -84,6 +85,12 @@ def _is_text(given: object) -> bool:
     except PolyformulaError:
         return True
     return False
+
+
+@addition("identify", effects=Effect.ADDS_TO_PLOT, pairs=False)
+def identify(x: object, *others: object, **graphical: object) -> Integers:
+    """The points that were clicked: none, as in R when it runs a script."""
+    return np.empty(0, np.int64)
 
 
 @addition("title")

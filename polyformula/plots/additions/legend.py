@@ -13,7 +13,7 @@ from polyformula.plots.canvas import add_legend, current_axes, lettering
 from polyformula.plots.colours import colour
 from polyformula.plots.marks import hatches, series_key
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import addition, invisible
+from polyformula.plots.results import LACKING, addition, invisible
 from polyformula.plots.style import (
     LINE_WIDTH,
     Label,
@@ -102,7 +102,7 @@ def legend(
         ax.add_artist(earlier).set_clip_on(False)
     added.set_gid("added")
     added.get_frame().set_linewidth(LINE_WIDTH)
-    return invisible(added)
+    return invisible(added, LACKING)
 
 
 def _placed(

@@ -18,7 +18,7 @@ from polyformula.plots.charts.shares import counts_of, draw_mosaic
 from polyformula.plots.colours import gray_colors
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import chart
+from polyformula.plots.results import chart, invisible
 from polyformula.plots.style import Sizes, each_of, nth, read_style
 from polyformula.plots.variables import formula_variables
 from polyformula.values.coercion import as_factor
@@ -142,4 +142,4 @@ def plot_table(x: Array, name: str, type: Any = "h", **graphical: Any) -> "mpl.A
     with panel(style) as ax:
         draw_series(ax, at, counts, style)
         name_ticks(ax, labels_of(index), at)
-    return ax
+    return invisible(ax, at)

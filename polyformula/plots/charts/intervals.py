@@ -15,7 +15,7 @@ from polyformula.models.protocols.model import needs
 from polyformula.plots import mpl
 from polyformula.plots.canvas import Drawn, drawn, finish, name_ticks, panels, share_scales
 from polyformula.plots.marks import draw_guides, draw_points, draw_segments
-from polyformula.plots.results import chart
+from polyformula.plots.results import PICTURE, chart
 from polyformula.plots.style import BLUE, Style, read_style
 from polyformula.values.cells import cells_of
 from polyformula.values.kinds import Floats, Integers
@@ -68,7 +68,7 @@ def plot_means(
                 draw_guides(ax, h=null * (not horizontal), v=null * horizontal, lty=2)
             finish(ax, style, main=title, xlab=xlab, ylab=ylab)
         share_scales(axes, "yx"[horizontal])
-    return drawn(axes)
+    return drawn(axes, PICTURE)
 
 
 def row_names(table: MeansTable, variables: list[str], rows: Any) -> list[str]:
@@ -106,4 +106,4 @@ def dotplot(x: Effects, **graphical: Any) -> Drawn:
             _draw_intervals(ax, rows["grp"].tolist(), values, style)
             draw_guides(ax, v=[0])
             finish(ax, style, xlab=term, ylab=group)
-    return drawn(axes)
+    return drawn(axes, PICTURE)

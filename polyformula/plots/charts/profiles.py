@@ -28,7 +28,7 @@ from polyformula.plots.canvas import (
 )
 from polyformula.plots.charts.intervals import row_names, rows_by_panel
 from polyformula.plots.marks import draw_segments, draw_series, series_key
-from polyformula.plots.results import chart, invisible
+from polyformula.plots.results import PICTURE, chart, invisible
 from polyformula.plots.style import SERIES, Label, Style, places, read_style
 from polyformula.plots.variables import argument_name
 from polyformula.syntax.deparse import deparse
@@ -160,4 +160,4 @@ def emmip(
         share_scales(axes, "y")
         if traces:
             add_legend(each, entries, ":".join(traces))
-    return drawn(axes)
+    return drawn(axes, PICTURE)

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from polyformula.calls.arguments import Numbers, as_value
+from polyformula.calls.arguments import Numbers, Strings, as_value
+from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.quantiles import quantile
 from polyformula.plots import mpl
 from polyformula.plots.canvas import current_axes, panel
-from polyformula.plots.marks import draw_series, draw_straight
+from polyformula.plots.marks import draw_points, draw_series, draw_straight, label_points
 from polyformula.plots.results import PlottedPoints, addition, chart, invisible
 from polyformula.plots.style import read_style
+from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_floats
 from polyformula.values.kinds import Floats
 
@@ -72,6 +74,34 @@ def qqline(
         return invisible(ax.axvline(intercept, **look))
     intercept, slope = (-intercept / slope, 1 / slope) if datax else (intercept, slope)
     return invisible(draw_straight(ax, intercept, slope, **look))
+
+
+@chart("qqplot", package="stats", pairs=False, effects_with={("plot_it", False): Effect.INVISIBLE})
+def qqplot(x: object, y: object, plot_it: bool = True, **graphical: Any) -> PlottedPoints:
+    """Plot the quantiles of two samples against each other, and return them as `.x` and `.y`."""
+    caller, samples = Caller(), [values[~np.isnan(values)] for values in map(_sample, (x, y))]
+    count = min(map(len, samples))
+    across, up = (np.quantile(values, np.linspace(0, 1, count)) for values in samples)
+    if not plot_it:
+        return PlottedPoints(across, up)
+    xlab, ylab = argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")
+    with panel(style := read_style(graphical, "qqplot"), xlab=xlab, ylab=ylab) as ax:
+        draw_series(ax, across, up, style)
+    return PlottedPoints(across, up, _ax=ax)
+
+
+@chart("halfnorm", package="faraway", pairs=False)
+def halfnorm(x: object, nlab: int = 2, labs: Strings | None = None, **graphical: Any) -> "mpl.Axes":
+    """Plot the sizes of `x` against half-normal quantiles, and label the `nlab` largest."""
+    style, sizes = read_style(graphical, "halfnorm"), np.abs(_sample(x))
+    rows = sizes.argsort(kind="stable")[: np.count_nonzero(~np.isnan(sizes))]
+    across = special.ndtri((len(rows) + np.arange(1, len(rows) + 1)) / (2 * len(rows) + 1))
+    far = np.arange(len(rows))[::-1][:nlab]
+    names = np.resize(labs or np.arange(1, len(sizes) + 1), len(sizes))[rows[far]]
+    with panel(style, xlab="Half-normal quantiles", ylab="Sorted Data") as ax:
+        draw_points(ax, across, sizes[rows], style)
+        label_points(ax, across[far], sizes[rows[far]], list(map(str, names)))
+    return ax
 
 
 def scores(sample: Floats, theory: Quantile = special.ndtri) -> Floats:

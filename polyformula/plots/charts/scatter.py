@@ -14,7 +14,7 @@ from polyformula.plots.charts.boxes import BoxParts, draw_boxes, samples_by
 from polyformula.plots.charts.shares import draw_spines
 from polyformula.plots.devices import current_device
 from polyformula.plots.marks import draw_series, series_key
-from polyformula.plots.results import chart
+from polyformula.plots.results import LACKING, chart
 from polyformula.plots.style import Style, factor_levels, nth, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, argument_name
 from polyformula.values.kinds import Factor
@@ -37,6 +37,7 @@ def plot_variables(
     parts = BoxParts.taken_from(graphical)
     style = read_style(graphical, type=type, xlim=xlim, ylim=ylim)
     (ylab, y), is_text = response, isinstance(response.value, Factor)
+    in_r: object = LACKING if is_text else None
     with panels(len(predictors), style) as axes:
         for each, (xlab, x) in zip(axes, predictors):
             look = style.defaults(xlab=xlab, ylab=ylab)
@@ -45,7 +46,7 @@ def plot_variables(
             elif isinstance(x, Factor):
                 if parts.horizontal:
                     look = style.defaults(xlab=ylab, ylab=xlab)
-                draw_boxes(each, samples_by(y, x), look, parts)
+                in_r = draw_boxes(each, samples_by(y, x), look, parts)
             else:
                 across, up = on_axis(x, each.xaxis), on_axis(y, each.yaxis)
                 if style.ylim is None and not np.isfinite(across + up).any():
@@ -56,7 +57,7 @@ def plot_variables(
                 draw_series(each, across, up, style, (xlab, ylab))
                 _explain_colours(each, style)
             _add(each, look, panel_last)
-    return drawn(axes)
+    return drawn(axes, in_r)
 
 
 def _add(ax: "mpl.Axes", style: Style, addition: object) -> None:

@@ -41,6 +41,7 @@ from polyformula.plots.marks import (
     label_points,
 )
 from polyformula.plots.plotmath import as_lines, reading, texts_of
+from polyformula.plots.results import PICTURE, invisible
 from polyformula.plots.style import GREY, Label, Style, places, read_style
 from polyformula.solver.rows import Integers
 from polyformula.values.kinds import Factor, Floats, Logical
@@ -102,7 +103,7 @@ def plot_residuals(fit: GroupedModel, **graphical: Any) -> "mpl.Axes":
     with panel(style, xlab="Fitted values", ylab=f"{kind} residuals") as ax:
         draw_guides(ax, h=[0])
         draw_points(ax, fit.fitted_array, fit.weighted_residuals, style)
-    return ax
+    return invisible(ax, PICTURE)
 
 
 def style_on_rows(style: Style, frame: ModelFrame, rows: np.ndarray | slice = slice(None)) -> Style:

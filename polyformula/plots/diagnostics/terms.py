@@ -39,7 +39,7 @@ from polyformula.plots.marks import (
     draw_straight,
     label_points,
 )
-from polyformula.plots.results import chart
+from polyformula.plots.results import LACKING, chart
 from polyformula.plots.style import BLUE, GREY, PURPLE, RED, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn
 from polyformula.solver.rows import multiply
@@ -86,7 +86,7 @@ def termplot(
             _draw_share(ax, each, share, errors[:, each.term] if se else None, look, rug)
             finish(ax, style, xlab=each.name, ylab=f"Partial for {label}")
         share_scales(axes, "y")
-    return drawn(axes)
+    return drawn(axes, len(chosen))
 
 
 @chart("plot.Gam", package="gam")
@@ -190,7 +190,7 @@ def avPlots(
             draw_straight(each, 0, fit.estimates[k], color=BLUE, gid="fit")
             xlab, ylab = (f"{x} | others" for x in (fit.names[k], fit.terms.column_names[0]))
             finish(each, style, xlab=xlab, ylab=ylab)
-    return drawn(axes)
+    return drawn(axes, LACKING)
 
 
 @chart(

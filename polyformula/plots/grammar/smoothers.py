@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from polyformula.calls.registry import required_function
-from polyformula.errors import PolyformulaError, quietly
+from polyformula.errors import PolyformulaError, departs_from_r, quietly
 from polyformula.solver.rows import Floats
 from polyformula.values.indexing import member
 
@@ -35,6 +35,7 @@ def smoothed(
         method, new["group"] = "lm", [str(data["group"].iloc[0])] * len(x)
         formula += " + group" * (arguments["data"]["group"].nunique() > 1)
     if method == "gam":
+        departs_from_r("The curve of geom_smooth() may differ slightly from mgcv's.")
         weights = data["weight"].to_numpy() if "weight" in data else np.ones(len(data))
         y, se = _spline(data["x"].to_numpy(float), data["y"].to_numpy(float), weights, x)
     else:

@@ -8,6 +8,7 @@ from polyformula.calls.registry import find_function, required_function
 from polyformula.porter.rules.arguments import by_parameter, matched
 from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.functions import as_callable, translated
+from polyformula.porter.rules.ggplot.settings import leave_out
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     is_call,
@@ -122,3 +123,23 @@ def plotmath_with_values(t: Translator, node: Call) -> Py:
 
     source = py.constant(deparse(filled(node.arguments[0])))
     return Py(py.of_r("bquote", source, py.dict_of(values)))
+
+
+@rule("ggpairs")
+def draw_pairs(t: Translator, node: Call) -> Py:
+    """Each part of the matrix gets its usual kind of plot."""
+    lacking = [
+        (key, x) for key, x in keyed(node) if key in ("upper", "lower", "diag", "axisLabels")
+    ]
+    for key, x in lacking:
+        leave_out(t, f"`{key}` of ggpairs()", x)
+    return t.call(with_arguments(node, [x for x in keyed(node) if x not in lacking]))
+
+
+@rule("scatter3D")
+def draw_in_space(t: Translator, node: Call) -> Py:
+    """R lets a graphical argument be repeated."""
+    given = keyed(node)
+    return t.call(
+        with_arguments(node, [x for k, x in enumerate(given) if not x[0] or x not in given[:k]])
+    )

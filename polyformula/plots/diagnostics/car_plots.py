@@ -1,14 +1,15 @@
-"""car's plots that single out rows: `qqPlot` with its envelope, and `influencePlot`."""
+"""car's plots of one panel: `qqPlot`, `influencePlot` and `confidenceEllipse`."""
 
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from polyformula.calls.arguments import as_value, count
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import CHART, Effect
+from polyformula.calls.effects import ADDITION, CHART, Effect
 from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.random.distributions import rnorm
@@ -19,9 +20,18 @@ from polyformula.inference.diagnostics.influence import (
     rstudent,
 )
 from polyformula.inference.projection import Projection
-from polyformula.models.arguments import ByName, Positive, Values
+from polyformula.models.arguments import (
+    ByName,
+    Covariance,
+    Level,
+    Picked,
+    Positive,
+    Values,
+    places_among,
+)
 from polyformula.models.protocols.factorised import Factorised, FactorisedFit, least_squares
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.models.tails import critical_value
 from polyformula.plots.canvas import panel
 from polyformula.plots.charts.quantiles import quantile_line, scores
@@ -32,9 +42,10 @@ from polyformula.plots.results import chart
 from polyformula.plots.style import BLUE, read_style
 from polyformula.plots.variables import argument_name
 from polyformula.values.coercion import as_floats
-from polyformula.values.kinds import Floats, names_of
+from polyformula.values.kinds import Floats, matrix_of, names_of
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
+from polyformula.values.to_python import to_python
 
 
 @chart(
@@ -151,3 +162,48 @@ def influencePlot(
         draw_guides(ax, h=(-2, 0, 2), v=(2 * x.mean(), 3 * x.mean()), lty=2)
         label_points(ax, x[far], y[far], labels_of(table.index[far]))
     return table.iloc[far] if len(far) else None
+
+
+@chart(
+    "confidenceEllipse",
+    package="car",
+    effects_with={("draw", False): Effect.INVISIBLE, ("add", True): ADDITION},
+)
+def confidenceEllipse(
+    model: FitWithCoefficients,
+    which_coef: Picked = None,
+    vcov_: Covariance = None,
+    *,
+    levels: Level = 0.95,
+    fill: bool = False,
+    fill_alpha: float = 0.3,
+    draw: bool = True,
+    add: bool = False,
+    **graphical: Any,
+) -> pd.DataFrame:
+    """Draw the joint confidence region of two coefficients, and return the points of its edge.
+
+    By default they are the first two after the intercept.
+    """
+    usual = [name for name in model.names if name != "(Intercept)" or len(model.names) == 2][:2]
+    pair = places_among(model.names, usual if which_coef is None else which_coef, "coefficient")
+    if len(pair) != 2 or model.is_aliased[pair].any():
+        raise PolyformulaError("`which_coef` must pick two coefficients that are not aliased.")
+    centre, square = model.coefficients.iloc[pair], 2 * special.fdtri(2, model.df_residual, levels)
+    covariance = model.with_errors(vcov_).covariance().loc[centre.index, centre.index].to_numpy()
+    # The edge starts where the less certain coefficient is greatest.
+    order = slice(None, None, 1 if covariance[0, 0] >= covariance[1, 1] else -1)
+    root, turns = (
+        np.linalg.cholesky(square * covariance[order, order]),
+        np.linspace(0, 2 * np.pi, 52),
+    )
+    x, y = (root @ [np.cos(turns), np.sin(turns)])[order] + centre.to_numpy()[:, None]
+    if draw:
+        style = read_style(graphical, "confidenceEllipse").defaults(col="blue", lwd=2, pch=19)
+        xlab, ylab = (f"{name} coefficient" for name in centre.index)
+        with panel(style, add, xlab=xlab, ylab=ylab) as ax:
+            ax.fill(
+                x, y, color=ax.plot(x, y, **style.line())[0].get_color(), alpha=fill * fill_alpha
+            )
+            draw_points(ax, centre.to_numpy()[:1], centre.to_numpy()[1:], style.defaults(cex=1.5))
+    return to_python(matrix_of(np.column_stack([x, y]), ["x", "y"]))
