@@ -89,6 +89,14 @@ def _steps(first: Any, last: Any, n: int) -> Floats:
     return np.linspace(first, last, count(n, "n"))
 
 
+def _between(stops: Floats, n: int) -> Floats:
+    """`n` rows evenly along these. Channels are truncated, so np.interp's rounding would show."""
+    places, known = _steps(0, 1, count(n, "n")), np.linspace(0, 1, len(stops))
+    below = known.searchsorted(places, "right") - 1
+    shares = (places - known[below]) / np.diff(known, append=2)[below]
+    return stops[below] + np.diff(stops, axis=0, append=0)[below] * shares[:, None]
+
+
 @r_function("colors", "colours", package="grDevices")
 def colors() -> Value:
     """The names of R's 657 colours."""
@@ -215,17 +223,11 @@ def colorRampPalette(colors: object) -> Callable[[int], Any]:
     stops = np.rint(_channels(as_value(colors, "colors"))[:, :3] * 255)
     if not len(stops):
         raise PolyformulaError("colorRampPalette() needs colours.")
-
-    def ramp(n: int) -> Any:
-        places, known = _steps(0, 1, count(n, "n")), np.linspace(0, 1, len(stops))
-        parts = [np.interp(places, known, part / 255) * 255 for part in stops.T]
-        return rgb(np.column_stack(parts), maxColorValue=255)
-
-    return ramp
+    return lambda n: rgb(_between(stops / 255, n) * 255, maxColorValue=255)
 
 
 @r_function("gg.col", package="plot3D")
 def gg_col(n: int = 100, alpha: Numbers = (1,)) -> Value:
     """`n` colours from blue, through green and orange, to black."""
-    ramp = colorRampPalette(["#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "black"])
-    return _codes(*_channels(as_value(ramp(n), "n")).T[:3], alpha)
+    stops = _channels(text_of(["#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "black"]))
+    return _codes(*np.trunc(_between(np.rint(stops[:, :3] * 255), n)).T / 255, alpha)
