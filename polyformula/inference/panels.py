@@ -1,19 +1,21 @@
 """Tests between fits from `plm`."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import HypothesisTest
-from polyformula.models.panel.plm import PanelModel
+from polyformula.models.panel.plm import WAYS, PanelModel
 from polyformula.models.protocols.model import needs
 from polyformula.models.tails import chisq_p, f_p
 from polyformula.syntax.deparse import deparse_lines
 
 PanelFit: TypeAlias = Annotated[PanelModel, needs(PanelModel, "a fit from plm()")]
+_EFFECTS = "significant effects"
 
 
 @r_function("phtest", package="plm")
@@ -26,14 +28,32 @@ def phtest(x: PanelFit, x2: PanelFit) -> HypothesisTest:
     if not names or np.linalg.matrix_rank((one - other) / scales, 1e-11) < len(names):
         raise PolyformulaError("The fits share no slope, or have the same errors for some.")
     value = abs(float(gap @ np.linalg.solve(one - other, gap)))
-    results: tuple[Any, Any, Any] = (
-        {"chisq": value},
-        float(chisq_p(value, len(names))),
-        {"df": len(names)},
-    )
-    return HypothesisTest(
-        "Hausman Test", _name(x), *results, alternative="one model is inconsistent"
-    )
+    return _chisq_test("Hausman Test", x, value, len(names), "one model is inconsistent")
+
+
+@r_function("plmtest", package="plm")
+def plmtest(
+    x: PanelFit,
+    effect: Literal["individual", "time", "twoways"] = "individual",
+    type: Literal["honda", "bp"] = "honda",
+) -> HypothesisTest:
+    """Honda's or Breusch and Pagan's test for effects, on the residuals of the pooled fit."""
+    if x.frame.weights is not None or x.z is not None:
+        raise PolyformulaError("plmtest() takes a fit without weights or instruments.")
+    pooled = x.specification.amended()
+    pooled.settings["model"] = "pooling"
+    fit, scores = PanelModel.fit(pooled), []
+    for k in WAYS[effect]:
+        codes, misses = fit.index[k].codes, fit.working_residuals
+        excess = np.square(np.bincount(codes, misses)).sum() / fit.deviance - 1
+        pairs = np.square(np.bincount(codes)).sum() - len(codes)
+        scores.append(float(excess * len(codes) / np.sqrt(2 * pairs)))
+    ways = {"individual": "", "time": "time effects ", "twoways": "two-ways effects "}[effect]
+    title = f"Lagrange Multiplier Test - {ways}({'Honda' if type == 'honda' else 'Breusch-Pagan'})"
+    if type == "bp":
+        return _chisq_test(title, x, sum(z * z for z in scores), len(scores), _EFFECTS)
+    z = sum(scores) / len(scores) ** 0.5
+    return HypothesisTest(title, _name(x), {"normal": z}, special.ndtr(-z), alternative=_EFFECTS)
 
 
 @r_function("pFtest", package="plm")
@@ -48,9 +68,14 @@ def pFtest(x: PanelFit, z: PanelFit) -> HypothesisTest[pd.Series]:
     ):
         raise PolyformulaError("pFtest() takes a within fit, and then a pooled fit of its rows.")
     f = (z.deviance - x.deviance) / count / x.dispersion
-    results: tuple[Any, Any, Any] = {"F": f}, float(f_p(f, count, df)), {"df1": count, "df2": df}
-    title = f"F test for {x.effect} effects"
-    return HypothesisTest(title, _name(x), *results, alternative="significant effects")
+    title, p = f"F test for {x.effect} effects", float(f_p(f, count, df))
+    sizes: dict[str, float] = {"df1": count, "df2": df}
+    return HypothesisTest(title, _name(x), {"F": f}, p, sizes, alternative=_EFFECTS)
+
+
+def _chisq_test(title: str, fit: PanelModel, value: float, df: int, claim: str) -> HypothesisTest:
+    p = float(chisq_p(value, df))
+    return HypothesisTest(title, _name(fit), {"chisq": value}, p, {"df": df}, alternative=claim)
 
 
 def _name(fit: PanelModel) -> str:

@@ -44,8 +44,12 @@ def pick(rng, *choices):
 def absorbed(rng):
     effects = pick(rng, "id", "id + t", "id + t", "t + id + g", "state^g + t")
     formula = pick(
-        rng, "y ~ x + z | {}", "y ~ x * z + factor(g > 2) + state | {}", "y ~ z | {} | x ~ u + v"
+        rng,
+        *("y ~ x + z | {}", "y ~ x * z + factor(g > 2) + state | {}", "y ~ z | {} | x ~ u + v"),
+        "y ~ i(round(u / 2), x, ref = 0) + z + i(sign(v)) | {}",
     )
+    off = [None, False]
+    small = both(some(rng, K_adj=off, K_fixef=[None, "none", "full"], G_adj=off))
     errors = pick(rng, "'iid'", "'hetero'", "'cluster'", "~state", "~id + t", "~g^state")
     weights = pick(rng, "NULL", "~w")
     ours = [repr(x.strip("'")) if x != "NULL" else None for x in (errors, weights)]
@@ -53,9 +57,10 @@ def absorbed(rng):
     return Problem(
         "feols",
         panel(rng, effects == "id + t" and rng.random() < 0.2),
-        f"f <- feols({formula}, d, {errors}, {weights}, fixef.tol=1e-11, collin.tol=1e-7); "
-        "c(asplit(coeftable(f), 2), degrees_freedom(f, 'resid', vcov='iid'), nobs(f))",
-        f"f = r.feols('{formula}', d, {ours[0]}, {ours[1]}); {TABLE}",
+        f"f <- feols({formula}, d, {errors}, {weights}, fixef.tol=1e-11, collin.tol=1e-7, "
+        f"ssc=ssc({small[0][1:]})); "
+        "c(asplit(coeftable(f), 2), nobs(f) - f$nparams, nobs(f))",
+        f"f = r.feols('{formula}', d, {ours[0]}, {ours[1]}, ssc=r.ssc({small[1][1:]})); {TABLE}",
     )
 
 
@@ -103,13 +108,26 @@ def design_based(rng):
     more = {"clusters": pick(rng, "id", "state")} if "CR" in kind else {}
     more |= some(rng, weights=[None, "w"])
     theirs = "".join(f", {key}={value}" for key, value in more.items())
+    if rng.random() < 0.4 and not (kind == "CR2" and "weights" in more):  # R refuses that
+        more["fixed_effects"] = pick(rng, "~state", "~state + t")
+        theirs += f", fixed_effects={more['fixed_effects']}"
     return Problem(
         name,
         panel(rng),
         f"f <- {name}({formula}, d, se_type='{kind}'{theirs}); "
-        f"c(asplit(coef(summary(f)), 2), f$adj.r.squared, list(f$fstatistic))",
+        "c(asplit(coef(summary(f)), 2), f$adj.r.squared, list(c(f$fstatistic, f$proj_fstatistic)))",
         f"f = r.{name}('{formula}', d, se_type='{kind}'{both(more)[1]}); "
         f"found = *f.to_frame().to_numpy().T, f.adj_r_squared, f.fstatistic",
+    )
+
+
+def pooled_tests(rng):
+    theirs, ours = both(some(rng, effect=[None, "time", "twoways"], type=[None, "bp"]))
+    return Problem(
+        "plmtest",
+        panel(rng),
+        f"h <- plmtest(plm(y ~ x + z, d, model='pooling'){theirs}); list(h$statistic, h$p.value)",
+        f"h = r.plmtest(r.plm('y ~ x + z', d){ours}); found = h.statistic, h.p_value",
     )
 
 
@@ -132,7 +150,7 @@ def instrumented(rng):
 
 if __name__ == "__main__":
     count, seed = map(int, [*sys.argv[1:3], *["400", "1"][len(sys.argv) - 1 :]])
-    usual = [absorbed, panel_model] * 3 + [design_based, instrumented]
+    usual = [absorbed, panel_model] * 3 + [design_based, instrumented, pooled_tests]
     makers, rng = [globals()[name] for name in sys.argv[3:]] or usual, np.random.default_rng(seed)
     problems = [makers[k % len(makers)](rng) for k in range(count)]
     compare(problems, ["AER", "fixest", "plm", "estimatr"])

@@ -52,67 +52,62 @@ def etable(
 
     `keep` and `drop` are regular expressions for the coefficients.
     """
-    named: list[tuple[str, Any]] = []
-    for each in fits:
-        value = each.value
-        if isinstance(value, dict | list | tuple):
-            names = value if isinstance(value, dict) else getattr(value, "names", None)
-            items = value.values() if isinstance(value, dict) else value
-            named += zip(names or [""] * len(value), items)
-        else:
-            named.append((each.name or (deparse(each.written) if each.written else ""), value))
-    check = needs(AbsorbedModel, "fits from feols()")
-    models = [check(fit, "...").summary(vcov, cluster) for _, fit in named]
+    check, named = needs(AbsorbedModel, "fits from feols()"), _by_name(fits)
+    models = [check(fit, name or "...").summary(vcov, cluster) for name, fit in named]
     if not models or not 1 <= digits <= 15:
         raise PolyformulaError("etable() needs fits from feols(), and `digits` from 1 to 15.")
-    tests = [fit.coefficient_tests().rename(_term) for fit in models]
+    estimates = [_cells(fit, digits) for fit in models]
     terms = [
         term
-        for term in dict.fromkeys(term for table in tests for term in table.index)
+        for term in dict.fromkeys(term for cells in estimates for term in cells)
         if (not keep or any(grepl(x, term) for x in keep)) and not any(grepl(x, term) for x in drop)
     ]
     effects = list(dict.fromkeys(name for fit in models for name in fit.groupings))
-    last = {"within.r.squared": "Within R2"} if effects else {"adj.r.squared": "Adj. R2"}
-    shares, columns = {"r.squared": "R2"} | last, []
-    for fit, table in zip(models, tests):
-        cells = []
-        for term in terms:
-            value, error, _, p = table.loc[term] if term in table.index else [math.nan] * 4
-            cell = f"{_number(value, digits)}{stars(p).strip()} ({_number(error, digits)})"
-            cells.append(cell if value == value else "")
-        known = fit.measures()
-        foot = [f"{known[key]:.5f}" if key in known else "--" for key in shares]
-        columns.append((cells, [f"{fit.nobs:,}", *foot]))
+    shares = {"r.squared": "R2"}
+    shares |= {"within.r.squared": "Within R2"} if effects else {"adj.r.squared": "Adj. R2"}
     stub = ["Dependent Var.:", "", *terms, *["Fixed-Effects:"] * bool(effects), *effects]
-    is_clustered = len(models) > 1 and all("Clustered" in fit.uncertainty.name for fit in models)
-    stub += [
-        "_" * max(map(len, stub)),
-        "S.E.: Clustered" if is_clustered else "S.E. type",
-        "Observations",
-        *shares.values(),
-    ]
+    is_clustered = all("Clustered" in fit.uncertainty.name for fit in models)
+    stub += ["_" * max(map(len, stub)), "S.E.: Clustered" if is_clustered else "S.E. type"]
     names = unique_names(name or f"model {k}" for k, (name, _) in enumerate(named, 1))
-    table_columns: dict[tuple[int, str], list[str]] = {}
-    for name, fit, (cells, foot) in zip(names, models, columns):
-        response = fit.terms.variable_labels[0]
-        width = max(map(len, [response, *cells, *foot]))
-        name = name if len(name) <= width or name.isidentifier() else name[: width - 2] + ".."
-        marks = ["-" * width] * bool(effects) + [
-            "Yes" if x in fit.groupings else "No" for x in effects
-        ]
-        table_columns[len(table_columns), name] = [
-            response,
-            "",
-            *cells,
-            *marks,
-            "_" * width,
-            _errors(fit, width),
-            *foot,
-        ]
-    return EstimatesTable(pd.DataFrame(table_columns, stub).droplevel(0, axis=1))
+    headers, columns = [], []
+    for name, fit, cells in zip(names, models, estimates):
+        top, known = [fit.terms.variable_labels[0], ""], fit.measures()
+        top += [cells.get(term, "") for term in terms]
+        foot = [f"{fit.nobs:,}", *(f"{known[k]:.5f}" if k in known else "--" for k in shares)]
+        width = max(map(len, top + foot))
+        top += ["-" * width] * bool(effects)
+        top += ["Yes" if x in fit.groupings else "No" for x in effects]
+        headers.append(
+            name if len(name) <= width or name.isidentifier() else name[: width - 2] + ".."
+        )
+        columns.append([*top, "_" * width, _errors(fit, width), *foot])
+    return EstimatesTable(
+        pd.DataFrame(columns, headers, [*stub, "Observations", *shares.values()]).T
+    )
+
+
+def _by_name(given: Any) -> list[tuple[str, Any]]:
+    named: list[tuple[str, Any]] = []
+    for each in given:
+        if isinstance(value := each.value, dict):
+            named += value.items()
+        elif isinstance(value, list | tuple):
+            named += zip(getattr(value, "names", None) or [""] * len(value), value)
+        else:
+            named.append((each.name or (deparse(each.written) if each.written else ""), value))
+    return named
+
+
+def _cells(fit: AbsorbedModel, digits: int) -> dict[str, str]:
+    return {
+        _term(name): f"{_number(value, digits)}{stars(p).strip()} ({_number(error, digits)})"
+        for name, value, error, _, p in fit.coefficient_tests().itertuples()
+    }
 
 
 def _term(name: str) -> str:
+    if found := re.fullmatch(r"(.+)::([^:()]+)(?::(.+))?", name):  # of i()
+        return f"{found[3]} x " * bool(found[3]) + f"{found[1]} = {found[2]}"
     name = name.removeprefix("fit_").replace("*", " x ")
     return "Constant" if name == "(Intercept)" else re.sub(r"(?<!:):(?!:)", " x ", name)
 

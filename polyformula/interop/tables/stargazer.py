@@ -3,8 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.arguments import Numbers, Strings, as_object, as_value
+from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice
@@ -29,6 +29,7 @@ from polyformula.interop.tables.starred import (
     starred_number,
 )
 from polyformula.models.arguments import Level, Picked, number_array
+from polyformula.models.comparison import written_names
 from polyformula.models.protocols.parametric import Parametric, with_coefficients
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value, two_sided_p
@@ -64,12 +65,8 @@ _KINDS = {
     "glmerMod": ("generalized linear\nmixed-effects", "ll aic bic"),
     "gls": ("generalized\nleast squares", "ll aic bic"),
 }
-_SUMMARIES = dict(
-    zip(
-        name_list("n mean sd min p25 median p75 max"),
-        ("N", "Mean", "St. Dev.", "Min", "Pctl(25)", "Median", "Pctl(75)", "Max"),
-    )
-)
+_SUMMARIES = {"n": "N", "mean": "Mean", "sd": "St. Dev.", "min": "Min", "p25": "Pctl(25)"}
+_SUMMARIES |= {"median": "Median", "p75": "Pctl(75)", "max": "Max"}
 
 
 @r_function_returning[None](
@@ -96,6 +93,8 @@ def stargazer(
     dep_var_labels_include: bool = True,
     model_names: bool | None = None,
     model_numbers: bool | None = None,
+    object_names: bool = False,
+    omit_table_layout: Literal["", "n", "s", "sn", "ns"] = "",
     se: object = None,
     ci: bool = False,
     ci_level: Level = 0.95,
@@ -134,85 +133,62 @@ def stargazer(
         frame, corner = shown_frame(given[0]), ""
         if frame.empty:
             raise PolyformulaError("The table has no rows.")
-        if _is_frame(given[0]) if summary is None else summary:
+        value = as_object(given[0], "x")
+        if _is_frame(value) if summary is None else summary:
             unwanted = [*omit_summary_stat, *["median"] * (not median), *["p25", "p75"] * (not iqr)]
             wanted = summary_stat or [x for x in _SUMMARIES if x not in unwanted]
             cells, corner = _summarised(frame, wanted, look), "Statistic"
             cells = cells.iloc[_chosen(list(cells.index), keep, omit, order)]
             cells.index = _labelled(list(cells.index), covariate_labels)
         else:
-            value = as_object(given[0], "x")
             if len(getattr(value, "shape", ())) == 1:
                 frame, rownames = pd.DataFrame([np.ravel(value)], None, frame.index), False
-            cells = pd.DataFrame(
-                list(map(look.cells, columns_of(frame))), frame.columns, frame.index
-            ).T
+            cells = pd.DataFrame(map(look.cells, columns_of(frame)), frame.columns, frame.index).T
         cells = cells.T if flip else cells
-        header, body = labels_of(cells.columns), cells.to_numpy().tolist()
-        if rownames:
-            header, body = (
-                [corner, *header],
-                [[x, *row] for x, row in zip(labels_of(cells.index), body)],
-            )
+        header = [corner] * rownames + labels_of(cells.columns)
         header = header if corner else _labelled(header, covariate_labels)
-        table = StarredTable(title, label, [TableRow(header)], [list(map(TableRow, body))], notes)
+        rows = zip(labels_of(cells.index), cells.to_numpy().tolist())
+        body = [TableRow([name] * rownames + row) for name, row in rows]
+        table = StarredTable(title, label, [TableRow(header)], [body], notes)
     else:
-        errors = [*_items(se), *[None] * count]
-        columns, kinds = zip(*map(_column, given, errors))
+        columns, kinds = zip(*map(_column, given, [*_items(se), *[None] * count]))
         terms = sorted(_merged(columns), key=lambda term: (term == _INTERCEPT) == intercept_bottom)
         shown = ["Constant" if term == _INTERCEPT else term[0] for term in terms]
-        places, above = _chosen(shown, keep, omit, order), []
+        places, above = _chosen(shown, keep, omit, order), list[list[Cell]]()
         for k, name in zip(places, _labelled([shown[k] for k in places], covariate_labels)):
             pairs = [look.estimate(x.coefficients.get(terms[k]), ci and ci_level) for x in columns]
             if single_row:
-                above.append(
-                    TableRow(
-                        [name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]
-                    )
-                )
+                above += [[name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]]
             else:
-                above += [TableRow([x, *row]) for x, row in zip((name, ""), zip(*pairs))]
-                above += [TableRow([""] * (count + 1))] * (not no_space)
+                above += [[x, *row] for x, row in zip((name, ""), zip(*pairs))]
+                above += [[""] * (count + 1)] * (not no_space)
         lines = [[*strings_of(as_value(x, "add_lines")), *[""] * count] for x in _items(add_lines)]
-        below = [TableRow([x or "" for x in line[: count + 1]]) for line in lines]
-        kept, dropped = (
-            _STATISTICS if "all" in x else [str(y).lower() for y in x]
-            for x in (keep_stat, omit_stat)
-        )
-        for code, (key, name) in _STATISTICS.items():
-            if code in kept and code not in dropped and any(key in x.statistics for x in columns):
+        below: list[list[Cell]] = [[x or "" for x in line[: count + 1]] for line in lines]
+        for code in () if "s" in omit_table_layout else _codes(keep_stat):
+            key, name = _STATISTICS[code]
+            if code not in _codes(omit_stat) and any(key in x.statistics for x in columns):
                 name = name if type == "text" else name.replace("R2", "R²")
-                notes_on_df = [_df_note(key, x.statistics) * df for x in columns]
-                own = [note for note, x in zip(notes_on_df, columns) if key in x.statistics]
-                if len(own) > 1 and len(set(own)) == 1:
-                    name, notes_on_df = name + own[0], [""] * count
-                known = (x.statistics for x in columns)
-                below.append(
-                    TableRow([name, *map(partial(look.statistic, key), known, notes_on_df)])
-                )
+                below.append(look.statistics(key, name, [x.statistics for x in columns], df))
         responses = runs([x.response for x in columns])
-        head = [replace(responses, cells=["", *_labelled(responses.cells[1:], dep_var_labels)])]
-        head *= dep_var_labels_include
+        labels = _labelled(responses.cells[1:], dep_var_labels)
+        head = [TableRow(["", *labels], responses.spans)] * dep_var_labels_include
         if len(set(kinds)) > 1 if model_names is None else model_names:
             both = runs(list(zip(kinds, (x.response for x in columns))))
             names = zip(*((kind + "\n").split("\n") for kind, _ in both.cells[1:]))
             head += [TableRow(["", *line], both.spans) for line in names if any(line)]
         if len(column_labels):
-            spans = [*(int(x) for x in column_separate if x >= 1), *[1] * count]
-            owners = runs(
-                [k for k, span in enumerate(spans) for _ in range(min(span, count))][:count]
-            )
-            head.append(
-                TableRow(
-                    ["", *_labelled([""] * (len(owners.cells) - 1), column_labels)], owners.spans
-                )
-            )
+            spans = np.clip([*column_separate, *[1] * count], 0, count).astype(int)
+            owners = runs(np.repeat(range(len(spans)), spans)[:count].tolist())
+            labels = _labelled([""] * (len(owners.cells) - 1), column_labels)
+            head.append(TableRow(["", *labels], owners.spans))
         if count > 1 if model_numbers is None else model_numbers:
             head.append(TableRow(["", *(f"({k + 1})" for k in range(count))]))
+        if object_names:
+            head.append(TableRow(["", *written_names(given, Caller())]))
         marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
-        table = StarredTable(
-            title, label, head, [above, below], notes, marks, dep_var_caption, count
-        )
+        marks, notes = ([], []) if "n" in omit_table_layout else (marks, notes)
+        sections = [list(map(TableRow, rows)) for rows in (above, below)]
+        table = StarredTable(title, label, head, sections, notes, marks, dep_var_caption, count)
     if type != "text":
         departs_from_r("The cells are stargazer's, in the markup of model_table().")
     table.show(type)
@@ -245,25 +221,36 @@ class _Look:
         if row is None or math.isnan(row[0]):
             return "", Numeral("")
         value, error, p = row[:3]
-        below = (
-            value + critical_value(level, math.inf) * error * np.array([-1, 1])
-            if level
-            else [error]
-        )
+        half = critical_value(level, math.inf) * error
+        below = [value - half, value + half] if level else [error]
         text = ", ".join(starred_number(x, self.decimals) for x in below)
         return self.starred(value, p), Numeral(f"({text})" if math.isfinite(error) else "")
 
-    def statistic(self, key: str, known: dict[str, float], more: str) -> Cell:
-        if key not in ("sigma", "F") or key not in known:
-            return self.number(known.get(key, math.nan), key == "nobs")
-        return self.starred(known[key], known["p.value"] if key == "F" else 1, more)
+    def statistics(
+        self, key: str, name: str, models: list[dict[str, float]], has_df: bool
+    ) -> list[Cell]:
+        """A row. Degrees of freedom that all its models share go with its name."""
+        if key not in ("sigma", "F"):
+            return [name, *(self.number(x.get(key, math.nan), key == "nobs") for x in models)]
+        notes = [_df_note(key, x) * has_df for x in models]
+        own = [note for note, x in zip(notes, models) if key in x]
+        if len(own) > 1 and len(set(own)) == 1:
+            name, notes = name + own[0], [""] * len(models)
+        cells = (
+            self.starred(x[key], x["p.value"] if key == "F" else 1, note) if key in x else ""
+            for x, note in zip(models, notes)
+        )
+        return [name, *cells]
+
+
+def _codes(given: Strings) -> list[str]:
+    return [x for x in _STATISTICS if {x, "all"} & {str(each).lower() for each in given}]
 
 
 def _df_note(key: str, known: dict[str, float]) -> str:
-    names = {"sigma": ["df.residual"], "F": ["df", "df.residual"]}.get(key)
-    if not names or not known.keys() >= {*names}:
-        return ""
-    return f" (df = {'; '.join(f'{known[name]:.0f}' for name in names)})"
+    names = ["df", "df.residual"][key == "sigma" :]
+    sizes = "; ".join(f"{known.get(name, 0):.0f}" for name in names)
+    return f" (df = {sizes})" * (known.keys() >= {*names})
 
 
 def _is_list(x: object) -> bool:
@@ -278,7 +265,7 @@ def _items(x: object) -> list[Any]:
 
 
 def _is_frame(x: object) -> bool:
-    return isinstance(value := as_object(x, "x"), pd.DataFrame) and not is_marked_matrix(value)
+    return isinstance(x, pd.DataFrame) and not is_marked_matrix(x)
 
 
 def _labelled(names: Sequence[Any], labels: Sequence[str | None]) -> list[str]:
@@ -310,11 +297,7 @@ def _column(given: object, errors: Any) -> tuple[ModelColumn, str]:
     name, codes = _KINDS.get(key, other if isinstance(fit, Scored) else (kind, "rsq adj.rsq ser"))
     if kind != "glm" and kind not in _KINDS:
         departs_from_r(f"stargazer has other rows for a {kind} fit, or none.")
-    keys = [_STATISTICS[code][0] for code in ["n", *codes.split()]] + [
-        "p.value",
-        "df",
-        "df.residual",
-    ]
+    keys = ["nobs", "p.value", "df", "df.residual", *(_STATISTICS[x][0] for x in codes.split())]
     known = {key: x for key, x in column.statistics.items() if key in keys}
     if kind == "plm" and fit.has_normal_tests:
         del known["df.residual"]

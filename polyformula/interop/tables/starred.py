@@ -30,11 +30,7 @@ class TableRow:
         return list(map(slice, [0, *ends], ends))
 
     def spread(self) -> list[Any]:
-        return [
-            x
-            for x, span in zip(self.cells, self.spans or [1] * len(self.cells))
-            for _ in range(span)
-        ]
+        return [x for x, k in zip(self.cells, self.places()) for _ in range(k.start, k.stop)]
 
 
 def runs(values: Sequence[Any]) -> TableRow:
@@ -85,19 +81,14 @@ class StarredTable(PaperTable):
         if self.models:
             below = self.sections[1]
             legend = "; ".join(f"{mark}p<{format_number(limit)}" for limit, mark in self.stars)
-            notes = zip(["Note:", *[""] * len(self.notes)], [legend, *self.notes])
-            rows += [
-                "-" if below else "=",
-                *below,
-                "=",
-                *(TableRow(x, [1, self.models], ">") for x in notes),
-            ]
+            notes = zip(["Note:", *[""] * len(self.notes)], [*filter(None, [legend]), *self.notes])
+            rows += ["-" if below else "=", *below, "="]
+            rows += [TableRow(x, [1, self.models], ">") for x in notes]
         else:
             count = len(self.head[0].cells)
             rows += ["-", *(TableRow([note], [count]) for note in self.notes)]
-        cells = [
-            x for row in rows if isinstance(row, TableRow) for x in zip(row.places(), row.cells)
-        ]
+        filled = [row for row in rows if isinstance(row, TableRow)]
+        cells = [x for row in filled for x in zip(row.places(), row.cells)]
         widths = np.zeros(max(place.stop for place, _ in cells), int)
         for place, cell in sorted(cells, key=lambda x: x[0].stop - x[0].start > 1):
             for turn in range(display_width(_text(cell)) - widths[place].sum()):
@@ -112,9 +103,8 @@ def _text(cell: Cell) -> str:
 
 def _line(row: TableRow | str, widths: np.ndarray) -> str:
     if isinstance(row, str):
-        return (" " * (widths[0] + 1) * (len(row) - 1)).ljust(
-            widths.sum() + len(widths) - 1, row[-1]
-        )
+        indent = " " * (widths[0] + 1) * (len(row) - 1)
+        return indent.ljust(widths.sum() + len(widths) - 1, row[-1])
     texts = []
     for place, cell in zip(row.places(), map(_text, row.cells)):
         spare = widths[place].sum() + len(widths[place]) - 1 - display_width(cell)

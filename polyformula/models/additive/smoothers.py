@@ -6,6 +6,7 @@ A term's straight part belongs to the linear model, so a smoother gives only wha
 
 import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -143,6 +144,14 @@ class LoessTerm(Smooth):
 _KINDS: dict[str, Any] = {"s": SplineTerm, "lo": LoessTerm}
 
 
+def named_arguments(usage: Callable[..., None], node: Call) -> list[tuple[str, Node]]:
+    """Each argument of a special term, under the name of the parameter that R would match."""
+    keywords = node.keywords or (None,) * len(node.arguments)
+    parameters = list(inspect.signature(usage).parameters.values())
+    owners = match_arguments(parameters, node.function, keywords)
+    return [(owner.name, given) for owner, given in zip(owners, node.arguments)]
+
+
 def read_smooths(
     terms: Terms, scope: Scope
 ) -> tuple[Terms, dict[int, tuple[Any, dict[str, float]]]]:
@@ -155,17 +164,9 @@ def read_smooths(
             raise error_at(
                 node, "A smooth cannot be in an interaction. For a surface, use lo(x, z)."
             )
-        parameters = inspect.signature(_KINDS[node.function].arguments).parameters.values()
-        keywords = node.keywords or (None,) * len(node.arguments)
-        columns: list[Node] = []
-        settings = {}
-        for owner, given in zip(
-            match_arguments([*parameters], node.function, keywords), node.arguments
-        ):
-            if owner.name == "x":
-                columns.append(given)
-            else:
-                settings[owner.name] = number(Evaluator(scope).vector(given).value, owner.name)
+        given = named_arguments(_KINDS[node.function].arguments, node)
+        columns, evaluated = [x for name, x in given if name == "x"], Evaluator(scope).vector
+        settings = {name: number(evaluated(x).value, name) for name, x in given if name != "x"}
         variables[place] = columns[0] if len(columns) == 1 else Call("cbind", tuple(columns))
         if (place,) in terms.terms:
             found[place] = _KINDS[node.function], settings

@@ -18,7 +18,7 @@ from polyformula.models.gls import prints, tables
 from polyformula.models.gls.structures import Correlation, Structure, VarianceFunction, factors_in
 from polyformula.models.linear.fit import LinearModel
 from polyformula.models.mixed.bars import Bar
-from polyformula.models.mixed.elimination import Levels, Products, parents_of
+from polyformula.models.mixed.elimination import Products, parents_of
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.mixed.normal import NormalCriterion, with_exact_zeros
 from polyformula.models.mixed.random_design import RandomDesign
@@ -133,12 +133,9 @@ class StructuredModel(GroupedModel):
         codes = random.levels[-1].codes if groups else np.zeros(frame.count, int)
         if correlation:
             self.correlation = correlation.correlation(frame, groups)
-            inner = Levels(self.correlation.codes, len(self.correlation.sizes), range(0))
-            if groups and parents_of(inner, random.levels[-1]) is None:
-                raise PolyformulaError(
-                    "The groups of `correlation` must lie within those of `random`."
-                )
-            codes = inner.codes
+            outer, codes = codes, self.correlation.codes
+            if parents_of(codes, codes.max() + 1, outer) is None:
+                raise PolyformulaError("`correlation` needs groups within those of `random`.")
         if spread:
             self.spread = VarianceFunction(
                 spread, frame, np.argsort(codes, kind="stable"), self.plain.fitted_array
@@ -322,7 +319,7 @@ class NestedModel(StructuredModel):
         *_, inner = self.random.levels
         tables = [
             self.effects_frame([term])
-            .iloc[np.asarray(parents_of(inner, levels))]
+            .iloc[np.asarray(parents_of(*inner[:2], levels.codes))]
             .set_axis(list(self.random.terms[-1].levels))
             for term, levels in zip(self.random.terms, self.random.levels)
         ]

@@ -90,11 +90,11 @@ def sums_by(codes: Integers, size: int, values: Floats) -> Floats:
     return np.array(rows).reshape(*values.shape[:-1], size)
 
 
-def parents_of(inner: Levels, outer: Levels) -> Integers | None:
-    """The outer level of each inner one; None unless they are nested."""
-    parents = np.zeros(inner.size, np.intp)
-    parents[inner.codes] = outer.codes
-    return parents if np.array_equal(parents[inner.codes], outer.codes) else None
+def parents_of(inner: Integers, size: int, outer: Integers) -> Integers | None:
+    """From two codes for each row, the outer level of each inner one; None unless they nest."""
+    parents = np.zeros(size, np.intp)
+    parents[inner] = outer
+    return parents if np.array_equal(parents[inner], outer) else None
 
 
 def split_terms(terms: Sequence[Levels]) -> tuple[list[Levels], list[Levels]]:
@@ -103,7 +103,7 @@ def split_terms(terms: Sequence[Levels]) -> tuple[list[Levels], list[Levels]]:
     chains = [[term] for term in by_size]
     for place, chain in enumerate(chains):
         for term in by_size[place + 1 :]:
-            if parents_of(chain[-1], term) is not None:
+            if parents_of(*chain[-1][:2], term.codes) is not None:
                 chain.append(term)
     best = max(chains, key=column_count, default=[])
     return best, [term for term in terms if not any(term is each for each in best)]
@@ -132,7 +132,7 @@ class EliminationPlan:
         self.steps: list[_Step] = []
         for term, outer in zip(chain, [*chain[1:], None]):
             is_same = outer is None or outer.codes is term.codes
-            parents = None if outer is None or is_same else parents_of(term, outer)
+            parents = None if outer is None or is_same else parents_of(*term[:2], outer.codes)
             cells = _Cells(keys, term.size, self.width)
             above = keys if parents is None else parents[cells.levels] * self.width + cells.places
             keys, merged = np.unique(above, return_inverse=True)

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack
 
 from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Floats, Integers, inner
@@ -107,13 +107,12 @@ class Absorber:
             self._system = np.asarray(self._among.toarray() - halved.T @ halved)
 
     def _solve(self, targets: Floats) -> Floats:
-        """By Cholesky's factor for the levels that are not redundant."""
-        scales = np.sqrt(self._among.diagonal())
+        """For the levels that a pivoted Cholesky factor finds are not redundant."""
+        scales, found = np.sqrt(self._among.diagonal()), np.zeros(targets.shape)
         system = self._system / scales / scales[:, None]
-        factor, order, rank, _ = lapack.dpstrf(system, tol=1e-12)
+        _, order, rank, _ = lapack.dpstrf(system, tol=1e-12)
         kept = order[: rank * (system.diagonal().max() > 1e-12)] - 1
-        triangle, found = factor[: len(kept), : len(kept)] * scales[kept], np.zeros(targets.shape)
-        found[kept] = solve_triangular(triangle, solve_triangular(triangle, targets[kept], "T"))
+        found[kept] = np.linalg.solve(self._system[np.ix_(kept, kept)], targets[kept])
         return found
 
     def _search(self, targets: Floats, lengths: Floats) -> Floats:

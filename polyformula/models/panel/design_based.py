@@ -1,44 +1,49 @@
 """estimatr's `lm_robust` and `iv_robust`: fits whose own errors are robust."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
-from polyformula.design.terms.terms import Special
+from polyformula.design.terms.terms import Special, Terms
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level
 from polyformula.models.panel.bell_mccaffrey import BellMcCaffrey, adjusted_rows
-from polyformula.models.panel.two_stage import TwoStage
+from polyformula.models.panel.effects import WithEffects, crossed_factor
+from polyformula.models.panel.random_effects import dummies
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
-from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification, read_call
 from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
+from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
-from polyformula.syntax.tree import Name
+from polyformula.syntax.tree import Name, Node, Number
 from polyformula.text.numbers import format_c, format_pvalues, model_digits
 from polyformula.values.columns import Columns
+from polyformula.values.limits import check_size
 from polyformula.values.printing import printed
 
 ErrorKind: TypeAlias = Literal["HC0", "HC1", "HC2", "HC3", "classical", "CR0", "CR2", "stata"]
 
 
-@r_function("lm_robust", package="estimatr", pairs=False, in_data=("clusters",))
+@r_function("lm_robust", package="estimatr", pairs=False, in_data=("clusters", "fixed_effects"))
 def lm_robust(
     formula: str,
     data: Data = None,
     weights: ByRow = None,
     subset: ByRow = None,
     clusters: ByRow = None,
+    fixed_effects: str | None = None,
     *,
     se_type: ErrorKind | None = None,
     alpha: Level | None = None,
@@ -50,6 +55,9 @@ def lm_robust(
     ----------
     clusters
         A vector, or an R expression in a string, such as "school".
+    fixed_effects
+        Factors to absorb, such as "~ firm + year". HC2, HC3 and CR2 need all their dummies in
+        memory, so with many levels use "stata", or `feols`.
     se_type
         Without clusters "HC0" to "HC3" or "classical"; with them "CR0" or "CR2"; or "stata".
     alpha
@@ -63,18 +71,19 @@ def lm_robust(
     """
     specification = read_call(
         "lm_robust", Caller(), formula, env, data=data, weights=weights, subset=subset,
-        clusters=clusters, se_type=se_type, alpha=alpha,
+        clusters=clusters, fixed_effects=fixed_effects, se_type=se_type, alpha=alpha,
     )  # fmt: skip
     return RobustModel.fit(specification)
 
 
-@r_function("iv_robust", package="estimatr", pairs=False, in_data=("clusters",))
+@r_function("iv_robust", package="estimatr", pairs=False, in_data=("clusters", "fixed_effects"))
 def iv_robust(
     formula: str,
     data: Data = None,
     weights: ByRow = None,
     subset: ByRow = None,
     clusters: ByRow = None,
+    fixed_effects: str | None = None,
     *,
     se_type: ErrorKind | None = None,
     alpha: Level | None = None,
@@ -83,7 +92,7 @@ def iv_robust(
     """Two-stage least squares, with the formula of `ivreg` and the errors of `lm_robust`."""
     specification = read_call(
         "iv_robust", Caller(), formula, env, data=data, weights=weights, subset=subset,
-        clusters=clusters, se_type=se_type, alpha=alpha,
+        clusters=clusters, fixed_effects=fixed_effects, se_type=se_type, alpha=alpha,
     )  # fmt: skip
     return RobustModel.fit(specification)
 
@@ -92,7 +101,8 @@ def _column(place: int) -> property:
     return property(lambda fit: fit.to_frame().iloc[:, place])
 
 
-class RobustModel(TwoStage):
+class RobustModel(WithEffects):
+    HIDES_ALIASED = False
     GLANCE = "r.squared adj.r.squared statistic p.value df.residual nobs se_type"
     _COMPONENTS = name_list(
         "coefficients std_error df statistic p_value conf_low conf_high fitted_values term alpha "
@@ -101,65 +111,87 @@ class RobustModel(TwoStage):
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
-        has_parts = specification.function == "iv_robust"
+        get, has_parts = specification.settings.get, specification.function == "iv_robust"
         terms = specification.terms(Special.PARTS if has_parts else Special.NONE)
         if has_parts and not terms.parts:
             raise PolyformulaError("Write the formula as y ~ regressors | all the instruments.")
-        if (given := specification.settings.get("clusters")) is None:
-            return cls(specification, specification.frame(terms))
-        if isinstance(given, str):
-            specification.spelling["clusters"] = node = parse(given)
-        else:
-            node = Name("(clusters)")
-            specification.scope.captured[node.name] = specification.scope.adopt(given, "clusters")
-        joined = terms.with_parts(node)
-        if len(joined.parts[-1].terms) != 1:
+        parts: list[Node] = []
+        for name in ("clusters", "fixed_effects"):
+            node: Node = Number(1) if get(name) is None else Name(f"({name})")
+            if isinstance(given := get(name), str):
+                specification.spelling[name], node = parse(given), parse(given.lstrip("~ "))
+            elif given is not None:
+                specification.scope.captured[f"({name})"] = specification.scope.adopt(given, name)
+            parts.append(node)
+        frame = specification.frame(terms.with_parts(*parts))
+        *own, clusters, effects = frame.terms.parts
+        if get("clusters") is not None and len(clusters.terms) != 1:
             raise PolyformulaError("`clusters` must be one variable. For two ways, use feols().")
-        frame = specification.frame(joined)
-        keys: list[Any] = [frame.values[k] for k in joined.parts[-1].terms[0]]
-        frame.terms = replace(joined, parts=joined.parts[:-1])
-        return cls(specification, frame, row_codes(keys, frame.count))
+        frame.terms = replace(frame.terms, parts=tuple(own))
+        return cls(specification, frame, clusters, effects)
 
-    def __init__(self, specification: Specification, frame: ModelFrame, codes: Any = None):
+    def __init__(
+        self, specification: Specification, frame: ModelFrame, clusters: Terms, effects: Terms
+    ):
         super().__init__(specification, frame)
+        get, self.nobs = specification.settings.get, frame.count
+        self.R_CLASS, self.alpha = (specification.function,), get("alpha", 0.05)
         self.read_parts()
+        self.groupings = {
+            name: (crossed_factor([frame.values[k] for k in term]), term)
+            for name, term in zip(effects.labels, effects.terms)
+        }
+        if self.groupings:
+            if frame.weightless or self.names[0] != "(Intercept)":
+                raise PolyformulaError("`fixed_effects` need an intercept, and no weight of zero.")
+            self.x, self.names, self.columns = self.x[1:], self.names[1:], self.columns[1:]
+        self.absorb(frame.weights)
         self.solve()
         if self.dropped:
             departs_from_r("Of collinear columns the last is dropped, as in lm; R's choice varies.")
-        get, self.nobs, self.R_CLASS = (
-            specification.settings.get,
-            frame.count,
-            (specification.function,),
-        )
-        self.alpha, kind = get("alpha", 0.05), get("se_type", "HC2" if codes is None else "CR2")
-        self.se_type = "HC1" if kind == "stata" and codes is None else kind
-        if (codes is None) == (self.se_type in ("CR0", "CR2", "stata")):
+        kind = get("se_type", "CR2" if clusters.terms else "HC2")
+        self.se_type = "HC1" if kind == "stata" and not clusters.terms else kind
+        if bool(clusters.terms) != (self.se_type in ("CR0", "CR2", "stata")):
             raise PolyformulaError('"CR0" and "CR2" are the errors for `clusters`, and need them.')
         self.uncertainty = (
-            self.chosen_uncertainty(self.se_type) if codes is None else self._by(codes)
+            self._by(clusters) if clusters.terms else self.chosen_uncertainty(self.se_type)
         )
         self.r_squared, self.adj_r_squared = self.explained_share(frame.terms.intercept)
+        if self.groupings:
+            self.projected, left = (self.r_squared, self.adj_r_squared), self.deviance / self.total
+            self.r_squared = 1 - left
+            self.adj_r_squared = 1 - left * (self.nobs - 1) / self.df_residual
 
-    def _by(self, codes: Any) -> Uncertainty:
-        if not codes.max():
-            raise PolyformulaError("`clusters` must have at least 2 clusters.")
-        basis, weights, name = self.score_basis(), self.frame.weights, f"Clustered ({self.se_type})"
-        self.clusters[name] = {
-            deparse(self.specification.spelling["clusters"]): int(codes.max()) + 1
-        }
+    def _whole_basis(self) -> Floats:
+        """The scores' basis, and then an orthonormal one of the absorbed effects."""
+        if not self.groupings:
+            return self.score_basis()
+        check_size(self.nobs * self.absorbed, f"{self.se_type} with these effects", 10**8)
+        columns = np.vstack([dummies(x).T.toarray() for x in self.absorber.factors])
+        roots = np.sqrt(1 if self.frame.weights is None else self.frame.weights)
+        return np.vstack([self.score_basis(), linalg.orth((columns * roots).T).T])
+
+    @property
+    def leverages(self) -> Floats:
+        return np.square(self._whole_basis()).sum(axis=0)
+
+    def _by(self, clusters: Terms) -> Uncertainty:
+        keys: list[Any] = [self.frame.values[k] for k in clusters.terms[0]]
+        codes, weights = row_codes(keys, self.nobs), self.frame.weights
+        name, df = f"Clustered ({self.se_type})", int(codes.max())
+        ways = {deparse(self.specification.spelling["clusters"]): codes}
         if self.se_type != "CR2":
-            rule = ("HC1", True) if self.se_type == "stata" else ("HC0", False)
-            meat = cluster_meat(basis, self.score_residuals, [codes], *rule)
-            return replace(self.uncertainty_from_meat(meat, name), df=int(codes.max()))
+            factor = (self.observations - 1) / self.df_residual * (1 + 1 / max(df, 1))
+            return replace(self.by_clusters(name, ways, factor ** (self.se_type == "stata")), df=df)
+        basis = self._whole_basis().T
         roots = np.ones((len(codes), 1)) if weights is None else np.sqrt(weights)[:, None]
-        u, v = basis.T / np.where(roots > 0, roots, 1), basis.T * roots
-        adjusted = adjusted_rows(u, v, codes)
-        meat = cluster_meat(adjusted.T, self.working_residuals, [codes], "HC0", False)
-        root = self.uncertainty_from_meat(meat, name).root
+        u, v = basis / np.where(roots > 0, roots, 1), basis * roots
+        adjusted = adjusted_rows(u, v, codes)[:, : self.rank]
+        root = self.by_clusters(name, ways, 1, (adjusted.T, self.working_residuals)).root
         return BellMcCaffrey(root, root, 1.0, math.nan, self.root, u, v, adjusted, codes, name=name)
 
     def call_heading(self) -> str:
-        return super().call_heading().replace("se.type = ", "se_type = ")
+        return re.sub(r"\b(se|fixed)\.(type|effects) = ", r"\1_\2 = ", super().call_heading())
 
     def df_at(self, table: Columns | None) -> float:
         return self.df_residual
@@ -202,30 +234,36 @@ class RobustModel(TwoStage):
 class RobustSummary(ModelSummary):
     _COMPONENTS = name_list("call coefficients se_type r_squared adj_r_squared fstatistic?")
 
+    fit: RobustModel
+
     coefficients = property(lambda self: self.fit.to_frame())
 
     def __init__(self, fit: RobustModel, se_type: str):
         super().__init__(fit)
         self.se_type, self.R_CLASS = se_type, (f"summary.{fit.specification.function}",)
         self.r_squared, self.adj_r_squared = fit.r_squared, fit.adj_r_squared
-        self.fstatistic, self._dropped = fit.fstatistic, len(fit.dropped)
+        self.fstatistic = fit.fstatistic
 
     def to_frame(self) -> pd.DataFrame:
         return self.coefficients
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, digits = self.fit, model_digits(digits)
-        note = f" ({self._dropped} not defined because the design matrix is rank deficient)"
+        note = f" ({len(fit.dropped)} not defined because the design matrix is rank deficient)"
         text = (
             f"{fit.call_heading()}{'Weighted, ' * (fit.frame.weights is not None)}"
-            f"Standard error type:  {self.se_type} \n\nCoefficients:{note * bool(self._dropped)}\n"
-            f"{printed(self.coefficients, digits)}\n"
-            f"Multiple R-squared:  {format_c(self.r_squared, digits)} ,\t"
-            f"Adjusted R-squared:  {format_c(self.adj_r_squared, digits)} "
+            f"Standard error type:  {self.se_type} \n\nCoefficients:{note * bool(fit.dropped)}\n"
+            f"{printed(self.coefficients, digits)}"
         )
+        shares = {"": (fit.r_squared, fit.adj_r_squared)}
+        shares |= {" (proj. model)": fit.projected} if fit.groupings else {}
+        for kind, pair in shares.items():
+            share, adjusted = (format_c(x, digits) for x in pair)
+            text = text.removesuffix(" ") + f"\nMultiple R-squared{kind}:  {share} ,\t"
+            text += f"Adjusted R-squared{kind}:  {adjusted} "
         if self.fstatistic is not None:
             f, count, df = self.fstatistic
             (p,) = format_pvalues([f_p(f, count, df)], digits)
-            text += f"\nF-statistic: {format_c(f, digits)} on {count:.0f} and {df:.0f} DF,"
+            text += f"\nF-statistic{kind}: {format_c(f, digits)} on {count:.0f} and {df:.0f} DF,"
             text += f"  p-value: {p}"
         return text + "\n"

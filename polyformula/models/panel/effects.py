@@ -6,7 +6,6 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import combinations
@@ -14,8 +13,8 @@ from polyformula.models.panel.absorbing import Absorber
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.fitted import Estimates
 from polyformula.models.typical import columns_read
-from polyformula.solver.rows import Floats
-from polyformula.values.coercion import as_factor
+from polyformula.solver.rows import Floats, weighted_squares
+from polyformula.values.coercion import as_factor, level_codes
 from polyformula.values.columns import Columns, required_columns
 from polyformula.values.kinds import Factor, Value
 
@@ -39,6 +38,10 @@ class WithEffects(TwoStage):
     groupings: dict[str, tuple[Factor, Sequence[int]]] = {}
 
     def absorb(self, weights: Floats | None) -> None:
+        """Of the target and the columns, in place. `total` keeps the target's sum of squares."""
+        self.total = weighted_squares(self.target - np.average(self.target, None, weights), weights)
+        if not self.groupings:
+            return
         self.absorber = Absorber([factor.codes for factor, _ in self.groupings.values()], weights)
         self.absorbed = sum(self.absorber.sizes) - len(self.groupings) + 1
         self._first_columns = self.columns
@@ -67,17 +70,15 @@ class WithEffects(TwoStage):
         if not self._effect_columns() <= set(table.names):
             shares = zip(self.effects, self.absorber.totals)
             return values + sum(np.average(x, weights=totals) for x, totals in shares), gradients
-        found = []
-        for factor, variables in self.groupings.values():
+        places = []
+        for (factor, variables), effects in zip(self.groupings.values(), self.effects):
             slots: Any = [self.frame.slots[each] for each in variables]
             new = crossed_factor(self.frame.recipe.replay(slots, table)[0])
-            found.append(
-                np.append(pd.Index(factor.levels).get_indexer(pd.Index(new.levels)), -1)[new.codes]
-            )
-            values += np.append(self.effects[len(found) - 1], np.nan)[found[-1]]
-        for k, codes in enumerate(found[1:], 1):
+            places.append(np.append(level_codes(new.levels, factor.levels), -1)[new.codes])
+            values += np.append(effects, np.nan)[places[-1]]
+        for k, codes in enumerate(places[1:], 1):
             first, own = self.absorber.groups(k)
-            values[first[found[0]] != own[codes]] = np.nan
+            values[first[places[0]] != own[codes]] = np.nan
         return values, gradients
 
     def _effect_columns(self) -> set[str]:

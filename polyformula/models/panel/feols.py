@@ -1,8 +1,9 @@
 """fixest's `feols`: least squares with absorbed effects, instruments and clustered errors."""
 
+import copy
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -15,22 +16,28 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
 from polyformula.models.beside import cluster_keys
+from polyformula.models.mixed.elimination import parents_of
 from polyformula.models.panel.absorbing import without_singletons
 from polyformula.models.panel.effects import WithEffects, crossed_factor
-from polyformula.models.panel.feols_formula import clusters_in, effects_in, in_parts
+from polyformula.models.panel.feols_formula import (
+    Indicators,
+    clusters_in,
+    effects_in,
+    in_parts,
+    indicator_names,
+    with_indicators,
+)
 from polyformula.models.panel.feols_print import summary_text
 from polyformula.models.panel.two_stage import on_rows
 from polyformula.models.protocols.fitted import Likelihood
 from polyformula.models.protocols.uncertainty import Uncertainty
-from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.source import Source
 from polyformula.solver.rows import Floats, Integers, weighted_squares
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.values.columns import Columns
-
-_HETERO = ("hetero", "hc1", "white")
+from polyformula.values.kinds import take
 
 
 @r_function("feols", package="fixest", pairs=False)
@@ -44,20 +51,23 @@ def feols(
     *,
     cluster: ByRow = None,
     se: str | None = None,
+    ssc: ByName = None,
     env: ByName = None,
 ) -> "AbsorbedModel":
     """Fit `y ~ x | effects | endogenous ~ instruments`, where the last two parts are optional.
 
     `a^b` among the effects has a level for each pair, and `x^2` among the regressors is a square.
+    `i(f, ref = "a")` has a dummy for each other level of f, and `i(f, x)` a slope for each level.
     As in fixest, rows that are alone in a level are left out, and so is a regressor that the others
-    or the effects explain. Varying slopes, `i()` and several responses are not supported.
+    or the effects explain. Varying slopes and several responses are not supported.
 
     Parameters
     ----------
     vcov, cluster, se
         "iid" (the default), "hetero", "cluster" or "twoway" (by the first effects), a formula of
-        clusters such as "~ firm + year", or a matrix. The corrections for small samples are those
-        of fixest. The verbs take the same choices.
+        clusters such as "~ firm + year", or a matrix. The verbs take the same choices.
+    ssc
+        The corrections for small samples, as `ssc` makes them.
 
     Examples
     --------
@@ -65,11 +75,12 @@ def feols(
     >>> tidy(fit)[["estimate", "std.error"]].round(3).to_numpy().tolist()
     [[8.715, 0.528]]
     """
-    given = {"data": data, "vcov": vcov, "weights": weights, "offset": offset, "subset": subset}
-    given = {
-        k: x.lstrip("~ ") if isinstance(x, str) and k != "vcov" else x for k, x in given.items()
-    }
-    specification = read_call("feols", Caller(), "~ 1", env, **given, cluster=cluster, se=se)
+    by_row = {"weights": weights, "offset": offset, "subset": subset}
+    by_row = {k: x.lstrip("~ ") if isinstance(x, str) else x for k, x in by_row.items()}
+    specification = read_call(
+        "feols", Caller(), "~ 1", env, data=data, vcov=vcov, **by_row, cluster=cluster, se=se,
+        ssc=ssc,
+    )  # fmt: skip
     if not isinstance(fml, str):
         raise PolyformulaError('A formula is a string, such as "y ~ x | firm".')
     specification.spelling["formula"] = written = parse(fml)
@@ -77,22 +88,38 @@ def feols(
     return AbsorbedModel.fit(specification)
 
 
-class _Vectors(NamedTuple):
-    clusters: Any
+@r_function("ssc", package="fixest")
+def ssc(
+    K_adj: bool = True,
+    K_fixef: Literal["nonnested", "nested", "none", "full"] = "nonnested",
+    *,
+    G_adj: bool = True,
+    adj: bool = True,
+    fixef_K: Literal["nested", "none", "full"] | None = None,
+    cluster_adj: bool = True,
+) -> dict[str, Any]:
+    """`feols`'s corrections for small samples. The last three are the older names of the first.
+
+    `K_adj` multiplies a covariance by (n - 1) / (n - K), and `G_adj` by G / (G - 1) for G clusters.
+    K counts none of the absorbed effects, all of them, or those not nested in the clusters.
+    """
+    return {"K_adj": K_adj and adj, "K_fixef": fixef_K or K_fixef, "G_adj": G_adj and cluster_adj}
 
 
-def _chosen(*choices: Any) -> Any:
-    """`vcov`, `cluster` or `se` as one choice."""
-    vcov, cluster, se = choices
-    if sum(each is not None for each in choices) > 1 and se != "cluster":
+small_sample_corrections = ssc  # where an argument has its name
+
+
+def _chosen(vcov: Any, cluster: Any, se: str | None = None) -> Any:
+    """The three as one choice, in which vectors of clusters are a dict."""
+    if sum(each is not None for each in (vcov, cluster, se)) > 1 and se != "cluster":
         raise PolyformulaError("Give only one of `vcov`, `cluster` and `se`.")
     if cluster is None:
         return se if vcov is None else vcov
-    if isinstance(cluster, str) or (
-        np.ndim(cluster) == 1 and 0 < len(cluster) < 5 and np.asarray(cluster).dtype.kind in "UO"
-    ):
-        return "~" + " + ".join(map(str, np.ravel(cluster))).lstrip("~")
-    return _Vectors(cluster)
+    if isinstance(cluster, pd.DataFrame | dict):
+        return dict(cluster.items())
+    is_names = np.asarray(cluster).dtype.kind in "UO" and 0 < np.size(cluster) < 5
+    names = " + ".join(map(str, np.ravel(cluster))) if is_names else ""
+    return "~" + names.lstrip("~") if is_names else {"cluster": cluster}
 
 
 class AbsorbedModel(WithEffects, Likelihood):
@@ -100,35 +127,38 @@ class AbsorbedModel(WithEffects, Likelihood):
     GLANCE = "r.squared adj.r.squared within.r.squared pseudo.r.squared sigma nobs AIC BIC logLik"
     _COMPONENTS = (*WithEffects._COMPONENTS, "nobs", "coeftable", "se")
 
+    ssc: dict[str, Any]
+    _choice: Any
+
     @classmethod
     def fit(cls, specification: Specification) -> Self:
-        terms, settings = specification.terms(Special.PARTS), specification.settings
-        choice = _chosen(*map(settings.get, ("vcov", "cluster", "se")))
-        joined = terms
-        if isinstance(choice, str) and "~" in choice:  # a row without a cluster is left out
-            joined = terms.with_parts(*clusters_in(choice).values())
-        frame = specification.frame(joined)
-        frame.terms = replace(joined, parts=joined.parts[: len(terms.parts)])
-        fit = cls(specification, frame)
-        fit.uncertainty = fit.chosen_uncertainty("iid" if choice is None else choice)
-        return fit
+        get = specification.settings.get
+        choice = _chosen(get("vcov"), get("cluster"), get("se"))
+        terms, indicators = with_indicators(specification.terms(Special.PARTS), specification.scope)
+        # A row without a cluster is left out.
+        clusters = clusters_in(choice) if isinstance(choice, str) and "~" in choice else {}
+        frame = specification.frame(terms.with_parts(*clusters.values()))
+        frame.terms = replace(frame.terms, parts=frame.terms.parts[: len(terms.parts)])
+        fit = cls(specification, frame, indicators)
+        return fit.summary("iid" if choice is None else choice, ssc=get("ssc", {}))
 
-    def __init__(self, specification: Specification, frame: ModelFrame):
+    def __init__(
+        self, specification: Specification, frame: ModelFrame, indicators: dict[int, Indicators]
+    ):
         wanted = effects_in(frame.terms)
         factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
         is_kept = np.ones(frame.count, bool) if frame.weights is None else frame.weights > 0
         if not (is_kept := without_singletons([x.codes for x in factors], is_kept)).all():
             if not is_kept.any():
                 raise PolyformulaError("Every row is alone in a level of the effects.")
-            frame = on_rows(frame, is_kept)
-            factors = [crossed_factor([frame.values[k] for k in term]) for term in wanted.values()]
+            frame, factors = (
+                on_rows(frame, is_kept),
+                [crossed_factor([take(x, is_kept)]) for x in factors],
+            )
         super().__init__(specification, frame)
         self.groupings = dict(zip(wanted, zip(factors, wanted.values())))
-        self._read(bool(wanted))
-        centred = self.target - np.average(self.target, weights=frame.weights)
-        self.total = weighted_squares(centred, frame.weights)
-        if wanted:
-            self.absorb(frame.weights)
+        self._read(indicators)
+        self.absorb(frame.weights)
         self.solve()
         if wanted and not self.target.any():
             raise PolyformulaError("The effects explain the whole response, so nothing is left.")
@@ -139,17 +169,20 @@ class AbsorbedModel(WithEffects, Likelihood):
         if dropped:
             warn(f"Left out for collinearity: {dropped}.")
 
-    def _read(self, has_effects: bool) -> None:
-        terms = replace(self.terms, intercept=self.terms.intercept or has_effects)
+    def _read(self, indicators: dict[int, Indicators]) -> None:
+        """As in fixest, the endogenous columns come first after the intercept."""
+        terms = replace(self.terms, intercept=self.terms.intercept or bool(self.groupings))
         self.blueprint, x = self.part(terms)
-        first, names, self.endogenous = int(has_effects), self.blueprint.names, None
+        names, self.endogenous = indicator_names(self.blueprint, indicators), None
+        names[0] = "" if self.groupings else names[0]
         if len(terms.parts) == 3:
             self.endogenous, own = self.part(replace(terms.parts[1], intercept=True))
             z = self.part(replace(terms.parts[2], intercept=True))[1]
-            self.z, at = np.vstack([z[1:], x[first:]]), int(terms.intercept)
-            x, added = np.vstack([x[:at], own[1:], x[at:]]), self.endogenous.names[1:]
-            names = [*names[:at], *(f"fit_{name}" for name in added), *names[at:]]
-        self.x, self.names, self.columns = x[first:], names[first:], np.arange(first, len(x))
+            self.z, at = np.vstack([z[1:], x[np.flatnonzero(names)]]), int(terms.intercept)
+            x = np.vstack([x[:at], own[1:], x[at:]])
+            names[at:at] = (f"fit_{name}" for name in self.endogenous.names[1:])
+        self.names, self.columns = list(filter(None, names)), np.flatnonzero(names)
+        self.x = x[self.columns] if indicators else x[len(x) - len(self.names) :]  # with no copy
 
     def new_columns(self, table: Columns) -> tuple[Any, Floats]:
         rows, x = super().new_columns(table)
@@ -166,10 +199,13 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     def chosen_uncertainty(self, choice: Any) -> Uncertainty:
         word = choice.lower() if isinstance(choice, str) else ""
+        factor, df = self._correction({})
         if word in ("iid", "standard", "classical") or not self.names:
-            return Uncertainty(self.root, self.root, self.dispersion, self.df_residual, name="IID")
-        if word in _HETERO:
-            return replace(self.white("HC1"), name="Heteroskedasticity-robust")
+            scale = self.deviance / (self.nobs - 1) * factor
+            return Uncertainty(self.root, self.root, scale, df, name="IID")
+        if word in ("hetero", "hc1", "white"):
+            scale = factor * (self.nobs / (self.nobs - 1)) ** self.ssc["K_adj"]
+            return replace(self.white("HC0"), scale=scale, df=df, name="Heteroskedasticity-robust")
         if word.startswith("hc") and self.groupings:
             raise PolyformulaError('With absorbed effects, use "hetero" or clusters.')
         if word in ("cluster", "twoway"):
@@ -178,12 +214,9 @@ class AbsorbedModel(WithEffects, Likelihood):
                 raise PolyformulaError(f'"{word}" needs {count} effects. Write vcov="~ firm".')
             return self._clustered({name: self.groupings[name][0].codes for name in names})
         if "~" in word:
-            ways = clusters_in(choice).items()
-            return self._clustered({k: self._codes(f"~ {deparse(x)}") for k, x in ways})
-        if isinstance(choice, _Vectors):
-            is_several = isinstance(choice.clusters, pd.DataFrame | dict)
-            ways = (choice.clusters if is_several else {"cluster": choice.clusters}).items()
-            return self._clustered({str(k): self._codes(x) for k, x in ways})
+            choice = {name: f"~ {deparse(x)}" for name, x in clusters_in(choice).items()}
+        if isinstance(choice, dict) and choice:
+            return self._clustered({str(name): self._codes(x) for name, x in choice.items()})
         if word and not word.startswith("hc"):
             raise PolyformulaError(
                 f'`vcov` must be "iid", "hetero", "cluster", "twoway" or a formula, not {choice!r}.'
@@ -196,38 +229,36 @@ class AbsorbedModel(WithEffects, Likelihood):
             raise PolyformulaError("Give several ways of clustering as a frame, or by name.")
         return row_codes(keys, self.frame.count)
 
-    def _clustered(self, ways: dict[str, Any]) -> Uncertainty:
-        """An effect that is nested in the clusters costs no degrees of freedom."""
-        if not ways:
-            raise PolyformulaError("`cluster` names no variable.")
-        count, fewest = self.observations, min(int(codes.max()) + 1 for codes in ways.values())
-        spent = self.rank + self.absorbed
-        for factor, _ in self.groupings.values():
-            owners = np.zeros(len(factor.levels), np.intp)
-            for codes in ways.values():
-                owners[factor.codes] = codes
-                if (owners[factor.codes] == codes).all():
-                    spent -= len(owners) - 1
-                    break
-        keys = list(ways.values())
-        meat = cluster_meat(self.score_basis(), self.score_residuals, keys, "HC0", False)
-        meat *= fewest / (fewest - 1) * (count - 1) / (count - spent)
-        found = self.uncertainty_from_meat(meat, f"Clustered ({' & '.join(ways)})")
-        self.clusters[found.name] = {name: int(codes.max()) + 1 for name, codes in ways.items()}
+    def _correction(self, ways: dict[str, Integers]) -> tuple[float, int]:
+        """(n - 1) / (n - K), and n - K. By default an effect nested in the clusters is free."""
+        counted = self.ssc["K_fixef"]
+        spent = self.rank + self.absorbed * (counted != "none")
+        for factor, _ in self.groupings.values() if "nested" in counted else ():
+            size = len(factor.levels)
+            if any(parents_of(factor.codes, size, x) is not None for x in ways.values()):
+                spent -= size - 1
+        return ((self.nobs - 1) / (self.nobs - spent)) ** self.ssc["K_adj"], self.nobs - spent
+
+    def _clustered(self, ways: dict[str, Integers]) -> Uncertainty:
+        df = min(int(codes.max()) for codes in ways.values())
+        factor = self._correction(ways)[0] * (1 + self.ssc["G_adj"] / max(df, 1))
+        found = self.by_clusters(f"Clustered ({' & '.join(ways)})", ways, factor)
         if found.negative:
             warn("The clustered covariance is not positive definite. As in fixest, it was mended.")
             values, vectors = np.linalg.eigh(found.products(found.root))
             root = vectors * np.sqrt(np.maximum(values, 1e-16))
             found = replace(found, root=root, stable_root=root, negative=0)
-        return replace(found, df=fewest - 1)
+        return replace(found, df=df)
 
     def vcovHC_method(self, *arguments: Any, **options: Any) -> NoReturn:
         raise PolyformulaError('For a fit from feols(), ask for vcov(fit, "hetero").')
 
     @r_method
-    def vcov_method(self, vcov: Covariance = None, cluster: ByRow = None) -> pd.DataFrame:
+    def vcov_method(
+        self, vcov: Covariance = None, cluster: ByRow = None, *, ssc: ByName = None
+    ) -> pd.DataFrame:
         """Under the fit's own errors or others."""
-        return self.summary(vcov, cluster).covariance()
+        return self.summary(vcov, cluster, ssc=ssc).covariance()
 
     def log_likelihood(self) -> tuple[float, int]:
         value, df = super().log_likelihood()
@@ -271,14 +302,24 @@ class AbsorbedModel(WithEffects, Likelihood):
         cluster: ByRow = None,
     ) -> pd.DataFrame:
         """Confidence intervals, under the fit's own errors or others."""
-        return WithEffects.confint(self, parm, level, vcov=_chosen(vcov, cluster, None))
+        return WithEffects.confint(self, parm, level, vcov=_chosen(vcov, cluster))
 
     @r_method
     def summary(
-        self, vcov: Covariance = None, cluster: ByRow = None, *, se: str | None = None
+        self,
+        vcov: Covariance = None,
+        cluster: ByRow = None,
+        *,
+        se: str | None = None,
+        ssc: ByName = None,
     ) -> Self:
         """As in fixest, the fit itself, under the errors that are asked for."""
-        return self.with_errors(_chosen(vcov, cluster, se))
+        fit, choice = copy.copy(self), _chosen(vcov, cluster, se)
+        if choice is not None or ssc is not None:
+            fit._choice = self._choice if choice is None else choice
+            fit.ssc = self.ssc if ssc is None else small_sample_corrections(**ssc)
+            fit.uncertainty = fit.chosen_uncertainty(fit._choice)
+        return fit
 
     def to_frame(self) -> pd.DataFrame:
         return self.coefficient_tests()

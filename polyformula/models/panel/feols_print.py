@@ -2,11 +2,11 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from polyformula.errors import departs_from_r
+from polyformula.models.panel.effects import WithEffects
 from polyformula.options import current
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
@@ -15,13 +15,10 @@ from polyformula.text.layout import grid
 from polyformula.text.numbers import format_number, format_numbers, round_decimals
 from polyformula.text.strings import padded
 
-if TYPE_CHECKING:
-    from polyformula.models.panel.feols import AbsorbedModel
-
 LEGEND = "0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1\n"
 
 
-def summary_text(fit: "AbsorbedModel") -> str:
+def summary_text(fit: WithEffects) -> str:
     response, spelling = fit.terms.variable_labels[0], fit.specification.spelling
     lines = [f"OLS estimation, Dep. Var.: {response}"]
     if fit.z is not None:
@@ -31,11 +28,8 @@ def summary_text(fit: "AbsorbedModel") -> str:
             f"|- Instr. : {instruments}\nDep. Var.: {response}"
         ]
     lines.append(f"Observations: {fit.observations:,}")
-    lines += [
-        f"{x.title()}: {deparse(spelling[x])}"
-        for x in ("subset", "offset", "weights")
-        if x in spelling
-    ]
+    given = [x for x in ("subset", "offset", "weights") if x in spelling]
+    lines += [f"{x.title()}: {deparse(spelling[x])}" for x in given]
     lines += [f"Offset: {deparse(fit.terms.variables[k].arguments[0])}" for k in fit.terms.offsets]  # type: ignore[union-attr]
     if fit.groupings:
         sizes = (f"{name}: {len(x.levels):,}" for name, (x, _) in fit.groupings.items())
@@ -48,15 +42,12 @@ def summary_text(fit: "AbsorbedModel") -> str:
     values = padded([_number(found[key]) for key in names.values()], right=False)
     cells = [f"{name}: {value}" for name, value in zip(padded(list(names)), values)]
     first = f"RMSE: {_number(found['rmse'])}   "
-    text += (
-        first
-        + f"\n{' ' * len(first)}".join([" " * 9] if fit.names == ["(Intercept)"] else cells)
-        + "\n"
-    )
+    cells = [" " * 9] if fit.names == ["(Intercept)"] else cells
+    text += first + f"\n{' ' * len(first)}".join(cells) + "\n"
     return text if fit.z is None else text + _diagnostics(fit)
 
 
-def _table(fit: "AbsorbedModel") -> str:
+def _table(fit: WithEffects) -> str:
     table = fit.coefficient_tests()
     *numbers, p = table.to_numpy().T
     marks = [stars(x).strip() for x in p]
@@ -66,11 +57,8 @@ def _table(fit: "AbsorbedModel") -> str:
     columns += [chances, [x.ljust(3 * any(marks)) for x in marks]]
     text, count = grid(table.index, [*table, ""], columns), len(fit.dropped)
     if count:
-        *others, last = (
-            fit.dropped[:3]
-            if count < 4
-            else [*fit.dropped[:2], f"{count - 2} others [full set in $collin.var]"]
-        )
+        rest = f"{count - 2} others [full set in $collin.var]"
+        *others, last = fit.dropped if count < 4 else [*fit.dropped[:2], rest]
         names = f"{', '.join(others)} and {last}" if others else last
         subject = "1 variable was" if count == 1 else f"{count} variables were"
         note = f"... {subject} removed because of collinearity ({names})"
@@ -95,7 +83,7 @@ def _number(x: float) -> str:
     return f"{x:,.1f}" if abs(x) >= 10 else format_number(_rounded(np.array([x]))[0])
 
 
-def _diagnostics(fit: "AbsorbedModel") -> str:
+def _diagnostics(fit: WithEffects) -> str:
     if fit.frame.weights is not None:
         departs_from_r(
             "With weights and instruments, R's R2 and Sargan test mix in unweighted sums."

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike
+from polyformula.calls.arguments import ArrayLike, FrameLike
+from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
@@ -20,12 +21,23 @@ from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number
 from polyformula.syntax.underline import error_at
+from polyformula.text.console import write
 from polyformula.values.coercion import strings_of
 from polyformula.values.columns import Columns, required_columns
-from polyformula.values.kinds import Array, Factor, computed, numbers, object_index, take
+from polyformula.values.kinds import (
+    Array,
+    Factor,
+    computed,
+    names_of,
+    numbers,
+    object_index,
+    take,
+    without_names,
+)
+from polyformula.values.labels import checked_labels
 from polyformula.values.to_python import to_python
 
-_BY_PANEL = ("lag", "lead", "diff", "Between", "Within")
+BY_PANEL = ("lag", "lead", "diff", "Between", "Within")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -113,7 +125,7 @@ def _labelling(table: Columns) -> Sequence[str]:
 def pdata_frame(x: FrameLike, index: Picked = None) -> pd.DataFrame:
     """The frame sorted by `index`, as in `plm`, whose columns become factors and row labels.
 
-    `plm` finds the index again from those labels. `lag` and `diff` follow it only in a formula.
+    `plm` and `by_panel` find the index again from those labels.
     """
     panel = read_panel(required_columns(x, "x"), index)
     frame = x.assign(**{str(name): column.array for name, column in panel.to_frame().items()})
@@ -126,6 +138,41 @@ def pdim(x: object, index: Picked = None) -> Panel:
     """The numbers of individuals, periods and rows, of a frame or of a fit from `plm`."""
     own = getattr(x, "panel", None) if isinstance(x, Report) else None
     return own or read_panel(required_columns(x, "x"), index)
+
+
+@r_function("pvar", package="plm", pairs=False, effects=Effect.PRINTS)
+def pvar(x: FrameLike, index: Picked = None) -> None:
+    """Print the columns that do not vary over time, and those that do not between individuals."""
+    panel = read_panel(required_columns(x, "x"), index)
+    if x.isna().any(axis=None):
+        raise PolyformulaError("pvar() takes no missing values. Drop those rows or columns.")
+    for title, factor in (
+        ("time variation:      ", panel.who),
+        ("individual variation:", panel.when),
+    ):
+        if names := " ".join(x.columns[x.groupby(factor.codes).nunique().max() < 2]):
+            write(f"no {title} {names} \n")
+
+
+@r_function("by_panel", package="polyformula", pairs=False)
+def by_panel(
+    data: FrameLike,
+    function: Literal["lag", "lead", "diff", "Between", "Within"],
+    x: ArrayLike,
+    k: int = 1,
+) -> pd.Series:
+    """One of plm's functions of a column of a `pdata_frame`, within each individual.
+
+    >>> firms = r.pdata_frame(dataset("Grunfeld", package="plm"))
+    >>> r.by_panel(firms, "lag", firms["inv"])[["1-1954", "2-1935", "2-1936"]].tolist()
+    [1304.4, nan, 209.9]
+    """
+    table = required_columns(data, "data")
+    if not (index := _labelling(table)):
+        raise PolyformulaError(f"Here {function}() needs a frame from pdata_frame().")
+    checked_labels(names_of(x), "x", data.index)
+    x = without_names(x)
+    return pd.Series(_by_panel(function, x, np.array([k]), read_panel(table, index)), data.index)
 
 
 def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
@@ -143,7 +190,7 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
         if not isinstance(node, Call):
             return node
         inner = replace(node, arguments=tuple(map(worked_out, node.arguments)))
-        if node.function not in _BY_PANEL:
+        if node.function not in BY_PANEL:
             return inner
         most = 1 + node.function.islower()
         if (

@@ -18,7 +18,7 @@ from polyformula.models.panel.index import Panel, read_panel, within_panel
 from polyformula.models.panel.plm_summary import PanelEffects, PanelSummary
 from polyformula.models.panel.random_effects import group_means, variances, whitened
 from polyformula.models.panel.two_stage import on_rows
-from polyformula.models.robust import cluster_meat, leverage_inflation
+from polyformula.models.robust import leverage_inflation
 from polyformula.models.specification import Specification, read_call
 from polyformula.models.tails import chisq_p
 from polyformula.solver.rows import Floats
@@ -27,7 +27,7 @@ from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_numbers, model_digits
 from polyformula.values.kinds import object_index
 
-_FIRST = {"individual": [0], "time": [1], "twoways": [0, 1]}
+WAYS = {"individual": [0], "time": [1], "twoways": [0, 1]}
 
 
 @r_function("plm", package="plm", pairs=False)
@@ -83,15 +83,14 @@ class PanelModel(WithEffects):
         terms = within_panel(specification.terms(Special.PARTS), specification.scope, panel)
         frame = specification.frame(terms)
         frame.terms = replace(terms, parts=terms.parts[:-1])
-        return cls(
-            specification, frame, panel if frame.positions is None else panel.on(frame.positions)
-        )
+        rows = frame.positions
+        return cls(specification, frame, panel if rows is None else panel.on(rows))
 
     def __init__(self, specification: Specification, frame: ModelFrame, panel: Panel):
         super().__init__(specification, frame)
         get, self.panel, self.index = specification.settings.get, panel, [panel.who, panel.when]
         self.kind, self.effect = get("model", "within"), get("effect", "individual")
-        chosen, is_within = _FIRST[self.effect], self.kind == "within"
+        chosen, is_within = WAYS[self.effect], self.kind == "within"
         if frame.offset is not None or frame.weightless:
             raise PolyformulaError("plm() takes no offset, and no weights of zero.")
         if (self.kind == "fd" and chosen != [0]) or (self.kind == "between" and len(chosen) > 1):
@@ -190,15 +189,13 @@ class PanelModel(WithEffects):
         residuals, groups = x.working_residuals, int(codes.max()) + 1
         if type in ("HC2", "HC3", "HC4"):
             residuals = residuals * leverage_inflation(x.leverages, x.rank / count, type) ** 0.5
-        meat = cluster_meat(x.score_basis(), residuals, [codes], "HC0", False)
-        factors = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
-        meat *= factors.get(type or "HC0", count - x.rank) / (count - x.rank)
-        name = (
-            f"Clustered by {x.panel.names[cluster == 'time']}" if method == "arellano" else "White"
-        )
-        matrix = with_kind(
-            x.kept_matrix(x.root @ meat @ x.root.T), name + f" ({type})" * bool(type)
-        )
+        sizes = {"HC1": count, "sss": (count - 1) * groups / max(groups - 1, 1)}
+        factor = sizes[type] / (count - x.rank) if type in sizes else 1
+        way = x.panel.names[cluster == "time"]
+        name = f"Clustered by {way}" if method == "arellano" else "White"
+        found = x.by_clusters(name, {way: codes}, factor, (x.score_basis(), residuals))
+        matrix = x.kept_matrix(found.products(found.root))
+        matrix = with_kind(matrix, name + f" ({type})" * bool(type))
         matrix.attrs["cluster"] = cluster
         return matrix
 
@@ -210,10 +207,10 @@ class PanelModel(WithEffects):
     ) -> PanelEffects:
         """The effects of a within fit: as they are, or less their mean over the rows."""
         self.check_effects()
-        chosen = _FIRST[self.effect]
-        if effect and _FIRST[effect][0] not in chosen:
+        chosen = WAYS[self.effect]
+        if effect and WAYS[effect][0] not in chosen:
             raise PolyformulaError(f'The model has no "{effect}" effects.')
-        k = chosen.index(_FIRST[effect][0]) if effect else 0
+        k = chosen.index(WAYS[effect][0]) if effect else 0
         values = self.effects[k] + (self.effects[1 - k][0] if len(chosen) > 1 else 0)
         factor = self.index[chosen[k]]
         values = values - (type == "dmean") * values[factor.codes].mean()

@@ -69,16 +69,13 @@ class PanelSummary(ModelSummary):
         ways = "Twoways effects" if fit.effect == "twoways" else f"Oneway ({fit.effect}) effect"
         text = "Pooling Model\n" if fit.kind == "pooling" else f"{ways} {_TITLES[fit.kind]}\n"
         if fit.z is not None:
-            text += "Instrumental variable estimation\n"
-            text += "   (Balestra-Varadharajan-Krishnakumar's transformation)\n" * (
-                fit.kind != "within"
-            )
+            note = "   (Balestra-Varadharajan-Krishnakumar's transformation)\n"
+            text += "Instrumental variable estimation\n" + note * (fit.kind != "within")
         if self._errors:
             text += f"\nNote: Coefficient variance-covariance matrix supplied: {self._errors}\n"
         text += f"\nCall:\n{wrapped(fit.specification.call)}\n\n{fit.panel.render()}"
-        text += f"Observations used in estimation: {fit.frame.count}\n" * (
-            fit.kind in ("fd", "between")
-        )
+        if fit.kind in ("fd", "between"):
+            text += f"Observations used in estimation: {fit.frame.count}\n"
         text += f"\nEffects:\n{self._variances()}" if fit.kind == "random" else ""
         spread = _spread(fit.weighted_residuals)
         if abs(spread["Mean"]) < 1e-10 * max(1, np.ptp(spread.to_numpy())):
@@ -95,12 +92,8 @@ class PanelSummary(ModelSummary):
         )
         if not (test := fit.slopes_test()):
             return text
-        name, value, df, p = (
-            "F-statistic",
-            test.f,
-            f" and {self._df}",
-            f_p(test.f, test.count, self._df),
-        )
+        name, value, df = "F-statistic", test.f, f" and {self._df}"
+        p = f_p(test.f, test.count, self._df)
         if test.df == np.inf:
             name, value, df, p = "Chisq", test.chisq, "", chisq_p(test.chisq, test.count)
         (shown,) = format_pvalues([p], digits)

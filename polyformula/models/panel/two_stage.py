@@ -1,5 +1,6 @@
 """What these models share: least squares in one or two stages, on columns that they transform."""
 
+import copy
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,11 +16,12 @@ from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.scores import WithScores
-from polyformula.models.protocols.uncertainty import WaldTest
+from polyformula.models.protocols.uncertainty import Uncertainty, WaldTest
+from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification
 from polyformula.models.tails import chisq_p
 from polyformula.solver.factorisation import TOLERANCE, factorise, factorise_columns
-from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, weighted_squares
+from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, Integers, weighted_squares
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import take
 
@@ -113,8 +115,16 @@ class TwoStage(WithScores):
         return self.observations - self.rank - self.absorbed
 
     def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        for start in range(0, self._weighted.shape[1], size := 16_384):  # each stays in the cache
-            yield (rows := slice(start, start + size)), self.root.T @ self._weighted[:, rows]
+        return ((x.rows, self.root.T @ x.dense) for x in _Held(self._weighted).blocks())
+
+    def by_clusters(
+        self, name: str, ways: dict[str, Integers], factor: float = 1, scores: Any = None
+    ) -> Uncertainty:
+        """With no correction but `factor`. `scores` are a basis and residuals, if not the usual."""
+        self.clusters[name] = {way: int(codes.max()) + 1 for way, codes in ways.items()}
+        basis, residuals = scores or (self.score_basis(), self.score_residuals)
+        meat = cluster_meat(basis, residuals, list(ways.values()), "HC0", False)
+        return self.uncertainty_from_meat(meat * factor, name)
 
     def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
         if table is None:
@@ -154,16 +164,15 @@ class TwoStage(WithScores):
         return dict(shares) | {"sigma": self.dispersion**0.5} | tests | last
 
     def table_rows(self) -> dict[str, Any]:
-        return {
-            f"Clusters: {k}": x for k, x in self.clusters.get(self.uncertainty.name, {}).items()
-        }
+        counts = self.clusters.get(self.uncertainty.name, {})
+        return {f"Clusters: {way}": count for way, count in counts.items()}
 
     def _auxiliary(self, y: Floats, x: Sequence[Floats]) -> Self:
         """Another regression on the same rows, which has the same kinds of errors."""
-        other = type(self).__new__(type(self))
-        own = ("z", "deviance", "uncertainty", "stable_root", "unscaled_errors", "eta")
-        vars(other).update({name: each for name, each in vars(self).items() if name not in own})
-        vars(other).update(target=y, x=np.vstack(x), R_CLASS=("lm",))
+        other = copy.copy(self)
+        for cached in ("z", "deviance", "uncertainty", "stable_root", "unscaled_errors", "eta"):
+            vars(other).pop(cached, None)
+        other.target, other.x, other.R_CLASS = y, np.vstack(x), ("lm",)
         other.names, other.HIDES_ALIASED = list(map(str, range(len(other.x)))), False
         other.solve()
         return other
@@ -185,13 +194,10 @@ class TwoStage(WithScores):
             name = f" ({self.names[k]})" * (len(stages) > 1)
             rows[f"Weak instruments{name}"] = last_columns(stage, len(exogenous))
         controls = [stage.working_residuals for stage in stages.values()]
-        rows["Wu-Hausman"] = last_columns(
-            self._auxiliary(self.target, [self.x, *controls]), len(self.x)
-        )
-        extra, misses = (
-            len(self.instruments) - self.rank,
-            self._auxiliary(self.working_residuals, [self.z]),
-        )
+        controlled = self._auxiliary(self.target, [self.x, *controls])
+        rows["Wu-Hausman"] = last_columns(controlled, len(self.x))
+        extra = len(self.instruments) - self.rank
+        misses = self._auxiliary(self.working_residuals, [self.z])
         sargan = self.observations * misses.explained_share(True)[0] if extra else np.nan
         rows["Sargan"] = extra, np.nan, sargan, chisq_p(sargan, extra)
         return pd.DataFrame(rows, ["df1", "df2", "statistic", "p-value"], dtype=float).T

@@ -1,4 +1,4 @@
-"""xtable, kable and kableExtra, as our own tables.
+"""xtable, kable and kableExtra, as our own tables; and the columns of a panel.
 
 What only styles a table is left out. Any other argument that we lack makes a gap.
 """
@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from polyformula.calls.registry import required_function
 from polyformula.interop.tables.paper_table import ENDINGS
+from polyformula.models.panel.index import BY_PANEL
 from polyformula.porter.rules.calls import our_call, print_statement
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
@@ -15,7 +16,7 @@ from polyformula.porter.translation.names import keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
-from polyformula.syntax.tree import Call, Empty, Name, Node, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
 _KABLE_STYLE = words("""booktabs longtable escape linesep position centering valign vline toprule
     midrule bottomrule table.attr table.envir caption.short padding""")
@@ -84,3 +85,17 @@ def print_table(t: Translator, node: Call, use: Destination) -> None:
     arguments: list[ast.expr] = [settings["file"], format] if "file" in settings else [format]
     shown = py.method(value.node, "save" if "file" in settings else "show", *arguments)
     t.deliver(Py(shown, is_visible=False), use)
+
+
+@rule(*BY_PANEL)
+def within_individuals(t: Translator, node: Call) -> Py:
+    """A column of a pdata.frame knows its panel in R. Here the frame must be named."""
+    meant = t.meant(node.function, node.package)
+    if "pdata.frame" not in t.called or getattr(meant, "package", "") == "dplyr":
+        return t.call(node)
+    x, *more = node.arguments or [Empty()]
+    frames = {y.arguments[0] for y in walk(x) if isinstance(y, Call) and y.function == "$"}
+    if len(frames) != 1 or {*node.keywords} - {None, "k", "lag"}:
+        raise Gap(f"In a panel, {node.function}() takes a column, as in d$x, and a lag.")
+    call = Call("by_panel", (*frames, String(node.function), x, *more))
+    return our_call(t, required_function("by_panel"), call)

@@ -1,0 +1,10 @@
+library(plm)
+data("Grunfeld", package = "plm")
+firms <- pdata.frame(Grunfeld[-3, ], index = c("firm", "year"))
+firms$before <- lag(firms$inv)
+firms$later <- lead(firms$inv, 2)
+firms$growth <- diff(log(firms$inv))
+firms$level <- Between(firms$inv)
+firms$swing <- Within(firms$inv)
+firms[c(1:4, 19:21), -(4:5)]
+coef(plm(growth ~ before, data = firms))
