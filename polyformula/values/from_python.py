@@ -27,7 +27,7 @@ from polyformula.values.coercion import (
     text_vector,
     whole_if_complete,
 )
-from polyformula.values.integers import Integer
+from polyformula.values.integers import Integer, is_double
 from polyformula.values.kinds import (
     FEW_VALUES,
     VALUE_TYPES,
@@ -98,8 +98,7 @@ def from_python(obj: object, name: str = "x") -> Any:
         return with_names(
             whole_if_complete(number) if type(obj) is NamedInteger else number, [obj.name]
         )
-    if isinstance(obj, float) or (type(obj) is int and abs(obj) < 100_000):
-        # R's literals are doubles. A larger integer may be a count, which R prints in full.
+    if is_double(obj) or isinstance(obj, float):
         return np.array([obj], np.float64)
     if type(obj) is Integer:
         return np.array([obj], np.int64)
@@ -113,6 +112,10 @@ def from_python(obj: object, name: str = "x") -> Any:
         return with_names(_vector(obj, name), getattr(obj, "element_names", None))
     if isinstance(obj, Mapping):
         return List(obj.values(), list(map(label, obj)))
+    if "_in_r" in getattr(obj, "__dict__", ()):  # what a plot returns stands for R's value
+        if isinstance(in_r := vars(obj)["_in_r"], PolyformulaError):
+            raise in_r.with_traceback(None)
+        return from_python(in_r, name)
     if isinstance(obj, List | str) and type(obj) not in (str, np.str_):
         return obj  # a formula is a string too
     if isinstance(obj, list | tuple) and not _are_cells(obj):

@@ -24,6 +24,7 @@ from polyformula.values.coercion import (
     strings_of,
     used_levels,
     whole_if_complete,
+    with_missing_as_level,
     without_unused,
 )
 from polyformula.values.from_python import (
@@ -36,6 +37,7 @@ from polyformula.values.from_python import (
 )
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
+    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Factor,
@@ -158,7 +160,7 @@ def picked(vector: Vector | Array, places: Integers) -> Vector:
     if all_within(places, len(vector)):
         part = take(vector, places)
         # The part may have lost the NA that showed it to be integers. In a loop, that is not asked.
-        is_much = isinstance(part, np.ndarray) and len(vector) <= 1000 * len(places)
+        is_much = isinstance(part, np.ndarray) and len(vector) <= 1000 * max(len(places), 1)
         return numbers_like(part, vector) if is_much else part
     if isinstance(vector, Array):  # a matrix as a column
         return subscript(
@@ -258,6 +260,7 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
         data = picked(vector := as_vector(x), places)
         labels = picked_labels(names_of(x), places) if len(vector) or not len(places) else None
         if drop and isinstance(data, Factor):
+            data = with_missing_as_level(data) if NA_LEVEL in data.levels else data
             data = replace(without_unused(data), contrasts=None)
         return _dropped(Array(data, (len(data),), (labels,), getattr(x, "is_table", False)))
     if not isinstance(x, Array):
@@ -275,9 +278,9 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
 
 def _dropped(vector: Array) -> Array | Vector:
     """One element of a table is a plain named vector, and one without names is plain."""
-    if vector.labels[0] is None or len(vector) <= 1:
-        return with_names(vector.data, vector.labels[0])
-    return vector
+    if vector.labels[0] is None or (vector.is_table and not len(vector)):
+        return vector.data
+    return with_names(vector.data, vector.labels[0]) if len(vector) <= 1 else vector
 
 
 def dropped_dimensions(x: Array) -> Array:

@@ -6,6 +6,8 @@ an integer, in Python as in R.
 
 from collections.abc import Callable
 
+import numpy as np
+
 
 class Integer(int):
     """An int that R's functions take for an integer."""
@@ -17,6 +19,14 @@ class Integer(int):
 
     def __abs__(self) -> "Integer":
         return Integer(abs(int(self)))
+
+
+def is_double(x: object) -> bool:
+    """Whether it is one bare number that stands for R's double.
+
+    From 100000 on, a plain int is taken for a count, which R prints in full and not as 1e+05.
+    """
+    return type(x) is float or type(x) is np.float64 or (type(x) is int and abs(x) < 100_000)
 
 
 def _keeping_integers(compute: Callable[[int, object], int]) -> Callable[[int, object], int]:

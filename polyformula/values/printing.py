@@ -55,6 +55,7 @@ class _Printer:
 
     def any(self, x: Any, path: str = "") -> str:
         """`path` is the place of `x` within a list, as in "$a$b"."""
+        x = from_python(x) if "_in_r" in getattr(x, "__dict__", ()) else x
         if hasattr(type(x), "render"):
             return x.render(self.digits, self.signif_stars)
         is_mixed = (

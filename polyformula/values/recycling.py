@@ -66,7 +66,7 @@ def shaped(result: Vector, *arguments: object) -> Vector | Array:
         return result
     best = max(fitting, key=lambda x: (len(x.shape), any(k is not None for k in x.labels)))
     is_table = any(x.is_table for x in fitting) and not isinstance(result, Logical)
-    if is_table and best.shape == (0,):
+    if best.shape == (0,) and (is_table or best is not arguments[0] and type(result) is np.ndarray):
         return result
     kept = {k: entry for x in fitting[::-1] for k, entry in (x.attributes or {}).items()}
     attributes = None if isinstance(result, Logical) else kept or None

@@ -15,10 +15,10 @@ from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
-from polyformula.values.coercion import as_codes, as_vector, combined
+from polyformula.values.coercion import as_codes, as_vector, combined, has_missing
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
-from polyformula.values.integers import Integer
+from polyformula.values.integers import is_double
 from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
@@ -41,7 +41,15 @@ from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.recycling import stretched
 
 
-@r_function("c", reach=Reach.POSITION, labelled=True, pairs=False)
+def _plain_vector(*values: Any, **named: Any) -> Floats | None:
+    """A short way for loops, where single doubles make a vector with no names. Or else None."""
+    if named or not values or not all(map(is_double, values)):
+        return None
+    vector = np.array(values, float)
+    return None if has_missing(vector) else vector
+
+
+@r_function("c", reach=Reach.POSITION, labelled=True, pairs=False, shortcut=_plain_vector)
 def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> Value | List | None:
     """The values end to end, with their names, in the one kind that can hold them all.
 
@@ -87,20 +95,19 @@ def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence
 
 
 def _plain_columns(*values: Any, **named: Any) -> Floats | None:
-    """A short way for loops, where floats and numbers make a matrix with no names. Or else None."""
-    arrays = [x for x in values if type(x) not in (int, Integer, float)]
-    if named or not arrays or type(arrays[0]) is not np.ndarray:
+    """As `_plain_vector`, for doubles and vectors of them that no variable lends its name to."""
+    arrays = [x for x in values if not is_double(x)]
+    if named or not arrays or type(arrays[0]) is not np.ndarray or not arrays[0].size:
         return None
-    caller, matrix = Caller(body_of(cbind)), np.empty((arrays[0].size, len(values)))
+    shape, caller = (arrays[0].size,), Caller(cbind.__wrapped__)  # type: ignore[attr-defined]
+    if not all(type(x) is np.ndarray and x.dtype == float and x.shape == shape for x in arrays):
+        return None
+    matrix = np.empty((*shape, len(values)))
     for place, x in enumerate(values):
-        fits = type(x) is np.ndarray and x.dtype == float and x.shape == matrix.shape[:1]
-        if (
-            not (fits or type(x) in (int, Integer, float))
-            or type(caller.written(values, place)) is Name
-        ):
+        if type(caller.written(values, place)) is Name:
             return None
         matrix[:, place] = x
-    return matrix if len(matrix) else None
+    return None if has_missing(matrix) else matrix
 
 
 @r_function("cbind", reach=Reach.ROW, labelled=True, shortcut=_plain_columns)

@@ -58,9 +58,11 @@ from polyformula.values.kinds import (
     names_of,
     object_index,
     take,
+    with_attribute,
     with_cells,
     with_names,
 )
+from polyformula.values.labels import further_attributes
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
 from polyformula.values.to_python import to_python
@@ -78,7 +80,10 @@ def list_(*items: Any) -> List:
 @r_function("as.list")
 def as_list_(x: ObjectLike) -> List:
     """A list of the elements of a vector, the columns of a frame or the components of a result."""
-    return as_list(x)
+    items = as_list(x)
+    for name, entry in further_attributes(x).items() if isinstance(x, pd.DataFrame) else ():
+        items = with_attribute(items, name, entry)
+    return items
 
 
 @r_function("lapply", pairs=False)

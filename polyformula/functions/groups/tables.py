@@ -64,8 +64,8 @@ def table(
         useNA = "ifany"  # what is excluded takes the place of NA
     parts = []
     for given, factor in zip(factors, grouping_factors(List(part.value for part in factors))):
-        if useNA == "no" and factor.levels[-1:] == ("NaN",) and kind_of(given.value) == "numeric":
-            factor = with_levels(factor, factor.levels[:-1])
+        if useNA == "no" and "NaN" in factor.levels and kind_of(given.value) != "a factor":
+            factor = with_levels(factor, [x for x in factor.levels if x != "NaN"])
         absent = missing(factor) if useNA != "no" else np.zeros(0, bool)
         if exclude:
             factor = with_levels(factor, [x for x in factor.levels if x not in exclude])

@@ -126,8 +126,8 @@ def with_kinds_of_nan(result: Floats, operation: object, operands: Sequence[Floa
     absent = np.isnan(result)
     result = np.where(absent, NOT_A_NUMBER, result)
     for x in operands if takes_last else operands[::-1]:
-        prevails = np.isnan(x) & ~is_undefined(x) if operation is np.mod else np.isnan(x)
-        np.copyto(result, x, where=absent & prevails)
+        prevails = ~is_undefined(x) & (operands[1] != 0) if operation is np.mod else True
+        np.copyto(result, x, where=absent & np.isnan(x) & prevails)
     return as_doubles(result)
 
 

@@ -68,7 +68,7 @@ def rprint(
         if not (isinstance(x, pd.DataFrame) and is_tibble(x)):
             raise PolyformulaError("`n` and `width` are for a tibble. Use head() or options().")
         write(tibble_text(x, n, width))
-    elif library != "matplotlib":
+    elif library != "matplotlib" or "_in_r" in vars(x):
         write(printed(x, digits, signif_stars, quote=quote, row_names=row_names))
 
 

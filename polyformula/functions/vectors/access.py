@@ -28,10 +28,17 @@ from polyformula.functions.vectors.sequences import colon
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Call, Name
-from polyformula.values.coercion import as_text, as_vector, is_integer, missing, strings_of
+from polyformula.values.coercion import (
+    as_text,
+    as_vector,
+    has_missing,
+    is_integer,
+    missing,
+    strings_of,
+)
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
-from polyformula.values.integers import Integer
+from polyformula.values.integers import Integer, is_double
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Durations,
@@ -43,6 +50,7 @@ from polyformula.values.kinds import (
     numbers,
 )
 from polyformula.values.labels import labels_of
+from polyformula.values.named_number import NamedNumber
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
@@ -50,6 +58,7 @@ from polyformula.values.to_python import as_scalar, to_python
 T = TypeVar("T")
 _ALL = slice(None)
 _NOT_A_TRUTH = "missing value where TRUE/FALSE needed"
+_EXACT = frozenset(["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!="])
 _WHOLE_NUMBERS = frozenset([int, Integer, np.int64])
 
 
@@ -87,21 +96,40 @@ def _refuse_source(x: Any) -> None:
 
 
 def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
-    """A short way to what loops ask for most: a part that has no names in R. Or else None."""
-    if isinstance(x, pd.DataFrame) and len(keys) == 2 and type(keys[0]) in _WHOLE_NUMBERS:
-        row, column = keys
-        if type(column) is str and column in x.columns:
-            place = x.columns.get_loc(column)
-            column = place + 1 if type(place) is int and column else None
-        # A tibble's cell is a tibble, and that of a matrix with one set of names keeps its name.
-        if type(column) in _WHOLE_NUMBERS and x.attrs.keys() <= {"class"}:
-            is_within = 1 <= row <= len(x.index) and 1 <= column <= len(x.columns)
-            cell = x.iat[row - 1, column - 1] if is_within else None
-            return cell if type(cell) is np.float64 else None
-    elif index := _numpy_index(x, keys):
-        part = x[index]
+    """A short way to what loops ask for most: a cell, a row or a column of floats. Or else None."""
+    if type(x) is pd.Series and not x.attrs and (place := _numpy_index(x.values, keys)):
+        return NamedNumber(x.values[place], x.index[place[0]])
+    if type(x) is pd.DataFrame and len(keys) == 2:
+        return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
+    if place := _numpy_index(x, keys):
+        part = x[place]
         return part.copy() if type(part) is np.ndarray else part
     return None
+
+
+def _cell(frame: pd.DataFrame, row: Any, column: Any) -> Any:
+    if type(column) is str and column in frame.columns:
+        place = frame.columns.get_loc(column)
+        column = place + 1 if type(place) is int and column else None
+    if frame.attrs or not {type(row), type(column)} <= _WHOLE_NUMBERS:  # a tibble's is a tibble
+        return None
+    is_within = 1 <= row <= len(frame.index) and 1 <= column <= len(frame.columns)
+    cell = frame.iat[row - 1, column - 1] if is_within else None
+    return cell if type(cell) is np.float64 else None
+
+
+def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
+    """With names for its columns alone, as `cbind` gives, even a cell has a name."""
+    unnamed, names = matrix.attrs.get("unnamed"), matrix.columns
+    has_row_names = unnamed is None
+    is_known = has_row_names or unnamed == (0,) and type(matrix.index) is pd.RangeIndex
+    if not is_known or len(names) < 2 or not (place := _numpy_index(held := matrix.values, keys)):
+        return None
+    if _ALL not in place:
+        return held[place] if has_row_names else NamedNumber(held[place], names[place[1]])
+    if place[1] is _ALL and names.name is None:
+        return pd.Series(held[place].copy(), names.view(), copy=False)
+    return None if has_row_names or place[1] is _ALL or len(held) < 2 else held[place].copy()
 
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
@@ -157,14 +185,13 @@ def _put_plain_numbers(
     x: Any = None, *indexes: Any, value: Any = None, copy: Any = True, **others: Any
 ) -> Any:
     """A short way for loops that fill an array of floats. Or else None."""
-    new = value.values if isinstance(value, pd.Series) else value
-    if others or type(copy) is not bool or not is_put_in_place(x, indexes, new):
+    new = value.values if type(value) is pd.Series else value
+    if others or type(copy) is not bool or not (place := place_within(x, indexes, new)):
         return None
     if copy and is_integer(x.ravel("K")):  # with an NA. What is put in may make it doubles.
         return None
-    place: Any = _numpy_index(x, indexes)
     x = x.copy("K") if copy or not x.flags.writeable else x
-    x[place] = new if type(new) is not np.ndarray or _ALL in place else new[0]
+    x[place] = new.reshape(x[place].shape) if type(new) is np.ndarray else new
     return x
 
 
@@ -183,18 +210,13 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
 
 
-def is_put_in_place(x: Any, indexes: tuple[Any, ...], value: Any) -> bool:
-    """Whether `put` would just be NumPy's own assignment to a cell, a row or a column."""
+def place_within(x: Any, indexes: tuple[Any, ...], value: Any) -> tuple[Any, ...] | None:
+    """NumPy's index, if `put` would just be its own assignment to a cell, a row or a column."""
     place = _numpy_index(x, indexes)
-    return place is not None and _fits(value, x[place])
-
-
-def _fits(value: Any, part: Any) -> bool:
-    if type(value) is np.ndarray:
-        return value.dtype == float and value.shape == (part.size,)
-    return (
-        isinstance(value, (float, Integer, np.int64)) or type(value) is int and abs(value) < 2**53
-    )
+    if place and type(value) is np.ndarray and value.ndim:
+        return place if value.dtype == float and value.size == len(value) == x[place].size else None
+    is_exact = isinstance(value, float) or type(value) in _WHOLE_NUMBERS and abs(value) < 2**53
+    return place if is_exact else None
 
 
 @r_function("replace", reach=Reach.POSITION)
@@ -235,7 +257,11 @@ def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
     return element_replaced(x, indexes, value)
 
 
-@r_function("item", package="polyformula")
+def _plain_truth(x: object = None, na: object = None, *others: object, **named: object) -> Any:
+    return x if type(x) is bool and not (others or named) else None
+
+
+@r_function("item", package="polyformula", shortcut=_plain_truth)
 def item(x: VectorLike, na: bool | None = None) -> Any:
     """The one value of a vector as Python's own number, string or truth value; `na` for an NA."""
     if len(x) == 1 and missing(x)[0] and na is not None:
@@ -328,15 +354,32 @@ def named(name: str, value: Any, variable: bool = False) -> Labelled:
     return Labelled(value, "", Name(name)) if variable else Labelled(value, name)
 
 
+def _of_single_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
+    """A short way for loops: where Python's arithmetic is R's, and meets no NaN. Or else None."""
+    is_counted = type(a) is Integer or type(b) is Integer
+    if is_counted and type(a) is not type(b):
+        a, b = (int(x) if type(x) is Integer else x for x in (a, b))
+    if name not in _EXACT or not (is_double(a) and is_double(b)) or (name == "/" and b == 0):
+        return None
+    result = own(float(a), float(b))
+    if type(result) is bool or result != result:
+        return result if a == a and b == b and result == result else None
+    return (
+        np.float64(result) if np.float64 in (type(a), type(b)) else _in_python(result, name, a, b)
+    )
+
+
+def _in_python(result: float, name: str, *operands: Any) -> float:
+    """Python's own numbers give one of its own, just as its operators would."""
+    is_whole = float not in map(type, operands) and name != "/" and abs(result) < 100_000
+    return int(result) if is_whole and result % 1 == 0 else float(result)
+
+
 def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
-    """A short way for loops: where NumPy's arithmetic is R's, and makes no NaN. Or else None."""
+    """As `_of_single_numbers`, for NumPy's."""
     if name == "%*%":  # it drops the names of a vector
         a, b = (x.values if type(x) is pd.Series else x for x in (a, b))
-    left, right = _floats(a), _floats(b)
-    if type(a) is Integer and type(b) is not Integer:
-        left = np.float64(a)
-    elif type(b) is Integer and type(a) is not Integer:
-        right = np.float64(b)
+    left, right = _floats(a, b), _floats(b, a)
     if left is None or right is None or name not in ("+", "-", "*", "/", "^", "%*%"):
         return None
     if name == "%*%":
@@ -348,42 +391,47 @@ def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None)
         return None
     with np.errstate(all="ignore"):
         result = own(left, right)
-    return None if np.isnan(result).any() else result
+    return None if has_missing(result) else result
 
 
-def _floats(x: Any) -> Any:
-    if type(x) in (float, np.float64) or (type(x) is int and abs(x) < 100_000):
-        return np.float64(x)
-    return x if type(x) is np.ndarray and x.dtype == float and x.ndim in (1, 2) else None
+def _floats(x: Any, other: Any) -> Any:
+    if type(x) is np.ndarray:
+        return x if x.dtype == float and x.ndim in (1, 2) else None
+    loses_name = type(x) is NamedNumber and type(other) is np.ndarray and other.ndim == 2
+    is_beside_double = type(x) is Integer and type(other) is not Integer
+    return np.float64(float(x)) if is_double(x) or loses_name or is_beside_double else None
 
 
 def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
     def operate(self: "_Operand", *other: Any) -> Any:
-        if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
-            return own(self.x, *other)
-        result = _of_plain_numbers(name, own, self.x, *other)
-        result = (
-            required_function(name).call_from_python(self.x, *other) if result is None else result
-        )
-        column = next((x for x in (self.x, *other) if isinstance(x, pd.Series)), None)
-        if column is not None and column.dtype == "category" and not column.attrs:
-            # R drops a factor's names, but a frame's column keeps its rows.
-            is_bare = not isinstance(result, pd.Series) and np.shape(result) == column.shape
-            return pd.Series(result, column.index) if is_bare else result
-        likelihood = next((x for x in (self.x, *other) if hasattr(x, "log_likelihood")), None)
-        if isinstance(likelihood, float) and type(result) is np.float64:  # it keeps its class in R
-            vars(kept := type(likelihood)(result)).update(vars(likelihood))
-            return kept
-        kinds = {type(self.x), *map(type, other)}
-        if type(result) not in (np.float64, np.int64) or not kinds <= {int, Integer, float}:
+        operands = self.x, *other
+        if (result := _of_single_numbers(name, own, *operands)) is not None:
             return result
-        # Python's own numbers give one of its own, just as its operators would.
-        if kinds == {Integer} and type(result) is np.int64:
-            return Integer(result)
-        is_whole = float not in kinds and name != "/" and abs(result) < 100_000 and result % 1 == 0
-        return int(result) if is_whole else float(result)
+        if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
+            return own(*operands)
+        if (result := _of_plain_numbers(name, own, *operands)) is None:
+            result = required_function(name).call_from_python(*operands)
+        if type(result) in (np.float64, np.int64):
+            return _single_result(result, name, operands)
+        column = next((x for x in operands if type(x) is pd.Series), None)
+        if column is None or column.dtype.kind != "O" or column.dtype != "category" or column.attrs:
+            return result
+        # R drops a factor's names, but a frame's column keeps its rows.
+        is_bare = not isinstance(result, pd.Series) and np.shape(result) == column.shape
+        return pd.Series(result, column.index) if is_bare else result
 
     return operate
+
+
+def _single_result(result: Any, name: str, operands: tuple[Any, ...]) -> Any:
+    likelihood = next((x for x in operands if hasattr(x, "log_likelihood")), None)
+    if isinstance(likelihood, float):  # it keeps its class in R
+        vars(kept := type(likelihood)(result)).update(vars(likelihood))
+        return kept
+    kinds = set(map(type, operands))
+    if kinds == {Integer} and type(result) is np.int64:
+        return Integer(result)
+    return _in_python(result, name, *operands) if kinds <= {int, Integer, float} else result
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import VectorLike
+from polyformula.calls.arguments import ObjectLike, VectorLike
 from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.functions.numbers.logic import is_element
 from polyformula.functions.vectors.ordering import unique
 from polyformula.values.coercion import (
     as_text,
+    as_vector,
     combined,
     in_one_kind,
     matching_keys,
     whole_if_complete,
 )
 from polyformula.values.kinds import Factor, Value, Vector, kind_of, stored_text, take
+from polyformula.values.replacement import as_column
 
 
 @r_function("match", reach=Reach.ROW, pairs=False, recycles=False)
@@ -30,9 +32,9 @@ def match(x: VectorLike, table: VectorLike, nomatch: float | None = None) -> Val
 
 
 @r_function("union", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
-def union(x: VectorLike, y: VectorLike) -> Value:
+def union(x: ObjectLike, y: ObjectLike) -> Value:
     """The distinct values of both vectors."""
-    return body_of(unique)(combined(_alike(x, y)))
+    return body_of(unique)(combined(_alike(as_vector(as_column(x)), as_vector(as_column(y)))))
 
 
 @r_function("intersect", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.functions.vectors.access import is_put_in_place
+from polyformula.functions.vectors.access import place_within
 from polyformula.porter.rewrites.conditions import (
     is_array,
     is_count,
@@ -124,7 +124,7 @@ def _was_in_place(places: str, x: Any, *rest: Any) -> bool:
     """Whether the careful form has changed a long array itself, in just this way."""
     given = iter(rest)
     indexes = tuple(... if each == "..." else next(given) for each in places.split(", "))
-    return is_put_in_place(x, indexes, rest[-1])
+    return bool(place_within(x, indexes, rest[-1])) and np.ndim(rest[-1]) <= (... in indexes)
 
 
 for places in ("I", "I, J", "I, ...", "..., J"):
