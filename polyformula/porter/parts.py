@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from polyformula.data.files.sources import decoded
 from polyformula.errors import PolyformulaError
+from polyformula.porter.translation.names import source_text
 from polyformula.syntax.script import Script, parse_script
 from polyformula.syntax.tree import Call, Node, Span, String, walk
 
@@ -20,6 +21,7 @@ GAP = "<gap>"  # (reason, what it replaces)
 REMARK = "<remark>"  # (comment), or (comment, name, value) to set a variable of the port's own
 VARIABLE = "<variable>"  # (name) reads such a variable
 HOME = "<home>"  # () goes back to the folder in which chunks start, and (folder) changes it
+NO_VALUE = Call("invisible", ())
 
 
 class Chunk(NamedTuple):
@@ -59,12 +61,35 @@ def gap_of(code: str, line: int, reason: str, *does: Node) -> Chunk:
     """Code that is not ported at all. What it `does` tells the translator what is lost."""
     source = "\n" * (line - 1) + code.strip("\n")
     span = Span(source, line - 1, len(source))
-    gap = Call(GAP, (String(reason), *(replace(x, span=span) for x in does)), span=span)
-    return Chunk(Script([gap], []), line - 1, len(source))
+    whole = replace(gap(reason, *(replace(x, span=span) for x in does)), span=span)
+    return Chunk(Script([whole], []), line - 1, len(source))
+
+
+def gap(reason: str, *replaced: Node) -> Call:
+    return Call(GAP, (String(reason), *replaced))
+
+
+def remark(text: str, *setting: Node) -> Call:
+    return Call(REMARK, (String(text), *setting))
+
+
+def commented(statement: Node) -> Call:
+    """The statement as a comment."""
+    return replace(remark(source_text(statement)), span=statement.span)
+
+
+def own_chunk(statement: Node, line: int = 1) -> Chunk:
+    """A statement that the document does not spell out."""
+    chunk = chunk_of("0", line)
+    return chunk.holding([before(chunk.script.statements[0], statement)])
 
 
 def statements_of(parts: Iterable[Part]) -> Iterator[Node]:
     return (x for part in parts if isinstance(part, Chunk) for x in part.script.statements)
+
+
+def nodes_of(parts: Iterable[Part]) -> Iterator[Node]:
+    return (node for statement in statements_of(parts) for node in walk(statement))
 
 
 def span_of(statement: Node) -> Span:

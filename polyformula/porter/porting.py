@@ -4,8 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,7 +43,7 @@ class Port:
     script: Path
     output: Path
     gaps: list[Unported]
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str]
 
     def __repr__(self) -> str:
         lines = [
@@ -52,9 +51,8 @@ class Port:
             for (line, reason), count in causes(self.gaps)
         ]
         count = f"{len(self.gaps) or 'no'} gap{'s' * (len(self.gaps) != 1)}"
-        return for_console(
-            "\n".join([*lines, f"Wrote {self.output}, with {count}.", *self.remarks])
-        )
+        lines += [f"Wrote {self.output}, with {count}.", *self.remarks]
+        return for_console("\n".join(lines))
 
 
 def _waiting(count: int) -> str:
@@ -117,28 +115,20 @@ def planned(script: Any, output: Any, force: bool) -> list[Job]:
     """Each script and the file for its port, once it is sure that none would be lost."""
     if not all(isinstance(path, str | os.PathLike) for path in (script, output or "")):
         raise PolyformulaError("port() takes the path of a script or of a folder.")
-    source = Path(script)
+    source, given = Path(script), Path(output) if output else None
     if source.is_dir():
-        scripts = sorted(_scripts_in(source))
-        pairs = [
-            (x, _default_output(Path(output or source) / x.relative_to(source))) for x in scripts
-        ]
+        folder = given or source
+        pairs = [(x, _default_output(folder / x.relative_to(source))) for x in _scripts_in(source)]
         if not pairs:
             raise PolyformulaError(f"{source} holds no .R, .Rmd or .qmd file.")
     elif not source.is_file():
         raise PolyformulaError(f"There is no file {source}.")
     elif source.suffix.lower() not in SCRIPTS:
         raise PolyformulaError(f"{source} is no .R, .Rmd or .qmd file.")
+    elif given and not given.is_dir():
+        pairs = [(source, given)]
     else:
-        is_folder = output is None or Path(output).is_dir()
-        pairs = [
-            (
-                source,
-                _default_output(Path(output or source.parent) / source.name)
-                if is_folder
-                else Path(output),
-            )
-        ]
+        pairs = [(source, _default_output((given or source.parent) / source.name))]
     for target, uses in Counter(target for _, target in pairs).items():
         if target.suffix not in (".py", ".ipynb"):
             raise PolyformulaError(f"{target} must end in .py or .ipynb.")
@@ -153,12 +143,13 @@ def planned(script: Any, output: Any, force: bool) -> list[Job]:
     return [Job(*pair, Places(*both, moved, modules)) for pair, both in zip(pairs, whole.items())]
 
 
-def _scripts_in(folder: Path) -> Iterator[Path]:
+def _scripts_in(folder: Path) -> list[Path]:
     """But not those that tools keep there: hidden folders, and libraries of R packages."""
+    files = []
     for root, folders, names in os.walk(folder):
         folders[:] = [x for x in folders if x[0] != "." and x not in ("renv", "packrat")]
-        files = (Path(root, x) for x in names if not x.startswith("."))
-        yield from (x for x in files if x.suffix.lower() in SCRIPTS and x.is_file())
+        files += [Path(root, x) for x in names if not x.startswith(".")]
+    return sorted(x for x in files if x.suffix.lower() in SCRIPTS and x.is_file())
 
 
 def _absolute(path: Path | str) -> Path:
@@ -180,9 +171,8 @@ def port_file(job: Job, force: bool, seconds: float | None) -> Port:
         text, gaps, remarks = _ported(paths, seconds)
         job.output.write_text(text, encoding="utf-8")
     except PolyformulaError as error:
-        raise PolyformulaError(
-            f"{job.script}:{f'{error.line}:' if error.line else ''} {error}"
-        ) from None
+        line = f"{error.line}:" if error.line else ""
+        raise PolyformulaError(f"{job.script}:{line} {error}") from None
     except OSError as error:
         raise PolyformulaError(f"{error.filename}: {error.strerror}.") from None
     return Port(job.script, job.output, gaps, remarks)

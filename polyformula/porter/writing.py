@@ -17,6 +17,7 @@ from polyformula.syntax.deparse import deparse
 
 _MOST_NAMES = 6  # in an import
 _CELL = "# <cell 5b1d3f0c>"  # a line that parts the cells while they are laid out together
+_PARAGRAPHS = re.compile(r"\n\n+(?=\S)(?!else|elif|except|finally)")
 _BY_POSITION = """
 PAIR_BY_POSITION = True  # As in R, values pair by position, whatever their row labels say."""
 _GIVES_NOTHING = re.compile(
@@ -114,14 +115,8 @@ def _imports_from(module: str, wanted: Mapping[str, str], uses_r: bool) -> list[
 
 def _has_unread_variable(function: ast.FunctionDef) -> bool:
     """One that R never read either, or that only a formula does."""
-    targets = [
-        x for node in ast.walk(function) if isinstance(node, ast.Assign) for x in node.targets
-    ]
-    read = {
-        x.id
-        for x in ast.walk(function)
-        if isinstance(x, ast.Name) and not any(x is y for y in targets)
-    }
+    targets = [x.targets[0] for x in ast.walk(function) if isinstance(x, ast.Assign)]
+    read = {x.id for x in ast.walk(function) if isinstance(x, ast.Name) and x not in targets}
     return any(isinstance(x, ast.Name) and x.id not in read for x in targets)
 
 
@@ -139,14 +134,7 @@ def as_script(parts: Sequence[str | Code], done: Translation) -> str:
     """Prose becomes comments."""
     last: list[ast.stmt] = [ast.Expr(py.of_r("show_plots"))] * done.draws
     parts = [*_tidied(parts), Code(last, chunk_of(""))]
-    pieces = [
-        py.source_of(
-            part.statements
-            if isinstance(part, Code)
-            else [py.comment(f"# {line}") for line in part.split("\n")]
-        )
-        for part in parts
-    ]
+    pieces = [py.source_of(x.statements if isinstance(x, Code) else py.comments(x)) for x in parts]
     # Python would take a comment in the first two lines for the name of an encoding.
     header = _header(parts, done) or "# Ported from R.\n#"
     return _laid_out("\n\n".join([header, *pieces]))
@@ -156,43 +144,26 @@ def as_notebook(parts: Sequence[str | Code], done: Translation, is_document: boo
     from nbformat import v4, writes
 
     parts = _tidied(parts)
-    sources = [
-        _header(parts, done),
-        *(py.source_of(x.statements) for x in parts if isinstance(x, Code)),
-    ]
-    header, *codes = (
-        x.strip("\n")
-        for x in re.split(f"^{_CELL}$", _laid_out(f"\n{_CELL}\n".join(sources) + "\n"), flags=re.M)
-    )
-    cells, remaining = [], iter(codes)
+    sources = [py.source_of(x.statements) for x in parts if isinstance(x, Code)]
+    whole = _laid_out(f"\n{_CELL}\n".join([_header(parts, done), *sources]) + "\n")
+    codes = (x.strip("\n") for x in re.split(f"^{_CELL}$", whole, flags=re.M))
+    cells, header = [], next(codes)
     for part in parts:
         if isinstance(part, str):
             cells.append(v4.new_markdown_cell(part))
             continue
         cells += [v4.new_code_cell(header)] * bool(header)
-        code, header = next(remaining), ""
+        code, header, metadata = next(codes), "", _metadata(part.chunk)
+        if part.chunk.prose and part.has_gap():
+            cells.append(v4.new_markdown_cell(part.chunk.prose))
+            metadata = {}
         # A plain script is one chunk, so its paragraphs become the cells.
-        for paragraph in (
-            re.split(r"\n\n+(?=\S)(?!else|elif|except|finally)", code)
-            if not is_document
-            else [code]
-        ):
-            metadata = _metadata(part.chunk)
-            if part.chunk.prose and part.has_gap():
-                cells.append(v4.new_markdown_cell(part.chunk.prose))
-                metadata = {}
+        for paragraph in filter(None, [code] if is_document else _PARAGRAPHS.split(code)):
             cells.append(v4.new_code_cell(_without_echo(paragraph), metadata=metadata))
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return (
-        writes(
-            v4.new_notebook(
-                cells=[cell for cell in cells if cell.source], metadata={"kernelspec": kernel}
-            )
-        )
-        + "\n"
-    )
+    return writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})) + "\n"
 
 
 def _without_echo(cell: str) -> str:

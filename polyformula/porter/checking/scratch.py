@@ -12,7 +12,7 @@ from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.parts import span_of, statements_of
 from polyformula.porter.projects.arguments import Access
-from polyformula.porter.projects.handout import named_files
+from polyformula.porter.projects.handout import copy_to, named_files
 from polyformula.porter.projects.paths import Paths
 from polyformula.porter.projects.spelling import ANY, TEMPORARY, Speller
 from polyformula.porter.projects.uses import Mover, Tracker
@@ -95,11 +95,8 @@ def scratch_copy(paths: Paths) -> Iterator[Callable[[Path], Path]]:
         _copy(places.script.parent, copy_of(places.script.parent))
         named = [*named_files(paths), *places.ports.values(), places.output.parent, paths.root]
         for file in {*named, *(Path(places.moved(x.as_posix())) for x in named)}:
-            if os.path.isdir(file):
-                copy_of(file).mkdir(parents=True, exist_ok=True)
-            elif os.path.isfile(file) and not copy_of(file).exists():
-                copy_of(file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy_of(file))
+            if file.exists():
+                copy_to(file, copy_of(file))
         for root in (paths.root, Path(places.moved(paths.root.as_posix()))):
             (copy_of(root) / ".here").touch()
         yield copy_of
@@ -115,6 +112,5 @@ def _copy(folder: Path, scratch: Path) -> None:
                 f"--check copies the script's folder, and {folder} holds more than 1 GB. "
                 "Put the script and its data in a folder of their own."
             )
-    shutil.copytree(
-        folder, scratch, ignore=shutil.ignore_patterns(".*"), ignore_dangling_symlinks=True
-    )
+    hidden = shutil.ignore_patterns(".*")
+    shutil.copytree(folder, scratch, ignore=hidden, ignore_dangling_symlinks=True)

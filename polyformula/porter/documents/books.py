@@ -1,27 +1,27 @@
 """bookdown knits its chapters in one session. A port starts with what it needs of earlier ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from polyformula.calls.effects import Effect
-from polyformula.calls.registry import find_function
 from polyformula.porter.documents.knitting import Knitter
 from polyformula.porter.documents.options import FALSE, read_yaml
 from polyformula.porter.parts import (
     GAP,
     HOME,
-    REMARK,
     Chunk,
     Part,
     before,
     chunk_of,
+    remark,
     script_text,
     statements_of,
 )
 from polyformula.porter.projects.sources import free_names, silenced
+from polyformula.porter.translation.known import named_effects
 from polyformula.porter.translation.names import assigned, is_call, mentioned
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Name, Node, String
+from polyformula.syntax.tree import Name, Node, String
 
 _LASTING = {"library", "require", "p_load", "options", "attach", "detach", "source", "theme_set"}
 _STREAM = "<random numbers>"
@@ -45,10 +45,9 @@ def chapter_parts(document: Path, is_notebook: bool) -> list[Part]:
 
 
 def _listed(value: object) -> list[str]:
-    value = value.get("html", [*value.values()][:1]) if isinstance(value, dict) else value
-    return (
-        [value] if isinstance(value, str) else [*map(str, value)] if isinstance(value, list) else []
-    )
+    if isinstance(value, dict):  # a list for each format
+        return _listed(value.get("html", next(iter(value.values()), None)))
+    return [*map(str, value)] if isinstance(value, list) else [str(value)] * bool(value)
 
 
 def _chapters(book: Path, listed: object) -> list[Path]:
@@ -67,18 +66,13 @@ def _needed(earlier: dict[str, list[Node]], own: Sequence[Node]) -> list[Chunk]:
     for name, statements in reversed(earlier.items()):
         kept = []
         for statement in reversed(statements):
-            names = mentioned(statement)
-            moves_stream = is_seeded and _STREAM in needed and any(_randomness(names))
-            if (
-                names & _LASTING
-                or needed.intersection(assigned(statement))
-                or moves_stream
-                or (is_call(statement, HOME) and statement.arguments)
-            ):
+            is_needed = is_seeded and _STREAM in needed and _draws(statement)
+            is_needed |= bool(mentioned(statement) & _LASTING or needed & {*assigned(statement)})
+            if is_needed or (is_call(statement, HOME) and statement.arguments):
                 needed = _needed_before(statement, needed)
                 kept.append(statement if is_call(statement, HOME, GAP) else silenced(statement))
         if kept:
-            title = before(kept[-1], Call(REMARK, (String(f"From {name}"),)))
+            title = before(kept[-1], remark(f"From {name}"))
             chunks.append(chunk_of("").holding([title, *kept[::-1]])._replace(origin=name))
     return chunks[::-1]
 
@@ -87,13 +81,9 @@ def _needed_before(statement: Node, needed: set[str]) -> set[str]:
     if is_call(statement, "set.seed"):
         return needed - {_STREAM} | mentioned(statement)
     is_whole = is_call(statement, "<-") and isinstance(statement.arguments[0], Name)
-    names = free_names(statement)
-    draws = any(x == Effect.DRAWS for x in _randomness(names - {"set.seed"}))
-    return needed - set(assigned(statement)[:is_whole]) | names | {_STREAM if draws else ""}
+    read = free_names(statement) | {_STREAM if _draws(statement) else ""}
+    return needed - set(assigned(statement)[:is_whole]) | read
 
 
-def _randomness(names: set[str]) -> Iterator[Effect]:
-    """The effects of those functions that take random numbers or set the seed."""
-    for name, function in zip(names, map(find_function, names)):
-        if function and (function.effects & Effect.DRAWS or name == "set.seed"):
-            yield function.effects
+def _draws(statement: Node) -> bool:
+    return Effect.DRAWS in named_effects(statement) or "set.seed" in mentioned(statement)

@@ -11,13 +11,7 @@ from polyformula.porter.documents.options import (
     texts_of,
     truth,
 )
-from polyformula.porter.parts import (
-    REMARK,
-    Chunk,
-    before,
-    rewritten,
-    span_of,
-)
+from polyformula.porter.parts import NO_VALUE, Chunk, before, commented, rewritten, span_of
 from polyformula.porter.translation.names import is_call
 from polyformula.syntax.tree import Call, Name, Node, String
 
@@ -41,7 +35,7 @@ def _for_format(is_notebook: bool, old: Node, node: Node) -> Node:
         if (value := truth(node.arguments[0])) is None:
             return node
         if node.function == "if":
-            return (*node.arguments, Call("invisible", ()))[1 if value else 2]
+            return (*node.arguments, NO_VALUE)[1 if value else 2]
         return TRUE if value == (node.function == "(") else FALSE
     return node
 
@@ -57,9 +51,12 @@ def under_option(runs: Node, chunk: Chunk) -> Chunk:
     return chunk.holding([condition, *under(chunk, _CONDITION).script.statements])
 
 
-def under(chunk: Chunk, condition: Node) -> Chunk:
+def under(chunk: Chunk, *conditions: Node) -> Chunk:
     """Each statement by itself, since R would print only the last of a block."""
-    return chunk.holding(Call("if", (condition, x), span=x.span) for x in chunk.script.statements)
+    statements = chunk.script.statements
+    for condition in reversed(conditions):
+        statements = [Call("if", (condition, x), span=x.span) for x in statements]
+    return chunk.holding(statements)
 
 
 def _chosen(chunk: Chunk, numbers: list[int]) -> Iterator[Node]:
@@ -71,6 +68,4 @@ def _chosen(chunk: Chunk, numbers: list[int]) -> Iterator[Node]:
         counted += source.count("\n", place, span.start)
         place = span.end
         is_run = -counted not in numbers if min(numbers) < 0 else counted in numbers
-        yield (
-            statement if is_run else Call(REMARK, (String(source[span.start : place]),), span=span)
-        )
+        yield statement if is_run else commented(statement)

@@ -4,29 +4,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from polyformula.porter.documents.options import (
-    TRUE,
-    Options,
-    as_r,
-    from_yaml,
-    read_yaml,
-)
-from polyformula.porter.parts import (
-    Chunk,
-    chunk_of,
-    script_text,
-)
-from polyformula.syntax.tree import Call, Name, Span
+from polyformula.porter.documents.options import TRUE, Options, as_r, from_yaml, read_yaml
+from polyformula.porter.parts import Chunk, own_chunk, script_text
+from polyformula.syntax.tree import Call, Name
 
 
 def parameters_of(header: Mapping[str, Any]) -> Iterator[Chunk]:
     if isinstance(given := header.get("params"), dict):
-        values = {
-            key: x["value"] if isinstance(x, dict) and "value" in x else x
-            for key, x in given.items()
-        }
-        made = Call("<-", (Name("params"), as_r(values)), span=Span("params", 0, 6))
-        yield chunk_of("").holding([made])._replace(options={"parameters": TRUE})
+        values = {key: x.get("value", x) if isinstance(x, dict) else x for key, x in given.items()}
+        chunk = own_chunk(Call("<-", (Name("params"), as_r(values))))
+        yield chunk._replace(options={"parameters": TRUE})
 
 
 def title_of(header: Mapping[str, Any]) -> str:

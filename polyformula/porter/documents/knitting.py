@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from polyformula.calls.effects import Effect
-from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.porter.documents import markdown
 from polyformula.porter.documents.conditions import for_format, under, under_option
@@ -28,22 +28,25 @@ from polyformula.porter.documents.options import (
     truth,
 )
 from polyformula.porter.parts import (
-    GAP,
     HOME,
-    REMARK,
+    NO_VALUE,
     Chunk,
     Part,
     before,
     chunk_of,
+    commented,
+    gap,
     gap_of,
+    own_chunk,
     rewritten,
     script_text,
     span_of,
 )
 from polyformula.porter.projects.spelling import Speller
-from polyformula.porter.translation.names import assigned, is_call, keyed, mentioned
+from polyformula.porter.translation.known import named_effects
+from polyformula.porter.translation.names import assigned, calls_in, is_call, keyed, mentioned
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Name, Node, Span, String, walk
+from polyformula.syntax.tree import Call, Name, Node, Span, String
 
 _MOST_INCLUSIONS = 2_000
 _REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*$", re.M)
@@ -80,12 +83,9 @@ class Knitter:
         title = self._prose(Prose(title_of(header), 1))
         parts = [*title, *parameters_of(header), *self._knitted(body, document, None)]
         merged: list[Part] = []
-        for part in parts:
-            is_more = isinstance(part, str) and merged and isinstance(merged[-1], str)
-            merged.append(f"{merged.pop()}{part}" if is_more else part)
-        merged = [
-            re.sub(r"\n{3,}", "\n\n", x).strip("\n") if isinstance(x, str) else x for x in merged
-        ]
+        for is_prose, group in itertools.groupby(parts, lambda x: isinstance(x, str)):
+            run: list[Any] = list(group)
+            merged += [re.sub(r"\n{3,}", "\n\n", "".join(run)).strip("\n")] if is_prose else run
         return [x for x in merged if not isinstance(x, str) or x.strip()]
 
     def _knitted(self, text: str, file: Path, line: int | None) -> Iterator[Part]:
@@ -95,12 +95,10 @@ class Knitter:
         self.open.append(file)
         pieces = list(markdown.pieces_of(text))
         for block in (x for x in pieces if isinstance(x, Block)):
-            try:
+            with suppress(PolyformulaError):  # it is a gap in its turn
                 options, code = options_of(block)
-            except PolyformulaError:
-                continue
-            if code.strip() and (label := texts_of(options.get("label"))):
-                self.labelled[label[0]] = code
+                if code.strip() and (label := texts_of(options.get("label"))):
+                    self.labelled[label[0]] = code
         for piece in (x._replace(line=line or x.line) for x in pieces):
             if self.has_ended:
                 break
@@ -136,7 +134,7 @@ class Knitter:
         else:
             line = block.line + 1 + block.code.removesuffix(code).count("\n")
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
-            yield self._settled(self._within_children(under_option(runs, chunk)), file)
+            yield self._settled(under(under_option(runs, chunk), *self.conditions), file)
             for caption in filter(None, map(options.get, ("fig.cap", "tbl.cap"))):
                 yield from self._caption(caption, block.line)
 
@@ -144,8 +142,8 @@ class Knitter:
         outer = self.conditions
         if runs != TRUE:
             self.conditions = [*outer, Name(_child_name(outer))]
-            chunk = chunk_of(f"{deparse(self.conditions[-1])} <- chunk_runs({deparse(runs)})", line)
-            yield reduce(under, reversed(outer), chunk)
+            setting = Call("<-", (self.conditions[-1], Call("chunk_runs", (runs,))))
+            yield under(own_chunk(setting, line), *outer)
         if is_call(child, "if"):
             test, *branches = child.arguments
             otherwise = Call("!", (Name(_child_name(self.conditions)),))
@@ -154,14 +152,13 @@ class Knitter:
         elif child != NULL:
             for file in self._files(child, parent):
                 body = markdown.split_header(script_text(file))[1]
+                # knitr runs a child in the child's own folder.
                 moves = file.parent != parent.parent and not (self.is_quarto or self.has_root)
-                yield from [_moving_to(file.parent, line)] * moves
+                there, back = (Call(HOME, (String(str(x.parent)),)) for x in (file, parent))
+                yield from [own_chunk(there, line)] * moves
                 yield from self._knitted(f"\n{body}\n", file, line)
-                yield from [_moving_to(parent.parent, line)] * moves
+                yield from [own_chunk(back, line)] * moves
         self.conditions = outer
-
-    def _within_children(self, chunk: Chunk) -> Chunk:
-        return reduce(under, reversed(self.conditions), chunk)
 
     def _code(self, code: str, options: Options, file: Path) -> str:
         labels = options.get("ref.label", None if code.strip() else options.get("label"))
@@ -193,40 +190,33 @@ class Knitter:
         """The chunk without its calls on knitr's own state, which are carried out here."""
         statements, last = list[Node](), list[Node]()
         for statement in (for_format(x, self.is_notebook) for x in chunk.script.statements):
-            calls = [x for x in walk(statement) if isinstance(x, Call)]
             self.functions.update(assigned(statement) if "function" in mentioned(statement) else ())
-            settings = {
-                id(x): self._applied(x, statement, file, statements, last)
-                for x in calls
-                if knitr_setting(x) or x.function in ("read_chunk", "knit_exit")
-            }
-            changed = rewritten(statement, lambda old, new, done=settings: done.get(id(old)) or new)  # type: ignore[misc]
-            span = span_of(statement)
-            remark = Call(REMARK, (String(span.source[span.start : span.end]),), span=span)
-            statements.append(remark if changed == Call("invisible", ()) else changed)
-            last += [Call(HOME, ())] * any(x.function == "setwd" for x in calls)
+            apply = partial(self._applied, statement, file, statements, last)
+            changed = rewritten(statement, apply)
+            statements.append(commented(statement) if changed == NO_VALUE else changed)
+            last += [Call(HOME, ())] * bool(calls_in(statement, "setwd"))
         end = Span(span_of(statements[-1]).source, chunk.end, chunk.end) if statements else None
         return chunk.holding([*statements, *(replace(x, span=end) for x in last)])
 
     def _applied(
-        self, call: Call, statement: Node, file: Path, first: list[Node], last: list[Node]
-    ) -> Node | None:
+        self, whole: Node, file: Path, first: list[Node], last: list[Node], old: Node, call: Node
+    ) -> Node:
         """What takes the place of such a call. It may add to the statements `first` or `last`."""
-        what, is_sure = knitr_setting(call) or call.function, call is statement
+        if not isinstance(call, Call) or (what := knitr_setting(call) or "$get").endswith("$get"):
+            return call
+        is_sure = old is whole
         given = {key: x for key, x in keyed(call) if key}
         unnamed = [x for key, x in keyed(call) if not key][call.function == "()" :]
         if what == "opts_chunk$set" and len(unnamed) == 1 and is_call(unnamed[0], "list"):
             given, unnamed = given | {key: x for key, x in keyed(unnamed[0]) if key}, []
         if what == "opts_chunk$set" and not unnamed:
             runs = given.pop("eval", None)
-            self.defaults |= {
-                key: x for key, x in given.items() if is_sure or key in _UNPORTED_OPTIONS
-            }
+            self.defaults |= {k: x for k, x in given.items() if is_sure or k in _UNPORTED_OPTIONS}
             if runs and is_sure and (truth(runs) is not None or numbers_of(runs)):
                 self.defaults["eval"] = runs
             elif runs:
                 if not is_sure and (present := self.defaults.get("eval", TRUE)) != _DEFAULT:
-                    first.append(before(statement, Call("<-", (_DEFAULT, present))))
+                    first.append(before(whole, Call("<-", (_DEFAULT, present))))
                 self.defaults["eval"] = _DEFAULT
                 return Call("<-", (_DEFAULT, runs))
         elif what == "opts_knit$set" and "root.dir" in given:
@@ -235,20 +225,16 @@ class Knitter:
         elif what == "read_chunk" and is_sure and len(call.arguments) == 1:
             for each in self._files(call.arguments[0], file):
                 _, *sections = _SECTION.split(script_text(each))
-                self.labelled |= {
-                    label.partition(",")[0]: code.strip("\n")
-                    for label, code in zip(sections[::2], sections[1::2])
-                }
+                for label, code in zip(sections[::2], sections[1::2]):
+                    self.labelled[label.partition(",")[0]] = code.strip("\n")
         elif what == "knit_exit" and is_sure:
             self.has_ended = True
-        elif what.endswith("$get"):
-            return None
         elif what.startswith(("opts_chunk", "read_chunk", "knit_exit")) or (
             what.startswith("opts_hooks") and re.search("eval|code", deparse(call))
         ):
-            self.doubt = f"Line {span_of(statement).line} may change which chunks run."
-            return Call(GAP, (String(f"This {what}() is not ported."),))
-        return Call("invisible", ())
+            self.doubt = f"Line {span_of(whole).line} may change which chunks run."
+            return gap(f"This {what}() is not ported.")
+        return NO_VALUE
 
     def _prose(self, prose: Prose) -> Iterator[Part]:
         for text, line in markdown.paragraphs_of(prose):
@@ -277,7 +263,7 @@ class Knitter:
         except PolyformulaError as error:
             chunk = gap_of(text, line, str(error))
         chunk = chunk.holding(for_format(x, self.is_notebook) for x in chunk.script.statements)
-        chunk = self._within_children(chunk)
+        chunk = under(chunk, *self.conditions)
         if self.is_notebook:
             yield chunk._replace(prose=text.strip("\n"), options={"echo": FALSE})
         else:
@@ -285,11 +271,8 @@ class Knitter:
             yield from [chunk] * any(map(self._may_change_state, chunk.script.statements))
 
     def _may_change_state(self, node: Node) -> bool:
-        functions = filter(None, map(find_function, names := mentioned(node)))
-        lasting = Effect.DRAWS | Effect.SETS | Effect.WRITES
-        return bool(assigned(node) or names & self.functions) or any(
-            x.effects & lasting for x in functions
-        )
+        is_lasting = named_effects(node) & (Effect.DRAWS | Effect.SETS | Effect.WRITES)
+        return bool(is_lasting or assigned(node) or mentioned(node) & self.functions)
 
 
 def _inline_code(code: str) -> str:
@@ -301,14 +284,6 @@ def _inline_code(code: str) -> str:
         if len(script.statements) != 1 or script.comments or ";" in code:
             return f"{{{code}\n}}"
     return code
-
-
-def _moving_to(folder: Path, line: int) -> Chunk:
-    """knitr runs a child in the child's own folder."""
-    chunk = chunk_of("0", line)
-    return chunk.holding(
-        before(x, Call(HOME, (String(str(folder)),))) for x in chunk.script.statements
-    )
 
 
 def _child_name(outer: list[Node]) -> str:

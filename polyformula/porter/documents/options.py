@@ -124,6 +124,8 @@ def numbers_of(option: Node | None) -> list[int] | None:
 
 def knitr_setting(node: Node) -> str | None:
     """Which of knitr's settings a call uses, as "opts_chunk$set"."""
+    if is_call(node, "read_chunk", "knit_exit"):
+        return node.function
     if is_call(node, "()") and is_call(callee := node.arguments[0], "$"):
         owner, method = callee.arguments
         name = literal_name(owner.arguments[1] if is_call(owner, "::") else owner) or ""

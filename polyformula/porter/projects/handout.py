@@ -11,12 +11,12 @@ from urllib.parse import unquote
 
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.patterns import grepl
-from polyformula.porter.parts import SCRIPTS, Chunk, statements_of
+from polyformula.porter.parts import SCRIPTS, Chunk, nodes_of
 from polyformula.porter.projects.arguments import Access
 from polyformula.porter.projects.paths import Paths
 from polyformula.porter.projects.spelling import ANY, folder_of
 from polyformula.porter.translation.names import is_call, keyed
-from polyformula.syntax.tree import Name, String, walk
+from polyformula.syntax.tree import Name, String
 
 _LINK = re.compile(r"""\]\(<?([^)>"\n]+?)>?(?: +"[^"\n]*")?\)|\bsrc *= *["']([^"'\n]+)""")
 _DATA = re.compile(r".*\.(csv|tsv|txt|dat|rds|rda|rdata|xlsx?|sav|dta|gz|png|jpe?g|svg|gif)", re.I)
@@ -28,25 +28,27 @@ def take_along(paths: Paths, force: bool) -> None:
         copy = Path(moved(file.as_posix()))
         if copy == file or file.suffix.lower() in SCRIPTS:
             continue
-        if os.path.isdir(file):
-            copy.mkdir(parents=True, exist_ok=True)
-        elif os.path.isfile(file) and not (copy.exists() and filecmp.cmp(file, copy, False)):
-            if copy.exists() and not force:
-                raise PolyformulaError(f"{copy} exists. To replace it, give force=True.")
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.unlink(missing_ok=True)  # if it is a link, what it leads to is not ours
-            shutil.copyfile(file, copy)
+        if copy.is_file() and not (force or filecmp.cmp(file, copy, False)):
+            raise PolyformulaError(f"{copy} exists. To replace it, give force=True.")
+        copy_to(file, copy)
     root = Path(moved(paths.root.as_posix()))
-    if root != paths.root and any(
-        is_call(y, "here") for x in statements_of(paths.parts) for y in walk(x)
-    ):
+    if root != paths.root and any(is_call(x, "here") for x in nodes_of(paths.parts)):
         root.mkdir(parents=True, exist_ok=True)
         (root / ".here").touch()
 
 
+def copy_to(file: Path, copy: Path) -> None:
+    """A file, or a folder without what it holds."""
+    (copy if file.is_dir() else copy.parent).mkdir(parents=True, exist_ok=True)
+    if file.is_file():
+        copy.unlink(missing_ok=True)  # if it is a link, what it leads to is not ours
+        shutil.copyfile(file, copy)
+
+
 def named_files(paths: Paths) -> list[Path]:
-    """The files and folders that a script may need. Some do not exist."""
-    return sorted({Path(os.path.normpath(x)) for x in _named(paths) if os.path.isabs(x)})
+    """The files and folders that a script may need."""
+    found = {os.path.normpath(x) for x in _named(paths) if os.path.isabs(x)}
+    return sorted(Path(x) for x in found if os.path.exists(x))
 
 
 def _named(paths: Paths) -> Iterator[str | Path]:
@@ -63,7 +65,7 @@ def _named(paths: Paths) -> Iterator[str | Path]:
             if not file.endswith("/" + ANY) or folder_of(file) != paths.home.as_posix():
                 found = glob.glob(pattern, recursive=True)
                 yield from (x for x in found if _DATA.fullmatch(x) and _matches(use.call, x))
-    for node in (y for x in statements_of(paths.parts) for y in walk(x)):
+    for node in nodes_of(paths.parts):
         if isinstance(node, String) and _DATA.fullmatch(node.value):
             yield paths.home / node.value
         elif isinstance(node, Name):  # a data set that was saved beside the script

@@ -10,19 +10,21 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
 from polyformula.functions.files.folders import project_root
 from polyformula.porter.parts import (
-    GAP,
     HOME,
-    REMARK,
+    NO_VALUE,
     VARIABLE,
     Chunk,
     Part,
     before,
+    commented,
+    gap,
+    remark,
     rewritten,
     span_of,
     statements_of,
@@ -36,12 +38,12 @@ from polyformula.porter.projects.spelling import (
     Speller,
     folder_of,
     may_be_same,
+    relative,
 )
 from polyformula.porter.projects.uses import Mover, Tracker, Use
-from polyformula.porter.translation.names import is_call, keyed, mentioned, with_arguments
+from polyformula.porter.translation.names import is_call, keyed, mentioned, new_name, with_arguments
 from polyformula.syntax.tree import Call, Node, String
 
-_NOTHING = Call("invisible", ())
 _SET_DATA = "SET THIS to the path of the data, which was not found when the script was ported."
 _SET_OUTPUT = "SET THIS to a folder for the results, or they are not kept. There is no {} here."
 
@@ -52,8 +54,8 @@ class Places:
 
     script: Path
     output: Path
-    moved: Mover = Mover()
-    ports: Mapping[Path, Path] = field(default_factory=dict)  # of the scripts that go with it
+    moved: Mover
+    ports: Mapping[Path, Path]  # of the scripts that go with it
 
 
 class Paths:
@@ -119,14 +121,17 @@ class Paths:
     def mended(self) -> list[Part]:
         """The parts, with the port's own paths."""
         self._variables = {}
-        start = os.path.relpath(self.places.moved(self.home.as_posix()), self.places.output.parent)
+        start = self._start_in(self.home.as_posix())
         parts = [x.holding(self._mended(x)) if isinstance(x, Chunk) else x for x in self.parts]
         first = next((x for x in parts if isinstance(x, Chunk) and x.script.statements), None)
-        if first and start != "." and self.uses:
+        if first and start.arguments != (String("."),) and self.uses:
             statements = first.script.statements
-            moves = before(statements[0], Call("start_in", (String(Path(start).as_posix()),)))
-            parts[parts.index(first)] = first.holding([moves, *statements])
+            parts[parts.index(first)] = first.holding([before(statements[0], start), *statements])
         return parts
+
+    def _start_in(self, folder: str) -> Call:
+        path = relative(self.places.moved(folder), self.places.output.parent)
+        return Call("start_in", (String(path),))
 
     def _mended(self, chunk: Chunk) -> Iterator[Node]:
         for statement in chunk.script.statements:
@@ -134,17 +139,16 @@ class Paths:
             if uses := [x for x in self.uses if x.statement is statement]:
                 new = rewritten(statement, partial(self._changed, uses))
             yield from (before(statement, x) for x in self._remarks)
-            span = span_of(statement)
-            is_dropped = new == _NOTHING and new is not statement
-            source = span.source[span.start : span.end]
-            if not is_dropped or source:
-                yield Call(REMARK, (String(source),), span=span) if is_dropped else new
+            if new != NO_VALUE or new is statement:
+                yield new
+            elif not is_call(statement, HOME):
+                yield commented(statement)
 
     def _changed(self, uses: list[Use], old: Node, node: Node) -> Node:
         for use in uses:
-            if old is use.call and use.access in (Access.MOVE, Access.MAKE):
-                node = self._folder_call(use, node)
-            elif old is use.node and use.access not in (Access.MOVE, Access.MAKE):
+            if use.access in (Access.MOVE, Access.MAKE):
+                node = self._folder_call(use, node) if old is use.call else node
+            elif old is use.node:
                 node = self._path(use, node)
             elif old is use.call and use.node is None:
                 node = self._with_default_path(use, node)
@@ -156,7 +160,7 @@ class Paths:
             return call
         if use.keyword and isinstance(call, Call):
             return with_arguments(call, [*keyed(call), (use.keyword, path)])
-        return _gap("It writes to a folder that is not on this computer.", call)
+        return gap("It writes to a folder that is not on this computer.", call)
 
     def _folder_call(self, use: Use, call: Node) -> Node:
         """`setwd` and `dir.create` do as in R, unless the folder is another computer's."""
@@ -166,13 +170,12 @@ class Paths:
         is_idle |= all(is_call(x.call, HOME) for x in self.uses)
         if not use.is_there or is_idle:
             is_kept = is_call(use.statement, "<-") and is_call(call, "setwd")
-            return Call("getwd", ()) if is_kept else _NOTHING
+            return Call("getwd", ()) if is_kept else NO_VALUE
         if is_call(call, HOME):
-            start = os.path.relpath(self.places.moved(use.where), self.places.output.parent)
-            return Call("start_in", (String(Path(start).as_posix()),))
+            return self._start_in(use.where)
         if not use.node:
             return call
-        path = self._respelled(use, use.node, use.where)
+        path = self._respelled(use, use.node)
         return rewritten(call, lambda old, now: path if old is use.node else now)
 
     def _path(self, use: Use, node: Node) -> Node:
@@ -180,10 +183,8 @@ class Paths:
             node = node.arguments[0]
         if use.lost_at:
             return _lost(use, node)
-        if use.access is Access.WRITE and use.is_there:
-            return self._respelled(use, node, use.where)
         if use.access is Access.WRITE:
-            return self._unkept(use, node)
+            return self._respelled(use, node) if use.is_there else self._unkept(use, node)
         if is_call(node, "file.choose", "choose.files"):
             return self._variable("DATA_FILE", id(use.node), _SET_DATA, String(""))
         writes = [
@@ -195,9 +196,9 @@ class Paths:
         lines = (y.span.line for x in writes for y in (x.statement, x.call) if y.span)
         for line in (x for x in lines if x != span_of(use.statement).line):
             if line in self.failed and use.access is Access.READ:
-                return _gap(f"It may read what line {line} writes, which is not ported.", node)
+                return gap(f"It may read what line {line} writes, which is not ported.", node)
         if use.is_there and (writes or ANY in use.where and not use.where.startswith(ABSENT)):
-            return self._respelled(use, node, use.where)
+            return self._respelled(use, node)
         if not writes:
             return self._to_read(use, node)
         is_sure = not self.file_of(use) and any(x.where == use.where for x in writes)
@@ -209,8 +210,8 @@ class Paths:
         if file := self.file_of(use):
             if file != use.where:
                 theirs = use.written if "://" in use.written else self._shown(use.where)
-                remark = f"{self._shown(file)} stands in for {theirs.replace(ANY, '*')}."
-                self._remarks.append(Call(REMARK, (String(remark),)))
+                text = f"{self._shown(file)} stands in for {theirs.replace(ANY, '*')}."
+                self._remarks.append(remark(text))
             return self._respelled(use, node, file)
         folder = String(self._shown(folder_of(use.where), use.folder))
         if "://" in use.written or use.access is Access.LOOK:
@@ -223,17 +224,15 @@ class Paths:
 
     def _shown(self, where: str, start: str = "") -> str:
         """A path as the script would write it, since a port may be handed out."""
-        if (
-            where.startswith((self.root.as_posix(), f"{self.home.parent.as_posix()}/"))
-            and start != ANY
-        ):
-            where = Path(os.path.relpath(where, start or self.home)).as_posix()
+        is_near = where.startswith((self.root.as_posix(), f"{self.home.parent.as_posix()}/"))
+        where = relative(where, start or self.home) if is_near and start != ANY else where
         where = re.sub(rf"^{ABSENT}(/(?=\w+:))?", "", where).replace(ANY, "*")
         return re.sub(f"^{re.escape(Path.home().as_posix())}(?=/)", "~", where)
 
-    def _respelled(self, use: Use, node: Node, file: str) -> Node:
+    def _respelled(self, use: Use, node: Node, stand_in: str = "") -> Node:
         """The path as it was written, if that leads the port to the file."""
-        wanted, moved = self.places.moved(file), self.places.moved
+        moved = self.places.moved
+        wanted = moved(file := stand_in or use.where)
         if file[0] in (ANY, TEMPORARY) or (use.in_port == wanted and "\\" not in use.written):
             return node
         is_open = ANY in use.written
@@ -242,21 +241,20 @@ class Paths:
             wanted = wanted.rsplit("/", use.name.count("/"))[0]
         with suppress(ValueError):  # it lies on another drive
             if use.folder != ANY:
-                wanted = Path(os.path.relpath(wanted, moved(use.folder))).as_posix()
+                wanted = relative(wanted, moved(use.folder))
         return _in(String(wanted), use, node) if is_open else String(wanted)
 
     def _unkept(self, use: Use, node: Node) -> Call:
         folder = folder_of(use.where)
-        remark, value = _SET_OUTPUT.format(self._shown(folder)), Call("unkept_folder", ())
-        variable = self._variable("OUTPUT_FOLDER", folder.lower(), remark, value)
+        text, value = _SET_OUTPUT.format(self._shown(folder)), Call("unkept_folder", ())
+        variable = self._variable("OUTPUT_FOLDER", folder.lower(), text, value)
         return _in(variable, use, String(".") if use.name else node)
 
-    def _variable(self, wanted: str, key: object, remark: str, value: Node) -> Node:
+    def _variable(self, wanted: str, key: object, text: str, value: Node) -> Node:
         if (wanted, key) not in self._variables:
             taken = {*self._variables.values()}.union(*map(mentioned, statements_of(self.parts)))
-            names = (f"{wanted}_{k}" if k > 1 else wanted for k in range(1, len(taken) + 2))
-            self._variables[wanted, key] = name = next(x for x in names if x not in taken)
-            self._remarks.append(Call(REMARK, (String(remark), String(name), value)))
+            self._variables[wanted, key] = name = new_name(wanted, taken)
+            self._remarks.append(remark(text, String(name), value))
         return Call(VARIABLE, (String(self._variables[wanted, key]),))
 
 
@@ -267,18 +265,14 @@ def _in(folder: Node, use: Use, node: Node) -> Call:
         node = String(posixpath.basename(written.rstrip("/")))
     elif (told := folder_of(written)) and not use.name:
         if "/" in written[len(told) + 1 :]:
-            return _gap(f"The folder {told.lstrip(ABSENT)} is not where the port can use it.", node)
+            return gap(f"The folder {told.lstrip(ABSENT)} is not where the port can use it.", node)
         node = Call("basename", (node,))
     return Call("in_folder", (folder, node))
 
 
-def _gap(reason: str, node: Node) -> Call:
-    return Call(GAP, (String(reason), node))
-
-
 def _lost(use: Use, node: Node) -> Call:
     line = use.lost_at or span_of(use.statement).line
-    return _gap(f"The port cannot follow the working folder from line {line} on.", node)
+    return gap(f"The port cannot follow the working folder from line {line} on.", node)
 
 
 def _exists(where: str) -> bool:

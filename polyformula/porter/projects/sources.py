@@ -8,24 +8,28 @@ from pathlib import Path
 
 from polyformula.errors import PolyformulaError
 from polyformula.porter.parts import (
+    NO_VALUE,
     REMARK,
     Chunk,
     Part,
     chunk_of,
+    commented,
     script_text,
     span_of,
     statements_of,
 )
 from polyformula.porter.projects.paths import Paths, Places
+from polyformula.porter.projects.spelling import relative
 from polyformula.porter.projects.uses import Use
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     assigned,
+    defines_function,
     is_call,
     keyed,
     mentioned,
 )
-from polyformula.syntax.tree import Call, Name, Node, String
+from polyformula.syntax.tree import Call, Name, Node
 
 _MOST_FILES = 100
 _SETUP = ("library", "require")
@@ -51,11 +55,8 @@ def with_sources(parts: list[Part], places: Places) -> list[Part]:
         if file not in outer:
             helper = helper.holding(map(silenced, helper.script.statements))
             within |= {id(x): (*outer, file) for x in helper.script.statements}
-            folder = os.path.relpath(
-                places.ports.get(Path(file), Path(file)), places.moved(use.folder)
-            )
-            is_ported = Path(file) in places.ports and os.path.isabs(use.folder)
-            helper = helper._replace(helper=Path(folder) if is_ported else None)
+            if (port := places.ports.get(Path(file))) and os.path.isabs(use.folder):
+                helper = helper._replace(helper=Path(relative(port, places.moved(use.folder))))
             parts = [new for part in parts for new in _spliced(part, use, helper)]
     return [_unless_entangled(x, parts, places) for x in parts]
 
@@ -71,7 +72,7 @@ def silenced(statement: Node) -> Node:
     """The statement, without the print that it would make at the prompt."""
     if is_call(statement, "<-", "for", "while", "source", "setwd", REMARK, *_SETUP):
         return statement
-    return Call("{", (statement, Call("invisible", ())), span=statement.span)
+    return Call("{", (statement, NO_VALUE), span=statement.span)
 
 
 def _spliced(part: Part, use: Use, helper: Chunk) -> Iterable[Part]:
@@ -79,12 +80,11 @@ def _spliced(part: Part, use: Use, helper: Chunk) -> Iterable[Part]:
     place = next((k for k, x in enumerate(statements) if x is use.call), None)
     if place is None or not isinstance(part, Chunk):
         return [part]
-    span = span_of(use.call)
-    remark = Call(REMARK, (String(span.source[span.start : span.end]),), span=span)
+    end = span_of(use.call).end
     return [
-        part.holding([*statements[:place], remark])._replace(end=span.end, helper=None),
+        part.holding([*statements[:place], commented(use.call)])._replace(end=end, helper=None),
         helper._replace(options=part.options, follows=True),
-        part.holding(statements[place + 1 :])._replace(start=span.end, helper=None, follows=True),
+        part.holding(statements[place + 1 :])._replace(start=end, helper=None, follows=True),
     ]
 
 
@@ -93,23 +93,17 @@ def _unless_entangled(part: Part, parts: Sequence[Part], places: Places) -> Part
     if not isinstance(part, Chunk) or not part.helper:
         return part
     own = part.script.statements
-    others = {
-        name for x in statements_of(y for y in parts if y is not part) for name in assigned(x)
-    }
+    others = set[str]().union(*map(assigned, statements_of(x for x in parts if x is not part)))
     # The helper's own trial would fit a function that it calls to just those arguments.
-    functions = {name for x in own if _defines_function(x) for name in assigned(x)}
+    functions = {name for x in own if defines_function(x) for name in assigned(x)}
     is_alone = (
         all(is_call(x, "<-", *_SETUP) for x in own)
         and not any(others & (free_names(x) | {*assigned(x)}) for x in own)
         and not any(mentioned(x) & {"<<-", "assign"} for x in own)
-        and not any(functions & mentioned(x) for x in own if not _defines_function(x))
+        and not any(functions & mentioned(x) for x in own if not defines_function(x))
         and not Paths([part], places).uses
     )
     return part if is_alone else part._replace(helper=None)
-
-
-def _defines_function(node: Node) -> bool:
-    return is_call(node, "<-") and is_call(node.arguments[1], "function")
 
 
 def free_names(node: Node) -> set[str]:
@@ -131,11 +125,8 @@ def as_import(chunk: Chunk, code: list[ast.stmt], used: set[str]) -> list[ast.st
     wanted = {re.sub(r"\W", "_", x) for each in chunk.script.statements for x in assigned(each)}
     made = {x.name for x in code if isinstance(x, ast.FunctionDef)}
     made |= {ast.unparse(x.targets[0]) for x in code if isinstance(x, ast.Assign)}
-    if not (
-        chunk.helper and py.is_identifier(chunk.helper.stem) and made == wanted and made & used
-    ):
-        return code
-    if "sys" in used:  # the script has a variable of that name
+    is_fit = made == wanted and made & used and "sys" not in used
+    if not (is_fit and chunk.helper and py.is_identifier(chunk.helper.stem)):
         return code
     folder, names = chunk.helper.parent.as_posix(), ", ".join(sorted(made & used))
     finding = f"import sys\nsys.path.insert(0, {folder!r})\n" * (folder != ".")

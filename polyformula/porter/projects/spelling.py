@@ -80,6 +80,10 @@ class Speller:
         return ANY if self.folder == ANY else self.located(f"{self.folder}/{path}")
 
 
+def relative(path: str | Path, start: str | Path) -> str:
+    return Path(os.path.relpath(path, start)).as_posix()
+
+
 def folder_of(path: str) -> str:
     """The deepest folder that the source tells."""
     return posixpath.dirname(path.partition(ANY)[0])

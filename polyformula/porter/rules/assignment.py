@@ -87,7 +87,8 @@ def assign_by_name(t: Translator, node: Call) -> Node:
 def _replace(t: Translator, variable: str, target: Node, value: Py) -> None:
     """`f(x) <- value` is `x <- "f<-"(x, value)`, from the inside out."""
     while isinstance(target, Call):
-        target, value = target.arguments[0], Py(_replaced(t, target, value))
+        value = Py(_replaced(t, target, value))
+        target = target.arguments[0]
     t.assign(variable, value)
 
 

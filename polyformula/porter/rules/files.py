@@ -34,7 +34,7 @@ def marked_gap(t: Translator, node: Call) -> Py:
 @statement_rule(REMARK)
 def remark(t: Translator, node: Call, use: Destination) -> None:
     text, *setting = node.arguments
-    t.emit(*(py.comment(f"# {line}") for line in str(literal_name(text)).split("\n")))
+    t.emit(*py.comments(str(literal_name(text))))
     if setting:
         t.emit(py.assignment(str(literal_name(setting[0])), t.value(setting[1]).node))
 

@@ -56,7 +56,7 @@ _OF_FITS = {"na.action", "contrasts"}
 @statement_rule(*_NOT_NEEDED)
 def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -> None:
     """A statement that has no work to do in Python."""
-    t.emit(*(py.comment(f"# {line}") for line in source_text(node).split("\n")))
+    t.emit(*py.comments(source_text(node)))
     t.deliver(NOTHING, use)
 
 

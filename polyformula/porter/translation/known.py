@@ -13,7 +13,7 @@ from polyformula.calls.lacking import Lacking, lacking
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import FunctionLike, all_functions, python_name
 from polyformula.errors import PolyformulaError
-from polyformula.porter.translation.names import keyed
+from polyformula.porter.translation.names import keyed, mentioned
 from polyformula.porter.translation.python import Visible
 from polyformula.syntax.tree import Call, Name, Node, Number, String
 
@@ -121,6 +121,12 @@ def _possible(function: RFunction, call: Call) -> list[Effect]:
         if is_so:
             return [effects]
     return found
+
+
+def named_effects(node: Node) -> Effect:
+    """Those that the functions of ours which are named within may have."""
+    found = filter(None, map(known_function, mentioned(node)))
+    return reduce(or_, (x.effects for x in found), Effect.NONE)
 
 
 def declared(function: RFunction, call: Call) -> Effect:

@@ -102,6 +102,10 @@ def comment(text: str, beside: bool = False) -> ast.stmt:
     return marked(ast.Expr(ast.Name(_BESIDE * beside + printable)), is_comment=True)
 
 
+def comments(text: str, start: str = "# ") -> list[ast.stmt]:
+    return [comment(start + line) for line in text.split("\n")]
+
+
 def marked(node: Tree, **marks: object) -> Tree:
     """The node, with notes for the later stages."""
     vars(node).update(marks)
@@ -159,7 +163,7 @@ def is_comment(statement: ast.AST) -> bool:
 
 
 def gap_comments(reason: str, source: str) -> list[ast.stmt]:
-    return [comment(f"# NOT PORTED: {reason}"), *(comment(f"#   {x}") for x in source.split("\n"))]
+    return [comment(f"# NOT PORTED: {reason}"), *comments(source, "#   ")]
 
 
 def suite(body: list[ast.stmt]) -> list[ast.stmt]:
@@ -172,15 +176,11 @@ def source_of(statements: Sequence[ast.stmt]) -> str:
     lines: list[str] = []
     for line in ast.unparse(ast.Module([ast.Pass(), *statements], [])).split("\n")[1:]:
         indent, mark, remark = line.partition(_BESIDE)
+        last = lines[-1] if lines else indent
         if not mark:
             lines.append(line)
-        elif (
-            lines
-            and lines[-1].strip()[:1] not in ("", "#")
-            and len(lines[-1] + remark) < _WIDTH - 1
-        ):
+        elif last.strip()[:1] not in ("", "#") and len(last + remark) < _WIDTH - 1:
             lines[-1] += "  " + remark
         else:
-            last = lines[-1] if lines else indent
             lines.insert(max(len(lines) - 1, 0), " " * (len(last) - len(last.lstrip())) + remark)
     return "\n".join(lines)

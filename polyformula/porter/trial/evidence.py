@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ from polyformula.values.to_python import to_python
 
 _FAILED = object()
 _ABSENT = None, None  # of a hole that was not reached, as on the right of &&
+_Values: TypeAlias = list[Any]  # of the holes
 _KEPT = 2  # spellings for a place, after its first visit
 _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
@@ -32,8 +33,8 @@ _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 class Witness:
     """The port that is tried calls this with the value of each place."""
 
-    def __init__(self) -> None:
-        self.places: list[Place] = []
+    def __init__(self, places: dict[int, Place]) -> None:
+        self.places = places
         self.varies = False  # whether values could be others in another run
         self.needs_positions = False  # whether row labels have disagreed
         self.spared: dict[int, BaseException] = {}  # why a plot within a block failed
@@ -112,10 +113,8 @@ class Witness:
         loose = _FAILED
         for count, option in enumerate(place.options, 1):
             seeks_loose = place.loose is (option if place.visits else None)
-            results[option, True], results[option, False] = self._tried(
-                place, option, value, call, seeks_loose
-            )
-            result, terms = results[option, True], option.proposal.terms
+            result, results[option, False] = self._tried(place, option, value, call, seeks_loose)
+            results[option, True], terms = result, option.proposal.terms
             if seeks_loose and option.holds_loosely:
                 place.loose, loose = option, value
             elif seeks_loose and result is not _FAILED and not terms.compared:
@@ -161,13 +160,7 @@ class Witness:
         return loosely, exactly
 
     def _computed(
-        self,
-        place: Place,
-        option: Option,
-        given: list[Any],
-        call: Any,
-        value: Any,
-        exact: list[Any],
+        self, place: Place, option: Option, given: _Values, call: Any, value: Any, exact: _Values
     ) -> Any:
         terms, was_computing, shown = option.proposal.terms, self._is_computing, SHOWN.set(None)
         self._is_computing = True
@@ -181,10 +174,8 @@ class Witness:
                 return value
             if option.is_careful and place.function and has_effects(place.function):
                 return value if _arrive_alike(place, given, exact) else _FAILED
-            if (
-                call and not terms.runs_functions and any(map(_holds_function, given))
-            ):  # it may draw or print
-                return _FAILED
+            if call and not terms.runs_functions and any(map(_holds_function, given)):
+                return _FAILED  # it may draw or print
             option.compute = compute = option.compute or _compiled(place, option)
             with np.errstate(all="raise", under="ignore"):
                 return compute(call, *given)
@@ -245,15 +236,12 @@ def _arrive_alike(place: Place, given: Sequence[Any], exact: Sequence[Any]) -> b
         return False
     owners = function.bind((*[None] * len(node.args), *(x.arg for x in node.keywords))).parameters
     is_plot = place.is_alone and function.effects & _PLOTS and not function.shows_names
+    is_dropped = place.is_alone and Effect.SETS not in function.effects
 
     def arrived(value: Any, owner: Any) -> Any:
         if is_plot:
             return elements(value, keeps_shape=True)
-        if (
-            place.is_alone
-            and isinstance(value, pd.DataFrame)
-            and not function.effects & Effect.SETS
-        ):
+        if is_dropped and isinstance(value, pd.DataFrame):
             # Rows 1 to 5 have names in R once they are picked, which only a later use could show.
             return as_in_r(value.set_axis(pd.Index(list(value.index), name=value.index.name)))
         convert = converter_for(owner.annotation)

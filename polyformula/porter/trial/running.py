@@ -4,7 +4,7 @@ import ast
 import importlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import polyformula
@@ -20,6 +20,7 @@ from polyformula.porter.trial.watching import WITNESS, Watcher, names_read
 from polyformula.syntax.tree import Node
 
 NO_DATA, NO_TIME, NO_MEMORY, NO_WRITING = "data", "time", "memory", "writing"
+_FUNCTIONS = ast.FunctionDef | ast.Lambda
 
 
 class Outcome(NamedTuple):
@@ -80,16 +81,14 @@ class Run:
 
     def _lack(self, error: BaseException, effects: Effect) -> str | None:
         """What the trial lacked, if the failure is its own and not the statement's."""
-        causes = list(_causes(error))
+        causes, has_refused = list(_causes(error)), self._confinement.has_refused
         if self._confinement.is_late:
             return NO_TIME
         if any(isinstance(x, MemoryError) for x in causes):
             return NO_MEMORY
-        if self._confinement.has_refused and Effect.READS not in effects:
+        if has_refused and Effect.READS not in effects:
             return NO_WRITING
-        if any(
-            isinstance(x, OSError) and (x.errno or self._confinement.has_refused) for x in causes
-        ):
+        if any(isinstance(x, OSError) and (x.errno or has_refused) for x in causes):
             return NO_WRITING if Effect.WRITES in self._skipped else NO_DATA
         lacks_plot = Effect.STARTS_PLOT in self._skipped and Effect.ADDS_TO_PLOT in effects
         lacks_file = Effect.WRITES in self._skipped and effects & (Effect.READS | Effect.SETS)
@@ -100,19 +99,18 @@ class Run:
         pending, found = list(names), set(names)
         while pending:
             yield (name := pending.pop())
-            more = names_read(self._definitions.get(name, ())) - found
+            more = names_read(self._defining([name])) - found
             found |= more
             pending += more
 
+    def _defining(self, names: Iterable[str]) -> list[ast.stmt]:
+        return [x for name in names for x in self._definitions.get(name, ())]
+
     def _note(self, body: list[ast.stmt], is_tried: bool, used: set[str], effects: Effect) -> None:
         for statement in body:
-            nodes = list(ast.walk(statement))
             is_sure = isinstance(statement, ast.FunctionDef | ast.Assign)
             stored = list(py.stored(statement))[: 1 if is_sure else None]
-            if (
-                any(isinstance(x, ast.FunctionDef | ast.Lambda) for x in nodes)
-                or used & self._definitions.keys()
-            ):
+            if _nodes([statement], _FUNCTIONS) or used & self._definitions.keys():
                 for name in stored:
                     self._definitions.setdefault(name, []).append(statement)
             if not is_tried:
@@ -120,12 +118,8 @@ class Run:
             elif is_sure:
                 self._unknown.difference_update(stored)
         if not is_tried:
-            inner = (
-                x for name in used for own in self._definitions.get(name, ()) for x in ast.walk(own)
-            )
-            self._unknown.update(
-                name for x in inner if isinstance(x, ast.Global) for name in x.names
-            )
+            for declaration in _nodes(self._defining(used), ast.Global):
+                self._unknown.update(declaration.names)
             self._used_untried |= used
             self._skipped |= effects
             self._witness.varies |= Effect.DRAWS in effects
@@ -133,20 +127,14 @@ class Run:
     def finish(self) -> Findings:
         """A function that an untried statement may call has not shown all of its values."""
         places, gaps = self._watcher.places, []
-        doubted = [x for name in self._used_untried for x in self._definitions.get(name, ())]
-        inner = (
-            x
-            for own in doubted
-            for x in ast.walk(own)
-            if isinstance(x, ast.FunctionDef | ast.Lambda)
-        )
+        doubted = _nodes(self._defining(self._used_untried), _FUNCTIONS)
         untried = (x for body, is_tried, _ in self._done if not is_tried for x in body)
-        for node in (x for whole in (*inner, *untried) for x in ast.walk(whole)):
+        for node in _nodes([*doubted, *untried], ast.AST):
             if place := places.get(id(node)):
                 place.visits, place.is_broken = 0, True
         failed = {
-            id(self._watcher.spares[k].spare): _reason(error)  # type: ignore[attr-defined]
-            for k, error in self._witness.spared.items()
+            spare: _reason(error)
+            for spare, error in self._witness.spared.items()
             if not any(isinstance(x, OSError) for x in _causes(error))
             and not self._lack(error, Effect.ADDS_TO_PLOT)
         }
@@ -177,6 +165,10 @@ class Run:
         return Findings(plain, gaps, self._lacked, self._witness.needs_positions or not is_sure)
 
 
+def _nodes(trees: Iterable[ast.AST], kind: Any) -> list[Any]:
+    return [x for tree in trees for x in ast.walk(tree) if isinstance(x, kind)]
+
+
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
@@ -185,8 +177,5 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _reason(error: BaseException) -> str:
     text = " ".join(str(error).strip().split("\n")[0].split())
-    return (
-        text
-        if isinstance(error, PolyformulaError)
-        else f"It fails here with {type(error).__name__}: {text}"
-    )
+    is_ours = isinstance(error, PolyformulaError)
+    return text if is_ours else f"It fails here with {type(error).__name__}: {text}"

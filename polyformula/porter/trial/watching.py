@@ -25,11 +25,10 @@ load_folder("porter.rewrites")
 
 class Watcher:
     def __init__(self) -> None:
-        self.witness = Witness()
         self.places: dict[int, Place] = {}  # by the id of their nodes
+        self.witness = Witness(self.places)
         self.imports: dict[str, str] = {}
-        self.spares: list[ast.stmt] = []
-        self._numbers: dict[Place, int] = {}
+        self._trees: list[ast.stmt] = []  # kept, so that no id comes again
         self._steady: set[str] = set()  # the variables that come from literals alone
         self._indexes: set[str] = set()  # those that hold a mask without NA, or positions
 
@@ -38,6 +37,7 @@ class Watcher:
         source = py.source_of(statements)
         linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         body = _with_marks(statements, ast.parse(source).body)
+        self._trees += body
         for statement in (x for x in body if not py.is_comment(x)):
             self._find_steady(statement)
             self._find_places(statement, is_once=True, is_in_function=False)
@@ -59,11 +59,7 @@ class Watcher:
         self._indexes -= stored.keys()
         loops = (x for x in ast.walk(statement) if isinstance(x, ast.For))
         for node in [statement] if isinstance(statement, ast.Assign) else loops:
-            target, source = (
-                (node.target, node.iter)
-                if isinstance(node, ast.For)
-                else (node.targets[0], node.value)
-            )
+            target, source, *_ = ast.iter_child_nodes(node)
             if stored[name := getattr(target, "id", "")] == 1 and self._is_steady(source):
                 self._steady.add(name)
             if stored[name] == 1 and self._is_index(source, False):
@@ -73,42 +69,33 @@ class Watcher:
         match node:
             case ast.Name(name):
                 return name in self._indexes and not is_in_function
-            case ast.Call(ast.Attribute(ast.Name("r"), "each" | "items"), [inner]) | ast.UnaryOp(
-                ast.Invert(), inner
-            ):
+            case ast.Call(ast.Attribute(ast.Name("r"), "each" | "items"), [inner]):
+                return self._is_index(inner, is_in_function)
+            case ast.UnaryOp(ast.Invert(), inner):
                 return self._is_index(inner, is_in_function)
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr(), right):
                 return all(self._is_index(x, is_in_function) for x in (left, right))
         return isinstance(node, ast.Call) and getattr(self.called(node), "gives_index", False)
 
     def _is_steady(self, node: ast.AST, is_in_function: bool = False) -> bool:
-        if (function := self.called(node)) and (
-            has_effects(function) or "data" in function.signature.parameters
-        ):
+        function = self.called(node)
+        if function and (has_effects(function) or "data" in function.signature.parameters):
             return False
         if isinstance(node, ast.Name):
-            return (
-                bool(function)
-                or node.id in ("r", "range")
-                or not is_in_function
-                and node.id in self._steady
-            )
+            is_ours = function is not None or node.id in ("r", "range")
+            return is_ours or (node.id in self._steady and not is_in_function)
         return all(self._is_steady(x, is_in_function) for x in ast.iter_child_nodes(node))
 
     def _find_places(self, node: Any, is_once: bool, is_in_function: bool) -> None:
-        if isinstance(node, ast.Call):
-            for argument in (*node.args, *(x.value for x in node.keywords)) * (
-                not is_wrapping(node)
-            ):
-                argument.is_argument = True  # type: ignore[attr-defined]
+        if isinstance(node, ast.Call) and not is_wrapping(node):
+            for argument in _arguments(node):
+                py.marked(argument, is_argument=True)
         found = [] if isinstance(getattr(node, "ctx", None), ast.Store) else list(proposals(node))
         is_careful = self._is_careful(node)
         if found or is_careful:
             place = self._place(node, is_in_function)
-            place.is_once, place.function = (
-                is_once,
-                self.called(node) if isinstance(node, ast.Call) else None,
-            )
+            place.is_once = is_once
+            place.function = self.called(node) if isinstance(node, ast.Call) else None
             for proposal in found + [as_it_is(node) for _ in range(is_careful)]:
                 holes = [self._place(x, is_in_function) for x in proposal.holes]
                 place.options.append(Option(proposal, holes, len(place.options) == len(found)))
@@ -123,32 +110,24 @@ class Watcher:
 
     def _is_careful(self, node: ast.AST) -> bool:
         """Whether it is a call of ours, or an operator or an index by R's rules."""
+        if isinstance(node, ast.Call):
+            is_spread = any(isinstance(x, ast.Starred) for x in node.args)
+            is_plain = all(x.arg for x in node.keywords) and not (is_spread or is_wrapping(node))
+            return bool(is_plain and self.called(node) and _arguments(node))
         match node:
-            case ast.Call(_, arguments, named):
-                is_spread = any(isinstance(x, ast.Starred) for x in arguments) or not all(
-                    x.arg for x in named
-                )
-                return bool(self.called(node) and (arguments or named)) and not (
-                    is_spread or is_wrapping(node)
-                )
-            case (
-                ast.BinOp(first) | ast.Compare(first) | ast.Subscript(first) | ast.UnaryOp(_, first)
-            ):
-                return is_wrapping(first)
+            case ast.BinOp(x) | ast.Compare(x) | ast.Subscript(x) | ast.UnaryOp(_, x):
+                return is_wrapping(x)
         return False
 
     def _place(self, node: Any, is_in_function: bool) -> Place:
         if id(node) not in self.places:
             place = self.places[id(node)] = Place(node)
-            place.is_steady = self._is_steady(
-                node.value if isinstance(node, ast.Assign) else node, is_in_function
-            )
+            value = node.value if isinstance(node, ast.Assign) else node
+            place.is_steady = self._is_steady(value, is_in_function)
             place.is_sure = place.is_steady or self._is_index(node, is_in_function)
             items = node.elts if isinstance(node, ast.List) else [node]
             if all(isinstance(x, ast.Constant) or py.literal_number(x) for x in items):
-                place.constant = (value := ast.literal_eval(node), value)
-            self._numbers[place] = len(self.witness.places)
-            self.witness.places.append(place)
+                place.constant = (literal := ast.literal_eval(node), literal)
         return self.places[id(node)]
 
     def _watched(self, node: Any, is_root: bool = False) -> Any:
@@ -165,27 +144,26 @@ class Watcher:
         if isinstance(node, ast.Assign):
             place = self.places.get(id(node)) or self._place(node, True)
             made.value = self._seen(place, made.value, True)
-            after = ast.Expr(_asking("replaced", py.constant(self._numbers[place])))
+            after = ast.Expr(_asking("replaced", py.constant(id(node))))
             made = [made, after] if place.options else made
         elif (own := self.places.get(id(node))) and not own.constant:
             made = self._seen(own, made, is_root)
         if hasattr(node, "spare"):
-            self.spares.append(node)
-            sparing = _asking("sparing", py.constant(len(self.spares) - 1))
+            sparing = _asking("sparing", py.constant(id(node.spare)))
             made = ast.With([ast.withitem(sparing)], made if isinstance(made, list) else [made])
         return made
 
     def _seen(self, place: Place, value: ast.expr, is_root: bool) -> ast.expr:
         """A statement's holes are let go after it, or their values would seem to be shared."""
-        nodes = (x for x in ast.walk(place.node) if is_root and id(x) in self.places)
-        below = [
-            self.places[id(x)] for x in nodes if x is not place.node or isinstance(x, ast.Name)
-        ]
-        numbers = py.constant(
-            tuple(self._numbers[x] for x in below if x.is_hole and not x.constant)
-        )
+        within = (x for x in ast.walk(place.node) if x is not place.node or isinstance(x, ast.Name))
+        below = filter(None, (self.places.get(id(x)) for x in within if is_root))
+        holes: Any = tuple(id(x.node) for x in below if x.is_hole and not x.constant)
         call = _forwarding(place.node) if place.function else py.constant(None)
-        return _asking("see", py.constant(self._numbers[place]), value, call, numbers)
+        return _asking("see", py.constant(id(place.node)), value, call, py.constant(holes))
+
+
+def _arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(x.value for x in call.keywords)]
 
 
 def _loading(name: str) -> ast.Name:
@@ -198,14 +176,9 @@ def _asking(method: str, *arguments: ast.expr) -> ast.Call:
 
 def _forwarding(node: ast.Call) -> ast.expr:
     """A function that makes this call with other values. Its place in the source is the call's."""
-    named = (
-        x.id for x in (*node.args, *(x.value for x in node.keywords)) if isinstance(x, ast.Name)
-    )
-    callee = ast.unparse(node.func)
-    made: Any = ast.parse(
-        f"lambda *__a, **__k: {callee}(*__a, **__k) if __a is not None else [{', '.join(named)}]",
-        mode="eval",
-    ).body
+    named = ", ".join(x.id for x in _arguments(node) if isinstance(x, ast.Name))
+    body = f"{ast.unparse(node.func)}(*__a, **__k) if __a is not None else [{named}]"
+    made: Any = ast.parse(f"lambda *__a, **__k: {body}", mode="eval").body
     for part in ast.walk(made):
         ast.copy_location(part, node)
     for part in ast.walk(made.body.body.func):
@@ -219,7 +192,7 @@ def _with_marks(own: Any, parsed: Any) -> Any:
         remaining = iter(parsed)
         return [x if py.is_comment(x) else _with_marks(x, next(remaining)) for x in own]
     if isinstance(own, ast.AST) and type(own) is type(parsed):
-        vars(parsed).update((key, x) for key, x in vars(own).items() if key in _MARKS)
+        py.marked(parsed, **{key: x for key, x in vars(own).items() if key in _MARKS})
         for name, child in ast.iter_fields(own):
             setattr(parsed, name, _with_marks(child, getattr(parsed, name)))
     return parsed
