@@ -179,6 +179,8 @@ def text(value: object, name: str) -> str:
     """One string that is not NA."""
     if isinstance(value, str):
         return value
+    if hasattr(type(value), "as_formula"):
+        return value.as_formula()  # type: ignore[attr-defined]
     found = without_names(from_python(value, name))
     if isinstance(found, Factor) and len(found) == 1 and found.codes[0] >= 0:
         return found.levels[found.codes[0]]

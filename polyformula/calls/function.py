@@ -97,6 +97,7 @@ class RFunction:
     quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
     present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
     shortcut: Callable[..., Any] | None = None  # tried on the bare arguments; None declines
+    methods: dict[type, Callable[..., Any]] = field(default_factory=dict)  # see `method_of`
     _bindings: dict[Any, Binding] = field(default_factory=dict)
 
     @cached_property
@@ -191,7 +192,8 @@ class RFunction:
         @wraps(self.body)
         def call_from_python(*arguments: Any, **named: Any) -> Any:
             __tracebackhide__ = True  # for IPython and pytest
-            if self.shortcut and (result := self.shortcut(*arguments, **named)) is not None:
+            direct = self._method_for(*arguments[:1]) if self.methods else self.shortcut
+            if direct and (result := direct(*arguments, **named)) is not None:
                 return result
             keywords = (None,) * len(arguments) + tuple(named)
             try:
@@ -221,6 +223,12 @@ class RFunction:
         call_from_python.__signature__ = inspect.Signature(bare)  # type: ignore[attr-defined]
         call_from_python.definition = self  # type: ignore[attr-defined]
         return call_from_python
+
+    def _method_for(self, first: object = None) -> Callable[..., Any] | None:
+        for kind, method in self.methods.items():
+            if isinstance(first, kind):
+                return method
+        return self.shortcut
 
     @property
     def is_basic(self) -> bool:

@@ -10,13 +10,7 @@ def method_of(generic: Any, kind: type) -> Callable[[Method], Method]:
     """The R function hands its bare arguments to this method, if the first is of that kind."""
 
     def register(method: Method) -> Method:
-        earlier = generic.definition.shortcut
-
-        def dispatch(*given: Any, **named: Any) -> Any:
-            chosen = method if given and isinstance(given[0], kind) else earlier
-            return chosen and chosen(*given, **named)
-
-        generic.definition.shortcut = dispatch
+        generic.definition.methods[kind] = method
         return method
 
     return register

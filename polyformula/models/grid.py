@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from polyformula.design.evaluation.recipe import Read
 from polyformula.design.matrix.rows import Design
 from polyformula.errors import PolyformulaError, match_choice, suggestion, warn
 from polyformula.models.arguments import number_array
@@ -27,6 +28,8 @@ from polyformula.values.kinds import (
     Floats,
     Integers,
     Value,
+    is_matrix,
+    matrix_of,
     numbers,
     take,
     without_names,
@@ -143,6 +146,8 @@ def reference_grid(fit: LinearPredictor, at: Mapping[str, Any], reduce: Any = Tr
     """
     frame, reads = fit.frame, [columns_read(fit.frame, k) for k in range(len(fit.frame.values))]
     columns = {x: y for x, y in predictor_columns(fit).items() if any(x in each for each in reads)}
+    for name in _lone_columns(fit) & columns.keys():
+        columns[name] = replace(columns[name], value=numbers(columns[name].value).ravel())
     for name in at.keys() - columns.keys():
         if name in predictor_columns(fit):
             warn(
@@ -191,12 +196,20 @@ def design_at(fit: LinearPredictor, points: Points) -> tuple[Design, Floats]:
     frame, count = fit.frame, count_of(points)
     check_size(count * fit.design.width, "The reference grid")
     blueprint = replace(fit.blueprint, slots=frame.slots[: len(fit.terms.variables)])
+    lone = _lone_columns(fit) & points.keys()
+    points = points | {x: matrix_of(numbers(points[x]).reshape(-1, 1)) for x in lone}
     rows = blueprint.new_rows(Columns(points or {"": np.zeros(1)}))
     offsets = rows.completed(np.zeros(count))
     if len(frame.slots) > len(blueprint.slots):
         written = sum(numbers(frame.values[k]).ravel() for k in fit.terms.offsets)
         offsets += np.mean(frame.offset - written)  # type: ignore[operator]
     return rows.design, offsets
+
+
+def _lone_columns(fit: LinearPredictor) -> set[str]:
+    """The matrices of one column, as `scale` makes. A grid holds them as vectors."""
+    reads = (step for step in fit.frame.recipe.steps if isinstance(step, Read))
+    return {x.name for x in reads if is_matrix(x.fitted_on) and x.fitted_on.shape[1] == 1}
 
 
 def _covariate_values(column: PredictorColumn, at: Mapping[str, Any], reduce: object) -> Value:

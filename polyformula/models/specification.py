@@ -44,6 +44,7 @@ class Specification:
     spelling: dict[str, Node]  # how each argument was written, in the order of the call
     sources: dict[str, str] = field(default_factory=dict)  # the Python behind the data and vectors
     unnamed: tuple[str, ...] = ()  # R shows some calls as they were written
+    keeps_order: bool = False  # of the formula's terms
 
     @property
     def call(self) -> Call:
@@ -57,7 +58,9 @@ class Specification:
         columns = table.names if table and _has_dot(formula) else None
         # Equal trees may have been typed differently, and errors must underline the user's own
         # text. Labels spell numbers by `scipen`.
-        return _expanded(formula, columns, accepted, formula.span, current().scipen)
+        return _expanded(
+            formula, columns, accepted, self.keeps_order, formula.span, current().scipen
+        )
 
     def frame(self, terms: Terms | None = None) -> ModelFrame:
         """Evaluate the variables, of `terms` if given. After that the caller is out of reach."""
@@ -91,6 +94,7 @@ class Specification:
         copy = replace(
             self,
             formula=formula or self.formula,
+            keeps_order=self.keeps_order and not formula,
             scope=Scope(self.scope.data, outside, self.scope),
             settings=dict(self.settings),
             sources=dict(self.sources),
@@ -205,13 +209,15 @@ def specify(
     env: ByName = None,
 ) -> Specification:
     """Read a call. `arguments` has each value, or None, and its position, in R's order."""
-    node = parse_formula(formula)
+    source = formula.as_formula() if isinstance(formula, Terms) else formula
+    node = parse_formula(source)
     specification = Specification(
         function,
         node,
-        Scope(None, outside_variables(env, caller), formula=formula),
+        Scope(None, outside_variables(env, caller), formula=source),
         {},
         {"formula": _as_typed(caller, formula) or node},
+        keeps_order=getattr(source, "keeps_order", False),
     )
     for name, (value, position) in arguments.items():
         if value is not None:
@@ -290,6 +296,10 @@ _has_dot = lru_cache(maxsize=512)(has_dot)
 
 @lru_cache(maxsize=512)
 def _expanded(
-    formula: Call, columns: tuple[str, ...] | None, accepted: Special, *key: object
+    formula: Call,
+    columns: tuple[str, ...] | None,
+    accepted: Special,
+    keeps_order: bool,
+    *key: object,
 ) -> Terms:
-    return expand(formula, columns, accepted)
+    return expand(formula, columns, accepted, keeps_order)

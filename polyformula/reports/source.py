@@ -20,6 +20,7 @@ class Source(Report, str):
 
     node: Node
     home: Any = None  # where a formula was written, for `Scope` to look its variables up
+    keeps_order = False  # of its terms as they were written, and not main effects first
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "home": None}

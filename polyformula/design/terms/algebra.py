@@ -69,6 +69,7 @@ class Expansion:
         right: Node,
         dot: tuple[Name, ...] | None,
         as_in_r: bool = False,
+        keeps_order: bool = False,
     ) -> None:
         self.variables: list[Node] = []
         self.labels: list[str] = []
@@ -85,7 +86,9 @@ class Expansion:
         self._response = None if response is None else self._variable(response)
         terms = [_indexes(term) for term in self._expand(right, adding=True)]
         offsets = set(self.offsets)
-        self.terms = sorted(filter(offsets.isdisjoint, terms), key=len)
+        self.terms = list(filter(offsets.isdisjoint, terms))
+        if not keeps_order:
+            self.terms.sort(key=len)
 
     def label(self, term: Iterable[int]) -> str:
         return ":".join(self.labels[index] for index in term)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
 from polyformula.errors import PolyformulaError
-from polyformula.reports.source import wrapped
+from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, unchain, variable_names
 from polyformula.syntax.underline import error_at
 
@@ -71,6 +71,7 @@ class Terms:
     random: tuple[RandomTerm, ...] = ()
     parts: tuple["Terms", ...] = ()  # one after each `|`
     strata: "Terms | None" = None
+    source: Source | None = None  # if the user made these from a formula
 
     R_CLASS = ("terms", "formula")
 
@@ -79,6 +80,15 @@ class Terms:
         """Those of R's attributes that are plain vectors."""
         flags = {"intercept": int(self.intercept), "response": int(self.response is not None)}
         return {"term.labels": list(self.labels), "order": list(map(len, self.terms)), **flags}
+
+    def as_formula(self) -> Source:
+        """For a function that is given these in place of a formula."""
+        if self.source is None and not all(isinstance(x, Name) for x in self.variables):
+            raise PolyformulaError(
+                "In R, a fit's terms carry what functions such as poly() learned. Give the fit "
+                "itself for that, or formula(fit) to learn it again."
+            )
+        return self.source or Source.of(self.formula)
 
     def __repr__(self) -> str:
         return wrapped(self.formula)
@@ -156,7 +166,7 @@ class Terms:
             for caution in self.cautions
             if caution.numeric is None or not is_factor[caution.numeric]
         ]
-        if any(is_factor) and self.terms and len(self.terms[-1]) > 1:
+        if any(is_factor) and any(len(term) > 1 for term in self.terms):
             messages.extend(islice(self._order_warnings(is_factor), 1))
         return messages
 
@@ -215,7 +225,10 @@ def split_parts(right: Node) -> list[Node]:
 
 
 def expand(
-    formula: Call, columns: tuple[str, ...] | None, accepted: Special = Special.NONE
+    formula: Call,
+    columns: tuple[str, ...] | None,
+    accepted: Special = Special.NONE,
+    keeps_order: bool = False,
 ) -> Terms:
     """Multiply a formula out. `columns` are the names in the data; None if there are no data."""
     response, whole = sides(formula)
@@ -225,7 +238,7 @@ def expand(
     dot = None
     if columns is not None and "." in variable_names(right):
         dot = _dot_columns(response, columns)
-    expansion = Expansion(response, right, dot)
+    expansion = Expansion(response, right, dot, keeps_order=keeps_order)
     if dot:
         right = replace_dot(right, chain("+", dot))
     parts = [replace_dot(part, right) for part in parts]

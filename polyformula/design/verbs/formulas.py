@@ -1,5 +1,6 @@
 """Formulas made from text."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 from polyformula.calls.arguments import Strings
@@ -13,6 +14,7 @@ from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, variable_names
 from polyformula.text.strings import quoted
 from polyformula.values.coercion import text_of
+from polyformula.values.columns import required_columns
 from polyformula.values.kinds import Value
 
 
@@ -36,9 +38,18 @@ def reformulate(termlabels: Strings, response: str | None = None, intercept: boo
 
 
 @r_function("terms", package="stats")
-def terms(x: Any) -> Terms:
-    """The terms of a fit or a formula. `attr(terms(fit), "term.labels")` names them."""
-    return expand(cast(Call, parse(x)), None) if isinstance(x, str) else x.terms
+def terms(x: Any, *, data: Any = None, keep_order: bool = False) -> Terms:
+    """The terms of a fit or a formula. `attr(terms(fit), "term.labels")` names them.
+
+    A model takes those of a formula in its place, and with `keep_order` fits them as written.
+    """
+    if not isinstance(x, str):
+        return x.terms
+    columns = None if data is None else required_columns(data, "data").names
+    found = expand(cast(Call, parse(x)), columns, keeps_order=keep_order)
+    source = Source.of(found.formula)
+    source.home, source.keeps_order = getattr(x, "home", None), keep_order
+    return replace(found, source=source)
 
 
 @r_function("all.vars")
