@@ -26,6 +26,8 @@ shipped <- list(
     "MASchools", "TeachingRatings"
   ),
   lme4 = c("cbpp", "Dyestuff2", "Pastes", "Penicillin", "sleepstudy"),
+  lmtest = "USDistLag",
+  sandwich = "Investment",
   nlme = "Orthodont",
   plm = "Grunfeld",
   palmerpenguins = "penguins"
@@ -57,10 +59,15 @@ row_labels <- function(frame) {
 }
 
 for (package in names(shipped)) for (name in shipped[[package]]) {
-  value <- if (package %in% c("AER", "plm")) get(data(list = name, package = package)) else getExportedValue(package, name)
+  value <- if (package %in% c("AER", "plm", "sandwich")) get(data(list = name, package = package)) else getExportedValue(package, name)
   kind <- if (is.matrix(value)) "matrix" else if (is.atomic(value)) "vector" else "list"
   frame <- if (is.data.frame(value)) value else as.data.frame(value)
   if (is.data.frame(value)) kind <- if (inherits(value, "tbl_df")) "tibble" else "data.frame"
+  if (is.mts(value)) {
+    stopifnot(frequency(value) == 1)
+    kind <- "ts"
+    rownames(frame) <- time(value)
+  }
   columns <- paste(mapply(column, names(frame), frame), collapse = ",\n")
   folder <- file.path("polyformula/data/datasets/data", package)
   dir.create(folder, showWarnings = FALSE, recursive = TRUE)

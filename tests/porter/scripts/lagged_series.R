@@ -1,0 +1,7 @@
+library(lmtest)
+data(USDistLag)
+both <- na.contiguous(cbind(USDistLag, back = lag(USDistLag, -2), ahead = lag(USDistLag)))
+coef(lm(USDistLag.gnp ~ ., both))
+colnames(both) <- c("spent", "made", "spent2", "made2", "spent_next", "made_next")
+summary(lm(spent ~ made + spent2, data = both, subset = made > 900))
+residuals(lm(USDistLag.gnp ~ before.gnp, cbind(USDistLag, before = lag(USDistLag, -3))))
