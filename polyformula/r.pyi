@@ -673,6 +673,7 @@ from polyformula.inference.means.verbs import regrid_ as regrid
 from polyformula.inference.means.verbs import test_ as test
 from polyformula.inference.panels import pFtest as pFtest
 from polyformula.inference.panels import phtest as phtest
+from polyformula.inference.panels import plmtest as plmtest
 from polyformula.inference.parts import case_names as case_names
 from polyformula.inference.parts import getCall as getCall
 from polyformula.inference.parts import model_response as model_response
@@ -802,8 +803,11 @@ from polyformula.models.nonlinear.self_starting import SSmicmen as SSmicmen
 from polyformula.models.panel.design_based import iv_robust as iv_robust
 from polyformula.models.panel.design_based import lm_robust as lm_robust
 from polyformula.models.panel.feols import feols as feols
+from polyformula.models.panel.feols import ssc as ssc
+from polyformula.models.panel.index import by_panel as by_panel
 from polyformula.models.panel.index import pdata_frame as pdata_frame
 from polyformula.models.panel.index import pdim as pdim
+from polyformula.models.panel.index import pvar as pvar
 from polyformula.models.panel.ivreg import ivreg as ivreg
 from polyformula.models.panel.plm import plm as plm
 from polyformula.models.shrinkage.components import MSEP as MSEP
@@ -1031,8 +1035,8 @@ __all__ = [
     "barplot", "bartlett_test", "basename", "between", "bgtest", "bind_cols", "bind_rows",
     "binom_test", "binomial", "boot", "boot_ci", "boot_logit", "box", "boxcox", "boxplot",
     "boxplot_stats", "bptest", "bquote", "broom_augment", "broom_glance", "broom_tidy", "bs",
-    "bw_nrd", "bw_nrd0", "by", "by_position", "c", "c_across", "case_names", "case_of", "case_when",
-    "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
+    "bw_nrd", "bw_nrd0", "by", "by_panel", "by_position", "c", "c_across", "case_names", "case_of",
+    "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
     "chunk_runs", "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients",
     "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colon", "colorRampPalette", "colors",
     "colours", "column_to_rownames", "combn", "complete", "complete_cases", "conditionMessage",
@@ -1095,16 +1099,16 @@ __all__ = [
     "order", "ordered", "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs",
     "pairwise_t_test", "palette", "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta",
     "pbinom", "pchisq", "pcr", "pdata_frame", "pdf", "pdim", "percent_rank", "persp", "pexp", "pf",
-    "pgamma", "phtest", "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plnorm",
-    "plogis", "plot", "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new",
+    "pgamma", "phtest", "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plmtest",
+    "plnorm", "plogis", "plot", "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new",
     "plot_window", "plsr", "pluck", "plyr_mutate", "plyr_summarise", "plyr_summarize", "pmap",
     "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc", "pmap_dfr", "pmap_int", "pmap_lgl", "pmax",
     "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port", "ppoints",
     "ppois", "predict", "pretty", "prettyNum", "print", "printCoefmat", "prod", "prop_table",
     "prop_test", "proportions", "prose", "pt", "ptukey", "pull", "punif", "purrr_set_names", "put",
-    "put_element", "pwalk", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis",
-    "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qr", "qr_Q", "qr_R", "qr_coef",
-    "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt", "qtukey",
+    "put_element", "pvar", "pwalk", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm",
+    "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qr", "qr_Q", "qr_R",
+    "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt", "qtukey",
     "quantile", "quarter", "quartz", "quasi", "quasibinomial", "quasipoisson", "qunif", "rainbow",
     "rand", "random_effects", "random_seed", "ranef", "range", "rank", "ranova", "rbind", "rbinom",
     "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2",
@@ -1125,7 +1129,7 @@ __all__ = [
     "set_seed", "set_units", "setdiff", "setequal", "setwd", "shapiro_test", "show_plots",
     "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh", "sinpi", "slice",
     "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "slopes", "smooth_spline",
-    "solve", "sort", "split", "spread", "sprintf", "sqrt", "stack", "stargazer", "start_in",
+    "solve", "sort", "split", "spread", "sprintf", "sqrt", "ssc", "stack", "stargazer", "start_in",
     "startsWith", "stats_lag", "stdres", "step", "stepAIC", "stop", "stopifnot", "str", "str_c",
     "str_count", "str_detect", "str_ends", "str_extract", "str_glue", "str_length", "str_pad",
     "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_split", "str_squish",
