@@ -43,12 +43,13 @@ from .functions.vectors.sequences import rep, seq
 from .inference.assumptions.functional_form import resettest
 from .inference.assumptions.heteroscedasticity import bptest, leveneTest, ncvTest
 from .inference.assumptions.serial_correlation import bgtest, durbinWatsonTest, dwtest
+from .inference.coefficients.autocorrelation import NeweyWest
 from .inference.coefficients.coeftest import coefci, coeftest
 from .inference.coefficients.delta_method import deltaMethod
 from .inference.coefficients.dummies import dummy_coef
 from .inference.coefficients.hypotheses import linearHypothesis, matchCoefs
 from .inference.coefficients.nested import lrtest, waldtest
-from .inference.coefficients.sandwiches import NeweyWest, hccm, sandwich, vcovCL, vcovHC
+from .inference.coefficients.sandwiches import hccm, sandwich, vcovCL, vcovHC
 from .inference.diagnostics.collinearity import alias, vif
 from .inference.diagnostics.deletion import (
     covratio,

@@ -8,8 +8,8 @@ import pandas as pd
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
-from polyformula.models.protocols.factorised import FactorisedFit
-from polyformula.models.protocols.model import AnyFit
+from polyformula.models.protocols.factorised import FactorisedFit, LinearFit, factorised
+from polyformula.models.protocols.model import AnyFit, generic
 from polyformula.models.protocols.scored import Scored
 from polyformula.reports.report import Report
 from polyformula.reports.source import Source
@@ -19,6 +19,7 @@ from polyformula.text.numbers import model_digits
 from polyformula.values.coercion import text_of
 from polyformula.values.kinds import Value
 from polyformula.values.labels import labels_of
+from polyformula.values.to_python import with_attributes
 
 
 @r_function("weighted.residuals", package="stats")
@@ -28,6 +29,12 @@ def weighted_residuals(obj: FactorisedFit, drop0: bool = True) -> pd.Series:
     return residuals[obj.frame.by_row(1.0 * obj.has_weight) != 0] if drop0 else residuals
 
 
+@r_function("effects", package="stats")
+def effects(object: LinearFit) -> pd.Series:
+    """The response in the basis of the fit's `qr`. The first values belong to the columns."""
+    return with_attributes(object.effects, {"assign": object.assign, "class": "coef"})
+
+
 @r_function("getCall", package="stats")
 def getCall(x: AnyFit) -> Source:
     """The call that made a fit."""
@@ -35,8 +42,10 @@ def getCall(x: AnyFit) -> Source:
 
 
 @r_function("sumary", package="faraway", effects=Effect.PRINTS | Effect.INVISIBLE)
-def sumary(object: FactorisedFit) -> Report:
+@generic
+def sumary(object: AnyFit) -> Report:
     """Print the coefficients and one or two lines about the fit, as Faraway's books do."""
+    object = factorised(object, "object")
     found: Any = object.summary()
     table, rank, df = found.coefficients, object.rank, object.df_residual
     aliased = f"\nCoefficients: ({len(object.names) - rank} not defined because of singularities)\n"

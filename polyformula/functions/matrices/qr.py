@@ -7,8 +7,9 @@ import numpy as np
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, as_value
 from polyformula.calls.function import defined, r_function
+from polyformula.calls.methods import method_of
 from polyformula.errors import PolyformulaError, RError
-from polyformula.functions.matrices.algebra import as_numbers
+from polyformula.functions.matrices.algebra import as_numbers, solve
 from polyformula.functions.matrices.reflections import Reflections
 from polyformula.values.kinds import Floats, Value, is_matrix, matrix_of, with_names
 from polyformula.values.limits import check_size
@@ -88,6 +89,15 @@ def qr_R(qr: Decomposed, complete: bool = False) -> Value:
     return matrix_of(np.triu(packed[kept]), columns, None if rows is None else rows[kept])
 
 
+@r_function("qr.X")
+def qr_X(qr: Decomposed) -> Value:
+    """The matrix that was decomposed."""
+    packed, (rows, columns) = as_numbers(as_value(qr["qr"], "qr"))
+    order = np.argsort(qr["pivot"])
+    whole = _unpacked(qr, len(packed)).applied(np.triu(packed).T, False)[order]
+    return matrix_of(whole.T, None if columns is None else columns[order], rows)
+
+
 @r_function("qr.coef", pairs=False)
 def qr_coef(qr: Decomposed, y: ArrayLike) -> Value:
     """The least-squares coefficients, with NA for a column that depends on those before it."""
@@ -107,3 +117,6 @@ def qr_solve(a: ObjectLike, b: ArrayLike = None, tol: float = 1e-7) -> Value:
             "qr.solve() needs independent columns, and `b` unless `a` is square."
         )
     return qr_coef(parts, np.eye(rows) if b is None else b)
+
+
+method_of(solve, QR)(qr_solve)

@@ -53,9 +53,18 @@ def cor(
 
 
 @r_function("cov", reach=Reach.SUMMARY, package="stats", evaluates=("y", "x"))
-def cov(x: ObjectLike, y: ObjectLike = None, use: Completeness = "everything") -> Any:
+def cov(
+    x: ObjectLike,
+    y: ObjectLike = None,
+    use: Completeness = "everything",
+    method: Literal["pearson", "spearman"] = "pearson",
+) -> Any:
     """The covariance of two vectors, or a matrix of those between columns. See `cor`."""
-    return _between("cov", _covariances, x, y, use)
+    if method == "pearson":
+        return _between("cov", _covariances, x, y, use)
+    from scipy.stats import rankdata
+
+    return _between("cov", lambda *x: _covariances(*(rankdata(k, axis=1) for k in x)), x, y, use)
 
 
 @r_function("var", reach=Reach.SUMMARY, package="stats", evaluates=("x", "y"))

@@ -134,8 +134,8 @@ class FrameSummary(Report):
         return pd.DataFrame([dict(column.entries()) for column in self.columns], index=self.names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        if not self.columns:
-            return "< table of extent 0 x 0 >\n"
+        if not any(column.labels() for column in self.columns):
+            return f"< table of extent 0 x {len(self.columns)} >\n"
         headers, table = self.shown(digits)
         return grid([""] * len(table[0]), headers, table, right=False)
 
@@ -144,7 +144,8 @@ class FrameSummary(Report):
         height = max(len(column.labels()) for column in self.columns)
         headers, table = [], []
         for name, column in zip(self.names, self.columns):
-            labels = padded([escaped(label) for label in column.labels()] or [""], right=False)
+            column = column if column.labels() else replace(column, names=["NULL"], values=[""])
+            labels = padded([escaped(label) for label in column.labels()], right=False)
             if column.kind == "numeric":
                 column = replace(column, values=signif(column.values, _DIGITS_IN_FRAME))
             cells = column.cells(digits or self.digits)

@@ -10,10 +10,12 @@ from polyformula.calls.arguments import Numbers, VectorLike, count
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_numbers
-from polyformula.values.coercion import has_missing, present
+from polyformula.text.undefined import INTEGER_NA
+from polyformula.values.coercion import has_missing, is_integer, present
 from polyformula.values.kinds import (
     Durations,
     Floats,
+    Logical,
     Times,
     Value,
     Vector,
@@ -82,18 +84,20 @@ def quantile(
         if not na_rm:
             raise PolyformulaError("quantile() found missing values. Set na.rm to leave them out.")
         values = values[~np.isnan(values)]
-    if not (np.abs(probs - 0.5) <= 0.5 + 100 * _EPSILON).all():
+    if (np.abs(probs - 0.5) > 0.5 + 100 * _EPSILON).any():
         raise PolyformulaError("'probs' must lie between 0 and 1.")
     if not 1 <= type <= 9:
         raise PolyformulaError(f"'type' must be from 1 to 9, not {type}.")
-    result: Any = quantiles(values, probs.clip(0, 1), type)
+    result: Any = quantiles(values, np.nan_to_num(probs).clip(0, 1), type)
+    result[np.isnan(probs)] = np.nan
     result = with_cells(x, result) if isinstance(x, Times) else result
     shown, percents = min(count(digits, "digits", least=1), 22), 100 * probs
     if len(percents) >= _MANY_NAMES:
         labels = [cell.strip() for cell in format_numbers(percents, shown)]
     else:
         labels = [format_numbers([percent], shown, scipen=999)[0] for percent in percents]
-    return to_python(with_names(result, [f"{label}%" for label in labels] if names else None))
+    labels = [f"{label}%" * (label != "NA") for label in labels]
+    return to_python(with_names(result, labels if names else None))
 
 
 def middle(values: Floats) -> float:
@@ -103,7 +107,10 @@ def middle(values: Floats) -> float:
 @r_function("median", reach=Reach.SUMMARY, package="stats")
 def median(x: VectorLike, na_rm: bool = False) -> float:
     """The middle value."""
-    return located(middle, present(x, na_rm))
+    found = located(middle, values := present(x, na_rm))
+    if is_integer(values) and not isinstance(values, Logical) and found != found:
+        return INTEGER_NA
+    return np.int64(found) if getattr(values, "dtype", 0) == np.int64 and len(values) % 2 else found  # type: ignore[return-value]
 
 
 @r_function("IQR", reach=Reach.SUMMARY, package="stats")

@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError, doubt, warn
 from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.statistics.quantiles import located, middle
 from polyformula.solver.rows import Floats
-from polyformula.text.undefined import NOT_A_NUMBER, is_undefined
+from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER, is_undefined
 from polyformula.values.coercion import (
     as_vector,
     combined,
@@ -58,7 +58,9 @@ def mean(x: ObjectLike, trim: float = 0, na_rm: bool = False) -> float:
         return math.nan
 
     def trimmed(values: Floats) -> float:
-        if trim <= 0 or has_missing(values):
+        if has_missing(values):  # NA prevails over NaN
+            return float(values[np.argmax(2 * np.isnan(values) - is_undefined(values))])
+        if trim <= 0:
             return average(values)
         if trim >= 0.5:
             return middle(values)
@@ -88,6 +90,8 @@ def sum_(*values: VectorLike, na_rm: bool = False) -> float:
     if is_integer(terms) and not has_missing(cells(terms)):
         is_mask = isinstance(terms, Logical)
         return np.int64(np.count_nonzero(terms.values)) if is_mask else terms.sum()  # type: ignore[return-value]
+    if is_integer(terms):
+        return INTEGER_NA
     if isinstance(terms, Durations):
         return located(total, terms)
     return np.float64(total(numbers(terms)))

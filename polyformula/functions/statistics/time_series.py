@@ -15,6 +15,7 @@ from polyformula.calls.methods import method_of
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.binding import cbind
 from polyformula.functions.vectors.attributes import set_colnames
+from polyformula.functions.vectors.classes import is_matrix_, is_numeric
 from polyformula.values.columns import Columns
 
 _UNNAMED = "<unnamed>"
@@ -81,3 +82,9 @@ def _side_by_side(*given: object, **named: object) -> TimeSeries:
 @method_of(set_colnames, TimeSeries)
 def _renamed(x: TimeSeries, value: Any) -> TimeSeries:
     return TimeSeries(set_colnames(x.table, value=value), x.frequency)
+
+
+@method_of(is_numeric, TimeSeries)
+@method_of(is_matrix_, TimeSeries)
+def _holds(x: TimeSeries) -> bool:
+    return True

@@ -1,7 +1,8 @@
-"""Tests of constant variance: Breusch and Pagan's, in lmtest's form and in car's, and Levene's."""
+"""Tests of constant variance: Breusch and Pagan's in two forms, Goldfeld and Quandt's, Levene's."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,7 @@ from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, require_residuals
-from polyformula.inference.htest import HypothesisTest
+from polyformula.inference.htest import Alternative, HypothesisTest, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.inference.samples.reading import (
     complete_groups,
@@ -25,8 +26,8 @@ from polyformula.inference.samples.reading import (
     sample_values,
     split_by,
 )
-from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Values
-from polyformula.models.beside import frame_beside
+from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Positive, Values
+from polyformula.models.beside import frame_beside, row_order
 from polyformula.models.protocols.factorised import LinearFit
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model
@@ -77,6 +78,43 @@ def bptest(
     method = "studentized " * studentize + "Breusch-Pagan test"
     p = float(chisq_p(statistic, df))
     return HypothesisTest(method, name, {"BP": statistic}, p, {"df": df}, p_name="BP")
+
+
+@r_function("gqtest", package="lmtest")
+def gqtest(
+    formula: FitOrFormula,
+    point: Positive = 0.5,
+    fraction: FromZero = 0,
+    alternative: Alternative = "greater",
+    order_by: ByRow = None,
+    data: Data = None,
+    *,
+    env: ByName = None,
+) -> HypothesisTest[pd.Series]:
+    """The Goldfeld-Quandt test: the variance of the rows after `point`, over that of those before.
+
+    `fraction` of the rows around the point are left out. Each is a share, or a number of rows.
+    """
+    fit, name = fit_and_name("gqtest", caller := Caller(), formula, data, env)
+    order = np.arange(fit.frame.count)[row_order(fit, order_by, caller, data, env)]
+    middle, gap = (x * len(order) if x < 1 else x for x in (point, fraction))
+    gap = gap if point < 1 else int(gap)
+    late, early = order[math.ceil(middle + gap / 2 + 0.01) - 1 :], order[: int(middle - gap / 2)]
+    df, variances = [], []
+    for rows in (late, early):
+        weights = np.bincount(rows, minlength=len(order)) * (
+            1.0 if fit.weights is None else fit.weights
+        )
+        projection = Projection.onto(fit.design, weights)
+        if (own := np.count_nonzero(weights) - fit.rank) < 1 or projection.rank < fit.rank:
+            raise PolyformulaError("Each part needs rows enough to fit the whole model.")
+        df.append(own)
+        variances.append(np.square(projection.residuals(fit.working_residuals[None])).sum() / own)
+    f = variances[0] / variances[1]
+    way = {"greater": "increases", "less": "decreases"}.get(alternative, "changes")
+    p, claim = tail_p(f_p(1 / f, *df[::-1]), f_p(f, *df), alternative), f"variance {way}"
+    test = HypothesisTest("Goldfeld-Quandt test", name, {"GQ": f}, p, {"df1": df[0], "df2": df[1]})
+    return replace(test, alternative=f"{claim} from segment 1 to 2")  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -7,22 +7,36 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Strings
+from polyformula.calls.arguments import Numbers, Strings
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.errors import PolyformulaError
-from polyformula.models.arguments import ByName, Covariance, Level, number_array
+from polyformula.models.arguments import (
+    ByName,
+    Covariance,
+    Level,
+    Picked,
+    number_array,
+    places_among,
+)
 from polyformula.models.nonlinear.curve import compile_curve
-from polyformula.models.protocols.parametric import Parametric, interval_table, with_coefficients
+from polyformula.models.protocols.parametric import (
+    FitWithCoefficients,
+    Parametric,
+    interval_table,
+    with_coefficients,
+)
 from polyformula.models.tails import critical_value, two_sided_p
 from polyformula.reports.report import TableReport
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import variable_names
 from polyformula.text.coefficients import coefficient_table
-from polyformula.text.numbers import model_digits
+from polyformula.text.numbers import format_numbers, model_digits
+from polyformula.values.kinds import object_index
+from polyformula.values.to_python import matrix_frame
 
 
 @r_function("deltaMethod", pairs=False, package="car")
@@ -89,6 +103,19 @@ def deltaMethod(
         z = (estimate - rhs) / error
         columns |= {"Hypothesis": rhs, "z value": z, "Pr(>|z|)": two_sided_p(z, math.inf)}
     return DeltaTable(pd.DataFrame(columns))
+
+
+@r_function("dose.p", pairs=False, package="MASS")
+def dose_p(obj: FitWithCoefficients, cf: Picked = (1, 2), p: Numbers = (0.5,)) -> pd.DataFrame:
+    """The dose at which the chance is `p`, by the intercept and the slope that `cf` picks."""
+    if len(places := places_among(obj.names, cf, "coefficient")) != 2:
+        raise PolyformulaError("`cf` must pick an intercept and a slope.")
+    intercept, slope = obj.coefficients.iloc[places]
+    doses = (obj.family.linkfun(np.array(p)) - intercept) / slope
+    gradients = np.column_stack([np.ones(len(doses)), doses]) / slope
+    errors = np.sqrt((gradients @ obj.covariance().iloc[places, places] * gradients).sum(axis=1))
+    labels = object_index(f"p = {x}:" for x in format_numbers(p))
+    return matrix_frame(np.array([doses, errors]), labels, object_index(["Dose", "SE"]))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,4 +1,4 @@
-"""lmtest's comparisons of nested models: `lrtest` and `waldtest`."""
+"""lmtest's comparisons of nested models: `lrtest`, `waldtest` and `encomptest`."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,7 +10,8 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.coefficients.hypotheses import check_testable, for_tests, wald_columns
-from polyformula.models.arguments import Covariance, Picked, places_among
+from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
+from polyformula.models.arguments import Covariance, Data, Picked, places_among
 from polyformula.models.comparison import check_comparable, comparison_table, nested_pairs
 from polyformula.models.families.family import Family, poisson
 from polyformula.models.protocols.factorised import Factorised, LeastSquares
@@ -22,6 +23,7 @@ from polyformula.models.specification import parse_formula
 from polyformula.models.tails import chisq_p
 from polyformula.models.update import refit
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 
 _Compared: TypeAlias = Parametric | Picked
 
@@ -86,6 +88,20 @@ def waldtest(
     df = -np.diff(residual, prepend=np.nan)
     columns = {"Res.Df": residual} | wald_columns(kind, lines) | {"Df": df}
     return comparison_table("Wald test", fits, columns)
+
+
+@r_function("encomptest", package="lmtest")
+def encomptest(
+    formula1: FitOrFormula, formula2: FitOrFormula, data: Data = None, vcov_: Covariance = None
+) -> AnovaTable:
+    """Test each of two linear models against the one that has the terms of both."""
+    fits = [fit_and_name("encomptest", Caller(), x, data, None)[0] for x in (formula1, formula2)]
+    change = parse_formula(" + ".join(["~ .", *fits[1].terms.labels]))
+    whole = refit(fits[0], fits[0].updated_formula(change), Caller())
+    tests = [waldtest(whole, fit, vcov=vcov_).columns for fit in fits]
+    columns = {name: [test[name][int(name != "Res.Df")] for test in tests] for name in tests[0]}
+    lines = (f"Model {k}: {wrapped(x.terms.formula)}\n" for k, x in zip("12E", (*fits, whole)))
+    return AnovaTable(f"Encompassing test\n\n{''.join(lines)}", ["M1 vs. ME", "M2 vs. ME"], columns)
 
 
 def _are_nested(fits: Sequence[Any]) -> list[bool]:

@@ -1,28 +1,26 @@
-"""Covariances of the coefficients that allow for unequal variances, clusters and autocorrelation.
+"""Covariances of the coefficients that allow for unequal variances and clusters.
 
 The models compute them, as `vcov=` does. These functions give them as R's matrices.
 """
 
-import math
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, match_choice, quietly
+from polyformula.errors import match_choice, quietly
+from polyformula.inference.diagnostics.influence import by_weighted_row
 from polyformula.models.arguments import ByName, ByRow, Data
-from polyformula.models.beside import row_order
 from polyformula.models.covariances import kind_of_covariance, with_kind
 from polyformula.models.protocols.factorised import LinearFit
 from polyformula.models.protocols.model import generic
 from polyformula.models.protocols.parametric import Parametric
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.protocols.scores import FitWithScores, WhiteType, WithScores
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.text.undefined import undefined_as_nan
-from polyformula.values.kinds import Floats
 
 
 @r_function("vcovHC", package="sandwich")
@@ -33,13 +31,13 @@ def vcovHC(x: FitWithScores, type: str | None = None, **options: Any) -> pd.Data
     Aliased coefficients and rows of zero weight are left out. `type` is "HC3" by default, or "HC0"
     to "HC5", or "const", which is always the usual `vcov`.
     """
-    return _covariance(x, x.white(match_choice(type or "HC3", get_args(WhiteType), "type")))
+    return as_matrix(x, x.white(match_choice(type or "HC3", get_args(WhiteType), "type")))
 
 
 @r_function("sandwich", package="sandwich")
 def sandwich(x: FitWithScores, *, adjust: bool = False) -> pd.DataFrame:
     """`vcovHC` of type "HC0" or, with `adjust`, "HC1"."""
-    return _covariance(x, x.white("HC1" if adjust else "HC0"))
+    return as_matrix(x, x.white("HC1" if adjust else "HC0"))
 
 
 @r_function("hccm", package="car")
@@ -78,72 +76,42 @@ def vcovCL(
         With several ways, the overlap of them all is the plain HC0.
     """
     found = x.clustered(cluster, Caller(), type, cadjust, multi0, data, env)
-    covariance = _covariance(x, found)
+    covariance = as_matrix(x, found)
     if fix and found.negative:
         values, vectors = np.linalg.eigh(covariance)
         covariance[:] = (vectors * values.clip(0)) @ vectors.T
     return with_kind(covariance, found.name)
 
 
-@r_function("NeweyWest", package="sandwich")
-def NeweyWest(
-    x: FitWithScores,
-    lag: int | None = None,
-    order_by: ByRow = None,
-    prewhite: float = True,
-    adjust: bool = False,
-    *,
-    data: Data = None,
-    env: ByName = None,
-) -> pd.DataFrame:
-    """Newey and West's covariance of the coefficients, for autocorrelated errors.
-
-    Parameters
-    ----------
-    lag
-        By default, chosen by their 1994 rule.
-    prewhite
-        Whether the scores are first filtered by a first-order autoregression.
-    adjust
-        Multiplies by n / (n - k).
-    """
-    from statsmodels.stats.sandwich_covariance import S_hac_simple
-
-    fit = x
-    fit.check_residuals()
-    if prewhite not in (0, 1):
-        raise PolyformulaError("`prewhite` must be True or False: higher orders are not supported.")
-    order = row_order(fit, order_by, Caller(), data, env)
-    scores = (fit.score_basis() * fit.score_residuals).T[order]
-    if fit.observations < fit.frame.count:
-        scores = scores[fit.has_weight[order]]
-    colouring = np.eye(fit.rank)
-    if prewhite:
-        earlier, later = scores[:-1], scores[1:]
-        carried = np.linalg.lstsq(earlier.T @ earlier, earlier.T @ later, rcond=None)[0]
-        scores, colouring = later - earlier @ carried, np.linalg.inv(colouring - carried)
-    lag = _chosen_lag(fit, scores, bool(prewhite)) if lag is None else count(lag, "lag")
-    reach = min(lag, len(scores) - 1)
-    meat = S_hac_simple(scores, reach, lambda last: 1 - np.arange(last + 1) / (lag + 1))
-    factor = fit.observations / fit.df_residual if adjust else 1.0
-    meat = factor * colouring.T @ meat @ colouring
-    return _covariance(fit, fit.uncertainty_from_meat(meat, f"Newey-West (lag {lag})"))
+@r_function("estfun", package="sandwich")
+def estfun(x: FitWithScores) -> pd.DataFrame:
+    """Each row's score: its part in the derivative of the criterion by each coefficient."""
+    scores = np.linalg.solve(x.root[x.kept].T, x.score_basis() * x.score_residuals).T
+    return by_weighted_row(x, scores / _dispersion(x), x.name_index().take(x.kept))  # type: ignore[arg-type]
 
 
-def _chosen_lag(fit: WithScores, scores: Floats, prewhite: bool) -> int:
-    """Newey and West (1994), on the sum of the slopes' scores."""
-    kept, rows = fit.kept, fit.observations
-    is_slope = np.arange(fit.rank) >= (fit.terms.intercept and fit.rank > 1)
-    series = scores @ np.linalg.solve(fit.root[kept], is_slope)
-    if not series.any():
-        return 0
-    lags = np.arange(1, int((3 if prewhite else 4) * (rows / 100) ** (2 / 9)) + 1)
-    products = np.array([series[k:] @ series[:-k] for k in lags])
-    slope = 2 * (lags @ products) / (series @ series + 2 * products.sum())
-    return math.floor(1.1447 * (slope**2 * rows) ** (1 / 3))
+@r_function("bread", package="sandwich")
+def bread(x: FitWithScores) -> pd.DataFrame:
+    """The inverse of the mean derivative of the scores."""
+    return x.kept_matrix(x.root[x.kept] @ x.root[x.kept].T * x.observations * _dispersion(x))
 
 
-def _covariance(fit: Parametric, found: Uncertainty) -> pd.DataFrame:
+@r_function("meat", package="sandwich")
+def meat(x: FitWithScores, adjust: bool = False) -> pd.DataFrame:
+    """The mean product of the scores; with `adjust`, over the residual degrees of freedom."""
+    scores = estfun(x).dropna().to_numpy()
+    return x.kept_matrix(scores.T @ scores / (x.df_residual if adjust else x.observations))
+
+
+def _dispersion(fit: WithScores) -> float:
+    """What sandwich divides the scores of a `glm` by. It cancels in a covariance."""
+    if not isinstance(fit, Scored) or fit.family.has_known_dispersion:
+        return 1.0
+    weights = fit.weights
+    return float(np.square(fit.working_residuals * weights).sum() / np.sum(weights))  # type: ignore[arg-type, operator]
+
+
+def as_matrix(fit: Parametric, found: Uncertainty) -> pd.DataFrame:
     matrix = undefined_as_nan(found.products(found.root[fit.kept]))
     return with_kind(fit.kept_matrix(matrix), found.name)
 

@@ -29,6 +29,7 @@ from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, variable_names
+from polyformula.text.numbers import format_number
 from polyformula.values.coercion import labelled, text_of
 from polyformula.values.columns import Columns
 from polyformula.values.from_python import from_python
@@ -379,3 +380,21 @@ def test_(object: MarginalMeans, null: Values = 0, **options: Any) -> MeansTable
     With `joint=True`, each `by` group gets one F test of all its rows.
     """
     return (object if isinstance(object, MeansList) else first_grid(object)).test(null, **options)
+
+
+@r_function("eff_size", pairs=False, package="emmeans")
+def eff_size(
+    object: MarginalMeans, sigma: Positive, edf: Positive, method: Any = "pairwise", **options: Any
+) -> MarginalMeans:
+    """Cohen's d: contrasts over `sigma`, which is itself known with `edf` degrees of freedom."""
+    found = first_grid(object).contrast(method, scale=1 / sigma, adjust="none", **options)
+    if math.isnan(found.fit.uncertainty.df):
+        departs_from_r("Each effect size has its contrast's degrees of freedom, not its means'.")
+    return replace(
+        found,
+        name="effect.size",
+        scale=None,
+        settings=replace(found.settings, infer=(True, False)),
+        remarks=[f"sigma used for effect sizes: {format_number(sigma, 4)}"],
+        from_sigma=found.values / math.sqrt(2 * edf),
+    )

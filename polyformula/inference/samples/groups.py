@@ -12,6 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import Alternative, HypothesisTest
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
+from polyformula.inference.samples.ranks import wilcox_test
 from polyformula.inference.samples.reading import read_groups, sample_values, split_by
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.models.tails import chisq_p
@@ -23,6 +24,7 @@ from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, object_index, take
+from polyformula.values.limits import check_size
 from polyformula.values.to_python import matrix_frame
 
 MAX_GROUPS = 2000
@@ -85,6 +87,23 @@ def kruskal_test(
     method, df = "Kruskal-Wallis rank sum test", {"df": len(sizes) - 1.0}
     p = float(chisq_p(statistic, df["df"]))
     return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, df)
+
+
+@r_function("fligner.test", package="stats")
+def fligner_test(
+    x: str | Values, g: Values | Data = None, *, data: Data = None, env: ByName = None
+) -> HypothesisTest:
+    """The Fligner-Killeen test that groups have equal variances, which is made on ranks."""
+    from scipy.stats import fligner
+
+    values, groups, name = read_groups(Caller(), x, g, data, env=env)
+    _pooled_variance(values, _moments(values, groups)[2])
+    statistic, p = map(float, fligner(*split_by(values, groups)))
+    method, df = (
+        "Fligner-Killeen test of homogeneity of variances",
+        {"df": len(groups.levels) - 1.0},
+    )
+    return HypothesisTest(method, name, {"Fligner-Killeen:med chi-squared": statistic}, p, df)
 
 
 @r_function("oneway.test", package="stats")
@@ -155,12 +174,28 @@ def pairwise_t_test(
         raise PolyformulaError("Some groups have too few values, or none that vary, for a t test.")
     t = gaps / np.sqrt(variances)
     p = special.stdtr(df, {"less": t, "greater": -t}.get(alternative, -np.abs(t)))
-    p = p_adjust(p * (1 + (alternative == "two.sided")), adjustment)
-    triangle = np.full((count - 1, count - 1), np.nan)
-    triangle[earlier, later - 1] = p
-    levels = object_index(groups.levels)
-    table = matrix_frame(triangle, levels[1:], levels[:-1])
-    return PairwiseTests(method, name, table, adjustment)
+    return _pairwise(method, name, groups, p * (1 + (alternative == "two.sided")), adjustment)
+
+
+@r_function("pairwise.wilcox.test", package="stats")
+def pairwise_wilcox_test(
+    x: Values, g: Values, p_adjust_method: AdjustMethod = "holm", **options: Any
+) -> "PairwiseTests":
+    """`wilcox_test`, with its options, between all pairs of up to 200 groups."""
+    values, groups, name = read_groups(Caller(), x, g)
+    check_size(len(samples := split_by(values, groups)), "`g`", MAX_HOMMEL_GROUPS, "groups")
+    if options.get("paired") and len(values) < len(sample_values(x, "x")):
+        raise PolyformulaError("Paired tests need complete data.")
+    pairs = zip(*np.tril_indices(len(samples), -1))
+    tests = [wilcox_test(samples[a], samples[b], **options) for a, b in pairs]
+    return _pairwise(tests[-1].method, name, groups, [x.p_value for x in tests], p_adjust_method)
+
+
+def _pairwise(method: str, name: str, groups: Factor, p: Any, adjust: Any) -> "PairwiseTests":
+    levels, count = object_index(groups.levels), len(groups.levels) - 1
+    triangle = np.full((count, count), np.nan)
+    triangle[np.tril_indices(count)] = p_adjust(p, adjust)
+    return PairwiseTests(method, name, matrix_frame(triangle.T, levels[1:], levels[:-1]), adjust)
 
 
 def _paired(x: Values, g: Values) -> Floats:

@@ -30,7 +30,7 @@ from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
 
-@r_function("model.tables", package="stats")
+@r_function("model.tables", package="stats", ignores=("digits",))
 def model_tables(
     x: AnyFit,
     type: Literal["effects", "means"] = "effects",

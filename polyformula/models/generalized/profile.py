@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.functions.statistics.interpolation import spline
+from polyformula.functions.statistics.interpolation import cubic_spline
 from polyformula.models.generalized.scoring import Iterate, ScoringProblem, fisher_scoring
 from polyformula.models.protocols.scored import Scored
 from polyformula.models.tails import critical_value
@@ -26,7 +26,7 @@ def profile_bounds(fit: Scored, problem: ScoringProblem, place: int, level: floa
     df = math.inf if fit.family.is_fixed_by_mean else max(1, fit.frame.count - len(fit.names))
     shifts, roots = _profile(fit, problem, place, critical_value(1 - (1 - level) / 4, df))
     grid = np.linspace(shifts[0], shifts[-1], 3 * len(shifts))
-    curve, cutoff = spline(shifts, roots, grid), critical_value(level, math.inf)
+    curve, cutoff = cubic_spline(shifts, roots)(grid), critical_value(level, math.inf)
     order = np.argsort(curve)
     found = np.interp([-cutoff, cutoff], curve[order], grid[order], np.nan, np.nan)
     return fit.estimates[place] + fit.unscaled_errors[place] * math.sqrt(fit.dispersion) * found

@@ -34,7 +34,7 @@ def _power(x: Floats, power: Floats) -> Floats:
 
 
 # A function, and its derivative by each argument, given its value v and the arguments; None for 1.
-_RULES: dict[tuple[str, int], tuple[Any, ...]] = {
+RULES: dict[tuple[str, int], tuple[Any, ...]] = {
     ("(", 1): (np.positive, None),
     ("I", 1): (np.positive, None),
     ("-", 1): (np.negative, lambda v, a: -1.0),
@@ -95,7 +95,7 @@ class Curve:
         slopes = list(self._first_slopes)
         for step in self.steps:
             if step.rule:
-                slopes.append(_by_rule(_RULES[step.rule], step.arguments, trace, slopes))
+                slopes.append(_by_rule(RULES[step.rule], step.arguments, trace, slopes))
             elif step.gives_numbers:
                 slopes.append(self._by_differences(step, trace, slopes))
             else:
@@ -126,7 +126,7 @@ class Curve:
         for node, places, rule, gives_numbers in self.steps:
             arguments = map(trace.__getitem__, places)
             if rule:
-                trace.append(_RULES[rule][0](*arguments))
+                trace.append(RULES[rule][0](*arguments))
             else:
                 value = self.evaluate(node, arguments)
                 trace.append(numbers(value) if gives_numbers else value)
@@ -189,12 +189,12 @@ def compile_curve(
         arguments = [order[each] for each in call.arguments]
         given, key = [values[k] for k in arguments], (call.function, len(names))
         has_rule = (
-            key in _RULES
+            key in RULES
             and not (call.keywords or evaluator.scope.function(call.function))
             and all(map(_is_numbers, given))
             and len({len(x) for x in given} - {1}) <= 1
         )
-        rule = _RULES[key][0] if has_rule else None
+        rule = RULES[key][0] if has_rule else None
         values.append(call_at(node, rule, *given) if rule else curve.evaluate(node, given))
         curve.steps.append(
             _Step(node, arguments, key if has_rule else None, _is_numbers(values[-1]))

@@ -19,7 +19,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.matrices.reflections import Reflections
-from polyformula.models.nonlinear.curve import exp
+from polyformula.models.nonlinear.curve import RULES, exp
 from polyformula.models.nonlinear.gauss_newton import Control, Search
 from polyformula.text.rounding import to_significant
 from polyformula.values.kinds import Array, Floats, matrix_of, numbers
@@ -61,16 +61,23 @@ def _self_starting(
             values = [numbers(as_value(arguments[x], x)).ravel() for x in keys]
             if not all(names) or any(len(each) != 1 for each in values[1:]):
                 return None
-            shifts = 1e-100j * np.eye(len(keys))[1:]  # a complex step has no rounding error
-            slopes = [curve(*map(np.add, values, shift)).imag * 1e100 for shift in shifts]
+            slopes = [slope(None, *values) for slope in rule[2:]]
             gradient = {"gradient": matrix_of(np.transpose(slopes), names)}
             return to_python(Array(curve(*values), values[0].shape, (None,), False, gradient))
 
+        size = len(signature(curve).parameters)
+        rule = curve, *(partial(_slope, curve, unit) for unit in np.eye(size))
+        RULES[curve.__name__, size] = rule
         CURVES[curve.__name__] = _Starter(curve, guess, grid)
         traits = {"reach": Reach.ROW, "package": "stats", "shortcut": with_gradient}
         return cast(Formula, r_function(curve.__name__, **traits)(checked))
 
     return define
+
+
+def _slope(curve: Callable[..., Floats], unit: Floats, value: object, *at: Floats) -> Floats:
+    """By a complex step, which has no rounding error."""
+    return curve(*map(np.add, at, 1e-100j * unit)).imag * 1e100
 
 
 def _line(x: Floats, y: Floats) -> Floats:

@@ -9,7 +9,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import Coordinates
-from polyformula.functions.statistics.interpolation import spline
+from polyformula.functions.statistics.interpolation import cubic_spline
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name
 from polyformula.inference.projection import Projection
 from polyformula.inference.samples.reading import sample_values
@@ -76,7 +76,7 @@ def boxcox(
     knots, places = np.unique(powers, return_index=True)
     if interp and len(knots) > 1:
         powers = np.linspace(knots[0], knots[-1], _CURVE_POINTS)
-        profile = spline(knots, profile[places], powers)
+        profile = cubic_spline(knots, profile[places])(powers)
     result = BoxCox(powers, profile)
     if plotit:
         plot_box_cox(result, **graphical)

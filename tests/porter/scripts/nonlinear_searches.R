@@ -1,0 +1,17 @@
+treated <- subset(Puromycin, state == "treated")
+fit <- nls(rate ~ Vm * conc / (K + conc), treated, list(Vm = 150, K = 0.3))
+print(coef(fit))
+fit$convInfo$finIter
+signif(fit$convInfo$finTol, 1)
+linear <- nls(rate ~ cbind(a = 1, b = exp(-k * conc)), treated, list(k = 3), algorithm = "plinear")
+print(coef(summary(linear))[, 1:2], digits = 5)
+linear$convInfo$finIter
+print(getInitial(circumference ~ SSlogis(age, A, m, s), Orange), digits = 6)
+print(coef(nls(circumference ~ SSlogis(age, A, m, s), Orange)), digits = 6)
+top <- 200
+half <- 0.1
+SSmicmen(c(0.1, 1), top, half)
+x <- 1:8
+y <- 3 * x
+is.null(tryCatch(nls(y ~ b * x^p, start = list(b = 1, p = 0)), error = function(e) NULL))
+print(coef(nls(y ~ a + b * x, start = list(a = 1, b = 1), control = list(scaleOffset = 1)))[2])
