@@ -18,8 +18,9 @@ from polyformula.design.evaluation.evaluate import Evaluator, Result
 from polyformula.design.evaluation.recipe import Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
 from polyformula.syntax.tree import Call, Name, Node, unchain
+from polyformula.values.coercion import as_vector
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Floats, computed, numbers, take
+from polyformula.values.kinds import Array, Floats, computed, matrix_of, numbers, take
 
 _DIFFERENCE = 6e-6  # the cube root of the rounding unit, which balances the two errors
 
@@ -138,7 +139,10 @@ class Curve:
 
     def evaluate(self, node: Call, arguments: Iterable[Any]) -> Any:
         scope = Scope(None, None, self.scope)
-        scope.captured |= {str(k): value for k, value in enumerate(arguments)}
+        for k, value in enumerate(arguments):
+            scope.captured[str(k)] = (
+                matrix_of(value) if _is_numbers(value) and value.ndim == 2 else value
+            )
         return computed(Evaluator(scope).vector(node).value)
 
     def _by_differences(self, step: _Step, trace: list[Any], known: Any) -> dict[int, Floats]:
@@ -196,9 +200,10 @@ def compile_curve(
         )
         rule = RULES[key][0] if has_rule else None
         values.append(call_at(node, rule, *given) if rule else curve.evaluate(node, given))
-        curve.steps.append(
-            _Step(node, arguments, key if has_rule else None, _is_numbers(values[-1]))
+        is_smooth = isinstance(values[-1], np.ndarray | Array) and _is_numbers(
+            as_vector(values[-1])
         )
+        curve.steps.append(_Step(node, arguments, key if has_rule else None, is_smooth))
     return curve
 
 
