@@ -153,6 +153,7 @@ from polyformula.functions.matrices.algebra import chol as chol
 from polyformula.functions.matrices.algebra import chol2inv as chol2inv
 from polyformula.functions.matrices.algebra import crossprod as crossprod
 from polyformula.functions.matrices.algebra import det as det
+from polyformula.functions.matrices.algebra import determinant as determinant
 from polyformula.functions.matrices.algebra import forwardsolve as forwardsolve
 from polyformula.functions.matrices.algebra import ginv as ginv
 from polyformula.functions.matrices.algebra import kronecker as kronecker
@@ -167,6 +168,7 @@ from polyformula.functions.matrices.qr import qr as qr
 from polyformula.functions.matrices.qr import qr as qr_default
 from polyformula.functions.matrices.qr import qr_Q as qr_Q
 from polyformula.functions.matrices.qr import qr_R as qr_R
+from polyformula.functions.matrices.qr import qr_X as qr_X
 from polyformula.functions.matrices.qr import qr_coef as qr_coef
 from polyformula.functions.matrices.qr import qr_fitted as qr_fitted
 from polyformula.functions.matrices.qr import qr_qty as qr_qty
@@ -290,6 +292,7 @@ from polyformula.functions.numerics.one_variable import optimize as optimise
 from polyformula.functions.numerics.one_variable import optimize as optimize
 from polyformula.functions.numerics.one_variable import uniroot as uniroot
 from polyformula.functions.numerics.optim import optim as optim
+from polyformula.functions.numerics.optim import optimHess as optimHess
 from polyformula.functions.random.distributions import jitter as jitter
 from polyformula.functions.random.distributions import rbinom as rbinom
 from polyformula.functions.random.distributions import rchisq as rchisq
@@ -318,6 +321,10 @@ from polyformula.functions.statistics.density import bw_nrd as bw_nrd
 from polyformula.functions.statistics.density import bw_nrd0 as bw_nrd0
 from polyformula.functions.statistics.density import density as density
 from polyformula.functions.statistics.density import density as density_default
+from polyformula.functions.statistics.interpolation import approx as approx
+from polyformula.functions.statistics.interpolation import approxfun as approxfun
+from polyformula.functions.statistics.interpolation import spline as spline
+from polyformula.functions.statistics.interpolation import splinefun as splinefun
 from polyformula.functions.statistics.moments import e1071_kurtosis as e1071_kurtosis
 from polyformula.functions.statistics.moments import e1071_skewness as e1071_skewness
 from polyformula.functions.statistics.moments import moments_kurtosis as moments_kurtosis
@@ -334,6 +341,7 @@ from polyformula.functions.statistics.quantiles import ppoints as ppoints
 from polyformula.functions.statistics.quantiles import quantile as quantile
 from polyformula.functions.statistics.smoothing import lowess as lowess
 from polyformula.functions.statistics.steps import ecdf as ecdf
+from polyformula.functions.statistics.steps import knots as knots
 from polyformula.functions.statistics.summaries import max_ as max
 from polyformula.functions.statistics.summaries import mean as mean
 from polyformula.functions.statistics.summaries import min_ as min
@@ -626,22 +634,32 @@ from polyformula.functions.vectors.structure import set_attr as set_attr
 from polyformula.functions.vectors.structure import structure as structure
 from polyformula.inference.assumptions.functional_form import resettest as resettest
 from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
+from polyformula.inference.assumptions.heteroscedasticity import gqtest as gqtest
 from polyformula.inference.assumptions.heteroscedasticity import leveneTest as leveneTest
 from polyformula.inference.assumptions.heteroscedasticity import ncvTest as ncvTest
 from polyformula.inference.assumptions.serial_correlation import bgtest as bgtest
 from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as durbinWatsonTest
 from polyformula.inference.assumptions.serial_correlation import durbinWatsonTest as dwt
 from polyformula.inference.assumptions.serial_correlation import dwtest as dwtest
+from polyformula.inference.coefficients.autocorrelation import NeweyWest as NeweyWest
+from polyformula.inference.coefficients.autocorrelation import bwAndrews as bwAndrews
+from polyformula.inference.coefficients.autocorrelation import bwNeweyWest as bwNeweyWest
+from polyformula.inference.coefficients.autocorrelation import kernHAC as kernHAC
+from polyformula.inference.coefficients.autocorrelation import vcovHAC as vcovHAC
 from polyformula.inference.coefficients.coeftest import coefci as coefci
 from polyformula.inference.coefficients.coeftest import coeftest as coeftest
 from polyformula.inference.coefficients.delta_method import deltaMethod as deltaMethod
+from polyformula.inference.coefficients.delta_method import dose_p as dose_p
 from polyformula.inference.coefficients.dummies import dummy_coef as dummy_coef
 from polyformula.inference.coefficients.hypotheses import linearHypothesis as linearHypothesis
 from polyformula.inference.coefficients.hypotheses import matchCoefs as matchCoefs
+from polyformula.inference.coefficients.nested import encomptest as encomptest
 from polyformula.inference.coefficients.nested import lrtest as lrtest
 from polyformula.inference.coefficients.nested import waldtest as waldtest
-from polyformula.inference.coefficients.sandwiches import NeweyWest as NeweyWest
+from polyformula.inference.coefficients.sandwiches import bread as bread
+from polyformula.inference.coefficients.sandwiches import estfun as estfun
 from polyformula.inference.coefficients.sandwiches import hccm as hccm
+from polyformula.inference.coefficients.sandwiches import meat as meat
 from polyformula.inference.coefficients.sandwiches import sandwich as sandwich
 from polyformula.inference.coefficients.sandwiches import vcovCL as vcovCL
 from polyformula.inference.coefficients.sandwiches import vcovHC as vcovHC
@@ -657,6 +675,7 @@ from polyformula.inference.diagnostics.deletion import influence_measures as inf
 from polyformula.inference.diagnostics.deletion import lm_influence as lm_influence
 from polyformula.inference.diagnostics.deletion import outlierTest as outlierTest
 from polyformula.inference.diagnostics.influence import cooks_distance as cooks_distance
+from polyformula.inference.diagnostics.influence import glm_diag as glm_diag
 from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
 from polyformula.inference.diagnostics.influence import rstandard as rstandard
 from polyformula.inference.diagnostics.influence import rstudent as rstudent
@@ -665,6 +684,7 @@ from polyformula.inference.diagnostics.influence import studres as studres
 from polyformula.inference.means.letters import cld as cld
 from polyformula.inference.means.term_tests import joint_tests as joint_tests
 from polyformula.inference.means.verbs import contrast as contrast
+from polyformula.inference.means.verbs import eff_size as eff_size
 from polyformula.inference.means.verbs import emmeans as emmeans
 from polyformula.inference.means.verbs import emtrends as emtrends
 from polyformula.inference.means.verbs import lsmeans as lsmeans
@@ -675,6 +695,7 @@ from polyformula.inference.panels import pFtest as pFtest
 from polyformula.inference.panels import phtest as phtest
 from polyformula.inference.panels import plmtest as plmtest
 from polyformula.inference.parts import case_names as case_names
+from polyformula.inference.parts import effects as effects
 from polyformula.inference.parts import getCall as getCall
 from polyformula.inference.parts import model_response as model_response
 from polyformula.inference.parts import sumary as sumary
@@ -685,11 +706,14 @@ from polyformula.inference.resampling.intervals import boot_ci as boot_ci
 from polyformula.inference.resampling.simulation import simulate as simulate
 from polyformula.inference.samples.association import cor_test as cor_test
 from polyformula.inference.samples.counts import chisq_test as chisq_test
+from polyformula.inference.samples.counts import mcnemar_test as mcnemar_test
 from polyformula.inference.samples.fisher import fisher_test as fisher_test
 from polyformula.inference.samples.groups import bartlett_test as bartlett_test
+from polyformula.inference.samples.groups import fligner_test as fligner_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
 from polyformula.inference.samples.groups import oneway_test as oneway_test
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
+from polyformula.inference.samples.groups import pairwise_wilcox_test as pairwise_wilcox_test
 from polyformula.inference.samples.means import shapiro_test as shapiro_test
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test
@@ -1026,20 +1050,21 @@ __all__ = [
     "TukeyHSD", "VarCorr", "X11", "abline", "abs", "acos", "acosh", "across", "add1", "addNA",
     "add_count", "add_predictions", "add_residuals", "add_row", "add_tally", "addmargins",
     "addterm", "adjustcolor", "aggregate", "alias", "all", "all_equal", "all_subsets", "all_vars",
-    "alpha", "and_then", "anova", "anti_join", "any", "anyNA", "aov", "append", "apply", "arrange",
-    "array", "arrows", "as_Date", "as_POSIXct", "as_character", "as_data_frame", "as_date",
-    "as_difftime", "as_double", "as_expression", "as_factor", "as_formula", "as_integer", "as_list",
-    "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_table", "as_tibble", "as_vector",
-    "asin", "asinh", "at", "atan", "atan2", "atanh", "attach", "attached", "attr", "attributes",
-    "augment", "autoprint", "avPlot", "avPlots", "ave", "avg_slopes", "axis", "backsolve",
-    "barplot", "bartlett_test", "basename", "between", "bgtest", "bind_cols", "bind_rows",
-    "binom_test", "binomial", "boot", "boot_ci", "boot_logit", "box", "boxcox", "boxplot",
-    "boxplot_stats", "bptest", "bquote", "broom_augment", "broom_glance", "broom_tidy", "bs",
-    "bw_nrd", "bw_nrd0", "by", "by_panel", "by_position", "c", "c_across", "case_names", "case_of",
-    "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
-    "chunk_runs", "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients",
-    "coeftest", "col2rgb", "colMeans", "colSums", "colnames", "colon", "colorRampPalette", "colors",
-    "colours", "column_to_rownames", "combn", "complete", "complete_cases", "conditionMessage",
+    "alpha", "and_then", "anova", "anti_join", "any", "anyNA", "aov", "append", "apply", "approx",
+    "approxfun", "arrange", "array", "arrows", "as_Date", "as_POSIXct", "as_character",
+    "as_data_frame", "as_date", "as_difftime", "as_double", "as_expression", "as_factor",
+    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered",
+    "as_table", "as_tibble", "as_vector", "asin", "asinh", "at", "atan", "atan2", "atanh", "attach",
+    "attached", "attr", "attributes", "augment", "autoprint", "avPlot", "avPlots", "ave",
+    "avg_slopes", "axis", "backsolve", "barplot", "bartlett_test", "basename", "between", "bgtest",
+    "bind_cols", "bind_rows", "binom_test", "binomial", "boot", "boot_ci", "boot_logit", "box",
+    "boxcox", "boxplot", "boxplot_stats", "bptest", "bquote", "bread", "broom_augment",
+    "broom_glance", "broom_tidy", "bs", "bwAndrews", "bwNeweyWest", "bw_nrd", "bw_nrd0", "by",
+    "by_panel", "by_position", "c", "c_across", "case_names", "case_of", "case_when", "cat",
+    "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose", "chunk_runs",
+    "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients", "coeftest",
+    "col2rgb", "colMeans", "colSums", "colnames", "colon", "colorRampPalette", "colors", "colours",
+    "column_to_rownames", "combn", "complete", "complete_cases", "conditionMessage",
     "confidenceEllipse", "confint", "confint_default", "contour", "contr_SAS", "contr_helmert",
     "contr_poly", "contr_sum", "contr_treatment", "contrast", "contrasts", "cooks_distance",
     "coplot", "cor", "corAR1", "corCAR1", "corCompSymm", "cor_test", "corrplot", "cos", "cosh",
@@ -1047,103 +1072,106 @@ __all__ = [
     "cummax", "cummean", "cummin", "cumprod", "cumsum", "cur_data", "curve", "cut", "cut_number",
     "cv_glm", "cv_glmnet", "data_class", "data_frame", "data_matrix", "dataset", "day", "dbeta",
     "dbinom", "dchisq", "ddply", "deltaMethod", "dense_rank", "density", "density_default",
-    "deparse", "desc", "det", "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off",
-    "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag",
-    "diff", "difftime", "digamma", "dim", "dimnames", "dir", "dir_create", "dir_exists", "dirname",
-    "display", "distinct", "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do", "do_call",
-    "dotplot", "double", "dplyr_intersect", "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois",
-    "drop", "drop1", "drop_na", "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated",
-    "durbinWatsonTest", "dwt", "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf",
-    "eigen", "element", "eliminate", "emmeans", "emmip", "emtrends", "endsWith", "enframe",
-    "equation", "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression",
-    "extractAIC", "factor", "factorial", "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq",
-    "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
-    "feols", "file_exists", "file_ext", "file_path", "file_path_sans_ext", "fill", "filter",
-    "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed",
-    "fixed_effects", "fixef", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta",
-    "format", "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join",
-    "gam", "gamma", "gather", "gaussian", "getCall", "getElement", "getInitial", "get_correlation",
+    "deparse", "desc", "det", "detach", "determinant", "dev_copy", "dev_cur", "dev_list", "dev_new",
+    "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma",
+    "diag", "diff", "difftime", "digamma", "dim", "dimnames", "dir", "dir_create", "dir_exists",
+    "dirname", "display", "distinct", "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do",
+    "do_call", "dose_p", "dotplot", "double", "dplyr_intersect", "dplyr_recode", "dplyr_setdiff",
+    "dplyr_union", "dpois", "drop", "drop1", "drop_na", "droplevels", "dropterm", "dt",
+    "dummy_coef", "dunif", "duplicated", "durbinWatsonTest", "dwt", "dwtest", "e1071_kurtosis",
+    "e1071_skewness", "each", "ecdf", "eff_size", "effects", "eigen", "element", "eliminate",
+    "emmeans", "emmip", "emtrends", "encomptest", "endsWith", "enframe", "equation", "estfun",
+    "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression", "extractAIC",
+    "factor", "factorial", "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq", "fct_inorder",
+    "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev", "feols",
+    "file_exists", "file_ext", "file_path", "file_path_sans_ext", "fill", "filter", "findInterval",
+    "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed", "fixed_effects", "fixef",
+    "fligner_test", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta", "format",
+    "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join", "gam",
+    "gamma", "gather", "gaussian", "getCall", "getElement", "getInitial", "get_correlation",
     "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "gg_col",
     "ggpairs", "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control",
-    "glm_nb", "glmer", "glmerControl", "glmnet", "gls", "graphics_off", "gray", "gray_colors",
-    "grep", "grepl", "grey", "grey_colors", "grid", "group_by", "group_map", "group_modify",
-    "group_split", "gsub", "halfnorm", "hatvalues", "hccm", "head", "heat_colors", "here", "hist",
-    "hour", "identical", "identify", "identity", "if_all", "if_any", "if_else", "ifelse", "ilogit",
-    "image", "imap", "imap_chr", "imap_dbl", "imap_df", "imap_dfc", "imap_dfr", "imap_int",
-    "imap_lgl", "in_folder", "include_graphics", "influence", "influencePlot", "influence_measures",
-    "inherits", "inner_join", "integer", "integrate", "interaction", "interaction_plot",
-    "intersect", "intervals", "inv_logit", "inverse_gaussian", "isFALSE", "isSingular", "isTRUE",
-    "is_array", "is_character", "is_data_frame", "is_double", "is_element", "is_factor",
-    "is_finite", "is_function", "is_html_output", "is_infinite", "is_integer", "is_latex_output",
-    "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered",
-    "is_table", "is_vector", "item", "items", "iv_robust", "ivreg", "iwalk", "jitter",
-    "joint_tests", "jpeg", "kable", "kappa", "kbl", "kde2d", "keep", "kronecker", "kruskal_test",
-    "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join", "legend", "length",
-    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis",
-    "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_fit", "lm_influence",
-    "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load",
-    "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri",
-    "lowess", "lrtest", "lsmeans", "mad", "mahalanobis", "make_link", "make_names", "manova", "map",
-    "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl",
-    "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "mapply",
-    "marginSums", "margin_table", "match", "matchCoefs", "match_arg", "matlines", "matplot",
-    "matpoints", "matrix", "max", "mdy", "mdy_hm", "mdy_hms", "mean", "median", "melt", "member",
-    "merge", "message", "min", "min_rank", "minute", "mode", "model_frame", "model_matrix",
-    "model_response", "model_table", "model_tables", "modelr_data_grid", "modelr_rmse",
-    "modelsummary", "moments_kurtosis", "moments_skewness", "month", "month_abb", "month_name",
-    "months", "mosaicplot", "msummary", "mtext", "mutate", "mvrnorm", "n", "n_distinct",
-    "na_contiguous", "na_exclude", "na_fail", "na_if", "na_omit", "na_pass", "named", "names",
-    "nchar", "ncol", "ncvTest", "near", "negative_binomial", "nest", "nest_by", "ngrps", "nlevels",
-    "nls", "nls_control", "nobs", "noquote", "norm", "normal_equations", "not_ported", "nrow", "ns",
-    "nth", "ntile", "numeric", "offset", "oneway_test", "optim", "optimise", "optimize", "or_else",
-    "order", "ordered", "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs",
-    "pairwise_t_test", "palette", "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta",
-    "pbinom", "pchisq", "pcr", "pdata_frame", "pdf", "pdim", "percent_rank", "persp", "pexp", "pf",
-    "pgamma", "phtest", "pi", "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plmtest",
-    "plnorm", "plogis", "plot", "plot_Gam", "plot_default", "plot_fit", "plot_grid", "plot_new",
-    "plot_window", "plsr", "pluck", "plyr_mutate", "plyr_summarise", "plyr_summarize", "pmap",
-    "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc", "pmap_dfr", "pmap_int", "pmap_lgl", "pmax",
-    "pmin", "png", "pnorm", "points", "poisson", "poly", "polygon", "polym", "port", "ppoints",
-    "ppois", "predict", "pretty", "prettyNum", "print", "printCoefmat", "prod", "prop_table",
-    "prop_test", "proportions", "prose", "pt", "ptukey", "pull", "punif", "purrr_set_names", "put",
-    "put_element", "pvar", "pwalk", "qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qlnorm",
-    "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qr", "qr_Q", "qr_R",
-    "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt", "qtukey",
-    "quantile", "quarter", "quartz", "quasi", "quasibinomial", "quasipoisson", "qunif", "rainbow",
-    "rand", "random_effects", "random_seed", "ranef", "range", "rank", "ranova", "rbind", "rbinom",
-    "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2",
-    "read_dta", "read_excel", "read_rds", "read_sav", "read_spss", "read_table", "read_xlsx",
-    "readr_read_csv", "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv",
-    "readr_write_csv", "readr_write_delim", "readr_write_tsv", "recoded", "rect", "reduce",
-    "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid", "regsubsets", "relevel",
-    "relocate", "rename", "rename_with", "renumber", "reorder", "rep", "rep_len", "replace",
-    "replace_na", "replicate", "resettest", "reshape", "resid", "residualPlots", "residuals", "rev",
-    "rexp", "rf", "rgamma", "rgb", "right_join", "rlnorm", "rmvnorm", "rnorm", "round", "rowMeans",
-    "rowSums", "row_names", "row_number", "rowid_to_column", "rownames", "rownames_to_column",
-    "rowwise", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "sample",
-    "sample_frac", "sample_int", "sample_n", "sample_split", "sandwich", "sapply", "saveRDS",
-    "scale", "scatter3D", "sd", "segments", "select", "select_degree", "selection", "semi_join",
-    "separate", "seq", "seq_along", "seq_int", "seq_len", "seq_range", "setNames",
-    "set__Random_seed", "set_attr", "set_colnames", "set_contrasts", "set_diag", "set_dim",
-    "set_dimnames", "set_levels", "set_names", "set_random_seed", "set_row_names", "set_rownames",
-    "set_seed", "set_units", "setdiff", "setequal", "setwd", "shapiro_test", "show_plots",
-    "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh", "sinpi", "slice",
-    "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "slopes", "smooth_spline",
-    "solve", "sort", "split", "spread", "sprintf", "sqrt", "ssc", "stack", "stargazer", "start_in",
-    "startsWith", "stats_lag", "stdres", "step", "stepAIC", "stop", "stopifnot", "str", "str_c",
-    "str_count", "str_detect", "str_ends", "str_extract", "str_glue", "str_length", "str_pad",
-    "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_split", "str_squish",
-    "str_starts", "str_sub", "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "strftime",
-    "stripchart", "strptime", "strrep", "strsplit", "structure", "studres", "sub", "subset",
-    "substr", "substring", "sum", "sumary", "summarise", "summarize", "summary", "summary_aov",
-    "summary_lm", "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tally", "tan",
-    "tanh", "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot", "terms",
-    "terrain_colors", "test", "text", "tibble", "tibble_data_frame", "tidy", "tidyr_expand_grid",
-    "tiff", "title", "toString", "tolower", "top_n", "toupper", "transform", "transmute", "tribble",
-    "trimws", "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique",
-    "uniroot", "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update",
-    "upper_tri", "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower",
-    "var_test", "variable_names", "vcov", "vcovCL", "vcovHC", "vector", "vif", "waldtest", "walk",
+    "glm_diag", "glm_nb", "glmer", "glmerControl", "glmnet", "gls", "gqtest", "graphics_off",
+    "gray", "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "group_by", "group_map",
+    "group_modify", "group_split", "gsub", "halfnorm", "hatvalues", "hccm", "head", "heat_colors",
+    "here", "hist", "hour", "identical", "identify", "identity", "if_all", "if_any", "if_else",
+    "ifelse", "ilogit", "image", "imap", "imap_chr", "imap_dbl", "imap_df", "imap_dfc", "imap_dfr",
+    "imap_int", "imap_lgl", "in_folder", "include_graphics", "influence", "influencePlot",
+    "influence_measures", "inherits", "inner_join", "integer", "integrate", "interaction",
+    "interaction_plot", "intersect", "intervals", "inv_logit", "inverse_gaussian", "isFALSE",
+    "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double", "is_element",
+    "is_factor", "is_finite", "is_function", "is_html_output", "is_infinite", "is_integer",
+    "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null",
+    "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "iv_robust", "ivreg",
+    "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl", "kde2d", "keep", "kernHAC",
+    "knots", "kronecker", "kruskal_test", "ks_test", "lag", "lapply", "last", "layout", "lead",
+    "left_join", "legend", "length", "lengths", "letters", "levels", "leveneTest", "lfactorial",
+    "lgamma", "linearHypothesis", "lines", "linest", "list", "list_files", "list_rbind", "lm",
+    "lm_fit", "lm_influence", "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl",
+    "lmerTest_lmer", "load", "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik",
+    "logical", "lower_tri", "lowess", "lrtest", "lsmeans", "mad", "mahalanobis", "make_link",
+    "make_names", "manova", "map", "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc",
+    "map2_dfr", "map2_int", "map2_lgl", "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr",
+    "map_int", "map_lgl", "mapply", "marginSums", "margin_table", "match", "matchCoefs",
+    "match_arg", "matlines", "matplot", "matpoints", "matrix", "max", "mcnemar_test", "mdy",
+    "mdy_hm", "mdy_hms", "mean", "meat", "median", "melt", "member", "merge", "message", "min",
+    "min_rank", "minute", "mode", "model_frame", "model_matrix", "model_response", "model_table",
+    "model_tables", "modelr_data_grid", "modelr_rmse", "modelsummary", "moments_kurtosis",
+    "moments_skewness", "month", "month_abb", "month_name", "months", "mosaicplot", "msummary",
+    "mtext", "mutate", "mvrnorm", "n", "n_distinct", "na_contiguous", "na_exclude", "na_fail",
+    "na_if", "na_omit", "na_pass", "named", "names", "nchar", "ncol", "ncvTest", "near",
+    "negative_binomial", "nest", "nest_by", "ngrps", "nlevels", "nls", "nls_control", "nobs",
+    "noquote", "norm", "normal_equations", "not_ported", "nrow", "ns", "nth", "ntile", "numeric",
+    "offset", "oneway_test", "optim", "optimHess", "optimise", "optimize", "or_else", "order",
+    "ordered", "outer", "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs",
+    "pairwise_t_test", "pairwise_wilcox_test", "palette", "panel_smooth", "par", "parse_number",
+    "paste", "paste0", "pbeta", "pbinom", "pchisq", "pcr", "pdata_frame", "pdf", "pdim",
+    "percent_rank", "persp", "pexp", "pf", "pgamma", "phtest", "pi", "pick", "pie", "pivot_longer",
+    "pivot_wider", "plm", "plmtest", "plnorm", "plogis", "plot", "plot_Gam", "plot_default",
+    "plot_fit", "plot_grid", "plot_new", "plot_window", "plsr", "pluck", "plyr_mutate",
+    "plyr_summarise", "plyr_summarize", "pmap", "pmap_chr", "pmap_dbl", "pmap_df", "pmap_dfc",
+    "pmap_dfr", "pmap_int", "pmap_lgl", "pmax", "pmin", "png", "pnorm", "points", "poisson", "poly",
+    "polygon", "polym", "port", "ppoints", "ppois", "predict", "pretty", "prettyNum", "print",
+    "printCoefmat", "prod", "prop_table", "prop_test", "proportions", "prose", "pt", "ptukey",
+    "pull", "punif", "purrr_set_names", "put", "put_element", "pvar", "pwalk", "qbeta", "qbinom",
+    "qchisq", "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline",
+    "qqnorm", "qqplot", "qr", "qr_Q", "qr_R", "qr_X", "qr_coef", "qr_default", "qr_fitted",
+    "qr_qty", "qr_qy", "qr_resid", "qr_solve", "qt", "qtukey", "quantile", "quarter", "quartz",
+    "quasi", "quasibinomial", "quasipoisson", "qunif", "rainbow", "rand", "random_effects",
+    "random_seed", "ranef", "range", "rank", "ranova", "rbind", "rbinom", "rchisq", "readLines",
+    "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_dta", "read_excel",
+    "read_rds", "read_sav", "read_spss", "read_table", "read_xlsx", "readr_read_csv",
+    "readr_read_csv2", "readr_read_delim", "readr_read_table", "readr_read_tsv", "readr_write_csv",
+    "readr_write_delim", "readr_write_tsv", "recoded", "rect", "reduce", "ref_grid", "refit",
+    "reformulate", "reframe", "regex", "regrid", "regsubsets", "relevel", "relocate", "rename",
+    "rename_with", "renumber", "reorder", "rep", "rep_len", "replace", "replace_na", "replicate",
+    "resettest", "reshape", "resid", "residualPlots", "residuals", "rev", "rexp", "rf", "rgamma",
+    "rgb", "right_join", "rlnorm", "rmvnorm", "rnorm", "round", "rowMeans", "rowSums", "row_names",
+    "row_number", "rowid_to_column", "rownames", "rownames_to_column", "rowwise", "rpois", "rprint",
+    "rstandard", "rstudent", "rt", "rug", "runif", "sample", "sample_frac", "sample_int",
+    "sample_n", "sample_split", "sandwich", "sapply", "saveRDS", "scale", "scatter3D", "sd",
+    "segments", "select", "select_degree", "selection", "semi_join", "separate", "seq", "seq_along",
+    "seq_int", "seq_len", "seq_range", "setNames", "set__Random_seed", "set_attr", "set_colnames",
+    "set_contrasts", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_names",
+    "set_random_seed", "set_row_names", "set_rownames", "set_seed", "set_units", "setdiff",
+    "setequal", "setwd", "shapiro_test", "show_plots", "shown_as", "sigma", "sign", "signif",
+    "simulate", "sin", "sinh", "sinpi", "slice", "slice_head", "slice_max", "slice_min",
+    "slice_sample", "slice_tail", "slopes", "smooth_spline", "solve", "sort", "spline", "splinefun",
+    "split", "spread", "sprintf", "sqrt", "ssc", "stack", "stargazer", "start_in", "startsWith",
+    "stats_lag", "stdres", "step", "stepAIC", "stop", "stopifnot", "str", "str_c", "str_count",
+    "str_detect", "str_ends", "str_extract", "str_glue", "str_length", "str_pad", "str_remove",
+    "str_remove_all", "str_replace", "str_replace_all", "str_split", "str_squish", "str_starts",
+    "str_sub", "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "strftime", "stripchart",
+    "strptime", "strrep", "strsplit", "structure", "studres", "sub", "subset", "substr",
+    "substring", "sum", "sumary", "summarise", "summarize", "summary", "summary_aov", "summary_lm",
+    "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tally", "tan", "tanh",
+    "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot", "terms", "terrain_colors",
+    "test", "text", "tibble", "tibble_data_frame", "tidy", "tidyr_expand_grid", "tiff", "title",
+    "toString", "tolower", "top_n", "toupper", "transform", "transmute", "tribble", "trimws",
+    "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique", "uniroot",
+    "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update", "upper_tri",
+    "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower", "var_test",
+    "variable_names", "vcov", "vcovCL", "vcovHAC", "vcovHC", "vector", "vif", "waldtest", "walk",
     "walk2", "warning", "wday", "week", "weekdays", "weighted_mean", "weighted_residuals", "which",
     "which_max", "which_min", "wilcox_test", "windows", "with_", "within", "writeLines",
     "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday",
