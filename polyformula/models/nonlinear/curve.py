@@ -103,7 +103,7 @@ class Curve:
                 slopes.append({})
         gradient = np.zeros((self.places[-1].stop, count))
         for place, slope in slopes[-1].items():
-            gradient[place] = slope
+            gradient[place] = np.ravel(slope)
         if math.isfinite(gradient.sum()):
             return gradient
         # The rules meet 0 * Inf where the curve is smooth, as in x^b at x = 0.
