@@ -4,33 +4,27 @@ As in R, a print's `digits` reach only some of its parts. The option reaches all
 """
 
 import math
-from dataclasses import dataclass
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from itertools import accumulate, zip_longest
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from polyformula.models.gls.fit import StructuredModel
 from polyformula.models.mixed.effects import Variances, deviations_and_correlations, lower_cells
 from polyformula.models.mixed.random_design import GroupTerm
-from polyformula.models.mixed.summary import correlation_grid, criteria_of
+from polyformula.models.mixed.summary import correlation_grid, criteria_of, with_df
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.quartiles import quartile_lines
 from polyformula.options import current
-from polyformula.reports.list_of import stacked
-from polyformula.reports.report import ListReport, name_list
+from polyformula.reports.list_of import ListOf
+from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Name, Node
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_number, format_numbers, round_decimals, zapsmall
-from polyformula.values.kinds import object_index
 from polyformula.values.printing import printed
-from polyformula.values.to_python import matrix_frame
-
-if TYPE_CHECKING:
-    from polyformula.models.gls.fit import StructuredModel
 
 
 def zapped(values: Any, digits: int | None) -> list[str]:
@@ -41,7 +35,7 @@ def group_name(term: GroupTerm, is_short: bool = False) -> str:
     return " %in% ".join(map(deparse, term.bar.factors[::-1][: 1 if is_short else None]))
 
 
-def _heading(fit: "StructuredModel") -> str:
+def _heading(fit: StructuredModel) -> str:
     title = "Linear mixed-effects model" if fit.random.terms else "Generalized least squares"
     lines = [f"{title} fit by {'REML' if fit.is_restricted else 'maximum likelihood'}\n"]
     spelling: dict[str, Node] = {} if fit.random.terms else {"model": fit.terms.formula}
@@ -56,7 +50,7 @@ def _correlation_columns(names: list[str], correlations: Floats) -> list[list[st
     return [[name, *column[1:]] for name, column in zip(abbreviated(names, 6), columns)]
 
 
-def _random_lines(fit: "StructuredModel", digits: int | None) -> str:
+def _random_lines(fit: StructuredModel, digits: int | None) -> str:
     parts = []
     for term in fit.random.terms:
         deviations, correlations = deviations_and_correlations(fit.covariance_of(term))
@@ -75,7 +69,7 @@ def _random_lines(fit: "StructuredModel", digits: int | None) -> str:
     return "Random effects:\n" * bool(parts) + "".join(parts)
 
 
-def _structure_lines(fit: "StructuredModel", digits: int | None) -> str:
+def _structure_lines(fit: StructuredModel, digits: int | None) -> str:
     text = ""
     for part, parameters in reversed(fit.criterion.split(fit.found.point)):
         is_spread, values = part is fit.spread, part.natural(parameters).tolist()
@@ -89,7 +83,7 @@ def _structure_lines(fit: "StructuredModel", digits: int | None) -> str:
     return text
 
 
-def _sizes(fit: "StructuredModel", is_brief: bool) -> str:
+def _sizes(fit: StructuredModel, is_brief: bool) -> str:
     terms, count = fit.random.terms, fit.frame.count
     if not terms:
         lines = [
@@ -102,7 +96,7 @@ def _sizes(fit: "StructuredModel", is_brief: bool) -> str:
     return f"Number of Observations: {count}\nNumber of Groups: {groups}"
 
 
-def brief_text(fit: "StructuredModel", digits: int | None) -> str:
+def brief_text(fit: StructuredModel, digits: int | None) -> str:
     value = format_number(fit.log_likelihood()[0])
     text = f"{_heading(fit)}  Log-{'restricted-' * fit.is_restricted}likelihood: {value}\n"
     text += f"  Fixed: {deparse(fit.terms.formula)} \n" if fit.random.terms else "\nCoefficients:\n"
@@ -113,7 +107,7 @@ def brief_text(fit: "StructuredModel", digits: int | None) -> str:
 class StructuredSummary(ModelSummary):
     _COMPONENTS = name_list("tTable sigma logLik AIC BIC call residuals")
 
-    fit: "StructuredModel"
+    fit: StructuredModel
 
     logLik = property(lambda self: self.fit.log_likelihood()[0])
     AIC = property(lambda self: criteria_of(self.fit)[0])
@@ -121,16 +115,9 @@ class StructuredSummary(ModelSummary):
 
     @property
     def tTable(self) -> pd.DataFrame:
-        table = self.fit.coefficient_tests()
-        columns = dict(
-            zip(
-                ("Value", "Std.Error", "DF", "t-value", "p-value"),
-                np.insert(table.to_numpy().T, 2, self.fit.coefficient_df(), axis=0),
-            )
-        )
-        if not self.fit.random.terms:
-            del columns["DF"]
-        return matrix_frame(np.array(list(columns.values())), table.index, object_index(columns))
+        table = with_df(self.fit)
+        table.columns = ["Value", "Std.Error", "DF", "t-value", "p-value"]
+        return table if self.fit.random.terms else table.drop(columns="DF")
 
     coefficients = tTable
 
@@ -140,15 +127,12 @@ class StructuredSummary(ModelSummary):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         fit, table, is_mixed = self.fit, self.tTable, bool(self.fit.random.terms)
         digits = digits if is_mixed else None
-        criteria = {
-            name: [format_number(getattr(self, name), digits)] for name in ("AIC", "BIC", "logLik")
-        }
-        text = f"{_heading(fit)}{grid([' '], criteria, criteria.values())}"
+        criteria = ([format_number(x, digits)] for x in criteria_of(fit))
+        text = _heading(fit) + grid([" "], ("AIC", "BIC", "logLik"), criteria)
         details = _random_lines(fit, digits) + _structure_lines(fit, digits)
         text += "\n" * bool(details) + details
-        text += (
-            f"Fixed effects:  {deparse(fit.terms.formula)} \n" if is_mixed else "\nCoefficients:\n"
-        )
+        formula = deparse(fit.terms.formula)
+        text += f"Fixed effects:  {formula} \n" if is_mixed else "\nCoefficients:\n"
         cells = [zapped(table[name], None) for name in table.columns[:-1]]
         cells.append(format_numbers(round_decimals(table["p-value"], 4)))
         text += grid(table.index, table.columns, cells)
@@ -159,25 +143,13 @@ class StructuredSummary(ModelSummary):
         return f"{text}\n{_sizes(fit, is_brief=False)}"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class LevelEffects(ListReport):
+class LevelEffects(ListOf):
     """`result["g"]` has a row for each level of g."""
 
-    frames: dict[str, pd.DataFrame]
-    fit: "StructuredModel"
-
-    def components(self) -> list[str]:
-        return list(self.frames)
-
-    def component(self, name: str) -> pd.DataFrame:
-        return self.frames[name]
-
-    def to_frame(self) -> pd.DataFrame:
-        return stacked(self.frames, "group")
-
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        pairs = zip(self.fit.random.terms, self.frames.values())
-        return "\n".join(f"Level: {group_name(x)} \n{printed(y, digits)}" for x, y in pairs)
+        titles = accumulate(self.parts, lambda outer, inner: f"{inner} %in% {outer}")
+        pairs = zip(titles, self.parts.values())
+        return "\n".join(f"Level: {title} \n{printed(x, digits)}" for title, x in pairs)
 
 
 class LevelVariances(Variances):
@@ -185,7 +157,7 @@ class LevelVariances(Variances):
 
     R_CLASS = ("VarCorr.lme",)
 
-    def __init__(self, fit: "StructuredModel"):
+    def __init__(self, fit: StructuredModel):
         super().__init__(fit)
         self.titles = [
             (f"{group_name(x, True)} =", f"pdLogChol({deparse(x.bar.effects.formula)[1:]})")
@@ -196,8 +168,7 @@ class LevelVariances(Variances):
         self, digits: int | None = None, signif_stars: bool | None = None, comp: Any = ()
     ) -> str:
         terms, width = list(self.terms.values()), max(len(x) for x, _ in self.terms.values())
-        variances = np.concatenate([*(matrix.diagonal() for _, matrix in terms), self.residual])
-        numbers = zip(format_numbers(variances, digits), format_numbers(np.sqrt(variances), digits))
+        numbers = zip(*(format_numbers(x, digits) for x in (self.variances, self.variances**0.5)))
         rows: list[Any] = []
         for title, (names, matrix) in zip(self.titles, terms):
             columns = _correlation_columns(names, deviations_and_correlations(matrix)[1])

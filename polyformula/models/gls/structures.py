@@ -43,9 +43,8 @@ FITTED = parse("fitted(.)")
 def _define(name: str, default: str, summary: str) -> Callable[..., Source]:
     def body(value: float | None = None, form: str = default) -> Source:
         start = () if value is None else (parse(repr(value)),)
-        return Source.of(
-            Call(name, (parse_formula(form), *start), ("form", "value")[: 1 + len(start)])
-        )
+        call = Call(name, (parse_formula(form), *start), ("form", "value")[: 1 + len(start)])
+        return Source.of(call)
 
     return defined(body, name, summary, package="nlme")
 
@@ -173,9 +172,8 @@ class Exchangeable(Correlation):
     def independent(self, rows: Floats, rho: float) -> tuple[Floats, Floats]:
         """A group's sum, and then Helmert's contrasts, as in R's normalized residuals."""
         places, is_first, before = self.places, self.places == 0, rows.cumsum(axis=1) - rows
-        lengths = np.sqrt(
-            np.where(is_first, np.repeat(self.sizes, self.sizes), places * (places + 1))
-        )
+        sizes = np.repeat(self.sizes, self.sizes)
+        lengths = np.sqrt(np.where(is_first, sizes, places * (places + 1)))
         combined = places * rows - before + before[:, self.starts]
         combined[:, is_first] = np.add.reduceat(rows, self.starts[is_first], axis=1)
         return combined / lengths, 1 - rho + is_first * rho * lengths**2
@@ -217,9 +215,7 @@ class VarianceFunction:
         met = pd.unique(codes[order])
         self.codes, self.names = np.argsort(met)[codes], [levels[k] for k in met]
         if len(met) > MAX_STRATA:
-            raise PolyformulaError(
-                f"{kind}() has {len(met):,} strata, and the limit is {MAX_STRATA}."
-            )
+            raise PolyformulaError(f"{kind}() has {len(met):,} strata; the limit is {MAX_STRATA}.")
         self.title = TITLES[kind]
         self.held = {"varIdent": [0.0], "varFixed": [0.5] * len(met)}.get(kind, [])
         if kind in ("varPower", "varExp") and structure.groups:
@@ -239,13 +235,10 @@ class VarianceFunction:
         kind = self.structure.kind
         if kind in ("varPower", "varFixed") and not values.all():
             raise error_at(self.structure.covariate, "This is 0 in a row, and so is its variance.")
-        self.covariate = (
-            values
-            if kind == "varExp"
-            else np.ones(len(values))
-            if kind == "varIdent"
-            else np.log(np.abs(values))
-        )
+        if kind == "varIdent":
+            self.covariate = np.ones(len(values))
+        else:
+            self.covariate = values if kind == "varExp" else np.log(np.abs(values))
 
     def natural(self, parameters: Floats) -> Floats:
         return np.exp(parameters) if self.structure.kind == "varIdent" else parameters

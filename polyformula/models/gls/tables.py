@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from polyformula.errors import RError
+from polyformula.models.gls.fit import StructuredModel
 from polyformula.models.gls.prints import group_name, zapped
 from polyformula.models.mixed.effects import deviations_and_correlations
 from polyformula.models.mixed.small_samples import moves_of
@@ -27,9 +28,6 @@ from polyformula.values.kinds import object_index
 from polyformula.values.printing import printed
 from polyformula.values.to_python import matrix_frame
 
-if TYPE_CHECKING:
-    from polyformula.models.gls.fit import StructuredModel
-
 _BOUNDS = ("lower", "est.", "upper")
 
 
@@ -43,16 +41,14 @@ class PlainTests(AnovaTable):
             shown = np.asarray(values)[known]
             if name == "p-value":
                 rounded = round_decimals(shown, 4)
-                cells[known] = [
-                    y if x else "<.0001" for x, y in zip(rounded, format_numbers(rounded))
-                ]
+                cells[known] = np.where(rounded, format_numbers(rounded), "<.0001")
             else:
                 cells[known] = shown if name == "Test" else zapped(shown, digits)
             columns.append(cells.tolist())
         return self.heading + grid(self.row_names, self.columns, columns)
 
 
-def term_tests(fit: "StructuredModel", kind: str) -> PlainTests:
+def term_tests(fit: StructuredModel, kind: str) -> PlainTests:
     assign = fit.assign[fit.kept]
     terms, firsts, counts = np.unique(assign, return_index=True, return_counts=True)
     if kind == "sequential":
@@ -71,11 +67,8 @@ def comparison(fits: Sequence[Any], labels: Sequence[str], is_tested: bool) -> P
     warn_if_restricted(fits)
     counts = np.array([fit.log_likelihood()[1] for fit in fits])
     criteria = np.array([criteria_of(fit) for fit in fits]).T
-    columns = {
-        "Model": np.arange(len(fits)) + 1,
-        "df": counts,
-        **dict(zip(("AIC", "BIC", "logLik"), criteria)),
-    }
+    columns = {"Model": np.arange(len(fits)) + 1, "df": counts}
+    columns |= zip(("AIC", "BIC", "logLik"), criteria)
     df, ratios = (np.abs(np.diff(x, prepend=np.nan)) for x in (counts, criteria[-1]))
     if is_tested and (df > 0).any():
         ratios = np.where(df > 0, ratios, np.nan)
@@ -109,18 +102,16 @@ class ParameterIntervals(ListReport):
         return text
 
 
-def intervals_of(fit: "StructuredModel", level: float, which: str) -> ParameterIntervals:
+def intervals_of(fit: StructuredModel, level: float, which: str) -> ParameterIntervals:
     parts: dict[str, tuple[str, Any]] = {}
     is_mixed = bool(fit.random.terms)
     if which != "var-cov":
         scale = fit.dispersion if is_mixed else fit.test_variance
-        bounds = fit.under(replace(fit.uncertainty, scale=scale)).wald_intervals(
-            list(fit.kept), level
-        )
+        own = fit.under(replace(fit.uncertainty, scale=scale))
+        bounds = own.wald_intervals(list(fit.kept), level)
         table = _table(np.insert(bounds.to_numpy().T, 1, fit.fixef(), axis=0), bounds.index)
-        parts = (
-            {"fixed": ("Fixed effects", table)} if is_mixed else {"coef": ("Coefficients", table)}
-        )
+        name, heading = ("fixed", "Fixed effects") if is_mixed else ("coef", "Coefficients")
+        parts[name] = heading, table
     if which in ("all", "var-cov"):
         parts |= _variance_intervals(fit, level)
     return ParameterIntervals(parts, level)
@@ -130,7 +121,7 @@ def _table(bounds: Floats, names: Any) -> pd.DataFrame:
     return matrix_frame(bounds, object_index(names), object_index(_BOUNDS))
 
 
-def _variance_intervals(fit: "StructuredModel", level: float) -> dict[str, tuple[str, Any]]:
+def _variance_intervals(fit: StructuredModel, level: float) -> dict[str, tuple[str, Any]]:
     """Wald's, on scales with no bounds: logs of standard deviations, and Fisher's z."""
     random, point = fit.random, fit.found.point
     parts: dict[str, tuple[str, Any]] = {}
@@ -141,13 +132,10 @@ def _variance_intervals(fit: "StructuredModel", level: float) -> dict[str, tuple
             own = root[term.effects, term.effects]
             deviations, correlations = deviations_and_correlations(variance * own @ own.T)
             values += [np.log(deviations), np.arctanh(correlations[np.triu_indices(len(own), 1)])]
-        return np.concatenate(
-            [*values, parameters[len(random.is_diagonal) :], [math.log(variance) / 2]]
-        )
+        return np.hstack([*values, parameters[len(random.is_diagonal) :], math.log(variance) / 2])
 
-    if any(map(fit.is_singular, random.terms)) or len(moves := moves_of(fit, unbounded)) <= len(
-        point
-    ):
+    moves = np.zeros(0) if any(map(fit.is_singular, random.terms)) else moves_of(fit, unbounded)
+    if len(moves) <= len(point):
         raise RError(
             'The variances have no intervals, since the fit is singular. Give which="fixed".',
             "cannot get confidence intervals on var-cov components",
@@ -158,9 +146,7 @@ def _variance_intervals(fit: "StructuredModel", level: float) -> dict[str, tuple
         count, pairs = len(term.names), list(combinations(term.names, 2))
         own = bounds[:, start : (start := start + count + len(pairs))]
         names = [f"sd({x})" for x in term.names] + [f"cor({x},{y})" for x, y in pairs]
-        table = pd.DataFrame(
-            np.vstack([np.exp(own.T[:count]), np.tanh(own.T[count:])]), names, _BOUNDS
-        )
+        table = pd.DataFrame([*np.exp(own.T[:count]), *np.tanh(own.T[count:])], names, _BOUNDS)
         parts.setdefault("reStruct", ("Random Effects", {}))[1][group_name(term, True)] = table
     for part, own in reversed(fit.criterion.split(bounds.T)):
         if len(own):

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ import pandas as pd
 
 from polyformula.errors import match_choice
 from polyformula.models.mixed.fit import GroupedModel
-from polyformula.models.mixed.random_design import GroupTerm
 from polyformula.reports.list_of import ListOf, stacked
 from polyformula.reports.report import ListReport
 from polyformula.solver.rows import Floats
@@ -54,6 +53,8 @@ class Variances(ListReport):
             self.terms[label] = term.names, fit.covariance_of(term)
             seen[group] += 1
         self.residual = [] if fit.family.has_known_dispersion else [fit.dispersion]
+        diagonals = (matrix.diagonal() for _, matrix in self.terms.values())
+        self.variances = np.concatenate([*diagonals, self.residual])
         self.attrs = {"sc": math.sqrt(fit.dispersion)}
 
     def components(self) -> list[str]:
@@ -77,9 +78,8 @@ class Variances(ListReport):
                 for i, j in combinations(range(len(names)), 2)
             ]
         rows += [("Residual", None, None, x, math.sqrt(x)) for x in self.residual]
-        table = pd.DataFrame(
-            rows, rows_from_one(len(rows)), ["grp", "var1", "var2", "vcov", "sdcor"]
-        )
+        headers = ["grp", "var1", "var2", "vcov", "sdcor"]
+        table = pd.DataFrame(rows, rows_from_one(len(rows)), headers)
         return table.astype({"var1": "string", "var2": "string"})
 
     as_data_frame = to_frame
@@ -90,30 +90,22 @@ class Variances(ListReport):
         signif_stars: bool | None = None,
         comp: Sequence[str] = ("Std.Dev.",),
     ) -> str:
-        digits, terms = model_digits(digits, 2), list(self.terms.values())
-        variances = np.concatenate([*(matrix.diagonal() for _, matrix in terms), self.residual])
-        groups = [
-            x for group, (own, _) in self.terms.items() for x in [group, *[""] * len(own[1:])]
-        ]
-        columns = {
-            "Groups": groups + ["Residual"] * len(self.residual),
-            "Name": [name for names, _ in terms for name in names] + [""] * len(self.residual),
-        }
-        kinds = {"Variance": variances, "Std.Dev.": np.sqrt(variances)}
-        wanted = [match_choice(x, list(kinds), "comp") for x in np.ravel(comp).tolist()]
-        columns |= {x: format_numbers(values, digits) for x, values in kinds.items() if x in wanted}
-        width, start = max(len(names) for names, _ in terms), 0
-        cells = np.full((width * (width > 1), len(variances)), "", object)
-        for names, matrix in terms if width > 1 else ():
-            own = lower_cells(deviations_and_correlations(matrix)[1], max(2, digits - 2))
-            cells[: len(names), start : (start := start + len(names))] = own
-        headers = [*columns, *["Corr", *[""] * width][: len(cells)]]
-        return grid([""] * len(variances), headers, [*columns.values(), *cells.tolist()], False)
+        digits, kinds = model_digits(digits, 2), ("Variance", "Std.Dev.")
+        wanted = [match_choice(x, kinds, "comp") for x in np.ravel(comp).tolist()]
+        pairs = zip(kinds, (self.variances, np.sqrt(self.variances)))
+        numbers = {x: format_numbers(values, digits) for x, values in pairs if x in wanted}
+        return self.laid_out(numbers, max(2, digits - 2))
 
-
-def terms_by_group(fit: GroupedModel) -> dict[str, list[GroupTerm]]:
-    terms = fit.random.terms
-    return {x.bar.group: [y for y in terms if y.bar.group == x.bar.group] for x in terms}
+    def laid_out(self, numbers: dict[str, list[str]], decimals: int) -> str:
+        """With these columns, and then the correlations."""
+        cells, rows = zip(*numbers.values()), []
+        for group, (names, matrix) in self.terms.items():
+            lower = lower_cells(deviations_and_correlations(matrix)[1], decimals)
+            for k, (name, *own) in enumerate(zip(names, *lower * (len(names) > 1))):
+                rows.append(["" if k else group, name, *next(cells), *own])
+        rows += [["Residual", "", *last] for last in cells]
+        headers = ["Groups", "Name", *numbers, "Corr", *[""] * len(rows)]
+        return grid([""] * len(rows), headers, zip_longest(*rows, fillvalue=""), right=False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -126,16 +118,16 @@ class RandomEffects(ListReport):
     has_variances: bool = True
 
     def components(self) -> list[str]:
-        return list(terms_by_group(self.fit))
+        return list(self.fit.groups)
 
     def component(self, name: str) -> pd.DataFrame:
-        return self.fit.effects_frame(terms_by_group(self.fit)[name])
+        return self.fit.effects_frame(self.fit.groups[name])
 
     def to_frame(self) -> pd.DataFrame:
         fit, tables = self.fit, {}
         rows = fit.factor.inverse_root() if self.has_variances else []
         root = fit.random.unscaling @ fit.factor.root * math.sqrt(fit.dispersion)
-        for group, terms in terms_by_group(fit).items():
+        for group, terms in fit.groups.items():
             effects = fit.effects_frame(terms)
             order = effects.index[np.argsort(effects.iloc[:, 0], kind="stable")]
             table = effects.melt(var_name="term", value_name="condval")
@@ -171,6 +163,5 @@ class GroupCoefficients(ListOf):
 def group_coefficients(fit: GroupedModel) -> GroupCoefficients:
     fixed = fit.fixef().index.tolist()
     names = [name for term in fit.random.terms for name in term.names if name not in fixed] + fixed
-    groups = terms_by_group(fit).items()
-    parts = {group: fit.with_fixed(fit.effects_frame(terms), names) for group, terms in groups}
+    parts = {name: fit.with_fixed(fit.effects_frame(x), names) for name, x in fit.groups.items()}
     return GroupCoefficients(parts, "group", R_CLASS=("coef.mer",))

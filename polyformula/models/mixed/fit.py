@@ -44,7 +44,10 @@ class GroupedModel(LinearPredictor, Likelihood):
     INSTEAD = " It is a model for grouped rows."
 
     random: RandomDesign
+    title: str  # the first words of its print
+    optimizer: str  # R's name for it, which the print of a singular fit shows
     is_restricted = False  # fitted by REML
+    ddf: str | None = None  # lmerTest's method, if its tables are wanted
     dispersion = 1.0
 
     def start_from(self, response: Floats, weights: Floats | None) -> Floats:
@@ -53,10 +56,8 @@ class GroupedModel(LinearPredictor, Likelihood):
         self.plain = plain = LinearModel(self.specification, frame)
         self.blueprint, self.design, self.kept = plain.blueprint, plain.design, plain.kept
         check_size(frame.count * self.design.width, "The fixed effects' design", _MOST_CELLS)
-        if self.rank < len(self.names):
-            warn(
-                f"{self.names[plain.is_aliased.argmax()]} depends on other columns, and is dropped."
-            )
+        for place in np.flatnonzero(plain.is_aliased)[:1]:
+            warn(f"{self.names[place]} depends on other columns, and is dropped.")
         return plain.stable_root.T @ self.design.matrix().T
 
     def normal_problem(self) -> tuple[Floats, Floats | None, float]:
@@ -72,7 +73,7 @@ class GroupedModel(LinearPredictor, Likelihood):
 
     def adopt_normal(self, criterion: NormalCriterion, found: Optimum) -> None:
         evaluation, self.criterion = criterion.at(found.point), criterion
-        self.dispersion, factor = evaluation.variance, evaluation.factor
+        self.dispersion, self.deviance, factor = evaluation.variance, found.value, evaluation.factor
         if np.abs(factor.root).max(initial=0) > _MOST_RATIO:
             warn(
                 "The search cannot converge: the groups fit the response almost exactly, leaving "
@@ -112,9 +113,16 @@ class GroupedModel(LinearPredictor, Likelihood):
     def undetermined(self, functions: Floats) -> Any:
         return self.plain.undetermined(functions)
 
+    null_space = property(lambda self: self.plain.null_space)
+
+    @cached_property
+    def groups(self) -> dict[str, list[GroupTerm]]:
+        terms = self.random.terms
+        return {x.bar.group: [y for y in terms if y.bar.group == x.bar.group] for x in terms}
+
     @property
-    def null_space(self) -> Floats:
-        return self.plain.null_space
+    def group_counts(self) -> pd.Series:
+        return pd.Series({name: len(terms[0].levels) for name, terms in self.groups.items()})
 
     @property
     def parameter_count(self) -> int:
@@ -149,6 +157,10 @@ class GroupedModel(LinearPredictor, Likelihood):
     def fixef(self) -> pd.Series:
         return pd.Series(self.estimates[self.kept], self.name_index().take(self.kept))
 
+    @r_method
+    def vcov_method(self, complete: bool | None = None) -> pd.DataFrame:
+        return self.covariance().iloc[self.kept, self.kept]
+
     def effects_of(self, term: GroupTerm) -> Floats:
         """The predicted effects by the levels, for the columns as they were written."""
         unscaling = self.random.unscaling[term.effects, term.effects]
@@ -160,9 +172,7 @@ class GroupedModel(LinearPredictor, Likelihood):
 
     def table_rows(self) -> dict[str, float]:
         """For the foot of `model_table`."""
-        rows: dict[str, float] = {
-            f"Groups: {x.bar.group}": len(x.levels) for x in self.random.terms
-        }
+        rows = {f"Groups: {name}": count for name, count in self.group_counts.items()}
         for term in self.random.terms:
             deviations = zip(term.names, np.sqrt(self.covariance_of(term).diagonal()).tolist())
             rows |= {f"SD: {term.bar.group} {name}": value for name, value in deviations}

@@ -10,11 +10,12 @@ import numpy as np
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.random.distributions import rbinom, rpois
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction
 from polyformula.models.families.family import FamilyLike, as_family
 from polyformula.models.families.outcomes import are_whole, refusal
+from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.mixed.intervals import theta_of
 from polyformula.models.mixed.laplace import LaplaceCriterion
 from polyformula.models.mixed.model import MixedModel
@@ -67,7 +68,7 @@ def glmer(
 
 class GeneralizedMixedModel(MixedModel):
     R_CLASS = ("glmerMod",)
-    FITTER, OPTIMIZER = "glmer", "Nelder_Mead"
+    FITTER, optimizer = "glmer", "Nelder_Mead"
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
@@ -94,13 +95,12 @@ class GeneralizedMixedModel(MixedModel):
         theta, self.shift = found.point[:size], found.point[size:]
         self._modes = modes = criterion.modes(theta, self.shift if self.points else None)
         self.eta, self.fitted_array = modes.eta, modes.means
+        self.working_residuals = (self.response - modes.means) / family.mu_eta(modes.eta)
         self.deviance = family.distribution.deviance(outcomes, modes.means)
         if self.points <= 1:  # as in lme4, quadrature leaves out the saturated model's likelihood
             likelihood = family.distribution.log_likelihood(outcomes, modes.means, self.deviance)
             found = found._replace(value=found.value - self.deviance - 2 * likelihood)
-        factor = criterion.factor_at(
-            modes.factor.root, modes.eta, modes.means, basis, criterion.offset
-        )
+        factor = criterion.factor_at(modes.factor.root, *modes[1:3], basis, criterion.offset)
         self.adopt(found._replace(point=theta), factor, self.shift)
         self.modes = modes.factor.effects_of(random.levels, modes.factor.solution[1])
         if np.square(self.basis_root.T @ basis).sum(axis=0).max() > _SEPARATED_FROM**2:
@@ -108,16 +108,11 @@ class GeneralizedMixedModel(MixedModel):
                 "Some fitted means are at the end of their range, so a coefficient has no finite "
                 "estimate. Drop or merge the predictor whose standard error is huge."
             )
-
-    @property
-    def method_name(self) -> str:
         rule = f"Adaptive Gauss-Hermite Quadrature, nAGQ = {self.points}"
         rule = "Laplace Approximation" if self.points == 1 else rule
-        return f"Generalized linear mixed model fit by maximum likelihood ({rule})"
+        self.title = f"Generalized linear mixed model fit by maximum likelihood ({rule})"
 
-    @property
-    def case_weights(self) -> Floats | None:
-        return self.outcomes.weights
+    case_weights = property(lambda self: self.outcomes.weights)
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
@@ -131,25 +126,8 @@ class GeneralizedMixedModel(MixedModel):
     def wald_layout(self, test: str) -> tuple[str, tuple[str, ...]]:
         return "Wald chisquare tests", ("Chisq", "Df")
 
-    @cached_property
-    def working_residuals(self) -> Floats:
-        return (self.response - self.fitted_array) / self.family.mu_eta(self.eta)
-
-    @property
-    def weighted_residuals(self) -> Floats:
-        precisions = self.outcomes.weighted(1 / self.family.variance(self.fitted_array))
-        return (self.response - self.fitted_array) * np.sqrt(precisions)
-
-    def residual_array(self, type: str | None = None) -> Floats:
-        match match_choice(
-            type or "deviance", ("deviance", "pearson", "working", "response"), "type"
-        ):
-            case "deviance":
-                return self.family.distribution.deviance_residuals(self.outcomes, self.fitted_array)
-            case "response":
-                return self.response - self.fitted_array
-            case kind:
-                return self.weighted_residuals if kind == "pearson" else self.working_residuals
+    residual_array: Any = GeneralizedModel.residual_array
+    weighted_residuals = property(lambda self: self.residual_array("pearson"))
 
     def responses_about(self, eta: Floats) -> Floats:
         means, trials = self.family.linkinv(eta.ravel()), self.outcomes.all_weights
@@ -157,9 +135,8 @@ class GeneralizedMixedModel(MixedModel):
             return np.reshape(rpois(eta.size, means), eta.shape) * 1.0
         if not are_whole(trials):
             raise PolyformulaError("Simulation needs a whole number of trials.")
-        return np.reshape(rbinom(eta.size, np.rint(trials), means), eta.shape) / np.maximum(
-            trials, 1
-        )
+        successes = np.reshape(rbinom(eta.size, np.rint(trials), means), eta.shape)
+        return successes / np.maximum(trials, 1)
 
     def deviance_function(self, place: int, is_held: bool) -> tuple[Callable[[Floats], float], int]:
         if not self.points:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,9 +14,6 @@ from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.mixed.search import bobyqa
 from polyformula.solver.rows import Floats
 from polyformula.text.progress import progress
-
-if TYPE_CHECKING:
-    from polyformula.models.mixed.model import MixedModel
 
 
 class Parameter(NamedTuple):
@@ -34,9 +31,7 @@ def variance_parameters(fit: GroupedModel) -> list[Parameter]:
         deviations, correlations = deviations_and_correlations(fit.covariance_of(term))
         names, group, size = term.names, term.bar.group, len(term.levels)
         floors = sigma * np.linalg.norm(fit.random.unscaling[term.effects], axis=1)
-        steps = np.hypot(deviations, floors * math.sqrt(size / fit.frame.count)) / math.sqrt(
-            2 * size
-        )
+        steps = np.sqrt(deviations**2 / (2 * size) + floors**2 / (2 * fit.frame.count))
         found += [Parameter(f"sd_{x}|{group}", *y) for x, *y in zip(names, deviations, steps)]
         for i, j in combinations(range(len(names)), 2):
             value = float(np.clip(np.nan_to_num(correlations[i, j]), -1, 1))
@@ -58,13 +53,15 @@ def theta_of(fit: GroupedModel, values: Floats, sigma: float) -> Floats:
     return (fit.random.scaling @ root)[fit.random.places]
 
 
-def profile_bounds(fit: "MixedModel", places: Sequence[int], level: float) -> Floats:
+def profile_bounds(
+    fit: GroupedModel, deviance_function: Callable[..., Any], places: Sequence[int], level: float
+) -> Floats:
     """Places count the variance parameters, and then the coefficients that were kept."""
     variances, bounds = variance_parameters(fit), []
     reach = float(special.ndtri((1 + level) / 2))
     for place in progress(places, "confint"):
         coefficient = max(place - len(variances), 0)
-        deviance, count = fit.deviance_function(coefficient, place >= len(variances))
+        deviance, count = deviance_function(coefficient, place >= len(variances))
         shifts = [Parameter("", 0.0, 1.0, -math.inf)] * count
         ends = _ends(deviance, variances + shifts, min(place, len(variances)), reach)
         if place >= len(variances):
@@ -98,10 +95,7 @@ def _ends(
     ends = np.array(limits, float)
     for side, sign in enumerate((-1, 1)):
         inner = centre
-        for power in range(14):
-            outer = min(
-                max(centre + sign * reach * step * 1.6 ** (power - 1), limits[0]), limits[1]
-            )
+        for outer in np.clip(centre + sign * reach * step * 1.6 ** np.arange(-1, 13), *limits):
             if excess(outer) > 0:
                 ends[side] = brentq(excess, inner, outer, xtol=1e-6 * step)
                 break
@@ -109,13 +103,11 @@ def _ends(
     return ends
 
 
-def bootstrap_bounds(fit: "MixedModel", places: Sequence[int], level: float, count: int) -> Floats:
+def bootstrap_bounds(refit: Callable[..., Any], responses: list[Floats], level: float) -> Floats:
     """Percentiles of fits to simulated responses, interpolated as boot.ci does."""
-    replicates: list[Any] = []
-    for response in progress(list(fit.draws(count)), "confint"):
-        with quietly():
-            again = fit.refitted(response)
-        replicates.append([*(x.value for x in variance_parameters(again)), *again.fixef()])
-    scores = special.ndtri(np.arange(1, count + 1) / (count + 1))
+    with quietly():
+        fits = map(refit, progress(responses, "confint"))
+        replicates = [[*(x.value for x in variance_parameters(fit)), *fit.fixef()] for fit in fits]
+    scores = special.ndtri(np.linspace(0, 1, len(responses) + 2)[1:-1])
     wanted = special.ndtri([(1 - level) / 2, (1 + level) / 2])
-    return np.array([np.interp(wanted, scores, x) for x in np.sort(replicates, axis=0).T[places]])
+    return np.array([np.interp(wanted, scores, x) for x in np.sort(replicates, axis=0).T])

@@ -96,9 +96,8 @@ class LaplaceCriterion:
         theta, coefficients = parameters[: self._size], parameters[self._size :]
         modes = self.modes(theta, coefficients if len(coefficients) else None)
         laplace = modes.penalised + modes.factor.random_log_determinant
-        return (
-            laplace + self._correction(modes) if self.points > 1 and len(coefficients) else laplace
-        )
+        is_refined = self.points > 1 and len(coefficients)
+        return laplace + self._correction(modes) if is_refined else laplace
 
     def _correction(self, modes: Modes) -> float:
         """What Gauss and Hermite's rule, centred and scaled for each group, adds."""

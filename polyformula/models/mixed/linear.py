@@ -82,13 +82,13 @@ def lmerTest_lmer(
 ) -> "LinearMixedModel":
     """`lmer` with `ddf="Satterthwaite"`, as it is after R's `library(lmerTest)`."""
     checked = arguments_of("lmer", {"ddf": "Satterthwaite"} | arguments)
-    return LinearMixedModel.fit(
-        specify("lmer", Caller(), formula, {"data": (data, 1), **checked}, env)
-    )
+    specification = specify("lmer", Caller(), formula, {"data": (data, 1), **checked}, env)
+    return LinearMixedModel.fit(specification)
 
 
 class LinearMixedModel(MixedModel):
-    FITTER, OPTIMIZER = "lmer", "nloptwrap"
+    FITTER, optimizer = "lmer", "nloptwrap"
+    R_CLASS = property(lambda self: ("lmerModLmerTest" if self.ddf else "lmerMod",))
 
     def __init__(self, specification: Specification, frame: ModelFrame, near: Floats | None = None):
         super().__init__(specification, frame)
@@ -101,20 +101,11 @@ class LinearMixedModel(MixedModel):
         if near is None:
             found = criterion.search_as_lme4(first_guess(random, self.response), self.limit)
         else:
-            found = with_exact_zeros(
-                criterion, search_until_settled(criterion, near, random.scales), random
-            )
+            found = search_until_settled(criterion, near, random.scales)
+            found = with_exact_zeros(criterion, found, random)
         self.adopt_normal(criterion, found)
-
-    @property
-    def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]
-        return ("lmerModLmerTest" if self.ddf else "lmerMod",)
-
-    @property
-    def method_name(self) -> str:
-        return "Linear mixed model fit by " + (
-            "REML" if self.is_restricted else "maximum likelihood "
-        )
+        method = "REML" if self.is_restricted else "maximum likelihood "
+        self.title = f"Linear mixed model fit by {method}"
 
     @cached_property
     def _by_other_criterion(self) -> Self:
@@ -130,10 +121,6 @@ class LinearMixedModel(MixedModel):
     @property
     def by_reml(self) -> Self:
         return self if self.is_restricted else self._by_other_criterion
-
-    @property
-    def deviance(self) -> float:
-        return self.found.value
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
@@ -165,11 +152,8 @@ class LinearMixedModel(MixedModel):
     def uncertainty_for_means(self, options: dict[str, Any]) -> Uncertainty:
         given = str(options.pop("lmer_df", options.pop("mode", "kenward-roger"))).lower()
         method = match_choice(given, _MEANS_METHODS, "lmer_df")
-        name = "pbkrtest_limit" if method == "kenward-roger" else "lmerTest_limit"
-        limits = {
-            x: options.pop(x, _MEANS_EXACT_UP_TO) for x in ("pbkrtest_limit", "lmerTest_limit")
-        }
-        if method == "asymptotic" or self.frame.count > limits[name]:
+        limits = [options.pop(x, _MEANS_EXACT_UP_TO) for x in ("pbkrtest_limit", "lmerTest_limit")]
+        if method == "asymptotic" or self.frame.count > limits[method == "satterthwaite"]:
             return self.uncertainty_for_tests(None)
         return self.kenward_roger if method == "kenward-roger" else self.satterthwaite
 
@@ -187,11 +171,9 @@ class LinearMixedModel(MixedModel):
     def anova(self, type: int | str | None = None, ddf: Ddf = None) -> AnovaTable:
         """With `ddf`, F tests of `type` 3 (the default), 2 or 1. Without, the terms in sequence."""
         fit = self.by_method(ddf or self.ddf or (None if type is None else "Satterthwaite"))
-        return (
-            tables.f_table(fit, 3 if type is None else type)
-            if fit.ddf
-            else tables.sequential_table(fit)
-        )
+        if not fit.ddf:
+            return tables.sequential_table(fit)
+        return tables.f_table(fit, 3 if type is None else type)
 
     @r_method
     def drop1_method(self, labels: Any, test: str, k: float, ddf: Ddf = None) -> AnovaTable:
@@ -199,11 +181,9 @@ class LinearMixedModel(MixedModel):
         return tables.f_deletions(fit, labels) if fit.ddf else super().drop1_method(labels, test, k)
 
     def responses_about(self, eta: Floats) -> Floats:
-        if self.frame.weights is not None:
+        if (weights := self.frame.weights) is not None:
             departs_from_r("The draws allow for the weights, which R's do not.")
-        spread = np.sqrt(
-            self.dispersion / (1 if self.frame.weights is None else self.frame.weights)
-        )
+        spread = np.sqrt(self.dispersion / (1 if weights is None else weights))
         return eta + spread * np.asarray(rnorm(eta.size)).reshape(eta.shape)
 
     def deviance_function(self, place: int, is_held: bool) -> tuple[Callable[[Floats], float], int]:
@@ -217,9 +197,8 @@ class LinearMixedModel(MixedModel):
             if row is not None:  # the other coefficients are at their best, in closed form
                 triangle, own = evaluation.factor.border, row @ self.basis_root
                 along = np.linalg.solve(triangle[:-1, :-1].T, row)
-                held = row @ self.factor.solution[0] + values[-1] * math.sqrt(
-                    own @ own * self.dispersion
-                )
+                error = math.sqrt(own @ own * self.dispersion)
+                held = row @ self.factor.solution[0] + values[-1] * error
                 further = (held - along @ triangle[:-1, -1]) ** 2 / (along @ along)
             return evaluation.deviance(sigma**2, further)
 

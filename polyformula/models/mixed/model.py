@@ -4,7 +4,6 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -19,12 +18,7 @@ from polyformula.functions.random.distributions import rnorm
 from polyformula.models.arguments import Data, Level, Picked, places_among
 from polyformula.models.mixed import intervals, tables
 from polyformula.models.mixed.bars import bars_in, without_double_bars
-from polyformula.models.mixed.effects import (
-    RandomEffects,
-    Variances,
-    group_coefficients,
-    terms_by_group,
-)
+from polyformula.models.mixed.effects import RandomEffects, Variances, group_coefficients
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
@@ -40,9 +34,6 @@ from polyformula.values.kinds import object_index
 
 class MixedModel(GroupedModel):
     ACCEPTS = Special.RANDOM
-    OPTIMIZER = ""  # R's name for its default, which its print of a singular fit shows
-
-    ddf: str | None = None
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
@@ -52,19 +43,16 @@ class MixedModel(GroupedModel):
                 "The formula has no random effects. Add one, as in (1 | g), or use lm() or glm().",
             )
         self.random = RandomDesign(frame, bars_in(frame.terms))
-        self.control = control_of(specification.settings)
-        if self.control.keys() - {"optimizer", "limit"}:
+        control = control_of(specification.settings)
+        if control.keys() - {"optimizer", "limit"}:
             raise PolyformulaError("`control` must be made by lmerControl().")
-        self.limit = whole_number(self.control.get("limit", MAX_EVALUATIONS), "limit", 1)
+        self.limit = whole_number(control.get("limit", MAX_EVALUATIONS), "limit", 1)
+        self.optimizer = control.get("optimizer", self.optimizer)
 
     @classmethod
     def fit(cls, specification: Specification) -> Self:
         specification.formula = without_double_bars(specification.formula)  # type: ignore[assignment]
         return super().fit(specification)
-
-    @property
-    @abstractmethod
-    def method_name(self) -> str: ...
 
     @abstractmethod
     def responses_about(self, eta: Floats) -> Floats:
@@ -103,11 +91,6 @@ class MixedModel(GroupedModel):
     def df_residual(self) -> int:
         return self.frame.count - self.parameter_count
 
-    @cached_property
-    def group_counts(self) -> pd.Series:
-        counts = {name: len(terms[0].levels) for name, terms in terms_by_group(self).items()}
-        return pd.Series(list(counts.values()), object_index(counts))
-
     def variances(self) -> Variances:
         return Variances(self)
 
@@ -116,10 +99,6 @@ class MixedModel(GroupedModel):
         return RandomEffects(self, condVar)
 
     coef_method = r_method(group_coefficients)
-
-    @r_method
-    def vcov_method(self, complete: bool | None = None) -> pd.DataFrame:
-        return self.covariance().iloc[self.kept, self.kept]
 
     @r_method
     def residuals_method(self, type: str | None = None, scaled: bool = False) -> pd.Series:
@@ -195,9 +174,11 @@ class MixedModel(GroupedModel):
         wanted = kinds.get(parm, parm) if isinstance(parm, str) else parm
         places = places_among(names, wanted, "parameter")
         if method == "profile":
-            bounds = intervals.profile_bounds(self.by_likelihood, places, level)
+            fit = self.by_likelihood
+            bounds = intervals.profile_bounds(fit, fit.deviance_function, places, level)
         elif method == "boot":
-            bounds = intervals.bootstrap_bounds(self, places, level, whole_number(nsim, "nsim", 2))
+            responses = list(self.draws(whole_number(nsim, "nsim", 2)))
+            bounds = intervals.bootstrap_bounds(self.refitted, responses, level)[places]
         else:
             fixed = self.wald_intervals(self.kept.tolist(), level, math.inf).to_numpy()
             bounds = np.vstack([np.full((count, 2), np.nan), fixed])[places]

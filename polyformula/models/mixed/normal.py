@@ -104,9 +104,8 @@ class NormalCriterion:
         if best.value < first.value - NEGLIGIBLE:
             departs_from_r("lme4's search stops short of this fit's optimum.")
             return with_exact_zeros(self, best, self.random)
-        return with_exact_zeros(
-            self, first._replace(is_converged=best.is_converged), self.random, 1e-5
-        )
+        first = first._replace(is_converged=best.is_converged)
+        return with_exact_zeros(self, first, self.random, 1e-5)
 
     def _first_search(self, start: Floats, limit: int) -> Optimum:
         random, count = self.random, len(start)

@@ -34,9 +34,8 @@ def moves_of(
         parameters = fit.found.point + (move * scales)[:-1]
         evaluation = fit.criterion.at(parameters)
         variance = evaluation.variance * math.exp(move[-1])
-        return np.append(
-            evaluation.deviance(variance), quantities(parameters, evaluation, variance)
-        )
+        values = quantities(parameters, evaluation, variance)
+        return np.append(evaluation.deviance(variance), values)
 
     slopes, bends = extrapolated(with_deviance, 0 * scales, 0 * scales + 0.01)
     values, vectors = np.linalg.eigh(bends[..., 0] / 2)
@@ -120,8 +119,8 @@ class KenwardRoger(Uncertainty):
         sizes = np.outer(sizes, sizes)
         w = 2 * np.linalg.pinv(information / sizes, 1e-10, hermitian=True) / sizes
         wider = np.linalg.cholesky(p[0] + 2 * np.einsum("ij,ijkl->kl", w[1:, 1:], bias))
-        roots, remark = (fit.root @ wider, fit.stable_root @ wider), "kenward-roger"
-        remark = f"Degrees-of-freedom method: {remark}"
+        roots = fit.root @ wider, fit.stable_root @ wider
+        remark = "Degrees-of-freedom method: kenward-roger"
         return cls(*roots, fit.dispersion, math.nan, fit.stable_root, p, w, remark=remark)
 
     def beside(self, restricted: GroupedModel, fit: GroupedModel) -> "KenwardRoger":

@@ -3,15 +3,14 @@
 import math
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from polyformula.models.mixed.effects import lower_cells
+from polyformula.models.mixed.effects import Variances, lower_cells
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.protocols.fitted import Likelihood
-from polyformula.models.protocols.parametric import coefficient_tests
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.quartiles import quartile_lines
 from polyformula.options import current
@@ -20,17 +19,7 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import grid, named_vector
-from polyformula.text.numbers import (
-    format_numbers,
-    format_rounded,
-    model_digits,
-    round_decimals,
-)
-from polyformula.values.kinds import object_index
-from polyformula.values.to_python import matrix_frame
-
-if TYPE_CHECKING:
-    from polyformula.models.mixed.model import MixedModel
+from polyformula.text.numbers import format_numbers, format_rounded, model_digits, round_decimals
 
 CRITERIA = ("AIC", "BIC", "logLik", "-2*log(L)")
 _MOST_CORRELATED = 12
@@ -46,7 +35,7 @@ def criteria_of(fit: Likelihood) -> list[float]:
     return [2 * count - 2 * value, math.log(fit.bic_count) * count - 2 * value, value, -2 * value]
 
 
-def _heading(fit: "MixedModel", title: str, is_brief: bool = False) -> str:
+def _heading(fit: GroupedModel, title: str, is_brief: bool = False) -> str:
     name, width, spelling = fit.R_CLASS[0], current().width, fit.specification.spelling
     text = f"{title} ['{name}']\n"
     if len(text) > width + 1:
@@ -72,20 +61,20 @@ def _filled(pieces: Iterable[str], gap: str = " ") -> str:
     return "\n".join(lines).removesuffix(gap) + "\n"
 
 
-def _criterion_lines(fit: "MixedModel", decimals: int) -> str:
+def _criterion_lines(fit: GroupedModel, decimals: int) -> str:
     if fit.is_restricted:
         return f"REML criterion at convergence: {format_rounded(fit.found.value, decimals)}\n"
     values = round_decimals(criteria_of(fit), decimals)
     return named_vector([*CRITERIA, "df.resid"], [*format_numbers(values), str(fit.df_residual)])
 
 
-def _random_lines(fit: "MixedModel", digits: int, columns: tuple[str, ...]) -> str:
+def _random_lines(fit: GroupedModel, digits: int, columns: tuple[str, ...]) -> str:
     groups = "; ".join(f"{name}, {count}" for name, count in fit.group_counts.items())
     counts = _filled([f"Number of obs: {fit.frame.count}, groups: ", groups])
-    return f"Random effects:\n{fit.variances().render(digits, None, columns)}{counts}"
+    return f"Random effects:\n{Variances(fit).render(digits, None, columns)}{counts}"
 
 
-def _notes(fit: "MixedModel") -> str:
+def _notes(fit: GroupedModel) -> str:
     text = ""
     if dropped := len(fit.names) - fit.rank:
         s = "s" * (dropped > 1)
@@ -98,70 +87,54 @@ def _notes(fit: "MixedModel") -> str:
     return text and f"fit warnings:\n{text}"
 
 
-def _search_note(fit: "MixedModel") -> str:
+def _search_note(fit: GroupedModel) -> str:
     """Empty for a search that ended within the bounds."""
     if fit.found.is_converged and not any(map(fit.is_singular, fit.random.terms)):
         return ""
     code = "0 (OK)" if fit.found.is_converged else "5 (not converged)"
-    return f"optimizer ({fit.control.get('optimizer', fit.OPTIMIZER)}) convergence code: {code}"
+    return f"optimizer ({fit.optimizer}) convergence code: {code}"
 
 
-def brief_text(fit: "MixedModel", digits: int | None) -> str:
-    digits, fixed = model_digits(digits), "No fixed effect coefficients\n"
-    if fit.rank:
-        estimates = fit.fixef()
-        fixed = "Fixed Effects:\n" + named_vector(
-            estimates.index, format_numbers(estimates, digits), 2
-        )
-    note = _search_note(fit)
-    return (
-        f"{_heading(fit, fit.method_name, is_brief=True)}{_criterion_lines(fit, 4)}"
-        f"{_random_lines(fit, digits, ('Std.Dev.',))}{fixed}{_notes(fit)}"
-        f"{note and note + ' ; 0 optimizer warnings; 1 lme4 warnings ' + chr(10)}"
-    )
+def brief_text(fit: GroupedModel, digits: int | None) -> str:
+    digits, estimates, note = model_digits(digits), fit.fixef(), _search_note(fit)
+    fixed = named_vector(estimates.index, format_numbers(estimates, digits), 2)
+    text = _heading(fit, fit.title, is_brief=True) + _criterion_lines(fit, 4)
+    text += _random_lines(fit, digits, ("Std.Dev.",))
+    text += f"Fixed Effects:\n{fixed}" if fit.rank else "No fixed effect coefficients\n"
+    return text + _notes(fit) + (note and f"{note} ; 0 optimizer warnings; 1 lme4 warnings \n")
 
 
 class MixedSummary(ModelSummary):
     R_CLASS = ("summary.merMod",)
     _COMPONENTS = name_list("logLik ngrps coefficients sigma vcov varcor AICtab call residuals")
 
-    fit: "MixedModel"
+    fit: GroupedModel
 
-    def __init__(self, fit: "MixedModel", correlation: bool | None):
+    def __init__(self, fit: GroupedModel, correlation: bool | None):
         super().__init__(fit)
-        self.shows_correlation = (
-            fit.rank <= _MOST_CORRELATED if correlation is None else correlation
-        )
+        is_few = fit.rank <= _MOST_CORRELATED
+        self.shows_correlation = is_few if correlation is None else correlation
 
-    ngrps = property(lambda self: self.fit.group_counts.copy())
+    ngrps = property(lambda self: self.fit.group_counts)
     vcov = property(lambda self: self.fit.vcov_method())
-    varcor = property(lambda self: self.fit.variances())
+    varcor = property(lambda self: Variances(self.fit))
     logLik = property(lambda self: self.fit.logLik_method())
-    residuals = property(lambda self: self.fit.residuals_method("pearson", scaled=True))
+    residuals = property(
+        lambda self: self.fit.frame.by_row(self.fit.weighted_residuals / self.sigma)
+    )
 
     @property
     def AICtab(self) -> pd.Series:
-        fit = self.fit
-        if fit.is_restricted:
-            return pd.Series({"REML": fit.found.value})
-        values = [*criteria_of(fit), fit.df_residual]
-        return pd.Series(values, [*CRITERIA, "df.resid"])
+        if self.fit.is_restricted:
+            return pd.Series({"REML": self.fit.found.value})
+        return pd.Series([*criteria_of(self.fit), self.fit.df_residual], [*CRITERIA, "df.resid"])
 
     @property
     def coefficients(self) -> pd.DataFrame:
         fit = self.fit
-        if fit.family.has_known_dispersion:
-            return fit.coefficient_tests()
-        df, names = fit.coefficient_df() if fit.ddf else 1.0, fit.name_index().take(fit.kept)
-        table = coefficient_tests(
-            names, fit.estimates[fit.kept], fit.uncertainty.errors[fit.kept], df
-        )
-        headers, columns = list(table), list(table.to_numpy().T)
-        if fit.ddf:
-            headers.insert(2, "df")
-            columns.insert(2, np.broadcast_to(df, len(names)))
-        wanted = slice(None if fit.ddf else 3)
-        return matrix_frame(np.array(columns[wanted]), names, object_index(headers[wanted]))
+        if fit.ddf or fit.family.has_known_dispersion:
+            return with_df(fit) if fit.ddf else fit.coefficient_tests()
+        return fit.under(replace(fit.uncertainty, df=1)).coefficient_tests().iloc[:, :3]
 
     def to_frame(self) -> pd.DataFrame:
         return self.coefficients
@@ -172,15 +145,11 @@ class MixedSummary(ModelSummary):
         signif_stars: bool | None = None,
         correlation: bool | None = None,
     ) -> str:
-        fit, digits, title = self.fit, model_digits(digits), self.fit.method_name
+        fit, digits, title = self.fit, model_digits(digits), self.fit.title
         if fit.ddf:
             title += f". t-tests use {fit.ddf}'s method"
-        quartiles = quartile_lines(
-            fit.weighted_residuals / self.sigma, digits, zapped_to=digits + 1
-        )
-        text = (
-            f"{_heading(fit, title)}\n{_criterion_lines(fit, 1)}\nScaled residuals: \n{quartiles}\n"
-        )
+        spread = quartile_lines(fit.weighted_residuals / self.sigma, digits, zapped_to=digits + 1)
+        text = f"{_heading(fit, title)}\n{_criterion_lines(fit, 1)}\nScaled residuals: \n{spread}\n"
         text += _random_lines(fit, digits, ("Variance", "Std.Dev."))
         if fit.rank:
             table, count = self.coefficients, 2 + bool(fit.ddf)
@@ -193,6 +162,13 @@ class MixedSummary(ModelSummary):
         note = _search_note(fit)
         cause = _SINGULAR if fit.found.is_converged else "The search did not converge."
         return text + _notes(fit) + (note and f"{note}\n{cause}\n\n")
+
+
+def with_df(fit: GroupedModel) -> pd.DataFrame:
+    """The tests of the coefficients, with a column of their degrees of freedom."""
+    table = fit.coefficient_tests()
+    table.insert(2, "df", fit.coefficient_df() + 0.0)
+    return table
 
 
 def correlation_grid(fit: GroupedModel, row_width: int) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import wrapped
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
-
-if TYPE_CHECKING:
-    from polyformula.models.mixed.model import MixedModel
 
 
 def check_same_rows(fits: Sequence[Any]) -> None:
@@ -83,9 +80,8 @@ def likelihood_ratios(
     criteria = np.array([criteria_of(fit) for _, fit in pairs]).T
     ratios = np.maximum(-np.diff(criteria[-1], prepend=np.nan), 0)
     df, spelling = np.diff(counts, prepend=np.nan), fits[0].specification.spelling
-    heading = "".join(
-        f"{x.title()}: {deparse(spelling[x])}\n" for x in ("data", "subset") if x in spelling
-    )
+    given = [x for x in ("data", "subset") if x in spelling]
+    heading = "".join(f"{x.title()}: {deparse(spelling[x])}\n" for x in given)
     heading += "Models:\n" + "".join(f"{x}: {deparse(fit.terms.formula)}\n" for x, fit in pairs)
     tests = {"Chisq": ratios, "Df": df, "Pr(>Chisq)": ratio_p(ratios, df)}
     columns = {"npar": counts, **dict(zip(CRITERIA, criteria)), **tests}
@@ -96,7 +92,7 @@ def ratio_p(ratios: Floats, df: Floats) -> Floats:
     return np.where(df > 0, chisq_p(np.maximum(ratios, 0), df), np.nan)
 
 
-def deletions(fit: "MixedModel", labels: Sequence[str], test: str, k: float) -> AnovaTable:
+def deletions(fit: GroupedModel, labels: Sequence[str], test: str, k: float) -> AnovaTable:
     """`drop1` by likelihood."""
     is_tested = match_choice(test, ("none", "Chisq", "LRT"), "test") != "none"
     terms = list(enumerate(fit.terms.labels))
@@ -129,16 +125,14 @@ def sequential_table(fit: GroupedModel) -> AnovaTable:
     return AnovaTable("Analysis of Variance Table\n", labels, columns)
 
 
-def f_table(fit: "MixedModel", kind: int | str) -> AnovaTable:
-    names = {"1": "I", "2": "II", "3": "III"}
-    name = match_choice(
-        names.get(str(kind).removesuffix(".0"), str(kind)), list(names.values()), "type"
-    )
+def f_table(fit: GroupedModel, kind: int | str) -> AnovaTable:
+    name = {"1": "I", "2": "II", "3": "III"}.get(str(kind).removesuffix(".0"), str(kind))
+    name = match_choice(name, ("I", "II", "III"), "type")
     heading = f"Type {name} Analysis of Variance Table with {fit.ddf}'s method\n"
     return _f_tests(fit, heading, hypotheses(fit, name))
 
 
-def f_deletions(fit: "MixedModel", labels: Sequence[str]) -> AnovaTable:
+def f_deletions(fit: GroupedModel, labels: Sequence[str]) -> AnovaTable:
     heading = f"Single term deletions using {fit.ddf}'s method:\n\nModel:\n"
     rows, assign = np.eye(fit.rank), fit.assign[fit.kept]
     functions = {label: rows[assign == fit.terms.labels.index(label) + 1] for label in labels}
@@ -175,11 +169,8 @@ def hypotheses(fit: GroupedModel, kind: str) -> dict[str, Floats]:
         matrix = _triangle(matrix)
     found = {}
     for place, (label, term) in enumerate(zip(terms.labels, terms.terms)):
-        holders = [
-            k + 1
-            for k, other in enumerate(terms.terms)
-            if terms.contains(k, place) and set(other) - set(term) <= factors
-        ]
+        others = (k for k, other in enumerate(terms.terms) if set(other) - set(term) <= factors)
+        holders = [k + 1 for k in others if terms.contains(k, place)]
         own, above = assign == place + 1, np.isin(assign, holders)
         rows = np.eye(len(assign))[own]
         if kind == "III":

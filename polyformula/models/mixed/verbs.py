@@ -71,7 +71,7 @@ def isSingular(x: MixedFit, tol: Positive = SINGULAR_BELOW) -> bool:
 @r_function("ngrps", package="lme4")
 def ngrps(object: MixedFit) -> pd.Series:
     """The number of levels of each grouping factor."""
-    return object.group_counts.copy()
+    return object.group_counts
 
 
 @r_function("refit", package="lme4")
@@ -99,11 +99,8 @@ def lmerControl(optimizer: str | None = None, optCtrl: ByName = None) -> Mapping
 @r_function("ranova", "rand", package="lmerTest")
 def ranova(model: LmerFit, reduce_terms: bool = True) -> AnovaTable:
     """Likelihood-ratio tests of the random terms; with `reduce_terms`, of each slope in a term."""
-    bars, criterion, rows = (
-        bars_in(model.terms),
-        model.criterion,
-        {"<none>": model.log_likelihood()},
-    )
+    bars, criterion = bars_in(model.terms), model.criterion
+    rows = {"<none>": model.log_likelihood()}
     for place, bar in enumerate(bars):
         for label, smaller in _reductions(bar, reduce_terms).items():
             others = {x.node: x for x in (*bars[:place], *smaller, *bars[place + 1 :])}
@@ -136,16 +133,9 @@ def _reductions(bar: Bar, is_by_slope: bool) -> dict[str, list[Bar]]:
 
 class ModelComparison(AnovaTable):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        values = np.array(list(self.columns.values())).T
-        return self.heading + coefficient_table(
-            self.row_names,
-            self.columns,
-            values,
-            model_digits(digits, 2),
-            signif_stars,
-            (),
-            (0, 1, 2),
-        )
+        table, digits = self.to_frame(), model_digits(digits, 2)
+        rows = coefficient_table(table.index, table, table, digits, signif_stars, (), (0, 1, 2))
+        return self.heading + rows
 
 
 @r_function("KRmodcomp", package="pbkrtest")
