@@ -192,7 +192,7 @@ def _ported(paths: Paths, seconds: float | None) -> tuple[str, list[Unported], l
         parts, chunks = mended, [x for x in mended if isinstance(x, Chunk)]
         done = translate(chunks, places.script.parent, places.output.parent, seconds)
         failed |= {gap.line for gap in done.gaps}
-        if (mended := Paths(paths.parts, places, failed).mended()) == parts:
+        if not paths.uses or (mended := Paths(paths.parts, places, failed).mended()) == parts:
             break
     remaining = map(Code, done.code, chunks)
     written = [next(remaining) if isinstance(x, Chunk) else x for x in parts]

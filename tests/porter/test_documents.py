@@ -83,3 +83,19 @@ def test_yaml_that_holds_itself_is_refused(knitted):
 def test_another_language_is_a_gap_and_the_rest_runs(knitted):
     gaps, printed = knitted({"a.Rmd": chunk("x <- 1") + "```{python}\nx = 2\n```\n" + chunk("x")})
     assert (gaps, printed) == ([(4, "This chunk is python, not R.")], ["[1] 1"])
+
+
+def test_a_chunk_that_only_shows_runs_if_nothing_defines_its_condition(knitted):
+    text = "".join(chunk(code, ", eval = wanted") for code in ('cat("a\\n")', "x <- 1", "runif(1)"))
+    gaps, printed = knitted({"a.Rmd": text + chunk("x")})
+    assert printed == ["a"] and "always runs" in gaps[0].reason
+
+
+def test_a_chunk_does_not_run_if_its_condition_is_lost(knitted):
+    _, printed = knitted({"a.Rmd": chunk("wanted <- unheard_of()") + chunk("1", ", eval = wanted")})
+    assert printed == []
+
+
+def test_a_sentence_may_name_the_version_of_r(knitted):
+    gaps, printed = knitted({"a.Rmd": chunk("(R.version.string)\nversion$major\nversion")})
+    assert printed == ['[1] "R version 4.5.3"', '[1] "4"'] and [x.line for x in gaps] == [4]

@@ -44,7 +44,6 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "f <- function(i) unknown()\nx <- sapply(1:2, f)\nrunif(1)",
         "set.seed(1)\nunknown()\ndo.call('rnorm', list(1))",
         "set.seed(1)\nsystem(sapply(1:2, rnorm))\nrunif(1)",
-        "\nf <- function(x = 3) missing(x)\nf(3)",
         "d <- cars\nd$dist <- unknown(); fit <- lm(speed ~ 1, d)\nupdate(fit, . ~ dist)",
         "k <- 1; f <- dist ~ I(speed * k)\nk <- unknown()\nlm(f, cars)",
         "k <- 1\nk <- unknown()\nlm(as.formula('dist ~ I(speed * k)'), cars)",

@@ -11,7 +11,7 @@ import pandas as pd
 from polyformula.calls.arguments import Strings, VectorLike, as_object, as_value
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.interop.tables.paper_table import PaperTable
 from polyformula.options import current
 from polyformula.text.numbers import non_finite, number_text, round_decimals
@@ -103,6 +103,14 @@ def include_graphics(
 def is_html_output() -> bool:
     """Whether this runs in a notebook."""
     return _in_notebook()
+
+
+@r_function("R.Version")
+def r_version() -> dict[str, str]:
+    """The version of R whose results this package gives."""
+    departs_from_r("No R runs here. This is the version of R whose results the port gives.")
+    named = {"language": "R", "version.string": "R version 4.5.3"}
+    return {"major": "4", "minor": "5.3", **named}
 
 
 @r_function("is_latex_output", package="knitr")

@@ -15,7 +15,7 @@ local({
     `<remark>` = function(text, name, value) if (!missing(name)) assign(name, value, pos = "porter"),
     `<variable>` = function(name) get(name, "porter"),
     prose = function(...) { list(...); invisible() },
-    chunk_runs = identity,
+    chunk_runs = function(condition, ...) condition,
     start_in = function(folder) setwd(file.path(first, folder)),
     unkept_folder = function() { dir.create(folder <- tempfile()); folder },
     in_folder = function(folder, file, otherwise = NULL) {

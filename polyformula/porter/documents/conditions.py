@@ -40,14 +40,15 @@ def _for_format(is_notebook: bool, old: Node, node: Node) -> Node:
     return node
 
 
-def under_option(runs: Node, chunk: Chunk) -> Chunk:
+def under_option(runs: Node, chunk: Chunk, only_shows: bool) -> Chunk:
     """The chunk under its option `eval`: all of it, some of its lines, or under a condition."""
     statements = chunk.script.statements
     if truth(runs) or not statements:
         return chunk
     if chosen := numbers_of(runs):
         return chunk.holding(_chosen(chunk, chosen))
-    condition = before(statements[0], Call("<-", (_CONDITION, Call("chunk_runs", (runs,)))))
+    test = before(statements[0], Call("chunk_runs", (runs, TRUE) if only_shows else (runs,)))
+    condition = Call("<-", (_CONDITION, test), span=test.span)
     return chunk.holding([condition, *under(chunk, _CONDITION).script.statements])
 
 

@@ -134,7 +134,9 @@ class Knitter:
         else:
             line = block.line + 1 + block.code.removesuffix(code).count("\n")
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
-            yield self._settled(under(under_option(runs, chunk), *self.conditions), file)
+            only_shows = not any(map(self._may_change_state, chunk.script.statements))
+            chunk = under(under_option(runs, chunk, only_shows), *self.conditions)
+            yield self._settled(chunk, file)
             for caption in filter(None, map(options.get, ("fig.cap", "tbl.cap"))):
                 yield from self._caption(caption, block.line)
 
@@ -272,7 +274,8 @@ class Knitter:
 
     def _may_change_state(self, node: Node) -> bool:
         is_lasting = named_effects(node) & (Effect.DRAWS | Effect.SETS | Effect.WRITES)
-        return bool(is_lasting or assigned(node) or mentioned(node) & self.functions)
+        setters = {"<<-", "source", "opts_chunk", "opts_knit", *self.functions}
+        return bool(is_lasting or assigned(node) or mentioned(node) & setters)
 
 
 def _inline_code(code: str) -> str:

@@ -1,6 +1,7 @@
 """The arguments of a call, matched as R matches them and written as the function takes them."""
 
 import ast
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from inspect import Parameter
 from typing import NamedTuple
@@ -22,11 +23,18 @@ from polyformula.porter.translation.known import (
     with_owners,
     words,
 )
-from polyformula.porter.translation.names import keyed, with_arguments
+from polyformula.porter.translation.names import (
+    calls_in,
+    is_call,
+    keyed,
+    mentioned,
+    surely_computed,
+    with_arguments,
+)
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Translator
-from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, walk
 
 # Where R's own functions take a function or a value, so that a column would not be meant.
 _MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun contr panel")
@@ -128,6 +136,32 @@ def drawn_in_order(
     return [x._replace(value=held.get(id(x), x.value)) for x in written]
 
 
+def used_first(t: Translator, body: Node) -> list[str]:
+    """The names that are surely read, in order, before a function may draw or return."""
+
+    def goes_on(node: Node) -> bool:
+        return not (t.may_draw(node) or is_call(node, "if") and "return" in mentioned(node))
+
+    parts = itertools.takewhile(goes_on, surely_computed(body))
+    return list(dict.fromkeys(x.name for x in parts if isinstance(x, Name)))
+
+
+def may_put_off(t: Translator, place: int, key: str | None) -> bool:
+    """Whether a function that the script holds as a value may use this argument late, or never."""
+    applied = {id(x) for call in calls_in(t.script) for x in function_arguments(call)}
+    named = {id(x.arguments[1]): x.arguments[0] for x in calls_in(t.script, "<-")}
+    applied.update(map(id, named.values()))
+    passed = {x for x in walk(t.script) if isinstance(x, Name) and id(x) not in applied}
+    for function in calls_in(t.script, "function"):
+        *parameters, _ = function.keywords or [None]
+        name = named.get(id(function))
+        is_held = name in passed if name else id(function) not in applied
+        taker = {key} & {*parameters} if key else {*parameters[place : place + 1]}
+        if is_held and taker.difference(used_first(t, function.arguments[-1])):
+            return True
+    return False
+
+
 def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
     known = t.scope.find(node.name) if isinstance(node, Name) else None
     if owner.name == "link" and isinstance(node, Name) and known is None:
@@ -160,11 +194,11 @@ def _parameters_around(t: Translator) -> set[str]:
     return {name for scope in t.scope.outward() for name in scope.parameters}
 
 
-def function_arguments(node: Call) -> list[Name]:
-    """The names that a call takes as functions."""
+def function_arguments(node: Call) -> list[Node]:
+    """What a call takes as functions."""
     function = known_function(node.function)
     given = with_owners(function, node) if function else []
-    return [x for x, owner in given if isinstance(x, Name) and _may_take_function(owner)]
+    return [x for x, owner in given if _may_take_function(owner)]
 
 
 def _may_take_function(owner: Parameter) -> bool:

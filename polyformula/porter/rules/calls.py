@@ -17,6 +17,7 @@ from polyformula.porter.rules.arguments import (
     hiding,
     laid_out,
     left_out,
+    may_put_off,
     without_last_comma,
 )
 from polyformula.porter.rules.models import add_scope, model_arguments
@@ -108,11 +109,12 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     _note_passed(t, (x.function for x in values))
     written = [Written(*each, value) for each, value in zip(parts, values)]
     _check_dots(own, written)
-    # Of a function that is not known, one argument can be taken to be used before any other draw.
-    is_lazy = own.parameters is not None or sum(t.may_draw(x.node) for x in written) > 1
+    random = [(k, x.key) for k, x in enumerate(written) if t.may_draw(x.node)]
+    is_lazy = own.parameters is not None or len(random) > 1
+    is_lazy = is_lazy or any(may_put_off(t, *x) for x in random)
     found = laid_out(t, parameters, drawn_in_order(t, node, written, own.evaluates, is_lazy))
     absent = () if DOTS in node.arguments else own.required
-    found.named.extend(ast.keyword(x, py.constant(None)) for x in absent if x not in found.nodes)
+    found.named.extend(ast.keyword(x, py.constant(...)) for x in absent if x not in found.nodes)
     return Py(ast.Call(callee.node, found.positional, found.named), own.is_visible)
 
 

@@ -1,5 +1,7 @@
 """Readers, and the marks that paths and documents leave in a script."""
 
+from dataclasses import replace
+
 from polyformula.calls.registry import required_function
 from polyformula.porter.parts import GAP, REMARK, VARIABLE
 from polyformula.porter.rules.arguments import matched
@@ -7,7 +9,7 @@ from polyformula.porter.rules.calls import our_call
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.python import Py
-from polyformula.porter.translation.scopes import Gap
+from polyformula.porter.translation.scopes import Gap, Undefined
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
 from polyformula.syntax.tree import Call, Number
 
@@ -44,7 +46,21 @@ def marked_variable(t: Translator, node: Call) -> Py:
     return Py(py.name(str(literal_name(node.arguments[0]))))
 
 
-@rule("prose", "chunk_runs", "start_in", "in_folder", "unkept_folder")
+@rule("chunk_runs")
+def chunk_condition(t: Translator, node: Call) -> Py:
+    """knitr stops at a condition that nothing defines. RStudio's Run All runs the chunk."""
+    condition, *is_harmless = node.arguments
+    try:
+        return own_helper(t, with_arguments(node, [(None, condition)]))
+    except Undefined as gap:
+        if not is_harmless:
+            raise
+        reason = f"{str(gap).partition('. ')[0]}. The chunk only shows things, so it always runs."
+        t.leave(replace(condition, span=node.span), reason)
+        return Py(py.constant(True))
+
+
+@rule("prose", "start_in", "in_folder", "unkept_folder")
 def own_helper(t: Translator, node: Call) -> Py:
     """A script cannot call these, which are not R's, but what is written into it can."""
     return our_call(t, required_function(node.function), node)

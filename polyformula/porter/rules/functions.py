@@ -1,15 +1,15 @@
 """Functions that the script defines."""
 
 import ast
-import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
 from polyformula.calls.registry import python_name, required_function
-from polyformula.porter.rules.arguments import matched, replacing
+from polyformula.porter.parts import rewritten
+from polyformula.porter.rules.arguments import matched, replacing, used_first
 from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
@@ -22,7 +22,6 @@ from polyformula.porter.translation.names import (
     mentioned,
     read_before_set,
     source_text,
-    surely_computed,
     target_of,
     with_arguments,
 )
@@ -85,6 +84,9 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     *defaults, body = node.arguments
     given = {key: default for key, default in zip(node.keywords, defaults) if key and key != "..."}
     outside = {target_of(x.arguments[0]) or "" for x in in_this_function(body) if is_call(x, "<<-")}
+    asked = {literal_name(y) for x in calls_in(body, "missing") for y in x.arguments}
+    late: dict[str, Node] = {k: x for k, x in given.items() if k in asked or not _is_constant(x)}
+    late = {k: x for k, x in late.items() if x != Empty()}
     outer, parameters = t.scope, frozenset(filter(None, node.keywords))
     scope = Environment(outer, Counter([*assigned(body), *given]), parameters, given)
     # A parameter that is only ever called is a function, whichever of ours has its name.
@@ -97,31 +99,22 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     try:
         with t.capturing() as statements:
             _reach_outside(t, body, outside, given.keys())
-            late = {k: x for k, x in given.items() if x != Empty() and not _is_constant(x)}
-            t.run(_with_exit(_with_late_defaults(t, body, late)), Use.RETURN)
-        constants = {name: t.plain(x) for name, x in given.items() if _is_constant(x)}
+            t.run(_with_exit(_with_late_defaults(t, body, dict(late))), Use.RETURN)
+        written = {k: t.plain(x) for k, x in given.items() if k not in late and x != Empty()}
         effects = t.effects(Call("(", (node,)))
-        evaluates = tuple(t.names[name] for name in _used_first(t, body) if name in given)
+        evaluates = tuple(t.names[name] for name in used_first(t, body) if name in given)
     finally:
         t.scope = outer
     is_visible = py.visibility_of(scope.results)
     shown = (True, Visible.UNLESS_NULL, Visible.AS_KEPT)
     hides = any(x.is_visible not in shown and not py.is_nothing(x.node) for x in scope.results)
     t.hides_values |= hides and bool(outer.parent and not outer.masks)  # it may be returned
-    signature = _signature(t, node, constants)
+    unread = dict.fromkeys(given.keys() - mentioned(node), py.constant(None))
+    missing = {name: py.constant(...) for name in given if name in late or name in asked}
+    signature = _signature(t, node, {**unread, **written, **missing})
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
     facts = effects, is_visible, frozenset(scope.reads), required, hides, evaluates
     return signature, statements, Function(_parameters(t, node), *facts)
-
-
-def _used_first(t: Translator, body: Node) -> Iterator[str]:
-    """The names that are surely read, in order, before the function may draw or return."""
-
-    def goes_on(node: Node) -> bool:
-        return not (t.may_draw(node) or is_call(node, "if") and "return" in mentioned(node))
-
-    parts = itertools.takewhile(goes_on, surely_computed(body))
-    return iter(dict.fromkeys(x.name for x in parts if isinstance(x, Name)))
 
 
 def _is_constant(node: Node) -> bool:
@@ -132,12 +125,11 @@ def _is_constant(node: Node) -> bool:
     )
 
 
-def _signature(t: Translator, node: Call, constants: Mapping[str, ast.expr]) -> ast.arguments:
-    """Python wants a default for each parameter after the first that has one."""
-    asked = {literal_name(y) for x in calls_in(node, "missing") for y in x.arguments}
-    needed, signature = mentioned(node) - asked, py.parameters([])
-    for name, given in zip(filter(None, node.keywords), node.arguments):
-        default = constants.get(name, py.constant(None))
+def _signature(t: Translator, node: Call, defaults: Mapping[str, ast.expr]) -> ast.arguments:
+    """Python wants a default for each parameter after the first that has one. `...` is missing."""
+    signature = py.parameters([])
+    for name in filter(None, node.keywords):
+        default = defaults.get(name, py.constant(...))
         if name == "...":
             signature.vararg, signature.kwarg = (ast.arg(t.names[x]) for x in ("*args", "**kwargs"))
         elif signature.vararg:
@@ -145,26 +137,30 @@ def _signature(t: Translator, node: Call, constants: Mapping[str, ast.expr]) -> 
             signature.kw_defaults.append(default)
         else:
             signature.args.append(ast.arg(t.names[name]))
-            if signature.defaults or given != Empty() or name not in needed:
+            if signature.defaults or name in defaults:
                 signature.defaults.append(default)
     return signature
 
 
 def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Node:
     """R works a default out when it is first needed, and so does the port."""
-    statements: list[Node] = []
+    if not late:
+        return body
+    # Once a default is in place, only a note tells that the argument was missing.
+    asked = {x: target_of(x) for x in calls_in(body, "missing") if target_of(x) in late}
+    notes: dict[Node, Node] = {x: Name(t.temporary(f"no_{name}")) for x, name in asked.items()}
+    statements: list[Node] = [Call("<-", (note, x)) for x, note in notes.items()]
+    body = rewritten(body, lambda old, new: notes.get(old, new))
 
     def supply(user: Node) -> None:
         for name in [name for name in late if name in mentioned(user)]:
             if name in late:
                 supply(default := late.pop(name))
-                if t.may_draw(default) and name not in _used_first(t, user):
+                if t.may_draw(default) and name not in used_first(t, user):
                     raise Gap(f"R draws the default of `{name}` only if and when it is used.")
-                is_missing = Call("is.null", (Name(name),))
+                is_missing = Call("missing", (Name(name),))
                 statements.append(Call("if", (is_missing, Call("<-", (Name(name), default)))))
 
-    if not late:
-        return body
     for statement in body.arguments if is_call(body, "{") else (body,):
         supply(statement)
         statements.append(statement)
@@ -208,17 +204,12 @@ def give_back(t: Translator, node: Call, use: Destination) -> None:
         t.emit(ast.Return())
 
 
-@rule("missing")
-def is_missing(t: Translator, node: Call) -> Py:
-    default = t.scope.defaults.get(literal_name(node.arguments[0]) or "", Empty())
-    if node.function == "missing" and default not in (Empty(), Name("NULL")):
-        raise Gap("missing() is not ported for an argument with a default. Make the default NULL.")
-    return Py(ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [py.constant(None)]))
-
-
-@rule("is.null")
-def is_null(t: Translator, node: Call) -> Py:
-    return is_missing(t, node) if len(node.arguments) == 1 else t.call(node)
+@rule("missing", "is.null")
+def is_absent(t: Translator, node: Call) -> Py:
+    if len(node.arguments) != 1:
+        return t.call(node)
+    absent = py.constant(... if node.function == "missing" else None)
+    return Py(ast.Compare(t.plain(node.arguments[0]), [ast.Is()], [absent]))
 
 
 @rule("match.arg")

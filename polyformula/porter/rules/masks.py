@@ -140,7 +140,7 @@ def _over_columns(t: Translator, body: Node) -> Py:
     """A function whose parameters are the names in an expression, as `Call:` then shows them."""
     others = {literal_name(x.arguments[0]) for x in calls_in(body, "$")} | CONSTANTS | {".", "..."}
     others |= {key for x in calls_in(body, "function") for key in x.keywords}
-    others |= {x.name for call in calls_in(body) for x in function_arguments(call)}
+    others |= {x.name for y in calls_in(body) for x in function_arguments(y) if isinstance(x, Name)}
     early = {name for x in calls_in(body, "~", "function") for name in mentioned(x)}
     early.update(read_before_set(body, set()))
     names = dict.fromkeys(x.name for x in walk(body) if isinstance(x, Name))

@@ -9,7 +9,12 @@ from polyformula.calls.registry import python_name, required_function
 from polyformula.data.datasets.catalog import package_data
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.operators import as_list
-from polyformula.porter.rules.variables import dataset_package, dataset_value, lacking_data
+from polyformula.porter.rules.variables import (
+    VERSIONS,
+    dataset_package,
+    dataset_value,
+    lacking_data,
+)
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
@@ -34,7 +39,7 @@ from polyformula.porter.translation.translator import (
     statement_rule,
 )
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Node, Number, String, walk
+from polyformula.syntax.tree import Call, Name, Node, Number, String, walk
 
 _NOT_NEEDED = (
     *("install.packages", "update.packages", "View", "view", "fix", "edit", "help", "?", "example"),
@@ -62,6 +67,8 @@ def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -
 
 def outermost(t: Translator, node: Node) -> None:
     """A statement of the script. One that only installs and loads packages is a comment."""
+    if isinstance(node, Name) and node.name in VERSIONS and not t.scope.find(node.name):
+        raise Gap("It prints the version of R, and no R runs here.")
     names = mentioned(node)
     called = {x.function for x in calls_in(node)}
     is_listed = any("character.only" in x.keywords for x in calls_in(node))

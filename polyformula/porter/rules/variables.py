@@ -14,7 +14,7 @@ from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import visibility
 from polyformula.porter.translation.names import function_name, is_call, literal_name
 from polyformula.porter.translation.python import Function, Py
-from polyformula.porter.translation.scopes import Gap, Variable, needs
+from polyformula.porter.translation.scopes import Gap, Undefined, Variable, needs
 from polyformula.porter.translation.translator import Translator, rule
 from polyformula.syntax.deparse import backticked
 from polyformula.syntax.grammar import CONSTANTS, is_plain_name
@@ -24,6 +24,7 @@ from polyformula.text.strings import quoted
 _TRUTHS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
 _TYPED_NA = {"real": "as_numeric", "integer": "as_integer", "character": "as_character"}
 OF_BASE_R = (*_TRUTHS, "pi", "letters", "LETTERS", "month.name", "month.abb", "p.adjust.methods")
+VERSIONS = ("version", "R.version", "R.version.string")
 
 
 def read(t: Translator, name: str) -> Py:
@@ -106,6 +107,10 @@ def _from_outside(t: Translator, name: str) -> Py:
         return _attached(t, name, data)
     if name in OF_BASE_R:
         return _constant(name)
+    if name in VERSIONS:
+        version = py.of_r("R_Version")
+        text = py.of_r("member", version, py.constant("version.string"))
+        return Py(text if name == "R.version.string" else version)
     if load_dataset(t, name):
         return read(t, name)
     function = function_value(t, Name(name))
@@ -137,11 +142,11 @@ def lacking_data(t: Translator, name: str, loading: str, package: str | None = N
     packages = {x: package_data(x) for x in ([package] if package else t.packages[1:])}
     for why in filter(None, (own.left_out.get(name) for own in packages.values())):
         return Gap(f"The data set `{name}` cannot be read here: {why}.")
-    absent = [x.command.split()[-1] for x in reversed(packages.values()) if x.command]
+    absent = [*{x.command.split()[-1]: None for x in reversed(packages.values()) if x.command}]
     fetching = f"run `polyformula data {absent[0]}`" if absent else ""
     fetching += f" (or the same for {', '.join(absent[1:])})" * (len(absent) > 1)
     saving = f"{loading}saveRDS({backticked(name)}, {quoted(name + '.rds')})"
-    return Gap(
+    return Undefined(
         f"Nothing here defines `{name}`. If it is a data set, {fetching and f'{fetching}, or '}"
         f"save it beside the script from R with {saving}, and port again."
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from inspect import Parameter
 from operator import or_
 
@@ -13,9 +13,9 @@ from polyformula.calls.lacking import Lacking, lacking
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.registry import FunctionLike, all_functions, python_name
 from polyformula.errors import PolyformulaError
-from polyformula.porter.translation.names import keyed, mentioned
+from polyformula.porter.translation.names import keyed, within
 from polyformula.porter.translation.python import Visible
-from polyformula.syntax.tree import Call, Name, Node, Number, String
+from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
 DOTS = Name("...")
 LITERALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NULL": None}
@@ -54,6 +54,12 @@ def words(text: str) -> frozenset[str]:
 
 def matched(function: RFunction, node: Call) -> list[Parameter]:
     """The parameter of each argument."""
+    shape = tuple(x if x == DOTS else Empty() for x in node.arguments)
+    return [*_matched(function, Call(node.function, shape, node.keywords))]
+
+
+@lru_cache(maxsize=4096)
+def _matched(function: RFunction, node: Call) -> list[Parameter]:
     return matched_to(list(function.signature.parameters.values()), node, function.labelled)
 
 
@@ -94,8 +100,7 @@ def check_choice(owner: Parameter, node: Node) -> None:
 
 def _possible(function: RFunction, call: Call) -> list[Effect]:
     """The effects of one call: several, if they turn on an argument whose value is not written."""
-    silent = Effect.INVISIBLE if function.signature.return_annotation is None else Effect.NONE
-    found = [function.effects | silent]
+    found = [function.effects]
     if not function.effects_with:
         return found
     owned = with_owners(function, call)
@@ -107,7 +112,9 @@ def _possible(function: RFunction, call: Call) -> list[Effect]:
     }
     for (name, value), effects in function.effects_with.items():
         match given.get(name):
-            case None | Call("list" | "c" | "function"):
+            case None:
+                is_so = getattr(function.signature.parameters.get(name), "default", ...) == value
+            case Call("list" | "c" | "function"):
                 continue
             case String(text):
                 is_so = isinstance(value, str) and value.startswith(text)
@@ -125,8 +132,13 @@ def _possible(function: RFunction, call: Call) -> list[Effect]:
 
 def named_effects(node: Node) -> Effect:
     """Those that the functions of ours which are named within may have."""
-    found = filter(None, map(known_function, mentioned(node)))
-    return reduce(or_, (x.effects for x in found), Effect.NONE)
+    found = Effect.NONE
+    for each in within(node):
+        if isinstance(each, Call) and (function := known_function(each.function)):
+            found |= declared(function, each)
+        elif isinstance(each, Name) and (function := known_function(each.name)):
+            found |= function.effects
+    return found
 
 
 def declared(function: RFunction, call: Call) -> Effect:
@@ -135,5 +147,6 @@ def declared(function: RFunction, call: Call) -> Effect:
 
 def visibility(function: RFunction, call: Call) -> bool | Visible:
     """Whether R prints the result at the prompt."""
-    shown = {Effect.INVISIBLE not in effects for effects in _possible(function, call)}
+    gives_value = function.signature.return_annotation is not None
+    shown = {gives_value and Effect.INVISIBLE not in x for x in _possible(function, call)}
     return shown.pop() if len(shown) == 1 else Visible.UNKNOWN

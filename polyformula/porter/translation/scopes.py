@@ -16,6 +16,10 @@ class Gap(PolyformulaError):
     """A statement cannot be ported. The message says why and, if it can, what to use."""
 
 
+class Undefined(Gap):
+    """It reads a name that nothing in the script sets."""
+
+
 def needs(what: str, line: int) -> Gap:
     return Gap(f"It needs `{what}` from line {line}, which is not ported.")
 

@@ -6,11 +6,12 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from time import monotonic
+from time import monotonic, process_time
 from types import CodeType
 from typing import Any
 
 MAX_BYTES = 4 * 2**30
+MOST_DELAY = 3  # how many times its limit a trial may last on a busy computer
 _SHARE = 0.75  # of the time that is left, so that one long loop does not cost the rest their trial
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _READING = ("os.chdir", "os.listdir", "os.scandir", "os.walk", "os.putenv", "os.unsetenv")
@@ -26,7 +27,7 @@ class Confinement:
 
     def __init__(self, seconds: float) -> None:
         self.is_late = self.has_refused = self._is_running = False  # of the latest statement
-        self._deadline = monotonic() + seconds
+        self._seconds, self._began = seconds, (monotonic(), process_time())
         self._unwritten: set[str] = set()
         sys.dont_write_bytecode = True
         with suppress(ImportError, ValueError):  # Windows and macOS have no such limit
@@ -38,22 +39,32 @@ class Confinement:
 
     def run(self, code: CodeType, variables: dict[str, Any]) -> BaseException | None:
         """Run a statement, and give what stopped it."""
-        seconds = _SHARE * (self._deadline - monotonic())
-        self.is_late, self.has_refused = seconds <= 0, False
+        left, ended = self._left(), threading.Event()
+        self.is_late, self.has_refused = left <= 0, False
         if self.is_late:
             return OutOfTime()
-        timer = threading.Timer(seconds, _thread.interrupt_main)
         try:
             self._is_running = True
-            timer.start()
+            threading.Thread(target=self._watch, args=[ended, left * (1 - _SHARE)]).start()
             exec(code, variables)
             self._is_running = False
         except (Exception, OutOfTime) as error:
             self._is_running = False
             return error
         finally:
-            timer.cancel()
+            ended.set()
         return PermissionError() if self.has_refused else None
+
+    def _left(self) -> float:
+        """Time spent waiting for a processor is not counted, or a port would vary with the load."""
+        passed, used = monotonic() - self._began[0], process_time() - self._began[1]
+        return self._seconds - max(min(passed, used), passed / MOST_DELAY)
+
+    def _watch(self, ended: threading.Event, reserve: float) -> None:
+        while not ended.wait(0.1):
+            if self._left() < reserve:
+                _thread.interrupt_main()
+                return
 
     def _stop(self, *_: object) -> None:
         if self._is_running:

@@ -16,6 +16,7 @@ from typing import Any
 import polyformula
 from polyformula.calls.effects import Effect
 from polyformula.porter.translation import python as py
+from polyformula.porter.trial.confinement import MOST_DELAY
 from polyformula.porter.trial.running import Findings, Outcome
 from polyformula.porter.trial.worker import FORKS
 
@@ -48,10 +49,10 @@ class Trial:
         self.bar = tqdm(
             desc="Trying", total=statements, delay=2, leave=False, disable=None, miniters=0
         )
-        threading.Thread(target=self._watch, args=[monotonic() + seconds], daemon=True).start()
-        self._asked_at = monotonic()
+        threading.Thread(target=self._watch, args=[MOST_DELAY * seconds], daemon=True).start()
 
-    def _watch(self, deadline: float) -> None:
+    def _watch(self, seconds: float) -> None:
+        deadline = monotonic() + seconds
         while not self._ended.wait(1):
             self.bar.update(0)
             if monotonic() > max(deadline, self._asked_at) + _GRACE_SECONDS:

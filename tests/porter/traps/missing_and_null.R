@@ -1,0 +1,18 @@
+f <- function(w = rep(1, 3)) length(w)
+c(f(NULL), f(), f(1:2))
+g <- function(x) missing(x)
+c(g(NULL), g(), g(1))
+k <- function(x, w = NULL, p = 2) {
+  if (missing(w)) cat("no weights\n")
+  if (missing(p)) cat("usual power\n")
+  if (is.null(w)) sum(x^p) else sum(w * x^p)
+}
+k(1:3)
+k(1:3, NULL, 1)
+k(1:3, 3:1)
+passes <- function(x) g(x)
+c(passes(), passes(NULL))
+set.seed(1)
+simulate <- function(estimate) mean(replicate(5, estimate(rnorm(10))))
+round(sapply(list(mean, function(x) max(x) - 1), simulate), 4)
+round(sapply(1:2, function(i) runif(1)), 4)
