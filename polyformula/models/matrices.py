@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, r_function
 from polyformula.design.frame import row_labels
@@ -15,8 +17,10 @@ from polyformula.models.multivariate.fit import SeveralResponses
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.specification import specify
+from polyformula.solver.factorisation import TOLERANCE, factorise_columns
 from polyformula.syntax.tree import Call, Name, Node
 from polyformula.values.columns import required_columns
+from polyformula.values.kinds import Floats, numbers
 
 
 @r_function("model.matrix", reach=Reach.SUMMARY, package="stats")
@@ -54,6 +58,17 @@ def model_matrix(
     return blueprint.labelled(values, labels)
 
 
+@r_function("hat", package="stats")
+def hat(x: ArrayLike, intercept: bool = True) -> Floats:
+    """The leverages of a design matrix, to which a column of ones is added if `intercept`."""
+    columns = numbers(x).reshape(len(x), -1).T
+    if not np.isfinite(columns).all():
+        raise PolyformulaError("hat() needs a matrix with no missing or infinite values.")
+    columns = np.vstack([np.ones((int(intercept), len(x))), columns])
+    whitener = factorise_columns(columns, np.zeros(len(x)), TOLERANCE).whitener
+    return np.square(whitener.T @ columns).sum(0)
+
+
 def _already_evaluated(terms: Terms, data: Data) -> Terms:
     """In a model frame, a variable such as `log(x)` is already a column, and a basis several."""
     columns = data.columns if isinstance(data, pd.DataFrame) else ()
@@ -75,10 +90,16 @@ def model_frame(
     subset: ByRow = None,
     na_action: NaAction = None,
     *,
+    weights: ByRow = None,
     env: ByName = None,
 ) -> pd.DataFrame:
     """The variables of a formula or of a fit, as evaluated, on the rows that are used."""
-    arguments = {"data": (data, 1), "subset": (subset, 2), "na_action": (na_action, 3)}
+    arguments = {
+        "data": (data, 1),
+        "subset": (subset, 2),
+        "na_action": (na_action, 3),
+        "weights": (weights, None),
+    }
     if not isinstance(formula, Model):
         return specify("model.frame", Caller(), formula, arguments, env).frame().to_frame()
     given = {name: pair for name, pair in arguments.items() if pair[0] is not None}

@@ -1,8 +1,10 @@
 """The generic functions: R calls `summary(fit)` where Python would call `fit.summary()`."""
 
 import math
+from functools import partial
 from typing import Annotated, Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
+import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import Caller
@@ -144,7 +146,9 @@ def predict(
     """
     if not isinstance(object, pd.DataFrame):
         leading = () if newdata is None and not arguments else (newdata, *arguments)
-        return with_responses(object, "object").predict(*leading, **options)
+        own = getattr(type(object), "predict_method", None)  # of what is no model, as a prcomp
+        method = partial(own, object) if own else with_responses(object, "object").predict
+        return method(*leading, **options)
     for name in options:
         raise unknown_argument("predict", name, ["newdata"])
     return replay_basis(object, newdata, *arguments)
@@ -231,6 +235,17 @@ def residuals(
     ):
         return object.partial_residuals()
     return object.frame.by_row(object.residual_array(type))
+
+
+@r_function("weights", reach=Reach.SUMMARY, package="stats")
+def weights(object: FitsWithValues, type: Literal["prior", "working"] = "prior") -> Values:
+    """The weights that the fit was given, if any. A `glm` also has its last "working" ones."""
+    if hasattr(object, "prior_weights"):
+        return object.frame.by_row(
+            np.asarray(object.prior_weights if type == "prior" else object.weights)
+        )
+    given = object.frame.weights
+    return None if given is None else object.frame.by_row(given).to_numpy(copy=True)
 
 
 @r_function("deviance", reach=Reach.SUMMARY, package="stats")
