@@ -746,6 +746,7 @@ from polyformula.interop.knitr.document import include_graphics as include_graph
 from polyformula.interop.knitr.document import is_html_output as is_html_output
 from polyformula.interop.knitr.document import is_latex_output as is_latex_output
 from polyformula.interop.knitr.document import prose as prose
+from polyformula.interop.knitr.document import r_version as R_Version
 from polyformula.interop.plotnine import lm_smoother as lm_smoother
 from polyformula.interop.tables.brief import display as display
 from polyformula.interop.tables.etable import etable as esttable
@@ -804,6 +805,7 @@ from polyformula.models.linear.m_estimation import psi_bisquare as psi_bisquare
 from polyformula.models.linear.m_estimation import psi_hampel as psi_hampel
 from polyformula.models.linear.m_estimation import psi_huber as psi_huber
 from polyformula.models.linear.m_estimation import rlm as rlm
+from polyformula.models.matrices import hat as hat
 from polyformula.models.matrices import model_frame as model_frame
 from polyformula.models.matrices import model_matrix as model_matrix
 from polyformula.models.mixed.generalized import glmer as glmer
@@ -869,6 +871,7 @@ from polyformula.models.verbs import residuals as residuals
 from polyformula.models.verbs import sigma as sigma
 from polyformula.models.verbs import summary as summary
 from polyformula.models.verbs import vcov as vcov
+from polyformula.models.verbs import weights as weights
 from polyformula.plots.additions.annotations import axis as axis
 from polyformula.plots.additions.annotations import box as box
 from polyformula.plots.additions.annotations import grid as grid
@@ -1055,9 +1058,9 @@ ymd_hms: Callable[..., Any]
 __all__ = [
     "AIC", "Anova", "BIC", "C", "Filter", "Gamma", "I", "IQR", "Inf", "KRmodcomp", "LETTERS",
     "MASS_select", "MSEP", "Manova", "Map", "NA", "NCOL", "NROW", "NaN", "NeweyWest", "Pair",
-    "RMSEP", "RNGkind", "Reduce", "SSasymp", "SSasympOrig", "SSfpl", "SSgompertz", "SSlogis",
-    "SSmicmen", "Sys_Date", "TukeyHSD", "VarCorr", "X11", "abline", "abs", "acos", "acosh",
-    "across", "add1", "addNA", "add_count", "add_predictions", "add_residuals", "add_row",
+    "RMSEP", "RNGkind", "R_Version", "Reduce", "SSasymp", "SSasympOrig", "SSfpl", "SSgompertz",
+    "SSlogis", "SSmicmen", "Sys_Date", "TukeyHSD", "VarCorr", "X11", "abline", "abs", "acos",
+    "acosh", "across", "add1", "addNA", "add_count", "add_predictions", "add_residuals", "add_row",
     "add_tally", "addmargins", "addterm", "adjustcolor", "aggregate", "alias", "all", "all_equal",
     "all_subsets", "all_vars", "alpha", "and_then", "anova", "anti_join", "any", "anyNA", "aov",
     "append", "apply", "approx", "approxfun", "arrange", "array", "arrows", "as_Date", "as_POSIXct",
@@ -1103,10 +1106,10 @@ __all__ = [
     "glance", "glimpse", "glm", "glm_control", "glm_diag", "glm_nb", "glmer", "glmerControl",
     "glmnet", "gls", "gqtest", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey",
     "grey_colors", "grid", "group_by", "group_map", "group_modify", "group_split", "gsub",
-    "halfnorm", "hatvalues", "hccm", "head", "heat_colors", "here", "hist", "hour", "identical",
-    "identify", "identity", "if_all", "if_any", "if_else", "ifelse", "ilogit", "image", "imap",
-    "imap_chr", "imap_dbl", "imap_df", "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "in_folder",
-    "include_graphics", "influence", "influencePlot", "influence_measures", "inherits",
+    "halfnorm", "hat", "hatvalues", "hccm", "head", "heat_colors", "here", "hist", "hour",
+    "identical", "identify", "identity", "if_all", "if_any", "if_else", "ifelse", "ilogit", "image",
+    "imap", "imap_chr", "imap_dbl", "imap_df", "imap_dfc", "imap_dfr", "imap_int", "imap_lgl",
+    "in_folder", "include_graphics", "influence", "influencePlot", "influence_measures", "inherits",
     "inner_join", "integer", "integrate", "interaction", "interaction_plot", "intersect",
     "intervals", "inv_logit", "inverse_gaussian", "isFALSE", "isSingular", "isTRUE", "is_array",
     "is_character", "is_data_frame", "is_double", "is_element", "is_factor", "is_finite",
@@ -1183,7 +1186,7 @@ __all__ = [
     "unlist", "unname", "unnest", "update", "upper_tri", "validationplot", "vapply", "var",
     "varExp", "varFixed", "varIdent", "varPower", "var_test", "variable_names", "vcov", "vcovCL",
     "vcovHAC", "vcovHC", "vector", "vif", "waldtest", "walk", "walk2", "warning", "wday", "week",
-    "weekdays", "weighted_mean", "weighted_residuals", "which", "which_max", "which_min",
+    "weekdays", "weighted_mean", "weighted_residuals", "weights", "which", "which_max", "which_min",
     "wilcox_test", "windows", "with_", "within", "writeLines", "write_csv", "write_csv2",
     "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm",
     "ymd_hms", "zapsmall"

@@ -79,7 +79,7 @@ def current_axes(style: Style) -> "mpl.Axes":
             f"{style.function}() adds to a plot, and none is open. Call plot() first (in a "
             "notebook, in the same cell), or give `ax=`."
         )
-    if ax in SHOWN:
+    if ax in SHOWN and (ax.get_autoscalex_on() or ax.get_autoscaley_on()):
         ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
     return ax
 

@@ -94,7 +94,7 @@ def _between(stops: Floats, n: int) -> Floats:
     places, known = _steps(0, 1, count(n, "n")), np.linspace(0, 1, len(stops))
     below = known.searchsorted(places, "right") - 1
     shares = (places - known[below]) / np.diff(known, append=2)[below]
-    return stops[below] + np.diff(stops, axis=0, append=0)[below] * shares[:, None]
+    return stops[below] + np.diff(stops, axis=0, append=stops[-1:])[below] * shares[:, None]
 
 
 @r_function("colors", "colours", package="grDevices")

@@ -73,3 +73,15 @@ def test_a_closed_figure_is_told_from_the_one_that_took_its_number():
     pyplot.close(first := pyplot.figure(1))
     second, current = pyplot.figure(1), pyplot.figure(2)
     assert (is_open(first), is_open(second), pyplot.gcf()) == (False, True, current)
+
+
+def test_many_variables_share_one_axes_whose_scales_read_each_panel():
+    (ax,) = r.pairs(mtcars.iloc[:, :6]).axes
+    x, y = ax.collections[1].get_offsets().T  # the first row's second panel
+    for places, ticks, name, panel in (
+        (x, ax.get_xticklabels(), "cyl", 1),
+        (y, ax.get_yticklabels(), "mpg", 0),
+    ):
+        marks = [(sum(tick.get_position()), float(tick.get_text())) for tick in ticks]
+        line = np.polyfit(*np.transpose([mark for mark in marks if mark[0] // 1 == panel]), 1)
+        assert_allclose(np.polyval(line, places), mtcars[name])

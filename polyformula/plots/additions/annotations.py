@@ -6,7 +6,6 @@ import numpy as np
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.caller import Caller
-from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.coordinates import held_pair
 from polyformula.plots import mpl
@@ -87,9 +86,9 @@ def _is_text(given: object) -> bool:
     return False
 
 
-@addition("identify", effects=Effect.ADDS_TO_PLOT, pairs=False)
+@addition("identify", pairs=False)
 def identify(x: object, *others: object, **graphical: object) -> Integers:
-    """The points that were clicked: none, as in R when it runs a script."""
+    """The points that were clicked: none, as in R when it runs a script. It waits for no click."""
     return np.empty(0, np.int64)
 
 

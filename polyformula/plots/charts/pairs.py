@@ -1,6 +1,7 @@
 """A scatterplot matrix."""
 
 from collections.abc import Callable
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
 from polyformula.plots import mpl
-from polyformula.plots.canvas import lettering, panels, style_ticks, widened, write_heading
+from polyformula.plots.canvas import PLAIN, lettering, panels, style_ticks, widened, write_heading
 from polyformula.plots.devices import PageLayout, current_device, page_of
-from polyformula.plots.marks import draw_series
+from polyformula.plots.marks import draw_series, draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import chart, invisible
 from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
@@ -20,7 +21,7 @@ from polyformula.plots.variables import NamedColumn, formula_variables, variable
 from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 
-_MOST_VARIABLES = 40
+_MOST_VARIABLES, _MOST_WITH_OWN_AXES = 40, 5
 
 
 @chart("pairs", effects=Effect.STARTS_PLOT)
@@ -29,7 +30,8 @@ def pairs(x: object = None, *others: Any, **arguments: Any) -> "mpl.Figure | Rep
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y
     that draw a panel, or None for none, and `diag_panel` is one of x. A report with a `pairs`
-    method gets the call instead. It takes up to 40 variables.
+    method gets the call instead. It takes up to 40 variables. Plain scatters of more than five
+    share one Axes.
 
     >>> len(r.pairs("~ mpg + wt + hp", data=dataset("mtcars")).axes)
     9
@@ -63,6 +65,11 @@ def _draw_pairs(
     lower, upper = (panel if each is ... else each for each in (lower_panel, upper_panel))
     if not all(x is None or x is ... or callable(x) for x in (lower, upper, diag_panel)):
         raise PolyformulaError("A panel must be a function, or None.")
+    is_plain = (lower, upper, diag_panel) == (..., ..., None) and not (
+        style.log or style.xlim or style.ylim
+    )
+    if is_plain and len(columns) > _MOST_WITH_OWN_AXES:
+        return _draw_on_one_axes(columns, names, style)
     passed = {name: value for name, value in graphical.items() if name in BY_ROW}
 
     def fill(ax: "mpl.Axes", row: int, column: int) -> None:
@@ -77,6 +84,47 @@ def _draw_pairs(
             ax.set_axis_off()
 
     return draw_matrix(columns, names, style, fill, cex_labels, 0.85 if diag_panel else 0.5, True)
+
+
+def _draw_on_one_axes(columns: list[Floats], names: list[str], style: Style) -> "mpl.Figure":
+    """Each panel is a unit square, since matplotlib is slow to make hundreds of Axes."""
+    count, steps = _checked_count(columns), mpl.MaxNLocator(3, steps=[1, 2, 5, 10])
+    with panels(1, style, PageLayout(np.ones((count, count), np.intp))) as (ax,):
+        ax.set(xlim=(0, count), ylim=(count, 0), position=(0.06, 0.05, 0.93, 0.89))
+        shares, ticks = [], {}
+        for k, values in enumerate(columns):
+            ends = widened(ax.xaxis, _extent(values))
+            shares.append(np.interp(values, ends, (0.05, 0.95)))
+            marks = (x for x in steps.tick_values(*ends) if ends[0] <= x <= ends[1])
+            ticks |= {(k, np.interp(x, ends, (0.05, 0.95))): f"{x:g}" for x in marks}
+            look = PLAIN | {
+                "ha": "center",
+                "va": "center",
+                "size": min(11, 1200 / count / max(map(len, names))),
+            }
+            ax.text(k + 0.5, k + 0.5, names[k], **look)
+        rows, places = np.indices((count, count)).reshape(2, -1)
+        draw_shapes(ax, rectangles(places + 0.05, rows + 0.05, places + 0.95, rows + 0.95), Style())
+        for row, column in permutations(range(count), 2):
+            draw_series(
+                ax, column + shares[column], row + 1 - shares[row], style.defaults(cex=0.66)
+            )
+        ax.set_xticks([k + share for k, share in ticks], list(ticks.values()), size="x-small")
+        ax.set_yticks([k + 1 - share for k, share in ticks], list(ticks.values()), size="x-small")
+        ax.spines[:].set_visible(False)
+        write_heading(ax, style)
+    return invisible(page_of(ax))
+
+
+def _checked_count(columns: list[Floats]) -> int:
+    if not 2 <= len(columns) <= _MOST_VARIABLES or len(set(map(len, columns))) > 1:
+        raise PolyformulaError(f"This needs 2 to {_MOST_VARIABLES} variables of one length.")
+    return len(columns)
+
+
+def _extent(values: Floats) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (finite.min(), finite.max()) if len(finite) else (0, 1)
 
 
 plot_pairs = RFunction("pairs", _draw_pairs).call_from_python
@@ -95,8 +143,7 @@ def draw_matrix(
 
     Each variable has its scale on one side of the page: below and left, or each side in turn.
     """
-    if not 2 <= (count := len(columns)) <= _MOST_VARIABLES or len(set(map(len, columns))) > 1:
-        raise PolyformulaError(f"This needs 2 to {_MOST_VARIABLES} variables of one length.")
+    count = _checked_count(columns)
     with panels(count**2, style, PageLayout.grid(count, count)) as axes:
         page = page_of(axes[0])
         page.subplots_adjust(0.07, 0.06, 0.93, 0.89 if style.main else 0.94, 0.1, 0.1)
@@ -126,9 +173,8 @@ def _set_axis(
     axis: "mpl.XAxis | mpl.YAxis", values: Floats, side: str, is_shown: bool, style: Style
 ) -> None:
     """Its limits, and its scale."""
-    name, finite = f"{axis.axis_name}lim", values[np.isfinite(values)]
-    limits = getattr(style, name) or ((finite.min(), finite.max()) if len(finite) else (0, 1))
-    getattr(axis.axes, f"set_{name}")(widened(axis, limits))
+    name = f"{axis.axis_name}lim"
+    getattr(axis.axes, f"set_{name}")(widened(axis, getattr(style, name) or _extent(values)))
     axis.set_visible(is_shown)
     if is_shown:
         axis.set(ticks_position=side)
