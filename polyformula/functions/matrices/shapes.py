@@ -79,18 +79,23 @@ def as_matrix(x: ArrayLike) -> Value:
 
 
 def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
-    def function(x: ArrayLike, na_rm: bool = False) -> Value:
-        if not is_matrix(x):
+    def function(x: ArrayLike, na_rm: bool = False, dims: int = 1) -> Value:
+        if not (isinstance(x, Array) and 0 < dims < len(x.shape)):
             raise PolyformulaError(
                 f"A matrix such as cbind(a, b) is needed, but this is {kind_of(x)}."
+                if dims == 1
+                else "`dims` must be less than the number of dimensions."
             )
-        values, counts = numbers(x), x.shape[1 - axis]
+        values, parts = numbers(x), (slice(dims), slice(dims, None))
+        over = tuple(range(values.ndim)[parts[1 - axis]])
+        counts = math.prod(x.shape[parts[1 - axis]])
         if na_rm and has_missing(values):
-            values, counts = np.where(np.isnan(values), 0, values), (values == values).sum(1 - axis)
-        totals = values.sum(1 - axis)
+            values, counts = np.where(np.isnan(values), 0, values), (values == values).sum(over)
+        totals, labels = values.sum(over), x.labels[parts[axis]]
         means = np.where(counts, totals / counts, NOT_A_NUMBER) if is_mean else totals
-        labels = x.labels[axis]
-        return with_names(means, None if labels is None else labels.rename(None))
+        if means.ndim > 1:
+            return Array(means.ravel("F"), means.shape, labels)
+        return with_names(means, labels[0])
 
     summary = f"The {'mean' if is_mean else 'sum'} of each {('row', 'column')[axis]}."
     return defined(

@@ -159,7 +159,7 @@ class FrameSummary(Report):
         return headers, table
 
 
-def describe(x: object, *, digits: int | None = None) -> Report:
+def describe(x: object, *, maxsum: int | None = None, digits: int | None = None) -> Report:
     """R's summary() of a data frame, a dict of columns, a matrix or a vector."""
     value, digits = from_python(x), None if digits is None else checked("digits", digits)
     if getattr(value, "is_table", False):
@@ -172,9 +172,9 @@ def describe(x: object, *, digits: int | None = None) -> Report:
     is_named = isinstance(x, Mapping) or (isinstance(value, List) and value.names)
     if is_named or isinstance(value, pd.DataFrame):
         items = as_list(value)
-        columns = [_summary(item, _LEVELS_IN_FRAME) for item in items]
+        columns = [_summary(item, maxsum or _LEVELS_IN_FRAME) for item in items]
         return FrameSummary(items.names or [], columns, digits)
-    found = _summary(x, _LEVELS_ALONE)
+    found = _summary(x, maxsum or _LEVELS_ALONE)
     is_rounded = digits and found.kind == "numeric"
     return replace(found, values=signif(found.values, digits or 0)) if is_rounded else found
 

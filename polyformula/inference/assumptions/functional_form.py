@@ -24,7 +24,7 @@ from polyformula.syntax.tree import Call, Name, Number
 from polyformula.values.kinds import Factor, Floats, computed, numbers
 
 
-@r_function("resettest", package="lmtest")
+@r_function("resettest", "reset", package="lmtest")
 def resettest(
     formula: FitOrFormula,
     power: Values = (2, 3),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -15,6 +15,8 @@ from polyformula.errors import PolyformulaError, RError, departs_from_r, match_c
 from polyformula.inference.coefficients.equations import read_equations, written_equation
 from polyformula.models.arguments import Covariance, FlagOrText, Values, number_array, places_among
 from polyformula.models.covariances import coefficient_labels
+from polyformula.models.multivariate.fit import FitsWithCoefficients, SeveralResponses
+from polyformula.models.multivariate.joint_tests import STATISTICS, Statistic, statistics_table
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.parametric import FitWithCoefficients, Parametric
 from polyformula.models.protocols.scores import WithScores
@@ -40,16 +42,17 @@ class HypothesisTable(AnovaTable):
 
 @r_function(
     "linearHypothesis",
+    "lht",
     pairs=False,
     package="car",
     ignores=("type",),
     effects_with={("verbose", True): Effect.PRINTS},
 )
 def linearHypothesis(
-    model: FitWithCoefficients,
+    model: FitsWithCoefficients,
     hypothesis_matrix: str | Values,
     rhs: Values | None = None,
-    test: Literal["F", "Chisq"] | None = None,
+    test: Literal["F", "Chisq", Statistic] | None = None,
     vcov_: Covariance = None,
     *,
     white_adjust: FlagOrText = False,
@@ -64,7 +67,8 @@ def linearHypothesis(
         Strings such as "wt + 2 * qsec = -3", with the names that `coef` shows; a name alone means
         "= 0". Or a matrix with a row an equation, whose columns go by name if they have names.
     test
-        By default "F" for `lm`, and "Chisq" for `glm` and mixed models.
+        By default "F" for `lm`, and "Chisq" for `glm` and mixed models. Several responses get
+        all the statistics of `manova`, or the one named.
     vcov_, white_adjust
         As in `coeftest`; or True for "hc3", or "hc0" to "hc4".
     singular_ok
@@ -72,7 +76,11 @@ def linearHypothesis(
     verbose
         Also prints the matrix, and the estimates of the equations with their covariance.
     """
-    fit = for_tests(model, test, vcov_, white_adjust)
+    if isinstance(model, SeveralResponses):
+        if vcov_ is not None or white_adjust or verbose or rhs is not None:
+            raise PolyformulaError(f"These options need a fit of one response.{model.INSTEAD}")
+        return _jointly(model, hypothesis_matrix, test, singular_ok)
+    fit = for_tests(model, test and match_choice(test, ("F", "Chisq"), "test"), vcov_, white_adjust)
     kind = test or ("Chisq" if fit.uncertainty.df == math.inf else fit.USUAL_TEST)
     check_testable(fit, singular_ok, needs_df=kind == "F")
     names = [fit.names[k] for k in fit.kept]
@@ -109,6 +117,25 @@ def linearHypothesis(
         )
     attrs = {"value": matrix_of(values[:, None], None, rows), "vcov": covariance}
     return HypothesisTable(heading, ["1", "2"], columns, attrs)
+
+
+def _jointly(model: SeveralResponses, given: Any, test: Any, singular_ok: bool) -> AnovaTable:
+    first, error = model.fits[0], model.decomposition.unexplained
+    check_testable(first, singular_ok, needs_df=True)
+    shown, sides = _equations(given, None, [first.names[k] for k in first.kept])
+    if sides.any():
+        departs_from_r("The right sides count for each response, where car ignores them.")
+    estimates = np.column_stack([fit.estimates[first.kept] for fit in model.fits])
+    triangle = np.linalg.qr((numbers(shown) @ first.root[first.kept]).T, mode="r")
+    root = np.linalg.solve(triangle.T, numbers(shown) @ estimates - sides[:, None])
+    tests = [match_choice(test, STATISTICS, "test")] if test else STATISTICS
+    table = statistics_table(root.T @ root, error, len(root), first.df_residual, tests)
+    names = model.names if any(model.names) else None
+    sums = (printed(matrix_of(x, names, names)) for x in (root.T @ root, error))
+    parts = map(
+        "\nSum of squares and products for {}:\n{}".format, ("the hypothesis", "error"), sums
+    )
+    return replace(table, heading=f"{''.join(parts)}\nMultivariate Test{'s' * (not test)}: \n")
 
 
 @r_function("matchCoefs", package="car")

@@ -138,13 +138,14 @@ def pairwise_t_test(
     pool_sd: bool | None = None,
     paired: bool = False,
     alternative: Alternative = "two.sided",
+    var_equal: bool = False,
 ) -> "PairwiseTests":
     """t tests between all pairs of groups: up to 2,000 groups, or 200 for "hommel".
 
     Parameters
     ----------
     pool_sd
-        By default all groups share one variance. False gives Welch's tests.
+        By default all groups share one variance. False gives Welch's tests, unless `var_equal`.
     paired
         Pairs the groups' values in the order in which they come.
     """
@@ -163,6 +164,9 @@ def pairwise_t_test(
         raise PolyformulaError("Paired tests cannot pool their variances.")
     if paired:
         method, (gaps, variances, df) = "paired t tests", _paired(x, g)
+    elif pool_sd is False and var_equal:
+        method, df = "t tests with non-pooled SD", (sizes - 1)[pairs].sum(axis=0)
+        variances = squares[pairs].sum(axis=0) / df * (1 / sizes)[pairs].sum(axis=0)
     elif pool_sd is False:
         parts = (squares / (sizes - 1) / sizes)[pairs]
         method, variances = "t tests with non-pooled SD", parts.sum(axis=0)

@@ -6,7 +6,7 @@ subjects is tested on each such set.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,14 @@ from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.models.arguments import ByName, Data, number_array
 from polyformula.models.multivariate.fit import SeveralResponses
-from polyformula.models.multivariate.joint_tests import Statistic, eigenvalues, statistic_columns
+from polyformula.models.multivariate.joint_tests import (
+    STATISTICS,
+    eigenvalues,
+    statistic_columns,
+    statistics_table,
+)
 from polyformula.models.specification import read_call
 from polyformula.models.tails import chisq_p, f_p
-from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import ListReport, name_list
 from polyformula.text.coefficients import coefficient_table
@@ -31,7 +35,6 @@ from polyformula.values.printing import printed
 from polyformula.values.to_python import to_python
 
 _INTERCEPT = "(Intercept)"
-_STATISTICS = get_args(Statistic)
 
 
 class Contrasts(NamedTuple):
@@ -101,7 +104,7 @@ def multivariate_anova(
     between: dict[str, Floats],
     within: dict[str, Contrasts] | None,
 ) -> "MultivariateAnova":
-    statistic = match_choice(statistic, _STATISTICS, "test_statistic")
+    statistic = match_choice(statistic, STATISTICS, "test_statistic")
     unchanged = Contrasts(np.eye(len(model.fits)), model.names)
     lines, tests, df = [], [], model.df_residual
     for inner, contrasts in (within or {_INTERCEPT: unchanged}).items():
@@ -206,16 +209,11 @@ class AnovaDetails(ListReport):
         if self.whole.is_repeated:
             shown = _shown(matrix, names, self.whole.responses, digits)
             text += f"\n Response transformation matrix:\n{shown}"
-        test = eigenvalues(line.hypothesis, line.error), line.df, self.whole.error_df
-        rows = [statistic_columns(name, [test], "test stat") for name in _STATISTICS]
-        columns = {"Df": [line.df] * len(rows)} | {x: [row[x][0] for row in rows] for x in rows[0]}
-        table = AnovaTable("", _STATISTICS, columns).render(
-            digits or current().digits, signif_stars
-        )
+        table = statistics_table(*line[2:], self.whole.error_df, STATISTICS)
         return (
             f"{text}\nSum of squares and products for the hypothesis:\n"
             f"{_shown(line.hypothesis, names, names, digits)}"
-            f"\nMultivariate Tests: {line.label}\n{table}"
+            f"\nMultivariate Tests: {line.label}\n{table.render(digits, signif_stars)}"
         )
 
 

@@ -47,6 +47,12 @@ from polyformula.values.kinds import Floats, Integers, numbers
 from polyformula.values.to_python import matrix_frame
 
 
+class NamedPrediction(Prediction):
+    """Even one standard error keeps its row's name."""
+
+    component = Prediction.__getitem__
+
+
 class GeneralizedModel(Scored):
     """The factorisation is of the last scoring step; the residuals are at the estimates."""
 
@@ -323,7 +329,8 @@ class GeneralizedModel(Scored):
         if variances is None:
             return values
         errors = np.sqrt(variances * fit.error_scale) * np.abs(link.slope(eta))
-        return Prediction(values, new.labelled(errors), None, sigma)
+        kind = NamedPrediction if type == "response" else Prediction
+        return kind(values, new.labelled(errors), None, sigma)
 
     def intervals(self, places: list[int], level: float) -> Any:
         return self.profiled(lambda k: profile_bounds(self, self.problem, k, level), places, level)

@@ -1,5 +1,7 @@
 """`glm`, as the user calls it."""
 
+from typing import Literal
+
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Positive, Steps, Values
@@ -22,12 +24,14 @@ def glm(
     offset: ByRow = None,
     control: ByName = None,
     model: bool | None = None,
+    method: Literal["glm.fit"] | None = None,
     x: bool | None = None,
     y: bool | None = None,
     singular_ok: bool | None = None,
     contrasts: ByName = None,
     maxit: Steps | None = None,
     epsilon: Positive | None = None,
+    trace: bool | None = None,
     env: ByName = None,
 ) -> GeneralizedModel:
     """Fit a generalized linear model to an R formula. Most arguments are as in `lm`.
@@ -56,8 +60,9 @@ def glm(
     caller = Caller()
     specification = read_call(
         "glm", caller, formula, env, family=family, data=data, weights=weights, subset=subset,
-        na_action=na_action, start=start, offset=offset, control=control, model=model, x=x, y=y,
-        singular_ok=singular_ok, contrasts=contrasts, maxit=maxit, epsilon=epsilon,
+        na_action=na_action, start=start, offset=offset, control=control, model=model,
+        method=method, x=x, y=y, singular_ok=singular_ok, contrasts=contrasts, maxit=maxit,
+        epsilon=epsilon, trace=trace,
     )  # fmt: skip
     spelling = specification.spelling
     is_unknown = not caller.variable_name(family, 1, "family")

@@ -50,6 +50,7 @@ def glm_nb(
     contrasts: ByName = None,
     maxit: Steps | None = None,
     epsilon: Positive | None = None,
+    trace: bool | None = None,
     init_theta: Positive | None = None,
     link: Literal["log", "sqrt", "identity"] | None = None,
     env: ByName = None,
@@ -67,7 +68,7 @@ def glm_nb(
     specification = read_call(
         "glm.nb", Caller(), formula, env, data=data, weights=weights, subset=subset,
         na_action=na_action, start=start, control=control, contrasts=contrasts, maxit=maxit,
-        epsilon=epsilon, init_theta=init_theta, link=link,
+        epsilon=epsilon, trace=trace, init_theta=init_theta, link=link,
     )  # fmt: skip
     return NegativeBinomialModel.fit(specification)
 

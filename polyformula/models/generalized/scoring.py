@@ -28,13 +28,15 @@ _MAX_HALVINGS = 60
 
 
 @r_function("glm.control", package="stats")
-def glm_control(epsilon: Positive = 1e-8, maxit: Steps = 25) -> dict[str, Any]:
+def glm_control(epsilon: Positive = 1e-8, maxit: Steps = 25, trace: bool = False) -> dict[str, Any]:
     """When `glm` stops: at a relative change in deviance of `epsilon`, or after `maxit` steps."""
+    if trace:
+        raise PolyformulaError("The steps are not traced. The fit's `.iter` has their number.")
     return {"epsilon": epsilon, "maxit": int(maxit)}
 
 
 def read_control(settings: Mapping[str, Any]) -> dict[str, Any]:
-    direct = {name: settings[name] for name in ("epsilon", "maxit") if name in settings}
+    direct = {name: settings[name] for name in ("epsilon", "maxit", "trace") if name in settings}
     return glm_control(**control_of(settings) | direct)
 
 

@@ -7,7 +7,7 @@ products and H the hypothesis'.
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy import linalg
@@ -16,10 +16,12 @@ from polyformula.errors import PolyformulaError
 from polyformula.models.comparison import check_comparable, comparison_table, models_for_variance
 from polyformula.models.decomposition import Decomposition
 from polyformula.models.tails import f_p
+from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.solver.rows import Floats
 
 Statistic: TypeAlias = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]
+STATISTICS = get_args(Statistic)
 
 
 def sequential_tests(parts: Decomposition, test: str, intercept: bool) -> AnovaTable:
@@ -73,6 +75,21 @@ def statistic_columns(
     statistic, f, above, below = np.reshape(values, (-1, 4)).T
     columns = {name or test: statistic, "approx F": f, "num Df": above, "den Df": below}
     return columns | {"Pr(>F)": f_p(f, above, below)}
+
+
+def statistics_table(
+    hypothesis: Floats, error: Floats, df: int, df_error: int, names: Sequence[str]
+) -> AnovaTable:
+    """car's: a line for each of the named statistics of one test."""
+    test = eigenvalues(hypothesis, error), df, df_error
+    rows = [statistic_columns(name, [test], "test stat") for name in names]
+    columns = {"Df": [df] * len(rows)} | {x: [row[x][0] for row in rows] for x in rows[0]}
+    return _Statistics("", names, columns)
+
+
+class _Statistics(AnovaTable):
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return super().render(digits or current().digits, signif_stars)
 
 
 def _approximate_f(test: str, roots: Floats, q: int, df: int) -> tuple[float, ...]:

@@ -143,9 +143,7 @@ def loess(
 
 class LoessPrediction(Prediction):
     _COMPONENTS = name_list("fit se_fit residual_scale df")
-
-    def component(self, name: str) -> Any:
-        return self[name]
+    component = Prediction.__getitem__
 
 
 class LoessModel(Fitted):
