@@ -634,6 +634,7 @@ from polyformula.functions.vectors.structure import attr as attr
 from polyformula.functions.vectors.structure import attributes as attributes
 from polyformula.functions.vectors.structure import set_attr as set_attr
 from polyformula.functions.vectors.structure import structure as structure
+from polyformula.inference.assumptions.functional_form import resettest as reset
 from polyformula.inference.assumptions.functional_form import resettest as resettest
 from polyformula.inference.assumptions.heteroscedasticity import bptest as bptest
 from polyformula.inference.assumptions.heteroscedasticity import gqtest as gqtest
@@ -653,6 +654,7 @@ from polyformula.inference.coefficients.coeftest import coeftest as coeftest
 from polyformula.inference.coefficients.delta_method import deltaMethod as deltaMethod
 from polyformula.inference.coefficients.delta_method import dose_p as dose_p
 from polyformula.inference.coefficients.dummies import dummy_coef as dummy_coef
+from polyformula.inference.coefficients.hypotheses import linearHypothesis as lht
 from polyformula.inference.coefficients.hypotheses import linearHypothesis as linearHypothesis
 from polyformula.inference.coefficients.hypotheses import matchCoefs as matchCoefs
 from polyformula.inference.coefficients.nested import encomptest as encomptest
@@ -1118,7 +1120,7 @@ __all__ = [
     "is_vector", "item", "items", "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg",
     "kable", "kappa", "kbl", "kde2d", "keep", "kernHAC", "knots", "kronecker", "kruskal_test",
     "ks_test", "lag", "lapply", "last", "layout", "lead", "left_join", "legend", "length",
-    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "linearHypothesis",
+    "lengths", "letters", "levels", "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis",
     "lines", "linest", "list", "list_files", "list_rbind", "lm", "lm_fit", "lm_influence",
     "lm_ridge", "lm_robust", "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl",
     "lmerTest_lmer", "load", "loess", "loess_control", "log", "log10", "log1p", "log2", "logLik",
@@ -1158,7 +1160,7 @@ __all__ = [
     "readr_read_tsv", "readr_write_csv", "readr_write_delim", "readr_write_tsv", "recoded", "rect",
     "reduce", "ref_grid", "refit", "reformulate", "reframe", "regex", "regrid", "regsubsets",
     "relevel", "relocate", "rename", "rename_with", "renumber", "reorder", "rep", "rep_len",
-    "replace", "replace_na", "replicate", "resettest", "reshape", "resid", "residualPlots",
+    "replace", "replace_na", "replicate", "reset", "resettest", "reshape", "resid", "residualPlots",
     "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "right_join", "rlm", "rlnorm", "rmvnorm",
     "rnorm", "round", "rowMeans", "rowSums", "row_names", "row_number", "rowid_to_column",
     "rownames", "rownames_to_column", "rowwise", "rpois", "rprint", "rstandard", "rstudent", "rt",
