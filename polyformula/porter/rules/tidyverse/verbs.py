@@ -57,6 +57,8 @@ def _is_verb(function: RFunction) -> bool:
 @rule(*(name.rpartition("::")[2] for name, x in FUNCTIONS.items() if _is_verb(x)))
 def verb(t: Translator, node: Call) -> Py:
     function = t.meant(node.function, node.package)
+    if getattr(function, "name", "") == "MASS::select" and node.arguments[1:]:
+        raise Gap("This is MASS::select(). If dplyr's is meant, write dplyr::select().")
     if not (isinstance(function, RFunction) and _is_verb(function)):
         return t.call(node)
     parameters = function.signature.parameters
