@@ -71,7 +71,7 @@ def regsubsets(
     """
     arguments = {k: value for k, value in locals().items() if k not in ("x", "y", "env")}
     arguments = {"data": data} | arguments
-    specification = specify_either("regsubsets", caller := Caller(), x, y, env, arguments)
+    specification = specify_either("regsubsets", caller := Caller(), x, y, env, **arguments)
     fit = BestSubsets.fit(specification)
     if isinstance(x, str):  # R shows this call as it was written
         named = [k for k in caller.keywords() or arguments if arguments.get(k) is not None]

@@ -13,21 +13,30 @@ from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, warn
 from polyformula.models.additive.smoothers import Smooth, SplineTerm, read_smooths
-from polyformula.models.additive.summary import AdditiveSummary
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Picked, places_among
 from polyformula.models.comparison import comparison_table, differences, test_columns
 from polyformula.models.families.family import FamilyLike, as_family
+from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.fitted import Estimates, Likelihood
 from polyformula.models.protocols.model import OtherFit
 from polyformula.models.protocols.prediction import NewData, Prediction
+from polyformula.models.quartiles import quartile_lines
 from polyformula.models.specification import Specification, read_call
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import name_list
+from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
 from polyformula.solver.rows import Floats
 from polyformula.syntax.underline import error_at
-from polyformula.text.numbers import format_number, round_decimals
+from polyformula.text.layout import named_vector
+from polyformula.text.numbers import (
+    format_number,
+    format_numbers,
+    format_rounded,
+    model_digits,
+    round_decimals,
+)
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Factor, Logical
 
@@ -57,10 +66,11 @@ def gam(
     >>> round(deviance(fit), 1)
     137.7
     """
-    arguments = {"family": family, "data": data, "weights": weights, "subset": subset}
-    return AdditiveModel.fit(
-        read_call("gam", Caller(), formula, env, **arguments, na_action=na_action)
-    )
+    specification = read_call(
+        "gam", Caller(), formula, env, family=family, data=data, weights=weights, subset=subset,
+        na_action=na_action,
+    )  # fmt: skip
+    return AdditiveModel.fit(specification)
 
 
 class AdditiveModel(Likelihood):
@@ -81,15 +91,12 @@ class AdditiveModel(Likelihood):
         self.outcomes = family.distribution.read(frame, family.is_quasi)
         blueprint, design = learn(frame)
         self.response, self.blueprint = self.outcomes.values, blueprint.as_written()
-        self.matrix, self.assign = (
-            self.blueprint.design(design.inputs).matrix(),
-            blueprint.layout.assign,
-        )
+        self.matrix = self.blueprint.design(design.inputs).matrix()
+        self.assign = blueprint.layout.assign
         self._kinds = len({kind for kind, _ in wanted.values()})
         self.smooths: dict[int, Smooth] = {}  # by term
-        for variable, (kind, settings) in sorted(
-            wanted.items(), key=lambda x: x[1][0] is not SplineTerm
-        ):
+        for variable in sorted(wanted, key=lambda k: wanted[k][0] is not SplineTerm):
+            kind, settings = wanted[variable]
             term = frame.terms.terms.index((variable,))
             x, label = self.matrix[:, self.assign == term + 1], frame.terms.labels[term]
             if isinstance(frame.values[variable], Factor | Logical) or not np.ptp(x, axis=0).all():
@@ -170,26 +177,15 @@ class AdditiveModel(Likelihood):
     @cached_property
     def null_deviance(self) -> float:
         if self.frame.offset is not None or not self.terms.intercept:
-            from polyformula.models.generalized.fit import GeneralizedModel
-
             return GeneralizedModel(self.specification, self.frame).null_deviance
         return self.family.distribution.deviance(self.outcomes, np.float64(self.outcomes.mean))
 
     def log_likelihood(self) -> tuple[float, Any]:
-        known, family = self.family.has_known_dispersion, self.family
+        family, count = self.family, self.observations - self.df_residual
         value = family.distribution.log_likelihood(self.outcomes, self.fitted_array, self.deviance)
-        return math.nan if family.is_quasi else value, self.observations - self.df_residual + (
-            not known
-        )
+        return math.nan if family.is_quasi else value, count + (not family.has_known_dispersion)
 
-    def residual_array(self, type: str | None = None) -> Floats:
-        if type is None or "deviance".startswith(type):
-            return self.family.distribution.deviance_residuals(self.outcomes, self.fitted_array)
-        return (
-            self.response - self.fitted_array
-            if type == "response"
-            else super().residual_array(type)
-        )
+    residual_array: Any = GeneralizedModel.residual_array
 
     def shares(self, table: Columns | None) -> tuple[Floats, Floats]:
         """A column for each term, centred on the fit's rows; and what remains of the predictor."""
@@ -200,35 +196,28 @@ class AdditiveModel(Likelihood):
             x[[] if rows.missing is None else rows.missing] = np.nan
             curves = {k: each.at(x[:, self.assign == k + 1]) for k, each in self.smooths.items()}
             rest = rows.offset
-        owners = self.assign[:, None] == np.arange(len(self.terms.terms)) + 1
-        found = (x - self._centres) @ (owners * self.estimates[:, None])
+        found = (x - self._centres) @ (self._owners * self.estimates[:, None])
         for term, curve in curves.items():
             found[:, term] += curve
         return found, self._centres @ self.estimates + (0 if rest is None else rest)
 
-    @property
-    def _centres(self) -> Floats:
-        return self.matrix.mean(axis=0) * self.terms.intercept
+    _centres = property(lambda self: self.matrix.mean(axis=0) * self.terms.intercept)
+    _owners = property(lambda self: self.assign[:, None] == np.arange(len(self.terms.terms)) + 1)
 
     def share_errors(self) -> Floats:
         """The standard errors of the shares of the fit's own rows."""
-        centred, columns = self.matrix - self._centres, []
-        for term in range(len(self.terms.terms)):
-            own = self.assign == term + 1
-            variances = np.square(centred[:, own] @ self.qr.root[own]).sum(axis=1)
-            columns.append(
-                variances + (self.smooths[term].variances if term in self.smooths else 0)
-            )
-        return np.sqrt(np.transpose(columns) * self.dispersion)
+        centred, owners = self.matrix - self._centres, self._owners.T
+        variances = [np.square(centred[:, own] @ self.qr.root[own]).sum(axis=1) for own in owners]
+        for term, smooth in self.smooths.items():
+            variances[term] += smooth.variances
+        return np.sqrt(np.transpose(variances) * self.dispersion)
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         if table is not None:
             shares, rest = self.shares(table)
             return Estimates(shares.sum(axis=1) + rest)
-        variances = np.square(self.basis).sum(axis=1) + sum(
-            x.variances for x in self.smooths.values()
-        )
-        return Estimates(self.eta.copy(), variances)
+        curved = sum(x.variances for x in self.smooths.values())
+        return Estimates(self.eta.copy(), np.square(self.basis).sum(axis=1) + curved)
 
     @r_method
     def predict(  # type: ignore[override]
@@ -261,7 +250,7 @@ class AdditiveModel(Likelihood):
         return Prediction(values, errors, None, math.sqrt(object.dispersion))
 
     @r_method
-    def summary(self) -> AdditiveSummary:
+    def summary(self) -> "AdditiveSummary":
         """The deviance, and tests of each term's straight and curved parts."""
         # R shows the rounds of the last backfitting, which it counts only for mixed smooths.
         return AdditiveSummary(self, [self.iter, "NA", self.rounds][self._kinds])
@@ -291,3 +280,63 @@ class AdditiveModel(Likelihood):
 
     def omitted_line(self) -> str:
         return f"{self.omitted_note().strip()[1:-1]} \n" * bool(self.frame.omitted)
+
+
+class AdditiveSummary(Report):
+    R_CLASS = ("summary.Gam",)
+    _COMPONENTS = name_list("call anova parametric_anova dispersion deviance aic null_deviance")
+
+    def __init__(self, fit: AdditiveModel, iterations: object):
+        self.fit, self._iterations = fit, iterations
+        vars(self).update({name: getattr(fit, name) for name in ("call", *self._COMPONENTS[3:])})
+
+    @property
+    def parametric_anova(self) -> AnovaTable:
+        fit, owners = self.fit, self.fit.assign[self.fit.qr.kept]
+        terms = np.unique(owners[owners > 0])
+        df = np.append(np.bincount(owners)[terms], fit.df_residual)
+        sums = np.append(np.bincount(owners, fit.effects**2)[terms], sum(fit.weighted_residuals**2))
+        f = np.append((sums / df)[:-1] / (sums / df)[-1], np.nan)
+        columns = {"Df": df, "Sum Sq": sums, "Mean Sq": sums / df, "F value": f}
+        rows = [*(fit.terms.labels[k - 1] for k in terms), "Residuals"]
+        columns["Pr(>F)"] = f_p(f, df, df[-1])
+        return AnovaTable("Anova for Parametric Effects\n", rows, columns)
+
+    @property
+    def anova(self) -> AnovaTable:
+        """Score tests of the curved parts (Chambers and Hastie 1992, section 7.4.5)."""
+        fit, weights = self.fit, self.fit.solving_weights
+        df, scores = np.full((2, len(fit.terms.labels) + 1), np.nan)
+        for term, curve in fit.curves.items():
+            new = curve - fit.basis @ ((weights * curve) @ fit.basis)
+            scores[term + 1] = weights @ (new**2 + 2 * curve * fit.working_residuals)
+            df[term + 1] = fit.smooths[term].df
+        f = scores / df / fit.dispersion
+        tests = {"Npar F": f, "Pr(F)": f_p(f, df, fit.df_residual)}
+        if fit.family.has_known_dispersion:
+            tests = {"Npar Chisq": scores, "P(Chi)": chisq_p(scores, df)}
+        shown = slice(1 - fit.terms.intercept, None)
+        columns = {k: x[shown] for k, x in ({"Npar Df": round_decimals(df, 1)} | tests).items()}
+        rows = ["(Intercept)", *fit.terms.labels][shown]
+        return AnovaTable("Anova for Nonparametric Effects\n", rows, columns)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.anova.to_frame()
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, digits = self.fit, model_digits(digits)
+        if fit.df_residual > 5:
+            residuals = quartile_lines(fit.residual_array(), digits)
+        else:
+            residuals = named_vector(fit.frame.labels, format_numbers(fit.residual_array(), digits))
+        numbers = fit.dispersion, fit.null_deviance, fit.deviance, fit.df_residual, fit.aic
+        dispersion, null, deviance, df, aic = (format_rounded(x, digits) for x in numbers)
+        return (
+            f"\nCall: {wrapped(fit.specification.call)}\nDeviance Residuals:\n{residuals}\n"
+            f"(Dispersion Parameter for {fit.family.family} family taken to be {dispersion})\n\n"
+            f"    Null Deviance: {null} on {fit.observations - 1} degrees of freedom\n"
+            f"Residual Deviance: {deviance} on {df} degrees of freedom\nAIC: {aic} \n"
+            f"{fit.omitted_line()}\nNumber of Local Scoring Iterations: {self._iterations} \n\n"
+            f"{self.parametric_anova.render(None, signif_stars)}\n"
+            + (self.anova.render(None, signif_stars) if fit.smooths else "")
+        )

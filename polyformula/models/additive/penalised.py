@@ -52,9 +52,8 @@ class SplineSmoother:
         bends = sparse.csr_array(bends)
         left, rise, gaps = bends[:-1], bends[1:] - bends[:-1], sparse.diags_array(np.diff(inner))
         mixed = left.T @ gaps @ rise / 2
-        self.penalty = _bands(
-            left.T @ gaps @ left + mixed + mixed.T + _THIRD * rise.T @ gaps @ rise
-        )
+        squares = left.T @ gaps @ left + mixed + mixed.T + _THIRD * rise.T @ gaps @ rise
+        self.penalty = _bands(squares)
 
     def weigh(self, weights: Floats) -> None:
         self.weighted = sparse.csr_array(self.basis.T * weights)
@@ -106,11 +105,9 @@ def _inverse_bands(factor: Floats) -> Floats:
     aa = ab = ac = bb = bc = cc = 0.0  # the inverse among the three rows below
     ratios = np.vstack([factor[0] ** -2, -factor[1:] / factor[0]]).T
     for own, a, b, c in ratios[::-1].tolist():
-        one, two, three = (
-            a * aa + b * ab + c * ac,
-            a * ab + b * bb + c * bc,
-            a * ac + b * bc + c * cc,
-        )
+        one = a * aa + b * ab + c * ac
+        two = a * ab + b * bb + c * bc
+        three = a * ac + b * bc + c * cc
         own += a * one + b * two + c * three
         rows.append((own, one, two, three))
         aa, ab, ac, bb, bc, cc = own, one, two, aa, ab, bb

@@ -16,7 +16,7 @@ from polyformula.models.arguments import ByName, ByRow, Data, FromZero, Positive
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.fitted import Estimates, Fitted
 from polyformula.models.shrinkage.inputs import Predictors
-from polyformula.models.specification import Specification, specify
+from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.text.numbers import format_number
@@ -63,18 +63,20 @@ def smooth_spline(
     >>> predict(fit, [10, 20], deriv=1).y.round(2).tolist()
     [3.31, 4.79]
     """
-    given = {k: (value, None) for k, value in locals().items() if k not in ("x", "y", "w", "env")}
-    caller, weights = Caller(), {"weights": (w, 2)}
-    if isinstance(x, str):
-        data_given = {} if y is None else {"data": (y, 1)}
-        found = specify("smooth.spline", caller, x, weights | given | data_given, env)
-    else:
-        vectors = dict(zip("xy", paired(x, y)))
-        found = specify("smooth.spline", caller, "y ~ x", weights | given, vectors)
+    caller, is_formula = Caller(), isinstance(x, str)
+    found = read_call(
+        "smooth.spline", caller, x if is_formula else "y ~ x",
+        env if is_formula else dict(zip("xy", paired(x, y))),
+        data=y if is_formula and data is None else data, weights=w, df=df, spar=spar,
+        lambda_=lambda_, cv=cv, all_knots=all_knots, nknots=nknots, penalty=penalty, tol=tol,
+    )  # fmt: skip
+    if not is_formula:
         written = {"x": caller.spell(x, 0, "x", "x")}
         written |= {} if y is None else {"y": caller.spell(y, 1, "y", "y")}
         found.spelling = written | {k: v for k, v in found.spelling.items() if k != "formula"}
         found.settings["na_action"] = "na.fail"
+    if w is not None and not isinstance(w, str):
+        found.spelling["weights"] = caller.spell(w, 2, "w", "w")
     found.spelling = {"w" if k == "weights" else k: v for k, v in found.spelling.items()}
     return SmoothingSpline.fit(found)
 
@@ -127,9 +129,7 @@ class SmoothingSpline(Fitted):
         if sum(get(name) is not None for name in ("df", "spar", "lambda_")) > 1:
             raise PolyformulaError("Give one of `df`, `spar` and `lambda`.")
         if df is not None and not 1 < df <= len(self.x):
-            raise PolyformulaError(
-                f"`df` must be above 1, and at most the {len(self.x)} distinct x."
-            )
+            raise PolyformulaError(f"`df` must be above 1, and up to the {len(self.x)} distinct x.")
 
         def criterion(lam: float) -> float:
             self.lambda_, self._system = lam, (system := smoother.factored(lam))
@@ -160,9 +160,8 @@ class SmoothingSpline(Fitted):
         return values
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
-        return Estimates(
-            self._smoother.values(self._coefficients, self.predictors.of_table(table)[:, 0])
-        )
+        x = self.predictors.of_table(table)[:, 0]
+        return Estimates(self._smoother.values(self._coefficients, x))
 
     @r_method
     def predict(  # type: ignore[override]

@@ -81,9 +81,7 @@ class SplineTerm(Smooth):
     def _prepare(self) -> Floats:
         df = self.settings.get("df", 4)
         if self.x.shape[1] > 1 or not 1 <= df < len(self.x):
-            raise PolyformulaError(
-                f"{self.label} takes one column, and from 1 to {len(self.x) - 1} df."
-            )
+            raise PolyformulaError(f"{self.label} takes one column, and 1 to {len(self.x) - 1} df.")
         self._smoother = smoother = SplineSmoother(self.x[:, 0], knot_count(len(self.x)))
         smoother.weigh(self.weights)
 

@@ -22,13 +22,15 @@ from polyformula.models.mixed.effects import RandomEffects, Variances, group_coe
 from polyformula.models.mixed.fit import GroupedModel
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
-from polyformula.models.mixed.summary import MixedSummary, brief_text
+from polyformula.models.mixed.summary import MixedSummary, brief_text, short_text
 from polyformula.models.protocols.parametric import interval_table
 from polyformula.models.protocols.prediction import NewData
 from polyformula.models.specification import Specification, control_of
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.source import wrapped
 from polyformula.solver.rows import Floats
 from polyformula.syntax.underline import error_at
+from polyformula.text.console import write
 from polyformula.values.kinds import object_index
 
 
@@ -112,6 +114,16 @@ class MixedModel(GroupedModel):
     def summary(self, correlation: bool | None = None) -> MixedSummary:  # type: ignore[override]
         """The variances and the table of fixed effects, with the correlations of up to 12."""
         return MixedSummary(self, correlation)
+
+    @r_method
+    def sumary_method(self, digits: int = 2) -> None:
+        text = short_text(self, self.by_likelihood.deviance, digits, False, "Random Effects")
+        write(f"Fixed Effects:\n{text}")
+
+    @r_method
+    def display_method(self, digits: int = 2, detail: bool = False) -> None:
+        text = short_text(self, self.by_likelihood.deviance, digits, detail, "Error terms")
+        write(f"{wrapped(self.specification.call)}\n{text}")
 
     def compare(self, fits: Sequence[Any], labels: Sequence[str], **options: Any) -> AnovaTable:
         return tables.likelihood_ratios(fits, labels, **options)

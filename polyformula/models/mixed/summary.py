@@ -19,7 +19,14 @@ from polyformula.syntax.deparse import deparse_lines
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import grid, named_vector
-from polyformula.text.numbers import format_numbers, format_rounded, model_digits, round_decimals
+from polyformula.text.numbers import (
+    fixed_rounded,
+    format_numbers,
+    format_rounded,
+    model_digits,
+    round_decimals,
+)
+from polyformula.text.strings import padded
 
 CRITERIA = ("AIC", "BIC", "logLik", "-2*log(L)")
 _MOST_CORRELATED = 12
@@ -162,6 +169,29 @@ class MixedSummary(ModelSummary):
         note = _search_note(fit)
         cause = _SINGULAR if fit.found.is_converged else "The search did not converge."
         return text + _notes(fit) + (note and f"{note}\n{cause}\n\n")
+
+
+def rounded_estimates(table: pd.DataFrame, digits: int, detail: bool) -> str:
+    """arm's table: estimates and errors to so many decimals and, with `detail`, their tests."""
+    headers = ["coef.est", "coef.se", *(table.columns[2:] if detail else ())]
+    cells = padded(fixed_rounded(table.to_numpy()[:, : len(headers)].ravel("F"), digits))
+    return grid(table.index, headers, np.reshape(cells, (len(headers), -1)).tolist(), right=False)
+
+
+def short_text(fit: GroupedModel, deviance: float, digits: int, detail: bool, title: str) -> str:
+    """The form of arm's `display` and faraway's `sumary`. `deviance` is by maximum likelihood."""
+    table = rounded_estimates(MixedSummary(fit, False).coefficients, digits, detail)
+    variances = Variances(fit)
+    last = [] if variances.residual else [1]  # they show one for a glmer too
+    deviations = fixed_rounded([*np.sqrt(variances.variances), *last], digits)
+    groups = "; ".join(f"{name}, {count}" for name, count in fit.group_counts.items())
+    numbers = criteria_of(fit)[0], 2 * deviance - fit.found.value
+    aic, dic = (format_rounded(x, 1) for x in numbers)
+    return (
+        f"{table}\n{title}:\n{variances.laid_out({'Std.Dev.': padded(deviations)}, digits)}---\n"
+        f"number of obs: {fit.frame.count}, groups: {groups}\nAIC = {aic}, DIC = {dic}\n"
+        f"deviance = {deviance:.1f} \n"
+    )
 
 
 def with_df(fit: GroupedModel) -> pd.DataFrame:

@@ -239,9 +239,8 @@ class ComponentModel(Fitted):
     def validation_line(self) -> str:
         is_random = self.specification.settings.get("validation") == "CV"
         kind = "random" if is_random else "leave-one-out"
-        return f"Cross-validated using {len(self.segments)} {kind} segments.\n" * bool(
-            self.segments
-        )
+        count = len(self.segments)
+        return f"Cross-validated using {count} {kind} segments.\n" * bool(count)
 
     @r_method
     def summary(self) -> "ComponentSummary":
@@ -322,18 +321,15 @@ def prediction_errors(given: Fitted, type: str, estimate: Any, newdata: Data) ->
     fit = needs(ComponentModel, "a fit from pcr() or plsr()")(given, "object")
     errors, usual = dict(fit.errors), ["CV", "adjCV"] if fit.segments else ["train"]
     if newdata is not None:
-        frame = build_frame(fit.terms, Scope(table := required_columns(newdata, "newdata")))
-        x = fit.predictors.of_table(table)[
-            slice(None) if frame.complete is None else frame.complete
-        ]
+        frame = build_frame(fit.terms, Scope(rows := required_columns(newdata, "newdata")))
+        x = fit.predictors.of_table(rows)[... if frame.complete is None else frame.complete]
         misses = fit.solution.predicted(x) - numeric_response(frame)[:, None]
         errors["test"], usual = np.square(misses).mean(axis=0), ["test"]
     names = errors if estimate == ["all"] else estimate or usual
     rows = {name: errors[match_choice(name, list(errors), "estimate")] for name in names}
     squares = pd.DataFrame(rows, _sizes(range(fit.ncomp + 1))).T
-    return PredictionErrors(
-        squares**0.5 if type == "RMSEP" else squares, type, fit.terms.column_names[0]
-    )
+    table = squares**0.5 if type == "RMSEP" else squares
+    return PredictionErrors(table, type, fit.terms.column_names[0])
 
 
 @r_function("MSEP", package="pls", pairs=False)

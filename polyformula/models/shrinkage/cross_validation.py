@@ -68,9 +68,12 @@ def cv_glmnet(
     >>> round(fit.lambda_min, 3)
     0.606
     """
-    arguments = {k: v for k, v in locals().items() if k not in ("x", "y", "env", "options")}
-    arguments |= {name: value for name, (value, _) in arguments_of("glmnet", options).items()}
-    return ValidatedNet.fit(specify_either("cv.glmnet", Caller(), x, y, env, arguments))
+    specification = specify_either(
+        "cv.glmnet", Caller(), x, y, env, weights=weights, data=data, lambda_=lambda_,
+        type_measure=type_measure, nfolds=nfolds, foldid=foldid, grouped=grouped,
+        **{name: value for name, (value, _) in arguments_of("glmnet", options).items()},
+    )  # fmt: skip
+    return ValidatedNet.fit(specification)
 
 
 class ValidatedNet(ElasticNet):
@@ -141,16 +144,14 @@ class ValidatedNet(ElasticNet):
 
     @property
     def name(self) -> pd.Series:
-        own = f"{self.family.family.title()} Deviance".replace(
-            "Gaussian Deviance", "Mean-squared Error"
-        )
+        family = self.family.family.title()
+        own = "Mean-squared Error" if family == "Gaussian" else f"{family} Deviance"
         return pd.Series({self.measure: _MEASURES.get(self.measure, own)})
 
     @property
     def index(self) -> pd.DataFrame:
-        return matrix_frame(
-            np.array([self.places]) + 1, pd.Index(["min", "1se"]), pd.Index(["Lambda"])
-        )
+        places = np.array([self.places]) + 1
+        return matrix_frame(places, pd.Index(["min", "1se"]), pd.Index(["Lambda"]))
 
     @property
     def glmnet_fit(self) -> ElasticNet:
@@ -163,9 +164,8 @@ class ValidatedNet(ElasticNet):
     def penalties(self, s: object) -> tuple[Floats | None, list[str]]:
         if not isinstance(s, str | None):
             return super().penalties(s)
-        name = match_choice(
-            (s or "lambda.1se").replace("_", "."), ("lambda.1se", "lambda.min"), "s"
-        )
+        names = "lambda.1se", "lambda.min"
+        name = match_choice((s or names[0]).replace("_", "."), names, "s")
         return np.array([self.component(name)]), [name]
 
     def to_frame(self) -> pd.DataFrame:
@@ -173,7 +173,6 @@ class ValidatedNet(ElasticNet):
         return pd.DataFrame(columns | {"Measure": self.cvm, "SE": self.cvsd, "Nonzero": self.df})
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        table = self.to_frame().iloc[self.places]
-        columns = {name: table[name].tolist() for name in table.columns}
         heading = f"{self.call_heading()}Measure: {self.name.iloc[0]} \n\n"
+        columns = {**self.to_frame().iloc[self.places]}
         return AnovaTable(heading, ["min", "1se"], columns).render(model_digits(digits))

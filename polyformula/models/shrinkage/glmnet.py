@@ -77,8 +77,13 @@ def glmnet(
     >>> coef(fit, s=2)["s=2"].round(3).tolist()
     [30.579, -2.626, -0.014, 0.0]
     """
-    arguments = {k: value for k, value in locals().items() if k not in ("x", "y", "env")}
-    return ElasticNet.fit(specify_either("glmnet", Caller(), x, y, env, arguments))
+    specification = specify_either(
+        "glmnet", Caller(), x, y, env, family=family, weights=weights, data=data, alpha=alpha,
+        nlambda=nlambda, lambda_min_ratio=lambda_min_ratio, lambda_=lambda_,
+        standardize=standardize, intercept=intercept, thresh=thresh, penalty_factor=penalty_factor,
+        maxit=maxit,
+    )  # fmt: skip
+    return ElasticNet.fit(specification)
 
 
 class ElasticNet(Fitted):
@@ -102,11 +107,8 @@ class ElasticNet(Fitted):
 
     def path_for(self, rows: Any, lambdas: Floats | None = None) -> Path:
         """The same fit to some of the rows, or at other penalties."""
-        get, x, y = (
-            self.specification.settings.get,
-            self.predictors.matrix[rows],
-            self.response[rows],
-        )
+        get = self.specification.settings.get
+        x, y = self.predictors.matrix[rows], self.response[rows]
         width, lambdas = x.shape[1], get("lambda_") if lambdas is None else lambdas
         factors = get("penalty_factor", np.ones(width))
         counted = np.where(np.isinf(factors), 1, factors)
@@ -214,20 +216,18 @@ class ElasticNet(Fitted):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table = self.to_frame()
-        columns = {
-            "Df": self.df,
-            "%Dev": round_decimals(table["%Dev"], 2),
-            "Lambda": signif(table["Lambda"], model_digits(digits)),
-        }
-        return self.call_heading() + AnovaTable("", list(map(str, table.index)), columns).render()
+        table["%Dev"] = round_decimals(table["%Dev"], 2)
+        table["Lambda"] = signif(table["Lambda"], model_digits(digits))
+        return AnovaTable(self.call_heading(), list(map(str, table.index)), {**table}).render()
 
 
 def interpolated(path: Path, lambdas: Floats | None) -> Floats:
     """Coefficients between those of the path, in straight lines, and level beyond its ends."""
     if lambdas is None:
         return path.coefficients
-    count = len(path.lambdas)
-    places = np.interp(-lambdas, -path.lambdas, np.arange(count))
+    # R measures along the path in shares of its length, whose rounding shows in the seventh digit.
+    count, first, length = len(path.lambdas), path.lambdas[0], np.ptp(path.lambdas) or 1
+    places = np.interp((first - lambdas) / length, (first - path.lambdas) / length, range(count))
     left = places.astype(int)
     share, right = (places - left)[:, None], np.minimum(left + 1, count - 1)
     return path.coefficients[left] * (1 - share) + path.coefficients[right] * share

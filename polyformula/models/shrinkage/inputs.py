@@ -1,6 +1,5 @@
 """Fits that take a formula and its data, or else a matrix `x` and a vector `y`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from polyformula.values.labels import checked_labels
 
 
 def specify_either(
-    function: str, caller: Caller, x: object, y: object, env: ByName, arguments: Mapping[str, Any]
+    function: str, caller: Caller, x: object, y: object, env: ByName, /, **arguments: Any
 ) -> Specification:
     """After a formula, `y` is the data. After a matrix, it is the response."""
     named = {name: (value, None) for name, value in arguments.items()}
