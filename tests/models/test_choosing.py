@@ -99,7 +99,7 @@ def test_the_plots_show_the_fits_own_numbers():
     )
     additive = r.gam("mpg ~ s(wt) + factor(cyl)", data=CARS)
     shares = r.predict(additive, type="terms").iloc[:, 0].groupby(CARS["wt"]).first()
-    assert np.allclose(r.plot(additive, se=True).axes[0].lines[1].get_ydata(), shares)
+    assert np.allclose(r.plot(additive).axes[0].lines[0].get_ydata(), shares)
     assert len(r.plot(r.regsubsets("mpg ~ .", CARS)).get_yticklabels()) == 8
 
 

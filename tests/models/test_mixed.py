@@ -149,7 +149,8 @@ def test_plots():
     assert plot(SLOPES).get_ylabel() == "Pearson residuals"
     intercepts = plot(ranef(SLOPES)).axes[0]
     order = ranef(SLOPES)["Subject"].sort_values("(Intercept)").index
-    assert [label.get_text() for label in intercepts.get_yticklabels()] == list(order)
+    upwards = sorted(intercepts.get_yticklabels(), key=lambda label: label.get_window_extent().y0)
+    assert [label.get_text() for label in upwards] == list(order)
 
 
 CROSSED = {
