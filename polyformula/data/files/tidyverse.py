@@ -26,7 +26,16 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.tidyverse.groups import told_apart
 from polyformula.values.coercion import as_vector, missing, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import Factor, Logical, Times, Vector, names_of, take
+from polyformula.values.kinds import (
+    Factor,
+    Logical,
+    Times,
+    Value,
+    Vector,
+    names_of,
+    take,
+    with_names,
+)
 from polyformula.values.labels import labels_of, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.tibbles import tibble_of
@@ -255,3 +264,17 @@ def _number(text: str, letter: str, mark: str) -> float:
         return float(int(text) if letter == "i" else text.replace("_", "?").replace(mark, "."))
     except ValueError:
         return math.nan
+
+
+@r_function("cols", package="readr", pairs=False)
+def cols(**types: str) -> Value | None:
+    """readr's `col_types` by name, each from a function such as `col_double`."""
+    return with_names(text_of(list(types.values())), types) if types else None
+
+
+def _define_type(name: str) -> None:
+    defined(lambda: _LETTERS[name], f"col_{name}", "A type for `cols`.", package="readr")
+
+
+for _name in ("character", "double", "number", "integer", "logical", "factor", "guess", "skip"):
+    _define_type(_name)

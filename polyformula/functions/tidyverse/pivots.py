@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import FrameLike, Strings, VectorLike
+from polyformula.calls.arguments import FrameLike, ObjectLike, Strings, VectorLike
 from polyformula.calls.function import body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.tidyverse.groups import check_distinct, first_rows, grouped, vectors_of
 from polyformula.functions.tidyverse.selection import NewName, Selection, all_chosen, chosen
+from polyformula.functions.tidyverse.tidying import converted
 from polyformula.functions.tidyverse.vectors import coalesce, stacked
 from polyformula.values.coercion import (
     as_text,
@@ -24,8 +25,8 @@ from polyformula.values.coercion import (
     text_of,
 )
 from polyformula.values.indexing import picked
-from polyformula.values.kinds import Factor, Logical, Vector, kind_of, take
-from polyformula.values.labels import as_plain_frame, groups_of, like
+from polyformula.values.kinds import Array, Factor, Logical, Vector, kind_of, take
+from polyformula.values.labels import as_plain_frame, groups_of, labels_of, like
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
 
@@ -101,7 +102,7 @@ def gather(
 
 @r_function("melt", package="reshape2", pairs=False)
 def melt(
-    data: FrameLike,
+    data: ObjectLike,
     id_vars: Strings | None = None,
     measure_vars: Strings | None = None,
     variable_name: str = "variable",
@@ -109,13 +110,32 @@ def melt(
     na_rm: bool = False,
     value_name: str = "value",
 ) -> pd.DataFrame:
-    """As `gather`. By default, factors and text name the rows and the rest is stacked."""
+    """As `gather`. By default, factors and text name the rows and the rest is stacked.
+
+    A matrix or a table gets a row for each cell.
+    """
+    if not isinstance(data, pd.DataFrame):
+        if not isinstance(data, Array) or len(data.shape) < 2 or id_vars or measure_vars:
+            raise PolyformulaError("melt() needs a data frame, or else a matrix alone.")
+        places = np.flatnonzero(~(missing(data) & na_rm))
+        indexes = np.unravel_index(places, data.shape, order="F")
+        keys = [_melted(k, data.labels[k], index) for k, index in enumerate(indexes)]
+        return _frame(*keys, (value_name, take(data.data, places))).set_axis(places + 1)
     if id_vars is None:
         discrete = [name for name, x in vectors_of(data).items() if isinstance(x, Factor | Logical)]
         id_vars = discrete if measure_vars is None else [x for x in data if x not in measure_vars]
     names = measure_vars or [name for name in data if name not in id_vars]
     frame = as_plain_frame(data[chosen([*id_vars, *names], data)])
     return gather(frame, variable_name, value_name, names, na_rm=na_rm, factor_key=True)
+
+
+def _melted(side: int, labels: pd.Index | None, places: np.ndarray) -> tuple[str, Vector]:
+    """Labels that spell numbers become those, and others a factor."""
+    if labels is None:
+        return f"Var{side + 1}", places + 1
+    values = converted(texts := labels_of(labels))
+    keys = labelled(np.arange(len(texts)), texts) if isinstance(values, Factor) else values
+    return str(labels.name or f"Var{side + 1}"), take(keys, places)
 
 
 def _wide(

@@ -1,7 +1,7 @@
 """tidyr's verbs that split and paste columns, and fill in what is missing."""
 
 import re
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ def _in_place_of(
     return frame[list(dict.fromkeys([*(x for x in others if x in names[:place]), *new, *others]))]
 
 
-def _converted(texts: list[str | None]) -> Vector:
+def converted(texts: list[Any]) -> Vector:
     """As the first of logical, integer and double that holds them all; or else as they are."""
     cells = [None if x in ("NA", "") else x for x in texts]
     found, truths = set(filter(None, cells)), {"TRUE": 1, "T": 1, "FALSE": 0, "F": 0, None: np.nan}
@@ -78,7 +78,7 @@ def separate(
         return [*blanks, *parts] if fill == "left" else [*parts, *blanks]
 
     rows = [[None] * size if x is None else pieces(x) for x in strings_of(column_in(frame, name))]
-    typed = _converted if convert else text_of
+    typed = converted if convert else text_of
     new = {key: typed([row[k] for row in rows]) for k, key in enumerate(into) if key}
     return _in_place_of(frame, [name], new, list(frame.columns).index(name) + 1, remove)
 

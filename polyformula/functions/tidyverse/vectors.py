@@ -19,6 +19,7 @@ from polyformula.values.coercion import (
     as_text,
     as_vector,
     combined,
+    is_integer,
     missing,
     present,
     sort_keys,
@@ -27,6 +28,7 @@ from polyformula.values.coercion import (
     whole_if_complete,
     with_levels,
 )
+from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import (
     Factor,
@@ -139,8 +141,10 @@ def replace_na(data: ObjectLike, replace: ObjectLike) -> Value | pd.DataFrame:
 
 
 def _filled(data: Vector, replace: Vector) -> Vector:
-    """A factor stays one."""
+    """A factor stays one, and so do integers."""
     filled = body_of(coalesce)(data, replace) if missing(data).any() else data
+    if isinstance(data, np.ndarray) and is_integer(data) and not (filled % 1 > 0).any():
+        return whole_if_complete(numbers(filled))
     if not isinstance(data, Factor) or data.is_text or kind_of(filled) != "text":
         return filled
     if strings_of(replace)[0] not in data.levels:
@@ -241,8 +245,10 @@ def ntile(x: VectorLike, n: int) -> Value:
 
 
 @r_function("n_distinct", package="dplyr", pairs=False)
-def n_distinct(x: VectorLike, *others: VectorLike, na_rm: bool = False) -> int:
-    """The number of distinct values, or of combinations."""
+def n_distinct(*vectors: ObjectLike, na_rm: bool = False) -> int:
+    """The number of distinct values, or of combinations, or of a frame's rows."""
+    parts = (columns_of(x) if isinstance(x, pd.DataFrame) else [x] for x in vectors)
+    x, *others = (vector_of(column, "x") for part in parts for column in part)
     if others:
         is_dropped = np.any([missing(each) & na_rm for each in (x, *others)], 0)
         x = row_codes([x, *others], len(x))[~is_dropped]
