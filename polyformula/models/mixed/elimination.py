@@ -10,6 +10,7 @@ once, and what that leaves is summed into the levels of the next term. The other
 then join the *border*, [X y], in one dense matrix.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -169,17 +170,16 @@ class EliminationPlan:
         front, cells, dense, width = *products[:2], products.dense.copy(), self.width
         count, scaling = len(front), root[self._chain_block].T
         if count:
-            front = (scaling @ front.reshape(count, -1)).reshape(front.shape)
+            front = scaling.dot(front.reshape(count, -1)).reshape(front.shape)
             front[:, :count] = scaling @ front[:, :count]
         cells = scaling @ cells if width else cells
-        rows, links, log_determinant = [], [], 0.0
+        rows, links, corner = [], [], dense[width:, width:]
         for step, following in zip(self.steps, [*self.steps[1:], None]):
             row, count = front[0], len(front)
             row[0] += 1
-            row /= np.sqrt(row[0])
-            log_determinant += np.log(row[0]).sum()
+            row *= 1 / np.sqrt(row[0])
             rows.append(row)
-            dense[width:, width:] -= row[count:] @ row[count:].T
+            corner -= row[count:].dot(row[count:].T)
             if width:
                 shared = cells[0] / row[0, step.cells.levels]
                 links.append(link := step.cells.matrix(shared))
@@ -196,8 +196,7 @@ class EliminationPlan:
         triangle, failed = lapack.dpotrf(dense.T, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError
-        logs = np.log(triangle.diagonal())
-        return Cholesky(self, root, rows, links, triangle, logs, log_determinant)
+        return Cholesky(self, root, rows, links, triangle)
 
     def _scale_crossed(self, dense: Floats, root: Floats) -> None:
         """Make it Λ'AΛ + I."""
@@ -233,18 +232,17 @@ class Cholesky:
     rows: list[Floats]  # for each step: the pivot, the later effects of the chain, and the border
     links: list[Any]  # for each step: its rows in the crossed columns, before Λ scales those
     triangle: Floats  # of the crossed columns and the border
-    logs: Floats  # of its diagonal
-    chain_logs: float
 
     @property
     def random_log_determinant(self) -> float:
         """Of V, the response's covariance over σ², but for any weights."""
-        return 2 * float(self.chain_logs + self.logs[: self.plan.width].sum())
+        pivots = [self.triangle.diagonal()[: self.plan.width], *(row[0] for row in self.rows)]
+        return 2 * float(np.log(np.concatenate(pivots)).sum())
 
     @property
     def fixed_log_determinant(self) -> float:
         """Of X'V⁻¹X."""
-        return 2 * float(self.logs[self.plan.width : -1].sum())
+        return 2 * sum(map(math.log, self.triangle.diagonal()[self.plan.width : -1].tolist()))
 
     @property
     def border(self) -> Floats:

@@ -85,6 +85,7 @@ class GroupedModel(LinearPredictor, Likelihood):
     def adopt(self, found: Optimum, factor: Cholesky, shift: Floats, base: Any = None) -> None:
         """`shift` has the coefficients of the basis, beyond those of the fit `base`."""
         self.found, self.factor, plain = found, factor, self.plain
+        self.written_root = self.random.written_root(found.point)
         self.estimates, self.stable_estimates = plain.root @ shift, plain.stable_root @ shift
         if base is not None:
             self.estimates += base.estimates
@@ -108,7 +109,7 @@ class GroupedModel(LinearPredictor, Likelihood):
             )
 
     def is_singular(self, term: GroupTerm, tol: float = SINGULAR_BELOW) -> bool:
-        return bool(self.random.written_root(self.found.point).diagonal()[term.effects].min() < tol)
+        return bool(self.written_root.diagonal()[term.effects].min() < tol)
 
     def undetermined(self, functions: Floats) -> Any:
         return self.plain.undetermined(functions)
@@ -121,8 +122,8 @@ class GroupedModel(LinearPredictor, Likelihood):
         return {x.bar.group: [y for y in terms if y.bar.group == x.bar.group] for x in terms}
 
     @property
-    def group_counts(self) -> pd.Series:
-        return pd.Series({name: len(terms[0].levels) for name, terms in self.groups.items()})
+    def group_counts(self) -> dict[str, int]:
+        return {name: len(terms[0].levels) for name, terms in self.groups.items()}
 
     @property
     def parameter_count(self) -> int:
@@ -167,12 +168,14 @@ class GroupedModel(LinearPredictor, Likelihood):
         return unscaling @ self.modes[self.random.terms.index(term)] + 0.0
 
     def covariance_of(self, term: GroupTerm) -> Floats:
-        root = self.random.written_root(self.found.point)[term.effects, term.effects]
+        root = self.written_root[term.effects, term.effects]
         return self.dispersion * root @ root.T
 
     def table_rows(self) -> dict[str, float]:
         """For the foot of `model_table`."""
-        rows = {f"Groups: {name}": count for name, count in self.group_counts.items()}
+        rows: dict[str, float] = {
+            f"Groups: {name}": count for name, count in self.group_counts.items()
+        }
         for term in self.random.terms:
             deviations = zip(term.names, np.sqrt(self.covariance_of(term).diagonal()).tolist())
             rows |= {f"SD: {term.bar.group} {name}": value for name, value in deviations}

@@ -83,7 +83,7 @@ class MixedModel(GroupedModel):
         drawn = [term for term in self.random.terms if term not in held]
         sizes = [len(term.levels) * len(term.names) for term in drawn]
         normals = np.asarray(rnorm(sum(sizes) * nsim)).reshape(nsim, sum(sizes))
-        root = self.random.written_root(self.found.point) * math.sqrt(self.dispersion)
+        root = self.written_root * math.sqrt(self.dispersion)
         for term, own in zip(drawn, np.split(normals, np.cumsum(sizes), axis=1)):
             effects = own.reshape(nsim, len(term.levels), -1) @ root[term.effects, term.effects].T
             eta += np.einsum("snk,kn->sn", effects[:, term.codes], term.columns)

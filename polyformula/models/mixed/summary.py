@@ -3,7 +3,6 @@
 import math
 import textwrap
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -27,8 +26,11 @@ from polyformula.text.numbers import (
     round_decimals,
 )
 from polyformula.text.strings import padded
+from polyformula.values.kinds import object_index
+from polyformula.values.to_python import matrix_frame
 
 CRITERIA = ("AIC", "BIC", "logLik", "-2*log(L)")
+_UNTESTED = ("Estimate", "Std. Error", "t value")
 _MOST_CORRELATED = 12
 _SINGULAR = "boundary (singular) fit: see help('isSingular')"
 _UNEQUAL_SCALES = (
@@ -122,7 +124,7 @@ class MixedSummary(ModelSummary):
         is_few = fit.rank <= _MOST_CORRELATED
         self.shows_correlation = is_few if correlation is None else correlation
 
-    ngrps = property(lambda self: self.fit.group_counts)
+    ngrps = property(lambda self: pd.Series(self.fit.group_counts))
     vcov = property(lambda self: self.fit.vcov_method())
     varcor = property(lambda self: Variances(self.fit))
     logLik = property(lambda self: self.fit.logLik_method())
@@ -141,7 +143,9 @@ class MixedSummary(ModelSummary):
         fit = self.fit
         if fit.ddf or fit.family.has_known_dispersion:
             return with_df(fit) if fit.ddf else fit.coefficient_tests()
-        return fit.under(replace(fit.uncertainty, df=1)).coefficient_tests().iloc[:, :3]
+        values, errors = fit.estimates[fit.kept], fit.uncertainty.errors[fit.kept]
+        columns = np.array([values, errors, values / errors])
+        return matrix_frame(columns, fit.name_index().take(fit.kept), object_index(_UNTESTED))
 
     def to_frame(self) -> pd.DataFrame:
         return self.coefficients
@@ -202,7 +206,7 @@ def with_df(fit: GroupedModel) -> pd.DataFrame:
 
 
 def correlation_grid(fit: GroupedModel, row_width: int) -> str:
-    names, root = fit.fixef().index.tolist(), fit.uncertainty.root[fit.kept]
+    names, root = [fit.names[k] for k in fit.kept], fit.uncertainty.root[fit.kept]
     root = root / np.linalg.norm(root, axis=1)[:, None]
     columns = [column[1:] for column in lower_cells(root @ root.T, 3)[:-1]]
     return grid(abbreviated(names, row_width)[1:], abbreviated(names, 6)[:-1], columns, right=False)

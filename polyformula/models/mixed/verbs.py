@@ -71,7 +71,7 @@ def isSingular(x: MixedFit, tol: Positive = SINGULAR_BELOW) -> bool:
 @r_function("ngrps", package="lme4")
 def ngrps(object: MixedFit) -> pd.Series:
     """The number of levels of each grouping factor."""
-    return object.group_counts
+    return pd.Series(object.group_counts)
 
 
 @r_function("refit", package="lme4")
