@@ -95,7 +95,7 @@ def _ends(
     ends = np.array(limits, float)
     for side, sign in enumerate((-1, 1)):
         inner = centre
-        for outer in np.clip(centre + sign * reach * step * 1.6 ** np.arange(-1, 13), *limits):
+        for outer in (centre + sign * reach * step * 1.6 ** np.arange(-1, 13)).clip(*limits):
             if excess(outer) > 0:
                 ends[side] = brentq(excess, inner, outer, xtol=1e-6 * step)
                 break

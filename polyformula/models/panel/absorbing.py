@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
 from operator import call
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +18,6 @@ from scipy.linalg import lapack
 from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Floats, Integers, inner
 from polyformula.solver.threads import on_two_cores
-
-Task, Result = TypeVar("Task"), TypeVar("Result")
 
 _SOLVED_UP_TO = 1000  # levels
 _NEGLIGIBLE = 1e-9  # a share of a column's length, below which what is left is rounding noise
@@ -35,10 +33,10 @@ class Absorber:
         self.sizes = list(map(len, self.totals))
         self.first, *self.rest = sorted(range(len(factors)), key=lambda k: -self.sizes[k])
 
-    def _shared(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    def _shared(self, work: Callable[[Any], Any], tasks: Iterable[Any]) -> list[Any]:
         if self.count <= _BLOCK:
             return list(map(work, tasks))
-        queue, found = enumerate(list(tasks)), dict[int, Result]()
+        queue, found = enumerate(list(tasks)), dict[int, Any]()
         on_two_cores(lambda: found.update((place, work(task)) for place, task in queue))
         return [found[place] for place in sorted(found)]
 
@@ -58,7 +56,7 @@ class Absorber:
         left = self._shared(subtract, product(range(len(columns)), range(0, self.count, _BLOCK)))
         whole = squares + self.count * np.square(levels)
         is_noise = np.reshape(left, (len(columns), -1)).sum(axis=1) < _NEGLIGIBLE**2 * whole
-        for place in np.flatnonzero(is_noise):
+        for place in np.flatnonzero(is_noise).tolist():
             columns[place][:] = 0
         effects[self.first] += np.array(levels)[:, None]
         return effects

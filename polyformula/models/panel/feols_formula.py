@@ -53,17 +53,17 @@ def with_indicators(terms: Terms, scope: Scope) -> tuple[Terms, dict[int, Indica
         given = dict(named_arguments(_indicator_arguments, node))
         if [x for x in terms.terms if place in x] != [(place,)] or "factor_var" not in given:
             raise error_at(node, "i(f) or i(f, x) is a regressor, outside any interaction.")
-        term, own, ref, end = terms.terms.index((place,)), (place,), None, ""
+        term, own, ref, end = terms.terms.index((place,)), [place], None, ""
         if "var" in given:  # times 1, which refuses a factor
             terms = terms.with_parts(Call("I", (Call("*", (given["var"], Number(1))),)))
-            own, end = (place, *terms.parts[-1].terms[0]), f":{deparse(given['var'])}"
+            own, end = [place, *terms.parts[-1].terms[0]], f":{deparse(given['var'])}"
             terms = replace(terms, parts=terms.parts[:-1])
         if "ref" in given:
             ref = strings_of(Evaluator(scope).vector(given["ref"]).value)
         terms = replace(
             terms,
             variables=_put(terms.variables, place, Call("factor", (given["factor_var"],))),
-            terms=_put(terms.terms, term, own),
+            terms=_put(terms.terms, term, tuple(own)),
             uncovered=_put(terms.uncovered, term, (True,) * len(own)),
         )
         found[term] = Indicators((f"{deparse(given['factor_var'])}::", end), ref)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification
 from polyformula.models.tails import chisq_p
 from polyformula.solver.factorisation import TOLERANCE, factorise, factorise_columns
-from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, Integers, weighted_squares
+from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, Integers, Rows, weighted_squares
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import take
 
@@ -78,7 +78,7 @@ class TwoStage(WithScores):
         if self.frame.weights is not None:
             roots = np.sqrt(self.frame.weights)
             x, y, z = x * roots, y * roots, None if z is None else z * roots
-        qr = factorise(_Held(x), y, None) if len(x) else None
+        qr = factorise(cast(Rows, _Held(x)), y, None) if len(x) else None
         if qr and z is not None:
             self.instruments = factorise_columns(z, y, TOLERANCE).root.T @ z
             lengths = np.linalg.norm(x, axis=1)

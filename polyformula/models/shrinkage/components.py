@@ -321,8 +321,8 @@ def prediction_errors(given: Fitted, type: str, estimate: Any, newdata: Data) ->
     fit = needs(ComponentModel, "a fit from pcr() or plsr()")(given, "object")
     errors, usual = dict(fit.errors), ["CV", "adjCV"] if fit.segments else ["train"]
     if newdata is not None:
-        frame = build_frame(fit.terms, Scope(rows := required_columns(newdata, "newdata")))
-        x = fit.predictors.of_table(rows)[... if frame.complete is None else frame.complete]
+        frame = build_frame(fit.terms, Scope(new := required_columns(newdata, "newdata")))
+        x = fit.predictors.of_table(new)[... if frame.complete is None else frame.complete]
         misses = fit.solution.predicted(x) - numeric_response(frame)[:, None]
         errors["test"], usual = np.square(misses).mean(axis=0), ["test"]
     names = errors if estimate == ["all"] else estimate or usual
