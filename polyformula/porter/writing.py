@@ -143,7 +143,7 @@ def as_script(parts: Sequence[str | Code], done: Translation) -> str:
 def as_notebook(parts: Sequence[str | Code], done: Translation, is_document: bool) -> str:
     from nbformat import v4, writes
 
-    parts = _tidied(parts)
+    parts = [_as_is(x) if isinstance(x, Code) else x for x in _tidied(parts)]
     sources = [py.source_of(x.statements) for x in parts if isinstance(x, Code)]
     whole = _laid_out(f"\n{_CELL}\n".join([_header(parts, done), *sources]) + "\n")
     codes = (x.strip("\n") for x in re.split(f"^{_CELL}$", whole, flags=re.M))
@@ -164,6 +164,16 @@ def as_notebook(parts: Sequence[str | Code], done: Translation, is_document: boo
         cell["id"] = f"cell-{number}"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})) + "\n"
+
+
+def _as_is(code: Code) -> Code:
+    """knitr puts what such a chunk prints into the page."""
+    options = code.chunk.options
+    is_asked = ["asis"] in (texts_of(options.get(x)) for x in ("results", "output"))
+    if not is_asked or all(map(py.is_comment, code.statements)):
+        return code
+    block = ast.With([ast.withitem(py.of_r("as_is"))], code.statements, lineno=0)
+    return code._replace(statements=[block])
 
 
 def _without_echo(cell: str) -> str:

@@ -1,8 +1,11 @@
 """What a ported document shows beside its prints: sentences with values in them, and images."""
 
+import io
 import math
 import sys
 import urllib.parse
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +36,32 @@ def prose(*pieces: object) -> None:
         from IPython.display import Markdown, display
 
         display(Markdown(text))
+
+
+@r_function("as_is", package="polyformula")
+@contextmanager
+def as_is() -> Iterator[None]:
+    """In a notebook, what is printed within `with r.as_is():` shows as Markdown or HTML."""
+    if not _in_notebook():
+        yield
+        return
+
+    def flush(message: object = None) -> object:
+        """Jupyter calls it before it shows a plot or a table, which so keep their places."""
+        text = printed.getvalue()
+        printed.truncate(printed.seek(0))
+        if text.strip():
+            prose(text)
+        return message
+
+    publisher = sys.modules["IPython"].get_ipython().display_pub
+    with redirect_stdout(io.StringIO()) as printed:
+        publisher.register_hook(flush)
+        try:
+            yield
+        finally:
+            publisher.unregister_hook(flush)
+            flush()
 
 
 def inline_text(*pieces: object) -> str:

@@ -13,15 +13,16 @@ from polyformula.porter.parts import (
     Part,
     before,
     chunk_of,
+    own_chunk,
     remark,
     script_text,
     statements_of,
 )
 from polyformula.porter.projects.sources import free_names, silenced
+from polyformula.porter.projects.spelling import relative
 from polyformula.porter.translation.known import named_effects
 from polyformula.porter.translation.names import assigned, is_call, mentioned
-from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Name, Node, String
+from polyformula.syntax.tree import Call, Name, Node, String
 
 _LASTING = {"library", "require", "p_load", "options", "attach", "detach", "source", "theme_set"}
 _STREAM = "<random numbers>"
@@ -29,14 +30,15 @@ _STREAM = "<random numbers>"
 
 def chapter_parts(document: Path, is_notebook: bool) -> list[Part]:
     """The parts of a document, whether or not it is in a book."""
-    knitter, earlier, scripts = Knitter(is_notebook), {}, list[str]()
+    knitter, earlier, scripts = Knitter(is_notebook), {}, list[Path]()
     if book := next((x for x in document.parents[:3] if (x / "_bookdown.yml").is_file()), None):
         settings = read_yaml(script_text(book / "_bookdown.yml"))
         if document in (chapters := _chapters(book, settings.get("rmd_files"))):
-            scripts = [str(book / x) for x in _listed(settings.get("before_chapter_script"))]
+            scripts = [book / x for x in _listed(settings.get("before_chapter_script"))]
             for chapter in chapters[: chapters.index(document) * (not settings.get("new_session"))]:
                 earlier[chapter.name] = list(statements_of(knitter.parts_of(chapter)))
-    setup = [chunk_of(f"source({deparse(String(x))})") for x in scripts if Path(x).is_file()]
+    paths = (String(relative(x, document.parent)) for x in scripts if x.is_file())
+    setup = [own_chunk(Call("source", (x,))) for x in paths]
     parts = knitter.parts_of(document)
     first = [*_needed(earlier, list(statements_of(parts))), *setup]
     first = [x._replace(options={"include": FALSE}, follows=k > 0) for k, x in enumerate(first)]

@@ -86,7 +86,7 @@ class Run:
             return NO_TIME
         if any(isinstance(x, MemoryError) for x in causes):
             return NO_MEMORY
-        if has_refused and Effect.READS not in effects:
+        if has_refused and (Effect.WRITES in effects or Effect.READS not in effects):
             return NO_WRITING
         if any(isinstance(x, OSError) and (x.errno or has_refused) for x in causes):
             return NO_WRITING if Effect.WRITES in self._skipped else NO_DATA
