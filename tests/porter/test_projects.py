@@ -42,6 +42,8 @@ def test_a_course_runs_in_jupyter_with_its_original_deleted(monkeypatch, tmp_pat
         nbformat.read(f"handout/{x}.ipynb", 4) for x in ("labs/light", "notes/01-noise")
     )
     assert "unused" not in code_of("handout/notes/01-noise.ipynb")
+    written({"raw.Rmd": "```{r, results='asis'}\ncat('### Notes\\n')\n```"}, Path())
+    chapter.cells += nbformat.read(port("raw.Rmd")[0].output, 4).cells
     lab.cells += [nbformat.v4.new_code_cell("%reset -f\n%cd ../notes"), *chapter.cells]
     monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("PYTHONPATH", str(Path(polyformula.__file__).parents[1]))
@@ -56,6 +58,7 @@ def test_a_course_runs_in_jupyter_with_its_original_deleted(monkeypatch, tmp_pat
         "Height peaks at 8.9 units of light, over 10 plots.\n"
         "The error is $2.4959968\\times 10^{-6}$.",
         "All 10 plots.",
+        "### Notes\n",
     ]
     assert "<caption>The curve</caption>" in shown("text/html")[0]
     assert len(shown("image/svg+xml")) == len(shown("image/png")) == 1
@@ -128,3 +131,9 @@ def test_a_sentence_that_cannot_be_ported_is_kept_and_is_a_gap():
     assert [line for line, _ in done.gaps] == [3]
     prose = [x.source for x in nbformat.read(done.output, 4).cells if x.cell_type == "markdown"]
     assert prose == ["First.", "It is `r unheard_of()` so."]
+
+
+def test_a_setup_script_is_named_from_the_chapter():
+    files = {"_bookdown.yml": "before_chapter_script: first.R", "first.R": "x <- 1"}
+    written({**files, "index.Rmd": "```{r}\nx\n```"}, Path())
+    assert '# source("first.R")\nx = 1' in code_of(port("index.Rmd")[0].output)

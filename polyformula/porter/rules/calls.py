@@ -86,13 +86,22 @@ def _among_methods(t: Translator, node: Call) -> Node | None:
 
 @rule("()")
 def computed_call(t: Translator, node: Call) -> Py:
-    callee = t.value(source := node.arguments[0])
-    if is_call(source, "$"):  # a function that was written within a list
-        owner = t.scope.find(literal_name(source.arguments[0]) or "")
-        items = dict(keyed(owner.made_by)) if owner and is_call(owner.made_by, "list") else {}
-        written = items.get(literal_name(source.arguments[1]), Empty())
-        callee = callee._replace(function=t.written_functions.get(written))
-    return _own_call(t, with_arguments(node, keyed(node)[1:]), callee)
+    return _own_call(t, with_arguments(node, keyed(node)[1:]), with_function(t, node.arguments[0]))
+
+
+def with_function(t: Translator, node: Node) -> Py:
+    """A value, and what is known of it if it is a function that was written within a list."""
+    value = t.value(node)
+    owner = t.scope.find(literal_name(node.arguments[0]) or "") if is_call(node, "$") else None
+    if not (isinstance(node, Call) and owner and is_call(owner.made_by, "list")):
+        return value
+    written = dict(keyed(owner.made_by)).get(literal_name(node.arguments[1]), Empty())
+    return value._replace(function=t.written_functions.get(written))
+
+
+@statement_rule("$")
+def member_statement(t: Translator, node: Call, use: Destination) -> None:
+    t.deliver(with_function(t, node) if use is Use.PRINT else t.value(node), use)
 
 
 def _own_call(t: Translator, node: Call, callee: Py) -> Py:

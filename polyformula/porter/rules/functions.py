@@ -44,7 +44,6 @@ def define(t: Translator, variable: str, node: Call) -> None:
     itself = Function(parameters, is_visible=True, evaluates=tuple(p.name for p in parameters))
     t.bind(variable, Variable(itself))
     signature, body, function = translated(t, node)
-    function = replace(function, source="" if t.scope.parent else source_text(node))
     t.emit(py.definition(t.names[variable], signature, body))
     t.bind(variable, Variable(function))
 
@@ -113,8 +112,9 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     missing = {name: py.constant(...) for name in given if name in late or name in asked}
     signature = _signature(t, node, {**unread, **written, **missing})
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
-    facts = effects, is_visible, frozenset(scope.reads), required, hides, evaluates
-    return signature, statements, Function(_parameters(t, node), *facts)
+    reads, source = frozenset(scope.reads), "" if outer.parent else source_text(node)
+    facts = effects, is_visible, reads, required, hides, evaluates
+    return signature, statements, Function(_parameters(t, node), *facts, source=source)
 
 
 def _is_constant(node: Node) -> bool:
