@@ -74,14 +74,8 @@ def options(
     [1] 3.33e-01 1.00e-10
     """
     global _settings
-    given = {
-        "digits": digits,
-        "width": width,
-        "scipen": scipen,
-        "useFancyQuotes": useFancyQuotes,
-        "show_signif_stars": show_signif_stars,
-        "contrasts": contrasts,
-    }
+    values = digits, width, scipen, useFancyQuotes, show_signif_stars, contrasts
+    given = dict(zip(vars(_settings), values))
     for name in unknown:
         raise PolyformulaError(
             f"There is no option '{name}'.{suggestion(name, given)} "
@@ -102,9 +96,7 @@ def checked(name: str, value: Any) -> Any:
         wanted = f"a whole number from {low} to {high}"
     elif name == "contrasts":
         pair = tuple(value) if isinstance(value, list | tuple | np.ndarray) else ()
-        if len(pair) == 2 and all(
-            isinstance(item, str) and item in CONTRAST_NAMES for item in pair
-        ):
+        if len(pair) == 2 and all(isinstance(x, str) and x in CONTRAST_NAMES for x in pair):
             return str(pair[0]), str(pair[1])
         wanted = f"two of {', '.join(CONTRAST_NAMES)} (for unordered factors, then ordered ones)"
     else:

@@ -250,45 +250,16 @@ from polyformula.functions.numbers.logic import pmax as pmax
 from polyformula.functions.numbers.logic import pmin as pmin
 from polyformula.functions.numbers.logic import xor as xor
 from polyformula.functions.numbers.mathematics import abs_ as abs
-from polyformula.functions.numbers.mathematics import acos as acos
-from polyformula.functions.numbers.mathematics import acosh as acosh
-from polyformula.functions.numbers.mathematics import asin as asin
-from polyformula.functions.numbers.mathematics import asinh as asinh
-from polyformula.functions.numbers.mathematics import atan as atan
 from polyformula.functions.numbers.mathematics import atan2 as atan2
-from polyformula.functions.numbers.mathematics import atanh as atanh
-from polyformula.functions.numbers.mathematics import ceiling as ceiling
 from polyformula.functions.numbers.mathematics import choose as choose
-from polyformula.functions.numbers.mathematics import cos as cos
-from polyformula.functions.numbers.mathematics import cosh as cosh
-from polyformula.functions.numbers.mathematics import cospi as cospi
 from polyformula.functions.numbers.mathematics import cummax as cummax
 from polyformula.functions.numbers.mathematics import cummin as cummin
 from polyformula.functions.numbers.mathematics import cumprod as cumprod
 from polyformula.functions.numbers.mathematics import cumsum as cumsum
 from polyformula.functions.numbers.mathematics import diff as diff
-from polyformula.functions.numbers.mathematics import digamma as digamma
-from polyformula.functions.numbers.mathematics import exp as exp
-from polyformula.functions.numbers.mathematics import expm1 as expm1
-from polyformula.functions.numbers.mathematics import factorial as factorial
-from polyformula.functions.numbers.mathematics import floor as floor
-from polyformula.functions.numbers.mathematics import gamma as gamma
-from polyformula.functions.numbers.mathematics import lfactorial as lfactorial
-from polyformula.functions.numbers.mathematics import lgamma as lgamma
 from polyformula.functions.numbers.mathematics import log as log
-from polyformula.functions.numbers.mathematics import log10 as log10
-from polyformula.functions.numbers.mathematics import log1p as log1p
-from polyformula.functions.numbers.mathematics import log2 as log2
 from polyformula.functions.numbers.mathematics import round_ as round
-from polyformula.functions.numbers.mathematics import sign as sign
 from polyformula.functions.numbers.mathematics import signif as signif
-from polyformula.functions.numbers.mathematics import sin as sin
-from polyformula.functions.numbers.mathematics import sinh as sinh
-from polyformula.functions.numbers.mathematics import sinpi as sinpi
-from polyformula.functions.numbers.mathematics import sqrt as sqrt
-from polyformula.functions.numbers.mathematics import tan as tan
-from polyformula.functions.numbers.mathematics import tanh as tanh
-from polyformula.functions.numbers.mathematics import trunc as trunc
 from polyformula.functions.numbers.mathematics import zapsmall_ as zapsmall
 from polyformula.functions.numerics.one_variable import integrate as integrate
 from polyformula.functions.numerics.one_variable import optimize as optimise
@@ -983,6 +954,13 @@ Inf: float
 LETTERS: Any
 NA: Any
 NaN: float
+acos: Callable[..., Any]
+acosh: Callable[..., Any]
+asin: Callable[..., Any]
+asinh: Callable[..., Any]
+atan: Callable[..., Any]
+atanh: Callable[..., Any]
+ceiling: Callable[..., Any]
 col_character: Callable[..., Any]
 col_double: Callable[..., Any]
 col_factor: Callable[..., Any]
@@ -991,10 +969,19 @@ col_integer: Callable[..., Any]
 col_logical: Callable[..., Any]
 col_number: Callable[..., Any]
 col_skip: Callable[..., Any]
+cos: Callable[..., Any]
+cosh: Callable[..., Any]
+cospi: Callable[..., Any]
 day: Callable[..., Any]
+digamma: Callable[..., Any]
 dmy: Callable[..., Any]
 dmy_hm: Callable[..., Any]
 dmy_hms: Callable[..., Any]
+exp: Callable[..., Any]
+expm1: Callable[..., Any]
+factorial: Callable[..., Any]
+floor: Callable[..., Any]
+gamma: Callable[..., Any]
 hour: Callable[..., Any]
 imap: Callable[..., Any]
 imap_chr: Callable[..., Any]
@@ -1006,6 +993,11 @@ imap_int: Callable[..., Any]
 imap_lgl: Callable[..., Any]
 iwalk: Callable[..., Any]
 letters: Any
+lfactorial: Callable[..., Any]
+lgamma: Callable[..., Any]
+log10: Callable[..., Any]
+log1p: Callable[..., Any]
+log2: Callable[..., Any]
 map2: Callable[..., Any]
 map2_chr: Callable[..., Any]
 map2_dbl: Callable[..., Any]
@@ -1041,10 +1033,15 @@ pmap_int: Callable[..., Any]
 pmap_lgl: Callable[..., Any]
 pwalk: Callable[..., Any]
 quarter: Callable[..., Any]
+sign: Callable[..., Any]
+sin: Callable[..., Any]
+sinh: Callable[..., Any]
+sinpi: Callable[..., Any]
 slice_head: Callable[..., Any]
 slice_max: Callable[..., Any]
 slice_min: Callable[..., Any]
 slice_tail: Callable[..., Any]
+sqrt: Callable[..., Any]
 str_detect: Callable[..., Any]
 str_ends: Callable[..., Any]
 str_remove: Callable[..., Any]
@@ -1056,6 +1053,9 @@ str_starts: Callable[..., Any]
 str_to_lower: Callable[..., Any]
 str_to_title: Callable[..., Any]
 str_to_upper: Callable[..., Any]
+tan: Callable[..., Any]
+tanh: Callable[..., Any]
+trunc: Callable[..., Any]
 walk2: Callable[..., Any]
 walk: Callable[..., Any]
 wday: Callable[..., Any]

@@ -44,11 +44,9 @@ def format_numbers(
     numbers = _as_list(values)
     # x - x is 0 only for a finite x, and is quicker than math.isfinite.
     finite = [x for x in numbers if x - x == 0]
-    width, decimals, notation = _common_format(
-        finite,
-        settings.digits if digits is None else digits,
-        settings.scipen if scipen is None else scipen,
-    )
+    digits = settings.digits if digits is None else digits
+    scipen = settings.scipen if scipen is None else scipen
+    width, decimals, notation = _common_format(finite, digits, scipen)
     pattern = f"%{width}.{decimals}{notation}"
     # Adding zero turns -0.0 into 0.0.
     cells = [pattern % (x + 0.0) if x - x == 0 else non_finite(x, missing) for x in numbers]
@@ -122,14 +120,12 @@ def format_pvalues(values: Iterable[float], digits: int) -> list[str]:
     """R's format.pval(): ordinary and small values formatted apart, tiny ones as a bound."""
     numbers = _as_list(values)
     smallest_fixed = -4 if digits > 1 else -3
-    ordinary: list[int] = []
-    small: list[int] = []
-    tiny: list[int] = []
+    ordinary, small, tiny = list[int](), list[int](), list[int]()
     for place, p in enumerate(numbers):
         if p < sys.float_info.epsilon:
             tiny.append(place)
         elif p == p:
-            (ordinary if p > 0 and math.log10(p) >= smallest_fixed else small).append(place)
+            (ordinary if math.log10(p) >= smallest_fixed else small).append(place)
     cells = ["NA"] * len(numbers)
     widest = 0
     for places in filter(None, (ordinary, small)):
@@ -147,9 +143,8 @@ def _bound(digits: int, room: int) -> str:
     """Text such as "< 2.2e-16", shortened when the other p-values are only `room` wide."""
     if room and digits + 6 > room:
         digits = max(1, room - 7)
-    return ("<" if digits == 1 and room <= 6 else "< ") + format_number(
-        sys.float_info.epsilon, digits
-    )
+    sign = "<" if digits == 1 and room <= 6 else "< "
+    return sign + format_number(sys.float_info.epsilon, digits)
 
 
 def percent_labels(probabilities: Iterable[float]) -> list[str]:

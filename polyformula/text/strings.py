@@ -19,14 +19,14 @@ def display_width(text: str) -> int:
     )
 
 
-def padded(texts: Sequence[str], right: bool = True) -> list[str]:
-    """The texts, with spaces added so that all are as wide as the widest."""
+def padded(texts: Sequence[str], right: bool = True, width: int | None = None) -> list[str]:
+    """The texts, with spaces added to this width, or so that all are as wide as the widest."""
     justify = str.rjust if right else str.ljust
     if "".join(texts).isascii():
-        width = max(map(len, texts), default=0)
+        width = max(map(len, texts), default=0) if width is None else width
         return [justify(text, width) for text in texts]
     widths = [display_width(text) for text in texts]
-    width = max(widths)
+    width = max(widths) if width is None else width
     return [justify(text, width - own + len(text)) for text, own in zip(texts, widths)]
 
 

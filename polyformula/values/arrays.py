@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 
 from polyformula.errors import PolyformulaError
-from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import from_python
-from polyformula.values.indexing import as_list
+from polyformula.values.indexing import as_list, positions_within
 from polyformula.values.kinds import Array, cells, is_matrix, names_of, object_index, with_cells
 
 
@@ -26,24 +25,20 @@ def dimension_labels(dimnames: Any, shape: tuple[int, ...]) -> tuple[pd.Index | 
         names = strings_of(from_python(item, "dimnames"))
         if names and len(names) != size:
             raise PolyformulaError(f"There are {len(names)} names for a dimension of {size}.")
-        labels[axis] = (
-            object_index(names, items.names[axis] if items.names else None) if names else None
-        )
+        labels[axis] = object_index(names, items.names and items.names[axis]) if names else None
     return tuple(labels)
 
 
-def margin_axes(x: Any, margin: Floats) -> list[int]:
-    """R's numbers of dimensions as NumPy's axes."""
-    dimensions = len(shape_of(x) or ())
-    if (
-        not dimensions
-        or not set(margin) <= set(range(1, dimensions + 1))
-        or len(set(margin)) < len(margin)
-    ):
+def margin_axes(x: Any, margin: Any) -> list[int]:
+    """R's numbers or names of dimensions as NumPy's axes."""
+    count = len(shape_of(x) or ())
+    names = [getattr(labels, "name", None) or "" for labels in getattr(x, "labels", ())]
+    axes = positions_within(margin, count, names, "dimension").tolist() if count else []
+    if not axes or min(axes) < 0 or len(set(axes)) < len(as_vector(margin)):
         raise PolyformulaError(
-            f"The margin must be among the dimensions, of which there are {dimensions}."
+            f"The margin must be among the dimensions, of which there are {count}."
         )
-    return [int(k) - 1 for k in margin]
+    return axes
 
 
 def transposed(x: Any) -> Array:

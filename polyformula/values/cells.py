@@ -17,7 +17,7 @@ from polyformula.values.kinds import (
     Vector,
     cells,
 )
-from polyformula.values.times import clock_times
+from polyformula.values.times import clock_times, zoned
 
 
 def class_of(vector: Vector) -> str:
@@ -54,9 +54,7 @@ def time_texts(
     if times.is_date and pattern == "%Y-%m-%d %H:%M:%S":
         departs_from_r("A date between two days shows its time here, where R shows only the day.")
     if not times.is_date:  # so that %Z and %z have a zone to tell of
-        moments = pd.DatetimeIndex(clock_times(Times(times.values)), tz="UTC").tz_convert(
-            times.zone
-        )
+        moments = zoned(times)
     pattern += " %Z" * with_zone
     return [text if isinstance(text, str) else None for text in moments.strftime(pattern)]
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.extensions import ExtensionArray
 
 from polyformula.errors import PolyformulaError, refuse_in_formula
 from polyformula.solver.rows import Floats, Integers
@@ -69,12 +68,10 @@ def is_integer(vector: object) -> bool:
     """Whether R would hold these as integers. Logicals count, as they do in arithmetic."""
     if not isinstance(vector, np.ndarray):
         return isinstance(vector, Logical)
-    if has_missing(vector):
-        known = vector[vector == vector] if is_integer_na(vector).any() else None
-        return known is not None and bool(
-            ((np.abs(known) < 2**31) & (known == known.round())).all()
-        )
-    return vector.dtype.kind == "i"
+    if not (has_missing(vector) and is_integer_na(vector).any()):
+        return vector.dtype.kind == "i"
+    known = vector[vector == vector]
+    return bool(((np.abs(known) < 2**31) & (known == known.round())).all())
 
 
 def numbers_like(values: NDArray[Any], *sources: Value) -> NDArray[Any]:
@@ -95,12 +92,8 @@ def missing(value: Value) -> NDArray[np.bool_]:
 
 
 def _is_one_missing(item: Any) -> bool:
-    is_vector = isinstance(item, np.ndarray | pd.Series | ExtensionArray) and item.shape == (1,)
-    return bool(
-        pd.isna(item).all()
-        if is_vector
-        else pd.api.types.is_scalar(item) and item is not None and pd.isna(item)
-    )
+    is_one = pd.api.types.is_scalar(item) or getattr(item, "shape", None) == (1,)
+    return is_one and item is not None and bool(np.all(pd.isna(item)))
 
 
 def has_missing(array: NDArray[Any]) -> bool:
@@ -247,9 +240,7 @@ def as_text(value: Value | None) -> Factor:
 def level_text(vector: Vector) -> Factor:
     """As `as_text`, but NA as a level stays apart from a missing value."""
     factor = vector if isinstance(vector, Factor) else as_factor(vector)
-    return (
-        factor if factor.stored is not None else Factor(factor.codes, factor.levels, is_text=True)
-    )
+    return factor if factor.is_text else Factor(factor.codes, factor.levels, is_text=True)
 
 
 def strings_of(value: Value | None) -> list[Any]:
@@ -333,6 +324,11 @@ def as_codes(vector: Vector, user: str) -> Vector:
         "around the factor."
     )
     return whole_if_complete(by_level(vector, range(1, len(vector.levels) + 1)))
+
+
+def bare(vector: Vector, user: str) -> Vector:
+    """As `as_codes`, and dates and time differences as their numbers: R has dropped the class."""
+    return numbers(vector) if isinstance(vector, Times | Durations) else as_codes(vector, user)
 
 
 def combined(values: Sequence[Value | None]) -> Vector:

@@ -57,6 +57,7 @@ from polyformula.values.labels import (
     is_marked_matrix,
     label,
     labels_of,
+    name_texts,
 )
 from polyformula.values.matrix_columns import SPREADS, MatrixRow, Spread, from_rows, spreads_of
 from polyformula.values.named_number import NamedInteger, NamedNumber
@@ -94,10 +95,8 @@ def from_python(obj: object, name: str = "x") -> Any:
     if isinstance(obj, _OURS):
         return listed(obj)
     if isinstance(obj, NamedNumber):
-        number = np.array([obj], np.float64)
-        return with_names(
-            whole_if_complete(number) if type(obj) is NamedInteger else number, [obj.name]
-        )
+        is_whole = type(obj) is NamedInteger and abs(obj) < 2**31
+        return with_names(np.array([obj], np.int64 if is_whole else float), [obj.name])
     if is_double(obj) or isinstance(obj, float):
         return np.array([obj], np.float64)
     if type(obj) is Integer:
@@ -124,23 +123,13 @@ def from_python(obj: object, name: str = "x") -> Any:
         return _vector(obj, name)
     if _is_foreign(obj):
         return pandas_frame(obj) if hasattr(type(obj), "columns") else _vector(obj, name)
-    if type(obj) is NotPorted:
-        raise _not_ported(obj)
-    return obj
-
-
-def _not_ported(lost: NotPorted) -> PolyformulaError:
-    return PolyformulaError(f"It needs a value from line {lost.line}, which is not ported.")
+    return obj.refuse() if type(obj) is NotPorted else obj
 
 
 def listed(value: Any) -> Any:
     """Items outside a frame and without dimensions as the List that they are. Others stay."""
-    if type(value) is Items:
-        return value.as_list()
-    if type(value) is Array and type(value.data) is Items and len(value.shape) == 1:
-        (labels,) = value.labels
-        return value.data.as_list(None if labels is None else labels_of(labels))
-    return value
+    items = without_names(value) if type(value) is Array else value
+    return items.as_list(name_texts(value)) if type(items) is Items else value
 
 
 def _from_series(series: pd.Series, name: str) -> Any:
@@ -314,11 +303,10 @@ def _unusable(name: str, found: str) -> PolyformulaError:
 def _from_array(array: NDArray[Any], name: str) -> Any:
     if type(array) is not np.ndarray:
         gaps, array = np.ma.getmaskarray(array), np.asarray(array)
-        if gaps.any() and array.dtype.kind in "Mm":
-            array = np.where(gaps, array.dtype.type("NaT"), array)
-        elif gaps.any():
+        if gaps.any():
+            blank = array.dtype.type("NaT") if array.dtype.kind in "Mm" else np.nan
             array = np.where(
-                gaps, np.nan, array if array.dtype.kind in "iuf" else array.astype("O")
+                gaps, blank, array if array.dtype.kind in "iufMm" else array.astype("O")
             )
     if array.ndim != 1:
         data = _from_array(array.ravel("F"), name)
@@ -326,9 +314,7 @@ def _from_array(array: NDArray[Any], name: str) -> Any:
     kind = array.dtype.kind
     if kind in "fiub":
         is_float = kind == "f" or (array.dtype == np.uint64 and (array >= 2**63).any())
-        values = array.astype(
-            np.float64 if is_float else bool if kind == "b" else np.int64, copy=False
-        )
+        values = array.astype(float if is_float else bool if kind == "b" else np.int64, copy=False)
         if values is array:
             values = array.view()
             values.setflags(write=False)
@@ -365,7 +351,7 @@ def _from_objects(objects: NDArray[Any], name: str) -> Any:
     for kind in types:
         if not issubclass(kind, SCALARS):
             if kind is NotPorted:
-                raise _not_ported(next(x for x in objects if type(x) is kind))
+                next(x for x in objects if type(x) is kind).refuse()
             if not any(pd.api.types.is_scalar(x) for x in objects if type(x) is kind):
                 return Items.of(objects.tolist())
             raise _unusable(name, f"holds values of type {kind.__name__}")
@@ -405,13 +391,9 @@ def _from_extension(array: Any, name: str) -> Any:
         return Durations(array.to_numpy(np.float64, na_value=np.nan, copy=True), dtype.unit)
     if dtype.kind in "iufb" and not isinstance(dtype, pd.SparseDtype) and array.isna().any():
         values = array.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-        return (
-            Logical(values)
-            if dtype.kind == "b"
-            else values
-            if dtype.kind == "f"
-            else whole_if_complete(values)
-        )
+        if dtype.kind == "b":
+            return Logical(values)
+        return values if dtype.kind == "f" else whole_if_complete(values)
     return _from_array(np.asarray(array, dtype=getattr(dtype, "numpy_dtype", None)), name)
 
 

@@ -4,7 +4,7 @@ An index that is left blank, as in `m[, 1]`, is Python's `...`.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from polyformula.errors import PolyformulaError, RError, refuse_in_formula, suggestion
 from polyformula.solver.rows import Floats, Integers
 from polyformula.text.undefined import INTEGER_NA
+from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
     as_vector,
     has_missing,
@@ -45,6 +46,7 @@ from polyformula.values.kinds import (
     List,
     Logical,
     Vector,
+    along_axes,
     cells,
     is_list_matrix,
     is_matrix,
@@ -63,6 +65,7 @@ from polyformula.values.labels import (
     is_tibble,
     labels_of,
     like,
+    name_texts,
     unique_names,
 )
 from polyformula.values.limits import check_size
@@ -76,6 +79,7 @@ from polyformula.values.to_python import (
     to_python,
 )
 
+_ONE_ELEMENT = "[[ ]] picks one element, so it needs one number or one name"
 _WRONG_DIMENSIONS = "incorrect number of dimensions"
 
 
@@ -99,9 +103,7 @@ def positions(index: object, length: int, names: Any = None) -> Integers:
         others[-int(low) - 1 :] += 1
         return others
     if low >= 1:
-        return (
-            wanted.clip(None, 2**62).astype(np.intp) - 1 if wanted.dtype.kind == "f" else wanted - 1
-        )
+        return (wanted.clip(None, 2**62).astype(np.intp) if type(low) is float else wanted) - 1
     wanted = np.trunc(wanted.clip(-(2**62), 2**62))
     if not (wanted < 0).any():
         return np.nan_to_num(wanted[wanted != 0]).astype(np.intp) - 1
@@ -163,18 +165,13 @@ def picked(vector: Vector | Array, places: Integers) -> Vector:
         is_much = isinstance(part, np.ndarray) and len(vector) <= 1000 * max(len(places), 1)
         return numbers_like(part, vector) if is_much else part
     if isinstance(vector, Array):  # a matrix as a column
-        return subscript(
-            vector,
-            np.where((places < 0) | (places >= len(vector)), np.nan, places + 1),
-            ...,
-            drop=False,
-        )
+        rows = np.where((places < 0) | (places >= len(vector)), np.nan, places + 1)
+        return subscript(vector, rows, ..., drop=False)
     if places.max() >= len(vector):
         refuse_in_formula(f"Position {places.max() + 1} is past the end, {len(vector)}.")
     if (strings := stored_text(vector)) is not None:
-        return Factor.storing(
-            strings.take(np.where(places < len(strings), places, -1), allow_fill=True)
-        )
+        known = np.where(places < len(strings), places, -1)
+        return Factor.storing(strings.take(known, allow_fill=True))
     held = cells(vector)
     return with_cells(vector, np.append(held, blank_for(vector))[places.clip(-1, len(held))])
 
@@ -185,9 +182,7 @@ def blank_for(vector: Vector) -> NDArray[Any]:
         return Items.of([None]).values
     if isinstance(vector, Factor):
         return np.array([-1])
-    return np.array(
-        [INTEGER_NA if isinstance(vector, np.ndarray) and is_integer(vector) else np.nan]
-    )
+    return np.array([INTEGER_NA if class_of(vector) == "integer" else np.nan])
 
 
 def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>") -> Any:
@@ -267,9 +262,8 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
         raise RError("This is a vector, so it takes one index.", _WRONG_DIMENSIONS)
     along = array_places(x, indexes)
     labels = tuple(map(picked_labels, x.labels, along))
-    part = Array(
-        picked(x.data, cell_places(x.shape, along)), tuple(map(len, along)), labels, x.is_table
-    )
+    data = picked(x.data, cell_places(x.shape, along))
+    part = Array(data, tuple(map(len, along)), labels, x.is_table)
     if drop is False:
         return part
     part = dropped_dimensions(part)
@@ -289,9 +283,7 @@ def dropped_dimensions(x: Array) -> Array:
     if not kept:
         named = [labels for labels in x.labels if labels is not None]
         return Array(x.data, (1,), (named[0] if len(named) == 1 else None,))
-    return Array(
-        x.data, tuple(x.shape[k] for k in kept), tuple(x.labels[k] for k in kept), x.is_table
-    )
+    return along_axes(x, kept, x.data)
 
 
 def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) -> Any:
@@ -384,26 +376,28 @@ def as_list(x: object) -> List:
     if isinstance(x, List):
         return x
     if isinstance(x, pd.DataFrame):
-        return List(
-            (to_python(taken_column(x, k)) for k in range(x.shape[1])), labels_of(x.columns)
-        )
+        columns = (to_python(taken_column(x, k)) for k in range(x.shape[1]))
+        return List(columns, labels_of(x.columns))
     if x is None or isinstance(x, VALUE_TYPES):
-        vector, names = as_vector(x), names_of(x)
-        if isinstance(vector, Items):
-            return vector.as_list(None if names is None else labels_of(names))
-        items: Any = (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
-        if isinstance(vector, np.ndarray) or cells(vector).dtype == bool:
-            items = cells(vector).tolist()
-            items = map(Integer, items) if cells(vector).dtype.kind == "i" else items
-            if has_missing(cells(vector)) and is_integer(vector):
-                items = (Integer(k) if k == k else k for k in items)
-        elif kind_of(vector) == "text" and not missing(vector).any():
-            items = strings_of(vector)
-        return List(items, None if names is None else labels_of(names))
+        return List(_elements(as_vector(x)), name_texts(x))
     if hasattr(x, "components"):
         parts = list(x.components())
         return List([member(x, name) for name in parts], parts)
     raise PolyformulaError(f"This {type(x).__name__} has no elements to pick from.")
+
+
+def _elements(vector: Vector) -> Iterable[Any]:
+    """Each as Python's own value, where Python has one."""
+    kind = class_of(vector)
+    if isinstance(vector, Items):
+        return vector.as_list()
+    if kind == "integer":
+        return (Integer(x) if x == x else INTEGER_NA for x in cells(vector).tolist())
+    if kind == "character" and not missing(vector).any():
+        return strings_of(vector)
+    if kind == "numeric" or cells(vector).dtype == bool:
+        return cells(vector).tolist()
+    return (as_scalar(take(vector, slice(k, k + 1))) for k in range(len(vector)))
 
 
 def element(x: Any, *indexes: Any) -> Any:
@@ -413,9 +407,7 @@ def element(x: Any, *indexes: Any) -> Any:
     if len(indexes) > 1:
         found = subscript(x, *indexes, drop=True)
         if length_of(found) != 1:
-            raise RError(
-                "[[ ]] picks one element, so it needs one number or one name for each index."
-            )
+            raise RError(f"{_ONE_ELEMENT} for each index.")
         return found[0] if isinstance(found, List) else as_vector(found)
     (index,) = indexes
     if is_list_matrix(x):
@@ -424,7 +416,7 @@ def element(x: Any, *indexes: Any) -> Any:
         inner = from_python(element(x, take(index, slice(1))))  # each goes one level deeper
         return element(inner, take(index, slice(1, None)))
     if not isinstance(index, VALUE_TYPES) or len(as_vector(index)) != 1:
-        raise PolyformulaError("[[ ]] picks one element, so it needs one number or one name.")
+        raise PolyformulaError(f"{_ONE_ELEMENT}.")
     if isinstance(x, VALUE_TYPES):
         vector = as_vector(x)
         return picked(vector, positions_within(index, len(vector), names_of(x), "element"))
@@ -460,9 +452,8 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
     longer = [] if exact else [each for each in names if each.startswith(name)]
     if name not in names and len(longer) != 1:
         if hasattr(x, "components") and x.R_CLASS[0] not in _WITH_ALL_COMPONENTS:
-            raise PolyformulaError(
-                f"The result has no component '{name}'.{suggestion(name, names)}"
-            )
+            hint = suggestion(name, names)
+            raise PolyformulaError(f"The result has no component '{name}'.{hint}")
         return None
     place = names.index(name if name in names else longer[0])
     if isinstance(x, pd.DataFrame | List):

@@ -77,10 +77,8 @@ class Items(_Measured):
         return cls(np.fromiter(held, object, len(items)))
 
     def as_list(self, names: Sequence[str] | None = None) -> "List":
-        is_wrapped = (type(x) is tuple and len(x) <= 1 for x in self.values)
-        return List(
-            (next(iter(x), None) if y else x for x, y in zip(self.values, is_wrapped)), names
-        )
+        items = ((*x, None)[0] if type(x) is tuple and len(x) <= 1 else x for x in self.values)
+        return List(items, names)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -258,8 +256,18 @@ def with_attribute(value: Any, name: str, entry: Any) -> Any:
         value = List(value, value.names)
         value.attributes = attributes
         return value
-    array = value if isinstance(value, Array) else Array(value, (len(value),), (None,))
-    return replace(array, attributes=attributes)
+    return replace(as_array(value), attributes=attributes)
+
+
+def as_array(value: Any) -> Array:
+    """A plain vector as an array of one dimension. An array stays."""
+    return value if isinstance(value, Array) else Array(value, (len(value),), (None,))
+
+
+def along_axes(x: Array, axes: Sequence[int], data: Vector) -> Array:
+    """An array of the data, with only these dimensions of `x` and their labels."""
+    shape, labels = tuple(x.shape[k] for k in axes), tuple(x.labels[k] for k in axes)
+    return Array(data, shape, labels, x.is_table)
 
 
 def matrix_of(values: NDArray[Any], columns: Any = None, rows: Any = None) -> Array:

@@ -10,6 +10,7 @@ from polyformula.errors import PolyformulaError, pairs_by_position
 from polyformula.syntax.grammar import CONSTANTS, KEYWORDS, is_name_character, is_plain_name
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import strings_of
+from polyformula.values.kinds import names_of
 from polyformula.values.times import from_moments
 
 # The public way makes a Series, and two of those take a third of the time of a small fit.
@@ -39,6 +40,11 @@ def labels_of(index: pd.Index) -> list[str]:
     if (types := set(map(type, names))) <= {str, int}:
         return list(map(str, names)) if int in types else names
     return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]
+
+
+def name_texts(value: object) -> list[str] | None:
+    """The names of a vector's elements, if it has any."""
+    return None if (names := names_of(value)) is None else labels_of(names)
 
 
 def column_place(frame: pd.DataFrame, name: str) -> int:

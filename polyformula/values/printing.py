@@ -36,7 +36,7 @@ from polyformula.values.kinds import (
     names_of,
     take,
 )
-from polyformula.values.labels import is_tibble, labels_of, syntactic_name
+from polyformula.values.labels import further_attributes, is_tibble, labels_of, syntactic_name
 from polyformula.values.matrix_columns import Spread
 from polyformula.values.tibble_print import tibble_text
 
@@ -58,17 +58,7 @@ class _Printer:
         x = from_python(x) if "_in_r" in getattr(x, "__dict__", ()) else x
         if hasattr(type(x), "render"):
             return x.render(self.digits, self.signif_stars)
-        is_mixed = (
-            isinstance(x, list | tuple)
-            and len({isinstance(k, str) for k in x if k is not None}) > 1
-        )
-        value = (
-            List(x, getattr(x, "names", None))
-            if is_mixed or (type(x) is list and not x)
-            else from_python(x)
-        )
-        if type(x) is int:
-            value = np.array([x], dtype=np.int64 if abs(x) < 2**63 else float)
+        value = _as_printed(x)
         if isinstance(value, pd.DataFrame):
             return self.frame(value)
         if isinstance(value, List):
@@ -92,13 +82,9 @@ class _Printer:
         return self.matrix(array) if len(array.shape) == 2 else self.slabs(array)
 
     def attributes(self, value: Array | List) -> str:
-        shown = {
-            k: x
-            for k, x in (value.attributes or {}).items()
-            if not (x is AS_IS or type(x) is ClassWithPrint)
-        }
-        tags = [f'attr(,"{name}")' for name in shown]
-        return "".join(f"{tag}\n{self.any(x, tag)}" for tag, x in zip(tags, shown.values()))
+        tagged = ((f'attr(,"{name}")', x) for name, x in further_attributes(value).items())
+        shown = ((tag, x) for tag, x in tagged if not (x is AS_IS or type(x) is ClassWithPrint))
+        return "".join(f"{tag}\n{self.any(x, tag)}" for tag, x in shown)
 
     def items(self, items: List, path: str) -> str:
         parts = []
@@ -192,18 +178,11 @@ class _Printer:
         if texts is None and matrix.is_table:
             texts = self.table_cells(matrix)
         parts = [slice(k * height, k * height + shown) for k in range(width)]
-        body = [
-            self.texts(take(matrix.data, part), is_text and self.quote)
-            if texts is None
-            else texts[part]
-            for part in parts
-        ]
+        quote = is_text and self.quote
+        body = [texts[k] if texts else self.texts(take(matrix.data, k), quote) for k in parts]
         label_width = len(f"[{height + 1},]")  # R sizes the labels for one row more than there are
-        stub = (
-            [f"[{k + 1},]".rjust(label_width) for k in range(shown)]
-            if rows is None
-            else labels_of(rows[:shown])
-        )
+        counted = (f"[{k + 1},]".rjust(label_width) for k in range(shown))
+        stub = list(counted) if rows is None else labels_of(rows[:shown])
         names = [f"[,{k + 1}]" for k in range(width)] if columns is None else labels_of(columns)
         titles = [getattr(labels, "name", None) for labels in matrix.labels]
         if titles == [None, None]:
@@ -228,9 +207,8 @@ class _Printer:
         for k, names in enumerate(itertools.product(*reversed(further))):
             part = slice(k * size, (k + 1) * size)
             slab = Array(take(array.data, part), array.shape[:2], array.labels[:2])
-            text += (
-                f", , {', '.join(reversed(names))}\n\n{self.matrix(slab, texts and texts[part])}\n"
-            )
+            heading = ", ".join(reversed(names))
+            text += f", , {heading}\n\n{self.matrix(slab, texts and texts[part])}\n"
         return text
 
     def frame(self, frame: pd.DataFrame) -> str:
@@ -249,12 +227,10 @@ class _Printer:
             column = take(Items.of(whole) if isinstance(whole, List) else whole, slice(rows))
             parts: Sequence[str] = [name]
             if is_matrix(column):  # which has one format
-                parts = (
-                    Spread.of(name, column, frame.index).parts
-                    if column.shape[1] > 1
-                    else column.names or parts
-                )
-            texts = self.column(as_vector(column))
+                spread = Spread.of(name, column, frame.index).parts
+                parts = spread if len(spread) > 1 else column.names or parts
+            vector = as_vector(column)
+            texts = self.joined(vector) if isinstance(vector, Items) else self.texts(vector)
             if len(parts) > 1 and isinstance(column.data, Logical):
                 texts = padded(texts, right=True)
             names += parts
@@ -262,21 +238,24 @@ class _Printer:
         stub = labels_of(frame.index[:rows]) if self.row_names else [""] * rows
         return grid(stub, names, body) + note
 
-    def joined(self, item: object) -> str:
-        """A cell of a list column: its values, with commas between."""
-        if item is not None and not isinstance(item, VALUE_TYPES):
+    def joined(self, column: Items) -> Sequence[str]:
+        """The cells of a list column: each item's values, with commas between."""
+        items = list(map(from_python, column.as_list()))
+        if not all(x is None or isinstance(x, VALUE_TYPES) for x in items):
             raise PolyformulaError(
                 "A data frame prints only a list column of vectors. Leave it out."
             )
-        if item is None:
-            return "NULL"
-        cells = cells_of(as_vector(item), self.digits)
-        return ", ".join("NA" if cell is None else cell.strip() for cell in cells)
+        texts = (["NULL"] if x is None else cells_of(as_vector(x), self.digits) for x in items)
+        return [", ".join("NA" if x is None else x.strip() for x in each) for each in texts]
 
-    def column(self, column: Vector) -> Sequence[str]:
-        if isinstance(column, Items):
-            return [self.joined(from_python(item)) for item in column.as_list()]
-        return self.texts(column)
+
+def _as_printed(x: Any) -> Any:
+    """Python's own list of strings and numbers is R's list, and any int prints in full."""
+    if type(x) is int:
+        return np.array([x], dtype=np.int64 if abs(x) < 2**63 else float)
+    is_sequence = isinstance(x, list | tuple) and not isinstance(x, List)
+    is_mixed = is_sequence and len({isinstance(k, str) for k in x if k is not None}) > 1
+    return List(x) if is_mixed or (type(x) is list and not x) else from_python(x)
 
 
 def printed(

@@ -45,6 +45,7 @@ from polyformula.values.kinds import (
     Logical,
     Times,
     Vector,
+    as_array,
     cells,
     computed,
     is_list_matrix,
@@ -91,11 +92,8 @@ def replaced(x: object, indexes: Sequence[Any], value: object) -> Any:
             names = _growing(np.array([size]), len(vector), names)[1]
         places, names = _growing(indexes[0], size, names)
     data = _in_vector(vector, places, new, size)
-    return (
-        replace(x, data=data)
-        if isinstance(x, Array) and len(data) == len(vector)
-        else with_names(data, names)
-    )
+    keeps_shape = isinstance(x, Array) and len(data) == len(vector)
+    return replace(as_array(x), data=data) if keeps_shape else with_names(data, names)
 
 
 def _growing(
@@ -114,9 +112,8 @@ def _growing(
         wanted = strings_of(index)
         added = list(dict.fromkeys(name for name, place in zip(wanted, places) if place < 0))
         names = object_index([*([""] * length if names is None else names), *added])
-        return np.array(
-            [length + added.index(x) if k < 0 else k for x, k in zip(wanted, places)]
-        ), names
+        places[places < 0] = [length + added.index(x) for x, k in zip(wanted, places) if k < 0]
+        return places, names
     size = int(places.max(initial=-1)) + 1
     check_size(size, "This assignment")
     if size > length and names is not None:
@@ -144,33 +141,26 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
     elif isinstance(vector, Times):
         times = parsed_times(new, zone=vector.zone) if isinstance(new, Factor) else new
         unit = SECONDS_A_DAY if vector.is_date else 1
-        new = with_cells(
-            vector, times.values if isinstance(times, Times) else np.floor(numbers(times)) * unit
-        )
+        seconds = times.values if isinstance(times, Times) else np.floor(numbers(times)) * unit
+        new = with_cells(vector, seconds)
     elif isinstance(vector, Durations) and isinstance(new, np.ndarray | Logical):
         new = with_cells(vector, numbers(new))
     else:
-        vector, new = in_one_kind(
-            vector, numbers(new) if isinstance(new, Times) else as_codes(new, "R")
-        )
+        new = numbers(new) if isinstance(new, Times) else as_codes(new, "R")
+        vector, new = in_one_kind(vector, new)
     held = cells(vector).astype(np.result_type(cells(vector), cells(new)))
     if (size := max(length, places.max(initial=-1) + 1)) > len(held):
         is_filled = len(np.unique(places[places >= len(held)])) == size - len(held)
         blank = np.zeros(1, held.dtype) if is_filled else blank_for(vector)
         held = np.append(held, blank.repeat(size - len(held)))
     held[places] = cells(new) if len(new) == 1 else filled(cells(new), len(places))
-    return (
-        numbers_like(held, *sources) if isinstance(vector, np.ndarray) else with_cells(vector, held)
-    )
+    return numbers_like(held, *sources) if type(vector) is np.ndarray else with_cells(vector, held)
 
 
 def _in_list(items: List, index: object, new: Sequence[Any] | None) -> List:
     """With None for the `new` items, the chosen ones are removed."""
-    if (
-        kind_of(index) == "logical"
-        and new is not None
-        and (more := length_of(index) - len(items)) > 0
-    ):
+    more = length_of(index) - len(items) if kind_of(index) == "logical" else 0
+    if more > 0 and new is not None:
         items = List([*items, *[None] * more], items.names and items.names + [""] * more)
     places, names = _growing(index, len(items), items.names and object_index(items.names))
     result = [*items, *[None] * (int(places.max(initial=-1)) + 1 - len(items))]
@@ -216,13 +206,8 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         elif not is_new and is_matrix(matrix := column_of(frame, place)):
             column = replaced(matrix, [places + 1, ...], part)
         else:
-            part = as_vector(part)
-            column = _in_vector(
-                take(part, slice(0)) if is_new else column_of(frame, place),
-                places,
-                part,
-                len(index),
-            )
+            old = take(as_vector(part), slice(0)) if is_new else column_of(frame, place)
+            column = _in_vector(old, places, as_vector(part), len(index))
         if is_new:
             result.insert(result.shape[1], names[place], column_for(column), allow_duplicates=True)
         else:

@@ -14,20 +14,14 @@ import pandas as pd
 from polyformula.errors import PolyformulaError
 from polyformula.options import current
 from polyformula.syntax.deparse import backticked
-from polyformula.text.strings import display_width, escaped, quoted
+from polyformula.text.strings import display_width, escaped, padded, quoted
 from polyformula.text.tibble_numbers import tibble_numbers
 from polyformula.values.cells import cells_of, class_of, time_texts
+from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import from_python, taken_column
-from polyformula.values.kinds import (
-    VALUE_TYPES,
-    Array,
-    Factor,
-    List,
-    Times,
-    numbers,
-    take,
-)
+from polyformula.values.kinds import VALUE_TYPES, Array, Factor, List, Times, numbers, take
 from polyformula.values.labels import groups_of, is_tibble
+from polyformula.values.recycling import in_columns
 
 _TYPES = {"numeric": "dbl", "integer": "int", "logical": "lgl", "character": "chr", "list": "list"}
 _TYPES |= {"factor": "fct", "Date": "date", "POSIXct": "dttm", "difftime": "drtn"}
@@ -57,11 +51,8 @@ class _Column:
 
     def least(self) -> int:
         title = min(display_width(self.title), _SHORTEST_TITLE)
-        return max(
-            title,
-            5 if self.type == "list" else len(self.type) + 2,
-            0 if self.can_be_cut else min(self.widths()),
-        )
+        body = 0 if self.can_be_cut else min(self.widths())
+        return max(title, body, 5 if self.type == "list" else len(self.type) + 2)
 
     def full(self) -> int:
         return max(display_width(self.title), len(self.type) + 2, self.widths()[0])
@@ -77,8 +68,7 @@ class _Column:
             title = _cut(title.strip("`") + "…" * room, room - len(mark)) + mark
         lines = [title, f"<{self.type[: room - 2]}>", *cells]
         width = max(map(display_width, lines)) if self.type == "list" else min(room, self.full())
-        gaps = (" " * (width - display_width(x)) for x in lines)
-        return [x + gap if self.is_left else gap + x for x, gap in zip(lines, gaps)]
+        return padded(lines, not self.is_left, width)
 
 
 def _cut(text: str, width: int) -> str:
@@ -90,15 +80,8 @@ def _cut(text: str, width: int) -> str:
 def _column(title: str, value: Any, rows: int) -> _Column:
     if isinstance(value, Array):
         names = [quoted(x) for x in value.names] if value.names else range(1, value.shape[1] + 1)
-        size = len(value)
-        first, *rest = [
-            _column(
-                f"{title * (k == 0)}[,{name}]",
-                take(value.data, slice(k * size, k * size + size)),
-                rows,
-            )
-            for k, name in enumerate(names)
-        ]
+        parts = enumerate(zip(names, in_columns(value.data, *value.shape)))
+        first, *rest = [_column(f"{title * (k == 0)}[,{name}]", x, rows) for k, (name, x) in parts]
         first.rest, first.in_footer = rest, f"{title} <{first.type}[,{value.shape[1]}]>"
         return first
     if isinstance(value, List):
@@ -121,10 +104,9 @@ def _column(title: str, value: Any, rows: int) -> _Column:
 
 def _texts(strings: list[str | None]) -> list[str]:
     """All are in quotes if any would be misread without."""
-    if any(
-        x is not None and (not x or x != x.strip() or '"' in x or escaped(x) != x) for x in strings
-    ):
-        is_wide = any(len(quoted(x)) > 4 for x in strings if x is not None)
+    known = [x for x in strings if x is not None]
+    if any(not x or x != x.strip() or '"' in x or escaped(x) != x for x in known):
+        is_wide = any(len(quoted(x)) > 4 for x in known)
         return [" " * is_wide + "<NA>" if x is None else quoted(x) for x in strings]
     return ["<NA>" if x is None else x for x in strings]
 
@@ -143,11 +125,7 @@ def item_summary(item: object) -> str:
     elif isinstance(value, List):
         name = "named list" if value.names else "list"
     elif isinstance(value, VALUE_TYPES):
-        name = (
-            "table"
-            if getattr(value, "is_table", False)
-            else type_of(getattr(value, "data", value) if isinstance(value, Array) else value)
-        )
+        name = "table" if getattr(value, "is_table", False) else type_of(as_vector(value))
     elif value is None or isinstance(value, str):
         return "<NULL>" if value is None else "<formula>"
     else:
@@ -201,39 +179,24 @@ def tibble_text(frame: pd.DataFrame, n: float | None = None, width: float | None
     frame, console = from_python(frame), current().width
     if width is not None and console < width < math.inf:
         raise PolyformulaError("A tibble's `width` must be Inf, or at most options(width).")
-    rows = int(
-        min(
-            len(frame),
-            n
-            if n is not None and n >= 0
-            else _ALL_ROWS
-            if len(frame) <= _ALL_ROWS
-            else _FIRST_ROWS,
-        )
-    )
-    columns = [
-        _column(
-            f"`{x}`" if x in ("NA", "TRUE", "FALSE") else backticked(str(x)),
-            taken_column(frame, k),
-            rows,
-        )
-        for k, x in enumerate(frame)
-    ]
+    usual = _ALL_ROWS if len(frame) <= _ALL_ROWS else _FIRST_ROWS
+    rows = int(min(len(frame), usual if n is None or n < 0 else n))
+    titles = (f"`{x}`" if x in ("NA", "TRUE", "FALSE") else backticked(str(x)) for x in frame)
+    columns = [_column(title, taken_column(frame, k), rows) for k, title in enumerate(titles)]
     for column, name in zip(columns, frame):
         if name == frame.attrs.get("tibble.list_of") and rows:
             column.type, column.is_left = f"list<tibble[,{frame[name].iloc[0].shape[1]}]>", False
             column.forms = [[x[x.index("[") : -1] for x in column.forms[0]]]
-    stub = ["", "", *map(str, range(1, rows + 1))]
-    stub = [x.rjust(len(stub[-1])) for x in stub]
+    stub = padded(["", "", *map(str, range(1, rows + 1))])
     lines, cut, hidden = _heading(frame), list[str](), list[str]()
     line_width = int(min(width or console, console))
+
+    def need(column: _Column) -> int:
+        widest = line_width - len(stub[0]) - 1
+        return min(column.full(), widest) if width == math.inf else column.least()
+
     while columns and rows:
         room, count = line_width - len(stub[0]), 0
-        need = (
-            (lambda x: min(x.full(), line_width - len(stub[0]) - 1))
-            if width == math.inf
-            else _Column.least
-        )
         while count < len(columns) and need(columns[count]) < room:
             room -= need(columns[count]) + 1
             count += 1
@@ -252,8 +215,6 @@ def tibble_text(frame: pd.DataFrame, n: float | None = None, width: float | None
         columns = columns[count:]
         if width != math.inf:
             break
-    hidden += [
-        column.in_footer if rows else column.in_footer.replace("`", "") for column in columns
-    ]
+    hidden += [x.in_footer if rows else x.in_footer.replace("`", "") for x in columns]
     footer = _footer((len(frame) - rows) * bool(frame.shape[1]), cut, hidden, rows > 0, line_width)
     return "\n".join([*lines, *footer, ""])

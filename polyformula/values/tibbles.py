@@ -15,11 +15,11 @@ class NotPorted:
 
     line: int
 
-    def _refuse(self, *others: object) -> NoReturn:
+    def refuse(self, *others: object) -> NoReturn:
         raise PolyformulaError(f"It needs a value from line {self.line}, which is not ported.")
 
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
-    __bool__ = __float__ = __repr__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = refuse
+    __bool__ = __float__ = __repr__ = refuse
 
 
 def tibble_of(frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from polyformula.solver.rows import Floats
 from polyformula.text.undefined import is_undefined
-from polyformula.values.kinds import SECONDS_A_DAY, Durations
+from polyformula.values.kinds import SECONDS_A_DAY, TIME_UNITS, Durations
 
 
 class DifftimeDtype(pd.Float64Dtype):
@@ -34,34 +35,20 @@ class _Amounts(pd.arrays.FloatingArray):
     def dtype(self) -> DifftimeDtype:
         return DifftimeDtype(self.unit)
 
-
-class Seconds(_Amounts):
-    unit = "secs"
-
-
-class Minutes(_Amounts):
-    unit = "mins"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _amounts, (self.unit, self.to_numpy(float, na_value=np.nan), self.isna())
 
 
-class Hours(_Amounts):
-    unit = "hours"
+# Days are among them for Inf and R's NaN, which a `timedelta64` cannot hold.
+_ARRAYS = {unit: type(unit.title(), (_Amounts,), {"unit": unit}) for unit in TIME_UNITS}
 
 
-class Days(_Amounts):
-    """For Inf and R's NaN, which a `timedelta64` cannot hold."""
-
-    unit = "days"
-
-
-class Weeks(_Amounts):
-    unit = "weeks"
-
-
-_ARRAYS = {array.unit: array for array in (Seconds, Minutes, Hours, Days, Weeks)}
+def _amounts(unit: str, values: Floats, is_missing: Any) -> Any:
+    return _ARRAYS[unit](values, is_missing)
 
 
 def python_durations(durations: Durations) -> Any:
     amounts = durations.values.astype(np.float64)
     if durations.unit == "days" and not (np.isinf(amounts) | is_undefined(amounts)).any():
         return np.rint(amounts * (SECONDS_A_DAY * 1e6)).astype("timedelta64[us]")
-    return _ARRAYS[durations.unit](amounts, np.isnan(amounts) & ~is_undefined(amounts))
+    return _amounts(durations.unit, amounts, np.isnan(amounts) & ~is_undefined(amounts))

@@ -15,15 +15,19 @@ from polyformula.errors import PolyformulaError
 from polyformula.values.kinds import Factor, Times
 
 _YEAR_FIRST = re.compile(r"\s*\d{4}[-/.]\d")
+_DATE = re.compile(r"^(\d+)\D(\d+)\D(\d+)")
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 
 
 def clock_times(times: Times) -> NDArray[np.datetime64]:
     """NumPy's date-times, as a clock in the times' own zone shows them."""
-    moments = np.rint(times.values * 1e6).astype("datetime64[us]")
     if times.is_date:
-        return moments
-    return pd.DatetimeIndex(moments, tz="UTC").tz_convert(times.zone).tz_localize(None).to_numpy()
+        return np.rint(times.values * 1e6).astype("datetime64[us]")
+    return zoned(times).tz_localize(None).to_numpy()
+
+
+def zoned(times: Times) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(clock_times(Times(times.values)), tz="UTC").tz_convert(times.zone)
 
 
 def from_moments(moments: Any) -> Times:
@@ -76,35 +80,23 @@ def _read(strings: list[str], pattern: str, **options: Any) -> pd.DatetimeIndex:
     times = moments.as_unit("us").tz_convert(None).to_numpy(copy=True)
     for place in np.flatnonzero(moments.isna()):
         with suppress(ValueError):
-            text = strings[place]
-            time = (
-                datetime.fromisoformat(text)
-                if pattern == "ISO8601"
-                else datetime.strptime(text, pattern)
-            )
+            text, is_iso = strings[place], pattern == "ISO8601"
+            time = datetime.fromisoformat(text) if is_iso else datetime.strptime(text, pattern)
             times[place] = pd.Timestamp(time).asm8
     return pd.DatetimeIndex(times, tz="UTC")
-
-
-def _padded_date(found: re.Match[str]) -> str:
-    return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
 
 
 def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
     """Dates in any one spelling. R would read 1/2/2024 as the year 1, so that is never copied."""
     written = [string for string in strings if string]
     if all(map(_YEAR_FIRST.match, written)):
-        dashed = [re.sub(r"^(\d+)\D(\d+)\D(\d+)", _padded_date, string) for string in strings]
+        dashed = [_DATE.sub(lambda x: "{}-{:0>2}-{:0>2}".format(*x.groups()), s) for s in strings]
         readings = [_read(dashed, "ISO8601")]
     else:
         example = min(written, key=lambda x: "may" in x.lower())  # May is both short and in full
         with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order it was given
             patterns = {guess_datetime_format(example, first) for first in (False, True)}
-        readings = [
-            _read(strings, pattern)
-            for pattern in patterns
-            if pattern and "%d" in pattern and "%Y" in pattern
-        ]
+        readings = [_read(strings, x) for x in patterns if x and "%d" in x and "%Y" in x]
     whole = [reading for reading in readings if len(reading.dropna()) == len(written)]
     if whole and all(reading.equals(whole[0]) for reading in whole):
         return whole[0]

@@ -37,7 +37,7 @@ from polyformula.values.labels import column_array, rows_from_one
 from polyformula.values.matrix_columns import FOLDED, SPREADS, MatrixRow, Spread, as_rows, from_rows
 from polyformula.values.named_number import NamedInteger, NamedNumber
 from polyformula.values.time_differences import python_durations
-from polyformula.values.times import clock_times
+from polyformula.values.times import clock_times, zoned
 
 _HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
 SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
@@ -121,9 +121,7 @@ def to_python(value: object) -> Any:
     if isinstance(value, Times):
         if (np.isinf(value.values) | is_undefined(value.values * 1.0)).any():
             departs_from_r("A date that is NaN or infinite in R is NA here.")
-        moments = clock_times(Times(value.values))
-        zoned = None if value.is_date else pd.DatetimeIndex(moments, tz="UTC")
-        return moments if zoned is None else zoned.tz_convert(value.zone).array
+        return clock_times(value) if value.is_date else zoned(value).array
     if isinstance(value, Durations):
         return python_durations(value)
     if isinstance(value, List) and value.names and not value.attributes:
@@ -140,11 +138,8 @@ def as_scalar(value: object) -> Any:
     if not isinstance(value, np.ndarray | Logical | Factor) or len(value) != 1:
         return to_python(value)
     if isinstance(value, Factor):
-        return (
-            value.levels[value.codes[0]]
-            if value.is_text and value.codes[0] >= 0
-            else to_python(value)
-        )
+        is_string = value.is_text and value.codes[0] >= 0
+        return value.levels[value.codes[0]] if is_string else to_python(value)
     item = cells(value)[0]  # NumPy's own numbers divide by zero as R's do
     return item if isinstance(value, np.ndarray) else bool(item) if item == item else pd.NA
 

@@ -37,9 +37,8 @@ def coding(
     """
     choice = _choice(factor, chosen)
     if isinstance(choice, Array):
-        return np.ascontiguousarray(numbers(choice)), partial(
-            _suffixes, choice.names, choice.shape[1]
-        )
+        suffixes = partial(_suffixes, choice.names, choice.shape[1])
+        return np.ascontiguousarray(numbers(choice)), suffixes
     return _matrix(choice, len(factor.levels)), partial(_named_suffixes, choice, factor.levels)
 
 
@@ -52,9 +51,7 @@ def _choice(factor: Factor, chosen: object | None) -> str | Array:
         given = value_of(chosen, "contrasts")
         # R keeps a matrix as narrow as it is given here, but completes a vector.
         return completed(given, len(factor.levels), given.shape[1] if is_matrix(given) else None)
-    if factor.contrasts is not None:
-        return factor.contrasts
-    return current().contrasts[factor.ordered]
+    return current().contrasts[factor.ordered] if factor.contrasts is None else factor.contrasts
 
 
 def contrast_name(given: str) -> str:

@@ -1,8 +1,6 @@
 """R's contrasts(), C() and contr.* functions. lm's `contrasts=` takes any of their matrices."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -14,16 +12,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.coding import completed, contrast_name, named_contrasts
 from polyformula.functions.factors.levels import learned_factor, required_factor
 from polyformula.options import current
-from polyformula.values.coercion import as_factor, strings_of, with_levels
+from polyformula.values.coercion import as_factor, strings_of, text_of, with_levels
 from polyformula.values.from_python import owned
-from polyformula.values.kinds import (
-    Factor,
-    Logical,
-    Value,
-    Vector,
-    contrasts_of,
-    matrix_of,
-)
+from polyformula.values.kinds import Array, Factor, Logical, Value, Vector, contrasts_of, matrix_of
 from polyformula.values.limits import check_size
 
 _CONTRAST = {"reach": Reach.SUMMARY, "package": "stats"}
@@ -40,22 +31,15 @@ def contrasts(x: VectorLike, contrasts: bool = True) -> Value:
     H 0 1
     """
     factor = _with_contrasts(x, "contrasts")
-    chosen = current().contrasts[factor.ordered] if factor.contrasts is None else factor.contrasts
+    chosen = contrasts_of(factor) or current().contrasts[factor.ordered]
+    return _coded(chosen, text_of(factor.levels), contrasts)
+
+
+def _coded(chosen: str | Array, n: Vector, contrasts: bool, base: int | None = None) -> Value:
+    levels = _levels(n)
     if not contrasts:
-        return _indicators(factor.levels)
-    return (
-        named_contrasts(chosen, factor.levels)
-        if isinstance(chosen, str)
-        else cast(Value, contrasts_of(factor))
-    )
-
-
-def _indicators(levels: Sequence[str]) -> Value:
-    return matrix_of(np.eye(len(levels)), levels, levels)
-
-
-def _coded(name: str, n: Vector, contrasts: bool, base: int | None = None) -> Value:
-    return named_contrasts(name, _levels(n), base) if contrasts else _indicators(_levels(n))
+        return matrix_of(np.eye(len(levels)), levels, levels)
+    return named_contrasts(chosen, levels, base) if isinstance(chosen, str) else chosen
 
 
 @r_function("C", reach=Reach.ROW, package="stats", quoted=("contr",), pairs=False)

@@ -27,12 +27,12 @@ from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.values.coercion import (
     as_factor,
-    as_text,
     labelled,
     level_codes,
     missing,
     recoded,
     strings_of,
+    text_of,
     used_levels,
     with_levels,
     with_missing_as_level,
@@ -125,11 +125,7 @@ def factor(
     dropped = [NA_LEVEL] if exclude is _NOT_GIVEN else _with_na_level(strings_of(exclude))
     if NA_LEVEL not in dropped:
         source = with_missing_as_level(source)
-    given = (
-        [source.levels[k] for k in used_levels(source)]
-        if levels is None
-        else _with_na_level(levels)
-    )
+    given = without_unused(source).levels if levels is None else _with_na_level(levels)
     kept = [level for level in given if level not in dropped]
     for level in (level for level, uses in Counter(kept).items() if uses > 1):
         raise PolyformulaError(f"The level '{level}' is given twice in 'levels'.")
@@ -233,11 +229,9 @@ def levels(x: ObjectLike) -> Value | None:
     >>> rprint(levels(dataset("warpbreaks")["tension"]))
     [1] "L" "M" "H"
     """
-    return as_text(_each_level(as_factor(x))) if isinstance(without_names(x), Factor) else None
-
-
-def _each_level(factor: Factor) -> Factor:
-    return Factor(np.arange(len(factor.levels)), factor.levels)
+    if not isinstance(without_names(x), Factor):
+        return None
+    return text_of([None if level == NA_LEVEL else level for level in as_factor(x).levels])
 
 
 @r_function("nlevels", reach=Reach.SUMMARY)

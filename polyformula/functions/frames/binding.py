@@ -15,7 +15,7 @@ from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
-from polyformula.values.coercion import as_codes, as_vector, combined, has_missing
+from polyformula.values.coercion import as_vector, bare, combined, has_missing
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.integers import is_double
@@ -37,7 +37,7 @@ from polyformula.values.kinds import (
     with_names,
     without_names,
 )
-from polyformula.values.labels import labels_of, rows_from_one
+from polyformula.values.labels import name_texts, rows_from_one
 from polyformula.values.recycling import stretched
 
 
@@ -72,9 +72,7 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
             first, *others = (x for x in own if x is not None)
             return with_names(data, first.append(others))
         sizes = [length_of(part.value) for part in parts]
-        return with_names(
-            data, _joined_names(parts, [x if x is None else labels_of(x) for x in own], sizes)
-        )
+        return with_names(data, _joined_names(parts, [name_texts(x) for x, *_ in parts], sizes))
     is_spread = (*VALUE_TYPES, List, pd.DataFrame)
     lists = [as_list(x) if isinstance(x, is_spread) else List([x]) for x, *_ in parts]
     names = _joined_names(parts, [x.names for x in lists], list(map(len, lists)))
@@ -127,30 +125,26 @@ def _named_by(level: int, values: Sequence[Labelled]) -> Sequence[Labelled]:
     return values if level else [Labelled(part.value, part.name) for part in values]
 
 
-def _as_cells(value: object) -> Value:
-    """A list stays one, so that the matrix is a list with dimensions."""
-    return (
-        with_names(Items.of(value), value.names)
-        if isinstance(value, List)
-        else as_value(value, "...")
-    )
+def as_cells(value: object) -> Value:
+    """A list stays one, so that a matrix of it is a list with dimensions."""
+    if not isinstance(value, List | pd.DataFrame):
+        return as_value(value, "...")
+    return with_names(Items.of(items := as_list(value)), items.names)
 
 
 def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
     if all(part.value is None for part in values):
         return None
-    parts = [part._replace(value=_as_cells(part.value)) for part in values]
+    parts = [part._replace(value=as_cells(part.value)) for part in values]
     heights = {len(part.value) for part in parts if is_matrix(part.value)}
     if len(heights) > 1:
-        raise PolyformulaError(
-            f"{function} was given matrices of {min(heights)} and {max(heights)}."
-        )
+        sizes = f"{min(heights)} and {max(heights)}"
+        raise PolyformulaError(f"{function} was given matrices of {sizes}.")
     height = heights.pop() if heights else max(length_of(part.value) for part in parts)
     names: list[str] = []
     vectors, rows = [], None
     for part in parts:
-        vector = as_codes(as_vector(part.value), function)
-        vector = numbers(vector) if isinstance(vector, Times | Durations) else vector
+        vector = bare(as_vector(part.value), function)
         if is_matrix(part.value):
             names += part.value.names or [""] * part.value.shape[1]
         elif len(vector) or not height:  # an empty one makes no column, but has a say in the kind
@@ -159,10 +153,8 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
         vectors.append(vector)
         if rows is None and isinstance(part.value, Array) and len(part.value) == height:
             rows = part.value.labels[0]
-    labels = (
-        None if rows is None else rows.rename(None),
-        object_index(names) if any(names) else None,
-    )
+    columns = object_index(names) if any(names) else None
+    labels = None if rows is None else rows.rename(None), columns
     return Array(combined(vectors), (height, len(names)), labels)
 
 
@@ -174,9 +166,7 @@ def rbind(
     stringsAsFactors: bool = False,
 ) -> Value | pd.DataFrame | None:
     """Vectors and matrices one below another; a data frame if any argument is one."""
-    values = tuple(
-        part for part in values if not isinstance(part.value, pd.DataFrame) or part.value.shape[1]
-    )
+    values = tuple(x for x in values if not isinstance(x.value, pd.DataFrame) or x.value.shape[1])
     if any(isinstance(part.value, pd.DataFrame) for part in values):
         if stringsAsFactors:
             raise PolyformulaError("rbind() makes no factors. Use factor() afterwards.")
@@ -216,9 +206,9 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     result = body_of(c)(*map(_flattened if recursive else Labelled, values, tags))
     if any(tags) and isinstance(result, VALUE_TYPES) and len(result) and names_of(result) is None:
         result = with_names(result, [""] * len(result))  # only a NULL had a name
-    return (
-        result if use_names else List(result) if isinstance(result, List) else without_names(result)
-    )
+    if use_names:
+        return result
+    return List(result) if isinstance(result, List) else without_names(result)
 
 
 def _flattened(value: object, tag: str) -> Labelled:

@@ -37,6 +37,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import (
     check_labels_agree,
+    further_attributes,
     labels_of,
     row_labels_from,
     rows_from_one,
@@ -114,9 +115,7 @@ def frame_from(parts: Sequence[Labelled], as_factors: bool = False) -> pd.DataFr
     first = next(offered, ())
     rows = first.rename(None) if isinstance(first, pd.Index) and len(first) == count else None
     rows = rows_from_one(count) if rows is None else rows
-    return new_frame(
-        [name for name, *_ in spread], [stretched(x, count) for _, x, _ in spread], rows
-    )
+    return new_frame([x[0] for x in spread], [stretched(x, count) for _, x, _ in spread], rows)
 
 
 def _counts_from_one(labels: pd.Index) -> bool:
@@ -128,7 +127,7 @@ def _spread(part: Labelled) -> list[Any]:
     value, written = part.value, not part.name and part.written and deparse_lines(part.written)[0]
     if isinstance(value, Array) and value.is_table:
         value = table_rows(value)
-    if (getattr(value, "attributes", None) or {}).get("class") is AS_IS:
+    if further_attributes(value).get("class") is AS_IS:
         return [(part.symbol or written, as_column(value), None)]
     own: list[tuple[str, Vector, pd.Index | None]]
     if isinstance(value, pd.DataFrame):
@@ -163,12 +162,9 @@ def matrix_columns(x: Array) -> list[Vector]:
 
 def lettered(array: Array) -> tuple[pd.Index, ...]:
     """Its labels, with A, B, ... along a dimension that has none."""
-    return tuple(
-        object_index(unique_names(itertools.islice(itertools.cycle(ascii_uppercase), size), ""))
-        if labels is None
-        else labels
-        for size, labels in zip(array.shape, array.labels)
-    )
+    letters = (itertools.islice(itertools.cycle(ascii_uppercase), size) for size in array.shape)
+    pairs = zip(array.labels, letters)
+    return tuple(object_index(unique_names(x, "")) if own is None else own for own, x in pairs)
 
 
 def table_rows(table: Array, response: str = "Freq", as_factors: bool = True) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """What a model does about rows with missing values."""
 
-from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -104,16 +103,9 @@ def na_pass(object: Any) -> Any:
     return object
 
 
-_ACTIONS: dict[str, Callable[[Any], Any]] = {
-    "na.omit": na_omit,
-    "na.exclude": na_exclude,
-    "na.fail": na_fail,
-}
-
-
 def action_name(action: object) -> str:
     """R's name for an `na_action=`, which may be the function or its name."""
-    for name, function in _ACTIONS.items():
+    for name, function in ("na.omit", na_omit), ("na.exclude", na_exclude), ("na.fail", na_fail):
         if action is function or (isinstance(action, str) and action.replace("_", ".") == name):
             return name
     raise PolyformulaError(f"`na_action` must be na_omit, na_exclude or na_fail, not {action!r}.")

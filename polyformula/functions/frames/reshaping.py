@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -77,9 +78,8 @@ def as_data_frame(
         named = replace(value, labels=(value.labels[0], object_index(names)))
         frame = frame_from([Labelled(named, "")], bool(stringsAsFactors))
     else:
-        frame = frame_from(
-            [Labelled(value, "", Caller().spell(x, 0, "x", "x"))], bool(stringsAsFactors)
-        )
+        column = Labelled(value, "", Caller().spell(x, 0, "x", "x"))
+        frame = frame_from([column], bool(stringsAsFactors))
         if isinstance(value, List):
             frame.columns = valid_names(labels_of(frame.columns))
     return frame if row_names is None else frame.set_axis(row_labels_from(row_names, len(frame)))
@@ -119,9 +119,8 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
         pieces.append(columns)
         labels.append((tag, own, len(columns[0])))
     joined = [stacked_column(list(column)) for column in zip(*pieces)]
-    return (
-        like(new_frame(names, joined, _stacked_labels(labels)), first) if pieces else first.copy()
-    )
+    frame = new_frame(names, joined, _stacked_labels(labels)) if pieces else first.copy()
+    return like(frame, first)
 
 
 def _first_row(value: Any) -> pd.DataFrame:
@@ -151,19 +150,15 @@ def stacked_column(columns: list[Any]) -> Any:
         shape = (first.shape[1], sum(map(len, columns)))
         return transposed(Array(rows, shape, (first.labels[1], None)))
     if isinstance(first, Durations):
-        return with_cells(
-            first, np.concatenate([numbers(in_one_kind(first, x)[1]) for x in columns])
-        )
+        amounts = [numbers(in_one_kind(first, x)[1]) for x in columns]
+        return with_cells(first, np.concatenate(amounts))
     if isinstance(first, Factor) and not first.is_text:
         texts = combined([replace(level_text(x), is_text=False) for x in columns])
         added = [level for x in columns if isinstance(x, Factor) for level in x.levels]
         is_ordered = all(getattr(x, "ordered", True) for x in columns if kind_of(x) == "a factor")
         return replace(with_levels(texts, list(dict.fromkeys(added))), ordered=is_ordered)  # type: ignore[arg-type]
-    if isinstance(first, Times):
-        return combined(
-            [parsed_times(x, zone=first.zone) if isinstance(x, Factor) else x for x in columns]
-        )
-    return combined([as_text(x) if isinstance(x, Factor) else x for x in columns])
+    read = partial(parsed_times, zone=first.zone) if isinstance(first, Times) else as_text
+    return combined([read(x) if isinstance(x, Factor) else x for x in columns])
 
 
 def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index | None:
@@ -195,8 +190,7 @@ def stack(x: ObjectLike) -> pd.DataFrame:
     kept = [(name, as_value(item, name)) for name, item in zip(items.names, items)]
     kept = [(name, x) for name, x in kept if kind_of(x) in ("numeric", "text", "logical")]
     codes = np.arange(len(kept)).repeat([length_of(value) for _, value in kept])
-    values, ind = combined([x for _, x in kept]), labelled(codes, [name for name, _ in kept])
+    ind = labelled(codes, [name for name, _ in kept])
     own = [label for _, x in kept for label in getattr(x, "names", None) or [""] * len(x)]
-    return frame_from(
-        [Labelled(with_names(values, own if any(own) else None), "values"), Labelled(ind, "ind")]
-    )
+    values = with_names(combined([x for _, x in kept]), own if any(own) else None)
+    return frame_from([Labelled(values, "values"), Labelled(ind, "ind")])

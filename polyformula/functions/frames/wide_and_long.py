@@ -134,10 +134,8 @@ def _long(
     times: Any,
 ) -> pd.DataFrame:
     stacks = {name: [columns[each] for each in wide] for name, wide in groups.items()}
-    wide, count = (
-        {each for part in groups.values() for each in part},
-        len(next(iter(stacks.values()))[0]),
-    )
+    wide = [each for part in groups.values() for each in part]
+    count = len(columns[wide[0]])
     rows = np.tile(np.arange(count), len(times))
     result = {name: take(column, rows) for name, column in columns.items() if name not in wide}
     result[timevar] = take(times, np.arange(len(times)).repeat(count))

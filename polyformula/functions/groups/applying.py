@@ -13,7 +13,6 @@ import pandas as pd
 from polyformula.calls.arguments import (
     ArrayLike,
     Labelled,
-    Numbers,
     ObjectLike,
     VectorLike,
     as_object,
@@ -25,7 +24,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, departs_from_r, is_our_function
-from polyformula.functions.frames.binding import c, without_class
+from polyformula.functions.frames.binding import as_cells, c, without_class
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
@@ -51,6 +50,7 @@ from polyformula.values.kinds import (
     Items,
     List,
     Value,
+    as_array,
     cells,
     is_list_matrix,
     is_matrix,
@@ -150,9 +150,8 @@ def mapply(
     rows = zip(range(size), *map(itertools.cycle, lists))
     call = _by_keywords(FUN, keywords)
     results = [call(*row[1:], *more) for row in rows]
-    return _finished(
-        List(results, lists[0].names if USE_NAMES else None), given[0], SIMPLIFY, USE_NAMES
-    )
+    names = lists[0].names if USE_NAMES else None
+    return _finished(List(results, names), given[0], SIMPLIFY, USE_NAMES)
 
 
 @r_function("Map", pairs=False)
@@ -209,17 +208,11 @@ def simplified(results: List) -> Value | List:
         return results
     if sizes == {1}:
         return body_of(c)(*map(Labelled, values, results.tags))
-    values = [
-        x if isinstance(x, VALUE_TYPES) else with_names(Items.of(y := as_list(x)), y.names)
-        for x in values
-    ]
-    data = combined(values)
-    data = as_text(data) if isinstance(data, Factor) else data
+    data, rows = combined(parts := list(map(as_cells, values))), names_of(parts[0])
     columns = object_index(results.names) if results.names else None
-    rows = names_of(values[0])
-    return Array(
-        data, (sizes.pop(), len(values)), (None if rows is None else rows.rename(None), columns)
-    )
+    labels = None if rows is None else rows.rename(None), columns
+    data = as_text(data) if isinstance(data, Factor) else data
+    return Array(data, (sizes.pop(), len(values)), labels)
 
 
 def ignores_names(function: _Function) -> bool:
@@ -231,12 +224,12 @@ def ignores_names(function: _Function) -> bool:
 @r_function("apply", pairs=False)
 def apply(
     X: ArrayLike,
-    MARGIN: Numbers,
+    MARGIN: VectorLike,
     FUN: FunctionLike,
     *arguments: Any,
     simplify: bool = True,
     **named: Any,
-) -> Value | List:
+) -> Value | List | None:
     """`FUN` of each row (`MARGIN` 1) or column (2). Longer results become columns."""
     axes = margin_axes(X, MARGIN)
     others = [axis for axis in range(len(X.shape)) if axis not in axes]
@@ -249,10 +242,10 @@ def apply(
     is_plain = isinstance(X.data, np.ndarray) and len(inner) == 1 and labels[0] is None
     given = parts if is_plain else map(to_python, pieces)
     results = List(FUN(each, *arguments, **named) for each in given)
-    margins, gathered = (
-        tuple(X.labels[k] for k in axes),
-        simplified(results) if simplify else results,
-    )
+    if simplify and results and all(from_python(x) is None for x in results):
+        return None
+    margins = tuple(X.labels[k] for k in axes)
+    gathered = simplified(results) if simplify else results
     if isinstance(gathered, List) or is_list_matrix(gathered):
         return Array(Items.of(results), outer, margins)
     if is_matrix(gathered):
@@ -268,7 +261,7 @@ def apply(
 
 
 @r_function("sweep", pairs=False)
-def sweep(x: ObjectLike, MARGIN: Numbers, STATS: VectorLike, FUN: FunctionLike = None) -> Value:
+def sweep(x: ObjectLike, MARGIN: VectorLike, STATS: VectorLike, FUN: FunctionLike = None) -> Value:
     """Each row (`MARGIN` 1) or column (2) less its own one of `STATS`, or with another operator."""
     axes = margin_axes(x, MARGIN)
     sizes = [x.shape[k] for k in dict.fromkeys([*axes, *range(len(x.shape))])]
@@ -283,17 +276,12 @@ def outer(
 ) -> Value:
     """A matrix of the products of all pairs, or of `FUN` of them, which is called once."""
     left, right = as_vector(X), as_vector(Y)
-    check_size(len(left) * len(right), "outer()")
-    pairs = (
-        stretched(left, len(left) * len(right)),
-        with_cells(right, cells(right).repeat(len(left))),
-    )
+    check_size(size := len(left) * len(right), "outer()")
+    pairs = stretched(left, size), with_cells(right, cells(right).repeat(len(left)))
     data = as_vector(as_value((FUN or times)(*map(to_python, pairs), *arguments, **named), "FUN"))
-    if len(data) != len(left) * len(right):
+    if len(data) != size:
         raise PolyformulaError("outer() needs a function that gives one value for each pair.")
-    rows, columns = (
-        z if isinstance(z, Array) else Array(z, (length_of(z),), (None,)) for z in (X, Y)
-    )
+    rows, columns = as_array(left if X is None else X), as_array(right if Y is None else Y)
     return Array(data, rows.shape + columns.shape, rows.labels + columns.labels)
 
 

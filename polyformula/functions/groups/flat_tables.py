@@ -16,7 +16,7 @@ from polyformula.functions.groups.tables import marginSums, table
 from polyformula.reports.report import Report
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import variable_names
-from polyformula.text.strings import display_width
+from polyformula.text.strings import padded
 from polyformula.values.cells import cells_of
 from polyformula.values.coercion import text_of
 from polyformula.values.indexing import positions_within, subscript
@@ -37,15 +37,13 @@ class FlatTable(Report):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         stubs, heads = _nested_labels(self.rows), _nested_labels(self.columns)
-        texts, width = cells_of(self.counts, digits), len(heads[0])
-        size = max(len(text or "") for text in texts)
-        body = [str(text).rjust(size) for text in texts]
+        body, width = padded(list(map(str, cells_of(self.counts, digits)))), len(heads[0])
         above = [""] * len(heads)
         left = [[*above, str(x.name or ""), *stub] for x, stub in zip(self.rows, stubs)]
         left.append([*(str(x.name or "") for x in self.columns), *[""] * (len(stubs[0]) + 1)])
         right = [[*(head[k] for head in heads), "", *body[k::width]] for k in range(width)]
-        padded = [_padded(x, False) for x in left] + [_padded(x, True) for x in right]
-        return "".join(" ".join(line) + "\n" for line in zip(*padded))
+        columns = [padded(x, right=False) for x in left] + list(map(padded, right))
+        return "".join(" ".join(line) + "\n" for line in zip(*columns))
 
 
 def _nested_labels(variables: list[pd.Index]) -> list[list[str]]:
@@ -56,12 +54,6 @@ def _nested_labels(variables: list[pd.Index]) -> list[list[str]]:
         run = [[label.replace("<NA>", "NA"), *blanks] for label in labels_of(variable)]
         result.append([*itertools.chain(*run)] * math.prod(sizes[:k]))
     return result
-
-
-def _padded(column: list[str], right: bool) -> list[str]:
-    width = max(map(display_width, column))
-    gaps = [" " * (width - display_width(text)) for text in column]
-    return [gap + text if right else text + gap for gap, text in zip(gaps, column)]
 
 
 @r_function("ftable", package="stats", labelled=True)

@@ -17,7 +17,6 @@ from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
-from polyformula.functions.frames.binding import without_class
 from polyformula.functions.groups.applying import ignores_names, simplified
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.statistics.summaries import mean
@@ -31,9 +30,9 @@ from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import variable_names
 from polyformula.values.arrays import transposed
 from polyformula.values.coercion import (
-    as_codes,
     as_factor,
     as_vector,
+    bare,
     combined,
     strings_of,
     text_of,
@@ -78,9 +77,8 @@ def group_rows(factors: Sequence[Factor], count: int) -> list[Integers]:
 def _rows_of(x: Any, rows: Integers) -> Any:
     if isinstance(x, pd.DataFrame):
         return to_python(like(with_integers(x.take(rows), x), x))
-    return to_python(
-        subscript(x, rows + 1) if isinstance(x, List) or is_matrix(x) else take(x, rows)
-    )
+    is_plain = not (isinstance(x, List) or is_matrix(x))
+    return to_python(take(x, rows) if is_plain else subscript(x, rows + 1))
 
 
 def _group_labels(groups: object, factors: Sequence[Factor]) -> tuple[pd.Index, ...]:
@@ -127,12 +125,15 @@ def tapply(
     size = len(X) if isinstance(X, pd.DataFrame) else length_of(X)
     groups, labels = group_rows(factors, size), _group_labels(INDEX, factors)
     whole = without_names(X) if ignores_names(FUN) else X
-    results = [
-        FUN(_rows_of(whole, rows), *arguments, **named) if len(rows) else None for rows in groups
-    ]
-    return (
-        _arranged(results, labels, default) if simplify else List(results, crossed(factors).levels)
-    )
+    results = _of_each(whole, groups, lambda part: FUN(part, *arguments, **named))
+    if simplify:
+        return _arranged(results, labels, default)
+    return List(results, crossed(factors).levels)
+
+
+def _of_each(x: Any, groups: list[Integers], function: Callable[[Any], Any]) -> list[Any]:
+    """None for a group that is empty."""
+    return [function(_rows_of(x, rows)) if len(rows) else None for rows in groups]
 
 
 def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = NA) -> Value | List:
@@ -140,8 +141,7 @@ def _arranged(results: list[Any], labels: tuple[pd.Index, ...], empty: Vector = 
     values = [as_object(result, "the result") for result in results]
     if not all(x is None or (isinstance(x, VALUE_TYPES) and length_of(x) == 1) for x in values):
         return listed(Array(Items.of(results), tuple(map(len, labels)), labels))
-    vectors = [as_codes(as_vector(empty if x is None else x), "R") for x in values]
-    data = combined([without_class(x) for x in vectors])
+    data = combined([bare(as_vector(empty if x is None else x), "R") for x in values])
     return Array(data, tuple(map(len, labels)), labels) if results or len(labels) > 1 else data
 
 
@@ -150,7 +150,7 @@ def ave(x: ArrayLike, *groups: VectorLike, FUN: FunctionLike = mean) -> Learned:
     """For each value, the mean of its group, or another `FUN` of that group."""
     factors = list(map(as_factor, groups or [np.zeros(length_of(x))]))
     rows = [part for part in group_rows(factors, length_of(x)) if len(part)]
-    results = [as_vector(as_value(FUN(_rows_of(as_vector(x), part)), "FUN")) for part in rows]
+    results = [as_vector(as_value(each, "FUN")) for each in _of_each(as_vector(x), rows, FUN)]
     spread = combined([stretched(result, len(part)) for result, part in zip(results, rows)])
     value = replaced(x, (np.concatenate([np.zeros(0, int), *rows]) + 1,), spread)
     by_group = combined(results) if all(len(result) == 1 for result in results) else None
@@ -201,10 +201,7 @@ def by(
     if not isinstance(INDICES, List | pd.DataFrame):
         labels = (labels[0].rename(deparse(Caller().spell(INDICES, 1, "INDICES", "INDICES"))),)
     groups = group_rows(factors, NROW(data))
-    return ByGroup(
-        [FUN(_rows_of(data, rows), *arguments, **named) if len(rows) else None for rows in groups],
-        labels,
-    )
+    return ByGroup(_of_each(data, groups, lambda part: FUN(part, *arguments, **named)), labels)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -241,8 +238,7 @@ def aggregated(
     firsts = [part[0] for part in rows]
     parts = [take(key, firsts) for key in keys]
     for column in columns_of(columns):
-        each = List(FUN(_rows_of(column, part)) for part in rows)
-        results = simplified(each)
+        results = simplified(each := List(_of_each(column, rows, FUN)))
         first = without_names(as_object(each[0], "the result"))
         if isinstance(first, Times | Durations) and kind_of(results) == "numeric":
             results = combined(list(map(from_python, each)))

@@ -8,14 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import (
-    ArrayLike,
-    Labelled,
-    Numbers,
-    ObjectLike,
-    Strings,
-    VectorLike,
-)
+from polyformula.calls.arguments import ArrayLike, Labelled, ObjectLike, Strings, VectorLike
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.crossing import cell_codes, grouping_factors
@@ -31,18 +24,22 @@ from polyformula.values.coercion import (
     present,
     whole_if_complete,
     with_levels,
+    with_missing_as_level,
 )
-from polyformula.values.indexing import as_list, length_of
+from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
-    NA_LEVEL,
     Array,
     Factor,
     List,
     Value,
+    Vector,
+    along_axes,
+    as_array,
     kind_of,
     level_index,
     numbers,
     object_index,
+    with_cells,
 )
 from polyformula.values.limits import check_size
 
@@ -70,10 +67,8 @@ def table(
         if exclude:
             factor = with_levels(factor, [x for x in factor.levels if x not in exclude])
         if useNA == "always" or absent.any():
-            codes = np.where(
-                absent, [*factor.levels, NA_LEVEL].index(NA_LEVEL), factor.codes.astype(np.intp)
-            )
-            factor = Factor(codes, tuple(dict.fromkeys([*factor.levels, NA_LEVEL])))
+            whole = with_missing_as_level(factor)  # but what is excluded stays out
+            factor = with_cells(whole, np.where(absent, whole.codes, factor.codes))
         parts.append(factor)
     return tabled(parts, dnn or [part.symbol for part in factors])
 
@@ -99,38 +94,34 @@ def tabulate(bin: VectorLike, nbins: int | None = None) -> Value:
 @r_function("as.table")
 def as_table(x: ArrayLike) -> Value:
     """A matrix or a named vector as a table."""
-    array = x if isinstance(x, Array) else Array(as_vector(x), (length_of(x),), (None,))
+    array = as_array(x)
     return replace(array, labels=lettered(array), is_table=True)
 
 
-def _totals(x: Any, margin: Floats | None) -> tuple[Floats, list[int]]:
+def _totals(x: Any, margin: Vector | None) -> tuple[Floats, list[int]]:
     axes = [] if margin is None else margin_axes(x, margin)
     values = numbers(x)
     return values.sum(tuple(k for k in range(values.ndim) if k not in axes), keepdims=True), axes
 
 
 @r_function("proportions", "prop.table", spreads_frames=False)
-def proportions(x: ArrayLike, margin: Numbers | None = None) -> Value:
+def proportions(x: ArrayLike, margin: VectorLike | None = None) -> Value:
     """Each cell's share of the whole, or of its row (`margin` 1) or its column (2)."""
     totals = np.broadcast_to(_totals(x, margin)[0], numbers(x).shape)
     return applied(np.divide, x, totals.ravel("F"))
 
 
 @r_function("marginSums", "margin.table")
-def marginSums(x: ArrayLike, margin: Numbers | None = None) -> Value:
+def marginSums(x: ArrayLike, margin: VectorLike | None = None) -> Value:
     """The sum of each row (`margin` 1) or column (2), or of the whole."""
     totals, axes = _totals(x, margin)
     data = np.moveaxis(totals, axes, range(len(axes))).ravel("F")
     data = whole_if_complete(data) if is_integer(as_vector(x)) else data
-    return (
-        Array(data, tuple(x.shape[k] for k in axes), tuple(x.labels[k] for k in axes), x.is_table)
-        if axes
-        else data
-    )
+    return along_axes(x, axes, data) if axes else data
 
 
 @r_function("addmargins", package="stats")
-def addmargins(A: ArrayLike, margin: Numbers | None = None) -> Value:
+def addmargins(A: ArrayLike, margin: VectorLike | None = None) -> Value:
     """The table with its sums along the edges."""
     axes = margin_axes(A, np.arange(len(shape_of(A) or ())) + 1.0 if margin is None else margin)
     values, labels = numbers(A), list(A.labels)

@@ -43,15 +43,8 @@ def _quotient(x: Floats, y: Floats) -> Floats:
     return np.where(np.isinf(x), x / y, np.floor_divide(x, y))
 
 
-_KEEPING_INTEGERS = (
-    np.add,
-    np.subtract,
-    np.multiply,
-    np.negative,
-    np.positive,
-    np.mod,
-    _quotient,
-)
+_SUMS = (np.add, np.subtract, np.negative, np.positive)
+_KEEPING_INTEGERS = (*_SUMS, np.multiply, np.mod, _quotient)
 _LARGEST_INTEGER = 2**31 - 1
 
 
@@ -149,18 +142,16 @@ def _of_durations(compute: Callable[..., Any], operation: Any, vectors: Sequence
     is_scaled = len(units) == 1 and (
         operation is np.multiply or (operation is np.divide and isinstance(vectors[0], Durations))
     )
-    is_kept = is_scaled or operation in (np.add, np.subtract, np.negative, np.positive)
-    return Durations(result, unit) if is_kept else result
+    return Durations(result, unit) if is_scaled or operation in _SUMS else result
 
 
 @r_function("+", reach=Reach.ROW, pairs=False)
 def plus(e1: ObjectLike, e2: ObjectLike = ...) -> Value:
     if e2 is ...:
         return applied(np.positive, e1)
-    if isinstance(without_names(e2), Times):
-        e1, e2 = e2, e1
-    if isinstance(without_names(e1), Times):
-        return elementwise(partial(_shifted, 1), e1, e2)
+    for times, amounts in (e2, e1), (e1, e2):
+        if isinstance(without_names(times), Times):
+            return elementwise(partial(_shifted, 1), times, amounts)
     return applied(np.add, e1, e2)
 
 

@@ -15,9 +15,9 @@ from polyformula.functions.numbers.arithmetic import with_kinds_of_nan
 from polyformula.solver.rows import Floats
 from polyformula.text.undefined import is_undefined
 from polyformula.values.coercion import (
-    as_codes,
     as_factor,
     as_vector,
+    bare,
     by_level,
     combined,
     comparable,
@@ -33,7 +33,6 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.from_python import SCALARS
 from polyformula.values.kinds import (
-    Durations,
     Factor,
     List,
     Logical,
@@ -50,6 +49,7 @@ from polyformula.values.kinds import (
 from polyformula.values.recycling import elementwise, filled, recycled, shaped
 
 _Operation: TypeAlias = Callable[..., Any]
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.greater, np.less_equal, np.greater_equal)
 NA = Logical(np.array([np.nan]))
 
 
@@ -71,12 +71,8 @@ def _define_comparison(name: str, operation: _Operation) -> None:
         return Learned(by_order(e1, e2), (e1, e2), by_order)
 
 
-_define_comparison("==", np.equal)
-_define_comparison("!=", np.not_equal)
-_define_comparison("<", np.less)
-_define_comparison(">", np.greater)
-_define_comparison("<=", np.less_equal)
-_define_comparison(">=", np.greater_equal)
+for _name, _operation in zip(("==", "!=", "<", ">", "<=", ">="), _COMPARISONS):
+    _define_comparison(_name, _operation)
 
 
 def _compare_vectors(operation: _Operation, *sides: Vector) -> Logical:
@@ -212,7 +208,7 @@ def ifelse(test: ArrayLike, yes: VectorLike, no: VectorLike) -> Value:
 
 def branch_of(given: Vector) -> Vector:
     """R's ifelse() drops the class of a date or a factor."""
-    return numbers(given) if isinstance(given, Times | Durations) else as_codes(given, "ifelse()")
+    return bare(given, "ifelse()")
 
 
 def chosen_by(test: Value, yes: Vector, no: Vector) -> Value:
@@ -255,10 +251,9 @@ def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
 @r_function("is.nan", reach=Reach.ROW, gives_index=True)
 def is_nan(x: ArrayLike) -> Value:
     """Where a value is undefined, as 0/0 is, rather than missing."""
-    held = cells(as_vector(x))
-    return shaped(
-        Logical(is_undefined(held) if held.dtype.kind == "f" else np.zeros(len(held), bool)), x
-    )
+    vector = as_vector(x)
+    is_float = cells(vector).dtype == float
+    return shaped(Logical(is_undefined(cells(vector) if is_float else np.zeros(len(vector)))), x)
 
 
 @r_function("is.infinite", reach=Reach.ROW)

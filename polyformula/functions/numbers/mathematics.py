@@ -39,46 +39,32 @@ from polyformula.values.kinds import (
 from polyformula.values.recycling import elementwise, shaped
 
 
-def _of_one_number(name: str, operation: Callable[..., Any]) -> Callable[[Any], Any]:
+def _define(name: str, operation: Callable[..., Any]) -> None:
     def function(x: ObjectLike) -> Value:
         return applied(operation, x, warns=True)
 
-    return defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW)
+    defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW)
 
 
 def _gamma(x: Floats) -> Floats:
     return np.where((x <= 0) & (x == np.floor(x)), np.nan, special.gamma(x))
 
 
-log2 = _of_one_number("log2", np.log2)
-log10 = _of_one_number("log10", np.log10)
-log1p = _of_one_number("log1p", np.log1p)
-exp = _of_one_number("exp", np.exp)
-expm1 = _of_one_number("expm1", np.expm1)
-sqrt = _of_one_number("sqrt", np.sqrt)
-sign = _of_one_number("sign", np.sign)
-sin = _of_one_number("sin", np.sin)
-cos = _of_one_number("cos", np.cos)
-tan = _of_one_number("tan", np.tan)
-sinpi = _of_one_number("sinpi", lambda x: special.sindg(x % 2 * 180))
-cospi = _of_one_number("cospi", lambda x: special.cosdg(x % 2 * 180))
-asin = _of_one_number("asin", np.arcsin)
-acos = _of_one_number("acos", np.arccos)
-atan = _of_one_number("atan", np.arctan)
-sinh = _of_one_number("sinh", np.sinh)
-cosh = _of_one_number("cosh", np.cosh)
-tanh = _of_one_number("tanh", np.tanh)
-asinh = _of_one_number("asinh", np.arcsinh)
-acosh = _of_one_number("acosh", np.arccosh)
-atanh = _of_one_number("atanh", np.arctanh)
-floor = _of_one_number("floor", np.floor)
-ceiling = _of_one_number("ceiling", np.ceil)
-trunc = _of_one_number("trunc", np.trunc)
-gamma = _of_one_number("gamma", _gamma)
-lgamma = _of_one_number("lgamma", special.gammaln)
-digamma = _of_one_number("digamma", special.digamma)
-factorial = _of_one_number("factorial", lambda x: _gamma(x + 1))
-lfactorial = _of_one_number("lfactorial", lambda x: special.gammaln(x + 1))
+_AS_IN_NUMPY = ("log2", "log10", "log1p", "exp", "expm1", "sqrt", "sign", "floor", "trunc")
+_TRIGONOMETRY = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+for _name, _operation in {
+    **{name: getattr(np, name) for name in (*_AS_IN_NUMPY, *_TRIGONOMETRY)},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in _TRIGONOMETRY},
+    "sinpi": lambda x: special.sindg(x % 2 * 180),
+    "cospi": lambda x: special.cosdg(x % 2 * 180),
+    "ceiling": np.ceil,
+    "gamma": _gamma,
+    "lgamma": special.gammaln,
+    "digamma": special.digamma,
+    "factorial": lambda x: _gamma(x + 1),
+    "lfactorial": lambda x: special.gammaln(x + 1),
+}.items():
+    _define(_name, _operation)
 
 
 @r_function("abs", reach=Reach.ROW)
@@ -181,6 +167,5 @@ def _binomial(n: Floats, k: Floats) -> Floats:
 @r_function("zapsmall", reach=Reach.POSITION)
 def zapsmall_(x: ArrayLike, digits: int | None = None) -> Value:
     """The values rounded so that those tiny beside the largest are zero."""
-    return shaped(
-        np.array(zapsmall(as_floats(x), current().digits if digits is None else digits)), x
-    )
+    shown = current().digits if digits is None else digits
+    return shaped(np.array(zapsmall(as_floats(x), shown)), x)

@@ -60,6 +60,5 @@ def _terms(terms: Any, values: list[Any]) -> Annotated:
         "predvars": variables,
         "dataClasses": with_names(classes, terms.column_names),
     }
-    return Annotated(
-        None, notes, f"Classes 'terms', 'formula'  language {Source.of(terms.formula)}\n"
-    )
+    heading = f"Classes 'terms', 'formula'  language {Source.of(terms.formula)}\n"
+    return Annotated(None, notes, heading)

@@ -78,9 +78,8 @@ def format_(
         texts = ["NA" if x is None else x for x in strings_of(vector)]
         size = 0 if justify == "none" else max([width, *map(display_width, texts)])
         align = {"right": ">", "centre": "^"}.get(justify, "<")
-        return shaped(
-            text_of([f"{x:{align}{max(0, size + len(x) - display_width(x))}}" for x in texts]), x
-        )
+        texts = [f"{x:{align}{max(0, size + len(x) - display_width(x))}}" for x in texts]
+        return shaped(text_of(texts), x)
     penalty = None if scientific is None else whole(scientific, "scientific")
     if isinstance(scientific, Logical):
         penalty = -100 if penalty else 100
@@ -88,16 +87,13 @@ def format_(
         shown = None if digits is None else checked("digits", max(digits, 1))
         texts = format_numbers(numbers(vector), shown, scipen=penalty)
         if nsmall and not any("e" in x or len(x.partition(".")[2]) >= nsmall for x in texts):
-            texts = [
-                f"{x + 0:.{nsmall}f}" if x - x == 0 else non_finite(x)
-                for x in cells(vector).tolist()
-            ]
+            values = cells(vector).tolist()
+            texts = [f"{x + 0:.{nsmall}f}" if x - x == 0 else non_finite(x) for x in values]
     else:
         texts = list(map(str, cells_of(vector, digits)))
     texts = [_grouped(x.strip(), big_mark) for x in texts]
-    return shaped(
-        text_of([x.rjust(width) for x in (texts if flag(trim, "trim") else padded(texts))]), x
-    )
+    texts = texts if flag(trim, "trim") else padded(texts)
+    return shaped(text_of([text.rjust(width) for text in texts]), x)
 
 
 def _grouped(number: str, mark: str) -> str:
@@ -141,10 +137,8 @@ def formatC(
         width = digits + 1
     precision = "" if kind in "ds" else f".{4 if digits is None else digits}"
     flags = flag + "-" * (width < 0)
-    field = _FIELD.fullmatch(
-        f"%{flags}{abs(width) if not big_mark and width else ''}{precision}{kind}"
-    )
-    if field is None:
+    size = abs(width) if width and not big_mark else ""
+    if (field := _FIELD.fullmatch(f"%{flags}{size}{precision}{kind}")) is None:
         raise PolyformulaError(f"formatC() has no flag {flag!r}.")
     texts = _fields(field, np.trunc(numbers(vector)) if kind == "d" else vector)
     side = str.ljust if "-" in flags else str.rjust
@@ -168,14 +162,9 @@ def sprintf(fmt: Strings, *values: VectorLike) -> Value:
         rows = np.arange(start, size, len(fmt))
         if template is None:
             continue
-        fields = []
-
-        def note(match: re.Match[str]) -> str:
-            if match[5] != "%":
-                fields.append(match)  # noqa: B023
-            return "%%" if match[5] == "%" else "%s"
-
-        outline, unnumbered, columns = _FIELD.sub(note, template), itertools.count(1), []
+        fields = [field for field in _FIELD.finditer(template) if field[5] != "%"]
+        outline = _FIELD.sub(lambda field: "%%" if field[5] == "%" else "%s", template)
+        unnumbered, columns = itertools.count(1), []
         for field in fields:
             place = int(field[1] or next(unnumbered))
             if not 0 < place <= len(values):

@@ -21,8 +21,8 @@ from polyformula.functions.text.strings import paste
 from polyformula.options import checked
 from polyformula.reports.report import Report
 from polyformula.text.console import write
-from polyformula.values.coercion import as_codes, as_vector
-from polyformula.values.kinds import Durations, List, Logical, Times, numbers
+from polyformula.values.coercion import as_vector, bare
+from polyformula.values.kinds import List, Logical
 from polyformula.values.labels import is_tibble
 from polyformula.values.printing import printed
 from polyformula.values.tibble_print import tibble_text
@@ -103,19 +103,11 @@ def cat(
     append: bool = False,
 ) -> None:
     """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
-    vectors = [
-        as_value(item, "x")
-        for place, x in enumerate(values)
-        if x is not None or not place  # R puts a separator after a NULL only if that comes first
-        for item in (x if isinstance(x, List) else [x])
-    ]
-    plain = [
-        numbers(v) if isinstance(v, Times | Durations) else as_codes(v, "cat()")
-        for v in map(as_vector, vectors)
-    ]
-    texts = [
-        "NA" if text is None else text for vector in plain for text in shown_alone(vector) or [""]
-    ]
+    # R puts a separator after a NULL only if that comes first.
+    given = [x for place, x in enumerate(values) if x is not None or not place]
+    items = (item for x in given for item in (x if isinstance(x, List) else [x]))
+    vectors = (bare(as_vector(as_value(item, "x")), "cat()") for item in items)
+    texts = ["NA" if x is None else x for vector in vectors for x in shown_alone(vector) or [""]]
     gaps = itertools.cycle(sep or [""])
     line = "".join(text + next(gaps) for text in texts[:-1]) + "".join(texts[-1:])
     write_text(line + "\n" * (fill or any("\n" in gap for gap in sep)), file, append)

@@ -16,8 +16,8 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import measured, rewritten
 from polyformula.values.coercion import as_text, missing, strings_of, text_of
 from polyformula.values.indexing import subscript
-from polyformula.values.kinds import List, Logical, Value, cells, kind_of, names_of
-from polyformula.values.labels import labels_of
+from polyformula.values.kinds import List, Logical, Value, cells, kind_of
+from polyformula.values.labels import name_texts
 from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
 
@@ -142,7 +142,7 @@ def strsplit(x: ArrayLike, split: str | None, fixed: bool = False, perl: bool = 
     if kind_of(x) != "text":
         raise PolyformulaError(f"strsplit() needs text, not {kind_of(x)}. Use as.character().")
     split = split or ""
-    compiled, names = compiled_pattern(split, False, perl, fixed), names_of(x)
+    compiled = compiled_pattern(split, False, perl, fixed)
     is_literal = fixed or set(split).isdisjoint(r"\^$.|?*+()[{")
 
     def pieces(string: str | None) -> Any:
@@ -153,7 +153,7 @@ def strsplit(x: ArrayLike, split: str | None, fixed: bool = False, perl: bool = 
         *parts, last = string.split(split)
         return np.array([*parts, last] if last else parts, object)
 
-    return List(map(pieces, strings_of(x)), None if names is None else labels_of(names))
+    return List(map(pieces, strings_of(x)), name_texts(x))
 
 
 def _pieces(pattern: re.Pattern[str], rest: str) -> Iterator[str]:

@@ -22,7 +22,7 @@ from polyformula.text.rounding import to_significant
 from polyformula.text.strings import display_width, padded, quoted
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of, time_texts
-from polyformula.values.coercion import as_vector, strings_of
+from polyformula.values.coercion import as_vector, strings_of, whole_if_complete
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
@@ -36,12 +36,11 @@ from polyformula.values.kinds import (
     Times,
     Value,
     Vector,
-    cells,
     kind_of,
     numbers,
     take,
 )
-from polyformula.values.labels import further_attributes, groups_of, is_tibble, label
+from polyformula.values.labels import further_attributes, groups_of, is_tibble
 from polyformula.values.tibbles import tibble_of
 
 _SHORT_NAMES = {"numeric": "num", "integer": "int", "logical": "logi", "character": "chr"}
@@ -60,10 +59,8 @@ def _described(x: Any, indent: str, is_column: bool = False) -> str:
         indent += " .." * bool(x.heading)
     elif isinstance(x, Source):
         is_formula = x.R_CLASS == ("formula",)
-        line = (
-            "Class 'formula' " * is_formula
-            + f" language {' '.join(deparse_lines(x.node, current().width - 10))}\n"
-        )
+        source = " ".join(deparse_lines(x.node, current().width - 10))
+        line = "Class 'formula' " * is_formula + f" language {source}\n"
         notes, indent = {".Environment": GLOBAL} if is_formula else {}, indent + " .."
     elif getattr(type(x), "R_CLASS", None) == ("logLik",):
         return f"Class 'logLik' : {format_number(float(x), 4)} (df={x.df})\n"
@@ -123,9 +120,7 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
         codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
         return f"{_levels(vector)}: {_listed(codes, size)}"
     if isinstance(vector, Times) and size:
-        dates = ["NA" if x is None else quoted(x) for x in time_texts(take(vector, slice(30)))]
-        ends = np.cumsum([1 + len(x) + 2 * (x == "NA") for x in dates])
-        dates = dates[: max(1, int(np.searchsorted(ends, current().width - 8))) if is_top else 2]
+        dates = _fitting(time_texts(take(vector, slice(30))), 8)[: None if is_top else 2]
         extent = "" if whole is None else f"[1:{size}]"
         return f"{kind}{extent}, format: {_listed(dates, size)}"
     name, shape = _SHORT_NAMES.get(kind, f"'{kind}' num"), shape_of(whole)
@@ -138,30 +133,30 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
         return f"{name}{'(0)' * (whole is not None)} "
     first = take(vector, slice(10))
     if kind == "character":
-        texts = ["NA" if x is None else quoted(x) for x in strings_of(take(vector, slice(30)))]
-        room = current().width - 7 - len(name + extent)
-        fitting = np.searchsorted(
-            np.cumsum([1 + display_width(x) + 2 * (x == "NA") for x in texts]), room
-        )
-        texts = texts[: max(1, int(fitting)) if is_top else 4]
+        strings = strings_of(take(vector, slice(30 if is_top else 4)))
+        texts = _fitting(strings, 7 + len(name + extent) if is_top else -np.inf)
     elif isinstance(vector, Durations):
         texts = [text or "NA" for text in strings_of(vector.values[:4])]
     elif kind in ("logical", "integer"):
-        texts = [
-            f"{x:.0f}" if kind == "integer" and x == x else label(bool(x)) if x == x else "NA"
-            for x in cells(first).tolist()
-        ][: 6 if kind == "logical" else 10]
+        first = take(first, slice(6)) if kind == "logical" else whole_if_complete(numbers(first))
+        texts = [text or "NA" for text in strings_of(first)]
     else:
         values = numbers(first)
         sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-        is_short = ((sizes > 1e-10) & (sizes < 1e10)).all() and (
-            np.abs(sizes - to_significant(sizes, 3)) <= 9e-16 * sizes
-        ).all()
+        is_exact = np.abs(sizes - to_significant(sizes, 3)) <= 9e-16 * sizes
+        is_short = ((sizes > 1e-10) & (sizes < 1e10) & is_exact).all()
         texts = [
             re.sub(r"\.?0+$", "", x) if "." in x and "e" not in x else x
             for x in map(str.strip, format_numbers(values[: 10 if is_short else 5], 3))
         ]
     return f"{name} {extent}{_listed(texts, size)}"
+
+
+def _fitting(strings: list[str | None], margin: float) -> list[str]:
+    """As many as fit in the rest of a line, in quotes."""
+    texts = ["NA" if x is None else quoted(x) for x in strings]
+    ends = np.cumsum([1 + display_width(x) + 2 * (x == "NA") for x in texts])
+    return texts[: max(1, int(np.searchsorted(ends, current().width - margin)))]
 
 
 def _listed(texts: Sequence[str], size: int) -> str:

@@ -173,10 +173,8 @@ def dimnames(x: ObjectLike) -> List | None:
     axes = _axes(x)
     if all(axis is None for axis in axes):
         return None
-    return List(
-        [to_python(_text(axis)) for axis in axes],
-        [getattr(axis, "name", None) or "" for axis in axes],
-    )
+    titles = [getattr(axis, "name", None) or "" for axis in axes]
+    return List([to_python(_text(axis)) for axis in axes], titles)
 
 
 @r_function("rownames<-", "row.names<-", pairs=False)

@@ -22,29 +22,27 @@ from polyformula.values.kinds import (
     is_matrix,
     without_names,
 )
-from polyformula.values.labels import groups_of, is_tibble
+from polyformula.values.labels import further_attributes, groups_of, is_tibble
 
 _TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
+_MODES = {"double": "numeric", "integer": "numeric", "closure": "function", "language": "call"}
 
 
 def classes_of(x: object) -> list[str]:
     if hasattr(x, "R_CLASS"):
         return list(x.R_CLASS)
     x = from_python(x)
-    if (given := (getattr(x, "attributes", None) or {}).get("class")) is not None:
+    if (given := further_attributes(x).get("class")) is not None:
         return strings_of(from_python(given))
     if is_tibble(x):
-        is_rowwise = "tibble.rowwise" in x.attrs
-        return (["rowwise_df"] if is_rowwise else ["grouped_df"] * bool(groups_of(x))) + [
-            "tbl_df",
-            "tbl",
-            "data.frame",
-        ]
+        groups = ["grouped_df"] * bool(groups_of(x))
+        own = ["rowwise_df"] if "tibble.rowwise" in x.attrs else groups
+        return [*own, "tbl_df", "tbl", "data.frame"]
     if isinstance(x, Array) and (x.is_table or len(x.shape) > 1):
         return ["table"] if x.is_table else ["matrix", "array"][len(x.shape) > 2 :]
     if isinstance(x, VALUE_TYPES):
-        own, is_ordered = class_of(as_vector(x)), getattr(as_vector(x), "ordered", False)
-        return ["ordered"] * is_ordered + [own] + ["POSIXt"] * (own == "POSIXct")
+        kind, is_ordered = class_of(as_vector(x)), getattr(as_vector(x), "ordered", False)
+        return ["ordered"] * is_ordered + [kind] + ["POSIXt"] * (kind == "POSIXct")
     if isinstance(x, pd.DataFrame | List | None):
         return ["NULL" if x is None else "list" if isinstance(x, List) else "data.frame"]
     if callable(x):
@@ -84,24 +82,15 @@ def typeof(x: object) -> str:
 @r_function("mode")
 def mode(x: Any) -> str:
     """As `typeof`, but all numbers are "numeric"."""
-    return {
-        "double": "numeric",
-        "integer": "numeric",
-        "closure": "function",
-        "language": "call",
-    }.get(own := typeof(x), own)
+    return _MODES.get(own := typeof(x), own)
 
 
-def _test(
-    what: str, holds: Callable[[Any], Any], shows_integers: bool = False
-) -> Callable[[Any], bool]:
+def _test(what: str, holds: Callable[[Any], Any], **traits: bool) -> Callable[[Any], bool]:
     def function(x: object) -> bool:
         return bool(holds(from_python(x)))
 
     summary = f"Whether R would call the value {what}."
-    return defined(
-        function, f"is.{what}", summary, reach=Reach.SUMMARY, shows_integers=shows_integers
-    )
+    return defined(function, f"is.{what}", summary, reach=Reach.SUMMARY, **traits)
 
 
 def _holding(*classes: str) -> Callable[[Any], bool]:

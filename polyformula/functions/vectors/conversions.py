@@ -23,6 +23,7 @@ from polyformula.values.coercion import (
     as_doubles,
     as_text,
     as_vector,
+    bare,
     by_level,
     text_of,
     used_levels,
@@ -67,7 +68,7 @@ def as_numeric(x: VectorLike, *, units: str | None = None) -> Value | Learned:
         return as_doubles(numbers(x))
     if x.is_text:
         return _parsed_numbers(x)
-    return Learned(_codes(x), (x,), partial(_learned_codes, recoding_to(x)))
+    return Learned(_codes(None, x), (x,), partial(_codes, recoding_to(x)))
 
 
 def required_durations(x: Value) -> Durations:
@@ -76,12 +77,9 @@ def required_durations(x: Value) -> Durations:
     return x
 
 
-def _codes(factor: Factor) -> Floats:
+def _codes(recoding: Recoding | None, x: Any) -> Floats:
+    factor = recoding(x) if recoding else x
     return by_level(factor, range(1, len(factor.levels) + 1))
-
-
-def _learned_codes(recoding: Recoding, x: Value) -> Floats:
-    return _codes(recoding(x))
 
 
 def _parsed_numbers(strings: Factor) -> Floats:
@@ -131,9 +129,7 @@ def as_vector_(x: ObjectLike) -> Value | List:
     if not isinstance(x, VALUE_TYPES):
         return as_list(x) if isinstance(x, pd.DataFrame) else x
     vector = as_vector(x)
-    if isinstance(vector, Factor):
-        return as_text(vector)
-    return numbers(vector) if isinstance(vector, Times | Durations) else vector
+    return as_text(vector) if isinstance(vector, Factor) else bare(vector, "as.vector()")
 
 
 @r_function("unclass", reach=Reach.ROW)

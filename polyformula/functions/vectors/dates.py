@@ -31,6 +31,7 @@ from polyformula.values.kinds import (
 from polyformula.values.limits import check_size
 from polyformula.values.times import clock_times, from_moments, in_zone, parsed_times
 
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _Unit: TypeAlias = Literal["auto", "secs", "mins", "hours", "days", "weeks"]
 
 
@@ -66,11 +67,7 @@ def strptime(x: VectorLike, format: str, tz: str = "") -> Value:
 
 
 @r_function("difftime", reach=Reach.ROW)
-def difftime(
-    time1: VectorLike,
-    time2: VectorLike,
-    units: _Unit = "auto",
-) -> Value | Learned:
+def difftime(time1: VectorLike, time2: VectorLike, units: _Unit = "auto") -> Value | Learned:
     """`time1` less `time2`: a `timedelta64` for days, and else numbers that know their `units`.
 
     By default the unit is the largest that every difference reaches, as in R.
@@ -145,11 +142,9 @@ def Sys_Date() -> Value:
 def calendar_steps(start: Times, end: Any, by: str, size: int | None) -> Times:
     """R's seq() of dates with a step such as "month" or "2 weeks"."""
     amount, _, unit = by.rpartition(" ")
-    unit = match_choice(
-        unit.rstrip("s"), ("sec", "min", "hour", "day", "week", "month", "quarter", "year"), "by"
-    )
+    unit = match_choice(unit.rstrip("s"), [*(x[:-1] for x in TIME_UNITS), *_MONTHS], "by")
     step = whole(as_numeric(amount or "1"), "by")
-    months = step * {"month": 1, "quarter": 3, "year": 12}.get(unit, 0)
+    months = step * _MONTHS.get(unit, 0)
     seconds = months * 28 * SECONDS_A_DAY or step * TIME_UNITS.get(unit + "s", 0)
     if not seconds or (end is None and size is None):
         raise PolyformulaError("A sequence of dates needs a step, and its end or its length.")
@@ -159,9 +154,8 @@ def calendar_steps(start: Times, end: Any, by: str, size: int | None) -> Times:
     if months:  # as in R, a day past the end of a month runs on into the next
         moment = clock_times(start)
         first = moment.astype("datetime64[M]")
-        times = in_zone(
-            from_moments((first + steps.astype(int) * months) + (moment - first)), start.zone
-        )
+        moments = (first + steps.astype(int) * months) + (moment - first)
+        times = in_zone(from_moments(moments), start.zone)
     else:
         times = with_cells(start, start.values[0] + steps * seconds)
     return times if end is None else take(times, (times.values - end.values[0]) * step <= 0)

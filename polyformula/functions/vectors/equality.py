@@ -18,7 +18,7 @@ from polyformula.values.cells import class_of
 from polyformula.values.coercion import as_vector, comparable, same_values, text_of
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
-from polyformula.values.kinds import VALUE_TYPES, List, kind_of
+from polyformula.values.kinds import VALUE_TYPES, List, kind_of, without_names
 from polyformula.values.labels import labels_of
 
 
@@ -78,33 +78,25 @@ def _differences(
     if kinds[0] != kinds[1]:
         return [f"Modes: {kinds[0]}, {kinds[1]}", f"target is {kinds[0]}, current is {kinds[1]}"]
     found = _name_differences(target, current) if attributes and names else []
-    if attributes and shape_of(target) != shape_of(current):
-        found.append("Attributes: < dimensions differ >")
+    ours, theirs = (_layout(x) for x in (target, current))
+    found += [f"Attributes: < {x} differ >" for x in ours if attributes and ours[x] != theirs[x]]
     classes = [class_of(as_vector(x)) for x in (target, current) if isinstance(x, VALUE_TYPES)]
     if len(set(classes)) > 1 and set(classes) != {"numeric", "integer"}:
         found.append(f"target is {classes[0]}, current is {classes[1]}")
-    are_frames = isinstance(target, pd.DataFrame) and isinstance(current, pd.DataFrame)
-    if attributes and are_frames and not _same_names(target.index, current.index):
-        found.append("Attributes: < row names differ >")
     sizes = length_of(target), length_of(current)
     if sizes[0] != sizes[1]:
         return [*found, f"{kinds[0].capitalize()}: lengths ({sizes[0]}, {sizes[1]}) differ"]
     if kinds[0] == "list":
         left, right = as_list(target), as_list(current)
         tags = [f"“{name}”" for name in left.names] if left.names else range(1, len(left) + 1)
-        return found + [
-            f"Component {tag}: {text}"
-            for tag, a, b in zip(tags, left, right)
-            for text in _differences(
-                as_object(a, ""), as_object(b, ""), tolerance, attributes, names
-            )
-        ]
+        for tag, a, b in zip(tags, left, right):
+            own = _differences(as_object(a, ""), as_object(b, ""), tolerance, attributes, names)
+            found += [f"Component {tag}: {text}" for text in own]
+        return found
     a, b = (x.astype(float) for x in comparable(as_vector(target), as_vector(current)))
     if (np.isnan(a) != np.isnan(b)).any():
-        return [
-            *found,
-            f"'is.NA' value mismatch: {np.isnan(b).sum()} in current {np.isnan(a).sum()} in target",
-        ]
+        counts = f"{np.isnan(b).sum()} in current {np.isnan(a).sum()} in target"
+        return [*found, f"'is.NA' value mismatch: {counts}"]
     differ = (a != b) & (a == a)
     if kinds[0] != "numeric" or kind_of(target) == "a factor":
         count, what = differ.sum(), "element" if kinds[0] == "logical" else "string"
@@ -118,12 +110,21 @@ def _differences(
     return found + [f"Mean {wording} difference: {format_number(gap)}"] * (not gap <= tolerance)
 
 
+def _layout(x: Any) -> dict[str, object]:
+    """The attributes that all.equal() compares, besides names."""
+    is_frame, levels = isinstance(x, pd.DataFrame), getattr(without_names(x), "levels", None)
+    axes = [x.index] if is_frame else x.labels if shape_of(x) else []
+    return {
+        "dimensions": shape_of(x),
+        "labels": [k if k is None else labels_of(k) for k in axes],
+        "levels": levels if kind_of(x) == "a factor" else None,
+    }
+
+
 def _name_differences(target: Any, current: Any) -> list[str]:
     left, right = names(target), names(current)
     if left is None or right is None:
         has, lacks = ("target", "current") if right is None else ("current", "target")
         return [] if left is right else [f"names for {has} but not for {lacks}"]
-    return [
-        f"Names: {text}"
-        for text in _differences(from_python(left), from_python(right), 0, False, False)
-    ]
+    found = _differences(from_python(left), from_python(right), 0, False, False)
+    return [f"Names: {text}" for text in found]

@@ -148,9 +148,8 @@ def which(x: ArrayLike, arr_ind: bool = False) -> Value:
     places = (vector.values if vector.values.dtype == bool else vector.values == 1).nonzero()[0]
     if arr_ind and is_matrix(x):
         columns, rows = np.divmod(places, len(x))
-        return matrix_of(
-            np.column_stack([rows, columns]) + 1, ["row", "col"], picked_labels(x.labels[0], rows)
-        )
+        labels = picked_labels(x.labels[0], rows)
+        return matrix_of(np.column_stack([rows, columns]) + 1, ["row", "col"], labels)
     return _named_places(x, places)
 
 

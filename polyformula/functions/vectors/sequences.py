@@ -82,41 +82,28 @@ def seq(
     [1] 0.00 0.25 0.50 0.75 1.00
     """
     if to is None and by is None and length_out is None and along_with is None:
-        size = length_of(from_python(from_))
-        is_end = size == 1 and kind_of(from_python(from_)) == "numeric"
-        return (
-            colon(1, _finite(from_, "from") or 0)
-            if is_end
-            else np.arange(1, size + 1 + (from_ is None))
-        )
+        value = np.ones(1) if from_ is None else from_python(from_)
+        is_end = length_of(value) == 1 and kind_of(value) == "numeric"
+        return colon(1, finite(value, "from")) if is_end else body_of(seq_along)(value)
     given = [
-        None if x is None else as_vector(value_of(x, "seq()'s argument")) for x in (from_, to, by)
+        x if x is None else as_vector(value_of(x, "seq()'s argument")) for x in (from_, to, by)
     ]
+    size = None if length_out is None else count(np.ceil(length_out), "length.out")
+    size = size if along_with is None else length_of(along_with)
     if isinstance(given[0], Times) and isinstance(by, str):
-        return calendar_steps(
-            given[0], given[1], by, None if length_out is None else count(length_out, "length.out")
-        )
-    start, end, step = map(_finite, given, ("from", "to", "by"))
-    if along_with is not None or length_out is not None:
-        size = (
-            count(np.ceil(length_out or 0), "length.out")
-            if along_with is None
-            else length_of(along_with)
-        )
+        return calendar_steps(given[0], given[1], by, size)
+    ends = zip(given, ("from", "to", "by"))
+    start, end, step = (None if x is None else finite(x, name) for x, name in ends)
+    if size is not None:
         values = _of_length(start, end, step, size)
     else:
         start, end = 1 if start is None else start, 1 if end is None else end
         values = colon(start, end) if step is None else _stepped(start, end, step)
     for dates in (x for x in given if isinstance(x, Times)):
-        return Times(
-            np.floor(values) * SECONDS_A_DAY if dates.is_date else values * 1.0, dates.zone
-        )
+        seconds = np.floor(values) * SECONDS_A_DAY if dates.is_date else values * 1.0
+        return Times(seconds, dates.zone)
     from_integers = all(x is None or is_integer(x) for x in given)
     return values.astype(np.int64) if from_integers and not (values[:2] % 1).any() else values
-
-
-def _finite(value: Any, name: str) -> float | None:
-    return None if value is None else finite(value, name)
 
 
 def _stepped(start: float, end: float, step: float) -> NDArray[Any]:
@@ -214,9 +201,8 @@ def _empty(mode: str) -> Callable[..., Any]:
     def function(length: int = 0) -> Value:
         return body_of(vector)(mode, length)
 
-    return defined(
-        function, mode, f"A `vector` of the mode {mode}, to be filled.", reach=Reach.POSITION
-    )
+    summary = f"A `vector` of the mode {mode}, to be filled."
+    return defined(function, mode, summary, reach=Reach.POSITION)
 
 
 numeric, double = _empty("numeric"), _empty("double")

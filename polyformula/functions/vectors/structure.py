@@ -148,6 +148,8 @@ def _of_class(x: Any, classes: list[str], given: dict[str, Any]) -> Any:
             return shaped(Times(as_floats(x), _strings(given.pop("tzone", ""))[0] or "UTC"), x)
         case ["difftime"] if "units" in given:
             return shaped(Durations(as_floats(x), _strings(given.pop("units"))[0]), x)
+        case ["link-glm"] if isinstance(x, List):  # a family reads it, and it has no methods
+            return with_attribute(x, "class", classes[0])
         case ["table"] if isinstance(x, Array):
             return replace(x, is_table=True)
         case ["data.frame"] | ["tbl_df", "tbl", "data.frame"] if isinstance(x, List) and x.names:

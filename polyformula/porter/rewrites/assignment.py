@@ -43,6 +43,10 @@ def _is_whole(d: Any, name: Any, value: Any) -> bool:
     return is_frame(d) and type(value) is int
 
 
+def _can_be_assigned(d: Any, name: Any, value: Any) -> bool:
+    return is_frame(d) and not callable(value)
+
+
 def _is_named(x: Any, name: Any, value: Any) -> bool:
     return isinstance(name, str) and (is_frame(x) or type(x) is dict)
 
@@ -65,18 +69,8 @@ rewrite(
     sturdy=always,
 )
 # For a frame that something else holds, as the caller of a function does.
-rewrite(
-    "r.put_element(D, NAME, value=V)",
-    "D.assign(NAME=V)",
-    when=lambda d, name, value: is_frame(d) and not callable(value),
-    sturdy=_fits_column,
-)
-rewrite(
-    "r.put_element(D, NAME, value=V)",
-    "D.assign(**{NAME: V})",
-    when=lambda d, name, value: is_frame(d) and not callable(value),
-    sturdy=_fits_column,
-)
+for plain in ("D.assign(NAME=V)", "D.assign(**{NAME: V})"):
+    rewrite("r.put_element(D, NAME, value=V)", plain, when=_can_be_assigned, sturdy=_fits_column)
 for plain, suits in (("X.mask(I, V)", is_series), ("np.where(I, V, X)", is_array)):
     rewrite(
         "r.put(X, I, value=V)",

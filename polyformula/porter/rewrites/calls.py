@@ -16,14 +16,12 @@ def _is_shown(x: Any) -> bool:
     return callable(getattr(type(x), "show", None)) and not hasattr(x, "savefig")
 
 
-_PRINTED: dict[str, Any] = {"sturdy": always, "is_proved": True}
-rewrite("rprint(X)", "X.show()", when=_is_shown, **_PRINTED)
-rewrite(
-    "rprint(X)",
-    "print(X)",
-    when=lambda x: isinstance(x, Report) and x.render()[-1:] == "\n",
-    **_PRINTED,
-)
+def _ends_its_line(x: Any) -> bool:
+    return isinstance(x, Report) and x.render()[-1:] == "\n"
+
+
+rewrite("rprint(X)", "X.show()", when=_is_shown, sturdy=always, is_proved=True)
+rewrite("rprint(X)", "print(X)", when=_ends_its_line, sturdy=always, is_proved=True)
 rewrite("r.autoprint(X)", "X", when=lambda x: x is None, is_proved=True)
 rewrite("r.autoprint(X)", "r.rprint(X)", when=lambda x: x is not None, is_proved=True)
 

@@ -6,6 +6,7 @@ pandas keeps the labels of the rows that it moves, where dplyr counts anew. So `
 
 import ast
 import copy
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -66,9 +67,8 @@ def _in_pandas(stage: Stage) -> ast.expr | None:
         case "mutate" | "transform", [], _:
             return py.method(data, "assign", **named)
         case "rename", [], _ if all(isinstance(x, ast.Constant) for x in named.values()):
-            return py.method(
-                data, "rename", columns=ast.Dict([*named.values()], [*map(py.constant, named)])
-            )
+            pairs = ast.Dict([*named.values()], [*map(py.constant, named)])
+            return py.method(data, "rename", columns=pairs)
         case "arrange", _, _ if stage.names:
             return py.method(data, "sort_values", stage.names, **named, kind=py.constant("stable"))
         case _ if named:
@@ -93,13 +93,8 @@ def _is_pure(node: ast.AST) -> bool:
     """Whether it can be computed twice: it calls only functions of ours that do nothing else."""
     called = (x.func for x in ast.walk(node) if isinstance(x, ast.Call))
     names = {getattr(x, "attr", getattr(x, "id", "")) for x in called} - {"get"}
-    return all(
-        f
-        and not f.effects
-        and "Callable" not in str(f.signature)
-        and "FUN" not in f.signature.parameters
-        for f in map(find_function, names)
-    )
+    found = map(find_function, names)
+    return all(f and not (f.effects or re.search("Callable|FUN", str(f.signature))) for f in found)
 
 
 def _reads_columns_only(node: ast.AST) -> bool:
@@ -123,11 +118,8 @@ def _chain(node: ast.Call, is_alone: bool) -> Proposal | None:
     moves = any(x.verb in _MOVING for x in stages)
     holes = [x for stage in stages for x in (*stage.given, *stage.named.values())]
     holes = [x for x in holes if not isinstance(x, ast.Constant | ast.List)]
-    if not (
-        (is_alone or moves and stages[1:])
-        and (counts or _in_pandas(last))
-        and all(map(_is_pure, holes))
-    ):
+    is_gain = (is_alone or moves and stages[1:]) and (counts or _in_pandas(last))
+    if not (is_gain and all(map(_is_pure, holes))):
         return None
 
     def build(parts: Sequence[ast.expr]) -> Any:
@@ -136,21 +128,18 @@ def _chain(node: ast.Call, is_alone: bool) -> Proposal | None:
         for stage in stages:
             given = [filled.get(id(x), x) for x in stage.given]
             named = {key: filled.get(id(x), x) for key, x in stage.named.items()}
-            made = _in_pandas(Stage(stage.verb, made, given, named)) or _piped(
-                made, stage.verb, *given, **named
-            )
+            in_pandas = _in_pandas(Stage(stage.verb, made, given, named))
+            made = in_pandas or _piped(made, stage.verb, *given, **named)
         return made
 
     def sturdy(frame: Any, *functions: object) -> bool:
         """Other data may lose or move rows where this did not."""
-        are_kept = frame.index.dtype.kind not in "iu" or not (
-            moves or last.verb == "subset" and "tibble" in frame.attrs
-        )
+        may_move = moves or last.verb == "subset" and "tibble" in frame.attrs
+        are_kept = frame.index.dtype.kind not in "iu" or not may_move
         return (counts or are_kept) and all(map(_reads_columns_only, holes))
 
-    return Proposal(
-        [stages[0].data, *holes], build, Terms(_is_ungrouped, sturdy, runs_functions=True)
-    )
+    terms = Terms(_is_ungrouped, sturdy, runs_functions=True)
+    return Proposal([stages[0].data, *holes], build, terms)
 
 
 def _piped(data: ast.expr, verb: str, /, *given: ast.expr, **named: ast.expr) -> ast.expr:
@@ -160,12 +149,9 @@ def _piped(data: ast.expr, verb: str, /, *given: ast.expr, **named: ast.expr) ->
 def _aggregated(node: ast.Call, keeps_missing: bool) -> Proposal | None:
     """`group_by` and `summarise` as `groupby` and `agg`, which skips missing values."""
     last = _stage(node)
-    first = (
-        _stage(last.data) if last and last.verb.startswith("summari") and not last.given else None
-    )
-    if not (
-        last and first and first.verb == "group_by" and (by := first.names) and not first.named
-    ):
+    if not (last and last.verb.startswith("summari") and (first := _stage(last.data))):
+        return None
+    if first.verb != "group_by" or not (by := first.names) or first.named or last.given:
         return None
     columns, skips = {}, True
     for name, function in last.named.items():
@@ -185,9 +171,8 @@ def _aggregated(node: ast.Call, keeps_missing: bool) -> Proposal | None:
     flags = dict.fromkeys(["as_index", "dropna"][: 1 + keeps_missing], py.constant(False))
 
     def build(parts: Sequence[ast.expr]) -> ast.expr:
-        return _piped(
-            py.method(py.method(parts[0], "groupby", by, **flags), "agg", **columns), "as_tibble"
-        )
+        grouped = py.method(parts[0], "groupby", by, **flags)
+        return _piped(py.method(grouped, "agg", **columns), "as_tibble")
 
     terms = Terms(sturdy=always if skips and keeps_missing else never, rounds=True)
     return Proposal([first.data], build, terms)

@@ -16,15 +16,13 @@ def _has(frame: Any, name: Any, *_: object) -> bool:
     return hasattr(frame, "columns") and name in frame
 
 
+def _lacks(frame: Any, name: Any, *_: object) -> bool:
+    return hasattr(frame, "columns") and name not in frame
+
+
 for careful in ("D.get(NAME, V)", "D[NAME] if NAME in D else V"):
     rewrite(careful, "D[NAME]", when=_has, sturdy=always, is_proved=True)
-    rewrite(
-        careful,
-        "V",
-        when=lambda d, x, _: hasattr(d, "columns") and x not in d,
-        sturdy=always,
-        is_proved=True,
-    )
+    rewrite(careful, "V", when=_lacks, sturdy=always, is_proved=True)
 
 
 _OF_CONDITIONS = ("filter", "subset")

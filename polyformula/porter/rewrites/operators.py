@@ -126,10 +126,6 @@ def _multiply(a: Any, b: Any) -> bool:
 
 
 rewrite("r.t(X)", "X.T", when=lambda x: np.ndim(x) > 0, sturdy=always, is_view=True)
-for plain in (
-    "A @ B",
-    "A @ B[:, None]",
-    "A @ r.as_matrix(B)",
-    "r.as_matrix(A @ B)",
-):  # R's product is a matrix
+# R's product is a matrix.
+for plain in ("A @ B", "A @ B[:, None]", "A @ r.as_matrix(B)", "r.as_matrix(A @ B)"):
     rewrite("r.each(A) @ B", plain, when=_multiply, sturdy=always, rounds=True)

@@ -143,16 +143,11 @@ def _iteration(t: Translator, source: Node, needs_integers: bool) -> ast.expr:
 def loop_while(t: Translator, node: Call, use: Destination) -> None:
     def once() -> ast.stmt:
         with t.capturing() as needed:
-            test = (
-                condition(t, node.arguments[0]) if node.function == "while" else py.constant(True)
-            )
+            test = condition(t, node.arguments[0] if node.function == "while" else Name("TRUE"))
         if needed:
             needed.append(ast.If(ast.UnaryOp(ast.Not(), test), [ast.Break()], []))
-        return ast.While(
-            py.constant(True) if needed else test,
-            needed + _suite(t, node.arguments[-1], Use.DISCARD),
-            [],
-        )
+        body = _suite(t, node.arguments[-1], Use.DISCARD)
+        return ast.While(py.constant(True) if needed else test, needed + body, [])
 
     _repeat(t, node, once)
     t.deliver(NOTHING, use)
@@ -192,9 +187,8 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         raise Gap("Only tryCatch(error =, finally =) is ported. Use Python's warnings module.")
     before = dict(t.scope.variables)
     body, handlers = _suite(t, parts["expr"], use), []
-    handler = parts.get(
-        "error", Call("function", (Call("invisible", ()),)) if node.function == "try" else None
-    )
+    silent = Call("function", (Call("invisible", ()),)) if node.function == "try" else None
+    handler = parts.get("error", silent)
     if handler is not None:
         action = _as_value(handler.arguments[-1]) if is_call(handler, "function") else handler
         if not is_call(handler, "function") or assigned(action) or "return" in mentioned(action):
