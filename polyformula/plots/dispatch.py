@@ -43,6 +43,7 @@ from polyformula.plots.diagnostics.choices import (
 )
 from polyformula.plots.diagnostics.panels import plot_diagnostics, plot_residuals
 from polyformula.plots.diagnostics.terms import plot_Gam
+from polyformula.plots.grammar.plot import Picture
 from polyformula.plots.results import Plotted, chart, invisible
 from polyformula.plots.variables import NamedColumn, argument_name, formula_variables, variables_of
 from polyformula.reports.report import Report
@@ -65,6 +66,7 @@ _METHODS: dict[type, Callable[..., Any] | None] = {  # the first that fits
     Histogram: plot_histogram,
     DegreeChoice: plot_degrees,
     BoxCox: plot_box_cox,
+    Picture: Picture.show,
 }
 
 

@@ -1,12 +1,10 @@
 """ggplot2's plots as plotnine's: the numbers drawn, the text, and when a plot is shown."""
 
-import inspect
 import json
 import runpy
 from pathlib import Path
 
 import matplotlib
-import plotnine
 import pytest
 from matplotlib import pyplot
 from matplotlib.text import Text
@@ -50,14 +48,12 @@ def test_the_numbers_drawn_are_ggplot2s(place, plot_of):
         assert_allclose(plot.layers[0].data[name].astype(float), expected, 1e-3, 1e-9)
 
 
-def test_plotnine_has_every_argument_that_the_tables_list():
-    for prefix, table in (("geom_", tables.GEOMS), ("stat_", tables.STATS)):
-        for name, (_, *arguments) in table.items():
-            own = getattr(plotnine, prefix + name)
-            assert set(arguments) <= own.aesthetics() | own.DEFAULT_PARAMS.keys(), name
-    for name, arguments in tables.FUNCTIONS.items():
-        own = inspect.signature(getattr(plotnine, name)).parameters
-        assert "kwargs" in own or set(arguments) <= {"label", *own}, name
+def test_plotnine_has_every_function_that_the_tables_list_and_tells_its_arguments():
+    for name in tables.FUNCTIONS - {"element_blank", "position_identity"}:
+        assert tables.arguments_of(name), name
+    assert {tables.partner(f"geom_{name}") for name in tables.GEOMS} <= tables.STATS
+    assert {tables.partner(f"stat_{name}") for name in tables.STATS} <= tables.GEOMS
+    assert {"binwidth", "weight"} <= set(tables.arguments_of("stat_bin"))
 
 
 def test_names_and_labels_stay_text(plot_of):
@@ -193,3 +189,18 @@ def test_the_parts_of_ggpairs_keep_their_usual_plots(ported):
     done = ported("GGally::ggpairs(cars, lower = list(continuous = 'smooth'))")
     assert done.gaps == {} and "# Left out of the plot: `lower` of ggpairs()" in done.text
     assert done.run() == "" and len(pyplot.gcf().axes) == 4
+
+
+def test_an_unknown_argument_costs_a_layer_only_if_it_computes(plot_of, ported):
+    plot = plot_of("p <- ggplot(cars, aes(speed, dist)) + geom_point(glow = 2)")
+    assert len(plot.draw().axes[0].collections[0].get_offsets()) == 50
+    assert "# Left out of the plot: `glow` of geom_point()" in Path("lesson.py").read_text()
+    assert ported("ggplot(cars, aes(sample = dist)) + stat_qq(distribution = qexp)").gaps
+
+
+def test_plot_shows_a_ggplot_and_last_plot_gives_it(ported):
+    done = ported(
+        "p <- qplot(speed, dist, data = cars, log = 'y')\nplot(p)\nlast_plot() + xlab('Pace')"
+    )
+    assert (done.gaps, done.run(), len(pyplot.get_fignums())) == ({}, "", 2)
+    assert "Pace" in texts(pyplot.gcf())

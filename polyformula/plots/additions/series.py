@@ -1,5 +1,6 @@
 """Lines, points and other marks at places in the data."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -62,6 +63,7 @@ def abline(
 
 
 def _pair(first: object, slope: Any) -> tuple[float, float]:
+    first = first.get("coefficients") if isinstance(first, Mapping) else first  # as of `lsfit`
     pair = places(first, "coef") if slope is None else [number(first, "a"), number(slope, "b")]
     if len(pair) != 2 or not np.isfinite(pair).all():
         raise PolyformulaError(

@@ -18,7 +18,7 @@ from polyformula.functions.tidyverse.selection import no_column
 from polyformula.functions.tidyverse.vectors import recycled_to, vector_of
 from polyformula.plots.grammar.smoothers import METHODS, MOST_FOR_LOESS, PARALLEL, smoothed
 from polyformula.values.coercion import as_factor, as_text, combined, labelled, missing, with_levels
-from polyformula.values.kinds import Factor, Logical, Vector, kind_of
+from polyformula.values.kinds import Factor, Logical, Vector, kind_of, numbers
 from polyformula.values.to_python import new_frame
 
 _OF_ONE_AXIS = ("stat_count", "stat_bin", "stat_density")
@@ -193,6 +193,8 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
             return count(data, scales)
 
         layer.stat.compute_group = centred if params["binwidth"] is None else count
+    if "stat_bindot" in kinds and params["binwidth"] is None:
+        params["binwidth"] = np.ptp(pd.Series(numbers(table[params["binaxis"]])).dropna()) / 30
     if "alpha_beta" in params and size > 10:
         params["alpha_beta"] = (0.5, 0.5)
     if params.get("fun_data") in ("mean_se", "mean_cl_boot"):

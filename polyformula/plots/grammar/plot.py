@@ -34,7 +34,7 @@ class _NotDrawn(PolyformulaError):
     """plotnine itself has failed."""
 
 
-class _Picture:
+class Picture:
     """What a plot and an arrangement of plots have in common."""
 
     def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
@@ -65,13 +65,13 @@ class _Picture:
         return _last[0]
 
 
-class _Plot(_Picture):
+class _Plot(Picture):
     """It goes before plotnine's `ggplot`, in a class that is made on first use."""
 
     variables: Any
 
     def __add__(self, other: object) -> Any:
-        if isinstance(other, _Picture):
+        if isinstance(other, Picture):
             return self._beside(other, "+")
         _last[:] = [super().__add__(other)]  # type: ignore[misc]
         return _last[0]
@@ -136,8 +136,14 @@ def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
     return plot
 
 
+@r_function("last_plot", package="ggplot2", effects=Effect.READS)
+def last_plot() -> "Picture | None":
+    """The plot that was last made, added to or shown."""
+    return next(iter(_last), None)
+
+
 @dataclass(frozen=True, repr=False)
-class Arrangement(_Picture):
+class Arrangement(Picture):
     """Plots in a grid, row by row."""
 
     plots: tuple[Any, ...]
@@ -150,7 +156,7 @@ class Arrangement(_Picture):
     def __add__(self, other: object) -> "Arrangement":
         if isinstance(other, Arrangement) and not other.plots:
             return replace(self, **{key: x for key, x in vars(other).items() if x})
-        if isinstance(other, _Picture):
+        if isinstance(other, Picture):
             return self._beside(other, "+")
         return replace(self, plots=(*self.plots[:-1], self.plots[-1] + other))
 
@@ -195,7 +201,8 @@ class Arrangement(_Picture):
         whole = self._composed(inches or (max(3.6 * columns, 7), max(3 * rows, 4.4)), dpi)
         if self.title:
             whole[0] &= theme(plot_margin_top=0.06)
-        figure = whole.draw()
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of many figures
+            figure = whole.draw()
         figure.suptitle(self.title or "", parse_math=self.title in MATHEMATICS)
         return figure
 
@@ -216,7 +223,7 @@ def plot_grid(
         x.values() if isinstance(x, Mapping) else x if isinstance(x, list) else [x] for x in plots
     )
     found = tuple(plot for each in lists for plot in each if plot is not None)
-    if not all(isinstance(plot, _Picture) for plot in found) or min(nrow or 1, ncol or 1) < 1:
+    if not all(isinstance(plot, Picture) for plot in found) or min(nrow or 1, ncol or 1) < 1:
         raise PolyformulaError("plot_grid() takes plots from r.ggplot(), in one row or more.")
     return Arrangement(found, nrow, ncol, title, list(tags))
 
@@ -237,8 +244,8 @@ def ggsave(
     limitsize: bool = True,
 ) -> None:
     """Save a plot, by default the one that was last made or shown, and 7 inches each way."""
-    plot = next(iter(_last), None) if plot is None else plot
-    if not isinstance(plot, _Picture):
+    plot = last_plot() if plot is None else plot
+    if not isinstance(plot, Picture):
         raise PolyformulaError("ggsave() needs a plot from r.ggplot().")
     unit = inches_in(units, dpi)
     inches = [scale * (x * unit if x else 7) for x in (width, height)]

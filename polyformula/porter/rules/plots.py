@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from polyformula.calls.effects import Effect
 from polyformula.calls.registry import find_function, required_function
-from polyformula.porter.rules.arguments import by_parameter, matched
+from polyformula.porter.rules.arguments import matched
 from polyformula.porter.rules.calls import any_call, our_call
 from polyformula.porter.rules.functions import as_callable, translated
 from polyformula.porter.rules.ggplot.settings import leave_out
@@ -73,13 +73,6 @@ def draw_line(t: Translator, node: Call) -> Py:
     """Ours refuses a fit that is not the line of these axes. R draws it, and so does the port."""
     function = required_function("abline")
     given = {owner.name: x for owner, x in zip(matched(function, node), node.arguments)}
-    if is_call(line := given.get("a"), "lsfit") and len(line.arguments) == 2:
-        sides = map(by_parameter(line, "x", "y").__getitem__, "yx")
-        formula = Call("~", tuple(x if isinstance(x, Name) else Call("I", (x,)) for x in sides))
-        others = [pair for pair in keyed(node) if pair[1] is not line]
-        return t.value(
-            with_arguments(node, [(None, Call("lm", (formula,), span=line.span)), *others])
-        )
     drawn = our_call(t, function, node)
     if given.keys() & {"a", "reg"} and "b" not in given and isinstance(drawn.node, ast.Call):
         drawn.node.keywords.append(ast.keyword("strict", py.constant(False)))

@@ -8,7 +8,6 @@ from typing import Any
 from polyformula.calls.registry import required_function
 from polyformula.plots.grammar.smoothers import PARALLEL
 from polyformula.porter.rules.arguments import matched
-from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.ggplot import tables
 from polyformula.porter.rules.ggplot.settings import (
     NOTHING,
@@ -23,7 +22,14 @@ from polyformula.porter.rules.models import source_in_quotes
 from polyformula.porter.rules.tidyverse.columns import column_name, function_of
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.losses import AFTER_GAP
-from polyformula.porter.translation.names import is_call, keyed, line_of, mentioned, with_arguments
+from polyformula.porter.translation.names import (
+    is_call,
+    keyed,
+    line_of,
+    mentioned,
+    one_line,
+    with_arguments,
+)
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
@@ -71,7 +77,7 @@ def new_plot(t: Translator, node: Call) -> Py:
 def _word(node: Node | None, default: str, choices: Collection[str]) -> str:
     word = default if node is None else literal(node)
     if word not in choices:
-        raise Gap("This `geom` or `stat` is not ported.")
+        raise Gap(f"{one_line(node or NOTHING)} is not ported here.")
     return word
 
 
@@ -92,18 +98,20 @@ def layer(t: Translator, node: Call) -> Py:
     role, _, own = name.partition("_")
     given = by_name(node, ["mapping", "data"] if own else ["geom", "x", "y"])
     if role == "geom":
-        geom, stat = own, _word(given.get("stat"), tables.GEOMS[own][0], tables.STATS)
+        geom, stat = own, _word(given.get("stat"), tables.partner(name), tables.STATS)
     else:
         stat = own or "identity"
-        geom = _word(given.get("geom"), tables.STATS[stat][0], tables.GEOMS)
+        geom = _word(given.get("geom"), tables.partner(f"stat_{stat}"), tables.GEOMS)
     if stat == "function" and "fun_y" in given:
         given["fun"] = given.pop("fun_y")
     if (role, geom) == ("stat", "pointrange") and "fun_y" in given and "fun_ymin" not in given:
         geom, given["geom"] = "point", String("point")
-    known = {*tables.GEOMS[geom][1:], *tables.STATS[stat][1:], *tables.OF_ANY_LAYER}
-    known |= (
-        {"x", "y"} if stat == "identity" and geom not in ("abline", "hline", "vline") else set()
-    )
+    known = {*tables.arguments_of(f"geom_{geom}"), *tables.arguments_of(f"stat_{stat}")}
+    for key in sorted(
+        given.keys() - known - tables.COSMETIC - tables.UNUSED - {"data", "mapping", "fontface"}
+    ):
+        if stat == "identity":  # nothing is computed, so it can change only the look
+            leave_out(t, f"`{key}` of {node.function}()", given.pop(key))
     named = _data_and_mapping(t, given)
     if given.pop("parse", Name("F")) not in (Name("FALSE"), Name("F")):
         if "label" not in given:
@@ -139,7 +147,7 @@ def _add_formula(t: Translator, node: Node, named: dict[str, Any]) -> None:
 
 @rule(*_SPELLINGS)
 def component(t: Translator, node: Call) -> Py:
-    known = tables.FUNCTIONS[name := _SPELLINGS[node.function]]
+    known = tables.arguments_of(name := _SPELLINGS[node.function])
     given = by_name(node, known)
     if kind := tables.PALETTE_TYPES.get(literal(given.get("palette", NOTHING))):
         given["type"] = String(kind)
@@ -171,14 +179,14 @@ def limits(t: Translator, node: Call) -> Py:
     return of_plotnine(t, node.function, *(found.elts if isinstance(found, ast.List) else [found]))
 
 
-@rule("theme")
+@rule("theme", "theme_update")
 def theme(t: Translator, node: Call) -> Py:
     """The parts that plotnine lacks keep their usual look."""
     given = by_name(node, [])
     named = settings(t, "theme", given, list(filter(tables.THEME_PARTS.fullmatch, given)))
     if isinstance(place := named.get("legend_position"), ast.List):
         named["legend_position"] = ast.Tuple(place.elts)
-    return of_plotnine(t, "theme", **named)
+    return of_plotnine(t, node.function, **named)._replace(is_visible=node.function == "theme")
 
 
 @rule("qplot")
@@ -191,13 +199,20 @@ def quick_plot(t: Translator, node: Call) -> Py:
     extras = [
         Call(name, (given.pop(key),)) for key, name in tables.OF_QPLOT.items() if key in given
     ]
-    keys = [key for key in given if key in {"sample", "group"} | tables.COSMETIC - {"position"}]
-    mapping = call_of(
-        "aes", **{key: given.pop(key) for key in keys if not is_call(given[key], "I")}
-    )
+    logged = _word(given.pop("log", None), "", ("", "x", "y", "xy"))
+    extras += [Call(f"scale_{x}_log10", ()) for x in logged]
+    keys = [
+        key
+        for key, x in given.items()
+        if key in {"sample", "group", *tables.AESTHETICS} and not is_call(x, "I")
+    ]
+    mapping = call_of("aes", **{key: given.pop(key) for key in keys})
     fixed = {key: x.arguments[0] if is_call(x, "I") else x for key, x in given.items()}
     geoms = [_word(x, "", tables.GEOMS) for x in getattr(chosen, "arguments", [chosen])]
-    own = {geom: {*tables.STATS[tables.GEOMS[geom][0]]} for geom in geoms}
+    own = {
+        geom: set(tables.arguments_of(f"stat_{tables.partner('geom_' + geom)}")) - tables.COSMETIC
+        for geom in geoms
+    }
     shared = fixed.keys() - set().union(*own.values())
     layers = [
         call_of(f"geom_{geom}", **{key: x for key, x in fixed.items() if key in shared | own[geom]})
@@ -222,19 +237,8 @@ def arranged(t: Translator, node: Call) -> Py:
         elif key not in ("grobs", "plotlist", "nrow", "ncol", "top", "title"):
             leave_out(t, f"`{key}` of {node.function}()", x)
     grid = Py(py.of_r("plot_grid", *plots, **named))
-    return (
-        Py(py.method(grid.node, "show"), is_visible=False)
-        if node.function == "grid.arrange"
-        else grid
-    )
-
-
-@rule("ggsave")
-def save(t: Translator, node: Call) -> Py:
-    names = [owner.name for owner in matched(required_function("ggsave"), node)]
-    if "plot" not in names and (line := t.plot_lost_at):
-        raise Gap(f"It saves the plot of line {line}, which is not ported.")
-    return our_call(t, required_function("ggsave"), node)
+    is_shown = node.function == "grid.arrange"
+    return Py(py.method(grid.node, "show"), is_visible=False) if is_shown else grid
 
 
 def _plot_lost(t: Translator, node: Call) -> None:
@@ -244,3 +248,11 @@ def _plot_lost(t: Translator, node: Call) -> None:
 
 
 AFTER_GAP.update(dict.fromkeys(["ggplot", "qplot", "+"], _plot_lost))
+
+
+@rule("ggsave", "last_plot")
+def of_last_plot(t: Translator, node: Call) -> Py:
+    names = [owner.name for owner in matched(required_function(node.function), node)]
+    if "plot" not in names and (line := t.plot_lost_at):
+        raise Gap(f"It needs the plot of line {line}, which is not ported.")
+    return t.call(node)

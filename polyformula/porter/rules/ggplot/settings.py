@@ -9,10 +9,10 @@ from polyformula.calls.registry import find_function
 from polyformula.errors import PolyformulaError
 from polyformula.plots.grammar.settings import CONVERSIONS, for_plotnine
 from polyformula.porter.rules.ggplot import tables
-from polyformula.porter.rules.ggplot.tables import words
 from polyformula.porter.rules.tidyverse.columns import function_of
 from polyformula.porter.rules.variables import function_value
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import function_name, is_call, keyed
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
@@ -88,7 +88,7 @@ def settings(
     is_layer = function.startswith(("geom_", "stat_", "annotate"))
     found: dict[str, ast.expr] = {}
     for key, node in given.items():
-        if key in tables.COSMETIC and key not in known:
+        if key in tables.UNUSED or (key in tables.COSMETIC and key not in known):
             continue
         try:
             if key not in known:
@@ -145,7 +145,7 @@ def _special(t: Translator, key: str, node: Node) -> ast.expr | None:
         return function_of(t, Name(word) if isinstance(node, String) else node).node
     if not key.endswith("args"):
         return None
-    if not is_call(node, "list") or not all(name for name, _ in keyed(node)):
+    if not is_call(node, "list", "c") or not all(name for name, _ in keyed(node)):
         raise Gap(f"`{key}` is ported only as list(name = value).")
     values = {
         str(name).replace(".", "_"): name == "family" and function_value(t, x) or Py(t.plain(x))
