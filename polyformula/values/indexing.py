@@ -47,6 +47,7 @@ from polyformula.values.kinds import (
     Logical,
     Vector,
     along_axes,
+    as_array,
     cells,
     is_list_matrix,
     is_matrix,
@@ -253,7 +254,8 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
     if len(indexes) <= 1:
         places = vector_places(x, indexes[0] if indexes else ...)
         data = picked(vector := as_vector(x), places)
-        labels = picked_labels(names_of(x), places) if len(vector) or not len(places) else None
+        has_names = len(vector) or not (len(places) or as_array(x).is_table)
+        labels = picked_labels(names_of(x), places) if has_names else None
         if drop and isinstance(data, Factor):
             data = with_missing_as_level(data) if NA_LEVEL in data.levels else data
             data = replace(without_unused(data), contrasts=None)
@@ -272,9 +274,9 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
 
 def _dropped(vector: Array) -> Array | Vector:
     """One element of a table is a plain named vector, and one without names is plain."""
-    if vector.labels[0] is None or (vector.is_table and not len(vector)):
-        return vector.data
-    return with_names(vector.data, vector.labels[0]) if len(vector) <= 1 else vector
+    if vector.labels[0] is None or len(vector) <= 1:
+        return with_names(vector.data, vector.labels[0])
+    return vector
 
 
 def dropped_dimensions(x: Array) -> Array:

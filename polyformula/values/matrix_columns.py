@@ -7,6 +7,7 @@ with the frame's rows through whatever pandas does, so `ncol`, `names` and `[` n
 A matrix of one column, as `scale` gives, is never folded. Taken out, it is a matrix again.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -52,11 +53,9 @@ class Spread:
 
 def spreads_of(frame: pd.DataFrame) -> dict[str, Spread]:
     """The matrices whose columns are all still there."""
-    return {
-        name: spread
-        for name, spread in frame.attrs.get(SPREADS, {}).items()
-        if frame.columns.is_unique and all(part in frame for part in spread.parts)
-    }
+    spreads = frame.attrs.get(SPREADS, {})
+    uses = Counter(frame.columns if spreads else ())
+    return {name: x for name, x in spreads.items() if all(uses[part] == 1 for part in x.parts)}
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -39,3 +39,8 @@ def test_another_name_keeps_the_old_values(ported, source):
 
 def test_a_short_vector_is_simply_copied(ported):
     assert "copy=False" not in ported(f"x <- numeric(1000); {FILL}", run=False).text
+
+
+def test_a_blank_index_is_not_taken_for_a_position(ported):
+    source = "n <- 3; m <- matrix(0, n, 2); for (i in 1:2) m[i + 1, ] <- c(i, 0.5); cat(m)"
+    assert ported(source).run() == "0 1 2 0 0.5 0.5"

@@ -73,12 +73,12 @@ def _wide(
     for name in (name for name in (timevar, *idvar, *(measured or ())) if name not in columns):
         raise RError(f"There is no column '{name}'.", "undefined columns selected")
     if missing(when := columns.pop(timevar)).any():
-        raise PolyformulaError(f"'{timevar}' has missing values. Drop those rows first.")
+        warn(f"'{timevar}' has missing values, whose rows give columns that end in NA.")
     measured = measured or [name for name in columns if name not in idvar]
     subjects = row_codes([columns[name] for name in idvar], len(rows))
     firsts = np.unique(subjects, return_index=True)[1]
     result = {name: take(x, firsts) for name, x in columns.items() if name not in measured}
-    labels = np.array(strings_of(when), object)
+    labels = np.array(["NA" if x is None else x for x in strings_of(when)], object)
     for time in dict.fromkeys(labels):
         own, places = np.flatnonzero(labels == time), np.full(len(firsts), -1)
         present, earliest = np.unique(subjects[own], return_index=True)

@@ -10,7 +10,7 @@ from polyformula.calls.arguments import ArrayLike, ObjectLike
 from polyformula.calls.function import Learned, Reach, r_function
 from polyformula.errors import PolyformulaError, departs_from_r, doubt, warn
 from polyformula.solver.rows import Floats
-from polyformula.text.undefined import NOT_A_NUMBER, is_undefined
+from polyformula.text.undefined import NOT_A_NUMBER, is_integer_na, is_undefined
 from polyformula.values.cells import unit_for
 from polyformula.values.coercion import (
     as_doubles,
@@ -114,7 +114,8 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
 
 def with_kinds_of_nan(result: Floats, operation: object, operands: Sequence[Floats]) -> Floats:
     """Each NaN as R's NaN, or as its operand's NA. Where both meet, R's choice on x86 is made."""
-    is_commuted = operation in (np.add, np.multiply) and len(operands[0]) == 1 < len(result)
+    is_commuted = operation in (np.add, np.multiply) and len(operands[0]) == 1
+    is_commuted &= (len(result) > 1) != any(is_integer_na(x).any() for x in operands)
     takes_last = is_commuted or operation in (np.power, np.minimum, np.maximum, np.fmin, np.fmax)
     absent = np.isnan(result)
     result = np.where(absent, NOT_A_NUMBER, result)

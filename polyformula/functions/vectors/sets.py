@@ -15,7 +15,8 @@ from polyformula.values.coercion import (
     matching_keys,
     whole_if_complete,
 )
-from polyformula.values.kinds import Factor, Value, Vector, kind_of, stored_text, take
+from polyformula.values.indexing import picked
+from polyformula.values.kinds import Factor, Value, Vector, kind_of, stored_text
 from polyformula.values.replacement import as_column
 
 
@@ -41,14 +42,14 @@ def union(x: ObjectLike, y: ObjectLike) -> Value:
 def intersect(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are in `y`."""
     x, y = in_one_kind(*_alike(x, y))
-    return body_of(unique)(take(x, is_element(x, y)))
+    return body_of(unique)(picked(x, np.flatnonzero(is_element(x, y))))
 
 
 @r_function("setdiff", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
 def setdiff(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are not in `y`."""
     x, y = in_one_kind(x, y) if kind_of(x) == kind_of(y) == "a factor" else _alike(x, y)
-    return body_of(unique)(take(x, ~is_element(x, y)))
+    return body_of(unique)(picked(x, np.flatnonzero(~is_element(x, y))))
 
 
 def _alike(x: Vector, y: Vector) -> list[Vector]:

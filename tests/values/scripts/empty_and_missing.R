@@ -48,3 +48,16 @@ summary(factor(c("a", NA), exclude = NULL)[c(1, NA, 2), drop = TRUE])
 class(d$k[0])
 as.list(kept[1, ])
 union(c(a = 1), factor("b"))
+table("a")[-1]
+NaN * NA_integer_
+class(setdiff(c(3L, NA), NA))
+twice <- cbind(d[1], x = 0)
+twice$m <- cbind(u = 1:3 / 4, v = 1)
+twice
+ncol(twice)
+long <- data.frame(id = c(1, 1, 2, 2), time = c("a", NA, "a", "b"), y = 1:4)
+reshape(long, direction = "wide")
+counts <- table(u = c("a", "a", "b"), v = c("p", "q", "q"))
+apply(counts, "v", sum)
+prop.table(counts, "u")
+isTRUE(all.equal(diag(2), matrix(c(1, 0, 0, 1), 2, dimnames = list(1:2, NULL))))
