@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -72,7 +72,7 @@ def uniroot(
     maxiter: int = 1000,
     extendInt: Literal["no", "yes", "downX", "upX"] = "no",
     **named: object,
-) -> dict[str, float]:
+) -> dict[str, Any]:
     """Where `f` is 0, to within `tol`, in an interval at whose ends it has opposite signs.
 
     `extendInt` widens the interval until it has: both ways, or as a falling or rising `f` needs.

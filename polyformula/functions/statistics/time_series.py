@@ -9,6 +9,7 @@ from typing import Annotated, Any, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.calls.methods import method_of
@@ -16,6 +17,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.binding import cbind
 from polyformula.functions.vectors.attributes import set_colnames
 from polyformula.functions.vectors.classes import is_matrix_, is_numeric
+from polyformula.values.coercion import strings_of
 from polyformula.values.columns import Columns
 
 _UNNAMED = "<unnamed>"
@@ -29,7 +31,7 @@ class TimeSeries(Columns):
         self.table, self.frequency = table, frequency
 
     def _keys(self) -> Any:
-        if any(name.startswith(_UNNAMED) for name in self.table):
+        if any(str(name).startswith(_UNNAMED) for name in self.table):
             raise PolyformulaError("Name each series in cbind(), or set the colnames().")
         return self._source
 
@@ -81,7 +83,7 @@ def _side_by_side(*given: object, **named: object) -> TimeSeries:
 
 @method_of(set_colnames, TimeSeries)
 def _renamed(x: TimeSeries, value: Any) -> TimeSeries:
-    return TimeSeries(set_colnames(x.table, value=value), x.frequency)
+    return TimeSeries(x.table.set_axis(strings_of(as_value(value, "value")), axis=1), x.frequency)
 
 
 @method_of(is_numeric, TimeSeries)

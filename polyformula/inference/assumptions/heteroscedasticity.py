@@ -108,7 +108,7 @@ def gqtest(
         projection = Projection.onto(fit.design, weights)
         if (own := np.count_nonzero(weights) - fit.rank) < 1 or projection.rank < fit.rank:
             raise PolyformulaError("Each part needs rows enough to fit the whole model.")
-        df.append(own)
+        df.append(int(own))
         variances.append(np.square(projection.residuals(fit.working_residuals[None])).sum() / own)
     f = variances[0] / variances[1]
     way = {"greater": "increases", "less": "decreases"}.get(alternative, "changes")

@@ -126,7 +126,7 @@ def _jointly(model: SeveralResponses, given: Any, test: Any, singular_ok: bool) 
     if sides.any():
         departs_from_r("The right sides count for each response, where car ignores them.")
     estimates = np.column_stack([fit.estimates[first.kept] for fit in model.fits])
-    triangle = np.linalg.qr((numbers(shown) @ first.root[first.kept]).T, mode="r")
+    triangle: Any = np.linalg.qr((numbers(shown) @ first.root[first.kept]).T, mode="r")
     root = np.linalg.solve(triangle.T, numbers(shown) @ estimates - sides[:, None])
     tests = [match_choice(test, STATISTICS, "test")] if test else STATISTICS
     table = statistics_table(root.T @ root, error, len(root), first.df_residual, tests)

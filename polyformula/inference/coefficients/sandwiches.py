@@ -108,7 +108,7 @@ def _dispersion(fit: WithScores) -> float:
     if not isinstance(fit, Scored) or fit.family.has_known_dispersion:
         return 1.0
     weights = fit.weights
-    return float(np.square(fit.working_residuals * weights).sum() / np.sum(weights))  # type: ignore[arg-type, operator]
+    return float(np.square(fit.working_residuals * weights).sum() / np.sum(weights))  # type: ignore[arg-type]
 
 
 def as_matrix(fit: Parametric, found: Uncertainty) -> pd.DataFrame:

@@ -105,7 +105,8 @@ def ref_grid(
 
 def _kept(fit: Any, keep: list[str], reduce: Any) -> dict[str, Any]:
     """Values for the covariates that are named in `keep`, or have at most a number in it."""
-    most, found = max((float(x) for x in keep if x.isdigit()), default=0), {}
+    most = max((float(x) for x in keep if x.isdigit()), default=0)
+    found: dict[str, Any] = {}
     for name, column in predictor_columns(fit).items() if [*keep] != ["2"] and reduce else ():
         if isinstance(x := column.value, np.ndarray) and not column.is_factor:
             if name in keep or len(np.unique(x)) <= most:
@@ -122,7 +123,7 @@ def _predicted(fit: Any, points: Points, formula: str, at: Mapping[str, Any]) ->
         raise PolyformulaError(f"`cov_reduce` needs a covariate that is not in `at`, not {name}.")
     columns = {x: to_python(y.value) for x, y in predictor_columns(fit).items()}
     found = lm(formula, columns, env={}).predict({x: to_python(y) for x, y in points.items()})
-    return {name: found.to_numpy()}
+    return {name: np.asarray(found)}
 
 
 @r_function("regrid", package="emmeans")

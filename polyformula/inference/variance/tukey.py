@@ -98,7 +98,8 @@ class TukeyComparisons(ListOf, Mapping[str, pd.DataFrame]):
             raise _NoTerm(f"There is no term {term!r}.{suggestion(str(term), self.parts)}")
         return self.parts[term].copy()
 
-    component = __getitem__
+    def component(self, name: str) -> pd.DataFrame:
+        return self[name]
 
     def __dir__(self) -> list[str]:
         return [*self.parts, *super().__dir__()]

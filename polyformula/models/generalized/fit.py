@@ -50,7 +50,8 @@ from polyformula.values.to_python import matrix_frame
 class NamedPrediction(Prediction):
     """Even one standard error keeps its row's name."""
 
-    component = Prediction.__getitem__
+    def component(self, name: str) -> Any:
+        return self[name]
 
 
 class GeneralizedModel(Scored):

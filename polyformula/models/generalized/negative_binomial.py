@@ -116,7 +116,7 @@ class NegativeBinomialModel(GeneralizedModel):
         problem, link, spelling = self.problem, self.family.link, self.specification.spelling
         if "init_theta" not in self.specification.settings:
             counts = replace(self.outcomes, start=self.response + 0.1)
-            problem = replace(problem, family=poisson(link), outcomes=counts)  # type: ignore[arg-type]
+            problem = replace(problem, family=poisson(link), outcomes=counts)
         last = fisher_scoring(problem, None if start is None else problem.at(start))
         theta, likelihood = self._best_theta(last.point.means), math.inf
         scale = math.sqrt(2 * max(1, self.observations - last.qr.rank))

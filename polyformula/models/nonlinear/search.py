@@ -115,8 +115,8 @@ def refined(problem: CurveProblem, values: Floats, may_move: bool) -> Candidate 
     best = _polished(problem, stop, stop.moving, 0)
     if stop.is_singular or not problem.has_converged(best):
         return None
-    figures = ([x.values, np.linalg.norm(x.qr.root, axis=1)] for x in (stop, best))
-    if not may_move or np.allclose(*figures, 9e-7, 0):
+    first, last = ([x.values, np.linalg.norm(x.qr.root, axis=1)] for x in (stop, best))
+    if not may_move or np.allclose(first, last, 9e-7, 0):
         return stop
     departs_from_r("R stops sooner, so the sixth digit of an estimate may differ.")
     return best

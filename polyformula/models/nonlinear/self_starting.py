@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from inspect import signature
 from itertools import product
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def _self_starting(
             return to_python(Array(curve(*values), values[0].shape, (None,), False, gradient))
 
         size = len(signature(curve).parameters)
-        rule = curve, *(partial(_slope, curve, unit) for unit in np.eye(size))
+        rule: tuple[Any, ...] = curve, *(partial(_slope, curve, unit) for unit in np.eye(size))
         RULES[curve.__name__, size] = rule
         CURVES[curve.__name__] = _Starter(curve, guess, grid)
         traits = {"reach": Reach.ROW, "package": "stats", "shortcut": with_gradient}

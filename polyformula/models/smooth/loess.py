@@ -143,7 +143,9 @@ def loess(
 
 class LoessPrediction(Prediction):
     _COMPONENTS = name_list("fit se_fit residual_scale df")
-    component = Prediction.__getitem__
+
+    def component(self, name: str) -> Any:
+        return self[name]
 
 
 class LoessModel(Fitted):

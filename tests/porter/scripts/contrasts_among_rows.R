@@ -1,0 +1,6 @@
+fit <- aov(breaks ~ wool + tension, warpbreaks[-(1:4), ])
+se.contrast(fit, list(tension == "L", tension == "H"), data = warpbreaks[-(1:4), ])
+se.contrast(fit, list(tension == "L", tension == "M", tension == "H"), c(1, -2, 1), warpbreaks[-(1:4), ])
+split <- aov(Y ~ V * N + Error(B / V), MASS::oats)
+with(MASS::oats, se.contrast(split, list(V == "Victory", V == "Marvellous")))
+se.contrast(split, cbind(rise = (as.integer(MASS::oats$N) - 2.5) / 18))
