@@ -15,7 +15,7 @@ from polyformula.plots.canvas import PLAIN, lettering, panels, style_ticks, wide
 from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
 from polyformula.plots.plotmath import texts_of
-from polyformula.plots.results import chart, invisible
+from polyformula.plots.results import PICTURE, chart, invisible
 from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
 from polyformula.reports.report import Report
@@ -113,7 +113,7 @@ def _draw_on_one_axes(columns: list[Floats], names: list[str], style: Style) -> 
         ax.set_yticks([k + 1 - share for k, share in ticks], list(ticks.values()), size="x-small")
         ax.spines[:].set_visible(False)
         write_heading(ax, style)
-    return invisible(page_of(ax))
+    return invisible(page_of(ax), PICTURE)
 
 
 def _checked_count(columns: list[Floats]) -> int:
@@ -166,7 +166,7 @@ def draw_matrix(
                 look |= {"fontsize": 11 * np.clip(room, 0.4, 1.5)} if cex is None else {}
                 ax.text(0.5, height, names[row], transform=ax.transAxes, **look)
         write_heading(ax, style)
-    return invisible(page)
+    return invisible(page, PICTURE)  # a port prints it, as `pairs` of a report is visible
 
 
 def _set_axis(

@@ -194,7 +194,7 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
 
         layer.stat.compute_group = centred if params["binwidth"] is None else count
     if "stat_bindot" in kinds and params["binwidth"] is None:
-        params["binwidth"] = np.ptp(pd.Series(numbers(table[params["binaxis"]])).dropna()) / 30
+        params["binwidth"] = np.ptp(pd.Series(numbers(table["x"])).dropna()) / 30
     if "alpha_beta" in params and size > 10:
         params["alpha_beta"] = (0.5, 0.5)
     if params.get("fun_data") in ("mean_se", "mean_cl_boot"):

@@ -15,7 +15,7 @@ from polyformula.plots.charts.boxes import BoxParts, draw_boxes
 from polyformula.plots.charts.pairs import draw_matrix
 from polyformula.plots.grammar.layers import aesthetic_values, plot_data
 from polyformula.plots.marks import draw_points
-from polyformula.plots.results import PICTURE, chart, invisible
+from polyformula.plots.results import chart
 from polyformula.plots.style import INK, SERIES, Label, Style, on_axis
 from polyformula.plots.variables import NamedColumn, variables_of
 from polyformula.values.coercion import as_factor
@@ -80,8 +80,7 @@ def ggpairs(
             if names:
                 name_ticks(ax, names, letter=letter)
 
-    page = draw_matrix(values, [name for name, _ in shown], Style(main=title), fill)
-    return invisible(page, PICTURE)
+    return draw_matrix(values, [name for name, _ in shown], Style(main=title), fill)
 
 
 def _correlation(x: Floats, y: Floats) -> str:

@@ -153,6 +153,7 @@ def component(t: Translator, node: Call) -> Py:
         given["type"] = String(kind)
     if literal(given.get("angle", NOTHING)) in (90, -90, 270):
         given.pop("ha", None)  # R aligns along the text, and matplotlib across the page
+    given.pop("va", None)  # plotnine places a turned text well by itself
     sides = [given.pop(key, NOTHING) for key in known if key in ("facets", "rows", "cols")]
     if sides and "~" in str(literal(sides[0])):
         sides[0] = parse(literal(sides[0]))

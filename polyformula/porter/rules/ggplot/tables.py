@@ -33,7 +33,7 @@ FUNCTIONS = words("expand_limits lims xlab ylab arrow ggtitle guide_legend guide
 }
 # plotnine has these, but means something else by them or takes other values.
 _NOT_RS = words("""colour distribution dparams quantiles contour levels format_string adjust_text
-    path_effects random_state aesthetics rescaler oob h c l s kwargs theme""")
+    path_effects random_state aesthetics rescaler oob h c l s kwargs theme binaxis""")
 _AS_KEYWORDS = {"lims": ("x", "y"), "expand_limits": ("x", "y"), "element_text": ("angle",)}
 # Arguments that change only the look. They are left out: always, or where plotnine lacks them.
 UNUSED = words("""family base_family lineend linejoin check_overlap na_rm length margin order clip
