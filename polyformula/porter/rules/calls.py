@@ -45,7 +45,10 @@ from polyformula.porter.translation.translator import (
 from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String
 
-_METHOD = re.compile(r"(predict|residuals|plot|anova|print|summary)\.g?lm|(mean|print)\.default")
+_METHOD = re.compile(
+    r"(predict|residuals|coef|plot|anova|print|summary)\.(g?lm|(cv\.)?glmnet|nls|loess|merMod)"
+    r"|(mean|print)\.default"
+)
 _ANY = [Parameter("args", Parameter.VAR_POSITIONAL), Parameter("named", Parameter.VAR_KEYWORD)]
 
 
@@ -54,7 +57,7 @@ def any_call(t: Translator, node: Call) -> Py:
     name, node = node.function, without_last_comma(node)
     known = None if node.package else t.scope.find(name)
     if not (known or t.meant(name)) and _METHOD.fullmatch(name):
-        return t.value(with_arguments(node, keyed(node), name.rpartition(".")[0]))
+        return t.value(with_arguments(node, keyed(node), name.partition(".")[0]))
     if not node.package and (choice := _among_methods(t, node)):
         return t.value(choice)
     is_ours = isinstance(t.meant(name, node.package), RFunction)

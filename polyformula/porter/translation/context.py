@@ -36,7 +36,9 @@ class Context:
             *(key for x in calls if x.function == "function" for key in x.keywords if key),
         } - {"", "..."}
         self.own_functions = {target_of(x) for x in calls if names.defines_function(x)}
-        targets = (x.arguments[0] for x in calls if x.function == "<-")
+        targets = [x.arguments[0] for x in calls if x.function == "<-"]
+        uses = Counter(map(names.literal_name, walk(whole))) - Counter(map(target_of, targets))
+        self.passed = uses.keys() & self.own_functions  # as values, or by name in a string
         self.replaced = {target_of(x) for x in targets if isinstance(x, Call)}  # as by `x[i] <- v`
 
     def meant(self, name: str, package: str | None = None) -> RFunction | Lacking | None:
@@ -57,9 +59,9 @@ class Context:
         return known.function if known else None
 
     def methods_of(self, generic: str) -> dict[str, str]:
-        """The script's own, each with its class. `predict.all` is none if it is called by name."""
+        """The script's own, each with its class. `predict.all` is none if it is used by name."""
         own = sorted(x for x in self.own_functions if x and x.startswith(f"{generic}."))
-        found = (x for x in own if x not in self.called and self.scope.find(x))
+        found = (x for x in own if x not in self.called | self.passed and self.scope.find(x))
         return {x: x.removeprefix(f"{generic}.") for x in found}
 
     def lacking_in(self, node: Node) -> str:
