@@ -17,7 +17,9 @@ from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
 from polyformula.models.protocols.scored import Scored
+from polyformula.values.coercion import is_integer
 from polyformula.values.columns import Columns, required_columns
+from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import Floats, numbers
 from polyformula.values.labels import checked_labels
 
@@ -135,11 +137,20 @@ def _padded(frame: ModelFrame, values: Floats, filler: float = math.nan) -> Floa
     return padded
 
 
+def _model_frame(fit: Model) -> pd.DataFrame:
+    """A fit holds integers as floats, and a tibble shows which were which."""
+    rows, source = fit.model, fit.data
+    if source is None:
+        return rows
+    whole = [name for name, x in zip(source.columns, columns_of(source)) if is_integer(x)]
+    return rows.astype({x: int for x in whole if x in rows and rows[x].dtype == float})
+
+
 def _fitted_rows(fit: Model, data: Any) -> pd.DataFrame:
     """The rows of `data`, or of the model frame, that the fit's results stand for."""
     frame = fit.frame
     places = frame.chosen if frame.pads else frame.positions
-    rows = fit.model if data is None else as_pandas(data, "data")
+    rows = _model_frame(fit) if data is None else as_pandas(data, "data")
     if data is not None and len(rows) == frame.source_count:
         fit.specification.check_rows(rows)
     if data is None or (len(rows) == frame.count and rows.index.equals(frame.labels)):

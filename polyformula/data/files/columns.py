@@ -17,7 +17,7 @@ from polyformula.data.files.numerals import (
 )
 from polyformula.data.files.table import Table
 from polyformula.data.files.workbook import DateCell, TextCell
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.values.coercion import as_factor, recoded, text_of, text_vector, whole_if_complete
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import SECONDS_A_DAY, Floats, Logical, Times, Vector
@@ -114,7 +114,10 @@ def _numbers(name: str, texts: list[str], layout: Layout) -> Floats | None:
     if values is not None or not layout.settings.searches:
         return values
     mark = stated or chosen_mark(name, texts, layout.shown_marks, layout.settings.sep)
-    return plain_numbers(respelt(texts, mark)) if mark and mark in decimal_marks(texts) else None
+    if not (mark and mark in decimal_marks(texts)):
+        return None
+    departs_from_r(f"Column '{name}' is read as numbers, where R keeps their spelling as text.")
+    return plain_numbers(respelt(texts, mark))
 
 
 def _times(name: str, texts: list[str], zone: str | None, layout: Layout) -> Times:

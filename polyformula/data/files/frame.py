@@ -14,7 +14,7 @@ from polyformula.data.files.numerals import decimal_marks, is_number, two_ways
 from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import FileLike
 from polyformula.data.files.table import Table, within_memory
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion, warn
 from polyformula.functions.text.strings import valid_names
 from polyformula.values.coercion import as_vector, strings_of
 from polyformula.values.from_python import column_of
@@ -58,6 +58,10 @@ def _frame_of(table: Table, settings: Reading) -> pd.DataFrame:
 
 def _check_doubts(names: list[str], classes: list[Any], layout: Layout, given: Reading) -> None:
     sep, labels = layout.settings.sep, layout.samples[0]
+    if given.sep is None and sep not in (None, ","):
+        departs_from_r("The file's own separator is used, where R splits only at commas.")
+    elif layout.mark != (given.stated_mark or "."):
+        departs_from_r("Decimal commas are read as numbers, where R keeps them as text.")
     if layout.header and given.skip is None:
         check_header(layout, layout.header)
     if sep == ";" != given.sep and not (given.stated_mark or layout.shown_marks):

@@ -134,7 +134,7 @@ def _is_untidy(frame: pd.DataFrame) -> bool:
         if is_empty.any():
             is_blank = column.isna() if column.dtype.kind in "if" else column.str.strip() == ""
             is_empty &= is_blank.to_numpy(bool)
-    return is_empty.any() or footers.may_be_footer([x.iat[-1] for _, x in frame.items()])
+    return bool(is_empty.any()) or footers.may_be_footer([x.iat[-1] for _, x in frame.items()])
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import READS, FileLike, contents, decoded
 from polyformula.data.files.table import Table, within_memory
 from polyformula.data.files.workbook import MAX_CELLS, DateCell, TextCell, sheet_rows
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.functions.tidyverse.groups import told_apart
 from polyformula.values.coercion import as_vector, missing, strings_of, text_of, whole_if_complete
 from polyformula.values.from_python import from_python
@@ -215,6 +215,8 @@ def _guessed(texts: list[str], mark: str) -> str:
         return "l"
     if plain_numbers(texts, mark) is not None or mark in decimal_marks(texts):
         return "c" if any(map(_CODE.match, texts)) else "n"
+    if decimal_marks(texts):
+        departs_from_r("Numbers with the other decimal mark stay text, where readr drops the mark.")
     if all(map(_DATE.fullmatch, texts)):
         if max(map(len, texts)) == 10:
             return "D"

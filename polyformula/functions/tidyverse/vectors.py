@@ -203,7 +203,7 @@ def lead(
 @r_function("desc", package="dplyr", reach=Reach.POSITION)
 def desc(x: VectorLike) -> Value:
     """Numbers that sort in the opposite order."""
-    return -sort_keys(x)
+    return -sort_keys(x) - isinstance(x, Factor)  # R counts levels from 1
 
 
 def by_code_point(x: Any) -> Any:

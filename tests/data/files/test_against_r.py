@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from polyformula import PolyformulaWarning, r, read_csv, readRDS
+from polyformula.errors import DEPARTURES
 from polyformula.values.labels import is_tibble
 
 SAVED = Path(__file__).parent / "saved"
@@ -97,3 +98,14 @@ def test_integers_with_gaps_are_integers(above):
     found = read_csv(text=f"{above}a,b,c\n1,1.0,1\nNA,NA,\n3,3.0,2.5\n")
     assert [r.class_(found[name]) for name in found] == ["integer", "numeric", "numeric"]
     assert r.class_(r.dataset("airquality")["Ozone"]) == "integer"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [('x\n"1,200"\n950\n', "read as numbers"), ("x;y\n1;2\n", "separator"), ("x,y\n1,2\n", "")],
+)
+def test_a_reading_that_is_not_rs_is_told_to_the_porter(text, said):
+    token = DEPARTURES.set(heard := [])
+    read_csv(text=text, nrows=-1, skip=0)
+    DEPARTURES.reset(token)
+    assert [said in sentence for sentence in heard] == [True] * bool(said)

@@ -10,3 +10,4 @@ mtcars %>% count(cyl, gear) %>% as_tibble() %>% complete(cyl, gear, fill = list(
 mtcars %>% add_count(cyl, wt = hp) %>% group_by(am) %>% top_n(-2, wt) %>% select(am, wt, n)
 read_csv("a,b,c\n1,x,4\n2,y,5", col_types = cols(a = col_integer(), b = col_factor(), c = col_skip()))
 read_csv("a,b\n1,x\n2,y", col_types = cols())
+head(broom::augment(lm(Wind ~ Temp + Ozone, airquality)), 2)
