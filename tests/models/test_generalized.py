@@ -124,3 +124,11 @@ def test_a_fit_that_sticks_far_from_the_maximum_has_not_converged():
 def test_a_link_for_probabilities_refuses_a_response_beyond_them():
     with pytest.raises(PolyformulaError, match="between 0 and 1"):
         glm("carb ~ wt", poisson("logit"), dataset("mtcars"))
+
+
+def test_a_link_of_ones_own_fits_as_the_named_one_does():
+    parts = {"linkfun": np.log, "linkinv": np.exp, "mu_eta": np.exp, "name": "natural"}
+    families = poisson(parts), poisson()
+    own, usual = (glm("breaks ~ tension", x, dataset("warpbreaks")) for x in families)
+    assert own.family.link == "natural"
+    np.testing.assert_allclose(confint(own), confint(usual))

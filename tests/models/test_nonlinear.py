@@ -102,3 +102,10 @@ def test_a_parameter_hides_a_column_of_its_name():
         fit = nls("mpg ~ a * exp(b * wt)", cars.assign(b=np.nan), start)
     plain = nls("mpg ~ a * exp(b * wt)", cars, start)
     assert predict(fit, cars.assign(b=7)).tolist() == predict(plain, cars).tolist()
+
+
+def test_where_the_steps_of_r_fail_only_refining_finds_the_fit():
+    data, start = data_frame(x=X, y=3 + 2 * X), {"a": 1, "b": 0, "c": 0.5}
+    with pytest.raises(PolyformulaError, match="R's search fails"):
+        nls("y ~ a + b * x^c", data, start, refine=False)
+    assert coef(nls("y ~ a + b * x^c", data, start)).tolist() == pytest.approx([3, 2, 1])

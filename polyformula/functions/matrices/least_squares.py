@@ -22,19 +22,14 @@ def lm_wfit(x: ArrayLike, y: ArrayLike, w: Numbers, *, tol: float = 1e-7) -> dic
         raise PolyformulaError("`x` must be a matrix, and `y` and `w` vectors with a value a row.")
     if not ((w > 0).all() and np.isfinite(response * w[:, None]).all()):
         raise PolyformulaError("The response must be finite, and each weight above 0.")
-    roots, names = (
-        np.sqrt(w),
-        [f"x{k + 1}" for k in range(design.shape[1])] if columns is None else columns,
-    )
-    parts, target = (
-        qr(matrix_of(design * roots[:, None], columns, rows), tol),
-        response[:, 0] * roots,
-    )
-    residuals, rank = qr_resid(parts, target) / roots, parts["rank"]
-    kept = [names[k - 1] for k in parts["pivot"][:rank]]
+    roots = np.sqrt(w)
+    names = np.array([f"x{k + 1}" for k in range(design.shape[1])] if columns is None else columns)
+    parts = qr(matrix_of(design * roots[:, None], columns, rows), tol)
+    target, rank = response[:, 0] * roots, parts["rank"]
+    residuals, kept = qr_resid(parts, target) / roots, names[parts["pivot"][:rank] - 1].tolist()
     order = {name: parts[name] for name in ("qr", "qraux", "pivot")}
     found = {
-        "coefficients": with_names(np.asarray(qr_coef(parts, target)), names),
+        "coefficients": with_names(np.asarray(qr_coef(parts, target)), names.tolist()),
         "residuals": shaped(residuals, y),
         "fitted.values": shaped(response[:, 0] - residuals, y),
         "effects": with_names(qr_qty(parts, target), kept + [""] * (len(w) - rank)),

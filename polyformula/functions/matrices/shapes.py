@@ -9,6 +9,7 @@ import numpy as np
 from polyformula.calls.arguments import ArrayLike, FrameLike, Numbers, ObjectLike, VectorLike, count
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, doubt
+from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.numbers.logic import NA
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.arrays import dimension_labels, transposed
@@ -26,6 +27,7 @@ from polyformula.values.indexing import dropped_dimensions, length_of, picked
 from polyformula.values.kinds import (
     Array,
     Factor,
+    Logical,
     Value,
     cells,
     is_matrix,
@@ -91,8 +93,9 @@ def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
         counts = math.prod(x.shape[parts[1 - axis]])
         if na_rm and has_missing(values):
             values, counts = np.where(np.isnan(values), 0, values), (values == values).sum(over)
-        totals, labels = values.sum(over), x.labels[parts[axis]]
+        totals, labels = values.sum(over, precision_for(values.ravel("K"))), x.labels[parts[axis]]
         means = np.where(counts, totals / counts, NOT_A_NUMBER) if is_mean else totals
+        means = means.astype(float)
         if means.ndim > 1:
             return Array(means.ravel("F"), means.shape, labels)
         return with_names(means, labels[0])
@@ -162,12 +165,14 @@ def diag(
         )
     values = np.ones(1) if x is None else cells(as_vector(x)) * 1
     if len(values) == 1 and nrow is None:
-        values, nrow = np.ones(1), count(values, "x")
+        x, values, nrow = None, np.ones(1), count(values, "x")
     rows = len(values) if nrow is None else count(nrow, "nrow")
     shape = rows, rows if ncol is None else count(ncol, "ncol")
     check_size(math.prod(shape), "diag()")
     result = np.zeros(shape, values.dtype, "F")
     result[np.diag_indices(min(shape))] = np.resize(values, min(shape))
+    if kind_of(x) == "logical":
+        return Array(Logical(1.0 * result.ravel("F")), shape, (None, None))
     return matrix_of(result)
 
 

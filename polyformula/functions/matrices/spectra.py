@@ -11,11 +11,9 @@ from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, RError, departs_from_r
 from polyformula.functions.matrices.algebra import as_numbers, square
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport
 from polyformula.solver.rows import Floats
 from polyformula.text.rounding import to_significant
-from polyformula.values.indexing import as_list
-from polyformula.values.printing import printed
 
 _MOST_UNBLOCKED = 32  # beyond this, builds of LAPACK round in different orders
 
@@ -54,14 +52,15 @@ def eigen(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Eigen(Report):
+class Eigen(ListReport):
+    R_CLASS = ("eigen",)
     _COMPONENTS = ("values", "vectors")
 
     values: Floats
     vectors: Floats
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return "eigen() decomposition\n" + printed(as_list(self), digits)
+        return "eigen() decomposition\n" + super().render(digits)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.vectors.T, self.values)

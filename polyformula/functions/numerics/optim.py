@@ -14,7 +14,7 @@ from polyformula.errors import PolyformulaError, RError, departs_from_r, match_c
 from polyformula.functions.numerics.callbacks import one_number, with_arguments
 from polyformula.functions.numerics.one_variable import EPSILON, optimize
 from polyformula.functions.numerics.searches import Found, nelder_mead, variable_metric
-from polyformula.values.coercion import as_floats
+from polyformula.values.coercion import as_floats, whole_if_complete
 from polyformula.values.kinds import Floats, matrix_of, names_of, with_names
 from polyformula.values.to_python import as_scalar, to_python
 
@@ -72,12 +72,12 @@ def optim(
     height, slope = (each and with_arguments(each, more, named) for each in (fn, gr))
     problem = _Scaled(height, slope, names_of(par), scales, settings["fnscale"], settings["ndeps"])
     found = _search(problem, method, (start / scales).clip(*bounds), bounds, settings)
-    counts = np.array([found.calls, found.gradients])
+    counts = whole_if_complete(np.array([found.calls, found.gradients], float))
     result = {
         "par": problem.unscaled(found.point),
         "value": found.value * problem.size,
         "counts": to_python(with_names(counts, ["function", "gradient"])),
-        "convergence": found.convergence,
+        "convergence": np.int64(found.convergence),
         "message": found.message,
     }
     return result | ({"hessian": problem.hessian(found.point)} if hessian else {})

@@ -74,23 +74,20 @@ class VectorSummary(Report):
             )
         return replace(self, values=figures).render(digits)
 
-    def components(self) -> list[str]:
-        return self.labels()
-
     def component(self, name: str) -> Any:
         return self[name]
 
-    def labels(self) -> list[str]:
+    def components(self) -> list[str]:
         """The names as printed, with the count of missing values last if there are any."""
         return [*self.names, _MISSING] if self.missing else list(self.names)
 
     def entries(self) -> list[tuple[str, Any]]:
         """Each label with its figure."""
-        return list(zip(self.labels(), [*self.values, self.missing]))
+        return list(zip(self.components(), [*self.values, self.missing]))
 
     def to_frame(self) -> pd.DataFrame:
         """One row, with a column for each figure."""
-        return pd.DataFrame([[value for _, value in self.entries()]], columns=self.labels())
+        return pd.DataFrame([[value for _, value in self.entries()]], columns=self.components())
 
     def cells(self, digits: int | None) -> list[str]:
         """The figures as text, one for each label."""
@@ -115,7 +112,7 @@ class VectorSummary(Report):
         if self.kind == "numeric" and not self.missing:
             cells = [cell if x == x else "" for x, cell in zip(self.values, cells)]
         heading = f"Time differences in {self.unit}\n" if self.kind == "duration" else ""
-        return heading + named_vector(self.labels(), cells)
+        return heading + named_vector(self.components(), cells)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -134,18 +131,18 @@ class FrameSummary(Report):
         return pd.DataFrame([dict(column.entries()) for column in self.columns], index=self.names)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        if not any(column.labels() for column in self.columns):
+        if not any(column.components() for column in self.columns):
             return f"< table of extent 0 x {len(self.columns)} >\n"
         headers, table = self.shown(digits)
         return grid([""] * len(table[0]), headers, table, right=False)
 
     def shown(self, digits: int | None = None) -> tuple[list[str], list[list[str]]]:
         """Each column's heading, and its cells."""
-        height = max(len(column.labels()) for column in self.columns)
+        height = max(len(column.components()) for column in self.columns)
         headers, table = [], []
         for name, column in zip(self.names, self.columns):
-            column = column if column.labels() else replace(column, names=["NULL"], values=[""])
-            labels = padded([escaped(label) for label in column.labels()], right=False)
+            column = column if column.components() else replace(column, names=["NULL"], values=[""])
+            labels = padded([escaped(label) for label in column.components()], right=False)
             if column.kind == "numeric":
                 column = replace(column, values=signif(column.values, _DIGITS_IN_FRAME))
             cells = column.cells(digits or self.digits)

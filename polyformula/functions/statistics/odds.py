@@ -1,4 +1,4 @@
-"""Log odds and back, under the names that boot and faraway give them."""
+"""Log odds and back, under the names that boot, faraway and arm give them."""
 
 from polyformula.calls.arguments import ArrayLike
 from polyformula.calls.function import Reach, r_function
@@ -13,7 +13,7 @@ def logit(p: ArrayLike) -> Value:
     return required_function("qlogis").body(p)
 
 
-@r_function("inv.logit", "ilogit", package="boot", reach=Reach.ROW)
+@r_function("inv.logit", "ilogit", "invlogit", package="boot", reach=Reach.ROW)
 def inv_logit(x: ArrayLike) -> Value:
     """As `plogis`."""
     return required_function("plogis").body(x)

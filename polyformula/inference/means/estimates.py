@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.verbs.within import subset as r_subset
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.levels import levels as r_levels
+from polyformula.functions.factors.levels import set_levels
 from polyformula.functions.frames.binding import rbind
 from polyformula.inference.means.adjustments import Adjustment, Simultaneous, across_groups, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
@@ -452,6 +454,12 @@ def _bound(*grids: MarginalMeans, **options: Any) -> MarginalMeans:
 def _chosen(x: MarginalMeans, subset: Any) -> MarginalMeans:
     table = x.to_frame()
     return x.rows(table.index.get_indexer(r_subset(table, subset).index))
+
+
+@method_of(r_levels, MarginalMeans)
+@method_of(set_levels, MarginalMeans)
+def _no_levels(x: MarginalMeans, **options: object) -> NoReturn:
+    raise PolyformulaError("Marginal means have no levels to read or set. Use their table's.")
 
 
 def _line(pattern: str, filling: str) -> list[str]:

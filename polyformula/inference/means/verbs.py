@@ -329,11 +329,12 @@ def _means(
     means, matrix = grid.averaged(names, weights)
     if set(names) <= set(by):
         means = replace(means, points={"1": text_of(["overall"] * len(means))} | means.points)
+    kept = start.settings
     found = start.combined(
         matrix,
         means,
         name="emmean" if start.name == "prediction" else start.name,
-        settings=SummaryOptions(by=by, type=start.settings.type, df=start.settings.df),
+        settings=SummaryOptions(by=by, type=kept.type, df=kept.df, calc=kept.calc),
         averaged=[*start.averaged, *grid.varying(names)],
         ratio_points={},
     )

@@ -59,25 +59,15 @@ def best_subsets(triangle: Floats, effects: Floats, most: int, keep: int) -> lis
             )
             bounds[size] = max(best[size].values()) if len(best[size]) == keep else np.inf
 
-    for order in (
-        forward_order(triangle, effects, width, norms),
-        backward_order(triangle, effects),
-    ):
+    orders = forward_order(triangle, effects, width, norms), backward_order(triangle, effects)
+    for order in orders:
         order += [k for k in range(width) if k not in order]
         losses = np.cumsum((np.linalg.qr(triangle[:, order])[0].T @ effects)[::-1] ** 2)[::-1]
         for size, loss in enumerate([*losses[1:], 0.0], 1):
             note(sum(1 << k for k in order[:size]), loss)
     bits, everything = 1 << np.arange(width)[None], np.array([(1 << width) - 1])
-    stack = [
-        (
-            (root @ root.T)[None],
-            (root @ effects)[None],
-            bits,
-            everything,
-            np.zeros(1),
-            np.zeros(1, int),
-        )
-    ]
+    whole = (root @ root.T)[None], (root @ effects)[None]
+    stack = [(*whole, bits, everything, np.zeros(1), np.zeros(1, int))]
     while stack:
         covariance, estimates, bits, members, loss, settled = stack.pop()
         count, open_ = estimates.shape

@@ -130,6 +130,8 @@ class GeneralizedModel(Scored):
             )
         diverging = [self.names[k] for k in diverging_columns(self.problem, last, residuals)]
         listed = ", ".join(diverging[:8]) + " and others" * (len(diverging) > 8)
+        if diverging or not self.converged:
+            departs_from_r("Rounding steers a fit that does not settle, so R's may differ.")
         if self.converged and self._is_worse_than_the_mean():
             self.converged = False
             warn(
