@@ -295,16 +295,13 @@ from polyformula.functions.statistics.density import bw_nrd as bw_nrd
 from polyformula.functions.statistics.density import bw_nrd0 as bw_nrd0
 from polyformula.functions.statistics.density import density as density
 from polyformula.functions.statistics.density import density as density_default
-from polyformula.functions.statistics.interpolation import approx as approx
-from polyformula.functions.statistics.interpolation import approxfun as approxfun
-from polyformula.functions.statistics.interpolation import spline as spline
-from polyformula.functions.statistics.interpolation import splinefun as splinefun
 from polyformula.functions.statistics.moments import e1071_kurtosis as e1071_kurtosis
 from polyformula.functions.statistics.moments import e1071_skewness as e1071_skewness
 from polyformula.functions.statistics.moments import moments_kurtosis as moments_kurtosis
 from polyformula.functions.statistics.moments import moments_skewness as moments_skewness
 from polyformula.functions.statistics.odds import inv_logit as ilogit
 from polyformula.functions.statistics.odds import inv_logit as inv_logit
+from polyformula.functions.statistics.odds import inv_logit as invlogit
 from polyformula.functions.statistics.odds import logit as boot_logit
 from polyformula.functions.statistics.pretty import pretty as pretty
 from polyformula.functions.statistics.quantiles import IQR as IQR
@@ -1077,11 +1074,11 @@ __all__ = [
     "acosh", "across", "add1", "addNA", "add_count", "add_predictions", "add_residuals", "add_row",
     "add_tally", "addmargins", "addterm", "adjustcolor", "aggregate", "alias", "all", "all_equal",
     "all_subsets", "all_vars", "alpha", "and_then", "anova", "anti_join", "any", "anyNA", "aov",
-    "append", "apply", "approx", "approxfun", "arrange", "array", "arrows", "as_Date", "as_POSIXct",
-    "as_character", "as_data_frame", "as_date", "as_difftime", "as_double", "as_expression",
-    "as_factor", "as_formula", "as_integer", "as_is", "as_list", "as_logical", "as_matrix",
-    "as_numeric", "as_ordered", "as_table", "as_tibble", "as_vector", "asin", "asinh", "at", "atan",
-    "atan2", "atanh", "attach", "attached", "attr", "attributes", "augment", "autoprint", "avPlot",
+    "append", "apply", "arrange", "array", "arrows", "as_Date", "as_POSIXct", "as_character",
+    "as_data_frame", "as_date", "as_difftime", "as_double", "as_expression", "as_factor",
+    "as_formula", "as_integer", "as_is", "as_list", "as_logical", "as_matrix", "as_numeric",
+    "as_ordered", "as_table", "as_tibble", "as_vector", "asin", "asinh", "at", "atan", "atan2",
+    "atanh", "attach", "attached", "attr", "attributes", "augment", "autoprint", "avPlot",
     "avPlots", "ave", "avg_slopes", "axis", "backsolve", "barplot", "bartlett_test", "basename",
     "between", "bgtest", "bind_cols", "bind_rows", "binom_test", "binomial", "boot", "boot_ci",
     "boot_logit", "box", "boxcox", "boxplot", "boxplot_stats", "bptest", "bquote", "bread",
@@ -1127,15 +1124,15 @@ __all__ = [
     "imap_dfr", "imap_int", "imap_lgl", "in_folder", "include_graphics", "influence",
     "influencePlot", "influence_measures", "inherits", "inner_join", "integer", "integrate",
     "interaction", "interaction_plot", "intersect", "intervals", "inv_logit", "inverse_gaussian",
-    "isFALSE", "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame", "is_double",
-    "is_element", "is_factor", "is_finite", "is_function", "is_html_output", "is_infinite",
-    "is_integer", "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items", "iv_robust",
-    "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl", "kde2d", "keep",
-    "kernHAC", "knots", "kronecker", "kruskal_test", "ks_test", "lag", "lapply", "last",
-    "last_plot", "layout", "lead", "left_join", "legend", "length", "lengths", "letters", "levels",
-    "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest", "list",
-    "list_files", "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust",
+    "invlogit", "isFALSE", "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame",
+    "is_double", "is_element", "is_factor", "is_finite", "is_function", "is_html_output",
+    "is_infinite", "is_integer", "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na",
+    "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items",
+    "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl",
+    "kde2d", "keep", "kernHAC", "knots", "kronecker", "kruskal_test", "ks_test", "lag", "lapply",
+    "last", "last_plot", "layout", "lead", "left_join", "legend", "length", "lengths", "letters",
+    "levels", "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest",
+    "list", "list_files", "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust",
     "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load", "loess",
     "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
     "lrtest", "lsfit", "lsmeans", "mad", "mahalanobis", "make_link", "make_names", "manova", "map",
@@ -1186,24 +1183,24 @@ __all__ = [
     "set_row_names", "set_rownames", "set_seed", "set_units", "setdiff", "setequal", "setwd",
     "shapiro_test", "show_plots", "shown_as", "sigma", "sign", "signif", "simulate", "sin", "sinh",
     "sinpi", "slice", "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail",
-    "slopes", "smooth_spline", "solve", "sort", "spline", "splinefun", "split", "spread", "sprintf",
-    "sqrt", "ssc", "stack", "stargazer", "start_in", "startsWith", "stats_lag", "stdres", "step",
-    "stepAIC", "stop", "stopifnot", "str", "str_c", "str_count", "str_detect", "str_ends",
-    "str_extract", "str_glue", "str_length", "str_pad", "str_remove", "str_remove_all",
-    "str_replace", "str_replace_all", "str_split", "str_squish", "str_starts", "str_sub",
-    "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "strftime", "stripchart",
-    "strptime", "strrep", "strsplit", "structure", "studres", "sub", "subset", "substr",
-    "substring", "sum", "sumary", "summarise", "summarize", "summary", "summary_aov", "summary_lm",
-    "svd", "svg", "sweep", "t", "t_test", "table", "tabulate", "tail", "tally", "tan", "tanh",
-    "tapply", "tbl_df", "tcrossprod", "tempdir", "tempfile", "termplot", "terms", "terrain_colors",
-    "test", "text", "tibble", "tibble_data_frame", "tidy", "tidyr_expand_grid", "tiff", "title",
-    "toString", "tolower", "top_n", "toupper", "transform", "transmute", "tribble", "trimws",
-    "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique", "uniroot",
-    "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update", "upper_tri",
-    "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower", "var_test",
-    "variable_names", "vcov", "vcovCL", "vcovHAC", "vcovHC", "vector", "vif", "waldtest", "walk",
-    "walk2", "warning", "wday", "week", "weekdays", "weighted_mean", "weighted_residuals",
-    "weights", "which", "which_max", "which_min", "wilcox_test", "windows", "with_", "within",
-    "writeLines", "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor", "xtable",
-    "xtabs", "yday", "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
+    "slopes", "smooth_spline", "solve", "sort", "split", "spread", "sprintf", "sqrt", "ssc",
+    "stack", "stargazer", "start_in", "startsWith", "stats_lag", "stdres", "step", "stepAIC",
+    "stop", "stopifnot", "str", "str_c", "str_count", "str_detect", "str_ends", "str_extract",
+    "str_glue", "str_length", "str_pad", "str_remove", "str_remove_all", "str_replace",
+    "str_replace_all", "str_split", "str_squish", "str_starts", "str_sub", "str_to_lower",
+    "str_to_title", "str_to_upper", "str_trim", "strftime", "stripchart", "strptime", "strrep",
+    "strsplit", "structure", "studres", "sub", "subset", "substr", "substring", "sum", "sumary",
+    "summarise", "summarize", "summary", "summary_aov", "summary_lm", "svd", "svg", "sweep", "t",
+    "t_test", "table", "tabulate", "tail", "tally", "tan", "tanh", "tapply", "tbl_df", "tcrossprod",
+    "tempdir", "tempfile", "termplot", "terms", "terrain_colors", "test", "text", "tibble",
+    "tibble_data_frame", "tidy", "tidyr_expand_grid", "tiff", "title", "toString", "tolower",
+    "top_n", "toupper", "transform", "transmute", "tribble", "trimws", "trunc", "turning_points",
+    "typeof", "unclass", "ungroup", "union", "unique", "uniroot", "unite", "units", "unkept_folder",
+    "unlist", "unname", "unnest", "update", "upper_tri", "validationplot", "vapply", "var",
+    "varExp", "varFixed", "varIdent", "varPower", "var_test", "variable_names", "vcov", "vcovCL",
+    "vcovHAC", "vcovHC", "vector", "vif", "waldtest", "walk", "walk2", "warning", "wday", "week",
+    "weekdays", "weighted_mean", "weighted_residuals", "weights", "which", "which_max", "which_min",
+    "wilcox_test", "windows", "with_", "within", "writeLines", "write_csv", "write_csv2",
+    "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm",
+    "ymd_hms", "zapsmall"
 ]
