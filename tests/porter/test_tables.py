@@ -54,10 +54,10 @@ def test_styling_passes_the_table_on(ported):
 
 
 def test_what_would_change_the_numbers_is_a_gap(ported):
-    done = ported(f"""{FITS}stargazer(a, apply.coef = exp)
-        stargazer(a, p = list(c(0, 0)))
+    done = ported(f"""{FITS}stargazer(a, apply.se = exp)
+        stargazer(a, style = "asr")
         print(xtable(a), add.to.row = list())
         save_kable(kable(cars), "k.png")
     """)
-    causes = ["`apply.coef`", "`p`", "`add_to_row`", ".tex"]
+    causes = ["`apply.se`", "`style`", "`add_to_row`", ".tex"]
     assert all(cause in gap for cause, gap in zip(causes, done.gaps.values(), strict=True))

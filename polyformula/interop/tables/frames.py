@@ -45,7 +45,9 @@ class FrameTable(PaperTable):
         return self.layout
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        """In the format that was asked for. Markdown is laid out as knitr does it."""
+        """In the format that was asked for. Markdown and HTML are laid out as knitr does it."""
+        if self.format == "html":
+            return self._plain_html()
         if self.format != "markdown":
             return self.formatted(self.format)
         laid_out = _simple_column if self.is_simple else _pipe_column

@@ -13,6 +13,7 @@ import pandas as pd
 from polyformula.calls.arguments import Numbers, Strings, as_object, as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
+from polyformula.calls.registry import FunctionLike
 from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.functions.text.patterns import grepl
@@ -85,6 +86,8 @@ def stargazer(
     notes: Strings = (),
     out: str = "",
     digits: Numbers = 3,
+    digits_extra: int = 2,
+    notes_append: bool = True,
     column_labels: Strings = (),
     column_separate: Numbers = (),
     covariate_labels: Strings = (),
@@ -95,7 +98,13 @@ def stargazer(
     model_numbers: bool | None = None,
     object_names: bool = False,
     omit_table_layout: Literal["", "n", "s", "sn", "ns"] = "",
+    coef: object = None,
     se: object = None,
+    p: object = None,
+    apply_coef: FunctionLike = None,
+    t_auto: bool = True,
+    p_auto: bool = True,
+    report: str = "vc*s",
     ci: bool = False,
     ci_level: Level = 0.95,
     single_row: bool = False,
@@ -119,16 +128,19 @@ def stargazer(
 ) -> None:
     """Show models side by side, or a frame or its summary statistics, for a ported script.
 
-    The rows, the stars and the numbers are stargazer's. So intervals, and the tests of errors
-    given by `se`, use the normal distribution. The text is laid out as stargazer does it, and
-    LaTeX and HTML as `model_table` does.
+    The rows, the stars and the numbers are stargazer's. So intervals, and the tests of numbers
+    given by `coef` or `se`, use the normal distribution. The text is laid out as stargazer does
+    it, and LaTeX and HTML as `model_table` does.
     """
     notes = [note for note in notes if note is not None]
     given = [x for each in objects for x in (_items(each) if _is_list(each) else [each])]
     decimals, count = np.nan_to_num(np.append(digits, 3)[0], nan=3), len(given)
     if not (count and 0 <= decimals <= 15):
         raise PolyformulaError("stargazer() needs models or a frame, and `digits` from 0 to 15.")
-    look = _Look(int(decimals), sorted((x for x in star_cutoffs if x == x), reverse=True))
+    if not re.fullmatch(r"vc\*?([stp]\*?)*", report):
+        raise PolyformulaError('`report` is "vc" and any of s, t and p, with * after one of them.')
+    cutoffs = sorted((x for x in star_cutoffs if x == x), reverse=True)
+    look = _Look(int(decimals), min(max(digits_extra, 0), 15), cutoffs, report, ci and ci_level)
     if count == 1 and not isinstance(given[0], Parametric | CoefficientTests):
         frame, corner = shown_frame(given[0]), ""
         if frame.empty:
@@ -151,16 +163,18 @@ def stargazer(
         body = [TableRow([name] * rownames + row) for name, row in rows]
         table = StarredTable(title, label, [TableRow(header)], [body], notes)
     else:
-        columns, kinds = zip(*map(_column, given, [*_items(se), *[None] * count]))
+        columns, kinds = zip(*map(_column, given))
+        for column, *own in zip(columns, *([*_items(x), *[None] * count] for x in (coef, se, p))):
+            _override(column.coefficients, own, apply_coef, t_auto, p_auto)
         terms = sorted(_merged(columns), key=lambda term: (term == _INTERCEPT) == intercept_bottom)
         shown = ["Constant" if term == _INTERCEPT else term[0] for term in terms]
         places, above = _chosen(shown, keep, omit, order), list[list[Cell]]()
         for k, name in zip(places, _labelled([shown[k] for k in places], covariate_labels)):
-            pairs = [look.estimate(x.coefficients.get(terms[k]), ci and ci_level) for x in columns]
+            parts = [look.estimate(x.coefficients.get(terms[k])) for x in columns]
             if single_row:
-                above += [[name, *(x and Numeral(x.text, f"{x.stars} {y.text}") for x, y in pairs)]]
+                above.append([name, *map(_in_one_row, parts)])
             else:
-                above += [[x, *row] for x, row in zip((name, ""), zip(*pairs))]
+                above += [[name * (not turn), *row] for turn, row in enumerate(zip(*parts))]
                 above += [[""] * (count + 1)] * (not no_space)
         lines = [[*strings_of(as_value(x, "add_lines")), *[""] * count] for x in _items(add_lines)]
         below: list[list[Cell]] = [[x or "" for x in line[: count + 1]] for line in lines]
@@ -186,7 +200,8 @@ def stargazer(
         if object_names:
             head.append(TableRow(["", *written_names(given, Caller())]))
         marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
-        marks, notes = ([], []) if "n" in omit_table_layout else (marks, notes)
+        marks *= notes_append and "n" not in omit_table_layout
+        notes *= "n" not in omit_table_layout
         sections = [list(map(TableRow, rows)) for rows in (above, below)]
         table = StarredTable(title, label, head, sections, notes, marks, dep_var_caption, count)
     if type != "text":
@@ -199,32 +214,41 @@ def stargazer(
 @dataclass(frozen=True)
 class _Look:
     decimals: int
+    extra: int  # decimals, for a number that would round to zero
     cutoffs: Sequence[float]
+    report: str
+    level: float  # of intervals in place of the errors; or 0
 
     def number(self, x: float, may_be_whole: bool = False) -> Cell:
         if not math.isfinite(x):
             return "" if math.isnan(x) else f"{'-' * (x < 0)}Inf"
         is_whole = may_be_whole and abs(x - round(x)) < NEGLIGIBLE
-        return Numeral(starred_number(x, 0 if is_whole else self.decimals))
+        return Numeral(starred_number(x, 0 if is_whole else self.decimals, self.extra))
 
     def cells(self, vector: Any) -> list[Cell]:
         if isinstance(vector, np.ndarray):
             return [self.number(x, True) for x in vector.tolist()]
         return [x or "" for x in strings_of(vector)]
 
-    def starred(self, x: float, p: float, more: str = "") -> Numeral:
-        return Numeral(
-            starred_number(x, self.decimals), "*" * sum(p < y for y in self.cutoffs) + more
-        )
+    def stars(self, p: float) -> str:
+        return "*" * sum(p < limit for limit in self.cutoffs)
 
-    def estimate(self, row: Sequence[float] | None, level: float) -> tuple[Any, Any]:
+    def text(self, x: float) -> str:
+        return starred_number(x, self.decimals, self.extra)
+
+    def estimate(self, row: Sequence[float] | None) -> list[Cell]:
+        """A cell for each letter of the report."""
+        parts = re.findall(r"([cstp])(\*?)", self.report)
         if row is None or math.isnan(row[0]):
-            return "", Numeral("")
-        value, error, p = row[:3]
-        half = critical_value(level, math.inf) * error
-        below = [value - half, value + half] if level else [error]
-        text = ", ".join(starred_number(x, self.decimals) for x in below)
-        return self.starred(value, p), Numeral(f"({text})" if math.isfinite(error) else "")
+            return [""] * len(parts)
+        value, error, p, t = row
+        half = critical_value(self.level, math.inf) * error
+        spread = ", ".join(map(self.text, [value - half, value + half] if self.level else [error]))
+        texts = {"c": self.text(value), "s": f"({spread})" * math.isfinite(error)}
+        places = len(self.text(p).partition(".")[2])
+        raised = np.ceil(round(p * 10**places, 1)) / 10**places  # stargazer rounds p up
+        texts |= {"t": f"t = {self.text(t)}", "p": f"p = {raised:.{places}f}"}
+        return [Numeral(texts[part], self.stars(p) * len(mark)) for part, mark in parts]
 
     def statistics(
         self, key: str, name: str, models: list[dict[str, float]], has_df: bool
@@ -236,11 +260,16 @@ class _Look:
         own = [note for note, x in zip(notes, models) if key in x]
         if len(own) > 1 and len(set(own)) == 1:
             name, notes = name + own[0], [""] * len(models)
-        cells = (
-            self.starred(x[key], x["p.value"] if key == "F" else 1, note) if key in x else ""
-            for x, note in zip(models, notes)
-        )
-        return [name, *cells]
+        cells: list[Cell] = [name]
+        for known, note in zip(models, notes):
+            stars = self.stars(known.get("p.value", 1)) * (key == "F")
+            cells.append(Numeral(self.text(known[key]), stars + note) if key in known else "")
+        return cells
+
+
+def _in_one_row(cells: list[Any]) -> Cell:
+    first, *rest = cells
+    return first and Numeral(first.text, " ".join([first.stars, *(x.text + x.stars for x in rest)]))
 
 
 def _codes(given: Strings) -> list[str]:
@@ -286,7 +315,7 @@ def _summarised(frame: pd.DataFrame, wanted: Sequence[str], look: _Look) -> pd.D
     return table[[_SUMMARIES[match_choice(x, list(_SUMMARIES), "summary_stat")] for x in wanted]]
 
 
-def _column(given: object, errors: Any) -> tuple[ModelColumn, str]:
+def _column(given: object) -> tuple[ModelColumn, str]:
     """With the name of its kind of model."""
     if isinstance(given, CoefficientTests):
         return ModelColumn("", keyed_rows(given, None)), "coefficient\ntest"
@@ -304,19 +333,29 @@ def _column(given: object, errors: Any) -> tuple[ModelColumn, str]:
     if key == "gaussian identity" or key.startswith(("Gamma", "inverse")):
         known["logLik"] = fit.rank - known["AIC"] / 2  # stargazer forgets the dispersion
     rows = column.coefficients
-    if errors is not None or "bic" in codes or (kind == "plm" and fit.has_normal_tests):
-        own = {k[0]: row[1] for k, row in rows.items()} if errors is None else _by_name(fit, errors)
-        pairs = {k: (row[0], np.float64(own.get(k[0], math.nan))) for k, row in rows.items()}
-        rows = {k: (b, e, two_sided_p(b / e, math.inf)) for k, (b, e) in pairs.items()}
+    if "bic" in codes or (kind == "plm" and fit.has_normal_tests):
+        rows = {k: (b, e, two_sided_p(b / e, math.inf)) for k, (b, e, *_) in rows.items()}
     response = re.sub(r"^[\w.]+\$", "", column.response)
     return ModelColumn("", rows, response, known), name
 
 
-def _by_name(fit: Parametric, errors: Any) -> dict[str, float]:
-    """Standard errors go by name, or else in the order of the coefficients."""
-    is_named = isinstance(errors, pd.Series) and errors.index.isin(fit.names).any()
-    names = errors.index if is_named else [fit.names[k] for k in fit.kept]
-    return dict(zip(names, number_array(errors, "se").ravel()))
+def _override(
+    rows: dict[Term, Any], given: list[Any], change: Any, t_auto: bool, p_auto: bool
+) -> None:
+    """Make each row an estimate, its error, p and t, with any of the user's first three."""
+    table = np.array([row[:3] for row in rows.values()]).reshape(-1, 3).T
+    names, t = pd.Index([name for name, _ in rows]), table[0] / table[1]
+    kept = np.flatnonzero(~np.isnan(table[0]))
+    for values, own in ((x, y) for x, y in zip(table, given) if y is not None):
+        is_named = isinstance(own, pd.Series) and own.index.isin(names).any()
+        known = dict(zip(own.index if is_named else names[kept], number_array(own, "se").ravel()))
+        values[:] = [known.get(name, math.nan) for name in names]
+    if change:
+        table[0] = np.ravel([change(x) for x in table[0]])
+    t = table[0] / table[1] if t_auto else t
+    if p_auto and given[2] is None and any(x is not None for x in (*given, change)):
+        table[2] = two_sided_p(t, math.inf)
+    rows.update(zip(rows, zip(*table, t)))
 
 
 def _merged(columns: Sequence[ModelColumn]) -> list[Term]:

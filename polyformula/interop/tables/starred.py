@@ -39,11 +39,11 @@ def runs(values: Sequence[Any]) -> TableRow:
     return TableRow(cells, spans)
 
 
-def starred_number(x: float, decimals: int) -> str:
-    """With commas, at most 7 digits, and up to two more decimals where it would round to zero."""
+def starred_number(x: float, decimals: int, extra: int) -> str:
+    """With commas, at most 7 digits, and up to `extra` more decimals if it would round to 0."""
     if not math.isfinite(x):
         return ""
-    for places in range(decimals, decimals + 3):
+    for places in range(decimals, decimals + extra + 1):
         if (size := round_decimals([abs(x)], places)[0]) or abs(x) < NEGLIGIBLE:
             break
     return "-" * bool(x < 0) + f"{float(f'{size:.7g}') if size < 1e7 else round(size):,.{places}f}"

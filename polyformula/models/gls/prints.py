@@ -7,6 +7,7 @@ import math
 from itertools import accumulate, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from polyformula.models.gls.fit import StructuredModel
@@ -24,7 +25,9 @@ from polyformula.syntax.tree import Name, Node
 from polyformula.text.abbreviation import abbreviated
 from polyformula.text.layout import grid, named_vector
 from polyformula.text.numbers import format_number, format_numbers, round_decimals, zapsmall
+from polyformula.values.kinds import object_index
 from polyformula.values.printing import printed
+from polyformula.values.to_python import matrix_frame
 
 
 def zapped(values: Any, digits: int | None) -> list[str]:
@@ -46,7 +49,7 @@ def _heading(fit: StructuredModel) -> str:
 
 def _correlation_columns(names: list[str], correlations: Floats) -> list[list[str]]:
     """With each column's name where its diagonal would be."""
-    columns = lower_cells(correlations, 3)[:-1]
+    columns = lower_cells(correlations, 3, False)[:-1]
     return [[name, *column[1:]] for name, column in zip(abbreviated(names, 6), columns)]
 
 
@@ -105,6 +108,7 @@ def brief_text(fit: StructuredModel, digits: int | None) -> str:
 
 
 class StructuredSummary(ModelSummary):
+    R_CLASS = property(lambda self: (f"summary.{self.fit.R_CLASS[0]}",))
     _COMPONENTS = name_list("tTable sigma logLik AIC BIC call residuals")
 
     fit: StructuredModel
@@ -137,7 +141,7 @@ class StructuredSummary(ModelSummary):
         cells.append(format_numbers(round_decimals(table["p-value"], 4)))
         text += grid(table.index, table.columns, cells)
         if fit.rank > 1:
-            text += "\n" * (not is_mixed) + f" Correlation: \n{correlation_grid(fit, 1000)}"
+            text += "\n" * (not is_mixed) + f" Correlation: \n{correlation_grid(fit, 1000, False)}"
         text += f"\nStandardized {'Within-Group Residuals' if is_mixed else 'residuals'}:\n"
         text += quartile_lines(fit.weighted_residuals, digits, ("Min", "Q1", "Med", "Q3", "Max"))
         return f"{text}\n{_sizes(fit, is_brief=False)}"
@@ -164,9 +168,7 @@ class LevelVariances(Variances):
             for x in fit.random.terms
         ]
 
-    def render(
-        self, digits: int | None = None, signif_stars: bool | None = None, comp: Any = ()
-    ) -> str:
+    def _cells(self, digits: int | None = None) -> pd.DataFrame:
         terms, width = list(self.terms.values()), max(len(x) for x, _ in self.terms.values())
         numbers = zip(*(format_numbers(x, digits) for x in (self.variances, self.variances**0.5)))
         rows: list[Any] = []
@@ -175,5 +177,14 @@ class LevelVariances(Variances):
             rows += [title] * (len(terms) > 1)
             rows += [(x, *next(numbers), *(y[k] for y in columns)) for k, x in enumerate(names)]
         stub, *cells = zip_longest(*rows, ("Residual", *next(numbers)), fillvalue="")
-        text = grid(stub, ["Variance", "StdDev", "Corr", *[""] * width][: width + 1], cells, False)
-        return f"{' '.join(self.titles[0])} \n" * (len(terms) == 1) + text
+        headers = ["Variance", "StdDev", "Corr", *[""] * width][: width + 1]
+        return matrix_frame(np.array(cells, object), object_index(stub), object_index(headers))
+
+    as_value = _cells  # in R it is a matrix of text
+
+    def render(
+        self, digits: int | None = None, signif_stars: bool | None = None, comp: Any = ()
+    ) -> str:
+        table = self._cells(digits)
+        text = grid(table.index, table.columns, table.to_numpy().T.tolist(), right=False)
+        return f"{' '.join(self.titles[0])} \n" * (len(self.terms) == 1) + text

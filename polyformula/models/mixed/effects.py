@@ -30,13 +30,15 @@ def deviations_and_correlations(covariance: Floats) -> tuple[Floats, Floats]:
         return deviations, covariance / np.outer(deviations, deviations)
 
 
-def lower_cells(matrix: Floats, decimals: int) -> list[list[str]]:
-    """The columns of a correlation matrix as text, with blanks from the diagonal up."""
-    texts = [
-        f"{x:z.{decimals}f}" if x == x else "NaN" for x in round_decimals(matrix.flat, decimals)
-    ]
-    columns = np.reshape(padded(texts), matrix.shape).tolist()
-    return [[""] * (k + 1) + column[k + 1 :] for k, column in enumerate(columns)]
+def lower_cells(matrix: Floats, decimals: int, is_fixed: bool = True) -> list[list[str]]:
+    """The columns of a correlation matrix as text, with blanks from the diagonal up.
+
+    Unless `is_fixed`, they have no more decimals than they need.
+    """
+    rounded = round_decimals(matrix.flat, decimals)
+    texts = [f"{x:z.{decimals}f}" if x == x else "NaN" for x in rounded]
+    columns = np.reshape(padded(texts if is_fixed else format_numbers(rounded)), matrix.shape)
+    return [[""] * (k + 1) + column[k + 1 :] for k, column in enumerate(columns.tolist())]
 
 
 class Variances(ListReport):

@@ -205,8 +205,8 @@ def with_df(fit: GroupedModel) -> pd.DataFrame:
     return table
 
 
-def correlation_grid(fit: GroupedModel, row_width: int) -> str:
+def correlation_grid(fit: GroupedModel, row_width: int, is_fixed: bool = True) -> str:
     names, root = [fit.names[k] for k in fit.kept], fit.uncertainty.root[fit.kept]
     root = root / np.linalg.norm(root, axis=1)[:, None]
-    columns = [column[1:] for column in lower_cells(root @ root.T, 3)[:-1]]
+    columns = [column[1:] for column in lower_cells(root @ root.T, 3, is_fixed)[:-1]]
     return grid(abbreviated(names, row_width)[1:], abbreviated(names, 6)[:-1], columns, right=False)

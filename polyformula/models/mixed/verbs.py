@@ -82,7 +82,7 @@ def refit(object: LmerFit, newresp: Numbers) -> LinearMixedModel:
     return object.refitted(newresp)
 
 
-@r_function("lmerControl", "glmerControl", package="lme4")
+@r_function("lmerControl", "glmerControl", package="lme4", ignores=("calc.derivs",))
 def lmerControl(optimizer: str | None = None, optCtrl: ByName = None) -> Mapping[str, Any]:
     """Settings for the search of `lmer` or `glmer`.
 

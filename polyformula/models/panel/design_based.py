@@ -205,7 +205,7 @@ class RobustModel(WithEffects):
         return table
 
     def statistics(self) -> dict[str, Any]:
-        return super().statistics() | {"se_type": self.se_type}
+        return super().statistics() | {"df.residual": self.df.iloc[0], "se_type": self.se_type}
 
     def tidy_columns(self) -> dict[str, Any]:
         names = name_list("estimate std.error statistic p.value conf.low conf.high df")

@@ -16,6 +16,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
 from polyformula.models.beside import cluster_keys
+from polyformula.models.likelihood import LogLikelihood
 from polyformula.models.mixed.elimination import parents_of
 from polyformula.models.panel.absorbing import without_singletons
 from polyformula.models.panel.effects import WithEffects, crossed_factor
@@ -258,11 +259,17 @@ class AbsorbedModel(WithEffects, Likelihood):
         self, vcov: Covariance = None, cluster: ByRow = None, *, ssc: ByName = None
     ) -> pd.DataFrame:
         """Under the fit's own errors or others."""
-        return self.summary(vcov, cluster, ssc=ssc).covariance()
+        choice = None if isinstance(vcov, bool) else vcov  # the verb's `complete`
+        return self.summary(choice, cluster, ssc=ssc).covariance()
 
     def log_likelihood(self) -> tuple[float, int]:
         value, df = super().log_likelihood()
-        return value, df - 1
+        return value, df - 1  # fixest's AIC leaves out the variance, and its logLik counts it
+
+    def logLik_method(self, REML: None = None) -> LogLikelihood:
+        result = LogLikelihood(self.log_likelihood()[0])
+        result.df, result.bic_count = super().log_likelihood()[1], self.nobs
+        return result
 
     def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
         values.attrs["unnamed"] = (0,)

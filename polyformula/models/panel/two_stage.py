@@ -126,6 +126,12 @@ class TwoStage(WithScores):
         meat = cluster_meat(basis, residuals, list(ways.values()), "HC0", False)
         return self.uncertainty_from_meat(meat * factor, name)
 
+    def uncertainty_for_tests(self, test: str | None) -> Uncertainty:
+        """lmtest and car take the residual degrees of freedom, whatever the clusters."""
+        own = self.uncertainty
+        parts = own.root, own.stable_root, own.scale, self.df_residual
+        return Uncertainty(*parts, name=own.name, negative=own.negative)
+
     def linearised(self, table: Columns | None) -> tuple[Floats, Floats]:
         if table is None:
             return self.fitted_array.copy(), self.x.T

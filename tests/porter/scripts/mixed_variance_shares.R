@@ -1,0 +1,5 @@
+library(nlme)
+fit <- lme(distance ~ 1, data = Orthodont, random = ~ 1 | Subject)
+variances <- as.numeric(VarCorr(fit)[, "Variance"])
+round(variances[1] / sum(variances), 4)
+round(as.numeric(VarCorr(fit)[2, 2]), 3)
