@@ -1,13 +1,11 @@
 # The public names. Each loads on first use.
 from . import r as r
-from .curves.average_slopes import avg_slopes
+from .curves.by_hand import linest, normal_equations
 from .curves.cv_glm import cv_glm
 from .curves.degree import select_degree
 from .curves.equation import equation
-from .curves.linest import linest
-from .curves.normal_equations import normal_equations
 from .curves.regsubsets import regsubsets
-from .curves.slopes import slopes
+from .curves.slopes import avg_slopes, slopes
 from .curves.subsets import all_subsets, eliminate
 from .curves.turning import turning_points
 from .data.datasets.catalog import dataset

@@ -2,13 +2,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from polyformula.curves.average_slopes import avg_slopes as avg_slopes
+from polyformula.curves.by_hand import linest as linest
+from polyformula.curves.by_hand import normal_equations as normal_equations
 from polyformula.curves.cv_glm import cv_glm as cv_glm
 from polyformula.curves.degree import select_degree as select_degree
 from polyformula.curves.equation import equation as equation
-from polyformula.curves.linest import linest as linest
-from polyformula.curves.normal_equations import normal_equations as normal_equations
 from polyformula.curves.regsubsets import regsubsets as regsubsets
+from polyformula.curves.slopes import avg_slopes as avg_slopes
 from polyformula.curves.slopes import slopes as slopes
 from polyformula.curves.subsets import all_subsets as all_subsets
 from polyformula.curves.subsets import eliminate as eliminate

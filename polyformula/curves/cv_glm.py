@@ -75,10 +75,8 @@ def cv_glm(
         raise PolyformulaError("`cost` must be a function of two arrays. Give the folds as K=10.")
     columns = _columns_read(glmfit, required_columns(data, "data"))
     count, whole = glmfit.frame.count, _refitted(glmfit, columns, slice(None))
-    if not (
-        np.array_equal(whole.response, glmfit.response)
-        and np.allclose(whole.eta, glmfit.eta, 1e-6, 0)
-    ):
+    is_same = np.array_equal(whole.response, glmfit.response)
+    if not (is_same and np.allclose(whole.eta, glmfit.eta, 1e-6, 0)):
         raise PolyformulaError(
             "`data` is not the data of the fit, or its rows have another order. Fit again, or give "
             "fit.data."
@@ -117,7 +115,7 @@ def _fold_count(wanted: float, count: int) -> int:
     return folds
 
 
-def _refitted(fit: Factorised, columns: dict[str, Any], rows: Any) -> Factorised:
+def _refitted(fit: Factorised, columns: dict[str, Any], rows: object) -> Factorised:
     specification = fit.specification.amended(formula=fit.terms.formula)
     specification.scope.data = Columns({k: take(x, rows) for k, x in columns.items()})
     for name, value in specification.settings.items():

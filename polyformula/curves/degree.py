@@ -10,9 +10,9 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.curves.criteria import criteria
 from polyformula.curves.cross_validation import Folds, NestedModels, assign_folds
 from polyformula.curves.raising import column_powers, raised_formula, variable_to_raise
+from polyformula.curves.subsets import criteria
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.bases.polynomials import MAX_DEGREE
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Values

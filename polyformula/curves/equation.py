@@ -1,6 +1,7 @@
 """`equation`: a fitted polynomial in plain powers."""
 
 import math
+import re
 import sys
 from dataclasses import dataclass
 from functools import reduce
@@ -102,10 +103,7 @@ class Equation(Report):
                 texts = [f"{x:.{count}g}" for x in row]
             if np.abs(np.array(texts, float) - row) @ self.sizes <= self.allowed_error:
                 break
-        return [
-            x.strip() if "e" in x or "." not in x else x.strip().rstrip("0").rstrip(".")
-            for x in texts
-        ]
+        return [re.sub(r"(\.\d*[1-9])0+$|\.0+$", r"\1", x.strip()) for x in texts]
 
 
 @r_function("equation", package="polyformula")
@@ -181,10 +179,7 @@ def _groups(fit: LinearPredictor) -> tuple[list[str], dict[int, Integers]]:
         raise PolyformulaError(
             f"The factors make {len(cells):,} groups, and equation() writes at most {MAX_GROUPS:,}."
         )
-    rows, names = (
-        cells.sort_values(list(cells.columns)).to_numpy(np.intp),
-        fit.terms.variable_labels,
-    )
+    rows, names = np.unique(cells.to_numpy(np.intp), axis=0), fit.terms.variable_labels
     labels = [
         ", ".join(f"{names[k]} = {factors[k].levels[code]}" for k, code in zip(factors, row))
         for row in rows

@@ -172,7 +172,7 @@ class PlainPowers:
             argument = step.fitted_on if isinstance(step, Read) else self._value(step.node)
         return not isinstance(argument, Factor | Times)
 
-    def _picked(self, whole: object, *indexes: Any) -> list[PowerSum] | None:
+    def _picked(self, whole: object, *indexes: object) -> list[PowerSum] | None:
         """For `poly(x, 3)[, 2]`."""
         if not isinstance(whole, Slot) or len(indexes) != 2 or indexes[0] is not ...:
             return None
@@ -191,7 +191,7 @@ def _is_count(argument: object) -> bool:
     return isinstance(argument, np.ndarray) and len(argument) == 1 and argument[0] in range(101)
 
 
-def _arithmetic(operator: Any, left: PowerSum, right: PowerSum) -> PowerSum:
+def _arithmetic(operator: object, left: PowerSum, right: PowerSum) -> PowerSum:
     if operator == "*":
         return product(left, right)
     if operator == "/":

@@ -1,5 +1,6 @@
 """leaps' `regsubsets`: the best columns of a design, for each number of them."""
 
+from string import ascii_lowercase
 from typing import Any, Literal
 
 import numpy as np
@@ -69,8 +70,14 @@ def regsubsets(
     >>> list(coef(best, summary(best).bic.argmin() + 1).index)
     ['(Intercept)', 'wt', 'qsec', 'am']
     """
-    arguments = {k: value for k, value in locals().items() if k not in ("x", "y", "env")}
-    arguments = {"data": data} | arguments
+    arguments: dict[str, object] = {
+        "data": data,
+        "weights": weights,
+        "nbest": nbest,
+        "nvmax": nvmax,
+    }
+    arguments |= {"force_in": force_in, "force_out": force_out, "intercept": intercept}
+    arguments |= {"method": method, "really_big": really_big}
     specification = specify_either("regsubsets", caller := Caller(), x, y, env, **arguments)
     fit = BestSubsets.fit(specification)
     if isinstance(x, str):  # R shows this call as it was written
@@ -94,9 +101,8 @@ class BestSubsets(Fitted):
         self.predictors, self.response = Predictors(specification, frame), numeric_response(frame)
         get, x, names = specification.settings.get, self.predictors.matrix, self.predictors.names
         if not self.predictors.is_named:
-            names = [
-                chr(ord("a") + k) if len(names) <= 26 else str(k + 1) for k in range(len(names))
-            ]
+            usual = ascii_lowercase if len(names) <= 26 else range(1, len(names) + 1)
+            names = list(map(str, usual[: len(names)]))
         self.intercept = get("intercept", frame.terms.intercept)
         self.method, self.nbest = get("method", "exhaustive"), int(get("nbest", 1))
         self.xnames, first = ["(Intercept)"] * self.intercept + names, int(self.intercept)
@@ -107,9 +113,7 @@ class BestSubsets(Fitted):
         self.fixed = [*range(first), *sorted(self.forced_in)]
         free = [k for k in range(len(self.xnames)) if k not in (*self.fixed, *self.forced_out)]
         if not free or {*self.forced_in} & {*self.forced_out}:
-            raise PolyformulaError(
-                "`force_in` and `force_out` overlap, or leave nothing to choose."
-            )
+            raise PolyformulaError("`force_in` and `force_out` overlap, or leave no choice.")
         self.order = self.fixed + free
         roots = np.ones(len(x)) if frame.weights is None else np.sqrt(frame.weights)
         rows, y = np.vstack([np.ones((first, len(x))), x.T])[self.order], self.response * roots
@@ -136,9 +140,7 @@ class BestSubsets(Fitted):
                 "`nvmax` must exceed `force_in`, and `nbest` needs an exhaustive search."
             )
         if aliased:
-            departs_from_r(
-                "Some columns depend on others, so R reorders them and miscounts `nvmax`."
-            )
+            departs_from_r("R reorders the columns that depend on others, and miscounts `nvmax`.")
         if self.method == "exhaustive":
             is_big = self.specification.settings.get("really_big")
             if width > (limit := _EXHAUSTIVE_UP_TO if is_big else _QUICK_UP_TO):

@@ -1,20 +1,24 @@
-"""`slopes`: how fast a fitted curve rises."""
+"""How fast a fitted curve rises: at chosen points, or on average over the data."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.arguments import Strings
 from polyformula.calls.function import r_function
 from polyformula.curves.surface import LinkOrResponse, Surface, beside_predictors
 from polyformula.design.extrapolation import warn_if_far
-from polyformula.errors import warn
-from polyformula.models.arguments import Covariance, Data, Level, Values
+from polyformula.errors import PolyformulaError, departs_from_r, warn
+from polyformula.models.arguments import Covariance, Data, Level, Values, places_among
 from polyformula.models.grid import each_with_each
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.parametric import FitWithCoefficients
+from polyformula.models.tails import critical_value, two_sided_p
+from polyformula.values.coercion import strings_of
 from polyformula.values.columns import Columns, as_columns
-from polyformula.values.kinds import numbers
+from polyformula.values.kinds import Floats, Value, numbers, take
+from polyformula.values.labels import rows_from_one
 
 
 @r_function("slopes", package="polyformula")
@@ -75,3 +79,54 @@ def slopes(
         )
     results = {"estimate": found.values, **surface.interval(found.values, found.gradients, level)}
     return beside_predictors(points, [*groups, *given], results, surface.partners([name]))
+
+
+@r_function("avg_slopes", package="marginaleffects", pairs=False)
+def avg_slopes(
+    model: FitWithCoefficients,
+    *,
+    variables: Strings | None = None,
+    vcov: Covariance = None,
+    conf_level: Level = 0.95,
+) -> pd.DataFrame:
+    """The mean over the fit's rows of each predictor's slope, on the scale of the response.
+
+    A factor, or a column of 0 and 1, gets each level's difference from the first. The tests are
+    normal. For the slope at chosen points, see `slopes`.
+
+    Examples
+    --------
+    >>> avg_slopes(lm("dist ~ poly(speed, 2)", data=dataset("cars")))["estimate"].round(3).tolist()
+    [3.992]
+    """
+    departs_from_r("The table is a plain frame, not in the layout of marginaleffects.")
+    surface, rows = Surface(model.with_errors(vcov), "response"), dict[tuple[str, str], Floats]()
+    data = {name: column.value for name, column in surface.columns.items()}
+    names = [name for name in sorted(data) if not surface.columns[name].is_offset]
+
+    def mean_at(name: str, value: Value) -> Floats:
+        """The mean prediction, and then its gradient."""
+        return surface.evaluate(data | {name: value}).mean(axis=0)
+
+    for name in (names[k] for k in places_among(names, variables, "predictor")):
+        column, x = surface.columns[name], data[name]
+        if column.is_factor or (isinstance(x, np.ndarray) and np.isin(x, (0, 1)).all()):
+            first, *texts = strings_of(levels := column.groups()[1])
+            base, *others = (mean_at(name, take(levels, [k] * len(x))) for k in range(len(levels)))
+            rows |= {(name, f"{text} - {first}"): each - base for text, each in zip(texts, others)}
+        elif isinstance(x, np.ndarray):
+            step = 1e-6 * np.ptp(x)
+            rows[name, "dY/dX"] = (mean_at(name, x + step) - mean_at(name, x - step)) / 2 / step
+    if not rows:
+        raise PolyformulaError("The model has no numeric predictor, and no factor.")
+    found = np.array(list(rows.values()))
+    values = np.where(surface.fit.undetermined(found[:, 1:]), np.nan, found[:, 0])
+    errors = surface.fit.standard_errors(found[:, 1:]) + 0 * values
+    half, z = critical_value(conf_level, np.inf) * errors, values / errors
+    table = {"estimate": values, "std.error": errors, "statistic": z}
+    table |= {
+        "p.value": two_sided_p(z, np.inf),
+        "conf.low": values - half,
+        "conf.high": values + half,
+    }
+    return pd.DataFrame(list(rows), rows_from_one(len(rows)), ["term", "contrast"]).assign(**table)

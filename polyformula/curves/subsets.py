@@ -1,5 +1,6 @@
 """`all_subsets` and `eliminate`: the smaller models inside a linear one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.function import r_function
-from polyformula.curves.criteria import criteria
 from polyformula.curves.expansion import Monomial, PlainPowers
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.frame import missing_rows
@@ -16,6 +16,7 @@ from polyformula.design.terms.rewrite import with_terms
 from polyformula.errors import PolyformulaError, quietly
 from polyformula.inference.selection.submodels import Submodels
 from polyformula.models.arguments import Level
+from polyformula.models.families.distributions import normal_log_likelihood
 from polyformula.models.protocols.factorised import Factorised, LinearFit, Misfit
 from polyformula.models.tails import f_p
 from polyformula.models.update import refit
@@ -27,6 +28,7 @@ from polyformula.syntax.tree import Call
 from polyformula.syntax.tree import chain as joined
 from polyformula.text.numbers import format_number
 from polyformula.text.progress import progress
+from polyformula.values.kinds import Floats, Integers
 from polyformula.values.labels import rows_from_one
 
 MAX_TERMS = 16
@@ -51,6 +53,19 @@ class Elimination(Report):
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return self.steps.render(digits, False) + self.fit.render(digits)
+
+
+def criteria(fit: Factorised, rss: Floats, ranks: Integers) -> dict[str, Floats]:
+    """What `summary`, `AIC` and `BIC` give for models on the fit's rows and with its intercept."""
+    count, unexplained = fit.observations, rss / (fit.explained + fit.deviance or math.nan)
+    adjusted = 1 - unexplained * (count - fit.terms.intercept) / (count - ranks)
+    misfit = -2 * normal_log_likelihood(rss, count, fit.frame.weights)
+    return {
+        "r_squared": 1 - unexplained,
+        "adj_r_squared": adjusted,
+        "aic": misfit + 2 * (ranks + 1),
+        "bic": misfit + math.log(count) * (ranks + 1),
+    }
 
 
 @r_function("all_subsets", package="polyformula")
@@ -174,14 +189,8 @@ def _terms_below(fit: Factorised) -> list[set[int]]:
         {k for k in places if any(_divides(a, b) for a in monomials[k] for b in upper)}
         for upper in monomials
     ]
-    return [
-        {
-            k
-            for k in places
-            if fit.terms.contains(upper, k) or (k in divides[upper] and upper not in divides[k])
-        }
-        for upper in places
-    ]
+    lower = [{k for k in divides[upper] if upper not in divides[k]} for upper in places]
+    return [lower[upper] | {k for k in places if fit.terms.contains(upper, k)} for upper in places]
 
 
 def _divides(lower: Monomial, upper: Monomial) -> bool:

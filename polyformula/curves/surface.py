@@ -90,7 +90,7 @@ class Surface:
             found = set().union(*(term for term in terms if not term.isdisjoint(names)))
         return [name for name in self.columns if name in found and name not in names]
 
-    def given(self, at: Any) -> Points:
+    def given(self, at: object) -> Points:
         """A frame's rows, or every combination of a dict's values."""
         points: Points = {}
         table = required_columns(at, "at")
@@ -151,12 +151,8 @@ class Surface:
         check_size(count * len(self.fit.names), "The slopes of this grid")
         span = np.ptp(data) or abs(data[0]) or 1.0
         size = max(1, _MAX_CELLS // (len(_STEPS) * len(_OFFSETS) * (len(self.fit.names) + 1)))
-        parts = [
-            self._differences(
-                rows_of(points, slice(start, start + size)), name, order, data[0], span
-            )
-            for start in range(0, count, size)
-        ]
+        batches = (rows_of(points, slice(start, start + size)) for start in range(0, count, size))
+        parts = [self._differences(batch, name, order, data[0], span) for batch in batches]
         rows, noise = map(np.concatenate, zip(*parts))
         is_open = self.fit.undetermined(rows[:, 1:] * span**order)
         is_rough = ~(noise <= 1e-3 * (np.abs(rows[:, 0]) + self._height / span**order))

@@ -1,6 +1,6 @@
 """`turning_points`: where a fitted curve or a quadratic surface is level."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -112,7 +112,7 @@ def _quadratic_in(surface: Surface, names: list[str]) -> list[str]:
 
 def _turns(
     surface: Surface, setting: Points, names: list[str], data: list[Floats]
-) -> tuple[Floats, Floats, Any]:
+) -> tuple[Floats, Floats, np.ndarray]:
     """Their places as one column, the gradients of those by the coefficients, and their kinds."""
     link = surface.on_link
 
@@ -127,9 +127,7 @@ def _turns(
         curve = Chebyshev.fit(nodes, heights, degree, (low, high))
         roots = curve.trim(1e-13 * np.abs(curve.coef).max()).deriv().roots()
         roots = np.sort(roots[roots.imag == 0].real)
-        ends = np.concatenate(
-            [[min([low, *roots]) * 2 - high], roots, [max([high, *roots]) * 2 - low]]
-        )
+        ends = np.r_[min([low, *roots]) * 2 - high, roots, max([high, *roots]) * 2 - low]
         grid = (ends[1:] + ends[:-1]) / 2
     else:
         roots, shares = None, np.linspace(0, 1, _GRID)
@@ -156,7 +154,9 @@ def _turns(
     return places[:, None], gradients[:, None], np.where(is_peak, "maximum", "minimum")
 
 
-def _narrowed(slope: Any, left: Floats, right: Floats, signs: Floats) -> Floats:
+def _narrowed(
+    slope: Callable[[Floats], Floats], left: Floats, right: Floats, signs: Floats
+) -> Floats:
     """Where the slopes lose the signs that they have on the left."""
     shares, each = np.linspace(0, 1, 33), np.arange(len(left))
     for _ in range(8):
@@ -170,7 +170,7 @@ def _narrowed(slope: Any, left: Floats, right: Floats, signs: Floats) -> Floats:
 
 def _stationary_point(
     surface: Surface, setting: Points, names: list[str], data: list[Floats]
-) -> tuple[Floats, Floats, Any]:
+) -> tuple[Floats, Floats, np.ndarray]:
     """Differences are exact for a quadratic. They are taken in units of half the data's range."""
     link = surface.on_link
     count, fit = len(names), surface.fit
@@ -187,10 +187,8 @@ def _stationary_point(
     hessian = changes[:, :, 0]
     curvatures = np.linalg.eigvalsh(hessian)
     is_open = fit.undetermined(np.vstack([*changes, at_centre])[:, 1:]).any()
-    if (
-        is_open
-        or not np.abs(curvatures).min() > 1e-10 * np.abs([*curvatures, *at_centre[:, 0]]).max()
-    ):
+    noise = 1e-10 * np.abs([*curvatures, *at_centre[:, 0]]).max()
+    if is_open or not np.abs(curvatures).min() > noise:
         warn("The surface has no single stationary point. Name a `variable` to follow one curve.")
         return np.empty((0, count)), np.empty((0, count, len(fit.names))), np.empty(0, str)
     place = -np.linalg.solve(hessian, at_centre[:, 0])

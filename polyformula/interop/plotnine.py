@@ -41,7 +41,7 @@ def lm_smoother(formula: str = "y ~ x") -> Callable[..., pd.DataFrame]:
     variables, names = Caller().variables, variable_names(node)
     env = {name: variables[name] for name in names if name in variables and name not in ("x", "y")}
 
-    def smooth(data: pd.DataFrame, xseq: Any, params: Mapping[str, Any]) -> pd.DataFrame:
+    def smooth(data: pd.DataFrame, xseq: object, params: Mapping[str, Any]) -> pd.DataFrame:
         if params["method_args"]:
             raise PolyformulaError("lm_smoother() takes no `method_args`.")
         return smoothed("lm", formula, {"env": env}, data, xseq, params)

@@ -13,12 +13,13 @@ from matplotlib.colors import (
     ListedColormap,
     Normalize,
     is_color_like,
+    same_color,
     to_hex,
-    to_rgba,
     to_rgba_array,
 )
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle

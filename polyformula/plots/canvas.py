@@ -13,7 +13,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.plots import mpl
 from polyformula.plots.colours import colour
 from polyformula.plots.devices import PageLayout, current_device, page_of
-from polyformula.plots.plotmath import Math, as_lines, reading, text_in
+from polyformula.plots.plotmath import Look, Math, as_lines, reading, text_in
 from polyformula.plots.results import invisible
 from polyformula.plots.style import INK, Style, nth
 from polyformula.text.numbers import format_number
@@ -118,8 +118,8 @@ def text_scale(ax: "mpl.Axes") -> float:
 
 
 def lettering(
-    ax: "mpl.Axes", text: str, cex: Any = 1, col: Any = INK, font: Any = 1, place: int = 0
-) -> dict[str, Any]:
+    ax: "mpl.Axes", text: str, cex: object = 1, col: object = INK, font: object = 1, place: int = 0
+) -> Look:
     """The properties of one text among several, which take the values given in turn."""
     face, size = nth(font, place, 1), text_scale(ax) * nth(cex, place, 1)
     return reading(text) | {
@@ -262,7 +262,7 @@ def add_note(ax: "mpl.Axes", sentences: Sequence[str], is_for_page: bool = False
     """Small print under the label of the x axis, or at the foot of the page."""
     width = (ax.figure if is_for_page else ax).bbox.width / ax.figure.dpi
     note = textwrap.fill(" ".join(sentences), int(width * 15))
-    look = PLAIN | {"fontsize": "small", "color": "0.35", "ha": "center"}
+    look: Look = PLAIN | {"fontsize": "small", "color": "0.35", "ha": "center"}
     if is_for_page:
         ax.figure.supxlabel(note, **look)
     elif note:

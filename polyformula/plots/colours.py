@@ -63,9 +63,7 @@ def _channels(given: Value | None) -> Floats:
     """A row of red, green, blue and opacity, from 0 to 1, for each colour."""
 
     colours = map(colour, strings_of(as_codes(as_vector(given), "A colour")))
-    return np.array([(1, 1, 1, 0) if x == "none" else mpl.to_rgba(x) for x in colours]).reshape(
-        -1, 4
-    )
+    return mpl.to_rgba_array(["#FFFFFF00" if x == "none" else x for x in colours])
 
 
 def _codes(*channels: Floats | None, rev: bool = False) -> Factor:

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -27,7 +27,10 @@ _UNSEEN = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")  # backends th
 _MOST_UNSEEN_PAGES = 15
 _PANEL_INCHES, _LARGEST_PAGE = (4.6, 3.8), (13.8, 10.0)
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
+_WRITES = Effect.WRITES | Effect.SETS
 WHOLE_PAGE = (0.0, 1.0, 0.0, 1.0)
+
+FileName: TypeAlias = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +60,10 @@ class Device:
     inches: tuple[float, float] | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # those of par() that were changed
     layout: PageLayout = field(default_factory=lambda: PageLayout.grid(1, 1))
-    page: Any = None
-    vacant: list[Any] = field(default_factory=list)  # the page's places that are still to fill
+    page: "mpl.Figure | None" = None
+    vacant: list["mpl.SubplotSpec"] = field(
+        default_factory=list
+    )  # the page's places that are still to fill
 
     def current_axes(self) -> "mpl.Axes | None":
 
@@ -94,8 +99,8 @@ class Device:
             layout = PageLayout.holding(min(count, 16))
         axes = []
         for place in range(count):
-            if not self.vacant or (layout and not place):
-                self._turn_page(layout or self.layout, is_spaced)
+            if self.page is None or not self.vacant or (layout and not place):
+                self.page = self._turn_page(layout or self.layout, is_spaced)
             axes.append(self.page.add_subplot(self.vacant.pop(0), gid="panel"))
         self.vacant = [] if layout else self.vacant
         return axes
@@ -137,9 +142,7 @@ class Device:
             mpl.pyplot.show()  # the cell's earlier plots come first
             display(figure)
         else:
-            self._on_screen(
-                figure.get_size_inches(), dpi=figure.dpi, FigureClass=lambda **_: figure
-            )
+            self._on_screen(None, FigureClass=lambda **_: figure)
 
     def _on_screen(self, inches: Any, **settings: Any) -> "mpl.Figure":
 
@@ -159,7 +162,9 @@ class Device:
             each.remove()
             if page is self.page and not page.axes:
                 self.page, self.vacant = None, []
-            elif page is self.page and all(x.get_subplotspec() != place for x in page.axes):
+            elif (
+                page is self.page and place and all(x.get_subplotspec() != place for x in page.axes)
+            ):
                 self.vacant.insert(0, place)
             if not page.axes:
                 mpl.pyplot.close(page)
@@ -172,10 +177,10 @@ class Device:
 class _File(Device):
     path: Path | None = None
     dpi: float = 72
-    background: Any = "white"
+    background: str = "white"
     unwritten: list["mpl.Figure"] = field(default_factory=list)
     written: int = 0
-    book: Any = None  # a PDF of many pages
+    book: "mpl.PdfPages | None" = None  # a PDF of many pages
     selected: "mpl.Axes | None" = None
 
     def current_axes(self) -> "mpl.Axes | None":
@@ -256,27 +261,20 @@ def _has_screen() -> bool:
     return mpl.pyplot.get_backend().lower() not in _UNSEEN
 
 
-def _open(
-    kind: str,
-    file: object,
-    width: float,
-    height: float,
-    dpi: float,
-    bg: str,
-    options: dict[str, Any],
-) -> None:
+def _open(kind: str, file: object, inches: Floats, dpi: float, options: dict[str, object]) -> None:
+    background = colour(options.pop("bg", "white"))
     cosmetic = ("pointsize", "family", "type", "antialias", "quality", "compression", "paper")
     for name in options.keys() - {*cosmetic, "onefile", "title", "useDingbats"}:
         raise PolyformulaError(f"{kind}() has no argument `{name}`.")
-    if not (min(width, height) * dpi >= 30 and dpi >= 30):
+    if not (min(inches) * dpi >= 30 and dpi >= 30):
         raise PolyformulaError("A page needs at least 30 pixels each way, and 30 to the inch.")
-    check_size(width * height * dpi**2, "This page", unit="pixels")
+    check_size(inches.prod() * dpi**2, "This page", unit="pixels")
     if not isinstance(file, str | os.PathLike | None):
         raise PolyformulaError(f"{kind}() needs the name of a file, not {type(file).__name__}.")
     path = None if file is None else Path(file).expanduser().absolute()
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise PolyformulaError(f"Cannot write '{file}': it must be a file in a folder that exists.")
-    _devices.append(_File(kind, (width, height), path=path, dpi=dpi, background=colour(bg)))
+    _devices.append(_File(kind, tuple(inches), path=path, dpi=dpi, background=background))
 
 
 def inches_in(unit: str, dpi: float) -> float:
@@ -285,61 +283,49 @@ def inches_in(unit: str, dpi: float) -> float:
 
 def _pixel_device(kind: str) -> Callable[..., None]:
     def device(
-        filename: str | os.PathLike[str] = f"Rplot%03d.{kind}",
+        filename: FileName = f"Rplot%03d.{kind}",
         width: float = 480,
         height: float = 480,
         units: Literal["px", "in", "cm", "mm"] = "px",
         *,
-        bg: str = "white",
         res: float = 72,
-        **options: Any,
+        **options: object,
     ) -> None:
-        unit = inches_in(units, res)
-        _open(kind, filename, width * unit, height * unit, res, bg, options)
+        _open(kind, filename, inches_in(units, res) * np.array([width, height]), res, options)
 
     summary = "Draw in an image file until `dev_off`. A `%d` in its name gives a file a page."
-    return defined(device, kind, summary, package="grDevices", effects=Effect.WRITES | Effect.SETS)
+    return defined(device, kind, summary, package="grDevices", effects=_WRITES)
 
 
 png, jpeg, tiff = map(_pixel_device, ("png", "jpeg", "tiff"))
 
 
-@r_function("pdf", package="grDevices", effects=Effect.WRITES | Effect.SETS)
+@r_function("pdf", package="grDevices", effects=_WRITES)
 def pdf(
-    file: str | os.PathLike[str] | None = "Rplots.pdf",
-    width: float = 7,
-    height: float = 7,
-    *,
-    bg: str = "white",
-    **options: Any,
+    file: FileName = "Rplots.pdf", width: float = 7, height: float = 7, **options: object
 ) -> None:
     """Draw on the pages of a PDF, sized in inches, until `dev_off`."""
-    _open("pdf", file, width, height, 100, bg, options)
+    _open("pdf", file, np.array([width, height]), 100, options)
 
 
-@r_function("svg", package="grDevices", effects=Effect.WRITES | Effect.SETS)
+@r_function("svg", package="grDevices", effects=_WRITES)
 def svg(
-    filename: str | os.PathLike[str] = "Rplot%03d.svg",
-    width: float = 7,
-    height: float = 7,
-    *,
-    bg: str = "white",
-    **options: Any,
+    filename: FileName = "Rplot%03d.svg", width: float = 7, height: float = 7, **options: object
 ) -> None:
     """Draw in an SVG file, sized in inches, until `dev_off`."""
-    _open("svg", filename, width, height, 100, bg, options)
+    _open("svg", filename, np.array([width, height]), 100, options)
 
 
 @r_function("dev.new", "x11", "X11", "windows", "quartz", package="grDevices", effects=Effect.SETS)
-def dev_new(*, width: float | None = None, height: float | None = None, **options: Any) -> None:
+def dev_new(*, width: float | None = None, height: float | None = None, **options: object) -> None:
     """Start afresh on the screen, with pages of this size in inches."""
     size = (width or 7, height or 7) if width or height else None
     _devices[:] = [each for each in _devices if isinstance(each, _File)]
     _devices.append(Device(inches=size if size and 0 < min(size) <= max(size) <= 50 else None))
 
 
-@r_function("dev.copy", package="grDevices", effects=Effect.WRITES | Effect.SETS)
-def dev_copy(device: Callable[..., None], *arguments: Any, **options: Any) -> None:
+@r_function("dev.copy", package="grDevices", effects=_WRITES)
+def dev_copy(device: Callable[..., None], *arguments: object, **options: object) -> None:
     """Open a device such as `png`, with the current page on it."""
     ax = current_device().current_axes()
     if ax is None or device not in (png, jpeg, tiff, pdf, svg):
@@ -362,7 +348,7 @@ def dev_list() -> Value | None:
     return with_names(np.arange(len(names)) + 2, names) if names else None
 
 
-@r_function("dev.off", package="grDevices", effects=Effect.WRITES | Effect.SETS | Effect.INVISIBLE)
+@r_function("dev.off", package="grDevices", effects=_WRITES | Effect.INVISIBLE)
 def dev_off(which: int | None = None) -> Value:
     """Finish a file, or forget the screen's settings. Its figures stay, for `show_plots`."""
     place = len(_devices) - 1 if which is None else which - 2
@@ -372,14 +358,14 @@ def dev_off(which: int | None = None) -> Value:
 
 
 @atexit.register
-@r_function("graphics.off", package="grDevices", effects=Effect.WRITES | Effect.SETS)
+@r_function("graphics.off", package="grDevices", effects=_WRITES)
 def graphics_off() -> None:
     """Close every device."""
     while _devices:
         _devices.pop().write(is_last=True)
 
 
-@r_function("show.plots", package="polyformula", effects=Effect.WRITES | Effect.SETS)
+@r_function("show.plots", package="polyformula", effects=_WRITES)
 def show_plots() -> None:
     """End a script: finish its files, and show its figures if there is a screen."""
 

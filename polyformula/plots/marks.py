@@ -11,6 +11,7 @@ from polyformula.functions.statistics.smoothing import lowess
 from polyformula.plots import mpl
 from polyformula.plots.canvas import PLAIN, SHOWN, text_scale, widened
 from polyformula.plots.colours import colour
+from polyformula.plots.plotmath import Look
 from polyformula.plots.style import LINE_WIDTH, Style, coded, each_of, nth
 from polyformula.plots.symbols import line_type, symbol
 from polyformula.values.kinds import Floats, Integers
@@ -43,7 +44,7 @@ def draw_points(ax: "mpl.Axes", x: Floats, y: Floats, style: Style, **options: A
     codes, symbols = coded(style.pch, len(x))
     for code, (marker, width, inside, has_outline) in enumerate(map(symbol, symbols)):
         own = codes[rows] == code
-        look = {
+        look: Look = {
             "s": _shared((width * scale * sizes[own]) ** 2),
             "marker": marker,
             "snap": has_outline and None,  # snapped to pixels, a letter would look bold
@@ -101,9 +102,8 @@ def draw_series(
         rows = visible_rows(ax, x, y, style)[0]
         ax.update_datalim(np.column_stack([x, y])[rows])
         floor = np.nanmin(y) / 10 if ax.get_yscale() == "log" else 0
-        return draw_segments(
-            ax, (x[rows], floor, x[rows], y[rows]), style.on_rows(len(x), rows), False
-        )
+        spikes = x[rows], floor, x[rows], y[rows]
+        return draw_segments(ax, spikes, style.on_rows(len(x), rows), False)
     line = None if kind == "p" else ax.plot(x, y, drawstyle=_STEPS.get(kind), **style.line())[0]
     points = draw_points(ax, x, y, style) if kind in "pbo" else None
     return line or points
@@ -122,7 +122,7 @@ def together(*vectors: Any) -> list[Floats]:
     return [np.resize(each, max(sizes) if min(sizes) else 0) for each in vectors]
 
 
-def _strokes(style: Style, col: Any, count: int) -> dict[str, Any]:
+def _strokes(style: Style, col: object, count: int) -> Look:
     """The properties of a collection's lines."""
     kinds = each_of(style.defaults(lty=1).lty, count or 1, line_type)
     colours = each_of(style.ink if col is None else col, count or 1, colour)
@@ -156,9 +156,7 @@ def draw_shapes(ax: "mpl.Axes", outlines: Any, style: Style) -> list[Any]:
     codes, kinds = pd.factorize(np.array(hatches(style, count)))
     for code, hatch in enumerate(kinds):
         own = np.flatnonzero(codes == code)
-        look: dict[str, Any] = {
-            k: [v[j] for j in own] if k.endswith("s") else v for k, v in strokes.items()
-        }
+        look: Look = {k: [v[j] for j in own] if k.endswith("s") else v for k, v in strokes.items()}
         look["facecolors"] = [fills[k] for k in own]
         if hatch:  # lines in the place of the fill
             inks = [style.ink if x == "none" else x for x in look["facecolors"]]
@@ -173,15 +171,16 @@ def hatches(style: Style, count: int) -> list[str]:
     if style.density is None:
         return [""] * count
     densities, angles = (
-        np.resize(x, count) for x in (style.density, style.defaults(angle=45).angle)
+        each_of(style.density, count),
+        each_of(style.defaults(angle=45).angle, count),
     )
     return [
         "-/|\\"[round(angle / 45) % 4] * min(round(density / 12 + 0.51), 8) + " " * (density >= 0)
-        for density, angle in zip(densities.tolist(), angles.tolist())
+        for density, angle in zip(densities, angles)
     ]
 
 
-def rectangles(left: Any, bottom: Any, right: Any, top: Any) -> Floats:
+def rectangles(left: object, bottom: object, right: object, top: object) -> Floats:
     """Their outlines, for `draw_shapes`."""
     corners = together(left, bottom, right, bottom, right, top, left, top)
     return np.column_stack(corners).reshape(-1, 4, 2)
@@ -231,23 +230,17 @@ def label_points(ax: "mpl.Axes", x: Floats, y: Floats, labels: Sequence[str]) ->
             drop += 3
         taken.append((left, right, up - drop))
         leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.6, "relpos": (side < 0, 0.5)}
-        ax.annotate(
-            labels[k],
-            (x[k], y[k]),
-            ((9 if drop > 5 else 5) * side, -drop),
-            textcoords="offset points",
-            ha="left" if side > 0 else "right",
-            va="center",
-            fontsize="small",
-            arrowprops=leader | {"shrinkA": 0} if drop > 5 else None,
-            in_layout=False,
-            **PLAIN,
-        )
+        look: Look = PLAIN | {
+            "ha": "left" if side > 0 else "right",
+            "va": "center",
+            "size": "small",
+        }
+        look |= {"arrowprops": leader | {"shrinkA": 0} if drop > 5 else None, "in_layout": False}
+        shift = (9 if drop > 5 else 5) * side, -drop
+        ax.annotate(labels[k], (x[k], y[k]), shift, textcoords="offset points", **look)
 
 
-def draw_smooth(
-    ax: "mpl.Axes", x: Floats, y: Floats, look: dict[str, Any], **settings: Any
-) -> None:
+def draw_smooth(ax: "mpl.Axes", x: Floats, y: Floats, look: Look, **settings: Any) -> None:
     """The `lowess` curve of the points that can be drawn."""
     if (rows := np.isfinite(x + y)).any():
         smooth = lowess(x[rows], y[rows], **settings)

@@ -33,7 +33,7 @@ _DEFAULTS: dict[str, Any] = {
 
 @r_function("par", package="graphics", pairs=False, effects=Effect.SETS | Effect.INVISIBLE)
 def par(
-    *given: Any, no_readonly: bool = False, **settings: Any
+    *given: object, no_readonly: bool = False, **settings: object
 ) -> "dict[str, Any] | Floats | float | str | None":
     """Set graphical parameters, and return their old values; or look up those that are named.
 
@@ -103,7 +103,7 @@ def _numbers(given: object, name: str, count: int) -> Floats:
     return values
 
 
-def _region(given: Any) -> tuple[float, ...]:
+def _region(given: object) -> tuple[float, ...]:
     left, right, bottom, top = _numbers(given, "fig", 4)
     if not (0 <= left < right <= 1 and 0 <= bottom < top <= 1):
         raise PolyformulaError("`fig` must be the left, right, bottom and top, from 0 to 1.")
@@ -127,7 +127,10 @@ def _rescale(device: Device, limits: Floats) -> None:
 
 @r_function("layout", package="graphics", effects=Effect.SETS | Effect.INVISIBLE)
 def layout(
-    mat: object, widths: Numbers | None = None, heights: Numbers | None = None, respect: Any = False
+    mat: object,
+    widths: Numbers | None = None,
+    heights: Numbers | None = None,
+    respect: object = False,
 ) -> int:
     """Divide the page: each cell of `mat` has the number of its panel. Returns their count."""
     cells = np.atleast_2d(numbers(value_of(mat, "mat")).T).T
@@ -153,7 +156,7 @@ def plot_new() -> None:
 
 
 @addition("plot.window")
-def plot_window(xlim: Numbers, ylim: Numbers, **graphical: Any) -> None:
+def plot_window(xlim: Numbers, ylim: Numbers, **graphical: object) -> None:
     """Set the coordinates of the panel that `plot_new` started."""
     style = read_style(graphical, "plot.window", xlim=xlim, ylim=ylim)
     ax = current_axes(style)

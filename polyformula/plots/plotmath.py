@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -55,6 +55,8 @@ _FONTS = {"plain": "rm", "bold": "bf", "italic": "it", "bolditalic": "bfit"}
 _ESCAPES = {"\\": r"\backslash ", "$": r"\$", "{": r"\{", "}": r"\}"}
 _QUOTED_OR_BRACE = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1|[{}]""")
 _LARGE = ("sum", "prod", "integral")
+
+Look: TypeAlias = dict[str, Any]  # the properties of one of matplotlib's artists
 
 
 class Math(str):
@@ -115,7 +117,7 @@ def bquote(expr: str, where: Mapping[str, Any] | None = None) -> Expression:
 
 
 @r_function("as.expression")
-def as_expression(x: Any) -> Any:
+def as_expression(x: object) -> Any:
     """The same labels: a plot takes expressions alone or in a list."""
     return x
 
@@ -137,7 +139,7 @@ def as_lines(texts: Iterable[str]) -> str:
     return Math("\n".join(x if isinstance(x, Math) else x.replace("$", r"\$") for x in lines))
 
 
-def reading(text: str) -> dict[str, Any]:
+def reading(text: str) -> Look:
     """How matplotlib must read a text: a pair of dollar signs in the user's is not mathematics."""
     return {"parse_math": isinstance(text, Math), "usetex": False}
 

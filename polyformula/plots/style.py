@@ -14,7 +14,7 @@ from polyformula.errors import PolyformulaError, suggestion, warn
 from polyformula.plots import mpl
 from polyformula.plots.colours import colour
 from polyformula.plots.devices import current_device
-from polyformula.plots.plotmath import as_lines, texts_of
+from polyformula.plots.plotmath import Look, as_lines, texts_of
 from polyformula.plots.symbols import line_type
 from polyformula.values.coercion import as_vector, sort_keys
 from polyformula.values.kinds import (
@@ -172,7 +172,7 @@ class Style:
         """The colours of lines and text."""
         return self.ink if self.col is None else self.col
 
-    def line(self, place: int = 0) -> dict[str, Any]:
+    def line(self, place: int = 0) -> Look:
         """The properties of one line among several, which take the values given in turn."""
         return {
             "color": colour(nth(self.pen, place, None)),
@@ -282,14 +282,14 @@ def factor_levels(given: object) -> tuple[str, ...]:
     return as_vector(as_value(given, "col")).levels if is_factor else ()  # type: ignore[union-attr]
 
 
-def nth(given: Any, place: int, default: Any) -> Any:
+def nth(given: object, place: int, default: object) -> Any:
     if given is None:
         return default
     codes, values = coded(given, place + 1)
     return values[codes[place]]
 
 
-def each_of(given: Any, count: int, convert: Callable[[Any], Any] = lambda x: x) -> list[Any]:
+def each_of(given: object, count: int, convert: Callable[[Any], Any] = lambda x: x) -> list[Any]:
     """A converted value for each of `count` rows."""
     codes, values = coded(given, count)
     return list(map(list(map(convert, values)).__getitem__, codes.tolist()))

@@ -27,7 +27,7 @@ _SHRUNK = {18: 0.75, 20: 2 / 3, 22: 0.89, 23: 0.89}
 
 
 class Symbol(NamedTuple):
-    marker: Any  # a Path
+    marker: "mpl.Path"
     width: float  # in points, at cex = 1
     inside: str | None  # the parameter that fills it
     has_outline: bool
@@ -43,17 +43,10 @@ def symbol(given: Any) -> Symbol:
     if pd.isna(given) or (letter is not None and not (letter.strip() and letter.isprintable())):
         return Symbol(mpl.Path.unit_circle(), 0, None, False)
     if letter == ".":
-        return Symbol(
-            mpl.Path.unit_rectangle().transformed(mpl.Affine2D().translate(-0.5, -0.5)),
-            1,
-            "col",
-            False,
-        )
+        return Symbol(mpl.Path.unit_circle(), 1, "col", False)
     if letter:
         glyph = mpl.TextPath((0, 0), letter, size=11)
-        path = glyph.transformed(
-            mpl.Affine2D().translate(*-glyph.get_extents().get_points().mean(0))
-        )
+        path = mpl.Path(glyph.vertices - glyph.get_extents().get_points().mean(0), glyph.codes)
         return Symbol(path, 2 * np.abs(path.vertices).max(), "col", False)
     if not is_number:
         raise PolyformulaError(f"`pch` must be 0 to 25 or a character, not {given!r}.")

@@ -92,7 +92,7 @@ def variables_of(given: object, name: str = "x") -> list[NamedColumn]:
     return [NamedColumn("", as_vector(as_value(value, name)))]
 
 
-def argument_name(caller: Caller, value: Any, position: int, keyword: str) -> str:
+def argument_name(caller: Caller, value: object, position: int, keyword: str) -> str:
     """What to call a vector on an axis: how it was written, but a column by its own name."""
     match caller.spell(value, position, keyword, ""):
         case Call("$", (_, Name(column))):

@@ -204,3 +204,8 @@ def test_plot_shows_a_ggplot_and_last_plot_gives_it(ported):
     )
     assert (done.gaps, done.run(), len(pyplot.get_fignums())) == ({}, "", 2)
     assert "Pace" in texts(pyplot.gcf())
+
+
+def test_decorations_after_a_piped_ggpairs_are_left_out(ported):
+    done = ported("cars |> GGally::ggpairs() + labs(title = 'Cars')")
+    assert done.gaps == {} and "# Left out of the plot: labs()" in done.text

@@ -1,7 +1,5 @@
 """Text in a plot and around it, and its axes, box and grid."""
 
-from typing import Any
-
 import numpy as np
 
 from polyformula.calls.arguments import Numbers
@@ -21,7 +19,7 @@ from polyformula.plots.canvas import (
 )
 from polyformula.plots.devices import page_of
 from polyformula.plots.marks import together
-from polyformula.plots.plotmath import Math, as_lines, text_in, texts_of
+from polyformula.plots.plotmath import Look, Math, as_lines, text_in, texts_of
 from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import nth, places, read_style
 from polyformula.text.numbers import format_numbers
@@ -42,11 +40,11 @@ def _aligned(across: float, up: float) -> dict[str, str]:
 def text(
     x: object,
     y: object = None,
-    labels: Any = None,
-    adj: Any = None,
+    labels: object = None,
+    adj: object = None,
     pos: Numbers = (),
     offset: float = 0.5,
-    **graphical: Any,
+    **graphical: object,
 ) -> "list[mpl.Text]":
     """Write labels, by default 1, 2, ..., at points or with `pos` below (1), left, above or right.
 
@@ -94,13 +92,13 @@ def identify(x: object, *others: object, **graphical: object) -> Integers:
 
 @addition("title")
 def title(
-    main: Any = None,
-    sub: Any = None,
-    xlab: Any = None,
-    ylab: Any = None,
-    line: Any = None,
+    main: object = None,
+    sub: object = None,
+    xlab: object = None,
+    ylab: object = None,
+    line: object = None,
     outer: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> None:
     """Give titles to the current plot or, if `outer`, to its page."""
     ax = current_axes(
@@ -121,8 +119,8 @@ def mtext(
     side: Numbers = (3,),
     line: Numbers = (0,),
     outer: bool = False,
-    at: Any = None,
-    **graphical: Any,
+    at: object = None,
+    **graphical: object,
 ) -> None:
     """Write in a margin of the plot or, if `outer`, of its page. Sides count as in `rug`."""
     ax = current_axes(style := read_style(graphical, "mtext"))
@@ -146,7 +144,7 @@ def mtext(
         ax.annotate(texts[j], place, shift, systems, "offset points", **look)
 
 
-def _write_on_page(page: "mpl.Figure", words: str, side: int, look: dict[str, Any]) -> None:
+def _write_on_page(page: "mpl.Figure", words: str, side: int, look: Look) -> None:
     """Under any text that the side has already."""
     name, look = side_name(side), look | {"fontsize": max(look["fontsize"], 11), "gid": str(side)}
     earlier = [x for x in page.texts if x.get_gid() == look["gid"]]
@@ -165,9 +163,9 @@ def axis(
     at: object = None,
     labels: object = True,
     tick: bool = True,
-    line: Any = None,
+    line: object = None,
     pos: float | None = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> Floats:
     """Add an axis, and return the places of its ticks. Sides count as in `rug`."""
     ax = current_axes(style := read_style(graphical, "axis"))
@@ -189,7 +187,7 @@ def axis(
     name_ticks(holder, [x for x, shown in zip(texts, is_shown) if shown], ticks[is_shown], letter)
     style_ticks(own, style)
     look = style.line()["color"]
-    shown = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
+    shown: Look = {name: tick, f"label{name}": not is_flag or labels is None or bool(labels)}
     own.set_tick_params(color=look, length=3.5, **shown)
     holder.spines[name].set(visible=tick or holder.spines[name].get_visible(), color=look)
     return np.sort(ticks)
@@ -208,7 +206,7 @@ def _tick_labels(axis: "mpl.Axis", ticks: Floats) -> list[str]:
 
 
 @addition("box")
-def box(which: str = "plot", **graphical: Any) -> None:
+def box(which: str = "plot", **graphical: object) -> None:
     """Draw a box around the current plot."""
     ax = current_axes(style := read_style(graphical, "box"))
     if which == "plot" and style.bty != "n":
@@ -216,7 +214,9 @@ def box(which: str = "plot", **graphical: Any) -> None:
 
 
 @addition("grid")
-def grid(nx: Any = None, ny: Any = ..., col: Any = "lightgray", **graphical: Any) -> None:
+def grid(
+    nx: object = None, ny: object = ..., col: object = "lightgray", **graphical: object
+) -> None:
     """Add grid lines at the ticks, or that make `nx` by `ny` cells. NA gives none."""
     ax = current_axes(style := read_style({"lty": 3} | graphical, "grid", col=col))
     ny = nx if ny is ... else ny

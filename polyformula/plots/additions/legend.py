@@ -35,16 +35,16 @@ _PLACES = {  # row by row
 
 @addition("legend", pairs=False)
 def legend(
-    x: Any = None,
-    y: Any = None,
+    x: object = None,
+    y: object = None,
     legend: object = None,
     fill: Several = None,
-    col: Any = None,
+    col: object = None,
     lty: Several = None,
-    lwd: Any = None,
+    lwd: object = None,
     pch: Several = None,
     *,
-    border: Any = "black",
+    border: object = "black",
     pt_bg: Several = None,
     pt_cex: Sizes = None,
     xjust: float = 0,
@@ -55,7 +55,7 @@ def legend(
     horiz: bool = False,
     title: Label | None = None,
     inset: Numbers = (0,),
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Legend":
     """Add a legend to the current plot, or to `ax`, and return it.
 
@@ -106,7 +106,7 @@ def legend(
 
 
 def _placed(
-    ax: "mpl.Axes", x: object, y: Any, inset: np.ndarray, justified: tuple[float, float]
+    ax: "mpl.Axes", x: object, y: object, inset: np.ndarray, justified: tuple[float, float]
 ) -> dict[str, Any]:
     if isinstance(x, str):
         within = *inset, *(1 - 2 * inset)

@@ -15,6 +15,7 @@ from polyformula.plots import mpl
 from polyformula.plots.additions.agreement import agreed_line
 from polyformula.plots.canvas import current_axes
 from polyformula.plots.marks import draw_series, draw_smooth, draw_straight
+from polyformula.plots.plotmath import Look
 from polyformula.plots.results import addition, invisible
 from polyformula.plots.style import Style, on_axis, places, read_style
 from polyformula.plots.variables import formula_variables, variables_of
@@ -62,7 +63,7 @@ def abline(
     return invisible(added)
 
 
-def _pair(first: object, slope: Any) -> tuple[float, float]:
+def _pair(first: object, slope: object) -> tuple[float, float]:
     first = first.get("coefficients") if isinstance(first, Mapping) else first  # as of `lsfit`
     pair = places(first, "coef") if slope is None else [number(first, "a"), number(slope, "b")]
     if len(pair) != 2 or not np.isfinite(pair).all():
@@ -73,7 +74,7 @@ def _pair(first: object, slope: Any) -> tuple[float, float]:
 
 
 def _draw_sloping(
-    ax: "mpl.Axes", intercept: float, slope: float, untf: bool, look: dict[str, Any]
+    ax: "mpl.Axes", intercept: float, slope: float, untf: bool, look: Look
 ) -> "mpl.Line2D":
     if ax.get_xscale() == ax.get_yscale() == "linear":
         return draw_straight(ax, intercept, slope, **look)
@@ -86,7 +87,7 @@ def _draw_sloping(
 
 
 @addition("lines", evaluates=("x", "y"))
-def lines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "mpl.Artist":
+def lines(x: object, y: object = None, type: object = "l", **graphical: object) -> "mpl.Artist":
     """Join points, in the order given, on the current plot or on `ax`, and return the line.
 
     `x` may be a formula with `data`, or a result with `x` and `y`, as of `lowess` and `density`.
@@ -102,7 +103,7 @@ def lines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "mpl.Arti
 
 
 @addition("points", evaluates=("x", "y"))
-def points(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "mpl.Artist":
+def points(x: object, y: object = None, type: object = "p", **graphical: object) -> "mpl.Artist":
     """Add points to the current plot, or to `ax`, and return them. See `lines`.
 
     >>> ax = plot(dataset("cars"))
@@ -115,7 +116,7 @@ def points(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "mpl.Art
 
 
 def coordinates(
-    function: str, caller: Caller, x: object, y: Any, arguments: dict[str, Any]
+    function: str, caller: Caller, x: object, y: object, arguments: dict[str, Any]
 ) -> tuple[Floats, Floats]:
     """From vectors, or from a formula, whose own arguments are taken out of the others."""
     if isinstance(x, Model) and not {"x", "y"} <= set(x.components()):
@@ -131,7 +132,9 @@ def coordinates(
 
 
 @addition("matlines")
-def matlines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "list[mpl.Artist]":
+def matlines(
+    x: object, y: object = None, type: object = "l", **graphical: object
+) -> "list[mpl.Artist]":
     """Add a line for each column of `y` to the current plot, or to `ax`, and return them.
 
     `x` is a vector, or has columns too. The columns take the values of `col` (by default 1 to 6),
@@ -146,12 +149,14 @@ def matlines(x: Any, y: Any = None, type: Any = "l", **graphical: Any) -> "list[
 
 
 @addition("matpoints")
-def matpoints(x: Any, y: Any = None, type: Any = "p", **graphical: Any) -> "list[mpl.Artist]":
+def matpoints(
+    x: object, y: object = None, type: object = "p", **graphical: object
+) -> "list[mpl.Artist]":
     """As `matlines`, with points."""
     return matlines(x, y, type, **graphical)
 
 
-def draw_columns(ax: "mpl.Axes", x: Any, y: Any, style: Style) -> list[Any]:
+def draw_columns(ax: "mpl.Axes", x: object, y: object, style: Style) -> list[Any]:
     style = style.defaults(col=range(1, 7), lty=range(1, 6), pch=_CHARACTERS)
     xs, ys = ([None], _columns(x)) if y is None else (_columns(x), _columns(y))
     if not (xs and ys) or (len(xs) != len(ys) and min(len(xs), len(ys)) != 1):
@@ -163,13 +168,15 @@ def draw_columns(ax: "mpl.Axes", x: Any, y: Any, style: Style) -> list[Any]:
     ]
 
 
-def _columns(given: Any) -> list[Any]:
+def _columns(given: object) -> list[Any]:
     is_rows = type(given) is list and np.ndim(np.array(given, object)) == 2
     return [each.value for each in variables_of(np.array(given) if is_rows else given)]
 
 
 @addition("panel.smooth")
-def panel_smooth(x: Any, y: Any, *, span: float = 2 / 3, iter: int = 3, **graphical: Any) -> None:
+def panel_smooth(
+    x: object, y: object, *, span: float = 2 / 3, iter: int = 3, **graphical: object
+) -> None:
     """Add points and their `lowess` curve, in the colour `col_smooth`: a panel for `pairs`."""
     (x, y), ink = map(on_axis, paired(x, y)), graphical.pop("col_smooth", 2)
     ax = current_axes(style := read_style(graphical, "panel.smooth"))

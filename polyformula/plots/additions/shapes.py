@@ -15,7 +15,7 @@ from polyformula.plots.style import on_axis, places, read_style
 from polyformula.values.kinds import Floats
 
 
-def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
+def _ends(x0: object, y0: object, x1: object, y1: object) -> list[Floats]:
     if x1 is None and y1 is None:
         raise PolyformulaError("The other end needs `x1` or `y1`.")
     given = {"x0": x0, "y0": y0, "x1": x0 if x1 is None else x1, "y1": y0 if y1 is None else y1}
@@ -24,7 +24,12 @@ def _ends(x0: Any, y0: Any, x1: Any, y1: Any) -> list[Floats]:
 
 @addition("segments")
 def segments(
-    x0: Any, y0: Any, x1: Any = None, y1: Any = None, col: Any = None, **graphical: Any
+    x0: object,
+    y0: object,
+    x1: object = None,
+    y1: object = None,
+    col: object = None,
+    **graphical: object,
 ) -> "mpl.Artist":
     """Add a line from each (x0, y0) to its (x1, y1). The vectors are recycled."""
     style = read_style(graphical, "segments", col=col)
@@ -33,15 +38,15 @@ def segments(
 
 @addition("arrows")
 def arrows(
-    x0: Any,
-    y0: Any,
-    x1: Any = None,
-    y1: Any = None,
+    x0: object,
+    y0: object,
+    x1: object = None,
+    y1: object = None,
     length: float = 0.25,
     angle: float = 30,
     code: int = 2,
-    col: Any = None,
-    **graphical: Any,
+    col: object = None,
+    **graphical: object,
 ) -> "mpl.Artist":
     """As `segments`, with heads `length` inches long at the start (`code` 1), end (2) or both (3).
 
@@ -65,7 +70,7 @@ def arrows(
 
 
 @addition("polygon")
-def polygon(x: Any, y: Any = None, **graphical: Any) -> "list[mpl.Artist]":
+def polygon(x: object, y: object = None, **graphical: object) -> "list[mpl.Artist]":
     """Add a polygon that `col` fills and `border` outlines. A missing value starts another."""
     corners = np.column_stack(list(map(on_axis, paired(x, y))))
     parts = np.split(corners, np.flatnonzero(np.isnan(corners).any(axis=1)))
@@ -75,7 +80,9 @@ def polygon(x: Any, y: Any = None, **graphical: Any) -> "list[mpl.Artist]":
 
 
 @addition("rect")
-def rect(xleft: Any, ybottom: Any, xright: Any, ytop: Any, **graphical: Any) -> "list[mpl.Artist]":
+def rect(
+    xleft: object, ybottom: object, xright: object, ytop: object, **graphical: object
+) -> "list[mpl.Artist]":
     """Add rectangles that `col` fills and `border` outlines."""
     outlines = rectangles(*_ends(xleft, ybottom, xright, ytop))
     style = read_style(graphical, "rect")
@@ -83,7 +90,7 @@ def rect(xleft: Any, ybottom: Any, xright: Any, ytop: Any, **graphical: Any) -> 
 
 
 @addition("rug")
-def rug(x: object, ticksize: float = 0.03, side: int = 1, **graphical: Any) -> "mpl.Artist":
+def rug(x: object, ticksize: float = 0.03, side: int = 1, **graphical: object) -> "mpl.Artist":
     """Mark each value on a side of the plot: 1 is below, 2 left, 3 above and 4 right."""
     ax = current_axes(style := read_style(graphical, "rug").defaults(lwd=0.5))
     values, is_far = places(x, "x"), side_name(side) in ("top", "right")

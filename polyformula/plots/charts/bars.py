@@ -32,8 +32,8 @@ def barplot(
     height: object,
     width: object = 1,
     space: Numbers | None = None,
-    names_arg: Any = None,
-    legend_text: Any = None,
+    names_arg: object = None,
+    legend_text: object = None,
     beside: bool = False,
     horiz: bool = False,
     *,
@@ -44,7 +44,7 @@ def barplot(
     add: bool = False,
     args_legend: Mapping[str, Any] | None = None,
     ax: "mpl.Axes | None" = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> Floats:
     """Draw bars, and return where their middles stand.
 
@@ -128,7 +128,7 @@ def _tabulated(caller: Caller, formula: str, arguments: dict[str, Any]) -> tuple
     return replace(counts, data=heights[:-1]), [groups[-1].name, response.name]
 
 
-def plot_table(x: Array, name: str, type: Any = "h", **graphical: Any) -> "mpl.Axes":
+def plot_table(x: Array, name: str, type: object = "h", **graphical: object) -> "mpl.Axes":
     """A spike for each count, at its value if the names are numbers; or a mosaic."""
     style = read_style(graphical, "plot", type=type)
     if len(x.shape) > 1:

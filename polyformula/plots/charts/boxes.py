@@ -72,9 +72,8 @@ class BoxStatistics(ListReport):
 
     def to_frame(self) -> pd.DataFrame:
         columns = ["lower whisker", "lower hinge", "median", "upper hinge", "upper whisker"]
-        return pd.DataFrame(
-            np.atleast_2d(np.transpose(self.stats)), vars(self).get("names"), columns
-        )
+        rows = np.atleast_2d(np.transpose(self.stats))
+        return pd.DataFrame(rows, vars(self).get("names"), columns)
 
 
 @dataclass(repr=False, eq=False)
@@ -111,7 +110,7 @@ def boxplot_stats(x: ArrayLike, coef: float = 1.5) -> BoxStatistics:
 
 @chart("boxplot", pairs=False)
 def boxplot(
-    x: Any = None, *others: Any, plot: bool = True, add: bool = False, **graphical: Any
+    x: object = None, *others: object, plot: bool = True, add: bool = False, **graphical: object
 ) -> Boxes:
     """Draw a box for each sample, and return their `.stats`, `.n`, `.out` and `.names`.
 
@@ -193,9 +192,8 @@ def _middles(at: object, count: int) -> Floats:
     return middles
 
 
-def _name_samples(
-    ax: "mpl.Axes", names: list[str], middles: Floats, letter: str, is_named: bool
-) -> None:
+def _name_samples(ax: "mpl.Axes", names: list[str], middles: Floats, letter: str) -> None:
+    is_named = len(names) > 1
     name_ticks(ax, names * is_named, middles[: len(names) * is_named], letter)
     ax.set(**{f"{letter}lim": (middles.min() - 0.6, middles.max() + 0.6)})
 
@@ -238,22 +236,22 @@ def draw_boxes(
         x, y = (at[own], np.asarray(boxes.out))[order]
         draw_points(ax, x, y, look.on_rows(len(at), own))
     if not add:
-        _name_samples(ax, boxes.names, at, "xy"[order][0], len(at) > 1)
+        _name_samples(ax, boxes.names, at, "xy"[order][0])
     return boxes
 
 
 @chart("stripchart", pairs=False, effects=CHART | Effect.DRAWS)
 def stripchart(
-    x: Any,
-    *others: Any,
+    x: object,
+    *others: object,
     method: Literal["overplot", "jitter", "stack"] = "overplot",
     jitter: float = 0.1,
     offset: float = 1 / 3,
     vertical: bool = False,
-    group_names: Any = None,
+    group_names: object = None,
     add: bool = False,
-    at: Any = None,
-    **graphical: Any,
+    at: object = None,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Plot each sample's values along a line. The samples are as in `boxplot`.
 
@@ -275,5 +273,5 @@ def stripchart(
             across, up = (middle + shifts, values)[order]
             draw_points(ax, across, up, style.series(k))
         if not add:
-            _name_samples(ax, names, middles, "xy"[order][0], len(names) > 1)
+            _name_samples(ax, names, middles, "xy"[order][0])
     return ax

@@ -35,11 +35,11 @@ def coplot(
     panel: Callable[..., object] | None = None,
     rows: int | None = None,
     columns: int | None = None,
-    col: Any = None,
-    show_given: Any = True,
+    col: object = None,
+    show_given: object = True,
     number: Numbers = (6,),
     overlap: Numbers = (0.5,),
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Figure":
     """Draw "y ~ x | a" or "y ~ x | a * b" on common scales, and return the Figure.
 

@@ -32,9 +32,9 @@ def curve(
     to: float | None = None,
     n: int = 101,
     add: bool = False,
-    type: Any = "l",
+    type: object = "l",
     xname: str = "x",
-    **graphical: Any,
+    **graphical: object,
 ) -> PlottedPoints:
     """Draw a function of an array, or R source in `x`, and return the points as `.x` and `.y`.
 
@@ -47,7 +47,7 @@ def curve(
     name = expr if isinstance(expr, str) else function_name(caller, expr, "expr")
     name += f"({xname})" * (callable(expr) and getattr(expr, "__name__", "") != "<lambda>")
 
-    def evaluated(x: Any) -> Any:
+    def evaluated(x: object) -> Any:
         scope = Scope(required_columns({xname: x}, xname), caller)
         return Evaluator(scope).vector(parse(expr)).value
 
@@ -56,7 +56,7 @@ def curve(
     return plot_function(function, from_, to, n=n, add=add, **arguments)
 
 
-def function_name(caller: Caller, function: Any, keyword: str) -> str:
+def function_name(caller: Caller, function: object, keyword: str) -> str:
     """Its name, or a lambda's body."""
     written = argument_name(caller, function, 0, keyword)
     return written.partition(":")[2].strip() if written.startswith("lambda ") else written
@@ -69,7 +69,7 @@ def plot_function(
     *,
     n: int = 101,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> PlottedPoints:
     if not callable(x):
         raise PolyformulaError("curve() needs a function, such as lambda x: x**2.")
@@ -100,7 +100,7 @@ def plot_steps(
     verticals: bool = False,
     do_points: bool | None = None,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     style = read_style(graphical)
     style = style.defaults(main=deparse(x.call), xlab="x", ylab="Fn(x)", pch=19, ylim=(0, 1))
@@ -115,7 +115,7 @@ def plot_steps(
     return ax
 
 
-def plot_density(x: Density, **graphical: Any) -> "mpl.Axes":
+def plot_density(x: Density, **graphical: object) -> "mpl.Axes":
     below = f"N = {x.n}   Bandwidth = {x.bw:.4g}"
     main = x.call.replace("density.default", "density", 1)
     style = read_style(graphical).defaults(type="l", main=main, xlab=below, ylab="Density")

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,17 +50,17 @@ class Histogram(Plotted):
 @chart("hist", pairs=False)
 def hist(
     x: object,
-    breaks: Any = "Sturges",
+    breaks: object = "Sturges",
     freq: bool | None = None,
     probability: bool | None = None,
     include_lowest: bool = True,
     right: bool = True,
     *,
     plot: bool = True,
-    labels: Any = False,
+    labels: object = False,
     nclass: int | None = None,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> Histogram:
     """Draw a histogram, unless `plot` is False, and return its `.breaks`, `.counts` and `.density`.
 
@@ -139,9 +138,9 @@ def plot_histogram(
     x: Histogram,
     freq: bool | None = None,
     *,
-    labels: Any = False,
+    labels: object = False,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     freq = x.equidist if freq is None else freq
     if freq and not x.equidist:

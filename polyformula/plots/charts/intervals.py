@@ -38,7 +38,7 @@ def _draw_intervals(
     (ax.set_ylim if horizontal else ax.set_xlim)(0.5, len(rows) + 0.5)
 
 
-def plot_differences(comparisons: TukeyComparisons, **graphical: Any) -> Drawn:
+def plot_differences(comparisons: TukeyComparisons, **graphical: object) -> Drawn:
     """A panel for each term."""
     style, level = read_style(graphical), f"{100 * comparisons.conf_level:g}%"
     style = style.defaults(main=f"{level} family-wise confidence level")
@@ -51,7 +51,7 @@ def plot_differences(comparisons: TukeyComparisons, **graphical: Any) -> Drawn:
 
 
 def plot_means(
-    means: MarginalMeans, *, horizontal: bool = True, type: str | None = None, **graphical: Any
+    means: MarginalMeans, *, horizontal: bool = True, type: str | None = None, **graphical: object
 ) -> Drawn:
     """A panel for each `by` group."""
     options = {x: graphical.pop(x) for x in ("level", "adjust", "by") if x in graphical}
@@ -88,7 +88,7 @@ def rows_by_panel(table: MeansTable) -> dict[str, Integers]:
 
 
 @chart("dotplot", package="lattice")
-def dotplot(x: Effects, **graphical: Any) -> Drawn:
+def dotplot(x: Effects, **graphical: object) -> Drawn:
     """The caterpillar plot of `ranef(fit)`: each group's effects, with 95% prediction intervals.
 
     There is a panel for each effect, with the levels in the order of the group's first.

@@ -14,7 +14,7 @@ from polyformula.plots import mpl
 from polyformula.plots.canvas import PLAIN, lettering, panels, style_ticks, widened, write_heading
 from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
-from polyformula.plots.plotmath import texts_of
+from polyformula.plots.plotmath import Look, texts_of
 from polyformula.plots.results import PICTURE, chart, invisible
 from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
@@ -25,7 +25,7 @@ _MOST_VARIABLES, _MOST_WITH_OWN_AXES = 40, 5
 
 
 @chart("pairs", effects=Effect.STARTS_PLOT)
-def pairs(x: object = None, *others: Any, **arguments: Any) -> "mpl.Figure | Report":
+def pairs(x: object = None, *others: object, **arguments: object) -> "mpl.Figure | Report":
     """Plot each variable of a frame, a matrix or a formula against each other. Return the Figure.
 
     `labels` names the variables. `panel`, `lower_panel` and `upper_panel` are functions of x and y
@@ -91,13 +91,13 @@ def _draw_on_one_axes(columns: list[Floats], names: list[str], style: Style) -> 
     count, steps = _checked_count(columns), mpl.MaxNLocator(3, steps=[1, 2, 5, 10])
     with panels(1, style, PageLayout(np.ones((count, count), np.intp))) as (ax,):
         ax.set(xlim=(0, count), ylim=(count, 0), position=(0.06, 0.05, 0.93, 0.89))
-        shares, ticks = [], {}
+        shares, ticks = [], dict[tuple[int, float], str]()
         for k, values in enumerate(columns):
             ends = widened(ax.xaxis, _extent(values))
             shares.append(np.interp(values, ends, (0.05, 0.95)))
             marks = (x for x in steps.tick_values(*ends) if ends[0] <= x <= ends[1])
             ticks |= {(k, np.interp(x, ends, (0.05, 0.95))): f"{x:g}" for x in marks}
-            look = PLAIN | {
+            look: Look = PLAIN | {
                 "ha": "center",
                 "va": "center",
                 "size": min(11, 1200 / count / max(map(len, names))),
@@ -162,7 +162,7 @@ def draw_matrix(
             _set_axis(ax.yaxis, columns[row], *up, style)
             fill(ax, row, column)
             if row == column:
-                look = lettering(ax, names[row], cex) | {"ha": "center", "va": "center"}
+                look: Look = lettering(ax, names[row], cex) | {"ha": "center", "va": "center"}
                 look |= {"fontsize": 11 * np.clip(room, 0.4, 1.5)} if cex is None else {}
                 ax.text(0.5, height, names[row], transform=ax.transAxes, **look)
         write_heading(ax, style)

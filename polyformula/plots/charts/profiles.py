@@ -41,14 +41,14 @@ _MOST_TRACES = 50
 
 @chart("interaction.plot", package="stats")
 def interaction_plot(
-    x_factor: Any,
-    trace_factor: Any,
-    response: Any,
+    x_factor: object,
+    trace_factor: object,
+    response: object,
     fun: Callable[..., Any] = np.mean,
     type: Literal["l", "p", "b", "o", "c"] = "l",
     legend: bool = True,
     trace_label: Label | None = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Plot the mean response in each cell, a line for each level of `trace_factor`.
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -27,7 +26,9 @@ _QUARTILES = np.array([0.25, 0.75])
 
 
 @chart("qqnorm", package="stats", effects_with={("plot_it", False): Effect.INVISIBLE})
-def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, **graphical: Any) -> PlottedPoints:
+def qqnorm(
+    y: object, *, plot_it: bool = True, datax: bool = False, **graphical: object
+) -> PlottedPoints:
     """Plot a sample against the quantiles of the normal distribution, and return `.x` and `.y`.
 
     `datax=True` puts the sample on the x axis. The result has the attributes of the Axes too.
@@ -52,12 +53,12 @@ def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, **graphical: An
 
 @addition("qqline", package="stats")
 def qqline(
-    y: Any,
+    y: object,
     datax: bool = False,
     distribution: FunctionLike = special.ndtri,
     probs: Numbers = _QUARTILES,
     qtype: int = 7,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Line2D":
     """Add to a `qqnorm` plot the line through the quartiles, or through `probs`, and return it.
 
@@ -77,7 +78,7 @@ def qqline(
 
 
 @chart("qqplot", package="stats", pairs=False, effects_with={("plot_it", False): Effect.INVISIBLE})
-def qqplot(x: object, y: object, plot_it: bool = True, **graphical: Any) -> PlottedPoints:
+def qqplot(x: object, y: object, plot_it: bool = True, **graphical: object) -> PlottedPoints:
     """Plot the quantiles of two samples against each other, and return them as `.x` and `.y`."""
     caller, samples = Caller(), [values[~np.isnan(values)] for values in map(_sample, (x, y))]
     count = min(map(len, samples))
@@ -91,7 +92,9 @@ def qqplot(x: object, y: object, plot_it: bool = True, **graphical: Any) -> Plot
 
 
 @chart("halfnorm", package="faraway", pairs=False)
-def halfnorm(x: object, nlab: int = 2, labs: Strings | None = None, **graphical: Any) -> "mpl.Axes":
+def halfnorm(
+    x: object, nlab: int = 2, labs: Strings | None = None, **graphical: object
+) -> "mpl.Axes":
     """Plot the sizes of `x` against half-normal quantiles, and label the `nlab` largest."""
     style, sizes = read_style(graphical, "halfnorm"), np.abs(_sample(x))
     rows = sizes.argsort(kind="stable")[: np.count_nonzero(~np.isnan(sizes))]

@@ -1,7 +1,6 @@
 """One variable against another: a scatter, or boxes or spines if either is a factor."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -24,13 +23,13 @@ from polyformula.values.limits import check_size
 def plot_variables(
     predictors: list[NamedColumn],
     response: NamedColumn,
-    type: Any = None,
-    xlim: Any = None,
-    ylim: Any = None,
+    type: object = None,
+    xlim: object = None,
+    ylim: object = None,
     *,
     panel_first: object = None,
-    panel_last: Any = None,
-    **graphical: Any,
+    panel_last: object = None,
+    **graphical: object,
 ) -> Drawn:
     """A panel for each predictor. `panel_first` and `panel_last` are functions that add to it."""
     check_size(len(predictors), "This formula", 100, "panels")
@@ -81,7 +80,7 @@ def _explain_colours(ax: "mpl.Axes", style: Style) -> None:
 
 @chart("matplot")
 def matplot(
-    x: Any, y: Any = None, type: Any = "p", *, add: bool = False, **graphical: Any
+    x: object, y: object = None, type: object = "p", *, add: bool = False, **graphical: object
 ) -> "mpl.Axes":
     """Plot each column of `y` against `x`, or against its column of `x`. See `matlines`."""
     caller, style = Caller(), read_style(graphical, "matplot", type=type)

@@ -1,7 +1,5 @@
 """Plots in which area shows a share of the whole: pies, mosaics and spine plots."""
 
-from typing import Any
-
 import numpy as np
 
 from polyformula.calls.arguments import ArrayLike, as_value
@@ -29,12 +27,12 @@ _SLICES = ("white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk
 @chart("pie", shows_names=True, pairs=False)
 def pie(
     x: ArrayLike,
-    labels: Any = None,
+    labels: object = None,
     *,
     radius: float = 0.8,
     clockwise: bool = False,
     init_angle: float | None = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Draw a pie chart, with each slice under its name."""
     amounts, style = _checked(as_floats(x)), read_style(graphical, "pie")
@@ -57,7 +55,7 @@ def pie(
 
 @chart("mosaicplot")
 def mosaicplot(
-    x: object, *, color: object = None, shade: bool = False, **graphical: Any
+    x: object, *, color: object = None, shade: bool = False, **graphical: object
 ) -> "mpl.Axes":
     """Draw a table, or "~ a + b": a column for each `a`, divided among the `b`, and so on.
 

@@ -79,7 +79,7 @@ def contour(
     *,
     drawlabels: bool = True,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Draw the lines along which the matrix `z`, with a row for each `x`, has one height."""
     grid, style = _grid(x, y, z), read_style(graphical, "contour")
@@ -101,7 +101,7 @@ def image(
     zlim: Numbers | None = None,
     *,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Colour a cell for each value of `z`, through the colours of `col`. See `contour`."""
     grid, style = _grid(x, y, z), read_style(graphical, "image")
@@ -140,7 +140,7 @@ def persp(
     theta: float = 0,
     phi: float = 15,
     expand: float = 1,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Draw a surface, turned by `theta` degrees and seen from `phi` above. See `contour`."""
     grid, style = _grid(x, y, z), read_style(graphical, "persp")
@@ -165,7 +165,7 @@ def scatter3D(
     zlab: Label = "z",
     theta: float = 40,
     phi: float = 40,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Draw points in perspective, in the colour among `col` that goes with `colvar`, or with z.
 
@@ -206,7 +206,7 @@ def corrplot(
     diag: bool = True,
     addCoef_col: Several = None,
     order: Literal["original", "hclust", "alphabet"] = "original",
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Draw a matrix of correlations, from red at -1 to blue at 1. Ellipses and pies are circles."""
     from scipy.cluster.hierarchy import leaves_list, linkage
@@ -226,7 +226,7 @@ def corrplot(
     shown = values[ranks[rows], ranks[columns]]
     key = mpl.ScalarMappable(mpl.Normalize(-1, 1), _colour_map(style, "RdBu"))
     with panel(style, main=title, asp=1, las=2) as ax:
-        for x, y, value, paint in zip(columns + 1, rows + 1, shown, key.to_rgba(shown)):
+        for x, y, value, paint in zip(columns + 1.0, rows + 1.0, shown, key.to_rgba(shown)):
             size = 1 if method in ("color", "shade") else 0.9 * np.sqrt(abs(value))
             if method in ("color", "shade", "square"):
                 ax.add_artist(

@@ -1,7 +1,5 @@
 """MASS's `boxcox`: the likelihood of each power of the response, and its plot."""
 
-from typing import Any
-
 import numpy as np
 from scipy import special
 
@@ -39,7 +37,7 @@ def boxcox(
     *,
     data: Data = None,
     env: ByName = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> BoxCox:
     """Plot the Box-Cox profile log-likelihood `.y` for powers `.x` of a model's response.
 
@@ -97,7 +95,7 @@ def _profile(fit: Factorised, powers: Floats) -> Floats:
     return -fit.observations / 2 * np.log(np.concatenate(sums))
 
 
-def plot_box_cox(profile: BoxCox, **graphical: Any) -> "mpl.Axes":
+def plot_box_cox(profile: BoxCox, **graphical: object) -> "mpl.Axes":
     """The profile, its peak, and where it crosses the height that bounds a 95% interval."""
     order, style = profile.x.argsort(), read_style(graphical, "boxcox")
     x, y = profile.x[order], profile.y[order]

@@ -1,7 +1,7 @@
 """car's plots of one panel: `qqPlot`, `influencePlot` and `confidenceEllipse`."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ def qqPlot(
     simulate: bool = True,
     reps: int = 100,
     id: bool | ByName = True,
-    **graphical: Any,
+    **graphical: object,
 ) -> pd.Series | np.ndarray | None:
     """A quantile plot of a sample, or of an `lm` fit's studentized residuals, with an envelope.
 
@@ -135,7 +135,7 @@ def _simulated(fit: Factorised, known: np.ndarray, reps: int, level: float) -> F
     "influencePlot", package="car", effects=Effect.STARTS_PLOT, effects_with={("id", False): CHART}
 )
 def influencePlot(
-    model: FactorisedFit, scale: Positive = 10, *, id: bool | ByName = True, **graphical: Any
+    model: FactorisedFit, scale: Positive = 10, *, id: bool | ByName = True, **graphical: object
 ) -> pd.DataFrame | None:
     """Studentized residuals against hat values, in circles whose areas are Cook's distances.
 
@@ -179,7 +179,7 @@ def confidenceEllipse(
     fill_alpha: float = 0.3,
     draw: bool = True,
     add: bool = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> pd.DataFrame:
     """Draw the joint confidence region of two coefficients, and return the points of its edge.
 

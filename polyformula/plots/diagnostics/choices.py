@@ -22,7 +22,7 @@ from polyformula.values.kinds import Floats
 _WIDE_RANGE = 20  # errors that differ by more than this factor get a log axis
 
 
-def plot_degrees(choice: DegreeChoice, **graphical: Any) -> "mpl.Axes":
+def plot_degrees(choice: DegreeChoice, **graphical: object) -> "mpl.Axes":
     """Each degree's error on the training rows and on the held-out ones."""
     table, style = (
         choice.table,
@@ -48,7 +48,7 @@ def plot_degrees(choice: DegreeChoice, **graphical: Any) -> "mpl.Axes":
 
 
 def plot_subsets(
-    fit: BestSubsets, *, scale: Literal["bic", "Cp", "adjr2", "r2"] = "bic", **graphical: Any
+    fit: BestSubsets, *, scale: Literal["bic", "Cp", "adjr2", "r2"] = "bic", **graphical: object
 ) -> "mpl.Axes":
     """A row for each model, with the best on top, and a mark for each of its columns."""
     table = fit.summary()
@@ -70,7 +70,7 @@ def plot_path(
     xvar: Literal["lambda", "norm", "dev"] = "lambda",
     label: bool = False,
     sign_lambda: float = -1,
-    **graphical: Any,
+    **graphical: object,
 ) -> "mpl.Axes":
     """Each coefficient that is ever active, along the path."""
     slopes, style = fit.path.coefficients[:, 1:], read_style(graphical)
@@ -89,7 +89,7 @@ def plot_path(
     return ax
 
 
-def plot_validation(fit: ValidatedNet, sign_lambda: float = -1, **graphical: Any) -> "mpl.Axes":
+def plot_validation(fit: ValidatedNet, sign_lambda: float = -1, **graphical: object) -> "mpl.Axes":
     """The held-out error with one standard error each way, and the two chosen penalties."""
     (x, name), style = _penalty_axis(fit, sign_lambda), read_style(graphical)
     with panel(style, xlab=name, ylab=fit.name.iloc[0]) as ax:
@@ -116,7 +116,7 @@ def _count_above(ax: "mpl.Axes", x: Floats, counts: Any) -> None:
 
 @chart("validationplot", package="pls")
 def validationplot(
-    object: Fitted, val_type: Literal["RMSEP", "MSEP"] = "RMSEP", **graphical: Any
+    object: Fitted, val_type: Literal["RMSEP", "MSEP"] = "RMSEP", **graphical: object
 ) -> "mpl.Axes":
     """Plot the error of `pcr` or `plsr` against the number of components. adjCV is dashed."""
     errors, style = prediction_errors(object, val_type, (), None), read_style(graphical)

@@ -53,18 +53,18 @@ _KEY: Any = {"loc": "lower left", "fontsize": "small", "labelcolor": GREY, "fram
 
 def plot_diagnostics(
     fit: Fitted,
-    which: Any = None,
+    which: object = None,
     caption: object = None,
-    panel: Any = None,
+    panel: object = None,
     sub_caption: Label | None = None,
     *,
     id_n: int | None = 3,
-    labels_id: Any = None,
+    labels_id: object = None,
     qqline: bool = True,
     iter_smooth: int | None = None,
     cook_levels: Numbers = (0.5, 1),
     add_smooth: bool = True,
-    **graphical: Any,
+    **graphical: object,
 ) -> Drawn:
     style, chosen = read_style(graphical, plot_diagnostics), _chosen_panels(fit, which)
     labelled, captions = count(id_n or 0, "id_n"), [*texts_of(caption, "caption"), *[""] * 6]
@@ -94,7 +94,7 @@ def plot_diagnostics(
     return drawn(axes)
 
 
-def plot_residuals(fit: GroupedModel, **graphical: Any) -> "mpl.Axes":
+def plot_residuals(fit: GroupedModel, **graphical: object) -> "mpl.Axes":
     """Of a model for grouped rows. The fitted values include the groups' effects."""
     style, kind = (
         read_style(graphical),

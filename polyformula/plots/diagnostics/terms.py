@@ -1,7 +1,8 @@
 """A fit's terms, one to a panel: `termplot`, and car's `avPlots`, `crPlots` and `residualPlots`."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -63,8 +64,8 @@ def termplot(
     rug: bool = False,
     terms: Picked = None,
     se: bool = False,
-    smooth: Any = None,
-    **graphical: Any,
+    smooth: object = None,
+    **graphical: object,
 ) -> Drawn:
     """Plot each term's share of the fit against its predictor, on one scale.
 
@@ -97,7 +98,7 @@ def plot_Gam(
     se: bool = False,
     *,
     terms: Picked = None,
-    **graphical: Any,
+    **graphical: object,
 ) -> Drawn:
     """Plot each term of a `gam`, `lm` or `glm`. `se` adds lines at two standard errors.
 
@@ -132,7 +133,7 @@ def _draw_share(
         name_ticks(ax, of.levels)
     ax.plot(at, share[rows], gid="term", **style.line())
     for bound in () if errors is None else (share - 2 * errors, share + 2 * errors):
-        ax.plot(at, bound[rows], gid="error", **style.line(1) | {"linestyle": "--"})
+        ax.plot(at, bound[rows], gid="error", **replace(style, lty="--").line(1))
     if rug and not of.levels:
         marks = at[:: 1 + len(at) // CROWD]
         ax.plot(marks, 0 * marks + 0.02, "k|", transform=ax.get_xaxis_transform())
@@ -146,7 +147,7 @@ def crPlots(
     id: bool | ByName = False,
     line: bool = True,
     smooth: bool = True,
-    **graphical: Any,
+    **graphical: object,
 ) -> Drawn:
     """Component-plus-residual plots. Where the smooth leaves the dashed line, try a curve.
 
@@ -170,7 +171,7 @@ def crPlots(
 
 @chart("avPlots", "avPlot", package="car")
 def avPlots(
-    model: FactorisedFit, terms: Picked = None, *, id: bool | ByName = True, **graphical: Any
+    model: FactorisedFit, terms: Picked = None, *, id: bool | ByName = True, **graphical: object
 ) -> Drawn:
     """Added-variable plots: the response against each column, both less what the others explain.
 
@@ -207,7 +208,7 @@ def residualPlots(
     plot: bool = True,
     tests: bool = True,
     id: bool | ByName = False,
-    **graphical: Any,
+    **graphical: object,
 ) -> pd.DataFrame | None:
     """Plot Pearson residuals against each predictor and the fitted values, and test for curvature.
 

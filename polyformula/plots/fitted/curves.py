@@ -62,7 +62,7 @@ def plot_fit(
     partial_residuals: bool = False,
     ax: "mpl.Axes | Sequence[mpl.Axes] | None" = None,
     vcov: Covariance = None,
-    **style: Any,
+    **style: object,
 ) -> Drawn:
     """Plot the data with the curve of each fit, and return the Axes, or the Figure of facets.
 
@@ -107,7 +107,13 @@ def plot_fit(
     'dist'
     """
     if len(fits) == 1 and isinstance(fits[0], SeveralResponses):
-        options = style | {"x": x, "by": by, "facet": facet, "at": at, "interval": interval}
+        options: dict[str, Any] = style | {
+            "x": x,
+            "by": by,
+            "facet": facet,
+            "at": at,
+            "interval": interval,
+        }
         options |= {"level": level, "labels": labels, "back_transform": back_transform}
         with panels(len(fits[0].fits), Style(ax=ax)) as axes:
             for fit, own in zip(fits[0].fits, axes):
@@ -321,7 +327,7 @@ class _Curves:
                 grid, *bounds, color=colour, alpha=0.18 * strength, linewidth=0, gid="band"
             )
 
-    def explain(self, names: Sequence[str], **place: Any) -> None:
+    def explain(self, names: Sequence[str], **place: object) -> None:
         """A legend of the groups, and of the fits if they have names."""
 
         by, entries = self.scene.by, []

@@ -109,7 +109,7 @@ class Scene:
         return not low - slack <= value <= high + slack
 
     def predicted(
-        self, place: int, varying: dict[str, Value], interval: str, level: float, shift: Any = 0
+        self, place: int, varying: dict[str, Value], interval: str, level: float, shift: object = 0
     ) -> Floats:
         """One fit's values, and the lower and upper bounds if there is an interval, as rows."""
         fit, count = self.fits[place], max(map(len, varying.values()))
@@ -268,7 +268,7 @@ def _fits_with(names: list[str], read: list[dict[str, PredictorColumn]]) -> list
 
 
 def _predictions(
-    fit: Fitted, newdata: dict[str, Value], interval: str, level: float, shift: Any
+    fit: Fitted, newdata: dict[str, Value], interval: str, level: float, shift: object
 ) -> Floats:
     if interval == "prediction" and (isinstance(fit, Scored) or not fit.family.is_least_squares):
         raise PolyformulaError('A glm has no prediction band. Use interval="confidence".')

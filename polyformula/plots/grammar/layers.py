@@ -31,7 +31,7 @@ _TURNED = {
 }
 
 
-def plot_data(data: Any) -> pd.DataFrame:
+def plot_data(data: object) -> pd.DataFrame:
     """A fit stands for its data, with `.fitted`, `.resid` and the like."""
     if not hasattr(type(data), "predict"):
         return pd.DataFrame() if data is None else as_data_frame(data)
@@ -76,16 +76,11 @@ def _aesthetics(
     from plotnine import stage
 
     given = {**(plot.mapping if layer.inherit_aes else {}), **layer.mapping}
-    given = {
-        key: x for key, x in given.items() if x is not None and key not in layer.geom.aes_params
-    }
+    given = {k: x for k, x in given.items() if x is not None and k not in layer.geom.aes_params}
     _add_labels(plot, given)
     layer.mapping = {key: x for key, x in given.items() if isinstance(x, stage)}
-    table = {
-        key: aesthetic_values(given[key], data, variables)
-        for key in given
-        if key not in layer.mapping
-    }
+    own = {key: x for key, x in given.items() if key not in layer.mapping}
+    table = {key: aesthetic_values(x, data, variables) for key, x in own.items()}
     size = len(data) if len(data.columns) else max(map(len, table.values()), default=1)
     return {key: recycled_to(size, x, key) for key, x in table.items()}
 
@@ -93,20 +88,16 @@ def _aesthetics(
 def _panels(column: pd.Series) -> Factor:
     """The values as levels, with one more for any that are missing."""
     factor = as_factor(vector_of(column, "A facet"))
-    return (
-        labelled(factor.codes % np.int64(len(factor.levels) + 1), [*factor.levels, "NA"])
-        if missing(factor).any()
-        else factor
-    )
+    levels = [*factor.levels, *["NA"] * bool(missing(factor).any())]
+    return labelled(factor.codes % np.int64(len(levels)), levels)
 
 
 def _add_labels(plot: Any, mapping: Mapping[str, Any]) -> None:
     for key, x in mapping.items():
         text = x.name if isinstance(x, Labelled) else getattr(x, "after_stat", x)
         if hasattr(plot.labels, key) and getattr(plot.labels, key) is None and x is not None:
-            setattr(
-                plot.labels, key, text if isinstance(text, str) else key.replace("color", "colour")
-            )
+            usual = key.replace("color", "colour")
+            setattr(plot.labels, key, text if isinstance(text, str) else usual)
 
 
 def aesthetic_values(given: object, data: pd.DataFrame, variables: Mapping[str, Any]) -> Vector:
@@ -140,7 +131,7 @@ def _kinds(layer: Any) -> set[str]:
     return {type(layer.geom).__name__, type(layer.stat).__name__}
 
 
-def _lies_sideways(layer: Any, table: dict[str, Vector]) -> bool:
+def _lies_sideways(layer: object, table: dict[str, Vector]) -> bool:
     """ggplot2 turns such a layer by itself, where plotnine needs `coord_flip`."""
     kinds, (x, y) = _kinds(layer), (table.get(axis) for axis in "xy")
     if kinds & {*_OF_ONE_AXIS}:
@@ -168,9 +159,8 @@ def _turn(plot: Any) -> None:
         scale.aesthetics = tuple(map(_turned, scale.aesthetics))
     plot.labels.x, plot.labels.y = plot.labels.y, plot.labels.x
     limits, is_flipped = plot.coordinates.limits, isinstance(plot.coordinates, plotnine.coord_flip)
-    plot.coordinates = (plotnine.coord_cartesian if is_flipped else plotnine.coord_flip)(
-        limits.y, limits.x
-    )
+    turned = plotnine.coord_cartesian if is_flipped else plotnine.coord_flip
+    plot.coordinates = turned(limits.y, limits.x)
 
 
 def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
@@ -219,7 +209,7 @@ def _set_smoother(layer: Any, table: dict[str, Vector]) -> None:
         if method == PARALLEL:  # each group's line needs the whole panel
             compute = layer.stat.compute_panel
 
-            def with_panel(data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+            def with_panel(data: pd.DataFrame, scales: object) -> pd.DataFrame:
                 arguments["data"] = data.assign(group=data["group"].astype(str))
                 return compute(data, scales)
 

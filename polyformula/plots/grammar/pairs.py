@@ -15,6 +15,7 @@ from polyformula.plots.charts.boxes import BoxParts, draw_boxes
 from polyformula.plots.charts.pairs import draw_matrix
 from polyformula.plots.grammar.layers import aesthetic_values, plot_data
 from polyformula.plots.marks import draw_points
+from polyformula.plots.plotmath import Look
 from polyformula.plots.results import chart
 from polyformula.plots.style import INK, SERIES, Label, Style, on_axis
 from polyformula.plots.variables import NamedColumn, variables_of
@@ -25,7 +26,7 @@ from polyformula.values.kinds import Factor, Floats, Logical
 
 @chart("ggpairs", package="GGally", pairs=False, effects=Effect.STARTS_PLOT)
 def ggpairs(
-    data: Any,
+    data: object,
     mapping: Mapping[str, Any] | None = None,
     columns: ArrayLike = None,
     title: Label | None = None,
@@ -52,24 +53,28 @@ def ggpairs(
 
     def fill(ax: "mpl.Axes", row: int, column: int) -> None:
         x, y, is_known = values[column], values[row], np.isfinite(values[column] + values[row])
-        along = {"transform": ax.get_xaxis_transform()}  # heights are shares of the panel's
+        along: Look = {"transform": ax.get_xaxis_transform()}  # heights are shares of the panel's
         if row < column and not (levels[row] or levels[column]):
             for k, (name, ink, rows) in enumerate(groups, 1):
                 text = f"{name}: {_correlation(x[rows & is_known], y[rows & is_known])}"
-                look = PLAIN | {"color": ink, "ha": "center", "size": min(11, 50 / len(shown))}
+                look: Look = PLAIN | {
+                    "color": ink,
+                    "ha": "center",
+                    "size": min(11, 50 / len(shown)),
+                }
                 ax.text(0.5, 1 - k / (len(groups) + 1), text, transform=ax.transAxes, **look)
         elif row < column and not (levels[row] and levels[column]):
             codes, sample = (x, y) if levels[column] else (y, x)
             at = np.unique(codes[is_known])
             samples = [NamedColumn("", sample[codes == code]) for code in at]
-            parts = BoxParts(at=at, horizontal=not levels[column])
-            draw_boxes(ax, samples, Style(cex=0.6), parts, add=True)
+            boxes = BoxParts(at=at, horizontal=not levels[column])
+            draw_boxes(ax, samples, Style(cex=0.6), boxes, add=True)
         elif row == column and levels[row]:
             at, counts = np.unique(x[is_known], return_counts=True)
             ax.bar(at, 0.8 * counts / counts.max(), color="0.6", **along)
         elif row == column:
-            samples = [(ink, x[rows & is_known]) for _, ink, rows in groups[1:] or groups]
-            curves = [(ink, density(sample)) for ink, sample in samples if len(sample) > 1]
+            parts = [(ink, x[rows & is_known]) for _, ink, rows in groups[1:] or groups]
+            curves = [(ink, density(sample)) for ink, sample in parts if len(sample) > 1]
             for ink, curve in curves:
                 heights = 0.8 * curve.y / max(each.y.max() for _, each in curves)
                 ax.plot(curve.x, heights, color=ink, linewidth=1, **along)

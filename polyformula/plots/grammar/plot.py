@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
 from string import ascii_lowercase, ascii_uppercase
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from polyformula.calls.arguments import Strings
 from polyformula.calls.caller import Caller
@@ -27,7 +27,15 @@ if TYPE_CHECKING:
 
 _TAGS: dict[str, Any] = dict.fromkeys(["A", "AUTO"], ascii_uppercase)
 _TAGS |= dict.fromkeys(["a", "auto"], ascii_lowercase) | {"1": list(map(str, range(1, 100)))}
-_last: list[Any] = []  # the plot that was last made, added to or shown
+_last: list["Picture"] = []  # the plot that was last made, added to or shown
+
+Inches: TypeAlias = tuple[float, ...] | None
+Made = TypeVar("Made", bound="Picture")
+
+
+def _remembered(plot: Made) -> Made:
+    _last[:] = [plot]
+    return plot
 
 
 class _NotDrawn(PolyformulaError):
@@ -37,7 +45,7 @@ class _NotDrawn(PolyformulaError):
 class Picture:
     """What a plot and an arrangement of plots have in common."""
 
-    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+    def figure_of(self, inches: Inches = None, dpi: float | None = None) -> "mpl.Figure":
         raise NotImplementedError
 
     def show(self) -> None:
@@ -48,21 +56,22 @@ class Picture:
         except _NotDrawn as error:  # the rest of a script does not depend on the picture
             warn(str(error))
 
-    def render(self, *_: Any) -> str:
+    def render(self, *_: object) -> str:
         """To print a plot is to show it, as in R."""
         self.show()
         return ""
 
-    def __or__(self, other: Any) -> "Arrangement":
+    def __or__(self, other: object) -> "Arrangement":
         return self._beside(other, "|", nrow=1)
 
-    def __truediv__(self, other: Any) -> "Arrangement":
+    def __truediv__(self, other: object) -> "Arrangement":
         return self._beside(other, "/", ncol=1)
 
     def _beside(self, other: Any, operator: str, **shape: Any) -> "Arrangement":
-        earlier = self.plots if getattr(self, "operator", None) == operator else (self,)  # type: ignore[attr-defined]
-        _last[:] = [Arrangement((*earlier, other), operator=operator, **shape)]
-        return _last[0]
+        earlier = (
+            self.plots if isinstance(self, Arrangement) and self.operator == operator else (self,)
+        )
+        return _remembered(Arrangement((*earlier, other), operator=operator, **shape))
 
 
 class _Plot(Picture):
@@ -73,8 +82,7 @@ class _Plot(Picture):
     def __add__(self, other: object) -> Any:
         if isinstance(other, Picture):
             return self._beside(other, "+")
-        _last[:] = [super().__add__(other)]  # type: ignore[misc]
-        return _last[0]
+        return _remembered(super().__add__(other))  # type: ignore[misc]
 
     def draw(self, *, show: bool = False) -> Any:
         from plotnine.exceptions import PlotnineError, PlotnineWarning
@@ -91,11 +99,11 @@ class _Plot(Picture):
             text.set_parse_math(text.get_text() in MATHEMATICS)
         return figure
 
-    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+    def figure_of(self, inches: Inches = None, dpi: float | None = None) -> "mpl.Figure":
         return _sized(self, inches, dpi).draw()
 
 
-def _sized(plot: Any, inches: Any, dpi: float | None) -> Any:
+def _sized(plot: object, inches: Inches, dpi: float | None) -> Any:
     from plotnine import theme
 
     settings = {key: x for key, x in (("figure_size", inches), ("dpi", dpi)) if x}
@@ -114,7 +122,7 @@ def _plot_class() -> Any:
 
 
 @r_function("ggplot", package="ggplot2", pairs=False)
-def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
+def ggplot(data: object = None, mapping: object = None) -> "plotnine.ggplot":
     """plotnine's `ggplot`, with ggplot2's smoothers, defaults and order of levels.
 
     `data` may be a fit. In `aes`, text is the name of a column or of a variable, and is
@@ -132,8 +140,8 @@ def ggplot(data: object = None, mapping: Any = None) -> "plotnine.ggplot":
         data, mapping = mapping, data
     plot = _plot_class()(None if data is None else plot_data(data), mapping)
     variables = Caller().variables
-    plot.variables, _last[:] = (lambda: variables), [plot]  # a function is never copied
-    return plot
+    plot.variables = lambda: variables  # a function is never copied
+    return _remembered(plot)
 
 
 @r_function("last_plot", package="ggplot2", effects=Effect.READS)
@@ -160,10 +168,9 @@ class Arrangement(Picture):
             return self._beside(other, "+")
         return replace(self, plots=(*self.plots[:-1], self.plots[-1] + other))
 
-    def __and__(self, other: Any) -> "Arrangement":
+    def __and__(self, other: object) -> "Arrangement":
         """Add to every plot."""
-        _last[:] = [self._changed(lambda plot: plot + other)]
-        return _last[0]
+        return _remembered(self._changed(lambda plot: plot + other))
 
     def _changed(self, change: Callable[[Any], Any]) -> "Arrangement":
         plots = (
@@ -184,7 +191,7 @@ class Arrangement(Picture):
         columns = self.ncol or (self.nrow and math.ceil(len(self.plots) / self.nrow))
         return PageLayout.holding(len(self.plots), columns).cells.shape
 
-    def _composed(self, inches: Any, dpi: float | None) -> Any:
+    def _composed(self, inches: Inches, dpi: float | None) -> Any:
         from plotnine.composition import Beside, Stack, plot_spacer
 
         (rows, columns), parts = self._shape(), []
@@ -194,7 +201,7 @@ class Arrangement(Picture):
         parts += [_sized(plot_spacer(), inches, dpi)] * (rows * columns - len(parts))
         return Stack([Beside(parts[k * columns : (k + 1) * columns]) for k in range(rows)])
 
-    def figure_of(self, inches: Any = None, dpi: float | None = None) -> Any:
+    def figure_of(self, inches: Inches = None, dpi: float | None = None) -> "mpl.Figure":
         from plotnine import theme
 
         rows, columns = self._shape()
@@ -209,7 +216,7 @@ class Arrangement(Picture):
 
 @r_function("plot_grid", package="cowplot", pairs=False)
 def plot_grid(
-    *plots: Any,
+    *plots: object,
     nrow: int | None = None,
     ncol: int | None = None,
     title: str | None = None,

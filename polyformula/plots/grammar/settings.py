@@ -1,6 +1,7 @@
 """R's colours, shapes, line types and labels as plotnine takes them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,18 +24,14 @@ MATHEMATICS: set[str] = set()  # the labels that came from R's expressions. All 
 # By R's number. plotnine fills its own markers, so the hollow ones are characters.
 _SHAPES = "□ ○ △ + x ◇ ▽ ⊠ ✳ ⟐ ⊕ ✡ ⊞ ⊗ ⊡ s o ^ D o o o s D ^ v".split()  # noqa: SIM905
 _SHAPE_NAMES = {"square": 0, "circle": 1, "triangle": 2, "plus": 3, "cross": 4, "diamond": 5}
-_LINE_NAMES = ("solid", "dashed", "dotted")
 
 
-def _colour(given: Any) -> str:
-
+def _colour(given: object) -> str:
+    """A name stays if matplotlib means the same colour by it."""
     ours = colour(given)
-    is_same = (
-        isinstance(given, str)
-        and mpl.is_color_like(given)
-        and mpl.to_rgba(given) == mpl.to_rgba(ours)
-    )
-    return given if is_same else ours if isinstance(ours, str) else mpl.to_hex(ours)
+    if isinstance(given, str) and mpl.is_color_like(given) and mpl.same_color(given, ours):
+        return given
+    return ours if isinstance(ours, str) else mpl.to_hex(ours)
 
 
 def _shape(given: Any) -> str:
@@ -51,40 +48,26 @@ def _shape(given: Any) -> str:
     return marker if (marker := _SHAPES[int(given)]).isascii() else f"${marker}$"
 
 
-def _line(given: Any) -> Any:
-    own = line_type(given)
-    return next(
-        (name for name in _LINE_NAMES if line_type(name) == own), "none" if own == "None" else own
-    )
+def _line(given: object) -> Any:
+    names = {line_type(name): name for name in ("solid", "dashed", "dotted")} | {"None": "none"}
+    return names.get(own := line_type(given), own)
 
 
-def _weight(face: Any) -> str:
-    return "bold" if face in ("bold", "bold.italic", 2, 4) else "normal"
-
-
-def _style(face: Any) -> str:
-    return "italic" if face in ("italic", "bold.italic", 3, 4) else "normal"
-
-
-def _side(*sides: str) -> Callable[[Any], str]:
+def _side(sides: tuple[str, str, str], share: Any) -> str:
     """The nearest of the three to R's share from 0 to 1."""
-
-    def side(share: Any) -> str:
-        if isinstance(share, str):
-            return share if share in sides else sides[1]
-        return sides[(share > 0.25) + (share > 0.75)]
-
-    return side
+    if isinstance(share, str):
+        return share if share in sides else sides[1]
+    return sides[(share > 0.25) + (share > 0.75)]
 
 
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "color": _colour,
     "shape": _shape,
     "linetype": _line,
-    "weight": _weight,
-    "style": _style,
-    "ha": _side("left", "center", "right"),
-    "va": _side("bottom", "center", "top"),
+    "weight": lambda face: "bold" if face in ("bold", "bold.italic", 2, 4) else "normal",
+    "style": lambda face: "italic" if face in ("italic", "bold.italic", 3, 4) else "normal",
+    "ha": partial(_side, ("left", "center", "right")),
+    "va": partial(_side, ("bottom", "center", "top")),
     "points": lambda millimetres: round(millimetres * 72.27 / 25.4, 1),
 }
 

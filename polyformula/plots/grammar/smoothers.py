@@ -23,7 +23,7 @@ def smoothed(
     formula: str,
     arguments: Mapping[str, Any],
     data: pd.DataFrame,
-    xseq: Any,
+    xseq: object,
     params: Mapping[str, Any],
 ) -> pd.DataFrame:
     """The last three arguments are what plotnine gives a `method`."""

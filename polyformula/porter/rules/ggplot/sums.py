@@ -32,7 +32,8 @@ def _plot_sum(t: Translator, node: Call) -> Py | None:
     called = {_name(x) for x in parts if isinstance(x, Call)} - t.own_functions
     if len(parts) < 2 or not any(map(tables.PLOT_PART.fullmatch, called)):
         return None
-    first = find_function(_name(parts[0])) if _name(parts[0]) in called else None
+    start = _name(parts[0].arguments[-1] if is_call(parts[0], "|>", "%>%") else parts[0])
+    first = None if t.scope.find(start) else find_function(start)
     is_drawn = first is not None and Effect.STARTS_PLOT in first.effects  # ggpairs, or emmip
     if is_drawn and all(tables.DECORATION.fullmatch(_name(x)) for x in parts[1:]):
         for part in parts[1:]:
