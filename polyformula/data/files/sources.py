@@ -101,9 +101,9 @@ def decoded(data: Any, encoding: str = "") -> str:
     """Text in the given encoding, or else in UTF-8, UTF-16 or Windows-1252."""
     if isinstance(data, str):
         return data
-    if encoding:
+    if encoding or not data:
         try:
-            return data.decode(encoding.upper().removesuffix("-BOM"))
+            return data.decode(encoding.upper().removesuffix("-BOM") or "ascii")
         except LookupError:
             raise PolyformulaError(f"There is no encoding called {encoding!r}.") from None
         except UnicodeError:
