@@ -26,6 +26,7 @@ from polyformula.values.times import parsed_times
 CLASSES = ("character", "factor", "logical", "numeric", "double", "integer", "Date", "POSIXct")
 _TRUTHS = {"TRUE": 1.0, "T": 1.0, "FALSE": 0.0, "F": 0.0}
 _DATE_NAME = re.compile(r"(?<![a-z])date$|^date(?![a-z])|^day$", re.IGNORECASE)
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 # Spreadsheets count days from the end of 1899, with a 29 February 1900 among their first 60.
 _SERIAL_OF_1970 = 25569
 
@@ -113,6 +114,7 @@ def _numbers(name: str, texts: list[str], layout: Layout) -> Floats | None:
     values = plain_numbers(texts, stated or ("." if layout.is_sheet else layout.mark))
     if values is not None or not layout.settings.searches:
         return values
+    texts = [text if text.isascii() else text.translate(_FROM_FULL_WIDTH) for text in texts]
     mark = stated or chosen_mark(name, texts, layout.shown_marks, layout.settings.sep)
     if not (mark and mark in decimal_marks(texts)):
         return None

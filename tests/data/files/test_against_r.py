@@ -109,3 +109,7 @@ def test_a_reading_that_is_not_rs_is_told_to_the_porter(text, said):
     read_csv(text=text, nrows=-1, skip=0)
     DEPARTURES.reset(token)
     assert [said in sentence for sentence in heard] == [True] * bool(said)
+
+
+def test_full_width_digits_are_numbers():
+    assert read_csv(text="x,y\n４．２５,1\n－５,2\n")["x"].tolist() == [4.25, -5]
