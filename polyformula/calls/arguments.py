@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from polyformula.calls.caller import shown
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.solver.rows import Floats
 from polyformula.syntax.tree import Name, Node
 from polyformula.values.coercion import as_floats, as_vector, combined, missing, strings_of, text_of
@@ -66,6 +66,8 @@ def as_value(given: Any, name: str) -> Any:
     if isinstance(value, pd.DataFrame):
         return frame_as_matrix(value)
     if isinstance(value, str):
+        if hasattr(value, "parts_in_r") and len(value.parts_in_r()) > 1:
+            departs_from_r("The formula is one string here, where R takes each of its parts.")
         return text_of([str.__str__(value)])
     if isinstance(value, List) and all(map(_is_single, value)):
         items = [x if isinstance(x, SCALARS) else np.asarray(x).flat[0] for x in value]

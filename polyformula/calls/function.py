@@ -93,6 +93,7 @@ class RFunction:
     # Whether a frame given for a vector counts as its matrix. Unless declared, it does except in
     # a function of each element, with the reach ROW or POSITION.
     spreads_frames: bool | None = None
+    keeps_class: bool = False  # of a report that has `with_values`, as R's mathematics does
     takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
     quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
     present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
@@ -254,6 +255,8 @@ class RFunction:
             return self.present(result, [*arguments, *named.values()][0])
         if isinstance(result, Learned):
             result = result.value
+        if self.keeps_class and arguments and hasattr(type(arguments[0]), "with_values"):
+            return arguments[0].with_values(to_python(result))
         if self.reach is Reach.ROW and all(
             isinstance(x, SCALARS) for x in (*arguments, *named.values())
         ):

@@ -41,6 +41,12 @@ class LogLikelihood(Report, float):
     def as_value(self) -> float:
         return float(self)
 
+    def with_values(self, values: Floats) -> "LogLikelihood | Floats":
+        if np.size(values) != 1:
+            return values
+        vars(changed := LogLikelihood(np.asarray(values).item())).update(vars(self))
+        return changed
+
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         return f"'log Lik.' {format_number(float(self), digits)} (df={self.df})\n"
 

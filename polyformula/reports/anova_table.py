@@ -1,7 +1,7 @@
 """R's "anova" table: what anova, Anova, drop1, add1 and step print."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,9 @@ class AnovaTable(TableReport):
         """The table's numbers, with NaN where the print is blank."""
         columns = {name: np.array(values) for name, values in self.columns.items()}
         return pd.DataFrame(columns, index=list(self.row_names))
+
+    def with_values(self, table: pd.DataFrame) -> "AnovaTable":
+        return replace(self, columns={str(name): table[name].to_numpy() for name in table})
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         # R tells the kinds of column apart by their names.

@@ -6,7 +6,10 @@ import pandas as pd
 
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse, deparse_lines
-from polyformula.syntax.tree import Node
+from polyformula.syntax.tree import Call, Name, Node, Number, String
+from polyformula.values.kinds import List
+
+_CLASSES = {Number: "numeric", String: "character"}
 
 
 class Source(Report, str):
@@ -27,7 +30,17 @@ class Source(Report, str):
 
     @property
     def R_CLASS(self) -> tuple[str, ...]:  # type: ignore[override]
-        return ("formula" if getattr(self.node, "function", "") == "~" else "call",)
+        if not isinstance(self.node, Call):
+            return (_CLASSES.get(type(self.node), "name"),)
+        return ("formula" if self.node.function == "~" else "call",)
+
+    def parts_in_r(self) -> List:
+        """R's `as.list`: a call is its function and then its arguments."""
+        if not isinstance(node := self.node, Call):
+            return List([self])
+        parts = (Name(node.function), *node.arguments)
+        names = ["", *(key or "" for key in node.keywords)] if node.keywords else None
+        return List(map(Source.of, parts), names)
 
     def components(self) -> list[str]:
         """The named arguments of a call."""

@@ -382,6 +382,8 @@ def as_list(x: object) -> List:
         return List(columns, labels_of(x.columns))
     if x is None or isinstance(x, VALUE_TYPES):
         return List(_elements(as_vector(x)), name_texts(x))
+    if hasattr(x, "parts_in_r"):
+        return x.parts_in_r()
     if hasattr(x, "components"):
         parts = list(x.components())
         return List([member(x, name) for name in parts], parts)
@@ -469,6 +471,6 @@ def length_of(x: object) -> int:
         return len(as_vector(x))
     if isinstance(x, pd.DataFrame | List):
         return len(x if isinstance(x, List) else x.columns)
-    if hasattr(x, "node"):  # R source: a call is its function and its arguments
-        return 1 + len(getattr(x.node, "arguments", ()))
+    if hasattr(x, "parts_in_r"):
+        return len(x.parts_in_r())
     return len(list(x.components())) if hasattr(x, "components") else 1

@@ -157,7 +157,7 @@ class _Printer:
     def table_cells(self, table: Array) -> Sequence[str]:
         """A table has one format for all its cells, and leaves the missing ones blank."""
         texts, absent = self.texts(table.data), missing(table)
-        width = max(map(display_width, texts), default=0)
+        width = 0 if isinstance(table.data, Factor) else max(map(display_width, texts), default=0)
         return ["" if gone else text.rjust(width) for text, gone in zip(texts, absent)]
 
     def table(self, table: Array) -> str:

@@ -15,10 +15,11 @@ from operator import and_
 from typing import Any, NamedTuple, TypeAlias
 
 from polyformula.design.terms.algebra import DOT, Caution, Expansion
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call, Name, Node, chain, replace_names, unchain, variable_names
 from polyformula.syntax.underline import error_at
+from polyformula.values.kinds import List
 
 # A term as the labels of its variables, so that `a:b` in one formula is `b:a` in another.
 TermKey: TypeAlias = frozenset[str]
@@ -90,7 +91,11 @@ class Terms:
             )
         return self.source or Source.of(self.formula)
 
+    def parts_in_r(self) -> List:
+        return Source.of(self.formula).parts_in_r()
+
     def __repr__(self) -> str:
+        departs_from_r("Terms print as their formula, without the attributes that R lists.")
         return wrapped(self.formula)
 
     @property

@@ -13,6 +13,8 @@ from polyformula.calls.function import Reach, body_of, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
+from polyformula.reports.report import Report
+from polyformula.reports.source import Source
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
 from polyformula.values.coercion import as_vector, bare, combined, has_missing
@@ -73,10 +75,14 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
             return with_names(data, first.append(others))
         sizes = [length_of(part.value) for part in parts]
         return with_names(data, _joined_names(parts, [name_texts(x) for x, *_ in parts], sizes))
-    is_spread = (*VALUE_TYPES, List, pd.DataFrame)
-    lists = [as_list(x) if isinstance(x, is_spread) else List([x]) for x, *_ in parts]
+    lists = [as_list(x) if _has_elements(x) else List([x]) for x, *_ in parts]
     names = _joined_names(parts, [x.names for x in lists], list(map(len, lists)))
     return List(itertools.chain(*lists), names)
+
+
+def _has_elements(x: object) -> bool:
+    """A result such as a fit is a list in R. A formula is not."""
+    return isinstance(x, (*VALUE_TYPES, List, pd.DataFrame, Report)) and not isinstance(x, Source)
 
 
 def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence[int]) -> list[str]:
@@ -198,7 +204,7 @@ def without_class(value: Any) -> Any:
 @r_function("unlist", reach=Reach.POSITION)
 def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
     """The items of a list end to end, with names that join each item's to its elements'."""
-    if not (isinstance(x, List | pd.DataFrame) or is_list_matrix(x)):
+    if not _has_elements(x) or (isinstance(x, VALUE_TYPES) and not is_list_matrix(x)):
         return x if use_names else without_names(x)
     items = as_list(x)
     values = [without_class(as_object(item, "x")) for item in items]

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -211,6 +211,9 @@ class ByGroup(Report):
 
     def as_value(self) -> Any:
         return to_python(_arranged(self.results, self.labels))
+
+    def with_values(self, values: Any) -> "ByGroup":
+        return replace(self, results=np.ravel(values, order="F").tolist())
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.as_value())

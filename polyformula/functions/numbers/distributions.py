@@ -73,7 +73,9 @@ def _define(
         return_annotation=Value,
     )
     summary = f"{what} of the distribution that SciPy calls `{scipy_name}`, with R's parameters."
-    return defined(function, letter + suffix, summary, reach=Reach.ROW, package="stats")
+    return defined(
+        function, letter + suffix, summary, reach=Reach.ROW, package="stats", keeps_class=True
+    )
 
 
 def _f_density(x: Floats, df1: Floats, df2: Floats) -> Floats:

@@ -43,7 +43,7 @@ def _define(name: str, operation: Callable[..., Any]) -> None:
     def function(x: ObjectLike) -> Value:
         return applied(operation, x, warns=True)
 
-    defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW)
+    defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW, keeps_class=True)
 
 
 def _gamma(x: Floats) -> Floats:
@@ -67,13 +67,13 @@ for _name, _operation in {
     _define(_name, _operation)
 
 
-@r_function("abs", reach=Reach.ROW)
+@r_function("abs", reach=Reach.ROW, keeps_class=True)
 def abs_(x: ObjectLike) -> Value:
     """Each value without its sign."""
     return _in_its_unit(np.abs, x)
 
 
-@r_function("log", reach=Reach.ROW)
+@r_function("log", reach=Reach.ROW, keeps_class=True)
 def log(x: ObjectLike, base: ArrayLike = None) -> Value:
     """Natural logarithms, or those in another `base`."""
     if base is None:
@@ -93,14 +93,14 @@ def atan2(y: ArrayLike, x: ArrayLike) -> Value:
     return applied(np.arctan2, y, x)
 
 
-@r_function("round", reach=Reach.ROW)
+@r_function("round", reach=Reach.ROW, keeps_class=True)
 def round_(x: ObjectLike, digits: float = 0) -> Value:
     """Each value to `digits` decimals. A tie goes to the even digit."""
     decimals = math.floor(min(max(digits, -400), 400) + 0.5)
     return _in_its_unit(lambda values: to_decimals(values, decimals), x)
 
 
-@r_function("signif", reach=Reach.ROW)
+@r_function("signif", reach=Reach.ROW, keeps_class=True)
 def signif(x: ObjectLike, digits: float = 6) -> Value:
     """Each value to `digits` significant digits."""
     return _in_its_unit(lambda values: to_significant(values, np.floor(digits + 0.5)), x)

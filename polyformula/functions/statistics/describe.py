@@ -18,7 +18,7 @@ from polyformula.text.numbers import format_numbers, signif, zapsmall
 from polyformula.text.strings import display_width, escaped, padded, quoted
 from polyformula.text.undefined import NOT_A_NUMBER
 from polyformula.values.cells import class_of, time_texts
-from polyformula.values.coercion import as_vector, present
+from polyformula.values.coercion import as_vector, present, text_of
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import (
@@ -31,6 +31,7 @@ from polyformula.values.kinds import (
     Times,
     is_matrix,
     numbers,
+    object_index,
     with_cells,
 )
 from polyformula.values.times import clock_times
@@ -125,6 +126,13 @@ class FrameSummary(Report):
 
     def __getitem__(self, name: str) -> VectorSummary:
         return _look_up(dict(zip(self.names, self.columns)), name)
+
+    def as_value(self) -> Array:
+        """In R it is a table of text."""
+        headers, table = self.shown()
+        cells = text_of([cell or None for column in table for cell in column])
+        labels = object_index([""] * len(table[0])), object_index(headers)
+        return Array(cells, (len(table[0]), len(table)), labels, True)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each column of the data, and a column for each figure that any of them has."""

@@ -27,7 +27,7 @@ from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.vectors.sequences import colon
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
-from polyformula.syntax.tree import Call, Name
+from polyformula.syntax.tree import Name
 from polyformula.values.coercion import (
     as_text,
     as_vector,
@@ -228,9 +228,8 @@ def replace_(x: ObjectLike, list: ObjectLike, values: ObjectLike) -> Value:
 @r_function("element", "[[", "getElement", pairs=False)
 def element_(x: Any, *indexes: ObjectLike) -> Any:
     """R's `x[[...]]`: one element of a vector or a list, or a column, without names."""
-    if isinstance(x, Source) and isinstance(x.node, Call) and kind_of(indexes[0]) == "numeric":
-        parts = (Name(x.node.function), *x.node.arguments)
-        return Source.of(parts[positions_within(indexes[0], len(parts), None, "element")[0]])
+    if hasattr(x, "parts_in_r") and kind_of(indexes[0]) == "numeric":
+        return element(as_list(x), *indexes)
     _refuse_source(x)
     by_name = hasattr(x, "components") and kind_of(indexes[0]) == "text"
     whole = x if by_name else as_object(x, "x")
@@ -424,10 +423,8 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _single_result(result: Any, name: str, operands: tuple[Any, ...]) -> Any:
-    likelihood = next((x for x in operands if hasattr(x, "log_likelihood")), None)
-    if isinstance(likelihood, float):  # it keeps its class in R
-        vars(kept := type(likelihood)(result)).update(vars(likelihood))
-        return kept
+    for report in (x for x in operands if hasattr(type(x), "with_values")):
+        return report.with_values(result)
     kinds = set(map(type, operands))
     if kinds == {Integer} and type(result) is np.int64:
         return Integer(result)

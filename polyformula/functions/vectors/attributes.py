@@ -109,9 +109,9 @@ def _text(labels: Any) -> Value | None:
 @r_function("names", reach=Reach.SUMMARY)
 def names(x: object) -> Value | None:
     """The names of a vector's elements, a frame's columns or a result's components."""
-    value = x if hasattr(x, "components") else as_object(x, "x")
+    value = x.parts_in_r() if hasattr(x, "parts_in_r") else as_object(x, "x")
     if hasattr(value, "components"):
-        return text_of(list(value.components()))
+        return _text(list(value.components()) or None)
     if isinstance(value, pd.DataFrame | List):
         return _text(value.names if isinstance(value, List) else value.columns)
     return _text(names_of(value))

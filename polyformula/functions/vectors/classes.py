@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from polyformula.calls.arguments import Strings
+from polyformula.calls.arguments import ObjectLike, Strings
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.reports.report import Report
@@ -18,14 +18,20 @@ from polyformula.values.kinds import (
     Array,
     List,
     Value,
-    is_list_matrix,
     is_matrix,
     without_names,
 )
 from polyformula.values.labels import further_attributes, groups_of, is_tibble
 
 _TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
-_MODES = {"double": "numeric", "integer": "numeric", "closure": "function", "language": "call"}
+_MODES = {
+    "double": "numeric",
+    "integer": "numeric",
+    "closure": "function",
+    "language": "call",
+    "symbol": "name",
+}
+_OF_SOURCE = {"name": "symbol", "numeric": "double", "character": "character"}
 
 
 def classes_of(x: object) -> list[str]:
@@ -69,13 +75,12 @@ def inherits(x: Any, what: Strings) -> bool:
 
 
 @r_function("typeof", shows_integers=True)
-def typeof(x: object) -> str:
+def typeof(x: ObjectLike) -> str:
     """How R stores a value: "double", "integer", "logical", "character", "list" and so on."""
-    value = from_python(x)
-    if isinstance(value, VALUE_TYPES):
-        return _TYPES.get(own := class_of(as_vector(value)), own)
-    if hasattr(x, "node"):
-        return "language"
+    if isinstance(x, VALUE_TYPES):
+        return _TYPES.get(own := class_of(as_vector(x)), own)
+    if hasattr(x, "parts_in_r"):
+        return _OF_SOURCE.get(x.R_CLASS[0], "language")
     return "NULL" if x is None else "closure" if callable(x) else "list"
 
 
@@ -86,8 +91,8 @@ def mode(x: Any) -> str:
 
 
 def _test(what: str, holds: Callable[[Any], Any], **traits: bool) -> Callable[[Any], bool]:
-    def function(x: object) -> bool:
-        return bool(holds(from_python(x)))
+    def function(x: ObjectLike) -> bool:
+        return bool(holds(x))
 
     summary = f"Whether R would call the value {what}."
     return defined(function, f"is.{what}", summary, reach=Reach.SUMMARY, **traits)
@@ -110,6 +115,15 @@ is_matrix_ = _test("matrix", is_matrix)
 is_array = _test("array", lambda x: isinstance(x, Array) and shape_of(x))
 is_table = _test("table", lambda x: getattr(x, "is_table", False))
 is_data_frame = _test("data.frame", lambda x: isinstance(x, pd.DataFrame))
-is_list = _test("list", lambda x: isinstance(x, List | pd.DataFrame | Report) or is_list_matrix(x))
+is_list = _test("list", lambda x: typeof(x) == "list")
 _is_plain = _holding("numeric", "integer", "character", "logical")
-is_vector = _test("vector", lambda x: isinstance(x, List) or (not shape_of(x) and _is_plain(x)))
+
+
+@r_function("is.vector", reach=Reach.SUMMARY)
+def is_vector(x: Any) -> bool:
+    """Whether R would call the value a vector: a list, or one with no attribute but names."""
+    value = from_python(x)
+    is_plain = not shape_of(value) and _is_plain(value)
+    return (
+        classes_of(x) == ["list"] if isinstance(x, Report) else isinstance(value, List) or is_plain
+    )

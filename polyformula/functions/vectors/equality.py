@@ -12,6 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.errors import departs_from_r
 from polyformula.functions.vectors.attributes import names
 from polyformula.functions.vectors.classes import classes_of, mode
+from polyformula.reports.source import Source
 from polyformula.text.numbers import format_number
 from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of
@@ -28,6 +29,10 @@ def identical(x: ObjectLike, y: ObjectLike) -> bool:
 
     Python's own `1` is R's `1`, a double. A count, such as `nrow(d)`, is an integer.
     """
+    if isinstance(x, Source) and isinstance(y, Source):
+        return x.node == y.node
+    if x is not y and type(x) is type(y) and hasattr(x, "R_CLASS"):
+        return identical(as_list(x), as_list(y))
     if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
         return x is y
     if _outline(x) != _outline(y) or not all(map(_same_names, _axes(x), _axes(y))):
@@ -75,6 +80,8 @@ def _differences(
     target: Any, current: Any, tolerance: float, attributes: bool, names: bool
 ) -> list[str]:
     kinds = mode(target), mode(current)
+    if kinds == ("call", "call"):
+        return [] if identical(target, current) else ["formulas differ in contents"]
     if kinds[0] != kinds[1]:
         return [f"Modes: {kinds[0]}, {kinds[1]}", f"target is {kinds[0]}, current is {kinds[1]}"]
     found = _name_differences(target, current) if attributes and names else []

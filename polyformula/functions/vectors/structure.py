@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import Labelled, as_object, as_value
 from polyformula.calls.function import Reach, body_of, r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.levels import levels
 from polyformula.functions.vectors.attributes import (
     dim,
@@ -79,6 +79,8 @@ def _all_of(x: object) -> dict[str, Any]:
 @r_function("attributes")
 def attributes(x: Any) -> dict[str, Any] | None:
     """The names, dimensions, levels, class and other attributes of a value, where it has them."""
+    if hasattr(x, "R_CLASS") and (hasattr(x, "as_value") or hasattr(x, "parts_in_r")):
+        departs_from_r("R gives this result further attributes.")
     return {name: to_python(each) for name, each in _all_of(x).items() if each is not None} or None
 
 

@@ -1,6 +1,6 @@
 """lmtest's `coeftest`: the table of coefficients under any covariance matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,9 @@ class CoefficientTests(TableReport, Digest):
 
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
+
+    def with_values(self, table: pd.DataFrame) -> "CoefficientTests":
+        return replace(self, table=table)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         table, digits = self.table, model_digits(digits, 2)
