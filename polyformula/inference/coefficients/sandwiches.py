@@ -105,7 +105,7 @@ def meat(x: FitWithScores, adjust: bool = False) -> pd.DataFrame:
 
 def _dispersion(fit: WithScores) -> float:
     """What sandwich divides the scores of a `glm` by. It cancels in a covariance."""
-    if not isinstance(fit, Scored) or fit.family.has_known_dispersion:
+    if not isinstance(fit, Scored) or fit.family.has_known_dispersion or fit.family.fits_dispersion:
         return 1.0
     weights = fit.weights
     return float(np.square(fit.working_residuals * weights).sum() / np.sum(weights))  # type: ignore[arg-type]

@@ -245,7 +245,8 @@ class MarginalMeans(Report):
         own = [x for x in grid.points if x not in by]
         if not own:
             raise PolyformulaError("There is nothing to contrast: every variable is in `by`.")
-        points = grid.points | (self.ratio_points if asked.type == "response" else {})
+        points = grid.points | self.predicted
+        points |= self.ratio_points if asked.type == "response" else {}
         methods = [method] if interaction is True else interaction
         labels, blocks, shifts, firsts = [], [], [], []
         for group in range(groups.max() + 1):

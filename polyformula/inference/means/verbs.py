@@ -323,6 +323,8 @@ def _means(
     family, own, grouping = _read_specs(specs)
     by, contr, grid = grouping or by or [], family or contr, start.grid
     names = grid.checked(dict.fromkeys([*own, *by]))
+    if start.predicted.keys() & names:
+        raise PolyformulaError("A covariate that `cov_reduce` predicts has no means of its own.")
     nested = [name for name in names if name in grid.nests]
     names.sort(key=by.__contains__)
     names = list(dict.fromkeys([*nested, *(x for y in nested for x in grid.nests[y]), *names]))
@@ -389,7 +391,9 @@ def eff_size(
     object: MarginalMeans, sigma: Positive, edf: Positive, method: Any = "pairwise", **options: Any
 ) -> MarginalMeans:
     """Cohen's d: contrasts over `sigma`, which is itself known with `edf` degrees of freedom."""
-    found = first_grid(object).contrast(method, scale=1 / sigma, adjust="none", **options)
+    if first_grid(object) is not object or object.settings.type == "response":
+        raise PolyformulaError("eff_size() takes one table of means, on the scale of the link.")
+    found = object.contrast(method, scale=1 / sigma, adjust="none", **options)
     if math.isnan(found.fit.uncertainty.df):
         departs_from_r("Each effect size has its contrast's degrees of freedom, not its means'.")
     return replace(

@@ -63,7 +63,7 @@ def simulate(
 def _draws(fit: Any, nsim: int) -> Floats:
     family, means, size = fit.family, fit.fitted_array, nsim * fit.frame.count
     weights = np.ones(len(means)) if fit.case_weights is None else fit.case_weights
-    if family.is_quasi or family.family == "inverse.gaussian":
+    if family.is_quasi or family.fits_dispersion or family.family == "inverse.gaussian":
         raise PolyformulaError(f"simulate() cannot draw from the {family.family} family.")
     if not weights.all() or not fit.df_residual:
         raise PolyformulaError("simulate() needs weights above 0, and residual degrees of freedom.")

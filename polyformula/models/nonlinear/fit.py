@@ -40,8 +40,8 @@ from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Name, Node, Number, replace_names
 from polyformula.text.layout import named_vector
 from polyformula.text.numbers import format_number, format_numbers, model_digits
-from polyformula.values.columns import Columns
-from polyformula.values.kinds import Floats
+from polyformula.values.columns import Columns, as_columns
+from polyformula.values.kinds import Floats, matrix_of
 from polyformula.values.to_python import with_attributes
 
 
@@ -153,7 +153,7 @@ class NonlinearModel(WithScores, Likelihood):
             may_move = settings.get("refine", True)
             own = start[: len(start) - len(problem.parameters.linear)]
             stop = self._search_of_r().run(own, is_traced)
-            self._stop, self.converged = stop, stop.offset <= problem.control["tol"]
+            self._stop, self.converged = stop, not stop.trouble
             if self.converged and (point := refined(problem, stop.values, may_move)):
                 return point
             if not may_move and problem.control["warnOnly"]:
@@ -181,15 +181,12 @@ class NonlinearModel(WithScores, Likelihood):
         def gradient(values: Floats) -> Floats:
             return problem.gradient(problem.trace(values))
 
-        has_own = getattr(self.specification.formula.arguments[1], "function", "") in CURVES
-        return Search(
-            curve,
-            self.response,
-            problem.control,
-            roots,
-            bool(len(units)),
-            gradient if has_own else None,
-        )
+        own = gradient if self._is_self_starting else None
+        return Search(curve, self.response, problem.control, roots, bool(len(units)), own)
+
+    @property
+    def _is_self_starting(self) -> bool:
+        return getattr(self.specification.formula.arguments[1], "function", "") in CURVES
 
     def _accept(self, point: Candidate) -> None:
         problem, values, qr = self.problem, point.values, point.qr
@@ -272,6 +269,14 @@ class NonlinearModel(WithScores, Likelihood):
         trace = curve.trace(self.estimates, inputs)
         return trace[-1] + np.zeros(count), curve.gradient(trace, count).T
 
+    def predict(object, newdata: Data = None, *arguments: Any, **options: Any) -> Any:
+        """See `polyformula.predict`. As in R, a self-starting curve adds its gradient."""
+        found = super().predict(newdata, *arguments, **options)
+        if newdata is None or not (object._is_self_starting and isinstance(found, pd.Series)):
+            return found
+        gradient = object.linearised(as_columns(newdata))[1]
+        return with_attributes(found, {"gradient": matrix_of(gradient, object.names)})
+
     def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
         roots = 1 if self.problem.roots is None else self.problem.roots
         yield slice(None), (self.linearised(None)[1] @ self.root).T * roots
@@ -327,7 +332,7 @@ class NonlinearModel(WithScores, Likelihood):
         return (
             f"\nNumber of iterations {end}: {self._stop.iterations} \n"
             f"Achieved convergence tolerance: {format_number(self._stop.offset, digits)}\n"
-        )
+        ) + f"Reason stopped: {self._stop.trouble}\n" * bool(self._stop.trouble)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits, weights = model_digits(digits), self.frame.weights

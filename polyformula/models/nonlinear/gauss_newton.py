@@ -49,6 +49,7 @@ class Point(NamedTuple):
     rss: float
     offset: float = math.nan
     iterations: int = 0
+    trouble: str = ""  # why R's search gave up
 
     def show(self) -> None:
         digits = current().digits
@@ -67,14 +68,14 @@ class Search(NamedTuple):
     gradient: Function | None = None  # if the curve knows its own
 
     def run(self, start: Floats, is_traced: bool) -> Point:
-        """Where it converges or, with a larger offset, where R gives up."""
+        """Where it converges, or where R gives up."""
         point, share, size = self._tried(start), 1.0, len(start)
         total = 0
         for iterations in range(int(self.control["maxiter"])):
             step, offset = self._linearised(point.values[:size])
             point = point._replace(offset=offset, iterations=iterations)
             if not np.isfinite([*step, offset, point.rss]).all():
-                return point._replace(offset=math.nan)
+                return point._replace(offset=math.nan, trouble="singular gradient")
             if is_traced:
                 point.show()
             if offset <= self.control["tol"]:
@@ -90,9 +91,11 @@ class Search(NamedTuple):
                     break
                 share /= 2
                 if not (share and share >= self.control["minFactor"] and math.isfinite(trial.rss)):
-                    return point
+                    least = f"'minFactor' of {self.control['minFactor']:g}"
+                    return point._replace(trouble=f"step factor {share:g} reduced below {least}")
             point, share = trial, min(2 * share, 1.0)
-        return point
+        trouble = f"number of iterations exceeded maximum of {iterations + 1}"
+        return point._replace(offset=offset, iterations=iterations + 1, trouble=trouble)
 
     def _tried(self, values: Floats) -> Point:
         found = self.curve(values)

@@ -210,7 +210,7 @@ def first_guess(name: str, x: Floats, y: Floats, control: Control, is_traced: bo
     def refine(columns: Callable[..., list[Floats]], means: Floats, rough: list[float]) -> Floats:
         search = Search(lambda at: np.array(columns(*at)), means, control, is_separable=True)
         found = search.run(np.array(rough), is_traced)
-        if not (found.offset <= (np.inf if control["warnOnly"] else control["tol"])):
+        if found.trouble and not (control["warnOnly"] and math.isfinite(found.offset)):
             raise FloatingPointError
         return found.values
 

@@ -22,3 +22,4 @@ rbind(emmeans(grid, "wool"), emmeans(grid, "tension"))
 subset(grid, wool == "B")
 logs <- update(ref_grid(lm(log(breaks) ~ tension, warpbreaks)), predict.type = "response")
 emmeans(logs, "tension")
+pairs(ref_grid(lm(mpg ~ cyl + gear, cars), cov.reduce = gear ~ cyl), enhance.levels = FALSE)[1]

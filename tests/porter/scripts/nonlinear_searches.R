@@ -15,3 +15,7 @@ x <- 1:8
 y <- 3 * x
 is.null(tryCatch(nls(y ~ b * x^p, start = list(b = 1, p = 0)), error = function(e) NULL))
 print(coef(nls(y ~ a + b * x, start = list(a = 1, b = 1), control = list(scaleOffset = 1)))[2])
+saturating <- nls(rate ~ SSmicmen(conc, Vm, K), treated)
+print(predict(saturating, data.frame(conc = c(0.1, 1))), digits = 5)
+print(data.frame(at = 1:2, rate = predict(saturating, list(conc = 1:2))), digits = 5)
+nls(mpg ~ a * wt^b, mtcars, c(a = 3, b = 1), control = nls.control(maxiter = 2, warnOnly = TRUE))
