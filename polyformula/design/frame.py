@@ -38,7 +38,7 @@ from polyformula.values.kinds import (
     without_names,
 )
 from polyformula.values.labels import rows_from_one
-from polyformula.values.to_python import to_python
+from polyformula.values.to_python import new_frame, to_python
 
 
 @dataclass(eq=False)
@@ -89,19 +89,12 @@ class ModelFrame:
 
     def to_frame(self) -> pd.DataFrame:
         """The variables by their labels; a matrix gets a column for each of its own."""
-        columns: list[tuple[str, Any]] = []
-        for label, value in zip(self.terms.column_names, map(computed, self.values)):
-            if isinstance(value, Array):
-                names = value.names or range(1, value.shape[1] + 1)
-                ends = [f".{name}" for name in names] if len(names) > 1 else [""]
-                columns += [(label + end, x) for end, x in zip(ends, numbers(value).T)]
-            else:
-                columns.append((label, to_python(value)))
+        columns = dict(zip(self.terms.column_names, map(computed, self.values)))
         if self.weights is not None:
-            columns.append(("(weights)", self.weights))
-        frame = pd.DataFrame(dict(columns)).set_axis(self.labels.view())
+            columns["(weights)"] = self.weights
+        frame = to_python(new_frame(columns, columns.values(), self.labels.view())).copy()
         if self.terms.response is not None and not isinstance(computed(self.values[0]), Array):
-            frame.attrs["response"] = columns[0][0]
+            frame.attrs["response"] = self.terms.column_names[0]
         return frame
 
 

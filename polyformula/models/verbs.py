@@ -245,6 +245,10 @@ def weights(object: FitsWithValues, type: Literal["prior", "working"] = "prior")
             np.asarray(object.prior_weights if type == "prior" else object.weights)
         )
     given = object.frame.weights
+    if given is None and getattr(object, "R_CLASS", ("",))[0].endswith(
+        ("merMod", "LmerTest", "loess")
+    ):
+        given = np.ones(object.frame.count)
     return None if given is None else object.frame.by_row(given).to_numpy(copy=True)
 
 

@@ -434,8 +434,9 @@ def element(x: Any, *indexes: Any) -> Any:
     return taken_column(x, places[0]) if is_frame else items[places[0]]
 
 
-# R's own result of another class may have a component that ours lacks, so NULL could be wrong.
-_WITH_ALL_COMPONENTS = ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova", "htest")
+def has_all_components(result: Any) -> bool:
+    """R's own result of another class may have a component that ours lacks."""
+    return result.R_CLASS[0] in ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova", "htest")
 
 
 def member(x: Any, name: str, exact: bool = False) -> Any:
@@ -455,7 +456,7 @@ def member(x: Any, name: str, exact: bool = False) -> Any:
         raise PolyformulaError(message)
     longer = [] if exact else [each for each in names if each.startswith(name)]
     if name not in names and len(longer) != 1:
-        if hasattr(x, "components") and x.R_CLASS[0] not in _WITH_ALL_COMPONENTS:
+        if hasattr(x, "components") and not has_all_components(x):
             hint = suggestion(name, names)
             raise PolyformulaError(f"The result has no component '{name}'.{hint}")
         return None

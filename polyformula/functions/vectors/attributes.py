@@ -17,12 +17,12 @@ from polyformula.calls.arguments import (
     as_value,
 )
 from polyformula.calls.function import Reach, r_function
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.vectors.conversions import as_strings
 from polyformula.values.arrays import dimension_labels, shape_of
 from polyformula.values.coercion import as_vector, is_integer, strings_of, text_of
 from polyformula.values.from_python import from_python
-from polyformula.values.indexing import as_list, length_of
+from polyformula.values.indexing import as_list, has_all_components, length_of
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     NA_LEVEL,
@@ -111,6 +111,8 @@ def names(x: object) -> Value | None:
     """The names of a vector's elements, a frame's columns or a result's components."""
     value = x.parts_in_r() if hasattr(x, "parts_in_r") else as_object(x, "x")
     if hasattr(value, "components"):
+        if not has_all_components(value):
+            departs_from_r("R's result may have other components than these.")
         return _text(list(value.components()) or None)
     if isinstance(value, pd.DataFrame | List):
         return _text(value.names if isinstance(value, List) else value.columns)

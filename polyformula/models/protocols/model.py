@@ -20,6 +20,7 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call
+from polyformula.values.to_python import with_attributes
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -122,10 +123,10 @@ class Model(Report):
     def component(self, name: str) -> Any:
         if name != "na.action":
             return super().component(name)
-        complete = self.frame.complete
-        return (
-            None if complete is None else pd.Series(np.flatnonzero(~complete) + 1, self.na_action)
-        )
+        if (complete := self.frame.complete) is None:
+            return None
+        rows = pd.Series(np.flatnonzero(~complete) + 1, self.na_action)
+        return with_attributes(rows, {"class": "exclude" if self.frame.pads else "omit"})
 
     if not TYPE_CHECKING:  # or mypy would accept any attribute
 
