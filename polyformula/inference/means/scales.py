@@ -74,7 +74,10 @@ class Scale:
         return self.shift + self.spread * undo(eta / self.divisor)
 
     def slope(self, eta: Floats) -> Floats:
-        step = 1e-6 * np.where(eta == 0, 1, np.abs(eta))
+        # Where the way back breaks at zero, a step must not cross it. Elsewhere it must not vanish.
+        breaks = self.function in ("exp", "sqrt", "asin(sqrt(mu))", "inverse")
+        breaks = link_named(self.link).at_zero is not None if self.link else breaks
+        step = 1e-6 * (np.where(eta == 0, 1, np.abs(eta)) if breaks else np.maximum(np.abs(eta), 1))
         return (self.back(eta + step) - self.back(eta - step)) / (2 * step)
 
     def of_differences(self) -> "Scale | None":

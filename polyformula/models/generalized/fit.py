@@ -222,7 +222,7 @@ class GeneralizedModel(Scored):
 
     def log_likelihood(self) -> tuple[float, int]:
         if self.family.is_quasi:
-            return math.nan, self.rank
+            return math.nan, self.rank + 1
         if self.frame.weightless:
             departs_from_r("Rows of zero weight do not count in the likelihood; in R they may.")
         likelihood = self.family.distribution.log_likelihood

@@ -95,7 +95,9 @@ def nls(
     given: dict[str, object] = {"data": data, "start": start, "control": control}
     given |= {"algorithm": algorithm, "trace": trace, "subset": subset, "weights": weights}
     given |= {"na_action": na_action, "lower": lower, "upper": upper, "refine": refine}
-    return NonlinearModel.fit(read_call("nls", Caller(), formula, env, **given))
+    specification = read_call("nls", Caller(), formula, env, **given)
+    specification.spelling.pop("refine", None)  # R's call has none
+    return NonlinearModel.fit(specification)
 
 
 @r_function("getInitial", pairs=False, package="stats")

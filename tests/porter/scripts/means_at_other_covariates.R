@@ -23,3 +23,6 @@ subset(grid, wool == "B")
 logs <- update(ref_grid(lm(log(breaks) ~ tension, warpbreaks)), predict.type = "response")
 emmeans(logs, "tension")
 pairs(ref_grid(lm(mpg ~ cyl + gear, cars), cov.reduce = gear ~ cyl), enhance.levels = FALSE)[1]
+even <- glm(cbind(dead, 10 - dead) ~ dose, binomial, data.frame(dose = 1:3, dead = c(2, 5, 8)))
+emmeans(even, ~ dose, at = list(dose = 1:3), type = "response")
+emmeans(lm(log(y) ~ 1, data.frame(y = c(0.2, 1, 5))), ~ 1, type = "response")
