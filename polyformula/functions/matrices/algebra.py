@@ -18,16 +18,13 @@ from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector
 from polyformula.values.kinds import (
     Array,
-    List,
     Value,
     is_matrix,
     matrix_of,
     numbers,
-    with_attribute,
     with_names,
 )
 from polyformula.values.limits import check_size
-from polyformula.values.to_python import to_python
 
 
 @r_function("%*%", reach=Reach.ROW, spreads_frames=True, recycles=False, pairs=False)
@@ -122,17 +119,6 @@ def ginv(X: ArrayLike, tol: float = math.sqrt(sys.float_info.epsilon)) -> Value:
 def det(x: ArrayLike) -> float:
     """The determinant."""
     return float(np.linalg.det(square(x, "det")[0]))
-
-
-@r_function("determinant")
-def determinant(x: ArrayLike, logarithm: bool = True) -> List:
-    """The determinant's `modulus`, or the logarithm of that, and its `sign`."""
-    sign, size = np.linalg.slogdet(square(x, "determinant")[0])
-    modulus = with_attribute(
-        np.array([size if logarithm else np.exp(size)]), "logarithm", logarithm
-    )
-    parts = List([to_python(modulus), np.int64(sign or 1)], ["modulus", "sign"])
-    return with_attribute(parts, "class", "det")
 
 
 @r_function("chol")

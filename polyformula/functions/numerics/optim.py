@@ -83,18 +83,6 @@ def optim(
     return result | ({"hessian": problem.hessian(found.point)} if hessian else {})
 
 
-@r_function("optimHess", package="stats", pairs=False)
-def optimHess(
-    par: ArrayLike, fn: FunctionLike, gr: FunctionLike | None = None, *more: object, **named: object
-) -> object:
-    """The matrix of second derivatives that `optim` gives with `hessian=True`."""
-    if "control" in named:
-        raise PolyformulaError("optimHess() takes no `control`. Use optim(hessian=True).")
-    height, slope = (each and with_arguments(each, more, named) for each in (fn, gr))
-    ones = np.ones(len(point := as_floats(par)))
-    return _Scaled(height, slope, names_of(par), ones, 1, 1e-3 * ones).hessian(point)
-
-
 @dataclass(frozen=True)
 class _Scaled:
     """The function over `size`, of the parameters over their `scales`."""

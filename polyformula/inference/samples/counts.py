@@ -127,20 +127,6 @@ def chisq_test(
     )
 
 
-@r_function("mcnemar.test", package="stats", pairs=False)
-def mcnemar_test(x: Values | Data, y: Values | None = None, correct: bool = True) -> HypothesisTest:
-    """Test that a square table of paired answers is symmetric. `correct` is for a 2 by 2 table."""
-    table, name = read_counts(Caller(), x, y)
-    if (counts := numbers(table)).shape != counts.shape[:1] * 2:
-        raise PolyformulaError("The table must be square.")
-    above, below = (each[np.triu_indices(len(counts), 1)] for each in (counts, counts.T))
-    correct = bool(correct and len(counts) == 2 and above != below)
-    statistic, df = ((abs(above - below) - correct) ** 2 / (above + below)).sum(), len(above)
-    method = "McNemar's Chi-squared test" + " with continuity correction" * correct
-    found = {"McNemar's chi-squared": statistic}
-    return HypothesisTest(method, name, found, float(chisq_p(statistic, df)), {"df": df})
-
-
 def read_counts(caller: Caller, x: object, y: Any) -> tuple[Value, str]:
     """The table that is given, or that of two vectors, and R's name for it."""
     given = {"x": x} if y is None else {"x": x, "y": y}

@@ -18,10 +18,8 @@ summary(data.frame(g = factor(character(0)), x = numeric(0)))
 steps <- ecdf(c(3, 1, 1, 7))
 knots(steps)
 m <- matrix(c(4, 1, 1, 1, 3, 0, 2, 0, -5), 3)
-determinant(m)
 round(qr.X(qr(m)), 8)
 solve(qr(m), 1:3)
-optimHess(c(1, 2), function(p) sum(p^4) + prod(p))
 uniroot(function(x) x^3 - 900, c(0, 2), extendInt = "yes")$root
 uniroot(function(x) exp(-x) - 9, c(0, 2), extendInt = "downX")$root
 uniroot(function(x) log(x) - 5, c(1, 2), extendInt = "upX")$root
