@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from polyformula.calls.lacking import attached_by
 from polyformula.calls.registry import python_name, required_function
 from polyformula.data.datasets.catalog import package_data
+from polyformula.options import Settings
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import (
@@ -50,7 +51,7 @@ _LOADERS = words("library require p_load")
 _SETUP = _LOADERS | words("""{ ( [ ! %in% c if for function lapply sapply invisible rownames length
     any all setdiff install.packages installed.packages requireNamespace suppressMessages
     suppressWarnings suppressPackageStartupMessages""")
-_OPTIONS = {"digits", "width", "scipen", "useFancyQuotes", "show.signif.stars", "contrasts"}
+_OPTIONS = {name.replace("_", ".") for name in vars(Settings())}
 _HARMLESS_OPTIONS = re.compile(
     r"warn.*|repos|timeout|device|error|prompt|continue|encoding|keep\.source|stringsAsFactors"
     r"|mc\.cores|repr\..*|.*\.(inform|quiet|show_col_types|comment)|knitr\.(table|duplicate)\..*"
