@@ -87,7 +87,7 @@ def test_another_language_is_a_gap_and_the_rest_runs(knitted):
 
 def test_a_chunk_that_only_shows_runs_if_nothing_defines_its_condition(knitted):
     text = "".join(chunk(code, ", eval = wanted") for code in ('cat("a\\n")', "x <- 1", "runif(1)"))
-    gaps, printed = knitted({"a.Rmd": text + chunk("x")})
+    gaps, printed = knitted({"a.Rmd": chunk("attach(cars)") + text + chunk("detach(); x")})
     assert printed == ["a"] and "always runs" in gaps[0].reason
 
 

@@ -50,7 +50,9 @@ def marked_variable(t: Translator, node: Call) -> Py:
 def chunk_condition(t: Translator, node: Call) -> Py:
     """knitr stops at a condition that nothing defines. RStudio's Run All runs the chunk."""
     condition, *is_harmless = node.arguments
+    attached = t.attached
     try:
+        t.attached = [] if is_harmless else attached  # or any name would pass for a column
         return own_helper(t, with_arguments(node, [(None, condition)]))
     except Undefined as gap:
         if not is_harmless:
@@ -58,6 +60,8 @@ def chunk_condition(t: Translator, node: Call) -> Py:
         reason = f"{str(gap).partition('. ')[0]}. The chunk only shows things, so it always runs."
         t.leave(replace(condition, span=node.span), reason)
         return Py(py.constant(True))
+    finally:
+        t.attached = attached
 
 
 @rule("prose", "start_in", "in_folder", "unkept_folder")
