@@ -6,7 +6,8 @@ ever been active until they settle, and again. Eligible means passing the strong
 and others 2012).
 
 A sweep is not a loop. Given the signs that the coefficients will have after it, it is one
-triangular solve. The signs are guessed, and corrected until they agree with the result.
+triangular solve. The signs are guessed, and corrected until they agree with the result. While the
+signs stay, each sweep's step is a linear map of the last, so hundreds are taken together.
 """
 
 from abc import ABC, abstractmethod
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrsv, idamax
+from scipy.linalg.lapack import dtrtri
 from scipy.special import expit, xlogy
 
 from polyformula.errors import PolyformulaError, warn
@@ -23,6 +25,7 @@ from polyformula.solver.rows import Floats, Integers
 
 _SCREEN_FROM_COLUMNS = 500  # for a Gaussian response; others are always screened
 _BLOCK = 64  # columns
+_LEAP_AFTER, _LEAP = 4, 128  # sweeps
 _SURE = np.log(1e9 - 1)  # beyond these log odds, a probability counts as 0 or 1
 
 
@@ -79,6 +82,23 @@ class _Sweeper:
         gradient -= self.gram.dot(step)
         step *= self.lengths
         return float(step[idamax(step)]) ** 2
+
+    def leap(self, values: Floats, gradient: Floats, limit: float) -> int:
+        """Take the next sweeps that neither change a sign nor converge, and give their number."""
+        solver = dtrtri(self.triangle.T)[0] * self.is_free
+        turn = np.eye(len(values)) - (self.gram * self.is_free + np.diag(self.decay)) @ solver
+        steps = (gradient * self.is_free - self.pull - self.decay * values)[None] @ solver
+        while len(steps) < _LEAP:
+            steps, turn = np.concatenate([steps, steps.dot(turn)]), turn.dot(turn)
+        moves = steps.cumsum(axis=0) - steps
+        alone = gradient - moves @ self.gram - steps @ self.lower.T
+        alone += self.squares * (values + moves)
+        is_kept = np.sign(alone) * (np.abs(alone) > self.lasso) == np.frombuffer(self.signs)
+        goes_on = is_kept.all(axis=1) & (np.square(steps * self.lengths) >= limit).any(axis=1)
+        count = int(np.append(goes_on[:-1], False).argmin())
+        values += moves[count]
+        gradient -= self.gram.dot(moves[count])
+        return count
 
 
 class _BlockSweeper:
@@ -146,27 +166,37 @@ class _Descent(ABC):
                 return _BlockSweeper(rows[own], lasso[own], ridge[own])
             return _Sweeper(gram[own][:, own], lasso[own], ridge[own])
 
-        whole, last = sweeper(slice(None)), np.arange(len(places) - self.intercepts, len(places))
+        whole, part = sweeper(slice(None)), None
+        last = np.arange(len(places) - self.intercepts, len(places))
+        own = np.concatenate([places.searchsorted(self.active), last])
         while len(places) and self.sweeps <= self.penalty.most_sweeps:
             if not active_first:
                 self.sweeps += 1
                 change = whole.sweep(values, gradient)
-                is_new = values != 0
-                is_new[places.searchsorted(self.active)] = is_new[last] = False
-                self.active = np.concatenate([self.active, places[is_new]])
+                if np.count_nonzero(values) > np.count_nonzero(values[own]):
+                    new = np.setdiff1d(np.flatnonzero(values), own)
+                    self.active, part = np.concatenate([self.active, places[new]]), None
+                    own = np.concatenate([places.searchsorted(self.active), last])
                 if change < self.limit:
                     break
-            active_first, own = False, np.concatenate([places.searchsorted(self.active), last])
-            part = whole if np.array_equal(own, np.arange(len(places))) else sweeper(own)
-            moved, slopes = values[own], gradient[own]
-            while len(own) and self.sweeps <= self.penalty.most_sweeps:
-                self.sweeps += 1
-                if part.sweep(moved, slopes) < self.limit:
-                    break
-            step = np.zeros(len(values))
+            if part is None:
+                part = whole if np.array_equal(own, np.arange(len(places))) else sweeper(own)
+            active_first, moved, step = False, values[own], np.zeros(len(values))
+            if len(own):
+                self._converge(part, moved, gradient[own])
             step[own], values[own] = moved - values[own], moved
             gradient -= rows.dot(step.dot(rows)) if gram is None else gram.dot(step)
         self.values[places], self.gradient[places] = values, gradient
+
+    def _converge(self, part: _Sweeper | _BlockSweeper, values: Floats, gradient: Floats) -> None:
+        leap_at = self.sweeps + _LEAP_AFTER
+        while self.sweeps <= self.penalty.most_sweeps:
+            self.sweeps += 1
+            if part.sweep(values, gradient) < self.limit:
+                return
+            if self.sweeps >= leap_at and len(values) <= _BLOCK and isinstance(part, _Sweeper):
+                self.sweeps += (count := part.leap(values, gradient, self.limit))
+                leap_at = self.sweeps + _LEAP_AFTER * (count < _LEAP - 1)
 
 
 class _Gaussian(_Descent):
