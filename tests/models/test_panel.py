@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from polyformula import PolyformulaError, PolyformulaWarning, dataset, r
+from polyformula.models.panel import absorbing
 from polyformula.models.panel.absorbing import Absorber, without_singletons
 
 CARS = dataset("mtcars")
@@ -160,3 +161,15 @@ def test_columns_of_any_scale_are_absorbed_together():
         explained = sum(each[place][codes] for each, codes in zip(effects, factors))
         assert np.abs(left[place] + explained - columns[place]).max() <= 1e-13 * size
         assert all(np.abs(np.bincount(x, left[place])).max() <= 1e-10 * size for x in factors)
+
+
+@pytest.mark.parametrize("levels", [30, 1_200])
+def test_two_threads_absorb_as_one_does(levels, monkeypatch):
+    rng = np.random.default_rng(0)
+    factors = [rng.permutation(np.arange(9_000) % size) for size in (1_500, levels)]
+    alone = rng.normal(size=(3, 9_000))
+    shared = alone.copy()
+    Absorber(factors).absorb(alone)
+    monkeypatch.setattr(absorbing, "_BLOCK", 1_000)
+    Absorber(factors).absorb(shared)
+    assert np.array_equal(alone, shared)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeGuard
+from typing import Literal, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from polyformula.models.protocols.model import Model
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.export import html_text
 from polyformula.reports.report import Report
 from polyformula.text.numbers import fixed
 from polyformula.text.rounding import to_decimals
@@ -28,6 +29,8 @@ from polyformula.values.coercion import is_integer, missing, strings_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import Floats, List, Vector, is_matrix
 from polyformula.values.labels import labels_of, rows_from_one
+
+_SIDES = {"l": "left", "c": "center", "r": "right"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,25 +50,31 @@ class FrameTable(PaperTable):
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         """In the format that was asked for. Markdown and HTML are laid out as knitr does it."""
         if self.format == "html":
-            return self._plain_html()
+            return _html(self.layout, self.sides)
         if self.format != "markdown":
             return self.formatted(self.format)
         laid_out = _simple_column if self.is_simple else _pipe_column
         columns = map(laid_out, zip(self.layout.header, *self.layout.sections[0]), self.sides)
-        lines = (
-            "  ".join(row) if self.is_simple else f"|{'|'.join(row)}|" for row in zip(*columns)
-        )
+        lines = ("  ".join(x) if self.is_simple else f"|{'|'.join(x)}|" for x in zip(*columns))
         caption = f"Table: {self.layout.caption}\n\n" * bool(self.layout.caption)
         return f"\n\n{caption}" + "".join(f"{line}\n" for line in lines)
 
 
+def _html(layout: Sheet, sides: str) -> str:
+    def row(tag: str, cells: Sequence[Cell]) -> str:
+        form = f'   <{tag} style="text-align:{{}};"> {{}} </{tag}>\n'
+        texts = (html_text(plain(x)) or " " * (tag == "th") for x in cells)
+        return f"  <tr>\n{''.join(map(form.format, map(_SIDES.get, sides), texts))}  </tr>\n"
+
+    text = "<table>\n" + f"<caption>{html_text(layout.caption)}</caption>\n" * bool(layout.caption)
+    text += f" <thead>\n{row('th', layout.header)} </thead>\n<tbody>\n"
+    return text + "".join(row("td", x) for x in layout.sections[0]) + "</tbody>\n</table>\n"
+
+
 def _pipe_column(cells: Sequence[Cell], side: str) -> list[str]:
     header, *rows = _padded([plain(cell).replace("|", "&#124;") for cell in cells], side)
-    return [
-        header,
-        "-:"[side != "r"] + "-" * (display_width(header) - 2) + "-:"[side != "l"],
-        *rows,
-    ]
+    rule = "-:"[side != "r"] + "-" * (display_width(header) - 2) + "-:"[side != "l"]
+    return [header, rule, *rows]
 
 
 def _simple_column(cells: Sequence[Cell], side: str) -> list[str]:
@@ -92,7 +101,7 @@ def kable(
     label: str | None = None,
     format_args: ObjectLike = None,
 ) -> FrameTable:
-    """A frame, a matrix or an anova table, printed as knitr's pipe table or in our LaTeX or HTML.
+    """A frame, a matrix or an anova table, printed as knitr does it or in our LaTeX.
 
     It exports and saves as `model_table` does.
 
@@ -125,15 +134,7 @@ def kable(
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
     rounded = [to_decimals(x, k) if _is_double(x) else x for x, k in zip(vectors, decimals)]
-    settings = _format_settings(format_args)
-    columns = [
-        _cells(
-            x,
-            "NA",
-            strings_of(as_value(format_(x, **settings), "x")) if settings and _is_number(x) else (),
-        )
-        for x in rounded
-    ]
+    columns = [_cells(x, "NA", _formatted(x, format_args)) for x in rounded]
     sides = "".join(map(str, align or ("lr"[_is_number(x)] for x in vectors)))
     if set(sides) - set("lcr"):
         raise PolyformulaError('`align` must be made of "l", "c" and "r".')
@@ -143,18 +144,22 @@ def kable(
         col_names = col_names or [""] * len(columns)
         if len(col_names) not in (len(columns), len(layout.header)):
             raise PolyformulaError(f"`col_names` must name each of the {len(columns)} columns.")
-        layout = replace(layout, header=["", *map(str, col_names)][-len(layout.header) :])
+        layout = replace(
+            layout,
+            header=["", *("NA" if x is None else x for x in col_names)][-len(layout.header) :],
+        )
     chosen: Format = "latex" if format == "latex" else "html" if format == "html" else "markdown"
     sides = "l" * extra + sides * len(columns)
     return FrameTable(frame, layout, chosen, sides, format in ("simple", "pandoc"))
 
 
-def _format_settings(given: object) -> dict[str, Any]:
-    if given is None:
-        return {}
-    if not isinstance(given, List) or (given and not given.names):
+def _formatted(vector: Vector, settings: object) -> Sequence[str | None]:
+    """Nothing, unless these are numbers and there are settings."""
+    if not isinstance(settings, List | None) or (settings and not settings.names):
         raise PolyformulaError('`format_args` must have names, as in {"big_mark": ","}.')
-    return dict(zip(given.names or (), given))
+    if not (settings and _is_number(vector)):
+        return ()
+    return strings_of(as_value(format_(vector, **dict(zip(settings.names or (), settings))), "x"))
 
 
 @r_function("xtable", package="xtable", pairs=False)
@@ -183,13 +188,9 @@ def xtable(
     elif isinstance(x, ModelSummary):
         digits = [4, 4, 2, 4]
     elif isinstance(x, AnovaTable):
-        digits = [
-            0 if name.endswith("Df") else 4 if name.startswith("Pr(") else 2
-            for name in frame.columns
-        ]
-    columns = list(
-        map(fixed_cells, columns_of(frame), _decimals(2 if digits is None else digits, frame))
-    )
+        digits = [0 if x.endswith("Df") else 4 if x.startswith("Pr(") else 2 for x in frame.columns]
+    decimals = _decimals(2 if digits is None else digits, frame)
+    columns = list(map(fixed_cells, columns_of(frame), decimals))
     return FrameTable(frame, sheet_of(frame, columns, caption, label), "latex")
 
 
@@ -236,9 +237,7 @@ def _cells(vector: Vector, absent: str, texts: Sequence[str | None] = ()) -> lis
     cells: list[Cell] = []
     for text, is_missing in zip(texts or cells_of(vector), missing(vector)):
         text = (text or "").strip() if not is_missing or text and "NaN" in text else absent
-        cells.append(
-            Numeral(text) if isinstance(vector, np.ndarray) and text[-1:].isdigit() else text
-        )
+        cells.append(Numeral(text) if _is_number(vector) and text[-1:].isdigit() else text)
     return cells
 
 

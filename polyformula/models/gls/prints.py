@@ -108,7 +108,7 @@ def brief_text(fit: StructuredModel, digits: int | None) -> str:
 
 
 class StructuredSummary(ModelSummary):
-    R_CLASS = property(lambda self: (f"summary.{self.fit.R_CLASS[0]}",))
+    R_CLASS = property(lambda self: (f"summary.{self.fit.R_CLASS[0]}", *self.fit.R_CLASS))
     _COMPONENTS = name_list("tTable sigma logLik AIC BIC call residuals")
 
     fit: StructuredModel

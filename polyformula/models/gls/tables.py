@@ -34,6 +34,8 @@ _BOUNDS = ("lower", "est.", "upper")
 class PlainTests(AnovaTable):
     """With no stars, and p-values to four places."""
 
+    R_CLASS = ("anova.lme", "data.frame")
+
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         columns = []
         for name, values in self.columns.items():
