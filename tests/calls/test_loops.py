@@ -8,6 +8,7 @@ import pytest
 
 from polyformula import r, rnorm, runif, set_seed
 from polyformula.functions.random.normal import next_normal
+from polyformula.functions.random.stream import random_seed
 from polyformula.values import row_names
 from polyformula.values.labels import unique_names
 
@@ -42,3 +43,20 @@ def test_no_row_names_outlive_their_frame():
     del frame
     gc.collect()
     assert key not in row_names._known
+
+
+@pytest.mark.parametrize(
+    ("generator", "parameters"),
+    [(r.rpois, [10]), (r.rpois, [2.5]), (r.rbinom, [100, 0.4]), (r.rexp, [2])],
+)
+def test_draws_made_ahead_leave_the_stream_where_single_ones_would(generator, parameters):
+    def drawn(given):
+        set_seed(3)
+        found = []
+        for turns in (5, 9, 40, 300):
+            found += [generator(7 + turn % 3, *given).tolist() for turn in range(turns)]
+            found.append(runif(2).tolist() if turns != 40 else random_seed().tolist())
+        return found
+
+    # A parameter in a list is never drawn ahead.
+    assert drawn(parameters) == drawn([[x] for x in parameters])

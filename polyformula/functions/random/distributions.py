@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
-from polyformula.calls.function import r_function
+from polyformula.calls.function import Reach, r_function
 from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, warn
+from polyformula.functions.random.ahead import made_ahead
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
 from polyformula.functions.random.gamma import next_gamma
@@ -91,6 +92,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.nda
 
 
 @r_function_returning[np.ndarray]("rexp", package="stats", effects=Effect.DRAWS)
+@made_ahead
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
 
@@ -106,6 +108,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
 @r_function_returning[np.ndarray](
     "rbinom", package="stats", effects=Effect.DRAWS, evaluates=("n", "size", "prob")
 )
+@made_ahead
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -125,6 +128,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
 @r_function_returning[np.ndarray](
     "rpois", package="stats", effects=Effect.DRAWS, evaluates=("n", "lambda_")
 )
+@made_ahead
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 
@@ -267,7 +271,7 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> np.ndarray:
     )
 
 
-@r_function("jitter", effects=Effect.DRAWS)
+@r_function("jitter", reach=Reach.POSITION, effects=Effect.DRAWS)
 def jitter(x: Numbers, factor: float = 1, amount: float | None = None) -> np.ndarray:
     """The values plus uniform noise of up to `amount`; by default a fifth of their smallest gap."""
     finite = x[np.isfinite(x)]

@@ -46,14 +46,25 @@ _INCREMENTS = np.cumsum(_POWERS, dtype=np.uint32)[51:-1]
 _SMALLEST = 0.5 * 2.328306437080797e-10
 
 _CELL_BITS = 13
+_POSITION = (
+    "seeded",
+    "is_lost",
+    "correction",
+    "_origin",
+    "_made",
+    "_buffer",
+    "_position",
+    "_ahead",
+)
 
 
 class Stream:
     """Uniform numbers in R's order. Hold `lock` for the whole of one user's call."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.sampler = "Rejection"
+        self.calls = 0  # it grows whenever the stream is used or set
         self._twister = np.random.MT19937()
         self.restart(None)
 
@@ -65,6 +76,7 @@ class Stream:
 
     def lose(self) -> None:
         """Note that R has taken numbers here which we have not, so later draws are not R's."""
+        self.settle()
         self.is_lost = True
 
     def resume(self, key: np.ndarray, place: int) -> None:
@@ -75,11 +87,33 @@ class Stream:
         }
         self._twister.state, self._origin, self._made = origin, origin, 0
         self._buffer, self._position = np.empty(0, np.int64), 0
+        self.calls += 1
         self._ahead: dict[object, np.ndarray] = {}
+        self.correction: Callable[[], None] | None = None
+
+    def settle(self) -> None:
+        """Before any use: take back what `made_ahead` drew and nobody has had."""
+        correct, self.correction = self.correction, None
+        if correct:
+            correct()
+        self.calls += 1
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings the stream back to here."""
+        self.settle()
+        saved, state = {name: vars(self)[name] for name in _POSITION}, self._twister.state
+
+        def go_back() -> None:
+            vars(self).update(saved)
+            self._twister.state = state
+            self.calls += 1
+
+        return go_back
 
     @property
     def state(self) -> Integers:
         """The place and the words. The twister has run ahead, so another retraces the draws."""
+        self.settle()
         twister = np.random.MT19937()
         twister.state = self._origin
         twister.random_raw(self._made - len(self._buffer) + self._position, output=False)
@@ -89,6 +123,7 @@ class Stream:
 
     def words(self, count: int) -> np.ndarray:
         """The next `count` uniforms as 32-bit numbers. Read only: some may be given back."""
+        self.settle()
         left = self._buffer[self._position :]
         if count > len(left):
             spare = min(max(self._made, 128), _AHEAD)  # a loop may set the seed at each turn
@@ -183,7 +218,7 @@ def draw_starts(lengths: np.ndarray) -> np.ndarray:
 
 def _after_fork() -> None:
     # Worker processes of an unseeded simulation must not all repeat the same draws.
-    STREAM.lock = threading.Lock()
+    STREAM.lock = threading.RLock()
     if not STREAM.seeded:
         STREAM.restart(None)
 
@@ -286,10 +321,9 @@ def restore_random_seed(value: Numbers) -> None:
 @contextmanager
 def seeded_apart(seed: int) -> Iterator[None]:
     """Draw from this seed, and then go on as if nothing had been drawn."""
-    saved, state = dict(vars(STREAM)), STREAM._twister.state
+    go_back = STREAM.bookmark()
     set_seed(seed)
     try:
         yield
     finally:
-        vars(STREAM).update(saved)
-        STREAM._twister.state = state
+        go_back()
