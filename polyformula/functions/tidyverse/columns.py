@@ -24,7 +24,8 @@ def labelled_columns(frame: pd.DataFrame, selections: tuple[Labelled, ...]) -> d
     found: dict[str, str] = {}
     for each in selections:
         names = chosen(each.value, frame)
-        found |= zip(names, getattr(names, "names", None) or [each.name] * len(names))
+        for old, new in zip(names, getattr(names, "names", None) or [each.name] * len(names)):
+            found[old] = new or found.get(old, "")
     return found
 
 

@@ -11,3 +11,4 @@ mtcars %>% add_count(cyl, wt = hp) %>% group_by(am) %>% top_n(-2, wt) %>% select
 read_csv("a,b,c\n1,x,4\n2,y,5", col_types = cols(a = col_integer(), b = col_factor(), c = col_skip()))
 read_csv("a,b\n1,x\n2,y", col_types = cols())
 head(broom::augment(lm(Wind ~ Temp + Ozone, airquality)), 2)
+head(select(cars, mph = speed, speed), 1)
