@@ -86,9 +86,7 @@ def _joined(rows: pd.DataFrame, added: dict[str, Floats]) -> pd.DataFrame:
 
 
 def as_pandas(data: object, argument: str) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame):
-        return data
-    return required_columns(data, argument).frame()
+    return data if isinstance(data, pd.DataFrame) else required_columns(data, argument).frame()
 
 
 def new_response(fit: Model, table: Columns) -> Floats | None:

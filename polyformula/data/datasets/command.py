@@ -138,10 +138,9 @@ def _objections(stem: str, data: bytes, member: str) -> dict[str, str | None]:
         if not member.endswith((".rda", ".rds")):
             text_table(data, member)
             return {stem: None}
-        found = saved_classes(data, stem)
+        return {name: _objection(x) for name, x in saved_classes(data, stem).items()}
     except PolyformulaError:
         return {stem: "its file cannot be read"}
-    return {name: _objection(classes) for name, classes in found.items()}
 
 
 def _objection(classes: list[str] | None) -> str | None:

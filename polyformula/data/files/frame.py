@@ -1,6 +1,7 @@
 """From a file's cells to a frame: the columns' names and types, and the rows' labels."""
 
 import re
+from collections.abc import Collection
 from itertools import cycle, islice
 from typing import Any
 
@@ -86,19 +87,24 @@ def _names(layout: Layout) -> list[str]:
 
 
 def _classes(names: list[str], given: object) -> list[str | None]:
-    value = as_value(given, "colClasses")
-    classes, keys = strings_of(value), names_of(value)
-    for wanted in set(classes) - {None, "NULL", *CLASSES}:
-        raise PolyformulaError(f"colClasses takes {', '.join(CLASSES)}; not {wanted!r}.")
-    if keys is not None:
-        by_place = dict(zip((place_of(x, names, "colClasses") for x in labels_of(keys)), classes))
-        return list(map(by_place.get, range(len(names))))
+    classes = by_column(as_value(given, "colClasses"), names, "colClasses", ["NULL", *CLASSES])
     if len(classes) > len(names):
         raise PolyformulaError(f"colClasses has {len(classes)} entries for {len(names)} columns.")
     return list(islice(cycle(classes or [None]), len(names)))
 
 
-def place_of(name: str, names: list[str], argument: str) -> int:
+def by_column(given: Any, names: list[str], argument: str, known: Collection[str]) -> list[Any]:
+    """Types in the order of the columns. If they have names, the other columns get None."""
+    types, keys = strings_of(given), names_of(given)
+    for wanted in set(types) - {None, *known}:
+        raise PolyformulaError(f"{argument} takes {', '.join(known)}; not {wanted!r}.")
+    if keys is None:
+        return types
+    by_place = dict(zip((_place_of(x, names, argument) for x in labels_of(keys)), types))
+    return list(map(by_place.get, range(len(names))))
+
+
+def _place_of(name: str, names: list[str], argument: str) -> int:
     if name not in names:
         hint = suggestion(name, names)
         raise PolyformulaError(f"{argument} names '{name}', which is not a column.{hint}")
@@ -116,7 +122,7 @@ def _with_labels(frame: pd.DataFrame, row_names: object) -> pd.DataFrame:
     labels = strings_of(value)
     if len(labels) == 1:
         is_name = isinstance(value, Factor)
-        place = place_of(labels[0], names, "row_names") if is_name else numbers(value)[0] - 1
+        place = _place_of(labels[0], names, "row_names") if is_name else numbers(value)[0] - 1
         if place not in range(len(names)):
             raise PolyformulaError(f"row_names counts the columns from 1 to {len(names)}.")
         labels = strings_of(column_of(frame, int(place)))

@@ -97,6 +97,8 @@ def _times(frame: pd.DataFrame, about: Any, formats: list[Any]) -> dict[str, Tim
 def _as_haven(frame: pd.DataFrame, about: Any, formats: list[Any]) -> pd.DataFrame:
     if any(re.match("D?TIME", shown or "") for shown in about.original_variable_types.values()):
         departs_from_r("A time of day is read as seconds, where haven shows hours and minutes.")
+    if about.variable_value_labels:
+        departs_from_r("The labels of values are dropped, where haven prints them by their codes.")
     return tibble_of(_plain(frame, whole=False, times=_times(frame, about, formats)))
 
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ArrayLike, Strings, flag
 from polyformula.calls.function import defined, r_function
-from polyformula.data.files.frame import place_of
+from polyformula.data.files.frame import by_column
 from polyformula.data.files.numerals import decimal_marks, plain_numbers, respelt
 from polyformula.data.files.settings import Reading
 from polyformula.data.files.sources import READS, FileLike, contents, decoded
@@ -36,7 +36,7 @@ from polyformula.values.kinds import (
     take,
     with_names,
 )
-from polyformula.values.labels import labels_of, rows_from_one
+from polyformula.values.labels import rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.tibbles import tibble_of
 from polyformula.values.times import parsed_times
@@ -180,18 +180,14 @@ def _names(header: list[str] | None, given: list[str] | None, count: int, stem: 
 
 def _types(col_types: Any, names: list[str]) -> list[str]:
     """A letter for each column, from readr's string of them, readxl's words, or a dict."""
-    given, keys = strings_of(col_types), names_of(col_types)
-    if len(given) == 1 and keys is None:
+    given = strings_of(col_types)
+    if len(given) == 1 and names_of(col_types) is None:
         text = given[0] or ""
-        given = given * len(names) if len(text) > 1 and text in _LETTERS else list(text)
-    for unknown in set(given) - _LETTERS.keys():
-        raise PolyformulaError(f"col_types takes {', '.join(_LETTERS)}; not {unknown!r}.")
-    if keys is not None:
-        by_place = dict(zip((place_of(x, names, "col_types") for x in labels_of(keys)), given))
-        given = [by_place.get(place, "?") for place in range(len(names))]
+        col_types = text_of(given * len(names) if text[1:] and text in _LETTERS else list(text))
+    given = by_column(col_types, names, "col_types", _LETTERS)
     if len(given) not in (0, len(names)):
         raise PolyformulaError(f"col_types has {len(given)} types for {len(names)} columns.")
-    return [_LETTERS[x] for x in given or "?" * len(names)]
+    return [_LETTERS[x or "?"] for x in given or "?" * len(names)]
 
 
 def _frame(

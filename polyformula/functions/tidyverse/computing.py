@@ -151,7 +151,7 @@ def _counts(groups: Groups, weights: Computation | None) -> NDArray[Any]:
         return groups.sizes
     values = groups.in_frame_order(groups.by_row(weights, "wt"))
     totals = np.bincount(groups.codes, np.where(missing(values), 0, numbers(values)), groups.count)
-    return totals.astype(int) if is_integer(values) else totals
+    return totals.astype(int if is_integer(values) else float)
 
 
 def _count_name(name: str | None, taken: list[str]) -> str:
