@@ -27,6 +27,12 @@ class AnovaTable(TableReport):
         columns = {name: np.array(values) for name, values in self.columns.items()}
         return pd.DataFrame(columns, index=list(self.row_names))
 
+    def components(self) -> list[str]:
+        return list(self.columns)
+
+    def component(self, name: str) -> Any:
+        return np.array(self.columns[name])
+
     def with_values(self, table: pd.DataFrame) -> "AnovaTable":
         return replace(self, columns={str(name): table[name].to_numpy() for name in table})
 

@@ -28,10 +28,13 @@ from polyformula.values.kinds import (
     cells,
     computed,
     kind_of,
+    names_of,
     numbers,
     stored_text,
     take,
     with_cells,
+    with_names,
+    without_names,
 )
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.times import clock_times, in_zone, parsed_times
@@ -326,9 +329,15 @@ def as_codes(vector: Vector, user: str) -> Vector:
     return whole_if_complete(by_level(vector, range(1, len(vector.levels) + 1)))
 
 
+def without_class(value: Any) -> Any:
+    """Dates and time differences as their numbers, as unlist() and sapply() leave them."""
+    is_time = isinstance(vector := without_names(value), Times | Durations)
+    return with_names(numbers(vector), names_of(value)) if is_time else value
+
+
 def bare(vector: Vector, user: str) -> Vector:
-    """As `as_codes`, and dates and time differences as their numbers: R has dropped the class."""
-    return numbers(vector) if isinstance(vector, Times | Durations) else as_codes(vector, user)
+    """Without any class: a factor as its codes, and dates as their numbers."""
+    return without_class(as_codes(vector, user))
 
 
 def combined(values: Sequence[Value | None]) -> Vector:

@@ -41,6 +41,7 @@ from polyformula.values.kinds import (
     NA_LEVEL,
     VALUE_TYPES,
     Array,
+    Durations,
     Factor,
     Items,
     List,
@@ -53,11 +54,13 @@ from polyformula.values.kinds import (
     is_matrix,
     kind_of,
     names_of,
+    numbers,
     object_index,
     stored_text,
     take,
     with_cells,
     with_names,
+    without_names,
 )
 from polyformula.values.labels import (
     FURTHER,
@@ -422,7 +425,7 @@ def element(x: Any, *indexes: Any) -> Any:
     if not isinstance(index, VALUE_TYPES) or len(as_vector(index)) != 1:
         raise PolyformulaError(f"{_ONE_ELEMENT}.")
     if isinstance(x, VALUE_TYPES):
-        vector = as_vector(x)
+        vector = numbers(x) if isinstance(without_names(x), Durations) else as_vector(x)
         return picked(vector, positions_within(index, len(vector), names_of(x), "element"))
     if kind_of(index) == "text":
         return member(x, strings_of(index)[0], exact=True)

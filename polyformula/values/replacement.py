@@ -195,20 +195,25 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         names = [lent.get(k, name) for k, name in enumerate(names)]
     places, index = _growing(rows, len(frame), frame.index, "")
     parts = _column_parts(value, len(places), len(columns))
-    if len(index) > len(frame):
-        grown = [picked(x, np.arange(len(index))) for x in columns_of(frame)]
-        frame = new_frame(frame.columns, grown, index)
-    result = frame.copy(deep=not SHARES_SAFELY)
+    is_whole = rows is ... and (len(indexes) == 1 or isinstance(value, List | pd.DataFrame))
+    changed: dict[int, Any] = {}
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
         is_new = place >= frame.shape[1]
-        if rows is ... and (is_new or len(indexes) == 1 or isinstance(value, List | pd.DataFrame)):
-            column = _whole_column(part, len(index))
-        elif not is_new and is_matrix(matrix := column_of(frame, place)):
-            column = replaced(matrix, [places + 1, ...], part)
+        if is_whole or (rows is ... and is_new):
+            changed[place] = _whole_column(part, len(index))
+            continue
+        old = take(as_vector(part), slice(0)) if is_new else column_of(frame, place)
+        if is_matrix(old):
+            changed[place] = replaced(picked(old, np.arange(len(index))), [places + 1, ...], part)
         else:
-            old = take(as_vector(part), slice(0)) if is_new else column_of(frame, place)
-            column = _in_vector(old, places, as_vector(part), len(index))
-        if is_new:
+            changed[place] = _in_vector(old, places, as_vector(part), len(index))
+    if len(index) > len(frame):
+        kept = (k for k in range(frame.shape[1]) if k not in changed)
+        changed |= {k: picked(column_of(frame, k), np.arange(len(index))) for k in kept}
+        return new_frame(names, map(changed.get, sorted(changed)), index)
+    result = frame.copy(deep=not SHARES_SAFELY)
+    for place, column in changed.items():
+        if place >= frame.shape[1]:
             result.insert(result.shape[1], names[place], column_for(column), allow_duplicates=True)
         else:
             result.isetitem(place, column_for(column))

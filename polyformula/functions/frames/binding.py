@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
 from polyformula.reports.report import Report
 from polyformula.reports.source import Source
+from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import transposed
-from polyformula.values.coercion import as_vector, bare, combined, has_missing
+from polyformula.values.coercion import as_vector, bare, combined, has_missing, without_class
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.integers import is_double
@@ -34,7 +36,6 @@ from polyformula.values.kinds import (
     is_list_matrix,
     is_matrix,
     names_of,
-    numbers,
     object_index,
     with_names,
     without_names,
@@ -65,6 +66,8 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
     parts = [part for part in values if part.value is not None]
     if not parts:
         return None
+    if not isinstance(without_names(values[0].value), Times | Durations):  # the first one decides
+        parts = [Labelled(without_class(value), name) for value, name, _ in parts]
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
         data = combined([part.value for part in parts])
@@ -120,8 +123,17 @@ def cbind(
 ) -> Value | pd.DataFrame | None:
     """Vectors and matrices side by side; a data frame if any argument is one."""
     if any(isinstance(part.value, pd.DataFrame) for part in values):
-        return frame_from([part for part in values if part.value is not None], stringsAsFactors)
+        return frame_from([_numbered(x) for x in values if x.value is not None], stringsAsFactors)
     return bound_columns(_named_by(deparse_level, values), "cbind()")
+
+
+def _numbered(part: Labelled) -> Labelled:
+    """Beside a frame, a matrix's columns are 1, 2 and so on. The X is data.frame's own."""
+    x = part.value
+    if not is_matrix(x) or x.names or x.shape[1] < 2:
+        return part
+    numbers = object_index(map(str, range(1, x.shape[1] + 1)))
+    return part._replace(value=replace(x, labels=(x.labels[0], numbers)))
 
 
 def _named_by(level: int, values: Sequence[Labelled]) -> Sequence[Labelled]:
@@ -154,7 +166,7 @@ def bound_columns(values: Sequence[Labelled], function: str) -> Array | None:
         if is_matrix(part.value):
             names += part.value.names or [""] * part.value.shape[1]
         elif len(vector) or not height:  # an empty one makes no column, but has a say in the kind
-            names.append(part.symbol)
+            names.append(part.name or part.symbol * (part.symbol not in CONSTANTS))
             vector = stretched(vector, height)
         vectors.append(vector)
         if rows is None and isinstance(part.value, Array) and len(part.value) == height:
@@ -195,17 +207,11 @@ def append(x: ObjectLike, values: ObjectLike, after: int | None = None) -> Value
     return body_of(c)(*[Labelled(part, "") for part in parts])
 
 
-def without_class(value: Any) -> Any:
-    """Dates and time differences as their numbers, as unlist() and sapply() leave them."""
-    is_time = isinstance(vector := without_names(value), Times | Durations)
-    return with_names(numbers(vector), names_of(value)) if is_time else value
-
-
 @r_function("unlist", reach=Reach.POSITION)
 def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Value | List | None:
     """The items of a list end to end, with names that join each item's to its elements'."""
     if not _has_elements(x) or (isinstance(x, VALUE_TYPES) and not is_list_matrix(x)):
-        return x if use_names else without_names(x)
+        return x
     items = as_list(x)
     values = [without_class(as_object(item, "x")) for item in items]
     tags = items.tags if use_names else [""] * len(items)

@@ -24,7 +24,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.function import FUNCTIONS, body_of, r_function
 from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, departs_from_r, is_our_function
-from polyformula.functions.frames.binding import as_cells, c, without_class
+from polyformula.functions.frames.binding import as_cells, c
 from polyformula.functions.numbers.arithmetic import minus, times
 from polyformula.functions.numbers.logic import truth
 from polyformula.functions.vectors.attributes import unname
@@ -38,6 +38,7 @@ from polyformula.values.coercion import (
     has_missing,
     strings_of,
     text_of,
+    without_class,
 )
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.indexing import as_list, length_of, subscript
@@ -78,9 +79,9 @@ def list_(*items: Any) -> List:
 
 
 @r_function("as.list")
-def as_list_(x: ObjectLike) -> List:
+def as_list_(x: ObjectLike) -> List | Value:
     """A list of the elements of a vector, the columns of a frame or the components of a result."""
-    items = as_list(x)
+    items = x if is_list_matrix(x) else as_list(x)
     for name, entry in further_attributes(x).items() if isinstance(x, pd.DataFrame) else ():
         items = with_attribute(items, name, entry)
     return items
@@ -253,7 +254,9 @@ def apply(
         source = X.labels[others[0]] if len(others) == 1 else None
         if own is not None and source is not None and len(source) == len(own):
             own = own.rename(source.name or None)
-        is_shared = own is not None and all(own.equals(names_of(from_python(x))) for x in results)
+        is_shared = own is not None and all(
+            own.equals(names_of(as_object(x, "x"))) for x in results
+        )
         return Array(gathered.data, (len(gathered), *outer), (own if is_shared else None, *margins))
     if len(axes) == 1:
         return with_names(as_vector(gathered), margins[0])
@@ -337,7 +340,7 @@ def combn(
     check_size(min(math.comb(len(x), m), 10**300), "combn()", 1_000_000, "combinations")
     picks = np.array(list(itertools.combinations(range(len(x)), m)))
     if FUN is None and simplify:
-        return Array(take(x, picks.ravel()), (m, len(picks)), (None, None))
+        return Array(without_class(take(x, picks.ravel())), (m, len(picks)), (None, None))
     results = List(to_python(take(x, places)) for places in picks)
     results = results if FUN is None else List(FUN(each, **named) for each in results)
     return simplified(results) if simplify else results

@@ -33,6 +33,7 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.from_python import SCALARS
 from polyformula.values.kinds import (
+    Durations,
     Factor,
     List,
     Logical,
@@ -241,8 +242,9 @@ def _parallel(operation: _Operation, values: Sequence[Value]) -> Value:
     if not values:
         raise PolyformulaError("pmin() and pmax() need at least one vector.")
     vectors = list(map(as_vector, values))
-    if all(isinstance(vector, Times) for vector in vectors):
-        return with_cells(vectors[0], reduce(operation, recycled(*map(cells, vectors))))
+    if isinstance(vectors[0], Durations) or all(isinstance(x, Times) for x in vectors):
+        held = (comparable(vectors[0], x)[1] for x in vectors)
+        return with_cells(vectors[0], reduce(operation, recycled(*held)))
     result = reduce(operation, operands := recycled(*map(numbers, vectors)))
     result = with_kinds_of_nan(result, operation, operands) if has_missing(result) else result
     return shaped(whole_if_complete(result) if all(map(is_integer, vectors)) else result, values[0])

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -29,6 +30,7 @@ from polyformula.values.cells import cells_of, class_of
 from polyformula.values.coercion import as_codes, as_vector, is_integer, strings_of, text_of
 from polyformula.values.from_python import columns_of
 from polyformula.values.kinds import (
+    Array,
     Factor,
     Logical,
     Times,
@@ -68,8 +70,8 @@ def format_(
         each = partial(body_of(format_), scientific=scientific, big_mark=big_mark)
         columns = [each(column, trim, digits, nsmall, "none", width) for column in columns_of(x)]
         return new_frame(x.columns, columns, x.index)
-    x = as_value(x, "x")
-    vector = as_vector(x)
+    vector = as_vector(x := as_value(x, "x"))
+    x = replace(x, is_table=False) if isinstance(x, Array) else x
     if isinstance(vector, Times):
         return shaped(formatted_times(vector, trim if isinstance(trim, str) else format), x)
     refuse_in_formula("format() takes only dates here, as in format(day, '%Y').")
@@ -140,7 +142,11 @@ def formatC(
     size = abs(width) if width and not big_mark else ""
     if (field := _FIELD.fullmatch(f"%{flags}{size}{precision}{kind}")) is None:
         raise PolyformulaError(f"formatC() has no flag {flag!r}.")
-    texts = _fields(field, np.trunc(numbers(vector)) if kind == "d" else vector)
+    if kind == "d":
+        vector = np.where(np.isfinite(numbers(vector)), np.trunc(numbers(vector)), np.nan)
+    texts = np.array(_fields(field, vector), object)
+    if kind != "s" and not width:  # NA, NaN and Inf are as wide as each other
+        texts[odd] = padded(texts[odd := ~np.isfinite(numbers(vector))].tolist())
     side = str.ljust if "-" in flags else str.rjust
     return shaped(text_of([side(_grouped(text, big_mark), abs(width)) for text in texts]), x)
 

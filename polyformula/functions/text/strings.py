@@ -22,6 +22,7 @@ from polyformula.values.coercion import (
     text_of,
     text_vector,
     whole_if_complete,
+    without_class,
 )
 from polyformula.values.indexing import length_of
 from polyformula.values.kinds import Factor, Logical, Value, kind_of
@@ -66,12 +67,15 @@ def paste0(*values: ObjectLike, collapse: str | None = None, recycle0: bool = Fa
 
 def rewritten(change: Callable[[Any], Any], x: Value, at_once: Any = None) -> Value:
     """Each string changed, or all `at_once` through a Series' `.str`. Text keeps its names."""
-    kept = x if kind_of(as_vector(x)) == "text" else None
     if (strings := uncoded(x)) is None:
         text = as_text(x)
-        return shaped(text_vector(text.codes, list(map(change, text.levels))), kept)
+        return shaped(text_vector(text.codes, list(map(change, text.levels))), _if_text(x))
     changed = at_once(strings.str) if at_once else strings.map(change, "ignore")
-    return shaped(Factor.storing(changed.astype(strings.dtype).array), kept)
+    return shaped(Factor.storing(changed.astype(strings.dtype).array), _if_text(x))
+
+
+def _if_text(x: Value) -> Value | None:
+    return x if kind_of(as_vector(x)) == "text" else None
 
 
 def measured(measure: Callable[[Any], Any], x: Value, at_once: Any = None) -> Floats:
@@ -110,13 +114,14 @@ def substr(x: ArrayLike, start: Numbers, stop: Numbers) -> Value:
         return rewritten(part, x, part)
     ends = (np.resize(each, length_of(x)) for each in (firsts, lasts, start, stop))
     rows = zip(strings_of(x), *ends)
-    return shaped(text_of([None if np.isnan(c + d) else s and s[a:b] for s, a, b, c, d in rows]), x)
+    parts = text_of([None if np.isnan(c + d) else s and s[a:b] for s, a, b, c, d in rows])
+    return shaped(parts, _if_text(x))
 
 
 @r_function("nchar", reach=Reach.ROW)
 def nchar(x: ArrayLike) -> Value:
     """The number of characters in each string."""
-    return shaped(whole_if_complete(measured(len, x, methodcaller("len"))), x)
+    return shaped(whole_if_complete(measured(len, without_class(x), methodcaller("len"))), x)
 
 
 @r_function("substring", reach=Reach.ROW)

@@ -20,7 +20,7 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.vectors.conversions import as_strings
 from polyformula.values.arrays import dimension_labels, shape_of
-from polyformula.values.coercion import as_vector, is_integer, strings_of, text_of
+from polyformula.values.coercion import as_vector, is_integer, strings_of, text_of, without_class
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, has_all_components, length_of
 from polyformula.values.integers import Integer
@@ -29,6 +29,7 @@ from polyformula.values.kinds import (
     Array,
     List,
     Value,
+    is_matrix,
     kind_of,
     names_of,
     object_index,
@@ -43,6 +44,7 @@ from polyformula.values.labels import (
     row_labels_from,
     rows_from_one,
 )
+from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
 
 
@@ -56,7 +58,8 @@ def length(x: ObjectLike) -> int:
 def lengths(x: ObjectLike) -> Value:
     """The length of each item of a list."""
     items = as_list(x)
-    return with_names(np.array([length_of(from_python(item)) for item in items], int), items.names)
+    sizes = np.array([length_of(from_python(item)) for item in items], int)
+    return shaped(sizes, x) if is_matrix(x) else with_names(sizes, items.names)
 
 
 @r_function("dim", reach=Reach.SUMMARY)
@@ -150,7 +153,7 @@ def unname(obj: ObjectLike) -> Value | List:
     """The values without their names."""
     if isinstance(obj, Array):
         return replace(obj, labels=(None,) * len(obj.shape))
-    return List(obj) if isinstance(obj, List) else obj
+    return set_names(obj, value=None) if isinstance(obj, List | pd.DataFrame) else obj
 
 
 def _axes(x: Any) -> Sequence[pd.Index | None]:
@@ -183,7 +186,7 @@ def dimnames(x: ObjectLike) -> List | None:
 def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value | pd.DataFrame:
     """A copy with these row names. None numbers a frame's rows from 1."""
     if not isinstance(x, pd.DataFrame):
-        return _relabelled(x, 0, strings_of(value))
+        return _relabelled(x, 0, strings_of(without_class(value)))
     given = value if is_integer(value) else strings_of(value)
     return x.set_axis(row_labels_from(given, len(x)) if len(value) else rows_from_one(len(x)))
 

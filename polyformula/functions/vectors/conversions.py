@@ -40,6 +40,7 @@ from polyformula.values.kinds import (
     Logical,
     Times,
     Value,
+    is_list_matrix,
     kind_of,
     numbers,
     stored_text,
@@ -126,7 +127,7 @@ def as_character(x: ObjectLike) -> Value:
 @r_function("as.vector", reach=Reach.ROW)
 def as_vector_(x: ObjectLike) -> Value | List:
     """The values without names or dimensions; a factor as text."""
-    if not isinstance(x, VALUE_TYPES):
+    if not isinstance(x, VALUE_TYPES) or is_list_matrix(x):
         return as_list(x) if isinstance(x, pd.DataFrame) else x
     vector = as_vector(x)
     return as_text(vector) if isinstance(vector, Factor) else bare(vector, "as.vector()")

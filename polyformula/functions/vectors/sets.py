@@ -41,7 +41,8 @@ def union(x: ObjectLike, y: ObjectLike) -> Value:
 @r_function("intersect", spreads_frames=False, reach=Reach.SUMMARY, pairs=False)
 def intersect(x: VectorLike, y: VectorLike) -> Value:
     """The distinct values of `x` that are in `y`."""
-    x, y = in_one_kind(*_alike(x, y))
+    x, y = _alike(x, y)
+    x = combined([x, picked(y, np.zeros(0, int))])  # of the kind that holds both
     return body_of(unique)(picked(x, np.flatnonzero(is_element(x, y))))
 
 
