@@ -167,9 +167,8 @@ from .plots.charts.boxes import boxplot
 from .plots.charts.conditioned import coplot
 from .plots.charts.curves import curve
 from .plots.charts.histogram import hist
-from .plots.charts.intervals import dotplot
+from .plots.charts.means import dotplot, emmip, interaction_plot
 from .plots.charts.pairs import pairs
-from .plots.charts.profiles import emmip, interaction_plot
 from .plots.charts.quantiles import qqline, qqnorm
 from .plots.diagnostics.box_cox import boxcox
 from .plots.diagnostics.car_plots import influencePlot, qqPlot

@@ -868,10 +868,10 @@ from polyformula.plots.charts.boxes import stripchart as stripchart
 from polyformula.plots.charts.conditioned import coplot as coplot
 from polyformula.plots.charts.curves import curve as curve
 from polyformula.plots.charts.histogram import hist as hist
-from polyformula.plots.charts.intervals import dotplot as dotplot
+from polyformula.plots.charts.means import dotplot as dotplot
+from polyformula.plots.charts.means import emmip as emmip
+from polyformula.plots.charts.means import interaction_plot as interaction_plot
 from polyformula.plots.charts.pairs import pairs as pairs
-from polyformula.plots.charts.profiles import emmip as emmip
-from polyformula.plots.charts.profiles import interaction_plot as interaction_plot
 from polyformula.plots.charts.quantiles import halfnorm as halfnorm
 from polyformula.plots.charts.quantiles import qqline as qqline
 from polyformula.plots.charts.quantiles import qqnorm as qqnorm

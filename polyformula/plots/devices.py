@@ -180,7 +180,7 @@ class _File(Device):
     background: str = "white"
     unwritten: list["mpl.Figure"] = field(default_factory=list)
     written: int = 0
-    book: "mpl.PdfPages | None" = None  # a PDF of many pages
+    book: Any = None  # a PDF of many pages
     selected: "mpl.Axes | None" = None
 
     def current_axes(self) -> "mpl.Axes | None":
@@ -213,10 +213,12 @@ class _File(Device):
 
     def _save(self, page: "mpl.Figure", path: Path) -> None:
 
+        from matplotlib.backends.backend_pdf import PdfPages  # slow to load
+
         self.written += 1
         name = re.sub(r"%\d{0,2}d", lambda found: found[0] % self.written, path.name)
         if self.name == "pdf" and name == path.name:
-            self.book = mpl.PdfPages(path) if self.book is None else self.book
+            self.book = PdfPages(path) if self.book is None else self.book
             self.book.savefig(page)
         else:
             page.savefig(path.with_name(name), format=self.name, dpi=self.dpi)

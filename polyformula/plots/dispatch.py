@@ -30,7 +30,7 @@ from polyformula.plots import mpl
 from polyformula.plots.charts.bars import barplot, plot_table
 from polyformula.plots.charts.curves import function_name, plot_density, plot_function, plot_steps
 from polyformula.plots.charts.histogram import Histogram, plot_histogram
-from polyformula.plots.charts.intervals import dotplot, plot_differences, plot_means
+from polyformula.plots.charts.means import dotplot, plot_differences, plot_means
 from polyformula.plots.charts.pairs import plot_pairs
 from polyformula.plots.charts.scatter import plot_variables
 from polyformula.plots.charts.shares import counts_of

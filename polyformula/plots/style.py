@@ -50,7 +50,7 @@ _COSMETIC = """
     font_labels line_main gap horOdd verOdd zero_line fillOddEven off tol_ylab cex_id
     font_axis layout grid col_lines col_term lwd_term col_se lty_se lwd_se col_res col_smth lty_smth
     labcex lighting ltheta lphi ticktype nticks center_pch center_cex tl_cex tl_col tl_srt cl_cex
-    number_cex
+    number_cex tl_pos cl_pos useRaster shade
 """
 
 
@@ -111,6 +111,7 @@ def _axis_letters(given: object, name: str) -> str:
 
 
 Label = Annotated[Any, _label]
+Limits = Annotated[Any, _limits]
 Several = Annotated[Any, _several]
 Sizes = Annotated[Any, _sizes]
 
@@ -123,8 +124,8 @@ class Style:
     sub: Label = None
     xlab: Label = None
     ylab: Label = None
-    xlim: Annotated[Any, _limits] = None
-    ylim: Annotated[Any, _limits] = None
+    xlim: Limits = None
+    ylim: Limits = None
     log: Annotated[Any, _axis_letters] = None
     type: Annotated[Any, _letters("plbochsSn")] = None
     asp: Sizes = None

@@ -38,7 +38,7 @@ def test_correlations_stay_with_their_names_when_clustered():
     names = [label.get_text() for label in ax.get_xticklabels()]
     assert len(ax.texts) == 15 and names != list(table)
     for text in ax.texts:
-        column, row = text.get_position()
+        column, row = map(int, text.get_position())
         assert row > column
         assert text.get_text() == f"{table.loc[names[row - 1], names[column - 1]]:.2f}"
 
@@ -53,3 +53,16 @@ def test_a_window_sets_the_coordinates_of_an_empty_panel():
     r.plot_new()
     r.plot_window((0, 100), (0, 1), yaxs="i")
     assert_allclose(r.par("usr"), [-4, 104, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"add": True}, "no argument `add`"),
+        ({"zlim": 1}, "two numbers"),
+        ({"surf": {"z": Z, "fit": X}}, "one length"),
+    ],
+)
+def test_what_would_change_the_picture_is_never_passed_over(arguments, message):
+    with pytest.raises(PolyformulaError, match=message):
+        r.scatter3D(Y, Y, Y, **arguments)

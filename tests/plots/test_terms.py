@@ -74,3 +74,8 @@ def test_colours_follow_their_rows_past_missing_values(draw):
     for rows in air, used:
         draw(fit, col=np.where(rows["Month"] > 6, "red", "blue"))
         assert_allclose(pyplot.gca().collections[-1].get_edgecolors(), expected)
+
+
+@pytest.mark.parametrize("draw", [avPlots, crPlots])
+def test_one_term_may_be_named_as_the_variable(draw):
+    assert draw(FIT, variable="wt").get_xlabel().startswith("wt")

@@ -11,10 +11,10 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.errors import PolyformulaError
 from polyformula.plots import mpl
-from polyformula.plots.canvas import PLAIN, lettering, panels, style_ticks, widened, write_heading
+from polyformula.plots.canvas import lettering, panels, style_ticks, widened, write_heading
 from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series, draw_shapes, rectangles
-from polyformula.plots.plotmath import Look, texts_of
+from polyformula.plots.plotmath import Look, reading, texts_of
 from polyformula.plots.results import PICTURE, chart, invisible
 from polyformula.plots.style import BY_ROW, Sizes, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables, variables_of
@@ -97,12 +97,10 @@ def _draw_on_one_axes(columns: list[Floats], names: list[str], style: Style) -> 
             shares.append(np.interp(values, ends, (0.05, 0.95)))
             marks = (x for x in steps.tick_values(*ends) if ends[0] <= x <= ends[1])
             ticks |= {(k, np.interp(x, ends, (0.05, 0.95))): f"{x:g}" for x in marks}
-            look: Look = PLAIN | {
-                "ha": "center",
-                "va": "center",
-                "size": min(11, 1200 / count / max(map(len, names))),
-            }
-            ax.text(k + 0.5, k + 0.5, names[k], **look)
+            size = min(11, 1200 / count / max(1, *map(len, names)))
+            ax.text(
+                k + 0.5, k + 0.5, names[k], ha="center", va="center", size=size, **reading(names[k])
+            )
         rows, places = np.indices((count, count)).reshape(2, -1)
         draw_shapes(ax, rectangles(places + 0.05, rows + 0.05, places + 0.95, rows + 0.95), Style())
         for row, column in permutations(range(count), 2):

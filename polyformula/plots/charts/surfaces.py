@@ -1,6 +1,6 @@
-"""Heights over a grid: as contours, as colours, or in perspective with points around them."""
+"""Values over a grid: as contours, as colours, or in perspective with points around them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
@@ -10,11 +10,12 @@ from polyformula.calls.arguments import ArrayLike, Numbers, as_object, as_value
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.statistics.pretty import pretty
+from polyformula.models.arguments import ByName, Positive
 from polyformula.plots import mpl
 from polyformula.plots.canvas import lettering, name_ticks, panel
 from polyformula.plots.colours import colour
 from polyformula.plots.results import LACKING, chart, invisible
-from polyformula.plots.style import Label, Several, Style, each_of, nth, places, read_style
+from polyformula.plots.style import Label, Limits, Several, Style, each_of, nth, places, read_style
 from polyformula.plots.symbols import symbol
 from polyformula.values.indexing import member
 from polyformula.values.kinds import Floats, List, numbers
@@ -35,7 +36,7 @@ def _grid(x: object, y: object, z: object) -> Grid:
         np.linspace(0, 1, count) if given is None else places(given, name)
         for given, name, count in zip((x, y), "xy", heights.shape)
     )
-    if (len(across), len(up)) != heights.shape:
+    if (len(across), len(up)) != heights.shape or not np.isfinite([*across, *up]).all():
         raise PolyformulaError("`z` needs a row for each `x`, and a column for each `y`.")
     across, up = np.meshgrid(across, up, indexing="ij")
     return across, up, heights
@@ -52,6 +53,12 @@ def kde2d(
     """A kernel estimate `z` of the joint density, on a grid `x` by `y` of `n` points each way."""
     if len(x) != len(y) or len(x) < 2 or not np.isfinite(x + y).all():
         raise PolyformulaError("`x` and `y` must be finite numbers, of one length.")
+    if (
+        min(n, default=0) < 1
+        or (h is not None and not len(h))
+        or (lims is not None and len(lims) != 4)
+    ):
+        raise PolyformulaError("`n` and `h` need one or two positive numbers, and `lims` four.")
     check_size(max(n) * max(len(x), *n), "This grid")
     grids, kernels = [], []
     for k, values in enumerate((x, y)):
@@ -61,6 +68,12 @@ def kde2d(
         grids.append(np.linspace(low, high, int(n[k % len(n)])))
         kernels.append(np.exp(-(((grids[k][:, None] - values) / width) ** 2) / 2) / width)
     return List([*grids, kernels[0] @ kernels[1].T / (2 * np.pi * len(x))], ["x", "y", "z"])
+
+
+def _style(graphical: dict[str, object], function: str, **own: object) -> Style:
+    for name in graphical.keys() & {"add", "type", "breaks", "p_mat", "is_corr", "CI"}:
+        raise PolyformulaError(f"{function}() has no argument `{name}`.")  # it is more than a look
+    return read_style(graphical | {"bty": None}, function, **own)
 
 
 def _colour_map(style: Style, default: str) -> "mpl.Colormap":
@@ -82,7 +95,7 @@ def contour(
     **graphical: object,
 ) -> "mpl.Axes":
     """Draw the lines along which the matrix `z`, with a row for each `x`, has one height."""
-    grid, style = _grid(x, y, z), read_style(graphical, "contour")
+    grid, style = _grid(x, y, z), _style(graphical, "contour")
     levels = pretty(grid[2][np.isfinite(grid[2])], nlevels) if levels is None else np.unique(levels)
     colours, looks = each_of(style.pen, len(levels), colour), style.line()
     with panel(style, add) as ax:
@@ -98,22 +111,22 @@ def image(
     x: object = None,
     y: object = None,
     z: object = None,
-    zlim: Numbers | None = None,
+    zlim: Limits | None = None,
     *,
     add: bool = False,
     **graphical: object,
 ) -> "mpl.Axes":
     """Colour a cell for each value of `z`, through the colours of `col`. See `contour`."""
-    grid, style = _grid(x, y, z), read_style(graphical, "image")
+    grid, style = _grid(x, y, z), _style(graphical, "image")
     colours = _colour_map(style, "YlOrRd").with_extremes(under="none", over="none")
     with panel(style, add) as ax:
-        ax.pcolormesh(*grid, cmap=colours, clim=None if zlim is None else tuple(zlim))
+        ax.pcolormesh(*grid, cmap=colours, clim=zlim)
     return ax
 
 
 @contextmanager
 def _space(
-    style: Style, zlab: str, zlim: Floats | None, theta: float, phi: float, expand: float = 1
+    style: Style, zlab: str, zlim: Limits | None, theta: float, phi: float, expand: float = 1
 ) -> Iterator[Any]:
     """Axes in three dimensions, within a panel that has their title."""
     with panel(Style(main=style.main, ax=style.ax)) as ax:
@@ -135,15 +148,15 @@ def persp(
     y: object = None,
     z: object = None,
     *,
-    zlim: Numbers | None = None,
+    zlim: Limits | None = None,
     zlab: Label = "z",
     theta: float = 0,
     phi: float = 15,
-    expand: float = 1,
+    expand: Positive = 1,
     **graphical: object,
 ) -> "mpl.Axes":
     """Draw a surface, turned by `theta` degrees and seen from `phi` above. See `contour`."""
-    grid, style = _grid(x, y, z), read_style(graphical, "persp")
+    grid, style = _grid(x, y, z), _style(graphical, "persp")
     fill, edge = colour(nth(style.col, 0, "white")), colour(nth(style.border, 0, style.ink))
     with _space(style, zlab, zlim, theta, phi, expand) as ax:
         ax.plot_surface(*grid, color=fill, edgecolor=edge, linewidth=0.5, shade=edge == "none")
@@ -158,10 +171,10 @@ def scatter3D(
     *,
     colvar: object = ...,
     col: object = None,
-    clim: Numbers | None = None,
+    clim: Limits | None = None,
     colkey: object = True,
-    surf: Mapping[str, Any] | None = None,
-    zlim: Numbers | None = None,
+    surf: ByName = None,
+    zlim: Limits | None = None,
     zlab: Label = "z",
     theta: float = 40,
     phi: float = 40,
@@ -172,10 +185,11 @@ def scatter3D(
     `surf` has the `x`, `y` and `z` of a mesh, as in `contour`. With its `fit`, a line joins each
     point to that height.
     """
-    style, parts = read_style(graphical, "scatter3D", col=col), dict(surf or {})
+    style, parts = _style(graphical, "scatter3D", col=col), surf or {}
     shades = z if colvar is ... else places(colvar, "colvar")
-    if {len(y), len(z), len(shades) or len(x)} != {len(x)}:
-        raise PolyformulaError("`x`, `y`, `z` and `colvar` must have one length.")
+    fit = places(parts.get("fit"), "fit")
+    if {len(y), len(z), len(shades) or len(x), len(fit) or len(x)} != {len(x) or -1}:
+        raise PolyformulaError("`x`, `y`, `z`, `colvar` and the surface's `fit` need one length.")
     ends = np.nanpercentile(shades if len(shades) else z, [0, 100]) if clim is None else clim
     key = mpl.ScalarMappable(mpl.Normalize(*ends), _colour_map(style, "jet"))
     paints = key.to_rgba(shades) if len(shades) else each_of(style.pen, len(x), colour)
@@ -187,10 +201,8 @@ def scatter3D(
             grid = _grid(*map(parts.get, "xyz"))
             mesh = ax.plot_surface(*grid, facecolors=key.to_rgba(grid[2]), shade=False, lw=0.6)
             mesh.set_facecolor((0, 0, 0, 0))  # its edges keep the colours
-        if (fit := parts.get("fit")) is not None:
-            ax.quiver(
-                x, y, z, 0, 0, places(fit, "fit") - z, color="0.4", lw=0.6, arrow_length_ratio=0
-            )
+        if len(fit):
+            ax.quiver(x, y, z, 0, 0, fit - z, color="0.4", lw=0.6, arrow_length_ratio=0)
         if colkey is not False and len(shades):
             ax.figure.colorbar(key, ax.inset_axes((1.1, 0.2, 0.04, 0.6)))
     return invisible(ax, LACKING)
@@ -211,14 +223,16 @@ def corrplot(
     """Draw a matrix of correlations, from red at -1 to blue at 1. Ellipses and pies are circles."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    values, style = numbers(corr), read_style(graphical, "corrplot")
+    values, style = numbers(corr), _style(graphical, "corrplot")
     if values.ndim != 2 or len(values) != values.shape[1] or (abs(values) > 1 + 1e-9).any():
         raise PolyformulaError("`corr` must be a square matrix of numbers from -1 to 1.")
     count = len(values)
     names = np.array(corr.names or range(1, count + 1), str)
     ranks = np.argsort(np.char.lower(names)) if order == "alphabet" else np.arange(count)
-    if order == "hclust":
-        ranks = leaves_list(linkage(1 - values[np.triu_indices(count, 1)], "complete"))
+    if order == "hclust" and count > 1:
+        ranks = leaves_list(
+            linkage(1 - np.nan_to_num(values)[np.triu_indices(count, 1)], "complete")
+        )
     sides = {"full": (-1, 1), "lower": (1,), "upper": (-1,)}[type] + (0,) * diag
     rows, columns = np.nonzero(
         np.isin(np.sign(np.subtract.outer(range(count), range(count))), sides)

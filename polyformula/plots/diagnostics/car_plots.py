@@ -187,7 +187,7 @@ def confidenceEllipse(
     """
     usual = [name for name in model.names if name != "(Intercept)" or len(model.names) == 2][:2]
     pair = places_among(model.names, usual if which_coef is None else which_coef, "coefficient")
-    if len(pair) != 2 or model.is_aliased[pair].any():
+    if not len(pair) == len(set(pair)) == 2 or model.is_aliased[pair].any():
         raise PolyformulaError("`which_coef` must pick two coefficients that are not aliased.")
     centre, square = model.coefficients.iloc[pair], 2 * special.fdtri(2, model.df_residual, levels)
     covariance = model.with_errors(vcov_).covariance().loc[centre.index, centre.index].to_numpy()

@@ -153,7 +153,8 @@ def crPlots(
 
     `terms` is a formula such as "~ wt + hp", or names. `id` is as in `avPlots`.
     """
-    style, chosen = read_style(graphical, "crPlots"), _predictors(model, terms)
+    chosen = _predictors(model, graphical.pop("variable", terms))  # `crPlot`'s name for it
+    style = read_style(graphical, "crPlots")
     partials = _shares(model)[0] + model.working_residuals[:, None]
     with panels(len(chosen), style) as axes:
         for each, (term, name, x, levels) in zip(axes, chosen):
@@ -178,8 +179,8 @@ def avPlots(
     Each line's slope is that coefficient. `terms` is a formula such as "~ wt + hp", or names. `id`
     labels the two most extreme rows each way: give False for none, or {"n": 3} for more.
     """
+    wanted = _terms(model, graphical.pop("variable", terms))  # `avPlot`'s name for it
     fit, style = model, read_style(graphical, "avPlots")
-    wanted = _terms(fit, terms)
     columns = [k for k in fit.kept if fit.assign[k] - 1 in wanted]
     if not columns:
         raise PolyformulaError("avPlots() needs a term whose coefficient is not aliased.")
@@ -251,7 +252,7 @@ def _terms(fit: Fitted, terms: object) -> list[int]:
 
 
 def _predictors(
-    fit: Fitted, terms: Picked, is_raw: bool = False, warns: bool = True, may_be_none: bool = False
+    fit: Fitted, terms: object, is_raw: bool = False, warns: bool = True, may_be_none: bool = False
 ) -> list[_Predictor]:
     """Those of the main effects. A basis, or any term if `is_raw`, goes by the column behind it."""
     found, wanted = [], _terms(fit, terms)

@@ -166,7 +166,7 @@ def component(t: Translator, node: Call) -> Py:
 
 
 def _facets(node: Node) -> list[str]:
-    if is_call(node, "~", "+", "*", "vars", "c", "factor", "as.factor") and not node.keywords:
+    if is_call(node, "~", "+", "*", ":", "vars", "c", "factor", "as.factor") and not node.keywords:
         return [name for x in node.arguments for name in _facets(x)]
     if (name := column_name(node)) is None:
         raise Gap("Facets are ported only by columns. Make that column first.")
