@@ -50,9 +50,8 @@ def marked_variable(t: Translator, node: Call) -> Py:
 def chunk_condition(t: Translator, node: Call) -> Py:
     """knitr stops at a condition that nothing defines. RStudio's Run All runs the chunk."""
     condition, *is_harmless = node.arguments
-    attached = t.attached
+    attached, t.attached = t.attached, []  # or any name would pass for a column
     try:
-        t.attached = [] if is_harmless else attached  # or any name would pass for a column
         return own_helper(t, with_arguments(node, [(None, condition)]))
     except Undefined as gap:
         if not is_harmless:
