@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from polyformula.data.files.sources import decoded
 from polyformula.errors import PolyformulaError
-from polyformula.porter.translation.names import source_text
+from polyformula.porter.translation.names import GAP, source_text
 from polyformula.syntax.script import Script, parse_script
 from polyformula.syntax.tree import Call, Node, Span, String, walk
 
@@ -16,8 +16,7 @@ MAX_BYTES = 2_000_000
 DOCUMENTS = (".rmd", ".qmd")
 SCRIPTS = (".r", *DOCUMENTS)
 
-# Calls that no script can write. `rules/files.py` translates all but the last.
-GAP = "<gap>"  # (reason, what it replaces)
+# Calls that no script can write, like GAP. `rules/files.py` translates all but the last.
 REMARK = "<remark>"  # (comment), or (comment, name, value) to set a variable of the port's own
 VARIABLE = "<variable>"  # (name) reads such a variable
 HOME = "<home>"  # () goes back to the folder in which chunks start, and (folder) changes it
@@ -36,6 +35,14 @@ class Chunk(NamedTuple):
 
     def holding(self, statements: Iterable[Node]) -> "Chunk":
         return self._replace(script=Script(list(statements), self.script.comments))
+
+    def between(self, first: Iterable[Node], last: Iterable[Node] = ()) -> "Chunk":
+        """With statements of our own before and after its own, if it has any."""
+        if not (own := self.script.statements):
+            return self
+        end = replace(span_of(own[-1]), start=self.end, end=self.end)
+        ending = (replace(x, span=end) for x in last)
+        return self.holding([*(before(own[0], x) for x in first), *own, *ending])
 
 
 Part: TypeAlias = str | Chunk

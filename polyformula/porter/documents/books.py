@@ -11,7 +11,6 @@ from polyformula.porter.parts import (
     HOME,
     Chunk,
     Part,
-    before,
     chunk_of,
     own_chunk,
     remark,
@@ -74,8 +73,8 @@ def _needed(earlier: dict[str, list[Node]], own: Sequence[Node]) -> list[Chunk]:
                 needed = _needed_before(statement, needed)
                 kept.append(statement if is_call(statement, HOME, GAP) else silenced(statement))
         if kept:
-            title = before(kept[-1], remark(f"From {name}"))
-            chunks.append(chunk_of("").holding([title, *kept[::-1]])._replace(origin=name))
+            chunk = chunk_of("").holding(kept[::-1])._replace(origin=name)
+            chunks.append(chunk.between([remark(f"From {name}")]))
     return chunks[::-1]
 
 

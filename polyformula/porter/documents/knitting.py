@@ -46,7 +46,7 @@ from polyformula.porter.projects.spelling import Speller
 from polyformula.porter.translation.known import named_effects
 from polyformula.porter.translation.names import assigned, calls_in, is_call, keyed, mentioned
 from polyformula.syntax.deparse import deparse
-from polyformula.syntax.tree import Call, Name, Node, Span, String
+from polyformula.syntax.tree import Call, Name, Node, String
 
 _MOST_INCLUSIONS = 2_000
 _REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*$", re.M)
@@ -56,9 +56,9 @@ _TEXT_ENGINE = re.compile(
     "|hypothesis|proof|remark|solution"
 )
 _IDLE_ENGINES = ("verbatim", "embed", "comment", "css", "js", "tikz", "dot", "mermaid", "math")
-_UNPORTED_OPTIONS = ("code", "opts.label", "R.options")
+_UNPORTED_OPTIONS = ("code", "opts.label")
 _ANY_CODE = Call("source", ())  # stands for code that we cannot see, which may set anything
-_DEFAULT = Name("run_chunks")
+_DEFAULT, _SAVED = Name("run_chunks"), Name("outer_options")
 
 
 class Knitter:
@@ -136,6 +136,7 @@ class Knitter:
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
             only_shows = not any(map(self._may_change_state, chunk.script.statements))
             chunk = under(under_option(runs, chunk, only_shows), *self.conditions)
+            chunk = _with_options(chunk, options.get("R.options"))
             yield self._settled(chunk, file)
             for caption in filter(None, map(options.get, ("fig.cap", "tbl.cap"))):
                 yield from self._caption(caption, block.line)
@@ -197,15 +198,14 @@ class Knitter:
             changed = rewritten(statement, apply)
             statements.append(commented(statement) if changed == NO_VALUE else changed)
             last += [Call(HOME, ())] * bool(calls_in(statement, "setwd"))
-        end = Span(span_of(statements[-1]).source, chunk.end, chunk.end) if statements else None
-        return chunk.holding([*statements, *(replace(x, span=end) for x in last)])
+        return chunk.holding(statements).between([], last)
 
     def _applied(
         self, whole: Node, file: Path, first: list[Node], last: list[Node], old: Node, call: Node
     ) -> Node:
         """What takes the place of such a call. It may add to the statements `first` or `last`."""
         if not isinstance(call, Call) or (what := knitr_setting(call) or "$get").endswith("$get"):
-            return call
+            return NULL if knitr_setting(call) == "knit_hooks$get" else call  # hooks are left out
         is_sure = old is whole
         given = {key: x for key, x in keyed(call) if key}
         unnamed = [x for key, x in keyed(call) if not key][call.function == "()" :]
@@ -276,6 +276,16 @@ class Knitter:
         is_lasting = named_effects(node) & (Effect.DRAWS | Effect.SETS | Effect.WRITES)
         setters = {"<<-", "source", "opts_chunk", "opts_knit", *self.functions}
         return bool(is_lasting or assigned(node) or mentioned(node) & setters)
+
+
+def _with_options(chunk: Chunk, settings: Node | None) -> Chunk:
+    """The option `R.options` holds for the one chunk."""
+    if settings is None:
+        return chunk
+    if not is_call(settings, "list"):
+        raise PolyformulaError("`R.options` is ported only as a list that is written out.")
+    setting = Call("<-", (_SAVED, replace(settings, function="options")))
+    return chunk.between([setting], [Call("options", (_SAVED,))])
 
 
 def _inline_code(code: str) -> str:

@@ -125,8 +125,7 @@ class Paths:
         parts = [x.holding(self._mended(x)) if isinstance(x, Chunk) else x for x in self.parts]
         first = next((x for x in parts if isinstance(x, Chunk) and x.script.statements), None)
         if first and start.arguments != (String("."),) and self.uses:
-            statements = first.script.statements
-            parts[parts.index(first)] = first.holding([before(statements[0], start), *statements])
+            parts[parts.index(first)] = first.between([start])
         return parts
 
     def _start_in(self, folder: str) -> Call:

@@ -166,6 +166,9 @@ def our_call(
         return Py(py.of_r("do_call", py.constant(function.name), given))
     made = ast.Call(t.imported(name), found.positional, found.named)
     py.marked(made, gives_nothing=function.signature.return_annotation is None)
+    # Through `...`, hist() can get `plot = FALSE` only if the script says so somewhere.
+    if not any(name.startswith(key) for name, _ in function.effects_with for key in t.keywords):
+        node = with_arguments(node, [(key, x) for key, x in keyed(node) if x != DOTS])
     return Py(made, visibility(function, node))
 
 

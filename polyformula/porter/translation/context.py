@@ -8,6 +8,7 @@ from operator import or_
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import RFunction
 from polyformula.calls.lacking import ANYTHING, Lacking
+from polyformula.calls.registry import python_name
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import known, names
 from polyformula.porter.translation.names import QUOTING, function_name, is_call, target_of
@@ -30,6 +31,7 @@ class Context:
         self.globals.sets.update(dict.fromkeys(self.changed_in_functions, 2))
         calls = names.calls_in(whole)
         self.called = {x.function for x in calls}
+        self.keywords = {python_name(key) for x in calls for key in x.keywords if key}
         self.variables = {
             *self.globals.sets,
             *(target_of(x.arguments[0]) or "" for x in calls if is_call(x, "<-", "for")),
@@ -69,7 +71,7 @@ class Context:
         local = {key for x in names.calls_in(node, "function") for key in x.keywords}
         local |= {names.literal_name(x.arguments[0]) for x in names.calls_in(node, "<-")}
         lacked: dict[str, str] = {}
-        for call in names.within(node, "~", *QUOTING):
+        for call in names.within(node, "~", names.GAP, *QUOTING):
             if not isinstance(call, Call) or call.function in local or call.function in self.ruled:
                 continue
             found = self.meant(call.function, call.package)

@@ -13,6 +13,7 @@ from polyformula.porter.translation.python import is_identifier
 from polyformula.syntax.deparse import deparse_lines
 from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
 
+GAP = "<gap>"  # (reason, what it replaces): a call that earlier stages leave in a script
 QUOTING = ("expression", "quote", "bquote")  # what they hold is not run
 _PARTS = {
     "for": 3,

@@ -1,0 +1,3 @@
+shaded <- function(x, ...) hist(x, col = "grey", ...)
+shaded(cars$dist, xlab = "feet")
+shaded(cars$speed)$counts
