@@ -57,11 +57,9 @@ def etable(
     if not models or not 1 <= digits <= 15:
         raise PolyformulaError("etable() needs fits from feols(), and `digits` from 1 to 15.")
     estimates = [_cells(fit, digits) for fit in models]
-    terms = [
-        term
-        for term in dict.fromkeys(term for cells in estimates for term in cells)
-        if (not keep or any(grepl(x, term) for x in keep)) and not any(grepl(x, term) for x in drop)
-    ]
+    terms = list(dict.fromkeys(term for cells in estimates for term in cells))
+    terms = [term for term in terms if not keep or any(grepl(x, term) for x in keep)]
+    terms = [term for term in terms if not any(grepl(x, term) for x in drop)]
     effects = list(dict.fromkeys(name for fit in models for name in fit.groupings))
     shares = {"r.squared": "R2"}
     shares |= {"within.r.squared": "Within R2"} if effects else {"adj.r.squared": "Adj. R2"}
@@ -77,13 +75,11 @@ def etable(
         width = max(map(len, top + foot))
         top += ["-" * width] * bool(effects)
         top += ["Yes" if x in fit.groupings else "No" for x in effects]
-        headers.append(
-            name if len(name) <= width or name.isidentifier() else name[: width - 2] + ".."
-        )
+        is_whole = len(name) <= width or name.isidentifier()
+        headers.append(name if is_whole else name[: width - 2] + "..")
         columns.append([*top, "_" * width, _errors(fit, width), *foot])
-    return EstimatesTable(
-        pd.DataFrame(columns, headers, [*stub, "Observations", *shares.values()]).T
-    )
+    stub += ["Observations", *shares.values()]
+    return EstimatesTable(pd.DataFrame(columns, headers, stub).T)
 
 
 def _by_name(given: Any) -> list[tuple[str, Any]]:

@@ -144,10 +144,8 @@ def kable(
         col_names = col_names or [""] * len(columns)
         if len(col_names) not in (len(columns), len(layout.header)):
             raise PolyformulaError(f"`col_names` must name each of the {len(columns)} columns.")
-        layout = replace(
-            layout,
-            header=["", *("NA" if x is None else x for x in col_names)][-len(layout.header) :],
-        )
+        header = ["", *("NA" if x is None else x for x in col_names)]
+        layout = replace(layout, header=header[-len(layout.header) :])
     chosen: Format = "latex" if format == "latex" else "html" if format == "html" else "markdown"
     sides = "l" * extra + sides * len(columns)
     return FrameTable(frame, layout, chosen, sides, format in ("simple", "pandoc"))

@@ -42,12 +42,8 @@ USUAL_STATISTICS = {
     "AIC": "AIC",
     "BIC": "BIC",
 }
-_STATISTICS = USUAL_STATISTICS | {
-    "F": "F statistic",
-    "deviance": "Deviance",
-    "df.residual": "Residual df",
-}
-_STATISTICS["rmse"] = "RMSE"
+_STATISTICS = USUAL_STATISTICS | {"F": "F statistic", "deviance": "Deviance"}
+_STATISTICS |= {"df.residual": "Residual df", "rmse": "RMSE"}
 _INTERACTION = re.compile(r"(?<!:):(?!:)(?![^(]*\))")
 
 
@@ -121,30 +117,22 @@ def model_table(
     if digits is not None and decimals is not None:
         raise PolyformulaError("Give `digits` (significant) or `decimals` (places), not both.")
     if names is None:
-        caller, names = Caller(), []
-        for place, fit in enumerate(fits):
-            names.append(caller.variable_name(fit, place, None) or f"Model {place + 1}")
-    if not isinstance(vcov, list | tuple):
-        vcov = (
-            [vcov] * len(fits)
-            if vcov is None or callable(vcov) or isinstance(vcov, str)
-            else [vcov]
-        )
-    names, level = _one_each(names, fits, "`names`"), conf_level if conf_int else None
-    matrices = _one_each(vcov, fits, "`vcov`, unless it is a function such as vcovHC,")
-    columns = [
-        model_column(str(name), *pair, level) for name, pair in zip(names, zip(fits, matrices))
-    ]
+        caller = Caller()
+        names = [caller.variable_name(x, k, None) or f"Model {k + 1}" for k, x in enumerate(fits)]
+    if vcov is None or callable(vcov) or isinstance(vcov, str):
+        vcov = [vcov] * len(fits)
+    choices = vcov if isinstance(vcov, list | tuple) else [vcov]
+    choices = _one_each(choices, fits, "`vcov`, unless it is a function such as vcovHC,")
+    level, titles = conf_level if conf_int else None, map(str, _one_each(names, fits, "`names`"))
+    columns = [model_column(*each, level) for each in zip(titles, fits, choices)]
+    wanted = (str(x).replace("_", ".") for x in statistics)
     patterns = _patterns(omit)
     terms = dict.fromkeys(term for column in columns for term in column.coefficients)
     own_rows = _dict(rows, "rows", '{"Controls": ["No", "Yes"]}').items()
     return ModelTable(
         columns,
         [term for term in terms if not any(x.search(term[0]) for x in patterns)],
-        [
-            match_choice(str(x).replace("_", "."), list(_STATISTICS), "statistics")
-            for x in statistics
-        ],
+        [match_choice(x, list(_STATISTICS), "statistics") for x in wanted],
         _with_levels(_dict(labels, "labels", '{"wt": "Weight"}'), fits),
         [(name, _one_each(cells, fits, f"The row '{name}'")) for name, cells in own_rows],
         digits=None if digits is None else checked("digits", digits),
@@ -215,10 +203,9 @@ def model_column(name: str, fit: Any, vcov: Any, level: float | None) -> ModelCo
         # The matrix may lack some coefficients, such as the aliased ones.
         rows = {key: (row[0], *[math.nan] * 4) for key, row in rows.items()}
         rows |= keyed_rows(tests := coeftest(fit, vcov), level)
-        is_own = hasattr(fit, "vcovHC_method")  # so the usual kinds cannot be tried
-        kind = (
-            kind_of_covariance(vcov) if is_own else kind_of_errors(fit, vcov, tests["Std. Error"])
-        )
+        kind = kind_of_covariance(vcov)
+        if not hasattr(fit, "vcovHC_method"):  # or the usual kinds could not be tried
+            kind = kind_of_errors(fit, vcov, tests["Std. Error"])
     known = fit.measures() if hasattr(fit, "measures") else fit_statistics(fit)
     statistics = {key: x for key, x in known.items() if x == x}
     if "statistic" in statistics:
@@ -236,11 +223,7 @@ def keyed_rows(
     table = coefficient_columns(x)
     counts: dict[str, Iterator[int]] = defaultdict(itertools.count)
     keys = [(term, next(counts[term])) for term in table["term"]]
-    bounds = (
-        np.reshape(np.asarray(x.confint(None, level)), (-1, 2))
-        if level
-        else np.full((len(keys), 2), np.nan)
-    )
+    bounds = np.array(x.confint(None, level) if level else [np.nan] * 2 * len(keys)).reshape(-1, 2)
     values = np.column_stack([*(table[key] for key in _ESTIMATES[:3]), bounds])
     return dict(zip(keys, values.tolist()))
 
@@ -295,10 +278,8 @@ class ModelTable(PaperTable):
         kinds = [x.errors or "Classical" for x in self.columns]
         told: list[tuple[str, list[Any]]] = [("Response", responses)] * is_told
         told += [("Standard errors", kinds)] * any(x.errors for x in self.columns)
-        for name in sorted(
-            dict.fromkeys(x for each in self.columns for x in each.rows),
-            key=lambda x: "Clusters" in x,
-        ):
+        own = dict.fromkeys(x for each in self.columns for x in each.rows)
+        for name in sorted(own, key=lambda x: "Clusters" in x):
             told.append((name, [each.rows.get(name) for each in self.columns]))
         told = [row for row in told if row[0] not in dict(self.rows)] + self.rows
         below = [[self.labels.get(name, name), *map(self._own, row)] for name, row in told]

@@ -37,9 +37,8 @@ def modelsummary(
     fits = list(many.values() if isinstance(many, dict) else many)
     names = list(many) if isinstance(many, dict) else [f"({k + 1})" for k in range(len(fits))]
     given: Any = vcov
-    choices = (
-        given if isinstance(given, list | tuple) or np.ndim(given) == 1 else [given] * len(fits)
-    )
+    is_each = isinstance(given, list | tuple) or np.ndim(given) == 1
+    choices = given if is_each else [given] * len(fits)
     labels: Any = None if coef_rename is None else as_value(coef_rename, "coef_rename")
     if labels is not None and names_of(labels) is None:
         raise PolyformulaError("`coef_rename` must have the present names as its names.")

@@ -140,7 +140,9 @@ def stargazer(
     if not re.fullmatch(r"vc\*?([stp]\*?)*", report):
         raise PolyformulaError('`report` is "vc" and any of s, t and p, with * after one of them.')
     cutoffs = sorted((x for x in star_cutoffs if x == x), reverse=True)
-    look = _Look(int(decimals), min(max(digits_extra, 0), 15), cutoffs, report, ci and ci_level)
+    style = _CellStyle(
+        int(decimals), min(max(digits_extra, 0), 15), cutoffs, report, ci and ci_level
+    )
     if count == 1 and not isinstance(given[0], Parametric | CoefficientTests):
         frame, corner = shown_frame(given[0]), ""
         if frame.empty:
@@ -149,13 +151,13 @@ def stargazer(
         if _is_frame(value) if summary is None else summary:
             unwanted = [*omit_summary_stat, *["median"] * (not median), *["p25", "p75"] * (not iqr)]
             wanted = summary_stat or [x for x in _SUMMARIES if x not in unwanted]
-            cells, corner = _summarised(frame, wanted, look), "Statistic"
+            cells, corner = _summarised(frame, wanted, style), "Statistic"
             cells = cells.iloc[_chosen(list(cells.index), keep, omit, order)]
             cells.index = _labelled(list(cells.index), covariate_labels)
         else:
             if len(getattr(value, "shape", ())) == 1:
                 frame, rownames = pd.DataFrame([np.ravel(value)], None, frame.index), False
-            cells = pd.DataFrame(map(look.cells, columns_of(frame)), frame.columns, frame.index).T
+            cells = pd.DataFrame(map(style.cells, columns_of(frame)), frame.columns, frame.index).T
         cells = cells.T if flip else cells
         header = [corner] * rownames + labels_of(cells.columns)
         header = header if corner else _labelled(header, covariate_labels)
@@ -170,7 +172,7 @@ def stargazer(
         shown = ["Constant" if term == _INTERCEPT else term[0] for term in terms]
         places, above = _chosen(shown, keep, omit, order), list[list[Cell]]()
         for k, name in zip(places, _labelled([shown[k] for k in places], covariate_labels)):
-            parts = [look.estimate(x.coefficients.get(terms[k])) for x in columns]
+            parts = [style.estimate(x.coefficients.get(terms[k])) for x in columns]
             if single_row:
                 above.append([name, *map(_in_one_row, parts)])
             else:
@@ -182,7 +184,7 @@ def stargazer(
             key, name = _STATISTICS[code]
             if code not in _codes(omit_stat) and any(key in x.statistics for x in columns):
                 name = name if type == "text" else name.replace("R2", "R²")
-                below.append(look.statistics(key, name, [x.statistics for x in columns], df))
+                below.append(style.statistics(key, name, [x.statistics for x in columns], df))
         responses = runs([x.response for x in columns])
         labels = _labelled(responses.cells[1:], dep_var_labels)
         head = [TableRow(["", *labels], responses.spans)] * dep_var_labels_include
@@ -199,7 +201,7 @@ def stargazer(
             head.append(TableRow(["", *(f"({k + 1})" for k in range(count))]))
         if object_names:
             head.append(TableRow(["", *written_names(given, Caller())]))
-        marks = [(x, "*" * k) for k, x in enumerate(look.cutoffs, 1)]
+        marks = [(x, "*" * k) for k, x in enumerate(style.cutoffs, 1)]
         marks *= notes_append and "n" not in omit_table_layout
         notes *= "n" not in omit_table_layout
         sections = [list(map(TableRow, rows)) for rows in (above, below)]
@@ -212,7 +214,7 @@ def stargazer(
 
 
 @dataclass(frozen=True)
-class _Look:
+class _CellStyle:
     decimals: int
     extra: int  # decimals, for a number that would round to zero
     cutoffs: Sequence[float]
@@ -302,13 +304,13 @@ def _labelled(names: Sequence[Any], labels: Sequence[str | None]) -> list[str]:
     return [x if own is None else own for x, own in zip(names, [*labels, *[None] * len(names)])]
 
 
-def _summarised(frame: pd.DataFrame, wanted: Sequence[str], look: _Look) -> pd.DataFrame:
+def _summarised(frame: pd.DataFrame, wanted: Sequence[str], style: _CellStyle) -> pd.DataFrame:
     rows = {}
     for name, column in zip(frame.columns, columns_of(frame)):
         if isinstance(column, np.ndarray | Logical):
             values = pd.Series(numbers(column), dtype=float).dropna()
             wholes = [True, False, False, *[not (values % 1).any()] * 5]
-            rows[name] = list(map(look.number, values.describe().tolist(), wholes))
+            rows[name] = list(map(style.number, values.describe().tolist(), wholes))
     if not rows:
         raise PolyformulaError("The frame has no numeric column to summarise.")
     table = pd.DataFrame(list(rows.values()), list(rows), list(_SUMMARIES.values()))

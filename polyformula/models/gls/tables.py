@@ -14,7 +14,7 @@ from polyformula.errors import RError
 from polyformula.models.gls.fit import StructuredModel
 from polyformula.models.gls.prints import group_name, zapped
 from polyformula.models.mixed.effects import deviations_and_correlations
-from polyformula.models.mixed.small_samples import moves_of
+from polyformula.models.mixed.small_samples import delta_method
 from polyformula.models.mixed.summary import criteria_of
 from polyformula.models.mixed.tables import check_same_rows, sequential_effects, warn_if_restricted
 from polyformula.models.tails import chisq_p, f_p
@@ -136,7 +136,7 @@ def _variance_intervals(fit: StructuredModel, level: float) -> dict[str, tuple[s
             values += [np.log(deviations), np.arctanh(correlations[np.triu_indices(len(own), 1)])]
         return np.hstack([*values, parameters[len(random.is_diagonal) :], math.log(variance) / 2])
 
-    moves = np.zeros(0) if any(map(fit.is_singular, random.terms)) else moves_of(fit, unbounded)
+    moves = np.zeros(0) if any(map(fit.is_singular, random.terms)) else delta_method(fit, unbounded)
     if len(moves) <= len(point):
         raise RError(
             'The variances have no intervals, since the fit is singular. Give which="fixed".',

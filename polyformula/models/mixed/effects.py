@@ -1,6 +1,7 @@
 """What `VarCorr`, `ranef` and `coef` give for a fit from `lmer` or `glmer`."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -126,25 +127,19 @@ class RandomEffects(ListReport):
         return self.fit.effects_frame(self.fit.groups[name])
 
     def to_frame(self) -> pd.DataFrame:
-        fit, tables = self.fit, {}
+        fit, tables, levels = self.fit, {}, dict[str, None]()
         rows = fit.factor.inverse_root() if self.has_variances else []
         root = fit.random.unscaling @ fit.factor.root * math.sqrt(fit.dispersion)
         for group, terms in fit.groups.items():
             effects = fit.effects_frame(terms)
-            order = effects.index[np.argsort(effects.iloc[:, 0], kind="stable")]
-            table = effects.melt(var_name="term", value_name="condval")
-            labels = pd.Categorical(np.tile(effects.index, effects.shape[1]), order)
-            table.insert(1, "grp", pd.Series(labels))
+            levels |= dict.fromkeys(effects.index[np.argsort(effects.iloc[:, 0], kind="stable")])
+            tables[group] = table = effects.melt(var_name="term", value_name="condval")
+            table.insert(1, "grp", np.tile(effects.index, effects.shape[1]))
             if rows:
-                spreads: list[Any] = [
-                    sum(weight * own for weight, own in zip(line[term.effects], rows[term.effects]))
-                    for term in terms
-                    for line in root[term.effects]
-                ]
+                lines = [(y[x.effects], rows[x.effects]) for x in terms for y in root[x.effects]]
+                spreads: Any = (sum(map(operator.mul, *pair)) for pair in lines)
                 table["condsd"] = np.sqrt(np.concatenate([(x * x).sum(axis=1) for x in spreads]))
-            tables[group] = table
         table = stacked(tables, "grpvar")
-        levels = dict.fromkeys(x for each in tables.values() for x in each["grp"].cat.categories)
         table["grp"] = pd.Categorical(table["grp"], list(levels))
         table["term"] = pd.Categorical(table["term"], table["term"].unique())
         return table.set_axis(rows_from_one(len(table)))

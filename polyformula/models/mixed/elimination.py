@@ -216,11 +216,8 @@ class EliminationPlan:
 
     def crossed_root(self, root: Floats) -> Any:
         """Λ of the crossed columns."""
-        blocks = [
-            sparse.kron(root[np.ix_(effects, effects)], sparse.eye_array(size))
-            for _, size, effects in self.crossed
-        ]
-        return sparse.csr_array(sparse.block_diag(blocks) if blocks else (0, 0))
+        blocks = [sparse.kron(root[np.ix_(own, own)], sparse.eye(n)) for _, n, own in self.crossed]
+        return sparse.csr_array(sparse.block_diag(blocks))
 
 
 @dataclass(eq=False)
@@ -271,11 +268,8 @@ class Cholesky:
 
     def effects_of(self, terms: Sequence[Levels], modes: Any) -> list[Floats]:
         """b = Λu: for each term, its effects by its levels."""
-        spans = [slice(term.effects.start, term.effects.stop) for term in terms]
-        return [
-            self.root[span, span] @ [modes[effect] for effect in term.effects]
-            for span, term in zip(spans, terms)
-        ]
+        blocks = (self.root[own.start : own.stop, own.start : own.stop] for *_, own in terms)
+        return [block @ [modes[k] for k in term.effects] for block, term in zip(blocks, terms)]
 
     def inverse_root(self) -> list[Any]:
         """Sparse rows for each effect, of a T with TT' = (Λ'Z'ZΛ + I)⁻¹."""

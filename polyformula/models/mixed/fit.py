@@ -173,9 +173,7 @@ class GroupedModel(LinearPredictor, Likelihood):
 
     def table_rows(self) -> dict[str, float]:
         """For the foot of `model_table`."""
-        rows: dict[str, float] = {
-            f"Groups: {name}": count for name, count in self.group_counts.items()
-        }
+        rows: dict[str, float] = {f"Groups: {x}": size for x, size in self.group_counts.items()}
         for term in self.random.terms:
             deviations = zip(term.names, np.sqrt(self.covariance_of(term).diagonal()).tolist())
             rows |= {f"SD: {term.bar.group} {name}": value for name, value in deviations}

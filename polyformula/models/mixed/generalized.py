@@ -89,7 +89,8 @@ class GeneralizedMixedModel(MixedModel):
         if not np.ptp(self.response):
             raise refusal(frame, "The response is constant.")
         basis = self.start_from(outcomes.start, outcomes.weights)
-        criterion = LaplaceCriterion(random, basis, frame.offset, family, outcomes, self.points)
+        offset = np.zeros(1) if frame.offset is None else frame.offset
+        criterion = LaplaceCriterion(random, basis, offset, family, outcomes, self.points)
         found, size = criterion.search(self.limit), len(random.is_diagonal)
         found, self.laplace = with_exact_zeros(criterion, found, random), criterion
         theta, self.shift = found.point[:size], found.point[size:]
@@ -100,7 +101,7 @@ class GeneralizedMixedModel(MixedModel):
         if self.points <= 1:  # as in lme4, quadrature leaves out the saturated model's likelihood
             likelihood = family.distribution.log_likelihood(outcomes, modes.means, self.deviance)
             found = found._replace(value=found.value - self.deviance - 2 * likelihood)
-        factor = criterion.factor_at(modes.factor.root, *modes[1:3], basis, criterion.offset)
+        factor = criterion.factor_at(modes.factor.root, *modes[1:3], basis, offset)
         self.adopt(found._replace(point=theta), factor, self.shift)
         self.modes = modes.factor.effects_of(random.levels, modes.factor.solution[1])
         if np.square(self.basis_root.T @ basis).sum(axis=0).max() > _SEPARATED_FROM**2:

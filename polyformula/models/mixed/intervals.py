@@ -63,7 +63,7 @@ def profile_bounds(
         coefficient = max(place - len(variances), 0)
         deviance, count = deviance_function(coefficient, place >= len(variances))
         shifts = [Parameter("", 0.0, 1.0, -math.inf)] * count
-        ends = _ends(deviance, variances + shifts, min(place, len(variances)), reach)
+        ends = _profile_ends(deviance, variances + shifts, min(place, len(variances)), reach)
         if place >= len(variances):
             row = fit.kept[coefficient]
             ends = fit.estimates[row] + ends * fit.unscaled_errors[row] * math.sqrt(fit.dispersion)
@@ -71,7 +71,7 @@ def profile_bounds(
     return np.reshape(bounds, (-1, 2))
 
 
-def _ends(
+def _profile_ends(
     deviance: Callable[[Floats], float], parameters: list[Parameter], place: int, reach: float
 ) -> Floats:
     """Where the root of the rise in deviance is `reach`, with the others at their best."""

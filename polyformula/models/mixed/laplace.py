@@ -5,6 +5,7 @@ and takes the determinant from its last step. Going on would move standard error
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -32,24 +33,22 @@ class Modes(NamedTuple):
     steps: int
 
 
+@dataclass(eq=False)
 class LaplaceCriterion:
     """The deviance, as a function of θ and then of the coefficients of `basis`."""
 
-    def __init__(
-        self,
-        random: RandomDesign,
-        basis: Floats,
-        offset: Floats | None,
-        family: Family,
-        outcomes: Outcomes,
-        points: int,
-    ):
-        self.random, self.basis, self.family, self.outcomes = random, basis, family, outcomes
-        self.offset, self.points = np.zeros(1) if offset is None else offset, points
+    random: RandomDesign
+    basis: Floats
+    offset: Floats
+    family: Family
+    outcomes: Outcomes
+    points: int
+
+    def __post_init__(self) -> None:
         self.steps: int | None = None  # fixed, so that differences meet no jump in their number
-        self._size = len(random.is_diagonal)
-        self._start = family.linkfun(outcomes.start), outcomes.start
-        self._nodes, self._node_weights = special.roots_hermitenorm(max(points, 1))
+        self._size = len(self.random.is_diagonal)
+        self._start = self.family.linkfun(self.outcomes.start), self.outcomes.start
+        self._nodes, self._node_weights = special.roots_hermitenorm(max(self.points, 1))
 
     def factor_at(
         self, root: Floats, eta: Floats, means: Floats, basis: Floats, offset: Floats

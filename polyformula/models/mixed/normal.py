@@ -1,6 +1,7 @@
 """The criterion of a linear mixed model, with β and σ profiled out, and the search for θ."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class Evaluation(NamedTuple):
         return self.log_determinant + squares / variance + self.df * math.log(math.tau * variance)
 
 
+@dataclass(eq=False)
 class NormalCriterion:
     """-2 times the log-likelihood or, with `is_restricted`, REML's.
 
@@ -48,18 +50,15 @@ class NormalCriterion:
     cross-products lose no digits. `stretch` is the log-determinant of X'X, which that took out.
     """
 
-    def __init__(
-        self,
-        random: RandomDesign,
-        border: Floats,
-        weights: Floats | None,
-        stretch: float,
-        is_restricted: bool,
-    ):
-        self.random, self.border, self.weights = random, border, weights
-        self.stretch, self.is_restricted = stretch, is_restricted
-        self._products = random.plan.products(random.effects, border, weights)
-        self._from_weights = 0.0 if weights is None else -float(np.log(weights).sum())
+    random: RandomDesign
+    border: Floats
+    weights: Floats | None
+    stretch: float
+    is_restricted: bool
+
+    def __post_init__(self) -> None:
+        self._products = self.random.plan.products(self.random.effects, self.border, self.weights)
+        self._from_weights = 0.0 if self.weights is None else -float(np.log(self.weights).sum())
 
     def whitened(self, columns: Floats, parameters: Floats) -> tuple[Floats, float]:
         """With independent and equal errors; and the log-determinant of their covariance."""

@@ -21,7 +21,7 @@ from polyformula.solver.rows import Floats
 MAX_LINKED = 10_000  # Kenward and Roger's method holds a matrix of the effects that share rows
 
 
-def moves_of(
+def delta_method(
     fit: GroupedModel, quantities: Callable[[Floats, Evaluation, float], Floats]
 ) -> Floats:
     """The delta method: how the quantities move along each of some independent standard errors.
@@ -62,7 +62,7 @@ class Satterthwaite(Uncertainty):
             root = triangle @ np.linalg.inv(evaluation.factor.border[:-1, :-1])
             return root @ root.T * (variance / self.fit.dispersion)
 
-        moves = moves_of(self.fit, covariance)
+        moves = delta_method(self.fit, covariance)
         return moves.reshape(len(moves), *triangle.shape)
 
     def df_of(self, functions: Floats) -> Floats:

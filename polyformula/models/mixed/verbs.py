@@ -16,7 +16,7 @@ from polyformula.models.mixed.bars import Bar, bars_in, sum_of, term_nodes
 from polyformula.models.mixed.fit import SINGULAR_BELOW
 from polyformula.models.mixed.linear import LinearMixedModel
 from polyformula.models.mixed.model import MixedModel
-from polyformula.models.mixed.normal import NormalCriterion, first_guess
+from polyformula.models.mixed.normal import first_guess
 from polyformula.models.mixed.random_design import RandomDesign
 from polyformula.models.mixed.search import MAX_EVALUATIONS
 from polyformula.models.mixed.tables import check_same_rows, fixed_within, ratio_p
@@ -99,16 +99,14 @@ def lmerControl(optimizer: str | None = None, optCtrl: ByName = None) -> Mapping
 @r_function("ranova", "rand", package="lmerTest")
 def ranova(model: LmerFit, reduce_terms: bool = True) -> AnovaTable:
     """Likelihood-ratio tests of the random terms; with `reduce_terms`, of each slope in a term."""
-    bars, criterion = bars_in(model.terms), model.criterion
-    rows = {"<none>": model.log_likelihood()}
+    bars, rows = bars_in(model.terms), {"<none>": model.log_likelihood()}
     for place, bar in enumerate(bars):
         for label, smaller in _reductions(bar, reduce_terms).items():
             others = {x.node: x for x in (*bars[:place], *smaller, *bars[place + 1 :])}
             with quietly():
                 random = RandomDesign(model.frame, list(others.values()))
-            problem = criterion.border, criterion.weights, criterion.stretch, model.is_restricted
             start = first_guess(random, model.response)
-            found = NormalCriterion(random, *problem).search_as_lme4(start, model.limit)
+            found = replace(model.criterion, random=random).search_as_lme4(start, model.limit)
             rows[label] = -found.value / 2, model.rank + len(start) + 1
     values, counts = np.array(list(rows.values())).T
     df, ratios = (np.append(np.nan, x[0] - x[1:]) for x in (counts, 2 * values))

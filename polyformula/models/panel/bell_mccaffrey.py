@@ -47,9 +47,8 @@ class BellMcCaffrey(Uncertainty):
             sums = sparse.csr_array((shares, (self.codes, np.arange(count)))) @ both
             own, shared = np.bincount(self.codes, shares**2), (sums @ core * sums).sum(axis=1)
             crossed = core @ (sums.T @ sums)
-            found.append(
-                (own + shared).sum() ** 2 / (own @ (own + 2 * shared) + np.sum(crossed * crossed.T))
-            )
+            spread = own @ (own + 2 * shared) + np.sum(crossed * crossed.T)
+            found.append((own + shared).sum() ** 2 / spread)
         return np.array(found)
 
     def joint_df(self, functions: Floats) -> tuple[float, float]:

@@ -19,16 +19,16 @@ from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level
 from polyformula.models.panel.bell_mccaffrey import BellMcCaffrey, adjusted_rows
 from polyformula.models.panel.effects import WithEffects, crossed_factor
 from polyformula.models.panel.random_effects import dummies
+from polyformula.models.panel.two_stage import wald_words
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import Specification, read_call
-from polyformula.models.tails import f_p
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Name, Node, Number
-from polyformula.text.numbers import format_c, format_pvalues, model_digits
+from polyformula.text.numbers import format_c, model_digits
 from polyformula.values.columns import Columns
 from polyformula.values.limits import check_size
 from polyformula.values.printing import printed
@@ -154,7 +154,7 @@ class RobustModel(WithEffects):
         if bool(clusters.terms) != (self.se_type in ("CR0", "CR2", "stata")):
             raise PolyformulaError('"CR0" and "CR2" are the errors for `clusters`, and need them.')
         self.uncertainty = (
-            self._by(clusters) if clusters.terms else self.chosen_uncertainty(self.se_type)
+            self._clustered(clusters) if clusters.terms else self.chosen_uncertainty(self.se_type)
         )
         self.r_squared, self.adj_r_squared = self.explained_share(frame.terms.intercept)
         if self.groupings:
@@ -175,7 +175,7 @@ class RobustModel(WithEffects):
     def leverages(self) -> Floats:
         return np.square(self._whole_basis()).sum(axis=0)
 
-    def _by(self, clusters: Terms) -> Uncertainty:
+    def _clustered(self, clusters: Terms) -> Uncertainty:
         keys: list[Any] = [self.frame.values[k] for k in clusters.terms[0]]
         codes, weights = row_codes(keys, self.nobs), self.frame.weights
         name, df = f"Clustered ({self.se_type})", int(codes.max())
@@ -214,7 +214,6 @@ class RobustModel(WithEffects):
 
     std_error, statistic, p_value, conf_low, conf_high, df = map(_column, range(1, 7))
     term = property(lambda self: list(self.names))
-    vcov = property(lambda self: self.covariance())
 
     @property
     def fstatistic(self) -> pd.Series | None:
@@ -261,9 +260,7 @@ class RobustSummary(ModelSummary):
             share, adjusted = (format_c(x, digits) for x in pair)
             text = text.removesuffix(" ") + f"\nMultiple R-squared{kind}:  {share} ,\t"
             text += f"Adjusted R-squared{kind}:  {adjusted} "
-        if self.fstatistic is not None:
-            f, count, df = self.fstatistic
-            (p,) = format_pvalues([f_p(f, count, df)], digits)
-            text += f"\nF-statistic{kind}: {format_c(f, digits)} on {count:.0f} and {df:.0f} DF,"
-            text += f"  p-value: {p}"
+        if test := fit.slopes_test():
+            f, sizes, p = wald_words(test, test.df, digits)
+            text += f"\nF-statistic{kind}: {format_c(f, digits)} on {sizes} DF,  p-value: {p}"
         return text + "\n"

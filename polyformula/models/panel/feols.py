@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, NoReturn, Self
 
@@ -107,7 +108,7 @@ def ssc(
     return {"K_adj": K_adj and adj, "K_fixef": fixef_K or K_fixef, "G_adj": G_adj and cluster_adj}
 
 
-small_sample_corrections = ssc  # where an argument has its name
+_USUAL_CORRECTIONS = ssc()
 
 
 def _chosen(vcov: Any, cluster: Any, se: str | None = None) -> Any:
@@ -128,7 +129,7 @@ class AbsorbedModel(WithEffects, Likelihood):
     GLANCE = "r.squared adj.r.squared within.r.squared pseudo.r.squared sigma nobs AIC BIC logLik"
     _COMPONENTS = (*WithEffects._COMPONENTS, "nobs", "coeftable", "se")
 
-    ssc: dict[str, Any]
+    ssc: Mapping[str, Any]
     _choice: Any
 
     @classmethod
@@ -141,7 +142,7 @@ class AbsorbedModel(WithEffects, Likelihood):
         frame = specification.frame(terms.with_parts(*clusters.values()))
         frame.terms = replace(frame.terms, parts=frame.terms.parts[: len(terms.parts)])
         fit = cls(specification, frame, indicators)
-        return fit.summary("iid" if choice is None else choice, ssc=get("ssc", {}))
+        return fit.summary("iid" if choice is None else choice, ssc=get("ssc", _USUAL_CORRECTIONS))
 
     def __init__(
         self, specification: Specification, frame: ModelFrame, indicators: dict[int, Indicators]
@@ -152,10 +153,8 @@ class AbsorbedModel(WithEffects, Likelihood):
         if not (is_kept := without_singletons([x.codes for x in factors], is_kept)).all():
             if not is_kept.any():
                 raise PolyformulaError("Every row is alone in a level of the effects.")
-            frame, factors = (
-                on_rows(frame, is_kept),
-                [crossed_factor([take(x, is_kept)]) for x in factors],
-            )
+            frame = on_rows(frame, is_kept)
+            factors = [crossed_factor([take(x, is_kept)]) for x in factors]
         super().__init__(specification, frame)
         self.groupings = dict(zip(wanted, zip(factors, wanted.values())))
         self._read(indicators)
@@ -194,7 +193,6 @@ class AbsorbedModel(WithEffects, Likelihood):
         return rows, np.hstack([x[:, :at], own[:, 1:], x[:, at:]])
 
     formula = property(lambda self: Source.of(self.specification.spelling["formula"]))
-    nobs = property(lambda self: self.observations)
     coeftable = property(lambda self: self.coefficient_tests())
     se = property(lambda self: self.coefficient_tests()["Std. Error"])
 
@@ -324,7 +322,9 @@ class AbsorbedModel(WithEffects, Likelihood):
         fit, choice = copy.copy(self), _chosen(vcov, cluster, se)
         if choice is not None or ssc is not None:
             fit._choice = self._choice if choice is None else choice
-            fit.ssc = self.ssc if ssc is None else small_sample_corrections(**ssc)
+            fit.ssc = self.ssc if ssc is None else ssc
+            if not (isinstance(fit.ssc, dict) and fit.ssc.keys() == _USUAL_CORRECTIONS.keys()):
+                raise PolyformulaError("`ssc` must be made by ssc().")
             fit.uncertainty = fit.chosen_uncertainty(fit._choice)
         return fit
 

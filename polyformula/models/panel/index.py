@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
-from polyformula.errors import PolyformulaError, suggestion
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion
 from polyformula.models.arguments import Picked
 from polyformula.models.panel.effects import crossed_factor
 from polyformula.reports.report import Report
@@ -24,17 +24,7 @@ from polyformula.syntax.underline import error_at
 from polyformula.text.console import write
 from polyformula.values.coercion import strings_of
 from polyformula.values.columns import Columns, required_columns
-from polyformula.values.kinds import (
-    Array,
-    Factor,
-    computed,
-    names_of,
-    numbers,
-    object_index,
-    take,
-    without_names,
-)
-from polyformula.values.labels import checked_labels
+from polyformula.values.kinds import Array, Factor, computed, is_matrix, numbers, object_index, take
 from polyformula.values.to_python import to_python
 
 BY_PANEL = ("lag", "lead", "diff", "Between", "Within")
@@ -98,12 +88,9 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     if min(who.codes.min(), when.codes.min()) < 0:
         raise PolyformulaError(f"The index, {' and '.join(names)}, has missing values.")
     if (repeated := pd.Index(who.codes * len(when.levels) + when.codes).duplicated()).any():
-        pair = (
-            f"{name} = {x.levels[x.codes[repeated.argmax()]]}" for name, x in zip(names, factors)
-        )
-        raise PolyformulaError(
-            f"Several rows have {' and '.join(pair)}. `index` must tell rows apart."
-        )
+        first = [x.levels[x.codes[repeated.argmax()]] for x in factors]
+        pair = " and ".join(map("{} = {}".format, names, first))
+        raise PolyformulaError(f"Several rows have {pair}. `index` must tell rows apart.")
     return Panel(names, who, when)
 
 
@@ -112,9 +99,8 @@ def _labelling(table: Columns) -> Sequence[str]:
     labels = table.labels
     if labels is None or not (isinstance(labels[0], str) and "-" in labels[0]):
         return ()
-    texts = {
-        x: strings_of(value) for x in table.names if isinstance(value := table.column(x), Factor)
-    }
+    factors = {x: value for x in table.names if isinstance(value := table.column(x), Factor)}
+    texts = {name: strings_of(value) for name, value in factors.items()}
     for who, when in permutations(texts, 2):
         if all(f"{a}-{b}" == own for a, b, own in zip(texts[who], texts[when], labels)):
             return who, when
@@ -128,6 +114,7 @@ def pdata_frame(x: FrameLike, index: Picked = None) -> pd.DataFrame:
     `plm` and `by_panel` find the index again from those labels.
     """
     panel = read_panel(required_columns(x, "x"), index)
+    departs_from_r("This is a plain frame, so class(), str() and a column's print are not plm's.")
     frame = x.assign(**{str(name): column.array for name, column in panel.to_frame().items()})
     labels = [f"{a}-{b}" for a, b in zip(strings_of(panel.who), strings_of(panel.when))]
     return frame.set_axis(labels).iloc[np.lexsort((panel.when.codes, panel.who.codes))]
@@ -154,7 +141,7 @@ def pvar(x: FrameLike, index: Picked = None) -> None:
             write(f"no {title} {names} \n")
 
 
-@r_function("by_panel", package="polyformula", pairs=False)
+@r_function("by_panel", package="polyformula")
 def by_panel(
     data: FrameLike,
     function: Literal["lag", "lead", "diff", "Between", "Within"],
@@ -170,8 +157,6 @@ def by_panel(
     table = required_columns(data, "data")
     if not (index := _labelling(table)):
         raise PolyformulaError(f"Here {function}() needs a frame from pdata_frame().")
-    checked_labels(names_of(x), "x", data.index)
-    x = without_names(x)
     return pd.Series(_by_panel(function, x, np.array([k]), read_panel(table, index)), data.index)
 
 
@@ -192,16 +177,10 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
         inner = replace(node, arguments=tuple(map(worked_out, node.arguments)))
         if node.function not in BY_PANEL:
             return inner
-        most = 1 + node.function.islower()
-        if (
-            not 1 <= len(node.arguments) <= most
-            or {*node.keywords} - {None, "k", "lag"}
-            or node.package not in (None, "plm", "stats")
-        ):
+        is_plain = {*node.keywords} <= {None, "k", "lag"} and node.package in (None, "plm", "stats")
+        if not (is_plain and 1 <= len(node.arguments) <= 1 + node.function.islower()):
             raise error_at(node, "In a panel, this takes a variable and any number of periods.")
-        x, steps = (
-            Evaluator(scope).vector(each).value for each in (*inner.arguments, Number(1))[:2]
-        )
+        x, steps, *_ = (Evaluator(scope).vector(x).value for x in (*inner.arguments, Number(1)))
         return known(deparse(node), _by_panel(node.function, computed(x), numbers(steps), panel))
 
     whole = terms.with_parts(Call("+", (Name("(who)"), Name("(when)"))))
@@ -212,16 +191,15 @@ def within_panel(terms: Terms, scope: Scope, panel: Panel) -> Terms:
 
 
 def _by_panel(function: str, x: Any, steps: np.ndarray, panel: Panel) -> Any:
-    if len(x) != len(panel.who) or isinstance(x, Factor | Array):
+    if len(x) != len(panel.who) or isinstance(x, Factor) or is_matrix(x):
         raise PolyformulaError(f"In a panel, {function}() takes a number for each row.")
     values = numbers(x)
     if not function.islower():
         codes = panel.who.codes
         means = (np.bincount(codes, values) / np.bincount(codes))[codes]
         return means if function == "Between" else values - means
-    shifts = [
-        np.append(values, np.nan)[panel.earlier(-k if function == "lead" else k)] for k in steps
-    ]
+    sign = -1 if function == "lead" else 1
+    shifts = [np.append(values, np.nan)[panel.earlier(sign * k)] for k in steps]
     columns = values - shifts if function == "diff" else np.array(shifts)
     names = object_index([f"{k:g}" for k in steps])
     return columns[0] if len(steps) == 1 else Array(columns.ravel(), columns.T.shape, (None, names))

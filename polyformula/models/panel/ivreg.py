@@ -13,20 +13,14 @@ from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
 from polyformula.errors import departs_from_r
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction
-from polyformula.models.panel.two_stage import TwoStage
+from polyformula.models.panel.two_stage import TwoStage, wald_words
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.quartiles import quartile_lines
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import name_list
 from polyformula.solver.rows import Floats
 from polyformula.text.coefficients import coefficient_table, stars_legend
-from polyformula.text.numbers import (
-    format_c,
-    format_number,
-    format_pvalues,
-    model_digits,
-    significant,
-)
+from polyformula.text.numbers import format_c, format_number, model_digits, significant
 
 
 @r_function("ivreg", package="AER", pairs=False)
@@ -59,24 +53,21 @@ def ivreg(
 
 class InstrumentedModel(TwoStage):
     R_CLASS = ("ivreg",)
-    ACCEPTS = Special.PARTS
+    ACCEPTS, HAS_NORMAL_INTERVALS = Special.PARTS, True
     _COMPONENTS = (*TwoStage._COMPONENTS, "n", "nobs", "sigma", "formula")
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
         self.read_parts()
         self.solve()
-        self.n, self.nobs, self.sigma = frame.count, self.observations, self.dispersion**0.5
+        self.n, self.sigma = frame.count, self.dispersion**0.5
 
     @property
     def leverages(self) -> Floats:
-        roots = 1 if self.frame.weights is None else np.sqrt(self.frame.weights)
-        if self.frame.weights is not None:
+        if (weights := self.frame.weights) is not None:
             departs_from_r("R's hat values for ivreg leave out the weights.")
+        roots = 1 if weights is None else np.sqrt(weights)
         return (self.score_basis() * (self.root.T @ self.x)).sum(axis=0) * roots
-
-    def intervals(self, places: list[int], level: float) -> pd.DataFrame:
-        return self.wald_intervals(places, level, math.inf)
 
     @r_method
     def summary(
@@ -124,9 +115,6 @@ class InstrumentedSummary(ModelSummary):
             f"Adjusted R-squared: {format_c(self.adj_r_squared, digits)} \n"
         )
         if test:
-            value, on = (test.chisq, "") if df == "Inf" else (test.f, f" and {df}")
-            text += (
-                f"Wald test: {format_c(value, digits)} on {test.count}{on} DF,  "
-                f"p-value: {format_pvalues([test.p], digits)[0]} \n"
-            )
+            value, sizes, p = wald_words(test, fit.uncertainty.df, digits)
+            text += f"Wald test: {format_c(value, digits)} on {sizes} DF,  p-value: {p} \n"
         return text + "\n"

@@ -1,6 +1,6 @@
 """`plm`: linear models for individuals that are each seen in several periods."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,23 +11,41 @@ from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
 from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Picked
 from polyformula.models.covariances import with_kind
 from polyformula.models.panel.effects import WithEffects
 from polyformula.models.panel.index import Panel, read_panel, within_panel
-from polyformula.models.panel.plm_summary import PanelEffects, PanelSummary
-from polyformula.models.panel.random_effects import group_means, variances, whitened
-from polyformula.models.panel.two_stage import on_rows
+from polyformula.models.panel.random_effects import group_means, shrinkage, variances, whitened
+from polyformula.models.panel.two_stage import on_rows, wald_words
+from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.robust import leverage_inflation
 from polyformula.models.specification import Specification, read_call
 from polyformula.models.tails import chisq_p
+from polyformula.reports.report import Report, name_list
+from polyformula.reports.source import wrapped
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse_lines
+from polyformula.text.coefficients import coefficient_table
 from polyformula.text.layout import named_vector
-from polyformula.text.numbers import format_numbers, model_digits
+from polyformula.text.numbers import (
+    format_number,
+    format_numbers,
+    model_digits,
+    round_decimals,
+    significant,
+)
 from polyformula.values.kinds import object_index
+from polyformula.values.printing import printed
 
 WAYS = {"individual": [0], "time": [1], "twoways": [0, 1]}
+_TITLES = {
+    "within": "Within Model",
+    "random": "Random Effect Model \n   (Swamy-Arora's transformation)",
+    "between": "Between Model",
+    "fd": "First-Difference Model",
+}
+_SPREAD = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 
 
 @r_function("plm", package="plm", pairs=False)
@@ -73,7 +91,7 @@ def plm(
 
 
 class PanelModel(WithEffects):
-    R_CLASS = ("plm", "panelmodel")
+    R_CLASS, HAS_NORMAL_INTERVALS = ("plm", "panelmodel"), True
     GLANCE = "r.squared adj.r.squared statistic p.value deviance df.residual nobs"
     _COMPONENTS = (*WithEffects._COMPONENTS, "vcov", "formula")
 
@@ -141,7 +159,6 @@ class PanelModel(WithEffects):
         self.frame.labels = object_index(levels).take(codes[rows])
         return lambda x: group_means(x, codes)[:, codes[rows]]
 
-    vcov = property(lambda self: self.covariance())
     has_normal_tests = property(lambda self: self.kind == "random" or self.z is not None)
 
     def measures(self) -> dict[str, Any]:
@@ -154,9 +171,6 @@ class PanelModel(WithEffects):
         table = self.summary().coefficients
         names = "estimate", "std.error", "statistic", "p.value"
         return {"term": self.names, **dict(zip(names, table.to_numpy().T))}
-
-    def intervals(self, places: list[int], level: float) -> pd.DataFrame:
-        return self.wald_intervals(places, level, np.inf)
 
     def linearised(self, table: Any) -> tuple[Floats, Floats]:
         if table is None and self.kind in ("within", "random"):  # R predicts the response itself
@@ -204,7 +218,7 @@ class PanelModel(WithEffects):
         self,
         effect: Literal["individual", "time"] | None = None,
         type: Literal["level", "dmean"] = "level",
-    ) -> PanelEffects:
+    ) -> "PanelEffects":
         """The effects of a within fit: as they are, or less their mean over the rows."""
         self.check_effects()
         chosen = WAYS[self.effect]
@@ -217,7 +231,7 @@ class PanelModel(WithEffects):
         return PanelEffects(pd.Series(values, factor.levels))
 
     @r_method
-    def summary(self, vcov: Covariance = None) -> PanelSummary:
+    def summary(self, vcov: Covariance = None) -> "PanelSummary":
         """As in R, random effects and instruments have normal tests."""
         given = vcov(self) if callable(vcov) else vcov
         fit, cluster = self.with_errors(given), getattr(given, "attrs", {}).get("cluster")
@@ -232,3 +246,90 @@ class PanelModel(WithEffects):
         formula = "\n".join(deparse_lines(self.terms.formula))
         cells = format_numbers(self.estimates, model_digits(digits, 2))
         return f"\nModel Formula: {formula}\n\nCoefficients:\n{named_vector(self.names, cells)}\n"
+
+
+@dataclass(repr=False, eq=False)
+class PanelEffects(Report):
+    """`.to_frame()` gives the numbers."""
+
+    values: pd.Series
+
+    def as_value(self) -> pd.Series:
+        return self.values.copy()
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.values.to_frame("Estimate")
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        return printed(self.values, model_digits(digits, 2))
+
+
+class PanelSummary(ModelSummary):
+    R_CLASS = ("summary.plm", "plm", "panelmodel")
+    _COMPONENTS = name_list("coefficients residuals call r_squared df")
+
+    fit: PanelModel
+
+    def __init__(self, fit: PanelModel, errors: str, df: int):
+        super().__init__(fit)
+        self._errors, self._df = errors, df
+        self.r_squared = pd.Series(fit.explained_share(fit.terms.intercept), ["rsq", "adjrsq"])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return self.fit.coefficient_tests().rename(columns=lambda x: x.replace(" value", "-value"))
+
+    def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
+        fit, digits, table = self.fit, model_digits(digits, 2), self.coefficients
+        ways = "Twoways effects" if fit.effect == "twoways" else f"Oneway ({fit.effect}) effect"
+        text = "Pooling Model\n" if fit.kind == "pooling" else f"{ways} {_TITLES[fit.kind]}\n"
+        if fit.z is not None:
+            note = "   (Balestra-Varadharajan-Krishnakumar's transformation)\n"
+            text += "Instrumental variable estimation\n" + note * (fit.kind != "within")
+        if self._errors:
+            text += f"\nNote: Coefficient variance-covariance matrix supplied: {self._errors}\n"
+        text += f"\nCall:\n{wrapped(fit.specification.call)}\n\n{fit.panel.render()}"
+        if fit.kind in ("fd", "between"):
+            text += f"Observations used in estimation: {fit.frame.count}\n"
+        text += f"\nEffects:\n{self._variances()}" if fit.kind == "random" else ""
+        spread = _spread(fit.weighted_residuals)
+        if abs(spread["Mean"]) < 1e-10 * max(1, np.ptp(spread.to_numpy())):
+            del spread["Mean"]
+        cells = format_numbers(spread, 3 if "Mean" in spread else digits)
+        text += f"\nResiduals:\n{named_vector(spread.index, cells)}"
+        lost = int(fit._varies.sum()) - fit.rank
+        text += "\nCoefficients:" + f" ({lost} dropped because of singularities)" * bool(lost)
+        text += "\n" + coefficient_table(table.index, table, table, digits, signif_stars)
+        sums = np.square(fit.target - fit.target.mean()).sum(), fit.deviance, *self.r_squared
+        text += (
+            "\nTotal Sum of Squares:    {}\nResidual Sum of Squares: {}\nR-Squared:      {}\n"
+            "Adj. R-Squared: {}\n".format(*(significant(x, digits) for x in sums))
+        )
+        if not (test := fit.slopes_test()):
+            return text
+        df = np.inf if fit.has_normal_tests else self._df
+        value, sizes, p = wald_words(test, df, digits)
+        name = "Chisq" if fit.has_normal_tests else "F-statistic"
+        return f"{text}{name}: {significant(value, 6)} on {sizes} DF, p-value: {p}\n"
+
+    def _variances(self) -> str:
+        fit, values = self.fit, self.fit.variances
+        names = ["individual", "time"] if fit.effect == "twoways" else [fit.effect]
+        numbers = np.transpose([values, np.sqrt(values), round_decimals(values / values.sum(), 3)])
+        rows, headers = ["idiosyncratic", *names], ["var", "std.dev", "share"]
+        text = coefficient_table(rows, headers, numbers, 4, has_p=False)
+        codes = [fit.index[name == "time"].codes for name in names]
+        sizes = [np.bincount(x)[x] * ratio for x, ratio in zip(codes, values[1:] / values[0])]
+        thetas = {name: shrinkage(1, x) for name, x in zip(("id", "time"), sizes)}
+        if len(sizes) > 1:
+            thetas["total"] = sum(thetas.values()) - shrinkage(1, np.add(*sizes))
+        if fit.panel.balanced:
+            labels = [f" ({name})" * (len(sizes) > 1) for name in thetas]
+            cells = (format_number(x[0], 4) + label for x, label in zip(thetas.values(), labels))
+            return f"{text}theta: {' '.join(cells)}\n"
+        table = pd.DataFrame({name: _spread(x) for name, x in thetas.items()}).T
+        return f"{text}theta:\n{printed(table) if len(sizes) > 1 else printed(table.iloc[0], 4)}"
+
+
+def _spread(values: Any) -> pd.Series:
+    return pd.Series(np.insert(quantiles(values, np.linspace(0, 1, 5)), 3, values.mean()), _SPREAD)

@@ -19,14 +19,15 @@ from polyformula.models.protocols.scores import WithScores
 from polyformula.models.protocols.uncertainty import Uncertainty, WaldTest
 from polyformula.models.robust import cluster_meat
 from polyformula.models.specification import Specification
-from polyformula.models.tails import chisq_p
+from polyformula.models.tails import chisq_p, f_p
 from polyformula.solver.factorisation import TOLERANCE, factorise, factorise_columns
 from polyformula.solver.rows import BLOCK_ROWS, Block, Floats, Integers, Rows, weighted_squares
+from polyformula.text.numbers import format_number, format_pvalues
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import take
 
 
-class _Held:
+class _InBlocks:
     """Columns by rows, in the form that the solver passes over in blocks."""
 
     change = cell_map = None
@@ -45,7 +46,7 @@ class _Held:
 class TwoStage(WithScores):
     """`x`, `z` and `target` are what was fitted, as columns by rows and without the weights."""
 
-    HIDES_ALIASED = False
+    HIDES_ALIASED = HAS_NORMAL_INTERVALS = False
     GLANCE = "r.squared adj.r.squared sigma statistic p.value df df.residual nobs"
     USUAL_TEST = "Chisq"
 
@@ -55,7 +56,7 @@ class TwoStage(WithScores):
 
     def __init__(self, specification: Specification, frame: ModelFrame):
         super().__init__(specification, frame)
-        self.response = numeric_response(frame)
+        self.response, self.nobs = numeric_response(frame), self.observations
         self.clusters: dict[str, dict[str, int]] = {}  # how many, by the errors' name and the way
         self.target = self.response - (0 if frame.offset is None else frame.offset)
 
@@ -78,7 +79,7 @@ class TwoStage(WithScores):
         if self.frame.weights is not None:
             roots = np.sqrt(self.frame.weights)
             x, y, z = x * roots, y * roots, None if z is None else z * roots
-        qr = factorise(cast(Rows, _Held(x)), y, None) if len(x) else None
+        qr = factorise(cast(Rows, _InBlocks(x)), y, None) if len(x) else None
         if qr and z is not None:
             self.instruments = factorise_columns(z, y, TOLERANCE).root.T @ z
             lengths = np.linalg.norm(x, axis=1)
@@ -114,8 +115,10 @@ class TwoStage(WithScores):
     def df_residual(self) -> int:
         return self.observations - self.rank - self.absorbed
 
+    vcov = property(lambda self: self.covariance())
+
     def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        return ((x.rows, self.root.T @ x.dense) for x in _Held(self._weighted).blocks())
+        return ((x.rows, self.root.T @ x.dense) for x in _InBlocks(self._weighted).blocks())
 
     def by_clusters(
         self, name: str, ways: dict[str, Integers], factor: float = 1, scores: Any = None
@@ -140,6 +143,9 @@ class TwoStage(WithScores):
 
     def new_columns(self, table: Columns) -> tuple[NewRows, Floats]:
         return (rows := self.blueprint.new_rows(table)), rows.design.matrix()
+
+    def intervals(self, places: list[int], level: float) -> pd.DataFrame:
+        return self.wald_intervals(places, level, np.inf if self.HAS_NORMAL_INTERVALS else None)
 
     def slopes_test(self) -> WaldTest | None:
         """That all the coefficients but the intercept are zero."""
@@ -193,9 +199,8 @@ class TwoStage(WithScores):
             test = fit.with_errors(errors).wald(np.eye(len(fit.x))[fit.kept[fit.kept >= start]])
             return test.count, fit.df_residual, test.f, test.p
 
-        stages = {
-            k: self._auxiliary(self.x[k], [exogenous, self.z]) for k in np.flatnonzero(is_own)
-        }
+        instruments = [exogenous, self.z]
+        stages = {k: self._auxiliary(self.x[k], instruments) for k in np.flatnonzero(is_own)}
         for k, stage in stages.items():
             name = f" ({self.names[k]})" * (len(stages) > 1)
             rows[f"Weak instruments{name}"] = last_columns(stage, len(exogenous))
@@ -222,3 +227,10 @@ def on_rows(frame: ModelFrame, rows: Any) -> ModelFrame:
         complete=complete,
         weightless=0,
     )
+
+
+def wald_words(test: WaldTest, df: float, digits: int) -> tuple[float, str, str]:
+    """Chi-squared if `df` is infinite, and otherwise F: its value, its df and its p-value."""
+    value, sizes = test.f, f"{test.count} and {format_number(df)}"
+    (p,) = format_pvalues([f_p(value, test.count, df)], digits)
+    return (test.chisq, str(test.count), p) if df == np.inf else (value, sizes, p)

@@ -26,7 +26,7 @@ from polyformula.solver.rows import Floats, Integers
 _SCREEN_FROM_COLUMNS = 500  # for a Gaussian response; others are always screened
 _BLOCK = 64  # columns
 _LEAP_AFTER, _LEAP = 4, 128  # sweeps
-_SURE = np.log(1e9 - 1)  # beyond these log odds, a probability counts as 0 or 1
+_CERTAIN = np.log(1e9 - 1)  # beyond these log odds, a probability counts as 0 or 1
 
 
 @dataclass(frozen=True)
@@ -238,7 +238,7 @@ class _Newton(_Descent):
     def _linearise(self, eta: Floats) -> None:
         self.eta = eta
         if self.family == "binomial":
-            means = expit(np.where(np.abs(eta) > _SURE, np.copysign(np.inf, eta), eta))
+            means = expit(np.where(np.abs(eta) > _CERTAIN, np.copysign(np.inf, eta), eta))
             self.working = self.weights * means * (1 - means)
         else:
             means = np.exp(np.minimum(eta, 700))
@@ -307,7 +307,7 @@ def elastic_net(
         ones = np.ones((int(intercept), len(y)))
         state = _Newton(np.vstack([rows, ones]), y, weights, penalty, family)
     null = state.deviance()
-    lambdas, found, explained = map(np.array, zip(*_walk(state, family, unit, null)))
+    lambdas, found, explained = map(np.array, zip(*_along_path(state, family, unit, null)))
     coefficients = np.zeros((len(found), x.shape[1] + 1))
     coefficients[:, 1:][:, varies] = slopes = found[:, : len(rows)] * unit / scales
     coefficients[:, 0] = level + found[:, len(rows) :].sum(axis=1) - slopes @ centres
@@ -316,7 +316,7 @@ def elastic_net(
     return Path(lambdas, coefficients, explained, null * total * unit**2, state.sweeps)
 
 
-def _walk(
+def _along_path(
     state: _Descent, family: str, unit: float, null: float
 ) -> Iterator[tuple[float, Floats, float]]:
     """Its own sequence starts where nothing is active, and ends when little more is explained."""
