@@ -213,6 +213,8 @@ def column_for(value: object) -> Any:
     """What pandas holds for a column."""
     if (strings := stored_text(value)) is not None:
         return strings.copy()
+    if is_matrix(value) and not value.shape[1]:
+        raise PolyformulaError("A column cannot hold a matrix that has no columns.")
     if isinstance(value, Array):
         is_wide = is_matrix(value) and value.shape[1] > 1
         return as_rows(value) if is_wide else to_python(value.data)

@@ -192,7 +192,7 @@ def run_port(programs, is_tried):
     places = [(k, j) for k, each in enumerate(programs) for j in range(len(each))]
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder, "programs.R")).write_text(source)
-        (done,) = port(script, run=is_tried)
+        (done,) = port(script, run=is_tried, seconds=600)
         failures = {places[(line - 1) // 2]: reason for line, reason in done.gaps}
         output, variables, stopped, place = io.StringIO(), {}, set(), (-1, 0)
         departing = {}
