@@ -24,6 +24,7 @@ class Settings:
     useFancyQuotes: bool = True
     show_signif_stars: bool = True
     contrasts: tuple[str, str] = ("contr.treatment", "contr.poly")
+    knitr_kable_NA: str = "NA"
 
 
 _settings = Settings()
@@ -59,13 +60,15 @@ def options(
     useFancyQuotes: bool | None = None,
     show_signif_stars: bool | None = None,
     contrasts: Sequence[str] | None = None,
+    knitr_kable_NA: str | None = None,
     **unknown: object,
 ) -> _Change:
     """Set options for the whole process, or for a `with` block, as R's options() does.
 
     `digits` is the number of significant digits, `width` the length of a line, and `scipen`
     how many characters longer fixed notation may be before scientific notation is used.
-    `contrasts` names the coding of unordered factors, then of ordered ones.
+    `contrasts` names the coding of unordered factors, then of ordered ones. `knitr_kable_NA` is
+    what `kable` shows for a missing value.
 
     >>> with options(scipen=999):
     ...     rprint([1 / 3, 1e-10])
@@ -74,7 +77,7 @@ def options(
     [1] 3.33e-01 1.00e-10
     """
     global _settings
-    values = digits, width, scipen, useFancyQuotes, show_signif_stars, contrasts
+    values = digits, width, scipen, useFancyQuotes, show_signif_stars, contrasts, knitr_kable_NA
     given = dict(zip(vars(_settings), values))
     for name in unknown:
         raise PolyformulaError(
@@ -100,7 +103,7 @@ def checked(name: str, value: Any) -> Any:
             return str(pair[0]), str(pair[1])
         wanted = f"two of {', '.join(CONTRAST_NAMES)} (for unordered factors, then ordered ones)"
     else:
-        if isinstance(value, bool | np.bool_):
-            return bool(value)
-        wanted = "True or False"
+        kind, wanted = (str, "text") if name == "knitr_kable_NA" else (bool, "True or False")
+        if isinstance(value.item() if isinstance(value, np.generic) else value, kind):
+            return kind(value)
     raise PolyformulaError(f"{name} must be {wanted}, not {value!r}.")

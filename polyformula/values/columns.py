@@ -12,7 +12,7 @@ import pandas as pd
 
 from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, same_values
-from polyformula.values.from_python import optional_value, owned, private_value, spread_matrix
+from polyformula.values.from_python import owned, private_value, spread_matrix
 from polyformula.values.kinds import Value
 from polyformula.values.labels import checked_labels, column_array, is_marked_matrix
 from polyformula.values.matrix_columns import spreads_of
@@ -74,10 +74,8 @@ class Columns:
             if name.isidentifier() or name not in self.names:
                 return None
             key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
-        value = optional_value(self._fetch(key), name)
-        if value is not None:
-            self._read[name] = value
-        return value
+        given = self._fetch(key)
+        return None if given is None else self._read.setdefault(name, private_value(given, name))
 
     def _matrix(self, name: str) -> Value | None:
         """The matrix that several columns stand for."""

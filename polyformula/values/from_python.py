@@ -77,6 +77,7 @@ _NUMBERS = (Real, Decimal, np.bool_)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
 SCALARS = (str, float, int, *_NUMBERS, *_DATES, *_DURATIONS, type(pd.NA))
+_CELLS = (*SCALARS, type(None))
 _ARRAYS = (pd.Index, ExtensionArray, range)
 _OURS = VALUE_TYPES[1:]
 _FLOAT = np.dtype(float)
@@ -117,7 +118,7 @@ def from_python(obj: object, name: str = "x") -> Any:
         return from_python(in_r, name)
     if isinstance(obj, List | str) and type(obj) not in (str, np.str_):
         return obj  # a formula is a string too
-    if isinstance(obj, list | tuple) and not _are_cells(obj):
+    if isinstance(obj, list | tuple) and not all(issubclass(x, _CELLS) for x in {*map(type, obj)}):
         return List(obj)
     if isinstance(obj, (*_ARRAYS, *SCALARS, list, tuple)):
         return _vector(obj, name)
@@ -177,10 +178,6 @@ def private_value(obj: object, name: str) -> Value:
     return owned(without_names(value))
 
 
-def optional_value(obj: Any, name: str) -> Value | None:
-    return None if obj is None else private_value(obj, name)
-
-
 def owned(value: object) -> Any:
     """The value, copied if it still lies in an array of the user's."""
     if isinstance(value, Array):
@@ -203,8 +200,7 @@ def taken_column(frame: pd.DataFrame, place: int) -> Any:
 
 
 def columns_of(frame: pd.DataFrame) -> list[Vector]:
-    names = enumerate(np.asarray(frame.columns))
-    return [_vector(column_array(frame, place), name) for place, name in names]
+    return [_vector(column_array(frame, k), x) for k, x in enumerate(np.asarray(frame.columns))]
 
 
 def frame_as_matrix(frame: pd.DataFrame) -> Array:
@@ -287,10 +283,6 @@ def _vector(obj: object, name: str) -> Any:
 
 def _is_foreign(obj: object) -> bool:
     return type(obj).__module__.partition(".")[0] in ("polars", "pyarrow", "narwhals")
-
-
-def _are_cells(items: Sequence[Any]) -> bool:
-    return all(issubclass(kind, (*SCALARS, type(None))) for kind in set(map(type, items)))
 
 
 def _unusable(name: str, found: str) -> PolyformulaError:

@@ -14,6 +14,7 @@ import pandas as pd
 from polyformula.errors import PolyformulaError
 from polyformula.options import current
 from polyformula.syntax.deparse import backticked
+from polyformula.text.abbreviation import abbreviated
 from polyformula.text.strings import display_width, escaped, padded, quoted
 from polyformula.text.tibble_numbers import tibble_numbers
 from polyformula.values.cells import cells_of, class_of, time_texts
@@ -114,11 +115,7 @@ def _texts(strings: list[str | None]) -> list[str]:
 def item_summary(item: object) -> str:
     """An item of a list as its class and size."""
     if hasattr(item, "R_CLASS"):
-        name = item.R_CLASS[0]
-        for letters in ("[aeiou]", "[a-z]"):  # R drops these from the end, until eight are left
-            while len(name) > 8 and (found := re.match(f"(.+){letters}(.*)", name)):
-                name = found[1] + found[2]
-        return f"<{name}>"
+        return f"<{abbreviated(item.R_CLASS[:1], 8)[0]}>"
     value = from_python(item)
     if isinstance(value, pd.DataFrame):
         name = "gropd_df" if groups_of(value) else "tibble" if is_tibble(value) else "df"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.values.from_python import optional_value
+from polyformula.values.from_python import private_value
 from polyformula.values.kinds import Factor, Value, numbers, take, without_names
 from polyformula.values.to_python import to_python
 
@@ -26,7 +26,7 @@ class Offered:
             )
         except Exception as error:
             raise PolyformulaError(f"{self.name}() failed: {error!r}") from error
-        return optional_value(result, f"{self.name}()")
+        return None if result is None else private_value(result, f"{self.name}()")
 
     def works_by_row(self, result: Value, arguments: list[Any]) -> bool:
         """Whether some rows alone give what they gave among all: `x - x.mean()` does not."""

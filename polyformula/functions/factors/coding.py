@@ -117,10 +117,8 @@ def _suffixes(names: tuple[str, ...] | None, columns: int) -> tuple[str, ...]:
 
 
 def _named_suffixes(name: str, levels: Sequence[str]) -> tuple[str, ...]:
-    if name == "contr.treatment":
-        return tuple(levels[1:])
-    if name == "contr.SAS":
-        return tuple(levels[:-1])
+    if name in ("contr.treatment", "contr.SAS"):
+        return tuple(levels[:-1] if name == "contr.SAS" else levels[1:])
     if name == "contr.poly":
         return (".L", ".Q", ".C", *(f"^{d}" for d in range(4, len(levels))))[: len(levels) - 1]
     return _suffixes(None, len(levels) - 1)

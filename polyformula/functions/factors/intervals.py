@@ -1,6 +1,5 @@
 """R's cut() and findInterval(): numbers as the intervals that they fall in."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, overload
 
@@ -26,38 +25,25 @@ from polyformula.values.limits import MAX_LEVELS, check_size
 _FEW_BREAKS = 30
 
 
-@dataclass(frozen=True, eq=False)
-class Intervals:
-    """Sorted breaks and what lies between them. Without labels, intervals are numbered from 1."""
-
-    breaks: Floats
-    labels: tuple[str, ...] | None
-    right: bool
-    include_lowest: bool
-    ordered: bool
-
-    def __call__(self, x: Value) -> Value:
-        values = _numbers_to_cut(x)
-        codes = _breaks_below(values, self.breaks, strictly=self.right) - 1
-        last = len(self.breaks) - 2
-        codes[codes > last] = -1
-        if self.include_lowest:
-            codes[values == self.breaks[0 if self.right else -1]] = 0 if self.right else last
-        if self.labels is None:
-            return whole_if_complete(np.where(codes < 0, np.nan, codes + 1.0))
-        return labelled(codes, self.labels, self.ordered)
+def _in_intervals(breaks: Floats, right: bool, closed: bool, coding: Any, x: Value) -> Value:
+    """`coding` makes a factor of the intervals' codes. Without it they are numbered from 1."""
+    codes = _places(_numbers_to_cut(x), breaks, closed, right) - 1
+    codes[codes == len(breaks) - 1] = -1
+    return coding(codes) if coding else whole_if_complete(np.where(codes < 0, np.nan, codes + 1.0))
 
 
-def _breaks_below(values: Floats, breaks: Floats, strictly: bool) -> np.ndarray:
-    """How many of the sorted breaks lie below each value; none for NA."""
+def _places(values: Floats, breaks: Floats, closed: bool, left_open: bool) -> np.ndarray:
+    """How many of the sorted breaks each value has reached; none for NA."""
     if len(breaks) > _FEW_BREAKS or len(values) < 1000:
-        below = breaks.searchsorted(values, side="left" if strictly else "right")
-        below[np.isnan(values)] = 0
-        return below
-    below = np.zeros(len(values), dtype=np.int8)
-    for edge in breaks:
-        below += values > edge if strictly else values >= edge
-    return below
+        places = breaks.searchsorted(values, side="left" if left_open else "right")
+        places[np.isnan(values)] = 0
+    else:
+        places = np.zeros(len(values), dtype=np.int8)
+        for edge in breaks:
+            places += values > edge if left_open else values >= edge
+    if closed:  # the outer end that would be open
+        places[values == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1
+    return places
 
 
 @overload
@@ -119,7 +105,8 @@ def cut(
             raise PolyformulaError(
                 f"cut() has {len(edges) - 1} intervals but {len(names)} labels. Give one for each."
             )
-    intervals = Intervals(edges, names, right, include_lowest, ordered_result)
+    coding = names and partial(labelled, labels=names, ordered=ordered_result)
+    intervals = partial(_in_intervals, edges, right, include_lowest, coding)
     return Learned(intervals(x), (x,), intervals)
 
 
@@ -140,11 +127,8 @@ def findInterval(
 
 def _interval_numbers(breaks: Floats, closed: bool, inside: bool, left_open: bool, x: Value) -> Any:
     values = as_floats(x)
-    places = _breaks_below(values, breaks, strictly=left_open).astype(np.int64)
-    if closed:
-        places[values == breaks[0 if left_open else -1]] = 1 if left_open else len(breaks) - 1
-    if inside:
-        places = places.clip(1, len(breaks) - 1)
+    places = _places(values, breaks, closed, left_open).astype(np.int64)
+    places = places.clip(1, len(breaks) - 1) if inside else places
     return np.where(np.isnan(values), INTEGER_NA, places) if has_missing(values) else places
 
 

@@ -1,6 +1,5 @@
 """The ends of any data: head and tail."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar, overload
 
@@ -35,7 +34,7 @@ def head(x: Any, n: float = 6) -> Any:
     >>> head([1, 2, 3, 4], -1)
     [1, 2, 3]
     """
-    return _end(x, n, lambda kept, size: slice(kept))
+    return _end(x, n, is_tail=False)
 
 
 @overload
@@ -51,10 +50,10 @@ def tail(x: Any, n: float = 6) -> Any:
     49   24.0  120.0
     50   25.0   85.0
     """
-    return _end(x, n, lambda kept, size: slice(size - kept, size))
+    return _end(x, n, is_tail=True)
 
 
-def _end(x: object, n: float, part_of: Callable[[int, int], slice]) -> Any:
+def _end(x: object, n: float, is_tail: bool) -> Any:
     if x is None:
         return None
     is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
@@ -66,10 +65,11 @@ def _end(x: object, n: float, part_of: Callable[[int, int], slice]) -> Any:
             f"head() and tail() take a vector or a frame, not {type(x).__name__}."
         )
     size = len(value)
-    rows = part_of(int(min(n, size) if n >= 0 else max(size + n, 0)), size)
+    kept = int(min(n, size) if n >= 0 else max(size + n, 0))
+    rows = slice(size - kept, size) if is_tail else slice(kept)
     if isinstance(value, List):
         return value.picked(range(size)[rows])
-    if is_matrix(value) and value.labels[0] is None and rows.start is not None:  # R numbers a tail
+    if is_matrix(value) and value.labels[0] is None and is_tail:  # R numbers a tail
         counted = (f"[{k + 1},]".rjust(len(f"[{size},]")) for k in range(size)[rows])
         return replace(take(value, rows), labels=(object_index(counted), value.labels[1]))
     if isinstance(value, np.ndarray):

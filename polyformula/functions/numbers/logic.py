@@ -31,10 +31,10 @@ from polyformula.values.coercion import (
     used_levels,
     whole_if_complete,
 )
-from polyformula.values.from_python import SCALARS
 from polyformula.values.kinds import (
     Durations,
     Factor,
+    Items,
     List,
     Logical,
     Times,
@@ -172,8 +172,7 @@ def _decided(decisive: bool, values: Sequence[Vector], na_rm: bool) -> Any:
 def is_na(x: ObjectLike) -> Value:
     """Where a value is missing or undefined."""
     if isinstance(x, List):
-        absent = [isinstance(item, SCALARS) and pd.isna(item) for item in x]
-        return with_names(Logical(np.array(absent, bool)), x.names)
+        return with_names(Logical(missing(Items.of(x))), x.names)
     return elementwise(lambda vector: Logical(missing(vector)), x)
 
 

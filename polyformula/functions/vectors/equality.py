@@ -20,7 +20,7 @@ from polyformula.values.coercion import as_vector, comparable, same_values, text
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import VALUE_TYPES, List, kind_of, without_names
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import labels_of, name_texts
 
 
 @r_function("identical", pairs=False, shows_integers=True)
@@ -35,7 +35,7 @@ def identical(x: ObjectLike, y: ObjectLike) -> bool:
         return identical(as_list(x), as_list(y))
     if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
         return x is y
-    if _outline(x) != _outline(y) or not all(map(_same_names, _axes(x), _axes(y))):
+    if _outline(x) != _outline(y):
         return False
     if isinstance(x, VALUE_TYPES):
         return classes_of(as_vector(x)) == classes_of(as_vector(y)) and same_values(x, y)
@@ -44,20 +44,9 @@ def identical(x: ObjectLike, y: ObjectLike) -> bool:
     return all(map(identical, as_list(x), as_list(y)))
 
 
-def _outline(x: object) -> object:
-    return kind_of(x), length_of(x), shape_of(x)
-
-
-def _axes(x: object) -> Any:
-    if isinstance(x, pd.DataFrame):
-        return x.axes
-    return getattr(x, "labels", [getattr(x, "names", None)])
-
-
-def _same_names(first: object, second: object) -> bool:
-    if isinstance(first, pd.Index) and isinstance(second, pd.Index):
-        return first.identical(second) or labels_of(first) == labels_of(second)
-    return type(first) is type(second) and first == second
+def _outline(x: Any) -> object:
+    own = as_list(x).names if isinstance(x, List | pd.DataFrame) else name_texts(x)
+    return kind_of(x), length_of(x), own, _layout(x)
 
 
 @r_function("all.equal", pairs=False)
@@ -118,7 +107,7 @@ def _differences(
 
 
 def _layout(x: Any) -> dict[str, object]:
-    """The attributes that all.equal() compares, besides names."""
+    """The attributes that are compared, besides names."""
     is_frame, levels = isinstance(x, pd.DataFrame), getattr(without_names(x), "levels", None)
     axes = [x.index] if is_frame else x.labels if shape_of(x) else []
     return {

@@ -156,21 +156,18 @@ def which(x: ArrayLike, arr_ind: bool = False) -> Value:
 @r_function("which.max", spreads_frames=False, reach=Reach.SUMMARY, gives_index=True)
 def which_max(x: ArrayLike) -> Value:
     """The position, from 1, of the first greatest value, with its name."""
-    return _place_of(np.argmax, np.nanargmax, x)
+    return _place_of(np.fmax, x)
 
 
 @r_function("which.min", spreads_frames=False, reach=Reach.SUMMARY, gives_index=True)
 def which_min(x: ArrayLike) -> Value:
     """The position, from 1, of the first least value, with its name."""
-    return _place_of(np.argmin, np.nanargmin, x)
+    return _place_of(np.fmin, x)
 
 
-def _place_of(find: Any, find_present: Any, x: Any) -> Any:
+def _place_of(extreme: np.ufunc, x: Any) -> Any:
     values = as_floats(x)
-    places = [find(values)] if len(values) else []
-    if places and np.isnan(values[places[0]]):
-        places = [] if np.isnan(values).all() else [find_present(values)]
-    found = _named_places(x, np.array(places, np.intp))
+    found = _named_places(x, np.flatnonzero(values == extreme.reduce(values, initial=np.nan))[:1])
     return found if isinstance(found, Array) else as_scalar(found)
 
 
