@@ -180,7 +180,7 @@ class LevelVariances(Variances):
         headers = ["Variance", "StdDev", "Corr", *[""] * width][: width + 1]
         return matrix_frame(np.array(cells, object), object_index(stub), object_index(headers))
 
-    as_value = _cells  # in R it is a matrix of text
+    as_value: Any = _cells  # in R it is a matrix of text
 
     def render(
         self, digits: int | None = None, signif_stars: bool | None = None, comp: Any = ()

@@ -22,7 +22,10 @@ from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.specification import read_call
 from polyformula.reports.report import name_list
+from polyformula.reports.source import Source
 from polyformula.solver.rows import Floats
+from polyformula.syntax.parser import parse
+from polyformula.syntax.tree import Call
 
 Method: TypeAlias = Literal["REML", "ML"] | None
 NlmeFit: TypeAlias = Annotated[StructuredModel, needs(StructuredModel, "a fit from lme() or gls()")]
@@ -114,6 +117,16 @@ class GeneralizedSquares(StructuredModel):
     R_CLASS: tuple[str, ...] = ("gls",)
     FITTER = "gls"
     _COMPONENTS = name_list("coefficients sigma logLik call terms fitted residuals")
+
+    @property
+    def call(self) -> Source:
+        call, settings = self.specification.call, self.specification.settings
+        function, first = ("lme.formula", "fixed") if self.random.terms else ("gls", "model")
+        parts = [
+            parse(given) if isinstance(given := settings.get(name), str) and "~" in given else x
+            for name, x in self.specification.spelling.items()
+        ]
+        return Source.of(Call(function, tuple(parts), (first, *call.keywords[1:])))
 
     @r_method
     def residuals_method(self, type: str | None = None) -> pd.Series:

@@ -77,7 +77,7 @@ def _profile_ends(
     """Where the root of the rise in deviance is `reach`, with the others at their best."""
     from scipy.optimize import brentq
 
-    _, centre, step, *limits = parameters[place]
+    centre, step, limits = *parameters[place][1:3], parameters[place][3:]
     best, *others = np.array([parameter[1:] for parameter in parameters]).T
     steps, lower, upper = np.delete(others, place, axis=1)
     least, known = deviance(best), {centre: (-reach, np.delete(best, place))}
