@@ -130,11 +130,11 @@ def kable(
     if isinstance(x, FrameSummary):
         headers, cells = x.shown()
         frame = pd.DataFrame(zip(*cells), [""] * len(cells[0]), headers).map(str.rstrip)
-        frame = frame.replace("", "NA")
+        frame = frame.replace("", current().knitr_kable_NA)
     vectors = columns_of(frame)
     decimals = _decimals(current().digits if digits is None else digits, frame)
     rounded = [to_decimals(x, k) if _is_double(x) else x for x, k in zip(vectors, decimals)]
-    columns = [_cells(x, "NA", _formatted(x, format_args)) for x in rounded]
+    columns = [_cells(x, current().knitr_kable_NA, _formatted(x, format_args)) for x in rounded]
     sides = "".join(map(str, align or ("lr"[_is_number(x)] for x in vectors)))
     if set(sides) - set("lcr"):
         raise PolyformulaError('`align` must be made of "l", "c" and "r".')
