@@ -1,12 +1,13 @@
 """Each layer's data as ggplot2 would compute it, so that plotnine evaluates no text as Python."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from polyformula.calls.arguments import Labelled
 from polyformula.calls.registry import required_function, variable_spellings
@@ -16,10 +17,13 @@ from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.random.sampling import sample_int
 from polyformula.functions.tidyverse.selection import no_column
 from polyformula.functions.tidyverse.vectors import recycled_to, vector_of
+from polyformula.plots.charts.quantiles import quantile_line
 from polyformula.plots.grammar.smoothers import METHODS, MOST_FOR_LOESS, PARALLEL, smoothed
 from polyformula.values.coercion import as_factor, as_text, combined, labelled, missing, with_levels
 from polyformula.values.kinds import Factor, Logical, Vector, kind_of, numbers
 from polyformula.values.to_python import new_frame
+
+Compute: TypeAlias = Callable[[pd.DataFrame, Any], pd.DataFrame]  # a stat's, of one group
 
 _OF_ONE_AXIS = ("stat_count", "stat_bin", "stat_density")
 _BY_GROUP = ("geom_boxplot", "geom_violin", "geom_col", "geom_bar", "stat_summary")
@@ -173,16 +177,11 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
         layer.geom.aes_params.setdefault("color", "#3366FF")
     if "stat_smooth" in kinds and isinstance(x := table.get("x"), np.ndarray):
         table["x"] = x.astype(float)  # or plotnine would draw the curve only where there are data
-    if "stat_bin" in kinds and all(params[x] is None for x in ("bins", "binwidth", "breaks")):
-        params["bins"] = 30
-    if "stat_bin" in kinds and params["bins"] and params["boundary"] is params["center"] is None:
-        count = layer.stat.compute_group
-
-        def centred(data: Any, scales: Any) -> pd.DataFrame:
-            params["center"] = scales.x.dimension()[0]
-            return count(data, scales)
-
-        layer.stat.compute_group = centred if params["binwidth"] is None else count
+    if "stat_bin" in kinds:
+        params["pad"] |= "geom_freqpoly" in kinds
+        layer.stat.compute_group = partial(_binned, layer.stat.compute_group, params, dict(params))
+    if "stat_qq_line" in kinds:
+        layer.stat.compute_group = partial(_quantile_line, layer.stat.compute_group, params)
     if "stat_bindot" in kinds and params["binwidth"] is None:
         params["binwidth"] = np.ptp(pd.Series(numbers(table["x"])).dropna()) / 30
     if "alpha_beta" in params and size > 10:
@@ -194,6 +193,37 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
         params["fun"] = lambda x: np.asarray(compute(x, **arguments)).item()
     if "random_state" in layer.position.params:  # R takes one number from its stream for this
         layer.position.params["random_state"] = int(sample_int(2**31 - 1, 1)[0])
+
+
+def _binned(
+    count: Compute,
+    params: dict[str, Any],
+    given: Mapping[str, Any],
+    data: pd.DataFrame,
+    scales: Any,
+) -> pd.DataFrame:
+    """By default the first of 30 bins is centred on the least value."""
+    low, high = scales.x.dimension()
+    if given["binwidth"] is None and given["breaks"] is None:
+        params["bins"] = given["bins"] or 30
+        params["center"] = low if given["boundary"] is given["center"] is None else given["center"]
+    if given["boundary"] == low and given["binwidth"] is None:  # then the bins span the range
+        params["binwidth"] = (high - low) / (given["bins"] or 30)
+    # A value that misses an edge only by rounding counts as on it. The outer edges are closed.
+    low, high = (low, high) if given["breaks"] is None else np.sort(given["breaks"])[[0, -1]]
+    fuzz = 1e-9 * (high - low)
+    end, shift = (low, -fuzz) if given["closed"] == "right" else (high, fuzz)
+    x = data["x"] + np.where(abs(data["x"] - end) < fuzz, -shift, shift)
+    return count(data.assign(x=x), scales)
+
+
+def _quantile_line(
+    line: Compute, params: Mapping[str, Any], data: pd.DataFrame, scales: Any
+) -> pd.DataFrame:
+    """Through R's quantiles of the sample, which are not SciPy's."""
+    shares, ends = np.array(params["line_p"]), line(data, scales)
+    intercept, slope = quantile_line(data["sample"].to_numpy(float), special.ndtri, shares)
+    return ends.assign(y=intercept + slope * ends["x"])
 
 
 def _set_smoother(layer: Any, table: dict[str, Vector]) -> None:

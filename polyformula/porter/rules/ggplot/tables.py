@@ -33,7 +33,7 @@ FUNCTIONS = words("expand_limits lims xlab ylab arrow ggtitle guide_legend guide
 }
 # plotnine has these, but means something else by them or takes other values.
 _NOT_RS = words("""colour distribution dparams quantiles contour levels format_string adjust_text
-    path_effects random_state aesthetics rescaler oob h c l s kwargs theme binaxis""")
+    path_effects random_state aesthetics rescaler oob h c l s kwargs theme binaxis bounds""")
 _AS_KEYWORDS = {"lims": ("x", "y"), "expand_limits": ("x", "y"), "element_text": ("angle",)}
 # Arguments that change only the look. They are left out: always, or where plotnine lacks them.
 UNUSED = words("""family base_family lineend linejoin check_overlap na_rm length margin order clip
@@ -64,7 +64,8 @@ def arguments_of(name: str) -> list[str]:
         first = ["name", "breaks"] * name.startswith("scale_")
         signed = ["label", "subtitle"] if name == "ggtitle" else inspect.signature(own).parameters
         names = [*first, *signed, *_AS_KEYWORDS.get(name, ())]
-    return [x for x in dict.fromkeys(names) if x not in _NOT_RS]
+    others = _NOT_RS if name.endswith("manual") else _NOT_RS | {"values"}
+    return [x for x in dict.fromkeys(names) if x not in others]
 
 
 SAME_AS = {
