@@ -73,8 +73,8 @@ def add_predictions(
     data: FrameLike, model: Fitted, var: str = "pred", type: str | None = None
 ) -> pd.DataFrame:
     """The frame with a column of a model's predictions."""
-    found = model.predict(data, **({"type": type} if type else {}))
-    return data.assign(**{var: np.asarray(found)})
+    settings: dict[str, Any] = {"type": type} if type else {}
+    return data.assign(**{var: np.asarray(model.predict(data, **settings))})
 
 
 @r_function("add_residuals", package="modelr", pairs=False)

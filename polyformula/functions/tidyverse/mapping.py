@@ -36,7 +36,7 @@ def pluck(_x: object, *places: str | float) -> Any:
     return _x
 
 
-def _as_mapper(given: object, name: str) -> Any:
+def _as_mapper(given: Any, name: str) -> Any:
     """A lambda that was a formula names only the arguments that it uses."""
     if isinstance(given, str) and given in FUNCTIONS and not given[0].isalpha():
         return FUNCTIONS[given].call_from_python

@@ -142,7 +142,7 @@ def replace_na(data: ObjectLike, replace: ObjectLike) -> Value | pd.DataFrame:
 
 def _filled(data: Vector, replace: Vector) -> Vector:
     """A factor stays one, and so do integers."""
-    filled = body_of(coalesce)(data, replace) if missing(data).any() else data
+    filled: Any = body_of(coalesce)(data, replace) if missing(data).any() else data
     if isinstance(data, np.ndarray) and is_integer(data) and not (filled % 1 > 0).any():
         return whole_if_complete(numbers(filled))
     if not isinstance(data, Factor) or data.is_text or kind_of(filled) != "text":

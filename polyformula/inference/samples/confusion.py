@@ -43,8 +43,8 @@ def confusionMatrix(
             raise PolyformulaError("`data` and `reference` must be factors with the same levels.")
         predicted = Labelled(with_levels(data, reference.levels), "Prediction")
         data = body_of(table)(predicted, Labelled(reference, "Reference"))
-    classes = labels_of(data.labels[0]) if is_matrix(data) and data.is_table else []
-    if len(classes) != 2 or classes != labels_of(data.labels[1]):
+    sides: Any = data.labels if is_matrix(data) and data.is_table else [pd.Index([])] * 2
+    if len(classes := labels_of(sides[0])) != 2 or classes != labels_of(sides[1]):
         raise PolyformulaError("confusionMatrix() needs the same two classes on each side.")
     if positive not in (None, *classes):
         raise PolyformulaError(f"`positive` must be {classes[0]!r} or {classes[1]!r}.")

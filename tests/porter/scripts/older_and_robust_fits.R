@@ -36,3 +36,5 @@ plain$rotation[, 1:2]
 plain$center
 plain$scale
 summary(prcomp(trees, scale = TRUE))$importance
+predict(axes, newdata = tail(USArrests[4:1], 2))
+head(predict(plain, iris), 2)
