@@ -130,3 +130,10 @@ WIDE = correlated(1, 20, 55)[1:]
 def test_refusals(cause, call):
     with pytest.raises(PolyformulaError, match=cause):
         call()
+
+
+def test_weights_beside_a_matrix_may_name_a_variable():
+    x, cars = CARS[["wt", "hp"]].to_numpy(), CARS
+    one = r.glmnet(x, CARS["mpg"], weights="cars$qsec")
+    other = r.glmnet(x, CARS["mpg"], weights=CARS["qsec"])
+    assert np.array_equal(one.lambda_, other.lambda_)

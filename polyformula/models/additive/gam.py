@@ -11,7 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.models.additive.smoothers import Smooth, SplineTerm, read_smooths
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Picked, places_among
 from polyformula.models.comparison import comparison_table, differences, test_columns
@@ -179,6 +179,11 @@ class AdditiveModel(Likelihood):
         if self.frame.offset is not None or not self.terms.intercept:
             return GeneralizedModel(self.specification, self.frame).null_deviance
         return self.family.distribution.deviance(self.outcomes, np.float64(self.outcomes.mean))
+
+    @property
+    def bic_count(self) -> int:
+        departs_from_r("The likelihood counts the smooths' df, which R's logLik and BIC leave out.")
+        return self.observations
 
     def log_likelihood(self) -> tuple[float, Any]:
         family, count = self.family, self.observations - self.df_residual

@@ -159,6 +159,9 @@ class SmoothingSpline(Fitted):
         values.attrs["unnamed"] = (0,)
         return values
 
+    def residuals_method(self, type: str | None = None) -> pd.Series:
+        return self.as_named_in_r(self.frame.by_row(self.residual_array(type)), True)
+
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         x = self.predictors.of_table(table)[:, 0]
         return Estimates(self._smoother.values(self._coefficients, x))

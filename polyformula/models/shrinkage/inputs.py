@@ -31,7 +31,8 @@ def specify_either(
         raise PolyformulaError(f"{function}() takes `x` and `y`, or a formula and `data`.")
     checked_labels(y, "y", checked_labels(x, "x", None))
     given = {"x": (x, 0), "y": (y, 1)} | named
-    found = specify(function, caller, "y ~ 1", given, {"y": as_value(y, "y")})
+    found = specify(function, caller, "y ~ 1", given, env)
+    found.scope.captured["y"] = found.scope.adopt(as_value(y, "y"), "y")
     del found.spelling["formula"]
     found.settings |= {"x": _matrix(x, "x"), "y": None, "na_action": "na.fail"}
     return found
