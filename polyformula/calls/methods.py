@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def method_of(generic: Any, kind: type) -> Callable[[Method], Method]:
+def method_of(generic: Any, kind: type | tuple[type, ...]) -> Callable[[Method], Method]:
     """The R function hands its bare arguments to this method, if the first is of that kind."""
 
     def register(method: Method) -> Method:

@@ -24,6 +24,10 @@ _LISTED_LAST = {
     "Wilcoxon": name_list("conf.int estimate"),
     "correlation": name_list("conf.int"),
     "proportions": name_list("conf.int alternative method data.name"),
+    **dict.fromkeys(
+        ["Breusch", "Durbin", "RESET", "Goldfeld"],
+        name_list("method alternative p.value data.name"),
+    ),
 }
 _BROOM = {"num df": "num.df", "denom df": "den.df"}
 

@@ -21,6 +21,7 @@ from polyformula.values.coercion import (
     has_missing,
     is_integer,
     whole_if_complete,
+    without_class,
 )
 from polyformula.values.from_python import columns_of, frame_as_matrix, from_python
 from polyformula.values.indexing import dropped_dimensions, length_of, picked
@@ -76,8 +77,9 @@ def as_matrix(x: ArrayLike) -> Value:
     """A frame as a matrix, which is text if any column is; a vector as one column."""
     if is_matrix(x):
         return x
-    vector = as_text(x) if isinstance(as_vector(x), Factor) else as_vector(x)
-    return Array(vector, (len(vector), 1), (names_of(x), None))
+    vector = as_text(x) if isinstance(as_vector(x), Factor) else without_class(as_vector(x))
+    rows = None if (names := names_of(x)) is None else names.rename(None)
+    return Array(vector, (len(vector), 1), (rows, None))
 
 
 def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:

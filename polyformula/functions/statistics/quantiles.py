@@ -10,8 +10,7 @@ from polyformula.calls.arguments import Numbers, VectorLike, count
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_numbers
-from polyformula.text.undefined import INTEGER_NA
-from polyformula.values.coercion import has_missing, is_integer, present
+from polyformula.values.coercion import has_missing, is_integer, present, whole_if_complete
 from polyformula.values.kinds import (
     Durations,
     Floats,
@@ -24,7 +23,7 @@ from polyformula.values.kinds import (
     with_names,
 )
 from polyformula.values.limits import check_size
-from polyformula.values.to_python import to_python
+from polyformula.values.to_python import as_scalar, to_python
 
 _QUARTILES = np.linspace(0, 1, 5)
 # From this many probabilities on, R gives their names a common number of decimals.
@@ -108,9 +107,10 @@ def middle(values: Floats) -> float:
 def median(x: VectorLike, na_rm: bool = False) -> float:
     """The middle value."""
     found = located(middle, values := present(x, na_rm))
-    if is_integer(values) and not isinstance(values, Logical) and found != found:
-        return INTEGER_NA
-    return np.int64(found) if getattr(values, "dtype", 0) == np.int64 and len(values) % 2 else found  # type: ignore[return-value]
+    if not is_integer(values) or (len(values) % 2 == 0 and found == found):
+        return found
+    own = np.array([found])  # the middle value, or NA, is of their own type
+    return as_scalar(Logical(own) if isinstance(values, Logical) else whole_if_complete(own))
 
 
 @r_function("IQR", reach=Reach.SUMMARY, package="stats")

@@ -7,7 +7,7 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Annotated, Any, Literal, NoReturn
 
 import numpy as np
@@ -25,6 +25,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.levels import levels as r_levels
 from polyformula.functions.factors.levels import set_levels
 from polyformula.functions.frames.binding import rbind
+from polyformula.functions.frames.ends import head, tail
 from polyformula.inference.means.adjustments import Adjustment, Simultaneous, across_groups, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
 from polyformula.inference.means.joint import joint_table, joint_test
@@ -455,6 +456,17 @@ def _bound(*grids: MarginalMeans, **options: Any) -> MarginalMeans:
 def _chosen(x: MarginalMeans, subset: Any) -> MarginalMeans:
     table = x.to_frame()
     return x.rows(table.index.get_indexer(r_subset(table, subset).index))
+
+
+def _end(end: Any, x: MarginalMeans | MeansTable, n: float = 6) -> pd.DataFrame:
+    places = end(np.arange(len(x.grid)), n)
+    if isinstance(x, MarginalMeans):  # as in R, the tests are then adjusted for those rows alone
+        return x.rows(places).summary().as_data_frame(keeps_digits=False)
+    return x.frame_of_rows(places)
+
+
+for _generic in (head, tail):
+    method_of(_generic, (MarginalMeans, MeansTable))(partial(_end, _generic))
 
 
 @method_of(r_levels, MarginalMeans)

@@ -1,12 +1,12 @@
 """A table of marginal means or of contrasts, as emmeans prints it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyformula.models.grid import Grid, Points
+from polyformula.models.grid import Grid, Points, rows_of
 from polyformula.options import current
 from polyformula.reports.report import TableReport
 from polyformula.text.layout import grid
@@ -41,10 +41,16 @@ class MeansTable(TableReport):
         values = [*self.labels.values(), *map(np.copy, self.columns.values())]
         return new_frame([*names, *self.columns, *self.texts], [*values, *self.texts.values()])
 
-    def as_data_frame(self) -> pd.DataFrame:
+    def as_data_frame(self, keeps_digits: bool = True) -> pd.DataFrame:
         frame = _MeansFrame(self.to_frame())
-        frame.source = self
+        frame.source, frame.keeps_digits = self, keeps_digits
         return frame
+
+    def frame_of_rows(self, places: Any) -> pd.DataFrame:
+        """As in R, they still print as this table does, but in one group."""
+        columns = {name: column[places] for name, column in self.columns.items()}
+        parts: Any = {"grid": self.grid.rows(places), "texts": rows_of(self.texts, places)}
+        return replace(self, by=[], columns=columns, **parts).as_data_frame(keeps_digits=False)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         numbers, first = dict(self.columns), next(iter(self.columns))
@@ -72,19 +78,16 @@ class MeansTable(TableReport):
 
 
 class _MeansFrame(pd.DataFrame):
-    """R prints the frame as the table, with all its digits. What is made from it is plain."""
+    """R prints the frame as the table. What is made from it is plain."""
 
-    _metadata = ["source"]
+    _metadata = ["source", "keeps_digits"]
     source: MeansTable
+    keeps_digits: bool
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        plain = pd.DataFrame(self)
-        is_unchanged = plain.equals(self.source.to_frame())
-        return (
-            self.source.render(digits or current().digits)
-            if is_unchanged
-            else printed(plain, digits)
-        )
+        if not (plain := pd.DataFrame(self)).equals(self.source.to_frame()):
+            return printed(plain, digits)
+        return self.source.render(digits or (current().digits if self.keeps_digits else None))
 
 
 def _needed_digits(estimates: Floats, errors: Floats) -> int:

@@ -26,3 +26,5 @@ pairs(ref_grid(lm(mpg ~ cyl + gear, cars), cov.reduce = gear ~ cyl), enhance.lev
 even <- glm(cbind(dead, 10 - dead) ~ dose, binomial, data.frame(dose = 1:3, dead = c(2, 5, 8)))
 emmeans(even, ~ dose, at = list(dose = 1:3), type = "response")
 emmeans(lm(log(y) ~ 1, data.frame(y = c(0.2, 1, 5))), ~ 1, type = "response")
+head(tensions, 4)
+tail(summary(tensions), 2)
