@@ -35,7 +35,8 @@ _COUNTED = re.compile(r"^Analysis of \w+ Table\n+(Response|Model): |Pearson's|Kr
 def _as_in_broom(x: Result, *classes: str) -> Result:
     """Ours take any model. For other kinds than these, broom and broom.mixed have other columns."""
     fit = x.fit if isinstance(x, ModelSummary) else x
-    if isinstance(fit, Model) and not {*fit.R_CLASS} & {"lm", "aovlist", "nls", *classes}:
+    known = {"lm", "aovlist", "nls", *classes}
+    if isinstance(fit, Model) and (known.isdisjoint(fit.R_CLASS) or "rlm" in fit.R_CLASS):
         raise PolyformulaError(f"broom's columns for {fit.R_CLASS[0]} are not ported. Use ours.")
     return x
 

@@ -25,4 +25,5 @@ def lsfit(x: ArrayLike, y: Numbers, wt: Numbers = None, intercept: bool = True) 
     design = np.column_stack([np.ones((len(y), int(intercept))), values])[is_whole]
     fit = lm_wfit(matrix_of(design, labels), y[is_whole], weights[is_whole])
     residuals[is_whole] = fit["residuals"]
-    return {"coefficients": fit["coefficients"].fillna(0), "residuals": residuals}
+    found = {"coefficients": fit["coefficients"].fillna(0), "residuals": residuals}
+    return found | ({} if wt is None else {"wt": wt}) | {"intercept": intercept, "qr": fit["qr"]}

@@ -18,6 +18,7 @@ from polyformula.models.arguments import ByName, ByRow, Data, NaAction
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.prediction import Estimates
+from polyformula.models.protocols.uncertainty import Uncertainty
 from polyformula.models.quartiles import quartile_lines
 from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import Report, name_list
@@ -101,6 +102,10 @@ class RobustModel(LinearPredictor):
         inflation = 1 + columns / rows * np.var(slopes, ddof=1) / np.mean(slopes) ** 2
         variance = np.square(residuals * psi(residuals / self.s)).sum() / (rows - columns)
         self.root *= np.sqrt(variance / self.dispersion) * inflation / np.mean(slopes)
+
+    def uncertainty_for_tests(self, test: str | None) -> Uncertainty:
+        departs_from_r("This fit is tested by z or chi-squared, as in lmtest. car takes F.")
+        return self.uncertainty
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         if with_variances:

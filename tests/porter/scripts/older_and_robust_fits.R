@@ -38,3 +38,5 @@ plain$scale
 summary(prcomp(trees, scale = TRUE))$importance
 predict(axes, newdata = tail(USArrests[4:1], 2))
 head(predict(plain, iris), 2)
+lmtest::coeftest(huber)
+names(lsfit(cars$speed, cars$dist))
