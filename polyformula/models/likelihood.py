@@ -48,7 +48,7 @@ class LogLikelihood(Report, float):
         return changed
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
-        return f"'log Lik.' {format_number(float(self), digits)} (df={self.df})\n"
+        return f"'log Lik.' {format_number(float(self), digits)} (df={format_number(self.df)})\n"
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"logLik": [float(self)], "df": [self.df]})

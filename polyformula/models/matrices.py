@@ -71,10 +71,12 @@ def hat(x: ArrayLike, intercept: bool = True) -> Floats:
 
 def _already_evaluated(terms: Terms, data: Data) -> Terms:
     """In a model frame, a variable such as `log(x)` is already a column, and a basis several."""
-    columns = data.columns if isinstance(data, pd.DataFrame) else ()
+    columns = list(map(str, data.columns.tolist())) if isinstance(data, pd.DataFrame) else []
 
     def column_for(node: Node, label: str) -> Node:
-        parts = [x for x in map(str, columns) if x.startswith(f"{label}.") and "(" in label]
+        if isinstance(node, Name):
+            return node
+        parts = [x for x in columns if x.startswith(f"{label}.") and "(" in label]
         ends = tuple(x[len(label) + 1 :] for x in parts)
         matrix = Call("cbind", tuple(map(Name, parts)), ends)
         return Name(label) if label in columns else matrix if parts else node
