@@ -61,3 +61,11 @@ def test_what_would_change_the_numbers_is_a_gap(ported):
     """)
     causes = ["`apply.se`", "`style`", "`add_to_row`", ".tex"]
     assert all(cause in gap for cause, gap in zip(causes, done.gaps.values(), strict=True))
+
+
+def test_a_formula_cannot_follow_a_panel_outside_plm(ported):
+    done = ported("""data(Grunfeld, package = "plm")
+        g <- plm::pdata.frame(Grunfeld)
+        lm(diff(g$inv) ~ diff(g$value))
+    """)
+    assert len(done.gaps) == 2 and "follows the panel" in next(iter(done.gaps.values()))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -309,8 +309,11 @@ def _summarised(frame: pd.DataFrame, wanted: Sequence[str], style: _CellStyle) -
     for name, column in zip(frame.columns, columns_of(frame)):
         if isinstance(column, np.ndarray | Logical):
             values = pd.Series(numbers(column), dtype=float).dropna()
-            wholes = [True, False, False, *[not (values % 1).any()] * 5]
-            rows[name] = list(map(style.number, values.describe().tolist(), wholes))
+            count, mean, spread, *order = values.describe().tolist()
+            is_whole = not (values % 1).any()
+            own = replace(style, decimals=1) if is_whole else style
+            rows[name] = [own.number(count, True), style.number(mean), style.number(spread)]
+            rows[name] += [own.number(x, is_whole) for x in order]
     if not rows:
         raise PolyformulaError("The frame has no numeric column to summarise.")
     table = pd.DataFrame(list(rows.values()), list(rows), list(_SUMMARIES.values()))

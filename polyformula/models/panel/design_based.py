@@ -204,6 +204,11 @@ class RobustModel(WithEffects):
         table.attrs["class"] = "matrix"
         return table
 
+    def measures(self) -> dict[str, Any]:
+        found = {"r.squared": self.r_squared, "adj.r.squared": self.adj_r_squared}
+        found |= dict.fromkeys(["statistic", "p.value"] * bool(self.groupings), math.nan)
+        return super().measures() | found
+
     def statistics(self) -> dict[str, Any]:
         return super().statistics() | {"df.residual": self.df.iloc[0], "se_type": self.se_type}
 

@@ -12,11 +12,11 @@ from polyformula.models.panel.index import BY_PANEL
 from polyformula.porter.rules.calls import our_call, print_statement
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.known import words
-from polyformula.porter.translation.names import keyed, with_arguments
+from polyformula.porter.translation.names import calls_in, keyed, with_arguments
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
-from polyformula.syntax.tree import Call, Empty, Name, Node, String, walk
+from polyformula.syntax.tree import Call, Empty, Name, Node, String
 
 _KABLE_STYLE = words("""booktabs longtable escape linesep position centering valign vline toprule
     midrule bottomrule table.attr table.envir caption.short padding""")
@@ -87,6 +87,14 @@ def print_table(t: Translator, node: Call, use: Destination) -> None:
     t.deliver(Py(shown, is_visible=False), use)
 
 
+@rule("pdata.frame")
+def panel_frame(t: Translator, node: Call) -> Py:
+    differences = (y for x in calls_in(t.script, "~") for y in calls_in(x, "diff"))
+    if any(calls_in(x, "$") for x in differences):
+        raise Gap("A formula has diff(d$x), which in R follows the panel. Make that a column.")
+    return t.call(node)
+
+
 @rule(*BY_PANEL)
 def within_individuals(t: Translator, node: Call) -> Py:
     """A column of a pdata.frame knows its panel in R. Here the frame must be named."""
@@ -94,7 +102,7 @@ def within_individuals(t: Translator, node: Call) -> Py:
     if "pdata.frame" not in t.called or getattr(meant, "package", "") == "dplyr":
         return t.call(node)
     x, *more = node.arguments or [Empty()]
-    frames = {y.arguments[0] for y in walk(x) if isinstance(y, Call) and y.function == "$"}
+    frames = {y.arguments[0] for y in calls_in(x, "$")}
     if len(frames) != 1 or {*node.keywords} - {None, "k", "lag"}:
         raise Gap(f"In a panel, {node.function}() takes a column, as in d$x, and a lag.")
     call = Call("by_panel", (*frames, String(node.function), x, *more))
