@@ -935,7 +935,6 @@ from polyformula.plots.fitted.curves import plot_fit as plot_fit
 from polyformula.plots.grammar.pairs import ggpairs as ggpairs
 from polyformula.plots.grammar.plot import ggplot as ggplot
 from polyformula.plots.grammar.plot import ggsave as ggsave
-from polyformula.plots.grammar.plot import last_plot as last_plot
 from polyformula.plots.grammar.plot import plot_grid as plot_grid
 from polyformula.plots.grammar.settings import for_plotnine as for_plotnine
 from polyformula.plots.par import layout as layout
@@ -1127,9 +1126,9 @@ __all__ = [
     "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items",
     "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl",
     "kde2d", "keep", "kernHAC", "knots", "kronecker", "kruskal_test", "ks_test", "lag", "lapply",
-    "last", "last_plot", "layout", "lead", "left_join", "legend", "length", "lengths", "letters",
-    "levels", "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest",
-    "list", "list_files", "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust",
+    "last", "layout", "lead", "left_join", "legend", "length", "lengths", "letters", "levels",
+    "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest", "list",
+    "list_files", "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust",
     "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load", "loess",
     "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
     "lrtest", "lsfit", "lsmeans", "mad", "mahalanobis", "make_link", "make_names", "manova", "map",

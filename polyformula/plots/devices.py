@@ -61,9 +61,7 @@ class Device:
     settings: dict[str, Any] = field(default_factory=dict)  # those of par() that were changed
     layout: PageLayout = field(default_factory=lambda: PageLayout.grid(1, 1))
     page: "mpl.Figure | None" = None
-    vacant: list["mpl.SubplotSpec"] = field(
-        default_factory=list
-    )  # the page's places that are still to fill
+    vacant: list["mpl.SubplotSpec"] = field(default_factory=list)  # the page's places to fill
 
     def current_axes(self) -> "mpl.Axes | None":
 
@@ -160,11 +158,10 @@ class Device:
         for each in reversed(axes):
             page, place = page_of(each), each.get_subplotspec()
             each.remove()
+            taken = [x.get_subplotspec() for x in page.axes]
             if page is self.page and not page.axes:
                 self.page, self.vacant = None, []
-            elif (
-                page is self.page and place and all(x.get_subplotspec() != place for x in page.axes)
-            ):
+            elif page is self.page and place and place not in taken:
                 self.vacant.insert(0, place)
             if not page.axes:
                 mpl.pyplot.close(page)

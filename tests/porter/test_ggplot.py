@@ -198,10 +198,8 @@ def test_an_unknown_argument_costs_a_layer_only_if_it_computes(plot_of, ported):
     assert ported("ggplot(cars, aes(sample = dist)) + stat_qq(distribution = qexp)").gaps
 
 
-def test_plot_shows_a_ggplot_and_last_plot_gives_it(ported):
-    done = ported(
-        "p <- qplot(speed, dist, data = cars, log = 'y')\nplot(p)\nlast_plot() + xlab('Pace')"
-    )
+def test_plot_shows_a_ggplot(ported):
+    done = ported("p <- qplot(speed, dist, data = cars, log = 'y')\nplot(p)\np + xlab('Pace')")
     assert (done.gaps, done.run(), len(pyplot.get_fignums())) == ({}, "", 2)
     assert "Pace" in texts(pyplot.gcf())
 

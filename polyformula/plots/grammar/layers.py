@@ -204,6 +204,7 @@ def _binned(
 ) -> pd.DataFrame:
     """By default the first of 30 bins is centred on the least value."""
     low, high = scales.x.dimension()
+    params.update(given)  # another panel may have had another range
     if given["binwidth"] is None and given["breaks"] is None:
         params["bins"] = given["bins"] or 30
         params["center"] = low if given["boundary"] is given["center"] is None else given["center"]

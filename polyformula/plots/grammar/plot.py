@@ -144,12 +144,6 @@ def ggplot(data: object = None, mapping: object = None) -> "plotnine.ggplot":
     return _remembered(plot)
 
 
-@r_function("last_plot", package="ggplot2", effects=Effect.READS)
-def last_plot() -> "Picture | None":
-    """The plot that was last made, added to or shown."""
-    return next(iter(_last), None)
-
-
 @dataclass(frozen=True, repr=False)
 class Arrangement(Picture):
     """Plots in a grid, row by row."""
@@ -251,7 +245,7 @@ def ggsave(
     limitsize: bool = True,
 ) -> None:
     """Save a plot, by default the one that was last made or shown, and 7 inches each way."""
-    plot = last_plot() if plot is None else plot
+    plot = next(iter(_last), None) if plot is None else plot
     if not isinstance(plot, Picture):
         raise PolyformulaError("ggsave() needs a plot from r.ggplot().")
     unit = inches_in(units, dpi)

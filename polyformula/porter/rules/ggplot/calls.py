@@ -251,9 +251,9 @@ def _plot_lost(t: Translator, node: Call) -> None:
 AFTER_GAP.update(dict.fromkeys(["ggplot", "qplot", "+"], _plot_lost))
 
 
-@rule("ggsave", "last_plot")
-def of_last_plot(t: Translator, node: Call) -> Py:
+@rule("ggsave")
+def save(t: Translator, node: Call) -> Py:
     names = [owner.name for owner in matched(required_function(node.function), node)]
     if "plot" not in names and (line := t.plot_lost_at):
-        raise Gap(f"It needs the plot of line {line}, which is not ported.")
+        raise Gap(f"It saves the plot of line {line}, which is not ported.")
     return t.call(node)
