@@ -111,6 +111,7 @@ def test_a_gap_names_all_that_is_lacking_and_counts_what_waits(tmp_path):
         "f <- function(a, b = rnorm(1)) if (a) 0 else b",
         "run <- function(f) f(); run(function() invisible(1))",
         "f <- function(...) list(...); f(a = 1, 2)",
+        "f <- function(k = 1) { k <- 2; missing(k) }",
         "(function(f) f(rnorm(1)))(function(x) c(runif(1), x))",
         "f <- function(x) if (x) invisible(1) else 2; f(TRUE)",
     ],

@@ -201,15 +201,6 @@ def choose_each(t: Translator, node: Call) -> Py:
     )
 
 
-@rule("diff")
-def differences(t: Translator, node: Call) -> Py:
-    if "pdata.frame" in t.called:
-        raise Gap(
-            "In a panel, R's diff() works within each individual. Write it in plm()'s formula."
-        )
-    return t.call(node)
-
-
 @rule("c")
 def combine(t: Translator, node: Call) -> Py:
     """Python's literals count as R's doubles, and a list of them as integers."""

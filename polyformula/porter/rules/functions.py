@@ -1,6 +1,7 @@
 """Functions that the script defines."""
 
 import ast
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -148,6 +149,9 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
         return body
     # Once a default is in place, only a note tells that the argument was missing.
     asked = {x: target_of(x) for x in calls_in(body, "missing") if target_of(x) in late}
+    for setting, later in itertools.combinations(calls_in(body, "<-", "missing") * bool(asked), 2):
+        if is_call(setting, "<-") and later in asked and asked[later] == target_of(setting):
+            raise Gap(f"missing({asked[later]}) comes after that argument is set. Ask it first.")
     notes: dict[Node, Node] = {x: Name(t.temporary(f"no_{name}")) for x, name in asked.items()}
     statements: list[Node] = [Call("<-", (note, x)) for x, note in notes.items()]
     body = rewritten(body, lambda old, new: notes.get(old, new))

@@ -99,6 +99,12 @@ def loaded(t: Translator, node: Call) -> Py:
     return Py(py.constant(True), is_visible=False)
 
 
+@rule("interactive")
+def is_interactive(t: Translator, node: Call) -> Node:
+    """A port runs as under Rscript or knitr."""
+    return Name("FALSE")
+
+
 @statement_rule("data")
 def data(t: Translator, node: Call, use: Destination) -> None:
     package = next((literal_name(x) for key, x in keyed(node) if key == "package"), None)
