@@ -18,15 +18,15 @@ from polyformula.data.files.labelled import foreign_read_dta as foreign_read_dta
 from polyformula.data.files.labelled import read_dta as read_dta
 from polyformula.data.files.labelled import read_sav as read_sav
 from polyformula.data.files.labelled import read_spss as read_spss
-from polyformula.data.files.lines import readLines as readLines
 from polyformula.data.files.r_data import load as load
 from polyformula.data.files.r_data import readRDS as readRDS
+from polyformula.data.files.r_data import readRDS as read_rds
+from polyformula.data.files.reading import readLines as readLines
 from polyformula.data.files.reading import read_csv as read_csv
 from polyformula.data.files.reading import read_csv2 as read_csv2
 from polyformula.data.files.reading import read_delim as read_delim
 from polyformula.data.files.reading import read_delim2 as read_delim2
 from polyformula.data.files.reading import read_table as read_table
-from polyformula.data.files.saving import read_rds as read_rds
 from polyformula.data.files.saving import saveRDS as saveRDS
 from polyformula.data.files.saving import write_rds as write_rds
 from polyformula.data.files.tidyverse import cols as cols

@@ -42,7 +42,7 @@ class _NotData(PolyformulaError):
     """A function, a fit or the like."""
 
 
-@r_function("readRDS", effects=Effect.READS)
+@r_function("readRDS", "read_rds", effects=Effect.READS)
 def readRDS(file: FileLike) -> Saved:
     """The object that R's saveRDS wrote to a path, a URL or an open binary file.
 

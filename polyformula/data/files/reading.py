@@ -1,6 +1,7 @@
-"""R's read.csv and read.table."""
+"""R's read.csv, read.table and readLines."""
 
 import io
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +11,10 @@ from polyformula.calls.arguments import Numbers, Strings
 from polyformula.calls.function import defined, r_function
 from polyformula.data.files.frame import read_frame
 from polyformula.data.files.settings import Reading
-from polyformula.data.files.sources import READS, FileLike
+from polyformula.data.files.sources import READS, FileLike, contents, decoded
 from polyformula.errors import PolyformulaError
+from polyformula.values.coercion import text_of
+from polyformula.values.kinds import Value
 
 
 @r_function("read.csv", package="utils", **READS)
@@ -131,3 +134,11 @@ def _read(file: FileLike | None, text: list[Any] | None, **settings: Any) -> pd.
         raise PolyformulaError("Give either a file to read or its text=.")
     source = io.StringIO("\n".join(x or "" for x in text or ())) if file is None else file
     return read_frame(source, Reading(**settings))
+
+
+@r_function("readLines", **READS)
+def readLines(con: FileLike, n: int = -1, *, warn: bool = True, encoding: str = "") -> Value:
+    """The first `n` lines of a file, or all of them."""
+    text = decoded(contents(con), "" if encoding == "unknown" else encoding)
+    *lines, last = re.split("\r\n|\r|\n", text.removeprefix("\ufeff"))
+    return text_of([*lines, *[last] * bool(last)][: None if n < 0 else n])

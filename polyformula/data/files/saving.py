@@ -11,7 +11,6 @@ import pandas as pd
 from polyformula.calls.arguments import as_object
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import r_function
-from polyformula.data.files.r_data import readRDS
 from polyformula.data.files.sources import FileLike
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.output import write_text
@@ -39,12 +38,6 @@ def write_rds(x: object, file: FileLike, compress: str = "none") -> Any:
     """`saveRDS`, which gives `x` back."""
     saveRDS(x, file)
     return x
-
-
-@r_function("read_rds", package="readr", effects=Effect.READS)
-def read_rds(file: FileLike) -> Any:
-    """`readRDS`, by readr's name."""
-    return readRDS(file)
 
 
 def _integers(*numbers: int) -> bytes:

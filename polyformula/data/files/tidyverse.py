@@ -39,7 +39,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.tibbles import tibble_of
-from polyformula.values.times import parsed_times
+from polyformula.values.times import from_moments
 from polyformula.values.to_python import new_frame
 
 _LETTERS = {"character": "c", "text": "c", "double": "d", "numeric": "d", "number": "n"}
@@ -51,7 +51,6 @@ _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[-+
 _CODE = re.compile(r"\s*-?0\d")
 # Any such cell, in the whole text. It starts with the 0, since that is quickest to search for.
 _ANY_CODE = re.compile(r"0(?<![\w.:/]0)(?<!\d-0)\d+(?![\d:/-])")
-_NO_SUCH_TIME = re.compile(r"[T ](2[4-9]|[3-9]\d):|:[6-9]\d")
 _SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 
@@ -236,14 +235,8 @@ def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Vector:
 
 def _times(texts: list[str], letter: str) -> Times:
     """One that is impossible, such as 30 February, is NA."""
-    is_iso = [bool(_DATE.fullmatch(text)) for text in texts]
-    days = [text[:10].replace("/", "-") for text in texts]
-    exists = ~np.isnan(parsed_times(text_of(days), "%Y-%m-%d").values)
-    possible = [
-        "" if iso and (not known or _NO_SUCH_TIME.search(text)) else text
-        for text, iso, known in zip(texts, is_iso, exists)
-    ]
-    return parsed_times(text_of(possible), zone="UTC" if letter == "T" else None)
+    moments = pd.to_datetime(pd.Index(texts, object), format="ISO8601", errors="coerce", utc=True)
+    return from_moments(moments if letter == "T" else moments.normalize().tz_localize(None))
 
 
 def _numbers(texts: list[str], letter: str, mark: str) -> Vector:
