@@ -37,6 +37,7 @@ from polyformula.values.kinds import (
     Value,
     Vector,
     kind_of,
+    names_of,
     numbers,
     take,
 )
@@ -134,7 +135,8 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
     first = take(vector, slice(10))
     if kind == "character":
         strings = strings_of(take(vector, slice(30 if is_top else 4)))
-        texts = _fitting(strings, 7 + len(name + extent) if is_top else -np.inf)
+        start = "Named " * (names_of(whole) is not None and not shape) + name + extent
+        texts = _fitting(strings, 5 + len(start) if is_top else -np.inf)
     elif isinstance(vector, Durations):
         texts = [text or "NA" for text in strings_of(vector.values[:4])]
     elif kind in ("logical", "integer"):

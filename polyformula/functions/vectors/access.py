@@ -77,8 +77,10 @@ class _Indexer:
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
             return found
         _refuse_source(self.x)
-        if len(keys) == 1 and hasattr(type(self.x), "rows"):  # marginal means, by their rows
-            return self.x.rows(positions_within(_index(key), len(self.x.grid), None, "row"))
+        by_rows = getattr(type(self.x), "frame_of_rows" if keys[1:] else "rows", None)
+        by_rows = by_rows or getattr(type(self.x), "rows", None)  # of marginal means
+        if by_rows and all(map(_is_blank, keys[1:])):
+            return by_rows(self.x, positions_within(_index(keys[0]), len(self.x.grid), None, "row"))
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
         if isinstance(self.x, AnovaTable) and isinstance(result, pd.DataFrame):
             heading = self.x.heading * (len(keys) == 2 and _is_blank(keys[1]))
