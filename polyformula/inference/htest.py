@@ -22,6 +22,7 @@ from polyformula.values.to_python import to_python
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 _LISTED_LAST = {
     "Wilcoxon": name_list("conf.int estimate"),
+    "Bartlett": name_list("data.name method"),
     "correlation": name_list("conf.int"),
     "proportions": name_list("conf.int alternative method data.name"),
     **dict.fromkeys(
@@ -126,7 +127,7 @@ class HypothesisTest(ListReport, Generic[Df]):
             (row["parameter"],) = self.parameters.values()
         if self.conf_int is not None:
             row["conf.low"], row["conf.high"] = self.conf_int
-        row["method"] = self.method
+        row["method"] = self.method.strip()
         if self.alternative:
             row["alternative"] = self.alternative
         return pd.DataFrame(row, rows_from_one(1))

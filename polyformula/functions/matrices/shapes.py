@@ -2,11 +2,20 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from polyformula.calls.arguments import ArrayLike, FrameLike, Numbers, ObjectLike, VectorLike, count
+from polyformula.calls.arguments import (
+    ArrayLike,
+    FrameLike,
+    Numbers,
+    ObjectLike,
+    VectorLike,
+    as_value,
+    count,
+    without_frame,
+)
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, doubt
 from polyformula.functions.numbers.arithmetic import precision_for
@@ -28,6 +37,8 @@ from polyformula.values.indexing import dropped_dimensions, length_of, picked
 from polyformula.values.kinds import (
     Array,
     Factor,
+    Items,
+    List,
     Logical,
     Value,
     cells,
@@ -47,11 +58,20 @@ from polyformula.values.replacement import replaced
 from polyformula.values.to_python import new_frame
 
 
-@r_function(
-    "matrix", spreads_frames=False, reach=Reach.POSITION, evaluates=("data", "nrow", "ncol")
-)
+def _as_cells(given: object, name: str) -> Any:
+    """As R's as.vector() leaves it: a list stays one, a factor is text, and dates are numbers."""
+    if isinstance(value := from_python(given), List):
+        return Items.of(value)
+    vector = as_vector(as_value(without_frame(given, name), name))
+    return as_text(vector) if isinstance(vector, Factor) else without_class(vector)
+
+
+Cells: TypeAlias = Annotated[Any, _as_cells]
+
+
+@r_function("matrix", reach=Reach.POSITION, evaluates=("data", "nrow", "ncol"))
 def matrix(
-    data: VectorLike = None,
+    data: Cells = None,
     nrow: int | None = None,
     ncol: int | None = None,
     byrow: bool = False,
@@ -68,8 +88,9 @@ def matrix(
     data = data if len(data) else picked(data, np.array([-1]))
     held = filled(cells(data), rows * columns)
     held = held.reshape(rows, columns).ravel("F") if byrow else held
-    data = with_cells(as_text(data) if isinstance(data, Factor) else data, held)
-    return Array(data, (rows, columns), dimension_labels(dimnames, (rows, columns)))
+    return Array(
+        with_cells(data, held), (rows, columns), dimension_labels(dimnames, (rows, columns))
+    )
 
 
 @r_function("as.matrix", spreads_frames=True, reach=Reach.ROW)
@@ -114,8 +135,8 @@ colSums = _margin("colSums", 1, False)
 colMeans = _margin("colMeans", 1, True)
 
 
-@r_function("array", spreads_frames=False)
-def array(data: VectorLike = None, dim: Numbers = None, dimnames: ObjectLike = None) -> Value:
+@r_function("array")
+def array(data: Cells = None, dim: Numbers = None, dimnames: ObjectLike = None) -> Value:
     """An array with these dimensions, filled with the first index varying fastest."""
     data = NA if data is None else data
     shape = (len(data),) if dim is None else tuple(count(size, "dim") for size in dim)

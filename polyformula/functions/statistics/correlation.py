@@ -47,8 +47,9 @@ def cor(
     dist    0.83  1.00
     """
     result = _between("cor", partial(_correlations, method), x, y, use)
-    if y is None and len(x) > 1 and use in ("everything", "all.obs"):
-        np.fill_diagonal(numbers(result), 1)
+    if y is None and use != "pairwise.complete.obs":
+        has_rows = len(x) > 1 if use == "everything" else not np.isnan(numbers(result)).all()
+        np.fill_diagonal(numbers(result), 1 if has_rows else np.nan)
     return to_python(result)
 
 
@@ -152,10 +153,19 @@ def _covariances(left: Floats, right: Floats) -> Floats:
         return np.full((len(left), len(right)), np.nan)
     centred = _centred(left)
     found = centred @ (centred if right is left else _centred(right)).T / (left.shape[1] - 1)
-    if has_missing(found):  # NA from any missing value, and NaN from an infinite one
-        is_missing = np.isnan(left).any(axis=1, keepdims=True) | np.isnan(right).any(axis=1)
-        found = np.where(is_missing, np.nan, undefined_as_nan(found))
-    return found
+    return _marked(found, left, right)
+
+
+def _marked(found: Floats, left: Floats, right: Floats) -> Floats:
+    """With NaN where an infinite value left no result, unless a missing one makes that NA."""
+    if not has_missing(found):
+        return found
+    is_missing, is_infinite = (
+        test(left).any(axis=1, keepdims=True) | test(right).any(axis=1)
+        for test in (np.isnan, np.isinf)
+    )
+    is_undefined = is_infinite & ~is_missing
+    return np.where(is_undefined, undefined_as_nan(found), np.where(found == found, found, np.nan))
 
 
 def _correlations(method: str, left: Floats, right: Floats) -> Floats:
@@ -164,7 +174,7 @@ def _correlations(method: str, left: Floats, right: Floats) -> Floats:
     units = _unit_rows(left, method)
     others = units if right is left else _unit_rows(right, method)
     if method != "kendall":
-        return (units @ others.T).clip(-1, 1)
+        return _marked((units @ others.T).clip(-1, 1), left, right)
     from scipy.stats import kendalltau
 
     return np.array([[kendalltau(a, b).statistic for b in right] for a in left])
@@ -190,4 +200,6 @@ def cov2cor(V: ArrayLike) -> Value:
     if not is_matrix(V) or len(set(V.shape)) > 1:
         raise PolyformulaError("cov2cor() needs a square matrix.")
     deviations = np.sqrt(numbers(V).diagonal())
-    return shaped((numbers(V) / np.outer(deviations, deviations)).ravel("F"), V)
+    correlations = numbers(V) / np.outer(deviations, deviations)
+    np.fill_diagonal(correlations, 1)
+    return shaped(correlations.ravel("F"), V)

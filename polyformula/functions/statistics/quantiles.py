@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import Numbers, VectorLike, count
+from polyformula.calls.arguments import ArrayLike, Numbers, VectorLike, count
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.text.numbers import format_numbers
-from polyformula.values.coercion import has_missing, is_integer, present, whole_if_complete
+from polyformula.values.coercion import (
+    as_floats,
+    has_missing,
+    is_integer,
+    present,
+    whole_if_complete,
+)
 from polyformula.values.kinds import (
     Durations,
     Floats,
@@ -18,6 +24,7 @@ from polyformula.values.kinds import (
     Times,
     Value,
     Vector,
+    names_of,
     numbers,
     with_cells,
     with_names,
@@ -150,14 +157,16 @@ def located(statistic: Callable[[Floats], float], x: Vector) -> Any:
 
 
 @r_function("fivenum", reach=Reach.SUMMARY, package="stats")
-def fivenum(x: Numbers, na_rm: bool = True) -> Value:
+def fivenum(x: ArrayLike, na_rm: bool = True) -> Value:
     """Tukey's five numbers: the extremes, the hinges and the median."""
-    values = np.sort(present(x, na_rm))
-    if not len(values) or has_missing(values):
+    values, names = as_floats(x), names_of(x)
+    size, order = np.count_nonzero(values == values), values.argsort(kind="stable")
+    if not size or size < len(values) and not na_rm:
         return np.full(5, np.nan)
-    hinge = (len(values) + 3) // 2 / 2
-    places = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
-    return (values[np.floor(places).astype(int)] + values[np.ceil(places).astype(int)]) / 2
+    hinge = (size + 3) // 2 / 2
+    places = np.array([1, hinge, (size + 1) / 2, size + 1 - hinge, size]) - 1
+    low, high = order[np.floor(places).astype(int)], order[np.ceil(places).astype(int)]
+    return with_names((values[low] + values[high]) / 2, None if names is None else names[low])
 
 
 @r_function("ppoints", package="stats")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -97,14 +97,17 @@ def gqtest(
     """
     fit, name = fit_and_name("gqtest", caller := Caller(), formula, data, env)
     order = np.arange(fit.frame.count)[row_order(fit, order_by, caller, data, env)]
-    middle, gap = (x * len(order) if x < 1 else x for x in (point, fraction))
-    gap = gap if point < 1 else int(gap)
-    late, early = order[math.ceil(middle + gap / 2 + 0.01) - 1 :], order[: int(middle - gap / 2)]
+    # lmtest works in the units of `point`, and their rounding can move a row.
+    if point > 1:
+        unit, gap = 1, (fraction if fraction >= 1 else fraction * len(order)) // 1
+    else:
+        unit, gap = len(order), fraction / len(order) if fraction >= 1 else fraction
+    low, high = (point - gap / 2) * unit, (point + gap / 2) * unit
+    late, early = order[math.ceil(high + 0.01) - 1 :], order[: max(int(low), 0)]
     df, variances = [], []
     for rows in (late, early):
-        weights = np.bincount(rows, minlength=len(order)) * (
-            1.0 if fit.weights is None else fit.weights
-        )
+        weights = np.zeros(len(order))
+        weights[rows] = 1.0 if fit.weights is None else fit.weights[rows]
         projection = Projection.onto(fit.design, weights)
         if (own := np.count_nonzero(weights) - fit.rank) < 1 or projection.rank < fit.rank:
             raise PolyformulaError("Each part needs rows enough to fit the whole model.")
@@ -112,9 +115,9 @@ def gqtest(
         variances.append(np.square(projection.residuals(fit.working_residuals[None])).sum() / own)
     f = variances[0] / variances[1]
     way = {"greater": "increases", "less": "decreases"}.get(alternative, "changes")
-    p, claim = tail_p(f_p(1 / f, *df[::-1]), f_p(f, *df), alternative), f"variance {way}"
-    test = HypothesisTest("Goldfeld-Quandt test", name, {"GQ": f}, p, {"df1": df[0], "df2": df[1]})
-    return replace(test, alternative=f"{claim} from segment 1 to 2")  # type: ignore[return-value]
+    p, both = tail_p(f_p(1 / f, *df[::-1]), f_p(f, *df), alternative), {"df1": df[0], "df2": df[1]}
+    claim = f"variance {way} from segment 1 to 2"
+    return HypothesisTest("Goldfeld-Quandt test", name, {"GQ": f}, p, {**both}, alternative=claim)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

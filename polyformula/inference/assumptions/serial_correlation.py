@@ -71,6 +71,8 @@ def dwtest(
         raise PolyformulaError("dwtest() needs at least 2 residual degrees of freedom.")
     if exact and rows >= _APPROXIMATE_FROM_ROWS:
         departs_from_r("On this many rows, lmtest's exact p-value loses digits.")
+    if fit.is_aliased.any():
+        departs_from_r("With aliased coefficients, lmtest's p-value is wrong. This one is not.")
     order = row_order(fit, order_by, caller, data, env)
     residuals = fit.working_residuals[order]
     statistic = float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))

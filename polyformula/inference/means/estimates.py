@@ -33,7 +33,7 @@ from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import Scale, scale_named
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.samples.p_adjust import AdjustMethod
-from polyformula.models.arguments import ByName, FromZero, Level, Picked, Positive, Steps
+from polyformula.models.arguments import ByName, FromZero, Level, Picked, Steps
 from polyformula.models.grid import Grid, Points, rows_of
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
@@ -81,7 +81,7 @@ class SummaryOptions:
     adjust: Adjustment = "none"
     by: Strings = ()
     type: Literal["link", "lp", "linear.predictor", "response"] = "link"
-    df: Positive | None = None
+    df: float | None = None
     null: Numbers = (0.0,)
     side: Annotated[Any, _side] = 0
     delta: FromZero = 0
@@ -139,6 +139,8 @@ class MarginalMeans(Report):
             scale = scale_named(tran, scale)
         settings = self.settings.changed(function, options, *more)
         self.grid.checked(settings.by)
+        if settings.df is not None and not settings.df > 0:
+            raise PolyformulaError(f"`df` must be above 0, not {settings.df:g}.")
         return replace(self, settings=settings, scale=scale)
 
     def update(self, **options: Any) -> "MarginalMeans":
@@ -330,12 +332,9 @@ class MarginalMeans(Report):
         if (calculated := self._calculated()).keys() & columns.keys():
             raise PolyformulaError("`calc` needs names that the table does not have already.")
         columns |= calculated
-        notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"]
-        notes = [
-            *notes[: len(self.averaged)],
-            *self.remarks,
-            *_line("{}", self.fit.uncertainty.remark),
-        ]
+        notes = _line("Results are averaged over the levels of: {}", ", ".join(self.averaged))
+        on_df = "Degrees-of-freedom method: user-specified" * bool(settings.df)
+        notes += [*self.remarks, *_line("{}", on_df or self.fit.uncertainty.remark)]
         if self.scale and self.scale.name and not scale:
             notes.append(f"Results are given on the {self.scale.shown} (not the response) scale.")
         is_normal, scale_name = np.isinf(df[known]).all(), scale.name if scale else ""

@@ -58,7 +58,7 @@ def t_test(
     means, error, df = _moments(samples, var_equal)
 
     if len(samples) == 2:
-        method = "Two Sample t-test" if var_equal else "Welch Two Sample t-test"
+        method = "Welch" * (not var_equal) + " Two Sample t-test"  # R leaves the space
         labels = [f"mean in {group}" for group in groups] or ["mean of x", "mean of y"]
         tested = "difference in means" + (" between " + " and ".join(groups) if groups else "")
     elif paired:
@@ -99,7 +99,7 @@ def var_test(
         samples, _, name, _ = read_samples(Caller(), x, y, False, data, subset, na_action, env)
         if len(samples) != 2 or not all(map(np.ptp, samples)):
             raise PolyformulaError("var_test() needs two samples, each with values that differ.")
-        top, bottom = (len(each) - 1.0 for each in samples)
+        top, bottom = (len(each) - 1 for each in samples)
         estimate = float(samples[0].var(ddof=1) / samples[1].var(ddof=1))
     f, alpha = estimate / ratio, 1 - conf_level
     p = tail_p(special.fdtr(top, bottom, f), special.fdtrc(top, bottom, f), alternative)

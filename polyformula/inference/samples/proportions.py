@@ -81,7 +81,7 @@ def prop_test(
         name,
         {"X-squared": statistic},
         tail_p(tails[0], tails[1], alternative) if df == 1 else float(chisq_p(statistic, df)),
-        {"df": df},
+        {"df": df if null else float(df)},
         *(dict(zip(labels, shares)), null, alternative, interval, conf_level),
     )
 
@@ -106,8 +106,8 @@ def binom_test(
     return HypothesisTest(
         "Exact binomial test",
         written_as(Caller(), x=x, n=n),
-        {"number of successes": successes},
+        {"number of successes": float(successes)},
         found.pvalue,
-        {"number of trials": trials},
+        {"number of trials": float(trials)},
         *(*claim, np.array(found.proportion_ci(conf_level)), conf_level),
     )

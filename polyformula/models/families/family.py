@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from polyformula.calls.arguments import choice, text
+from polyformula.calls.arguments import as_value, choice, text
 from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.models.arguments import Positive
@@ -26,8 +26,11 @@ from polyformula.models.families.links import IDENTITY, Link, OwnLink, link_name
 from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import format_rounded
+from polyformula.values.coercion import as_floats
 from polyformula.values.from_python import from_python
 from polyformula.values.kinds import List
+from polyformula.values.recycling import shaped
+from polyformula.values.to_python import as_scalar
 
 LinkName: TypeAlias = Literal[
     "logit", "probit", "cloglog", "cauchit", "identity", "log", "sqrt", "inverse", "1/mu^2"
@@ -51,6 +54,14 @@ def _as_link(given: Any, name: str) -> str:
 
 def _in_floats(function: Callable[[Floats], object], x: Floats) -> Floats:
     return np.asarray(function(x), float) + np.zeros(np.shape(x))
+
+
+def _with_labels(function: Callable[[Floats], Floats], given: Any) -> Any:
+    """A fit's own arrays go straight in. The user's values keep their names, as in R."""
+    if type(given) is np.ndarray:
+        return function(given)
+    value = as_value(given, "x")
+    return as_scalar(shaped(function(as_floats(value)), value))
 
 
 LinkLike: TypeAlias = Annotated[Any, _as_link]
@@ -87,18 +98,18 @@ class Family(Report):
     def is_least_squares(self) -> bool:
         return self.distribution is NORMAL and self.functions is IDENTITY
 
-    def linkfun(self, mu: np.ndarray) -> Floats:
-        return self.functions.function(mu)
+    def linkfun(self, mu: Any) -> Floats:
+        return _with_labels(self.functions.function, mu)
 
     def linkinv(self, eta: Any) -> Floats:
-        return self.functions.inverse(eta)
+        return _with_labels(self.functions.inverse, eta)
 
-    def mu_eta(self, eta: np.ndarray) -> Floats:
+    def mu_eta(self, eta: Any) -> Floats:
         """The derivative of `linkinv`."""
-        return self.functions.slope(eta)
+        return _with_labels(self.functions.slope, eta)
 
     def variance(self, mu: Any) -> Floats:
-        return self.distribution.variance(mu)
+        return _with_labels(self.distribution.variance, mu)
 
     def allows(self, eta: Floats, mu: Floats) -> bool:
         """Whether these are possible values of the linear predictor and of the mean."""

@@ -32,7 +32,7 @@ def glm_control(epsilon: Positive = 1e-8, maxit: Steps = 25, trace: bool = False
     """When `glm` stops: at a relative change in deviance of `epsilon`, or after `maxit` steps."""
     if trace:
         raise PolyformulaError("The steps are not traced. The fit's `.iter` has their number.")
-    return {"epsilon": epsilon, "maxit": int(maxit)}
+    return {"epsilon": epsilon, "maxit": int(maxit), "trace": trace}
 
 
 def read_control(settings: Mapping[str, Any]) -> dict[str, Any]:

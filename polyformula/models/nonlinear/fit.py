@@ -274,7 +274,12 @@ class NonlinearModel(WithScores, Likelihood):
     def predict(object, newdata: Data = None, *arguments: Any, **options: Any) -> Any:
         """See `polyformula.predict`. As in R, a self-starting curve adds its gradient."""
         found = super().predict(newdata, *arguments, **options)
-        if newdata is None or not (object._is_self_starting and isinstance(found, pd.Series)):
+        if not isinstance(found, pd.Series):
+            departs_from_r(
+                "R ignores `interval` and `se.fit` for nls. These are the delta method's."
+            )
+            return found
+        if newdata is None or not object._is_self_starting:
             return found
         gradient = object.linearised(as_columns(newdata))[1]
         return with_attributes(found, {"gradient": matrix_of(gradient, object.names)})
