@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from polyformula.calls.effects import Effect
@@ -16,8 +15,6 @@ from polyformula.reports.source import Source
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.console import write
 from polyformula.text.numbers import model_digits
-from polyformula.values.coercion import text_of
-from polyformula.values.kinds import Value
 from polyformula.values.labels import labels_of
 from polyformula.values.to_python import with_attributes
 
@@ -64,19 +61,6 @@ def sumary(object: AnyFit) -> Report:
         text += f"R-Squared = {found.r_squared:.2f}\n"
     write(text)
     return found
-
-
-@r_function("variable.names", package="stats")
-def variable_names(object: FactorisedFit, full: bool = False) -> Value:
-    """The names of the coefficients that are not aliased; with `full`, then those that are."""
-    order = np.argsort(object.is_aliased, kind="stable")
-    return text_of([object.names[k] for k in order[: None if full else object.rank]])
-
-
-@r_function("case.names", package="stats")
-def case_names(object: FactorisedFit, full: bool = False) -> Value:
-    """The labels of the rows that have weight; with `full`, of all the rows."""
-    return text_of(labels_of(weighted_residuals(object, not full).index))
 
 
 @r_function("model.response", package="stats")

@@ -14,10 +14,10 @@ from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.matrices.shapes import is_plain_matrix
 from polyformula.functions.numbers.arithmetic import operand
-from polyformula.solver.rows import Floats
 from polyformula.values.coercion import as_vector
 from polyformula.values.kinds import (
     Array,
+    Floats,
     Value,
     is_matrix,
     matrix_of,
@@ -157,23 +157,6 @@ def _triangular(name: str, is_upper: bool) -> Callable[..., Any]:
 
 backsolve = _triangular("backsolve", True)
 forwardsolve = _triangular("forwardsolve", False)
-
-
-@r_function("kronecker", "%x%", pairs=False)
-def kronecker(X: ArrayLike, Y: ArrayLike, *, make_dimnames: bool = False) -> Value:
-    """A block for each element of `X`, which holds it times `Y`."""
-    (left, outer), (right, inner) = as_numbers(X), as_numbers(Y)
-    check_size(left.size * right.size, "kronecker()")
-    product = np.kron(left, right)
-    if not (is_matrix(X) or is_matrix(Y)):
-        raise PolyformulaError("kronecker() needs at least one matrix.")
-    if not make_dimnames:
-        return matrix_of(product)
-    pairs = [(x, y) for x, y in zip(outer, inner) if x is not None and y is not None]
-    if len(pairs) < 2:
-        raise PolyformulaError("`make_dimnames` needs two matrices with row and column names.")
-    rows, columns = ([f"{a}:{b}" for a in x for b in y] for x, y in pairs)
-    return matrix_of(product, columns, rows)
 
 
 @r_function("mahalanobis", package="stats", pairs=False)

@@ -89,15 +89,6 @@ def qr_R(qr: Decomposed, complete: bool = False) -> Value:
     return matrix_of(np.triu(packed[kept]), columns, None if rows is None else rows[kept])
 
 
-@r_function("qr.X")
-def qr_X(qr: Decomposed) -> Value:
-    """The matrix that was decomposed."""
-    packed, (rows, columns) = as_numbers(as_value(qr["qr"], "qr"))
-    order = np.argsort(qr["pivot"])
-    whole = _unpacked(qr, len(packed)).applied(np.triu(packed).T, False)[order]
-    return matrix_of(whole.T, None if columns is None else columns[order], rows)
-
-
 @r_function("qr.coef", pairs=False)
 def qr_coef(qr: Decomposed, y: ArrayLike) -> Value:
     """The least-squares coefficients, with NA for a column that depends on those before it."""

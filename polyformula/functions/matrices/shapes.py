@@ -104,14 +104,12 @@ def as_matrix(x: ArrayLike) -> Value:
 
 
 def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
-    def function(x: ArrayLike, na_rm: bool = False, dims: int = 1) -> Value:
-        if not (isinstance(x, Array) and 0 < dims < len(x.shape)):
+    def function(x: ArrayLike, na_rm: bool = False) -> Value:
+        if not (isinstance(x, Array) and len(x.shape) > 1):
             raise PolyformulaError(
                 f"A matrix such as cbind(a, b) is needed, but this is {kind_of(x)}."
-                if dims == 1
-                else "`dims` must be less than the number of dimensions."
             )
-        values, parts = numbers(x), (slice(dims), slice(dims, None))
+        values, parts = numbers(x), (slice(1), slice(1, None))
         over = tuple(range(values.ndim)[parts[1 - axis]])
         counts = math.prod(x.shape[parts[1 - axis]])
         if na_rm and has_missing(values):

@@ -12,8 +12,8 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError, RError, departs_from_r
 from polyformula.functions.matrices.algebra import as_numbers, square
 from polyformula.reports.report import ListReport
-from polyformula.solver.rows import Floats
 from polyformula.text.rounding import to_significant
+from polyformula.values.kinds import Floats
 
 _MOST_UNBLOCKED = 32  # beyond this, builds of LAPACK round in different orders
 

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,37 +70,15 @@ def uniroot(
     upper: float | None = None,
     tol: float = TOLERANCE,
     maxiter: int = 1000,
-    extendInt: Literal["no", "yes", "downX", "upX"] = "no",
     **named: object,
 ) -> dict[str, Any]:
-    """Where `f` is 0, to within `tol`, in an interval at whose ends it has opposite signs.
-
-    `extendInt` widens the interval until it has: both ways, or as a falling or rising `f` needs.
-    """
-    if "trace" in named or "check_conv" in named:
-        raise PolyformulaError("uniroot() has no `trace` or `check_conv`.")
-    function, ends = with_arguments(f, more, named), [*_ends(interval, lower, upper)]
-    widenings = 0 if extendInt == "no" else _widen(function, ends, extendInt, maxiter)
-    root, steps, precision = zero_of(function, ends[0], ends[1], tol, maxiter)
-    found = {"root": root, "f.root": function(root), "iter": np.int64(steps + widenings)}
-    first = np.int64(widenings) if widenings else INTEGER_NA
-    return found | {"init.it": first, "estim.prec": precision}
-
-
-def _widen(function: Callable[[float], object], ends: list[float], way: str, most: int) -> int:
-    """Move the ends outwards by steps that double, and count the steps."""
-    steps = [sign * 0.01 * max(1e-4, abs(end)) for sign, end in zip((-1, 1), ends)]
-    heights, rise = [one_number(function(np.float64(x)), "f") for x in ends], 1 - 2 * (way != "upX")
-    for done in range(most + 1):
-        wrong = [k for k in (0, 1) if heights[k] * rise * (1 - 2 * k) > 0][:1]
-        if not (sides := [0, 1] * (heights[0] * heights[1] > 0) if way == "yes" else wrong):
-            return done
-        for k in sides:
-            height = one_number(function(np.float64(ends[k] + steps[k])), "f")
-            if is_known := not math.isnan(height):
-                ends[k], heights[k] = ends[k] + steps[k], height
-            steps[k] *= 2 if is_known else 0.5
-    raise RError(f"The function did not change its sign in {most} steps.")
+    """Where `f` is 0, to within `tol`, in an interval at whose ends it has opposite signs."""
+    for name in named.keys() & {"extendInt", "trace", "check_conv"}:
+        raise PolyformulaError(f"uniroot() has no `{name}`.")
+    function = with_arguments(f, more, named)
+    root, steps, precision = zero_of(function, *_ends(interval, lower, upper), tol, maxiter)
+    found = {"root": root, "f.root": function(root), "iter": np.int64(steps)}
+    return found | {"init.it": INTEGER_NA, "estim.prec": precision}
 
 
 def zero_of(

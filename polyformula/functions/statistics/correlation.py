@@ -12,11 +12,10 @@ import scipy.linalg
 from polyformula.calls.arguments import ArrayLike, Numbers, ObjectLike, as_value
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, warn
-from polyformula.solver.rows import Floats
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.coercion import as_floats, as_vector, has_missing, present
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Factor, Value, is_matrix, kind_of, matrix_of, numbers
+from polyformula.values.kinds import Factor, Floats, Value, is_matrix, kind_of, matrix_of, numbers
 from polyformula.values.recycling import shaped
 from polyformula.values.to_python import to_python
 

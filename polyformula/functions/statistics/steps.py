@@ -53,9 +53,3 @@ def ecdf(x: object) -> StepFunction:
         raise PolyformulaError("ecdf() needs a value that is not missing.")
     call = Call("ecdf", (Caller().spell(x, 0, "x", "x"),))
     return StepFunction(knots, counts.cumsum() / counts.sum(), call)
-
-
-@r_function("knots", package="stats")
-def knots(Fn: StepFunction) -> Floats:
-    """Where an `ecdf` steps."""
-    return Fn.x.copy()

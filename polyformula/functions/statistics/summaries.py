@@ -11,7 +11,6 @@ from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError, doubt, warn
 from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.statistics.quantiles import located, middle
-from polyformula.solver.rows import Floats
 from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER, is_undefined
 from polyformula.values.coercion import (
     as_vector,
@@ -28,6 +27,7 @@ from polyformula.values.kinds import (
     VALUE_TYPES,
     Durations,
     Factor,
+    Floats,
     Logical,
     Times,
     Value,

@@ -22,6 +22,7 @@ from polyformula.inference.htest import Alternative, HypothesisTest, tail_p
 from polyformula.inference.projection import Projection
 from polyformula.inference.samples.reading import (
     complete_groups,
+    group_moments,
     numeric_sample,
     sample_values,
     split_by,
@@ -226,8 +227,7 @@ def leveneTest(
         values, groups = sample_values(y, "y"), as_factor(value_of(group, "group"))
         values, groups = complete_groups(values, groups, "y", "group")
 
-    sizes = np.bincount(groups.codes)
-    df = len(sizes) - 1, len(values) - len(sizes)
+    df = len(groups.levels) - 1, len(values) - len(groups.levels)
     if min(df) < 1:
         raise PolyformulaError("Levene's test needs two or more groups, and more rows than groups.")
     if callable(center):
@@ -240,10 +240,8 @@ def leveneTest(
         shown, middle = f"{shown}: {format_number(trim)}", partial(middle, trim=trim)
     centres = np.array([number(middle(part), "center") for part in split_by(values, groups)])
     distances = abs(values - centres[groups.codes])
-    means = np.bincount(groups.codes, distances) / sizes
-    between = sizes @ (means - distances.mean()) ** 2
-    within = ((distances - means[groups.codes]) ** 2).sum()
-    statistic = float(ratio(between / df[0], within / df[1]))
+    sizes, means, within = group_moments(distances, groups)
+    statistic = float(ratio(sizes @ (means - distances.mean()) ** 2 / df[0], within.sum() / df[1]))
     return AnovaTable(
         f"Levene's Test for Homogeneity of Variance (center = {shown})\n",
         ["group", " "],

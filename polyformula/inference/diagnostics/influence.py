@@ -163,16 +163,3 @@ def stdres(object: LinearFit) -> pd.Series:
 def studres(object: LinearFit) -> pd.Series:
     """The studentised residuals, as from `rstudent`."""
     return rstudent(object)
-
-
-@r_function("glm.diag", package="boot")
-def glm_diag(glmfit: FactorisedFit) -> dict[str, Any]:
-    """boot's jackknife, deviance and Pearson residuals, Cook's distances and leverages."""
-    if not glmfit.family.is_fixed_by_mean and glmfit.family.family != "gaussian":
-        raise PolyformulaError("glm_diag() is for the gaussian, binomial and Poisson families.")
-    found = Influence(glmfit)
-    rd, rp = found.standardized, found.standardized_pearson
-    parts = {"res": np.sign(rd) * np.sqrt((1 - found.hat) * rd**2 + found.hat * rp**2)}
-    parts |= {"rd": rd, "rp": rp, "cook": found.cooks}
-    labelled = {name: by_weighted_row(glmfit, x) for name, x in parts.items()}
-    return labelled | {"h": found.hat[glmfit.counted], "sd": math.sqrt(glmfit.dispersion)}

@@ -117,7 +117,6 @@ class MarginalMeans(Report):
     pairs_within: frozenset[str] | None = None  # the `by` whose groups are each all pairs
     ratio_points: Points = field(default_factory=dict)  # labels for the scale of the response
     predicted: Points = field(default_factory=dict)  # covariates that follow the other variables
-    from_sigma: Floats | None = None  # of effect sizes: what the error of their divisor moves them
     made_from: tuple[Points, sparse.csr_array] | None = None  # the means, and their coefficients
 
     def combined(self, matrix: Any, grid: Grid, **changes: Any) -> "MarginalMeans":
@@ -127,8 +126,6 @@ class MarginalMeans(Report):
         functions[np.abs(functions) < 1e-12 * (abs(matrix) @ np.abs(self.functions))] = 0
         is_nil = np.abs(values) < 1e-8 * (abs(matrix) @ np.abs(self.values))
         values[is_nil & ~functions.any(axis=1)] = 0
-        if self.from_sigma is not None:
-            changes["from_sigma"] = matrix @ self.from_sigma
         changes = {"made_from": None, "predicted": {}} | changes
         return replace(self, grid=grid, values=values, functions=functions, **changes)
 
@@ -158,7 +155,6 @@ class MarginalMeans(Report):
             pairs_within=None,
             ratio_points=rows_of(self.ratio_points, places),
             predicted=rows_of(self.predicted, places),
-            from_sigma=None if self.from_sigma is None else self.from_sigma[places],
             made_from=None,
         )
 
@@ -186,8 +182,6 @@ class MarginalMeans(Report):
         """The table with tests against `null`, which is on the scale of the link."""
         if not flag(joint, "joint"):
             return self.summary(**{"infer": (False, True), "null": null} | options)
-        if self.from_sigma is not None:
-            raise PolyformulaError("Effect sizes have no joint test. Test the contrasts.")
         for name in options.keys() - {"by"}:
             raise unknown_argument("test", name, ["null", "joint", "by"])
         asked = self.with_settings("test", {"null": null} | options)
@@ -307,8 +301,6 @@ class MarginalMeans(Report):
 
     def _table(self) -> MeansTable:
         settings, loadings = self.settings, self.fit.uncertainty.loadings(self.functions)
-        if self.from_sigma is not None:
-            loadings = np.column_stack([loadings, self.from_sigma])
         known = ~(self.fit.undetermined(self.functions) | np.isnan(self.values))
         df = np.full(len(known), settings.df or np.nan)
         if settings.df is None:
@@ -441,10 +433,7 @@ def _stacked(grids: Sequence[MarginalMeans]) -> MarginalMeans:
 def _bound(*grids: MarginalMeans, **options: Any) -> MarginalMeans:
     first = grids[0]
     if not all(
-        isinstance(x, MarginalMeans)
-        and x.fit.root is first.fit.root
-        and x.scale == first.scale
-        and x.from_sigma is None
+        isinstance(x, MarginalMeans) and x.fit.root is first.fit.root and x.scale == first.scale
         for x in grids
     ):
         raise PolyformulaError("Only estimates from one fit, on one scale, can be bound.")

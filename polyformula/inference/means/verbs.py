@@ -29,7 +29,6 @@ from polyformula.reports.report import name_list
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, variable_names
-from polyformula.text.numbers import format_number
 from polyformula.values.coercion import labelled, text_of
 from polyformula.values.columns import Columns
 from polyformula.values.from_python import from_python
@@ -40,7 +39,7 @@ from polyformula.values.to_python import to_python
 Specs: TypeAlias = str | Sequence[str]
 Reducer: TypeAlias = bool | Callable[..., Any] | str | Sequence[str]
 _GRID_OPTIONS = name_list(
-    "at cov_reduce cov_keep vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
+    "at cov_reduce vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
 )
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 
@@ -55,7 +54,6 @@ def ref_grid(
     object: Model,
     at: ByName = None,
     cov_reduce: Reducer = True,
-    cov_keep: Strings = ("2",),
     *,
     vcov_: Covariance = None,
     offset: float | None = None,
@@ -70,7 +68,7 @@ def ref_grid(
         raise PolyformulaError("`at` must be a dict.")
     is_simple = isinstance(cov_reduce, bool) or callable(cov_reduce)
     reduce, formulas = (cov_reduce, ()) if is_simple else (True, as_list(from_python(cov_reduce)))
-    grid = reference_grid(fit, _kept(fit, cov_keep, reduce) | dict(at or {}), reduce)
+    grid = reference_grid(fit, dict(at or {}), reduce)
     predicted: Points = {}
     for formula in formulas:
         predicted |= _predicted(fit, grid.points | predicted, text(formula, "cov_reduce"), at or {})
@@ -101,19 +99,6 @@ def ref_grid(
         rest, matrix = grid.averaged(others, "equal" if wt_nuis == "equal" else "outer")
         found = found.combined(matrix, rest, averaged=[f"{len(nuisance)} nuisance factors"])
     return found if regrid is None else regrid_(found, regrid)
-
-
-def _kept(fit: Any, keep: list[str], reduce: Any) -> dict[str, Any]:
-    """Values for the covariates that are named in `keep`, or have at most a number in it."""
-    most = max((float(x) for x in keep if x.isdigit()), default=0)
-    found: dict[str, Any] = {}
-    for name, column in predictor_columns(fit).items() if [*keep] != ["2"] and reduce else ():
-        if isinstance(x := column.value, np.ndarray) and not column.is_factor:
-            if name in keep or len(np.unique(x)) <= most:
-                found[name] = np.unique(x)
-            elif len(np.unique(x)) == 2:
-                found[name] = (reduce if callable(reduce) else np.mean)(x.copy())
-    return found
 
 
 def _predicted(fit: Any, points: Points, formula: str, at: Mapping[str, Any]) -> Points:
@@ -168,8 +153,8 @@ def emmeans(
         "equal", "proportional", "outer", "cells", "flat", or a number for each level averaged over.
     **options
         For the grid: `at`, a dict of values; `cov_reduce`, a function or formulas such as "x ~ g";
-        `cov_keep`, the covariates that keep their values; `offset`; `vcov`; `regrid="response"`;
-        `tran`, such as "log" if the response is a column of logs; `nuisance` and `wt_nuis`.
+        `offset`; `vcov`; `regrid="response"`; `nuisance` and `wt_nuis`; `tran`, such as "log" if
+        the response is a column of logs.
         For the table, here or in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`,
         `side` and `df`; `delta`, the threshold of a test of equivalence; `cross_adjust`, across
         the `by` groups; `scheffe_rank`; and `calc={"n": ".wgt."}` for a column of sample sizes.
@@ -384,23 +369,3 @@ def test_(object: MarginalMeans, null: Values = 0, **options: Any) -> MeansTable
     With `joint=True`, each `by` group gets one F test of all its rows.
     """
     return (object if isinstance(object, MeansList) else first_grid(object)).test(null, **options)
-
-
-@r_function("eff_size", pairs=False, package="emmeans")
-def eff_size(
-    object: MarginalMeans, sigma: Positive, edf: Positive, method: Any = "pairwise", **options: Any
-) -> MarginalMeans:
-    """Cohen's d: contrasts over `sigma`, which is itself known with `edf` degrees of freedom."""
-    if first_grid(object) is not object or object.settings.type == "response":
-        raise PolyformulaError("eff_size() takes one table of means, on the scale of the link.")
-    found = object.contrast(method, scale=1 / sigma, adjust="none", **options)
-    if math.isnan(found.fit.uncertainty.df):
-        departs_from_r("Each effect size has its contrast's degrees of freedom, not its means'.")
-    return replace(
-        found,
-        name="effect.size",
-        scale=None,
-        settings=replace(found.settings, infer=(True, False)),
-        remarks=[f"sigma used for effect sizes: {format_number(sigma, 4)}"],
-        from_sigma=found.values / math.sqrt(2 * edf),
-    )

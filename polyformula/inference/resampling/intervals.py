@@ -11,7 +11,6 @@ from scipy import special
 from polyformula.calls.arguments import Numbers, Strings
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, warn
 from polyformula.functions.statistics.written import written_call
 from polyformula.inference.resampling.bootstrap import Bootstrap
@@ -39,10 +38,6 @@ def boot_ci(
     conf: Numbers | None = None,
     type: Strings | None = None,
     index: Picked = None,
-    *,
-    h: FunctionLike | None = None,
-    hdot: FunctionLike | None = None,
-    hinv: FunctionLike | None = None,
 ) -> "BootstrapIntervals":
     """Intervals for one statistic of a bootstrap. Each kind is a matrix that ends with its bounds.
 
@@ -57,13 +52,10 @@ def boot_ci(
     index
         The statistic, by name or by number from 1; then, for "stud", the one that is its variance.
         By default the first two.
-    h, hdot, hinv
-        A scale on which to compute, its derivative for "stud", and the way back for the bounds.
     """
     if not isinstance(boot_out, Bootstrap):
         raise PolyformulaError("`boot_out` must be a result of boot().")
     given: dict[str, object] = {"boot_out": boot_out, "conf": conf, "type": type, "index": index}
-    given |= {"h": h, "hdot": hdot, "hinv": hinv}
     call = written_call("boot.ci", Caller(), given, 4)
     levels, types = np.array([0.95]) if conf is None else conf, type or ["all"]
     if not (len(levels) and ((levels > 0) & (levels < 1)).all()):
@@ -87,27 +79,19 @@ def boot_ci(
             "first, which it does not seem to be. Give index=1."
         )
     original = np.array([t0]) if boot_out.labels is None else boot_out.t0.iloc[places[:1]]
-    if hdot and v0:
-        variances, v0 = [variances[0] * hdot(t) ** 2], [v0[0] * hdot(t0) ** 2]
-    raw, (t, t0) = t, (np.asarray(h(x) if h else x) for x in (t, t0))
-    if not (np.diff(t[raw.argsort()]) >= 0).all():
-        raise PolyformulaError("`h` must be a rising function.")
     tails, found = (1 + np.outer((-1, 1), levels)) / 2, {}
     for kind in kinds:
         if kind == "norm":
             columns = 2 * t0 - t.mean() + t.std(ddof=1) * special.ndtri(tails)
         elif kind in ("perc", "bca"):
-            chances = tails if kind == "perc" else _adjusted(boot_out, places[0], raw, tails)
+            chances = tails if kind == "perc" else _adjusted(boot_out, places[0], t, tails)
             columns = np.vstack(_quantiles(t, chances))
         else:
             scale, scales = (v0[0] ** 0.5, variances[0] ** 0.5) if kind == "stud" else (1, 1)
             ranks, ends = _quantiles((t - t0) / scales, tails[::-1])
             columns = np.vstack([ranks, t0 - scale * ends])
-        columns[-2:] = hinv(columns[-2:]) if hinv else columns[-2:]
         found[kind] = np.vstack([levels, columns]).T
-    shown = hinv(t0) if hinv else t0
-    scales = tuple("Transformed" if x else "Original" for x in (h, h and not hinv))
-    return BootstrapIntervals(len(t), 0 * original + shown, call, found, scales)
+    return BootstrapIntervals(len(t), original, call, found)
 
 
 def _quantiles(t: Floats, chances: Floats) -> tuple[Floats, Floats]:
@@ -137,7 +121,6 @@ class BootstrapIntervals(ListReport):
     t0: Any
     call: Source
     kinds: dict[str, Floats]  # a row for each level: the level, any two ranks, and the bounds
-    scales: tuple[str, ...]  # of the calculations, and of the intervals
 
     normal = property(lambda self: self.kinds.get("norm"))
     basic = property(lambda self: self.kinds.get("basic"))
@@ -165,9 +148,7 @@ class BootstrapIntervals(ListReport):
         kinds = list(self.kinds)
         first = len(kinds) if len(kinds) < 4 else len(kinds) - 2
         text += "".join(self._block(block) for block in (kinds[:first], kinds[first:]) if block)
-        within, shown = self.scales
-        text += "Calculations " + ("and" if within == shown else f"on {within} Scale; ")
-        text += f" Intervals on {' ' * (shown != 'Original')}{shown} Scale\n"
+        text += "Calculations and Intervals on Original Scale\n"
         for kind in kinds["norm" in kinds :]:
             name, ranks = _KINDS[kind][1].strip(), self.kinds[kind][:, 1:3]
             margin = min(ranks.min(), self.R + 1 - ranks.max())

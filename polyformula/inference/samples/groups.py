@@ -12,8 +12,12 @@ from polyformula.calls.function import r_function
 from polyformula.errors import PolyformulaError
 from polyformula.inference.htest import Alternative, HypothesisTest
 from polyformula.inference.samples.p_adjust import AdjustMethod, p_adjust
-from polyformula.inference.samples.ranks import wilcox_test
-from polyformula.inference.samples.reading import read_groups, sample_values, split_by
+from polyformula.inference.samples.reading import (
+    group_moments,
+    read_groups,
+    sample_values,
+    split_by,
+)
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Values
 from polyformula.models.tails import chisq_p
 from polyformula.options import current
@@ -24,7 +28,6 @@ from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import Factor, Floats, object_index, take
-from polyformula.values.limits import check_size
 from polyformula.values.to_python import matrix_frame
 
 MAX_GROUPS = 2000
@@ -49,15 +52,14 @@ def bartlett_test(
     from scipy.stats import bartlett
 
     values, groups, name = read_groups(Caller(), x, g, data, subset, na_action, env)
-    sizes, _, squares = _moments(values, groups)
+    sizes, _, squares = group_moments(values, groups)
     if sizes.min() < 2:
         raise PolyformulaError(
             f"Each group needs at least 2 observations, but {groups.levels[sizes.argmin()]} has 1."
         )
     _pooled_variance(values, squares)
-    statistic, p = map(float, bartlett(*split_by(values, groups)))
-    method, df = "Bartlett test of homogeneity of variances", {"df": len(sizes) - 1.0}
-    return HypothesisTest(method, name, {"Bartlett's K-squared": statistic}, p, df)
+    statistic = {"Bartlett's K-squared": bartlett(*split_by(values, groups)).statistic}
+    return _chisq_test("Bartlett test of homogeneity of variances", name, statistic, groups)
 
 
 @r_function("kruskal.test", package="stats")
@@ -80,30 +82,35 @@ def kruskal_test(
     values, groups, name = read_groups(Caller(), x, g, data, subset, na_action, env)
     if not np.ptp(values):
         raise PolyformulaError("The data are constant, so there is nothing to test.")
-    count, (sizes, ranks, _) = len(values), _moments(rankdata(values), groups)
+    count, (sizes, ranks, _) = len(values), group_moments(rankdata(values), groups)
     ties = 1.0 * np.unique(to_significant(values, 15), return_counts=True)[1]
     statistic = 12 * sizes @ (ranks - (count + 1) / 2) ** 2 / (count * (count + 1))
     statistic /= 1 - (ties**3 - ties).sum() / (count**3 - count)
-    method, df = "Kruskal-Wallis rank sum test", {"df": len(sizes) - 1.0}
-    p = float(chisq_p(statistic, df["df"]))
-    return HypothesisTest(method, name, {"Kruskal-Wallis chi-squared": statistic}, p, df)
+    labelled = {"Kruskal-Wallis chi-squared": statistic}
+    return _chisq_test("Kruskal-Wallis rank sum test", name, labelled, groups)
 
 
 @r_function("fligner.test", package="stats")
 def fligner_test(
-    x: str | Values, g: Values | Data = None, *, data: Data = None, env: ByName = None
+    x: str | Values,
+    g: Values | Data = None,
+    *,
+    data: Data = None,
+    subset: ByRow = None,
+    env: ByName = None,
 ) -> HypothesisTest:
     """The Fligner-Killeen test that groups have equal variances, which is made on ranks."""
     from scipy.stats import fligner
 
-    values, groups, name = read_groups(Caller(), x, g, data, env=env)
-    _pooled_variance(values, _moments(values, groups)[2])
-    statistic, p = map(float, fligner(*split_by(values, groups)))
-    method, df = (
-        "Fligner-Killeen test of homogeneity of variances",
-        {"df": len(groups.levels) - 1.0},
-    )
-    return HypothesisTest(method, name, {"Fligner-Killeen:med chi-squared": statistic}, p, df)
+    values, groups, name = read_groups(Caller(), x, g, data, subset, env=env)
+    _pooled_variance(values, group_moments(values, groups)[2])
+    statistic = {"Fligner-Killeen:med chi-squared": fligner(*split_by(values, groups)).statistic}
+    return _chisq_test("Fligner-Killeen test of homogeneity of variances", name, statistic, groups)
+
+
+def _chisq_test(method: str, name: str, statistic: dict[str, float], by: Factor) -> HypothesisTest:
+    (value,), df = statistic.values(), len(by.levels) - 1.0
+    return HypothesisTest(method, name, statistic, float(chisq_p(value, df)), {"df": df})
 
 
 @r_function("oneway.test", package="stats")
@@ -120,7 +127,7 @@ def oneway_test(
     from statsmodels.stats.oneway import anova_generic
 
     values, groups, name = read_groups(Caller(), formula, None, data, subset, na_action, env, True)
-    sizes, means, squares = _moments(values, groups)
+    sizes, means, squares = group_moments(values, groups)
     _pooled_variance(values, squares)
     if not (sizes.min() > 1 and (var_equal or squares.all())):
         raise PolyformulaError("Each group needs at least 2 observations, and some spread.")
@@ -149,13 +156,12 @@ def pairwise_t_test(
     paired
         Pairs the groups' values in the order in which they come.
     """
-    adjustment = p_adjust_method
     values, groups, name = read_groups(Caller(), x, g)
-    sizes, means, squares = _moments(values, groups)
-    count, limit = len(sizes), MAX_HOMMEL_GROUPS if adjustment == "hommel" else MAX_GROUPS
+    sizes, means, squares = group_moments(values, groups)
+    count, limit = len(sizes), MAX_HOMMEL_GROUPS if p_adjust_method == "hommel" else MAX_GROUPS
     if count > limit:
         raise PolyformulaError(
-            f'`g` has {count:,} groups, and the limit for "{adjustment}" is {limit:,}.'
+            f'`g` has {count:,} groups, and the limit for "{p_adjust_method}" is {limit:,}.'
         )
     later, earlier = pairs = np.array(np.tril_indices(count, -1))
     gaps = means[later] - means[earlier]
@@ -178,28 +184,10 @@ def pairwise_t_test(
         raise PolyformulaError("Some groups have too few values, or none that vary, for a t test.")
     t = gaps / np.sqrt(variances)
     p = special.stdtr(df, {"less": t, "greater": -t}.get(alternative, -np.abs(t)))
-    return _pairwise(method, name, groups, p * (1 + (alternative == "two.sided")), adjustment)
-
-
-@r_function("pairwise.wilcox.test", package="stats")
-def pairwise_wilcox_test(
-    x: Values, g: Values, p_adjust_method: AdjustMethod = "holm", **options: Any
-) -> "PairwiseTests":
-    """`wilcox_test`, with its options, between all pairs of up to 200 groups."""
-    values, groups, name = read_groups(Caller(), x, g)
-    check_size(len(samples := split_by(values, groups)), "`g`", MAX_HOMMEL_GROUPS, "groups")
-    if options.get("paired") and len(values) < len(sample_values(x, "x")):
-        raise PolyformulaError("Paired tests need complete data.")
-    pairs = zip(*np.tril_indices(len(samples), -1))
-    tests = [wilcox_test(samples[a], samples[b], **options) for a, b in pairs]
-    return _pairwise(tests[-1].method, name, groups, [x.p_value for x in tests], p_adjust_method)
-
-
-def _pairwise(method: str, name: str, groups: Factor, p: Any, adjust: Any) -> "PairwiseTests":
-    levels, count = object_index(groups.levels), len(groups.levels) - 1
-    triangle = np.full((count, count), np.nan)
-    triangle[np.tril_indices(count)] = p_adjust(p, adjust)
-    return PairwiseTests(method, name, matrix_frame(triangle.T, levels[1:], levels[:-1]), adjust)
+    levels, triangle = object_index(groups.levels), np.full((count - 1, count - 1), np.nan)
+    triangle[later - 1, earlier] = p_adjust(p * (1 + (alternative == "two.sided")), p_adjust_method)
+    table = matrix_frame(triangle.T, levels[1:], levels[:-1])
+    return PairwiseTests(method, name, table, p_adjust_method)
 
 
 def _paired(x: Values, g: Values) -> Floats:
@@ -236,13 +224,6 @@ class PairwiseTests(ListReport):
             f"\n\tPairwise comparisons using {self.method} \n\ndata:  {self.data_name} \n\n"
             f"{table}\nP value adjustment method: {self.p_adjust_method} \n"
         )
-
-
-def _moments(values: Floats, groups: Factor) -> tuple[Any, Floats, Any]:
-    """Each group's size, mean and sum of squares about its mean."""
-    sizes = np.bincount(groups.codes)
-    means = np.bincount(groups.codes, values) / sizes
-    return sizes, means, np.bincount(groups.codes, (values - means[groups.codes]) ** 2)
 
 
 def _pooled_variance(values: Floats, squares: Floats) -> float:

@@ -12,12 +12,11 @@ from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
 from polyformula.functions.groups.splitting import group_rows
 from polyformula.models.specification import specify
-from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
 from polyformula.values.coercion import as_factor, without_unused
 from polyformula.values.from_python import from_python, value_of
 from polyformula.values.indexing import as_list
-from polyformula.values.kinds import Factor, List, Value, kind_of, matrix_of, numbers
+from polyformula.values.kinds import Factor, Floats, List, Value, kind_of, matrix_of, numbers
 from polyformula.values.labels import checked_labels
 
 
@@ -151,3 +150,10 @@ def complete_groups(values: Floats, groups: Factor, name: str, by: str) -> tuple
 
 def split_by(values: Floats, groups: Factor) -> list[Floats]:
     return [values[rows] for rows in group_rows([groups], len(values))]
+
+
+def group_moments(values: Floats, groups: Factor) -> tuple[Any, Floats, Any]:
+    """Each group's size, mean and sum of squares about its mean."""
+    sizes = np.bincount(groups.codes)
+    means = np.bincount(groups.codes, values) / sizes
+    return sizes, means, np.bincount(groups.codes, (values - means[groups.codes]) ** 2)

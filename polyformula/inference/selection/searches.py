@@ -7,7 +7,7 @@ Each gives sets of columns, which `Factorisation.submodel` then measures.
 import numpy as np
 
 from polyformula.solver.factorisation import TOLERANCE
-from polyformula.solver.rows import Floats
+from polyformula.values.kinds import Floats
 
 _CELLS_AT_ONCE = 2**19
 

@@ -1,6 +1,6 @@
 """`Anova`: type II and III tests, which unlike `anova` do not depend on the order of the terms."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,6 @@ def Anova(
     white_adjust: FlagOrText = False,
     vcov_: Covariance = None,
     singular_ok: bool | None = None,
-    error_estimate: Literal["pearson", "deviance"] = "pearson",
     idata: Data = None,
     idesign: str | None = None,
     icontrasts: Strings = ("contr.sum", "contr.poly"),
@@ -50,8 +49,6 @@ def Anova(
         As in `linearHypothesis`. They give Wald tests.
     singular_ok
         With aliased coefficients, type 2 compares models, and type 3 does so if this is true.
-    error_estimate
-        The residuals that estimate the dispersion, for the F tests of a `glm`.
     idata, idesign, icontrasts, imatrix
         For repeated measures as several responses: a frame with a row for each response, and a
         formula such as "~ time" in its factors; or else a dict of contrast matrices. The result's
@@ -98,9 +95,8 @@ def Anova(
         columns = {"LR Chisq": ratios, "Df": df, "Pr(>Chisq)": chisq_p(ratios, df)}
     else:
         name = "F values" if kind == "III" and not (is_linear and is_full_rank) else "F value"
-        columns = _f_columns(fit, *_falls(fit, tests, kind), name, error_estimate)
-        basis = "Pearson residuals" if error_estimate == "pearson" else error_estimate
-        note = "" if is_linear else f"Error estimate based on {basis} \n\n"
+        columns = _f_columns(fit, *_falls(fit, tests, kind), name)
+        note = "" if is_linear else "Error estimate based on Pearson residuals \n\n"
     title = "Anova Table" if is_linear else "Analysis of Deviance Table"
     heading = f"{title} (Type {kind} tests)\n\nResponse: {fit.terms.column_names[0]}\n{note}"
     labels = [each.label for each in tests] + ["Residuals"] * (test == "F")
@@ -150,10 +146,8 @@ def _falls(fit: Factorised, tests: list[_Test], kind: str) -> tuple[Floats, Floa
     return df, np.where(df > 0, np.maximum(falls, 0), np.nan if kind == "II" else 0.0)
 
 
-def _f_columns(
-    fit: Factorised, df: Floats, sums: Floats, name: str, errors: str
-) -> dict[str, Floats]:
-    residual = weighted_squares(fit.residual_array(errors), None)
+def _f_columns(fit: Factorised, df: Floats, sums: Floats, name: str) -> dict[str, Floats]:
+    residual = weighted_squares(fit.residual_array("pearson"), None)
     statistics = np.where(df > 0, sums, np.nan) / df / (residual / fit.df_residual)
     return {
         "Sum Sq": np.append(sums, residual),

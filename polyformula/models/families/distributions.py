@@ -19,7 +19,7 @@ from polyformula.models.families.outcomes import (
     read_proportions,
     read_spread_counts,
 )
-from polyformula.solver.rows import Floats
+from polyformula.values.kinds import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,11 +24,10 @@ from polyformula.models.families.distributions import (
 )
 from polyformula.models.families.links import IDENTITY, Link, OwnLink, link_named
 from polyformula.reports.report import Report, name_list
-from polyformula.solver.rows import Floats
 from polyformula.text.numbers import format_rounded
 from polyformula.values.coercion import as_floats
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import List
+from polyformula.values.kinds import Floats, List
 from polyformula.values.recycling import shaped
 from polyformula.values.to_python import as_scalar
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, warn
-from polyformula.solver.rows import Floats
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import without_unused
-from polyformula.values.kinds import Array, Factor, computed, kind_of, numbers
+from polyformula.values.kinds import Array, Factor, Floats, computed, kind_of, numbers
 
 _WHOLE = 1e-3  # how near a number of successes must be to a whole number
 

@@ -18,7 +18,7 @@ from polyformula.models.decomposition import Decomposition
 from polyformula.models.tails import f_p
 from polyformula.options import current
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.solver.rows import Floats
+from polyformula.values.kinds import Floats
 
 Statistic: TypeAlias = Literal["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]
 STATISTICS = get_args(Statistic)

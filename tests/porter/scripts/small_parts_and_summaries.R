@@ -1,33 +1,15 @@
-library(emmeans)
-library(boot)
 fit <- lm(dist ~ speed, cars[1:6, ])
 round(effects(fit), 3)
-parts <- glm.diag(glm(carb ~ wt, poisson, mtcars[1:5, ]))
-parts
 MASS::dose.p(glm(am ~ wt + hp, binomial("probit"), mtcars), p = c(0.1, 0.5))
 MASS::dose.p(glm(vs ~ hp, binomial, mtcars))
-means <- emmeans(lm(breaks ~ wool + tension, warpbreaks), ~ tension | wool)
-eff_size(means, sigma = 11.6, edf = 20)
-test(eff_size(means, 11.6, 80, method = "eff"))
 quantile(cars$dist, c(0.1, NA))
 cov(cars, method = "spearman")
 mean(c(NaN, NA))
 c(class(sum(c(1L, NA))), class(median(1:3)), class(median(1:4)), class(median(c(1L, NA))))
 summary(data.frame(g = factor(character(0))))
 summary(data.frame(g = factor(character(0)), x = numeric(0)))
-steps <- ecdf(c(3, 1, 1, 7))
-knots(steps)
 m <- matrix(c(4, 1, 1, 1, 3, 0, 2, 0, -5), 3)
-round(qr.X(qr(m)), 8)
 solve(qr(m), 1:3)
-uniroot(function(x) x^3 - 900, c(0, 2), extendInt = "yes")$root
-uniroot(function(x) exp(-x) - 9, c(0, 2), extendInt = "downX")$root
-uniroot(function(x) log(x) - 5, c(1, 2), extendInt = "upX")$root
-slope <- function(x) 1 / x
-set.seed(3)
-b <- boot(cars$dist, function(x, i) c(mean(x[i]), var(x[i]) / 50), 200)
-boot.ci(b, type = c("norm", "stud", "perc"), h = log, hdot = slope)
-boot.ci(b, type = c("basic", "bca"), h = log, hinv = exp, hdot = slope)
 c(class(median(c(TRUE, NA))), class(median(c(TRUE, FALSE))), median(c(TRUE, FALSE, TRUE)))
 as.matrix(table(mtcars$cyl))
 names(lmtest::dwtest(fit))
