@@ -109,12 +109,12 @@ def _margin(name: str, axis: int, is_mean: bool) -> Callable[..., Any]:
             raise PolyformulaError(
                 f"A matrix such as cbind(a, b) is needed, but this is {kind_of(x)}."
             )
-        values, parts = numbers(x), (slice(1), slice(1, None))
-        over = tuple(range(values.ndim)[parts[1 - axis]])
-        counts = math.prod(x.shape[parts[1 - axis]])
+        values, by_row = numbers(x), axis == 0
+        over = tuple(range(1, values.ndim)) if by_row else (0,)
+        labels, counts = x.labels[:1] if by_row else x.labels[1:], np.prod(np.take(x.shape, over))
         if na_rm and has_missing(values):
             values, counts = np.where(np.isnan(values), 0, values), (values == values).sum(over)
-        totals, labels = values.sum(over, precision_for(values.ravel("K"))), x.labels[parts[axis]]
+        totals = values.sum(over, precision_for(values.ravel("K")))
         means = np.where(counts, totals / counts, NOT_A_NUMBER) if is_mean else totals
         means = means.astype(float)
         if means.ndim > 1:

@@ -5,96 +5,46 @@ Averaging and contrasting each make another such grid, so every verb works on an
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from typing import Annotated, Any, Literal, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polyformula.calls.arguments import Numbers, Strings, as_value, flag
-from polyformula.calls.function import RFunction, r_method
+from polyformula.calls.arguments import Numbers, as_value, flag
+from polyformula.calls.function import r_method
 from polyformula.calls.matching import unknown_argument
 from polyformula.calls.methods import method_of
-from polyformula.design.evaluation.evaluate import Evaluator
-from polyformula.design.evaluation.scope import Scope
 from polyformula.design.verbs.within import subset as r_subset
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.levels import levels as r_levels
 from polyformula.functions.factors.levels import set_levels
 from polyformula.functions.frames.binding import rbind
 from polyformula.functions.frames.ends import head, tail
-from polyformula.inference.means.adjustments import Adjustment, Simultaneous, across_groups, note
 from polyformula.inference.means.families import FamilyOptions, contrast_matrix
 from polyformula.inference.means.joint import joint_table, joint_test
 from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import Scale, scale_named
+from polyformula.inference.means.summary import Summary, SummaryOptions, null_values
 from polyformula.inference.means.table import MeansTable
-from polyformula.inference.samples.p_adjust import AdjustMethod
-from polyformula.models.arguments import ByName, FromZero, Level, Picked, Steps
+from polyformula.models.arguments import Picked
 from polyformula.models.grid import Grid, Points, rows_of
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
 from polyformula.syntax.grammar import DECIMAL_PATTERN
-from polyformula.syntax.parser import parse
-from polyformula.text.numbers import format_number
-from polyformula.text.undefined import undefined_as_nan
-from polyformula.values.coercion import as_floats, labelled, strings_of
-from polyformula.values.columns import Columns
-from polyformula.values.kinds import Floats, List, numbers
+from polyformula.values.coercion import labelled, strings_of
+from polyformula.values.kinds import Floats, List
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
 
 _NUMBER = re.compile(f"[-+]?{DECIMAL_PATTERN}")
-_SIDES = {
-    **dict.fromkeys(name_list("-1 - < left nonsuperiority"), -1),
-    **dict.fromkeys(name_list("1 + > right noninferiority"), 1),
-    **dict.fromkeys(name_list("0 2 != = two-sided both equivalence"), 0),
-}
-
-
-def _side(given: Any, name: str) -> int:
-    if (key := str(given).removesuffix(".0")) not in _SIDES:
-        raise PolyformulaError(f'`{name}` must be "<", ">" or "two-sided", not {given!r}.')
-    return _SIDES[key]
-
-
-def _pair(given: object, name: str) -> tuple[bool, bool]:
-    flags = as_floats(as_value(given, name)).tolist()
-    if len(flags) not in (1, 2) or not set(flags) <= {0, 1}:
-        raise PolyformulaError(f"`{name}` must be one or two flags: for intervals, and for tests.")
-    return bool(flags[0]), bool(flags[-1])
 
 
 def _families(given: object, name: str) -> Any:
     return given if isinstance(given, bool | dict | list) else strings_of(as_value(given, name))
-
-
-@dataclass(frozen=True)
-class SummaryOptions:
-    """The arguments of `summary`. A grid keeps any that it was made with."""
-
-    infer: Annotated[Any, _pair] = (True, False)
-    level: Level = 0.95
-    adjust: Adjustment = "none"
-    by: Strings = ()
-    type: Literal["link", "lp", "linear.predictor", "response"] = "link"
-    df: float | None = None
-    null: Numbers = (0.0,)
-    side: Annotated[Any, _side] = 0
-    delta: FromZero = 0
-    cross_adjust: Literal["sidak", AdjustMethod] = "none"
-    scheffe_rank: Steps | None = None
-    calc: ByName | pd.Series = None
-
-    def changed(self, function: str, options: dict[str, Any], *leading: Any) -> "SummaryOptions":
-        binding = RFunction(function, SummaryOptions).bind((*[None] * len(leading), *options))
-        values = [*leading, *options.values()]
-        for place, convert, name in binding.converters:
-            values[place] = convert(values[place], name)
-        return replace(self, **{p.name: x for p, x in zip(binding.parameters, values)})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -136,8 +86,6 @@ class MarginalMeans(Report):
             scale = scale_named(tran, scale)
         settings = self.settings.changed(function, options, *more)
         self.grid.checked(settings.by)
-        if settings.df is not None and not settings.df > 0:
-            raise PolyformulaError(f"`df` must be above 0, not {settings.df:g}.")
         return replace(self, settings=settings, scale=scale)
 
     def update(self, **options: Any) -> "MarginalMeans":
@@ -170,7 +118,7 @@ class MarginalMeans(Report):
     def summary(self, *arguments: Any, **options: Any) -> MeansTable:
         """The table; see `polyformula.emmeans` for the options."""
         with np.errstate(all="ignore"):
-            return self.with_settings("summary", options, *arguments)._table()
+            return Summary(self.with_settings("summary", options, *arguments)).table()
 
     def confint(self, parm: None = None, level: Any = 0.95, **options: Any) -> MeansTable:
         """The table with intervals."""
@@ -185,17 +133,11 @@ class MarginalMeans(Report):
         for name in options.keys() - {"by"}:
             raise unknown_argument("test", name, ["null", "joint", "by"])
         asked = self.with_settings("test", {"null": null} | options)
-        by, values = list(asked.settings.by), self.values - asked._null()
+        by, values = list(asked.settings.by), self.values - null_values(asked)
         groups = self.grid.groups(by)
         members = [groups == k for k in range(groups.max() + 1)]
         tests = [joint_test(self.fit, self.functions[rows], values[rows]) for rows in members]
         return joint_table(self.grid.averaged(by)[0], [], tests)
-
-    def _null(self) -> Floats:
-        null, sizes = self.settings.null, np.bincount(self.grid.groups(self.settings.by))
-        if len(null) not in (1, len(self.values), *sizes):
-            raise PolyformulaError("`null` needs one number, or one for each estimate.")
-        return np.resize(null, len(self.values))
 
     def pairs(self, reverse: bool = False, **options: Any) -> "MarginalMeans":
         """All differences, with Tukey's adjustment."""
@@ -288,88 +230,6 @@ class MarginalMeans(Report):
         )
         return replace(contrasts, values=contrasts.values + np.concatenate(shifts))
 
-    def _calculated(self) -> dict[str, Floats]:
-        """The columns of `calc`, in which `.wgt.` is the number of rows behind a mean."""
-        if self.settings.calc is None:
-            return {}
-        if not isinstance(self.settings.calc, Mapping | pd.Series):
-            raise PolyformulaError('`calc` needs a name for each column, as in {"n": ".wgt."}.')
-        counts = {} if self.contrasted else {".wgt.": self.grid.counts}
-        evaluator = Evaluator(Scope(Columns(self.grid.points | counts)))
-        sources = {x: str(y).lstrip("~ ") for x, y in self.settings.calc.items()}
-        return {str(x): numbers(evaluator.vector(parse(y)).value) for x, y in sources.items()}
-
-    def _table(self) -> MeansTable:
-        settings, loadings = self.settings, self.fit.uncertainty.loadings(self.functions)
-        known = ~(self.fit.undetermined(self.functions) | np.isnan(self.values))
-        df = np.full(len(known), settings.df or np.nan)
-        if settings.df is None:
-            df[known] = self.fit.uncertainty.df_of(self.functions[known])
-        side, method, delta = settings.side, settings.adjust, settings.delta
-        tail, rank = side or -bool(delta), settings.scheffe_rank
-        groups = self.grid.groups(settings.by)
-        method = method if np.bincount(groups).max() > 1 or method == "scheffe" else "none"
-        is_pairs = self.pairs_within == frozenset(settings.by)
-        needs_two_sides = method in ("tukey", "scheffe", "dunnettx")
-        if (method == "tukey" and not is_pairs) or (side and needs_two_sides):
-            method = "sidak"
-        members = [np.flatnonzero(known & (groups == k)) for k in range(groups.max() + 1)]
-        families = [Simultaneous(method, loadings[rows], side != 0, rank) for rows in members]
-        scale = self.scale if settings.type == "response" else None
-        back: Any = scale.back if scale else np.asarray
-        values, errors = self.values, self.fit.uncertainty.lengths(loadings)
-        columns = {scale.label if scale else self.name: back(values), "SE": errors, "df": df}
-        if scale:
-            columns["SE"] = errors * np.abs(scale.slope(values))
-        if (calculated := self._calculated()).keys() & columns.keys():
-            raise PolyformulaError("`calc` needs names that the table does not have already.")
-        columns |= calculated
-        notes = _line("Results are averaged over the levels of: {}", ", ".join(self.averaged))
-        on_df = "Degrees-of-freedom method: user-specified" * bool(settings.df)
-        notes += [*self.remarks, *_line("{}", on_df or self.fit.uncertainty.remark)]
-        if self.scale and self.scale.name and not scale:
-            notes.append(f"Results are given on the {self.scale.shown} (not the response) scale.")
-        is_normal, scale_name = np.isinf(df[known]).all(), scale.name if scale else ""
-        if settings.infer[0]:
-            half = np.full(len(values), np.nan)
-            for rows, family in zip(members, families):
-                half[rows] = family.critical_values(settings.level, df[rows]) * errors[rows]
-            ends = values - (np.inf if side < 0 else half), values + (np.inf if side > 0 else half)
-            names = ("asymp.LCL", "asymp.UCL") if is_normal else ("lower.CL", "upper.CL")
-            columns |= zip(names, np.sort([back(end) for end in ends], axis=0))
-            notes.append(f"Confidence level used: {format_number(settings.level)}")
-            notes += _line(
-                "Conf-level adjustment: {}", note(families, "estimates", not known.all())
-            )
-            notes += _line("Intervals are back-transformed from the {} scale", scale_name)
-        if settings.infer[1]:
-            null, p = self._null(), np.full(len(values), np.nan)
-            gaps = values - null
-            t = (gaps + side * delta if side or not delta else np.abs(gaps) - delta) / errors
-            members = [rows[~np.isnan(t[rows])] for rows in members]
-            method = "sidak" if tail and needs_two_sides else method
-            families = [Simultaneous(method, loadings[rows], tail != 0, rank) for rows in members]
-            for rows, family in zip(members, families):
-                p[rows] = family.p_values(t[rows] * (tail or 1), df[rows])
-            p, crossed = across_groups(p, groups, settings.cross_adjust)
-            columns |= {"null": back(null)} if back(null).any() else {}
-            columns |= {"z.ratio" if is_normal else "t.ratio": t, "p.value": p}
-            notes += _line("P value adjustment: {}", note(families, "tests", not known.all()))
-            notes += _line("Cross-group P-value adjustment: {}", crossed)
-            if delta:
-                claim = ("equivalence", "noninferiority", "nonsuperiority")[side]
-                threshold = format_number(delta, 5)
-                notes.append(f"Statistics are tests of {claim} with a threshold of {threshold}")
-            notes += _line("P values are {}-tailed", ("", "right", "left")[tail])
-            notes += _line("Tests are performed on the {} scale", scale_name)
-        columns = {
-            x: np.where(known | (x in ("null", *calculated)), undefined_as_nan(y), np.nan)
-            for x, y in columns.items()
-        }
-        labels = self.predicted | (self.ratio_points if scale else {})
-        grid = replace(self.grid, points=self.grid.points | labels)
-        return MeansTable(grid, list(settings.by), columns, notes, self.contrasted)
-
     def __add__(self, other: "MarginalMeans") -> "MarginalMeans":
         return _bound(self, other)
 
@@ -401,9 +261,8 @@ def _simple_sets(simple: Any, grid: Grid) -> Any:
 
 def _stacked(grids: Sequence[MarginalMeans]) -> MarginalMeans:
     """As one family. A dot stands for a variable that some of them lack."""
-    names = dict.fromkeys(
-        x for y in [*(z.settings.by for z in grids), *(z.grid.points for z in grids)] for x in y
-    )
+    grouping = [name for each in grids for name in each.settings.by]
+    names = dict.fromkeys(grouping + [name for each in grids for name in each.grid.points])
 
     def texts(name: str, is_ratio: bool) -> list[str]:
         tables = [
@@ -412,14 +271,13 @@ def _stacked(grids: Sequence[MarginalMeans]) -> MarginalMeans:
         return [y for x, n in tables for y in (strings_of(x[name]) if name in x else ["."] * n)]
 
     values = np.concatenate([x.values for x in grids])
+    averaged = ", ".join(dict.fromkeys(x for y in grids for x in y.averaged))
+    remark = f"Results are averaged over some or all of the levels of: {averaged}"
     return replace(
         grids[0],
         grid=Grid(_factors({x: texts(x, False) for x in names}), np.ones(len(values)), {}),
         averaged=(),
-        remarks=_line(
-            "Results are averaged over some or all of the levels of: {}",
-            ", ".join(dict.fromkeys(x for y in grids for x in y.averaged)),
-        ),
+        remarks=[remark] if averaged else [],
         values=values,
         made_from=None,
         predicted={},
@@ -461,10 +319,6 @@ for _generic in (head, tail):
 @method_of(set_levels, MarginalMeans)
 def _no_levels(x: MarginalMeans, **options: object) -> NoReturn:
     raise PolyformulaError("Marginal means have no levels to read or set. Use their table's.")
-
-
-def _line(pattern: str, filling: str) -> list[str]:
-    return [pattern.format(filling)] if filling else []
 
 
 def _factors(texts: dict[str, list[str]], minus: str = " - ") -> Points:

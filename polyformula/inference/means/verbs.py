@@ -12,10 +12,11 @@ from polyformula.calls.function import r_function
 from polyformula.design.evaluation.evaluate import Evaluator
 from polyformula.design.evaluation.scope import Scope
 from polyformula.errors import PolyformulaError, departs_from_r
-from polyformula.inference.means.estimates import MarginalMeans, SummaryOptions
+from polyformula.inference.means.estimates import MarginalMeans
 from polyformula.inference.means.families import degree_names, family_title
 from polyformula.inference.means.lists import MeansList
 from polyformula.inference.means.scales import scale_of
+from polyformula.inference.means.summary import SummaryOptions
 from polyformula.inference.means.table import MeansTable
 from polyformula.inference.variance.strata import StratifiedModel
 from polyformula.models.arguments import ByName, Covariance, Positive, Values

@@ -87,7 +87,7 @@ class Confusion(ListReport):
         self.byClass = to_python(with_names(undefined_as_nan(np.array([*rates.values()])), rates))
 
     def to_frame(self) -> pd.DataFrame:
-        return self.table
+        return self.table.copy()
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         digits, rates = model_digits(digits), self.byClass.drop(["Precision", "Recall", "F1"])
