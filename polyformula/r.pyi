@@ -156,21 +156,18 @@ from polyformula.functions.matrices.algebra import crossprod as crossprod
 from polyformula.functions.matrices.algebra import det as det
 from polyformula.functions.matrices.algebra import forwardsolve as forwardsolve
 from polyformula.functions.matrices.algebra import ginv as ginv
-from polyformula.functions.matrices.algebra import kronecker as kronecker
 from polyformula.functions.matrices.algebra import mahalanobis as mahalanobis
 from polyformula.functions.matrices.algebra import solve as solve
 from polyformula.functions.matrices.algebra import tcrossprod as tcrossprod
 from polyformula.functions.matrices.conditioning import kappa as kappa
-from polyformula.functions.matrices.conditioning import norm as norm
 from polyformula.functions.matrices.least_squares import lm_fit as lm_fit
 from polyformula.functions.matrices.least_squares import lm_wfit as lm_wfit
-from polyformula.functions.matrices.lsfit import lsfit as lsfit
+from polyformula.functions.matrices.least_squares import lsfit as lsfit
 from polyformula.functions.matrices.principal import prcomp as prcomp
 from polyformula.functions.matrices.qr import qr as qr
 from polyformula.functions.matrices.qr import qr as qr_default
 from polyformula.functions.matrices.qr import qr_Q as qr_Q
 from polyformula.functions.matrices.qr import qr_R as qr_R
-from polyformula.functions.matrices.qr import qr_X as qr_X
 from polyformula.functions.matrices.qr import qr_coef as qr_coef
 from polyformula.functions.matrices.qr import qr_fitted as qr_fitted
 from polyformula.functions.matrices.qr import qr_qty as qr_qty
@@ -310,7 +307,6 @@ from polyformula.functions.statistics.quantiles import ppoints as ppoints
 from polyformula.functions.statistics.quantiles import quantile as quantile
 from polyformula.functions.statistics.smoothing import lowess as lowess
 from polyformula.functions.statistics.steps import ecdf as ecdf
-from polyformula.functions.statistics.steps import knots as knots
 from polyformula.functions.statistics.summaries import max_ as max
 from polyformula.functions.statistics.summaries import mean as mean
 from polyformula.functions.statistics.summaries import min_ as min
@@ -646,7 +642,6 @@ from polyformula.inference.diagnostics.deletion import influence_measures as inf
 from polyformula.inference.diagnostics.deletion import lm_influence as lm_influence
 from polyformula.inference.diagnostics.deletion import outlierTest as outlierTest
 from polyformula.inference.diagnostics.influence import cooks_distance as cooks_distance
-from polyformula.inference.diagnostics.influence import glm_diag as glm_diag
 from polyformula.inference.diagnostics.influence import hatvalues as hatvalues
 from polyformula.inference.diagnostics.influence import rstandard as rstandard
 from polyformula.inference.diagnostics.influence import rstudent as rstudent
@@ -655,7 +650,6 @@ from polyformula.inference.diagnostics.influence import studres as studres
 from polyformula.inference.means.letters import cld as cld
 from polyformula.inference.means.term_tests import joint_tests as joint_tests
 from polyformula.inference.means.verbs import contrast as contrast
-from polyformula.inference.means.verbs import eff_size as eff_size
 from polyformula.inference.means.verbs import emmeans as emmeans
 from polyformula.inference.means.verbs import emtrends as emtrends
 from polyformula.inference.means.verbs import lsmeans as lsmeans
@@ -665,12 +659,10 @@ from polyformula.inference.means.verbs import test_ as test
 from polyformula.inference.panels import pFtest as pFtest
 from polyformula.inference.panels import phtest as phtest
 from polyformula.inference.panels import plmtest as plmtest
-from polyformula.inference.parts import case_names as case_names
 from polyformula.inference.parts import effects as effects
 from polyformula.inference.parts import getCall as getCall
 from polyformula.inference.parts import model_response as model_response
 from polyformula.inference.parts import sumary as sumary
-from polyformula.inference.parts import variable_names as variable_names
 from polyformula.inference.parts import weighted_residuals as weighted_residuals
 from polyformula.inference.resampling.bootstrap import boot as boot
 from polyformula.inference.resampling.intervals import boot_ci as boot_ci
@@ -684,7 +676,6 @@ from polyformula.inference.samples.groups import fligner_test as fligner_test
 from polyformula.inference.samples.groups import kruskal_test as kruskal_test
 from polyformula.inference.samples.groups import oneway_test as oneway_test
 from polyformula.inference.samples.groups import pairwise_t_test as pairwise_t_test
-from polyformula.inference.samples.groups import pairwise_wilcox_test as pairwise_wilcox_test
 from polyformula.inference.samples.means import shapiro_test as shapiro_test
 from polyformula.inference.samples.means import t_test as t_test
 from polyformula.inference.samples.means import var_test as var_test
@@ -1079,73 +1070,71 @@ __all__ = [
     "between", "bgtest", "bind_cols", "bind_rows", "binom_test", "binomial", "boot", "boot_ci",
     "boot_logit", "box", "boxcox", "boxplot", "boxplot_stats", "bptest", "bquote", "bread",
     "broom_augment", "broom_glance", "broom_tidy", "bs", "bwAndrews", "bwNeweyWest", "bw_nrd",
-    "bw_nrd0", "by", "by_panel", "by_position", "c", "c_across", "case_names", "case_of",
-    "case_when", "cat", "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose",
-    "chunk_runs", "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients",
-    "coeftest", "col2rgb", "colMeans", "colSums", "col_character", "col_double", "col_factor",
-    "col_guess", "col_integer", "col_logical", "col_number", "col_skip", "colnames", "colon",
-    "colorRampPalette", "colors", "colours", "cols", "column_to_rownames", "combn", "complete",
-    "complete_cases", "conditionMessage", "confidenceEllipse", "confint", "confint_default",
-    "confusionMatrix", "contour", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum",
-    "contr_treatment", "contrast", "contrasts", "cooks_distance", "coplot", "cor", "corAR1",
-    "corCAR1", "corCompSymm", "cor_test", "corrplot", "cos", "cosh", "cospi", "count", "cov",
-    "cov2cor", "covratio", "crPlot", "crPlots", "crossing", "crossprod", "cummax", "cummean",
-    "cummin", "cumprod", "cumsum", "cur_data", "curve", "cut", "cut_number", "cv_glm", "cv_glmnet",
-    "data_class", "data_frame", "data_matrix", "dataset", "day", "dbeta", "dbinom", "dchisq",
-    "ddply", "deltaMethod", "dense_rank", "density", "density_default", "deparse", "desc", "det",
-    "detach", "dev_copy", "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma",
-    "dim", "dimnames", "dir", "dir_create", "dir_exists", "dirname", "display", "distinct",
-    "dlnorm", "dlogis", "dmy", "dmy_hm", "dmy_hms", "dnorm", "do", "do_call", "dose_p", "dotplot",
-    "double", "dplyr_intersect", "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois", "drop",
-    "drop1", "drop_na", "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated",
-    "durbinWatsonTest", "dwt", "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf",
-    "eff_size", "effects", "eigen", "element", "eliminate", "emmeans", "emmip", "emtrends",
-    "encomptest", "endsWith", "enframe", "equation", "estfun", "esttable", "etable", "exp",
-    "expand", "expand_grid", "expm1", "expression", "extractAIC", "factor", "factorial",
-    "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq", "fct_inorder", "fct_lump",
-    "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev", "feols", "file_exists",
-    "file_ext", "file_path", "file_path_sans_ext", "fill", "filter", "findInterval", "first",
-    "fisher_test", "fitted", "fitted_values", "fivenum", "fixed", "fixed_effects", "fixef",
-    "fligner_test", "floor", "for_plotnine", "forcats_as_factor", "foreign_read_dta", "format",
-    "formatC", "format_pval", "formula", "forwardsolve", "frame", "ftable", "full_join", "gam",
-    "gamma", "gather", "gaussian", "getCall", "getElement", "getInitial", "get_correlation",
-    "get_regression_points", "get_regression_summaries", "get_regression_table", "getwd", "gg_col",
-    "ggpairs", "ggplot", "ggsave", "ginv", "gl", "glance", "glimpse", "glm", "glm_control",
-    "glm_diag", "glm_nb", "glmer", "glmerControl", "glmnet", "gls", "gqtest", "graphics_off",
-    "gray", "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid", "group_by", "group_map",
-    "group_modify", "group_split", "gsub", "halfnorm", "hat", "hatvalues", "hccm", "head",
-    "heat_colors", "here", "hist", "hour", "identical", "identify", "identity", "if_all", "if_any",
-    "if_else", "ifelse", "ilogit", "image", "imap", "imap_chr", "imap_dbl", "imap_df", "imap_dfc",
-    "imap_dfr", "imap_int", "imap_lgl", "in_folder", "include_graphics", "influence",
-    "influencePlot", "influence_measures", "inherits", "inner_join", "integer", "integrate",
-    "interaction", "interaction_plot", "intersect", "intervals", "inv_logit", "inverse_gaussian",
-    "invlogit", "isFALSE", "isSingular", "isTRUE", "is_array", "is_character", "is_data_frame",
-    "is_double", "is_element", "is_factor", "is_finite", "is_function", "is_html_output",
-    "is_infinite", "is_integer", "is_latex_output", "is_list", "is_logical", "is_matrix", "is_na",
-    "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "item", "items",
-    "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable", "kappa", "kbl",
-    "kde2d", "keep", "kernHAC", "knots", "kronecker", "kruskal_test", "ks_test", "lag", "lapply",
-    "last", "layout", "lead", "left_join", "legend", "length", "lengths", "letters", "levels",
-    "leveneTest", "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest", "list",
-    "list_files", "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust",
-    "lm_smoother", "lm_wfit", "lme", "lmer", "lmerControl", "lmerTest_lmer", "load", "loess",
-    "loess_control", "log", "log10", "log1p", "log2", "logLik", "logical", "lower_tri", "lowess",
-    "lrtest", "lsfit", "lsmeans", "mad", "mahalanobis", "make_link", "make_names", "manova", "map",
-    "map2", "map2_chr", "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl",
-    "map_chr", "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "mapply",
-    "marginSums", "margin_table", "match", "matchCoefs", "match_arg", "matlines", "matplot",
-    "matpoints", "matrix", "max", "mdy", "mdy_hm", "mdy_hms", "mean", "meat", "median", "melt",
-    "member", "merge", "message", "min", "min_rank", "minute", "mode", "model_frame",
-    "model_matrix", "model_response", "model_table", "model_tables", "modelr_data_grid",
-    "modelr_rmse", "modelsummary", "moments_kurtosis", "moments_skewness", "month", "month_abb",
-    "month_name", "months", "mosaicplot", "msummary", "mtext", "mutate", "mvrnorm", "n",
-    "n_distinct", "na_contiguous", "na_exclude", "na_fail", "na_if", "na_omit", "na_pass", "named",
-    "names", "nchar", "ncol", "ncvTest", "near", "negative_binomial", "nest", "nest_by", "ngrps",
-    "nlevels", "nls", "nls_control", "nobs", "noquote", "norm", "normal_equations", "not_ported",
-    "nrow", "ns", "nth", "ntile", "numeric", "offset", "oneway_test", "optim", "optimise",
-    "optimize", "or_else", "order", "ordered", "outer", "outlierTest", "pFtest", "p_adjust",
-    "p_adjust_methods", "pairs", "pairwise_t_test", "pairwise_wilcox_test", "palette",
+    "bw_nrd0", "by", "by_panel", "by_position", "c", "c_across", "case_of", "case_when", "cat",
+    "cbind", "ceiling", "character", "chisq_test", "chol", "chol2inv", "choose", "chunk_runs",
+    "class_", "cld", "clean_names", "coalesce", "coef", "coefci", "coefficients", "coeftest",
+    "col2rgb", "colMeans", "colSums", "col_character", "col_double", "col_factor", "col_guess",
+    "col_integer", "col_logical", "col_number", "col_skip", "colnames", "colon", "colorRampPalette",
+    "colors", "colours", "cols", "column_to_rownames", "combn", "complete", "complete_cases",
+    "conditionMessage", "confidenceEllipse", "confint", "confint_default", "confusionMatrix",
+    "contour", "contr_SAS", "contr_helmert", "contr_poly", "contr_sum", "contr_treatment",
+    "contrast", "contrasts", "cooks_distance", "coplot", "cor", "corAR1", "corCAR1", "corCompSymm",
+    "cor_test", "corrplot", "cos", "cosh", "cospi", "count", "cov", "cov2cor", "covratio", "crPlot",
+    "crPlots", "crossing", "crossprod", "cummax", "cummean", "cummin", "cumprod", "cumsum",
+    "cur_data", "curve", "cut", "cut_number", "cv_glm", "cv_glmnet", "data_class", "data_frame",
+    "data_matrix", "dataset", "day", "dbeta", "dbinom", "dchisq", "ddply", "deltaMethod",
+    "dense_rank", "density", "density_default", "deparse", "desc", "det", "detach", "dev_copy",
+    "dev_cur", "dev_list", "dev_new", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
+    "dfbetas", "dffits", "dgamma", "diag", "diff", "difftime", "digamma", "dim", "dimnames", "dir",
+    "dir_create", "dir_exists", "dirname", "display", "distinct", "dlnorm", "dlogis", "dmy",
+    "dmy_hm", "dmy_hms", "dnorm", "do", "do_call", "dose_p", "dotplot", "double", "dplyr_intersect",
+    "dplyr_recode", "dplyr_setdiff", "dplyr_union", "dpois", "drop", "drop1", "drop_na",
+    "droplevels", "dropterm", "dt", "dummy_coef", "dunif", "duplicated", "durbinWatsonTest", "dwt",
+    "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf", "effects", "eigen", "element",
+    "eliminate", "emmeans", "emmip", "emtrends", "encomptest", "endsWith", "enframe", "equation",
+    "estfun", "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression",
+    "extractAIC", "factor", "factorial", "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq",
+    "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
+    "feols", "file_exists", "file_ext", "file_path", "file_path_sans_ext", "fill", "filter",
+    "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed",
+    "fixed_effects", "fixef", "fligner_test", "floor", "for_plotnine", "forcats_as_factor",
+    "foreign_read_dta", "format", "formatC", "format_pval", "formula", "forwardsolve", "frame",
+    "ftable", "full_join", "gam", "gamma", "gather", "gaussian", "getCall", "getElement",
+    "getInitial", "get_correlation", "get_regression_points", "get_regression_summaries",
+    "get_regression_table", "getwd", "gg_col", "ggpairs", "ggplot", "ggsave", "ginv", "gl",
+    "glance", "glimpse", "glm", "glm_control", "glm_nb", "glmer", "glmerControl", "glmnet", "gls",
+    "gqtest", "graphics_off", "gray", "gray_colors", "grep", "grepl", "grey", "grey_colors", "grid",
+    "group_by", "group_map", "group_modify", "group_split", "gsub", "halfnorm", "hat", "hatvalues",
+    "hccm", "head", "heat_colors", "here", "hist", "hour", "identical", "identify", "identity",
+    "if_all", "if_any", "if_else", "ifelse", "ilogit", "image", "imap", "imap_chr", "imap_dbl",
+    "imap_df", "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "in_folder", "include_graphics",
+    "influence", "influencePlot", "influence_measures", "inherits", "inner_join", "integer",
+    "integrate", "interaction", "interaction_plot", "intersect", "intervals", "inv_logit",
+    "inverse_gaussian", "invlogit", "isFALSE", "isSingular", "isTRUE", "is_array", "is_character",
+    "is_data_frame", "is_double", "is_element", "is_factor", "is_finite", "is_function",
+    "is_html_output", "is_infinite", "is_integer", "is_latex_output", "is_list", "is_logical",
+    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector",
+    "item", "items", "iv_robust", "ivreg", "iwalk", "jitter", "joint_tests", "jpeg", "kable",
+    "kappa", "kbl", "kde2d", "keep", "kernHAC", "kruskal_test", "ks_test", "lag", "lapply", "last",
+    "layout", "lead", "left_join", "legend", "length", "lengths", "letters", "levels", "leveneTest",
+    "lfactorial", "lgamma", "lht", "linearHypothesis", "lines", "linest", "list", "list_files",
+    "list_rbind", "lm", "lm_fit", "lm_influence", "lm_ridge", "lm_robust", "lm_smoother", "lm_wfit",
+    "lme", "lmer", "lmerControl", "lmerTest_lmer", "load", "loess", "loess_control", "log", "log10",
+    "log1p", "log2", "logLik", "logical", "lower_tri", "lowess", "lrtest", "lsfit", "lsmeans",
+    "mad", "mahalanobis", "make_link", "make_names", "manova", "map", "map2", "map2_chr",
+    "map2_dbl", "map2_df", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl", "map_chr", "map_dbl",
+    "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "mapply", "marginSums", "margin_table",
+    "match", "matchCoefs", "match_arg", "matlines", "matplot", "matpoints", "matrix", "max", "mdy",
+    "mdy_hm", "mdy_hms", "mean", "meat", "median", "melt", "member", "merge", "message", "min",
+    "min_rank", "minute", "mode", "model_frame", "model_matrix", "model_response", "model_table",
+    "model_tables", "modelr_data_grid", "modelr_rmse", "modelsummary", "moments_kurtosis",
+    "moments_skewness", "month", "month_abb", "month_name", "months", "mosaicplot", "msummary",
+    "mtext", "mutate", "mvrnorm", "n", "n_distinct", "na_contiguous", "na_exclude", "na_fail",
+    "na_if", "na_omit", "na_pass", "named", "names", "nchar", "ncol", "ncvTest", "near",
+    "negative_binomial", "nest", "nest_by", "ngrps", "nlevels", "nls", "nls_control", "nobs",
+    "noquote", "normal_equations", "not_ported", "nrow", "ns", "nth", "ntile", "numeric", "offset",
+    "oneway_test", "optim", "optimise", "optimize", "or_else", "order", "ordered", "outer",
+    "outlierTest", "pFtest", "p_adjust", "p_adjust_methods", "pairs", "pairwise_t_test", "palette",
     "panel_smooth", "par", "parse_number", "paste", "paste0", "pbeta", "pbinom", "pchisq", "pcr",
     "pdata_frame", "pdf", "pdim", "percent_rank", "persp", "pexp", "pf", "pgamma", "phtest", "pi",
     "pick", "pie", "pivot_longer", "pivot_wider", "plm", "plmtest", "plnorm", "plogis", "plot",
@@ -1157,7 +1146,7 @@ __all__ = [
     "proportions", "prose", "psi_bisquare", "psi_hampel", "psi_huber", "pt", "ptukey", "pull",
     "punif", "purrr_set_names", "put", "put_element", "pvar", "pwalk", "qbeta", "qbinom", "qchisq",
     "qexp", "qf", "qgamma", "qlnorm", "qlogis", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm",
-    "qqplot", "qr", "qr_Q", "qr_R", "qr_X", "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy",
+    "qqplot", "qr", "qr_Q", "qr_R", "qr_coef", "qr_default", "qr_fitted", "qr_qty", "qr_qy",
     "qr_resid", "qr_solve", "qt", "qtukey", "quantile", "quarter", "quartz", "quasi",
     "quasibinomial", "quasipoisson", "qunif", "rainbow", "rand", "random_effects", "random_seed",
     "ranef", "range", "rank", "ranova", "rbind", "rbinom", "rchisq", "readLines", "readRDS",
@@ -1193,9 +1182,9 @@ __all__ = [
     "trimws", "trunc", "turning_points", "typeof", "unclass", "ungroup", "union", "unique",
     "uniroot", "unite", "units", "unkept_folder", "unlist", "unname", "unnest", "update",
     "upper_tri", "validationplot", "vapply", "var", "varExp", "varFixed", "varIdent", "varPower",
-    "var_test", "variable_names", "vcov", "vcovCL", "vcovHAC", "vcovHC", "vector", "vif",
-    "waldtest", "walk", "walk2", "warning", "wday", "week", "weekdays", "weighted_mean",
-    "weighted_residuals", "weights", "which", "which_max", "which_min", "wilcox_test", "windows",
-    "with_", "within", "writeLines", "write_csv", "write_csv2", "write_rds", "write_table", "x11",
-    "xor", "xtable", "xtabs", "yday", "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
+    "var_test", "vcov", "vcovCL", "vcovHAC", "vcovHC", "vector", "vif", "waldtest", "walk", "walk2",
+    "warning", "wday", "week", "weekdays", "weighted_mean", "weighted_residuals", "weights",
+    "which", "which_max", "which_min", "wilcox_test", "windows", "with_", "within", "writeLines",
+    "write_csv", "write_csv2", "write_rds", "write_table", "x11", "xor", "xtable", "xtabs", "yday",
+    "year", "ymd", "ymd_hm", "ymd_hms", "zapsmall"
 ]
