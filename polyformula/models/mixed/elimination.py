@@ -120,7 +120,8 @@ class EliminationPlan:
     def __init__(self, chain: list[Levels], crossed: list[Levels]):
         self.chain, self.crossed, self.width = chain, crossed, column_count(crossed)
         self.chained = np.array([effect for term in chain for effect in term.effects], np.intp)
-        self._chain_block = np.ix_(self.chained, self.chained)
+        is_whole = not crossed and (np.diff(self.chained) > 0).all()
+        self._chain_block: Any = ... if is_whole else np.ix_(self.chained, self.chained)
         self.spans: dict[int, slice] = {}  # of each crossed effect's columns
         columns, start = [], 0
         for term in crossed:

@@ -123,12 +123,13 @@ class RandomDesign:
             self.effects[term.effects] = self.unscaling[block].T @ term.columns
         places = [(i, j) for *_, own in self.levels for j in own for i in range(j, own.stop)]
         self.places = tuple(np.array(places, np.intp).reshape(-1, 2).T)
+        self._flat_places = self.places[0] * count + self.places[1]
         self.is_diagonal = self.places[0] == self.places[1]
         self._shares = np.array([size / frame.count for _, size, own in self.levels for _ in own])
 
     def root(self, theta: Floats) -> Floats:
         root = np.zeros(self.scaling.shape)
-        root[self.places] = theta[: len(self.is_diagonal)]
+        root.put(self._flat_places, theta)  # which takes as many as it needs
         return root
 
     def from_written(self, theta: Floats) -> Floats:

@@ -27,6 +27,7 @@ from polyformula.models.panel.feols_formula import (
     effects_in,
     in_parts,
     indicator_names,
+    with_baseline,
     with_indicators,
 )
 from polyformula.models.panel.feols_print import summary_text
@@ -172,7 +173,7 @@ class AbsorbedModel(WithEffects, Likelihood):
     def _read(self, indicators: dict[int, Indicators]) -> None:
         """As in fixest, the endogenous columns come first after the intercept."""
         terms = replace(self.terms, intercept=self.terms.intercept or bool(self.groupings))
-        self.blueprint, x = self.part(terms)
+        self.blueprint, x = self.part(with_baseline(terms, self.frame.values, indicators))
         names, self.endogenous = indicator_names(self.blueprint, indicators), None
         names[0] = "" if self.groupings else names[0]
         if len(terms.parts) == 3:

@@ -16,6 +16,7 @@ from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, Name, Node, Number, chain
 from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import strings_of
+from polyformula.values.kinds import Factor, Logical, Value
 
 
 def in_parts(formula: Node) -> Call:
@@ -70,12 +71,21 @@ def with_indicators(terms: Terms, scope: Scope) -> tuple[Terms, dict[int, Indica
     return terms, found
 
 
+def with_baseline(terms: Terms, values: list[Value], wanted: dict[int, Indicators]) -> Terms:
+    """With no intercept, the first factor that is not an `i()` has all its dummies too."""
+    own = {terms.terms[term][0] for term in wanted}
+    is_factor = [isinstance(x, Factor | Logical) and k not in own for k, x in enumerate(values)]
+    pairs = zip(terms.uncovered, terms.full_coding(is_factor))
+    return replace(terms, uncovered=tuple(tuple(map(max, *pair)) for pair in pairs))
+
+
 def indicator_names(blueprint: Blueprint, wanted: dict[int, Indicators]) -> list[str]:
     """The names of the columns; blank for one that is a reference."""
     names, terms = np.array(blueprint.names, object), blueprint.terms
     for term, ((start, end), ref) in wanted.items():
         levels = blueprint.factor_codings()[terms.column_names[terms.terms[term][0]]].levels
-        ref = list(levels[: terms.intercept and not end]) if ref is None else ref
+        has_baseline = not end and (terms.intercept or term != min(wanted))
+        ref = list(levels[:has_baseline]) if ref is None else ref
         for level in {*ref} - {*levels}:
             raise PolyformulaError(f"In {terms.labels[term]}, {level} is no level of the factor.")
         own = ["" if level in ref else start + level + end for level in levels]
