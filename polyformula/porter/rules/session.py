@@ -21,6 +21,7 @@ from polyformula.porter.translation.known import words
 from polyformula.porter.translation.names import (
     assigned,
     calls_in,
+    defines_function,
     is_call,
     keyed,
     line_of,
@@ -48,8 +49,8 @@ _NOT_NEEDED = (
     *("txtProgressBar", "setTxtProgressBar", "flush.console", "Sys.sleep", "close"),
 )
 _LOADERS = words("library require p_load")
-_SETUP = _LOADERS | words("""{ ( [ ! %in% c if for function lapply sapply invisible rownames length
-    any all setdiff install.packages installed.packages requireNamespace suppressMessages
+_SETUP = _LOADERS | words("""{ ( [ ! %in% <- c if for function lapply sapply invisible rownames
+    length any all setdiff install.packages installed.packages requireNamespace suppressMessages
     suppressWarnings suppressPackageStartupMessages""")
 _OPTIONS = {name.replace("_", ".") for name in vars(Settings())}
 _HARMLESS_OPTIONS = re.compile(
@@ -73,8 +74,8 @@ def outermost(t: Translator, node: Node) -> None:
     names = mentioned(node)
     called = {x.function for x in calls_in(node)}
     is_listed = any("character.only" in x.keywords for x in calls_in(node))
-    is_setup = (is_listed or names & {"p_load", "installed.packages"}) and called <= _SETUP
-    if not (is_setup and isinstance(node, Call)):
+    is_setup = is_listed or names & {"p_load", "installed.packages", "install.packages"}
+    if not (is_setup and called <= _SETUP and isinstance(node, Call)) or defines_function(node):
         t.run(node, Use.PRINT)
         return
     lists = [x for x in t.script.arguments if is_call(x, "<-") and names.intersection(assigned(x))]
@@ -82,6 +83,7 @@ def outermost(t: Translator, node: Node) -> None:
     for package in filter(None, map(literal_name, parts)) if names & _LOADERS else ():
         loaded(t, Call("library", (String(package),)))
     keep_as_comment(t, node)
+    t.globals.variables |= {name: Variable(lost_at=line_of(node)) for name in assigned(node)}
 
 
 @statement_rule("library", "require")
