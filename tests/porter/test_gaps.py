@@ -66,7 +66,7 @@ def test_no_stale_value_is_used(ported, source):
         "x <- unknown()\nx <- 4\nx",
         "d <- cars\nd$dist <- unknown(d)\nmin(d$speed)",
         "unknown()\nset.seed(1)\nsample(4:4 + 0, 1) * 0 + 4",
-        "summary(cars$dist, maxsum = 2)\n4",
+        "summary(cars$dist, quantile.type = 6)\n4",
         "fit <- lm(dist ~ speed, cars); predict(fit, scale = 2)\n4",
         "anova(lm(dist ~ 1, cars), lm(dist ~ speed, cars), test = 'Cp')\n4",
         "f <- y ~ x; f[2]\n4",
