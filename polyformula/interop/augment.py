@@ -140,8 +140,8 @@ def _model_frame(fit: Model) -> pd.DataFrame:
     rows, source = fit.model, fit.data
     if source is None:
         return rows
-    whole = [name for name, x in zip(source.columns, columns_of(source)) if is_integer(x)]
-    return rows.astype({x: int for x in whole if x in rows and rows[x].dtype == float})
+    shared = source[[x for x in rows.columns if x in source and rows[x].dtype == float]]
+    return rows.astype({k: int for k, x in zip(shared, columns_of(shared)) if is_integer(x)})
 
 
 def _fitted_rows(fit: Model, data: Any) -> pd.DataFrame:

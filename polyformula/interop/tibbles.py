@@ -29,7 +29,9 @@ from polyformula.values.labels import rows_from_one
 Result = TypeVar("Result", bound=Report)
 
 # The tables and tests whose degrees of freedom are integers in R.
-_COUNTED = re.compile(r"^Analysis of \w+ Table\n+(Response|Model): |Pearson's|Kruskal|proportions")
+_COUNTED = re.compile(
+    r"^Analysis of \w+ Table\n+(Response|Model): |Pearson's|Kruskal|^1-sample|Godfrey|two variances"
+)
 
 
 def _as_in_broom(x: Result, *classes: str) -> Result:
@@ -47,7 +49,8 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     x = _as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust")
     frame = as_tibble_(tidy(x, *arguments, **named))
     is_counted = _COUNTED.search(getattr(x, "heading", None) or str(getattr(x, "method", "")))
-    for name in frame.columns.intersection(["df", "df.residual", "parameter"]):
+    ends = ["num.df", "den.df"] * bool(is_counted)
+    for name in frame.columns.intersection(["df", "df.residual", "parameter", *ends]):
         values = as_doubles(frame[name].to_numpy(float))
         frame[name] = whole_if_complete(values) if is_counted else values
     return frame

@@ -57,3 +57,8 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(PolyformulaError, match=message):
             call()
+
+
+def test_a_column_outside_the_model_may_hold_anything():
+    cars = dataset("cars").assign(month=pd.period_range("2020", periods=50, freq="M"))
+    assert len(augment(lm("dist ~ speed", data=cars))) == 50

@@ -12,3 +12,7 @@ read_csv("a,b,c\n1,x,4\n2,y,5", col_types = cols(a = col_integer(), b = col_fact
 read_csv("a,b\n1,x\n2,y", col_types = cols())
 head(broom::augment(lm(Wind ~ Temp + Ozone, airquality)), 2)
 head(select(cars, mph = speed, speed), 1)
+broom::tidy(prop.test(c(3, 6), c(10, 10)))$parameter |> class()
+broom::tidy(prop.test(3, 10))
+broom::tidy(var.test(cars$speed, cars$dist))
+broom::tidy(lmtest::bgtest(lm(dist ~ speed, cars)))
