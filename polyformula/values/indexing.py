@@ -349,9 +349,12 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
 
 def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Rows taken from a frame, with int64 for a column of integers that has lost its last NA."""
-    is_much = len(frame) <= 1000 * max(len(part), 10)  # or a loop over rows would be quadratic
-    for place in range(frame.shape[1] * is_much):
-        if (whole := column_array(frame, place)).dtype == float and is_integer(np.asarray(whole)):
+    for place in range(frame.shape[1]):
+        if (whole := column_array(frame, place)).dtype != float:
+            continue
+        # A look at the few rows spares most columns a search, or a loop would be quadratic.
+        may_be = len(frame) <= 10_000 or not np.nansum(column_array(part, place) % 1)
+        if may_be and is_integer(np.asarray(whole)):
             part.isetitem(place, whole_if_complete(np.asarray(column_array(part, place))))
     return part
 

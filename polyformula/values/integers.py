@@ -32,7 +32,7 @@ def is_double(x: object) -> bool:
 def _keeping_integers(compute: Callable[[int, object], int]) -> Callable[[int, object], int]:
     def method(self: int, other: object) -> int:
         result = compute(self, other)
-        return Integer(result) if type(other) in (Integer, bool) else result
+        return Integer(result) if type(other) in (Integer, bool) and abs(result) < 2**63 else result
 
     return method
 

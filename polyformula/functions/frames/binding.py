@@ -18,7 +18,7 @@ from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Name
-from polyformula.values.arrays import transposed
+from polyformula.values.arrays import shape_of, transposed
 from polyformula.values.coercion import as_vector, bare, combined, has_missing, without_class
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
@@ -184,11 +184,10 @@ def rbind(
     stringsAsFactors: bool = False,
 ) -> Value | pd.DataFrame | None:
     """Vectors and matrices one below another; a data frame if any argument is one."""
-    values = tuple(x for x in values if not isinstance(x.value, pd.DataFrame) or x.value.shape[1])
     if any(isinstance(part.value, pd.DataFrame) for part in values):
         if stringsAsFactors:
             raise PolyformulaError("rbind() makes no factors. Use factor() afterwards.")
-        frame = stacked_frames([part for part in values if length_of(part.value)])
+        frame = stacked_frames([x for x in values if length_of(x.value) or shape_of(x.value)])
         return frame if make_row_names else frame.set_axis(rows_from_one(len(frame)))
     turned = [
         part._replace(value=transposed(x)) if is_matrix(x := part.value) else part

@@ -88,7 +88,7 @@ def as_data_frame(
 def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
     """R's rbind() of frames, whose columns are matched by name, and of rows given as vectors."""
     frames = [part.value for part in parts if isinstance(part.value, pd.DataFrame)]
-    first = next((frame for frame in frames if len(frame)), frames[0])
+    first = next((frame for frame in frames if frame.size), max(frames, key=length_of))
     if not len(first) and (rest := [x for x in parts if not isinstance(x.value, pd.DataFrame)]):
         first = _first_row(rest[0].value)  # R forgets an empty frame, names and all
     names, pieces, labels = first.columns, [], list[Any]()
@@ -96,7 +96,7 @@ def stacked_frames(parts: Sequence[Labelled]) -> pd.DataFrame:
     for value, tag, _ in parts:
         value = as_data_frame(value) if is_matrix(value) else value
         if isinstance(value, pd.DataFrame):
-            if not len(value):
+            if not value.size:
                 continue
             is_alike = names.equals(value.columns)
             if not is_alike and sorted(labels_of(value.columns)) != sorted(labels_of(names)):

@@ -135,7 +135,8 @@ def formatC(
     kind = "s" if isinstance(vector, Factor | Logical) else usual
     if kind == "fg":
         raise PolyformulaError('formatC() has no format "fg". Use format(signif(x, digits)).')
-    if not width and digits is not None:
+    is_free = not width
+    if is_free and digits is not None:
         width = digits + 1
     precision = "" if kind in "ds" else f".{4 if digits is None else digits}"
     flags = flag + "-" * (width < 0)
@@ -145,7 +146,7 @@ def formatC(
     if kind == "d":
         vector = np.where(np.isfinite(numbers(vector)), np.trunc(numbers(vector)), np.nan)
     texts = np.array(_fields(field, vector), object)
-    if kind != "s" and not width:  # NA, NaN and Inf are as wide as each other
+    if kind != "s" and is_free:  # NA, NaN and Inf are as wide as each other
         texts[odd] = padded(texts[odd := ~np.isfinite(numbers(vector))].tolist())
     side = str.ljust if "-" in flags else str.rjust
     return shaped(text_of([side(_grouped(text, big_mark), abs(width)) for text in texts]), x)

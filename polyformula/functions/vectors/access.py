@@ -6,6 +6,7 @@ pandas pairs values by label, counts from 0 and skips what is missing. These fol
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -100,7 +101,8 @@ def _refuse_source(x: Any) -> None:
 def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
     """A short way to what loops ask for most: a cell, a row or a column of floats. Or else None."""
     if type(x) is pd.Series and not x.attrs and (place := _numpy_index(x.values, keys)):
-        return NamedNumber(x.values[place], x.index[place[0]])
+        name = x.index[place[0]]
+        return NamedNumber(x.values[place], name) if isinstance(name, str | Integral) else None
     if type(x) is pd.DataFrame and len(keys) == 2:
         return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
     if place := _numpy_index(x, keys):

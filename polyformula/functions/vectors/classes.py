@@ -13,14 +13,7 @@ from polyformula.values.arrays import shape_of
 from polyformula.values.cells import class_of
 from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.from_python import from_python
-from polyformula.values.kinds import (
-    VALUE_TYPES,
-    Array,
-    List,
-    Value,
-    is_matrix,
-    without_names,
-)
+from polyformula.values.kinds import VALUE_TYPES, Array, List, Value, is_matrix, without_names
 from polyformula.values.labels import further_attributes, groups_of, is_tibble
 
 _TYPES = dict.fromkeys(["numeric", "Date", "POSIXct", "difftime"], "double") | {"factor": "integer"}
@@ -122,8 +115,7 @@ _is_plain = _holding("numeric", "integer", "character", "logical")
 @r_function("is.vector", reach=Reach.SUMMARY)
 def is_vector(x: Any) -> bool:
     """Whether R would call the value a vector: a list, or one with no attribute but names."""
-    value = from_python(x)
-    is_plain = not shape_of(value) and _is_plain(value)
-    return (
-        classes_of(x) == ["list"] if isinstance(x, Report) else isinstance(value, List) or is_plain
-    )
+    if isinstance(x, Report):
+        return classes_of(x) == ["list"]
+    is_bare = not (shape_of(value := from_python(x)) or further_attributes(value))
+    return is_bare and (isinstance(value, List) or _is_plain(value))

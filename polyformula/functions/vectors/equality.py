@@ -20,7 +20,7 @@ from polyformula.values.coercion import as_vector, comparable, same_values, text
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import VALUE_TYPES, List, kind_of, without_names
-from polyformula.values.labels import labels_of, name_texts
+from polyformula.values.labels import further_attributes, labels_of, name_texts
 
 
 @r_function("identical", pairs=False, shows_integers=True)
@@ -35,7 +35,8 @@ def identical(x: ObjectLike, y: ObjectLike) -> bool:
         return identical(as_list(x), as_list(y))
     if not isinstance(x, (*VALUE_TYPES, List, pd.DataFrame)) or y is None:
         return x is y
-    if _outline(x) != _outline(y):
+    notes = (further_attributes(each).values() for each in (x, y))
+    if _outline(x) != _outline(y) or not all(map(identical, *notes)):
         return False
     if isinstance(x, VALUE_TYPES):
         return classes_of(as_vector(x)) == classes_of(as_vector(y)) and same_values(x, y)
@@ -113,6 +114,9 @@ def _layout(x: Any) -> dict[str, object]:
     return {
         "dimensions": shape_of(x),
         "labels": [k if k is None else labels_of(k) for k in axes],
+        "titles": [getattr(k, "name", None) or "" for k in axes if not is_frame],
+        "classes": classes_of(x) if is_frame or shape_of(x) else None,
+        "others": list(further_attributes(x)),
         "levels": levels if kind_of(x) == "a factor" else None,
     }
 
