@@ -89,7 +89,11 @@ class Terms:
                 "In R, a fit's terms carry what functions such as poly() learned. Give the fit "
                 "itself for that, or formula(fit) to learn it again."
             )
-        return self.source or Source.of(self.formula)
+        if self.source is not None:
+            return self.source
+        source = Source.of(self.formula)
+        source.keeps_order = list(self.terms) != sorted(self.terms, key=len)
+        return source
 
     def parts_in_r(self) -> List:
         return Source.of(self.formula).parts_in_r()
