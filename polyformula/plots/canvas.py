@@ -104,7 +104,6 @@ def join_facets(axes: Sequence["mpl.Axes"], across: int) -> None:
 
 
 def _given_axes(ax: object, count: int) -> list["mpl.Axes"]:
-
     axes = list(np.ravel(np.array(getattr(ax, "axes", ax), object)))
     if len(axes) != count or not all(isinstance(each, mpl.Axes) for each in axes):
         raise PolyformulaError(f"`ax` must be {count} matplotlib Axes: one for each panel.")
@@ -201,7 +200,6 @@ def widened(axis: "mpl.Axis", limits: Sequence[float]) -> Floats:
 
 def _label_logarithms(axis: "mpl.Axis") -> None:
     """Plain numbers, at 1, 2 and 5 times the powers of ten where there is room."""
-
     if isinstance(axis.get_major_locator(), mpl.LogLocator):
         decades = np.ptp(np.log10(axis.get_view_interval()))
         steps = (1, 2, 5) if decades < 3.5 else (1, 5) if decades < 4.5 else (1,)

@@ -47,7 +47,6 @@ def _named() -> dict[str, str]:
 
 def colour(given: Any) -> Any:
     """A number in the palette, one of R's names, or anything that matplotlib reads."""
-
     name = str(given).replace(" ", "").lower()
     if pd.isna(given) or given == 0 or name in ("0", "transparent", "na"):
         return "none"
@@ -61,7 +60,6 @@ def colour(given: Any) -> Any:
 
 def _channels(given: Value | None) -> Floats:
     """A row of red, green, blue and opacity, from 0 to 1, for each colour."""
-
     colours = map(colour, strings_of(as_codes(as_vector(given), "A colour")))
     return mpl.to_rgba_array(["#FFFFFF00" if x == "none" else x for x in colours])
 

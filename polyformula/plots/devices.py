@@ -64,11 +64,9 @@ class Device:
     vacant: list["mpl.SubplotSpec"] = field(default_factory=list)  # the page's places to fill
 
     def current_axes(self) -> "mpl.Axes | None":
-
         return mpl.pyplot.gca() if mpl.pyplot.get_fignums() and mpl.pyplot.gcf().axes else None
 
     def select(self, ax: "mpl.Axes") -> None:
-
         if ax.figure.canvas.manager is not None:
             mpl.pyplot.sca(ax)
 
@@ -124,7 +122,6 @@ class Device:
         return self.page
 
     def _blank_page(self, layout: PageLayout) -> "mpl.Figure":
-
         if mpl.pyplot.get_fignums() and not (mpl.pyplot.gcf().axes or mpl.pyplot.gcf().subfigs):
             return mpl.pyplot.gcf()
         size = np.minimum(np.multiply(_PANEL_INCHES, layout.cells.shape[::-1]), _LARGEST_PAGE)
@@ -132,7 +129,6 @@ class Device:
 
     def add_page(self, figure: "mpl.Figure") -> None:
         """Take a finished figure that pyplot does not hold. A notebook shows it at once."""
-
         self.page, self.vacant = None, []
         if "inline" in mpl.pyplot.get_backend():
             from IPython.display import display
@@ -143,7 +139,6 @@ class Device:
             self._on_screen(None, FigureClass=lambda **_: figure)
 
     def _on_screen(self, inches: Any, **settings: Any) -> "mpl.Figure":
-
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of many figures
             page = mpl.pyplot.figure(figsize=inches, **settings)
         if not _has_screen():  # nobody will close them. One that the user holds can still be saved.
@@ -154,7 +149,6 @@ class Device:
 
     def discard(self, axes: list["mpl.Axes"]) -> None:
         """Take back the panels of a plot that failed."""
-
         for each in reversed(axes):
             page, place = page_of(each), each.get_subplotspec()
             each.remove()
@@ -190,7 +184,6 @@ class _File(Device):
         return False
 
     def _blank_page(self, layout: PageLayout) -> "mpl.Figure":
-
         self.unwritten.append(mpl.Figure(self.inches, self.dpi, facecolor=self.background))
         return self.unwritten[-1]
 
@@ -209,7 +202,6 @@ class _File(Device):
             raise PolyformulaError(f"Cannot write '{self.path}': {error.strerror}.") from None
 
     def _save(self, page: "mpl.Figure", path: Path) -> None:
-
         from matplotlib.backends.backend_pdf import PdfPages  # slow to load
 
         self.written += 1
@@ -235,7 +227,6 @@ def current_device() -> Device:
 
 def is_open(figure: "mpl.Figure") -> bool:
     """Whether pyplot holds it. Its number alone will not tell, since numbers are used again."""
-
     if not mpl.pyplot.fignum_exists(getattr(figure, "number", -1)):
         return False
     current, holder = mpl.pyplot.gcf(), mpl.pyplot.figure(figure.number)
@@ -256,7 +247,6 @@ def overlay(under: "mpl.Axes") -> "mpl.Axes":
 
 
 def _has_screen() -> bool:
-
     return mpl.pyplot.get_backend().lower() not in _UNSEEN
 
 
@@ -367,7 +357,6 @@ def graphics_off() -> None:
 @r_function("show.plots", package="polyformula", effects=_WRITES)
 def show_plots() -> None:
     """End a script: finish its files, and show its figures if there is a screen."""
-
     graphics_off()
     if _has_screen():
         mpl.pyplot.show()

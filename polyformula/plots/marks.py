@@ -24,7 +24,6 @@ _STEPS = {"s": "steps-post", "S": "steps-pre"}
 
 def draw_points(ax: "mpl.Axes", x: Floats, y: Floats, style: Style, **options: Any) -> Any:
     """A collection for each symbol; the last is returned."""
-
     is_crowd = len(x) > CROWD
     rows, crowding = visible_rows(ax, x, y, style)
     style = style.defaults(col=style.ink, bg=0, pch=16 if is_crowd else 1, cex=1, lwd=1)
@@ -139,7 +138,6 @@ def draw_segments(
     ax: "mpl.Axes", places: Sequence[Any], style: Style, rescales: bool = True
 ) -> "mpl.LineCollection":
     """`places` are x0, y0, x1 and y1, which are recycled."""
-
     ends = np.column_stack(together(*places)).reshape(-1, 2, 2)
     lines = mpl.LineCollection(list(ends), **_strokes(style, style.pen, len(ends)))
     ax.add_collection(lines, autolim=rescales)
@@ -149,7 +147,6 @@ def draw_segments(
 
 def draw_shapes(ax: "mpl.Axes", outlines: Any, style: Style) -> list[Any]:
     """Polygons, each as rows of x and y, that `col` fills or shades and `border` surrounds."""
-
     count, drawn = len(outlines), []
     border = None if style.border is True else style.border
     strokes, fills = _strokes(style, border, count), each_of(style.col, count, colour)
@@ -170,10 +167,8 @@ def hatches(style: Style, count: int) -> list[str]:
     """From R's `density` of lines to the inch, and their `angle`."""
     if style.density is None:
         return [""] * count
-    densities, angles = (
-        each_of(style.density, count),
-        each_of(style.defaults(angle=45).angle, count),
-    )
+    densities = each_of(style.density, count)
+    angles = each_of(style.defaults(angle=45).angle, count)
     return [
         "-/|\\"[round(angle / 45) % 4] * min(round(density / 12 + 0.51), 8) + " " * (density >= 0)
         for density, angle in zip(densities, angles)
@@ -188,7 +183,6 @@ def rectangles(left: object, bottom: object, right: object, top: object) -> Floa
 
 def series_key(style: Style) -> "mpl.Line2D":
     """What a legend shows for one series: its line if it has `lty`, its symbol if it has `pch`."""
-
     key = mpl.Line2D([], [], **style.defaults(lty=0).line())
     if not pd.isna(style.pch):
         marker, width, inside, has_outline = symbol(style.pch)

@@ -60,8 +60,10 @@ def par(
     old = {name.replace("_", "."): now.get(name) for name in wanted}
     if "mfrow" in settings:  # these may be all the old settings, being put back
         settings.pop("usr", None)
-    for key, value in settings.items():
-        _change(device, names[key], value)
+    changes = {names[key]: value for key, value in settings.items() if names[key]}
+    read = checked_parameters(changes)
+    for name, value in changes.items():
+        _change(device, name, value, read.get(name, value))
     return next(iter(old.values()), None) if len(asked) == 1 and not settings else old
 
 
@@ -75,7 +77,7 @@ def _values(device: Device) -> dict[str, Any]:
     return {name: np.array(x) if isinstance(x, tuple) else x for name, x in values.items()}
 
 
-def _change(device: Device, name: str, value: object) -> None:
+def _change(device: Device, name: str, value: object, read: object) -> None:
     if name in ("mfrow", "mfcol"):
         rows, columns = map(int, _numbers(value, name, 2))
         if min(rows, columns) < 1:
@@ -85,7 +87,7 @@ def _change(device: Device, name: str, value: object) -> None:
         _rescale(device, _numbers(value, name, 4))
     elif name == "new":
         device.settings[name] = value is not None and flag(value, name)
-    elif value is None or _is_default(checked_parameters({name: value}).get(name, value), name):
+    elif value is None or _is_default(read, name):
         device.settings.pop(name, None)
     else:
         device.settings[name] = _region(value) if name == "fig" else value

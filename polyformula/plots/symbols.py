@@ -36,7 +36,6 @@ class Symbol(NamedTuple):
 @lru_cache(maxsize=256)
 def symbol(given: Any) -> Symbol:
     """R's symbol for a `pch`: a number, or a character."""
-
     is_number = isinstance(given, Real | np.bool_) and 0 <= float(given) < 256
     code = int(float(given)) if is_number else -1
     letter = chr(code) if code > 25 else given[:1] if isinstance(given, str) else None

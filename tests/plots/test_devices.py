@@ -108,3 +108,12 @@ def test_a_histogram_shows_its_numbers_only_when_asked():
     drawn = r.hist([1, 2])
     assert "\n" not in repr(drawn) and str(drawn).startswith("$breaks")
     assert repr(r.hist([1, 2], plot=False)).startswith("$breaks")
+
+
+def test_par_keeps_nothing_of_a_stranger_or_of_a_call_that_fails():
+    before = list(r.par())
+    with pytest.warns(UserWarning, match="not a graphical parameter"):
+        r.par(foo=1)
+    with pytest.raises(PolyformulaError, match="`las` must be"):
+        r.par(cex=2, las=9)
+    assert (list(r.par()), r.par("cex")) == (before, 1)

@@ -85,3 +85,39 @@ def test_many_variables_share_one_axes_whose_scales_read_each_panel():
         marks = [(sum(tick.get_position()), float(tick.get_text())) for tick in ticks]
         line = np.polyfit(*np.transpose([mark for mark in marks if mark[0] // 1 == panel]), 1)
         assert_allclose(np.polyval(line, places), mtcars[name])
+
+
+def test_many_variables_get_their_own_axes_for_what_one_would_ignore():
+    figure = r.pairs(mtcars.iloc[:, :6], col_axis="red")
+    assert figure.axes[-2].get_xticklabels()[0].get_color() == "#FF0000"
+
+
+def test_an_infinite_value_is_not_drawn_on_the_edge_of_a_panel():
+    frame = mtcars.iloc[:, :6].assign(mpg=[np.inf, *mtcars["mpg"][1:]])
+    first_panel = r.pairs(frame).axes[0].collections[1]
+    assert np.isfinite(np.array(first_panel.get_offsets())).all(axis=1).sum() == 31
+
+
+def test_a_coplots_axis_takes_the_first_of_two_labels():
+    figure = r.coplot("mpg ~ wt | factor(am)", mtcars, xlab=["Weight", "Given: gearbox"])
+    assert figure.axes[0].get_xlabel() == "Weight"
+
+
+def layer_data(picture):
+    picture.draw()
+    return picture.layers[0].data
+
+
+def test_a_quantile_line_follows_its_distribution():
+    layer = plotnine.geom_qq_line(distribution="expon")
+    ends = layer_data(r.ggplot(mtcars, plotnine.aes(sample="mpg")) + layer)
+    heights = np.interp(-np.log([0.75, 0.25]), ends["x"], ends["y"])
+    assert_allclose(heights, mtcars["mpg"].quantile([0.25, 0.75]))
+
+
+def test_a_dot_is_a_thirtieth_of_its_scale():
+    dots = r.ggplot(mtcars, plotnine.aes("mpg")) + plotnine.geom_dotplot()
+    on_logs = layer_data(dots + plotnine.scale_x_log10())
+    assert_allclose(on_logs["binwidth"], np.ptp(np.log10(mtcars["mpg"])) / 30)
+    by_level = layer_data(r.ggplot(iris, plotnine.aes("Species")) + plotnine.geom_dotplot())
+    assert_allclose(by_level["binwidth"], 2 / 30)

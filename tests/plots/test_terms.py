@@ -5,6 +5,7 @@ from matplotlib.colors import to_rgba_array
 from numpy.testing import assert_allclose
 
 from polyformula import *
+from polyformula import r
 
 mtcars = dataset("mtcars")
 FIT = lm("mpg ~ wt + log(hp) + factor(cyl)", mtcars)
@@ -79,3 +80,14 @@ def test_colours_follow_their_rows_past_missing_values(draw):
 @pytest.mark.parametrize("draw", [avPlots, crPlots])
 def test_one_term_may_be_named_as_the_variable(draw):
     assert draw(FIT, variable="wt").get_xlabel().startswith("wt")
+
+
+def test_the_ellipse_of_a_fit_that_is_no_lm_has_the_size_of_chi_squared():
+    fit = nls("mpg ~ a + b / wt", dataset("mtcars"), start={"a": 1, "b": 10})
+    away = r.confidenceEllipse(fit, draw=False).to_numpy()[0] - coef(fit).to_numpy()
+    assert_allclose(away @ np.linalg.solve(vcov(fit), away), -2 * np.log(0.05))
+
+
+def test_the_quantiles_of_two_samples_keep_an_infinite_value():
+    found = r.qqplot([4, 2, np.inf, 3, 1], [0.1, 0.7, 0.3], plot_it=False)
+    assert (found.x.tolist(), found.y.tolist()) == ([1, 3, np.inf], [0.1, 0.3, 0.7])

@@ -199,7 +199,6 @@ def _visible_ticks(axis: "mpl.Axis") -> Floats:
 
 
 def _tick_labels(axis: "mpl.Axis", ticks: Floats) -> list[str]:
-
     if isinstance(formatter := axis.get_major_formatter(), mpl.ConciseDateFormatter):
         return formatter.format_ticks(ticks)
     return [cell.strip() for cell in format_numbers(np.round(ticks, 14))]

@@ -52,7 +52,6 @@ def arrows(
 
     `angle=90` makes error bars.
     """
-
     if code not in range(4):
         raise PolyformulaError(f"`code` must be 0, 1, 2 or 3, not {code}.")
     ax = current_axes(style := read_style(graphical, "arrows", col=col))

@@ -17,6 +17,7 @@ from polyformula.plots import mpl
 from polyformula.plots.canvas import finish, join_facets, panels, write_heading
 from polyformula.plots.devices import PageLayout, current_device, page_of
 from polyformula.plots.marks import draw_series
+from polyformula.plots.plotmath import texts_of
 from polyformula.plots.results import chart, invisible
 from polyformula.plots.style import BY_ROW, Style, on_axis, read_style
 from polyformula.plots.variables import NamedColumn, formula_variables
@@ -65,6 +66,8 @@ def coplot(
     across = len(groups[0]) if groups[1:] else columns or (rows and math.ceil(len(cells) / rows))
     layout, xs, ys = PageLayout.holding(len(cells), across), on_axis(x), on_axis(y.value)
     passed = {key: given.pop(key) for key in ("span", "iter", "col_smooth") if key in given}
+    for key in given.keys() & {"xlab", "ylab"}:  # any second label is for the conditions
+        given[key] = texts_of(given[key], key)[:1] or None
     style = read_style(given, "coplot")
     with panels(len(cells), style, layout) as axes:
         for ax, cell in zip(axes, cells):

@@ -231,16 +231,10 @@ def emmip(
         for each, (title, rows) in zip(axes, groups.items()):
             entries = []
             for line in np.unique(lines[rows]):
-                own, style = (
-                    rows[lines[rows] == line],
-                    Style(type="o", lty=1, pch=16, col=SERIES[line]),
-                )
-                entries.append(
-                    (
-                        _draw_trace(each, x[own], middle[own], style),
-                        _row_names(table, traces, own)[0],
-                    )
-                )
+                own = rows[lines[rows] == line]
+                style = Style(type="o", lty=1, pch=16, col=SERIES[line])
+                key = _draw_trace(each, x[own], middle[own], style)
+                entries.append((key, _row_names(table, traces, own)[0]))
                 if CIs:
                     draw_segments(each, (x[own], low[own], x[own], high[own]), style)
             if not is_numeric:

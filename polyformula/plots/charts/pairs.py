@@ -22,6 +22,7 @@ from polyformula.reports.report import Report
 from polyformula.solver.rows import Floats
 
 _MOST_VARIABLES, _MOST_WITH_OWN_AXES = 40, 5
+_NEED_OWN_AXES = ("ax", "type", "log", "xlim", "ylim", "las", "cex_axis", "col_axis")
 
 
 @chart("pairs", effects=Effect.STARTS_PLOT)
@@ -65,9 +66,8 @@ def _draw_pairs(
     lower, upper = (panel if each is ... else each for each in (lower_panel, upper_panel))
     if not all(x is None or x is ... or callable(x) for x in (lower, upper, diag_panel)):
         raise PolyformulaError("A panel must be a function, or None.")
-    is_plain = (lower, upper, diag_panel) == (..., ..., None) and not (
-        style.log or style.xlim or style.ylim
-    )
+    asked = diag_panel, cex_labels, *(getattr(style, name) for name in _NEED_OWN_AXES)
+    is_plain = lower is upper is ... and all(each is None for each in asked)
     if is_plain and len(columns) > _MOST_WITH_OWN_AXES:
         return _draw_on_one_axes(columns, names, style)
     passed = {name: value for name, value in graphical.items() if name in BY_ROW}
@@ -94,7 +94,7 @@ def _draw_on_one_axes(columns: list[Floats], names: list[str], style: Style) -> 
         shares, ticks = [], dict[tuple[int, float], str]()
         for k, values in enumerate(columns):
             ends = widened(ax.xaxis, _extent(values))
-            shares.append(np.interp(values, ends, (0.05, 0.95)))
+            shares.append(np.interp(values, ends, (0.05, 0.95), np.nan, np.nan))
             marks = (x for x in steps.tick_values(*ends) if ends[0] <= x <= ends[1])
             ticks |= {(k, np.interp(x, ends, (0.05, 0.95))): f"{x:g}" for x in marks}
             size = min(11, 1200 / count / max(1, *map(len, names)))

@@ -82,7 +82,12 @@ def qqplot(x: object, y: object, plot_it: bool = True, **graphical: object) -> P
     """Plot the quantiles of two samples against each other, and return them as `.x` and `.y`."""
     caller, samples = Caller(), [values[~np.isnan(values)] for values in map(_sample, (x, y))]
     count = min(map(len, samples))
-    across, up = (np.quantile(values, np.linspace(0, 1, count)) for values in samples)
+    if not count:
+        raise PolyformulaError("qqplot() needs a value in each sample that is not missing.")
+    across, up = (
+        np.interp(np.linspace(0, len(values) - 1, count), range(len(values)), np.sort(values))
+        for values in samples
+    )
     if not plot_it:
         return PlottedPoints(across, up)
     xlab, ylab = argument_name(caller, x, 0, "x"), argument_name(caller, y, 1, "y")

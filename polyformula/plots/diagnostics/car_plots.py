@@ -183,27 +183,27 @@ def confidenceEllipse(
 ) -> pd.DataFrame:
     """Draw the joint confidence region of two coefficients, and return the points of its edge.
 
-    By default they are the first two after the intercept.
+    By default they are the first two after the intercept. As in car, its size comes from F for
+    `lm`, `glm` and their kin, and from chi-squared for other fits.
     """
     usual = [name for name in model.names if name != "(Intercept)" or len(model.names) == 2][:2]
     pair = places_among(model.names, usual if which_coef is None else which_coef, "coefficient")
     if not len(pair) == len(set(pair)) == 2 or model.is_aliased[pair].any():
         raise PolyformulaError("`which_coef` must pick two coefficients that are not aliased.")
-    centre, square = model.coefficients.iloc[pair], 2 * special.fdtri(2, model.df_residual, levels)
+    centre, square = model.coefficients.iloc[pair], special.chdtri(2, 1 - levels)
+    if "lm" in model.R_CLASS:
+        square = 2 * special.fdtri(2, model.df_residual, levels)
     covariance = model.with_errors(vcov_).covariance().loc[centre.index, centre.index].to_numpy()
     # The edge starts where the less certain coefficient is greatest.
     order = slice(None, None, 1 if covariance[0, 0] >= covariance[1, 1] else -1)
-    root, turns = (
-        np.linalg.cholesky(square * covariance[order, order]),
-        np.linspace(0, 2 * np.pi, 52),
-    )
+    root = np.linalg.cholesky(square * covariance[order, order])
+    turns = np.linspace(0, 2 * np.pi, 52)
     x, y = (root @ [np.cos(turns), np.sin(turns)])[order] + centre.to_numpy()[:, None]
     if draw:
         style = read_style(graphical, "confidenceEllipse").defaults(col="blue", lwd=2, pch=19)
         xlab, ylab = (f"{name} coefficient" for name in centre.index)
         with panel(style, add, xlab=xlab, ylab=ylab) as ax:
-            ax.fill(
-                x, y, color=ax.plot(x, y, **style.line())[0].get_color(), alpha=fill * fill_alpha
-            )
+            (edge,) = ax.plot(x, y, **style.line())
+            ax.fill(x, y, color=edge.get_color(), alpha=fill * fill_alpha)
             draw_points(ax, centre.to_numpy()[:1], centre.to_numpy()[1:], style.defaults(cex=1.5))
     return to_python(matrix_of(np.column_stack([x, y]), ["x", "y"]))

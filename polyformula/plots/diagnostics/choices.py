@@ -24,10 +24,8 @@ _WIDE_RANGE = 20  # errors that differ by more than this factor get a log axis
 
 def plot_degrees(choice: DegreeChoice, **graphical: object) -> "mpl.Axes":
     """Each degree's error on the training rows and on the held-out ones."""
-    table, style = (
-        choice.table,
-        read_style(graphical).defaults(col=(BLUE, RED), lty=(2, 1), lwd=2.5),
-    )
+    table = choice.table
+    style = read_style(graphical).defaults(col=(BLUE, RED), lty=(2, 1), lwd=2.5)
     degrees, errors = table.index.to_numpy(), table[["train_mse", "cv_mse"]].to_numpy()
     if style.log is None and 0 < _WIDE_RANGE * errors.min() < errors.max():
         style = replace(style, log="y")

@@ -96,10 +96,8 @@ def plot_diagnostics(
 
 def plot_residuals(fit: GroupedModel, **graphical: object) -> "mpl.Axes":
     """Of a model for grouped rows. The fitted values include the groups' effects."""
-    style, kind = (
-        read_style(graphical),
-        "Standardized" if isinstance(fit, StructuredModel) else "Pearson",
-    )
+    style = read_style(graphical)
+    kind = "Standardized" if isinstance(fit, StructuredModel) else "Pearson"
     with panel(style, xlab="Fitted values", ylab=f"{kind} residuals") as ax:
         draw_guides(ax, h=[0])
         draw_points(ax, fit.fitted_array, fit.weighted_residuals, style)
@@ -275,7 +273,6 @@ class _Diagnostics:
         return "Constant Leverage:\nResiduals vs Factor Levels", names, self.y_name
 
     def cooks_by_leverage(self, ax: "mpl.Axes") -> tuple[str, str, str]:
-
         x = (self.influence.hat / self.influence.slack)[self.rows]
         y = self.influence.cooks[self.rows]
         self.scatter(ax, x, y)

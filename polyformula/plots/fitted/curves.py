@@ -254,7 +254,6 @@ class _Curves:
         return zip(values[1:].reshape(-1, 2, values.shape[1]), (0.5, 1)[-len(self.intervals) :])
 
     def _draw_curves(self) -> Floats:
-
         halo = [mpl.withStroke(linewidth=4.5, foreground="white")] if len(self.y) > 1000 else []
         x = on_axis(self.column.value, self.ax.xaxis)[self.scene.rows]
         low, high = ends = np.nanmin(x), np.nanmax(x)
@@ -329,7 +328,6 @@ class _Curves:
 
     def explain(self, names: Sequence[str], **place: object) -> None:
         """A legend of the groups, and of the fits if they have names."""
-
         by, entries = self.scene.by, []
         if by:
             for k, name in enumerate(value_names(by.values)):

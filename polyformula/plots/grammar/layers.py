@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from polyformula.calls.arguments import Labelled
 from polyformula.calls.registry import required_function, variable_spellings
@@ -20,7 +19,7 @@ from polyformula.functions.tidyverse.vectors import recycled_to, vector_of
 from polyformula.plots.charts.quantiles import quantile_line
 from polyformula.plots.grammar.smoothers import METHODS, MOST_FOR_LOESS, PARALLEL, smoothed
 from polyformula.values.coercion import as_factor, as_text, combined, labelled, missing, with_levels
-from polyformula.values.kinds import Factor, Logical, Vector, kind_of, numbers
+from polyformula.values.kinds import Factor, Logical, Vector, kind_of
 from polyformula.values.to_python import new_frame
 
 Compute: TypeAlias = Callable[[pd.DataFrame, Any], pd.DataFrame]  # a stat's, of one group
@@ -182,8 +181,8 @@ def _set_defaults(layer: Any, table: dict[str, Vector], plot: Any) -> None:
         layer.stat.compute_group = partial(_binned, layer.stat.compute_group, params, dict(params))
     if "stat_qq_line" in kinds:
         layer.stat.compute_group = partial(_quantile_line, layer.stat.compute_group, params)
-    if "stat_bindot" in kinds and params["binwidth"] is None:
-        params["binwidth"] = np.ptp(pd.Series(numbers(table["x"])).dropna()) / 30
+    if "stat_bindot" in kinds and params["binwidth"] is params["bins"] is params["breaks"] is None:
+        layer.stat.compute_panel = partial(_stacked, layer.stat.compute_panel, params)
     if "alpha_beta" in params and size > 10:
         params["alpha_beta"] = (0.5, 0.5)
     if params.get("fun_data") in ("mean_se", "mean_cl_boot"):
@@ -218,12 +217,23 @@ def _binned(
     return count(data.assign(x=x), scales)
 
 
+def _stacked(
+    stack: Compute, params: dict[str, Any], data: pd.DataFrame, scales: Any
+) -> pd.DataFrame:
+    """By default a dot is a thirtieth as wide as the range of its scale."""
+    params["binwidth"] = (np.ptp(getattr(scales, params["binaxis"]).dimension()) or 1) / 30
+    return stack(data, scales)
+
+
 def _quantile_line(
     line: Compute, params: Mapping[str, Any], data: pd.DataFrame, scales: Any
 ) -> pd.DataFrame:
     """Through R's quantiles of the sample, which are not SciPy's."""
+    from scipy import stats
+
     shares, ends = np.array(params["line_p"]), line(data, scales)
-    intercept, slope = quantile_line(data["sample"].to_numpy(float), special.ndtri, shares)
+    theory = getattr(stats, params["distribution"])(**params["dparams"]).ppf
+    intercept, slope = quantile_line(data["sample"].to_numpy(float), theory, shares)
     return ends.assign(y=intercept + slope * ends["x"])
 
 
