@@ -207,3 +207,8 @@ def test_refusal(message):
 def test_warning(message):
     with pytest.warns(PolyformulaWarning, match=message):
         WARNINGS[message]()
+
+
+def test_a_table_has_the_intervals_of_the_fixed_effects():
+    bounds = model_table(SLOPES, conf_int=True).to_frame().xs("conf.low", level="statistic")
+    assert_allclose(bounds.iloc[:, 0], tidy(SLOPES, conf_int=True)["conf.low"])

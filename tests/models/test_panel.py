@@ -178,3 +178,10 @@ def test_two_threads_absorb_as_one_does(levels, monkeypatch):
     monkeypatch.setattr(absorbing, "_BLOCK", 1_000)
     Absorber(factors).absorb(shared)
     assert np.array_equal(alone, shared)
+
+
+def test_other_clusters_leave_a_fit_as_it_was():
+    fit = r.feols("mpg ~ wt | cyl", CARS, cluster=CARS["gear"])
+    other = r.summary(fit, cluster=CARS["carb"])
+    r.confint(fit, cluster=CARS["carb"])
+    assert [x.table_rows()["Clusters: cluster"] for x in (fit, other)] == [3, 6]

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -223,7 +224,9 @@ def keyed_rows(
     table = coefficient_columns(x)
     counts: dict[str, Iterator[int]] = defaultdict(itertools.count)
     keys = [(term, next(counts[term])) for term in table["term"]]
-    bounds = np.array(x.confint(None, level) if level else [np.nan] * 2 * len(keys)).reshape(-1, 2)
+    # A mixed model's own `confint` has its variances too.
+    confint = partial(Parametric.confint, x) if isinstance(x, Parametric) else x.confint
+    bounds = np.array(confint(None, level) if level else [np.nan] * 2 * len(keys)).reshape(-1, 2)
     values = np.column_stack([*(table[key] for key in _ESTIMATES[:3]), bounds])
     return dict(zip(keys, values.tolist()))
 

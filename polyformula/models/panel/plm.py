@@ -37,6 +37,7 @@ from polyformula.text.numbers import (
 )
 from polyformula.values.kinds import object_index
 from polyformula.values.printing import printed
+from polyformula.values.to_python import with_attributes
 
 WAYS = {"individual": [0], "time": [1], "twoways": [0, 1]}
 _TITLES = {
@@ -211,7 +212,7 @@ class PanelModel(WithEffects):
         matrix = x.kept_matrix(found.products(found.root))
         matrix = with_kind(matrix, name + f" ({type})" * bool(type))
         matrix.attrs["cluster"] = cluster
-        return matrix
+        return with_attributes(matrix, {"cluster": cluster})
 
     @r_method
     def fixef(

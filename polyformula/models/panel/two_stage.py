@@ -120,11 +120,15 @@ class TwoStage(WithScores):
     def score_blocks(self) -> Iterator[tuple[slice, Floats]]:
         return ((x.rows, self.root.T @ x.dense) for x in _InBlocks(self._weighted).blocks())
 
+    def with_errors(self, choice: Any) -> Self:
+        """On a copy, since choosing clusters notes their numbers."""
+        return WithScores.with_errors(copy.copy(self), choice)
+
     def by_clusters(
         self, name: str, ways: dict[str, Integers], factor: float = 1, scores: Any = None
     ) -> Uncertainty:
         """With no correction but `factor`. `scores` are a basis and residuals, if not the usual."""
-        self.clusters[name] = {way: int(codes.max()) + 1 for way, codes in ways.items()}
+        self.clusters = self.clusters | {name: {k: int(x.max()) + 1 for k, x in ways.items()}}
         basis, residuals = scores or (self.score_basis(), self.score_residuals)
         meat = cluster_meat(basis, residuals, list(ways.values()), "HC0", False)
         return self.uncertainty_from_meat(meat * factor, name)

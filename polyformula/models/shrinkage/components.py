@@ -236,6 +236,9 @@ class ComponentModel(Fitted):
         misses = self.response[:, None] - self.solution.predicted(self.predictors.matrix)
         return self._stacked(misses, self.frame.labels, None)
 
+    def to_frame(self) -> pd.DataFrame:
+        return self.summary().to_frame()
+
     def validation_line(self) -> str:
         is_random = self.specification.settings.get("validation") == "CV"
         kind = "random" if is_random else "leave-one-out"
