@@ -24,7 +24,8 @@ from polyformula.models.multivariate.fit import (
     with_responses,
 )
 from polyformula.models.protocols.digest import Digest
-from polyformula.models.protocols.fitted import Fitted
+from polyformula.models.protocols.factorised import LeastSquares
+from polyformula.models.protocols.fitted import Fitted, with_values
 from polyformula.models.protocols.model import AnyFit, Model, OtherFit, generic, needs
 from polyformula.models.protocols.parametric import (
     FitWithCoefficients,
@@ -32,6 +33,7 @@ from polyformula.models.protocols.parametric import (
     with_coefficients,
 )
 from polyformula.models.protocols.prediction import Prediction
+from polyformula.models.protocols.scored import Scored
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.models.specification import parse_formula
 from polyformula.reports.anova_table import AnovaTable
@@ -238,18 +240,15 @@ def residuals(
 
 
 @r_function("weights", reach=Reach.SUMMARY, package="stats")
-def weights(object: FitsWithValues, type: Literal["prior", "working"] = "prior") -> Values:
+def weights(object: Fitted, type: Literal["prior", "working"] = "prior") -> Values | None:
     """The weights that the fit was given, if any. A `glm` also has its last "working" ones."""
-    if hasattr(object, "prior_weights"):
-        return object.frame.by_row(
-            np.asarray(object.prior_weights if type == "prior" else object.weights)
-        )
-    given = object.frame.weights
-    if given is None and getattr(object, "R_CLASS", ("",))[0].endswith(
-        ("merMod", "LmerTest", "loess")
-    ):
-        given = np.ones(object.frame.count)
-    return None if given is None else object.frame.by_row(given).to_numpy(copy=True)
+    fit = with_values(object, "object")
+    if isinstance(fit, Scored):
+        own = fit.case_weights if type == "prior" else fit.solving_weights
+        return fit.frame.by_row(np.ones(fit.frame.count) if own is None else own)
+    if type == "working" or (fit.case_weights is None and not isinstance(fit, LeastSquares)):
+        raise PolyformulaError(f"This fit from {fit.specification.function}() has no such weights.")
+    return None if fit.case_weights is None else np.array(fit.frame.by_row(fit.case_weights))
 
 
 @r_function("deviance", reach=Reach.SUMMARY, package="stats")

@@ -67,7 +67,7 @@ def rlm(
     >>> r.rlm("stack.loss ~ .", dataset("stackloss")).w[:4].round(2).tolist()
     [1.0, 1.0, 0.79, 0.5]
     """
-    given = {"data": data, "subset": subset, "na_action": na_action, "psi": psi, "maxit": maxit}
+    given = {"data": data, "psi": psi, "maxit": maxit, "subset": subset, "na_action": na_action}
     return RobustModel.fit(read_call("rlm", Caller(), formula, env, **given))
 
 
