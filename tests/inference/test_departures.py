@@ -17,6 +17,8 @@ CURVE = nls("mpg ~ a * exp(b * wt)", CARS, {"a": 40, "b": -0.3})
         (lambda: predict(CURVE, CARS, interval="confidence"), True),
         (lambda: predict(CURVE, se_fit=True), True),
         (lambda: predict(CURVE, CARS), False),
+        (lambda: residuals(update(CURVE, weights="am"), "pearson"), True),
+        (lambda: residuals(CURVE, "pearson"), False),
     ],
 )
 def test_a_departure_is_declared(job, departs):

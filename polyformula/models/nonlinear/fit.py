@@ -240,6 +240,8 @@ class NonlinearModel(WithScores, Likelihood):
         """As in R, those of type "pearson" are divided by the residual standard error."""
         kind = match_choice(type or "response", ("response", "working", "pearson"), "type")
         if kind == "pearson":
+            if self.frame.weightless:
+                departs_from_r("Rows of zero weight do not count in this scale; in R they do.")
             return self.weighted_residuals / math.sqrt(self.dispersion)
         return self.working_residuals
 
@@ -271,6 +273,7 @@ class NonlinearModel(WithScores, Likelihood):
         trace = curve.trace(self.estimates, inputs)
         return trace[-1] + np.zeros(count), curve.gradient(trace, count).T
 
+    @r_method
     def predict(object, newdata: Data = None, *arguments: Any, **options: Any) -> Any:
         """See `polyformula.predict`. As in R, a self-starting curve adds its gradient."""
         found = super().predict(newdata, *arguments, **options)
