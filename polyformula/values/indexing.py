@@ -28,14 +28,7 @@ from polyformula.values.coercion import (
     with_missing_as_level,
     without_unused,
 )
-from polyformula.values.from_python import (
-    column_of,
-    columns_of,
-    frame_as_matrix,
-    from_python,
-    listed,
-    taken_column,
-)
+from polyformula.values.from_python import frame_as_matrix, from_python, listed, taken_column
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
     NA_LEVEL,
@@ -308,15 +301,19 @@ def _of_frame(frame: pd.DataFrame, indexes: Sequence[Any], drop: bool | None) ->
     if not all_within(chosen, len(frame.columns)):
         raise PolyformulaError("A column cannot be picked by NA.")
     if len(chosen) == 1 and len(indexes) == 2 and drop is not False:
-        column = taken_column(frame, chosen[0])
         if places is None:
-            return column
-        return picked(column if is_matrix(column) else column_of(frame, chosen[0]), places)
+            return taken_column(frame, chosen[0])
+        return picked(_column_for_rows(frame, chosen[0]), places)
     if columns is not ...:
         frame = frame.take(chosen, axis=1)
         if not frame.columns.is_unique:
             frame.columns = unique_names(labels_of(frame.columns))
     return frame.copy(deep=columns is ...) if places is None else frame_rows(frame, places)
+
+
+def _column_for_rows(frame: pd.DataFrame, place: int) -> Vector | Array:
+    column = taken_column(frame, place)
+    return Items.of(column) if isinstance(column, List) else column
 
 
 def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
@@ -333,7 +330,7 @@ def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
     if not all_within(places, len(frame)):
-        columns = [picked(column, places) for column in columns_of(frame)]
+        columns = [picked(_column_for_rows(frame, k), places) for k in range(frame.shape[1])]
         part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
     elif len(frame) <= 1000 and len(places) > 1 and (held := _plain_floats(frame)) is not None:
         labels = picked_row_names(frame.index, places)

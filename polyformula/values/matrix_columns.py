@@ -34,9 +34,9 @@ class Spread:
     rows: pd.Index  # the frame's, when it was given the matrix
 
     @classmethod
-    def of(cls, name: str, matrix: Array, rows: pd.Index) -> "Spread":
+    def of(cls, name: str, matrix: Array, rows: pd.Index, unique: Any = unique_names) -> "Spread":
         own = [end or f"V{k}" for k, end in enumerate(matrix.names or (), 1)]
-        ends = unique_names(own) or range(1, matrix.shape[1] + 1)
+        ends = unique(own) or range(1, matrix.shape[1] + 1)
         parts = tuple(f"{name}.{end}" for end in ends) if len(ends) > 1 else (name,)
         return cls(parts, matrix.labels[1], matrix.labels[0], matrix.attributes, rows)
 

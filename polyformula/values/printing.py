@@ -227,7 +227,7 @@ class _Printer:
             column = take(Items.of(whole) if isinstance(whole, List) else whole, slice(rows))
             parts: Sequence[str] = [name]
             if is_matrix(column):  # which has one format
-                spread = Spread.of(name, column, frame.index).parts
+                spread = Spread.of(name, column, frame.index, unique=list).parts
                 parts = spread if len(spread) > 1 else column.names or parts
             vector = as_vector(column)
             texts = self.joined(vector) if isinstance(vector, Items) else self.texts(vector)

@@ -37,6 +37,7 @@ from polyformula.values.kinds import (
     is_matrix,
     names_of,
     object_index,
+    with_cells,
     with_names,
     without_names,
 )
@@ -71,11 +72,13 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
         data = combined([part.value for part in parts])
+        if isinstance(first := as_vector(parts[0].value), Durations) and type(data) is np.ndarray:
+            data = with_cells(first, data)
         if not len(data) or not any(part.name or x is not None for part, x in zip(parts, own)):
             return data
         if not any(part.name or x is None for part, x in zip(parts, own)):
-            first, *others = (x for x in own if x is not None)
-            return with_names(data, first.append(others))
+            start, *others = (x for x in own if x is not None)
+            return with_names(data, start.append(others))
         sizes = [length_of(part.value) for part in parts]
         return with_names(data, _joined_names(parts, [name_texts(x) for x, *_ in parts], sizes))
     lists = [as_list(x) if _has_elements(x) else List([x]) for x, *_ in parts]

@@ -55,6 +55,8 @@ def na_omit(data: ObjectLike) -> Any:
     """
     kept, omitted = np.flatnonzero(complete := complete_cases(data)), np.flatnonzero(~complete)
     value = data if isinstance(data, pd.DataFrame) else as_value(data, "data")
+    if is_matrix(value):  # R finds them column by column
+        omitted = pd.unique(np.flatnonzero(missing(value)) % max(len(value), 1))
     rows = value.index if isinstance(value, pd.DataFrame) else getattr(value, "labels", [None])[0]
     note = with_attribute(with_names(omitted + 1, picked_labels(rows, omitted)), "class", "omit")
     if isinstance(value, pd.DataFrame):

@@ -30,6 +30,7 @@ from polyformula.values.coercion import (
 from polyformula.values.from_python import columns_of, from_python
 from polyformula.values.indexing import as_list, length_of
 from polyformula.values.kinds import (
+    NA_LEVEL,
     Array,
     Durations,
     Factor,
@@ -166,7 +167,7 @@ def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index |
     pieces, start, is_counting = list[pd.Index](), 1, True
     for tag, own, size in parts:
         counted: pd.Index = pd.RangeIndex(start, start := start + size)
-        if tag:
+        if tag := tag.replace(NA_LEVEL, "NA"):
             ends = rows_from_one(size) if own is None else own
             own = object_index([tag] if size == 1 else [f"{tag}.{end}" for end in ends])
         elif own is None or (is_counting and own.equals(rows_from_one(size))):

@@ -33,10 +33,12 @@ from polyformula.values.kinds import (
     kind_of,
     names_of,
     object_index,
+    with_attribute,
     with_names,
 )
 from polyformula.values.labels import (
     column_place,
+    further_attributes,
     groups_of,
     is_tibble,
     labels_of,
@@ -119,7 +121,7 @@ def names(x: object) -> Value | None:
         return _text(list(value.components()) or None)
     if isinstance(value, pd.DataFrame | List):
         return _text(value.names if isinstance(value, List) else value.columns)
-    return _text(names_of(value))
+    return further_attributes(value).get("names", _text(names_of(value)))
 
 
 @r_function("names<-", pairs=False)
@@ -139,6 +141,8 @@ def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List | pd.Data
         return List(x, given and ["<NA>" if name is None else name for name in given])
     if getattr(x, "is_table", False) and given and len(x.shape) == 1:
         return replace(x, labels=(object_index(given, x.labels[0].name),))
+    if len(shape_of(x) or ()) > 1:  # its cells get them, and its rows and columns stay
+        return with_attribute(x, "names", given and to_python(text_of(given)))
     return with_names(as_vector(as_value(x, "x")), given)
 
 

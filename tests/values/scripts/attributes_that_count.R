@@ -15,3 +15,14 @@ for (i in 1:2) grown <- rbind(grown, c(i, 0.5))
 grown
 rbind(data.frame(), d)
 rbind(data.frame(), diag(2))
+m <- matrix(c(1, NA, NA, 0), 2)
+na.omit(m)
+names(m) <- c("a", "b")
+m
+names(m)
+c(as.difftime(2, units = "days"), 0.5)
+do.call(rbind, setNames(list(d[1, , drop = FALSE], d[3, , drop = FALSE]), "z"))
+d$one <- cbind(u = 1:3)
+d[c(1, NA), ]
+d$two <- cbind(v = 1:3, v = 4:6)
+d
