@@ -13,7 +13,7 @@ from polyformula.options import current
 from polyformula.text.layout import grid, named_vector, plain_vector
 from polyformula.text.strings import all_escaped, display_width, padded, quoted
 from polyformula.values.cells import cells_of, class_of, time_texts
-from polyformula.values.coercion import as_vector, missing, text_of
+from polyformula.values.coercion import as_vector, missing, text_of, without_class
 from polyformula.values.from_python import from_python, taken_column
 from polyformula.values.indexing import length_of
 from polyformula.values.kinds import (
@@ -240,7 +240,7 @@ class _Printer:
 
     def joined(self, column: Items) -> Sequence[str]:
         """The cells of a list column: each item's values, with commas between."""
-        items = list(map(from_python, column.as_list()))
+        items = [without_class(from_python(item)) for item in column.as_list()]
         if not all(x is None or isinstance(x, VALUE_TYPES) for x in items):
             raise PolyformulaError(
                 "A data frame prints only a list column of vectors. Leave it out."

@@ -26,3 +26,6 @@ d$one <- cbind(u = 1:3)
 d[c(1, NA), ]
 d$two <- cbind(v = 1:3, v = 4:6)
 d
+spans <- data.frame(k = 1:2)
+spans$l <- list(as.difftime(c(2, 0.5), units = "days"), as.Date("2024-01-01"))
+spans
