@@ -81,7 +81,9 @@ def _port_or_leave(t: Translator, node: Node, trial: Trial | None) -> None:
         with t.capturing() as out:
             outermost(t, node)
         _check_nesting(out)
-        outcome = _tried(t, node, [*t.prelude, *out], trial)
+        if t.prelude:  # apart, so that a data set stays known if the statement cannot be tried
+            _tried(t, Empty(), t.prelude, trial)
+        outcome = _tried(t, node, out, trial)
         t.emit(*t.prelude, *(py.comment(f"# {x}") for x in outcome.departures), *out)
     except (PolyformulaError, RecursionError, LookupError, ValueError) as gap:
         t.scope, t.globals.variables, t.globals.masks, t.globals.loops = t.globals, variables, [], 0

@@ -12,7 +12,7 @@ from polyformula.porter.documents.options import (
     truth,
 )
 from polyformula.porter.parts import NO_VALUE, Chunk, before, commented, rewritten, span_of
-from polyformula.porter.translation.names import is_call
+from polyformula.porter.translation.names import calls_in, is_call
 from polyformula.syntax.tree import Call, Name, Node, String
 
 _FORMAT, _CONDITION = String("rmarkdown.pandoc.to"), Name("run_chunk")
@@ -47,7 +47,9 @@ def under_option(runs: Node, chunk: Chunk, only_shows: bool) -> Chunk:
         return chunk
     if chosen := numbers_of(runs):
         return chunk.holding(_chosen(chunk, chosen))
-    test = before(statements[0], Call("chunk_runs", (runs, TRUE) if only_shows else (runs,)))
+    called = sorted({x.function for statement in statements for x in calls_in(statement)})
+    harmless = (TRUE, *map(String, called)) if only_shows else ()  # unless the script redefines one
+    test = before(statements[0], Call("chunk_runs", (runs, *harmless)))
     condition = Call("<-", (_CONDITION, test), span=test.span)
     return chunk.holding([condition, *under(chunk, _CONDITION).script.statements])
 

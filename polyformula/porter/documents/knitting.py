@@ -43,9 +43,15 @@ from polyformula.porter.parts import (
     span_of,
 )
 from polyformula.porter.projects.spelling import Speller
-from polyformula.porter.translation.known import named_effects
+from polyformula.porter.translation.known import (
+    known_function,
+    named_effects,
+    takes_function,
+    with_owners,
+)
 from polyformula.porter.translation.names import assigned, calls_in, is_call, keyed, mentioned
 from polyformula.syntax.deparse import deparse
+from polyformula.syntax.grammar import is_plain_name
 from polyformula.syntax.tree import Call, Name, Node, String
 
 _MOST_INCLUSIONS = 2_000
@@ -134,7 +140,10 @@ class Knitter:
         else:
             line = block.line + 1 + block.code.removesuffix(code).count("\n")
             chunk = chunk_of(self._code(code, options, file), line)._replace(options=options)
-            only_shows = not any(map(self._may_change_state, chunk.script.statements))
+            only_shows = all(
+                _calls_only_ours(x) and not self._may_change_state(x)
+                for x in chunk.script.statements
+            )
             chunk = under(under_option(runs, chunk, only_shows), *self.conditions)
             chunk = _with_options(chunk, options.get("R.options"))
             yield self._settled(chunk, file)
@@ -276,6 +285,17 @@ class Knitter:
         is_lasting = named_effects(node) & (Effect.DRAWS | Effect.SETS | Effect.WRITES)
         setters = {"<<-", "source", "opts_chunk", "opts_knit", *self.functions}
         return bool(is_lasting or assigned(node) or mentioned(node) & setters)
+
+
+def _calls_only_ours(node: Node) -> bool:
+    """Any other function may write, and so may one that is passed to ours."""
+    for call in calls_in(node):
+        function = known_function(call.function)
+        if function is None and is_plain_name(call.function):
+            return False
+        if function and any(takes_function(x) for _, x in with_owners(function, call)):
+            return False
+    return True
 
 
 def _with_options(chunk: Chunk, settings: Node | None) -> Chunk:

@@ -40,7 +40,8 @@ def take_along(paths: Paths, force: bool) -> None:
 def copy_to(file: Path, copy: Path) -> None:
     """A file, or a folder without what it holds."""
     (copy if file.is_dir() else copy.parent).mkdir(parents=True, exist_ok=True)
-    if file.is_file():
+    # Through a linked folder, the copy may be the very file.
+    if file.is_file() and not (copy.exists() and copy.samefile(file)):
         copy.unlink(missing_ok=True)  # if it is a link, what it leads to is not ours
         shutil.copyfile(file, copy)
 

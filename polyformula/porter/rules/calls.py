@@ -57,6 +57,8 @@ def any_call(t: Translator, node: Call) -> Py:
     name, node = node.function, without_last_comma(node)
     known = None if node.package else t.scope.find(name)
     if not (known or t.meant(name)) and _METHOD.fullmatch(name):
+        if name in ("residuals.lm", "anova.lm", "print.lm") and t.mentioned & {"glm", "glm.nb"}:
+            raise Gap(f"{name}() would treat a glm as an lm. Call {name.removesuffix('.lm')}().")
         return t.value(with_arguments(node, keyed(node), name.partition(".")[0]))
     if not node.package and (choice := _among_methods(t, node)):
         return t.value(choice)

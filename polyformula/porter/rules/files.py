@@ -11,7 +11,7 @@ from polyformula.porter.translation.names import is_call, keyed, literal_name, w
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Undefined
 from polyformula.porter.translation.translator import Destination, Translator, rule, statement_rule
-from polyformula.syntax.tree import Call, Number
+from polyformula.syntax.tree import Call, Number, String
 
 _AS_IN_R = {"nrows": -1.0, "skip": 0.0}  # read_csv would leave out totals, empty rows and titles
 
@@ -49,12 +49,12 @@ def marked_variable(t: Translator, node: Call) -> Py:
 @rule("chunk_runs")
 def chunk_condition(t: Translator, node: Call) -> Py:
     """knitr stops at a condition that nothing defines. RStudio's Run All runs the chunk."""
-    condition, *is_harmless = node.arguments
+    condition, *harmless = node.arguments
     attached, t.attached = t.attached, []  # or any name would pass for a column
     try:
         return own_helper(t, with_arguments(node, [(None, condition)]))
     except Undefined as gap:
-        if not is_harmless:
+        if not harmless or any(isinstance(x, String) and t.scope.find(x.value) for x in harmless):
             raise
         reason = f"{str(gap).partition('. ')[0]}. The chunk only shows things, so it always runs."
         t.leave(replace(condition, span=node.span), reason)

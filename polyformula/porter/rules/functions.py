@@ -162,6 +162,8 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
                 supply(default := late.pop(name))
                 if t.may_draw(default) and name not in used_first(t, user):
                     raise Gap(f"R draws the default of `{name}` only if and when it is used.")
+                if _is_overtaken(name, default, user):
+                    raise Gap(f"The default of `{name}` reads what is set before its use.")
                 is_missing = Call("missing", (Name(name),))
                 statements.append(Call("if", (is_missing, Call("<-", (Name(name), default)))))
 
@@ -169,6 +171,15 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
         supply(statement)
         statements.append(statement)
     return Call("{", tuple(statements), span=body.span if is_call(body, "{") else None)
+
+
+def _is_overtaken(name: str, default: Node, user: Node) -> bool:
+    """Whether a statement may set a variable that the default reads, and then use the argument."""
+    settings = [x for x in calls_in(user, "<-", "for") if target_of(x) in mentioned(default)]
+    if calls_in(user, "for", "while", "repeat"):
+        return bool(settings)
+    uses = [x.span for x in walk(user) if x == Name(name) and x.span]
+    return any(x.span and x.span.end <= use.start for x in settings for use in uses)
 
 
 def _with_exit(body: Node) -> Node:

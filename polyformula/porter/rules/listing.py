@@ -20,6 +20,7 @@ def listed(t: Translator, node: Call) -> Py:
     is_hidden = any(x.function in _HIDDEN and x.arguments != (Call("ls", ()),) for x in earlier)
     if node.arguments or t.scope.parent or t.scope.masks or is_unsure or is_hidden:
         raise Gap("ls() is ported only where the source shows every variable. Use Python's dir().")
-    names = [x for x, own in t.scope.variables.items() if x[0] != "." and not own.is_attached]
+    written = {name for x in earlier for name in assigned(x) if name[0] != "."}
+    names = [x for x, own in t.scope.variables.items() if x in written and not own.is_attached]
     in_order = (py.constant(names[k]) for k in desktop_order(names))
     return Py(py.of_r("as_character", py.list_of(in_order)))

@@ -121,7 +121,8 @@ class Run:
             for declaration in _nodes(self._defining(used), ast.Global):
                 self._unknown.update(declaration.names)
             self._used_untried |= used
-            self._skipped |= effects
+            # What opens or closes a plot's file sets nothing that a later failure could be due to.
+            self._skipped |= effects & ~Effect.SETS if Effect.WRITES in effects else effects
             self._witness.varies |= Effect.DRAWS in effects
 
     def finish(self) -> Findings:
