@@ -16,6 +16,7 @@ from polyformula.models.protocols.factorised import Factorised
 from polyformula.models.protocols.fitted import Fitted, FitWithValues
 from polyformula.models.protocols.linear_predictor import LinearPredictor
 from polyformula.models.protocols.model import Model
+from polyformula.models.protocols.prediction import NewData
 from polyformula.models.protocols.scored import Scored
 from polyformula.values.coercion import is_integer
 from polyformula.values.columns import Columns, required_columns
@@ -102,6 +103,8 @@ def new_response(fit: Model, table: Columns) -> Floats | None:
 
 def _predicted(fit: Fitted, newdata: Any, settings: dict[str, Any]) -> dict[str, Floats]:
     result = fit.predict(*[newdata] * (newdata is not None), **settings)
+    if not (settings or isinstance(result, pd.Series)):  # R's own shape, as pcr's array
+        return {".fitted": NewData(fit, newdata).estimates(False).values}
     if isinstance(result, pd.Series):
         return {".fitted": result.to_numpy()}
     table = result if isinstance(result, pd.DataFrame) else result.to_frame()

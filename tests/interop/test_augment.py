@@ -62,3 +62,9 @@ def test_mistakes_are_named():
 def test_a_column_outside_the_model_may_hold_anything():
     cars = dataset("cars").assign(month=pd.period_range("2020", periods=50, freq="M"))
     assert len(augment(lm("dist ~ speed", data=cars))) == 50
+
+
+def test_a_fit_whose_predict_gives_an_array():
+    fit = pcr("mpg ~ wt + hp", data=dataset("mtcars"))
+    expected = fitted(lm("mpg ~ wt + hp", data=dataset("mtcars")))
+    assert np.allclose(augment(fit)[".fitted"], expected)

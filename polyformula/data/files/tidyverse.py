@@ -235,8 +235,9 @@ def _typed(name: str, texts: list[Any], letter: str, mark: str) -> Vector:
 
 def _times(texts: list[str], letter: str) -> Times:
     """One that is impossible, such as 30 February, is NA."""
-    moments = pd.to_datetime(pd.Index(texts, object), format="ISO8601", errors="coerce", utc=True)
-    return from_moments(moments if letter == "T" else moments.normalize().tz_localize(None))
+    whole = [x if _DATE.fullmatch(x if letter == "T" else f"{x} 00:00") else "" for x in texts]
+    moments = pd.to_datetime(whole, format="ISO8601", errors="coerce", utc=True)
+    return from_moments(moments if letter == "T" else moments.tz_localize(None))
 
 
 def _numbers(texts: list[str], letter: str, mark: str) -> Vector:
@@ -257,10 +258,13 @@ def _number(text: str, letter: str, mark: str) -> float:
         return math.nan
 
 
-@r_function("cols", package="readr", pairs=False)
-def cols(**types: str) -> Value | None:
+@r_function("cols", package="readr", labelled=True, pairs=False)
+def cols(*types: Any) -> Value | None:
     """readr's `col_types` by name, each from a function such as `col_double`."""
-    return with_names(text_of(list(types.values())), types) if types else None
+    names = [each.name for each in types]
+    if {"", ".default", "_default"}.intersection(names):
+        raise PolyformulaError("cols() takes a type for each column by its name, and no default.")
+    return with_names(text_of([each.value for each in types]), names) if types else None
 
 
 def _define_type(name: str) -> None:

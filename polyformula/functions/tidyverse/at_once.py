@@ -160,7 +160,8 @@ def _define_operator(name: str) -> None:
     operation = getattr(operator, f"__{name}__")
     for kind in (Column, _Each):
         setattr(kind, f"__{name}__", lambda *operands: _operated(operation, *operands))
-    setattr(Column, f"__r{name}__", lambda x, other: _operated(operation, other, x))
+    if hasattr(int, f"__r{name}__"):
+        setattr(Column, f"__r{name}__", lambda x, other: _operated(operation, other, x))
 
 
 _OPERATORS = "add sub mul truediv floordiv mod pow and or lt le gt ge eq ne neg invert"

@@ -22,10 +22,11 @@ from polyformula.functions.tidyverse.groups import (
     grouped,
     joined,
     renumbered,
+    result_of,
 )
 from polyformula.functions.tidyverse.selection import Selection, all_chosen, chosen
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
-from polyformula.values.coercion import is_integer, missing
+from polyformula.values.coercion import is_integer
 from polyformula.values.kinds import kind_of, numbers
 from polyformula.values.labels import groups_of, is_tibble, rows_from_one
 
@@ -149,9 +150,9 @@ def reframe(
 def _counts(groups: Groups, weights: Computation | None) -> NDArray[Any]:
     if weights is None:
         return groups.sizes
-    values = groups.in_frame_order(groups.by_row(weights, "wt"))
-    totals = np.bincount(groups.codes, np.where(missing(values), 0, numbers(values)), groups.count)
-    return totals.astype(int if is_integer(values) else float)
+    parts = [vector_of(result_of(weights, group), "wt") for group in groups]
+    totals = np.array([np.nansum(numbers(part)) for part in parts])
+    return totals.astype(int if all(map(is_integer, parts)) else float)
 
 
 def _count_name(name: str | None, taken: list[str]) -> str:

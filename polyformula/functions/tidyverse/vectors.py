@@ -203,7 +203,10 @@ def lead(
 @r_function("desc", package="dplyr", reach=Reach.POSITION)
 def desc(x: VectorLike) -> Value:
     """Numbers that sort in the opposite order."""
-    return -sort_keys(x) - isinstance(x, Factor)  # R counts levels from 1
+    if not isinstance(x, Factor):
+        return -sort_keys(x)
+    places = body_of(rank)(x, "keep", "min") if x.is_text else sort_keys(x) + 1
+    return whole_if_complete(-numbers(places))
 
 
 def by_code_point(x: Any) -> Any:
