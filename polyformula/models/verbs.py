@@ -16,6 +16,7 @@ from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
 from polyformula.models.arguments import Data, Level, Picked, Values, places_among
 from polyformula.models.comparison import written_names
+from polyformula.models.families.family import Family
 from polyformula.models.multivariate.fit import (
     FitsWithCoefficients,
     FitsWithValues,
@@ -237,6 +238,12 @@ def residuals(
     ):
         return object.partial_residuals()
     return object.frame.by_row(object.residual_array(type))
+
+
+@r_function("family", package="stats")
+def family(object: FitsWithValues) -> Family:
+    """The family and the link of a fit, as in `family(fit).linkinv(eta)`."""
+    return object.family
 
 
 @r_function("weights", reach=Reach.SUMMARY, package="stats")

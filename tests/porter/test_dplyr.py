@@ -11,13 +11,16 @@ from polyformula import PolyformulaError, dataset, r
     [
         ("pivot_wider(cars, values_fn = mean)", "values_fn"),
         ("n()", "only within"),
-        ("stats::lag(1:3)", "stats::lag"),
         ("library(MASS)\nselect(cars, speed)", "MASS::select"),
         ("f <- function(d, v) summarise(d, mean({{ v }}))", "Give this column a name"),
     ],
 )
 def test_gaps(source, reason, ported):
     assert reason in ported(f"library(dplyr)\n{source}", run=False).gaps[2 + source.count("\n")]
+
+
+def test_the_lag_of_stats_is_not_taken_for_that_of_dplyr(ported):
+    assert "time series" in ported("library(dplyr)\nstats::lag(1:3)").gaps[2]
 
 
 def test_a_result_shares_nothing_with_its_source(ported):

@@ -9,14 +9,20 @@ import os
 import re
 import zipfile
 from types import ModuleType
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypedDict
 
 from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 
 FileLike: TypeAlias = str | os.PathLike[str] | IO[Any]
 
-READS: dict[str, Any] = {"pairs": False, "effects": Effect.READS}  # the traits of a reader
+
+class _Traits(TypedDict):
+    pairs: bool
+    effects: Effect
+
+
+READS = _Traits(pairs=False, effects=Effect.READS)  # those of a reader
 MAX_BYTES = 500_000_000
 TIMEOUT_SECONDS = 60
 ZIP = b"PK\x03\x04"

@@ -30,6 +30,9 @@ class TimeSeries(Columns):
         super().__init__({name: x.to_numpy() for name, x in table.items()}, None, len(table))
         self.table, self.frequency = table, frequency
 
+    def __repr__(self) -> str:
+        return repr(self.table.set_axis(self.table.index / self.frequency))
+
     def _keys(self) -> Any:
         if any(str(name).startswith(_UNNAMED) for name in self.table):
             raise PolyformulaError("Name each series in cbind(), or set the colnames().")

@@ -40,7 +40,8 @@ from polyformula.values.to_python import to_python
 Specs: TypeAlias = str | Sequence[str]
 Reducer: TypeAlias = bool | Callable[..., Any] | str | Sequence[str]
 _GRID_OPTIONS = name_list(
-    "at cov_reduce vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis"
+    "at cov_reduce vcov_ vcov offset regrid lmer_df mode tran nuisance wt_nuis "
+    "pbkrtest_limit lmerTest_limit"
 )
 _CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "exclude", "include", "max_degree")
 

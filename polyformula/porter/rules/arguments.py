@@ -171,8 +171,10 @@ def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
         own = t.scope.find(name)
         if own and own.function:
             return t.value(Name(name))
-        # R passes over a variable that is no function, as `mean` is after `mean <- mean(x)`.
-        is_hidden = own and takes_function(owner) and name not in _parameters_around(t)
+        # R passes over a variable that is no function, as `mean` is after `mean <- mean(x)`. It
+        # does not where a value will do, as a matrix will for `vcov`.
+        only_functions = takes_function(owner) and converter_for(owner.annotation)
+        is_hidden = own and only_functions and name not in _parameters_around(t)
         is_free = isinstance(node, String) or own is None or own.is_attached or is_hidden
         if is_free and (found := function_value(t, node)):
             found = found._replace(node=t.plain(node)) if isinstance(node, String) else found
