@@ -153,9 +153,10 @@ class LinearMixedModel(MixedModel):
         given = str(options.pop("lmer_df", options.pop("mode", "kenward-roger"))).lower()
         method = match_choice(given, _MEANS_METHODS, "lmer_df")
         limits = [options.pop(x, _MEANS_EXACT_UP_TO) for x in ("pbkrtest_limit", "lmerTest_limit")]
-        if method == "asymptotic" or self.frame.count > limits[method == "satterthwaite"]:
-            return self.uncertainty_for_tests(None)
-        return self.kenward_roger if method == "kenward-roger" else self.satterthwaite
+        if method == "kenward-roger" and self.frame.count <= limits[0]:
+            return self.kenward_roger
+        is_exact = method != "asymptotic" and self.frame.count <= limits[1]
+        return self.satterthwaite if is_exact else self.uncertainty_for_tests(None)
 
     def wald_layout(self, test: str) -> tuple[str, tuple[str, ...]]:
         if test == "F":
