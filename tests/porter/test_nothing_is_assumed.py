@@ -54,3 +54,7 @@ def test_a_default_that_is_used_before_its_input_changes_ports(ported):
 def test_ls_lists_only_what_the_script_set(ported):
     source = "m <- mean(cars$dist)\nset.seed(1); z <- ifelse(runif(2) > .5, rnorm(2), 0)\nls()"
     assert ported(source).run() == '[1] "m" "z"\n'
+
+
+def test_a_function_in_a_pipe_keeps_its_further_arguments(ported):
+    assert ported("mtcars |> (function(d, k = 1) nrow(d) * k)(k = 2)").run() == "[1] 64\n"

@@ -187,7 +187,7 @@ for choice in (False, True):
 @proposing(ast.Call)
 def piped_to_function(node: ast.Call) -> Proposal | None:
     """`(lambda _: lm(..., data=_))(d)` as `d.pipe(lambda _: lm(..., data=_))`."""
-    if not (isinstance(node.func, ast.Lambda) and len(node.args) == 1):
+    if not (isinstance(node.func, ast.Lambda) and len(node.args) == 1) or node.keywords:
         return None
     terms = Terms(lambda _, x: is_frame(x), always, is_proved=True)
     return Proposal([node.func, *node.args], lambda x: py.method(x[1], "pipe", x[0]), terms)
