@@ -822,6 +822,7 @@ from polyformula.models.verbs import confint as confint
 from polyformula.models.verbs import confint_default as confint_default
 from polyformula.models.verbs import deviance as deviance
 from polyformula.models.verbs import df_residual as df_residual
+from polyformula.models.verbs import family as family
 from polyformula.models.verbs import fitted as fitted
 from polyformula.models.verbs import fitted as fitted_values
 from polyformula.models.verbs import formula as formula
@@ -1093,11 +1094,11 @@ __all__ = [
     "dwtest", "e1071_kurtosis", "e1071_skewness", "each", "ecdf", "effects", "eigen", "element",
     "eliminate", "emmeans", "emmip", "emtrends", "encomptest", "endsWith", "enframe", "equation",
     "estfun", "esttable", "etable", "exp", "expand", "expand_grid", "expm1", "expression",
-    "extractAIC", "factor", "factorial", "faraway_vif", "fct_collapse", "fct_drop", "fct_infreq",
-    "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
-    "feols", "file_exists", "file_ext", "file_path", "file_path_sans_ext", "fill", "filter",
-    "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum", "fixed",
-    "fixed_effects", "fixef", "fligner_test", "floor", "for_plotnine", "forcats_as_factor",
+    "extractAIC", "factor", "factorial", "family", "faraway_vif", "fct_collapse", "fct_drop",
+    "fct_infreq", "fct_inorder", "fct_lump", "fct_lump_n", "fct_recode", "fct_relevel",
+    "fct_reorder", "fct_rev", "feols", "file_exists", "file_ext", "file_path", "file_path_sans_ext",
+    "fill", "filter", "findInterval", "first", "fisher_test", "fitted", "fitted_values", "fivenum",
+    "fixed", "fixed_effects", "fixef", "fligner_test", "floor", "for_plotnine", "forcats_as_factor",
     "foreign_read_dta", "format", "formatC", "format_pval", "formula", "forwardsolve", "frame",
     "ftable", "full_join", "gam", "gamma", "gather", "gaussian", "getCall", "getElement",
     "getInitial", "get_correlation", "get_regression_points", "get_regression_summaries",
