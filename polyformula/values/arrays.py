@@ -25,7 +25,8 @@ def dimension_labels(dimnames: Any, shape: tuple[int, ...]) -> tuple[pd.Index | 
         names = strings_of(from_python(item, "dimnames"))
         if names and len(names) != size:
             raise PolyformulaError(f"There are {len(names)} names for a dimension of {size}.")
-        labels[axis] = object_index(names, items.names and items.names[axis]) if names else None
+        title = items.names[axis] if items.names else None
+        labels[axis] = object_index(names, title) if names else None
     return tuple(labels)
 
 

@@ -180,11 +180,11 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         masks = np.split(cells(mask.data) == 1, frame.shape[1])
         if length_of(value) != 1:
             raise PolyformulaError("The cells that a matrix picks from a frame take one value.")
-        changed = [
+        filled_in = [
             _in_vector(x, m.nonzero()[0], as_vector(value)) if m.any() else x
             for x, m in zip(columns_of(frame), masks)
         ]
-        return new_frame(frame.columns, changed, frame.index)
+        return new_frame(frame.columns, filled_in, frame.index)
     rows, chosen = indexes if len(indexes) == 2 else (..., indexes[0])
     columns, names = _growing(chosen, frame.shape[1], frame.columns, "V")
     if value is None:

@@ -219,7 +219,7 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     tags = items.tags if use_names else [""] * len(items)
     result = body_of(c)(*map(_flattened if recursive else Labelled, values, tags))
     if any(tags) and isinstance(result, VALUE_TYPES) and len(result) and names_of(result) is None:
-        result = with_names(result, [""] * len(result))  # only a NULL had a name
+        result = with_names(as_vector(result), [""] * len(result))  # only a NULL had a name
     if use_names:
         return result
     return List(result) if isinstance(result, List) else without_names(result)

@@ -147,7 +147,8 @@ def formatC(
         vector = np.where(np.isfinite(numbers(vector)), np.trunc(numbers(vector)), np.nan)
     texts = np.array(_fields(field, vector), object)
     if kind != "s" and is_free:  # NA, NaN and Inf are as wide as each other
-        texts[odd] = padded(texts[odd := ~np.isfinite(numbers(vector))].tolist())
+        odd = ~np.isfinite(numbers(vector))
+        texts[odd] = padded(texts[odd].tolist())
     side = str.ljust if "-" in flags else str.rjust
     return shaped(text_of([side(_grouped(text, big_mark), abs(width)) for text in texts]), x)
 

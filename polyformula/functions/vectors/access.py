@@ -50,7 +50,7 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
-from polyformula.values.labels import labels_of
+from polyformula.values.labels import column_array, labels_of
 from polyformula.values.named_number import NamedNumber
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.tibbles import NotPorted
@@ -100,12 +100,12 @@ def _refuse_source(x: Any) -> None:
 
 def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
     """A short way to what loops ask for most: a cell, a row or a column of floats. Or else None."""
-    if type(x) is pd.Series and not x.attrs and (place := _numpy_index(x.values, keys)):
+    if type(x) is pd.Series and not x.attrs and (place := _among_doubles(x.values, keys)):
         name = x.index[place[0]]
-        return NamedNumber(x.values[place], name) if isinstance(name, str | Integral) else None
+        return NamedNumber(x.values[place[0]], name) if isinstance(name, str | Integral) else None
     if type(x) is pd.DataFrame and len(keys) == 2:
         return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
-    if place := _numpy_index(x, keys):
+    if place := _among_doubles(x, keys):
         part = x[place]
         return part.copy() if type(part) is np.ndarray else part
     return None
@@ -119,7 +119,16 @@ def _cell(frame: pd.DataFrame, row: Any, column: Any) -> Any:
         return None
     is_within = 1 <= row <= len(frame.index) and 1 <= column <= len(frame.columns)
     cell = frame.iat[row - 1, column - 1] if is_within else None
-    return cell if type(cell) is np.float64 else None
+    is_float = type(cell) is np.float64
+    return cell if is_float and _among_doubles(column_array(frame, column - 1), (row,)) else None
+
+
+def _among_doubles(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """As `_numpy_index`, but not within integers that have an NA. A long array is not searched."""
+    if not (place := _numpy_index(x, keys)) or x.size > 1000:
+        return place
+    has_fraction = _ALL not in place and x.item(place) % 1 > 0
+    return place if has_fraction or not is_integer(x.ravel("K")) else None
 
 
 def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
@@ -127,7 +136,7 @@ def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
     unnamed, names = matrix.attrs.get("unnamed"), matrix.columns
     has_row_names = unnamed is None
     is_known = has_row_names or unnamed == (0,) and type(matrix.index) is pd.RangeIndex
-    if not is_known or len(names) < 2 or not (place := _numpy_index(held := matrix.values, keys)):
+    if not is_known or len(names) < 2 or not (place := _among_doubles(held := matrix.values, keys)):
         return None
     if _ALL not in place:
         return held[place] if has_row_names else NamedNumber(held[place], names[place[1]])
@@ -219,6 +228,8 @@ def place_within(x: Any, indexes: tuple[Any, ...], value: Any) -> tuple[Any, ...
     place = _numpy_index(x, indexes)
     if place and type(value) is np.ndarray and value.ndim:
         return place if value.dtype == float and value.size == len(value) == x[place].size else None
+    if isinstance(value, float) and value != value and is_integer(np.array([value])):
+        return None  # its mark would make the others out to be integers
     is_exact = isinstance(value, float) or type(value) in _WHOLE_NUMBERS and abs(value) < 2**53
     return place if is_exact else None
 

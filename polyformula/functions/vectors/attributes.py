@@ -153,7 +153,7 @@ def setNames(object: Any, nm: Any) -> Value | List | pd.DataFrame:
 
 
 @r_function("unname", reach=Reach.ROW)
-def unname(obj: ObjectLike) -> Value | List:
+def unname(obj: ObjectLike) -> Value | List | pd.DataFrame:
     """The values without their names."""
     if isinstance(obj, Array):
         return replace(obj, labels=(None,) * len(obj.shape))

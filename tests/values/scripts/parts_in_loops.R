@@ -21,3 +21,8 @@ n <- nrow(X)
 c(n > 2, n / 0, 0 / 0, n * 50000, NaN > 1, n - 0.5, Inf - Inf)
 1L + c(a = 1L)[0]
 c(a = 1L)[0] + 1L
+counts <- cbind(a = c(1L, NA), b = 3:4)
+c(class(airquality[1, 1]), class(airquality$Ozone[1]), class(counts[1, 1]), class(counts[, 2]))
+z <- c(1, 2)
+z[1] <- airquality$Ozone[5]
+class(z)
