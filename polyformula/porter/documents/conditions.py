@@ -48,7 +48,8 @@ def under_option(runs: Node, chunk: Chunk, only_shows: bool) -> Chunk:
     if chosen := numbers_of(runs):
         return chunk.holding(_chosen(chunk, chosen))
     called = sorted({x.function for statement in statements for x in calls_in(statement)})
-    harmless = (TRUE, *map(String, called)) if only_shows else ()  # unless the script redefines one
+    # These calls are harmless, unless the script gives one of the names another meaning.
+    harmless: list[Node] = [TRUE, *map(String, called)] if only_shows else []
     test = before(statements[0], Call("chunk_runs", (runs, *harmless)))
     condition = Call("<-", (_CONDITION, test), span=test.span)
     return chunk.holding([condition, *under(chunk, _CONDITION).script.statements])
