@@ -46,7 +46,7 @@ class Reach(Enum):
     POSITION = auto()  # the order or the company of the rows, like rank: refused on new rows
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Learned:
     """Returned in place of a value by a function that learns from the data, like `scale`."""
 

@@ -21,7 +21,7 @@ class Solution:
     rss: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Centred:
     """A long vector less its centre, a block at a time: new memory takes longer than the sums."""
 

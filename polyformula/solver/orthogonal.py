@@ -19,7 +19,7 @@ SAMPLE_SIZE = 2048
 _SAMPLE_PLACES = np.arange(SAMPLE_SIZE) * 0.6180339887498949 % 1
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Recurrence:
     """Each polynomial has mean square 1 over the points, up to the degree that they support."""
 

@@ -41,7 +41,7 @@ class Block(NamedTuple):
     cells: Any  # a sparse array of rows by cells, or None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class BasisChange:
     """How W was made from X."""
 

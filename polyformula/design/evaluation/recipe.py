@@ -93,7 +93,7 @@ class Converter:
         return computed(value) if isinstance(value, Powers | Basis) else value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Recipe:
     steps: Sequence[Read | Apply | Refuse]
     summarised: set[int] = field(default_factory=set)  # the steps of which a summary was kept

@@ -19,7 +19,7 @@ _DATA_PRECISION = 1e-13
 _FIRST_ROWS = 10_000  # often enough to show that a column is near zero already
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class StableBasis:
     lowering: Lowering
     forms: dict[int, float | Recurrence]  # by atom: a centre, or polynomials

@@ -32,7 +32,7 @@ from polyformula.values.limits import check_columns
 MAX_DEGREE = 100
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Polynomial:
     """The rule of a polynomial basis; raw if it has no recurrences."""
 

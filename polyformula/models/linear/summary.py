@@ -32,7 +32,7 @@ class LinearSummary(ModelSummary):
     weights = property(lambda self: self.fit.weights)
 
     def __init__(self, fit: Factorised):
-        rss, df, variance = fit.deviance, fit.df_residual, fit.dispersion
+        rss, df, variance = fit.deviance, int(fit.df_residual), fit.dispersion
         super().__init__(fit, variance)
         effects, explained = fit.factorisation.effects, fit.explained
         count, intercept = df + len(effects), int(fit.terms.intercept)

@@ -168,7 +168,7 @@ class Parametric(Fitted):
     def coefficient_tests(self) -> pd.DataFrame:
         """The table of those that are not aliased."""
         names, estimates, errors = self.name_index(), self.estimates, self.uncertainty.errors
-        if self.rank < len(names):
+        if len(self.kept) < len(estimates):
             names, estimates, errors = names[self.kept], estimates[self.kept], errors[self.kept]
         return coefficient_tests(names, estimates, errors, self.coefficient_df())
 
@@ -197,7 +197,7 @@ class Parametric(Fitted):
 
     @property
     def df_residual(self) -> int:
-        return Integer(self.observations - len(self.kept))
+        return Integer(int(self.observations) - len(self.kept))
 
     @property
     def is_aliased(self) -> NDArray[np.bool_]:
@@ -285,8 +285,10 @@ def coefficient_tests(
     with np.errstate(all="ignore"):
         statistics = estimates / errors
     columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
+    if math.isnan(sum(columns[3].tolist())):  # any NaN reaches its p-value
+        columns = undefined_as_nan(columns)
     headers = _HEADERS["z" if is_normal(df) else "t"].view()
-    return matrix_frame(undefined_as_nan(columns), names, headers)
+    return matrix_frame(columns, names, headers)
 
 
 def interval_table(bounds: Floats, names: pd.Index, level: float) -> pd.DataFrame:
