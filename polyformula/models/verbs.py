@@ -280,6 +280,7 @@ def nobs(object: _Counted) -> int:
 
 @r_function("sigma", reach=Reach.SUMMARY, package="stats")
 @by_response
+@generic
 def sigma(object: FitsWithValues) -> float:
     """The residual standard error; of a `glm`, the root of its dispersion."""
     return math.sqrt(object.dispersion)

@@ -10,6 +10,7 @@ import pandas as pd
 from polyformula.reports.report import TableReport
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.numbers import model_digits
+from polyformula.values.labels import labels_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,6 +36,10 @@ class AnovaTable(TableReport):
 
     def with_values(self, table: pd.DataFrame) -> "AnovaTable":
         return replace(self, columns={str(name): table[name].to_numpy() for name in table})
+
+    @staticmethod
+    def of(heading: str, table: pd.DataFrame) -> "AnovaTable":
+        return AnovaTable(heading, labels_of(table.index), {str(x): table[x] for x in table})
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:
         # R tells the kinds of column apart by their names.

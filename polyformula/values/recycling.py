@@ -65,12 +65,13 @@ def shaped(result: Vector, *arguments: object) -> Vector | Array:
     if not fitting:
         return result
     best = max(fitting, key=lambda x: (len(x.shape), any(k is not None for k in x.labels)))
-    is_table = any(x.is_table for x in fitting) and not isinstance(result, Logical)
+    is_table = any(x.is_table for x in fitting)
     if best.shape == (0,) and (is_table or best is not arguments[0] and type(result) is np.ndarray):
         return result
     kept = {k: entry for x in fitting[::-1] for k, entry in (x.attributes or {}).items()}
-    attributes = None if isinstance(result, Logical) else kept or None
-    return Array(result, best.shape, best.labels, is_table, attributes)
+    if isinstance(result, Logical):
+        return Array(result, best.shape, best.labels)
+    return Array(result, best.shape, best.labels, is_table, kept or None)
 
 
 def _check_shapes(arguments: Iterable[object]) -> list[Array]:

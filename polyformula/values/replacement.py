@@ -71,6 +71,8 @@ def replaced(x: object, indexes: Sequence[Any], value: object) -> Any:
         return like(_in_frame(x, indexes, value), x)
     if isinstance(value, List) and (is_list_matrix(x) or (is_matrix(x) and len(indexes) > 1)):
         value = Items.of(value)
+    if isinstance(value, List) and not (length_of(x) or value):
+        return x  # which an empty list would otherwise turn into a list
     if isinstance(x, List) or isinstance(value, List | pd.DataFrame):
         return _in_list(as_list(x), indexes[0], None if value is None else as_list(value))
     if not isinstance(value, VALUE_TYPES) or not (x is None or isinstance(x, VALUE_TYPES)):

@@ -119,3 +119,16 @@ def test_a_gap_names_all_that_is_lacking_and_counts_what_waits(tmp_path):
 def test_what_python_would_do_otherwise_is_a_gap(ported, source):
     done = ported(source, run=False)
     assert list(done.gaps) == [1] and done.run() == ""
+
+
+def test_a_variable_that_names_another_function_is_not_passed_over(ported):
+    done = ported('median <- "mean"\nsapply(list(c(2, 9, 10)), median)')
+    assert list(done.gaps) == [2] and "name of a function" in done.gaps[2]
+
+
+def test_sigma_of_a_within_fit_says_that_it_is_not_rs(ported):
+    index = 'index = c("Chick", "Time")'
+    for model, departs in [("within", True), ("pooling", False)]:
+        fit = f'plm::plm(weight ~ I(as.numeric(Time)), ChickWeight, {index}, model = "{model}")'
+        done = ported(f"sigma({fit})")
+        assert not done.gaps and ("count the effects" in done.text) == departs

@@ -91,10 +91,14 @@ def _has_elements(x: object) -> bool:
     return isinstance(x, (*VALUE_TYPES, List, pd.DataFrame, Report)) and not isinstance(x, Source)
 
 
+def _dotted(tag: str, name: str) -> str:
+    return f"{tag}.{name}".replace(NA_LEVEL, "NA")
+
+
 def _joined_names(parts: Sequence[Labelled], own: Sequence[Any], sizes: Sequence[int]) -> list[str]:
     """An argument's name goes before the names of its elements, or else numbers them."""
     return [
-        f"{tag}.{name}"
+        _dotted(tag, name)
         if tag and name
         else f"{tag.replace(NA_LEVEL, 'NA')}{place}"
         if tag and size > 1
@@ -229,7 +233,7 @@ def _flattened(value: object, tag: str) -> Labelled:
     """A list's one element without a name of its own takes the list's, with no number."""
     flat = body_of(unlist)(value)
     if tag and isinstance(value, List) and names_of(flat) is not None and _untagged(value) == 1:
-        names = [f"{tag}.{name}" if name else tag for name in flat.names]
+        names = [_dotted(tag, name) if name else tag for name in flat.names]
         return Labelled(with_names(flat.data, names), "")
     return Labelled(flat, tag)
 

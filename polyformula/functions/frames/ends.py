@@ -10,6 +10,7 @@ from pandas.api.extensions import ExtensionArray
 from polyformula.calls.arguments import as_object
 from polyformula.calls.function import Reach, r_function
 from polyformula.errors import PolyformulaError
+from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.values.coercion import numbers_like
 from polyformula.values.indexing import with_integers, with_row_names
@@ -19,6 +20,8 @@ from polyformula.values.labels import like
 _Kept = TypeVar("_Kept", bound="pd.DataFrame | pd.Series | ExtensionArray | np.ndarray | list[Any]")
 
 
+@overload
+def head(x: AnovaTable, n: float = 6) -> AnovaTable: ...  # type: ignore[overload-overlap]
 @overload
 def head(x: Report, n: float = 6) -> pd.DataFrame: ...
 @overload
@@ -38,6 +41,8 @@ def head(x: Any, n: float = 6) -> Any:
 
 
 @overload
+def tail(x: AnovaTable, n: float = 6) -> AnovaTable: ...  # type: ignore[overload-overlap]
+@overload
 def tail(x: Report, n: float = 6) -> pd.DataFrame: ...
 @overload
 def tail(x: _Kept, n: float = 6) -> _Kept: ...
@@ -56,6 +61,8 @@ def tail(x: Any, n: float = 6) -> Any:
 def _end(x: object, n: float, is_tail: bool) -> Any:
     if x is None:
         return None
+    if isinstance(x, AnovaTable) and "data.frame" in x.R_CLASS:
+        return AnovaTable.of(x.heading, _end(x.to_frame(), n, is_tail))
     is_own = isinstance(x, pd.DataFrame | pd.Series | ExtensionArray) or type(x) is list
     is_marked = getattr(x, "attrs", None) or getattr(x, "element_names", None) is not None
     is_unnamed = isinstance(x, pd.Series) and "unnamed" in x.attrs

@@ -37,7 +37,8 @@ class Density(Coordinates):
     """The estimate `y` at each `x`, from `n` values with the bandwidth `bw`."""
 
     R_CLASS = ("density",)
-    _COMPONENTS = name_list("x y bw n call data_name")
+    _COMPONENTS = name_list("x y bw n old_coords call data_name has_na")
+    old_coords = has_na = False
 
     bw: float
     n: int

@@ -121,7 +121,7 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
         codes = ["NA" if code < 0 else str(code + 1) for code in vector.codes[:10].tolist()]
         return f"{_levels(vector)}: {_listed(codes, size)}"
     if isinstance(vector, Times) and size:
-        dates = _fitting(time_texts(take(vector, slice(30))), 8)[: None if is_top else 2]
+        dates = _fitting(time_texts(take(vector, slice(30))), 9, 2)[: None if is_top else 2]
         extent = "" if whole is None else f"[1:{size}]"
         return f"{kind}{extent}, format: {_listed(dates, size)}"
     name, shape = _SHORT_NAMES.get(kind, f"'{kind}' num"), shape_of(whole)
@@ -136,7 +136,7 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
     if kind == "character":
         strings = strings_of(take(vector, slice(30 if is_top else 4)))
         start = "Named " * (names_of(whole) is not None and not shape) + name + extent
-        texts = _fitting(strings, 5 + len(start) if is_top else -np.inf)
+        texts = _fitting(strings, 5 + len(start) if is_top else -np.inf, 4)
     elif isinstance(vector, Durations):
         texts = [text or "NA" for text in strings_of(vector.values[:4])]
     elif kind in ("logical", "integer"):
@@ -147,6 +147,7 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
         sizes = np.abs(values[np.isfinite(values) & (values != 0)])
         is_exact = np.abs(sizes - to_significant(sizes, 3)) <= 9e-16 * sizes
         is_short = ((sizes > 1e-10) & (sizes < 1e10) & is_exact).all()
+        is_short &= not np.isinf(values).any()
         texts = [
             re.sub(r"\.?0+$", "", x) if "." in x and "e" not in x else x
             for x in map(str.strip, format_numbers(values[: 10 if is_short else 5], 3))
@@ -154,10 +155,10 @@ def _line(vector: Vector, whole: Value | None, is_top: bool) -> str:
     return f"{name} {extent}{_listed(texts, size)}"
 
 
-def _fitting(strings: list[str | None], margin: float) -> list[str]:
+def _fitting(strings: list[str | None], margin: float, na_width: int) -> list[str]:
     """As many as fit in the rest of a line, in quotes."""
     texts = ["NA" if x is None else quoted(x) for x in strings]
-    ends = np.cumsum([1 + display_width(x) + 2 * (x == "NA") for x in texts])
+    ends = np.cumsum([1 + (na_width if x == "NA" else display_width(x)) for x in texts])
     return texts[: max(1, int(np.searchsorted(ends, current().width - margin)))]
 
 

@@ -50,7 +50,7 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
-from polyformula.values.labels import column_array, labels_of
+from polyformula.values.labels import column_array
 from polyformula.values.named_number import NamedNumber
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.tibbles import NotPorted
@@ -85,7 +85,7 @@ class _Indexer:
         result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
         if isinstance(self.x, AnovaTable) and isinstance(result, pd.DataFrame):
             heading = self.x.heading * (len(keys) == 2 and _is_blank(keys[1]))
-            return AnovaTable(heading, labels_of(result.index), {str(x): result[x] for x in result})
+            return AnovaTable.of(heading, result)
         is_one = all(isinstance(k, SCALARS) for k in keys)
         return as_scalar(result) if is_one else to_python(result)
 

@@ -105,6 +105,11 @@ class PanelModel(WithEffects):
         rows = frame.positions
         return cls(specification, frame, panel if rows is None else panel.on(rows))
 
+    def sigma_method(self) -> float:
+        if self.kind == "within":
+            departs_from_r("The degrees of freedom count the effects, which R's sigma() does not.")
+        return self.dispersion**0.5
+
     def __init__(self, specification: Specification, frame: ModelFrame, panel: Panel):
         super().__init__(specification, frame)
         get, self.panel, self.index = specification.settings.get, panel, [panel.who, panel.when]

@@ -178,7 +178,7 @@ def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
         is_free = isinstance(node, String) or own is None or own.is_attached or is_hidden
         if is_free and (found := function_value(t, node)):
             found = found._replace(node=t.plain(node)) if isinstance(node, String) else found
-            return hiding(t, found, name) if is_hidden else found
+            return hiding(t, found, name, is_passed=True) if is_hidden else found
     if owner.name in _COUNTS and isinstance(node, Number) and 1e5 <= node.value < 2**31:
         return Py(py.constant(int(node.value) if node.value % 1 == 0 else node.value))
     value = t.value(node)
@@ -186,9 +186,9 @@ def _argument(t: Translator, owner: Parameter, node: Node) -> Py:
     return value._replace(node=as_list(node, value.node)) if is_converted else value
 
 
-def hiding(t: Translator, value: Py, variable: str) -> Py:
+def hiding(t: Translator, value: Py, variable: str, is_passed: bool = False) -> Py:
     """A use of our function that is right only while this variable holds no function."""
-    py.marked(value.node, hides=t.names[variable])
+    py.marked(value.node, hides=(t.names[variable], is_passed))
     return value
 
 

@@ -64,13 +64,16 @@ class Witness:
         except Exception as error:
             self.spared.setdefault(number, error.with_traceback(None))
 
-    def hiding(self, name: str, variable: Callable[[], Any]) -> None:
+    def hiding(self, name: str, is_passed: bool, variable: Callable[[], Any]) -> None:
         try:
-            is_function = callable(variable())
+            held = variable()
         except NameError:
             return
-        if is_function:
-            raise PolyformulaError(f"`{name}` holds a function that hides R's own. Rename it.")
+        # Where a function is passed, R takes a string for its name.
+        is_name = is_passed and isinstance(held, str) and held != name
+        if callable(held) or is_name:
+            what = "the name of a function, and" if is_name else "a function that"
+            raise PolyformulaError(f"`{name}` holds {what} hides R's own. Rename it.")
 
     def see(self, number: int, value: Any, call: Any = None, below: Sequence[int] = ()) -> Any:
         """Give the value back. `call` calls the place's function as if from there."""

@@ -138,8 +138,8 @@ class Watcher:
         if isinstance(node, ast.FunctionDef):
             made.body = [ast.With([ast.withitem(_asking("call"))], made.body)]
         if hasattr(node, "hides"):
-            variable = ast.Lambda(py.parameters([]), _loading(node.hides))
-            check = _asking("hiding", py.constant(node.hides), variable)
+            variable = ast.Lambda(py.parameters([]), _loading(node.hides[0]))
+            check = _asking("hiding", *map(py.constant, node.hides), variable)
             made = ast.BoolOp(ast.Or(), [check, made])
         if isinstance(node, ast.Assign):
             place = self.places.get(id(node)) or self._place(node, True)
