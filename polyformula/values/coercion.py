@@ -212,6 +212,12 @@ def with_missing_as_level(factor: Factor) -> Factor:
     return Factor(codes, levels, factor.ordered)
 
 
+def rematched(vector: Any) -> Any:
+    """Where base R makes a factor anew from its labels, a missing value finds the level NA."""
+    has_level = kind_of(vector) == "a factor" and NA_LEVEL in vector.levels
+    return with_missing_as_level(vector) if has_level else vector
+
+
 def level_codes(levels: Sequence[str], known: Sequence[str]) -> list[int]:
     """The place of each level among the known ones, or -1.
 

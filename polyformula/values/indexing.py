@@ -22,16 +22,15 @@ from polyformula.values.coercion import (
     is_integer,
     missing,
     numbers_like,
+    rematched,
     strings_of,
     used_levels,
     whole_if_complete,
-    with_missing_as_level,
     without_unused,
 )
 from polyformula.values.from_python import frame_as_matrix, from_python, listed, taken_column
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
-    NA_LEVEL,
     VALUE_TYPES,
     Array,
     Durations,
@@ -253,8 +252,7 @@ def _of_vector(x: object, indexes: tuple[Any, ...], drop: bool | None) -> Any:
         has_names = len(vector) or not (len(places) or as_array(x).is_table)
         labels = picked_labels(names_of(x), places) if has_names else None
         if drop and isinstance(data, Factor):
-            data = with_missing_as_level(data) if NA_LEVEL in data.levels else data
-            data = replace(without_unused(data), contrasts=None)
+            data = replace(without_unused(rematched(data)), contrasts=None)
         return _dropped(Array(data, (len(data),), (labels,), getattr(x, "is_table", False)))
     if not isinstance(x, Array):
         raise RError("This is a vector, so it takes one index.", _WRONG_DIMENSIONS)

@@ -19,7 +19,14 @@ from polyformula.reports.source import Source
 from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import shape_of, transposed
-from polyformula.values.coercion import as_vector, bare, combined, has_missing, without_class
+from polyformula.values.coercion import (
+    as_vector,
+    bare,
+    combined,
+    has_missing,
+    rematched,
+    without_class,
+)
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.integers import is_double
@@ -71,7 +78,7 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
         parts = [Labelled(without_class(value), name) for value, name, _ in parts]
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
-        data = combined([part.value for part in parts])
+        data = rematched(combined([part.value for part in parts]))
         if isinstance(first := as_vector(parts[0].value), Durations) and type(data) is np.ndarray:
             data = with_cells(first, data)
         if not len(data) or not any(part.name or x is not None for part, x in zip(parts, own)):

@@ -24,6 +24,7 @@ from polyformula.values.coercion import (
     in_one_kind,
     labelled,
     level_text,
+    rematched,
     strings_of,
     with_levels,
 )
@@ -154,10 +155,10 @@ def stacked_column(columns: list[Any]) -> Any:
         amounts = [numbers(in_one_kind(first, x)[1]) for x in columns]
         return with_cells(first, np.concatenate(amounts))
     if isinstance(first, Factor) and not first.is_text:
-        texts = combined([replace(level_text(x), is_text=False) for x in columns])
+        texts = rematched(combined([replace(level_text(x), is_text=False) for x in columns]))
         added = [level for x in columns if isinstance(x, Factor) for level in x.levels]
         is_ordered = all(getattr(x, "ordered", True) for x in columns if kind_of(x) == "a factor")
-        return replace(with_levels(texts, list(dict.fromkeys(added))), ordered=is_ordered)  # type: ignore[arg-type]
+        return replace(with_levels(texts, list(dict.fromkeys(added))), ordered=is_ordered)
     read = partial(parsed_times, zone=first.zone) if isinstance(first, Times) else as_text
     return combined([read(x) if isinstance(x, Factor) else x for x in columns])
 

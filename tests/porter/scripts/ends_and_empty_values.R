@@ -20,3 +20,10 @@ table(integer(0)) > 1
 nothing <- numeric(0)
 nothing[-2] <- list()
 nothing
+
+kept <- addNA(factor(c("ab", "a", NA)))
+lost <- factor(c("b", NA, "a"))
+summary(c(kept, lost))
+as.integer(unlist(list(lost, kept)))
+as.integer(rbind(data.frame(f = lost), data.frame(f = kept))$f)
+as.integer(dplyr::bind_rows(data.frame(f = lost), data.frame(f = kept))$f)
