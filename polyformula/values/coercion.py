@@ -214,7 +214,7 @@ def with_missing_as_level(factor: Factor) -> Factor:
 
 def rematched(vector: Any) -> Any:
     """Where base R makes a factor anew from its labels, a missing value finds the level NA."""
-    has_level = kind_of(vector) == "a factor" and NA_LEVEL in vector.levels
+    has_level = isinstance(vector, Factor) and not vector.is_text and NA_LEVEL in vector.levels
     return with_missing_as_level(vector) if has_level else vector
 
 

@@ -218,7 +218,7 @@ class ElasticNet(Fitted):
         table = self.to_frame()
         table["%Dev"] = round_decimals(table["%Dev"], 2)
         table["Lambda"] = signif(table["Lambda"], model_digits(digits))
-        return AnovaTable(self.call_heading(), list(map(str, table.index)), {**table}).render()
+        return AnovaTable.of(self.call_heading(), table).render()
 
 
 def interpolated(path: Path, lambdas: Floats | None) -> Floats:
