@@ -6,9 +6,11 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from types import FrameType, TracebackType
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
 __all__ = ["PolyformulaError", "PolyformulaWarning"]
@@ -78,8 +80,8 @@ def is_our_function(function: object) -> bool:
 def user_frame() -> tuple[FrameType, int]:
     """The nearest calling frame outside this package, and its `stacklevel` for our caller."""
     frame, level = sys._getframe(1), 1
-    while frame.f_back and is_ours(frame):
-        frame, level = frame.f_back, level + 1
+    while is_ours(frame) and (outer := frame.f_back):
+        frame, level = outer, level + 1
     return frame, level
 
 
@@ -101,6 +103,17 @@ def departs_from_r(sentence: str) -> None:
     """Say how this result knowingly differs from R's. A port gets the sentence as a comment."""
     if (heard := DEPARTURES.get()) is not None:
         heard.append(sentence)
+
+
+def _numpy_silence() -> tuple[ContextVar[Any], Any]:
+    with np.errstate(all="ignore"):
+        (setting,) = copy_context().items()
+    return setting
+
+
+# Our functions give R's own warnings in place of NumPy's. `np.errstate` sets this variable, but
+# takes as long as a short function does to make the value anew each time.
+FLOAT_ERRORS, IGNORED = Context().run(_numpy_silence)
 
 
 def strictly(function: Callable[..., T], *arguments: object) -> T:

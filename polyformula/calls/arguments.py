@@ -23,6 +23,7 @@ from polyformula.values.kinds import (
     Factor,
     List,
     Vector,
+    class_member,
     kind_of,
     numbers,
     with_names,
@@ -53,7 +54,7 @@ class Labelled(NamedTuple):
 
 def as_object(given: Any, name: str) -> Any:
     """Any of R's objects. A report that stands for a value, as an anova table does, is that."""
-    if hasattr(type(given), "as_value"):
+    if class_member(type(given), "as_value"):
         given = given.as_value()
     return from_python(given, name)
 
@@ -187,6 +188,9 @@ def text(value: object, name: str) -> str:
     if isinstance(found, Factor) and len(found) == 1 and found.codes[0] >= 0:
         return found.levels[found.codes[0]]
     raise PolyformulaError(f"'{name}' must be one string in quotes, but it is {_described(found)}.")
+
+
+KEEPING_TYPE: dict[Converter, type] = {flag: bool, text: str}  # what each gives back as it is
 
 
 def choice(value: object, name: str, choices: Sequence[str]) -> str:

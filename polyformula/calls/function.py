@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, partial, wraps
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from polyformula.calls.arguments import (
     KEEPING_ARRAYS,
+    KEEPING_TYPE,
     SPREADING_FRAMES,
     Converter,
     Labelled,
@@ -25,7 +26,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.effects import Effect
 from polyformula.calls.matching import match_arguments
 from polyformula.calls.python_source import R_NAMES, TAKING_FORMULAS
-from polyformula.errors import PolyformulaError, is_our_function, is_ours
+from polyformula.errors import FLOAT_ERRORS, IGNORED, PolyformulaError, is_our_function, is_ours
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.kinds import List, Value
@@ -65,7 +66,14 @@ class Binding(NamedTuple):
     defaults: list[Any]
     named: list[tuple[str, int]]
     dots: list[int]
-    is_direct: bool  # nothing is converted or paired, and Python would match them as R does
+    is_as_written: bool  # Python would match them as R does
+
+    def finds_ready(self, values: Sequence[Any]) -> bool:
+        """Whether converting would leave each argument as it is."""
+        for place, convert, _ in self.converters:
+            if type(values[place]) is not KEEPING_TYPE.get(convert):
+                return False
+        return True
 
 
 @dataclass(eq=False)
@@ -140,21 +148,23 @@ class RFunction:
             [p.default for p in ordered],
             [(labels[i], i) for i in range(len(owners)) if i not in leading and i not in dots],
             dots,
-            is_as_written and not (converters or self.labelled or (self.pairs and len(owners) > 1)),
+            is_as_written and not self.labelled,
         )
 
     def in_formula(self, values: list[Any], node: Call) -> Any:
         """The result for R's own values, which are converted in place."""
         keywords = node.keywords or (None,) * len(values)
-        for place in self.bind(keywords).unconverted:
+        binding, written = self.bind(keywords), node.arguments.__getitem__
+        for place in binding.unconverted:
             values[place] = as_scalar(values[place])
-        leading, named = self._arrange(values, keywords, node.arguments.__getitem__, ready=True)
+        leading, named = self._arrange(binding, values, keywords, written, ready=True)
         result = self.body(*leading, **named)
         is_numbers = type(result) is np.ndarray and result.ndim == 1 and result.dtype.kind in "fi"
         return result if is_numbers or type(result) is Learned else from_python(result)
 
     def _arrange(
         self,
+        binding: Binding,
         values: list[Any],
         keywords: tuple[str | None, ...],
         written: Any,
@@ -164,7 +174,6 @@ class RFunction:
 
         For a function that is `labelled`, `written(place)` is an argument's source.
         """
-        binding = self.bind(keywords)
         for place, convert, name in binding.converters:
             value = values[place]
             if ready and type(value) is np.ndarray and convert in KEEPING_ARRAYS:
@@ -197,17 +206,19 @@ class RFunction:
             if direct and (result := direct(*arguments, **named)) is not None:
                 return result
             keywords = (None,) * len(arguments) + tuple(named)
+            earlier = FLOAT_ERRORS.set(IGNORED)
             try:
-                leading, others = arguments, named
-                if not (self._bindings.get(keywords) or self.bind(keywords)).is_direct:
-                    values = [*arguments, *named.values()]
-                    if self.pairs and len(values) > 1:
-                        self._check_pairing(values, keywords)
+                binding = self._bindings.get(keywords) or self.bind(keywords)
+                values = (*arguments, *named.values()) if named else arguments
+                if self.pairs and len(values) > 1:
+                    self._check_pairing(values, keywords)
+                if binding.is_as_written and binding.finds_ready(values):
+                    result = self.body(*arguments, **named)
+                else:
                     written = self.labelled and partial(Caller(self.body).written, arguments)
-                    leading, others = self._arrange(values, keywords, written)
-                with np.errstate(all="ignore"):  # our functions give R's own warnings
+                    leading, others = self._arrange(binding, list(values), keywords, written)
                     result = self.body(*leading, **others)
-                    return self._for_python(result, arguments, named)
+                return self._for_python(result, values)
             except PolyformulaError as error:
                 frames = traceback.walk_tb(error.__traceback__)
                 if all(is_ours(frame) for frame, _ in frames):  # they would only hide the cause
@@ -218,6 +229,8 @@ class RFunction:
                 if self.is_basic and not any(map(_is_callback, given)):
                     raise self._unsuitable(given, keywords) from error
                 raise
+            finally:
+                FLOAT_ERRORS.reset(earlier)
 
         # help() shows it as R's usage line. The types are in the source.
         bare = [p.replace(annotation=p.empty) for p in self.signature.parameters.values()]
@@ -241,25 +254,22 @@ class RFunction:
         kinds = ", ".join(f"`{p.name}` of type {type(value).__name__}" for p, value in given)
         return PolyformulaError(f"{self.name}() cannot work with {kinds or 'no arguments'}.")
 
-    def _check_pairing(self, values: list[Any], keywords: tuple[str | None, ...]) -> None:
-        labels = None
-        for place, value in enumerate(values):
-            if isinstance(value, LABELLED):
-                name = keywords[place] or getattr(value, "_name", None)
-                labels = checked_labels(
-                    value, name or self.bind(keywords).parameters[place].name, labels
-                )
+    def _check_pairing(self, values: Sequence[Any], keywords: tuple[str | None, ...]) -> None:
+        labels, places = None, [k for k, x in enumerate(values) if isinstance(x, LABELLED)]
+        for place in places if len(places) > 1 else ():
+            value = values[place]
+            name = keywords[place] or (value.name if isinstance(value, pd.Series) else None)
+            name = name or self.bind(keywords).parameters[place].name
+            labels = checked_labels(value, str(name), labels)
 
-    def _for_python(self, result: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    def _for_python(self, result: Any, given: Sequence[Any]) -> Any:
         if self.present:
-            return self.present(result, [*arguments, *named.values()][0])
-        if isinstance(result, Learned):
+            return self.present(result, given[0])
+        if type(result) is Learned:
             result = result.value
-        if self.keeps_class and arguments and hasattr(type(arguments[0]), "with_values"):
-            return arguments[0].with_values(to_python(result))
-        if self.reach is Reach.ROW and all(
-            isinstance(x, SCALARS) for x in (*arguments, *named.values())
-        ):
+        if self.keeps_class and given and hasattr(type(given[0]), "with_values"):
+            return given[0].with_values(to_python(result))
+        if self.reach is Reach.ROW and all(isinstance(x, SCALARS) for x in given):
             return as_scalar(result)
         return to_python(result)
 

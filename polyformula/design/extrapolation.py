@@ -1,5 +1,7 @@
 """Warn when a polynomial or a spline is asked about values far from its data."""
 
+import math
+
 import numpy as np
 
 from polyformula.design.evaluation.recipe import Apply, Read
@@ -9,7 +11,7 @@ from polyformula.errors import ExtrapolationWarning, warn
 from polyformula.text.numbers import format_number
 from polyformula.values.cells import time_texts
 from polyformula.values.columns import Columns
-from polyformula.values.kinds import Basis, Powers, Times, Value, numbers, take, with_cells
+from polyformula.values.kinds import Basis, Powers, Times, Value, numbers, with_cells
 
 _MARGIN = 0.1  # of the range
 
@@ -22,7 +24,7 @@ def warn_if_far(frame: ModelFrame, blueprint: Blueprint, table: Columns) -> None
         if new is None or not len(new):
             continue
         margin = _MARGIN * (high - low)
-        smallest, largest = np.fmin.reduce(new), np.fmax.reduce(new)
+        smallest, largest = _extremes(new)
         if smallest < low - margin or largest > high + margin:
             far = smallest if low - smallest > largest - high else largest
             shown = [_shown(x, read.fitted_on) for x in (far, low, high)]
@@ -34,21 +36,27 @@ def warn_if_far(frame: ModelFrame, blueprint: Blueprint, table: Columns) -> None
 
 
 def _curved_ranges(frame: ModelFrame, blueprint: Blueprint) -> list[tuple[Read, float, float]]:
-    recipe, slots = blueprint.recipe, []
-    for variable in blueprint.codings:
-        slot = blueprint.slots[variable]
-        if slot is not None and not blueprint.codings[variable].shape.levels:
-            steps = [recipe.steps[k] for k in recipe.needed([slot])]
-            if _is_curved(frame.values[variable]) or any(map(_makes_curve, steps)):
-                slots.append(slot)
+    curved: dict[int, object] = {}
+    for variable, coding in blueprint.codings.items():
+        if (slot := blueprint.slots[variable]) is not None and not coding.shape.levels:
+            steps = blueprint.recipe.needed([slot])
+            if _is_curved(frame.values[variable]) or any(map(_makes_curve, steps.values())):
+                curved |= steps
     ranges = []
-    for read in (recipe.steps[k] for k in recipe.needed(slots)):
-        if isinstance(read, Read) and len(read.fitted_on) == frame.source_count:
-            rows = slice(None) if frame.positions is None else frame.positions
-            values = _measured(take(read.fitted_on, rows))
+    for slot in sorted(curved):
+        if isinstance(read := curved[slot], Read) and len(read.fitted_on) == frame.source_count:
+            values = _measured(read.fitted_on)
             if values is not None:
-                ranges.append((read, np.fmin.reduce(values), np.fmax.reduce(values)))
+                rows = values if frame.positions is None else values[frame.positions]
+                ranges.append((read, *_extremes(rows)))
     return ranges
+
+
+def _extremes(x: np.ndarray) -> tuple[float, float]:
+    """Apart from NaN. On few values, `argmin` is five times quicker than a reduction."""
+    if math.isnan(low := x.item(x.argmin())):
+        return np.fmin.reduce(x), np.fmax.reduce(x)
+    return low, x.item(x.argmax())
 
 
 def _is_curved(value: Value) -> bool:

@@ -18,6 +18,7 @@ from polyformula.design.evaluation.recipe import Read, Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
+from polyformula.solver.rows import weighted_squares
 from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
 from polyformula.values.indexing import positions_within
@@ -38,6 +39,7 @@ from polyformula.values.kinds import (
     without_names,
 )
 from polyformula.values.labels import rows_from_one
+from polyformula.values.storage import series_around
 from polyformula.values.to_python import new_frame, to_python
 
 
@@ -84,7 +86,7 @@ class ModelFrame:
         else:
             labels, result = self.labels.view(), values.copy()
         if result.ndim == 1:
-            return pd.Series(result, labels, copy=False)
+            return series_around(result, labels)
         return pd.DataFrame(result, labels, columns, copy=False)
 
     def to_frame(self) -> pd.DataFrame:
@@ -196,11 +198,11 @@ def _error(place: Node | str, message: str) -> PolyformulaError:
 
 
 def is_clean(value: Value) -> bool:
-    """A quick proof that nothing is missing or infinite: either would be an extreme."""
+    """A quick proof that nothing is missing or infinite: either would spoil a sum of squares."""
     if isinstance(value, Factor):
         return not len(value) or value.codes[value.codes.argmin()] >= 0
     for x in float_arrays(value):
-        if x.size and not math.isfinite(x.item(x.argmax()) - x.item(x.argmin())):
+        if not math.isfinite(weighted_squares(x if x.ndim == 1 else x.ravel("K"), None)):
             return False
     return True
 

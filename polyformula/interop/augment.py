@@ -95,7 +95,7 @@ def new_response(fit: Model, table: Columns) -> Floats | None:
     recipe, slot = fit.frame.recipe, fit.frame.slots[0]
     if slot is None:
         return None
-    steps = [recipe.steps[k] for k in recipe.needed([slot])]
+    steps = recipe.needed([slot]).values()
     if any(isinstance(step, Read) and step.name not in table.names for step in steps):
         return None
     return numbers(recipe.replay([slot], table)[0][0]).ravel()

@@ -269,9 +269,13 @@ def parse_formula(text: object) -> Call:
         raise PolyformulaError(
             f'A formula is a string, such as "y ~ x", not {type(text).__name__}.'
         )
-    node = parse(text)
-    sides(node)
-    return node  # type: ignore[return-value]
+    return _formula_tree(text)
+
+
+@lru_cache(maxsize=512)
+def _formula_tree(text: str) -> Any:
+    sides(node := parse(text))
+    return node
 
 
 def _names_in(values: Iterable[Any]) -> set[str]:

@@ -68,7 +68,7 @@ def predictor_columns(fit: Model) -> dict[str, PredictorColumn]:
 def columns_read(frame: ModelFrame, variable: int) -> dict[str, Value]:
     """The columns from which one of the frame's variables was computed, on the frame's rows."""
     slot, rows = frame.slots[variable], frame.positions
-    steps = [frame.recipe.steps[k] for k in frame.recipe.needed([] if slot is None else [slot])]
+    steps = frame.recipe.needed([] if slot is None else [slot]).values()
     return {
         step.name: computed(step.fitted_on if rows is None else take(step.fitted_on, rows))
         for step in steps

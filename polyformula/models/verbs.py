@@ -40,6 +40,7 @@ from polyformula.models.specification import parse_formula
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source
+from polyformula.values.kinds import class_member
 
 Summary = TypeVar("Summary", covariant=True)
 _Counted: TypeAlias = Annotated[Fitted, needs((Fitted, SeveralResponses, Digest), "a fitted model")]
@@ -149,7 +150,7 @@ def predict(
     """
     if not isinstance(object, pd.DataFrame):
         leading = () if newdata is None and not arguments else (newdata, *arguments)
-        own = getattr(type(object), "predict_method", None)  # of what is no model, as a prcomp
+        own = class_member(type(object), "predict_method")  # of what is no model, as a prcomp
         method = partial(own, object) if own else with_responses(object, "object").predict
         return method(*leading, **options)
     for name in options:

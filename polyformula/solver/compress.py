@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from polyformula.solver.rows import Floats, Rows, cross_products, multiply, weighted_squares
+from polyformula.solver.rows import (
+    Floats,
+    Integers,
+    Rows,
+    cross_products,
+    multiply,
+    weighted_squares,
+)
 
 GRAM_FROM_ROWS = 1000  # with fewer, reflections cost no more
 
@@ -46,12 +53,14 @@ def triangle_of(matrix: Floats) -> Floats:
         packed = lapack.dgeqrt(min(size, 32), matrix, overwrite_a=True)[0]
     if matrix.shape[1] > 64:
         return np.triu(packed[:size])
-    return packed[:size] * _upper_mask(size, matrix.shape[1])
+    triangle = packed[:size].copy()
+    triangle.put(_lower_places(size, matrix.shape[1]), 0.0)
+    return triangle
 
 
 @lru_cache(maxsize=256)
-def _upper_mask(height: int, width: int) -> Floats:
-    return np.triu(np.ones((height, width)))  # np.triu itself takes longer than a small QR
+def _lower_places(height: int, width: int) -> Integers:
+    return np.flatnonzero(np.tri(height, width, -1))  # np.triu itself takes longer than a small QR
 
 
 def _by_reflections(rows: Rows, response: Floats, weights: Floats | None) -> Compressed:

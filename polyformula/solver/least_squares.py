@@ -8,7 +8,14 @@ import numpy as np
 
 from polyformula.solver.factorisation import TOLERANCE, Factorisation, factorise
 from polyformula.solver.refinement import loses_digits, refine
-from polyformula.solver.rows import Floats, Rows, multiply, residuals_and_gradient, weighted_squares
+from polyformula.solver.rows import (
+    BLOCK_ROWS,
+    Floats,
+    Rows,
+    multiply,
+    residuals_and_gradient,
+    weighted_squares,
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -44,7 +51,9 @@ def solve(
 
     `known` is the factorisation of the same rows and weights, made for another response.
     """
-    centred: Any = _Centred(response, centre) if centre else response
+    centred: Any = response
+    if centre:
+        centred = _Centred(response, centre) if rows.count > BLOCK_ROWS else response - centre
     if known is None:
         qr = factorise(rows, centred, weights, tolerance)
     else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike

@@ -15,11 +15,12 @@ _MARK = np.uint64(0x4E614E)
 NOT_A_NUMBER = float((np.float64(np.nan).view(np.uint64) | _MARK).view(np.float64))
 _INTEGER_MARK = np.uint64(0x4C << 24)
 INTEGER_NA = float((np.float64(np.nan).view(np.uint64) | _INTEGER_MARK).view(np.float64))
+_INTEGER_BITS = np.float64(np.inf).view(np.uint64) | _INTEGER_MARK  # only a NaN has them all
 
 
 def is_integer_na(values: np.ndarray) -> Any:
     """Where floats are R's NA_integer_."""
-    return np.isnan(values) & (values.view(np.uint64) & _INTEGER_MARK == _INTEGER_MARK)
+    return values.view(np.uint64) & _INTEGER_BITS == _INTEGER_BITS
 
 
 def is_undefined(values: Any) -> Any:

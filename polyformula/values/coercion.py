@@ -71,8 +71,10 @@ def is_integer(vector: object) -> bool:
     """Whether R would hold these as integers. Logicals count, as they do in arithmetic."""
     if not isinstance(vector, np.ndarray):
         return isinstance(vector, Logical)
-    if not (has_missing(vector) and is_integer_na(vector).any()):
+    if vector.dtype.kind != "f" or not vector.size or vector.item(0) % 1 > 0:
         return vector.dtype.kind == "i"
+    if not (has_missing(vector) and np.count_nonzero(is_integer_na(vector))):
+        return False
     known = vector[vector == vector]
     return bool(((np.abs(known) < 2**31) & (known == known.round())).all())
 

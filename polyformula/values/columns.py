@@ -14,9 +14,10 @@ from polyformula.errors import PolyformulaError
 from polyformula.values.coercion import as_vector, same_values
 from polyformula.values.from_python import owned, private_value, spread_matrix
 from polyformula.values.kinds import Value
-from polyformula.values.labels import checked_labels, column_array, is_marked_matrix
+from polyformula.values.labels import checked_labels, is_marked_matrix
 from polyformula.values.matrix_columns import spreads_of
 from polyformula.values.recycling import stretched
+from polyformula.values.storage import column_array, shallow_copy
 from polyformula.values.to_python import new_frame, to_python
 
 # Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
@@ -114,7 +115,7 @@ class PandasColumns(Columns):
 
     def detach(self) -> None:
         if self._original is None:
-            self._original, self._source = weakref.ref(self._source), self._source.copy(deep=False)
+            self._original, self._source = weakref.ref(self._source), shallow_copy(self._source)
 
     def original(self) -> Any:
         return self._original and self._original()

@@ -51,7 +51,6 @@ from polyformula.values.kinds import (
     without_names,
 )
 from polyformula.values.labels import (
-    column_array,
     column_place,
     has_automatic_rows,
     is_marked_matrix,
@@ -61,6 +60,7 @@ from polyformula.values.labels import (
 )
 from polyformula.values.matrix_columns import SPREADS, MatrixRow, Spread, from_rows, spreads_of
 from polyformula.values.named_number import NamedInteger, NamedNumber
+from polyformula.values.storage import column_array, series_array
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.time_differences import DifftimeDtype
 from polyformula.values.times import from_moments
@@ -81,6 +81,7 @@ _CELLS = (*SCALARS, type(None))
 _ARRAYS = (pd.Index, ExtensionArray, range)
 _OURS = VALUE_TYPES[1:]
 _FLOAT = np.dtype(float)
+_OUR_DTYPES = (_FLOAT, np.dtype(np.int64), np.dtype(bool))
 
 
 def from_python(obj: object, name: str = "x") -> Any:
@@ -255,7 +256,7 @@ def _matrix_from_frame(frame: pd.DataFrame, name: str) -> Array:
 
 def _vector(obj: object, name: str) -> Any:
     if isinstance(obj, pd.Series | pd.Index):
-        obj = obj.values if isinstance(obj.dtype, np.dtype) else obj.array
+        obj = series_array(obj)
     if isinstance(obj, np.ndarray):
         return _from_array(obj, name)
     if isinstance(obj, pd.Categorical):
@@ -304,13 +305,13 @@ def _from_array(array: NDArray[Any], name: str) -> Any:
         data = _from_array(array.ravel("F"), name)
         return Array(data, array.shape, (None,) * array.ndim) if array.ndim else data
     kind = array.dtype.kind
-    if kind in "fiub":
-        is_float = kind == "f" or (array.dtype == np.uint64 and (array >= 2**63).any())
-        values = array.astype(float if is_float else bool if kind == "b" else np.int64, copy=False)
-        if values is array:
-            values = array.view()
-            values.setflags(write=False)
+    if array.dtype in _OUR_DTYPES:
+        values = array.view()
+        values.setflags(write=False)
         return Logical(values) if kind == "b" else values
+    if kind in "fiu":
+        is_float = kind == "f" or (array.dtype == np.uint64 and (array >= 2**63).any())
+        return array.astype(float if is_float else np.int64)
     if kind == "M":
         return from_moments(array)
     if kind == "m":

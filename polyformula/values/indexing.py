@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.errors import PolyformulaError, RError, refuse_in_formula, suggestion
-from polyformula.solver.rows import Floats, Integers
+from polyformula.solver.rows import Integers
 from polyformula.text.undefined import INTEGER_NA
 from polyformula.values.cells import class_of
 from polyformula.values.coercion import (
@@ -56,7 +56,6 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.labels import (
     FURTHER,
-    column_array,
     has_automatic_rows,
     is_tibble,
     labels_of,
@@ -67,15 +66,16 @@ from polyformula.values.labels import (
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import in_columns
 from polyformula.values.row_names import picked_row_names
+from polyformula.values.storage import column_array, picked_index, stored_arrays, taken_rows
 from polyformula.values.to_python import (
     SHARES_SAFELY,
     as_scalar,
-    frame_around,
     new_frame,
     to_python,
 )
 
 _ONE_ELEMENT = "[[ ]] picks one element, so it needs one number or one name"
+_FEW_ROWS = 1000
 _WRONG_DIMENSIONS = "incorrect number of dimensions"
 
 
@@ -185,7 +185,7 @@ def picked_labels(labels: pd.Index | None, places: Integers, absent: str = "<NA>
     if labels is None:
         return None
     if all_within(places, len(labels)):
-        return labels[places]
+        return picked_index(labels, places)
     names = np.array([*labels_of(labels), absent], object)
     return object_index(names[places.clip(-1, len(labels))]).rename(labels.name)
 
@@ -316,7 +316,7 @@ def _column_for_rows(frame: pd.DataFrame, place: int) -> Vector | Array:
 
 def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
     """The start of just one row's name will do. Scripts need that where R pads the names."""
-    places = positions(rows, len(frame), frame.index)
+    places = positions(rows, len(frame.index), frame.index)
     if isinstance(rows, Factor) and rows.is_text and (places < 0).any():
         names, wanted = labels_of(frame.index), strings_of(rows)
         for k in np.flatnonzero(places < 0):
@@ -327,12 +327,13 @@ def _row_places(frame: pd.DataFrame, rows: object) -> Integers:
 
 def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     """Rows by their places. As in R, one that does not exist is NA, and labels are made unique."""
-    if not all_within(places, len(frame)):
+    count = len(index := frame.index)
+    if not all_within(places, count):
         columns = [picked(_column_for_rows(frame, k), places) for k in range(frame.shape[1])]
-        part = new_frame(frame.columns, columns, picked_labels(frame.index, places, "NA"))
-    elif len(frame) <= 1000 and len(places) > 1 and (held := _plain_floats(frame)) is not None:
-        labels = picked_row_names(frame.index, places)
-        return frame_around(held.take(places, 1), labels, frame.columns.view())
+        part = new_frame(frame.columns, columns, picked_labels(index, places, "NA"))
+    elif count <= _FEW_ROWS and len(places) > 1 and not is_tibble(frame):
+        part = taken_rows(frame, places, picked_row_names(index, places))
+        return like(with_integers(part, frame), frame)
     elif len(places) == 1 and SHARES_SAFELY:
         part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)
     else:
@@ -344,6 +345,8 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
 
 def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Rows taken from a frame, with int64 for a column of integers that has lost its last NA."""
+    if len(frame.index) <= _FEW_ROWS and not any(map(_may_hold_nan, stored_arrays(frame))):
+        return part
     for place in range(frame.shape[1]):
         if (whole := column_array(frame, place)).dtype != float:
             continue
@@ -354,15 +357,8 @@ def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     return part
 
 
-def _plain_floats(frame: pd.DataFrame) -> Floats | None:
-    """Complete columns that lie in one array. NumPy picks rows three times as fast as pandas."""
-    if frame.attrs or type(frame) is not pd.DataFrame or not len(frame.columns):
-        return None
-    first = column_array(frame, 0)
-    if first.dtype != float or first.base is None or first.base.size < len(first) * frame.shape[1]:
-        return None  # and `values` would be a copy
-    held = frame.values.T
-    return held if np.may_share_memory(held, first) and not has_missing(held) else None
+def _may_hold_nan(array: Any) -> bool:
+    return type(array) is np.ndarray and has_missing(array)
 
 
 def with_row_names(part: Any) -> Any:

@@ -6,7 +6,7 @@ length one, and NULL is None. A data frame stays a DataFrame.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import mul
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Floats as Floats
 from polyformula.solver.rows import Integers as Integers
+from polyformula.values.storage import index_around
 
 SECONDS_A_DAY = 86400
 # Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
@@ -231,8 +232,8 @@ class List(list[Any]):
 
 def object_index(names: Iterable[Any], name: str | None = None) -> pd.Index:
     """Labels as Python strings: pandas' own string type takes four times as long to make."""
-    labels = np.array(list(names), dtype=object)
-    return pd.Index(labels, dtype=labels.dtype, name=name, copy=False)
+    labels = list(names)
+    return index_around(np.fromiter(labels, object, len(labels)), name)
 
 
 def level_index(factor: Factor, name: str | None = None) -> pd.Index:
@@ -295,6 +296,10 @@ def is_list_matrix(value: object) -> TypeGuard[Array]:
 def names_of(value: object) -> pd.Index | None:
     """The names of a vector's elements."""
     return value.labels[0] if isinstance(value, Array) and len(value.shape) == 1 else None
+
+
+# A method that a class may have, or else None. Python is slow to find that it has none.
+class_member: Callable[[type, str], Any] = lru_cache(1024)(lambda x, name: getattr(x, name, None))
 
 
 def without_names(value: object) -> Any:
@@ -368,8 +373,10 @@ def take(value: Value, rows: Any) -> Any:
     """The given rows of a value; `rows` is a NumPy index."""
     if isinstance(value, np.ndarray):
         return value[rows]
-    if isinstance(value, Powers | Basis):
-        return replace(value, inputs=tuple(x[rows] for x in value.inputs))
+    if isinstance(value, Basis):
+        return Basis(tuple([x[rows] for x in value.inputs]), value.rule)
+    if isinstance(value, Powers):
+        return Powers(tuple([x[rows] for x in value.inputs]), value.exponents, value.names)
     if (strings := stored_text(value)) is not None:
         return Factor.storing(strings[rows])
     if not isinstance(value, Array):

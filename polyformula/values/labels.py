@@ -13,11 +13,6 @@ from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import names_of
 from polyformula.values.times import from_moments
 
-# The public way makes a Series, and two of those take a third of the time of a small fit.
-column_array = getattr(
-    pd.DataFrame, "_get_column_array", lambda frame, place: frame.iloc[:, place].array
-)
-
 LABELLED = (pd.Series, pd.DataFrame)
 # A frame's further attributes lie on the object. pandas would pass `attrs` on where R drops them.
 FURTHER = "_further_attributes"

@@ -53,8 +53,9 @@ class Spread:
 
 def spreads_of(frame: pd.DataFrame) -> dict[str, Spread]:
     """The matrices whose columns are all still there."""
-    spreads = frame.attrs.get(SPREADS, {})
-    uses = Counter(frame.columns if spreads else ())
+    if not (spreads := frame.attrs.get(SPREADS)):
+        return {}
+    uses = Counter(frame.columns)
     return {name: x for name, x in spreads.items() if all(uses[part] == 1 for part in x.parts)}
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from polyformula.values.kinds import Integers, object_index
 from polyformula.values.labels import labels_of, unique_names
+from polyformula.values.storage import picked_index
 
 _COPIES = 10  # a bootstrap sample seldom holds a row more often
 
@@ -38,7 +39,7 @@ class _RowNames:
                 latest[place] += count
                 cells.append(latest[place])
             if max(cells) < _COPIES * count:
-                return self.with_copies[np.array(cells)]
+                return picked_index(self.with_copies, np.array(cells))
         return object_index(unique_names(map(labels_of(self.own).__getitem__, places)))
 
 
@@ -53,5 +54,5 @@ def picked_row_names(index: pd.Index, places: Integers) -> pd.Index:
         weakref.finalize(index, _known.pop, key)
     if len(set(chosen := places.tolist())) < len(chosen) or not names.own.is_unique:
         return names.repeating(chosen)
-    labels = names.own[places]
+    labels = picked_index(names.own, places)
     return labels if labels.name == index.name else labels.rename(index.name)

@@ -33,13 +33,13 @@ from polyformula.values.kinds import (
     stored_text,
     take,
 )
-from polyformula.values.labels import column_array, rows_from_one
+from polyformula.values.labels import rows_from_one
 from polyformula.values.matrix_columns import FOLDED, SPREADS, MatrixRow, Spread, as_rows, from_rows
 from polyformula.values.named_number import NamedInteger, NamedNumber
+from polyformula.values.storage import column_array, frame_around, series_around
 from polyformula.values.time_differences import python_durations
 from polyformula.values.times import clock_times, zoned
 
-_HAS_BLOCK_API = hasattr(pd.api, "internals")  # from pandas 3
 SHARES_SAFELY = int(pd.__version__.partition(".")[0]) >= 3  # copy on write
 _OURS = (*VALUE_TYPES, List, pd.DataFrame)
 
@@ -169,7 +169,7 @@ def _from_array(array: Array) -> Any:
             return marked
         return array if array.attributes else data
     if len(named) == 1:
-        result = pd.Series(data, array.labels[0].view(), data.dtype, copy=False)  # type: ignore[union-attr]
+        result = series_around(data, array.labels[0].view())  # type: ignore[union-attr]
         if array.is_table or result.index.name is not None:  # R prints the dimension's name
             result.attrs["class"] = "table" if array.is_table else "array"
         return with_attributes(result, array.attributes) if array.attributes else result
@@ -261,12 +261,3 @@ def new_frame(
 @lru_cache(maxsize=64, typed=True)
 def _column_labels(*names: str) -> pd.Index:
     return pd.Index(names)
-
-
-def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
-    """A frame around an array of columns by rows, which it takes over unchecked."""
-    if not _HAS_BLOCK_API or columns.dtype.kind not in "fib" or not len(columns):
-        return pd.DataFrame(columns.T, index, names, columns.dtype, copy=False)
-    # The constructor's checks take a tenth of the time of a small fit.
-    blocks = [(columns, np.arange(len(columns)))]
-    return pd.api.internals.create_dataframe_from_blocks(blocks, index, names)  # type: ignore[attr-defined, unused-ignore]

@@ -1,32 +1,114 @@
 """What we assume of the parts of pandas that it does not promise to keep."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal, assert_index_equal, assert_series_equal
 
-from polyformula.values.labels import column_array
-from polyformula.values.to_python import frame_around
-
-FRAME = pd.DataFrame(
-    {
-        "float": [1.5, np.nan],
-        "int": [1, 2],
-        "nullable": pd.array([1, None], "Int64"),
-        "text": ["a", None],
-        "factor": pd.Categorical(["b", "a"]),
-        "time": pd.to_datetime(["2020-01-01", "2021-06-01"]).tz_localize("Europe/Paris"),
-    }
-)
+from polyformula.values import storage
+from polyformula.values.to_python import SHARES_SAFELY
 
 
-@pytest.mark.parametrize("place", range(FRAME.shape[1]))
-def test_a_column_read_directly_is_the_one_that_pandas_gives(place):
-    pd.testing.assert_series_equal(
-        pd.Series(column_array(FRAME, place)), FRAME.iloc[:, place], check_names=False
+class Subclassed(pd.DataFrame):
+    _metadata = ["note"]
+    _constructor = property(lambda self: Subclassed)
+
+
+def mixed_frame():
+    return pd.DataFrame(
+        {
+            "float": [1.5, np.nan, 3],
+            "int": [1, 2, 3],
+            "nullable": pd.array([1, None, 3], "Int64"),
+            "text": ["a", None, "c"],
+            "factor": pd.Categorical(["b", "a", "b"]),
+            "date": pd.to_datetime(["2020-01-01", "2021-06-01", None]),
+            "time": pd.date_range("2020-01-01", periods=3, tz="Europe/Paris"),
+            "month": pd.period_range("2020-01", periods=3, freq="M"),
+            "sparse": pd.arrays.SparseArray([0.0, 2.0, 0.0]),
+            "second float": [7.0, 8.0, 9.0],
+        }
     )
 
 
-def test_a_frame_made_from_a_block_is_the_one_that_pandas_makes():
-    columns, index, names = np.arange(6.0).reshape(3, 2), pd.Index([4, 9]), pd.Index(list("abc"))
-    expected = pd.DataFrame(columns.T.copy(), index, names)
-    pd.testing.assert_frame_equal(frame_around(columns, index, names), expected)
+def subclassed_frame():
+    frame = Subclassed(mixed_frame())
+    frame.note, frame.attrs["unit"] = "kept", ["mm"]
+    return frame
+
+
+FRAMES = [mixed_frame, subclassed_frame, lambda: pd.DataFrame(np.arange(6.0).reshape(3, 2))]
+
+
+@pytest.mark.parametrize("place", range(mixed_frame().shape[1]))
+def test_a_column_read_directly_is_the_one_that_pandas_gives(place):
+    column = (frame := mixed_frame()).iloc[:, place]
+    for array in storage.column_array(frame, place), storage.series_array(column):
+        assert_series_equal(pd.Series(array, name=column.name), column)
+
+
+def test_the_stored_arrays_hold_every_cell():
+    assert sum(x.size for x in storage.stored_arrays(mixed_frame())) == mixed_frame().size
+
+
+@pytest.mark.parametrize("dtype", [float, int, bool, object])
+def test_objects_made_around_arrays_are_those_that_pandas_makes(dtype):
+    columns = np.arange(6).reshape(3, 2).astype(dtype)
+    index, names = pd.Index([4, 9]), pd.Index(list("abc"))
+    frame = storage.frame_around(columns.copy(), index, names)
+    series = storage.series_around(columns[0].copy(), index)
+    expected = pd.DataFrame(columns.T.copy(), index, names, dtype)
+    assert_frame_equal(pickle.loads(pickle.dumps(frame)), expected)
+    assert_series_equal(pickle.loads(pickle.dumps(series)), expected["a"].rename(None))
+    for each in frame, expected:
+        each.insert(1, "new", [0.5, 1.5])
+        each.iloc[0, 0] = each.iloc[1, 2]
+        del each["c"]
+    assert_frame_equal(frame, expected)
+
+
+def test_labels_of_another_length_are_refused():
+    with pytest.raises(ValueError, match="Length"):
+        storage.series_around(np.zeros(3), pd.Index([1, 2]))
+    with pytest.raises(ValueError, match="Shape"):
+        storage.frame_around(np.zeros((1, 3)), pd.Index([1, 2]), pd.Index(["a"]))
+
+
+def test_an_index_made_around_an_array_is_the_one_that_pandas_makes():
+    labels = np.array(["a", None, "b"], object)
+    made = storage.index_around(labels, "g")
+    assert_index_equal(made, pd.Index(labels, object, name="g"))
+    assert made.get_loc("b") == 2
+
+
+@pytest.mark.parametrize("name", ["int", "text", "factor", "time", "nullable", ["int", "factor"]])
+def test_picked_labels_are_those_that_pandas_picks(name):
+    index, places = mixed_frame().set_index(name).index, np.array([2, 0, 2])
+    assert_index_equal(storage.picked_index(index, places), index[places])
+
+
+@pytest.mark.parametrize("make", FRAMES)
+def test_taken_rows_are_those_that_pandas_takes_and_share_nothing(make):
+    frame, places = make(), np.array([2, 0, 2, 1])
+    part, expected = storage.taken_rows(frame, places, frame.index[places]), frame.take(places)
+    assert_frame_equal(part, expected)
+    assert (type(part), part.attrs) == (type(frame), frame.attrs)
+    assert vars(part).get("note") == vars(frame).get("note")
+    part.iloc[0, 0], part.columns.name = -1.0, "changed"
+    part.insert(0, "new", 0)
+    assert_frame_equal(frame, make())
+
+
+@pytest.mark.parametrize("make", FRAMES)
+def test_a_shallow_copy_is_safe_from_later_edits(make):
+    copy = storage.shallow_copy(frame := make())
+    if SHARES_SAFELY:
+        frame.iloc[0, 0] = -1.0
+    frame.insert(0, "new", 0)
+    del frame[frame.columns[1]]
+    frame.index = [7, 8, 9]
+    frame.attrs.setdefault("unit", []).append("cm")
+    assert_frame_equal(copy, make())
+    assert (type(copy), copy.attrs) == (type(frame), make().attrs)

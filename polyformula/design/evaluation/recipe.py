@@ -11,7 +11,15 @@ import numpy as np
 
 from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import DEPARTURES, PolyformulaError, departs_from_r, strictly, suggestion
+from polyformula.errors import (
+    DEPARTURES,
+    FLOAT_ERRORS,
+    IGNORED,
+    PolyformulaError,
+    departs_from_r,
+    strictly,
+    suggestion,
+)
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.syntax.underline import error_at
@@ -106,16 +114,16 @@ class Recipe:
         kept = {k for k, step in steps.items() if step.node.function in _KEPT_IN_R} - used
         return bool(self.summarised & used or self.learned.intersection(steps) - kept)
 
-    def needed(self, slots: Iterable[int]) -> list[int]:
-        """The steps that lead to these, in order."""
-        found, queue = set(), list(slots)
-        while queue:
-            slot = queue.pop()
-            step = self.steps[slot]
-            if slot not in found and isinstance(step, Apply):
-                queue += [a for a in step.arguments if isinstance(a, Slot)]
-            found.add(slot)
-        return sorted(found)
+    def needed(self, slots: Iterable[int]) -> dict[int, Read | Apply | Refuse]:
+        """The steps that lead to these, in order, by their slots."""
+        found, queue = {}, list(slots)
+        for slot in queue:
+            if slot not in found:
+                step = found[slot] = self.steps[slot]
+                for argument in step.arguments if isinstance(step, Apply) else ():
+                    if type(argument) is Slot:
+                        queue.append(argument)
+        return dict(sorted(found.items()))
 
     def replay(self, slots: Sequence[int], table: Columns) -> tuple[list[Value], int]:
         """The values of these steps on the table's rows, and the number of rows.
@@ -123,49 +131,56 @@ class Recipe:
         A lone row is computed twice over, so that no function takes its values for settings. For
         no rows, one of the fit's stands in.
         """
-        needed = {slot: self.steps[slot] for slot in self.needed(slots)}
-        for step in needed.values():
-            if isinstance(step, Refuse):
+        needed, reads = self.needed(slots), {}
+        for slot, step in needed.items():
+            if isinstance(step, Read):
+                reads[slot] = step
+            elif isinstance(step, Refuse):
                 raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
         if DEPARTURES.get() is not None and self._is_computed_again_in_r(needed):
             departs_from_r(
                 "This uses the fit's own mean, scale or levels, where R computes them again on the "
                 "new rows."
             )
-        table.expect(step.name for step in needed.values() if isinstance(step, Read))
-        results = {k: _read(step, table) for k, step in needed.items() if isinstance(step, Read)}
+        table.expect(step.name for step in reads.values())
+        results = {slot: _read(step, table) for slot, step in reads.items()}
         rows = _common_length(results.values(), table)
         for slot, value in results.items():
             if len(value) <= 1:
-                row = value if len(value) else needed[slot].fitted_on  # type: ignore[union-attr]
+                row = value if len(value) else reads[slot].fitted_on
                 results[slot] = take(row, np.zeros(max(rows, 2), np.intp))
 
         converter = Converter()
-
-        def fetch(argument: object, step: Apply) -> Any:
-            if not isinstance(argument, Slot):
-                return argument
-            _check_kind(needed[argument], results[argument], step)
-            return converter.ready(results[argument], step.takes_pending)
-
         for slot, step in needed.items():
             if isinstance(step, Apply):
-                given = [fetch(argument, step) for argument in step.arguments]
-                if isinstance(step.function, str):
-                    function: Any = formula_function(step.function)
-                    results[slot] = compute_at(step.node, function.in_formula, given, step.node)
-                else:
-                    results[slot] = compute_at(step.node, step.function, *given)
-                if isinstance(results[slot], Learned):  # it had nothing to learn from the fit's
-                    raise error_at(step.node, "The new data has a factor where the fit had none.")
-        values = [converter.variable(results[slot]) for slot in slots]
+                given = list(step.arguments)
+                for place, source in enumerate(given):
+                    if type(source) is Slot:
+                        _check_kind(needed[source], results[source], step)
+                        given[place] = converter.ready(results[source], step.takes_pending)
+                results[slot] = _applied(step, given)
+        values = list(map(converter.variable, map(results.__getitem__, slots)))
         return [take(value, slice(rows)) for value in values] if rows <= 1 else values, rows
+
+
+def _applied(step: Apply, given: list[Any]) -> Value:
+    if isinstance(step.function, str):
+        function: Any = formula_function(step.function)
+        value = compute_at(step.node, function.in_formula, given, step.node)
+    else:
+        value = compute_at(step.node, step.function, *given)
+    if isinstance(value, Learned):  # it had nothing to learn from the fit's
+        raise error_at(step.node, "The new data has a factor where the fit had none.")
+    return value
 
 
 def compute_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call an R function by the rules of a formula. It gives R's warnings in place of NumPy's."""
-    with np.errstate(all="ignore"):
+    earlier = FLOAT_ERRORS.set(IGNORED)
+    try:
         return strictly(call_at, node, function, *arguments)
+    finally:
+        FLOAT_ERRORS.reset(earlier)
 
 
 def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -167,7 +167,7 @@ class Scope:
     def function(self, name: str) -> Callable[..., Any] | None:
         """A Python function offered through `env=`. The caller's own are out of reach."""
         key = f"{name}()"
-        if key not in self.captured and isinstance(self._outside, Mapping):
+        if key not in self.captured and self._outside and not isinstance(self._outside, Caller):
             offered = self._outside.get(name)
             # With env=globals(), our own `poly` must not displace the formula's.
             if callable(offered) and not is_our_function(offered):

@@ -18,7 +18,7 @@ from polyformula.design.matrix.codings import (
     learn_factor,
     learn_numeric,
 )
-from polyformula.design.matrix.layout import ColumnLayout, lay_out
+from polyformula.design.matrix.layout import ColumnLayout, Shape, lay_out
 from polyformula.design.matrix.rows import Design, Inputs
 from polyformula.design.matrix.stable_basis import StableBasis, learn_stable_basis
 from polyformula.design.terms.terms import Terms
@@ -177,6 +177,7 @@ def learn(
         raise PolyformulaError('`contrasts` must be a dict, such as {"group": "contr.sum"}.')
     terms, chosen = frame.terms, dict(contrasts or {})
     codings: dict[int, Coding] = {}
+    shapes: list[Shape | None] = [None] * len(terms.variables)
     parts: dict[int, Any] = {}
     atoms: list[Floats] = []
     atom_numbers: dict[int, int] = {}
@@ -190,7 +191,7 @@ def learn(
             atom_places.append((variable, place))
         return atom_numbers[id(x)]
 
-    for variable in sorted({variable for term in terms.terms for variable in term}):
+    for variable in terms.predictors:
         value, label = frame.values[variable], terms.variable_labels[variable]
         if isinstance(value, Factor | Logical):
             own = chosen.pop(label, chosen.pop(label.strip("`"), None))
@@ -209,6 +210,7 @@ def learn(
         else:
             places = itertools.count()
             codings[variable], parts[variable] = learn_numeric(value, atom_of), value
+        shapes[variable] = codings[variable].shape
     for name in chosen:
         factors = [terms.variable_labels[k] for k, c in codings.items() if c.shape.levels]
         raise PolyformulaError(
@@ -216,7 +218,6 @@ def learn(
             + suggestion(str(name), factors)
         )
 
-    shapes = [codings[k].shape if k in codings else None for k in range(len(terms.variables))]
     layout = lay_out(terms, tuple(shapes))
     for message in layout.warnings:
         warn(message)

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import cached_property
 from itertools import accumulate, islice
 from operator import and_
 from typing import Any, NamedTuple, TypeAlias
@@ -110,6 +111,11 @@ class Terms:
     @property
     def term_keys(self) -> list[TermKey]:
         return [frozenset([self.variable_labels[k] for k in term]) for term in self.terms]
+
+    @cached_property
+    def predictors(self) -> tuple[int, ...]:
+        """The variables that are in a term, in order."""
+        return tuple(sorted({variable for term in self.terms for variable in term}))
 
     @property
     def used(self) -> set[int]:

@@ -8,6 +8,9 @@ into the gap. Each step depends on those before it, but seldom on a recent one. 
 is first done as if they were independent, and the few that were not are then corrected.
 """
 
+from collections.abc import Callable
+from functools import cache, partial
+
 import numpy as np
 
 from polyformula.functions.random.stream import BLOCK, STREAM, as_uniforms, draw_starts
@@ -19,15 +22,12 @@ _FEW = 256
 def with_replacement(n: int, size: int) -> np.ndarray:
     """`size` independent positions."""
     positions = np.empty(size, np.int64)
-    done, width = 0, _width(n)
+    done = 0
     while done < size:
-        # No more tries than draws still needed, so that none is left over.
-        tries = min(BLOCK, size - done)
-        if STREAM.sampler == "Rounding":
-            block = _rounded(n, tries)
-        else:
-            block = _candidates(n, STREAM.words(tries * width), width)
-            block = block.compress(block < n)
+        wanted = min(BLOCK, size - done)
+        block = _rounded(n, wanted) if STREAM.sampler == "Rounding" else _accepted(n, wanted)
+        if len(block) == size:
+            return block
         positions[done : done + len(block)] = block
         done += len(block)
     return positions
@@ -83,6 +83,24 @@ def _rounded(n: int, count: int) -> np.ndarray:
     # One uniform has too few bits to reach every position.
     pairs = STREAM.take(2 * count)
     return ((np.floor(pairs[::2] * 2**25) + pairs[1::2]) / 2**25 * n).astype(np.int64)
+
+
+def _accepted(n: int, wanted: int) -> np.ndarray:
+    """Up to `wanted` positions, and nearly always all: it tries more, and gives the rest back."""
+    bits, width = (n - 1).bit_length(), _width(n)
+    tries = (wanted << bits) // n + (wanted // 8 + 12 if n < 1 << bits else 0)
+    candidates = STREAM.draws(_candidates_of(bits), tries, width)
+    if n == 1 << bits:
+        return candidates
+    places = (candidates < n).nonzero()[0][:wanted]
+    if len(places) == wanted:
+        STREAM.give_back((tries - 1 - places.item(-1)) * width)
+    return candidates[places]
+
+
+@cache
+def _candidates_of(bits: int) -> Callable[[np.ndarray], np.ndarray]:
+    return partial(_candidates, 1 << bits, stride=_width(1 << bits))
 
 
 def _width(n: int) -> int:

@@ -55,7 +55,7 @@ def sample(
         raise PolyformulaError(f"sample() needs a number from 0 to 4.5e15, or values, not {x!r}.")
     n = int(x) if values is None else len(values)
     count = draw_count("sample", "size", n if size is None else size)
-    if replace not in (True, False) if np.isscalar(replace) else True:
+    if type(replace) is not bool and not (np.isscalar(replace) and replace in (0, 1)):
         raise PolyformulaError("sample() needs True or False as replace. Give weights as prob=.")
     if values is None and x != n and (replace or count == 1 or n > 1e7):
         # R would then round x up for some draws and down for others.

@@ -26,13 +26,13 @@ from polyformula.values.from_python import column_of
 from polyformula.values.kinds import Items, Vector, take
 from polyformula.values.labels import (
     as_tibble,
-    column_array,
     column_place,
     groups_of,
     labels_of,
     like,
     rows_from_one,
 )
+from polyformula.values.storage import column_array
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, column_for, new_frame, note_column, to_python
 

@@ -30,7 +30,8 @@ from polyformula.functions.tidyverse.selection import NamedSelection, Selection,
 from polyformula.functions.tidyverse.vectors import common_size, vector_of
 from polyformula.values.indexing import picked
 from polyformula.values.kinds import Items, List, Vector, take
-from polyformula.values.labels import column_array, groups_of, is_tibble
+from polyformula.values.labels import groups_of, is_tibble
+from polyformula.values.storage import column_array
 
 
 def frames_of(groups: Groups, names: list[str] | None = None) -> Iterator[pd.DataFrame]:

@@ -47,12 +47,13 @@ from polyformula.values.kinds import (
     Logical,
     Times,
     Value,
+    class_member,
     kind_of,
     numbers,
 )
-from polyformula.values.labels import column_array
 from polyformula.values.named_number import NamedNumber
 from polyformula.values.replacement import element_replaced, replaced
+from polyformula.values.storage import column_array
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
 
@@ -77,17 +78,26 @@ class _Indexer:
         keys = key if type(key) is tuple else (key,)
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
             return found
+        if class_member(type(self.x), "components"):
+            return self._of_report(keys)
+        return self._part(keys)
+
+    def _part(self, keys: tuple[Any, ...]) -> Any:
+        result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
+        is_one = type(result) is not pd.DataFrame and all(isinstance(k, SCALARS) for k in keys)
+        return as_scalar(result) if is_one else to_python(result)
+
+    def _of_report(self, keys: tuple[Any, ...]) -> Any:
         _refuse_source(self.x)
         by_rows = getattr(type(self.x), "frame_of_rows" if keys[1:] else "rows", None)
         by_rows = by_rows or getattr(type(self.x), "rows", None)  # of marginal means
         if by_rows and all(map(_is_blank, keys[1:])):
             return by_rows(self.x, positions_within(_index(keys[0]), len(self.x.grid), None, "row"))
-        result = subscript(as_object(self.x, "x"), *map(_index, keys), drop=self.drop)
+        result = self._part(keys)
         if isinstance(self.x, AnovaTable) and isinstance(result, pd.DataFrame):
             heading = self.x.heading * (len(keys) == 2 and _is_blank(keys[1]))
             return AnovaTable.of(heading, result)
-        is_one = all(isinstance(k, SCALARS) for k in keys)
-        return as_scalar(result) if is_one else to_python(result)
+        return result
 
 
 def _refuse_source(x: Any) -> None:
@@ -115,8 +125,8 @@ def _cell(frame: pd.DataFrame, row: Any, column: Any) -> Any:
     if type(column) is str and column in frame.columns:
         place = frame.columns.get_loc(column)
         column = place + 1 if type(place) is int and column else None
-    if frame.attrs or not {type(row), type(column)} <= _WHOLE_NUMBERS:  # a tibble's is a tibble
-        return None
+    if type(row) not in _WHOLE_NUMBERS or type(column) not in _WHOLE_NUMBERS or frame.attrs:
+        return None  # a tibble's cell is a tibble
     is_within = 1 <= row <= len(frame.index) and 1 <= column <= len(frame.columns)
     cell = frame.iat[row - 1, column - 1] if is_within else None
     is_float = type(cell) is np.float64

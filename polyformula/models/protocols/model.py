@@ -20,6 +20,7 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call
+from polyformula.values.kinds import class_member
 from polyformula.values.to_python import with_attributes
 
 P = ParamSpec("P")
@@ -151,13 +152,15 @@ def generic(verb: Callable[P, T]) -> Callable[P, T]:
     Only such a method takes the verb's `**options`.
     """
     name, known = verb.__name__, inspect.signature(verb).parameters.keys() - {"options"}
+    method = f"{name}_method"
 
     @wraps(verb)
     def dispatch(*arguments: P.args, **options: P.kwargs) -> T:
-        if own := getattr(type(arguments[0]), f"{name}_method", None):
+        if own := class_member(type(arguments[0]), method):
             return own(*arguments, **options)
-        for keyword in options.keys() - known:
-            raise unknown_argument(name, keyword, sorted(known))
+        for keyword in options:
+            if keyword not in known:
+                raise unknown_argument(name, keyword, sorted(known))
         return verb(*arguments, **options)
 
     return dispatch

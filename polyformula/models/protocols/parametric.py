@@ -32,6 +32,7 @@ from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import object_index
+from polyformula.values.storage import series_around
 from polyformula.values.to_python import matrix_frame
 
 # Made once: an Index takes a tenth of the time of a small fit.
@@ -209,7 +210,7 @@ class Parametric(Fitted):
     @property
     def coefficients(self) -> pd.Series:
         """With NaN where aliased."""
-        return pd.Series(self._blanked(self.estimates), self.name_index(), copy=False)
+        return series_around(self._blanked(self.estimates), self.name_index())
 
     def _blanked(self, values: Floats) -> Floats:
         is_whole = len(self.kept) == len(self.estimates)

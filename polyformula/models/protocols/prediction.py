@@ -24,6 +24,7 @@ from polyformula.values.columns import Columns, required_columns
 from polyformula.values.from_python import value_of
 from polyformula.values.kinds import numbers, object_index
 from polyformula.values.labels import checked_labels
+from polyformula.values.storage import series_around
 from polyformula.values.to_python import matrix_frame
 
 
@@ -116,7 +117,7 @@ class NewData:
             return own
         labels = row_labels(self.table.labels, len(values))
         if columns is None:
-            return pd.Series(values, labels, copy=False)
+            return series_around(values, labels)
         return matrix_frame(values.T, labels, object_index(columns))
 
     def predicted(

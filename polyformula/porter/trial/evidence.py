@@ -20,7 +20,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
 from polyformula.porter.trial.places import Option, Place
 from polyformula.porter.trial.sameness import akin, as_in_r, elements, same, same_in_r
-from polyformula.values.labels import column_array
+from polyformula.values.storage import column_array
 from polyformula.values.to_python import to_python
 
 _FAILED = object()

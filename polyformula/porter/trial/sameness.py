@@ -12,7 +12,8 @@ from polyformula.values.coercion import as_vector
 from polyformula.values.from_python import frame_as_matrix
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import VALUE_TYPES, without_names
-from polyformula.values.labels import column_array, has_automatic_rows, is_marked_matrix, labels_of
+from polyformula.values.labels import has_automatic_rows, is_marked_matrix, labels_of
+from polyformula.values.storage import column_array
 from polyformula.values.to_python import to_python
 
 _ROUNDING = 1e-14  # of the largest element

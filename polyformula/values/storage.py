@@ -1,0 +1,95 @@
+"""pandas' objects, made and read through their storage. All private names of pandas are here.
+
+The public constructors, copies and indexers would take a third of the time of a small fit, most of
+it to find out what they were given. tests/values/test_pandas_contract.py compares the two ways.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas._libs.internals import BlockPlacement  # type: ignore[import-not-found, unused-ignore]
+from pandas.core.internals.blocks import NumpyBlock  # type: ignore[import-not-found, unused-ignore]
+from pandas.core.internals.managers import (  # type: ignore[import-not-found, unused-ignore]
+    BlockManager,
+    SingleBlockManager,
+)
+
+_Frame: Any = pd.DataFrame
+_Index: Any = pd.Index
+_Series: Any = pd.Series
+_PLAIN_KINDS = "fib"  # pandas stores arrays of these as they are
+
+
+def index_around(labels: NDArray[Any], name: Any = None) -> pd.Index:
+    """An Index that takes over an array of objects or of int64."""
+    return _Index._simple_new(labels, name)
+
+
+def picked_index(index: Any, places: NDArray[np.intp]) -> pd.Index:
+    """As `index[places]`."""
+    is_plain = type(index) is pd.Index
+    return _Index._simple_new(index._data[places], index._name) if is_plain else index[places]
+
+
+def series_around(values: Any, index: pd.Index) -> pd.Series:
+    """A Series that takes over an array and an index."""
+    is_plain = type(values) is np.ndarray and values.dtype.kind in _PLAIN_KINDS
+    if not is_plain or values.shape != (len(index),):
+        return pd.Series(values, index, values.dtype, copy=False)
+    block = NumpyBlock(values, BlockPlacement(slice(0, len(values))), 1)
+    series = _Series._from_mgr(SingleBlockManager(block, index), None)
+    object.__setattr__(series, "_name", None)
+    return series
+
+
+def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """A frame that takes over an array of columns by rows, and both its indexes."""
+    width = len(names)
+    if columns.dtype.kind not in _PLAIN_KINDS or not width or columns.shape != (width, len(index)):
+        return pd.DataFrame(columns.T, index, names, columns.dtype, copy=False)
+    block = NumpyBlock(columns, BlockPlacement(slice(0, width)), 2)
+    manager = BlockManager((block,), [names, index], False)
+    manager._blknos, manager._blklocs = np.zeros(width, np.intp), np.arange(width)
+    return _Frame._from_mgr(manager, None)
+
+
+def series_array(series: Any) -> Any:
+    """The NumPy or extension array of a Series or an Index. It must not be changed."""
+    return series._values
+
+
+def column_array(frame: Any, place: int) -> Any:
+    """As `series_array`, of a column by its place from 0."""
+    return frame._mgr.iget_values(place)
+
+
+def stored_arrays(frame: Any) -> list[Any]:
+    """The arrays that hold a frame. One may hold several columns."""
+    return [block.values for block in frame._mgr.blocks]
+
+
+def shallow_copy(frame: Any) -> pd.DataFrame:
+    """As `frame.copy(deep=False)`, but with the frame's very indexes."""
+    manager = frame._mgr
+    return _like(frame, [block.copy(deep=False) for block in manager.blocks], [*manager.axes])
+
+
+def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.DataFrame:
+    """As `frame.take(places)`, for rows that all exist, with other labels."""
+    manager, blocks = frame._mgr, []
+    for block in manager.blocks:
+        held = block.values
+        part = held.take(places, axis=1) if held.ndim == 2 else held.take(places)
+        blocks.append(type(block)(part, block.mgr_locs, 2))
+    part = _like(frame, blocks, [manager.axes[0].view(), index])
+    part._mgr._blknos, part._mgr._blklocs = manager.blknos.copy(), manager.blklocs.copy()
+    return part
+
+
+def _like(source: Any, blocks: list[Any], axes: list[pd.Index]) -> Any:
+    manager = BlockManager(tuple(blocks), axes, False)
+    if type(source) is pd.DataFrame and not source.attrs:
+        return _Frame._from_mgr(manager, axes)
+    return source._constructor_from_mgr(manager, axes).__finalize__(source)
