@@ -76,7 +76,33 @@ def read_csv(
     1           5.1  None
     2           4.9   low
     """
-    return _read(**locals(), searches=True)
+    source = _source(file, text)
+    settings = Reading(
+        searches=True,
+        header=header,
+        sep=sep,
+        quote=quote,
+        dec=dec,
+        fill=fill,
+        comment_char=comment_char,
+        row_names=row_names,
+        col_names=col_names,
+        as_is=as_is,
+        na_strings=na_strings,
+        colClasses=colClasses,
+        nrows=nrows,
+        skip=skip,
+        check_names=check_names,
+        strip_white=strip_white,
+        stringsAsFactors=stringsAsFactors,
+        fileEncoding=fileEncoding,
+        encoding=encoding,
+        thousands=thousands,
+        date_format=date_format,
+        skip_lines=skip_lines,
+        sheet=sheet,
+    )
+    return read_frame(source, settings)
 
 
 @r_function("read.table", package="utils", **READS)
@@ -104,7 +130,28 @@ def read_table(
     text: Strings | None = None,
 ) -> pd.DataFrame:
     """Read a table by R's rules alone. It has a header if the first line is one cell short."""
-    return _read(**locals())
+    source = _source(file, text)
+    settings = Reading(
+        header=header,
+        sep=sep,
+        quote=quote,
+        dec=dec,
+        row_names=row_names,
+        col_names=col_names,
+        as_is=as_is,
+        na_strings=na_strings,
+        colClasses=colClasses,
+        nrows=nrows,
+        skip=skip,
+        check_names=check_names,
+        fill=fill,
+        strip_white=strip_white,
+        comment_char=comment_char,
+        stringsAsFactors=stringsAsFactors,
+        fileEncoding=fileEncoding,
+        encoding=encoding,
+    )
+    return read_frame(source, settings)
 
 
 def _reader(name: str, separator: str, mark: str, marks: str) -> Callable[..., pd.DataFrame]:
@@ -129,11 +176,10 @@ read_delim2 = _reader("read.delim2", "\t", ",", ", tabs and decimal commas")
 read_csv2 = _reader("read.csv2", ";", ",", ", semicolons and decimal commas")
 
 
-def _read(file: FileLike | None, text: list[Any] | None, **settings: Any) -> pd.DataFrame:
+def _source(file: FileLike | None, text: Strings | None) -> FileLike:
     if (file is None) == (text is None):
         raise PolyformulaError("Give either a file to read or its text=.")
-    source = io.StringIO("\n".join(x or "" for x in text or ())) if file is None else file
-    return read_frame(source, Reading(**settings))
+    return io.StringIO("\n".join(x or "" for x in text or ())) if file is None else file
 
 
 @r_function("readLines", **READS)
