@@ -127,7 +127,7 @@ def _stepwise(
     data: Data,
     env: ByName,
 ) -> Any:
-    fit = on_present_data(factorised(model, "object"), caller, scope, data, env)
+    fit = start = on_present_data(factorised(model, "object"), caller, scope, data, env)
     if steps < 0:
         raise PolyformulaError(f"`steps` must be a number from 0 up, not {steps:g}.")
     way = direction or ("backward" if scope is None else "both")
@@ -145,6 +145,8 @@ def _stepwise(
         if not stage.criterion < path[-1].criterion + _LEAST_GAIN:
             break
         path.append(stage)
+    if fit is start and not fit.always_has("formula"):  # R adds one, and a refit loses it
+        fit._COMPONENTS = (*fit._COMPONENTS, "formula")
     fit.anova = StepPath(fit, path, rule.criterion_name(fit))
     return fit
 
