@@ -20,18 +20,14 @@ from polyformula.syntax.deparse import deparse
 from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.kinds import Floats
 
+_HEADINGS = ("Resid. Df", "Resid. Dev", "Df", "Deviance")
 _QUICK_PROOF_FROM_ROWS = 5000
 
 
 def compare_least_squares(fits: Sequence[Any], scale: float, test: str | None) -> AnovaTable:
-    df, sums = differences(fits)
-    columns: dict[str, Any] = {
-        "Res.Df": [fit.df_residual for fit in fits],
-        "RSS": [fit.deviance for fit in fits],
-        "Df": df,
-        "Sum of Sq": sums,
-    }
+    columns = deviance_columns(fits, ("Res.Df", "RSS", "Df", "Sum of Sq"))
     if test is not None:
+        df, sums = columns["Df"], columns["Sum of Sq"]
         variances, df_variances = dispersions(models_for_variance(fits))
         columns |= test_columns(test, df, sums, scale or variances, df_variances)
     return comparison_table("Analysis of Variance Table", fits, columns)
@@ -53,12 +49,13 @@ def written_names(fits: Sequence[object], caller: Caller) -> list[str]:
     return [deparse(caller.spell(fit, k, None, f"model{k + 1}")) for k, fit in enumerate(fits)]
 
 
-def differences(fits: Sequence[Fitted]) -> tuple[Floats, Floats]:
-    """How far the degrees of freedom and the deviance fall at each model; NaN for the first."""
+def deviance_columns(fits: Sequence[Fitted], names: Sequence[str] = _HEADINGS) -> dict[str, Any]:
+    """Each model's degrees of freedom and deviance, then their falls, with NaN for the first."""
     check_comparable(fits)
-    values = np.array([(np.nan, np.nan), *[(fit.df_residual, fit.deviance) for fit in fits]])
-    df, deviance = (values[:-1] - values[1:]).T
-    return df, deviance
+    left = [fit.df_residual for fit in fits], [fit.deviance for fit in fits]
+    values = np.array([(np.nan, np.nan), *zip(*left)])
+    falls = (values[:-1] - values[1:]).T
+    return dict(zip(names, (*left, *falls)))
 
 
 def dispersions(fits: Sequence[Fitted | None]) -> Floats:

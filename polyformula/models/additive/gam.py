@@ -14,7 +14,7 @@ from polyformula.design.matrix.blueprint import learn
 from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.models.additive.smoothers import Smooth, SplineTerm, read_smooths
 from polyformula.models.arguments import ByName, ByRow, Data, NaAction, Picked, places_among
-from polyformula.models.comparison import comparison_table, differences, test_columns
+from polyformula.models.comparison import comparison_table, deviance_columns, test_columns
 from polyformula.models.families.family import FamilyLike, as_family
 from polyformula.models.generalized.fit import GeneralizedModel
 from polyformula.models.protocols.fitted import Estimates, Likelihood
@@ -266,13 +266,9 @@ class AdditiveModel(Likelihood):
         if not others:
             return self.summary().anova
         fits: Any = (self, *others)
-        (df, falls), largest = differences(fits), min(fits, key=lambda fit: fit.df_residual)
-        columns = {
-            "Resid. Df": [fit.df_residual for fit in fits],
-            "Resid. Dev": [fit.deviance for fit in fits],
-            "Df": df,
-            "Deviance": falls,
-        } | test_columns(test, df, falls, largest.dispersion, largest.df_tests)
+        columns, largest = deviance_columns(fits), min(fits, key=lambda fit: fit.df_residual)
+        df, falls = columns["Df"], columns["Deviance"]
+        columns |= test_columns(test, df, falls, largest.dispersion, largest.df_tests)
         return comparison_table("Analysis of Deviance Table", fits, columns)
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

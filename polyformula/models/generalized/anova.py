@@ -10,7 +10,7 @@ import numpy as np
 from polyformula.errors import match_choice, warn
 from polyformula.models.comparison import (
     comparison_table,
-    differences,
+    deviance_columns,
     dispersions,
     models_for_variance,
     test_columns,
@@ -50,13 +50,7 @@ def sequential_deviance(
 def compare_deviances(
     fits: Sequence[Any], dispersion: float | None, test: bool | str | None
 ) -> AnovaTable:
-    df, falls = differences(fits)
-    columns: dict[str, Any] = {
-        "Resid. Df": [fit.df_residual for fit in fits],
-        "Resid. Dev": [fit.deviance for fit in fits],
-        "Df": df,
-        "Deviance": falls,
-    }
+    columns = deviance_columns(fits)
     return comparison_table(_TITLE, fits, columns | _tests(columns, fits, dispersion, test))
 
 

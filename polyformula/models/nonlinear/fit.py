@@ -13,7 +13,12 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.errors import PolyformulaError, RError, departs_from_r, match_choice, warn
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, NaAction, Values
-from polyformula.models.comparison import comparison_table, differences, dispersions, test_columns
+from polyformula.models.comparison import (
+    comparison_table,
+    deviance_columns,
+    dispersions,
+    test_columns,
+)
 from polyformula.models.families.outcomes import numeric_response
 from polyformula.models.nonlinear.gauss_newton import Point, Search, nls_control
 from polyformula.models.nonlinear.profile import profile_bound
@@ -302,19 +307,13 @@ class NonlinearModel(WithScores, Likelihood):
         if not others:
             raise PolyformulaError("A nonlinear model has no terms. Give anova() two or more.")
         fits: Any = (self, *others)
-        df, sums = differences(fits)
+        columns = deviance_columns(fits, ("Res.Df", "Res.Sum Sq", "Df", "Sum Sq"))
+        df, sums = columns["Df"], columns["Sum Sq"]
         if (df * sums < 0).any():
             warn("A larger model fits worse, so it is not nested, or missed its minimum.")
         larger = [min(pair, key=lambda fit: fit.df_residual) for pair in pairwise(fits)]
         tests = test_columns("F", df, sums, *dispersions([None, *larger]))
-        columns = {
-            "Res.Df": [fit.df_residual for fit in fits],
-            "Res.Sum Sq": [fit.deviance for fit in fits],
-            "Df": df,
-            "Sum Sq": sums,
-            "F value": tests["F"],
-            "Pr(>F)": tests["Pr(>F)"],
-        }
+        columns |= {"F value": tests["F"], "Pr(>F)": tests["Pr(>F)"]}
         return comparison_table("Analysis of Variance Table", fits, columns, deparse)
 
     def intervals(self, places: list[int], level: float) -> Any:
