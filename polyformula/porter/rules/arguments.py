@@ -98,12 +98,12 @@ def arguments_for(
         if each.value.function and Effect.DRAWS in each.value.function.effects:
             t.use_stream()
     if function.labelled and function.name not in ("c", "list"):
-        written = [x._replace(value=_with_r_name(t, x)) for x in written]
+        written = [x._replace(value=_with_r_name(x)) for x in written]
     written = drawn_in_order(t, node, written, function.evaluates)
     return laid_out(t, list(function.signature.parameters.values()), written)
 
 
-def _with_r_name(t: Translator, each: Written) -> Py:
+def _with_r_name(each: Written) -> Py:
     """A column may be named after the variable, which Python spells in another way."""
     match each:
         case None, Name(name), owner, Py(ast.Name(own)) if owner.kind == owner.VAR_POSITIONAL:

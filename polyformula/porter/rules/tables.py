@@ -33,10 +33,6 @@ _STYLING_VERBS = words("""kable_styling kable_classic kable_classic_2 kable_pape
     kable_material kable_material_dark row_spec column_spec scroll_box landscape collapse_rows""")
 
 
-def _lacking(argument: str) -> Gap:
-    return Gap(f"Our tables have no `{argument}`, which changes what is shown.")
-
-
 def _unstyled(node: Call, function: str) -> list[tuple[str | None, Node]]:
     return [(key, x) for key, x in keyed(node) if key not in _STYLE[function]]
 
@@ -80,7 +76,7 @@ def print_table(t: Translator, node: Call, use: Destination) -> None:
     (_, table), *rest = _unstyled(node, "print")
     settings = {key or "type": t.plain(x) for key, x in rest}
     for key in settings.keys() - {"type", "file"}:
-        raise _lacking(key)
+        raise Gap(f"Our tables have no `{key}`, which changes what is shown.")
     value, format = t.value(table), settings.get("type", py.constant("latex"))
     arguments: list[ast.expr] = [settings["file"], format] if "file" in settings else [format]
     shown = py.method(value.node, "save" if "file" in settings else "show", *arguments)
