@@ -116,13 +116,23 @@ def _numpy_silence() -> tuple[ContextVar[Any], Any]:
 FLOAT_ERRORS, IGNORED = Context().run(_numpy_silence)
 
 
-def strictly(function: Callable[..., T], *arguments: object) -> T:
-    """Call it so that what R allows but is seldom meant is an error, as it is within a formula."""
-    token = _STRICT.set(True)
+def silently(function: Callable[..., T], *arguments: object) -> T:
+    """Call it as under `np.errstate(all="ignore")`."""
+    earlier = FLOAT_ERRORS.set(IGNORED)
     try:
         return function(*arguments)
     finally:
-        _STRICT.reset(token)
+        FLOAT_ERRORS.reset(earlier)
+
+
+def strictly(function: Callable[..., T], *arguments: object) -> T:
+    """Call it `silently`, and so that what R allows but is seldom meant is an error."""
+    tokens = _STRICT.set(True), FLOAT_ERRORS.set(IGNORED)
+    try:
+        return function(*arguments)
+    finally:
+        _STRICT.reset(tokens[0])
+        FLOAT_ERRORS.reset(tokens[1])
 
 
 is_strict = _STRICT.get

@@ -202,7 +202,7 @@ def choice(value: object, name: str, choices: Sequence[str]) -> str:
 def _single(value: Any, name: str, wanted: str) -> float:
     if isinstance(value, int | float) and value == value:
         return float(value)
-    if type(value) is np.ndarray and value.shape == (1,) and value.dtype == float:
+    if type(value) is np.ndarray and value.shape == (1,) and value.dtype.kind in "fi":
         return _single(value.item(), name, wanted)
     found = as_object(value, name)
     if isinstance(found, VALUE_TYPES) and not isinstance(as_vector(found), Factor):

@@ -4,6 +4,7 @@ As in R, variables are evaluated on all rows, and only then does `subset` pick a
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -18,9 +19,10 @@ from polyformula.design.evaluation.recipe import Read, Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
-from polyformula.solver.rows import weighted_squares
+from polyformula.solver.rows import inner
 from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
+from polyformula.values.columns import LazyColumns
 from polyformula.values.indexing import positions_within
 from polyformula.values.kinds import (
     Array,
@@ -114,33 +116,33 @@ def build_frame(
     na_action: str = "na.omit",
 ) -> ModelFrame:
     """Evaluate the variables. `subset`, `weights` and `offset` are expressions or values."""
-    if scope.data is not None:
-        nodes = (x for x in (*terms.variables, subset, weights, offset) if isinstance(x, Node))
-        scope.data.expect(name for node in nodes for name in variable_names(node))
-        if scope.data.rows == 0:
+    wanted: Sequence[Any] = terms.variables
+    places: Sequence[Node | str] = terms.variables
+    names: Sequence[Any] = terms.variable_labels
+    if (table := scope.data) is not None:
+        if isinstance(table, LazyColumns):
+            nodes = (x for x in (*wanted, subset, weights, offset) if isinstance(x, Node))
+            table.expect(name for node in nodes for name in variable_names(node))
+        if table.rows == 0:
             raise PolyformulaError("The data is empty: it has no rows.")
-    for argument, given in (("subset", subset), ("weights", weights), ("offset", offset)):
-        if given is not None:
-            scope.check_labels(names_of(given), argument)
-    evaluator = Evaluator(scope)
-    wanted: list[Any] = list(terms.variables)
-    places: list[Node | str] = list(wanted)
+    if subset is not None:
+        scope.check_labels(names_of(subset), "subset")
     for argument, given in (("offset", offset), ("weights", weights)):
         if given is not None:
-            wanted.append(given)
-            places.append(argument)
+            scope.check_labels(names_of(given), argument)
+            wanted, places, names = (*wanted, given), (*places, argument), (*names, argument)
+    evaluator = Evaluator(scope)
     values: list[Value] = []
     slots: list[int | None] = []
     is_suspect = False
     for given in wanted:
         value, slot = evaluator.vector(given) if isinstance(given, Node) else (given, None)
-        values.append(evaluator.converter.variable(value))
+        values.append(value := evaluator.converter.variable(value))
         slots.append(slot)
-        is_suspect = is_suspect or not is_clean(values[-1])  # while it is in the processor's cache
+        is_suspect = is_suspect or not is_clean(value)  # while it is in the processor's cache
     if weights is not None:
         slots.pop()
 
-    names = (*terms.variable_labels, *places[len(terms.variables) :])
     count = len(values[0]) if values else getattr(scope.data, "rows", None) or 0
     for name, place, value in zip(names, places, values):
         if len(value) != count:
@@ -171,8 +173,8 @@ def build_frame(
     if weights is not None:
         frame.weights = _checked_weights(_plain_numbers(values.pop(), "weights", "weights"))
         frame.weightless = frame.count - int(np.count_nonzero(frame.weights > 0))
-    offsets = terms.all_offsets(len(values))
-    if offsets:
+    if terms.offsets or offset is not None:
+        offsets = terms.all_offsets(len(values))
         frame.offset = sum(_plain_numbers(values[k], names[k], places[k]) for k in offsets)  # type: ignore[assignment]
     frame.values = values[: len(terms.variables)]
     return frame
@@ -181,7 +183,7 @@ def build_frame(
 def float_arrays(value: Value) -> tuple[Floats, ...]:
     if isinstance(value, np.ndarray):
         return (value,)
-    if isinstance(value, Powers | Basis):
+    if isinstance(value, (Powers, Basis)):
         return value.inputs
     return () if isinstance(value, Factor) else (numbers(value),)
 
@@ -199,12 +201,11 @@ def _error(place: Node | str, message: str) -> PolyformulaError:
 
 def is_clean(value: Value) -> bool:
     """A quick proof that nothing is missing or infinite: either would spoil a sum of squares."""
+    if isinstance(value, np.ndarray):
+        return math.isfinite(inner(x := value if value.ndim == 1 else value.ravel("K"), x))
     if isinstance(value, Factor):
         return not len(value) or value.codes[value.codes.argmin()] >= 0
-    for x in float_arrays(value):
-        if not math.isfinite(weighted_squares(x if x.ndim == 1 else x.ravel("K"), None)):
-            return False
-    return True
+    return all(map(is_clean, float_arrays(value)))
 
 
 def _take_all(values: list[Value], rows: np.ndarray) -> list[Value]:
@@ -258,8 +259,8 @@ def subset_rows(picker: Any, labels: pd.Index) -> Integers:
 
 def _check_stray_cells(frame: ModelFrame, values: list[Value]) -> None:
     """Only a column of text, used as it is, can have become a factor by accident."""
-    for variable, (value, slot) in enumerate(zip(values, frame.slots)):
-        if isinstance(value, Factor) and value.is_text and slot is not None:
+    for variable, slot in enumerate(frame.slots):
+        if isinstance(value := values[variable], Factor) and value.is_text and slot is not None:
             step = frame.recipe.steps[slot]
             if isinstance(step, Read) and variable in frame.terms.used:
                 details = (

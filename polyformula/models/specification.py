@@ -211,14 +211,10 @@ def specify(
     """Read a call. `arguments` has each value, or None, and its position, in R's order."""
     source = formula.as_formula() if isinstance(formula, Terms) else formula
     node = parse_formula(source)
-    specification = Specification(
-        function,
-        node,
-        Scope(None, outside_variables(env, caller), formula=source),
-        {},
-        {"formula": _as_typed(caller, formula) or node},
-        keeps_order=getattr(source, "keeps_order", False),
-    )
+    scope = Scope(None, outside_variables(env, caller), None, source)
+    spelling = {"formula": _as_typed(caller, formula) or node}
+    specification = Specification(function, node, scope, {}, spelling, {})
+    specification.keeps_order = getattr(source, "keeps_order", False)
     for name, (value, position) in arguments.items():
         if value is not None:
             specification._take(caller, name, value, position)
@@ -242,10 +238,10 @@ def read_call(
 ) -> Specification:
     """As `specify`, with the arguments by name, in the order of the function's parameters."""
     arguments: dict[str, tuple[Any, int]] = {}
-    for place, (name, value) in enumerate(given.items(), 1):
-        if value is not None:  # an earlier one that was written by name took no position
+    for name in given:
+        if given[name] is not None:  # an earlier one that was written by name took no position
             skipped = len(arguments.keys() & caller.keywords()) if arguments else 0
-            arguments[name] = value, place - skipped
+            arguments[name] = given[name], [*given].index(name) + 1 - skipped
     return specify(function, caller, formula, arguments, env)
 
 

@@ -177,7 +177,7 @@ def coef(
 
 
 def _is_complete(fit: Parametric | ModelSummary, complete: bool | None) -> bool:
-    return getattr(type(fit), "SHOWS_ALIASED", True) if complete is None else complete
+    return class_member(type(fit), "SHOWS_ALIASED") is not False if complete is None else complete
 
 
 @r_function(

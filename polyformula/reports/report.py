@@ -2,7 +2,7 @@
 
 import html
 import keyword
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,13 @@ def name_list(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-class Report(ABC):
+class _Abstract(ABCMeta):
+    """No class is a report by registration, so `isinstance` is spared the slow search for one."""
+
+    __instancecheck__ = type.__instancecheck__
+
+
+class Report(metaclass=_Abstract):
     """A result that shows R's layout under print, repr and rprint, and exports its table.
 
     Its components are attributes, which may be abbreviated as R's `$` allows.

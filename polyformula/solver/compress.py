@@ -67,7 +67,8 @@ def _by_reflections(rows: Rows, response: Floats, weights: Floats | None) -> Com
     width = rows.width
     triangle: Any = None
     for block in rows.blocks(dense=True):
-        stacked = np.concatenate((block.dense, response[None, block.rows]))
+        stacked = np.empty((width + 1, block.dense.shape[1]))
+        stacked[:width], stacked[width] = block.dense, response[block.rows]
         if weights is not None:
             stacked *= np.sqrt(weights[block.rows])
         own = triangle_of(stacked.T)

@@ -11,7 +11,7 @@ from scipy.linalg import lu
 
 from polyformula.solver.compress import Compressed, compress, triangle_of
 from polyformula.solver.rank import Selection, select_columns
-from polyformula.solver.rows import BasisChange, Floats, Integers, Rows
+from polyformula.solver.rows import BasisChange, Floats, Integers, Rows, row_lengths
 
 TOLERANCE = 1e-7
 
@@ -89,7 +89,7 @@ def factorise_columns(columns: Floats, response: Floats, tolerance: float) -> Fa
 def factorise_compressed(
     small: Compressed, change: BasisChange | None, tolerance: float = TOLERANCE
 ) -> Factorisation:
-    norms = np.hypot.reduce(small.columns)
+    norms = row_lengths(small.columns.T)
     columns, floors = small.columns, tolerance * norms
     noise = None if change is None else change.noise(norms)
     mixing = None
@@ -124,9 +124,7 @@ def factorise_compressed(
         whitener, root = whitener - null @ trade, root - written_null @ trade
         root[aliased] = 0.0
     parts = found.kept, found.effects, stable_columns, whitener, root, null
-    return Factorisation(
-        *parts, norms, np.hypot.reduce(whitener, 1), change, tolerance, small.by_gram
-    )
+    return Factorisation(*parts, norms, row_lengths(whitener), change, tolerance, small.by_gram)
 
 
 def _mixing(written: Floats, norms: Floats) -> Floats:

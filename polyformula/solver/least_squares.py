@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.solver import compress
 from polyformula.solver.factorisation import TOLERANCE, Factorisation, factorise
 from polyformula.solver.refinement import loses_digits, refine
 from polyformula.solver.rows import (
-    BLOCK_ROWS,
     Floats,
     Rows,
     multiply,
     residuals_and_gradient,
+    row_lengths,
     weighted_squares,
 )
 
@@ -53,7 +54,11 @@ def solve(
     """
     centred: Any = response
     if centre:
-        centred = _Centred(response, centre) if rows.count > BLOCK_ROWS else response - centre
+        centred = (
+            _Centred(response, centre)
+            if rows.count >= compress.GRAM_FROM_ROWS
+            else response - centre
+        )
     if known is None:
         qr = factorise(rows, centred, weights, tolerance)
     else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike
@@ -84,7 +89,7 @@ def solve(
 
 
 def solution_from(qr: Factorisation, stable: Floats, residuals: Floats, rss: float) -> Solution:
-    unscaled_errors = qr.stable_errors if qr.change is None else np.hypot.reduce(qr.root, 1)
+    unscaled_errors = qr.stable_errors if qr.change is None else row_lengths(qr.root)
     return Solution(qr, stable, qr.root.dot(qr.effects), unscaled_errors, residuals, rss)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from polyformula.solver.rows import BLOCK_ROWS, Floats, gram_of
 
@@ -75,40 +75,39 @@ def exact_recurrence(x: Floats, degree: int) -> Recurrence:
 
 
 def _stieltjes(x: Floats, degree: int) -> Recurrence:
+    """It calls BLAS itself: on few points, NumPy's operators take four times as long."""
     count = len(x)
     centre = float(np.add.reduce(x)) / count
     centred = x - centre
+    # Far from zero, the mean is rounded too coarsely to centre by.
+    is_far = abs(centre) > 50 * abs(centred.item(0))
+    shift = float(np.add.reduce(centred)) / count if is_far else 0.0
+    following = centred - shift if shift else centred.copy()
     shifts: list[float] = []
     scales: list[float] = []
-    before: Floats | float = 0.0
-    current: Floats | float = 1.0
+    before: Any = None
     negligible = 1e-13 * abs(centre)
-    for k in range(degree):
-        if k:
-            following = centred * current
-            shift = float(following.dot(current)) / count
-            following -= shift * current + scales[-1] * before
-        else:
-            # Far from zero, the mean is rounded too coarsely to centre by.
-            shift = (
-                float(np.add.reduce(centred)) / count if abs(centre) > 50 * abs(centred[0]) else 0.0
-            )
-            following = centred - shift if shift else centred
-        scale = math.sqrt(float(following.dot(following)) / count)
-        if not negligible < scale < math.inf:
-            break
-        negligible = max(negligible, 1e-7 * scale) if k == 0 else negligible
+    while negligible < (scale := math.sqrt(blas.ddot(following, following) / count)) < math.inf:
         shifts.append(shift)
         scales.append(scale)
-        if k + 1 < degree:
-            before, current = current, following / scale
+        if len(scales) == degree:
+            break
+        negligible = max(negligible, 1e-7 * scales[0])
+        current = blas.dscal(1 / scale, following)
+        following = centred * current
+        shift = blas.ddot(following, current) / count
+        following = blas.daxpy(current, following, count, -shift)
+        following = (
+            following - scale if before is None else blas.daxpy(before, following, count, -scale)
+        )
+        before = current
     # Normalising what is only rounding would make a column of noise. Any other polynomials of the
     # right degrees serve instead: they are aliased, and at an ordinary size.
-    missing = degree - len(scales)
-    filler = scales[0] if scales else abs(centre) or 1.0
-    return Recurrence(
-        centre, (*shifts, *[filler / 3] * missing), (*scales, *[filler] * missing), len(scales)
-    )
+    supported, filler = len(scales), scales[0] if scales else abs(centre) or 1.0
+    for _ in range(supported, degree):
+        shifts.append(filler / 3)
+        scales.append(filler)
+    return Recurrence(centre, tuple(shifts), tuple(scales), supported)
 
 
 def _corrected(rough: Recurrence, x: Floats) -> Recurrence | None:

@@ -6,6 +6,7 @@ replaced by orthogonal ones), in which everything is computed. Neither is ever h
 """
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -169,6 +170,13 @@ def product_and_lengths(rows: Rows, stable: Floats | None, matrix: Floats) -> tu
     return product, lengths
 
 
+def row_lengths(matrix: Floats) -> Floats:
+    """Euclidean, and safe from overflow. On a few numbers, Python's are the quicker."""
+    if matrix.size > 100:
+        return np.hypot.reduce(matrix, 1)
+    return np.array(list(itertools.starmap(math.hypot, matrix.tolist())))
+
+
 def weighted_squares(values: Floats, weights: Floats | None) -> float:
     return inner(values, values if weights is None else values * weights)
 
@@ -180,10 +188,11 @@ def inner(first: Floats, second: Floats) -> float:
 
 
 def _product(block: Block, vector: Floats, out: Floats) -> Floats:
+    if block.cells is None:
+        return vector.dot(block.dense, out)
     split = len(block.dense)
-    vector[:split].dot(block.dense, out=out)
-    if block.cells is not None:
-        out += block.cells @ vector[split:]
+    vector[:split].dot(block.dense, out)
+    out += block.cells @ vector[split:]
     return out
 
 

@@ -17,7 +17,7 @@ from polyformula.values.kinds import Value
 from polyformula.values.labels import checked_labels, is_marked_matrix
 from polyformula.values.matrix_columns import spreads_of
 from polyformula.values.recycling import stretched
-from polyformula.values.storage import column_array, shallow_copy
+from polyformula.values.storage import column_array, place_of, snapshot
 from polyformula.values.to_python import new_frame, to_python
 
 # Arrow stores a pandas index as such a column, which must not become a predictor through `.`.
@@ -68,14 +68,12 @@ class Columns:
         """The column of that name, or None if there is none."""
         if name in self._read:
             return self._read[name]
-        key: Any = name
-        if name not in self._keys():
+        if (given := self._fetch(name)) is None:
             if (matrix := self._matrix(name)) is not None:
                 return self._read.setdefault(name, matrix)
             if name.isidentifier() or name not in self.names:
                 return None
-            key = list(self._keys())[self.names.index(name)]  # a column labelled by a number
-        given = self._fetch(key)
+            given = self._fetch(list(self._keys())[self.names.index(name)])  # labelled by a number
         return None if given is None else self._read.setdefault(name, private_value(given, name))
 
     def _matrix(self, name: str) -> Value | None:
@@ -83,7 +81,8 @@ class Columns:
         return None
 
     def _fetch(self, key: Any) -> Any:
-        column = self._source[key]
+        """The column as its library has it, or None."""
+        column = self._source.get(key)
         if not isinstance(column, pd.Index):  # whose values are the column, and label nothing
             labels = checked_labels(column, key, self.labels)
             is_matrix = isinstance(column, pd.DataFrame) and is_marked_matrix(column)
@@ -115,7 +114,12 @@ class PandasColumns(Columns):
 
     def detach(self) -> None:
         if self._original is None:
-            self._original, self._source = weakref.ref(self._source), shallow_copy(self._source)
+            self._original, self._kept = weakref.ref(self._source), snapshot(self._source)
+            del self._source
+
+    @cached_property
+    def _source(self) -> Any:
+        return self._kept()
 
     def original(self) -> Any:
         return self._original and self._original()
@@ -128,7 +132,8 @@ class PandasColumns(Columns):
         return frame
 
     def _fetch(self, key: Any) -> Any:
-        place = self._source.columns.get_loc(key)
+        if (place := place_of(self._source.columns, key)) is None:
+            return None
         if not isinstance(place, int):
             raise PolyformulaError(f"The data has several columns named '{key}'. Rename them.")
         return column_array(self._source, place)
@@ -147,7 +152,7 @@ class ForeignColumns(Columns):
         return tuple(name for name in names if not _STORED_INDEX.fullmatch(name))
 
     def _fetch(self, key: Any) -> Any:
-        return self._source.get_column(key)
+        return self._source.get_column(key) if key in self.names else None
 
 
 class LazyColumns(ForeignColumns):
@@ -189,7 +194,7 @@ class LazyColumns(ForeignColumns):
 
     def _fetch(self, key: Any) -> Any:
         self.expect([key])
-        return self._collected.get_column(key)
+        return self._collected.get_column(key) if key in self.names else None
 
 
 def as_columns(data: object) -> Columns | None:

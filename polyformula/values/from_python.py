@@ -30,6 +30,7 @@ from polyformula.values.coercion import (
 from polyformula.values.integers import Integer, is_double
 from polyformula.values.kinds import (
     FEW_VALUES,
+    FLOAT,
     VALUE_TYPES,
     Array,
     Basis,
@@ -80,8 +81,7 @@ SCALARS = (str, float, int, *_NUMBERS, *_DATES, *_DURATIONS, type(pd.NA))
 _CELLS = (*SCALARS, type(None))
 _ARRAYS = (pd.Index, ExtensionArray, range)
 _OURS = VALUE_TYPES[1:]
-_FLOAT = np.dtype(float)
-_OUR_DTYPES = (_FLOAT, np.dtype(np.int64), np.dtype(bool))
+_OUR_DTYPES = (FLOAT, np.dtype(np.int64), np.dtype(bool))
 
 
 def from_python(obj: object, name: str = "x") -> Any:
@@ -94,21 +94,25 @@ def from_python(obj: object, name: str = "x") -> Any:
         if type(obj) is Attributed and obj.attributes:
             return Array(as_vector(value), obj.shape, (None,) * obj.ndim, False, obj.attributes)
         return value.as_list() if type(value) is Items else value
+    if is_double(obj):
+        return np.array([obj], FLOAT)
+    if isinstance(obj, pd.DataFrame):
+        if not (attrs := obj.attrs):
+            return obj
+        if is_marked_matrix(obj):
+            return _matrix_from_frame(obj, name)
+        return _folded(obj) if SPREADS in attrs else obj
+    if isinstance(obj, pd.Series):
+        return listed(_from_series(obj, name))
     if isinstance(obj, _OURS):
         return listed(obj)
     if isinstance(obj, NamedNumber):
         is_whole = type(obj) is NamedInteger and abs(obj) < 2**31
         return with_names(np.array([obj], np.int64 if is_whole else float), [obj.name])
-    if is_double(obj) or isinstance(obj, float):
-        return np.array([obj], np.float64)
+    if isinstance(obj, float):
+        return np.array([obj], FLOAT)
     if type(obj) is Integer:
         return np.array([obj], np.int64)
-    if isinstance(obj, pd.Series):
-        return listed(_from_series(obj, name))
-    if isinstance(obj, pd.DataFrame):
-        if is_marked_matrix(obj):
-            return _matrix_from_frame(obj, name)
-        return _folded(obj) if SPREADS in obj.attrs else obj
     if isinstance(obj, pd.Categorical):
         return with_names(_vector(obj, name), getattr(obj, "element_names", None))
     if isinstance(obj, Mapping):
@@ -169,7 +173,7 @@ def value_of(obj: Any, name: str) -> Value:
 
 def private_value(obj: object, name: str) -> Value:
     """As `value_of`, but time differences keep their unit."""
-    if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == _FLOAT:
+    if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == FLOAT:
         return obj.copy()
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
     if isinstance(value, Array) and len(value.shape) > 2:

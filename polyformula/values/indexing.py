@@ -66,7 +66,7 @@ from polyformula.values.labels import (
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import in_columns
 from polyformula.values.row_names import picked_row_names
-from polyformula.values.storage import column_array, picked_index, stored_arrays, taken_rows
+from polyformula.values.storage import column_array, numpy_blocks, picked_index, taken_rows
 from polyformula.values.to_python import (
     SHARES_SAFELY,
     as_scalar,
@@ -96,7 +96,7 @@ def positions(index: object, length: int, names: Any = None) -> Integers:
         if low > 0:
             return np.array([int(low) - 1], np.intp)
         others = np.arange(length - 1)
-        others[-int(low) - 1 :] += 1
+        others[-int(low) - 1 :] = np.arange(-int(low), length)
         return others
     if low >= 1:
         return (wanted.clip(None, 2**62).astype(np.intp) if type(low) is float else wanted) - 1
@@ -332,20 +332,19 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
         columns = [picked(_column_for_rows(frame, k), places) for k in range(frame.shape[1])]
         part = new_frame(frame.columns, columns, picked_labels(index, places, "NA"))
     elif count <= _FEW_ROWS and len(places) > 1 and not is_tibble(frame):
-        part = taken_rows(frame, places, picked_row_names(index, places))
-        return like(with_integers(part, frame), frame)
+        return with_integers(taken_rows(frame, places, picked_row_names(index, places)), frame)
     elif len(places) == 1 and SHARES_SAFELY:
         part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)
     else:
         part = with_integers(frame.take(places), frame)
     if len(part) > 1 and not is_tibble(frame) and not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
-    return like(with_row_names(part), frame)
+    return with_row_names(part)
 
 
 def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Rows taken from a frame, with int64 for a column of integers that has lost its last NA."""
-    if len(frame.index) <= _FEW_ROWS and not any(map(_may_hold_nan, stored_arrays(frame))):
+    if len(frame.index) <= _FEW_ROWS and not any(map(has_missing, numpy_blocks(frame))):
         return part
     for place in range(frame.shape[1]):
         if (whole := column_array(frame, place)).dtype != float:
@@ -355,10 +354,6 @@ def with_integers(part: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
         if may_be and is_integer(np.asarray(whole)):
             part.isetitem(place, whole_if_complete(np.asarray(column_array(part, place))))
     return part
-
-
-def _may_hold_nan(array: Any) -> bool:
-    return type(array) is np.ndarray and has_missing(array)
 
 
 def with_row_names(part: Any) -> Any:

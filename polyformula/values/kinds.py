@@ -19,6 +19,7 @@ from polyformula.solver.rows import Floats as Floats
 from polyformula.solver.rows import Integers as Integers
 from polyformula.values.storage import index_around
 
+FLOAT = np.dtype(float)  # NumPy would look it up anew at each mention of `float`
 SECONDS_A_DAY = 86400
 # Up to this many values, Python's own sets and dicts are quicker than a call to pandas.
 FEW_VALUES = 200
@@ -183,7 +184,7 @@ class BasisRule(Protocol):
         """The basis at the inputs, one row of the result a column. NaN gives NaN."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Basis:
     """A matrix that is made a block of rows at a time, and so is never held whole."""
 
@@ -341,7 +342,7 @@ def computed(value: object) -> Any:
 def numbers(value: Value) -> Floats:
     """A value as floats for arithmetic: two-dimensional if it is a matrix."""
     if isinstance(value, np.ndarray):
-        return value if value.dtype == np.float64 else value.astype(np.float64)
+        return value if value.dtype is FLOAT else value.astype(FLOAT, copy=False)
     if isinstance(value, Logical | Durations):
         return numbers(value.values)
     if isinstance(value, Times):

@@ -4,6 +4,8 @@ The public constructors, copies and indexers would take a third of the time of a
 it to find out what they were given. tests/values/test_pandas_contract.py compares the two ways.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,15 +67,27 @@ def column_array(frame: Any, place: int) -> Any:
     return frame._mgr.iget_values(place)
 
 
-def stored_arrays(frame: Any) -> list[Any]:
-    """The arrays that hold a frame. One may hold several columns."""
-    return [block.values for block in frame._mgr.blocks]
+def place_of(index: Any, label: Any) -> Any:
+    """As `index.get_loc(label)`, or None if there is no such label."""
+    is_plain = type(index) is _Index and type(label) is str
+    finder = index._engine if is_plain else index
+    try:
+        return finder.get_loc(label)
+    except (KeyError, TypeError):  # as an engine of numbers says of text
+        return None
 
 
-def shallow_copy(frame: Any) -> pd.DataFrame:
-    """As `frame.copy(deep=False)`, but with the frame's very indexes."""
+def numpy_blocks(frame: Any) -> list[NDArray[Any]]:
+    """The arrays that hold a frame's columns of NumPy's types. One may hold several."""
+    return [block.values for block in frame._mgr.blocks if type(block) is NumpyBlock]
+
+
+def snapshot(frame: Any) -> Callable[[], pd.DataFrame]:
+    """A function that gives the frame as `copy(deep=False)` would now. It is seldom called."""
+    if not _is_bare(frame):
+        return partial(frame.copy(deep=False).copy, deep=False)
     manager = frame._mgr
-    return _like(frame, [block.copy(deep=False) for block in manager.blocks], [*manager.axes])
+    return partial(_of_blocks, [x.copy(deep=False) for x in manager.blocks], [*manager.axes])
 
 
 def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.DataFrame:
@@ -81,15 +95,18 @@ def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.Data
     manager, blocks = frame._mgr, []
     for block in manager.blocks:
         held = block.values
-        part = held.take(places, axis=1) if held.ndim == 2 else held.take(places)
-        blocks.append(type(block)(part, block.mgr_locs, 2))
-    part = _like(frame, blocks, [manager.axes[0].view(), index])
+        cells = held.take(places, axis=1) if held.ndim == 2 else held.take(places)
+        blocks.append(type(block)(cells, block.mgr_locs, 2))
+    part = _of_blocks(blocks, [manager.axes[0].view(), index])
     part._mgr._blknos, part._mgr._blklocs = manager.blknos.copy(), manager.blklocs.copy()
-    return part
+    if _is_bare(frame):
+        return part
+    return frame._constructor_from_mgr(part._mgr, part.axes).__finalize__(frame)
 
 
-def _like(source: Any, blocks: list[Any], axes: list[pd.Index]) -> Any:
-    manager = BlockManager(tuple(blocks), axes, False)
-    if type(source) is pd.DataFrame and not source.attrs:
-        return _Frame._from_mgr(manager, axes)
-    return source._constructor_from_mgr(manager, axes).__finalize__(source)
+def _is_bare(frame: Any) -> bool:
+    return type(frame) is pd.DataFrame and not frame._attrs
+
+
+def _of_blocks(blocks: list[Any], axes: list[pd.Index]) -> Any:
+    return _Frame._from_mgr(BlockManager(tuple(blocks), axes, False), axes)

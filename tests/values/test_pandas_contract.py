@@ -49,8 +49,10 @@ def test_a_column_read_directly_is_the_one_that_pandas_gives(place):
         assert_series_equal(pd.Series(array, name=column.name), column)
 
 
-def test_the_stored_arrays_hold_every_cell():
-    assert sum(x.size for x in storage.stored_arrays(mixed_frame())) == mixed_frame().size
+def test_numpy_blocks_hold_the_columns_of_plain_numbers():
+    frame = mixed_frame().drop(columns="text")
+    found = sorted(str(x.tolist()) for block in storage.numpy_blocks(frame) for x in block)
+    assert found == ["[1, 2, 3]", "[1.5, nan, 3.0]", "[7.0, 8.0, 9.0]"]
 
 
 @pytest.mark.parametrize("dtype", [float, int, bool, object])
@@ -89,6 +91,15 @@ def test_picked_labels_are_those_that_pandas_picks(name):
     assert_index_equal(storage.picked_index(index, places), index[places])
 
 
+@pytest.mark.parametrize("name", [*mixed_frame().columns[:-2], ["text", "factor"]])
+@pytest.mark.parametrize("label", ["a", "b", "z", "1", 1])
+def test_a_label_is_found_where_pandas_finds_it(name, label):
+    index = mixed_frame().set_index(name).index
+    for each in index, index.astype(object):
+        expected = each.get_loc(label) if label in each else None
+        np.testing.assert_equal(storage.place_of(each, label), expected)
+
+
 @pytest.mark.parametrize("make", FRAMES)
 def test_taken_rows_are_those_that_pandas_takes_and_share_nothing(make):
     frame, places = make(), np.array([2, 0, 2, 1])
@@ -102,13 +113,13 @@ def test_taken_rows_are_those_that_pandas_takes_and_share_nothing(make):
 
 
 @pytest.mark.parametrize("make", FRAMES)
-def test_a_shallow_copy_is_safe_from_later_edits(make):
-    copy = storage.shallow_copy(frame := make())
+def test_a_snapshot_is_safe_from_later_edits(make):
+    kept = storage.snapshot(frame := make())
     if SHARES_SAFELY:
         frame.iloc[0, 0] = -1.0
     frame.insert(0, "new", 0)
     del frame[frame.columns[1]]
     frame.index = [7, 8, 9]
     frame.attrs.setdefault("unit", []).append("cm")
-    assert_frame_equal(copy, make())
+    assert_frame_equal(copy := kept(), make())
     assert (type(copy), copy.attrs) == (type(frame), make().attrs)

@@ -21,7 +21,7 @@ from polyformula.design.evaluation.recipe import (
 )
 from polyformula.design.evaluation.scope import NOT_FOUND, RESERVED, Scope
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import strictly, suggestion
+from polyformula.errors import PolyformulaError, strictly, suggestion
 from polyformula.reports.report import Report
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, is_binary, unchain
@@ -35,6 +35,7 @@ from polyformula.values.kinds import (
     Array,
     Basis,
     Factor,
+    Powers,
     Value,
     kind_of,
     names_of,
@@ -67,7 +68,7 @@ class Evaluator:
     def vector(self, node: Node) -> Result:
         """Evaluate what must be a vector or a matrix."""
         result = self.evaluate(node)
-        if type(result.value) is np.ndarray:
+        if type(result.value) in (np.ndarray, Basis, Powers):
             return result
         result = self._as_operand(result, node)
         if not isinstance(result.value, VALUE_TYPES):
@@ -102,10 +103,12 @@ class Evaluator:
         if node.name in RESERVED:
             return Result(RESERVED[node.name])
         table = self.scope.data
-        value = None if table is None else call_at(node, table.column, node.name)
-        if value is not None:
-            return self._variable(node.name, node, value, table)
-        value = call_at(node, self.scope.variable, node.name)
+        try:
+            if table is not None and (value := table.column(node.name)) is not None:
+                return self._variable(node.name, node, value, table)
+            value = self.scope.variable(node.name)
+        except PolyformulaError as error:
+            raise error_at(node, str(error)) from error.__cause__
         if value is NOT_FOUND:
             raise error_at(node, self.scope.unknown(node.name))
         if isinstance(value, VALUE_TYPES):
@@ -135,25 +138,24 @@ class Evaluator:
     def _call(self, node: Call, first: Result | None) -> Result:
         if node.function in _ACCESSORS:
             return self._access(node, first or self.evaluate(node.arguments[0]))
-        keywords = node.keywords or (None,) * len(node.arguments)
         offered = None if node.package else self.scope.function(node.function)
         if offered:
+            keywords = node.keywords or (None,) * len(node.arguments)
             return self._call_offered(node, Offered(offered, node.function, keywords))
-        function = _look_up(node)
-        parameters = strictly(call_at, node, function.bind, keywords).parameters
+        function, quoted = _callee(node)
         given: list[Result] = []
-        for argument, parameter in zip(node.arguments, parameters):
-            if parameter.name in function.quoted and self._is_function_name(argument):
+        for argument, is_quoted in zip(node.arguments, quoted):
+            if is_quoted and self._is_function_name(argument):
                 argument = String(argument.name)  # type: ignore[union-attr]
             result = first if first and not given else self.evaluate(argument)
             given.append(self._ready(result, node, function))
         values = [result.value for result in given]
         value = compute_at(node, function.in_formula, values, node)
         if isinstance(value, Learned):
-            by_identity = {id(used): result for used, result in zip(values, given)}
+            by_identity = dict(zip(map(id, values), given))
             given = [by_identity[id(used)] for used in value.inputs]
             result = self._recorded(node, function, value.value, value.replay, given)
-            if result.slot is not None and isinstance(result.value, np.ndarray | Array | Basis):
+            if result.slot is not None and isinstance(result.value, (np.ndarray, Array, Basis)):
                 self.recipe.learned.add(result.slot)
             return result
         if any(isinstance(result.value, Report) for result in given):
@@ -161,8 +163,9 @@ class Evaluator:
         return self._recorded(node, function, value, node.function, given)
 
     def _ready(self, result: Result, node: Call, function: RFunction) -> Result:
-        if getattr(result.value, "dtype", None) == np.float64:
-            return result
+        if type(result.value) is np.ndarray:
+            value = self.converter.ready(result.value, function.takes_pending)
+            return result if value is result.value else Result(value, result.slot)
         if result.value is ...:
             return Result(None)
         if isinstance(result.value, Columns) and function.reach is Reach.SUMMARY:
@@ -190,7 +193,7 @@ class Evaluator:
         step: Apply | Refuse
         if function.reach is Reach.POSITION or len(value) != rows:
             step = Refuse(_NEEDS_ALL_ROWS, node)
-        elif function.recycles and any(map(_is_recycled, given)):
+        elif function.recycles and len(varying) < len(given) and any(map(_is_recycled, given)):
             step = Refuse("it uses a vector that is not a column of the data", node)
         else:
             step = Apply(replay, tuple(map(_as_argument, given)), node, function.takes_pending)
@@ -278,6 +281,14 @@ class Evaluator:
 @lru_cache(maxsize=1024)
 def _number(value: float, is_integer: bool) -> Result:
     return Result(np.array([value], np.int64 if is_integer else np.float64))
+
+
+@lru_cache(maxsize=1024)
+def _callee(node: Call) -> tuple[RFunction, list[bool]]:
+    """The function, and for each argument whether a bare name there stands for its text."""
+    function, keywords = _look_up(node), node.keywords or (None,) * len(node.arguments)
+    parameters = strictly(call_at, node, function.bind, keywords).parameters
+    return function, [parameter.name in function.quoted for parameter in parameters]
 
 
 def _look_up(node: Call) -> RFunction:

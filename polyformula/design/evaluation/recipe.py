@@ -5,6 +5,7 @@ Whatever did not vary by row at the fit, such as `mean(x)` or a degree `k`, is a
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,6 @@ from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
 from polyformula.errors import (
     DEPARTURES,
-    FLOAT_ERRORS,
-    IGNORED,
     PolyformulaError,
     departs_from_r,
     strictly,
@@ -26,6 +25,7 @@ from polyformula.syntax.underline import error_at
 from polyformula.values.coercion import as_factor, missing
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import (
+    FLOAT,
     Array,
     Basis,
     Durations,
@@ -43,6 +43,7 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.times import clock_times, from_moments, in_zone
 
+_NAME = attrgetter("name")
 _KEPT_IN_R = ("poly", "polym", "ns", "bs", "scale")
 
 
@@ -78,14 +79,16 @@ class Converter:
         self._floats: dict[int, tuple[Any, Floats]] = {}
 
     def pending(self, value: object) -> Any:
-        if not isinstance(value, np.ndarray) or value.dtype == np.float64:
+        if not isinstance(value, np.ndarray) or value.dtype is FLOAT:
             return value
         if id(value) not in self._floats:
-            self._floats[id(value)] = value, value.astype(np.float64)
+            self._floats[id(value)] = value, numbers(value)
         return self._floats[id(value)][1]
 
     def variable(self, value: object) -> Any:
         """A value as a model takes it: without names, and with any text in the order of levels."""
+        if type(value) in (np.ndarray, Basis, Powers):
+            return self.pending(value)
         if isinstance(value, Array) and (
             len(value.shape) == 1
             or (value.shape[1] == 1 and isinstance(value.data, Logical | Factor))
@@ -128,27 +131,29 @@ class Recipe:
     def replay(self, slots: Sequence[int], table: Columns) -> tuple[list[Value], int]:
         """The values of these steps on the table's rows, and the number of rows.
 
-        A lone row is computed twice over, so that no function takes its values for settings. For
-        no rows, one of the fit's stands in.
+        A function might take a lone row's values for settings, so it is given the row twice over.
+        What was learned takes only rows. For no rows, one of the fit's stands in.
         """
-        needed, reads = self.needed(slots), {}
+        needed, reads, fewest = self.needed(slots), {}, 1
         for slot, step in needed.items():
             if isinstance(step, Read):
                 reads[slot] = step
             elif isinstance(step, Refuse):
                 raise error_at(step.node, f"This cannot be computed for new data: {step.reason}.")
+            elif slot not in self.learned:
+                fewest = 2
         if DEPARTURES.get() is not None and self._is_computed_again_in_r(needed):
             departs_from_r(
                 "This uses the fit's own mean, scale or levels, where R computes them again on the "
                 "new rows."
             )
-        table.expect(step.name for step in reads.values())
+        table.expect(map(_NAME, reads.values()))
         results = {slot: _read(step, table) for slot, step in reads.items()}
         rows = _common_length(results.values(), table)
         for slot, value in results.items():
-            if len(value) <= 1:
+            if len(value) < (count := max(rows, fewest)) and len(value) <= 1:
                 row = value if len(value) else reads[slot].fitted_on
-                results[slot] = take(row, np.zeros(max(rows, 2), np.intp))
+                results[slot] = take(row, np.zeros(count, np.intp))
 
         converter = Converter()
         for slot, step in needed.items():
@@ -160,7 +165,7 @@ class Recipe:
                         given[place] = converter.ready(results[source], step.takes_pending)
                 results[slot] = _applied(step, given)
         values = list(map(converter.variable, map(results.__getitem__, slots)))
-        return [take(value, slice(rows)) for value in values] if rows <= 1 else values, rows
+        return [take(value, slice(rows)) for value in values] if rows < fewest else values, rows
 
 
 def _applied(step: Apply, given: list[Any]) -> Value:
@@ -176,11 +181,7 @@ def _applied(step: Apply, given: list[Any]) -> Value:
 
 def compute_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call an R function by the rules of a formula. It gives R's warnings in place of NumPy's."""
-    earlier = FLOAT_ERRORS.set(IGNORED)
-    try:
-        return strictly(call_at, node, function, *arguments)
-    finally:
-        FLOAT_ERRORS.reset(earlier)
+    return strictly(call_at, node, function, *arguments)
 
 
 def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:

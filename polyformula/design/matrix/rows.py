@@ -208,10 +208,12 @@ def _fill(dense: Floats, terms: tuple[TermColumns, ...], pieces: _Pieces) -> Non
     done = 0
     for start, stop, parts, _ in terms:
         place = slice(done, done := done + stop - start)
-        if len(parts) > 1:
-            _cross(reduce(_cross, map(pieces.of, parts[:-1])), pieces.of(parts[-1]), dense[place])
+        if not parts:
+            dense[place].fill(1.0)
+        elif len(parts) == 1:
+            dense[place] = pieces.of(parts[0])
         else:
-            dense[place] = pieces.of(parts[0]) if parts else 1.0
+            _cross(reduce(_cross, map(pieces.of, parts[:-1])), pieces.of(parts[-1]), dense[place])
 
 
 def _cross(fast: Any, slow: Any, out: Floats | None = None) -> Any:

@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polyformula.calls.function import r_method
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, silently, warn
 from polyformula.models.arguments import Covariance, Level, Picked, places_among
 from polyformula.models.covariances import covariance_among, kind_of_covariance
 from polyformula.models.protocols.fitted import Fitted
@@ -283,8 +283,7 @@ def coefficient_tests(
     names: pd.Index, estimates: Floats, errors: Floats, df: float | Floats
 ) -> pd.DataFrame:
     """R's matrix of estimates, standard errors, t or z values, and p-values."""
-    with np.errstate(all="ignore"):
-        statistics = estimates / errors
+    statistics = silently(np.divide, estimates, errors)
     columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
     if math.isnan(sum(columns[3].tolist())):  # any NaN reaches its p-value
         columns = undefined_as_nan(columns)

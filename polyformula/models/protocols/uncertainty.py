@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.solver.rows import Floats
+from polyformula.solver.rows import Floats, row_lengths
 
 
 class WaldTest(NamedTuple):
@@ -59,7 +59,7 @@ class Uncertainty:
     def lengths(self, rows: Floats) -> Floats:
         """The roots of the diagonal of `products`."""
         if not self.negative:
-            return np.hypot.reduce(rows, 1)
+            return row_lengths(rows)
         with np.errstate(invalid="ignore"):
             return np.sqrt(np.einsum("ij,ij->i", self._signed(rows), rows))
 
