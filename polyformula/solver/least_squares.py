@@ -52,13 +52,9 @@ def solve(
 
     `known` is the factorisation of the same rows and weights, made for another response.
     """
-    centred: Any = response
-    if centre:
-        centred = (
-            _Centred(response, centre)
-            if rows.count >= compress.GRAM_FROM_ROWS
-            else response - centre
-        )
+    centred: Any = _Centred(response, centre) if centre else response
+    if rows.count < compress.GRAM_FROM_ROWS:
+        centred = centred[:]
     if known is None:
         qr = factorise(rows, centred, weights, tolerance)
     else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike

@@ -13,7 +13,9 @@ CARS = dataset("mtcars")
 FIRMS = dataset("Grunfeld", package="plm")
 
 
-@pytest.mark.parametrize("sizes", [(40,), (40, 6), (6, 40, 3), (300, 200), (1150, 1100)])
+@pytest.mark.parametrize(
+    "sizes", [(40,), (40, 6), (6, 40, 3), (300, 200), (1150, 1100), (1150, 700, 600)]
+)
 def test_absorbing_leaves_what_no_dummy_explains(sizes):
     rng = np.random.default_rng(sum(sizes))
     half = rng.integers(2, size=4 * max(sizes))  # two sets of levels, with no row between them
@@ -166,6 +168,16 @@ def test_columns_of_any_scale_are_absorbed_together():
         explained = sum(each[place][codes] for each, codes in zip(effects, factors))
         assert np.abs(left[place] + explained - columns[place]).max() <= 1e-13 * size
         assert all(np.abs(np.bincount(x, left[place])).max() <= 1e-10 * size for x in factors)
+
+
+@pytest.mark.parametrize("crowded", [0, 1_499])
+def test_one_level_may_hold_most_rows_and_cells_may_repeat(crowded):
+    rng = np.random.default_rng(0)
+    first = np.append(np.arange(6_000) % 1_500, np.full(9_000, crowded))
+    factors = [first, rng.permutation(np.arange(len(first)) % 1_200)]
+    Absorber(factors).absorb(left := rng.normal(size=(1, len(first))))
+    assert all(np.abs(np.bincount(codes, left[0])).max() < 1e-9 for codes in factors)
+    assert left.std() > 0.5
 
 
 @pytest.mark.parametrize("levels", [30, 1_200])

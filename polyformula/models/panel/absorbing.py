@@ -7,7 +7,7 @@ gradients. No dummy is ever formed, so memory stays in proportion to the rows.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from operator import call
 from typing import Any
 
@@ -103,6 +103,9 @@ class Absorber:
             self._crossed = table.toarray() if np.prod(table.shape) <= 4 * self.count else table
             halved = self._crossed * self.totals[self.first][:, None] ** -0.5
             self._system = np.asarray(self._among.toarray() - halved.T @ halved)
+        else:  # in order of the first factor, so that the search reads its levels in turn
+            table.has_canonical_format = True  # or SciPy would sort and merge each level's entries
+            self._crossed = table.tocsr()
 
     def _solve(self, targets: Floats) -> Floats:
         """For the levels that a pivoted Cholesky factor finds are not redundant."""
@@ -114,20 +117,23 @@ class Absorber:
         return found
 
     def _search(self, targets: Floats, lengths: Floats) -> Floats:
-        """The columns go together, so that a step reads the table once: half in each thread."""
+        """The columns go together. Each thread takes half of the first factor's levels."""
         from scipy.sparse.linalg import LinearOperator, cg
 
         table, totals = self._crossed, self.totals[self.first][:, None]
-        entries = zip(*(np.array_split(x, 2) for x in (table.data, table.row, table.col)))
-        halves = [sparse.coo_array((x, (i, j)), table.shape) for x, i, j in entries]
-        turned = [half.T for half in halves]
+        ends = 0, int(np.searchsorted(table.indptr, table.nnz // 2)), len(totals)
+        halves = [(_some_rows(table, *span), totals[slice(*span)]) for span in pairwise(ends)]
         scales, lengths = self._among.diagonal()[:, None] ** -0.5, np.where(lengths, lengths, 1)
+
+        def explained(x: Floats, half: tuple[Any, Floats]) -> Floats:
+            means = half[0] @ x
+            means /= half[1]
+            return half[0].T @ means
 
         def times(flat: Floats) -> Floats:
             x = flat.reshape(targets.shape) * scales
-            means = np.add(*self._shared(lambda half: half @ x / totals, halves))
-            explained = np.add(*self._shared(lambda half: half @ means, turned))
-            return (scales * (self._among @ x - explained)).ravel()
+            shares = self._shared(partial(explained, x), halves)
+            return (scales * (self._among @ x - np.add(*shares))).ravel()
 
         system = LinearOperator((targets.size,) * 2, times, dtype=float)
         found, failed = cg(system, (targets * scales / lengths).ravel(), rtol=0, atol=1e-13)
@@ -142,6 +148,13 @@ class Absorber:
         table = self._table(0, other)
         labels = connected_components(sparse.block_array([[None, table], [table.T, None]]))[1]
         return labels[: self.sizes[0]], labels[self.sizes[0] :]
+
+
+def _some_rows(table: sparse.csr_array, start: int, stop: int) -> sparse.csr_array:
+    """`table[start:stop]` would take as long as two steps of the search."""
+    starts = table.indptr[start : stop + 1]
+    own, shape = slice(starts[0], starts[-1]), (stop - start, table.shape[1])
+    return sparse.csr_array((table.data[own], table.indices[own], starts - starts[0]), shape)
 
 
 def without_singletons(factors: Sequence[Integers], is_kept: np.ndarray) -> np.ndarray:
