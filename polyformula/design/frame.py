@@ -19,7 +19,6 @@ from polyformula.design.evaluation.recipe import Read, Recipe, call_at
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.terms.terms import Terms
 from polyformula.errors import PolyformulaError
-from polyformula.solver.rows import inner
 from polyformula.syntax.tree import Node, variable_names
 from polyformula.syntax.underline import error_at
 from polyformula.values.columns import LazyColumns
@@ -200,9 +199,12 @@ def _error(place: Node | str, message: str) -> PolyformulaError:
 
 
 def is_clean(value: Value) -> bool:
-    """A quick proof that nothing is missing or infinite: either would spoil a sum of squares."""
+    """A quick proof that nothing is missing or infinite: either would spoil a sum."""
     if isinstance(value, np.ndarray):
-        return math.isfinite(inner(x := value if value.ndim == 1 else value.ravel("K"), x))
+        is_short = value.size < 1000
+        return math.isfinite(
+            np.vdot(value, value) if is_short else np.einsum("i->", value.ravel("K"))
+        )
     if isinstance(value, Factor):
         return not len(value) or value.codes[value.codes.argmin()] >= 0
     return all(map(is_clean, float_arrays(value)))

@@ -77,15 +77,15 @@ def exact_recurrence(x: Floats, degree: int) -> Recurrence:
 def _stieltjes(x: Floats, degree: int) -> Recurrence:
     """It calls BLAS itself: on few points, NumPy's operators take four times as long."""
     count = len(x)
-    centre = float(np.add.reduce(x)) / count
+    (before := np.empty(count)).fill(1.0)
+    centre = blas.ddot(x, before) / count
     centred = x - centre
-    # Far from zero, the mean is rounded too coarsely to centre by.
-    is_far = abs(centre) > 50 * abs(centred.item(0))
-    shift = float(np.add.reduce(centred)) / count if is_far else 0.0
+    # Far from zero, or over very many points, the mean is rounded too coarsely to centre by.
+    is_rough = abs(centre) > 50 * abs(centred.item(0)) or count > 2 * SAMPLE_SIZE
+    shift = blas.ddot(centred, before) / count if is_rough else 0.0
     following = centred - shift if shift else centred.copy()
     shifts: list[float] = []
     scales: list[float] = []
-    before: Any = None
     negligible = 1e-13 * abs(centre)
     while negligible < (scale := math.sqrt(blas.ddot(following, following) / count)) < math.inf:
         shifts.append(shift)
@@ -97,9 +97,7 @@ def _stieltjes(x: Floats, degree: int) -> Recurrence:
         following = centred * current
         shift = blas.ddot(following, current) / count
         following = blas.daxpy(current, following, count, -shift)
-        following = (
-            following - scale if before is None else blas.daxpy(before, following, count, -scale)
-        )
+        following = blas.daxpy(before, following, count, -scale)
         before = current
     # Normalising what is only rounding would make a column of noise. Any other polynomials of the
     # right degrees serve instead: they are aliased, and at an ordinary size.

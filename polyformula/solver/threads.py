@@ -4,8 +4,12 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+_SHARED_COPY_FROM = 400_000  # elements
 
 
 @cache
@@ -25,3 +29,18 @@ def on_two_cores(work: Callable[[], None]) -> None:
     finally:
         if not other.cancel():
             other.result()
+
+
+def copied(vector: NDArray[Any]) -> NDArray[Any]:
+    """Two threads share a long one, since new memory is slow to touch."""
+    if len(vector) < _SHARED_COPY_FROM:
+        return vector.copy()
+    copy = np.empty(len(vector), vector.dtype)
+    halves = iter(list(zip(np.array_split(copy, 2), np.array_split(vector, 2))))
+
+    def fill() -> None:
+        for target, source in halves:
+            target[:] = source
+
+    on_two_cores(fill)
+    return copy

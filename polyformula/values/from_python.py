@@ -14,6 +14,7 @@ from pandas.api.extensions import ExtensionArray
 
 from polyformula.errors import PolyformulaError
 from polyformula.solver.rows import Integers
+from polyformula.solver.threads import copied
 from polyformula.text.numbers import break_labels, format_numbers
 from polyformula.values.cells import cells_of
 from polyformula.values.coercion import (
@@ -174,7 +175,7 @@ def value_of(obj: Any, name: str) -> Value:
 def private_value(obj: object, name: str) -> Value:
     """As `value_of`, but time differences keep their unit."""
     if type(obj) is np.ndarray and obj.ndim == 1 and obj.dtype == FLOAT:
-        return obj.copy()
+        return copied(obj)
     value = _matrix_from_frame(obj, name) if isinstance(obj, pd.DataFrame) else _vector(obj, name)
     if isinstance(value, Array) and len(value.shape) > 2:
         raise _unusable(name, f"has {len(value.shape)} dimensions")

@@ -8,7 +8,7 @@ import pytest
 
 from polyformula import binomial, glm, lm, predict
 from polyformula.solver import rows
-from polyformula.solver.threads import on_two_cores
+from polyformula.solver.threads import copied, on_two_cores
 
 
 def test_two_threads_give_the_very_bits_of_one(monkeypatch):
@@ -24,6 +24,13 @@ def test_two_threads_give_the_very_bits_of_one(monkeypatch):
     monkeypatch.setattr(rows, "_SHARED_FROM_ROWS", 10**9)
     for first, second in zip(shared, results()):
         assert first.equals(second)
+
+
+@pytest.mark.parametrize("length", [0, 7, 400_001])
+def test_a_copy_has_every_element_and_shares_no_memory(length):
+    vector = np.arange(2.0 * length)[::2]
+    copy = copied(vector)
+    assert np.array_equal(copy, vector) and not np.shares_memory(copy, vector)
 
 
 def test_the_second_thread_keeps_numpys_settings_and_reports_its_error():
