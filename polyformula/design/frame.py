@@ -162,7 +162,7 @@ def build_frame(
             undecided = np.isnan(np.broadcast_to(picker.values, count)[frame.chosen])
     _check_stray_cells(frame, values)
 
-    if is_suspect or frame.chosen is not None:
+    if is_suspect or undecided is not None:
         values = _drop_missing(frame, values, names, na_action, undecided)
     if not frame.count:
         raise PolyformulaError("There are no rows to fit: the data or `subset` is empty.")

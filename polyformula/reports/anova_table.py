@@ -10,7 +10,9 @@ import pandas as pd
 from polyformula.reports.report import TableReport
 from polyformula.text.coefficients import coefficient_table
 from polyformula.text.numbers import model_digits
+from polyformula.values.kinds import object_index
 from polyformula.values.labels import labels_of
+from polyformula.values.to_python import new_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -25,8 +27,8 @@ class AnovaTable(TableReport):
 
     def to_frame(self) -> pd.DataFrame:
         """The table's numbers, with NaN where the print is blank."""
-        columns = {name: np.array(values) for name, values in self.columns.items()}
-        return pd.DataFrame(columns, index=list(self.row_names))
+        columns = map(np.array, self.columns.values())
+        return new_frame(self.columns, columns, object_index(self.row_names))
 
     def components(self) -> list[str]:
         return list(self.columns)

@@ -396,9 +396,6 @@ def _from_extension(array: Any, name: str) -> Any:
 
 
 def _category_labels(categories: pd.Index, name: str) -> list[str]:
-    labels = np.asarray(categories).tolist()
-    if all(type(item) is str for item in labels):
-        return labels
     if isinstance(categories, pd.IntervalIndex) and categories.left.dtype.kind in "iuf":
         breaks = sorted({*categories.left, *categories.right})
         ends = dict(zip(breaks, break_labels(breaks)))

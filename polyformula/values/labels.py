@@ -11,6 +11,7 @@ from polyformula.syntax.grammar import CONSTANTS, KEYWORDS, is_name_character, i
 from polyformula.text.numbers import number_text
 from polyformula.values.coercion import strings_of
 from polyformula.values.kinds import names_of
+from polyformula.values.storage import listed_labels
 from polyformula.values.times import from_moments
 
 LABELLED = (pd.Series, pd.DataFrame)
@@ -31,7 +32,7 @@ def labels_of(index: pd.Index) -> list[str]:
     """The names in an index. The parts of a name with several levels are joined by a dot."""
     if isinstance(index, pd.MultiIndex):
         return [".".join(map(label, parts)) for parts in index]
-    names = strings_of(from_moments(index)) if index.dtype.kind == "M" else index.tolist()
+    names = strings_of(from_moments(index)) if index.dtype.kind == "M" else listed_labels(index)
     if (types := set(map(type, names))) <= {str, int}:
         return list(map(str, names)) if int in types else names
     return ["<NA>" if x is None or x is pd.NA or x != x else label(x) for x in names]

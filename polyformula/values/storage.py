@@ -4,7 +4,7 @@ The public constructors, copies and indexers would take a third of the time of a
 it to find out what they were given. tests/values/test_pandas_contract.py compares the two ways.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas._libs.internals import BlockPlacement  # type: ignore[import-not-found, unused-ignore]
-from pandas.core.internals.blocks import NumpyBlock  # type: ignore[import-not-found, unused-ignore]
+from pandas.core.internals.blocks import NumpyBlock, new_block_2d  # type: ignore[import-not-found, unused-ignore]
 from pandas.core.internals.managers import (  # type: ignore[import-not-found, unused-ignore]
     BlockManager,
     SingleBlockManager,
@@ -55,6 +55,27 @@ def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.
     manager = BlockManager((block,), [names, index], False)
     manager._blknos, manager._blklocs = np.zeros(width, np.intp), np.arange(width)
     return _Frame._from_mgr(manager, None)
+
+
+def frame_of(arrays: Sequence[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
+    """A frame that takes over an array for each column, and both its indexes."""
+    blocks = []
+    for place, x in enumerate(arrays):
+        is_plain = type(x) is np.ndarray and x.dtype.kind in _PLAIN_KINDS
+        if (is_plain or type(x) is pd.Categorical) and x.shape == (len(index),):
+            blocks.append(new_block_2d(x[None] if is_plain else x, BlockPlacement(place)))
+    if len(blocks) == len(arrays) == len(names):
+        return _of_blocks(blocks, [names, index])
+    frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
+    frame.columns = names
+    return frame
+
+
+def listed_labels(index: Any) -> list[Any]:
+    """As `index.tolist()`. Text is slow to read from Arrow, so a few are read from pandas' copy."""
+    if type(index) is not _Index or not isinstance(index.dtype, pd.StringDtype):
+        return index.tolist()
+    return (index._engine.values if len(index) <= 1000 else np.asarray(index)).tolist()
 
 
 def series_array(series: Any) -> Any:

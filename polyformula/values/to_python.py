@@ -36,7 +36,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import rows_from_one
 from polyformula.values.matrix_columns import FOLDED, SPREADS, MatrixRow, Spread, as_rows, from_rows
 from polyformula.values.named_number import NamedInteger, NamedNumber
-from polyformula.values.storage import column_array, frame_around, series_around
+from polyformula.values.storage import column_array, frame_around, frame_of, series_around
 from polyformula.values.time_differences import python_durations
 from polyformula.values.times import clock_times, zoned
 
@@ -250,8 +250,7 @@ def new_frame(
         # Simulations make small frames by the thousand, and from a matrix is five times quicker.
         frame = frame_around(np.array(arrays), index, labels)
     else:
-        frame = pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
-        frame.columns = labels
+        frame = frame_of(arrays, index, labels)
     for place, column in enumerate(columns):
         if type(column) is Array:
             note_column(frame, labels[place], column)

@@ -71,6 +71,25 @@ def test_objects_made_around_arrays_are_those_that_pandas_makes(dtype):
     assert_frame_equal(frame, expected)
 
 
+@pytest.mark.parametrize("names", [["float", "int", "factor"], ["int", "text", "time"], []])
+def test_a_frame_of_arrays_is_the_one_that_pandas_makes(names):
+    expected, source = mixed_frame()[names], mixed_frame()
+    arrays = [storage.series_array(source[name]) for name in names]
+    frame = storage.frame_of(arrays, expected.index.view(), expected.columns.view())
+    assert_frame_equal(frame, expected)
+    for each in frame, expected:
+        each.insert(0, "new", 0.5)
+        each.iloc[0] = each.iloc[2]
+    assert_frame_equal(frame.take([2, 0]), expected.take([2, 0]))
+
+
+@pytest.mark.parametrize("dtype", [None, object, "string[python]", "string[pyarrow]"])
+@pytest.mark.parametrize("copies", [1, 300])
+def test_listed_labels_are_those_that_pandas_lists(dtype, copies):
+    index = pd.Index(["b", None, "a", "b"] * copies, dtype)
+    assert list(map(repr, storage.listed_labels(index))) == list(map(repr, index.tolist()))
+
+
 def test_labels_of_another_length_are_refused():
     with pytest.raises(ValueError, match="Length"):
         storage.series_around(np.zeros(3), pd.Index([1, 2]))

@@ -20,6 +20,7 @@ from polyformula.functions.random.weighted import weighted_positions
 from polyformula.values.coercion import sort_keys
 from polyformula.values.indexing import length_of, subscript
 from polyformula.values.kinds import VALUE_TYPES, List
+from polyformula.values.storage import picked_index, series_around, series_array
 from polyformula.values.to_python import to_python
 
 
@@ -71,6 +72,9 @@ def sample(
             positions = (with_replacement if replace else without_replacement)(n, count)
     if isinstance(values, List):
         return to_python(subscript(values, positions + 1))
+    if type(values) is pd.Series:  # as its `take`, for a bootstrap of residuals
+        drawn = series_array(values).take(positions)
+        return series_around(drawn, picked_index(values.index, positions)).__finalize__(values)
     return positions + 1 if values is None else values.take(positions)
 
 

@@ -32,7 +32,7 @@ from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import object_index
-from polyformula.values.storage import series_around
+from polyformula.values.storage import picked_index, series_around
 from polyformula.values.to_python import matrix_frame
 
 # Made once: an Index takes a tenth of the time of a small fit.
@@ -264,7 +264,8 @@ class Parametric(Fitted):
         half = self.uncertainty.errors
         half[self.kept] *= critical_value(level, df or self.coefficient_df())
         bounds = self._blanked(undefined_as_nan(self.estimates + np.outer((-1, 1), half)))
-        return interval_table(bounds.T[places], self.name_index().take(places), level)
+        rows = np.array(places, np.intp)
+        return interval_table(bounds.T[rows], picked_index(self.name_index(), rows), level)
 
     def coefficient_listing(self, digits: int | None) -> str:
         cells = format_numbers(self._blanked(self.estimates), model_digits(digits))
