@@ -337,6 +337,7 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
         part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)
     else:
         part = with_integers(frame.take(places), frame)
+        part.columns = part.columns.view()  # pandas 2 would let a name given here reach the whole
     if len(part) > 1 and not is_tibble(frame) and not part.index.is_unique:
         part.index = object_index(unique_names(labels_of(part.index)))
     return with_row_names(part)
