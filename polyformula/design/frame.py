@@ -200,14 +200,12 @@ def _error(place: Node | str, message: str) -> PolyformulaError:
 
 def is_clean(value: Value) -> bool:
     """A quick proof that nothing is missing or infinite: either would spoil a sum."""
-    if isinstance(value, np.ndarray):
-        is_short = value.size < 1000
-        return math.isfinite(
-            np.vdot(value, value) if is_short else np.einsum("i->", value.ravel("K"))
-        )
     if isinstance(value, Factor):
         return not len(value) or value.codes[value.codes.argmin()] >= 0
-    return all(map(is_clean, float_arrays(value)))
+    for x in float_arrays(value):
+        if not math.isfinite(np.vdot(x, x) if x.size < 1000 else np.einsum("i->", x.ravel("K"))):
+            return False
+    return True
 
 
 def _take_all(values: list[Value], rows: np.ndarray) -> list[Value]:

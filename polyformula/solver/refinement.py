@@ -39,7 +39,7 @@ def loses_digits(
     allowed = _LARGE_FIT_LOSS if is_large else _SMALL_FIT_LOSS
     row_size = math.hypot(*map(mul, stable.tolist(), qr.norms.tolist())) / math.sqrt(count)
     sigma = math.sqrt(rss / count)
-    if count > qr.rank and row_size > allowed * sigma * math.sqrt(count):
+    if row_size > allowed * math.sqrt(rss) and count > qr.rank:
         return True
     spread = row_size + sigma * math.sqrt(qr.inflation())
     mapped = repeat(0) if qr.change is None else abs(qr.change.matrix).dot(abs(stable)).tolist()

@@ -38,8 +38,6 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.to_python import matrix_frame, with_attributes
 
-_SAME_KIND = {"text": "a factor"}
-
 
 class NewRows(NamedTuple):
     design: Design
@@ -116,13 +114,12 @@ class Blueprint:
     def new_rows(self, table: Columns) -> NewRows:
         offsets = self.terms.all_offsets(len(self.slots))
         wanted = [*self.codings, *offsets]
-        replayed, count = self.recipe.replay([self._slot(k) for k in wanted], table)
-        values = dict(zip(wanted, replayed))
-        parts = {k: self._checked(k, values[k]) for k in self.codings}
+        replayed, count = self.recipe.replay(list(map(self._slot, wanted)), table)
+        parts = dict(zip(self.codings, map(self._checked, self.codings, replayed)))
         atoms = [parts[variable][place] for variable, place in self.atom_places]
-        masks = [missing_rows(value) for value in replayed if not is_clean(value)]
-        offset: Any = sum(numbers(values[k]).ravel() for k in offsets) if offsets else None
-        missing = np.any(masks, axis=0) if masks else None
+        offset: Any = sum(numbers(x).ravel() for x in replayed[len(parts) :]) if offsets else None
+        is_complete = all(map(is_clean, replayed))
+        missing = None if is_complete else np.any(list(map(missing_rows, replayed)), axis=0)
         return NewRows(self.design(Inputs(count, atoms, parts)), offset, missing)
 
     def _slot(self, variable: int) -> int:
@@ -142,7 +139,7 @@ class Blueprint:
     def _checked(self, variable: int, value: Value) -> Any:
         coding, kind = self.codings[variable], kind_of(value)
         node, label = self.terms.variables[variable], self.terms.variable_labels[variable]
-        if _SAME_KIND.get(kind, kind) != _SAME_KIND.get(coding.kind, coding.kind):
+        if kind != coding.kind and {kind, coding.kind} != {"text", "a factor"}:
             raise changed_kind(node, label, coding.kind, kind)
         if isinstance(coding, FactorCoding):
             return call_at(node, coding.codes, value, label)
