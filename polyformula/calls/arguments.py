@@ -6,6 +6,7 @@ take R's values. With any other annotation, the body gets Python's own object.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_origin
 
@@ -23,7 +24,6 @@ from polyformula.values.kinds import (
     Factor,
     List,
     Vector,
-    class_member,
     kind_of,
     numbers,
     with_names,
@@ -52,9 +52,13 @@ class Labelled(NamedTuple):
         return self.name or (written.name if type(written) is Name else "")
 
 
+# Python is slow to find that a class lacks a method, and every argument is asked.
+_stands_for_value: Callable[[type], bool] = lru_cache(256)(lambda kind: hasattr(kind, "as_value"))
+
+
 def as_object(given: Any, name: str) -> Any:
     """Any of R's objects. A report that stands for a value, as an anova table does, is that."""
-    if class_member(type(given), "as_value"):
+    if _stands_for_value(type(given)):
         given = given.as_value()
     return from_python(given, name)
 

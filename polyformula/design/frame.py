@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import blas
 
 from polyformula.data.stray_cells import check_not_stray
 from polyformula.design.evaluation.evaluate import Evaluator
@@ -203,7 +204,8 @@ def is_clean(value: Value) -> bool:
     if isinstance(value, Factor):
         return not len(value) or value.codes[value.codes.argmin()] >= 0
     for x in float_arrays(value):
-        if not math.isfinite(np.vdot(x, x) if x.size < 1000 else np.einsum("i->", x.ravel("K"))):
+        is_short = x.ndim == 1 and 0 < len(x) < 1000  # then BLAS is the quickest to call
+        if not math.isfinite(blas.ddot(x, x) if is_short else np.einsum("i->", x.ravel("K"))):
             return False
     return True
 

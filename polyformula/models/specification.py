@@ -211,10 +211,10 @@ def specify(
     """Read a call. `arguments` has each value, or None, and its position, in R's order."""
     source = formula.as_formula() if isinstance(formula, Terms) else formula
     node = parse_formula(source)
-    scope = Scope(None, outside_variables(env, caller), None, source)
+    scope = Scope(None, outside_variables(env, caller), formula=source)
     spelling = {"formula": _as_typed(caller, formula) or node}
-    specification = Specification(function, node, scope, {}, spelling, {})
-    specification.keeps_order = getattr(source, "keeps_order", False)
+    keeps_order = getattr(source, "keeps_order", False)
+    specification = Specification(function, node, scope, {}, spelling, keeps_order=keeps_order)
     for name, (value, position) in arguments.items():
         if value is not None:
             specification._take(caller, name, value, position)

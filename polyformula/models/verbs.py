@@ -40,7 +40,6 @@ from polyformula.models.specification import parse_formula
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source
-from polyformula.values.kinds import class_member
 
 Summary = TypeVar("Summary", covariant=True)
 _Counted: TypeAlias = Annotated[Fitted, needs((Fitted, SeveralResponses, Digest), "a fitted model")]
@@ -150,7 +149,8 @@ def predict(
     """
     if not isinstance(object, pd.DataFrame):
         leading = () if newdata is None and not arguments else (newdata, *arguments)
-        own = class_member(type(object), "predict_method")  # of what is no model, as a prcomp
+        # What is no model, such as a prcomp, may have a method too.
+        own = None if isinstance(object, Model) else getattr(type(object), "predict_method", None)
         method = partial(own, object) if own else with_responses(object, "object").predict
         return method(*leading, **options)
     for name in options:
@@ -177,7 +177,7 @@ def coef(
 
 
 def _is_complete(fit: Parametric | ModelSummary, complete: bool | None) -> bool:
-    return class_member(type(fit), "SHOWS_ALIASED") is not False if complete is None else complete
+    return getattr(type(fit), "SHOWS_ALIASED", True) if complete is None else complete
 
 
 @r_function(

@@ -77,7 +77,8 @@ def exact_recurrence(x: Floats, degree: int) -> Recurrence:
 def _stieltjes(x: Floats, degree: int) -> Recurrence:
     """It calls BLAS itself: on few points, NumPy's operators take four times as long."""
     count = len(x)
-    (before := np.empty(count)).fill(1.0)
+    before = np.empty(count)
+    before.fill(1.0)  # in a third of the time of np.ones
     centre = blas.ddot(x, before) / count
     centred = x - centre
     # Far from zero, or over very many points, the mean is rounded too coarsely to centre by.
@@ -90,7 +91,7 @@ def _stieltjes(x: Floats, degree: int) -> Recurrence:
     while negligible < (scale := math.sqrt(blas.ddot(following, following) / count)) < math.inf:
         shifts.append(shift)
         scales.append(scale)
-        if len(scales) == degree:
+        if len(scales) >= degree:
             break
         negligible = max(negligible, 1e-7 * scales[0])
         current = blas.dscal(1 / scale, following)

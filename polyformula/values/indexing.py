@@ -65,7 +65,7 @@ from polyformula.values.labels import (
 )
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import in_columns
-from polyformula.values.row_names import picked_row_names
+from polyformula.values.row_names import are_row_names, picked_row_names
 from polyformula.values.storage import column_array, numpy_blocks, picked_index, taken_rows
 from polyformula.values.to_python import (
     SHARES_SAFELY,
@@ -331,7 +331,7 @@ def frame_rows(frame: pd.DataFrame, places: Integers) -> pd.DataFrame:
     if not all_within(places, count):
         columns = [picked(_column_for_rows(frame, k), places) for k in range(frame.shape[1])]
         part = new_frame(frame.columns, columns, picked_labels(index, places, "NA"))
-    elif count <= _FEW_ROWS and len(places) > 1 and not is_tibble(frame):
+    elif count <= _FEW_ROWS and len(places) > 1 and are_row_names(index) and not is_tibble(frame):
         return with_integers(taken_rows(frame, places, picked_row_names(index, places)), frame)
     elif len(places) == 1 and SHARES_SAFELY:
         part = with_integers(frame.iloc[(place := places.item()) : place + 1], frame)

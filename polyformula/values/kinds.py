@@ -6,7 +6,7 @@ length one, and NULL is None. A data frame stays a DataFrame.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import mul
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
@@ -297,10 +297,6 @@ def is_list_matrix(value: object) -> TypeGuard[Array]:
 def names_of(value: object) -> pd.Index | None:
     """The names of a vector's elements."""
     return value.labels[0] if isinstance(value, Array) and len(value.shape) == 1 else None
-
-
-# A method that a class may have, or else None. Python is slow to find that it has none.
-class_member: Callable[[type, str], Any] = lru_cache(1024)(lambda x, name: getattr(x, name, None))
 
 
 def without_names(value: object) -> Any:

@@ -46,13 +46,18 @@ class _RowNames:
 _known: dict[int, _RowNames] = {}  # by the identity of the index, for as long as that lives
 
 
+def are_row_names(index: pd.Index) -> bool:
+    """Whether these are labels such as R has: plain, and all different."""
+    return type(index) in (pd.RangeIndex, pd.Index) and index.is_unique
+
+
 def picked_row_names(index: pd.Index, places: Integers) -> pd.Index:
-    """The labels at these places, made unique as R makes them."""
+    """Of labels that `are_row_names`, those at these places, made unique as R makes them."""
     names = _known.get(key := id(index))
     if names is None:
         names = _known[key] = _RowNames(index)
         weakref.finalize(index, _known.pop, key)
-    if len(set(chosen := places.tolist())) < len(chosen) or not names.own.is_unique:
+    if len(set(chosen := places.tolist())) < len(chosen):
         return names.repeating(chosen)
     labels = picked_index(names.own, places)
     return labels if labels.name == index.name else labels.rename(index.name)

@@ -104,11 +104,10 @@ def numpy_blocks(frame: Any) -> list[NDArray[Any]]:
 
 
 def snapshot(frame: Any) -> Callable[[], pd.DataFrame]:
-    """A function that gives the frame as `copy(deep=False)` would now. It is seldom called."""
-    if not _is_bare(frame):
-        return partial(frame.copy(deep=False).copy, deep=False)
-    manager = frame._mgr
-    return partial(_of_blocks, [x.copy(deep=False) for x in manager.blocks], [*manager.axes])
+    """A function that gives the frame as it is now, sharing its arrays. It is seldom called."""
+    blocks = [block.copy(deep=False) for block in frame._mgr.blocks]
+    make = partial(_of_blocks, blocks, [frame.columns.view(), frame.index.view()])
+    return make if _is_bare(frame) else partial(_dressed(make(), frame).copy, deep=False)
 
 
 def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.DataFrame:
@@ -118,16 +117,19 @@ def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.Data
         held = block.values
         cells = held.take(places, axis=1) if held.ndim == 2 else held.take(places)
         blocks.append(type(block)(cells, block.mgr_locs, 2))
-    part = _of_blocks(blocks, [manager.axes[0].view(), index])
+    part = _of_blocks(blocks, [frame.columns.view(), index])
     part._mgr._blknos, part._mgr._blklocs = manager.blknos.copy(), manager.blklocs.copy()
-    if _is_bare(frame):
-        return part
-    return frame._constructor_from_mgr(part._mgr, part.axes).__finalize__(frame)
+    return part if _is_bare(frame) else _dressed(part, frame)
+
+
+def _of_blocks(blocks: list[Any], axes: list[pd.Index]) -> Any:
+    return _Frame._from_mgr(BlockManager(tuple(blocks), axes, False), axes)
 
 
 def _is_bare(frame: Any) -> bool:
     return type(frame) is pd.DataFrame and not frame._attrs
 
 
-def _of_blocks(blocks: list[Any], axes: list[pd.Index]) -> Any:
-    return _Frame._from_mgr(BlockManager(tuple(blocks), axes, False), axes)
+def _dressed(bare: Any, source: Any) -> Any:
+    """With the source's class and `attrs`."""
+    return source._constructor_from_mgr(bare._mgr, bare.axes).__finalize__(source)

@@ -65,6 +65,21 @@ def test_only_copy_false_changes_the_array_and_never_a_read_only_one():
     assert r.put(x, 1, value=1.0, copy=False).tolist() == [1, 1, 0] and x[0] == 0
 
 
+@pytest.mark.parametrize("columns", [{"x": [1.0, 2, 3, 4]}, {"x": [1, 2, 3, 4], "g": list("abcd")}])
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([0, 1, 0, 1]),
+        pd.date_range("2020", periods=4, name="day"),
+        pd.to_datetime(["2020-01-01", "2020-01-02"] * 2),
+        pd.CategoricalIndex(list("abab")),
+    ],
+)
+def test_picked_rows_keep_their_labels_if_those_are_all_different(columns, index):
+    frame = pd.DataFrame(columns, index)
+    pd.testing.assert_frame_equal(r.subset(frame, "x > 2"), frame.take([2, 3]))
+
+
 def test_a_part_is_independent_of_the_whole():
     matrix, cars = MATRIX.copy(), dataset("cars")
     r.at(matrix)[1, :][0] = 9

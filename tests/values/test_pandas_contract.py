@@ -39,7 +39,12 @@ def subclassed_frame():
     return frame
 
 
-FRAMES = [mixed_frame, subclassed_frame, lambda: pd.DataFrame(np.arange(6.0).reshape(3, 2))]
+FRAMES = [
+    mixed_frame,
+    subclassed_frame,
+    lambda: pd.DataFrame(np.arange(6.0).reshape(3, 2), pd.RangeIndex(3, name=("a", "tuple"))),
+    lambda: mixed_frame().set_index(["int", "text"]),
+]
 
 
 @pytest.mark.parametrize("place", range(mixed_frame().shape[1]))
@@ -136,6 +141,7 @@ def test_a_snapshot_is_safe_from_later_edits(make):
     kept = storage.snapshot(frame := make())
     if SHARES_SAFELY:
         frame.iloc[0, 0] = -1.0
+    frame.columns.name, frame.index.names = "renamed", ["first", "second"][: frame.index.nlevels]
     frame.insert(0, "new", 0)
     del frame[frame.columns[1]]
     frame.index = [7, 8, 9]

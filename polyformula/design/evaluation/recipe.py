@@ -5,7 +5,6 @@ Whatever did not vary by row at the fit, such as `mean(x)` or a degree `k`, is a
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +42,6 @@ from polyformula.values.kinds import (
 )
 from polyformula.values.times import clock_times, from_moments, in_zone
 
-_NAME = attrgetter("name")
 _KEPT_IN_R = ("poly", "polym", "ns", "bs", "scale")
 
 
@@ -132,7 +130,7 @@ class Recipe:
         """The values of these steps on the table's rows, and the number of rows.
 
         A function might take a lone row's values for settings, so it is given the row twice over.
-        What was learned takes only rows. For no rows, one of the fit's stands in.
+        A learned step never does, so one row is enough. For no rows, one of the fit's stands in.
         """
         needed, reads, fewest = self.needed(slots), {}, 1
         for slot, step in needed.items():
@@ -147,11 +145,12 @@ class Recipe:
                 "This uses the fit's own mean, scale or levels, where R computes them again on the "
                 "new rows."
             )
-        table.expect(map(_NAME, reads.values()))
+        table.expect([step.name for step in reads.values()])
         results = {slot: _read(step, table) for slot, step in reads.items()}
         rows = _common_length(results.values(), table)
+        count = max(rows, fewest)
         for slot, value in results.items():
-            if len(value) < (count := max(rows, fewest)) and len(value) <= 1:
+            if len(value) == 0 or len(value) == 1 < count:
                 row = value if len(value) else reads[slot].fitted_on
                 results[slot] = take(row, np.zeros(count, np.intp))
 

@@ -27,6 +27,7 @@ from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.vectors.sequences import colon
 from polyformula.reports.anova_table import AnovaTable
+from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Name
 from polyformula.values.coercion import (
@@ -47,7 +48,6 @@ from polyformula.values.kinds import (
     Logical,
     Times,
     Value,
-    class_member,
     kind_of,
     numbers,
 )
@@ -78,7 +78,7 @@ class _Indexer:
         keys = key if type(key) is tuple else (key,)
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
             return found
-        if class_member(type(self.x), "components"):
+        if isinstance(self.x, Report):
             return self._of_report(keys)
         return self._part(keys)
 

@@ -20,7 +20,6 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.syntax.tree import Call
-from polyformula.values.kinds import class_member
 from polyformula.values.to_python import with_attributes
 
 P = ParamSpec("P")
@@ -156,7 +155,7 @@ def generic(verb: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(verb)
     def dispatch(*arguments: P.args, **options: P.kwargs) -> T:
-        if own := class_member(type(arguments[0]), method):
+        if own := getattr(type(arguments[0]), method, None):
             return own(*arguments, **options)
         for keyword in options:
             if keyword not in known:
