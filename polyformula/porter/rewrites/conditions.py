@@ -5,9 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+_LETTERS = {float: "f", np.float64: "f", np.int64: "i", bool: "b"}
+_TRUTHS, _COUNTS = (bool, np.bool_), (int, np.integer)
+
 
 def element(x: Any) -> str:
     """NumPy's letter for the elements of a scalar, a list, an array or a Series: f, i, b or O."""
+    if letter := _LETTERS.get(type(x)):
+        return letter
     if isinstance(x, pd.DataFrame):
         return x.to_numpy().dtype.kind if "class" in x.attrs else "O"
     if isinstance(x, int | float) or type(x) is list:
@@ -21,7 +26,7 @@ def is_number(x: Any) -> bool:
 
 
 def is_truth(x: Any) -> bool:
-    return isinstance(x, bool | np.bool_)
+    return isinstance(x, _TRUTHS)
 
 
 def is_mask(x: Any) -> bool:
@@ -29,7 +34,7 @@ def is_mask(x: Any) -> bool:
 
 
 def is_count(x: Any) -> bool:
-    return isinstance(x, int | np.integer) and not is_truth(x)
+    return isinstance(x, _COUNTS) and type(x) is not bool
 
 
 def is_position(x: Any) -> bool:

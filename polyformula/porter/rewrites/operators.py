@@ -22,7 +22,7 @@ from polyformula.values.integers import Integer
 def _compute(a: Any, b: Any) -> bool:
     """NumPy's TRUE + TRUE is TRUE, so one of the two is a number."""
     kinds = element(a) + element(b)
-    return kinds != "bb" and set(kinds) <= set("fib") and not (is_truth(a) or is_truth(b))
+    return kinds != "bb" and not (kinds.strip("fib") or is_truth(a) or is_truth(b))
 
 
 def _are_numbers(a: Any, b: Any) -> bool:

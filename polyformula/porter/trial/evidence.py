@@ -19,7 +19,7 @@ from polyformula.calls.effects import Effect
 from polyformula.errors import PolyformulaError
 from polyformula.porter.translation import python as py
 from polyformula.porter.trial.places import Option, Place
-from polyformula.porter.trial.sameness import akin, as_in_r, elements, same, same_in_r
+from polyformula.porter.trial.sameness import PLAIN, akin, as_in_r, elements, same, same_in_r
 from polyformula.values.storage import column_array
 from polyformula.values.to_python import to_python
 
@@ -27,6 +27,7 @@ _FAILED = object()
 _ABSENT = None, None  # of a hole that was not reached, as on the right of &&
 _Values: TypeAlias = list[Any]  # of the holes
 _KEPT = 2  # spellings for a place, after its first visit
+_LONG = 10_000  # visits, after which a place keeps only the spelling that would be written
 _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
 
@@ -42,6 +43,7 @@ class Witness:
         self._replaced: list[Any] = []
         self._columns: list[weakref.ref[Any]] = []  # arrays that lie within frames
         self._is_computing = False
+        self._changes = 0  # it grows whenever the spellings of any place may have changed
 
     def __bool__(self) -> bool:
         """It stands for PAIR_BY_POSITION, which is read only when labels disagree."""
@@ -79,7 +81,7 @@ class Witness:
         """Give the value back. `call` calls the place's function as if from there."""
         place, loose = self.places[number], value
         if place.options:
-            if place.node in (x.node for x in place.options[0].holes):
+            if place.options[0].holes[:1] == [place]:
                 self._held[place] = value, value
             value, loose = self._weigh(place, value, call)
         place.visits += 1
@@ -93,13 +95,14 @@ class Witness:
         """After an assignment: the old value may be changed in place only if it is now garbage."""
         if not self._replaced:
             return
-        place = self.places[number]
+        place, count = self.places[number], len(self.places[number].options)
         self._columns = [x for x in self._columns if x() is not None]
         # pandas does not know of an array that was taken from a frame, and would change it too.
         if any(_lies_in(x(), self._replaced[0]) for x in self._columns):
-            place.options = [x for x in place.options if not x.proposal.terms.sets_cells]
+            place.options = [x for x in place.options if not x.terms.sets_cells]
         if not self._is_garbage():
             place.options = []
+        self._changes += len(place.options) < count
 
     def _is_garbage(self) -> bool:
         old, unheld = self._replaced.pop(), object()
@@ -112,67 +115,77 @@ class Witness:
 
     def _weigh(self, place: Place, value: Any, call: Any) -> tuple[Any, Any]:
         """The plainest exact spelling's value, to go on with, and the loose value."""
-        results: dict[tuple[Option, bool], Any] = {}
-        loose = _FAILED
-        for count, option in enumerate(place.options, 1):
-            seeks_loose = place.loose is (option if place.visits else None)
-            result, results[option, False] = self._tried(place, option, value, call, seeks_loose)
-            results[option, True], terms = result, option.proposal.terms
+        results: dict[Option, tuple[Any, Any]] = {}
+        loose, is_first = _FAILED, not place.visits
+        for option in place.options:
+            seeks_loose = place.loose is (None if is_first else option)
+            _, result = results[option] = self._tried(place, option, value, call, seeks_loose)
             if seeks_loose and option.holds_loosely:
                 place.loose, loose = option, value
-            elif seeks_loose and result is not _FAILED and not terms.compared:
-                is_akin = _safely(akin, result, value, terms.rounds)
+            elif seeks_loose and result is not _FAILED and not option.terms.compared:
+                is_akin = _safely(akin, result, value, option.terms.rounds)
                 place.loose, loose = (option, result) if is_akin else (place.loose, loose)
-            if not place.visits and sum(x.holds_loosely for x in place.options[:count]) == _KEPT:
-                del place.options[count:]
-        if loose is _FAILED:
+            if is_first and sum(x.holds_loosely for x in results) == _KEPT:
+                del place.options[len(results) :]
+        if loose is _FAILED and place.loose:
             place.is_broken |= place.has_differed
             place.loose = None
-        place.has_differed |= not (loose is _FAILED or loose is value)
-        held = list(place.spellings())
-        place.options = [x for x in place.options if x is place.loose or x in dict(held)]
-        if isinstance(place.node, ast.Assign):
-            first = next((x for x in place.options if not x.proposal.terms.is_proved), None)
+            self._changes += 1
+        elif not (loose is _FAILED or loose is value or place.has_differed):
+            place.has_differed = True
+            self._changes += 1
+        if place.sorted_at != self._changes or place.visits == _LONG:
+            held = list(place.spellings())[: 1 if place.visits >= _LONG else None]
+            place.options = [x for x in place.options if x is place.loose or x in dict(held)]
+            place.plainest, place.sorted_at = held[0] if held else None, self._changes
+        if type(place.node) is ast.Assign:
+            first = next((x for x in place.options if not x.terms.is_proved), None)
             self._replaced = [self._held[first.holes[0]][0]] if first else []
             return value, value
-        adopted = results[held[0]] if held else value
-        is_own = not isinstance(adopted, np.ndarray) or adopted.flags.writeable
-        if adopted is not value and (isinstance(adopted, pd.Categorical) or not is_own):
+        adopted = results[place.plainest[0]][place.plainest[1]] if place.plainest else value
+        if adopted is not value and type(adopted) not in PLAIN and _may_lie_in_frame(adopted):
             self._columns.append(weakref.ref(adopted))
         return adopted, adopted if loose is _FAILED or loose is value else loose
 
     def _tried(
         self, place: Place, option: Option, value: Any, call: Any, seeks_loose: bool
     ) -> tuple[Any, Any]:
-        """What an option gives with loose holes and with exact ones. It notes which are right."""
-        pairs = [x.constant or self._held.get(x, _ABSENT) for x in option.holes]
-        exact, is_one = [x for x, _ in pairs], all(x is y for x, y in pairs)
+        """What an option gives with exact holes and with loose ones. It notes which are right."""
+        exact, loose, is_one = [], [], True
+        for hole in option.holes:
+            own, other = hole.constant or self._held.get(hole, _ABSENT)
+            exact.append(own)
+            loose.append(other)
+            is_one &= own is other
         if option.is_careful and is_one:
             return value, value
         loosely = exactly = _FAILED
+        before = option.holds_exactly, option.holds_loosely
         if option.holds_loosely or seeks_loose or is_one:
-            loosely = self._computed(place, option, [x for _, x in pairs], call, value, exact)
-            holds = self._agrees(place, option, loosely, value)
-            option.holds_loosely &= holds
-            if is_one:
-                option.holds_exactly &= holds
-                return loosely, loosely
-        if option.holds_exactly and not option.is_careful:
+            loosely = self._computed(place, option, loose, call, value, exact)
+            if not self._agrees(place, option, loosely, value):
+                option.holds_loosely = False
+                option.holds_exactly &= not is_one
+        if is_one:
+            exactly = loosely
+        elif option.holds_exactly and not option.is_careful:
             exactly = self._computed(place, option, exact, call, value, exact)
             option.holds_exactly = self._agrees(place, option, exactly, value)
-        return loosely, exactly
+        self._changes += before != (option.holds_exactly, option.holds_loosely)
+        return exactly, loosely
 
     def _computed(
         self, place: Place, option: Option, given: _Values, call: Any, value: Any, exact: _Values
     ) -> Any:
-        terms, was_computing, shown = option.proposal.terms, self._is_computing, SHOWN.set(None)
+        terms, was_computing, shown = option.terms, self._is_computing, SHOWN.set(None)
         self._is_computing = True
         try:
             if not terms.when(*given):
                 return _FAILED
-            is_firm = all(option.holes[k].is_sure for k in terms.steady)
-            if self.varies and not place.is_steady and not (is_firm and terms.sturdy(*given)):
-                return _FAILED
+            if self.varies and not place.is_steady:
+                is_firm = all(option.holes[k].is_sure for k in terms.steady)
+                if not (is_firm and terms.sturdy(*given)):
+                    return _FAILED
             if terms.is_proved:
                 return value
             if option.is_careful and place.function and has_effects(place.function):
@@ -180,8 +193,7 @@ class Witness:
             if call and not terms.runs_functions and any(map(_holds_function, given)):
                 return _FAILED  # it may draw or print
             option.compute = compute = option.compute or _compiled(place, option)
-            with np.errstate(all="raise", under="ignore"):
-                return compute(call, *given)
+            return compute(call, *given)
         except Exception:
             return _FAILED
         finally:
@@ -189,7 +201,7 @@ class Witness:
             SHOWN.reset(shown)
 
     def _agrees(self, place: Place, option: Option, result: Any, value: Any) -> bool:
-        terms = option.proposal.terms
+        terms = option.terms
         if result is _FAILED or terms.is_view:
             return False
         # Later lines are tried on the value that is adopted. That must not change after they were.
@@ -198,13 +210,14 @@ class Witness:
             is_literal = all(x.is_steady and not isinstance(x.node, ast.Name) for x in option.holes)
             compare = same_in_r if is_literal else compare
             return _safely(lambda: compare(part(result), part(value)))
-        is_alike = hasattr(place.node, "is_argument") or _safely(_have_one_rank, result, value)
+        is_alike = type(result) is type(value) or hasattr(place.node, "is_argument")
+        is_alike = is_alike or _safely(_have_one_rank, result, value)
         return is_alike and _safely(compare, result, value, terms.rounds)
 
 
 def _have_one_rank(a: Any, b: Any) -> bool:
     """A variable that held a vector in place of a number would make later lines less plain."""
-    return type(a) is type(b) or np.ndim(a) == np.ndim(b)
+    return np.ndim(a) == np.ndim(b)
 
 
 def _safely(compare: Callable[..., Any], *values: Any) -> bool:
@@ -216,6 +229,10 @@ def _safely(compare: Callable[..., Any], *values: Any) -> bool:
 
 def has_effects(function: Any) -> bool:
     return any(x & ~Effect.INVISIBLE for x in (function.effects, *function.effects_with.values()))
+
+
+def _may_lie_in_frame(x: Any) -> bool:
+    return isinstance(x, pd.Categorical) or isinstance(x, np.ndarray) and not x.flags.writeable
 
 
 def _lies_in(array: Any, frame: Any) -> bool:
@@ -270,6 +287,6 @@ def _compiled(place: Place, option: Option) -> Callable[..., Any]:
 
 @cache
 def _function(source: str) -> Callable[..., Any]:
-    scope = {"r": r, "np": np, "copy": copy.copy}
+    scope: dict[str, Any] = {"r": r, "np": np, "copy": copy.copy}
     exec(source, scope)
-    return scope["spelling"]  # type: ignore[return-value]
+    return np.errstate(all="raise", under="ignore")(scope["spelling"])

@@ -30,6 +30,9 @@ class Option:
     holds_loosely: bool = True  # with loose ones
     compute: Callable[..., Any] | None = None
 
+    def __post_init__(self) -> None:
+        self.terms = self.proposal.terms
+
 
 @dataclass(eq=False)
 class Place:
@@ -46,6 +49,8 @@ class Place:
     loose: Option | None = None  # that gives its loose spelling
     has_differed: bool = False  # its loose value has been other than the careful one
     is_broken: bool = False  # it has no one loose spelling for all visits
+    plainest: tuple[Option, bool] | None = None  # the first of its spellings
+    sorted_at: int = -1  # when that was found, by the Witness's count of changes
 
     @property
     def has_loose(self) -> bool:

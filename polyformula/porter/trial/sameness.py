@@ -18,7 +18,7 @@ from polyformula.values.to_python import to_python
 
 _ROUNDING = 1e-14  # of the largest element
 _TRUTHS = (bool, np.bool_)
-_PLAIN = frozenset([int, Integer, float, str, np.float64, np.int64, type(None)])
+PLAIN = frozenset([int, Integer, float, str, np.float64, np.int64, type(None)])
 
 
 def same(a: Any, b: Any, rounds: bool = False) -> bool:
@@ -27,7 +27,7 @@ def same(a: Any, b: Any, rounds: bool = False) -> bool:
         return True
     if type(a) is not type(b):
         return isinstance(a, _TRUTHS) and isinstance(b, _TRUTHS) and bool(a == b)
-    if type(a) in _PLAIN and a == b:
+    if type(a) in PLAIN and a == b:
         return True
     if isinstance(a, np.ndarray | np.generic | float):
         return _same_cells(np.asarray(a), np.asarray(b), rounds) and same(_extras(a), _extras(b))
@@ -117,7 +117,7 @@ def elements(x: Any, keeps_shape: bool = False) -> Any:
 
 def akin(a: Any, b: Any, rounds: bool = False) -> bool:
     """Whether they have the same elements, so that what uses them may give the same value."""
-    if type(a) in _PLAIN and type(b) in _PLAIN:
+    if type(a) in PLAIN and type(b) in PLAIN:
         return bool(a == b)
     is_frame = isinstance(b, pd.DataFrame) and not is_marked_matrix(b)
     return same(elements(a, is_frame), elements(b, is_frame), rounds)
