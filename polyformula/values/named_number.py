@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.errors import FLOAT_ERRORS, IGNORED
 from polyformula.values.integers import Integer
 
 _GIVING_DOUBLES = (operator.truediv, operator.pow)
@@ -39,18 +40,27 @@ class NamedInteger(NamedNumber):
     """One that is an integer in R, such as a count from a table."""
 
 
+def silently(compute: Callable[[Any, Any], Any], left: object, right: object) -> Any:
+    """An operator's result, without NumPy's warnings."""
+    earlier = FLOAT_ERRORS.set(IGNORED)
+    try:
+        return compute(left, right)
+    finally:
+        FLOAT_ERRORS.reset(earlier)
+
+
 def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable[..., Any]:
     def method(self: NamedNumber, other: object) -> Any:
         own = np.float64(float(self))
         theirs = float(other) if isinstance(other, NamedNumber) else other
-        with np.errstate(all="ignore"):
-            result = compute(own, theirs) if is_left else compute(theirs, own)
-        is_one = np.shape(result) in ((), (1,)) and np.asarray(result).dtype == float
-        if not is_one:
-            return result
+        result = silently(compute, own, theirs) if is_left else silently(compute, theirs, own)
+        if type(result) is not np.float64:
+            if np.shape(result) not in ((), (1,)) or np.asarray(result).dtype != float:
+                return result
+            result = np.asarray(result).item()
         is_whole = {type(self), type(other)} <= {NamedInteger, Integer, np.int64}
         kind = NamedInteger if is_whole and compute not in _GIVING_DOUBLES else NamedNumber
-        return kind(np.asarray(result).item(), self.name)
+        return kind(result, self.name)
 
     return method
 

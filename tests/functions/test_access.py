@@ -1,16 +1,18 @@
 """The short ways of `at` and `put` give what the general ones give."""
 
 import itertools
+import operator
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from polyformula import PolyformulaError, dataset, r
+from polyformula.calls.registry import required_function
 from polyformula.values.printing import printed
 
 VECTOR, MATRIX = np.array([1.5, np.nan, 3.5]), np.arange(6.0).reshape(2, 3)
-PLACES = [-4, -1, 0, 1, 2, np.int64(3), 4, ...]
+PLACES = [-4, -1, 0, 0.5, 1, 2, 2.0, 2.9, np.int64(3), 3.5, 4, np.nan, ...]
 
 
 def outcome(compute, *arguments):
@@ -97,3 +99,48 @@ def test_a_matrix_column_replaces_itself_and_no_other():
     assert r.put_element(once, "m", value=2 * np.eye(2))["m.1"].tolist() == [2, 0]
     with pytest.raises(PolyformulaError, match="would replace the column 'm.1'"):
         r.put_element(r.data_frame(**{"m.1": [5, 6]}), "m", value=np.eye(2))
+
+
+def exactly(x):
+    """Its type, names and bits, which tell NaN from NA."""
+    cells = np.asarray(x, float)
+    return type(x), printed(x), cells.shape, cells.tobytes()
+
+
+DOUBLES = [2, 0, -3, 0.5, np.float64(1e308), np.nan, r.NaN]
+INTEGERS = [np.int64(7), r.nrow(MATRIX), 200_000]
+SIGNS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "<": operator.lt,
+    "==": operator.eq,
+}
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+def test_single_numbers_give_what_vectors_of_one_give(sign):
+    pairs = [*itertools.product(DOUBLES, DOUBLES + INTEGERS), *itertools.product(INTEGERS, DOUBLES)]
+    for a, b in pairs:
+        found = SIGNS[sign](r.each(a), b)
+        expected = required_function(sign).call_from_python(r.c(a), r.c(b))
+        assert printed(found) == printed(expected), (a, b)
+
+
+@pytest.mark.parametrize("sign", ["+", "-", "*", "/"])
+@pytest.mark.parametrize("shape", [(2, 1), (2, 2), (2, 3), (1, 2), (4, 1)])
+def test_a_vector_goes_down_the_columns_of_a_matrix(sign, shape):
+    matrix, vector = np.arange(1.0, 1 + np.prod(shape)).reshape(shape), np.array([0.5, 4])
+    for a, b in (matrix, vector), (vector, matrix):
+        expected = required_function(sign).call_from_python(a, b)
+        assert exactly(SIGNS[sign](r.each(a), b)) == exactly(expected)
+
+
+@pytest.mark.parametrize("rows", [None, ["a", "b"], ["2", "1"]])
+def test_a_matrix_whose_rows_pandas_has_moved(rows):
+    moved = r.matrix(MATRIX + 0.5, 2, dimnames=[rows, ["p", "q", "s"]]).iloc[[1, 0]]
+    expected = required_function("%*%").call_from_python(moved, np.ones(3))
+    assert exactly(r.each(moved) @ np.ones(3)) == exactly(expected)
+    for x, key in (moved, (1, ...)), (moved, (2, 3)), (moved, (..., 2)), (moved.iloc[:, 1], (1,)):
+        assert printed(r.at(x)[key]) == printed(r.at(x)[as_vectors(key)])

@@ -51,9 +51,9 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
-from polyformula.values.named_number import NamedNumber
+from polyformula.values.named_number import NamedNumber, silently
 from polyformula.values.replacement import element_replaced, replaced
-from polyformula.values.storage import column_array
+from polyformula.values.storage import column_array, series_around, series_array
 from polyformula.values.tibbles import NotPorted
 from polyformula.values.to_python import as_scalar, to_python
 
@@ -62,6 +62,9 @@ _ALL = slice(None)
 _NOT_A_TRUTH = "missing value where TRUE/FALSE needed"
 _EXACT = frozenset(["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!="])
 _WHOLE_NUMBERS = frozenset([int, Integer, np.int64])
+_OWN_NUMBERS = frozenset([int, Integer, float])  # Python's, and not NumPy's
+_FLOATS = frozenset([float, np.float64])
+_FLOAT = np.dtype(float)
 
 
 @r_function("[", pairs=False, present=lambda result, x: as_scalar(result))
@@ -110,14 +113,16 @@ def _refuse_source(x: Any) -> None:
 
 def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
     """A short way to what loops ask for most: a cell, a row or a column of floats. Or else None."""
-    if type(x) is pd.Series and not x.attrs and (place := _among_doubles(x.values, keys)):
-        name = x.index[place[0]]
-        return NamedNumber(x.values[place[0]], name) if isinstance(name, str | Integral) else None
-    if type(x) is pd.DataFrame and len(keys) == 2:
-        return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
     if place := _among_doubles(x, keys):
         part = x[place]
         return part.copy() if type(part) is np.ndarray else part
+    if type(x) is pd.Series and (place := _among_doubles(held := series_array(x), keys)):
+        if attrs := x.attrs:
+            return held[place] if attrs.get("unnamed") and "attributes" not in attrs else None
+        name = x.index[place[0]]
+        return NamedNumber(held[place], name) if isinstance(name, str | Integral) else None
+    if type(x) is pd.DataFrame and len(keys) == 2:
+        return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
     return None
 
 
@@ -143,25 +148,28 @@ def _among_doubles(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
 
 def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
     """With names for its columns alone, as `cbind` gives, even a cell has a name."""
-    unnamed, names = matrix.attrs.get("unnamed"), matrix.columns
-    has_row_names = unnamed is None
-    is_known = has_row_names or unnamed == (0,) and type(matrix.index) is pd.RangeIndex
+    has_row_names, names = "unnamed" not in matrix.attrs, matrix.columns
+    is_known = has_row_names or _has_only_column_names(matrix)
     if not is_known or len(names) < 2 or not (place := _among_doubles(held := matrix.values, keys)):
         return None
     if _ALL not in place:
         return held[place] if has_row_names else NamedNumber(held[place], names[place[1]])
     if place[1] is _ALL and names.name is None:
-        return pd.Series(held[place].copy(), names.view(), copy=False)
+        return series_around(held[place].copy(), names.view())
     return None if has_row_names or place[1] is _ALL or len(held) < 2 else held[place].copy()
+
+
+def _has_only_column_names(matrix: pd.DataFrame) -> bool:
+    return matrix.attrs.get("unnamed") == (0,) and matrix.index.dtype.kind == "i"
 
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """NumPy's index for a cell, a row or a column within an array of floats. Or else None."""
-    if type(x) is not np.ndarray or x.ndim != len(keys) or x.dtype != float:
+    if type(x) is not np.ndarray or len(shape := x.shape) != len(keys) or x.dtype != _FLOAT:
         return None
     place: tuple[Any, ...] = ()
-    for key, size in zip(keys, x.shape):
-        if type(key) in _WHOLE_NUMBERS and 1 <= key <= size:
+    for key in keys:
+        if (type(key) in _WHOLE_NUMBERS or type(key) in _FLOATS) and 1 <= key <= shape[len(place)]:
             place += (int(key) - 1,)
         elif x.ndim == 2 and _ALL not in place and (key is ... or _is_blank(key)):
             place += (_ALL,)
@@ -184,11 +192,11 @@ def _index(key: Any) -> Any:
     return colon(number(key.start, "the start"), number(key.stop, "the end"))
 
 
-@r_function(
-    "at",
-    package="polyformula",
-    shortcut=lambda *x, **named: None if named or len(x) != 1 else _Indexer(*x),
-)
+def _wrapping(wrapper: Callable[[Any], Any]) -> Callable[..., Any]:
+    return lambda *x, **named: None if named or len(x) != 1 else wrapper(x[0])
+
+
+@r_function("at", package="polyformula", shortcut=_wrapping(_Indexer))
 def at(x: Any, drop: bool | None = None) -> _Indexer:
     """R's `x[...]`, written `at(x)[...]`.
 
@@ -208,7 +216,7 @@ def _put_plain_numbers(
     x: Any = None, *indexes: Any, value: Any = None, copy: Any = True, **others: Any
 ) -> Any:
     """A short way for loops that fill an array of floats. Or else None."""
-    new = value.values if type(value) is pd.Series else value
+    new = series_array(value) if type(value) is pd.Series else value
     if others or type(copy) is not bool or not (place := place_within(x, indexes, new)):
         return None
     if copy and is_integer(x.ravel("K")):  # with an NA. What is put in may make it doubles.
@@ -380,29 +388,34 @@ def named(name: str, value: Any, variable: bool = False) -> Labelled:
 
 def _of_single_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
     """A short way for loops: where Python's arithmetic is R's, and meets no NaN. Or else None."""
-    is_counted = type(a) is Integer or type(b) is Integer
-    if is_counted and type(a) is not type(b):
-        a, b = (int(x) if type(x) is Integer else x for x in (a, b))
-    if name not in _EXACT or not (is_double(a) and is_double(b)) or (name == "/" and b == 0):
+    if name not in _EXACT or not (_is_number(a) and _is_number(b)) or (name == "/" and b == 0):
         return None
     result = own(float(a), float(b))
-    if type(result) is bool or result != result:
-        return result if a == a and b == b and result == result else None
-    return (
-        np.float64(result) if np.float64 in (type(a), type(b)) else _in_python(result, name, a, b)
-    )
+    if type(result) is bool:
+        return result if a == a and b == b else None
+    if result != result or not (is_double(a) or is_double(b)):
+        return None
+    is_own = type(a) in _OWN_NUMBERS and type(b) in _OWN_NUMBERS
+    return _in_python(result, name, a, b) if is_own else np.float64(result)
 
 
-def _in_python(result: float, name: str, *operands: Any) -> float:
+def _is_number(x: Any) -> bool:
+    return type(x) in _FLOATS or type(x) in _WHOLE_NUMBERS and abs(x) < 2**31
+
+
+def _in_python(result: float, name: str, a: Any, b: Any = None) -> float:
     """Python's own numbers give one of its own, just as its operators would."""
-    is_whole = float not in map(type, operands) and name != "/" and abs(result) < 100_000
+    is_whole = type(a) is not float and type(b) is not float and name != "/" and abs(result) < 100_000
     return int(result) if is_whole and result % 1 == 0 else float(result)
 
 
 def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
     """As `_of_single_numbers`, for NumPy's."""
-    if name == "%*%":  # it drops the names of a vector
-        a, b = (x.values if type(x) is pd.Series else x for x in (a, b))
+    if name == "%*%":  # it drops the names of a vector, and of the columns on its left
+        if type(a) is pd.DataFrame and a.attrs.get("class") == "matrix":
+            a = a.values if _has_only_column_names(a) else a
+        a = series_array(a) if type(a) is pd.Series else a
+        b = series_array(b) if type(b) is pd.Series else b
     left, right = _floats(a, b), _floats(b, a)
     if left is None or right is None or name not in ("+", "-", "*", "/", "^", "%*%"):
         return None
@@ -412,15 +425,16 @@ def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None)
             return None
         right = right.reshape(len(right), -1)
     elif left.ndim and right.ndim and left.shape != right.shape:
-        return None
-    with np.errstate(all="ignore"):
-        result = own(left, right)
+        if left.ndim == right.ndim or len(left) != len(right):
+            return None
+        left, right = (x if x.ndim == 2 else x[:, None] for x in (left, right))  # down each column
+    result = silently(own, left, right)
     return None if has_missing(result) else result
 
 
 def _floats(x: Any, other: Any) -> Any:
     if type(x) is np.ndarray:
-        return x if x.dtype == float and x.ndim in (1, 2) else None
+        return x if x.dtype == _FLOAT and x.ndim in (1, 2) else None
     loses_name = type(x) is NamedNumber and type(other) is np.ndarray and other.ndim == 2
     is_beside_double = type(x) is Integer and type(other) is not Integer
     return np.float64(float(x)) if is_double(x) or loses_name or is_beside_double else None
@@ -428,13 +442,17 @@ def _floats(x: Any, other: Any) -> Any:
 
 def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
     def operate(self: "_Operand", *other: Any) -> Any:
-        operands = self.x, *other
-        if (result := _of_single_numbers(name, own, *operands)) is not None:
+        x = self.x
+        result = _of_single_numbers(name, own, x, *other)
+        if result is not None:
             return result
-        if type(self.x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
-            return own(*operands)
+        operands = x, *other
         if (result := _of_plain_numbers(name, own, *operands)) is None:
+            if type(x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
+                return own(*operands)
             result = required_function(name).call_from_python(*operands)
+        elif type(result) is np.ndarray:
+            return result
         if type(result) in (np.float64, np.int64):
             return _single_result(result, name, operands)
         column = next((x for x in operands if type(x) is pd.Series), None)
@@ -453,10 +471,10 @@ def _single_result(result: Any, name: str, operands: tuple[Any, ...]) -> Any:
     kinds = set(map(type, operands))
     if kinds == {Integer} and type(result) is np.int64:
         return Integer(result)
-    return _in_python(result, name, *operands) if kinds <= {int, Integer, float} else result
+    return _in_python(result, name, *operands) if kinds <= _OWN_NUMBERS else result
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class _Operand:
     x: Any
 
@@ -472,7 +490,7 @@ class _Operand:
     __pos__ = _operator("+", operator.pos)
 
 
-@r_function("each", package="polyformula")
+@r_function("each", package="polyformula", shortcut=_wrapping(_Operand))
 def each(x: Any) -> Any:
     """R's rules for the next operator: `each(x) - y`, `each(x) > 2`, `each(X) @ b`, `~each(x)`.
 

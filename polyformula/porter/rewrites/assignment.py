@@ -116,7 +116,7 @@ _declare(_TWO, "X.loc[I, {1}] = V", _has_own_cells, (POSITION,), (LABEL,))  # if
 
 def _was_in_place(places: str, x: Any, *rest: Any) -> bool:
     """Whether the careful form has changed a long array itself, in just this way."""
-    if any(each is ... for each in rest):  # it has a pattern of its own
+    if not all(map(is_count, rest[:-1])):  # a blank index has a pattern of its own
         return False
     given = iter(rest)
     indexes = tuple(... if each == "..." else next(given) for each in places.split(", "))
