@@ -116,6 +116,15 @@ def _numpy_silence() -> tuple[ContextVar[Any], Any]:
 FLOAT_ERRORS, IGNORED = Context().run(_numpy_silence)
 
 
+def silently(function: Callable[..., T], *arguments: object) -> T:
+    """Call it without NumPy's warnings."""
+    earlier = FLOAT_ERRORS.set(IGNORED)
+    try:
+        return function(*arguments)
+    finally:
+        FLOAT_ERRORS.reset(earlier)
+
+
 def strictly(function: Callable[..., T], *arguments: object) -> T:
     """Call it so that what R allows but is seldom meant is an error, as it is within a formula."""
     token = _STRICT.set(True)

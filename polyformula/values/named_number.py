@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.errors import FLOAT_ERRORS, IGNORED
+from polyformula.errors import silently
 from polyformula.values.integers import Integer
 
 _GIVING_DOUBLES = (operator.truediv, operator.pow)
@@ -38,15 +38,6 @@ class NamedNumber(np.float64):
 
 class NamedInteger(NamedNumber):
     """One that is an integer in R, such as a count from a table."""
-
-
-def silently(compute: Callable[[Any, Any], Any], left: object, right: object) -> Any:
-    """An operator's result, without NumPy's warnings."""
-    earlier = FLOAT_ERRORS.set(IGNORED)
-    try:
-        return compute(left, right)
-    finally:
-        FLOAT_ERRORS.reset(earlier)
 
 
 def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable[..., Any]:

@@ -14,6 +14,7 @@ from polyformula.values.coercion import (
     as_codes,
     as_text,
     as_vector,
+    has_missing,
     in_one_kind,
     missing,
     numbers_like,
@@ -61,6 +62,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
+from polyformula.values.storage import frame_around, stored_arrays
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, column_for, new_frame, note_column
 
@@ -152,9 +154,9 @@ def _in_vector(vector: Vector, places: Integers, new: Vector, length: int = 0) -
         vector, new = in_one_kind(vector, new)
     held = cells(vector).astype(np.result_type(cells(vector), cells(new)))
     if (size := max(length, places.max(initial=-1) + 1)) > len(held):
-        is_filled = len(np.unique(places[places >= len(held)])) == size - len(held)
+        is_filled = len({*places[places >= len(held)].tolist()}) == size - len(held)
         blank = np.zeros(1, held.dtype) if is_filled else blank_for(vector)
-        held = np.append(held, blank.repeat(size - len(held)))
+        held = np.concatenate([held, blank.repeat(size - len(held))])
     held[places] = cells(new) if len(new) == 1 else filled(cells(new), len(places))
     return numbers_like(held, *sources) if type(vector) is np.ndarray else with_cells(vector, held)
 
@@ -197,6 +199,10 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         names = [lent.get(k, name) for k, name in enumerate(names)]
     places, index = _growing(rows, len(frame), frame.index, "")
     parts = _column_parts(value, len(places), len(columns))
+    if chosen is ... and rows is not ... and _are_complete_doubles(frame, places, parts):
+        held = np.full((len(columns), len(index)), np.nan)
+        held[:, : len(frame)], held[:, places] = frame.values.T, parts
+        return frame_around(held, index.view(), frame.columns.view())
     is_whole = rows is ... and (len(indexes) == 1 or isinstance(value, List | pd.DataFrame))
     changed: dict[int, Any] = {}
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
@@ -222,6 +228,16 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         if rows is ... or is_matrix(column):
             note_column(result, names[place], column)
     return result
+
+
+def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:
+    """Whether rows can be put into all the columns at once, as a loop does that fills a frame."""
+    arrays = *stored_arrays(frame), *parts
+    if frame.attrs or not all(type(x) is np.ndarray and x.dtype == float for x in arrays):
+        return False
+    if {*map(len, parts)} not in ({1}, {len(places)}) or places.min(initial=0) < 0:
+        return False
+    return not any(map(has_missing, [*stored_arrays(frame), np.concatenate(parts)]))
 
 
 def _whole_column(part: Any, rows: int) -> Any:

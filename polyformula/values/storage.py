@@ -35,7 +35,7 @@ def picked_index(index: Any, places: NDArray[np.intp]) -> pd.Index:
 
 def series_around(values: Any, index: pd.Index) -> pd.Series:
     """A Series that takes over an array and an index."""
-    is_plain = type(values) is np.ndarray and values.dtype.kind in _PLAIN_KINDS
+    is_plain = type(values) is np.ndarray and values.dtype.kind in _PLAIN_KINDS + "O"
     if not is_plain or values.shape != (len(index),):
         return pd.Series(values, index, values.dtype, copy=False)
     block = NumpyBlock(values, BlockPlacement(slice(0, len(values))), 1)

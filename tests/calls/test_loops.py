@@ -60,3 +60,33 @@ def test_draws_made_ahead_leave_the_stream_where_single_ones_would(generator, pa
 
     # A parameter in a list is never drawn ahead.
     assert drawn(parameters) == drawn([[x] for x in parameters])
+
+
+@pytest.mark.parametrize(
+    ("generator", "given", "named"),
+    [
+        (rnorm, [4, 6, 2], {}),
+        (rnorm, [4, 3], {"mean": 2}),
+        (rnorm, [3], {"n": 4}),
+        (rnorm, [], {"n": 4.5, "sd": 0}),
+        (runif, [4, -1], {}),
+        (runif, [4, 5], {"min": 2}),
+        (r.rpois, [3], {"n": 4}),
+    ],
+)
+def test_single_parameters_are_matched_and_used_as_vectors_of_one_are(generator, given, named):
+    set_seed(2)
+    found = generator(*given, **named).tolist(), runif(1).item()
+    set_seed(2)
+    drawn = generator(*([x] for x in given), **{key: [x] for key, x in named.items()})
+    assert found == (drawn.tolist(), runif(1).item())
+
+
+@pytest.mark.parametrize(
+    "x", [[0.1, 0.2, 0.7], [1, 2], [], [np.inf, -np.inf], [1e308] * 2, [np.nan]]
+)
+def test_a_bare_vector_is_summed_and_joined_as_a_list_is(x):
+    for function in r.sum, r.mean, lambda x: r.c(x, 0.5, x):
+        found, expected = function(np.array(x)), function(pd.Index(np.array(x)))
+        assert type(found) is type(expected)
+        assert np.asarray(found).tobytes() == np.asarray(expected).tobytes()

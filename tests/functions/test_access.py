@@ -35,6 +35,11 @@ def as_vectors(key):
         r.matrix(MATRIX, 2, dimnames=[None, ["p", "q", "s"]]),
         r.matrix(MATRIX, 2, dimnames=[["a", "b"], None]),
         r.data_frame(p=[1.5, 2.5], q=[1, 2], s=["u", "v"]),
+        r.data_frame(s=["u", None, "w"])["s"],
+        r.tibble(s=["u", None, "w"])["s"],
+        r.tibble(p=VECTOR)["p"],
+        pd.Series(["u", None, "w"], ["p", "q", "s"], object),
+        np.array(["u", None, "w"], object),
     ],
 )
 def test_a_number_picks_what_a_vector_of_one_picks(x):
@@ -103,8 +108,7 @@ def test_a_matrix_column_replaces_itself_and_no_other():
 
 def exactly(x):
     """Its type, names and bits, which tell NaN from NA."""
-    cells = np.asarray(x, float)
-    return type(x), printed(x), cells.shape, cells.tobytes()
+    return type(x), printed(x), np.asarray(x).tobytes()
 
 
 DOUBLES = [2, 0, -3, 0.5, np.float64(1e308), np.nan, r.NaN]
@@ -144,3 +148,26 @@ def test_a_matrix_whose_rows_pandas_has_moved(rows):
     assert exactly(r.each(moved) @ np.ones(3)) == exactly(expected)
     for x, key in (moved, (1, ...)), (moved, (2, 3)), (moved, (..., 2)), (moved.iloc[:, 1], (1,)):
         assert printed(r.at(x)[key]) == printed(r.at(x)[as_vectors(key)])
+
+
+WORDS = ["a", "b", "", "1e+05", np.array(["a", "100000"], object), np.array(["a", None], object)]
+
+
+@pytest.mark.parametrize("sign", ["==", "!="])
+def test_text_beside_a_word_compares_as_any_text_does(sign):
+    compare = {"==": operator.eq, "!=": operator.ne}[sign]
+    for a, b in itertools.product(WORDS, [*WORDS, pd.Series(["a"], ["p"]), pd.Series([1.0])]):
+        expected = required_function(sign).call_from_python(a, b)
+        assert exactly(compare(r.each(a), b))[:2] == exactly(expected)[:2], (a, b)
+
+
+@pytest.mark.parametrize("rows", [1, 3, 5, [3, 1], [3, 3], -1, 0, "new", [True, False], np.nan])
+@pytest.mark.parametrize("value", [0.5, [7.0, 8.0], np.arange(4.0), np.nan, np.array([1, 2])])
+def test_rows_go_into_a_frame_of_doubles_as_they_go_into_its_columns(rows, value):
+    frame = r.data_frame(p=[1.5, 2.5], q=[1.0, 2.0])
+
+    def put(columns):
+        return r.put(frame, rows, columns, value=value)
+
+    assert outcome(put, ...) == outcome(put, [1, 2])
+    assert frame["p"].tolist() == [1.5, 2.5]

@@ -49,14 +49,24 @@ from polyformula.values.kinds import (
     without_names,
 )
 from polyformula.values.labels import name_texts, rows_from_one
+from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
 
 
+def _is_doubles(x: Any) -> bool:
+    return type(x) is np.ndarray and x.ndim == 1 and x.dtype == float
+
+
 def _plain_vector(*values: Any, **named: Any) -> Floats | None:
-    """A short way for loops, where single doubles make a vector with no names. Or else None."""
-    if named or not values or not all(map(is_double, values)):
+    """A short way for loops, where complete doubles make a vector with no names. Or else None."""
+    arrays = [x for x in values if not is_double(x)]
+    if named or not values or not all(map(_is_doubles, arrays)):
         return None
-    vector = np.array(values, float)
+    if arrays:
+        check_size(sum(map(len, arrays)) + len(values) - len(arrays), "c()")
+        vector = np.concatenate([[float(x)] if is_double(x) else x for x in values])
+    else:
+        vector = np.array(values, float)
     return None if has_missing(vector) else vector
 
 
@@ -121,7 +131,7 @@ def _plain_columns(*values: Any, **named: Any) -> Floats | None:
     if named or not arrays or type(arrays[0]) is not np.ndarray or not arrays[0].size:
         return None
     shape, caller = (arrays[0].size,), Caller(cbind.__wrapped__)  # type: ignore[attr-defined]
-    if not all(type(x) is np.ndarray and x.dtype == float and x.shape == shape for x in arrays):
+    if not all(_is_doubles(x) and x.shape == shape for x in arrays):
         return None
     matrix = np.empty((*shape, len(values)))
     for place, x in enumerate(values):

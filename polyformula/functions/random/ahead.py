@@ -4,17 +4,19 @@ A block of draws is the same as that many single ones. If the stream is wanted f
 before the block is used up, it goes back and makes only those that were used.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from polyformula.functions.random.stream import BLOCK, STREAM
+from polyformula.values.integers import Integer
 
+F = TypeVar("F", bound=Callable[..., np.ndarray])
 _FIRST_TURNS = 8  # go by as they are, so that a block seldom goes to waste
-_NUMBERS = (int, float)
+_NUMBERS = frozenset([int, Integer, float, np.float64])
 
 
 @dataclass
@@ -31,32 +33,43 @@ class _Run:
 _run = _Run()
 
 
-def made_ahead(body: Callable[..., np.ndarray]) -> Any:
-    """For a generator whose first parameter is the number of draws."""
+def made_ahead(generator: F) -> F:
+    """Give a shortcut to an R function whose first parameter is the number of draws."""
 
-    @wraps(body)
-    def generator(n: Any, *given: Any, **named: Any) -> np.ndarray:
+    def shortcut(*given: Any, **named: Any) -> np.ndarray | None:
         global _run
-        key = (body, *given, *named.items())
-        is_plain = all(isinstance(x, _NUMBERS) and x == x for x in (*given, *named.values()))
-        if not (is_plain and isinstance(n, _NUMBERS) and 1 <= n <= BLOCK // _FIRST_TURNS):
-            return body(n, *given, **named)
+        n, given = (
+            (named.pop("n", None), given) if "n" in named or not given else (given[0], given[1:])
+        )
+        key, parameters = (generator, *given, *named.items()), (*given, *named.values())
+        if not (are_plain(n, *parameters) and 1 <= n <= BLOCK // _FIRST_TURNS):
+            return None
+
+        def draw(size: int) -> np.ndarray:
+            return generator(np.array(size), *given, **named)  # an array takes the long way
+
         with STREAM.lock:
             if _run.key != key or _run.calls != STREAM.calls:
                 _run = _Run(key)
             run, count = _run, int(n)
             run.turns += 1
             if run.turns <= _FIRST_TURNS:
-                drawn = body(count, *given, **named)
+                drawn = draw(count)
             else:
                 if run.used + count > len(run.block):
-                    _next_block(run, lambda size: body(size, *given, **named), count)
+                    _next_block(run, draw, count)
                 drawn = run.block[run.used : run.used + count].copy()
                 run.used += count
             run.calls = STREAM.calls
             return drawn
 
+    generator.definition.shortcut = shortcut  # type: ignore[attr-defined]
     return generator
+
+
+def are_plain(*values: Any) -> bool:
+    """Whether each is one finite number."""
+    return _NUMBERS.issuperset(map(type, values)) and sum(map(abs, map(float, values))) < math.inf
 
 
 def _next_block(run: _Run, draw: Callable[[int], np.ndarray], count: int) -> None:

@@ -13,7 +13,7 @@ from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, r_function
 from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, warn
-from polyformula.functions.random.ahead import made_ahead
+from polyformula.functions.random.ahead import are_plain, made_ahead
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
 from polyformula.functions.random.gamma import next_gamma
@@ -28,11 +28,19 @@ from polyformula.values.limits import MAX_LENGTH
 Parameter = Any
 
 
-def _standard(draw: Callable[[int], Floats]) -> Callable[..., Floats | None]:
-    """The shortcut for a call with nothing but a count, as loops make them."""
+def _of_plain_numbers(draw: Callable[[int], Floats], first: str, second: str) -> Callable[..., Any]:
+    """The shortcut for a call with single numbers, as loops make them."""
+    names, defaults = ("n", first, second), (None, 0, 1)
 
-    def shortcut(n: object = None, *others: object, **named: object) -> Floats | None:
-        if others or named or not isinstance(n, int) or not 0 <= n <= BLOCK:
+    def shortcut(*given: Any, **named: Any) -> Floats | None:
+        if named or len(given) != 1:
+            rest = len(given)
+            n, shift, scale, *others = *given, *map(named.pop, names[rest:], defaults[rest:])
+            if others or named or not (are_plain(n, shift, scale) and 0 <= n <= BLOCK):
+                return None
+            scale = float(scale) - shift if second == "max" else float(scale)
+            return _scaled(draw, int(n), float(shift), scale) if scale > 0 else None
+        if not (isinstance(n := given[0], int) and 0 <= n <= BLOCK):
             return None
         with STREAM.lock:
             return draw(n)
@@ -42,7 +50,7 @@ def _standard(draw: Callable[[int], Floats]) -> Callable[..., Floats | None]:
 
 @r_function_returning[np.ndarray](
     "runif",
-    shortcut=_standard(STREAM.take),
+    shortcut=_of_plain_numbers(STREAM.take, "min", "max"),
     package="stats",
     effects=Effect.DRAWS,
     evaluates=("n", "min", "max"),
@@ -61,7 +69,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> np.ndarray:
 
 @r_function_returning[np.ndarray](
     "rnorm",
-    shortcut=_standard(normals),
+    shortcut=_of_plain_numbers(normals, "mean", "sd"),
     package="stats",
     effects=Effect.DRAWS,
     evaluates=("n", "mean", "sd"),
@@ -91,8 +99,8 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> np.nda
     return np.exp(_scaled(normals, count, centre, spread))
 
 
-@r_function_returning[np.ndarray]("rexp", package="stats", effects=Effect.DRAWS)
 @made_ahead
+@r_function_returning[np.ndarray]("rexp", package="stats", effects=Effect.DRAWS)
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     """`n` exponential draws with mean 1 / `rate`: the ones R gives after the same seed.
 
@@ -105,10 +113,10 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> np.ndarray:
     return _scaled(exponentials, count, 0.0, 1 / rates)
 
 
+@made_ahead
 @r_function_returning[np.ndarray](
     "rbinom", package="stats", effects=Effect.DRAWS, evaluates=("n", "size", "prob")
 )
-@made_ahead
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     """`n` counts of successes in `size` trials: the ones R gives after the same seed.
 
@@ -125,10 +133,10 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
     return _counts(binomials, count, (trials > 0) & (p > 0) & (p < 1), trials * p, trials, p)
 
 
+@made_ahead
 @r_function_returning[np.ndarray](
     "rpois", package="stats", effects=Effect.DRAWS, evaluates=("n", "lambda_")
 )
-@made_ahead
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
     """`n` Poisson counts with mean `lambda_`: the ones R gives after the same seed.
 

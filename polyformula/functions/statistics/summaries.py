@@ -8,7 +8,7 @@ import numpy as np
 
 from polyformula.calls.arguments import Numbers, ObjectLike, VectorLike
 from polyformula.calls.function import Reach, r_function
-from polyformula.errors import PolyformulaError, doubt, warn
+from polyformula.errors import PolyformulaError, doubt, silently, warn
 from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.statistics.quantiles import located, middle
 from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER, is_undefined
@@ -41,7 +41,7 @@ from polyformula.values.to_python import as_scalar
 
 
 def total(values: Floats) -> Any:
-    found = values.sum(dtype=precision_for(values))
+    found = np.add.reduce(values, None, precision_for(values))
     # The first NA or NaN prevails. Without one, infinities have cancelled.
     return found if found == found else np.append(values[np.isnan(values)], NOT_A_NUMBER)[0]
 
@@ -50,7 +50,22 @@ def average(values: Floats) -> float:
     return float(total(values) / len(values)) if len(values) else NOT_A_NUMBER
 
 
-@r_function("mean", reach=Reach.SUMMARY)
+def _of_complete(statistic: Callable[[Floats], Any], *kinds: type) -> Callable[..., Any]:
+    """A short way for loops, which ask for a statistic of a bare vector of finite numbers."""
+    dtypes = list(map(np.dtype, kinds))
+
+    def shortcut(*given: Any, **named: object) -> Any:
+        if named or len(given) != 1 or type(x := given[0]) is not np.ndarray:
+            return None
+        if x.dtype not in dtypes or x.size not in x.shape[:1]:
+            return None
+        found = silently(statistic, numbers(x.ravel()))
+        return found if math.isfinite(found) else None
+
+    return shortcut
+
+
+@r_function("mean", reach=Reach.SUMMARY, shortcut=_of_complete(average, float, np.int64))
 def mean(x: ObjectLike, trim: float = 0, na_rm: bool = False) -> float:
     """The mean, after dropping the share `trim` from each end; NA if a value is, unless `na_rm`."""
     if not isinstance(x, VALUE_TYPES) or isinstance(as_vector(x), Factor):
@@ -83,7 +98,11 @@ def weighted_mean(x: Numbers, w: Numbers = None, *, na_rm: bool = False) -> floa
     return float(total(x * w) / total(w)) if len(w) else NOT_A_NUMBER
 
 
-@r_function("sum", reach=Reach.SUMMARY, pairs=False)
+def _double_total(values: Floats) -> np.float64:
+    return np.float64(total(values))
+
+
+@r_function("sum", reach=Reach.SUMMARY, pairs=False, shortcut=_of_complete(_double_total, float))
 def sum_(*values: VectorLike, na_rm: bool = False) -> float:
     """The sum of all the values."""
     terms = pooled(values, na_rm)
@@ -94,7 +113,7 @@ def sum_(*values: VectorLike, na_rm: bool = False) -> float:
         return INTEGER_NA
     if isinstance(terms, Durations):
         return located(total, terms)
-    return np.float64(total(numbers(terms)))
+    return _double_total(numbers(terms))
 
 
 @r_function("prod", reach=Reach.SUMMARY, pairs=False)

@@ -24,7 +24,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
-from polyformula.errors import PolyformulaError, RError
+from polyformula.errors import PolyformulaError, RError, silently
 from polyformula.functions.vectors.sequences import colon
 from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.source import Source
@@ -41,6 +41,7 @@ from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
 from polyformula.values.integers import Integer, is_double
 from polyformula.values.kinds import (
+    FEW_VALUES,
     VALUE_TYPES,
     Durations,
     Factor,
@@ -51,7 +52,7 @@ from polyformula.values.kinds import (
     kind_of,
     numbers,
 )
-from polyformula.values.named_number import NamedNumber, silently
+from polyformula.values.named_number import NamedNumber
 from polyformula.values.replacement import element_replaced, replaced
 from polyformula.values.storage import column_array, series_around, series_array
 from polyformula.values.tibbles import NotPorted
@@ -65,6 +66,7 @@ _WHOLE_NUMBERS = frozenset([int, Integer, np.int64])
 _OWN_NUMBERS = frozenset([int, Integer, float])  # Python's, and not NumPy's
 _FLOATS = frozenset([float, np.float64])
 _FLOAT = np.dtype(float)
+_STORED_TEXT = (pd.arrays.StringArray, pd.arrays.ArrowStringArray)
 
 
 @r_function("[", pairs=False, present=lambda result, x: as_scalar(result))
@@ -80,6 +82,8 @@ class _Indexer:
     def __getitem__(self, key: Any) -> Any:
         keys = key if type(key) is tuple else (key,)
         if self.drop is None and (found := _plain_numbers(self.x, keys)) is not None:
+            return found
+        if self.drop is None and (found := _one_string(self.x, keys)) is not None:
             return found
         if class_member(type(self.x), "components"):
             return self._of_report(keys)
@@ -117,13 +121,34 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
         part = x[place]
         return part.copy() if type(part) is np.ndarray else part
     if type(x) is pd.Series and (place := _among_doubles(held := series_array(x), keys)):
-        if attrs := x.attrs:
-            return held[place] if attrs.get("unnamed") and "attributes" not in attrs else None
+        if not _is_named_vector(x):
+            return held[place] if x.attrs.get("unnamed") and "attributes" not in x.attrs else None
         name = x.index[place[0]]
         return NamedNumber(held[place], name) if isinstance(name, str | Integral) else None
     if type(x) is pd.DataFrame and len(keys) == 2:
         return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
     return None
+
+
+def _is_named_vector(x: Any) -> bool:
+    """Whether it is a Series with no marks but those that pandas has passed on from a tibble."""
+    return type(x) is pd.Series and x.attrs.keys() <= {"tibble"}
+
+
+def _one_string(x: Any, keys: tuple[Any, ...]) -> Any:
+    """As `_plain_numbers`. To code all the text for each element would make a loop quadratic."""
+    held = series_array(x) if _is_named_vector(x) else x
+    is_text = held.dtype == object if type(held) is np.ndarray else isinstance(held, _STORED_TEXT)
+    if not is_text or held.ndim != len(keys) or not (place := _place_of(held.shape, keys)):
+        return None
+    if type(string := held[place[0]]) is not str or held.ndim > 1:
+        return None
+    if held is x:
+        return string
+    name = x.index[place[0] : place[0] + 1]
+    return (
+        None if name.nlevels > 1 or name.name else series_around(np.array([string], object), name)
+    )
 
 
 def _cell(frame: pd.DataFrame, row: Any, column: Any) -> Any:
@@ -165,13 +190,16 @@ def _has_only_column_names(matrix: pd.DataFrame) -> bool:
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """NumPy's index for a cell, a row or a column within an array of floats. Or else None."""
-    if type(x) is not np.ndarray or len(shape := x.shape) != len(keys) or x.dtype != _FLOAT:
-        return None
+    is_floats = type(x) is np.ndarray and x.ndim == len(keys) and x.dtype == _FLOAT
+    return _place_of(x.shape, keys) if is_floats else None
+
+
+def _place_of(shape: tuple[int, ...], keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     place: tuple[Any, ...] = ()
     for key in keys:
         if (type(key) in _WHOLE_NUMBERS or type(key) in _FLOATS) and 1 <= key <= shape[len(place)]:
             place += (int(key) - 1,)
-        elif x.ndim == 2 and _ALL not in place and (key is ... or _is_blank(key)):
+        elif len(shape) == 2 and _ALL not in place and (key is ... or _is_blank(key)):
             place += (_ALL,)
         else:
             return None
@@ -405,7 +433,7 @@ def _is_number(x: Any) -> bool:
 
 def _in_python(result: float, name: str, a: Any, b: Any = None) -> float:
     """Python's own numbers give one of its own, just as its operators would."""
-    is_whole = type(a) is not float and type(b) is not float and name != "/" and abs(result) < 100_000
+    is_whole = float not in (type(a), type(b)) and name != "/" and abs(result) < 100_000
     return int(result) if is_whole and result % 1 == 0 else float(result)
 
 
@@ -432,6 +460,17 @@ def _of_plain_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None)
     return None if has_missing(result) else result
 
 
+def _of_words(name: str, own: Callable[..., Any], a: Any, b: Any = None) -> Any:
+    """As `_of_single_numbers`, for whether text is a word. A number may have two spellings."""
+    if name not in ("==", "!="):
+        return None
+    is_many = type(a) is np.ndarray and a.ndim == 1 and 1 < len(a) <= FEW_VALUES
+    if is_many and _is_named_vector(b) and len(held := series_array(b)) == 1:
+        b = None if isinstance(held, pd.Categorical) else held[0]  # one name is too few to be kept
+    is_text = {*map(type, a)} == {str} if is_many else type(a) is str
+    return own(a, b) if is_text and type(b) is str and b[:1].isalpha() else None
+
+
 def _floats(x: Any, other: Any) -> Any:
     if type(x) is np.ndarray:
         return x if x.dtype == _FLOAT and x.ndim in (1, 2) else None
@@ -448,6 +487,8 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
             return result
         operands = x, *other
         if (result := _of_plain_numbers(name, own, *operands)) is None:
+            if (result := _of_words(name, own, *operands)) is not None:
+                return result
             if type(x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
                 return own(*operands)
             result = required_function(name).call_from_python(*operands)
