@@ -20,12 +20,13 @@ from polyformula.models.specification import Specification
 from polyformula.reports.report import ListReport, name_list
 from polyformula.reports.source import Source, wrapped
 from polyformula.solver.factorisation import TOLERANCE, factorise_columns
-from polyformula.solver.rows import Floats
+from polyformula.solver.rows import Floats, Integers
 from polyformula.syntax.tree import Call
 from polyformula.values.coercion import text_vector
 from polyformula.values.columns import Columns
 from polyformula.values.kinds import Array, List, object_index
 from polyformula.values.printing import printed
+from polyformula.values.storage import series_around
 from polyformula.values.to_python import matrix_frame, to_python
 
 _QUICK_UP_TO, _EXHAUSTIVE_UP_TO = 50, 62
@@ -160,22 +161,25 @@ class BestSubsets(Fitted):
     call = property(lambda self: self.written and Source.of(self.written))
     df_residual = property(lambda self: self.frame.count - self.qr.rank)
 
-    def _coefficients(self, id: float) -> pd.Series:
+    def _coefficients(self, id: float) -> tuple[Integers, Floats]:
+        """The places of a model's columns, in order, and their coefficients."""
         if id not in range(1, len(self.models) + 1):
             raise PolyformulaError(f"`id` must be from 1 to {len(self.models)}.")
-        model, places = self.models[int(id) - 1], [self.order[k] for k in self.subsets[int(id) - 1]]
-        return pd.Series(model.inverse @ model.effects, places).sort_index()
+        model, places = self.models[int(id) - 1], np.take(self.order, self.subsets[int(id) - 1])
+        return np.sort(places), (model.inverse @ model.effects)[places.argsort()]
 
     @r_method
     def coef_method(object, id: Numbers) -> Any:
         """Of the model with this number; a list of them for several numbers."""
-        found = [x.rename(object.xnames.__getitem__) for x in map(object._coefficients, id)]
+        found = [
+            series_around(slopes, object_index(object.xnames[k] for k in places))
+            for places, slopes in map(object._coefficients, id)
+        ]
         return found[0] if len(found) == 1 else List(found)
 
     def _predicted(self, x: Floats, id: float | None) -> Floats:
-        slopes = self._coefficients(self.summary().bic.argmin() + 1 if id is None else id)
-        whole = np.column_stack([np.ones((len(x), int(self.intercept))), x])
-        return whole[:, slopes.index] @ slopes.to_numpy()
+        places, slopes = self._coefficients(self.summary().bic.argmin() + 1 if id is None else id)
+        return np.column_stack([np.ones((len(x), int(self.intercept))), x])[:, places] @ slopes
 
     def estimate(self, table: Columns | None, with_variances: bool) -> Estimates:
         return Estimates(self._predicted(self.predictors.of_table(table), None))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from polyformula import PolyformulaError, dataset, r
+from polyformula.models.shrinkage import descent
 from tests.tools.random_choices import table
 
 CARS = dataset("mtcars")
@@ -33,6 +34,17 @@ def test_a_tight_threshold_meets_the_conditions_for_an_optimum(family, alpha, co
         and (np.abs(pull) < alpha * lambdas + 1e-7).all()
     )
     assert np.abs(pull - alpha * lambdas * np.sign(slopes))[slopes != 0].max() < 1e-7
+
+
+@pytest.mark.parametrize(("alpha", "family"), [(1, "gaussian"), (0.5, "gaussian"), (1, "binomial")])
+def test_sweeps_taken_together_end_where_single_ones_do(monkeypatch, alpha, family):
+    players = r.na_omit(dataset("Hitters")).iloc[::2]
+    formula = "Salary ~ ." if family == "gaussian" else "I(Salary > 400) ~ ."
+    together = r.glmnet(formula, players, family, alpha=alpha).path
+    monkeypatch.setattr(descent, "_LEAP_AFTER", np.inf)
+    singly = r.glmnet(formula, players, family, alpha=alpha).path
+    assert together.sweeps == singly.sweeps
+    np.testing.assert_allclose(together.coefficients, singly.coefficients, 1e-8, 1e-8)
 
 
 @pytest.mark.parametrize("seed", range(4))

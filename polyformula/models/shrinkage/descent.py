@@ -57,7 +57,7 @@ class _Sweeper:
         self.gram, self.lasso, self.ridge = gram, lasso, ridge
         self.squares = gram.diagonal().copy()
         self.lengths, self.totals = np.sqrt(self.squares), self.squares + ridge
-        self.lower = gram * np.tri(len(gram), k=-1, dtype=bool)
+        self.lower = gram * np.greater.outer(order := np.arange(len(gram)), order)
         self.signs = b""
 
     def _expect(self, signs: Floats) -> None:
@@ -65,6 +65,9 @@ class _Sweeper:
         self.triangle = self.lower * self.is_free[:, None]
         self.triangle.flat[:: len(signs) + 1] = np.where(signs, self.totals, 1)
         self.pull, self.decay = self.lasso * signs, np.where(signs, self.ridge, 1)
+
+    def _signs_for(self, alone: Floats) -> Floats:
+        return np.sign(alone - np.minimum(np.maximum(alone, -self.lasso), self.lasso))
 
     def sweep(self, values: Floats, gradient: Floats) -> float:
         """Update both in place, and return the largest weighted square of a change."""
@@ -74,28 +77,47 @@ class _Sweeper:
             push = gradient * self.is_free - self.pull - self.decay * values
             step = dtrsv(self.triangle.T, push, trans=1)
             alone = gradient - self.lower.dot(step) + self.squares * values
-            signs = np.sign(alone) * (np.abs(alone) > self.lasso) + 0.0
+            signs = self._signs_for(alone)
             if signs.tobytes() == self.signs:
                 break
             self._expect(signs)
         values += step
         gradient -= self.gram.dot(step)
         step *= self.lengths
-        return float(step[idamax(step)]) ** 2
+        return step.item(idamax(step)) ** 2
 
-    def leap(self, values: Floats, gradient: Floats, limit: float) -> int:
-        """Take the next sweeps that neither change a sign nor converge, and give their number."""
-        solver = dtrtri(self.triangle.T)[0] * self.is_free
-        turn = np.eye(len(values)) - (self.gram * self.is_free + np.diag(self.decay)) @ solver
-        steps = (gradient * self.is_free - self.pull - self.decay * values)[None] @ solver
-        while len(steps) < _LEAP:
-            steps, turn = np.concatenate([steps, steps.dot(turn)]), turn.dot(turn)
+    def _solver(self) -> Floats:
+        return dtrtri(self.triangle.T)[0] * self.is_free
+
+    def leap(self, values: Floats, gradient: Floats, limit: float, *then: Any) -> int:
+        """Take the next sweeps that neither change a sign nor converge, and give their number.
+
+        `then` is a sweeper and its coordinates, whose sweep follows each of these and converges.
+        """
+        size, signs = len(values), np.frombuffer(self.signs)
+        stages = [(self._solver(), self.lower)]
+        if then:
+            part, spread = then[0], np.eye(size)[then[1]]
+            if not np.array_equal(np.frombuffer(part.signs) @ spread, signs):
+                return 0
+            stages.append((spread.T @ part._solver() @ spread, spread.T @ part.lower @ spread))
+        curvature, turn, maps = self.gram * self.is_free + np.diag(self.decay), np.eye(size), []
+        for solver, _ in stages:
+            maps.append(turn.dot(solver))
+            turn -= maps[-1].dot(curvature)
+        pushes = (gradient * self.is_free - self.pull - self.decay * values)[None]
+        while len(pushes) * len(stages) < _LEAP:
+            pushes, turn = np.concatenate([pushes, pushes.dot(turn)]), turn.dot(turn)
+        steps = pushes.dot(np.concatenate(maps, axis=1)).reshape(-1, size)
         moves = steps.cumsum(axis=0) - steps
-        alone = gradient - moves @ self.gram - steps @ self.lower.T
-        alone += self.squares * (values + moves)
-        is_kept = np.sign(alone) * (np.abs(alone) > self.lasso) == np.frombuffer(self.signs)
-        goes_on = is_kept.all(axis=1) & (np.square(steps * self.lengths) >= limit).any(axis=1)
-        count = int(np.append(goes_on[:-1], False).argmin())
+        alone = gradient - moves @ self.gram + self.squares * (values + moves)
+        goes_on = (np.square(steps * self.lengths) >= limit).any(axis=1)
+        for k, (_, lower) in enumerate(stages):
+            alone[k :: len(stages)] -= steps[k :: len(stages)] @ lower.T
+            goes_on[k :: len(stages)] ^= k > 0
+        goes_on &= (self._signs_for(alone) == signs).all(axis=1)
+        goes_on[-1] = False
+        count = int(goes_on.argmin()) // len(stages) * len(stages)
         values += moves[count]
         gradient -= self.gram.dot(moves[count])
         return count
@@ -166,7 +188,7 @@ class _Descent(ABC):
                 return _BlockSweeper(rows[own], lasso[own], ridge[own])
             return _Sweeper(gram[own][:, own], lasso[own], ridge[own])
 
-        whole, part = sweeper(slice(None)), None
+        whole, part, taken = sweeper(slice(None)), None, 0
         last = np.arange(len(places) - self.intercepts, len(places))
         own = np.concatenate([places.searchsorted(self.active), last])
         while len(places) and self.sweeps <= self.penalty.most_sweeps:
@@ -182,21 +204,32 @@ class _Descent(ABC):
             if part is None:
                 part = whole if np.array_equal(own, np.arange(len(places))) else sweeper(own)
             active_first, moved, step = False, values[own], np.zeros(len(values))
+            before = self.sweeps
             if len(own):
                 self._converge(part, moved, gradient[own])
             step[own], values[own] = moved - values[own], moved
             gradient -= rows.dot(step.dot(rows)) if gram is None else gram.dot(step)
+            # The order of entry may converge at once, hundreds of times, where the other does not.
+            taken = taken + 1 if self.sweeps == before + 1 else 0
+            taken = self._leap_if_due(taken, whole, values, gradient, part, own)
         self.values[places], self.gradient[places] = values, gradient
 
     def _converge(self, part: _Sweeper | _BlockSweeper, values: Floats, gradient: Floats) -> None:
-        leap_at = self.sweeps + _LEAP_AFTER
+        taken = 0
         while self.sweeps <= self.penalty.most_sweeps:
             self.sweeps += 1
             if part.sweep(values, gradient) < self.limit:
                 return
-            if self.sweeps >= leap_at and len(values) <= _BLOCK and isinstance(part, _Sweeper):
-                self.sweeps += (count := part.leap(values, gradient, self.limit))
-                leap_at = self.sweeps + _LEAP_AFTER * (count < _LEAP - 1)
+            taken = self._leap_if_due(taken + 1, part, values, gradient)
+
+    def _leap_if_due(
+        self, taken: int, by: Any, values: Floats, gradient: Floats, *then: Any
+    ) -> int:
+        """`taken` counts the single sweeps since the last leap. Give its next value."""
+        if taken < _LEAP_AFTER or len(values) > _BLOCK or not isinstance(by, _Sweeper):
+            return taken
+        self.sweeps += (count := by.leap(values, gradient, self.limit, *then))
+        return _LEAP_AFTER if count >= _LEAP - 2 else 0
 
 
 class _Gaussian(_Descent):
