@@ -62,7 +62,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
-from polyformula.values.storage import frame_around, stored_arrays
+from polyformula.values.storage import column_array, frame_around
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, column_for, new_frame, note_column
 
@@ -232,12 +232,12 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
 
 def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:
     """Whether rows can be put into all the columns at once, as a loop does that fills a frame."""
-    arrays = *stored_arrays(frame), *parts
+    arrays = *(column_array(frame, k) for k in range(len(parts))), *parts
     if frame.attrs or not all(type(x) is np.ndarray and x.dtype == float for x in arrays):
         return False
     if {*map(len, parts)} not in ({1}, {len(places)}) or places.min(initial=0) < 0:
         return False
-    return not any(map(has_missing, [*stored_arrays(frame), np.concatenate(parts)]))
+    return not has_missing(np.concatenate(arrays))
 
 
 def _whole_column(part: Any, rows: int) -> Any:
