@@ -132,3 +132,17 @@ def test_sigma_of_a_within_fit_says_that_it_is_not_rs(ported):
         fit = f'plm::plm(weight ~ I(as.numeric(Time)), ChickWeight, {index}, model = "{model}")'
         done = ported(f"sigma({fit})")
         assert not done.gaps and ("count the effects" in done.text) == departs
+
+
+def test_a_long_loop_is_watched_to_its_last_turn(ported):
+    loop = "x <- c(1.5, 2.5); s <- 0; for (i in 1:10050) s <- s + sum(x[{}]); cat(s)"
+    assert "r.at" not in ported(loop.format("2L")).text
+    late = ported(loop.format("(i < 10050) * 2L"))  # x[0] is empty in R
+    assert "r.at" in late.text and late.run() == "25122.5"
+
+
+def test_a_matrix_with_column_names_keeps_the_quicker_form_in_a_long_loop(ported):
+    loop = "X <- cbind(a = 1:2 / 2, b = 2); s <- 0; for (i in 1:{}) s <- s + sum(X %*% c(2, 1))"
+    assert "r.each(X) @" not in ported(loop.format(5)).text
+    done = ported(loop.format(1100) + "; cat(s)")
+    assert "r.each(X) @" in done.text and done.run() == "7700"

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from polyformula.porter.rewrites.conditions import (
+    has_only_column_names,
     is_array,
     is_count,
     is_frame,
@@ -76,6 +77,8 @@ def _declare(plain: str, suits: Test, *choices: tuple[Axis, ...], at: str = "r.a
     careful = at + ("[{0}]" if len(choices) == 1 else "[{0}, {1}]")
     for pattern, spelling, terms in ways(careful, plain, suits, *choices):
         is_view = suits in (_is_sequence, is_matrix) and ":" in spelling and at == "r.at(X)"
+        if pattern in ("r.at(X)[I, :]", "r.at(X)[:, J]"):
+            terms["is_slow"] = lambda x, i, *_: has_only_column_names(x) and is_count(i)
         rewrite(pattern, spelling, is_view=is_view, **terms)
         if is_view:
             rewrite(pattern, f"{spelling}.copy()", **terms)

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyformula.porter.rewrites.conditions import (
     element,
+    has_only_column_names,
     is_array,
     is_count,
     is_mask,
@@ -125,7 +126,13 @@ def _multiply(a: Any, b: Any) -> bool:
     return all(np.asarray(x).dtype.kind in "fi" for x in (a, b))
 
 
+def _is_by_pandas(a: Any, b: Any) -> bool:
+    return has_only_column_names(a) and np.ndim(b) == 1
+
+
 rewrite("r.t(X)", "X.T", when=lambda x: np.ndim(x) > 0, sturdy=always, is_view=True)
 # R's product is a matrix.
 for plain in ("A @ B", "A @ B[:, None]", "A @ r.as_matrix(B)", "r.as_matrix(A @ B)"):
-    rewrite("r.each(A) @ B", plain, when=_multiply, sturdy=always, rounds=True)
+    rewrite(
+        "r.each(A) @ B", plain, when=_multiply, sturdy=always, rounds=True, is_slow=_is_by_pandas
+    )

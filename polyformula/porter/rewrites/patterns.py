@@ -32,6 +32,7 @@ class Terms:
     # Whether it would agree with R, or raise, for other values of these types. A file may change.
     sturdy: Test = never
     steady: tuple[int, ...] = ()  # holes that must then be from literals, or declared an index
+    is_slow: Test = never  # than the careful form, which a place that is often visited then keeps
     is_view: bool = False  # it shares memory, so it may be used but never kept
     is_proved: bool = False  # by `when`, so it is not computed: it prints, or changes a value
     sets_cells: bool = False  # it writes into the arrays of a frame

@@ -27,6 +27,7 @@ _FAILED = object()
 _ABSENT = None, None  # of a hole that was not reached, as on the right of &&
 _Values: TypeAlias = list[Any]  # of the holes
 _KEPT = 2  # spellings for a place, after its first visit
+_OFTEN = 1000  # visits, from which speed counts for more than plainness
 _LONG = 10_000  # visits, after which a place keeps only the spelling that would be written
 _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
@@ -180,7 +181,7 @@ class Witness:
         terms, was_computing, shown = option.terms, self._is_computing, SHOWN.set(None)
         self._is_computing = True
         try:
-            if not terms.when(*given):
+            if not terms.when(*given) or place.visits == _OFTEN and terms.is_slow(*given):
                 return _FAILED
             if self.varies and not place.is_steady:
                 is_firm = all(option.holes[k].is_sure for k in terms.steady)
