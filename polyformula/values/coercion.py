@@ -37,6 +37,7 @@ from polyformula.values.kinds import (
     without_names,
 )
 from polyformula.values.limits import MAX_LEVELS, check_size
+from polyformula.values.storage import joined_arrays
 from polyformula.values.times import clock_times, in_zone, parsed_times
 
 
@@ -393,7 +394,7 @@ def in_one_kind(first: Vector, second: Vector) -> tuple[Vector, Vector]:
 
 def _combined_text(vectors: list[Vector]) -> Vector:
     if all(strings is not None for strings in map(stored_text, vectors)):
-        return Factor.storing(pd.concat([pd.Series(stored_text(x)) for x in vectors]).array)
+        return Factor.storing(joined_arrays(list(map(stored_text, vectors))))
     are_factors = all(kind_of(vector) == "a factor" for vector in vectors)
     if not are_factors:
         vectors = [as_codes(vector, "Mixed with other values, R") for vector in vectors]

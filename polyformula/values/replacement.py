@@ -62,7 +62,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
-from polyformula.values.storage import column_array, frame_around
+from polyformula.values.storage import frame_around, index_around, numpy_blocks
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, column_for, new_frame, note_column
 
@@ -123,7 +123,7 @@ def _growing(
     if size > length and names is not None:
         more = ["" if numbered is None else f"{numbered}{k + 1}" for k in range(length, size)]
         is_counting = numbered == "" and names.equals(rows_from_one(length))
-        names = pd.Index(np.arange(size) + 1) if is_counting else object_index([*names, *more])
+        names = index_around(np.arange(size) + 1) if is_counting else object_index([*names, *more])
     return places, names
 
 
@@ -232,12 +232,12 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
 
 def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:
     """Whether rows can be put into all the columns at once, as a loop does that fills a frame."""
-    arrays = *(column_array(frame, k) for k in range(len(parts))), *parts
-    if frame.attrs or not all(type(x) is np.ndarray and x.dtype == float for x in arrays):
+    if frame.attrs or {*map(type, parts)} != {np.ndarray} or places.min(initial=0) < 0:
         return False
-    if {*map(len, parts)} not in ({1}, {len(places)}) or places.min(initial=0) < 0:
+    if {*map(len, parts)} not in ({1}, {len(places)}) or any(x.dtype != float for x in parts):
         return False
-    return not has_missing(np.concatenate(arrays))
+    blocks = (x for x in numpy_blocks(frame) if x.dtype == float and not has_missing(x))
+    return sum(map(len, blocks)) == len(parts) and not has_missing(np.concatenate(parts))
 
 
 def _whole_column(part: Any, rows: int) -> Any:

@@ -57,6 +57,13 @@ def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.
     return _Frame._from_mgr(manager, None)
 
 
+def joined_arrays(arrays: list[Any]) -> Any:
+    """Extension arrays end to end, as `pd.concat` joins their Series."""
+    if all(x.dtype == arrays[0].dtype for x in arrays):
+        return arrays[0]._concat_same_type(arrays)
+    return pd.concat(map(pd.Series, arrays)).array
+
+
 def series_array(series: Any) -> Any:
     """The NumPy or extension array of a Series or an Index. It must not be changed."""
     return series._values

@@ -65,6 +65,13 @@ def test_a_number_replaces_what_a_vector_of_one_replaces(x, value, recwarn):
     np.testing.assert_array_equal(x, before)
 
 
+@pytest.mark.parametrize("place", [-1, 0, 1, 2, 4])
+@pytest.mark.parametrize("x", [VECTOR, MATRIX, r.as_integer(VECTOR)])
+def test_a_position_in_an_array_serves_as_one_in_a_list(x, place):
+    for use in (lambda k: r.at(x)[k], lambda k: r.put(x, k, value=0.5)):
+        assert exactly(use(np.array([place]))) == exactly(use([place]))
+
+
 def test_only_copy_false_changes_the_array_and_never_a_read_only_one():
     x = np.zeros(3)
     assert r.put(x, 2, value=1.0, copy=False) is x and x.tolist() == [0, 1, 0]

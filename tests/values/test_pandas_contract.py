@@ -123,3 +123,10 @@ def test_a_snapshot_is_safe_from_later_edits(make):
     frame.attrs.setdefault("unit", []).append("cm")
     assert_frame_equal(copy := kept(), make())
     assert (type(copy), copy.attrs) == (type(frame), make().attrs)
+
+
+@pytest.mark.parametrize("other", ["string[python]", "string[pyarrow]"])
+def test_joined_arrays_are_those_that_pandas_joins(other):
+    parts = [pd.Series(["a", None], dtype="string[python]"), pd.Series(["b"], dtype=other)]
+    joined = storage.joined_arrays([x.array for x in parts])
+    assert_series_equal(pd.Series(joined), pd.concat(parts, ignore_index=True))

@@ -120,6 +120,8 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
     if place := _among_doubles(x, keys):
         part = x[place]
         return part.copy() if type(part) is np.ndarray else part
+    if (found := _as_found(keys)) and (place := _among_doubles(x, found)):
+        return np.array([x[place]])
     if type(x) is pd.Series and (place := _among_doubles(held := series_array(x), keys)):
         if not _is_named_vector(x):
             return held[place] if x.attrs.get("unnamed") and "attributes" not in x.attrs else None
@@ -128,6 +130,12 @@ def _plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
     if type(x) is pd.DataFrame and len(keys) == 2:
         return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
     return None
+
+
+def _as_found(keys: tuple[Any, ...]) -> tuple[Any, ...]:
+    """One index that is a vector of one position, as `which` gives, as that position. Or empty."""
+    is_vector = len(keys) == 1 and type(keys[0]) is np.ndarray and keys[0].shape == (1,)
+    return (keys[0][0],) if is_vector and keys[0].dtype == np.int64 else ()
 
 
 def _is_named_vector(x: Any) -> bool:
@@ -245,7 +253,8 @@ def _put_plain_numbers(
 ) -> Any:
     """A short way for loops that fill an array of floats. Or else None."""
     new = series_array(value) if type(value) is pd.Series else value
-    if others or type(copy) is not bool or not (place := place_within(x, indexes, new)):
+    place = place_within(x, indexes, new) or place_within(x, _as_found(indexes), new)
+    if others or type(copy) is not bool or not place:
         return None
     if copy and is_integer(x.ravel("K")):  # with an NA. What is put in may make it doubles.
         return None
