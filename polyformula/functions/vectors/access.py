@@ -147,7 +147,7 @@ def _one_string(x: Any, keys: tuple[Any, ...]) -> Any:
     """As `_plain_numbers`. To code all the text for each element would make a loop quadratic."""
     held = series_array(x) if _is_named_vector(x) else x
     is_text = held.dtype == object if type(held) is np.ndarray else isinstance(held, _STORED_TEXT)
-    if not is_text or held.ndim != len(keys) or not (place := _place_of(held.shape, keys)):
+    if not is_text or held.ndim != len(keys) or not (place := _index_within(held.shape, keys)):
         return None
     if type(string := held[place[0]]) is not str or held.ndim > 1:
         return None
@@ -199,10 +199,10 @@ def _has_only_column_names(matrix: pd.DataFrame) -> bool:
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """NumPy's index for a cell, a row or a column within an array of floats. Or else None."""
     is_floats = type(x) is np.ndarray and x.ndim == len(keys) and x.dtype == _FLOAT
-    return _place_of(x.shape, keys) if is_floats else None
+    return _index_within(x.shape, keys) if is_floats else None
 
 
-def _place_of(shape: tuple[int, ...], keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
+def _index_within(shape: tuple[int, ...], keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
     place: tuple[Any, ...] = ()
     for key in keys:
         if (type(key) in _WHOLE_NUMBERS or type(key) in _FLOATS) and 1 <= key <= shape[len(place)]:
