@@ -99,7 +99,8 @@ def positions(index: object, length: int, names: Any = None) -> Integers:
         others[-int(low) - 1 :] = np.arange(-int(low), length)
         return others
     if low >= 1:
-        return (wanted.clip(None, 2**62).astype(np.intp) if type(low) is float else wanted) - 1
+        is_whole = wanted.dtype.kind != "f"
+        return (wanted if is_whole else wanted.clip(None, 2**62).astype(np.intp)) - 1
     wanted = np.trunc(wanted.clip(-(2**62), 2**62))
     if not (wanted < 0).any():
         return np.nan_to_num(wanted[wanted != 0]).astype(np.intp) - 1

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.errors import silently
 from polyformula.values.integers import Integer
 
 _GIVING_DOUBLES = (operator.truediv, operator.pow)
@@ -43,14 +44,14 @@ def _keeping_name(compute: Callable[[Any, Any], Any], is_left: bool) -> Callable
     def method(self: NamedNumber, other: object) -> Any:
         own = np.float64(float(self))
         theirs = float(other) if isinstance(other, NamedNumber) else other
-        with np.errstate(all="ignore"):
-            result = compute(own, theirs) if is_left else compute(theirs, own)
-        is_one = np.shape(result) in ((), (1,)) and np.asarray(result).dtype == float
-        if not is_one:
-            return result
+        result = silently(compute, own, theirs) if is_left else silently(compute, theirs, own)
+        if type(result) is not np.float64:
+            if np.shape(result) not in ((), (1,)) or np.asarray(result).dtype != float:
+                return result
+            result = np.asarray(result).item()
         is_whole = {type(self), type(other)} <= {NamedInteger, Integer, np.int64}
         kind = NamedInteger if is_whole and compute not in _GIVING_DOUBLES else NamedNumber
-        return kind(np.asarray(result).item(), self.name)
+        return kind(result, self.name)
 
     return method
 

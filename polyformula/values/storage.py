@@ -37,7 +37,7 @@ def picked_index(index: Any, places: NDArray[np.intp]) -> pd.Index:
 
 def series_around(values: Any, index: pd.Index) -> pd.Series:
     """A Series that takes over an array and an index."""
-    is_plain = type(values) is np.ndarray and values.dtype.kind in _PLAIN_KINDS
+    is_plain = type(values) is np.ndarray and values.dtype.kind in _PLAIN_KINDS + "O"
     if not is_plain or values.shape != (len(index),):
         return pd.Series(values, index, values.dtype, copy=False)
     block = NumpyBlock(values, BlockPlacement(slice(0, len(values))), 1)
@@ -55,6 +55,13 @@ def frame_around(columns: NDArray[Any], index: pd.Index, names: pd.Index) -> pd.
     manager = BlockManager((block,), [names, index], False)
     manager._blknos, manager._blklocs = np.zeros(width, np.intp), np.arange(width)
     return _Frame._from_mgr(manager, None)
+
+
+def joined_arrays(arrays: list[Any]) -> Any:
+    """Extension arrays end to end, as `pd.concat` joins their Series."""
+    if all(x.dtype == arrays[0].dtype for x in arrays):
+        return arrays[0]._concat_same_type(arrays)
+    return pd.concat(map(pd.Series, arrays)).array
 
 
 def frame_of(arrays: Sequence[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
