@@ -493,7 +493,6 @@ from polyformula.functions.vectors.access import at as at
 from polyformula.functions.vectors.access import by_position as by_position
 from polyformula.functions.vectors.access import case_of as case_of
 from polyformula.functions.vectors.access import colon_ as colon
-from polyformula.functions.vectors.access import each as each
 from polyformula.functions.vectors.access import element_ as element
 from polyformula.functions.vectors.access import element_ as getElement
 from polyformula.functions.vectors.access import item as item
@@ -567,6 +566,7 @@ from polyformula.functions.vectors.dates import units_ as units
 from polyformula.functions.vectors.dates import weekdays as weekdays
 from polyformula.functions.vectors.equality import all_equal as all_equal
 from polyformula.functions.vectors.equality import identical as identical
+from polyformula.functions.vectors.operators import each as each
 from polyformula.functions.vectors.ordering import duplicated as duplicated
 from polyformula.functions.vectors.ordering import order as order
 from polyformula.functions.vectors.ordering import rank as rank

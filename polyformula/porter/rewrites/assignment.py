@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyformula.functions.vectors.access import place_within
+from polyformula.functions.vectors.single_cells import place_within
 from polyformula.porter.rewrites.conditions import (
     is_array,
     is_count,
