@@ -27,8 +27,7 @@ from polyformula.functions.vectors.sequences import colon
 from polyformula.functions.vectors.single_cells import (
     ALL,
     is_blank,
-    one_string,
-    plain_numbers,
+    plain_part,
     put_plain_numbers,
     wrapping,
 )
@@ -74,9 +73,7 @@ class _Indexer:
 
     def __getitem__(self, key: Any) -> Any:
         keys = key if type(key) is tuple else (key,)
-        if self.drop is None and (found := plain_numbers(self.x, keys)) is not None:
-            return found
-        if self.drop is None and (found := one_string(self.x, keys)) is not None:
+        if self.drop is None and (found := plain_part(self.x, keys)) is not None:
             return found
         if isinstance(self.x, Report):
             return self._of_report(keys)

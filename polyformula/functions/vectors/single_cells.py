@@ -26,8 +26,11 @@ FLOATS = frozenset([float, np.float64])
 _STORED_TEXT = (pd.arrays.StringArray, pd.arrays.ArrowStringArray)
 
 
-def plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
-    """A short way to what loops ask for most: a cell, a row or a column of floats. Or else None."""
+def plain_part(x: Any, keys: tuple[Any, ...]) -> Any:
+    """What loops ask for most: a cell, a row or a column of floats, or a string. Or else None."""
+    if type(x) is pd.DataFrame:
+        read = _of_matrix if x.attrs.get("class") == "matrix" else _cell
+        return read(x, keys) if len(keys) == 2 else None
     if place := _among_doubles(x, keys):
         part = x[place]
         return part.copy() if type(part) is np.ndarray else part
@@ -38,9 +41,7 @@ def plain_numbers(x: Any, keys: tuple[Any, ...]) -> Any:
             return held[place] if x.attrs.get("unnamed") and "attributes" not in x.attrs else None
         name = x.index[place[0]]
         return NamedNumber(held[place], name) if isinstance(name, str | Integral) else None
-    if type(x) is pd.DataFrame and len(keys) == 2:
-        return _of_matrix(x, keys) if x.attrs.get("class") == "matrix" else _cell(x, *keys)
-    return None
+    return _one_string(x, keys)
 
 
 def _as_found(keys: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -54,8 +55,8 @@ def is_named_vector(x: Any) -> bool:
     return type(x) is pd.Series and x.attrs.keys() <= {"tibble"}
 
 
-def one_string(x: Any, keys: tuple[Any, ...]) -> Any:
-    """As `plain_numbers`. To code all the text for each element would make a loop quadratic."""
+def _one_string(x: Any, keys: tuple[Any, ...]) -> Any:
+    """To code all the text for each element would make a loop quadratic."""
     held = series_array(x) if is_named_vector(x) else x
     is_text = held.dtype == object if type(held) is np.ndarray else isinstance(held, _STORED_TEXT)
     if not is_text or held.ndim != len(keys) or not (place := _index_within(held.shape, keys)):
@@ -70,7 +71,8 @@ def one_string(x: Any, keys: tuple[Any, ...]) -> Any:
     )
 
 
-def _cell(frame: pd.DataFrame, row: Any, column: Any) -> Any:
+def _cell(frame: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
+    row, column = keys
     if type(column) is str and column in frame.columns:
         place = frame.columns.get_loc(column)
         column = place + 1 if type(place) is int and column else None
