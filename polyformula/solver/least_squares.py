@@ -77,7 +77,7 @@ def solve(
             stable += qr.whitener @ (gradient @ qr.whitener)
     if centre:
         stable[0] += centre
-        qr.effects[0] += centre * qr.columns[0, 0]
+        qr.effects[0] += centre * qr.columns.item(0)
     if count == qr.rank:
         solution.residuals[slice(None) if weights is None else weights > 0] = 0.0
         solution.rss = 0.0

@@ -29,6 +29,22 @@ def index_around(labels: NDArray[Any], name: Any = None) -> pd.Index:
     return _Index._simple_new(labels, name)
 
 
+def viewed(index: Any) -> pd.Index:
+    """As `index.view()`: the same labels, under a name that can change by itself."""
+    if type(index) is not _Index:
+        return index.view()
+    view = object.__new__(_Index)
+    view._data, view._name, view._cache, view._id = (
+        index._data,
+        index._name,
+        index._cache,
+        index._id,
+    )
+    view._references = index._references
+    index._references.add_index_reference(view)
+    return view
+
+
 def picked_index(index: Any, places: NDArray[np.intp]) -> pd.Index:
     """As `index[places]`."""
     is_plain = type(index) is pd.Index
@@ -113,7 +129,7 @@ def numpy_blocks(frame: Any) -> list[NDArray[Any]]:
 def snapshot(frame: Any) -> Callable[[], pd.DataFrame]:
     """A function that gives the frame as it is now, sharing its arrays. It is seldom called."""
     blocks = [block.copy(deep=False) for block in frame._mgr.blocks]
-    make = partial(_of_blocks, blocks, [frame.columns.view(), frame.index.view()])
+    make = partial(_of_blocks, blocks, list(map(viewed, frame._mgr.axes)))
     return make if _is_bare(frame) else partial(_dressed(make(), frame).copy, deep=False)
 
 
@@ -124,7 +140,7 @@ def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.Data
         held = block.values
         cells = held.take(places, axis=1) if held.ndim == 2 else held.take(places)
         blocks.append(type(block)(cells, block.mgr_locs, 2))
-    part = _of_blocks(blocks, [frame.columns.view(), index])
+    part = _of_blocks(blocks, [viewed(frame.columns), index])
     part._mgr._blknos, part._mgr._blklocs = manager.blknos.copy(), manager.blklocs.copy()
     return part if _is_bare(frame) else _dressed(part, frame)
 

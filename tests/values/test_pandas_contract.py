@@ -109,6 +109,23 @@ def test_an_index_made_around_an_array_is_the_one_that_pandas_makes():
     assert made.get_loc("b") == 2
 
 
+@pytest.mark.parametrize("dtype", [None, object])
+def test_a_view_has_all_that_pandas_gives_one(dtype):
+    index = pd.Index(["a", "b"], dtype, name="g")
+    view = storage.viewed(index)
+    assert vars(view).keys() == vars(index.view()).keys() and view.is_(index)
+    assert_index_equal(view, index)
+    view.name = "other"
+    assert index.name == "g"
+
+
+@pytest.mark.skipif(not SHARES_SAFELY, reason="pandas 2 does not copy on write")
+def test_a_view_outlives_its_index_and_an_edit_of_the_series_that_made_it():
+    view = storage.viewed(pd.Index(series := pd.Series([1, 2])))
+    series.iloc[0] = 9
+    assert view.tolist() == [1, 2]
+
+
 @pytest.mark.parametrize("name", ["int", "text", "factor", "time", "nullable", ["int", "factor"]])
 def test_picked_labels_are_those_that_pandas_picks(name):
     index, places = mixed_frame().set_index(name).index, np.array([2, 0, 2])

@@ -31,6 +31,7 @@ from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.integers import is_double
 from polyformula.values.kinds import (
+    FLOAT,
     NA_LEVEL,
     VALUE_TYPES,
     Array,
@@ -59,14 +60,15 @@ def _is_doubles(x: Any) -> bool:
 
 def _plain_vector(*values: Any, **named: Any) -> Floats | None:
     """A short way for loops, where complete doubles make a vector with no names. Or else None."""
-    arrays = [x for x in values if not is_double(x)]
-    if named or not values or not all(map(_is_doubles, arrays)):
+    if named or not values:
         return None
-    if arrays:
-        check_size(sum(map(len, arrays)) + len(values) - len(arrays), "c()")
+    if all(map(is_double, values)):
+        vector = np.array(values, FLOAT)
+    elif all(is_double(x) or _is_doubles(x) for x in values):
+        check_size(sum(map(np.size, values)), "c()")
         vector = np.concatenate([[float(x)] if is_double(x) else x for x in values])
     else:
-        vector = np.array(values, float)
+        return None
     return None if has_missing(vector) else vector
 
 

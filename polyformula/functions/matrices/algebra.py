@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -89,10 +90,13 @@ def _solved(a: Floats, b: Floats, tol: float) -> Floats | None:
     return solution if is_sound else None
 
 
+_small_eye = cache(np.eye)  # to make one takes as long as to solve with it
+
+
 def _plain_inverse(a: Any = None, *others: object, **named: object) -> Floats | None:
     if others or named or not (is_plain_matrix(a) and len(a) == a.shape[1] > 0):
         return None
-    return _solved(a, np.eye(len(a)), sys.float_info.epsilon)
+    return _solved(a, (_small_eye if len(a) < 50 else np.eye)(len(a)), sys.float_info.epsilon)
 
 
 @r_function("solve", reach=Reach.SUMMARY, pairs=False, shortcut=_plain_inverse)

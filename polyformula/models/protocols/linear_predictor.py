@@ -21,6 +21,7 @@ from polyformula.models.protocols.prediction import Estimates, NewData, Predicti
 from polyformula.models.protocols.summary import ModelSummary
 from polyformula.solver.rows import Floats, Integers, multiply, product_and_lengths, squared_lengths
 from polyformula.values.columns import Columns
+from polyformula.values.storage import viewed
 from polyformula.values.to_python import with_attributes
 
 
@@ -45,7 +46,7 @@ class LinearPredictor(Parametric):
         return self.blueprint.names
 
     def name_index(self) -> pd.Index:
-        return self.blueprint.name_index().view()
+        return viewed(self.blueprint.name_index())
 
     def to_stable(self, functions: Floats) -> Floats:
         change = self.design.change

@@ -32,7 +32,7 @@ from polyformula.text.undefined import undefined_as_nan
 from polyformula.values.columns import Columns
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import object_index
-from polyformula.values.storage import picked_index, series_around
+from polyformula.values.storage import picked_index, series_around, viewed
 from polyformula.values.to_python import matrix_frame
 
 # Made once: an Index takes a tenth of the time of a small fit.
@@ -288,7 +288,7 @@ def coefficient_tests(
     columns = np.array([estimates, errors, statistics, two_sided_p(statistics, df)])
     if math.isnan(sum(columns[3].tolist())):  # any NaN reaches its p-value
         columns = undefined_as_nan(columns)
-    headers = _HEADERS["z" if is_normal(df) else "t"].view()
+    headers = viewed(_HEADERS["z" if is_normal(df) else "t"])
     return matrix_frame(columns, names, headers)
 
 
