@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,8 @@ from polyformula.values.kinds import (
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.storage import joined_arrays
 from polyformula.values.times import clock_times, in_zone, parsed_times
+
+_SEARCHED_WHOLE = 1000  # elements
 
 
 def as_vector(value: Value | None) -> Vector:
@@ -78,6 +81,28 @@ def is_integer(vector: object) -> bool:
         return False
     known = vector[vector == vector]
     return bool(((np.abs(known) < 2**31) & (known == known.round())).all())
+
+
+_found_doubles: WeakValueDictionary[int, Any] = WeakValueDictionary()  # long arrays, by identity
+
+
+def seems_integer(floats: NDArray[Any]) -> bool:
+    """As `is_integer`, for a loop that asks at each turn and must not search a long array again.
+
+    Such an array is judged by its first values and its first NA. Doubles stay doubles, as in R.
+    """
+    if floats.size <= _SEARCHED_WHOLE:
+        return is_integer(floats.ravel("K"))
+    is_whole_view = type(floats.base) is np.ndarray and floats.base.size == floats.size
+    owner = floats.base if is_whole_view else floats
+    if floats.item(0) % 1 > 0 or id(owner) in _found_doubles:
+        return False
+    flat = floats.ravel("K")
+    least = flat.item(flat.argmin())
+    if least != least and is_integer(np.append(flat[:_SEARCHED_WHOLE], least)):
+        return True
+    _found_doubles[id(owner)] = owner
+    return False
 
 
 def numbers_like(values: NDArray[Any], *sources: Value) -> NDArray[Any]:

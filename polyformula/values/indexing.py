@@ -23,6 +23,7 @@ from polyformula.values.coercion import (
     missing,
     numbers_like,
     rematched,
+    seems_integer,
     strings_of,
     used_levels,
     whole_if_complete,
@@ -158,9 +159,12 @@ def picked(vector: Vector | Array, places: Integers) -> Vector:
     """The elements at these places, with NA for a place that does not exist."""
     if all_within(places, len(vector)):
         part = take(vector, places)
-        # The part may have lost the NA that showed it to be integers. In a loop, that is not asked.
-        is_much = isinstance(part, np.ndarray) and len(vector) <= 1000 * max(len(places), 1)
-        return numbers_like(part, vector) if is_much else part
+        if not isinstance(vector, np.ndarray) or vector.dtype.kind != "f":
+            return part
+        # The part may have lost the NA that showed it to be integers.
+        if len(vector) <= 1000 * max(len(places), 1):
+            return numbers_like(part, vector)
+        return numbers_like(part, np.append(part, INTEGER_NA)) if seems_integer(vector) else part
     if isinstance(vector, Array):  # a matrix as a column
         rows = np.where((places < 0) | (places >= len(vector)), np.nan, places + 1)
         return subscript(vector, rows, ..., drop=False)

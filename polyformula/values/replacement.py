@@ -232,7 +232,8 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
 
 def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:
     """Whether rows can be put into all the columns at once, as a loop does that fills a frame."""
-    if frame.attrs or {*map(type, parts)} != {np.ndarray} or places.min(initial=0) < 0:
+    is_bare = type(frame) is pd.DataFrame and not frame.attrs
+    if not is_bare or {*map(type, parts)} != {np.ndarray} or places.min(initial=0) < 0:
         return False
     if {*map(len, parts)} not in ({1}, {len(places)}) or any(x.dtype != float for x in parts):
         return False

@@ -94,6 +94,11 @@ def test_picked_rows_keep_their_labels_if_those_are_all_different(columns, index
     pd.testing.assert_frame_equal(r.subset(frame, "x > 2"), frame.take([2, 3]))
 
 
+def test_a_string_among_lists_is_an_element_of_a_list():
+    items = pd.Series(["a", [1, 2], "c"])
+    assert printed(r.at(items)[1]) == printed(r.at(items)[[1]])
+
+
 def test_a_part_is_independent_of_the_whole():
     matrix, cars = MATRIX.copy(), dataset("cars")
     r.at(matrix)[1, :][0] = 9

@@ -41,7 +41,8 @@ def made_ahead(generator: F) -> F:
         n, given = (
             (named.pop("n", None), given) if "n" in named or not given else (given[0], given[1:])
         )
-        key, parameters = (generator, *given, *named.items()), (*given, *named.values())
+        parameters = (*given, *named.values())
+        key = generator, tuple(named), parameters
         if not (are_plain(n, *parameters) and 1 <= n <= BLOCK // _FIRST_TURNS):
             return None
 

@@ -12,7 +12,7 @@ from polyformula.calls.arguments import Numbers
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, r_function
 from polyformula.calls.returning import r_function_returning
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, silently, warn
 from polyformula.functions.random.ahead import are_plain, made_ahead
 from polyformula.functions.random.binomial import binomials
 from polyformula.functions.random.exponential import exponentials
@@ -39,7 +39,7 @@ def _of_plain_numbers(draw: Callable[[int], Floats], first: str, second: str) ->
             if others or named or not (are_plain(n, shift, scale) and 0 <= n <= BLOCK):
                 return None
             scale = float(scale) - shift if second == "max" else float(scale)
-            return _scaled(draw, int(n), float(shift), scale) if scale > 0 else None
+            return silently(_scaled, draw, int(n), float(shift), scale) if scale > 0 else None
         if not (isinstance(n := given[0], int) and 0 <= n <= BLOCK):
             return None
         with STREAM.lock:

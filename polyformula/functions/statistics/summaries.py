@@ -57,7 +57,7 @@ def _of_complete(statistic: Callable[[Floats], Any], *kinds: type) -> Callable[.
     def shortcut(*given: Any, **named: object) -> Any:
         if named or len(given) != 1 or type(x := given[0]) is not np.ndarray:
             return None
-        if x.dtype not in dtypes or x.size not in x.shape[:1]:
+        if x.dtype not in dtypes or x.size not in x.shape[:1] or has_missing(x):
             return None
         found = silently(statistic, numbers(x.ravel()))
         return found if math.isfinite(found) else None

@@ -47,7 +47,7 @@ def _of_single_numbers(name: str, own: Callable[..., Any], a: Any, b: Any = None
 
 
 def _is_number(x: Any) -> bool:
-    return type(x) in FLOATS or type(x) in WHOLE_NUMBERS and abs(x) < 2**31
+    return type(x) in FLOATS or type(x) in WHOLE_NUMBERS and -(2**31) < x < 2**31
 
 
 def _in_python(result: float, name: str, a: Any, b: Any = None) -> float:

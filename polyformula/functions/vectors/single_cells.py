@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.text.undefined import is_integer_na
 from polyformula.values.coercion import (
+    has_missing,
     is_integer,
+    seems_integer,
 )
 from polyformula.values.integers import Integer
 from polyformula.values.kinds import (
+    FEW_VALUES,
     FLOAT,
 )
 from polyformula.values.named_number import NamedNumber
@@ -63,12 +67,13 @@ def _one_string(x: Any, keys: tuple[Any, ...]) -> Any:
         return None
     if type(string := held[place[0]]) is not str or held.ndim > 1:
         return None
+    if held.dtype == object and not {*map(type, held[:FEW_VALUES])} <= {str, type(None)}:
+        return None  # it is a list, or may be
     if held is x:
         return string
     name = x.index[place[0] : place[0] + 1]
-    return (
-        None if name.nlevels > 1 or name.name else series_around(np.array([string], object), name)
-    )
+    is_plain = name.nlevels == 1 and name.name is None
+    return series_around(np.array([string], object), name) if is_plain else None
 
 
 def _cell(frame: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
@@ -85,11 +90,11 @@ def _cell(frame: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
 
 
 def _among_doubles(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """As `_numpy_index`, but not within integers that have an NA. A long array is not searched."""
-    if not (place := _numpy_index(x, keys)) or x.size > 1000:
-        return place
+    """As `_numpy_index`, but not within integers that have an NA."""
+    if not (place := _numpy_index(x, keys)):
+        return None
     has_fraction = ALL not in place and x.item(place) % 1 > 0
-    return place if has_fraction or not is_integer(x.ravel("K")) else None
+    return place if has_fraction or not seems_integer(x) else None
 
 
 def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
@@ -106,7 +111,9 @@ def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
 
 
 def has_only_column_names(matrix: pd.DataFrame) -> bool:
-    return matrix.attrs.get("unnamed") == (0,) and matrix.index.dtype.kind == "i"
+    rows = matrix.index
+    is_counted = rows.dtype.kind == "i" and (not len(rows) or rows[0] >= 0)
+    return matrix.attrs.get("unnamed") == (0,) and is_counted
 
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
@@ -143,8 +150,6 @@ def put_plain_numbers(
     place = place_within(x, indexes, new) or place_within(x, _as_found(indexes), new)
     if others or type(copy) is not bool or not place:
         return None
-    if copy and is_integer(x.ravel("K")):  # with an NA. What is put in may make it doubles.
-        return None
     x = x.copy("K") if copy or not x.flags.writeable else x
     x[place] = new.reshape(x[place].shape) if type(new) is np.ndarray else new
     return x
@@ -152,10 +157,16 @@ def put_plain_numbers(
 
 def place_within(x: Any, indexes: tuple[Any, ...], value: Any) -> tuple[Any, ...] | None:
     """NumPy's index, if `put` would just be its own assignment to a cell, a row or a column."""
-    place = _numpy_index(x, indexes)
-    if place and type(value) is np.ndarray and value.ndim:
-        return place if value.dtype == float and value.size == len(value) == x[place].size else None
-    if isinstance(value, float) and value != value and is_integer(np.array([value])):
-        return None  # its mark would make the others out to be integers
-    is_exact = isinstance(value, float) or type(value) in WHOLE_NUMBERS and abs(value) < 2**53
-    return place if is_exact else None
+    if not (place := _numpy_index(x, indexes)):
+        return None
+    if seems_integer(x):  # they stay integers only if one is put in, and an NA is left to say so
+        is_counted = type(value) in (Integer, np.int64) and abs(value) < 2**31
+        is_last = all(k is ALL or k == size - 1 for k, size in zip(place, x.shape))
+        return place if is_counted and not is_last and is_integer(x.flat[-1:]) else None
+    if type(value) is np.ndarray and value.ndim:
+        fits = value.dtype == float and value.size == len(value) == x[place].size
+    else:
+        fits = isinstance(value, float) or type(value) in WHOLE_NUMBERS and abs(value) < 2**53
+    # The mark of an integer's NA would make the other values out to be integers.
+    has_nan = fits and (has_missing(value) if type(value) is np.ndarray else value != value)
+    return place if fits and not (has_nan and is_integer_na(np.ravel(value)).any()) else None
