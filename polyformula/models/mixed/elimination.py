@@ -170,10 +170,12 @@ class EliminationPlan:
         """`root` is Λ for one level of every term, in blocks along its diagonal."""
         front, cells, dense, width = *products[:2], products.dense.copy(), self.width
         count, scaling = len(front), root[self._chain_block].T
+        # NumPy's BLAS would wake its threads to scale by one number, and they would hinder SciPy's.
+        scaled = np.multiply if count == 1 else np.matmul
         if count:
-            front = scaling.dot(front.reshape(count, -1)).reshape(front.shape)
-            front[:, :count] = scaling @ front[:, :count]
-        cells = scaling @ cells if width else cells
+            front = scaled(scaling, front.reshape(count, -1)).reshape(front.shape)
+            front[:, :count] = scaled(scaling, front[:, :count])
+        cells = scaled(scaling, cells) if width else cells
         rows, links, corner = [], [], dense[width:, width:]
         for step, following in zip(self.steps, [*self.steps[1:], None]):
             row, count = front[0], len(front)
