@@ -175,8 +175,9 @@ def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index |
             own = counted
         pieces.append(own)
         is_counting = is_counting and own.equals(counted)
-    if is_counting:
-        return None
+    if is_counting:  # R takes them for names, unless each part counted its own rows from 1
+        is_automatic = all(own is None or own.equals(rows_from_one(n)) for _, own, n in parts)
+        return None if is_automatic else pd.Index(np.arange(1, start))
     index = pieces[0].append(pieces[1:]).rename(None)
     if index.is_unique and index.dtype != object:
         return index
