@@ -1,4 +1,4 @@
-"""pandas' objects, made and read through their storage. All private names of pandas are here.
+"""pandas' objects, made and read through their storage. That takes private names.
 
 The public constructors, copies and indexers would take a third of the time of a small fit, most of
 it to find out what they were given. tests/values/test_pandas_contract.py compares the two ways.
@@ -34,13 +34,8 @@ def viewed(index: Any) -> pd.Index:
     if type(index) is not _Index:
         return index.view()
     view = object.__new__(_Index)
-    view._data, view._name, view._cache, view._id = (
-        index._data,
-        index._name,
-        index._cache,
-        index._id,
-    )
-    view._references = index._references
+    view._data, view._name, view._id = index._data, index._name, index._id
+    view._cache, view._references = index._cache, index._references
     index._references.add_index_reference(view)
     return view
 

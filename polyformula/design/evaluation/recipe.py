@@ -11,13 +11,7 @@ import numpy as np
 
 from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import (
-    DEPARTURES,
-    PolyformulaError,
-    departs_from_r,
-    strictly,
-    suggestion,
-)
+from polyformula.errors import DEPARTURES, PolyformulaError, departs_from_r, strictly, suggestion
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.syntax.underline import error_at
