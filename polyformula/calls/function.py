@@ -30,7 +30,7 @@ from polyformula.errors import FLOAT_ERRORS, IGNORED, PolyformulaError, is_our_f
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.kinds import List, Value
-from polyformula.values.labels import LABELLED, checked_labels
+from polyformula.values.labels import LABELLED, check_labels_agree
 from polyformula.values.to_python import as_scalar, to_python
 
 P = ParamSpec("P")
@@ -206,10 +206,10 @@ class RFunction:
             if direct and (result := direct(*arguments, **named)) is not None:
                 return result
             keywords = (None,) * len(arguments) + tuple(named)
+            values = (*arguments, *named.values()) if named else arguments
             earlier = FLOAT_ERRORS.set(IGNORED)
             try:
                 binding = self._bindings.get(keywords) or self.bind(keywords)
-                values = (*arguments, *named.values()) if named else arguments
                 if self.pairs and len(values) > 1:
                     self._check_pairing(values, keywords)
                 if binding.is_as_written and binding.finds_ready(values):
@@ -225,9 +225,8 @@ class RFunction:
                     raise error.with_traceback(None) from error.__cause__
                 raise
             except (TypeError, ValueError, LookupError, AttributeError) as error:
-                given = [*arguments, *named.values()]
-                if self.is_basic and not any(map(_is_callback, given)):
-                    raise self._unsuitable(given, keywords) from error
+                if self.is_basic and not any(map(_is_callback, values)):
+                    raise self._unsuitable(values, keywords) from error
                 raise
             finally:
                 FLOAT_ERRORS.reset(earlier)
@@ -249,18 +248,20 @@ class RFunction:
         """Base R's functions are thin, and leave the odder mistakes for NumPy to find."""
         return self.body.__module__.startswith(("polyformula.functions", "polyformula.design"))
 
-    def _unsuitable(self, values: list[Any], keywords: tuple[str | None, ...]) -> PolyformulaError:
+    def _unsuitable(
+        self, values: Sequence[Any], keywords: tuple[str | None, ...]
+    ) -> PolyformulaError:
         given = zip(self.bind(keywords).parameters, values)
         kinds = ", ".join(f"`{p.name}` of type {type(value).__name__}" for p, value in given)
         return PolyformulaError(f"{self.name}() cannot work with {kinds or 'no arguments'}.")
 
     def _check_pairing(self, values: Sequence[Any], keywords: tuple[str | None, ...]) -> None:
-        labels, places = None, [k for k, x in enumerate(values) if isinstance(x, LABELLED)]
-        for place in places if len(places) > 1 else ():
-            value = values[place]
-            name = keywords[place] or (value.name if isinstance(value, pd.Series) else None)
-            name = name or self.bind(keywords).parameters[place].name
-            labels = checked_labels(value, str(name), labels)
+        if sum([isinstance(x, LABELLED) for x in values]) > 1:
+            names = (
+                str(key or (isinstance(x, pd.Series) and x.name) or parameter.name)
+                for key, x, parameter in zip(keywords, values, self.bind(keywords).parameters)
+            )
+            check_labels_agree(values, names)
 
     def _for_python(self, result: Any, given: Sequence[Any]) -> Any:
         if self.present:

@@ -238,10 +238,10 @@ def read_call(
 ) -> Specification:
     """As `specify`, with the arguments by name, in the order of the function's parameters."""
     arguments: dict[str, tuple[Any, int]] = {}
-    for name in given:
-        if given[name] is not None:  # an earlier one that was written by name took no position
+    for place, (name, value) in enumerate(given.items(), 1):
+        if value is not None:  # an earlier one that was written by name took no position
             skipped = len(arguments.keys() & caller.keywords()) if arguments else 0
-            arguments[name] = given[name], [*given].index(name) + 1 - skipped
+            arguments[name] = value, place - skipped
     return specify(function, caller, formula, arguments, env)
 
 

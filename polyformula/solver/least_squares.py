@@ -54,7 +54,7 @@ def solve(
     """
     centred: Any = _Centred(response, centre) if centre else response
     if rows.count < compress.GRAM_FROM_ROWS:
-        centred = centred[:]
+        centred = centred[:]  # a short one is centred once, and not at each pass
     if known is None:
         qr = factorise(rows, centred, weights, tolerance)
     else:  # products with the rows lose digits as a Gram matrix does, and are corrected alike

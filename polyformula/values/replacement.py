@@ -62,7 +62,7 @@ from polyformula.values.kinds import (
 from polyformula.values.labels import like, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
-from polyformula.values.storage import frame_around, index_around, numpy_blocks
+from polyformula.values.storage import frame_around, index_around, is_bare, numpy_blocks
 from polyformula.values.times import parsed_times
 from polyformula.values.to_python import SHARES_SAFELY, column_for, new_frame, note_column
 
@@ -232,8 +232,7 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
 
 def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:
     """Whether rows can be put into all the columns at once, as a loop does that fills a frame."""
-    is_bare = type(frame) is pd.DataFrame and not frame.attrs
-    if not is_bare or {*map(type, parts)} != {np.ndarray} or places.min(initial=0) < 0:
+    if not is_bare(frame) or {*map(type, parts)} != {np.ndarray} or places.min(initial=0) < 0:
         return False
     if {*map(len, parts)} not in ({1}, {len(places)}) or any(x.dtype != float for x in parts):
         return False

@@ -125,7 +125,7 @@ def snapshot(frame: Any) -> Callable[[], pd.DataFrame]:
     """A function that gives the frame as it is now, sharing its arrays. It is seldom called."""
     blocks = [block.copy(deep=False) for block in frame._mgr.blocks]
     make = partial(_of_blocks, blocks, list(map(viewed, frame._mgr.axes)))
-    return make if _is_bare(frame) else partial(_dressed(make(), frame).copy, deep=False)
+    return make if is_bare(frame) else partial(_dressed(make(), frame).copy, deep=False)
 
 
 def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.DataFrame:
@@ -137,14 +137,15 @@ def taken_rows(frame: Any, places: NDArray[np.intp], index: pd.Index) -> pd.Data
         blocks.append(type(block)(cells, block.mgr_locs, 2))
     part = _of_blocks(blocks, [viewed(frame.columns), index])
     part._mgr._blknos, part._mgr._blklocs = manager.blknos.copy(), manager.blklocs.copy()
-    return part if _is_bare(frame) else _dressed(part, frame)
+    return part if is_bare(frame) else _dressed(part, frame)
 
 
 def _of_blocks(blocks: list[Any], axes: list[pd.Index]) -> Any:
     return _Frame._from_mgr(BlockManager(tuple(blocks), axes, False), axes)
 
 
-def _is_bare(frame: Any) -> bool:
+def is_bare(frame: Any) -> bool:
+    """Whether it is of no subclass, and has no `attrs`."""
     return type(frame) is pd.DataFrame and not frame._attrs
 
 

@@ -35,12 +35,7 @@ from polyformula.reports.anova_table import AnovaTable
 from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Name
-from polyformula.values.coercion import (
-    as_text,
-    as_vector,
-    missing,
-    strings_of,
-)
+from polyformula.values.coercion import as_text, as_vector, missing, strings_of
 from polyformula.values.from_python import SCALARS
 from polyformula.values.indexing import as_list, element, member, positions_within, subscript
 from polyformula.values.kinds import (

@@ -18,14 +18,9 @@ from polyformula.functions.vectors.single_cells import (
     is_named_vector,
     wrapping,
 )
-from polyformula.values.coercion import (
-    has_missing,
-)
+from polyformula.values.coercion import has_missing
 from polyformula.values.integers import Integer, is_double
-from polyformula.values.kinds import (
-    FEW_VALUES,
-    FLOAT,
-)
+from polyformula.values.kinds import FEW_VALUES, FLOAT
 from polyformula.values.named_number import NamedNumber
 from polyformula.values.storage import series_array
 

@@ -11,18 +11,11 @@ import numpy as np
 import pandas as pd
 
 from polyformula.text.undefined import is_integer_na
-from polyformula.values.coercion import (
-    has_missing,
-    is_integer,
-    seems_integer,
-)
+from polyformula.values.coercion import has_missing, is_integer, seems_integer
 from polyformula.values.integers import Integer
-from polyformula.values.kinds import (
-    FEW_VALUES,
-    FLOAT,
-)
+from polyformula.values.kinds import FEW_VALUES, FLOAT
 from polyformula.values.named_number import NamedNumber
-from polyformula.values.storage import column_array, series_around, series_array
+from polyformula.values.storage import column_array, place_of, series_around, series_array
 
 ALL = slice(None)
 WHOLE_NUMBERS = frozenset([int, Integer, np.int64])
@@ -78,8 +71,8 @@ def _one_string(x: Any, keys: tuple[Any, ...]) -> Any:
 
 def _cell(frame: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
     row, column = keys
-    if type(column) is str and column in frame.columns:
-        place = frame.columns.get_loc(column)
+    if type(column) is str:
+        place = place_of(frame.columns, column)
         column = place + 1 if type(place) is int and column else None
     if type(row) not in WHOLE_NUMBERS or type(column) not in WHOLE_NUMBERS or frame.attrs:
         return None  # a tibble's cell is a tibble
@@ -110,10 +103,11 @@ def _of_matrix(matrix: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
     return None if has_row_names or place[1] is ALL or len(held) < 2 else held[place].copy()
 
 
-def has_only_column_names(matrix: pd.DataFrame) -> bool:
-    rows = matrix.index
-    is_counted = rows.dtype.kind == "i" and (not len(rows) or rows[0] >= 0)
-    return matrix.attrs.get("unnamed") == (0,) and is_counted
+def has_only_column_names(x: Any) -> bool:
+    """Whether it is a matrix such as `cbind` gives, whose parts and products are NumPy's own."""
+    if not isinstance(x, pd.DataFrame) or x.attrs.get("unnamed") != (0,):
+        return False
+    return x.index.dtype.kind == "i" and (not len(x.index) or x.index[0] >= 0)
 
 
 def _numpy_index(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:

@@ -59,11 +59,6 @@ def is_table(x: Any) -> bool:
     return isinstance(x, pd.DataFrame)
 
 
-def has_only_column_names(x: Any) -> bool:
-    """A matrix such as `cbind` gives, whose careful parts and products are NumPy's own."""
-    return is_table(x) and x.attrs.get("unnamed") == (0,)
-
-
 def is_frame(x: Any) -> bool:
     return is_table(x) and "class" not in x.attrs
 

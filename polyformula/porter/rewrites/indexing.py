@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from polyformula.functions.vectors.single_cells import has_only_column_names
 from polyformula.porter.rewrites.conditions import (
-    has_only_column_names,
     is_array,
     is_count,
     is_frame,

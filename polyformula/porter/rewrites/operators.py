@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from polyformula.functions.vectors.single_cells import has_only_column_names
 from polyformula.porter.rewrites.conditions import (
     element,
-    has_only_column_names,
     is_array,
     is_count,
     is_mask,
