@@ -51,6 +51,12 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "l <- list(f = function() runif(1))\nunknown()\nl$f()",
         "unknown()\nif (FALSE) set.seed(1)\nrunif(1)",
         "\noptions(na.action = na.exclude)\nlm(Ozone ~ Wind, airquality)",
+        "cars <- cars[1:3, ]\nrm(list = ls(pattern = '^c'))\nnrow(cars)",
+        "pi <- 3\nfor (i in 1) rm(pi)\npi",
+        "x <- 1\nf <- function() { x <- 2; rm(x); x }\nf()",
+        "\nd <- within(cars, if (TRUE) rm(speed))\nnames(d)",
+        "speed <- 1\nd <- within(cars, { rm(speed); z <- speed })\nd$z[1]",
+        "\n\nSys.setlocale('LC_COLLATE', 'C')",
         "\ntook <- system.time(x <- 1)\ntook",
     ],
 )

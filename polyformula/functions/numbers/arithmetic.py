@@ -98,7 +98,7 @@ def applied(operation: Callable[..., Any], *arguments: Any, warns: bool = False)
         arrays = recycled(*map(operand, vectors))
         result = operation(*arrays)
         if operation in _KEEPING_INTEGERS and all(map(is_integer, vectors)):
-            return _as_integers(result)
+            return as_integers(result)
         if not has_missing(result):
             return result
         made = reduce(np.logical_and, (array == array for array in arrays), np.isnan(result))
@@ -125,7 +125,8 @@ def with_kinds_of_nan(result: Floats, operation: object, operands: Sequence[Floa
     return as_doubles(result)
 
 
-def _as_integers(result: Floats) -> Vector:
+def as_integers(result: Floats) -> Vector:
+    """What was computed from integers: integers again, unless one is too large for R's."""
     if np.abs(result).max(initial=0) <= _LARGEST_INTEGER:
         return result.astype(np.int64)
     finite = np.where(np.isinf(result), np.nan, result)

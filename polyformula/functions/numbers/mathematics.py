@@ -10,7 +10,13 @@ from scipy import special
 
 from polyformula.calls.arguments import ArrayLike, ObjectLike, as_value, count
 from polyformula.calls.function import Learned, Reach, body_of, defined, r_function
-from polyformula.functions.numbers.arithmetic import applied, minus, operand, precision_for
+from polyformula.functions.numbers.arithmetic import (
+    applied,
+    as_integers,
+    minus,
+    operand,
+    precision_for,
+)
 from polyformula.options import current
 from polyformula.solver.rows import Floats
 from polyformula.text.numbers import zapsmall
@@ -128,7 +134,7 @@ def _running(name: str, operation: np.ufunc, what: str) -> Callable[[Any], Any]:
             result[np.isnan(result)] = NOT_A_NUMBER
             result[np.logical_or.accumulate(np.isnan(values) & ~is_undefined(values))] = np.nan
         is_whole = is_integer(as_vector(x)) and operation is not np.multiply
-        return with_names(whole_if_complete(result) if is_whole else result, names_of(x))
+        return with_names(as_integers(result) if is_whole else result, names_of(x))
 
     return defined(function, name, f"The {what} of the values so far.", reach=Reach.POSITION)
 

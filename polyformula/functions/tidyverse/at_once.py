@@ -16,6 +16,7 @@ import numpy as np
 
 from polyformula.calls.registry import required_function
 from polyformula.functions.factors.crossing import row_codes
+from polyformula.functions.numbers.arithmetic import as_integers
 from polyformula.functions.tidyverse.vectors import stacked, vector_of
 from polyformula.solver.rows import Integers
 from polyformula.values.coercion import as_doubles, is_integer, missing, whole_if_complete
@@ -217,7 +218,7 @@ def _running(of_rows: Function, x: Column) -> Column:
         _refuse()
     for _, places in _blocks(x.sizes):
         results[places] = of_rows(values[places], axis=1)
-    return Column(whole_if_complete(results) if is_integer(vector) else results, x.sizes)
+    return Column(as_integers(results) if is_integer(vector) else results, x.sizes)
 
 
 def _length(x: AllGroups | Column) -> Column:

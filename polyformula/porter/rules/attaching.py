@@ -3,7 +3,8 @@
 import ast
 
 from polyformula.porter.rules.arguments import by_parameter
-from polyformula.porter.rules.session import keep_as_comment, remove_variables
+from polyformula.porter.rules.session import keep_as_comment
+from polyformula.porter.rules.workspace import remove_variables
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import line_of, literal_name, one_line
 from polyformula.porter.translation.python import Py

@@ -16,16 +16,19 @@ from polyformula.porter.rules.variables import (
     is_set_later,
     read,
 )
+from polyformula.porter.rules.workspace import removed_names
 from polyformula.porter.translation import python as py
 from polyformula.porter.translation.names import (
     assigned,
     calls_in,
+    in_this_function,
     is_call,
     literal_name,
     mentioned,
     read_before_set,
 )
 from polyformula.porter.translation.python import Py
+from polyformula.porter.translation.scopes import Gap
 from polyformula.porter.translation.translator import (
     NAME,
     Destination,
@@ -160,10 +163,21 @@ def with_data(t: Translator, node: Call) -> Py:
         computed = _over_columns(t, body)
         assert computed.function
         return Py(py.of_r("with_", data, computed.node), computed.function.is_visible)
-    columns = tuple(dict.fromkeys(assigned(body)))
-    block = body if is_call(body, "{") else Call("{", (body,))
-    result = Call("list", tuple(map(Name, columns)), columns)
-    block = Call("{", (*block.arguments, result), span=block.span)
+    statements: list[Node] = []
+    columns: dict[str, Node] = {}
+    for statement in body.arguments if is_call(body, "{") else (body,):
+        removed = removed_names(statement) if is_call(statement, "rm", "remove") else None
+        if removed is not None:
+            columns |= dict.fromkeys(removed, Name("NULL"))
+            continue
+        if any(is_call(x, "rm", "remove") for x in in_this_function(statement)):
+            raise Gap("In within(), rm() is ported as a statement of its own that names columns.")
+        if any(columns.get(name) == Name("NULL") for name in mentioned(statement)):
+            raise Gap("In within(), a name is not ported after rm() has removed it.")
+        statements.append(statement)
+        columns |= {name: Name(name) for name in assigned(statement)}
+    result = Call("list", tuple(columns.values()), tuple(columns))
+    block = Call("{", (*statements, result), span=body.span if is_call(body, "{") else None)
     return Py(py.of_r("within", data, _over_columns(t, block).node))
 
 

@@ -1,13 +1,13 @@
-"""Packages, data sets, options and the workspace."""
+"""Packages, data sets, options and the seed."""
 
 import ast
 import re
-from collections.abc import Sequence
 
 from polyformula.calls.lacking import attached_by
 from polyformula.calls.registry import python_name, required_function
 from polyformula.data.datasets.catalog import package_data
 from polyformula.options import Settings
+from polyformula.porter.rules.arguments import by_parameter
 from polyformula.porter.rules.calls import our_call
 from polyformula.porter.rules.operators import as_list
 from polyformula.porter.rules.variables import (
@@ -45,7 +45,7 @@ from polyformula.syntax.tree import Call, Name, Node, Number, String, walk
 
 _NOT_NEEDED = (
     *("install.packages", "update.packages", "View", "view", "fix", "edit", "help", "?", "example"),
-    *("gc", "closeAllConnections", "graphics.off", "sessionInfo", "Sys.setlocale", "options.knitr"),
+    *("gc", "closeAllConnections", "graphics.off", "sessionInfo", "options.knitr"),
     *("txtProgressBar", "setTxtProgressBar", "flush.console", "Sys.sleep", "close"),
 )
 _LOADERS = words("library require p_load")
@@ -65,6 +65,15 @@ def keep_as_comment(t: Translator, node: Call, use: Destination = Use.DISCARD) -
     """A statement that has no work to do in Python."""
     t.emit(*py.comments(source_text(node)))
     t.deliver(NOTHING, use)
+
+
+@statement_rule("Sys.setlocale")
+def set_locale(t: Translator, node: Call, use: Destination) -> None:
+    given = by_parameter(node, "category", "locale")
+    category, locale = (literal_name(given.get(key)) for key in ("category", "locale"))
+    if locale in ("C", "POSIX") and category in (None, "LC_ALL", "LC_COLLATE"):
+        raise Gap("Text goes on sorting in R's desktop order, where capitals do not come first.")
+    keep_as_comment(t, node, use)
 
 
 def outermost(t: Translator, node: Node) -> None:
@@ -120,29 +129,6 @@ def data(t: Translator, node: Call, use: Destination) -> None:
             if not (value := dataset_value(t, name, owner)):
                 raise lacking_data(t, name, f"{deparse(node)}; ", package)
             t.assign(name, value)
-
-
-@statement_rule("rm", "remove")
-def remove(t: Translator, node: Call, use: Destination) -> None:
-    names = [literal_name(x) for key, x in keyed(node) if key is None]
-    for chosen in (x for key, x in keyed(node) if key == "list"):
-        items = chosen.arguments if is_call(chosen, "c") else [chosen]
-        strings = [x.value if isinstance(x, String) else None for x in items]
-        names += t.scope.variables if is_call(chosen, "ls") else strings
-    if None in names or t.scope.loops:
-        if t.attached:
-            raise Gap("This rm() is not ported. Use Python's del.")
-        names = []
-    if not remove_variables(t, [name for name in t.scope.variables if name in names]):
-        keep_as_comment(t, node, use)
-
-
-def remove_variables(t: Translator, names: Sequence[str]) -> bool:
-    """Forget variables. Python's own are deleted only if a formula could take them for columns."""
-    stale = [x for x in names if not t.scope.variables.pop(x).lost_at and "attach" in t.mentioned]
-    if stale:
-        t.emit(ast.Delete([py.name(t.names[name]) for name in stale]))
-    return bool(stale)
 
 
 @statement_rule("options")
