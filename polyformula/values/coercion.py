@@ -408,12 +408,13 @@ def as_items(vector: Vector) -> Items:
 
 
 def in_one_kind(first: Vector, second: Vector) -> tuple[Vector, Vector]:
-    """Two vectors in the one kind that can hold both."""
+    """Two vectors in the one kind that can hold both. Text gets one set of levels."""
     if isinstance(first, Durations) and isinstance(second, Durations):
         return first, second.in_unit(first.unit)
     if type(first) is type(second) and not isinstance(first, Factor):
         return first, second
     pool = combined([first, second])
+    pool = with_cells(pool, cells(pool))  # the parts of stored text would each be coded alone
     return take(pool, slice(len(first))), take(pool, slice(len(first), None))
 
 

@@ -382,7 +382,13 @@ def _from_extension(array: Any, name: str) -> Any:
             return Factor(*coded_strings(array), is_text=True)
         return Factor.storing(array.copy())
     if isinstance(dtype, pd.ArrowDtype):
-        return _vector(array.__arrow_array__().to_pandas(date_as_object=False), name)
+        values = _vector(array.__arrow_array__().to_pandas(date_as_object=False), name)
+        return whole_if_complete(values) if dtype.kind in "iu" and array.isna().any() else values
+    if isinstance(dtype, pd.PeriodDtype):
+        raise PolyformulaError(
+            f"'{name}' holds pandas' periods. Make them dates with .dt.to_timestamp(), or labels "
+            "with .astype(str)."
+        )
     if dtype.kind == "M":
         return from_moments(array)
     if isinstance(dtype, DifftimeDtype):
