@@ -57,6 +57,10 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "\nd <- within(cars, if (TRUE) rm(speed))\nnames(d)",
         "speed <- 1\nd <- within(cars, { rm(speed); z <- speed })\nd$z[1]",
         "\n\nSys.setlocale('LC_COLLATE', 'C')",
+        "f <- function(a, b) a\n\nf(1, print('never'))",
+        "f <- function(a, b) a; x <- 1\ny <- f(2, x <- 5)\nx",
+        "f <- function(m) { cat('first'); m }\n\nf(step(lm(dist ~ speed, cars)))",
+        "f <- function() 1; f <- function() invisible(2)\ng <- function() f()\ng()",
         "\ntook <- system.time(x <- 1)\ntook",
     ],
 )

@@ -136,11 +136,11 @@ def drawn_in_order(
     return [x._replace(value=held.get(id(x), x.value)) for x in written]
 
 
-def used_first(t: Translator, body: Node) -> list[str]:
-    """The names that are surely read, in order, before a function may draw or return."""
+def used_first(body: Node, interrupts: Callable[[Node], bool]) -> list[str]:
+    """The names that are surely read, in order, before a function may return or is interrupted."""
 
     def goes_on(node: Node) -> bool:
-        return not (t.may_draw(node) or is_call(node, "if") and "return" in mentioned(node))
+        return not (interrupts(node) or is_call(node, "if") and "return" in mentioned(node))
 
     parts = itertools.takewhile(goes_on, surely_computed(body))
     return list(dict.fromkeys(x.name for x in parts if isinstance(x, Name)))
@@ -157,7 +157,7 @@ def may_put_off(t: Translator, place: int, key: str | None) -> bool:
         name = named.get(id(function))
         is_held = name in passed if name else id(function) not in applied
         taker = {key} & {*parameters} if key else {*parameters[place : place + 1]}
-        if is_held and taker.difference(used_first(t, function.arguments[-1])):
+        if is_held and taker.difference(used_first(function.arguments[-1], t.may_draw)):
             return True
     return False
 

@@ -25,7 +25,7 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Name, Node, String
+from polyformula.syntax.tree import Call, Name, Node, Number, String
 
 
 @statement_rule("<-", "<<-")
@@ -37,6 +37,9 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
     if target == Name(".Random.seed"):
         t.emit(ast.Expr(py.of_r("set_random_seed", t.plain(source))))
         t.stream_lost_at = t.stream_lost_at if t.scope.parent or t.scope.loops else None
+        return
+    if isinstance(target, Call) and use not in (Use.PRINT, Use.DISCARD):
+        t.deliver(assignment_as_value(t, node), use)
         return
     if isinstance(target, Call):
         if t.may_draw(target.arguments[0]):
@@ -65,11 +68,12 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
 def assignment_as_value(t: Translator, node: Call) -> Py:
     """Its value is that of the right side, whatever the left side makes of it."""
     target, source = node.arguments
-    if isinstance(target, Call):
+    if isinstance(target, Call) and not isinstance(source, Number | String):
         t.run(source, variable := t.temporary("value"))
         source = Name(variable)
     assign(t, with_arguments(node, [(None, target), (None, source)]), Use.DISCARD)
-    return _assigned(t, source if isinstance(target, Call) else target)
+    value = t.value(source) if isinstance(target, Call) else _assigned(t, target)
+    return value._replace(is_visible=False)
 
 
 def _assigned(t: Translator, target: Node) -> Py:

@@ -123,6 +123,8 @@ def _own_call(t: Translator, node: Call, callee: Py) -> Py:
     _note_passed(t, (x.function for x in values))
     written = [Written(*each, value) for each, value in zip(parts, values)]
     _check_dots(own, written)
+    if own.parameters is not None:
+        _check_acts(t, node, own, written)
     random = [(k, x.key) for k, x in enumerate(written) if t.may_draw(x.node)]
     is_lazy = own.parameters is not None or len(random) > 1
     is_lazy = is_lazy or any(may_put_off(t, *x) for x in random)
@@ -141,6 +143,15 @@ def _check_dots(function: Function, written: list[Written]) -> None:
     dots = [kind for kind in kinds if kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)]
     if function.parameters is not None and dots != sorted(dots):
         raise Gap("Python would move these named arguments of `...` after the unnamed ones.")
+
+
+def _check_acts(t: Translator, call: Call, function: Function, written: list[Written]) -> None:
+    acting = [x.owner.name for x in written if t.may_act(x.node) and not x.value.function]
+    if acting != [name for name in function.uses_at_once if name in acting]:
+        raise Gap(
+            f"An argument prints, plots or assigns, which R does only when {call.function}() first "
+            "uses it. Compute it beforehand, into a variable."
+        )
 
 
 def _check_plot(t: Translator, effects: Effect) -> None:
@@ -185,15 +196,19 @@ def call_with_list(t: Translator, node: Call) -> Py:
 
 @rule("ifelse")
 def choose_each(t: Translator, node: Call) -> Py:
-    """R computes a branch only if it is chosen somewhere, which matters if it is random."""
+    """R computes a branch only if it is chosen somewhere, which matters if it draws or acts."""
     given = by_parameter(node, "test", "yes", "no")
-    random = [key for key in ("yes", "no") if len(given) == 3 and t.may_draw(given[key])]
-    if not random or (t.scope.masks and t.may_draw(given["test"])):
+    acting = [key for key in given if t.may_act(given[key])]
+    lazy = [x for x in ("yes", "no") if len(given) == 3 and (x in acting or t.may_draw(given[x]))]
+    is_held = bool(lazy and (acting or t.may_draw(given["test"])))
+    if not lazy or (t.scope.masks and is_held and not acting):
         return t.call(node)
-    if t.may_draw(given["test"]):
+    if is_held and not t.scope.masks:
         t.run(given["test"], variable := t.temporary("test"))
         given["test"] = Name(variable)
-    for key in random:
+    elif is_held and (t.may_draw(given["test"]) or "test" in acting):
+        raise Gap("Compute the test of this ifelse() beforehand, as a column.")
+    for key in lazy:
         chosen = given["test"] if key == "yes" else Call("!", (given["test"],))
         is_needed = Call("any", (chosen, Name("TRUE")), (None, "na.rm"), "base")
         given[key] = Call("if", (is_needed, given[key], Name("NA")))

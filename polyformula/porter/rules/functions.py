@@ -42,11 +42,14 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, wal
 def define(t: Translator, variable: str, node: Call) -> None:
     """`name <- function(...)` as a `def`."""
     parameters = _parameters(t, node)
-    itself = Function(parameters, is_visible=True, evaluates=tuple(p.name for p in parameters))
+    names = tuple(p.name for p in parameters)
+    itself = Function(parameters, is_visible=True, evaluates=names, uses_at_once=names)
     t.bind(variable, Variable(itself))
     signature, body, function = translated(t, node)
     t.emit(py.definition(t.names[variable], signature, body))
     t.bind(variable, Variable(function))
+    # Another function cannot know which of several definitions it will call.
+    t.hides_values |= function.hides_value and t.scope.sets[variable] > 1
 
 
 @rule("function")
@@ -102,7 +105,10 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
             t.run(_with_exit(_with_late_defaults(t, body, dict(late))), Use.RETURN)
         written = {k: t.plain(x) for k, x in given.items() if k not in late and x != Empty()}
         effects = t.effects(Call("(", (node,)))
-        evaluates = tuple(t.names[name] for name in used_first(t, body) if name in given)
+        evaluates, uses_at_once = (
+            tuple(t.names[name] for name in used_first(body, interrupts) if name in given)
+            for interrupts in (t.may_draw, t.may_show)
+        )
     finally:
         t.scope = outer
     is_visible = py.visibility_of(scope.results)
@@ -114,7 +120,7 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     signature = _signature(t, node, {**unread, **written, **missing})
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
     reads, source = frozenset(scope.reads), "" if outer.parent else source_text(node)
-    facts = effects, is_visible, reads, required, hides, evaluates
+    facts = effects, is_visible, reads, required, hides, evaluates, uses_at_once
     return signature, statements, Function(_parameters(t, node), *facts, source=source)
 
 
@@ -160,7 +166,7 @@ def _with_late_defaults(t: Translator, body: Node, late: dict[str, Node]) -> Nod
         for name in [name for name in late if name in mentioned(user)]:
             if name in late:
                 supply(default := late.pop(name))
-                if t.may_draw(default) and name not in used_first(t, user):
+                if t.may_draw(default) and name not in used_first(user, t.may_draw):
                     raise Gap(f"R draws the default of `{name}` only if and when it is used.")
                 if _is_overtaken(name, default, user):
                     raise Gap(f"The default of `{name}` reads what is set before its use.")

@@ -72,7 +72,7 @@ def set_locale(t: Translator, node: Call, use: Destination) -> None:
     given = by_parameter(node, "category", "locale")
     category, locale = (literal_name(given.get(key)) for key in ("category", "locale"))
     if locale in ("C", "POSIX") and category in (None, "LC_ALL", "LC_COLLATE"):
-        raise Gap("Text goes on sorting in R's desktop order, where capitals do not come first.")
+        raise Gap("Text goes on sorting as in an English locale, where capitals do not come first.")
     keep_as_comment(t, node, use)
 
 

@@ -82,7 +82,8 @@ def remove(t: Translator, node: Call, use: Destination) -> None:
 
 @after_gap("rm", "remove")
 def removal_lost(t: Translator, node: Call) -> None:
-    t.globals.variables |= {name: Variable(lost_at=line_of(node)) for name in _hiding(t, node)}
+    lost = removed_names(node, list(t.scope.variables)) or _hiding(t, node)
+    t.globals.variables |= dict.fromkeys(lost, Variable(lost_at=line_of(node)))
 
 
 def _hiding(t: Translator, node: Call) -> list[str]:

@@ -16,6 +16,8 @@ from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Environment, Gap
 from polyformula.syntax.tree import Call, Name, Node, String, walk
 
+_STEPS = ("<-", "%<>%", "assign", "return", "next", "break", "stop")
+
 
 class Context:
     """The script's variables, what each function's name means, and what a piece of R may do."""
@@ -87,6 +89,28 @@ class Context:
 
     def may_draw(self, node: Node) -> bool:
         return isinstance(node, Call) and Effect.DRAWS in self.effects(node)
+
+    def may_show(self, node: Node) -> bool:
+        """Whether it may print, plot, write or change a setting."""
+        return isinstance(node, Call) and bool(self.effects(node) & ~(Effect.DRAWS | Effect.READS))
+
+    def may_act(self, node: Node) -> bool:
+        """Whether computing it may do more than give a value and draw."""
+        if not isinstance(node, Call):
+            return False
+        steps = names.within(node, "function", "replicate", "with", "within", "local")
+        calls_setter = not names.mentioned(node).isdisjoint(self.setters)
+        is_step = calls_setter or any(is_call(x, *_STEPS) for x in steps)
+        return is_step or self.may_show(node)
+
+    @cached_property
+    def setters(self) -> set[str | None]:
+        """The script's functions that may reach a `<<-`."""
+        defined = [x for x in names.calls_in(self.script, "<-") if names.defines_function(x)]
+        found: set[str | None] = {"<<-"}
+        while more := {target_of(x) for x in defined if names.mentioned(x) & found} - found:
+            found |= more
+        return found
 
     def effects(self, node: Node) -> Effect:
         """Of computing it. Defining a function does nothing, but one that is passed on may run."""

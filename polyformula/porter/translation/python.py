@@ -35,6 +35,7 @@ class Function:
     required: tuple[str, ...] = ()  # by Python, where R needs an argument only when it is used
     hides_value: bool = False  # on some path it gives a value other than NULL invisibly
     evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
+    uses_at_once: tuple[str, ...] = ()  # likewise, before it prints, plots or writes
     alias: tuple[str, str] | None = None  # the package and the name, if it is one of R's own
     source: str = ""  # what R prints of it, if it was defined outside any function
 
