@@ -17,7 +17,7 @@ from polyformula.models.protocols.parametric import FitWithCoefficients
 from polyformula.models.tails import critical_value, two_sided_p
 from polyformula.values.coercion import strings_of
 from polyformula.values.columns import Columns, as_columns
-from polyformula.values.kinds import Floats, Value, numbers, take
+from polyformula.values.kinds import Floats, Times, Value, numbers, take
 from polyformula.values.labels import rows_from_one
 
 
@@ -114,9 +114,10 @@ def avg_slopes(
             first, *texts = strings_of(levels := column.groups()[1])
             base, *others = (mean_at(name, take(levels, [k] * len(x))) for k in range(len(levels)))
             rows |= {(name, f"{text} - {first}"): each - base for text, each in zip(texts, others)}
-        elif isinstance(x, np.ndarray):
-            step = 1e-6 * np.ptp(x)
-            rows[name, "dY/dX"] = (mean_at(name, x + step) - mean_at(name, x - step)) / 2 / step
+        elif isinstance(x, np.ndarray | Times):
+            step = 1e-6 * np.ptp(at := numbers(x))
+            above, below = (mean_at(name, surface.value(name, at + k)) for k in (step, -step))
+            rows[name, "dY/dX"] = (above - below) / 2 / step
     if not rows:
         raise PolyformulaError("The model has no numeric predictor, and no factor.")
     found = np.array(list(rows.values()))

@@ -11,6 +11,7 @@ from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError
+from polyformula.functions.factors.crossing import identifiers
 from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import variable_names
@@ -129,7 +130,7 @@ def cluster_keys(
         is_nested = isinstance(cluster, list | tuple) and cluster and np.ndim(cluster[0])
         ways = cluster if is_nested else [cluster]
     values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", data, env)]
-    keys = [key for value in values for key in np.atleast_2d(sort_keys(value).T)]
+    keys = [key for value in values for key in np.atleast_2d(sort_keys(identifiers(value)).T)]
     if not 1 <= len(keys) <= 8:
         raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
     return keys

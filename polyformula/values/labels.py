@@ -172,8 +172,9 @@ def check_labels_agree(vectors: Iterable[Any], names: Iterable[str]) -> None:
 
 def _disagree(own: pd.Index, labels: pd.Index) -> bool:
     """Labels that are all moved by one distance are a lag, or a count from another start."""
-    if own.nlevels != labels.nlevels:
-        return False
+    if own.nlevels != labels.nlevels:  # pandas' groupby puts its keys before a row's own label
+        inner = [x.get_level_values(-1) for x in (own, labels)]
+        return all(x.is_unique for x in inner) and _disagree(*inner)
     if not labels.is_unique:
         return bool(own.isin(labels).any())
     places = labels.get_indexer(own)

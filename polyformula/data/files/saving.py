@@ -101,6 +101,8 @@ def _numbers(x: object, attributes: dict[str, Any]) -> bytes:
     elif isinstance(x, Logical):
         kind, values = _LOGICAL, x.values
     elif isinstance(x, np.ndarray) and x.dtype.kind in "iuf":
+        if x.dtype.kind != "f" and (abs(x) > 2**53).any():
+            raise PolyformulaError("R cannot hold integers above 2^53. Save them as text.")
         kind, values = _INTEGER if is_integer(x) and not (abs(x) >= 2**31).any() else _REAL, x
     else:
         raise PolyformulaError("Only vectors, matrices, frames and lists of them can be saved.")

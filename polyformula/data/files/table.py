@@ -39,7 +39,7 @@ class Table:
         self.path, self.text, self.sheet = file if start else None, "", []
         self.coded: dict[Any, Any] = {}  # each column of text as codes, if it was read at once
         if data[:4] == ZIP:
-            rows = sheet_rows(data, settings.sheet, bool(settings.strip_white))
+            rows = sheet_rows(data, settings.sheet, bool(settings.strip_white), unmerges=True)
             settings, first = replace(settings, sep=None), settings.skip or 0
             self.sheet = [x for x in rows if x.line > first and x.line not in settings.skip_lines]
         elif settings.sheet is not None or data[:4] == b"\xd0\xcf\x11\xe0":

@@ -2,7 +2,9 @@
 
 import datetime
 import io
+import re
 import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,6 +15,7 @@ from polyformula.errors import PolyformulaError, warn
 from polyformula.values.limits import check_size
 
 MAX_CELLS = 20_000_000
+_MERGED_DOWN = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
 
 
 class TextCell(str):
@@ -23,15 +26,19 @@ class DateCell(str):
     """A cell stored as a date or a time."""
 
 
-def sheet_rows(data: bytes, sheet: Any, strip: bool = False) -> list[Row]:
-    """The rows that hold anything, all of one length. By default, those of the first table."""
+def sheet_rows(data: bytes, sheet: Any, strip: bool = False, unmerges: bool = False) -> list[Row]:
+    """The rows that hold anything, all of one length. By default, those of the first table.
+
+    If it `unmerges`, a cell that is merged down a column stands in each of its rows.
+    """
     # Not through pandas, which turns an error such as #DIV/0! into a missing value unannounced.
     openpyxl = import_extra("openpyxl", "excel")
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            rows = list(_filled_rows(_chosen(book.worksheets, sheet), strip))
+            rows = list(_filled_rows(chosen := _chosen(book.worksheets, sheet), strip))
+            merged = _merged_down(chosen) if unmerges else []
     except (PolyformulaError, Warning):
         raise
     except Exception as error:  # A damaged workbook fails anywhere in the ZIP or XML readers.
@@ -40,7 +47,21 @@ def sheet_rows(data: bytes, sheet: Any, strip: bool = False) -> list[Row]:
             "Save it again as .xlsx or .csv."
         ) from error
     places = range(max((len(row.cells) for row in rows), default=0))
-    return [Row(row.line, row.at(places)) for row in rows]
+    rows, lines = [Row(row.line, row.at(places)) for row in rows], [row.line for row in rows]
+    for column, top, bottom in merged:
+        block = rows[bisect_left(lines, top) : bisect_right(lines, bottom)]
+        for row in (x for x in block if block[0].line == top and column in places):
+            row.cells[column] = block[0].cells[column]
+    return rows
+
+
+def _merged_down(sheet: Any) -> list[tuple[int, int, int]]:
+    """The column from 0, and the first and last line. A read-only sheet keeps no list of them."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:
+        found = _MERGED_DOWN.findall(source.read().decode())
+    return [(column_index_from_string(x) - 1, int(top), int(bottom)) for x, top, bottom in found]
 
 
 def _chosen(sheets: list[Any], wanted: Any) -> Any:

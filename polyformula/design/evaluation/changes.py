@@ -19,8 +19,12 @@ from polyformula.values.from_python import from_python
 from polyformula.values.kinds import VALUE_TYPES, Value
 from polyformula.values.labels import checked_labels
 
-# Rows of a frame, as in `d[train, ]`, `d.iloc[rows]`, `d.dropna()` and `subset(d, x > 0)`.
-_ROWS_OF = re.compile(r"(\w+)(?:\.i?loc)?\[.*\]|(\w+)\.dropna\(\)|(?:subset|na.omit)\((\w+)\b.*\)")
+# Rows of a frame, as in `d[train, ]`, `d.iloc[rows]`, `d.query("x > 0")` and `subset(d, x > 0)`.
+_PICKING = "dropna|query|head|tail|sample|sort_values|sort_index|drop_duplicates|nlargest|nsmallest"
+_ROWS_OF = re.compile(
+    rf"(?!.*ignore_index)(?:(\w+)(?:(?:\.i?loc)?\[.*\]|\.(?:{_PICKING})\((?:(?!\)\.).)*\)){{1,3}}"
+    r"|(?:subset|na.omit|head|tail)\((\w+)\b.*\))"
+)
 
 
 def frame_behind(written: str) -> str:

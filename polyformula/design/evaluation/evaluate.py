@@ -295,6 +295,8 @@ def _look_up(node: Call) -> RFunction:
     name, function = node.function, formula_function(node.function)
     if name == "Error":
         raise error_at(node, "Error() strata are for aov() and manova(), as a term of their own.")
+    if name == "~":
+        raise error_at(node, "A formula has one `~`. For Python's `~x`, R writes `!x`.")
     if name in _OF_PATSY:
         raise error_at(node, f"{name}() is patsy's. {_OF_PATSY[name]}")
     if function is None or function.reach is None or name not in FUNCTIONS:

@@ -190,16 +190,12 @@ def _read(step: Read, table: Columns) -> Value:
     if value is None and is_matrix(whole := table.column(variable_names(step.node)[0])):
         # The fit read a matrix by its columns, and is now given another under the same name.
         value = dict(zip(whole.names or (), numbers(whole).T.copy())).get(step.name)
+    if value is None and step.name in table.names:  # a dict has None there
+        value = Logical(np.array([np.nan]))
     if value is None:
         hint = suggestion(step.name, [name for name in table.names if name != step.name])
         hint = hint.replace("Did you mean", "It has").replace("?", ".")
         raise error_at(step.node, f"The new data has no column '{step.name}'.{hint}")
-    if isinstance(old, Times) and isinstance(value, Times):
-        # The coefficient keeps its unit, and a time without a zone is on the clock of the fit's.
-        own = from_moments(clock_times(value)) if old.is_date else in_zone(value, old.zone)
-        return replace(own, zone=old.zone)
-    if isinstance(old, Durations) and isinstance(value, Durations):
-        return value.in_unit(old.unit)
     if isinstance(old, Factor) and isinstance(value, Factor) and not old.is_text:
         return _on_levels_of(old, value, step)
     if type(value) is not type(old) and _is_all_missing(value):
@@ -207,7 +203,17 @@ def _read(step: Read, table: Columns) -> Value:
             return replace(old, codes=np.full(len(value), -1))
         blank = np.full(len(value), np.nan)
         return replace(old, values=blank) if isinstance(old, Logical | Times) else blank
-    return value
+    return in_units_of(old, value)
+
+
+def in_units_of(old: Value, new: Value) -> Value:
+    """A coefficient keeps its unit, and a time without a zone is on the clock of the fit's."""
+    if isinstance(old, Times) and isinstance(new, Times):
+        own = from_moments(clock_times(new)) if old.is_date else in_zone(new, old.zone)
+        return replace(own, zone=old.zone)
+    if isinstance(old, Durations) and isinstance(new, Durations):
+        return new.in_unit(old.unit)
+    return new
 
 
 def _check_kind(source: Read | Apply | Refuse, value: Value, user: Apply) -> None:

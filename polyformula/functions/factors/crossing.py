@@ -14,7 +14,14 @@ from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.solver.rows import Integers
-from polyformula.values.coercion import as_factor, labelled, missing, sort_keys, without_unused
+from polyformula.values.coercion import (
+    as_factor,
+    labelled,
+    missing,
+    sort_keys,
+    whole_if_complete,
+    without_unused,
+)
 from polyformula.values.indexing import as_list
 from polyformula.values.kinds import Factor, List, Value, Vector, cells
 from polyformula.values.labels import check_labels_agree
@@ -81,6 +88,19 @@ def row_codes(keys: Sequence[Vector], size: int, sort: bool = False) -> Integers
         own, distinct = pd.factorize(held, sort=sort, use_na_sentinel=False)
         codes = pd.factorize(codes * len(distinct) + own, sort=sort)[0] if place else own
     return codes
+
+
+def identifiers(value: Value) -> Value:
+    """A variable that names groups. As doubles, two of 16 digits would get the same label."""
+    if type(value) is not np.ndarray or value.dtype != float:
+        return value
+    largest = np.fmax.reduce(np.abs(value), initial=0)
+    if largest >= 2**53:
+        raise PolyformulaError(
+            f"Groups with numbers as long as {largest:.0f} cannot be told apart as numbers. Give "
+            "them as text, or write factor() around a column of integers."
+        )
+    return whole_if_complete(value) if largest >= 1e15 else value
 
 
 def combinations(factors: Sequence[Factor], separator: str) -> tuple[Integers, list[str]]:

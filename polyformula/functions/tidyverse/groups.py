@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, Protocol, TypeAlias
+from typing import Annotated, Any, NoReturn, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -293,6 +293,9 @@ class Group:
         series = pd.Series(values, _counted(len(values)), values.dtype, copy=False)
         series.attrs["unnamed"] = (0,)
         return series
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f'Within a verb, write a column as d["{name}"], and not as d.{name}.')
 
     def get(self, name: str, default: Any) -> Any:
         return self[name] if name in self else default  # noqa: SIM401

@@ -8,6 +8,7 @@ import pandas as pd
 from polyformula.calls.arguments import as_value
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
+from polyformula.design.evaluation.recipe import in_units_of
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, RError, warn
 from polyformula.functions.statistics.coordinates import Coordinates, paired
@@ -20,7 +21,7 @@ from polyformula.models.specification import Specification, read_call
 from polyformula.reports.report import Report, name_list
 from polyformula.reports.source import wrapped
 from polyformula.text.numbers import format_number
-from polyformula.values.coercion import as_floats
+from polyformula.values.coercion import as_floats, as_vector
 from polyformula.values.columns import Columns
 
 
@@ -71,6 +72,7 @@ def smooth_spline(
         lambda_=lambda_, cv=cv, all_knots=all_knots, nknots=nknots, penalty=penalty, tol=tol,
     )  # fmt: skip
     if not is_formula:
+        found.scope.check_labels(x if y is None or isinstance(x, pd.Series) else y, "x")
         written = {"x": caller.spell(x, 0, "x", "x")}
         written |= {} if y is None else {"y": caller.spell(y, 1, "y", "y")}
         found.spelling = written | {k: v for k, v in found.spelling.items() if k != "formula"}
@@ -178,7 +180,8 @@ class SmoothingSpline(Fitted):
                 raise PolyformulaError("The spline was fitted to vectors. Give new values as `x`.")
             at = object.predictors.of_new(x if newdata is None else newdata)[0][:, 0]
         else:
-            at = np.array(object.x if x is None else as_floats(as_value(x, "x")))
+            given = as_vector(object.x if x is None else as_value(x, "x"))
+            at = np.array(as_floats(in_units_of(object.frame.values[1], given)))
         return Coordinates(at, object._smoother.values(object._coefficients, at, deriv))
 
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

@@ -14,7 +14,7 @@ from polyformula.design.evaluation.recipe import Read
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import Blueprint, learn
 from polyformula.errors import PolyformulaError
-from polyformula.functions.factors.crossing import combinations
+from polyformula.functions.factors.crossing import combinations, identifiers
 from polyformula.models.mixed.bars import Bar
 from polyformula.models.mixed.elimination import EliminationPlan, Levels, column_count, split_terms
 from polyformula.solver.rows import Floats, Integers
@@ -69,7 +69,7 @@ class GroupTerm:
 
 
 def _grouping(values: Sequence[Value], separator: str) -> tuple[Integers, Sequence[str]]:
-    factors = [without_unused(as_factor(value)) for value in values]
+    factors = [without_unused(as_factor(identifiers(value))) for value in values]
     if any(len(factor) != len(value) for factor, value in zip(factors, values)):
         raise PolyformulaError("A group must be a vector, not a matrix.")
     codes, levels = combinations(factors, separator)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from polyformula.errors import PolyformulaError
-from polyformula.functions.factors.crossing import combinations
+from polyformula.functions.factors.crossing import combinations, identifiers
 from polyformula.models.panel.absorbing import Absorber
 from polyformula.models.panel.two_stage import TwoStage
 from polyformula.models.protocols.fitted import Estimates
@@ -21,7 +21,7 @@ from polyformula.values.kinds import Factor, Value
 
 def crossed_factor(values: Sequence[Value]) -> Factor:
     """With the levels that occur, and codes that NumPy need not convert at each use."""
-    codes, levels = combinations(list(map(as_factor, values)), "_")
+    codes, levels = combinations([as_factor(identifiers(x)) for x in values], "_")
     is_used = np.zeros(len(levels) + 1, bool)  # the last is for missing values
     is_used[codes := codes.astype(np.intp, copy=False)] = True
     if is_used[:-1].all():

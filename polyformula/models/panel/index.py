@@ -65,6 +65,11 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     """By one or two names, or the number of individuals of a balanced panel."""
     if table is None or len(table.names) < 2 or not table.rows:
         raise PolyformulaError("A panel needs `data`, with columns for who each row is and when.")
+    if index is None and isinstance(table.labels, pd.MultiIndex):
+        raise PolyformulaError(
+            "The frame's own index is not read as the panel's. Give its .reset_index(), and name "
+            "the columns in `index`."
+        )
     given = (_labelling(table) or table.names[:2]) if index is None else np.ravel(index).tolist()
     if not given or not all(isinstance(x, str | int | float) and x == x for x in given):
         raise PolyformulaError("`index` must be one or two names, or a number of individuals.")
@@ -78,6 +83,8 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     else:
         for name in (name for name in given if name not in table.names or len(given) > 2):
             hint = suggestion(str(name), table.names)
+            if table.labels is not None and name in table.labels.names:
+                hint = " It is in the frame's index: give the frame's .reset_index()."
             raise PolyformulaError(f"`index` must name one or two columns, not {name!r}.{hint}")
         names, values = list(given), [cast(Any, table.column(name)) for name in given]
     factors = [crossed_factor([value]) for value in values]

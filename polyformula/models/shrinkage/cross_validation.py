@@ -12,7 +12,7 @@ from polyformula.calls.function import r_function
 from polyformula.design.frame import ModelFrame
 from polyformula.errors import PolyformulaError, match_choice
 from polyformula.functions.random.sampling import sample
-from polyformula.models.arguments import ByName, ByRow, Data, Values
+from polyformula.models.arguments import ByName, ByRow, Data, Values, number_array
 from polyformula.models.shrinkage.descent import deviances
 from polyformula.models.shrinkage.glmnet import ElasticNet, interpolated
 from polyformula.models.shrinkage.inputs import specify_either
@@ -43,7 +43,7 @@ def cv_glmnet(
     lambda_: Numbers | None = None,
     type_measure: Literal["default", "mse", "deviance", "class", "auc", "mae"] | None = None,
     nfolds: int | None = None,
-    foldid: Numbers | None = None,
+    foldid: Values | None = None,
     grouped: bool | None = None,
     env: ByName = None,
     **options: Any,
@@ -73,6 +73,9 @@ def cv_glmnet(
         type_measure=type_measure, nfolds=nfolds, foldid=foldid, grouped=grouped,
         **{name: value for name, (value, _) in arguments_of("glmnet", options).items()},
     )  # fmt: skip
+    if foldid is not None:
+        specification.scope.check_labels(foldid, "foldid")
+        specification.settings["foldid"] = number_array(foldid, "foldid").ravel()
     return ValidatedNet.fit(specification)
 
 

@@ -76,3 +76,12 @@ def test_readxl_keeps_names_and_empty_rows_and_takes_a_range():
 def test_a_cell_far_from_the_table_is_refused():
     with pytest.raises(PolyformulaError, match="The limit is 20,000,000"):
         read_csv(saved(data={"A1": "x", "XFD2000": 1}))
+
+
+def test_a_cell_that_is_merged_down_a_column_stands_in_each_row():
+    """This is also the contract test of openpyxl's `_get_source`."""
+    d = pd.DataFrame({"id": list("aabbb"), "t": [1, 2, 1, 2, 3], "y": [1.5, None, 3, 4, 5]})
+    d.set_index(["id", "t"]).to_excel(saved := io.BytesIO())
+    found = read_csv(io.BytesIO(saved.getvalue()))
+    assert found["id"].tolist() == list("aabbb") and found["y"].isna().sum() == 1
+    assert r.read_excel(io.BytesIO(saved.getvalue()))["id"].isna().sum() == 3  # as readxl's
