@@ -113,6 +113,10 @@ class BestSubsets(Fitted):
         )
         self.fixed = [*range(first), *sorted(self.forced_in)]
         free = [k for k in range(len(self.xnames)) if k not in (*self.fixed, *self.forced_out)]
+        if self.predictors.blueprint and not frame.terms.intercept:
+            departs_from_r("With no intercept in the formula, R drops the first predictor.")
+        if self.forced_out:
+            departs_from_r("R's variance for Cp takes in the columns that are forced out.")
         if not free or {*self.forced_in} & {*self.forced_out}:
             raise PolyformulaError("`force_in` and `force_out` overlap, or leave no choice.")
         self.order = self.fixed + free
@@ -162,11 +166,11 @@ class BestSubsets(Fitted):
     df_residual = property(lambda self: self.frame.count - self.qr.rank)
 
     def _coefficients(self, id: float) -> tuple[Integers, Floats]:
-        """The places of a model's columns, in order, and their coefficients."""
+        """The places of a model's columns, with any forced ones first, and their coefficients."""
         if id not in range(1, len(self.models) + 1):
             raise PolyformulaError(f"`id` must be from 1 to {len(self.models)}.")
         model, places = self.models[int(id) - 1], np.take(self.order, self.subsets[int(id) - 1])
-        return np.sort(places), (model.inverse @ model.effects)[places.argsort()]
+        return places, model.inverse @ model.effects
 
     @r_method
     def coef_method(object, id: Numbers) -> Any:

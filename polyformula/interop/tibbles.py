@@ -15,6 +15,7 @@ from polyformula.functions.tidyverse.computing import summarise
 from polyformula.functions.tidyverse.making import as_tibble_
 from polyformula.interop.augment import as_pandas, augment
 from polyformula.interop.tidy import glance, tidy
+from polyformula.models.panel.design_based import RobustModel
 from polyformula.models.protocols.factorised import LeastSquares
 from polyformula.models.protocols.fitted import Fitted
 from polyformula.models.protocols.model import Model
@@ -47,6 +48,8 @@ def _as_in_broom(x: Result, *classes: str) -> Result:
 def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
     """`tidy`, as a tibble."""
     x = _as_in_broom(x, "ivreg", "plm", "fixest", "lm_robust")
+    if isinstance(x, RobustModel):  # estimatr's own methods give plain frames
+        return tidy(x, *arguments, **named)
     frame = as_tibble_(tidy(x, *arguments, **named))
     is_counted = _COUNTED.search(getattr(x, "heading", None) or str(getattr(x, "method", "")))
     ends = ["num.df", "den.df"] * bool(is_counted)
@@ -59,6 +62,8 @@ def broom_tidy(x: Report, *arguments: Any, **named: Any) -> pd.DataFrame:
 @r_function("broom::glance", package="broom")
 def broom_glance(x: Report) -> pd.DataFrame:
     """`glance`, as a tibble."""
+    if isinstance(x, RobustModel):
+        return glance(x)
     if hasattr(x, "p_value"):
         return broom_tidy(x)
     return as_tibble_(glance(x if hasattr(x, "statistics") else _as_in_broom(x)))

@@ -23,7 +23,7 @@ from polyformula.inference.variance.model_tables import ModelTables
 from polyformula.inference.variance.strata import StratifiedModel, Stratum
 from polyformula.inference.variance.tables import ManovaSummary
 from polyformula.inference.variance.tukey import TukeyComparisons
-from polyformula.models.arguments import Covariance, Level
+from polyformula.models.arguments import USUAL_LEVEL, Covariance, Level
 from polyformula.models.generalized.negative_binomial import RatioTests
 from polyformula.models.likelihood import AIC, BIC
 from polyformula.models.linear.summary import LinearSummary
@@ -71,7 +71,7 @@ _MODEL_LINE = re.compile(r"^Model +\d+: (.*(?:\n    .*)*)", re.MULTILINE)
 def tidy(
     x: Report,
     conf_int: bool = False,
-    conf_level: Level = 0.95,
+    conf_level: Level = USUAL_LEVEL,
     exponentiate: bool = False,
     *,
     vcov: Covariance = None,

@@ -37,6 +37,7 @@ def number_array(given: Any, name: str) -> NDArray[Any]:
         raise PolyformulaError(f"`{name}` must be numbers: a vector or a matrix.") from None
 
 
+USUAL_LEVEL = float("0.95")  # an object of its own, so that `is` tells that none was given
 Level: TypeAlias = Annotated[
     float, _number_where(lambda x: 0 < x < 1, "between 0 and 1, such as 0.95")
 ]

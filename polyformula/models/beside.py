@@ -10,15 +10,15 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import Scope
 from polyformula.design.frame import ModelFrame
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import identifiers
 from polyformula.models.arguments import ByName, ByRow, Data
 from polyformula.models.specification import Specification, parse_formula
 from polyformula.syntax.tree import variable_names
-from polyformula.values.coercion import missing, sort_keys
+from polyformula.values.coercion import missing, sort_keys, without_unused
 from polyformula.values.columns import as_columns
 from polyformula.values.from_python import value_of
-from polyformula.values.kinds import Floats, Integers, Value, take
+from polyformula.values.kinds import Factor, Floats, Integers, Value, take
 from polyformula.values.labels import checked_labels
 
 
@@ -130,10 +130,17 @@ def cluster_keys(
         is_nested = isinstance(cluster, list | tuple) and cluster and np.ndim(cluster[0])
         ways = cluster if is_nested else [cluster]
     values = [x for way in ways for x in variables_beside(fit, way, caller, "cluster", data, env)]
+    if "fixest" not in getattr(fit, "R_CLASS", ()) and any(map(_has_unused_levels, values)):
+        departs_from_r("This counts the clusters that occur, where R counts empty levels too.")
     keys = [key for value in values for key in np.atleast_2d(sort_keys(identifiers(value)).T)]
     if not 1 <= len(keys) <= 8:
         raise PolyformulaError(f"`cluster` must have 1 to 8 variables, not {len(keys)}.")
     return keys
+
+
+def _has_unused_levels(value: Value) -> bool:
+    is_factor = isinstance(value, Factor) and not value.is_text
+    return is_factor and without_unused(value) is not value  # type: ignore[arg-type]
 
 
 def _other_length(frame: ModelFrame, argument: str, length: int) -> PolyformulaError:

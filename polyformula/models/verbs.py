@@ -14,7 +14,7 @@ from polyformula.calls.matching import unknown_argument
 from polyformula.errors import PolyformulaError
 from polyformula.functions.bases.replaying import replay_basis
 from polyformula.functions.statistics.describe import describe
-from polyformula.models.arguments import Data, Level, Picked, Values, places_among
+from polyformula.models.arguments import USUAL_LEVEL, Data, Level, Picked, Values, places_among
 from polyformula.models.comparison import written_names
 from polyformula.models.families.family import Family
 from polyformula.models.multivariate.fit import (
@@ -187,7 +187,7 @@ def _is_complete(fit: Parametric | ModelSummary, complete: bool | None) -> bool:
     ignores=("conf.level", "alpha"),
 )
 def confint(
-    object: Report, parm: Picked = None, level: Level = 0.95, **options: Any
+    object: Report, parm: Picked = None, level: Level = USUAL_LEVEL, **options: Any
 ) -> pd.DataFrame:
     """Intervals of a fit, a `coeftest` or `emmeans`. Those of `glm` and `nls` are by profiling.
 

@@ -176,6 +176,8 @@ class AdditiveModel(Likelihood):
 
     @cached_property
     def null_deviance(self) -> float:
+        if self.frame.offset is not None:
+            departs_from_r("The null deviance counts the offset, which R's leaves out.")
         if self.frame.offset is not None or not self.terms.intercept:
             return GeneralizedModel(self.specification, self.frame).null_deviance
         return self.family.distribution.deviance(self.outcomes, np.float64(self.outcomes.mean))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import sides
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.models.gls.structures import Correlation, Structure, VarianceFunction, factors_in
 from polyformula.models.mixed.bars import Bar
 from polyformula.models.mixed.elimination import Products, parents_of
@@ -153,6 +153,8 @@ class StructuredModel(GroupedModel):
         default = "satterthwaite" if len(self.found.point) else "df.error"
         mode = match_choice(options.pop("mode", default), ("satterthwaite", "df.error"), "mode")
         if mode == "satterthwaite":
+            if not self.is_restricted or (self.spread and self.spread.follows_fit):
+                departs_from_r("For this gls, emmeans approximates the df in another way.")
             return replace(Satterthwaite.of(self), scale=self.test_variance)
         df = self.df_residual - len(self.found.point)
         return replace(self.uncertainty, df=df, remark=f"Degrees-of-freedom method: {mode}")
@@ -164,6 +166,9 @@ class StructuredModel(GroupedModel):
         kind = match_choice(type or "response", ("response", "pearson", "normalized"), "type")
         if kind == "response":
             return self.working_residuals
+        orders = (x.order for x in self.criterion.parts if isinstance(x, Correlation))
+        if kind == "normalized" and any((np.diff(order) < 0).any() for order in orders):
+            departs_from_r("R's normalized residuals mix up rows that are not sorted by group.")
         count = 2 if kind == "normalized" else self.spread is not None
         whitened = self.criterion.whitened(self.working_residuals[None], self.found.point, count)[0]
         return whitened[0] / math.sqrt(self.dispersion)

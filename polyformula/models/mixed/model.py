@@ -13,7 +13,7 @@ from polyformula.calls.arguments import count as whole_number
 from polyformula.calls.function import r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
-from polyformula.errors import PolyformulaError, quietly
+from polyformula.errors import PolyformulaError, departs_from_r, quietly
 from polyformula.functions.random.distributions import rnorm
 from polyformula.models.arguments import Data, Level, Picked, places_among
 from polyformula.models.mixed import intervals, tables
@@ -150,6 +150,8 @@ class MixedModel(GroupedModel):
     ) -> Any:
         """Predict with the groups' effects: all, those of a formula `re_form`, or for "NA" none."""
         new, terms = NewData(object, newdata), object.terms_named(re_form)
+        if newdata is not None and "offset" in object.specification.settings:
+            departs_from_r("This adds the `offset` argument for the new rows, which R leaves out.")
         eta = object.predicted(new, terms, allow_new_levels)
         values = new.labelled(object.family.linkinv(eta) if type == "response" else eta.copy())
         if not se_fit:

@@ -15,7 +15,7 @@ from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special, Terms
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import row_codes
-from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level
+from polyformula.models.arguments import USUAL_LEVEL, ByName, ByRow, Covariance, Data, Level
 from polyformula.models.panel.bell_mccaffrey import BellMcCaffrey, adjusted_rows
 from polyformula.models.panel.effects import WithEffects, crossed_factor
 from polyformula.models.panel.random_effects import dummies
@@ -147,6 +147,8 @@ class RobustModel(WithEffects):
             self.x, self.names, self.columns = self.x[1:], self.names[1:], self.columns[1:]
         self.absorb(frame.weights)
         self.solve()
+        if frame.offset is not None:
+            departs_from_r("This subtracts the offset, which R ignores.")
         if self.dropped:
             departs_from_r("Of collinear columns the last is dropped, as in lm; R's choice varies.")
         kind = get("se_type", "CR2" if clusters.terms else "HC2")
@@ -173,7 +175,9 @@ class RobustModel(WithEffects):
 
     @property
     def leverages(self) -> Floats:
-        return np.square(self._whole_basis()).sum(axis=0)
+        squares = np.square(self._whole_basis())
+        # A row that is alone in its level has no say in the slopes, and so none in their errors.
+        return np.where(squares[self.rank :].sum(axis=0) > 1 - 1e-10, 0, squares.sum(axis=0))
 
     def _clustered(self, clusters: Terms) -> Uncertainty:
         keys: list[Any] = [self.frame.values[k] for k in clusters.terms[0]]
@@ -195,6 +199,18 @@ class RobustModel(WithEffects):
 
     def df_at(self, table: Columns | None) -> float:
         return self.df_residual
+
+    def wald_intervals(
+        self, places: list[int], level: float, df: float | None = None
+    ) -> pd.DataFrame:
+        """Unless a level is given, it is that of the fit's `alpha`."""
+        return super().wald_intervals(places, 1 - self.alpha if level is USUAL_LEVEL else level, df)
+
+    def predict(self, *arguments: Any, **options: Any) -> Any:
+        found = super().predict(*arguments, **options)
+        if not isinstance(found, pd.Series):
+            departs_from_r("R puts these in a list, and takes their level from `alpha`.")
+        return found
 
     def to_frame(self) -> pd.DataFrame:
         table = self.coefficient_tests().assign(DF=self.coefficient_df()).set_axis(self.kept)

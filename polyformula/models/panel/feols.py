@@ -13,7 +13,7 @@ from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function, r_method
 from polyformula.design.frame import ModelFrame
 from polyformula.design.terms.terms import Special
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.functions.factors.crossing import row_codes
 from polyformula.models.arguments import ByName, ByRow, Covariance, Data, Level, Picked
 from polyformula.models.beside import cluster_keys
@@ -131,6 +131,7 @@ class AbsorbedModel(WithEffects, Likelihood):
     _COMPONENTS = (*WithEffects._COMPONENTS, "nobs", "coeftable", "se")
 
     ssc: Mapping[str, Any]
+    nested: int  # the effects that the clusters make free
     _choice: Any
 
     @classmethod
@@ -142,6 +143,8 @@ class AbsorbedModel(WithEffects, Likelihood):
         clusters = clusters_in(choice) if isinstance(choice, str) and "~" in choice else {}
         frame = specification.frame(terms.with_parts(*clusters.values()))
         frame.terms = replace(frame.terms, parts=frame.terms.parts[: len(terms.parts)])
+        if frame.chosen is not None and (frame.recipe.learned or frame.recipe.summarised):
+            departs_from_r("As in lm, terms are computed before `subset`. fixest does it after.")
         fit = cls(specification, frame, indicators)
         return fit.summary("iid" if choice is None else choice, ssc=get("ssc", _USUAL_CORRECTIONS))
 
@@ -200,6 +203,7 @@ class AbsorbedModel(WithEffects, Likelihood):
     def chosen_uncertainty(self, choice: Any) -> Uncertainty:
         word = choice.lower() if isinstance(choice, str) else ""
         factor, df = self._correction({})
+        self.nested = 0
         if word in ("iid", "standard", "classical") or not self.names:
             scale = self.deviance / (self.nobs - 1) * factor
             return Uncertainty(self.root, self.root, scale, df, name="IID")
@@ -241,7 +245,9 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     def _clustered(self, ways: dict[str, Integers]) -> Uncertainty:
         df = min(int(codes.max()) for codes in ways.values())
-        factor = self._correction(ways)[0] * (1 + self.ssc["G_adj"] / max(df, 1))
+        factor, left = self._correction(ways)
+        factor *= 1 + self.ssc["G_adj"] / max(df, 1)
+        self.nested = left - self._correction({})[1]
         found = self.by_clusters(f"Clustered ({' & '.join(ways)})", ways, factor)
         if found.negative:
             warn("The clustered covariance is not positive definite. As in fixest, it was mended.")
@@ -263,6 +269,8 @@ class AbsorbedModel(WithEffects, Likelihood):
 
     def log_likelihood(self) -> tuple[float, int]:
         value, df = super().log_likelihood()
+        if self.frame.weights is not None:
+            departs_from_r("The likelihood counts the weights, which fixest's leaves out.")
         return value, df - 1  # fixest's AIC leaves out the variance, and its logLik counts it
 
     def logLik_method(self, REML: None = None) -> LogLikelihood:
@@ -271,11 +279,15 @@ class AbsorbedModel(WithEffects, Likelihood):
         return result
 
     def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        if self.z is not None:
+            departs_from_r("These use the endogenous columns, and fixest's their first stage.")
         values.attrs["unnamed"] = (0,)
         return values
 
     def residuals_method(self, type: str | None = None) -> pd.Series:
-        return self.as_named_in_r(self.frame.by_row(self.residual_array(type)), True)
+        values = self.frame.by_row(self.residual_array(type))
+        values.attrs["unnamed"] = (0,)
+        return values
 
     def measures(self) -> dict[str, Any]:
         """With instruments, the R-squareds are those of the second stage, as in fixest."""
@@ -289,6 +301,8 @@ class AbsorbedModel(WithEffects, Likelihood):
             found["within.r.squared"] = 1 - misfit / weighted_squares(self.target, weights)
         rmse = math.sqrt(self.deviance / self.nobs / (1 if weights is None else weights.mean()))
         value, df = self.log_likelihood()
+        if not self.blueprint.terms.intercept:
+            departs_from_r("With no intercept, fixest's unadjusted R2 has a factor n / (n - 1).")
         found |= {"AIC": 2 * (df - value), "BIC": df * math.log(self.nobs) - 2 * value}
         found |= {"logLik": value, "sigma": math.sqrt(self.dispersion)}
         return found | {"rmse": rmse, "nobs": self.nobs}

@@ -2,11 +2,13 @@
 
 import math
 import textwrap
+from typing import Any
 
 import numpy as np
 
 from polyformula.errors import departs_from_r
 from polyformula.models.panel.effects import WithEffects
+from polyformula.models.tails import f_p
 from polyformula.options import current
 from polyformula.solver.rows import Floats
 from polyformula.syntax.deparse import deparse
@@ -83,12 +85,17 @@ def _number(x: float) -> str:
     return f"{x:,.1f}" if abs(x) >= 10 else format_number(_rounded(np.array([x]))[0])
 
 
-def _diagnostics(fit: WithEffects) -> str:
+def _diagnostics(fit: Any) -> str:
     if fit.frame.weights is not None:
         departs_from_r(
             "With weights and instruments, R's R2 and Sargan test mix in unweighted sums."
         )
     table = fit.diagnostics().query("df1 > 0")
+    # As in fixest, a first stage does not count the effects that are nested in the clusters.
+    stages = table.index.str.startswith("Weak")
+    value, count, df = (table.loc[stages, x] for x in ("statistic", "df1", "df2"))
+    value, df = value * (1 + fit.nested / df), df + fit.nested
+    table.loc[stages, ["statistic", "df2", "p-value"]] = np.c_[value, df, f_p(value, count, df)]
     names = [f"F-test (1st stage), {name[4:]}" for name in fit.names if name.startswith("fit_")]
     names = padded([*padded(names, right=False), *table.index[len(names) :]])
     decimals = int(np.clip(4 - np.floor(np.log10(max(table["statistic"].min(), 0.1))), 1, 5))

@@ -60,6 +60,8 @@ class InstrumentedModel(TwoStage):
         super().__init__(specification, frame)
         self.read_parts()
         self.solve()
+        if frame.offset is not None:
+            departs_from_r("The residuals and the errors count the offset, which R's leave out.")
         self.n, self.sigma = frame.count, self.dispersion**0.5
 
     @property

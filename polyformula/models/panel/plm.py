@@ -165,6 +165,11 @@ class PanelModel(WithEffects):
         self.frame.labels = object_index(levels).take(codes[rows])
         return lambda x: group_means(x, codes)[:, codes[rows]]
 
+    def as_named_in_r(self, values: pd.Series, is_own: bool) -> pd.Series:
+        if self.kind == "fd" and self.terms.intercept and is_own:
+            departs_from_r("R's fitted differences leave out the intercept.")
+        return super().as_named_in_r(values, is_own)
+
     has_normal_tests = property(lambda self: self.kind == "random" or self.z is not None)
 
     def measures(self) -> dict[str, Any]:
@@ -189,9 +194,9 @@ class PanelModel(WithEffects):
 
     def explained_share(self, has_intercept: bool) -> tuple[float, float]:
         """As in plm, the squared correlation of the transformed response and its fit."""
-        y, fitted = (x - has_intercept * x.mean() for x in (self.target, self.fitted_array))
+        y, fitted = (x - x.mean() for x in (self.target, self.fitted_array))
         share = float((y @ fitted) ** 2 / (y @ y) / (fitted @ fitted))
-        return share, 1 - (1 - share) * (self.observations - has_intercept) / self.df_residual
+        return share, 1 - (1 - share) * (self.observations - 1) / self.df_residual
 
     @r_method
     def vcovHC_method(
@@ -230,6 +235,9 @@ class PanelModel(WithEffects):
         chosen = WAYS[self.effect]
         if effect and WAYS[effect][0] not in chosen:
             raise PolyformulaError(f'The model has no "{effect}" effects.')
+        is_uneven = self.frame.weights is not None or (effect == "time" and not self.panel.balanced)
+        if len(chosen) > 1 and is_uneven:
+            departs_from_r("With weights or gaps, R's two-way effects can be wrong or mislabelled.")
         k = chosen.index(WAYS[effect][0]) if effect else 0
         values = self.effects[k] + (self.effects[1 - k][0] if len(chosen) > 1 else 0)
         factor = self.index[chosen[k]]
