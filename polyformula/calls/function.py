@@ -30,7 +30,7 @@ from polyformula.errors import FLOAT_ERRORS, IGNORED, PolyformulaError, is_our_f
 from polyformula.syntax.tree import Call
 from polyformula.values.from_python import SCALARS, from_python
 from polyformula.values.kinds import List, Value
-from polyformula.values.labels import LABELLED, check_labels_agree
+from polyformula.values.labels import LABELLED, check_labels_agree, is_tibble, like
 from polyformula.values.to_python import as_scalar, to_python
 
 P = ParamSpec("P")
@@ -101,7 +101,7 @@ class RFunction:
     # Whether a frame given for a vector counts as its matrix. Unless declared, it does except in
     # a function of each element, with the reach ROW or POSITION.
     spreads_frames: bool | None = None
-    keeps_class: bool = False  # of a report that has `with_values`, as R's mathematics does
+    keeps_class: bool = False  # of a tibble, or of a report that has `with_values`
     takes_pending: bool = False  # gets Powers and Basis arguments as they are, not computed
     quoted: tuple[str, ...] = ()  # parameters where, in a formula, a bare name stands for its text
     present: Callable[[Any, Any], Any] | None = None  # Python's result, given the first argument
@@ -270,6 +270,8 @@ class RFunction:
             result = result.value
         if self.keeps_class and given and hasattr(type(given[0]), "with_values"):
             return given[0].with_values(to_python(result))
+        if self.keeps_class and self.reach is Reach.ROW and given and is_tibble(given[0]):
+            result = like(result, given[0]) if type(result) is pd.DataFrame else result
         if self.reach is Reach.ROW and all(isinstance(x, SCALARS) for x in given):
             return as_scalar(result)
         return to_python(result)

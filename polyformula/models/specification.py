@@ -13,13 +13,14 @@ from polyformula.design.evaluation.changes import (
     differs,
     frame_behind,
     has_other_rows,
+    note_stale,
     reread_data,
     reread_variables,
 )
 from polyformula.design.evaluation.scope import Scope, outside_variables
 from polyformula.design.frame import ModelFrame, build_frame
 from polyformula.design.terms.terms import Special, Terms, expand, has_dot, sides
-from polyformula.errors import PolyformulaError
+from polyformula.errors import DEPARTURES, PolyformulaError
 from polyformula.functions.frames.missing import action_name
 from polyformula.models.arguments import ByName, Data
 from polyformula.options import current
@@ -131,6 +132,13 @@ class Specification:
                 "`data` has other rows than the fit had, or has them in another order. Give the "
                 "frame that was fitted, or data=fit.data."
             )
+
+    def note_stale(self, reads_data: bool) -> None:
+        """Tell a port if R would read the formula's constants, or its data too, as they are now."""
+        if DEPARTURES.get() is not None:
+            kept = self.scope.captured
+            names = {x for x in self._names() if reads_data or _length(kept.get(x)) == 1}
+            note_stale(self.scope, names, self.sources.get("data", "") * reads_data)
 
     def _reread(
         self, earlier: "Specification", written: list[Any], given: Mapping[str, Any]

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from itertools import starmap
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
 from polyformula.design.terms.rewrite import update_formula
-from polyformula.errors import quietly
+from polyformula.errors import DEPARTURES, departs_from_r, quietly
 from polyformula.models.arguments import ByName, Data
 from polyformula.models.protocols.model import Model, any_fit
 from polyformula.models.specification import arguments_of, parse_formula
@@ -17,6 +18,8 @@ from polyformula.reports.report import Report
 from polyformula.reports.source import Source
 from polyformula.syntax.parser import parse
 from polyformula.syntax.tree import Call, variable_names
+from polyformula.values.coercion import same_values
+from polyformula.values.kinds import computed
 
 Updated = TypeVar("Updated", bound=Model | str)
 Fit = TypeVar("Fit", bound=Model)
@@ -70,7 +73,11 @@ def on_present_data(model: Fit, caller: Caller, scope: Any, data: Data, env: ByN
     used = set(variable_names(model.formula.node))
     if given or used.intersection(variable_names(written)) - {"."}:
         with quietly():
-            return model.fit(specification)
+            again = model.fit(specification)
+        pairs = zip(*(map(computed, x.frame.values) for x in (model, again)))
+        if DEPARTURES.get() is not None and not all(starmap(same_values, pairs)):
+            departs_from_r("The data has changed since the fit. This refits it first; R does not.")
+        return again
     specification.scope.close()
     result = copy.copy(model)
     result.specification = specification

@@ -37,7 +37,8 @@ class AnovaTable(TableReport):
         return np.array(self.columns[name])
 
     def with_values(self, table: pd.DataFrame) -> "AnovaTable":
-        return replace(self, columns={str(name): table[name].to_numpy() for name in table})
+        columns = {str(name): table[name].to_numpy() for name in table}
+        return replace(self, row_names=labels_of(table.index), columns=columns)
 
     @staticmethod
     def of(heading: str, table: pd.DataFrame) -> "AnovaTable":

@@ -1,10 +1,12 @@
 """The base of every result that prints in R's layout."""
 
+import copy
 import html
 import keyword
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from polyformula.errors import PolyformulaError, suggestion
 from polyformula.reports import export
 from polyformula.text.console import for_console
 from polyformula.text.numbers import format_numbers
+from polyformula.values.indexing import has_all_components
 from polyformula.values.printing import printed
 
 
@@ -35,12 +38,15 @@ class Report(metaclass=_Abstract):
     R_CLASS: tuple[str, ...]
     _COMPONENTS: tuple[str, ...] = ()  # in R's order; one marked "?" is listed unless it is None
     _EXTRAS: tuple[str, ...] = ()  # what else users may use
+    _REPLACEABLE: tuple[str, ...] = ()  # the components that all else reads from `_assigned`
+    _assigned: Mapping[str, Any] = MappingProxyType({})  # by the user
 
     def components(self) -> Iterable[str]:
         """R's names() of the result: what `$` can ask for."""
         names = (name.rstrip("_?").replace("_", ".") for name in self._COMPONENTS)
         pairs = zip(names, self._COMPONENTS)
-        return [name for name, own in pairs if own[-1] != "?" or self.component(name) is not None]
+        found = [name for name, own in pairs if own[-1] != "?" or self.component(name) is not None]
+        return found + [name for name in self._assigned if name not in found]
 
     def always_has(self, name: str) -> bool:
         """Whether this is among the `components`, as far as is known without making any."""
@@ -48,7 +54,20 @@ class Report(metaclass=_Abstract):
 
     def component(self, name: str) -> Any:
         """One of the `components`, of the type that it has in R."""
+        if name in self._assigned:
+            return self._assigned[name]
         return getattr(self, name.replace(".", "_") + "_" * keyword.iskeyword(name))
+
+    def with_component(self, name: str, value: Any) -> Self:
+        """A copy with a further component. The others were computed together, so few can change."""
+        changed, own = copy.copy(self), {x.rstrip("_?").replace("_", ".") for x in self._COMPONENTS}
+        vars(changed)["_assigned"] = {**self._assigned, name: copy.copy(value)}
+        is_new = has_all_components(self) and name not in {*own, *self.components()}
+        if value is None or not (is_new or name in (*self._assigned, *self._REPLACEABLE)):
+            raise PolyformulaError(
+                f"`{name}` cannot be set in this result. Keep the new value in a variable."
+            )
+        return changed
 
     @abstractmethod
     def render(self, digits: int | None = None, signif_stars: bool | None = None) -> str:

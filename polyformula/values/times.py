@@ -11,11 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.values.kinds import Factor, Times
 
 _YEAR_FIRST = re.compile(r"\s*\d{4}[-/.]\d")
 _DATE = re.compile(r"^(\d+)\D(\d+)\D(\d+)")
+_LONG_NAME = re.compile(
+    "January|February|March|April|June|July|August|September|October|November|December"
+    "|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
+    re.IGNORECASE,
+)
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 
 
@@ -65,10 +70,24 @@ def parsed_times(text: Factor, pattern: str | None = None, zone: Any = None) -> 
 def _by_pattern(strings: list[str], pattern: str) -> pd.DatetimeIndex:
     """As in R, whatever follows the pattern is ignored, and a missing year or date is today's."""
     pattern = re.sub("%.", lambda found: _SHORTHANDS.get(found[0], found[0]), pattern)
+    # R takes a month's or a day's name in full or in short, whichever is asked for.
+    pattern = re.sub("%[BhA]", lambda found: "%a" if found[0] == "%A" else "%b", pattern)
+    if re.search("%[ab]", pattern):
+        strings = [_LONG_NAME.sub(lambda found: found[0][:3], x) for x in strings]
+    if re.search("%[mb]", pattern) and not re.search("%[dj]", pattern):
+        departs_from_r("This takes the first of the month, where R needs a day and gives NA.")
     if not re.search("%[YyGcx]", pattern):
         lacking = "%Y " if re.search("%[dmbBj]", pattern) else "%Y-%m-%d "
         strings, pattern = [date.today().strftime(lacking) + x for x in strings], lacking + pattern
-    return _read(strings, pattern, exact=False)
+    strings, pattern = [f"@{x}" for x in strings], f"@{pattern}"  # or pandas would search within
+    moments = _read(strings, pattern, exact=False)
+    failed = [x for x, is_gap in zip(strings, moments.isna()) if is_gap] if "%Y" in pattern else []
+    is_short = _read(failed, pattern.replace("%Y", "%y")).notna()
+    if is_short.any():
+        raise PolyformulaError(
+            f"'{failed[is_short.argmax()][1:]}' has a year of two digits. Write %y for it, not %Y."
+        )
+    return moments
 
 
 def _read(strings: list[str], pattern: str, **options: Any) -> pd.DatetimeIndex:

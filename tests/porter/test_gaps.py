@@ -61,6 +61,11 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "f <- function(a, b) a; x <- 1\ny <- f(2, x <- 5)\nx",
         "f <- function(m) { cat('first'); m }\n\nf(step(lm(dist ~ speed, cars)))",
         "f <- function() 1; f <- function() invisible(2)\ng <- function() f()\ng()",
+        "set.seed(1)\nunknown()\nwith(cars, sample(dist, 2))",
+        "set.seed(1)\nunknown()\ndplyr::mutate(cars, e = rnorm(50))",
+        "set.seed(1)\nunknown()\npurrr::map_dbl(1:2, ~ rnorm(1))",
+        "fit <- lm(dist ~ speed, cars)\nfit$coefficients[2] <- 0\nfit",
+        "\n\nas.Date('01/05/20', '%m/%d/%Y')",
         "\ntook <- system.time(x <- 1)\ntook",
     ],
 )

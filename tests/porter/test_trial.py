@@ -93,6 +93,24 @@ def test_a_known_departure_gets_a_comment(ported):
     assert lines[place - 1].startswith("# ") and "R" in lines[place - 1]
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("change", "use", "words"),
+    [
+        ("k <- 3", "predict(fit, d[1, ])", "`k` has changed"),
+        ("d <- d[-1, ]", "car::ncvTest(fit)", "`d` has changed"),
+        ("d <- d[-1, ]", "emmeans::emmeans(fit, ~ speed)", "`d` has changed"),
+        ("d <- d[-1, ]", "step(fit, trace = 0)", "This refits it first"),
+        ("fit <- lm(d$dist ~ d$speed)", "predict(fit, d[1, ])", "R ignores the new data"),
+        ("n <- 2^15", "cumsum(1:n * 8L)[1]", "too large for R's integers"),
+    ],
+)
+def test_a_comment_comes_only_with_what_makes_r_differ(ported, change, use, words):
+    fit = "d <- cars; k <- 2; n <- 5; fit <- lm(dist ~ I(speed^k), d); d$unused <- 1\n"
+    assert words in ported(f"{fit}{change}\n{use}").text
+    assert words not in ported(f"{fit}{use}").text
+
+
 def test_a_gap_names_all_that_is_lacking_and_counts_what_waits(tmp_path):
     (script := tmp_path / "a.R").write_text(
         "a <- coxph(unheard_of(1))\nb <- a\nb\nrunif(1)\nacf(1)"

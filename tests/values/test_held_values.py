@@ -57,7 +57,7 @@ def test_a_tibble_stays_one_with_its_groups(change):
 
 def test_base_functions_give_a_plain_frame_and_leave_the_tibble_alone():
     tibble = as_tibble(dataset("cars"), ["speed"])
-    assert not any(map(is_tibble, [r.as_data_frame(tibble), r.cbind(tibble, k=1)]))
+    assert not any(map(is_tibble, [r.as_data_frame(tibble), r.transform(tibble, k=1)]))
     assert groups_of(r.set_names(tibble, value=["a", "b"])) == ("a",)
     assert groups_of(tibble) == ("speed",)
 

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polyformula.calls.caller import Caller
 from polyformula.design.evaluation.scope import NOT_FOUND, Scope
-from polyformula.errors import PolyformulaError
+from polyformula.errors import DEPARTURES, PolyformulaError, departs_from_r
 from polyformula.values.coercion import same_values
 from polyformula.values.columns import Columns, as_columns
 from polyformula.values.from_python import from_python
@@ -87,8 +88,22 @@ def reread_variables(
             f"'{changed[0]}' has changed since the fit. For its present value, give "
             f"env={{{present}}}. For the fit's own, give env={{{own}}}."
         )
+    if DEPARTURES.get() is not None:
+        note_stale(scope, used - named)
     for name in renewed:
         scope.captured.pop(name, None)
+
+
+def note_stale(kept: Scope, variables: Set[str], written: str = "") -> None:
+    """For a port, where R reads these variables again, or the data that was `written`."""
+    now = Scope(kept.data, Caller(), kept)
+    vectors = {x: y for x, y in kept.captured.items() if isinstance(y, VALUE_TYPES)}
+    stale = [x for x in vectors if x in variables and differs(vectors[x], now.present_value(x))]
+    table = as_columns(now.present_value(written))
+    if kept.data and table and _change_in(kept.data, table, variables):
+        stale.append(written)
+    for name in stale:
+        departs_from_r(f"`{name}` has changed since the fit. This takes the old, and R the new.")
 
 
 def has_other_rows(kept: Columns, given: Columns, names: Set[str]) -> bool:

@@ -11,7 +11,14 @@ import numpy as np
 
 from polyformula.calls.function import Learned
 from polyformula.design.evaluation.variants import formula_function
-from polyformula.errors import DEPARTURES, PolyformulaError, departs_from_r, strictly, suggestion
+from polyformula.errors import (
+    DEPARTURES,
+    PolyformulaError,
+    RError,
+    departs_from_r,
+    strictly,
+    suggestion,
+)
 from polyformula.functions.factors.levels import Recoding
 from polyformula.syntax.tree import Call, Node, variable_names
 from polyformula.syntax.underline import error_at
@@ -139,6 +146,8 @@ class Recipe:
                 "This uses the fit's own mean, scale or levels, where R computes them again on the "
                 "new rows."
             )
+        if DEPARTURES.get() is not None and any(isinstance(x.node, Call) for x in reads.values()):
+            departs_from_r("For `d$x` this reads the new column `x`, where R ignores the new data.")
         table.expect([step.name for step in reads.values()])
         results = {slot: _read(step, table) for slot, step in reads.items()}
         rows = _common_length(results.values(), table)
@@ -181,6 +190,8 @@ def call_at(node: Node, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function, and underline the node if it objects."""
     try:
         return function(*arguments)
+    except RError as error:
+        raise RError(str(error_at(node, str(error))), error.in_r) from error.__cause__
     except PolyformulaError as error:
         raise error_at(node, str(error)) from error.__cause__
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from polyformula.design.matrix.layout import Shape
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.factors.coding import coding as contrast_coding
 from polyformula.functions.factors.coding import contrast_name
 from polyformula.options import current
@@ -89,9 +89,10 @@ def learn_factor(value: Factor | Logical, label: str, chosen: Any) -> tuple[Fact
     factor = two_levels_if_logical(value)
     count = len(factor.levels)
     if count < 2:
-        raise PolyformulaError(
+        raise RError(
             f"{label} has only the one level '{factor.levels[0]}' in the rows used, and a factor "
-            "needs two or more. Leave it out of the formula."
+            "needs two or more. Leave it out of the formula.",
+            "contrasts can be applied only to factors with 2 or more levels",
         )
     check_columns(count, f" {label} has {count:,} levels: is it an identifier?")
     matrix, names = contrast_coding(factor, chosen)

@@ -25,6 +25,7 @@ from polyformula.values.coercion import as_vector, strings_of, text_of
 from polyformula.values.columns import as_columns, required_columns
 from polyformula.values.indexing import member, subscript
 from polyformula.values.kinds import Logical
+from polyformula.values.labels import like
 from polyformula.values.replacement import element_replaced
 from polyformula.values.to_python import to_python
 
@@ -99,7 +100,8 @@ def with_(data: object, expr: FunctionLike) -> Any:
 def within(data: FrameLike, expr: FunctionLike) -> pd.DataFrame:
     """As `with_`, for a function that returns a dict of columns. New ones come in reverse."""
     columns = with_(data, expr)
-    return transform(data, **{name: columns[name] for name in reversed(columns)})
+    changed = transform(data, **{name: columns[name] for name in reversed(columns)})
+    return like(changed.copy(deep=False), data)
 
 
 def _by_spelling(names: Sequence[str]) -> dict[str, str]:

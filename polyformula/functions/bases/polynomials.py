@@ -12,7 +12,7 @@ import pandas as pd
 from polyformula.calls.arguments import ArrayLike, ObjectLike, number
 from polyformula.calls.function import Learned, Reach
 from polyformula.calls.returning import r_function_returning
-from polyformula.errors import PolyformulaError
+from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.bases.replaying import basis_frame
 from polyformula.solver.orthogonal import Recurrence, exact_recurrence
 from polyformula.values.from_python import value_of
@@ -187,8 +187,9 @@ def _learn(x: Floats, degree: int) -> Recurrence:
         raise PolyformulaError("poly() cannot be built on infinite values.")
     distinct = len(np.unique(x))
     if degree >= distinct:
-        raise PolyformulaError(
-            f"The degree ({degree}) must be less than the number of unique points ({distinct})."
+        raise RError(
+            f"The degree ({degree}) must be less than the number of unique points ({distinct}).",
+            "'degree' must be less than number of unique points",
         )
     raise PolyformulaError(
         f"Degree {degree} is too high for these points: too few of them are distinct at the "

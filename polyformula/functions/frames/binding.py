@@ -11,6 +11,7 @@ import pandas as pd
 from polyformula.calls.arguments import Labelled, ObjectLike, as_object, as_value, count
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Reach, body_of, r_function
+from polyformula.calls.registry import required_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.frames.making import frame_from
 from polyformula.functions.frames.reshaping import stacked_frames
@@ -49,7 +50,7 @@ from polyformula.values.kinds import (
     with_names,
     without_names,
 )
-from polyformula.values.labels import name_texts, rows_from_one
+from polyformula.values.labels import groups_of, name_texts, rows_from_one
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import stretched
 
@@ -149,6 +150,9 @@ def cbind(
 ) -> Value | pd.DataFrame | None:
     """Vectors and matrices side by side; a data frame if any argument is one."""
     if any(isinstance(part.value, pd.DataFrame) for part in values):
+        # R takes the method of the first argument that has one, and dplyr has one for its groups.
+        if groups_of(next(x.value for x in values if isinstance(x.value, pd.DataFrame))):
+            return required_function("bind_cols").body(*values)
         return frame_from([_numbered(x) for x in values if x.value is not None], stringsAsFactors)
     return bound_columns(_named_by(deparse_level, values), "cbind()")
 

@@ -212,7 +212,9 @@ class ByGroup(Report):
     def as_value(self) -> Any:
         return to_python(_arranged(self.results, self.labels))
 
-    def with_values(self, values: Any) -> "ByGroup":
+    def with_values(self, values: Any) -> Any:
+        if str(getattr(values, "axes", "")) != str(getattr(self.as_value(), "axes", "")):
+            raise PolyformulaError("The groups of by() cannot be changed. Use tapply().")
         return replace(self, results=np.ravel(values, order="F").tolist())
 
     def to_frame(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from polyformula.functions.numbers.arithmetic import precision_for
 from polyformula.functions.statistics.quantiles import located, middle
 from polyformula.text.undefined import INTEGER_NA, NOT_A_NUMBER, is_undefined
 from polyformula.values.coercion import (
+    as_doubles,
     as_vector,
     combined,
     has_missing,
@@ -74,7 +75,7 @@ def mean(x: ObjectLike, trim: float = 0, na_rm: bool = False) -> float:
 
     def trimmed(values: Floats) -> float:
         if has_missing(values):  # NA prevails over NaN
-            return float(values[np.argmax(2 * np.isnan(values) - is_undefined(values))])
+            return float(as_doubles(values)[np.argmax(2 * np.isnan(values) - is_undefined(values))])
         if trim <= 0:
             return average(values)
         if trim >= 0.5:
@@ -94,7 +95,7 @@ def weighted_mean(x: Numbers, w: Numbers = None, *, na_rm: bool = False) -> floa
         raise PolyformulaError(f"'x' has {len(x)} values, but 'w' has {len(w)}.")
     if has_missing(x) or not w.all():
         kept = (w != 0) & ~(np.isnan(x) & na_rm)
-        x, w = x[kept], w[kept]
+        x, w = as_doubles(x[kept]), w[kept]
     return float(total(x * w) / total(w)) if len(w) else NOT_A_NUMBER
 
 

@@ -18,7 +18,7 @@ from polyformula.calls.returning import r_function_returning
 from polyformula.errors import PolyformulaError, RError, match_choice, warn
 from polyformula.functions.text.formats import shown_alone
 from polyformula.functions.text.strings import paste
-from polyformula.options import checked
+from polyformula.options import checked, current
 from polyformula.reports.report import Report
 from polyformula.text.console import write
 from polyformula.values.coercion import as_vector, bare
@@ -99,18 +99,26 @@ def cat(
     *values: ObjectLike,
     file: str = "",
     sep: Strings = (" ",),
-    fill: bool = False,
+    fill: float = False,
     append: bool = False,
 ) -> None:
-    """Write the values with `sep` between them. The line ends only if `sep` holds a newline."""
+    """Write the values with `sep` between them. The line ends only if `sep` holds a newline.
+
+    With `fill`, it ends too, and is broken at that width or at the console's.
+    """
     # R puts a separator after a NULL only if that comes first.
     given = [x for place, x in enumerate(values) if x is not None or not place]
     items = (item for x in given for item in (x if isinstance(x, List) else [x]))
     vectors = (bare(as_vector(as_value(item, "x")), "cat()") for item in items)
     texts = ["NA" if x is None else x for vector in vectors for x in shown_alone(vector) or [""]]
     gaps = itertools.cycle(sep or [""])
-    line = "".join(text + next(gaps) for text in texts[:-1]) + "".join(texts[-1:])
-    write_text(line + "\n" * (fill or any("\n" in gap for gap in sep)), file, append)
+    pieces, width = [text + next(gaps) for text in texts], 0
+    for place, piece in enumerate(pieces if fill else ()):
+        if width and width + len(piece) > (current().width if fill == 1 else fill):
+            pieces[place - 1], width = pieces[place - 1] + "\n", 0
+        width += len(piece)
+    line = "".join(pieces[:-1] + texts[-1:])
+    write_text(line + "\n" * (bool(fill) or any("\n" in gap for gap in sep)), file, append)
 
 
 @r_function("writeLines", **_to_file("con"))

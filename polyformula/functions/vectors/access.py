@@ -22,7 +22,7 @@ from polyformula.calls.arguments import (
 from polyformula.calls.effects import Effect
 from polyformula.calls.function import Reach, r_function
 from polyformula.calls.registry import required_function
-from polyformula.errors import PolyformulaError, RError
+from polyformula.errors import PolyformulaError, RError, departs_from_r
 from polyformula.functions.vectors.sequences import colon
 from polyformula.functions.vectors.single_cells import (
     ALL,
@@ -32,12 +32,19 @@ from polyformula.functions.vectors.single_cells import (
     wrapping,
 )
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import Report
+from polyformula.reports.report import ListReport, Report, TableReport
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Name
 from polyformula.values.coercion import as_text, as_vector, missing, strings_of
 from polyformula.values.from_python import SCALARS
-from polyformula.values.indexing import as_list, element, member, positions_within, subscript
+from polyformula.values.indexing import (
+    as_list,
+    element,
+    has_all_components,
+    member,
+    positions_within,
+    subscript,
+)
 from polyformula.values.kinds import (
     VALUE_TYPES,
     Durations,
@@ -126,7 +133,7 @@ def at(x: Any, drop: bool | None = None) -> _Indexer:
     return _Indexer(x, drop)
 
 
-@r_function("put", "[<-", pairs=False, shortcut=put_plain_numbers)
+@r_function("put", "[<-", pairs=False, keeps_class=True, shortcut=put_plain_numbers)
 def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     """R's `x[...] <- value`: a changed copy, which grows as needed. `...` is the blank index.
 
@@ -138,7 +145,7 @@ def put(x: Any, *indexes: Any, value: Any, copy: bool = True) -> Value:
     """
     _refuse_source(x)
     places = [as_object(index, "indexes") for index in indexes]
-    return replaced(as_object(x, "x"), places or [...], as_object(value, "value"))
+    return replaced(_to_change(x), places or [...], as_object(value, "value"))
 
 
 @r_function("replace", reach=Reach.POSITION)
@@ -167,15 +174,25 @@ def member_(x: Any, name: str) -> Any:
     return member(x if hasattr(x, "components") else as_object(x, "x"), name)
 
 
-@r_function("put.element", "[[<-", "$<-", pairs=False)
-def put_element(x: ObjectLike, *indexes: ObjectLike, value: Any) -> Value:
+@r_function("put.element", "[[<-", "$<-", pairs=False, keeps_class=True)
+def put_element(x: Any, *indexes: ObjectLike, value: Any) -> Value:
     """R's `x[[...]] <- value` and `x$name <- value`: a changed copy. None removes the element."""
     _refuse_source(x)
     if isinstance(value, NotPorted):  # a gap costs one column of a frame, or else the whole
         lost: Any = value
-        is_frame = isinstance(x, pd.DataFrame)
+        is_frame = isinstance(x := as_object(x, "x"), pd.DataFrame)
         return x.assign(**{strings_of(indexes[0])[0]: np.full(len(x), lost)}) if is_frame else lost
-    return element_replaced(x, indexes, value)
+    is_result = isinstance(x, Report) and (has_all_components(x) or not hasattr(x, "as_value"))
+    if is_result and not isinstance(x, TableReport):
+        return x.with_component(strings_of(indexes[0])[0], value)
+    return element_replaced(_to_change(x), indexes, value)
+
+
+def _to_change(x: Any) -> Any:
+    plain = (ListReport.render, TableReport.render)
+    if isinstance(x, Report) and type(x).render not in plain and not hasattr(x, "with_values"):
+        departs_from_r("This gives a plain value, where R's keeps its class and its layout.")
+    return as_object(x, "x")
 
 
 def _plain_truth(x: object = None, na: object = None, *others: object, **named: object) -> Any:

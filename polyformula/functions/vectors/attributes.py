@@ -124,7 +124,7 @@ def names(x: object) -> Value | None:
     return further_attributes(value).get("names", _text(names_of(value)))
 
 
-@r_function("names<-", pairs=False)
+@r_function("names<-", pairs=False, keeps_class=True)
 def set_names(x: ObjectLike, *, value: Strings | None) -> Value | List | pd.DataFrame:
     """A copy with these names. Too few are filled up with NA."""
     size = length_of(x)
@@ -186,7 +186,7 @@ def dimnames(x: ObjectLike) -> List | None:
     return List([to_python(_text(axis)) for axis in axes], titles)
 
 
-@r_function("rownames<-", "row.names<-", pairs=False)
+@r_function("rownames<-", "row.names<-", pairs=False, keeps_class=True)
 def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value | pd.DataFrame:
     """A copy with these row names. None numbers a frame's rows from 1."""
     if not isinstance(x, pd.DataFrame):
@@ -195,13 +195,13 @@ def set_rownames(x: ObjectLike, *, value: VectorLike) -> Value | pd.DataFrame:
     return x.set_axis(row_labels_from(given, len(x)) if len(value) else rows_from_one(len(x)))
 
 
-@r_function("colnames<-", pairs=False)
+@r_function("colnames<-", pairs=False, keeps_class=True)
 def set_colnames(x: ObjectLike, *, value: Strings) -> Value | List | pd.DataFrame:
     """A copy with these column names."""
     return set_names(x, value=value) if isinstance(x, pd.DataFrame) else _relabelled(x, 1, value)
 
 
-@r_function("dimnames<-", pairs=False)
+@r_function("dimnames<-", pairs=False, keeps_class=True)
 def set_dimnames(x: ObjectLike, *, value: ObjectLike) -> Value | List | pd.DataFrame:
     """A copy with this list of names for the dimensions."""
     if isinstance(x, pd.DataFrame):

@@ -108,7 +108,9 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
             result = required_function(name).call_from_python(*operands)
         elif type(result) is np.ndarray:
             return result
-        if type(result) in (np.float64, np.int64):
+        is_report = any(isinstance(x, float) and hasattr(x, "with_values") for x in operands)
+        is_report = is_report and np.asarray(result).dtype == float
+        if type(result) in (np.float64, np.int64) or is_report:
             return _single_result(result, name, operands)
         column = next((x for x in operands if type(x) is pd.Series), None)
         if column is None or column.dtype.kind != "O" or column.dtype != "category" or column.attrs:

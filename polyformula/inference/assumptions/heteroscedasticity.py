@@ -14,7 +14,7 @@ from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
 from polyformula.design.frame import ModelFrame
 from polyformula.design.matrix.blueprint import learn
-from polyformula.errors import PolyformulaError, match_choice
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice
 from polyformula.functions.factors.crossing import combinations
 from polyformula.inference.diagnostics.influence import ratio
 from polyformula.inference.fit_arguments import FitOrFormula, fit_and_name, require_residuals
@@ -73,6 +73,8 @@ def bptest(
     else:
         frame = frame_beside(fit, varformula, caller, "varformula", data, env)
         projection = Projection.onto(learn(frame)[1], counted)
+    if varformula is None and not fit.terms.intercept:
+        departs_from_r("The regression of the variance has an intercept here, and none in R.")
     count = fit.observations
     explained, total, df = _variance_regression(projection, _excess(residuals, count))
     statistic = count * explained / total if studentize else explained / 2
@@ -155,6 +157,7 @@ def ncvTest(
     require_residuals(model, "ncvTest")
     excess, counted = _excess(model.weighted_residuals, model.observations), _counted(model)
     if var_formula is None:
+        model.specification.note_stale(reads_data=True)
         fitted = model.fitted_array[model.counted]
         centred = fitted - fitted.mean()
         if abs(centred).max() <= 1e-12 * abs(model.response).max():

@@ -76,6 +76,8 @@ def ref_grid(
         predicted |= _predicted(fit, grid.points | predicted, text(formula, "cov_reduce"), at or {})
     for name, shift in options.pop("moved", {}).items():  # for the differences of `emtrends`
         predicted[name] = numbers((grid.points | predicted)[name]) + shift
+    if not all(isinstance(x, Name) for x in fit.terms.variables):  # R then goes back to the data
+        fit.specification.note_stale(reads_data=True)
     design, offsets = design_at(fit, grid.points | predicted)
     functions, estimates, remarks = design.matrix(), fit.stable_estimates, []
     if isinstance(object, StratifiedModel):

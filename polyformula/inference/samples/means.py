@@ -8,7 +8,7 @@ from scipy import special
 
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import r_function
-from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.errors import PolyformulaError, RError, departs_from_r
 from polyformula.inference.htest import Alternative, HypothesisTest, confidence_bounds, tail_p
 from polyformula.inference.samples.reading import read_samples, sample_values, written_as
 from polyformula.models.arguments import ByName, ByRow, Data, Level, NaAction, Positive, Values
@@ -126,7 +126,10 @@ def _moments(samples: list[Floats], pooled: bool) -> tuple[list[float], float, f
     ]
     variance = sum(variances)
     if math.sqrt(variance) <= 10 * math.ulp(1) * max(map(abs, means)):
-        raise PolyformulaError("The data are essentially constant, so there is nothing to test.")
+        raise RError(
+            "The data are essentially constant, so there is nothing to test.",
+            "data are essentially constant",
+        )
     if len(samples) == 2 and not pooled:
         df = 1 / sum((part / variance) ** 2 / (size - 1) for part, size in zip(variances, sizes))
     return means, math.sqrt(variance), df

@@ -12,6 +12,7 @@ from polyformula.text.numbers import format_number, format_numbers, model_digits
 
 class GeneralizedSummary(ModelSummary):
     R_CLASS: tuple[str, ...] = ("summary.glm",)
+    _REPLACEABLE = ("coefficients",)
     _COMPONENTS = name_list(
         "call terms family deviance aic contrasts df_residual null_deviance df_null iter "
         "na_action? deviance_resid coefficients aliased dispersion df cov_unscaled cov_scaled"

@@ -28,6 +28,7 @@ class LinearSummary(ModelSummary):
         "call terms weights? residuals coefficients aliased sigma df r_squared adj_r_squared "
         "fstatistic? cov_unscaled na_action?"
     )
+    _REPLACEABLE = ("coefficients",)
 
     weights = property(lambda self: self.fit.weights)
 

@@ -83,6 +83,8 @@ class NewData:
     def __init__(self, fit: Predicting, newdata: Any, rankdeficient: str | None = None):
         self.fit, self.rankdeficient = fit, rankdeficient
         self.table = None if newdata is None else required_columns(newdata, "newdata")
+        if newdata is not None:
+            fit.specification.note_stale(reads_data=False)
 
     def estimates(self, with_variances: bool) -> Estimates:
         """The model's, with a word about any that it does not determine."""

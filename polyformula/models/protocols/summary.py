@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from polyformula.errors import PolyformulaError
 from polyformula.models.protocols.parametric import Parametric
 from polyformula.reports.report import Report, name_list
 from polyformula.solver.rows import Integers
@@ -66,7 +67,8 @@ class ModelSummary(Report):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The table, without the rows of aliased coefficients."""
-        return self.fit.coefficient_tests()
+        own = self._assigned.get("coefficients") if self._assigned else None
+        return self.fit.coefficient_tests() if own is None else pd.DataFrame(own).copy()
 
     @property
     def cov_unscaled(self) -> pd.DataFrame:
@@ -74,14 +76,18 @@ class ModelSummary(Report):
         return self.fit.kept_matrix(root @ root.T)
 
     def to_frame(self) -> pd.DataFrame:
-        table = self.coefficients.set_axis(self.fit.kept).reindex(range(len(self.fit.names)))
-        return table.set_axis(self.fit.name_index())
+        table, names = self.coefficients, np.array(self.fit.names, object)
+        if len(table) != len(self.fit.kept):
+            raise PolyformulaError("The table must keep a row for each coefficient.")
+        names[self.fit.kept] = table.index
+        table = table.set_axis(self.fit.kept).reindex(range(len(names)))
+        return table.set_axis(pd.Index(names) if self._assigned else self.fit.name_index())
 
     def table_text(self, title: str, digits: int, signif_stars: bool | None) -> str:
         table, count = self.to_frame(), self.fit.is_aliased.sum()
         note = f" ({count} not defined because of singularities)" if count else ""
         rows = coefficient_table(
-            self.fit.names, list(table), table.to_numpy(), digits, signif_stars
+            list(table.index), list(table), table.to_numpy(), digits, signif_stars
         )
         kind = self.fit.uncertainty.name
         return f"{title}:{note}\n{rows}" + f"\nStandard errors: {kind}\n" * bool(kind)

@@ -68,7 +68,10 @@ def any_call(t: Translator, node: Call) -> Py:
         check_not_lost(t, name)  # not read as a name, which a column could hide
         return _own_call(t, node, Py(py.name(t.names[name]), function=known.function))
     function = t.function(node)
-    value = our_call(t, function, left_out(t, node, set(function.ignores)))
+    ignored = set(function.ignores)
+    if name == "predict" and t.mentioned & {"lm_robust", "iv_robust"}:
+        ignored.discard("alpha")  # their method reads it
+    value = our_call(t, function, left_out(t, node, ignored))
     return hiding(t, value, name) if known else value
 
 

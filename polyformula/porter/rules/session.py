@@ -85,7 +85,10 @@ def outermost(t: Translator, node: Node) -> None:
     is_listed = any("character.only" in x.keywords for x in calls_in(node))
     is_setup = is_listed or names & {"p_load", "installed.packages", "install.packages"}
     if not (is_setup and called <= _SETUP and isinstance(node, Call)) or defines_function(node):
+        lost_at, t.draws_in_function = t.stream_lost_at, False
         t.run(node, Use.PRINT)
+        if t.draws_in_function and t.stream_lost_at == lost_at and not defines_function(node):
+            t.use_stream()
         return
     lists = [x for x in t.script.arguments if is_call(x, "<-") and names.intersection(assigned(x))]
     parts = [part for x in (node, *lists) for part in walk(x)]

@@ -96,6 +96,7 @@ class Translator(Context):
         self.attached: list[tuple[str, int | None]] = []  # each frame, and the line that lost it
         self.workspaces: list[ast.expr] = []  # the variables that hold what `load` has read
         self.stream_lost_at: int | None = None
+        self.draws_in_function = False  # within the present statement, as a verb's argument may
         self.plot_lost_at: int | None = None
         self.options_lost: dict[str, int] = {}  # that would change a fit, each with its line
         self.hides_values = False  # whether a function that is passed on has an invisible value
@@ -161,6 +162,7 @@ class Translator(Context):
 
     def use_stream(self) -> None:
         """Note that random numbers are taken here."""
+        self.draws_in_function |= self.scope.parent is not None
         if self.stream_lost_at and self.scope.parent is None:
             raise Gap(
                 f"Its random numbers would not be R's, since in R line {self.stream_lost_at} may "

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from operator import is_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -187,8 +188,9 @@ class Witness:
                 is_firm = all(option.holes[k].is_sure for k in terms.steady)
                 if not (is_firm and terms.sturdy(*given)):
                     return _FAILED
-            if terms.is_proved:
-                return value
+            if terms.is_proved:  # of the exact holes; a number's labels are not put into an array
+                is_exact = type(place.node) is ast.Assign or all(map(is_, given, exact))
+                return value if is_exact else _FAILED
             if option.is_careful and place.function and has_effects(place.function):
                 return value if _arrive_alike(place, given, exact) else _FAILED
             if call and not terms.runs_functions and any(map(_holds_function, given)):
