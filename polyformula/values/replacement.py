@@ -59,7 +59,7 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import like, rows_from_one
+from polyformula.values.labels import labels_of, like, rows_from_one, unique_names
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
 from polyformula.values.storage import frame_around, index_around, is_bare, numpy_blocks
@@ -198,6 +198,8 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         lent = {k: name for k, name in own if name and k >= frame.shape[1]}
         names = [lent.get(k, name) for k, name in enumerate(names)]
     places, index = _growing(rows, len(frame), frame.index, "")
+    if len(index) > len(frame) and index.dtype == object:
+        index = object_index(unique_names(labels_of(index)))
     parts = _column_parts(value, len(places), len(columns))
     if chosen is ... and rows is not ... and _are_complete_doubles(frame, places, parts):
         held = np.full((len(columns), len(index)), np.nan)

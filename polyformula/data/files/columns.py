@@ -58,6 +58,7 @@ def converted(
         values = picked(typed, recoded(codes, np.where(kept, kept.cumsum() - 1, -1)))
     elif _are_integers_with_gaps(column, layout):
         values = whole_if_complete(column.to_numpy())
+    values = values if wanted else _typed_as_in_r(values)
     is_dated = settings.searches and wanted is None and bool(_DATE_NAME.search(name))
     # These numbers stand for the years from 1954 to 2064.
     is_dated = is_dated and isinstance(values, np.ndarray | pd.Series)
@@ -67,6 +68,19 @@ def converted(
             f'colClasses={{"{name}": "Date"}} if so, or "numeric" if not.'
         )
     return values
+
+
+def _typed_as_in_r(values: Vector | pd.Series) -> Vector | pd.Series:
+    """A column with no value is logical, and one too large for R's integers is doubles.
+
+    From 16 digits they stay integers, since two identifiers could otherwise get the same label.
+    """
+    if not (isinstance(values, np.ndarray | pd.Series) and len(array := np.asarray(values))):
+        return values
+    if np.isnan(array[0]) and np.isnan(array).all():
+        return Logical(np.full(len(array), np.nan))
+    is_long = array.dtype.kind == "i" and 2**31 <= abs(array).max() < 1e15
+    return array.astype(float) if is_long else values
 
 
 def _are_integers_with_gaps(column: pd.Series, layout: Layout) -> bool:

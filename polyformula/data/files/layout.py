@@ -10,7 +10,7 @@ from typing import NamedTuple
 from polyformula.data.files.numerals import decimal_marks, is_number, respelt
 from polyformula.data.files.settings import Reading
 from polyformula.data.stray_cells import MISSING_MARK
-from polyformula.errors import PolyformulaError, warn
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -39,7 +39,11 @@ class Layout:
         """R writes no name for a first column of row labels."""
         named = len(self.header.cells) if self.header else -2
         widths = {len(row.cells) for row in self.rows if row.filled}
-        return widths == {named + 1} and any(row.cells[-1] for row in self.rows)
+        is_wider = widths == {named + 1}
+        is_filled = is_wider and any(row.cells[-1] for row in self.rows)
+        if is_wider and not is_filled:
+            departs_from_r("Each row ends in a separator, for which R shifts the columns by one.")
+        return is_wider and is_filled
 
     @cached_property
     def width(self) -> int:

@@ -40,7 +40,17 @@ from polyformula.values.coercion import (
 )
 from polyformula.values.from_python import columns_of
 from polyformula.values.integers import Integer
-from polyformula.values.kinds import NA_LEVEL, Array, Factor, List, Value, kind_of, without_names
+from polyformula.values.kinds import (
+    NA_LEVEL,
+    Array,
+    Factor,
+    List,
+    Logical,
+    Value,
+    kind_of,
+    numbers,
+    without_names,
+)
 from polyformula.values.labels import like
 from polyformula.values.limits import MAX_LEVELS, check_size
 from polyformula.values.to_python import new_frame, to_python
@@ -59,6 +69,8 @@ class Recoding:
     contrasts: str | Array | None = None
 
     def __call__(self, x: Value) -> Factor:
+        if {*self.kept} == {"0", "1"} and isinstance(x, Logical):  # R matches them as numbers
+            x = numbers(x)
         source = with_missing_as_level(as_factor(x)) if NA_LEVEL in self.kept else as_factor(x)
         if self.dropped is not None:
             codes = level_codes(source.levels, [*self.kept, *self.dropped])
@@ -138,7 +150,7 @@ def factor(
         )
     recoding = Recoding(kept, names, source.ordered if ordered is None else ordered, None)
     replay = replace(recoding, dropped=dropped) if levels is None else recoding
-    return Learned(recoding(source), (x,), replay)
+    return Learned(recoding(source if levels is None else x), (x,), replay)
 
 
 def _with_na_level(strings: Sequence[str | None]) -> list[str]:

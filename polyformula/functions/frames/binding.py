@@ -21,6 +21,7 @@ from polyformula.syntax.grammar import CONSTANTS
 from polyformula.syntax.tree import Name
 from polyformula.values.arrays import shape_of, transposed
 from polyformula.values.coercion import (
+    as_codes,
     as_vector,
     bare,
     combined,
@@ -37,6 +38,7 @@ from polyformula.values.kinds import (
     VALUE_TYPES,
     Array,
     Durations,
+    Factor,
     Floats,
     Items,
     List,
@@ -89,11 +91,18 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
         return None
     if not isinstance(without_names(values[0].value), Times | Durations):  # the first one decides
         parts = [Labelled(without_class(value), name) for value, name, _ in parts]
+    if values[0].value is None:  # so `out <- c(out, f[i])` collects a factor's codes
+        parts = [
+            Labelled(as_codes(x, "After NULL, R") if isinstance(x, Factor) else x, name)
+            for x, name, _ in parts
+        ]
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
         data = rematched(combined([part.value for part in parts]))
         if isinstance(first := as_vector(parts[0].value), Durations) and type(data) is np.ndarray:
             data = with_cells(first, data)
+        if getattr(first, "ordered", False) and all(_has_order_of(data, x) for x, *_ in parts):
+            data = replace(data, ordered=True)
         if not len(data) or not any(part.name or x is not None for part, x in zip(parts, own)):
             return data
         if not any(part.name or x is None for part, x in zip(parts, own)):
@@ -104,6 +113,10 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
     lists = [as_list(x) if _has_elements(x) else List([x]) for x, *_ in parts]
     names = _joined_names(parts, [x.names for x in lists], list(map(len, lists)))
     return List(itertools.chain(*lists), names)
+
+
+def _has_order_of(whole: Any, part: Any) -> bool:
+    return getattr(part := as_vector(part), "ordered", False) and part.levels == whole.levels
 
 
 def _has_elements(x: object) -> bool:

@@ -165,6 +165,8 @@ def stacked_column(columns: list[Any]) -> Any:
 
 def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index | None:
     """Rows that were only counted are counted on, until a part has labels of its own."""
+    if all(own is None or not tag and own.equals(rows_from_one(n)) for tag, own, n in parts):
+        return None  # as in R, the name of a vector alone gives no row names
     pieces, start, is_counting = list[pd.Index](), 1, True
     for tag, own, size in parts:
         counted: pd.Index = pd.RangeIndex(start, start := start + size)
@@ -175,9 +177,8 @@ def _stacked_labels(parts: list[tuple[str, pd.Index | None, int]]) -> pd.Index |
             own = counted
         pieces.append(own)
         is_counting = is_counting and own.equals(counted)
-    if is_counting:  # R takes them for names, unless each part counted its own rows from 1
-        is_automatic = all(own is None or own.equals(rows_from_one(n)) for _, own, n in parts)
-        return None if is_automatic else pd.Index(np.arange(1, start))
+    if is_counting:  # R takes them for names, since some part did not count its own rows from 1
+        return pd.Index(np.arange(1, start))
     index = pieces[0].append(pieces[1:]).rename(None)
     if index.is_unique and index.dtype != object:
         return index

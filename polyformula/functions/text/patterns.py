@@ -14,7 +14,7 @@ from polyformula.calls.arguments import ArrayLike, Strings, VectorLike
 from polyformula.calls.function import Reach, body_of, defined, r_function
 from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import measured, rewritten
-from polyformula.values.coercion import as_text, missing, strings_of, text_of
+from polyformula.values.coercion import as_text, strings_of, text_of
 from polyformula.values.indexing import subscript
 from polyformula.values.kinds import List, Logical, Value, cells, kind_of
 from polyformula.values.labels import name_texts
@@ -30,12 +30,15 @@ _CLASSES: dict[str, Callable[[str], bool]] = {
     "space": str.isspace,
     "blank": " \t".__contains__,
     "punct": lambda character: unicodedata.category(character)[0] in "PS",
+    "icu_punct": lambda character: unicodedata.category(character)[0] == "P",
     "xdigit": string.hexdigits.__contains__,
 }
 _CLASS = r"\[:(\w+):\]"
 # What POSIX writes otherwise than Python does, besides brackets, in which a backslash is itself.
 _POSIX = {"$": r"\Z", r"\<": r"\b(?=\w)", r"\>": r"\b(?<=\w)"}
 _PIECE = re.compile(rf"\[\^?+\]?+(?:{_CLASS}|[^]])*+\]|\\.|\$", re.DOTALL)
+_WORD = r"(?:[\w ,;:/%']|\\[.$])++"
+_WORDS = re.compile(rf"(?:^|(?<=[(|])(?<!\\[(|])){_WORD}(?:\|{_WORD})+(?=$|[)|])")
 
 
 @lru_cache(maxsize=256)
@@ -48,16 +51,21 @@ def compiled_pattern(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -
             return _POSIX.get(piece[0], piece[0])
         return "[" + re.sub(r"[\\&~|]|\[(?!:\w+:\])", r"\\\g<0>", piece[0][1:])
 
-    source = pattern if perl else _PIECE.sub(respelt, pattern)
-    source = re.sub(_CLASS, lambda found: _members(found[1], perl) or found[0], source)
+    source = pattern if perl else _WORDS.sub(_longest_first, _PIECE.sub(respelt, pattern))
+    source = re.sub(_CLASS, lambda found: class_members(found[1], perl) or found[0], source)
     try:
         return re.compile(source, re.IGNORECASE * ignore_case | re.DOTALL * (not perl))
     except re.error as error:
         raise PolyformulaError(f"{pattern!r} is not a regular expression: {error}.") from None
 
 
+def _longest_first(words: re.Match[str]) -> str:
+    """POSIX takes the longest alternative that matches, and Python the first."""
+    return "|".join(sorted(words[0].split("|"), key=lambda word: -len(word.replace("\\", ""))))
+
+
 @cache
-def _members(name: str, only_ascii: bool) -> str:
+def class_members(name: str, only_ascii: bool) -> str:
     """A class of characters, as ranges. Blank if there is none of that name."""
     holds = _CLASSES.get(name, lambda character: False)
     runs = groupby(map(chr, range(0x80 if only_ascii else 0x20000)), holds)
@@ -86,7 +94,7 @@ def grep(
 ) -> Value:
     """The positions, from 1, of the strings that hold the pattern; or those strings if `value`."""
     found = cells(body_of(grepl)(pattern, x, ignore_case, perl, fixed))
-    places = np.flatnonzero((found != invert) & ~missing(x)) + 1
+    places = np.flatnonzero(found != invert) + 1
     return subscript(shaped(as_text(x), x), places) if value else places
 
 

@@ -42,7 +42,11 @@ def _seconds(order: str, text: str) -> float:
 
 def _reading(name: str, order: str) -> None:
     def body(x: VectorLike) -> Value:
-        return Times(measured(lambda text: _seconds(order, text), x), "UTC" if order[3:] else None)
+        def seconds(text: str) -> float:
+            has_lost_zero = isinstance(x, np.ndarray) and len(text) in (5, 7)
+            return _seconds(order, "0" * has_lost_zero + text)
+
+        return Times(measured(seconds, x), "UTC" if order[3:] else None)
 
     defined(body, name, "Dates from text with their parts in this order, however parted.", **_ROW)
 

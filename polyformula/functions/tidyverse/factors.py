@@ -28,10 +28,11 @@ def fct_relevel(f: VectorLike, *levels: Strings, after: float = 0) -> Value:
 
 @r_function("fct_recode", "fct_collapse", package="forcats", labelled=True, pairs=False)
 def fct_recode(_f: VectorLike, /, *levels: Strings) -> Value:
-    """The factor with new names for some levels, each given as `new="old"`."""
+    """The factor with new names for some levels, each given as `new="old"`. NULL drops one."""
     factor, new = as_factor(_f), {old: each.name for each in levels for old in each.value}
     if not all(new.values()) or "other_level" in new.values():
         raise PolyformulaError('Give each level as new="old".')
+    factor = with_levels(factor, [x for x in factor.levels if new.get(x) != "NULL"])
     return labelled(factor.codes, [new.get(x, x) for x in factor.levels], factor.ordered)
 
 

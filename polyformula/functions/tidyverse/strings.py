@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from polyformula.calls.arguments import ArrayLike, Strings, VectorLike, as_value
 from polyformula.calls.function import Reach, defined, r_function
 from polyformula.errors import PolyformulaError
-from polyformula.functions.text.patterns import compiled_pattern
+from polyformula.functions.text.patterns import class_members, compiled_pattern
 from polyformula.functions.text.strings import measured, rewritten
 from polyformula.functions.tidyverse.vectors import common_size, recycled_to
 from polyformula.values.coercion import as_vector, strings_of, text_of, whole_if_complete
@@ -22,10 +22,12 @@ FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # in glue's text
 _ROW = {"package": "stringr", "reach": Reach.ROW}
 
 
+@lru_cache(maxsize=256)
 def _pattern(source: str) -> re.Pattern[str]:
     """Unlike Perl's, stringr's classes hold all alphabets, and its punctuation no symbols."""
     source = re.sub(r"(?<!\[)\[:\w+:\](?!\])", r"[\g<0>]", source)
-    source = source.replace("[:punct:]", r"""!-#%-*,-/:;?@\[-\]_{}""")
+    source = source.replace("[:punct:]", "[:icu_punct:]")
+    source = re.sub(r"\[:(\w+):\]", lambda name: class_members(name[1], False) or name[0], source)
     return compiled_pattern(source, False, True, False)
 
 
@@ -107,7 +109,8 @@ def str_extract(string: VectorLike, pattern: str, group: int = 0) -> Value:
 @r_function("str_count", **_ROW)
 def str_count(string: VectorLike, pattern: str) -> Value:
     """The number of matches of the pattern in each string."""
-    return whole_if_complete(measured(lambda x: len(_pattern(pattern).findall(x)), string))
+    matches = _pattern(pattern or "(?s).").findall
+    return whole_if_complete(measured(lambda x: len(matches(x)), string))
 
 
 @r_function("str_length", **_ROW)

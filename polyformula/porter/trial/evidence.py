@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from polyformula import r
 from polyformula.calls.arguments import converter_for
@@ -235,15 +236,19 @@ def has_effects(function: Any) -> bool:
 
 
 def _may_lie_in_frame(x: Any) -> bool:
-    return isinstance(x, pd.Categorical) or isinstance(x, np.ndarray) and not x.flags.writeable
+    return isinstance(x, ExtensionArray) or isinstance(x, np.ndarray) and not x.flags.writeable
 
 
 def _lies_in(array: Any, frame: Any) -> bool:
-    if not isinstance(frame, pd.DataFrame):
+    """Of pandas' arrays, only a factor shows its memory, so any other of a column's type may."""
+    if not isinstance(frame, pd.DataFrame) or array is None:
         return False
-    columns = (column_array(frame, k) for k in range(frame.shape[1]))
+    columns = [column_array(frame, k) for k in range(frame.shape[1])]
+    if isinstance(array, ExtensionArray) and not isinstance(array, pd.Categorical):
+        return any(x.dtype == array.dtype for x in columns)
     own, *others = (getattr(x, "codes", x) for x in (array, *columns))
-    return any(isinstance(x, np.ndarray) and np.may_share_memory(own, x) for x in others)
+    held = (x for x in others if isinstance(x, np.ndarray) or x.dtype.kind in "Mm")
+    return any(np.may_share_memory(own, np.asarray(x)) for x in held)
 
 
 def _holds_function(value: Any) -> bool:

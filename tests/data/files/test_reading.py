@@ -229,6 +229,8 @@ def test_a_random_well_formed_frame_comes_back(seed):
     text = frame.to_csv(index=False, quoting=seed % 3, lineterminator="\r\n")
     with warnings.catch_warnings(action="ignore", category=PolyformulaWarning):
         back = read_csv(io.BytesIO(text.encode()), check_names=False)
+    for place in np.flatnonzero(frame.isna().all()):  # as in R, a column of NA is logical
+        frame.isetitem(place, frame.iloc[:, place].astype("boolean"))
     pd.testing.assert_frame_equal(back, frame, check_exact=True)
 
 

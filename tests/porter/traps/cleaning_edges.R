@@ -1,0 +1,35 @@
+# What scripts that clean data do to the columns of a frame.
+library(stringr); library(forcats); library(lubridate)
+d <- read.csv(text="a,b,\n1,2,\n3,4,")
+names(d)[sapply(d,is.numeric)]
+class(d$X)
+f <- factor(c("b","a"))
+out <- c()
+for (i in 1:2) out <- c(out, f[i])
+out
+d <- data.frame(x=c(1,5,7))
+table(factor(d$x > 2, levels=c(0,1), labels=c("no","yes")))
+sub("Mr|Mrs", "", "Mrs Smith")
+gsub("kg|kgs", "", "3kgs")
+d <- data.frame(a=1:3,b=4:6)
+e <- d[-1,]
+e[nrow(e)+1,] <- c(0,0)
+rownames(e)
+d <- data.frame(a=1:2,b=3:4)
+e <- rbind(d, Total=colSums(d))
+rownames(e)
+e["Total","a"]
+d <- read.csv(text="t\n01052020\n12312020")
+mdy(d$t)
+fct_recode(factor(c("a","b")), NULL="b")
+o <- ordered(c("l","m","h"),c("l","m","h"))
+x <- c(o,o)
+y <- c(1,2,4,2,3,7)
+coef(lm(y~x))
+grep("a", c("a",NA,"b"), invert=TRUE)
+str_extract("José", "[[:alpha:]]+")
+str_remove_all("it’s", "[[:punct:]]")
+d <- read.csv(text="gdp\n21000000000000\n3000000000")
+d$gdp
+class(d$gdp)
+str_count("hello", "")
