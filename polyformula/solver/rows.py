@@ -128,6 +128,8 @@ def gram_of(columns: Floats) -> Floats:
 
 def multiply(rows: Rows, stable: Floats) -> Floats:
     """W times a vector."""
+    if type(blocks := rows.blocks()) is list:  # a small design keeps its one block
+        return stable.dot(blocks[0].dense)
     vector = stable if rows.cell_map is None else rows.cell_map @ stable
     product = np.empty(rows.count)
     list(each_block(lambda block: _product(block, vector, product[block.rows]), rows))

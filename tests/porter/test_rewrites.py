@@ -82,3 +82,12 @@ def test_draws_without_a_seed_may_change_too(ported):
     source = "x <- c(1, 2, 3)\na <- x[rbinom(1, 2, 0.5) + 1]"
     assert "r.at(" in ported(source).text
     assert "r.at(" not in ported(f"set.seed(1)\n{source}").text
+
+
+@pytest.mark.parametrize(
+    ("turns", "spelling"), [(6, 'cars["dist"].iloc[k - 1]'), (600, 'r.at(cars)[k, "dist"]')]
+)
+def test_a_long_loop_reads_a_cell_without_making_a_series(ported, turns, spelling):
+    done = ported(f"s <- 0\nfor (i in 1:{turns // 3}) for (k in 1:3) s <- s + cars$dist[k]\ns")
+    assert spelling in done.text
+    assert done.run() == f"[1] {(2 + 10 + 4) * turns // 3}\n"

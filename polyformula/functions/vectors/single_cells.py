@@ -76,10 +76,8 @@ def _cell(frame: pd.DataFrame, keys: tuple[Any, ...]) -> Any:
         column = place + 1 if type(place) is int and column else None
     if type(row) not in WHOLE_NUMBERS or type(column) not in WHOLE_NUMBERS or frame.attrs:
         return None  # a tibble's cell is a tibble
-    is_within = 1 <= row <= len(frame.index) and 1 <= column <= len(frame.columns)
-    cell = frame.iat[row - 1, column - 1] if is_within else None
-    is_float = type(cell) is np.float64
-    return cell if is_float and _among_doubles(column_array(frame, column - 1), (row,)) else None
+    held: Any = column_array(frame, column - 1) if 1 <= column <= len(frame.columns) else None
+    return held[place] if (place := _among_doubles(held, (row,))) else None
 
 
 def _among_doubles(x: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:

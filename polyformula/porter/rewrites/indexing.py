@@ -92,6 +92,15 @@ def _is_sequence(x: Any) -> bool:
     return is_array(x) or hasattr(x, "codes")
 
 
+def _is_cell(x: Any, name: Any, i: Any) -> bool:
+    return is_frame(x) and not x.attrs and is_position(i) and x[name].dtype == float
+
+
+# pandas makes a Series to read one cell, which in a long loop takes more time than all else.
+_CELL = partial(rewrite, "r.at(r.member(X, NAME))[I]", when=_is_cell, sturdy=always, steady="I")
+_CELL("X[NAME].iloc[I - 1]", is_slow=always)
+_CELL("r.at(X)[I, NAME]")
+
 _ROWS, _COLUMNS = BY_PLACE[1:], (COLUMNS, *BY_PLACE[2:])
 rewrite("r.at(X)[I]", "X[I]", when=lambda x, i: is_array(x) and is_mask(i), sturdy=always)
 _declare("X[{0}]", _is_sequence, (*_ROWS, CODES, COLUMN_CODES))

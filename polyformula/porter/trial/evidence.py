@@ -29,7 +29,7 @@ _FAILED = object()
 _ABSENT = None, None  # of a hole that was not reached, as on the right of &&
 _Values: TypeAlias = list[Any]  # of the holes
 _KEPT = 2  # spellings for a place, after its first visit
-_OFTEN = 1000  # visits, from which speed counts for more than plainness
+_OFTEN = 200  # visits, from which speed counts for more than plainness
 _LONG = 10_000  # visits, after which a place keeps only the spelling that would be written
 _PLOTS = Effect.STARTS_PLOT | Effect.ADDS_TO_PLOT
 
