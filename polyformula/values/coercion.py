@@ -227,6 +227,12 @@ def without_unused(factor: Factor) -> Factor:
     return with_levels(factor, [factor.levels[code] for code in used])
 
 
+def without_contrasts(vector: Any) -> Any:
+    """R keeps a factor's contrasts through `[`, but not through `c`, `rep` or `unique`."""
+    has_own = isinstance(vector, Factor) and vector.stored is None and vector.contrasts is not None
+    return replace(vector, contrasts=None) if has_own else vector
+
+
 def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:
     """The same values under other levels. A value that is not among them becomes NA."""
     codes = recoded(factor.codes, level_codes(factor.levels, levels))

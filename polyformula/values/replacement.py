@@ -200,16 +200,17 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
     places, index = _growing(rows, len(frame), frame.index, "")
     if len(index) > len(frame) and index.dtype == object:
         index = object_index(unique_names(labels_of(index)))
-    parts = _column_parts(value, len(places), len(columns))
+    is_one_matrix = rows is ... and len(columns) == 1 and is_matrix(value)  # as `scale` gives
+    is_one_matrix = is_one_matrix and len(value) == len(places) and not value.is_table
+    parts = [value] if is_one_matrix else _column_parts(value, len(places), len(columns))
     if chosen is ... and rows is not ... and _are_complete_doubles(frame, places, parts):
         held = np.full((len(columns), len(index)), np.nan)
         held[:, : len(frame)], held[:, places] = frame.values.T, parts
         return frame_around(held, index.view(), frame.columns.view())
-    is_whole = rows is ... and (len(indexes) == 1 or isinstance(value, List | pd.DataFrame))
     changed: dict[int, Any] = {}
     for place, part in sorted(zip(columns.tolist(), parts), key=lambda pair: pair[0]):
         is_new = place >= frame.shape[1]
-        if is_whole or (rows is ... and is_new):
+        if rows is ...:  # the column is replaced, kind and all
             changed[place] = _whole_column(part, len(index))
             continue
         old = take(as_vector(part), slice(0)) if is_new else column_of(frame, place)

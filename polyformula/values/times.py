@@ -21,6 +21,7 @@ _LONG_NAME = re.compile(
     "|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
     re.IGNORECASE,
 )
+_OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$")
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 
 
@@ -59,10 +60,16 @@ def parsed_times(text: Factor, pattern: str | None = None, zone: Any = None) -> 
     """Text as dates or, in a `zone`, as times. With a `pattern`, text that breaks it is NA."""
     used = np.unique(text.codes[text.codes >= 0])
     strings = [text.levels[code].strip() for code in used]
+    if pattern is None and zone is None:  # a date is the day that is written, in whichever zone
+        strings = [_OFFSET.sub("", string) for string in strings]
     moments = _by_spelling(strings) if pattern is None else _by_pattern(strings, pattern)
     seconds = np.full(len(text.levels) + 1, np.nan)
     seconds[used] = from_moments(moments).values
-    has_offsets = any(re.search(r":\d\d(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$", x) for x in strings[:1])
+    has_offsets = any(map(_OFFSET.search, strings[:1])) and (pattern is None or "%z" in pattern)
+    is_iso = any(re.search(r"\dT\d", x) for x in strings[:1])
+    is_mixed = len({x.count(":") for x in strings if x}) > 1
+    if zone and pattern is None and (has_offsets or is_iso or is_mixed):
+        departs_from_r("Each time is read whole, where R would drop its offset or its clock.")
     times = Times(seconds[text.codes], zone if has_offsets else None)
     return in_zone(times, zone)
 
@@ -112,6 +119,7 @@ def _by_spelling(strings: list[str]) -> pd.DatetimeIndex:
         dashed = [_DATE.sub(lambda x: "{}-{:0>2}-{:0>2}".format(*x.groups()), s) for s in strings]
         readings = [_read(dashed, "ISO8601")]
     else:
+        departs_from_r("These dates are read as they are meant. R needs a `format` for them.")
         example = min(written, key=lambda x: "may" in x.lower())  # May is both short and in full
         with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order it was given
             patterns = {guess_datetime_format(example, first) for first in (False, True)}

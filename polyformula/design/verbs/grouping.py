@@ -27,6 +27,7 @@ from polyformula.syntax.tree import Call, Name, variable_names
 from polyformula.values.coercion import (
     as_factor,
     as_vector,
+    bare,
     combined,
     is_integer,
     whole_if_complete,
@@ -60,6 +61,8 @@ def _frame_of(
     nodes: list[Any] = [*parts, *terms.variables[response is not None :]]
     evaluator, keywords = Evaluator(scope), getattr(response, "keywords", ())
     values = [as_vector(evaluator.vector(each).value) for each in nodes]
+    for place, value in enumerate(values[: len(parts)] if len(parts) > 1 else ()):
+        values[place] = bare(value, "cbind()")
     names = [
         (key or getattr(x, "name", None) or deparse(x))
         for key, x in zip([*keywords, *[None] * len(nodes)], nodes)

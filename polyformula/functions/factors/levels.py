@@ -24,7 +24,7 @@ from polyformula.calls.arguments import (
 )
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.calls.returning import r_function_returning
-from polyformula.errors import PolyformulaError, suggestion, warn
+from polyformula.errors import PolyformulaError, departs_from_r, suggestion, warn
 from polyformula.values.coercion import (
     as_factor,
     labelled,
@@ -278,6 +278,7 @@ def set_levels(x: VectorLike, *, value: ObjectLike) -> Value:
     """The factor with its levels renamed in order, or by a dict of old names. Equal ones merge."""
     if kind_of(x) != "a factor":
         warn(f"This is {kind_of(x)}, which has no levels to rename. Use factor() first.")
+        departs_from_r("This is no factor, so it gets no levels. R keeps them, to no other effect.")
         return x
     if isinstance(value, List):
         renamed = {

@@ -28,6 +28,7 @@ from polyformula.values.coercion import (
     has_missing,
     rematched,
     without_class,
+    without_contrasts,
 )
 from polyformula.values.from_python import from_python
 from polyformula.values.indexing import as_list, length_of, subscript
@@ -98,7 +99,7 @@ def c(*values: ObjectLike, recursive: bool = False, use_names: bool = True) -> V
         ]
     if all(isinstance(x, VALUE_TYPES) and not is_list_matrix(x) for x, *_ in parts):
         own = [names_of(part.value) for part in parts]
-        data = rematched(combined([part.value for part in parts]))
+        data = without_contrasts(rematched(combined([part.value for part in parts])))
         if isinstance(first := as_vector(parts[0].value), Durations) and type(data) is np.ndarray:
             data = with_cells(first, data)
         if getattr(first, "ordered", False) and all(_has_order_of(data, x) for x, *_ in parts):

@@ -14,10 +14,11 @@ from polyformula.functions.frames.reshaping import as_data_frame, stacked_column
 from polyformula.functions.text.strings import paste
 from polyformula.functions.vectors.ordering import order
 from polyformula.solver.rows import Integers
+from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import strings_of, text_of
 from polyformula.values.from_python import column_of, from_python
 from polyformula.values.indexing import picked, positions_within
-from polyformula.values.kinds import Vector, take
+from polyformula.values.kinds import Factor, take
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
@@ -57,9 +58,13 @@ def merge(
     sources = np.concatenate([rows_left, lone_left, lone_right + len(left)])
     from_right = np.concatenate([rows_right, np.full(len(lone_left), -1), lone_right])
     if sort and keys:
-        # R sorts matched rows by the text of their keys joined, in which 10 comes before 2.
-        as_one = len(keys) > 1 and not (keep_left or keep_right)
-        ranked = [body_of(paste)(*keys, sep="\r")] if as_one else keys
+        # Unless rows without a match are added, R sorts by the keys of x as it matched them: as
+        # text if they are factors or several, and then 10 comes before 2.
+        ranked = keys
+        if not (len(lone_left) or len(lone_right)):
+            ranked = [column_of(left, k) for k in on_left]
+            if len(ranked) > 1 or isinstance(ranked[0], Factor):
+                ranked = [body_of(paste)(*ranked, sep="\r")]
         again = order(*[take(key, sources) for key in ranked]) - 1
         sources, from_right = sources[again], from_right[again]
     keys = keys if len(lone_right) else [column_of(left, k) for k in on_left]  # of x's own kind
@@ -81,11 +86,14 @@ def _keyed(frame: pd.DataFrame, by: Any) -> tuple[pd.DataFrame, Integers]:
     return frame, positions_within(by, frame.shape[1], frame.columns, "column")
 
 
-def _matching_rows(keys: list[Vector], left: int, right: int) -> tuple[Integers, ...]:
+def _matching_rows(keys: list[Any], left: int, right: int) -> tuple[Integers, ...]:
     """The pairs of rows with equal keys, then each side's other rows. A key spans both sides."""
     if not keys:
         check_size(left * right, "merge()", unit="rows")
         return *np.indices((right, left)).reshape(2, -1)[::-1], *np.zeros((2, 0), int)
+    # R joins several keys as text, so numbers that agree in 15 digits match.
+    rounds = [len(keys) > 1 and type(x) is np.ndarray and x.dtype == float for x in keys]
+    keys = [to_significant(x, 15) if is_rounded else x for x, is_rounded in zip(keys, rounds)]
     codes = row_codes(keys, left + right)
     parts = codes[:left], codes[left:]
     sizes = [np.bincount(part, minlength=codes.max(initial=0) + 1) for part in parts]

@@ -17,6 +17,7 @@ from polyformula.calls.registry import FunctionLike
 from polyformula.errors import PolyformulaError, RError
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
+from polyformula.functions.frames.reshaping import as_data_frame
 from polyformula.functions.groups.applying import ignores_names, simplified
 from polyformula.functions.numbers.logic import NA
 from polyformula.functions.statistics.summaries import mean
@@ -195,11 +196,13 @@ def by(
     data: ObjectLike, INDICES: ObjectLike, FUN: FunctionLike, *arguments: Any, **named: Any
 ) -> "ByGroup":
     """`FUN` of the rows of each group, printed under the group's name."""
-    INDICES = _named_groups(INDICES, data)
+    is_converted, INDICES = is_matrix(data), _named_groups(INDICES, data)
+    data = as_object(as_data_frame(data), "data") if is_converted else data
     factors = grouping_factors(INDICES)
     labels = _group_labels(INDICES, factors)
     if not isinstance(INDICES, List | pd.DataFrame):
-        labels = (labels[0].rename(deparse(Caller().spell(INDICES, 1, "INDICES", "INDICES"))),)
+        written = deparse(Caller().spell(INDICES, 1, "INDICES", "INDICES"))
+        labels = (labels[0].rename("INDICES" if is_converted else written),)
     groups = group_rows(factors, NROW(data))
     return ByGroup(_of_each(data, groups, lambda part: FUN(part, *arguments, **named)), labels)
 

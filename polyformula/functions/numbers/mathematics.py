@@ -47,6 +47,8 @@ from polyformula.values.recycling import elementwise, shaped
 
 def _define(name: str, operation: Callable[..., Any]) -> None:
     def function(x: ObjectLike) -> Value:
+        if isinstance(x, Durations) and name in ("floor", "ceiling", "trunc", "sign"):
+            return _in_its_unit(operation, x)
         return applied(operation, x, warns=True)
 
     defined(function, name, f"R's {name}() of each value.", reach=Reach.ROW, keeps_class=True)

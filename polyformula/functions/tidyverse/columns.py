@@ -25,6 +25,8 @@ def labelled_columns(frame: pd.DataFrame, selections: tuple[Labelled, ...]) -> d
     for each in selections:
         names = chosen(each.value, frame)
         for old, new in zip(names, getattr(names, "names", None) or [each.name] * len(names)):
+            if new and found.get(old) not in (None, "", new):
+                raise PolyformulaError(f"'{old}' is given two new names. Copy it with mutate().")
             found[old] = new or found.get(old, "")
     return found
 

@@ -24,8 +24,8 @@ _DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday"
 def _seconds(order: str, text: str) -> float:
     """Since 1970, or NaN if the text is no date with its parts in this order."""
     parts = re.findall(r"\d+|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)", text.lower())
-    if len(parts) == 1 and len(parts[0]) in (6, 8):
-        widths = [len(parts[0]) - 4 if letter == "y" else 2 for letter in order[:3]]
+    if len(parts) == 1 and (year_width := len(parts[0]) - 2 * len(order) + 2) in (2, 4):
+        widths = [year_width if letter == "y" else 2 for letter in order]
         parts = [parts[0][sum(widths[:k]) :][:width] for k, width in enumerate(widths)]
     if re.search(r"[ap]m\b|:\d\d ?[-+.]\d", text.lower()):
         raise PolyformulaError(f"The time in '{text}' cannot be read. Use strptime().")

@@ -12,7 +12,7 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.factors.intervals import cut
 from polyformula.functions.statistics.quantiles import quantiles
 from polyformula.values.coercion import as_factor, labelled, present, used_levels, with_levels
-from polyformula.values.kinds import Factor, Value, take
+from polyformula.values.kinds import Factor, Logical, Value, take
 from polyformula.values.to_python import to_python
 
 
@@ -63,6 +63,8 @@ fct_infreq = _reordering(
 @r_function("forcats::as_factor", package="forcats", reach=Reach.POSITION)
 def forcats_factor(x: VectorLike) -> Value:
     """As `as.factor`, but text has its levels as they first appear."""
+    if isinstance(x, Logical):
+        return with_levels(as_factor(x), ["FALSE", "TRUE"])
     return body_of(fct_inorder)(x) if getattr(x, "is_text", False) else as_factor(x)
 
 
@@ -84,7 +86,8 @@ def fct_lump_n(f: VectorLike, n: int, *, other_level: str = "Other") -> Value:
     counts = _counts(factor := as_factor(f)) * np.sign(n)
     is_common = np.sort(-counts).searchsorted(-counts) < abs(n)
     names = np.where(is_common, factor.levels, other_level).tolist()
-    return body_of(fct_relevel)(labelled(factor.codes, names), [other_level], after=np.inf)
+    lumped = labelled(factor.codes, names, factor.ordered)
+    return body_of(fct_relevel)(lumped, [other_level], after=np.inf)
 
 
 @r_function("cut_number", package="ggplot2", pairs=False)

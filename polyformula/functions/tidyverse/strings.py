@@ -102,8 +102,8 @@ _replacing("_all", 0, "each match of the pattern")
 @r_function("str_extract", **_ROW)
 def str_extract(string: VectorLike, pattern: str, group: int = 0) -> Value:
     """The first match of the pattern in each string, or NA."""
-    matches = (x and _pattern(pattern).search(x) for x in strings_of(string))
-    return text_of([found and found[group] or None for found in matches])
+    matches = (None if x is None else _pattern(pattern).search(x) for x in strings_of(string))
+    return text_of([found and found[group] for found in matches])
 
 
 @r_function("str_count", **_ROW)

@@ -164,6 +164,8 @@ def recoded(
         default = old if {*map(class_of, values)} <= {class_of(old)} else NA
     texts = as_text(old)
     masks = [texts.codes == (texts.levels + (key,)).index(key) for key in map(str, new)]
+    if isinstance(x, np.ndarray):
+        masks = [x == pd.to_numeric(key, "coerce") for key in map(str, new)]
     found: Any = _first_true([*masks, texts.codes < 0], [*values, missing, default], "recode()")
     if not is_factor or kind != "text":
         return picked(found, x.codes) if is_factor else found

@@ -10,7 +10,7 @@ import pandas as pd
 
 from polyformula.calls.arguments import ObjectLike, VectorLike, as_value, without_frame
 from polyformula.calls.function import Learned, Reach, body_of, r_function
-from polyformula.errors import PolyformulaError, match_choice, warn
+from polyformula.errors import PolyformulaError, departs_from_r, match_choice, warn
 from polyformula.functions.factors.levels import Recoding, recoding_to
 from polyformula.functions.numbers.logic import truth
 from polyformula.solver.rows import Floats
@@ -107,7 +107,9 @@ def as_integer(x: VectorLike) -> Value | Learned:
     values = body_of(as_numeric)(x)
     if isinstance(values, Learned):
         return replace(values, value=whole_if_complete(values.value))
-    return whole_if_complete(np.where(np.isfinite(values), np.trunc(values), np.nan))
+    if (np.abs(values := np.where(np.isfinite(values), np.trunc(values), np.nan)) >= 2**31).any():
+        departs_from_r("This is too large for R's integers, so R gives NA in place of the number.")
+    return whole_if_complete(values)
 
 
 @r_function("as.logical", reach=Reach.ROW)

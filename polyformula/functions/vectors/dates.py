@@ -49,6 +49,8 @@ def as_Date(x: VectorLike, format: str | None = None, *, origin: VectorLike = No
             departs_from_r("This gives the day in the time's own zone, where R gives that in UTC.")
         return days
     start = 0 if origin is None else body_of(as_Date)(origin).values[0]
+    if (numbers(x) % 1 > 0).any():
+        departs_from_r("A date between two days keeps its time of day here, as in groups and text.")
     return Times(start + numbers(x) * SECONDS_A_DAY)
 
 
@@ -57,7 +59,11 @@ def as_POSIXct(x: VectorLike, tz: str = "", format: str | None = None) -> Value:
     """Times, which count in seconds, from text, dates or seconds since 1970; by default in UTC."""
     if isinstance(x, Factor):
         return parsed_times(x, format, tz or "UTC")
-    return in_zone(x, tz or "UTC") if isinstance(x, Times) else Times(numbers(x), tz or "UTC")
+    if not isinstance(x, Times):
+        return Times(numbers(x), tz or "UTC")
+    if tz and x.is_date and tz not in ("UTC", "GMT"):
+        departs_from_r("This is midnight in that zone, where R takes midnight in UTC.")
+    return Times(x.values, tz) if tz and not x.is_date else in_zone(x, tz or "UTC")
 
 
 @r_function("strptime", reach=Reach.ROW)

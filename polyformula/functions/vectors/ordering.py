@@ -25,6 +25,7 @@ from polyformula.values.coercion import (
     sort_keys,
     whole_if_complete,
     with_nan_apart,
+    without_contrasts,
 )
 from polyformula.values.from_python import columns_of
 from polyformula.values.indexing import length_of, picked_labels, subscript
@@ -129,9 +130,9 @@ def _keys(vector: Vector) -> np.ndarray:
 @r_function("unique", reach=Reach.SUMMARY)
 def unique(x: ObjectLike) -> Value | None:
     """The distinct elements or rows, in the order of their first appearance."""
-    if isinstance(x, pd.DataFrame) or is_matrix(x):
+    if isinstance(x, pd.DataFrame) or (is_matrix(x) and not x.is_table):
         return subscript(x, Logical(~np.asarray(duplicated(x))), ..., drop=False)
-    vector = Items.of(x) if isinstance(x, List) else as_vector(as_value(x, "x"))
+    vector = Items.of(x) if isinstance(x, List) else without_contrasts(as_vector(as_value(x, "x")))
     if (strings := stored_text(vector)) is not None:
         return Factor.storing(strings.unique())
     if (keys := _keys(vector)) is not cells(vector):

@@ -14,7 +14,7 @@ from polyformula.calls.returning import PandasObject, PlainValues, r_function_re
 from polyformula.errors import PolyformulaError, departs_from_r
 from polyformula.functions.factors.crossing import interaction
 from polyformula.functions.vectors.dates import calendar_steps
-from polyformula.values.coercion import as_vector, is_integer, text_vector
+from polyformula.values.coercion import as_vector, is_integer, text_vector, without_contrasts
 from polyformula.values.from_python import from_python, value_of
 from polyformula.values.indexing import as_list, length_of, subscript
 from polyformula.values.kinds import (
@@ -174,7 +174,7 @@ def rep(
         return np.tile(runs, -(-int(total) // max(size, 1)))[: int(total)]
 
     if isinstance(x, VALUE_TYPES) and not isinstance(x, Array):
-        return with_cells(x, repeated(cells(x)))
+        return with_cells(without_contrasts(x), repeated(cells(x)))
     return subscript(x, repeated(np.arange(1, length_of(x) + 1)))
 
 
