@@ -66,6 +66,11 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "set.seed(1)\nunknown()\npurrr::map_dbl(1:2, ~ rnorm(1))",
         "fit <- lm(dist ~ speed, cars)\nfit$coefficients[2] <- 0\nfit",
         "\n\nas.Date('01/05/20', '%m/%d/%Y')",
+        "x <- 1; f <- function() assign('x', 2, envir = .GlobalEnv)\nf()\nx",
+        "x <- 1; l <- list(set = function() x <<- 2)\nunknown(l$set)\nx",
+        "f <- function(x, FUN) FUN(x)\n\nf(1, print)",
+        "\n\ntryCatch({ x <- 1; x }, finally = cat('done'))",
+        "s <- 1; pop <- function() s <<- 0; push <- function(v) s <<- c(s, v)\npush(pop())\ns",
         "\ntook <- system.time(x <- 1)\ntook",
     ],
 )

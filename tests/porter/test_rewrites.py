@@ -68,6 +68,8 @@ def test_row_labels_never_stop_a_port(ported):
         ("d$y[3:4]", "[1]  9 NA\n"),
         ("d$y[sum(d$y == 5)]", "integer(0)\n"),
         ("n <- 0; for (i in 1:sum(d$y == 5)) n <- n + 1; n", "[1] 2\n"),
+        ("m <- cbind(d$y, d$y); m[d$y %in% c(2, 3, 9), ]", "[1] 9 9\n"),
+        ("for (z in as.character(d$x)) cat(z, '')", "1 NA 6 "),
         ("d$z <- d$x * 2; d$z", "[1]  2 NA 12\n"),
     ],
 )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from polyformula.calls.function import r_function
 from polyformula.calls.registry import required_function
-from polyformula.errors import silently
+from polyformula.errors import RError, silently
 from polyformula.functions.vectors.single_cells import (
     FLOATS,
     WHOLE_NUMBERS,
@@ -105,6 +105,8 @@ def _operator(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
                 return result
             if type(x).__module__.startswith(("plotnine", "polyformula.plots.grammar")):
                 return own(*operands)
+            if any(each is ... for each in operands):
+                raise RError("An argument is missing, with no default.")
             result = required_function(name).call_from_python(*operands)
         elif type(result) is np.ndarray:
             return result

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from polyformula import r
 from polyformula.porter.rewrites.conditions import is_array, is_count, is_truth
@@ -11,6 +12,11 @@ from polyformula.values.integers import Integer
 
 def _as_ints(items: Iterable[object]) -> list[object]:
     return [int(x) if type(x) is Integer else x for x in items]
+
+
+def _has_no_text(x: Any) -> bool:
+    """An NA among text would come as None, which stands for NULL."""
+    return not is_array(x) or x.dtype != object
 
 
 _counting = partial(rewrite, compared=_as_ints)
@@ -25,10 +31,10 @@ rewrite(
     "r.items(X)",
     "X",
     when=lambda x: isinstance(x, list) or is_array(x),
-    sturdy=always,
+    sturdy=_has_no_text,
     compared=list,
 )
-_counting("r.items(X)", "X.tolist()", when=is_array, sturdy=always)
+_counting("r.items(X)", "X.tolist()", when=is_array, sturdy=_has_no_text)
 
 # A missing truth value is pandas' NA, on which `if` raises.
 rewrite("r.item(X)", "X", when=is_truth, sturdy=always)

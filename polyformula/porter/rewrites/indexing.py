@@ -111,7 +111,9 @@ _declare("X[[{0}]]", lambda x: is_series(x) or is_frame(x), (LABEL,))
 _declare("X.iloc[[{0}]]", is_series, (POSITION,))  # it keeps the name
 _declare("X[{0}]", is_frame, (LABEL,))
 _declare("X.iloc[:, {0}]", is_frame, _COLUMNS)
-_declare("X[{0}, {1}]", is_matrix, BY_PLACE, BY_PLACE)
+# With other data a mask may pick just one row or column, which R then takes for a vector.
+_OF_MATRIX = tuple(x._replace(sturdy=never) if x is MASK else x for x in BY_PLACE)
+_declare("X[{0}, {1}]", is_matrix, _OF_MATRIX, _OF_MATRIX)
 _declare("X[{0}]", is_frame, (MASK,), (ALL,))
 _declare("X[{1}]", is_table, (ALL,), (LABEL,))
 _declare("X.loc[:, {1}]", is_table, (ALL,), (LABEL,))

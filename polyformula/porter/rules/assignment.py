@@ -47,7 +47,7 @@ def assign(t: Translator, node: Call, use: Destination) -> None:
         value = t.value(source)
         # R computes the value first, and Python last.
         is_late = t.may_draw(target) or any(is_call(x, "<-", "<<-") for x in target.arguments)
-        _replace(t, variable, target, t.held(value, "value") if is_late else value)
+        _replace(t, variable, target, t.held(value, "value", anew=True) if is_late else value)
     elif is_call(source, "function"):
         define(t, variable, source)
     else:

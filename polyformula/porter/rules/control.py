@@ -185,7 +185,12 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         raise Gap("The value of try() is not ported. Use tryCatch(..., error = function(e) NULL).")
     if "expr" not in parts or parts.keys() - {"expr", "error", "finally", "silent"}:
         raise Gap("Only tryCatch(error =, finally =) is ported. Use Python's warnings module.")
-    before = dict(t.scope.variables)
+    # R prints the value only after `finally` has run, as the caller of a function would.
+    is_late = use is Use.PRINT and t.may_show(parts.get("finally", Empty()))
+    if is_late and not (assigned(node) or mentioned(node) & {"break", "next"}):
+        t.run(Call("local", (node,), span=node.span), use)
+        return
+    before, shown_before = dict(t.scope.variables), t.shown_values
     body, handlers = _suite(t, parts["expr"], use), []
     silent = Call("function", (Call("invisible", ()),)) if node.function == "try" else None
     handler = parts.get("error", silent)
@@ -204,6 +209,8 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         handlers.append(
             ast.ExceptHandler(t.imported("RError"), caught and t.names[caught], recovery)
         )
+    if is_late and t.shown_values > shown_before:
+        raise Gap("R prints this value after `finally`. Assign it, and then print it.")
     last = _suite(t, parts["finally"], Use.DISCARD) if "finally" in parts else []
     t.emit(*([ast.Try(body, handlers, [], last)] if handlers or last else body))
 

@@ -105,9 +105,10 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
             t.run(_with_exit(_with_late_defaults(t, body, dict(late))), Use.RETURN)
         written = {k: t.plain(x) for k, x in given.items() if k not in late and x != Empty()}
         effects = t.effects(Call("(", (node,)))
+        shared = set(map(Name, t.changed_in_functions))  # an argument may set one
         evaluates, uses_at_once = (
             tuple(t.names[name] for name in used_first(body, interrupts) if name in given)
-            for interrupts in (t.may_draw, t.may_show)
+            for interrupts in (t.may_draw, lambda x: t.may_show(x) or x in shared)
         )
     finally:
         t.scope = outer

@@ -1,6 +1,7 @@
 """R's two pipes, as plain calls."""
 
 from dataclasses import replace
+from typing import cast
 
 from polyformula.porter.translation.names import is_call, keyed, literal_name, with_arguments
 from polyformula.porter.translation.scopes import Gap
@@ -12,17 +13,30 @@ DOT = Name(".")
 
 @rule("%$%")
 def exposed(t: Translator, node: Call) -> Node:
-    return Call("with", node.arguments, span=node.span)
+    return _assigned_back(node) or Call("with", node.arguments, span=node.span)
 
 
 @rule("%<>%")
 def piped_back(t: Translator, node: Call) -> Node:
-    return Call("<-", (node.arguments[0], replace(node, function="%>%")), span=node.span)
+    return cast(Call, _assigned_back(node))
+
+
+def _assigned_back(node: Node) -> Call | None:
+    """A chain that starts with `%<>%` assigns the value of its last stage."""
+    if is_call(node, "%<>%"):
+        return Call("<-", (node.arguments[0], replace(node, function="%>%")), span=node.span)
+    if is_call(node, "%>%", "%T>%", "%$%") and (start := _assigned_back(node.arguments[0])):
+        target, earlier = start.arguments
+        whole = replace(node, arguments=(earlier, *node.arguments[1:]))
+        return Call("<-", (target, whole), span=node.span)
+    return None
 
 
 @rule("%>%", "|>", "%T>%")
 def unpiped(t: Translator, node: Call) -> Node:
     """`x |> f(y)` as `f(x, y)`; with a placeholder among the arguments, `x` goes there."""
+    if assignment := _assigned_back(node):
+        return assignment
     given, stage = node.arguments
     if is_call(stage, "::") or isinstance(stage, Name):
         package, function = stage.arguments if isinstance(stage, Call) else (None, stage)
@@ -51,6 +65,8 @@ def with_hole(node: Node, hole: Name, value: Node, uses: list[Node]) -> Node:
         uses.append(node)
         return value
     if not isinstance(node, Call) or node.function in ("~", "funs"):
+        return node
+    if node.function == "function" and hole.name in node.keywords:
         return node
     reached = 1 if node.function in ("%>%", "do") else len(node.arguments)
     parts = [(key, with_hole(x, hole, value, uses)) for key, x in keyed(node)[:reached]]

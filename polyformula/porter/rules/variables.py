@@ -194,7 +194,10 @@ def function_value(t: Translator, node: Node) -> Py | None:
         t.use_stream()
     t.draws |= Effect.STARTS_PLOT in found.effects
     is_visible = visibility(found, Call(name, ()))
-    function = Function(None, found.effects, is_visible, alias=(found.package, name))
+    hides = not is_visible and found.signature.return_annotation is not None
+    function = Function(
+        None, found.effects, is_visible, hides_value=hides, alias=(found.package, name)
+    )
     identifier = identifier_of(found, name)
     return Py(t.imported(identifier) if identifier else py.constant(name), True, function)
 

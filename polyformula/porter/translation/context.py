@@ -105,8 +105,8 @@ class Context:
 
     @cached_property
     def setters(self) -> set[str | None]:
-        """The script's functions that may reach a `<<-`."""
-        defined = [x for x in names.calls_in(self.script, "<-") if names.defines_function(x)]
+        """The script's functions, and lists of them, that may reach a `<<-`."""
+        defined = [x for x in names.calls_in(self.script, "<-") if "function" in names.mentioned(x)]
         found: set[str | None] = {"<<-"}
         while more := {target_of(x) for x in defined if names.mentioned(x) & found} - found:
             found |= more

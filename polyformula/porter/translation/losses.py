@@ -26,7 +26,7 @@ def lose_effects(t: Translator, node: Node) -> None:
             variables[name] = Variable(function if target == Name(name) else None, lost_at=line)
         return
     names = [*assigned(node), *assigned_outside(node)]
-    if not t.own_functions.isdisjoint(mentioned(node)):
+    if mentioned(node) & (t.own_functions | t.setters - {"<<-"}):
         names += t.changed_in_functions
     if ".Random.seed" in names:
         t.stream_lost_at = line

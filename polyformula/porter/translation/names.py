@@ -87,8 +87,10 @@ def assigned(node: Node) -> list[str]:
 
 
 def assigned_outside(node: Node) -> set[str]:
-    """The variables that `<<-` sets anywhere within."""
-    return {target_of(x.arguments[0]) or "" for x in calls_in(node, "<<-")} - {""}
+    """The variables that `<<-`, or `assign` with an environment, sets anywhere within."""
+    by_name = (x.arguments[0] for x in calls_in(node, "assign") if x.arguments[2:])
+    targets: list[Node] = [*calls_in(node, "<<-"), *(x for x in by_name if isinstance(x, String))]
+    return {target_of(x) or "" for x in targets} - {""}
 
 
 def function_name(node: Node) -> str | None:

@@ -102,6 +102,7 @@ class Translator(Context):
         self.hides_values = False  # whether a function that is passed on has an invisible value
         self.written_functions: dict[Node, Function] = {}  # those without a name
         self.draws = False
+        self.shown_values = 0  # that R prints unasked
         self.gaps: list[Unported] = []
         self.out: list[ast.stmt] = []
         self.prelude: list[ast.stmt] = []  # goes before the present statement of the script
@@ -209,6 +210,7 @@ class Translator(Context):
         if use is Use.RETURN and (value.is_visible or not py.is_nothing(value.node)):
             self.emit(ast.Return(value.node))
         elif use is Use.PRINT and value.is_visible is not False:
+            self.shown_values += 1
             self.emit(ast.Expr(self.printing(value)))
         elif any(isinstance(x, ast.Call | ast.NamedExpr) for x in ast.walk(value.node)):
             self.emit(ast.Expr(value.node))
