@@ -93,7 +93,7 @@ def _is_sequence(x: Any) -> bool:
 
 
 def _is_cell(x: Any, name: Any, i: Any) -> bool:
-    return is_frame(x) and not x.attrs and is_position(i) and x[name].dtype == float
+    return is_frame(x) and not x.attrs and is_count(i) and i >= 1 and x[name].dtype == float
 
 
 # pandas makes a Series to read one cell, which in a long loop takes more time than all else.
