@@ -2,8 +2,8 @@
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, cast
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -91,6 +91,11 @@ class HypothesisTest(ListReport, Generic[Df]):
                 Array(value.copy(), (2,), (None,), False, {"conf.level": self.conf_level})
             )
         return _named({self.p_name: value}) if name == "p.value" and self.p_name else value
+
+    def with_component(self, name: str, value: Any) -> Self:
+        if name in ("data.name", "method") and isinstance(value, str):
+            return replace(self, **cast(Any, {name.replace(".", "_"): value}))
+        return super().with_component(name, value)
 
     @property
     def statistic(self) -> float:

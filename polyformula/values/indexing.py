@@ -434,7 +434,8 @@ def element(x: Any, *indexes: Any) -> Any:
 
 def has_all_components(result: Any) -> bool:
     """R's own result of another class may have a component that ours lacks."""
-    return result.R_CLASS[0] in ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova", "htest")
+    kind, *_ = getattr(result, "R_CLASS", [""])
+    return kind in ("lm", "aov", "glm", "summary.lm", "summary.glm", "anova", "htest")
 
 
 def member(x: Any, name: str, exact: bool = False) -> Any:

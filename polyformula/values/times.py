@@ -11,16 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
-from polyformula.errors import PolyformulaError, departs_from_r
+from polyformula.errors import PolyformulaError, departs_from_r, warn
 from polyformula.values.kinds import Factor, Times
 
 _YEAR_FIRST = re.compile(r"\s*\d{4}[-/.]\d")
 _DATE = re.compile(r"^(\d+)\D(\d+)\D(\d+)")
-_LONG_NAME = re.compile(
-    "January|February|March|April|June|July|August|September|October|November|December"
-    "|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
-    re.IGNORECASE,
-)
+MONTHS = "January February March April May June July August September October November December"
+DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday"
+_LONG_NAME = re.compile(f"{MONTHS} {DAYS}".replace(" ", "|"), re.IGNORECASE)
 _OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)?\s?(Z|[-+]\d\d:?\d*)$")
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 
@@ -91,9 +89,11 @@ def _by_pattern(strings: list[str], pattern: str) -> pd.DatetimeIndex:
     failed = [x for x, is_gap in zip(strings, moments.isna()) if is_gap] if "%Y" in pattern else []
     is_short = _read(failed, pattern.replace("%Y", "%y")).notna()
     if is_short.any():
-        raise PolyformulaError(
-            f"'{failed[is_short.argmax()][1:]}' has a year of two digits. Write %y for it, not %Y."
-        )
+        text = failed[is_short.argmax()][1:]
+        if moments.isna().all():
+            raise PolyformulaError(f"'{text}' has a year of two digits. Write %y for it, not %Y.")
+        warn(f"'{text}' has a year of two digits, which %Y does not read, so it is NA.")
+        departs_from_r("A year of two digits is NA for %Y, where R gives the first century.")
     return moments
 
 

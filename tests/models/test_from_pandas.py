@@ -35,6 +35,8 @@ def test_update_reads_the_frame_behind_pandas_ways_to_pick_rows():
     d = CARS.copy()
     fits = [lm("mpg ~ wt", d.query("cyl > 4")), lm("mpg ~ wt", d.sort_values("qsec").head(20))]
     changed = lm("mpg ~ wt", d.head(20).assign(hp=np.arange(20.0)))
+    doubled = lm("mpg ~ wt", d.head(20)[["mpg", "wt", "hp"]].mul(2))
+    assert_allclose(model_frame(update(doubled, ". ~ . + hp"))["hp"], 2 * d["hp"].head(20))
     d["hp"] = np.log(d["hp"])
     for fit in fits:
         wanted = lm("mpg ~ wt + hp", d.loc[fitted(fit).index])

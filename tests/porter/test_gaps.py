@@ -71,6 +71,7 @@ def test_a_gap_keeps_the_r_and_gives_advice(ported):
         "f <- function(x, FUN) FUN(x)\n\nf(1, print)",
         "\n\ntryCatch({ x <- 1; x }, finally = cat('done'))",
         "s <- 1; pop <- function() s <<- 0; push <- function(v) s <<- c(s, v)\npush(pop())\ns",
+        "m <- tapply(cars$dist, cars$speed, mean)\n\nrownames(m)",
         "\ntook <- system.time(x <- 1)\ntook",
     ],
 )

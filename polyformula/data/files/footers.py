@@ -14,7 +14,6 @@ _NOTE = re.compile(r"```|(?:sources?|notes?) ?:|[#*©] ", re.IGNORECASE)
 _SURE: dict[str, list[Any]] = {
     r"(?:grand |sub[- ]?)?total[se]?|sum|(?:zwischen)?summe|gesamt|suma|somme|totaal": [np.sum],
     r"mean|average|avg\.?|mittelwert|moyenne": [np.mean],
-    r"all|overall": [np.mean, np.sum],  # as pandas labels the margin of a table
     r"s\.?d\.?|std?\.? ?dev\.?|std|standard deviation": [np.std, partial(np.std, ddof=1)],
 }
 # Max may well be a name and hold the largest number, so these count only beside a sure one.

@@ -29,7 +29,7 @@ class DateCell(str):
 def sheet_rows(data: bytes, sheet: Any, strip: bool = False, unmerges: bool = False) -> list[Row]:
     """The rows that hold anything, all of one length. By default, those of the first table.
 
-    If it `unmerges`, a cell that is merged down a column stands in each of its rows.
+    If it `unmerges`, a cell below the header that is merged down stands in each of its rows.
     """
     # Not through pandas, which turns an error such as #DIV/0! into a missing value unannounced.
     openpyxl = import_extra("openpyxl", "excel")
@@ -48,7 +48,8 @@ def sheet_rows(data: bytes, sheet: Any, strip: bool = False, unmerges: bool = Fa
         ) from error
     places = range(max((len(row.cells) for row in rows), default=0))
     rows, lines = [Row(row.line, row.at(places)) for row in rows], [row.line for row in rows]
-    for column, top, bottom in merged:
+    header = next((row.line for row in rows if row.filled > 1), 0)
+    for column, top, bottom in (each for each in merged if each[1] > header):
         block = rows[bisect_left(lines, top) : bisect_right(lines, bottom)]
         for row in (x for x in block if block[0].line == top and column in places):
             row.cells[column] = block[0].cells[column]

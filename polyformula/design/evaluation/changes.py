@@ -22,8 +22,9 @@ from polyformula.values.labels import checked_labels
 
 # Rows of a frame, as in `d[train, ]`, `d.iloc[rows]`, `d.query("x > 0")` and `subset(d, x > 0)`.
 _PICKING = "dropna|query|head|tail|sample|sort_values|sort_index|drop_duplicates|nlargest|nsmallest"
+_ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _ROWS_OF = re.compile(
-    rf"(?!.*ignore_index)(?:(\w+)(?:(?:\.i?loc)?\[.*\]|\.(?:{_PICKING})\((?:(?!\)\.).)*\)){{1,3}}"
+    rf"(?!.*ignore_index)(?:(\w+)(?:(?:\.i?loc)?\[.*\]|\.(?:{_PICKING}){_ARGUMENTS}){{1,3}}"
     r"|(?:subset|na.omit|head|tail)\((\w+)\b.*\))"
 )
 

@@ -69,7 +69,7 @@ class Recoding:
     contrasts: str | Array | None = None
 
     def __call__(self, x: Value) -> Factor:
-        if {*self.kept} == {"0", "1"} and isinstance(x, Logical):  # R matches them as numbers
+        if isinstance(x, Logical) and all(map(str.isdigit, self.kept)):  # R matches it as numbers
             x = numbers(x)
         source = with_missing_as_level(as_factor(x)) if NA_LEVEL in self.kept else as_factor(x)
         if self.dropped is not None:

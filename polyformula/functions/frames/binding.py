@@ -247,6 +247,7 @@ def append(x: ObjectLike, values: ObjectLike, after: int | None = None) -> Value
     places = np.arange(1, length_of(x) + 1)
     split = len(places) if after is None else count(after, "after")
     parts = subscript(x, places[:split]), values, subscript(x, places[split:])
+    parts = parts if split else (values, x, None)  # the first decides the kind
     return body_of(c)(*[Labelled(part, "") for part in parts])
 
 

@@ -14,7 +14,7 @@ from polyformula.calls.arguments import ArrayLike, ObjectLike, VectorLike, as_ob
 from polyformula.calls.caller import Caller
 from polyformula.calls.function import Learned, Reach, body_of, r_function
 from polyformula.calls.registry import FunctionLike
-from polyformula.errors import PolyformulaError, RError
+from polyformula.errors import PolyformulaError, RError, departs_from_r
 from polyformula.functions.factors.crossing import cell_codes, crossed, grouping_factors
 from polyformula.functions.factors.levels import Recoding, learned_factor
 from polyformula.functions.frames.reshaping import as_data_frame
@@ -217,7 +217,8 @@ class ByGroup(Report):
 
     def with_values(self, values: Any) -> Any:
         if str(getattr(values, "axes", "")) != str(getattr(self.as_value(), "axes", "")):
-            raise PolyformulaError("The groups of by() cannot be changed. Use tapply().")
+            departs_from_r("This gives a plain value, where R's keeps its class and its layout.")
+            return values
         return replace(self, results=np.ravel(values, order="F").tolist())
 
     def to_frame(self) -> pd.DataFrame:

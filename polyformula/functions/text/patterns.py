@@ -38,7 +38,7 @@ _CLASS = r"\[:(\w+):\]"
 _POSIX = {"$": r"\Z", r"\<": r"\b(?=\w)", r"\>": r"\b(?<=\w)"}
 _PIECE = re.compile(rf"\[\^?+\]?+(?:{_CLASS}|[^]])*+\]|\\.|\$", re.DOTALL)
 _WORD = r"(?:[\w ,;:/%']|\\[.$])++"
-_WORDS = re.compile(rf"(?:^|(?<=[(|])(?<!\\[(|])){_WORD}(?:\|{_WORD})+(?=$|[)|])")
+_WORDS = re.compile(rf"(?:^|(?<=[(|])(?<!\\[(|])){_WORD}(?:\|{_WORD})+(?=$|\||\)[^(]*$)")
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +60,7 @@ def compiled_pattern(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -
 
 
 def _longest_first(words: re.Match[str]) -> str:
-    """POSIX takes the longest alternative that matches, and Python the first."""
+    """POSIX takes the longest match, and Python the first. A later group could change which."""
     return "|".join(sorted(words[0].split("|"), key=lambda word: -len(word.replace("\\", ""))))
 
 

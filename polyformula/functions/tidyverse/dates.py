@@ -14,11 +14,9 @@ from polyformula.errors import PolyformulaError
 from polyformula.functions.text.strings import measured
 from polyformula.values.coercion import whole_if_complete
 from polyformula.values.kinds import Factor, Times, Value
-from polyformula.values.times import clock_times, from_moments, parsed_times
+from polyformula.values.times import DAYS, MONTHS, clock_times, from_moments, parsed_times
 
 _ROW = {"package": "lubridate", "reach": Reach.ROW}
-_MONTHS = "January February March April May June July August September October November December"
-_DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday"
 
 
 def _seconds(order: str, text: str) -> float:
@@ -32,7 +30,7 @@ def _seconds(order: str, text: str) -> float:
     found = dict(zip(order, parts)) if len(parts) == len(order) else {}
     try:
         if found["m"].isalpha():
-            found["m"] = [x[:3] for x in _MONTHS.lower().split()].index(found["m"]) + 1
+            found["m"] = [x[:3] for x in MONTHS.lower().split()].index(found["m"]) + 1
         year = int(found["y"]) + (len(found["y"]) <= 2) * (2000 if int(found["y"]) < 69 else 1900)
         month, day, hour, minute, second = (int(found.get(k, 0)) for k in "mdHMS")
         return datetime(year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
@@ -89,8 +87,8 @@ def _cyclic(name: str, part: Callable[[pd.DatetimeIndex], Any], names: str, what
     defined(body, name, f"Each date's {what}, from 1; or with `label`, its name.", **_ROW)
 
 
-_cyclic("month", lambda x: x.month, _MONTHS, "month")
-_cyclic("wday", lambda x: (x.dayofweek + 1) % 7 + 1, _DAYS, "day of a week that starts on Sunday")
+_cyclic("month", lambda x: x.month, MONTHS, "month")
+_cyclic("wday", lambda x: (x.dayofweek + 1) % 7 + 1, DAYS, "day of a week that starts on Sunday")
 
 
 @r_function("as_date", **_ROW)

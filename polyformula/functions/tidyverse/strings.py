@@ -25,7 +25,8 @@ _ROW = {"package": "stringr", "reach": Reach.ROW}
 @lru_cache(maxsize=256)
 def _pattern(source: str) -> re.Pattern[str]:
     """Unlike Perl's, stringr's classes hold all alphabets, and its punctuation no symbols."""
-    source = re.sub(r"(?<!\[)\[:\w+:\](?!\])", r"[\g<0>]", source)
+    pieces = r"\\.|(\[:\w+:\])|\[(?:\[:\w+:\]|\\.|[^]])*\]"  # a class may stand outside brackets
+    source = re.sub(pieces, lambda found: f"[{found[0]}]" if found[1] else found[0], source)
     source = source.replace("[:punct:]", "[:icu_punct:]")
     source = re.sub(r"\[:(\w+):\]", lambda name: class_members(name[1], False) or name[0], source)
     return compiled_pattern(source, False, True, False)

@@ -166,10 +166,12 @@ def _axes(x: Any) -> Sequence[pd.Index | None]:
 
 @r_function("rownames", "row.names", reach=Reach.SUMMARY)
 def rownames(x: ObjectLike) -> Value | None:
-    """The names of the rows, as text. A named vector counts as a result of `tapply`."""
-    if not shape_of(x) and (names := names_of(x)) is not None:
-        departs_from_r("These are the vector's names. R gives NULL, unless it is from tapply().")
-        return _text(names)
+    """The names of the rows, as text."""
+    if not shape_of(x) and names_of(x) is not None:
+        raise PolyformulaError(
+            "Of a named vector, R's rownames() gives the names if it comes from tapply(), and "
+            "otherwise NULL. Use names()."
+        )
     return _text([*_axes(x), None][0])
 
 

@@ -65,7 +65,8 @@ def read_panel(table: Columns | None, index: Any) -> Panel:
     """By one or two names, or the number of individuals of a balanced panel."""
     if table is None or len(table.names) < 2 or not table.rows:
         raise PolyformulaError("A panel needs `data`, with columns for who each row is and when.")
-    if index is None and isinstance(table.labels, pd.MultiIndex):
+    levels = tuple(table.labels.names) if isinstance(table.labels, pd.MultiIndex) else None
+    if index is None and levels not in (None, table.names[:2]):
         raise PolyformulaError(
             "The frame's own index is not read as the panel's. Give its .reset_index(), and name "
             "the columns in `index`."

@@ -38,6 +38,7 @@ from polyformula.syntax.tree import Call, Empty, Name, Node, Number, String, wal
 
 # Where R's own functions take a function or a value, so that a column would not be meant.
 _MAY_BE_FUNCTIONS = words("family na_action FUN statistic vcov vcov_ center fun contr panel")
+NAMED_AS_IN_R = object()  # marks the dots of a function that shows their names, as `list` does
 _COUNTS = words("seed n size R length length_out times nrow maxit")  # 100000, and not 100000.0
 
 
@@ -238,8 +239,9 @@ def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Writt
         elif owner.kind == owner.VAR_KEYWORD:
             if key in found.nodes:
                 raise Gap(f"`{key}` is given twice.")
-            is_own = owner.name == t.names["**kwargs"] and _shows_names_of_dots(t)
-            keeps_dots = is_own or parameters[0].kind == owner.POSITIONAL_ONLY
+            keeps_dots = (
+                owner.annotation is NAMED_AS_IN_R or parameters[0].kind == owner.POSITIONAL_ONLY
+            )
             spelt = str(key) if keeps_dots else python_name(str(key))
             found.named.append(py.keyword_argument(spelt, value))
         elif is_next and (not key or last >= 0 or owner.kind == owner.POSITIONAL_ONLY):
@@ -249,12 +251,6 @@ def laid_out(t: Translator, parameters: Sequence[Parameter], written: list[Writt
         if not is_dotted[k]:
             found.nodes[str(key) if owner.kind == owner.VAR_KEYWORD else owner.name] = node
     return found
-
-
-def _shows_names_of_dots(t: Translator) -> bool:
-    """Whether the script gives `...` to a function such as `list`, which keeps the names."""
-    takers = (known_function(x.function) for x in calls_in(t.script) if DOTS in x.arguments)
-    return any(function and function.labelled for function in takers)
 
 
 def left_out(t: Translator, node: Call, ignored: Set[str]) -> Call:

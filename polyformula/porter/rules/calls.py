@@ -29,6 +29,7 @@ from polyformula.porter.translation.names import (
     is_call,
     keyed,
     literal_name,
+    surely_computed,
     with_arguments,
 )
 from polyformula.porter.translation.python import Function, Py, Visible
@@ -149,7 +150,10 @@ def _check_dots(function: Function, written: list[Written]) -> None:
 
 
 def _check_acts(t: Translator, call: Call, function: Function, written: list[Written]) -> None:
-    acting = [x.owner.name for x in written if t.may_act(x.node) and not x.value.function]
+    def acts(node: Node) -> bool:
+        return t.may_set(node) or any(map(t.surely_shows, surely_computed(node)))
+
+    acting = [x.owner.name for x in written if acts(x.node) and not x.value.function]
     if acting != [name for name in function.uses_at_once if name in acting]:
         raise Gap(
             f"An argument prints, plots or assigns, which R does only when {call.function}() first "

@@ -192,6 +192,8 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         return
     before, shown_before = dict(t.scope.variables), t.shown_values
     body, handlers = _suite(t, parts["expr"], use), []
+    if is_late and t.shown_values > shown_before:
+        raise Gap("R prints this value after `finally`. Assign it, and then print it.")
     silent = Call("function", (Call("invisible", ()),)) if node.function == "try" else None
     handler = parts.get("error", silent)
     if handler is not None:
@@ -209,8 +211,6 @@ def attempt(t: Translator, node: Call, use: Destination) -> None:
         handlers.append(
             ast.ExceptHandler(t.imported("RError"), caught and t.names[caught], recovery)
         )
-    if is_late and t.shown_values > shown_before:
-        raise Gap("R prints this value after `finally`. Assign it, and then print it.")
     last = _suite(t, parts["finally"], Use.DISCARD) if "finally" in parts else []
     t.emit(*([ast.Try(body, handlers, [], last)] if handlers or last else body))
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from polyformula.calls.registry import python_name, required_function
 from polyformula.porter.parts import rewritten
-from polyformula.porter.rules.arguments import matched, replacing, used_first
+from polyformula.porter.rules.arguments import NAMED_AS_IN_R, matched, replacing, used_first
 from polyformula.porter.rules.variables import check_not_lost, global_if_set, load_dataset
 from polyformula.porter.translation import python as py
+from polyformula.porter.translation.known import DOTS, known_function
 from polyformula.porter.translation.names import (
     assigned,
     calls_in,
@@ -23,6 +24,7 @@ from polyformula.porter.translation.names import (
     mentioned,
     read_before_set,
     source_text,
+    surely_computed,
     target_of,
     with_arguments,
 )
@@ -79,7 +81,9 @@ def _parameters(t: Translator, node: Call) -> list[Parameter]:
             kind = Parameter.KEYWORD_ONLY
         else:
             found.append(Parameter(t.names[name], kind, default=None))
-    others = Parameter(t.names["**kwargs"], Parameter.VAR_KEYWORD)
+    takers = (known_function(x.function) for x in calls_in(node) if DOTS in x.arguments)
+    mark = NAMED_AS_IN_R if any(x and x.labelled for x in takers) else Parameter.empty
+    others = Parameter(t.names["**kwargs"], Parameter.VAR_KEYWORD, annotation=mark)
     return [*found, others] if "..." in node.keywords else found
 
 
@@ -106,6 +110,7 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
         written = {k: t.plain(x) for k, x in given.items() if k not in late and x != Empty()}
         effects = t.effects(Call("(", (node,)))
         shared = set(map(Name, t.changed_in_functions))  # an argument may set one
+        shows = any(map(t.surely_shows, surely_computed(body)))
         evaluates, uses_at_once = (
             tuple(t.names[name] for name in used_first(body, interrupts) if name in given)
             for interrupts in (t.may_draw, lambda x: t.may_show(x) or x in shared)
@@ -121,7 +126,7 @@ def translated(t: Translator, node: Call) -> tuple[ast.arguments, list[ast.stmt]
     signature = _signature(t, node, {**unread, **written, **missing})
     required = tuple(x.arg for x in signature.args[: len(signature.args) - len(signature.defaults)])
     reads, source = frozenset(scope.reads), "" if outer.parent else source_text(node)
-    facts = effects, is_visible, reads, required, hides, evaluates, uses_at_once
+    facts = effects, is_visible, reads, required, hides, evaluates, uses_at_once, shows
     return signature, statements, Function(_parameters(t, node), *facts, source=source)
 
 

@@ -14,6 +14,7 @@ from polyformula.porter.translation.names import (
     keyed,
     line_of,
     literal_name,
+    with_arguments,
 )
 from polyformula.porter.translation.python import Py
 from polyformula.porter.translation.scopes import Gap, Variable
@@ -24,7 +25,7 @@ from polyformula.porter.translation.translator import (
     rule,
     statement_rule,
 )
-from polyformula.syntax.tree import Call, Node, String
+from polyformula.syntax.tree import Call, Name, Node, String
 from polyformula.values.collation import desktop_order
 
 # These may make or remove a variable on only some runs, or by a name that is not written out.
@@ -71,7 +72,8 @@ def removed_names(node: Call, everything: Sequence[str] | None = None) -> list[s
 
 @statement_rule("rm", "remove")
 def remove(t: Translator, node: Call, use: Destination) -> None:
-    names = removed_names(node, list(t.scope.variables))
+    own = [pair for pair in keyed(node) if t.scope.parent or pair != ("envir", Name(".GlobalEnv"))]
+    names = removed_names(with_arguments(node, own), list(t.scope.variables))
     if names is None or t.scope.loops:  # the variables stay, which shows only if they hide others
         if t.attached or _hiding(t, node):
             raise Gap("This rm() is not ported. Use Python's del.")

@@ -16,7 +16,8 @@ from polyformula.porter.translation.python import Function
 from polyformula.porter.translation.scopes import Environment, Gap
 from polyformula.syntax.tree import Call, Name, Node, String, walk
 
-_STEPS = ("<-", "%<>%", "assign", "return", "next", "break", "stop")
+_STEPS = ("<-", "%<>%", "assign", "return", "next", "break")
+_SHOWING = ~(Effect.DRAWS | Effect.READS | Effect.INVISIBLE)
 
 
 class Context:
@@ -92,16 +93,26 @@ class Context:
 
     def may_show(self, node: Node) -> bool:
         """Whether it may print, plot, write or change a setting."""
-        return isinstance(node, Call) and bool(self.effects(node) & ~(Effect.DRAWS | Effect.READS))
+        return isinstance(node, Call) and bool(self.effects(node) & _SHOWING)
+
+    def surely_shows(self, node: Node) -> bool:
+        """Whether this very call prints, plots or writes. A message is no print."""
+        if not isinstance(node, Call) or node.function in ("message", "warning"):
+            return False
+        if own := self.own_function(node):
+            return own.shows
+        function = self.meant(node.function, node.package)
+        return isinstance(function, RFunction) and bool(known.declared(function, node) & _SHOWING)
+
+    def may_set(self, node: Node) -> bool:
+        """Whether computing it may assign, or leave a loop or a function."""
+        steps = names.within(node, "function", "replicate", "with", "within", "local")
+        calls_setter = isinstance(node, Call) and not self.setters.isdisjoint(names.mentioned(node))
+        return calls_setter or any(is_call(x, *_STEPS) for x in steps)
 
     def may_act(self, node: Node) -> bool:
         """Whether computing it may do more than give a value and draw."""
-        if not isinstance(node, Call):
-            return False
-        steps = names.within(node, "function", "replicate", "with", "within", "local")
-        calls_setter = not names.mentioned(node).isdisjoint(self.setters)
-        is_step = calls_setter or any(is_call(x, *_STEPS) for x in steps)
-        return is_step or self.may_show(node)
+        return self.may_set(node) or self.may_show(node) or bool(names.calls_in(node, "stop"))
 
     @cached_property
     def setters(self) -> set[str | None]:

@@ -36,6 +36,7 @@ class Function:
     hides_value: bool = False  # on some path it gives a value other than NULL invisibly
     evaluates: tuple[str, ...] = ()  # the parameters that it surely uses before it draws, in order
     uses_at_once: tuple[str, ...] = ()  # likewise, before it prints, plots or writes
+    shows: bool = False  # it prints, plots or writes on every path
     alias: tuple[str, str] | None = None  # the package and the name, if it is one of R's own
     source: str = ""  # what R prints of it, if it was defined outside any function
 

@@ -77,7 +77,7 @@ def test_a_file_as_people_save_it_gives_the_clean_frame(text):
 
 @pytest.mark.parametrize(
     "footer",
-    ["Total,,59820.5,15.611", ",Mean,14955,3.90", "All,,14955,3.90", "Source: trial 3", "```"],
+    ["Total,,59820.5,15.611", ",Mean,14955,3.90", "Source: trial 3", "```"],
 )
 def test_a_footer_is_left_out_with_a_warning_that_nrows_settles(footer):
     with pytest.warns(PolyformulaWarning, match="nrows=4.*nrows=5"):

@@ -29,7 +29,7 @@ merge(data.frame(k=c(10,2),j=1,a=1:2), data.frame(k=c(2,10),j=1,b=4:5), all.x=TR
 merge(data.frame(k=c(10,2),a=1:2), data.frame(k=c("2","10"),b=4:5))
 nrow(merge(data.frame(s=seq(0,.5,.1),j=1), data.frame(s=.3,j=1,b=4)))
 m1 <- tapply(mtcars$mpg,mtcars$cyl,mean)
-data.frame(g=rownames(m1), m=m1)
+data.frame(g=names(m1), m=m1)
 aggregate(.~g, data.frame(g=1,a=factor(c("9","10")),b=c(1,2)), mean)
 aggregate(.~g, data.frame(g=1,d=as.Date("2020-01-01")+0:1,b=c(1,2)), max)
 m4 <- as.Date("2020-03-01")-as.Date("1990-01-01")
