@@ -16,10 +16,12 @@ from polyformula.values.coercion import (
     as_vector,
     has_missing,
     in_one_kind,
+    is_integer,
     missing,
     numbers_like,
     strings_of,
     text_of,
+    whole_if_complete,
     with_levels,
 )
 from polyformula.values.from_python import column_of, columns_of, from_python, owned
@@ -59,7 +61,7 @@ from polyformula.values.kinds import (
     with_cells,
     with_names,
 )
-from polyformula.values.labels import labels_of, like, rows_from_one, unique_names
+from polyformula.values.labels import is_tibble, labels_of, like, rows_from_one, unique_names
 from polyformula.values.limits import check_size
 from polyformula.values.recycling import filled, in_columns, stretched
 from polyformula.values.storage import frame_around, index_around, is_bare, numpy_blocks
@@ -75,6 +77,8 @@ def replaced(x: object, indexes: Sequence[Any], value: object) -> Any:
         value = Items.of(value)
     if isinstance(value, List) and not (length_of(x) or value):
         return x  # which an empty list would otherwise turn into a list
+    if is_matrix(x) and len(indexes) > 1 and isinstance(value, pd.DataFrame):
+        raise PolyformulaError("A frame would turn this matrix into a list. Use unlist() on it.")
     if isinstance(x, List) or isinstance(value, List | pd.DataFrame):
         return _in_list(as_list(x), indexes[0], None if value is None else as_list(value))
     if not isinstance(value, VALUE_TYPES) or not (x is None or isinstance(x, VALUE_TYPES)):
@@ -185,7 +189,7 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         if length_of(value) != 1:
             raise PolyformulaError("The cells that a matrix picks from a frame take one value.")
         filled_in = [
-            _in_vector(x, m.nonzero()[0], as_vector(value)) if m.any() else x
+            _in_column(frame, x, m.nonzero()[0], as_vector(value), 0) if m.any() else x
             for x, m in zip(columns_of(frame), masks)
         ]
         return new_frame(frame.columns, filled_in, frame.index)
@@ -213,11 +217,13 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         if rows is ...:  # the column is replaced, kind and all
             changed[place] = _whole_column(part, len(index))
             continue
+        if not (is_new or len(places)):  # as in R, a column keeps its kind if no row is chosen
+            continue
         old = take(as_vector(part), slice(0)) if is_new else column_of(frame, place)
         if is_matrix(old):
             changed[place] = replaced(picked(old, np.arange(len(index))), [places + 1, ...], part)
         else:
-            changed[place] = _in_vector(old, places, as_vector(part), len(index))
+            changed[place] = _in_column(frame, old, places, as_vector(part), len(index))
     if len(index) > len(frame):
         kept = (k for k in range(frame.shape[1]) if k not in changed)
         changed |= {k: picked(column_of(frame, k), np.arange(len(index))) for k in kept}
@@ -231,6 +237,17 @@ def _in_frame(frame: pd.DataFrame, indexes: Sequence[Any], value: Any) -> pd.Dat
         if rows is ... or is_matrix(column):
             note_column(result, names[place], column)
     return result
+
+
+def _in_column(frame: pd.DataFrame, old: Any, places: Integers, new: Any, length: int) -> Vector:
+    """A tibble's column keeps its kind where the value fits it, unless it is all NA."""
+    if is_tibble(frame) and isinstance(old, Logical) and missing(old).all():
+        old = picked(new, np.full(len(old), -1))
+    elif is_tibble(frame) and kind_of(old) == "text" and kind_of(new) == "a factor":
+        new = as_text(new)
+    elif is_tibble(frame) and is_integer(old) and type(new) is np.ndarray:
+        new = new if (new % 1 > 0).any() else whole_if_complete(numbers(new))
+    return _in_vector(old, places, new, length)
 
 
 def _are_complete_doubles(frame: pd.DataFrame, places: Integers, parts: list[Any]) -> bool:

@@ -260,6 +260,8 @@ def unlist(x: ObjectLike, recursive: bool = True, use_names: bool = True) -> Val
     values = [without_class(as_object(item, "x")) for item in items]
     tags = items.tags if use_names else [""] * len(items)
     result = body_of(c)(*map(_flattened if recursive else Labelled, values, tags))
+    if isinstance(result, VALUE_TYPES) and getattr(data := as_vector(result), "ordered", False):
+        result = with_names(replace(data, ordered=False), names_of(result))  # type: ignore[type-var]
     if any(tags) and isinstance(result, VALUE_TYPES) and len(result) and names_of(result) is None:
         result = with_names(as_vector(result), [""] * len(result))  # only a NULL had a name
     if use_names:

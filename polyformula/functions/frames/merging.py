@@ -15,10 +15,10 @@ from polyformula.functions.text.strings import paste
 from polyformula.functions.vectors.ordering import order
 from polyformula.solver.rows import Integers
 from polyformula.text.rounding import to_significant
-from polyformula.values.coercion import strings_of, text_of
+from polyformula.values.coercion import as_text, combined, strings_of, text_of
 from polyformula.values.from_python import column_of, from_python
 from polyformula.values.indexing import picked, positions_within
-from polyformula.values.kinds import Factor, take
+from polyformula.values.kinds import Factor, kind_of, take
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
@@ -48,11 +48,16 @@ def merge(
     right, on_right = _keyed(right, by if by_y is ... else by_y)
     if len(on_left) != len(on_right):
         raise PolyformulaError("`by_x` and `by_y` must name the same number of columns.")
-    keys = [
-        stacked_column([column_of(left, i), column_of(right, j)]) for i, j in zip(on_left, on_right)
+    pairs = [[column_of(left, i), column_of(right, j)] for i, j in zip(on_left, on_right)]
+    keys = list(map(stacked_column, pairs))
+    # A value that is no level of the factor beside it is NA in `keys`, and must not match NA.
+    is_mixed = (kind_of(x) == "a factor" != kind_of(y) for x, y in pairs)
+    matched = [
+        combined(list(map(as_text, pair))) if mixed else key
+        for pair, key, mixed in zip(pairs, keys, is_mixed)
     ]
     keep_left, keep_right = (all if kept is None else kept for kept in (all_x, all_y))
-    rows_left, rows_right, lone_left, lone_right = _matching_rows(keys, len(left), len(right))
+    rows_left, rows_right, lone_left, lone_right = _matching_rows(matched, len(left), len(right))
     lone_left = lone_left[: len(left) * keep_left]
     lone_right = lone_right[: len(right) * keep_right]
     sources = np.concatenate([rows_left, lone_left, lone_right + len(left)])

@@ -8,9 +8,11 @@ import numpy as np
 
 from polyformula.functions.vectors.single_cells import place_within
 from polyformula.porter.rewrites.conditions import (
+    element,
     is_array,
     is_count,
     is_frame,
+    is_label,
     is_mask,
     is_number,
     is_series,
@@ -89,7 +91,13 @@ rewrite(
 def _declare(careful: str, plain: str, suits: Test, *axes: tuple[Axis, ...]) -> None:
     for pattern, spelling, terms in ways(careful, plain, suits, *axes):
         terms["sturdy"] = partial(_keeps_value, terms["sturdy"])
+        terms["when"] = partial(_keeps_text, terms["when"])
         rewrite(pattern, spelling, sets_cells=True, **terms)
+
+
+def _keeps_text(suits: Test, x: Any, *rest: Any) -> bool:
+    """An array of objects would hold a number as it is, where R makes it text."""
+    return suits(x, *rest) and (is_frame(x) or element(x) != "O" or is_label(rest[-1]))
 
 
 def _keeps_value(suits_index: Test, x: Any, *rest: Any) -> bool:
