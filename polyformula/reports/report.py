@@ -18,6 +18,8 @@ from polyformula.text.numbers import format_numbers
 from polyformula.values.indexing import has_all_components
 from polyformula.values.printing import printed
 
+LOSES_CLASS = "This gives a plain value, where R's keeps its class and its layout."
+
 
 def name_list(text: str) -> tuple[str, ...]:
     return tuple(text.split())

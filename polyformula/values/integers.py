@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+TOO_LARGE = "This is too large for R's integers, so R gives NA in place of the number."
+
 
 class Integer(int):
     """An int that R's functions take for an integer."""

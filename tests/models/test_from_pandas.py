@@ -81,3 +81,8 @@ def test_none_in_a_dict_is_a_missing_predictor():
 def test_a_habit_of_pandas_gets_our_spelling(call, advice):
     with pytest.raises((PolyformulaError, AttributeError), match=advice):
         call(CARS)
+
+
+def test_merge_by_several_keys_keeps_long_identifiers_apart():
+    d = pd.DataFrame({"id": 1e15 + np.arange(3), "wave": 1})
+    assert len(r.merge(d, d)) == 3

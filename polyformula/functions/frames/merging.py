@@ -18,7 +18,7 @@ from polyformula.text.rounding import to_significant
 from polyformula.values.coercion import as_text, combined, strings_of, text_of
 from polyformula.values.from_python import column_of, from_python
 from polyformula.values.indexing import picked, positions_within
-from polyformula.values.kinds import Factor, kind_of, take
+from polyformula.values.kinds import Factor, Vector, kind_of, take
 from polyformula.values.labels import labels_of
 from polyformula.values.limits import check_size
 from polyformula.values.to_python import new_frame
@@ -91,14 +91,19 @@ def _keyed(frame: pd.DataFrame, by: Any) -> tuple[pd.DataFrame, Integers]:
     return frame, positions_within(by, frame.shape[1], frame.columns, "column")
 
 
-def _matching_rows(keys: list[Any], left: int, right: int) -> tuple[Integers, ...]:
+def _as_matched_in_text(key: Vector) -> Vector:
+    """R joins several keys as text, of 15 digits. Longer identifiers stay apart here."""
+    if not isinstance(key, np.ndarray) or key.dtype != float:
+        return key
+    return np.where(np.abs(key) < 1e15, to_significant(key, 15), key)
+
+
+def _matching_rows(keys: list[Vector], left: int, right: int) -> tuple[Integers, ...]:
     """The pairs of rows with equal keys, then each side's other rows. A key spans both sides."""
     if not keys:
         check_size(left * right, "merge()", unit="rows")
         return *np.indices((right, left)).reshape(2, -1)[::-1], *np.zeros((2, 0), int)
-    # R joins several keys as text, so numbers that agree in 15 digits match.
-    rounds = [len(keys) > 1 and type(x) is np.ndarray and x.dtype == float for x in keys]
-    keys = [to_significant(x, 15) if is_rounded else x for x, is_rounded in zip(keys, rounds)]
+    keys = list(map(_as_matched_in_text, keys)) if len(keys) > 1 else keys
     codes = row_codes(keys, left + right)
     parts = codes[:left], codes[left:]
     sizes = [np.bincount(part, minlength=codes.max(initial=0) + 1) for part in parts]

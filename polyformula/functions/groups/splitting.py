@@ -24,7 +24,7 @@ from polyformula.functions.statistics.summaries import mean
 from polyformula.functions.vectors.attributes import NROW
 from polyformula.functions.vectors.ordering import order
 from polyformula.options import current
-from polyformula.reports.report import Report
+from polyformula.reports.report import LOSES_CLASS, Report
 from polyformula.solver.rows import Integers
 from polyformula.syntax.deparse import deparse
 from polyformula.syntax.parser import parse
@@ -217,7 +217,7 @@ class ByGroup(Report):
 
     def with_values(self, values: Any) -> Any:
         if str(getattr(values, "axes", "")) != str(getattr(self.as_value(), "axes", "")):
-            departs_from_r("This gives a plain value, where R's keeps its class and its layout.")
+            departs_from_r(LOSES_CLASS)
             return values
         return replace(self, results=np.ravel(values, order="F").tolist())
 

@@ -19,6 +19,7 @@ from polyformula.values.coercion import (
     is_integer,
     whole_if_complete,
 )
+from polyformula.values.integers import TOO_LARGE
 from polyformula.values.kinds import (
     AS_IS,
     SECONDS_A_DAY,
@@ -131,7 +132,7 @@ def as_integers(result: Floats) -> Vector:
         return result.astype(np.int64)
     finite = np.where(np.isinf(result), np.nan, result)
     if (np.abs(finite) > _LARGEST_INTEGER).any():
-        departs_from_r("This is too large for R's integers, so R gives NA in place of the number.")
+        departs_from_r(TOO_LARGE)
         return as_doubles(finite)
     return whole_if_complete(finite)
 

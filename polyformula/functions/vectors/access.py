@@ -32,7 +32,7 @@ from polyformula.functions.vectors.single_cells import (
     wrapping,
 )
 from polyformula.reports.anova_table import AnovaTable
-from polyformula.reports.report import ListReport, Report, TableReport
+from polyformula.reports.report import LOSES_CLASS, ListReport, Report, TableReport
 from polyformula.reports.source import Source
 from polyformula.syntax.tree import Name
 from polyformula.values.coercion import as_text, as_vector, missing, strings_of
@@ -191,7 +191,7 @@ def put_element(x: Any, *indexes: ObjectLike, value: Any) -> Value:
 def _to_change(x: Any) -> Any:
     plain = (ListReport.render, TableReport.render)
     if isinstance(x, Report) and type(x).render not in plain and not hasattr(x, "with_values"):
-        departs_from_r("This gives a plain value, where R's keeps its class and its layout.")
+        departs_from_r(LOSES_CLASS)
     return as_object(x, "x")
 
 

@@ -30,6 +30,7 @@ from polyformula.values.coercion import (
     whole_if_complete,
 )
 from polyformula.values.indexing import as_list
+from polyformula.values.integers import TOO_LARGE
 from polyformula.values.kinds import (
     TIME_UNITS,
     VALUE_TYPES,
@@ -108,7 +109,7 @@ def as_integer(x: VectorLike) -> Value | Learned:
     if isinstance(values, Learned):
         return replace(values, value=whole_if_complete(values.value))
     if (np.abs(values := np.where(np.isfinite(values), np.trunc(values), np.nan)) >= 2**31).any():
-        departs_from_r("This is too large for R's integers, so R gives NA in place of the number.")
+        departs_from_r(TOO_LARGE)
     return whole_if_complete(values)
 
 
