@@ -229,7 +229,7 @@ def without_unused(factor: Factor) -> Factor:
 
 def without_contrasts(vector: Any) -> Any:
     """R keeps a factor's contrasts through `[`, but not through `c`, `rep` or `unique`."""
-    has_own = isinstance(vector, Factor) and vector.stored is None and vector.contrasts is not None
+    has_own = isinstance(vector, Factor) and vector.contrasts is not None
     return replace(vector, contrasts=None) if has_own else vector
 
 

@@ -67,7 +67,7 @@ class ModelSummary(Report):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The table, without the rows of aliased coefficients."""
-        own = self._assigned.get("coefficients") if self._assigned else None
+        own = self._assigned.get("coefficients")
         return self.fit.coefficient_tests() if own is None else pd.DataFrame(own).copy()
 
     @property
@@ -76,12 +76,14 @@ class ModelSummary(Report):
         return self.fit.kept_matrix(root @ root.T)
 
     def to_frame(self) -> pd.DataFrame:
-        table, names = self.coefficients, np.array(self.fit.names, object)
-        if len(table) != len(self.fit.kept):
-            raise PolyformulaError("The table must keep a row for each coefficient.")
-        names[self.fit.kept] = table.index
-        table = table.set_axis(self.fit.kept).reindex(range(len(names)))
-        return table.set_axis(pd.Index(names) if self._assigned else self.fit.name_index())
+        table, names = self.coefficients, self.fit.name_index()
+        if "coefficients" in self._assigned:  # its rows may have been renamed
+            if len(table) != len(self.fit.kept):
+                raise PolyformulaError("The table must keep a row for each coefficient.")
+            renamed = np.array(names, object)
+            renamed[self.fit.kept] = table.index
+            names = pd.Index(renamed)
+        return table.set_axis(self.fit.kept).reindex(range(len(names))).set_axis(names)
 
     def table_text(self, title: str, digits: int, signif_stars: bool | None) -> str:
         table, count = self.to_frame(), self.fit.is_aliased.sum()
